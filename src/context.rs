@@ -1,0 +1,94 @@
+//! What long computations share with the process: cancellation, progress and the limits on size.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::words::{grouped, trimmed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+pub const MAX_NESTING: usize = 200;
+pub const MAX_TERMS: usize = 10_000;
+pub const MAX_COLUMNS: usize = 10_000;
+pub const MAX_LENGTH: usize = 100_000_000;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+pub fn set_interrupted(interrupted: bool) {
+    INTERRUPTED.store(interrupted, Relaxed);
+}
+
+/// Fails once the user has pressed Ctrl-C. Every loop that can run long calls it.
+pub fn checkpoint() -> Result<()> {
+    if INTERRUPTED.load(Relaxed) { Err(Error::new("interrupted").of_kind(ErrorKind::Interrupted)) } else { Ok(()) }
+}
+
+static TASK: Mutex<Option<(&'static str, u64)>> = Mutex::new(None);
+static STEPS_DONE: AtomicU64 = AtomicU64::new(0);
+
+/// A task's progress. Only the outermost task counts, so a lasso inside `cv` does not reset the bar.
+pub struct Progress {
+    outermost: bool,
+}
+
+impl Progress {
+    pub fn start(label: &'static str, steps: usize) -> Self {
+        let mut task = TASK.lock().unwrap_or_else(PoisonError::into_inner);
+        let outermost = task.is_none();
+        if outermost {
+            *task = Some((label, steps as u64));
+            STEPS_DONE.store(0, Relaxed);
+        }
+        Self { outermost }
+    }
+
+    pub fn step(&self) -> Result<()> {
+        if self.outermost {
+            STEPS_DONE.fetch_add(1, Relaxed);
+        }
+        checkpoint()
+    }
+
+    /// The running task's label, steps done and steps in all.
+    pub fn current() -> Option<(&'static str, u64, u64)> {
+        let task = *TASK.lock().unwrap_or_else(PoisonError::into_inner);
+        task.map(|(label, steps)| (label, STEPS_DONE.load(Relaxed).min(steps), steps))
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if self.outermost {
+            *TASK.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        }
+    }
+}
+
+/// Refuses work that needs `numbers` 8-byte values at once if they would not fit in memory.
+pub fn require_memory(numbers: f64, what: &str) -> Result<()> {
+    const NOT_WORTH_ASKING: f64 = 32e6;
+    let bytes = 8.0 * numbers;
+    if bytes < NOT_WORTH_ASKING {
+        return Ok(());
+    }
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    let available = if sysinfo::IS_SUPPORTED_SYSTEM { system.available_memory().min(container) } else { u64::MAX };
+    // Reserving touches no page, and is what notices a cap on the address space.
+    let mut trial = Vec::<u8>::new();
+    if bytes > available as f64 || trial.try_reserve_exact(bytes as usize).is_err() {
+        refuse!("{what} needs about {} GB of memory, more than is free", trimmed(bytes / 1e9, 2);
+            "use fewer rows or columns, or close other programs");
+    }
+    std::hint::black_box(&trial);
+    Ok(())
+}
+
+/// Checks the length of a list or table that is about to be made, `width` values to an element.
+pub fn require_length(length: f64, width: usize, what: &str) -> Result<usize> {
+    if length > MAX_LENGTH as f64 {
+        refuse!("{what} would have {} elements, and the limit is {}", trimmed(length, 3), grouped(MAX_LENGTH);
+            "ask for fewer");
+    }
+    require_memory(length * width as f64, what)?;
+    Ok(length as usize)
+}

@@ -1,0 +1,149 @@
+//! An error names its cause, its place in the source and a fix.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A script, or one entry at the prompt.
+#[derive(Debug)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), text: text.into() })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Span {
+    pub source: Arc<Source>,
+    pub range: Range<usize>,
+}
+
+impl Span {
+    pub fn text(&self) -> &str {
+        &self.source.text[self.range.clone()]
+    }
+
+    pub fn to(&self, end: &Span) -> Span {
+        Span { source: self.source.clone(), range: self.range.start..end.range.end }
+    }
+
+    pub fn contains(&self, other: &Span) -> bool {
+        Arc::ptr_eq(&self.source, &other.source)
+            && self.range.start <= other.range.start
+            && other.range.end <= self.range.end
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    Failure,
+    /// The text ends in the middle of a statement, so a prompt can ask for more.
+    Incomplete,
+    Interrupted,
+    /// `quit`, or a reader that closed the pipe: stop, and say nothing.
+    Quit,
+}
+
+#[derive(Clone, Debug)]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub message: String,
+    pub hint: Option<String>,
+    pub span: Option<Span>,
+}
+
+impl Error {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Failure, message: message.into(), hint: None, span: None }
+    }
+
+    pub fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    /// Places the error, unless it has a more exact place already.
+    pub fn at(self, span: &Span) -> Self {
+        Self { span: self.span.or_else(|| Some(span.clone())), ..self }
+    }
+
+    /// Says where a failure happened: "in fold 3: …".
+    pub fn within(self, place: impl fmt::Display) -> Self {
+        match self.kind {
+            ErrorKind::Failure => Self { message: format!("{place}: {}", self.message), ..self },
+            _ => self,
+        }
+    }
+
+    /// Offers the nearest of `known` to `typed`, or else `otherwise`.
+    pub fn suggest<S: AsRef<str>>(self, typed: &str, known: &[S], otherwise: impl Into<String>) -> Self {
+        match nearest(typed, known) {
+            Some(name) => self.hint(format!("did you mean {name}?")),
+            None => self.hint(otherwise),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+pub trait Located<T> {
+    fn at(self, span: &Span) -> Result<T>;
+}
+
+impl<T> Located<T> for Result<T> {
+    fn at(self, span: &Span) -> Result<T> {
+        self.map_err(|error| error.at(span))
+    }
+}
+
+pub fn nearest<'a, S: AsRef<str>>(typed: &str, known: &'a [S]) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let length = typed.chars().count();
+    let distances = known.iter().map(AsRef::as_ref).filter(|name| name.chars().count().abs_diff(length) <= 3);
+    distances
+        .filter(|_| length <= 100)
+        .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
+        .filter(|(distance, _)| *distance <= ((length + 1) / 3).min(3))
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, name)| name)
+}
+
+/// `error!("cause {x}"; "fix {y}")`: both parts are format strings.
+macro_rules! error {
+    ($($message:expr),+ $(; $($hint:expr),+)?) => {
+        $crate::error::Error::new(format!($($message),+))$(.hint(format!($($hint),+)))?
+    };
+}
+
+/// Returns `error!(…)` from the enclosing function.
+macro_rules! refuse {
+    ($($arguments:tt)+) => { return Err(error!($($arguments)+)) };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::nearest;
+
+    #[test]
+    fn near_misses_are_found_and_far_ones_are_not() {
+        assert_eq!(nearest("Radoi", &["TV", "Radio"]), Some("Radio"));
+        assert_eq!(nearest("Budget", &["TV", "Radio"]), None);
+        assert_eq!(nearest("z", &["x", "y"]), None);
+    }
+}

@@ -1,0 +1,10 @@
+//! rgs, a regression workbench. A module imports only from those declared above it; see `docs/architecture.md`.
+
+#[macro_use]
+pub mod error;
+
+pub mod words;
+
+pub mod context;
+
+pub mod syntax;

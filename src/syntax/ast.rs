@@ -1,0 +1,156 @@
+use crate::error::Span;
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    Prose(String),
+    Show(Expr),
+    Assign { name: String, name_span: Span, value: Expr },
+    For { name: String, values: Expr, body: Vec<Statement> },
+    If { arms: Vec<(Expr, Vec<Statement>)>, otherwise: Vec<Statement> },
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Number(f64),
+    Text(String),
+    Bool(bool),
+    Missing,
+    /// It may hold dots: whether they mean fields depends on the columns at hand.
+    Name(String),
+    Dot,
+    List(Vec<Expr>),
+    Group(Box<Expr>),
+    Call {
+        name: String,
+        name_span: Span,
+        arguments: Vec<Argument>,
+    },
+    Field(Box<Expr>, String),
+    Index(Box<Expr>, Box<Expr>),
+    Unary(UnaryOp, Box<Expr>),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    Formula(Option<Box<Expr>>, Box<Expr>),
+    Repeat(Box<Expr>, Vec<Statement>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub name: Option<String>,
+    pub value: Expr,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOp {
+    Negate,
+    Positive,
+    Not,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Or,
+    And,
+    Equal,
+    Unequal,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    In,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Colon,
+    Power,
+}
+
+/// Each operator's spellings; the first is the one that rgs prints.
+pub(super) const SPELLINGS: [(BinaryOp, &[&str]); 16] = [
+    (BinaryOp::Or, &["or", "|", "||"]),
+    (BinaryOp::And, &["and", "&", "&&"]),
+    (BinaryOp::Equal, &["=="]),
+    (BinaryOp::Unequal, &["!="]),
+    (BinaryOp::Less, &["<"]),
+    (BinaryOp::LessOrEqual, &["<="]),
+    (BinaryOp::Greater, &[">"]),
+    (BinaryOp::GreaterOrEqual, &[">="]),
+    (BinaryOp::In, &["in"]),
+    (BinaryOp::Add, &["+"]),
+    (BinaryOp::Subtract, &["-"]),
+    (BinaryOp::Multiply, &["*"]),
+    (BinaryOp::Divide, &["/"]),
+    (BinaryOp::Remainder, &["%"]),
+    (BinaryOp::Colon, &[":"]),
+    (BinaryOp::Power, &["^", "**"]),
+];
+
+impl BinaryOp {
+    pub fn symbol(self) -> &'static str {
+        SPELLINGS.iter().find(|(op, _)| *op == self).map_or("", |(_, spellings)| spellings[0])
+    }
+}
+
+impl Expr {
+    /// The expression without the parentheses around it.
+    pub fn ungrouped(&self) -> &Expr {
+        match &self.kind {
+            ExprKind::Group(inner) => inner.ungrouped(),
+            _ => self,
+        }
+    }
+
+    /// A bare word or quoted text, taken literally.
+    pub fn word(&self) -> Option<&str> {
+        match &self.kind {
+            ExprKind::Name(word) | ExprKind::Text(word) => Some(word),
+            _ => None,
+        }
+    }
+
+    pub fn as_call(&self) -> Option<(&str, &[Argument])> {
+        match &self.ungrouped().kind {
+            ExprKind::Call { name, arguments, .. } => Some((name, arguments)),
+            _ => None,
+        }
+    }
+
+    /// Operands, items and arguments, from left to right.
+    pub fn children(&self) -> Vec<&Expr> {
+        match &self.kind {
+            ExprKind::List(items) => items.iter().collect(),
+            ExprKind::Call { arguments, .. } => arguments.iter().map(|argument| &argument.value).collect(),
+            ExprKind::Group(inner)
+            | ExprKind::Unary(_, inner)
+            | ExprKind::Field(inner, _)
+            | ExprKind::Formula(None, inner) => vec![inner],
+            ExprKind::Binary(_, left, right) | ExprKind::Index(left, right) | ExprKind::Formula(Some(left), right) => {
+                vec![left, right]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn is_formula(&self) -> bool {
+        matches!(self.ungrouped().kind, ExprKind::Formula(..))
+    }
+
+    /// An expression of another kind at the same place.
+    pub fn with_kind(&self, kind: ExprKind) -> Expr {
+        Expr { kind, span: self.span.clone() }
+    }
+}
