@@ -8,3 +8,5 @@ pub mod words;
 pub mod context;
 
 pub mod syntax;
+
+pub mod numeric;

@@ -1,0 +1,103 @@
+//! Inner loops, on the widest vector instructions that the processor has.
+
+use pulp::{Arch, Simd, WithSimd};
+
+/// Columns given to [`add_gram`] are padded with zeros to a multiple of this many rows.
+pub const LANES: usize = 8;
+
+/// Runs `work`, which must be `#[inline(always)]`, compiled for the processor's vector instructions.
+#[inline(always)]
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    Arch::new().dispatch(work)
+}
+
+/// Adds the products of all pairs of `columns` (each `rows` long) to the lower triangle of the square `out`.
+pub fn add_gram(columns: &[f64], rows: usize, out: &mut [f64]) {
+    Arch::new().dispatch(Gram { columns, rows, out });
+}
+
+struct Gram<'a> {
+    columns: &'a [f64],
+    rows: usize,
+    out: &'a mut [f64],
+}
+
+impl WithSimd for Gram<'_> {
+    type Output = ();
+
+    /// Tiles of 4 × 3 sums fill the sixteen registers of AVX2 exactly.
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let width = self.columns.len() / self.rows;
+        let steps = S::as_simd_f64s(&self.columns[..self.rows]).0.len();
+        let column = |j: usize| &S::as_simd_f64s(&self.columns[j.min(width - 1) * self.rows..]).0[..steps];
+        for i in (0..width).step_by(4) {
+            let left = [column(i), column(i + 1), column(i + 2), column(i + 3)];
+            for j in (0..width.min(i + 4)).step_by(3) {
+                let right = [column(j), column(j + 1), column(j + 2)];
+                let mut sums = [[simd.splat_f64s(0.0); 3]; 4];
+                for step in 0..steps {
+                    let others = [right[0][step], right[1][step], right[2][step]];
+                    for (row, values) in sums.iter_mut().zip(left) {
+                        for (sum, other) in row.iter_mut().zip(others) {
+                            *sum = simd.mul_add_e_f64s(values[step], other, *sum);
+                        }
+                    }
+                }
+                for (a, row) in sums.into_iter().enumerate() {
+                    for (b, sum) in row.into_iter().enumerate() {
+                        if i + a < width && j + b <= i + a {
+                            self.out[(i + a) * width + j + b] += simd.reduce_sum_f64s(sum);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let length = a.len().min(b.len());
+    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<LANES>(), b[..length].as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    for (x, y) in a.iter().zip(b) {
+        for lane in 0..LANES {
+            sums[lane] += x[lane] * y[lane];
+        }
+    }
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(x, y)| x * y).sum::<f64>()
+}
+
+/// `out += factor * values`.
+#[inline]
+pub fn add_scaled(out: &mut [f64], factor: f64, values: &[f64]) {
+    for (sum, value) in out.iter_mut().zip(values) {
+        *sum += factor * value;
+    }
+}
+
+pub fn all_finite(values: &[f64]) -> bool {
+    // No early exit, so that the loop vectorises.
+    vectorised(
+        #[inline(always)]
+        || values.iter().fold(true, |finite, value| finite & (value.abs() < f64::INFINITY)),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tiled_gram_equals_plain_products_at_every_width() {
+        for width in 1..10 {
+            let columns: Vec<f64> = (0..16 * width).map(|k| (k * k % 7) as f64).collect();
+            let mut gram = vec![0.0; width * width];
+            add_gram(&columns, 16, &mut gram);
+            for (i, j) in (0..width).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+                assert_eq!(gram[i * width + j], dot(&columns[16 * i..][..16], &columns[16 * j..][..16]));
+            }
+        }
+    }
+}
