@@ -10,3 +10,5 @@ pub mod context;
 pub mod syntax;
 
 pub mod numeric;
+
+pub mod table;
