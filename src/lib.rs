@@ -12,3 +12,9 @@ pub mod syntax;
 pub mod numeric;
 
 pub mod table;
+
+pub mod report;
+
+pub mod expr;
+
+pub mod formula;

@@ -1,0 +1,103 @@
+//! Summaries of a list or column. They skip missing values.
+
+use super::{Function, Inputs, Role, X, function};
+use crate::error::Result;
+use crate::expr::operators::numeric;
+use crate::expr::signature::{Param, Takes, many, optional};
+use crate::numeric::stats;
+use crate::table::{Kind, Vector};
+
+const MORE: Param = many("more", Takes::Rows, "further values");
+
+pub const FUNCTIONS: &[Function] = &[
+    function(
+        "mean",
+        "The mean; of true/false, the share that is true.",
+        "mean([1, NA, 5])",
+        &[X],
+        Role::Summary(|inputs| location(inputs, stats::mean)),
+    ),
+    function(
+        "median",
+        "The middle value.",
+        "median([1, 2, 9])",
+        &[X],
+        Role::Summary(|inputs| location(inputs, stats::median)),
+    ),
+    function(
+        "sum",
+        "The sum; of true/false, the number that are true.",
+        "sum([1, 2, 3])",
+        &[X],
+        Role::Summary(|inputs| amount(inputs, stats::sum)),
+    ),
+    function(
+        "var",
+        "The variance, with divisor n-1.",
+        "var([1, 2, 6])",
+        &[X],
+        Role::Summary(|inputs| amount(inputs, stats::variance)),
+    ),
+    function(
+        "sd",
+        "The standard deviation, with divisor n-1.",
+        "sd([1, 2, 6])",
+        &[X],
+        Role::Summary(|inputs| amount(inputs, |values| stats::variance(values).sqrt())),
+    ),
+    function(
+        "min",
+        "The least of all the values.",
+        "min([4, 2], 3)",
+        &[X, MORE],
+        Role::Summary(|inputs| extreme(inputs, |range| range.0)),
+    ),
+    function(
+        "max",
+        "The greatest of all the values.",
+        "max([4, 2], 3)",
+        &[X, MORE],
+        Role::Summary(|inputs| extreme(inputs, |range| range.1)),
+    ),
+    function(
+        "quantile",
+        "Quantiles, by R's default rule.",
+        "quantile(seq(1, 9), [0.25, 0.75])",
+        &[X, optional("p", Takes::Value, "shares from 0 to 1").or("[0, 0.25, 0.5, 0.75, 1]")],
+        Role::Summary(quantile),
+    ),
+    function(
+        "length",
+        "The number of values that are not missing.",
+        "length([1, NA, 5])",
+        &[X],
+        Role::Summary(|inputs| Ok(Vector::number((inputs.values[0].len() - inputs.values[0].missing_count()) as f64))),
+    ),
+];
+
+fn amount(inputs: &Inputs, summary: fn(&[f64]) -> f64) -> Result<Vector> {
+    numeric(&inputs.values[0])?;
+    Ok(Vector::number(summary(&inputs.values[0].present())))
+}
+
+/// The middle of some dates is a date.
+fn like(source: &Vector, result: Vector) -> Vector {
+    if source.kind == Kind::Date { result.with_kind(Kind::Date) } else { result }
+}
+
+fn location(inputs: &Inputs, summary: fn(&[f64]) -> f64) -> Result<Vector> {
+    Ok(like(&inputs.values[0], amount(inputs, summary)?))
+}
+
+fn extreme(inputs: &Inputs, end: fn((f64, f64)) -> f64) -> Result<Vector> {
+    let all = Vector::concat(inputs.values)?;
+    Ok(all.with_values(vec![end(stats::range(all.values()))]).scalar(true))
+}
+
+fn quantile(inputs: &Inputs) -> Result<Vector> {
+    let (values, shares) = (&inputs.values[0], &inputs.values[1]);
+    if !numeric(values).and(numeric(shares))?.iter().all(|share| (0.0..=1.0).contains(share)) {
+        refuse!("a quantile's share must lie from 0 to 1"; "write 0.25 for the first quartile");
+    }
+    Ok(like(values, Vector::numbers(stats::quantiles(&values.present(), shares.values())).scalar(shares.is_scalar)))
+}
