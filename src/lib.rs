@@ -18,3 +18,9 @@ pub mod report;
 pub mod expr;
 
 pub mod formula;
+
+pub mod model;
+
+pub mod resample;
+
+pub mod estimators;

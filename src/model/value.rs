@@ -1,0 +1,126 @@
+//! What a statement can give, and the fields of records and models.
+
+use super::Model;
+use crate::error::Result;
+use crate::report::Report;
+use crate::table::{Table, Vector};
+use crate::words::counted;
+use std::any::Any;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub enum Value {
+    Nothing,
+    Vector(Vector),
+    Table(Table),
+    Record(Arc<[(String, Value)]>),
+    Model(Arc<dyn Model>),
+    Shown(Arc<Shown>),
+}
+
+/// A value with its own way of being shown.
+pub struct Shown {
+    pub value: Value,
+    pub report: Report,
+    /// What other commands need to go on from it: the components for `predict`, the matrix for `plot`.
+    pub source: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+impl Value {
+    pub fn record<S: Into<String>, V: Into<Value>>(fields: impl IntoIterator<Item = (S, V)>) -> Self {
+        Self::Record(fields.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+    }
+
+    pub fn shown_as(self, report: Report) -> Self {
+        Self::Shown(Arc::new(Shown { value: self, report, source: None }))
+    }
+
+    pub fn shown_with_source(self, report: Report, source: Arc<dyn Any + Send + Sync>) -> Self {
+        Self::Shown(Arc::new(Shown { value: self, report, source: Some(source) }))
+    }
+
+    /// The value without its way of being shown.
+    pub fn plain(&self) -> &Value {
+        match self {
+            Self::Shown(shown) => shown.value.plain(),
+            _ => self,
+        }
+    }
+
+    pub fn source<T: Any>(&self) -> Option<&T> {
+        match self {
+            Self::Shown(shown) => shown.source.as_deref()?.downcast_ref(),
+            _ => None,
+        }
+    }
+
+    /// "a table of 3 rows", for messages.
+    pub fn description(&self) -> String {
+        match self.plain() {
+            Self::Vector(vector) => vector.description(),
+            Self::Table(table) => {
+                format!("a table of {} and {}", counted(table.height(), "row"), counted(table.width(), "column"))
+            }
+            Self::Record(fields) => {
+                format!("a record of {}", crate::words::listed(fields.iter().map(|(name, _)| name)))
+            }
+            Self::Model(model) => format!("the model {}({})", model.spec().estimator.name(), model.formula().text),
+            _ if matches!(self, Self::Shown(_)) => "a figure or a page".into(),
+            _ => "nothing".into(),
+        }
+    }
+}
+
+impl From<f64> for Value {
+    fn from(value: f64) -> Self {
+        Self::Vector(Vector::number(value))
+    }
+}
+
+impl From<Vector> for Value {
+    fn from(vector: Vector) -> Self {
+        Self::Vector(vector)
+    }
+}
+
+impl From<Table> for Value {
+    fn from(table: Table) -> Self {
+        Self::Table(table)
+    }
+}
+
+type Getter<'a> = Box<dyn Fn() -> Result<Value> + 'a>;
+
+/// A model's fields. The costly ones are computed only when read.
+#[derive(Default)]
+pub struct Fields<'a> {
+    entries: Vec<(&'static str, Getter<'a>)>,
+}
+
+impl<'a> Fields<'a> {
+    pub fn add(&mut self, name: &'static str, value: impl Into<Value>) {
+        let value = value.into();
+        self.lazy(name, move || Ok(value.clone()));
+    }
+
+    /// A later field replaces an earlier one of the same name.
+    pub fn lazy<V: Into<Value>>(&mut self, name: &'static str, compute: impl Fn() -> Result<V> + 'a) {
+        let entry = (name, Box::new(move || compute().map(Into::into)) as Getter);
+        match self.entries.iter_mut().find(|(known, _)| *known == name) {
+            Some(earlier) => *earlier = entry,
+            None => self.entries.push(entry),
+        }
+    }
+
+    pub fn names(&self) -> Vec<&'static str> {
+        self.entries.iter().map(|(name, _)| *name).collect()
+    }
+
+    pub fn get(&self, name: &str) -> Result<Option<Value>> {
+        self.entries.iter().find(|(known, _)| *known == name).map(|(_, compute)| compute()).transpose()
+    }
+
+    pub fn all(&self) -> Result<Vec<(&'static str, Value)>> {
+        self.entries.iter().map(|(name, compute)| Ok((*name, compute()?))).collect()
+    }
+}

@@ -1,0 +1,9 @@
+//! Folds, cross-validation, and the rules that choose among candidates.
+
+mod choice;
+mod folds;
+mod validate;
+
+pub use choice::{Choice, Loss, Rule, Score};
+pub use folds::{FoldPlan, Folds, group_moments};
+pub use validate::{HeldOut, Metrics};
