@@ -24,3 +24,13 @@ pub mod model;
 pub mod resample;
 
 pub mod estimators;
+
+pub mod analysis;
+
+pub mod render;
+
+pub mod session;
+
+pub mod commands;
+
+pub mod cli;

@@ -1,0 +1,3 @@
+//! Questions to tables and to models.
+
+pub mod overview;
