@@ -126,6 +126,9 @@ pub fn settings(call: &mut Call, table: &Table) -> Result<Ols> {
 
 fn least_squares(call: &mut Call) -> Result<Value> {
     let (formula, table) = call.formula()?;
+    if formula.terms.is_empty() && !formula.intercept && formula.offsets.is_empty() {
+        refuse!("the model has nothing to fit"; "add a term, or keep the intercept: y ~ 1");
+    }
     let ols = settings(call, &table)?;
     fit(formula, &table, ols)
 }

@@ -1,10 +1,14 @@
 //! The commands, one file per family. An entry binds its arguments and calls the layers above.
 
+mod choosing;
+mod estimators;
 mod files;
 mod help;
 mod least_squares;
 mod lists;
+mod questions;
 mod session;
+mod shrinking;
 mod verbs;
 mod views;
 
@@ -16,12 +20,16 @@ use crate::model::Value;
 use crate::session::{Call, Command, Effect, Family};
 use crate::table::Vector;
 
-pub static FAMILIES: [Family; 6] = [
+pub static FAMILIES: [Family; 10] = [
     ("Files", files::COMMANDS),
     ("Changing a table", verbs::COMMANDS),
     ("Looking at a table", views::COMMANDS),
     ("Lists and simulation", lists::COMMANDS),
     ("Least squares", least_squares::COMMANDS),
+    ("Questions to a model", questions::COMMANDS),
+    ("Choosing a model", choosing::COMMANDS),
+    ("Shrinking", shrinking::COMMANDS),
+    ("Other estimators", estimators::COMMANDS),
     ("Session", session::COMMANDS),
 ];
 

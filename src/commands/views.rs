@@ -7,8 +7,9 @@ use crate::error::{Located, Result};
 use crate::expr::signature::{Param, Takes, choice, many, named, optional, pairs};
 use crate::model::Value;
 use crate::numeric::columns::Picks;
-use crate::report::{Block, Report};
+use crate::report::{Block, Data, Report};
 use crate::session::{Call, Command};
+use crate::syntax::Expr;
 use crate::table::groups::Groups;
 use crate::table::{Table, Vector, verbs};
 
@@ -103,23 +104,34 @@ pub const COMMANDS: &[Command] = &[
     ),
 ];
 
-/// The table and the columns asked for. `describe t` takes a table in place of columns.
-pub fn subject(call: &mut Call) -> Result<(bool, Table)> {
+/// The table and the columns asked for, none meaning all. `describe t` takes a table or a list in place of columns.
+pub fn table_and_columns<'a>(call: &mut Call<'a>) -> Result<(Table, Vec<&'a Expr>)> {
+    let is_column = |name: &str| {
+        call.given("data").is_some() || call.session.state.table.as_ref().is_some_and(|table| table.has(name))
+    };
     if let [only] = call.arguments.many[..]
-        && only.word().is_none_or(|name| call.session.variable(name).is_some())
-        && (only.word().is_some() || only.as_call().is_some_and(|(name, _)| call.session.command(name).is_some()))
+        && (only.word().is_some_and(|name| !is_column(name) && call.session.variable(name).is_some())
+            || only.as_call().is_some_and(|(name, _)| call.session.command(name).is_some()))
     {
-        return Ok(match call.session.evaluate_object(only)?.plain() {
-            Value::Table(table) => (false, table.clone()),
-            Value::Vector(list) => (true, Table::new([(only.to_string(), list.clone())])?),
-            other => return Err(
+        return match call.session.evaluate_object(only)?.plain() {
+            Value::Table(table) => Ok((table.clone(), Vec::new())),
+            Value::Vector(list) => Ok((Table::new([(only.to_string(), list.clone())])?, Vec::new())),
+            other => Err(
                 error!("this needs columns or a table, but got {}", other.description(); "for a model, use summary")
                     .at(&only.span),
             ),
-        });
+        };
     }
-    let table = call.table()?;
-    Ok((!call.arguments.many.is_empty(), Table::with_unique_names(call.columns_or_all(&table)?)?.named(&table.name)))
+    Ok((call.table()?, crate::session::flattened(&call.arguments.many)))
+}
+
+/// Whether columns were named, and a table of them or of all.
+fn subject(call: &mut Call) -> Result<(bool, Table)> {
+    let (table, exprs) = table_and_columns(call)?;
+    if exprs.is_empty() {
+        return Ok((false, table));
+    }
+    Ok((true, Table::with_unique_names(call.columns_from(&exprs, &table)?)?.named(&table.name)))
 }
 
 /// The numeric columns of the subject; those asked for by name must be numeric.
@@ -153,7 +165,11 @@ fn head(call: &mut Call) -> Result<Value> {
         _ => (call.table()?, call.get("n", count_from(0))?),
     };
     let first = table.take((0..table.height().min(count) as u32).collect())?;
-    Ok(Value::from(first.clone()).shown_as(Report::default().with(Block::Data(first, 10_000))))
+    Ok(Value::from(first.clone()).shown_as(Report::default().with(Block::Data(Data {
+        table: first,
+        most_rows: 10_000,
+        kept_columns: 1,
+    }))))
 }
 
 fn typed_columns(call: &mut Call) -> Result<Vec<(String, Vector)>> {

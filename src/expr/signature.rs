@@ -2,7 +2,7 @@
 //! reference all read it.
 
 use crate::error::Result;
-use crate::syntax::{Argument, Expr, ExprKind, parse_expression};
+use crate::syntax::{Argument, Expr, parse_expression};
 use crate::words::{alternatives, listed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -225,18 +225,20 @@ impl<'a> Matched<'a> {
         }
     }
 
-    /// One of a parameter's choices, in any letter case.
+    /// One of a parameter's choices, in any letter case; empty if there is neither an argument nor a default.
     pub fn choice(&self, name: &str) -> Result<&'static str> {
-        let Some(Param { takes: Takes::Word(choices), default, .. }) = self.param(name) else { return Ok("") };
-        let Some(expr) = self.given(name) else { return Ok(default) };
-        let typed = match &expr.kind {
-            ExprKind::Name(word) | ExprKind::Text(word) => word.clone(),
-            _ => expr.to_string(),
-        };
-        choices
-            .iter()
-            .copied()
-            .find(|choice| choice.eq_ignore_ascii_case(&typed))
-            .ok_or_else(|| error!("{name}= cannot be {typed}"; "choose {}", alternatives(*choices)).at(&expr.span))
+        match self.given(name) {
+            Some(expr) => self
+                .choice_from(name, &expr.word().map_or_else(|| expr.to_string(), str::to_owned))
+                .map_err(|error| error.at(&expr.span)),
+            None => Ok(self.param(name).map_or("", |param| param.default)),
+        }
+    }
+
+    pub fn choice_from(&self, name: &str, word: &str) -> Result<&'static str> {
+        let choices =
+            if let Some(Param { takes: Takes::Word(choices), .. }) = self.param(name) { *choices } else { &[] };
+        let found = choices.iter().copied().find(|choice| choice.eq_ignore_ascii_case(word));
+        found.ok_or_else(|| error!("{name}= cannot be {word}"; "choose {}", alternatives(choices)))
     }
 }

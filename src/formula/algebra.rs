@@ -101,13 +101,10 @@ impl Formula {
         let intercept = terms.intercept.unwrap_or(true);
         let mut formula = Formula {
             response,
-            variables: Vec::new(),
-            terms: Vec::new(),
             intercept,
-            offsets: Vec::new(),
-            required: Vec::new(),
             text,
             notes: notes.into_iter().collect(),
+            ..Formula::of_variables(Vec::new())
         };
         for term in terms.list {
             formula.place(term, &variables)?;

@@ -39,6 +39,21 @@ pub struct Formula {
 }
 
 impl Formula {
+    /// No response, and each variable a term.
+    pub fn of_variables(variables: Vec<Variable>) -> Self {
+        let terms = (0..variables.len()).map(|index| vec![index]).collect();
+        Self {
+            response: None,
+            variables,
+            terms,
+            intercept: true,
+            offsets: Vec::new(),
+            required: Vec::new(),
+            text: String::new(),
+            notes: Vec::new(),
+        }
+    }
+
     pub fn response(&self) -> Result<&Variable> {
         self.response
             .as_ref()

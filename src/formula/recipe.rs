@@ -41,6 +41,9 @@ pub struct Recipe {
     pub term_slots: Vec<Range<usize>>,
     pub layout: Layout,
     pub(super) pieces: Vec<Piece>,
+    term_parts: Vec<Vec<Parts>>,
+    /// Whether any factor's coding depends on which other terms there are.
+    has_shared_factors: bool,
 }
 
 impl Variable {
@@ -106,6 +109,8 @@ impl Recipe {
             term_slots: Vec::new(),
             layout,
             pieces: Vec::new(),
+            term_parts: Vec::new(),
+            has_shared_factors: false,
         };
         let mut coder = Coder::new(coding, recipe.formula.intercept);
         for term in recipe.formula.terms.clone() {
@@ -113,7 +118,11 @@ impl Recipe {
             let is_one_column = coding == Coding::Levels && term.len() == 1;
             let cells: f64 = term.iter().map(|&variable| recipe.width(variable, Use::AllLevels) as f64).product();
             recipe.check_width(if is_one_column { 1.0 } else { cells - 1.0 }, &term)?;
-            for parts in coder.code(&term, |variable| recipe.levels(variable).is_some()) {
+            let is_factor = |variable: usize| recipe.levels(variable).is_some();
+            let (coded, has_factor) = (coder.code(&term, is_factor), term.iter().copied().any(is_factor));
+            recipe.has_shared_factors |= has_factor && (term.len() > 1 || !recipe.formula.intercept);
+            recipe.term_parts.push(coded.clone());
+            for parts in coded {
                 let width: usize = parts.iter().map(|&(variable, usage)| recipe.width(variable, usage)).product();
                 recipe.check_width((recipe.layout.slots - 1 + width) as f64, &term)?;
                 recipe.add_piece(parts, width);
@@ -178,6 +187,17 @@ impl Recipe {
             }
         };
         suffixes.iter().map(|suffix| format!("{label}[{suffix}]")).collect()
+    }
+
+    /// Whether a formula of only these terms would give them the columns that they have here.
+    pub fn codes_alike(&self, terms: &[usize]) -> bool {
+        if !self.has_shared_factors {
+            return true;
+        }
+        let mut coder = Coder::new(Coding::Contrasts, self.formula.intercept);
+        terms.iter().all(|&term| {
+            coder.code(&self.formula.terms[term], |variable| self.levels(variable).is_some()) == self.term_parts[term]
+        })
     }
 
     /// The slots that have a coefficient: all, or all but the intercept's.

@@ -25,6 +25,8 @@ pub struct Uncertainty {
     /// Infinite for z tests; zero where no test is possible.
     pub df: f64,
     pub level: f64,
+    /// Slots whose estimates run off to infinity, and so have no standard error.
+    pub unbounded: Vec<usize>,
 }
 
 impl Uncertainty {
@@ -47,17 +49,24 @@ impl Coefficients {
         Self {
             linear: solution.linear.clone(),
             estimates: (0..solution.slots()).map(estimate).collect(),
-            uncertainty: Some(Uncertainty { root: scaled(&solution.whitener), intercept_row, df, level }),
+            uncertainty: Some(Uncertainty {
+                root: scaled(&solution.whitener),
+                intercept_row,
+                df,
+                level,
+                unbounded: Vec::new(),
+            }),
         }
     }
 
     /// By slot.
     pub fn standard_errors(&self) -> Option<Vec<f64>> {
-        let Uncertainty { root, intercept_row, .. } = self.uncertainty.as_ref()?;
+        let Uncertainty { root, intercept_row, unbounded, .. } = self.uncertainty.as_ref()?;
         let mut squares = vec![0.0; root.nrows()];
         root.column_iter()
             .for_each(|column| squares.iter_mut().zip(&column).for_each(|(sum, value)| *sum += value * value));
         squares[0] = intercept_row.iter().map(|value| value * value).sum();
+        unbounded.iter().for_each(|&slot| squares[slot] = f64::NAN);
         Some(
             squares
                 .iter()

@@ -13,6 +13,7 @@ pub use value::{Fields, Shown, Value};
 
 use crate::error::Result;
 use crate::formula::{Design, Dropped, Formula, Inverse, Unseen};
+use crate::numeric::solve::Solution;
 use crate::report::Report;
 use crate::table::{Rows, Vector};
 use std::any::Any;
@@ -80,6 +81,11 @@ pub trait Model: Any + Send + Sync {
     /// The summary's heading: "Least squares".
     fn title(&self) -> String;
 
+    /// What comes above the summary's heading.
+    fn preface(&self) -> Report {
+        Report::default()
+    }
+
     /// The summary between its heading and its notes.
     fn describe(&self) -> Result<Report>;
 
@@ -97,12 +103,22 @@ pub trait Model: Any + Send + Sync {
         None
     }
 
+    /// The least-squares problem behind the coefficients, or the last of a series of them.
+    fn solution(&self) -> Option<&Solution> {
+        None
+    }
+
     fn family(&self) -> Family {
         Family::Gaussian
     }
 
     /// The effective number of parameters, where there is such a count.
     fn parameters(&self) -> Option<f64> {
+        None
+    }
+
+    /// The errors by which it chose a setting of its own.
+    fn curve(&self) -> Option<&crate::resample::Curve> {
         None
     }
 
@@ -191,7 +207,7 @@ impl dyn Model {
     pub fn summary(&self) -> Result<Report> {
         let heading =
             Report::titled(format!("{}: {}", self.title(), self.formula().text)).text(self.training().about());
-        Ok(heading.then(self.describe()?).notes(self.notes()?))
+        Ok(self.preface().then(heading).then(self.describe()?).notes(self.notes()?))
     }
 
     pub fn fields(&self) -> Fields<'_> {

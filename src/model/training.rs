@@ -3,7 +3,7 @@
 use super::Spec;
 use crate::error::{Located, Result};
 use crate::formula::transforms::factor::Levels;
-use crate::formula::{Coding, Design, Dropped, Recipe};
+use crate::formula::{Coding, Design, Dropped, Recipe, Unseen};
 use crate::table::read::doubt_about;
 use crate::table::{Rows, Vector};
 use crate::words::{counted, listed, quoted};
@@ -77,6 +77,11 @@ impl Training {
         Ok(training)
     }
 
+    /// For an estimator that has the fitted values at hand anyway.
+    pub fn remember_fitted(&self, fitted: Vec<f64>) {
+        self.fitted.get_or_init(|| fitted);
+    }
+
     pub fn design(&self) -> Result<Design<'_>> {
         self.recipe.apply(&self.rows)
     }
@@ -87,6 +92,16 @@ impl Training {
             None => self.response.values().into(),
             Some(offset) => self.response.values().iter().zip(offset).map(|(value, offset)| value - offset).collect(),
         }
+    }
+
+    /// Those of some other rows that have both a response and a prediction: their design, and their target.
+    pub fn held_out(&self, rows: &Rows, unseen: Unseen) -> Result<(Design<'_>, Vec<f64>)> {
+        let (usable, response) = (self.recipe.usable(rows, unseen)?, self.response_of(rows)?);
+        let design =
+            self.recipe.apply(&rows.filter(|position| usable[position] && response.values()[position].is_finite()))?;
+        let mut target = self.response_of(&design.rows)?.values().to_vec();
+        design.offset()?.inspect(|offset| crate::numeric::kernels::add_scaled(&mut target, -1.0, offset));
+        Ok((design, target))
     }
 
     pub fn response_label(&self) -> &str {

@@ -2,7 +2,8 @@
 
 use super::Matrix;
 use super::columns::{Block, Columns, Picks, blocks, in_parallel, stretches};
-use super::kernels::{LANES, add_gram, add_scaled, all_finite, vectorised};
+use super::kernels::{LANES, add_gram, add_scaled, all_finite, dot, vectorised};
+use super::linear::Linear;
 use crate::error::Result;
 
 /// What to regress on what.
@@ -90,6 +91,25 @@ impl Moments {
     /// The sum of products about the means.
     pub fn centred(&self, a: usize, b: usize) -> f64 {
         self.cross[(a, b)] - self.cross[(0, a)] * self.cross[(0, b)] / self.weight()
+    }
+
+    /// The weighted sum of squared errors of a fit on these rows.
+    pub fn squared_error(&self, fit: &Linear) -> f64 {
+        let mut weights = [&fit.weights[..], &[-1.0]].concat();
+        weights[0] +=
+            (1..self.response()).map(|slot| fit.weights[slot] * (self.shift[slot] - fit.shift[slot])).sum::<f64>()
+                - self.shift[self.response()];
+        let columns = self.cross.as_slice().chunks(weights.len()).zip(&weights).filter(|(_, weight)| **weight != 0.0);
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut total = 0.0;
+                for (column, weight) in columns {
+                    total += weight * dot(column, &weights);
+                }
+                total.max(0.0)
+            },
+        )
     }
 
     /// A column's length before shifting.

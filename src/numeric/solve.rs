@@ -294,12 +294,17 @@ impl Solution {
         Linear { weights, shift: self.linear.shift.clone() }
     }
 
+    /// The length under which what remains of a slot's coordinates is dependence or rounding.
+    pub fn negligible(&self, slot: usize) -> f64 {
+        let rounding = if self.rung == Rung::CrossProducts { 1e-8 } else { 1e-14 };
+        (DEPENDENCE * self.lengths[slot]).max(rounding * self.coordinates.column(slot).norm())
+    }
+
     /// The rank and residual sum of squares of the fit on only these slots.
     pub fn restricted_to(&self, slots: &[usize]) -> Result<(usize, f64)> {
         let column = |slot: usize| self.coordinates.column(slot).iter().copied().collect::<Vec<f64>>();
         let columns = slots.iter().copied().chain([self.slots()]).map(column).collect();
-        let floor = |&slot: &usize| (DEPENDENCE * self.lengths[slot]).max(1e-9 * self.coordinates.column(slot).norm());
-        let floors: Vec<f64> = slots.iter().map(floor).chain([f64::INFINITY]).collect();
+        let floors: Vec<f64> = slots.iter().map(|&slot| self.negligible(slot)).chain([f64::INFINITY]).collect();
         let triangle = Triangle::from_columns(columns, &floors)?;
         Ok((triangle.kept.len(), self.rss + triangle.remaining[slots.len()].powi(2)))
     }

@@ -1,7 +1,7 @@
 //! Singular values and eigenvalues, by nalgebra, behind guards for the inputs that it panics on.
 
 use super::Matrix;
-use super::kernels::all_finite;
+use super::kernels::{add_scaled, all_finite, dot};
 use crate::context::checkpoint;
 use crate::error::Result;
 use nalgebra::DVector;
@@ -10,39 +10,80 @@ use nalgebra::DVector;
 pub struct Spectrum {
     pub values: Vec<f64>,
     pub vectors: Matrix,
+    /// Each eigenvector's product with Xᵀy.
+    along: Vec<f64>,
+    /// The number of values that are more than rounding.
+    pub rank: usize,
 }
 
 impl Spectrum {
+    fn new(values: Vec<f64>, vectors: Matrix, along: Vec<f64>, rounding: f64) -> Self {
+        Self { rank: values.iter().filter(|value| **value > rounding * values[0]).count(), values, vectors, along }
+    }
+
     /// From X itself, which keeps the small values accurate.
-    pub fn of_columns(matrix: &Matrix) -> Result<Self> {
+    pub fn of_columns(matrix: &Matrix, response: &[f64]) -> Result<Self> {
         if !all_finite(matrix.as_slice()) {
             refuse!("the columns hold values too large to work with"; "change their units");
         }
+        let width = matrix.ncols();
         if matrix.is_empty() {
-            return Ok(Self { values: Vec::new(), vectors: Matrix::zeros(matrix.ncols(), 0) });
+            return Ok(Self::new(Vec::new(), Matrix::zeros(width, 0), Vec::new(), 0.0));
         }
-        let mut reduced = Matrix::zeros(0, matrix.ncols());
-        for rows in super::columns::blocks(0..matrix.nrows(), 504.max(2 * matrix.ncols())) {
+        let mut reduced = Matrix::zeros(0, width + 1);
+        for rows in super::columns::blocks(0..matrix.nrows(), 504.max(2 * width)) {
             checkpoint()?;
             let height = reduced.nrows();
             reduced = reduced.insert_rows(height, rows.len(), 0.0);
-            reduced.rows_mut(height, rows.len()).copy_from(&matrix.rows(rows.start, rows.len()));
+            reduced.view_mut((height, 0), (rows.len(), width)).copy_from(&matrix.rows(rows.start, rows.len()));
+            reduced.view_mut((height, width), (rows.len(), 1)).copy_from_slice(&response[rows]);
             reduced = reduced.qr().unpack_r();
         }
-        let svd = reduced.svd(false, true);
-        let vectors = svd.v_t.expect("it was asked for").transpose();
-        Ok(Self { values: svd.singular_values.iter().map(|value| value * value).collect(), vectors })
+        let svd = reduced.columns(0, width).into_owned().svd(true, true);
+        let (left, right) = svd.u.zip(svd.v_t).expect("both were asked for");
+        let along = left.tr_mul(&reduced.column(width)).component_mul(&svd.singular_values);
+        Ok(Self::new(
+            svd.singular_values.iter().map(|value| value * value).collect(),
+            right.transpose(),
+            along.as_slice().to_vec(),
+            1e-24,
+        ))
     }
 
-    pub fn of_cross_products(cross: &Matrix) -> Self {
+    pub fn of_cross_products(cross: &Matrix, with_response: &[f64]) -> Self {
         if cross.is_empty() {
-            return Self { values: Vec::new(), vectors: cross.clone() };
+            return Self::new(Vec::new(), cross.clone(), Vec::new(), 0.0);
         }
         let eigen = cross.clone().symmetric_eigen();
-        let mut order: Vec<usize> = (0..cross.ncols()).collect();
-        order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-        let values = order.iter().map(|&index| eigen.eigenvalues[index].max(0.0)).collect();
-        Self { values, vectors: eigen.eigenvectors.select_columns(&order) }
+        let order = super::stats::order((-&eigen.eigenvalues).as_slice());
+        let vectors = eigen.eigenvectors.select_columns(&order);
+        let along = vectors.column_iter().map(|vector| dot(vector.as_slice(), with_response)).collect();
+        Self::new(order.iter().map(|&index| eigen.eigenvalues[index].max(0.0)).collect(), vectors, along, 1e-13)
+    }
+
+    /// Σ filter(value) · v vᵀXᵀy over the first `count` eigenvectors. A filter of 1/value gives least squares.
+    pub fn combination(&self, filter: impl Fn(f64) -> f64, count: usize) -> Vec<f64> {
+        let mut sum = vec![0.0; self.vectors.nrows()];
+        (0..self.rank.min(count)).for_each(|index| {
+            add_scaled(&mut sum, filter(self.values[index]) * self.along[index], self.vectors.column(index).as_slice())
+        });
+        sum
+    }
+
+    /// Least squares on the first eigenvectors, for each of these counts of them.
+    pub fn running_combinations(&self, counts: std::ops::RangeInclusive<usize>) -> Vec<Vec<f64>> {
+        let mut sum = self.combination(f64::recip, counts.start().saturating_sub(1));
+        let extend = |count: usize| {
+            if (1..=self.rank).contains(&count) {
+                add_scaled(
+                    &mut sum,
+                    self.along[count - 1] / self.values[count - 1],
+                    self.vectors.column(count - 1).as_slice(),
+                );
+            }
+            sum.clone()
+        };
+        counts.map(extend).collect()
     }
 }
 

@@ -137,6 +137,25 @@ impl<T: Real> Triangle<T> {
     }
 }
 
+/// For `values` whose covariance is `columnsᵀ · columns`: how many are independent, their squared length in units of
+/// that covariance, and whether the dependent ones have the values that the others imply.
+pub fn whitened_length(columns: &Matrix, values: &[f64]) -> Result<(usize, f64, bool)> {
+    let floors: Vec<f64> = columns.column_iter().map(|column| 1e-10 * column.norm()).collect();
+    let triangle = Triangle::from_columns(
+        columns.column_iter().map(|column| column.iter().copied().collect()).collect(),
+        &floors,
+    )?;
+    let (mut solved, mut consistent): (Vec<f64>, bool) = (Vec::new(), true);
+    for (entries, value) in triangle.columns.iter().zip(values) {
+        let gap = value - dot(entries, &solved);
+        match entries.get(solved.len()) {
+            Some(diagonal) => solved.push(gap / diagonal),
+            None => consistent &= gap.abs() <= 1e-8 * (dot(entries, entries) * dot(&solved, &solved)).sqrt(),
+        }
+    }
+    Ok((solved.len(), dot(&solved, &solved), consistent))
+}
+
 /// Columns of uneven length as a matrix, padded with zeros.
 pub fn padded<T: Real>(columns: &[Vec<T>], rows: usize) -> Matrix {
     Matrix::from_fn(rows, columns.len(), |i, j| columns[j].get(i).map_or(0.0, |value| value.rounded()))

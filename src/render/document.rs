@@ -3,7 +3,7 @@
 use super::cells::{self, Column};
 use super::{Digits, grid};
 use crate::report::figure::Figure;
-use crate::report::{Block, Grid, Report};
+use crate::report::{Block, Data, Grid, Report};
 use crate::words::grouped;
 
 /// Each method escapes the text that it is given.
@@ -46,7 +46,9 @@ pub fn render(markup: &dyn Markup, report: &Report, digits: Digits, extent: Exte
                     .collect();
                 parts.push(markup.list(&notes));
             }
-            Block::Data(data, most_rows) => {
+            Block::List(title, items) => parts
+                .extend([markup.heading(title), markup.list(&items.iter().map(String::as_str).collect::<Vec<_>>())]),
+            Block::Data(Data { table: data, most_rows, .. }) => {
                 let (grid, is_cut) =
                     grid::shown_rows(data, if extent == Extent::Whole { usize::MAX } else { *most_rows });
                 parts.push(table(&grid));

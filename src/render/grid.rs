@@ -2,7 +2,7 @@
 
 use super::Digits;
 use super::cells::{self, Column};
-use crate::report::{Cell, Grid};
+use crate::report::{Cell, Data, Grid};
 use crate::table::Table;
 use crate::words::{counted, grouped, listed};
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, LineStyle, TableStyle, Width};
@@ -117,9 +117,13 @@ pub fn shown_rows(table: &Table, most: usize) -> (Grid, bool) {
 }
 
 /// As much of a table as fits, and what was cut.
-pub fn data(table: &Table, most_rows: usize, width: usize, digits: Digits) -> (Vec<String>, Option<String>) {
+pub fn data(
+    Data { table, most_rows, kept_columns }: &Data,
+    width: usize,
+    digits: Digits,
+) -> (Vec<String>, Option<String>) {
     const LONGEST_TEXT: usize = 32;
-    let (grid, is_cut) = shown_rows(table, most_rows);
+    let (grid, is_cut) = shown_rows(table, *most_rows);
     let mut columns = aligned(&grid, digits);
     let longest =
         if columns.len() > 3 { LONGEST_TEXT } else { (width / columns.len().max(1)).saturating_sub(GAP).max(8) };
@@ -130,9 +134,10 @@ pub fn data(table: &Table, most_rows: usize, width: usize, digits: Digits) -> (V
     }
     let mut widths: Vec<usize> = columns.iter().map(natural_width).collect();
     let gap = if total(&widths, GAP) > width && total(&widths, 1) <= width { 1 } else { GAP };
-    // The last column stays, since it is often the response or the newest.
-    let last = columns.len().saturating_sub(1);
-    let fits = |&count: &usize| count == 1 || total(&widths[..count], gap) + gap + widths[last] <= width;
+    let kept =
+        (1..=*kept_columns.min(&columns.len())).rfind(|&count| total(&widths[columns.len() - count..], gap) <= width);
+    let last = columns.len() - kept.unwrap_or(0);
+    let fits = |&count: &usize| total(&widths[..count], gap) + gap + total(&widths[last..], gap) <= width;
     let hidden = (1..=last).take_while(fits).count()..last;
     widths.drain(hidden.clone());
     let names: Vec<String> = columns.drain(hidden).map(|column| column.header).collect();

@@ -88,8 +88,13 @@ impl Screen {
                 parts.join(&String::new())
             }
             Block::Facts(facts) => grid::facts(facts, self.width, self.digits),
-            Block::Data(table, most_rows) => {
-                let (lines, note) = grid::data(table, *most_rows, self.width, self.digits);
+            Block::List(title, items) => [
+                self.painted(BOLD, self.wrap(title, "", "")),
+                items.iter().flat_map(|item| self.wrap(item, "  ", "    ")).collect(),
+            ]
+            .concat(),
+            Block::Data(data) => {
+                let (lines, note) = grid::data(data, self.width, self.digits);
                 [self.ruled(lines), note.map_or(Vec::new(), |note| self.painted(DIM, self.wrap(&note, "", "")))]
                     .concat()
             }

@@ -81,6 +81,16 @@ impl Grid {
     }
 }
 
+/// A table of any size, of which a screen may show part.
+#[derive(Clone, Debug)]
+pub struct Data {
+    pub table: Table,
+    /// Past this many rows, only the two ends are shown.
+    pub most_rows: usize,
+    /// This many columns at the right are the last to be cut.
+    pub kept_columns: usize,
+}
+
 #[derive(Clone, Debug)]
 pub enum Block {
     Heading(String),
@@ -99,8 +109,9 @@ pub enum Block {
         text: String,
         statement: Option<String>,
     },
-    /// A table of any size. A screen shows it whole up to this many rows, and otherwise its two ends.
-    Data(Table, usize),
+    /// Sentences under a title.
+    List(String, Vec<String>),
+    Data(Data),
     Figure(Figure),
 }
 
@@ -132,7 +143,11 @@ impl Report {
     }
 
     pub fn data(self, table: &Table) -> Self {
-        self.with(Block::Data(table.clone(), 30))
+        self.data_keeping(table, 1)
+    }
+
+    pub fn data_keeping(self, table: &Table, kept_columns: usize) -> Self {
+        self.with(Block::Data(Data { table: table.clone(), most_rows: 30, kept_columns }))
     }
 
     pub fn facts<S: Into<String>>(self, facts: impl IntoIterator<Item = (S, Cell)>) -> Self {

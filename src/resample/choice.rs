@@ -37,6 +37,11 @@ pub struct Score {
 impl Score {
     pub const UNKNOWN: Score = Score { mean: f64::NAN, se: f64::NAN };
 
+    /// A figure that does not come from folds.
+    pub fn exact(mean: f64) -> Self {
+        Self { mean, se: f64::NAN }
+    }
+
     pub fn pooled(folds: impl IntoIterator<Item = Loss>) -> Self {
         let folds: Vec<Loss> = folds.into_iter().filter(|loss| loss.count > 0.0).collect();
         let means: Vec<f64> = folds.iter().map(Loss::mean).collect();
@@ -84,6 +89,11 @@ impl Choice {
                 .unwrap_or(least)
         };
         Ok(Self { lowest: within(0.0), simplest: within(scores[least].se.max(0.0)), rule })
+    }
+
+    /// Where no rule is involved.
+    pub fn only(index: usize) -> Self {
+        Self { lowest: index, simplest: index, rule: Rule::Min }
     }
 
     pub fn chosen(&self) -> usize {

@@ -43,8 +43,14 @@ impl<'a> Call<'a> {
         self.get(name, Vector::as_flag)
     }
 
+    /// A word that is none of the choices may be a variable that holds one, as in a loop over them.
     pub fn choice(&self, name: &str) -> Result<&'static str> {
-        self.arguments.choice(name)
+        self.arguments.choice(name).or_else(|error| {
+            match self.given(name).and_then(|expr| self.session.variable(expr.word()?)) {
+                Some(Ok(Value::Vector(held))) => self.arguments.choice_from(name, &held.label_of_scalar()?),
+                _ => Err(error),
+            }
+        })
     }
 
     /// Text, where a bare word that names no variable stands for itself.
@@ -246,7 +252,8 @@ pub fn as_model(value: &Value) -> Result<Arc<dyn Model>> {
     }
 }
 
-fn flattened<'e>(exprs: &[&'e Expr]) -> Vec<&'e Expr> {
+/// The expressions, with each list replaced by its items.
+pub fn flattened<'e>(exprs: &[&'e Expr]) -> Vec<&'e Expr> {
     exprs
         .iter()
         .flat_map(|expr| if matches!(expr.kind, ExprKind::List(_)) { expr.children() } else { vec![*expr] })

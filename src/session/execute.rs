@@ -113,7 +113,9 @@ impl Session {
         let mut value = self.evaluate(expr)?;
         match &mut value {
             Value::Nothing => {
-                return Err(error!("this gives no value to assign"; "write it as a statement of its own").at(&expr.span));
+                return Err(
+                    error!("this gives no value to assign"; "write it as a statement of its own").at(&expr.span)
+                );
             }
             Value::Table(table) => {
                 let keeps_its_name = matches!(expr.as_call(), Some(("load", _)));

@@ -7,7 +7,7 @@ mod execute;
 mod history;
 
 pub use access::field_names;
-pub use call::{Call, as_model};
+pub use call::{Call, as_model, flattened};
 pub use execute::read_script;
 pub use history::History;
 

@@ -13,7 +13,7 @@ use crate::numeric::columns::{Block, Columns, Picks, blocks, in_parallel, stretc
 use crate::numeric::distributions::f_tail;
 use crate::numeric::moments::{Moments, Problem};
 use crate::numeric::stats::order;
-use crate::numeric::triangular::{Triangle, padded};
+use crate::numeric::triangular::{Triangle, padded, whitened_length};
 use crate::table::groups::Groups;
 use crate::words::counted;
 use nalgebra::DVector;
@@ -186,26 +186,8 @@ impl OlsFit {
     /// Tests that the response has no part along these columns of the solution's orthonormal basis.
     pub fn test_directions(&self, directions: &Matrix) -> Result<Wald> {
         let values = directions.tr_mul(&self.solution.coordinates.column(self.solution.slots()));
-        self.wald(directions, values.as_slice())
-    }
-
-    /// Tests that linear functions of the estimates, which came out as `values`, are truly zero.
-    /// Each is a column of `directions`; those that follow from earlier ones are passed over.
-    pub fn wald(&self, directions: &Matrix, values: &[f64]) -> Result<Wald> {
         let standardised = |directions: &Matrix| {
-            let columns: Vec<Vec<f64>> =
-                directions.column_iter().map(|column| column.iter().copied().collect()).collect();
-            let floors: Vec<f64> = directions.column_iter().map(|column| 1e-10 * column.norm()).collect();
-            let triangle = Triangle::from_columns(columns, &floors)?;
-            let mut solved: Vec<f64> = Vec::new();
-            for (rank, &column) in triangle.kept.iter().enumerate() {
-                let entries = &triangle.columns[column];
-                solved.push((values[column] - crate::numeric::kernels::dot(entries, &solved)) / entries[rank]);
-            }
-            Ok::<_, crate::error::Error>((
-                solved.len() as f64,
-                solved.iter().fold(0.0, |sum, value| sum + value * value),
-            ))
+            whitened_length(directions, values.as_slice()).map(|(rank, squares, _)| (rank as f64, squares))
         };
         let (df, ss) = standardised(directions)?;
         let f = match &self.spread {

@@ -142,9 +142,6 @@ impl Ols {
         };
         let problem = Problem { weights: weights.as_deref(), ..unweighted };
         let mut solution = least_squares(&problem)?;
-        if solution.rank() == 0 {
-            refuse!("the model has no columns to fit"; "add a term, or keep the intercept: y ~ 1");
-        }
         if solution.is_exact() {
             solution.rss = 0.0;
         }

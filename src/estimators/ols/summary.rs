@@ -72,6 +72,10 @@ impl Model for OlsFit {
         Some(&self.coefficients)
     }
 
+    fn solution(&self) -> Option<&Solution> {
+        Some(&self.solution)
+    }
+
     fn parameters(&self) -> Option<f64> {
         Some(self.solution.rank() as f64)
     }

@@ -1,0 +1,57 @@
+//! Cross-validated error along a search, as summaries and figures show it.
+
+use super::{Choice, FoldPlan, Rule, Score};
+use crate::error::Result;
+use crate::report::Cell;
+use crate::report::figure::Scale;
+use crate::table::{Table, Vector};
+
+/// How an estimator chooses a setting that was not given.
+#[derive(Clone)]
+pub struct Validation {
+    pub plan: FoldPlan,
+    pub rule: Rule,
+}
+
+#[derive(Clone)]
+pub struct Curve {
+    /// What varies, and its value for each candidate.
+    pub setting: String,
+    pub scale: Scale,
+    pub values: Vec<f64>,
+    pub scores: Vec<Score>,
+    pub choice: Choice,
+    /// The folds, in words.
+    pub folds: String,
+}
+
+impl Curve {
+    pub fn chosen_value(&self) -> f64 {
+        self.values[self.choice.chosen()]
+    }
+
+    pub fn facts(&self) -> [(&'static str, Cell); 2] {
+        let score = self.scores[self.choice.chosen()];
+        [("CV MSE", Cell::Number(score.mean)), ("  its SE", Cell::Number(score.se))]
+    }
+
+    pub fn note(&self, name: impl Fn(usize) -> String) -> String {
+        format!("Cross-validated on {}. {}", self.folds, self.choice.sentence(name))
+    }
+
+    /// The setting with `mse` and `se`.
+    pub fn table(&self) -> Result<Table> {
+        Table::new(
+            [(&self.setting[..], Vector::numbers(self.values.clone()))].into_iter().chain(Score::columns(&self.scores)),
+        )
+    }
+}
+
+impl Score {
+    pub fn columns(scores: &[Score]) -> [(&'static str, Vector); 2] {
+        [
+            ("mse", Vector::numbers(scores.iter().map(|score| score.mean))),
+            ("se", Vector::numbers(scores.iter().map(|score| score.se))),
+        ]
+    }
+}
