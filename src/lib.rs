@@ -27,10 +27,14 @@ pub mod estimators;
 
 pub mod analysis;
 
+pub mod figures;
+
 pub mod render;
 
 pub mod session;
 
 pub mod commands;
+
+pub mod lessons;
 
 pub mod cli;

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::model::Model;
 use crate::numeric::stats;
 use crate::table::{Kind, Rows, Table, Vector};
-use crate::words::{listed, num};
+use crate::words::{listed, trimmed};
 
 pub struct Predictor {
     pub name: String,
@@ -19,7 +19,7 @@ pub struct Predictor {
 impl Predictor {
     pub fn spell(&self, value: f64) -> String {
         if self.values.kind == Kind::Number {
-            num(value)
+            trimmed(value, 6)
         } else {
             self.values.spell(if self.values.kind == Kind::Date { value.round() } else { value }).unwrap_or_default()
         }

@@ -58,6 +58,10 @@ impl Console {
         self.lines_shown.store(0, Relaxed);
     }
 
+    pub fn has_shown_a_block(&self) -> bool {
+        self.lines_shown.load(Relaxed) > 1
+    }
+
     /// Echoed statements and prose, which under `--json` keep off standard output.
     pub fn narrate(&self, text: impl FnOnce(&Screen) -> String) -> Result<()> {
         self.start_afresh();

@@ -4,10 +4,13 @@ mod completion;
 mod console;
 mod highlight;
 mod repl;
+mod report;
 mod runner;
 
 use crate::commands::FAMILIES;
 use crate::error::{ErrorKind, Result, Source};
+use crate::lessons;
+use crate::report::{Cell, Grid, Report};
 use crate::session::{Session, read_script};
 use crate::syntax::{ExprKind, name_as_typed, parse_expression, text_as_typed};
 use crate::table::read;
@@ -30,6 +33,8 @@ pub const STACK_BYTES: usize = 96 << 20;
     after_help = "Try:  rgs --data credit -e 'Balance ~ Rating + Income + Student'\nAt the prompt, `help` lists the commands."
 )]
 struct Arguments {
+    #[command(subcommand)]
+    task: Option<Task>,
     /// A script to run. Without it or -e: the prompt, or standard input as a script
     file: Option<PathBuf>,
     /// Run this text
@@ -49,6 +54,25 @@ struct Arguments {
     /// Stay at the prompt afterwards
     #[arg(short, long)]
     interactive: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Task {
+    /// Write a script's prose, statements, tables and figures as one page
+    Report {
+        /// A script, or a lesson's name
+        file: PathBuf,
+        /// An .html or .md file; by default the script's name with .html
+        #[arg(short, long, value_name = "OUT")]
+        output: Option<PathBuf>,
+        /// Leave the statements out
+        #[arg(long)]
+        no_code: bool,
+        #[command(flatten)]
+        start: Start,
+    },
+    /// List the lessons, or step through one
+    Lesson { name: Option<String> },
 }
 
 #[derive(clap::Args)]
@@ -99,17 +123,51 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments, console: &Arc<Console>) -> Result<()> {
+    let lesson = match &arguments.task {
+        Some(Task::Report { file, output, no_code, start }) => {
+            let script =
+                read_script(file).or_else(|error| lessons::find(&file.to_string_lossy()).map_err(|_| error))?;
+            let target = output.clone().unwrap_or_else(|| file.with_extension("html"));
+            return report::write(
+                &script,
+                file.parent().unwrap_or(file),
+                &start.sources().collect::<Vec<_>>(),
+                &target,
+                !no_code,
+                console,
+            );
+        }
+        Some(Task::Lesson { name: None }) => {
+            let grid = Grid::new(
+                ["lesson", "about"],
+                lessons::LESSONS.iter().map(|lesson| vec![Cell::text(lesson.name), Cell::text(lesson.title())]),
+            );
+            return console.narrate(|screen| {
+                screen.render(
+                    &Report::default()
+                        .grid(grid)
+                        .text("`rgs lesson NAME` steps through one, and `rgs report NAME` makes a page of it."),
+                )
+            });
+        }
+        Some(Task::Lesson { name: Some(name) }) => Some(lessons::find(name)?),
+        None => None,
+    };
     let has_script = arguments.file.is_some() || !arguments.texts.is_empty();
+    // A lesson ends at the prompt, for its exercises.
     let wants_prompt = arguments.interactive || (!has_script && std::io::stdin().is_terminal());
     let mut runner = Runner::new(Session::new(&FAMILIES, console.clone()), console.clone(), wants_prompt);
-    let outcome = run_scripts(arguments, &mut runner, !has_script && !wants_prompt);
+    let outcome = match &lesson {
+        Some(lesson) => runner.run(lesson, Pace::Step),
+        None => run_scripts(arguments, &mut runner, !has_script && !wants_prompt),
+    };
     match outcome {
         Err(error) if wants_prompt && error.kind != ErrorKind::Quit => console.error(&error),
         _ if !wants_prompt => return outcome,
         _ => outcome?,
     }
     runner.session.folder = PathBuf::new();
-    repl::run(&mut runner)
+    repl::run(&mut runner, !has_script && lesson.is_none())
 }
 
 fn run_scripts(arguments: &Arguments, runner: &mut Runner, reads_input: bool) -> Result<()> {

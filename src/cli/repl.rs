@@ -76,7 +76,7 @@ fn greet(runner: &Runner) -> Result<()> {
     })
 }
 
-pub fn run(runner: &mut Runner) -> Result<()> {
+pub fn run(runner: &mut Runner, is_fresh: bool) -> Result<()> {
     let broken = |cause: ReadlineError| error!("the prompt failed: {cause}"; "run a script instead: rgs FILE.rgs");
     let colours = if runner.console.screen().colour { ColorMode::Enabled } else { ColorMode::Disabled };
     let config = Config::builder()
@@ -91,7 +91,7 @@ pub fn run(runner: &mut Runner) -> Result<()> {
         .map(|home| home.join("history"));
     // A missing or unwritable history is no reason to refuse a session.
     let _ = history.as_ref().map(|path| editor.load_history(path));
-    if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
+    if is_fresh {
         greet(runner)?;
     }
     let mut pending = String::new();

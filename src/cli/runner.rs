@@ -4,11 +4,11 @@ use super::STACK_BYTES;
 use super::console::Console;
 use super::highlight::highlighted;
 use crate::context::{checkpoint, set_interrupted};
-use crate::error::{Result, Source};
-use crate::render::harmless;
+use crate::error::{Error, ErrorKind, Result, Source};
 use crate::render::terminal::DIM;
-use crate::session::Session;
-use crate::syntax::{Statement, StatementKind, parse};
+use crate::render::{harmless, prose};
+use crate::session::{Passage, Session, passages};
+use crate::syntax::{Statement, parse};
 use std::io::IsTerminal;
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -40,23 +40,56 @@ impl Runner {
 
     /// Stops at the first error.
     pub fn run(&mut self, source: &Arc<Source>, pace: Pace) -> Result<()> {
-        for statement in parse(source)?.iter().filter(|statement| !matches!(statement.kind, StatementKind::Prose(_))) {
-            if pace != Pace::Quiet {
-                self.echo(statement)?;
+        let statements = parse(source)?;
+        for (index, passage) in passages(&statements).enumerate() {
+            match passage {
+                Passage::Prose(_) if pace != Pace::Step => {}
+                Passage::Prose(lines) => {
+                    self.pause(index > 0)?;
+                    let report = prose::to_report(&self.session.prose(lines)?);
+                    self.console.narrate(|screen| {
+                        format!("{}{}\n", if index > 0 { "\n" } else { "" }, screen.render(&report))
+                    })?;
+                }
+                Passage::Code(run) => {
+                    // The reader gets a moment with the question, and with each result, before the next statement.
+                    for (place, statement) in run.iter().enumerate() {
+                        self.pause(pace == Pace::Step && (place == 0 || self.console.has_shown_a_block()))?;
+                        if pace != Pace::Quiet {
+                            self.echo(statement)?;
+                        }
+                        self.execute(statement)?;
+                    }
+                }
             }
-            self.execute(statement)?;
         }
         Ok(())
     }
 
+    /// Waits for Enter, if there is someone to press it.
+    fn pause(&self, is_wanted: bool) -> Result<()> {
+        if !is_wanted || !std::io::stdin().is_terminal() {
+            return Ok(());
+        }
+        match rustyline::DefaultEditor::new().and_then(|mut editor| editor.readline("(Enter goes on, q stops) ")) {
+            Ok(answer) if !answer.trim().eq_ignore_ascii_case("q") => {
+                // Rubs out the question.
+                self.console.aside(if self.console.error_screen().colour { "\x1b[A\x1b[2K" } else { "" });
+                Ok(())
+            }
+            _ => Err(Error::new("stopped").of_kind(ErrorKind::Quit)),
+        }
+    }
+
     fn echo(&self, statement: &Statement) -> Result<()> {
+        let gap = if self.console.has_shown_a_block() { "\n" } else { "" };
         self.console.narrate(|screen| {
             let text = harmless(&statement.span.text().replace('\r', ""));
             let lines = text.lines().enumerate().map(|(index, line)| {
                 let shown = if screen.colour { highlighted(line, &self.session) } else { line.to_owned() };
                 format!("{} {shown}\n", screen.paint(DIM, if index == 0 { "rgs>" } else { " ..." }))
             });
-            lines.collect()
+            gap.to_owned() + &lines.collect::<String>()
         })
     }
 

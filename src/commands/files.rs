@@ -5,7 +5,7 @@ use crate::error::{ErrorKind, Located, Result};
 use crate::expr::signature::{Takes, named, optional, required};
 use crate::model::Value;
 use crate::render::document::{self, Extent};
-use crate::render::{html, json, latex, markdown, report_of};
+use crate::render::{figure, html, json, latex, markdown, report_of};
 use crate::report::{Cell, Grid, Report};
 use crate::session::{Call, Command};
 use crate::table::datasets::{self, DATASETS};
@@ -168,6 +168,13 @@ fn save(call: &mut Call) -> Result<Value> {
     Ok(Value::Nothing)
 }
 
+fn drawing(value: &Value) -> Result<crate::report::figure::Figure> {
+    let figure = if let Value::Shown(shown) = value { shown.report.figure().cloned() } else { None };
+    figure.ok_or_else(
+        || error!("an image holds a figure, but this is {}", value.description(); "write save plot(…), \"figure.png\""),
+    )
+}
+
 /// Writes in the format that the extension names, and gives a receipt.
 pub fn write_value(call: &mut Call, value: &Value, path: &Path) -> Result<()> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -189,6 +196,8 @@ pub fn write_value(call: &mut Call, value: &Value, path: &Path) -> Result<()> {
             Ok::<_, crate::error::Error>(document::render(markup, &report_of(value, digits)?, digits, Extent::Whole))
         };
         let bytes = match &extension[..] {
+            "svg" => figure::svg::render(&drawing(value)?).into_bytes(),
+            "png" => figure::png::render(&drawing(value)?)?,
             "json" => (json::render(value)? + "\n").into_bytes(),
             "md" => written(&markdown::Markdown)?.into_bytes(),
             "tex" => written(&latex::Latex)?.into_bytes(),

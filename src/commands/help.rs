@@ -3,12 +3,13 @@
 use super::FAMILIES;
 use crate::error::Result;
 use crate::expr::functions;
-use crate::expr::signature::{Form, Signature};
+use crate::expr::signature::{Form, Param, Signature, Takes};
 use crate::formula::transforms;
 use crate::model::Value;
 use crate::render::markdown::{escape, fenced};
 use crate::report::{Block, Cell, Grid, Report};
 use crate::session::Call;
+use crate::words::alternatives;
 
 pub struct Topic {
     pub names: &'static [&'static str],
@@ -106,8 +107,14 @@ fn overview() -> Report {
 fn page(signature: &Signature) -> Report {
     let mut report = Report::titled(signature.usage()).text(signature.summary);
     if !signature.params.is_empty() {
-        report = report
-            .grid(plain_grid(signature.params.iter().map(|param| (param.usage().replace('|', " | "), param.help))));
+        let row = |param: &Param| match param.takes {
+            Takes::Word(choices) if !choices.is_empty() => vec![
+                Cell::Text(format!("{}={}", param.name, param.default)),
+                Cell::Text(format!("{}: {}", alternatives(choices), param.help)),
+            ],
+            _ => vec![Cell::Text(param.usage()), Cell::text(param.help)],
+        };
+        report = report.grid(Grid::new(["", ""], signature.params.iter().map(row)));
     }
     report.with(example(signature.example))
 }

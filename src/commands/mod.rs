@@ -6,6 +6,7 @@ mod files;
 mod help;
 mod least_squares;
 mod lists;
+mod plots;
 mod questions;
 mod session;
 mod shrinking;
@@ -20,7 +21,7 @@ use crate::model::Value;
 use crate::session::{Call, Command, Effect, Family};
 use crate::table::Vector;
 
-pub static FAMILIES: [Family; 10] = [
+pub static FAMILIES: [Family; 11] = [
     ("Files", files::COMMANDS),
     ("Changing a table", verbs::COMMANDS),
     ("Looking at a table", views::COMMANDS),
@@ -30,6 +31,7 @@ pub static FAMILIES: [Family; 10] = [
     ("Choosing a model", choosing::COMMANDS),
     ("Shrinking", shrinking::COMMANDS),
     ("Other estimators", estimators::COMMANDS),
+    ("Figures", plots::COMMANDS),
     ("Session", session::COMMANDS),
 ];
 

@@ -75,6 +75,6 @@ impl Markup for Html {
     }
 
     fn figure(&self, figure: &Figure) -> String {
-        figure.title.clone()
+        format!("<figure>{}</figure>", super::figure::svg::render(figure))
     }
 }

@@ -3,7 +3,6 @@
 use super::terminal::Screen;
 use crate::error::Result;
 use crate::model::Value;
-use crate::report::Block;
 use crate::table::{Kind, Vector};
 use serde_json::Value as Json;
 
@@ -40,10 +39,8 @@ fn write(value: &Value, out: &mut String) -> Result<()> {
         Value::Table(table) => object(table.columns().map(|(name, column)| (name, column.into())), out)?,
         Value::Record(fields) => object(fields.iter().map(|(name, value)| (&name[..], value.clone())), out)?,
         Value::Model(model) => object(model.fields().all()?.into_iter(), out)?,
-        Value::Shown(shown) => match (&shown.value, shown.report.blocks.first()) {
-            (Value::Nothing, Some(Block::Figure(figure))) => {
-                write(&Value::record([("figure", Vector::text(&figure.title))]), out)?
-            }
+        Value::Shown(shown) => match (&shown.value, shown.report.figure()) {
+            (Value::Nothing, Some(figure)) => write(&Value::record([("figure", Vector::text(&figure.title))]), out)?,
             (Value::Nothing, _) => out.push_str(&Json::from(Screen::default().render(&shown.report)).to_string()),
             (value, _) => write(value, out)?,
         },

@@ -2,6 +2,8 @@ use super::cells::Column;
 use super::document::Markup;
 use super::{harmless, one_line, with_code_spans};
 use crate::report::figure::Figure;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 
 pub struct Markdown;
 
@@ -69,6 +71,10 @@ impl Markup for Markdown {
     }
 
     fn figure(&self, figure: &Figure) -> String {
-        figure.title.clone()
+        format!(
+            "![{}](data:image/svg+xml;base64,{})\n",
+            escape(&figure.title),
+            STANDARD.encode(super::figure::svg::render(figure))
+        )
     }
 }

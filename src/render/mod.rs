@@ -3,11 +3,13 @@
 mod cells;
 pub mod document;
 pub mod errors;
+pub mod figure;
 mod grid;
 pub mod html;
 pub mod json;
 pub mod latex;
 pub mod markdown;
+pub mod prose;
 pub mod terminal;
 
 use crate::error::Result;

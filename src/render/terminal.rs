@@ -46,7 +46,14 @@ impl Screen {
             .initial_indent(first)
             .subsequent_indent(rest)
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        textwrap::wrap(&harmless(text), options).into_iter().map(Into::into).collect()
+        // A break inside `help NAME` or "p = 0.01" would make it hard to read or to copy.
+        const GLUE: &str = "\u{2007}";
+        let glued = |code: &str| {
+            format!("`{}`", if code.len() < self.width / 2 { code.replace(' ', GLUE) } else { code.to_owned() })
+        };
+        let text =
+            super::with_code_spans(&harmless(text), |words| words.replace(" = ", &format!("{GLUE}={GLUE}")), glued);
+        textwrap::wrap(&text, options).into_iter().map(|line| line.replace(GLUE, " ")).collect()
     }
 
     fn painted(&self, style: Style, lines: Vec<String>) -> Vec<String> {
@@ -114,7 +121,7 @@ impl Screen {
                     statement.iter().map(|statement| format!("  Try: {}", self.paint(CODE, &one_line(statement))));
                 [title].into_iter().chain(self.wrap(text, "  ", "  ")).chain(next).collect()
             }
-            Block::Figure(figure) => vec![figure.title.clone()],
+            Block::Figure(figure) => super::figure::terminal::render(figure, self),
         }
     }
 }

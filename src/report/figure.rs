@@ -47,6 +47,8 @@ pub enum Ink {
     Dark,
     /// For reference lines.
     Faint,
+    /// For marks on a dark heat map.
+    Light,
 }
 
 #[derive(Clone, Debug)]
@@ -69,8 +71,10 @@ pub enum Mark {
     Dashed(Vec<Point>),
     /// A translucent polygon.
     Area(Vec<Point>),
-    /// Rectangles, by opposite corners.
+    /// Rectangles that stand on the axis, by opposite corners.
     Bars(Vec<(Point, Point)>),
+    /// The same, floating: the boxes of a box plot.
+    Blocks(Vec<(Point, Point)>),
     HorizontalRule(f64),
     VerticalRule(f64),
     /// Text beside a point.
@@ -97,6 +101,13 @@ impl Figure {
     }
 }
 
+impl Heat {
+    /// The values at the two ends of the colour scale.
+    pub fn range(&self) -> (f64, f64) {
+        if self.correlations { (-1.0, 1.0) } else { crate::numeric::stats::range(&self.values) }
+    }
+}
+
 impl Axis {
     pub fn new(label: impl Into<String>, scale: Scale) -> Self {
         Self { label: label.into(), scale, limits: None }
@@ -112,6 +123,39 @@ impl<S: Into<String>> From<S> for Axis {
 impl Panel {
     pub fn new(x: impl Into<Axis>, y: impl Into<Axis>) -> Self {
         Self { x: x.into(), y: y.into(), ..Self::default() }
+    }
+
+    pub fn heat(&self) -> Option<&Heat> {
+        self.layers.iter().find_map(|layer| if let Mark::Heat(heat) = &layer.mark { Some(heat) } else { None })
+    }
+
+    /// The least and greatest x, and y, that the axes must hold.
+    pub fn extent(&self) -> [(f64, f64); 2] {
+        let mut extent = [(f64::NAN, f64::NAN); 2];
+        let mut include = |(x, y): Point| {
+            for ((value, axis), range) in [(x, &self.x), (y, &self.y)].into_iter().zip(&mut extent) {
+                if value.is_finite() && (value > 0.0 || axis.scale != Scale::Log) {
+                    *range = (range.0.min(value), range.1.max(value));
+                }
+            }
+        };
+        for layer in self.layers.iter().filter(|layer| layer.sets_range) {
+            match &layer.mark {
+                Mark::Points(points)
+                | Mark::Rings(points)
+                | Mark::Line(points)
+                | Mark::Dashed(points)
+                | Mark::Area(points) => points.iter().copied().for_each(&mut include),
+                Mark::Bars(bars) | Mark::Blocks(bars) => {
+                    bars.iter().flat_map(|&(from, to)| [from, to]).for_each(&mut include)
+                }
+                Mark::HorizontalRule(y) => include((f64::NAN, *y)),
+                Mark::VerticalRule(x) => include((*x, f64::NAN)),
+                Mark::Heat(heat) => [heat.corners.0, heat.corners.1].into_iter().for_each(&mut include),
+                Mark::Labels(_) | Mark::Boxes(_) => {}
+            }
+        }
+        extent
     }
 
     pub fn titled(self, title: impl Into<String>) -> Self {
@@ -159,6 +203,13 @@ impl Layer {
     pub fn clipped(self) -> Self {
         Self { sets_range: false, ..self }
     }
+}
+
+/// 1, 2 or 5 times a power of ten, giving at most about `count` steps.
+pub fn round_step(span: f64, count: usize) -> f64 {
+    let rough = span / count.max(1) as f64;
+    let power = 10f64.powf(rough.log10().floor());
+    power * [1.0, 2.0, 5.0].into_iter().find(|step| step * power >= rough * 0.8).unwrap_or(10.0)
 }
 
 pub fn zipped(x: &[f64], y: &[f64]) -> Vec<Point> {

@@ -125,6 +125,14 @@ impl Report {
         Self::default().with(Block::Heading(heading.into()))
     }
 
+    pub fn heading(&self) -> Option<&str> {
+        self.blocks.iter().find_map(|block| if let Block::Heading(text) = block { Some(&text[..]) } else { None })
+    }
+
+    pub fn figure(&self) -> Option<&Figure> {
+        self.blocks.iter().find_map(|block| if let Block::Figure(figure) = block { Some(figure) } else { None })
+    }
+
     pub fn with(mut self, block: Block) -> Self {
         self.blocks.push(block);
         self

@@ -5,11 +5,13 @@ mod call;
 mod evaluate;
 mod execute;
 mod history;
+mod prose;
 
 pub use access::field_names;
 pub use call::{Call, as_model, flattened};
 pub use execute::read_script;
 pub use history::History;
+pub use prose::{Passage, passages};
 
 use crate::error::Result;
 use crate::expr::signature::Signature;

@@ -196,6 +196,17 @@ impl Vector {
         }
     }
 
+    /// As [`Vector::to_text`], but with the levels in the values' own order: 2 before 10.
+    pub fn to_categories(&self) -> Self {
+        let distinct: Vec<f64> = self.tally().into_iter().map(|(value, _)| value).collect();
+        let code =
+            |value: &f64| if value.is_nan() { *value } else { distinct.partition_point(|other| other < value) as f64 };
+        Self::new(
+            Kind::Text(distinct.iter().filter_map(|&value| self.spell(value)).collect()),
+            self.values.iter().map(code).collect(),
+        )
+    }
+
     /// Replaces each text by the entry of `by_level` for its level.
     pub fn look_up(&self, by_level: &Vector) -> Self {
         let values = self.values.iter().map(|&code| if code.is_nan() { code } else { by_level.values[code as usize] });

@@ -148,7 +148,7 @@ fn collinearity(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
     };
     Ok(Finding {
         name: "collinearity",
-        label: "No collinearity",
+        label: "Collinearity",
         test: Test { statistic, p: f64::NAN },
         ok: Some(statistic <= TROUBLING),
         verdict,

@@ -5,7 +5,7 @@ use crate::formula::Unseen;
 use crate::model::{Family, Model, Units};
 use crate::numeric::columns::{Columns, Picks};
 use crate::table::Rows;
-use crate::words::trimmed;
+use crate::words::{significant, trimmed};
 
 /// On the scale of the model's own function.
 pub struct Effect {
@@ -109,7 +109,7 @@ impl Scale {
             Self::Difference(what) => ("", what),
             Self::Percent(what, _) => ("%", what),
         };
-        let size = |value: f64| format!("{}{unit}", trimmed(value.abs(), 3));
+        let size = |value: f64| format!("{}{unit}", significant(value.abs(), 3));
         let interval = match (has_interval, includes_none) {
             (false, _) => String::new(),
             (_, true) => format!(" ({} lower to {} higher), which could be no difference", size(low), size(high)),

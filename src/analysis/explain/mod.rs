@@ -169,6 +169,15 @@ impl Explainer<'_> {
         } else {
             quantiles(&predictor.values.present(), &[0.25, 0.5, 0.75])
         };
+        if !predictor.is_categorical {
+            // Round values read better, and the sentence is then about just the value that it names.
+            let (low, high) = predictor.range();
+            let unit = 10f64.powf(((high - low) / 30.0).log10().floor());
+            values
+                .iter_mut()
+                .filter(|_| high > low)
+                .for_each(|value| *value = ((*value / unit).round() * unit).clamp(low, high));
+        }
         values.dedup();
         values.truncate(4);
         values
