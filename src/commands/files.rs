@@ -95,7 +95,7 @@ fn options(call: &mut Call) -> Result<Options> {
     })
 }
 
-fn read_source(call: &mut Call, source: &str) -> Result<(Loaded, Vec<u8>)> {
+fn read_source(call: &mut Call, source: &str) -> Result<(Loaded, read::Bytes)> {
     let is_bare = matches!(&call.required("source").kind, crate::syntax::ExprKind::Name(word) if word == source);
     let is_file = write::locate(source, &call.session.folder).is_file();
     if let Some(dataset) = datasets::find(source).filter(|_| is_bare || !is_file) {
@@ -148,7 +148,8 @@ fn load(call: &mut Call) -> Result<Value> {
         (outcome, _) => outcome?,
     };
     if let Some(checksums) = &mut call.session.state.checksums {
-        let entry = (table.name.to_string(), Sha256::digest(&bytes).iter().map(|byte| format!("{byte:02x}")).collect());
+        let entry =
+            (table.name.to_string(), Sha256::digest(&bytes[..]).iter().map(|byte| format!("{byte:02x}")).collect());
         checksums.extend(Some(entry).filter(|entry| !checksums.contains(entry)));
     }
     let headline = format!("loaded {} from {}", size_of(&table), table.name);

@@ -1,6 +1,6 @@
 //! The data that `load NAME` knows.
 
-use super::read::{self, Loaded, Options};
+use super::read::{self, Bytes, Loaded, Options};
 use super::{Table, download, write};
 use crate::error::Result;
 use std::path::{Path, PathBuf};
@@ -42,9 +42,12 @@ pub fn find(name: &str) -> Option<&'static Dataset> {
 
 impl Dataset {
     /// The table, and the bytes that it was read from.
-    pub fn load(&self) -> Result<(Loaded, Vec<u8>)> {
+    pub fn load(&self) -> Result<(Loaded, Bytes)> {
         let (mut loaded, bytes) = match self.csv {
-            Some(csv) => (read::parse(csv.as_bytes(), &Options::default())?, csv.as_bytes().to_vec()),
+            Some(csv) => {
+                let bytes = Bytes::from_static(csv.as_bytes());
+                (read::parse(&bytes, &Options::default())?, bytes)
+            }
             None => advertising()?,
         };
         let simulated = if self.name.ends_with("_sim") { " (simulated)" } else { "" };
@@ -59,9 +62,9 @@ pub fn home() -> Option<PathBuf> {
     std::env::var_os("RGS_HOME").map(PathBuf::from).or_else(usual)
 }
 
-fn advertising() -> Result<(Loaded, Vec<u8>)> {
+fn advertising() -> Result<(Loaded, Bytes)> {
     const ADDRESS: &str = "https://www.statlearning.com/s/Advertising.csv";
-    let accept = |bytes: Vec<u8>, note: Option<String>| {
+    let accept = |bytes: Bytes, note: Option<String>| {
         Ok((Loaded { table: checked_advertising(&bytes)?, notes: note.into_iter().collect() }, bytes))
     };
     let folder = std::env::var_os("RGS_DATA").map(PathBuf::from);
@@ -81,7 +84,7 @@ fn advertising() -> Result<(Loaded, Vec<u8>)> {
     let bytes = download::get(&address).map_err(|error| {
         error.hint(format!("save {ADDRESS} as advertising.csv in a folder and set RGS_DATA to that folder, or use the simulated data: load advertising_sim"))
     })?;
-    let (mut loaded, bytes) = accept(bytes, Some("downloaded from the authors' site".into()))?;
+    let (mut loaded, bytes) = accept(bytes.into(), Some("downloaded from the authors' site".into()))?;
     let store = |path: &Path| {
         std::fs::create_dir_all(path.parent().unwrap_or(path))?;
         write::atomically(path, |out| Ok(out.write_all(&bytes)?))
@@ -92,7 +95,7 @@ fn advertising() -> Result<(Loaded, Vec<u8>)> {
     Ok((loaded, bytes))
 }
 
-fn checked_advertising(bytes: &[u8]) -> Result<Table> {
+fn checked_advertising(bytes: &Bytes) -> Result<Table> {
     let found = read::parse(bytes, &Options::default())?.table;
     let columns = ["TV", "Radio", "Newspaper", "Sales"].into_iter().map(|name| Ok((name, found.require(name)?)));
     let table = Table::new(columns.collect::<Result<Vec<_>>>()?)?;

@@ -59,6 +59,11 @@ pub fn is_number(cell: &str) -> bool {
 }
 
 pub fn read_number(cell: &str) -> Option<Reading> {
+    // East Asian keyboards type full-width forms of digits and signs.
+    let narrow = |wide: char| char::from_u32((wide as u32).wrapping_sub(0xFEE0)).filter(char::is_ascii_graphic);
+    if !cell.is_ascii() && cell.chars().any(|character| narrow(character).is_some()) {
+        return read_number(&cell.chars().map(|character| narrow(character).unwrap_or(character)).collect::<String>());
+    }
     let mut reading = Reading::default();
     let (mut rest, mut negative, mut signed) = (cell.trim(), false, false);
     while !(rest.starts_with(char::is_numeric) && rest.ends_with(char::is_numeric)) {

@@ -1,31 +1,83 @@
 //! Parquet, whose columns bring their own types.
 
 use super::{Kind, Table, Vector, dates};
+use crate::context::{checkpoint, require_length};
 use crate::error::Result;
 use crate::syntax::name_as_typed;
-use polars::prelude::{Column, DataFrame, DataType, ParquetReader, ParquetWriter, SerReader, TimeUnit};
+use polars::prelude::{Column, DataFrame, DataType, IntoColumn, ParquetWriter, Series, TimeUnit};
+use polars_arrow::array::{Array, PrimitiveArray};
+use polars_arrow::datatypes::{ArrowDataType, Field};
+use polars_arrow::types::NativeType;
+use polars_buffer::Buffer;
+use polars_parquet::read::{
+    BasicDecompressor, FileMetadata, PageReader, column_iter_to_arrays, infer_schema, read_metadata,
+};
 use std::io::{Cursor, Write};
 
-pub fn read(bytes: &[u8], notes: &mut Vec<String>) -> Result<Table> {
-    // polars panics on some damaged files, and on types that it was built without.
-    let frame = std::panic::catch_unwind(|| {
-        ParquetReader::new(Cursor::new(bytes.to_vec())).finish().map_err(crate::error::Error::from)
-    });
-    let frame = frame.unwrap_or_else(|_| Err(error!("it is damaged, or has a column of an unusual type"))).map_err(
-        |cause| {
-            cause
-                .within("the Parquet file cannot be read")
-                .hint("write it again with columns of numbers, text, true/false and dates")
-        },
-    )?;
+pub fn read(bytes: &Buffer<u8>, notes: &mut Vec<String>) -> Result<Table> {
+    // polars panics on some damaged files.
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| read_columns(bytes, notes)));
+    outcome
+        .unwrap_or_else(|_| Err(error!("it is damaged")))
+        .map_err(|cause| cause.within("the Parquet file cannot be read").hint("copy or export it again"))
+}
+
+/// Column by column, because polars is built without its rarer types and would refuse the whole file for one of them.
+fn read_columns(bytes: &Buffer<u8>, notes: &mut Vec<String>) -> Result<Table> {
+    let metadata = read_metadata(&mut Cursor::new(&bytes[..]))?;
+    let schema = infer_schema(&metadata)?;
+    require_length(metadata.num_rows as f64, schema.len() + 2, "this table")?;
     let mut columns = Vec::new();
-    for column in frame.columns() {
-        match to_vector(column)? {
-            Some(vector) => columns.push((column.name().as_str(), vector)),
-            None => notes.push(format!("left out {}, whose type is {}", name_as_typed(column.name()), column.dtype())),
+    for field in schema.iter_values() {
+        checkpoint()?;
+        let arrays = || arrays_of(bytes, &metadata, field);
+        let vector = match field.dtype() {
+            dtype if dtype.is_nested() && !matches!(dtype, ArrowDataType::Dictionary(..)) => None,
+            ArrowDataType::Int8 => Some(widened::<i8>(&arrays()?, f64::from)),
+            ArrowDataType::Int16 => Some(widened::<i16>(&arrays()?, f64::from)),
+            ArrowDataType::UInt8 => Some(widened::<u8>(&arrays()?, f64::from)),
+            ArrowDataType::UInt16 => Some(widened::<u16>(&arrays()?, f64::from)),
+            ArrowDataType::Decimal(_, scale) => {
+                Some(widened::<i128>(&arrays()?, |value| value as f64 / 10f64.powi(*scale as i32)))
+            }
+            _ if metadata.num_rows == 0 => Some(Vector::numbers([])),
+            _ => to_vector(&Series::try_from((field, arrays()?))?.into_column())?,
+        };
+        match vector {
+            Some(vector) => columns.push((field.name.as_str(), vector)),
+            None => notes.push(format!(
+                "left out {}, which holds neither numbers, text, true/false nor dates",
+                name_as_typed(&field.name)
+            )),
         }
     }
-    Table::with_height(frame.height(), columns)
+    Table::with_height(metadata.num_rows, columns)
+}
+
+fn arrays_of(bytes: &Buffer<u8>, metadata: &FileMetadata, field: &Field) -> Result<Vec<Box<dyn Array>>> {
+    let mut arrays = Vec::new();
+    for chunk in metadata.row_groups.iter().filter_map(|group| group.columns_under_root_iter(&field.name)?.next()) {
+        let own = bytes.clone().sliced(chunk.byte_range().start as usize..chunk.byte_range().end as usize);
+        let pages = BasicDecompressor::new(PageReader::new(Cursor::new(own), chunk, Vec::new(), 1 << 30), Vec::new());
+        arrays.extend(
+            column_iter_to_arrays(
+                vec![pages],
+                vec![&chunk.descriptor().descriptor.primitive_type],
+                field.clone(),
+                None,
+            )?
+            .0,
+        );
+    }
+    Ok(arrays)
+}
+
+fn widened<T: NativeType>(arrays: &[Box<dyn Array>], widen: impl Fn(T) -> f64) -> Vector {
+    let values = arrays
+        .iter()
+        .filter_map(|array| array.as_any().downcast_ref::<PrimitiveArray<T>>())
+        .flat_map(PrimitiveArray::iter);
+    Vector::numbers(values.map(|value| value.map_or(f64::NAN, |value| widen(*value))))
 }
 
 fn to_vector(column: &Column) -> Result<Option<Vector>> {

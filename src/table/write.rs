@@ -5,7 +5,7 @@ use super::{Kind, Table, Vector, dates, numbers, parquet};
 use crate::context::checkpoint;
 use crate::error::{Error, Result};
 use crate::numeric::columns::blocks;
-use polars::prelude::{Column, CsvWriter, DataFrame, SerWriter};
+use polars::prelude::{Column, CsvWriter, DataFrame, QuoteStyle, SerWriter};
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -81,6 +81,13 @@ fn guarded(text: String) -> String {
 
 fn delimited(table: &Table, separator: u8, mut out: &mut dyn Write) -> Result<()> {
     const ROWS_AT_ONCE: usize = 20_000;
+    // Unquoted, such text could pass for cells under another separator.
+    let rivals: &[char] = if table.width() == 1 { &[',', ';', '|', '\t', ' '] } else { &[',', ';', '|', '\t'] };
+    let has_rival = |text: &str| text.contains(|mark| mark != char::from(separator) && rivals.contains(&mark));
+    let is_ambiguous = table
+        .columns()
+        .any(|(name, vector)| has_rival(name) || vector.levels().into_iter().flatten().any(|level| has_rival(level)));
+    let quoting = if is_ambiguous { QuoteStyle::Always } else { QuoteStyle::Necessary };
     // A table without rows still gets its header.
     for rows in blocks(0..table.height().max(1), ROWS_AT_ONCE) {
         checkpoint()?;
@@ -91,7 +98,7 @@ fn delimited(table: &Table, separator: u8, mut out: &mut dyn Write) -> Result<()
         };
         let mut frame = DataFrame::new(rows.len(), table.columns().map(column).collect())?;
         let writer = CsvWriter::new(&mut out).include_header(rows.start == 0).with_separator(separator);
-        writer.with_null_value("NA".into()).finish(&mut frame)?;
+        writer.with_quote_style(quoting).with_null_value("NA".into()).finish(&mut frame)?;
     }
     Ok(())
 }

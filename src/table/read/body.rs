@@ -5,15 +5,17 @@ use super::header::{Layout, is_value, wrong_width};
 use super::records::{Record, Records, Separator, push_record};
 use crate::context::{Progress, checkpoint};
 use crate::error::Result;
+use crate::numeric::columns::in_parallel;
 use crate::table::numbers::{DecimalMark, read_number};
 use crate::words::{counted, quoted};
-use polars::prelude::{CsvParseOptions, CsvReadOptions, DataFrame, DataType, NullValues, Schema, SerReader};
+use polars::prelude::{Column, CsvParseOptions, CsvReadOptions, DataFrame, DataType, NullValues, Schema, SerReader};
+use rayon::prelude::*;
 use std::borrow::Cow;
 use std::io::Cursor;
 use std::sync::Arc;
 
 /// polars gets the text in slabs of this size, which bounds its buffers and lets Ctrl-C in.
-const SLAB_BYTES: usize = 8 << 20;
+const SLAB_BYTES: usize = 4 << 20;
 
 /// A column's cells, trimmed, end to end.
 #[derive(Default)]
@@ -36,6 +38,24 @@ impl Cells {
 pub enum Raw {
     Numbers(Vec<f64>),
     Cells(Cells),
+}
+
+impl Raw {
+    fn append(&mut self, column: &Column, expected_rows: usize) -> Result<()> {
+        match self {
+            Raw::Cells(cells) => column.str()?.iter().for_each(|cell| cells.push(cell.unwrap_or("NA"))),
+            Raw::Numbers(values) => {
+                values.reserve(expected_rows.saturating_sub(values.len()));
+                for chunk in column.f64()?.downcast_iter() {
+                    match chunk.validity() {
+                        None => values.extend_from_slice(chunk.values()),
+                        Some(_) => values.extend(chunk.iter().map(|value| value.copied().unwrap_or(f64::NAN))),
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
 }
 
 pub struct Body<'a> {
@@ -80,33 +100,40 @@ impl<'a> Body<'a> {
             .with_infer_schema_length(Some(1))
             .with_schema(Some(Arc::new(schema)))
             .with_parse_options(dialect);
-        let progress = Progress::start("reading", self.text.len().div_ceil(SLAB_BYTES));
-        let mut rest = &self.text[..];
-        while !rest.is_empty() {
-            progress.step()?;
-            let slab;
-            (slab, rest) = rest.split_at(slab_length(rest));
-            let frame = match reader.clone().into_reader_with_file_handle(Cursor::new(slab.as_bytes())).finish() {
-                Ok(frame) if !on_trial || is_clean(slab, &frame, self.separator)? => frame,
-                Err(cause) if !on_trial => return Err(cause.into()),
-                _ => return Ok(false),
+        let slabs: Vec<&str> = std::iter::successors(Some(("", &self.text[..])), |(_, rest)| {
+            (!rest.is_empty()).then(|| rest.split_at(slab_length(rest)))
+        })
+        .skip(1)
+        .map(|(slab, _)| slab)
+        .collect();
+        let (progress, separator) = (Progress::start("reading", slabs.len()), self.separator);
+        let read = |slab: &&str| match progress
+            .step()
+            .map(|()| reader.clone().into_reader_with_file_handle(Cursor::new(slab.as_bytes())).finish())?
+        {
+            Ok(frame) if !on_trial || is_clean(slab, &frame, separator)? => Ok(Some(frame)),
+            Err(cause) if !on_trial => Err(cause.into()),
+            _ => Ok(None),
+        };
+        // Several slabs at once keep every core busy through the parts of each that polars does on one.
+        for batch in slabs.chunks(2 * rayon::current_num_threads()) {
+            let Some(frames) = in_parallel(batch, read)?.into_iter().collect::<Option<Vec<DataFrame>>>() else {
+                return Ok(false);
             };
-            let expected = (frame.height() as f64 * 1.02 * rest.len() as f64 / slab.len() as f64) as usize;
-            for (raw, column) in self.columns.iter_mut().zip(frame.columns()) {
-                match raw {
-                    Raw::Cells(cells) => column.str()?.iter().for_each(|cell| cells.push(cell.unwrap_or("NA"))),
-                    Raw::Numbers(values) => {
-                        values.reserve(if self.rows == 0 { frame.height() + expected } else { 0 });
-                        for chunk in column.f64()?.downcast_iter() {
-                            match chunk.validity() {
-                                None => values.extend_from_slice(chunk.values()),
-                                Some(_) => values.extend(chunk.iter().map(|value| value.copied().unwrap_or(f64::NAN))),
-                            }
-                        }
-                    }
-                }
+            let rows: usize = frames.iter().map(DataFrame::height).sum();
+            let expected = if self.rows == 0 {
+                rows + (rows as f64 * 1.02 * (slabs.len() - batch.len()) as f64 / batch.len() as f64) as usize
+            } else {
+                0
+            };
+            let append = |(index, raw): (usize, &mut Raw)| {
+                frames.iter().try_for_each(|frame| raw.append(&frame.columns()[index], expected))
+            };
+            match slabs.len() {
+                1 => self.columns.iter_mut().enumerate().try_for_each(append)?,
+                _ => self.columns.par_iter_mut().enumerate().try_for_each(append)?,
             }
-            self.rows += frame.height();
+            self.rows += rows;
         }
         // Whole numbers this large may be identifiers that lost digits.
         let is_huge = |value: &f64| (9e15..1e40).contains(&value.abs());
@@ -162,7 +189,7 @@ fn is_clean(slab: &str, frame: &DataFrame, separator: u8) -> Result<bool> {
     {
         return Ok(false);
     }
-    let is_gappy = |column: &polars::prelude::Column| {
+    let is_gappy = |column: &Column| {
         column.has_nulls() || column.str().is_ok_and(|cells| cells.iter().flatten().any(|cell| cell.trim().is_empty()))
     };
     if !frame.columns().last().is_some_and(is_gappy) {

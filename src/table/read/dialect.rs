@@ -4,6 +4,7 @@ use super::Options;
 use super::header::{self, Layout, is_value};
 use super::records::{Record, Records, Separator};
 use crate::error::Result;
+use crate::table::numbers::is_missing_mark;
 
 const SAMPLE_RECORDS: usize = 120;
 const CANDIDATES: [(Separator, &str); 6] = [
@@ -97,15 +98,16 @@ fn likeness(sample: &[Record], separator: Separator) -> f64 {
     let has_own_header =
         first == 0 || sample[first - 1].cells.len() + 1 == width || !rows[0].cells.iter().any(|cell| is_value(cell));
     let score = even * (1.0 + typed) * if has_own_header { 1.0 } else { 0.7 } - 1e-3 * first as f64;
+    let is_value_or_missing = |record: &Record| is_value(record.cell(0)) || is_missing_mark(record.cell(0));
     match separator {
-        Separator::Nothing
-            if sample.iter().skip(1).rev().take(20).all(|record| is_value(record.cell(0))) && sample.len() > 1 =>
-        {
+        Separator::Nothing if sample.len() > 1 && sample[1..].iter().rev().take(20).all(is_value_or_missing) => {
             // Under a header of one name, 1,5 is one number.
             if sample[0].cell(0).contains([',', ';', '\t', '|']) || is_value(sample[0].cell(0)) { 0.4 } else { 2.1 }
         }
         Separator::Nothing => 0.4,
         _ if width == 1 => 0.0,
+        // One line that splits, under others that do not, is a cell of a single column.
+        _ if first > 0 && rows.len() == 1 && typed == 0.0 => 0.0,
         // Any prose splits at blanks, so they must also yield values, or split every line alike.
         Separator::Blanks if typed == 0.0 && (first > 0 || even < 1.0) => 0.0,
         Separator::Blanks if first == 1 && sample[0].cells.len() == 1 && typed < 0.9 && width == 2 => 0.0,

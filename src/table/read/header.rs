@@ -69,8 +69,10 @@ pub fn locate<'a>(
     let (mut start, mut line) = (sample[top].start, sample[top].line);
     if has_header {
         names = survey.names(top)?;
-        if options.units || survey.is_units(top + 1) {
-            top = (top + 1).min(sample.len() - 1);
+        if options.units && top + 1 == sample.len() {
+            refuse!("there is no line of units under the header"; "leave out units=");
+        } else if options.units || survey.is_units(top + 1) {
+            top += 1;
             notes.push(format!("passed over the units on line {}", sample[top].line));
         } else if options.skip.is_none() && numeric.len() > 1 && survey.is_names(top + 1) && sample.len() > top + 3 {
             let (first, second) = (sample[top].line, sample[top + 1].line);
@@ -158,7 +160,10 @@ impl Survey<'_> {
     }
 
     fn is_units(&self, index: usize) -> bool {
-        let is_unit = |cell: &str| cell.starts_with(['(', '[']) && cell.ends_with([')', ']']) && !is_number(cell);
+        let is_unit = |cell: &str| {
+            ["-", "%", "$", "€", "£"].contains(&cell)
+                || cell.starts_with(['(', '[']) && cell.ends_with([')', ']']) && !is_number(cell)
+        };
         self.sample.get(index).is_some_and(|record| {
             self.numeric.iter().any(|&column| is_unit(record.cell(column)))
                 && record.cells.iter().all(|cell| cell.is_empty() || is_unit(cell))

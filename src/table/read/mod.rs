@@ -36,6 +36,8 @@ pub struct Options {
     pub sheet: Option<String>,
 }
 
+pub type Bytes = polars_buffer::Buffer<u8>;
+
 pub struct Loaded {
     pub table: Table,
     /// What was decided, for the receipt.
@@ -47,19 +49,19 @@ pub fn is_url(source: &str) -> bool {
 }
 
 /// The bytes of a URL, of standard input (`-`), or of a path from `folder`.
-pub fn fetch(source: &str, folder: &Path) -> Result<Vec<u8>> {
+pub fn fetch(source: &str, folder: &Path) -> Result<Bytes> {
     if is_url(source) {
-        return download::get(source);
+        return download::get(source).map(Bytes::from);
     }
     if source == "-" {
         let mut bytes = Vec::new();
         std::io::stdin().read_to_end(&mut bytes).map_err(|cause| error!("cannot read standard input: {cause}"))?;
-        return Ok(bytes);
+        return Ok(bytes.into());
     }
     read_file(&super::write::locate(source, folder))
 }
 
-pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+pub fn read_file(path: &Path) -> Result<Bytes> {
     let shown = path.display();
     let files_in = |folder: &Path| -> Vec<String> {
         let entries = std::fs::read_dir(if folder.as_os_str().is_empty() { Path::new(".") } else { folder });
@@ -76,6 +78,7 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
         Ok(found) if found.is_dir() => {
             refuse!("{shown} is a folder"; "name a file in it: {}", crate::words::alternatives(files_in(path)))
         }
+        Ok(_) if is_device(path) => refuse!("{shown} is a device, not a file"; "to read from a pipe, write load \"-\""),
         Ok(found) => require_memory(found.len() as f64 / 4.0, &format!("reading {shown}"))?,
         Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
             let here = std::env::current_dir().unwrap_or_default();
@@ -90,13 +93,32 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
         }
         Err(_) => {}
     }
-    std::fs::read(path).map_err(|cause| error!("cannot read {shown}: {cause}"; "check the path and its permissions"))
+    contents(path).map_err(|cause| error!("cannot read {shown}: {cause}"; "check the path and its permissions"))
+}
+
+/// Some, such as /dev/zero, never end.
+fn is_device(path: &Path) -> bool {
+    #[cfg(unix)]
+    return std::fs::metadata(path)
+        .is_ok_and(|found| std::os::unix::fs::FileTypeExt::is_char_device(&found.file_type()));
+    #[cfg(not(unix))]
+    return path.starts_with(r"\\.\");
+}
+
+/// A large file is mapped, which spares a copy that would take a quarter of the time of loading it.
+fn contents(path: &Path) -> std::io::Result<Bytes> {
+    const WORTH_MAPPING: u64 = 16 << 20;
+    if std::fs::metadata(path)?.len() < WORTH_MAPPING {
+        return std::fs::read(path).map(Bytes::from);
+    }
+    // SAFETY: the map is only read, and only while loading. Like polars, rgs takes it that nobody rewrites the file then.
+    Ok(Bytes::from_owner(unsafe { memmap2::Mmap::map(&std::fs::File::open(path)?)? }))
 }
 
 /// The format is told from the first bytes, since extensions are often wrong.
-pub fn parse(bytes: &[u8], options: &Options) -> Result<Loaded> {
+pub fn parse(bytes: &Bytes, options: &Options) -> Result<Loaded> {
     let mut notes = Vec::new();
-    let table = match bytes {
+    let table = match bytes[..] {
         [b'P', b'A', b'R', b'1', .., b'P', b'A', b'R', b'1'] | [b'P', b'A', b'R', b'1', 0x15, ..] => {
             parquet::read(bytes, &mut notes)?
         }

@@ -36,11 +36,11 @@ impl Record<'_> {
         self.extent() == 0
     }
 
-    /// A ruled line, as under a Markdown or psql header.
+    /// A ruled line, as under a Markdown or psql header, or a Markdown fence.
     pub fn is_rule(&self) -> bool {
         let ruled =
             |cell: &Cow<str>| cell.is_empty() || (cell.len() >= 3 && cell.bytes().all(|byte| b"-=+:".contains(&byte)));
-        !self.is_blank() && self.cells.iter().all(ruled)
+        !self.is_blank() && self.cells.iter().all(ruled) || self.cells.len() == 1 && self.cell(0).starts_with("```")
     }
 
     pub fn cell(&self, index: usize) -> &str {
