@@ -120,7 +120,8 @@ pub fn nearest<'a, S: AsRef<str>>(typed: &str, known: &'a [S]) -> Option<&'a str
         .filter(|_| length <= 100)
         .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
         .filter(|(distance, _)| *distance <= ((length + 1) / 3).min(3))
-        .min_by_key(|(distance, _)| *distance)
+        // Among equals, swapped letters are the likelier slip.
+        .min_by_key(|(distance, name)| (*distance, name.to_lowercase().contains(|letter| !typed.contains(letter))))
         .map(|(_, name)| name)
 }
 

@@ -19,9 +19,9 @@ pub mod expr;
 
 pub mod formula;
 
-pub mod model;
-
 pub mod resample;
+
+pub mod model;
 
 pub mod estimators;
 

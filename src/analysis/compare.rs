@@ -4,10 +4,10 @@ use super::mismatch;
 use crate::error::Result;
 use crate::estimators::ols::{Ols, OlsFit};
 use crate::formula::Formula;
-use crate::model::{Family, Model, Spec, Units, Value};
+use crate::model::{Family, HeldOut, Model, Spec, Units, Value};
 use crate::numeric::stats::order;
 use crate::report::{Cell, Grid, Report};
-use crate::resample::{FoldPlan, HeldOut};
+use crate::resample::FoldPlan;
 use crate::table::{Table, Vector};
 use crate::words::{counted, listed};
 use std::sync::Arc;
@@ -59,7 +59,8 @@ pub fn side_by_side(entries: &[Entry]) -> Result<Value> {
             .chain((0..models.len()).map(|model| cell(model).unwrap_or(Cell::Blank)))
             .collect::<Vec<_>>()
     };
-    let (mut rows, mut values): (Vec<Vec<Cell>>, Vec<(&str, Vec<f64>)>) = Default::default();
+    let mut rows: Vec<Vec<Cell>> = Vec::new();
+    let mut values: Vec<(&str, Vec<f64>)> = Vec::new();
     for label in labels {
         rows.push(line(label, &|model| {
             Some(Cell::Number(figure(model, "estimate", label)?).marked(figure(model, "p", label).map_or("", stars)))

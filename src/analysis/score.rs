@@ -3,9 +3,9 @@
 use crate::error::Result;
 use crate::estimators::ols::OlsFit;
 use crate::formula::Unseen;
-use crate::model::{Family, Model, Units, Value};
+use crate::model::{Family, HeldOut, Metrics, Model, Units, Value};
 use crate::report::{Cell, Report};
-use crate::resample::{FoldPlan, HeldOut, Metrics};
+use crate::resample::FoldPlan;
 use crate::table::{Rows, Table, Vector};
 use crate::words::counted;
 

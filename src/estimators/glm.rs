@@ -246,10 +246,6 @@ impl Model for GlmFit {
         self.settings.family
     }
 
-    fn parameters(&self) -> Option<f64> {
-        Some(self.fit.solution.rank() as f64)
-    }
-
     fn describe(&self) -> Result<Report> {
         let (name, null) = (self.training.response_label(), self.null_deviance()?);
         let scale = match (self.settings.family, &self.training.classes) {

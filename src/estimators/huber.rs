@@ -109,10 +109,6 @@ impl Model for HuberFit {
         Some(&self.solution)
     }
 
-    fn parameters(&self) -> Option<f64> {
-        Some(self.solution.rank() as f64)
-    }
-
     fn describe(&self) -> Result<Report> {
         let own = [
             ("Robust scale", Cell::Number(self.scale)),

@@ -70,7 +70,9 @@ impl Pca {
     }
 
     pub fn cumulative(&self) -> Vec<f64> {
-        self.ratios().into_iter().scan(0.0, |sum, ratio| Some(*sum += ratio).map(|()| *sum)).collect()
+        let mut shares = self.ratios();
+        (1..shares.len()).for_each(|component| shares[component] += shares[component - 1]);
+        shares
     }
 
     /// The complete rows of a table, or of the one that was analysed, centred and scaled.

@@ -113,8 +113,9 @@ pub fn panels(column: &Series, by: Option<&Series>, form: Form, overlay: bool) -
                     empty
                         .with_all(each.map(|(series, (name, values))| bars(values, edges).series(series).named(*name))),
                 ],
-                false => each
-                    .map(|(_, (name, values))| empty.clone().titled(*name).with(bars(values, edges).series(0)))
+                false => samples
+                    .iter()
+                    .map(|(name, values)| empty.clone().titled(*name).with(bars(values, edges).series(0)))
                     .collect(),
             }
         }

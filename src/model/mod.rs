@@ -4,17 +4,20 @@
 mod coefficients;
 mod family;
 mod training;
+mod validate;
 mod value;
 
 pub use coefficients::{Coefficients, Uncertainty};
 pub use family::Family;
 pub use training::Training;
+pub use validate::{HeldOut, Metrics};
 pub use value::{Fields, Shown, Value};
 
 use crate::error::Result;
 use crate::formula::{Design, Dropped, Formula, Inverse, Unseen};
 use crate::numeric::solve::Solution;
 use crate::report::Report;
+use crate::resample::Curve;
 use crate::table::{Rows, Vector};
 use std::any::Any;
 use std::sync::Arc;
@@ -114,11 +117,11 @@ pub trait Model: Any + Send + Sync {
 
     /// The effective number of parameters, where there is such a count.
     fn parameters(&self) -> Option<f64> {
-        None
+        self.solution().map(|solution| solution.rank() as f64)
     }
 
     /// The errors by which it chose a setting of its own.
-    fn curve(&self) -> Option<&crate::resample::Curve> {
+    fn curve(&self) -> Option<&Curve> {
         None
     }
 

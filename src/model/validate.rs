@@ -1,10 +1,10 @@
 //! Cross-validation of any model, and the measures of error.
 
-use super::{Folds, Loss, Score};
+use super::{Family, Model, Units};
 use crate::error::Result;
 use crate::formula::Unseen;
-use crate::model::{Family, Model, Units};
 use crate::numeric::stats::{scatter, sum, sum_by};
+use crate::resample::{Folds, Loss, Score};
 
 /// Each row's response, and its prediction by a model that never saw it. Both are missing where there is none.
 pub struct HeldOut {

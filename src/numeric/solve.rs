@@ -141,9 +141,9 @@ fn reduce<Part: Send>(
     let (rows, size) = (problem.columns.row_count(), problem.columns.layout().slots + 1);
     let block_rows = problem.columns.layout().block_rows().max(2 * size);
     let progress = Progress::start("fitting", rows.div_ceil(block_rows));
-    let merge_all = |parts: &mut dyn Iterator<Item = Result<Part>>| {
+    let merge_all = |mut parts: &mut dyn Iterator<Item = Result<Part>>| {
         let first = parts.next().unwrap_or_else(|| block(&Picks::Range(0..0)))?;
-        parts.fold(Ok(first), |merged, part| merge(merged?, part?))
+        Iterator::try_fold(&mut parts, first, |merged, part| merge(merged, part?))
     };
     let parts = in_parallel(&stretches(rows, 6 * size * size.min(rows))?, |stretch| {
         merge_all(

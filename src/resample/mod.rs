@@ -1,11 +1,9 @@
-//! Folds, cross-validation, and the rules that choose among candidates.
+//! Folds, their scores, and the rules that choose among candidates.
 
 mod choice;
 mod curve;
 mod folds;
-mod validate;
 
 pub use choice::{Choice, Loss, Rule, Score};
 pub use curve::{Curve, Validation};
 pub use folds::{FoldPlan, Folds, group_moments};
-pub use validate::{HeldOut, Metrics};

@@ -39,7 +39,7 @@ pub fn follow(mut value: Value, mut path: &str) -> Result<Value> {
         let known: Vec<String> = field_names(&value).iter().map(|name| name_as_typed(name)).collect();
         let otherwise = match known.len() {
             0 => "only tables, records and models have fields".into(),
-            ..=40 => format!("it has {}", known.join(", ")),
+            1..=40 => format!("it has {}", known.join(", ")),
             _ => format!("it has {}", listed(&known)),
         };
         return Err(

@@ -30,7 +30,7 @@ const FOREIGN_NAMES: [(&str, &str); 16] = [
 ];
 
 /// The longest start of a dotted name that `find` knows, and the fields after it.
-fn split_known<'a, T>(name: &'a str, find: impl Fn(&str) -> Option<T>) -> Option<(T, Option<&'a str>)> {
+fn split_known<T>(name: &str, find: impl Fn(&str) -> Option<T>) -> Option<(T, Option<&str>)> {
     let dotted = name.rmatch_indices('.').map(|(at, _)| (&name[..at], Some(&name[at + 1..])));
     [(name, None)].into_iter().chain(dotted).find_map(|(start, rest)| Some((find(start)?, rest)))
 }

@@ -76,10 +76,6 @@ impl Model for OlsFit {
         Some(&self.solution)
     }
 
-    fn parameters(&self) -> Option<f64> {
-        Some(self.solution.rank() as f64)
-    }
-
     fn describe(&self) -> Result<Report> {
         let ((f, p), residuals) = (self.overall_test()?, self.residual_shape()?);
         let test = format!(

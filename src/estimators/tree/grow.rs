@@ -143,20 +143,19 @@ impl Tree {
             else {
                 continue;
             };
-            let mut sides = [(0.0, 0); 2];
+            let mut first_rows = 0;
             for entry in &sorted[column][range.clone()] {
                 let is_first = test.is_first(entry.value) == Some(true);
                 goes_first[entry.row as usize] = is_first;
-                let side = &mut sides[usize::from(!is_first)];
-                *side = (side.0 + centred(entry), side.1 + 1);
+                first_rows += usize::from(is_first);
             }
             if gain <= 1e-13 * sorted[column][range.clone()].iter().map(|entry| centred(entry).powi(2)).sum::<f64>() {
                 continue;
             }
             sorted.iter_mut().for_each(|entries| partition(&mut entries[range.clone()], &goes_first, &mut spare));
-            let (first_child, middle) = (nodes.len(), range.start + sides[0].1);
+            let (first_child, middle) = (nodes.len(), range.start + first_rows);
             nodes[node].fork = Some(Fork { column, test, gain, first_child });
-            nodes.extend(sides.map(|(total, rows)| Node { mean: mean + total / rows as f64, rows, fork: None }));
+            nodes.extend([range.start..middle, middle..range.end].map(|side| leaf(&sorted[column][side], target)));
             pending.extend([
                 (first_child + 1, middle..range.end, depth + 1),
                 (first_child, range.start..middle, depth + 1),
@@ -179,6 +178,13 @@ impl Tree {
     pub fn leaves(&self) -> usize {
         self.nodes.len().div_ceil(2)
     }
+}
+
+/// Its mean is taken about one of its own values, so that it is exact where they are all equal.
+fn leaf(entries: &[Entry], target: &[f64]) -> Node {
+    let pivot = target[entries[0].row as usize];
+    let total: f64 = entries.iter().map(|entry| target[entry.row as usize] - pivot).sum();
+    Node { mean: pivot + total / entries.len() as f64, rows: entries.len(), fork: None }
 }
 
 /// Stable, and without a branch that would be mispredicted half the time.

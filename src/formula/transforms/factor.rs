@@ -113,10 +113,10 @@ impl Levels {
         let lookup = match sample.levels() {
             Some(texts) => {
                 let places: HashMap<&String, u32> = self.names.iter().zip(0..).collect();
-                Lookup::ByCode(texts.iter().map(|text| places.get(text).copied()).collect())
+                Lookup::Codes(texts.iter().map(|text| places.get(text).copied()).collect())
             }
-            None if self.values.is_text() => Lookup::ByName(self.names.iter().cloned().zip(0..).collect()),
-            None => Lookup::ByValue(self.values.values().to_vec()),
+            None if self.values.is_text() => Lookup::Names(self.names.iter().cloned().zip(0..).collect()),
+            None => Lookup::Values(self.values.values().to_vec()),
         };
         Ok(Matcher { node: node.clone(), lookup })
     }
@@ -142,9 +142,9 @@ fn check_meant_as_text(variable: &Variable, rows: &Rows, names: &[String]) -> Re
 }
 
 enum Lookup {
-    ByCode(Vec<Option<u32>>),
-    ByValue(Vec<f64>),
-    ByName(HashMap<String, u32>),
+    Codes(Vec<Option<u32>>),
+    Values(Vec<f64>),
+    Names(HashMap<String, u32>),
 }
 
 /// Finds the learnt level of each row of one table.
@@ -159,11 +159,11 @@ impl Matcher {
         let column = self.node.evaluate_at(table, picks)?.stretched(picks.len())?;
         let level = |&value: &f64| match &self.lookup {
             _ if value.is_nan() => None,
-            Lookup::ByCode(levels) => levels[value as usize],
-            Lookup::ByValue(values) => {
+            Lookup::Codes(levels) => levels[value as usize],
+            Lookup::Values(values) => {
                 values.binary_search_by(|known| known.total_cmp(&(value + 0.0))).ok().map(|level| level as u32)
             }
-            Lookup::ByName(levels) => levels.get(&column.spell(value)?).copied(),
+            Lookup::Names(levels) => levels.get(&column.spell(value)?).copied(),
         };
         Ok(column.values().iter().map(level).collect())
     }
