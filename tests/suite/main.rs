@@ -1,0 +1,19 @@
+//! rgs as its users meet it. Nothing here needs a network, R or Python.
+
+mod support;
+
+mod command_line;
+mod documents;
+mod downloads;
+mod estimators;
+mod figures;
+mod fuzzing;
+mod inference;
+mod language;
+mod least_squares;
+mod loading;
+mod peers;
+mod prompt;
+mod saving;
+mod searches;
+mod transcripts;
