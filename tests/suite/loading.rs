@@ -221,6 +221,7 @@ fn what_is_broken_or_ambiguous_is_named() {
         ("y,x\n1,2\n3,4,5\n6,7\n", &["line 3 has 3 cells"]),
         ("y,x\n1,2\n\n3,4\n5,6,7\n", &["line 5"]),
         ("y,x\n1,2\n3,\"4\n5,6\n", &["quote on line 3"]),
+        ("y,x\na,b\nc,\"", &["quote on line 3"]),
         (" \n\n", &["empty"]),
         ("y,x\nm,kg\n1,2\n3,4\n5,6\n", &["lines 1 and 2", "units=true"]),
         ("y,x\n1,\"1,234\"\n2,\"2,345\"\n", &["\"1,234\"", "decimal="]),

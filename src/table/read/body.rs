@@ -71,7 +71,12 @@ impl<'a> Body<'a> {
         if let Separator::Byte(separator) = layout.separator {
             let text = text[layout.start..].trim_end_matches(['\r', '\n']);
             let mut body = Self { text: text.into(), separator, rows: 0, columns: Vec::new() };
-            if layout.sample.first().is_none_or(|row| row.start == layout.start) && body.parse(&plain, true)? {
+            // polars panics on a last cell that is only an opening quote.
+            let ends_open = text
+                .strip_suffix('"')
+                .is_some_and(|rest| rest.bytes().last().is_none_or(|last| [separator, b'\n'].contains(&last)));
+            let starts_at_once = layout.sample.first().is_none_or(|row| row.start == layout.start);
+            if starts_at_once && !ends_open && body.parse(&plain, true)? {
                 return Ok(body);
             }
         }
