@@ -132,7 +132,7 @@ impl Formula {
         let own = self.response.iter().chain(&self.variables).chain(&self.offsets).chain(&self.required);
         let variables: Vec<&Variable> = own.chain(others.iter().copied()).collect();
         if rows.is_empty() {
-            refuse!("{} has no rows", rows.table.name; "`undo` steps back from a filter that kept none");
+            refuse!("{} has no rows", rows.table.name; "load a table that has some, or `undo` a filter that kept none");
         }
         let (usable, dropped) = scan(&variables, rows, Err)?;
         match dropped.count {

@@ -152,13 +152,15 @@ pub fn changes_on_loading(table: &Table) -> Option<String> {
                 || dates::read_date(text).is_some()
                 || text.to_lowercase().parse::<bool>().is_ok()
         };
-        texts.iter().any(|text| text.is_empty() || text == "NA" || text.trim() != text)
+        texts
+            .iter()
+            .any(|text| text.is_empty() || text == "NA" || text.trim() != text || text.contains(['\u{a0}', '\u{202f}']))
             || !texts.is_empty() && texts.iter().all(is_typed)
     };
     let names: Vec<&str> = table.columns().filter(|(_, column)| is_at_risk(column)).map(|(name, _)| name).collect();
     (!names.is_empty()).then(|| {
         format!(
-            "text in {} may load back as numbers, dates or missing, or trimmed; .parquet keeps it as it is",
+            "text in {} may load back as numbers, dates or missing, or with other blanks; .parquet keeps it as it is",
             crate::words::listed(names)
         )
     })

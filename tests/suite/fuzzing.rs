@@ -5,6 +5,7 @@
 use crate::support::{Desk, explain};
 use rgs::expr::signature::{Form, Param, Signature, Takes};
 use rgs::numeric::random::Random;
+use rgs::syntax::tokens::tokens;
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
@@ -243,6 +244,35 @@ fn no_statement_faults() {
         let statement = writer.statement();
         desk.session = start.clone();
         fault_in(&mut desk, &statement).map(|fault| format!("{statement}\n    {fault}"))
+    };
+    assert_no_faults(&(0..setting("RGS_FUZZ_CASES", 6000)).filter_map(attempt).collect::<Vec<_>>());
+}
+
+#[test]
+fn no_garbled_script_faults() {
+    let scripts = [
+        "for i in v { if i > 1 and not b[i] { print i, \"a\" } else { w = [i, -i]^2 } }",
+        "a = repeat 3 { use table(q=normal(5)); table(s=sd(q)) }\nassert nrow(a) == 3, \"three\"",
+        "f = log(z) ~ (x + g + n)^2 - x:n + poly(y, 2) / b - 1; f.coef[\"x\"].p; update f, ~ . - g",
+        "#' prose {m.r2}\nderive `a b` = ifelse(u in [1, NA], lag(x), x % 2), e = d + 1 # note\nsort -e, g",
+        "tune(ols(y ~ poly(x, j)), j=[1, 2], folds=row() % 3).results[2]; test m, 2 * x == Intercept / 3",
+        "summarize a = mean(x), by=g; predict m, table(x=[1, 2], g=g[1]), level=0.9; t.x[t.z > 3]; undo",
+    ];
+    let split = |script: &'static str| -> Vec<&str> {
+        let starts: Vec<usize> = tokens(script).map(|token| token.range.start).chain([script.len()]).collect();
+        starts.windows(2).map(|pair| &script[pair[0]..pair[1]]).collect()
+    };
+    let (scripts, mut dice, mut desk) = (scripts.map(split), Dice::new(), Desk::after(SETUP));
+    let (words, start) = (scripts.concat(), desk.session.clone());
+    let attempt = |_| {
+        let mut script = scripts[dice.0.below(scripts.len())].clone();
+        for _ in 0..dice.pick(&[1, 1, 1, 2, 4]) {
+            let (at, count) = (dice.0.below(script.len()), dice.pick(&[0, 1, 1, 1, 3]));
+            let added: Vec<&str> = (0..count).map(|_| dice.pick(&words)).collect();
+            script.splice(at..at + dice.0.below(2), added);
+        }
+        desk.session = start.clone();
+        fault_in(&mut desk, &script.concat()).map(|fault| format!("{}\n    {fault}", script.concat()))
     };
     assert_no_faults(&(0..setting("RGS_FUZZ_CASES", 6000)).filter_map(attempt).collect::<Vec<_>>());
 }

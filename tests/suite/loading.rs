@@ -179,6 +179,7 @@ fn small_files_give_their_values() {
     for (text, options, expected) in [
         ("x\n1,5\n2,25\n", "", r#"{"x":[1.5,2.25]}"#),
         ("at\nNA\n2024-01-02 03:04\n", "", r#"{"at":[null,"2024-01-02 03:04:00"]}"#),
+        ("a\u{a0}b,n\nNew\u{a0}York,1\nNew York\u{200b},2\n", "", r#"{"a b":["New York","New York"],"n":[1,2]}"#),
         ("code\na|b\n", "", r#"{"code":["a|b"]}"#),
         ("name\nJo Lee\nAl Fox\n", "", r#"{"name":["Jo Lee","Al Fox"]}"#),
         ("a,b\n\"1,234\",2.5\n", "", r#"{"a":[1234],"b":[2.5]}"#),

@@ -3,7 +3,7 @@
 use super::Options;
 use super::body::{Body, Raw};
 use super::header::Layout;
-use super::typing::{Typing, unguarded};
+use super::typing::{Typing, as_seen};
 use crate::error::Result;
 use crate::numeric::stats::range;
 use crate::syntax::name_as_typed;
@@ -76,7 +76,7 @@ fn is_unnamed(name: &str) -> bool {
 
 fn names(layout: &Layout) -> Vec<String> {
     let name = |(index, name): (usize, &String)| {
-        if name.is_empty() { format!("V{}", index + 1) } else { unguarded(name).to_owned() }
+        if name.is_empty() { format!("V{}", index + 1) } else { as_seen(name).into_owned() }
     };
     layout.names.iter().enumerate().map(name).collect()
 }

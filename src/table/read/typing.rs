@@ -10,6 +10,7 @@ use crate::table::dates::{self, DateOrder, read_date};
 use crate::table::numbers::{self, DecimalMark, is_missing_mark, read_number};
 use crate::table::{Kind, Vector};
 use crate::words::{counted, listed, quoted};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 enum Content {
@@ -45,8 +46,12 @@ pub fn needs_guard(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
 }
 
-pub fn unguarded(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
+/// A name or text cell as its reader sees it. What cannot be seen would otherwise split one category in two.
+pub fn as_seen(cell: &str) -> Cow<'_, str> {
+    const UNBREAKABLE: [char; 2] = ['\u{a0}', '\u{202f}'];
+    let cell = cell.trim_matches(|mark: char| mark.is_whitespace() || ['\0', '\u{200b}', '\u{feff}'].contains(&mark));
+    let cell = cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell);
+    if cell.is_ascii() { cell.into() } else { cell.replace(UNBREAKABLE, " ").into() }
 }
 
 impl<'a> Typing<'a> {
@@ -176,7 +181,7 @@ impl<'a> Typing<'a> {
                 _ => {
                     let is_present = |cell: &&str| !matches!(*cell, "" | "NA") && !self.is_given_mark(cell);
                     let text = Vector::optional_texts(
-                        (0..self.rows).map(|row| Some(cells.get(row)).filter(is_present).map(unguarded)),
+                        (0..self.rows).map(|row| Some(cells.get(row)).filter(is_present).map(as_seen)),
                     );
                     notes.extend(
                         doubt_about(&name, &text)
