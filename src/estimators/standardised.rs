@@ -99,7 +99,7 @@ impl Standardised {
         let response: Vec<f64> = response.iter().map(|value| value - response_centre).collect();
         let (along, response_squares) =
             (matrix.column_iter().map(|column| dot(column.as_slice(), &response)).collect(), dot(&response, &response));
-        if !(response_squares + scales.iter().map(|scale| scale * scale).sum::<f64>()).is_finite() {
+        if !(response_squares + dot(&scales, &scales) + dot(matrix.as_slice(), matrix.as_slice())).is_finite() {
             refuse!("a column's values are too large to square (over 1e150)"; "change its units");
         }
         Ok(Self {

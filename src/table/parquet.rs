@@ -2,13 +2,14 @@
 
 use super::{Kind, Table, Vector, dates};
 use crate::context::{checkpoint, require_length};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::syntax::name_as_typed;
 use polars::prelude::{Column, DataFrame, DataType, IntoColumn, ParquetWriter, Series, TimeUnit};
 use polars_arrow::array::{Array, PrimitiveArray};
 use polars_arrow::datatypes::{ArrowDataType, Field};
 use polars_arrow::types::NativeType;
 use polars_buffer::Buffer;
+use polars_parquet::parquet::page::CompressedPage;
 use polars_parquet::read::{
     BasicDecompressor, FileMetadata, PageReader, column_iter_to_arrays, infer_schema, read_metadata,
 };
@@ -18,8 +19,12 @@ pub fn read(bytes: &Buffer<u8>, notes: &mut Vec<String>) -> Result<Table> {
     // polars panics on some damaged files.
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| read_columns(bytes, notes)));
     outcome
-        .unwrap_or_else(|_| Err(error!("it is damaged")))
+        .unwrap_or_else(|_| Err(damaged()))
         .map_err(|cause| cause.within("the Parquet file cannot be read").hint("copy or export it again"))
+}
+
+fn damaged() -> Error {
+    error!("it is damaged")
 }
 
 /// Column by column, because polars is built without its rarer types and would refuse the whole file for one of them.
@@ -58,10 +63,20 @@ fn arrays_of(bytes: &Buffer<u8>, metadata: &FileMetadata, field: &Field) -> Resu
     let mut arrays = Vec::new();
     for chunk in metadata.row_groups.iter().filter_map(|group| group.columns_under_root_iter(&field.name)?.next()) {
         let own = bytes.clone().sliced(chunk.byte_range().start as usize..chunk.byte_range().end as usize);
-        let pages = BasicDecompressor::new(PageReader::new(Cursor::new(own), chunk, Vec::new(), 1 << 30), Vec::new());
+        let pages = || PageReader::new(Cursor::new(own.clone()), chunk, Vec::new(), 1 << 30);
+        // polars allocates for whatever count a page claims, and a failed allocation would end the session.
+        let mut rows_left = metadata.num_rows;
+        for page in pages() {
+            if let CompressedPage::Data(page) = page.map_err(|_| damaged())? {
+                rows_left = rows_left.checked_sub(page.num_values()).ok_or_else(damaged)?;
+            }
+        }
+        if chunk.num_values() != (metadata.num_rows - rows_left) as i64 {
+            return Err(damaged());
+        }
         arrays.extend(
             column_iter_to_arrays(
-                vec![pages],
+                vec![BasicDecompressor::new(pages(), Vec::new())],
                 vec![&chunk.descriptor().descriptor.primitive_type],
                 field.clone(),
                 None,

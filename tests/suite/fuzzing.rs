@@ -338,3 +338,15 @@ fn no_file_faults() {
     };
     assert_no_faults(&(0..setting("RGS_FUZZ_CASES", 3000)).filter_map(attempt).collect::<Vec<_>>());
 }
+
+#[test]
+fn what_long_runs_found_stays_fixed() {
+    let mut desk = Desk::after(&format!("{SETUP}; save table(a=[1.5, 2.5]), \"a.parquet\""));
+    assert!(desk.refusal("pca(y, huge * huge, scale=false, data=head(2))").contains("too large to square"));
+    // A page that claims to hold −1 values.
+    let mut bytes = std::fs::read(desk.path("a.parquet")).unwrap();
+    let count = bytes.windows(3).position(|field| field == [0x2c, 0x15, 4]).unwrap() + 2;
+    bytes[count] = 1;
+    desk.write("a.parquet", bytes);
+    assert!(desk.refusal("load \"a.parquet\"").contains("cannot be read"));
+}
