@@ -86,8 +86,8 @@ pub fn require_memory(numbers: f64, what: &str) -> Result<()> {
 /// Checks the length of a list or table that is about to be made, `width` values to an element.
 pub fn require_length(length: f64, width: usize, what: &str) -> Result<usize> {
     if length > MAX_LENGTH as f64 {
-        refuse!("{what} would have {} elements, and the limit is {}", if length < 1e15 { grouped(length as usize) } else { trimmed(length, 3) }, grouped(MAX_LENGTH);
-            "ask for fewer");
+        let count = if length < 1e15 { grouped(length as usize) } else { trimmed(length, 3) };
+        refuse!("{what} would have {count} elements, and the limit is {}", grouped(MAX_LENGTH); "ask for fewer");
     }
     require_memory(length * width as f64, what)?;
     Ok(length as usize)

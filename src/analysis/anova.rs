@@ -191,10 +191,12 @@ pub fn of_models(mut models: Vec<Arc<dyn Model>>) -> Result<Value> {
     for pair in models.windows(2) {
         let (smaller, larger) = (&*pair[0], &*pair[1]);
         if let Some(reason) = mismatch(smaller, larger) {
-            refuse!("the models {reason}, so no test can compare them"; "fit both on the same rows and response, after dropna if need be; or use compare …, folds=10");
+            refuse!("the models {reason}, so no test can compare them";
+                "fit both on the same rows and response, after dropna if need be; or use compare …, folds=10");
         }
         if !smaller.solution().map_or(Ok(false), |solution| is_nested(smaller, solution, larger))? {
-            refuse!("the models are not nested: {} is no special case of {}", smaller.formula().text, larger.formula().text; "compare …, folds=10 ranks any models");
+            refuse!("the models are not nested: {} is no special case of {}", smaller.formula().text, larger.formula().text;
+                "compare …, folds=10 ranks any models");
         }
     }
     let (largest, labels) =
@@ -216,7 +218,8 @@ pub fn of_models(mut models: Vec<Arc<dyn Model>>) -> Result<Value> {
     let (value, report) = match ols {
         Some(fit) => {
             if !matches!(fit.settings.errors, Errors::Classic) {
-                refuse!("this F test assumes classic errors, and the largest model has robust ones"; "use anova m, or test m, a == 0, b == 0, which take its errors");
+                refuse!("this F test assumes classic errors, and the largest model has robust ones";
+                    "use anova m, or test m, a == 0, b == 0, which take its errors");
             }
             let row = |&[df_resid, rss, df, ss]: &[f64; 4]| {
                 let f = if fit.can_test() && df > 0.0 { ss / df / fit.rse().powi(2) } else { f64::NAN };

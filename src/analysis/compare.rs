@@ -122,7 +122,8 @@ pub fn side_by_side(entries: &[Entry]) -> Result<Value> {
     );
     notes.extend(reason.map(|reason| {
         format!(
-            "The measures of fit are blank because the models {reason}. With folds=, compare ranks them on common rows."
+            "The measures of fit are blank because the models {reason}. With folds=, compare ranks them on common \
+             rows."
         )
     }));
     notes.extend(mixes_centring.then(|| {

@@ -45,7 +45,11 @@ impl Reader<'_> {
         match &expr.kind {
             ExprKind::Group(inner) | ExprKind::Unary(UnaryOp::Positive, inner) => self.read(inner),
             ExprKind::Unary(UnaryOp::Negate, inner) => Ok(-self.read(inner)?),
-            ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide), left, right) => {
+            ExprKind::Binary(
+                op @ (BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide),
+                left,
+                right,
+            ) => {
                 let (left, right) = (self.read(left)?, self.read(right)?);
                 match (op, constant(&left), constant(&right)) {
                     (BinaryOp::Add, ..) => Ok(left + right),
@@ -53,12 +57,17 @@ impl Reader<'_> {
                     (BinaryOp::Multiply, Some(factor), _) => Ok(right * factor),
                     (BinaryOp::Multiply, _, Some(factor)) => Ok(left * factor),
                     (_, _, Some(divisor)) if divisor != 0.0 => Ok(left / divisor),
-                    _ => refuse!("this is not linear in the coefficients"; "multiply and divide them only by numbers; an interaction is written a:b"),
+                    _ => refuse!("this is not linear in the coefficients";
+                        "multiply and divide them only by numbers; an interaction is written a:b"),
                 }
             }
             _ => (self.number)(expr).map(|value| unit(slots, value)).map_err(|_| {
                 let known = &labels[self.model.training().recipe.coefficient_slots()];
-                error!("the model has no coefficient {expr}").suggest(&expr.to_string(), known, format!("it has {}; a label with blanks goes in `backticks`", listed(known)))
+                error!("the model has no coefficient {expr}").suggest(
+                    &expr.to_string(),
+                    known,
+                    format!("it has {}; a label with blanks goes in `backticks`", listed(known)),
+                )
             }),
         }
         .at(&expr.span)
@@ -82,7 +91,9 @@ pub fn test(model: &dyn Model, statements: &[&Expr], number: &mut dyn FnMut(&Exp
         };
         let used: Vec<usize> = (0..slots).filter(|&slot| difference[slot] != 0.0).collect();
         if used.is_empty() || used.iter().any(|&slot| !solution.is_kept(slot)) {
-            return Err(error!("this says nothing of a coefficient that was estimated"; "m.coef lists them, and m.aliased those left out").at(&statement.span));
+            return Err(error!("this says nothing of a coefficient that was estimated";
+                "m.coef lists them, and m.aliased those left out")
+            .at(&statement.span));
         }
         weights.set_column(index, &difference.rows(0, slots));
         gaps.push(

@@ -83,9 +83,18 @@ pub fn influence(fit: &OlsFit) -> Result<Value> {
         .map(|position| rows.id(position) + 1)
         .collect();
     let notes = [
-        (!alone.is_empty()).then(|| format!("Leverage 1 in {}: {}. Each alone decides a coefficient and is fitted exactly, so it has no residual to judge.", counted(alone.len(), "row"), listed(&alone))),
+        (!alone.is_empty()).then(|| {
+            format!(
+                "Leverage 1 in {}: {}. Each alone decides a coefficient and is fitted exactly, so it has no residual \
+                 to judge.",
+                counted(alone.len(), "row"),
+                listed(&alone)
+            )
+        }),
         Some(match fit.can_test() {
-            true => "Sways the fit: Cook's distance over 0.5. Outlier: a residual too large for chance among so many rows. Far out: leverage over three times the average.".into(),
+            true => "Sways the fit: Cook's distance over 0.5. Outlier: a residual too large for chance among so many \
+                     rows. Far out: leverage over three times the average."
+                .into(),
             false => "The fit is exact, so there are no residuals to judge.".into(),
         }),
     ];

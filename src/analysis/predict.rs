@@ -114,7 +114,8 @@ fn determined<'a>(model: &dyn Model, design: Design<'a>, notes: &mut Vec<String>
     if rows.len() < design.rows.len() {
         let count = counted(design.rows.len() - rows.len(), "row");
         notes.push(format!(
-            "No prediction for {count}: it would depend on a coefficient that the data could not determine (m.aliased)."
+            "No prediction for {count}: it would depend on a coefficient that the data could not determine \
+             (m.aliased)."
         ));
     }
     Ok(design.over(&rows))

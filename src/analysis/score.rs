@@ -52,7 +52,8 @@ pub fn score(model: &dyn Model, table: Option<&Table>, unseen: Unseen, units: Un
     };
     let unscored = actual.iter().zip(&predicted).filter(|(actual, fit)| actual.is_nan() || fit.is_nan()).count();
     if unscored == rows.len() {
-        refuse!("no row of {} has both a response and a prediction", rows.table.name; "give a table with the model's columns filled in");
+        refuse!("no row of {} has both a response and a prediction", rows.table.name;
+            "give a table with the model's columns filled in");
     }
     // New rows need not have the column of frequencies.
     let frequencies = training.spec.estimator.frequencies(&rows).unwrap_or_default();
@@ -81,7 +82,8 @@ pub fn cross_validate(model: &dyn Model, plan: &FoldPlan, units: Units) -> Resul
     let held_out = HeldOut::of(model, &folds, units)?;
     let (metrics, unscored) = (held_out.metrics(), held_out.unscored(&folds));
     if metrics.n == 0.0 {
-        refuse!("no held-out row could be predicted: each has a level that its fold never saw"; "use other folds, or leave that factor out");
+        refuse!("no held-out row could be predicted: each has a level that its fold never saw";
+            "use other folds, or leave that factor out");
     }
     let mut figures = vec![
         ("mse", "MSE", metrics.mse),

@@ -62,7 +62,8 @@ impl Typical {
     pub fn for_made_up_rows(model: &dyn Model) -> Result<Self> {
         match model.formula().variables.iter().find(|variable| variable.inputs.iter().any(|input| input.uses_order())) {
             Some(variable) => {
-                refuse!("{} depends on the order of the rows, so it cannot be set freely", variable.typed; "derive it as a column first, and fit on that")
+                refuse!("{} depends on the order of the rows, so it cannot be set freely", variable.typed;
+                    "derive it as a column first, and fit on that")
             }
             None => Self::of(model),
         }

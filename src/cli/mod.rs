@@ -30,7 +30,8 @@ pub const STACK_BYTES: usize = 96 << 20;
 #[command(
     version,
     args_conflicts_with_subcommands = true,
-    after_help = "Try:  rgs --data credit -e 'Balance ~ Rating + Income + Student'\nAt the prompt, `help` lists the commands."
+    after_help = "Try:  rgs --data credit -e 'Balance ~ Rating + Income + Student'\nAt the prompt, `help` lists the \
+                  commands."
 )]
 struct Arguments {
     #[command(subcommand)]

@@ -52,7 +52,8 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "tune",
-        "Cross-validates a call for each combination of values. A name that the call does not use is passed as its option.",
+        "Cross-validates a call for each combination of values. A name that the call does not use is passed as its \
+         option.",
         "load auto\ntune ols(mpg ~ poly(horsepower, d)), d=seq(1, 6)",
         &[
             required("call", Takes::Unevaluated, "a call that fits a model"),
@@ -211,7 +212,8 @@ fn tune(call: &mut Call) -> Result<Value> {
         .collect::<Result<Vec<(String, Vector)>>>()?;
     let count: f64 = lists.iter().map(|(_, values)| values.len() as f64).product();
     if lists.is_empty() || !(1.0..=MOST_CANDIDATES).contains(&count) {
-        refuse!("tune needs from 1 to {MOST_CANDIDATES} combinations of values"; "write tune y ~ poly(x, d), d=seq(1, 5)");
+        refuse!("tune needs from 1 to {MOST_CANDIDATES} combinations of values";
+            "write tune y ~ poly(x, d), d=seq(1, 5)");
     }
     let (settings, table) = (verbs::grid(&lists)?, call.optional_table("data")?.or(call.session.state.table.clone()));
     let (mut candidates, mut fitted, mut rows) = (Vec::new(), Vec::new(), None);
@@ -228,7 +230,8 @@ fn tune(call: &mut Call) -> Result<Value> {
         let (own, first): (&Table, &Rows) =
             (&model.training().rows.table, rows.get_or_insert_with(|| Rows::all(&model.training().rows.table)));
         if !own.is(&first.table) {
-            refuse!("each candidate has a table of its own, so they cannot share folds"; "make the table first, and give it to tune as data=");
+            refuse!("each candidate has a table of its own, so they cannot share folds";
+                "make the table first, and give it to tune as data=");
         }
         candidates.push(model.spec().clone());
         fitted.extend(((index + 1) * own.height() <= MOST_ROWS_KEPT).then_some(model));

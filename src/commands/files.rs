@@ -130,7 +130,9 @@ fn read_source(call: &mut Call, source: &str) -> Result<(Loaded, read::Bytes)> {
 fn load(call: &mut Call) -> Result<Value> {
     let place = &call.required("source").span;
     let Ok(Some(source)) = call.word("source") else {
-        return Err(error!("load needs the name of a file or of built-in data"; "put a file's name in quotes: load \"{}\"", place.text()).at(place));
+        return Err(error!("load needs the name of a file or of built-in data";
+            "put a file's name in quotes: load \"{}\"", place.text())
+        .at(place));
     };
     let fallback = call
         .word("fallback")?
@@ -185,7 +187,8 @@ pub fn write_value(call: &mut Call, value: &Value, path: &Path) -> Result<()> {
             Value::Table(table) => table.clone(),
             Value::Vector(values) => Table::new([("value", values.clone())])?,
             other => {
-                refuse!(".{extension} holds a table, but this is {}", other.description(); "save one of its tables, such as m.coef, or use .md, .html, .tex or .json")
+                refuse!(".{extension} holds a table, but this is {}", other.description();
+                    "save one of its tables, such as m.coef, or use .md, .html, .tex or .json")
             }
         };
         write::atomically(path, |out| writer(&table, out))?;
@@ -208,7 +211,8 @@ pub fn write_value(call: &mut Call, value: &Value, path: &Path) -> Result<()> {
             )
             .into_bytes(),
             _ => {
-                refuse!("rgs cannot tell a format from the name {}", path.display(); "end it in .csv, .tsv, .xlsx, .parquet, .md, .html, .tex, .json, .svg or .png")
+                refuse!("rgs cannot tell a format from the name {}", path.display();
+                    "end it in .csv, .tsv, .xlsx, .parquet, .md, .html, .tex, .json, .svg or .png")
             }
         };
         write::atomically(path, |out| Ok(out.write_all(&bytes)?))?;

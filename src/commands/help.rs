@@ -24,8 +24,9 @@ pub const TOPICS: [Topic; 2] = [
     Topic {
         names: &["formulas", "formula"],
         title: "Formulas",
-        text: "The response stands on the left of ~ and the terms on the right. A bare formula is fitted by least squares. \
-               Text and true/false columns are factors. What a term learns, such as a mean or knots, is reused to predict.",
+        text: "The response stands on the left of ~ and the terms on the right. A bare formula is fitted by least \
+               squares. Text and true/false columns are factors. What a term learns, such as a mean or knots, is \
+               reused to predict.",
         forms: &[
             ("y ~ a + b", "an intercept, a and b"),
             ("y ~ . - b", "every other column except b"),
@@ -48,8 +49,8 @@ pub const TOPICS: [Topic; 2] = [
     Topic {
         names: &["language", "for", "if", "repeat"],
         title: "The language",
-        text: "Everything is a call, and the outermost one may drop its parentheses. A statement ends at a new line or ;. \
-               Commands work on the current table and the last model unless given others.",
+        text: "Everything is a call, and the outermost one may drop its parentheses. A statement ends at a new line \
+               or ;. Commands work on the current table and the last model unless given others.",
         forms: &[
             ("m = y ~ x", "binds a name, and shows nothing"),
             ("m.r2", "a field; names(m) lists them"),
@@ -99,7 +100,10 @@ fn overview() -> Report {
             .collect::<Vec<_>>()
     };
     Report::titled("rgs: a formula in, a summary out")
-        .text("Start with `load credit`, then `Balance ~ Rating + Income + Student`. `help NAME` explains any name below; `help formulas` and `help language` give the rest.")
+        .text(
+            "Start with `load credit`, then `Balance ~ Rating + Income + Student`. `help NAME` explains any name \
+             below; `help formulas` and `help language` give the rest.",
+        )
         .grid(Grid::new(["Commands", ""], names(command_sections())))
         .grid(Grid::new(["Functions", ""], names(function_sections())))
 }
@@ -144,7 +148,9 @@ pub fn run(call: &mut Call) -> Result<Value> {
 /// The text of `docs/reference.md`.
 pub fn reference() -> String {
     let sections = [command_sections(), function_sections()].concat();
-    let mut text = "# Reference\n\nGenerated from the declarations in the source, which `help NAME` also reads. Every example runs as it stands.\n\n| | |\n|---|---|\n".to_owned();
+    let mut text = "# Reference\n\nGenerated from the declarations in the source, which `help NAME` also reads. Every \
+                    example runs as it stands.\n\n| | |\n|---|---|\n"
+        .to_owned();
     for (title, signatures) in &sections {
         let links: Vec<String> = signatures
             .iter()

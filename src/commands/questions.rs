@@ -66,7 +66,8 @@ pub const COMMANDS: &[Command] = &[
     command(
         "test",
         "Tests linear statements about the coefficients, all at once.",
-        "load credit\nm = Balance ~ Income + Limit + Rating + Student\ntest m, Rating == 15 * Limit, Student[Yes] == 400",
+        "load credit\nm = Balance ~ Income + Limit + Rating + Student\ntest m, Rating == 15 * Limit, Student[Yes] == \
+         400",
         &[MODEL, many("hypothesis", Takes::Unevaluated, "an equality in the coefficients' labels"), DATA],
         test,
     ),

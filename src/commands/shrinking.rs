@@ -83,7 +83,13 @@ pub const COMMANDS: &[Command] = &[
         |call| {
             let expr = call.required("pca");
             let value = call.session.evaluate_object(expr)?;
-            let pca = value.source::<Pca>().ok_or_else(|| error!("this needs the result of pca, but got {}", value.description(); "write p = pca, then reconstruct p, components=2")).at(&expr.span)?;
+            let pca = value
+                .source::<Pca>()
+                .ok_or_else(|| {
+                    error!("this needs the result of pca, but got {}", value.description();
+                "write p = pca, then reconstruct p, components=2")
+                })
+                .at(&expr.span)?;
             pca.reconstruct(call.get("components", count_from(0))?, call.optional_table("data")?.as_ref())
         },
     ),
@@ -139,7 +145,9 @@ fn pca(call: &mut Call) -> Result<Value> {
     };
     for variable in &variables {
         if variable.node().per_row(&Rows::all(&table))?.is_categorical() {
-            return Err(error!("{} holds categories, and components need numbers", variable.typed; "leave it out, or write number() of a true/false column").at(&variable.span));
+            return Err(error!("{} holds categories, and components need numbers", variable.typed;
+                "leave it out, or write number() of a true/false column")
+            .at(&variable.span));
         }
     }
     if variables.is_empty() {

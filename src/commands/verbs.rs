@@ -188,7 +188,9 @@ fn filter(call: &mut Call) -> Result<Value> {
     for expr in [call.required("condition")].into_iter().chain(call.arguments.many.clone()) {
         let (_, condition) = call.column_from(expr, &table)?;
         if condition.kind != Kind::Bool && !condition.is_all_missing() {
-            return Err(error!("filter needs true or false, but got {}", condition.kind.name(); "write a comparison, such as x > 0").at(&expr.span));
+            return Err(error!("filter needs true or false, but got {}", condition.kind.name();
+                "write a comparison, such as x > 0")
+            .at(&expr.span));
         }
         verdicts
             .iter_mut()

@@ -143,7 +143,8 @@ pub fn numeric_subject(call: &mut Call, least: usize) -> Result<Table> {
     let numeric = table
         .with_columns(table.columns().filter(|(_, column)| is_explicit || column.kind == crate::table::Kind::Number))?;
     if numeric.width() < least {
-        refuse!("this needs at least {}", crate::words::counted(least, "numeric column"); "`describe` shows the columns' types");
+        refuse!("this needs at least {}", crate::words::counted(least, "numeric column");
+            "`describe` shows the columns' types");
     }
     Ok(numeric)
 }
@@ -212,7 +213,8 @@ fn summarize(call: &mut Call) -> Result<Value> {
             let value = |rows: &Vec<u32>| match checkpoint().and(node.evaluate_at(&table, &Picks::List(rows)))? {
                 value if value.len() == 1 => Ok(value),
                 value => {
-                    refuse!("{name} gives {} for a group, not one value", value.description(); "reduce it with mean(), sum(), max() or the like")
+                    refuse!("{name} gives {} for a group, not one value", value.description();
+                        "reduce it with mean(), sum(), max() or the like")
                 }
             };
             let values = members.iter().map(value).collect::<Result<Vec<_>>>().at(&node.span)?;

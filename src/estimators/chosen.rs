@@ -89,4 +89,5 @@ impl Model for Chosen {
     }
 }
 
-pub const AFTER_SELECTION: &str = "These p-values are too small, and the intervals too narrow, because the same data chose the terms. `cv` repeats the whole search, for an honest error.";
+pub const AFTER_SELECTION: &str = "These p-values are too small, and the intervals too narrow, because the same data \
+                                   chose the terms. `cv` repeats the whole search, for an honest error.";

@@ -86,7 +86,8 @@ impl Glm {
                 (solution.coefficients, next_deviance) = (solution.linear.coefficients(), deviance_at(&next));
             }
             if !next_deviance.is_finite() {
-                refuse!("the fit did not converge: its predictions overflowed"; "look for extreme values, and take the log of an offset");
+                refuse!("the fit did not converge: its predictions overflowed";
+                    "look for extreme values, and take the log of an offset");
             }
             let moving = next.iter().zip(&linear).filter(|(new, old)| (*new - *old).abs() > 0.1).count();
             let is_settled = next.iter().zip(&linear).all(|(new, old)| (new - old).abs() < 1e-7);
@@ -130,7 +131,8 @@ impl Glm {
                     "for a rate, model the count and add offset(log(exposure))")
             }
             (None, _) if range(values).1 == 0.0 || (self.family == Family::Binomial && range(values).0 == 1.0) => {
-                refuse!("{name} is the same in every row, so there is nothing to explain"; "the rows must include other outcomes")
+                refuse!("{name} is the same in every row, so there is nothing to explain";
+                    "the rows must include other outcomes")
             }
             _ => Ok(()),
         }
@@ -297,14 +299,20 @@ impl Model for GlmFit {
         let notes = [
             (self.fit.separated_rows > 0).then(|| {
                 format!(
-                    "Separation: the outcome of {} is predicted perfectly by {culprits}. The best estimates are infinite, so the size shown means nothing and there is no test; `anova` still gives one. Drop the term, or merge its levels.",
+                    "Separation: the outcome of {} is predicted perfectly by {culprits}. The best estimates are \
+                     infinite, so the size shown means nothing and there is no test; `anova` still gives one. Drop \
+                     the term, or merge its levels.",
                     counted(self.fit.separated_rows, "row")
                 )
             }),
-            (!self.fit.has_converged).then(|| format!("The fit did not converge in {MOST_ROUNDS} rounds; do not trust these estimates.")),
+            (!self.fit.has_converged)
+                .then(|| format!("The fit did not converge in {MOST_ROUNDS} rounds; do not trust these estimates.")),
             self.settings.is_quasi.then(|| format!("Standard errors allow for a dispersion of {dispersion}.")),
             (is_overdispersed && !self.settings.is_quasi).then(|| {
-                format!("Overdispersion: the counts vary {dispersion} times as much as a Poisson model assumes, so these standard errors are too small. Add se=quasi.")
+                format!(
+                    "Overdispersion: the counts vary {dispersion} times as much as a Poisson model assumes, so these \
+                     standard errors are too small. Add se=quasi."
+                )
             }),
         ];
         Ok(dependence_notes(&self.fit.solution, recipe).into_iter().chain(notes.into_iter().flatten()).collect())

@@ -32,7 +32,8 @@ fn training_fit(model: &dyn Model) -> Result<[(&'static str, Cell); 2]> {
 
 fn require_predictors(training: &Training) -> Result<()> {
     if training.recipe.layout.slots < 2 && !training.rows.is_fold() {
-        refuse!("{} needs at least one predictor", training.spec.estimator.name(); "add a term; y ~ 1 by least squares gives the mean");
+        refuse!("{} needs at least one predictor", training.spec.estimator.name();
+            "add a term; y ~ 1 by least squares gives the mean");
     }
     Ok(())
 }

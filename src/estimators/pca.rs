@@ -42,7 +42,8 @@ impl Pca {
             |design| design.is_well_conditioned(0.0),
         )?;
         if let Some(constant) = design.scales.iter().position(|scale| *scale == 0.0).filter(|_| is_scaled) {
-            refuse!("{} is constant, so it cannot be scaled", recipe.labels[constant + 1]; "leave it out, or add scale=false");
+            refuse!("{} is constant, so it cannot be scaled", recipe.labels[constant + 1];
+                "leave it out, or add scale=false");
         }
         // prcomp divides by the n-1 deviation.
         let stretch = if is_scaled { (rows.len() as f64 / (rows.len() - 1) as f64).sqrt() } else { 1.0 };

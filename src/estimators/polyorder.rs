@@ -101,7 +101,10 @@ impl Estimator for PolyOrder {
             }
             false => format!("Lowers the degree, from {highest}, until the highest power has p under {}.", self.alpha),
         };
-        let caution = self.is_forward.then_some("Going forward stops at the first power that is not needed, even if a higher one is; method=backward would find it.");
+        let caution = self.is_forward.then_some(
+            "Going forward stops at the first power that is not needed, even if a higher one is; method=backward \
+             would find it.",
+        );
         let story = Report::titled(format!("Polynomial order: {}", formula.text))
             .text(rule)
             .grid(Grid::new(["degree", "t", "p", "R²", ""], steps.iter().map(line)))

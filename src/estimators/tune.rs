@@ -79,7 +79,8 @@ impl Tune {
         let try_one = |index: usize| {
             let model = model_at(index)?;
             if model.observed(&rows, Units::Response)?.values() != actual.values() {
-                refuse!("the response changes with the settings, so the errors cannot be compared"; "keep the response fixed");
+                refuse!("the response changes with the settings, so the errors cannot be compared";
+                    "keep the response fixed");
             }
             let held_out = HeldOut::of(&*model, &folds, Units::Response)?;
             let (score, squared) = (held_out.score(&folds, family), held_out.score(&folds, Family::Gaussian));

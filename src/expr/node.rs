@@ -193,7 +193,10 @@ impl Node {
             return Ok(hidden(column));
         }
         let node = self.map_children(|child| child.attach(table))?;
-        let holds_text = |child: &Node| matches!(&child.kind, NodeKind::Constant(values) | NodeKind::Hidden { values, .. } if values.is_text());
+        let holds_text = |child: &Node| match &child.kind {
+            NodeKind::Constant(values) | NodeKind::Hidden { values, .. } => values.is_text(),
+            _ => false,
+        };
         let is_blockwise = matches!(self.role(), None | Some(Role::Maths(_)))
             || matches!(self.function_name(), Some("I" | "scale" | "center" | "standardize"));
         if self.uses_rows()

@@ -38,7 +38,8 @@ pub fn common_length(vectors: &[&Vector]) -> Result<usize> {
     let first = lengths.next().unwrap_or(1);
     match lengths.find(|length| *length != first) {
         Some(other) => {
-            refuse!("lists of {first} and {other} values cannot be combined"; "give them one length, or make one a single value")
+            refuse!("lists of {first} and {other} values cannot be combined";
+                "give them one length, or make one a single value")
         }
         None => require_length(first as f64, 1, "this list"),
     }
@@ -120,7 +121,8 @@ pub fn binary(op: BinaryOp, left: &Vector, right: &Vector) -> Result<Vector> {
             Ok(Vector::bools(sides[0].values().iter().map(is_member)).scalar(left.is_scalar))
         }
         Colon => {
-            refuse!("`:` joins terms in a formula, and means nothing here"; "write a * b for a product, or seq(1, 5) for a range")
+            refuse!("`:` joins terms in a formula, and means nothing here";
+                "write a * b for a product, or seq(1, 5) for a range")
         }
     }
 }

@@ -174,7 +174,8 @@ impl Signature {
             .find(|(param, given)| param.form == Form::Required && given.is_none())
         {
             Some((param, _)) => {
-                refuse!("{} needs its {}: {}", self.name, param.name, param.help; "for example: {}", self.example_line())
+                refuse!("{} needs its {}: {}", self.name, param.name, param.help;
+                    "for example: {}", self.example_line())
             }
             None => Ok(matched),
         }

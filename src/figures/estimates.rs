@@ -22,7 +22,8 @@ pub fn intervals(entries: &[Entry]) -> Result<Figure> {
         );
     }
     if labels.is_empty() || labels.len() > MOST_CATEGORIES {
-        refuse!("this figure shows from 1 to {MOST_CATEGORIES} coefficients, the intercept aside"; "m.coef lists them all");
+        refuse!("this figure shows from 1 to {MOST_CATEGORIES} coefficients, the intercept aside";
+            "m.coef lists them all");
     }
     labels.reverse();
     let mut panel = Panel::new("estimate", Axis::new("", Scale::Categories(labels.clone())))
@@ -100,7 +101,8 @@ pub fn path(fit: &PenalisedFit) -> Result<Figure> {
 
 pub fn penalty(model: &dyn Model) -> Result<Figure> {
     let Some(fit) = model.find::<PenalisedFit>().filter(|fit| fit.scales.len() == 2) else {
-        refuse!("this figure needs a ridge, lasso or enet model of two columns"; "for example: plot lasso(y ~ a + b, lambda=100), kind=penalty");
+        refuse!("this figure needs a ridge, lasso or enet model of two columns";
+            "for example: plot lasso(y ~ a + b, lambda=100), kind=penalty");
     };
     let training = fit.training();
     let design = Standardised::from_columns(

@@ -22,7 +22,8 @@ fn numeric_predictor(typical: &Typical, name: Option<&str>, taken: Option<usize>
     let suits = |index: &usize| !typical.predictors[*index].is_categorical && Some(*index) != taken;
     let found =
         name.map(|name| typical.position(name)).transpose()?.or_else(|| (0..typical.predictors.len()).find(suits));
-    found.filter(suits).ok_or_else(|| error!("this figure needs {} to run along", if taken.is_some() { "two numeric predictors" } else { "a numeric predictor" }; "for factors, use kind=coef"))
+    let needed = if taken.is_some() { "two numeric predictors" } else { "a numeric predictor" };
+    found.filter(suits).ok_or_else(|| error!("this figure needs {needed} to run along"; "for factors, use kind=coef"))
 }
 
 fn axis(typical: &Typical, index: usize) -> Axis {

@@ -48,7 +48,8 @@ fn axis_of((label, values): &Series) -> Axis {
 fn groups_of((label, key): &Series, most: usize) -> Result<Vec<(String, Vec<u32>)>> {
     let groups = Groups::new(std::slice::from_ref(key), key.len())?;
     if groups.count() > most {
-        refuse!("{label} has {} values, and a figure can show {most}", groups.count(); "merge them with lump({label}) or cut({label}, 4)");
+        refuse!("{label} has {} values, and a figure can show {most}", groups.count();
+            "merge them with lump({label}) or cut({label}, 4)");
     }
     Ok(groups
         .first_rows

@@ -69,7 +69,8 @@ pub fn matrix(columns: &[Series], title: &str) -> Result<Figure> {
     const MOST_COLUMNS: usize = 8;
     const MOST_ROWS: usize = 100_000;
     if columns.len() > MOST_COLUMNS {
-        refuse!("{} columns are too many to read in a matrix", columns.len(); "name up to {MOST_COLUMNS} of them, or use plot corr()");
+        refuse!("{} columns are too many to read in a matrix", columns.len();
+            "name up to {MOST_COLUMNS} of them, or use plot corr()");
     }
     let height = columns[0].1.len();
     let rows: Vec<u32> = (0..height as u32).step_by(height.div_ceil(MOST_ROWS).max(1)).collect();

@@ -106,7 +106,8 @@ pub fn steps(model: &dyn Model, column: Option<&str>) -> Result<Figure> {
         }
         (None, None, Some(curve)) => Ok(Figure::new(super::title_of(model), vec![curve_panel(curve)])),
         _ => {
-            refuse!("this model did not come from a search"; "kind=steps is for select, tune and polyorder, and for a setting chosen by cross-validation")
+            refuse!("this model did not come from a search";
+                "kind=steps is for select, tune and polyorder, and for a setting chosen by cross-validation")
         }
     }
 }

@@ -30,7 +30,8 @@ impl Terms {
             self.list.push(term);
         }
         if self.list.len() > MAX_TERMS {
-            refuse!("the formula expands to more than {} terms", grouped(MAX_TERMS); "cross fewer variables, or lower the power");
+            refuse!("the formula expands to more than {} terms", grouped(MAX_TERMS);
+                "cross fewer variables, or lower the power");
         }
         Ok(())
     }
@@ -255,7 +256,8 @@ impl Expander<'_, '_> {
             } else {
                 String::new()
             };
-            refuse!("in a formula, ^ crosses terms and does not raise {base} to a power"; "write I({base}^{power}) for the power{curve}");
+            refuse!("in a formula, ^ crosses terms and does not raise {base} to a power";
+                "write I({base}^{power}) for the power{curve}");
         }
         let mut crossed = terms.clone();
         let mut newest = 0;

@@ -139,7 +139,8 @@ impl Formula {
             0 => Ok((rows.clone(), dropped)),
             count if count < rows.len() => Ok((rows.filter(|position| usable[position]), dropped)),
             _ => {
-                refuse!("every row has a missing value, in {}", dropped.causes(); "leave out the emptiest column, or fill() it")
+                refuse!("every row has a missing value, in {}", dropped.causes();
+                    "leave out the emptiest column, or fill() it")
             }
         }
     }

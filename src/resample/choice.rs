@@ -76,7 +76,8 @@ pub struct Choice {
 impl Choice {
     pub fn among(scores: &[Score], complexity: impl Fn(usize) -> f64, rule: Rule) -> Result<Self> {
         let Some(least) = position_of_least(scores.iter().map(|score| score.mean)) else {
-            refuse!("no held-out row could be predicted, so nothing can be chosen"; "use other folds, or merge rare levels with lump()");
+            refuse!("no held-out row could be predicted, so nothing can be chosen";
+                "use other folds, or merge rare levels with lump()");
         };
         let within = |margin: f64| {
             // Scores that differ only by rounding are ties, and a tie goes to the simpler.
@@ -117,13 +118,16 @@ impl Choice {
         let (lowest, simplest) = (name(self.lowest), name(self.simplest));
         match self.rule {
             _ if self.lowest == self.simplest => format!(
-                "Both rules choose {lowest}: it has the lowest error (rule=min), and nothing simpler is within one standard error of it (rule=one_se)."
+                "Both rules choose {lowest}: it has the lowest error (rule=min), and nothing simpler is within one \
+                 standard error of it (rule=one_se)."
             ),
             Rule::OneSe => format!(
-                "Chose {simplest}, the simplest within one standard error of the lowest error (rule=one_se). rule=min would choose {lowest}."
+                "Chose {simplest}, the simplest within one standard error of the lowest error (rule=one_se). rule=min \
+                 would choose {lowest}."
             ),
             Rule::Min => format!(
-                "Chose {lowest}, which has the lowest error (rule=min). rule=one_se would choose {simplest}, the simplest within one standard error of it."
+                "Chose {lowest}, which has the lowest error (rule=min). rule=one_se would choose {simplest}, the \
+                 simplest within one standard error of it."
             ),
         }
     }

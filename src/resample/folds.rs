@@ -41,7 +41,8 @@ impl FoldPlan {
     pub fn split(&self, rows: &Rows) -> Result<Folds> {
         let total = rows.len();
         if total < 2 {
-            refuse!("cross-validation needs at least 2 rows, and there is {total}"; "use more rows, or give the setting yourself");
+            refuse!("cross-validation needs at least 2 rows, and there is {total}";
+                "use more rows, or give the setting yourself");
         }
         let mut names = Vec::new();
         let (groups, description): (Vec<u32>, String) = match self {
@@ -68,13 +69,15 @@ impl FoldPlan {
             Self::Labelled(variable) => {
                 let labels = variable.node().per_row(rows)?;
                 if let Some(position) = labels.values().iter().position(|label| label.is_nan()) {
-                    refuse!("row {} has no fold: {} is missing there", rows.id(position) + 1, variable.typed; "fill it, or filter the row out");
+                    refuse!("row {} has no fold: {} is missing there", rows.id(position) + 1, variable.typed;
+                        "fill it, or filter the row out");
                 }
                 let groups = Groups::new(std::slice::from_ref(&labels), total)?;
                 match groups.count() {
                     1 if rows.is_fold() => return Self::Shuffled { count: Self::DEFAULT_COUNT, seed: 1 }.split(rows),
                     1 => {
-                        refuse!("{} names only one fold", variable.typed; "give a count, or a column with several values")
+                        refuse!("{} names only one fold", variable.typed;
+                            "give a count, or a column with several values")
                     }
                     _ => {}
                 }

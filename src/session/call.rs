@@ -91,7 +91,9 @@ impl<'a> Call<'a> {
                 ExprKind::Name(name) if name.contains('.') => table.clone().named(name),
                 _ => table.clone(),
             }),
-            other => Err(error!("this needs a table, but got {}", other.description(); "give table(…), load(…), or a variable that holds one").at(&expr.span)),
+            other => Err(error!("this needs a table, but got {}", other.description();
+                "give table(…), load(…), or a variable that holds one")
+            .at(&expr.span)),
         }
     }
 
@@ -247,7 +249,8 @@ pub fn as_model(value: &Value) -> Result<Arc<dyn Model>> {
     match value.plain() {
         Value::Model(model) => Ok(model.clone()),
         other => {
-            refuse!("this needs a model or a formula, but got {}", other.description(); "give a formula, such as y ~ x, or a fitted model")
+            refuse!("this needs a model or a formula, but got {}", other.description();
+                "give a formula, such as y ~ x, or a fitted model")
         }
     }
 }

@@ -159,7 +159,8 @@ impl Session {
 
     fn unknown_call(&self, name: &str) -> Error {
         if let Some(entry) = transforms::find(name) {
-            return error!("{name}() can only be a term of a formula"; "for example: {}; `design` shows its columns", entry.signature.example_line());
+            return error!("{name}() can only be a term of a formula";
+                "for example: {}; `design` shows its columns", entry.signature.example_line());
         }
         let error = error!("there is no command or function {name}");
         if self.is_known(name) {

@@ -108,7 +108,9 @@ impl Session {
         let local = self.locals.iter().rposition(|(own, _)| own == name);
         if let Some(table) = self.state.table.as_ref().filter(|table| table.has(name) && local.is_none()) {
             let typed = name_as_typed(name);
-            return Err(error!("{typed} is a column of {}", table.name; "to change the column, write derive {typed} = …; else pick another name").at(name_span));
+            return Err(error!("{typed} is a column of {}", table.name;
+                "to change the column, write derive {typed} = …; else pick another name")
+            .at(name_span));
         }
         let mut value = self.evaluate(expr)?;
         match &mut value {
@@ -140,7 +142,8 @@ impl Session {
     pub(super) fn repeat(&mut self, count: &Expr, body: &[Statement]) -> Result<Value> {
         let times = require_length(self.vector(count)?.as_count(1).at(&count.span)? as f64, 1, "this repeat")?;
         let Some((Statement { kind: StatementKind::Show(last), .. }, steps)) = body.split_last() else {
-            refuse!("repeat must end with what to collect"; "end it with a table: repeat 100 {{ table(m=mean(normal(10))) }}");
+            refuse!("repeat must end with what to collect";
+                "end it with a table: repeat 100 {{ table(m=mean(normal(10))) }}");
         };
         let (start, earlier) = (self.state.table.clone(), self.state.earlier_tables.clone());
         let progress = Progress::start("repeating", times);

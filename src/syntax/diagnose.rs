@@ -98,7 +98,8 @@ pub fn explain(source: &Arc<Source>, at: usize) -> Error {
         TokenKind::Symbol(_) if !follows_a_value => "a name, a number or text belongs here",
         TokenKind::Symbol(symbol) if !"([{".contains(symbol) => "a name with odd characters goes in `backticks`",
         _ => {
-            "an operator or a comma may be missing; an inner call needs its parentheses, and a name with blanks goes in `backticks`"
+            "an operator or a comma may be missing; an inner call needs its parentheses, and a name with blanks goes \
+             in `backticks`"
         }
     };
     error!("unexpected `{word}`"; "{hint}").at(&span)

@@ -82,7 +82,10 @@ fn advertising() -> Result<(Loaded, Bytes)> {
     }
     let address = std::env::var("RGS_ADVERTISING_URL").unwrap_or_else(|_| ADDRESS.to_owned());
     let bytes = download::get(&address).map_err(|error| {
-        error.hint(format!("save {ADDRESS} as advertising.csv in a folder and set RGS_DATA to that folder, or use the simulated data: load advertising_sim"))
+        error.hint(format!(
+            "save {ADDRESS} as advertising.csv in a folder and set RGS_DATA to that folder, or use the simulated \
+             data: load advertising_sim"
+        ))
     })?;
     let (mut loaded, bytes) = accept(bytes.into(), Some("downloaded from the authors' site".into()))?;
     let store = |path: &Path| {

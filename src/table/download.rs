@@ -10,9 +10,13 @@ pub fn get(url: &str) -> Result<Vec<u8>> {
     let address: ureq::http::Uri = url.parse().map_err(|_| error!("this is not a valid URL"; "write blanks as %20"))?;
     let shown = format!("{}{}", address.host().unwrap_or_default(), address.path());
     if std::env::var_os("RGS_OFFLINE").is_some_and(|value| !value.is_empty() && value != "0") {
-        refuse!("RGS_OFFLINE forbids downloading {shown}"; "download the file yourself and load that, or unset RGS_OFFLINE");
+        refuse!("RGS_OFFLINE forbids downloading {shown}";
+            "download the file yourself and load that, or unset RGS_OFFLINE");
     }
-    let failed = |cause: &dyn std::fmt::Display| error!("cannot download {shown}: {cause}"; "check the address and the connection, or download the file yourself and load that");
+    let failed = |cause: &dyn std::fmt::Display| {
+        error!("cannot download {shown}: {cause}";
+        "check the address and the connection, or download the file yourself and load that")
+    };
     // Fails only if a provider is installed already.
     #[allow(deprecated, reason = "the alternative adds minutes of C to a cold build")]
     let _ = rustls::crypto::ring::default_provider().install_default();

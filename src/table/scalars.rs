@@ -35,7 +35,8 @@ impl Vector {
         match self.values() {
             &[value] if self.kind == Kind::Bool && !value.is_nan() => Ok(value != 0.0),
             _ => {
-                refuse!("this needs true or false, but got {}", self.description(); "give one true or false; min() or max() reduces a list of them")
+                refuse!("this needs true or false, but got {}", self.description();
+                    "give one true or false; min() or max() reduces a list of them")
             }
         }
     }

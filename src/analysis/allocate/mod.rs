@@ -54,7 +54,10 @@ fn apply_limits(limits: Option<&Limits>, bounds: &mut [f64], channels: &[usize],
     match limits {
         None => {}
         Some(Limits::List(list)) => {
-            let list = list.stretched(bounds.len()).map_err(|_| error!("there are {} channels, and {} limits", bounds.len(), list.len(); "give one limit, or one for each channel"))?;
+            let list = list.stretched(bounds.len()).map_err(|_| {
+                error!("there are {} channels, and {} limits", bounds.len(), list.len();
+                "give one limit, or one for each channel")
+            })?;
             bounds
                 .iter_mut()
                 .enumerate()
@@ -89,7 +92,8 @@ pub fn allocate(model: &dyn Model, request: &Request) -> Result<Value> {
     };
     let is_repeated = (1..channels.len()).any(|at| channels[..at].contains(&channels[at]));
     if channels.is_empty() || channels.len() > MOST_CHANNELS || is_repeated || !channels.iter().all(can_spend) {
-        refuse!("allocate needs 1 to {MOST_CHANNELS} different numeric predictors to spend on, none of them fixed by at="; "name them: over=[TV, Radio]");
+        refuse!("allocate needs 1 to {MOST_CHANNELS} different numeric predictors to spend on, none of them fixed by at=";
+            "name them: over=[TV, Radio]");
     }
     let names: Vec<&String> = channels.iter().map(|&index| &typical.predictors[index].name).collect();
     let seen: Vec<(f64, f64)> = channels.iter().map(|&index| typical.predictors[index].range()).collect();
@@ -97,7 +101,8 @@ pub fn allocate(model: &dyn Model, request: &Request) -> Result<Value> {
     apply_limits(request.least.as_ref(), &mut low, &channels, &typical)?;
     apply_limits(request.most.as_ref(), &mut high, &channels, &typical)?;
     if let Some(channel) = (0..channels.len()).find(|&channel| low[channel] > high[channel]) {
-        refuse!("{} would have to be at least {} and at most {}", names[channel], num(low[channel]), num(high[channel]); "change min= or max=");
+        refuse!("{} would have to be at least {} and at most {}", names[channel], num(low[channel]), num(high[channel]);
+            "change min= or max=");
     }
     let predict = |splits: &[Vec<f64>]| {
         let settings: Vec<_> = channels

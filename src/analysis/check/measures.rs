@@ -85,7 +85,8 @@ pub fn serial_correlation(fit: &OlsFit, key: Option<&Variable>) -> Result<Measur
     if let Some((key, position)) =
         key.zip(times.as_ref().and_then(|times| times.values().iter().position(|time| time.is_nan())))
     {
-        refuse!("{} is missing in row {}, so the rows cannot be put in order", key.typed, rows.id(position) + 1; "dropna first");
+        refuse!("{} is missing in row {}, so the rows cannot be put in order", key.typed, rows.id(position) + 1;
+            "dropna first");
     }
     let sequence = times.map_or_else(|| (0..rows.len()).collect(), |times| order(times.values()));
     let (residuals, mut previous) = (fit.weighted_residuals()?, vec![0.0; rows.len()]);

@@ -80,7 +80,11 @@ fn linearity(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
     };
     let measure = measures::reset(fit)?;
     let finding = wording.judge(measure, remedies.on("plot"), || {
-        let text = format!("A curve or an interaction is missing: bending the fit would remove {} of the squared error EVIDENCE. Predictions are off in a pattern.", percent(measure.size));
+        let text = format!(
+            "A curve or an interaction is missing: bending the fit would remove {} of the squared error EVIDENCE. \
+             Predictions are off in a pattern.",
+            percent(measure.size)
+        );
         Ok(("the residuals curve", text, remedies.for_curvature()?))
     })?;
     if finding.ok.is_none() && fit.can_test() && fit.df_resid() > 2.0 {
@@ -105,10 +109,18 @@ fn normality(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
     };
     wording.judge(measure, remedies.on("plot"), || {
         let shape = fit.residual_shape()?.shape;
-        let verdict = if shape.skew.abs() > 0.5 { "the residuals are lopsided" } else if shape.kurtosis > 3.0 { "the tails are heavy" } else { "the tails are short" };
+        let verdict = if shape.skew.abs() > 0.5 {
+            "the residuals are lopsided"
+        } else if shape.kurtosis > 3.0 {
+            "the tails are heavy"
+        } else {
+            "the tails are short"
+        };
         let text = format!(
-            "Skew is {} and kurtosis {}, where a bell curve has 0 and 3 EVIDENCE. Prediction intervals will be off; with many rows, the coefficients' tests still hold.",
-            trimmed(shape.skew, 2), trimmed(shape.kurtosis, 3)
+            "Skew is {} and kurtosis {}, where a bell curve has 0 and 3 EVIDENCE. Prediction intervals will be off; \
+             with many rows, the coefficients' tests still hold.",
+            trimmed(shape.skew, 2),
+            trimmed(shape.kurtosis, 3)
         );
         Ok((verdict, text, remedies.for_shape(shape.skew)?))
     })
@@ -137,7 +149,8 @@ fn collinearity(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
                     .map(|(label, size)| format!("{label} ({})", trimmed(*size, 3))),
             );
             let text = format!(
-                "Variance inflation (VIF) is over 10 for {high}. Their separate effects are hard to tell apart; predictions are not harmed."
+                "Variance inflation (VIF) is over 10 for {high}. Their separate effects are hard to tell apart; \
+                 predictions are not harmed."
             );
             (
                 "some terms overlap",
@@ -169,7 +182,8 @@ fn independence(fit: &OlsFit, order: Option<&Variable>, remedies: &Remedies) -> 
     let Some(order) = order else {
         let sign = if measure.test.p < SIGNIFICANT { "are alike" } else { "show no link" };
         let text = format!(
-            "This rests on how the data were gathered. In the table's order, neighbouring residuals {sign} ({}); if that order is time, say so.",
+            "This rests on how the data were gathered. In the table's order, neighbouring residuals {sign} ({}); if \
+             that order is time, say so.",
             p_clause(measure.test.p)
         );
         let finding = wording.judge(Measure::UNAVAILABLE, remedies.with("check", ", order=row()"), || {

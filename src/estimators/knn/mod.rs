@@ -131,7 +131,8 @@ impl Estimator for Knn {
         let training = Training::new(spec, rows, Coding::Indicators)?;
         require_predictors(&training)?;
         if let Some(k) = self.counts.last().filter(|k| **k > training.rows.len() && !rows.is_fold()) {
-            refuse!("{} are more than the {}", counted(*k, "neighbour"), counted(training.rows.len(), "row"); "choose a smaller k");
+            refuse!("{} are more than the {}", counted(*k, "neighbour"), counted(training.rows.len(), "row");
+                "choose a smaller k");
         }
         let curve = (self.counts.len() != 1).then(|| self.validate(&training)).transpose()?;
         let k = curve.as_ref().map_or_else(|| self.counts[0], |curve| curve.chosen_value() as usize);
@@ -169,7 +170,11 @@ impl Model for KnnFit {
         let weighting = if self.neighbourhood.by_distance { ", weighted by one over their distance" } else { "" };
         let size = [("k", Cell::count(self.k)), ("Columns", Cell::count(self.neighbourhood.scaler.centres.len()))];
         Ok(Report::default()
-            .text(format!("Predicts the mean of the {}{weighting}, on standardised predictors. Rows tied with the last all count.", counted(self.k, "nearest row")))
+            .text(format!(
+                "Predicts the mean of the {}{weighting}, on standardised predictors. Rows tied with the last all \
+                 count.",
+                counted(self.k, "nearest row")
+            ))
             .facts(size.into_iter().chain(training_fit(self)?).chain(self.curve.iter().flat_map(Curve::facts))))
     }
 

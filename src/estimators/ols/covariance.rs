@@ -78,12 +78,14 @@ impl OlsFit {
             Errors::Cluster(variable) => self.clustered(&design, &scores, variable),
             Errors::Hac { lags, order: key } => {
                 if self.frequencies.is_some() {
-                    refuse!("HAC errors need one row for each time, so they do not go with freq="; "leave one of them out");
+                    refuse!("HAC errors need one row for each time, so they do not go with freq=";
+                        "leave one of them out");
                 }
                 // Newey and West's rule of thumb.
                 let lags = lags.unwrap_or((4.0 * (self.n / 100.0).powf(2.0 / 9.0)) as usize);
                 if lags >= scores.len() {
-                    refuse!("{} need more than {}", counted(lags, "lag"), counted(scores.len(), "row"); "use fewer lags");
+                    refuse!("{} need more than {}", counted(lags, "lag"), counted(scores.len(), "row");
+                        "use fewer lags");
                 }
                 let Some(key) = key else { return Ok((self.lagged(&design, &scores, lags)?, lags)) };
                 let positions = order(key.node().per_row(&design.rows)?.values());
@@ -150,7 +152,9 @@ impl OlsFit {
         let groups = Groups::new(&[variable.node().per_row(&design.rows)?], scores.len())?;
         let (count, layout) = (groups.count(), design.layout());
         if count < 2 {
-            return Err(error!("{} has only one cluster", variable.typed; "clustered errors need several, and are reliable from about 30").at(&variable.span));
+            return Err(error!("{} has only one cluster", variable.typed;
+                "clustered errors need several, and are reliable from about 30")
+            .at(&variable.span));
         }
         require_memory(2.0 * count as f64 * layout.slots as f64, "so many clusters")?;
         let (mut totals, mut block) = (Matrix::zeros(layout.slots, count), Block::default());

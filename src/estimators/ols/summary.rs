@@ -154,14 +154,19 @@ impl Model for OlsFit {
             );
         }
         if self.df_resid() == 0.0 {
-            notes.push(format!("With {} and as many coefficients, no degrees of freedom are left to measure the error, so there is no t or p.", counted(self.training.rows.len(), "row")));
+            notes.push(format!(
+                "With {} and as many coefficients, no degrees of freedom are left to measure the error, so there is \
+                 no t or p.",
+                counted(self.training.rows.len(), "row")
+            ));
         } else if self.tss == 0.0 {
             notes.push("The response is constant, so the fit is exact and there is no t or p.".into());
         } else if !self.can_test() {
             notes.push("The fit is exact: the residuals are zero up to rounding, so there is no t or p.".into());
         } else if self.scaled_condition()? > COLLINEAR {
             notes.push(format!(
-                "Some columns are nearly collinear (scaled condition number {}), so their separate estimates are unstable. `vif` names them.",
+                "Some columns are nearly collinear (scaled condition number {}), so their separate estimates are \
+                 unstable. `vif` names them.",
                 num(self.scaled_condition()?)
             ));
         }

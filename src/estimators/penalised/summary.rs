@@ -135,16 +135,29 @@ impl Model for PenalisedFit {
                 format!("λ = {} ({} not zero)", num(self.lambdas[step]), nonzero(&self.path[step]))
             }
         };
-        let is_orthonormal = |shape: &Shape| matches!(shape, Shape::Basis(transform) if transform.as_poly().is_some_and(|poly| !poly.raw && poly.degree > 1));
+        let is_orthonormal = |shape: &Shape| match shape {
+            Shape::Basis(transform) => transform.as_poly().is_some_and(|poly| !poly.raw && poly.degree > 1),
+            _ => false,
+        };
         let has_choice = self.lambdas.len() > 1;
         let notes = [
             self.curve.as_ref().filter(|_| has_choice).map(|curve| curve.note(name)),
-            (has_choice && self.chosen == 0).then(|| "λ is at the large end of its grid: the terms predict little, or a larger λ would do better.".into()),
-            (has_choice && self.chosen + 1 == self.lambdas.len()).then(|| "λ is at the small end of its grid: the penalty is not helping, and least squares may do as well.".into()),
-            self.training.recipe.formula.variables.iter().any(|variable| is_orthonormal(&variable.shape)).then(|| {
-                "poly is orthonormal here, so all its degrees shrink alike. It is raw=true that lets the penalty tame a high degree.".into()
+            (has_choice && self.chosen == 0).then(|| {
+                "λ is at the large end of its grid: the terms predict little, or a larger λ would do better.".into()
             }),
-            (!self.has_converged).then(|| "The solver did not converge for some λ, because columns are almost dependent. Use a larger λ, or enet.".into()),
+            (has_choice && self.chosen + 1 == self.lambdas.len()).then(|| {
+                "λ is at the small end of its grid: the penalty is not helping, and least squares may do as well."
+                    .into()
+            }),
+            self.training.recipe.formula.variables.iter().any(|variable| is_orthonormal(&variable.shape)).then(|| {
+                "poly is orthonormal here, so all its degrees shrink alike. It is raw=true that lets the penalty tame \
+                 a high degree."
+                    .into()
+            }),
+            (!self.has_converged).then(|| {
+                "The solver did not converge for some λ, because columns are almost dependent. Use a larger λ, or enet."
+                    .into()
+            }),
         ];
         Ok(notes.into_iter().flatten().collect())
     }

@@ -67,7 +67,8 @@ pub fn search(arena: &mut Arena, lineage: &Lineage) -> Result<Path> {
     let start: Subset = (0..if method == Method::Backward { arena.term_count() } else { 0 }).collect();
     let mut path = Path { steps: vec![arena.start_at(start)?], ..Path::default() };
     if method == Method::Backward && path.steps[0].fit.rank as f64 >= arena.baseline.n {
-        refuse!("going backward starts with every term, which {} cannot support", counted(arena.training.rows.len(), "row"); "use method=forward, or lasso");
+        refuse!("going backward starts with every term, which {} cannot support", counted(arena.training.rows.len(), "row");
+            "use method=forward, or lasso");
     }
     let progress = Progress::start("selecting", arena.term_count());
     loop {

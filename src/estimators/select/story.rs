@@ -149,7 +149,11 @@ impl Teller<'_> {
         };
         let rule = match settings.size {
             Some(size) => Some(format!("Chose {}, as asked.", counted(size, "term"))),
-            None if settings.holdout.is_some() => Some("Chose the lowest error. The held-out rows have now helped to choose, so their error flatters this model.".into()),
+            None if settings.holdout.is_some() => Some(
+                "Chose the lowest error. The held-out rows have now helped to choose, so their error flatters this \
+                 model."
+                    .into(),
+            ),
             None => self.is_validated().then(|| self.choice.sentence(name)),
         };
         let unscored = (self.arena.unscored > 0).then(|| {

@@ -133,7 +133,8 @@ fn best_of<'a>(split: &'a Split, lineage: &'a Lineage) -> Result<Bounds<'a>> {
 pub fn search(arena: &mut Arena, lineage: &Lineage) -> Result<Path> {
     let (count, criterion) = (arena.term_count(), arena.settings.criterion);
     if count > MOST_CANDIDATES || arena.training.recipe.layout.slots as f64 >= 2.0 * arena.baseline.n && count > 20 {
-        refuse!("{count} candidates are too many for best subsets, which takes up to {MOST_CANDIDATES} and needs more rows than columns"; "use method=forward, or lasso");
+        refuse!("{count} candidates are too many for best subsets, which takes up to {MOST_CANDIDATES} and needs more rows than columns";
+            "use method=forward, or lasso");
     }
     if let Criterion::P(_) = criterion {
         refuse!("p-values cannot rank subsets that are not nested"; "use by=bic or by=cv with method=best");

@@ -94,7 +94,8 @@ fn edges(inputs: &Inputs) -> Result<Vector> {
         }
     }
     if edges.len() < 2 || !edges.is_sorted_by(|a, b| a < b) {
-        refuse!("cut needs two or more different edges, and values that vary"; "write cut(x, 3) or cut(x, [0, 10, 20])");
+        refuse!("cut needs two or more different edges, and values that vary";
+            "write cut(x, 3) or cut(x, [0, 10, 20])");
     }
     Ok(Vector::numbers(edges))
 }

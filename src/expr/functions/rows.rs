@@ -82,7 +82,10 @@ pub fn index(list: &Vector, positions: &Vector) -> Result<Vector> {
     }
     let at = |&position: &f64| {
         let found = list.values().get((position - 1.0) as usize).filter(|_| position >= 1.0 && position.fract() == 0.0);
-        found.copied().ok_or_else(|| error!("there is no position {} among {}", exact(position), counted(list.len(), "value"); "positions count from 1"))
+        found.copied().ok_or_else(|| {
+            error!("there is no position {} among {}", exact(position), counted(list.len(), "value");
+            "positions count from 1")
+        })
     };
     Ok(list.with_values(numeric(positions)?.iter().map(at).collect::<Result<_>>()?).scalar(positions.is_scalar))
 }

@@ -95,7 +95,8 @@ fn number(inputs: &Inputs) -> Result<Vector> {
             (None, _) => None,
             (Some(reading), Some(mark)) => reading.under(mark),
             (Some(reading), None) if reading.is_ambiguous() && level.contains(',') => {
-                refuse!("{} could have a thousands mark or a decimal mark", quoted(level); "add decimal=\".\" or decimal=\",\"")
+                refuse!("{} could have a thousands mark or a decimal mark", quoted(level);
+                    "add decimal=\".\" or decimal=\",\"")
             }
             (Some(reading), None) => reading.point.or(reading.comma),
         });

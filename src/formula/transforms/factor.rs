@@ -73,7 +73,8 @@ impl Levels {
             }
         };
         if names.len() < 2 && !rows.is_fold() {
-            refuse!("{} has only one level, {}, in the rows used", variable.typed, listed(names.iter().map(|name| quoted(name))); "leave it out of the formula");
+            refuse!("{} has only one level, {}, in the rows used", variable.typed, listed(names.iter().map(|name| quoted(name)));
+                "leave it out of the formula");
         }
         let baseline = match wanted {
             Some(wanted) => {

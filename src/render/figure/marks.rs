@@ -32,7 +32,8 @@ pub fn text(text: &str, x: f64, y: f64, style: Style) -> String {
     match text {
         "" => String::new(),
         _ => format!(
-            "<text x=\"{x:.1}\" y=\"{:.1}\" font-size=\"{size}\" text-anchor=\"{anchor}\" fill=\"{colour}\"{weight}{turn}>{}</text>\n",
+            "<text x=\"{x:.1}\" y=\"{:.1}\" font-size=\"{size}\" text-anchor=\"{anchor}\" \
+             fill=\"{colour}\"{weight}{turn}>{}</text>\n",
             y + 0.35 * size,
             escape(text)
         ),
@@ -274,7 +275,8 @@ fn boxed((x, y): Point, label: &str, edge: &str) -> String {
         .map(|(line, index)| text(line, x, y - height / 2.0 + 12.0 + 16.0 * f64::from(index), SMALL))
         .collect();
     format!(
-        "<rect x=\"{:.1}\" y=\"{:.1}\" width=\"{width:.1}\" height=\"{height:.1}\" rx=\"5\" fill=\"#fff\" stroke=\"{edge}\" stroke-width=\"1.5\"/>\n{words}",
+        "<rect x=\"{:.1}\" y=\"{:.1}\" width=\"{width:.1}\" height=\"{height:.1}\" rx=\"5\" fill=\"#fff\" \
+         stroke=\"{edge}\" stroke-width=\"1.5\"/>\n{words}",
         x - width / 2.0,
         y - height / 2.0
     )

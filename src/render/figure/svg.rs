@@ -39,8 +39,9 @@ pub fn render(figure: &Figure) -> String {
     let top = 14.0 + 24.0 * title.len().min(3) as f64;
     let whole_height = top + height * count.div_ceil(columns) as f64 + bottom;
     let mut svg = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{whole_width:.0}\" height=\"{whole_height:.0}\" viewBox=\"0 0 {whole_width:.0} {whole_height:.0}\" \
-         role=\"img\" font-family=\"DejaVu Sans, Verdana, sans-serif\">\n<title>{}</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n",
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{whole_width:.0}\" height=\"{whole_height:.0}\" \
+         viewBox=\"0 0 {whole_width:.0} {whole_height:.0}\" role=\"img\" font-family=\"DejaVu Sans, Verdana, \
+         sans-serif\">\n<title>{}</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n",
         escape(&figure.title)
     );
     svg.extend(title.iter().take(3).zip(0..).map(|(line, index)| {
@@ -196,7 +197,8 @@ impl Cell {
         svg += &plot.draw(panel);
         if panel.x.scale != Scale::Hidden || panel.y.scale != Scale::Hidden {
             svg += &format!(
-                "<rect x=\"{:.1}\" y=\"{:.1}\" width=\"{width:.1}\" height=\"{height:.1}\" fill=\"none\" stroke=\"#888\"/>\n",
+                "<rect x=\"{:.1}\" y=\"{:.1}\" width=\"{width:.1}\" height=\"{height:.1}\" fill=\"none\" \
+                 stroke=\"#888\"/>\n",
                 plot.left, plot.top
             );
         }

@@ -142,7 +142,11 @@ impl<'a> Body<'a> {
         }
         // Whole numbers this large may be identifiers that lost digits.
         let is_huge = |value: &f64| (9e15..1e40).contains(&value.abs());
-        let safe: Vec<bool> = self.columns.iter().map(|raw| matches!(raw, Raw::Numbers(values) if !values.iter().fold(false, |any, value| any | is_huge(value)))).collect();
+        let is_safe = |raw: &Raw| match raw {
+            Raw::Numbers(values) => !values.iter().fold(false, |any, value| any | is_huge(value)),
+            Raw::Cells(_) => false,
+        };
+        let safe: Vec<bool> = self.columns.iter().map(is_safe).collect();
         if safe != plain { self.parse(&safe, on_trial) } else { Ok(true) }
     }
 }

@@ -158,7 +158,8 @@ fn delimited(text: &str, options: &Options, notes: &mut Vec<String>) -> Result<T
     let start: Vec<char> = text.chars().take(1000).collect();
     if start.iter().filter(|character| character.is_control() && !character.is_whitespace()).count() * 20 > start.len()
     {
-        refuse!("the file is not text, a workbook or Parquet"; "if it is UTF-16 with no byte-order mark, add encoding=\"utf-16le\"");
+        refuse!("the file is not text, a workbook or Parquet";
+            "if it is UTF-16 with no byte-order mark, add encoding=\"utf-16le\"");
     }
     let trimmed = text.trim_start();
     if ["<!DOCTYPE", "<!doctype", "<html", "<?xml", "{\"", "[{"].iter().any(|opening| trimmed.starts_with(opening)) {

@@ -15,7 +15,8 @@ type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 type Filled = Vec<(u32, u32, String)>;
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {
-    error!("the workbook cannot be read: {cause}"; "open it in a spreadsheet, delete any far-away cells, and save it as xlsx or CSV")
+    error!("the workbook cannot be read: {cause}";
+        "open it in a spreadsheet, delete any far-away cells, and save it as xlsx or CSV")
 }
 
 pub fn to_text(bytes: &[u8], wanted: Option<&str>, notes: &mut Vec<String>) -> Result<String> {
@@ -26,7 +27,8 @@ pub fn to_text(bytes: &[u8], wanted: Option<&str>, notes: &mut Vec<String>) -> R
             let by_number = wanted.parse::<usize>().ok().and_then(|number| names.get(number.checked_sub(1)?));
             let Some(name) = names.iter().find(|name| name.to_lowercase() == wanted.to_lowercase()).or(by_number)
             else {
-                refuse!("the workbook has no sheet {}", quoted(wanted); "choose {}", alternatives(names.iter().map(|name| quoted(name))));
+                refuse!("the workbook has no sheet {}", quoted(wanted);
+                    "choose {}", alternatives(names.iter().map(|name| quoted(name))));
             };
             (name.clone(), filled_cells(&mut workbook, name)?)
         }
