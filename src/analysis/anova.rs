@@ -96,13 +96,6 @@ fn directions(fit: &OlsFit, term: usize, sums: Sums) -> Result<Matrix> {
     if others.len() + 1 == recipe.term_slots.len() && solution.rank() == recipe.coefficient_slots().len() {
         return Ok(solution.whitener.rows_range(own).transpose());
     }
-    let base: Vec<usize> = recipe
-        .formula
-        .intercept
-        .then_some(0)
-        .into_iter()
-        .chain(others.iter().flat_map(|&other| recipe.term_slots[other].clone()))
-        .collect();
     let mut basis: Vec<DVector<f64>> = Vec::new();
     let mut extend = |slots: &mut dyn Iterator<Item = usize>| {
         for slot in slots {
@@ -114,7 +107,7 @@ fn directions(fit: &OlsFit, term: usize, sums: Sums) -> Result<Matrix> {
         }
         Ok::<_, crate::error::Error>(basis.len())
     };
-    let before = extend(&mut base.into_iter())?;
+    let before = extend(&mut recipe.slots_of(&others).into_iter())?;
     extend(&mut own.into_iter())?;
     Ok(Matrix::from_fn(solution.rank(), basis.len() - before, |row, column| basis[before + column][row]))
 }

@@ -77,8 +77,7 @@ pub fn centred_inflations(fit: &OlsFit) -> Result<Vec<Inflation>> {
     let mut has_changed = !recipe.formula.intercept;
     for (index, variable) in formula.variables.iter_mut().enumerate() {
         let is_in_product = recipe.formula.terms.iter().any(|term| term.len() > 1 && term.contains(&index));
-        let is_raw_power =
-            matches!(&variable.shape, Shape::Basis(transform) if transform.as_poly().is_some_and(|poly| poly.raw));
+        let is_raw_power = variable.shape.as_poly().is_some_and(|poly| poly.raw);
         match recipe.encoders[index] {
             Encoder::Factor(_) if is_in_product => variable.shape = Shape::Factor { baseline: None, sum_to_zero: true },
             Encoder::Factor(_) => continue,

@@ -251,7 +251,7 @@ pub fn ranked(entries: &[Entry], plan: &FoldPlan) -> Result<Value> {
         models.iter().find_map(|model| model.inverse(Units::Response)).map(|inverse| inverse.note()),
     ];
     let report = Report::titled("Models ranked by cross-validation")
-        .text(format!("Data: {}, {}; {}.", folds.rows.table.name, counted(folds.rows.len(), "row"), folds.description))
+        .text(folds.about())
         .grid(Grid::new(["model"].into_iter().chain(headers), ranking.iter().map(line)));
     Ok(Value::from(table).shown_as(report.notes(notes.into_iter().flatten())))
 }

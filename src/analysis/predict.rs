@@ -34,10 +34,7 @@ pub fn predict(model: &dyn Model, table: &Table, request: &Request) -> Result<Va
     let design = determined(model, design, &mut notes)?;
     let (centre, inverse, family) = (model.linear_predictor(&design)?, model.inverse(request.units), model.family());
     let finish = |values: &mut dyn Iterator<Item = f64>| {
-        let means = values
-            .map(|value| family.mean(value))
-            .map(|mean| inverse.as_ref().map_or(mean, |inverse| inverse.apply(mean)));
-        Vector::numbers(design.rows.spread(&means.collect::<Vec<_>>()))
+        Vector::numbers(design.rows.spread(&model.in_units(values.map(|value| family.mean(value)), request.units)))
     };
     let mut results = vec![("fit", finish(&mut centre.iter().copied()))];
     notes.extend(inverse.as_ref().map(|inverse| inverse.note()));

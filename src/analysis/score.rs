@@ -44,11 +44,9 @@ pub fn score(model: &dyn Model, table: Option<&Table>, unseen: Unseen, units: Un
     if let Some(position) = actual.iter().position(|value| crate::expr::is_undefined(*value)) {
         refuse!("the response has no finite value in row {}", rows.id(position) + 1; "filter that row out");
     }
-    let predicted = match (table, model.inverse(units)) {
-        (Some(_), _) => model.predict(&rows, unseen, units)?,
-        (None, inverse) => {
-            model.fitted()?.iter().map(|&fit| inverse.as_ref().map_or(fit, |inverse| inverse.apply(fit))).collect()
-        }
+    let predicted = match table {
+        Some(_) => model.predict(&rows, unseen, units)?,
+        None => model.in_units(model.fitted()?.iter().copied(), units),
     };
     let unscored = actual.iter().zip(&predicted).filter(|(actual, fit)| actual.is_nan() || fit.is_nan()).count();
     if unscored == rows.len() {
@@ -104,7 +102,7 @@ pub fn cross_validate(model: &dyn Model, plan: &FoldPlan, units: Units) -> Resul
         Table::new(columns.into_iter().chain((model.family() != Family::Gaussian).then(|| losses(model.family()))))?;
     let spec = model.spec();
     let report = Report::titled(format!("Cross-validation of {}: {}", spec.estimator.name(), spec.formula.text))
-        .text(format!("Data: {}, {}; {}.", folds.rows.table.name, counted(folds.rows.len(), "row"), folds.description))
+        .text(folds.about())
         .facts(facts(&figures));
     let notes = [
         model.training().dropped.note(),

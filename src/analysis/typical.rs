@@ -31,7 +31,7 @@ impl Predictor {
 
     /// The categories, in order.
     pub fn levels(&self) -> Vec<f64> {
-        self.values.tally().into_iter().map(|(value, _)| value).collect()
+        self.values.distinct()
     }
 }
 

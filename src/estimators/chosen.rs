@@ -89,5 +89,24 @@ impl Model for Chosen {
     }
 }
 
-pub const AFTER_SELECTION: &str = "These p-values are too small, and the intervals too narrow, because the same data \
+impl Chosen {
+    /// A model whose terms were chosen on the rows that it is fitted to.
+    pub fn after_selection(
+        model: impl Model,
+        search: &Spec,
+        story: Report,
+        fields: Vec<(&'static str, Value)>,
+        trail: Trail,
+    ) -> Arc<dyn Model> {
+        let caution = "These p-values are too small, and the intervals too narrow, because the same data \
                                    chose the terms. `cv` repeats the whole search, for an honest error.";
+        Arc::new(Self {
+            model: Arc::new(model),
+            search: search.clone(),
+            story,
+            fields,
+            notes: vec![caution.into()],
+            trail,
+        })
+    }
+}

@@ -1,6 +1,6 @@
 //! A polynomial's order, by t-tests on its highest power.
 
-use super::chosen::{AFTER_SELECTION, Chosen, Trail};
+use super::chosen::{Chosen, Trail};
 use super::ols::{Ols, OlsFit};
 use crate::error::Result;
 use crate::formula::transforms::Poly;
@@ -120,14 +120,7 @@ impl Estimator for PolyOrder {
             choice: Choice::only(steps.iter().position(|step| step.degree == degree).unwrap_or(steps.len())),
         };
         let fields = vec![("degree", (degree as f64).into()), ("steps", table.into())];
-        Ok(Arc::new(Chosen {
-            model: Arc::new(model),
-            search: spec.clone(),
-            story,
-            fields,
-            notes: vec![AFTER_SELECTION.into()],
-            trail,
-        }))
+        Ok(Chosen::after_selection(model, spec, story, fields, trail))
     }
 }
 

@@ -84,9 +84,7 @@ impl Tune {
             }
             let held_out = HeldOut::of(&*model, &folds, Units::Response)?;
             let (score, squared) = (held_out.score(&folds, family), held_out.score(&folds, Family::Gaussian));
-            let inverse = model.inverse(Units::Response);
-            let predicted =
-                model.fitted()?.iter().map(|&fit| inverse.as_ref().map_or(fit, |inverse| inverse.apply(fit))).collect();
+            let predicted = model.in_units(model.fitted()?.iter().copied(), Units::Response);
             let training_error = HeldOut { actual: actual.values().to_vec(), predicted, ..held_out }.metrics().mse;
             let (low, high) = range(
                 model.coefficients().map_or(&[], |own| &own.estimates[model.training().recipe.coefficient_slots()]),

@@ -139,10 +139,7 @@ fn comparable(left: &Vector, right: &Vector) -> Result<Vec<Vector>> {
         Some(levels) if other.kind == Kind::Date => {
             let order = dates::Survey::of(levels.iter().map(String::as_str)).and_then(|survey| survey.order(None));
             let Some(order) = order else { refuse!("this text is not clearly a date"; "write it as \"2024-01-31\"") };
-            let days = levels
-                .iter()
-                .map(|level| dates::read_date(level).and_then(|reading| reading.under(order)).unwrap_or(f64::NAN));
-            Ok(side.look_up(&Vector::new(Kind::Date, days.collect())))
+            Ok(side.look_up(&Vector::new(Kind::Date, dates::read_dates(levels, order))))
         }
         _ => Ok(side.clone()),
     };

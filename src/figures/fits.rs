@@ -61,14 +61,8 @@ fn curve(
         );
     }
     if let Some(svr) = model.find::<SvrFit>() {
-        let (inverse, centre) = (model.inverse(Units::Response), model.predict(rows, Unseen::Missing, Units::Model)?);
-        let edge = |side: f64| {
-            centre
-                .iter()
-                .map(|value| value + side * svr.epsilon)
-                .map(|value| inverse.as_ref().map_or(value, |inverse| inverse.apply(value)))
-                .collect::<Vec<f64>>()
-        };
+        let centre = model.predict(rows, Unseen::Missing, Units::Model)?;
+        let edge = |side: f64| model.in_units(centre.iter().map(|value| value + side * svr.epsilon), Units::Response);
         layers.push(Mark::band(grid, &edge(-1.0), &edge(1.0)).series(series).clipped().named(caption("ε-tube".into())));
     }
     layers.push(Mark::Line(zipped(grid, fit.values())).series(series).clipped().named(name));

@@ -13,7 +13,7 @@ fn axis_for(label: &str, values: &[f64]) -> Axis {
     Axis::new(label, if low > 0.0 && high > 12.0 * low { Scale::Log } else { Scale::Linear })
 }
 
-fn marks(choice: &Choice, positions: &[f64], has_rules: bool) -> Vec<Layer> {
+fn marks(choice: &Choice, positions: &[f64]) -> Vec<Layer> {
     let rule = |index: usize, ink: Ink, name: &str| {
         positions.get(index).map(|&place| Mark::VerticalRule(place).in_ink(ink).named(name))
     };
@@ -22,7 +22,7 @@ fn marks(choice: &Choice, positions: &[f64], has_rules: bool) -> Vec<Layer> {
     } else {
         ("one_se", "min", choice.lowest)
     };
-    let differs = has_rules && rival != choice.chosen();
+    let differs = rival != choice.chosen();
     [
         rule(choice.chosen(), Ink::Dark, &if differs { format!("chosen ({own})") } else { "chosen".into() }),
         rule(rival, Ink::Faint, other).filter(|_| differs),
@@ -53,7 +53,7 @@ pub fn curve_panel(curve: &Curve) -> Panel {
     let means: Vec<f64> = curve.scores.iter().map(|score| score.mean).collect();
     Panel::new(Axis::new(&curve.setting, curve.scale.clone()), axis_for("CV MSE", &means))
         .with_all(band(&curve.values, &curve.scores, 1))
-        .with_all(marks(&curve.choice, &curve.values, true))
+        .with_all(marks(&curve.choice, &curve.values))
         .with_all(line(curve.values.iter().copied().zip(means).collect(), 1, ""))
 }
 
@@ -72,7 +72,7 @@ fn along(search: &Chosen, label: &str, lines: &[(&str, &[f64])], with_band: bool
             sequence.iter().map(|&index| (trail.positions[index], trail.scores[index])).unzip();
         panel.layers.extend(band(&positions, &scores, lines.len() - 1));
     }
-    panel.layers.extend(marks(&trail.choice, &trail.positions, true));
+    panel.layers.extend(marks(&trail.choice, &trail.positions));
     for (series, (group, (name, values))) in
         names.iter().flat_map(|group| lines.iter().map(move |own| (group, own))).enumerate()
     {

@@ -200,6 +200,12 @@ impl Recipe {
         })
     }
 
+    /// The slots of these terms, after the intercept's if there is one.
+    pub fn slots_of(&self, terms: &[usize]) -> Vec<usize> {
+        let own = terms.iter().flat_map(|&term| self.term_slots[term].clone());
+        self.formula.intercept.then_some(0).into_iter().chain(own).collect()
+    }
+
     /// The slots that have a coefficient: all, or all but the intercept's.
     pub fn coefficient_slots(&self) -> Range<usize> {
         usize::from(!self.formula.intercept)..self.layout.slots

@@ -29,6 +29,12 @@ pub enum Shape {
     Offset,
 }
 
+impl Shape {
+    pub fn as_poly(&self) -> Option<&transforms::Poly> {
+        if let Self::Basis(transform) = self { transform.as_poly() } else { None }
+    }
+}
+
 /// What a variable takes from the rows that it is learnt on, its levels aside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Memory {
@@ -57,7 +63,10 @@ impl Variable {
         let node = binder.rows(expr)?;
         let (label, typed) = match &node.kind {
             NodeKind::Column(name) => (name.clone(), name_as_typed(name)),
-            _ => (binder.label(expr), binder.label(expr)),
+            _ => {
+                let label = binder.label(expr);
+                (label.clone(), label)
+            }
         };
         Ok(Self { label, typed, inputs: vec![node], shape: Shape::Plain, span: expr.span.clone() })
     }

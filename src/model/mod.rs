@@ -158,6 +158,12 @@ impl dyn Model {
         self.formula().response.as_ref().filter(|_| units == Units::Response).and_then(Inverse::of)
     }
 
+    /// Values on the model's scale, in these units.
+    pub fn in_units(&self, values: impl IntoIterator<Item = f64>, units: Units) -> Vec<f64> {
+        let inverse = self.inverse(units);
+        values.into_iter().map(|value| inverse.as_ref().map_or(value, |inverse| inverse.apply(value))).collect()
+    }
+
     /// The model's function plus any offset, for usable rows.
     pub fn linear_predictor(&self, design: &Design) -> Result<Vec<f64>> {
         let mut values = self.evaluate(design)?;
@@ -175,9 +181,8 @@ impl dyn Model {
         let recipe = &self.training().recipe;
         let usable = recipe.usable(rows, unseen)?;
         let mut means = self.means(&recipe.apply(&rows.filter(|position| usable[position]))?)?.into_iter();
-        let inverse = self.inverse(units);
         let predictions = usable.into_iter().map(|usable| usable.then(|| means.next()).flatten().unwrap_or(f64::NAN));
-        Ok(predictions.map(|value| inverse.as_ref().map_or(value, |inverse| inverse.apply(value))).collect())
+        Ok(self.in_units(predictions, units))
     }
 
     /// The response of some rows, on the scale of [`predict`](Self::predict).

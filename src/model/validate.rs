@@ -19,12 +19,10 @@ impl HeldOut {
     pub fn of(model: &dyn Model, folds: &Folds, units: Units) -> Result<Self> {
         let spec = model.spec();
         if folds.is_partition()
-            && let Some(mut predicted) =
+            && let Some(predicted) =
                 spec.estimator.predict_without_group(spec, &folds.rows, &folds.groups, folds.group_count())?
         {
-            model
-                .inverse(units)
-                .inspect(|inverse| predicted.iter_mut().for_each(|value| *value = inverse.apply(*value)));
+            let predicted = model.in_units(predicted, units);
             let actual = model.observed(&folds.rows, units)?.values().to_vec();
             return Ok(Self {
                 actual,

@@ -149,7 +149,7 @@ pub fn stretches(rows: usize, accumulator: usize) -> Result<Vec<Range<usize>>> {
     Ok(blocks(0..rows, rows.div_ceil(count).max(1)).collect())
 }
 
-/// Maps in parallel, in order. One item stays on this thread, so that small jobs start no pool.
+/// Maps in parallel, in order. One item stays on this thread, so that small jobs wake no other.
 pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> Result<R> + Sync + Send) -> Result<Vec<R>> {
     if items.len() < 2 {
         return items.iter().map(work).collect();

@@ -24,6 +24,7 @@ pub enum FoldPlan {
     Labelled(Variable),
 }
 
+#[derive(Clone)]
 pub struct Folds {
     pub rows: Rows,
     /// Each row's group. A fold holds one group out.
@@ -128,15 +129,12 @@ impl Folds {
 
     /// The same folds of the same positions in another table's rows.
     pub fn over(&self, rows: &Rows) -> Folds {
-        let (groups, names, members) = (self.groups.clone(), self.names.clone(), self.members.clone());
-        Folds {
-            rows: rows.clone(),
-            groups,
-            names,
-            members,
-            description: self.description.clone(),
-            is_rolling: self.is_rolling,
-        }
+        Folds { rows: rows.clone(), ..self.clone() }
+    }
+
+    /// "Data: credit, 400 rows; 10 shuffled folds (seed 1)."
+    pub fn about(&self) -> String {
+        format!("Data: {}, {}; {}.", self.rows.table.name, counted(self.rows.len(), "row"), self.description)
     }
 
     /// Runs `work` on every fold, in parallel.

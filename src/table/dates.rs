@@ -95,6 +95,11 @@ pub fn read_date(cell: &str) -> Option<Reading> {
     day_first.or(month_first).map(|_| Reading { day_first, month_first })
 }
 
+/// Each text as days; missing where it is no date in this order.
+pub fn read_dates(texts: &[String], order: DateOrder) -> Vec<f64> {
+    texts.iter().map(|text| read_date(text).and_then(|reading| reading.under(order)).unwrap_or(f64::NAN)).collect()
+}
+
 fn month_number(name: &str) -> Option<u32> {
     let name = if name.eq_ignore_ascii_case("sept") { "sep" } else { name };
     name.parse::<Month>().ok().map(|month| month.number_from_month())

@@ -174,6 +174,11 @@ impl Vector {
         tally
     }
 
+    /// The values that occur, in order.
+    pub fn distinct(&self) -> Vec<f64> {
+        self.tally().into_iter().map(|(value, _)| value).collect()
+    }
+
     /// How a value of this kind is written; `None` if it is missing.
     pub fn spell(&self, value: f64) -> Option<String> {
         (!value.is_nan()).then(|| match &self.kind {
@@ -198,7 +203,7 @@ impl Vector {
 
     /// As [`Vector::to_text`], but with the levels in the values' own order: 2 before 10.
     pub fn to_categories(&self) -> Self {
-        let distinct: Vec<f64> = self.tally().into_iter().map(|(value, _)| value).collect();
+        let distinct = self.distinct();
         let code =
             |value: &f64| if value.is_nan() { *value } else { distinct.partition_point(|other| other < value) as f64 };
         Self::new(

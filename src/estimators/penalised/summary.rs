@@ -135,10 +135,7 @@ impl Model for PenalisedFit {
                 format!("λ = {} ({} not zero)", num(self.lambdas[step]), nonzero(&self.path[step]))
             }
         };
-        let is_orthonormal = |shape: &Shape| match shape {
-            Shape::Basis(transform) => transform.as_poly().is_some_and(|poly| !poly.raw && poly.degree > 1),
-            _ => false,
-        };
+        let is_orthonormal = |shape: &Shape| shape.as_poly().is_some_and(|poly| !poly.raw && poly.degree > 1);
         let has_choice = self.lambdas.len() > 1;
         let notes = [
             self.curve.as_ref().filter(|_| has_choice).map(|curve| curve.note(name)),

@@ -36,19 +36,9 @@ pub struct Split {
 }
 
 impl Split {
-    pub fn slots(&self, subset: &[usize]) -> Vec<usize> {
-        self.recipe
-            .formula
-            .intercept
-            .then_some(0)
-            .into_iter()
-            .chain(subset.iter().flat_map(|&term| self.recipe.term_slots[term].clone()))
-            .collect()
-    }
-
     pub fn evaluate(&self, subset: &[usize]) -> Result<(Fit, Loss)> {
         checkpoint()?;
-        let slots = self.slots(subset);
+        let slots = self.recipe.slots_of(subset);
         if let Some((rss, fit)) = self
             .swept
             .as_ref()
@@ -84,7 +74,7 @@ impl Split {
 
     /// Makes subsets near this one cheap.
     pub fn settle_at(&mut self, subset: &[usize]) {
-        let slots = self.slots(subset);
+        let slots = self.recipe.slots_of(subset);
         self.swept.as_mut().map(|swept| swept.move_to(&slots));
     }
 }

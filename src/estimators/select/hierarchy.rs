@@ -1,6 +1,6 @@
 //! Which terms an interaction needs beside it.
 
-use crate::formula::{Formula, Shape};
+use crate::formula::Formula;
 use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,8 +20,7 @@ impl Lineage {
     pub fn new(formula: &Formula, hierarchy: Hierarchy) -> Self {
         let stands_for = |index: &usize| {
             let variable = &formula.variables[*index];
-            let is_poly = matches!(&variable.shape, Shape::Basis(transform) if transform.as_poly().is_some())
-                && variable.inputs.len() == 1;
+            let is_poly = variable.shape.as_poly().is_some() && variable.inputs.len() == 1;
             variable.node().column_name().filter(|_| is_poly).unwrap_or(&variable.label)
         };
         let keys: Vec<BTreeSet<&str>> =

@@ -12,7 +12,7 @@ mod sweep;
 pub use criterion::Criterion;
 pub use hierarchy::Hierarchy;
 
-use super::chosen::{AFTER_SELECTION, Chosen};
+use super::chosen::Chosen;
 use super::ols::Ols;
 use crate::error::Result;
 use crate::formula::{Dropped, Formula};
@@ -97,14 +97,7 @@ impl Estimator for Select {
         model.training.dropped = arena.training.dropped.clone();
         let teller = story::Teller { arena: &arena, path: &path, choice };
         let (story, fields, trail) = (teller.report(), teller.fields()?, teller.trail());
-        Ok(Arc::new(Chosen {
-            model: Arc::new(model),
-            search: spec.clone(),
-            story,
-            fields,
-            notes: vec![AFTER_SELECTION.into()],
-            trail,
-        }))
+        Ok(Chosen::after_selection(model, spec, story, fields, trail))
     }
 }
 

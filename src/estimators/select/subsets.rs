@@ -112,7 +112,7 @@ impl Bounds<'_> {
 
 fn best_of<'a>(split: &'a Split, lineage: &'a Lineage) -> Result<Bounds<'a>> {
     let all: Subset = (0..split.recipe.term_slots.len()).collect();
-    let (slots, response) = (split.slots(&all), split.recipe.layout.slots);
+    let (slots, response) = (split.recipe.slots_of(&all), split.recipe.layout.slots);
     let is_separable = all.iter().all(|&term| split.recipe.codes_alike(&lineage.with_ancestors(term)));
     let swept = split.swept.clone().and_then(|mut swept| {
         (is_separable && swept.regress(&slots, false).is_some() && swept.move_to(&slots)).then_some(swept)

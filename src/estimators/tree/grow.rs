@@ -175,6 +175,11 @@ impl Tree {
         })
     }
 
+    /// Each fork with its node, parents first.
+    pub fn forks(&self) -> impl DoubleEndedIterator<Item = (usize, &Fork)> {
+        self.nodes.iter().enumerate().filter_map(|(node, own)| Some((node, own.fork.as_ref()?)))
+    }
+
     pub fn leaves(&self) -> usize {
         self.nodes.len().div_ceil(2)
     }

@@ -165,11 +165,7 @@ impl TreeFit {
     fn importances(&self) -> Vec<(String, f64)> {
         let recipe = &self.training.recipe;
         let mut gains = vec![0.0; recipe.term_slots.len()];
-        self.tree
-            .nodes
-            .iter()
-            .filter_map(|node| node.fork.as_ref())
-            .for_each(|fork| gains[term_of(recipe, fork.column)] -= fork.gain);
+        self.tree.forks().for_each(|(_, fork)| gains[term_of(recipe, fork.column)] -= fork.gain);
         let (total, labels) = (gains.iter().sum::<f64>().min(-f64::MIN_POSITIVE), recipe.formula.term_labels());
         order(&gains).into_iter().map(|term| (labels[term].clone(), (gains[term] / total).abs())).collect()
     }

@@ -17,9 +17,7 @@ impl<'a> Pruning<'a> {
         // Per subtree, its groups of forks that collapse together: (cost, gain, forks). Costs are positive, so their bits sort.
         let mut groups: Vec<BinaryHeap<(u64, u64, usize)>> = vec![BinaryHeap::new(); count];
         let mut collapses_at = vec![0.0; count];
-        for (node, fork) in
-            tree.nodes.iter().enumerate().rev().filter_map(|(node, own)| Some((node, own.fork.as_ref()?)))
-        {
+        for (node, fork) in tree.forks().rev() {
             let mut below = std::mem::take(&mut groups[fork.first_child]);
             below.append(&mut groups[fork.first_child + 1]);
             let (mut gain, mut forks) = (fork.gain / tree.nodes[0].rows as f64, 1);
@@ -34,7 +32,7 @@ impl<'a> Pruning<'a> {
             below.push((collapses_at[node].to_bits(), gain.to_bits(), forks));
             groups[node] = below;
         }
-        for (node, fork) in tree.nodes.iter().enumerate().filter_map(|(node, own)| Some((node, own.fork.as_ref()?))) {
+        for (node, fork) in tree.forks() {
             for child in [fork.first_child, fork.first_child + 1] {
                 collapses_at[child] = collapses_at[child].min(collapses_at[node]);
             }
@@ -72,9 +70,7 @@ impl<'a> Pruning<'a> {
             losses[from..opens_at(node)].iter_mut().for_each(|loss| loss.total += errors[node])
         };
         add(0, 0);
-        for (node, fork) in
-            self.tree.nodes.iter().enumerate().filter_map(|(node, own)| Some((node, own.fork.as_ref()?)))
-        {
+        for (node, fork) in self.tree.forks() {
             [fork.first_child, fork.first_child + 1].into_iter().for_each(|child| add(child, opens_at(node)));
         }
         losses

@@ -1,7 +1,7 @@
 use super::{Function, Inputs, Role, X, function};
 use crate::error::Result;
 use crate::expr::signature::{Takes, named};
-use crate::table::dates::{DateOrder, Survey, read_date, to_moment};
+use crate::table::dates::{DateOrder, Survey, read_date, read_dates, to_moment};
 use crate::table::{Kind, Vector};
 use chrono::{Datelike, NaiveDateTime};
 
@@ -44,8 +44,7 @@ fn date(inputs: &Inputs) -> Result<Vector> {
     let Some(order) = given.or(survey.and_then(|survey| survey.order(None))) else {
         refuse!("these dates do not settle whether the day or the month comes first"; "add order=dmy or order=mdy");
     };
-    let days = levels.iter().map(|level| read_date(level).and_then(|reading| reading.under(order)).unwrap_or(f64::NAN));
-    Ok(source.look_up(&Vector::new(Kind::Date, days.collect())))
+    Ok(source.look_up(&Vector::new(Kind::Date, read_dates(levels, order))))
 }
 
 fn part(inputs: &Inputs, take: fn(NaiveDateTime) -> f64) -> Result<Vector> {

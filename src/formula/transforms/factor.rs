@@ -63,7 +63,7 @@ pub struct Levels {
 impl Levels {
     pub fn learn(variable: &Variable, rows: &Rows) -> Result<Self> {
         let column = variable.node().per_row(rows)?;
-        let values = column.with_values(column.tally().into_iter().map(|(value, _)| value).collect());
+        let values = column.with_values(column.distinct());
         let names: Vec<String> = (0..values.len()).filter_map(|index| values.label(index)).collect();
         let (wanted, sum_to_zero) = match &variable.shape {
             Shape::Factor { baseline, sum_to_zero } => (baseline.as_ref(), *sum_to_zero),
