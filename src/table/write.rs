@@ -1,6 +1,6 @@
 //! Writes tables as CSV, Parquet and xlsx, and any file atomically.
 
-use super::read::needs_guard;
+use super::read::{as_seen, needs_guard};
 use super::{Kind, Table, Vector, dates, numbers, parquet};
 use crate::context::checkpoint;
 use crate::error::{Error, Result};
@@ -152,10 +152,9 @@ pub fn changes_on_loading(table: &Table) -> Option<String> {
                 || dates::read_date(text).is_some()
                 || text.to_lowercase().parse::<bool>().is_ok()
         };
-        texts
-            .iter()
-            .any(|text| text.is_empty() || text == "NA" || text.trim() != text || text.contains(['\u{a0}', '\u{202f}']))
-            || !texts.is_empty() && texts.iter().all(is_typed)
+        texts.iter().any(|text| {
+            text.is_empty() || text == "NA" || text.trim() != text || as_seen(&guarded(text.clone())) != **text
+        }) || !texts.is_empty() && texts.iter().all(is_typed)
     };
     let names: Vec<&str> = table.columns().filter(|(_, column)| is_at_risk(column)).map(|(name, _)| name).collect();
     (!names.is_empty()).then(|| {

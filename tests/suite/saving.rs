@@ -42,6 +42,9 @@ fn text_that_a_spreadsheet_would_run_stays_text() {
     let mut workbook: calamine::Xlsx<_> = calamine::open_workbook(desk.path("t.xlsx")).unwrap();
     assert!(calamine::Reader::worksheet_formula(&mut workbook, "Sheet1").unwrap().is_empty());
     assert_mentions(&desk.text("save table(code=[\"007\", \"010\"]), \"t.csv\""), &["code may load back as numbers"]);
+    for mark in ['\u{a0}', '\u{200b}'] {
+        assert_mentions(&desk.text(&format!("save table(g=\"a{mark}\"), \"t.csv\"")), &["with other blanks"]);
+    }
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub use records::Separator;
 use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
-pub use typing::{doubt_about, needs_guard};
+pub use typing::{as_seen, doubt_about, needs_guard};
 
 /// What the user has settled; the rest is worked out.
 #[derive(Clone, Debug, Default)]
