@@ -18,7 +18,11 @@ pub fn set_interrupted(interrupted: bool) {
 
 /// Fails once the user has pressed Ctrl-C. Every loop that can run long calls it.
 pub fn checkpoint() -> Result<()> {
-    if INTERRUPTED.load(Relaxed) { Err(Error::new("interrupted").of_kind(ErrorKind::Interrupted)) } else { Ok(()) }
+    if INTERRUPTED.load(Relaxed) {
+        Err(Error::new("interrupted").of_kind(ErrorKind::Interrupted))
+    } else {
+        Ok(())
+    }
 }
 
 static TASK: Mutex<Option<(&'static str, u64)>> = Mutex::new(None);
@@ -71,8 +75,14 @@ pub fn require_memory(numbers: f64, what: &str) -> Result<()> {
     }
     let mut system = sysinfo::System::new();
     system.refresh_memory();
-    let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
-    let available = if sysinfo::IS_SUPPORTED_SYSTEM { system.available_memory().min(container) } else { u64::MAX };
+    let container = system.cgroup_limits().map_or(u64::MAX, |limits| {
+        limits.total_memory.saturating_sub(limits.rss)
+    });
+    let available = if sysinfo::IS_SUPPORTED_SYSTEM {
+        system.available_memory().min(container)
+    } else {
+        u64::MAX
+    };
     // Reserving touches no page, and is what notices a cap on the address space.
     let mut trial = Vec::<u8>::new();
     if bytes > available as f64 || trial.try_reserve_exact(bytes as usize).is_err() {
@@ -86,7 +96,11 @@ pub fn require_memory(numbers: f64, what: &str) -> Result<()> {
 /// Checks the length of a list or table that is about to be made, `width` values to an element.
 pub fn require_length(length: f64, width: usize, what: &str) -> Result<usize> {
     if length > MAX_LENGTH as f64 {
-        let count = if length < 1e15 { grouped(length as usize) } else { trimmed(length, 3) };
+        let count = if length < 1e15 {
+            grouped(length as usize)
+        } else {
+            trimmed(length, 3)
+        };
         refuse!("{what} would have {count} elements, and the limit is {}", grouped(MAX_LENGTH); "ask for fewer");
     }
     require_memory(length * width as f64, what)?;

@@ -15,7 +15,10 @@ pub struct Source {
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into() })
+        Arc::new(Self {
+            name: name.into(),
+            text: text.into(),
+        })
     }
 }
 
@@ -31,7 +34,10 @@ impl Span {
     }
 
     pub fn to(&self, end: &Span) -> Span {
-        Span { source: self.source.clone(), range: self.range.start..end.range.end }
+        Span {
+            source: self.source.clone(),
+            range: self.range.start..end.range.end,
+        }
     }
 
     pub fn contains(&self, other: &Span) -> bool {
@@ -61,7 +67,12 @@ pub struct Error {
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Failure, message: message.into(), hint: None, span: None }
+        Self {
+            kind: ErrorKind::Failure,
+            message: message.into(),
+            hint: None,
+            span: None,
+        }
     }
 
     pub fn of_kind(self, kind: ErrorKind) -> Self {
@@ -69,24 +80,38 @@ impl Error {
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+        Self {
+            hint: Some(hint.into()),
+            ..self
+        }
     }
 
     /// Places the error, unless it has a more exact place already.
     pub fn at(self, span: &Span) -> Self {
-        Self { span: self.span.or_else(|| Some(span.clone())), ..self }
+        Self {
+            span: self.span.or_else(|| Some(span.clone())),
+            ..self
+        }
     }
 
     /// Says where a failure happened: "in fold 3: …".
     pub fn within(self, place: impl fmt::Display) -> Self {
         match self.kind {
-            ErrorKind::Failure => Self { message: format!("{place}: {}", self.message), ..self },
+            ErrorKind::Failure => Self {
+                message: format!("{place}: {}", self.message),
+                ..self
+            },
             _ => self,
         }
     }
 
     /// Offers the nearest of `known` to `typed`, or else `otherwise`.
-    pub fn suggest<S: AsRef<str>>(self, typed: &str, known: &[S], otherwise: impl Into<String>) -> Self {
+    pub fn suggest<S: AsRef<str>>(
+        self,
+        typed: &str,
+        known: &[S],
+        otherwise: impl Into<String>,
+    ) -> Self {
         match nearest(typed, known) {
             Some(name) => self.hint(format!("did you mean {name}?")),
             None => self.hint(otherwise),
@@ -115,13 +140,22 @@ impl<T> Located<T> for Result<T> {
 pub fn nearest<'a, S: AsRef<str>>(typed: &str, known: &'a [S]) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let length = typed.chars().count();
-    let distances = known.iter().map(AsRef::as_ref).filter(|name| name.chars().count().abs_diff(length) <= 3);
+    let distances = known
+        .iter()
+        .map(AsRef::as_ref)
+        .filter(|name| name.chars().count().abs_diff(length) <= 3);
     distances
         .filter(|_| length <= 100)
         .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
         .filter(|(distance, _)| *distance <= ((length + 1) / 3).min(3))
         // Among equals, swapped letters are the likelier slip.
-        .min_by_key(|(distance, name)| (*distance, name.to_lowercase().contains(|letter| !typed.contains(letter))))
+        .min_by_key(|(distance, name)| {
+            (
+                *distance,
+                name.to_lowercase()
+                    .contains(|letter| !typed.contains(letter)),
+            )
+        })
         .map(|(_, name)| name)
 }
 

@@ -29,13 +29,21 @@ pub const LESSONS: &[Lesson] = lessons!(
 impl Lesson {
     /// Its first line is its heading.
     pub fn title(&self) -> &'static str {
-        self.text.lines().next().unwrap_or_default().trim_start_matches(['#', '\'', ' '])
+        self.text
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches(['#', '\'', ' '])
     }
 }
 
 pub fn find(name: &str) -> Result<Arc<Source>> {
     let names: Vec<&str> = LESSONS.iter().map(|lesson| lesson.name).collect();
-    match LESSONS.iter().find(|lesson| lesson.name.eq_ignore_ascii_case(name.trim_end_matches(".rgs"))) {
+    match LESSONS.iter().find(|lesson| {
+        lesson
+            .name
+            .eq_ignore_ascii_case(name.trim_end_matches(".rgs"))
+    }) {
         Some(lesson) => Ok(Source::new(format!("{}.rgs", lesson.name), lesson.text)),
         None => Err(error!("there is no lesson called {name}").suggest(
             name,

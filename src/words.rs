@@ -17,7 +17,11 @@ pub fn grouped(count: usize) -> String {
 
 /// "1 row", "1,200 rows".
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        grouped(count),
+        if count == 1 { "" } else { "s" }
+    )
 }
 
 /// "a, b and c"; a long list ends in "and 12 more".
@@ -33,7 +37,11 @@ pub fn alternatives<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 fn joined<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
     const MOST: usize = 12;
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(MOST).map(|item| item.to_string()).collect();
+    let mut shown: Vec<String> = items
+        .by_ref()
+        .take(MOST)
+        .map(|item| item.to_string())
+        .collect();
     match items.count() {
         0 => {}
         more => shown.push(format!("{} more", grouped(more))),
@@ -56,7 +64,9 @@ pub fn quoted(text: &str) -> String {
 /// The decimal exponent of `value` once it is rounded to `digits` significant digits.
 pub fn exponent(value: f64, digits: usize) -> i32 {
     let text = format!("{value:.*e}", digits.saturating_sub(1));
-    text.split_once('e').and_then(|(_, power)| power.parse().ok()).unwrap_or(0)
+    text.split_once('e')
+        .and_then(|(_, power)| power.parse().ok())
+        .unwrap_or(0)
 }
 
 /// `value` to `digits` significant digits, trailing zeros kept. Whole digits are never rounded away.
@@ -81,7 +91,10 @@ pub fn trimmed(value: f64, digits: usize) -> String {
     let text = significant(value, digits);
     let (mantissa, power) = text.split_at(text.find('e').unwrap_or(text.len()));
     if mantissa.contains('.') {
-        format!("{}{power}", mantissa.trim_end_matches('0').trim_end_matches('.'))
+        format!(
+            "{}{power}",
+            mantissa.trim_end_matches('0').trim_end_matches('.')
+        )
     } else {
         text
     }
@@ -94,7 +107,11 @@ pub fn num(value: f64) -> String {
 
 /// The shortest text that reads back as the same number.
 pub fn exact(value: f64) -> String {
-    if value == 0.0 || (1e-5..1e16).contains(&value.abs()) { format!("{}", value + 0.0) } else { format!("{value:e}") }
+    if value == 0.0 || (1e-5..1e16).contains(&value.abs()) {
+        format!("{}", value + 0.0)
+    } else {
+        format!("{value:e}")
+    }
 }
 
 /// A share as a percentage.
@@ -116,7 +133,8 @@ pub fn p_value(p: f64) -> String {
 /// "p = 0.012", or "p < 1e-300".
 pub fn p_clause(p: f64) -> String {
     let text = p_value(p);
-    text.strip_prefix('<').map_or_else(|| format!("p = {text}"), |bound| format!("p < {bound}"))
+    text.strip_prefix('<')
+        .map_or_else(|| format!("p = {text}"), |bound| format!("p < {bound}"))
 }
 
 #[cfg(test)]
@@ -135,7 +153,10 @@ mod tests {
 
     #[test]
     fn tiny_p_values_are_never_zero() {
-        assert_eq!([1.2567e-50, 0.00187, 0.68, 0.0].map(p_value), ["1.3e-50", "0.0019", "0.680", "<1e-300"]);
+        assert_eq!(
+            [1.2567e-50, 0.00187, 0.68, 0.0].map(p_value),
+            ["1.3e-50", "0.0019", "0.680", "<1e-300"]
+        );
     }
 
     #[test]

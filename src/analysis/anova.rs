@@ -27,9 +27,19 @@ pub enum Sums {
 
 /// The terms that a term is adjusted for.
 fn adjusted_for(formula: &Formula, term: usize, sums: Sums) -> Vec<usize> {
-    let contains = |outer: &Term| formula.terms[term].iter().all(|variable| outer.contains(variable));
+    let contains = |outer: &Term| {
+        formula.terms[term]
+            .iter()
+            .all(|variable| outer.contains(variable))
+    };
     (0..formula.terms.len())
-        .filter(|&other| if sums == Sums::Sequential { other < term } else { !contains(&formula.terms[other]) })
+        .filter(|&other| {
+            if sums == Sums::Sequential {
+                other < term
+            } else {
+                !contains(&formula.terms[other])
+            }
+        })
         .collect()
 }
 
@@ -41,8 +51,16 @@ fn tabulate<const N: usize>(
     names: [&str; N],
     rows: &[[f64; N]],
 ) -> Result<(Value, Report)> {
-    let columns = names.iter().enumerate().map(|(at, name)| (*name, Vector::numbers(rows.iter().map(|row| row[at]))));
-    let table = Table::new(label_name.map(|name| (name, Vector::texts(labels))).into_iter().chain(columns))?;
+    let columns = names
+        .iter()
+        .enumerate()
+        .map(|(at, name)| (*name, Vector::numbers(rows.iter().map(|row| row[at]))));
+    let table = Table::new(
+        label_name
+            .map(|name| (name, Vector::texts(labels)))
+            .into_iter()
+            .chain(columns),
+    )?;
     let cell = |(name, value): (&&str, &f64)| match *name {
         "p" => Cell::P(*value),
         "f" => Cell::Fixed(*value, 2),
@@ -50,9 +68,18 @@ fn tabulate<const N: usize>(
         _ => Cell::Number(*value),
     };
     let lines = labels.iter().zip(rows).map(|(label, row)| {
-        [Cell::text(label)].into_iter().chain(names.iter().zip(row).map(cell).map(Cell::or_blank)).collect()
+        [Cell::text(label)]
+            .into_iter()
+            .chain(names.iter().zip(row).map(cell).map(Cell::or_blank))
+            .collect()
     });
-    Ok((table.into(), report.grid(Grid::new([label_name.unwrap_or("model")].into_iter().chain(names), lines))))
+    Ok((
+        table.into(),
+        report.grid(Grid::new(
+            [label_name.unwrap_or("model")].into_iter().chain(names),
+            lines,
+        )),
+    ))
 }
 
 pub fn of_terms(model: &dyn Model, sums: Sums) -> Result<Value> {
@@ -80,20 +107,43 @@ pub fn of_terms(model: &dyn Model, sums: Sums) -> Result<Value> {
         rows.push([df, ss, ss / df, f, p]);
     }
     labels.push("Residuals".into());
-    rows.push([fit.df_resid(), fit.solution.rss, fit.rse().powi(2), f64::NAN, f64::NAN]);
-    let (value, report) = tabulate(heading("variance"), Some("term"), &labels, ["df", "ss", "ms", "f", "p"], &rows)?;
+    rows.push([
+        fit.df_resid(),
+        fit.solution.rss,
+        fit.rse().powi(2),
+        f64::NAN,
+        f64::NAN,
+    ]);
+    let (value, report) = tabulate(
+        heading("variance"),
+        Some("term"),
+        &labels,
+        ["df", "ss", "ms", "f", "p"],
+        &rows,
+    )?;
     Ok(value.shown_as(report.notes(fit.errors_note())))
 }
 
 /// What a term adds to the span of those it is adjusted for, in the solution's orthonormal basis.
 fn directions(fit: &OlsFit, term: usize, sums: Sums) -> Result<Matrix> {
     let (solution, recipe) = (&fit.solution, &fit.training.recipe);
-    let (own, others) = (recipe.term_slots[term].clone(), adjusted_for(&recipe.formula, term, sums));
+    let (own, others) = (
+        recipe.term_slots[term].clone(),
+        adjusted_for(&recipe.formula, term, sums),
+    );
     if sums == Sums::Sequential {
-        let ranks: Vec<usize> = own.filter_map(|slot| solution.kept.binary_search(&slot).ok()).collect();
-        return Ok(Matrix::from_fn(solution.rank(), ranks.len(), |row, column| f64::from(row == ranks[column])));
+        let ranks: Vec<usize> = own
+            .filter_map(|slot| solution.kept.binary_search(&slot).ok())
+            .collect();
+        return Ok(Matrix::from_fn(
+            solution.rank(),
+            ranks.len(),
+            |row, column| f64::from(row == ranks[column]),
+        ));
     }
-    if others.len() + 1 == recipe.term_slots.len() && solution.rank() == recipe.coefficient_slots().len() {
+    if others.len() + 1 == recipe.term_slots.len()
+        && solution.rank() == recipe.coefficient_slots().len()
+    {
         return Ok(solution.whitener.rows_range(own).transpose());
     }
     let mut basis: Vec<DVector<f64>> = Vec::new();
@@ -102,14 +152,21 @@ fn directions(fit: &OlsFit, term: usize, sums: Sums) -> Result<Matrix> {
             crate::context::checkpoint()?;
             let mut left = solution.coordinates.column(slot).into_owned();
             // Gram and Schmidt's process is accurate when done twice.
-            basis.iter().chain(&basis).for_each(|earlier| left.axpy(-earlier.dot(&left.clone()), earlier, 1.0));
+            basis
+                .iter()
+                .chain(&basis)
+                .for_each(|earlier| left.axpy(-earlier.dot(&left.clone()), earlier, 1.0));
             basis.extend((left.norm() > solution.negligible(slot)).then(|| left.normalize()));
         }
         Ok::<_, crate::error::Error>(basis.len())
     };
     let before = extend(&mut recipe.slots_of(&others).into_iter())?;
     extend(&mut own.into_iter())?;
-    Ok(Matrix::from_fn(solution.rank(), basis.len() - before, |row, column| basis[before + column][row]))
+    Ok(Matrix::from_fn(
+        solution.rank(),
+        basis.len() - before,
+        |row, column| basis[before + column][row],
+    ))
 }
 
 fn deviance(model: &dyn Model) -> Result<f64> {
@@ -124,7 +181,10 @@ fn deviance(model: &dyn Model) -> Result<f64> {
 }
 
 fn deviance_test(model: &dyn Model, fall: f64, df: f64) -> f64 {
-    chi_square_tail(fall / model.find().map_or(1.0, GlmFit::assumed_dispersion), df)
+    chi_square_tail(
+        fall / model.find().map_or(1.0, GlmFit::assumed_dispersion),
+        df,
+    )
 }
 
 fn rank(model: &dyn Model) -> f64 {
@@ -137,7 +197,9 @@ fn deviance_rows(model: &dyn Model, sums: Sums) -> Result<Vec<[f64; 3]>> {
     }
     let (spec, rows) = (&model.training().spec, &model.training().rows);
     let refit = |terms: &[usize]| {
-        let fit = spec.with_formula(spec.formula.with_terms(terms)).fit(rows)?;
+        let fit = spec
+            .with_formula(spec.formula.with_terms(terms))
+            .fit(rows)?;
         Ok::<_, crate::error::Error>((rank(&*fit), deviance(&*fit)?))
     };
     let row = |term: usize| {
@@ -155,12 +217,26 @@ fn deviance_rows(model: &dyn Model, sums: Sums) -> Result<Vec<[f64; 3]>> {
 fn is_nested(smaller: &dyn Model, solution: &Solution, larger: &dyn Model) -> Result<bool> {
     let mut random = Random::new(1);
     let mixture = &solution.whitener * DVector::from_fn(solution.rank(), |_, _| random.normal());
-    let mixed = Linear { weights: mixture.as_slice().to_vec(), shift: solution.linear.shift.clone() }
-        .apply(&smaller.training().design()?)?;
-    let offset = |model: &dyn Model, row: usize| model.training().offset.as_ref().map_or(0.0, |offset| offset[row]);
-    let gap: Vec<f64> = (0..mixed.len()).map(|row| offset(smaller, row) - offset(larger, row)).collect();
+    let mixed = Linear {
+        weights: mixture.as_slice().to_vec(),
+        shift: solution.linear.shift.clone(),
+    }
+    .apply(&smaller.training().design()?)?;
+    let offset = |model: &dyn Model, row: usize| {
+        model
+            .training()
+            .offset
+            .as_ref()
+            .map_or(0.0, |offset| offset[row])
+    };
+    let gap: Vec<f64> = (0..mixed.len())
+        .map(|row| offset(smaller, row) - offset(larger, row))
+        .collect();
     let design = larger.training().design()?;
-    for response in [mixed, gap].iter().filter(|values| values.iter().any(|value| *value != 0.0)) {
+    for response in [mixed, gap]
+        .iter()
+        .filter(|values| values.iter().any(|value| *value != 0.0))
+    {
         let fit = least_squares(&Problem {
             columns: &design,
             response,
@@ -175,8 +251,9 @@ fn is_nested(smaller: &dyn Model, solution: &Solution, larger: &dyn Model) -> Re
 }
 
 pub fn of_models(mut models: Vec<Arc<dyn Model>>) -> Result<Value> {
-    if let Some(other) =
-        models.iter().find(|model| model.find::<OlsFit>().is_none() && model.family() == Family::Gaussian)
+    if let Some(other) = models
+        .iter()
+        .find(|model| model.find::<OlsFit>().is_none() && model.family() == Family::Gaussian)
     {
         return Err(not_applicable(&**other, "anova"));
     }
@@ -187,21 +264,34 @@ pub fn of_models(mut models: Vec<Arc<dyn Model>>) -> Result<Value> {
             refuse!("the models {reason}, so no test can compare them";
                 "fit both on the same rows and response, after dropna if need be; or use compare …, folds=10");
         }
-        if !smaller.solution().map_or(Ok(false), |solution| is_nested(smaller, solution, larger))? {
+        if !smaller
+            .solution()
+            .map_or(Ok(false), |solution| is_nested(smaller, solution, larger))?
+        {
             refuse!("the models are not nested: {} is no special case of {}", smaller.formula().text, larger.formula().text;
                 "compare …, folds=10 ranks any models");
         }
     }
-    let (largest, labels) =
-        (&*models[models.len() - 1], models.iter().map(|model| model.formula().text.clone()).collect::<Vec<_>>());
+    let (largest, labels) = (
+        &*models[models.len() - 1],
+        models
+            .iter()
+            .map(|model| model.formula().text.clone())
+            .collect::<Vec<_>>(),
+    );
     let ols = largest.find::<OlsFit>();
     let n = ols.map_or(largest.training().rows.len() as f64, |fit| fit.n);
-    let left = |model: &dyn Model| model.find::<OlsFit>().map_or_else(|| deviance(model), |fit| Ok(fit.solution.rss));
+    let left = |model: &dyn Model| {
+        model
+            .find::<OlsFit>()
+            .map_or_else(|| deviance(model), |fit| Ok(fit.solution.rss))
+    };
     let mut steps: Vec<[f64; 4]> = Vec::new();
     for model in &models {
         let (df_resid, left) = (n - rank(&**model), left(&**model)?);
-        let (df, fall) =
-            steps.last().map_or((f64::NAN, f64::NAN), |before| (before[0] - df_resid, (before[1] - left).max(0.0)));
+        let (df, fall) = steps.last().map_or((f64::NAN, f64::NAN), |before| {
+            (before[0] - df_resid, (before[1] - left).max(0.0))
+        });
         steps.push([df_resid, left, df, fall]);
     }
     let heading = |of: &str| {
@@ -215,7 +305,11 @@ pub fn of_models(mut models: Vec<Arc<dyn Model>>) -> Result<Value> {
                     "use anova m, or test m, a == 0, b == 0, which take its errors");
             }
             let row = |&[df_resid, rss, df, ss]: &[f64; 4]| {
-                let f = if fit.can_test() && df > 0.0 { ss / df / fit.rse().powi(2) } else { f64::NAN };
+                let f = if fit.can_test() && df > 0.0 {
+                    ss / df / fit.rse().powi(2)
+                } else {
+                    f64::NAN
+                };
                 [df_resid, rss, df, ss, f, f_tail(f, df, fit.df_resid())]
             };
             tabulate(
@@ -229,9 +323,17 @@ pub fn of_models(mut models: Vec<Arc<dyn Model>>) -> Result<Value> {
         None => {
             let rows: Vec<_> = steps
                 .iter()
-                .map(|&[df_resid, left, df, fall]| [df_resid, left, df, fall, deviance_test(largest, fall, df)])
+                .map(|&[df_resid, left, df, fall]| {
+                    [df_resid, left, df, fall, deviance_test(largest, fall, df)]
+                })
                 .collect();
-            tabulate(heading("deviance"), None, &labels, ["df_resid", "resid_deviance", "df", "deviance", "p"], &rows)?
+            tabulate(
+                heading("deviance"),
+                None,
+                &labels,
+                ["df_resid", "resid_deviance", "df", "deviance", "p"],
+                &rows,
+            )?
         }
     };
     Ok(value.shown_as(report))

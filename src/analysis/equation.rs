@@ -13,12 +13,20 @@ fn product(monomial: &Monomial, order: &[&str]) -> String {
     factors.sort_by_key(|(symbol, _)| order.iter().position(|known| known == symbol));
     factors
         .iter()
-        .map(|(symbol, power)| if **power == 1 { format!(" * {symbol}") } else { format!(" * {symbol}^{power}") })
+        .map(|(symbol, power)| {
+            if **power == 1 {
+                format!(" * {symbol}")
+            } else {
+                format!(" * {symbol}^{power}")
+            }
+        })
         .collect()
 }
 
 pub fn equation(model: &dyn Model, digits: usize) -> Result<Value> {
-    let coefficients = model.coefficients().ok_or_else(|| not_applicable(model, "equation"))?;
+    let coefficients = model
+        .coefficients()
+        .ok_or_else(|| not_applicable(model, "equation"))?;
     let (training, formula) = (model.training(), model.formula());
     let columns = training
         .recipe
@@ -26,10 +34,16 @@ pub fn equation(model: &dyn Model, digits: usize) -> Result<Value> {
         .into_iter()
         .zip(&coefficients.estimates)
         .filter(|(_, estimate)| !estimate.is_nan());
-    let mut sum =
-        Polynomial::gathered(columns.flat_map(|(column, &estimate)| (column * Polynomial::from(estimate)).terms));
+    let mut sum = Polynomial::gathered(
+        columns.flat_map(|(column, &estimate)| (column * Polynomial::from(estimate)).terms),
+    );
     sum.terms.sort_by_key(|(monomial, _)| monomial.len());
-    let order: Vec<&str> = sum.terms.iter().flat_map(|(monomial, _)| monomial.keys()).map(String::as_str).collect();
+    let order: Vec<&str> = sum
+        .terms
+        .iter()
+        .flat_map(|(monomial, _)| monomial.keys())
+        .map(String::as_str)
+        .collect();
     let response = &formula.response()?.typed;
     let left = match (model.family(), &training.classes) {
         (Family::Binomial, Some(classes)) => format!("log-odds({response} = {})", classes.names[1]),
@@ -50,11 +64,20 @@ pub fn equation(model: &dyn Model, digits: usize) -> Result<Value> {
             .terms
             .iter()
             .map(term)
-            .chain(formula.offsets.iter().map(|offset| format!("+ {}", offset.node().span.text())))
+            .chain(
+                formula
+                    .offsets
+                    .iter()
+                    .map(|offset| format!("+ {}", offset.node().span.text())),
+            )
             .collect();
         match parts.first_mut() {
             Some(first) => {
-                *first = format!("{left} = {}{}", if first.starts_with('-') { "-" } else { "" }, &first[2..])
+                *first = format!(
+                    "{left} = {}{}",
+                    if first.starts_with('-') { "-" } else { "" },
+                    &first[2..]
+                )
             }
             None => parts.push(format!("{left} = 0")),
         }
@@ -67,8 +90,15 @@ pub fn equation(model: &dyn Model, digits: usize) -> Result<Value> {
     } else {
         shown.join("\n    ")
     };
-    let has_levels = (0..formula.variables.len())
-        .any(|variable| training.recipe.levels(variable).is_some_and(|levels| !levels.sum_to_zero));
-    let note = has_levels.then(|| "A level in brackets counts as 1 where it applies, and otherwise as 0.".to_owned());
-    Ok(Value::from(Vector::text(&parts(15).join(" "))).shown_as(Report::default().code(text).notes(note)))
+    let has_levels = (0..formula.variables.len()).any(|variable| {
+        training
+            .recipe
+            .levels(variable)
+            .is_some_and(|levels| !levels.sum_to_zero)
+    });
+    let note = has_levels.then(|| {
+        "A level in brackets counts as 1 where it applies, and otherwise as 0.".to_owned()
+    });
+    Ok(Value::from(Vector::text(&parts(15).join(" ")))
+        .shown_as(Report::default().code(text).notes(note)))
 }

@@ -25,21 +25,38 @@ impl Influence {
             values
                 .iter()
                 .zip(&leverage)
-                .map(
-                    |(&value, &leverage)| {
-                        if leverage < 1.0 && fit.can_test() { combine(value, leverage) } else { f64::NAN }
-                    },
-                )
+                .map(|(&value, &leverage)| {
+                    if leverage < 1.0 && fit.can_test() {
+                        combine(value, leverage)
+                    } else {
+                        f64::NAN
+                    }
+                })
                 .collect()
         };
-        let standardised =
-            each(&fit.weighted_residuals()?, &|residual, leverage| residual / fit.rse() / (1.0 - leverage).sqrt());
-        let studentised = each(&standardised, &|r, _| {
-            if df > 1.0 { r * ((df - 1.0) / (df - r * r).max(0.0)).sqrt() } else { f64::NAN }
+        let standardised = each(&fit.weighted_residuals()?, &|residual, leverage| {
+            residual / fit.rse() / (1.0 - leverage).sqrt()
         });
-        let cooks = each(&standardised, &|r, leverage| r * r * leverage / (1.0 - leverage) / rank);
-        let dffits = each(&studentised, &|t, leverage| t * (leverage / (1.0 - leverage)).sqrt());
-        Ok(Self { leverage, standardised, studentised, cooks, dffits })
+        let studentised = each(&standardised, &|r, _| {
+            if df > 1.0 {
+                r * ((df - 1.0) / (df - r * r).max(0.0)).sqrt()
+            } else {
+                f64::NAN
+            }
+        });
+        let cooks = each(&standardised, &|r, leverage| {
+            r * r * leverage / (1.0 - leverage) / rank
+        });
+        let dffits = each(&studentised, &|t, leverage| {
+            t * (leverage / (1.0 - leverage)).sqrt()
+        });
+        Ok(Self {
+            leverage,
+            standardised,
+            studentised,
+            cooks,
+            dffits,
+        })
     }
 }
 
@@ -54,29 +71,61 @@ pub fn influence(fit: &OlsFit) -> Result<Value> {
         ("dffits", &found.dffits),
     ];
     let spread = columns.map(|(name, values)| (name, Vector::numbers(rows.spread(values))));
-    let table = Table::new([("row", Vector::counts(1..=rows.table.height()))].into_iter().chain(spread))?;
+    let table = Table::new(
+        [("row", Vector::counts(1..=rows.table.height()))]
+            .into_iter()
+            .chain(spread),
+    )?;
     let remark = |position: usize| {
         let size = found.studentised[position].abs();
         let signs = [
             (found.cooks[position] > 0.5, "sways the fit"),
             // Bonferroni's correction, since every row is tested.
-            (size > 2.0 && t_two_sided(size, fit.df_resid() - 1.0) * fit.n < 0.05, "outlier"),
-            (found.leverage[position] > 3.0 * fit.solution.rank() as f64 / fit.n, "far out"),
+            (
+                size > 2.0 && t_two_sided(size, fit.df_resid() - 1.0) * fit.n < 0.05,
+                "outlier",
+            ),
+            (
+                found.leverage[position] > 3.0 * fit.solution.rank() as f64 / fit.n,
+                "far out",
+            ),
         ];
-        signs.iter().filter(|(applies, _)| *applies).map(|(_, sign)| *sign).collect::<Vec<_>>().join(", ")
+        signs
+            .iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, sign)| *sign)
+            .collect::<Vec<_>>()
+            .join(", ")
     };
-    let by_cooks =
-        order(&found.cooks.iter().map(|cooks| if cooks.is_nan() { 1.0 } else { -cooks }).collect::<Vec<_>>());
+    let by_cooks = order(
+        &found
+            .cooks
+            .iter()
+            .map(|cooks| if cooks.is_nan() { 1.0 } else { -cooks })
+            .collect::<Vec<_>>(),
+    );
     let matters = |(rank, position): &(usize, usize)| {
         !found.cooks[*position].is_nan() && (*rank < 5 || !remark(*position).is_empty())
     };
-    let shown: Vec<usize> =
-        by_cooks.into_iter().enumerate().filter(matters).map(|(_, position)| position).take(MOST_SHOWN).collect();
+    let shown: Vec<usize> = by_cooks
+        .into_iter()
+        .enumerate()
+        .filter(matters)
+        .map(|(_, position)| position)
+        .take(MOST_SHOWN)
+        .collect();
     let line = |&position: &usize| {
-        let figures = columns
-            .iter()
-            .map(|(name, values)| Cell::Fixed(values[position], if name.ends_with("resid") { 2 } else { 3 }));
-        [Cell::count(rows.id(position) + 1)].into_iter().chain(figures).chain([Cell::Text(remark(position))]).collect()
+        let figures = columns.iter().map(|(name, values)| {
+            Cell::Fixed(
+                values[position],
+                if name.ends_with("resid") { 2 } else { 3 },
+            )
+        });
+        [Cell::count(rows.id(position) + 1)]
+            .into_iter()
+            .chain(figures)
+            .chain([Cell::Text(remark(position))])
+            .collect()
     };
     let alone: Vec<usize> = (0..rows.len())
         .filter(|&position| found.leverage[position] == 1.0)
@@ -99,7 +148,17 @@ pub fn influence(fit: &OlsFit) -> Result<Value> {
         }),
     ];
     let report = Report::titled(format!("Influence: {}", fit.training.recipe.formula.text))
-        .text(format!("The {} of {} that matter most, by Cook's distance.", shown.len(), counted(rows.len(), "row")))
-        .grid(Grid::new(["row"].into_iter().chain(columns.map(|(name, _)| name)).chain([""]), shown.iter().map(line)));
+        .text(format!(
+            "The {} of {} that matter most, by Cook's distance.",
+            shown.len(),
+            counted(rows.len(), "row")
+        ))
+        .grid(Grid::new(
+            ["row"]
+                .into_iter()
+                .chain(columns.map(|(name, _)| name))
+                .chain([""]),
+            shown.iter().map(line),
+        ));
     Ok(Value::from(table).shown_as(report.notes(notes.into_iter().flatten())))
 }

@@ -24,14 +24,19 @@ pub fn least_squares_view<'a>(model: &'a dyn Model, command: &str) -> Result<&'a
 }
 
 pub fn not_applicable(model: &dyn Model, command: &str) -> crate::error::Error {
-    let has_errors = model.coefficients().is_some_and(|coefficients| coefficients.uncertainty.is_some());
+    let has_errors = model
+        .coefficients()
+        .is_some_and(|coefficients| coefficients.uncertainty.is_some());
     let applicable = [
         ("anova", model.family() != crate::model::Family::Gaussian),
         ("test", has_errors),
         ("equation", model.coefficients().is_some()),
     ];
-    let others: String =
-        applicable.iter().filter(|(_, applies)| *applies).map(|(name, _)| format!("{name}, ")).collect();
+    let others: String = applicable
+        .iter()
+        .filter(|(_, applies)| *applies)
+        .map(|(name, _)| format!("{name}, "))
+        .collect();
     error!("{command} does not apply to a {} model", model.training().spec.estimator.name();
         "these do: {others}summary, predict, score, cv, compare, explain, allocate and plot; ols(m) fits its formula by least squares")
 }
@@ -40,11 +45,22 @@ pub fn not_applicable(model: &dyn Model, command: &str) -> crate::error::Error {
 pub fn mismatch(a: &dyn Model, b: &dyn Model) -> Option<String> {
     let (first, second) = (a.training(), b.training());
     let weights = |model: &dyn Model| model.find::<OlsFit>().and_then(|fit| fit.weights.clone());
-    let other_rows = first.rows.table.is(&second.rows.table) && !first.rows.ids().eq(second.rows.ids());
+    let other_rows =
+        first.rows.table.is(&second.rows.table) && !first.rows.ids().eq(second.rows.ids());
     if first.rows.len() != second.rows.len() {
-        Some(format!("were fitted on different rows ({} and {})", first.rows.len(), second.rows.len()))
-    } else if first.response_label() != second.response_label() && first.response.values() != second.response.values() {
-        Some(format!("have different responses ({} and {})", first.response_label(), second.response_label()))
+        Some(format!(
+            "were fitted on different rows ({} and {})",
+            first.rows.len(),
+            second.rows.len()
+        ))
+    } else if first.response_label() != second.response_label()
+        && first.response.values() != second.response.values()
+    {
+        Some(format!(
+            "have different responses ({} and {})",
+            first.response_label(),
+            second.response_label()
+        ))
     } else if other_rows || first.response.values() != second.response.values() {
         Some("were fitted on different rows".into())
     } else if a.family() != b.family() {

@@ -39,7 +39,11 @@ fn enclosing_call(text: &str, before: &[Token], session: &Session) -> Option<&'s
         }
         previous_word = word;
     }
-    open.into_iter().rev().flatten().find_map(|name| session.signatures().find(|signature| signature.name == name))
+    open.into_iter().rev().flatten().find_map(|name| {
+        session
+            .signatures()
+            .find(|signature| signature.name == name)
+    })
 }
 
 /// Completes the end of `text`.
@@ -47,35 +51,64 @@ pub fn complete(text: &str, session: &Session) -> Completion {
     let mut before: Vec<Token> = tokens(text).collect();
     let is_partial = |token: &mut Token| {
         token.range.end == text.len()
-            && matches!(token.kind, TokenKind::Word | TokenKind::Comment | TokenKind::Quoted { closed: false, .. })
+            && matches!(
+                token.kind,
+                TokenKind::Word | TokenKind::Comment | TokenKind::Quoted { closed: false, .. }
+            )
     };
     let start = match before.pop_if(is_partial) {
-        Some(Token { kind: TokenKind::Quoted { quote: '"' | '\'', .. }, .. }) => return Completion::Path,
+        Some(Token {
+            kind: TokenKind::Quoted {
+                quote: '"' | '\'', ..
+            },
+            ..
+        }) => return Completion::Path,
         Some(token) => token.range.start,
         None => text.len(),
     };
     let typed = text[start..].trim_start_matches('`').to_lowercase();
     let call = enclosing_call(text, &before, session);
-    let word_before =
-        |back: usize| before.len().checked_sub(back).map_or("", |index| &text[before[index].range.clone()]);
-    let option = call
-        .filter(|_| word_before(1) == "=")
-        .and_then(|call| call.params.iter().find(|param| param.name == word_before(2)));
-    let callable = || session.signatures().map(|signature| signature.name.to_owned());
-    let owner = text[start..].rsplit_once('.').and_then(|(owner, _)| Some((owner, session.variable(owner)?.ok()?)));
+    let word_before = |back: usize| {
+        before
+            .len()
+            .checked_sub(back)
+            .map_or("", |index| &text[before[index].range.clone()])
+    };
+    let option = call.filter(|_| word_before(1) == "=").and_then(|call| {
+        call.params
+            .iter()
+            .find(|param| param.name == word_before(2))
+    });
+    let callable = || {
+        session
+            .signatures()
+            .map(|signature| signature.name.to_owned())
+    };
+    let owner = text[start..]
+        .rsplit_once('.')
+        .and_then(|(owner, _)| Some((owner, session.variable(owner)?.ok()?)));
     let mut words: Vec<String> = match (option.map(|param| param.takes), word_before(1), owner) {
-        (_, _, Some((owner, value))) => {
-            field_names(&value).iter().map(|field| format!("{owner}.{}", name_as_typed(field))).collect()
-        }
+        (_, _, Some((owner, value))) => field_names(&value)
+            .iter()
+            .map(|field| format!("{owner}.{}", name_as_typed(field)))
+            .collect(),
         (Some(Takes::Word(choices)), ..) if !choices.is_empty() => {
             choices.iter().map(|choice| (*choice).to_owned()).collect()
         }
-        (_, "load", _) => DATASETS.iter().map(|dataset| dataset.name.to_owned()).collect(),
-        (_, "help", _) => callable().chain(TOPICS.iter().map(|topic| topic.names[0].to_owned())).collect(),
+        (_, "load", _) => DATASETS
+            .iter()
+            .map(|dataset| dataset.name.to_owned())
+            .collect(),
+        (_, "help", _) => callable()
+            .chain(TOPICS.iter().map(|topic| topic.names[0].to_owned()))
+            .collect(),
         (_, previous, _) => {
             let columns = session.state.table.iter().flat_map(|table| table.names());
-            let names = columns.chain(session.state.variables.keys().map(String::as_str)).map(name_as_typed);
-            let may_be_option = matches!(previous, "," | "(") || call.is_some_and(|call| call.name == previous);
+            let names = columns
+                .chain(session.state.variables.keys().map(String::as_str))
+                .map(name_as_typed);
+            let may_be_option =
+                matches!(previous, "," | "(") || call.is_some_and(|call| call.name == previous);
             let options = call
                 .filter(|_| may_be_option)
                 .into_iter()
@@ -85,7 +118,10 @@ pub fn complete(text: &str, session: &Session) -> Completion {
         }
     };
     let matches = |word: &String| {
-        word.trim_start_matches('`').to_lowercase().starts_with(&typed) && !word.contains(char::is_control)
+        word.trim_start_matches('`')
+            .to_lowercase()
+            .starts_with(&typed)
+            && !word.contains(char::is_control)
     };
     words.retain(matches);
     // Past a statement's first word, the user's own names and the options come first; commands only fill a blank.

@@ -18,39 +18,68 @@ pub struct Console {
     lines_shown: AtomicUsize,
 }
 
-fn screen_for(is_terminal: bool, size: Option<(terminal_size::Width, terminal_size::Height)>) -> Screen {
+fn screen_for(
+    is_terminal: bool,
+    size: Option<(terminal_size::Width, terminal_size::Height)>,
+) -> Screen {
     let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let (usual, given) = (Screen::default(), variable("COLUMNS").and_then(|columns| columns.parse().ok()));
+    let (usual, given) = (
+        Screen::default(),
+        variable("COLUMNS").and_then(|columns| columns.parse().ok()),
+    );
     Screen {
-        width: size.map(|(width, _)| usize::from(width.0)).or(given).unwrap_or(usual.width).clamp(20, 1000),
+        width: size
+            .map(|(width, _)| usize::from(width.0))
+            .or(given)
+            .unwrap_or(usual.width)
+            .clamp(20, 1000),
         height: size.map_or(usual.height, |(_, height)| height.0.into()),
-        colour: is_terminal && variable("NO_COLOR").is_none() && variable("TERM").is_none_or(|term| term != "dumb"),
+        colour: is_terminal
+            && variable("NO_COLOR").is_none()
+            && variable("TERM").is_none_or(|term| term != "dumb"),
         ..usual
     }
 }
 
 impl Console {
     pub fn new(is_json: bool) -> Self {
-        Self { is_json, bar: Mutex::new(None), lines_shown: AtomicUsize::new(0) }
+        Self {
+            is_json,
+            bar: Mutex::new(None),
+            lines_shown: AtomicUsize::new(0),
+        }
     }
 
     /// Measured each time, since the window may have been resized.
     pub fn screen(&self) -> Screen {
-        screen_for(stdout().is_terminal(), terminal_size::terminal_size_of(stdout()))
+        screen_for(
+            stdout().is_terminal(),
+            terminal_size::terminal_size_of(stdout()),
+        )
     }
 
     pub fn error_screen(&self) -> Screen {
-        screen_for(stderr().is_terminal(), terminal_size::terminal_size_of(stderr()))
+        screen_for(
+            stderr().is_terminal(),
+            terminal_size::terminal_size_of(stderr()),
+        )
     }
 
     fn write(&self, mut stream: impl Write, text: &str) -> Result<()> {
         // Held while writing, so that the bar is not drawn into the text.
         let mut bar = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
         bar.take().inspect(|bar| bar.finish_and_clear());
-        stream.write_all(text.as_bytes()).and_then(|()| stream.flush()).map_err(|cause| match cause.kind() {
-            std::io::ErrorKind::BrokenPipe => Error::new("the reader has gone").of_kind(ErrorKind::Quit),
-            _ => error!("cannot write the output: {cause}"; "check the free space where it goes"),
-        })
+        stream
+            .write_all(text.as_bytes())
+            .and_then(|()| stream.flush())
+            .map_err(|cause| match cause.kind() {
+                std::io::ErrorKind::BrokenPipe => {
+                    Error::new("the reader has gone").of_kind(ErrorKind::Quit)
+                }
+                _ => {
+                    error!("cannot write the output: {cause}"; "check the free space where it goes")
+                }
+            })
     }
 
     /// The next result follows a prompt or an echo, and needs no line above it.
@@ -111,12 +140,23 @@ impl Console {
 impl Output for Console {
     fn show(&self, values: &[Value], digits: Digits) -> Result<()> {
         let text = if self.is_json {
-            values.iter().map(|value| Ok(json::render(value)? + "\n")).collect::<Result<String>>()?
+            values
+                .iter()
+                .map(|value| Ok(json::render(value)? + "\n"))
+                .collect::<Result<String>>()?
         } else {
-            let text = Screen { digits, ..self.screen() }.render(&report_of_all(values, digits)?);
+            let text = Screen {
+                digits,
+                ..self.screen()
+            }
+            .render(&report_of_all(values, digits)?);
             let lines = text.lines().count();
             let before = self.lines_shown.swap(lines, Relaxed);
-            if before > 0 && before.max(lines) > 1 { format!("\n{text}") } else { text }
+            if before > 0 && before.max(lines) > 1 {
+                format!("\n{text}")
+            } else {
+                text
+            }
         };
         checkpoint()?;
         self.write(stdout(), &text)
@@ -124,12 +164,15 @@ impl Output for Console {
 
     fn receipt(&self, lines: &[String]) {
         let screen = self.error_screen();
-        let wrapped = lines
-            .iter()
-            .enumerate()
-            .flat_map(|(index, line)| screen.wrap(line, if index == 0 { "" } else { "  " }, "    "));
+        let wrapped = lines.iter().enumerate().flat_map(|(index, line)| {
+            screen.wrap(line, if index == 0 { "" } else { "  " }, "    ")
+        });
         if checkpoint().is_ok() {
-            self.aside(&wrapped.map(|line| screen.paint(DIM, &line) + "\n").collect::<String>());
+            self.aside(
+                &wrapped
+                    .map(|line| screen.paint(DIM, &line) + "\n")
+                    .collect::<String>(),
+            );
         }
     }
 }

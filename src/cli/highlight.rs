@@ -9,7 +9,8 @@ pub fn highlighted(text: &str, session: &Session) -> String {
     let (mut painted, mut done) = (String::new(), 0);
     for token in tokens(text) {
         let (word, after) = (&text[token.range.clone()], &text[token.range.end..]);
-        let is_option = after.trim_start().starts_with('=') && !after.trim_start().starts_with("==");
+        let is_option =
+            after.trim_start().starts_with('=') && !after.trim_start().starts_with("==");
         let style = match token.kind {
             TokenKind::Comment => DIM,
             TokenKind::Number => AnsiColor::Magenta.on_default(),
@@ -20,7 +21,12 @@ pub fn highlighted(text: &str, session: &Session) -> String {
             TokenKind::Word if RESERVED.contains(&word) => BOLD,
             TokenKind::Word if is_option => Style::new(),
             TokenKind::Word
-                if !after.starts_with('(') && session.state.table.as_ref().is_some_and(|table| table.has(word)) =>
+                if !after.starts_with('(')
+                    && session
+                        .state
+                        .table
+                        .as_ref()
+                        .is_some_and(|table| table.has(word)) =>
             {
                 CODE
             }

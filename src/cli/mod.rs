@@ -39,7 +39,13 @@ struct Arguments {
     /// A script to run. Without it or -e: the prompt, or standard input as a script
     file: Option<PathBuf>,
     /// Run this text
-    #[arg(short = 'e', long = "eval", value_name = "TEXT", allow_hyphen_values = true, conflicts_with = "file")]
+    #[arg(
+        short = 'e',
+        long = "eval",
+        value_name = "TEXT",
+        allow_hyphen_values = true,
+        conflicts_with = "file"
+    )]
     texts: Vec<String>,
     #[command(flatten)]
     start: Start,
@@ -88,19 +94,38 @@ struct Start {
 
 /// The statement for `--set`. Numbers, true/false, lists and quoted text are read as such; anything else is text.
 fn assignment(argument: &str) -> std::result::Result<String, &'static str> {
-    let (name, value) =
-        argument.split_once('=').filter(|(name, _)| !name.trim().is_empty()).ok_or("write it as name=value")?;
+    let (name, value) = argument
+        .split_once('=')
+        .filter(|(name, _)| !name.trim().is_empty())
+        .ok_or("write it as name=value")?;
     let is_literal = value.parse::<f64>().is_ok_and(f64::is_finite)
         || parse_expression("--set", value).is_ok_and(|expr| {
-            matches!(expr.kind, ExprKind::Bool(_) | ExprKind::Missing | ExprKind::Text(_) | ExprKind::List(_))
+            matches!(
+                expr.kind,
+                ExprKind::Bool(_) | ExprKind::Missing | ExprKind::Text(_) | ExprKind::List(_)
+            )
         });
-    Ok(format!("{} = {}", name_as_typed(name.trim()), if is_literal { value.to_owned() } else { text_as_typed(value) }))
+    Ok(format!(
+        "{} = {}",
+        name_as_typed(name.trim()),
+        if is_literal {
+            value.to_owned()
+        } else {
+            text_as_typed(value)
+        }
+    ))
 }
 
 impl Start {
     fn sources(&self) -> impl Iterator<Item = Arc<Source>> {
-        let load = self.data.iter().map(|data| Source::new("--data", format!("load {}", text_as_typed(data))));
-        self.assignments.iter().map(|assignment| Source::new("--set", assignment)).chain(load)
+        let load = self
+            .data
+            .iter()
+            .map(|data| Source::new("--data", format!("load {}", text_as_typed(data))));
+        self.assignments
+            .iter()
+            .map(|assignment| Source::new("--set", assignment))
+            .chain(load)
     }
 }
 
@@ -109,14 +134,23 @@ pub fn main() -> ExitCode {
     // A panic is caught where its statement runs, and reported as an error.
     std::panic::set_hook(Box::new(|_| {}));
     // If this fails, rayon starts its default pool when first needed.
-    let _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES / 2).build_global();
+    let _ = rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK_BYTES / 2)
+        .build_global();
     let console = Arc::new(Console::new(arguments.json));
     let output = console.clone();
-    let work = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || run(&arguments, &output));
-    let outcome = work
-        .map_err(Into::into)
-        .and_then(|thread| thread.join().unwrap_or_else(|_| Err(error!("internal fault"; "this is a bug in rgs"))));
-    match outcome.inspect_err(|error| console.error(error)).map_err(|error| error.kind) {
+    let work = std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || run(&arguments, &output));
+    let outcome = work.map_err(Into::into).and_then(|thread| {
+        thread
+            .join()
+            .unwrap_or_else(|_| Err(error!("internal fault"; "this is a bug in rgs")))
+    });
+    match outcome
+        .inspect_err(|error| console.error(error))
+        .map_err(|error| error.kind)
+    {
         Ok(()) | Err(ErrorKind::Quit) => ExitCode::SUCCESS,
         Err(ErrorKind::Interrupted) => ExitCode::from(130),
         Err(_) => ExitCode::FAILURE,
@@ -125,10 +159,17 @@ pub fn main() -> ExitCode {
 
 fn run(arguments: &Arguments, console: &Arc<Console>) -> Result<()> {
     let lesson = match &arguments.task {
-        Some(Task::Report { file, output, no_code, start }) => {
-            let script =
-                read_script(file).or_else(|error| lessons::find(&file.to_string_lossy()).map_err(|_| error))?;
-            let target = output.clone().unwrap_or_else(|| file.with_extension("html"));
+        Some(Task::Report {
+            file,
+            output,
+            no_code,
+            start,
+        }) => {
+            let script = read_script(file)
+                .or_else(|error| lessons::find(&file.to_string_lossy()).map_err(|_| error))?;
+            let target = output
+                .clone()
+                .unwrap_or_else(|| file.with_extension("html"));
             return report::write(
                 &script,
                 file.parent().unwrap_or(file),
@@ -141,7 +182,9 @@ fn run(arguments: &Arguments, console: &Arc<Console>) -> Result<()> {
         Some(Task::Lesson { name: None }) => {
             let grid = Grid::new(
                 ["lesson", "about"],
-                lessons::LESSONS.iter().map(|lesson| vec![Cell::text(lesson.name), Cell::text(lesson.title())]),
+                lessons::LESSONS
+                    .iter()
+                    .map(|lesson| vec![Cell::text(lesson.name), Cell::text(lesson.title())]),
             );
             return console.narrate(|screen| {
                 screen.render(
@@ -157,7 +200,11 @@ fn run(arguments: &Arguments, console: &Arc<Console>) -> Result<()> {
     let has_script = arguments.file.is_some() || !arguments.texts.is_empty();
     // A lesson ends at the prompt, for its exercises.
     let wants_prompt = arguments.interactive || (!has_script && std::io::stdin().is_terminal());
-    let mut runner = Runner::new(Session::new(&FAMILIES, console.clone()), console.clone(), wants_prompt);
+    let mut runner = Runner::new(
+        Session::new(&FAMILIES, console.clone()),
+        console.clone(),
+        wants_prompt,
+    );
     let outcome = match &lesson {
         Some(lesson) => runner.run(lesson, Pace::Step),
         None => run_scripts(arguments, &mut runner, !has_script && !wants_prompt),
@@ -177,8 +224,14 @@ fn run_scripts(arguments: &Arguments, runner: &mut Runner, reads_input: bool) ->
         Arguments { echo: true, .. } => Pace::Echo,
         _ => Pace::Quiet,
     };
-    arguments.start.sources().try_for_each(|source| runner.run(&source, Pace::Quiet))?;
-    arguments.texts.iter().try_for_each(|text| runner.run(&Source::new("-e", text), pace))?;
+    arguments
+        .start
+        .sources()
+        .try_for_each(|source| runner.run(&source, Pace::Quiet))?;
+    arguments
+        .texts
+        .iter()
+        .try_for_each(|text| runner.run(&Source::new("-e", text), pace))?;
     if let Some(path) = &arguments.file {
         let source = read_script(path)?;
         runner.session.folder = path.parent().unwrap_or(path).to_owned();
@@ -186,7 +239,10 @@ fn run_scripts(arguments: &Arguments, runner: &mut Runner, reads_input: bool) ->
     }
     if reads_input {
         let bytes = read::fetch("-", Path::new(""))?;
-        runner.run(&Source::new("stdin", read::decode(&bytes, None, &mut Vec::new())), pace)?;
+        runner.run(
+            &Source::new("stdin", read::decode(&bytes, None, &mut Vec::new())),
+            pace,
+        )?;
     }
     Ok(())
 }

@@ -30,11 +30,22 @@ impl rustyline::hint::Hinter for Assistant {
 impl Completer for Assistant {
     type Candidate = Pair;
 
-    fn complete(&self, line: &str, position: usize, _: &Context) -> rustyline::Result<(usize, Vec<Pair>)> {
-        match complete(&format!("{}{}", self.pending.replace('\n', " "), &line[..position]), &self.session) {
+    fn complete(
+        &self,
+        line: &str,
+        position: usize,
+        _: &Context,
+    ) -> rustyline::Result<(usize, Vec<Pair>)> {
+        match complete(
+            &format!("{}{}", self.pending.replace('\n', " "), &line[..position]),
+            &self.session,
+        ) {
             Completion::Path => FilenameCompleter::new().complete_path(line, position),
             Completion::Words(start, words) => {
-                let pairs = words.into_iter().map(|word| Pair { display: word.clone(), replacement: word });
+                let pairs = words.into_iter().map(|word| Pair {
+                    display: word.clone(),
+                    replacement: word,
+                });
                 Ok((start.saturating_sub(self.pending.len()), pairs.collect()))
             }
         }
@@ -78,7 +89,11 @@ fn greet(runner: &Runner) -> Result<()> {
 
 pub fn run(runner: &mut Runner, is_fresh: bool) -> Result<()> {
     let broken = |cause: ReadlineError| error!("the prompt failed: {cause}"; "run a script instead: rgs FILE.rgs");
-    let colours = if runner.console.screen().colour { ColorMode::Enabled } else { ColorMode::Disabled };
+    let colours = if runner.console.screen().colour {
+        ColorMode::Enabled
+    } else {
+        ColorMode::Disabled
+    };
     let config = Config::builder()
         .max_history_size(5000)
         .map_err(broken)?
@@ -96,7 +111,10 @@ pub fn run(runner: &mut Runner, is_fresh: bool) -> Result<()> {
     }
     let mut pending = String::new();
     loop {
-        editor.set_helper(Some(Assistant { session: runner.session.clone(), pending: pending.clone() }));
+        editor.set_helper(Some(Assistant {
+            session: runner.session.clone(),
+            pending: pending.clone(),
+        }));
         match editor.readline(if pending.is_empty() { "rgs> " } else { " ... " }) {
             Ok(line) => pending.extend([&line, "\n"]),
             Err(ReadlineError::Interrupted) => pending.clear(),
@@ -104,7 +122,9 @@ pub fn run(runner: &mut Runner, is_fresh: bool) -> Result<()> {
             Err(ReadlineError::Eof) => parse(&Source::new("prompt", std::mem::take(&mut pending)))
                 .map_or_else(|error| runner.console.error(&error), drop),
             Err(ReadlineError::Io(cause)) if cause.kind() == std::io::ErrorKind::InvalidData => {
-                runner.console.error(&error!("that was not UTF-8"; "set the terminal's encoding to UTF-8"))
+                runner
+                    .console
+                    .error(&error!("that was not UTF-8"; "set the terminal's encoding to UTF-8"))
             }
             Err(cause) => return Err(broken(cause)),
         }

@@ -30,7 +30,10 @@ struct Collector {
 
 impl Collector {
     fn add(&self, text: &str) {
-        self.text.lock().unwrap_or_else(PoisonError::into_inner).push_str(text);
+        self.text
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push_str(text);
     }
 
     fn take(&self) -> String {
@@ -41,7 +44,10 @@ impl Collector {
         match self.format {
             _ if code.is_empty() || !self.shows_code => String::new(),
             Format::Html => {
-                format!("<pre class=\"statement\">{}</pre>\n", html::escape(&code.join("\n").replace('\r', "")))
+                format!(
+                    "<pre class=\"statement\">{}</pre>\n",
+                    html::escape(&code.join("\n").replace('\r', ""))
+                )
             }
             Format::Markdown => markdown::fenced("rgs", &code.join("\n").replace('\r', "")) + "\n",
         }
@@ -49,9 +55,16 @@ impl Collector {
 
     fn small_print(&self, tag: &str, lines: &[String]) -> String {
         match self.format {
-            Format::Html => format!("<{tag} class=\"receipt\">{}</{tag}>\n", html::escape(&lines.join("\n"))),
+            Format::Html => format!(
+                "<{tag} class=\"receipt\">{}</{tag}>\n",
+                html::escape(&lines.join("\n"))
+            ),
             Format::Markdown => {
-                lines.iter().map(|line| format!("> {}  \n", markdown::escape(line))).collect::<String>() + "\n"
+                lines
+                    .iter()
+                    .map(|line| format!("> {}  \n", markdown::escape(line)))
+                    .collect::<String>()
+                    + "\n"
             }
         }
     }
@@ -59,8 +72,17 @@ impl Collector {
 
 impl Output for Collector {
     fn show(&self, values: &[Value], digits: Digits) -> Result<()> {
-        let markup: &dyn Markup = if self.format == Format::Html { &Html } else { &Markdown };
-        let text = document::render(markup, &report_of_all(values, digits)?, digits, Extent::Abridged);
+        let markup: &dyn Markup = if self.format == Format::Html {
+            &Html
+        } else {
+            &Markdown
+        };
+        let text = document::render(
+            markup,
+            &report_of_all(values, digits)?,
+            digits,
+            Extent::Abridged,
+        );
         self.add(&if self.format == Format::Html {
             format!("<div class=\"result\">{text}</div>\n")
         } else {
@@ -85,17 +107,33 @@ pub fn write(
     shows_code: bool,
     console: &Arc<Console>,
 ) -> Result<()> {
-    let format = match target.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+    let format = match target
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
+        .as_str()
+    {
         "html" | "htm" => Format::Html,
         "md" => Format::Markdown,
         _ => {
             refuse!("a report is HTML or Markdown, and {} is neither", target.display(); "end its name in .html or .md")
         }
     };
-    let collector = Arc::new(Collector { format, shows_code, text: Mutex::default() });
-    let mut runner = Runner::new(Session::new(&FAMILIES, collector.clone()), console.clone(), false);
+    let collector = Arc::new(Collector {
+        format,
+        shows_code,
+        text: Mutex::default(),
+    });
+    let mut runner = Runner::new(
+        Session::new(&FAMILIES, collector.clone()),
+        console.clone(),
+        false,
+    );
     runner.session.state.checksums = Some(Vec::new());
-    first.iter().try_for_each(|source| runner.run(source, super::Pace::Quiet))?;
+    first
+        .iter()
+        .try_for_each(|source| runner.run(source, super::Pace::Quiet))?;
     runner.session.folder = folder.to_owned();
     let (statements, mut body, mut title) = (parse(script)?, collector.take(), None);
     'script: for passage in passages(&statements) {
@@ -103,14 +141,25 @@ pub fn write(
             Passage::Prose(lines) => {
                 let text = runner.session.prose(lines)?;
                 title = title.or_else(|| prose::to_report(&text).heading().map(str::to_owned));
-                body += &if format == Format::Html { prose::to_html(&text) } else { text + "\n" };
+                body += &if format == Format::Html {
+                    prose::to_html(&text)
+                } else {
+                    text + "\n"
+                };
             }
             Passage::Code(run) => {
                 let mut code = Vec::new();
-                for (statement, is_last) in run.iter().zip((1..=run.len()).map(|number| number == run.len())) {
+                for (statement, is_last) in run
+                    .iter()
+                    .zip((1..=run.len()).map(|number| number == run.len()))
+                {
                     let outcome = runner.execute(statement);
-                    let (shown, has_quit) =
-                        (collector.take(), outcome.as_ref().is_err_and(|error| error.kind == ErrorKind::Quit));
+                    let (shown, has_quit) = (
+                        collector.take(),
+                        outcome
+                            .as_ref()
+                            .is_err_and(|error| error.kind == ErrorKind::Quit),
+                    );
                     code.extend((!has_quit).then(|| statement.span.text()));
                     if !shown.is_empty() || is_last || has_quit {
                         body += &(collector.statements(&std::mem::take(&mut code)) + &shown);
@@ -123,16 +172,32 @@ pub fn write(
             }
         }
     }
-    let (state, name) =
-        (&runner.session.state, Path::new(&script.name).file_name().unwrap_or_default().to_string_lossy());
-    let data = state.checksums.iter().flatten().map(|(name, checksum)| format!("Data: {name}, SHA-256 {checksum}"));
-    let footer: Vec<String> =
-        [format!("Made by rgs {} from {name}, with seed {}.", env!("CARGO_PKG_VERSION"), state.seed)]
-            .into_iter()
-            .chain(data)
-            .collect();
+    let (state, name) = (
+        &runner.session.state,
+        Path::new(&script.name)
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy(),
+    );
+    let data = state
+        .checksums
+        .iter()
+        .flatten()
+        .map(|(name, checksum)| format!("Data: {name}, SHA-256 {checksum}"));
+    let footer: Vec<String> = [format!(
+        "Made by rgs {} from {name}, with seed {}.",
+        env!("CARGO_PKG_VERSION"),
+        state.seed
+    )]
+    .into_iter()
+    .chain(data)
+    .collect();
     body += &collector.small_print("footer", &footer);
-    let page = if format == Format::Html { html::page(title.as_deref().unwrap_or(&name), &body) } else { body };
+    let page = if format == Format::Html {
+        html::page(title.as_deref().unwrap_or(&name), &body)
+    } else {
+        body
+    };
     write::atomically(target, |out| Ok(out.write_all(page.as_bytes())?))?;
     console.receipt(&[format!("wrote {}", target.display())]);
     Ok(())

@@ -35,7 +35,12 @@ impl Runner {
         let is_watched = has_prompt || std::io::stderr().is_terminal();
         // Without the handler Ctrl-C ends the process, which is still a way out.
         let is_watched = is_watched && ctrlc::set_handler(|| set_interrupted(true)).is_ok();
-        Self { session, console, is_watched, abandoned: None }
+        Self {
+            session,
+            console,
+            is_watched,
+            abandoned: None,
+        }
     }
 
     /// Stops at the first error.
@@ -48,13 +53,19 @@ impl Runner {
                     self.pause(index > 0)?;
                     let report = prose::to_report(&self.session.prose(lines)?);
                     self.console.narrate(|screen| {
-                        format!("{}{}\n", if index > 0 { "\n" } else { "" }, screen.render(&report))
+                        format!(
+                            "{}{}\n",
+                            if index > 0 { "\n" } else { "" },
+                            screen.render(&report)
+                        )
                     })?;
                 }
                 Passage::Code(run) => {
                     // The reader gets a moment with the question, and with each result, before the next statement.
                     for (place, statement) in run.iter().enumerate() {
-                        self.pause(pace == Pace::Step && (place == 0 || self.console.has_shown_a_block()))?;
+                        self.pause(
+                            pace == Pace::Step && (place == 0 || self.console.has_shown_a_block()),
+                        )?;
                         if pace != Pace::Quiet {
                             self.echo(statement)?;
                         }
@@ -71,10 +82,16 @@ impl Runner {
         if !is_wanted || !std::io::stdin().is_terminal() {
             return Ok(());
         }
-        match rustyline::DefaultEditor::new().and_then(|mut editor| editor.readline("(Enter goes on, q stops) ")) {
+        match rustyline::DefaultEditor::new()
+            .and_then(|mut editor| editor.readline("(Enter goes on, q stops) "))
+        {
             Ok(answer) if !answer.trim().eq_ignore_ascii_case("q") => {
                 // Rubs out the question.
-                self.console.aside(if self.console.error_screen().colour { "\x1b[A\x1b[2K" } else { "" });
+                self.console.aside(if self.console.error_screen().colour {
+                    "\x1b[A\x1b[2K"
+                } else {
+                    ""
+                });
                 Ok(())
             }
             _ => Err(Error::new("stopped").of_kind(ErrorKind::Quit)),
@@ -82,12 +99,23 @@ impl Runner {
     }
 
     fn echo(&self, statement: &Statement) -> Result<()> {
-        let gap = if self.console.has_shown_a_block() { "\n" } else { "" };
+        let gap = if self.console.has_shown_a_block() {
+            "\n"
+        } else {
+            ""
+        };
         self.console.narrate(|screen| {
             let text = harmless(&statement.span.text().replace('\r', ""));
             let lines = text.lines().enumerate().map(|(index, line)| {
-                let shown = if screen.colour { highlighted(line, &self.session) } else { line.to_owned() };
-                format!("{} {shown}\n", screen.paint(DIM, if index == 0 { "rgs>" } else { " ..." }))
+                let shown = if screen.colour {
+                    highlighted(line, &self.session)
+                } else {
+                    line.to_owned()
+                };
+                format!(
+                    "{} {shown}\n",
+                    screen.paint(DIM, if index == 0 { "rgs>" } else { " ..." })
+                )
             });
             gap.to_owned() + &lines.collect::<String>()
         })
@@ -106,23 +134,30 @@ impl Runner {
         if !self.is_watched {
             return self.session.execute(statement);
         }
-        let (mut draft, statement, (sender, receiver)) = (self.session.clone(), statement.clone(), channel());
-        let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-            let outcome = draft.execute(&statement);
-            // Nobody listens once the statement is abandoned.
-            let _ = sender.send(outcome.map(|()| draft));
-        })?;
+        let (mut draft, statement, (sender, receiver)) =
+            (self.session.clone(), statement.clone(), channel());
+        let worker = std::thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn(move || {
+                let outcome = draft.execute(&statement);
+                // Nobody listens once the statement is abandoned.
+                let _ = sender.send(outcome.map(|()| draft));
+            })?;
         let (started, mut grace) = (Instant::now(), 2);
         let outcome = loop {
             match receiver.recv_timeout(TICK) {
                 Ok(outcome) => break outcome.map(|draft| self.session = draft),
-                Err(RecvTimeoutError::Disconnected) => break Err(error!("internal fault"; "this is a bug in rgs")),
+                Err(RecvTimeoutError::Disconnected) => {
+                    break Err(error!("internal fault"; "this is a bug in rgs"));
+                }
                 Err(RecvTimeoutError::Timeout) if checkpoint().is_err() && grace == 0 => {
                     self.abandoned = Some(worker);
                     break checkpoint();
                 }
                 Err(RecvTimeoutError::Timeout) if checkpoint().is_err() => grace -= 1,
-                Err(RecvTimeoutError::Timeout) if started.elapsed().as_secs() >= 1 => self.console.show_progress(),
+                Err(RecvTimeoutError::Timeout) if started.elapsed().as_secs() >= 1 => {
+                    self.console.show_progress()
+                }
                 Err(RecvTimeoutError::Timeout) => {}
             }
         };

@@ -22,12 +22,33 @@ pub const COMMANDS: &[Command] = &[
         "load auto\nsvr mpg ~ horsepower + weight + year",
         &[
             FORMULA,
-            choice("kernel", &["rbf", "linear", "poly"], "rbf is the Gaussian kernel"),
-            named("C", Takes::Value, "the cost of an error beyond the tube; by default the response's deviation"),
-            named("epsilon", Takes::Value, "the tube's half-width; by default a tenth of that deviation"),
-            named("gamma", Takes::Value, "larger bends more; by default one over the number of columns"),
+            choice(
+                "kernel",
+                &["rbf", "linear", "poly"],
+                "rbf is the Gaussian kernel",
+            ),
+            named(
+                "C",
+                Takes::Value,
+                "the cost of an error beyond the tube; by default the response's deviation",
+            ),
+            named(
+                "epsilon",
+                Takes::Value,
+                "the tube's half-width; by default a tenth of that deviation",
+            ),
+            named(
+                "gamma",
+                Takes::Value,
+                "larger bends more; by default one over the number of columns",
+            ),
             named("degree", Takes::Value, "for poly").or("3"),
-            named("coef0", Takes::Value, "for poly: the constant added before the power").or("1"),
+            named(
+                "coef0",
+                Takes::Value,
+                "for poly: the constant added before the power",
+            )
+            .or("1"),
             DATA,
         ],
         |call| estimate(call, |call, _| svr(call)),
@@ -38,8 +59,16 @@ pub const COMMANDS: &[Command] = &[
         "load auto\nknn mpg ~ horsepower + weight + year",
         &[
             FORMULA,
-            named("k", Takes::Value, "how many, or a list to choose from; by default cross-validated"),
-            choice("weighting", &["uniform", "distance"], "distance gives nearer rows more weight"),
+            named(
+                "k",
+                Takes::Value,
+                "how many, or a list to choose from; by default cross-validated",
+            ),
+            choice(
+                "weighting",
+                &["uniform", "distance"],
+                "distance gives nearer rows more weight",
+            ),
             FOLDS,
             SEED,
             MIN_FIRST,
@@ -48,7 +77,11 @@ pub const COMMANDS: &[Command] = &[
         |call| {
             estimate(call, |call, table| {
                 let mut counts: Vec<usize> = call
-                    .optional("k", |list| (0..list.len()).map(|index| list.element(index).as_count(1)).collect())?
+                    .optional("k", |list| {
+                        (0..list.len())
+                            .map(|index| list.element(index).as_count(1))
+                            .collect()
+                    })?
                     .unwrap_or_default();
                 counts.sort_unstable();
                 counts.dedup();
@@ -66,9 +99,17 @@ pub const COMMANDS: &[Command] = &[
         "load hitters\ntree log(Salary) ~ Years + Hits",
         &[
             FORMULA,
-            named("depth", Takes::Value, "the most questions on the way to a leaf"),
+            named(
+                "depth",
+                Takes::Value,
+                "the most questions on the way to a leaf",
+            ),
             named("min_leaf", Takes::Value, "the fewest rows in a leaf").or("5"),
-            named("prune", Takes::Value, "the fall in MSE that a leaf must earn; by default cross-validated"),
+            named(
+                "prune",
+                Takes::Value,
+                "the fall in MSE that a leaf must earn; by default cross-validated",
+            ),
             FOLDS,
             SEED,
             ONE_SE_FIRST,
@@ -80,7 +121,11 @@ pub const COMMANDS: &[Command] = &[
                     depth: call.optional("depth", count_from(0))?.unwrap_or(usize::MAX),
                     smallest_leaf: call.get("min_leaf", count_from(1))?,
                 };
-                Ok(Cart { limits, cost: call.optional("prune", not_negative)?, validation: validation(call, table)? })
+                Ok(Cart {
+                    limits,
+                    cost: call.optional("prune", not_negative)?,
+                    validation: validation(call, table)?,
+                })
             })
         },
     ),
@@ -89,7 +134,13 @@ pub const COMMANDS: &[Command] = &[
         "A line that outliers cannot drag far. It names the rows that it down-weights.",
         "load auto\nhuber mpg ~ weight + year",
         &[FORMULA, LEVEL, DATA],
-        |call| estimate(call, |call, _| Ok(Huber { level: call.get("level", share)? })),
+        |call| {
+            estimate(call, |call, _| {
+                Ok(Huber {
+                    level: call.get("level", share)?,
+                })
+            })
+        },
     ),
     command(
         "logit",
@@ -102,19 +153,35 @@ pub const COMMANDS: &[Command] = &[
         "poisson",
         "Poisson regression, for counts.",
         "load hitters\npoisson HmRun ~ Years + League + offset(log(AtBat)), se=quasi",
-        &[FORMULA, choice("se", &["classic", "quasi"], "quasi allows for overdispersion"), LEVEL, DATA],
+        &[
+            FORMULA,
+            choice(
+                "se",
+                &["classic", "quasi"],
+                "quasi allows for overdispersion",
+            ),
+            LEVEL,
+            DATA,
+        ],
         |call| generalised(call, Family::Poisson),
     ),
 ];
 
-fn estimate<E: Estimator>(call: &mut Call, settings: impl FnOnce(&mut Call, &Table) -> Result<E>) -> Result<Value> {
+fn estimate<E: Estimator>(
+    call: &mut Call,
+    settings: impl FnOnce(&mut Call, &Table) -> Result<E>,
+) -> Result<Value> {
     let (formula, table) = call.formula()?;
     fit(formula, &table, settings(call, &table)?)
 }
 
 fn generalised(call: &mut Call, family: Family) -> Result<Value> {
     estimate(call, |call, _| {
-        Ok(Glm { family, is_quasi: call.choice("se")? == "quasi", level: call.get("level", share)? })
+        Ok(Glm {
+            family,
+            is_quasi: call.choice("se")? == "quasi",
+            level: call.get("level", share)?,
+        })
     })
 }
 
@@ -128,13 +195,21 @@ fn positive(vector: &Vector) -> Result<f64> {
 fn svr(call: &mut Call) -> Result<Svr> {
     const HIGHEST_DEGREE: usize = 20;
     let kernel = match call.choice("kernel")? {
-        "rbf" => call.forbid(&["degree", "coef0"], "on the rbf kernel").map(|()| Kernel::Gaussian { gamma: 1.0 })?,
-        "linear" => call.forbid(&["degree", "coef0", "gamma"], "on the linear kernel").map(|()| Kernel::Linear)?,
+        "rbf" => call
+            .forbid(&["degree", "coef0"], "on the rbf kernel")
+            .map(|()| Kernel::Gaussian { gamma: 1.0 })?,
+        "linear" => call
+            .forbid(&["degree", "coef0", "gamma"], "on the linear kernel")
+            .map(|()| Kernel::Linear)?,
         _ => match call.get("degree", count_from(1))? {
-            degree @ ..=HIGHEST_DEGREE => {
-                Kernel::Polynomial { gamma: 1.0, degree: degree as i32, constant: call.get("coef0", not_negative)? }
+            degree @ ..=HIGHEST_DEGREE => Kernel::Polynomial {
+                gamma: 1.0,
+                degree: degree as i32,
+                constant: call.get("coef0", not_negative)?,
+            },
+            _ => {
+                refuse!("the kernel's degree can be at most {HIGHEST_DEGREE}"; "for more flexibility, use kernel=rbf")
             }
-            _ => refuse!("the kernel's degree can be at most {HIGHEST_DEGREE}"; "for more flexibility, use kernel=rbf"),
         },
     };
     Ok(Svr {

@@ -33,14 +33,20 @@ pub const TOPICS: [Topic; 2] = [
             ("y ~ a:b", "the product of a and b"),
             ("y ~ a * b", "a + b + a:b"),
             ("y ~ g / x", "g + g:x, a slope for each group"),
-            ("y ~ (a + b + c)^2", "all three, and their products in pairs"),
+            (
+                "y ~ (a + b + c)^2",
+                "all three, and their products in pairs",
+            ),
             ("y ~ 0 + x", "no intercept; also x - 1"),
             ("y ~ I(x^2 / 100)", "arithmetic"),
             ("log(y) ~ sqrt(x)", "any function, on either side"),
             ("y ~ poly(x, 3)", "a cubic; raw=true for plain powers"),
             ("y ~ poly(a, b, degree=2)", "a response surface"),
             ("y ~ ns(x, df=4)", "a natural spline; bs for a B-spline"),
-            ("y ~ C(n, ref=2)", "numbers as categories, with a chosen baseline"),
+            (
+                "y ~ C(n, ref=2)",
+                "numbers as categories, with a chosen baseline",
+            ),
             ("y ~ x + offset(z)", "z with its coefficient fixed at 1"),
             ("y ~ `unit price`", "a name with blanks or signs"),
         ],
@@ -57,33 +63,64 @@ pub const TOPICS: [Topic; 2] = [
             ("m.coef[\"x\"].p", "a table's row, by its first column"),
             ("v[1]", "a list's element, from 1"),
             ("[1, 2] * 3", "operators work element by element"),
-            ("a > 1 and not b in [2, 3]", "conditions; NA is missing, and spreads"),
+            (
+                "a > 1 and not b in [2, 3]",
+                "conditions; NA is missing, and spreads",
+            ),
             ("for k in seq(1, 5) { … }", "a loop"),
             ("if a > 1 { … } else { … }", "a choice"),
-            ("repeat 200 { … }", "stacks the tables that its last statement gives"),
-            ("# note, #' prose", "a comment; a line of Markdown for reports and lessons"),
+            (
+                "repeat 200 { … }",
+                "stacks the tables that its last statement gives",
+            ),
+            (
+                "# note, #' prose",
+                "a comment; a line of Markdown for reports and lessons",
+            ),
         ],
         example: "means = repeat 200 { table(m=mean(normal(25))) }\nsd(means.m)",
     },
 ];
 
 fn function_sections() -> Vec<(&'static str, Vec<&'static Signature>)> {
-    let terms = transforms::ENTRIES.iter().map(|entry| &entry.signature).chain([&functions::QUOTE]).collect();
-    let families = functions::FAMILIES
+    let terms = transforms::ENTRIES
         .iter()
-        .map(|(title, functions)| (*title, functions.iter().map(|function| &function.signature).collect()));
-    [("Formula terms", terms)].into_iter().chain(families).collect()
+        .map(|entry| &entry.signature)
+        .chain([&functions::QUOTE])
+        .collect();
+    let families = functions::FAMILIES.iter().map(|(title, functions)| {
+        (
+            *title,
+            functions
+                .iter()
+                .map(|function| &function.signature)
+                .collect(),
+        )
+    });
+    [("Formula terms", terms)]
+        .into_iter()
+        .chain(families)
+        .collect()
 }
 
 fn command_sections() -> Vec<(&'static str, Vec<&'static Signature>)> {
     FAMILIES
         .iter()
-        .map(|(title, commands)| (*title, commands.iter().map(|command| &command.signature).collect()))
+        .map(|(title, commands)| {
+            (
+                *title,
+                commands.iter().map(|command| &command.signature).collect(),
+            )
+        })
         .collect()
 }
 
 fn plain_grid<'a>(rows: impl IntoIterator<Item = (impl Into<String>, &'a str)>) -> Grid {
-    Grid::new(["", ""], rows.into_iter().map(|(left, right)| vec![Cell::text(left), Cell::text(right)]))
+    Grid::new(
+        ["", ""],
+        rows.into_iter()
+            .map(|(left, right)| vec![Cell::text(left), Cell::text(right)]),
+    )
 }
 
 fn example(code: &str) -> Block {
@@ -92,8 +129,13 @@ fn example(code: &str) -> Block {
 
 fn overview() -> Report {
     let names = |sections: Vec<(&'static str, Vec<&'static Signature>)>| {
-        let line =
-            |signatures: &[&Signature]| signatures.iter().map(|signature| signature.name).collect::<Vec<_>>().join(" ");
+        let line = |signatures: &[&Signature]| {
+            signatures
+                .iter()
+                .map(|signature| signature.name)
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
         sections
             .into_iter()
             .map(|(title, signatures)| vec![Cell::text(title), Cell::text(line(&signatures))])
@@ -124,25 +166,42 @@ fn page(signature: &Signature) -> Report {
 }
 
 pub fn run(call: &mut Call) -> Result<Value> {
-    let Some(expr) = call.given("topic") else { return Ok(Value::Nothing.shown_as(overview())) };
-    let name = expr.word().or(expr.as_call().map(|(name, _)| name)).unwrap_or_default();
+    let Some(expr) = call.given("topic") else {
+        return Ok(Value::Nothing.shown_as(overview()));
+    };
+    let name = expr
+        .word()
+        .or(expr.as_call().map(|(name, _)| name))
+        .unwrap_or_default();
     let topic = |topic: &Topic| {
         Report::titled(topic.title)
             .text(topic.text)
             .grid(plain_grid(topic.forms.iter().copied()))
             .with(example(topic.example))
     };
-    let found = TOPICS.iter().find(|topic| topic.names.contains(&name)).map(topic);
-    let found = found.or_else(|| call.session.signatures().find(|signature| signature.name == name).map(page));
-    found.map(|report| Value::Nothing.shown_as(report)).ok_or_else(|| {
-        let known: Vec<&str> = call
-            .session
+    let found = TOPICS
+        .iter()
+        .find(|topic| topic.names.contains(&name))
+        .map(topic);
+    let found = found.or_else(|| {
+        call.session
             .signatures()
-            .map(|signature| signature.name)
-            .chain(TOPICS.iter().map(|topic| topic.names[0]))
-            .collect();
-        error!("there is no help on {expr}").suggest(name, &known, "`help` alone lists everything").at(&expr.span)
-    })
+            .find(|signature| signature.name == name)
+            .map(page)
+    });
+    found
+        .map(|report| Value::Nothing.shown_as(report))
+        .ok_or_else(|| {
+            let known: Vec<&str> = call
+                .session
+                .signatures()
+                .map(|signature| signature.name)
+                .chain(TOPICS.iter().map(|topic| topic.names[0]))
+                .collect();
+            error!("there is no help on {expr}")
+                .suggest(name, &known, "`help` alone lists everything")
+                .at(&expr.span)
+        })
 }
 
 /// The text of `docs/reference.md`.
@@ -161,8 +220,18 @@ pub fn reference() -> String {
     for (title, signatures) in &sections {
         text += &format!("\n## {title}\n");
         for signature in signatures {
-            text += &format!("\n### {}\n\n`{}`: {}\n\n", signature.name, signature.usage(), signature.summary);
-            if signature.params.len() > 1 || signature.params.iter().any(|param| param.form != Form::Required) {
+            text += &format!(
+                "\n### {}\n\n`{}`: {}\n\n",
+                signature.name,
+                signature.usage(),
+                signature.summary
+            );
+            if signature.params.len() > 1
+                || signature
+                    .params
+                    .iter()
+                    .any(|param| param.form != Form::Required)
+            {
                 text += "| Argument | |\n|---|---|\n";
                 text.extend(signature.params.iter().map(|param| {
                     format!(

@@ -12,21 +12,37 @@ use crate::table::{Rows, Table, Vector};
 
 const PARAMS: &[Param] = &[
     FORMULA,
-    named("weights", Takes::Rows, "one over each row's variance; a row of weight zero is left out"),
+    named(
+        "weights",
+        Takes::Rows,
+        "one over each row's variance; a row of weight zero is left out",
+    ),
     named(
         "variance",
         Takes::Formula,
         "~ terms: estimates the weights, by regressing the log of the squared residuals on them",
     ),
-    named("freq", Takes::Rows, "how many observations each row stands for"),
+    named(
+        "freq",
+        Takes::Rows,
+        "how many observations each row stands for",
+    ),
     choice(
         "se",
         &["classic", "hc0", "hc1", "hc2", "hc3", "hac"],
         "hc3 allows for unequal variance, and hac also for correlation over time",
     ),
     named("lags", Takes::Value, "for hac; by default 4 (n/100)^(2/9)"),
-    named("order", Takes::Rows, "for hac: the time, if the rows are not in its order"),
-    named("cluster", Takes::Rows, "groups within which errors may be correlated"),
+    named(
+        "order",
+        Takes::Rows,
+        "for hac: the time, if the rows are not in its order",
+    ),
+    named(
+        "cluster",
+        Takes::Rows,
+        "groups within which errors may be correlated",
+    ),
     LEVEL,
     DATA,
 ];
@@ -88,7 +104,9 @@ pub const COMMANDS: &[Command] = &[
 
 /// Fits on the whole table.
 pub fn fit(formula: Formula, table: &Table, estimator: impl Estimator) -> Result<Value> {
-    Spec::new(formula, estimator).fit(&Rows::all(table)).map(Value::Model)
+    Spec::new(formula, estimator)
+        .fit(&Rows::all(table))
+        .map(Value::Model)
 }
 
 /// The options of `ols` that a command declares.
@@ -98,20 +116,25 @@ pub fn settings(call: &mut Call, table: &Table) -> Result<Ols> {
             call.forbid(&["weights"], "beside variance=, which estimates them")?;
             let variance = Formula::bind(expr, &mut call.session.binder(Some(table)), None)?;
             if variance.response.is_some() {
-                return Err(error!("variance= takes terms only"; "write variance = ~ x")).at(&expr.span);
+                return Err(error!("variance= takes terms only"; "write variance = ~ x"))
+                    .at(&expr.span);
             }
             Some(Weights::Estimated(variance))
         }
         None => call.variable("weights", table)?.map(Weights::Given),
     };
     let errors = match (call.variable("cluster", table)?, call.choice("se")?) {
-        (Some(groups), _) => call.forbid(&["se"], "beside cluster=").map(|()| Errors::Cluster(groups))?,
-        (_, "hac") => {
-            Errors::Hac { lags: call.optional("lags", count_from(0))?, order: call.variable("order", table)? }
-        }
-        (_, kind) => {
-            kind.strip_prefix("hc").and_then(|number| number.parse().ok()).map_or(Errors::Classic, Errors::Robust)
-        }
+        (Some(groups), _) => call
+            .forbid(&["se"], "beside cluster=")
+            .map(|()| Errors::Cluster(groups))?,
+        (_, "hac") => Errors::Hac {
+            lags: call.optional("lags", count_from(0))?,
+            order: call.variable("order", table)?,
+        },
+        (_, kind) => kind
+            .strip_prefix("hc")
+            .and_then(|number| number.parse().ok())
+            .map_or(Errors::Classic, Errors::Robust),
     };
     if !matches!(errors, Errors::Hac { .. }) {
         call.forbid(&["lags", "order"], "without se=hac")?;
@@ -120,7 +143,9 @@ pub fn settings(call: &mut Call, table: &Table) -> Result<Ols> {
         weights,
         frequencies: call.variable("freq", table)?,
         errors,
-        level: call.optional("level", share)?.unwrap_or(Ols::default().level),
+        level: call
+            .optional("level", share)?
+            .unwrap_or(Ols::default().level),
     })
 }
 
@@ -144,7 +169,10 @@ fn design(call: &mut Call) -> Result<Value> {
     };
     call.session.receipt(dropped.note().as_slice());
     Ok(Table::with_unique_names(
-        recipe.coefficient_slots().map(|slot| (recipe.labels[slot].clone(), column(slot))).collect(),
+        recipe
+            .coefficient_slots()
+            .map(|slot| (recipe.labels[slot].clone(), column(slot)))
+            .collect(),
     )?
     .named("design")
     .into())

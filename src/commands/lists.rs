@@ -11,7 +11,11 @@ use crate::numeric::stats::spaced;
 use crate::session::{Call, Command};
 use crate::table::{Kind, Vector};
 
-const COUNT: Param = optional("n", Takes::Value, "how many; by default one for each row of the table");
+const COUNT: Param = optional(
+    "n",
+    Takes::Value,
+    "how many; by default one for each row of the table",
+);
 
 pub const COMMANDS: &[Command] = &[
     command(
@@ -42,7 +46,9 @@ pub const COMMANDS: &[Command] = &[
                     .filter(|value| **value < 0.0)
                     .try_for_each(|&value| not_negative(&Vector::number(value)).map(drop))
             })?;
-            draw(call, ["mean", "sd"], |random, mean, spread| mean + spread * random.normal())
+            draw(call, ["mean", "sd"], |random, mean, spread| {
+                mean + spread * random.normal()
+            })
         },
     ),
     command(
@@ -54,7 +60,11 @@ pub const COMMANDS: &[Command] = &[
             optional("min", Takes::Value, "one, or one for each").or("0"),
             optional("max", Takes::Value, "one, or one for each").or("1"),
         ],
-        |call| draw(call, ["min", "max"], |random, low, high| low + (high - low) * random.uniform()),
+        |call| {
+            draw(call, ["min", "max"], |random, low, high| {
+                low + (high - low) * random.uniform()
+            })
+        },
     ),
     command(
         "seed",
@@ -70,39 +80,64 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 fn sequence(call: &mut Call) -> Result<Value> {
-    let ((from, kind), to) =
-        (call.get("from", |from| Ok((from.as_number()?, from.kind.clone())))?, call.get("to", Vector::as_number)?);
+    let ((from, kind), to) = (
+        call.get("from", |from| Ok((from.as_number()?, from.kind.clone())))?,
+        call.get("to", Vector::as_number)?,
+    );
     if let Some(length) = call.optional("length", count_from(0))? {
         call.forbid(&["by"], "beside length=")?;
-        return Ok(Vector::new(kind, spaced(from, to, require_length(length as f64, 1, "this sequence")?)).into());
+        return Ok(Vector::new(
+            kind,
+            spaced(from, to, require_length(length as f64, 1, "this sequence")?),
+        )
+        .into());
     }
-    let step = call.optional("by", Vector::as_number)?.unwrap_or(if to < from { -1.0 } else { 1.0 });
+    let step = call
+        .optional("by", Vector::as_number)?
+        .unwrap_or(if to < from { -1.0 } else { 1.0 });
     let steps = (to - from) / step;
     if steps.is_nan() || steps < 0.0 || step == 0.0 {
         refuse!("steps of {step} never lead from {from} to {to}"; "give by= the sign of the direction");
     }
     let length = require_length((steps + 1e-9).floor() + 1.0, 1, "this sequence")?;
     // Counting in whole tenths or hundredths makes 0.3 the same number as a typed 0.3.
-    let is_whole = |value: f64| value.abs() < 1e14 && (value - value.round()).abs() <= 1e-13 * value.abs();
-    let scale = (0..10)
-        .map(|power| 10f64.powi(power))
-        .find(|scale| is_whole(from * scale) && is_whole(step * scale) && (to * scale).abs() < 1e15);
+    let is_whole =
+        |value: f64| value.abs() < 1e14 && (value - value.round()).abs() <= 1e-13 * value.abs();
+    let scale = (0..10).map(|power| 10f64.powi(power)).find(|scale| {
+        is_whole(from * scale) && is_whole(step * scale) && (to * scale).abs() < 1e15
+    });
     let value = |index: usize| {
         scale.map_or(from + step * index as f64, |scale| {
             ((from * scale).round() + (step * scale).round() * index as f64) / scale
         })
     };
-    Ok(Vector::new(if kind == Kind::Date { kind } else { Kind::Number }, (0..length).map(value).collect()).into())
+    Ok(Vector::new(
+        if kind == Kind::Date {
+            kind
+        } else {
+            Kind::Number
+        },
+        (0..length).map(value).collect(),
+    )
+    .into())
 }
 
-fn draw(call: &mut Call, settings: [&str; 2], one: fn(&mut Random, f64, f64) -> f64) -> Result<Value> {
+fn draw(
+    call: &mut Call,
+    settings: [&str; 2],
+    one: fn(&mut Random, f64, f64) -> f64,
+) -> Result<Value> {
     let count = match call.optional("n", count_from(0))? {
         Some(count) => require_length(count as f64, 1, "this list")?,
         None => call.table()?.height(),
     };
     let mut setting = |name| {
         call.get(name, |values| {
-            numeric(values).and(if values.len() == 1 { Ok(values.clone()) } else { values.stretched(count) })
+            numeric(values).and(if values.len() == 1 {
+                Ok(values.clone())
+            } else {
+                values.stretched(count)
+            })
         })
     };
     let (first, second) = (setting(settings[0])?, setting(settings[1])?);
@@ -110,7 +145,11 @@ fn draw(call: &mut Call, settings: [&str; 2], one: fn(&mut Random, f64, f64) -> 
     let mut values = Vec::with_capacity(count);
     for index in 0..count {
         checkpoint()?;
-        values.push(one(&mut call.session.state.random, at(&first, index), at(&second, index)));
+        values.push(one(
+            &mut call.session.state.random,
+            at(&first, index),
+            at(&second, index),
+        ));
     }
     Ok(Vector::numbers(values).into())
 }

@@ -44,7 +44,11 @@ const fn command(
     params: &'static [Param],
     run: Run,
 ) -> Command {
-    Command { signature: signature(name, summary, example, params), effect: Effect::Show, run }
+    Command {
+        signature: signature(name, summary, example, params),
+        effect: Effect::Show,
+        run,
+    }
 }
 
 /// A command whose table becomes the current one.
@@ -55,17 +59,27 @@ const fn verb(
     params: &'static [Param],
     run: Run,
 ) -> Command {
-    Command { effect: Effect::Use, ..command(name, summary, example, params, run) }
+    Command {
+        effect: Effect::Use,
+        ..command(name, summary, example, params, run)
+    }
 }
 
-const DATA: Param = named("data", Takes::Table, "the table; by default the current one");
+const DATA: Param = named(
+    "data",
+    Takes::Table,
+    "the table; by default the current one",
+);
 const FORMULA: Param = optional(
     "formula",
     Takes::Formula,
     "a formula, or a model whose formula and table to take; by default the last model",
 );
-const MODEL: Param =
-    optional("model", Takes::Model, "a model, or a formula to fit by least squares; by default the last model");
+const MODEL: Param = optional(
+    "model",
+    Takes::Model,
+    "a model, or a formula to fit by least squares; by default the last model",
+);
 const LEVEL: Param = named("level", Takes::Value, "the confidence level of intervals").or("0.95");
 
 /// A number strictly between 0 and 1.

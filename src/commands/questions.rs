@@ -5,7 +5,8 @@ use super::{DATA, MODEL, command, share};
 use crate::analysis::allocate::{self, Goal, Limits};
 use crate::analysis::anova::{self, Sums};
 use crate::analysis::{
-    check, collinearity, compare, equation, explain, hypothesis, influence, least_squares_view, predict, score,
+    check, collinearity, compare, equation, explain, hypothesis, influence, least_squares_view,
+    predict, score,
 };
 use crate::error::{Located, Result};
 use crate::estimators::ols::weights_of;
@@ -18,10 +19,21 @@ use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::table::{Rows, Table, Vector};
 use std::sync::Arc;
 
-const NEW_ROWS: Param = optional("data", Takes::Table, "the rows; by default those that the model was fitted on");
-const UNSEEN: Param =
-    choice("unseen", &["error", "missing"], "what becomes of a row with a level that the model never saw");
-pub const UNITS: Param = choice("units", &["response", "model"], "model leaves a log or sqrt of the response as it is");
+const NEW_ROWS: Param = optional(
+    "data",
+    Takes::Table,
+    "the rows; by default those that the model was fitted on",
+);
+const UNSEEN: Param = choice(
+    "unseen",
+    &["error", "missing"],
+    "what becomes of a row with a level that the model never saw",
+);
+pub const UNITS: Param = choice(
+    "units",
+    &["response", "model"],
+    "model leaves a log or sqrt of the response as it is",
+);
 const MODELS: Param = many("model", Takes::Model, "models or formulas");
 
 pub const COMMANDS: &[Command] = &[
@@ -32,8 +44,16 @@ pub const COMMANDS: &[Command] = &[
         &[
             MODEL,
             NEW_ROWS,
-            named("level", Takes::Value, "the confidence level; by default the model's"),
-            named("weights", Takes::Rows, "the new rows' weights, for a weighted model's prediction intervals"),
+            named(
+                "level",
+                Takes::Value,
+                "the confidence level; by default the model's",
+            ),
+            named(
+                "weights",
+                Takes::Rows,
+                "the new rows' weights, for a weighted model's prediction intervals",
+            ),
             UNSEEN,
             UNITS,
         ],
@@ -46,21 +66,41 @@ pub const COMMANDS: &[Command] = &[
         &[MODEL, NEW_ROWS, UNSEEN, UNITS],
         |call| {
             let (model, table) = model_and_rows(call)?;
-            score::score(&*as_model(&model)?, table.as_ref(), unseen(call)?, units(call)?)
+            score::score(
+                &*as_model(&model)?,
+                table.as_ref(),
+                unseen(call)?,
+                units(call)?,
+            )
         },
     ),
     command(
         "anova",
         "Tests each term of a model, or nested models against each other.",
         "load credit\nanova Balance ~ Income + Student * Ethnicity",
-        &[MODELS, choice("type", &["2", "1"], "2 tests each term after the others, 1 after those before it"), DATA],
+        &[
+            MODELS,
+            choice(
+                "type",
+                &["2", "1"],
+                "2 tests each term after the others, 1 after those before it",
+            ),
+            DATA,
+        ],
         |call| match &models(call)?[..] {
-            [(_, only)] => {
-                anova::of_terms(&**only, if call.choice("type")? == "1" { Sums::Sequential } else { Sums::Marginal })
-            }
+            [(_, only)] => anova::of_terms(
+                &**only,
+                if call.choice("type")? == "1" {
+                    Sums::Sequential
+                } else {
+                    Sums::Marginal
+                },
+            ),
             several => call
                 .forbid(&["type"], "with several models")
-                .and(anova::of_models(several.iter().map(|(_, model)| model.clone()).collect())),
+                .and(anova::of_models(
+                    several.iter().map(|(_, model)| model.clone()).collect(),
+                )),
         },
     ),
     command(
@@ -68,18 +108,37 @@ pub const COMMANDS: &[Command] = &[
         "Tests linear statements about the coefficients, all at once.",
         "load credit\nm = Balance ~ Income + Limit + Rating + Student\ntest m, Rating == 15 * Limit, Student[Yes] == \
          400",
-        &[MODEL, many("hypothesis", Takes::Unevaluated, "an equality in the coefficients' labels"), DATA],
+        &[
+            MODEL,
+            many(
+                "hypothesis",
+                Takes::Unevaluated,
+                "an equality in the coefficients' labels",
+            ),
+            DATA,
+        ],
         test,
     ),
     command(
         "compare",
         "Models side by side, as for a paper; or with folds=, any estimators ranked by error.",
         "load credit\nsmall = Balance ~ Rating\nlarge = Balance ~ Rating + Income + Student\ncompare small, large",
-        &[MODELS, Param { default: "", ..FOLDS }, SEED, DATA],
+        &[
+            MODELS,
+            Param {
+                default: "",
+                ..FOLDS
+            },
+            SEED,
+            DATA,
+        ],
         |call| {
             let entries = models(call)?;
             match call.given("folds").or(call.given("seed")) {
-                Some(_) => compare::ranked(&entries, &fold_plan(call, &entries[0].1.training().rows.table)?),
+                Some(_) => compare::ranked(
+                    &entries,
+                    &fold_plan(call, &entries[0].1.training().rows.table)?,
+                ),
                 None => compare::side_by_side(&entries),
             }
         },
@@ -99,13 +158,27 @@ pub const COMMANDS: &[Command] = &[
         "check",
         "Goes through the five assumptions of linear regression, with a verdict and a next step for each.",
         "load auto\ncheck mpg ~ horsepower",
-        &[MODEL, named("order", Takes::Rows, "the rows' order in time; by default a date column's"), DATA],
+        &[
+            MODEL,
+            named(
+                "order",
+                Takes::Rows,
+                "the rows' order in time; by default a date column's",
+            ),
+            DATA,
+        ],
         |call| {
             let model = call.model()?;
             let order = call.variable("order", &model.training().rows.table)?;
-            let name =
-                call.given("model").filter(|expr| !expr.is_formula() && expr.as_call().is_none()).map(Expr::to_string);
-            check::check(least_squares_view(&*model, "check")?, order, name.as_deref())
+            let name = call
+                .given("model")
+                .filter(|expr| !expr.is_formula() && expr.as_call().is_none())
+                .map(Expr::to_string);
+            check::check(
+                least_squares_view(&*model, "check")?,
+                order,
+                name.as_deref(),
+            )
         },
     ),
     command(
@@ -144,14 +217,22 @@ pub const COMMANDS: &[Command] = &[
             MODEL,
             named("budget", Takes::Value, "the total to spend"),
             named("target", Takes::Value, "the response to reach"),
-            named("over", Takes::Column, "a list of the channels; by default every numeric predictor"),
+            named(
+                "over",
+                Takes::Column,
+                "a list of the channels; by default every numeric predictor",
+            ),
             named(
                 "min",
                 Takes::Value,
                 "the least for each channel: a number, a list, or table(TV=10); by default the least seen",
             ),
             named("max", Takes::Value, "the most, likewise"),
-            named("at", Takes::Table, "the other predictors, as table(Newspaper=0); by default typical values"),
+            named(
+                "at",
+                Takes::Table,
+                "the other predictors, as table(Newspaper=0); by default typical values",
+            ),
             DATA,
         ],
         allocate,
@@ -159,16 +240,27 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 fn unseen(call: &Call) -> Result<Unseen> {
-    Ok(if call.choice("unseen")? == "missing" { Unseen::Missing } else { Unseen::Error })
+    Ok(if call.choice("unseen")? == "missing" {
+        Unseen::Missing
+    } else {
+        Unseen::Error
+    })
 }
 
 pub fn units(call: &Call) -> Result<Units> {
-    Ok(if call.choice("units")? == "model" { Units::Model } else { Units::Response })
+    Ok(if call.choice("units")? == "model" {
+        Units::Model
+    } else {
+        Units::Response
+    })
 }
 
 /// A table alone goes with the last model.
 fn model_and_rows(call: &mut Call) -> Result<(Value, Option<Table>)> {
-    let first = call.given("model").map(|expr| call.session.evaluate_object(expr)).transpose()?;
+    let first = call
+        .given("model")
+        .map(|expr| call.session.evaluate_object(expr))
+        .transpose()?;
     match (&first, call.optional_table("data")?) {
         (Some(value), None) if let Value::Table(table) = value.plain() => {
             Ok((Value::Model(call.last_model()?), Some(table.clone())))
@@ -183,7 +275,10 @@ fn models(call: &mut Call) -> Result<Vec<compare::Entry>> {
     if exprs.is_empty() {
         return Ok(vec![(None, call.last_model()?)]);
     }
-    exprs.into_iter().map(|expr| Ok((expr.word().map(str::to_owned), call.model_from(expr)?))).collect()
+    exprs
+        .into_iter()
+        .map(|expr| Ok((expr.word().map(str::to_owned), call.model_from(expr)?)))
+        .collect()
 }
 
 fn predict(call: &mut Call) -> Result<Value> {
@@ -193,8 +288,10 @@ fn predict(call: &mut Call) -> Result<Value> {
     }
     let model = as_model(&subject)?;
     let table = table.unwrap_or_else(|| model.training().rows.table.clone());
-    let weights =
-        call.variable("weights", &table)?.map(|weights| weights_of(&weights, &Rows::all(&table))).transpose()?;
+    let weights = call
+        .variable("weights", &table)?
+        .map(|weights| weights_of(&weights, &Rows::all(&table)))
+        .transpose()?;
     predict::predict(
         &*model,
         &table,
@@ -227,32 +324,48 @@ fn test(call: &mut Call) -> Result<Value> {
         refuse!("test needs a hypothesis"; "write test m, TV == Radio");
     }
     call.session.with_table(None, |session| {
-        hypothesis::test(&*model, &statements, &mut |expr| session.vector(expr)?.as_number())
+        hypothesis::test(&*model, &statements, &mut |expr| {
+            session.vector(expr)?.as_number()
+        })
     })
 }
 
 fn update(call: &mut Call) -> Result<Value> {
     let change = call.given("change");
-    let (model, changes) =
-        model_and_others(call, change.into_iter().collect(), |first| first.is_formula() && change.is_none())?;
-    let table = call.optional_table("data")?.unwrap_or_else(|| model.training().rows.table.clone());
+    let (model, changes) = model_and_others(call, change.into_iter().collect(), |first| {
+        first.is_formula() && change.is_none()
+    })?;
+    let table = call
+        .optional_table("data")?
+        .unwrap_or_else(|| model.training().rows.table.clone());
     let spec = &model.training().spec;
     let formula = match changes.first() {
-        Some(change) => Formula::bind(change, &mut call.session.binder(Some(&table)), Some(&spec.formula))?,
+        Some(change) => Formula::bind(
+            change,
+            &mut call.session.binder(Some(&table)),
+            Some(&spec.formula),
+        )?,
         None => (*spec.formula).clone(),
     };
-    spec.with_formula(formula).fit(&Rows::all(&table)).map(Value::Model)
+    spec.with_formula(formula)
+        .fit(&Rows::all(&table))
+        .map(Value::Model)
 }
 
 fn allocate(call: &mut Call) -> Result<Value> {
     let model = call.model()?;
-    let goal = match (call.optional("budget", Vector::as_number)?, call.optional("target", Vector::as_number)?) {
+    let goal = match (
+        call.optional("budget", Vector::as_number)?,
+        call.optional("target", Vector::as_number)?,
+    ) {
         (Some(budget), None) => Goal::Budget(budget),
         (None, Some(target)) => Goal::Target(target),
         _ => refuse!("allocate needs either budget= or target="; "write allocate m, budget=100"),
     };
-    let channels =
-        call.given("over").map(|names| call.names_from(&[names], &model.training().rows.table)).transpose()?;
+    let channels = call
+        .given("over")
+        .map(|names| call.names_from(&[names], &model.training().rows.table))
+        .transpose()?;
     let mut limits = |name| {
         call.given(name).map(|expr| match call.session.evaluate(expr)?.plain() {
             Value::Table(table) => Ok(Limits::Named(table.clone())),
@@ -262,5 +375,14 @@ fn allocate(call: &mut Call) -> Result<Value> {
         })
     };
     let (least, most) = (limits("min").transpose()?, limits("max").transpose()?);
-    allocate::allocate(&*model, &allocate::Request { goal, channels, least, most, fixed: call.optional_table("at")? })
+    allocate::allocate(
+        &*model,
+        &allocate::Request {
+            goal,
+            channels,
+            least,
+            most,
+            fixed: call.optional_table("at")?,
+        },
+    )
 }

@@ -13,8 +13,11 @@ use crate::model::Value;
 use crate::session::{Call, Command};
 use crate::table::{Kind, Rows, Vector};
 
-const LAMBDAS: [(&str, Tool); 3] =
-    [("lambda", Tool::Own), ("glmnet_lambda", Tool::Glmnet), ("sklearn_alpha", Tool::Sklearn)];
+const LAMBDAS: [(&str, Tool); 3] = [
+    ("lambda", Tool::Own),
+    ("glmnet_lambda", Tool::Glmnet),
+    ("sklearn_alpha", Tool::Sklearn),
+];
 
 const ENET_PARAMS: &[Param] = &[
     FORMULA,
@@ -66,7 +69,12 @@ pub const COMMANDS: &[Command] = &[
         "load auto\npca mpg, displacement, horsepower, weight",
         &[
             many("column", Takes::Rows, "by default all numeric columns"),
-            named("scale", Takes::Value, "whether each column is scaled to deviation 1").or("true"),
+            named(
+                "scale",
+                Takes::Value,
+                "whether each column is scaled to deviation 1",
+            )
+            .or("true"),
             DATA,
         ],
         pca,
@@ -90,7 +98,10 @@ pub const COMMANDS: &[Command] = &[
                 "write p = pca, then reconstruct p, components=2")
                 })
                 .at(&expr.span)?;
-            pca.reconstruct(call.get("components", count_from(0))?, call.optional_table("data")?.as_ref())
+            pca.reconstruct(
+                call.get("components", count_from(0))?,
+                call.optional_table("data")?.as_ref(),
+            )
         },
     ),
     command(
@@ -99,7 +110,11 @@ pub const COMMANDS: &[Command] = &[
         "load hitters\npcr Salary ~ .",
         &[
             FORMULA,
-            named("components", Takes::Value, "how many; by default cross-validated"),
+            named(
+                "components",
+                Takes::Value,
+                "how many; by default cross-validated",
+            ),
             FOLDS,
             SEED,
             MIN_FIRST,
@@ -110,7 +125,10 @@ pub const COMMANDS: &[Command] = &[
             fit(
                 formula,
                 &table,
-                Pcr { components: call.optional("components", count_from(0))?, validation: validation(call, &table)? },
+                Pcr {
+                    components: call.optional("components", count_from(0))?,
+                    validation: validation(call, &table)?,
+                },
             )
         },
     ),
@@ -118,18 +136,35 @@ pub const COMMANDS: &[Command] = &[
 
 fn penalised(call: &mut Call, mix: f64) -> Result<Value> {
     let (formula, table) = call.formula()?;
-    let (name, tool) = LAMBDAS.into_iter().find(|(name, _)| call.given(name).is_some()).unwrap_or(LAMBDAS[0]);
+    let (name, tool) = LAMBDAS
+        .into_iter()
+        .find(|(name, _)| call.given(name).is_some())
+        .unwrap_or(LAMBDAS[0]);
     call.forbid(
-        &LAMBDAS.iter().map(|(other, _)| *other).filter(|other| *other != name).collect::<Vec<_>>(),
+        &LAMBDAS
+            .iter()
+            .map(|(other, _)| *other)
+            .filter(|other| *other != name)
+            .collect::<Vec<_>>(),
         &format!("beside {name}="),
     )?;
     let lambdas = call
-        .optional(name, |list: &Vector| (0..list.len()).map(|index| not_negative(&list.element(index))).collect())?
+        .optional(name, |list: &Vector| {
+            (0..list.len())
+                .map(|index| not_negative(&list.element(index)))
+                .collect()
+        })?
         .unwrap_or_default();
     fit(
         formula,
         &table,
-        Penalised { mix, lambdas, tool, standardise: call.flag("standardize")?, validation: validation(call, &table)? },
+        Penalised {
+            mix,
+            lambdas,
+            tool,
+            standardise: call.flag("standardize")?,
+            validation: validation(call, &table)?,
+        },
     )
 }
 
@@ -141,17 +176,31 @@ fn pca(call: &mut Call) -> Result<Value> {
             .filter(|(_, column)| column.kind == Kind::Number)
             .map(|(name, _)| Variable::of_column(name, call.span))
             .collect(),
-        false => exprs.into_iter().map(|expr| call.variable_from(expr, &table)).collect::<Result<_>>()?,
+        false => exprs
+            .into_iter()
+            .map(|expr| call.variable_from(expr, &table))
+            .collect::<Result<_>>()?,
     };
     for variable in &variables {
-        if variable.node().per_row(&Rows::all(&table))?.is_categorical() {
-            return Err(error!("{} holds categories, and components need numbers", variable.typed;
+        if variable
+            .node()
+            .per_row(&Rows::all(&table))?
+            .is_categorical()
+        {
+            return Err(
+                error!("{} holds categories, and components need numbers", variable.typed;
                 "leave it out, or write number() of a true/false column")
-            .at(&variable.span));
+                .at(&variable.span),
+            );
         }
     }
     if variables.is_empty() {
         refuse!("there is no numeric column"; "`describe` shows the columns' types");
     }
-    Pca::new(&Formula::of_variables(variables), &table, call.flag("scale")?)?.into_value()
+    Pca::new(
+        &Formula::of_variables(variables),
+        &table,
+        call.flag("scale")?,
+    )?
+    .into_value()
 }

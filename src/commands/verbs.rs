@@ -19,7 +19,11 @@ pub const COMMANDS: &[Command] = &[
         "load credit\nfilter Balance > 0 and Student == \"No\"",
         &[
             required("condition", Takes::Rows, "such as Age < 50"),
-            many("more", Takes::Rows, "further conditions, all of which must hold"),
+            many(
+                "more",
+                Takes::Rows,
+                "further conditions, all of which must hold",
+            ),
             DATA,
         ],
         filter,
@@ -28,7 +32,10 @@ pub const COMMANDS: &[Command] = &[
         "derive",
         "Adds or replaces columns. A later one may use an earlier one.",
         "load credit\nderive used = Balance / Limit, heavy = used > 0.15",
-        &[pairs("name", Takes::Rows, "a column and its value in each row"), DATA],
+        &[
+            pairs("name", Takes::Rows, "a column and its value in each row"),
+            DATA,
+        ],
         derive,
     ),
     verb(
@@ -38,8 +45,17 @@ pub const COMMANDS: &[Command] = &[
         &[many("column", Takes::Column, "a column"), DATA],
         |call| {
             let (table, names) = named_columns(call)?;
-            let kept = table.with_columns(names.iter().filter_map(|name| Some((name, table.column(name)?))))?;
-            done(call, format!("kept {} of {} columns", kept.width(), table.width()), kept, None)
+            let kept = table.with_columns(
+                names
+                    .iter()
+                    .filter_map(|name| Some((name, table.column(name)?))),
+            )?;
+            done(
+                call,
+                format!("kept {} of {} columns", kept.width(), table.width()),
+                kept,
+                None,
+            )
         },
     ),
     verb(
@@ -49,33 +65,64 @@ pub const COMMANDS: &[Command] = &[
         &[many("column", Takes::Column, "a column"), DATA],
         |call| {
             let (table, names) = named_columns(call)?;
-            let kept =
-                table.with_columns(table.columns().filter(|(name, _)| !names.iter().any(|dropped| dropped == name)))?;
-            done(call, format!("dropped {}, leaving {}", listed(&names), counted(kept.width(), "column")), kept, None)
+            let kept = table.with_columns(
+                table
+                    .columns()
+                    .filter(|(name, _)| !names.iter().any(|dropped| dropped == name)),
+            )?;
+            done(
+                call,
+                format!(
+                    "dropped {}, leaving {}",
+                    listed(&names),
+                    counted(kept.width(), "column")
+                ),
+                kept,
+                None,
+            )
         },
     ),
     verb(
         "rename",
         "Renames columns.",
         "load auto\nrename hp = horsepower",
-        &[pairs("new", Takes::Column, "the new name and the old"), DATA],
+        &[
+            pairs("new", Takes::Column, "the new name and the old"),
+            DATA,
+        ],
         rename,
     ),
     verb(
         "sort",
         "Sorts the rows. Ties keep their order, and missing values go last.",
         "load credit\nsort Student, -Balance",
-        &[many("key", Takes::Rows, "a column; a minus in front sorts from high to low"), DATA],
+        &[
+            many(
+                "key",
+                Takes::Rows,
+                "a column; a minus in front sorts from high to low",
+            ),
+            DATA,
+        ],
         sort,
     ),
     verb(
         "dropna",
         "Drops the rows with a missing value.",
         "load hitters\ndropna",
-        &[many("column", Takes::Column, "the columns to look at; by default all"), DATA],
+        &[
+            many(
+                "column",
+                Takes::Column,
+                "the columns to look at; by default all",
+            ),
+            DATA,
+        ],
         |call| {
             let (table, columns) = some_or_all_columns(call)?;
-            let kept = verbs::filter(&table, |row| columns.iter().all(|column| !column.values()[row].is_nan()))?;
+            let kept = verbs::filter(&table, |row| {
+                columns.iter().all(|column| !column.values()[row].is_nan())
+            })?;
             done(call, kept_rows(&kept, &table), kept, None)
         },
     ),
@@ -83,7 +130,14 @@ pub const COMMANDS: &[Command] = &[
         "distinct",
         "Keeps the first row of each combination of values.",
         "load credit\ndistinct Student, Married",
-        &[many("column", Takes::Column, "the columns to compare; by default all"), DATA],
+        &[
+            many(
+                "column",
+                Takes::Column,
+                "the columns to compare; by default all",
+            ),
+            DATA,
+        ],
         |call| {
             let (table, columns) = some_or_all_columns(call)?;
             let kept = verbs::distinct(&table, &columns)?;
@@ -95,9 +149,22 @@ pub const COMMANDS: &[Command] = &[
         "Draws rows at random.",
         "load credit\nsample 100",
         &[
-            optional("n", Takes::Value, "how many; by default as many as there are"),
-            named("replace", Takes::Value, "whether a row can be drawn twice, as in a bootstrap").or("false"),
-            named("seed", Takes::Value, "a seed of its own, in place of the session's stream"),
+            optional(
+                "n",
+                Takes::Value,
+                "how many; by default as many as there are",
+            ),
+            named(
+                "replace",
+                Takes::Value,
+                "whether a row can be drawn twice, as in a bootstrap",
+            )
+            .or("false"),
+            named(
+                "seed",
+                Takes::Value,
+                "a seed of its own, in place of the session's stream",
+            ),
             DATA,
         ],
         sample,
@@ -106,7 +173,11 @@ pub const COMMANDS: &[Command] = &[
         "stack",
         "Adds other tables' rows below, matching columns by name.",
         "use table(x=[1, 2])\nstack table(x=3)",
-        &[required("other", Takes::Table, "the table to add"), many("more", Takes::Table, "further tables"), DATA],
+        &[
+            required("other", Takes::Table, "the table to add"),
+            many("more", Takes::Table, "further tables"),
+            DATA,
+        ],
         stack,
     ),
     verb(
@@ -115,8 +186,16 @@ pub const COMMANDS: &[Command] = &[
         "load auto\njoin table(origin=[1, 2, 3], region=[\"US\", \"Europe\", \"Japan\"]), on=origin",
         &[
             required("other", Takes::Table, "the table to look up"),
-            named("on", Takes::Column, "the key, or a list of keys; by default the columns in common"),
-            choice("kind", &["left", "inner"], "inner drops the rows without a match"),
+            named(
+                "on",
+                Takes::Column,
+                "the key, or a list of keys; by default the columns in common",
+            ),
+            choice(
+                "kind",
+                &["left", "inner"],
+                "inner drops the rows without a match",
+            ),
             DATA,
         ],
         join,
@@ -128,7 +207,12 @@ pub const COMMANDS: &[Command] = &[
         &[required("table", Takes::Table, "a table")],
         |call| {
             let table = call.table_from(call.required("table"))?;
-            done(call, format!("using {}: {}", table.name, size_of(&table)), table, None)
+            done(
+                call,
+                format!("using {}: {}", table.name, size_of(&table)),
+                table,
+                None,
+            )
         },
     ),
     command(
@@ -141,8 +225,9 @@ pub const COMMANDS: &[Command] = &[
             state.table = state.earlier_tables.pop().ok_or_else(
                 || error!("there is nothing to undo"; "undo steps back from load, use and the table verbs"),
             )?;
-            let now =
-                state.table.as_ref().map_or("no table".into(), |table| format!("{}: {}", table.name, size_of(table)));
+            let now = state.table.as_ref().map_or("no table".into(), |table| {
+                format!("{}: {}", table.name, size_of(table))
+            });
             call.session.receipt(&[format!("back to {now}")]);
             Ok(Value::Nothing)
         },
@@ -150,7 +235,12 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 /// The headline is given for a statement of its own; cautions are given anywhere.
-fn done(call: &Call, headline: String, table: Table, cautions: impl IntoIterator<Item = String>) -> Result<Value> {
+fn done(
+    call: &Call,
+    headline: String,
+    table: Table,
+    cautions: impl IntoIterator<Item = String>,
+) -> Result<Value> {
     let cautions: Vec<String> = cautions.into_iter().collect();
     if call.is_statement || !cautions.is_empty() {
         call.session.receipt(&[vec![headline], cautions].concat());
@@ -159,7 +249,11 @@ fn done(call: &Call, headline: String, table: Table, cautions: impl IntoIterator
 }
 
 fn kept_rows(kept: &Table, before: &Table) -> String {
-    format!("kept {} of {}", grouped(kept.height()), counted(before.height(), "row"))
+    format!(
+        "kept {} of {}",
+        grouped(kept.height()),
+        counted(before.height(), "row")
+    )
 }
 
 fn require_arguments(call: &Call) -> Result<()> {
@@ -178,40 +272,73 @@ fn named_columns(call: &mut Call) -> Result<(Table, Vec<String>)> {
 
 fn some_or_all_columns(call: &mut Call) -> Result<(Table, Vec<Vector>)> {
     let table = call.table()?;
-    let columns = call.columns_or_all(&table)?.into_iter().map(|(_, column)| column).collect();
+    let columns = call
+        .columns_or_all(&table)?
+        .into_iter()
+        .map(|(_, column)| column)
+        .collect();
     Ok((table, columns))
 }
 
 fn filter(call: &mut Call) -> Result<Value> {
     let table = call.table()?;
     let mut verdicts = vec![1.0; table.height()];
-    for expr in [call.required("condition")].into_iter().chain(call.arguments.many.clone()) {
+    for expr in [call.required("condition")]
+        .into_iter()
+        .chain(call.arguments.many.clone())
+    {
         let (_, condition) = call.column_from(expr, &table)?;
         if condition.kind != Kind::Bool && !condition.is_all_missing() {
-            return Err(error!("filter needs true or false, but got {}", condition.kind.name();
+            return Err(
+                error!("filter needs true or false, but got {}", condition.kind.name();
                 "write a comparison, such as x > 0")
-            .at(&expr.span));
+                .at(&expr.span),
+            );
         }
         verdicts
             .iter_mut()
             .zip(condition.values())
-            .for_each(|(verdict, &own)| *verdict = if own == 0.0 || *verdict == 0.0 { 0.0 } else { *verdict * own });
+            .for_each(|(verdict, &own)| {
+                *verdict = if own == 0.0 || *verdict == 0.0 {
+                    0.0
+                } else {
+                    *verdict * own
+                }
+            });
     }
     let kept = verbs::filter(&table, |row| verdicts[row] == 1.0)?;
     let undecided = verdicts.iter().filter(|verdict| verdict.is_nan()).count();
-    let missing =
-        (undecided > 0).then(|| format!("dropped {} where the condition is missing", counted(undecided, "row")));
+    let missing = (undecided > 0).then(|| {
+        format!(
+            "dropped {} where the condition is missing",
+            counted(undecided, "row")
+        )
+    });
     let none = (kept.height() == 0 && call.is_statement)
         .then(|| "text must match in letter case too; `undo` steps back".to_owned());
-    done(call, kept_rows(&kept, &table), kept, missing.into_iter().chain(none))
+    done(
+        call,
+        kept_rows(&kept, &table),
+        kept,
+        missing.into_iter().chain(none),
+    )
 }
 
 fn derive(call: &mut Call) -> Result<Value> {
     require_arguments(call)?;
     let (mut table, mut cautions) = (call.table()?, Vec::new());
     for (name, expr) in call.arguments.pairs.clone() {
-        let mut column = call.variable_from(expr, &table)?.node().per_row(&Rows::all(&table))?;
-        let undefined = || column.values().iter().enumerate().filter(|(_, value)| is_undefined(**value));
+        let mut column = call
+            .variable_from(expr, &table)?
+            .node()
+            .per_row(&Rows::all(&table))?;
+        let undefined = || {
+            column
+                .values()
+                .iter()
+                .enumerate()
+                .filter(|(_, value)| is_undefined(**value))
+        };
         if let Some((first, _)) = undefined().next() {
             cautions.push(format!(
                 "{} has no finite value in {}, first in row {}",
@@ -220,14 +347,26 @@ fn derive(call: &mut Call) -> Result<Value> {
                 first + 1
             ));
             column = column.with_values(
-                column.values().iter().map(|&value| if value.is_nan() { f64::NAN } else { value }).collect(),
+                column
+                    .values()
+                    .iter()
+                    .map(|&value| if value.is_nan() { f64::NAN } else { value })
+                    .collect(),
             );
         }
         table = table.with_column(name, column)?;
     }
     done(
         call,
-        format!("derived {}", listed(call.arguments.pairs.iter().map(|(name, _)| name_as_typed(name)))),
+        format!(
+            "derived {}",
+            listed(
+                call.arguments
+                    .pairs
+                    .iter()
+                    .map(|(name, _)| name_as_typed(name))
+            )
+        ),
         table,
         cautions,
     )
@@ -239,15 +378,32 @@ fn rename(call: &mut Call) -> Result<Value> {
     let mut changes = Vec::new();
     for (new, old) in call.arguments.pairs.clone() {
         let old = call.names_from(&[old], &table).map_err(|error| {
-            if table.has(new) { error.hint("the new name comes first: rename new = old") } else { error }
+            if table.has(new) {
+                error.hint("the new name comes first: rename new = old")
+            } else {
+                error
+            }
         })?;
         changes.extend(old.into_iter().map(|old| (old, new)));
     }
-    let renamed =
-        table.with_columns(table.columns().map(|(name, column)| {
-            (changes.iter().find(|(old, _)| old == name).map_or(name, |(_, new)| new), column)
-        }))?;
-    done(call, format!("renamed {}", listed(changes.iter().map(|(old, new)| format!("{old} to {new}")))), renamed, None)
+    let renamed = table.with_columns(table.columns().map(|(name, column)| {
+        (
+            changes
+                .iter()
+                .find(|(old, _)| old == name)
+                .map_or(name, |(_, new)| new),
+            column,
+        )
+    }))?;
+    done(
+        call,
+        format!(
+            "renamed {}",
+            listed(changes.iter().map(|(old, new)| format!("{old} to {new}")))
+        ),
+        renamed,
+        None,
+    )
 }
 
 fn sort(call: &mut Call) -> Result<Value> {
@@ -262,7 +418,11 @@ fn sort(call: &mut Call) -> Result<Value> {
     }
     done(
         call,
-        format!("sorted {} by {}", counted(table.height(), "row"), listed(exprs)),
+        format!(
+            "sorted {} by {}",
+            counted(table.height(), "row"),
+            listed(exprs)
+        ),
         verbs::sort(&table, &keys)?,
         None,
     )
@@ -291,47 +451,91 @@ fn sample(call: &mut Call) -> Result<Value> {
         true => (0..count).map(|_| random.below(height) as u32).collect(),
         false => random.permutation(height)[..count].to_vec(),
     })?;
-    done(call, format!("drew {} of {}", grouped(count), counted(height, "row")), table.take(rows)?, None)
+    done(
+        call,
+        format!("drew {} of {}", grouped(count), counted(height, "row")),
+        table.take(rows)?,
+        None,
+    )
 }
 
 fn stack(call: &mut Call) -> Result<Value> {
     let mut tables = vec![call.table()?];
-    for expr in [call.required("other")].into_iter().chain(call.arguments.many.clone()) {
+    for expr in [call.required("other")]
+        .into_iter()
+        .chain(call.arguments.many.clone())
+    {
         tables.push(call.table_from(expr)?);
     }
     let stacked = verbs::stack(&tables)?;
-    let partial: Vec<&str> =
-        stacked.names().filter(|name| tables.iter().any(|table| table.resolve(name).is_none())).collect();
-    let caution = (!partial.is_empty()).then(|| format!("not in every table, so partly missing: {}", listed(partial)));
-    done(call, format!("stacked to {}", size_of(&stacked)), stacked.clone(), caution)
+    let partial: Vec<&str> = stacked
+        .names()
+        .filter(|name| tables.iter().any(|table| table.resolve(name).is_none()))
+        .collect();
+    let caution = (!partial.is_empty())
+        .then(|| format!("not in every table, so partly missing: {}", listed(partial)));
+    done(
+        call,
+        format!("stacked to {}", size_of(&stacked)),
+        stacked.clone(),
+        caution,
+    )
 }
 
 fn join(call: &mut Call) -> Result<Value> {
     let (table, other) = (call.table()?, call.table_from(call.required("other"))?);
     let on = match call.given("on") {
         Some(keys) => call.names_from(&[keys], &table)?,
-        None => table.names().filter(|name| other.has(name)).map(str::to_owned).collect(),
+        None => table
+            .names()
+            .filter(|name| other.has(name))
+            .map(str::to_owned)
+            .collect(),
     };
     if on.is_empty() {
         refuse!("the tables have no column in common to join on"; "rename the key in one of them");
     }
     let keeps_unmatched = call.choice("kind")? == "left";
     let joined = verbs::join(&table, &other, &on, keeps_unmatched).at(call.span)?;
-    let keys = on.iter().map(|name| table.require(name)).collect::<Result<Vec<_>>>()?;
+    let keys = on
+        .iter()
+        .map(|name| table.require(name))
+        .collect::<Result<Vec<_>>>()?;
     let caution = |rows: &[usize], what: &str| {
-        let key_of =
-            |&row: &usize| keys.iter().map(|key| key.label(row).unwrap_or("NA".into())).collect::<Vec<_>>().join("/");
+        let key_of = |&row: &usize| {
+            keys.iter()
+                .map(|key| key.label(row).unwrap_or("NA".into()))
+                .collect::<Vec<_>>()
+                .join("/")
+        };
         let mut seen = foldhash::HashSet::default();
         (!rows.is_empty()).then(|| {
             format!(
                 "{} {what}: {}",
                 counted(rows.len(), "row"),
-                listed(rows.iter().map(key_of).filter(|key| seen.insert(key.clone())))
+                listed(
+                    rows.iter()
+                        .map(key_of)
+                        .filter(|key| seen.insert(key.clone()))
+                )
             )
         })
     };
-    let unmatched =
-        caution(&joined.unmatched, if keeps_unmatched { "found no match" } else { "dropped for want of a match" });
-    let cautions = unmatched.into_iter().chain(caution(&joined.repeated, "repeated for several matches"));
-    done(call, format!("joined on {}: {}", listed(&on), size_of(&joined.table)), joined.table, cautions)
+    let unmatched = caution(
+        &joined.unmatched,
+        if keeps_unmatched {
+            "found no match"
+        } else {
+            "dropped for want of a match"
+        },
+    );
+    let cautions = unmatched
+        .into_iter()
+        .chain(caution(&joined.repeated, "repeated for several matches"));
+    done(
+        call,
+        format!("joined on {}: {}", listed(&on), size_of(&joined.table)),
+        joined.table,
+        cautions,
+    )
 }

@@ -13,9 +13,21 @@ use crate::syntax::Expr;
 use crate::table::groups::Groups;
 use crate::table::{Table, Vector, verbs};
 
-const COLUMNS: Param = many("column", Takes::Rows, "columns or expressions; by default all that suit");
-const METHOD: Param = choice("method", &["pearson", "spearman"], "spearman works on ranks");
-const TABLE: Param = optional("data", Takes::Table, "the table; by default the current one");
+const COLUMNS: Param = many(
+    "column",
+    Takes::Rows,
+    "columns or expressions; by default all that suit",
+);
+const METHOD: Param = choice(
+    "method",
+    &["pearson", "spearman"],
+    "spearman works on ranks",
+);
+const TABLE: Param = optional(
+    "data",
+    Takes::Table,
+    "the table; by default the current one",
+);
 
 pub const COMMANDS: &[Command] = &[
     command(
@@ -40,7 +52,12 @@ pub const COMMANDS: &[Command] = &[
         |call| {
             let table = call.table()?;
             let keys = call.columns_from(&call.arguments.many.clone(), &table)?;
-            by_group(&table, keys, |members| Ok(vec![("n".into(), Vector::counts(members.iter().map(Vec::len)))]))
+            by_group(&table, keys, |members| {
+                Ok(vec![(
+                    "n".into(),
+                    Vector::counts(members.iter().map(Vec::len)),
+                )])
+            })
         },
     ),
     command(
@@ -73,7 +90,10 @@ pub const COMMANDS: &[Command] = &[
         "table",
         "A table of these columns. A single value is repeated, and a later column may use an earlier one.",
         "table(x=[1, 2, 3], y=2 * x, unit=\"m\")",
-        &[pairs("name", Takes::Value, "a column"), many("column", Takes::Value, "a column, named as typed")],
+        &[
+            pairs("name", Takes::Value, "a column"),
+            many("column", Takes::Value, "a column, named as typed"),
+        ],
         |call| Ok(Table::new(typed_columns(call)?)?.into()),
     ),
     command(
@@ -83,17 +103,29 @@ pub const COMMANDS: &[Command] = &[
         &[pairs("name", Takes::Value, "a column's values")],
         |call| Ok(verbs::grid(&typed_columns(call)?)?.named("grid").into()),
     ),
-    command("nrow", "The number of rows.", "load credit\nnrow()", &[TABLE], |call| {
-        Ok((call.table()?.height() as f64).into())
-    }),
-    command("ncol", "The number of columns.", "load credit\nncol()", &[TABLE], |call| {
-        Ok((call.table()?.width() as f64).into())
-    }),
+    command(
+        "nrow",
+        "The number of rows.",
+        "load credit\nnrow()",
+        &[TABLE],
+        |call| Ok((call.table()?.height() as f64).into()),
+    ),
+    command(
+        "ncol",
+        "The number of columns.",
+        "load credit\nncol()",
+        &[TABLE],
+        |call| Ok((call.table()?.width() as f64).into()),
+    ),
     command(
         "names",
         "A table's columns, or a model's fields.",
         "load credit\nnames(ols(Balance ~ Age))",
-        &[optional("data", Takes::Value, "by default the current table")],
+        &[optional(
+            "data",
+            Takes::Value,
+            "by default the current table",
+        )],
         |call| {
             let value = match call.given("data") {
                 Some(expr) => call.session.evaluate_object(expr)?,
@@ -107,11 +139,21 @@ pub const COMMANDS: &[Command] = &[
 /// The table and the columns asked for, none meaning all. `describe t` takes a table or a list in place of columns.
 pub fn table_and_columns<'a>(call: &mut Call<'a>) -> Result<(Table, Vec<&'a Expr>)> {
     let is_column = |name: &str| {
-        call.given("data").is_some() || call.session.state.table.as_ref().is_some_and(|table| table.has(name))
+        call.given("data").is_some()
+            || call
+                .session
+                .state
+                .table
+                .as_ref()
+                .is_some_and(|table| table.has(name))
     };
     if let [only] = call.arguments.many[..]
-        && (only.word().is_some_and(|name| !is_column(name) && call.session.variable(name).is_some())
-            || only.as_call().is_some_and(|(name, _)| call.session.command(name).is_some()))
+        && (only
+            .word()
+            .is_some_and(|name| !is_column(name) && call.session.variable(name).is_some())
+            || only
+                .as_call()
+                .is_some_and(|(name, _)| call.session.command(name).is_some()))
     {
         return match call.session.evaluate_object(only)?.plain() {
             Value::Table(table) => Ok((table.clone(), Vec::new())),
@@ -122,7 +164,10 @@ pub fn table_and_columns<'a>(call: &mut Call<'a>) -> Result<(Table, Vec<&'a Expr
             ),
         };
     }
-    Ok((call.table()?, crate::session::flattened(&call.arguments.many)))
+    Ok((
+        call.table()?,
+        crate::session::flattened(&call.arguments.many),
+    ))
 }
 
 /// Whether columns were named, and a table of them or of all.
@@ -131,17 +176,26 @@ fn subject(call: &mut Call) -> Result<(bool, Table)> {
     if exprs.is_empty() {
         return Ok((false, table));
     }
-    Ok((true, Table::with_unique_names(call.columns_from(&exprs, &table)?)?.named(&table.name)))
+    Ok((
+        true,
+        Table::with_unique_names(call.columns_from(&exprs, &table)?)?.named(&table.name),
+    ))
 }
 
 /// The numeric columns of the subject; those asked for by name must be numeric.
 pub fn numeric_subject(call: &mut Call, least: usize) -> Result<Table> {
     let (is_explicit, table) = subject(call)?;
-    if let Some((name, _)) = table.columns().find(|(_, column)| is_explicit && column.is_text()) {
+    if let Some((name, _)) = table
+        .columns()
+        .find(|(_, column)| is_explicit && column.is_text())
+    {
         refuse!("{name} is text, and this needs numbers"; "leave it out, or compare it with a level: {name} == \"…\"");
     }
-    let numeric = table
-        .with_columns(table.columns().filter(|(_, column)| is_explicit || column.kind == crate::table::Kind::Number))?;
+    let numeric = table.with_columns(
+        table
+            .columns()
+            .filter(|(_, column)| is_explicit || column.kind == crate::table::Kind::Number),
+    )?;
     if numeric.width() < least {
         refuse!("this needs at least {}", crate::words::counted(least, "numeric column");
             "`describe` shows the columns' types");
@@ -150,7 +204,12 @@ pub fn numeric_subject(call: &mut Call, least: usize) -> Result<Table> {
 }
 
 fn association(call: &mut Call, is_correlation: bool) -> Result<Value> {
-    Association::new(&numeric_subject(call, 1)?, is_correlation, call.choice("method")? == "spearman")?.into_value()
+    Association::new(
+        &numeric_subject(call, 1)?,
+        is_correlation,
+        call.choice("method")? == "spearman",
+    )?
+    .into_value()
 }
 
 fn head(call: &mut Call) -> Result<Value> {
@@ -166,35 +225,69 @@ fn head(call: &mut Call) -> Result<Value> {
         _ => (call.table()?, call.get("n", count_from(0))?),
     };
     let first = table.take((0..table.height().min(count) as u32).collect())?;
-    Ok(Value::from(first.clone()).shown_as(Report::default().with(Block::Data(Data {
-        table: first,
-        most_rows: 10_000,
-        kept_columns: 1,
-    }))))
+    Ok(
+        Value::from(first.clone()).shown_as(Report::default().with(Block::Data(Data {
+            table: first,
+            most_rows: 10_000,
+            kept_columns: 1,
+        }))),
+    )
 }
 
 fn typed_columns(call: &mut Call) -> Result<Vec<(String, Vector)>> {
-    let unnamed =
-        call.arguments.many.iter().map(|expr| (expr.word().map_or_else(|| expr.to_string(), str::to_owned), *expr));
-    let mut items: Vec<_> =
-        unnamed.chain(call.arguments.pairs.iter().map(|(name, expr)| ((*name).to_owned(), *expr))).collect();
+    let unnamed = call.arguments.many.iter().map(|expr| {
+        (
+            expr.word().map_or_else(|| expr.to_string(), str::to_owned),
+            *expr,
+        )
+    });
+    let mut items: Vec<_> = unnamed
+        .chain(
+            call.arguments
+                .pairs
+                .iter()
+                .map(|(name, expr)| ((*name).to_owned(), *expr)),
+        )
+        .collect();
     items.sort_by_key(|(_, expr)| expr.span.range.start);
     let mut columns: Vec<(String, Vector)> = Vec::new();
     for (name, expr) in items {
-        let earlier = columns.iter().map(|(name, column)| (name.clone(), column.clone().into())).collect();
-        columns.push((name, call.session.with_locals(earlier, |session| session.vector(expr))?));
+        let earlier = columns
+            .iter()
+            .map(|(name, column)| (name.clone(), column.clone().into()))
+            .collect();
+        columns.push((
+            name,
+            call.session
+                .with_locals(earlier, |session| session.vector(expr))?,
+        ));
     }
     Ok(columns)
 }
 
 type Columns = Vec<(String, Vector)>;
 
-fn by_group(table: &Table, keys: Columns, results: impl FnOnce(&[Vec<u32>]) -> Result<Columns>) -> Result<Value> {
-    let groups = Groups::new(&keys.iter().map(|(_, key)| key.clone()).collect::<Vec<_>>(), table.height())?;
-    let results =
-        results(&if keys.is_empty() { vec![(0..table.height() as u32).collect()] } else { groups.members() })?;
-    Ok(Table::with_unique_names(keys.into_iter().map(|(name, key)| (name, groups.key(&key))).chain(results).collect())?
-        .into())
+fn by_group(
+    table: &Table,
+    keys: Columns,
+    results: impl FnOnce(&[Vec<u32>]) -> Result<Columns>,
+) -> Result<Value> {
+    let groups = Groups::new(
+        &keys.iter().map(|(_, key)| key.clone()).collect::<Vec<_>>(),
+        table.height(),
+    )?;
+    let results = results(&if keys.is_empty() {
+        vec![(0..table.height() as u32).collect()]
+    } else {
+        groups.members()
+    })?;
+    Ok(Table::with_unique_names(
+        keys.into_iter()
+            .map(|(name, key)| (name, groups.key(&key)))
+            .chain(results)
+            .collect(),
+    )?
+    .into())
 }
 
 fn summarize(call: &mut Call) -> Result<Value> {
@@ -202,22 +295,36 @@ fn summarize(call: &mut Call) -> Result<Value> {
     let keys = call.columns_from(call.given("by").as_slice(), &table)?;
     let unnamed = call.arguments.many.iter().map(|expr| (None, *expr));
     let mut results = Vec::new();
-    for (name, expr) in
-        call.arguments.pairs.iter().map(|(name, expr)| (Some(*name), *expr)).chain(unnamed).collect::<Vec<_>>()
+    for (name, expr) in call
+        .arguments
+        .pairs
+        .iter()
+        .map(|(name, expr)| (Some(*name), *expr))
+        .chain(unnamed)
+        .collect::<Vec<_>>()
     {
         let variable = call.variable_from(expr, &table)?;
-        results.push((name.map_or(variable.label.clone(), str::to_owned), variable.node().with_order_fixed(&table)?));
+        results.push((
+            name.map_or(variable.label.clone(), str::to_owned),
+            variable.node().with_order_fixed(&table)?,
+        ));
     }
     by_group(&table, keys, |members| {
         let column = |(name, node): (String, crate::expr::Node)| {
-            let value = |rows: &Vec<u32>| match checkpoint().and(node.evaluate_at(&table, &Picks::List(rows)))? {
+            let value = |rows: &Vec<u32>| match checkpoint()
+                .and(node.evaluate_at(&table, &Picks::List(rows)))?
+            {
                 value if value.len() == 1 => Ok(value),
                 value => {
                     refuse!("{name} gives {} for a group, not one value", value.description();
                         "reduce it with mean(), sum(), max() or the like")
                 }
             };
-            let values = members.iter().map(value).collect::<Result<Vec<_>>>().at(&node.span)?;
+            let values = members
+                .iter()
+                .map(value)
+                .collect::<Result<Vec<_>>>()
+                .at(&node.span)?;
             Ok((name, Vector::concat(&values)?))
         };
         results.into_iter().map(column).collect()

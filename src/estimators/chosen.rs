@@ -57,7 +57,9 @@ impl Model for Chosen {
 
     fn own_fields<'a>(&'a self, fields: &mut Fields<'a>) {
         self.model.own_fields(fields);
-        self.fields.iter().for_each(|(name, value)| fields.add(name, value.clone()));
+        self.fields
+            .iter()
+            .for_each(|(name, value)| fields.add(name, value.clone()));
     }
 
     fn own_notes(&self) -> Result<Vec<String>> {

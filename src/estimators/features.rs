@@ -21,8 +21,10 @@ impl Scaler {
                 .filter(|deviation| *deviation > 1e-13 * mean(values).abs())
                 .map_or(0.0, f64::recip)
         };
-        let (centres, factors) =
-            matrix.column_iter().map(|column| (mean(column.as_slice()), factor(column.as_slice()))).unzip();
+        let (centres, factors) = matrix
+            .column_iter()
+            .map(|column| (mean(column.as_slice()), factor(column.as_slice())))
+            .unzip();
         let scaler = Self { centres, factors };
         let scaled = scaler.rescale(matrix)?;
         Ok((scaler, scaled))

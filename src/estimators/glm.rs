@@ -45,64 +45,98 @@ pub struct GlmFit {
 impl Glm {
     /// Kept above zero, so that a row predicted with certainty does not divide by it.
     fn variance(&self, mean: f64) -> f64 {
-        (if self.family == Family::Binomial { mean * (1.0 - mean) } else { mean }).max(1e-15)
+        (if self.family == Family::Binomial {
+            mean * (1.0 - mean)
+        } else {
+            mean
+        })
+        .max(1e-15)
     }
 
     fn iterate(&self, design: &Design, actual: &[f64], offset: Option<&[f64]>) -> Result<Iterated> {
         let (family, count) = (self.family, actual.len());
         let offset = |row: usize| offset.map_or(0.0, |offset| offset[row]);
         let start = |value: &f64| {
-            if family == Family::Binomial { ((value + 0.5) / (1.5 - value)).ln() } else { (value + 0.1).ln() }
+            if family == Family::Binomial {
+                ((value + 0.5) / (1.5 - value)).ln()
+            } else {
+                (value + 0.1).ln()
+            }
         };
-        let deviance_at = |linear: &[f64]| sum_by(count, &|row| family.deviance(actual[row], family.mean(linear[row])));
-        let (mut linear, mut deviance): (Vec<f64>, f64) = (actual.iter().map(start).collect(), f64::INFINITY);
+        let deviance_at = |linear: &[f64]| {
+            sum_by(count, &|row| {
+                family.deviance(actual[row], family.mean(linear[row]))
+            })
+        };
+        let (mut linear, mut deviance): (Vec<f64>, f64) =
+            (actual.iter().map(start).collect(), f64::INFINITY);
         let mut before: Option<Solution> = None;
         for round in 1.. {
             let means: Vec<f64> = linear.iter().map(|&value| family.mean(value)).collect();
             let weights: Vec<f64> = means.iter().map(|&mean| self.variance(mean)).collect();
-            let working: Vec<f64> =
-                (0..count).map(|row| linear[row] - offset(row) + (actual[row] - means[row]) / weights[row]).collect();
+            let working: Vec<f64> = (0..count)
+                .map(|row| linear[row] - offset(row) + (actual[row] - means[row]) / weights[row])
+                .collect();
             let mut solution = least_squares(&Problem {
                 columns: design,
                 response: &working,
                 weights: Some(&weights),
                 intercept: design.recipe.formula.intercept,
             })?;
-            let mut next: Vec<f64> =
-                solution.linear.apply(design)?.iter().enumerate().map(|(row, value)| value + offset(row)).collect();
+            let mut next: Vec<f64> = solution
+                .linear
+                .apply(design)?
+                .iter()
+                .enumerate()
+                .map(|(row, value)| value + offset(row))
+                .collect();
             let mut next_deviance = deviance_at(&next);
             // Newton's step can overshoot; halve it until the fit is no worse.
             for earlier in std::iter::repeat_n(&before, 30).flatten() {
                 if next_deviance <= deviance + 1e-9 * (deviance + 0.1) {
                     break;
                 }
-                next.iter_mut().zip(&linear).for_each(|(value, old)| *value = value.midpoint(*old));
+                next.iter_mut()
+                    .zip(&linear)
+                    .for_each(|(value, old)| *value = value.midpoint(*old));
                 solution
                     .linear
                     .weights
                     .iter_mut()
                     .zip(&earlier.linear.weights)
                     .for_each(|(value, old)| *value = value.midpoint(*old));
-                (solution.coefficients, next_deviance) = (solution.linear.coefficients(), deviance_at(&next));
+                (solution.coefficients, next_deviance) =
+                    (solution.linear.coefficients(), deviance_at(&next));
             }
             if !next_deviance.is_finite() {
                 refuse!("the fit did not converge: its predictions overflowed";
                     "look for extreme values, and take the log of an offset");
             }
-            let moving = next.iter().zip(&linear).filter(|(new, old)| (*new - *old).abs() > 0.1).count();
-            let is_settled = next.iter().zip(&linear).all(|(new, old)| (new - old).abs() < 1e-7);
-            let has_converged =
-                is_settled || (moving > 0 && (deviance - next_deviance).abs() <= 1e-10 * (next_deviance + 0.1));
+            let moving = next
+                .iter()
+                .zip(&linear)
+                .filter(|(new, old)| (*new - *old).abs() > 0.1)
+                .count();
+            let is_settled = next
+                .iter()
+                .zip(&linear)
+                .all(|(new, old)| (new - old).abs() < 1e-7);
+            let has_converged = is_settled
+                || (moving > 0
+                    && (deviance - next_deviance).abs() <= 1e-10 * (next_deviance + 0.1));
             if has_converged || round == MOST_ROUNDS {
                 let pearson = sum_by(count, &|row| {
-                    (actual[row] - family.mean(next[row])).powi(2) / self.variance(family.mean(next[row]))
+                    (actual[row] - family.mean(next[row])).powi(2)
+                        / self.variance(family.mean(next[row]))
                 });
                 // The deviance has stopped falling while some predictions still move: their estimates have no finite value.
                 let separated_rows = if has_converged { moving } else { 0 };
                 let unbounded = before
                     .as_ref()
                     .filter(|_| separated_rows > 0)
-                    .map_or(Ok(Vec::new()), |before| drifting_slots(design, before, &solution))?;
+                    .map_or(Ok(Vec::new()), |before| {
+                        drifting_slots(design, before, &solution)
+                    })?;
                 return Ok(Iterated {
                     solution,
                     deviance: next_deviance.max(0.0),
@@ -119,8 +153,11 @@ impl Glm {
 
     fn check_response(&self, training: &Training) -> Result<()> {
         let (values, name) = (training.response.values(), training.response_label());
-        let is_wrong =
-            |value: &f64| *value < 0.0 || value.fract() != 0.0 || (self.family == Family::Binomial && *value > 1.0);
+        let is_wrong = |value: &f64| {
+            *value < 0.0
+                || value.fract() != 0.0
+                || (self.family == Family::Binomial && *value > 1.0)
+        };
         match (values.iter().position(is_wrong), self.family) {
             (Some(position), Family::Binomial) => {
                 refuse!("logit needs a response of two values, and {name} is {} in row {}", exact(values[position]), training.rows.id(position) + 1;
@@ -130,7 +167,10 @@ impl Glm {
                 refuse!("poisson needs counts, and {name} is {} in row {}", exact(values[position]), training.rows.id(position) + 1;
                     "for a rate, model the count and add offset(log(exposure))")
             }
-            (None, _) if range(values).1 == 0.0 || (self.family == Family::Binomial && range(values).0 == 1.0) => {
+            (None, _)
+                if range(values).1 == 0.0
+                    || (self.family == Family::Binomial && range(values).0 == 1.0) =>
+            {
                 refuse!("{name} is the same in every row, so there is nothing to explain";
                     "the rows must include other outcomes")
             }
@@ -151,24 +191,55 @@ fn drifting_slots(design: &Design, before: &Solution, after: &Solution) -> Resul
         .kept
         .iter()
         .copied()
-        .filter(|&slot| (after.coefficients[slot] - before.coefficients[slot]).abs() * moments.length(slot) > 0.01)
+        .filter(|&slot| {
+            (after.coefficients[slot] - before.coefficients[slot]).abs() * moments.length(slot)
+                > 0.01
+        })
         .collect())
 }
 
 impl Estimator for Glm {
     fn name(&self) -> &'static str {
-        if self.family == Family::Binomial { "logit" } else { "poisson" }
+        if self.family == Family::Binomial {
+            "logit"
+        } else {
+            "poisson"
+        }
     }
 
     fn fit(&self, spec: &Spec, rows: &Rows) -> Result<Arc<dyn Model>> {
-        let training = Training::with_classes(spec, rows, Coding::Contrasts, self.family == Family::Binomial)?;
-        self.check_response(&training).at(&spec.formula.response()?.span)?;
-        let fit = self.iterate(&training.design()?, training.response.values(), training.offset.as_deref())?;
+        let training = Training::with_classes(
+            spec,
+            rows,
+            Coding::Contrasts,
+            self.family == Family::Binomial,
+        )?;
+        self.check_response(&training)
+            .at(&spec.formula.response()?.span)?;
+        let fit = self.iterate(
+            &training.design()?,
+            training.response.values(),
+            training.offset.as_deref(),
+        )?;
         let df = training.rows.len() as f64 - fit.solution.rank() as f64;
-        let (scale, df) = if self.is_quasi { ((fit.pearson / df).sqrt(), df) } else { (1.0, f64::INFINITY) };
-        let mut coefficients = Coefficients::of_solution(&fit.solution, scale, None, df, self.level);
-        coefficients.uncertainty.iter_mut().for_each(|uncertainty| uncertainty.unbounded.clone_from(&fit.unbounded));
-        Ok(Arc::new(GlmFit { training, settings: *self, fit, coefficients, null_deviance: OnceLock::new() }))
+        let (scale, df) = if self.is_quasi {
+            ((fit.pearson / df).sqrt(), df)
+        } else {
+            (1.0, f64::INFINITY)
+        };
+        let mut coefficients =
+            Coefficients::of_solution(&fit.solution, scale, None, df, self.level);
+        coefficients
+            .uncertainty
+            .iter_mut()
+            .for_each(|uncertainty| uncertainty.unbounded.clone_from(&fit.unbounded));
+        Ok(Arc::new(GlmFit {
+            training,
+            settings: *self,
+            fit,
+            coefficients,
+            null_deviance: OnceLock::new(),
+        }))
     }
 }
 
@@ -178,31 +249,52 @@ impl GlmFit {
     }
 
     pub fn dispersion(&self) -> f64 {
-        if self.df_resid() > 0.0 { self.fit.pearson / self.df_resid() } else { f64::NAN }
+        if self.df_resid() > 0.0 {
+            self.fit.pearson / self.df_resid()
+        } else {
+            f64::NAN
+        }
     }
 
     /// What deviance tests must be divided by.
     pub fn assumed_dispersion(&self) -> f64 {
-        if self.settings.is_quasi { self.dispersion() } else { 1.0 }
+        if self.settings.is_quasi {
+            self.dispersion()
+        } else {
+            1.0
+        }
     }
 
     fn null_deviance(&self) -> Result<f64> {
         let compute = || {
             let (rows, recipe) = (
                 &self.training.rows,
-                Recipe::learn(&self.training.spec.formula.with_terms(&[]), &self.training.rows, Coding::Contrasts)?,
+                Recipe::learn(
+                    &self.training.spec.formula.with_terms(&[]),
+                    &self.training.rows,
+                    Coding::Contrasts,
+                )?,
             );
             Ok(self
                 .settings
-                .iterate(&recipe.apply(rows)?, self.training.response.values(), self.training.offset.as_deref())?
+                .iterate(
+                    &recipe.apply(rows)?,
+                    self.training.response.values(),
+                    self.training.offset.as_deref(),
+                )?
                 .deviance)
         };
         cached(&self.null_deviance, compute).copied()
     }
 
     fn loglik(&self) -> f64 {
-        let saturated =
-            |&count: &f64| if count > 0.0 { count * count.ln() - count - ln_gamma(count + 1.0) } else { 0.0 };
+        let saturated = |&count: &f64| {
+            if count > 0.0 {
+                count * count.ln() - count - ln_gamma(count + 1.0)
+            } else {
+                0.0
+            }
+        };
         let best: f64 = self
             .training
             .response
@@ -229,7 +321,12 @@ impl Model for GlmFit {
     }
 
     fn title(&self) -> String {
-        if self.settings.family == Family::Binomial { "Logistic regression" } else { "Poisson regression" }.into()
+        if self.settings.family == Family::Binomial {
+            "Logistic regression"
+        } else {
+            "Poisson regression"
+        }
+        .into()
     }
 
     fn evaluate(&self, design: &Design) -> Result<Vec<f64>> {
@@ -252,18 +349,25 @@ impl Model for GlmFit {
         let (name, null) = (self.training.response_label(), self.null_deviance()?);
         let scale = match (self.settings.family, &self.training.classes) {
             (Family::Binomial, Some(classes)) => {
-                format!("log-odds of {name} = {}; `explain` gives odds ratios", classes.names[1])
+                format!(
+                    "log-odds of {name} = {}; `explain` gives odds ratios",
+                    classes.names[1]
+                )
             }
             (Family::Binomial, None) => format!("log-odds of {name}; `explain` gives odds ratios"),
             _ => format!("the log of the expected {name}; `explain` gives rate ratios"),
         };
-        let df_model = self.fit.solution.rank() as f64 - f64::from(self.training.recipe.formula.intercept);
+        let df_model =
+            self.fit.solution.rank() as f64 - f64::from(self.training.recipe.formula.intercept);
         let facts = [
             ("Deviance", Cell::Fixed(self.fit.deviance, 1)),
             ("Null deviance", Cell::Fixed(null, 1)),
             (
                 "  p of the fall",
-                Cell::P(chi_square_tail((null - self.fit.deviance) / self.assumed_dispersion(), df_model)),
+                Cell::P(chi_square_tail(
+                    (null - self.fit.deviance) / self.assumed_dispersion(),
+                    df_model,
+                )),
             ),
             ("Log-likelihood", Cell::Fixed(self.loglik(), 1)),
             ("AIC", Cell::Fixed(self.criterion(2.0), 1)),
@@ -271,8 +375,8 @@ impl Model for GlmFit {
             ("Deviance R²", Cell::Number(1.0 - self.fit.deviance / null)),
             ("Residual df", Cell::Datum(self.df_resid())),
         ];
-        let dispersion =
-            (self.settings.family == Family::Poisson).then(|| ("Dispersion", Cell::Number(self.dispersion())));
+        let dispersion = (self.settings.family == Family::Poisson)
+            .then(|| ("Dispersion", Cell::Number(self.dispersion())));
         Ok(Report::default()
             .text(format!("Estimates are in {scale}."))
             .grid(self.coefficients.grid(&self.training.recipe))
@@ -287,12 +391,21 @@ impl Model for GlmFit {
         fields.lazy("aic", || Ok(self.criterion(2.0)));
         fields.lazy("bic", || Ok(self.bic()));
         fields.add("dispersion", self.dispersion());
-        fields.add("converged", Vector::bool(self.fit.has_converged && self.fit.separated_rows == 0));
+        fields.add(
+            "converged",
+            Vector::bool(self.fit.has_converged && self.fit.separated_rows == 0),
+        );
     }
 
     fn own_notes(&self) -> Result<Vec<String>> {
         let (recipe, dispersion) = (&self.training.recipe, trimmed(self.dispersion(), 3));
-        let culprits = listed(self.fit.unbounded.iter().filter(|slot| **slot > 0).map(|&slot| &recipe.labels[slot]));
+        let culprits = listed(
+            self.fit
+                .unbounded
+                .iter()
+                .filter(|slot| **slot > 0)
+                .map(|&slot| &recipe.labels[slot]),
+        );
         let is_overdispersed = self.settings.family == Family::Poisson
             && self.dispersion() > 1.25
             && chi_square_tail(self.fit.pearson, self.df_resid()) < 0.01;
@@ -315,6 +428,9 @@ impl Model for GlmFit {
                 )
             }),
         ];
-        Ok(dependence_notes(&self.fit.solution, recipe).into_iter().chain(notes.into_iter().flatten()).collect())
+        Ok(dependence_notes(&self.fit.solution, recipe)
+            .into_iter()
+            .chain(notes.into_iter().flatten())
+            .collect())
     }
 }

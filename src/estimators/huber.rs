@@ -40,20 +40,42 @@ impl Estimator for Huber {
     fn fit(&self, spec: &Spec, rows: &Rows) -> Result<Arc<dyn Model>> {
         let training = Training::new(spec, rows, Coding::Contrasts)?;
         let (design, target) = (training.design()?, training.target().into_owned());
-        let problem = Problem { columns: &design, response: &target, weights: None, intercept: spec.formula.intercept };
+        let problem = Problem {
+            columns: &design,
+            response: &target,
+            weights: None,
+            intercept: spec.formula.intercept,
+        };
         let mut solution = least_squares(&problem)?;
         let residuals_of = |fit: &Solution| {
             Ok::<Vec<f64>, crate::error::Error>(
-                fit.linear.apply(&design)?.iter().zip(&target).map(|(fit, actual)| actual - fit).collect(),
+                fit.linear
+                    .apply(&design)?
+                    .iter()
+                    .zip(&target)
+                    .map(|(fit, actual)| actual - fit)
+                    .collect(),
             )
         };
         let scale_of = |residuals: &[f64]| {
-            median(&residuals.iter().map(|residual| residual.abs()).collect::<Vec<_>>()) / NORMAL_MEDIAN_SIZE
+            median(
+                &residuals
+                    .iter()
+                    .map(|residual| residual.abs())
+                    .collect::<Vec<_>>(),
+            ) / NORMAL_MEDIAN_SIZE
         };
         let (mut residuals, mut weights) = (residuals_of(&solution)?, vec![1.0; target.len()]);
         // Measured against the typical response, since the residuals of an outlier can be of any size.
         let negligible = 1e-13 * scale_of(&target).max(scale_of(&residuals));
-        let (mut scale, mut has_converged) = (if solution.is_exact() { 0.0 } else { scale_of(&residuals) }, false);
+        let (mut scale, mut has_converged) = (
+            if solution.is_exact() {
+                0.0
+            } else {
+                scale_of(&residuals)
+            },
+            false,
+        );
         for _ in 0..MOST_ROUNDS {
             if scale <= negligible {
                 (scale, has_converged) = (0.0, true);
@@ -61,21 +83,34 @@ impl Estimator for Huber {
             if has_converged {
                 break;
             }
-            weights = residuals.iter().map(|residual| (THRESHOLD * scale / residual.abs()).min(1.0)).collect();
-            let weighted = least_squares(&Problem { weights: Some(&weights), ..problem })?;
+            weights = residuals
+                .iter()
+                .map(|residual| (THRESHOLD * scale / residual.abs()).min(1.0))
+                .collect();
+            let weighted = least_squares(&Problem {
+                weights: Some(&weights),
+                ..problem
+            })?;
             let before = std::mem::replace(&mut residuals, residuals_of(&weighted)?);
             (solution.linear, solution.coefficients, scale) =
                 (weighted.linear, weighted.coefficients, scale_of(&residuals));
-            has_converged = before
-                .iter()
-                .zip(&residuals)
-                .all(|(before, now)| (before - now).abs() <= 1e-9 * scale + negligible + 1e-14 * now.abs());
+            has_converged = before.iter().zip(&residuals).all(|(before, now)| {
+                (before - now).abs() <= 1e-9 * scale + negligible + 1e-14 * now.abs()
+            });
         }
         // Huber's (1981) covariance H1.
         let (n, rank) = (target.len() as f64, solution.rank() as f64);
-        let inside = residuals.iter().filter(|residual| residual.abs() <= THRESHOLD * scale).count() as f64 / n;
-        let clipped: f64 = residuals.iter().map(|residual| residual.abs().min(THRESHOLD * scale).powi(2)).sum();
-        let deviation = (1.0 + rank / n * (1.0 - inside) / inside) * (clipped / (n - rank)).sqrt() / inside;
+        let inside = residuals
+            .iter()
+            .filter(|residual| residual.abs() <= THRESHOLD * scale)
+            .count() as f64
+            / n;
+        let clipped: f64 = residuals
+            .iter()
+            .map(|residual| residual.abs().min(THRESHOLD * scale).powi(2))
+            .sum();
+        let deviation =
+            (1.0 + rank / n * (1.0 - inside) / inside) * (clipped / (n - rank)).sqrt() / inside;
         let coefficients = Coefficients::of_solution(
             &solution,
             deviation,
@@ -84,7 +119,14 @@ impl Estimator for Huber {
             self.level,
         );
         drop(design);
-        Ok(Arc::new(HuberFit { training, solution, coefficients, weights, scale, has_converged }))
+        Ok(Arc::new(HuberFit {
+            training,
+            solution,
+            coefficients,
+            weights,
+            scale,
+            has_converged,
+        }))
     }
 }
 
@@ -112,7 +154,10 @@ impl Model for HuberFit {
     fn describe(&self) -> Result<Report> {
         let own = [
             ("Robust scale", Cell::Number(self.scale)),
-            ("Rows down-weighted", Cell::count(self.weights.iter().filter(|weight| **weight < 1.0).count())),
+            (
+                "Rows down-weighted",
+                Cell::count(self.weights.iter().filter(|weight| **weight < 1.0).count()),
+            ),
         ];
         Ok(Report::default()
             .grid(self.coefficients.grid(&self.training.recipe))
@@ -122,16 +167,23 @@ impl Model for HuberFit {
     fn own_fields<'a>(&'a self, fields: &mut Fields<'a>) {
         fields.add("scale", self.scale);
         fields.add("converged", Vector::bool(self.has_converged));
-        fields.lazy("weights", || Ok(Vector::numbers(self.training.rows.spread(&self.weights))));
+        fields.lazy("weights", || {
+            Ok(Vector::numbers(self.training.rows.spread(&self.weights)))
+        });
     }
 
     fn own_notes(&self) -> Result<Vec<String>> {
-        let lightest: Vec<usize> =
-            order(&self.weights).into_iter().take_while(|&position| self.weights[position] < 1.0).collect();
-        let named = lightest
-            .iter()
-            .take(6)
-            .map(|&position| format!("row {} ({:.2})", self.training.rows.id(position) + 1, self.weights[position]));
+        let lightest: Vec<usize> = order(&self.weights)
+            .into_iter()
+            .take_while(|&position| self.weights[position] < 1.0)
+            .collect();
+        let named = lightest.iter().take(6).map(|&position| {
+            format!(
+                "row {} ({:.2})",
+                self.training.rows.id(position) + 1,
+                self.weights[position]
+            )
+        });
         let notes = [
             (!lightest.is_empty()).then(|| {
                 format!(

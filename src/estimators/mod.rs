@@ -24,10 +24,20 @@ use crate::report::Cell;
 
 /// The MSE and R² on the training rows, for a summary.
 fn training_fit(model: &dyn Model) -> Result<[(&'static str, Cell); 2]> {
-    let (residuals, total) = (model.residuals()?, scatter(model.training().response.values(), None));
+    let (residuals, total) = (
+        model.residuals()?,
+        scatter(model.training().response.values(), None),
+    );
     let rss = sum_of_squares(&residuals, None);
-    let r2 = if total > 0.0 { 1.0 - rss / total } else { f64::NAN };
-    Ok([("Training MSE", Cell::Number(rss / residuals.len() as f64)), ("Training R²", Cell::Number(r2))])
+    let r2 = if total > 0.0 {
+        1.0 - rss / total
+    } else {
+        f64::NAN
+    };
+    Ok([
+        ("Training MSE", Cell::Number(rss / residuals.len() as f64)),
+        ("Training R²", Cell::Number(r2)),
+    ])
 }
 
 fn require_predictors(training: &Training) -> Result<()> {

@@ -38,26 +38,58 @@ impl Pca {
         let design = Standardised::new(
             &recipe.apply(&rows)?,
             &vec![0.0; rows.len()],
-            Scaling { centre: true, scale: is_scaled },
+            Scaling {
+                centre: true,
+                scale: is_scaled,
+            },
             |design| design.is_well_conditioned(0.0),
         )?;
-        if let Some(constant) = design.scales.iter().position(|scale| *scale == 0.0).filter(|_| is_scaled) {
+        if let Some(constant) = design
+            .scales
+            .iter()
+            .position(|scale| *scale == 0.0)
+            .filter(|_| is_scaled)
+        {
             refuse!("{} is constant, so it cannot be scaled", recipe.labels[constant + 1];
                 "leave it out, or add scale=false");
         }
         // prcomp divides by the n-1 deviation.
-        let stretch = if is_scaled { (rows.len() as f64 / (rows.len() - 1) as f64).sqrt() } else { 1.0 };
+        let stretch = if is_scaled {
+            (rows.len() as f64 / (rows.len() - 1) as f64).sqrt()
+        } else {
+            1.0
+        };
         let spectrum = design.spectrum()?;
         let mut loadings = spectrum.vectors.clone();
         for mut column in loadings.column_iter_mut() {
             // Entries of equal size, as with two scaled columns, must not leave the sign to rounding.
-            let largest =
-                column.iter().find(|entry| entry.abs() >= column.amax() * (1.0 - 1e-9)).copied().unwrap_or(1.0);
+            let largest = column
+                .iter()
+                .find(|entry| entry.abs() >= column.amax() * (1.0 - 1e-9))
+                .copied()
+                .unwrap_or(1.0);
             column *= largest.signum();
         }
-        let scales = design.scales.iter().map(|scale| if is_scaled { scale * stretch } else { 1.0 }).collect();
-        let singular_values = spectrum.values.iter().map(|value| value.sqrt() / stretch).collect();
-        Ok(Self { recipe, rows, dropped, is_scaled, centres: design.centres, scales, loadings, singular_values })
+        let scales = design
+            .scales
+            .iter()
+            .map(|scale| if is_scaled { scale * stretch } else { 1.0 })
+            .collect();
+        let singular_values = spectrum
+            .values
+            .iter()
+            .map(|value| value.sqrt() / stretch)
+            .collect();
+        Ok(Self {
+            recipe,
+            rows,
+            dropped,
+            is_scaled,
+            centres: design.centres,
+            scales,
+            loadings,
+            singular_values,
+        })
     }
 
     pub fn labels(&self) -> &[String] {
@@ -67,7 +99,10 @@ impl Pca {
     /// Each component's share of the variance.
     pub fn ratios(&self) -> Vec<f64> {
         let total: f64 = self.singular_values.iter().map(|value| value * value).sum();
-        self.singular_values.iter().map(|value| value * value / total).collect()
+        self.singular_values
+            .iter()
+            .map(|value| value * value / total)
+            .collect()
     }
 
     pub fn cumulative(&self) -> Vec<f64> {
@@ -95,7 +130,12 @@ impl Pca {
             (matrix * &self.loadings)
                 .column_iter()
                 .enumerate()
-                .map(|(index, scores)| (component_name(index), Vector::numbers(rows.spread(scores.as_slice())))),
+                .map(|(index, scores)| {
+                    (
+                        component_name(index),
+                        Vector::numbers(rows.spread(scores.as_slice())),
+                    )
+                }),
         )
     }
 
@@ -121,21 +161,30 @@ impl Pca {
                 .map(|(index, label)| (label, Vector::numbers(rows.spread(&original(index))))),
         )?;
         let loss = |index: usize| {
-            let (lost, whole) = (gap.column(index).norm_squared(), matrix.column(index).norm_squared());
+            let (lost, whole) = (
+                gap.column(index).norm_squared(),
+                matrix.column(index).norm_squared(),
+            );
             vec![
                 Cell::text(&self.labels()[index]),
                 Cell::Number((lost / rows.len() as f64).sqrt() * self.scales[index]),
                 Cell::Fixed(100.0 * lost / whole, 1).marked("%"),
             ]
         };
-        let report =
-            Report::titled(format!("Rebuilt from {} of {}", components, counted(self.loadings.ncols(), "component")))
-                .text(format!(
-                    "Lost: {} of the {}variance. The result is the rebuilt table.",
-                    percent(gap.norm_squared() / matrix.norm_squared()),
-                    if self.is_scaled { "scaled " } else { "" }
-                ))
-                .grid(Grid::new(["column", "rmse", "variance lost"], (0..self.labels().len()).map(loss)));
+        let report = Report::titled(format!(
+            "Rebuilt from {} of {}",
+            components,
+            counted(self.loadings.ncols(), "component")
+        ))
+        .text(format!(
+            "Lost: {} of the {}variance. The result is the rebuilt table.",
+            percent(gap.norm_squared() / matrix.norm_squared()),
+            if self.is_scaled { "scaled " } else { "" }
+        ))
+        .grid(Grid::new(
+            ["column", "rmse", "variance lost"],
+            (0..self.labels().len()).map(loss),
+        ));
         Ok(Value::from(table).shown_as(report))
     }
 
@@ -143,11 +192,18 @@ impl Pca {
         const MOST_COMPONENTS: usize = 20;
         const MOST_LOADINGS: usize = 7;
         let names: Vec<String> = (0..self.loadings.ncols()).map(component_name).collect();
-        let deviations: Vec<f64> =
-            self.singular_values.iter().map(|value| value / (self.rows.len() as f64 - 1.0).sqrt()).collect();
+        let deviations: Vec<f64> = self
+            .singular_values
+            .iter()
+            .map(|value| value / (self.rows.len() as f64 - 1.0).sqrt())
+            .collect();
         let (ratios, cumulative) = (self.ratios(), self.cumulative());
-        let figures =
-            [("sd", &deviations), ("ratio", &ratios), ("cumulative", &cumulative), ("singular", &self.singular_values)];
+        let figures = [
+            ("sd", &deviations),
+            ("ratio", &ratios),
+            ("cumulative", &cumulative),
+            ("singular", &self.singular_values),
+        ];
         let variance = Table::new(
             [("component", Vector::texts(&names))]
                 .into_iter()
@@ -157,7 +213,11 @@ impl Pca {
             .iter()
             .zip(self.loadings.column_iter())
             .map(|(name, column)| (&name[..], Vector::numbers(column.iter().copied())));
-        let loadings = Table::new([("column", Vector::texts(self.labels()))].into_iter().chain(columns))?;
+        let loadings = Table::new(
+            [("column", Vector::texts(self.labels()))]
+                .into_iter()
+                .chain(columns),
+        )?;
         let share = |value: f64| Cell::Fixed(100.0 * value, 1).marked("%");
         let line = |at: usize| {
             vec![
@@ -171,7 +231,13 @@ impl Pca {
         let loading_line = |(row, label): (usize, &String)| {
             [Cell::text(label)]
                 .into_iter()
-                .chain(self.loadings.row(row).iter().take(MOST_LOADINGS).map(|value| Cell::Fixed(*value, 3)))
+                .chain(
+                    self.loadings
+                        .row(row)
+                        .iter()
+                        .take(MOST_LOADINGS)
+                        .map(|value| Cell::Fixed(*value, 3)),
+                )
                 .collect()
         };
         let scaling = if self.is_scaled {
@@ -186,23 +252,34 @@ impl Pca {
                 num((1000.0 * cumulative[at]).round() / 10.0)
             )
         });
-        let cut = (names.len() > MOST_LOADINGS)
-            .then(|| format!("The fields variance and loadings hold all {} components.", names.len()));
-        let report = Report::titled(format!("Principal components of {}", counted(self.labels().len(), "column")))
-            .text(format!(
-                "Data: {}, {}. Columns are {scaling}.",
-                self.rows.table.name,
-                counted(self.rows.len(), "row")
-            ))
-            .grid(Grid::new(
-                ["component"].into_iter().chain(figures.map(|(name, _)| name)),
-                (0..names.len().min(MOST_COMPONENTS)).map(line),
-            ))
-            .grid(Grid::new(
-                ["loadings".to_owned()].into_iter().chain(names.iter().take(MOST_LOADINGS).cloned()),
-                self.labels().iter().enumerate().map(loading_line),
-            ))
-            .notes([self.dropped.note(), enough, cut].into_iter().flatten());
+        let cut = (names.len() > MOST_LOADINGS).then(|| {
+            format!(
+                "The fields variance and loadings hold all {} components.",
+                names.len()
+            )
+        });
+        let report = Report::titled(format!(
+            "Principal components of {}",
+            counted(self.labels().len(), "column")
+        ))
+        .text(format!(
+            "Data: {}, {}. Columns are {scaling}.",
+            self.rows.table.name,
+            counted(self.rows.len(), "row")
+        ))
+        .grid(Grid::new(
+            ["component"]
+                .into_iter()
+                .chain(figures.map(|(name, _)| name)),
+            (0..names.len().min(MOST_COMPONENTS)).map(line),
+        ))
+        .grid(Grid::new(
+            ["loadings".to_owned()]
+                .into_iter()
+                .chain(names.iter().take(MOST_LOADINGS).cloned()),
+            self.labels().iter().enumerate().map(loading_line),
+        ))
+        .notes([self.dropped.note(), enough, cut].into_iter().flatten());
         let fields = [
             ("n", Value::from(self.rows.len() as f64)),
             ("dropped", (self.dropped.count as f64).into()),

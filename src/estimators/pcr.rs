@@ -39,16 +39,24 @@ impl Estimator for Pcr {
         }
         let series = Series {
             training: &training,
-            scaling: Scaling { centre: true, scale: true },
+            scaling: Scaling {
+                centre: true,
+                scale: true,
+            },
             trust: &|design| design.is_well_conditioned(0.0),
         };
-        let folds = self.components.is_none().then(|| self.validation.plan.split(&training.rows)).transpose()?;
+        let folds = self
+            .components
+            .is_none()
+            .then(|| self.validation.plan.split(&training.rows))
+            .transpose()?;
         let (design, by_group) = series.prepare(folds.as_ref())?;
         let spectrum = design.spectrum()?;
         let mut curve = None;
         if let Some(folds) = folds {
             let counts = spectrum.rank.min(1)..=spectrum.rank;
-            let fit = |design: &Standardised| Ok(design.spectrum()?.running_combinations(counts.clone()));
+            let fit =
+                |design: &Standardised| Ok(design.spectrum()?.running_combinations(counts.clone()));
             let scores = series.validate(&folds, by_group.as_deref(), fit)?;
             let choice = Choice::among(&scores, |index| index as f64, self.validation.rule)?;
             curve = Some(Curve {
@@ -60,13 +68,25 @@ impl Estimator for Pcr {
                 folds: folds.description,
             });
         }
-        let components = self.components.or(curve.as_ref().map(|curve| curve.chosen_value() as usize)).unwrap_or(0);
+        let components = self
+            .components
+            .or(curve.as_ref().map(|curve| curve.chosen_value() as usize))
+            .unwrap_or(0);
         if components > spectrum.rank && !rows.is_fold() {
             refuse!("these columns have only {}", counted(spectrum.rank, "component"); "ask for fewer");
         }
-        let share = spectrum.values.iter().take(components).sum::<f64>() / spectrum.values.iter().sum::<f64>();
-        let coefficients = Coefficients::without_errors(design.linear(&spectrum.combination(f64::recip, components)));
-        Ok(Arc::new(PcrFit { training, coefficients, components, share, curve }))
+        let share = spectrum.values.iter().take(components).sum::<f64>()
+            / spectrum.values.iter().sum::<f64>();
+        let coefficients = Coefficients::without_errors(
+            design.linear(&spectrum.combination(f64::recip, components)),
+        );
+        Ok(Arc::new(PcrFit {
+            training,
+            coefficients,
+            components,
+            share,
+            curve,
+        }))
     }
 }
 
@@ -97,13 +117,29 @@ impl Model for PcrFit {
 
     fn describe(&self) -> Result<Report> {
         let size = [
-            ("Components", Cell::Text(format!("{} of {}", self.components, self.training.recipe.layout.slots - 1))),
-            ("Variance kept", Cell::Fixed(100.0 * self.share, 1).marked("%")),
+            (
+                "Components",
+                Cell::Text(format!(
+                    "{} of {}",
+                    self.components,
+                    self.training.recipe.layout.slots - 1
+                )),
+            ),
+            (
+                "Variance kept",
+                Cell::Fixed(100.0 * self.share, 1).marked("%"),
+            ),
         ];
         Ok(Report::default()
-            .text("Components are of the standardised columns; estimates are in the original units.")
+            .text(
+                "Components are of the standardised columns; estimates are in the original units.",
+            )
             .grid(self.coefficients.grid(&self.training.recipe))
-            .facts(size.into_iter().chain(training_fit(self)?).chain(self.curve.iter().flat_map(Curve::facts))))
+            .facts(
+                size.into_iter()
+                    .chain(training_fit(self)?)
+                    .chain(self.curve.iter().flat_map(Curve::facts)),
+            ))
     }
 
     fn own_fields<'a>(&'a self, fields: &mut Fields<'a>) {
@@ -115,7 +151,9 @@ impl Model for PcrFit {
                     .chain(Score::columns(&[Score::UNKNOWN])),
             )
         };
-        fields.lazy("path", move || self.curve.as_ref().map_or_else(given, Curve::table));
+        fields.lazy("path", move || {
+            self.curve.as_ref().map_or_else(given, Curve::table)
+        });
     }
 
     fn own_notes(&self) -> Result<Vec<String>> {

@@ -21,11 +21,17 @@ pub struct PolyOrder {
 
 /// The formula with its first term as a polynomial.
 fn with_degree(formula: &Formula, degree: usize) -> Result<Formula> {
-    let mut changed = formula.with_terms(&(usize::from(degree == 0)..formula.terms.len()).collect::<Vec<_>>());
+    let mut changed =
+        formula.with_terms(&(usize::from(degree == 0)..formula.terms.len()).collect::<Vec<_>>());
     if degree > 1 {
         let typed = format!("poly({}, {degree})", changed.variables[0].typed);
         let shape = Shape::Basis(Arc::new(Poly::new(1, degree, false)?));
-        changed.variables[0] = Variable { label: typed.clone(), typed, shape, ..changed.variables[0].clone() };
+        changed.variables[0] = Variable {
+            label: typed.clone(),
+            typed,
+            shape,
+            ..changed.variables[0].clone()
+        };
         changed.respell();
     }
     Ok(changed)
@@ -48,7 +54,13 @@ impl Estimator for PolyOrder {
         let (formula, (rows, dropped)) = (&spec.formula, spec.usable_rows(rows)?);
         let variable = formula.variables.first().filter(|first| {
             matches!(first.shape, Shape::Plain)
-                && formula.terms.iter().flatten().filter(|index| **index == 0).count() == 1
+                && formula
+                    .terms
+                    .iter()
+                    .flatten()
+                    .filter(|index| **index == 0)
+                    .count()
+                    == 1
                 && formula.terms[0].len() == 1
         });
         let Some(values) = variable
@@ -58,18 +70,39 @@ impl Estimator for PolyOrder {
         else {
             refuse!("polyorder needs one numeric variable as the formula's first term"; "write polyorder y ~ x");
         };
-        let fit =
-            |degree: usize| Ols::default().solve(&Spec::new(with_degree(formula, degree)?, Ols::default()), &rows);
+        let fit = |degree: usize| {
+            Ols::default().solve(
+                &Spec::new(with_degree(formula, degree)?, Ols::default()),
+                &rows,
+            )
+        };
         let others = fit(1)?.solution.rank() - 1;
-        let highest = self.highest.min(values.tally().len() - 1).min(rows.len().saturating_sub(others + 1));
+        let highest = self
+            .highest
+            .min(values.tally().len() - 1)
+            .min(rows.len().saturating_sub(others + 1));
         let mut steps: Vec<Step> = Vec::new();
-        for degree in (1..=highest).map(|step| if self.is_forward { step } else { highest + 1 - step }) {
+        for degree in (1..=highest).map(|step| {
+            if self.is_forward {
+                step
+            } else {
+                highest + 1 - step
+            }
+        }) {
             steps.push(self.test(&fit(degree)?, degree));
-            if steps.last().is_some_and(|step| step.is_needed != self.is_forward) {
+            if steps
+                .last()
+                .is_some_and(|step| step.is_needed != self.is_forward)
+            {
                 break;
             }
         }
-        let degree = steps.iter().filter(|step| step.is_needed).map(|step| step.degree).max().unwrap_or(0);
+        let degree = steps
+            .iter()
+            .filter(|step| step.is_needed)
+            .map(|step| step.degree)
+            .max()
+            .unwrap_or(0);
         let mut model = fit(degree)?;
         model.training.dropped = dropped;
         let column = |read: fn(&Step) -> f64| Vector::numbers(steps.iter().map(read));
@@ -97,9 +130,15 @@ impl Estimator for PolyOrder {
         };
         let rule = match self.is_forward {
             true => {
-                format!("Raises the degree, up to {highest}, until the highest power has p of {} or more.", self.alpha)
+                format!(
+                    "Raises the degree, up to {highest}, until the highest power has p of {} or more.",
+                    self.alpha
+                )
             }
-            false => format!("Lowers the degree, from {highest}, until the highest power has p under {}.", self.alpha),
+            false => format!(
+                "Lowers the degree, from {highest}, until the highest power has p under {}.",
+                self.alpha
+            ),
         };
         let caution = self.is_forward.then_some(
             "Going forward stops at the first power that is not needed, even if a higher one is; method=backward \
@@ -107,7 +146,10 @@ impl Estimator for PolyOrder {
         );
         let story = Report::titled(format!("Polynomial order: {}", formula.text))
             .text(rule)
-            .grid(Grid::new(["degree", "t", "p", "R²", ""], steps.iter().map(line)))
+            .grid(Grid::new(
+                ["degree", "t", "p", "R²", ""],
+                steps.iter().map(line),
+            ))
             .notes(caution);
         let trail = Trail {
             axis: "degree".into(),
@@ -115,9 +157,17 @@ impl Estimator for PolyOrder {
             positions: steps.iter().map(|step| step.degree as f64).collect(),
             series: vec![String::new(); steps.len()],
             criterion: "|t| of the highest power".into(),
-            scores: steps.iter().map(|step| Score::exact(step.t.abs())).collect(),
+            scores: steps
+                .iter()
+                .map(|step| Score::exact(step.t.abs()))
+                .collect(),
             training: Vec::new(),
-            choice: Choice::only(steps.iter().position(|step| step.degree == degree).unwrap_or(steps.len())),
+            choice: Choice::only(
+                steps
+                    .iter()
+                    .position(|step| step.degree == degree)
+                    .unwrap_or(steps.len()),
+            ),
         };
         let fields = vec![("degree", (degree as f64).into()), ("steps", table.into())];
         Ok(Chosen::after_selection(model, spec, story, fields, trail))
@@ -129,14 +179,25 @@ impl PolyOrder {
         let slot = fit.training.recipe.term_slots[0].end - 1;
         let estimate = fit.coefficients.estimates[slot];
         let t = if fit.can_test() {
-            estimate / fit.coefficients.standard_errors().map_or(f64::NAN, |errors| errors[slot])
+            estimate
+                / fit
+                    .coefficients
+                    .standard_errors()
+                    .map_or(f64::NAN, |errors| errors[slot])
         } else {
             f64::NAN
         };
         let p = t_two_sided(t, fit.df_resid());
         // In an exact fit a power is needed if it is there at all.
-        let is_there =
-            !fit.can_test() && estimate.abs() * fit.solution.lengths[slot] > 1e-9 * fit.tss.sqrt() && fit.tss > 0.0;
-        Step { degree, t, p, r2: fit.r2(), is_needed: p < self.alpha || is_there }
+        let is_there = !fit.can_test()
+            && estimate.abs() * fit.solution.lengths[slot] > 1e-9 * fit.tss.sqrt()
+            && fit.tss > 0.0;
+        Step {
+            degree,
+            t,
+            p,
+            r2: fit.r2(),
+            is_needed: p < self.alpha || is_there,
+        }
     }
 }

@@ -59,9 +59,20 @@ impl Standardised {
     pub fn from_moments(moments: &Moments, scaling: Scaling) -> Self {
         let (response, rows) = (moments.response(), moments.weight());
         let product = |a: usize, b: usize| {
-            moments.centred(a, b) + if scaling.centre { 0.0 } else { rows * moments.mean(a) * moments.mean(b) }
+            moments.centred(a, b)
+                + if scaling.centre {
+                    0.0
+                } else {
+                    rows * moments.mean(a) * moments.mean(b)
+                }
         };
-        let centre = |slot: usize| if scaling.centre { moments.mean(slot) } else { 0.0 };
+        let centre = |slot: usize| {
+            if scaling.centre {
+                moments.mean(slot)
+            } else {
+                0.0
+            }
+        };
         // A column that is constant in these rows, but not at the shift, leaves only rounding.
         let deviation = |slot| {
             if moments.centred(slot, slot) > 1e-13 * moments.cross[(slot, slot)] {
@@ -70,14 +81,21 @@ impl Standardised {
                 0.0
             }
         };
-        let scales: Vec<f64> = (1..response).map(|slot| scaling.divisor(moments.mean(slot), deviation(slot))).collect();
-        let factors: Vec<f64> = scales.iter().map(|scale| if *scale > 0.0 { scale.recip() } else { 0.0 }).collect();
+        let scales: Vec<f64> = (1..response)
+            .map(|slot| scaling.divisor(moments.mean(slot), deviation(slot)))
+            .collect();
+        let factors: Vec<f64> = scales
+            .iter()
+            .map(|scale| if *scale > 0.0 { scale.recip() } else { 0.0 })
+            .collect();
         Self {
             rows: moments.rows,
             centres: (1..response).map(centre).collect(),
             response_centre: centre(response),
             response_squares: product(response, response).max(0.0),
-            along: (1..response).map(|slot| product(slot, response) * factors[slot - 1]).collect(),
+            along: (1..response)
+                .map(|slot| product(slot, response) * factors[slot - 1])
+                .collect(),
             source: Source::CrossProducts(Matrix::from_fn(scales.len(), scales.len(), |a, b| {
                 product(a + 1, b + 1) * factors[a] * factors[b]
             })),
@@ -90,16 +108,35 @@ impl Standardised {
         let (mut matrix, mut centres, mut scales) = (columns.whole()?, Vec::new(), Vec::new());
         for mut column in matrix.column_iter_mut() {
             let (middle, deviation) = (mean(column.as_slice()), population_sd(column.as_slice()));
-            let (centre, scale) = (if scaling.centre { middle } else { 0.0 }, scaling.divisor(middle, deviation));
-            column.apply(|value| *value = if scale > 0.0 { (*value - centre) / scale } else { 0.0 });
+            let (centre, scale) = (
+                if scaling.centre { middle } else { 0.0 },
+                scaling.divisor(middle, deviation),
+            );
+            column.apply(|value| {
+                *value = if scale > 0.0 {
+                    (*value - centre) / scale
+                } else {
+                    0.0
+                }
+            });
             centres.push(centre);
             scales.push(scale);
         }
         let response_centre = if scaling.centre { mean(response) } else { 0.0 };
-        let response: Vec<f64> = response.iter().map(|value| value - response_centre).collect();
-        let (along, response_squares) =
-            (matrix.column_iter().map(|column| dot(column.as_slice(), &response)).collect(), dot(&response, &response));
-        if !(response_squares + dot(&scales, &scales) + dot(matrix.as_slice(), matrix.as_slice())).is_finite() {
+        let response: Vec<f64> = response
+            .iter()
+            .map(|value| value - response_centre)
+            .collect();
+        let (along, response_squares) = (
+            matrix
+                .column_iter()
+                .map(|column| dot(column.as_slice(), &response))
+                .collect(),
+            dot(&response, &response),
+        );
+        if !(response_squares + dot(&scales, &scales) + dot(matrix.as_slice(), matrix.as_slice()))
+            .is_finite()
+        {
             refuse!("a column's values are too large to square (over 1e150)"; "change its units");
         }
         Ok(Self {
@@ -123,7 +160,12 @@ impl Standardised {
     ) -> Result<Self> {
         if Self::suits_cross_products(columns) {
             let quick = Self::from_moments(
-                &Moments::of(&Problem { columns, response, weights: None, intercept: true })?,
+                &Moments::of(&Problem {
+                    columns,
+                    response,
+                    weights: None,
+                    intercept: true,
+                })?,
                 scaling,
             );
             if trust(&quick)? {
@@ -140,10 +182,13 @@ impl Standardised {
     /// One column's products with all the columns.
     pub fn products(&self, column: usize) -> Cow<'_, [f64]> {
         match &self.source {
-            Source::CrossProducts(cross) => cross.as_slice()[column * self.width()..][..self.width()].into(),
-            Source::Columns { matrix, .. } => {
-                matrix.column_iter().map(|other| dot(other.as_slice(), matrix.column(column).as_slice())).collect()
+            Source::CrossProducts(cross) => {
+                cross.as_slice()[column * self.width()..][..self.width()].into()
             }
+            Source::Columns { matrix, .. } => matrix
+                .column_iter()
+                .map(|other| dot(other.as_slice(), matrix.column(column).as_slice()))
+                .collect(),
         }
     }
 
@@ -163,8 +208,10 @@ impl Standardised {
 
     /// Coefficients of the standardised columns as a function of the original ones.
     pub fn linear(&self, coefficients: &[f64]) -> Linear {
-        let weights =
-            coefficients.iter().zip(&self.scales).map(|(value, scale)| if *scale > 0.0 { value / scale } else { 0.0 });
+        let weights = coefficients
+            .iter()
+            .zip(&self.scales)
+            .map(|(value, scale)| if *scale > 0.0 { value / scale } else { 0.0 });
         Linear {
             weights: [self.response_centre].into_iter().chain(weights).collect(),
             shift: [&[0.0], &self.centres[..]].concat(),
@@ -185,9 +232,15 @@ impl Series<'_> {
     /// the rows; even `poly`, whose span is fixed, changes what a penalty means.
     pub fn prepare(&self, folds: Option<&Folds>) -> Result<(Standardised, Option<Vec<Moments>>)> {
         let (design, target) = (self.training.design()?, self.training.target());
-        let problem = Problem { columns: &design, response: &target, weights: None, intercept: true };
+        let problem = Problem {
+            columns: &design,
+            response: &target,
+            weights: None,
+            intercept: true,
+        };
         if let Some(folds) = folds.filter(|_| {
-            self.training.spec.formula.memory() == Memory::Nothing && Standardised::suits_cross_products(&design)
+            self.training.spec.formula.memory() == Memory::Nothing
+                && Standardised::suits_cross_products(&design)
         }) && let Some(by_group) = folds.moments(&design, &problem)?
         {
             let whole = Standardised::from_moments(&Moments::merged(&by_group), self.scaling);
@@ -195,7 +248,10 @@ impl Series<'_> {
                 return Ok((whole, Some(by_group)));
             }
         }
-        Ok((Standardised::new(&design, &target, self.scaling, self.trust)?, None))
+        Ok((
+            Standardised::new(&design, &target, self.scaling, self.trust)?,
+            None,
+        ))
     }
 
     /// `fit` gives the coefficients of each candidate.
@@ -217,20 +273,37 @@ impl Series<'_> {
         let by_fold = folds.each(|fold| {
             if let Some(by_group) = by_group {
                 return losses(
-                    &Standardised::from_moments(&folds.training_moments(by_group, fold), self.scaling),
+                    &Standardised::from_moments(
+                        &folds.training_moments(by_group, fold),
+                        self.scaling,
+                    ),
                     &by_group[fold],
                 );
             }
-            let training = Training::new(&self.training.spec, &folds.train(fold), Coding::Contrasts)?;
-            let standardised = Standardised::new(&training.design()?, &training.target(), self.scaling, self.trust)?;
+            let training =
+                Training::new(&self.training.spec, &folds.train(fold), Coding::Contrasts)?;
+            let standardised = Standardised::new(
+                &training.design()?,
+                &training.target(),
+                self.scaling,
+                self.trust,
+            )?;
             let (design, target) = training.held_out(&folds.test(fold), Unseen::Missing)?;
             let predicted = |coefficients: &Vec<f64>| {
-                Ok(Loss::squared(&target, &standardised.linear(coefficients).apply(&design)?))
+                Ok(Loss::squared(
+                    &target,
+                    &standardised.linear(coefficients).apply(&design)?,
+                ))
             };
             match Standardised::suits_cross_products(&design) {
                 true => losses(
                     &standardised,
-                    &Moments::of(&Problem { columns: &design, response: &target, weights: None, intercept: true })?,
+                    &Moments::of(&Problem {
+                        columns: &design,
+                        response: &target,
+                        weights: None,
+                        intercept: true,
+                    })?,
                 ),
                 false => fit(&standardised)?.iter().map(predicted).collect(),
             }

@@ -25,9 +25,18 @@ pub struct Tune {
 /// "d = 2 and C = 10".
 pub fn describe_settings(settings: &Table, row: usize, from_column: usize) -> String {
     let spell = |column: &Vector| {
-        if column.kind == Kind::Number { num(column.values()[row]) } else { column.label(row).unwrap_or("NA".into()) }
+        if column.kind == Kind::Number {
+            num(column.values()[row])
+        } else {
+            column.label(row).unwrap_or("NA".into())
+        }
     };
-    listed(settings.columns().skip(from_column).map(|(name, column)| format!("{name} = {}", spell(&column))))
+    listed(
+        settings
+            .columns()
+            .skip(from_column)
+            .map(|(name, column)| format!("{name} = {}", spell(&column))),
+    )
 }
 
 struct Trial {
@@ -45,13 +54,23 @@ impl Estimator for Tune {
 
     /// The rows that every candidate can use.
     fn usable_rows(&self, _: &Formula, rows: &Rows) -> Result<(Rows, Dropped)> {
-        self.candidates.iter().try_fold((rows.clone(), Dropped::default()), |(rows, so_far), candidate| {
-            let (rows, dropped) = candidate.usable_rows(&rows)?;
-            Ok((
-                rows,
-                if so_far.total() == 0 { dropped } else { Dropped { count: so_far.count + dropped.count, ..so_far } },
-            ))
-        })
+        self.candidates.iter().try_fold(
+            (rows.clone(), Dropped::default()),
+            |(rows, so_far), candidate| {
+                let (rows, dropped) = candidate.usable_rows(&rows)?;
+                Ok((
+                    rows,
+                    if so_far.total() == 0 {
+                        dropped
+                    } else {
+                        Dropped {
+                            count: so_far.count + dropped.count,
+                            ..so_far
+                        }
+                    },
+                ))
+            },
+        )
     }
 
     fn frequencies(&self, rows: &Rows) -> Result<Option<Vec<f64>>> {
@@ -65,14 +84,25 @@ impl Estimator for Tune {
 
 impl Tune {
     /// `fitted` may hold the candidates' models on `all_rows`, to save fitting them again.
-    pub fn choose(&self, spec: &Spec, all_rows: &Rows, fitted: Vec<Arc<dyn Model>>) -> Result<Arc<dyn Model>> {
+    pub fn choose(
+        &self,
+        spec: &Spec,
+        all_rows: &Rows,
+        fitted: Vec<Arc<dyn Model>>,
+    ) -> Result<Arc<dyn Model>> {
         let (rows, _) = spec.usable_rows(all_rows)?;
-        let (folds, progress) = (self.validation.plan.split(&rows)?, Progress::start("tuning", self.candidates.len()));
+        let (folds, progress) = (
+            self.validation.plan.split(&rows)?,
+            Progress::start("tuning", self.candidates.len()),
+        );
         let model_at = |index: usize| {
             fitted
                 .get(index)
                 .filter(|model| model.training().rows.len() == rows.len())
-                .map_or_else(|| self.candidates[index].fit(&rows), |model| Ok(model.clone()))
+                .map_or_else(
+                    || self.candidates[index].fit(&rows),
+                    |model| Ok(model.clone()),
+                )
         };
         let first = model_at(0)?;
         let (family, actual) = (first.family(), first.observed(&rows, Units::Response)?);
@@ -83,12 +113,21 @@ impl Tune {
                     "keep the response fixed");
             }
             let held_out = HeldOut::of(&*model, &folds, Units::Response)?;
-            let (score, squared) = (held_out.score(&folds, family), held_out.score(&folds, Family::Gaussian));
-            let predicted = model.in_units(model.fitted()?.iter().copied(), Units::Response);
-            let training_error = HeldOut { actual: actual.values().to_vec(), predicted, ..held_out }.metrics().mse;
-            let (low, high) = range(
-                model.coefficients().map_or(&[], |own| &own.estimates[model.training().recipe.coefficient_slots()]),
+            let (score, squared) = (
+                held_out.score(&folds, family),
+                held_out.score(&folds, Family::Gaussian),
             );
+            let predicted = model.in_units(model.fitted()?.iter().copied(), Units::Response);
+            let training_error = HeldOut {
+                actual: actual.values().to_vec(),
+                predicted,
+                ..held_out
+            }
+            .metrics()
+            .mse;
+            let (low, high) = range(model.coefficients().map_or(&[], |own| {
+                &own.estimates[model.training().recipe.coefficient_slots()]
+            }));
             progress.step().map(|()| Trial {
                 training_error,
                 score,
@@ -98,15 +137,28 @@ impl Tune {
             })
         };
         let in_context = |index| {
-            try_one(index)
-                .map_err(|error| error.within(format!("with {}", describe_settings(&self.settings, index, 0))))
+            try_one(index).map_err(|error| {
+                error.within(format!(
+                    "with {}",
+                    describe_settings(&self.settings, index, 0)
+                ))
+            })
         };
-        let trials = (0..self.candidates.len()).map(in_context).collect::<Result<Vec<Trial>>>()?;
+        let trials = (0..self.candidates.len())
+            .map(in_context)
+            .collect::<Result<Vec<Trial>>>()?;
         let is_counted = trials.iter().all(|trial| trial.parameters.is_some());
-        let worst = trials.iter().map(|trial| trial.training_error).fold(f64::MIN_POSITIVE, f64::max);
+        let worst = trials
+            .iter()
+            .map(|trial| trial.training_error)
+            .fold(f64::MIN_POSITIVE, f64::max);
         // Among equal counts, the one that fits its training rows less closely is the simpler.
         let complexity = |index: usize| {
-            trials[index].parameters.filter(|_| is_counted).unwrap_or(0.0) - 1e-6 * trials[index].training_error / worst
+            trials[index]
+                .parameters
+                .filter(|_| is_counted)
+                .unwrap_or(0.0)
+                - 1e-6 * trials[index].training_error / worst
         };
         let choice = Choice::among(
             &trials.iter().map(|trial| trial.score).collect::<Vec<_>>(),
@@ -144,24 +196,42 @@ impl Tune {
     fn results(&self, trials: &[Trial], family: Family, choice: &Choice) -> Result<(Table, Grid)> {
         const MOST_SHOWN: usize = 40;
         let column = |read: fn(&Trial) -> f64| Vector::numbers(trials.iter().map(read));
-        let mut figures =
-            vec![("train_mse", column(|trial| trial.training_error)), ("mse", column(|trial| trial.squared.mean))];
-        figures.extend((family != Family::Gaussian).then(|| (family.loss_names().0, column(|trial| trial.score.mean))));
-        figures
-            .extend([("se", column(|trial| trial.score.se)), ("coef_range", column(|trial| trial.coefficient_range))]);
+        let mut figures = vec![
+            ("train_mse", column(|trial| trial.training_error)),
+            ("mse", column(|trial| trial.squared.mean)),
+        ];
+        figures.extend(
+            (family != Family::Gaussian)
+                .then(|| (family.loss_names().0, column(|trial| trial.score.mean))),
+        );
+        figures.extend([
+            ("se", column(|trial| trial.score.se)),
+            ("coef_range", column(|trial| trial.coefficient_range)),
+        ]);
         let table = Table::with_unique_names(
-            self.settings.columns().chain(figures.clone()).map(|(name, column)| (name.to_owned(), column)).collect(),
+            self.settings
+                .columns()
+                .chain(figures.clone())
+                .map(|(name, column)| (name.to_owned(), column))
+                .collect(),
         )?;
         figures.retain(|(_, values)| !values.is_all_missing());
         let stride = trials.len().div_ceil(MOST_SHOWN);
-        let shown: Vec<usize> =
-            (0..trials.len()).filter(|&index| index % stride == 0 || !choice.remark(index).is_empty()).collect();
+        let shown: Vec<usize> = (0..trials.len())
+            .filter(|&index| index % stride == 0 || !choice.remark(index).is_empty())
+            .collect();
         let mut grid = Grid::of_table(&self.settings, shown.iter().copied());
-        grid.headers.extend(figures.iter().map(|(name, _)| (*name).to_owned()).chain([if stride > 1 {
-            format!("1 row in {stride}")
-        } else {
-            String::new()
-        }]));
+        grid.headers
+            .extend(
+                figures
+                    .iter()
+                    .map(|(name, _)| (*name).to_owned())
+                    .chain([if stride > 1 {
+                        format!("1 row in {stride}")
+                    } else {
+                        String::new()
+                    }]),
+            );
         for (row, &index) in grid.rows.iter_mut().zip(&shown) {
             row.extend(
                 figures
@@ -187,10 +257,16 @@ impl Tune {
             axis: self.settings.names().next().unwrap_or_default().to_owned(),
             scale,
             positions: first.values().to_vec(),
-            series: (0..trials.len()).map(|index| describe_settings(&self.settings, index, 1)).collect(),
+            series: (0..trials.len())
+                .map(|index| describe_settings(&self.settings, index, 1))
+                .collect(),
             criterion: family.loss_names().1.into(),
             scores: trials.iter().map(|trial| trial.score).collect(),
-            training: trials.iter().filter(|_| family == Family::Gaussian).map(|trial| trial.training_error).collect(),
+            training: trials
+                .iter()
+                .filter(|_| family == Family::Gaussian)
+                .map(|trial| trial.training_error)
+                .collect(),
             choice,
         }
     }

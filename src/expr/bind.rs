@@ -37,14 +37,18 @@ impl Binder<'_> {
     }
 
     pub fn value(&mut self, expr: &Expr) -> Result<Vector> {
-        let rows = self.table.map_or_else(|| Rows::all(&Table::empty(0)), Rows::all);
+        let rows = self
+            .table
+            .map_or_else(|| Rows::all(&Table::empty(0)), Rows::all);
         self.plain(expr)?.evaluate(&rows)
     }
 
     /// The column that a name stands for here, if it does.
     pub fn column_for<'n>(&'n self, name: &'n str) -> Option<&'n str> {
         let table = self.table.filter(|_| !self.scope.is_local(name))?;
-        table.resolve(name).filter(|found| *found == name || !(self.scope.is_variable(name) || name == "pi"))
+        table
+            .resolve(name)
+            .filter(|found| *found == name || !(self.scope.is_variable(name) || name == "pi"))
     }
 
     /// The expression as labels show it: columns in their own letter case, and a loop's values in place of its name.
@@ -58,8 +62,14 @@ impl Binder<'_> {
             ExprKind::Group(operand) => ExprKind::Group(inner(operand)),
             ExprKind::Unary(op, operand) => ExprKind::Unary(*op, inner(operand)),
             ExprKind::Binary(op, left, right) => ExprKind::Binary(*op, inner(left), inner(right)),
-            ExprKind::Formula(response, terms) => ExprKind::Formula(response.as_deref().map(&mut inner), inner(terms)),
-            ExprKind::Call { name, name_span, arguments } => {
+            ExprKind::Formula(response, terms) => {
+                ExprKind::Formula(response.as_deref().map(&mut inner), inner(terms))
+            }
+            ExprKind::Call {
+                name,
+                name_span,
+                arguments,
+            } => {
                 let respell = |argument: &Argument| Argument {
                     name: argument.name.clone(),
                     value: *inner(&argument.value),
@@ -71,14 +81,23 @@ impl Binder<'_> {
                     arguments: arguments.iter().map(respell).collect(),
                 }
             }
-            ExprKind::Name(name) if self.scope.is_local(name) => match self.scope.evaluate(expr, self.table) {
-                Ok(value) if value.is_scalar && value.is_text() => ExprKind::Text(value.label(0).unwrap_or_default()),
-                Ok(value) if value.is_scalar && !value.is_categorical() && value.values()[0] >= 0.0 => {
+            ExprKind::Name(name) if self.scope.is_local(name) => match self
+                .scope
+                .evaluate(expr, self.table)
+            {
+                Ok(value) if value.is_scalar && value.is_text() => {
+                    ExprKind::Text(value.label(0).unwrap_or_default())
+                }
+                Ok(value)
+                    if value.is_scalar && !value.is_categorical() && value.values()[0] >= 0.0 =>
+                {
                     ExprKind::Number(value.values()[0])
                 }
                 _ => expr.kind.clone(),
             },
-            ExprKind::Name(name) => ExprKind::Name(self.column_for(name).unwrap_or(name).to_owned()),
+            ExprKind::Name(name) => {
+                ExprKind::Name(self.column_for(name).unwrap_or(name).to_owned())
+            }
             other => other.clone(),
         })
     }
@@ -96,16 +115,29 @@ impl Binder<'_> {
                 return Err(error!("`.` stands for the other columns only among a formula's terms"; "name a column")
                     .at(&expr.span));
             }
-            ExprKind::Unary(op, operand) => (NodeKind::Unary(*op), vec![self.bind(operand, per_row)?]),
+            ExprKind::Unary(op, operand) => {
+                (NodeKind::Unary(*op), vec![self.bind(operand, per_row)?])
+            }
             ExprKind::Binary(op, left, right) => (
                 NodeKind::Binary(*op),
-                vec![self.bind(left, per_row)?, self.bind(right, per_row && *op != BinaryOp::In)?],
+                vec![
+                    self.bind(left, per_row)?,
+                    self.bind(right, per_row && *op != BinaryOp::In)?,
+                ],
             ),
-            ExprKind::List(items) => {
-                (NodeKind::List, items.iter().map(|item| self.plain(item)).collect::<Result<_>>()?)
-            }
-            ExprKind::Call { name, arguments, .. } if name == "Q" => return self.quoted_column(arguments, expr),
-            ExprKind::Call { name, arguments, .. } if let Some(function) = functions::find(name) => {
+            ExprKind::List(items) => (
+                NodeKind::List,
+                items
+                    .iter()
+                    .map(|item| self.plain(item))
+                    .collect::<Result<_>>()?,
+            ),
+            ExprKind::Call {
+                name, arguments, ..
+            } if name == "Q" => return self.quoted_column(arguments, expr),
+            ExprKind::Call {
+                name, arguments, ..
+            } if let Some(function) = functions::find(name) => {
                 return self.call(function, arguments, expr, per_row).at(&expr.span);
             }
             ExprKind::Index(base, index) if self.is_column(base) => {
@@ -119,7 +151,11 @@ impl Binder<'_> {
             }
             _ => return self.outside(expr, per_row),
         };
-        let node = Node { kind, children, span: expr.span.clone() };
+        let node = Node {
+            kind,
+            children,
+            span: expr.span.clone(),
+        };
         if matches!(node.kind, NodeKind::List) && !node.uses_rows() {
             return Ok(self.adopt(node.evaluate(&Rows::all(&Table::empty(0)))?, expr, per_row));
         }
@@ -134,20 +170,39 @@ impl Binder<'_> {
         if let Some(column) = self.column_for(name) {
             return Ok(Node::leaf(NodeKind::Column(column.to_owned()), &expr.span));
         }
-        if self.scope.is_local(name) || self.scope.is_variable(name) || self.scope.is_lone_call(name) {
+        if self.scope.is_local(name)
+            || self.scope.is_variable(name)
+            || self.scope.is_lone_call(name)
+        {
             return self.outside(expr, per_row);
         }
         match name {
-            "pi" | "np.pi" => Ok(Node::leaf(NodeKind::Constant(Vector::number(std::f64::consts::PI)), &expr.span)),
+            "pi" | "np.pi" => Ok(Node::leaf(
+                NodeKind::Constant(Vector::number(std::f64::consts::PI)),
+                &expr.span,
+            )),
             _ => Err(self.unknown_name(name).at(&expr.span)),
         }
     }
 
     pub fn unknown_name(&self, name: &str) -> Error {
-        let columns: Vec<String> = self.table.iter().flat_map(|table| table.names()).map(name_as_typed).collect();
-        let known: Vec<String> = columns.iter().cloned().chain(self.scope.variable_names()).collect();
+        let columns: Vec<String> = self
+            .table
+            .iter()
+            .flat_map(|table| table.names())
+            .map(name_as_typed)
+            .collect();
+        let known: Vec<String> = columns
+            .iter()
+            .cloned()
+            .chain(self.scope.variable_names())
+            .collect();
         let typed = name_as_typed(name);
-        let is_level = |column: Vector| column.levels().is_some_and(|levels| levels.iter().any(|level| level == name));
+        let is_level = |column: Vector| {
+            column
+                .levels()
+                .is_some_and(|levels| levels.iter().any(|level| level == name))
+        };
         match self.table {
             Some(table) if table.columns().any(|(_, column)| is_level(column)) => {
                 error!("there is no column or variable {typed}"; "text goes in quotes: \"{name}\"")
@@ -166,7 +221,11 @@ impl Binder<'_> {
     }
 
     fn quoted_column(&mut self, arguments: &[Argument], expr: &Expr) -> Result<Node> {
-        let Some(argument) = functions::QUOTE.sort(arguments).at(&expr.span)?.given("name") else {
+        let Some(argument) = functions::QUOTE
+            .sort(arguments)
+            .at(&expr.span)?
+            .given("name")
+        else {
             unreachable!("it is required")
         };
         let name = self.value(argument)?.label_of_scalar().at(&argument.span)?;
@@ -185,7 +244,11 @@ impl Binder<'_> {
         let kind = match self.table {
             Some(table) if per_row && !values.is_scalar && values.len() == table.height() => {
                 let name = expr.word().map_or_else(|| expr.to_string(), str::to_owned);
-                NodeKind::Hidden { name, table: table.clone(), values }
+                NodeKind::Hidden {
+                    name,
+                    table: table.clone(),
+                    values,
+                }
             }
             _ => NodeKind::Constant(values),
         };
@@ -209,11 +272,17 @@ impl Binder<'_> {
             let constant = |value| Node::leaf(NodeKind::Constant(value), &expr.span);
             match (param.form, param.takes, matched.given(param.name)) {
                 (Form::Many | Form::Pairs, ..) => {
-                    for item in matched.many.iter().chain(matched.pairs.iter().map(|(_, value)| value)) {
+                    for item in matched
+                        .many
+                        .iter()
+                        .chain(matched.pairs.iter().map(|(_, value)| value))
+                    {
                         children.push(self.bind(item, per_row)?);
                     }
                 }
-                (_, Takes::Word(_), _) => children.push(constant(Vector::text(matched.choice(param.name)?))),
+                (_, Takes::Word(_), _) => {
+                    children.push(constant(Vector::text(matched.choice(param.name)?)))
+                }
                 (.., Some(given)) => children.push(self.bind(given, per_row)?),
                 _ => children.push(match matched.get(param.name)? {
                     Some(default) => self.plain(&default)?,
@@ -221,8 +290,21 @@ impl Binder<'_> {
                 }),
             }
         }
-        let pair_names = matched.pairs.iter().map(|(name, _)| (*name).to_owned()).collect();
-        let kind = NodeKind::Call { function, label: self.label(expr).into(), pair_names, learnt: None };
-        Ok(Node { kind, children, span: expr.span.clone() })
+        let pair_names = matched
+            .pairs
+            .iter()
+            .map(|(name, _)| (*name).to_owned())
+            .collect();
+        let kind = NodeKind::Call {
+            function,
+            label: self.label(expr).into(),
+            pair_names,
+            learnt: None,
+        };
+        Ok(Node {
+            kind,
+            children,
+            span: expr.span.clone(),
+        })
     }
 }

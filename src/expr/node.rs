@@ -40,11 +40,19 @@ pub enum NodeKind {
 
 impl Node {
     pub fn leaf(kind: NodeKind, span: &Span) -> Self {
-        Self { kind, children: Vec::new(), span: span.clone() }
+        Self {
+            kind,
+            children: Vec::new(),
+            span: span.clone(),
+        }
     }
 
     pub fn binary(op: BinaryOp, left: Node, right: Node) -> Self {
-        Self { kind: NodeKind::Binary(op), span: left.span.clone(), children: vec![left, right] }
+        Self {
+            kind: NodeKind::Binary(op),
+            span: left.span.clone(),
+            children: vec![left, right],
+        }
     }
 
     pub fn any(&self, test: &impl Fn(&Node) -> bool) -> bool {
@@ -84,15 +92,22 @@ impl Node {
 
     /// Whether it learns anything from the rows.
     pub fn is_stateful(&self) -> bool {
-        self.any(&|node| matches!(node.role(), Some(Role::Summary(_) | Role::Learnt { .. })) && node.uses_rows())
+        self.any(&|node| {
+            matches!(node.role(), Some(Role::Summary(_) | Role::Learnt { .. })) && node.uses_rows()
+        })
     }
 
     /// Adds the columns that it uses, each once, in order of appearance.
     pub fn collect_columns<'a>(&'a self, found: &mut Vec<&'a Node>) {
-        if self.column_name().is_some_and(|name| !found.iter().any(|other| other.column_name() == Some(name))) {
+        if self
+            .column_name()
+            .is_some_and(|name| !found.iter().any(|other| other.column_name() == Some(name)))
+        {
             found.push(self);
         }
-        self.children.iter().for_each(|child| child.collect_columns(found));
+        self.children
+            .iter()
+            .for_each(|child| child.collect_columns(found));
     }
 
     pub fn columns(&self) -> Vec<&Node> {
@@ -103,14 +118,23 @@ impl Node {
 
     pub fn map_children(&self, change: impl Fn(&Node) -> Result<Node>) -> Result<Node> {
         let children = self.children.iter().map(change).collect::<Result<_>>()?;
-        Ok(Node { kind: self.kind.clone(), children, span: self.span.clone() })
+        Ok(Node {
+            kind: self.kind.clone(),
+            children,
+            span: self.span.clone(),
+        })
     }
 
     /// A column's values for the whole of `table`.
     fn whole_column(&self, table: &Table) -> Result<Option<Vector>> {
         match &self.kind {
-            NodeKind::Hidden { table: own, values, .. } if own.is(table) => Ok(Some(values.clone())),
-            _ => self.column_name().map(|name| table.require(name)).transpose(),
+            NodeKind::Hidden {
+                table: own, values, ..
+            } if own.is(table) => Ok(Some(values.clone())),
+            _ => self
+                .column_name()
+                .map(|name| table.require(name))
+                .transpose(),
         }
     }
 
@@ -128,10 +152,22 @@ impl Node {
             return Ok(column.pick(picks));
         }
         let is_ordered = matches!(self.role(), Some(Role::Ordered(_))) && self.uses_rows();
-        let scope = if is_ordered { Picks::Range(0..table.height()) } else { picks.clone() };
-        let values = self.children.iter().map(|child| child.evaluate_at(table, &scope)).collect::<Result<Vec<_>>>()?;
+        let scope = if is_ordered {
+            Picks::Range(0..table.height())
+        } else {
+            picks.clone()
+        };
+        let values = self
+            .children
+            .iter()
+            .map(|child| child.evaluate_at(table, &scope))
+            .collect::<Result<Vec<_>>>()?;
         let result = self.combine(&values, table.height()).at(&self.span)?;
-        Ok(if is_ordered && result.len() == table.height() { result.pick(picks) } else { result })
+        Ok(if is_ordered && result.len() == table.height() {
+            result.pick(picks)
+        } else {
+            result
+        })
     }
 
     fn combine(&self, values: &[Vector], height: usize) -> Result<Vector> {
@@ -139,8 +175,17 @@ impl Node {
             NodeKind::Constant(value) => Ok(value.clone()),
             NodeKind::Unary(op) => operators::unary(*op, &values[0]),
             NodeKind::Binary(op) => operators::binary(*op, &values[0], &values[1]),
-            NodeKind::Call { function, pair_names, learnt, .. } => {
-                let inputs = Inputs { values, pair_names, height };
+            NodeKind::Call {
+                function,
+                pair_names,
+                learnt,
+                ..
+            } => {
+                let inputs = Inputs {
+                    values,
+                    pair_names,
+                    height,
+                };
                 match (&function.role, learnt) {
                     (Role::Learnt { apply, .. }, Some(learnt)) => apply(&inputs, learnt),
                     (Role::Learnt { learn, apply }, None) => apply(&inputs, &learn(&inputs)?),
@@ -154,7 +199,12 @@ impl Node {
 
     /// Fixes whatever it takes from the rows as a whole (means, breaks, common levels), for reuse on other rows.
     pub fn learn(&self, rows: &Rows) -> Result<Node> {
-        let constant = |node: &Node| Ok(Node::leaf(NodeKind::Constant(node.evaluate(rows)?), &node.span));
+        let constant = |node: &Node| {
+            Ok(Node::leaf(
+                NodeKind::Constant(node.evaluate(rows)?),
+                &node.span,
+            ))
+        };
         if matches!(self.role(), Some(Role::Summary(_))) || !self.uses_rows() {
             return constant(self);
         }
@@ -162,11 +212,28 @@ impl Node {
         match &mut node.kind {
             NodeKind::Binary(BinaryOp::In) => node.children[1] = constant(&node.children[1])?,
             NodeKind::Call {
-                function: Function { role: Role::Learnt { learn, .. }, .. }, learnt, pair_names, ..
+                function:
+                    Function {
+                        role: Role::Learnt { learn, .. },
+                        ..
+                    },
+                learnt,
+                pair_names,
+                ..
             } => {
-                let values = node.children.iter().map(|child| child.evaluate(rows)).collect::<Result<Vec<_>>>()?;
-                *learnt =
-                    Some(learn(&Inputs { values: &values, pair_names, height: rows.table.height() }).at(&self.span)?);
+                let values = node
+                    .children
+                    .iter()
+                    .map(|child| child.evaluate(rows))
+                    .collect::<Result<Vec<_>>>()?;
+                *learnt = Some(
+                    learn(&Inputs {
+                        values: &values,
+                        pair_names,
+                        height: rows.table.height(),
+                    })
+                    .at(&self.span)?,
+                );
             }
             _ => {}
         }
@@ -177,7 +244,14 @@ impl Node {
     pub fn with_order_fixed(&self, table: &Table) -> Result<Node> {
         if matches!(self.role(), Some(Role::Ordered(_))) && self.uses_rows() {
             let values = self.per_row(&Rows::all(table))?;
-            return Ok(Node::leaf(NodeKind::Hidden { name: String::new(), table: table.clone(), values }, &self.span));
+            return Ok(Node::leaf(
+                NodeKind::Hidden {
+                    name: String::new(),
+                    table: table.clone(),
+                    values,
+                },
+                &self.span,
+            ));
         }
         self.map_children(|child| child.with_order_fixed(table))
     }
@@ -187,7 +261,14 @@ impl Node {
     pub fn attach(&self, table: &Table) -> Result<Node> {
         let hidden = |values: Vector| {
             let name = self.column_name().unwrap_or_default().to_owned();
-            Node::leaf(NodeKind::Hidden { name, table: table.clone(), values }, &self.span)
+            Node::leaf(
+                NodeKind::Hidden {
+                    name,
+                    table: table.clone(),
+                    values,
+                },
+                &self.span,
+            )
         };
         if let Some(column) = self.whole_column(table).at(&self.span)? {
             return Ok(hidden(column));
@@ -198,7 +279,10 @@ impl Node {
             _ => false,
         };
         let is_blockwise = matches!(self.role(), None | Some(Role::Maths(_)))
-            || matches!(self.function_name(), Some("I" | "scale" | "center" | "standardize"));
+            || matches!(
+                self.function_name(),
+                Some("I" | "scale" | "center" | "standardize")
+            );
         if self.uses_rows()
             && (!is_blockwise
                 || node.children.iter().any(holds_text)
@@ -212,20 +296,33 @@ impl Node {
     /// As [`Node::evaluate_at`], with sums, products and whole powers formed in extended precision.
     pub fn extended(&self, table: &Table, picks: &Picks) -> Result<Vec<Quad>> {
         let child = |index: usize| self.children[index].extended(table, picks);
-        let pairwise =
-            |op: fn(Quad, Quad) -> Quad| Ok(child(0)?.into_iter().zip(child(1)?).map(|(a, b)| op(a, b)).collect());
-        let exact: Result<Vec<Quad>> = match (&self.kind, self.children.get(1).and_then(Node::small_whole_number)) {
+        let pairwise = |op: fn(Quad, Quad) -> Quad| {
+            Ok(child(0)?
+                .into_iter()
+                .zip(child(1)?)
+                .map(|(a, b)| op(a, b))
+                .collect())
+        };
+        let exact: Result<Vec<Quad>> = match (
+            &self.kind,
+            self.children.get(1).and_then(Node::small_whole_number),
+        ) {
             (NodeKind::Binary(BinaryOp::Add), _) => pairwise(Quad::add_accurate),
             (NodeKind::Binary(BinaryOp::Subtract), _) => pairwise(Quad::sub_accurate),
             (NodeKind::Binary(BinaryOp::Multiply), _) => pairwise(|a, b| a * b),
-            (NodeKind::Binary(BinaryOp::Power), Some(power)) => {
-                Ok(child(0)?.into_iter().map(|base| (0..power).fold(Quad::ONE, |product, _| product * base)).collect())
-            }
+            (NodeKind::Binary(BinaryOp::Power), Some(power)) => Ok(child(0)?
+                .into_iter()
+                .map(|base| (0..power).fold(Quad::ONE, |product, _| product * base))
+                .collect()),
             _ if self.function_name() == Some("I") => child(0),
             _ => Ok(Vec::new()),
         };
         match exact? {
-            values if values.len() == picks.len() && values.iter().all(|value| value.is_finite()) => Ok(values),
+            values
+                if values.len() == picks.len() && values.iter().all(|value| value.is_finite()) =>
+            {
+                Ok(values)
+            }
             _ => Ok(self
                 .evaluate_at(table, picks)?
                 .stretched(picks.len())?
@@ -239,7 +336,11 @@ impl Node {
     pub fn small_whole_number(&self) -> Option<u32> {
         match &self.kind {
             NodeKind::Constant(constant) => match constant.values() {
-                &[value] if value.fract() == 0.0 && (0.0..=30.0).contains(&value) && !constant.is_text() => {
+                &[value]
+                    if value.fract() == 0.0
+                        && (0.0..=30.0).contains(&value)
+                        && !constant.is_text() =>
+                {
                     Some(value as u32)
                 }
                 _ => None,

@@ -16,20 +16,25 @@ pub struct Polynomial {
 
 impl From<f64> for Polynomial {
     fn from(value: f64) -> Self {
-        Self { terms: vec![(Monomial::new(), value)] }
+        Self {
+            terms: vec![(Monomial::new(), value)],
+        }
     }
 }
 
 impl Polynomial {
     pub fn symbol(name: impl Into<String>) -> Self {
-        Self { terms: vec![([(name.into(), 1)].into(), 1.0)] }
+        Self {
+            terms: vec![([(name.into(), 1)].into(), 1.0)],
+        }
     }
 
     /// `None` for what is not sums, products and whole powers.
     pub fn of(node: &Node) -> Option<Self> {
         const MOST_TERMS: usize = 300;
         let child = |index: usize| Self::of(&node.children[index]);
-        let product = |a: Self, b: Self| (a.terms.len() * b.terms.len() <= MOST_TERMS).then(|| a * b);
+        let product =
+            |a: Self, b: Self| (a.terms.len() * b.terms.len() <= MOST_TERMS).then(|| a * b);
         match &node.kind {
             NodeKind::Constant(value) => value.as_number().ok().map(Self::from),
             NodeKind::Column(name) => Some(Self::symbol(name_as_typed(name))),
@@ -39,16 +44,28 @@ impl Polynomial {
             NodeKind::Binary(BinaryOp::Add) => Some(child(0)? + child(1)?),
             NodeKind::Binary(BinaryOp::Subtract) => Some(child(0)? - child(1)?),
             NodeKind::Binary(BinaryOp::Multiply) => product(child(0)?, child(1)?),
-            NodeKind::Binary(BinaryOp::Divide) => Some(child(0)? * Self::from(child(1)?.as_constant()?.recip())),
+            NodeKind::Binary(BinaryOp::Divide) => {
+                Some(child(0)? * Self::from(child(1)?.as_constant()?.recip()))
+            }
             NodeKind::Binary(BinaryOp::Power) => {
                 let base = child(0)?;
                 (0..node.children[1].small_whole_number()?)
                     .try_fold(Self::from(1.0), |power, _| product(power, base.clone()))
             }
-            NodeKind::Call { function, label, learnt, .. } => {
-                match (function.signature.name, learnt.as_ref().map(|learnt| learnt.values())) {
+            NodeKind::Call {
+                function,
+                label,
+                learnt,
+                ..
+            } => {
+                match (
+                    function.signature.name,
+                    learnt.as_ref().map(|learnt| learnt.values()),
+                ) {
                     ("I", _) => child(0),
-                    ("scale" | "center" | "standardize", Some(&[mean, spread])) if let Some(inner) = child(0) => {
+                    ("scale" | "center" | "standardize", Some(&[mean, spread]))
+                        if let Some(inner) = child(0) =>
+                    {
                         Some((inner - Self::from(mean)) * Self::from(spread.recip()))
                     }
                     _ => Some(Self::symbol(&**label)),
@@ -59,20 +76,32 @@ impl Polynomial {
     }
 
     fn as_constant(&self) -> Option<f64> {
-        self.terms.iter().map(|(monomial, value)| monomial.is_empty().then_some(*value)).sum()
+        self.terms
+            .iter()
+            .map(|(monomial, value)| monomial.is_empty().then_some(*value))
+            .sum()
     }
 
     pub fn degree(&self) -> u32 {
-        self.terms.iter().map(|(monomial, _)| monomial.values().sum()).max().unwrap_or(0)
+        self.terms
+            .iter()
+            .map(|(monomial, _)| monomial.values().sum())
+            .max()
+            .unwrap_or(0)
     }
 
     /// `(symbol, slope, constant)` if it is a line in one symbol.
     pub fn as_line(&self) -> Option<(&str, f64, f64)> {
-        let (constants, others): (Vec<_>, Vec<_>) = self.terms.iter().partition(|(monomial, _)| monomial.is_empty());
+        let (constants, others): (Vec<_>, Vec<_>) = self
+            .terms
+            .iter()
+            .partition(|(monomial, _)| monomial.is_empty());
         match others[..] {
-            [(monomial, slope)] if self.degree() == 1 => {
-                Some((monomial.keys().next()?, *slope, constants.first().map_or(0.0, |term| term.1)))
-            }
+            [(monomial, slope)] if self.degree() == 1 => Some((
+                monomial.keys().next()?,
+                *slope,
+                constants.first().map_or(0.0, |term| term.1),
+            )),
             _ => None,
         }
     }
@@ -103,7 +132,12 @@ impl Sub for Polynomial {
     type Output = Self;
     fn sub(self, other: Self) -> Self {
         Self::gathered(
-            self.terms.into_iter().chain(other.terms.into_iter().map(|(monomial, value)| (monomial, -value))),
+            self.terms.into_iter().chain(
+                other
+                    .terms
+                    .into_iter()
+                    .map(|(monomial, value)| (monomial, -value)),
+            ),
         )
     }
 }
@@ -111,7 +145,11 @@ impl Sub for Polynomial {
 impl Mul for Polynomial {
     type Output = Self;
     fn mul(self, other: Self) -> Self {
-        Self::gathered(self.terms.iter().flat_map(|a| other.terms.iter().map(move |b| multiply_terms(a, b))))
+        Self::gathered(
+            self.terms
+                .iter()
+                .flat_map(|a| other.terms.iter().map(move |b| multiply_terms(a, b))),
+        )
     }
 }
 

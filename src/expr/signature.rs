@@ -45,28 +45,50 @@ pub struct Param {
 }
 
 pub const fn required(name: &'static str, takes: Takes, help: &'static str) -> Param {
-    Param { name, takes, form: Form::Required, default: "", help }
+    Param {
+        name,
+        takes,
+        form: Form::Required,
+        default: "",
+        help,
+    }
 }
 
 pub const fn optional(name: &'static str, takes: Takes, help: &'static str) -> Param {
-    Param { form: Form::Optional, ..required(name, takes, help) }
+    Param {
+        form: Form::Optional,
+        ..required(name, takes, help)
+    }
 }
 
 pub const fn named(name: &'static str, takes: Takes, help: &'static str) -> Param {
-    Param { form: Form::Named, ..required(name, takes, help) }
+    Param {
+        form: Form::Named,
+        ..required(name, takes, help)
+    }
 }
 
 /// An option whose first choice is the default.
-pub const fn choice(name: &'static str, choices: &'static [&'static str], help: &'static str) -> Param {
+pub const fn choice(
+    name: &'static str,
+    choices: &'static [&'static str],
+    help: &'static str,
+) -> Param {
     named(name, Takes::Word(choices), help).or(choices[0])
 }
 
 pub const fn many(name: &'static str, takes: Takes, help: &'static str) -> Param {
-    Param { form: Form::Many, ..required(name, takes, help) }
+    Param {
+        form: Form::Many,
+        ..required(name, takes, help)
+    }
 }
 
 pub const fn pairs(name: &'static str, takes: Takes, help: &'static str) -> Param {
-    Param { form: Form::Pairs, ..required(name, takes, help) }
+    Param {
+        form: Form::Pairs,
+        ..required(name, takes, help)
+    }
 }
 
 impl Param {
@@ -80,7 +102,9 @@ impl Param {
             (Form::Many, _) => format!("{}, …", self.name),
             (Form::Pairs, _) => format!("{}=…, …", self.name),
             (Form::Optional, _) if self.default.is_empty() => format!("[{}]", self.name),
-            (_, Takes::Word(choices)) if !choices.is_empty() => format!("{}={}", self.name, choices.join("|")),
+            (_, Takes::Word(choices)) if !choices.is_empty() => {
+                format!("{}={}", self.name, choices.join("|"))
+            }
             _ => format!("{}={}", self.name, self.default),
         }
     }
@@ -105,7 +129,12 @@ pub const fn signature(
     example: &'static str,
     params: &'static [Param],
 ) -> Signature {
-    Signature { name, params, summary, example }
+    Signature {
+        name,
+        params,
+        summary,
+        example,
+    }
 }
 
 /// A call's arguments, sorted to its parameters.
@@ -120,7 +149,11 @@ impl Signature {
     /// The parameters that can be given by position.
     pub fn usage(&self) -> String {
         let positional = self.params.iter().filter(|param| param.form != Form::Named);
-        format!("{}({})", self.name, positional.map(Param::usage).collect::<Vec<_>>().join(", "))
+        format!(
+            "{}({})",
+            self.name,
+            positional.map(Param::usage).collect::<Vec<_>>().join(", ")
+        )
     }
 
     pub fn option_names(&self) -> Vec<&'static str> {
@@ -133,13 +166,20 @@ impl Signature {
 
     pub fn sort<'a>(&'static self, arguments: &'a [Argument]) -> Result<Matched<'a>> {
         let has = |form| self.params.iter().any(|param| param.form == form);
-        let mut matched =
-            Matched { signature: self, given: vec![None; self.params.len()], many: Vec::new(), pairs: Vec::new() };
+        let mut matched = Matched {
+            signature: self,
+            given: vec![None; self.params.len()],
+            many: Vec::new(),
+            pairs: Vec::new(),
+        };
         for argument in arguments {
-            let Some(name) = argument.name.as_deref() else { continue };
+            let Some(name) = argument.name.as_deref() else {
+                continue;
+            };
             // Where any name may start a pair, a positional parameter does not claim its own.
             let claims = |param: &Param| {
-                param.name == name && (param.form == Form::Named || param.accepts_name() && !has(Form::Pairs))
+                param.name == name
+                    && (param.form == Form::Named || param.accepts_name() && !has(Form::Pairs))
             };
             let repeated = match self.params.iter().position(claims) {
                 Some(index) => matched.given[index].replace(&argument.value).is_some(),
@@ -155,7 +195,8 @@ impl Signature {
         }
         for argument in arguments.iter().filter(|argument| argument.name.is_none()) {
             let is_open = |&index: &usize| {
-                matches!(self.params[index].form, Form::Required | Form::Optional) && matched.given[index].is_none()
+                matches!(self.params[index].form, Form::Required | Form::Optional)
+                    && matched.given[index].is_none()
             };
             match (0..self.params.len()).find(is_open) {
                 Some(index) => matched.given[index] = Some(&argument.value),
@@ -183,13 +224,18 @@ impl Signature {
 
     /// The last line of the example that uses this name.
     pub fn example_line(&self) -> &'static str {
-        self.example.lines().rfind(|line| line.contains(self.name)).unwrap_or(self.example)
+        self.example
+            .lines()
+            .rfind(|line| line.contains(self.name))
+            .unwrap_or(self.example)
     }
 
     fn unknown_option(&self, name: &str) -> crate::error::Error {
         let options = self.option_names();
-        let takes_rows =
-            self.params.first().is_some_and(|param| param.takes == Takes::Rows && param.name == "condition");
+        let takes_rows = self
+            .params
+            .first()
+            .is_some_and(|param| param.takes == Takes::Rows && param.name == "condition");
         let otherwise = match options.is_empty() {
             _ if takes_rows => format!("to compare, write {name} == …"),
             true => format!("it is called as {}", self.usage()),
@@ -205,11 +251,15 @@ impl<'a> Matched<'a> {
     }
 
     fn position(&self, name: &str) -> Option<usize> {
-        self.signature.params.iter().position(|param| param.name == name && param.accepts_name())
+        self.signature
+            .params
+            .iter()
+            .position(|param| param.name == name && param.accepts_name())
     }
 
     pub fn param(&self, name: &str) -> Option<&'static Param> {
-        self.position(name).map(|index| &self.signature.params[index])
+        self.position(name)
+            .map(|index| &self.signature.params[index])
     }
 
     /// What was typed for a parameter.
@@ -221,7 +271,9 @@ impl<'a> Matched<'a> {
     pub fn get(&self, name: &str) -> Result<Option<Expr>> {
         match (self.given(name), self.param(name)) {
             (Some(expr), _) => Ok(Some(expr.clone())),
-            (None, Some(param)) if !param.default.is_empty() => parse_expression("default", param.default).map(Some),
+            (None, Some(param)) if !param.default.is_empty() => {
+                parse_expression("default", param.default).map(Some)
+            }
             _ => Ok(None),
         }
     }
@@ -230,16 +282,29 @@ impl<'a> Matched<'a> {
     pub fn choice(&self, name: &str) -> Result<&'static str> {
         match self.given(name) {
             Some(expr) => self
-                .choice_from(name, &expr.word().map_or_else(|| expr.to_string(), str::to_owned))
+                .choice_from(
+                    name,
+                    &expr.word().map_or_else(|| expr.to_string(), str::to_owned),
+                )
                 .map_err(|error| error.at(&expr.span)),
             None => Ok(self.param(name).map_or("", |param| param.default)),
         }
     }
 
     pub fn choice_from(&self, name: &str, word: &str) -> Result<&'static str> {
-        let choices =
-            if let Some(Param { takes: Takes::Word(choices), .. }) = self.param(name) { *choices } else { &[] };
-        let found = choices.iter().copied().find(|choice| choice.eq_ignore_ascii_case(word));
+        let choices = if let Some(Param {
+            takes: Takes::Word(choices),
+            ..
+        }) = self.param(name)
+        {
+            *choices
+        } else {
+            &[]
+        };
+        let found = choices
+            .iter()
+            .copied()
+            .find(|choice| choice.eq_ignore_ascii_case(word));
         found.ok_or_else(|| error!("{name}= cannot be {word}"; "choose {}", alternatives(choices)))
     }
 }

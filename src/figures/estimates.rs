@@ -18,7 +18,11 @@ pub fn intervals(entries: &[Entry]) -> Result<Figure> {
         }
         let own = &model.training().recipe.labels[1..];
         labels.extend(
-            own.iter().take(MOST_CATEGORIES + 1).filter(|label| !labels.contains(label)).cloned().collect::<Vec<_>>(),
+            own.iter()
+                .take(MOST_CATEGORIES + 1)
+                .filter(|label| !labels.contains(label))
+                .cloned()
+                .collect::<Vec<_>>(),
         );
     }
     if labels.is_empty() || labels.len() > MOST_CATEGORIES {
@@ -29,8 +33,10 @@ pub fn intervals(entries: &[Entry]) -> Result<Figure> {
     let mut panel = Panel::new("estimate", Axis::new("", Scale::Categories(labels.clone())))
         .with(Mark::VerticalRule(0.0).in_ink(Ink::Faint));
     for (series, (name, model)) in entries.iter().enumerate() {
-        let (columns, own) =
-            (model.coefficients().map_or(Vec::new(), |own| own.columns()), &model.training().recipe.labels);
+        let (columns, own) = (
+            model.coefficients().map_or(Vec::new(), |own| own.columns()),
+            &model.training().recipe.labels,
+        );
         let shift = 0.6 * (0.5 - (series as f64 + 0.5) / entries.len() as f64);
         let places: Vec<f64> = own[1..]
             .iter()
@@ -42,17 +48,38 @@ pub fn intervals(entries: &[Entry]) -> Result<Figure> {
                 .find(|(name, _)| *name == wanted)
                 .map_or(Vec::new(), |(_, values)| zipped(&values[1..], &places))
         };
-        panel.layers.push(Mark::segments(points("lower").into_iter().zip(points("upper"))).series(series));
-        panel.layers.push(Mark::Points(points("estimate")).series(series).named(if entries.len() > 1 {
-            name.as_ref().unwrap_or(&model.formula().text)
-        } else {
-            ""
-        }));
-        if let Some(uncertainty) = model.coefficients().and_then(|own| own.uncertainty.as_ref()) {
-            panel.x.label = format!("estimate, with its {} interval", crate::words::percent(uncertainty.level));
+        panel
+            .layers
+            .push(Mark::segments(points("lower").into_iter().zip(points("upper"))).series(series));
+        panel
+            .layers
+            .push(
+                Mark::Points(points("estimate"))
+                    .series(series)
+                    .named(if entries.len() > 1 {
+                        name.as_ref().unwrap_or(&model.formula().text)
+                    } else {
+                        ""
+                    }),
+            );
+        if let Some(uncertainty) = model
+            .coefficients()
+            .and_then(|own| own.uncertainty.as_ref())
+        {
+            panel.x.label = format!(
+                "estimate, with its {} interval",
+                crate::words::percent(uncertainty.level)
+            );
         }
     }
-    Ok(Figure::new(if entries.len() == 1 { title_of(&*entries[0].1) } else { "Estimates".into() }, vec![panel]))
+    Ok(Figure::new(
+        if entries.len() == 1 {
+            title_of(&*entries[0].1)
+        } else {
+            "Estimates".into()
+        },
+        vec![panel],
+    ))
 }
 
 pub fn path(fit: &PenalisedFit) -> Result<Figure> {
@@ -62,13 +89,22 @@ pub fn path(fit: &PenalisedFit) -> Result<Figure> {
     // One λ has no path, so the usual grid is drawn around it.
     let on_grid = (fit.lambdas.len() == 1)
         .then(|| {
-            Penalised { lambdas: Vec::new(), tool: Tool::Own, mix: fit.mix, ..fit.settings.clone() }
-                .solve(&training.spec, &training.rows)
+            Penalised {
+                lambdas: Vec::new(),
+                tool: Tool::Own,
+                mix: fit.mix,
+                ..fit.settings.clone()
+            }
+            .solve(&training.spec, &training.rows)
         })
         .transpose()?;
     let whole = on_grid.as_ref().unwrap_or(fit);
     let sizes = |column: usize| {
-        whole.path.iter().map(|linear| linear.weights[column + 1] * whole.scales[column]).collect::<Vec<f64>>()
+        whole
+            .path
+            .iter()
+            .map(|linear| linear.weights[column + 1] * whole.scales[column])
+            .collect::<Vec<f64>>()
     };
     let ranking = order(
         &(0..whole.scales.len())
@@ -76,22 +112,38 @@ pub fn path(fit: &PenalisedFit) -> Result<Figure> {
             .collect::<Vec<_>>(),
     );
     let line = |column: usize| Mark::Line(zipped(&whole.lambdas, &sizes(column)));
-    let faint = ranking.iter().take(MOST_DRAWN).skip(MOST_NAMED).map(|&column| line(column).in_ink(Ink::Faint));
+    let faint = ranking
+        .iter()
+        .take(MOST_DRAWN)
+        .skip(MOST_NAMED)
+        .map(|&column| line(column).in_ink(Ink::Faint));
     let named = ranking
         .iter()
         .take(MOST_NAMED)
         .enumerate()
-        .map(|(series, &column)| line(column).series(series).named(&training.recipe.labels[column + 1]));
+        .map(|(series, &column)| {
+            line(column)
+                .series(series)
+                .named(&training.recipe.labels[column + 1])
+        });
     let paths = Panel::new(
         Axis::new("λ", Scale::Log),
-        if fit.settings.standardise { "standardised estimate" } else { "estimate" },
+        if fit.settings.standardise {
+            "standardised estimate"
+        } else {
+            "estimate"
+        },
     )
     .titled("Coefficient paths")
     .with(Mark::HorizontalRule(0.0).in_ink(Ink::Faint))
     .with_all(faint.chain(named))
     .with(Mark::VerticalRule(fit.lambda()).in_ink(Ink::Dark));
     let errors = whole.curve.as_ref().map(|curve| {
-        Panel { x: Axis::new("λ", Scale::Log), ..searches::curve_panel(curve) }.titled("Cross-validation")
+        Panel {
+            x: Axis::new("λ", Scale::Log),
+            ..searches::curve_panel(curve)
+        }
+        .titled("Cross-validation")
     });
     Ok(Figure::new(
         format!("{}, λ = {}", title_of(fit), num(fit.lambda())),
@@ -100,7 +152,10 @@ pub fn path(fit: &PenalisedFit) -> Result<Figure> {
 }
 
 pub fn penalty(model: &dyn Model) -> Result<Figure> {
-    let Some(fit) = model.find::<PenalisedFit>().filter(|fit| fit.scales.len() == 2) else {
+    let Some(fit) = model
+        .find::<PenalisedFit>()
+        .filter(|fit| fit.scales.len() == 2)
+    else {
         refuse!("this figure needs a ridge, lasso or enet model of two columns";
             "for example: plot lasso(y ~ a + b, lambda=100), kind=penalty");
     };
@@ -108,35 +163,83 @@ pub fn penalty(model: &dyn Model) -> Result<Figure> {
     let design = Standardised::from_columns(
         &training.design()?,
         &training.target(),
-        Scaling { centre: training.recipe.formula.intercept, scale: fit.settings.standardise },
+        Scaling {
+            centre: training.recipe.formula.intercept,
+            scale: fit.settings.standardise,
+        },
     )?;
     if design.spectrum()?.rank < 2 {
         refuse!("the two columns are dependent, so the loss has no single lowest point"; "choose two others");
     }
-    let (best, products) = (design.spectrum()?.combination(f64::recip, 2), [design.products(0), design.products(1)]);
-    let chosen = (fit.path[fit.chosen].weights[1] * fit.scales[0], fit.path[fit.chosen].weights[2] * fit.scales[1]);
-    let rise = |(a, b): Point| a * a * products[0][0] + 2.0 * a * b * products[0][1] + b * b * products[1][1];
+    let (best, products) = (
+        design.spectrum()?.combination(f64::recip, 2),
+        [design.products(0), design.products(1)],
+    );
+    let chosen = (
+        fit.path[fit.chosen].weights[1] * fit.scales[0],
+        fit.path[fit.chosen].weights[2] * fit.scales[1],
+    );
+    let rise = |(a, b): Point| {
+        a * a * products[0][0] + 2.0 * a * b * products[0][1] + b * b * products[1][1]
+    };
     let around = |centre: Point, radius: &dyn Fn(Point) -> f64| {
-        let directions = spaced(0.0, std::f64::consts::TAU, 361).into_iter().map(|angle| (angle.cos(), angle.sin()));
+        let directions = spaced(0.0, std::f64::consts::TAU, 361)
+            .into_iter()
+            .map(|angle| (angle.cos(), angle.sin()));
         directions
-            .map(|along| (centre.0 + radius(along) * along.0, centre.1 + radius(along) * along.1))
+            .map(|along| {
+                (
+                    centre.0 + radius(along) * along.0,
+                    centre.1 + radius(along) * along.1,
+                )
+            })
             .collect::<Vec<Point>>()
     };
-    let parts = |(a, b): Point| (fit.mix * (a.abs() + b.abs()), (1.0 - fit.mix) * (a * a + b * b));
-    let (budget, touching) = (parts(chosen).0 + parts(chosen).1, rise((chosen.0 - best[0], chosen.1 - best[1])));
+    let parts = |(a, b): Point| {
+        (
+            fit.mix * (a.abs() + b.abs()),
+            (1.0 - fit.mix) * (a * a + b * b),
+        )
+    };
+    let (budget, touching) = (
+        parts(chosen).0 + parts(chosen).1,
+        rise((chosen.0 - best[0], chosen.1 - best[1])),
+    );
     // The root of linear · r + square · r² = budget, in the form that allows either to be zero.
     let ball = around((0.0, 0.0), &|along| {
-        2.0 * budget / (parts(along).0 + (parts(along).0.powi(2) + 4.0 * parts(along).1 * budget).sqrt())
+        2.0 * budget
+            / (parts(along).0 + (parts(along).0.powi(2) + 4.0 * parts(along).1 * budget).sqrt())
     });
-    let ellipse = |share: f64| Mark::Line(around((best[0], best[1]), &|along| share * (touching / rise(along)).sqrt()));
+    let ellipse = |share: f64| {
+        Mark::Line(around((best[0], best[1]), &|along| {
+            share * (touching / rise(along)).sqrt()
+        }))
+    };
     let label = |slot: usize| format!("coefficient of {}", training.recipe.labels[slot]);
     let panel = Panel::new(label(1), label(2))
-        .with_all([Mark::HorizontalRule(0.0), Mark::VerticalRule(0.0)].map(|rule| rule.in_ink(Ink::Faint)))
+        .with_all(
+            [Mark::HorizontalRule(0.0), Mark::VerticalRule(0.0)]
+                .map(|rule| rule.in_ink(Ink::Faint)),
+        )
         .with(Mark::Area(ball.clone()).series(0))
         .with(Mark::Line(ball).series(0).named("equal penalty"))
         .with_all([1.0 / 3.0, 2.0 / 3.0].map(|share| ellipse(share).in_ink(Ink::Faint)))
         .with(ellipse(1.0).series(1).named("equal RSS"))
-        .with(Mark::Points(vec![(best[0], best[1])]).series(2).named("least squares"))
-        .with(Mark::Points(vec![chosen]).in_ink(Ink::Dark).named(model.title().to_lowercase()));
-    Ok(Figure::new(format!("{}, λ = {}", title_of(model), num(fit.lambda())), vec![Panel { square: true, ..panel }]))
+        .with(
+            Mark::Points(vec![(best[0], best[1])])
+                .series(2)
+                .named("least squares"),
+        )
+        .with(
+            Mark::Points(vec![chosen])
+                .in_ink(Ink::Dark)
+                .named(model.title().to_lowercase()),
+        );
+    Ok(Figure::new(
+        format!("{}, λ = {}", title_of(model), num(fit.lambda())),
+        vec![Panel {
+            square: true,
+            ..panel
+        }],
+    ))
 }

@@ -25,10 +25,17 @@ const MOST_CATEGORIES: usize = 60;
 /// The figure that `plot m` gives.
 pub fn of_model(model: &dyn Model) -> Result<Figure> {
     use crate::estimators::{chosen::Chosen, ols::OlsFit, penalised::PenalisedFit, tree::TreeFit};
-    if let Some(search) = model.find::<Chosen>().filter(|_| model.spec().estimator.name() == "tune") {
+    if let Some(search) = model
+        .find::<Chosen>()
+        .filter(|_| model.spec().estimator.name() == "tune")
+    {
         return Ok(searches::trail(search));
     }
-    match (model.find::<OlsFit>(), model.find::<PenalisedFit>(), model.find::<TreeFit>()) {
+    match (
+        model.find::<OlsFit>(),
+        model.find::<PenalisedFit>(),
+        model.find::<TreeFit>(),
+    ) {
         (Some(fit), ..) => residuals::diagnostics(fit),
         (_, Some(fit), _) => estimates::path(fit),
         (.., Some(fit)) => Ok(tree::diagram(fit)),
@@ -41,7 +48,14 @@ fn title_of(model: &dyn Model) -> String {
 }
 
 fn axis_of((label, values): &Series) -> Axis {
-    Axis::new(label, if values.kind == Kind::Date { Scale::Dates } else { Scale::Linear })
+    Axis::new(
+        label,
+        if values.kind == Kind::Date {
+            Scale::Dates
+        } else {
+            Scale::Linear
+        },
+    )
 }
 
 /// Each group's name and rows, without the rows where the key is missing.
@@ -61,10 +75,18 @@ fn groups_of((label, key): &Series, most: usize) -> Result<Vec<(String, Vec<u32>
 
 /// The groups of `by`, named in full, or one nameless group of all rows.
 fn groups_or_all(by: Option<&Series>, height: usize) -> Result<Vec<(String, Vec<u32>)>> {
-    let Some(by) = by else { return Ok(vec![(String::new(), (0..height as u32).collect())]) };
-    Ok(groups_of(by, MOST_GROUPS)?.into_iter().map(|(name, rows)| (format!("{} = {name}", by.0), rows)).collect())
+    let Some(by) = by else {
+        return Ok(vec![(String::new(), (0..height as u32).collect())]);
+    };
+    Ok(groups_of(by, MOST_GROUPS)?
+        .into_iter()
+        .map(|(name, rows)| (format!("{} = {name}", by.0), rows))
+        .collect())
 }
 
 fn finite_at(values: &Vector, rows: &[u32]) -> Vec<f64> {
-    rows.iter().map(|&row| values.values()[row as usize]).filter(|value| value.is_finite()).collect()
+    rows.iter()
+        .map(|&row| values.values()[row as usize])
+        .filter(|value| value.is_finite())
+        .collect()
 }

@@ -24,25 +24,47 @@ fn trend(x: &[f64], y: &[f64]) -> Layer {
         for [count, x, y] in bins.iter().filter(|bin| bin[0] > 0.0) {
             let distance = (x / count - at) / (ends[1] - ends[0]) * 7.0;
             let weight = count * (-0.5 * distance * distance).exp();
-            [1.0, distance, distance * distance, y / count, distance * y / count]
-                .iter()
-                .zip(&mut sums)
-                .for_each(|(term, sum)| *sum += weight * term);
+            [
+                1.0,
+                distance,
+                distance * distance,
+                y / count,
+                distance * y / count,
+            ]
+            .iter()
+            .zip(&mut sums)
+            .for_each(|(term, sum)| *sum += weight * term);
         }
         // A little ridge keeps the slope finite where the window holds one value of x.
         let spread = sums[2] + 0.05 * sums[0];
-        (at, (spread * sums[3] - sums[1] * sums[4]) / (spread * sums[0] - sums[1] * sums[1]))
+        (
+            at,
+            (spread * sums[3] - sums[1] * sums[4]) / (spread * sums[0] - sums[1] * sums[1]),
+        )
     };
-    Mark::Line(spaced(ends[0], ends[1], 60).into_iter().map(fit_at).collect()).series(1).clipped()
+    Mark::Line(
+        spaced(ends[0], ends[1], 60)
+            .into_iter()
+            .map(fit_at)
+            .collect(),
+    )
+    .series(1)
+    .clipped()
 }
 
 pub fn diagnostics(fit: &OlsFit) -> Result<Figure> {
     if !fit.can_test() {
         refuse!("the fit is exact, so it has no residuals to plot"; "plot m, kind=fit shows the fit");
     }
-    let (fitted, residuals, influence) = (fit.model().fitted()?, fit.weighted_residuals()?, Influence::of(fit)?);
+    let (fitted, residuals, influence) = (
+        fit.model().fitted()?,
+        fit.weighted_residuals()?,
+        Influence::of(fit)?,
+    );
     let top_three = |sizes: &[f64]| {
-        let mut positions: Vec<usize> = (0..sizes.len()).filter(|&position| !sizes[position].is_nan()).collect();
+        let mut positions: Vec<usize> = (0..sizes.len())
+            .filter(|&position| !sizes[position].is_nan())
+            .collect();
         if positions.len() > 3 {
             positions.select_nth_unstable_by(3, |&a, &b| sizes[b].abs().total_cmp(&sizes[a].abs()));
         }
@@ -50,13 +72,32 @@ pub fn diagnostics(fit: &OlsFit) -> Result<Figure> {
         positions
     };
     let named = |positions: &[usize], x: &[f64], y: &[f64]| {
-        Mark::Labels(positions.iter().map(|&at| ((x[at], y[at]), (fit.training.rows.id(at) + 1).to_string())).collect())
-            .in_ink(Ink::Dark)
+        Mark::Labels(
+            positions
+                .iter()
+                .map(|&at| ((x[at], y[at]), (fit.training.rows.id(at) + 1).to_string()))
+                .collect(),
+        )
+        .in_ink(Ink::Dark)
     };
-    let (standard, zero) = (&influence.standardised, Mark::HorizontalRule(0.0).in_ink(Ink::Faint));
-    let (outliers, roots) =
-        (top_three(standard), standard.iter().map(|value| value.abs().sqrt()).collect::<Vec<f64>>());
-    let ordered = sorted(&standard.iter().copied().filter(|value| !value.is_nan()).collect::<Vec<_>>());
+    let (standard, zero) = (
+        &influence.standardised,
+        Mark::HorizontalRule(0.0).in_ink(Ink::Faint),
+    );
+    let (outliers, roots) = (
+        top_three(standard),
+        standard
+            .iter()
+            .map(|value| value.abs().sqrt())
+            .collect::<Vec<f64>>(),
+    );
+    let ordered = sorted(
+        &standard
+            .iter()
+            .copied()
+            .filter(|value| !value.is_nan())
+            .collect::<Vec<_>>(),
+    );
     let scores = normal_scores(ordered.len());
     let (least, most) = range(&scores);
     let contour = |sign: f64| {
@@ -64,7 +105,11 @@ pub fn diagnostics(fit: &OlsFit) -> Result<Figure> {
         Mark::Dashed(
             leverages
                 .map(|leverage| {
-                    (leverage, sign * (0.5 * fit.solution.rank() as f64 * (1.0 - leverage) / leverage).sqrt())
+                    (
+                        leverage,
+                        sign * (0.5 * fit.solution.rank() as f64 * (1.0 - leverage) / leverage)
+                            .sqrt(),
+                    )
                 })
                 .collect(),
         )
@@ -81,7 +126,11 @@ pub fn diagnostics(fit: &OlsFit) -> Result<Figure> {
     };
     let mut first = against_fit(
         "Residuals against fit",
-        if fit.precisions.is_some() { "weighted residual" } else { "residual" },
+        if fit.precisions.is_some() {
+            "weighted residual"
+        } else {
+            "residual"
+        },
         &residuals,
     );
     first.layers.insert(0, zero.clone());
@@ -92,21 +141,44 @@ pub fn diagnostics(fit: &OlsFit) -> Result<Figure> {
             .with(Mark::Dashed(vec![(least, least), (most, most)]).in_ink(Ink::Faint))
             .with(Mark::Points(zipped(&scores, &ordered)).series(0)),
         against_fit("Scale-location", "√|standardised residual|", &roots),
-        Panel::new(if is_near_contour { "leverage (dashed: Cook's 0.5)" } else { "leverage" }, "standardised residual")
-            .titled("Residuals against leverage")
-            .with(zero)
-            .with_all([1.0, -1.0].map(contour).into_iter().filter(|_| is_near_contour))
-            .with(Mark::Points(zipped(&influence.leverage, standard)).series(0))
-            .with(named(&top_three(&influence.cooks), &influence.leverage, standard)),
+        Panel::new(
+            if is_near_contour {
+                "leverage (dashed: Cook's 0.5)"
+            } else {
+                "leverage"
+            },
+            "standardised residual",
+        )
+        .titled("Residuals against leverage")
+        .with(zero)
+        .with_all(
+            [1.0, -1.0]
+                .map(contour)
+                .into_iter()
+                .filter(|_| is_near_contour),
+        )
+        .with(Mark::Points(zipped(&influence.leverage, standard)).series(0))
+        .with(named(
+            &top_three(&influence.cooks),
+            &influence.leverage,
+            standard,
+        )),
     ];
     Ok(Figure::new(title_of(fit), panels))
 }
 
 pub fn actual_against_predicted(model: &dyn Model) -> Result<Figure> {
-    let (actual, predicted) = (model.observed(&model.training().rows, Units::Model)?, model.fitted()?);
+    let (actual, predicted) = (
+        model.observed(&model.training().rows, Units::Model)?,
+        model.fitted()?,
+    );
     let ((low, high), label) = (range(predicted), model.training().response_label());
     let panel = Panel::new(format!("predicted {label}"), format!("actual {label}"))
-        .with(Mark::Dashed(vec![(low, low), (high, high)]).in_ink(Ink::Dark).named("a perfect prediction"))
+        .with(
+            Mark::Dashed(vec![(low, low), (high, high)])
+                .in_ink(Ink::Dark)
+                .named("a perfect prediction"),
+        )
         .with(Mark::Points(zipped(predicted, actual.values())).series(0))
         .with_all(
             (model.family() == crate::model::Family::Binomial)

@@ -36,32 +36,55 @@ pub struct Coder {
 
 impl Coder {
     pub fn new(coding: Coding, intercept: bool) -> Self {
-        Self { coding, taken: intercept.then(Term::new).into_iter().collect() }
+        Self {
+            coding,
+            taken: intercept.then(Term::new).into_iter().collect(),
+        }
     }
 
     pub fn code(&mut self, term: &Term, is_factor: impl Fn(usize) -> bool) -> Vec<Parts> {
-        let factors: Vec<usize> = term.iter().copied().filter(|&variable| is_factor(variable)).collect();
-        let bit =
-            |variable: usize| factors.iter().position(|&factor| factor == variable).map(|place| 1u32 << (place % 32));
+        let factors: Vec<usize> = term
+            .iter()
+            .copied()
+            .filter(|&variable| is_factor(variable))
+            .collect();
+        let bit = |variable: usize| {
+            factors
+                .iter()
+                .position(|&factor| factor == variable)
+                .map(|place| 1u32 << (place % 32))
+        };
         if self.coding != Coding::Contrasts {
-            let factor_use =
-                if self.coding == Coding::Levels && term.len() == 1 { Use::LevelNumber } else { Use::AllLevels };
+            let factor_use = if self.coding == Coding::Levels && term.len() == 1 {
+                Use::LevelNumber
+            } else {
+                Use::AllLevels
+            };
             return vec![
-                term.iter().map(|&variable| (variable, bit(variable).map_or(Use::Numbers, |_| factor_use))).collect(),
+                term.iter()
+                    .map(|&variable| (variable, bit(variable).map_or(Use::Numbers, |_| factor_use)))
+                    .collect(),
             ];
         }
         // Each part is the set of factors present, and the subset of them with all their levels.
         let mut parts: BTreeSet<(u32, u32)> = BTreeSet::new();
         for present in 0..1u32 << factors.len() {
-            let mut key: Term =
-                term.iter().copied().filter(|&variable| bit(variable).is_none_or(|bit| present & bit != 0)).collect();
+            let mut key: Term = term
+                .iter()
+                .copied()
+                .filter(|&variable| bit(variable).is_none_or(|bit| present & bit != 0))
+                .collect();
             key.sort_unstable();
             if self.taken.insert(key) {
                 parts.insert((present, 0));
             }
         }
         for factor in (0..factors.len()).map(|place| 1u32 << place) {
-            for (present, full) in parts.clone().into_iter().filter(|(present, _)| present & factor != 0) {
+            for (present, full) in parts
+                .clone()
+                .into_iter()
+                .filter(|(present, _)| present & factor != 0)
+            {
                 if parts.remove(&(present ^ factor, full)) {
                     parts.remove(&(present, full));
                     parts.insert((present, full | factor));
@@ -74,7 +97,14 @@ impl Coder {
             let use_of = |&variable: &usize| match bit(variable) {
                 None => Some((variable, Use::Numbers)),
                 Some(bit) if present & bit == 0 => None,
-                Some(bit) => Some((variable, if full & bit == 0 { Use::Contrasts } else { Use::AllLevels })),
+                Some(bit) => Some((
+                    variable,
+                    if full & bit == 0 {
+                        Use::Contrasts
+                    } else {
+                        Use::AllLevels
+                    },
+                )),
             };
             term.iter().filter_map(use_of).collect()
         };
@@ -91,8 +121,14 @@ mod tests {
     fn a_factor_gets_all_its_levels_where_its_margin_is_absent() {
         let mut coder = Coder::new(Coding::Contrasts, true);
         assert_eq!(coder.code(&vec![0], |_| true), [vec![(0, Contrasts)]]);
-        assert_eq!(coder.code(&vec![0, 1], |_| true), [vec![(0, AllLevels), (1, Contrasts)]]);
-        assert_eq!(coder.code(&vec![0, 2], |variable| variable == 0), [vec![(0, AllLevels), (2, Numbers)]]);
+        assert_eq!(
+            coder.code(&vec![0, 1], |_| true),
+            [vec![(0, AllLevels), (1, Contrasts)]]
+        );
+        assert_eq!(
+            coder.code(&vec![0, 2], |variable| variable == 0),
+            [vec![(0, AllLevels), (2, Numbers)]]
+        );
         assert_eq!(
             Coder::new(Coding::Contrasts, false).code(&vec![0, 1], |_| true),
             [vec![(0, AllLevels), (1, AllLevels)]]

@@ -23,7 +23,11 @@ pub struct Dropped {
 
 impl Dropped {
     fn causes(&self) -> String {
-        listed(self.causes.iter().map(|(name, count)| format!("{name} ({})", grouped(*count))))
+        listed(
+            self.causes
+                .iter()
+                .map(|(name, count)| format!("{name} ({})", grouped(*count))),
+        )
     }
 
     pub fn total(&self) -> usize {
@@ -31,12 +35,25 @@ impl Dropped {
     }
 
     pub fn note(&self) -> Option<String> {
-        let missing = (self.count > 0)
-            .then(|| format!("{} with missing values in {}", counted(self.count, "row"), self.causes()));
-        let weightless =
-            (self.weightless > 0).then(|| format!("{} with a weight of zero", counted(self.weightless, "row")));
-        (self.total() > 0)
-            .then(|| format!("Left out {}.", missing.into_iter().chain(weightless).collect::<Vec<_>>().join(", and ")))
+        let missing = (self.count > 0).then(|| {
+            format!(
+                "{} with missing values in {}",
+                counted(self.count, "row"),
+                self.causes()
+            )
+        });
+        let weightless = (self.weightless > 0)
+            .then(|| format!("{} with a weight of zero", counted(self.weightless, "row")));
+        (self.total() > 0).then(|| {
+            format!(
+                "Left out {}.",
+                missing
+                    .into_iter()
+                    .chain(weightless)
+                    .collect::<Vec<_>>()
+                    .join(", and ")
+            )
+        })
     }
 }
 
@@ -59,8 +76,16 @@ fn gaps(node: &Node, rows: &Rows) -> Result<Gaps> {
     let values = node.per_row(rows)?;
     let mut gaps = Gaps::default();
     if !all_finite(values.values()) {
-        for (position, &value) in (0..).zip(values.values()).filter(|(_, value)| !value.is_finite()) {
-            if is_undefined(value) { &mut gaps.undefined } else { &mut gaps.missing }.push(position);
+        for (position, &value) in (0..)
+            .zip(values.values())
+            .filter(|(_, value)| !value.is_finite())
+        {
+            if is_undefined(value) {
+                &mut gaps.undefined
+            } else {
+                &mut gaps.missing
+            }
+            .push(position);
         }
     }
     Ok(gaps)
@@ -73,21 +98,44 @@ pub(super) fn scan(
     undefined: impl Fn(Error) -> Result<()>,
 ) -> Result<(Vec<bool>, Dropped)> {
     const WORTH_THREADS: usize = 200_000;
-    let inputs: Vec<(&Variable, &Node)> =
-        variables.iter().flat_map(|variable| variable.inputs.iter().map(move |node| (*variable, node))).collect();
-    let batches: Vec<_> =
-        inputs.chunks(if rows.len() * inputs.len() < WORTH_THREADS { usize::MAX } else { 1 }).collect();
-    let found =
-        in_parallel(&batches, |batch| batch.iter().map(|(_, node)| gaps(node, rows)).collect::<Result<Vec<_>>>())?;
+    let inputs: Vec<(&Variable, &Node)> = variables
+        .iter()
+        .flat_map(|variable| variable.inputs.iter().map(move |node| (*variable, node)))
+        .collect();
+    let batches: Vec<_> = inputs
+        .chunks(if rows.len() * inputs.len() < WORTH_THREADS {
+            usize::MAX
+        } else {
+            1
+        })
+        .collect();
+    let found = in_parallel(&batches, |batch| {
+        batch
+            .iter()
+            .map(|(_, node)| gaps(node, rows))
+            .collect::<Result<Vec<_>>>()
+    })?;
     let found: Vec<Gaps> = found.into_iter().flatten().collect();
     let (mut usable, mut dropped) = (vec![true; rows.len()], Dropped::default());
-    for ((variable, node), gaps) in inputs.iter().zip(&found).filter(|(_, gaps)| !gaps.missing.is_empty()) {
-        gaps.missing.iter().for_each(|&position| usable[position as usize] = false);
+    for ((variable, node), gaps) in inputs
+        .iter()
+        .zip(&found)
+        .filter(|(_, gaps)| !gaps.missing.is_empty())
+    {
+        gaps.missing
+            .iter()
+            .for_each(|&position| usable[position as usize] = false);
         let mut causes = Vec::new();
         for column in node.columns() {
-            let count =
-                column.evaluate(&rows.at(gaps.missing.iter().map(|&position| position as usize)))?.missing_count();
-            causes.extend(column.column_name().filter(|_| count > 0).map(|name| (name_as_typed(name), count)));
+            let count = column
+                .evaluate(&rows.at(gaps.missing.iter().map(|&position| position as usize)))?
+                .missing_count();
+            causes.extend(
+                column
+                    .column_name()
+                    .filter(|_| count > 0)
+                    .map(|name| (name_as_typed(name), count)),
+            );
         }
         if causes.iter().map(|(_, count)| count).sum::<usize>() < gaps.missing.len() {
             causes = vec![(variable.typed.clone(), gaps.missing.len())];
@@ -96,11 +144,22 @@ pub(super) fn scan(
         dropped.causes.extend(causes);
     }
     for ((variable, node), gaps) in inputs.iter().zip(&found) {
-        let positions: Vec<usize> =
-            gaps.undefined.iter().map(|&position| position as usize).filter(|&position| usable[position]).collect();
+        let positions: Vec<usize> = gaps
+            .undefined
+            .iter()
+            .map(|&position| position as usize)
+            .filter(|&position| usable[position])
+            .collect();
         if let Some(&first) = positions.first() {
-            undefined(undefined_error(variable, node, &rows.at([first]), positions.len())?)?;
-            positions.iter().for_each(|&position| usable[position] = false);
+            undefined(undefined_error(
+                variable,
+                node,
+                &rows.at([first]),
+                positions.len(),
+            )?)?;
+            positions
+                .iter()
+                .for_each(|&position| usable[position] = false);
         }
     }
     dropped.count = usable.iter().filter(|usable| !**usable).count();
@@ -111,11 +170,23 @@ fn undefined_error(variable: &Variable, node: &Node, first: &Rows, count: usize)
     let mut values = Vec::new();
     for column in node.columns() {
         let value = column.evaluate(first)?.label(0).unwrap_or("NA".into());
-        values.push(format!("{} is {value}", name_as_typed(column.column_name().unwrap_or_default())));
+        values.push(format!(
+            "{} is {value}",
+            name_as_typed(column.column_name().unwrap_or_default())
+        ));
     }
-    let place = if values.is_empty() { String::new() } else { format!(", where {}", listed(values)) };
-    let others = if count > 1 { format!(" (and in {})", counted(count - 1, "other row")) } else { String::new() };
-    let takes_log = node.any(&|node| matches!(node.function_name(), Some("log" | "log2" | "log10")));
+    let place = if values.is_empty() {
+        String::new()
+    } else {
+        format!(", where {}", listed(values))
+    };
+    let others = if count > 1 {
+        format!(" (and in {})", counted(count - 1, "other row"))
+    } else {
+        String::new()
+    };
+    let takes_log =
+        node.any(&|node| matches!(node.function_name(), Some("log" | "log2" | "log10")));
     let error = error!("{} has no finite value in row {}{place}{others}", variable.typed, first.id(0) + 1;
         "filter those rows out first{}", if takes_log { ", or use log1p(x), which allows zeros" } else { ", or change the term" });
     Ok(error.at(&variable.span))
@@ -129,7 +200,12 @@ impl Formula {
 
     /// As [`Formula::complete_rows`], where a row also needs `others`, such as its weight.
     pub fn complete_rows_with(&self, others: &[&Variable], rows: &Rows) -> Result<(Rows, Dropped)> {
-        let own = self.response.iter().chain(&self.variables).chain(&self.offsets).chain(&self.required);
+        let own = self
+            .response
+            .iter()
+            .chain(&self.variables)
+            .chain(&self.offsets)
+            .chain(&self.required);
         let variables: Vec<&Variable> = own.chain(others.iter().copied()).collect();
         if rows.is_empty() {
             refuse!("{} has no rows", rows.table.name; "load a table that has some, or `undo` a filter that kept none");

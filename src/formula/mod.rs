@@ -55,34 +55,57 @@ impl Formula {
     }
 
     pub fn response(&self) -> Result<&Variable> {
-        self.response
-            .as_ref()
-            .ok_or_else(|| error!("the formula has no response"; "put one on its left: y {}", self.text))
+        self.response.as_ref().ok_or_else(
+            || error!("the formula has no response"; "put one on its left: y {}", self.text),
+        )
     }
 
     pub fn term_label(&self, term: &Term) -> String {
-        term.iter().map(|&index| &self.variables[index].label[..]).collect::<Vec<_>>().join(":")
+        term.iter()
+            .map(|&index| &self.variables[index].label[..])
+            .collect::<Vec<_>>()
+            .join(":")
     }
 
     pub fn term_labels(&self) -> Vec<String> {
-        self.terms.iter().map(|term| self.term_label(term)).collect()
+        self.terms
+            .iter()
+            .map(|term| self.term_label(term))
+            .collect()
     }
 
     pub fn term_as_typed(&self, term: &Term) -> String {
-        term.iter().map(|&index| &self.variables[index].typed[..]).collect::<Vec<_>>().join(":")
+        term.iter()
+            .map(|&index| &self.variables[index].typed[..])
+            .collect::<Vec<_>>()
+            .join(":")
     }
 
     /// The columns that the predictors and offsets use, in order of appearance.
     pub fn predictor_columns(&self) -> Vec<&Node> {
         let mut seen = foldhash::HashSet::default();
-        let columns = self.variables.iter().chain(&self.offsets).flat_map(Variable::columns);
-        columns.filter(|column| seen.insert(column.column_name())).collect()
+        let columns = self
+            .variables
+            .iter()
+            .chain(&self.offsets)
+            .flat_map(Variable::columns);
+        columns
+            .filter(|column| seen.insert(column.column_name()))
+            .collect()
     }
 
     /// The same formula with only these of its terms.
     pub fn with_terms(&self, chosen: &[usize]) -> Formula {
-        let terms: Vec<Term> = chosen.iter().map(|&index| self.terms[index].clone()).collect();
-        let mut formula = Formula { terms, variables: Vec::new(), text: String::new(), ..self.without_terms() };
+        let terms: Vec<Term> = chosen
+            .iter()
+            .map(|&index| self.terms[index].clone())
+            .collect();
+        let mut formula = Formula {
+            terms,
+            variables: Vec::new(),
+            text: String::new(),
+            ..self.without_terms()
+        };
         formula.adopt_used(&self.variables);
         formula.respell();
         formula
@@ -114,12 +137,19 @@ impl Formula {
 
     /// Writes the text again from the terms.
     pub fn respell(&mut self) {
-        let mut parts: Vec<String> = self.terms.iter().map(|term| self.term_as_typed(term)).collect();
+        let mut parts: Vec<String> = self
+            .terms
+            .iter()
+            .map(|term| self.term_as_typed(term))
+            .collect();
         parts.extend(self.offsets.iter().map(|offset| offset.typed.clone()));
         if !self.intercept || parts.is_empty() {
             parts.insert(0, u8::from(self.intercept).to_string());
         }
-        let response = self.response.as_ref().map_or(String::new(), |response| format!("{} ", response.typed));
+        let response = self
+            .response
+            .as_ref()
+            .map_or(String::new(), |response| format!("{} ", response.typed));
         self.text = format!("{response}~ {}", parts.join(" + "));
     }
 }

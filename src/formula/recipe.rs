@@ -48,7 +48,11 @@ pub struct Recipe {
 
 impl Variable {
     fn learn(&self, rows: &Rows) -> Result<Variable> {
-        let inputs = self.inputs.iter().map(|input| input.learn(rows)).collect::<Result<_>>()?;
+        let inputs = self
+            .inputs
+            .iter()
+            .map(|input| input.learn(rows))
+            .collect::<Result<_>>()?;
         Ok(Variable {
             inputs,
             label: self.label.clone(),
@@ -63,19 +67,29 @@ impl Variable {
         // One row shows the kind without gathering a whole column.
         let is_categorical = || {
             Ok::<_, crate::error::Error>(
-                self.node().evaluate_at(&rows.table, &Picks::List(&[rows.id(0) as u32]))?.is_categorical(),
+                self.node()
+                    .evaluate_at(&rows.table, &Picks::List(&[rows.id(0) as u32]))?
+                    .is_categorical(),
             )
         };
         Ok(match &self.shape {
             Shape::Basis(transform) => {
-                let inputs = self.inputs.iter().map(|input| input.per_row(rows)).collect::<Result<Vec<Vector>>>()?;
+                let inputs = self
+                    .inputs
+                    .iter()
+                    .map(|input| input.per_row(rows))
+                    .collect::<Result<Vec<Vector>>>()?;
                 let values = self
                     .inputs
                     .iter()
                     .zip(&inputs)
                     .map(|(node, input)| numeric(input).at(&node.span))
                     .collect::<Result<Vec<_>>>()?;
-                Encoder::Basis(transform.learn(&values, rows).map_err(|error| error.within(&self.typed))?)
+                Encoder::Basis(
+                    transform
+                        .learn(&values, rows)
+                        .map_err(|error| error.within(&self.typed))?,
+                )
             }
             Shape::Plain if !is_categorical()? => Encoder::Number,
             _ => Encoder::Factor(Levels::learn(self, rows)?),
@@ -86,8 +100,12 @@ impl Variable {
 impl Recipe {
     /// `rows` must be complete, and not empty.
     pub fn learn(formula: &Formula, rows: &Rows, coding: Coding) -> Result<Recipe> {
-        let learn_all =
-            |variables: &[Variable]| variables.iter().map(|variable| variable.learn(rows)).collect::<Result<Vec<_>>>();
+        let learn_all = |variables: &[Variable]| {
+            variables
+                .iter()
+                .map(|variable| variable.learn(rows))
+                .collect::<Result<Vec<_>>>()
+        };
         let formula = Formula {
             response: learn_all(formula.response.as_slice())?.pop(),
             variables: learn_all(&formula.variables)?,
@@ -101,7 +119,10 @@ impl Recipe {
             .iter()
             .map(|variable| variable.encoder(rows).at(&variable.span))
             .collect::<Result<_>>()?;
-        let layout = Layout { slots: 1, ..Layout::default() };
+        let layout = Layout {
+            slots: 1,
+            ..Layout::default()
+        };
         let mut recipe = Recipe {
             formula,
             encoders,
@@ -116,14 +137,24 @@ impl Recipe {
         for term in recipe.formula.terms.clone() {
             let first = recipe.layout.slots;
             let is_one_column = coding == Coding::Levels && term.len() == 1;
-            let cells: f64 = term.iter().map(|&variable| recipe.width(variable, Use::AllLevels) as f64).product();
+            let cells: f64 = term
+                .iter()
+                .map(|&variable| recipe.width(variable, Use::AllLevels) as f64)
+                .product();
             recipe.check_width(if is_one_column { 1.0 } else { cells - 1.0 }, &term)?;
             let is_factor = |variable: usize| recipe.levels(variable).is_some();
-            let (coded, has_factor) = (coder.code(&term, is_factor), term.iter().copied().any(is_factor));
-            recipe.has_shared_factors |= has_factor && (term.len() > 1 || !recipe.formula.intercept);
+            let (coded, has_factor) = (
+                coder.code(&term, is_factor),
+                term.iter().copied().any(is_factor),
+            );
+            recipe.has_shared_factors |=
+                has_factor && (term.len() > 1 || !recipe.formula.intercept);
             recipe.term_parts.push(coded.clone());
             for parts in coded {
-                let width: usize = parts.iter().map(|&(variable, usage)| recipe.width(variable, usage)).product();
+                let width: usize = parts
+                    .iter()
+                    .map(|&(variable, usage)| recipe.width(variable, usage))
+                    .product();
                 recipe.check_width((recipe.layout.slots - 1 + width) as f64, &term)?;
                 recipe.add_piece(parts, width);
             }
@@ -143,10 +174,17 @@ impl Recipe {
 
     fn add_piece(&mut self, parts: Parts, width: usize) {
         const WORTH_CODING: usize = 8;
-        let numeric_parts = parts.iter().filter(|(_, usage)| matches!(usage, Use::Numbers | Use::LevelNumber));
-        let strips: usize = numeric_parts.map(|&(variable, usage)| self.width(variable, usage)).product();
+        let numeric_parts = parts
+            .iter()
+            .filter(|(_, usage)| matches!(usage, Use::Numbers | Use::LevelNumber));
+        let strips: usize = numeric_parts
+            .map(|&(variable, usage)| self.width(variable, usage))
+            .product();
         let has_sums = parts.iter().any(|&(variable, usage)| {
-            usage == Use::Contrasts && self.levels(variable).is_some_and(|levels| levels.sum_to_zero)
+            usage == Use::Contrasts
+                && self
+                    .levels(variable)
+                    .is_some_and(|levels| levels.sum_to_zero)
         });
         let is_coded = width >= WORTH_CODING * strips && !has_sums;
         let slots = self.layout.slots..self.layout.slots + width;
@@ -156,10 +194,17 @@ impl Recipe {
             self.layout.dense.extend(slots.clone());
         }
         self.layout.slots = slots.end;
-        let labels = parts.iter().map(|&(variable, usage)| self.part_labels(variable, usage));
-        let labels = labels.reduce(|earlier, later| products(&earlier, &later, |a, b| format!("{a}:{b}")));
+        let labels = parts
+            .iter()
+            .map(|&(variable, usage)| self.part_labels(variable, usage));
+        let labels =
+            labels.reduce(|earlier, later| products(&earlier, &later, |a, b| format!("{a}:{b}")));
         self.labels.extend(labels.unwrap_or_default());
-        self.pieces.push(Piece { parts, slots, is_coded });
+        self.pieces.push(Piece {
+            parts,
+            slots,
+            is_coded,
+        });
     }
 
     pub fn levels(&self, variable: usize) -> Option<&Levels> {
@@ -173,7 +218,9 @@ impl Recipe {
         match (&self.encoders[variable], usage) {
             (Encoder::Number, _) | (_, Use::LevelNumber) => 1,
             (Encoder::Basis(basis), _) => basis.width(),
-            (Encoder::Factor(levels), _) => levels.names.len() - usize::from(usage == Use::Contrasts),
+            (Encoder::Factor(levels), _) => {
+                levels.names.len() - usize::from(usage == Use::Contrasts)
+            }
         }
     }
 
@@ -181,12 +228,18 @@ impl Recipe {
         let label = &self.formula.variables[variable].label;
         let suffixes = match (&self.encoders[variable], usage) {
             (Encoder::Number, _) | (_, Use::LevelNumber) => return vec![label.clone()],
-            (Encoder::Basis(basis), _) => (0..basis.width()).map(|column| basis.suffix(column)).collect::<Vec<_>>(),
-            (Encoder::Factor(levels), _) => {
-                levels.columns(usage == Use::Contrasts).map(|level| levels.names[level].clone()).collect()
-            }
+            (Encoder::Basis(basis), _) => (0..basis.width())
+                .map(|column| basis.suffix(column))
+                .collect::<Vec<_>>(),
+            (Encoder::Factor(levels), _) => levels
+                .columns(usage == Use::Contrasts)
+                .map(|level| levels.names[level].clone())
+                .collect(),
         };
-        suffixes.iter().map(|suffix| format!("{label}[{suffix}]")).collect()
+        suffixes
+            .iter()
+            .map(|suffix| format!("{label}[{suffix}]"))
+            .collect()
     }
 
     /// Whether a formula of only these terms would give them the columns that they have here.
@@ -196,14 +249,21 @@ impl Recipe {
         }
         let mut coder = Coder::new(Coding::Contrasts, self.formula.intercept);
         terms.iter().all(|&term| {
-            coder.code(&self.formula.terms[term], |variable| self.levels(variable).is_some()) == self.term_parts[term]
+            coder.code(&self.formula.terms[term], |variable| {
+                self.levels(variable).is_some()
+            }) == self.term_parts[term]
         })
     }
 
     /// The slots of these terms, after the intercept's if there is one.
     pub fn slots_of(&self, terms: &[usize]) -> Vec<usize> {
         let own = terms.iter().flat_map(|&term| self.term_slots[term].clone());
-        self.formula.intercept.then_some(0).into_iter().chain(own).collect()
+        self.formula
+            .intercept
+            .then_some(0)
+            .into_iter()
+            .chain(own)
+            .collect()
     }
 
     /// The slots that have a coefficient: all, or all but the intercept's.
@@ -229,48 +289,89 @@ impl Recipe {
                 format!("{} = {name}", variable.label)
             })
         };
-        let baselines: Vec<String> = self.formula.variables.iter().enumerate().filter_map(baseline).collect();
-        (!baselines.is_empty())
-            .then(|| format!("Baseline{}: {}.", if baselines.len() > 1 { "s" } else { "" }, listed(baselines)))
+        let baselines: Vec<String> = self
+            .formula
+            .variables
+            .iter()
+            .enumerate()
+            .filter_map(baseline)
+            .collect();
+        (!baselines.is_empty()).then(|| {
+            format!(
+                "Baseline{}: {}.",
+                if baselines.len() > 1 { "s" } else { "" },
+                listed(baselines)
+            )
+        })
     }
 
     /// Each slot in powers of the original variables, where it can be multiplied out, and else as its label.
     pub fn polynomials(&self) -> Vec<Polynomial> {
         let part = |&(variable, usage): &(usize, Use)| {
-            let inputs: Option<Vec<Polynomial>> =
-                self.formula.variables[variable].inputs.iter().map(Polynomial::of).collect();
+            let inputs: Option<Vec<Polynomial>> = self.formula.variables[variable]
+                .inputs
+                .iter()
+                .map(Polynomial::of)
+                .collect();
             let expanded = match &self.encoders[variable] {
                 Encoder::Number => inputs,
                 Encoder::Basis(basis) => inputs.and_then(|inputs| basis.polynomials(&inputs)),
                 Encoder::Factor(_) => None,
             };
-            expanded.unwrap_or_else(|| self.part_labels(variable, usage).into_iter().map(Polynomial::symbol).collect())
+            expanded.unwrap_or_else(|| {
+                self.part_labels(variable, usage)
+                    .into_iter()
+                    .map(Polynomial::symbol)
+                    .collect()
+            })
         };
-        let piece = |piece: &Piece| {
-            piece
-                .parts
-                .iter()
-                .map(part)
-                .reduce(|earlier, later| products(&earlier, &later, |a, b| a.clone() * b.clone()))
-        };
-        [Polynomial::from(1.0)].into_iter().chain(self.pieces.iter().filter_map(piece).flatten()).collect()
+        let piece =
+            |piece: &Piece| {
+                piece.parts.iter().map(part).reduce(|earlier, later| {
+                    products(&earlier, &later, |a, b| a.clone() * b.clone())
+                })
+            };
+        [Polynomial::from(1.0)]
+            .into_iter()
+            .chain(self.pieces.iter().filter_map(piece).flatten())
+            .collect()
     }
 }
 
 impl Formula {
     /// What the whole design takes from its rows. A basis may change freely only in a main effect beside an intercept.
     pub fn memory(&self) -> Memory {
-        let of_term = |term: &super::Term| match term.iter().map(|&variable| self.variables[variable].memory()).max() {
+        let of_term = |term: &super::Term| match term
+            .iter()
+            .map(|&variable| self.variables[variable].memory())
+            .max()
+        {
             Some(Memory::BasisOnly) if term.len() > 1 || !self.intercept => Memory::Shape,
             memory => memory.unwrap_or(Memory::Nothing),
         };
-        let is_stateful =
-            self.response.iter().chain(&self.offsets).flat_map(|variable| &variable.inputs).any(Node::is_stateful);
-        if is_stateful { Memory::Shape } else { self.terms.iter().map(of_term).max().unwrap_or(Memory::Nothing) }
+        let is_stateful = self
+            .response
+            .iter()
+            .chain(&self.offsets)
+            .flat_map(|variable| &variable.inputs)
+            .any(Node::is_stateful);
+        if is_stateful {
+            Memory::Shape
+        } else {
+            self.terms
+                .iter()
+                .map(of_term)
+                .max()
+                .unwrap_or(Memory::Nothing)
+        }
     }
 }
 
 /// All pairs, the earlier list varying fastest.
 fn products<T>(earlier: &[T], later: &[T], multiply: impl Fn(&T, &T) -> T) -> Vec<T> {
-    later.iter().flat_map(|b| earlier.iter().map(move |a| (a, b))).map(|(a, b)| multiply(a, b)).collect()
+    later
+        .iter()
+        .flat_map(|b| earlier.iter().map(move |a| (a, b)))
+        .map(|(a, b)| multiply(a, b))
+        .collect()
 }

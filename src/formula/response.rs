@@ -32,13 +32,27 @@ impl Inverse {
             _ => return None,
         };
         let argument = &node.children[0];
-        let line = Polynomial::of(argument).filter(|_| !argument.any(&|node| node.function_name().is_some()));
-        let (original, slope, constant) = match (line.as_ref().and_then(Polynomial::as_line), &argument.columns()[..]) {
+        let line = Polynomial::of(argument)
+            .filter(|_| !argument.any(&|node| node.function_name().is_some()));
+        let (original, slope, constant) = match (
+            line.as_ref().and_then(Polynomial::as_line),
+            &argument.columns()[..],
+        ) {
             (Some((_, slope, constant)), [column]) if slope > 0.0 => (*column, slope, constant),
             _ => (argument, 1.0, 0.0),
         };
-        let label = original.column_name().unwrap_or(original.span.text()).to_owned();
-        Some(Self { function, undo, slope, constant, original: original.clone(), label })
+        let label = original
+            .column_name()
+            .unwrap_or(original.span.text())
+            .to_owned();
+        Some(Self {
+            function,
+            undo,
+            slope,
+            constant,
+            original: original.clone(),
+            label,
+        })
     }
 
     pub fn apply(&self, value: f64) -> f64 {
@@ -47,7 +61,8 @@ impl Inverse {
 
     /// The natural logarithm of the base, where a difference on the model's scale is a ratio of the response.
     pub fn log_base(&self) -> Option<f64> {
-        (self.constant == 0.0 && matches!(self.function, "log" | "log2" | "log10")).then(|| (self.undo)(1.0).ln())
+        (self.constant == 0.0 && matches!(self.function, "log" | "log2" | "log10"))
+            .then(|| (self.undo)(1.0).ln())
     }
 
     pub fn note(&self) -> String {

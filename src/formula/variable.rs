@@ -31,7 +31,11 @@ pub enum Shape {
 
 impl Shape {
     pub fn as_poly(&self) -> Option<&transforms::Poly> {
-        if let Self::Basis(transform) = self { transform.as_poly() } else { None }
+        if let Self::Basis(transform) = self {
+            transform.as_poly()
+        } else {
+            None
+        }
     }
 }
 
@@ -47,15 +51,25 @@ pub enum Memory {
 impl Variable {
     pub fn bind(expr: &Expr, binder: &mut Binder) -> Result<Self> {
         let expr = expr.ungrouped();
-        let Some((entry, arguments)) =
-            expr.as_call().and_then(|(name, arguments)| Some((transforms::find(name)?, arguments)))
+        let Some((entry, arguments)) = expr
+            .as_call()
+            .and_then(|(name, arguments)| Some((transforms::find(name)?, arguments)))
         else {
             return Self::plain(expr, binder);
         };
-        let (inputs, shape) =
-            entry.signature.sort(arguments).and_then(|matched| (entry.bind)(&matched, binder)).at(&expr.span)?;
+        let (inputs, shape) = entry
+            .signature
+            .sort(arguments)
+            .and_then(|matched| (entry.bind)(&matched, binder))
+            .at(&expr.span)?;
         let typed = binder.label(expr);
-        Ok(Self { label: typed.clone(), typed, inputs, shape, span: expr.span.clone() })
+        Ok(Self {
+            label: typed.clone(),
+            typed,
+            inputs,
+            shape,
+            span: expr.span.clone(),
+        })
     }
 
     /// Any row expression.
@@ -68,12 +82,24 @@ impl Variable {
                 (label.clone(), label)
             }
         };
-        Ok(Self { label, typed, inputs: vec![node], shape: Shape::Plain, span: expr.span.clone() })
+        Ok(Self {
+            label,
+            typed,
+            inputs: vec![node],
+            shape: Shape::Plain,
+            span: expr.span.clone(),
+        })
     }
 
     pub fn of_column(name: &str, span: &Span) -> Self {
         let inputs = vec![Node::leaf(NodeKind::Column(name.to_owned()), span)];
-        Self { label: name.to_owned(), typed: name_as_typed(name), inputs, shape: Shape::Plain, span: span.clone() }
+        Self {
+            label: name.to_owned(),
+            typed: name_as_typed(name),
+            inputs,
+            shape: Shape::Plain,
+            span: span.clone(),
+        }
     }
 
     pub fn node(&self) -> &Node {
@@ -82,23 +108,40 @@ impl Variable {
 
     pub fn columns(&self) -> Vec<&Node> {
         let mut found = Vec::new();
-        self.inputs.iter().for_each(|input| input.collect_columns(&mut found));
+        self.inputs
+            .iter()
+            .for_each(|input| input.collect_columns(&mut found));
         found
     }
 
     pub fn column_names(&self) -> Vec<&str> {
-        self.columns().into_iter().filter_map(Node::column_name).collect()
+        self.columns()
+            .into_iter()
+            .filter_map(Node::column_name)
+            .collect()
     }
 
     pub fn memory(&self) -> Memory {
         let of_input = |mut node: &Node| {
             let mut memory = Memory::Nothing;
-            while matches!(node.function_name(), Some("scale" | "center" | "standardize")) {
+            while matches!(
+                node.function_name(),
+                Some("scale" | "center" | "standardize")
+            ) {
                 (node, memory) = (&node.children[0], Memory::BasisOnly);
             }
-            if node.is_stateful() { Memory::Shape } else { memory }
+            if node.is_stateful() {
+                Memory::Shape
+            } else {
+                memory
+            }
         };
-        let inputs = self.inputs.iter().map(of_input).max().unwrap_or(Memory::Nothing);
+        let inputs = self
+            .inputs
+            .iter()
+            .map(of_input)
+            .max()
+            .unwrap_or(Memory::Nothing);
         match &self.shape {
             Shape::Basis(transform) => inputs.max(transform.memory()),
             Shape::Plain => inputs,

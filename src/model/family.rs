@@ -19,7 +19,13 @@ impl Family {
     /// One row's deviance.
     pub fn deviance(self, actual: f64, mean: f64) -> f64 {
         // A certain but wrong prediction gets a large loss, not an infinite one.
-        let part = |actual: f64, mean: f64| if actual > 0.0 { actual * (actual / mean.max(1e-16)).ln() } else { 0.0 };
+        let part = |actual: f64, mean: f64| {
+            if actual > 0.0 {
+                actual * (actual / mean.max(1e-16)).ln()
+            } else {
+                0.0
+            }
+        };
         match self {
             Self::Gaussian => (actual - mean).powi(2),
             Self::Binomial => 2.0 * (part(actual, mean) + part(1.0 - actual, 1.0 - mean)),

@@ -61,11 +61,17 @@ pub struct Spec {
 
 impl Spec {
     pub fn new(formula: Formula, estimator: impl Estimator) -> Self {
-        Self { formula: Arc::new(formula), estimator: Arc::new(estimator) }
+        Self {
+            formula: Arc::new(formula),
+            estimator: Arc::new(estimator),
+        }
     }
 
     pub fn with_formula(&self, formula: Formula) -> Self {
-        Self { formula: Arc::new(formula), estimator: self.estimator.clone() }
+        Self {
+            formula: Arc::new(formula),
+            estimator: self.estimator.clone(),
+        }
     }
 
     pub fn fit(&self, rows: &Rows) -> Result<Arc<dyn Model>> {
@@ -146,7 +152,9 @@ pub enum Units {
 impl dyn Model {
     /// This model as a `T`, looking through searches to what they chose.
     pub fn find<T: Model>(&self) -> Option<&T> {
-        (self as &dyn Any).downcast_ref().or_else(|| self.chosen()?.find())
+        (self as &dyn Any)
+            .downcast_ref()
+            .or_else(|| self.chosen()?.find())
     }
 
     pub fn formula(&self) -> &Formula {
@@ -155,33 +163,54 @@ impl dyn Model {
 
     /// The way back to the response's own units, if one is needed.
     pub fn inverse(&self, units: Units) -> Option<Inverse> {
-        self.formula().response.as_ref().filter(|_| units == Units::Response).and_then(Inverse::of)
+        self.formula()
+            .response
+            .as_ref()
+            .filter(|_| units == Units::Response)
+            .and_then(Inverse::of)
     }
 
     /// Values on the model's scale, in these units.
     pub fn in_units(&self, values: impl IntoIterator<Item = f64>, units: Units) -> Vec<f64> {
         let inverse = self.inverse(units);
-        values.into_iter().map(|value| inverse.as_ref().map_or(value, |inverse| inverse.apply(value))).collect()
+        values
+            .into_iter()
+            .map(|value| {
+                inverse
+                    .as_ref()
+                    .map_or(value, |inverse| inverse.apply(value))
+            })
+            .collect()
     }
 
     /// The model's function plus any offset, for usable rows.
     pub fn linear_predictor(&self, design: &Design) -> Result<Vec<f64>> {
         let mut values = self.evaluate(design)?;
-        design.offset()?.inspect(|offset| crate::numeric::kernels::add_scaled(&mut values, 1.0, offset));
+        design
+            .offset()?
+            .inspect(|offset| crate::numeric::kernels::add_scaled(&mut values, 1.0, offset));
         Ok(values)
     }
 
     fn means(&self, design: &Design) -> Result<Vec<f64>> {
         let family = self.family();
-        Ok(self.linear_predictor(design)?.into_iter().map(|value| family.mean(value)).collect())
+        Ok(self
+            .linear_predictor(design)?
+            .into_iter()
+            .map(|value| family.mean(value))
+            .collect())
     }
 
     /// One prediction per row, missing where an input is.
     pub fn predict(&self, rows: &Rows, unseen: Unseen, units: Units) -> Result<Vec<f64>> {
         let recipe = &self.training().recipe;
         let usable = recipe.usable(rows, unseen)?;
-        let mut means = self.means(&recipe.apply(&rows.filter(|position| usable[position]))?)?.into_iter();
-        let predictions = usable.into_iter().map(|usable| usable.then(|| means.next()).flatten().unwrap_or(f64::NAN));
+        let mut means = self
+            .means(&recipe.apply(&rows.filter(|position| usable[position]))?)?
+            .into_iter();
+        let predictions = usable
+            .into_iter()
+            .map(|usable| usable.then(|| means.next()).flatten().unwrap_or(f64::NAN));
         Ok(self.in_units(predictions, units))
     }
 
@@ -203,19 +232,34 @@ impl dyn Model {
     }
 
     pub fn residuals(&self) -> Result<Vec<f64>> {
-        Ok(self.training().response.values().iter().zip(self.fitted()?).map(|(actual, fit)| actual - fit).collect())
+        Ok(self
+            .training()
+            .response
+            .values()
+            .iter()
+            .zip(self.fitted()?)
+            .map(|(actual, fit)| actual - fit)
+            .collect())
     }
 
     pub fn notes(&self) -> Result<Vec<String>> {
         let training = self.training();
-        let common = training.dropped.note().into_iter().chain(self.formula().notes.iter().cloned());
+        let common = training
+            .dropped
+            .note()
+            .into_iter()
+            .chain(self.formula().notes.iter().cloned());
         Ok(common.chain(self.own_notes()?).collect())
     }
 
     pub fn summary(&self) -> Result<Report> {
-        let heading =
-            Report::titled(format!("{}: {}", self.title(), self.formula().text)).text(self.training().about());
-        Ok(self.preface().then(heading).then(self.describe()?).notes(self.notes()?))
+        let heading = Report::titled(format!("{}: {}", self.title(), self.formula().text))
+            .text(self.training().about());
+        Ok(self
+            .preface()
+            .then(heading)
+            .then(self.describe()?)
+            .notes(self.notes()?))
     }
 
     pub fn fields(&self) -> Fields<'_> {

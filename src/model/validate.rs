@@ -19,8 +19,12 @@ impl HeldOut {
     pub fn of(model: &dyn Model, folds: &Folds, units: Units) -> Result<Self> {
         let spec = model.spec();
         if folds.is_partition()
-            && let Some(predicted) =
-                spec.estimator.predict_without_group(spec, &folds.rows, &folds.groups, folds.group_count())?
+            && let Some(predicted) = spec.estimator.predict_without_group(
+                spec,
+                &folds.rows,
+                &folds.groups,
+                folds.group_count(),
+            )?
         {
             let predicted = model.in_units(predicted, units);
             let actual = model.observed(&folds.rows, units)?.values().to_vec();
@@ -39,15 +43,27 @@ impl HeldOut {
         let spec = model.spec();
         let parts = folds.each(|fold| {
             let (refitted, test) = (spec.fit(&folds.train(fold))?, folds.test(fold));
-            Ok((refitted.observed(&test, units)?, refitted.predict(&test, Unseen::Missing, units)?))
+            Ok((
+                refitted.observed(&test, units)?,
+                refitted.predict(&test, Unseen::Missing, units)?,
+            ))
         })?;
-        let (mut actual, mut predicted) = (vec![f64::NAN; folds.rows.len()], vec![f64::NAN; folds.rows.len()]);
+        let (mut actual, mut predicted) = (
+            vec![f64::NAN; folds.rows.len()],
+            vec![f64::NAN; folds.rows.len()],
+        );
         for (fold, (observed, predictions)) in folds.held_out().zip(parts) {
             for (index, position) in folds.positions(fold).enumerate() {
-                (actual[position], predicted[position]) = (observed.values()[index], predictions[index]);
+                (actual[position], predicted[position]) =
+                    (observed.values()[index], predictions[index]);
             }
         }
-        Ok(Self { actual, predicted, frequencies: spec.estimator.frequencies(&folds.rows)?, family: model.family() })
+        Ok(Self {
+            actual,
+            predicted,
+            frequencies: spec.estimator.frequencies(&folds.rows)?,
+            family: model.family(),
+        })
     }
 
     /// Held-out rows that could not be predicted.
@@ -62,11 +78,17 @@ impl HeldOut {
     /// Each fold's loss, as `family` measures it.
     pub fn losses(&self, folds: &Folds, family: Family) -> Vec<Loss> {
         let of_fold = |fold| {
-            let scored = folds.positions(fold).filter(|&position| !self.predicted[position].is_nan());
+            let scored = folds
+                .positions(fold)
+                .filter(|&position| !self.predicted[position].is_nan());
             scored.fold(Loss::default(), |loss, position| {
-                let count = self.frequencies.as_ref().map_or(1.0, |counts| counts[position]);
+                let count = self
+                    .frequencies
+                    .as_ref()
+                    .map_or(1.0, |counts| counts[position]);
                 Loss {
-                    total: loss.total + count * family.loss(self.actual[position], self.predicted[position]),
+                    total: loss.total
+                        + count * family.loss(self.actual[position], self.predicted[position]),
                     count: loss.count + count,
                 }
             })
@@ -79,17 +101,25 @@ impl HeldOut {
     }
 
     pub fn metrics(&self) -> Metrics {
-        let scored: Vec<usize> =
-            (0..self.actual.len()).filter(|&row| !(self.actual[row] - self.predicted[row]).is_nan()).collect();
+        let scored: Vec<usize> = (0..self.actual.len())
+            .filter(|&row| !(self.actual[row] - self.predicted[row]).is_nan())
+            .collect();
         let pick = |values: &[f64]| scored.iter().map(|&row| values[row]).collect::<Vec<f64>>();
-        let (actual, predicted, counts) =
-            (pick(&self.actual), pick(&self.predicted), self.frequencies.as_deref().map(pick));
+        let (actual, predicted, counts) = (
+            pick(&self.actual),
+            pick(&self.predicted),
+            self.frequencies.as_deref().map(pick),
+        );
         let n = counts.as_deref().map_or(scored.len() as f64, sum);
         let mean = |of: &dyn Fn(f64, f64) -> f64| {
-            sum_by(scored.len(), &|i| counts.as_ref().map_or(1.0, |counts| counts[i]) * of(actual[i], predicted[i])) / n
+            sum_by(scored.len(), &|i| {
+                counts.as_ref().map_or(1.0, |counts| counts[i]) * of(actual[i], predicted[i])
+            }) / n
         };
-        let (mse, spread) =
-            (mean(&|actual, predicted| (actual - predicted).powi(2)), scatter(&actual, counts.as_deref()) / n);
+        let (mse, spread) = (
+            mean(&|actual, predicted| (actual - predicted).powi(2)),
+            scatter(&actual, counts.as_deref()) / n,
+        );
         Metrics {
             n,
             mse,

@@ -27,16 +27,31 @@ pub struct Shown {
 }
 
 impl Value {
-    pub fn record<S: Into<String>, V: Into<Value>>(fields: impl IntoIterator<Item = (S, V)>) -> Self {
-        Self::Record(fields.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+    pub fn record<S: Into<String>, V: Into<Value>>(
+        fields: impl IntoIterator<Item = (S, V)>,
+    ) -> Self {
+        Self::Record(
+            fields
+                .into_iter()
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
+        )
     }
 
     pub fn shown_as(self, report: Report) -> Self {
-        Self::Shown(Arc::new(Shown { value: self, report, source: None }))
+        Self::Shown(Arc::new(Shown {
+            value: self,
+            report,
+            source: None,
+        }))
     }
 
     pub fn shown_with_source(self, report: Report, source: Arc<dyn Any + Send + Sync>) -> Self {
-        Self::Shown(Arc::new(Shown { value: self, report, source: Some(source) }))
+        Self::Shown(Arc::new(Shown {
+            value: self,
+            report,
+            source: Some(source),
+        }))
     }
 
     /// The value without its way of being shown.
@@ -59,12 +74,23 @@ impl Value {
         match self.plain() {
             Self::Vector(vector) => vector.description(),
             Self::Table(table) => {
-                format!("a table of {} and {}", counted(table.height(), "row"), counted(table.width(), "column"))
+                format!(
+                    "a table of {} and {}",
+                    counted(table.height(), "row"),
+                    counted(table.width(), "column")
+                )
             }
             Self::Record(fields) => {
-                format!("a record of {}", crate::words::listed(fields.iter().map(|(name, _)| name)))
+                format!(
+                    "a record of {}",
+                    crate::words::listed(fields.iter().map(|(name, _)| name))
+                )
             }
-            Self::Model(model) => format!("the model {}({})", model.spec().estimator.name(), model.formula().text),
+            Self::Model(model) => format!(
+                "the model {}({})",
+                model.spec().estimator.name(),
+                model.formula().text
+            ),
             _ if matches!(self, Self::Shown(_)) => "a figure or a page".into(),
             _ => "nothing".into(),
         }
@@ -104,7 +130,11 @@ impl<'a> Fields<'a> {
     }
 
     /// A later field replaces an earlier one of the same name.
-    pub fn lazy<V: Into<Value>>(&mut self, name: &'static str, compute: impl Fn() -> Result<V> + 'a) {
+    pub fn lazy<V: Into<Value>>(
+        &mut self,
+        name: &'static str,
+        compute: impl Fn() -> Result<V> + 'a,
+    ) {
         let entry = (name, Box::new(move || compute().map(Into::into)) as Getter);
         match self.entries.iter_mut().find(|(known, _)| *known == name) {
             Some(earlier) => *earlier = entry,
@@ -117,10 +147,17 @@ impl<'a> Fields<'a> {
     }
 
     pub fn get(&self, name: &str) -> Result<Option<Value>> {
-        self.entries.iter().find(|(known, _)| *known == name).map(|(_, compute)| compute()).transpose()
+        self.entries
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|(_, compute)| compute())
+            .transpose()
     }
 
     pub fn all(&self) -> Result<Vec<(&'static str, Value)>> {
-        self.entries.iter().map(|(name, compute)| Ok((*name, compute()?))).collect()
+        self.entries
+            .iter()
+            .map(|(name, compute)| Ok((*name, compute()?)))
+            .collect()
     }
 }

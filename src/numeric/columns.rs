@@ -31,9 +31,10 @@ impl Picks<'_> {
     pub fn gather_into(&self, values: &[f64], out: &mut [f64]) {
         match self {
             Picks::Range(range) => out[..range.len()].copy_from_slice(&values[range.clone()]),
-            Picks::List(positions) => {
-                out.iter_mut().zip(*positions).for_each(|(to, &from)| *to = values[from as usize])
-            }
+            Picks::List(positions) => out
+                .iter_mut()
+                .zip(*positions)
+                .for_each(|(to, &from)| *to = values[from as usize]),
         }
     }
 
@@ -78,7 +79,10 @@ impl Block {
     /// The coded entries as (row, slot, value).
     pub fn coded(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
         let entries = self.strip_slots.iter().zip(&self.strip_values);
-        (0..self.rows).cycle().zip(entries).map(|(row, (&slot, &value))| (row, slot as usize, value))
+        (0..self.rows)
+            .cycle()
+            .zip(entries)
+            .map(|(row, (&slot, &value))| (row, slot as usize, value))
     }
 }
 
@@ -113,7 +117,9 @@ pub trait Columns: Sync {
         matrix.column_mut(0).fill(1.0);
         for (index, &slot) in self.layout().dense.iter().enumerate() {
             matrix.column_mut(slot).copy_from_slice(block.column(index));
-            matrix.column_mut(slot).add_scalar_mut(-shift.get(slot).unwrap_or(&0.0));
+            matrix
+                .column_mut(slot)
+                .add_scalar_mut(-shift.get(slot).unwrap_or(&0.0));
         }
         for (row, slot, value) in block.coded() {
             matrix[(row, slot)] = value;
@@ -128,14 +134,18 @@ pub trait Columns: Sync {
         let mut whole = Matrix::zeros(rows, width);
         for range in blocks(0..rows, self.layout().block_rows()) {
             let part = self.matrix(&Picks::Range(range.clone()), &[])?;
-            whole.rows_mut(range.start, range.len()).copy_from(&part.columns(1, width));
+            whole
+                .rows_mut(range.start, range.len())
+                .copy_from(&part.columns(1, width));
         }
         Ok(whole)
     }
 }
 
 pub fn blocks(rows: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
-    rows.clone().step_by(size).map(move |start| start..rows.end.min(start + size))
+    rows.clone()
+        .step_by(size)
+        .map(move |start| start..rows.end.min(start + size))
 }
 
 /// Cuts the rows into stretches for threads to share. The cut depends on the data alone, and results are merged in
@@ -150,12 +160,20 @@ pub fn stretches(rows: usize, accumulator: usize) -> Result<Vec<Range<usize>>> {
 }
 
 /// Maps in parallel, in order. One item stays on this thread, so that small jobs wake no other.
-pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> Result<R> + Sync + Send) -> Result<Vec<R>> {
+pub fn in_parallel<T: Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<R> + Sync + Send,
+) -> Result<Vec<R>> {
     if items.len() < 2 {
         return items.iter().map(work).collect();
     }
     // Collected first, so that the error reported is the first in order and not the first in time.
-    items.par_iter().map(work).collect::<Vec<_>>().into_iter().collect()
+    items
+        .par_iter()
+        .map(work)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .collect()
 }
 
 /// One number per row, worked out block by block.
@@ -166,13 +184,21 @@ pub fn per_row(
     let size = columns.layout().block_rows();
     let mut out = vec![0.0; columns.row_count()];
     let run = |block: &mut Block, (index, out): (usize, &mut [f64])| {
-        work(Picks::Range(index * size..index * size + out.len()), block, out)
+        work(
+            Picks::Range(index * size..index * size + out.len()),
+            block,
+            out,
+        )
     };
     if out.len() <= 4 * size {
         let mut block = Block::default();
-        out.chunks_mut(size).enumerate().try_for_each(|part| run(&mut block, part))?;
+        out.chunks_mut(size)
+            .enumerate()
+            .try_for_each(|part| run(&mut block, part))?;
     } else {
-        out.par_chunks_mut(size).enumerate().try_for_each_init(Block::default, run)?;
+        out.par_chunks_mut(size)
+            .enumerate()
+            .try_for_each_init(Block::default, run)?;
     }
     Ok(out)
 }
@@ -186,16 +212,31 @@ pub struct Augmented<'a> {
 
 impl<'a> Augmented<'a> {
     pub fn new(base: Option<&'a dyn Columns>, extra: Vec<&'a [f64]>) -> Self {
-        let mut layout = base.map_or(Layout { slots: 1, ..Layout::default() }, |base| base.layout().clone());
-        layout.dense.extend(layout.slots..layout.slots + extra.len());
+        let mut layout = base.map_or(
+            Layout {
+                slots: 1,
+                ..Layout::default()
+            },
+            |base| base.layout().clone(),
+        );
+        layout
+            .dense
+            .extend(layout.slots..layout.slots + extra.len());
         layout.slots += extra.len();
-        Self { base, extra, layout }
+        Self {
+            base,
+            extra,
+            layout,
+        }
     }
 }
 
 impl Columns for Augmented<'_> {
     fn row_count(&self) -> usize {
-        self.base.map_or_else(|| self.extra.first().map_or(0, |column| column.len()), Columns::row_count)
+        self.base.map_or_else(
+            || self.extra.first().map_or(0, |column| column.len()),
+            Columns::row_count,
+        )
     }
 
     fn layout(&self) -> &Layout {

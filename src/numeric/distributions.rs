@@ -12,7 +12,11 @@ pub fn normal_tail(z: f64) -> f64 {
 }
 
 pub fn normal_quantile(probability: f64) -> f64 {
-    if probability > 0.0 && probability < 1.0 { -SQRT_2 * erfc_inv(2.0 * probability) } else { f64::NAN }
+    if probability > 0.0 && probability < 1.0 {
+        -SQRT_2 * erfc_inv(2.0 * probability)
+    } else {
+        f64::NAN
+    }
 }
 
 /// P(F > f).
@@ -25,7 +29,11 @@ pub fn f_tail(f: f64, numerator_df: f64, denominator_df: f64) -> f64 {
         return chi_square_tail(f * numerator_df, numerator_df);
     }
     let explained = numerator_df * f.max(0.0);
-    let (a, b, total) = (denominator_df / 2.0, numerator_df / 2.0, denominator_df + explained);
+    let (a, b, total) = (
+        denominator_df / 2.0,
+        numerator_df / 2.0,
+        denominator_df + explained,
+    );
     let tail = if f < 1.0 {
         checked_beta_reg(b, a, explained / total).map(|head| 1.0 - head)
     } else {
@@ -36,7 +44,11 @@ pub fn f_tail(f: f64, numerator_df: f64, denominator_df: f64) -> f64 {
 
 /// P(|T| > |t|); infinite degrees of freedom give the normal distribution.
 pub fn t_two_sided(t: f64, df: f64) -> f64 {
-    if df > 1e9 { 2.0 * normal_tail(t.abs()) } else { f_tail(t * t, 1.0, df) }
+    if df > 1e9 {
+        2.0 * normal_tail(t.abs())
+    } else {
+        f_tail(t * t, 1.0, df)
+    }
 }
 
 pub fn chi_square_tail(statistic: f64, df: f64) -> f64 {
@@ -71,7 +83,11 @@ pub fn t_critical(level: f64, df: f64) -> f64 {
     }
     for _ in 0..54 {
         let middle = 0.5 * (low + high);
-        if t_two_sided(middle, df) > 1.0 - level { low = middle } else { high = middle }
+        if t_two_sided(middle, df) > 1.0 - level {
+            low = middle
+        } else {
+            high = middle
+        }
     }
     high
 }
@@ -83,8 +99,15 @@ mod tests {
     #[test]
     fn quantiles_match_r_at_every_size() {
         // qt(0.975, df) in R 4.2
-        for (df, expected) in [(1.0, 12.7062047361747), (10.0, 2.22813885198627), (1e6, 1.95996635681411)] {
-            assert!((t_critical(0.95, df) / expected - 1.0).abs() < 1e-11, "{df}");
+        for (df, expected) in [
+            (1.0, 12.7062047361747),
+            (10.0, 2.22813885198627),
+            (1e6, 1.95996635681411),
+        ] {
+            assert!(
+                (t_critical(0.95, df) / expected - 1.0).abs() < 1e-11,
+                "{df}"
+            );
         }
         assert!((t_critical(0.95, 2000.0) - t_critical(0.95, 2000.0001)).abs() < 1e-9);
         assert!((t_critical(0.95, f64::INFINITY) - 1.95996398454005).abs() < 1e-12);

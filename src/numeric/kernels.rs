@@ -30,7 +30,8 @@ impl WithSimd for Gram<'_> {
     fn with_simd<S: Simd>(self, simd: S) {
         let width = self.columns.len() / self.rows;
         let steps = S::as_simd_f64s(&self.columns[..self.rows]).0.len();
-        let column = |j: usize| &S::as_simd_f64s(&self.columns[j.min(width - 1) * self.rows..]).0[..steps];
+        let column =
+            |j: usize| &S::as_simd_f64s(&self.columns[j.min(width - 1) * self.rows..]).0[..steps];
         for i in (0..width).step_by(4) {
             let left = [column(i), column(i + 1), column(i + 2), column(i + 3)];
             for j in (0..width.min(i + 4)).step_by(3) {
@@ -59,7 +60,10 @@ impl WithSimd for Gram<'_> {
 #[inline]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let length = a.len().min(b.len());
-    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<LANES>(), b[..length].as_chunks::<LANES>());
+    let ((a, a_rest), (b, b_rest)) = (
+        a[..length].as_chunks::<LANES>(),
+        b[..length].as_chunks::<LANES>(),
+    );
     let mut sums = [0.0; LANES];
     for (x, y) in a.iter().zip(b) {
         for lane in 0..LANES {
@@ -81,7 +85,11 @@ pub fn all_finite(values: &[f64]) -> bool {
     // No early exit, so that the loop vectorises.
     vectorised(
         #[inline(always)]
-        || values.iter().fold(true, |finite, value| finite & (value.abs() < f64::INFINITY)),
+        || {
+            values
+                .iter()
+                .fold(true, |finite, value| finite & (value.abs() < f64::INFINITY))
+        },
     )
 }
 
@@ -96,7 +104,10 @@ mod tests {
             let mut gram = vec![0.0; width * width];
             add_gram(&columns, 16, &mut gram);
             for (i, j) in (0..width).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-                assert_eq!(gram[i * width + j], dot(&columns[16 * i..][..16], &columns[16 * j..][..16]));
+                assert_eq!(
+                    gram[i * width + j],
+                    dot(&columns[16 * i..][..16], &columns[16 * j..][..16])
+                );
             }
         }
     }

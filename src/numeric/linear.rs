@@ -25,15 +25,22 @@ impl Linear {
         let mut is_coded = vec![true; layout.slots];
         layout.dense.iter().for_each(|&slot| is_coded[slot] = false);
         let coded_slots = (1..layout.slots).filter(|&slot| is_coded[slot]);
-        let level = self.weights[0] - coded_slots.map(|slot| self.weights[slot] * self.shift[slot]).sum::<f64>();
+        let level = self.weights[0]
+            - coded_slots
+                .map(|slot| self.weights[slot] * self.shift[slot])
+                .sum::<f64>();
         per_row(columns, |picks, block, out| {
             columns.fill(&picks, block)?;
             out.fill(level);
             for (index, &slot) in layout.dense.iter().enumerate() {
                 let (weight, shift) = (self.weights[slot], self.shift[slot]);
-                out.iter_mut().zip(block.column(index)).for_each(|(sum, value)| *sum += weight * (value - shift));
+                out.iter_mut()
+                    .zip(block.column(index))
+                    .for_each(|(sum, value)| *sum += weight * (value - shift));
             }
-            block.coded().for_each(|(row, slot, value)| out[row] += self.weights[slot] * value);
+            block
+                .coded()
+                .for_each(|(row, slot, value)| out[row] += self.weights[slot] * value);
             Ok(())
         })
     }
@@ -45,7 +52,9 @@ pub fn squared_lengths(columns: &dyn Columns, shift: &[f64], root: &Matrix) -> R
     if layout.strips == 0 {
         return per_row(columns, |picks, _, out| {
             for column in (columns.matrix(&picks, shift)? * root).column_iter() {
-                out.iter_mut().zip(&column).for_each(|(sum, value)| *sum += value * value);
+                out.iter_mut()
+                    .zip(&column)
+                    .for_each(|(sum, value)| *sum += value * value);
             }
             Ok(())
         });
@@ -56,13 +65,25 @@ pub fn squared_lengths(columns: &dyn Columns, shift: &[f64], root: &Matrix) -> R
         columns.fill(&picks, block)?;
         let mut entries: Vec<(usize, f64)> = Vec::new();
         for (row, sum) in out.iter_mut().enumerate() {
-            let dense =
-                layout.dense.iter().enumerate().map(|(index, &slot)| (slot, block.column(index)[row] - shift[slot]));
+            let dense = layout
+                .dense
+                .iter()
+                .enumerate()
+                .map(|(index, &slot)| (slot, block.column(index)[row] - shift[slot]));
             let coded = (row..block.strip_slots.len()).step_by(block.rows);
             entries.clear();
             entries.push((0, 1.0));
-            entries.extend(dense.chain(coded.map(|at| (block.strip_slots[at] as usize, block.strip_values[at]))));
-            let against = |a: usize| entries.iter().map(|&(b, value)| square[(b, a)] * value).sum::<f64>();
+            entries.extend(
+                dense.chain(
+                    coded.map(|at| (block.strip_slots[at] as usize, block.strip_values[at])),
+                ),
+            );
+            let against = |a: usize| {
+                entries
+                    .iter()
+                    .map(|&(b, value)| square[(b, a)] * value)
+                    .sum::<f64>()
+            };
             *sum = entries.iter().map(|&(a, value)| value * against(a)).sum();
         }
         Ok(())

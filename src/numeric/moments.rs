@@ -22,20 +22,32 @@ impl Problem<'_> {
         const SAMPLE: usize = 64;
         let (rows, layout) = (self.columns.row_count(), self.columns.layout());
         let mut shift = vec![0.0; layout.slots + 1];
-        let sample: Vec<u32> = (0..rows as u32).step_by(rows.div_ceil(SAMPLE).max(1)).collect();
+        let sample: Vec<u32> = (0..rows as u32)
+            .step_by(rows.div_ceil(SAMPLE).max(1))
+            .collect();
         let (picks, mut block) = (Picks::List(&sample), Block::default());
         self.columns.fill(&picks, &mut block)?;
         let response = picks.gather(self.response);
-        let dense = layout.dense.iter().enumerate().map(|(index, &slot)| (slot, block.column(index)));
-        for (slot, values) in dense.chain([(layout.slots, &response[..])]).filter(|_| rows > 0) {
-            let largest = values.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
+        let dense = layout
+            .dense
+            .iter()
+            .enumerate()
+            .map(|(index, &slot)| (slot, block.column(index)));
+        for (slot, values) in dense
+            .chain([(layout.slots, &response[..])])
+            .filter(|_| rows > 0)
+        {
+            let largest = values
+                .iter()
+                .fold(0.0, |largest: f64, value| largest.max(value.abs()));
             if largest > 0.0 && largest < 1e-140 {
                 refuse!("a column's values are too small to square (under 1e-140)"; "change its units");
             }
             if self.intercept {
                 // Exact for a constant column, which then becomes exactly zero.
-                shift[slot] =
-                    values[0] + values.iter().map(|value| value - values[0]).sum::<f64>() / values.len() as f64;
+                shift[slot] = values[0]
+                    + values.iter().map(|value| value - values[0]).sum::<f64>()
+                        / values.len() as f64;
             }
         }
         Ok(shift)
@@ -96,10 +108,16 @@ impl Moments {
     /// The weighted sum of squared errors of a fit on these rows.
     pub fn squared_error(&self, fit: &Linear) -> f64 {
         let mut weights = [&fit.weights[..], &[-1.0]].concat();
-        weights[0] +=
-            (1..self.response()).map(|slot| fit.weights[slot] * (self.shift[slot] - fit.shift[slot])).sum::<f64>()
-                - self.shift[self.response()];
-        let columns = self.cross.as_slice().chunks(weights.len()).zip(&weights).filter(|(_, weight)| **weight != 0.0);
+        weights[0] += (1..self.response())
+            .map(|slot| fit.weights[slot] * (self.shift[slot] - fit.shift[slot]))
+            .sum::<f64>()
+            - self.shift[self.response()];
+        let columns = self
+            .cross
+            .as_slice()
+            .chunks(weights.len())
+            .zip(&weights)
+            .filter(|(_, weight)| **weight != 0.0);
         vectorised(
             #[inline(always)]
             || {
@@ -117,7 +135,12 @@ impl Moments {
         (self.centred(slot, slot).max(0.0) + self.weight() * self.mean(slot).powi(2)).sqrt()
     }
 
-    fn accumulate(problem: &Problem, shift: &[f64], groups: Option<&[u32]>, count: usize) -> Result<Vec<Self>> {
+    fn accumulate(
+        problem: &Problem,
+        shift: &[f64],
+        groups: Option<&[u32]>,
+        count: usize,
+    ) -> Result<Vec<Self>> {
         let block_rows = problem.columns.layout().block_rows();
         let stretches = stretches(problem.columns.row_count(), count * shift.len().pow(2))?;
         let parts = in_parallel(&stretches, |stretch| {
@@ -141,12 +164,21 @@ impl Moments {
             Ok(sums)
         })?;
         let mut totals: Vec<Self> = (0..count)
-            .map(|_| Self { cross: Matrix::zeros(shift.len(), shift.len()), shift: shift.to_vec(), rows: 0 })
+            .map(|_| Self {
+                cross: Matrix::zeros(shift.len(), shift.len()),
+                shift: shift.to_vec(),
+                rows: 0,
+            })
             .collect();
         for part in parts {
-            part.into_iter().zip(&mut totals).for_each(|(sums, total)| sums.add_to(problem, total));
+            part.into_iter()
+                .zip(&mut totals)
+                .for_each(|(sums, total)| sums.add_to(problem, total));
         }
-        if !totals.iter().all(|total| all_finite(total.cross.as_slice())) {
+        if !totals
+            .iter()
+            .all(|total| all_finite(total.cross.as_slice()))
+        {
             refuse!("a column's values are too large to square (over 1e150)"; "change its units");
         }
         Ok(totals)
@@ -186,7 +218,13 @@ impl Sums {
         }
     }
 
-    fn add(&mut self, problem: &Problem, shift: &[f64], picks: &Picks, scratch: &mut Scratch) -> Result<()> {
+    fn add(
+        &mut self,
+        problem: &Problem,
+        shift: &[f64],
+        picks: &Picks,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
         let layout = problem.columns.layout();
         let Scratch { block, work, row } = scratch;
         problem.columns.fill(picks, block)?;
@@ -198,7 +236,9 @@ impl Sums {
         match problem.weights {
             Some(weights) => {
                 picks.gather_into(weights, root_weights);
-                root_weights.iter_mut().for_each(|weight| *weight = weight.sqrt());
+                root_weights
+                    .iter_mut()
+                    .for_each(|weight| *weight = weight.sqrt());
             }
             None => root_weights.fill(1.0),
         }
@@ -232,11 +272,23 @@ impl Sums {
         let width = dense_row.len();
         let padded = work.len() / width;
         for row in 0..block.rows {
-            dense_row.iter_mut().enumerate().for_each(|(index, value)| *value = work[index * padded + row]);
-            let entry = |at: usize| (block.strip_slots[at] as usize, block.strip_values[at] * dense_row[0]);
+            dense_row
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, value)| *value = work[index * padded + row]);
+            let entry = |at: usize| {
+                (
+                    block.strip_slots[at] as usize,
+                    block.strip_values[at] * dense_row[0],
+                )
+            };
             for at in (row..block.strip_slots.len()).step_by(block.rows) {
                 let (slot, value) = entry(at);
-                add_scaled(&mut self.coded_by_dense[slot * width..][..width], value, dense_row);
+                add_scaled(
+                    &mut self.coded_by_dense[slot * width..][..width],
+                    value,
+                    dense_row,
+                );
                 self.coded_squares[slot] += value * value;
                 for (other_slot, other) in (row..at).step_by(block.rows).map(entry) {
                     self.coded_pairs[slot * slots + other_slot] += value * other;
@@ -247,20 +299,35 @@ impl Sums {
 
     fn add_to(self, problem: &Problem, total: &mut Moments) {
         let layout = problem.columns.layout();
-        let slots: Vec<usize> = [0].into_iter().chain(layout.dense.iter().copied()).chain([layout.slots]).collect();
+        let slots: Vec<usize> = [0]
+            .into_iter()
+            .chain(layout.dense.iter().copied())
+            .chain([layout.slots])
+            .collect();
         total.rows += self.rows;
         let mut add = |a: usize, b: usize, value: f64| {
             total.cross[(a, b)] += value;
             total.cross[(b, a)] = total.cross[(a, b)];
         };
         for (i, &a) in slots.iter().enumerate() {
-            slots[..=i].iter().enumerate().for_each(|(j, &b)| add(a, b, self.dense[i * slots.len() + j]));
+            slots[..=i]
+                .iter()
+                .enumerate()
+                .for_each(|(j, &b)| add(a, b, self.dense[i * slots.len() + j]));
         }
         for (slot, products) in self.coded_by_dense.chunks(slots.len()).enumerate() {
-            slots.iter().zip(products).for_each(|(&other, &product)| add(slot, other, product));
+            slots
+                .iter()
+                .zip(products)
+                .for_each(|(&other, &product)| add(slot, other, product));
             add(slot, slot, self.coded_squares[slot]);
         }
-        for (at, &product) in self.coded_pairs.iter().enumerate().filter(|(_, product)| **product != 0.0) {
+        for (at, &product) in self
+            .coded_pairs
+            .iter()
+            .enumerate()
+            .filter(|(_, product)| **product != 0.0)
+        {
             add(at / layout.slots, at % layout.slots, product);
         }
     }

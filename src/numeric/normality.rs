@@ -11,10 +11,16 @@ pub struct Test {
 }
 
 impl Test {
-    pub const UNAVAILABLE: Test = Test { statistic: f64::NAN, p: f64::NAN };
+    pub const UNAVAILABLE: Test = Test {
+        statistic: f64::NAN,
+        p: f64::NAN,
+    };
 
     pub fn chi_square(statistic: f64, df: f64) -> Self {
-        Self { statistic, p: chi_square_tail(statistic, df) }
+        Self {
+            statistic,
+            p: chi_square_tail(statistic, df),
+        }
     }
 }
 
@@ -30,16 +36,27 @@ impl Shape {
     /// Each value stands for `frequencies` of itself.
     pub fn of(values: &[f64], frequencies: Option<&[f64]>) -> Self {
         let count = frequencies.map_or(values.len() as f64, sum);
-        let (centre, spread) = (weighted_mean(values, frequencies), (scatter(values, frequencies) / count).sqrt());
+        let (centre, spread) = (
+            weighted_mean(values, frequencies),
+            (scatter(values, frequencies) / count).sqrt(),
+        );
         let moment = |power: i32| {
-            sum_by(values.len(), &|i| frequencies.map_or(1.0, |f| f[i]) * ((values[i] - centre) / spread).powi(power))
-                / count
+            sum_by(values.len(), &|i| {
+                frequencies.map_or(1.0, |f| f[i]) * ((values[i] - centre) / spread).powi(power)
+            }) / count
         };
-        Self { count, skew: moment(3), kurtosis: moment(4) }
+        Self {
+            count,
+            skew: moment(3),
+            kurtosis: moment(4),
+        }
     }
 
     pub fn jarque_bera(&self) -> Test {
-        Test::chi_square(self.count / 6.0 * (self.skew.powi(2) + (self.kurtosis - 3.0).powi(2) / 4.0), 2.0)
+        Test::chi_square(
+            self.count / 6.0 * (self.skew.powi(2) + (self.kurtosis - 3.0).powi(2) / 4.0),
+            2.0,
+        )
     }
 
     /// D'Agostino and Pearson's K², which needs eight values.
@@ -54,15 +71,16 @@ impl Shape {
     fn skew_z(&self) -> f64 {
         let n = self.count;
         let scaled = self.skew * ((n + 1.0) * (n + 3.0) / (6.0 * (n - 2.0))).sqrt();
-        let beta =
-            3.0 * (n * n + 27.0 * n - 70.0) * (n + 1.0) * (n + 3.0) / ((n - 2.0) * (n + 5.0) * (n + 7.0) * (n + 9.0));
+        let beta = 3.0 * (n * n + 27.0 * n - 70.0) * (n + 1.0) * (n + 3.0)
+            / ((n - 2.0) * (n + 5.0) * (n + 7.0) * (n + 9.0));
         let w_squared = (2.0 * (beta - 1.0)).sqrt() - 1.0;
         (scaled * ((w_squared - 1.0) / 2.0).sqrt()).asinh() / (0.5 * w_squared.ln()).sqrt()
     }
 
     fn kurtosis_z(&self) -> f64 {
         let n = self.count;
-        let variance = 24.0 * n * (n - 2.0) * (n - 3.0) / ((n + 1.0).powi(2) * (n + 3.0) * (n + 5.0));
+        let variance =
+            24.0 * n * (n - 2.0) * (n - 3.0) / ((n + 1.0).powi(2) * (n + 3.0) * (n + 5.0));
         let standard = (self.kurtosis - 3.0 * (n - 1.0) / (n + 1.0)) / variance.sqrt();
         let skew = 6.0 * (n * n - 5.0 * n + 2.0) / ((n + 7.0) * (n + 9.0))
             * (6.0 * (n + 3.0) * (n + 5.0) / (n * (n - 2.0) * (n - 3.0))).sqrt();
@@ -74,11 +92,16 @@ impl Shape {
 
 /// Where the sorted values of a normal sample are expected to lie (Blom's positions).
 pub fn normal_scores(count: usize) -> Vec<f64> {
-    (1..=count).map(|rank| normal_quantile((rank as f64 - 0.375) / (count as f64 + 0.25))).collect()
+    (1..=count)
+        .map(|rank| normal_quantile((rank as f64 - 0.375) / (count as f64 + 0.25)))
+        .collect()
 }
 
 fn polynomial(x: f64, coefficients: &[f64]) -> f64 {
-    coefficients.iter().rev().fold(0.0, |sum, coefficient| sum * x + coefficient)
+    coefficients
+        .iter()
+        .rev()
+        .fold(0.0, |sum, coefficient| sum * x + coefficient)
 }
 
 /// Shapiro and Wilk's W by Royston's 1992 approximations, for 4 to 5,000 values.
@@ -94,13 +117,19 @@ pub fn shapiro_wilk(values: &[f64]) -> Test {
     let scores = normal_scores(count);
     let total = dot(&scores, &scores);
     let ends: Vec<f64> = (0..if count > 5 { 2 } else { 1 })
-        .map(|end| scores[count - 1 - end] / total.sqrt() + polynomial(n.sqrt().recip(), &END_CORRECTIONS[end]))
+        .map(|end| {
+            scores[count - 1 - end] / total.sqrt()
+                + polynomial(n.sqrt().recip(), &END_CORRECTIONS[end])
+        })
         .collect();
     let end_scores = &scores[..ends.len()];
-    let scale = ((total - 2.0 * dot(end_scores, end_scores)) / (1.0 - 2.0 * dot(&ends, &ends))).sqrt();
+    let scale =
+        ((total - 2.0 * dot(end_scores, end_scores)) / (1.0 - 2.0 * dot(&ends, &ends))).sqrt();
     let ordered = sorted(values);
     let weight = |end: usize| ends.get(end).copied().unwrap_or(-scores[end] / scale);
-    let slope: f64 = (0..count / 2).map(|end| weight(end) * (ordered[count - 1 - end] - ordered[end])).sum();
+    let slope: f64 = (0..count / 2)
+        .map(|end| weight(end) * (ordered[count - 1 - end] - ordered[end]))
+        .sum();
     let statistic = slope * slope / scatter(values, None);
     let gap = (1.0 - statistic).ln();
     let z = if count < 12 {
@@ -111,5 +140,8 @@ pub fn shapiro_wilk(values: &[f64]) -> Test {
         (gap - polynomial(n.ln(), &[-1.5861, -0.31082, -0.083751, 0.0038915]))
             / polynomial(n.ln(), &[-0.4803, -0.082676, 0.0030302]).exp()
     };
-    Test { statistic, p: normal_tail(z) }
+    Test {
+        statistic,
+        p: normal_tail(z),
+    }
 }

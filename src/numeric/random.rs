@@ -20,7 +20,8 @@ impl Random {
 
     /// By Box and Muller's transform.
     pub fn normal(&mut self) -> f64 {
-        (-2.0 * libm::log(self.uniform())).sqrt() * libm::cos(std::f64::consts::TAU * self.uniform())
+        (-2.0 * libm::log(self.uniform())).sqrt()
+            * libm::cos(std::f64::consts::TAU * self.uniform())
     }
 
     pub fn below(&mut self, count: usize) -> usize {
@@ -29,7 +30,9 @@ impl Random {
 
     pub fn permutation(&mut self, count: usize) -> Vec<u32> {
         let mut order: Vec<u32> = (0..count as u32).collect();
-        (1..count).rev().for_each(|last| order.swap(last, self.below(last + 1)));
+        (1..count)
+            .rev()
+            .for_each(|last| order.swap(last, self.below(last + 1)));
         order
     }
 }

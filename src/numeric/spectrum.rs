@@ -18,7 +18,15 @@ pub struct Spectrum {
 
 impl Spectrum {
     fn new(values: Vec<f64>, vectors: Matrix, along: Vec<f64>, rounding: f64) -> Self {
-        Self { rank: values.iter().filter(|value| **value > rounding * values[0]).count(), values, vectors, along }
+        Self {
+            rank: values
+                .iter()
+                .filter(|value| **value > rounding * values[0])
+                .count(),
+            values,
+            vectors,
+            along,
+        }
     }
 
     /// From X itself, which keeps the small values accurate.
@@ -28,22 +36,36 @@ impl Spectrum {
         }
         let width = matrix.ncols();
         if matrix.is_empty() {
-            return Ok(Self::new(Vec::new(), Matrix::zeros(width, 0), Vec::new(), 0.0));
+            return Ok(Self::new(
+                Vec::new(),
+                Matrix::zeros(width, 0),
+                Vec::new(),
+                0.0,
+            ));
         }
         let mut reduced = Matrix::zeros(0, width + 1);
         for rows in super::columns::blocks(0..matrix.nrows(), 504.max(2 * width)) {
             checkpoint()?;
             let height = reduced.nrows();
             reduced = reduced.insert_rows(height, rows.len(), 0.0);
-            reduced.view_mut((height, 0), (rows.len(), width)).copy_from(&matrix.rows(rows.start, rows.len()));
-            reduced.view_mut((height, width), (rows.len(), 1)).copy_from_slice(&response[rows]);
+            reduced
+                .view_mut((height, 0), (rows.len(), width))
+                .copy_from(&matrix.rows(rows.start, rows.len()));
+            reduced
+                .view_mut((height, width), (rows.len(), 1))
+                .copy_from_slice(&response[rows]);
             reduced = reduced.qr().unpack_r();
         }
         let svd = reduced.columns(0, width).into_owned().svd(true, true);
         let (left, right) = svd.u.zip(svd.v_t).expect("both were asked for");
-        let along = left.tr_mul(&reduced.column(width)).component_mul(&svd.singular_values);
+        let along = left
+            .tr_mul(&reduced.column(width))
+            .component_mul(&svd.singular_values);
         Ok(Self::new(
-            svd.singular_values.iter().map(|value| value * value).collect(),
+            svd.singular_values
+                .iter()
+                .map(|value| value * value)
+                .collect(),
             right.transpose(),
             along.as_slice().to_vec(),
             1e-24,
@@ -57,15 +79,30 @@ impl Spectrum {
         let eigen = cross.clone().symmetric_eigen();
         let order = super::stats::order((-&eigen.eigenvalues).as_slice());
         let vectors = eigen.eigenvectors.select_columns(&order);
-        let along = vectors.column_iter().map(|vector| dot(vector.as_slice(), with_response)).collect();
-        Self::new(order.iter().map(|&index| eigen.eigenvalues[index].max(0.0)).collect(), vectors, along, 1e-13)
+        let along = vectors
+            .column_iter()
+            .map(|vector| dot(vector.as_slice(), with_response))
+            .collect();
+        Self::new(
+            order
+                .iter()
+                .map(|&index| eigen.eigenvalues[index].max(0.0))
+                .collect(),
+            vectors,
+            along,
+            1e-13,
+        )
     }
 
     /// Σ filter(value) · v vᵀXᵀy over the first `count` eigenvectors. A filter of 1/value gives least squares.
     pub fn combination(&self, filter: impl Fn(f64) -> f64, count: usize) -> Vec<f64> {
         let mut sum = vec![0.0; self.vectors.nrows()];
         (0..self.rank.min(count)).for_each(|index| {
-            add_scaled(&mut sum, filter(self.values[index]) * self.along[index], self.vectors.column(index).as_slice())
+            add_scaled(
+                &mut sum,
+                filter(self.values[index]) * self.along[index],
+                self.vectors.column(index).as_slice(),
+            )
         });
         sum
     }
@@ -91,7 +128,11 @@ impl Spectrum {
 /// where the smallest singular value would be lost in rounding.
 pub fn spectral_norm(matrix: &Matrix) -> Result<f64> {
     const LARGEST_FOR_SVD: usize = 250;
-    let scale = if matrix.is_empty() { 0.0 } else { matrix.amax() };
+    let scale = if matrix.is_empty() {
+        0.0
+    } else {
+        matrix.amax()
+    };
     if scale == 0.0 || !all_finite(matrix.as_slice()) {
         return Ok(f64::NAN);
     }
@@ -99,7 +140,8 @@ pub fn spectral_norm(matrix: &Matrix) -> Result<f64> {
     if matrix.ncols() <= LARGEST_FOR_SVD {
         return Ok(scale * matrix.singular_values().max());
     }
-    let mut direction = DVector::from_fn(matrix.ncols(), |index, _| 1.5 + (index as f64).sin()).normalize();
+    let mut direction =
+        DVector::from_fn(matrix.ncols(), |index, _| 1.5 + (index as f64).sin()).normalize();
     let mut square = 0.0;
     for _ in 0..500 {
         checkpoint()?;

@@ -24,21 +24,33 @@ pub fn mean(values: &[f64]) -> f64 {
 pub fn weighted_mean(values: &[f64], weights: Option<&[f64]>) -> f64 {
     let total = weights.map_or(values.len() as f64, sum);
     let about = |centre: f64| match weights {
-        Some(weights) => centre + sum_by(values.len(), &|i| weights[i] * (values[i] - centre)) / total,
+        Some(weights) => {
+            centre + sum_by(values.len(), &|i| weights[i] * (values[i] - centre)) / total
+        }
         None => centre + sum_by(values.len(), &|i| values[i] - centre) / total,
     };
     let rough = about(0.0);
-    if rough.is_finite() { about(rough) } else { rough }
+    if rough.is_finite() {
+        about(rough)
+    } else {
+        rough
+    }
 }
 
 /// The weighted sum of squares about the weighted mean.
 pub fn scatter(values: &[f64], weights: Option<&[f64]>) -> f64 {
     let centre = weighted_mean(values, weights);
-    sum_by(values.len(), &|i| weights.map_or(1.0, |weights| weights[i]) * (values[i] - centre).powi(2))
+    sum_by(values.len(), &|i| {
+        weights.map_or(1.0, |weights| weights[i]) * (values[i] - centre).powi(2)
+    })
 }
 
 pub fn variance(values: &[f64]) -> f64 {
-    if values.len() < 2 { f64::NAN } else { scatter(values, None) / (values.len() - 1) as f64 }
+    if values.len() < 2 {
+        f64::NAN
+    } else {
+        scatter(values, None) / (values.len() - 1) as f64
+    }
 }
 
 /// The deviation with divisor n.
@@ -49,7 +61,11 @@ pub fn population_sd(values: &[f64]) -> f64 {
 pub fn covariance(a: &[f64], b: &[f64]) -> f64 {
     let (mean_a, mean_b) = (mean(a), mean(b));
     let products = sum_by(a.len(), &|i| (a[i] - mean_a) * (b[i] - mean_b));
-    if a.len() < 2 { f64::NAN } else { products / (a.len() - 1) as f64 }
+    if a.len() < 2 {
+        f64::NAN
+    } else {
+        products / (a.len() - 1) as f64
+    }
 }
 
 pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
@@ -58,7 +74,11 @@ pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
 
 /// The least and greatest; NaN for an empty list. NaNs are passed over.
 pub fn range(values: &[f64]) -> (f64, f64) {
-    values.iter().fold((f64::NAN, f64::NAN), |(low, high), &value| (low.min(value), high.max(value)))
+    values
+        .iter()
+        .fold((f64::NAN, f64::NAN), |(low, high), &value| {
+            (low.min(value), high.max(value))
+        })
 }
 
 pub fn sorted(values: &[f64]) -> Vec<f64> {
@@ -73,7 +93,11 @@ pub fn quantiles(values: &[f64], probabilities: &[f64]) -> Vec<f64> {
         return vec![f64::NAN; probabilities.len()];
     }
     let in_order = probabilities.len() > 8;
-    let mut values = if in_order { sorted(values) } else { values.to_vec() };
+    let mut values = if in_order {
+        sorted(values)
+    } else {
+        values.to_vec()
+    };
     let quantile = |probability: &f64| {
         let position = probability * (values.len() - 1) as f64;
         let (below, share) = (position as usize, position.fract());
@@ -83,8 +107,16 @@ pub fn quantiles(values: &[f64], probabilities: &[f64]) -> Vec<f64> {
         if share == 0.0 {
             return values[below];
         }
-        let above = if in_order { values[below + 1] } else { range(&values[below + 1..]).0 };
-        if above == values[below] { above } else { (1.0 - share) * values[below] + share * above }
+        let above = if in_order {
+            values[below + 1]
+        } else {
+            range(&values[below + 1..]).0
+        };
+        if above == values[below] {
+            above
+        } else {
+            (1.0 - share) * values[below] + share * above
+        }
     };
     probabilities.iter().map(quantile).collect()
 }
@@ -105,7 +137,8 @@ pub fn ranks(values: &[f64]) -> Vec<f64> {
     let mut ranks = vec![0.0; values.len()];
     let mut before = 0;
     for tied in order(values).chunk_by(|&a, &b| values[a] == values[b]) {
-        tied.iter().for_each(|&index| ranks[index] = before as f64 + (tied.len() + 1) as f64 / 2.0);
+        tied.iter()
+            .for_each(|&index| ranks[index] = before as f64 + (tied.len() + 1) as f64 / 2.0);
         before += tied.len();
     }
     ranks
@@ -124,7 +157,15 @@ pub fn position_of_least(values: impl IntoIterator<Item = f64>) -> Option<usize>
 /// `count` evenly spaced values, both ends in.
 pub fn spaced(from: f64, to: f64, count: usize) -> Vec<f64> {
     let steps = count.saturating_sub(1).max(1) as f64;
-    (0..count).map(|step| if step as f64 == steps { to } else { from + (to - from) * step as f64 / steps }).collect()
+    (0..count)
+        .map(|step| {
+            if step as f64 == steps {
+                to
+            } else {
+                from + (to - from) * step as f64 / steps
+            }
+        })
+        .collect()
 }
 
 /// Counts in `bins` equal bins from `low` to `high`, the last bin closed.
@@ -142,7 +183,10 @@ mod tests {
 
     #[test]
     fn quantiles_interpolate_and_ties_share_ranks() {
-        assert_eq!(quantiles(&[4.0, 1.0, 3.0, 2.0], &[0.0, 0.25, 0.5, 1.0]), [1.0, 1.75, 2.5, 4.0]);
+        assert_eq!(
+            quantiles(&[4.0, 1.0, 3.0, 2.0], &[0.0, 0.25, 0.5, 1.0]),
+            [1.0, 1.75, 2.5, 4.0]
+        );
         assert_eq!(ranks(&[5.0, 1.0, 5.0]), [2.5, 1.0, 2.5]);
     }
 

@@ -8,7 +8,14 @@ use crate::error::Result;
 use std::ops::{Add, Div, Mul, Sub};
 
 pub trait Real:
-    Copy + Send + Sync + From<f64> + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+    Copy
+    + Send
+    + Sync
+    + From<f64>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
 {
     fn rounded(self) -> f64;
     fn root(self) -> Self;
@@ -33,11 +40,17 @@ impl Real for Quad {
         self.0 + self.1
     }
     fn root(self) -> Quad {
-        if self.0 > 0.0 { self.sqrt() } else { Quad::ZERO }
+        if self.0 > 0.0 {
+            self.sqrt()
+        } else {
+            Quad::ZERO
+        }
     }
     #[inline(always)]
     fn dot(a: &[Quad], b: &[Quad]) -> Quad {
-        a.iter().zip(b).fold(Quad::ZERO, |sum, (&x, &y)| sum + x * y)
+        a.iter()
+            .zip(b)
+            .fold(Quad::ZERO, |sum, (&x, &y)| sum + x * y)
     }
 }
 
@@ -53,7 +66,11 @@ pub struct Triangle<T> {
 impl Triangle<f64> {
     /// Cholesky's factor of `cross`, keeping the columns of which more than `floors` remains.
     pub fn from_cross_products(cross: &Matrix, floors: &[f64]) -> Result<Self> {
-        let mut triangle = Self { columns: Vec::new(), kept: Vec::new(), remaining: Vec::new() };
+        let mut triangle = Self {
+            columns: Vec::new(),
+            kept: Vec::new(),
+            remaining: Vec::new(),
+        };
         for (j, &floor) in floors.iter().enumerate() {
             checkpoint()?;
             let mut column: Vec<f64> = Vec::with_capacity(triangle.kept.len() + 1);
@@ -91,7 +108,11 @@ impl<T: Real> Triangle<T> {
             if length.rounded() <= floor {
                 continue;
             }
-            let diagonal = if reflector[0].rounded() > 0.0 { T::from(0.0) - length } else { length };
+            let diagonal = if reflector[0].rounded() > 0.0 {
+                T::from(0.0) - length
+            } else {
+                length
+            };
             reflector[0] = reflector[0] - diagonal;
             let scale = reflector[0] * diagonal;
             vectorised(
@@ -108,7 +129,11 @@ impl<T: Real> Triangle<T> {
             columns[j].push(diagonal);
             kept.push(j);
         }
-        Ok(Self { columns, kept, remaining })
+        Ok(Self {
+            columns,
+            kept,
+            remaining,
+        })
     }
 
     /// The combination of the first kept columns that has these coordinates.
@@ -129,9 +154,16 @@ impl<T: Real> Triangle<T> {
     pub fn inverse(&self) -> Result<Vec<Vec<T>>> {
         let ranks: Vec<usize> = (0..self.kept.len()).collect();
         let groups: Vec<&[usize]> = ranks.chunks(64).collect();
-        let unit = |rank: usize| (0..=rank).map(|i| T::from(f64::from(i == rank))).collect::<Vec<T>>();
+        let unit = |rank: usize| {
+            (0..=rank)
+                .map(|i| T::from(f64::from(i == rank)))
+                .collect::<Vec<T>>()
+        };
         let parts = in_parallel(&groups, |group| {
-            group.iter().map(|&rank| checkpoint().map(|()| self.solve(&unit(rank)))).collect::<Result<Vec<_>>>()
+            group
+                .iter()
+                .map(|&rank| checkpoint().map(|()| self.solve(&unit(rank))))
+                .collect::<Result<Vec<_>>>()
         })?;
         Ok(parts.concat())
     }
@@ -140,9 +172,15 @@ impl<T: Real> Triangle<T> {
 /// For `values` whose covariance is `columnsᵀ · columns`: how many are independent, their squared length in units of
 /// that covariance, and whether the dependent ones have the values that the others imply.
 pub fn whitened_length(columns: &Matrix, values: &[f64]) -> Result<(usize, f64, bool)> {
-    let floors: Vec<f64> = columns.column_iter().map(|column| 1e-10 * column.norm()).collect();
+    let floors: Vec<f64> = columns
+        .column_iter()
+        .map(|column| 1e-10 * column.norm())
+        .collect();
     let triangle = Triangle::from_columns(
-        columns.column_iter().map(|column| column.iter().copied().collect()).collect(),
+        columns
+            .column_iter()
+            .map(|column| column.iter().copied().collect())
+            .collect(),
         &floors,
     )?;
     let (mut solved, mut consistent): (Vec<f64>, bool) = (Vec::new(), true);
@@ -150,7 +188,10 @@ pub fn whitened_length(columns: &Matrix, values: &[f64]) -> Result<(usize, f64, 
         let gap = value - dot(entries, &solved);
         match entries.get(solved.len()) {
             Some(diagonal) => solved.push(gap / diagonal),
-            None => consistent &= gap.abs() <= 1e-8 * (dot(entries, entries) * dot(&solved, &solved)).sqrt(),
+            None => {
+                consistent &=
+                    gap.abs() <= 1e-8 * (dot(entries, entries) * dot(&solved, &solved)).sqrt()
+            }
         }
     }
     Ok((solved.len(), dot(&solved, &solved), consistent))
@@ -158,7 +199,9 @@ pub fn whitened_length(columns: &Matrix, values: &[f64]) -> Result<(usize, f64, 
 
 /// Columns of uneven length as a matrix, padded with zeros.
 pub fn padded<T: Real>(columns: &[Vec<T>], rows: usize) -> Matrix {
-    Matrix::from_fn(rows, columns.len(), |i, j| columns[j].get(i).map_or(0.0, |value| value.rounded()))
+    Matrix::from_fn(rows, columns.len(), |i, j| {
+        columns[j].get(i).map_or(0.0, |value| value.rounded())
+    })
 }
 
 #[cfg(test)]
@@ -167,7 +210,11 @@ mod tests {
 
     #[test]
     fn both_factors_pass_over_a_dependent_column() {
-        let columns = vec![vec![3.0, 4.0, 0.0], vec![6.0, 8.0, 0.0], vec![0.0, 5.0, 4.0]];
+        let columns = vec![
+            vec![3.0, 4.0, 0.0],
+            vec![6.0, 8.0, 0.0],
+            vec![0.0, 5.0, 4.0],
+        ];
         let x = padded(&columns, 3);
         let by_qr = Triangle::from_columns(columns, &[1e-9; 3]).unwrap();
         let by_cholesky = Triangle::from_cross_products(&x.tr_mul(&x), &[1e-6; 3]).unwrap();

@@ -16,7 +16,9 @@ pub fn escape(text: &str) -> String {
 }
 
 fn prose(text: &str) -> String {
-    with_code_spans(text, escape, |code| format!("<code>{}</code>", escape(code)))
+    with_code_spans(text, escape, |code| {
+        format!("<code>{}</code>", escape(code))
+    })
 }
 
 /// A page that needs no other file, and whose policy lets nothing run or be fetched.
@@ -41,7 +43,13 @@ impl Markup for Html {
     }
 
     fn list(&self, items: &[&str]) -> String {
-        format!("<ul>{}</ul>", items.iter().map(|item| format!("<li>{}</li>", prose(item))).collect::<String>())
+        format!(
+            "<ul>{}</ul>",
+            items
+                .iter()
+                .map(|item| format!("<li>{}</li>", prose(item)))
+                .collect::<String>()
+        )
     }
 
     fn code(&self, code: &str) -> String {
@@ -50,26 +58,57 @@ impl Markup for Html {
 
     fn finding(&self, title: &str, ok: Option<bool>, text: &str) -> String {
         let class = ok.map_or("unknown", |ok| if ok { "passed" } else { "failed" });
-        format!("<p class=\"finding {class}\"><strong>{}.</strong> {}</p>", escape(title), prose(text))
+        format!(
+            "<p class=\"finding {class}\"><strong>{}.</strong> {}</p>",
+            escape(title),
+            prose(text)
+        )
     }
 
     fn table(&self, mut columns: Vec<Column>, rule_above: Option<usize>) -> String {
         let has_header = columns.iter().any(|column| !column.header.is_empty());
         // A figure space is as wide as a digit.
-        columns.iter_mut().filter(|_| has_header).for_each(|column| column.align_points("\u{2007}"));
+        columns
+            .iter_mut()
+            .filter(|_| has_header)
+            .for_each(|column| column.align_points("\u{2007}"));
         let cell = |tag: &str, column: &Column, text: &str| {
-            format!("<{tag}{}>{}</{tag}>", if column.is_numeric() { " class=\"n\"" } else { "" }, escape(text))
+            format!(
+                "<{tag}{}>{}</{tag}>",
+                if column.is_numeric() {
+                    " class=\"n\""
+                } else {
+                    ""
+                },
+                escape(text)
+            )
         };
-        let mut html = format!("<div class=\"scroll\"><table{}>\n", if has_header { "" } else { " class=\"facts\"" });
+        let mut html = format!(
+            "<div class=\"scroll\"><table{}>\n",
+            if has_header { "" } else { " class=\"facts\"" }
+        );
         if has_header {
             html += &format!(
                 "<thead><tr>{}</tr></thead>\n",
-                columns.iter().map(|column| cell("th", column, &column.header)).collect::<String>()
+                columns
+                    .iter()
+                    .map(|column| cell("th", column, &column.header))
+                    .collect::<String>()
             );
         }
         for row in 0..columns.first().map_or(0, |column| column.cells.len()) {
-            let cells: String = columns.iter().map(|column| cell("td", column, &column.cells[row])).collect();
-            html += &format!("<tr{}>{cells}</tr>\n", if rule_above == Some(row) { " class=\"ruled\"" } else { "" });
+            let cells: String = columns
+                .iter()
+                .map(|column| cell("td", column, &column.cells[row]))
+                .collect();
+            html += &format!(
+                "<tr{}>{cells}</tr>\n",
+                if rule_above == Some(row) {
+                    " class=\"ruled\""
+                } else {
+                    ""
+                }
+            );
         }
         html + "</table></div>"
     }

@@ -36,12 +36,25 @@ fn write(value: &Value, out: &mut String) -> Result<()> {
             }
             out.extend((!vector.is_scalar).then_some(']'));
         }
-        Value::Table(table) => object(table.columns().map(|(name, column)| (name, column.into())), out)?,
-        Value::Record(fields) => object(fields.iter().map(|(name, value)| (&name[..], value.clone())), out)?,
+        Value::Table(table) => object(
+            table.columns().map(|(name, column)| (name, column.into())),
+            out,
+        )?,
+        Value::Record(fields) => object(
+            fields
+                .iter()
+                .map(|(name, value)| (&name[..], value.clone())),
+            out,
+        )?,
         Value::Model(model) => object(model.fields().all()?.into_iter(), out)?,
         Value::Shown(shown) => match (&shown.value, shown.report.figure()) {
-            (Value::Nothing, Some(figure)) => write(&Value::record([("figure", Vector::text(&figure.title))]), out)?,
-            (Value::Nothing, _) => out.push_str(&Json::from(Screen::default().render(&shown.report)).to_string()),
+            (Value::Nothing, Some(figure)) => write(
+                &Value::record([("figure", Vector::text(&figure.title))]),
+                out,
+            )?,
+            (Value::Nothing, _) => {
+                out.push_str(&Json::from(Screen::default().render(&shown.report)).to_string())
+            }
             (value, _) => write(value, out)?,
         },
     }
@@ -51,7 +64,11 @@ fn write(value: &Value, out: &mut String) -> Result<()> {
 fn object<'a>(fields: impl Iterator<Item = (&'a str, Value)>, out: &mut String) -> Result<()> {
     out.push('{');
     for (index, (name, value)) in fields.enumerate() {
-        out.extend([if index > 0 { "," } else { "" }, &Json::from(name).to_string(), ":"]);
+        out.extend([
+            if index > 0 { "," } else { "" },
+            &Json::from(name).to_string(),
+            ":",
+        ]);
         write(&value, out)?;
     }
     out.push('}');

@@ -65,30 +65,48 @@ impl Markup for Latex {
     }
 
     fn list(&self, items: &[&str]) -> String {
-        items.iter().map(|item| format!("\\noindent{{\\footnotesize {}\\par}}\n", prose(item))).collect()
+        items
+            .iter()
+            .map(|item| format!("\\noindent{{\\footnotesize {}\\par}}\n", prose(item)))
+            .collect()
     }
 
     fn code(&self, code: &str) -> String {
         harmless(code)
             .lines()
-            .map(|line| format!("\\noindent\\texttt{{{}}}\\par\n", escape(line).replace("  ", "\\ \\ ")))
+            .map(|line| {
+                format!(
+                    "\\noindent\\texttt{{{}}}\\par\n",
+                    escape(line).replace("  ", "\\ \\ ")
+                )
+            })
             .collect()
     }
 
     fn table(&self, columns: Vec<Column>, rule_above: Option<usize>) -> String {
-        let line =
-            |cell: &dyn Fn(&Column) -> String| columns.iter().map(cell).collect::<Vec<_>>().join(" & ") + " \\\\\n";
-        let alignment: String = columns.iter().map(|column| if column.is_numeric() { 'r' } else { 'l' }).collect();
+        let line = |cell: &dyn Fn(&Column) -> String| {
+            columns.iter().map(cell).collect::<Vec<_>>().join(" & ") + " \\\\\n"
+        };
+        let alignment: String = columns
+            .iter()
+            .map(|column| if column.is_numeric() { 'r' } else { 'l' })
+            .collect();
         let mut text = format!("\\begin{{center}}\n\\begin{{tabular}}{{{alignment}}}\n\\hline\n");
         if columns.iter().any(|column| !column.header.is_empty()) {
             text += &(line(&|column| escape(&column.header)) + "\\hline\n");
         }
         for row in 0..columns.first().map_or(0, |column| column.cells.len()) {
-            text += if rule_above == Some(row) { "\\hline\n" } else { "" };
-            text += &line(&|column| match (escape(column.cells[row].trim()), column.numeric[row]) {
-                (number, true) => number.replace('-', "$-$").replace("$$", ""),
-                (other, false) => other,
-            });
+            text += if rule_above == Some(row) {
+                "\\hline\n"
+            } else {
+                ""
+            };
+            text += &line(
+                &|column| match (escape(column.cells[row].trim()), column.numeric[row]) {
+                    (number, true) => number.replace('-', "$-$").replace("$$", ""),
+                    (other, false) => other,
+                },
+            );
         }
         text + "\\hline\n\\end{tabular}\n\\end{center}\n"
     }

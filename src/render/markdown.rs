@@ -18,7 +18,9 @@ pub fn escape(text: &str) -> String {
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),
             '_' if is_inside_a_word => escaped.push('_'),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' => escaped.extend(['\\', character]),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' => {
+                escaped.extend(['\\', character])
+            }
             _ => escaped.push(character),
         }
     }
@@ -31,7 +33,11 @@ fn prose(text: &str) -> String {
 
 /// A fence longer than any run of backticks inside.
 pub fn fenced(language: &str, code: &str) -> String {
-    let longest = code.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let longest = code
+        .split(|character| character != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}\n", harmless(code))
 }
@@ -46,7 +52,10 @@ impl Markup for Markdown {
     }
 
     fn list(&self, items: &[&str]) -> String {
-        items.iter().map(|item| format!("- {}\n", prose(item))).collect()
+        items
+            .iter()
+            .map(|item| format!("- {}\n", prose(item)))
+            .collect()
     }
 
     fn code(&self, code: &str) -> String {
@@ -59,7 +68,10 @@ impl Markup for Markdown {
 
     fn table(&self, columns: Vec<Column>, _: Option<usize>) -> String {
         let line = |cell: &dyn Fn(&Column) -> String| {
-            format!("| {} |\n", columns.iter().map(cell).collect::<Vec<_>>().join(" | "))
+            format!(
+                "| {} |\n",
+                columns.iter().map(cell).collect::<Vec<_>>().join(" | ")
+            )
         };
         let mut text = line(&|column| escape(&column.header))
             + &line(&|column| if column.is_numeric() { "---:" } else { "---" }.into());

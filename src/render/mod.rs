@@ -41,7 +41,10 @@ pub fn inline(vector: &Vector, digits: Digits) -> String {
         (Kind::Text(_), Some(text)) if !vector.is_scalar => crate::syntax::text_as_typed(&text),
         (_, Some(text)) => text,
     };
-    let items = (0..vector.len().min(MOST)).map(item).collect::<Vec<_>>().join(", ");
+    let items = (0..vector.len().min(MOST))
+        .map(item)
+        .collect::<Vec<_>>()
+        .join(", ");
     match vector.len() {
         _ if vector.is_scalar => items,
         ..=MOST => format!("[{items}]"),
@@ -58,10 +61,14 @@ pub fn report_of(value: &Value, digits: Digits) -> Result<Report> {
         Value::Table(table) => report.data(table),
         Value::Model(model) => model.summary()?,
         Value::Shown(shown) => shown.report.clone(),
-        Value::Record(fields) => report.facts(fields.iter().map(|(name, value)| match value.plain() {
-            Value::Vector(vector) if vector.is_scalar => (name, Cell::Text(inline(vector, digits))),
-            other => (name, Cell::Text(other.description())),
-        })),
+        Value::Record(fields) => {
+            report.facts(fields.iter().map(|(name, value)| match value.plain() {
+                Value::Vector(vector) if vector.is_scalar => {
+                    (name, Cell::Text(inline(vector, digits)))
+                }
+                other => (name, Cell::Text(other.description())),
+            }))
+        }
     })
 }
 
@@ -73,9 +80,11 @@ pub fn harmless(text: &str) -> String {
             '\n' => safe.push('\n'),
             '\t' => safe.push(' '),
             '\0'..='\x1f' => safe.extend(char::from_u32(0x2400 + character as u32)),
-            '\x7f'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => {
-                safe.push('\u{fffd}')
-            }
+            '\x7f'..='\u{9f}'
+            | '\u{202a}'..='\u{202e}'
+            | '\u{2066}'..='\u{2069}'
+            | '\u{fffe}'
+            | '\u{ffff}' => safe.push('\u{fffd}'),
             _ => safe.push(character),
         }
     }
@@ -88,23 +97,51 @@ pub fn one_line(text: &str) -> String {
 }
 
 /// Formats text and the `code` in it separately.
-fn with_code_spans(text: &str, plain: impl Fn(&str) -> String, code: impl Fn(&str) -> String) -> String {
+fn with_code_spans(
+    text: &str,
+    plain: impl Fn(&str) -> String,
+    code: impl Fn(&str) -> String,
+) -> String {
     let parts: Vec<&str> = text.split('`').collect();
     if parts.len().is_multiple_of(2) || parts[1..].iter().step_by(2).any(|part| part.is_empty()) {
         return plain(text);
     }
-    parts.iter().enumerate().map(|(index, part)| if index % 2 == 1 { code(part) } else { plain(part) }).collect()
+    parts
+        .iter()
+        .enumerate()
+        .map(|(index, part)| {
+            if index % 2 == 1 {
+                code(part)
+            } else {
+                plain(part)
+            }
+        })
+        .collect()
 }
 
 /// What `print` shows: values and lists share a line.
 pub fn report_of_all(values: &[Value], digits: Digits) -> Result<Report> {
-    let mut report = if values.is_empty() { Report::default().code("") } else { Report::default() };
+    let mut report = if values.is_empty() {
+        Report::default().code("")
+    } else {
+        Report::default()
+    };
     for run in values.chunk_by(|a, b| matches!((a, b), (Value::Vector(_), Value::Vector(_)))) {
         let words: Vec<String> = run
             .iter()
-            .filter_map(|value| if let Value::Vector(vector) = value { Some(inline(vector, digits)) } else { None })
+            .filter_map(|value| {
+                if let Value::Vector(vector) = value {
+                    Some(inline(vector, digits))
+                } else {
+                    None
+                }
+            })
             .collect();
-        report = if words.is_empty() { report.then(report_of(&run[0], digits)?) } else { report.code(words.join(" ")) };
+        report = if words.is_empty() {
+            report.then(report_of(&run[0], digits)?)
+        } else {
+            report.code(words.join(" "))
+        };
     }
     Ok(report)
 }

@@ -30,7 +30,9 @@ pub fn to_report(markdown: &str) -> Report {
                     Event::Text(words) => text += &words,
                     Event::Code(code) => text += &format!("`{code}`"),
                     Event::SoftBreak | Event::End(TagEnd::TableCell) => text.push(' '),
-                    Event::HardBreak | Event::End(TagEnd::TableRow | TagEnd::TableHead) => text.push('\n'),
+                    Event::HardBreak | Event::End(TagEnd::TableRow | TagEnd::TableHead) => {
+                        text.push('\n')
+                    }
                     Event::Start(Tag::List(_)) => list_depth += 1,
                     Event::End(TagEnd::List(_)) => list_depth -= 1,
                     _ => {}
@@ -39,7 +41,9 @@ pub fn to_report(markdown: &str) -> Report {
             }
         };
         let words = std::mem::take(&mut text);
-        report.blocks.extend((!words.trim().is_empty()).then(|| block(words.trim_end().to_owned())));
+        report
+            .blocks
+            .extend((!words.trim().is_empty()).then(|| block(words.trim_end().to_owned())));
     }
     report
 }

@@ -19,7 +19,12 @@ pub struct Screen {
 
 impl Default for Screen {
     fn default() -> Self {
-        Self { width: 80, height: 40, colour: false, digits: Digits::default() }
+        Self {
+            width: 80,
+            height: 40,
+            colour: false,
+            digits: Digits::default(),
+        }
     }
 }
 
@@ -33,12 +38,19 @@ pub fn clipped(text: &str, width: usize) -> String {
         used += character.width().unwrap_or(0);
         used < width
     };
-    text.chars().take_while(fits).chain((width > 0).then_some('…')).collect()
+    text.chars()
+        .take_while(fits)
+        .chain((width > 0).then_some('…'))
+        .collect()
 }
 
 impl Screen {
     pub fn paint(&self, style: Style, text: &str) -> String {
-        if self.colour && !text.is_empty() { format!("{style}{text}{style:#}") } else { text.to_owned() }
+        if self.colour && !text.is_empty() {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.to_owned()
+        }
     }
 
     pub fn wrap(&self, text: &str, first: &str, rest: &str) -> Vec<String> {
@@ -49,11 +61,24 @@ impl Screen {
         // A break inside `help NAME` or "p = 0.01" would make it hard to read or to copy.
         const GLUE: &str = "\u{2007}";
         let glued = |code: &str| {
-            format!("`{}`", if code.len() < self.width / 2 { code.replace(' ', GLUE) } else { code.to_owned() })
+            format!(
+                "`{}`",
+                if code.len() < self.width / 2 {
+                    code.replace(' ', GLUE)
+                } else {
+                    code.to_owned()
+                }
+            )
         };
-        let text =
-            super::with_code_spans(&harmless(text), |words| words.replace(" = ", &format!("{GLUE}={GLUE}")), glued);
-        textwrap::wrap(&text, options).into_iter().map(|line| line.replace(GLUE, " ")).collect()
+        let text = super::with_code_spans(
+            &harmless(text),
+            |words| words.replace(" = ", &format!("{GLUE}={GLUE}")),
+            glued,
+        );
+        textwrap::wrap(&text, options)
+            .into_iter()
+            .map(|line| line.replace(GLUE, " "))
+            .collect()
     }
 
     fn painted(&self, style: Style, lines: Vec<String>) -> Vec<String> {
@@ -65,7 +90,16 @@ impl Screen {
         if lines.get(1).is_some_and(|line| is_rule(line)) {
             lines[0] = self.paint(BOLD, &lines[0]);
         }
-        lines.into_iter().map(|line| if is_rule(&line) { self.paint(DIM, &line) } else { line }).collect()
+        lines
+            .into_iter()
+            .map(|line| {
+                if is_rule(&line) {
+                    self.paint(DIM, &line)
+                } else {
+                    line
+                }
+            })
+            .collect()
     }
 
     pub fn render(&self, report: &Report) -> String {
@@ -74,10 +108,14 @@ impl Screen {
         for block in &report.blocks {
             let follows_closely = matches!(
                 (previous, block),
-                (None, _) | (Some(&Block::Heading(_)), Block::Text(_)) | (Some(&Block::Note(_)), Block::Note(_))
+                (None, _)
+                    | (Some(&Block::Heading(_)), Block::Text(_))
+                    | (Some(&Block::Note(_)), Block::Note(_))
             );
             text.extend((!follows_closely).then_some('\n'));
-            self.lines(block).iter().for_each(|line| text.extend([line, "\n"]));
+            self.lines(block)
+                .iter()
+                .for_each(|line| text.extend([line, "\n"]));
             previous = Some(block);
         }
         text
@@ -88,24 +126,43 @@ impl Screen {
             Block::Heading(text) => self.painted(BOLD, self.wrap(text, "", "  ")),
             Block::Text(text) => self.wrap(text, "", ""),
             Block::Note(text) => self.wrap(text, "• ", "  "),
-            Block::Code(code) => code.split('\n').flat_map(|line| self.wrap(line, "", "    ")).collect(),
+            Block::Code(code) => code
+                .split('\n')
+                .flat_map(|line| self.wrap(line, "", "    "))
+                .collect(),
             Block::Grid(grid) => {
-                let parts: Vec<Vec<String>> =
-                    grid::parts(grid, self.width, self.digits).into_iter().map(|part| self.ruled(part)).collect();
+                let parts: Vec<Vec<String>> = grid::parts(grid, self.width, self.digits)
+                    .into_iter()
+                    .map(|part| self.ruled(part))
+                    .collect();
                 parts.join(&String::new())
             }
             Block::Facts(facts) => grid::facts(facts, self.width, self.digits),
             Block::List(title, items) => [
                 self.painted(BOLD, self.wrap(title, "", "")),
-                items.iter().flat_map(|item| self.wrap(item, "  ", "    ")).collect(),
+                items
+                    .iter()
+                    .flat_map(|item| self.wrap(item, "  ", "    "))
+                    .collect(),
             ]
             .concat(),
             Block::Data(data) => {
                 let (lines, note) = grid::data(data, self.width, self.digits);
-                [self.ruled(lines), note.map_or(Vec::new(), |note| self.painted(DIM, self.wrap(&note, "", "")))]
-                    .concat()
+                [
+                    self.ruled(lines),
+                    note.map_or(Vec::new(), |note| {
+                        self.painted(DIM, self.wrap(&note, "", ""))
+                    }),
+                ]
+                .concat()
             }
-            Block::Finding { label, verdict, ok, text, statement } => {
+            Block::Finding {
+                label,
+                verdict,
+                ok,
+                text,
+                statement,
+            } => {
                 let (mark, colour) = match ok {
                     Some(true) => ("✓", AnsiColor::Green),
                     Some(false) => ("✗", AnsiColor::Red),
@@ -117,9 +174,14 @@ impl Screen {
                     self.paint(BOLD, &format!("{label}: {verdict}"))
                 );
                 // A statement is never wrapped, so that it can be copied.
-                let next =
-                    statement.iter().map(|statement| format!("  Try: {}", self.paint(CODE, &one_line(statement))));
-                [title].into_iter().chain(self.wrap(text, "  ", "  ")).chain(next).collect()
+                let next = statement
+                    .iter()
+                    .map(|statement| format!("  Try: {}", self.paint(CODE, &one_line(statement))));
+                [title]
+                    .into_iter()
+                    .chain(self.wrap(text, "  ", "  "))
+                    .chain(next)
+                    .collect()
             }
             Block::Figure(figure) => super::figure::terminal::render(figure, self),
         }

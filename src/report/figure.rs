@@ -97,20 +97,32 @@ pub struct Heat {
 
 impl Figure {
     pub fn new(title: impl Into<String>, panels: Vec<Panel>) -> Self {
-        Self { title: title.into(), panels, matrix: None }
+        Self {
+            title: title.into(),
+            panels,
+            matrix: None,
+        }
     }
 }
 
 impl Heat {
     /// The values at the two ends of the colour scale.
     pub fn range(&self) -> (f64, f64) {
-        if self.correlations { (-1.0, 1.0) } else { crate::numeric::stats::range(&self.values) }
+        if self.correlations {
+            (-1.0, 1.0)
+        } else {
+            crate::numeric::stats::range(&self.values)
+        }
     }
 }
 
 impl Axis {
     pub fn new(label: impl Into<String>, scale: Scale) -> Self {
-        Self { label: label.into(), scale, limits: None }
+        Self {
+            label: label.into(),
+            scale,
+            limits: None,
+        }
     }
 }
 
@@ -122,18 +134,29 @@ impl<S: Into<String>> From<S> for Axis {
 
 impl Panel {
     pub fn new(x: impl Into<Axis>, y: impl Into<Axis>) -> Self {
-        Self { x: x.into(), y: y.into(), ..Self::default() }
+        Self {
+            x: x.into(),
+            y: y.into(),
+            ..Self::default()
+        }
     }
 
     pub fn heat(&self) -> Option<&Heat> {
-        self.layers.iter().find_map(|layer| if let Mark::Heat(heat) = &layer.mark { Some(heat) } else { None })
+        self.layers.iter().find_map(|layer| {
+            if let Mark::Heat(heat) = &layer.mark {
+                Some(heat)
+            } else {
+                None
+            }
+        })
     }
 
     /// The least and greatest x, and y, that the axes must hold.
     pub fn extent(&self) -> [(f64, f64); 2] {
         let mut extent = [(f64::NAN, f64::NAN); 2];
         let mut include = |(x, y): Point| {
-            for ((value, axis), range) in [(x, &self.x), (y, &self.y)].into_iter().zip(&mut extent) {
+            for ((value, axis), range) in [(x, &self.x), (y, &self.y)].into_iter().zip(&mut extent)
+            {
                 if value.is_finite() && (value > 0.0 || axis.scale != Scale::Log) {
                     *range = (range.0.min(value), range.1.max(value));
                 }
@@ -146,12 +169,15 @@ impl Panel {
                 | Mark::Line(points)
                 | Mark::Dashed(points)
                 | Mark::Area(points) => points.iter().copied().for_each(&mut include),
-                Mark::Bars(bars) | Mark::Blocks(bars) => {
-                    bars.iter().flat_map(|&(from, to)| [from, to]).for_each(&mut include)
-                }
+                Mark::Bars(bars) | Mark::Blocks(bars) => bars
+                    .iter()
+                    .flat_map(|&(from, to)| [from, to])
+                    .for_each(&mut include),
                 Mark::HorizontalRule(y) => include((f64::NAN, *y)),
                 Mark::VerticalRule(x) => include((*x, f64::NAN)),
-                Mark::Heat(heat) => [heat.corners.0, heat.corners.1].into_iter().for_each(&mut include),
+                Mark::Heat(heat) => [heat.corners.0, heat.corners.1]
+                    .into_iter()
+                    .for_each(&mut include),
                 Mark::Labels(_) | Mark::Boxes(_) => {}
             }
         }
@@ -159,7 +185,10 @@ impl Panel {
     }
 
     pub fn titled(self, title: impl Into<String>) -> Self {
-        Self { title: title.into(), ..self }
+        Self {
+            title: title.into(),
+            ..self
+        }
     }
 
     pub fn with(mut self, layer: Layer) -> Self {
@@ -175,7 +204,12 @@ impl Panel {
 
 impl Mark {
     pub fn in_ink(self, ink: Ink) -> Layer {
-        Layer { mark: self, ink, name: None, sets_range: true }
+        Layer {
+            mark: self,
+            ink,
+            name: None,
+            sets_range: true,
+        }
     }
 
     pub fn series(self, index: usize) -> Layer {
@@ -184,24 +218,41 @@ impl Mark {
 
     /// Separate straight lines.
     pub fn segments(segments: impl IntoIterator<Item = (Point, Point)>) -> Self {
-        Self::Line(segments.into_iter().flat_map(|(from, to)| [from, to, (f64::NAN, f64::NAN)]).collect())
+        Self::Line(
+            segments
+                .into_iter()
+                .flat_map(|(from, to)| [from, to, (f64::NAN, f64::NAN)])
+                .collect(),
+        )
     }
 
     /// The area between two curves over the same positions.
     pub fn band(x: &[f64], lower: &[f64], upper: &[f64]) -> Self {
-        let outline = zipped(x, lower).into_iter().chain(zipped(x, upper).into_iter().rev());
-        Self::Area(outline.filter(|(x, y)| x.is_finite() && y.is_finite()).collect())
+        let outline = zipped(x, lower)
+            .into_iter()
+            .chain(zipped(x, upper).into_iter().rev());
+        Self::Area(
+            outline
+                .filter(|(x, y)| x.is_finite() && y.is_finite())
+                .collect(),
+        )
     }
 }
 
 impl Layer {
     pub fn named(self, name: impl Into<String>) -> Self {
-        Self { name: Some(name.into()).filter(|name: &String| !name.is_empty()), ..self }
+        Self {
+            name: Some(name.into()).filter(|name: &String| !name.is_empty()),
+            ..self
+        }
     }
 
     /// Cut off at the edges that the other layers set.
     pub fn clipped(self) -> Self {
-        Self { sets_range: false, ..self }
+        Self {
+            sets_range: false,
+            ..self
+        }
     }
 }
 
@@ -209,7 +260,11 @@ impl Layer {
 pub fn round_step(span: f64, count: usize) -> f64 {
     let rough = span / count.max(1) as f64;
     let power = 10f64.powf(rough.log10().floor());
-    power * [1.0, 2.0, 5.0].into_iter().find(|step| step * power >= rough * 0.8).unwrap_or(10.0)
+    power
+        * [1.0, 2.0, 5.0]
+            .into_iter()
+            .find(|step| step * power >= rough * 0.8)
+            .unwrap_or(10.0)
 }
 
 pub fn zipped(x: &[f64], y: &[f64]) -> Vec<Point> {

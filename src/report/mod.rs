@@ -36,7 +36,9 @@ impl Cell {
     /// Blank in place of a missing number.
     pub fn or_blank(self) -> Self {
         match self {
-            Self::Number(value) | Self::Fixed(value, _) | Self::Datum(value) | Self::P(value) if value.is_nan() => {
+            Self::Number(value) | Self::Fixed(value, _) | Self::Datum(value) | Self::P(value)
+                if value.is_nan() =>
+            {
                 Self::Blank
             }
             other => other,
@@ -70,14 +72,20 @@ impl Grid {
         let columns: Vec<_> = table.columns().collect();
         let cell = |(name, column): &(&str, crate::table::Vector), row: usize| match column.kind {
             crate::table::Kind::Number
-                if *name == "p" && (0.0..=1.0).contains(&column.values()[row]) && table.has("term") =>
+                if *name == "p"
+                    && (0.0..=1.0).contains(&column.values()[row])
+                    && table.has("term") =>
             {
                 Cell::P(column.values()[row])
             }
             crate::table::Kind::Number => Cell::Datum(column.values()[row]),
             _ => Cell::Text(column.label(row).unwrap_or_else(|| "NA".into())),
         };
-        Self::new(table.names(), rows.into_iter().map(|row| columns.iter().map(|column| cell(column, row)).collect()))
+        Self::new(
+            table.names(),
+            rows.into_iter()
+                .map(|row| columns.iter().map(|column| cell(column, row)).collect()),
+        )
     }
 }
 
@@ -126,11 +134,23 @@ impl Report {
     }
 
     pub fn heading(&self) -> Option<&str> {
-        self.blocks.iter().find_map(|block| if let Block::Heading(text) = block { Some(&text[..]) } else { None })
+        self.blocks.iter().find_map(|block| {
+            if let Block::Heading(text) = block {
+                Some(&text[..])
+            } else {
+                None
+            }
+        })
     }
 
     pub fn figure(&self) -> Option<&Figure> {
-        self.blocks.iter().find_map(|block| if let Block::Figure(figure) = block { Some(figure) } else { None })
+        self.blocks.iter().find_map(|block| {
+            if let Block::Figure(figure) = block {
+                Some(figure)
+            } else {
+                None
+            }
+        })
     }
 
     pub fn with(mut self, block: Block) -> Self {
@@ -155,15 +175,25 @@ impl Report {
     }
 
     pub fn data_keeping(self, table: &Table, kept_columns: usize) -> Self {
-        self.with(Block::Data(Data { table: table.clone(), most_rows: 30, kept_columns }))
+        self.with(Block::Data(Data {
+            table: table.clone(),
+            most_rows: 30,
+            kept_columns,
+        }))
     }
 
     pub fn facts<S: Into<String>>(self, facts: impl IntoIterator<Item = (S, Cell)>) -> Self {
-        self.with(Block::Facts(facts.into_iter().map(|(label, cell)| (label.into(), cell)).collect()))
+        self.with(Block::Facts(
+            facts
+                .into_iter()
+                .map(|(label, cell)| (label.into(), cell))
+                .collect(),
+        ))
     }
 
     pub fn notes<S: Into<String>>(mut self, notes: impl IntoIterator<Item = S>) -> Self {
-        self.blocks.extend(notes.into_iter().map(|note| Block::Note(note.into())));
+        self.blocks
+            .extend(notes.into_iter().map(|note| Block::Note(note.into())));
         self
     }
 

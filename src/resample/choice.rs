@@ -18,7 +18,10 @@ impl Loss {
             .zip(predicted)
             .map(|(actual, predicted)| (actual - predicted).powi(2))
             .filter(|error| !error.is_nan());
-        errors.fold(Self::default(), |loss, error| Self { total: loss.total + error, count: loss.count + 1.0 })
+        errors.fold(Self::default(), |loss, error| Self {
+            total: loss.total + error,
+            count: loss.count + 1.0,
+        })
     }
 
     pub fn mean(&self) -> f64 {
@@ -35,7 +38,10 @@ pub struct Score {
 }
 
 impl Score {
-    pub const UNKNOWN: Score = Score { mean: f64::NAN, se: f64::NAN };
+    pub const UNKNOWN: Score = Score {
+        mean: f64::NAN,
+        se: f64::NAN,
+    };
 
     /// A figure that does not come from folds.
     pub fn exact(mean: f64) -> Self {
@@ -55,7 +61,9 @@ impl Score {
     /// One score per candidate, from each fold's loss per candidate.
     pub fn per_candidate(by_fold: &[Vec<Loss>]) -> Vec<Self> {
         let candidates = by_fold.iter().map(Vec::len).min().unwrap_or(0);
-        (0..candidates).map(|candidate| Self::pooled(by_fold.iter().map(|losses| losses[candidate]))).collect()
+        (0..candidates)
+            .map(|candidate| Self::pooled(by_fold.iter().map(|losses| losses[candidate])))
+            .collect()
     }
 }
 
@@ -85,25 +93,43 @@ impl Choice {
             let eligible = (0..scores.len()).filter(|&index| scores[index].mean <= limit);
             eligible
                 .min_by(|&a, &b| {
-                    complexity(a).total_cmp(&complexity(b)).then(scores[a].mean.total_cmp(&scores[b].mean))
+                    complexity(a)
+                        .total_cmp(&complexity(b))
+                        .then(scores[a].mean.total_cmp(&scores[b].mean))
                 })
                 .unwrap_or(least)
         };
-        Ok(Self { lowest: within(0.0), simplest: within(scores[least].se.max(0.0)), rule })
+        Ok(Self {
+            lowest: within(0.0),
+            simplest: within(scores[least].se.max(0.0)),
+            rule,
+        })
     }
 
     /// Where no rule is involved.
     pub fn only(index: usize) -> Self {
-        Self { lowest: index, simplest: index, rule: Rule::Min }
+        Self {
+            lowest: index,
+            simplest: index,
+            rule: Rule::Min,
+        }
     }
 
     pub fn chosen(&self) -> usize {
-        if self.rule == Rule::Min { self.lowest } else { self.simplest }
+        if self.rule == Rule::Min {
+            self.lowest
+        } else {
+            self.simplest
+        }
     }
 
     /// What stands beside a candidate in a table.
     pub fn remark(&self, index: usize) -> &'static str {
-        match (index == self.lowest, index == self.simplest, index == self.chosen()) {
+        match (
+            index == self.lowest,
+            index == self.simplest,
+            index == self.chosen(),
+        ) {
             (true, true, _) => "◂ chosen: min, one_se",
             (true, _, true) => "◂ chosen: min",
             (_, true, true) => "◂ chosen: one_se",
@@ -146,7 +172,16 @@ mod tests {
 
     #[test]
     fn the_mean_is_pooled_over_rows_and_the_spread_over_folds() {
-        let score = Score::pooled([Loss { total: 3.0, count: 3.0 }, Loss { total: 3.0, count: 1.0 }]);
+        let score = Score::pooled([
+            Loss {
+                total: 3.0,
+                count: 3.0,
+            },
+            Loss {
+                total: 3.0,
+                count: 1.0,
+            },
+        ]);
         assert_eq!((score.mean, score.se), (1.5, 1.0));
     }
 }

@@ -32,17 +32,26 @@ impl Curve {
 
     pub fn facts(&self) -> [(&'static str, Cell); 2] {
         let score = self.scores[self.choice.chosen()];
-        [("CV MSE", Cell::Number(score.mean)), ("  its SE", Cell::Number(score.se))]
+        [
+            ("CV MSE", Cell::Number(score.mean)),
+            ("  its SE", Cell::Number(score.se)),
+        ]
     }
 
     pub fn note(&self, name: impl Fn(usize) -> String) -> String {
-        format!("Cross-validated on {}. {}", self.folds, self.choice.sentence(name))
+        format!(
+            "Cross-validated on {}. {}",
+            self.folds,
+            self.choice.sentence(name)
+        )
     }
 
     /// The setting with `mse` and `se`.
     pub fn table(&self) -> Result<Table> {
         Table::new(
-            [(&self.setting[..], Vector::numbers(self.values.clone()))].into_iter().chain(Score::columns(&self.scores)),
+            [(&self.setting[..], Vector::numbers(self.values.clone()))]
+                .into_iter()
+                .chain(Score::columns(&self.scores)),
         )
     }
 }
@@ -50,7 +59,10 @@ impl Curve {
 impl Score {
     pub fn columns(scores: &[Score]) -> [(&'static str, Vector); 2] {
         [
-            ("mse", Vector::numbers(scores.iter().map(|score| score.mean))),
+            (
+                "mse",
+                Vector::numbers(scores.iter().map(|score| score.mean)),
+            ),
             ("se", Vector::numbers(scores.iter().map(|score| score.se))),
         ]
     }

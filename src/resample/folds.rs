@@ -49,22 +49,34 @@ impl FoldPlan {
         let (groups, description): (Vec<u32>, String) = match self {
             Self::Shuffled { count, seed } => {
                 let (count, mut groups) = (total.min(*count), vec![0; total]);
-                for (position, place) in rows.order_by_content().into_iter().zip(Random::new(*seed).permutation(total))
+                for (position, place) in rows
+                    .order_by_content()
+                    .into_iter()
+                    .zip(Random::new(*seed).permutation(total))
                 {
                     groups[position as usize] = place % count as u32;
                 }
                 (groups, format!("{count} shuffled folds (seed {seed})"))
             }
-            Self::LeaveOneOut => ((0..total as u32).collect(), "leaving out one row at a time".into()),
+            Self::LeaveOneOut => (
+                (0..total as u32).collect(),
+                "leaving out one row at a time".into(),
+            ),
             Self::Rolling => {
                 // The first half only ever trains, so that no fold is fitted on a handful of rows.
                 let (start, count) = (total / 2, (total - total / 2).min(Self::DEFAULT_COUNT));
                 let group = |position: usize| {
-                    position.checked_sub(start).map_or(0, |later| 1 + later * count / (total - start)) as u32
+                    position
+                        .checked_sub(start)
+                        .map_or(0, |later| 1 + later * count / (total - start))
+                        as u32
                 };
                 (
                     (0..total).map(group).collect(),
-                    format!("{} over the second half of the rows", counted(count, "rolling fold")),
+                    format!(
+                        "{} over the second half of the rows",
+                        counted(count, "rolling fold")
+                    ),
                 )
             }
             Self::Labelled(variable) => {
@@ -75,24 +87,50 @@ impl FoldPlan {
                 }
                 let groups = Groups::new(std::slice::from_ref(&labels), total)?;
                 match groups.count() {
-                    1 if rows.is_fold() => return Self::Shuffled { count: Self::DEFAULT_COUNT, seed: 1 }.split(rows),
+                    1 if rows.is_fold() => {
+                        return Self::Shuffled {
+                            count: Self::DEFAULT_COUNT,
+                            seed: 1,
+                        }
+                        .split(rows);
+                    }
                     1 => {
                         refuse!("{} names only one fold", variable.typed;
                             "give a count, or a column with several values")
                     }
                     _ => {}
                 }
-                names = groups.first_rows.iter().filter_map(|&row| labels.label(row as usize)).collect();
-                (groups.of_row, format!("{} folds by {}", names.len(), variable.typed))
+                names = groups
+                    .first_rows
+                    .iter()
+                    .filter_map(|&row| labels.label(row as usize))
+                    .collect();
+                (
+                    groups.of_row,
+                    format!("{} folds by {}", names.len(), variable.typed),
+                )
             }
         };
-        let mut members = vec![Vec::new(); groups.iter().max().map_or(0, |last| *last as usize + 1)];
-        groups.iter().zip(0..).for_each(|(&group, position)| members[group as usize].push(position));
+        let mut members =
+            vec![Vec::new(); groups.iter().max().map_or(0, |last| *last as usize + 1)];
+        groups
+            .iter()
+            .zip(0..)
+            .for_each(|(&group, position)| members[group as usize].push(position));
         let is_rolling = matches!(self, Self::Rolling);
         if names.is_empty() {
-            names = (0..members.len()).map(|group| (group + usize::from(!is_rolling)).to_string()).collect();
+            names = (0..members.len())
+                .map(|group| (group + usize::from(!is_rolling)).to_string())
+                .collect();
         }
-        Ok(Folds { rows: rows.clone(), groups, names, description, members, is_rolling })
+        Ok(Folds {
+            rows: rows.clone(),
+            groups,
+            names,
+            description,
+            members,
+            is_rolling,
+        })
     }
 }
 
@@ -112,7 +150,11 @@ impl Folds {
     }
 
     fn trains_on(&self, fold: usize, group: usize) -> bool {
-        if self.is_rolling { group < fold } else { group != fold }
+        if self.is_rolling {
+            group < fold
+        } else {
+            group != fold
+        }
     }
 
     pub fn positions(&self, fold: usize) -> impl Iterator<Item = usize> + '_ {
@@ -120,7 +162,9 @@ impl Folds {
     }
 
     pub fn train(&self, fold: usize) -> Rows {
-        self.rows.filter(|position| self.trains_on(fold, self.groups[position] as usize)).into_fold()
+        self.rows
+            .filter(|position| self.trains_on(fold, self.groups[position] as usize))
+            .into_fold()
     }
 
     pub fn test(&self, fold: usize) -> Rows {
@@ -129,12 +173,20 @@ impl Folds {
 
     /// The same folds of the same positions in another table's rows.
     pub fn over(&self, rows: &Rows) -> Folds {
-        Folds { rows: rows.clone(), ..self.clone() }
+        Folds {
+            rows: rows.clone(),
+            ..self.clone()
+        }
     }
 
     /// "Data: credit, 400 rows; 10 shuffled folds (seed 1)."
     pub fn about(&self) -> String {
-        format!("Data: {}, {}; {}.", self.rows.table.name, counted(self.rows.len(), "row"), self.description)
+        format!(
+            "Data: {}, {}; {}.",
+            self.rows.table.name,
+            counted(self.rows.len(), "row"),
+            self.description
+        )
     }
 
     /// Runs `work` on every fold, in parallel.
@@ -142,7 +194,8 @@ impl Folds {
         let progress = Progress::start("cross-validating", self.held_out().len());
         in_parallel(&self.held_out().collect::<Vec<_>>(), |&fold| {
             checkpoint()?;
-            let result = work(fold).map_err(|error| error.within(format!("in fold {}", self.names[fold])))?;
+            let result = work(fold)
+                .map_err(|error| error.within(format!("in fold {}", self.names[fold])))?;
             progress.step().and(Ok(result))
         })
     }
@@ -151,15 +204,29 @@ impl Folds {
     /// level, and there must be room for them. The caller answers for what the formula's terms learn.
     pub fn moments(&self, design: &Design, problem: &Problem) -> Result<Option<Vec<Moments>>> {
         let first = self.held_out().start;
-        group_moments(design, problem, &self.groups, self.group_count(), |groups| {
-            if self.is_rolling { groups.0 < first as u32 } else { groups.0 != groups.1 }
-        })
+        group_moments(
+            design,
+            problem,
+            &self.groups,
+            self.group_count(),
+            |groups| {
+                if self.is_rolling {
+                    groups.0 < first as u32
+                } else {
+                    groups.0 != groups.1
+                }
+            },
+        )
     }
 
     /// The moments of a fold's training rows.
     pub fn training_moments(&self, by_group: &[Moments], fold: usize) -> Moments {
         Moments::merged(
-            by_group.iter().enumerate().filter(|(group, _)| self.trains_on(fold, *group)).map(|(_, moments)| moments),
+            by_group
+                .iter()
+                .enumerate()
+                .filter(|(group, _)| self.trains_on(fold, *group))
+                .map(|(_, moments)| moments),
         )
     }
 }
@@ -178,7 +245,13 @@ pub fn group_moments(
         return Ok(None);
     }
     for variable in 0..design.recipe.encoders.len() {
-        let mut spans = vec![(u32::MAX, 0); design.recipe.levels(variable).map_or(0, |levels| levels.names.len())];
+        let mut spans = vec![
+            (u32::MAX, 0);
+            design
+                .recipe
+                .levels(variable)
+                .map_or(0, |levels| levels.names.len())
+        ];
         for (level, &group) in design.levels(variable)?.into_iter().flatten().zip(groups) {
             let (first, last) = spans[level as usize];
             spans[level as usize] = (first.min(group), last.max(group));

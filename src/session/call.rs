@@ -25,18 +25,28 @@ impl<'a> Call<'a> {
 
     /// A parameter that is declared as required.
     pub fn required(&self, name: &str) -> &'a Expr {
-        self.given(name).expect("required arguments are checked before a command runs")
+        self.given(name)
+            .expect("required arguments are checked before a command runs")
     }
 
     /// The argument or its default, converted.
-    pub fn optional<T>(&mut self, name: &str, convert: impl FnOnce(&Vector) -> Result<T>) -> Result<Option<T>> {
-        let Some(expr) = self.arguments.get(name)? else { return Ok(None) };
-        convert(&self.session.vector(&expr)?).map(Some).map_err(|error| error.within(format!("{name}=")).at(&expr.span))
+    pub fn optional<T>(
+        &mut self,
+        name: &str,
+        convert: impl FnOnce(&Vector) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let Some(expr) = self.arguments.get(name)? else {
+            return Ok(None);
+        };
+        convert(&self.session.vector(&expr)?)
+            .map(Some)
+            .map_err(|error| error.within(format!("{name}=")).at(&expr.span))
     }
 
     /// A parameter that is required or has a default.
     pub fn get<T>(&mut self, name: &str, convert: impl FnOnce(&Vector) -> Result<T>) -> Result<T> {
-        self.optional(name, convert)?.ok_or_else(|| error!("{name}= is needed here"; "give it a value"))
+        self.optional(name, convert)?
+            .ok_or_else(|| error!("{name}= is needed here"; "give it a value"))
     }
 
     pub fn flag(&mut self, name: &str) -> Result<bool> {
@@ -46,8 +56,13 @@ impl<'a> Call<'a> {
     /// A word that is none of the choices may be a variable that holds one, as in a loop over them.
     pub fn choice(&self, name: &str) -> Result<&'static str> {
         self.arguments.choice(name).or_else(|error| {
-            match self.given(name).and_then(|expr| self.session.variable(expr.word()?)) {
-                Some(Ok(Value::Vector(held))) => self.arguments.choice_from(name, &held.label_of_scalar()?),
+            match self
+                .given(name)
+                .and_then(|expr| self.session.variable(expr.word()?))
+            {
+                Some(Ok(Value::Vector(held))) => {
+                    self.arguments.choice_from(name, &held.label_of_scalar()?)
+                }
                 _ => Err(error),
             }
         })
@@ -56,7 +71,9 @@ impl<'a> Call<'a> {
     /// Text, where a bare word that names no variable stands for itself.
     pub fn word(&mut self, name: &str) -> Result<Option<String>> {
         match self.given(name).map(|expr| &expr.kind) {
-            Some(ExprKind::Name(word)) if !matches!(self.session.variable(word), Some(Ok(Value::Vector(_)))) => {
+            Some(ExprKind::Name(word))
+                if !matches!(self.session.variable(word), Some(Ok(Value::Vector(_)))) =>
+            {
                 Ok(Some(word.clone()))
             }
             _ => self.optional(name, Vector::label_of_scalar),
@@ -66,7 +83,9 @@ impl<'a> Call<'a> {
     /// Tells the history that this argument names a file.
     pub fn note_path(&mut self, name: &str) {
         if let Some((expr, path)) = self.given(name).and_then(|expr| Some((expr, expr.word()?)))
-            && self.word(name).is_ok_and(|word| word.as_deref() == Some(path))
+            && self
+                .word(name)
+                .is_ok_and(|word| word.as_deref() == Some(path))
         {
             self.session.history.note_path(&expr.span, path);
         }
@@ -74,13 +93,20 @@ impl<'a> Call<'a> {
 
     pub fn path(&mut self, name: &str) -> Result<Option<PathBuf>> {
         self.note_path(name);
-        Ok(self.word(name)?.map(|typed| write::locate(&typed, &self.session.folder)))
+        Ok(self
+            .word(name)?
+            .map(|typed| write::locate(&typed, &self.session.folder)))
     }
 
     /// Refuses options that the other arguments make meaningless, so that none is silently ignored.
     pub fn forbid(&self, names: &[&str], reason: &str) -> Result<()> {
-        match names.iter().find_map(|name| Some((name, self.given(name)?))) {
-            Some((name, expr)) => Err(error!("{name}= has no effect {reason}"; "leave it out").at(&expr.span)),
+        match names
+            .iter()
+            .find_map(|name| Some((name, self.given(name)?)))
+        {
+            Some((name, expr)) => {
+                Err(error!("{name}= has no effect {reason}"; "leave it out").at(&expr.span))
+            }
             None => Ok(()),
         }
     }
@@ -91,20 +117,28 @@ impl<'a> Call<'a> {
                 ExprKind::Name(name) if name.contains('.') => table.clone().named(name),
                 _ => table.clone(),
             }),
-            other => Err(error!("this needs a table, but got {}", other.description();
+            other => Err(
+                error!("this needs a table, but got {}", other.description();
                 "give table(…), load(…), or a variable that holds one")
-            .at(&expr.span)),
+                .at(&expr.span),
+            ),
         }
     }
 
     pub fn optional_table(&mut self, name: &str) -> Result<Option<Table>> {
-        self.given(name).map(|expr| self.table_from(expr)).transpose()
+        self.given(name)
+            .map(|expr| self.table_from(expr))
+            .transpose()
     }
 
     /// `data=`, or else the current table.
     pub fn table(&mut self) -> Result<Table> {
-        let table = self.optional_table("data")?.or_else(|| self.session.state.table.clone());
-        table.ok_or_else(|| error!("there is no table yet"; "load one first: load \"file.csv\", or load credit"))
+        let table = self
+            .optional_table("data")?
+            .or_else(|| self.session.state.table.clone());
+        table.ok_or_else(
+            || error!("there is no table yet"; "load one first: load \"file.csv\", or load credit"),
+        )
     }
 
     pub fn variable_from(&mut self, expr: &Expr, table: &Table) -> Result<Variable> {
@@ -113,7 +147,9 @@ impl<'a> Call<'a> {
 
     /// An option that is worked out for each row.
     pub fn variable(&mut self, name: &str, table: &Table) -> Result<Option<Variable>> {
-        self.given(name).map(|expr| self.variable_from(expr, table)).transpose()
+        self.given(name)
+            .map(|expr| self.variable_from(expr, table))
+            .transpose()
     }
 
     /// An expression's label, and its value in each row.
@@ -125,18 +161,31 @@ impl<'a> Call<'a> {
                 .at(&expr.span);
         }
         let variable = self.variable_from(expr, table)?;
-        Ok((variable.label.clone(), variable.node().per_row(&Rows::all(table))?))
+        Ok((
+            variable.label.clone(),
+            variable.node().per_row(&Rows::all(table))?,
+        ))
     }
 
     /// Any number of them; a list stands for its items.
-    pub fn columns_from(&mut self, exprs: &[&Expr], table: &Table) -> Result<Vec<(String, Vector)>> {
-        flattened(exprs).into_iter().map(|expr| self.column_from(expr, table)).collect()
+    pub fn columns_from(
+        &mut self,
+        exprs: &[&Expr],
+        table: &Table,
+    ) -> Result<Vec<(String, Vector)>> {
+        flattened(exprs)
+            .into_iter()
+            .map(|expr| self.column_from(expr, table))
+            .collect()
     }
 
     /// The columns given by position, or else all of the table's.
     pub fn columns_or_all(&mut self, table: &Table) -> Result<Vec<(String, Vector)>> {
         match self.arguments.many.clone() {
-            given if given.is_empty() => Ok(table.columns().map(|(name, column)| (name.to_owned(), column)).collect()),
+            given if given.is_empty() => Ok(table
+                .columns()
+                .map(|(name, column)| (name.to_owned(), column))
+                .collect()),
             given => self.columns_from(&given, table),
         }
     }
@@ -146,11 +195,13 @@ impl<'a> Call<'a> {
         let mut names = Vec::new();
         for expr in flattened(exprs) {
             let words: Vec<String> = match expr.word() {
-                Some(word) if table.has(word) || self.session.variable(word).is_none() => vec![word.to_owned()],
+                Some(word) if table.has(word) || self.session.variable(word).is_none() => {
+                    vec![word.to_owned()]
+                }
                 _ => match self.session.vector(expr)? {
-                    list if list.is_text() || list.is_empty() => {
-                        (0..list.len()).filter_map(|index| list.label(index)).collect()
-                    }
+                    list if list.is_text() || list.is_empty() => (0..list.len())
+                        .filter_map(|index| list.label(index))
+                        .collect(),
                     _ => {
                         return Err(
                             error!("this needs a column's name"; "to make a new column, use derive").at(&expr.span)
@@ -159,7 +210,12 @@ impl<'a> Call<'a> {
                 },
             };
             for word in words {
-                names.push(table.resolve(&word).ok_or_else(|| table.no_such_column(&word).at(&expr.span))?.to_owned());
+                names.push(
+                    table
+                        .resolve(&word)
+                        .ok_or_else(|| table.no_such_column(&word).at(&expr.span))?
+                        .to_owned(),
+                );
             }
         }
         Ok(names)
@@ -178,7 +234,8 @@ impl<'a> Call<'a> {
         match self.given("data").filter(|_| expr.is_formula()) {
             Some(data) => {
                 let table = self.table_from(data)?;
-                self.session.with_table(Some(&table), |session| session.evaluate(expr))
+                self.session
+                    .with_table(Some(&table), |session| session.evaluate(expr))
             }
             None => self.session.evaluate_object(expr),
         }
@@ -203,7 +260,9 @@ impl<'a> Call<'a> {
             Some(expr) => self.model_from(expr)?,
             None => self.last_model()?,
         };
-        let table = self.optional_table("data")?.unwrap_or_else(|| model.training().rows.table.clone());
+        let table = self
+            .optional_table("data")?
+            .unwrap_or_else(|| model.training().rows.table.clone());
         Ok(((*model.training().spec.formula).clone(), table))
     }
 
@@ -212,7 +271,10 @@ impl<'a> Call<'a> {
             Some(lists) => lists,
             None => self.table()?,
         };
-        Ok((Formula::bind(expr, &mut self.session.binder(Some(&table)), None)?, table))
+        Ok((
+            Formula::bind(expr, &mut self.session.binder(Some(&table)), None)?,
+            table,
+        ))
     }
 
     /// A formula on lists alone, `y ~ x` after `x = [1, 2, 3]`, gets a table made of them.
@@ -225,13 +287,20 @@ impl<'a> Call<'a> {
                 ExprKind::Dot => return Ok(None),
                 ExprKind::Name(name)
                     if self.given("data").is_some()
-                        || self.session.binder(current.as_ref()).column_for(name).is_some() =>
+                        || self
+                            .session
+                            .binder(current.as_ref())
+                            .column_for(name)
+                            .is_some() =>
                 {
                     return Ok(None);
                 }
                 ExprKind::Name(name) => match self.session.variable(name) {
                     Some(Ok(Value::Vector(list)))
-                        if !list.is_scalar && lists.first().is_none_or(|(_, first)| first.len() == list.len()) =>
+                        if !list.is_scalar
+                            && lists
+                                .first()
+                                .is_none_or(|(_, first)| first.len() == list.len()) =>
                     {
                         lists.retain(|(known, _)| known != name);
                         lists.push((name.clone(), list));
@@ -241,7 +310,9 @@ impl<'a> Call<'a> {
                 _ => pending.extend(expr.children().into_iter().rev()),
             }
         }
-        (!lists.is_empty()).then(|| Ok(Table::new(lists)?.named("lists"))).transpose()
+        (!lists.is_empty())
+            .then(|| Ok(Table::new(lists)?.named("lists")))
+            .transpose()
     }
 }
 
@@ -259,6 +330,12 @@ pub fn as_model(value: &Value) -> Result<Arc<dyn Model>> {
 pub fn flattened<'e>(exprs: &[&'e Expr]) -> Vec<&'e Expr> {
     exprs
         .iter()
-        .flat_map(|expr| if matches!(expr.kind, ExprKind::List(_)) { expr.children() } else { vec![*expr] })
+        .flat_map(|expr| {
+            if matches!(expr.kind, ExprKind::List(_)) {
+                expr.children()
+            } else {
+                vec![*expr]
+            }
+        })
         .collect()
 }

@@ -31,8 +31,13 @@ const FOREIGN_NAMES: [(&str, &str); 16] = [
 
 /// The longest start of a dotted name that `find` knows, and the fields after it.
 fn split_known<T>(name: &str, find: impl Fn(&str) -> Option<T>) -> Option<(T, Option<&str>)> {
-    let dotted = name.rmatch_indices('.').map(|(at, _)| (&name[..at], Some(&name[at + 1..])));
-    [(name, None)].into_iter().chain(dotted).find_map(|(start, rest)| Some((find(start)?, rest)))
+    let dotted = name
+        .rmatch_indices('.')
+        .map(|(at, _)| (&name[..at], Some(&name[at + 1..])));
+    [(name, None)]
+        .into_iter()
+        .chain(dotted)
+        .find_map(|(start, rest)| Some((find(start)?, rest)))
 }
 
 impl Session {
@@ -53,7 +58,9 @@ impl Session {
             Value::Vector(vector) => Ok(vector.clone()),
             other => {
                 let hint = match super::field_names(other).first() {
-                    Some(field) if !expr.is_formula() => format!("pick one of its fields, such as {expr}.{field}"),
+                    Some(field) if !expr.is_formula() => {
+                        format!("pick one of its fields, such as {expr}.{field}")
+                    }
                     _ => "give a number, text or a list".into(),
                 };
                 Err(error!("this needs a value or a list, but got {}", other.description(); "{hint}").at(&expr.span))
@@ -74,16 +81,28 @@ impl Session {
             ExprKind::Name(name) if let Some(command) = self.lone_command(name) => {
                 self.call(command, &[], &expr.span, is_statement)
             }
-            ExprKind::Name(name) if is_statement && !self.is_known(name) => Err(self.unknown_word(name)),
-            ExprKind::Call { name, arguments, .. } if let Some(command) = self.command(name) => {
+            ExprKind::Name(name) if is_statement && !self.is_known(name) => {
+                Err(self.unknown_word(name))
+            }
+            ExprKind::Call {
+                name, arguments, ..
+            } if let Some(command) = self.command(name) => {
                 self.call(command, arguments, &expr.span, is_statement)
             }
-            ExprKind::Call { name, name_span, .. } if name != "Q" && functions::find(name).is_none() => {
+            ExprKind::Call {
+                name, name_span, ..
+            } if name != "Q" && functions::find(name).is_none() => {
                 Err(self.unknown_call(name).at(name_span))
             }
             ExprKind::Formula(..) => {
-                let argument = Argument { name: None, value: expr.clone(), span: expr.span.clone() };
-                let ols = self.command("ols").ok_or_else(|| error!("no estimator is installed"))?;
+                let argument = Argument {
+                    name: None,
+                    value: expr.clone(),
+                    span: expr.span.clone(),
+                };
+                let ols = self
+                    .command("ols")
+                    .ok_or_else(|| error!("no estimator is installed"))?;
                 self.call(ols, &[argument], &expr.span, is_statement)
             }
             ExprKind::Field(base, path) => follow(self.evaluate_object(base)?, path),
@@ -99,13 +118,19 @@ impl Session {
     }
 
     fn local(&self, name: &str) -> Option<&Value> {
-        self.locals.iter().rfind(|(own, _)| own == name).map(|(_, value)| value)
+        self.locals
+            .iter()
+            .rfind(|(own, _)| own == name)
+            .map(|(_, value)| value)
     }
 
     /// A variable's value, or a field of it.
     pub fn variable(&self, name: &str) -> Option<Result<Value>> {
-        let (value, path) =
-            split_known(name, |start| self.local(start).or_else(|| self.state.variables.get(start)).cloned())?;
+        let (value, path) = split_known(name, |start| {
+            self.local(start)
+                .or_else(|| self.state.variables.get(start))
+                .cloned()
+        })?;
         Some(match path {
             Some(path) => follow(value, path),
             None => Ok(value),
@@ -116,7 +141,11 @@ impl Session {
         name == "pi"
             || self.is_local(name)
             || self.is_variable(name)
-            || self.state.table.as_ref().is_some_and(|table| table.resolve(name).is_some())
+            || self
+                .state
+                .table
+                .as_ref()
+                .is_some_and(|table| table.resolve(name).is_some())
     }
 
     pub(super) fn lone_command(&self, name: &str) -> Option<&'static Command> {
@@ -131,13 +160,20 @@ impl Session {
         is_statement: bool,
     ) -> Result<Value> {
         let arguments = command.signature.sort(arguments)?;
-        let outcome = (command.run)(&mut Call { session: self, arguments, span, is_statement });
+        let outcome = (command.run)(&mut Call {
+            session: self,
+            arguments,
+            span,
+            is_statement,
+        });
         if let Ok(Value::Model(model)) = &outcome {
             self.state.last_model = Some(model.clone());
         }
         // A model's formula was typed in an earlier statement, but it is this one that failed.
         outcome.map_err(|mut error| {
-            error.span = error.span.filter(|place| span.contains(place) || command.signature.name == "source");
+            error.span = error
+                .span
+                .filter(|place| span.contains(place) || command.signature.name == "source");
             error
         })
     }
@@ -146,7 +182,10 @@ impl Session {
         let (table, as_call) = (self.state.table.clone(), self.unknown_call(name));
         let as_name = self.binder(table.as_ref()).unknown_name(name);
         let is_near = |error: &Error| {
-            error.hint.as_ref().is_some_and(|hint| hint.starts_with("did you mean") || hint.starts_with("in rgs"))
+            error
+                .hint
+                .as_ref()
+                .is_some_and(|hint| hint.starts_with("did you mean") || hint.starts_with("in rgs"))
         };
         match self.signatures().find(|signature| signature.name == name) {
             Some(signature) => {
@@ -172,7 +211,10 @@ impl Session {
             Some((_, own)) => error.hint(format!("in rgs that is {own}")),
             None => error.suggest(
                 name,
-                &self.signatures().map(|signature| signature.name).collect::<Vec<_>>(),
+                &self
+                    .signatures()
+                    .map(|signature| signature.name)
+                    .collect::<Vec<_>>(),
                 "`help` lists them",
             ),
         }
@@ -185,7 +227,11 @@ impl Scope for Session {
     }
 
     fn is_variable(&self, name: &str) -> bool {
-        split_known(name, |start| self.local(start).or_else(|| self.state.variables.get(start))).is_some()
+        split_known(name, |start| {
+            self.local(start)
+                .or_else(|| self.state.variables.get(start))
+        })
+        .is_some()
     }
 
     fn is_lone_call(&self, name: &str) -> bool {
@@ -193,7 +239,12 @@ impl Scope for Session {
     }
 
     fn variable_names(&self) -> Vec<String> {
-        self.state.variables.keys().chain(self.locals.iter().map(|(name, _)| name)).cloned().collect()
+        self.state
+            .variables
+            .keys()
+            .chain(self.locals.iter().map(|(name, _)| name))
+            .cloned()
+            .collect()
     }
 
     fn evaluate(&mut self, expr: &Expr, table: Option<&Table>) -> Result<Vector> {

@@ -12,7 +12,10 @@ use std::sync::Arc;
 
 /// A script's text, in whatever encoding it was saved.
 pub fn read_script(path: &Path) -> Result<Arc<Source>> {
-    Ok(Source::new(path.display().to_string(), read::decode(&read::read_file(path)?, None, &mut Vec::new())))
+    Ok(Source::new(
+        path.display().to_string(),
+        read::decode(&read::read_file(path)?, None, &mut Vec::new()),
+    ))
 }
 
 impl Session {
@@ -28,7 +31,8 @@ impl Session {
             Err(error!("internal fault: {cause}"; "this is a bug in rgs; please report it with the statement"))
         });
         let is_aside = matches!(&statement.kind, StatementKind::Show(expr) if self.effect_of(expr) == Effect::Aside);
-        self.history.close(&statement.span, &folder, outcome.is_ok() && !is_aside);
+        self.history
+            .close(&statement.span, &folder, outcome.is_ok() && !is_aside);
         if outcome.is_err() {
             (self.state, self.folder, self.is_quiet, self.scripts_open) = (state, folder, false, 0);
             self.locals.clear();
@@ -38,7 +42,9 @@ impl Session {
 
     /// Runs a whole text, stopping at its first error.
     pub fn execute_text(&mut self, name: &str, text: &str) -> Result<()> {
-        parse(&Source::new(name, text))?.iter().try_for_each(|statement| self.execute(statement))
+        parse(&Source::new(name, text))?
+            .iter()
+            .try_for_each(|statement| self.execute(statement))
     }
 
     /// Runs another script as part of the running statement.
@@ -57,7 +63,9 @@ impl Session {
     }
 
     fn run_all(&mut self, statements: &[Statement]) -> Result<()> {
-        statements.iter().try_for_each(|statement| self.run(statement).at(&statement.span))
+        statements
+            .iter()
+            .try_for_each(|statement| self.run(statement).at(&statement.span))
     }
 
     fn effect_of(&self, expr: &Expr) -> Effect {
@@ -73,20 +81,27 @@ impl Session {
         checkpoint()?;
         match &statement.kind {
             StatementKind::Prose(_) => Ok(()),
-            StatementKind::Show(expr) => match (self.effect_of(expr), self.evaluate_outermost(expr, true)?) {
-                (_, Value::Nothing) => Ok(()),
-                (Effect::Use, Value::Table(table)) => {
-                    self.make_current(table);
-                    Ok(())
+            StatementKind::Show(expr) => {
+                match (self.effect_of(expr), self.evaluate_outermost(expr, true)?) {
+                    (_, Value::Nothing) => Ok(()),
+                    (Effect::Use, Value::Table(table)) => {
+                        self.make_current(table);
+                        Ok(())
+                    }
+                    (_, value) => self.output.show(&[value], self.state.digits),
                 }
-                (_, value) => self.output.show(&[value], self.state.digits),
-            },
-            StatementKind::Assign { name, name_span, value } => self.assign(name, name_span, value),
+            }
+            StatementKind::Assign {
+                name,
+                name_span,
+                value,
+            } => self.assign(name, name_span, value),
             StatementKind::For { name, values, body } => {
                 let values = self.vector(values)?;
                 let progress = Progress::start("looping", values.len());
                 for index in 0..values.len() {
-                    self.locals.push((name.clone(), values.element(index).into()));
+                    self.locals
+                        .push((name.clone(), values.element(index).into()));
                     self.run_all(body)?;
                     self.locals.pop();
                     progress.step()?;
@@ -106,7 +121,12 @@ impl Session {
 
     fn assign(&mut self, name: &str, name_span: &Span, expr: &Expr) -> Result<()> {
         let local = self.locals.iter().rposition(|(own, _)| own == name);
-        if let Some(table) = self.state.table.as_ref().filter(|table| table.has(name) && local.is_none()) {
+        if let Some(table) = self
+            .state
+            .table
+            .as_ref()
+            .filter(|table| table.has(name) && local.is_none())
+        {
             let typed = name_as_typed(name);
             return Err(error!("{typed} is a column of {}", table.name;
                 "to change the column, write derive {typed} = …; else pick another name")
@@ -116,13 +136,18 @@ impl Session {
         match &mut value {
             Value::Nothing => {
                 return Err(
-                    error!("this gives no value to assign"; "write it as a statement of its own").at(&expr.span)
+                    error!("this gives no value to assign"; "write it as a statement of its own")
+                        .at(&expr.span),
                 );
             }
             Value::Table(table) => {
                 let keeps_its_name = matches!(expr.as_call(), Some(("load", _)));
                 if !keeps_its_name {
-                    let simulated = if table.name.ends_with("(simulated)") { " (simulated)" } else { "" };
+                    let simulated = if table.name.ends_with("(simulated)") {
+                        " (simulated)"
+                    } else {
+                        ""
+                    };
                     table.name = format!("{name}{simulated}").into();
                 }
                 if self.state.table.is_none() && self.effect_of(expr) == Effect::Use {
@@ -140,8 +165,19 @@ impl Session {
 
     /// Stacks what the last statement gives each time round.
     pub(super) fn repeat(&mut self, count: &Expr, body: &[Statement]) -> Result<Value> {
-        let times = require_length(self.vector(count)?.as_count(1).at(&count.span)? as f64, 1, "this repeat")?;
-        let Some((Statement { kind: StatementKind::Show(last), .. }, steps)) = body.split_last() else {
+        let times = require_length(
+            self.vector(count)?.as_count(1).at(&count.span)? as f64,
+            1,
+            "this repeat",
+        )?;
+        let Some((
+            Statement {
+                kind: StatementKind::Show(last),
+                ..
+            },
+            steps,
+        )) = body.split_last()
+        else {
             refuse!("repeat must end with what to collect";
                 "end it with a table: repeat 100 {{ table(m=mean(normal(10))) }}");
         };
@@ -149,8 +185,9 @@ impl Session {
         let progress = Progress::start("repeating", times);
         let mut results: Vec<Table> = Vec::new();
         for round in 1..=times {
-            let value =
-                self.with_locals(Vec::new(), |session| session.run_all(steps).and_then(|()| session.evaluate(last)))?;
+            let value = self.with_locals(Vec::new(), |session| {
+                session.run_all(steps).and_then(|()| session.evaluate(last))
+            })?;
             results.push(match value.plain() {
                 Value::Table(table) => table.clone(),
                 Value::Vector(values) => Table::new([("value", values.clone())])?,

@@ -29,21 +29,33 @@ impl History {
         let mut paths = std::mem::take(&mut self.paths);
         paths.retain(|(literal, _)| statement.contains(literal));
         paths.sort_by_key(|(literal, _)| std::cmp::Reverse(literal.range.start));
-        self.entries.extend(keep.then(|| Entry { statement: statement.clone(), folder: folder.to_owned(), paths }));
+        self.entries.extend(keep.then(|| Entry {
+            statement: statement.clone(),
+            folder: folder.to_owned(),
+            paths,
+        }));
     }
 
     /// A script's paths start at its own folder, so they are written again for a script in `destination`.
     pub fn script(&self, destination: &Path) -> String {
-        let absolute =
-            |folder: &Path| std::fs::canonicalize(Path::new(".").join(folder)).unwrap_or_else(|_| folder.to_owned());
+        let absolute = |folder: &Path| {
+            std::fs::canonicalize(Path::new(".").join(folder)).unwrap_or_else(|_| folder.to_owned())
+        };
         let destination = absolute(destination);
         let line = |entry: &Entry| {
-            let (mut text, start) = (entry.statement.text().to_owned(), entry.statement.range.start);
+            let (mut text, start) = (
+                entry.statement.text().to_owned(),
+                entry.statement.range.start,
+            );
             for (literal, path) in &entry.paths {
                 let folder = absolute(&entry.folder);
-                if folder != destination && Path::new(path).is_relative() && !path.starts_with("~/") {
+                if folder != destination && Path::new(path).is_relative() && !path.starts_with("~/")
+                {
                     let moved = text_as_typed(&folder.join(path).to_string_lossy());
-                    text.replace_range(literal.range.start - start..literal.range.end - start, &moved);
+                    text.replace_range(
+                        literal.range.start - start..literal.range.end - start,
+                        &moved,
+                    );
                 }
             }
             text + "\n"

@@ -108,15 +108,22 @@ impl Session {
     }
 
     pub fn command(&self, name: &str) -> Option<&'static Command> {
-        self.commands().find(|command| command.signature.name == name)
+        self.commands()
+            .find(|command| command.signature.name == name)
     }
 
     /// Every command, function and transform.
     pub fn signatures(&self) -> impl Iterator<Item = &'static Signature> + use<> {
-        let functions =
-            crate::expr::functions::all().map(|function| &function.signature).chain([&crate::expr::functions::QUOTE]);
-        let transforms = crate::formula::transforms::ENTRIES.iter().map(|entry| &entry.signature);
-        self.commands().map(|command| &command.signature).chain(functions).chain(transforms)
+        let functions = crate::expr::functions::all()
+            .map(|function| &function.signature)
+            .chain([&crate::expr::functions::QUOTE]);
+        let transforms = crate::formula::transforms::ENTRIES
+            .iter()
+            .map(|entry| &entry.signature);
+        self.commands()
+            .map(|command| &command.signature)
+            .chain(functions)
+            .chain(transforms)
     }
 
     pub fn receipt(&self, lines: &[String]) {
@@ -138,7 +145,10 @@ impl Session {
         locals: Vec<(String, Value)>,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let (depth, was_quiet) = (self.locals.len(), std::mem::replace(&mut self.is_quiet, true));
+        let (depth, was_quiet) = (
+            self.locals.len(),
+            std::mem::replace(&mut self.is_quiet, true),
+        );
         self.locals.extend(locals);
         let result = work(self);
         self.locals.truncate(depth);
@@ -147,7 +157,11 @@ impl Session {
     }
 
     /// Runs `work` with another current table.
-    pub fn with_table<T>(&mut self, table: Option<&Table>, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn with_table<T>(
+        &mut self,
+        table: Option<&Table>,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let current = std::mem::replace(&mut self.state.table, table.cloned());
         let result = work(self);
         self.state.table = current;

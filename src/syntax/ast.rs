@@ -10,9 +10,20 @@ pub struct Statement {
 pub enum StatementKind {
     Prose(String),
     Show(Expr),
-    Assign { name: String, name_span: Span, value: Expr },
-    For { name: String, values: Expr, body: Vec<Statement> },
-    If { arms: Vec<(Expr, Vec<Statement>)>, otherwise: Vec<Statement> },
+    Assign {
+        name: String,
+        name_span: Span,
+        value: Expr,
+    },
+    For {
+        name: String,
+        values: Expr,
+        body: Vec<Statement>,
+    },
+    If {
+        arms: Vec<(Expr, Vec<Statement>)>,
+        otherwise: Vec<Statement>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -101,7 +112,10 @@ pub(super) const SPELLINGS: [(BinaryOp, &[&str]); 16] = [
 
 impl BinaryOp {
     pub fn symbol(self) -> &'static str {
-        SPELLINGS.iter().find(|(op, _)| *op == self).map_or("", |(_, spellings)| spellings[0])
+        SPELLINGS
+            .iter()
+            .find(|(op, _)| *op == self)
+            .map_or("", |(_, spellings)| spellings[0])
     }
 }
 
@@ -124,7 +138,9 @@ impl Expr {
 
     pub fn as_call(&self) -> Option<(&str, &[Argument])> {
         match &self.ungrouped().kind {
-            ExprKind::Call { name, arguments, .. } => Some((name, arguments)),
+            ExprKind::Call {
+                name, arguments, ..
+            } => Some((name, arguments)),
             _ => None,
         }
     }
@@ -133,12 +149,16 @@ impl Expr {
     pub fn children(&self) -> Vec<&Expr> {
         match &self.kind {
             ExprKind::List(items) => items.iter().collect(),
-            ExprKind::Call { arguments, .. } => arguments.iter().map(|argument| &argument.value).collect(),
+            ExprKind::Call { arguments, .. } => {
+                arguments.iter().map(|argument| &argument.value).collect()
+            }
             ExprKind::Group(inner)
             | ExprKind::Unary(_, inner)
             | ExprKind::Field(inner, _)
             | ExprKind::Formula(None, inner) => vec![inner],
-            ExprKind::Binary(_, left, right) | ExprKind::Index(left, right) | ExprKind::Formula(Some(left), right) => {
+            ExprKind::Binary(_, left, right)
+            | ExprKind::Index(left, right)
+            | ExprKind::Formula(Some(left), right) => {
                 vec![left, right]
             }
             _ => Vec::new(),
@@ -151,6 +171,9 @@ impl Expr {
 
     /// An expression of another kind at the same place.
     pub fn with_kind(&self, kind: ExprKind) -> Expr {
-        Expr { kind, span: self.span.clone() }
+        Expr {
+            kind,
+            span: self.span.clone(),
+        }
     }
 }

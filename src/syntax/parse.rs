@@ -34,16 +34,26 @@ static OPERATORS: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
 pub fn parse(source: &Arc<Source>) -> Result<Vec<Statement>> {
     diagnose::check_brackets(source)?;
     let mut pairs = Grammar::parse(Rule::program, &source.text).map_err(|error| {
-        let (pest::error::InputLocation::Pos(at) | pest::error::InputLocation::Span((at, _))) = error.location;
+        let (pest::error::InputLocation::Pos(at) | pest::error::InputLocation::Span((at, _))) =
+            error.location;
         diagnose::explain(source, at)
     })?;
-    Builder { source, depth: Cell::new(0) }.statements(next(&mut pairs))
+    Builder {
+        source,
+        depth: Cell::new(0),
+    }
+    .statements(next(&mut pairs))
 }
 
 /// Parses text that must be one expression.
 pub fn parse_expression(origin: &str, text: &str) -> Result<Expr> {
     match &parse(&Source::new(origin, text))?[..] {
-        [Statement { kind: StatementKind::Show(expr), .. }] => Ok(expr.clone()),
+        [
+            Statement {
+                kind: StatementKind::Show(expr),
+                ..
+            },
+        ] => Ok(expr.clone()),
         _ => refuse!("`{text}` is not one expression"),
     }
 }
@@ -60,11 +70,18 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn span(&self, pair: &Pair<Rule>) -> Span {
-        Span { source: self.source.clone(), range: pair.as_span().start()..pair.as_span().end() }
+        Span {
+            source: self.source.clone(),
+            range: pair.as_span().start()..pair.as_span().end(),
+        }
     }
 
     fn statements(&self, parent: Pair<Rule>) -> Result<Vec<Statement>> {
-        parent.into_inner().filter(|pair| pair.as_rule() != Rule::EOI).map(|pair| self.statement(pair)).collect()
+        parent
+            .into_inner()
+            .filter(|pair| pair.as_rule() != Rule::EOI)
+            .map(|pair| self.statement(pair))
+            .collect()
     }
 
     fn statement(&self, pair: Pair<Rule>) -> Result<Statement> {
@@ -79,7 +96,11 @@ impl Builder<'_> {
             Rule::assignment => {
                 let target = next(&mut parts);
                 let value = self.expr(next(&mut parts))?;
-                StatementKind::Assign { name: name(&target), name_span: self.span(&target), value }
+                StatementKind::Assign {
+                    name: name(&target),
+                    name_span: self.span(&target),
+                    value,
+                }
             }
             Rule::for_loop => StatementKind::For {
                 name: name(&next(&mut parts)),
@@ -115,13 +136,20 @@ impl Builder<'_> {
             Rule::dot => ExprKind::Dot,
             Rule::group => ExprKind::Group(Box::new(self.expr(next(&mut parts))?)),
             Rule::list => ExprKind::List(parts.map(|item| self.expr(item)).collect::<Result<_>>()?),
-            Rule::repeat => {
-                ExprKind::Repeat(Box::new(self.expr(next(&mut parts))?), self.statements(next(&mut parts))?)
-            }
+            Rule::repeat => ExprKind::Repeat(
+                Box::new(self.expr(next(&mut parts))?),
+                self.statements(next(&mut parts))?,
+            ),
             Rule::call | Rule::bare_call => {
                 let callee = next(&mut parts);
-                let arguments = parts.map(|argument| self.argument(argument)).collect::<Result<_>>()?;
-                ExprKind::Call { name: name(&callee), name_span: self.span(&callee), arguments }
+                let arguments = parts
+                    .map(|argument| self.argument(argument))
+                    .collect::<Result<_>>()?;
+                ExprKind::Call {
+                    name: name(&callee),
+                    name_span: self.span(&callee),
+                    arguments,
+                }
             }
             _ => ExprKind::Name(name(&pair)),
         };
@@ -132,7 +160,11 @@ impl Builder<'_> {
         let span = self.span(&pair);
         let mut parts = pair.clone().into_inner();
         let label = (parts.len() == 2).then(|| name(&next(&mut parts)));
-        Ok(Argument { name: label, value: self.expr(parts.next().unwrap_or(pair))?, span })
+        Ok(Argument {
+            name: label,
+            value: self.expr(parts.next().unwrap_or(pair))?,
+            span,
+        })
     }
 
     fn operations(&self, parts: Pairs<Rule>, span: &Span) -> Result<Expr> {
@@ -144,7 +176,8 @@ impl Builder<'_> {
             )
         };
         let outer = self.depth.get();
-        self.depth.set(outer + parts.clone().filter(is_operator).count());
+        self.depth
+            .set(outer + parts.clone().filter(is_operator).count());
         if self.depth.get() > 2 * MAX_TERMS {
             let error = error!("this expression has more than {} terms", grouped(MAX_TERMS);
                 "split it, or write `.` for all the columns");
@@ -176,7 +209,10 @@ impl Builder<'_> {
             .map_infix(|left, op, right| {
                 let (left, right) = (Box::new(left?), Box::new(right?));
                 let span = left.span.to(&right.span);
-                let kind = match SPELLINGS.iter().find(|(_, spellings)| spellings.contains(&op.as_str())) {
+                let kind = match SPELLINGS
+                    .iter()
+                    .find(|(_, spellings)| spellings.contains(&op.as_str()))
+                {
                     Some((op, _)) => ExprKind::Binary(*op, left, right),
                     None => ExprKind::Formula(Some(left), right),
                 };
@@ -224,7 +260,9 @@ mod tests {
 
     fn shape(expr: &Expr) -> String {
         match &expr.kind {
-            ExprKind::Binary(op, left, right) => format!("({} {} {})", shape(left), op.symbol(), shape(right)),
+            ExprKind::Binary(op, left, right) => {
+                format!("({} {} {})", shape(left), op.symbol(), shape(right))
+            }
             ExprKind::Unary(op, operand) => format!("({op:?} {})", shape(operand)),
             _ => expr.to_string(),
         }
@@ -254,14 +292,24 @@ mod tests {
             ("f(1, # one\n  2\n  + 3)", "f(1, 2 + 3)"),
             ("keep a,\n  `b c`", "keep(a, `b c`)"),
         ] {
-            assert_eq!(parse_expression("test", text).unwrap().to_string(), expected);
+            assert_eq!(
+                parse_expression("test", text).unwrap().to_string(),
+                expected
+            );
         }
     }
 
     #[test]
     fn unfinished_text_is_told_from_wrong_text() {
         let kind = |text: &str| parse(&Source::new("test", text)).unwrap_err().kind;
-        for text in ["y ~ x +", "f(1,", "for k in v {", "keep a,", "m =", "y ~ x + # more\n"] {
+        for text in [
+            "y ~ x +",
+            "f(1,",
+            "for k in v {",
+            "keep a,",
+            "m =",
+            "y ~ x + # more\n",
+        ] {
             assert_eq!(kind(text), ErrorKind::Incomplete, "{text}");
         }
         for text in ["y ~ x)", "1 2", "a = 'b", "m <- y ~ x"] {

@@ -11,15 +11,29 @@ pub fn name_as_typed(name: &str) -> String {
         && name.chars().all(is_name_part)
         && !RESERVED.contains(&name)
         && !CONSTANTS.contains(&name);
-    if plain { name.to_owned() } else { format!("`{}`", name.replace('`', "``")) }
+    if plain {
+        name.to_owned()
+    } else {
+        format!("`{}`", name.replace('`', "``"))
+    }
 }
 
 pub fn text_as_typed(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\t', "\\t"))
+    format!(
+        "\"{}\"",
+        text.replace('\\', "\\\\")
+            .replace('"', "\\\"")
+            .replace('\n', "\\n")
+            .replace('\t', "\\t")
+    )
 }
 
 fn separated<T: Display>(items: &[T]) -> String {
-    items.iter().map(T::to_string).collect::<Vec<_>>().join(", ")
+    items
+        .iter()
+        .map(T::to_string)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 impl Display for Argument {
@@ -42,7 +56,9 @@ impl Display for Expr {
             ExprKind::Dot => f.write_str("."),
             ExprKind::List(items) => write!(f, "[{}]", separated(items)),
             ExprKind::Group(inner) => write!(f, "({inner})"),
-            ExprKind::Call { name, arguments, .. } => write!(f, "{name}({})", separated(arguments)),
+            ExprKind::Call {
+                name, arguments, ..
+            } => write!(f, "{name}({})", separated(arguments)),
             ExprKind::Field(base, name) => write!(f, "{base}.{}", name_as_typed(name)),
             ExprKind::Index(base, index) => write!(f, "{base}[{index}]"),
             ExprKind::Unary(UnaryOp::Negate, operand) => write!(f, "-{operand}"),

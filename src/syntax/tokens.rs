@@ -35,14 +35,20 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token> + '_ {
         let name_length = || rest.find(|c| !is_name_part(c)).unwrap_or(rest.len());
         let (kind, length) = match first {
             '\n' | '\r' => (TokenKind::Newline, 1),
-            '#' => (TokenKind::Comment, rest.find(['\n', '\r']).unwrap_or(rest.len())),
+            '#' => (
+                TokenKind::Comment,
+                rest.find(['\n', '\r']).unwrap_or(rest.len()),
+            ),
             '"' | '\'' | '`' => quoted(rest, first),
             '0'..='9' => (TokenKind::Number, name_length()),
             _ if first != '.' && is_name_part(first) => (TokenKind::Word, name_length()),
             _ => (TokenKind::Symbol(first), first.len_utf8()),
         };
         position = start + length;
-        Some(Token { kind, range: start..position })
+        Some(Token {
+            kind,
+            range: start..position,
+        })
     })
 }
 
@@ -50,12 +56,30 @@ fn quoted(text: &str, quote: char) -> (TokenKind, usize) {
     let mut escaped = false;
     for (offset, character) in text.char_indices().skip(1) {
         if matches!(character, '\n' | '\r') {
-            return (TokenKind::Quoted { quote, closed: false }, offset);
+            return (
+                TokenKind::Quoted {
+                    quote,
+                    closed: false,
+                },
+                offset,
+            );
         }
         if character == quote && !escaped {
-            return (TokenKind::Quoted { quote, closed: true }, offset + 1);
+            return (
+                TokenKind::Quoted {
+                    quote,
+                    closed: true,
+                },
+                offset + 1,
+            );
         }
         escaped = !escaped && character == '\\' && quote != '`';
     }
-    (TokenKind::Quoted { quote, closed: false }, text.len())
+    (
+        TokenKind::Quoted {
+            quote,
+            closed: false,
+        },
+        text.len(),
+    )
 }

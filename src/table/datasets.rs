@@ -13,7 +13,11 @@ pub struct Dataset {
 }
 
 pub const DATASETS: [Dataset; 5] = [
-    Dataset { name: "advertising", about: "Sales and three budgets in 200 markets; downloaded once", csv: None },
+    Dataset {
+        name: "advertising",
+        about: "Sales and three budgets in 200 markets; downloaded once",
+        csv: None,
+    },
     Dataset {
         name: "advertising_sim",
         about: "200 markets simulated from the published Advertising fit",
@@ -37,7 +41,9 @@ pub const DATASETS: [Dataset; 5] = [
 ];
 
 pub fn find(name: &str) -> Option<&'static Dataset> {
-    DATASETS.iter().find(|dataset| dataset.name.eq_ignore_ascii_case(name))
+    DATASETS
+        .iter()
+        .find(|dataset| dataset.name.eq_ignore_ascii_case(name))
 }
 
 impl Dataset {
@@ -50,7 +56,11 @@ impl Dataset {
             }
             None => advertising()?,
         };
-        let simulated = if self.name.ends_with("_sim") { " (simulated)" } else { "" };
+        let simulated = if self.name.ends_with("_sim") {
+            " (simulated)"
+        } else {
+            ""
+        };
         loaded.table = loaded.table.named(&format!("{}{simulated}", self.name));
         Ok((loaded, bytes))
     }
@@ -58,14 +68,25 @@ impl Dataset {
 
 /// Where the cache and the prompt's history are kept.
 pub fn home() -> Option<PathBuf> {
-    let usual = || directories::ProjectDirs::from("", "", "rgs").map(|folders| folders.data_local_dir().to_owned());
-    std::env::var_os("RGS_HOME").map(PathBuf::from).or_else(usual)
+    let usual = || {
+        directories::ProjectDirs::from("", "", "rgs")
+            .map(|folders| folders.data_local_dir().to_owned())
+    };
+    std::env::var_os("RGS_HOME")
+        .map(PathBuf::from)
+        .or_else(usual)
 }
 
 fn advertising() -> Result<(Loaded, Bytes)> {
     const ADDRESS: &str = "https://www.statlearning.com/s/Advertising.csv";
     let accept = |bytes: Bytes, note: Option<String>| {
-        Ok((Loaded { table: checked_advertising(&bytes)?, notes: note.into_iter().collect() }, bytes))
+        Ok((
+            Loaded {
+                table: checked_advertising(&bytes)?,
+                notes: note.into_iter().collect(),
+            },
+            bytes,
+        ))
     };
     let folder = std::env::var_os("RGS_DATA").map(PathBuf::from);
     let own = folder
@@ -77,7 +98,10 @@ fn advertising() -> Result<(Loaded, Bytes)> {
             .map_err(|error: crate::error::Error| error.within(path.display()));
     }
     let cache = home().map(|home| home.join("advertising.csv"));
-    if let Some(Ok(cached)) = cache.as_deref().map(|path| accept(read::read_file(path)?, None)) {
+    if let Some(Ok(cached)) = cache
+        .as_deref()
+        .map(|path| accept(read::read_file(path)?, None))
+    {
         return Ok(cached);
     }
     let address = std::env::var("RGS_ADVERTISING_URL").unwrap_or_else(|_| ADDRESS.to_owned());
@@ -87,20 +111,27 @@ fn advertising() -> Result<(Loaded, Bytes)> {
              data: load advertising_sim"
         ))
     })?;
-    let (mut loaded, bytes) = accept(bytes.into(), Some("downloaded from the authors' site".into()))?;
+    let (mut loaded, bytes) = accept(
+        bytes.into(),
+        Some("downloaded from the authors' site".into()),
+    )?;
     let store = |path: &Path| {
         std::fs::create_dir_all(path.parent().unwrap_or(path))?;
         write::atomically(path, |out| Ok(out.write_all(&bytes)?))
     };
     if let Some(Err(cause)) = cache.as_deref().map(store) {
-        loaded.notes.push(format!("not kept for next time: {cause}"));
+        loaded
+            .notes
+            .push(format!("not kept for next time: {cause}"));
     }
     Ok((loaded, bytes))
 }
 
 fn checked_advertising(bytes: &Bytes) -> Result<Table> {
     let found = read::parse(bytes, &Options::default())?.table;
-    let columns = ["TV", "Radio", "Newspaper", "Sales"].into_iter().map(|name| Ok((name, found.require(name)?)));
+    let columns = ["TV", "Radio", "Newspaper", "Sales"]
+        .into_iter()
+        .map(|name| Ok((name, found.require(name)?)));
     let table = Table::new(columns.collect::<Result<Vec<_>>>()?)?;
     let total: f64 = table.require("Sales")?.values().iter().sum();
     if table.height() != 200 || total.is_nan() || (total - 2804.5).abs() > 1e-6 {

@@ -32,21 +32,39 @@ impl Table {
     pub fn new<S: AsRef<str>>(columns: impl IntoIterator<Item = (S, Vector)>) -> Result<Self> {
         let columns: Vec<(S, Vector)> = columns.into_iter().collect();
         let lengths = columns.iter().map(|(_, vector)| vector.len());
-        let height = lengths.filter(|length| *length != 1).max().unwrap_or(columns.len().min(1));
+        let height = lengths
+            .filter(|length| *length != 1)
+            .max()
+            .unwrap_or(columns.len().min(1));
         Self::with_height(height, columns)
     }
 
-    pub fn with_height<S: AsRef<str>>(height: usize, columns: impl IntoIterator<Item = (S, Vector)>) -> Result<Self> {
-        let (mut data, mut kinds, mut names) = (Vec::new(), Vec::new(), foldhash::HashSet::default());
+    pub fn with_height<S: AsRef<str>>(
+        height: usize,
+        columns: impl IntoIterator<Item = (S, Vector)>,
+    ) -> Result<Self> {
+        let (mut data, mut kinds, mut names) =
+            (Vec::new(), Vec::new(), foldhash::HashSet::default());
         for (name, vector) in columns {
             let name = name.as_ref();
             if !names.insert(name.to_owned()) {
                 refuse!("two columns would be called {}", name_as_typed(name); "give one of them another name");
             }
-            data.push(to_polars(name, &vector.stretched(height).map_err(|error| error.within(name_as_typed(name)))?));
+            data.push(to_polars(
+                name,
+                &vector
+                    .stretched(height)
+                    .map_err(|error| error.within(name_as_typed(name)))?,
+            ));
             kinds.push(vector.kind);
         }
-        Ok(Self { contents: Arc::new(Contents { frame: DataFrame::new(height, data)?, kinds }), name: "table".into() })
+        Ok(Self {
+            contents: Arc::new(Contents {
+                frame: DataFrame::new(height, data)?,
+                kinds,
+            }),
+            name: "table".into(),
+        })
     }
 
     /// As [`Table::new`], where a repeated name gets `_2`, `_3` and so on.
@@ -56,12 +74,21 @@ impl Table {
     }
 
     pub fn empty(height: usize) -> Self {
-        let contents = Contents { frame: DataFrame::empty_with_height(height), kinds: Vec::new() };
-        Self { contents: Arc::new(contents), name: "lists".into() }
+        let contents = Contents {
+            frame: DataFrame::empty_with_height(height),
+            kinds: Vec::new(),
+        };
+        Self {
+            contents: Arc::new(contents),
+            name: "lists".into(),
+        }
     }
 
     pub fn named(self, name: &str) -> Self {
-        Self { name: name.into(), ..self }
+        Self {
+            name: name.into(),
+            ..self
+        }
     }
 
     /// Whether both are the very same rows.
@@ -78,17 +105,33 @@ impl Table {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.contents.frame.columns().iter().map(|column| column.name().as_str())
+        self.contents
+            .frame
+            .columns()
+            .iter()
+            .map(|column| column.name().as_str())
     }
 
     pub fn column_at(&self, index: usize) -> Vector {
         let series = self.contents.frame.columns()[index].as_materialized_series();
-        let values = series.f64().expect("all columns hold numbers").rechunk().downcast_as_array().values().clone();
-        Vector { kind: self.contents.kinds[index].clone(), values, is_scalar: false }
+        let values = series
+            .f64()
+            .expect("all columns hold numbers")
+            .rechunk()
+            .downcast_as_array()
+            .values()
+            .clone();
+        Vector {
+            kind: self.contents.kinds[index].clone(),
+            values,
+            is_scalar: false,
+        }
     }
 
     pub fn columns(&self) -> impl Iterator<Item = (&str, Vector)> {
-        self.names().enumerate().map(|(index, name)| (name, self.column_at(index)))
+        self.names()
+            .enumerate()
+            .map(|(index, name)| (name, self.column_at(index)))
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -96,7 +139,11 @@ impl Table {
     }
 
     pub fn column(&self, name: &str) -> Option<Vector> {
-        self.contents.frame.schema().index_of(name).map(|index| self.column_at(index))
+        self.contents
+            .frame
+            .schema()
+            .index_of(name)
+            .map(|index| self.column_at(index))
     }
 
     /// The column of this name, or else the only one that differs from it in letter case alone.
@@ -110,30 +157,50 @@ impl Table {
     }
 
     pub fn require(&self, name: &str) -> Result<Vector> {
-        self.resolve(name).and_then(|name| self.column(name)).ok_or_else(|| self.no_such_column(name))
+        self.resolve(name)
+            .and_then(|name| self.column(name))
+            .ok_or_else(|| self.no_such_column(name))
     }
 
     pub fn no_such_column(&self, name: &str) -> Error {
         let names: Vec<String> = self.names().map(name_as_typed).collect();
         let error = error!("{} has no column {}", self.name, name_as_typed(name));
-        error.suggest(&name_as_typed(name), &names, format!("its columns are {}", listed(&names)))
+        error.suggest(
+            &name_as_typed(name),
+            &names,
+            format!("its columns are {}", listed(&names)),
+        )
     }
 
     /// Other columns for the same rows, under the same name.
-    pub fn with_columns<S: AsRef<str>>(&self, columns: impl IntoIterator<Item = (S, Vector)>) -> Result<Self> {
+    pub fn with_columns<S: AsRef<str>>(
+        &self,
+        columns: impl IntoIterator<Item = (S, Vector)>,
+    ) -> Result<Self> {
         Ok(Self::with_height(self.height(), columns)?.named(&self.name))
     }
 
     /// Replaces the column of that name, or adds it.
     pub fn with_column(&self, name: &str, vector: Vector) -> Result<Self> {
-        let kept = self.columns().map(|(own, values)| (own, if own == name { vector.clone() } else { values }));
+        let kept = self
+            .columns()
+            .map(|(own, values)| (own, if own == name { vector.clone() } else { values }));
         self.with_columns(kept.chain((!self.has(name)).then(|| (name, vector.clone()))))
     }
 
     pub fn take(&self, rows: Vec<u32>) -> Result<Self> {
         crate::context::require_memory(rows.len() as f64 * self.width() as f64, "this table")?;
-        let frame = self.contents.frame.take(&IdxCa::from_vec("".into(), rows))?;
-        Ok(Self { contents: Arc::new(Contents { frame, kinds: self.contents.kinds.clone() }), name: self.name.clone() })
+        let frame = self
+            .contents
+            .frame
+            .take(&IdxCa::from_vec("".into(), rows))?;
+        Ok(Self {
+            contents: Arc::new(Contents {
+                frame,
+                kinds: self.contents.kinds.clone(),
+            }),
+            name: self.name.clone(),
+        })
     }
 }
 
@@ -144,9 +211,14 @@ pub(super) fn order_by(keys: &[Vector], height: usize) -> Result<Vec<u32>> {
         return Ok(rows);
     }
     let names: Vec<String> = (0..keys.len()).map(|index| index.to_string()).collect();
-    let mut columns: Vec<Column> = names.iter().zip(keys).map(|(name, key)| to_polars(name, key)).collect();
+    let mut columns: Vec<Column> = names
+        .iter()
+        .zip(keys)
+        .map(|(name, key)| to_polars(name, key))
+        .collect();
     columns.push(IdxCa::from_vec("row".into(), rows).into_column());
-    let sorted = DataFrame::new(height, columns)?.sort(names, SortMultipleOptions::new().with_maintain_order(true))?;
+    let sorted = DataFrame::new(height, columns)?
+        .sort(names, SortMultipleOptions::new().with_maintain_order(true))?;
     Ok(sorted.column("row")?.u32()?.into_no_null_iter().collect())
 }
 
@@ -160,7 +232,11 @@ pub(super) fn unique_names(names: &[String]) -> Vec<String> {
         while *count > 1 && !taken.insert(format!("{name}_{count}")) {
             *count += 1;
         }
-        unique.push(if *count > 1 { format!("{name}_{count}") } else { name.clone() });
+        unique.push(if *count > 1 {
+            format!("{name}_{count}")
+        } else {
+            name.clone()
+        });
     }
     unique
 }

@@ -20,19 +20,37 @@ impl Groups {
             let mut seen: HashMap<(u32, u64), u32> = HashMap::default();
             first_rows.clear();
             for (row, (group, value)) in of_row.iter_mut().zip(key.values()).enumerate() {
-                let bits = if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() };
+                let bits = if value.is_nan() {
+                    u64::MAX
+                } else {
+                    (value + 0.0).to_bits()
+                };
                 *group = *seen.entry((*group, bits)).or_insert_with(|| {
                     first_rows.push(row as u32);
                     first_rows.len() as u32 - 1
                 });
             }
         }
-        let distinct: Vec<Vector> = keys.iter().map(|key| key.pick(&Picks::List(&first_rows))).collect();
+        let distinct: Vec<Vector> = keys
+            .iter()
+            .map(|key| key.pick(&Picks::List(&first_rows)))
+            .collect();
         let order = order_by(&distinct, first_rows.len())?;
         let mut rank_of = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(rank, &group)| rank_of[group as usize] = rank as u32);
-        of_row.iter_mut().for_each(|group| *group = rank_of[*group as usize]);
-        Ok(Self { of_row, first_rows: order.iter().map(|&group| first_rows[group as usize]).collect() })
+        order
+            .iter()
+            .enumerate()
+            .for_each(|(rank, &group)| rank_of[group as usize] = rank as u32);
+        of_row
+            .iter_mut()
+            .for_each(|group| *group = rank_of[*group as usize]);
+        Ok(Self {
+            of_row,
+            first_rows: order
+                .iter()
+                .map(|&group| first_rows[group as usize])
+                .collect(),
+        })
     }
 
     pub fn count(&self) -> usize {
@@ -41,7 +59,10 @@ impl Groups {
 
     pub fn members(&self) -> Vec<Vec<u32>> {
         let mut members = vec![Vec::new(); self.count()];
-        self.of_row.iter().enumerate().for_each(|(row, &group)| members[group as usize].push(row as u32));
+        self.of_row
+            .iter()
+            .enumerate()
+            .for_each(|(row, &group)| members[group as usize].push(row as u32));
         members
     }
 

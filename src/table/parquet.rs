@@ -17,10 +17,13 @@ use std::io::{Cursor, Write};
 
 pub fn read(bytes: &Buffer<u8>, notes: &mut Vec<String>) -> Result<Table> {
     // polars panics on some damaged files.
-    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| read_columns(bytes, notes)));
-    outcome
-        .unwrap_or_else(|_| Err(damaged()))
-        .map_err(|cause| cause.within("the Parquet file cannot be read").hint("copy or export it again"))
+    let outcome =
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| read_columns(bytes, notes)));
+    outcome.unwrap_or_else(|_| Err(damaged())).map_err(|cause| {
+        cause
+            .within("the Parquet file cannot be read")
+            .hint("copy or export it again")
+    })
 }
 
 fn damaged() -> Error {
@@ -42,9 +45,9 @@ fn read_columns(bytes: &Buffer<u8>, notes: &mut Vec<String>) -> Result<Table> {
             ArrowDataType::Int16 => Some(widened::<i16>(&arrays()?, f64::from)),
             ArrowDataType::UInt8 => Some(widened::<u8>(&arrays()?, f64::from)),
             ArrowDataType::UInt16 => Some(widened::<u16>(&arrays()?, f64::from)),
-            ArrowDataType::Decimal(_, scale) => {
-                Some(widened::<i128>(&arrays()?, |value| value as f64 / 10f64.powi(*scale as i32)))
-            }
+            ArrowDataType::Decimal(_, scale) => Some(widened::<i128>(&arrays()?, |value| {
+                value as f64 / 10f64.powi(*scale as i32)
+            })),
             _ if metadata.num_rows == 0 => Some(Vector::numbers([])),
             _ => to_vector(&Series::try_from((field, arrays()?))?.into_column())?,
         };
@@ -59,16 +62,28 @@ fn read_columns(bytes: &Buffer<u8>, notes: &mut Vec<String>) -> Result<Table> {
     Table::with_height(metadata.num_rows, columns)
 }
 
-fn arrays_of(bytes: &Buffer<u8>, metadata: &FileMetadata, field: &Field) -> Result<Vec<Box<dyn Array>>> {
+fn arrays_of(
+    bytes: &Buffer<u8>,
+    metadata: &FileMetadata,
+    field: &Field,
+) -> Result<Vec<Box<dyn Array>>> {
     let mut arrays = Vec::new();
-    for chunk in metadata.row_groups.iter().filter_map(|group| group.columns_under_root_iter(&field.name)?.next()) {
-        let own = bytes.clone().sliced(chunk.byte_range().start as usize..chunk.byte_range().end as usize);
+    for chunk in metadata
+        .row_groups
+        .iter()
+        .filter_map(|group| group.columns_under_root_iter(&field.name)?.next())
+    {
+        let own = bytes
+            .clone()
+            .sliced(chunk.byte_range().start as usize..chunk.byte_range().end as usize);
         let pages = || PageReader::new(Cursor::new(own.clone()), chunk, Vec::new(), 1 << 30);
         // polars allocates for whatever count a page claims, and a failed allocation would end the session.
         let mut rows_left = metadata.num_rows;
         for page in pages() {
             if let CompressedPage::Data(page) = page.map_err(|_| damaged())? {
-                rows_left = rows_left.checked_sub(page.num_values()).ok_or_else(damaged)?;
+                rows_left = rows_left
+                    .checked_sub(page.num_values())
+                    .ok_or_else(damaged)?;
             }
         }
         if chunk.num_values() != (metadata.num_rows - rows_left) as i64 {
@@ -104,7 +119,11 @@ fn to_vector(column: &Column) -> Result<Option<Vector>> {
             .map(|value| value.map_or(f64::NAN, |value| value / per_unit))
             .collect())
     };
-    let text = || -> Result<Vector> { Ok(Vector::optional_texts(column.cast(&DataType::String)?.str()?.iter())) };
+    let text = || -> Result<Vector> {
+        Ok(Vector::optional_texts(
+            column.cast(&DataType::String)?.str()?.iter(),
+        ))
+    };
     Ok(Some(match column.dtype() {
         DataType::Boolean => Vector::new(Kind::Bool, numbers(column, 1.0)?),
         DataType::Date => Vector::new(Kind::Date, numbers(&column.to_physical_repr(), 1.0)?),
@@ -118,8 +137,13 @@ fn to_vector(column: &Column) -> Result<Option<Vector>> {
         }
         dtype if dtype.is_primitive_numeric() || dtype.is_null() => {
             let values = numbers(column, 1.0)?;
-            let loses_digits = dtype.is_integer() && values.iter().any(|value| value.abs() >= 2f64.powi(53));
-            if loses_digits { text()? } else { Vector::numbers(values) }
+            let loses_digits =
+                dtype.is_integer() && values.iter().any(|value| value.abs() >= 2f64.powi(53));
+            if loses_digits {
+                text()?
+            } else {
+                Vector::numbers(values)
+            }
         }
         dtype if dtype.is_nested() || dtype.is_binary() => return Ok(None),
         _ => return Ok(text().ok()),
@@ -129,7 +153,12 @@ fn to_vector(column: &Column) -> Result<Option<Vector>> {
 pub fn write(table: &Table, out: &mut dyn Write) -> Result<()> {
     let mut columns = Vec::new();
     for (name, vector) in table.columns() {
-        let present = || vector.values().iter().map(|value| (!value.is_nan()).then_some(*value));
+        let present = || {
+            vector
+                .values()
+                .iter()
+                .map(|value| (!value.is_nan()).then_some(*value))
+        };
         let numbers = || Column::new(name.into(), present().collect::<Vec<_>>());
         columns.push(match &vector.kind {
             Kind::Number => numbers(),
@@ -138,13 +167,16 @@ pub fn write(table: &Table, out: &mut dyn Write) -> Result<()> {
                 numbers().cast(&DataType::Int32)?.cast(&DataType::Date)?
             }
             Kind::Date => {
-                let moments = present().map(|days| Some(dates::to_moment(days?)?.and_utc().timestamp_millis()));
+                let moments = present()
+                    .map(|days| Some(dates::to_moment(days?)?.and_utc().timestamp_millis()));
                 Column::new(name.into(), moments.collect::<Vec<_>>())
                     .cast(&DataType::Datetime(TimeUnit::Milliseconds, None))?
             }
             Kind::Text(levels) => Column::new(
                 name.into(),
-                present().map(|code| code.map(|code| &levels[code as usize][..])).collect::<Vec<_>>(),
+                present()
+                    .map(|code| code.map(|code| &levels[code as usize][..]))
+                    .collect::<Vec<_>>(),
             ),
         });
     }

@@ -16,11 +16,18 @@ pub struct Rows {
 
 impl Rows {
     pub fn all(table: &Table) -> Self {
-        Self { table: table.clone(), ids: None, is_fold: false }
+        Self {
+            table: table.clone(),
+            ids: None,
+            is_fold: false,
+        }
     }
 
     pub fn into_fold(self) -> Self {
-        Self { is_fold: true, ..self }
+        Self {
+            is_fold: true,
+            ..self
+        }
     }
 
     pub fn is_fold(&self) -> bool {
@@ -28,7 +35,9 @@ impl Rows {
     }
 
     pub fn len(&self) -> usize {
-        self.ids.as_ref().map_or(self.table.height(), |ids| ids.len())
+        self.ids
+            .as_ref()
+            .map_or(self.table.height(), |ids| ids.len())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -37,7 +46,9 @@ impl Rows {
 
     /// The table's row, from 0, at a position among these rows.
     pub fn id(&self, position: usize) -> usize {
-        self.ids.as_ref().map_or(position, |ids| ids[position] as usize)
+        self.ids
+            .as_ref()
+            .map_or(position, |ids| ids[position] as usize)
     }
 
     pub fn ids(&self) -> impl Iterator<Item = usize> + '_ {
@@ -45,7 +56,9 @@ impl Rows {
     }
 
     pub fn picks(&self) -> Picks<'_> {
-        self.ids.as_ref().map_or(Picks::Range(0..self.len()), |ids| Picks::List(ids))
+        self.ids
+            .as_ref()
+            .map_or(Picks::Range(0..self.len()), |ids| Picks::List(ids))
     }
 
     /// The table's rows at these positions. `scratch` holds them where they must be looked up.
@@ -61,13 +74,24 @@ impl Rows {
     }
 
     pub fn at(&self, positions: impl IntoIterator<Item = usize>) -> Self {
-        let ids = positions.into_iter().map(|position| self.id(position) as u32).collect();
-        Self { table: self.table.clone(), ids: Some(ids), is_fold: self.is_fold }
+        let ids = positions
+            .into_iter()
+            .map(|position| self.id(position) as u32)
+            .collect();
+        Self {
+            table: self.table.clone(),
+            ids: Some(ids),
+            is_fold: self.is_fold,
+        }
     }
 
     pub fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
         let kept = self.at((0..self.len()).filter(|&position| keep(position)));
-        if kept.len() == self.len() { self.clone() } else { kept }
+        if kept.len() == self.len() {
+            self.clone()
+        } else {
+            kept
+        }
     }
 
     /// These rows of a vector that has one value per row of the table.
@@ -78,19 +102,31 @@ impl Rows {
     /// One value per row of the table, missing where the row is not among these.
     pub fn spread(&self, values: &[f64]) -> Vec<f64> {
         let mut spread = vec![f64::NAN; self.table.height()];
-        self.ids().zip(values).for_each(|(id, &value)| spread[id] = value);
+        self.ids()
+            .zip(values)
+            .for_each(|(id, &value)| spread[id] = value);
         spread
     }
 
     /// Positions sorted by what the rows hold, so that what is built on this order does not depend on the file's order.
     pub fn order_by_content(&self) -> Vec<u32> {
         let columns: Vec<Vector> = self.table.columns().map(|(_, column)| column).collect();
-        let first = |position: usize| columns.first().map_or(0.0, |column| column.values()[self.id(position)]);
-        let mut keyed: Vec<(f64, u32)> = (0..self.len()).map(|position| (first(position), position as u32)).collect();
+        let first = |position: usize| {
+            columns
+                .first()
+                .map_or(0.0, |column| column.values()[self.id(position)])
+        };
+        let mut keyed: Vec<(f64, u32)> = (0..self.len())
+            .map(|position| (first(position), position as u32))
+            .collect();
         let by_rest = |a: u32, b: u32| {
             let (row_a, row_b) = (self.id(a as usize), self.id(b as usize));
-            let mut orders = columns.iter().map(|column| column.values()[row_a].total_cmp(&column.values()[row_b]));
-            orders.find(|order| *order != Ordering::Equal).unwrap_or(a.cmp(&b))
+            let mut orders = columns
+                .iter()
+                .map(|column| column.values()[row_a].total_cmp(&column.values()[row_b]));
+            orders
+                .find(|order| *order != Ordering::Equal)
+                .unwrap_or(a.cmp(&b))
         };
         keyed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| by_rest(a.1, b.1)));
         keyed.into_iter().map(|(_, position)| position).collect()

@@ -8,7 +8,9 @@ impl Vector {
     /// "the text "a"", "a list of 3 values", for messages.
     pub fn description(&self) -> String {
         match (self.len(), self.is_text()) {
-            (1, true) => self.label(0).map_or("NA".into(), |text| format!("the text {}", quoted(&text))),
+            (1, true) => self
+                .label(0)
+                .map_or("NA".into(), |text| format!("the text {}", quoted(&text))),
             (1, false) => self.label(0).unwrap_or("NA".into()),
             (length, _) => format!("a list of {}", counted(length, "value")),
         }
@@ -17,7 +19,9 @@ impl Vector {
     pub fn as_number(&self) -> Result<f64> {
         match self.values() {
             &[value] if !self.is_categorical() && value.is_finite() => Ok(value),
-            _ => refuse!("this needs one number, but got {}", self.description(); "give a single, finite number"),
+            _ => {
+                refuse!("this needs one number, but got {}", self.description(); "give a single, finite number")
+            }
         }
     }
 

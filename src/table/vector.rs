@@ -43,16 +43,24 @@ pub struct Vector {
 /// Alphabetical whatever the letter case, as R sorts in most locales.
 pub fn compare_text(a: &str, b: &str) -> Ordering {
     let folded = if a.is_ascii() && b.is_ascii() {
-        a.bytes().map(|byte| byte.to_ascii_lowercase()).cmp(b.bytes().map(|byte| byte.to_ascii_lowercase()))
+        a.bytes()
+            .map(|byte| byte.to_ascii_lowercase())
+            .cmp(b.bytes().map(|byte| byte.to_ascii_lowercase()))
     } else {
-        a.chars().flat_map(char::to_lowercase).cmp(b.chars().flat_map(char::to_lowercase))
+        a.chars()
+            .flat_map(char::to_lowercase)
+            .cmp(b.chars().flat_map(char::to_lowercase))
     };
     folded.then_with(|| b.cmp(a))
 }
 
 impl Vector {
     pub fn new(kind: Kind, values: Vec<f64>) -> Self {
-        Self { kind, values: values.into(), is_scalar: false }
+        Self {
+            kind,
+            values: values.into(),
+            is_scalar: false,
+        }
     }
 
     pub fn numbers(values: impl IntoIterator<Item = f64>) -> Self {
@@ -64,7 +72,13 @@ impl Vector {
     }
 
     pub fn bools(values: impl IntoIterator<Item = Option<bool>>) -> Self {
-        Self::new(Kind::Bool, values.into_iter().map(|value| value.map_or(f64::NAN, f64::from)).collect())
+        Self::new(
+            Kind::Bool,
+            values
+                .into_iter()
+                .map(|value| value.map_or(f64::NAN, f64::from))
+                .collect(),
+        )
     }
 
     pub fn texts<S: AsRef<str>>(values: impl IntoIterator<Item = S>) -> Self {
@@ -75,16 +89,29 @@ impl Vector {
         let mut seen: HashMap<String, usize> = HashMap::new();
         let mut code_of = |text: &str| {
             let next = seen.len();
-            seen.get(text).copied().unwrap_or_else(|| *seen.entry(text.to_owned()).or_insert(next)) as f64
+            seen.get(text)
+                .copied()
+                .unwrap_or_else(|| *seen.entry(text.to_owned()).or_insert(next)) as f64
         };
-        let mut codes: Vec<f64> =
-            values.into_iter().map(|value| value.map_or(f64::NAN, |text| code_of(text.as_ref()))).collect();
+        let mut codes: Vec<f64> = values
+            .into_iter()
+            .map(|value| value.map_or(f64::NAN, |text| code_of(text.as_ref())))
+            .collect();
         let mut levels: Vec<(String, usize)> = seen.into_iter().collect();
         levels.sort_unstable_by(|a, b| compare_text(&a.0, &b.0));
         let mut rank_of = vec![0.0; levels.len()];
-        levels.iter().enumerate().for_each(|(rank, (_, code))| rank_of[*code] = rank as f64);
-        codes.iter_mut().filter(|code| !code.is_nan()).for_each(|code| *code = rank_of[*code as usize]);
-        Self::new(Kind::Text(levels.into_iter().map(|(level, _)| level).collect()), codes)
+        levels
+            .iter()
+            .enumerate()
+            .for_each(|(rank, (_, code))| rank_of[*code] = rank as f64);
+        codes
+            .iter_mut()
+            .filter(|code| !code.is_nan())
+            .for_each(|code| *code = rank_of[*code as usize]);
+        Self::new(
+            Kind::Text(levels.into_iter().map(|(level, _)| level).collect()),
+            codes,
+        )
     }
 
     pub fn number(value: f64) -> Self {
@@ -104,12 +131,19 @@ impl Vector {
     }
 
     pub fn with_kind(&self, kind: Kind) -> Self {
-        Self { kind, ..self.clone() }
+        Self {
+            kind,
+            ..self.clone()
+        }
     }
 
     /// Other values of the same kind.
     pub fn with_values(&self, values: Vec<f64>) -> Self {
-        Self { kind: self.kind.clone(), is_scalar: self.is_scalar && values.len() == 1, values: values.into() }
+        Self {
+            kind: self.kind.clone(),
+            is_scalar: self.is_scalar && values.len() == 1,
+            values: values.into(),
+        }
     }
 
     pub fn values(&self) -> &[f64] {
@@ -150,13 +184,20 @@ impl Vector {
     }
 
     pub fn present(&self) -> Vec<f64> {
-        self.values.iter().copied().filter(|value| !value.is_nan()).collect()
+        self.values
+            .iter()
+            .copied()
+            .filter(|value| !value.is_nan())
+            .collect()
     }
 
     /// The values that occur, in order, each with its count.
     pub fn tally(&self) -> Vec<(f64, usize)> {
         let present = self.values.iter().filter(|value| !value.is_nan());
-        if let Some(levels) = self.levels().filter(|levels| levels.len() <= 4 * self.len()) {
+        if let Some(levels) = self
+            .levels()
+            .filter(|levels| levels.len() <= 4 * self.len())
+        {
             let mut counts = vec![0; levels.len()];
             present.for_each(|&code| counts[code as usize] += 1);
             return counts
@@ -168,8 +209,10 @@ impl Vector {
         }
         let mut counts: HashMap<u64, usize> = HashMap::new();
         present.for_each(|value| *counts.entry((value + 0.0).to_bits()).or_default() += 1);
-        let mut tally: Vec<(f64, usize)> =
-            counts.into_iter().map(|(bits, count)| (f64::from_bits(bits), count)).collect();
+        let mut tally: Vec<(f64, usize)> = counts
+            .into_iter()
+            .map(|(bits, count)| (f64::from_bits(bits), count))
+            .collect();
         tally.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         tally
     }
@@ -197,24 +240,41 @@ impl Vector {
     pub fn to_text(&self) -> Self {
         match self.kind {
             Kind::Text(_) => self.clone(),
-            _ => Self::optional_texts((0..self.len()).map(|index| self.label(index))).scalar(self.is_scalar),
+            _ => Self::optional_texts((0..self.len()).map(|index| self.label(index)))
+                .scalar(self.is_scalar),
         }
     }
 
     /// As [`Vector::to_text`], but with the levels in the values' own order: 2 before 10.
     pub fn to_categories(&self) -> Self {
         let distinct = self.distinct();
-        let code =
-            |value: &f64| if value.is_nan() { *value } else { distinct.partition_point(|other| other < value) as f64 };
+        let code = |value: &f64| {
+            if value.is_nan() {
+                *value
+            } else {
+                distinct.partition_point(|other| other < value) as f64
+            }
+        };
         Self::new(
-            Kind::Text(distinct.iter().filter_map(|&value| self.spell(value)).collect()),
+            Kind::Text(
+                distinct
+                    .iter()
+                    .filter_map(|&value| self.spell(value))
+                    .collect(),
+            ),
             self.values.iter().map(code).collect(),
         )
     }
 
     /// Replaces each text by the entry of `by_level` for its level.
     pub fn look_up(&self, by_level: &Vector) -> Self {
-        let values = self.values.iter().map(|&code| if code.is_nan() { code } else { by_level.values[code as usize] });
+        let values = self.values.iter().map(|&code| {
+            if code.is_nan() {
+                code
+            } else {
+                by_level.values[code as usize]
+            }
+        });
         Self::new(by_level.kind.clone(), values.collect()).scalar(self.is_scalar)
     }
 
@@ -227,7 +287,11 @@ impl Vector {
             Picks::Range(range) => self.values.clone().sliced(range.clone()),
             Picks::List(_) => picks.gather(&self.values).into(),
         };
-        Self { kind: self.kind.clone(), values, is_scalar: false }
+        Self {
+            kind: self.kind.clone(),
+            values,
+            is_scalar: false,
+        }
     }
 
     /// One value repeated, or a list of that length as it is.
@@ -235,14 +299,20 @@ impl Vector {
         match self.len() {
             actual if actual == length => Ok(self.clone().scalar(false)),
             1 => Ok(self.with_values(vec![self.values[0]; length]).scalar(false)),
-            actual => refuse!("{actual} values do not fit {length} rows"; "give one value, or one for each row"),
+            actual => {
+                refuse!("{actual} values do not fit {length} rows"; "give one value, or one for each row")
+            }
         }
     }
 
     /// The same vectors with one kind, and text with one list of levels, so that their numbers can be compared.
     pub fn unified(vectors: &[Vector]) -> Result<Vec<Vector>> {
-        let mut typed = vectors.iter().filter(|vector| vector.is_text() || !vector.is_all_missing());
-        let Some(first) = typed.next().or(vectors.first()) else { return Ok(Vec::new()) };
+        let mut typed = vectors
+            .iter()
+            .filter(|vector| vector.is_text() || !vector.is_all_missing());
+        let Some(first) = typed.next().or(vectors.first()) else {
+            return Ok(Vec::new());
+        };
         let mut kind = first.kind.clone();
         let mut levels_differ = false;
         for vector in typed {
@@ -256,9 +326,16 @@ impl Vector {
             }
         }
         if !levels_differ {
-            return Ok(vectors.iter().map(|vector| vector.with_kind(kind.clone())).collect());
+            return Ok(vectors
+                .iter()
+                .map(|vector| vector.with_kind(kind.clone()))
+                .collect());
         }
-        let all = Self::texts(vectors.iter().flat_map(|vector| vector.levels().unwrap_or_default()));
+        let all = Self::texts(
+            vectors
+                .iter()
+                .flat_map(|vector| vector.levels().unwrap_or_default()),
+        );
         let mut start = 0;
         let recode = |vector: &Vector| {
             let own = start..start + vector.levels().map_or(0, <[String]>::len);
@@ -273,7 +350,14 @@ impl Vector {
         crate::context::require_length(total as f64, 1, "this list")?;
         let parts = Self::unified(vectors)?;
         let kind = parts.first().map_or(Kind::Number, |part| part.kind.clone());
-        Ok(Self::new(kind, parts.iter().map(Vector::values).collect::<Vec<_>>().concat()))
+        Ok(Self::new(
+            kind,
+            parts
+                .iter()
+                .map(Vector::values)
+                .collect::<Vec<_>>()
+                .concat(),
+        ))
     }
 }
 
@@ -290,8 +374,16 @@ mod tests {
 
     #[test]
     fn missing_values_join_any_kind_but_kinds_do_not_mix() {
-        let joined = Vector::concat(&[Vector::text("z"), Vector::number(f64::NAN), Vector::text("a")]).unwrap();
-        assert_eq!([0, 1, 2].map(|index| joined.label(index)), [Some("z".into()), None, Some("a".into())]);
+        let joined = Vector::concat(&[
+            Vector::text("z"),
+            Vector::number(f64::NAN),
+            Vector::text("a"),
+        ])
+        .unwrap();
+        assert_eq!(
+            [0, 1, 2].map(|index| joined.label(index)),
+            [Some("z".into()), None, Some("a".into())]
+        );
         assert!(Vector::concat(&[Vector::text("z"), Vector::number(1.0)]).is_err());
     }
 }

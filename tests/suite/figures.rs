@@ -31,12 +31,20 @@ const FIGURES: [&str; 22] = [
 
 #[test]
 fn every_figure_fits_its_window_and_draws_as_an_image() {
-    let mut desk =
-        Desk::after("load auto; derive old = year < 76, day = date(\"2020-01-01\") + row(); m = mpg ~ weight + year");
+    let mut desk = Desk::after(
+        "load auto; derive old = year < 76, day = date(\"2020-01-01\") + row(); m = mpg ~ weight + year",
+    );
     for statement in FIGURES {
-        let Value::Shown(shown) = desk.value(statement) else { panic!("{statement}") };
+        let Value::Shown(shown) = desk.value(statement) else {
+            panic!("{statement}")
+        };
         for (width, height) in [(20, 10), (50, 24), (80, 24), (200, 60)] {
-            let text = Screen { width, height, ..Screen::default() }.render(&shown.report);
+            let text = Screen {
+                width,
+                height,
+                ..Screen::default()
+            }
+            .render(&shown.report);
             assert!(
                 text.lines().count() > 4 && text.lines().all(|line| line.width() <= width),
                 "{statement} at {width}:\n{text}"
@@ -44,7 +52,13 @@ fn every_figure_fits_its_window_and_draws_as_an_image() {
         }
         let figure = shown.report.figure().unwrap();
         let (drawing, image) = (svg::render(figure), png::render(figure).unwrap());
-        assert!(!drawing.contains("NaN") && !drawing.contains("inf") && drawing.len() < 1 << 20, "{statement}");
-        assert!(image.starts_with(b"\x89PNG") && image.len() > 10_000, "{statement}");
+        assert!(
+            !drawing.contains("NaN") && !drawing.contains("inf") && drawing.len() < 1 << 20,
+            "{statement}"
+        );
+        assert!(
+            image.starts_with(b"\x89PNG") && image.len() > 10_000,
+            "{statement}"
+        );
     }
 }

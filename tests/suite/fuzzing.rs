@@ -31,7 +31,9 @@ const SETUP: &str = r#"
     t = table(x=normal(24), z=seq(1, 24), y=x + z + normal(24), g=cut(uniform(24), 3), b=x > 0, k=7, u=ifelse(z % 5 == 0, NA, x),
               d=date("2024-01-01") + z, huge=z * 1e150, n=floor(z / 5), none=NA)
     use t; m = y ~ x + g; r = tree y ~ x + z; p = pca x, y, z; l = lasso y ~ x + z; s = select y ~ x + z; v = [3, 1, 2]"#;
-const COLUMNS: [&str; 16] = ["x", "x", "x", "z", "z", "y", "y", "g", "g", "b", "n", "k", "u", "d", "huge", "none"];
+const COLUMNS: [&str; 16] = [
+    "x", "x", "x", "z", "z", "y", "y", "g", "g", "b", "n", "k", "u", "d", "huge", "none",
+];
 const VALUES: [&str; 24] = [
     "0",
     "1",
@@ -71,11 +73,19 @@ impl Writer {
             0..=2 => self.dice.pick(&COLUMNS).into(),
             3 => self.dice.pick(&VALUES).into(),
             4 | 5 => {
-                let operator = self.dice.pick(&["+", "-", "*", "/", "^", "%", ">", "==", "in", "and"]);
-                format!("({} {operator} {})", self.expression(depth - 1), self.expression(depth - 1))
+                let operator = self
+                    .dice
+                    .pick(&["+", "-", "*", "/", "^", "%", ">", "==", "in", "and"]);
+                format!(
+                    "({} {operator} {})",
+                    self.expression(depth - 1),
+                    self.expression(depth - 1)
+                )
             }
             _ => {
-                let function = self.dice.pick(&rgs::expr::functions::all().collect::<Vec<_>>());
+                let function = self
+                    .dice
+                    .pick(&rgs::expr::functions::all().collect::<Vec<_>>());
                 self.call(&function.signature, depth - 1)
             }
         }
@@ -102,7 +112,9 @@ impl Writer {
                 ])
                 .into(),
             8 => {
-                let entry = self.dice.pick(&rgs::formula::transforms::ENTRIES.each_ref());
+                let entry = self
+                    .dice
+                    .pick(&rgs::formula::transforms::ENTRIES.each_ref());
                 self.call(&entry.signature, 0)
             }
             _ => format!(
@@ -117,24 +129,39 @@ impl Writer {
     fn formula(&mut self) -> String {
         format!(
             "{} ~ {}",
-            self.dice.pick(&["y", "y", "y", "y", "log(z)", "b", "n", "u", "k", "g", "d", "huge", "scale(y)", ""]),
+            self.dice.pick(&[
+                "y", "y", "y", "y", "log(z)", "b", "n", "u", "k", "g", "d", "huge", "scale(y)", ""
+            ]),
             self.term(2)
         )
     }
 
     fn named_call(&mut self, names: &[&str], depth: usize) -> String {
         let name = self.dice.pick(names);
-        self.call(self.signatures.iter().find(|signature| signature.name == name).unwrap(), depth)
+        self.call(
+            self.signatures
+                .iter()
+                .find(|signature| signature.name == name)
+                .unwrap(),
+            depth,
+        )
     }
 
     fn argument(&mut self, param: &Param, depth: usize) -> String {
         let takes = if self.dice.one_in(25) {
-            self.dice.pick(&[Takes::Value, Takes::Rows, Takes::Formula, Takes::Model, Takes::Table])
+            self.dice.pick(&[
+                Takes::Value,
+                Takes::Rows,
+                Takes::Formula,
+                Takes::Model,
+                Takes::Table,
+            ])
         } else {
             param.takes
         };
         let takes = if takes == Takes::Unevaluated {
-            self.dice.pick(&[Takes::Rows, Takes::Formula, Takes::Model, Takes::Model])
+            self.dice
+                .pick(&[Takes::Rows, Takes::Formula, Takes::Model, Takes::Model])
         } else {
             takes
         };
@@ -185,7 +212,11 @@ impl Writer {
 
     fn call(&mut self, signature: &'static Signature, depth: usize) -> String {
         let mut arguments = Vec::new();
-        for param in signature.params.iter().filter(|param| param.takes != Takes::Path) {
+        for param in signature
+            .params
+            .iter()
+            .filter(|param| param.takes != Takes::Path)
+        {
             let times = match param.form {
                 Form::Required => 1,
                 Form::Optional => usize::from(!self.dice.one_in(6)),
@@ -213,7 +244,12 @@ impl Writer {
         };
         if self.dice.one_in(12) {
             let at = text.floor_char_boundary(self.dice.0.below(text.len()));
-            text.insert_str(at, self.dice.pick(&["(", ")", "[1]", ".", ",", " ", "\n", "=", "~", "\"", "-", "{", "é"]));
+            text.insert_str(
+                at,
+                self.dice.pick(&[
+                    "(", ")", "[1]", ".", ",", " ", "\n", "=", "~", "\"", "-", "{", "é",
+                ]),
+            );
         }
         text
     }
@@ -221,13 +257,19 @@ impl Writer {
 
 #[track_caller]
 fn assert_no_faults(faults: &[String]) {
-    assert!(faults.is_empty(), "{}", faults[..faults.len().min(60)].join("\n"));
+    assert!(
+        faults.is_empty(),
+        "{}",
+        faults[..faults.len().min(60)].join("\n")
+    );
 }
 
 fn fault_in(desk: &mut Desk, script: &str) -> Option<String> {
     desk.attempt(script)
         .err()
-        .filter(|error| !explain(error).starts_with("error") || error.message.contains("internal fault"))
+        .filter(|error| {
+            !explain(error).starts_with("error") || error.message.contains("internal fault")
+        })
         .map(|error| error.message)
 }
 
@@ -237,15 +279,27 @@ fn no_statement_faults() {
     let signatures = desk
         .session
         .signatures()
-        .filter(|signature| !["load", "save", "source", "history", "quit"].contains(&signature.name))
+        .filter(|signature| {
+            !["load", "save", "source", "history", "quit"].contains(&signature.name)
+        })
         .collect();
-    let (mut writer, start) = (Writer { dice: Dice::new(), signatures }, desk.session.clone());
+    let (mut writer, start) = (
+        Writer {
+            dice: Dice::new(),
+            signatures,
+        },
+        desk.session.clone(),
+    );
     let attempt = |_| {
         let statement = writer.statement();
         desk.session = start.clone();
         fault_in(&mut desk, &statement).map(|fault| format!("{statement}\n    {fault}"))
     };
-    assert_no_faults(&(0..setting("RGS_FUZZ_CASES", 6000)).filter_map(attempt).collect::<Vec<_>>());
+    assert_no_faults(
+        &(0..setting("RGS_FUZZ_CASES", 6000))
+            .filter_map(attempt)
+            .collect::<Vec<_>>(),
+    );
 }
 
 #[test]
@@ -259,8 +313,14 @@ fn no_garbled_script_faults() {
         "summarize a = mean(x), by=g; predict m, table(x=[1, 2], g=g[1]), level=0.9; t.x[t.z > 3]; undo",
     ];
     let split = |script: &'static str| -> Vec<&str> {
-        let starts: Vec<usize> = tokens(script).map(|token| token.range.start).chain([script.len()]).collect();
-        starts.windows(2).map(|pair| &script[pair[0]..pair[1]]).collect()
+        let starts: Vec<usize> = tokens(script)
+            .map(|token| token.range.start)
+            .chain([script.len()])
+            .collect();
+        starts
+            .windows(2)
+            .map(|pair| &script[pair[0]..pair[1]])
+            .collect()
     };
     let (scripts, mut dice, mut desk) = (scripts.map(split), Dice::new(), Desk::after(SETUP));
     let (words, start) = (scripts.concat(), desk.session.clone());
@@ -272,23 +332,38 @@ fn no_garbled_script_faults() {
             script.splice(at..at + dice.0.below(2), added);
         }
         desk.session = start.clone();
-        fault_in(&mut desk, &script.concat()).map(|fault| format!("{}\n    {fault}", script.concat()))
+        fault_in(&mut desk, &script.concat())
+            .map(|fault| format!("{}\n    {fault}", script.concat()))
     };
-    assert_no_faults(&(0..setting("RGS_FUZZ_CASES", 6000)).filter_map(attempt).collect::<Vec<_>>());
+    assert_no_faults(
+        &(0..setting("RGS_FUZZ_CASES", 6000))
+            .filter_map(attempt)
+            .collect::<Vec<_>>(),
+    );
 }
 
 #[test]
 fn no_file_faults() {
-    let mut desk = Desk::after(&format!("{SETUP}; save \"a.csv\"; save \"a.xlsx\"; save \"a.parquet\""));
-    let mut seeds: Vec<Vec<u8>> =
-        ["a.csv", "a.xlsx", "a.parquet"].iter().map(|name| std::fs::read(desk.path(name)).unwrap()).collect();
+    let mut desk = Desk::after(&format!(
+        "{SETUP}; save \"a.csv\"; save \"a.xlsx\"; save \"a.parquet\""
+    ));
+    let mut seeds: Vec<Vec<u8>> = ["a.csv", "a.xlsx", "a.parquet"]
+        .iter()
+        .map(|name| std::fs::read(desk.path(name)).unwrap())
+        .collect();
     let texts = [
         "",
         "Title\n\nday;price;share\n25/01/2024;\"1.200,50 €\";10%\n;;\n3 Feb 2024 1:05 PM;(9);?\nTotal;1.191,50;\n\nSource: x",
         "\"a\" \"b\"\r\"1\" 2 x\r\"2\" 3 y\r",
         "sep=|\n,a\n1,2\n",
     ];
-    seeds.extend(texts.iter().cycle().take(8).map(|text| text.as_bytes().to_vec()));
+    seeds.extend(
+        texts
+            .iter()
+            .cycle()
+            .take(8)
+            .map(|text| text.as_bytes().to_vec()),
+    );
     let pieces: [&[u8]; 20] = [
         b",",
         b";",
@@ -317,7 +392,16 @@ fn no_file_faults() {
         for _ in 0..dice.pick(&[1, 1, 2, 5, 25]) {
             let (at, any) = (dice.0.below(bytes.len() + 1), [dice.0.below(256) as u8]);
             let removed = dice.pick(&[0, 0, 1, 1, 4, 60]).min(bytes.len() - at);
-            bytes.splice(at..at + removed, if dice.one_in(3) { &any } else { dice.pick(&pieces) }.iter().copied());
+            bytes.splice(
+                at..at + removed,
+                if dice.one_in(3) {
+                    &any
+                } else {
+                    dice.pick(&pieces)
+                }
+                .iter()
+                .copied(),
+            );
         }
         desk.write("file", &bytes);
         let options = dice.pick(&[
@@ -333,20 +417,42 @@ fn no_file_faults() {
             ", units=true",
             ", na=1",
         ]);
-        fault_in(&mut desk, &format!("load \"file\"{options}; head; describe"))
-            .map(|fault| format!("{}{options}\n    {fault}", bytes[..bytes.len().min(300)].escape_ascii()))
+        fault_in(
+            &mut desk,
+            &format!("load \"file\"{options}; head; describe"),
+        )
+        .map(|fault| {
+            format!(
+                "{}{options}\n    {fault}",
+                bytes[..bytes.len().min(300)].escape_ascii()
+            )
+        })
     };
-    assert_no_faults(&(0..setting("RGS_FUZZ_CASES", 3000)).filter_map(attempt).collect::<Vec<_>>());
+    assert_no_faults(
+        &(0..setting("RGS_FUZZ_CASES", 3000))
+            .filter_map(attempt)
+            .collect::<Vec<_>>(),
+    );
 }
 
 #[test]
 fn what_long_runs_found_stays_fixed() {
     let mut desk = Desk::after(&format!("{SETUP}; save table(a=[1.5, 2.5]), \"a.parquet\""));
-    assert!(desk.refusal("pca(y, huge * huge, scale=false, data=head(2))").contains("too large to square"));
+    assert!(
+        desk.refusal("pca(y, huge * huge, scale=false, data=head(2))")
+            .contains("too large to square")
+    );
     // A page that claims to hold −1 values.
     let mut bytes = std::fs::read(desk.path("a.parquet")).unwrap();
-    let count = bytes.windows(3).position(|field| field == [0x2c, 0x15, 4]).unwrap() + 2;
+    let count = bytes
+        .windows(3)
+        .position(|field| field == [0x2c, 0x15, 4])
+        .unwrap()
+        + 2;
     bytes[count] = 1;
     desk.write("a.parquet", bytes);
-    assert!(desk.refusal("load \"a.parquet\"").contains("cannot be read"));
+    assert!(
+        desk.refusal("load \"a.parquet\"")
+            .contains("cannot be read")
+    );
 }

@@ -14,8 +14,12 @@ fn intervals_cover_about_95_percent() {
                  upper=[a.upper, b.upper, c.upper, p.conf_upper, p.pred_upper, q.pred_upper], truth=[2, 2, 2, 7, new, wide], kind=seq(1, 6))
          }",
     );
-    let coverage = desk.numbers("summarize(c = mean(lower < truth and truth < upper), by=kind, data=r).c");
-    assert!(coverage.len() == 6 && coverage.iter().all(|share| (0.93..0.97).contains(share)), "{coverage:?}");
+    let coverage =
+        desk.numbers("summarize(c = mean(lower < truth and truth < upper), by=kind, data=r).c");
+    assert!(
+        coverage.len() == 6 && coverage.iter().all(|share| (0.93..0.97).contains(share)),
+        "{coverage:?}"
+    );
 }
 
 fn false_alarms(rows: usize, models: usize) -> f64 {
@@ -48,27 +52,60 @@ fn check_catches_each_fault_and_its_advice_runs() {
         ("ols fan ~ x, se=hc3, weights=x", "variance"),
         ("skewed ~ x", "normality"),
         ("drifting ~ x", "independence"),
-        ("ols Balance ~ Limit + Rating, data=load(credit)", "collinearity"),
+        (
+            "ols Balance ~ Limit + Rating, data=load(credit)",
+            "collinearity",
+        ),
     ] {
-        assert_eq!(desk.json(&format!("m = {fit}; check(m).tests[\"{fault}\"].ok")), "false", "{fit}");
+        assert_eq!(
+            desk.json(&format!("m = {fit}; check(m).tests[\"{fault}\"].ok")),
+            "false",
+            "{fit}"
+        );
         for call in ["check(m)", "check()"] {
-            let advice: Vec<String> = serde_json::from_str(&desk.json(&format!("m = {fit}; {call}.next"))).unwrap();
-            advice.iter().for_each(|statement| assert!(!desk.text(&format!("m = {fit}; {statement}")).is_empty()));
+            let advice: Vec<String> =
+                serde_json::from_str(&desk.json(&format!("m = {fit}; {call}.next"))).unwrap();
+            advice.iter().for_each(|statement| {
+                assert!(!desk.text(&format!("m = {fit}; {statement}")).is_empty())
+            });
         }
     }
-    assert_eq!(desk.json("check(wls(fan ~ x, weights=1 / x^4)).tests[\"variance\"].ok"), "true");
-    assert_eq!(desk.json("check(curved ~ I(x + 50) + I((x + 50)^2)).tests[\"collinearity\"].ok"), "true");
+    assert_eq!(
+        desk.json("check(wls(fan ~ x, weights=1 / x^4)).tests[\"variance\"].ok"),
+        "true"
+    );
+    assert_eq!(
+        desk.json("check(curved ~ I(x + 50) + I((x + 50)^2)).tests[\"collinearity\"].ok"),
+        "true"
+    );
 }
 
 #[test]
 fn unlike_models_are_never_compared_as_alike() {
-    let mut desk = Desk::after("load hitters; a = Hits ~ Years; b = Hits ~ Years + Salary; c = log(Hits) ~ Years");
-    assert_mentions(&desk.refusal("anova a, b"), &["different rows (322 and 263)"]);
+    let mut desk = Desk::after(
+        "load hitters; a = Hits ~ Years; b = Hits ~ Years + Salary; c = log(Hits) ~ Years",
+    );
+    assert_mentions(
+        &desk.refusal("anova a, b"),
+        &["different rows (322 and 263)"],
+    );
     assert_mentions(&desk.refusal("anova a, c"), &["different responses"]);
-    assert_mentions(&desk.refusal("anova a, wls(Hits ~ Years + Runs, weights=AtBat)"), &["different weights"]);
-    assert_mentions(&desk.refusal("anova a, ols(Hits ~ Runs + RBI)"), &["not nested"]);
-    assert_mentions(&desk.refusal("compare a, ols(Runs ~ Years), folds=5"), &["different responses"]);
-    assert_eq!(desk.json("compare(a, c)[\"aic\"]"), r#"{"term":"aic","a":null,"c":null}"#);
+    assert_mentions(
+        &desk.refusal("anova a, wls(Hits ~ Years + Runs, weights=AtBat)"),
+        &["different weights"],
+    );
+    assert_mentions(
+        &desk.refusal("anova a, ols(Hits ~ Runs + RBI)"),
+        &["not nested"],
+    );
+    assert_mentions(
+        &desk.refusal("compare a, ols(Runs ~ Years), folds=5"),
+        &["different responses"],
+    );
+    assert_eq!(
+        desk.json("compare(a, c)[\"aic\"]"),
+        r#"{"term":"aic","a":null,"c":null}"#
+    );
     desk.agree(
         "compare(a, b, c, folds=row() % 4)[\"a\"].mse",
         "cv(Hits ~ Years, folds=k, data=dropna(data=derive(k = row() % 4))).mse",
@@ -88,11 +125,30 @@ fn explanations_and_equations_match_the_predictions() {
     let mut desk = Desk::after("load auto; m = mpg ~ poly(horsepower, 3) * year + scale(weight)");
     let equation: String = serde_json::from_str(&desk.json("equation m")).unwrap();
     desk.agree(equation.trim_start_matches("mpg = "), "m.fitted", 1e-9);
-    assert_mentions(&desk.words("m = mpg ~ weight * year; explain m"), &["Where year is 73, each 1 more in weight"]);
-    desk.agree("explain(m).estimate[1]", "diff(predict(m, table(weight=[2000, 2001], year=73)).fit)[2]", 1e-8);
-    desk.agree("m = log(mpg) ~ log(weight); explain(m).lower", "100 * (1.1^m.coef.lower[2] - 1)", 1e-10);
-    desk.agree("m = logit I(origin == 1) ~ year; explain(m).upper", "exp(m.coef.upper[2])", 1e-10);
-    desk.agree("m = log(mpg + 1) ~ weight; predict(m).fit", "exp(m.fitted) - 1", 1e-12);
+    assert_mentions(
+        &desk.words("m = mpg ~ weight * year; explain m"),
+        &["Where year is 73, each 1 more in weight"],
+    );
+    desk.agree(
+        "explain(m).estimate[1]",
+        "diff(predict(m, table(weight=[2000, 2001], year=73)).fit)[2]",
+        1e-8,
+    );
+    desk.agree(
+        "m = log(mpg) ~ log(weight); explain(m).lower",
+        "100 * (1.1^m.coef.lower[2] - 1)",
+        1e-10,
+    );
+    desk.agree(
+        "m = logit I(origin == 1) ~ year; explain(m).upper",
+        "exp(m.coef.upper[2])",
+        1e-10,
+    );
+    desk.agree(
+        "m = log(mpg + 1) ~ weight; predict(m).fit",
+        "exp(m.fitted) - 1",
+        1e-12,
+    );
 }
 
 #[test]
@@ -102,26 +158,44 @@ fn allocate_finds_the_best_split_and_not_a_local_one() {
          derive y = sin(1.3 * a) * 2 + cos(b) * a / 4 + 0.2 * c + 0.03 * b * c + normal(sd=0.1)
          fine = grid(a=seq(0, 10, by=0.05), b=seq(0, 10, by=0.05))",
     );
-    for fit in
-        ["y ~ a * b * c", "y ~ poly(a, b, degree=7) + b * c", "tree y ~ ., depth=4, prune=0", "svr y ~ ., gamma=2"]
-    {
+    for fit in [
+        "y ~ a * b * c",
+        "y ~ poly(a, b, degree=7) + b * c",
+        "tree y ~ ., depth=4, prune=0",
+        "svr y ~ ., gamma=2",
+    ] {
         desk.text(&format!("m = {fit}"));
         for budget in [4, 13, 26] {
             let best_on_grid = desk.number(&format!(
                 "max(predict(m, filter(c >= 0 and c <= 10, data=derive(c = {budget} - a - b, data=fine))).fit)"
             ));
             let found = desk.numbers(&format!("r = allocate m, budget={budget}; [r.fit, sum(r.spend.amount), min(r.spend.amount), max(r.spend.amount)]"));
-            assert!(found[0] >= best_on_grid - 1e-9, "{fit} at {budget}: {} < {best_on_grid}", found[0]);
-            assert!((found[1] - f64::from(budget)).abs() < 1e-9 && found[2] >= 0.0 && found[3] <= 10.0);
+            assert!(
+                found[0] >= best_on_grid - 1e-9,
+                "{fit} at {budget}: {} < {best_on_grid}",
+                found[0]
+            );
+            assert!(
+                (found[1] - f64::from(budget)).abs() < 1e-9 && found[2] >= 0.0 && found[3] <= 10.0
+            );
         }
     }
     desk.text("m = y ~ poly(a, b, degree=7); p = predict m, fine; r = allocate m, target=4.5");
     assert!(
         desk.number("r.fit") >= 4.5
-            && desk.number("r.total") <= desk.number("min(filter(fit >= 4.5, data=derive(t = a + b, data=p)).t)")
+            && desk.number("r.total")
+                <= desk.number("min(filter(fit >= 4.5, data=derive(t = a + b, data=p)).t)")
     );
     assert_mentions(&desk.refusal("allocate m, target=1000"), &["out of reach"]);
     assert_mentions(&desk.refusal("allocate m, budget=21"), &["total 0 to 20"]);
-    desk.agree("allocate(y ~ b + c, budget=12, max=table(c=3), min=1).spend.amount", "[9, 3]", 1e-9);
-    desk.agree("allocate(y ~ b + c, budget=4, at=table(b=2)).fit", "predict(y ~ b + c, table(b=2, c=4)).fit", 1e-12);
+    desk.agree(
+        "allocate(y ~ b + c, budget=12, max=table(c=3), min=1).spend.amount",
+        "[9, 3]",
+        1e-9,
+    );
+    desk.agree(
+        "allocate(y ~ b + c, budget=4, at=table(b=2)).fit",
+        "predict(y ~ b + c, table(b=2, c=4)).fit",
+        1e-12,
+    );
 }

@@ -12,27 +12,51 @@ fn expressions_give_their_values() {
         ("0 + -2 ** 2", "-4"),
         ("[-7, 7] % 3", "[2,1]"),
         ("[1]", "[1]"),
-        ("[NA and false, NA or true, NA and true, not NA]", "[false,true,null,null]"),
+        (
+            "[NA and false, NA or true, NA and true, not NA]",
+            "[false,true,null,null]",
+        ),
         ("1 / 0", "null"),
         ("u > 2", "[null,false,true,false,true,true]"),
         ("[\"b\", \"z\"] in g", "[true,false]"),
-        ("seq(0, 0.3, by=0.1) == [0, 0.1, 0.2, 0.3]", "[true,true,true,true]"),
+        (
+            "seq(0, 0.3, by=0.1) == [0, 0.1, 0.2, 0.3]",
+            "[true,true,true,true]",
+        ),
         ("seq(3, 1)", "[3,2,1]"),
-        ("round([0.5, 1.5, 1234], 0) + round(1250, -2)", "[1200,1202,2434]"),
+        (
+            "round([0.5, 1.5, 1234], 0) + round(1250, -2)",
+            "[1200,1202,2434]",
+        ),
         ("[mean(u), length(u), max(u, 9), median(u)]", "[4,5,9,4]"),
         ("diff(y, 2)", "[null,null,7,12,17,19]"),
         ("mean(y[g == \"a\"])", "8"),
-        ("ifelse(x > 5, \"big\", NA)", "[null,null,null,null,null,\"big\"]"),
+        (
+            "ifelse(x > 5, \"big\", NA)",
+            "[null,null,null,null,null,\"big\"]",
+        ),
         ("recode(g, a=1, b=0)", "[1,1,0,1,0,0]"),
-        ("lump([\"a\", \"b\", \"a\", \"c\"], 1)", r#"["a","Other","a","Other"]"#),
-        ("cut([0, 10, 11, 99], [0, 10, 20])", r#"["[0, 10]","[0, 10]","(10, 20]",null]"#),
+        (
+            "lump([\"a\", \"b\", \"a\", \"c\"], 1)",
+            r#"["a","Other","a","Other"]"#,
+        ),
+        (
+            "cut([0, 10, 11, 99], [0, 10, 20])",
+            r#"["[0, 10]","[0, 10]","(10, 20]",null]"#,
+        ),
         ("number([\"1.234,5\", \"2,5\", \"?\"])", "[1234.5,2.5,null]"),
         ("date(\"2024-02-28\") + 2", "\"2024-03-01\""),
         ("weekday(date(\"25 Jan 2024\"))", "4"),
         ("np.log(1) + X[2]", "2"),
         ("t = table(Grad.Rate=[7], b=2); t.Grad.Rate", "[7]"),
-        ("table(k=[\"p\", \"q\"], v=[1, 2])[\"q\"]", r#"{"k":"q","v":2}"#),
-        ("n = 0; for x in [10, 20] { if x > 10 { n = n + x } else { n = n + 1 } }; n", "21"),
+        (
+            "table(k=[\"p\", \"q\"], v=[1, 2])[\"q\"]",
+            r#"{"k":"q","v":2}"#,
+        ),
+        (
+            "n = 0; for x in [10, 20] { if x > 10 { n = n + x } else { n = n + 1 } }; n",
+            "21",
+        ),
     ] {
         assert_eq!(desk.json(script), expected, "{script}");
     }
@@ -47,9 +71,13 @@ fn formulas_expand_to_their_terms() {
         ("b:a + a + a:b", "a b:a"),
         (".^2 - b:c", "a b c a:b a:c"),
         ("a:(b + c) - 1", "a:b a:c"),
-        ("poly(a,2)+I(b**2/2) + poly(c, 0) + offset(c)", "poly(a, 2) I(b^2 / 2)"),
+        (
+            "poly(a,2)+I(b**2/2) + poly(c, 0) + offset(c)",
+            "poly(a, 2) I(b^2 / 2)",
+        ),
     ] {
-        let terms: Vec<String> = serde_json::from_str(&desk.json(&format!("terms y ~ {formula}"))).unwrap();
+        let terms: Vec<String> =
+            serde_json::from_str(&desk.json(&format!("terms y ~ {formula}"))).unwrap();
         assert_eq!(terms.join(" "), expected);
     }
 }
@@ -63,22 +91,43 @@ fn verbs_give_their_tables() {
         ("filter(u > 1, x < 6).x", "[3,4,5]"),
         ("distinct(g).x", "[1,3]"),
         ("dropna().x", "[2,3,4,5,6]"),
-        ("names(rename(group = g, data=keep(g, X)))", r#"["group","x"]"#),
+        (
+            "names(rename(group = g, data=keep(g, X)))",
+            r#"["group","x"]"#,
+        ),
         ("derive(a = x * 2, b = a + 1).b", "[3,5,7,9,11,13]"),
-        ("join(table(g=[\"b\", \"b\", NA], k=[1, 2, 3]), kind=inner).k", "[1,2,1,2,1,2]"),
-        ("join(table(u=[NA, 4], y=[0, 1]), on=u).y_2", "[null,null,1,null,null,null]"),
-        ("t = stack(table(X=7, z=1), data=head(1, data=keep(x))); t", r#"{"x":[1,7],"z":[null,1]}"#),
+        (
+            "join(table(g=[\"b\", \"b\", NA], k=[1, 2, 3]), kind=inner).k",
+            "[1,2,1,2,1,2]",
+        ),
+        (
+            "join(table(u=[NA, 4], y=[0, 1]), on=u).y_2",
+            "[null,null,1,null,null,null]",
+        ),
+        (
+            "t = stack(table(X=7, z=1), data=head(1, data=keep(x))); t",
+            r#"{"x":[1,7],"z":[null,1]}"#,
+        ),
         ("count(g, u > 2).n", "[2,1,3]"),
-        ("summarize(s = sum(y - lag(y)), by=g)", r#"{"g":["a","b"],"s":[11,23]}"#),
+        (
+            "summarize(s = sum(y - lag(y)), by=g)",
+            r#"{"g":["a","b"],"s":[11,23]}"#,
+        ),
         ("grid(a=[1, 2], b=[3, 4]).a", "[1,2,1,2]"),
         ("sum(sample(6).y)", "95"),
     ] {
         assert_eq!(desk.json(script), expected, "{script}");
     }
-    assert_mentions(&desk.text("filter u > 1"), &["kept 4 of 6 rows", "1 row where the condition is missing"]);
+    assert_mentions(
+        &desk.text("filter u > 1"),
+        &["kept 4 of 6 rows", "1 row where the condition is missing"],
+    );
     assert_mentions(
         &desk.text("undo; join table(g=[\"a\", \"a\"], k=1), on=g"),
-        &["3 rows found no match: b", "3 rows repeated for several matches: a"],
+        &[
+            "3 rows found no match: b",
+            "3 rows repeated for several matches: a",
+        ],
     );
 }
 
@@ -89,14 +138,19 @@ fn only_a_statement_of_its_own_changes_the_current_table() {
         desk.json("few = filter x > 4; r = repeat 2 { filter x > 1; table(n=nrow()) }; [nrow(), nrow(few), r.n]"),
         "[6,2,5,5]"
     );
-    assert_eq!(desk.json("filter x > 1; drop u; undo; [nrow(), ncol()]"), "[5,4]");
+    assert_eq!(
+        desk.json("filter x > 1; drop u; undo; [nrow(), ncol()]"),
+        "[5,4]"
+    );
     assert_eq!(Desk::after("").json("d = load credit; nrow()"), "400");
 }
 
 #[test]
 fn a_failed_statement_changes_nothing() {
-    let (mut desk, mut untouched) =
-        (Desk::after(&format!("{TOY}; a = 1; y ~ x")), Desk::after(&format!("{TOY}; a = 1; y ~ x")));
+    let (mut desk, mut untouched) = (
+        Desk::after(&format!("{TOY}; a = 1; y ~ x")),
+        Desk::after(&format!("{TOY}; a = 1; y ~ x")),
+    );
     desk.refusal("for k in [1] { a = 2; filter x > 3; noise = normal(5); y ~ u; set digits=2; assert false }");
     let probe = "print a, nrow(), normal(1), terms(), pi";
     assert_eq!(desk.text(probe), untouched.text(probe));
@@ -104,11 +158,15 @@ fn a_failed_statement_changes_nothing() {
 
 #[test]
 fn a_model_keeps_the_variables_and_the_table_it_was_fitted_with() {
-    let mut desk =
-        Desk::after(&format!("{TOY}; k = 2; m = y ~ I(x^k); before = predict(m, table(x=9)).fit; k = 3; filter x < 3"));
+    let mut desk = Desk::after(&format!(
+        "{TOY}; k = 2; m = y ~ I(x^k); before = predict(m, table(x=9)).fit; k = 3; filter x < 3"
+    ));
     desk.agree("predict(m, table(x=9)).fit", "before", 0.0);
     assert_eq!(desk.json("update(m, ~ . + x).n"), "6");
-    assert_eq!(Desk::after("a = [1, 2, 3]; b = 2 * a").json("round(predict(b ~ a, table(a=5)).fit, 9)"), "[10]");
+    assert_eq!(
+        Desk::after("a = [1, 2, 3]; b = 2 * a").json("round(predict(b ~ a, table(a=5)).fit, 9)"),
+        "[10]"
+    );
 }
 
 #[test]

@@ -35,7 +35,11 @@ fn ordinary_fits_stay_on_the_first_rung() {
         "y ~ 0 + g + a",
     ] {
         assert_eq!(
-            desk.model(&format!("ols {formula}")).find::<OlsFit>().unwrap().solution.rung,
+            desk.model(&format!("ols {formula}"))
+                .find::<OlsFit>()
+                .unwrap()
+                .solution
+                .rung,
             Rung::CrossProducts,
             "{formula}"
         );
@@ -46,20 +50,29 @@ fn ordinary_fits_stay_on_the_first_rung() {
 fn a_coded_factor_gives_what_its_dense_columns_do() {
     let mut desk = simulated(2, 3000);
     let figures = "[m.r2, m.f, m.fitted, influence(m).leverage, predict(m).se]";
-    let fit = |coding: &str| format!("m = ols y ~ {coding} * poly(a, 2) + {coding}:b, weights=w, se=hc3; {figures}");
+    let fit = |coding: &str| {
+        format!("m = ols y ~ {coding} * poly(a, 2) + {coding}:b, weights=w, se=hc3; {figures}")
+    };
     desk.agree(&fit("g"), &fit("C(g, Sum)"), 1e-9);
 }
 
 #[test]
 fn many_rows_keep_the_digits_of_a_hard_problem() {
     // Wampler's first problem, repeated until it takes many blocks.
-    let mut desk = Desk::after("use table(x=seq(0, 20999) % 21); derive y = 1 + x + x^2 + x^3 + x^4 + x^5");
-    desk.agree("ols(y ~ poly(x, 5, raw=true)).coef.estimate", "[1, 1, 1, 1, 1, 1]", 1e-9);
+    let mut desk =
+        Desk::after("use table(x=seq(0, 20999) % 21); derive y = 1 + x + x^2 + x^3 + x^4 + x^5");
+    desk.agree(
+        "ols(y ~ poly(x, 5, raw=true)).coef.estimate",
+        "[1, 1, 1, 1, 1, 1]",
+        1e-9,
+    );
 }
 
 #[test]
 fn dependent_columns_missing_rows_and_exact_fits_are_explained() {
-    let mut desk = Desk::after("use table(a=[1, 2, 3, 5, 8, 9], b=[2, 1, NA, 4, 4, 0], y=[1, 3, 2, 5, 4, 9], k=7)");
+    let mut desk = Desk::after(
+        "use table(a=[1, 2, 3, 5, 8, 9], b=[2, 1, NA, 4, 4, 0], y=[1, 3, 2, 5, 4, 9], k=7)",
+    );
     assert_mentions(
         &desk.words("y ~ a + b + I(a - b) + k"),
         &[
@@ -69,26 +82,41 @@ fn dependent_columns_missing_rows_and_exact_fits_are_explained() {
         ],
     );
     assert_eq!(
-        desk.json("m = y ~ a + k; [is_na(m.coef.estimate), is_na(predict(m, table(a=1, k=[7, 8])).fit)]"),
+        desk.json(
+            "m = y ~ a + k; [is_na(m.coef.estimate), is_na(predict(m, table(a=1, k=[7, 8])).fit)]"
+        ),
         "[false,false,true,false,true]"
     );
     assert_mentions(&desk.words("I(0.1 * a + 0.3) ~ a"), &["The fit is exact"]);
     assert_mentions(&desk.words("y ~ poly(a, 5)"), &["no degrees of freedom"]);
     assert_mentions(&desk.words("y ~ 0 + a"), &["Uncentred R²"]);
-    desk.agree("ols(y ~ 0 + I(a / 10) + I(1 - a / 10)).r2", "ols(y ~ a).r2", 1e-12);
-    assert_eq!(desk.json("[ols(y ~ fill(b, 0)).n, ols(y ~ lag(a) + b).n, ols(y ~ a, weights=b).n]"), "[6,4,4]");
+    desk.agree(
+        "ols(y ~ 0 + I(a / 10) + I(1 - a / 10)).r2",
+        "ols(y ~ a).r2",
+        1e-12,
+    );
+    assert_eq!(
+        desk.json("[ols(y ~ fill(b, 0)).n, ols(y ~ lag(a) + b).n, ols(y ~ a, weights=b).n]"),
+        "[6,4,4]"
+    );
 }
 
 #[test]
 fn what_a_term_learns_comes_from_the_fitted_rows_alone() {
     let mut desk = Desk::after("use table(x=[1, 2, 3, 6, 1000], y=[1, 4, 2, 8, NA])");
-    desk.agree("predict(y ~ I((x - mean(x))^2), table(x=10)).fit", "predict(y ~ I((x - 3)^2), table(x=10)).fit", 1e-12);
+    desk.agree(
+        "predict(y ~ I((x - mean(x))^2), table(x=10)).fit",
+        "predict(y ~ I((x - 3)^2), table(x=10)).fit",
+        1e-12,
+    );
     desk.agree("ols(y ~ scale(x)).coef.estimate[1]", "mean(y)", 1e-12);
 }
 
 #[test]
 fn quantiles_are_right_at_ten_million_degrees_of_freedom() {
     // qt(0.975, 1e7 - 2) in R
-    let mut desk = Desk::after("use table(x=[1, 2, 3, 4], y=[1, 3, 2, 5]); c = ols(y ~ x, freq=2500000).coef[\"x\"]");
+    let mut desk = Desk::after(
+        "use table(x=[1, 2, 3, 4], y=[1, 3, 2, 5]); c = ols(y ~ x, freq=2500000).coef[\"x\"]",
+    );
     desk.agree("(c.upper - c.estimate) / c.se", "1.95996422177", 1e-10);
 }

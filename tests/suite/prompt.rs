@@ -14,7 +14,13 @@ impl Terminal {
             .stdin(std::process::Stdio::inherit())
             .env("TERM", "xterm")
             .envs((!has_colour).then_some(("NO_COLOR", "1")));
-        command.args(["-c", "stty cols 80 rows 40; exec \"$0\" \"$@\"", env!("CARGO_BIN_EXE_rgs")]).args(arguments);
+        command
+            .args([
+                "-c",
+                "stty cols 80 rows 40; exec \"$0\" \"$@\"",
+                env!("CARGO_BIN_EXE_rgs"),
+            ])
+            .args(arguments);
         Self(spawn_command(command, Some(60_000)).unwrap())
     }
 
@@ -103,7 +109,10 @@ fn control_c_cancels_a_line_or_a_statement_and_keeps_the_session() {
 #[test]
 fn stepping_shows_prose_and_waits() {
     let desk = Desk::after("");
-    desk.write("s.rgs", "a = 5\n#' Is {a} *enough*?\na * 111\n#' Never reached.\n");
+    desk.write(
+        "s.rgs",
+        "a = 5\n#' Is {a} *enough*?\na * 111\n#' Never reached.\n",
+    );
     let mut terminal = Terminal::open(&desk, &["--step", "s.rgs"], false);
     terminal.type_in("\r");
     terminal.type_in("\r");

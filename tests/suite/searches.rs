@@ -39,7 +39,10 @@ fn a_held_out_row_cannot_change_its_folds_model() {
                     (folds.positions(0).skip(1).map(|position| predicted[position]).collect::<Vec<f64>>(), predicted[0])
                 });
         assert!(close(&after.0, &before.0, 1e-9), "{fit}");
-        assert_ne!(after.1, before.1, "{fit}: the other folds do train on the row");
+        assert_ne!(
+            after.1, before.1,
+            "{fit}: the other folds do train on the row"
+        );
     }
 }
 
@@ -52,7 +55,10 @@ fn the_shortcuts_of_least_squares_equal_refitting() {
         "log(w) ~ scale(a) + I(row() == 5)",
     ] {
         let model = desk.model(fit);
-        for plan in [FoldPlan::LeaveOneOut, FoldPlan::Shuffled { count: 7, seed: 1 }] {
+        for plan in [
+            FoldPlan::LeaveOneOut,
+            FoldPlan::Shuffled { count: 7, seed: 1 },
+        ] {
             let folds = plan.split(&model.training().rows).unwrap();
             let [quick, general] = [HeldOut::of, HeldOut::by_refitting]
                 .map(|route| route(&*model, &folds, Units::Response).unwrap().predicted);
@@ -80,18 +86,29 @@ fn the_shortcuts_of_selection_equal_refitting() {
             "folds=rolling",
         ] {
             let quick = desk.model(&format!("select {formula}, {search}"));
-            let settings: &Select = (&*quick.spec().estimator as &dyn std::any::Any).downcast_ref().unwrap();
-            let general =
-                Spec::new((*quick.spec().formula).clone(), Select { takes_shortcuts: false, ..settings.clone() })
-                    .fit(&quick.training().rows)
-                    .unwrap();
-            let [quick, general] = [quick, general].map(|model| match model.fields().get("steps").unwrap() {
-                Some(Value::Table(steps)) => {
-                    ["score", "r2"].map(|name| steps.require(name).unwrap().values().to_vec()).concat()
-                }
-                _ => unreachable!(),
-            });
-            assert!(close(&quick, &general, 1e-8), "{formula}, {search}\n{quick:?}\n{general:?}");
+            let settings: &Select = (&*quick.spec().estimator as &dyn std::any::Any)
+                .downcast_ref()
+                .unwrap();
+            let general = Spec::new(
+                (*quick.spec().formula).clone(),
+                Select {
+                    takes_shortcuts: false,
+                    ..settings.clone()
+                },
+            )
+            .fit(&quick.training().rows)
+            .unwrap();
+            let [quick, general] =
+                [quick, general].map(|model| match model.fields().get("steps").unwrap() {
+                    Some(Value::Table(steps)) => ["score", "r2"]
+                        .map(|name| steps.require(name).unwrap().values().to_vec())
+                        .concat(),
+                    _ => unreachable!(),
+                });
+            assert!(
+                close(&quick, &general, 1e-8),
+                "{formula}, {search}\n{quick:?}\n{general:?}"
+            );
         }
     }
 }
@@ -105,8 +122,13 @@ fn paths_from_moments_equal_cross_validating_each_point() {
         ("enet", "lambda", "[900, 9]"),
         ("knn", "k", "[1, 6]"),
     ] {
-        let each = format!("tune({fit}(y ~ a + b + c + g), {option}={values}, folds=k).results.mse");
-        desk.agree(&format!("{fit}(y ~ a + b + c + g, {option}={values}, folds=k).path.mse"), &each, 1e-9);
+        let each =
+            format!("tune({fit}(y ~ a + b + c + g), {option}={values}, folds=k).results.mse");
+        desk.agree(
+            &format!("{fit}(y ~ a + b + c + g, {option}={values}, folds=k).path.mse"),
+            &each,
+            1e-9,
+        );
     }
     desk.agree(
         "pcr(y ~ a + b + c + g, folds=k).path.mse",
@@ -126,8 +148,14 @@ fn best_subsets_equal_trying_them_all() {
     let terms = ["a", "b", "c", "g", "h", "I(a^2)", "C(k)"];
     let fits: Vec<(u32, Vec<f64>)> = (1u32..128)
         .map(|set| {
-            let chosen: Vec<&str> = (0..7).filter(|term| set >> term & 1 == 1).map(|term| terms[term]).collect();
-            (set.count_ones(), desk.numbers(&format!("m = y ~ {}; [m.rss, m.aic]", chosen.join(" + "))))
+            let chosen: Vec<&str> = (0..7)
+                .filter(|term| set >> term & 1 == 1)
+                .map(|term| terms[term])
+                .collect();
+            (
+                set.count_ones(),
+                desk.numbers(&format!("m = y ~ {}; [m.rss, m.aic]", chosen.join(" + "))),
+            )
         })
         .collect();
     let least = |size: Option<u32>, figure: usize| {
@@ -136,9 +164,15 @@ fn best_subsets_equal_trying_them_all() {
             .map(|fit| fit.1[figure])
             .fold(f64::MAX, f64::min)
     };
-    let expected: Vec<f64> = (1..=7).map(|size| least(Some(size), 0)).chain([least(None, 1)]).collect();
+    let expected: Vec<f64> = (1..=7)
+        .map(|size| least(Some(size), 0))
+        .chain([least(None, 1)])
+        .collect();
     assert!(close(
-        &desk.numbers(&format!("m = select y ~ {}, method=best, by=aic; [m.sizes.rss, m.aic]", terms.join(" + "))),
+        &desk.numbers(&format!(
+            "m = select y ~ {}, method=best, by=aic; [m.sizes.rss, m.aic]",
+            terms.join(" + ")
+        )),
         &expected,
         1e-10
     ));
@@ -146,13 +180,18 @@ fn best_subsets_equal_trying_them_all() {
 
 #[test]
 fn an_interaction_waits_for_its_parents() {
-    let mut desk = Desk::after("use table(a=normal(200), b=normal(200), y=5 * a * b + a + normal(200))");
-    for (hierarchy, expected) in
-        [("none", r#"["a:b"]"#), ("weak", r#"["poly(a, 2)","a:b"]"#), ("strong", r#"["poly(a, 2)","b","a:b"]"#)]
-    {
+    let mut desk =
+        Desk::after("use table(a=normal(200), b=normal(200), y=5 * a * b + a + normal(200))");
+    for (hierarchy, expected) in [
+        ("none", r#"["a:b"]"#),
+        ("weak", r#"["poly(a, 2)","a:b"]"#),
+        ("strong", r#"["poly(a, 2)","b","a:b"]"#),
+    ] {
         let size = expected.matches('"').count() / 2;
         assert_eq!(
-            desk.json(&format!("select(y ~ poly(a, 2) + b + a:b, hierarchy={hierarchy}, size={size}).terms")),
+            desk.json(&format!(
+                "select(y ~ poly(a, 2) + b + a:b, hierarchy={hierarchy}, size={size}).terms"
+            )),
             expected
         );
     }
@@ -162,8 +201,14 @@ fn an_interaction_waits_for_its_parents() {
 fn a_level_that_a_fold_never_saw_is_counted_and_not_scored() {
     let mut desk = mixed(40);
     desk.text("derive rare = ifelse(row() == 3, \"one\", \"rest\")");
-    assert_eq!(desk.json("r = cv y ~ a + rare, folds=k; [r.n, r.unscored]"), "[39,1]");
-    assert_mentions(&desk.words("select y ~ a + rare, folds=k"), &["1 held-out row"]);
+    assert_eq!(
+        desk.json("r = cv y ~ a + rare, folds=k; [r.n, r.unscored]"),
+        "[39,1]"
+    );
+    assert_mentions(
+        &desk.words("select y ~ a + rare, folds=k"),
+        &["1 held-out row"],
+    );
 }
 
 proptest! {

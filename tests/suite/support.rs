@@ -18,14 +18,21 @@ struct Recorder {
 
 impl Output for Recorder {
     fn show(&self, values: &[Value], digits: Digits) -> Result<()> {
-        let text = Screen { digits, ..Screen::default() }.render(&report_of_all(values, digits)?);
+        let text = Screen {
+            digits,
+            ..Screen::default()
+        }
+        .render(&report_of_all(values, digits)?);
         self.values.lock().unwrap().extend_from_slice(values);
         self.text.lock().unwrap().push_str(&text);
         Ok(())
     }
 
     fn receipt(&self, lines: &[String]) {
-        self.text.lock().unwrap().push_str(&(lines.join("\n  ") + "\n"));
+        self.text
+            .lock()
+            .unwrap()
+            .push_str(&(lines.join("\n  ") + "\n"));
     }
 }
 
@@ -41,7 +48,11 @@ impl Desk {
         let (recorder, folder) = (Arc::new(Recorder::default()), tempfile::tempdir().unwrap());
         let mut session = Session::new(&FAMILIES, recorder.clone());
         session.folder = folder.path().to_owned();
-        let mut desk = Self { session, recorder, folder };
+        let mut desk = Self {
+            session,
+            recorder,
+            folder,
+        };
         desk.text(script);
         desk
     }
@@ -68,20 +79,27 @@ impl Desk {
 
     #[track_caller]
     pub fn text(&mut self, script: &str) -> String {
-        self.attempt(script).unwrap_or_else(|error| panic!("{}", explain(&error)))
+        self.attempt(script)
+            .unwrap_or_else(|error| panic!("{}", explain(&error)))
     }
 
     /// As [`Desk::text`], on one line.
     #[track_caller]
     pub fn words(&mut self, script: &str) -> String {
-        self.text(script).split_whitespace().collect::<Vec<_>>().join(" ")
+        self.text(script)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// The error's message and its hint.
     #[track_caller]
     pub fn refusal(&mut self, script: &str) -> String {
         let error = self.attempt(script).expect_err(script);
-        assert!(!error.message.contains("internal fault"), "{script}: {error}");
+        assert!(
+            !error.message.contains("internal fault"),
+            "{script}: {error}"
+        );
         format!("{}; {}", error.message, error.hint.unwrap_or_default())
     }
 
@@ -118,7 +136,10 @@ impl Desk {
     #[track_caller]
     pub fn agree(&mut self, first: &str, second: &str, tolerance: f64) {
         let (got, expected) = (self.numbers(first), self.numbers(second));
-        assert!(close(&got, &expected, tolerance), "{first}\n  {got:?}\n{second}\n  {expected:?}");
+        assert!(
+            close(&got, &expected, tolerance),
+            "{first}\n  {got:?}\n{second}\n  {expected:?}"
+        );
     }
 }
 
@@ -128,22 +149,30 @@ pub fn explain(error: &Error) -> String {
 
 /// Relative to the largest expected value. Missing equals missing.
 pub fn close(got: &[f64], expected: &[f64], tolerance: f64) -> bool {
-    let scale = expected.iter().fold(0.0, |top: f64, value| top.max(value.abs()));
+    let scale = expected
+        .iter()
+        .fold(0.0, |top: f64, value| top.max(value.abs()));
     got.len() == expected.len()
-        && got
-            .iter()
-            .zip(expected)
-            .all(|(a, b)| a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= tolerance * scale)
+        && got.iter().zip(expected).all(|(a, b)| {
+            a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= tolerance * scale
+        })
 }
 
 #[track_caller]
 pub fn assert_mentions(text: &str, pieces: &[&str]) {
-    pieces.iter().for_each(|piece| assert!(text.contains(piece), "no {piece:?} in:\n{text}"));
+    pieces
+        .iter()
+        .for_each(|piece| assert!(text.contains(piece), "no {piece:?} in:\n{text}"));
 }
 
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 pub fn project(path: &str) -> PathBuf {
@@ -156,7 +185,11 @@ pub fn binary(folder: &Path) -> Command {
 }
 
 pub fn isolated(mut command: Command, folder: &Path) -> Command {
-    command.current_dir(folder).env("RGS_OFFLINE", "1").env("RGS_HOME", folder).stdin(Stdio::null());
+    command
+        .current_dir(folder)
+        .env("RGS_OFFLINE", "1")
+        .env("RGS_HOME", folder)
+        .stdin(Stdio::null());
     for name in ["RGS_DATA", "RGS_ADVERTISING_URL", "COLUMNS", "NO_COLOR"] {
         command.env_remove(name);
     }

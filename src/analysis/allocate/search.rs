@@ -41,19 +41,35 @@ impl Search<'_> {
         let one = |_| {
             let mut split: Vec<f64> = (0..channels)
                 .map(|channel| {
-                    self.low[channel] + self.width(channel) * (1.3 * random.uniform() - 0.15).clamp(0.0, 1.0)
+                    self.low[channel]
+                        + self.width(channel) * (1.3 * random.uniform() - 0.15).clamp(0.0, 1.0)
                 })
                 .collect();
             let Some(total) = total else { return split };
             let mut gap = total - split.iter().sum::<f64>();
             let bounds = if gap > 0.0 { self.high } else { self.low };
-            let room: f64 = bounds.iter().zip(&split).map(|(bound, amount)| bound - amount).sum();
+            let room: f64 = bounds
+                .iter()
+                .zip(&split)
+                .map(|(bound, amount)| bound - amount)
+                .sum();
             // Half share the gap among all channels, and half give it to one after another.
-            let share = if random.below(2) == 0 && room != 0.0 { (gap / room).min(1.0) } else { 1.0 };
-            for channel in random.permutation(channels).into_iter().map(|channel| channel as usize) {
-                let step = (share * (bounds[channel] - split[channel])).clamp(-gap.abs(), gap.abs());
-                (split[channel], gap) =
-                    ((split[channel] + step).clamp(self.low[channel], self.high[channel]), gap - step);
+            let share = if random.below(2) == 0 && room != 0.0 {
+                (gap / room).min(1.0)
+            } else {
+                1.0
+            };
+            for channel in random
+                .permutation(channels)
+                .into_iter()
+                .map(|channel| channel as usize)
+            {
+                let step =
+                    (share * (bounds[channel] - split[channel])).clamp(-gap.abs(), gap.abs());
+                (split[channel], gap) = (
+                    (split[channel] + step).clamp(self.low[channel], self.high[channel]),
+                    gap - step,
+                );
             }
             split
         };
@@ -62,7 +78,11 @@ impl Search<'_> {
 
     /// The splits one step away: money moved between two channels, or with no fixed total, into or out of one.
     fn neighbours(&self, split: &[f64], step: f64, keeps_total: bool) -> Vec<Vec<f64>> {
-        let channels = || (0..split.len()).map(Some).chain((!keeps_total).then_some(None));
+        let channels = || {
+            (0..split.len())
+                .map(Some)
+                .chain((!keeps_total).then_some(None))
+        };
         let moved = |(from, to): (Option<usize>, Option<usize>)| {
             let limits = [
                 from.map(|from| (split[from] - self.low[from]).min(step * self.width(from))),
@@ -74,7 +94,10 @@ impl Search<'_> {
             to.inspect(|&to| next[to] = (next[to] + amount).min(self.high[to]));
             (from != to && amount > 0.0).then_some(next)
         };
-        channels().flat_map(|from| channels().map(move |to| (from, to))).filter_map(moved).collect()
+        channels()
+            .flat_map(|from| channels().map(move |to| (from, to)))
+            .filter_map(moved)
+            .collect()
     }
 
     fn climb(&self, mut plan: Plan, keeps_total: bool) -> Result<Plan> {
@@ -90,8 +113,15 @@ impl Search<'_> {
                 break;
             }
             let fits = (self.predict)(&splits)?;
-            match position_of_least(fits.iter().map(|fit| -fit)).filter(|&best| fits[best] > plan.fit) {
-                Some(best) => plan = Plan { split: splits.swap_remove(best), fit: fits[best] },
+            match position_of_least(fits.iter().map(|fit| -fit))
+                .filter(|&best| fits[best] > plan.fit)
+            {
+                Some(best) => {
+                    plan = Plan {
+                        split: splits.swap_remove(best),
+                        fit: fits[best],
+                    }
+                }
                 None => step /= 8.0,
             }
         }
@@ -104,12 +134,16 @@ impl Search<'_> {
         let splits = self.scatter(total);
         let fits = (self.predict)(&splits)?;
         let mut starts: Vec<usize> = Vec::new();
-        for candidate in
-            order(&fits.iter().map(|fit| if fit.is_nan() { f64::INFINITY } else { -fit }).collect::<Vec<_>>())
-        {
+        for candidate in order(
+            &fits
+                .iter()
+                .map(|fit| if fit.is_nan() { f64::INFINITY } else { -fit })
+                .collect::<Vec<_>>(),
+        ) {
             let is_apart = |&other: &usize| {
                 (0..self.low.len()).any(|channel| {
-                    (splits[candidate][channel] - splits[other][channel]).abs() > 0.15 * self.width(channel)
+                    (splits[candidate][channel] - splits[other][channel]).abs()
+                        > 0.15 * self.width(channel)
                 })
             };
             if starts.len() < STARTS && !fits[candidate].is_nan() && starts.iter().all(is_apart) {
@@ -118,7 +152,15 @@ impl Search<'_> {
         }
         let peaks = starts
             .into_iter()
-            .map(|start| self.climb(Plan { split: splits[start].clone(), fit: fits[start] }, total.is_some()))
+            .map(|start| {
+                self.climb(
+                    Plan {
+                        split: splits[start].clone(),
+                        fit: fits[start],
+                    },
+                    total.is_some(),
+                )
+            })
             .collect::<Result<Vec<_>>>()?;
         peaks
             .into_iter()

@@ -17,7 +17,10 @@ pub struct Measure {
 }
 
 impl Measure {
-    pub const UNAVAILABLE: Measure = Measure { test: Test::UNAVAILABLE, size: f64::NAN };
+    pub const UNAVAILABLE: Measure = Measure {
+        test: Test::UNAVAILABLE,
+        size: f64::NAN,
+    };
 }
 
 /// The model's residuals regressed on its own columns and some more.
@@ -40,18 +43,36 @@ pub fn reset(fit: &OlsFit) -> Result<Measure> {
         return Ok(Measure::UNAVAILABLE);
     }
     // Centring changes nothing where the columns span a constant and the fit, and it spares digits.
-    let centre = if fit.is_centred && fit.training.offset.is_none() { mean(fitted) } else { 0.0 };
+    let centre = if fit.is_centred && fit.training.offset.is_none() {
+        mean(fitted)
+    } else {
+        0.0
+    };
     let larger = with_extra_columns(
         fit,
-        &[2, 3].map(|power| fitted.iter().map(|value| ((value - centre) / spread).powi(power)).collect()),
+        &[2, 3].map(|power| {
+            fitted
+                .iter()
+                .map(|value| ((value - centre) / spread).powi(power))
+                .collect()
+        }),
     )?;
-    let (df, df_left) = (larger.rank().saturating_sub(fit.solution.rank()) as f64, fit.n - larger.rank() as f64);
+    let (df, df_left) = (
+        larger.rank().saturating_sub(fit.solution.rank()) as f64,
+        fit.n - larger.rank() as f64,
+    );
     if df == 0.0 || df_left <= 0.0 {
         return Ok(Measure::UNAVAILABLE);
     }
     let gain = (fit.solution.rss - larger.rss).max(0.0);
     let statistic = gain / df / (larger.rss / df_left);
-    Ok(Measure { test: Test { statistic, p: f_tail(statistic, df, df_left) }, size: gain / fit.solution.rss })
+    Ok(Measure {
+        test: Test {
+            statistic,
+            p: f_tail(statistic, df, df_left),
+        },
+        size: gain / fit.solution.rss,
+    })
 }
 
 /// Its size is 1 at a skew of 0.5, or at a kurtosis 1 away from 3.
@@ -62,17 +83,39 @@ pub fn normality(fit: &OlsFit) -> Result<(Measure, &'static str)> {
     }
     let shape = fit.residual_shape()?.shape;
     let size = (2.0 * shape.skew.abs()).max((shape.kurtosis - 3.0).abs());
-    if fit.n > MOST_FOR_SHAPIRO || fit.frequencies.iter().flatten().any(|count| count.fract() != 0.0) {
-        return Ok((Measure { test: shape.jarque_bera(), size }, "Jarque-Bera"));
+    if fit.n > MOST_FOR_SHAPIRO
+        || fit
+            .frequencies
+            .iter()
+            .flatten()
+            .any(|count| count.fract() != 0.0)
+    {
+        return Ok((
+            Measure {
+                test: shape.jarque_bera(),
+                size,
+            },
+            "Jarque-Bera",
+        ));
     }
-    let count = |position: usize| fit.frequencies.as_ref().map_or(1, |counts| counts[position] as usize);
+    let count = |position: usize| {
+        fit.frequencies
+            .as_ref()
+            .map_or(1, |counts| counts[position] as usize)
+    };
     let sample: Vec<f64> = fit
         .weighted_residuals()?
         .into_iter()
         .enumerate()
         .flat_map(|(position, residual)| std::iter::repeat_n(residual, count(position)))
         .collect();
-    Ok((Measure { test: shapiro_wilk(&sample), size }, "Shapiro-Wilk"))
+    Ok((
+        Measure {
+            test: shapiro_wilk(&sample),
+            size,
+        },
+        "Shapiro-Wilk",
+    ))
 }
 
 /// Breusch and Godfrey's test of order 1. Its size is the partial correlation with the previous residual.
@@ -82,20 +125,28 @@ pub fn serial_correlation(fit: &OlsFit, key: Option<&Variable>) -> Result<Measur
         return Ok(Measure::UNAVAILABLE);
     }
     let times = key.map(|key| key.node().per_row(rows)).transpose()?;
-    if let Some((key, position)) =
-        key.zip(times.as_ref().and_then(|times| times.values().iter().position(|time| time.is_nan())))
-    {
+    if let Some((key, position)) = key.zip(
+        times
+            .as_ref()
+            .and_then(|times| times.values().iter().position(|time| time.is_nan())),
+    ) {
         refuse!("{} is missing in row {}, so the rows cannot be put in order", key.typed, rows.id(position) + 1;
             "dropna first");
     }
     let sequence = times.map_or_else(|| (0..rows.len()).collect(), |times| order(times.values()));
     let (residuals, mut previous) = (fit.weighted_residuals()?, vec![0.0; rows.len()]);
     for pair in sequence.windows(2) {
-        previous[pair[1]] =
-            residuals[pair[0]] / fit.precisions.as_ref().map_or(1.0, |precisions| precisions[pair[1]].sqrt());
+        previous[pair[1]] = residuals[pair[0]]
+            / fit
+                .precisions
+                .as_ref()
+                .map_or(1.0, |precisions| precisions[pair[1]].sqrt());
     }
     let share = (1.0 - with_extra_columns(fit, &[previous])?.rss / fit.solution.rss).max(0.0);
-    Ok(Measure { test: Test::chi_square(fit.n * share, 1.0), size: share.sqrt() })
+    Ok(Measure {
+        test: Test::chi_square(fit.n * share, 1.0),
+        size: share.sqrt(),
+    })
 }
 
 /// Koenker's form of Breusch and Pagan's test. Its size is the deviation of the fitted variances over their mean.
@@ -103,13 +154,25 @@ pub fn unequal_variance(fit: &OlsFit) -> Result<Measure> {
     if !fit.can_test() || fit.df_resid() < 2.0 {
         return Ok(Measure::UNAVAILABLE);
     }
-    let squares: Vec<f64> = fit.weighted_residuals()?.iter().map(|residual| (residual / fit.rse()).powi(2)).collect();
+    let squares: Vec<f64> = fit
+        .weighted_residuals()?
+        .iter()
+        .map(|residual| (residual / fit.rse()).powi(2))
+        .collect();
     let weights = fit.frequencies.as_deref();
-    let auxiliary =
-        least_squares(&Problem { columns: &fit.training.design()?, response: &squares, weights, intercept: true })?;
+    let auxiliary = least_squares(&Problem {
+        columns: &fit.training.design()?,
+        response: &squares,
+        weights,
+        intercept: true,
+    })?;
     let total = scatter(&squares, weights);
     let explained = (total - auxiliary.rss).max(0.0);
-    let statistic = if total > 1e-20 { fit.n * explained / total } else { 0.0 };
+    let statistic = if total > 1e-20 {
+        fit.n * explained / total
+    } else {
+        0.0
+    };
     Ok(Measure {
         test: Test::chi_square(statistic, auxiliary.rank() as f64 - 1.0),
         size: (explained / fit.n).sqrt() / weighted_mean(&squares, weights),

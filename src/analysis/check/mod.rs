@@ -49,24 +49,48 @@ impl Wording {
         let Measure { test, size } = measure;
         let evidence = format!("({}, {})", self.test_name, p_clause(test.p));
         let (ok, (verdict, text, next)) = match test.p {
-            p if p.is_nan() => {
-                (None, ("cannot tell", "The fit leaves too little in its residuals to test this.".into(), look))
-            }
-            SIGNIFICANT.. => (Some(true), (self.passed.0, format!("{} {evidence}.", self.passed.1), look)),
+            p if p.is_nan() => (
+                None,
+                (
+                    "cannot tell",
+                    "The fit leaves too little in its residuals to test this.".into(),
+                    look,
+                ),
+            ),
+            SIGNIFICANT.. => (
+                Some(true),
+                (
+                    self.passed.0,
+                    format!("{} {evidence}.", self.passed.1),
+                    look,
+                ),
+            ),
             _ if size < self.matters_from => (
                 Some(true),
                 (
                     "near enough",
-                    format!("There is a detectable departure {evidence}, but it is too small to matter."),
+                    format!(
+                        "There is a detectable departure {evidence}, but it is too small to matter."
+                    ),
                     look,
                 ),
             ),
             _ => (
                 Some(false),
-                failed().map(|(verdict, text, next)| (verdict, text.replace("EVIDENCE", &evidence), next))?,
+                failed().map(|(verdict, text, next)| {
+                    (verdict, text.replace("EVIDENCE", &evidence), next)
+                })?,
             ),
         };
-        Ok(Finding { name: self.name, label: self.label, test, ok, verdict, text, next })
+        Ok(Finding {
+            name: self.name,
+            label: self.label,
+            test,
+            ok,
+            verdict,
+            text,
+            next,
+        })
     }
 }
 
@@ -76,7 +100,10 @@ fn linearity(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
         label: "Linearity",
         test_name: "RESET",
         matters_from: 0.01,
-        passed: ("no sign of a curve", "The residuals do not bend along the fit"),
+        passed: (
+            "no sign of a curve",
+            "The residuals do not bend along the fit",
+        ),
     };
     let measure = measures::reset(fit)?;
     let finding = wording.judge(measure, remedies.on("plot"), || {
@@ -105,7 +132,10 @@ fn normality(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
         label: "Normal errors",
         test_name,
         matters_from: 1.0,
-        passed: ("plausible", "The residuals look like a sample from a bell curve"),
+        passed: (
+            "plausible",
+            "The residuals look like a sample from a bell curve",
+        ),
     };
     wording.judge(measure, remedies.on("plot"), || {
         let shape = fit.residual_shape()?.shape;
@@ -128,7 +158,10 @@ fn normality(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
 
 fn collinearity(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
     let (sizes, formula) = (
-        centred_inflations(fit)?.iter().map(|term| term.per_column()).collect::<Vec<f64>>(),
+        centred_inflations(fit)?
+            .iter()
+            .map(|term| term.per_column())
+            .collect::<Vec<f64>>(),
         &fit.training.recipe.formula,
     );
     let worst = position_of_least(sizes.iter().map(|size| -size));
@@ -136,7 +169,10 @@ fn collinearity(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
     let (verdict, text, next) = match worst.filter(|_| statistic > TROUBLING) {
         None => (
             "none that matters",
-            format!("The largest variance inflation (VIF) is {}; trouble starts near 10.", trimmed(statistic, 3)),
+            format!(
+                "The largest variance inflation (VIF) is {}; trouble starts near 10.",
+                trimmed(statistic, 3)
+            ),
             remedies.on("vif"),
         ),
         Some(term) => {
@@ -155,14 +191,20 @@ fn collinearity(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
             (
                 "some terms overlap",
                 text,
-                remedies.update(&format!("~ . - {}", formula.term_as_typed(&formula.terms[term]))),
+                remedies.update(&format!(
+                    "~ . - {}",
+                    formula.term_as_typed(&formula.terms[term])
+                )),
             )
         }
     };
     Ok(Finding {
         name: "collinearity",
         label: "Collinearity",
-        test: Test { statistic, p: f64::NAN },
+        test: Test {
+            statistic,
+            p: f64::NAN,
+        },
         ok: Some(statistic <= TROUBLING),
         verdict,
         text,
@@ -180,19 +222,30 @@ fn independence(fit: &OlsFit, order: Option<&Variable>, remedies: &Remedies) -> 
     };
     let measure = measures::serial_correlation(fit, order)?;
     let Some(order) = order else {
-        let sign = if measure.test.p < SIGNIFICANT { "are alike" } else { "show no link" };
+        let sign = if measure.test.p < SIGNIFICANT {
+            "are alike"
+        } else {
+            "show no link"
+        };
         let text = format!(
             "This rests on how the data were gathered. In the table's order, neighbouring residuals {sign} ({}); if \
              that order is time, say so.",
             p_clause(measure.test.p)
         );
-        let finding = wording.judge(Measure::UNAVAILABLE, remedies.with("check", ", order=row()"), || {
-            unreachable!("no p-value, so no failure")
-        })?;
+        let finding = wording.judge(
+            Measure::UNAVAILABLE,
+            remedies.with("check", ", order=row()"),
+            || unreachable!("no p-value, so no failure"),
+        )?;
         return Ok(if measure.test.p.is_nan() {
             finding
         } else {
-            Finding { test: measure.test, verdict: "the rows have no known order", text, ..finding }
+            Finding {
+                test: measure.test,
+                verdict: "the rows have no known order",
+                text,
+                ..finding
+            }
         });
     };
     wording.judge(measure, remedies.on("plot"), || {
@@ -215,7 +268,10 @@ fn variance(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
         label: "Constant variance",
         test_name: "Breusch-Pagan",
         matters_from: 0.2,
-        passed: ("plausible", "The residuals' spread does not change with the terms"),
+        passed: (
+            "plausible",
+            "The residuals' spread does not change with the terms",
+        ),
     };
     let measure = measures::unequal_variance(fit)?;
     let finding = wording.judge(measure, remedies.on("plot"), || {
@@ -245,8 +301,13 @@ fn variance(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
 /// `name` is how statements can refer to the model; without one they act on the last model.
 pub fn check(fit: &OlsFit, order: Option<Variable>, name: Option<&str>) -> Result<Value> {
     let (rows, formula) = (&fit.training.rows, &fit.training.recipe.formula);
-    let own_order = if let Errors::Hac { order, .. } = &fit.settings.errors { order.clone() } else { None };
-    let is_time = |column: &Vector| column.kind == Kind::Date && rows.gather(column).missing_count() == 0;
+    let own_order = if let Errors::Hac { order, .. } = &fit.settings.errors {
+        order.clone()
+    } else {
+        None
+    };
+    let is_time =
+        |column: &Vector| column.kind == Kind::Date && rows.gather(column).missing_count() == 0;
     let dated = || {
         rows.table
             .columns()
@@ -263,13 +324,28 @@ pub fn check(fit: &OlsFit, order: Option<Variable>, name: Option<&str>) -> Resul
         variance(fit, &remedies)?,
     ];
     let tests = Table::new([
-        ("name", Vector::texts(findings.iter().map(|finding| finding.name))),
-        ("statistic", Vector::numbers(findings.iter().map(|finding| finding.test.statistic))),
-        ("p", Vector::numbers(findings.iter().map(|finding| finding.test.p))),
-        ("ok", Vector::bools(findings.iter().map(|finding| finding.ok))),
+        (
+            "name",
+            Vector::texts(findings.iter().map(|finding| finding.name)),
+        ),
+        (
+            "statistic",
+            Vector::numbers(findings.iter().map(|finding| finding.test.statistic)),
+        ),
+        (
+            "p",
+            Vector::numbers(findings.iter().map(|finding| finding.test.p)),
+        ),
+        (
+            "ok",
+            Vector::bools(findings.iter().map(|finding| finding.ok)),
+        ),
     ])?;
     let next = Vector::texts(findings.iter().map(|finding| &finding.next));
-    let failures = findings.iter().filter(|finding| finding.ok == Some(false)).count();
+    let failures = findings
+        .iter()
+        .filter(|finding| finding.ok == Some(false))
+        .count();
     let overall = match failures {
         0 => "No assumption fails.".to_owned(),
         1 => "1 assumption fails.".to_owned(),
@@ -279,7 +355,15 @@ pub fn check(fit: &OlsFit, order: Option<Variable>, name: Option<&str>) -> Resul
         ),
     };
     let mut report = Report::titled(format!("Assumptions: {}", formula.text)).text(overall);
-    for Finding { label, ok, verdict, text, next, .. } in findings {
+    for Finding {
+        label,
+        ok,
+        verdict,
+        text,
+        next,
+        ..
+    } in findings
+    {
         report = report.with(Block::Finding {
             label: label.into(),
             verdict: verdict.into(),

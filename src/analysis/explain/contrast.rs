@@ -16,32 +16,59 @@ pub struct Effect {
 
 /// The second row less the first, times `factor`.
 pub fn contrast(model: &dyn Model, rows: &Rows, factor: f64) -> Result<Effect> {
-    let (recipe, unknown) = (&model.training().recipe, Effect { estimate: f64::NAN, margin: f64::NAN });
+    let (recipe, unknown) = (
+        &model.training().recipe,
+        Effect {
+            estimate: f64::NAN,
+            margin: f64::NAN,
+        },
+    );
     if recipe.usable(rows, Unseen::Missing)?.contains(&false) {
         return Ok(unknown);
     }
     let design = recipe.apply(rows)?;
     let Some(coefficients) = model.coefficients() else {
         let values = model.linear_predictor(&design)?;
-        return Ok(Effect { estimate: (values[1] - values[0]) * factor, margin: f64::NAN });
+        return Ok(Effect {
+            estimate: (values[1] - values[0]) * factor,
+            margin: f64::NAN,
+        });
     };
     let matrix = design.matrix(&Picks::Range(0..2), &[])?;
     let change = (matrix.row(1) - matrix.row(0)) * factor;
-    let along = |weights: &[f64]| change.iter().zip(weights).map(|(step, weight)| step * weight).collect::<Vec<f64>>();
+    let along = |weights: &[f64]| {
+        change
+            .iter()
+            .zip(weights)
+            .map(|(step, weight)| step * weight)
+            .collect::<Vec<f64>>()
+    };
     // A change that breaks a dependence among the columns is one that the data never saw.
     let breaks = |weights: &[f64]| {
         along(weights).iter().sum::<f64>().abs()
-            > 1e-6 * along(weights).iter().map(|part| part.abs()).sum::<f64>().max(1e-6 * change.amax())
+            > 1e-6
+                * along(weights)
+                    .iter()
+                    .map(|part| part.abs())
+                    .sum::<f64>()
+                    .max(1e-6 * change.amax())
     };
     if model.solution().is_some_and(|solution| {
-        (1..solution.slots()).any(|slot| !solution.is_kept(slot) && breaks(&solution.dependence(slot).weights))
+        (1..solution.slots())
+            .any(|slot| !solution.is_kept(slot) && breaks(&solution.dependence(slot).weights))
     }) {
         return Ok(unknown);
     }
-    let margin =
-        coefficients.uncertainty.as_ref().map_or(f64::NAN, |own| own.critical() * (&change * &own.root).norm());
-    let offset = design.offset()?.map_or(0.0, |offset| (offset[1] - offset[0]) * factor);
-    Ok(Effect { estimate: along(&coefficients.linear.weights).iter().sum::<f64>() + offset, margin })
+    let margin = coefficients.uncertainty.as_ref().map_or(f64::NAN, |own| {
+        own.critical() * (&change * &own.root).norm()
+    });
+    let offset = design
+        .offset()?
+        .map_or(0.0, |offset| (offset[1] - offset[0]) * factor);
+    Ok(Effect {
+        estimate: along(&coefficients.linear.weights).iter().sum::<f64>() + offset,
+        margin,
+    })
 }
 
 pub enum Scale {
@@ -87,18 +114,30 @@ impl Scale {
             return "has an effect that these data cannot tell apart from the other terms'".into();
         }
         let [estimate, low, high] = [0.0, -1.0, 1.0].map(|side| {
-            self.reported(if side == 0.0 { effect.estimate } else { effect.estimate + side * effect.margin })
+            self.reported(if side == 0.0 {
+                effect.estimate
+            } else {
+                effect.estimate + side * effect.margin
+            })
         });
-        let (has_interval, includes_none) = (effect.margin.is_finite(), effect.margin > effect.estimate.abs());
+        let (has_interval, includes_none) = (
+            effect.margin.is_finite(),
+            effect.margin > effect.estimate.abs(),
+        );
         let (unit, what) = match self {
             Self::Ratio(what) => {
                 // A ratio near 1 needs more digits to show its distance from it.
-                let digits = (3.0 - effect.estimate.abs().max(1e-9).log10().floor().min(-1.0) - 1.0) as usize;
+                let digits = (3.0 - effect.estimate.abs().max(1e-9).log10().floor().min(-1.0) - 1.0)
+                    as usize;
                 let interval = format!(
                     " ({} to {}){}",
                     trimmed(low, digits),
                     trimmed(high, digits),
-                    if includes_none { ", which could be no difference" } else { "" }
+                    if includes_none {
+                        ", which could be no difference"
+                    } else {
+                        ""
+                    }
                 );
                 return format!(
                     "goes with {} times {what}{}",
@@ -112,8 +151,16 @@ impl Scale {
         let size = |value: f64| format!("{}{unit}", significant(value.abs(), 3));
         let interval = match (has_interval, includes_none) {
             (false, _) => String::new(),
-            (_, true) => format!(" ({} lower to {} higher), which could be no difference", size(low), size(high)),
-            _ => format!(" ({} to {})", size(low.abs().min(high.abs())), size(low.abs().max(high.abs()))),
+            (_, true) => format!(
+                " ({} lower to {} higher), which could be no difference",
+                size(low),
+                size(high)
+            ),
+            _ => format!(
+                " ({} to {})",
+                size(low.abs().min(high.abs())),
+                size(low.abs().max(high.abs()))
+            ),
         };
         match estimate {
             0.0 => format!("goes with no difference in {what}"),

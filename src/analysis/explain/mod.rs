@@ -42,10 +42,15 @@ struct Explainer<'a> {
 
 pub fn explain(model: &dyn Model) -> Result<Value> {
     const MOST_PREDICTORS: usize = 60;
-    let is_ordered =
-        model.formula().variables.iter().any(|variable| variable.inputs.iter().any(|input| input.uses_order()));
+    let is_ordered = model
+        .formula()
+        .variables
+        .iter()
+        .any(|variable| variable.inputs.iter().any(|input| input.uses_order()));
     let typical = if is_ordered && model.coefficients().is_some() {
-        Typical { predictors: Vec::new() }
+        Typical {
+            predictors: Vec::new(),
+        }
     } else {
         Typical::for_made_up_rows(model)?
     };
@@ -62,7 +67,14 @@ pub fn explain(model: &dyn Model) -> Result<Value> {
         explainer.by_column();
     }
     (0..count.min(MOST_PREDICTORS)).try_for_each(|predictor| explainer.predictor(predictor))?;
-    let Explainer { lines, mut notes, scale, typical, uses_typical, .. } = explainer;
+    let Explainer {
+        lines,
+        mut notes,
+        scale,
+        typical,
+        uses_typical,
+        ..
+    } = explainer;
     let mut report = Report::titled(format!("What the model says: {}", model.formula().text));
     report = report.text(if lines.is_empty() {
         "It has no predictors, and predicts the same for every row."
@@ -70,22 +82,45 @@ pub fn explain(model: &dyn Model) -> Result<Value> {
         "Each sentence holds the other predictors fixed."
     });
     for group in lines.chunk_by(|a, b| a.0 == b.0) {
-        report = report
-            .with(Block::List(group[0].0.clone(), group.iter().map(|(_, sentence, _)| sentence.clone()).collect()));
+        report = report.with(Block::List(
+            group[0].0.clone(),
+            group
+                .iter()
+                .map(|(_, sentence, _)| sentence.clone())
+                .collect(),
+        ));
     }
-    notes.extend(
-        (count > MOST_PREDICTORS)
-            .then(|| format!("{} not explained here.", counted(count - MOST_PREDICTORS, "further predictor"))),
-    );
-    notes.extend((uses_typical && count > 1).then(|| {
-        format!("Unless a sentence says otherwise, the others are at typical values: {}.", typical.describe(0..count))
+    notes.extend((count > MOST_PREDICTORS).then(|| {
+        format!(
+            "{} not explained here.",
+            counted(count - MOST_PREDICTORS, "further predictor")
+        )
     }));
-    let level =
-        model.coefficients().and_then(|own| own.uncertainty.as_ref()).filter(|own| own.df > 0.0).map(|own| own.level);
-    notes.extend(level.map(|level| format!("In brackets: the {} confidence interval.", percent(level))));
-    notes.push("These are associations in the data. They do not show that one thing causes another.".into());
-    let figure =
-        |read: fn(&Effect) -> f64| Vector::numbers(lines.iter().map(|(.., effect)| scale.reported(read(effect))));
+    notes.extend((uses_typical && count > 1).then(|| {
+        format!(
+            "Unless a sentence says otherwise, the others are at typical values: {}.",
+            typical.describe(0..count)
+        )
+    }));
+    let level = model
+        .coefficients()
+        .and_then(|own| own.uncertainty.as_ref())
+        .filter(|own| own.df > 0.0)
+        .map(|own| own.level);
+    notes.extend(
+        level.map(|level| format!("In brackets: the {} confidence interval.", percent(level))),
+    );
+    notes.push(
+        "These are associations in the data. They do not show that one thing causes another."
+            .into(),
+    );
+    let figure = |read: fn(&Effect) -> f64| {
+        Vector::numbers(
+            lines
+                .iter()
+                .map(|(.., effect)| scale.reported(read(effect))),
+        )
+    };
     let table = Table::new([
         ("predictor", Vector::texts(lines.iter().map(|line| &line.0))),
         ("estimate", figure(|effect| effect.estimate)),
@@ -111,7 +146,9 @@ impl Explainer<'_> {
     fn partners(&self, index: usize) -> Vec<usize> {
         let (formula, predictors) = (self.model.formula(), &self.typical.predictors);
         let names_in = |term: &Vec<usize>| {
-            term.iter().flat_map(|&variable| formula.variables[variable].column_names()).collect::<Vec<_>>()
+            term.iter()
+                .flat_map(|&variable| formula.variables[variable].column_names())
+                .collect::<Vec<_>>()
         };
         let together: Vec<&str> = formula
             .terms
@@ -129,16 +166,29 @@ impl Explainer<'_> {
         let recipe = &self.model.training().recipe;
         let is_line = |node: &crate::expr::Node| {
             Polynomial::of(node).is_some_and(|own| {
-                own.as_line().is_some_and(|(symbol, ..)| symbol == crate::syntax::name_as_typed(name))
+                own.as_line()
+                    .is_some_and(|(symbol, ..)| symbol == crate::syntax::name_as_typed(name))
             })
         };
-        let of_variable = |(index, variable): (usize, &Variable)| match (&recipe.encoders[index], variable.node()) {
+        let of_variable = |(index, variable): (usize, &Variable)| match (
+            &recipe.encoders[index],
+            variable.node(),
+        ) {
             (Encoder::Factor(_), _) => Entry::Stepped,
             (_, node)
                 if node.any(&|node| {
                     matches!(
                         node.function_name(),
-                        Some("floor" | "ceil" | "round" | "year" | "month" | "weekday" | "ifelse" | "is_na")
+                        Some(
+                            "floor"
+                                | "ceil"
+                                | "round"
+                                | "year"
+                                | "month"
+                                | "weekday"
+                                | "ifelse"
+                                | "is_na"
+                        )
                     )
                 }) =>
             {
@@ -155,7 +205,9 @@ impl Explainer<'_> {
         };
         let entries: Vec<Entry> = self.variables_using(name).map(of_variable).collect();
         match entries[..] {
-            _ if self.model.coefficients().is_none() || entries.contains(&Entry::Stepped) => Entry::Stepped,
+            _ if self.model.coefficients().is_none() || entries.contains(&Entry::Stepped) => {
+                Entry::Stepped
+            }
             [only] => only,
             _ => Entry::Curved,
         }
@@ -195,37 +247,67 @@ impl Explainer<'_> {
     }
 
     fn predictor(&mut self, index: usize) -> Result<()> {
-        let Predictor { name, is_categorical, .. } = &self.typical.predictors[index];
+        let Predictor {
+            name,
+            is_categorical,
+            ..
+        } = &self.typical.predictors[index];
         if self.variables_using(name).next().is_none() {
             return Ok(());
         }
         let (partners, entry) = (self.partners(index), self.entry(name));
-        let mut settings: Vec<Setting> =
-            partners.iter().take(2).flat_map(|&partner| self.settings_of(partner)).collect();
+        let mut settings: Vec<Setting> = partners
+            .iter()
+            .take(2)
+            .flat_map(|&partner| self.settings_of(partner))
+            .collect();
         if entry == Entry::Curved && !is_categorical {
             settings.splice(..0, self.settings_of(index));
         }
         if settings.is_empty() {
-            settings.push(Setting { values: Vec::new(), words: String::new() });
+            settings.push(Setting {
+                values: Vec::new(),
+                words: String::new(),
+            });
         }
-        self.uses_typical |= partners.len() + usize::from(entry == Entry::Curved && !is_categorical) > 1
-            || self.model.coefficients().is_none();
+        self.uses_typical |=
+            partners.len() + usize::from(entry == Entry::Curved && !is_categorical) > 1
+                || self.model.coefficients().is_none();
         match is_categorical {
             true => self.categories(index, &settings),
-            false => settings.iter().try_for_each(|setting| self.quantity(index, entry, setting)),
+            false => settings
+                .iter()
+                .try_for_each(|setting| self.quantity(index, entry, setting)),
         }
     }
 
-    fn add(&mut self, index: usize, setting: &Setting, change: &str, ends: [f64; 2], factor: f64) -> Result<()> {
-        let fixed = setting.values.iter().map(|&(other, value)| (other, vec![value]));
-        let rows = self.typical.rows(2, &fixed.chain([(index, ends.to_vec())]).collect::<Vec<_>>())?;
+    fn add(
+        &mut self,
+        index: usize,
+        setting: &Setting,
+        change: &str,
+        ends: [f64; 2],
+        factor: f64,
+    ) -> Result<()> {
+        let fixed = setting
+            .values
+            .iter()
+            .map(|&(other, value)| (other, vec![value]));
+        let rows = self.typical.rows(
+            2,
+            &fixed.chain([(index, ends.to_vec())]).collect::<Vec<_>>(),
+        )?;
         let effect = contrast(self.model, &rows, factor)?;
         let mut sentence = format!("{}{change} {}.", setting.words, self.scale.words(&effect));
         // A name keeps its own letter case; only rgs's words get a capital.
         if sentence.starts_with("each ") || sentence.starts_with("a ") {
             sentence[..1].make_ascii_uppercase();
         }
-        self.lines.push((self.typical.predictors[index].name.clone(), sentence, effect));
+        self.lines.push((
+            self.typical.predictors[index].name.clone(),
+            sentence,
+            effect,
+        ));
         Ok(())
     }
 
@@ -238,21 +320,36 @@ impl Explainer<'_> {
             .filter(|levels| !levels.sum_to_zero);
         let mut levels = predictor.levels();
         let place = levels.iter().position(|&level| {
-            learnt.is_some_and(|own| predictor.values.spell(level).as_ref() == Some(&own.names[own.baseline]))
+            learnt.is_some_and(|own| {
+                predictor.values.spell(level).as_ref() == Some(&own.names[own.baseline])
+            })
         });
         let base = levels.remove(place.unwrap_or(0));
-        let shown = (MOST_SENTENCES / settings.len()).clamp(1, levels.len().max(1)).min(levels.len());
+        let shown = (MOST_SENTENCES / settings.len())
+            .clamp(1, levels.len().max(1))
+            .min(levels.len());
         self.notes.extend((shown < levels.len()).then(|| {
-            format!("{} has {} not explained here.", predictor.name, counted(levels.len() - shown, "further level"))
+            format!(
+                "{} has {} not explained here.",
+                predictor.name,
+                counted(levels.len() - shown, "further level")
+            )
         }));
         let changes: Vec<String> = levels[..shown]
             .iter()
             .map(|&level| {
-                format!("{} = {} rather than {}", predictor.name, predictor.spell(level), predictor.spell(base))
+                format!(
+                    "{} = {} rather than {}",
+                    predictor.name,
+                    predictor.spell(level),
+                    predictor.spell(base)
+                )
             })
             .collect();
         for (level, change) in levels.into_iter().zip(changes) {
-            settings.iter().try_for_each(|setting| self.add(index, setting, &change, [base, level], 1.0))?;
+            settings
+                .iter()
+                .try_for_each(|setting| self.add(index, setting, &change, [base, level], 1.0))?;
         }
         Ok(())
     }
@@ -260,20 +357,38 @@ impl Explainer<'_> {
     fn quantity(&mut self, index: usize, entry: Entry, setting: &Setting) -> Result<()> {
         let predictor = &self.typical.predictors[index];
         let (name, (low, high)) = (&predictor.name, predictor.range());
-        let at = setting.values.iter().find(|(own, _)| *own == index).map_or(predictor.typical, |(_, value)| *value);
+        let at = setting
+            .values
+            .iter()
+            .find(|(own, _)| *own == index)
+            .map_or(predictor.typical, |(_, value)| *value);
         // A unit that is wider than all the data would describe a change that nobody saw.
-        let unit = if high - low < 1.0 && high > low { 10f64.powf((high - low).log10().floor()) } else { 1.0 };
+        let unit = if high - low < 1.0 && high > low {
+            10f64.powf((high - low).log10().floor())
+        } else {
+            1.0
+        };
         let each = format!(
             "each {} more {}{name}",
             num(unit),
-            if predictor.values.kind == Kind::Date { "day in " } else { "in " }
+            if predictor.values.kind == Kind::Date {
+                "day in "
+            } else {
+                "in "
+            }
         );
         match entry {
             Entry::Straight => {
                 let step = (high - low).max(1.0);
                 self.add(index, setting, &each, [at, at + step], unit / step)
             }
-            Entry::Logarithm => self.add(index, setting, &format!("a 10% higher {name}"), [at, 1.1 * at], 1.0),
+            Entry::Logarithm => self.add(
+                index,
+                setting,
+                &format!("a 10% higher {name}"),
+                [at, 1.1 * at],
+                1.0,
+            ),
             Entry::Curved => {
                 let step = 1e-5 * (high - low);
                 let ends = [(at - step).max(low), (at + step).min(high)];
@@ -281,9 +396,16 @@ impl Explainer<'_> {
             }
             Entry::Stepped => {
                 let quartiles = self.landmarks(index);
-                let ends =
-                    if quartiles.len() > 1 { [quartiles[0], quartiles[quartiles.len() - 1]] } else { [low, high] };
-                let change = format!("{name} = {} rather than {}", predictor.spell(ends[1]), predictor.spell(ends[0]));
+                let ends = if quartiles.len() > 1 {
+                    [quartiles[0], quartiles[quartiles.len() - 1]]
+                } else {
+                    [low, high]
+                };
+                let change = format!(
+                    "{name} = {} rather than {}",
+                    predictor.spell(ends[1]),
+                    predictor.spell(ends[0])
+                );
                 self.add(index, setting, &change, ends, 1.0)
             }
         }
@@ -291,12 +413,26 @@ impl Explainer<'_> {
 
     /// With `lag` and the like no row can be made up, so the main effects' own columns are explained.
     fn by_column(&mut self) {
-        let (recipe, Some(coefficients)) = (&self.model.training().recipe, self.model.coefficients()) else { return };
-        let (errors, critical) =
-            (coefficients.standard_errors(), coefficients.uncertainty.as_ref().map_or(f64::NAN, |own| own.critical()));
+        let (recipe, Some(coefficients)) =
+            (&self.model.training().recipe, self.model.coefficients())
+        else {
+            return;
+        };
+        let (errors, critical) = (
+            coefficients.standard_errors(),
+            coefficients
+                .uncertainty
+                .as_ref()
+                .map_or(f64::NAN, |own| own.critical()),
+        );
         for (term, slots) in recipe.formula.terms.iter().zip(&recipe.term_slots) {
-            let is_shared = recipe.formula.terms.iter().any(|other| other != term && other.contains(&term[0]));
-            if term.len() > 1 || is_shared || matches!(recipe.encoders[term[0]], Encoder::Basis(_)) {
+            let is_shared = recipe
+                .formula
+                .terms
+                .iter()
+                .any(|other| other != term && other.contains(&term[0]));
+            if term.len() > 1 || is_shared || matches!(recipe.encoders[term[0]], Encoder::Basis(_))
+            {
                 self.notes.push(format!(
                     "{} is not explained here: derive the lagged columns first, and fit on those.",
                     recipe.formula.term_label(term)
@@ -306,7 +442,9 @@ impl Explainer<'_> {
             for slot in slots.clone() {
                 let effect = Effect {
                     estimate: coefficients.estimates[slot],
-                    margin: errors.as_ref().map_or(f64::NAN, |errors| critical * errors[slot]),
+                    margin: errors
+                        .as_ref()
+                        .map_or(f64::NAN, |errors| critical * errors[slot]),
                 };
                 let change = if recipe.levels(term[0]).is_some() {
                     format!("{} rather than the baseline", recipe.labels[slot])

@@ -51,7 +51,13 @@ impl Index {
         let order = canonical_order(points, target);
         let sites = order
             .chunk_by(|&a, &b| point(points, a) == point(points, b))
-            .map(|rows| (rows[0], rows.len() as f64, rows.iter().map(|&row| target[row]).sum()));
+            .map(|rows| {
+                (
+                    rows[0],
+                    rows.len() as f64,
+                    rows.iter().map(|&row| target[row]).sum(),
+                )
+            });
         let mut index = Self {
             features: points.nrows(),
             nodes: Vec::new(),
@@ -60,7 +66,15 @@ impl Index {
             contents: Vec::new(),
         };
         // In many dimensions boxes exclude almost nothing, so large leaves make the search a plain scan.
-        index.grow(points, &mut sites.collect::<Vec<_>>(), if points.nrows() > 16 { 64 * TILE } else { 4 * TILE });
+        index.grow(
+            points,
+            &mut sites.collect::<Vec<_>>(),
+            if points.nrows() > 16 {
+                64 * TILE
+            } else {
+                4 * TILE
+            },
+        );
         index
     }
 
@@ -74,27 +88,41 @@ impl Index {
         }
         for group in ranges.chunks(4) {
             let each = |of: fn(f64, f64) -> f64| {
-                std::array::from_fn(|lane| group.get(lane).map_or(0.0, |&(low, high)| of(low, high)))
+                std::array::from_fn(|lane| {
+                    group.get(lane).map_or(0.0, |&(low, high)| of(low, high))
+                })
             };
             // A little wider than it is, so that rounding never excludes a point on its edge.
-            self.boxes
-                .push([each(f64::midpoint), each(|low, high| (high - low) / 2.0 + 1e-15 * (low.abs() + high.abs()))]);
+            self.boxes.push([
+                each(f64::midpoint),
+                each(|low, high| (high - low) / 2.0 + 1e-15 * (low.abs() + high.abs())),
+            ]);
         }
         if sites.len() <= leaf_size {
             let first = self.contents.len() / TILE;
             for tile in sites.chunks(TILE) {
                 self.tiles.extend((0..self.features).map(|feature| {
-                    std::array::from_fn(|lane| tile.get(lane).map_or(1e153, |site| point(points, site.0)[feature]))
+                    std::array::from_fn(|lane| {
+                        tile.get(lane)
+                            .map_or(1e153, |site| point(points, site.0)[feature])
+                    })
                 }));
-                self.contents.extend((0..TILE).map(|lane| tile.get(lane).map_or((0.0, 0.0), |site| (site.1, site.2))));
+                self.contents.extend(
+                    (0..TILE)
+                        .map(|lane| tile.get(lane).map_or((0.0, 0.0), |site| (site.1, site.2))),
+                );
             }
-            return self.nodes.push(Node::Leaf(first..self.contents.len() / TILE));
+            return self
+                .nodes
+                .push(Node::Leaf(first..self.contents.len() / TILE));
         }
         let widest = (0..self.features)
             .max_by(|&a, &b| (ranges[a].1 - ranges[a].0).total_cmp(&(ranges[b].1 - ranges[b].0)))
             .unwrap_or(0);
         let (own, middle) = (self.nodes.len(), (sites.len() / 2).next_multiple_of(TILE));
-        sites.select_nth_unstable_by(middle, |a, b| point(points, a.0)[widest].total_cmp(&point(points, b.0)[widest]));
+        sites.select_nth_unstable_by(middle, |a, b| {
+            point(points, a.0)[widest].total_cmp(&point(points, b.0)[widest])
+        });
         let (first, second) = sites.split_at_mut(middle);
         self.nodes.push(Node::Fork(0));
         self.grow(points, first, leaf_size);
@@ -120,7 +148,9 @@ impl Index {
         search.start(point);
         let mut node = 0;
         while let Node::Fork(second) = self.nodes[node] {
-            node = if self.distance_to_box(node + 1, &search.query) <= self.distance_to_box(second, &search.query) {
+            node = if self.distance_to_box(node + 1, &search.query)
+                <= self.distance_to_box(second, &search.query)
+            {
                 node + 1
             } else {
                 second
@@ -144,7 +174,9 @@ impl Index {
                                 (self.distance_to_box(node + 1, &search.query), node + 1),
                                 (self.distance_to_box(*second, &search.query), *second),
                             );
-                            search.pending.extend(if a.0 <= b.0 { [b, a] } else { [a, b] });
+                            search
+                                .pending
+                                .extend(if a.0 <= b.0 { [b, a] } else { [a, b] });
                         }
                         Node::Leaf(tiles) => {
                             for tile in tiles.clone() {
@@ -158,7 +190,14 @@ impl Index {
     }
 
     #[inline(always)]
-    fn scan(&self, tile: usize, point: &[f64], k: f64, reach: &mut f64, found: &mut Vec<Neighbour>) {
+    fn scan(
+        &self,
+        tile: usize,
+        point: &[f64],
+        k: f64,
+        reach: &mut f64,
+        found: &mut Vec<Neighbour>,
+    ) {
         let mut distances = [0.0; TILE];
         for (others, own) in self.tiles[tile * self.features..].iter().zip(point) {
             for lane in 0..TILE {
@@ -174,8 +213,16 @@ impl Index {
             near &= near - 1;
             let (count, total) = self.contents[tile * TILE + lane];
             if distances[lane] <= *reach && count > 0.0 {
-                *reach =
-                    admit(found, Neighbour { squared_distance: distances[lane], count, total }, k).unwrap_or(*reach);
+                *reach = admit(
+                    found,
+                    Neighbour {
+                        squared_distance: distances[lane],
+                        count,
+                        total,
+                    },
+                    k,
+                )
+                .unwrap_or(*reach);
             }
         }
     }
@@ -189,7 +236,11 @@ fn admit(found: &mut Vec<Neighbour>, neighbour: Neighbour, k: f64) -> Option<f64
         .map_or(0, |before| before + 1);
     found.insert(place, neighbour);
     let mut count = 0.0;
-    let reach = found.iter().find(|own| (count += own.count, count >= k).1)?.squared_distance * TIE;
+    let reach = found
+        .iter()
+        .find(|own| (count += own.count, count >= k).1)?
+        .squared_distance
+        * TIE;
     while found.pop_if(|last| last.squared_distance > reach).is_some() {}
     Some(reach)
 }
@@ -200,7 +251,10 @@ impl Search {
         self.pending.clear();
         self.pending.push((0.0, 0));
         self.query.clear();
-        self.query
-            .extend(point.chunks(4).map(|group| std::array::from_fn(|lane| group.get(lane).copied().unwrap_or(0.0))));
+        self.query.extend(
+            point
+                .chunks(4)
+                .map(|group| std::array::from_fn(|lane| group.get(lane).copied().unwrap_or(0.0))),
+        );
     }
 }

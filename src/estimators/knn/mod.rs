@@ -40,15 +40,24 @@ pub struct KnnFit {
 impl Neighbourhood {
     fn new(training: &Training, by_distance: bool) -> Result<Self> {
         let (scaler, points) = Scaler::learn(&training.design()?)?;
-        Ok(Self { scaler, index: Index::new(&points, &training.target()), by_distance })
+        Ok(Self {
+            scaler,
+            index: Index::new(&points, &training.target()),
+            by_distance,
+        })
     }
 
     /// The prediction for each count, from one list of neighbours.
-    fn averages<'a>(&'a self, found: &'a [Neighbour], counts: &'a [usize]) -> impl Iterator<Item = f64> + 'a {
+    fn averages<'a>(
+        &'a self,
+        found: &'a [Neighbour],
+        counts: &'a [usize],
+    ) -> impl Iterator<Item = f64> + 'a {
         let (mut taken, mut rows, mut weight, mut total, mut edge) = (0, 0.0, 0.0, 0.0, 0.0);
         counts.iter().map(move |&k| {
-            while let Some(next) =
-                found.get(taken).filter(|next| rows < k as f64 || ties_with(edge, next.squared_distance))
+            while let Some(next) = found
+                .get(taken)
+                .filter(|next| rows < k as f64 || ties_with(edge, next.squared_distance))
             {
                 // Rows at the very point take all the weight.
                 let share = match self.by_distance {
@@ -56,9 +65,17 @@ impl Neighbourhood {
                     true if found[0].squared_distance == 0.0 => f64::from(taken == 0),
                     true => next.squared_distance.sqrt().recip(),
                 };
-                edge = if rows < k as f64 { next.squared_distance } else { edge };
-                (taken, rows, weight, total) =
-                    (taken + 1, rows + next.count, weight + share * next.count, total + share * next.total);
+                edge = if rows < k as f64 {
+                    next.squared_distance
+                } else {
+                    edge
+                };
+                (taken, rows, weight, total) = (
+                    taken + 1,
+                    rows + next.count,
+                    weight + share * next.count,
+                    total + share * next.total,
+                );
             }
             total / weight
         })
@@ -72,8 +89,9 @@ impl Neighbourhood {
         gather: impl Fn(&mut T, usize, &mut dyn Iterator<Item = f64>) + Sync + Send,
     ) -> Result<Vec<T>> {
         let (points, mut search) = (self.scaler.apply(design)?, Search::default());
-        let mut order: Vec<(usize, usize)> =
-            (0..points.ncols()).map(|row| (self.index.home(point(&points, row), &mut search), row)).collect();
+        let mut order: Vec<(usize, usize)> = (0..points.ncols())
+            .map(|row| (self.index.home(point(&points, row), &mut search), row))
+            .collect();
         order.sort_unstable();
         let batches: Vec<_> = order.chunks(256).collect();
         let progress = Progress::start("finding neighbours", batches.len());
@@ -81,7 +99,11 @@ impl Neighbourhood {
             let (mut result, mut search) = (T::default(), Search::default());
             for &(_, row) in *batch {
                 checkpoint()?;
-                self.index.nearest(point(&points, row), counts.last().copied().unwrap_or(1), &mut search);
+                self.index.nearest(
+                    point(&points, row),
+                    counts.last().copied().unwrap_or(1),
+                    &mut search,
+                );
                 gather(&mut result, row, &mut self.averages(&search.found, counts));
             }
             progress.step().map(|()| result)
@@ -92,21 +114,33 @@ impl Neighbourhood {
 impl Knn {
     fn validate(&self, training: &Training) -> Result<Curve> {
         let folds = self.validation.plan.split(&training.rows)?;
-        let most = ((2.0 * (training.rows.len() as f64).sqrt()) as usize).clamp(30, 100).min(training.rows.len() - 1);
-        let counts = if self.counts.is_empty() { (1..=most).collect() } else { self.counts.clone() };
+        let most = ((2.0 * (training.rows.len() as f64).sqrt()) as usize)
+            .clamp(30, 100)
+            .min(training.rows.len() - 1);
+        let counts = if self.counts.is_empty() {
+            (1..=most).collect()
+        } else {
+            self.counts.clone()
+        };
         let by_fold = folds.each(|fold| {
             let own = Training::new(&training.spec, &folds.train(fold), Coding::Indicators)?;
             let (design, target) = own.held_out(&folds.test(fold), Unseen::Missing)?;
-            let add = |totals: &mut Vec<f64>, row: usize, predictions: &mut dyn Iterator<Item = f64>| {
+            let add = |totals: &mut Vec<f64>,
+                       row: usize,
+                       predictions: &mut dyn Iterator<Item = f64>| {
                 totals.resize(counts.len(), 0.0);
                 totals
                     .iter_mut()
                     .zip(predictions)
                     .for_each(|(total, prediction)| *total += (target[row] - prediction).powi(2));
             };
-            let batches = Neighbourhood::new(&own, self.by_distance)?.search(&design, &counts, add)?;
+            let batches =
+                Neighbourhood::new(&own, self.by_distance)?.search(&design, &counts, add)?;
             Ok((0..counts.len())
-                .map(|at| Loss { total: batches.iter().map(|totals| totals[at]).sum(), count: target.len() as f64 })
+                .map(|at| Loss {
+                    total: batches.iter().map(|totals| totals[at]).sum(),
+                    count: target.len() as f64,
+                })
                 .collect())
         })?;
         let scores = Score::per_candidate(&by_fold);
@@ -130,13 +164,26 @@ impl Estimator for Knn {
     fn fit(&self, spec: &Spec, rows: &Rows) -> Result<Arc<dyn Model>> {
         let training = Training::new(spec, rows, Coding::Indicators)?;
         require_predictors(&training)?;
-        if let Some(k) = self.counts.last().filter(|k| **k > training.rows.len() && !rows.is_fold()) {
+        if let Some(k) = self
+            .counts
+            .last()
+            .filter(|k| **k > training.rows.len() && !rows.is_fold())
+        {
             refuse!("{} are more than the {}", counted(*k, "neighbour"), counted(training.rows.len(), "row");
                 "choose a smaller k");
         }
-        let curve = (self.counts.len() != 1).then(|| self.validate(&training)).transpose()?;
-        let k = curve.as_ref().map_or_else(|| self.counts[0], |curve| curve.chosen_value() as usize);
-        Ok(Arc::new(KnnFit { neighbourhood: Neighbourhood::new(&training, self.by_distance)?, training, k, curve }))
+        let curve = (self.counts.len() != 1)
+            .then(|| self.validate(&training))
+            .transpose()?;
+        let k = curve
+            .as_ref()
+            .map_or_else(|| self.counts[0], |curve| curve.chosen_value() as usize);
+        Ok(Arc::new(KnnFit {
+            neighbourhood: Neighbourhood::new(&training, self.by_distance)?,
+            training,
+            k,
+            curve,
+        }))
     }
 }
 
@@ -150,11 +197,18 @@ impl Model for KnnFit {
     }
 
     fn evaluate(&self, design: &Design) -> Result<Vec<f64>> {
-        let batches = self.neighbourhood.search(design, &[self.k], |found: &mut Vec<(usize, f64)>, row, values| {
-            found.extend(values.map(|value| (row, value)))
-        })?;
+        let batches = self.neighbourhood.search(
+            design,
+            &[self.k],
+            |found: &mut Vec<(usize, f64)>, row, values| {
+                found.extend(values.map(|value| (row, value)))
+            },
+        )?;
         let mut predictions = vec![f64::NAN; design.rows.len()];
-        batches.into_iter().flatten().for_each(|(row, value)| predictions[row] = value);
+        batches
+            .into_iter()
+            .flatten()
+            .for_each(|(row, value)| predictions[row] = value);
         Ok(predictions)
     }
 
@@ -167,8 +221,18 @@ impl Model for KnnFit {
     }
 
     fn describe(&self) -> Result<Report> {
-        let weighting = if self.neighbourhood.by_distance { ", weighted by one over their distance" } else { "" };
-        let size = [("k", Cell::count(self.k)), ("Columns", Cell::count(self.neighbourhood.scaler.centres.len()))];
+        let weighting = if self.neighbourhood.by_distance {
+            ", weighted by one over their distance"
+        } else {
+            ""
+        };
+        let size = [
+            ("k", Cell::count(self.k)),
+            (
+                "Columns",
+                Cell::count(self.neighbourhood.scaler.centres.len()),
+            ),
+        ];
         Ok(Report::default()
             .text(format!(
                 "Predicts the mean of the {}{weighting}, on standardised predictors. Rows tied with the last all \
@@ -180,11 +244,16 @@ impl Model for KnnFit {
 
     fn own_fields<'a>(&'a self, fields: &mut Fields<'a>) {
         fields.add("k", self.k as f64);
-        self.curve.iter().for_each(|curve| fields.lazy("path", || curve.table()));
+        self.curve
+            .iter()
+            .for_each(|curve| fields.lazy("path", || curve.table()));
     }
 
     fn own_notes(&self) -> Result<Vec<String>> {
-        let is_at_end = self.curve.as_ref().is_some_and(|curve| curve.choice.chosen() + 1 == curve.values.len());
+        let is_at_end = self
+            .curve
+            .as_ref()
+            .is_some_and(|curve| curve.choice.chosen() + 1 == curve.values.len());
         let notes = [
             self.curve.as_ref().map(|curve| curve.note(|at| format!("k = {}", curve.values[at]))),
             is_at_end.then(|| "That is the largest k tried; k= takes a list of larger ones.".to_owned()),

@@ -53,12 +53,20 @@ impl OlsFit {
     pub(super) fn estimate_covariance(&mut self) -> Result<()> {
         if !matches!(self.settings.errors, Errors::Classic) && self.can_test() {
             let (meat, count) = self.meat()?;
-            let floors: Vec<f64> = meat.diagonal().iter().map(|square| 1e-7 * square.max(0.0).sqrt()).collect();
+            let floors: Vec<f64> = meat
+                .diagonal()
+                .iter()
+                .map(|square| 1e-7 * square.max(0.0).sqrt())
+                .collect();
             let triangle = Triangle::from_cross_products(&meat, &floors)?;
             self.spread = Some(padded(&triangle.columns, triangle.kept.len()).transpose());
             self.robust_count = count;
         }
-        let scale = if self.spread.is_some() { 1.0 } else { self.rse() };
+        let scale = if self.spread.is_some() {
+            1.0
+        } else {
+            self.rse()
+        };
         self.coefficients = Coefficients::of_solution(
             &self.solution,
             scale,
@@ -73,7 +81,10 @@ impl OlsFit {
     fn meat(&self) -> Result<(Matrix, usize)> {
         let design = self.training.design()?;
         let mut scores = self.model().residuals()?;
-        scores.iter_mut().zip(self.weights.iter().flatten()).for_each(|(score, weight)| *score *= weight);
+        scores
+            .iter_mut()
+            .zip(self.weights.iter().flatten())
+            .for_each(|(score, weight)| *score *= weight);
         match &self.settings.errors {
             Errors::Cluster(variable) => self.clustered(&design, &scores, variable),
             Errors::Hac { lags, order: key } => {
@@ -87,10 +98,19 @@ impl OlsFit {
                     refuse!("{} need more than {}", counted(lags, "lag"), counted(scores.len(), "row");
                         "use fewer lags");
                 }
-                let Some(key) = key else { return Ok((self.lagged(&design, &scores, lags)?, lags)) };
+                let Some(key) = key else {
+                    return Ok((self.lagged(&design, &scores, lags)?, lags));
+                };
                 let positions = order(key.node().per_row(&design.rows)?.values());
                 let scores: Vec<f64> = positions.iter().map(|&position| scores[position]).collect();
-                Ok((self.lagged(&self.training.recipe.apply(&design.rows.at(positions))?, &scores, lags)?, lags))
+                Ok((
+                    self.lagged(
+                        &self.training.recipe.apply(&design.rows.at(positions))?,
+                        &scores,
+                        lags,
+                    )?,
+                    lags,
+                ))
             }
             Errors::Robust(kind) => Ok((self.unequal(&design, scores, *kind)?, 0)),
             Errors::Classic => unreachable!("classic errors have no sandwich"),
@@ -98,22 +118,41 @@ impl OlsFit {
     }
 
     fn unequal(&self, design: &Design, mut scores: Vec<f64>, kind: u8) -> Result<Matrix> {
-        scores.iter_mut().zip(self.frequencies.iter().flatten()).for_each(|(score, count)| *score /= count.sqrt());
+        scores
+            .iter_mut()
+            .zip(self.frequencies.iter().flatten())
+            .for_each(|(score, count)| *score /= count.sqrt());
         if kind >= 2 {
             for (score, leverage) in scores.iter_mut().zip(self.leverages()?) {
                 // A row of leverage 1 is fitted exactly and tells nothing of its variance.
-                *score = if leverage < 1.0 { *score / (1.0 - leverage).powf(f64::from(kind - 1) / 2.0) } else { 0.0 };
+                *score = if leverage < 1.0 {
+                    *score / (1.0 - leverage).powf(f64::from(kind - 1) / 2.0)
+                } else {
+                    0.0
+                };
             }
         }
-        let correction = if kind == 1 { self.n / self.df_resid() } else { 1.0 };
+        let correction = if kind == 1 {
+            self.n / self.df_resid()
+        } else {
+            1.0
+        };
         if self.solution.rung != crate::numeric::solve::Rung::CrossProducts {
             return Ok(self.lagged(design, &scores, 0)? * correction);
         }
         // The columns were measured to be well conditioned, so their cross-products serve, and keep factors coded.
         let squares: Vec<f64> = scores.iter().map(|score| score * score).collect();
-        let problem = Problem { columns: design, response: &scores, weights: Some(&squares), intercept: false };
+        let problem = Problem {
+            columns: design,
+            response: &scores,
+            weights: Some(&squares),
+            intercept: false,
+        };
         let shift = [&self.solution.linear.shift[..], &[0.0]].concat();
-        let (cross, slots) = (Moments::shifted(&problem, &shift)?.cross, self.solution.slots());
+        let (cross, slots) = (
+            Moments::shifted(&problem, &shift)?.cross,
+            self.solution.slots(),
+        );
         Ok(self.solution.whitener.transpose()
             * cross.view((0, 0), (slots, slots))
             * &self.solution.whitener
@@ -123,32 +162,45 @@ impl OlsFit {
     /// Products of scores up to `lags` apart, with Bartlett's weights.
     fn lagged(&self, design: &Design, scores: &[f64], lags: usize) -> Result<Matrix> {
         let rank = self.solution.rank();
-        require_memory(12.0 * lags as f64 * design.layout().slots as f64, "so many lags")?;
+        require_memory(
+            12.0 * lags as f64 * design.layout().slots as f64,
+            "so many lags",
+        )?;
         let parts = in_parallel(&stretches(scores.len(), rank * rank)?, |stretch| {
             let mut meat = Matrix::zeros(rank, rank);
             for range in blocks(stretch.clone(), design.layout().block_rows().max(lags)) {
                 let start = range.start.saturating_sub(lags);
-                let mut whitened = design.matrix(&Picks::Range(start..range.end), &self.solution.linear.shift)?
+                let mut whitened = design
+                    .matrix(&Picks::Range(start..range.end), &self.solution.linear.shift)?
                     * &self.solution.whitener;
                 let own = DVector::from_column_slice(&scores[start..range.end]);
-                whitened.column_iter_mut().for_each(|mut column| column.component_mul_assign(&own));
+                whitened
+                    .column_iter_mut()
+                    .for_each(|mut column| column.component_mul_assign(&own));
                 // Half of each row and the weighted rows before it; adding the transpose supplies the rest.
                 let mut smoothed = whitened.rows(range.start - start, range.len()) * 0.5;
                 for lag in 1..=lags.min(range.end - 1) {
                     checkpoint()?;
                     let first = range.start.max(lag);
                     let mut later = smoothed.rows_mut(first - range.start, range.end - first);
-                    later +=
-                        whitened.rows(first - lag - start, range.end - first) * (1.0 - lag as f64 / (lags + 1) as f64);
+                    later += whitened.rows(first - lag - start, range.end - first)
+                        * (1.0 - lag as f64 / (lags + 1) as f64);
                 }
                 meat += whitened.rows(range.start - start, range.len()).transpose() * smoothed;
             }
             Ok(&meat + meat.transpose())
         })?;
-        Ok(parts.into_iter().fold(Matrix::zeros(rank, rank), |total, part| total + part))
+        Ok(parts
+            .into_iter()
+            .fold(Matrix::zeros(rank, rank), |total, part| total + part))
     }
 
-    fn clustered(&self, design: &Design, scores: &[f64], variable: &Variable) -> Result<(Matrix, usize)> {
+    fn clustered(
+        &self,
+        design: &Design,
+        scores: &[f64],
+        variable: &Variable,
+    ) -> Result<(Matrix, usize)> {
         let groups = Groups::new(&[variable.node().per_row(&design.rows)?], scores.len())?;
         let (count, layout) = (groups.count(), design.layout());
         if count < 2 {
@@ -161,15 +213,22 @@ impl OlsFit {
         for range in blocks(0..scores.len(), layout.block_rows()) {
             design.fill(&Picks::Range(range.clone()), &mut block)?;
             let mut add = |row: usize, slot: usize, value: f64| {
-                totals[(slot, groups.of_row[range.start + row] as usize)] += scores[range.start + row] * value
+                totals[(slot, groups.of_row[range.start + row] as usize)] +=
+                    scores[range.start + row] * value
             };
             for row in 0..block.rows {
                 add(row, 0, 1.0);
                 layout.dense.iter().enumerate().for_each(|(index, &slot)| {
-                    add(row, slot, block.column(index)[row] - self.solution.linear.shift[slot])
+                    add(
+                        row,
+                        slot,
+                        block.column(index)[row] - self.solution.linear.shift[slot],
+                    )
                 });
             }
-            block.coded().for_each(|(row, slot, value)| add(row, slot, value));
+            block
+                .coded()
+                .for_each(|(row, slot, value)| add(row, slot, value));
         }
         let whitened = self.solution.whitener.transpose() * totals;
         let correction = count as f64 / (count - 1) as f64 * (self.n - 1.0) / self.df_resid();
@@ -183,7 +242,9 @@ impl OlsFit {
         }
         let constant = self.solution.constant_direction();
         let pivot = constant.iamax();
-        directions.row_mut(pivot).copy_from(&(constant.transpose() / -constant[pivot]));
+        directions
+            .row_mut(pivot)
+            .copy_from(&(constant.transpose() / -constant[pivot]));
         directions.remove_column(pivot)
     }
 
@@ -191,7 +252,8 @@ impl OlsFit {
     pub fn test_directions(&self, directions: &Matrix) -> Result<Wald> {
         let values = directions.tr_mul(&self.solution.coordinates.column(self.solution.slots()));
         let standardised = |directions: &Matrix| {
-            whitened_length(directions, values.as_slice()).map(|(rank, squares, _)| (rank as f64, squares))
+            whitened_length(directions, values.as_slice())
+                .map(|(rank, squares, _)| (rank as f64, squares))
         };
         let (df, ss) = standardised(directions)?;
         let f = match &self.spread {
@@ -203,7 +265,12 @@ impl OlsFit {
                 _ => f64::NAN,
             },
         };
-        Ok(Wald { f, df, p: f_tail(f, df, self.df_tests()), ss })
+        Ok(Wald {
+            f,
+            df,
+            p: f_tail(f, df, self.df_tests()),
+            ss,
+        })
     }
 
     pub fn errors_note(&self) -> Option<String> {
@@ -211,11 +278,21 @@ impl OlsFit {
         let kind = match &self.settings.errors {
             _ if self.spread.is_none() => return None,
             Errors::Hac { .. } => {
-                format!("allow for unequal variance and for correlation over {} (HAC)", counted(count, "lag"))
+                format!(
+                    "allow for unequal variance and for correlation over {} (HAC)",
+                    counted(count, "lag")
+                )
             }
             Errors::Cluster(variable) => {
-                let caution = if count < 30 { ", which is few, so they may be too small" } else { "" };
-                format!("are clustered by {}: {count} clusters{caution}", variable.typed)
+                let caution = if count < 30 {
+                    ", which is few, so they may be too small"
+                } else {
+                    ""
+                };
+                format!(
+                    "are clustered by {}: {count} clusters{caution}",
+                    variable.typed
+                )
             }
             Errors::Robust(kind) => format!("allow for unequal variance (HC{kind})"),
             Errors::Classic => return None,

@@ -29,9 +29,19 @@ impl OlsFit {
 
     pub fn residual_shape(&self) -> Result<ResidualShape> {
         let compute = || {
-            let residuals = if self.can_test() { self.weighted_residuals()? } else { Vec::new() };
-            let steps: f64 = residuals.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)).sum();
-            let frequencies = self.frequencies.as_deref().map(|counts| &counts[..residuals.len()]);
+            let residuals = if self.can_test() {
+                self.weighted_residuals()?
+            } else {
+                Vec::new()
+            };
+            let steps: f64 = residuals
+                .windows(2)
+                .map(|pair| (pair[1] - pair[0]).powi(2))
+                .sum();
+            let frequencies = self
+                .frequencies
+                .as_deref()
+                .map(|counts| &counts[..residuals.len()]);
             Ok(ResidualShape {
                 durbin_watson: steps / sum_of_squares(&residuals, frequencies),
                 shape: Shape::of(&residuals, frequencies),
@@ -42,21 +52,32 @@ impl OlsFit {
 
     /// Of one observation in each row. Within rounding of 1, it is 1.
     pub fn leverages(&self) -> Result<Vec<f64>> {
-        let mut leverages =
-            squared_lengths(&self.training.design()?, &self.solution.linear.shift, &self.solution.whitener)?;
+        let mut leverages = squared_lengths(
+            &self.training.design()?,
+            &self.solution.linear.shift,
+            &self.solution.whitener,
+        )?;
         leverages
             .iter_mut()
             .zip(self.precisions.iter().flatten())
             .for_each(|(leverage, precision)| *leverage *= precision);
-        Ok(leverages.into_iter().map(|leverage| if leverage > 1.0 - 1e-9 { 1.0 } else { leverage }).collect())
+        Ok(leverages
+            .into_iter()
+            .map(|leverage| if leverage > 1.0 - 1e-9 { 1.0 } else { leverage })
+            .collect())
     }
 
     pub fn condition(&self) -> Result<f64> {
-        let Solution { kept, coordinates, linear, .. } = &self.solution;
+        let Solution {
+            kept,
+            coordinates,
+            linear,
+            ..
+        } = &self.solution;
         let mut unshifted = coordinates.select_columns(kept);
-        kept.iter()
-            .enumerate()
-            .for_each(|(position, &slot)| unshifted[(0, position)] += coordinates[(0, 0)] * linear.shift[slot]);
+        kept.iter().enumerate().for_each(|(position, &slot)| {
+            unshifted[(0, position)] += coordinates[(0, 0)] * linear.shift[slot]
+        });
         Ok(spectral_norm(&unshifted)? * spectral_norm(&self.solution.root())?)
     }
 
@@ -79,7 +100,10 @@ impl OlsFit {
         let compute = || {
             let solution = self.centred_solution()?;
             let predictors = &solution.kept[1..];
-            let mut columns = solution.coordinates.select_columns(predictors).remove_row(0);
+            let mut columns = solution
+                .coordinates
+                .select_columns(predictors)
+                .remove_row(0);
             let mut inverse = solution.whitener.select_rows(predictors).remove_column(0);
             for (mut column, mut row) in columns.column_iter_mut().zip(inverse.row_iter_mut()) {
                 row *= column.normalize_mut();

@@ -39,7 +39,12 @@ pub struct Ols {
 
 impl Default for Ols {
     fn default() -> Self {
-        Self { weights: None, frequencies: None, errors: Errors::Classic, level: 0.95 }
+        Self {
+            weights: None,
+            frequencies: None,
+            errors: Errors::Classic,
+            level: 0.95,
+        }
     }
 }
 
@@ -48,9 +53,11 @@ pub fn weights_of(variable: &Variable, rows: &Rows) -> Result<Vec<f64>> {
     let values = variable.node().per_row(rows)?;
     let weights = numeric(&values).at(&variable.span)?;
     match weights.iter().position(|weight| *weight < 0.0) {
-        Some(position) => Err(error!("the weight {} is negative in row {}", variable.typed, rows.id(position) + 1;
+        Some(position) => Err(
+            error!("the weight {} is negative in row {}", variable.typed, rows.id(position) + 1;
             "a weight is 1/variance or a count, so it is zero or more")
-        .at(&variable.span)),
+            .at(&variable.span),
+        ),
         None => Ok(weights.to_vec()),
     }
 }
@@ -72,20 +79,27 @@ impl Estimator for Ols {
             Some(Weights::Estimated(variance)) => others.extend(&variance.variables),
             None => {}
         }
-        let (mut rows, mut dropped) = formula.complete_rows_with(&[&weightings[..], &others].concat(), rows)?;
+        let (mut rows, mut dropped) =
+            formula.complete_rows_with(&[&weightings[..], &others].concat(), rows)?;
         for variable in weightings {
             let weights = weights_of(variable, &rows)?;
             rows = rows.filter(|position| weights[position] > 0.0);
             dropped.weightless += weights.len() - rows.len();
             if rows.is_empty() {
-                return Err(error!("every weight is zero"; "give at least one row a weight").at(&variable.span));
+                return Err(
+                    error!("every weight is zero"; "give at least one row a weight")
+                        .at(&variable.span),
+                );
             }
         }
         Ok((rows, dropped))
     }
 
     fn frequencies(&self, rows: &Rows) -> Result<Option<Vec<f64>>> {
-        self.frequencies.as_ref().map(|variable| weights_of(variable, rows)).transpose()
+        self.frequencies
+            .as_ref()
+            .map(|variable| weights_of(variable, rows))
+            .transpose()
     }
 
     fn predict_without_group(
@@ -125,29 +139,50 @@ pub struct OlsFit {
 impl Ols {
     pub fn solve(&self, spec: &Spec, rows: &Rows) -> Result<OlsFit> {
         let training = Training::new(spec, rows, Coding::Contrasts)?;
-        let (design, target, intercept) = (training.design()?, training.target(), spec.formula.intercept);
+        let (design, target, intercept) = (
+            training.design()?,
+            training.target(),
+            spec.formula.intercept,
+        );
         let frequencies = self.frequencies(&training.rows)?;
-        let unweighted = Problem { columns: &design, response: &target, weights: frequencies.as_deref(), intercept };
+        let unweighted = Problem {
+            columns: &design,
+            response: &target,
+            weights: frequencies.as_deref(),
+            intercept,
+        };
         let (precisions, variance_model) = match &self.weights {
             None => (None, None),
             Some(Weights::Given(variable)) => (Some(weights_of(variable, &training.rows)?), None),
             Some(Weights::Estimated(variance)) => {
                 let model = fit_variance(variance, &unweighted, &training.rows)?;
-                (Some(predicted_precisions(&model, &training.rows)?), Some(model))
+                (
+                    Some(predicted_precisions(&model, &training.rows)?),
+                    Some(model),
+                )
             }
         };
         let weights = match (&precisions, &frequencies) {
             (Some(a), Some(b)) => Some(a.iter().zip(b).map(|(a, b)| a * b).collect()),
             (a, b) => a.clone().or(b.clone()),
         };
-        let problem = Problem { weights: weights.as_deref(), ..unweighted };
+        let problem = Problem {
+            weights: weights.as_deref(),
+            ..unweighted
+        };
         let mut solution = least_squares(&problem)?;
         if solution.is_exact() {
             solution.rss = 0.0;
         }
         let is_centred = intercept || spans_constant(&solution, &design, problem.weights)?;
-        let tss = if is_centred { scatter(&target, problem.weights) } else { sum_of_squares(&target, problem.weights) };
-        let n = frequencies.as_deref().map_or(training.rows.len() as f64, sum);
+        let tss = if is_centred {
+            scatter(&target, problem.weights)
+        } else {
+            sum_of_squares(&target, problem.weights)
+        };
+        let n = frequencies
+            .as_deref()
+            .map_or(training.rows.len() as f64, sum);
         let coefficients = Coefficients::without_errors(solution.linear.clone());
         drop((design, target));
         let mut fit = OlsFit {
@@ -177,7 +212,13 @@ impl Ols {
             Weights::Given(variable) => format!(", weights={}", variable.typed),
             Weights::Estimated(variance) => format!(", variance = {}", variance.text),
         });
-        weights.chain(self.frequencies.iter().map(|variable| format!(", freq={}", variable.typed))).collect()
+        weights
+            .chain(
+                self.frequencies
+                    .iter()
+                    .map(|variable| format!(", freq={}", variable.typed)),
+            )
+            .collect()
     }
 }
 
@@ -188,7 +229,11 @@ fn spans_constant(solution: &Solution, design: &Design, weights: Option<&[f64]>)
     }
     let mut combination: Vec<f64> = (&solution.whitener * along).iter().copied().collect();
     combination[0] = -1.0;
-    let left = Linear { weights: combination, shift: solution.linear.shift.clone() }.apply(design)?;
+    let left = Linear {
+        weights: combination,
+        shift: solution.linear.shift.clone(),
+    }
+    .apply(design)?;
     Ok(sum_of_squares(&left, weights) <= 1e-16 * solution.sums[0])
 }
 
@@ -200,8 +245,12 @@ fn fit_variance(variance: &Formula, unweighted: &Problem, rows: &Rows) -> Result
     // A residual that is zero by chance or by leverage would have an infinite logarithm.
     let floor = 1e-12 * first.rss / first.sums[0];
     let fitted = first.linear.apply(unweighted.columns)?;
-    let logs: Vec<f64> =
-        unweighted.response.iter().zip(fitted).map(|(actual, fit)| (actual - fit).powi(2).max(floor).ln()).collect();
+    let logs: Vec<f64> = unweighted
+        .response
+        .iter()
+        .zip(fitted)
+        .map(|(actual, fit)| (actual - fit).powi(2).max(floor).ln())
+        .collect();
     let recipe = Recipe::learn(variance, rows, Coding::Contrasts)?;
     let problem = Problem {
         columns: &recipe.apply(rows)?,
@@ -214,7 +263,11 @@ fn fit_variance(variance: &Formula, unweighted: &Problem, rows: &Rows) -> Result
 }
 
 fn predicted_precisions((recipe, linear): &(Recipe, Linear), rows: &Rows) -> Result<Vec<f64>> {
-    Ok(linear.apply(&recipe.apply(rows)?)?.into_iter().map(|log_variance| (-log_variance).exp()).collect())
+    Ok(linear
+        .apply(&recipe.apply(rows)?)?
+        .into_iter()
+        .map(|log_variance| (-log_variance).exp())
+        .collect())
 }
 
 impl OlsFit {
@@ -245,7 +298,11 @@ impl OlsFit {
     }
 
     pub fn rse(&self) -> f64 {
-        if self.df_resid() > 0.0 { (self.solution.rss / self.df_resid()).sqrt() } else { f64::NAN }
+        if self.df_resid() > 0.0 {
+            (self.solution.rss / self.df_resid()).sqrt()
+        } else {
+            f64::NAN
+        }
     }
 
     pub fn r2(&self) -> f64 {
@@ -266,12 +323,15 @@ impl OlsFit {
 
     pub fn loglik(&self) -> f64 {
         let count = |row: usize| self.frequencies.as_ref().map_or(1.0, |counts| counts[row]);
-        let weighting = self
-            .precisions
-            .as_ref()
-            .map_or(0.0, |precisions| sum_by(precisions.len(), &|row| count(row) * precisions[row].ln()));
+        let weighting = self.precisions.as_ref().map_or(0.0, |precisions| {
+            sum_by(precisions.len(), &|row| count(row) * precisions[row].ln())
+        });
         let fit = -self.n * ((std::f64::consts::TAU * self.solution.rss / self.n).ln() + 1.0);
-        if self.can_test() { (fit + weighting) / 2.0 } else { f64::NAN }
+        if self.can_test() {
+            (fit + weighting) / 2.0
+        } else {
+            f64::NAN
+        }
     }
 
     pub fn aic(&self) -> f64 {
@@ -296,14 +356,18 @@ impl OlsFit {
     pub fn precisions_for(&self, rows: &Rows) -> Option<Vec<f64>> {
         match (&self.settings.weights, &self.variance_model) {
             (Some(Weights::Given(variable)), _) => {
-                let learnt =
-                    Variable { inputs: vec![variable.node().learn(&self.training.rows).ok()?], ..variable.clone() };
+                let learnt = Variable {
+                    inputs: vec![variable.node().learn(&self.training.rows).ok()?],
+                    ..variable.clone()
+                };
                 weights_of(&learnt, rows).ok()
             }
             (_, Some(model)) => {
                 let usable = model.0.usable(rows, Unseen::Missing).ok()?;
                 let mut found =
-                    predicted_precisions(model, &rows.filter(|position| usable[position])).ok()?.into_iter();
+                    predicted_precisions(model, &rows.filter(|position| usable[position]))
+                        .ok()?
+                        .into_iter();
                 Some(
                     usable
                         .into_iter()

@@ -27,12 +27,19 @@ pub struct ActiveSet<'a> {
 
 impl<'a> ActiveSet<'a> {
     pub fn new(design: &'a Standardised) -> Self {
-        Self { design, active: Vec::new(), factor: Vec::new(), l2: 0.0 }
+        Self {
+            design,
+            active: Vec::new(),
+            factor: Vec::new(),
+            l2: 0.0,
+        }
     }
 
     pub fn coefficients(&self) -> Vec<f64> {
         let mut coefficients = vec![0.0; self.design.width()];
-        self.active.iter().for_each(|own| coefficients[own.column] = own.value);
+        self.active
+            .iter()
+            .for_each(|own| coefficients[own.column] = own.value);
         coefficients
     }
 
@@ -78,7 +85,10 @@ impl<'a> ActiveSet<'a> {
             let (a, b) = (self.factor[at][at], self.factor[at][at + 1]);
             let (cos, sin) = (a / a.hypot(b), b / a.hypot(b));
             for row in &mut self.factor[at..] {
-                (row[at], row[at + 1]) = (cos * row[at] + sin * row[at + 1], cos * row[at + 1] - sin * row[at]);
+                (row[at], row[at + 1]) = (
+                    cos * row[at] + sin * row[at + 1],
+                    cos * row[at + 1] - sin * row[at],
+                );
             }
             self.factor[at].pop();
         }
@@ -88,14 +98,21 @@ impl<'a> ActiveSet<'a> {
     /// Gives the distance and the column that left.
     fn advance(&mut self, direction: &[f64], limit: f64) -> Option<(f64, usize)> {
         let reach = |(own, step): (&Active, &f64)| {
-            if own.sign * step < 0.0 { (-own.value / step).max(0.0) } else { f64::INFINITY }
+            if own.sign * step < 0.0 {
+                (-own.value / step).max(0.0)
+            } else {
+                f64::INFINITY
+            }
         };
         let distances: Vec<f64> = self.active.iter().zip(direction).map(reach).collect();
         let blocker = position_of_least(distances.iter().copied())
             .filter(|&index| distances[index] <= limit && distances[index].is_finite());
         let distance = blocker.map_or(limit, |index| distances[index]);
         if distance.is_finite() {
-            self.active.iter_mut().zip(direction).for_each(|(own, step)| own.value += distance * step);
+            self.active
+                .iter_mut()
+                .zip(direction)
+                .for_each(|(own, step)| own.value += distance * step);
         }
         blocker.map(|index| {
             let column = self.active[index].column;
@@ -123,14 +140,25 @@ impl<'a> ActiveSet<'a> {
             }
         }
         let along = &self.design.along;
-        let rounding = 1e-13 * along.iter().fold(0.0, |top: f64, product| top.max(product.abs()));
+        let rounding = 1e-13
+            * along
+                .iter()
+                .fold(0.0, |top: f64, product| top.max(product.abs()));
         // Columns that rounding keeps from entering, at this λ.
         let mut refused: Vec<usize> = Vec::new();
         for _ in 0..100 + 50 * along.len() {
             checkpoint()?;
-            let mut direction =
-                self.backward(self.forward(self.active.iter().map(|own| along[own.column] - l1 * own.sign)));
-            direction.iter_mut().zip(&self.active).for_each(|(target, own)| *target -= own.value);
+            let mut direction = self.backward(
+                self.forward(
+                    self.active
+                        .iter()
+                        .map(|own| along[own.column] - l1 * own.sign),
+                ),
+            );
+            direction
+                .iter_mut()
+                .zip(&self.active)
+                .for_each(|(target, own)| *target -= own.value);
             if let Some((distance, column)) = self.advance(&direction, 1.0) {
                 refused.extend((distance == 0.0).then_some(column));
                 continue;
@@ -140,20 +168,39 @@ impl<'a> ActiveSet<'a> {
                 add_scaled(&mut pull, -own.value, &own.products);
             }
             self.active.iter().for_each(|own| pull[own.column] = 0.0);
-            let worst_refused = refused.iter().map(|&column| pull[column].abs()).fold(0.0, f64::max);
+            let worst_refused = refused
+                .iter()
+                .map(|&column| pull[column].abs())
+                .fold(0.0, f64::max);
             refused.iter().for_each(|&column| pull[column] = 0.0);
             let strongest = position_of_least(pull.iter().map(|pull| -pull.abs()))
                 .filter(|&column| pull[column].abs() > l1 * (1.0 + 1e-10) + rounding);
-            let Some(column) = strongest else { return Ok(worst_refused <= l1 * (1.0 + 1e-5) + 1e3 * rounding) };
-            let entrant =
-                Active { column, sign: pull[column].signum(), value: 0.0, products: self.design.products(column) };
+            let Some(column) = strongest else {
+                return Ok(worst_refused <= l1 * (1.0 + 1e-5) + 1e3 * rounding);
+            };
+            let entrant = Active {
+                column,
+                sign: pull[column].signum(),
+                value: 0.0,
+                products: self.design.products(column),
+            };
             // A dependent column can only replace another: trading them leaves the fit, and lowers the penalty.
             if let Some((entrant, combination)) = self.push(entrant) {
-                let trade: Vec<f64> = combination.iter().map(|part| -entrant.sign * part).collect();
+                let trade: Vec<f64> = combination
+                    .iter()
+                    .map(|part| -entrant.sign * part)
+                    .collect();
                 let swapped = self
                     .advance(&trade, f64::INFINITY)
-                    .map(|(distance, _)| Active { value: entrant.sign * distance, ..entrant });
-                refused.extend(swapped.is_none_or(|entrant| self.push(entrant).is_some()).then_some(column));
+                    .map(|(distance, _)| Active {
+                        value: entrant.sign * distance,
+                        ..entrant
+                    });
+                refused.extend(
+                    swapped
+                        .is_none_or(|entrant| self.push(entrant).is_some())
+                        .then_some(column),
+                );
             }
         }
         Ok(false)

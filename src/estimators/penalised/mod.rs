@@ -53,52 +53,97 @@ fn default_grid(design: &Standardised, mix: f64) -> Result<Vec<f64>> {
         // From shrinking the strongest direction to a hundredth, to sparing the weakest.
         let values = &design.spectrum()?.values;
         let top = values.first().copied().unwrap_or(0.0);
-        (100.0 * top, (1e-3 * values.last().copied().unwrap_or(0.0)).max(1e-8 * top))
+        (
+            100.0 * top,
+            (1e-3 * values.last().copied().unwrap_or(0.0)).max(1e-8 * top),
+        )
     } else {
         // From where every coefficient is zero.
-        let top = 2.0 * design.along.iter().fold(0.0, |top: f64, product| top.max(product.abs())) / mix;
-        let floor = top * if design.rows > design.width() { 1e-4 } else { 1e-3 };
+        let top = 2.0
+            * design
+                .along
+                .iter()
+                .fold(0.0, |top: f64, product| top.max(product.abs()))
+            / mix;
+        let floor = top
+            * if design.rows > design.width() {
+                1e-4
+            } else {
+                1e-3
+            };
         // The squared part does not grow with the response's units, so it needs its own reach.
-        (top, if mix < 1.0 { floor.min(1e-3 * design.rows as f64) } else { floor })
+        (
+            top,
+            if mix < 1.0 {
+                floor.min(1e-3 * design.rows as f64)
+            } else {
+                floor
+            },
+        )
     };
     if largest <= 0.0 {
         return Ok(vec![0.0]);
     }
-    Ok(spaced(0.0, (smallest / largest).ln(), STEPS).into_iter().map(|step| largest * step.exp()).collect())
+    Ok(spaced(0.0, (smallest / largest).ln(), STEPS)
+        .into_iter()
+        .map(|step| largest * step.exp())
+        .collect())
 }
 
 /// The coefficients at each λ, and whether all were solved.
-pub fn solve_path(design: &Standardised, lambdas: &[f64], mix: f64) -> Result<(Vec<Vec<f64>>, bool)> {
+pub fn solve_path(
+    design: &Standardised,
+    lambdas: &[f64],
+    mix: f64,
+) -> Result<(Vec<Vec<f64>>, bool)> {
     let (mut solver, mut has_converged) = (ActiveSet::new(design), true);
     let solve = |&lambda: &f64| {
         if mix * lambda == 0.0 {
-            return Ok(design.spectrum()?.combination(|value| (value + lambda).recip(), usize::MAX));
+            return Ok(design
+                .spectrum()?
+                .combination(|value| (value + lambda).recip(), usize::MAX));
         }
         has_converged &= solver.solve(lambda * mix / 2.0, lambda * (1.0 - mix))?;
         Ok(solver.coefficients())
     };
-    Ok((lambdas.iter().map(solve).collect::<Result<_>>()?, has_converged))
+    Ok((
+        lambdas.iter().map(solve).collect::<Result<_>>()?,
+        has_converged,
+    ))
 }
 
 impl Penalised {
     pub fn solve(&self, spec: &Spec, rows: &Rows) -> Result<PenalisedFit> {
         let training = Training::new(spec, rows, Coding::Contrasts)?;
         super::require_predictors(&training)?;
-        let (factor, mix) = self.tool.to_own(self.mix, training.rows.len(), population_sd(&training.target()));
+        let (factor, mix) = self.tool.to_own(
+            self.mix,
+            training.rows.len(),
+            population_sd(&training.target()),
+        );
         let mut lambdas: Vec<f64> = self.lambdas.iter().map(|lambda| lambda * factor).collect();
         lambdas.sort_by(|a, b| b.total_cmp(a));
         lambdas.dedup();
         // An L1 part keeps the solution small, and with it the errors of cross-products.
         let least = range(&lambdas).0;
         let trust = move |design: &Standardised| {
-            if least.is_nan() || mix * least > 0.0 { Ok(true) } else { design.is_well_conditioned(least) }
+            if least.is_nan() || mix * least > 0.0 {
+                Ok(true)
+            } else {
+                design.is_well_conditioned(least)
+            }
         };
         let series = Series {
             training: &training,
-            scaling: Scaling { centre: spec.formula.intercept, scale: self.standardise },
+            scaling: Scaling {
+                centre: spec.formula.intercept,
+                scale: self.standardise,
+            },
             trust: &trust,
         };
-        let folds = (lambdas.len() != 1).then(|| self.validation.plan.split(&training.rows)).transpose()?;
+        let folds = (lambdas.len() != 1)
+            .then(|| self.validation.plan.split(&training.rows))
+            .transpose()?;
         let (design, by_group) = series.prepare(folds.as_ref())?;
         if lambdas.is_empty() {
             lambdas = default_grid(&design, mix)?;
@@ -121,9 +166,15 @@ impl Penalised {
                 folds: folds.description.clone(),
             })
         };
-        let (path, curve) = rayon::join(|| fit(&design), || folds.as_ref().map(validate).transpose());
-        let (path, curve): (Vec<Linear>, _) =
-            (path?.iter().map(|coefficients| design.linear(coefficients)).collect(), curve?);
+        let (path, curve) =
+            rayon::join(|| fit(&design), || folds.as_ref().map(validate).transpose());
+        let (path, curve): (Vec<Linear>, _) = (
+            path?
+                .iter()
+                .map(|coefficients| design.linear(coefficients))
+                .collect(),
+            curve?,
+        );
         let chosen = curve.as_ref().map_or(0, |curve| curve.choice.chosen());
         let slopes = match mix {
             0.0 => design
@@ -152,7 +203,10 @@ impl Penalised {
 }
 
 pub fn nonzero(linear: &Linear) -> usize {
-    linear.weights[1..].iter().filter(|weight| **weight != 0.0).count()
+    linear.weights[1..]
+        .iter()
+        .filter(|weight| **weight != 0.0)
+        .count()
 }
 
 impl Estimator for Penalised {

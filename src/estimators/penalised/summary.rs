@@ -15,23 +15,43 @@ impl PenalisedFit {
     }
 
     fn in_units_of(&self, tool: Tool) -> (f64, f64) {
-        let (factor, mix) = tool.equivalent(self.mix, self.training.rows.len(), population_sd(&self.training.target()));
+        let (factor, mix) = tool.equivalent(
+            self.mix,
+            self.training.rows.len(),
+            population_sd(&self.training.target()),
+        );
         (factor * self.lambda(), mix)
     }
 
     fn path_table(&self) -> Result<Table> {
-        let scores = self.curve.as_ref().map_or(vec![Score::UNKNOWN], |curve| curve.scores.clone());
+        let scores = self
+            .curve
+            .as_ref()
+            .map_or(vec![Score::UNKNOWN], |curve| curve.scores.clone());
         let counts = Vector::counts(self.path.iter().map(nonzero));
         let leading = [("lambda", Vector::numbers(self.lambdas.clone()))]
             .into_iter()
             .chain(Score::columns(&scores))
             .chain([("nonzero", counts)]);
-        let (recipe, estimates) =
-            (&self.training.recipe, self.path.iter().map(|linear| linear.coefficients()).collect::<Vec<_>>());
-        let columns = recipe
-            .coefficient_slots()
-            .map(|slot| (&recipe.labels[slot][..], Vector::numbers(estimates.iter().map(|own| own[slot]))));
-        Table::with_unique_names(leading.chain(columns).map(|(name, column)| (name.to_owned(), column)).collect())
+        let (recipe, estimates) = (
+            &self.training.recipe,
+            self.path
+                .iter()
+                .map(|linear| linear.coefficients())
+                .collect::<Vec<_>>(),
+        );
+        let columns = recipe.coefficient_slots().map(|slot| {
+            (
+                &recipe.labels[slot][..],
+                Vector::numbers(estimates.iter().map(|own| own[slot])),
+            )
+        });
+        Table::with_unique_names(
+            leading
+                .chain(columns)
+                .map(|(name, column)| (name.to_owned(), column))
+                .collect(),
+        )
     }
 }
 
@@ -85,12 +105,19 @@ impl Model for PenalisedFit {
                 .iter_mut()
                 .zip(recipe.coefficient_slots())
                 .filter(|(_, slot)| *slot > 0)
-                .for_each(|(row, slot)| row.push(Cell::Number(weights[slot] * self.scales[slot - 1])));
+                .for_each(|(row, slot)| {
+                    row.push(Cell::Number(weights[slot] * self.scales[slot - 1]))
+                });
         }
         let all = grid.rows.len();
-        grid.rows.retain(|row| all <= MOST_WITH_ZEROS || row[1] != Cell::Number(0.0));
-        let hidden = (grid.rows.len() < all)
-            .then(|| format!("Not shown: {} of exactly zero.", counted(all - grid.rows.len(), "estimate")));
+        grid.rows
+            .retain(|row| all <= MOST_WITH_ZEROS || row[1] != Cell::Number(0.0));
+        let hidden = (grid.rows.len() < all).then(|| {
+            format!(
+                "Not shown: {} of exactly zero.",
+                counted(all - grid.rows.len(), "estimate")
+            )
+        });
         let [(glmnet, glmnet_mix), (sklearn, sklearn_mix)] =
             [Tool::Glmnet, Tool::Sklearn].map(|tool| self.in_units_of(tool));
         let mut facts = vec![
@@ -100,9 +127,20 @@ impl Model for PenalisedFit {
         ];
         facts.push(match self.mix {
             0.0 => ("Effective df", Cell::Number(self.effective_parameters)),
-            _ => ("Not zero", Cell::Text(format!("{} of {}", nonzero(&self.coefficients.linear), self.scales.len()))),
+            _ => (
+                "Not zero",
+                Cell::Text(format!(
+                    "{} of {}",
+                    nonzero(&self.coefficients.linear),
+                    self.scales.len()
+                )),
+            ),
         });
-        facts.extend(training_fit(self)?.into_iter().chain(self.curve.iter().flat_map(Curve::facts)));
+        facts.extend(
+            training_fit(self)?
+                .into_iter()
+                .chain(self.curve.iter().flat_map(Curve::facts)),
+        );
         let mixes = (self.mix.fract() != 0.0).then(|| {
             format!(
                 "The same fit has alpha = {} in glmnet, and l1_ratio = {} in scikit-learn.",
@@ -132,10 +170,18 @@ impl Model for PenalisedFit {
             if self.mix == 0.0 {
                 format!("λ = {}", num(self.lambdas[step]))
             } else {
-                format!("λ = {} ({} not zero)", num(self.lambdas[step]), nonzero(&self.path[step]))
+                format!(
+                    "λ = {} ({} not zero)",
+                    num(self.lambdas[step]),
+                    nonzero(&self.path[step])
+                )
             }
         };
-        let is_orthonormal = |shape: &Shape| shape.as_poly().is_some_and(|poly| !poly.raw && poly.degree > 1);
+        let is_orthonormal = |shape: &Shape| {
+            shape
+                .as_poly()
+                .is_some_and(|poly| !poly.raw && poly.degree > 1)
+        };
         let has_choice = self.lambdas.len() > 1;
         let notes = [
             self.curve.as_ref().filter(|_| has_choice).map(|curve| curve.note(name)),

@@ -13,7 +13,14 @@ impl Tool {
         let n = rows as f64;
         match self {
             Self::Own => (1.0, 1.0),
-            Self::Glmnet => (2.0 * n, if response_sd > 0.0 { n / response_sd } else { n }),
+            Self::Glmnet => (
+                2.0 * n,
+                if response_sd > 0.0 {
+                    n / response_sd
+                } else {
+                    n
+                },
+            ),
             // Its Ridge, unlike its ElasticNet, does not divide by n.
             Self::Sklearn => (2.0 * n, if mix == 0.0 { 1.0 } else { n }),
         }
@@ -23,7 +30,11 @@ impl Tool {
     pub fn to_own(self, mix: f64, rows: usize, response_sd: f64) -> (f64, f64) {
         let (l1, l2) = self.factors(mix, rows, response_sd);
         let total = l1 * mix + l2 * (1.0 - mix);
-        if self == Self::Own { (1.0, mix) } else { (total, l1 * mix / total) }
+        if self == Self::Own {
+            (1.0, mix)
+        } else {
+            (total, l1 * mix / total)
+        }
     }
 
     /// The factor for rgs's λ, and the mix, in the tool's terms.

@@ -45,14 +45,22 @@ impl Split {
             .filter(|_| self.recipe.codes_alike(subset))
             .and_then(|swept| swept.regress(&slots, self.test.is_some()))
         {
-            let loss = self
-                .test
-                .as_ref()
-                .zip(fit)
-                .map(|((_, moments), fit)| Loss { total: moments.squared_error(&fit), count: moments.weight() });
-            return Ok((Fit { rss, rank: slots.len() }, loss.unwrap_or_default()));
+            let loss = self.test.as_ref().zip(fit).map(|((_, moments), fit)| Loss {
+                total: moments.squared_error(&fit),
+                count: moments.weight(),
+            });
+            return Ok((
+                Fit {
+                    rss,
+                    rank: slots.len(),
+                },
+                loss.unwrap_or_default(),
+            ));
         }
-        let fit = self.ols.solve(&self.spec.with_formula(self.spec.formula.with_terms(subset)), &self.train)?;
+        let fit = self.ols.solve(
+            &self.spec.with_formula(self.spec.formula.with_terms(subset)),
+            &self.train,
+        )?;
         let mut loss = Loss::default();
         if let Some((rows, moments)) = &self.test {
             let (design, target) = fit.training.held_out(rows, Unseen::Missing)?;
@@ -69,7 +77,13 @@ impl Split {
                 count: moments.weight(),
             };
         }
-        Ok((Fit { rss: fit.solution.rss, rank: fit.solution.rank() }, loss))
+        Ok((
+            Fit {
+                rss: fit.solution.rss,
+                rank: fit.solution.rank(),
+            },
+            loss,
+        ))
     }
 
     /// Makes subsets near this one cheap.
@@ -98,25 +112,52 @@ pub struct Arena<'a> {
 
 fn weights(ols: &Ols, rows: &Rows) -> Result<(Option<Vec<f64>>, f64)> {
     let counts = frequencies(ols, rows);
-    let Some(Weights::Given(variable)) = &ols.weights else { return Ok((counts, 0.0)) };
-    let (precisions, count) =
-        (weights_of(variable, rows)?, |row: usize| counts.as_ref().map_or(1.0, |counts| counts[row]));
-    let logs = precisions.iter().enumerate().map(|(row, precision)| count(row) * precision.ln()).sum();
-    Ok((Some(precisions.iter().enumerate().map(|(row, precision)| count(row) * precision).collect()), logs))
+    let Some(Weights::Given(variable)) = &ols.weights else {
+        return Ok((counts, 0.0));
+    };
+    let (precisions, count) = (weights_of(variable, rows)?, |row: usize| {
+        counts.as_ref().map_or(1.0, |counts| counts[row])
+    });
+    let logs = precisions
+        .iter()
+        .enumerate()
+        .map(|(row, precision)| count(row) * precision.ln())
+        .sum();
+    Ok((
+        Some(
+            precisions
+                .iter()
+                .enumerate()
+                .map(|(row, precision)| count(row) * precision)
+                .collect(),
+        ),
+        logs,
+    ))
 }
 
 impl<'a> Arena<'a> {
     pub fn new(settings: &'a Select, spec: &Spec, rows: &Rows) -> Result<Self> {
         let training = Training::new(spec, rows, Coding::Contrasts)?;
-        let (ols, intercept) = (Ols { errors: Errors::Classic, ..settings.ols.clone() }, spec.formula.intercept);
-        let plain = Spec { formula: spec.formula.clone(), estimator: Arc::new(ols.clone()) };
+        let (ols, intercept) = (
+            Ols {
+                errors: Errors::Classic,
+                ..settings.ols.clone()
+            },
+            spec.formula.intercept,
+        );
+        let plain = Spec {
+            formula: spec.formula.clone(),
+            estimator: Arc::new(ols.clone()),
+        };
         let split = |recipe: &Arc<Recipe>, train: Rows, moments: &Moments, test| Split {
             spec: plain.clone(),
             ols: ols.clone(),
             recipe: recipe.clone(),
             train,
             test,
-            swept: settings.takes_shortcuts.then(|| Swept::new(moments, intercept)),
+            swept: settings
+                .takes_shortcuts
+                .then(|| Swept::new(moments, intercept)),
         };
         // Learns the full design from some rows, and keeps the others that it can predict.
         let learn = |train: &Rows, test: &Rows| {
@@ -137,20 +178,42 @@ impl<'a> Arena<'a> {
                 },
                 &moments.shift,
             )?;
-            Ok(split(&Arc::new(own.recipe.clone()), train.clone(), &moments, Some((design.rows.clone(), scored))))
+            Ok(split(
+                &Arc::new(own.recipe.clone()),
+                train.clone(),
+                &moments,
+                Some((design.rows.clone(), scored)),
+            ))
         };
-        let (design, target, recipe) = (training.design()?, training.target(), Arc::new(training.recipe.clone()));
+        let (design, target, recipe) = (
+            training.design()?,
+            training.target(),
+            Arc::new(training.recipe.clone()),
+        );
         let (row_weights, log_weights) = weights(&ols, &training.rows)?;
-        let problem = Problem { columns: &design, response: &target, weights: row_weights.as_deref(), intercept };
-        let is_validated =
-            settings.criterion == Criterion::CrossValidation && !matches!(settings.method, Method::Correlation(_));
+        let problem = Problem {
+            columns: &design,
+            response: &target,
+            weights: row_weights.as_deref(),
+            intercept,
+        };
+        let is_validated = settings.criterion == Criterion::CrossValidation
+            && !matches!(settings.method, Method::Correlation(_));
         let folds: Option<Folds> = (is_validated && settings.holdout.is_none())
             .then(|| settings.validation.plan.split(&training.rows))
             .transpose()?;
-        let may_share = settings.takes_shortcuts && spec.formula.memory() <= Memory::BasisOnly && ols.weights.is_none();
-        let by_group =
-            folds.as_ref().filter(|_| may_share).map(|folds| folds.moments(&design, &problem)).transpose()?.flatten();
-        let moments = by_group.as_ref().map_or_else(|| Moments::of(&problem), |parts| Ok(Moments::merged(parts)))?;
+        let may_share = settings.takes_shortcuts
+            && spec.formula.memory() <= Memory::BasisOnly
+            && ols.weights.is_none();
+        let by_group = folds
+            .as_ref()
+            .filter(|_| may_share)
+            .map(|folds| folds.moments(&design, &problem))
+            .transpose()?
+            .flatten();
+        let moments = by_group
+            .as_ref()
+            .map_or_else(|| Moments::of(&problem), |parts| Ok(Moments::merged(parts)))?;
         let (held_out, offered, validation): (Vec<Split>, usize, String) =
             match (&folds, settings.holdout.as_ref().filter(|_| is_validated)) {
                 (Some(folds), _) => {
@@ -170,7 +233,10 @@ impl<'a> Arena<'a> {
                     })?;
                     (
                         splits,
-                        folds.held_out().map(|fold| folds.positions(fold).count()).sum(),
+                        folds
+                            .held_out()
+                            .map(|fold| folds.positions(fold).count())
+                            .sum(),
                         folds.description.clone(),
                     )
                 }
@@ -182,11 +248,19 @@ impl<'a> Arena<'a> {
                 _ => Default::default(),
             };
         let unscored = offered
-            - held_out.iter().filter_map(|split| split.test.as_ref()).map(|(rows, _)| rows.len()).sum::<usize>();
+            - held_out
+                .iter()
+                .filter_map(|split| split.test.as_ref())
+                .map(|(rows, _)| rows.len())
+                .sum::<usize>();
         let whole = split(&recipe, training.rows.clone(), &moments, None);
-        let n = frequencies(&ols, &training.rows).as_deref().map_or(training.rows.len() as f64, sum);
+        let n = frequencies(&ols, &training.rows)
+            .as_deref()
+            .map_or(training.rows.len() as f64, sum);
         let everything: Subset = (0..spec.formula.terms.len()).collect();
-        let full = ((recipe.layout.slots as f64) < 2.0 * n).then(|| whole.evaluate(&everything)).transpose()?;
+        let full = ((recipe.layout.slots as f64) < 2.0 * n)
+            .then(|| whole.evaluate(&everything))
+            .transpose()?;
         let full_variance = full
             .map(|(fit, _)| fit.rss / (n - fit.rank as f64))
             .filter(|variance| variance.is_normal())
@@ -194,9 +268,24 @@ impl<'a> Arena<'a> {
         if settings.criterion == Criterion::Cp && full_variance.is_nan() {
             refuse!("Cp needs the error of the model with every term, which fits exactly here"; "use by=cv or by=bic");
         }
-        let baseline = Baseline { n, tss: whole.evaluate(&[])?.0.rss, intercept, log_weights, full_variance };
+        let baseline = Baseline {
+            n,
+            tss: whole.evaluate(&[])?.0.rss,
+            intercept,
+            log_weights,
+            full_variance,
+        };
         drop((design, target));
-        Ok(Self { settings, training, moments, baseline, whole, held_out, validation, unscored })
+        Ok(Self {
+            settings,
+            training,
+            moments,
+            baseline,
+            whole,
+            held_out,
+            validation,
+            unscored,
+        })
     }
 
     pub fn term_count(&self) -> usize {
@@ -204,14 +293,23 @@ impl<'a> Arena<'a> {
     }
 
     pub fn settle_at(&mut self, subset: &[usize]) {
-        self.held_out.iter_mut().chain([&mut self.whole]).for_each(|split| split.settle_at(subset));
+        self.held_out
+            .iter_mut()
+            .chain([&mut self.whole])
+            .for_each(|split| split.settle_at(subset));
     }
 
     /// Scores each move: an action, the term, and the subset that it leads to.
-    pub fn try_moves(&self, moves: Vec<(&'static str, Option<usize>, Subset)>) -> Result<Vec<Step>> {
+    pub fn try_moves(
+        &self,
+        moves: Vec<(&'static str, Option<usize>, Subset)>,
+    ) -> Result<Vec<Step>> {
         let splits: Vec<&Split> = [&self.whole].into_iter().chain(&self.held_out).collect();
         let evaluate = |(_, _, subset): &(_, _, Subset)| {
-            splits.iter().map(|split| split.evaluate(subset)).collect::<Result<Vec<_>>>()
+            splits
+                .iter()
+                .map(|split| split.evaluate(subset))
+                .collect::<Result<Vec<_>>>()
         };
         let step = |((action, term, subset), results): (_, Vec<(Fit, Loss)>)| {
             let fit = results[0].0;
@@ -219,7 +317,13 @@ impl<'a> Arena<'a> {
                 true => Score::exact(self.baseline.value(self.settings.criterion, fit)),
                 false => Score::pooled(results[1..].iter().map(|(_, loss)| *loss)),
             };
-            Step { action, term, subset, fit, score }
+            Step {
+                action,
+                term,
+                subset,
+                fit,
+                score,
+            }
         };
         let results = in_parallel(&moves, evaluate)?;
         Ok(moves.into_iter().zip(results).map(step).collect())

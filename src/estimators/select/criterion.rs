@@ -38,13 +38,21 @@ impl Criterion {
 
     /// Lower is better.
     pub fn badness(self, value: f64) -> f64 {
-        if self == Self::AdjustedR2 { -value } else { value }
+        if self == Self::AdjustedR2 {
+            -value
+        } else {
+            value
+        }
     }
 }
 
 impl Baseline {
     pub fn r2(&self, fit: Fit) -> f64 {
-        if self.tss > 0.0 { (1.0 - fit.rss / self.tss).max(0.0) } else { f64::NAN }
+        if self.tss > 0.0 {
+            (1.0 - fit.rss / self.tss).max(0.0)
+        } else {
+            f64::NAN
+        }
     }
 
     /// The same figures as a model's own fields. Missing for criteria that need more than a fit.
@@ -55,7 +63,9 @@ impl Baseline {
             Criterion::Aic => deviance + 2.0 * rank,
             Criterion::Bic => deviance + n.ln() * rank,
             Criterion::Cp => fit.rss / self.full_variance + 2.0 * rank - n,
-            Criterion::AdjustedR2 => 1.0 - (1.0 - self.r2(fit)) * (n - f64::from(self.intercept)) / (n - rank),
+            Criterion::AdjustedR2 => {
+                1.0 - (1.0 - self.r2(fit)) * (n - f64::from(self.intercept)) / (n - rank)
+            }
             Criterion::CrossValidation | Criterion::P(_) => f64::NAN,
         }
     }

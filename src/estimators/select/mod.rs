@@ -85,17 +85,27 @@ impl Estimator for Select {
         if spec.formula.terms.is_empty() {
             refuse!("there are no terms to select from"; "write select y ~ . for all the other columns");
         }
-        let (mut arena, lineage) = (Arena::new(self, spec, rows)?, Lineage::new(&spec.formula, self.hierarchy));
+        let (mut arena, lineage) = (
+            Arena::new(self, spec, rows)?,
+            Lineage::new(&spec.formula, self.hierarchy),
+        );
         let path = match self.method {
             Method::Correlation(threshold) => filter::search(&mut arena, &lineage, threshold)?,
             Method::Best => subsets::search(&mut arena, &lineage)?,
             _ => stepwise::search(&mut arena, &lineage)?,
         };
         let choice = self.choose(&path, &arena)?;
-        let chosen = Spec::new(spec.formula.with_terms(&path.steps[choice.chosen()].subset), self.ols.clone());
+        let chosen = Spec::new(
+            spec.formula.with_terms(&path.steps[choice.chosen()].subset),
+            self.ols.clone(),
+        );
         let mut model = self.ols.solve(&chosen, &arena.training.rows)?;
         model.training.dropped = arena.training.dropped.clone();
-        let teller = story::Teller { arena: &arena, path: &path, choice };
+        let teller = story::Teller {
+            arena: &arena,
+            path: &path,
+            choice,
+        };
         let (story, fields, trail) = (teller.report(), teller.fields()?, teller.trail());
         Ok(Chosen::after_selection(model, spec, story, fields, trail))
     }
@@ -119,8 +129,10 @@ impl Select {
                 self.validation.rule,
             ),
             (Method::Best, criterion) => Ok(Choice::only(
-                crate::numeric::stats::position_of_least(steps.iter().map(|step| criterion.badness(step.score.mean)))
-                    .unwrap_or(0),
+                crate::numeric::stats::position_of_least(
+                    steps.iter().map(|step| criterion.badness(step.score.mean)),
+                )
+                .unwrap_or(0),
             )),
             _ => Ok(Choice::only(steps.len() - 1)),
         }

@@ -24,11 +24,17 @@ impl Teller<'_> {
     }
 
     fn terms(&self, step: &Step) -> String {
-        step.subset.iter().map(|&term| self.label(term)).collect::<Vec<_>>().join(" + ")
+        step.subset
+            .iter()
+            .map(|&term| self.label(term))
+            .collect::<Vec<_>>()
+            .join(" + ")
     }
 
     fn moved(&self, step: &Step) -> Option<String> {
-        step.term.map(|term| self.label(term)).or((step.action == "best").then(|| self.terms(step)))
+        step.term
+            .map(|term| self.label(term))
+            .or((step.action == "best").then(|| self.terms(step)))
     }
 
     fn is_validated(&self) -> bool {
@@ -45,7 +51,9 @@ impl Teller<'_> {
 
     fn score_cell(&self, step: &Step) -> Cell {
         match self.arena.settings.criterion {
-            _ if matches!(self.arena.settings.method, Method::Correlation(_)) => Cell::Fixed(step.score.mean, 3),
+            _ if matches!(self.arena.settings.method, Method::Correlation(_)) => {
+                Cell::Fixed(step.score.mean, 3)
+            }
             Criterion::P(_) => Cell::P(step.score.mean),
             Criterion::Aic | Criterion::Bic | Criterion::Cp => Cell::Fixed(step.score.mean, 1),
             _ => Cell::Number(step.score.mean),
@@ -54,10 +62,17 @@ impl Teller<'_> {
     }
 
     fn steps_grid(&self) -> Grid {
-        let (is_best, has_spread) = (self.arena.settings.method == Method::Best, self.arena.held_out.len() > 1);
+        let (is_best, has_spread) = (
+            self.arena.settings.method == Method::Best,
+            self.arena.held_out.len() > 1,
+        );
         let has_rivals = !self.path.tried.is_empty() && !self.shows_all_tried();
         let change = |step: &Step| match step.term {
-            Some(term) => format!("{} {}", if step.action == "add" { '+' } else { '-' }, self.label(term)),
+            Some(term) => format!(
+                "{} {}",
+                if step.action == "add" { '+' } else { '-' },
+                self.label(term)
+            ),
             None if step.subset.is_empty() => "(no terms)".into(),
             None if is_best => self.terms(step),
             None => "(all terms)".into(),
@@ -66,13 +81,27 @@ impl Teller<'_> {
             let mut cells = vec![number, Cell::Text(change(step)), self.score_cell(step)];
             cells.extend(has_spread.then_some(Cell::Number(step.score.se)));
             cells.push(Cell::Fixed(self.arena.baseline.r2(step.fit), 4));
-            cells.extend(has_rivals.then(|| Cell::Text(rival.and_then(|rival| self.moved(rival)).unwrap_or_default())));
-            cells.into_iter().chain([Cell::text(remark)]).collect::<Vec<Cell>>()
+            cells.extend(has_rivals.then(|| {
+                Cell::Text(
+                    rival
+                        .and_then(|rival| self.moved(rival))
+                        .unwrap_or_default(),
+                )
+            }));
+            cells
+                .into_iter()
+                .chain([Cell::text(remark)])
+                .collect::<Vec<Cell>>()
         };
         let rival = |index: usize, step: &Step| {
-            self.path.tried.get(index.checked_sub(1)?)?.iter().find(|other| other.term != step.term)
+            self.path
+                .tried
+                .get(index.checked_sub(1)?)?
+                .iter()
+                .find(|other| other.term != step.term)
         };
-        let remark = |index: usize| match self.is_validated() && self.arena.settings.size.is_none() {
+        let remark = |index: usize| match self.is_validated() && self.arena.settings.size.is_none()
+        {
             true => self.choice.remark(index),
             false => {
                 if index == self.choice.chosen() {
@@ -82,7 +111,9 @@ impl Teller<'_> {
                 }
             }
         };
-        let number = |index: usize, step: &Step| Cell::count(if is_best { step.subset.len() } else { index });
+        let number = |index: usize, step: &Step| {
+            Cell::count(if is_best { step.subset.len() } else { index })
+        };
         let mut rows: Vec<Vec<Cell>> = self
             .path
             .steps
@@ -90,12 +121,24 @@ impl Teller<'_> {
             .enumerate()
             .map(|(index, step)| line(number(index, step), step, rival(index, step), remark(index)))
             .collect();
-        let refused = self.path.tried.get(self.path.steps.len() - 1).and_then(|tried| tried.first());
+        let refused = self
+            .path
+            .tried
+            .get(self.path.steps.len() - 1)
+            .and_then(|tried| tried.first());
         rows.extend(refused.map(|step| line(Cell::Blank, step, None, "not taken")));
-        let mut headers =
-            vec![if is_best { "size" } else { "step" }, if is_best { "terms" } else { "change" }, self.criterion()];
+        let mut headers = vec![
+            if is_best { "size" } else { "step" },
+            if is_best { "terms" } else { "change" },
+            self.criterion(),
+        ];
         headers.extend(
-            has_spread.then_some("se").into_iter().chain(["R²"]).chain(has_rivals.then_some("runner-up")).chain([""]),
+            has_spread
+                .then_some("se")
+                .into_iter()
+                .chain(["R²"])
+                .chain(has_rivals.then_some("runner-up"))
+                .chain([""]),
         );
         Grid::new(headers, rows)
     }
@@ -107,13 +150,23 @@ impl Teller<'_> {
     fn tried_grid(&self) -> Grid {
         let line = |term: usize| {
             let cell = |(index, tried): (usize, &Vec<Step>)| {
-                let is_taken = self.path.steps.get(index + 1).is_some_and(|step| step.term == Some(term));
+                let is_taken = self
+                    .path
+                    .steps
+                    .get(index + 1)
+                    .is_some_and(|step| step.term == Some(term));
                 tried
                     .iter()
                     .find(|step| step.term == Some(term))
-                    .map_or(Cell::Blank, |step| self.score_cell(step).marked(if is_taken { " ◂" } else { "" }))
+                    .map_or(Cell::Blank, |step| {
+                        self.score_cell(step)
+                            .marked(if is_taken { " ◂" } else { "" })
+                    })
             };
-            [Cell::Text(self.label(term))].into_iter().chain(self.path.tried.iter().enumerate().map(cell)).collect()
+            [Cell::Text(self.label(term))]
+                .into_iter()
+                .chain(self.path.tried.iter().enumerate().map(cell))
+                .collect()
         };
         let headers = [format!("{} if moved", self.criterion())]
             .into_iter()
@@ -130,9 +183,17 @@ impl Teller<'_> {
             Method::Best => "Best subsets",
             Method::Correlation(_) => "Filter",
         };
-        let scored_on =
-            if self.is_validated() { format!("; scored on {}", self.arena.validation) } else { String::new() };
-        let mut report = Report::titled(format!("{method} by {}: {}", self.criterion(), formula.text)).text(format!(
+        let scored_on = if self.is_validated() {
+            format!("; scored on {}", self.arena.validation)
+        } else {
+            String::new()
+        };
+        let mut report = Report::titled(format!(
+            "{method} by {}: {}",
+            self.criterion(),
+            formula.text
+        ))
+        .text(format!(
             "{}, {}{scored_on}.",
             counted(self.arena.term_count(), "candidate"),
             counted(self.arena.training.rows.len(), "row")
@@ -162,25 +223,36 @@ impl Teller<'_> {
                 counted(self.arena.unscored, "held-out row")
             )
         });
-        let scale = formula
-            .response
-            .as_ref()
-            .filter(|response| self.is_validated() && crate::formula::Inverse::of(response).is_some());
+        let scale = formula.response.as_ref().filter(|response| {
+            self.is_validated() && crate::formula::Inverse::of(response).is_some()
+        });
         let notes = [
             Some(self.path.ending.clone()),
             rule,
             unscored,
             scale.map(|response| format!("The errors are of {}.", response.label)),
         ];
-        report.grid(self.steps_grid()).notes(notes.into_iter().flatten())
+        report
+            .grid(self.steps_grid())
+            .notes(notes.into_iter().flatten())
     }
 
     fn steps_table(&self, steps: &[(usize, &Step)]) -> Result<Table> {
-        let numbers = |read: &dyn Fn(&Step) -> f64| Vector::numbers(steps.iter().map(|(_, step)| read(step)));
+        let numbers =
+            |read: &dyn Fn(&Step) -> f64| Vector::numbers(steps.iter().map(|(_, step)| read(step)));
         Table::new([
-            ("step", Vector::counts(steps.iter().map(|(number, _)| *number))),
-            ("action", Vector::texts(steps.iter().map(|(_, step)| step.action))),
-            ("term", Vector::optional_texts(steps.iter().map(|(_, step)| self.moved(step)))),
+            (
+                "step",
+                Vector::counts(steps.iter().map(|(number, _)| *number)),
+            ),
+            (
+                "action",
+                Vector::texts(steps.iter().map(|(_, step)| step.action)),
+            ),
+            (
+                "term",
+                Vector::optional_texts(steps.iter().map(|(_, step)| self.moved(step))),
+            ),
             ("score", numbers(&|step| step.score.mean)),
             ("se", numbers(&|step| step.score.se)),
             ("r2", numbers(&|step| self.arena.baseline.r2(step.fit))),
@@ -196,19 +268,48 @@ impl Teller<'_> {
             .zip(1..)
             .flat_map(|(steps, number)| steps.iter().map(move |step| (number, step)))
             .collect();
-        let mut sized: Vec<&Step> = self.path.steps.iter().filter(|step| !step.subset.is_empty()).collect();
-        sized.sort_by(|a, b| a.subset.len().cmp(&b.subset.len()).then(a.fit.rss.total_cmp(&b.fit.rss)));
+        let mut sized: Vec<&Step> = self
+            .path
+            .steps
+            .iter()
+            .filter(|step| !step.subset.is_empty())
+            .collect();
+        sized.sort_by(|a, b| {
+            a.subset
+                .len()
+                .cmp(&b.subset.len())
+                .then(a.fit.rss.total_cmp(&b.fit.rss))
+        });
         sized.dedup_by_key(|step| step.subset.len());
-        let by = |criterion| Vector::numbers(sized.iter().map(|step| self.arena.baseline.value(criterion, step.fit)));
+        let by = |criterion| {
+            Vector::numbers(
+                sized
+                    .iter()
+                    .map(|step| self.arena.baseline.value(criterion, step.fit)),
+            )
+        };
         let sizes = Table::new([
-            ("size", Vector::counts(sized.iter().map(|step| step.subset.len()))),
-            ("terms", Vector::texts(sized.iter().map(|step| self.terms(step)))),
-            ("rss", Vector::numbers(sized.iter().map(|step| step.fit.rss))),
+            (
+                "size",
+                Vector::counts(sized.iter().map(|step| step.subset.len())),
+            ),
+            (
+                "terms",
+                Vector::texts(sized.iter().map(|step| self.terms(step))),
+            ),
+            (
+                "rss",
+                Vector::numbers(sized.iter().map(|step| step.fit.rss)),
+            ),
             ("adj_r2", by(Criterion::AdjustedR2)),
             ("cp", by(Criterion::Cp)),
             ("bic", by(Criterion::Bic)),
         ])?;
-        let candidates = self.steps_table(if tried.is_empty() { &taken[1..] } else { &tried })?;
+        let candidates = self.steps_table(if tried.is_empty() {
+            &taken[1..]
+        } else {
+            &tried
+        })?;
         Ok(vec![
             ("steps", self.steps_table(&taken)?.into()),
             ("candidates", candidates.into()),
@@ -220,7 +321,11 @@ impl Teller<'_> {
         let (steps, is_best) = (&self.path.steps, self.arena.settings.method == Method::Best);
         let name = |step: &Step| {
             step.term.map_or("start".into(), |term| {
-                format!("{}{}", if step.action == "add" { '+' } else { '-' }, self.label(term))
+                format!(
+                    "{}{}",
+                    if step.action == "add" { '+' } else { '-' },
+                    self.label(term)
+                )
             })
         };
         Trail {
@@ -236,7 +341,12 @@ impl Teller<'_> {
                 .map(|(index, step)| if is_best { step.subset.len() } else { index } as f64)
                 .collect(),
             series: vec![String::new(); steps.len()],
-            criterion: if self.is_validated() { "MSE" } else { self.criterion() }.into(),
+            criterion: if self.is_validated() {
+                "MSE"
+            } else {
+                self.criterion()
+            }
+            .into(),
             scores: steps.iter().map(|step| step.score).collect(),
             training: steps
                 .iter()

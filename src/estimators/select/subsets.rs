@@ -32,13 +32,22 @@ struct Bounds<'a> {
 
 impl Bounds<'_> {
     fn width(&self, terms: &[usize]) -> usize {
-        terms.iter().map(|&term| self.split.recipe.term_slots[term].len()).sum()
+        terms
+            .iter()
+            .map(|&term| self.split.recipe.term_slots[term].len())
+            .sum()
     }
 
     fn offer(&mut self, rss: f64, fixed: &[usize], free: &[usize]) {
-        let (size, width) = (fixed.len() + free.len(), self.width(fixed) + self.width(free));
+        let (size, width) = (
+            fixed.len() + free.len(),
+            self.width(fixed) + self.width(free),
+        );
         for record in [&mut self.by_size[size], &mut self.by_width[width]] {
-            if record.as_ref().is_none_or(|(best, _)| rss < *best * (1.0 - 1e-12)) {
+            if record
+                .as_ref()
+                .is_none_or(|(best, _)| rss < *best * (1.0 - 1e-12))
+            {
                 let mut subset = [fixed, free].concat();
                 subset.sort_unstable();
                 if self.lineage.allows(&subset) {
@@ -49,25 +58,39 @@ impl Bounds<'_> {
     }
 
     fn could_improve(&self, rss: f64, fixed: &[usize], free: usize) -> bool {
-        let beats =
-            |record: &Option<(f64, Subset)>| record.as_ref().is_none_or(|(best, _)| rss < *best * (1.0 - 1e-12));
-        self.by_size[fixed.len()..fixed.len() + free].iter().any(beats)
+        let beats = |record: &Option<(f64, Subset)>| {
+            record
+                .as_ref()
+                .is_none_or(|(best, _)| rss < *best * (1.0 - 1e-12))
+        };
+        self.by_size[fixed.len()..fixed.len() + free]
+            .iter()
+            .any(beats)
             || self.by_width[..=self.width(fixed)].iter().all(beats)
     }
 
     /// The places of these free terms' slots in a branch's matrix.
     fn places(&self, free: &[usize], wanted: impl Iterator<Item = usize>) -> Vec<usize> {
-        wanted.flat_map(|index| (self.width(&free[..index])..).take(self.width(&free[index..=index]))).collect()
+        wanted
+            .flat_map(|index| (self.width(&free[..index])..).take(self.width(&free[index..=index])))
+            .collect()
     }
 
     /// The branch's matrix after dropping one free term, for the terms `kept` only.
     fn dropped(&self, branch: &Branch, index: usize, kept: &[usize]) -> Option<Matrix> {
         let matrix = branch.matrix.as_ref()?;
-        let places =
-            [self.places(&branch.free, [index].into_iter().chain(kept.iter().copied())), vec![matrix.nrows() - 1]]
-                .concat();
+        let places = [
+            self.places(
+                &branch.free,
+                [index].into_iter().chain(kept.iter().copied()),
+            ),
+            vec![matrix.nrows() - 1],
+        ]
+        .concat();
         let (mut part, leaving) = (
-            Matrix::from_fn(places.len(), places.len(), |a, b| matrix[(places[a], places[b])]),
+            Matrix::from_fn(places.len(), places.len(), |a, b| {
+                matrix[(places[a], places[b])]
+            }),
             self.width(&branch.free[index..=index]),
         );
         (0..leaving).for_each(|pivot| sweep(&mut part, pivot));
@@ -81,8 +104,9 @@ impl Bounds<'_> {
         for index in 0..branch.free.len() {
             let width = self.width(&branch.free[index..=index]);
             let share = match &branch.matrix {
-                Some(matrix) if width == 1 => Some(matrix.nrows() - 1)
-                    .map(|last| matrix[(last, last)] - matrix[(place, last)].powi(2) / matrix[(place, place)]),
+                Some(matrix) if width == 1 => Some(matrix.nrows() - 1).map(|last| {
+                    matrix[(last, last)] - matrix[(place, last)].powi(2) / matrix[(place, place)]
+                }),
                 _ => self.dropped(branch, index, &[]).map(|left| left[(0, 0)]),
             };
             let from_rows = || {
@@ -98,11 +122,26 @@ impl Bounds<'_> {
         // The largest branches lack the most important terms, and so have the best chance of being cut.
         costs.sort_by(|a, b| b.0.total_cmp(&a.0));
         let order: Vec<usize> = costs.iter().map(|(_, index)| *index).collect();
-        let terms = |indices: &[usize]| indices.iter().map(|&index| branch.free[index]).collect::<Vec<usize>>();
+        let terms = |indices: &[usize]| {
+            indices
+                .iter()
+                .map(|&index| branch.free[index])
+                .collect::<Vec<usize>>()
+        };
         for (rank, &(rss, index)) in costs.iter().enumerate().rev().skip(1) {
-            let (fixed, rest) = ([branch.fixed.clone(), terms(&order[..rank])].concat(), &order[rank + 1..]);
+            let (fixed, rest) = (
+                [branch.fixed.clone(), terms(&order[..rank])].concat(),
+                &order[rank + 1..],
+            );
             if self.could_improve(rss, &fixed, rest.len()) {
-                self.explore(&Branch { fixed, free: terms(rest), matrix: self.dropped(branch, index, rest) }, None)?;
+                self.explore(
+                    &Branch {
+                        fixed,
+                        free: terms(rest),
+                        matrix: self.dropped(branch, index, rest),
+                    },
+                    None,
+                )?;
             }
             progress.map_or(Ok(()), Progress::step)?;
         }
@@ -113,18 +152,32 @@ impl Bounds<'_> {
 fn best_of<'a>(split: &'a Split, lineage: &'a Lineage) -> Result<Bounds<'a>> {
     let all: Subset = (0..split.recipe.term_slots.len()).collect();
     let (slots, response) = (split.recipe.slots_of(&all), split.recipe.layout.slots);
-    let is_separable = all.iter().all(|&term| split.recipe.codes_alike(&lineage.with_ancestors(term)));
+    let is_separable = all
+        .iter()
+        .all(|&term| split.recipe.codes_alike(&lineage.with_ancestors(term)));
     let swept = split.swept.clone().and_then(|mut swept| {
-        (is_separable && swept.regress(&slots, false).is_some() && swept.move_to(&slots)).then_some(swept)
+        (is_separable && swept.regress(&slots, false).is_some() && swept.move_to(&slots))
+            .then_some(swept)
     });
-    let response_scale = swept.as_ref().map_or(0.0, |swept| swept.scales[response].powi(2));
-    let mut bounds =
-        Bounds { split, lineage, response_scale, by_size: vec![None; all.len() + 1], by_width: vec![None; response] };
+    let response_scale = swept
+        .as_ref()
+        .map_or(0.0, |swept| swept.scales[response].powi(2));
+    let mut bounds = Bounds {
+        split,
+        lineage,
+        response_scale,
+        by_size: vec![None; all.len() + 1],
+        by_width: vec![None; response],
+    };
     bounds.offer(split.evaluate(&all)?.0.rss, &[], &all);
     bounds.offer(split.evaluate(&[])?.0.rss, &[], &[]);
     let matrix = swept.map(|swept| swept.matrix.view_range(1.., 1..).into_owned());
     bounds.explore(
-        &Branch { fixed: Vec::new(), matrix, free: all.clone() },
+        &Branch {
+            fixed: Vec::new(),
+            matrix,
+            free: all.clone(),
+        },
         Some(&Progress::start("searching subsets", all.len())),
     )?;
     Ok(bounds)
@@ -132,7 +185,9 @@ fn best_of<'a>(split: &'a Split, lineage: &'a Lineage) -> Result<Bounds<'a>> {
 
 pub fn search(arena: &mut Arena, lineage: &Lineage) -> Result<Path> {
     let (count, criterion) = (arena.term_count(), arena.settings.criterion);
-    if count > MOST_CANDIDATES || arena.training.recipe.layout.slots as f64 >= 2.0 * arena.baseline.n && count > 20 {
+    if count > MOST_CANDIDATES
+        || arena.training.recipe.layout.slots as f64 >= 2.0 * arena.baseline.n && count > 20
+    {
         refuse!("{count} candidates are too many for best subsets, which takes up to {MOST_CANDIDATES} and needs more rows than columns";
             "use method=forward, or lasso");
     }
@@ -165,7 +220,11 @@ pub fn search(arena: &mut Arena, lineage: &Lineage) -> Result<Path> {
         })
     };
     let steps_of = |records: &[Option<(f64, Subset)>]| {
-        let steps = records.iter().flatten().map(|(_, subset)| step(subset)).collect::<Result<Vec<Step>>>()?;
+        let steps = records
+            .iter()
+            .flatten()
+            .map(|(_, subset)| step(subset))
+            .collect::<Result<Vec<Step>>>()?;
         Ok::<Vec<Step>, crate::error::Error>(
             steps
                 .into_iter()
@@ -177,9 +236,16 @@ pub fn search(arena: &mut Arena, lineage: &Lineage) -> Result<Path> {
     if criterion != Criterion::CrossValidation {
         // With factors, the subset of least RSS for its size may lose to one with fewer columns.
         let badness = |step: &Step| criterion.badness(step.score.mean);
-        let narrowest = steps_of(&found[0].by_width)?.into_iter().min_by(|a, b| badness(a).total_cmp(&badness(b)));
-        if let Some(rival) = narrowest.filter(|rival| steps.iter().all(|step| badness(rival) < badness(step))) {
-            steps.insert(steps.partition_point(|step| step.subset.len() <= rival.subset.len()), rival);
+        let narrowest = steps_of(&found[0].by_width)?
+            .into_iter()
+            .min_by(|a, b| badness(a).total_cmp(&badness(b)));
+        if let Some(rival) =
+            narrowest.filter(|rival| steps.iter().all(|step| badness(rival) < badness(step)))
+        {
+            steps.insert(
+                steps.partition_point(|step| step.subset.len() <= rival.subset.len()),
+                rival,
+            );
         }
     }
     Ok(Path {

@@ -11,8 +11,16 @@ const LEAST_SHARE: f64 = 1e-7;
 /// Moves index `pivot` into or out of the regression. `matrix` holds the first columns of a symmetric matrix.
 pub fn sweep(matrix: &mut Matrix, pivot: usize) {
     let (diagonal, column) = (matrix[(pivot, pivot)], matrix.column(pivot).into_owned());
-    for (index, mut other) in matrix.column_iter_mut().enumerate().filter(|(index, _)| *index != pivot) {
-        add_scaled(other.as_mut_slice(), -column[index] / diagonal, column.as_slice());
+    for (index, mut other) in matrix
+        .column_iter_mut()
+        .enumerate()
+        .filter(|(index, _)| *index != pivot)
+    {
+        add_scaled(
+            other.as_mut_slice(),
+            -column[index] / diagonal,
+            column.as_slice(),
+        );
         other[pivot] = column[index] / diagonal.abs();
     }
     matrix.set_column(pivot, &(column / diagonal.abs()));
@@ -33,14 +41,23 @@ impl Swept {
         let size = moments.response() + 1;
         let scale = |slot: usize| {
             if intercept && slot > 0 {
-                moments.centred(slot, slot).max(1e-6 * moments.cross[(slot, slot)])
+                moments
+                    .centred(slot, slot)
+                    .max(1e-6 * moments.cross[(slot, slot)])
             } else {
                 moments.cross[(slot, slot)]
             }
         };
-        let scales: Vec<f64> =
-            (0..size).map(|slot| Some(scale(slot).sqrt()).filter(|scale| *scale > 0.0).unwrap_or(1.0)).collect();
-        let mut matrix = Matrix::from_fn(size, size, |a, b| moments.cross[(a, b)] / scales[a] / scales[b]);
+        let scales: Vec<f64> = (0..size)
+            .map(|slot| {
+                Some(scale(slot).sqrt())
+                    .filter(|scale| *scale > 0.0)
+                    .unwrap_or(1.0)
+            })
+            .collect();
+        let mut matrix = Matrix::from_fn(size, size, |a, b| {
+            moments.cross[(a, b)] / scales[a] / scales[b]
+        });
         if intercept {
             sweep(&mut matrix, 0);
         }
@@ -54,8 +71,11 @@ impl Swept {
 
     /// Those to leave come first, so that a column does not clash with the one it replaces.
     fn moves(&self, slots: &[usize]) -> Vec<usize> {
-        let leaving = (0..self.inside.len()).filter(|slot| self.inside[*slot] && slots.binary_search(slot).is_err());
-        leaving.chain(slots.iter().copied().filter(|&slot| !self.inside[slot])).collect()
+        let leaving = (0..self.inside.len())
+            .filter(|slot| self.inside[*slot] && slots.binary_search(slot).is_err());
+        leaving
+            .chain(slots.iter().copied().filter(|&slot| !self.inside[slot]))
+            .collect()
     }
 
     /// Makes these slots the regression, as far as that is safe. Gives whether it got there.
@@ -74,10 +94,19 @@ impl Swept {
     /// Only the rows and columns that the answer needs are swept.
     pub fn regress(&self, slots: &[usize], wants_fit: bool) -> Option<(f64, Option<Linear>)> {
         let (response, moves) = (self.inside.len() - 1, self.moves(slots));
-        let staying = slots.iter().copied().filter(|&slot| wants_fit && self.inside[slot]);
-        let order: Vec<usize> = moves.iter().copied().chain([response]).chain(staying).collect();
-        let mut part =
-            Matrix::from_fn(order.len(), moves.len() + 1, |row, column| self.matrix[(order[row], order[column])]);
+        let staying = slots
+            .iter()
+            .copied()
+            .filter(|&slot| wants_fit && self.inside[slot]);
+        let order: Vec<usize> = moves
+            .iter()
+            .copied()
+            .chain([response])
+            .chain(staying)
+            .collect();
+        let mut part = Matrix::from_fn(order.len(), moves.len() + 1, |row, column| {
+            self.matrix[(order[row], order[column])]
+        });
         for (pivot, &slot) in moves.iter().enumerate() {
             if !self.inside[slot] && part[(pivot, pivot)] <= LEAST_SHARE {
                 return None;
@@ -87,15 +116,17 @@ impl Swept {
         let left = part[(moves.len(), moves.len())];
         let fit = wants_fit.then(|| {
             let mut weights = vec![0.0; response];
-            for (row, &slot) in order
-                .iter()
-                .enumerate()
-                .filter(|(row, slot)| *row != moves.len() && (*row > moves.len() || !self.inside[**slot]))
-            {
-                weights[slot] = part[(row, moves.len())] * self.scales[response] / self.scales[slot];
+            for (row, &slot) in order.iter().enumerate().filter(|(row, slot)| {
+                *row != moves.len() && (*row > moves.len() || !self.inside[**slot])
+            }) {
+                weights[slot] =
+                    part[(row, moves.len())] * self.scales[response] / self.scales[slot];
             }
             weights[0] += self.shift[response];
-            Linear { weights, shift: self.shift[..response].to_vec() }
+            Linear {
+                weights,
+                shift: self.shift[..response].to_vec(),
+            }
         });
         (left > LEAST_SHARE).then(|| (left * self.scales[response].powi(2), fit))
     }

@@ -7,8 +7,14 @@ use crate::numeric::kernels::{dot, vectorised};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kernel {
     Linear,
-    Polynomial { gamma: f64, degree: i32, constant: f64 },
-    Gaussian { gamma: f64 },
+    Polynomial {
+        gamma: f64,
+        degree: i32,
+        constant: f64,
+    },
+    Gaussian {
+        gamma: f64,
+    },
 }
 
 const TILE: usize = 32;
@@ -24,13 +30,21 @@ pub struct Tiles {
 impl Tiles {
     pub fn new(points: &Matrix, chosen: &[usize]) -> Self {
         let tile = |members: &[usize], feature: usize| {
-            std::array::from_fn(|lane| members.get(lane).map_or(0.0, |&index| point(points, index)[feature]))
+            std::array::from_fn(|lane| {
+                members
+                    .get(lane)
+                    .map_or(0.0, |&index| point(points, index)[feature])
+            })
         };
         let values = chosen
             .chunks(TILE)
             .flat_map(|members| (0..points.nrows()).map(move |feature| tile(members, feature)))
             .collect();
-        Self { values, features: points.nrows(), count: chosen.len() }
+        Self {
+            values,
+            features: points.nrows(),
+            count: chosen.len(),
+        }
     }
 }
 
@@ -60,14 +74,19 @@ fn exp_of_negative(x: f64) -> f64 {
     let (c, square) = (&INVERSE_FACTORIALS, rest * rest);
     let fourth = square * square;
     let quad = |at: usize| (c[at] + c[at + 1] * rest) + (c[at + 2] + c[at + 3] * rest) * square;
-    (quad(0) + (quad(4) + quad(8) * fourth) * fourth) * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
+    (quad(0) + (quad(4) + quad(8) * fourth) * fourth)
+        * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
 }
 
 impl Kernel {
     pub fn with_itself(self, point: &[f64]) -> f64 {
         match self {
             Self::Linear => dot(point, point),
-            Self::Polynomial { gamma, degree, constant } => (gamma * dot(point, point) + constant).powi(degree),
+            Self::Polynomial {
+                gamma,
+                degree,
+                constant,
+            } => (gamma * dot(point, point) + constant).powi(degree),
             Self::Gaussian { .. } => 1.0,
         }
     }
@@ -92,7 +111,12 @@ impl Kernel {
                 sums[lane] += others[lane] * own;
             }
         }
-        if let Self::Polynomial { gamma, degree, constant } = self {
+        if let Self::Polynomial {
+            gamma,
+            degree,
+            constant,
+        } = self
+        {
             let bases = std::mem::replace(&mut sums, [1.0; TILE]);
             for _ in 0..degree {
                 for lane in 0..TILE {
@@ -125,7 +149,11 @@ impl Kernel {
             || {
                 let mut sums = [0.0; TILE];
                 for (index, weights) in weights.chunks(TILE).enumerate() {
-                    for ((sum, value), weight) in sums.iter_mut().zip(&self.tile(point, tiles, index)).zip(weights) {
+                    for ((sum, value), weight) in sums
+                        .iter_mut()
+                        .zip(&self.tile(point, tiles, index))
+                        .zip(weights)
+                    {
                         *sum += value * weight;
                     }
                 }
@@ -141,7 +169,10 @@ mod tests {
     fn the_vector_exponential_matches_the_library() {
         for step in 0..8000 {
             let x = -f64::from(step) / 100.0;
-            assert!((super::exp_of_negative(x) / x.exp() - 1.0).abs() < 3e-14, "{x}");
+            assert!(
+                (super::exp_of_negative(x) / x.exp() - 1.0).abs() < 3e-14,
+                "{x}"
+            );
         }
     }
 }

@@ -52,37 +52,76 @@ impl Estimator for Svr {
     fn fit(&self, spec: &Spec, rows: &Rows) -> Result<Arc<dyn Model>> {
         let training = Training::new(spec, rows, Coding::Indicators)?;
         require_predictors(&training)?;
-        let ((scaler, points), target) = (Scaler::learn(&training.design()?)?, training.target().into_owned());
+        let ((scaler, points), target) = (
+            Scaler::learn(&training.design()?)?,
+            training.target().into_owned(),
+        );
         let gamma = self.gamma.unwrap_or(1.0 / points.nrows().max(1) as f64);
         let kernel = match self.kernel {
             Kernel::Linear => Kernel::Linear,
-            Kernel::Polynomial { degree, constant, .. } => Kernel::Polynomial { gamma, degree, constant },
+            Kernel::Polynomial {
+                degree, constant, ..
+            } => Kernel::Polynomial {
+                gamma,
+                degree,
+                constant,
+            },
             Kernel::Gaussian { .. } => Kernel::Gaussian { gamma },
         };
         // Solved on a standard response, so that the solver's tolerances do not depend on its units.
-        let (centre, scale) =
-            (mean(&target), Some(population_sd(&target)).filter(|deviation| *deviation > 0.0).unwrap_or(1.0));
-        let (cost, epsilon) = (self.cost.unwrap_or(scale), self.epsilon.unwrap_or(scale / 10.0));
+        let (centre, scale) = (
+            mean(&target),
+            Some(population_sd(&target))
+                .filter(|deviation| *deviation > 0.0)
+                .unwrap_or(1.0),
+        );
+        let (cost, epsilon) = (
+            self.cost.unwrap_or(scale),
+            self.epsilon.unwrap_or(scale / 10.0),
+        );
         let order = canonical_order(&points, &target);
         let (points, standard) = (
             points.select_columns(&order),
-            order.iter().map(|&row| (target[row] - centre) / scale).collect::<Vec<f64>>(),
+            order
+                .iter()
+                .map(|&row| (target[row] - centre) / scale)
+                .collect::<Vec<f64>>(),
         );
-        let solution =
-            smo::Problem { points: &points, target: &standard, kernel, cost: cost / scale, epsilon: epsilon / scale }
-                .solve()?;
-        let (mut is_support, mut slack, mut fitted) =
-            (vec![false; order.len()], vec![0.0; order.len()], training.response.values().to_vec());
-        for ((&row, weight), residual) in order.iter().zip(&solution.weights).zip(&solution.residuals) {
+        let solution = smo::Problem {
+            points: &points,
+            target: &standard,
+            kernel,
+            cost: cost / scale,
+            epsilon: epsilon / scale,
+        }
+        .solve()?;
+        let (mut is_support, mut slack, mut fitted) = (
+            vec![false; order.len()],
+            vec![0.0; order.len()],
+            training.response.values().to_vec(),
+        );
+        for ((&row, weight), residual) in
+            order.iter().zip(&solution.weights).zip(&solution.residuals)
+        {
             is_support[row] = *weight != 0.0;
             // Only a weight at its bound has slack; the others are on or inside the tube, up to the tolerance.
-            slack[row] = if weight.abs() >= cost / scale { (scale * residual.abs() - epsilon).max(0.0) } else { 0.0 };
+            slack[row] = if weight.abs() >= cost / scale {
+                (scale * residual.abs() - epsilon).max(0.0)
+            } else {
+                0.0
+            };
             fitted[row] -= scale * residual;
         }
         training.remember_fitted(fitted);
-        let (expansion, level) = (Expansion::new(kernel, &points, &solution.weights), centre + scale * solution.bias);
+        let (expansion, level) = (
+            Expansion::new(kernel, &points, &solution.weights),
+            centre + scale * solution.bias,
+        );
         let coefficients = if let Expansion::Plane(normal) = &expansion {
-            let slopes = normal.iter().zip(&scaler.factors).map(|(slope, factor)| scale * slope * factor);
+            let slopes = normal
+                .iter()
+                .zip(&scaler.factors)
+                .map(|(slope, factor)| scale * slope * factor);
             Some(Coefficients::without_errors(Linear {
                 weights: [level].into_iter().chain(slopes).collect(),
                 shift: [&[0.0], &scaler.centres[..]].concat(),
@@ -112,7 +151,10 @@ impl Estimator for Svr {
 
 impl SvrFit {
     fn support(&self) -> usize {
-        self.is_support.iter().filter(|is_support| **is_support).count()
+        self.is_support
+            .iter()
+            .filter(|is_support| **is_support)
+            .count()
     }
 
     fn has_converged(&self) -> bool {
@@ -145,8 +187,16 @@ impl Model for SvrFit {
     fn describe(&self) -> Result<Report> {
         let kernel = match self.kernel {
             Kernel::Linear => "Linear kernel".to_owned(),
-            Kernel::Polynomial { gamma, degree, constant } => {
-                format!("Polynomial kernel ({} a·b + {})^{degree}", num(gamma), num(constant))
+            Kernel::Polynomial {
+                gamma,
+                degree,
+                constant,
+            } => {
+                format!(
+                    "Polynomial kernel ({} a·b + {})^{degree}",
+                    num(gamma),
+                    num(constant)
+                )
             }
             Kernel::Gaussian { gamma } => format!("Gaussian kernel with γ = {}", num(gamma)),
         };
@@ -176,14 +226,21 @@ impl Model for SvrFit {
     }
 
     fn own_fields<'a>(&'a self, fields: &mut Fields<'a>) {
-        [("C", self.cost), ("epsilon", self.epsilon), ("support", self.support() as f64), ("gap", self.gap)]
-            .into_iter()
-            .for_each(|(name, value)| fields.add(name, value));
+        [
+            ("C", self.cost),
+            ("epsilon", self.epsilon),
+            ("support", self.support() as f64),
+            ("gap", self.gap),
+        ]
+        .into_iter()
+        .for_each(|(name, value)| fields.add(name, value));
         if let Kernel::Gaussian { gamma } | Kernel::Polynomial { gamma, .. } = self.kernel {
             fields.add("gamma", gamma);
         }
         fields.add("converged", Vector::bool(self.has_converged()));
-        fields.lazy("slack", || Ok(Vector::numbers(self.training.rows.spread(&self.slack))));
+        fields.lazy("slack", || {
+            Ok(Vector::numbers(self.training.rows.spread(&self.slack)))
+        });
     }
 
     fn own_notes(&self) -> Result<Vec<String>> {

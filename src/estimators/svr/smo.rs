@@ -33,12 +33,18 @@ pub struct Solution {
 /// A weighted sum of kernels, without the bias.
 pub enum Expansion {
     Plane(Vec<f64>),
-    Kernels { kernel: Kernel, tiles: Tiles, weights: Vec<f64> },
+    Kernels {
+        kernel: Kernel,
+        tiles: Tiles,
+        weights: Vec<f64>,
+    },
 }
 
 impl Expansion {
     pub fn new(kernel: Kernel, points: &Matrix, weights: &[f64]) -> Self {
-        let support: Vec<usize> = (0..weights.len()).filter(|&index| weights[index] != 0.0).collect();
+        let support: Vec<usize> = (0..weights.len())
+            .filter(|&index| weights[index] != 0.0)
+            .collect();
         if kernel != Kernel::Linear {
             return Self::Kernels {
                 kernel,
@@ -47,17 +53,26 @@ impl Expansion {
             };
         }
         let mut normal = vec![0.0; points.nrows()];
-        support.iter().for_each(|&index| add_scaled(&mut normal, weights[index], point(points, index)));
+        support
+            .iter()
+            .for_each(|&index| add_scaled(&mut normal, weights[index], point(points, index)));
         Self::Plane(normal)
     }
 
     pub fn at(&self, points: &Matrix) -> Result<Vec<f64>> {
         let one = |index: usize| match self {
             Self::Plane(normal) => dot(normal, point(points, index)),
-            Self::Kernels { kernel, tiles, weights } => kernel.weighted_sum(point(points, index), tiles, weights),
+            Self::Kernels {
+                kernel,
+                tiles,
+                weights,
+            } => kernel.weighted_sum(point(points, index), tiles, weights),
         };
         let parts: Vec<_> = blocks(0..points.ncols(), 256).collect();
-        Ok(in_parallel(&parts, |part| checkpoint().map(|()| part.clone().map(one).collect::<Vec<f64>>()))?.concat())
+        Ok(in_parallel(&parts, |part| {
+            checkpoint().map(|()| part.clone().map(one).collect::<Vec<f64>>())
+        })?
+        .concat())
     }
 }
 
@@ -95,18 +110,27 @@ impl Problem<'_> {
                 .map(|at| residuals[at] + working.up[at])
                 .collect();
             let bias = if free.is_empty() {
-                Some(highest.midpoint(lowest)).filter(|bias| bias.is_finite()).unwrap_or(0.0)
+                Some(highest.midpoint(lowest))
+                    .filter(|bias| bias.is_finite())
+                    .unwrap_or(0.0)
             } else {
                 crate::numeric::stats::mean(&free)
             };
             let curvature = dot(&weights, self.target) - dot(&weights, &residuals);
             let primal = curvature / 2.0
                 + self.cost
-                    * residuals.iter().map(|residual| ((residual - bias).abs() - self.epsilon).max(0.0)).sum::<f64>();
+                    * residuals
+                        .iter()
+                        .map(|residual| ((residual - bias).abs() - self.epsilon).max(0.0))
+                        .sum::<f64>();
             let dual = dot(&weights, self.target)
                 - curvature / 2.0
                 - self.epsilon * weights.iter().map(|weight| weight.abs()).sum::<f64>();
-            let gap = if primal > 0.0 { ((primal - dual) / primal).max(0.0) } else { 0.0 };
+            let gap = if primal > 0.0 {
+                ((primal - dual) / primal).max(0.0)
+            } else {
+                0.0
+            };
             while highest - lowest <= tolerance && gap > wanted_gap && tolerance > 1e-11 {
                 tolerance /= 10.0;
             }
@@ -158,7 +182,11 @@ fn position_of_greatest(values: &[f64]) -> usize {
         let mut lanes = [f64::NEG_INFINITY; 16];
         for group in groups {
             for lane in 0..16 {
-                lanes[lane] = if group[lane] > lanes[lane] { group[lane] } else { lanes[lane] };
+                lanes[lane] = if group[lane] > lanes[lane] {
+                    group[lane]
+                } else {
+                    lanes[lane]
+                };
             }
         }
         for &value in lanes.iter().chain(rest) {
@@ -167,18 +195,32 @@ fn position_of_greatest(values: &[f64]) -> usize {
             }
         }
     }
-    256 * best_chunk + values[256 * best_chunk..].iter().position(|value| *value == best).unwrap_or(0)
+    256 * best_chunk
+        + values[256 * best_chunk..]
+            .iter()
+            .position(|value| *value == best)
+            .unwrap_or(0)
 }
 
 impl<'a> Working<'a> {
     fn new(problem: &'a Problem, weights: &[f64], residuals: &[f64]) -> Self {
         let members: Vec<usize> = (0..weights.len()).collect();
-        let (up, down): (Vec<f64>, Vec<f64>) = weights.iter().map(|&weight| problem.margins(weight)).unzip();
+        let (up, down): (Vec<f64>, Vec<f64>) = weights
+            .iter()
+            .map(|&weight| problem.margins(weight))
+            .unzip();
         Self {
             problem,
             residuals: residuals.to_vec(),
-            scores: residuals.iter().zip(&up).map(|(residual, up)| residual + up).collect(),
-            diagonal: members.iter().map(|&index| problem.kernel.with_itself(point(problem.points, index))).collect(),
+            scores: residuals
+                .iter()
+                .zip(&up)
+                .map(|(residual, up)| residual + up)
+                .collect(),
+            diagonal: members
+                .iter()
+                .map(|&index| problem.kernel.with_itself(point(problem.points, index)))
+                .collect(),
             tiles: Tiles::new(problem.points, &members),
             rows: vec![(Vec::new(), 0); members.len()],
             cached: Vec::new(),
@@ -191,19 +233,29 @@ impl<'a> Working<'a> {
     /// The best gain from raising a weight, and the least loss from lowering one. At the optimum the first is no more.
     fn extremes(&self) -> (f64, f64) {
         let each = self.residuals.iter().zip(self.up.iter().zip(&self.down));
-        each.fold((f64::NEG_INFINITY, f64::INFINITY), |(highest, lowest), (residual, (up, down))| {
-            (highest.max(residual + up), lowest.min(residual + down))
-        })
+        each.fold(
+            (f64::NEG_INFINITY, f64::INFINITY),
+            |(highest, lowest), (residual, (up, down))| {
+                (highest.max(residual + up), lowest.min(residual + down))
+            },
+        )
     }
 
     fn load_row(&mut self, at: usize, now: usize) {
         if self.rows[at].0.is_empty() {
-            let is_full = self.cached.len() > 2 && 4 * self.members.len() * self.cached.len() > CACHE_BYTES;
-            let oldest =
-                (0..self.cached.len()).filter(|_| is_full).min_by_key(|&place| self.rows[self.cached[place]].1);
-            let mut row =
-                oldest.map_or(Vec::new(), |place| std::mem::take(&mut self.rows[self.cached.swap_remove(place)].0));
-            self.problem.kernel.row(point(self.problem.points, self.members[at]), &self.tiles, &mut row);
+            let is_full =
+                self.cached.len() > 2 && 4 * self.members.len() * self.cached.len() > CACHE_BYTES;
+            let oldest = (0..self.cached.len())
+                .filter(|_| is_full)
+                .min_by_key(|&place| self.rows[self.cached[place]].1);
+            let mut row = oldest.map_or(Vec::new(), |place| {
+                std::mem::take(&mut self.rows[self.cached.swap_remove(place)].0)
+            });
+            self.problem.kernel.row(
+                point(self.problem.points, self.members[at]),
+                &self.tiles,
+                &mut row,
+            );
             self.rows[at].0 = row;
             self.cached.push(at);
         }
@@ -213,8 +265,10 @@ impl<'a> Working<'a> {
     /// Takes out the points that no pair would move, if they are enough to repay the repacking.
     fn shrink(&mut self) {
         let (highest, lowest) = self.extremes();
-        let stays =
-            |&at: &usize| self.residuals[at] + self.up[at] >= lowest || self.residuals[at] + self.down[at] <= highest;
+        let stays = |&at: &usize| {
+            self.residuals[at] + self.up[at] >= lowest
+                || self.residuals[at] + self.down[at] <= highest
+        };
         let kept: Vec<usize> = (0..self.members.len()).filter(stays).collect();
         if 3 * kept.len() > 2 * self.members.len() || kept.len() < 2 {
             return;
@@ -222,22 +276,44 @@ impl<'a> Working<'a> {
         fn packed<T: Copy>(values: &[T], kept: &[usize]) -> Vec<T> {
             kept.iter().map(|&at| values[at]).collect()
         }
-        for values in [&mut self.residuals, &mut self.up, &mut self.down, &mut self.diagonal, &mut self.scores] {
+        for values in [
+            &mut self.residuals,
+            &mut self.up,
+            &mut self.down,
+            &mut self.diagonal,
+            &mut self.scores,
+        ] {
             *values = packed(values, &kept);
         }
         self.members = packed(&self.members, &kept);
         self.tiles = Tiles::new(self.problem.points, &self.members);
-        let repack = |(row, used): (Vec<f32>, usize)| (if row.is_empty() { row } else { packed(&row, &kept) }, used);
+        let repack = |(row, used): (Vec<f32>, usize)| {
+            (
+                if row.is_empty() {
+                    row
+                } else {
+                    packed(&row, &kept)
+                },
+                used,
+            )
+        };
         self.rows = std::mem::take(&mut self.rows)
             .into_iter()
             .enumerate()
             .filter(|(at, _)| kept.binary_search(at).is_ok())
             .map(|(_, row)| repack(row))
             .collect();
-        self.cached = (0..kept.len()).filter(|&at| !self.rows[at].0.is_empty()).collect();
+        self.cached = (0..kept.len())
+            .filter(|&at| !self.rows[at].0.is_empty())
+            .collect();
     }
 
-    fn optimise(&mut self, tolerance: f64, weights: &mut [f64], steps_left: &mut usize) -> Result<()> {
+    fn optimise(
+        &mut self,
+        tolerance: f64,
+        weights: &mut [f64],
+        steps_left: &mut usize,
+    ) -> Result<()> {
         let between_shrinks = self.members.len().min(200);
         for step in 0..*steps_left {
             checkpoint()?;
@@ -271,34 +347,73 @@ impl<'a> Working<'a> {
         let (own, mut is_worthwhile) = (diagonal[rising], false);
         let curvature = |other: f64, product: f32| {
             let value = own + other - 2.0 * f64::from(product);
-            if value > 1e-6 * own + 1e-12 { value } else { 1e-6 * own + 1e-12 }
+            if value > 1e-6 * own + 1e-12 {
+                value
+            } else {
+                1e-6 * own + 1e-12
+            }
         };
         for at in 0..count {
             let slope = highest - residuals[at] - down[at];
             is_worthwhile |= slope > tolerance;
-            scores[at] = if slope > 0.0 { slope * slope / curvature(diagonal[at], row[at]) } else { 0.0 };
+            scores[at] = if slope > 0.0 {
+                slope * slope / curvature(diagonal[at], row[at])
+            } else {
+                0.0
+            };
         }
         if !is_worthwhile {
             return false;
         }
         let falling = position_of_greatest(scores);
-        let (raised, lowered) = (weights[self.members[rising]], weights[self.members[falling]]);
+        let (raised, lowered) = (
+            weights[self.members[rising]],
+            weights[self.members[falling]],
+        );
         // A weight stops at zero, where the penalty has its kink, and at the bounds.
-        let (ceiling, floor) =
-            (if raised < 0.0 { 0.0 } else { self.problem.cost }, if lowered > 0.0 { 0.0 } else { -self.problem.cost });
-        let step = ((highest - residuals[falling] - down[falling]) / curvature(diagonal[falling], row[falling]))
-            .min(ceiling - raised)
-            .min(lowered - floor);
+        let (ceiling, floor) = (
+            if raised < 0.0 { 0.0 } else { self.problem.cost },
+            if lowered > 0.0 {
+                0.0
+            } else {
+                -self.problem.cost
+            },
+        );
+        let step = ((highest - residuals[falling] - down[falling])
+            / curvature(diagonal[falling], row[falling]))
+        .min(ceiling - raised)
+        .min(lowered - floor);
         for (at, weight) in [
-            (rising, if step == ceiling - raised { ceiling } else { raised + step }),
-            (falling, if step == lowered - floor { floor } else { lowered - step }),
+            (
+                rising,
+                if step == ceiling - raised {
+                    ceiling
+                } else {
+                    raised + step
+                },
+            ),
+            (
+                falling,
+                if step == lowered - floor {
+                    floor
+                } else {
+                    lowered - step
+                },
+            ),
         ] {
             weights[self.members[at]] = weight;
             (self.up[at], self.down[at]) = self.problem.margins(weight);
         }
         self.load_row(falling, now);
-        let (scores, residuals, up) = (&mut self.scores[..count], &mut self.residuals[..count], &self.up[..count]);
-        let (first, second) = (&self.rows[rising].0[..count], &self.rows[falling].0[..count]);
+        let (scores, residuals, up) = (
+            &mut self.scores[..count],
+            &mut self.residuals[..count],
+            &self.up[..count],
+        );
+        let (first, second) = (
+            &self.rows[rising].0[..count],
+            &self.rows[falling].0[..count],
+        );
         for at in 0..count {
             residuals[at] -= step * (f64::from(first[at]) - f64::from(second[at]));
             scores[at] = residuals[at] + up[at];

@@ -36,12 +36,18 @@ pub struct TreeFit {
 }
 
 fn term_of(recipe: &Recipe, column: usize) -> usize {
-    recipe.term_slots.partition_point(|slots| slots.end <= column + 1)
+    recipe
+        .term_slots
+        .partition_point(|slots| slots.end <= column + 1)
 }
 
 /// The variable that a column is, if its term has only one.
 fn variable_of(recipe: &Recipe, column: usize) -> Option<usize> {
-    if let [only] = recipe.formula.terms[term_of(recipe, column)][..] { Some(only) } else { None }
+    if let [only] = recipe.formula.terms[term_of(recipe, column)][..] {
+        Some(only)
+    } else {
+        None
+    }
 }
 
 fn levels_of(recipe: &Recipe, column: usize) -> Option<&Levels> {
@@ -51,8 +57,9 @@ fn levels_of(recipe: &Recipe, column: usize) -> Option<&Levels> {
 impl Cart {
     fn grow(&self, training: &Training) -> Result<Tree> {
         let columns = training.design()?.whole()?;
-        let is_factor: Vec<bool> =
-            (0..columns.ncols()).map(|column| levels_of(&training.recipe, column).is_some()).collect();
+        let is_factor: Vec<bool> = (0..columns.ncols())
+            .map(|column| levels_of(&training.recipe, column).is_some())
+            .collect();
         Tree::grow(&columns, &is_factor, &training.target(), &self.limits)
     }
 
@@ -88,9 +95,22 @@ impl Estimator for Cart {
         let curve = (self.cost.is_none() && full.leaves() > 1)
             .then(|| self.validate(&training, pruning.candidates()))
             .transpose()?;
-        let cost = self.cost.or(curve.as_ref().map(Curve::chosen_value)).unwrap_or(0.0);
-        let sizes = curve.iter().flat_map(|curve| &curve.values).map(|&cost| pruning.leaves(cost)).collect();
-        Ok(Arc::new(TreeFit { tree: pruning.subtree(cost), training, cost, curve, sizes }))
+        let cost = self
+            .cost
+            .or(curve.as_ref().map(Curve::chosen_value))
+            .unwrap_or(0.0);
+        let sizes = curve
+            .iter()
+            .flat_map(|curve| &curve.values)
+            .map(|&cost| pruning.leaves(cost))
+            .collect();
+        Ok(Arc::new(TreeFit {
+            tree: pruning.subtree(cost),
+            training,
+            cost,
+            curve,
+            sizes,
+        }))
     }
 }
 
@@ -101,17 +121,25 @@ impl TreeFit {
         let label = &recipe.labels[fork.column + 1];
         match &fork.test {
             Test::AtMost(limit) => {
-                let node = variable_of(recipe, fork.column).map(|variable| recipe.formula.variables[variable].node());
+                let node = variable_of(recipe, fork.column)
+                    .map(|variable| recipe.formula.variables[variable].node());
                 let is_date = node
                     .and_then(|node| self.training.rows.table.column(node.column_name()?))
                     .is_some_and(|column| column.kind == Kind::Date);
-                let limit = if is_date { dates::format(*limit) } else { trimmed(*limit, 7) };
+                let limit = if is_date {
+                    dates::format(*limit)
+                } else {
+                    trimmed(*limit, 7)
+                };
                 [format!("{label} <= {limit}"), format!("{label} > {limit}")]
             }
             Test::Levels(first, second) => {
                 let names = levels_of(recipe, fork.column).map_or(&[][..], |levels| &levels.names);
                 [first, second].map(|side| {
-                    format!("{label} is {}", alternatives(side.iter().map(|&level| &names[level as usize])))
+                    format!(
+                        "{label} is {}",
+                        alternatives(side.iter().map(|&level| &names[level as usize]))
+                    )
                 })
             }
         }
@@ -146,7 +174,12 @@ impl TreeFit {
             } else {
                 ""
             };
-            rows.push(vec![Cell::Text(text), Cell::count(node.rows), Cell::Number(node.mean), Cell::text(remark)]);
+            rows.push(vec![
+                Cell::Text(text),
+                Cell::count(node.rows),
+                Cell::Number(node.mean),
+                Cell::text(remark),
+            ]);
             if let Some(fork) = node.fork.as_ref().filter(|_| depth < deepest) {
                 let [first, second] = self.conditions(fork);
                 pending.push((
@@ -155,7 +188,12 @@ impl TreeFit {
                     format!("{indent}└ {second}"),
                     format!("{indent}\u{a0}\u{a0}"),
                 ));
-                pending.push((fork.first_child, depth + 1, format!("{indent}├ {first}"), format!("{indent}│\u{a0}")));
+                pending.push((
+                    fork.first_child,
+                    depth + 1,
+                    format!("{indent}├ {first}"),
+                    format!("{indent}│\u{a0}"),
+                ));
             }
         }
         Grid::new(["rule", "rows", self.training.response_label(), ""], rows)
@@ -165,9 +203,17 @@ impl TreeFit {
     fn importances(&self) -> Vec<(String, f64)> {
         let recipe = &self.training.recipe;
         let mut gains = vec![0.0; recipe.term_slots.len()];
-        self.tree.forks().for_each(|(_, fork)| gains[term_of(recipe, fork.column)] -= fork.gain);
-        let (total, labels) = (gains.iter().sum::<f64>().min(-f64::MIN_POSITIVE), recipe.formula.term_labels());
-        order(&gains).into_iter().map(|term| (labels[term].clone(), (gains[term] / total).abs())).collect()
+        self.tree
+            .forks()
+            .for_each(|(_, fork)| gains[term_of(recipe, fork.column)] -= fork.gain);
+        let (total, labels) = (
+            gains.iter().sum::<f64>().min(-f64::MIN_POSITIVE),
+            recipe.formula.term_labels(),
+        );
+        order(&gains)
+            .into_iter()
+            .map(|term| (labels[term].clone(), (gains[term] / total).abs()))
+            .collect()
     }
 }
 
@@ -196,17 +242,30 @@ impl Model for TreeFit {
     }
 
     fn describe(&self) -> Result<Report> {
-        let used = self.importances().into_iter().filter(|(_, share)| *share > 0.0).take(12);
+        let used = self
+            .importances()
+            .into_iter()
+            .filter(|(_, share)| *share > 0.0)
+            .take(12);
         let importances = Grid::new(
             ["term", "importance"],
-            used.map(|(label, share)| vec![Cell::Text(label), Cell::Fixed(100.0 * share, 1).marked("%")]),
+            used.map(|(label, share)| {
+                vec![Cell::Text(label), Cell::Fixed(100.0 * share, 1).marked("%")]
+            }),
         );
         let mut report = Report::default().grid(self.rules());
         if !importances.rows.is_empty() {
             report = report.grid(importances);
         }
-        let size = [("Leaves", Cell::count(self.tree.leaves())), ("Cost per leaf", Cell::Number(self.cost))];
-        Ok(report.facts(size.into_iter().chain(training_fit(self)?).chain(self.curve.iter().flat_map(Curve::facts))))
+        let size = [
+            ("Leaves", Cell::count(self.tree.leaves())),
+            ("Cost per leaf", Cell::Number(self.cost)),
+        ];
+        Ok(report.facts(
+            size.into_iter()
+                .chain(training_fit(self)?)
+                .chain(self.curve.iter().flat_map(Curve::facts)),
+        ))
     }
 
     fn own_fields<'a>(&'a self, fields: &mut Fields<'a>) {
@@ -214,17 +273,32 @@ impl Model for TreeFit {
         fields.add("prune", self.cost);
         fields.lazy("importance", || {
             let (labels, shares): (Vec<String>, Vec<f64>) = self.importances().into_iter().unzip();
-            Table::new([("term", Vector::texts(labels)), ("importance", Vector::numbers(shares))])
+            Table::new([
+                ("term", Vector::texts(labels)),
+                ("importance", Vector::numbers(shares)),
+            ])
         });
         self.curve.iter().for_each(|curve| {
-            fields.lazy("path", || curve.table()?.with_column("leaves", Vector::counts(self.sizes.iter().copied())))
+            fields.lazy("path", || {
+                curve
+                    .table()?
+                    .with_column("leaves", Vector::counts(self.sizes.iter().copied()))
+            })
         });
     }
 
     fn own_notes(&self) -> Result<Vec<String>> {
         let name = |curve: &Curve, at: usize| {
-            format!("{} (prune={})", counted(self.sizes[at], "leaf").replace("leafs", "leaves"), num(curve.values[at]))
+            format!(
+                "{} (prune={})",
+                counted(self.sizes[at], "leaf").replace("leafs", "leaves"),
+                num(curve.values[at])
+            )
         };
-        Ok(self.curve.iter().map(|curve| curve.note(|at| name(curve, at))).collect())
+        Ok(self
+            .curve
+            .iter()
+            .map(|curve| curve.note(|at| name(curve, at)))
+            .collect())
     }
 }

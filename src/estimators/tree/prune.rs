@@ -22,8 +22,10 @@ impl<'a> Pruning<'a> {
             below.append(&mut groups[fork.first_child + 1]);
             let (mut gain, mut forks) = (fork.gain / tree.nodes[0].rows as f64, 1);
             // A weak fork survives as long as the strong ones below it make up for it.
-            while let Some((_, more_gain, more_forks)) =
-                below.peek().copied().filter(|group| f64::from_bits(group.0) >= gain / forks as f64)
+            while let Some((_, more_gain, more_forks)) = below
+                .peek()
+                .copied()
+                .filter(|group| f64::from_bits(group.0) >= gain / forks as f64)
             {
                 (gain, forks) = (gain + f64::from_bits(more_gain), forks + more_forks);
                 below.pop();
@@ -41,7 +43,11 @@ impl<'a> Pruning<'a> {
     }
 
     pub fn leaves(&self, cost: f64) -> usize {
-        1 + self.collapses_at.iter().filter(|collapse| **collapse > cost).count()
+        1 + self
+            .collapses_at
+            .iter()
+            .filter(|collapse| **collapse > cost)
+            .count()
     }
 
     /// One cost from within each step of the sequence of subtrees, largest first, and thinned where the trees are large.
@@ -49,7 +55,11 @@ impl<'a> Pruning<'a> {
         let mut steps = crate::numeric::stats::sorted(&self.collapses_at);
         steps.dedup_by(|higher, lower| *higher <= *lower * (1.0 + 1e-9));
         steps.push(4.0 * steps[steps.len() - 1]);
-        let middles: Vec<f64> = steps.windows(2).rev().map(|pair| pair[0].sqrt() * pair[1].sqrt()).collect();
+        let middles: Vec<f64> = steps
+            .windows(2)
+            .rev()
+            .map(|pair| pair[0].sqrt() * pair[1].sqrt())
+            .collect();
         let places = std::iter::successors(Some(0), |&place| {
             (place + 1 < middles.len()).then(|| (place + 1 + place / 10).min(middles.len() - 1))
         });
@@ -64,14 +74,24 @@ impl<'a> Pruning<'a> {
                 .route(columns, row)
                 .for_each(|node| errors[node] += (actual - self.tree.nodes[node].mean).powi(2));
         }
-        let mut losses = vec![Loss { total: 0.0, count: target.len() as f64 }; costs.len()];
+        let mut losses = vec![
+            Loss {
+                total: 0.0,
+                count: target.len() as f64
+            };
+            costs.len()
+        ];
         let opens_at = |node: usize| costs.partition_point(|cost| *cost >= self.collapses_at[node]);
         let mut add = |node: usize, from: usize| {
-            losses[from..opens_at(node)].iter_mut().for_each(|loss| loss.total += errors[node])
+            losses[from..opens_at(node)]
+                .iter_mut()
+                .for_each(|loss| loss.total += errors[node])
         };
         add(0, 0);
         for (node, fork) in self.tree.forks() {
-            [fork.first_child, fork.first_child + 1].into_iter().for_each(|child| add(child, opens_at(node)));
+            [fork.first_child, fork.first_child + 1]
+                .into_iter()
+                .for_each(|child| add(child, opens_at(node)));
         }
         losses
     }

@@ -10,7 +10,14 @@ pub const FUNCTIONS: &[Function] = &[
         "date",
         "Reads text as dates, or numbers as days since 1970. What is no date becomes missing.",
         "date(\"03/04/2024\", order=dmy)",
-        &[X, named("order", Takes::Word(&["dmy", "mdy"]), "day or month first, where the text leaves it open")],
+        &[
+            X,
+            named(
+                "order",
+                Takes::Word(&["dmy", "mdy"]),
+                "day or month first, where the text leaves it open",
+            ),
+        ],
         Role::Each(date),
     ),
     function(
@@ -32,14 +39,25 @@ pub const FUNCTIONS: &[Function] = &[
         "A date's day of the week, from 1 for Monday to 7 for Sunday.",
         "weekday(date(\"2024-01-25\"))",
         &[X],
-        Role::Each(|inputs| part(inputs, |moment| moment.weekday().number_from_monday().into())),
+        Role::Each(|inputs| {
+            part(inputs, |moment| {
+                moment.weekday().number_from_monday().into()
+            })
+        }),
     ),
 ];
 
 fn date(inputs: &Inputs) -> Result<Vector> {
     let source = &inputs.values[0];
-    let Some(levels) = source.levels() else { return Ok(source.with_kind(Kind::Date)) };
-    let survey = Survey::of(levels.iter().map(String::as_str).filter(|level| read_date(level).is_some()));
+    let Some(levels) = source.levels() else {
+        return Ok(source.with_kind(Kind::Date));
+    };
+    let survey = Survey::of(
+        levels
+            .iter()
+            .map(String::as_str)
+            .filter(|level| read_date(level).is_some()),
+    );
     let given = DateOrder::named(&inputs.values[1].label_of_scalar()?);
     let Some(order) = given.or(survey.and_then(|survey| survey.order(None))) else {
         refuse!("these dates do not settle whether the day or the month comes first"; "add order=dmy or order=mdy");
@@ -52,6 +70,11 @@ fn part(inputs: &Inputs, take: fn(NaiveDateTime) -> f64) -> Result<Vector> {
     if dates.kind != Kind::Date && !dates.is_all_missing() {
         refuse!("this needs dates, but got {}", dates.kind.name(); "date(x) reads text as dates");
     }
-    Ok(Vector::numbers(dates.values().iter().map(|&days| to_moment(days).map_or(f64::NAN, take)))
-        .scalar(dates.is_scalar))
+    Ok(Vector::numbers(
+        dates
+            .values()
+            .iter()
+            .map(|&days| to_moment(days).map_or(f64::NAN, take)),
+    )
+    .scalar(dates.is_scalar))
 }

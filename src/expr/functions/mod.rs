@@ -30,7 +30,10 @@ pub enum Role {
     /// One result for all the rows, which a formula learns.
     Summary(Run),
     /// Learns from all the rows, then works row by row.
-    Learnt { learn: Run, apply: fn(&Inputs, &Vector) -> Result<Vector> },
+    Learnt {
+        learn: Run,
+        apply: fn(&Inputs, &Vector) -> Result<Vector>,
+    },
     /// Refers to the whole table in its order, whichever rows are in use.
     Ordered(Run),
 }
@@ -49,7 +52,10 @@ const fn function(
     params: &'static [Param],
     role: Role,
 ) -> Function {
-    Function { signature: signature(name, summary, example, params), role }
+    Function {
+        signature: signature(name, summary, example, params),
+        role,
+    }
 }
 
 /// Resolved when names are bound, so it has no role.
@@ -75,6 +81,9 @@ pub fn all() -> impl Iterator<Item = &'static Function> {
 
 /// numpy's spellings, such as `np.log`, are the same functions.
 pub fn find(name: &str) -> Option<&'static Function> {
-    let name = ["np.", "numpy."].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+    let name = ["np.", "numpy."]
+        .iter()
+        .find_map(|prefix| name.strip_prefix(prefix))
+        .unwrap_or(name);
     all().find(|function| function.signature.name == name)
 }

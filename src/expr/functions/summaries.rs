@@ -63,7 +63,10 @@ pub const FUNCTIONS: &[Function] = &[
         "quantile",
         "Quantiles, by R's default rule.",
         "quantile(seq(1, 9), [0.25, 0.75])",
-        &[X, optional("p", Takes::Value, "shares from 0 to 1").or("[0, 0.25, 0.5, 0.75, 1]")],
+        &[
+            X,
+            optional("p", Takes::Value, "shares from 0 to 1").or("[0, 0.25, 0.5, 0.75, 1]"),
+        ],
         Role::Summary(quantile),
     ),
     function(
@@ -71,7 +74,11 @@ pub const FUNCTIONS: &[Function] = &[
         "The number of values that are not missing.",
         "length([1, NA, 5])",
         &[X],
-        Role::Summary(|inputs| Ok(Vector::number((inputs.values[0].len() - inputs.values[0].missing_count()) as f64))),
+        Role::Summary(|inputs| {
+            Ok(Vector::number(
+                (inputs.values[0].len() - inputs.values[0].missing_count()) as f64,
+            ))
+        }),
     ),
 ];
 
@@ -82,7 +89,11 @@ fn amount(inputs: &Inputs, summary: fn(&[f64]) -> f64) -> Result<Vector> {
 
 /// The middle of some dates is a date.
 fn like(source: &Vector, result: Vector) -> Vector {
-    if source.kind == Kind::Date { result.with_kind(Kind::Date) } else { result }
+    if source.kind == Kind::Date {
+        result.with_kind(Kind::Date)
+    } else {
+        result
+    }
 }
 
 fn location(inputs: &Inputs, summary: fn(&[f64]) -> f64) -> Result<Vector> {
@@ -91,13 +102,23 @@ fn location(inputs: &Inputs, summary: fn(&[f64]) -> f64) -> Result<Vector> {
 
 fn extreme(inputs: &Inputs, end: fn((f64, f64)) -> f64) -> Result<Vector> {
     let all = Vector::concat(inputs.values)?;
-    Ok(all.with_values(vec![end(stats::range(all.values()))]).scalar(true))
+    Ok(all
+        .with_values(vec![end(stats::range(all.values()))])
+        .scalar(true))
 }
 
 fn quantile(inputs: &Inputs) -> Result<Vector> {
     let (values, shares) = (&inputs.values[0], &inputs.values[1]);
-    if !numeric(values).and(numeric(shares))?.iter().all(|share| (0.0..=1.0).contains(share)) {
+    if !numeric(values)
+        .and(numeric(shares))?
+        .iter()
+        .all(|share| (0.0..=1.0).contains(share))
+    {
         refuse!("a quantile's share must lie from 0 to 1"; "write 0.25 for the first quartile");
     }
-    Ok(like(values, Vector::numbers(stats::quantiles(&values.present(), shares.values())).scalar(shares.is_scalar)))
+    Ok(like(
+        values,
+        Vector::numbers(stats::quantiles(&values.present(), shares.values()))
+            .scalar(shares.is_scalar),
+    ))
 }

@@ -13,7 +13,14 @@ pub const FUNCTIONS: &[Function] = &[
         "number",
         "Reads text as numbers; what is no number becomes missing.",
         "number([\"12\", \"$1,200.50\", \"broken\"])",
-        &[X, named("decimal", Takes::Value, "\".\" or \",\", where the text leaves it open")],
+        &[
+            X,
+            named(
+                "decimal",
+                Takes::Value,
+                "\".\" or \",\", where the text leaves it open",
+            ),
+        ],
         Role::Each(number),
     ),
     function(
@@ -59,10 +66,17 @@ pub const FUNCTIONS: &[Function] = &[
             required("new", Takes::Value, "what to put in its place"),
         ],
         Role::Each(|inputs| {
-            let (text, old, new) =
-                (inputs.values[0].to_text(), inputs.values[1].label_of_scalar()?, inputs.values[2].label_of_scalar()?);
-            let occurrences: usize =
-                text.levels().unwrap_or_default().iter().map(|level| level.matches(&old).count()).sum();
+            let (text, old, new) = (
+                inputs.values[0].to_text(),
+                inputs.values[1].label_of_scalar()?,
+                inputs.values[2].label_of_scalar()?,
+            );
+            let occurrences: usize = text
+                .levels()
+                .unwrap_or_default()
+                .iter()
+                .map(|level| level.matches(&old).count())
+                .sum();
             require_memory(occurrences as f64 * new.len() as f64, "the replaced text")?;
             Ok(change(&text, |level| level.replace(&old, &new)))
         }),
@@ -75,20 +89,35 @@ pub fn by_level(vector: &Vector, results: impl FnOnce(&[String]) -> Vector) -> V
 }
 
 fn change(vector: &Vector, edit: impl Fn(&str) -> String) -> Vector {
-    by_level(vector, |levels| Vector::texts(levels.iter().map(|level| edit(level))))
+    by_level(vector, |levels| {
+        Vector::texts(levels.iter().map(|level| edit(level)))
+    })
 }
 
 fn number(inputs: &Inputs) -> Result<Vector> {
     let (source, given) = (&inputs.values[0], &inputs.values[1]);
-    let Some(levels) = source.levels() else { return Ok(source.with_kind(Kind::Number)) };
+    let Some(levels) = source.levels() else {
+        return Ok(source.with_kind(Kind::Number));
+    };
     let readings: Vec<_> = levels.iter().map(|level| read_number(level)).collect();
-    let shows = |mark| readings.iter().flatten().any(|reading| reading.evidence() == Some(mark));
-    let given = if given.is_empty() { None } else { Some(DecimalMark::named(&given.label_of_scalar()?)?) };
-    let mark = given.or(match (shows(DecimalMark::Point), shows(DecimalMark::Comma)) {
-        (true, false) => Some(DecimalMark::Point),
-        (false, true) => Some(DecimalMark::Comma),
-        _ => None,
-    });
+    let shows = |mark| {
+        readings
+            .iter()
+            .flatten()
+            .any(|reading| reading.evidence() == Some(mark))
+    };
+    let given = if given.is_empty() {
+        None
+    } else {
+        Some(DecimalMark::named(&given.label_of_scalar()?)?)
+    };
+    let mark = given.or(
+        match (shows(DecimalMark::Point), shows(DecimalMark::Comma)) {
+            (true, false) => Some(DecimalMark::Point),
+            (false, true) => Some(DecimalMark::Comma),
+            _ => None,
+        },
+    );
     let mut values = Vec::new();
     for (level, reading) in levels.iter().zip(&readings) {
         values.push(match (reading, mark) {
@@ -101,5 +130,7 @@ fn number(inputs: &Inputs) -> Result<Vector> {
             (Some(reading), None) => reading.point.or(reading.comma),
         });
     }
-    Ok(source.look_up(&Vector::numbers(values.into_iter().map(|value| value.unwrap_or(f64::NAN)))))
+    Ok(source.look_up(&Vector::numbers(
+        values.into_iter().map(|value| value.unwrap_or(f64::NAN)),
+    )))
 }

@@ -14,8 +14,16 @@ use foldhash::HashMap;
 
 const PARAMS: &[Param] = &[
     required("x", Takes::Rows, "a column or expression"),
-    optional("coding", Takes::Unevaluated, "Treatment(\"level\") for a baseline, or Sum for effects that sum to zero"),
-    named("ref", Takes::Value, "the baseline; by default the first level in sorted order"),
+    optional(
+        "coding",
+        Takes::Unevaluated,
+        "Treatment(\"level\") for a baseline, or Sum for effects that sum to zero",
+    ),
+    named(
+        "ref",
+        Takes::Value,
+        "the baseline; by default the first level in sorted order",
+    ),
 ];
 
 pub const C: Entry = Entry {
@@ -28,26 +36,45 @@ pub const C: Entry = Entry {
     bind,
 };
 
-pub const FACTOR: Entry =
-    Entry { signature: signature("factor", "The same as C.", "load auto\nmpg ~ factor(origin)", PARAMS), bind };
+pub const FACTOR: Entry = Entry {
+    signature: signature(
+        "factor",
+        "The same as C.",
+        "load auto\nmpg ~ factor(origin)",
+        PARAMS,
+    ),
+    bind,
+};
 
 fn bind(matched: &Matched, binder: &mut Binder) -> Bound {
     let (mut baseline, mut sum_to_zero): (Option<&Expr>, bool) = (matched.given("ref"), false);
     if let Some(coding) = matched.given("coding") {
-        match coding.as_call().or(coding.word().map(|word| (word, &[][..]))) {
+        match coding
+            .as_call()
+            .or(coding.word().map(|word| (word, &[][..])))
+        {
             Some(("Treatment" | "contr.treatment", arguments @ ([] | [_]))) => {
                 baseline = baseline.or(arguments.first().map(|level| &level.value))
             }
             Some(("Sum" | "sum" | "contr.sum", [])) => sum_to_zero = true,
             _ => {
                 return Err(
-                    error!("{coding} is no coding"; "write Sum, or ref=\"level\" for a baseline").at(&coding.span)
+                    error!("{coding} is no coding"; "write Sum, or ref=\"level\" for a baseline")
+                        .at(&coding.span),
                 );
             }
         }
     }
-    let baseline = baseline.map(|level| binder.value(level)?.label_of_scalar().at(&level.span)).transpose()?;
-    Ok((inputs(matched, binder)?, Shape::Factor { baseline, sum_to_zero }))
+    let baseline = baseline
+        .map(|level| binder.value(level)?.label_of_scalar().at(&level.span))
+        .transpose()?;
+    Ok((
+        inputs(matched, binder)?,
+        Shape::Factor {
+            baseline,
+            sum_to_zero,
+        },
+    ))
 }
 
 #[derive(Clone)]
@@ -64,9 +91,14 @@ impl Levels {
     pub fn learn(variable: &Variable, rows: &Rows) -> Result<Self> {
         let column = variable.node().per_row(rows)?;
         let values = column.with_values(column.distinct());
-        let names: Vec<String> = (0..values.len()).filter_map(|index| values.label(index)).collect();
+        let names: Vec<String> = (0..values.len())
+            .filter_map(|index| values.label(index))
+            .collect();
         let (wanted, sum_to_zero) = match &variable.shape {
-            Shape::Factor { baseline, sum_to_zero } => (baseline.as_ref(), *sum_to_zero),
+            Shape::Factor {
+                baseline,
+                sum_to_zero,
+            } => (baseline.as_ref(), *sum_to_zero),
             _ => {
                 check_meant_as_text(variable, rows, &names)?;
                 (None, false)
@@ -77,16 +109,23 @@ impl Levels {
                 "leave it out of the formula");
         }
         let baseline = match wanted {
-            Some(wanted) => {
-                names.iter().position(|name| name == wanted).or(rows.is_fold().then_some(0)).ok_or_else(|| {
+            Some(wanted) => names
+                .iter()
+                .position(|name| name == wanted)
+                .or(rows.is_fold().then_some(0))
+                .ok_or_else(|| {
                     let known: Vec<String> = names.iter().map(|name| quoted(name)).collect();
                     error!("{} is not a level", quoted(wanted); "the levels are {}", listed(known))
-                })?
-            }
+                })?,
             None if sum_to_zero => names.len() - 1,
             None => 0,
         };
-        Ok(Self { names, values, baseline, sum_to_zero })
+        Ok(Self {
+            names,
+            values,
+            baseline,
+            sum_to_zero,
+        })
     }
 
     /// The level that each column stands for.
@@ -95,16 +134,21 @@ impl Levels {
     }
 
     pub fn column_of(&self, level: usize, contrasts: bool) -> Option<usize> {
-        (!contrasts || level != self.baseline).then(|| level - usize::from(contrasts && level > self.baseline))
+        (!contrasts || level != self.baseline)
+            .then(|| level - usize::from(contrasts && level > self.baseline))
     }
 
     /// The columns for rows with these levels, end to end.
-    pub fn indicators<'a>(&'a self, found: &'a [Option<u32>], contrasts: bool) -> impl Iterator<Item = f64> + 'a {
+    pub fn indicators<'a>(
+        &'a self,
+        found: &'a [Option<u32>],
+        contrasts: bool,
+    ) -> impl Iterator<Item = f64> + 'a {
         let opposite = (contrasts && self.sum_to_zero).then_some(self.baseline as u32);
         self.columns(contrasts).flat_map(move |level| {
-            found
-                .iter()
-                .map(move |&own| f64::from(own == Some(level as u32)) - f64::from(own.is_some() && own == opposite))
+            found.iter().map(move |&own| {
+                f64::from(own == Some(level as u32)) - f64::from(own.is_some() && own == opposite)
+            })
         })
     }
 
@@ -116,10 +160,15 @@ impl Levels {
                 let places: HashMap<&String, u32> = self.names.iter().zip(0..).collect();
                 Lookup::Codes(texts.iter().map(|text| places.get(text).copied()).collect())
             }
-            None if self.values.is_text() => Lookup::Names(self.names.iter().cloned().zip(0..).collect()),
+            None if self.values.is_text() => {
+                Lookup::Names(self.names.iter().cloned().zip(0..).collect())
+            }
             None => Lookup::Values(self.values.values().to_vec()),
         };
-        Ok(Matcher { node: node.clone(), lookup })
+        Ok(Matcher {
+            node: node.clone(),
+            lookup,
+        })
     }
 }
 
@@ -130,10 +179,16 @@ fn check_meant_as_text(variable: &Variable, rows: &Rows, names: &[String]) -> Re
         return Ok(());
     }
     let name = &variable.typed;
-    if names.iter().any(|level| level.bytes().any(|byte| byte.is_ascii_digit())) {
+    if names
+        .iter()
+        .any(|level| level.bytes().any(|byte| byte.is_ascii_digit()))
+    {
         doubt_about(name, &node.per_row(&Rows::all(&rows.table))?).map_or(Ok(()), Err)?;
     }
-    match names.windows(2).find(|pair| pair[0].to_lowercase() == pair[1].to_lowercase()) {
+    match names
+        .windows(2)
+        .find(|pair| pair[0].to_lowercase() == pair[1].to_lowercase())
+    {
         Some(pair) => {
             refuse!("{name} has levels that differ only in letter case: {} and {}", quoted(&pair[1]), quoted(&pair[0]);
             "write lower({name}) to merge them, or C({name}) to keep them apart")
@@ -157,13 +212,17 @@ pub struct Matcher {
 impl Matcher {
     /// `None` for a missing value or an unseen level.
     pub fn levels_at(&self, table: &Table, picks: &Picks) -> Result<Vec<Option<u32>>> {
-        let column = self.node.evaluate_at(table, picks)?.stretched(picks.len())?;
+        let column = self
+            .node
+            .evaluate_at(table, picks)?
+            .stretched(picks.len())?;
         let level = |&value: &f64| match &self.lookup {
             _ if value.is_nan() => None,
             Lookup::Codes(levels) => levels[value as usize],
-            Lookup::Values(values) => {
-                values.binary_search_by(|known| known.total_cmp(&(value + 0.0))).ok().map(|level| level as u32)
-            }
+            Lookup::Values(values) => values
+                .binary_search_by(|known| known.total_cmp(&(value + 0.0)))
+                .ok()
+                .map(|level| level as u32),
             Lookup::Names(levels) => levels.get(&column.spell(value)?).copied(),
         };
         Ok(column.values().iter().map(level).collect())

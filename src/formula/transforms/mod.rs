@@ -65,18 +65,37 @@ const OFFSET: Entry = Entry {
     bind: |matched, binder| Ok((inputs(matched, binder)?, Shape::Offset)),
 };
 
-pub static ENTRIES: [Entry; 6] = [factor::C, factor::FACTOR, poly::ENTRY, spline::BS, spline::NS, OFFSET];
+pub static ENTRIES: [Entry; 6] = [
+    factor::C,
+    factor::FACTOR,
+    poly::ENTRY,
+    spline::BS,
+    spline::NS,
+    OFFSET,
+];
 
 pub fn find(name: &str) -> Option<&'static Entry> {
     ENTRIES.iter().find(|entry| entry.signature.name == name)
 }
 
 fn inputs(matched: &Matched, binder: &mut Binder) -> Result<Vec<Node>> {
-    matched.given("x").map(|expr| binder.rows(expr)).into_iter().collect()
+    matched
+        .given("x")
+        .map(|expr| binder.rows(expr))
+        .into_iter()
+        .collect()
 }
 
-fn count(matched: &Matched, binder: &mut Binder, name: &str, least: usize) -> Result<Option<usize>> {
-    matched.get(name)?.map(|expr| binder.value(&expr)?.as_count(least).at(&expr.span)).transpose()
+fn count(
+    matched: &Matched,
+    binder: &mut Binder,
+    name: &str,
+    least: usize,
+) -> Result<Option<usize>> {
+    matched
+        .get(name)?
+        .map(|expr| binder.value(&expr)?.as_count(least).at(&expr.span))
+        .transpose()
 }
 
 fn check_width(width: f64) -> Result<usize> {

@@ -20,24 +20,39 @@ pub const ENTRY: Entry = Entry {
         &[
             many("x", Takes::Rows, "the variables, then the degree"),
             named("degree", Takes::Value, "the highest power; 0 adds nothing").or("1"),
-            named("raw", Takes::Value, "plain powers in place of orthonormal ones").or("false"),
+            named(
+                "raw",
+                Takes::Value,
+                "plain powers in place of orthonormal ones",
+            )
+            .or("false"),
         ],
     ),
     bind,
 };
 
 fn bind(matched: &Matched, binder: &mut Binder) -> Bound {
-    let mut inputs = matched.many.iter().map(|expr| binder.rows(expr)).collect::<Result<Vec<_>>>()?;
+    let mut inputs = matched
+        .many
+        .iter()
+        .map(|expr| binder.rows(expr))
+        .collect::<Result<Vec<_>>>()?;
     let last = inputs.pop_if(|last| !last.uses_rows() && matched.given("degree").is_none());
     let degree = match last {
-        Some(last) => last.evaluate(&Rows::all(&crate::table::Table::empty(0)))?.as_count(0).at(&last.span)?,
+        Some(last) => last
+            .evaluate(&Rows::all(&crate::table::Table::empty(0)))?
+            .as_count(0)
+            .at(&last.span)?,
         None => count(matched, binder, "degree", 0)?.unwrap_or(1),
     };
     if inputs.is_empty() {
         refuse!("poly needs a variable"; "write poly(x, 2)");
     }
-    let raw =
-        matched.get("raw")?.map(|expr| binder.value(&expr)?.as_flag().at(&expr.span)).transpose()?.unwrap_or(false);
+    let raw = matched
+        .get("raw")?
+        .map(|expr| binder.value(&expr)?.as_flag().at(&expr.span))
+        .transpose()?
+        .unwrap_or(false);
     let poly = Poly::new(inputs.len(), degree, raw)?;
     Ok((inputs, Shape::Basis(Arc::new(poly))))
 }
@@ -62,33 +77,55 @@ struct Recurrence {
 
 impl Poly {
     pub fn new(variables: usize, degree: usize, raw: bool) -> Result<Self> {
-        check_width((1..=variables).fold(1.0, |count, k| count * (degree + k) as f64 / k as f64).round() - 1.0)?;
+        check_width(
+            (1..=variables)
+                .fold(1.0, |count, k| count * (degree + k) as f64 / k as f64)
+                .round()
+                - 1.0,
+        )?;
         let mut powers = vec![Vec::new()];
         for _ in 0..variables {
             let fitting = |power: usize| {
-                powers.iter().filter(move |earlier: &&Vec<usize>| earlier.iter().sum::<usize>() + power <= degree)
+                powers.iter().filter(move |earlier: &&Vec<usize>| {
+                    earlier.iter().sum::<usize>() + power <= degree
+                })
             };
             powers = (0..=degree)
-                .flat_map(|power| fitting(power).map(move |earlier| [&earlier[..], &[power]].concat()))
+                .flat_map(|power| {
+                    fitting(power).map(move |earlier| [&earlier[..], &[power]].concat())
+                })
                 .collect();
         }
         powers.remove(0);
-        Ok(Self { degree, raw, powers, recurrences: Vec::new() })
+        Ok(Self {
+            degree,
+            raw,
+            powers,
+            recurrences: Vec::new(),
+        })
     }
 
     /// One definition serves plain numbers, extended precision and symbols.
-    fn evaluate<T: Clone + From<f64> + Sub<Output = T> + Mul<Output = T>>(&self, inputs: &[&[T]]) -> Vec<T> {
+    fn evaluate<T: Clone + From<f64> + Sub<Output = T> + Mul<Output = T>>(
+        &self,
+        inputs: &[&[T]],
+    ) -> Vec<T> {
         let powers_of = |(variable, values): (usize, &&[T])| {
             let recurrence = self.recurrences.get(variable);
-            let mut columns = vec![vec![T::from(recurrence.map_or(1.0, |r| r.norm[0].recip())); values.len()]];
+            let mut columns = vec![vec![
+                T::from(recurrence.map_or(1.0, |r| r.norm[0].recip()));
+                values.len()
+            ]];
             for k in 0..self.degree {
                 let rows = values.iter().cloned().zip(columns[k].iter().cloned());
                 let next = match recurrence {
                     None => rows.map(|(x, power)| x * power).collect(),
                     Some(r) => {
-                        let (back, scale) = (if k == 0 { 0.0 } else { r.norm[k] }, r.norm[k + 1].recip());
+                        let (back, scale) =
+                            (if k == 0 { 0.0 } else { r.norm[k] }, r.norm[k + 1].recip());
                         let step = |((x, now), before): ((T, T), &T)| {
-                            ((x - r.centre.into() - r.alpha[k].into()) * now - before.clone() * back.into())
+                            ((x - r.centre.into() - r.alpha[k].into()) * now
+                                - before.clone() * back.into())
                                 * scale.into()
                         };
                         rows.zip(&columns[k.saturating_sub(1)]).map(step).collect()
@@ -105,7 +142,9 @@ impl Poly {
                 .zip(&by_variable)
                 .filter(|(power, _)| **power > 0)
                 .map(|(&power, columns)| columns[power].clone());
-            factors.reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| a * b).collect()).unwrap_or_default()
+            factors
+                .reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| a * b).collect())
+                .unwrap_or_default()
         };
         self.powers.iter().map(column).collect::<Vec<_>>().concat()
     }
@@ -114,16 +153,27 @@ impl Poly {
 impl Recurrence {
     fn learn(values: &[f64], degree: usize) -> Result<Self> {
         let mut distinct = foldhash::HashSet::default();
-        if !values.iter().any(|value| distinct.insert((value + 0.0).to_bits()) && distinct.len() > degree) {
+        if !values
+            .iter()
+            .any(|value| distinct.insert((value + 0.0).to_bits()) && distinct.len() > degree)
+        {
             refuse!("degree {degree} needs more than {degree} distinct values, and there are {}", distinct.len();
                 "use a degree of at most {}", distinct.len().saturating_sub(1));
         }
-        let mut recurrence =
-            Self { centre: stats::mean(values), alpha: Vec::new(), norm: vec![(values.len() as f64).sqrt()] };
-        let (mut before, mut now) = (vec![0.0; values.len()], vec![recurrence.norm[0].recip(); values.len()]);
+        let mut recurrence = Self {
+            centre: stats::mean(values),
+            alpha: Vec::new(),
+            norm: vec![(values.len() as f64).sqrt()],
+        };
+        let (mut before, mut now) = (
+            vec![0.0; values.len()],
+            vec![recurrence.norm[0].recip(); values.len()],
+        );
         for k in 0..degree {
             checkpoint()?;
-            let alpha = stats::sum_by(values.len(), &|i| (values[i] - recurrence.centre) * now[i] * now[i]);
+            let alpha = stats::sum_by(values.len(), &|i| {
+                (values[i] - recurrence.centre) * now[i] * now[i]
+            });
             for ((next, x), now) in before.iter_mut().zip(values).zip(&now) {
                 *next = (x - recurrence.centre - alpha) * now - recurrence.norm[k] * *next;
             }
@@ -146,12 +196,22 @@ impl Transform for Poly {
     }
 
     fn memory(&self) -> Memory {
-        if self.raw { Memory::Nothing } else { Memory::BasisOnly }
+        if self.raw {
+            Memory::Nothing
+        } else {
+            Memory::BasisOnly
+        }
     }
 
     fn learn(&self, inputs: &[&[f64]], _: &Rows) -> Result<Arc<dyn Basis>> {
-        let recurrences = inputs.iter().filter(|_| !self.raw).map(|values| Recurrence::learn(values, self.degree));
-        Ok(Arc::new(Self { recurrences: recurrences.collect::<Result<_>>()?, ..self.clone() }))
+        let recurrences = inputs
+            .iter()
+            .filter(|_| !self.raw)
+            .map(|values| Recurrence::learn(values, self.degree));
+        Ok(Arc::new(Self {
+            recurrences: recurrences.collect::<Result<_>>()?,
+            ..self.clone()
+        }))
     }
 
     fn as_poly(&self) -> Option<&Poly> {
@@ -169,7 +229,11 @@ impl Basis for Poly {
     }
 
     fn suffix(&self, column: usize) -> String {
-        self.powers[column].iter().map(usize::to_string).collect::<Vec<_>>().join(".")
+        self.powers[column]
+            .iter()
+            .map(usize::to_string)
+            .collect::<Vec<_>>()
+            .join(".")
     }
 
     fn extended_columns(&self, inputs: &[&[Quad]]) -> Option<Vec<Quad>> {
@@ -178,7 +242,8 @@ impl Basis for Poly {
 
     fn polynomials(&self, inputs: &[Polynomial]) -> Option<Vec<Polynomial>> {
         let is_small = self.degree <= 30 && inputs.iter().all(|input| input.terms.len() <= 3);
-        is_small.then(|| self.evaluate(&inputs.iter().map(std::slice::from_ref).collect::<Vec<_>>()))
+        is_small
+            .then(|| self.evaluate(&inputs.iter().map(std::slice::from_ref).collect::<Vec<_>>()))
     }
 }
 
@@ -190,19 +255,33 @@ mod tests {
     #[test]
     fn three_points_give_the_classic_contrasts() {
         let x: &[f64] = &[1.0, 2.0, 3.0];
-        let basis = Poly::new(1, 2, false).unwrap().learn(&[x], &Rows::all(&Table::empty(3))).unwrap();
+        let basis = Poly::new(1, 2, false)
+            .unwrap()
+            .learn(&[x], &Rows::all(&Table::empty(3)))
+            .unwrap();
         let (linear, quadratic) = (0.5f64.sqrt(), (1.0f64 / 6.0).sqrt());
         let expected = [-linear, 0.0, linear, quadratic, -2.0 * quadratic, quadratic];
-        assert!(basis.columns(&[x]).iter().zip(expected).all(|(got, expected)| (got - expected).abs() < 1e-15));
+        assert!(
+            basis
+                .columns(&[x])
+                .iter()
+                .zip(expected)
+                .all(|(got, expected)| (got - expected).abs() < 1e-15)
+        );
     }
 
     #[test]
     fn a_surface_lists_its_products_as_r_does() {
         let surface = Poly::new(2, 2, true).unwrap();
         assert_eq!(
-            (0..5).map(|column| surface.suffix(column)).collect::<Vec<_>>(),
+            (0..5)
+                .map(|column| surface.suffix(column))
+                .collect::<Vec<_>>(),
             ["1.0", "2.0", "0.1", "1.1", "0.2"]
         );
-        assert_eq!(surface.columns(&[&[2.0], &[3.0]]), [2.0, 4.0, 3.0, 6.0, 9.0]);
+        assert_eq!(
+            surface.columns(&[&[2.0], &[3.0]]),
+            [2.0, 4.0, 3.0, 6.0, 9.0]
+        );
     }
 }

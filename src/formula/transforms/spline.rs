@@ -11,7 +11,11 @@ use crate::table::Rows;
 use std::sync::Arc;
 
 const X: Param = required("x", Takes::Rows, "a column or expression");
-const DF: Param = optional("df", Takes::Value, "the number of columns; knots go at quantiles");
+const DF: Param = optional(
+    "df",
+    Takes::Value,
+    "the number of columns; knots go at quantiles",
+);
 const KNOTS: Param = named("knots", Takes::Value, "the inner knots, in place of df");
 
 pub const BS: Entry = Entry {
@@ -19,7 +23,12 @@ pub const BS: Entry = Entry {
         "bs",
         "A B-spline. Beyond the data it continues its end polynomials.",
         "load auto\nmpg ~ bs(horsepower, df=5)",
-        &[X, DF, KNOTS, named("degree", Takes::Value, "of each piece").or("3")],
+        &[
+            X,
+            DF,
+            KNOTS,
+            named("degree", Takes::Value, "of each piece").or("3"),
+        ],
     ),
     bind: |matched, binder| bind(matched, binder, false),
 };
@@ -40,16 +49,30 @@ fn bind(matched: &Matched, binder: &mut Binder, natural: bool) -> Bound {
         refuse!("a spline's degree can be at most 20"; "3 is usual; raise df for more flexibility");
     }
     let without_knots = if natural { 1 } else { degree };
-    let knots = matched.given("knots").map(|expr| binder.plain(expr)).transpose()?;
-    let width = match (count(matched, binder, "df", without_knots)?, matched.given("knots")) {
-        (Some(_), Some(_)) => refuse!("df and knots both set the number of columns"; "give one of them"),
+    let knots = matched
+        .given("knots")
+        .map(|expr| binder.plain(expr))
+        .transpose()?;
+    let width = match (
+        count(matched, binder, "df", without_knots)?,
+        matched.given("knots"),
+    ) {
+        (Some(_), Some(_)) => {
+            refuse!("df and knots both set the number of columns"; "give one of them")
+        }
         (None, Some(knots)) => without_knots + binder.value(knots)?.len(),
         (df, None) => df.unwrap_or(without_knots),
     };
     let width = check_width(width as f64)?;
     Ok((
         inputs(matched, binder)?,
-        Shape::Basis(Arc::new(Plan { degree, natural, width, inner_count: width - without_knots, knots })),
+        Shape::Basis(Arc::new(Plan {
+            degree,
+            natural,
+            width,
+            inner_count: width - without_knots,
+            knots,
+        })),
     ))
 }
 
@@ -77,18 +100,31 @@ impl Transform for Plan {
         }
         let inner = match &self.knots {
             Some(knots) => stats::sorted(numeric(&knots.evaluate(rows)?)?),
-            None => stats::quantiles(inputs[0], &stats::spaced(0.0, 1.0, self.inner_count + 2)[1..=self.inner_count]),
+            None => stats::quantiles(
+                inputs[0],
+                &stats::spaced(0.0, 1.0, self.inner_count + 2)[1..=self.inner_count],
+            ),
         };
         if !inner.iter().all(|knot| (low..=high).contains(knot)) {
             refuse!("a knot lies outside the data"; "put the knots between {low} and {high}");
         }
-        let knots = [vec![low; self.degree + 1], inner, vec![high; self.degree + 1]].concat();
-        let mut spline = Spline { knots, degree: self.degree, reflectors: Vec::new() };
+        let knots = [
+            vec![low; self.degree + 1],
+            inner,
+            vec![high; self.degree + 1],
+        ]
+        .concat();
+        let mut spline = Spline {
+            knots,
+            degree: self.degree,
+            reflectors: Vec::new(),
+        };
         if self.natural {
             for end in [low, high] {
                 let curvature = spline.row(end, 2);
                 let mut reflector = spline.reflected(curvature).to_vec();
-                reflector[0] += dot(&reflector, &reflector).sqrt() * if reflector[0] < 0.0 { -1.0 } else { 1.0 };
+                reflector[0] += dot(&reflector, &reflector).sqrt()
+                    * if reflector[0] < 0.0 { -1.0 } else { 1.0 };
                 spline.reflectors.push(reflector);
             }
         }
@@ -117,8 +153,13 @@ impl Spline {
         values[piece] = 1.0;
         for degree in 1..=self.degree {
             for i in piece - degree..=piece {
-                let share =
-                    |at: usize| if values[at] == 0.0 { 0.0 } else { values[at] / (knots[at + degree] - knots[at]) };
+                let share = |at: usize| {
+                    if values[at] == 0.0 {
+                        0.0
+                    } else {
+                        values[at] / (knots[at + degree] - knots[at])
+                    }
+                };
                 values[i] = if degree + derivative > self.degree {
                     degree as f64 * (share(i) - share(i + 1))
                 } else {
@@ -132,7 +173,11 @@ impl Spline {
     fn reflected(&self, mut row: Vec<f64>) -> Vec<f64> {
         for reflector in &self.reflectors {
             let length = dot(reflector, reflector);
-            let along = if length > 0.0 { dot(reflector, &row) / length } else { 0.0 };
+            let along = if length > 0.0 {
+                dot(reflector, &row) / length
+            } else {
+                0.0
+            };
             add_scaled(&mut row, -2.0 * along, reflector);
             row.remove(0);
         }
@@ -149,7 +194,11 @@ impl Basis for Spline {
         let (rows, (low, high)) = (inputs[0].len(), self.ends());
         let mut columns = vec![0.0; rows * self.width()];
         for (row, &x) in inputs[0].iter().enumerate() {
-            let anchor = if self.reflectors.is_empty() { x } else { x.clamp(low, high) };
+            let anchor = if self.reflectors.is_empty() {
+                x
+            } else {
+                x.clamp(low, high)
+            };
             let mut values = self.row(anchor, 0);
             if anchor != x {
                 add_scaled(&mut values, x - anchor, &self.row(anchor, 1));

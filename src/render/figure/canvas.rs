@@ -23,7 +23,11 @@ pub struct Canvas<'a> {
 }
 
 fn series(layer: &Layer) -> usize {
-    if let Ink::Series(index) = layer.ink { index } else { 0 }
+    if let Ink::Series(index) = layer.ink {
+        index
+    } else {
+        0
+    }
 }
 
 impl<'a> Canvas<'a> {
@@ -56,7 +60,13 @@ impl<'a> Canvas<'a> {
         let lines: Vec<&Layer> = self.panel.layers.iter().filter(is_line).collect();
         let place = lines.iter().position(|other| std::ptr::eq(*other, layer));
         match &layer.mark {
-            Mark::Points(_) if self.dotted.is_some_and(|dotted| std::ptr::eq(dotted, layer)) => '⠪',
+            Mark::Points(_)
+                if self
+                    .dotted
+                    .is_some_and(|dotted| std::ptr::eq(dotted, layer)) =>
+            {
+                '⠪'
+            }
             Mark::Points(_) => ['•', '+', 'x', '◆', '*', '#', '@'][series(layer) % 7],
             Mark::Rings(_) => 'o',
             Mark::Area(_) => '░',
@@ -89,7 +99,9 @@ impl<'a> Canvas<'a> {
         let cell = &mut self.cells[row * self.columns + column];
         // Backgrounds and reference lines never hide data.
         let is_background = |symbol: char| matches!(symbol, ' ' | '░' | '┄' | '┊');
-        if !self.is_text[row * self.columns + column] && (is_background(cell.0) || !is_background(symbol)) {
+        if !self.is_text[row * self.columns + column]
+            && (is_background(cell.0) || !is_background(symbol))
+        {
             *cell = (symbol, ink);
         }
     }
@@ -103,7 +115,11 @@ impl<'a> Canvas<'a> {
         let bits = (old as u32).checked_sub(BRAILLE).filter(|bits| *bits < 256);
         if bits.is_some() || matches!(old, ' ' | '░' | '┄' | '┊') {
             let bit = [[0x01, 0x02, 0x04, 0x40], [0x08, 0x10, 0x20, 0x80]][across % 2][down % 4];
-            self.put((across / 2, down / 4), char::from_u32(BRAILLE + (bits.unwrap_or(0) | bit)).unwrap_or(old), ink);
+            self.put(
+                (across / 2, down / 4),
+                char::from_u32(BRAILLE + (bits.unwrap_or(0) | bit)).unwrap_or(old),
+                ink,
+            );
         }
     }
 
@@ -113,7 +129,10 @@ impl<'a> Canvas<'a> {
             .ceil()
             .max(1.0);
         (0..=steps as usize).map(move |step| {
-            (from.0 + (to.0 - from.0) * step as f64 / steps, from.1 + (to.1 - from.1) * step as f64 / steps)
+            (
+                from.0 + (to.0 - from.0) * step as f64 / steps,
+                from.1 + (to.1 - from.1) * step as f64 / steps,
+            )
         })
     }
 
@@ -131,27 +150,41 @@ impl<'a> Canvas<'a> {
             Mark::Points(points) if symbol == '⠪' && points.len() > 8 * self.cells.len() => {
                 let counts = frame.density(points, self.columns, self.rows);
                 let most = f64::from(counts.iter().copied().max().unwrap_or(0).max(2));
-                let shaded = counts.iter().zip(&mut self.cells).filter(|(count, _)| **count > 0);
+                let shaded = counts
+                    .iter()
+                    .zip(&mut self.cells)
+                    .filter(|(count, _)| **count > 0);
                 shaded.for_each(|(&count, cell)| {
-                    *cell = (SHADES[((f64::from(count) / most).sqrt() * 4.4) as usize], ink)
+                    *cell = (
+                        SHADES[((f64::from(count) / most).sqrt() * 4.4) as usize],
+                        ink,
+                    )
                 });
             }
-            Mark::Points(points) if symbol == '⠪' => frame.visible(points).for_each(|point| self.dot(point, ink)),
-            Mark::Points(points) | Mark::Rings(points) => {
-                frame.visible(points).for_each(|point| self.put(self.cell(point), symbol, ink))
+            Mark::Points(points) if symbol == '⠪' => {
+                frame.visible(points).for_each(|point| self.dot(point, ink))
             }
+            Mark::Points(points) | Mark::Rings(points) => frame
+                .visible(points)
+                .for_each(|point| self.put(self.cell(point), symbol, ink)),
             Mark::Line(line) => self.line(line, symbol, ink),
-            Mark::Dashed(line) => frame.segments(line).for_each(|segment| self.stroke(Some(segment), symbol, ink)),
-            Mark::HorizontalRule(y) => {
-                self.stroke(clipped((0.0, frame.y.place(*y)), (1.0, frame.y.place(*y))), symbol, ink)
-            }
-            Mark::VerticalRule(x) => {
-                self.stroke(clipped((frame.x.place(*x), 0.0), (frame.x.place(*x), 1.0)), symbol, ink)
-            }
+            Mark::Dashed(line) => frame
+                .segments(line)
+                .for_each(|segment| self.stroke(Some(segment), symbol, ink)),
+            Mark::HorizontalRule(y) => self.stroke(
+                clipped((0.0, frame.y.place(*y)), (1.0, frame.y.place(*y))),
+                symbol,
+                ink,
+            ),
+            Mark::VerticalRule(x) => self.stroke(
+                clipped((frame.x.place(*x), 0.0), (frame.x.place(*x), 1.0)),
+                symbol,
+                ink,
+            ),
             Mark::Area(outline) => self.area(outline, ink),
-            Mark::Bars(bars) | Mark::Blocks(bars) => {
-                bars.iter().for_each(|&(from, to)| self.bar(frame.place(from), frame.place(to), symbol, ink))
-            }
+            Mark::Bars(bars) | Mark::Blocks(bars) => bars
+                .iter()
+                .for_each(|&(from, to)| self.bar(frame.place(from), frame.place(to), symbol, ink)),
             Mark::Labels(labels) => labels
                 .iter()
                 .filter(|(point, _)| is_inside(&frame.place(*point)))
@@ -160,7 +193,12 @@ impl<'a> Canvas<'a> {
                 let (column, row) = self.cell(frame.place(*point));
                 for (row, line) in (row..self.rows).zip(label.lines()) {
                     self.write(
-                        (column.saturating_sub(line.width() / 2).min(self.columns.saturating_sub(line.width())), row),
+                        (
+                            column
+                                .saturating_sub(line.width() / 2)
+                                .min(self.columns.saturating_sub(line.width())),
+                            row,
+                        ),
                         line,
                         ink,
                     );
@@ -174,29 +212,55 @@ impl<'a> Canvas<'a> {
         let segments: Vec<(Point, Point)> = self.frame.segments(line).collect();
         let is_upright = |(from, to): &(Point, Point)| from.0 == to.0;
         if line.iter().any(|point| point.0.is_nan())
-            && segments.iter().all(|segment| is_upright(segment) || segment.0.1 == segment.1.1)
+            && segments
+                .iter()
+                .all(|segment| is_upright(segment) || segment.0.1 == segment.1.1)
         {
-            return segments
-                .into_iter()
-                .for_each(|segment| self.stroke(Some(segment), if is_upright(&segment) { '│' } else { '─' }, ink));
+            return segments.into_iter().for_each(|segment| {
+                self.stroke(
+                    Some(segment),
+                    if is_upright(&segment) { '│' } else { '─' },
+                    ink,
+                )
+            });
         }
         let stagger = symbol.to_digit(36).unwrap_or(0) as usize * 3;
-        let nearest = |(x, y): Point| ((x * self.columns as f64 + 0.5) as usize, (y * self.rows as f64 + 0.5) as usize);
+        let nearest = |(x, y): Point| {
+            (
+                (x * self.columns as f64 + 0.5) as usize,
+                (y * self.rows as f64 + 0.5) as usize,
+            )
+        };
         let mut steps: Vec<(Point, Option<char>)> = Vec::new();
         for (from, to) in segments {
-            let is_steep = (to.1 - from.1).abs() * self.rows as f64 > (to.0 - from.0).abs() * self.columns as f64;
+            let is_steep = (to.1 - from.1).abs() * self.rows as f64
+                > (to.0 - from.0).abs() * self.columns as f64;
             let mut before = nearest(from);
             // A whole-cell line takes one cell in each column that it crosses, or where steep, in each row.
             steps.extend(self.along((from, to)).map(|point| {
                 let before = std::mem::replace(&mut before, nearest(point));
-                let crosses = if is_steep { before.1 != nearest(point).1 } else { before.0 != nearest(point).0 };
-                (point, crosses.then_some(if is_steep && symbol == '━' { '┃' } else { symbol }))
+                let crosses = if is_steep {
+                    before.1 != nearest(point).1
+                } else {
+                    before.0 != nearest(point).0
+                };
+                (
+                    point,
+                    crosses.then_some(if is_steep && symbol == '━' {
+                        '┃'
+                    } else {
+                        symbol
+                    }),
+                )
             }));
         }
         for (point, mark) in steps {
-            let carries_symbol = symbol.is_alphanumeric() && (self.cell(point).0 + stagger).is_multiple_of(11);
+            let carries_symbol =
+                symbol.is_alphanumeric() && (self.cell(point).0 + stagger).is_multiple_of(11);
             match (mark, self.dotted) {
-                (Some(mark), dotted) if dotted.is_some() || carries_symbol => self.put(self.cell(point), mark, ink),
+                (Some(mark), dotted) if dotted.is_some() || carries_symbol => {
+                    self.put(self.cell(point), mark, ink)
+                }
                 (_, None) => self.dot(point, ink),
                 _ => {}
             }
@@ -205,16 +269,37 @@ impl<'a> Canvas<'a> {
 
     fn area(&mut self, outline: &[Point], ink: Ink) {
         // Several overlapping areas would be one grey blot.
-        if self.panel.layers.iter().filter(|layer| matches!(layer.mark, Mark::Area(_))).count() > 1 {
+        if self
+            .panel
+            .layers
+            .iter()
+            .filter(|layer| matches!(layer.mark, Mark::Area(_)))
+            .count()
+            > 1
+        {
             return;
         }
-        let corners: Vec<Point> = outline.iter().map(|&point| self.frame.place(point)).collect();
+        let corners: Vec<Point> = outline
+            .iter()
+            .map(|&point| self.frame.place(point))
+            .collect();
         for column in 0..self.columns {
             let x = (column as f64 + 0.5) / self.columns as f64;
-            let edges = corners.iter().zip(corners.iter().cycle().skip(1)).filter(|(a, b)| (a.0 <= x) != (b.0 <= x));
-            let crossings: Vec<f64> = edges.map(|(a, b)| a.1 + (b.1 - a.1) * (x - a.0) / (b.0 - a.0)).collect();
+            let edges = corners
+                .iter()
+                .zip(corners.iter().cycle().skip(1))
+                .filter(|(a, b)| (a.0 <= x) != (b.0 <= x));
+            let crossings: Vec<f64> = edges
+                .map(|(a, b)| a.1 + (b.1 - a.1) * (x - a.0) / (b.0 - a.0))
+                .collect();
             for row in 0..self.rows {
-                if crossings.iter().filter(|y| **y > 1.0 - (row as f64 + 0.5) / self.rows as f64).count() % 2 == 1 {
+                if crossings
+                    .iter()
+                    .filter(|y| **y > 1.0 - (row as f64 + 0.5) / self.rows as f64)
+                    .count()
+                    % 2
+                    == 1
+                {
                     self.put((column, row), '░', ink);
                 }
             }
@@ -223,23 +308,30 @@ impl<'a> Canvas<'a> {
 
     fn bar(&mut self, from: Point, to: Point, symbol: char, ink: Ink) {
         const EIGHTHS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-        let (bottom, top) = (from.1.clamp(0.0, 1.0) * self.rows as f64, to.1.clamp(0.0, 1.0) * self.rows as f64);
+        let (bottom, top) = (
+            from.1.clamp(0.0, 1.0) * self.rows as f64,
+            to.1.clamp(0.0, 1.0) * self.rows as f64,
+        );
         let columns = self.columns;
-        for column in (0..columns).filter(|&column| (from.0..to.0).contains(&((column as f64 + 0.5) / columns as f64)))
+        for column in (0..columns)
+            .filter(|&column| (from.0..to.0).contains(&((column as f64 + 0.5) / columns as f64)))
         {
             for level in bottom as usize..top.ceil() as usize {
                 let eighths = (8.0 * (top - level as f64)).ceil().clamp(1.0, 8.0) as usize;
-                let shown = if symbol == '█' { EIGHTHS[eighths - 1] } else { symbol };
+                let shown = if symbol == '█' {
+                    EIGHTHS[eighths - 1]
+                } else {
+                    symbol
+                };
                 self.put((column, self.rows - 1 - level), shown, ink);
             }
         }
     }
 
     fn write(&mut self, (mut column, row): (usize, usize), text: &str, ink: Ink) {
-        for (character, width) in one_line(text)
-            .chars()
-            .filter_map(|character| Some((character, character.width().filter(|width| *width > 0)?)))
-        {
+        for (character, width) in one_line(text).chars().filter_map(|character| {
+            Some((character, character.width().filter(|width| *width > 0)?))
+        }) {
             let at = row * self.columns + column;
             if column + width > self.columns || self.is_text[at..at + width].contains(&true) {
                 return;
@@ -252,30 +344,44 @@ impl<'a> Canvas<'a> {
     }
 
     fn label(&mut self, (column, row): (usize, usize), text: &str) {
-        let start =
-            if column + 1 + text.width() <= self.columns { column + 1 } else { column.saturating_sub(text.width()) };
+        let start = if column + 1 + text.width() <= self.columns {
+            column + 1
+        } else {
+            column.saturating_sub(text.width())
+        };
         let is_free = |row: &usize| {
             *row < self.rows
                 && !self.is_text[row * self.columns..]
                     [start.saturating_sub(1)..self.columns.min(start + text.width() + 1)]
                     .contains(&true)
         };
-        if let Some(row) = [row, row.wrapping_sub(1), row + 1].into_iter().find(is_free) {
+        if let Some(row) = [row, row.wrapping_sub(1), row + 1]
+            .into_iter()
+            .find(is_free)
+        {
             self.write((start, row), text, Ink::Dark);
         }
     }
 
     fn heat(&mut self, heat: &Heat) {
         let ((low, high), rows) = (heat.range(), heat.values.len() / heat.columns);
-        let (from, to) = (self.frame.place(heat.corners.0), self.frame.place(heat.corners.1));
-        for (column, row) in
-            (0..self.rows).flat_map(|row| (0..self.columns).map(move |column| (column, row))).collect::<Vec<_>>()
+        let (from, to) = (
+            self.frame.place(heat.corners.0),
+            self.frame.place(heat.corners.1),
+        );
+        for (column, row) in (0..self.rows)
+            .flat_map(|row| (0..self.columns).map(move |column| (column, row)))
+            .collect::<Vec<_>>()
         {
             let x = ((column as f64 + 0.5) / self.columns as f64 - from.0) / (to.0 - from.0);
             let y = (1.0 - (row as f64 + 0.5) / self.rows as f64 - from.1) / (to.1 - from.1);
             let value = heat.values[((y * rows as f64) as usize).min(rows - 1) * heat.columns
                 + ((x * heat.columns as f64) as usize).min(heat.columns - 1)];
-            let share = if heat.correlations { value.abs() } else { (value - low) / (high - low) };
+            let share = if heat.correlations {
+                value.abs()
+            } else {
+                (value - low) / (high - low)
+            };
             if value.is_finite() && is_inside(&(x, y)) {
                 self.put(
                     (column, row),
@@ -292,11 +398,17 @@ impl<'a> Canvas<'a> {
             .filter(|_| heat.correlations && width >= 6 && rows <= self.rows)
             .collect::<Vec<_>>()
         {
-            let (column, row) =
-                self.cell(self.frame.place(((index % heat.columns) as f64, (index / heat.columns) as f64)));
+            let (column, row) = self.cell(
+                self.frame
+                    .place(((index % heat.columns) as f64, (index / heat.columns) as f64)),
+            );
             self.write(
                 (column.saturating_sub(3), row),
-                &format!("{:>5}{}", super::correlation_text(*value), if width > 7 { " " } else { "" }),
+                &format!(
+                    "{:>5}{}",
+                    super::correlation_text(*value),
+                    if width > 7 { " " } else { "" }
+                ),
                 Ink::Dark,
             );
         }

@@ -10,10 +10,23 @@ pub mod terminal;
 use crate::report::figure::{Ink, Layer, Panel, Point};
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const PALETTE: [[u8; 3]; 7] =
-    [[0, 114, 178], [213, 94, 0], [0, 158, 115], [204, 121, 167], [230, 159, 0], [86, 180, 233], [110, 110, 110]];
+const PALETTE: [[u8; 3]; 7] = [
+    [0, 114, 178],
+    [213, 94, 0],
+    [0, 158, 115],
+    [204, 121, 167],
+    [230, 159, 0],
+    [86, 180, 233],
+    [110, 110, 110],
+];
 /// Stops of viridis, and of a scale from vermilion through white to blue.
-const SEQUENTIAL: [[u8; 3]; 5] = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
+const SEQUENTIAL: [[u8; 3]; 5] = [
+    [68, 1, 84],
+    [59, 82, 139],
+    [33, 145, 140],
+    [94, 201, 98],
+    [253, 231, 37],
+];
 const DIVERGING: [[u8; 3]; 3] = [[213, 94, 0], [250, 250, 250], [0, 114, 178]];
 
 fn colour(ink: Ink) -> [u8; 3] {
@@ -30,7 +43,8 @@ fn blend(stops: &[[u8; 3]], share: f64) -> [u8; 3] {
     let below = (place as usize).min(stops.len() - 2);
     std::array::from_fn(|channel| {
         (f64::from(stops[below][channel])
-            + (place - below as f64) * (f64::from(stops[below + 1][channel]) - f64::from(stops[below][channel])))
+            + (place - below as f64)
+                * (f64::from(stops[below + 1][channel]) - f64::from(stops[below][channel])))
             as u8
     })
 }
@@ -47,7 +61,11 @@ fn correlation_text(value: f64) -> String {
 /// The named layers, each name once.
 fn legend(panel: &Panel) -> Vec<(&str, &Layer)> {
     let mut entries: Vec<(&str, &Layer)> = Vec::new();
-    for (name, layer) in panel.layers.iter().filter_map(|layer| Some((layer.name.as_deref()?, layer))) {
+    for (name, layer) in panel
+        .layers
+        .iter()
+        .filter_map(|layer| Some((layer.name.as_deref()?, layer)))
+    {
         entries.extend((!entries.iter().any(|(known, _)| *known == name)).then_some((name, layer)));
     }
     entries
@@ -66,9 +84,17 @@ fn clipped(from: Point, to: Point) -> Option<(Point, Point)> {
         }
     }
     let at = |share: f64| {
-        ((from.0 + share * (to.0 - from.0)).clamp(0.0, 1.0), (from.1 + share * (to.1 - from.1)).clamp(0.0, 1.0))
+        (
+            (from.0 + share * (to.0 - from.0)).clamp(0.0, 1.0),
+            (from.1 + share * (to.1 - from.1)).clamp(0.0, 1.0),
+        )
     };
-    (enter <= leave).then(|| (if enter == 0.0 { from } else { at(enter) }, if leave == 1.0 { to } else { at(leave) }))
+    (enter <= leave).then(|| {
+        (
+            if enter == 0.0 { from } else { at(enter) },
+            if leave == 1.0 { to } else { at(leave) },
+        )
+    })
 }
 
 fn is_inside((x, y): &Point) -> bool {

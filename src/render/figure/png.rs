@@ -20,21 +20,36 @@ impl FontResolver for BuiltIn {
     }
 
     fn load(&self, key: FontKey) -> Option<FontData> {
-        Some(FontData::new(if key.0 == 1 { dejavu::sans::bold() } else { dejavu::sans::regular() }, 0))
+        Some(FontData::new(
+            if key.0 == 1 {
+                dejavu::sans::bold()
+            } else {
+                dejavu::sans::regular()
+            },
+            0,
+        ))
     }
 }
 
 pub fn render(figure: &Figure) -> Result<Vec<u8>> {
-    let failed = |cause: &dyn std::fmt::Display| error!("the figure cannot be drawn: {cause}"; "try .svg");
+    let failed =
+        |cause: &dyn std::fmt::Display| error!("the figure cannot be drawn: {cause}"; "try .svg");
     let tree = Tree::from_str(
         &super::svg::render(figure),
         &Options::default(),
-        &Resolvers { font: &BuiltIn, ..Resolvers::default() },
+        &Resolvers {
+            font: &BuiltIn,
+            ..Resolvers::default()
+        },
     )
     .map_err(|cause| failed(&cause))?;
     let pixels = |length: f32| (length * MAGNIFICATION).ceil() as u32;
     let mut pixmap = Pixmap::new(pixels(tree.size().width()), pixels(tree.size().height()))
         .ok_or_else(|| failed(&"it is too large"))?;
-    resvg::render(&tree, Transform::from_scale(MAGNIFICATION, MAGNIFICATION), &mut pixmap.as_mut());
+    resvg::render(
+        &tree,
+        Transform::from_scale(MAGNIFICATION, MAGNIFICATION),
+        &mut pixmap.as_mut(),
+    );
     pixmap.encode_png().map_err(|cause| failed(&cause))
 }

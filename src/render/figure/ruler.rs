@@ -22,24 +22,50 @@ fn multiples(low: f64, high: f64, step: f64) -> impl Iterator<Item = f64> {
 
 impl Ruler {
     pub fn new(axis: &Axis, (low, high): (f64, f64), margins: (f64, f64)) -> Self {
-        let warp = |value: f64| if axis.scale == Scale::Log { value.log10() } else { value };
-        let (low, high) = match (axis.limits.map(|(low, high)| (warp(low), warp(high))), &axis.scale) {
+        let warp = |value: f64| {
+            if axis.scale == Scale::Log {
+                value.log10()
+            } else {
+                value
+            }
+        };
+        let (low, high) = match (
+            axis.limits.map(|(low, high)| (warp(low), warp(high))),
+            &axis.scale,
+        ) {
             (Some((low, high)), _) if (high - low).is_normal() => (low, high),
             (_, Scale::Categories(names)) => (-0.5, names.len().max(1) as f64 - 0.5),
             _ if !(warp(high) - warp(low)).is_finite() => (0.0, 1.0),
             _ if warp(high) - warp(low) <= 1e-12 * warp(high).abs() => {
-                let reach =
-                    (0.1 * warp(low).abs()).max(1.0).min(if axis.scale == Scale::Dates { 1.0 } else { f64::MAX });
+                let reach = (0.1 * warp(low).abs())
+                    .max(1.0)
+                    .min(if axis.scale == Scale::Dates {
+                        1.0
+                    } else {
+                        f64::MAX
+                    });
                 (warp(low) - reach, warp(high) + reach)
             }
-            _ => (warp(low) - margins.0 * (warp(high) - warp(low)), warp(high) + margins.1 * (warp(high) - warp(low))),
+            _ => (
+                warp(low) - margins.0 * (warp(high) - warp(low)),
+                warp(high) + margins.1 * (warp(high) - warp(low)),
+            ),
         };
-        Self { scale: axis.scale.clone(), low, high }
+        Self {
+            scale: axis.scale.clone(),
+            low,
+            high,
+        }
     }
 
     /// From 0 at the low end to 1 at the high end.
     pub fn place(&self, value: f64) -> f64 {
-        (if self.scale == Scale::Log { value.log10() } else { value } - self.low) / (self.high - self.low)
+        (if self.scale == Scale::Log {
+            value.log10()
+        } else {
+            value
+        } - self.low)
+            / (self.high - self.low)
     }
 
     /// Places and labels, about `count` of them and if possible three.
@@ -53,7 +79,8 @@ impl Ruler {
     fn about(&self, count: usize) -> Vec<(f64, String)> {
         let span = self.high - self.low;
         let plain = |low: f64, high: f64, step: f64| {
-            let digits = ((low.abs().max(high.abs()) / step).log10().ceil() + 1.0).clamp(1.0, 15.0) as usize;
+            let digits =
+                ((low.abs().max(high.abs()) / step).log10().ceil() + 1.0).clamp(1.0, 15.0) as usize;
             let label = move |value: f64| {
                 if value.abs() >= 1e7 && digits < 5 {
                     format!("{:e}", trimmed(value, digits).parse().unwrap_or(value))
@@ -61,7 +88,9 @@ impl Ruler {
                     trimmed(value, digits)
                 }
             };
-            multiples(low, high, step).map(|value| (value, label(value))).collect::<Vec<_>>()
+            multiples(low, high, step)
+                .map(|value| (value, label(value)))
+                .collect::<Vec<_>>()
         };
         let ticks = match &self.scale {
             Scale::Hidden => Vec::new(),
@@ -80,7 +109,11 @@ impl Ruler {
             }
             Scale::Log => {
                 let label = |power: f64| {
-                    if (-3.0..=4.0).contains(&power) { trimmed(10f64.powf(power), 1) } else { format!("1e{power}") }
+                    if (-3.0..=4.0).contains(&power) {
+                        trimmed(10f64.powf(power), 1)
+                    } else {
+                        format!("1e{power}")
+                    }
                 };
                 multiples(self.low, self.high, (span / (count + 1) as f64).ceil())
                     .map(|power| (10f64.powf(power), label(power)))
@@ -97,24 +130,38 @@ impl Ruler {
 
     fn date_ticks(&self, count: usize) -> Vec<(f64, String)> {
         let month_of = |days: f64| {
-            dates::to_moment(days).map(|moment| f64::from(moment.year()) * 12.0 + f64::from(moment.month0()))
+            dates::to_moment(days)
+                .map(|moment| f64::from(moment.year()) * 12.0 + f64::from(moment.month0()))
         };
-        let Some((first, last)) =
-            month_of(self.low).zip(month_of(self.high)).filter(|(first, last)| last - first >= 3.0)
+        let Some((first, last)) = month_of(self.low)
+            .zip(month_of(self.high))
+            .filter(|(first, last)| last - first >= 3.0)
         else {
-            return multiples(self.low, self.high, round_step(self.high - self.low, count).max(0.25))
-                .map(|days| (days, dates::format(days)))
-                .collect();
+            return multiples(
+                self.low,
+                self.high,
+                round_step(self.high - self.low, count).max(0.25),
+            )
+            .map(|days| (days, dates::format(days)))
+            .collect();
         };
         let step = [1.0, 2.0, 3.0, 6.0]
             .into_iter()
             .find(|step| step * (count + 1) as f64 >= last - first)
             .unwrap_or(12.0 * round_step((last - first) / 12.0, 2 * count).max(1.0));
         let tick = |months: f64| {
-            let date = NaiveDate::from_ymd_opt(months.div_euclid(12.0) as i32, months.rem_euclid(12.0) as u32 + 1, 1)?;
+            let date = NaiveDate::from_ymd_opt(
+                months.div_euclid(12.0) as i32,
+                months.rem_euclid(12.0) as u32 + 1,
+                1,
+            )?;
             Some((
                 dates::to_days(date.and_time(NaiveTime::MIN)),
-                if step >= 12.0 { date.year().to_string() } else { format!("{}-{:02}", date.year(), date.month()) },
+                if step >= 12.0 {
+                    date.year().to_string()
+                } else {
+                    format!("{}-{:02}", date.year(), date.month())
+                },
             ))
         };
         multiples(first, last, step).filter_map(tick).collect()
@@ -129,15 +176,23 @@ pub struct Frame {
 
 impl Frame {
     pub fn of(panel: &Panel) -> Self {
-        let ([x, y], margin) = (panel.extent(), if panel.heat().is_some() { 0.0 } else { 0.04 });
+        let ([x, y], margin) = (
+            panel.extent(),
+            if panel.heat().is_some() { 0.0 } else { 0.04 },
+        );
         // Bars and densities stand on the axis.
         let has = |test: fn(&Mark) -> bool| panel.layers.iter().any(|layer| test(&layer.mark));
         let is_grounded = y.0 == 0.0
             && (has(|mark| matches!(mark, Mark::Bars(_)))
-                || !has(|mark| matches!(mark, Mark::Points(_))) && has(|mark| matches!(mark, Mark::Area(_))));
+                || !has(|mark| matches!(mark, Mark::Points(_)))
+                    && has(|mark| matches!(mark, Mark::Area(_))));
         Self {
             x: Ruler::new(&panel.x, x, (margin, margin)),
-            y: Ruler::new(&panel.y, y, (if is_grounded { 0.0 } else { margin }, margin)),
+            y: Ruler::new(
+                &panel.y,
+                y,
+                (if is_grounded { 0.0 } else { margin }, margin),
+            ),
         }
     }
 
@@ -155,11 +210,15 @@ impl Frame {
     }
 
     pub fn visible<'a>(&'a self, points: &'a [Point]) -> impl Iterator<Item = Point> + 'a {
-        points.iter().map(|&point| self.place(point)).filter(is_inside)
+        points
+            .iter()
+            .map(|&point| self.place(point))
+            .filter(is_inside)
     }
 
     pub fn segments<'a>(&'a self, line: &'a [Point]) -> impl Iterator<Item = (Point, Point)> + 'a {
-        line.windows(2).filter_map(|pair| clipped(self.place(pair[0]), self.place(pair[1])))
+        line.windows(2)
+            .filter_map(|pair| clipped(self.place(pair[0]), self.place(pair[1])))
     }
 
     /// How many points fall in each cell of a grid, row by row from the top.
@@ -187,10 +246,22 @@ mod tests {
 
     #[test]
     fn ticks_are_round() {
-        assert_eq!(labels(Scale::Linear, -0.13, 0.31), ["-0.1", "0", "0.1", "0.2", "0.3"]);
-        assert_eq!(labels(Scale::Linear, 2019.0, 2021.0), ["2019", "2019.5", "2020", "2020.5", "2021"]);
+        assert_eq!(
+            labels(Scale::Linear, -0.13, 0.31),
+            ["-0.1", "0", "0.1", "0.2", "0.3"]
+        );
+        assert_eq!(
+            labels(Scale::Linear, 2019.0, 2021.0),
+            ["2019", "2019.5", "2020", "2020.5", "2021"]
+        );
         assert_eq!(labels(Scale::Whole, 0.0, 2.0), ["0", "1", "2"]);
-        assert_eq!(labels(Scale::Log, 0.05, 2e3), ["0.1", "1", "10", "100", "1000"]);
-        assert_eq!(labels(Scale::Dates, 19723.0, 19850.0), ["2024-01", "2024-02", "2024-03", "2024-04", "2024-05"]);
+        assert_eq!(
+            labels(Scale::Log, 0.05, 2e3),
+            ["0.1", "1", "10", "100", "1000"]
+        );
+        assert_eq!(
+            labels(Scale::Dates, 19723.0, 19850.0),
+            ["2024-01", "2024-02", "2024-03", "2024-04", "2024-05"]
+        );
     }
 }

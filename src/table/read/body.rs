@@ -8,7 +8,9 @@ use crate::error::Result;
 use crate::numeric::columns::in_parallel;
 use crate::table::numbers::{DecimalMark, read_number};
 use crate::words::{counted, quoted};
-use polars::prelude::{Column, CsvParseOptions, CsvReadOptions, DataFrame, DataType, NullValues, Schema, SerReader};
+use polars::prelude::{
+    Column, CsvParseOptions, CsvReadOptions, DataFrame, DataType, NullValues, Schema, SerReader,
+};
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::io::Cursor;
@@ -43,13 +45,17 @@ pub enum Raw {
 impl Raw {
     fn append(&mut self, column: &Column, expected_rows: usize) -> Result<()> {
         match self {
-            Raw::Cells(cells) => column.str()?.iter().for_each(|cell| cells.push(cell.unwrap_or("NA"))),
+            Raw::Cells(cells) => column
+                .str()?
+                .iter()
+                .for_each(|cell| cells.push(cell.unwrap_or("NA"))),
             Raw::Numbers(values) => {
                 values.reserve(expected_rows.saturating_sub(values.len()));
                 for chunk in column.f64()?.downcast_iter() {
                     match chunk.validity() {
                         None => values.extend_from_slice(chunk.values()),
-                        Some(_) => values.extend(chunk.iter().map(|value| value.copied().unwrap_or(f64::NAN))),
+                        Some(_) => values
+                            .extend(chunk.iter().map(|value| value.copied().unwrap_or(f64::NAN))),
                     }
                 }
             }
@@ -66,37 +72,73 @@ pub struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    pub fn read(text: &'a str, layout: &Layout, options: &Options, notes: &mut Vec<String>) -> Result<Self> {
+    pub fn read(
+        text: &'a str,
+        layout: &Layout,
+        options: &Options,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
         let mut plain = plain_columns(layout, options);
         if let Separator::Byte(separator) = layout.separator {
             let text = text[layout.start..].trim_end_matches(['\r', '\n']);
-            let mut body = Self { text: text.into(), separator, rows: 0, columns: Vec::new() };
+            let mut body = Self {
+                text: text.into(),
+                separator,
+                rows: 0,
+                columns: Vec::new(),
+            };
             // polars panics on a last cell that is only an opening quote.
-            let ends_open = text
-                .strip_suffix('"')
-                .is_some_and(|rest| rest.bytes().last().is_none_or(|last| [separator, b'\n'].contains(&last)));
-            let starts_at_once = layout.sample.first().is_none_or(|row| row.start == layout.start);
+            let ends_open = text.strip_suffix('"').is_some_and(|rest| {
+                rest.bytes()
+                    .last()
+                    .is_none_or(|last| [separator, b'\n'].contains(&last))
+            });
+            let starts_at_once = layout
+                .sample
+                .first()
+                .is_none_or(|row| row.start == layout.start);
             if starts_at_once && !ends_open && body.parse(&plain, true)? {
                 return Ok(body);
             }
         }
         let clean = rewrite(text, layout, &mut plain, notes)?;
-        let mut body = Self { text: clean.into(), separator: b',', rows: 0, columns: Vec::new() };
+        let mut body = Self {
+            text: clean.into(),
+            separator: b',',
+            rows: 0,
+            columns: Vec::new(),
+        };
         body.parse(&plain, false)?;
         Ok(body)
     }
 
     /// Reads every column again as text, for when the decimal mark turns out to be a comma.
     pub fn read_as_text(&mut self) -> Result<()> {
-        self.parse(&vec![false; self.columns.len()], false).map(drop)
+        self.parse(&vec![false; self.columns.len()], false)
+            .map(drop)
     }
 
     /// With `on_trial`, gives `false` at the first sign that the text is not clean.
     fn parse(&mut self, plain: &[bool], on_trial: bool) -> Result<bool> {
-        let empty = |&plain: &bool| if plain { Raw::Numbers(Vec::new()) } else { Raw::Cells(Cells::default()) };
+        let empty = |&plain: &bool| {
+            if plain {
+                Raw::Numbers(Vec::new())
+            } else {
+                Raw::Cells(Cells::default())
+            }
+        };
         (self.rows, self.columns) = (0, plain.iter().map(empty).collect());
-        let types = plain.iter().map(|&plain| if plain { DataType::Float64 } else { DataType::String });
-        let schema: Schema = types.enumerate().map(|(index, dtype)| (index.to_string().into(), dtype)).collect();
+        let types = plain.iter().map(|&plain| {
+            if plain {
+                DataType::Float64
+            } else {
+                DataType::String
+            }
+        });
+        let schema: Schema = types
+            .enumerate()
+            .map(|(index, dtype)| (index.to_string().into(), dtype))
+            .collect();
         let dialect = CsvParseOptions::default()
             .with_separator(self.separator)
             .with_null_values(Some(NullValues::AllColumnsSingle("NA".into())));
@@ -112,31 +154,43 @@ impl<'a> Body<'a> {
         .map(|(slab, _)| slab)
         .collect();
         let (progress, separator) = (Progress::start("reading", slabs.len()), self.separator);
-        let read = |slab: &&str| match progress
-            .step()
-            .map(|()| reader.clone().into_reader_with_file_handle(Cursor::new(slab.as_bytes())).finish())?
-        {
+        let read = |slab: &&str| match progress.step().map(|()| {
+            reader
+                .clone()
+                .into_reader_with_file_handle(Cursor::new(slab.as_bytes()))
+                .finish()
+        })? {
             Ok(frame) if !on_trial || is_clean(slab, &frame, separator)? => Ok(Some(frame)),
             Err(cause) if !on_trial => Err(cause.into()),
             _ => Ok(None),
         };
         // Several slabs at once keep every core busy through the parts of each that polars does on one.
         for batch in slabs.chunks(2 * rayon::current_num_threads()) {
-            let Some(frames) = in_parallel(batch, read)?.into_iter().collect::<Option<Vec<DataFrame>>>() else {
+            let Some(frames) = in_parallel(batch, read)?
+                .into_iter()
+                .collect::<Option<Vec<DataFrame>>>()
+            else {
                 return Ok(false);
             };
             let rows: usize = frames.iter().map(DataFrame::height).sum();
             let expected = if self.rows == 0 {
-                rows + (rows as f64 * 1.02 * (slabs.len() - batch.len()) as f64 / batch.len() as f64) as usize
+                rows + (rows as f64 * 1.02 * (slabs.len() - batch.len()) as f64
+                    / batch.len() as f64) as usize
             } else {
                 0
             };
             let append = |(index, raw): (usize, &mut Raw)| {
-                frames.iter().try_for_each(|frame| raw.append(&frame.columns()[index], expected))
+                frames
+                    .iter()
+                    .try_for_each(|frame| raw.append(&frame.columns()[index], expected))
             };
             match slabs.len() {
                 1 => self.columns.iter_mut().enumerate().try_for_each(append)?,
-                _ => self.columns.par_iter_mut().enumerate().try_for_each(append)?,
+                _ => self
+                    .columns
+                    .par_iter_mut()
+                    .enumerate()
+                    .try_for_each(append)?,
             }
             self.rows += rows;
         }
@@ -147,7 +201,11 @@ impl<'a> Body<'a> {
             Raw::Cells(_) => false,
         };
         let safe: Vec<bool> = self.columns.iter().map(is_safe).collect();
-        if safe != plain { self.parse(&safe, on_trial) } else { Ok(true) }
+        if safe != plain {
+            self.parse(&safe, on_trial)
+        } else {
+            Ok(true)
+        }
     }
 }
 
@@ -163,12 +221,16 @@ fn plain_columns(layout: &Layout, options: &Options) -> Vec<bool> {
         Some(mark) => mark == DecimalMark::Comma,
         None => {
             layout.separator == Separator::Byte(b';')
-                && !cells
-                    .any(|cell| read_number(cell).is_some_and(|reading| reading.evidence() == Some(DecimalMark::Point)))
+                && !cells.any(|cell| {
+                    read_number(cell)
+                        .is_some_and(|reading| reading.evidence() == Some(DecimalMark::Point))
+                })
         }
     };
     let all_plain = |column| layout.sample.iter().all(|row| is_plain(row.cell(column)));
-    (0..layout.names.len()).map(|column| !point_in_doubt && options.missing.is_empty() && all_plain(column)).collect()
+    (0..layout.names.len())
+        .map(|column| !point_in_doubt && options.missing.is_empty() && all_plain(column))
+        .collect()
 }
 
 /// A little over [`SLAB_BYTES`], up to a line end outside quotes.
@@ -177,7 +239,8 @@ fn slab_length(text: &str) -> usize {
     let (mut end, mut quotes) = (0, 0);
     while end < bytes.len() && (end == 0 || quotes % 2 == 1) {
         let from = end.max(SLAB_BYTES).min(bytes.len());
-        let next = memchr::memchr(b'\n', &bytes[from..]).map_or(bytes.len(), |offset| from + offset + 1);
+        let next =
+            memchr::memchr(b'\n', &bytes[from..]).map_or(bytes.len(), |offset| from + offset + 1);
         quotes += memchr::memchr_iter(b'"', &bytes[end..next]).count();
         end = next;
     }
@@ -188,7 +251,8 @@ fn slab_length(text: &str) -> usize {
 fn is_clean(slab: &str, frame: &DataFrame, separator: u8) -> Result<bool> {
     let bytes = slab.as_bytes();
     let has_quotes = memchr::memchr(b'"', bytes).is_some();
-    let odd_start = bytes[0].is_ascii_control() && bytes[0] != separator || slab.starts_with('\u{feff}');
+    let odd_start =
+        bytes[0].is_ascii_control() && bytes[0] != separator || slab.starts_with('\u{feff}');
     if odd_start
         || memchr::memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) != Some(&b'\n'))
         || has_quotes
@@ -199,22 +263,37 @@ fn is_clean(slab: &str, frame: &DataFrame, separator: u8) -> Result<bool> {
         return Ok(false);
     }
     let is_gappy = |column: &Column| {
-        column.has_nulls() || column.str().is_ok_and(|cells| cells.iter().flatten().any(|cell| cell.trim().is_empty()))
+        column.has_nulls()
+            || column
+                .str()
+                .is_ok_and(|cells| cells.iter().flatten().any(|cell| cell.trim().is_empty()))
     };
     if !frame.columns().last().is_some_and(is_gappy) {
         return Ok(true);
     }
     if !has_quotes {
-        let is_blank = |line: &str| line.bytes().all(|byte| byte == separator || byte.is_ascii_whitespace());
+        let is_blank = |line: &str| {
+            line.bytes()
+                .all(|byte| byte == separator || byte.is_ascii_whitespace())
+        };
         let separators = memchr::memchr_iter(separator, bytes).count();
-        return Ok(separators == frame.height() * (frame.width() - 1) && !slab.lines().any(is_blank));
+        return Ok(
+            separators == frame.height() * (frame.width() - 1) && !slab.lines().any(is_blank)
+        );
     }
     let mut records = Records::new(slab, Separator::Byte(separator), 0, 1);
-    Ok(records.all(|record| record.is_ok_and(|record| record.cells.len() == frame.width() && !record.is_blank())))
+    Ok(records.all(|record| {
+        record.is_ok_and(|record| record.cells.len() == frame.width() && !record.is_blank())
+    }))
 }
 
 /// The rows as standard CSV, without empty rows or a footer. Also strikes from `plain` the columns that are not.
-fn rewrite(text: &str, layout: &Layout, plain: &mut [bool], notes: &mut Vec<String>) -> Result<String> {
+fn rewrite(
+    text: &str,
+    layout: &Layout,
+    plain: &mut [bool],
+    notes: &mut Vec<String>,
+) -> Result<String> {
     let width = layout.names.len();
     let mut clean = String::with_capacity(text.len() - layout.start);
     let (mut blanks, mut passed_over) = (0, 0);
@@ -224,7 +303,10 @@ fn rewrite(text: &str, layout: &Layout, plain: &mut [bool], notes: &mut Vec<Stri
         if !record.fits(width) {
             return Err(wrong_width(record, width));
         }
-        plain.iter_mut().zip(&record.cells).for_each(|(plain, cell)| *plain = *plain && is_plain(cell));
+        plain
+            .iter_mut()
+            .zip(&record.cells)
+            .for_each(|(plain, cell)| *plain = *plain && is_plain(cell));
         // A blank in front keeps polars from taking the start for a byte-order mark or a compressed file.
         if clean.is_empty()
             && record.cell(0).starts_with(['\u{feff}', '\u{1f}', '(', 'x'])
@@ -243,7 +325,10 @@ fn rewrite(text: &str, layout: &Layout, plain: &mut [bool], notes: &mut Vec<Stri
         } else if blanks > 0 && !clean.is_empty() && is_note(&record, layout) {
             footer.push(record);
         } else {
-            footer.drain(..).chain([record]).try_for_each(|record| keep(&record, &mut clean))?;
+            footer
+                .drain(..)
+                .chain([record])
+                .try_for_each(|record| keep(&record, &mut clean))?;
             passed_over += std::mem::take(&mut blanks);
         }
     }
@@ -263,16 +348,20 @@ fn rewrite(text: &str, layout: &Layout, plain: &mut [bool], notes: &mut Vec<Stri
 }
 
 fn is_note(record: &Record, layout: &Layout) -> bool {
-    let values = layout.numeric.iter().filter(|&&column| is_value(record.cell(column))).count();
+    let values = layout
+        .numeric
+        .iter()
+        .filter(|&&column| is_value(record.cell(column)))
+        .count();
     let is_named = |column: usize| !layout.has_header || !layout.names[column].is_empty();
     if !record.fits(layout.names.len()) {
         let is_broken_row = is_value(record.cell(0)) && record.filled() > 1;
         return !is_broken_row && 2 * values <= layout.numeric.len();
     }
     let mut filled = (0..layout.names.len()).filter(|&column| !record.cell(column).is_empty());
-    let has_marks = layout
-        .numeric
-        .iter()
-        .any(|&column| !record.cell(column).is_empty() && crate::table::numbers::is_missing_mark(record.cell(column)));
+    let has_marks = layout.numeric.iter().any(|&column| {
+        !record.cell(column).is_empty()
+            && crate::table::numbers::is_missing_mark(record.cell(column))
+    });
     !filled.any(is_named) || (values == 0 && !has_marks && !layout.numeric.is_empty())
 }

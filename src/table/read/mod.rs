@@ -55,7 +55,9 @@ pub fn fetch(source: &str, folder: &Path) -> Result<Bytes> {
     }
     if source == "-" {
         let mut bytes = Vec::new();
-        std::io::stdin().read_to_end(&mut bytes).map_err(|cause| error!("cannot read standard input: {cause}"))?;
+        std::io::stdin()
+            .read_to_end(&mut bytes)
+            .map_err(|cause| error!("cannot read standard input: {cause}"))?;
         return Ok(bytes.into());
     }
     read_file(&super::write::locate(source, folder))
@@ -64,7 +66,11 @@ pub fn fetch(source: &str, folder: &Path) -> Result<Bytes> {
 pub fn read_file(path: &Path) -> Result<Bytes> {
     let shown = path.display();
     let files_in = |folder: &Path| -> Vec<String> {
-        let entries = std::fs::read_dir(if folder.as_os_str().is_empty() { Path::new(".") } else { folder });
+        let entries = std::fs::read_dir(if folder.as_os_str().is_empty() {
+            Path::new(".")
+        } else {
+            folder
+        });
         let mut names: Vec<String> = entries
             .into_iter()
             .flatten()
@@ -78,7 +84,9 @@ pub fn read_file(path: &Path) -> Result<Bytes> {
         Ok(found) if found.is_dir() => {
             refuse!("{shown} is a folder"; "name a file in it: {}", crate::words::alternatives(files_in(path)))
         }
-        Ok(_) if is_device(path) => refuse!("{shown} is a device, not a file"; "to read from a pipe, write load \"-\""),
+        Ok(_) if is_device(path) => {
+            refuse!("{shown} is a device, not a file"; "to read from a pipe, write load \"-\"")
+        }
         Ok(found) => require_memory(found.len() as f64 / 4.0, &format!("reading {shown}"))?,
         Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => {
             let here = std::env::current_dir().unwrap_or_default();
@@ -93,7 +101,9 @@ pub fn read_file(path: &Path) -> Result<Bytes> {
         }
         Err(_) => {}
     }
-    contents(path).map_err(|cause| error!("cannot read {shown}: {cause}"; "check the path and its permissions"))
+    contents(path).map_err(
+        |cause| error!("cannot read {shown}: {cause}"; "check the path and its permissions"),
+    )
 }
 
 /// Some, such as /dev/zero, never end.
@@ -112,30 +122,48 @@ fn contents(path: &Path) -> std::io::Result<Bytes> {
         return std::fs::read(path).map(Bytes::from);
     }
     // SAFETY: the map is only read, and only while loading. Like polars, rgs takes it that nobody rewrites the file then.
-    Ok(Bytes::from_owner(unsafe { memmap2::Mmap::map(&std::fs::File::open(path)?)? }))
+    Ok(Bytes::from_owner(unsafe {
+        memmap2::Mmap::map(&std::fs::File::open(path)?)?
+    }))
 }
 
 /// The format is told from the first bytes, since extensions are often wrong.
 pub fn parse(bytes: &Bytes, options: &Options) -> Result<Loaded> {
     let mut notes = Vec::new();
     let table = match bytes[..] {
-        [b'P', b'A', b'R', b'1', .., b'P', b'A', b'R', b'1'] | [b'P', b'A', b'R', b'1', 0x15, ..] => {
-            parquet::read(bytes, &mut notes)?
-        }
+        [b'P', b'A', b'R', b'1', .., b'P', b'A', b'R', b'1']
+        | [b'P', b'A', b'R', b'1', 0x15, ..] => parquet::read(bytes, &mut notes)?,
         [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => {
             let text = workbook::to_text(bytes, options.sheet.as_deref(), &mut notes)?;
-            delimited(&text, &Options { separator: Some(Separator::Byte(b',')), ..options.clone() }, &mut notes)?
+            delimited(
+                &text,
+                &Options {
+                    separator: Some(Separator::Byte(b',')),
+                    ..options.clone()
+                },
+                &mut notes,
+            )?
         }
         [0x1F, 0x8B, ..] => {
             refuse!("the file is compressed with gzip"; "unpack it, or pipe it in: zcat FILE | rgs --data -")
         }
-        _ if options.sheet.is_some() => refuse!("the file is not a workbook, so it has no sheets"; "leave out sheet="),
-        _ => delimited(&decode(bytes, options.encoding, &mut notes), options, &mut notes)?,
+        _ if options.sheet.is_some() => {
+            refuse!("the file is not a workbook, so it has no sheets"; "leave out sheet=")
+        }
+        _ => delimited(
+            &decode(bytes, options.encoding, &mut notes),
+            options,
+            &mut notes,
+        )?,
     };
     Ok(Loaded { table, notes })
 }
 
-pub fn decode<'a>(bytes: &'a [u8], given: Option<&'static Encoding>, notes: &mut Vec<String>) -> Cow<'a, str> {
+pub fn decode<'a>(
+    bytes: &'a [u8],
+    given: Option<&'static Encoding>,
+    notes: &mut Vec<String>,
+) -> Cow<'a, str> {
     if let (None, Ok(text)) = (given, std::str::from_utf8(bytes)) {
         return text.trim_start_matches('\u{feff}').into();
     }
@@ -149,20 +177,32 @@ pub fn decode<'a>(bytes: &'a [u8], given: Option<&'static Encoding>, notes: &mut
     notes.push(format!(
         "encoding {}{}",
         encoding.name(),
-        if damaged { ", with some bytes that it cannot read" } else { "" }
+        if damaged {
+            ", with some bytes that it cannot read"
+        } else {
+            ""
+        }
     ));
     text
 }
 
 fn delimited(text: &str, options: &Options, notes: &mut Vec<String>) -> Result<Table> {
     let start: Vec<char> = text.chars().take(1000).collect();
-    if start.iter().filter(|character| character.is_control() && !character.is_whitespace()).count() * 20 > start.len()
+    if start
+        .iter()
+        .filter(|character| character.is_control() && !character.is_whitespace())
+        .count()
+        * 20
+        > start.len()
     {
         refuse!("the file is not text, a workbook or Parquet";
             "if it is UTF-16 with no byte-order mark, add encoding=\"utf-16le\"");
     }
     let trimmed = text.trim_start();
-    if ["<!DOCTYPE", "<!doctype", "<html", "<?xml", "{\"", "[{"].iter().any(|opening| trimmed.starts_with(opening)) {
+    if ["<!DOCTYPE", "<!doctype", "<html", "<?xml", "{\"", "[{"]
+        .iter()
+        .any(|opening| trimmed.starts_with(opening))
+    {
         refuse!("the file holds HTML, XML or JSON, not a table"; "export the data as CSV, xlsx or Parquet");
     }
     let layout = dialect::work_out(text, options, notes)?;

@@ -29,7 +29,10 @@ impl Record<'_> {
 
     /// The width without empty cells at the end.
     pub fn extent(&self) -> usize {
-        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+        self.cells
+            .iter()
+            .rposition(|cell| !cell.is_empty())
+            .map_or(0, |last| last + 1)
     }
 
     pub fn is_blank(&self) -> bool {
@@ -38,9 +41,11 @@ impl Record<'_> {
 
     /// A ruled line, as under a Markdown or psql header, or a Markdown fence.
     pub fn is_rule(&self) -> bool {
-        let ruled =
-            |cell: &Cow<str>| cell.is_empty() || (cell.len() >= 3 && cell.bytes().all(|byte| b"-=+:".contains(&byte)));
-        !self.is_blank() && self.cells.iter().all(ruled) || self.cells.len() == 1 && self.cell(0).starts_with("```")
+        let ruled = |cell: &Cow<str>| {
+            cell.is_empty() || (cell.len() >= 3 && cell.bytes().all(|byte| b"-=+:".contains(&byte)))
+        };
+        !self.is_blank() && self.cells.iter().all(ruled)
+            || self.cells.len() == 1 && self.cell(0).starts_with("```")
     }
 
     pub fn cell(&self, index: usize) -> &str {
@@ -61,7 +66,12 @@ pub struct Records<'a> {
 
 impl<'a> Records<'a> {
     pub fn new(text: &'a str, separator: Separator, position: usize, line: usize) -> Self {
-        Self { text, separator, position, line }
+        Self {
+            text,
+            separator,
+            position,
+            line,
+        }
     }
 
     fn peek(&self) -> Option<u8> {
@@ -78,7 +88,9 @@ impl<'a> Records<'a> {
     }
 
     fn skip_padding(&mut self) {
-        while self.peek().is_some_and(|byte| matches!(byte, b' ' | b'\t') && self.separator != Separator::Byte(byte)) {
+        while self.peek().is_some_and(|byte| {
+            matches!(byte, b' ' | b'\t') && self.separator != Separator::Byte(byte)
+        }) {
             self.position += 1;
         }
     }
@@ -89,9 +101,13 @@ impl<'a> Records<'a> {
             let mut close = start + 1;
             loop {
                 match self.text[close..].find('"') {
-                    Some(offset) if self.text[close + offset + 1..].starts_with('"') => close += offset + 2,
+                    Some(offset) if self.text[close + offset + 1..].starts_with('"') => {
+                        close += offset + 2
+                    }
                     Some(offset) => break close += offset,
-                    None => refuse!("a quote on line {} is never closed", self.line; "close it, or double it: \"\""),
+                    None => {
+                        refuse!("a quote on line {} is never closed", self.line; "close it, or double it: \"\"")
+                    }
                 }
             }
             self.position = close + 1;
@@ -101,7 +117,11 @@ impl<'a> Records<'a> {
             if spaced || self.peek().is_none_or(|byte| self.ends_cell(byte)) {
                 self.line += inner.matches('\n').count();
                 let inner = inner.trim();
-                return Ok(if inner.contains('"') { inner.replace("\"\"", "\"").into() } else { inner.into() });
+                return Ok(if inner.contains('"') {
+                    inner.replace("\"\"", "\"").into()
+                } else {
+                    inner.into()
+                });
             }
             // More follows the closing quote, so the quotes were part of the text.
             self.position = start;
@@ -118,7 +138,12 @@ impl<'a> Iterator for Records<'a> {
 
     fn next(&mut self) -> Option<Self::Item> {
         self.peek()?;
-        let mut record = Record { cells: Vec::with_capacity(16), line: self.line, start: self.position, end: 0 };
+        let mut record = Record {
+            cells: Vec::with_capacity(16),
+            line: self.line,
+            start: self.position,
+            end: 0,
+        };
         loop {
             self.skip_padding();
             match self.cell() {
@@ -149,7 +174,10 @@ pub fn push_record<S: AsRef<str>>(out: &mut String, cells: impl IntoIterator<Ite
         if index > 0 {
             out.push(',');
         }
-        if cell.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r')) {
+        if cell
+            .bytes()
+            .any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r'))
+        {
             out.extend(["\"", &cell.replace('"', "\"\""), "\""]);
         } else {
             out.push_str(cell);

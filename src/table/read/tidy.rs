@@ -12,14 +12,17 @@ use crate::table::numbers::read_number;
 use crate::table::{Kind, Table, Vector};
 use crate::words::{counted, grouped, listed, quoted};
 
-const TOTAL_WORDS: [&str; 10] =
-    ["total", "totals", "sum", "all", "totale", "totaal", "summe", "gesamt", "somme", "suma"];
+const TOTAL_WORDS: [&str; 10] = [
+    "total", "totals", "sum", "all", "totale", "totaal", "summe", "gesamt", "somme", "suma",
+];
 
 fn is_total_label(cell: &str) -> bool {
     cell.len() < 40
-        && cell
-            .split(|c: char| !c.is_alphabetic())
-            .any(|word| TOTAL_WORDS.iter().any(|total| word.eq_ignore_ascii_case(total)))
+        && cell.split(|c: char| !c.is_alphabetic()).any(|word| {
+            TOTAL_WORDS
+                .iter()
+                .any(|total| word.eq_ignore_ascii_case(total))
+        })
 }
 
 /// The typed columns. The total's label may stand in a column of numbers, so it is looked for before typing.
@@ -33,7 +36,8 @@ pub fn without_total_row(
     let label = body.columns.iter().find_map(|raw| match raw {
         Raw::Cells(cells) if rows > 2 => {
             let label = cells.get(rows - 1);
-            (is_total_label(label) && (0..rows - 1).all(|row| cells.get(row) != label)).then(|| quoted(label))
+            (is_total_label(label) && (0..rows - 1).all(|row| cells.get(row) != label))
+                .then(|| quoted(label))
         }
         _ => None,
     });
@@ -41,10 +45,14 @@ pub fn without_total_row(
     if let Some(label) = label {
         let typing = Typing::survey(body, rows - 1, layout, options)?;
         if last_row_sums_the_others(body, &typing) {
-            notes.push(format!("dropped the last row, {label}, which sums the others"));
+            notes.push(format!(
+                "dropped the last row, {label}, which sums the others"
+            ));
             without_last = Some(typing);
         } else if label.to_lowercase().contains("total") {
-            notes.push(format!("kept the last row, {label}, because it does not sum the others"));
+            notes.push(format!(
+                "kept the last row, {label}, because it does not sum the others"
+            ));
         }
     }
     let typing = without_last.map_or_else(|| Typing::survey(body, rows, layout, options), Ok)?;
@@ -58,7 +66,10 @@ fn last_row_sums_the_others(body: &Body, typing: &Typing) -> bool {
             Raw::Numbers(values) => (values[..last].to_vec(), values[last]),
             Raw::Cells(cells) => {
                 let mark = typing.decimal_mark(column)?;
-                (typing.numbers(cells, mark), read_number(cells.get(last))?.under(mark)?)
+                (
+                    typing.numbers(cells, mark),
+                    read_number(cells.get(last))?.under(mark)?,
+                )
             }
         };
         let sum: f64 = values.iter().filter(|value| !value.is_nan()).sum();
@@ -76,7 +87,11 @@ fn is_unnamed(name: &str) -> bool {
 
 fn names(layout: &Layout) -> Vec<String> {
     let name = |(index, name): (usize, &String)| {
-        if name.is_empty() { format!("V{}", index + 1) } else { as_seen(name).into_owned() }
+        if name.is_empty() {
+            format!("V{}", index + 1)
+        } else {
+            as_seen(name).into_owned()
+        }
     };
     layout.names.iter().enumerate().map(name).collect()
 }
@@ -104,13 +119,24 @@ pub fn into_table(layout: &Layout, columns: Vec<Vector>, notes: &mut Vec<String>
                 continue;
             }
             if layout.has_header && filled == 1 && column.len() >= 20 {
-                let stray = column.present().first().and_then(|value| column.spell(*value)).unwrap_or_default();
-                notes.push(format!("dropped a stray cell beside the table: {}", quoted(&stray)));
+                let stray = column
+                    .present()
+                    .first()
+                    .and_then(|value| column.spell(*value))
+                    .unwrap_or_default();
+                notes.push(format!(
+                    "dropped a stray cell beside the table: {}",
+                    quoted(&stray)
+                ));
                 continue;
             }
         }
         if name != given[index] {
-            notes.push(format!("a repeated {} is called {}", name_as_typed(&given[index]), name_as_typed(&name)));
+            notes.push(format!(
+                "a repeated {} is called {}",
+                name_as_typed(&given[index]),
+                name_as_typed(&name)
+            ));
         }
         kept.push((name, column));
     }
@@ -119,7 +145,10 @@ pub fn into_table(layout: &Layout, columns: Vec<Vector>, notes: &mut Vec<String>
     }
     let table = Table::new(kept)?;
     if table.height() == 0 {
-        notes.push(format!("the file names {} but has no rows", counted(table.width(), "column")));
+        notes.push(format!(
+            "the file names {} but has no rows",
+            counted(table.width(), "column")
+        ));
     }
     Ok(table)
 }
@@ -127,10 +156,13 @@ pub fn into_table(layout: &Layout, columns: Vec<Vector>, notes: &mut Vec<String>
 impl Table {
     /// "missing: 5 in horsepower", if anything is.
     pub fn missing_note(&self) -> Option<String> {
-        let counts =
-            self.columns().map(|(name, column)| (name, column.missing_count())).filter(|(_, count)| *count > 0);
-        let parts: Vec<String> =
-            counts.map(|(name, count)| format!("{} in {}", grouped(count), name_as_typed(name))).collect();
+        let counts = self
+            .columns()
+            .map(|(name, column)| (name, column.missing_count()))
+            .filter(|(_, count)| *count > 0);
+        let parts: Vec<String> = counts
+            .map(|(name, count)| format!("{} in {}", grouped(count), name_as_typed(name)))
+            .collect();
         (!parts.is_empty()).then(|| format!("missing: {}", listed(parts)))
     }
 }
