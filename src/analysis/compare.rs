@@ -13,7 +13,7 @@ use crate::words::{counted, listed};
 use std::sync::Arc;
 
 /// A model, with the name of its variable if it has one.
-pub type Entry = (Option<String>, Arc<dyn Model>);
+pub type NamedModel = (Option<String>, Arc<dyn Model>);
 
 fn number_field(model: &dyn Model, name: &str) -> Result<f64> {
     Ok(match model.fields().get(name)? {
@@ -31,7 +31,7 @@ fn stars(p: f64) -> &'static str {
     }
 }
 
-pub fn side_by_side(entries: &[Entry]) -> Result<Value> {
+pub fn side_by_side(entries: &[NamedModel]) -> Result<Value> {
     let names: Vec<String> = entries
         .iter()
         .zip(1..)
@@ -216,7 +216,7 @@ fn common_rows(models: &[Arc<dyn Model>]) -> Result<Vec<crate::table::Rows>> {
     Ok(rows)
 }
 
-pub fn ranked(entries: &[Entry], plan: &FoldPlan) -> Result<Value> {
+pub fn ranked(entries: &[NamedModel], plan: &FoldPlan) -> Result<Value> {
     let mut models: Vec<Arc<dyn Model>> = entries.iter().map(|(_, model)| model.clone()).collect();
     let describe = |model: &Arc<dyn Model>| {
         format!(

@@ -70,7 +70,7 @@ pub fn influence(fit: &OlsFit) -> Result<Value> {
         ("cooks", &found.cooks),
         ("dffits", &found.dffits),
     ];
-    let spread = columns.map(|(name, values)| (name, Vector::numbers(rows.spread(values))));
+    let spread = columns.map(|(name, values)| (name, Vector::numbers(rows.padded(values))));
     let table = Table::new(
         [("row", Vector::counts(1..=rows.table.height()))]
             .into_iter()

@@ -41,7 +41,7 @@ pub fn predict(model: &dyn Model, table: &Table, request: &Request) -> Result<Va
         Vector::numbers(
             design
                 .rows
-                .spread(&model.in_units(values.map(|value| family.mean(value)), request.units)),
+                .padded(&model.in_units(values.map(|value| family.mean(value)), request.units)),
         )
     };
     let mut results = vec![("fit", finish(&mut centre.iter().copied()))];
@@ -88,7 +88,7 @@ pub fn predict(model: &dyn Model, table: &Table, request: &Request) -> Result<Va
             results.push((
                 "se",
                 Vector::numbers(
-                    design.rows.spread(
+                    design.rows.padded(
                         &variances
                             .iter()
                             .map(|variance| variance.sqrt())

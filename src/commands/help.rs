@@ -83,7 +83,7 @@ pub const TOPICS: [Topic; 2] = [
 ];
 
 fn function_sections() -> Vec<(&'static str, Vec<&'static Signature>)> {
-    let terms = transforms::ENTRIES
+    let terms = transforms::TERM_FUNCTIONS
         .iter()
         .map(|entry| &entry.signature)
         .chain([&functions::QUOTE])

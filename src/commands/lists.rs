@@ -7,7 +7,7 @@ use crate::expr::numeric;
 use crate::expr::signature::{Param, Takes, named, optional, required};
 use crate::model::Value;
 use crate::numeric::random::Random;
-use crate::numeric::stats::spaced;
+use crate::numeric::stats::linspace;
 use crate::session::{Call, Command};
 use crate::table::{Kind, Vector};
 
@@ -88,7 +88,7 @@ fn sequence(call: &mut Call) -> Result<Value> {
         call.forbid(&["by"], "beside length=")?;
         return Ok(Vector::new(
             kind,
-            spaced(from, to, require_length(length as f64, 1, "this sequence")?),
+            linspace(from, to, require_length(length as f64, 1, "this sequence")?),
         )
         .into());
     }

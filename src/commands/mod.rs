@@ -18,10 +18,10 @@ pub use help::{TOPICS, reference};
 use crate::error::Result;
 use crate::expr::signature::{Param, Takes, named, optional, signature};
 use crate::model::Value;
-use crate::session::{Call, Command, Effect, Family};
+use crate::session::{Call, Command, Effect, Section};
 use crate::table::Vector;
 
-pub static FAMILIES: [Family; 11] = [
+pub static FAMILIES: [Section; 11] = [
     ("Files", files::COMMANDS),
     ("Changing a table", verbs::COMMANDS),
     ("Looking at a table", views::COMMANDS),

@@ -2,7 +2,7 @@
 
 use super::files::write_value;
 use super::{DATA, command};
-use crate::analysis::compare::Entry;
+use crate::analysis::compare::NamedModel;
 use crate::analysis::overview::Association;
 use crate::error::{Located, Result};
 use crate::estimators::pca::Pca;
@@ -11,7 +11,7 @@ use crate::expr::signature::{Param, Takes, choice, many, named};
 use crate::figures::distributions::{self, Form};
 use crate::figures::{self, MOST_PANELS, Series, components, estimates, fits, relations, searches};
 use crate::model::Value;
-use crate::numeric::stats::spaced;
+use crate::numeric::stats::linspace;
 use crate::report::figure::{Figure, Ink, Mark, Panel, Scale, zipped};
 use crate::report::{Block, Report};
 use crate::session::{Call, Command};
@@ -148,7 +148,7 @@ fn subject_figure(call: &mut Call) -> Result<Figure> {
             let others = subjects[1..]
                 .iter()
                 .map(|expr| Ok((named(expr), call.model_from(expr)?)))
-                .collect::<Result<Vec<Entry>>>()?;
+                .collect::<Result<Vec<NamedModel>>>()?;
             of_models(
                 call,
                 &[vec![(named(first), model.clone())], others].concat(),
@@ -337,7 +337,7 @@ fn of_columns(call: &mut Call, subjects: &[&Expr], kind: &str) -> Result<Figure>
     ))
 }
 
-fn of_models(call: &mut Call, entries: &[Entry], kind: &str) -> Result<Figure> {
+fn of_models(call: &mut Call, entries: &[NamedModel], kind: &str) -> Result<Figure> {
     call.forbid(&["by"], "on a model")?;
     check_panels(entries.len())?;
     let (x, y, model) = (call.word("x")?, call.word("y")?, &*entries[0].1);
@@ -381,7 +381,7 @@ fn limits(list: &Vector) -> Result<(f64, f64)> {
 
 fn add_curve(call: &mut Call, expr: &Expr, panel: &mut Panel) -> Result<()> {
     let (low, high) = panel.x.limits.unwrap_or(panel.extent()[0]);
-    let grid = Vector::new(Kind::Number, spaced(low, high, 200));
+    let grid = Vector::new(Kind::Number, linspace(low, high, 200));
     let table = Table::with_unique_names(vec![
         ("x".into(), grid.clone()),
         (panel.x.label.clone(), grid.clone()),

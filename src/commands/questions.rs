@@ -270,7 +270,7 @@ fn model_and_rows(call: &mut Call) -> Result<(Value, Option<Table>)> {
     }
 }
 
-fn models(call: &mut Call) -> Result<Vec<compare::Entry>> {
+fn models(call: &mut Call) -> Result<Vec<compare::NamedModel>> {
     let exprs = call.arguments.many.clone();
     if exprs.is_empty() {
         return Ok(vec![(None, call.last_model()?)]);

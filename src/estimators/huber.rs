@@ -168,7 +168,7 @@ impl Model for HuberFit {
         fields.add("scale", self.scale);
         fields.add("converged", Vector::bool(self.has_converged));
         fields.lazy("weights", || {
-            Ok(Vector::numbers(self.training.rows.spread(&self.weights)))
+            Ok(Vector::numbers(self.training.rows.padded(&self.weights)))
         });
     }
 

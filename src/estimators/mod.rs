@@ -19,14 +19,14 @@ pub mod tune;
 use crate::error::Result;
 use crate::model::{Model, Training};
 use crate::numeric::solve::sum_of_squares;
-use crate::numeric::stats::scatter;
+use crate::numeric::stats::centred_sum_of_squares;
 use crate::report::Cell;
 
 /// The MSE and R² on the training rows, for a summary.
 fn training_fit(model: &dyn Model) -> Result<[(&'static str, Cell); 2]> {
     let (residuals, total) = (
         model.residuals()?,
-        scatter(model.training().response.values(), None),
+        centred_sum_of_squares(model.training().response.values(), None),
     );
     let rss = sum_of_squares(&residuals, None);
     let r2 = if total > 0.0 {

@@ -133,7 +133,7 @@ impl Pca {
                 .map(|(index, scores)| {
                     (
                         component_name(index),
-                        Vector::numbers(rows.spread(scores.as_slice())),
+                        Vector::numbers(rows.padded(scores.as_slice())),
                     )
                 }),
         )
@@ -158,7 +158,7 @@ impl Pca {
             self.labels()
                 .iter()
                 .enumerate()
-                .map(|(index, label)| (label, Vector::numbers(rows.spread(&original(index))))),
+                .map(|(index, label)| (label, Vector::numbers(rows.padded(&original(index))))),
         )?;
         let loss = |index: usize| {
             let (lost, whole) = (

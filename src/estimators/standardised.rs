@@ -33,7 +33,7 @@ pub struct Standardised {
     pub response_centre: f64,
     pub response_squares: f64,
     /// Each column's product with the response.
-    pub along: Vec<f64>,
+    pub xty: Vec<f64>,
     source: Source,
     spectrum: OnceLock<Spectrum>,
 }
@@ -93,7 +93,7 @@ impl Standardised {
             centres: (1..response).map(centre).collect(),
             response_centre: centre(response),
             response_squares: product(response, response).max(0.0),
-            along: (1..response)
+            xty: (1..response)
                 .map(|slot| product(slot, response) * factors[slot - 1])
                 .collect(),
             source: Source::CrossProducts(Matrix::from_fn(scales.len(), scales.len(), |a, b| {
@@ -127,7 +127,7 @@ impl Standardised {
             .iter()
             .map(|value| value - response_centre)
             .collect();
-        let (along, response_squares) = (
+        let (xty, response_squares) = (
             matrix
                 .column_iter()
                 .map(|column| dot(column.as_slice(), &response))
@@ -145,7 +145,7 @@ impl Standardised {
             scales,
             response_centre,
             response_squares,
-            along,
+            xty,
             source: Source::Columns { matrix, response },
             spectrum: OnceLock::new(),
         })
@@ -194,7 +194,7 @@ impl Standardised {
 
     pub fn spectrum(&self) -> Result<&Spectrum> {
         crate::model::cached(&self.spectrum, || match &self.source {
-            Source::CrossProducts(cross) => Ok(Spectrum::of_cross_products(cross, &self.along)),
+            Source::CrossProducts(cross) => Ok(Spectrum::of_cross_products(cross, &self.xty)),
             Source::Columns { matrix, response } => Spectrum::of_columns(matrix, response),
         })
     }

@@ -2,7 +2,7 @@
 
 use super::{MOST_CATEGORIES, Series, axis_of, finite_at, groups_of, groups_or_all};
 use crate::error::Result;
-use crate::numeric::stats::{histogram, quantiles, range, spaced, variance};
+use crate::numeric::stats::{histogram, linspace, quantiles, range, variance};
 use crate::report::figure::{Axis, Ink, Layer, Mark, Panel, Scale, round_step, zipped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +70,7 @@ fn density(values: &[f64]) -> (Vec<f64>, Vec<f64>) {
     .unwrap_or(1.0);
     let bandwidth = (0.9 * spread * (values.len() as f64).powf(-0.2)).max((high - low) / 200.0);
     let (low, high) = (low - 3.0 * bandwidth, high + 3.0 * bandwidth);
-    let (counts, grid) = (histogram(values, low, high, BINS), spaced(low, high, 240));
+    let (counts, grid) = (histogram(values, low, high, BINS), linspace(low, high, 240));
     let kernel = |x: f64, bin: usize| {
         (-0.5 * ((low + (high - low) * (bin as f64 + 0.5) / BINS as f64 - x) / bandwidth).powi(2))
             .exp()

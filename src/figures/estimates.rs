@@ -1,16 +1,16 @@
 //! A model's coefficients: with their intervals, along a penalty's path, and against the penalty's ball.
 
 use super::{MOST_CATEGORIES, searches, title_of};
-use crate::analysis::compare::Entry;
+use crate::analysis::compare::NamedModel;
 use crate::error::Result;
 use crate::estimators::penalised::{Penalised, PenalisedFit, Tool};
 use crate::estimators::standardised::{Scaling, Standardised};
 use crate::model::Model;
-use crate::numeric::stats::{order, spaced};
+use crate::numeric::stats::{linspace, order};
 use crate::report::figure::{Axis, Figure, Ink, Mark, Panel, Point, Scale, zipped};
 use crate::words::num;
 
-pub fn intervals(entries: &[Entry]) -> Result<Figure> {
+pub fn intervals(entries: &[NamedModel]) -> Result<Figure> {
     let mut labels: Vec<String> = Vec::new();
     for (_, model) in entries {
         if model.coefficients().is_none() {
@@ -183,7 +183,7 @@ pub fn penalty(model: &dyn Model) -> Result<Figure> {
         a * a * products[0][0] + 2.0 * a * b * products[0][1] + b * b * products[1][1]
     };
     let around = |centre: Point, radius: &dyn Fn(Point) -> f64| {
-        let directions = spaced(0.0, std::f64::consts::TAU, 361)
+        let directions = linspace(0.0, std::f64::consts::TAU, 361)
             .into_iter()
             .map(|angle| (angle.cos(), angle.sin()));
         directions

@@ -1,14 +1,14 @@
 //! What a model predicts, over one predictor or two.
 
 use super::title_of;
-use crate::analysis::compare::Entry;
+use crate::analysis::compare::NamedModel;
 use crate::analysis::predict::{Request, predict};
 use crate::analysis::typical::Typical;
 use crate::error::Result;
 use crate::estimators::svr::SvrFit;
 use crate::formula::Unseen;
 use crate::model::{Model, Units, Value};
-use crate::numeric::stats::{range, spaced};
+use crate::numeric::stats::{linspace, range};
 use crate::report::figure::{
     Axis, Figure, Heat, Ink, Layer, Mark, Panel, Point, round_step, zipped,
 };
@@ -117,7 +117,7 @@ fn curve(
 }
 
 pub fn curves(
-    entries: &[Entry],
+    entries: &[NamedModel],
     x: Option<&str>,
     test: Option<&Table>,
     overlay: bool,
@@ -149,7 +149,7 @@ pub fn curves(
                 .map(|point| point.0)
                 .collect::<Vec<_>>(),
         );
-        let grid = spaced(low, high, 300);
+        let grid = linspace(low, high, 300);
         let label = name.clone().unwrap_or_else(|| {
             format!(
                 "{}({})",
@@ -298,7 +298,7 @@ pub fn surface(model: &dyn Model, x: Option<&str>, y: Option<&str>) -> Result<Fi
     let [(xs, left, right), (ys, bottom, top)] = [across, up].map(|index| {
         let (low, high) = typical.predictors[index].range();
         let half = (high - low) / (SIDE - 1) as f64 / 2.0;
-        (spaced(low, high, SIDE), low - half, high + half)
+        (linspace(low, high, SIDE), low - half, high + half)
     });
     let settings = [
         (across, xs.repeat(SIDE)),

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::estimators::ols::OlsFit;
 use crate::model::{Model, Units};
 use crate::numeric::normality::normal_scores;
-use crate::numeric::stats::{quantiles, range, sorted, spaced};
+use crate::numeric::stats::{linspace, quantiles, range, sorted};
 use crate::report::figure::{Figure, Ink, Layer, Mark, Panel, zipped};
 
 /// A local line through binned points, with a Gaussian window.
@@ -43,7 +43,7 @@ fn trend(x: &[f64], y: &[f64]) -> Layer {
         )
     };
     Mark::Line(
-        spaced(ends[0], ends[1], 60)
+        linspace(ends[0], ends[1], 60)
             .into_iter()
             .map(fit_at)
             .collect(),
@@ -101,7 +101,7 @@ pub fn diagnostics(fit: &OlsFit) -> Result<Figure> {
     let scores = normal_scores(ordered.len());
     let (least, most) = range(&scores);
     let contour = |sign: f64| {
-        let leverages = spaced(1e-4, 1.1 * range(&influence.leverage).1, 80).into_iter();
+        let leverages = linspace(1e-4, 1.1 * range(&influence.leverage).1, 80).into_iter();
         Mark::Dashed(
             leverages
                 .map(|leverage| {

@@ -264,7 +264,7 @@ impl dyn Model {
 
     pub fn fields(&self) -> Fields<'_> {
         let (mut fields, training) = (Fields::default(), self.training());
-        let per_row = |values: &[f64]| Vector::numbers(training.rows.spread(values));
+        let per_row = |values: &[f64]| Vector::numbers(training.rows.padded(values));
         fields.add("formula", Vector::text(&self.formula().text));
         fields.lazy("terms", || Ok(Vector::texts(self.formula().term_labels())));
         fields.add("n", training.rows.len() as f64);

@@ -3,7 +3,7 @@
 use super::{Family, Model, Units};
 use crate::error::Result;
 use crate::formula::Unseen;
-use crate::numeric::stats::{scatter, sum, sum_by};
+use crate::numeric::stats::{centred_sum_of_squares, sum, sum_by};
 use crate::resample::{Folds, Loss, Score};
 
 /// Each row's response, and its prediction by a model that never saw it. Both are missing where there is none.
@@ -118,7 +118,7 @@ impl HeldOut {
         };
         let (mse, spread) = (
             mean(&|actual, predicted| (actual - predicted).powi(2)),
-            scatter(&actual, counts.as_deref()) / n,
+            centred_sum_of_squares(&actual, counts.as_deref()) / n,
         );
         Metrics {
             n,

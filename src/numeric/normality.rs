@@ -2,7 +2,7 @@
 
 use super::distributions::{chi_square_tail, normal_quantile, normal_tail};
 use super::kernels::dot;
-use super::stats::{scatter, sorted, sum, sum_by, weighted_mean};
+use super::stats::{centred_sum_of_squares, sorted, sum, sum_by, weighted_mean};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Test {
@@ -38,7 +38,7 @@ impl Shape {
         let count = frequencies.map_or(values.len() as f64, sum);
         let (centre, spread) = (
             weighted_mean(values, frequencies),
-            (scatter(values, frequencies) / count).sqrt(),
+            (centred_sum_of_squares(values, frequencies) / count).sqrt(),
         );
         let moment = |power: i32| {
             sum_by(values.len(), &|i| {
@@ -130,7 +130,7 @@ pub fn shapiro_wilk(values: &[f64]) -> Test {
     let slope: f64 = (0..count / 2)
         .map(|end| weight(end) * (ordered[count - 1 - end] - ordered[end]))
         .sum();
-    let statistic = slope * slope / scatter(values, None);
+    let statistic = slope * slope / centred_sum_of_squares(values, None);
     let gap = (1.0 - statistic).ln();
     let z = if count < 12 {
         let normalised = -(0.459 * n - 2.273 - gap).max(0.0).ln();

@@ -11,13 +11,13 @@ pub struct Spectrum {
     pub values: Vec<f64>,
     pub vectors: Matrix,
     /// Each eigenvector's product with Xᵀy.
-    along: Vec<f64>,
+    xty: Vec<f64>,
     /// The number of values that are more than rounding.
     pub rank: usize,
 }
 
 impl Spectrum {
-    fn new(values: Vec<f64>, vectors: Matrix, along: Vec<f64>, rounding: f64) -> Self {
+    fn new(values: Vec<f64>, vectors: Matrix, xty: Vec<f64>, rounding: f64) -> Self {
         Self {
             rank: values
                 .iter()
@@ -25,7 +25,7 @@ impl Spectrum {
                 .count(),
             values,
             vectors,
-            along,
+            xty,
         }
     }
 
@@ -58,7 +58,7 @@ impl Spectrum {
         }
         let svd = reduced.columns(0, width).into_owned().svd(true, true);
         let (left, right) = svd.u.zip(svd.v_t).expect("both were asked for");
-        let along = left
+        let xty = left
             .tr_mul(&reduced.column(width))
             .component_mul(&svd.singular_values);
         Ok(Self::new(
@@ -67,7 +67,7 @@ impl Spectrum {
                 .map(|value| value * value)
                 .collect(),
             right.transpose(),
-            along.as_slice().to_vec(),
+            xty.as_slice().to_vec(),
             1e-24,
         ))
     }
@@ -79,7 +79,7 @@ impl Spectrum {
         let eigen = cross.clone().symmetric_eigen();
         let order = super::stats::order((-&eigen.eigenvalues).as_slice());
         let vectors = eigen.eigenvectors.select_columns(&order);
-        let along = vectors
+        let xty = vectors
             .column_iter()
             .map(|vector| dot(vector.as_slice(), with_response))
             .collect();
@@ -89,7 +89,7 @@ impl Spectrum {
                 .map(|&index| eigen.eigenvalues[index].max(0.0))
                 .collect(),
             vectors,
-            along,
+            xty,
             1e-13,
         )
     }
@@ -100,7 +100,7 @@ impl Spectrum {
         (0..self.rank.min(count)).for_each(|index| {
             add_scaled(
                 &mut sum,
-                filter(self.values[index]) * self.along[index],
+                filter(self.values[index]) * self.xty[index],
                 self.vectors.column(index).as_slice(),
             )
         });
@@ -114,7 +114,7 @@ impl Spectrum {
             if (1..=self.rank).contains(&count) {
                 add_scaled(
                     &mut sum,
-                    self.along[count - 1] / self.values[count - 1],
+                    self.xty[count - 1] / self.values[count - 1],
                     self.vectors.column(count - 1).as_slice(),
                 );
             }

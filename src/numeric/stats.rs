@@ -38,7 +38,7 @@ pub fn weighted_mean(values: &[f64], weights: Option<&[f64]>) -> f64 {
 }
 
 /// The weighted sum of squares about the weighted mean.
-pub fn scatter(values: &[f64], weights: Option<&[f64]>) -> f64 {
+pub fn centred_sum_of_squares(values: &[f64], weights: Option<&[f64]>) -> f64 {
     let centre = weighted_mean(values, weights);
     sum_by(values.len(), &|i| {
         weights.map_or(1.0, |weights| weights[i]) * (values[i] - centre).powi(2)
@@ -49,13 +49,13 @@ pub fn variance(values: &[f64]) -> f64 {
     if values.len() < 2 {
         f64::NAN
     } else {
-        scatter(values, None) / (values.len() - 1) as f64
+        centred_sum_of_squares(values, None) / (values.len() - 1) as f64
     }
 }
 
 /// The deviation with divisor n.
 pub fn population_sd(values: &[f64]) -> f64 {
-    (scatter(values, None) / values.len() as f64).sqrt()
+    (centred_sum_of_squares(values, None) / values.len() as f64).sqrt()
 }
 
 pub fn covariance(a: &[f64], b: &[f64]) -> f64 {
@@ -145,7 +145,7 @@ pub fn ranks(values: &[f64]) -> Vec<f64> {
 }
 
 /// The position of the first least value, passing over NaN.
-pub fn position_of_least(values: impl IntoIterator<Item = f64>) -> Option<usize> {
+pub fn argmin(values: impl IntoIterator<Item = f64>) -> Option<usize> {
     values
         .into_iter()
         .enumerate()
@@ -155,7 +155,7 @@ pub fn position_of_least(values: impl IntoIterator<Item = f64>) -> Option<usize>
 }
 
 /// `count` evenly spaced values, both ends in.
-pub fn spaced(from: f64, to: f64, count: usize) -> Vec<f64> {
+pub fn linspace(from: f64, to: f64, count: usize) -> Vec<f64> {
     let steps = count.saturating_sub(1).max(1) as f64;
     (0..count)
         .map(|step| {

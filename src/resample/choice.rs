@@ -1,7 +1,7 @@
 //! Pooling the folds' errors, and choosing by them.
 
 use crate::error::Result;
-use crate::numeric::stats::{position_of_least, variance};
+use crate::numeric::stats::{argmin, variance};
 
 /// One fold's total loss over its scored rows.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,7 +83,7 @@ pub struct Choice {
 
 impl Choice {
     pub fn among(scores: &[Score], complexity: impl Fn(usize) -> f64, rule: Rule) -> Result<Self> {
-        let Some(least) = position_of_least(scores.iter().map(|score| score.mean)) else {
+        let Some(least) = argmin(scores.iter().map(|score| score.mean)) else {
             refuse!("no held-out row could be predicted, so nothing can be chosen";
                 "use other folds, or merge rare levels with lump()");
         };

@@ -40,7 +40,7 @@ pub struct Command {
 }
 
 /// Commands under a heading.
-pub type Family = (&'static str, &'static [Command]);
+pub type Section = (&'static str, &'static [Command]);
 
 /// Where a session's results go. The session itself prints nothing.
 pub trait Output: Send + Sync {
@@ -66,7 +66,7 @@ pub struct State {
 
 #[derive(Clone)]
 pub struct Session {
-    pub families: &'static [Family],
+    pub families: &'static [Section],
     pub state: State,
     pub output: Arc<dyn Output>,
     /// Where relative paths start.
@@ -80,7 +80,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(families: &'static [Family], output: Arc<dyn Output>) -> Self {
+    pub fn new(families: &'static [Section], output: Arc<dyn Output>) -> Self {
         let state = State {
             variables: BTreeMap::new(),
             table: None,
@@ -117,7 +117,7 @@ impl Session {
         let functions = crate::expr::functions::all()
             .map(|function| &function.signature)
             .chain([&crate::expr::functions::QUOTE]);
-        let transforms = crate::formula::transforms::ENTRIES
+        let transforms = crate::formula::transforms::TERM_FUNCTIONS
             .iter()
             .map(|entry| &entry.signature);
         self.commands()

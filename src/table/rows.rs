@@ -100,7 +100,7 @@ impl Rows {
     }
 
     /// One value per row of the table, missing where the row is not among these.
-    pub fn spread(&self, values: &[f64]) -> Vec<f64> {
+    pub fn padded(&self, values: &[f64]) -> Vec<f64> {
         let mut spread = vec![f64::NAN; self.table.height()];
         self.ids()
             .zip(values)

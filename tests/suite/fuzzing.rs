@@ -114,7 +114,7 @@ impl Writer {
             8 => {
                 let entry = self
                     .dice
-                    .pick(&rgs::formula::transforms::ENTRIES.each_ref());
+                    .pick(&rgs::formula::transforms::TERM_FUNCTIONS.each_ref());
                 self.call(&entry.signature, 0)
             }
             _ => format!(

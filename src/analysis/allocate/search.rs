@@ -4,7 +4,7 @@
 use crate::context::checkpoint;
 use crate::error::Result;
 use crate::numeric::random::Random;
-use crate::numeric::stats::{order, position_of_least, spaced};
+use crate::numeric::stats::{argmin, linspace, order};
 
 #[derive(Clone)]
 pub struct Plan {
@@ -113,9 +113,7 @@ impl Search<'_> {
                 break;
             }
             let fits = (self.predict)(&splits)?;
-            match position_of_least(fits.iter().map(|fit| -fit))
-                .filter(|&best| fits[best] > plan.fit)
-            {
+            match argmin(fits.iter().map(|fit| -fit)).filter(|&best| fits[best] > plan.fit) {
                 Some(best) => {
                     plan = Plan {
                         split: splits.swap_remove(best),
@@ -172,7 +170,7 @@ impl Search<'_> {
     /// More money need not predict more, so totals are tried from the least upwards before halving the last gap.
     pub fn cheapest(&self, target: f64, mut enough: Plan) -> Result<Plan> {
         let mut too_little = self.totals().0;
-        for total in spaced(too_little, enough.total(), 33) {
+        for total in linspace(too_little, enough.total(), 33) {
             let plan = self.best(Some(total))?;
             if plan.fit >= target {
                 enough = plan;

@@ -8,7 +8,7 @@ use crate::numeric::distributions::f_tail;
 use crate::numeric::moments::Problem;
 use crate::numeric::normality::{Test, shapiro_wilk};
 use crate::numeric::solve::{Solution, least_squares};
-use crate::numeric::stats::{mean, order, population_sd, scatter, weighted_mean};
+use crate::numeric::stats::{centred_sum_of_squares, mean, order, population_sd, weighted_mean};
 
 #[derive(Clone, Copy)]
 pub struct Measure {
@@ -166,7 +166,7 @@ pub fn unequal_variance(fit: &OlsFit) -> Result<Measure> {
         weights,
         intercept: true,
     })?;
-    let total = scatter(&squares, weights);
+    let total = centred_sum_of_squares(&squares, weights);
     let explained = (total - auxiliary.rss).max(0.0);
     let statistic = if total > 1e-20 {
         fit.n * explained / total

@@ -10,7 +10,7 @@ use crate::estimators::ols::{Errors, OlsFit};
 use crate::formula::Variable;
 use crate::model::Value;
 use crate::numeric::normality::Test;
-use crate::numeric::stats::position_of_least;
+use crate::numeric::stats::argmin;
 use crate::report::{Block, Report};
 use crate::table::{Kind, Table, Vector};
 use crate::words::{counted, listed, num, p_clause, percent, trimmed};
@@ -164,7 +164,7 @@ fn collinearity(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
             .collect::<Vec<f64>>(),
         &fit.training.recipe.formula,
     );
-    let worst = position_of_least(sizes.iter().map(|size| -size));
+    let worst = argmin(sizes.iter().map(|size| -size));
     let statistic = worst.map_or(1.0, |term| sizes[term]);
     let (verdict, text, next) = match worst.filter(|_| statistic > TROUBLING) {
         None => (

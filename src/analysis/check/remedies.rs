@@ -4,7 +4,7 @@ use super::measures::with_extra_columns;
 use crate::error::Result;
 use crate::estimators::ols::OlsFit;
 use crate::formula::{Encoder, Variable};
-use crate::numeric::stats::{mean, population_sd, position_of_least, range};
+use crate::numeric::stats::{argmin, mean, population_sd, range};
 
 pub struct Remedies<'a> {
     pub fit: &'a OlsFit,
@@ -93,7 +93,7 @@ impl Remedies<'_> {
             let fits = (0..products.len())
                 .map(left_with)
                 .collect::<Result<Vec<_>>>()?;
-            let Some(extra) = position_of_least(fits.iter().map(|&(rank, rss)| {
+            let Some(extra) = argmin(fits.iter().map(|&(rank, rss)| {
                 if rank > self.fit.solution.rank() {
                     rss
                 } else {

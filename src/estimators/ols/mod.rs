@@ -17,7 +17,7 @@ use crate::numeric::distributions::f_tail;
 use crate::numeric::linear::Linear;
 use crate::numeric::moments::Problem;
 use crate::numeric::solve::{Solution, least_squares, sum_of_squares};
-use crate::numeric::stats::{scatter, sum, sum_by};
+use crate::numeric::stats::{centred_sum_of_squares, sum, sum_by};
 use crate::table::Rows;
 use std::sync::{Arc, OnceLock};
 
@@ -176,7 +176,7 @@ impl Ols {
         }
         let is_centred = intercept || spans_constant(&solution, &design, problem.weights)?;
         let tss = if is_centred {
-            scatter(&target, problem.weights)
+            centred_sum_of_squares(&target, problem.weights)
         } else {
             sum_of_squares(&target, problem.weights)
         };

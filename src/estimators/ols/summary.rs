@@ -188,7 +188,7 @@ impl Model for OlsFit {
         });
         if let Some(precisions) = &self.precisions {
             fields.lazy("weights", || {
-                Ok(Vector::numbers(self.training.rows.spread(precisions)))
+                Ok(Vector::numbers(self.training.rows.padded(precisions)))
             });
         }
     }

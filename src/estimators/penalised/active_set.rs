@@ -7,7 +7,7 @@ use crate::context::checkpoint;
 use crate::error::Result;
 use crate::estimators::standardised::Standardised;
 use crate::numeric::kernels::{add_scaled, dot, vectorised};
-use crate::numeric::stats::position_of_least;
+use crate::numeric::stats::argmin;
 use std::borrow::Cow;
 
 struct Active<'a> {
@@ -94,7 +94,7 @@ impl<'a> ActiveSet<'a> {
         }
     }
 
-    /// Moves along `direction`, up to `limit` times it, stopping where a coefficient reaches zero and leaves.
+    /// Moves xty `direction`, up to `limit` times it, stopping where a coefficient reaches zero and leaves.
     /// Gives the distance and the column that left.
     fn advance(&mut self, direction: &[f64], limit: f64) -> Option<(f64, usize)> {
         let reach = |(own, step): (&Active, &f64)| {
@@ -105,7 +105,7 @@ impl<'a> ActiveSet<'a> {
             }
         };
         let distances: Vec<f64> = self.active.iter().zip(direction).map(reach).collect();
-        let blocker = position_of_least(distances.iter().copied())
+        let blocker = argmin(distances.iter().copied())
             .filter(|&index| distances[index] <= limit && distances[index].is_finite());
         let distance = blocker.map_or(limit, |index| distances[index]);
         if distance.is_finite() {
@@ -139,20 +139,20 @@ impl<'a> ActiveSet<'a> {
                 self.push(own);
             }
         }
-        let along = &self.design.along;
+        let xty = &self.design.xty;
         let rounding = 1e-13
-            * along
+            * xty
                 .iter()
                 .fold(0.0, |top: f64, product| top.max(product.abs()));
         // Columns that rounding keeps from entering, at this λ.
         let mut refused: Vec<usize> = Vec::new();
-        for _ in 0..100 + 50 * along.len() {
+        for _ in 0..100 + 50 * xty.len() {
             checkpoint()?;
             let mut direction = self.backward(
                 self.forward(
                     self.active
                         .iter()
-                        .map(|own| along[own.column] - l1 * own.sign),
+                        .map(|own| xty[own.column] - l1 * own.sign),
                 ),
             );
             direction
@@ -163,7 +163,7 @@ impl<'a> ActiveSet<'a> {
                 refused.extend((distance == 0.0).then_some(column));
                 continue;
             }
-            let mut pull = along.clone();
+            let mut pull = xty.clone();
             for own in &self.active {
                 add_scaled(&mut pull, -own.value, &own.products);
             }
@@ -173,7 +173,7 @@ impl<'a> ActiveSet<'a> {
                 .map(|&column| pull[column].abs())
                 .fold(0.0, f64::max);
             refused.iter().for_each(|&column| pull[column] = 0.0);
-            let strongest = position_of_least(pull.iter().map(|pull| -pull.abs()))
+            let strongest = argmin(pull.iter().map(|pull| -pull.abs()))
                 .filter(|&column| pull[column].abs() > l1 * (1.0 + 1e-10) + rounding);
             let Some(column) = strongest else {
                 return Ok(worst_refused <= l1 * (1.0 + 1e-5) + 1e3 * rounding);

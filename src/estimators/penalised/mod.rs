@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::formula::Coding;
 use crate::model::{Coefficients, Estimator, Model, Spec, Training};
 use crate::numeric::linear::Linear;
-use crate::numeric::stats::{population_sd, range, spaced};
+use crate::numeric::stats::{linspace, population_sd, range};
 use crate::report::figure::Scale;
 use crate::resample::{Choice, Curve, Validation};
 use crate::table::Rows;
@@ -61,7 +61,7 @@ fn default_grid(design: &Standardised, mix: f64) -> Result<Vec<f64>> {
         // From where every coefficient is zero.
         let top = 2.0
             * design
-                .along
+                .xty
                 .iter()
                 .fold(0.0, |top: f64, product| top.max(product.abs()))
             / mix;
@@ -84,7 +84,7 @@ fn default_grid(design: &Standardised, mix: f64) -> Result<Vec<f64>> {
     if largest <= 0.0 {
         return Ok(vec![0.0]);
     }
-    Ok(spaced(0.0, (smallest / largest).ln(), STEPS)
+    Ok(linspace(0.0, (smallest / largest).ln(), STEPS)
         .into_iter()
         .map(|step| largest * step.exp())
         .collect())

@@ -129,7 +129,7 @@ impl Select {
                 self.validation.rule,
             ),
             (Method::Best, criterion) => Ok(Choice::only(
-                crate::numeric::stats::position_of_least(
+                crate::numeric::stats::argmin(
                     steps.iter().map(|step| criterion.badness(step.score.mean)),
                 )
                 .unwrap_or(0),

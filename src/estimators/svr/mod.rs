@@ -239,7 +239,7 @@ impl Model for SvrFit {
         }
         fields.add("converged", Vector::bool(self.has_converged()));
         fields.lazy("slack", || {
-            Ok(Vector::numbers(self.training.rows.spread(&self.slack)))
+            Ok(Vector::numbers(self.training.rows.padded(&self.slack)))
         });
     }
 

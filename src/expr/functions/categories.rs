@@ -132,7 +132,7 @@ fn edges(inputs: &Inputs) -> Result<Vector> {
     if breaks.len() == 1 {
         let (low, high) = stats::range(numeric(&inputs.values[0])?);
         match breaks.as_count(2)? {
-            count @ ..=MAX_COLUMNS => edges = stats::spaced(low, high, count + 1),
+            count @ ..=MAX_COLUMNS => edges = stats::linspace(low, high, count + 1),
             _ => refuse!("that is more than {MAX_COLUMNS} intervals"; "ask for fewer"),
         }
     }

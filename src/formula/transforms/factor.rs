@@ -1,6 +1,6 @@
 //! Factors: their levels, their baseline and their contrasts.
 
-use super::{Bound, Entry, inputs};
+use super::{Bound, TermFunction, inputs};
 use crate::error::{Located, Result};
 use crate::expr::signature::{Matched, Param, Takes, named, optional, required, signature};
 use crate::expr::{Binder, Node};
@@ -26,7 +26,7 @@ const PARAMS: &[Param] = &[
     ),
 ];
 
-pub const C: Entry = Entry {
+pub const C: TermFunction = TermFunction {
     signature: signature(
         "C",
         "Treats values as categories, just as they are.",
@@ -36,7 +36,7 @@ pub const C: Entry = Entry {
     bind,
 };
 
-pub const FACTOR: Entry = Entry {
+pub const FACTOR: TermFunction = TermFunction {
     signature: signature(
         "factor",
         "The same as C.",

@@ -50,12 +50,12 @@ pub trait Basis: Send + Sync {
 
 type Bound = Result<(Vec<Node>, Shape)>;
 
-pub struct Entry {
+pub struct TermFunction {
     pub signature: Signature,
     pub bind: fn(&Matched, &mut Binder) -> Bound,
 }
 
-const OFFSET: Entry = Entry {
+const OFFSET: TermFunction = TermFunction {
     signature: signature(
         "offset",
         "A term whose coefficient is fixed at 1.",
@@ -65,17 +65,19 @@ const OFFSET: Entry = Entry {
     bind: |matched, binder| Ok((inputs(matched, binder)?, Shape::Offset)),
 };
 
-pub static ENTRIES: [Entry; 6] = [
+pub static TERM_FUNCTIONS: [TermFunction; 6] = [
     factor::C,
     factor::FACTOR,
-    poly::ENTRY,
+    poly::POLY,
     spline::BS,
     spline::NS,
     OFFSET,
 ];
 
-pub fn find(name: &str) -> Option<&'static Entry> {
-    ENTRIES.iter().find(|entry| entry.signature.name == name)
+pub fn find(name: &str) -> Option<&'static TermFunction> {
+    TERM_FUNCTIONS
+        .iter()
+        .find(|entry| entry.signature.name == name)
 }
 
 fn inputs(matched: &Matched, binder: &mut Binder) -> Result<Vec<Node>> {

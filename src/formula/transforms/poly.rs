@@ -1,6 +1,6 @@
 //! Polynomials, orthonormal as R's or raw, in one variable or several.
 
-use super::{Basis, Bound, Entry, Transform, check_width, count};
+use super::{Basis, Bound, TermFunction, Transform, check_width, count};
 use crate::context::checkpoint;
 use crate::error::{Located, Result};
 use crate::expr::Binder;
@@ -12,7 +12,7 @@ use crate::table::Rows;
 use std::ops::{Mul, Sub};
 use std::sync::Arc;
 
-pub const ENTRY: Entry = Entry {
+pub const POLY: TermFunction = TermFunction {
     signature: signature(
         "poly",
         "A polynomial, poly(x, 3), or with several variables a response surface: all products up to the degree.",

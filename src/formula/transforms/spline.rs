@@ -1,6 +1,6 @@
 //! B-splines and natural cubic splines, with R's knots, columns and extrapolation.
 
-use super::{Basis, Bound, Entry, Transform, check_width, count, inputs};
+use super::{Basis, Bound, TermFunction, Transform, check_width, count, inputs};
 use crate::error::Result;
 use crate::expr::signature::{Matched, Param, Takes, named, optional, required, signature};
 use crate::expr::{Binder, Node, numeric};
@@ -18,7 +18,7 @@ const DF: Param = optional(
 );
 const KNOTS: Param = named("knots", Takes::Value, "the inner knots, in place of df");
 
-pub const BS: Entry = Entry {
+pub const BS: TermFunction = TermFunction {
     signature: signature(
         "bs",
         "A B-spline. Beyond the data it continues its end polynomials.",
@@ -33,7 +33,7 @@ pub const BS: Entry = Entry {
     bind: |matched, binder| bind(matched, binder, false),
 };
 
-pub const NS: Entry = Entry {
+pub const NS: TermFunction = TermFunction {
     signature: signature(
         "ns",
         "A natural cubic spline, straight beyond the data.",
@@ -102,7 +102,7 @@ impl Transform for Plan {
             Some(knots) => stats::sorted(numeric(&knots.evaluate(rows)?)?),
             None => stats::quantiles(
                 inputs[0],
-                &stats::spaced(0.0, 1.0, self.inner_count + 2)[1..=self.inner_count],
+                &stats::linspace(0.0, 1.0, self.inner_count + 2)[1..=self.inner_count],
             ),
         };
         if !inner.iter().all(|knot| (low..=high).contains(knot)) {
