@@ -3,12 +3,104 @@
 use crate::error::{Error, ErrorKind, Result};
 use crate::words::{grouped, trimmed};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub const MAX_NESTING: usize = 200;
 pub const MAX_TERMS: usize = 10_000;
 pub const MAX_COLUMNS: usize = 10_000;
 pub const MAX_LENGTH: usize = 100_000_000;
+
+/// Links a running statement with whoever watches it. Clones share their state.
+#[derive(Clone, Default)]
+pub struct Context {
+    shared: Arc<Shared>,
+}
+
+#[derive(Default)]
+struct Shared {
+    is_interrupted: AtomicBool,
+    /// The label and the number of steps of the outermost task.
+    task: Mutex<Option<(&'static str, u64)>>,
+    steps_done: AtomicU64,
+}
+
+/// How far the outermost task has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Status {
+    pub label: &'static str,
+    pub steps_done: u64,
+    pub steps: u64,
+}
+
+impl Context {
+    pub fn interrupt(&self) {
+        self.shared.is_interrupted.store(true, Relaxed);
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.shared.is_interrupted.load(Relaxed)
+    }
+
+    /// Fails once the statement is interrupted. Every loop that can run long calls it.
+    pub fn checkpoint(&self) -> Result<()> {
+        if self.is_interrupted() {
+            return Err(Error::new("interrupted").of_kind(ErrorKind::Interrupted));
+        }
+        Ok(())
+    }
+
+    /// Only the outermost task counts, so a lasso inside `cv` does not reset the bar.
+    pub fn start(&self, label: &'static str, steps: usize) -> Task<'_> {
+        let mut task = self.task();
+        let is_outermost = task.is_none();
+        if is_outermost {
+            *task = Some((label, steps as u64));
+            self.shared.steps_done.store(0, Relaxed);
+        }
+        Task {
+            context: self,
+            is_outermost,
+        }
+    }
+
+    pub fn status(&self) -> Option<Status> {
+        let (label, steps) = (*self.task())?;
+        Some(Status {
+            label,
+            steps_done: self.shared.steps_done.load(Relaxed).min(steps),
+            steps,
+        })
+    }
+
+    fn task(&self) -> MutexGuard<'_, Option<(&'static str, u64)>> {
+        let task = &self.shared.task;
+        task.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Work with a known number of steps. It ends when it is dropped.
+pub struct Task<'a> {
+    context: &'a Context,
+    is_outermost: bool,
+}
+
+impl Task<'_> {
+    /// Counts a step, and is a checkpoint.
+    pub fn step(&self) -> Result<()> {
+        if self.is_outermost {
+            self.context.shared.steps_done.fetch_add(1, Relaxed);
+        }
+        self.context.checkpoint()
+    }
+}
+
+impl Drop for Task<'_> {
+    fn drop(&mut self) {
+        if self.is_outermost {
+            *self.context.task() = None;
+        }
+    }
+}
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 

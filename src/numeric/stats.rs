@@ -121,6 +121,40 @@ pub fn quantiles(values: &[f64], probabilities: &[f64]) -> Vec<f64> {
     probabilities.iter().map(quantile).collect()
 }
 
+/// As [`quantiles`], where each value stands there `frequencies` times.
+pub fn quantiles_of_counted(
+    values: &[f64],
+    frequencies: Option<&[f64]>,
+    probabilities: &[f64],
+) -> Vec<f64> {
+    let Some(frequencies) = frequencies.filter(|_| !values.is_empty()) else {
+        return quantiles(values, probabilities);
+    };
+    let ascending = order(values);
+    let mut total = 0.0;
+    let mut cumulative = Vec::with_capacity(values.len());
+    for &index in &ascending {
+        total += frequencies[index];
+        cumulative.push(total);
+    }
+    let copy_at = |place: f64| {
+        let rank = cumulative.partition_point(|count| *count <= place);
+        values[ascending[rank.min(values.len() - 1)]]
+    };
+    let quantile = |probability: &f64| {
+        let place = probability * (total - 1.0).max(0.0);
+        let below = copy_at(place.floor());
+        let above = copy_at(place.ceil());
+        let share = place.fract();
+        if above == below {
+            below
+        } else {
+            (1.0 - share) * below + share * above
+        }
+    };
+    probabilities.iter().map(quantile).collect()
+}
+
 pub fn median(values: &[f64]) -> f64 {
     quantiles(values, &[0.5])[0]
 }
@@ -188,6 +222,15 @@ mod tests {
             [1.0, 1.75, 2.5, 4.0]
         );
         assert_eq!(ranks(&[5.0, 1.0, 5.0]), [2.5, 1.0, 2.5]);
+    }
+
+    #[test]
+    fn counted_values_have_the_quantiles_of_their_copies() {
+        let shares = [0.0, 0.3, 0.5, 0.7, 1.0];
+        assert_eq!(
+            quantiles_of_counted(&[4.0, 1.0, 3.0], Some(&[1.0, 3.0, 2.0]), &shares),
+            quantiles(&[4.0, 1.0, 1.0, 1.0, 3.0, 3.0], &shares)
+        );
     }
 
     #[test]

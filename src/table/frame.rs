@@ -20,6 +20,7 @@ pub struct Table {
 struct Contents {
     frame: DataFrame,
     kinds: Vec<Kind>,
+    is_model_output: Vec<bool>,
 }
 
 fn to_polars(name: &str, vector: &Vector) -> Column {
@@ -45,6 +46,7 @@ impl Table {
     ) -> Result<Self> {
         let (mut data, mut kinds, mut names) =
             (Vec::new(), Vec::new(), foldhash::HashSet::default());
+        let mut is_model_output = Vec::new();
         for (name, vector) in columns {
             let name = name.as_ref();
             if !names.insert(name.to_owned()) {
@@ -57,11 +59,13 @@ impl Table {
                     .map_err(|error| error.within(name_as_typed(name)))?,
             ));
             kinds.push(vector.kind);
+            is_model_output.push(vector.is_model_output);
         }
         Ok(Self {
             contents: Arc::new(Contents {
                 frame: DataFrame::new(height, data)?,
                 kinds,
+                is_model_output,
             }),
             name: "table".into(),
         })
@@ -77,6 +81,7 @@ impl Table {
         let contents = Contents {
             frame: DataFrame::empty_with_height(height),
             kinds: Vec::new(),
+            is_model_output: Vec::new(),
         };
         Self {
             contents: Arc::new(contents),
@@ -125,6 +130,7 @@ impl Table {
             kind: self.contents.kinds[index].clone(),
             values,
             is_scalar: false,
+            is_model_output: self.contents.is_model_output[index],
         }
     }
 
@@ -198,6 +204,7 @@ impl Table {
             contents: Arc::new(Contents {
                 frame,
                 kinds: self.contents.kinds.clone(),
+                is_model_output: self.contents.is_model_output.clone(),
             }),
             name: self.name.clone(),
         })

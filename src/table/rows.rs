@@ -2,6 +2,7 @@
 
 use super::{Table, Vector};
 use crate::numeric::columns::Picks;
+use crate::numeric::stats::sum;
 use polars_buffer::Buffer;
 use std::cmp::Ordering;
 
@@ -10,6 +11,8 @@ pub struct Rows {
     pub table: Table,
     /// `None` for all of them.
     ids: Option<Buffer<u32>>,
+    /// How many observations each of these rows stands for; `None` for one each.
+    frequencies: Option<Buffer<f64>>,
     /// The training part of a fold, which may lack levels that the user rightly expects.
     is_fold: bool,
 }
@@ -19,6 +22,7 @@ impl Rows {
         Self {
             table: table.clone(),
             ids: None,
+            frequencies: None,
             is_fold: false,
         }
     }
@@ -32,6 +36,27 @@ impl Rows {
 
     pub fn is_fold(&self) -> bool {
         self.is_fold
+    }
+
+    /// Whatever is learnt from these rows is then what their copies would teach.
+    pub fn with_frequencies(&self, frequencies: Option<Vec<f64>>) -> Self {
+        Self {
+            frequencies: frequencies.map(Buffer::from),
+            ..self.clone()
+        }
+    }
+
+    pub fn frequencies(&self) -> Option<&[f64]> {
+        self.frequencies.as_deref()
+    }
+
+    pub fn frequency(&self, position: usize) -> f64 {
+        self.frequencies().map_or(1.0, |counts| counts[position])
+    }
+
+    /// The number of rows that the expanded table would have.
+    pub fn observations(&self) -> f64 {
+        self.frequencies().map_or(self.len() as f64, sum)
     }
 
     pub fn len(&self) -> usize {
@@ -74,13 +99,19 @@ impl Rows {
     }
 
     pub fn at(&self, positions: impl IntoIterator<Item = usize>) -> Self {
-        let ids = positions
-            .into_iter()
-            .map(|position| self.id(position) as u32)
-            .collect();
+        let mut ids: Vec<u32> = positions.into_iter().map(|at| at as u32).collect();
+        let frequencies = self
+            .frequencies()
+            .map(|counts| Picks::List(&ids).gather(counts));
+        if let Some(own) = &self.ids {
+            for id in &mut ids {
+                *id = own[*id as usize];
+            }
+        }
         Self {
             table: self.table.clone(),
-            ids: Some(ids),
+            ids: Some(ids.into()),
+            frequencies: frequencies.map(Buffer::from),
             is_fold: self.is_fold,
         }
     }

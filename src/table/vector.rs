@@ -38,6 +38,8 @@ pub struct Vector {
     pub(super) values: Buffer<f64>,
     /// One value, as opposed to a list of one.
     pub is_scalar: bool,
+    /// Made from a model's output for the rows that it was fitted on, so it has seen their response.
+    pub is_model_output: bool,
 }
 
 /// Alphabetical whatever the letter case, as R sorts in most locales.
@@ -60,6 +62,7 @@ impl Vector {
             kind,
             values: values.into(),
             is_scalar: false,
+            is_model_output: false,
         }
     }
 
@@ -130,6 +133,13 @@ impl Vector {
         Self { is_scalar, ..self }
     }
 
+    pub fn model_output(self, is_model_output: bool) -> Self {
+        Self {
+            is_model_output,
+            ..self
+        }
+    }
+
     pub fn with_kind(&self, kind: Kind) -> Self {
         Self {
             kind,
@@ -142,6 +152,7 @@ impl Vector {
         Self {
             kind: self.kind.clone(),
             is_scalar: self.is_scalar && values.len() == 1,
+            is_model_output: self.is_model_output,
             values: values.into(),
         }
     }
@@ -291,6 +302,7 @@ impl Vector {
             kind: self.kind.clone(),
             values,
             is_scalar: false,
+            is_model_output: self.is_model_output,
         }
     }
 
