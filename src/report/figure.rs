@@ -1,5 +1,12 @@
 //! A figure, described once in data coordinates and drawn by each renderer in its own way.
 
+use crate::numeric::stats;
+use std::borrow::Cow;
+
+/// A round step may be this share of the one asked for, which gives up to a quarter more steps.
+const SMALLEST_STEP_SHARE: f64 = 0.8;
+
+/// x and y.
 pub type Point = (f64, f64);
 
 #[derive(Clone, Debug, Default)]
@@ -87,6 +94,7 @@ pub enum Mark {
 /// A grid of values shown by colour, row by row from the bottom.
 #[derive(Clone, Debug)]
 pub struct Heat {
+    /// The bottom left and the top right.
     pub corners: (Point, Point),
     pub columns: usize,
     pub values: Vec<f64>,
@@ -106,12 +114,16 @@ impl Figure {
 }
 
 impl Heat {
+    pub fn rows(&self) -> usize {
+        self.values.len() / self.columns
+    }
+
     /// The values at the two ends of the colour scale.
     pub fn range(&self) -> (f64, f64) {
         if self.correlations {
             (-1.0, 1.0)
         } else {
-            crate::numeric::stats::range(&self.values)
+            stats::range(&self.values)
         }
     }
 }
@@ -122,6 +134,17 @@ impl Axis {
             label: label.into(),
             scale,
             limits: None,
+        }
+    }
+
+    pub fn is_categorical(&self) -> bool {
+        matches!(self.scale, Scale::Categories(_))
+    }
+
+    /// Widens `range` to hold `value`, if this axis has a place for it.
+    fn stretch(&self, range: &mut (f64, f64), value: f64) {
+        if value.is_finite() && (value > 0.0 || self.scale != Scale::Log) {
+            *range = (range.0.min(value), range.1.max(value));
         }
     }
 }
@@ -141,47 +164,28 @@ impl Panel {
         }
     }
 
+    pub fn has_axes(&self) -> bool {
+        self.x.scale != Scale::Hidden || self.y.scale != Scale::Hidden
+    }
+
     pub fn heat(&self) -> Option<&Heat> {
-        self.layers.iter().find_map(|layer| {
-            if let Mark::Heat(heat) = &layer.mark {
-                Some(heat)
-            } else {
-                None
-            }
+        self.layers.iter().find_map(|layer| match &layer.mark {
+            Mark::Heat(heat) => Some(heat),
+            _ => None,
         })
     }
 
-    /// The least and greatest x, and y, that the axes must hold.
+    /// The least and greatest x, and y, that the axes must hold; NaN where there are none.
     pub fn extent(&self) -> [(f64, f64); 2] {
-        let mut extent = [(f64::NAN, f64::NAN); 2];
-        let mut include = |(x, y): Point| {
-            for ((value, axis), range) in [(x, &self.x), (y, &self.y)].into_iter().zip(&mut extent)
-            {
-                if value.is_finite() && (value > 0.0 || axis.scale != Scale::Log) {
-                    *range = (range.0.min(value), range.1.max(value));
-                }
-            }
-        };
+        let mut x_range = (f64::NAN, f64::NAN);
+        let mut y_range = (f64::NAN, f64::NAN);
         for layer in self.layers.iter().filter(|layer| layer.sets_range) {
-            match &layer.mark {
-                Mark::Points(points)
-                | Mark::Rings(points)
-                | Mark::Line(points)
-                | Mark::Dashed(points)
-                | Mark::Area(points) => points.iter().copied().for_each(&mut include),
-                Mark::Bars(bars) | Mark::Blocks(bars) => bars
-                    .iter()
-                    .flat_map(|&(from, to)| [from, to])
-                    .for_each(&mut include),
-                Mark::HorizontalRule(y) => include((f64::NAN, *y)),
-                Mark::VerticalRule(x) => include((*x, f64::NAN)),
-                Mark::Heat(heat) => [heat.corners.0, heat.corners.1]
-                    .into_iter()
-                    .for_each(&mut include),
-                Mark::Labels(_) | Mark::Boxes(_) => {}
+            for &(x, y) in layer.mark.bounding_points().iter() {
+                self.x.stretch(&mut x_range, x);
+                self.y.stretch(&mut y_range, y);
             }
         }
-        extent
+        [x_range, y_range]
     }
 
     pub fn titled(self, title: impl Into<String>) -> Self {
@@ -218,31 +222,46 @@ impl Mark {
 
     /// Separate straight lines.
     pub fn segments(segments: impl IntoIterator<Item = (Point, Point)>) -> Self {
-        Self::Line(
-            segments
-                .into_iter()
-                .flat_map(|(from, to)| [from, to, (f64::NAN, f64::NAN)])
-                .collect(),
-        )
+        const BREAK: Point = (f64::NAN, f64::NAN);
+        let points = segments
+            .into_iter()
+            .flat_map(|(from, to)| [from, to, BREAK]);
+        Self::Line(points.collect())
     }
 
     /// The area between two curves over the same positions.
     pub fn band(x: &[f64], lower: &[f64], upper: &[f64]) -> Self {
-        let outline = zipped(x, lower)
-            .into_iter()
-            .chain(zipped(x, upper).into_iter().rev());
-        Self::Area(
-            outline
-                .filter(|(x, y)| x.is_finite() && y.is_finite())
-                .collect(),
-        )
+        let mut outline = zipped(x, lower);
+        outline.extend(zipped(x, upper).into_iter().rev());
+        outline.retain(|(x, y)| x.is_finite() && y.is_finite());
+        Self::Area(outline)
+    }
+
+    /// The points that must be in view for all of it to be. A rule has only one coordinate.
+    fn bounding_points(&self) -> Cow<'_, [Point]> {
+        match self {
+            Self::Points(points)
+            | Self::Rings(points)
+            | Self::Line(points)
+            | Self::Dashed(points)
+            | Self::Area(points) => points.into(),
+            Self::Bars(bars) | Self::Blocks(bars) => {
+                bars.iter().flat_map(|&(from, to)| [from, to]).collect()
+            }
+            Self::HorizontalRule(y) => vec![(f64::NAN, *y)].into(),
+            Self::VerticalRule(x) => vec![(*x, f64::NAN)].into(),
+            Self::Heat(heat) => vec![heat.corners.0, heat.corners.1].into(),
+            Self::Labels(_) | Self::Boxes(_) => Cow::default(),
+        }
     }
 }
 
 impl Layer {
+    /// An empty name leaves it out of the legend.
     pub fn named(self, name: impl Into<String>) -> Self {
+        let name: String = name.into();
         Self {
-            name: Some(name.into()).filter(|name: &String| !name.is_empty()),
+            name: (!name.is_empty()).then_some(name),
             ..self
         }
     }
@@ -260,11 +279,11 @@ impl Layer {
 pub fn round_step(span: f64, count: usize) -> f64 {
     let rough = span / count.max(1) as f64;
     let power = 10f64.powf(rough.log10().floor());
-    power
-        * [1.0, 2.0, 5.0]
-            .into_iter()
-            .find(|step| step * power >= rough * 0.8)
-            .unwrap_or(10.0)
+    let factor = [1.0, 2.0, 5.0]
+        .into_iter()
+        .find(|factor| factor * power >= rough * SMALLEST_STEP_SHARE)
+        .unwrap_or(10.0);
+    power * factor
 }
 
 pub fn zipped(x: &[f64], y: &[f64]) -> Vec<Point> {
