@@ -1,9 +1,18 @@
 //! Cells as text, the same in every format.
 
-use super::{Digits, one_line};
+use super::digits::Digits;
+use super::text::one_line;
 use crate::report::{Cell, Grid};
 use crate::words::{p_value, significant, trimmed};
 
+/// A datum is taken to have no more digits than this; any beyond are rounding error.
+const DATUM_DIGITS: usize = 12;
+/// Money keeps its cents, however many digits come before them.
+const DECIMALS_ALWAYS_SHOWN: usize = 2;
+/// From here on, fixed decimals would only add to ten whole digits or more.
+const TOO_LARGE_FOR_DECIMALS: f64 = 1e9;
+
+#[derive(Clone)]
 pub struct Column {
     pub header: String,
     pub cells: Vec<String>,
@@ -12,125 +21,121 @@ pub struct Column {
 }
 
 impl Column {
+    fn of(grid: &Grid, index: usize, digits: Digits) -> Self {
+        let rows = grid.rows.iter();
+        let cells = rows.map(|row| row.get(index).unwrap_or(&Cell::Blank));
+        let decimals = shared_decimals(cells.clone(), digits);
+        let texts = cells.clone().map(|cell| spell(cell, digits, decimals));
+        let numeric = cells.map(|cell| !matches!(cell, Cell::Blank | Cell::Text(_)));
+        Self {
+            header: one_line(&grid.headers[index]),
+            cells: texts.collect(),
+            numeric: numeric.collect(),
+        }
+    }
+
     pub fn is_numeric(&self) -> bool {
         self.numeric.contains(&true)
     }
 
-    /// Pads the numbers on the right with `space`, so that their decimal points line up when set flush right.
+    /// Pads the numbers on the right with `space`, so that their decimal points line up when set
+    /// flush right.
     pub fn align_points(&mut self, space: &str) {
-        let tail = |text: &str| {
-            let last_digit = || {
-                text.rfind(|c: char| c.is_ascii_alphanumeric())
-                    .map(|at| at + 1)
-            };
-            text[text
-                .find(['.', 'e'])
-                .or_else(last_digit)
-                .unwrap_or(text.len())..]
-                .chars()
-                .count()
-        };
-        let numbers = || {
-            self.cells
-                .iter()
-                .zip(&self.numeric)
-                .filter(|(_, numeric)| **numeric)
-        };
-        let longest = numbers().map(|(text, _)| tail(text)).max().unwrap_or(0);
-        for (text, _) in self
-            .cells
-            .iter_mut()
-            .zip(&self.numeric)
-            .filter(|(_, numeric)| **numeric)
-        {
-            *text += &space.repeat(longest - tail(text));
+        let numeric_rows = (0..self.cells.len()).filter(|&row| self.numeric[row]);
+        let tails = numeric_rows
+            .clone()
+            .map(|row| tail_length(&self.cells[row]));
+        let longest = tails.max().unwrap_or(0);
+        for row in numeric_rows {
+            let padding = longest - tail_length(&self.cells[row]);
+            self.cells[row] += &space.repeat(padding);
         }
     }
 }
 
+/// The characters that follow a number's whole part.
+fn tail_length(number: &str) -> usize {
+    let last_digit = number.rfind(|character: char| character.is_ascii_alphanumeric());
+    let digits_end = last_digit.map_or(number.len(), |at| at + 1);
+    let whole_end = number.find(['.', 'e']).unwrap_or(digits_end);
+    number[whole_end..].chars().count()
+}
+
 pub fn columns(grid: &Grid, digits: Digits) -> Vec<Column> {
-    let column = |(index, header): (usize, &String)| {
-        let cells = || {
-            grid.rows
-                .iter()
-                .map(move |row| row.get(index).unwrap_or(&Cell::Blank))
-        };
-        let decimals = shared_decimals(cells(), digits);
-        Column {
-            header: one_line(header),
-            cells: cells().map(|cell| spell(cell, digits, decimals)).collect(),
-            numeric: cells()
-                .map(|cell| !matches!(cell, Cell::Blank | Cell::Text(_)))
-                .collect(),
-        }
-    };
-    grid.headers.iter().enumerate().map(column).collect()
+    (0..grid.headers.len())
+        .map(|index| Column::of(grid, index, digits))
+        .collect()
+}
+
+pub fn has_header(columns: &[Column]) -> bool {
+    columns.iter().any(|column| !column.header.is_empty())
+}
+
+pub fn row_count(columns: &[Column]) -> usize {
+    columns.first().map_or(0, |column| column.cells.len())
 }
 
 /// The decimals that show every datum of a column in full, if they are few.
 fn shared_decimals<'a>(cells: impl Iterator<Item = &'a Cell>, digits: Digits) -> Option<usize> {
-    let mut decimals = 0;
-    for value in cells.filter_map(|cell| {
-        if let Cell::Datum(value) = cell {
-            Some(value)
-        } else {
-            None
-        }
-    }) {
-        let text = trimmed(*value, 12);
-        let own = text
-            .split_once('.')
-            .map_or(0, |(_, fraction)| fraction.len());
-        if text.contains('e')
-            || (own > 0 && text != trimmed(*value, digits.alone().max(7)) && own > 2)
-        {
+    let most_digits = digits.alone().max(Digits::USUAL_ALONE);
+    let mut shared = 0;
+    for cell in cells {
+        let Cell::Datum(value) = *cell else {
+            continue;
+        };
+        let in_full = trimmed(value, DATUM_DIGITS);
+        let (_, fraction) = in_full.split_once('.').unwrap_or_default();
+        let is_long =
+            fraction.len() > DECIMALS_ALWAYS_SHOWN && in_full != trimmed(value, most_digits);
+        if is_long || in_full.contains('e') {
             return None;
         }
-        decimals = decimals.max(own);
+        shared = shared.max(fraction.len());
     }
-    Some(decimals)
+    Some(shared)
 }
 
 fn spell(cell: &Cell, digits: Digits, shared_decimals: Option<usize>) -> String {
-    let fixed = |value: f64, decimals: usize| {
-        let text = format!("{value:.decimals$}");
-        if text.bytes().all(|byte| b"-0.".contains(&byte)) {
-            text.replace('-', "")
-        } else {
-            text
-        }
-    };
-    match (cell, shared_decimals) {
-        (Cell::Blank, _) => String::new(),
-        (Cell::Text(text), _) => one_line(text),
-        (Cell::P(p), _) => p_value(*p),
-        (Cell::Wrapped(before, inner, after), _) => {
+    match cell {
+        Cell::Blank => String::new(),
+        Cell::Text(text) => one_line(text),
+        Cell::P(p) => p_value(*p),
+        Cell::Wrapped(before, inner, after) => {
             format!("{before}{}{after}", spell(inner, digits, None))
         }
-        (Cell::Fixed(value, decimals), _) if value.abs() < 1e9 => fixed(
-            *value,
-            (decimals + digits.in_tables())
-                .saturating_sub(4)
-                .max(*decimals),
-        ),
-        (Cell::Datum(value), Some(decimals)) if value.is_finite() => fixed(*value, decimals),
-        (Cell::Datum(value), _) if value.fract() == 0.0 => trimmed(*value, digits.alone()),
-        (Cell::Number(value) | Cell::Fixed(value, _) | Cell::Datum(value), _) => {
-            significant(*value, digits.in_tables())
+        Cell::Fixed(value, decimals) if value.abs() < TOO_LARGE_FOR_DECIMALS => {
+            let extra = digits.in_tables().saturating_sub(Digits::USUAL_IN_TABLES);
+            fixed(*value, decimals + extra)
         }
+        Cell::Datum(value) => match shared_decimals {
+            Some(decimals) if value.is_finite() => fixed(*value, decimals),
+            _ if value.fract() == 0.0 => trimmed(*value, digits.alone()),
+            _ => significant(*value, digits.in_tables()),
+        },
+        Cell::Number(value) | Cell::Fixed(value, _) => significant(*value, digits.in_tables()),
     }
 }
 
-/// Facts as a grid of `across` label-and-value pairs to a row, read downwards.
-pub fn facts_grid(facts: &[(String, Cell)], across: usize) -> Grid {
-    let height = facts.len().div_ceil(across);
-    let pair = |(label, cell): &(String, Cell)| [Cell::text(label), cell.clone()];
-    let rows = (0..height).map(|row| facts[row..].iter().step_by(height).flat_map(pair).collect());
-    Grid::new(vec![""; 2 * facts.len().div_ceil(height.max(1))], rows)
+/// What rounds to zero has no sign.
+fn fixed(value: f64, decimals: usize) -> String {
+    let text = format!("{value:.decimals$}");
+    let is_zero = text.bytes().all(|byte| b"-0.".contains(&byte));
+    if is_zero { text.replace('-', "") } else { text }
 }
 
-/// How many pairs to a row suit this many facts.
-pub fn facts_across(count: usize) -> usize {
+/// Facts as a grid of label-and-value pairs, read downwards.
+pub fn facts_grid(facts: &[(String, Cell)], pairs_per_row: usize) -> Grid {
+    let height = facts.len().div_ceil(pairs_per_row);
+    let mut rows = vec![Vec::new(); height];
+    for (index, (label, value)) in facts.iter().enumerate() {
+        rows[index % height].extend([Cell::text(label), value.clone()]);
+    }
+    let width = rows.first().map_or(0, Vec::len);
+    Grid::new(vec![""; width], rows)
+}
+
+/// Three, unless fewer leave no row ragged.
+pub fn facts_per_row(count: usize) -> usize {
     match count {
         ..=3 => count.max(1),
         4 | 8 | 10 => 2,

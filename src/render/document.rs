@@ -1,10 +1,10 @@
 //! What Markdown, HTML and LaTeX have in common: the walk through a report.
 
+use super::abridged::Abridged;
 use super::cells::{self, Column};
-use super::{Digits, grid};
+use super::digits::Digits;
 use crate::report::figure::Figure;
-use crate::report::{Block, Data, Grid, Report};
-use crate::words::grouped;
+use crate::report::{Block, Grid, Report};
 
 /// Each method escapes the text that it is given.
 pub trait Markup {
@@ -30,55 +30,39 @@ pub enum Extent {
 
 pub fn render(markup: &dyn Markup, report: &Report, digits: Digits, extent: Extent) -> String {
     let table = |grid: &Grid| markup.table(cells::columns(grid, digits), grid.rule_above);
+    // Notes that follow each other make one list. Any other block is a run of its own.
+    let are_notes = |a: &Block, b: &Block| note(a).is_some() && note(b).is_some();
     let mut parts = Vec::new();
-    for run in report
-        .blocks
-        .chunk_by(|a, b| matches!((a, b), (Block::Note(_), Block::Note(_))))
-    {
+    for run in report.blocks.chunk_by(are_notes) {
         match &run[0] {
             Block::Heading(text) => parts.push(markup.heading(text)),
             Block::Text(text) => parts.push(markup.paragraph(text)),
             Block::Code(code) => parts.push(markup.code(code)),
             Block::Grid(grid) => parts.push(table(grid)),
-            Block::Facts(facts) => parts.push(table(&cells::facts_grid(
-                facts,
-                cells::facts_across(facts.len()),
-            ))),
             Block::Figure(figure) => parts.push(markup.figure(figure)),
+            Block::Facts(facts) => {
+                let per_row = cells::facts_per_row(facts.len());
+                parts.push(table(&cells::facts_grid(facts, per_row)));
+            }
             Block::Note(_) => {
-                let notes: Vec<&str> = run
-                    .iter()
-                    .filter_map(|block| {
-                        if let Block::Note(note) = block {
-                            Some(&note[..])
-                        } else {
-                            None
-                        }
-                    })
-                    .collect();
+                let notes: Vec<&str> = run.iter().filter_map(note).collect();
                 parts.push(markup.list(&notes));
             }
-            Block::List(title, items) => parts.extend([
-                markup.heading(title),
-                markup.list(&items.iter().map(String::as_str).collect::<Vec<_>>()),
-            ]),
-            Block::Data(Data {
-                table: data,
-                most_rows,
-                ..
-            }) => {
-                let (grid, is_cut) = grid::shown_rows(
-                    data,
-                    if extent == Extent::Whole {
-                        usize::MAX
-                    } else {
-                        *most_rows
-                    },
-                );
-                parts.push(table(&grid));
-                parts.extend(is_cut.then(|| {
-                    markup.paragraph(&format!("15 of {} rows shown.", grouped(data.height())))
-                }));
+            Block::List(title, items) => {
+                let items: Vec<&str> = items.iter().map(String::as_str).collect();
+                parts.push(markup.heading(title));
+                parts.push(markup.list(&items));
+            }
+            Block::Data(data) => {
+                let most_rows = match extent {
+                    Extent::Whole => usize::MAX,
+                    Extent::Abridged => data.most_rows,
+                };
+                let abridged = Abridged::of(&data.table, most_rows);
+                parts.push(table(&abridged.grid));
+                if let Some(note) = &abridged.note {
+                    parts.push(markup.paragraph(note));
+                }
             }
             Block::Finding {
                 label,
@@ -87,16 +71,24 @@ pub fn render(markup: &dyn Markup, report: &Report, digits: Digits, extent: Exte
                 text,
                 statement,
             } => {
-                let next = statement
-                    .as_ref()
-                    .map_or(String::new(), |statement| format!(" Try: `{statement}`"));
-                parts.push(markup.finding(
-                    &format!("{label}: {verdict}"),
-                    *ok,
-                    &format!("{text}{next}"),
-                ));
+                let text = with_suggestion(text, statement.as_deref());
+                parts.push(markup.finding(&format!("{label}: {verdict}"), *ok, &text));
             }
         }
     }
     parts.join("\n")
+}
+
+fn note(block: &Block) -> Option<&str> {
+    match block {
+        Block::Note(text) => Some(text),
+        _ => None,
+    }
+}
+
+fn with_suggestion(text: &str, statement: Option<&str>) -> String {
+    match statement {
+        Some(statement) => format!("{text} Try: `{statement}`"),
+        None => text.to_owned(),
+    }
 }

@@ -1,63 +1,60 @@
 //! Errors with their place underlined.
 
-use super::one_line;
-use super::terminal::{BOLD, CODE, DIM, Screen};
+use super::screen::{BOLD, CODE, DIM, Screen};
+use super::text::{one_line, truncated, truncated_at_start};
 use crate::error::{Error, Span};
-use anstyle::AnsiColor;
+use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
+const ALARM: Style = AnsiColor::Red.on_default().bold();
+/// Room for a line number of three digits, and the bar after it.
+const GUTTER_WIDTH: usize = 6;
+/// Room kept for what follows the marked text, so that it is seen in its setting.
+const LEAST_AFTER: usize = 6;
+
 pub fn render(error: &Error, screen: &Screen) -> String {
-    let alarm = AnsiColor::Red.on_default().bold();
-    let labelled = |label: &str, text: &str, style| {
-        let mut lines = screen.wrap(
-            &one_line(text),
-            &format!("{label}: "),
-            &" ".repeat(label.len() + 2),
-        );
-        lines[0] = lines[0].replacen(label, &screen.paint(style, label), 1);
-        lines
-    };
-    let mut lines = labelled("error", &error.message, alarm);
+    let mut lines = labelled("error", ALARM, &error.message, screen);
     if let Some(span) = &error.span {
-        let Excerpt {
-            line,
-            column,
-            before,
-            marked,
-            after,
-        } = Excerpt::of(span, screen.width.saturating_sub(12));
-        let margin = " ".repeat(line.to_string().len());
-        lines.extend([
-            screen.paint(
-                DIM,
-                &format!(
-                    "{margin}--> {}:{line}:{column}",
-                    one_line(&span.source.name)
-                ),
-            ),
-            format!(
-                "{} {before}{}{after}",
-                screen.paint(DIM, &format!("{line} |")),
-                screen.paint(BOLD, &marked)
-            ),
-            format!(
-                "{} {}{}",
-                screen.paint(DIM, &format!("{margin} |")),
-                " ".repeat(before.width()),
-                screen.paint(alarm, &"^".repeat(marked.width().max(1)))
-            ),
-        ]);
+        lines.extend(underlined(span, screen));
     }
-    lines.extend(
-        error
-            .hint
-            .iter()
-            .flat_map(|hint| labelled("help", hint, CODE.bold())),
-    );
+    if let Some(hint) = &error.hint {
+        lines.extend(labelled("help", CODE.bold(), hint, screen));
+    }
     lines.join("\n") + "\n"
 }
 
-/// The first line of a span, cut to a width around it.
+fn labelled(label: &str, style: Style, text: &str, screen: &Screen) -> Vec<String> {
+    let prefix = format!("{label}: ");
+    let mut lines = screen.wrap(&one_line(text), &prefix, &" ".repeat(prefix.len()));
+    // Painted after wrapping, since the colour codes take no room.
+    lines[0] = lines[0].replacen(label, &screen.paint(style, label), 1);
+    lines
+}
+
+fn underlined(span: &Span, screen: &Screen) -> [String; 3] {
+    let width = screen.width.saturating_sub(GUTTER_WIDTH + LEAST_AFTER);
+    let Excerpt {
+        line,
+        column,
+        before,
+        marked,
+        after,
+    } = Excerpt::of(span).cut_to(width);
+    let name = one_line(&span.source.name);
+    let margin = " ".repeat(line.to_string().len());
+    let numbered_gutter = screen.paint(DIM, &format!("{line} |"));
+    let empty_gutter = screen.paint(DIM, &format!("{margin} |"));
+    let indent = " ".repeat(before.width());
+    let carets = screen.paint(ALARM, &"^".repeat(marked.width().max(1)));
+    let marked = screen.paint(BOLD, &marked);
+    [
+        screen.paint(DIM, &format!("{margin}--> {name}:{line}:{column}")),
+        format!("{numbered_gutter} {before}{marked}{after}"),
+        format!("{empty_gutter} {indent}{carets}"),
+    ]
+}
+
+/// The line on which a span starts.
 struct Excerpt {
     line: usize,
     column: usize,
@@ -67,34 +64,36 @@ struct Excerpt {
 }
 
 impl Excerpt {
-    fn of(span: &Span, width: usize) -> Self {
-        let (text, start) = (&span.source.text, span.range.start);
-        let line_start = text[..start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
-        let line_end = text[start..]
-            .find(['\n', '\r'])
-            .map_or(text.len(), |at| start + at);
+    fn of(span: &Span) -> Self {
+        const LINE_BREAKS: [char; 2] = ['\n', '\r'];
+        let text = &span.source.text;
+        let start = span.range.start;
+        let line_start = text[..start].rfind(LINE_BREAKS).map_or(0, |at| at + 1);
+        let next_break = text[start..].find(LINE_BREAKS);
+        let line_end = next_break.map_or(text.len(), |at| start + at);
         let end = span.range.end.min(line_end);
-        let [mut before, marked, after] =
-            [line_start..start, start..end, end..line_end].map(|range| one_line(&text[range]));
-        let column = before.chars().count() + 1;
-        let room = width.saturating_sub(marked.width()).max(width / 3);
-        if before.width() > room {
-            before = super::terminal::clipped(&before.chars().rev().collect::<String>(), room)
-                .chars()
-                .rev()
-                .collect();
-        }
-        let marked = super::terminal::clipped(&marked, width.saturating_sub(before.width()));
-        let after = super::terminal::clipped(
-            &after,
-            (width + 6).saturating_sub(before.width() + marked.width()),
-        );
+        let before = one_line(&text[line_start..start]);
         Self {
             line: text[..start].matches('\n').count() + 1,
-            column,
+            column: before.chars().count() + 1,
+            before,
+            marked: one_line(&text[start..end]),
+            after: one_line(&text[end..line_end]),
+        }
+    }
+
+    /// The marked text ends within `width`. However long it is, what leads up to it may have a
+    /// third of that.
+    fn cut_to(self, width: usize) -> Self {
+        let room_before = width.saturating_sub(self.marked.width()).max(width / 3);
+        let before = truncated_at_start(&self.before, room_before);
+        let marked = truncated(&self.marked, width.saturating_sub(before.width()));
+        let room_after = (width + LEAST_AFTER).saturating_sub(before.width() + marked.width());
+        Self {
             before,
             marked,
-            after,
+            after: truncated(&self.after, room_after),
+            ..self
         }
     }
 }

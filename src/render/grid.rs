@@ -1,226 +1,268 @@
 //! Grids fitted to the terminal's width, by comfy-table.
 
-use super::Digits;
+use super::abridged::Abridged;
 use super::cells::{self, Column};
+use super::digits::Digits;
+use super::text::truncated;
 use crate::report::{Cell, Data, Grid};
-use crate::table::Table;
-use crate::words::{counted, grouped, listed};
+use crate::words::{counted, listed};
 use comfy_table::{
     CellAlignment, ColumnConstraint, ContentArrangement, LineStyle, TableStyle, Width,
 };
+use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
+/// Spaces between columns.
 const GAP: usize = 2;
+/// The same, where that makes a table fit.
+const TIGHT_GAP: usize = 1;
+/// Sets one fact apart from the next, by more than its label is from its value.
+const FACT_GAP: usize = 4;
+
+/// No screen is wider, and comfy-table counts in 16 bits.
+const WIDEST_COLUMN: usize = 1000;
 /// Text columns are wrapped to no less than this before a grid is split.
 const NARROWEST_TEXT: usize = 18;
+/// Even on the narrowest screen, a column of a split grid holds a short number.
+const NARROWEST_IN_PART: usize = 4;
+/// A label is wrapped to save fewer cells than this; to save more, the grid is split.
+const LABEL_SLACK: usize = 3;
+/// Up to this many columns share the screen's width. Any more are squeezed or cut.
+const FEW_COLUMNS: usize = 3;
+/// Text in a table of many columns is cut here, so that one column does not crowd out the rest.
+const LONGEST_DATA_TEXT: usize = 32;
+/// Text that is cut keeps enough to be recognised.
+const SHORTEST_DATA_TEXT: usize = 8;
 
-fn natural_width(column: &Column) -> usize {
-    column
-        .cells
-        .iter()
-        .chain([&column.header])
-        .map(|text| text.width())
-        .max()
-        .unwrap_or(0)
-        .clamp(1, 1000)
+const RULE: char = '─';
+/// Holds a rule's place among comfy-table's rows. No cell has a control character in it.
+const RULE_MARKER: char = '\u{1}';
+
+/// The whole grid: squeezed, then with its text wrapped, then split into parts that each repeat
+/// the first column.
+pub fn parts(grid: &Grid, width: usize, digits: Digits) -> Vec<Vec<String>> {
+    let columns = aligned_columns(grid, digits);
+    let widths = natural_widths(&columns);
+
+    let excess = total_width(&widths, GAP).saturating_sub(width);
+    let can_squeeze = excess < columns.len() && columns.len() > FEW_COLUMNS;
+    if excess == 0 || can_squeeze {
+        let gap = |index| if index <= excess { TIGHT_GAP } else { GAP };
+        return vec![draw(&columns, &widths, gap, grid.rule_above)];
+    }
+
+    let wrapped = wrapped_widths(&columns, &widths, width);
+    // Prose wraps well, but a term's label reads better whole, in a grid that is split.
+    let is_prose = columns[1..].iter().any(|column| !column.is_numeric()) || widths[0] > width / 2;
+    let can_split = columns.len() > 2;
+    let labels_suffer = widths[0] - wrapped[0] >= LABEL_SLACK;
+    let prefers_split = !is_prose && can_split && labels_suffer;
+    if total_width(&wrapped, GAP) <= width && !prefers_split {
+        return vec![draw(&columns, &wrapped, |_| GAP, grid.rule_above)];
+    }
+
+    split(&columns, &widths, width, grid.rule_above)
 }
 
-fn total(widths: &[usize], gap: usize) -> usize {
+/// Narrows the widest column of text until the grid fits, or none can give more.
+fn wrapped_widths(columns: &[Column], natural: &[usize], width: usize) -> Vec<usize> {
+    let mut widths = natural.to_vec();
+    while total_width(&widths, GAP) > width {
+        let widest = (0..columns.len())
+            .filter(|&index| !columns[index].is_numeric() && widths[index] > NARROWEST_TEXT)
+            .max_by_key(|&index| widths[index]);
+        match widest {
+            Some(index) => widths[index] -= 1,
+            None => break,
+        }
+    }
+    widths
+}
+
+fn split(
+    columns: &[Column],
+    natural: &[usize],
+    width: usize,
+    rule_above: Option<usize>,
+) -> Vec<Vec<String>> {
+    // Any column must fit beside the first.
+    let widest = (width / 2).saturating_sub(1).max(NARROWEST_IN_PART);
+    let mut parts = Vec::new();
+    let mut next = 1;
+    while next < columns.len() {
+        let mut part = vec![columns[0].clone()];
+        let mut widths = vec![natural[0].min(widest)];
+        while next < columns.len() {
+            let next_width = natural[next].min(widest);
+            if part.len() > 1 && total_width(&widths, GAP) + GAP + next_width > width {
+                break;
+            }
+            part.push(columns[next].clone());
+            widths.push(next_width);
+            next += 1;
+        }
+        parts.push(draw(&part, &widths, |_| GAP, rule_above));
+    }
+    parts
+}
+
+/// As many facts side by side as fit.
+pub fn facts(facts: &[(String, Cell)], width: usize, digits: Digits) -> Vec<String> {
+    let gap = |index: usize| {
+        if index.is_multiple_of(2) {
+            FACT_GAP
+        } else {
+            GAP
+        }
+    };
+    for per_row in (2..=cells::facts_per_row(facts.len())).rev() {
+        let columns = cells::columns(&cells::facts_grid(facts, per_row), digits);
+        let widths = natural_widths(&columns);
+        if total_width_with(&widths, gap) <= width {
+            return draw(&columns, &widths, gap, None);
+        }
+    }
+    parts(&cells::facts_grid(facts, 1), width, digits).concat()
+}
+
+/// As much of a table as fits.
+pub struct FittedData {
+    pub lines: Vec<String>,
+    /// Sentences on what was cut.
+    pub notes: Vec<String>,
+}
+
+pub fn data(data: &Data, width: usize, digits: Digits) -> FittedData {
+    let abridged = Abridged::of(&data.table, data.most_rows);
+    let mut notes = Vec::from_iter(abridged.note);
+    let mut columns = aligned_columns(&abridged.grid, digits);
+    truncate_long_text(&mut columns, width);
+
+    let mut widths = natural_widths(&columns);
+    let fits = |gap| total_width(&widths, gap) <= width;
+    let gap = if !fits(GAP) && fits(TIGHT_GAP) {
+        TIGHT_GAP
+    } else {
+        GAP
+    };
+
+    let hidden = hidden_columns(&widths, data.kept_columns, gap, width);
+    if !hidden.is_empty() {
+        let count = counted(hidden.len(), "column");
+        let names = listed(columns[hidden.clone()].iter().map(|column| &column.header));
+        notes.push(format!("{count} not shown: {names}."));
+        widths.drain(hidden.clone());
+        columns.drain(hidden);
+    }
+    if data.table.height() == 0 {
+        notes.push("No rows.".to_owned());
+    }
+    FittedData {
+        lines: draw(&columns, &widths, |_| gap, None),
+        notes,
+    }
+}
+
+fn truncate_long_text(columns: &mut [Column], width: usize) {
+    let longest = if columns.len() > FEW_COLUMNS {
+        LONGEST_DATA_TEXT
+    } else {
+        let share = width / columns.len().max(1);
+        share.saturating_sub(GAP).max(SHORTEST_DATA_TEXT)
+    };
+    for column in columns {
+        for text in column.cells.iter_mut().chain([&mut column.header]) {
+            if text.width() > longest {
+                *text = truncated(text, longest);
+            }
+        }
+    }
+}
+
+/// Room goes first to the `kept` columns at the right, and then to those at the left.
+fn hidden_columns(widths: &[usize], kept: usize, gap: usize, width: usize) -> Range<usize> {
+    let count = widths.len();
+    let end = (count.saturating_sub(kept)..count)
+        .find(|&first| total_width(&widths[first..], gap) <= width)
+        .unwrap_or(count);
+    let right_width = total_width(&widths[end..], gap);
+    let start = (1..=end)
+        .take_while(|&shown| total_width(&widths[..shown], gap) + gap + right_width <= width)
+        .count();
+    start..end
+}
+
+fn aligned_columns(grid: &Grid, digits: Digits) -> Vec<Column> {
+    let mut columns = cells::columns(grid, digits);
+    for column in &mut columns {
+        column.align_points(" ");
+    }
+    columns
+}
+
+fn natural_widths(columns: &[Column]) -> Vec<usize> {
+    columns.iter().map(natural_width).collect()
+}
+
+fn natural_width(column: &Column) -> usize {
+    let texts = column.cells.iter().chain([&column.header]);
+    let widest = texts.map(|text| text.width()).max().unwrap_or(0);
+    widest.clamp(1, WIDEST_COLUMN)
+}
+
+fn total_width(widths: &[usize], gap: usize) -> usize {
     widths.iter().sum::<usize>() + gap * widths.len().saturating_sub(1)
 }
 
-fn aligned(grid: &Grid, digits: Digits) -> Vec<Column> {
-    let mut columns = cells::columns(grid, digits);
-    columns
-        .iter_mut()
-        .for_each(|column| column.align_points(" "));
-    columns
+fn total_width_with(widths: &[usize], gap_before: impl Fn(usize) -> usize) -> usize {
+    let gaps: usize = (1..widths.len()).map(gap_before).sum();
+    widths.iter().sum::<usize>() + gaps
+}
+
+pub fn is_rule(line: &str) -> bool {
+    line.starts_with(RULE) && line.ends_with(RULE)
 }
 
 fn draw(
-    columns: &[&Column],
+    columns: &[Column],
     widths: &[usize],
-    gap: impl Fn(usize) -> usize,
+    gap_before: impl Fn(usize) -> usize,
     rule_above: Option<usize>,
 ) -> Vec<String> {
     let mut table = comfy_table::Table::new();
-    table
-        .load_style(TableStyle::new().header_separator(LineStyle::none().fill('─')))
-        .set_content_arrangement(ContentArrangement::Disabled);
-    if columns.iter().any(|column| !column.header.is_empty()) {
+    table.load_style(TableStyle::new().header_separator(LineStyle::none().fill(RULE)));
+    table.set_content_arrangement(ContentArrangement::Disabled);
+    if cells::has_header(columns) {
         table.set_header(columns.iter().map(|column| &column.header));
     }
-    for row in 0..columns.first().map_or(0, |column| column.cells.len()) {
+    for row in 0..cells::row_count(columns) {
         if rule_above == Some(row) {
-            table.add_row(["\u{1}"]);
+            table.add_row([RULE_MARKER]);
         }
         table.add_row(columns.iter().map(|column| &column.cells[row]));
     }
     for (index, drawn) in table.column_iter_mut().enumerate() {
-        let padding = if index == 0 { 0 } else { gap(index) };
-        drawn
-            .set_padding((padding as u16, 0))
-            .set_constraint(ColumnConstraint::Absolute(Width::Fixed(
-                (widths[index] + padding) as u16,
-            )));
+        let padding = if index == 0 { 0 } else { gap_before(index) };
+        let width = Width::Fixed((widths[index] + padding) as u16);
+        drawn.set_padding((padding as u16, 0));
+        drawn.set_constraint(ColumnConstraint::Absolute(width));
         drawn.set_cell_alignment(if columns[index].is_numeric() {
             CellAlignment::Right
         } else {
             CellAlignment::Left
         });
     }
-    let rule = "─".repeat(widths.iter().sum::<usize>() + (1..widths.len()).map(gap).sum::<usize>());
-    table
-        .lines()
-        .map(|line| {
-            if line.starts_with('\u{1}') {
-                rule.clone()
-            } else {
-                line.trim_end().to_owned()
-            }
-        })
-        .collect()
-}
 
-/// The whole grid: squeezed, then with its text wrapped, then split into parts that each repeat the first column.
-pub fn parts(grid: &Grid, width: usize, digits: Digits) -> Vec<Vec<String>> {
-    let columns = aligned(grid, digits);
-    let mut widths: Vec<usize> = columns.iter().map(natural_width).collect();
-    let all: Vec<&Column> = columns.iter().collect();
-    let excess = total(&widths, GAP).saturating_sub(width);
-    if excess == 0 || (excess < columns.len() && columns.len() > 3) {
-        return vec![draw(
-            &all,
-            &widths,
-            |index| GAP - usize::from(index <= excess),
-            grid.rule_above,
-        )];
-    }
-    let mut wrapped = widths.clone();
-    while total(&wrapped, GAP) > width {
-        let wrappable = (0..columns.len())
-            .filter(|&index| !columns[index].is_numeric() && wrapped[index] > NARROWEST_TEXT);
-        let Some(widest) = wrappable.max_by_key(|&index| wrapped[index]) else {
-            break;
-        };
-        wrapped[widest] -= 1;
-    }
-    // Prose wraps well, but a term's label reads better whole, in a grid that is split.
-    let is_prose = columns[1..].iter().any(|column| !column.is_numeric()) || widths[0] > width / 2;
-    if total(&wrapped, GAP) <= width
-        && (is_prose || columns.len() < 3 || wrapped[0] + 3 > widths[0])
-    {
-        return vec![draw(&all, &wrapped, |_| GAP, grid.rule_above)];
-    }
-    widths
-        .iter_mut()
-        .for_each(|own| *own = (*own).min((width / 2).saturating_sub(1).max(4)));
-    let mut groups: Vec<Vec<usize>> = Vec::new();
-    for index in 1..columns.len() {
-        match groups.last_mut() {
-            Some(group)
-                if group.iter().map(|&own| widths[own] + GAP).sum::<usize>() + widths[index]
-                    <= width =>
-            {
-                group.push(index)
-            }
-            _ => groups.push(vec![0, index]),
+    let rule = RULE
+        .to_string()
+        .repeat(total_width_with(widths, gap_before));
+    let mut lines = Vec::new();
+    for line in table.lines() {
+        if line.starts_with(RULE_MARKER) {
+            lines.push(rule.clone());
+        } else {
+            lines.push(line.trim_end().to_owned());
         }
     }
-    let part = |group: &Vec<usize>| {
-        let (own, widths): (Vec<&Column>, Vec<usize>) = group
-            .iter()
-            .map(|&index| (&columns[index], widths[index]))
-            .unzip();
-        draw(&own, &widths, |_| GAP, grid.rule_above)
-    };
-    groups.iter().map(part).collect()
-}
-
-pub fn facts(facts: &[(String, Cell)], width: usize, digits: Digits) -> Vec<String> {
-    let gap = |index: usize| if index.is_multiple_of(2) { 4 } else { 2 };
-    for across in (2..=cells::facts_across(facts.len())).rev() {
-        let columns = cells::columns(&cells::facts_grid(facts, across), digits);
-        let widths: Vec<usize> = columns.iter().map(natural_width).collect();
-        if widths.iter().sum::<usize>() + (1..widths.len()).map(gap).sum::<usize>() <= width {
-            return draw(&columns.iter().collect::<Vec<_>>(), &widths, gap, None);
-        }
-    }
-    parts(&cells::facts_grid(facts, 1), width, digits).concat()
-}
-
-/// The rows of a long table that a screen or a page shows, and whether there is a gap after the first ten.
-pub fn shown_rows(table: &Table, most: usize) -> (Grid, bool) {
-    let height = table.height();
-    if height <= most {
-        return (Grid::of_table(table, 0..height), false);
-    }
-    let mut grid = Grid::of_table(table, (0..10).chain(height - 5..height));
-    grid.rows.insert(10, vec![Cell::text("…"); table.width()]);
-    (grid, true)
-}
-
-/// As much of a table as fits, and what was cut.
-pub fn data(
-    Data {
-        table,
-        most_rows,
-        kept_columns,
-    }: &Data,
-    width: usize,
-    digits: Digits,
-) -> (Vec<String>, Option<String>) {
-    const LONGEST_TEXT: usize = 32;
-    let (grid, is_cut) = shown_rows(table, *most_rows);
-    let mut columns = aligned(&grid, digits);
-    let longest = if columns.len() > 3 {
-        LONGEST_TEXT
-    } else {
-        (width / columns.len().max(1)).saturating_sub(GAP).max(8)
-    };
-    for column in &mut columns {
-        for text in column
-            .cells
-            .iter_mut()
-            .chain([&mut column.header])
-            .filter(|text| text.width() > longest)
-        {
-            *text = super::terminal::clipped(text, longest);
-        }
-    }
-    let mut widths: Vec<usize> = columns.iter().map(natural_width).collect();
-    let gap = if total(&widths, GAP) > width && total(&widths, 1) <= width {
-        1
-    } else {
-        GAP
-    };
-    let kept = (1..=*kept_columns.min(&columns.len()))
-        .rfind(|&count| total(&widths[columns.len() - count..], gap) <= width);
-    let last = columns.len() - kept.unwrap_or(0);
-    let fits =
-        |&count: &usize| total(&widths[..count], gap) + gap + total(&widths[last..], gap) <= width;
-    let hidden = (1..=last).take_while(fits).count()..last;
-    widths.drain(hidden.clone());
-    let names: Vec<String> = columns.drain(hidden).map(|column| column.header).collect();
-    let lines = draw(&columns.iter().collect::<Vec<_>>(), &widths, |_| gap, None);
-    let rows = is_cut.then(|| format!("15 of {} rows shown.", grouped(table.height())));
-    let hidden = (!names.is_empty()).then(|| {
-        format!(
-            "{} not shown: {}.",
-            counted(names.len(), "column"),
-            listed(&names)
-        )
-    });
-    let empty = (table.height() == 0).then(|| "No rows.".to_owned());
-    (
-        lines,
-        Some(
-            rows.into_iter()
-                .chain(hidden)
-                .chain(empty)
-                .collect::<Vec<_>>()
-                .join(" "),
-        )
-        .filter(|note| !note.is_empty()),
-    )
+    lines
 }

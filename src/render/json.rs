@@ -2,9 +2,12 @@
 
 use super::terminal::Screen;
 use crate::error::Result;
-use crate::model::Value;
+use crate::model::{Shown, Value};
 use crate::table::{Kind, Vector};
 use serde_json::Value as Json;
+
+/// Just under 2⁵³, up to which every whole number is exact.
+const LARGEST_INTEGER: f64 = 9e15;
 
 /// One line.
 pub fn render(value: &Value) -> Result<String> {
@@ -13,64 +16,87 @@ pub fn render(value: &Value) -> Result<String> {
     Ok(text)
 }
 
+/// Written piece by piece, because a tree of JSON values takes many times the memory of a long
+/// column.
+fn write(value: &Value, out: &mut String) -> Result<()> {
+    match value {
+        Value::Nothing => out.push_str("null"),
+        Value::Vector(vector) if vector.is_scalar => write_elements(vector, out)?,
+        Value::Vector(vector) => {
+            out.push('[');
+            write_elements(vector, out)?;
+            out.push(']');
+        }
+        Value::Table(table) => {
+            let columns = table.columns().map(|(name, column)| (name, column.into()));
+            write_object(columns, out)?;
+        }
+        Value::Record(fields) => {
+            let fields = fields
+                .iter()
+                .map(|(name, value)| (&name[..], value.clone()));
+            write_object(fields, out)?;
+        }
+        Value::Model(model) => write_object(model.fields().all()?.into_iter(), out)?,
+        Value::Shown(shown) => write_shown(shown, out)?,
+    }
+    Ok(())
+}
+
+/// The value behind what is shown. Failing that, a figure's title, or the text on the screen.
+fn write_shown(shown: &Shown, out: &mut String) -> Result<()> {
+    if !matches!(shown.value, Value::Nothing) {
+        write(&shown.value, out)?;
+    } else if let Some(figure) = shown.report.figure() {
+        let record = Value::record([("figure", Vector::text(&figure.title))]);
+        write(&record, out)?;
+    } else {
+        write_string(&Screen::default().render(&shown.report), out);
+    }
+    Ok(())
+}
+
+fn write_elements(vector: &Vector, out: &mut String) -> Result<()> {
+    for (index, &value) in vector.values().iter().enumerate() {
+        if index > 0 {
+            out.push(',');
+        }
+        out.push_str(&element(vector, value).to_string());
+        crate::context::checkpoint()?;
+    }
+    Ok(())
+}
+
 fn element(vector: &Vector, value: f64) -> Json {
+    if !value.is_finite() {
+        return Json::Null;
+    }
+    let is_integer = value.fract() == 0.0 && value.abs() < LARGEST_INTEGER;
     match vector.kind {
-        _ if !value.is_finite() => Json::Null,
-        Kind::Number if value.fract() == 0.0 && value.abs() < 9e15 => (value as i64).into(),
+        Kind::Number if is_integer => (value as i64).into(),
         Kind::Number => value.into(),
         Kind::Bool => (value != 0.0).into(),
         _ => vector.spell(value).into(),
     }
 }
 
-/// Written piece by piece, because a tree of JSON values takes many times the memory of a long column.
-fn write(value: &Value, out: &mut String) -> Result<()> {
-    match value {
-        Value::Nothing => out.push_str("null"),
-        Value::Vector(vector) => {
-            out.extend((!vector.is_scalar).then_some('['));
-            for (index, &value) in vector.values().iter().enumerate() {
-                out.extend((index > 0).then_some(','));
-                out.push_str(&element(vector, value).to_string());
-                crate::context::checkpoint()?;
-            }
-            out.extend((!vector.is_scalar).then_some(']'));
-        }
-        Value::Table(table) => object(
-            table.columns().map(|(name, column)| (name, column.into())),
-            out,
-        )?,
-        Value::Record(fields) => object(
-            fields
-                .iter()
-                .map(|(name, value)| (&name[..], value.clone())),
-            out,
-        )?,
-        Value::Model(model) => object(model.fields().all()?.into_iter(), out)?,
-        Value::Shown(shown) => match (&shown.value, shown.report.figure()) {
-            (Value::Nothing, Some(figure)) => write(
-                &Value::record([("figure", Vector::text(&figure.title))]),
-                out,
-            )?,
-            (Value::Nothing, _) => {
-                out.push_str(&Json::from(Screen::default().render(&shown.report)).to_string())
-            }
-            (value, _) => write(value, out)?,
-        },
-    }
-    Ok(())
-}
-
-fn object<'a>(fields: impl Iterator<Item = (&'a str, Value)>, out: &mut String) -> Result<()> {
+fn write_object<'a>(
+    fields: impl Iterator<Item = (&'a str, Value)>,
+    out: &mut String,
+) -> Result<()> {
     out.push('{');
     for (index, (name, value)) in fields.enumerate() {
-        out.extend([
-            if index > 0 { "," } else { "" },
-            &Json::from(name).to_string(),
-            ":",
-        ]);
+        if index > 0 {
+            out.push(',');
+        }
+        write_string(name, out);
+        out.push(':');
         write(&value, out)?;
     }
     out.push('}');
     Ok(())
+}
+
+fn write_string(text: &str, out: &mut String) {
+    out.push_str(&Json::from(text).to_string());
 }

@@ -1,28 +1,11 @@
 //! A fragment for `\input`. It needs no package.
 
-use super::cells::Column;
+use super::cells::{self, Column};
 use super::document::Markup;
-use super::{harmless, one_line, with_code_spans};
+use super::text::{harmless, one_line, with_code_spans};
 use crate::report::figure::Figure;
 
 pub struct Latex;
-
-fn escape(text: &str) -> String {
-    let mut escaped = String::new();
-    for character in one_line(text).chars() {
-        match character {
-            '&' | '%' | '$' | '#' | '_' | '{' | '}' => escaped.extend(['\\', character]),
-            // After \\ or \item, these would start an argument.
-            '[' | ']' | '*' => escaped.extend(['{', character, '}']),
-            '<' | '>' | '|' => escaped.extend(['$', character, '$']),
-            _ => match SYMBOLS.iter().find(|(symbol, _)| *symbol == character) {
-                Some((_, command)) => escaped.push_str(command),
-                None => escaped.push(character),
-            },
-        }
-    }
-    escaped
-}
 
 /// What TeX would run, and the symbols in rgs's own wording that pdfLaTeX lacks.
 const SYMBOLS: [(char, &str); 23] = [
@@ -51,8 +34,45 @@ const SYMBOLS: [(char, &str); 23] = [
     ('▁', r"\rule{.5em}{.2ex}"),
 ];
 
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for character in one_line(text).chars() {
+        match character {
+            '&' | '%' | '$' | '#' | '_' | '{' | '}' => escaped.extend(['\\', character]),
+            // After \\ or \item, these would start an argument.
+            '[' | ']' | '*' => escaped.extend(['{', character, '}']),
+            '<' | '>' | '|' => escaped.extend(['$', character, '$']),
+            _ => match SYMBOLS.iter().find(|(symbol, _)| *symbol == character) {
+                Some((_, command)) => escaped.push_str(command),
+                None => escaped.push(character),
+            },
+        }
+    }
+    escaped
+}
+
 fn prose(text: &str) -> String {
     with_code_spans(text, escape, |code| format!("\\texttt{{{}}}", escape(code)))
+}
+
+fn code_line(line: &str) -> String {
+    // TeX would run spaces together.
+    let line = escape(line).replace("  ", "\\ \\ ");
+    format!("\\noindent\\texttt{{{line}}}\\par\n")
+}
+
+fn table_row(cells: impl Iterator<Item = String>) -> String {
+    cells.collect::<Vec<_>>().join(" & ") + " \\\\\n"
+}
+
+fn table_cell(column: &Column, row: usize) -> String {
+    let text = escape(column.cells[row].trim());
+    if column.numeric[row] {
+        // A minus is set as mathematics, and joins any that is beside it.
+        text.replace('-', "$-$").replace("$$", "")
+    } else {
+        text
+    }
 }
 
 impl Markup for Latex {
@@ -72,43 +92,27 @@ impl Markup for Latex {
     }
 
     fn code(&self, code: &str) -> String {
-        harmless(code)
-            .lines()
-            .map(|line| {
-                format!(
-                    "\\noindent\\texttt{{{}}}\\par\n",
-                    escape(line).replace("  ", "\\ \\ ")
-                )
-            })
-            .collect()
+        harmless(code).lines().map(code_line).collect()
     }
 
     fn table(&self, columns: Vec<Column>, rule_above: Option<usize>) -> String {
-        let line = |cell: &dyn Fn(&Column) -> String| {
-            columns.iter().map(cell).collect::<Vec<_>>().join(" & ") + " \\\\\n"
-        };
+        const RULE: &str = "\\hline\n";
         let alignment: String = columns
             .iter()
             .map(|column| if column.is_numeric() { 'r' } else { 'l' })
             .collect();
-        let mut text = format!("\\begin{{center}}\n\\begin{{tabular}}{{{alignment}}}\n\\hline\n");
-        if columns.iter().any(|column| !column.header.is_empty()) {
-            text += &(line(&|column| escape(&column.header)) + "\\hline\n");
+        let mut text = format!("\\begin{{center}}\n\\begin{{tabular}}{{{alignment}}}\n{RULE}");
+        if cells::has_header(&columns) {
+            text += &table_row(columns.iter().map(|column| escape(&column.header)));
+            text += RULE;
         }
-        for row in 0..columns.first().map_or(0, |column| column.cells.len()) {
-            text += if rule_above == Some(row) {
-                "\\hline\n"
-            } else {
-                ""
-            };
-            text += &line(
-                &|column| match (escape(column.cells[row].trim()), column.numeric[row]) {
-                    (number, true) => number.replace('-', "$-$").replace("$$", ""),
-                    (other, false) => other,
-                },
-            );
+        for row in 0..cells::row_count(&columns) {
+            if rule_above == Some(row) {
+                text += RULE;
+            }
+            text += &table_row(columns.iter().map(|column| table_cell(column, row)));
         }
-        text + "\\hline\n\\end{tabular}\n\\end{center}\n"
+        text + RULE + "\\end{tabular}\n\\end{center}\n"
     }
 
     fn figure(&self, figure: &Figure) -> String {

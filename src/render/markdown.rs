@@ -1,9 +1,15 @@
-use super::cells::Column;
+//! Reports as Markdown, with GitHub's tables.
+
+use super::cells::{self, Column};
 use super::document::Markup;
-use super::{harmless, one_line, with_code_spans};
+use super::figure::svg;
+use super::text::{harmless, one_line, with_code_spans};
 use crate::report::figure::Figure;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+
+/// Fewer backticks would open a code span, not a block.
+const SHORTEST_FENCE: usize = 3;
 
 pub struct Markdown;
 
@@ -33,13 +39,19 @@ fn prose(text: &str) -> String {
 
 /// A fence longer than any run of backticks inside.
 pub fn fenced(language: &str, code: &str) -> String {
-    let longest = code
-        .split(|character| character != '`')
-        .map(str::len)
-        .max()
-        .unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
+    let backtick_runs = code.split(|character| character != '`');
+    let longest = backtick_runs.map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(SHORTEST_FENCE.max(longest + 1));
     format!("{fence}{language}\n{}\n{fence}\n", harmless(code))
+}
+
+fn table_row(columns: &[Column], cell: impl Fn(&Column) -> String) -> String {
+    let cells: Vec<String> = columns.iter().map(cell).collect();
+    format!("| {} |\n", cells.join(" | "))
+}
+
+fn alignment(column: &Column) -> String {
+    if column.is_numeric() { "---:" } else { "---" }.to_owned()
 }
 
 impl Markup for Markdown {
@@ -62,31 +74,22 @@ impl Markup for Markdown {
         fenced("text", code)
     }
 
-    fn finding(&self, title: &str, _: Option<bool>, text: &str) -> String {
+    fn finding(&self, title: &str, _ok: Option<bool>, text: &str) -> String {
         format!("**{}.** {}\n", escape(title), prose(text))
     }
 
-    fn table(&self, columns: Vec<Column>, _: Option<usize>) -> String {
-        let line = |cell: &dyn Fn(&Column) -> String| {
-            format!(
-                "| {} |\n",
-                columns.iter().map(cell).collect::<Vec<_>>().join(" | ")
-            )
-        };
-        let mut text = line(&|column| escape(&column.header))
-            + &line(&|column| if column.is_numeric() { "---:" } else { "---" }.into());
-        text.extend(
-            (0..columns.first().map_or(0, |column| column.cells.len()))
-                .map(|row| line(&|column| escape(column.cells[row].trim()))),
-        );
+    fn table(&self, columns: Vec<Column>, _rule_above: Option<usize>) -> String {
+        let mut text = table_row(&columns, |column| escape(&column.header));
+        text += &table_row(&columns, alignment);
+        for row in 0..cells::row_count(&columns) {
+            text += &table_row(&columns, |column| escape(column.cells[row].trim()));
+        }
         text
     }
 
     fn figure(&self, figure: &Figure) -> String {
-        format!(
-            "![{}](data:image/svg+xml;base64,{})\n",
-            escape(&figure.title),
-            STANDARD.encode(super::figure::svg::render(figure))
-        )
+        let title = escape(&figure.title);
+        let image = STANDARD.encode(svg::render(figure));
+        format!("![{title}](data:image/svg+xml;base64,{image})\n")
     }
 }

@@ -1,18 +1,26 @@
 //! The SVG as pixels, with a font that is built in.
 
-use crate::error::Result;
+use super::svg;
+use crate::error::{Error, Result};
 use crate::report::figure::Figure;
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Font, FontData, FontKey, FontResolver, Options, Resolvers, Tree};
+use std::fmt::Display;
 
 /// Sharp enough for a slide.
 const MAGNIFICATION: f32 = 2.0;
+/// CSS's semibold, which is nearer to bold than to regular.
+const LIGHTEST_BOLD: u16 = 600;
 
-struct BuiltIn;
+const REGULAR: FontKey = FontKey(0);
+const BOLD: FontKey = FontKey(1);
 
-impl FontResolver for BuiltIn {
+struct BuiltInFonts;
+
+impl FontResolver for BuiltInFonts {
     fn select_font(&self, font: &Font) -> Option<FontKey> {
-        Some(FontKey(u64::from(font.weight() >= 600)))
+        let is_bold = font.weight() >= LIGHTEST_BOLD;
+        Some(if is_bold { BOLD } else { REGULAR })
     }
 
     fn select_fallback(&self, _: char, _: &Font, _: &[FontKey]) -> Option<FontKey> {
@@ -20,36 +28,30 @@ impl FontResolver for BuiltIn {
     }
 
     fn load(&self, key: FontKey) -> Option<FontData> {
-        Some(FontData::new(
-            if key.0 == 1 {
-                dejavu::sans::bold()
-            } else {
-                dejavu::sans::regular()
-            },
-            0,
-        ))
+        let bytes = if key == BOLD {
+            dejavu::sans::bold()
+        } else {
+            dejavu::sans::regular()
+        };
+        Some(FontData::new(bytes, 0))
     }
 }
 
 pub fn render(figure: &Figure) -> Result<Vec<u8>> {
-    let failed =
-        |cause: &dyn std::fmt::Display| error!("the figure cannot be drawn: {cause}"; "try .svg");
-    let tree = Tree::from_str(
-        &super::svg::render(figure),
-        &Options::default(),
-        &Resolvers {
-            font: &BuiltIn,
-            ..Resolvers::default()
-        },
-    )
-    .map_err(|cause| failed(&cause))?;
-    let pixels = |length: f32| (length * MAGNIFICATION).ceil() as u32;
-    let mut pixmap = Pixmap::new(pixels(tree.size().width()), pixels(tree.size().height()))
-        .ok_or_else(|| failed(&"it is too large"))?;
-    resvg::render(
-        &tree,
-        Transform::from_scale(MAGNIFICATION, MAGNIFICATION),
-        &mut pixmap.as_mut(),
-    );
-    pixmap.encode_png().map_err(|cause| failed(&cause))
+    let resolvers = Resolvers {
+        font: &BuiltInFonts,
+        ..Resolvers::default()
+    };
+    let drawing = svg::render(figure);
+    let tree = Tree::from_str(&drawing, &Options::default(), &resolvers).map_err(cannot_draw)?;
+    let width = (tree.size().width() * MAGNIFICATION).ceil() as u32;
+    let height = (tree.size().height() * MAGNIFICATION).ceil() as u32;
+    let mut pixmap = Pixmap::new(width, height).ok_or_else(|| cannot_draw("it is too large"))?;
+    let magnify = Transform::from_scale(MAGNIFICATION, MAGNIFICATION);
+    resvg::render(&tree, magnify, &mut pixmap.as_mut());
+    pixmap.encode_png().map_err(cannot_draw)
+}
+
+fn cannot_draw(cause: impl Display) -> Error {
+    error!("the figure cannot be drawn: {cause}"; "try .svg")
 }
