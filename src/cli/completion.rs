@@ -10,127 +10,194 @@ use crate::table::datasets::DATASETS;
 pub enum Completion {
     /// The cursor is inside quotes.
     Path,
-    /// Replacements for the text from this byte on.
-    Words(usize, Vec<String>),
-}
-
-/// The innermost call that is still open.
-fn enclosing_call(text: &str, before: &[Token], session: &Session) -> Option<&'static Signature> {
-    let mut open: Vec<Option<&str>> = vec![None];
-    let (mut previous_word, mut at_start) = (None, true);
-    for token in before {
-        let word = (token.kind == TokenKind::Word).then(|| &text[token.range.clone()]);
-        let is_outermost = open.len() == 1;
-        let last = open.len() - 1;
-        match token.kind {
-            TokenKind::Symbol('(' | '[') => {
-                open.push(previous_word.filter(|_| !text[..token.range.start].ends_with(' ')))
-            }
-            TokenKind::Symbol(')' | ']') if !is_outermost => drop(open.pop()),
-            TokenKind::Symbol(';' | '{' | '}') | TokenKind::Newline if is_outermost => {
-                (open[last], at_start) = (None, true)
-            }
-            // What stood before the first `=` was a variable's name, not a command.
-            TokenKind::Symbol('=') if is_outermost && previous_word == open[last] => {
-                (open[last], at_start) = (None, true)
-            }
-            _ if std::mem::take(&mut at_start) => open[last] = word,
-            _ => {}
-        }
-        previous_word = word;
-    }
-    open.into_iter().rev().flatten().find_map(|name| {
-        session
-            .signatures()
-            .find(|signature| signature.name == name)
-    })
+    /// Replacements for the text from the byte `start` on.
+    Words { start: usize, words: Vec<String> },
 }
 
 /// Completes the end of `text`.
 pub fn complete(text: &str, session: &Session) -> Completion {
     let mut before: Vec<Token> = tokens(text).collect();
-    let is_partial = |token: &mut Token| {
-        token.range.end == text.len()
-            && matches!(
-                token.kind,
-                TokenKind::Word | TokenKind::Comment | TokenKind::Quoted { closed: false, .. }
-            )
-    };
-    let start = match before.pop_if(is_partial) {
-        Some(Token {
-            kind: TokenKind::Quoted {
-                quote: '"' | '\'', ..
-            },
-            ..
-        }) => return Completion::Path,
+    let start = match before.pop_if(|token| is_being_typed(token, text)) {
+        Some(token) if is_quoted_text(&token) => return Completion::Path,
         Some(token) => token.range.start,
         None => text.len(),
     };
-    let typed = text[start..].trim_start_matches('`').to_lowercase();
-    let call = enclosing_call(text, &before, session);
-    let word_before = |back: usize| {
-        before
-            .len()
-            .checked_sub(back)
-            .map_or("", |index| &text[before[index].range.clone()])
+    let cursor = Cursor {
+        session,
+        text,
+        partial: &text[start..],
+        call: enclosing_call(text, &before, session),
+        before,
     };
-    let option = call.filter(|_| word_before(1) == "=").and_then(|call| {
-        call.params
-            .iter()
-            .find(|param| param.name == word_before(2))
-    });
-    let callable = || {
-        session
-            .signatures()
-            .map(|signature| signature.name.to_owned())
-    };
-    let owner = text[start..]
-        .rsplit_once('.')
-        .and_then(|(owner, _)| Some((owner, session.variable(owner)?.ok()?)));
-    let mut words: Vec<String> = match (option.map(|param| param.takes), word_before(1), owner) {
-        (_, _, Some((owner, value))) => field_names(&value)
-            .iter()
-            .map(|field| format!("{owner}.{}", name_as_typed(field)))
-            .collect(),
-        (Some(Takes::Word(choices)), ..) if !choices.is_empty() => {
-            choices.iter().map(|choice| (*choice).to_owned()).collect()
-        }
-        (_, "load", _) => DATASETS
-            .iter()
-            .map(|dataset| dataset.name.to_owned())
-            .collect(),
-        (_, "help", _) => callable()
-            .chain(TOPICS.iter().map(|topic| topic.names[0].to_owned()))
-            .collect(),
-        (_, previous, _) => {
-            let columns = session.state.table.iter().flat_map(|table| table.names());
-            let names = columns
-                .chain(session.state.variables.keys().map(String::as_str))
-                .map(name_as_typed);
-            let may_be_option =
-                matches!(previous, "," | "(") || call.is_some_and(|call| call.name == previous);
-            let options = call
-                .filter(|_| may_be_option)
-                .into_iter()
-                .flat_map(Signature::option_names)
-                .map(|name| format!("{name}="));
-            names.chain(options).collect()
-        }
-    };
-    let matches = |word: &String| {
-        word.trim_start_matches('`')
-            .to_lowercase()
-            .starts_with(&typed)
-            && !word.contains(char::is_control)
-    };
-    words.retain(matches);
-    // Past a statement's first word, the user's own names and the options come first; commands only fill a blank.
-    if option.is_none_or(|param| !matches!(param.takes, Takes::Word(_)))
-        && (words.is_empty() || before.is_empty() && !text.starts_with(char::is_uppercase))
-    {
-        words.extend(callable().filter(matches));
+    Completion::Words {
+        start,
+        words: cursor.completions(),
     }
-    words.sort();
-    words.dedup();
-    Completion::Words(start, words)
+}
+
+fn is_being_typed(token: &Token, text: &str) -> bool {
+    let can_grow = matches!(
+        token.kind,
+        TokenKind::Word | TokenKind::Comment | TokenKind::Quoted { closed: false, .. }
+    );
+    can_grow && token.range.end == text.len()
+}
+
+/// Backticks quote a name instead.
+fn is_quoted_text(token: &Token) -> bool {
+    matches!(token.kind, TokenKind::Quoted { quote, .. } if quote == '"' || quote == '\'')
+}
+
+/// The innermost call that is still open.
+fn enclosing_call(text: &str, before: &[Token], session: &Session) -> Option<&'static Signature> {
+    let signature = |name: &str| session.signatures().find(|known| known.name == name);
+    let names = open_calls(text, before).into_iter().flatten();
+    names.rev().find_map(signature)
+}
+
+/// The statement's first word, and then the word before each bracket that is still open.
+fn open_calls<'a>(text: &'a str, tokens: &[Token]) -> Vec<Option<&'a str>> {
+    let mut open = vec![None];
+    let mut previous_word = None;
+    let mut is_at_start = true;
+    for token in tokens {
+        let word = (token.kind == TokenKind::Word).then(|| &text[token.range.clone()]);
+        let depth = open.len() - 1;
+        let starts_afresh = match token.kind {
+            TokenKind::Symbol(';' | '{' | '}') | TokenKind::Newline => depth == 0,
+            // What stood before the first `=` was a variable's name, not a command.
+            TokenKind::Symbol('=') => depth == 0 && previous_word == open[0],
+            _ => false,
+        };
+        match token.kind {
+            TokenKind::Symbol('(' | '[') => {
+                let follows_a_space = text[..token.range.start].ends_with(' ');
+                open.push(if follows_a_space { None } else { previous_word });
+            }
+            TokenKind::Symbol(')' | ']') if depth > 0 => {
+                open.pop();
+            }
+            _ if starts_afresh => {
+                open[0] = None;
+                is_at_start = true;
+            }
+            _ if is_at_start => {
+                open[depth] = word;
+                is_at_start = false;
+            }
+            _ => {}
+        }
+        previous_word = word;
+    }
+    open
+}
+
+/// What is known at the end of the text.
+struct Cursor<'a> {
+    session: &'a Session,
+    text: &'a str,
+    /// The word being typed, which may be empty.
+    partial: &'a str,
+    /// The tokens before that word.
+    before: Vec<Token>,
+    call: Option<&'static Signature>,
+}
+
+impl Cursor<'_> {
+    fn completions(&self) -> Vec<String> {
+        let mut words = self.matching(self.candidates());
+        // Past a statement's first word, the user's own names and the options come first; commands
+        // only fill a blank.
+        let may_start_command =
+            self.before.is_empty() && !self.text.starts_with(char::is_uppercase);
+        if self.option_choices().is_none() && (words.is_empty() || may_start_command) {
+            words.extend(self.matching(self.callables()));
+        }
+        words.sort();
+        words.dedup();
+        words
+    }
+
+    fn matching(&self, mut words: Vec<String>) -> Vec<String> {
+        let folded = |word: &str| word.trim_start_matches('`').to_lowercase();
+        let typed = folded(self.partial);
+        words.retain(|word| folded(word).starts_with(&typed) && !word.contains(char::is_control));
+        words
+    }
+
+    fn candidates(&self) -> Vec<String> {
+        if let Some(fields) = self.fields() {
+            return fields;
+        }
+        if let Some(choices) = self.option_choices()
+            && !choices.is_empty()
+        {
+            return choices.iter().map(|&choice| choice.to_owned()).collect();
+        }
+        match self.token_before(1) {
+            "load" => DATASETS.iter().map(|data| data.name.to_owned()).collect(),
+            "help" => [self.callables(), topics()].concat(),
+            _ => [self.columns_and_variables(), self.options()].concat(),
+        }
+    }
+
+    /// The text of the token that is `distance` back from the word being typed.
+    fn token_before(&self, distance: usize) -> &str {
+        match self.before.len().checked_sub(distance) {
+            Some(index) => &self.text[self.before[index].range.clone()],
+            None => "",
+        }
+    }
+
+    /// After a variable and a dot.
+    fn fields(&self) -> Option<Vec<String>> {
+        let (variable, _) = self.partial.rsplit_once('.')?;
+        let value = self.session.variable(variable)?.ok()?;
+        let in_full = |field: &String| format!("{variable}.{}", name_as_typed(field));
+        Some(field_names(&value).iter().map(in_full).collect())
+    }
+
+    /// After `option=`, if the option takes a word. Empty if it takes any word.
+    fn option_choices(&self) -> Option<&'static [&'static str]> {
+        if self.token_before(1) != "=" {
+            return None;
+        }
+        let name = self.token_before(2);
+        let option = self.call?.params.iter().find(|param| param.name == name)?;
+        match option.takes {
+            Takes::Word(choices) => Some(choices),
+            _ => None,
+        }
+    }
+
+    /// Where an argument begins.
+    fn options(&self) -> Vec<String> {
+        let previous = self.token_before(1);
+        match self.call {
+            Some(call) if matches!(previous, "," | "(") || previous == call.name => {
+                let names = call.option_names().into_iter();
+                names.map(|name| format!("{name}=")).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn columns_and_variables(&self) -> Vec<String> {
+        let state = &self.session.state;
+        let columns = state.table.iter().flat_map(|table| table.names());
+        let variables = state.variables.keys().map(String::as_str);
+        columns.chain(variables).map(name_as_typed).collect()
+    }
+
+    fn callables(&self) -> Vec<String> {
+        let signatures = self.session.signatures();
+        signatures.map(|known| known.name.to_owned()).collect()
+    }
+}
+
+fn topics() -> Vec<String> {
+    TOPICS
+        .iter()
+        .map(|topic| topic.names[0].to_owned())
+        .collect()
 }

@@ -7,38 +7,22 @@ use crate::render::terminal::{DIM, Screen};
 use crate::render::{Digits, errors, json, report_of_all};
 use crate::session::Output;
 use indicatif::{ProgressBar, ProgressStyle};
-use std::io::{IsTerminal, Write, stderr, stdout};
+use std::io::{self, IsTerminal, Write, stderr, stdout};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use terminal_size::{Height, Width, terminal_size_of};
+
+/// The least that a figure, with its axis, can be laid out in.
+const NARROWEST_SCREEN: usize = 20;
+/// Wider than any window, so that a wild `COLUMNS` does no harm.
+const WIDEST_SCREEN: usize = 1000;
 
 pub struct Console {
     is_json: bool,
     bar: Mutex<Option<ProgressBar>>,
-    /// The lines in the result just shown. An empty line sets a result of several lines apart from its neighbours.
+    /// The lines in the result just shown. An empty line sets a result of several lines apart from
+    /// its neighbours.
     lines_shown: AtomicUsize,
-}
-
-fn screen_for(
-    is_terminal: bool,
-    size: Option<(terminal_size::Width, terminal_size::Height)>,
-) -> Screen {
-    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let (usual, given) = (
-        Screen::default(),
-        variable("COLUMNS").and_then(|columns| columns.parse().ok()),
-    );
-    Screen {
-        width: size
-            .map(|(width, _)| usize::from(width.0))
-            .or(given)
-            .unwrap_or(usual.width)
-            .clamp(20, 1000),
-        height: size.map_or(usual.height, |(_, height)| height.0.into()),
-        colour: is_terminal
-            && variable("NO_COLOR").is_none()
-            && variable("TERM").is_none_or(|term| term != "dumb"),
-        ..usual
-    }
 }
 
 impl Console {
@@ -52,34 +36,11 @@ impl Console {
 
     /// Measured each time, since the window may have been resized.
     pub fn screen(&self) -> Screen {
-        screen_for(
-            stdout().is_terminal(),
-            terminal_size::terminal_size_of(stdout()),
-        )
+        screen_for(stdout().is_terminal(), terminal_size_of(stdout()))
     }
 
     pub fn error_screen(&self) -> Screen {
-        screen_for(
-            stderr().is_terminal(),
-            terminal_size::terminal_size_of(stderr()),
-        )
-    }
-
-    fn write(&self, mut stream: impl Write, text: &str) -> Result<()> {
-        // Held while writing, so that the bar is not drawn into the text.
-        let mut bar = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
-        bar.take().inspect(|bar| bar.finish_and_clear());
-        stream
-            .write_all(text.as_bytes())
-            .and_then(|()| stream.flush())
-            .map_err(|cause| match cause.kind() {
-                std::io::ErrorKind::BrokenPipe => {
-                    Error::new("the reader has gone").of_kind(ErrorKind::Quit)
-                }
-                _ => {
-                    error!("cannot write the output: {cause}"; "check the free space where it goes")
-                }
-            })
+        screen_for(stderr().is_terminal(), terminal_size_of(stderr()))
     }
 
     /// The next result follows a prompt or an echo, and needs no line above it.
@@ -116,63 +77,121 @@ impl Console {
 
     /// Draws the running task's bar, or a spinner where it has no steps to count.
     pub fn show_progress(&self) {
-        let mut slot = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.lock_bar();
         let bar = slot.get_or_insert_with(|| ProgressBar::new(1));
         let (label, done, steps) = Progress::current().unwrap_or(("working", 0, 0));
-        let template = if steps > 1 {
-            "{spinner} {msg} [{bar:24}] {percent}%  (Ctrl-C stops)"
-        } else {
-            "{spinner} {msg}  (Ctrl-C stops)"
-        };
-        bar.set_style(
-            ProgressStyle::with_template(template)
-                .unwrap_or_else(|_| ProgressStyle::default_bar())
-                .progress_chars("=> "),
-        );
+        bar.set_style(progress_style(steps));
         bar.update(|state| {
             state.set_len(steps);
             state.set_pos(done);
         });
         bar.set_message(label);
     }
+
+    /// Any writing clears the bar first.
+    pub fn clear_progress(&self) {
+        self.aside("");
+    }
+
+    fn lock_bar(&self) -> MutexGuard<'_, Option<ProgressBar>> {
+        self.bar.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self, mut stream: impl Write, text: &str) -> Result<()> {
+        // Held while writing, so that the bar is not drawn into the text.
+        let mut slot = self.lock_bar();
+        if let Some(bar) = slot.take() {
+            bar.finish_and_clear();
+        }
+        stream.write_all(text.as_bytes()).map_err(cannot_write)?;
+        stream.flush().map_err(cannot_write)
+    }
+
+    /// Puts an empty line above a result, if it or the one before has several lines.
+    fn set_apart(&self, text: String) -> String {
+        let lines = text.lines().count();
+        let lines_before = self.lines_shown.swap(lines, Relaxed);
+        if lines_before > 0 && lines_before.max(lines) > 1 {
+            format!("\n{text}")
+        } else {
+            text
+        }
+    }
 }
 
 impl Output for Console {
     fn show(&self, values: &[Value], digits: Digits) -> Result<()> {
         let text = if self.is_json {
-            values
-                .iter()
-                .map(|value| Ok(json::render(value)? + "\n"))
-                .collect::<Result<String>>()?
+            json_lines(values)?
         } else {
-            let text = Screen {
+            let screen = Screen {
                 digits,
                 ..self.screen()
-            }
-            .render(&report_of_all(values, digits)?);
-            let lines = text.lines().count();
-            let before = self.lines_shown.swap(lines, Relaxed);
-            if before > 0 && before.max(lines) > 1 {
-                format!("\n{text}")
-            } else {
-                text
-            }
+            };
+            self.set_apart(screen.render(&report_of_all(values, digits)?))
         };
         checkpoint()?;
         self.write(stdout(), &text)
     }
 
     fn receipt(&self, lines: &[String]) {
-        let screen = self.error_screen();
-        let wrapped = lines.iter().enumerate().flat_map(|(index, line)| {
-            screen.wrap(line, if index == 0 { "" } else { "  " }, "    ")
-        });
-        if checkpoint().is_ok() {
-            self.aside(
-                &wrapped
-                    .map(|line| screen.paint(DIM, &line) + "\n")
-                    .collect::<String>(),
-            );
+        if checkpoint().is_err() {
+            return;
         }
+        let screen = self.error_screen();
+        let mut text = String::new();
+        for (index, line) in lines.iter().enumerate() {
+            let indent = if index == 0 { "" } else { "  " };
+            for wrapped in screen.wrap(line, indent, "    ") {
+                text += &screen.paint(DIM, &wrapped);
+                text.push('\n');
+            }
+        }
+        self.aside(&text);
+    }
+}
+
+fn screen_for(is_terminal: bool, size: Option<(Width, Height)>) -> Screen {
+    let mut screen = Screen::default();
+    if let Some((Width(width), Height(height))) = size {
+        screen.width = width.into();
+        screen.height = height.into();
+    } else if let Some(columns) = environment("COLUMNS") {
+        screen.width = columns.parse().unwrap_or(screen.width);
+    }
+    screen.width = screen.width.clamp(NARROWEST_SCREEN, WIDEST_SCREEN);
+    let is_dumb = environment("TERM").is_some_and(|term| term == "dumb");
+    screen.colour = is_terminal && !is_dumb && environment("NO_COLOR").is_none();
+    screen
+}
+
+/// A variable that is set, and not to nothing.
+fn environment(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn progress_style(steps: u64) -> ProgressStyle {
+    let template = if steps > 1 {
+        "{spinner} {msg} [{bar:24}] {percent}%  (Ctrl-C stops)"
+    } else {
+        "{spinner} {msg}  (Ctrl-C stops)"
+    };
+    ProgressStyle::with_template(template)
+        .unwrap_or_else(|_| ProgressStyle::default_bar())
+        .progress_chars("=> ")
+}
+
+fn json_lines(values: &[Value]) -> Result<String> {
+    values
+        .iter()
+        .map(|value| Ok(json::render(value)? + "\n"))
+        .collect()
+}
+
+fn cannot_write(cause: io::Error) -> Error {
+    if cause.kind() == io::ErrorKind::BrokenPipe {
+        Error::new("the reader has gone").of_kind(ErrorKind::Quit)
+    } else {
+        error!("cannot write the output: {cause}"; "check the free space where it goes")
     }
 }

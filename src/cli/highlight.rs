@@ -5,38 +5,50 @@ use crate::session::Session;
 use crate::syntax::tokens::{CONSTANTS, RESERVED, TokenKind, tokens};
 use anstyle::{AnsiColor, Style};
 
+const PLAIN: Style = Style::new();
+const CONSTANT: Style = AnsiColor::Magenta.on_default();
+const TEXT: Style = AnsiColor::Green.on_default();
+const COLUMN: Style = CODE;
+const CALLABLE: Style = AnsiColor::Blue.on_default().bold();
+
 pub fn highlighted(text: &str, session: &Session) -> String {
-    let (mut painted, mut done) = (String::new(), 0);
+    let mut painted = String::new();
+    let mut done = 0;
     for token in tokens(text) {
-        let (word, after) = (&text[token.range.clone()], &text[token.range.end..]);
-        let is_option =
-            after.trim_start().starts_with('=') && !after.trim_start().starts_with("==");
+        let space = &text[done..token.range.start];
+        let word = &text[token.range.clone()];
+        let after = &text[token.range.end..];
         let style = match token.kind {
             TokenKind::Comment => DIM,
-            TokenKind::Number => AnsiColor::Magenta.on_default(),
-            TokenKind::Quoted { quote: '`', .. } => CODE,
-            TokenKind::Quoted { .. } => AnsiColor::Green.on_default(),
+            TokenKind::Number => CONSTANT,
+            TokenKind::Quoted { quote: '`', .. } => COLUMN,
+            TokenKind::Quoted { .. } => TEXT,
             TokenKind::Symbol('~') => BOLD,
-            TokenKind::Word if CONSTANTS.contains(&word) => AnsiColor::Magenta.on_default(),
-            TokenKind::Word if RESERVED.contains(&word) => BOLD,
-            TokenKind::Word if is_option => Style::new(),
-            TokenKind::Word
-                if !after.starts_with('(')
-                    && session
-                        .state
-                        .table
-                        .as_ref()
-                        .is_some_and(|table| table.has(word)) =>
-            {
-                CODE
-            }
-            TokenKind::Word if session.signatures().any(|signature| signature.name == word) => {
-                AnsiColor::Blue.on_default().bold()
-            }
-            _ => Style::new(),
+            TokenKind::Word => word_style(word, after, session),
+            _ => PLAIN,
         };
-        painted += &format!("{}{style}{word}{style:#}", &text[done..token.range.start]);
+        painted += &format!("{space}{style}{word}{style:#}");
         done = token.range.end;
     }
     painted + &text[done..]
+}
+
+fn word_style(word: &str, after: &str, session: &Session) -> Style {
+    let next = after.trim_start();
+    let is_given_a_value = next.starts_with('=') && !next.starts_with("==");
+    let is_called = after.starts_with('(');
+    let table = session.state.table.as_ref();
+    if CONSTANTS.contains(&word) {
+        CONSTANT
+    } else if RESERVED.contains(&word) {
+        BOLD
+    } else if is_given_a_value {
+        PLAIN
+    } else if !is_called && table.is_some_and(|table| table.has(word)) {
+        COLUMN
+    } else if session.signatures().any(|signature| signature.name == word) {
+        CALLABLE
+    } else {
+        PLAIN
+    }
 }

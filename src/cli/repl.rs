@@ -1,19 +1,164 @@
 //! The prompt.
 
 use super::completion::{Completion, complete};
+use super::console::Console;
 use super::highlight::highlighted;
 use super::runner::{Pace, Runner};
-use crate::error::{ErrorKind, Result, Source};
-use crate::render::terminal::{BOLD, CODE};
+use crate::error::{Error, ErrorKind, Result, Source};
+use crate::render::terminal::{BOLD, CODE, Screen};
 use crate::session::Session;
 use crate::syntax::parse;
+use crate::table::datasets;
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::history::FileHistory;
-use rustyline::{ColorMode, CompletionType, Config, Context, Editor};
+use rustyline::{ColorMode, CompletionType, Config, Editor};
 use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::Arc;
 
+/// Months of use, in a file that still loads at once.
+const HISTORY_ENTRIES: usize = 5000;
+/// The longest statement in the greeting, and a gap.
+const GREETING_COLUMN: usize = 38;
+
+pub fn run(runner: &mut Runner, is_fresh: bool) -> Result<()> {
+    let console = runner.console.clone();
+    let mut prompt = Prompt::new(console.screen().colour)?;
+    if is_fresh {
+        let has_table = runner.session.state.table.is_some();
+        console.narrate(|screen| greeting(has_table, screen))?;
+    }
+    while let Some(source) = prompt.read_entry(&runner.session, &console)? {
+        if source.text.is_empty() {
+            continue;
+        }
+        runner.settle();
+        console.start_afresh();
+        match runner.run(&source, Pace::Quiet) {
+            Err(error) if error.kind == ErrorKind::Quit => break,
+            Err(error) => console.error(&error),
+            Ok(()) => {}
+        }
+    }
+    Ok(())
+}
+
+fn greeting(has_table: bool, screen: &Screen) -> String {
+    let first_steps = if has_table {
+        [
+            ("describe", "look at the table"),
+            ("y ~ a + b", "fit a model, with its columns' names"),
+        ]
+    } else {
+        [
+            ("load credit", "built-in data, or load \"file.csv\""),
+            ("Balance ~ Rating + Income + Student", "fit a model"),
+        ]
+    };
+    let name = screen.paint(BOLD, &format!("rgs {}", env!("CARGO_PKG_VERSION")));
+    let mut text = format!("{name}, a regression workbench. Try:\n");
+    for (statement, purpose) in first_steps
+        .into_iter()
+        .chain([("help", "list the commands")])
+    {
+        let statement = screen.paint(CODE, &format!("{statement:GREETING_COLUMN$}"));
+        text += &format!("  {statement}{purpose}\n");
+    }
+    text + "Tab completes, Ctrl-C cancels, Ctrl-D leaves.\n"
+}
+
+/// The line editor and its history. A missing or unwritable history is no reason to refuse a
+/// session, so its failures are ignored.
+struct Prompt {
+    editor: Editor<Assistant, FileHistory>,
+    history: Option<PathBuf>,
+}
+
+impl Prompt {
+    fn new(has_colour: bool) -> Result<Self> {
+        let colours = if has_colour {
+            ColorMode::Enabled
+        } else {
+            ColorMode::Disabled
+        };
+        let config = Config::builder()
+            .max_history_size(HISTORY_ENTRIES)
+            .map_err(prompt_failed)?
+            .completion_type(CompletionType::List)
+            .color_mode(colours)
+            .build();
+        let mut editor = Editor::with_config(config).map_err(prompt_failed)?;
+        let history = history_file();
+        if let Some(path) = &history {
+            let _ = editor.load_history(path);
+        }
+        Ok(Self { editor, history })
+    }
+
+    /// Reads lines until no statement is left unfinished. `None` when the user leaves.
+    fn read_entry(&mut self, session: &Session, console: &Console) -> Result<Option<Arc<Source>>> {
+        let mut pending = String::new();
+        loop {
+            match self.read_line(session, &pending) {
+                Ok(line) => pending.extend([&line, "\n"]),
+                Err(ReadlineError::Interrupted) => pending.clear(),
+                Err(ReadlineError::Eof) if pending.is_empty() => return Ok(None),
+                Err(ReadlineError::Eof) => {
+                    // Says what the statement still lacked.
+                    if let Err(error) = parse(&Source::new("prompt", &pending)) {
+                        console.error(&error);
+                    }
+                    pending.clear();
+                }
+                Err(ReadlineError::Io(cause))
+                    if cause.kind() == std::io::ErrorKind::InvalidData =>
+                {
+                    let error =
+                        error!("that was not UTF-8"; "set the terminal's encoding to UTF-8");
+                    console.error(&error);
+                }
+                Err(cause) => return Err(prompt_failed(cause)),
+            }
+            let source = Source::new("prompt", pending.trim_end());
+            let goes_on = parse(&source).is_err_and(|error| error.kind == ErrorKind::Incomplete);
+            if !goes_on {
+                self.remember(&source.text);
+                return Ok(Some(source));
+            }
+        }
+    }
+
+    fn read_line(&mut self, session: &Session, pending: &str) -> rustyline::Result<String> {
+        self.editor.set_helper(Some(Assistant {
+            session: session.clone(),
+            pending: pending.to_owned(),
+        }));
+        let prompt = if pending.is_empty() { "rgs> " } else { " ... " };
+        self.editor.readline(prompt)
+    }
+
+    fn remember(&mut self, entry: &str) {
+        let is_new = self.editor.add_history_entry(entry).unwrap_or(false);
+        if is_new && let Some(path) = &self.history {
+            let _ = self.editor.append_history(path);
+        }
+    }
+}
+
+/// Makes the file's folder, if need be.
+fn history_file() -> Option<PathBuf> {
+    let home = datasets::home()?;
+    std::fs::create_dir_all(&home).ok()?;
+    Some(home.join("history"))
+}
+
+fn prompt_failed(cause: ReadlineError) -> Error {
+    error!("the prompt failed: {cause}"; "run a script instead: rgs FILE.rgs")
+}
+
+/// Completes and colours the line that is being typed.
 struct Assistant {
     session: Session,
     /// The lines so far of a statement that goes on.
@@ -34,21 +179,23 @@ impl Completer for Assistant {
         &self,
         line: &str,
         position: usize,
-        _: &Context,
+        _: &rustyline::Context,
     ) -> rustyline::Result<(usize, Vec<Pair>)> {
-        match complete(
-            &format!("{}{}", self.pending.replace('\n', " "), &line[..position]),
-            &self.session,
-        ) {
+        let text = self.pending.replace('\n', " ") + &line[..position];
+        match complete(&text, &self.session) {
             Completion::Path => FilenameCompleter::new().complete_path(line, position),
-            Completion::Words(start, words) => {
-                let pairs = words.into_iter().map(|word| Pair {
-                    display: word.clone(),
-                    replacement: word,
-                });
-                Ok((start.saturating_sub(self.pending.len()), pairs.collect()))
+            Completion::Words { start, words } => {
+                let start_in_line = start.saturating_sub(self.pending.len());
+                Ok((start_in_line, words.into_iter().map(candidate).collect()))
             }
         }
+    }
+}
+
+fn candidate(word: String) -> Pair {
+    Pair {
+        display: word.clone(),
+        replacement: word,
     }
 }
 
@@ -63,88 +210,5 @@ impl Highlighter for Assistant {
 
     fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {
         kind != CmdKind::MoveCursor
-    }
-}
-
-fn greet(runner: &Runner) -> Result<()> {
-    runner.console.narrate(|screen| {
-        let line =
-            |statement: &str, what: &str| format!("  {}{what}\n", screen.paint(CODE, &format!("{statement:38}")));
-        let first_steps = match &runner.session.state.table {
-            Some(_) => {
-                line("describe", "look at the table") + &line("y ~ a + b", "fit a model, with its columns' names")
-            }
-            None => {
-                line("load credit", "built-in data, or load \"file.csv\"")
-                    + &line("Balance ~ Rating + Income + Student", "fit a model")
-            }
-        };
-        let name = screen.paint(BOLD, &format!("rgs {}", env!("CARGO_PKG_VERSION")));
-        format!(
-            "{name}, a regression workbench. Try:\n{first_steps}{}Tab completes, Ctrl-C cancels, Ctrl-D leaves.\n",
-            line("help", "list the commands")
-        )
-    })
-}
-
-pub fn run(runner: &mut Runner, is_fresh: bool) -> Result<()> {
-    let broken = |cause: ReadlineError| error!("the prompt failed: {cause}"; "run a script instead: rgs FILE.rgs");
-    let colours = if runner.console.screen().colour {
-        ColorMode::Enabled
-    } else {
-        ColorMode::Disabled
-    };
-    let config = Config::builder()
-        .max_history_size(5000)
-        .map_err(broken)?
-        .completion_type(CompletionType::List)
-        .color_mode(colours)
-        .build();
-    let mut editor: Editor<Assistant, FileHistory> = Editor::with_config(config).map_err(broken)?;
-    let history = crate::table::datasets::home()
-        .filter(|home| std::fs::create_dir_all(home).is_ok())
-        .map(|home| home.join("history"));
-    // A missing or unwritable history is no reason to refuse a session.
-    let _ = history.as_ref().map(|path| editor.load_history(path));
-    if is_fresh {
-        greet(runner)?;
-    }
-    let mut pending = String::new();
-    loop {
-        editor.set_helper(Some(Assistant {
-            session: runner.session.clone(),
-            pending: pending.clone(),
-        }));
-        match editor.readline(if pending.is_empty() { "rgs> " } else { " ... " }) {
-            Ok(line) => pending.extend([&line, "\n"]),
-            Err(ReadlineError::Interrupted) => pending.clear(),
-            Err(ReadlineError::Eof) if pending.is_empty() => return Ok(()),
-            Err(ReadlineError::Eof) => parse(&Source::new("prompt", std::mem::take(&mut pending)))
-                .map_or_else(|error| runner.console.error(&error), drop),
-            Err(ReadlineError::Io(cause)) if cause.kind() == std::io::ErrorKind::InvalidData => {
-                runner
-                    .console
-                    .error(&error!("that was not UTF-8"; "set the terminal's encoding to UTF-8"))
-            }
-            Err(cause) => return Err(broken(cause)),
-        }
-        let source = Source::new("prompt", pending.trim_end());
-        if parse(&source).is_err_and(|error| error.kind == ErrorKind::Incomplete) {
-            continue;
-        }
-        pending.clear();
-        if editor.add_history_entry(&source.text).unwrap_or(false) {
-            let _ = history.as_ref().map(|path| editor.append_history(path));
-        }
-        if source.text.is_empty() {
-            continue;
-        }
-        runner.settle();
-        runner.console.start_afresh();
-        match runner.run(&source, Pace::Quiet) {
-            Err(error) if error.kind == ErrorKind::Quit => return Ok(()),
-            Err(error) => runner.console.error(&error),
-            Ok(()) => {}
-        }
     }
 }

@@ -1,24 +1,40 @@
 //! Runs statements where a person is watching: with an echo, a progress bar and Ctrl-C.
 
-use super::STACK_BYTES;
 use super::console::Console;
 use super::highlight::highlighted;
 use crate::context::{checkpoint, set_interrupted};
 use crate::error::{Error, ErrorKind, Result, Source};
-use crate::render::terminal::DIM;
+use crate::render::terminal::{DIM, Screen};
 use crate::render::{harmless, prose};
 use crate::session::{Passage, Session, passages};
 use crate::syntax::{Statement, parse};
 use std::io::IsTerminal;
 use std::sync::Arc;
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+/// Enough for the deepest expression that the parser accepts. Only the pages that are touched take
+/// memory.
+pub const STACK_BYTES: usize = 96 << 20;
+
+/// How often a running statement is looked in on, which is enough for a spinner to turn smoothly.
+const TICK: Duration = Duration::from_millis(60);
+/// An interrupted statement gets this many more ticks to reach a checkpoint: too few to notice.
+const GRACE_TICKS: usize = 2;
+/// A quicker statement would only flash its bar.
+const PROGRESS_DELAY: Duration = Duration::from_secs(1);
+
+/// Moves the cursor up, and clears that line.
+const ERASE_LINE_ABOVE: &str = "\x1b[A\x1b[2K";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pace {
+    /// Results only.
     Quiet,
+    /// Each statement before its result.
     Echo,
+    /// Prose as well, with a wait for Enter between steps.
     Step,
 }
 
@@ -32,9 +48,11 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(session: Session, console: Arc<Console>, has_prompt: bool) -> Self {
-        let is_watched = has_prompt || std::io::stderr().is_terminal();
-        // Without the handler Ctrl-C ends the process, which is still a way out.
-        let is_watched = is_watched && ctrlc::set_handler(|| set_interrupted(true)).is_ok();
+        let mut is_watched = has_prompt || std::io::stderr().is_terminal();
+        if is_watched {
+            // Without the handler Ctrl-C ends the process, which is still a way out.
+            is_watched = ctrlc::set_handler(|| set_interrupted(true)).is_ok();
+        }
         Self {
             session,
             console,
@@ -48,120 +66,147 @@ impl Runner {
         let statements = parse(source)?;
         for (index, passage) in passages(&statements).enumerate() {
             match passage {
-                Passage::Prose(_) if pace != Pace::Step => {}
-                Passage::Prose(lines) => {
-                    self.pause(index > 0)?;
-                    let report = prose::to_report(&self.session.prose(lines)?);
-                    self.console.narrate(|screen| {
-                        format!(
-                            "{}{}\n",
-                            if index > 0 { "\n" } else { "" },
-                            screen.render(&report)
-                        )
-                    })?;
+                Passage::Prose(lines) if pace == Pace::Step => {
+                    self.show_prose(lines, index == 0)?
                 }
-                Passage::Code(run) => {
-                    // The reader gets a moment with the question, and with each result, before the next statement.
-                    for (place, statement) in run.iter().enumerate() {
-                        self.pause(
-                            pace == Pace::Step && (place == 0 || self.console.has_shown_a_block()),
-                        )?;
-                        if pace != Pace::Quiet {
-                            self.echo(statement)?;
-                        }
-                        self.execute(statement)?;
-                    }
-                }
+                Passage::Prose(_) => {}
+                Passage::Code(statements) => self.run_code(statements, pace)?,
             }
         }
         Ok(())
     }
 
+    fn show_prose(&mut self, lines: &[Statement], is_first: bool) -> Result<()> {
+        if !is_first {
+            self.pause()?;
+        }
+        let report = prose::to_report(&self.session.prose(lines)?);
+        let gap = if is_first { "" } else { "\n" };
+        self.console
+            .narrate(|screen| format!("{gap}{}\n", screen.render(&report)))
+    }
+
+    fn run_code(&mut self, statements: &[Statement], pace: Pace) -> Result<()> {
+        for (index, statement) in statements.iter().enumerate() {
+            // The reader gets a moment with the question, and with each result, before the next
+            // statement.
+            if pace == Pace::Step && (index == 0 || self.console.has_shown_a_block()) {
+                self.pause()?;
+            }
+            if pace != Pace::Quiet {
+                self.echo(statement)?;
+            }
+            self.execute(statement)?;
+        }
+        Ok(())
+    }
+
     /// Waits for Enter, if there is someone to press it.
-    fn pause(&self, is_wanted: bool) -> Result<()> {
-        if !is_wanted || !std::io::stdin().is_terminal() {
+    fn pause(&self) -> Result<()> {
+        if !std::io::stdin().is_terminal() {
             return Ok(());
         }
-        match rustyline::DefaultEditor::new()
-            .and_then(|mut editor| editor.readline("(Enter goes on, q stops) "))
-        {
-            Ok(answer) if !answer.trim().eq_ignore_ascii_case("q") => {
-                // Rubs out the question.
-                self.console.aside(if self.console.error_screen().colour {
-                    "\x1b[A\x1b[2K"
-                } else {
-                    ""
-                });
-                Ok(())
-            }
-            _ => Err(Error::new("stopped").of_kind(ErrorKind::Quit)),
+        let answer = ask("(Enter goes on, q stops) ");
+        let goes_on = answer.is_ok_and(|answer| !answer.trim().eq_ignore_ascii_case("q"));
+        if !goes_on {
+            return Err(Error::new("stopped").of_kind(ErrorKind::Quit));
         }
+        if self.console.error_screen().colour {
+            self.console.aside(ERASE_LINE_ABOVE);
+        }
+        Ok(())
     }
 
     fn echo(&self, statement: &Statement) -> Result<()> {
-        let gap = if self.console.has_shown_a_block() {
-            "\n"
-        } else {
-            ""
-        };
-        self.console.narrate(|screen| {
-            let text = harmless(&statement.span.text().replace('\r', ""));
-            let lines = text.lines().enumerate().map(|(index, line)| {
-                let shown = if screen.colour {
-                    highlighted(line, &self.session)
-                } else {
-                    line.to_owned()
-                };
-                format!(
-                    "{} {shown}\n",
-                    screen.paint(DIM, if index == 0 { "rgs>" } else { " ..." })
-                )
-            });
-            gap.to_owned() + &lines.collect::<String>()
-        })
+        let follows_a_block = self.console.has_shown_a_block();
+        let gap = if follows_a_block { "\n" } else { "" };
+        self.console
+            .narrate(|screen| format!("{gap}{}", self.as_if_typed(statement, screen)))
+    }
+
+    fn as_if_typed(&self, statement: &Statement, screen: &Screen) -> String {
+        let text = harmless(&statement.span.text().replace('\r', ""));
+        let mut typed = String::new();
+        for (index, line) in text.lines().enumerate() {
+            let prompt = screen.paint(DIM, if index == 0 { "rgs>" } else { " ..." });
+            let line = if screen.colour {
+                highlighted(line, &self.session)
+            } else {
+                line.to_owned()
+            };
+            typed += &format!("{prompt} {line}\n");
+        }
+        typed
     }
 
     /// Forgets a Ctrl-C, once the statement that it stopped has ended.
     pub fn settle(&mut self) {
-        self.abandoned.take().map(JoinHandle::join);
+        if let Some(worker) = self.abandoned.take() {
+            let _ = worker.join();
+        }
         set_interrupted(false);
     }
 
-    /// The statement works on a copy of the session in another thread. Ctrl-C can then give the prompt back at once,
-    /// even from inside a library call that cannot be interrupted.
+    /// The statement works on a copy of the session in another thread. Ctrl-C can then give the
+    /// prompt back at once, even from inside a library call that cannot be interrupted.
     pub fn execute(&mut self, statement: &Statement) -> Result<()> {
-        const TICK: Duration = Duration::from_millis(60);
         if !self.is_watched {
             return self.session.execute(statement);
         }
-        let (mut draft, statement, (sender, receiver)) =
-            (self.session.clone(), statement.clone(), channel());
-        let worker = std::thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn(move || {
-                let outcome = draft.execute(&statement);
-                // Nobody listens once the statement is abandoned.
-                let _ = sender.send(outcome.map(|()| draft));
-            })?;
-        let (started, mut grace) = (Instant::now(), 2);
-        let outcome = loop {
+        let mut draft = self.session.clone();
+        let statement = statement.clone();
+        let (sender, receiver) = channel();
+        let worker = spawn(move || {
+            let outcome = draft.execute(&statement);
+            // Nobody listens once the statement is abandoned.
+            let _ = sender.send(outcome.map(|()| draft));
+        })?;
+        let outcome = self.watch(worker, &receiver);
+        self.console.clear_progress();
+        self.session = outcome?;
+        Ok(())
+    }
+
+    /// Waits for the session that the worker sends back, and shows its progress meanwhile.
+    fn watch(
+        &mut self,
+        worker: JoinHandle<()>,
+        receiver: &Receiver<Result<Session>>,
+    ) -> Result<Session> {
+        let started = Instant::now();
+        let mut grace_ticks = GRACE_TICKS;
+        loop {
             match receiver.recv_timeout(TICK) {
-                Ok(outcome) => break outcome.map(|draft| self.session = draft),
-                Err(RecvTimeoutError::Disconnected) => {
-                    break Err(error!("internal fault"; "this is a bug in rgs"));
-                }
-                Err(RecvTimeoutError::Timeout) if checkpoint().is_err() && grace == 0 => {
-                    self.abandoned = Some(worker);
-                    break checkpoint();
-                }
-                Err(RecvTimeoutError::Timeout) if checkpoint().is_err() => grace -= 1,
-                Err(RecvTimeoutError::Timeout) if started.elapsed().as_secs() >= 1 => {
-                    self.console.show_progress()
-                }
+                Ok(outcome) => return outcome,
+                Err(RecvTimeoutError::Disconnected) => return Err(internal_fault()),
                 Err(RecvTimeoutError::Timeout) => {}
             }
-        };
-        self.console.aside("");
-        outcome
+            if let Err(interruption) = checkpoint() {
+                if grace_ticks == 0 {
+                    self.abandoned = Some(worker);
+                    return Err(interruption);
+                }
+                grace_ticks -= 1;
+            } else if started.elapsed() >= PROGRESS_DELAY {
+                self.console.show_progress();
+            }
+        }
     }
+}
+
+fn ask(question: &str) -> rustyline::Result<String> {
+    rustyline::DefaultEditor::new()?.readline(question)
+}
+
+/// Starts a thread whose stack is large enough to run statements.
+pub fn spawn<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<JoinHandle<T>> {
+    let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+    Ok(builder.spawn(work)?)
+}
+
+/// For a thread that ended without an answer.
+pub fn internal_fault() -> Error {
+    error!("internal fault"; "this is a bug in rgs")
 }

@@ -1,0 +1,94 @@
+//! Does what the arguments ask for: scripts, a lesson, a report or the prompt.
+
+use super::arguments::{Arguments, Subcommand};
+use super::console::Console;
+use super::runner::{Pace, Runner};
+use super::{repl, report};
+use crate::commands::FAMILIES;
+use crate::error::{ErrorKind, Result, Source};
+use crate::lessons::{self, LESSONS};
+use crate::report::{Cell, Grid, Report};
+use crate::session::{Session, read_script};
+use crate::table::read;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub fn run(arguments: &Arguments, console: &Arc<Console>) -> Result<()> {
+    match &arguments.subcommand {
+        Some(Subcommand::Report(arguments)) => report::write(arguments, console),
+        Some(Subcommand::Lesson { name: None }) => list_lessons(console),
+        Some(Subcommand::Lesson { name: Some(name) }) => {
+            run_session(arguments, Some(lessons::find(name)?), console)
+        }
+        None => run_session(arguments, None, console),
+    }
+}
+
+fn list_lessons(console: &Console) -> Result<()> {
+    let rows = LESSONS
+        .iter()
+        .map(|lesson| vec![Cell::text(lesson.name), Cell::text(lesson.title())]);
+    let report = Report::default()
+        .grid(Grid::new(["lesson", "about"], rows))
+        .text("`rgs lesson NAME` steps through one, and `rgs report NAME` makes a page of it.");
+    console.narrate(|screen| screen.render(&report))
+}
+
+fn run_session(
+    arguments: &Arguments,
+    lesson: Option<Arc<Source>>,
+    console: &Arc<Console>,
+) -> Result<()> {
+    let has_script = arguments.has_script();
+    // A lesson ends at the prompt, for its exercises.
+    let wants_prompt = arguments.interactive || (!has_script && std::io::stdin().is_terminal());
+    let session = Session::new(&FAMILIES, console.clone());
+    let mut runner = Runner::new(session, console.clone(), wants_prompt);
+
+    let reads_stdin = !has_script && !wants_prompt;
+    let outcome = match &lesson {
+        Some(lesson) => runner.run(lesson, Pace::Step),
+        None => run_scripts(arguments, &mut runner, reads_stdin),
+    };
+    if !wants_prompt {
+        return outcome;
+    }
+    match outcome {
+        Err(error) if error.kind == ErrorKind::Quit => return Err(error),
+        Err(error) => console.error(&error),
+        Ok(()) => {}
+    }
+
+    // At the prompt, paths start from the working folder and not the script's.
+    runner.session.folder = PathBuf::new();
+    let is_fresh = !has_script && lesson.is_none();
+    repl::run(&mut runner, is_fresh)
+}
+
+fn run_scripts(arguments: &Arguments, runner: &mut Runner, reads_stdin: bool) -> Result<()> {
+    let pace = if arguments.step {
+        Pace::Step
+    } else if arguments.echo {
+        Pace::Echo
+    } else {
+        Pace::Quiet
+    };
+    for source in arguments.preamble.sources() {
+        runner.run(&source, Pace::Quiet)?;
+    }
+    for text in &arguments.texts {
+        runner.run(&Source::new("-e", text), pace)?;
+    }
+    if let Some(path) = &arguments.file {
+        let source = read_script(path)?;
+        runner.session.folder = path.parent().unwrap_or(path).to_owned();
+        runner.run(&source, pace)?;
+    }
+    if reads_stdin {
+        let bytes = read::fetch("-", Path::new(""))?;
+        let text = read::decode(&bytes, None, &mut Vec::new());
+        runner.run(&Source::new("stdin", text), pace)?;
+    }
+    Ok(())
+}
