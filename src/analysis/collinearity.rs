@@ -4,16 +4,88 @@ use crate::error::Result;
 use crate::estimators::ols::{Errors, Ols, OlsFit};
 use crate::expr::polynomial::Polynomial;
 use crate::expr::{Node, NodeKind};
-use crate::formula::{Encoder, Formula, Shape};
+use crate::formula::{Encoder, Formula, Shape, Variable};
 use crate::model::{Spec, Value};
 use crate::numeric::Matrix;
+use crate::numeric::solve::Solution;
 use crate::numeric::stats::mean;
 use crate::report::{Cell, Grid, Report};
 use crate::syntax::BinaryOp;
 use crate::table::{Rows, Table, Vector};
 use crate::words::listed;
+use std::ops::Range;
 
-pub const TROUBLING: f64 = 10.0;
+/// The textbooks' rule of thumb: above it, the other terms explain over 90% of a term's variance.
+pub const TROUBLING_VIF: f64 = 10.0;
+
+pub fn vif(fit: &OlsFit) -> Result<Value> {
+    Collinearity::of(fit)?.into_value(&fit.training.recipe.formula)
+}
+
+pub struct Collinearity {
+    /// One for each term.
+    pub inflations: Vec<Inflation>,
+    /// Some are troubling, but none is once whatever is multiplied has been centred.
+    pub is_cured_by_centring: bool,
+}
+
+impl Collinearity {
+    pub fn of(fit: &OlsFit) -> Result<Self> {
+        let inflations = inflations(fit)?;
+        let is_cured_by_centring = inflations.iter().any(Inflation::is_troubling)
+            && !centred_inflations(fit)?.iter().any(Inflation::is_troubling);
+        Ok(Self {
+            inflations,
+            is_cured_by_centring,
+        })
+    }
+
+    pub fn into_value(self, formula: &Formula) -> Result<Value> {
+        let labels = formula.term_labels();
+        let terms = &self.inflations;
+        let table = Table::new([
+            ("term", Vector::texts(&labels)),
+            ("df", Vector::counts(terms.iter().map(|term| term.df))),
+            ("vif", Vector::numbers(terms.iter().map(|term| term.vif))),
+        ])?;
+        let lines = labels
+            .iter()
+            .zip(terms)
+            .map(|(label, term)| term.line(label));
+        let mut notes = vec![self.verdict(&labels)];
+        if terms.iter().any(|term| term.df > 1) {
+            notes.push(
+                "A term of several columns has the generalised VIF, judged by its df-th root."
+                    .into(),
+            );
+        }
+        let report = Report::titled(format!("Variance inflation: {}", formula.text))
+            .text("How many times larger each estimate's variance is than with unrelated terms.")
+            .grid(Grid::new(["term", "df", "vif", ""], lines))
+            .notes(notes);
+        Ok(Value::from(table).shown_as(report))
+    }
+
+    fn verdict(&self, labels: &[String]) -> String {
+        let high: Vec<&String> = labels
+            .iter()
+            .zip(&self.inflations)
+            .filter(|(_, term)| term.is_troubling())
+            .map(|(label, _)| label)
+            .collect();
+        if high.is_empty() {
+            format!("None is over {TROUBLING_VIF}, the usual sign of trouble.")
+        } else if self.is_cured_by_centring {
+            "The high ones come only from multiplying uncentred variables, and do no harm.".into()
+        } else {
+            format!(
+                "Over {TROUBLING_VIF}: {}. The other terms nearly determine each, so its own \
+                 effect is hard to tell.",
+                listed(high)
+            )
+        }
+    }
+}
 
 pub struct Inflation {
     pub df: usize,
@@ -22,115 +94,80 @@ pub struct Inflation {
 }
 
 impl Inflation {
+    /// The volume of a term's centred columns times that of their covariance.
+    fn of_slots(solution: &Solution, slots: Range<usize>) -> Self {
+        let width = slots.len();
+        let kept: Vec<usize> = slots.filter(|&slot| solution.is_kept(slot)).collect();
+        if kept.is_empty() {
+            return Self {
+                df: width,
+                vif: f64::INFINITY,
+            };
+        }
+        let centred = solution.coordinates.select_columns(&kept).remove_row(0);
+        let covariance_root = solution.whitener.select_rows(&kept).transpose();
+        let log_vif = log_gram_determinant(centred) + log_gram_determinant(covariance_root);
+        Self {
+            df: kept.len(),
+            vif: log_vif.exp().max(1.0),
+        }
+    }
+
     /// On the scale of a single column's VIF.
     pub fn per_column(&self) -> f64 {
         self.vif.powf(1.0 / self.df.max(1) as f64)
     }
-}
 
-/// One for each term: the volume of its centred columns times that of their covariance.
-pub fn inflations(fit: &OlsFit) -> Result<Vec<Inflation>> {
-    let solution = fit.centred_solution()?;
-    let log_volume = |columns: Matrix| {
-        2.0 * columns
-            .qr()
-            .r()
-            .diagonal()
-            .iter()
-            .map(|entry| entry.abs().ln())
-            .sum::<f64>()
-    };
-    let of_term = |slots: &std::ops::Range<usize>| {
-        let kept: Vec<usize> = slots
-            .clone()
-            .filter(|&slot| solution.is_kept(slot))
-            .collect();
-        if kept.is_empty() {
-            return Inflation {
-                df: slots.len(),
-                vif: f64::INFINITY,
-            };
-        }
-        let volumes = log_volume(solution.coordinates.select_columns(&kept).remove_row(0))
-            + log_volume(solution.whitener.select_rows(&kept).transpose());
-        Inflation {
-            df: kept.len(),
-            vif: volumes.exp().max(1.0),
-        }
-    };
-    Ok(fit.training.recipe.term_slots.iter().map(of_term).collect())
-}
+    pub fn is_troubling(&self) -> bool {
+        self.per_column() > TROUBLING_VIF
+    }
 
-fn less_its_mean(node: Node, rows: &Rows) -> Result<Node> {
-    let centre = Node::leaf(
-        NodeKind::Constant(Vector::number(mean(node.per_row(rows)?.values()))),
-        &node.span,
-    );
-    Ok(Node::binary(BinaryOp::Subtract, node, centre))
-}
-
-/// Centres the operands of products and powers, at any depth.
-fn with_centred_operands(node: &Node, is_operand: bool, rows: &Rows) -> Result<Node> {
-    let is_plain_number =
-        || node.uses_rows() && node.per_row(rows).is_ok_and(|values| !values.is_text());
-    let multiplies = match node.kind {
-        NodeKind::Binary(BinaryOp::Multiply) => node.children.iter().all(Node::uses_rows),
-        NodeKind::Binary(BinaryOp::Power) => node.children[1].small_whole_number().is_some(),
-        _ => false,
-    };
-    let is_transparent = multiplies
-        || node.function_name() == Some("I")
-        || matches!(node.kind, NodeKind::Binary(_)) && Polynomial::of(node).is_some();
-    let node = if is_transparent {
-        node.map_children(|child| with_centred_operands(child, multiplies, rows))?
-    } else {
-        node.clone()
-    };
-    if is_operand && is_plain_number() {
-        less_its_mean(node, rows)
-    } else {
-        Ok(node)
+    fn line(&self, label: &str) -> Vec<Cell> {
+        let remark = if self.vif.is_infinite() {
+            "◂ determined by the others"
+        } else if self.is_troubling() {
+            "◂ high"
+        } else {
+            ""
+        };
+        vec![
+            Cell::text(label),
+            Cell::count(self.df),
+            Cell::Number(self.vif),
+            Cell::text(remark),
+        ]
     }
 }
 
-/// The inflations after centring whatever is multiplied. A product is always correlated with its uncentred factors,
-/// and that says nothing about the data.
+/// ln det(XᵀX).
+fn log_gram_determinant(columns: Matrix) -> f64 {
+    let diagonal = columns.qr().r().diagonal();
+    2.0 * diagonal.iter().map(|entry| entry.abs().ln()).sum::<f64>()
+}
+
+/// One for each term.
+fn inflations(fit: &OlsFit) -> Result<Vec<Inflation>> {
+    let solution = fit.centred_solution()?;
+    let term_slots = fit.training.recipe.term_slots.iter();
+    Ok(term_slots
+        .map(|slots| Inflation::of_slots(&solution, slots.clone()))
+        .collect())
+}
+
+/// The inflations after centring whatever is multiplied. A product is always correlated with its
+/// uncentred factors, and that says nothing about the data.
 pub fn centred_inflations(fit: &OlsFit) -> Result<Vec<Inflation>> {
-    let (recipe, rows) = (&fit.training.recipe, &fit.training.rows);
+    let original = &fit.training.recipe.formula;
     let mut formula = Formula {
         intercept: true,
-        ..recipe.formula.clone()
+        ..original.clone()
     };
-    let mut has_changed = !recipe.formula.intercept;
+    let mut has_changed = !original.intercept;
     for (index, variable) in formula.variables.iter_mut().enumerate() {
-        let is_in_product = recipe
-            .formula
-            .terms
-            .iter()
-            .any(|term| term.len() > 1 && term.contains(&index));
-        let is_raw_power = variable.shape.as_poly().is_some_and(|poly| poly.raw);
-        match recipe.encoders[index] {
-            Encoder::Factor(_) if is_in_product => {
-                variable.shape = Shape::Factor {
-                    baseline: None,
-                    sum_to_zero: true,
-                }
-            }
-            Encoder::Factor(_) => continue,
-            _ if variable.node().column_name().is_some() && !is_in_product && !is_raw_power => {
-                continue;
-            }
-            _ => {
-                let centre =
-                    is_raw_power || is_in_product && matches!(variable.shape, Shape::Plain);
-                variable.inputs = variable
-                    .inputs
-                    .iter()
-                    .map(|input| with_centred_operands(input, centre, rows))
-                    .collect::<Result<_>>()?;
-            }
+        if let Some(centred) = centred_variable(fit, index)? {
+            *variable = centred;
+            has_changed = true;
         }
-        has_changed = true;
     }
     if !has_changed {
         return inflations(fit);
@@ -139,58 +176,62 @@ pub fn centred_inflations(fit: &OlsFit) -> Result<Vec<Inflation>> {
         errors: Errors::Classic,
         ..fit.settings.clone()
     };
-    inflations(&ols.solve(&Spec::new(formula, ols.clone()), rows)?)
+    let spec = Spec::new(formula, ols.clone());
+    inflations(&ols.solve(&spec, &fit.training.rows)?)
 }
 
-pub fn vif(fit: &OlsFit) -> Result<Value> {
-    let formula = &fit.training.recipe.formula;
-    let (labels, found) = (formula.term_labels(), inflations(fit)?);
-    let table = Table::new([
-        ("term", Vector::texts(&labels)),
-        ("df", Vector::counts(found.iter().map(|term| term.df))),
-        ("vif", Vector::numbers(found.iter().map(|term| term.vif))),
-    ])?;
-    let row = |(label, term): (&String, &Inflation)| {
-        let remark = if term.vif.is_infinite() {
-            "◂ determined by the others"
-        } else if term.per_column() > TROUBLING {
-            "◂ high"
-        } else {
-            ""
+/// `None` for a variable that has nothing to centre.
+fn centred_variable(fit: &OlsFit, index: usize) -> Result<Option<Variable>> {
+    let recipe = &fit.training.recipe;
+    let mut variable = recipe.formula.variables[index].clone();
+    let mut terms = recipe.formula.terms.iter();
+    let is_in_product = terms.any(|term| term.len() > 1 && term.contains(&index));
+    if let Encoder::Factor(_) = recipe.encoders[index] {
+        variable.shape = Shape::Factor {
+            baseline: None,
+            sum_to_zero: true,
         };
-        vec![
-            Cell::text(label),
-            Cell::count(term.df),
-            Cell::Number(term.vif),
-            Cell::text(remark),
-        ]
+        return Ok(is_in_product.then_some(variable));
+    }
+    let is_raw_power = variable.shape.as_poly().is_some_and(|poly| poly.raw);
+    if variable.node().column_name().is_some() && !is_in_product && !is_raw_power {
+        return Ok(None);
+    }
+    let is_operand = is_raw_power || (is_in_product && matches!(variable.shape, Shape::Plain));
+    for input in &mut variable.inputs {
+        *input = with_centred_operands(input, is_operand, &fit.training.rows)?;
+    }
+    Ok(Some(variable))
+}
+
+/// Centres the operands of products and powers, at any depth.
+fn with_centred_operands(node: &Node, is_operand: bool, rows: &Rows) -> Result<Node> {
+    let multiplies = match node.kind {
+        NodeKind::Binary(BinaryOp::Multiply) => node.children.iter().all(Node::uses_rows),
+        NodeKind::Binary(BinaryOp::Power) => node.children[1].small_whole_number().is_some(),
+        _ => false,
     };
-    let troubled = |terms: &[Inflation]| {
-        labels
-            .iter()
-            .zip(terms)
-            .filter(|(_, term)| term.per_column() > TROUBLING)
-            .map(|(label, _)| label.clone())
-            .collect::<Vec<_>>()
+    let is_transparent = multiplies
+        || node.function_name() == Some("I")
+        || (matches!(node.kind, NodeKind::Binary(_)) && Polynomial::of(node).is_some());
+    let rebuilt = if is_transparent {
+        node.map_children(|child| with_centred_operands(child, multiplies, rows))?
+    } else {
+        node.clone()
     };
-    let verdict = match troubled(&found) {
-        high if high.is_empty() => "None is over 10, the usual sign of trouble.".into(),
-        _ if troubled(&centred_inflations(fit)?).is_empty() => {
-            "The high ones come only from multiplying uncentred variables, and do no harm.".into()
-        }
-        high => format!(
-            "Over 10: {}. The other terms nearly determine each, so its own effect is hard to tell.",
-            listed(high)
-        ),
-    };
-    let generalised = found.iter().any(|term| term.df > 1).then(|| {
-        "A term of several columns has the generalised VIF, judged by its df-th root.".to_owned()
-    });
-    let report = Report::titled(format!("Variance inflation: {}", formula.text))
-        .text("How many times larger each estimate's variance is than with unrelated terms.")
-        .grid(Grid::new(
-            ["term", "df", "vif", ""],
-            labels.iter().zip(&found).map(row),
-        ));
-    Ok(Value::from(table).shown_as(report.notes([verdict].into_iter().chain(generalised))))
+    if is_operand && is_number_per_row(node, rows) {
+        less_its_mean(rebuilt, rows)
+    } else {
+        Ok(rebuilt)
+    }
+}
+
+fn is_number_per_row(node: &Node, rows: &Rows) -> bool {
+    node.uses_rows() && node.per_row(rows).is_ok_and(|values| !values.is_text())
+}
+
+fn less_its_mean(node: Node, rows: &Rows) -> Result<Node> {
+    let centre = Vector::number(mean(node.per_row(rows)?.values()));
+    let centre = Node::leaf(NodeKind::Constant(centre), &node.span);
+    Ok(Node::binary(BinaryOp::Subtract, node, centre))
 }

@@ -1,5 +1,6 @@
 //! How much each row pulls a least-squares fit.
 
+use super::column::{Column, Format};
 use crate::error::Result;
 use crate::estimators::ols::OlsFit;
 use crate::model::Value;
@@ -9,7 +10,25 @@ use crate::report::{Cell, Grid, Report};
 use crate::table::{Table, Vector};
 use crate::words::{counted, listed};
 
-/// One value for each training row; with frequencies, for one of the observations that it stands for.
+/// The usual mark for a second look, and the contour that R draws.
+pub const HIGH_COOKS: f64 = 0.5;
+/// In multiples of the average leverage: the stricter of the two rules of thumb.
+const HIGH_LEVERAGE: f64 = 3.0;
+/// The customary level, for all rows together.
+const OUTLIER_LEVEL: f64 = 0.05;
+/// No studentised residual this small reaches that level, so its tail need not be computed.
+const LEAST_OUTLIER: f64 = 2.0;
+/// The report lists this many rows even if none stands out, to show what is usual.
+const ALWAYS_SHOWN: usize = 5;
+/// The report stays short, since the value has every row.
+const MOST_SHOWN: usize = 10;
+
+pub fn influence(fit: &OlsFit) -> Result<Value> {
+    Influence::of(fit)?.into_value(fit)
+}
+
+/// One value for each training row; with frequencies, for one of the observations that it stands
+/// for. All but the leverage are NaN where there is no residual to judge.
 pub struct Influence {
     pub leverage: Vec<f64>,
     pub standardised: Vec<f64>,
@@ -20,145 +39,140 @@ pub struct Influence {
 
 impl Influence {
     pub fn of(fit: &OlsFit) -> Result<Self> {
-        let (leverage, df, rank) = (fit.leverages()?, fit.df_resid(), fit.solution.rank() as f64);
-        let each = |values: &[f64], combine: &dyn Fn(f64, f64) -> f64| -> Vec<f64> {
-            values
-                .iter()
-                .zip(&leverage)
-                .map(|(&value, &leverage)| {
-                    if leverage < 1.0 && fit.can_test() {
-                        combine(value, leverage)
-                    } else {
-                        f64::NAN
-                    }
-                })
-                .collect()
-        };
-        let standardised = each(&fit.weighted_residuals()?, &|residual, leverage| {
-            residual / fit.rse() / (1.0 - leverage).sqrt()
-        });
-        let studentised = each(&standardised, &|r, _| {
-            if df > 1.0 {
-                r * ((df - 1.0) / (df - r * r).max(0.0)).sqrt()
-            } else {
-                f64::NAN
-            }
-        });
-        let cooks = each(&standardised, &|r, leverage| {
-            r * r * leverage / (1.0 - leverage) / rank
-        });
-        let dffits = each(&studentised, &|t, leverage| {
-            t * (leverage / (1.0 - leverage)).sqrt()
-        });
-        Ok(Self {
+        let leverage = fit.leverages()?;
+        let residuals = fit.weighted_residuals()?;
+        let missing = vec![f64::NAN; leverage.len()];
+        let mut influence = Self {
             leverage,
-            standardised,
-            studentised,
-            cooks,
-            dffits,
-        })
+            standardised: missing.clone(),
+            studentised: missing.clone(),
+            cooks: missing.clone(),
+            dffits: missing,
+        };
+        if !fit.can_test() {
+            return Ok(influence);
+        }
+        let df = fit.df_resid();
+        let rse = fit.rse();
+        let rank = fit.solution.rank() as f64;
+        for (row, residual) in residuals.into_iter().enumerate() {
+            let h = influence.leverage[row];
+            if h < 1.0 {
+                let r = residual / rse / (1.0 - h).sqrt();
+                let t = studentise(r, df);
+                influence.standardised[row] = r;
+                influence.studentised[row] = t;
+                influence.cooks[row] = r * r * h / (1.0 - h) / rank;
+                influence.dffits[row] = t * (h / (1.0 - h)).sqrt();
+            }
+        }
+        Ok(influence)
+    }
+
+    pub fn into_value(self, fit: &OlsFit) -> Result<Value> {
+        let rows = &fit.training.rows;
+        let shown = self.rows_to_show(fit);
+        let notes = self.notes(fit);
+        let columns = self.into_columns();
+
+        let mut vectors = vec![("row", Vector::counts(1..=rows.table.height()))];
+        for column in &columns {
+            vectors.push((column.name, Vector::numbers(rows.padded(&column.values))));
+        }
+        let table = Table::new(vectors)?;
+        let mut lines = Vec::new();
+        for (position, remark) in shown {
+            let mut line = vec![Cell::count(rows.id(position) + 1)];
+            line.extend(columns.iter().map(|column| column.cell(position)));
+            line.push(Cell::Text(remark));
+            lines.push(line);
+        }
+        let report = Report::titled(format!("Influence: {}", fit.training.recipe.formula.text))
+            .text(format!(
+                "The {} of {} that matter most, by Cook's distance.",
+                lines.len(),
+                counted(rows.len(), "row")
+            ))
+            .grid(Grid::new(table.names().chain([""]), lines))
+            .notes(notes);
+        Ok(Value::from(table).shown_as(report))
+    }
+
+    fn into_columns(self) -> [Column; 5] {
+        [
+            Column::new("leverage", Format::Fixed(3), self.leverage),
+            Column::new("std_resid", Format::Fixed(2), self.standardised),
+            Column::new("student_resid", Format::Fixed(2), self.studentised),
+            Column::new("cooks", Format::Fixed(3), self.cooks),
+            Column::new("dffits", Format::Fixed(3), self.dffits),
+        ]
+    }
+
+    /// Positions by falling Cook's distance, each with its remark.
+    fn rows_to_show(&self, fit: &OlsFit) -> Vec<(usize, String)> {
+        let missing_last = |cooks: &f64| if cooks.is_nan() { 1.0 } else { -cooks };
+        let keys: Vec<f64> = self.cooks.iter().map(missing_last).collect();
+        let mut shown = Vec::new();
+        for position in order(&keys) {
+            if shown.len() == MOST_SHOWN || self.cooks[position].is_nan() {
+                break;
+            }
+            let remark = self.remark(fit, position);
+            if shown.len() < ALWAYS_SHOWN || !remark.is_empty() {
+                shown.push((position, remark));
+            }
+        }
+        shown
+    }
+
+    fn remark(&self, fit: &OlsFit, position: usize) -> String {
+        let mut signs = Vec::new();
+        if self.cooks[position] > HIGH_COOKS {
+            signs.push("sways the fit");
+        }
+        let t = self.studentised[position].abs();
+        // Bonferroni's correction, since every row is tested.
+        if t > LEAST_OUTLIER && t_two_sided(t, fit.df_resid() - 1.0) * fit.n < OUTLIER_LEVEL {
+            signs.push("outlier");
+        }
+        if self.leverage[position] > HIGH_LEVERAGE * fit.solution.rank() as f64 / fit.n {
+            signs.push("far out");
+        }
+        signs.join(", ")
+    }
+
+    fn notes(&self, fit: &OlsFit) -> Vec<String> {
+        let mut notes = Vec::new();
+        let rows = &fit.training.rows;
+        let alone: Vec<usize> = (0..rows.len())
+            .filter(|&position| self.leverage[position] == 1.0)
+            .map(|position| rows.id(position) + 1)
+            .collect();
+        if !alone.is_empty() {
+            notes.push(format!(
+                "Leverage 1 in {}: {}. Each alone decides a coefficient and is fitted exactly, so \
+                 it has no residual to judge.",
+                counted(alone.len(), "row"),
+                listed(&alone)
+            ));
+        }
+        if fit.can_test() {
+            notes.push(format!(
+                "Sways the fit: Cook's distance over {HIGH_COOKS}. Outlier: a residual too large \
+                 for chance among so many rows. Far out: leverage over three times the average."
+            ));
+        } else {
+            notes.push("The fit is exact, so there are no residuals to judge.".into());
+        }
+        notes
     }
 }
 
-pub fn influence(fit: &OlsFit) -> Result<Value> {
-    const MOST_SHOWN: usize = 10;
-    let (rows, found) = (&fit.training.rows, Influence::of(fit)?);
-    let columns = [
-        ("leverage", &found.leverage),
-        ("std_resid", &found.standardised),
-        ("student_resid", &found.studentised),
-        ("cooks", &found.cooks),
-        ("dffits", &found.dffits),
-    ];
-    let spread = columns.map(|(name, values)| (name, Vector::numbers(rows.padded(values))));
-    let table = Table::new(
-        [("row", Vector::counts(1..=rows.table.height()))]
-            .into_iter()
-            .chain(spread),
-    )?;
-    let remark = |position: usize| {
-        let size = found.studentised[position].abs();
-        let signs = [
-            (found.cooks[position] > 0.5, "sways the fit"),
-            // Bonferroni's correction, since every row is tested.
-            (
-                size > 2.0 && t_two_sided(size, fit.df_resid() - 1.0) * fit.n < 0.05,
-                "outlier",
-            ),
-            (
-                found.leverage[position] > 3.0 * fit.solution.rank() as f64 / fit.n,
-                "far out",
-            ),
-        ];
-        signs
-            .iter()
-            .filter(|(applies, _)| *applies)
-            .map(|(_, sign)| *sign)
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    let by_cooks = order(
-        &found
-            .cooks
-            .iter()
-            .map(|cooks| if cooks.is_nan() { 1.0 } else { -cooks })
-            .collect::<Vec<_>>(),
-    );
-    let matters = |(rank, position): &(usize, usize)| {
-        !found.cooks[*position].is_nan() && (*rank < 5 || !remark(*position).is_empty())
-    };
-    let shown: Vec<usize> = by_cooks
-        .into_iter()
-        .enumerate()
-        .filter(matters)
-        .map(|(_, position)| position)
-        .take(MOST_SHOWN)
-        .collect();
-    let line = |&position: &usize| {
-        let figures = columns.iter().map(|(name, values)| {
-            Cell::Fixed(
-                values[position],
-                if name.ends_with("resid") { 2 } else { 3 },
-            )
-        });
-        [Cell::count(rows.id(position) + 1)]
-            .into_iter()
-            .chain(figures)
-            .chain([Cell::Text(remark(position))])
-            .collect()
-    };
-    let alone: Vec<usize> = (0..rows.len())
-        .filter(|&position| found.leverage[position] == 1.0)
-        .map(|position| rows.id(position) + 1)
-        .collect();
-    let notes = [
-        (!alone.is_empty()).then(|| {
-            format!(
-                "Leverage 1 in {}: {}. Each alone decides a coefficient and is fitted exactly, so it has no residual \
-                 to judge.",
-                counted(alone.len(), "row"),
-                listed(&alone)
-            )
-        }),
-        Some(match fit.can_test() {
-            true => "Sways the fit: Cook's distance over 0.5. Outlier: a residual too large for chance among so many \
-                     rows. Far out: leverage over three times the average."
-                .into(),
-            false => "The fit is exact, so there are no residuals to judge.".into(),
-        }),
-    ];
-    let report = Report::titled(format!("Influence: {}", fit.training.recipe.formula.text))
-        .text(format!(
-            "The {} of {} that matter most, by Cook's distance.",
-            shown.len(),
-            counted(rows.len(), "row")
-        ))
-        .grid(Grid::new(
-            ["row"]
-                .into_iter()
-                .chain(columns.map(|(name, _)| name))
-                .chain([""]),
-            shown.iter().map(line),
-        ));
-    Ok(Value::from(table).shown_as(report.notes(notes.into_iter().flatten())))
+/// A standardised residual, rescaled by the error of the fit without its row.
+fn studentise(standardised: f64, df: f64) -> f64 {
+    if df > 1.0 {
+        standardised * ((df - 1.0) / (df - standardised * standardised).max(0.0)).sqrt()
+    } else {
+        f64::NAN
+    }
 }

@@ -1,10 +1,16 @@
-//! Made-up rows for asking a model "what if": every predictor at a typical value, and some set otherwise.
+//! Made-up rows for asking a model "what if": every predictor at a typical value, and some set
+//! otherwise.
 
 use crate::error::Result;
+use crate::expr::Node;
+use crate::formula::{Formula, Recipe, Variable};
 use crate::model::Model;
 use crate::numeric::stats;
 use crate::table::{Kind, Rows, Table, Vector};
 use crate::words::{listed, trimmed};
+
+/// Enough to show most data as they were typed, and to hide the rounding in a median.
+const SPELT_DIGITS: usize = 6;
 
 pub struct Predictor {
     pub name: String,
@@ -17,18 +23,35 @@ pub struct Predictor {
 }
 
 impl Predictor {
-    pub fn spell(&self, value: f64) -> String {
-        if self.values.kind == Kind::Number {
-            trimmed(value, 6)
+    fn of(column: &Node, model: &dyn Model) -> Result<Self> {
+        let training = model.training();
+        let name = column.column_name().unwrap_or_default();
+        let values = column.per_row(&training.rows)?;
+        let is_categorical = values.is_categorical() || is_factor(&training.recipe, name);
+        let typical = if is_categorical {
+            mode(&values)
         } else {
-            self.values
-                .spell(if self.values.kind == Kind::Date {
-                    value.round()
-                } else {
-                    value
-                })
-                .unwrap_or_default()
+            stats::median(&values.present())
+        };
+        Ok(Self {
+            name: name.to_owned(),
+            values,
+            is_categorical,
+            typical,
+        })
+    }
+
+    pub fn spell(&self, value: f64) -> String {
+        match self.values.kind {
+            Kind::Number => trimmed(value, SPELT_DIGITS),
+            Kind::Date => self.values.spell(value.round()).unwrap_or_default(),
+            _ => self.values.spell(value).unwrap_or_default(),
         }
+    }
+
+    /// "Student = No".
+    pub fn equal_to(&self, value: f64) -> String {
+        format!("{} = {}", self.name, self.spell(value))
     }
 
     pub fn range(&self) -> (f64, f64) {
@@ -41,110 +64,84 @@ impl Predictor {
     }
 }
 
+/// Whether the formula takes this column, as it stands, as a factor.
+fn is_factor(recipe: &Recipe, column: &str) -> bool {
+    let variables = recipe.formula.variables.iter().enumerate();
+    variables
+        .filter(|(index, _)| recipe.levels(*index).is_some())
+        .any(|(_, variable)| variable.node().column_name() == Some(column))
+}
+
+/// The commonest value; of several, the first.
+fn mode(values: &Vector) -> f64 {
+    let backwards = values.tally().into_iter().rev();
+    let commonest = backwards.max_by_key(|(_, count)| *count);
+    commonest.map_or(f64::NAN, |(value, _)| value)
+}
+
+/// The first variable that depends on neighbouring rows, as `lag` does.
+pub fn ordered_variable(formula: &Formula) -> Option<&Variable> {
+    let mut variables = formula.variables.iter();
+    variables.find(|variable| variable.inputs.iter().any(Node::uses_order))
+}
+
 pub struct Typical {
     pub predictors: Vec<Predictor>,
 }
 
 impl Typical {
-    pub fn of(model: &dyn Model) -> Result<Self> {
-        let (recipe, rows) = (&model.training().recipe, &model.training().rows);
+    /// Refuses a model whose terms depend on neighbouring rows, which made-up rows do not have.
+    pub fn for_made_up_rows(model: &dyn Model) -> Result<Self> {
+        if let Some(Variable { typed, .. }) = ordered_variable(model.formula()) {
+            refuse!("{typed} depends on the order of the rows, so it cannot be set freely";
+                "derive it as a column first, and fit on that");
+        }
         let mut predictors = Vec::new();
-        for column in recipe.formula.predictor_columns() {
-            let (name, values) = (
-                column.column_name().unwrap_or_default(),
-                column.per_row(rows)?,
-            );
-            let mut factors = recipe
-                .formula
-                .variables
-                .iter()
-                .enumerate()
-                .filter(|(index, _)| recipe.levels(*index).is_some());
-            let is_categorical = values.is_categorical()
-                || factors.any(|(_, variable)| variable.node().column_name() == Some(name));
-            let commonest = || {
-                values
-                    .tally()
-                    .into_iter()
-                    .rev()
-                    .max_by_key(|(_, count)| *count)
-                    .map_or(f64::NAN, |(value, _)| value)
-            };
-            let typical = if is_categorical {
-                commonest()
-            } else {
-                stats::median(&values.present())
-            };
-            predictors.push(Predictor {
-                name: name.to_owned(),
-                values,
-                is_categorical,
-                typical,
-            });
+        for column in model.formula().predictor_columns() {
+            predictors.push(Predictor::of(column, model)?);
         }
         Ok(Self { predictors })
     }
 
-    /// Refuses a model whose terms depend on neighbouring rows, which made-up rows do not have.
-    pub fn for_made_up_rows(model: &dyn Model) -> Result<Self> {
-        match model
-            .formula()
-            .variables
-            .iter()
-            .find(|variable| variable.inputs.iter().any(|input| input.uses_order()))
-        {
-            Some(variable) => {
-                refuse!("{} depends on the order of the rows, so it cannot be set freely", variable.typed;
-                    "derive it as a column first, and fit on that")
-            }
-            None => Self::of(model),
-        }
-    }
-
+    /// By its exact name, or else in any letter case.
     pub fn position(&self, name: &str) -> Result<usize> {
-        let find = |same: &dyn Fn(&str) -> bool| {
-            self.predictors
-                .iter()
-                .position(|predictor| same(&predictor.name))
-        };
-        find(&|own| own == name)
-            .or_else(|| find(&|own| own.to_lowercase() == name.to_lowercase()))
-            .ok_or_else(|| {
-                let names: Vec<&String> = self
-                    .predictors
-                    .iter()
-                    .map(|predictor| &predictor.name)
-                    .collect();
-                error!("the model does not use {name}").suggest(
-                    name,
-                    &names,
-                    format!("it uses {}", listed(&names)),
-                )
-            })
+        let names: Vec<&String> = self
+            .predictors
+            .iter()
+            .map(|predictor| &predictor.name)
+            .collect();
+        let lower = name.to_lowercase();
+        let exact = names.iter().position(|known| *known == name);
+        let found = exact.or_else(|| names.iter().position(|known| known.to_lowercase() == lower));
+        found.ok_or_else(|| {
+            let otherwise = format!("it uses {}", listed(&names));
+            error!("the model does not use {name}").suggest(name, &names, otherwise)
+        })
     }
 
-    /// `count` rows, with these predictors set to these values and the others typical.
+    /// `count` rows, with these predictors set to these values and the others typical. Of two
+    /// settings of one predictor, the later holds.
     pub fn rows(&self, count: usize, settings: &[(usize, Vec<f64>)]) -> Result<Rows> {
-        let column = |(index, predictor): (usize, &Predictor)| {
-            let values = settings
-                .iter()
-                .rfind(|(own, _)| *own == index)
-                .map_or(vec![predictor.typical], |(_, values)| values.clone());
-            (predictor.name.clone(), predictor.values.with_values(values))
-        };
-        Ok(Rows::all(&Table::with_height(
-            count,
-            self.predictors.iter().enumerate().map(column),
-        )?))
+        let mut columns = Vec::new();
+        for (index, predictor) in self.predictors.iter().enumerate() {
+            let values = match settings.iter().rfind(|(set, _)| *set == index) {
+                Some((_, values)) => values.clone(),
+                None => vec![predictor.typical],
+            };
+            columns.push((&predictor.name, predictor.values.with_values(values)));
+        }
+        Ok(Rows::all(&Table::with_height(count, columns)?))
     }
 
     /// "Radio = 22.9 and Student = No".
     pub fn describe(&self, indices: impl IntoIterator<Item = usize>) -> String {
-        listed(
-            indices
-                .into_iter()
-                .map(|index| &self.predictors[index])
-                .map(|own| format!("{} = {}", own.name, own.spell(own.typical))),
-        )
+        let predictors = indices.into_iter().map(|index| &self.predictors[index]);
+        listed(predictors.map(|predictor| predictor.equal_to(predictor.typical)))
+    }
+
+    /// The same of all but `varied`, if there are any others.
+    pub fn describe_others(&self, varied: &[usize]) -> Option<String> {
+        let others = (0..self.predictors.len()).filter(|index| !varied.contains(index));
+        Some(self.describe(others)).filter(|text| !text.is_empty())
     }
 }

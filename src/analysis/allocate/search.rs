@@ -1,13 +1,45 @@
-//! A global search that needs only predictions, so it serves trees as well as polynomials: a wide scatter of splits,
-//! then a climb from each of the best few that lie apart.
+//! A global search that needs only predictions, so it serves trees as well as polynomials: a wide
+//! scatter of splits, then a climb from each of the best few that lie apart.
 
+use super::channels::Channel;
+use crate::analysis::typical::Typical;
 use crate::context::checkpoint;
 use crate::error::Result;
+use crate::formula::Unseen;
+use crate::model::{Model, Units};
 use crate::numeric::random::Random;
 use crate::numeric::stats::{argmin, linspace, order};
 
+/// The scatter grows with the channels, but stays one quick batch of predictions.
+const SPLITS_PER_CHANNEL: usize = 1000;
+const MOST_SPLITS: usize = 6000;
+/// An amount is drawn from this share of its range beyond either limit and then clamped, so that
+/// many splits lie on edges and corners, where the best of a product or a plane does.
+const OVERSHOOT: f64 = 0.15;
+/// Enough climbs to get past a few local peaks.
+const MOST_STARTS: usize = 6;
+/// Starts that are within this share of the range in every channel would likely climb one peak.
+const LEAST_DISTANCE: f64 = 0.15;
+
+/// Steps are shares of a channel's range. The first can cross it in four moves.
+const FIRST_STEP: f64 = 0.25;
+/// Each round tries these parts of the step in one batch.
+const STEP_PARTS: [f64; 3] = [1.0, 0.5, 0.25];
+/// After a round without gain, the step goes on from half the smallest part tried.
+const STEP_DIVISOR: f64 = 8.0;
+/// Near a smooth peak, a smaller step changes the prediction by less than rounding.
+const LEAST_STEP: f64 = 1e-9;
+/// Ends a climb that creeps along a ridge.
+const MOST_ROUNDS: usize = 2000;
+
+/// The totals tried for a target: 32 steps, so that only a narrow peak can hide between two.
+const TOTALS_TRIED: usize = 33;
+/// They narrow one of those steps to a billionth.
+const BISECTIONS: usize = 30;
+
 #[derive(Clone)]
 pub struct Plan {
+    /// An amount for each channel.
     pub split: Vec<f64>,
     pub fit: f64,
 }
@@ -18,159 +50,43 @@ impl Plan {
     }
 }
 
-pub type Predict<'a> = dyn Fn(&[Vec<f64>]) -> Result<Vec<f64>> + 'a;
-
 pub struct Search<'a> {
-    pub low: &'a [f64],
-    pub high: &'a [f64],
-    pub predict: &'a Predict<'a>,
+    pub model: &'a dyn Model,
+    pub typical: &'a Typical,
+    pub channels: &'a [Channel],
 }
 
 impl Search<'_> {
-    pub fn totals(&self) -> (f64, f64) {
-        (self.low.iter().sum(), self.high.iter().sum())
-    }
-
-    fn width(&self, channel: usize) -> f64 {
-        self.high[channel] - self.low[channel]
-    }
-
-    /// Many of them lie on edges and corners, where the best of a product or a plane does.
-    fn scatter(&self, total: Option<f64>) -> Vec<Vec<f64>> {
-        let (channels, mut random) = (self.low.len(), Random::new(1));
-        let one = |_| {
-            let mut split: Vec<f64> = (0..channels)
-                .map(|channel| {
-                    self.low[channel]
-                        + self.width(channel) * (1.3 * random.uniform() - 0.15).clamp(0.0, 1.0)
-                })
-                .collect();
-            let Some(total) = total else { return split };
-            let mut gap = total - split.iter().sum::<f64>();
-            let bounds = if gap > 0.0 { self.high } else { self.low };
-            let room: f64 = bounds
-                .iter()
-                .zip(&split)
-                .map(|(bound, amount)| bound - amount)
-                .sum();
-            // Half share the gap among all channels, and half give it to one after another.
-            let share = if random.below(2) == 0 && room != 0.0 {
-                (gap / room).min(1.0)
-            } else {
-                1.0
-            };
-            for channel in random
-                .permutation(channels)
-                .into_iter()
-                .map(|channel| channel as usize)
-            {
-                let step =
-                    (share * (bounds[channel] - split[channel])).clamp(-gap.abs(), gap.abs());
-                (split[channel], gap) = (
-                    (split[channel] + step).clamp(self.low[channel], self.high[channel]),
-                    gap - step,
-                );
-            }
-            split
-        };
-        (0..1000 * channels.min(6)).map(one).collect()
-    }
-
-    /// The splits one step away: money moved between two channels, or with no fixed total, into or out of one.
-    fn neighbours(&self, split: &[f64], step: f64, keeps_total: bool) -> Vec<Vec<f64>> {
-        let channels = || {
-            (0..split.len())
-                .map(Some)
-                .chain((!keeps_total).then_some(None))
-        };
-        let moved = |(from, to): (Option<usize>, Option<usize>)| {
-            let limits = [
-                from.map(|from| (split[from] - self.low[from]).min(step * self.width(from))),
-                to.map(|to| (self.high[to] - split[to]).min(step * self.width(to))),
-            ];
-            let amount = limits.into_iter().flatten().fold(f64::INFINITY, f64::min);
-            let mut next = split.to_vec();
-            from.inspect(|&from| next[from] = (next[from] - amount).max(self.low[from]));
-            to.inspect(|&to| next[to] = (next[to] + amount).min(self.high[to]));
-            (from != to && amount > 0.0).then_some(next)
-        };
-        channels()
-            .flat_map(|from| channels().map(move |to| (from, to)))
-            .filter_map(moved)
-            .collect()
-    }
-
-    fn climb(&self, mut plan: Plan, keeps_total: bool) -> Result<Plan> {
-        const MOST_ROUNDS: usize = 2000;
-        let mut step = 0.25;
-        for _ in 0..MOST_ROUNDS {
-            checkpoint()?;
-            let mut splits: Vec<Vec<f64>> = [1.0, 0.5, 0.25]
-                .iter()
-                .flat_map(|part| self.neighbours(&plan.split, step * part, keeps_total))
-                .collect();
-            if step < 1e-9 || splits.is_empty() {
-                break;
-            }
-            let fits = (self.predict)(&splits)?;
-            match argmin(fits.iter().map(|fit| -fit)).filter(|&best| fits[best] > plan.fit) {
-                Some(best) => {
-                    plan = Plan {
-                        split: splits.swap_remove(best),
-                        fit: fits[best],
-                    }
-                }
-                None => step /= 8.0,
-            }
-        }
-        Ok(plan)
+    pub fn range_of_totals(&self) -> (f64, f64) {
+        let least = self.channels.iter().map(|channel| channel.low).sum();
+        let most = self.channels.iter().map(|channel| channel.high).sum();
+        (least, most)
     }
 
     /// The split with the highest prediction, of this total or of any.
     pub fn best(&self, total: Option<f64>) -> Result<Plan> {
-        const STARTS: usize = 6;
-        let splits = self.scatter(total);
-        let fits = (self.predict)(&splits)?;
-        let mut starts: Vec<usize> = Vec::new();
-        for candidate in order(
-            &fits
-                .iter()
-                .map(|fit| if fit.is_nan() { f64::INFINITY } else { -fit })
-                .collect::<Vec<_>>(),
-        ) {
-            let is_apart = |&other: &usize| {
-                (0..self.low.len()).any(|channel| {
-                    (splits[candidate][channel] - splits[other][channel]).abs()
-                        > 0.15 * self.width(channel)
-                })
-            };
-            if starts.len() < STARTS && !fits[candidate].is_nan() && starts.iter().all(is_apart) {
-                starts.push(candidate);
+        let mut best: Option<Plan> = None;
+        for start in self.starts(total)? {
+            let peak = self.climb(start, total.is_some())?;
+            if best
+                .as_ref()
+                .is_none_or(|best| peak.fit.total_cmp(&best.fit).is_gt())
+            {
+                best = Some(peak);
             }
         }
-        let peaks = starts
-            .into_iter()
-            .map(|start| {
-                self.climb(
-                    Plan {
-                        split: splits[start].clone(),
-                        fit: fits[start],
-                    },
-                    total.is_some(),
-                )
-            })
-            .collect::<Result<Vec<_>>>()?;
-        peaks
-            .into_iter()
-            .rev()
-            .max_by(|a, b| a.fit.total_cmp(&b.fit))
-            .ok_or_else(|| error!("the model predicts nothing within the allowed ranges"; "check min=, max= and at="))
+        match best {
+            Some(plan) => Ok(plan),
+            None => refuse!("the model predicts nothing within the allowed ranges";
+                "check min=, max= and at="),
+        }
     }
 
-    /// More money need not predict more, so totals are tried from the least upwards before halving the last gap.
+    /// More money need not predict more, so totals are tried from the least upwards before halving
+    /// the last gap. `enough` is a plan that reaches the target.
     pub fn cheapest(&self, target: f64, mut enough: Plan) -> Result<Plan> {
-        let mut too_little = self.totals().0;
-        for total in linspace(too_little, enough.total(), 33) {
+        let (mut too_little, _) = self.range_of_totals();
+        for total in linspace(too_little, enough.total(), TOTALS_TRIED) {
             let plan = self.best(Some(total))?;
             if plan.fit >= target {
                 enough = plan;
@@ -178,13 +94,171 @@ impl Search<'_> {
             }
             too_little = total;
         }
-        for _ in 0..30 {
+        for _ in 0..BISECTIONS {
             let middle = too_little.midpoint(enough.total());
-            match self.best(Some(middle))? {
-                plan if plan.fit >= target => enough = plan,
-                _ => too_little = middle,
+            let plan = self.best(Some(middle))?;
+            if plan.fit >= target {
+                enough = plan;
+            } else {
+                too_little = middle;
             }
         }
         Ok(enough)
+    }
+
+    fn predict(&self, splits: &[Vec<f64>]) -> Result<Vec<f64>> {
+        let mut settings = Vec::new();
+        for (index, channel) in self.channels.iter().enumerate() {
+            let amounts = splits.iter().map(|split| split[index]).collect();
+            settings.push((channel.predictor, amounts));
+        }
+        let rows = self.typical.rows(splits.len(), &settings)?;
+        self.model.predict(&rows, Unseen::Missing, Units::Response)
+    }
+
+    /// The best few of the scatter that lie apart.
+    fn starts(&self, total: Option<f64>) -> Result<Vec<Plan>> {
+        let splits = self.scatter(total);
+        let fits = self.predict(&splits)?;
+        let missing_last = |fit: &f64| if fit.is_nan() { f64::INFINITY } else { -fit };
+        let keys: Vec<f64> = fits.iter().map(missing_last).collect();
+        let mut starts: Vec<Plan> = Vec::new();
+        for candidate in order(&keys) {
+            if starts.len() == MOST_STARTS {
+                break;
+            }
+            let split = &splits[candidate];
+            let fit = fits[candidate];
+            if !fit.is_nan()
+                && starts
+                    .iter()
+                    .all(|start| self.are_apart(split, &start.split))
+            {
+                let split = split.clone();
+                starts.push(Plan { split, fit });
+            }
+        }
+        Ok(starts)
+    }
+
+    fn are_apart(&self, a: &[f64], b: &[f64]) -> bool {
+        let mut channels = self.channels.iter().enumerate();
+        channels.any(|(at, channel)| (a[at] - b[at]).abs() > LEAST_DISTANCE * channel.width())
+    }
+
+    fn scatter(&self, total: Option<f64>) -> Vec<Vec<f64>> {
+        let mut random = Random::new(1);
+        let count = (SPLITS_PER_CHANNEL * self.channels.len()).min(MOST_SPLITS);
+        let mut splits = Vec::with_capacity(count);
+        for _ in 0..count {
+            let mut split = Vec::with_capacity(self.channels.len());
+            for channel in self.channels {
+                let share = (1.0 + 2.0 * OVERSHOOT) * random.uniform() - OVERSHOOT;
+                split.push(channel.low + channel.width() * share.clamp(0.0, 1.0));
+            }
+            if let Some(total) = total {
+                self.bring_to_total(&mut split, total, &mut random);
+            }
+            splits.push(split);
+        }
+        splits
+    }
+
+    fn bring_to_total(&self, split: &mut [f64], total: f64, random: &mut Random) {
+        let mut gap = total - split.iter().sum::<f64>();
+        let is_short = gap > 0.0;
+        let limit = |channel: &Channel| if is_short { channel.high } else { channel.low };
+        let room: f64 = self
+            .channels
+            .iter()
+            .zip(&*split)
+            .map(|(channel, amount)| limit(channel) - amount)
+            .sum();
+        // Half share the gap among all channels, and half give it to one after another.
+        let share = if random.below(2) == 0 && room != 0.0 {
+            (gap / room).min(1.0)
+        } else {
+            1.0
+        };
+        for index in random.permutation(split.len()) {
+            let channel = &self.channels[index as usize];
+            let amount = &mut split[index as usize];
+            let step = (share * (limit(channel) - *amount)).clamp(-gap.abs(), gap.abs());
+            *amount = (*amount + step).clamp(channel.low, channel.high);
+            gap -= step;
+        }
+    }
+
+    fn climb(&self, mut plan: Plan, keeps_total: bool) -> Result<Plan> {
+        let mut step = FIRST_STEP;
+        for _ in 0..MOST_ROUNDS {
+            checkpoint()?;
+            let mut splits: Vec<Vec<f64>> = STEP_PARTS
+                .iter()
+                .flat_map(|part| self.neighbours(&plan.split, step * part, keeps_total))
+                .collect();
+            if step < LEAST_STEP || splits.is_empty() {
+                break;
+            }
+            let fits = self.predict(&splits)?;
+            match argmin(fits.iter().map(|fit| -fit)) {
+                Some(best) if fits[best] > plan.fit => {
+                    plan.split = splits.swap_remove(best);
+                    plan.fit = fits[best];
+                }
+                _ => step /= STEP_DIVISOR,
+            }
+        }
+        Ok(plan)
+    }
+
+    /// The splits one step away: money moved between two channels, or with no fixed total, into or
+    /// out of one.
+    fn neighbours(&self, split: &[f64], step: f64, keeps_total: bool) -> Vec<Vec<f64>> {
+        let mut places: Vec<Option<usize>> = (0..split.len()).map(Some).collect();
+        if !keeps_total {
+            places.push(None);
+        }
+        places
+            .iter()
+            .flat_map(|&from| places.iter().map(move |&to| (from, to)))
+            .filter(|(from, to)| from != to)
+            .filter_map(|(from, to)| self.moved(split, from, to, step))
+            .collect()
+    }
+
+    /// The split after moving what the step and the limits allow, if that is anything. `None` as a
+    /// place is outside the channels.
+    fn moved(
+        &self,
+        split: &[f64],
+        from: Option<usize>,
+        to: Option<usize>,
+        step: f64,
+    ) -> Option<Vec<f64>> {
+        let mut amount = f64::INFINITY;
+        if let Some(from) = from {
+            let channel = &self.channels[from];
+            amount = amount
+                .min(split[from] - channel.low)
+                .min(step * channel.width());
+        }
+        if let Some(to) = to {
+            let channel = &self.channels[to];
+            amount = amount
+                .min(channel.high - split[to])
+                .min(step * channel.width());
+        }
+        if amount <= 0.0 {
+            return None;
+        }
+        let mut next = split.to_vec();
+        if let Some(from) = from {
+            next[from] = (next[from] - amount).max(self.channels[from].low);
+        }
+        if let Some(to) = to {
+            next[to] = (next[to] + amount).min(self.channels[to].high);
+        }
+        Some(next)
     }
 }

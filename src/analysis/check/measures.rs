@@ -1,4 +1,5 @@
-//! Each assumption's test, and the size of the departure that it found. All work on the weighted residuals.
+//! Each assumption's test, and the size of the departure that it found. All work on the weighted
+//! residuals.
 
 use crate::error::Result;
 use crate::estimators::ols::OlsFit;
@@ -9,6 +10,20 @@ use crate::numeric::moments::Problem;
 use crate::numeric::normality::{Test, shapiro_wilk};
 use crate::numeric::solve::{Solution, least_squares};
 use crate::numeric::stats::{centred_sum_of_squares, mean, order, population_sd, weighted_mean};
+use crate::table::Rows;
+
+/// By the usual rule of thumb, a distribution with less skew is nearly symmetric.
+pub const MARKED_SKEW: f64 = 0.5;
+pub const NORMAL_KURTOSIS: f64 = 3.0;
+/// Royston's approximation of Shapiro and Wilk's test holds up to this many observations.
+const MOST_FOR_SHAPIRO: f64 = 5000.0;
+/// Fitted values that vary by less than this share of the residual error are a rounded constant.
+const CONSTANT_FIT: f64 = 1e-9;
+/// Squared residuals, in units of their variance, differ only by rounding if their centred sum of
+/// squares is below this.
+const CONSTANT_SQUARES: f64 = 1e-20;
+/// With one degree of freedom, the design fixes the residuals up to their scale.
+const LEAST_DF: f64 = 2.0;
 
 #[derive(Clone, Copy)]
 pub struct Measure {
@@ -23,9 +38,14 @@ impl Measure {
     };
 }
 
+fn has_too_few_residuals(fit: &OlsFit) -> bool {
+    !fit.can_test() || fit.df_resid() < LEAST_DF
+}
+
 /// The model's residuals regressed on its own columns and some more.
 pub fn with_extra_columns(fit: &OlsFit, extra: &[Vec<f64>]) -> Result<Solution> {
-    let (design, residuals) = (fit.training.design()?, fit.model().residuals()?);
+    let design = fit.training.design()?;
+    let residuals = fit.model().residuals()?;
     let columns = Augmented::new(Some(&design), extra.iter().map(Vec::as_slice).collect());
     least_squares(&Problem {
         columns: &columns,
@@ -35,11 +55,12 @@ pub fn with_extra_columns(fit: &OlsFit, extra: &[Vec<f64>]) -> Result<Solution> 
     })
 }
 
-/// Ramsey's test with the square and cube of the fit. Its size is the share of squared error that they remove.
+/// Ramsey's test with the square and cube of the fit. Its size is the share of squared error that
+/// they remove.
 pub fn reset(fit: &OlsFit) -> Result<Measure> {
     let fitted = fit.model().fitted()?;
-    let spread = population_sd(fitted);
-    if !fit.can_test() || spread <= 1e-9 * fit.rse() {
+    let sd = population_sd(fitted);
+    if !fit.can_test() || sd <= CONSTANT_FIT * fit.rse() {
         return Ok(Measure::UNAVAILABLE);
     }
     // Centring changes nothing where the columns span a constant and the fit, and it spares digits.
@@ -48,110 +69,94 @@ pub fn reset(fit: &OlsFit) -> Result<Measure> {
     } else {
         0.0
     };
-    let larger = with_extra_columns(
-        fit,
-        &[2, 3].map(|power| {
-            fitted
-                .iter()
-                .map(|value| ((value - centre) / spread).powi(power))
-                .collect()
-        }),
-    )?;
-    let (df, df_left) = (
-        larger.rank().saturating_sub(fit.solution.rank()) as f64,
-        fit.n - larger.rank() as f64,
-    );
-    if df == 0.0 || df_left <= 0.0 {
+    let scaled = || fitted.iter().map(|value| (value - centre) / sd);
+    let powers = [2, 3].map(|power| scaled().map(|value| value.powi(power)).collect());
+    let larger = with_extra_columns(fit, &powers)?;
+    let df = larger.rank().saturating_sub(fit.solution.rank()) as f64;
+    let df_resid = fit.n - larger.rank() as f64;
+    if df == 0.0 || df_resid <= 0.0 {
         return Ok(Measure::UNAVAILABLE);
     }
     let gain = (fit.solution.rss - larger.rss).max(0.0);
-    let statistic = gain / df / (larger.rss / df_left);
+    let statistic = gain / df / (larger.rss / df_resid);
     Ok(Measure {
         test: Test {
             statistic,
-            p: f_tail(statistic, df, df_left),
+            p: f_tail(statistic, df, df_resid),
         },
         size: gain / fit.solution.rss,
     })
 }
 
-/// Its size is 1 at a skew of 0.5, or at a kurtosis 1 away from 3.
+/// Also gives the name of the test that it used. Its size is 1 at a marked skew, or at a kurtosis
+/// 1 away from the normal's.
 pub fn normality(fit: &OlsFit) -> Result<(Measure, &'static str)> {
-    const MOST_FOR_SHAPIRO: f64 = 5000.0;
-    if !fit.can_test() || fit.df_resid() < 2.0 {
+    if has_too_few_residuals(fit) {
         return Ok((Measure::UNAVAILABLE, ""));
     }
     let shape = fit.residual_shape()?.shape;
-    let size = (2.0 * shape.skew.abs()).max((shape.kurtosis - 3.0).abs());
-    if fit.n > MOST_FOR_SHAPIRO
-        || fit
-            .frequencies
-            .iter()
-            .flatten()
-            .any(|count| count.fract() != 0.0)
-    {
-        return Ok((
-            Measure {
-                test: shape.jarque_bera(),
-                size,
-            },
-            "Jarque-Bera",
-        ));
+    let size = (shape.skew.abs() / MARKED_SKEW).max((shape.kurtosis - NORMAL_KURTOSIS).abs());
+    let has_fractions = fit
+        .frequencies
+        .iter()
+        .flatten()
+        .any(|count| count.fract() != 0.0);
+    if fit.n > MOST_FOR_SHAPIRO || has_fractions {
+        let test = shape.jarque_bera();
+        return Ok((Measure { test, size }, "Jarque-Bera"));
     }
-    let count = |position: usize| {
-        fit.frequencies
-            .as_ref()
-            .map_or(1, |counts| counts[position] as usize)
-    };
-    let sample: Vec<f64> = fit
-        .weighted_residuals()?
-        .into_iter()
-        .enumerate()
-        .flat_map(|(position, residual)| std::iter::repeat_n(residual, count(position)))
-        .collect();
-    Ok((
-        Measure {
-            test: shapiro_wilk(&sample),
-            size,
-        },
-        "Shapiro-Wilk",
-    ))
+    let frequencies = fit.frequencies.as_ref();
+    let mut sample = Vec::new();
+    for (position, residual) in fit.weighted_residuals()?.into_iter().enumerate() {
+        let copies = frequencies.map_or(1, |counts| counts[position] as usize);
+        sample.extend(std::iter::repeat_n(residual, copies));
+    }
+    let test = shapiro_wilk(&sample);
+    Ok((Measure { test, size }, "Shapiro-Wilk"))
 }
 
-/// Breusch and Godfrey's test of order 1. Its size is the partial correlation with the previous residual.
+/// Breusch and Godfrey's test of order 1. Its size is the partial correlation with the previous
+/// residual.
 pub fn serial_correlation(fit: &OlsFit, key: Option<&Variable>) -> Result<Measure> {
-    let rows = &fit.training.rows;
-    if !fit.can_test() || fit.df_resid() < 2.0 || fit.frequencies.is_some() {
+    if has_too_few_residuals(fit) || fit.frequencies.is_some() {
         return Ok(Measure::UNAVAILABLE);
     }
-    let times = key.map(|key| key.node().per_row(rows)).transpose()?;
-    if let Some((key, position)) = key.zip(
-        times
-            .as_ref()
-            .and_then(|times| times.values().iter().position(|time| time.is_nan())),
-    ) {
-        refuse!("{} is missing in row {}, so the rows cannot be put in order", key.typed, rows.id(position) + 1;
-            "dropna first");
+    let rows = &fit.training.rows;
+    let sequence = in_time_order(rows, key)?;
+    let residuals = fit.weighted_residuals()?;
+    let precisions = fit.precisions.as_ref();
+    let mut lagged = vec![0.0; rows.len()];
+    for (&previous, &current) in sequence.iter().zip(sequence.iter().skip(1)) {
+        // The auxiliary regression weights this row again.
+        let root_precision = precisions.map_or(1.0, |precisions| precisions[current].sqrt());
+        lagged[current] = residuals[previous] / root_precision;
     }
-    let sequence = times.map_or_else(|| (0..rows.len()).collect(), |times| order(times.values()));
-    let (residuals, mut previous) = (fit.weighted_residuals()?, vec![0.0; rows.len()]);
-    for pair in sequence.windows(2) {
-        previous[pair[1]] = residuals[pair[0]]
-            / fit
-                .precisions
-                .as_ref()
-                .map_or(1.0, |precisions| precisions[pair[1]].sqrt());
-    }
-    let share = (1.0 - with_extra_columns(fit, &[previous])?.rss / fit.solution.rss).max(0.0);
+    let auxiliary = with_extra_columns(fit, &[lagged])?;
+    let r2 = (1.0 - auxiliary.rss / fit.solution.rss).max(0.0);
     Ok(Measure {
-        test: Test::chi_square(fit.n * share, 1.0),
-        size: share.sqrt(),
+        test: Test::chi_square(fit.n * r2, 1.0),
+        size: r2.sqrt(),
     })
 }
 
-/// Koenker's form of Breusch and Pagan's test. Its size is the deviation of the fitted variances over their mean.
+/// The rows' positions by `key`, or as they stand.
+fn in_time_order(rows: &Rows, key: Option<&Variable>) -> Result<Vec<usize>> {
+    let Some(key) = key else {
+        return Ok((0..rows.len()).collect());
+    };
+    let times = key.node().per_row(rows)?;
+    if let Some(position) = times.values().iter().position(|time| time.is_nan()) {
+        refuse!("{} is missing in row {}, so the rows cannot be put in order",
+            key.typed, rows.id(position) + 1;
+            "dropna first");
+    }
+    Ok(order(times.values()))
+}
+
+/// Koenker's form of Breusch and Pagan's test. Its size is the deviation of the fitted variances
+/// over their mean.
 pub fn unequal_variance(fit: &OlsFit) -> Result<Measure> {
-    if !fit.can_test() || fit.df_resid() < 2.0 {
+    if has_too_few_residuals(fit) {
         return Ok(Measure::UNAVAILABLE);
     }
     let squares: Vec<f64> = fit
@@ -168,7 +173,7 @@ pub fn unequal_variance(fit: &OlsFit) -> Result<Measure> {
     })?;
     let total = centred_sum_of_squares(&squares, weights);
     let explained = (total - auxiliary.rss).max(0.0);
-    let statistic = if total > 1e-20 {
+    let statistic = if total > CONSTANT_SQUARES {
         fit.n * explained / total
     } else {
         0.0

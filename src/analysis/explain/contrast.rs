@@ -1,30 +1,52 @@
-//! The difference that a model sees between two rows, and the words for it.
+//! The difference that a model sees between two rows.
 
 use crate::error::Result;
 use crate::formula::Unseen;
-use crate::model::{Family, Model, Units};
+use crate::model::Model;
 use crate::numeric::columns::{Columns, Picks};
+use crate::numeric::solve::Solution;
 use crate::table::Rows;
-use crate::words::{significant, trimmed};
+
+/// A sum that should cancel has not if it keeps more than this share of its parts' size: far above
+/// rounding, and far below any real departure.
+const DEPENDENCE_TOLERANCE: f64 = 1e-6;
 
 /// On the scale of the model's own function.
 pub struct Effect {
+    /// Missing where the data do not determine it.
     pub estimate: f64,
     /// Half the confidence interval; missing where there is none.
     pub margin: f64,
 }
 
+impl Effect {
+    const UNKNOWN: Self = Self {
+        estimate: f64::NAN,
+        margin: f64::NAN,
+    };
+
+    pub fn lower(&self) -> f64 {
+        self.estimate - self.margin
+    }
+
+    pub fn upper(&self) -> f64 {
+        self.estimate + self.margin
+    }
+
+    pub fn has_interval(&self) -> bool {
+        self.margin.is_finite()
+    }
+
+    pub fn could_be_zero(&self) -> bool {
+        self.margin > self.estimate.abs()
+    }
+}
+
 /// The second row less the first, times `factor`.
 pub fn contrast(model: &dyn Model, rows: &Rows, factor: f64) -> Result<Effect> {
-    let (recipe, unknown) = (
-        &model.training().recipe,
-        Effect {
-            estimate: f64::NAN,
-            margin: f64::NAN,
-        },
-    );
+    let recipe = &model.training().recipe;
     if recipe.usable(rows, Unseen::Missing)?.contains(&false) {
-        return Ok(unknown);
+        return Ok(Effect::UNKNOWN);
     }
     let design = recipe.apply(rows)?;
     let Some(coefficients) = model.coefficients() else {
@@ -36,139 +58,39 @@ pub fn contrast(model: &dyn Model, rows: &Rows, factor: f64) -> Result<Effect> {
     };
     let matrix = design.matrix(&Picks::Range(0..2), &[])?;
     let change = (matrix.row(1) - matrix.row(0)) * factor;
-    let along = |weights: &[f64]| {
-        change
-            .iter()
-            .zip(weights)
-            .map(|(step, weight)| step * weight)
-            .collect::<Vec<f64>>()
-    };
-    // A change that breaks a dependence among the columns is one that the data never saw.
-    let breaks = |weights: &[f64]| {
-        along(weights).iter().sum::<f64>().abs()
-            > 1e-6
-                * along(weights)
-                    .iter()
-                    .map(|part| part.abs())
-                    .sum::<f64>()
-                    .max(1e-6 * change.amax())
-    };
-    if model.solution().is_some_and(|solution| {
-        (1..solution.slots())
-            .any(|slot| !solution.is_kept(slot) && breaks(&solution.dependence(slot).weights))
-    }) {
-        return Ok(unknown);
+    if let Some(solution) = model.solution()
+        && breaks_dependence(solution, change.as_slice(), change.amax())
+    {
+        return Ok(Effect::UNKNOWN);
     }
-    let margin = coefficients.uncertainty.as_ref().map_or(f64::NAN, |own| {
-        own.critical() * (&change * &own.root).norm()
-    });
-    let offset = design
-        .offset()?
-        .map_or(0.0, |offset| (offset[1] - offset[0]) * factor);
+    let margin = match &coefficients.uncertainty {
+        Some(uncertainty) => uncertainty.critical() * (&change * &uncertainty.root).norm(),
+        None => f64::NAN,
+    };
+    let offset = design.offset()?;
+    let offset_change = offset.map_or(0.0, |offset| (offset[1] - offset[0]) * factor);
+    let estimate: f64 = products(change.as_slice(), &coefficients.linear.weights).sum();
     Ok(Effect {
-        estimate: along(&coefficients.linear.weights).iter().sum::<f64>() + offset,
+        estimate: estimate + offset_change,
         margin,
     })
 }
 
-pub enum Scale {
-    /// A difference in this.
-    Difference(String),
-    /// A percentage of this, whose logarithm has a base with this natural logarithm.
-    Percent(String, f64),
-    /// A ratio of this: odds, or an expected count.
-    Ratio(String),
+/// A change that breaks a dependence among the columns is one that the data never saw.
+fn breaks_dependence(solution: &Solution, change: &[f64], largest_change: f64) -> bool {
+    for slot in (1..solution.slots()).filter(|&slot| !solution.is_kept(slot)) {
+        let weights = solution.dependence(slot).weights;
+        let gap: f64 = products(change, &weights).sum();
+        let size: f64 = products(change, &weights).map(f64::abs).sum();
+        // Where the change does not touch the dependence, the parts themselves are only rounding.
+        let size = size.max(DEPENDENCE_TOLERANCE * largest_change);
+        if gap.abs() > DEPENDENCE_TOLERANCE * size {
+            return true;
+        }
+    }
+    false
 }
 
-impl Scale {
-    pub fn of(model: &dyn Model) -> Self {
-        let (training, inverse) = (model.training(), model.inverse(Units::Response));
-        let response = training.response_label();
-        match (
-            model.family(),
-            &training.classes,
-            inverse.and_then(|inverse| Some((inverse.log_base()?, inverse.label))),
-        ) {
-            (Family::Binomial, Some(classes), _) => {
-                Self::Ratio(format!("the odds of {response} = {}", classes.names[1]))
-            }
-            (Family::Binomial, ..) => Self::Ratio(format!("the odds of {response}")),
-            (Family::Poisson, ..) => Self::Ratio(format!("the rate of {response}")),
-            (_, _, Some((base, label))) => Self::Percent(label, base),
-            _ => Self::Difference(response.to_owned()),
-        }
-    }
-
-    /// The figure as sentences give it.
-    pub fn reported(&self, value: f64) -> f64 {
-        match self {
-            Self::Difference(_) => value,
-            Self::Percent(_, base) => 100.0 * (value * base).exp_m1(),
-            Self::Ratio(_) => value.exp(),
-        }
-    }
-
-    /// "goes with 2.5 more Sales (1.9 to 3.1)".
-    pub fn words(&self, effect: &Effect) -> String {
-        if effect.estimate.is_nan() {
-            return "has an effect that these data cannot tell apart from the other terms'".into();
-        }
-        let [estimate, low, high] = [0.0, -1.0, 1.0].map(|side| {
-            self.reported(if side == 0.0 {
-                effect.estimate
-            } else {
-                effect.estimate + side * effect.margin
-            })
-        });
-        let (has_interval, includes_none) = (
-            effect.margin.is_finite(),
-            effect.margin > effect.estimate.abs(),
-        );
-        let (unit, what) = match self {
-            Self::Ratio(what) => {
-                // A ratio near 1 needs more digits to show its distance from it.
-                let digits = (3.0 - effect.estimate.abs().max(1e-9).log10().floor().min(-1.0) - 1.0)
-                    as usize;
-                let interval = format!(
-                    " ({} to {}){}",
-                    trimmed(low, digits),
-                    trimmed(high, digits),
-                    if includes_none {
-                        ", which could be no difference"
-                    } else {
-                        ""
-                    }
-                );
-                return format!(
-                    "goes with {} times {what}{}",
-                    trimmed(estimate, digits),
-                    if has_interval { &interval } else { "" }
-                );
-            }
-            Self::Difference(what) => ("", what),
-            Self::Percent(what, _) => ("%", what),
-        };
-        let size = |value: f64| format!("{}{unit}", significant(value.abs(), 3));
-        let interval = match (has_interval, includes_none) {
-            (false, _) => String::new(),
-            (_, true) => format!(
-                " ({} lower to {} higher), which could be no difference",
-                size(low),
-                size(high)
-            ),
-            _ => format!(
-                " ({} to {})",
-                size(low.abs().min(high.abs())),
-                size(low.abs().max(high.abs()))
-            ),
-        };
-        match estimate {
-            0.0 => format!("goes with no difference in {what}"),
-            _ => format!(
-                "goes with {what} {} by {}{interval}",
-                if estimate > 0.0 { "higher" } else { "lower" },
-                size(estimate)
-            ),
-        }
-    }
+fn products(a: &[f64], b: &[f64]) -> impl Iterator<Item = f64> {
+    a.iter().zip(b).map(|(a, b)| a * b)
 }

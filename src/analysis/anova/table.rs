@@ -1,0 +1,141 @@
+//! The figures of an analysis of variance or of deviance, and how they are shown.
+
+use crate::analysis::column::{Column, Format};
+use crate::error::Result;
+use crate::model::Value;
+use crate::report::{Cell, Grid, Report};
+use crate::table::{Table, Vector};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sums {
+    /// Type 1: each term after those before it.
+    Sequential,
+    /// Type 2: each term after all that do not contain it.
+    Marginal,
+}
+
+/// What the rows stand for.
+pub enum Subject {
+    Terms { formula: String, sums: Sums },
+    NestedModels,
+}
+
+#[derive(Clone, Copy)]
+pub enum Variation {
+    /// Sums of squares, with F tests.
+    Variance,
+    /// Deviances, with chi-square tests.
+    Deviance,
+}
+
+pub struct AnovaTable {
+    pub subject: Subject,
+    pub variation: Variation,
+    pub rows: Vec<AnovaRow>,
+    /// Says so if the tests use robust errors.
+    pub errors_note: Option<String>,
+}
+
+/// A figure that does not apply is NaN. For least squares, a deviance is a sum of squares.
+pub struct AnovaRow {
+    pub label: String,
+    pub df: f64,
+    /// What this term or model accounts for.
+    pub deviance: f64,
+    pub mean_square: f64,
+    pub f: f64,
+    pub p: f64,
+    pub df_resid: f64,
+    /// What this model leaves.
+    pub resid_deviance: f64,
+}
+
+impl AnovaRow {
+    pub(super) fn blank(label: impl Into<String>) -> Self {
+        Self {
+            label: label.into(),
+            df: f64::NAN,
+            deviance: f64::NAN,
+            mean_square: f64::NAN,
+            f: f64::NAN,
+            p: f64::NAN,
+            df_resid: f64::NAN,
+            resid_deviance: f64::NAN,
+        }
+    }
+}
+
+impl AnovaTable {
+    pub fn into_value(self) -> Result<Value> {
+        let columns = self.columns();
+        let mut vectors = Vec::new();
+        let label_header = match self.subject {
+            Subject::Terms { .. } => {
+                let labels = self.rows.iter().map(|row| &row.label);
+                vectors.push(("term", Vector::texts(labels)));
+                "term"
+            }
+            Subject::NestedModels => "model",
+        };
+        vectors.extend(columns.iter().map(Column::named_vector));
+
+        let mut headers = vec![label_header];
+        headers.extend(columns.iter().map(|column| column.name));
+        let mut lines = Vec::new();
+        for (index, row) in self.rows.iter().enumerate() {
+            let mut line = vec![Cell::text(&row.label)];
+            line.extend(columns.iter().map(|column| column.cell(index).or_blank()));
+            lines.push(line);
+        }
+        let report = self
+            .heading()
+            .grid(Grid::new(headers, lines))
+            .notes(self.errors_note);
+        Ok(Value::from(Table::new(vectors)?).shown_as(report))
+    }
+
+    fn columns(&self) -> Vec<Column> {
+        let column = |name, format, figure: fn(&AnovaRow) -> f64| {
+            Column::new(name, format, self.rows.iter().map(figure).collect())
+        };
+        let (name, resid_name) = match self.variation {
+            Variation::Variance => ("ss", "rss"),
+            Variation::Deviance => ("deviance", "resid_deviance"),
+        };
+        let is_nested = matches!(self.subject, Subject::NestedModels);
+        let mut columns = Vec::new();
+        if is_nested {
+            columns.push(column("df_resid", Format::Datum, |row| row.df_resid));
+            columns.push(column(resid_name, Format::Number, |row| row.resid_deviance));
+        }
+        columns.push(column("df", Format::Datum, |row| row.df));
+        columns.push(column(name, Format::Number, |row| row.deviance));
+        if let Variation::Variance = self.variation {
+            if !is_nested {
+                columns.push(column("ms", Format::Number, |row| row.mean_square));
+            }
+            columns.push(column("f", Format::Fixed(2), |row| row.f));
+        }
+        columns.push(column("p", Format::P, |row| row.p));
+        columns
+    }
+
+    fn heading(&self) -> Report {
+        let variation = match self.variation {
+            Variation::Variance => "variance",
+            Variation::Deviance => "deviance",
+        };
+        let Subject::Terms { formula, sums } = &self.subject else {
+            return Report::titled(format!("Analysis of {variation}: nested models"))
+                .text("Each model is tested against the one above it.");
+        };
+        match sums {
+            Sums::Sequential => {
+                Report::titled(format!("Analysis of {variation}, type 1: {formula}"))
+                    .text("Each term is tested after those above it, so their order matters.")
+            }
+            Sums::Marginal => Report::titled(format!("Analysis of {variation}, type 2: {formula}"))
+                .text("Each term is tested after all others that do not contain it."),
+        }
+    }
+}

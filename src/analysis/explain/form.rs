@@ -1,0 +1,69 @@
+//! How a numeric predictor enters a model.
+
+use crate::expr::Node;
+use crate::expr::polynomial::Polynomial;
+use crate::formula::{Encoder, Formula};
+use crate::model::Model;
+use crate::syntax::name_as_typed;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FunctionalForm {
+    Straight,
+    Logarithm,
+    Curved,
+    /// In steps, or in a model with no slopes.
+    Stepped,
+}
+
+impl FunctionalForm {
+    pub fn of(model: &dyn Model, predictor: &str) -> Self {
+        let recipe = &model.training().recipe;
+        let mut forms = Vec::new();
+        for index in variables_using(&recipe.formula, predictor) {
+            let node = recipe.formula.variables[index].node();
+            forms.push(Self::in_variable(&recipe.encoders[index], node, predictor));
+        }
+        if model.coefficients().is_none() || forms.contains(&Self::Stepped) {
+            return Self::Stepped;
+        }
+        match forms[..] {
+            [only] => only,
+            _ => Self::Curved,
+        }
+    }
+
+    fn in_variable(encoder: &Encoder, node: &Node, predictor: &str) -> Self {
+        match encoder {
+            Encoder::Factor(_) => Self::Stepped,
+            _ if node.any(&is_step_function) => Self::Stepped,
+            Encoder::Number if is_line_in(node, predictor) => Self::Straight,
+            Encoder::Number if is_logarithm_of_column(node) => Self::Logarithm,
+            _ => Self::Curved,
+        }
+    }
+}
+
+/// The positions of the formula's variables that use a predictor.
+pub fn variables_using(formula: &Formula, predictor: &str) -> Vec<usize> {
+    (0..formula.variables.len())
+        .filter(|&index| formula.variables[index].column_names().contains(&predictor))
+        .collect()
+}
+
+fn is_step_function(node: &Node) -> bool {
+    matches!(
+        node.function_name(),
+        Some("floor" | "ceil" | "round" | "year" | "month" | "weekday" | "ifelse" | "is_na")
+    )
+}
+
+fn is_logarithm_of_column(node: &Node) -> bool {
+    matches!(node.function_name(), Some("log" | "log2" | "log10"))
+        && node.children[0].column_name().is_some()
+}
+
+fn is_line_in(node: &Node, predictor: &str) -> bool {
+    let polynomial = Polynomial::of(node);
+    let line = polynomial.as_ref().and_then(Polynomial::as_line);
+    line.is_some_and(|(symbol, ..)| symbol == name_as_typed(predictor))
+}

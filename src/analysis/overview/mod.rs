@@ -1,0 +1,15 @@
+//! A first look at a table: each column, and each pair.
+
+mod association;
+mod description;
+
+pub use association::Association;
+pub use description::{ColumnSummary, Description, Statistics};
+
+use crate::error::Result;
+use crate::model::Value;
+use crate::table::Table;
+
+pub fn describe(table: &Table) -> Result<Value> {
+    Description::of(table)?.into_value(table)
+}
