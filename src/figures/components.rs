@@ -3,88 +3,89 @@
 use crate::error::Result;
 use crate::estimators::pca::{Pca, component_name};
 use crate::numeric::stats::{order, range};
-use crate::report::figure::{Axis, Figure, Ink, Mark, Panel, Scale, zipped};
+use crate::report::figure::{Axis, Figure, Ink, Layer, Mark, Panel, Point, Scale, zipped};
 use crate::words::percent;
 
+/// Components stand 1 apart, so this leaves a gap between their bars.
+const BAR_HALF_WIDTH: f64 = 0.35;
+/// The labels of more would cover each other.
+const MOST_ARROWS: usize = 12;
+/// How far towards the furthest score an arrow may reach, leaving room for its label.
+const ARROW_REACH: f64 = 0.9;
+
 pub fn overview(pca: &Pca) -> Result<Figure> {
-    const MOST_ARROWS: usize = 12;
-    let (numbers, ratios) = (
-        (1..=pca.singular_values.len())
-            .map(|number| number as f64)
-            .collect::<Vec<_>>(),
-        pca.ratios(),
-    );
-    let bars = |heights: &[f64]| {
-        Mark::Bars(
-            numbers
-                .iter()
-                .zip(heights)
-                .map(|(number, &height)| ((number - 0.35, 0.0), (number + 0.35, height)))
-                .collect(),
-        )
-        .series(0)
-    };
-    let percentages = |shares: &[f64]| {
-        shares
-            .iter()
-            .map(|share| 100.0 * share)
-            .collect::<Vec<f64>>()
-    };
-    let (component, running) = (
-        Axis::new("component", Scale::Whole),
-        zipped(&numbers, &percentages(&pca.cumulative())),
-    );
-    let mut panels = vec![
-        Panel::new(component.clone(), "% of variance")
-            .titled("Scree")
-            .with(bars(&percentages(&ratios)).named("each"))
-            .with(Mark::Line(running.clone()).series(1).named("cumulative"))
-            .with(Mark::Points(running).series(1)),
-        Panel::new(component, "singular value")
-            .titled("Singular values")
-            .with(bars(&pca.singular_values)),
-    ];
-    if numbers.len() > 1 {
-        let scores = pca.scores(None)?;
-        let (first, second) = (scores.column_at(0), scores.column_at(1));
-        let reach = |(low, high): (f64, f64)| high.max(-low);
-        let stretch = 0.9
-            * (reach(range(first.values())) / pca.loadings.column(0).amax())
-                .min(reach(range(second.values())) / pca.loadings.column(1).amax());
-        let tip = |row: usize| {
+    let singular_values = Panel::new(component_axis(), "singular value")
+        .titled("Singular values")
+        .with(bars(&pca.singular_values));
+    let mut panels = vec![scree(pca), singular_values];
+    if pca.singular_values.len() > 1 {
+        panels.push(biplot(pca)?);
+    }
+    let treatment = if pca.is_scaled { "scaled" } else { "centred" };
+    let title = format!("Principal components of the {treatment} columns");
+    Ok(Figure::new(title, panels))
+}
+
+fn component_axis() -> Axis {
+    Axis::new("component", Scale::Whole)
+}
+
+/// Each height at its component's number, from 1.
+fn numbered(heights: &[f64]) -> Vec<Point> {
+    (1..).map(f64::from).zip(heights.iter().copied()).collect()
+}
+
+fn bars(heights: &[f64]) -> Layer {
+    let bar = |(x, height): Point| ((x - BAR_HALF_WIDTH, 0.0), (x + BAR_HALF_WIDTH, height));
+    Mark::Bars(numbered(heights).into_iter().map(bar).collect()).series(0)
+}
+
+fn percentages(shares: &[f64]) -> Vec<f64> {
+    shares.iter().map(|share| 100.0 * share).collect()
+}
+
+fn scree(pca: &Pca) -> Panel {
+    let cumulative = numbered(&percentages(&pca.cumulative()));
+    Panel::new(component_axis(), "% of variance")
+        .titled("Scree")
+        .with(bars(&percentages(&pca.ratios())).named("each"))
+        .with(Mark::Line(cumulative.clone()).series(1).named("cumulative"))
+        .with(Mark::Points(cumulative).series(1))
+}
+
+fn biplot(pca: &Pca) -> Result<Panel> {
+    let scores = pca.scores(None)?;
+    let first = scores.column_at(0);
+    let second = scores.column_at(1);
+    let x_stretch = furthest(first.values()) / pca.loadings.column(0).amax();
+    let y_stretch = furthest(second.values()) / pca.loadings.column(1).amax();
+    let stretch = ARROW_REACH * x_stretch.min(y_stretch);
+    let names = pca.labels();
+    let tips: Vec<Point> = (0..names.len())
+        .map(|row| {
             (
                 stretch * pca.loadings[(row, 0)],
                 stretch * pca.loadings[(row, 1)],
             )
-        };
-        let mut longest = order(
-            &(0..pca.labels().len())
-                .map(|row| -tip(row).0.hypot(tip(row).1))
-                .collect::<Vec<_>>(),
-        );
-        longest.truncate(MOST_ARROWS);
-        let label =
-            |index: usize| format!("{} ({})", component_name(index), percent(ratios[index]));
-        let biplot = Panel::new(label(0), label(1))
-            .titled("Biplot")
-            .with(Mark::Points(zipped(first.values(), second.values())).in_ink(Ink::Faint))
-            .with(Mark::segments(longest.iter().map(|&row| ((0.0, 0.0), tip(row)))).series(1))
-            .with(
-                Mark::Labels(
-                    longest
-                        .iter()
-                        .map(|&row| (tip(row), pca.labels()[row].clone()))
-                        .collect(),
-                )
-                .in_ink(Ink::Dark),
-            );
-        panels.push(biplot);
-    }
-    Ok(Figure::new(
-        format!(
-            "Principal components of the {} columns",
-            if pca.is_scaled { "scaled" } else { "centred" }
-        ),
-        panels,
-    ))
+        })
+        .collect();
+    let negated_lengths: Vec<f64> = tips.iter().map(|&(x, y)| -x.hypot(y)).collect();
+    let mut longest = order(&negated_lengths);
+    longest.truncate(MOST_ARROWS);
+    let arrows = longest.iter().map(|&row| ((0.0, 0.0), tips[row]));
+    let labels = longest.iter().map(|&row| (tips[row], names[row].clone()));
+
+    let ratios = pca.ratios();
+    let axis = |index: usize| format!("{} ({})", component_name(index), percent(ratios[index]));
+    Ok(Panel::new(axis(0), axis(1))
+        .titled("Biplot")
+        .with(Mark::Points(zipped(first.values(), second.values())).in_ink(Ink::Faint))
+        .with(Mark::segments(arrows).series(1))
+        .with(Mark::Labels(labels.collect()).in_ink(Ink::Dark)))
+}
+
+/// The greatest distance from zero.
+fn furthest(values: &[f64]) -> f64 {
+    let (low, high) = range(values);
+    high.max(-low)
 }

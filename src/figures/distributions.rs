@@ -1,9 +1,14 @@
-//! Histograms, densities, boxes and counts.
+//! One column's distribution: histograms, densities, boxes and counts.
 
-use super::{MOST_CATEGORIES, Series, axis_of, finite_at, groups_of, groups_or_all};
+use super::groups::{Group, Series, categories, finite_at, groups_or_all};
+use super::labels::{axis_of, category_axis};
+use super::shapes::{Bins, box_at, density};
 use crate::error::Result;
-use crate::numeric::stats::{histogram, linspace, quantiles, range, variance};
-use crate::report::figure::{Axis, Ink, Layer, Mark, Panel, Scale, round_step, zipped};
+use crate::report::figure::{Axis, Mark, Panel, Scale};
+
+// Categories stand 1 apart, and these widths leave a gap between them.
+const BARS_WIDTH: f64 = 0.8;
+const BOX_HALF_WIDTH: f64 = 0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -12,142 +17,10 @@ pub enum Form {
     Boxes,
 }
 
-/// Round edges: the first, the width of a bin, and how many.
-pub fn bins(values: &[f64]) -> (f64, f64, usize) {
-    let (low, high) = range(values);
-    let is_whole = values.iter().all(|value| value.fract() == 0.0);
-    let width = if high > low {
-        round_step(
-            high - low,
-            (2.0 * (values.len() as f64).cbrt() + 8.0).min(60.0) as usize,
-        )
-    } else {
-        1.0
-    };
-    let (start, width) = if is_whole && width <= 1.0 {
-        (low - 0.5, 1.0)
-    } else {
-        ((low / width).floor() * width, width)
-    };
-    (
-        start,
-        width,
-        (((high - start) / width) as usize + 1).min(200),
-    )
-}
-
-pub fn bars(values: &[f64], (start, width, count): (f64, f64, usize)) -> Mark {
-    let counts = histogram(values, start, start + width * count as f64, count);
-    Mark::Bars(
-        counts
-            .into_iter()
-            .zip(0..)
-            .map(|(count, bin)| {
-                (
-                    (start + width * f64::from(bin), 0.0),
-                    (start + width * f64::from(bin + 1), count),
-                )
-            })
-            .collect(),
-    )
-}
-
-/// A Gaussian kernel with Silverman's bandwidth, on binned values so that the time does not grow with the curve's points.
-fn density(values: &[f64]) -> (Vec<f64>, Vec<f64>) {
-    const BINS: usize = 1024;
-    let (quartiles, deviation, (low, high)) = (
-        quantiles(values, &[0.25, 0.75]),
-        variance(values).sqrt(),
-        range(values),
-    );
-    let spread = [
-        deviation.min((quartiles[1] - quartiles[0]) / 1.34),
-        deviation,
-        1.0,
-    ]
-    .into_iter()
-    .find(|spread| *spread > 0.0)
-    .unwrap_or(1.0);
-    let bandwidth = (0.9 * spread * (values.len() as f64).powf(-0.2)).max((high - low) / 200.0);
-    let (low, high) = (low - 3.0 * bandwidth, high + 3.0 * bandwidth);
-    let (counts, grid) = (histogram(values, low, high, BINS), linspace(low, high, 240));
-    let kernel = |x: f64, bin: usize| {
-        (-0.5 * ((low + (high - low) * (bin as f64 + 0.5) / BINS as f64 - x) / bandwidth).powi(2))
-            .exp()
-    };
-    let scale = values.len() as f64 * bandwidth * std::f64::consts::TAU.sqrt();
-    let heights = grid
-        .iter()
-        .map(|&x| {
-            counts
-                .iter()
-                .enumerate()
-                .map(|(bin, count)| count * kernel(x, bin))
-                .sum::<f64>()
-                / scale
-        })
-        .collect();
-    (grid, heights)
-}
-
-/// Tukey's box at `place`: quartiles, whiskers to the last values within 1.5 boxes, and those beyond.
-pub fn box_at(
-    values: &[f64],
-    place: f64,
-    half_width: f64,
-    series: usize,
-    name: &str,
-) -> Vec<Layer> {
-    let [lower, median, upper] = quantiles(values, &[0.25, 0.5, 0.75])[..] else {
-        return Vec::new();
-    };
-    let (inside, outside): (Vec<f64>, Vec<f64>) = values.iter().partition(|value| {
-        (lower - 1.5 * (upper - lower)..=upper + 1.5 * (upper - lower)).contains(*value)
-    });
-    let ((least, most), (left, right)) = (range(&inside), (place - half_width, place + half_width));
-    vec![
-        Mark::segments([
-            ((place, least), (place, lower)),
-            ((place, upper), (place, most)),
-        ])
-        .series(series),
-        Mark::Blocks(vec![((left, lower), (right, upper))])
-            .series(series)
-            .named(name),
-        Mark::segments([((left, median), (right, median))]).in_ink(Ink::Dark),
-        Mark::Points(outside.into_iter().map(|value| (place, value)).collect()).series(series),
-    ]
-}
-
-fn counts(column: &Series, groups: &[(String, Vec<u32>)]) -> Result<Panel> {
-    let (levels, width) = (
-        groups_of(column, MOST_CATEGORIES)?,
-        0.8 / groups.len() as f64,
-    );
-    let layer = |(series, (name, rows)): (usize, &(String, Vec<u32>))| {
-        let bar = |(level, (_, members)): (usize, &(String, Vec<u32>))| {
-            let left = level as f64 - 0.4 + width * series as f64;
-            (
-                (left, 0.0),
-                (
-                    left + width,
-                    members
-                        .iter()
-                        .filter(|row| rows.binary_search(row).is_ok())
-                        .count() as f64,
-                ),
-            )
-        };
-        Mark::Bars(levels.iter().enumerate().map(bar).collect())
-            .series(series)
-            .named(name)
-    };
-    let names = levels.iter().map(|(name, _)| name.clone()).collect();
-    Ok(Panel::new(
-        Axis::new(&column.0, Scale::Categories(names)),
-        Axis::new("rows", Scale::Whole),
-    )
-    .with_all(groups.iter().enumerate().map(layer)))
+/// A group's finite values, of which there is at least one.
+struct Sample<'a> {
+    group: &'a Group,
+    values: Vec<f64>,
 }
 
 /// One column's panels. Histograms of groups get a panel each, unless overlaid.
@@ -157,68 +30,85 @@ pub fn panels(
     form: Form,
     overlay: bool,
 ) -> Result<Vec<Panel>> {
-    let groups = groups_or_all(by, column.1.len())?;
-    if column.1.is_categorical() {
-        return Ok(vec![counts(column, &groups)?]);
+    let (label, vector) = column;
+    let groups = groups_or_all(by, vector.len())?;
+    if vector.is_categorical() {
+        return Ok(vec![counts(label, &categories(column)?, &groups)]);
     }
-    let samples: Vec<(&String, Vec<f64>)> = groups
-        .iter()
-        .map(|(name, rows)| (name, finite_at(&column.1, rows)))
-        .filter(|(_, values)| !values.is_empty())
-        .collect();
+    let mut samples = Vec::new();
+    for group in &groups {
+        let values = finite_at(vector, &group.rows);
+        if !values.is_empty() {
+            samples.push(Sample { group, values });
+        }
+    }
+    if samples.is_empty() {
+        refuse!("{label} has no values to plot"; "`describe` shows what is missing");
+    }
+    let axis = axis_of(label, vector);
+    Ok(match form {
+        Form::Histogram => histograms(axis, &samples, overlay),
+        Form::Density => vec![densities(axis, &samples)],
+        Form::Boxes => vec![boxes(axis, &samples, by.map_or("", |(label, _)| label))],
+    })
+}
+
+fn counts(label: &str, categories: &[Group], groups: &[Group]) -> Panel {
+    let levels = categories.iter().map(|category| &category.level);
+    let mut panel = Panel::new(category_axis(label, levels), count_axis());
+    let width = BARS_WIDTH / groups.len() as f64;
+    for (series, group) in groups.iter().enumerate() {
+        let mut bars = Vec::new();
+        for (place, category) in categories.iter().enumerate() {
+            let left = place as f64 - BARS_WIDTH / 2.0 + width * series as f64;
+            let shared = category.rows.iter().filter(|&&row| group.contains(row));
+            bars.push(((left, 0.0), (left + width, shared.count() as f64)));
+        }
+        panel = panel.with(Mark::Bars(bars).series(series).named(&group.name));
+    }
+    panel
+}
+
+fn count_axis() -> Axis {
+    Axis::new("rows", Scale::Whole)
+}
+
+/// All have the same bins.
+fn histograms(axis: Axis, samples: &[Sample], overlay: bool) -> Vec<Panel> {
     let all: Vec<f64> = samples
         .iter()
-        .flat_map(|(_, values)| values)
+        .flat_map(|sample| &sample.values)
         .copied()
         .collect();
-    if all.is_empty() {
-        refuse!("{} has no values to plot", column.0; "`describe` shows what is missing");
+    let bins = Bins::covering(&all);
+    let mut panel = Panel::new(axis, count_axis());
+    if overlay {
+        for (series, Sample { group, values }) in samples.iter().enumerate() {
+            panel = panel.with(bins.bars(values).series(series).named(&group.name));
+        }
+        return vec![panel];
     }
-    let each = samples.iter().enumerate();
-    Ok(match form {
-        Form::Histogram => {
-            let (edges, empty) = (
-                bins(&all),
-                Panel::new(axis_of(column), Axis::new("rows", Scale::Whole)),
-            );
-            match overlay {
-                true => vec![empty.with_all(each.map(|(series, (name, values))| {
-                    bars(values, edges).series(series).named(*name)
-                }))],
-                false => samples
-                    .iter()
-                    .map(|(name, values)| {
-                        empty
-                            .clone()
-                            .titled(*name)
-                            .with(bars(values, edges).series(0))
-                    })
-                    .collect(),
-            }
-        }
-        Form::Density => {
-            let curves = each.flat_map(|(series, (name, values))| {
-                let (grid, heights) = density(values);
-                [
-                    Mark::band(&grid, &vec![0.0; grid.len()], &heights).series(series),
-                    Mark::Line(zipped(&grid, &heights))
-                        .series(series)
-                        .named(*name),
-                ]
-            });
-            vec![Panel::new(axis_of(column), "density").with_all(curves)]
-        }
-        Form::Boxes => {
-            let label = by.map_or("", |by| &by.0);
-            let names = samples
-                .iter()
-                .map(|(name, _)| name.get(label.len() + 3..).unwrap_or_default().to_owned())
-                .collect();
-            vec![
-                Panel::new(Axis::new(label, Scale::Categories(names)), axis_of(column)).with_all(
-                    each.flat_map(|(place, (_, values))| box_at(values, place as f64, 0.3, 0, "")),
-                ),
-            ]
-        }
-    })
+    let mut panels = Vec::new();
+    for Sample { group, values } in samples {
+        let bars = bins.bars(values).series(0);
+        panels.push(panel.clone().titled(&group.name).with(bars));
+    }
+    panels
+}
+
+fn densities(axis: Axis, samples: &[Sample]) -> Panel {
+    let mut panel = Panel::new(axis, "density");
+    for (series, Sample { group, values }) in samples.iter().enumerate() {
+        panel = panel.with_all(density(values, series, &group.name));
+    }
+    panel
+}
+
+fn boxes(axis: Axis, samples: &[Sample], by_label: &str) -> Panel {
+    let levels = samples.iter().map(|sample| &sample.group.level);
+    let mut panel = Panel::new(category_axis(by_label, levels), axis);
+    for (place, sample) in samples.iter().enumerate() {
+        panel = panel.with_all(box_at(&sample.values, place as f64, BOX_HALF_WIDTH, 0, ""));
+    }
+    panel
 }

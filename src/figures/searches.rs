@@ -1,206 +1,206 @@
 //! Errors along a search.
 
+use super::labels::title_of;
 use crate::error::Result;
-use crate::estimators::chosen::Chosen;
+use crate::estimators::chosen::{Chosen, Trail};
+use crate::expr::numeric;
 use crate::model::{Model, Value};
 use crate::numeric::stats::{order, range};
-use crate::report::figure::{Axis, Figure, Ink, Layer, Mark, Panel, Point, Scale};
+use crate::report::figure::{Axis, Figure, Ink, Layer, Mark, Panel, Point, Scale, zipped};
 use crate::resample::{Choice, Curve, Score};
 
-/// Logarithmic where the values span orders of magnitude, as overfitted errors do.
-fn axis_for(label: &str, values: &[f64]) -> Axis {
-    let (low, high) = range(
-        &values
-            .iter()
-            .copied()
-            .filter(|value| *value != 0.0)
-            .collect::<Vec<_>>(),
-    );
-    Axis::new(
-        label,
-        if low > 0.0 && high > 12.0 * low {
-            Scale::Log
-        } else {
-            Scale::Linear
-        },
-    )
-}
+/// A ratio of well over a decade, at which a linear axis would flatten the low values that matter.
+const LOG_AXIS_RATIO: f64 = 12.0;
+/// More dots would merge into their line.
+const MOST_DOTS: usize = 30;
+/// A band's edge stays above this share of the mean, and so above zero for a logarithmic axis.
+const BAND_FLOOR: f64 = 0.05;
 
-fn marks(choice: &Choice, positions: &[f64]) -> Vec<Layer> {
-    let rule = |index: usize, ink: Ink, name: &str| {
-        positions
-            .get(index)
-            .map(|&place| Mark::VerticalRule(place).in_ink(ink).named(name))
-    };
-    let (own, other, rival) = if choice.chosen() == choice.lowest {
-        ("min", "one_se", choice.simplest)
-    } else {
-        ("one_se", "min", choice.lowest)
-    };
-    let differs = rival != choice.chosen();
-    [
-        rule(
-            choice.chosen(),
-            Ink::Dark,
-            &if differs {
-                format!("chosen ({own})")
-            } else {
-                "chosen".into()
-            },
-        ),
-        rule(rival, Ink::Faint, other).filter(|_| differs),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
-}
-
-/// A line through some candidates, with a dot on each if they are few.
-fn line(points: Vec<Point>, series: usize, name: &str) -> Vec<Layer> {
-    let dots = (points.len() <= 30).then(|| Mark::Points(points.clone()).series(series));
-    [Mark::Line(points).series(series).named(name)]
-        .into_iter()
-        .chain(dots)
-        .collect()
-}
-
-fn band(positions: &[f64], scores: &[Score], series: usize) -> Option<Layer> {
-    // Kept above zero for a logarithmic axis.
-    let edge = |side: f64| {
-        scores
-            .iter()
-            .map(|score| (score.mean + side * score.se).max(0.05 * score.mean))
-            .collect::<Vec<f64>>()
-    };
-    scores.iter().all(|score| score.se.is_finite()).then(|| {
-        Mark::band(positions, &edge(-1.0), &edge(1.0))
-            .series(series)
-            .named("± 1 SE")
-    })
-}
-
-pub fn curve_panel(curve: &Curve) -> Panel {
-    let means: Vec<f64> = curve.scores.iter().map(|score| score.mean).collect();
-    Panel::new(
-        Axis::new(&curve.setting, curve.scale.clone()),
-        axis_for("CV MSE", &means),
-    )
-    .with_all(band(&curve.values, &curve.scores, 1))
-    .with_all(marks(&curve.choice, &curve.values))
-    .with_all(line(
-        curve.values.iter().copied().zip(means).collect(),
-        1,
-        "",
-    ))
-}
-
-fn along(search: &Chosen, label: &str, lines: &[(&str, &[f64])], with_band: bool) -> Figure {
-    let trail = &search.trail;
-    let mut names: Vec<&String> = Vec::new();
-    trail
-        .series
-        .iter()
-        .for_each(|name| names.extend((!names.contains(&name)).then_some(name)));
-    let sequence = order(&trail.positions);
-    let lines = if names.len() > 1 {
-        &lines[lines.len() - 1..]
-    } else {
-        lines
-    };
-    let mut panel = Panel::new(
-        Axis::new(&trail.axis, trail.scale.clone()),
-        axis_for(
-            label,
-            &lines
-                .iter()
-                .flat_map(|(_, values)| *values)
-                .copied()
-                .collect::<Vec<_>>(),
-        ),
-    );
-    if with_band && names.len() == 1 {
-        let (positions, scores): (Vec<f64>, Vec<Score>) = sequence
-            .iter()
-            .map(|&index| (trail.positions[index], trail.scores[index]))
-            .unzip();
-        panel
-            .layers
-            .extend(band(&positions, &scores, lines.len() - 1));
-    }
-    panel.layers.extend(marks(&trail.choice, &trail.positions));
-    for (series, (group, (name, values))) in names
-        .iter()
-        .flat_map(|group| lines.iter().map(move |own| (group, own)))
-        .enumerate()
-    {
-        let points = sequence
-            .iter()
-            .filter(|&&index| trail.series[index] == **group)
-            .map(|&index| (trail.positions[index], values[index]));
-        panel.layers.extend(line(
-            points.collect(),
-            series,
-            if names.len() > 1 { group } else { name },
-        ));
-    }
-    Figure::new(search.story.heading().unwrap_or_default(), vec![panel])
-}
-
-pub fn trail(search: &Chosen) -> Figure {
-    let (trail, means) = (
-        &search.trail,
-        search
-            .trail
-            .scores
-            .iter()
-            .map(|score| score.mean)
-            .collect::<Vec<f64>>(),
-    );
-    let lines = [
-        ("training", &trail.training[..]),
-        (
-            if trail.training.is_empty() {
-                ""
-            } else {
-                "validation"
-            },
-            &means[..],
-        ),
-    ];
-    along(
-        search,
-        &trail.criterion,
-        &lines[usize::from(trail.training.is_empty())..],
-        true,
-    )
+/// A figure for each candidate of a search.
+struct Trace<'a> {
+    name: &'a str,
+    values: &'a [f64],
 }
 
 /// The search behind any model, or one column of `tune`'s results along it.
 pub fn steps(model: &dyn Model, column: Option<&str>) -> Result<Figure> {
     match (model.find::<Chosen>(), column, model.curve()) {
         (Some(search), None, _) => Ok(trail(search)),
-        (Some(search), Some(column), _) => {
-            match search
-                .fields
+        (Some(search), Some(column), _) => results_column(search, column),
+        (None, None, Some(curve)) => Ok(Figure::new(title_of(model), vec![curve_panel(curve)])),
+        _ => refuse!("this model did not come from a search";
+            "kind=steps is for select, tune and polyorder, and for a setting chosen by \
+             cross-validation"),
+    }
+}
+
+pub fn trail(search: &Chosen) -> Figure {
+    let trail = &search.trail;
+    let means = means(&trail.scores);
+    let trace = |name, values| Trace { name, values };
+    let traces = if trail.training.is_empty() {
+        vec![trace("", &means)]
+    } else {
+        vec![
+            trace("training", &trail.training),
+            trace("validation", &means),
+        ]
+    };
+    let panel = trail_panel(trail, &trail.criterion, &traces, Some(&trail.scores));
+    figure_of(search, panel)
+}
+
+fn results_column(search: &Chosen, column: &str) -> Result<Figure> {
+    let mut fields = search.fields.iter();
+    let results = fields.find(|(name, _)| matches!(*name, "results" | "steps"));
+    let Some((_, Value::Table(table))) = results else {
+        refuse!("this search has no table of results");
+    };
+    let values = table.require(column)?;
+    let trace = Trace {
+        name: "",
+        values: numeric(&values)?,
+    };
+    Ok(figure_of(
+        search,
+        trail_panel(&search.trail, column, &[trace], None),
+    ))
+}
+
+fn figure_of(search: &Chosen, panel: Panel) -> Figure {
+    Figure::new(search.story.heading().unwrap_or_default(), vec![panel])
+}
+
+/// A line for each trace, and a band from the last one's `scores`. Where the candidates fall into
+/// several series, each series has a line of the last trace instead.
+fn trail_panel(trail: &Trail, label: &str, traces: &[Trace], scores: Option<&[Score]>) -> Panel {
+    let series_names = distinct(&trail.series);
+    let has_several_series = series_names.len() > 1;
+    let traces = if has_several_series {
+        &traces[traces.len() - 1..]
+    } else {
+        traces
+    };
+    let all: Vec<f64> = traces
+        .iter()
+        .flat_map(|trace| trace.values)
+        .copied()
+        .collect();
+    let x_axis = Axis::new(&trail.axis, trail.scale.clone());
+    let mut panel = Panel::new(x_axis, error_axis(label, &all));
+
+    let sequence = order(&trail.positions);
+    if let Some(scores) = scores
+        && series_names.len() == 1
+    {
+        let positions: Vec<f64> = sequence
+            .iter()
+            .map(|&index| trail.positions[index])
+            .collect();
+        let scores: Vec<Score> = sequence.iter().map(|&index| scores[index]).collect();
+        panel = panel.with_all(band(&positions, &scores, traces.len() - 1));
+    }
+    panel = panel.with_all(choice_rules(&trail.choice, &trail.positions));
+    let mut colour = 0;
+    for series_name in series_names {
+        for trace in traces {
+            let points = sequence
                 .iter()
-                .find(|(name, _)| matches!(*name, "results" | "steps"))
-            {
-                Some((_, Value::Table(table))) => Ok(along(
-                    search,
-                    column,
-                    &[("", crate::expr::numeric(&table.require(column)?)?)],
-                    false,
-                )),
-                _ => refuse!("this search has no table of results"),
-            }
-        }
-        (None, None, Some(curve)) => Ok(Figure::new(
-            super::title_of(model),
-            vec![curve_panel(curve)],
-        )),
-        _ => {
-            refuse!("this model did not come from a search";
-                "kind=steps is for select, tune and polyorder, and for a setting chosen by cross-validation")
+                .filter(|&&index| trail.series[index] == series_name)
+                .map(|&index| (trail.positions[index], trace.values[index]));
+            let name = if has_several_series {
+                series_name
+            } else {
+                trace.name
+            };
+            panel = panel.with_all(line(points.collect(), colour, name));
+            colour += 1;
         }
     }
+    panel
+}
+
+/// In order of first appearance.
+fn distinct(names: &[String]) -> Vec<&str> {
+    let mut distinct = Vec::new();
+    for name in names {
+        if !distinct.contains(&name.as_str()) {
+            distinct.push(name);
+        }
+    }
+    distinct
+}
+
+pub fn curve_panel(curve: &Curve) -> Panel {
+    let means = means(&curve.scores);
+    let x_axis = Axis::new(&curve.setting, curve.scale.clone());
+    Panel::new(x_axis, error_axis("CV MSE", &means))
+        .with_all(band(&curve.values, &curve.scores, 1))
+        .with_all(choice_rules(&curve.choice, &curve.values))
+        .with_all(line(zipped(&curve.values, &means), 1, ""))
+}
+
+fn means(scores: &[Score]) -> Vec<f64> {
+    scores.iter().map(|score| score.mean).collect()
+}
+
+/// Logarithmic where the values span orders of magnitude, as overfitted errors do.
+fn error_axis(label: &str, values: &[f64]) -> Axis {
+    let mut nonzero = values.to_vec();
+    nonzero.retain(|value| *value != 0.0);
+    let (low, high) = range(&nonzero);
+    if low > 0.0 && high > LOG_AXIS_RATIO * low {
+        Axis::new(label, Scale::Log)
+    } else {
+        Axis::new(label, Scale::Linear)
+    }
+}
+
+/// A rule at the chosen candidate, and one at what the other rule of choice would have taken.
+fn choice_rules(choice: &Choice, positions: &[f64]) -> Vec<Layer> {
+    let rule = |index: usize, ink: Ink, name: &str| {
+        let place = *positions.get(index)?;
+        Some(Mark::VerticalRule(place).in_ink(ink).named(name))
+    };
+    let rules = if choice.lowest == choice.simplest {
+        [rule(choice.lowest, Ink::Dark, "chosen"), None]
+    } else if choice.chosen() == choice.lowest {
+        [
+            rule(choice.lowest, Ink::Dark, "chosen (min)"),
+            rule(choice.simplest, Ink::Faint, "one_se"),
+        ]
+    } else {
+        [
+            rule(choice.simplest, Ink::Dark, "chosen (one_se)"),
+            rule(choice.lowest, Ink::Faint, "min"),
+        ]
+    };
+    rules.into_iter().flatten().collect()
+}
+
+/// A line through some candidates, with a dot on each if they are few.
+fn line(points: Vec<Point>, series: usize, name: &str) -> Vec<Layer> {
+    let mut layers = vec![Mark::Line(points.clone()).series(series).named(name)];
+    if points.len() <= MOST_DOTS {
+        layers.push(Mark::Points(points).series(series));
+    }
+    layers
+}
+
+/// One standard error to either side, if every score has one.
+fn band(positions: &[f64], scores: &[Score], series: usize) -> Option<Layer> {
+    if !scores.iter().all(|score| score.se.is_finite()) {
+        return None;
+    }
+    let mut lower = Vec::new();
+    let mut upper = Vec::new();
+    for Score { mean, se } in scores {
+        lower.push((mean - se).max(BAND_FLOOR * mean));
+        upper.push((mean + se).max(BAND_FLOOR * mean));
+    }
+    Some(
+        Mark::band(positions, &lower, &upper)
+            .series(series)
+            .named("± 1 SE"),
+    )
 }

@@ -1,0 +1,114 @@
+//! The textbook picture of two coefficients: the penalty's ball, and the ellipse of equal RSS that
+//! touches it. Both are on the scale that the penalty sees.
+
+use crate::error::Result;
+use crate::estimators::penalised::PenalisedFit;
+use crate::estimators::standardised::{Scaling, Standardised};
+use crate::figures::labels::title_of;
+use crate::model::Model;
+use crate::numeric::stats::linspace;
+use crate::report::figure::{Figure, Ink, Mark, Panel, Point};
+use crate::words::num;
+use std::f64::consts::TAU;
+
+/// One for each degree, which takes in the lasso's four corners and closes the curve.
+const OUTLINE_POINTS: usize = 361;
+
+pub fn penalty(model: &dyn Model) -> Result<Figure> {
+    let Some(fit) = model
+        .find::<PenalisedFit>()
+        .filter(|fit| fit.scales.len() == 2)
+    else {
+        refuse!("this figure needs a ridge, lasso or enet model of two columns";
+            "for example: plot lasso(y ~ a + b, lambda=100), kind=penalty");
+    };
+    let bowl = Bowl::of(fit)?;
+    let weights = &fit.path[fit.chosen].weights;
+    let chosen = (weights[1] * fit.scales[0], weights[2] * fit.scales[1]);
+    let ball = ball_through(chosen, fit.mix);
+    let ellipse = |share: f64| Mark::Line(bowl.ellipse(chosen, share));
+    let label = |slot: usize| format!("coefficient of {}", fit.training().recipe.labels[slot]);
+    let mut panel = Panel::new(label(1), label(2)).with_all([
+        Mark::HorizontalRule(0.0).in_ink(Ink::Faint),
+        Mark::VerticalRule(0.0).in_ink(Ink::Faint),
+        Mark::Area(ball.clone()).series(0),
+        Mark::Line(ball).series(0).named("equal penalty"),
+        ellipse(1.0 / 3.0).in_ink(Ink::Faint),
+        ellipse(2.0 / 3.0).in_ink(Ink::Faint),
+        ellipse(1.0).series(1).named("equal RSS"),
+        Mark::Points(vec![bowl.lowest])
+            .series(2)
+            .named("least squares"),
+        Mark::Points(vec![chosen])
+            .in_ink(Ink::Dark)
+            .named(model.title().to_lowercase()),
+    ]);
+    panel.square = true;
+    let title = format!("{}, λ = {}", title_of(model), num(fit.lambda()));
+    Ok(Figure::new(title, vec![panel]))
+}
+
+/// The residual sum of squares as a function of the two coefficients.
+struct Bowl {
+    /// The least-squares estimates.
+    lowest: Point,
+    xtx: [[f64; 2]; 2],
+}
+
+impl Bowl {
+    fn of(fit: &PenalisedFit) -> Result<Self> {
+        let training = fit.training();
+        let scaling = Scaling {
+            centre: training.recipe.formula.intercept,
+            scale: fit.settings.standardise,
+        };
+        let design = Standardised::from_columns(&training.design()?, &training.target(), scaling)?;
+        let spectrum = design.spectrum()?;
+        if spectrum.rank < 2 {
+            refuse!("the two columns are dependent, so the loss has no single lowest point";
+                "choose two others");
+        }
+        let lowest = spectrum.combination(f64::recip, 2);
+        let products = [design.products(0), design.products(1)];
+        Ok(Self {
+            lowest: (lowest[0], lowest[1]),
+            xtx: products.map(|row| [row[0], row[1]]),
+        })
+    }
+
+    /// How much higher it is at this step from its lowest point.
+    fn rise(&self, (a, b): Point) -> f64 {
+        a * a * self.xtx[0][0] + 2.0 * a * b * self.xtx[0][1] + b * b * self.xtx[1][1]
+    }
+
+    /// The contour that has `share` times the size of the one through this point.
+    fn ellipse(&self, (a, b): Point, share: f64) -> Vec<Point> {
+        let height = self.rise((a - self.lowest.0, b - self.lowest.1));
+        let radius = |direction| share * (height / self.rise(direction)).sqrt();
+        outline(self.lowest, radius)
+    }
+}
+
+/// The points that have the same penalty as this one. `mix` is the lasso's share of it.
+fn ball_through(point: Point, mix: f64) -> Vec<Point> {
+    let l1 = |(a, b): Point| mix * (a.abs() + b.abs());
+    let l2 = |(a, b): Point| (1.0 - mix) * (a * a + b * b);
+    let budget = l1(point) + l2(point);
+    // The root of l1 · r + l2 · r² = budget, in the form that allows either to be zero.
+    let radius = |direction| {
+        let discriminant = l1(direction).powi(2) + 4.0 * l2(direction) * budget;
+        2.0 * budget / (l1(direction) + discriminant.sqrt())
+    };
+    outline((0.0, 0.0), radius)
+}
+
+/// A closed curve around a centre, by its radius in each unit direction.
+fn outline((x, y): Point, radius: impl Fn(Point) -> f64) -> Vec<Point> {
+    let mut points = Vec::with_capacity(OUTLINE_POINTS);
+    for angle in linspace(0.0, TAU, OUTLINE_POINTS) {
+        let direction = (angle.cos(), angle.sin());
+        let radius = radius(direction);
+        points.push((x + radius * direction.0, y + radius * direction.1));
+    }
+    points
+}
