@@ -2,11 +2,16 @@
 //!
 //!     cargo bench                       every workload
 //!     cargo bench -- tall lasso         some of them
-//!     cargo bench -- --peers            beside the fastest peer of each; `peers.py` says what that needs
+//!     cargo bench -- --peers            beside the fastest peer of each
+//!
+//! `peers.py` says what the peers need.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
+
+/// The fastest of this many runs counts, since other work on the machine only ever adds time.
+const RUNS: usize = 3;
 
 #[derive(Clone, Copy)]
 enum Data {
@@ -17,42 +22,31 @@ enum Data {
 }
 
 impl Data {
+    /// Statements that make it the current table.
     fn script(self) -> String {
-        let predictors = |rows: usize, columns: usize| {
-            let each: Vec<String> = (1..=columns)
-                .map(|j| format!("x{j}=round(normal(n) + shared, 6)"))
-                .collect();
-            format!(
-                "n = {rows}; shared = normal(n, sd=0.5); use table({})",
-                each.join(", ")
-            )
-        };
         match self {
             Self::Markets => "load advertising_sim".into(),
             Self::Linear { rows, columns } => {
+                let predictors = predictors(rows, columns);
                 let effects: String = (1..=columns)
                     .step_by(3)
                     .map(|j| format!(" + normal(1) * x{j}"))
                     .collect();
-                format!(
-                    "{}; derive y = round(normal(n){effects}, 6)",
-                    predictors(rows, columns)
-                )
+                format!("{predictors}; derive y = round(normal(n){effects}, 6)")
             }
             Self::Grouped { rows, levels } => format!(
                 "{}; k = ceil(uniform(n, max={levels}))
                  derive g = cut(k, {levels}), y = round(x1 - x4 + sin(k) + normal(n), 6)",
                 predictors(rows, 5)
             ),
-            Self::Curved { rows } => {
-                format!(
-                    "{}; derive y = round(3 * sin(x1) + x2 * x3 + normal(n, sd=0.5), 6)",
-                    predictors(rows, 8)
-                )
-            }
+            Self::Curved { rows } => format!(
+                "{}; derive y = round(3 * sin(x1) + x2 * x3 + normal(n, sd=0.5), 6)",
+                predictors(rows, 8)
+            ),
         }
     }
 
+    /// A CSV file, which is written once and kept.
     fn file(self) -> PathBuf {
         let name = match self {
             Self::Markets => "markets".into(),
@@ -70,6 +64,15 @@ impl Data {
     }
 }
 
+/// Statements that make a table of correlated columns x1, x2, …
+fn predictors(rows: usize, columns: usize) -> String {
+    let definitions: Vec<String> = (1..=columns)
+        .map(|j| format!("x{j}=round(normal(n) + shared, 6)"))
+        .collect();
+    let definitions = definitions.join(", ");
+    format!("n = {rows}; shared = normal(n, sd=0.5); use table({definitions})")
+}
+
 const TALL: Data = Data::Linear {
     rows: 1_000_000,
     columns: 20,
@@ -82,91 +85,135 @@ const PICK: Data = Data::Linear {
     rows: 100_000,
     columns: 30,
 };
+const GROUPED: Data = Data::Grouped {
+    rows: 1_000_000,
+    levels: 500,
+};
+const CURVED: Data = Data::Curved { rows: 100_000 };
+const CURVED_SMALL: Data = Data::Curved { rows: 10_000 };
 
-/// These two are timed as whole processes; the others from when the table is in memory.
-const WHOLE: [&str; 2] = ["start", "csv"];
+#[derive(Clone, Copy)]
+enum Timing {
+    WholeProcess,
+    /// From when the table is in memory.
+    Statement,
+}
 
-const WORKLOADS: [(&str, Data, &str); 14] = [
-    (
+struct Workload {
+    name: &'static str,
+    data: Data,
+    statement: &'static str,
+    timing: Timing,
+}
+
+const fn workload(name: &'static str, data: Data, statement: &'static str) -> Workload {
+    Workload {
+        name,
+        data,
+        statement,
+        timing: Timing::Statement,
+    }
+}
+
+const fn whole_process(name: &'static str, data: Data, statement: &'static str) -> Workload {
+    Workload {
+        timing: Timing::WholeProcess,
+        ..workload(name, data, statement)
+    }
+}
+
+const WORKLOADS: &[Workload] = &[
+    whole_process(
         "start",
         Data::Markets,
         "Sales ~ TV * Radio + poly(Newspaper, 2)",
     ),
-    ("csv", TALL, "y ~ ."),
-    ("tall", TALL, "m = y ~ ."),
-    ("terms", TALL, "m = y ~ . - x3 + x1:x2 + poly(x3, 2)"),
-    ("weights", TALL, "m = ols y ~ ., weights=1 + abs(x1)"),
-    ("missing", TALL, "m = y ~ . - x1 + ifelse(x1 > 2, NA, x1)"),
-    ("wide", WIDE, "m = y ~ ."),
-    (
-        "factor",
-        Data::Grouped {
-            rows: 1_000_000,
-            levels: 500,
-        },
-        "m = y ~ .",
-    ),
-    ("lasso", WIDE, "m = lasso y ~ ., folds=row() % 10"),
-    ("select", PICK, "m = select y ~ ., folds=row() % 10"),
-    ("subsets", PICK, "m = select y ~ ., method=best, by=bic"),
-    (
+    whole_process("csv", TALL, "y ~ ."),
+    workload("tall", TALL, "m = y ~ ."),
+    workload("terms", TALL, "m = y ~ . - x3 + x1:x2 + poly(x3, 2)"),
+    workload("weights", TALL, "m = ols y ~ ., weights=1 + abs(x1)"),
+    workload("missing", TALL, "m = y ~ . - x1 + ifelse(x1 > 2, NA, x1)"),
+    workload("wide", WIDE, "m = y ~ ."),
+    workload("factor", GROUPED, "m = y ~ ."),
+    workload("lasso", WIDE, "m = lasso y ~ ., folds=row() % 10"),
+    workload("select", PICK, "m = select y ~ ., folds=row() % 10"),
+    workload("subsets", PICK, "m = select y ~ ., method=best, by=bic"),
+    workload(
         "svr",
-        Data::Curved { rows: 10_000 },
+        CURVED_SMALL,
         "m = svr y ~ ., C=1, epsilon=0.1; s = score(m)",
     ),
-    (
-        "knn",
-        Data::Curved { rows: 100_000 },
-        "m = knn y ~ ., k=10; s = score(m)",
-    ),
-    (
+    workload("knn", CURVED, "m = knn y ~ ., k=10; s = score(m)"),
+    workload(
         "tree",
-        Data::Curved { rows: 100_000 },
+        CURVED,
         "m = tree y ~ ., depth=12, prune=0; s = score(m)",
     ),
 ];
+
+struct Peer {
+    name: String,
+    seconds: f64,
+}
+
+impl Workload {
+    fn best_seconds(&self, file: &Path) -> f64 {
+        let times = (0..RUNS).map(|_| self.seconds(file));
+        times.fold(f64::INFINITY, f64::min)
+    }
+
+    fn seconds(&self, file: &Path) -> f64 {
+        let run = |script: &str| output(rgs().arg("--data").arg(file).args(["-e", script]));
+        match self.timing {
+            Timing::WholeProcess => {
+                let began = Instant::now();
+                run(self.statement);
+                began.elapsed().as_secs_f64()
+            }
+            Timing::Statement => {
+                let script = format!("began = clock(); {}; clock() - began", self.statement);
+                run(&script).parse().expect("a time")
+            }
+        }
+    }
+
+    /// `None` where the workload has no peer.
+    fn time_peer(&self, file: &Path) -> Option<Peer> {
+        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers.py");
+        let answer = output(Command::new("python3").arg(script).arg(self.name).arg(file));
+        let (name, seconds) = answer.split_once('\t')?;
+        Some(Peer {
+            name: name.into(),
+            seconds: seconds.parse().expect("a time"),
+        })
+    }
+
+    fn table_row(&self, with_peer: bool) -> String {
+        let name = self.name;
+        let file = self.data.file();
+        let seconds = self.best_seconds(&file);
+        if with_peer && let Some(peer) = self.time_peer(&file) {
+            let ratio = peer.seconds / seconds;
+            let peer = format!("{} | {:.3}", peer.name, peer.seconds);
+            format!("| `{name}` | {seconds:.4} | {peer} | {ratio:.1}× |")
+        } else {
+            format!("| `{name}` | {seconds:.4} | | | |")
+        }
+    }
+}
 
 fn rgs() -> Command {
     Command::new(env!("CARGO_BIN_EXE_rgs"))
 }
 
+/// What a command prints. It must succeed.
 fn output(command: &mut Command) -> String {
     let done = command
         .output()
         .unwrap_or_else(|cause| panic!("{command:?}: {cause}"));
-    assert!(
-        done.status.success(),
-        "{command:?}: {}",
-        String::from_utf8_lossy(&done.stderr)
-    );
+    let complaint = String::from_utf8_lossy(&done.stderr);
+    assert!(done.status.success(), "{command:?}: {complaint}");
     String::from_utf8_lossy(&done.stdout).trim().into()
-}
-
-fn seconds(name: &str, file: &Path, statement: &str) -> f64 {
-    let whole = WHOLE.contains(&name);
-    let script = if whole {
-        statement.into()
-    } else {
-        format!("began = clock(); {statement}; clock() - began")
-    };
-    let once = |_| {
-        let began = Instant::now();
-        let shown = output(rgs().arg("--data").arg(file).args(["-e", &script]));
-        if whole {
-            began.elapsed().as_secs_f64()
-        } else {
-            shown.parse().expect("a time")
-        }
-    };
-    (0..3).map(once).fold(f64::INFINITY, f64::min)
-}
-
-/// The peer's name and time, where the workload has one.
-fn peer(name: &str, file: &Path) -> Option<(String, f64)> {
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers.py");
-    let answer = output(Command::new("python3").arg(script).arg(name).arg(file));
-    let (peer, time) = answer.split_once('\t')?;
-    Some((peer.into(), time.parse().expect("a time")))
 }
 
 fn main() {
@@ -174,19 +221,11 @@ fn main() {
         .skip(1)
         .partition(|word| word.starts_with('-'));
     let with_peers = flags.iter().any(|flag| flag == "--peers");
-    println!("| Workload | rgs, s | Peer | Peer, s | Ratio |\n|---|--:|---|--:|--:|");
-    for (name, data, statement) in WORKLOADS {
-        if !chosen.is_empty() && !chosen.iter().any(|word| word == name) {
-            continue;
-        }
-        let file = data.file();
-        let own = seconds(name, &file, statement);
-        match with_peers.then(|| peer(name, &file)).flatten() {
-            Some((peer, theirs)) => println!(
-                "| `{name}` | {own:.4} | {peer} | {theirs:.3} | {:.1}× |",
-                theirs / own
-            ),
-            None => println!("| `{name}` | {own:.4} | | | |"),
+    println!("| Workload | rgs, s | Peer | Peer, s | Ratio |");
+    println!("|---|--:|---|--:|--:|");
+    for workload in WORKLOADS {
+        if chosen.is_empty() || chosen.iter().any(|name| name == workload.name) {
+            println!("{}", workload.table_row(with_peers));
         }
     }
 }

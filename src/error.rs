@@ -4,6 +4,13 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+/// With more slips than this, a name is another name.
+const MOST_EDITS: usize = 3;
+/// A short name is allowed fewer: about one slip in this many characters.
+const CHARACTERS_PER_EDIT: usize = 3;
+/// Longer text is no mistyped name, and comparing takes the square of its length.
+const LONGEST_TYPED: usize = 100;
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// A script, or one entry at the prompt.
@@ -22,6 +29,7 @@ impl Source {
     }
 }
 
+/// A range of bytes in a source.
 #[derive(Clone, Debug)]
 pub struct Span {
     pub source: Arc<Source>,
@@ -33,6 +41,7 @@ impl Span {
         &self.source.text[self.range.clone()]
     }
 
+    /// From the start of this span to the end of another.
     pub fn to(&self, end: &Span) -> Span {
         Span {
             source: self.source.clone(),
@@ -127,6 +136,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// [`Error::at`] for a result.
 pub trait Located<T> {
     fn at(self, span: &Span) -> Result<T>;
 }
@@ -137,26 +147,44 @@ impl<T> Located<T> for Result<T> {
     }
 }
 
+/// The known name that is the fewest edits from `typed`, whatever its case, if any is near.
 pub fn nearest<'a, S: AsRef<str>>(typed: &str, known: &'a [S]) -> Option<&'a str> {
     let typed = typed.to_lowercase();
-    let length = typed.chars().count();
-    let distances = known
-        .iter()
-        .map(AsRef::as_ref)
-        .filter(|name| name.chars().count().abs_diff(length) <= 3);
-    distances
-        .filter(|_| length <= 100)
-        .map(|name| (strsim::osa_distance(&typed, &name.to_lowercase()), name))
-        .filter(|(distance, _)| *distance <= ((length + 1) / 3).min(3))
-        // Among equals, swapped letters are the likelier slip.
-        .min_by_key(|(distance, name)| {
-            (
-                *distance,
-                name.to_lowercase()
-                    .contains(|letter| !typed.contains(letter)),
-            )
+    if typed.chars().count() > LONGEST_TYPED {
+        return None;
+    }
+    let names = known.iter().map(AsRef::as_ref);
+    let near = names.filter_map(|name| Some((Slip::between(&typed, name)?, name)));
+    let (_, name) = near.min_by_key(|&(slip, _)| slip)?;
+    Some(name)
+}
+
+/// How a name was mistyped. The lesser is the likelier.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Slip {
+    edits: usize,
+    /// Among equals, swapped letters are the likelier slip.
+    misses_a_letter: bool,
+}
+
+impl Slip {
+    /// `None` if they are too far apart. `typed` is in lower case.
+    fn between(typed: &str, name: &str) -> Option<Self> {
+        let length = typed.chars().count();
+        if name.chars().count().abs_diff(length) > MOST_EDITS {
+            return None;
+        }
+        let name = name.to_lowercase();
+        let edits = strsim::osa_distance(typed, &name);
+        let allowed = ((length + 1) / CHARACTERS_PER_EDIT).min(MOST_EDITS);
+        if edits > allowed {
+            return None;
+        }
+        Some(Self {
+            edits,
+            misses_a_letter: name.contains(|letter| !typed.contains(letter)),
         })
-        .map(|(_, name)| name)
+    }
 }
 
 /// `error!("cause {x}"; "fix {y}")`: both parts are format strings.

@@ -10,7 +10,12 @@ pub struct Lesson {
 }
 
 macro_rules! lessons {
-    ($($name:literal),+) => { &[$(Lesson { name: $name, text: include_str!(concat!("../scripts/", $name, ".rgs")) }),+] };
+    ($($name:literal),+) => {
+        &[$(Lesson {
+            name: $name,
+            text: include_str!(concat!("../scripts/", $name, ".rgs")),
+        }),+]
+    };
 }
 
 /// In the order of a course.
@@ -29,26 +34,18 @@ pub const LESSONS: &[Lesson] = lessons!(
 impl Lesson {
     /// Its first line is its heading.
     pub fn title(&self) -> &'static str {
-        self.text
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches(['#', '\'', ' '])
+        let heading = self.text.lines().next().unwrap_or_default();
+        heading.trim_start_matches(['#', '\'', ' '])
     }
 }
 
 pub fn find(name: &str) -> Result<Arc<Source>> {
-    let names: Vec<&str> = LESSONS.iter().map(|lesson| lesson.name).collect();
-    match LESSONS.iter().find(|lesson| {
-        lesson
-            .name
-            .eq_ignore_ascii_case(name.trim_end_matches(".rgs"))
-    }) {
-        Some(lesson) => Ok(Source::new(format!("{}.rgs", lesson.name), lesson.text)),
-        None => Err(error!("there is no lesson called {name}").suggest(
-            name,
-            &names,
-            format!("choose {}", alternatives(&names)),
-        )),
+    let stem = name.trim_end_matches(".rgs");
+    let is_named = |lesson: &&Lesson| lesson.name.eq_ignore_ascii_case(stem);
+    if let Some(lesson) = LESSONS.iter().find(is_named) {
+        return Ok(Source::new(format!("{}.rgs", lesson.name), lesson.text));
     }
+    let names: Vec<&str> = LESSONS.iter().map(|lesson| lesson.name).collect();
+    let otherwise = format!("choose {}", alternatives(&names));
+    Err(error!("there is no lesson called {name}").suggest(name, &names, otherwise))
 }

@@ -1,6 +1,23 @@
 //! Counts, lists and numbers as they stand in sentences.
 
 use std::fmt::Display;
+use std::ops::{Range, RangeInclusive};
+
+/// A longer list would bury the sentence that it stands in.
+const MOST_LISTED: usize = 12;
+/// Half a line, in characters, which is enough to find a cell by.
+const LONGEST_QUOTE: usize = 40;
+
+/// From 0.0001 to hundreds of billions, a number is easier to read without an exponent.
+const PLAIN_EXPONENTS: RangeInclusive<i32> = -4..=11;
+/// Outside these sizes, a number in full would be padded with many zeros.
+const PLAIN_EXACT_SIZES: Range<f64> = 1e-5..1e16;
+/// As in tables, so that a sentence agrees with the table above it.
+const SENTENCE_DIGITS: usize = 4;
+/// Tenths of a percent, for most shares.
+const PERCENT_DIGITS: usize = 3;
+/// A little above where an `f64` underflows, and a p-value loses its digits.
+const SMALLEST_P: f64 = 1e-300;
 
 /// `1234567` as `1,234,567`.
 pub fn grouped(count: usize) -> String {
@@ -17,11 +34,8 @@ pub fn grouped(count: usize) -> String {
 
 /// "1 row", "1,200 rows".
 pub fn counted(count: usize, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        grouped(count),
-        if count == 1 { "" } else { "s" }
-    )
+    let plural = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", grouped(count))
 }
 
 /// "a, b and c"; a long list ends in "and 12 more".
@@ -35,16 +49,15 @@ pub fn alternatives<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 fn joined<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
-    const MOST: usize = 12;
     let mut items = items.into_iter();
     let mut shown: Vec<String> = items
         .by_ref()
-        .take(MOST)
+        .take(MOST_LISTED)
         .map(|item| item.to_string())
         .collect();
-    match items.count() {
-        0 => {}
-        more => shown.push(format!("{} more", grouped(more))),
+    let more = items.count();
+    if more > 0 {
+        shown.push(format!("{} more", grouped(more)));
     }
     match shown.split_last() {
         None => String::new(),
@@ -55,7 +68,7 @@ fn joined<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> 
 
 /// A cell's text in quotes, cut if it is long.
 pub fn quoted(text: &str) -> String {
-    match text.char_indices().nth(40) {
+    match text.char_indices().nth(LONGEST_QUOTE) {
         Some((cut, _)) => format!("\"{}…\"", &text[..cut]),
         None => format!("\"{text}\""),
     }
@@ -69,7 +82,8 @@ pub fn exponent(value: f64, digits: usize) -> i32 {
         .unwrap_or(0)
 }
 
-/// `value` to `digits` significant digits, trailing zeros kept. Whole digits are never rounded away.
+/// `value` to `digits` significant digits, trailing zeros kept. Whole digits are never rounded
+/// away.
 pub fn significant(value: f64, digits: usize) -> String {
     if value.is_nan() {
         return "NA".into();
@@ -80,34 +94,37 @@ pub fn significant(value: f64, digits: usize) -> String {
     if value == 0.0 {
         return "0".into();
     }
-    match exponent(value, digits) {
-        power @ -4..=11 => format!("{value:.*}", (digits as i32 - 1 - power).max(0) as usize),
-        _ => format!("{value:.*e}", digits.saturating_sub(1)),
+    let power = exponent(value, digits);
+    if PLAIN_EXPONENTS.contains(&power) {
+        let decimals = (digits as i32 - 1 - power).max(0) as usize;
+        format!("{value:.decimals$}")
+    } else {
+        let decimals = digits.saturating_sub(1);
+        format!("{value:.decimals$e}")
     }
 }
 
 /// As [`significant`], without trailing zeros.
 pub fn trimmed(value: f64, digits: usize) -> String {
     let text = significant(value, digits);
-    let (mantissa, power) = text.split_at(text.find('e').unwrap_or(text.len()));
-    if mantissa.contains('.') {
-        format!(
-            "{}{power}",
-            mantissa.trim_end_matches('0').trim_end_matches('.')
-        )
-    } else {
-        text
+    let mantissa_end = text.find('e').unwrap_or(text.len());
+    let (mantissa, power) = text.split_at(mantissa_end);
+    if !mantissa.contains('.') {
+        return text;
     }
+    let mantissa = mantissa.trim_end_matches('0').trim_end_matches('.');
+    format!("{mantissa}{power}")
 }
 
 /// A number in a sentence.
 pub fn num(value: f64) -> String {
-    trimmed(value, 4)
+    trimmed(value, SENTENCE_DIGITS)
 }
 
 /// The shortest text that reads back as the same number.
 pub fn exact(value: f64) -> String {
-    if value == 0.0 || (1e-5..1e16).contains(&value.abs()) {
+    if value == 0.0 || PLAIN_EXACT_SIZES.contains(&value.abs()) {
+        // Adding zero turns −0 into 0.
         format!("{}", value + 0.0)
     } else {
         format!("{value:e}")
@@ -116,14 +133,14 @@ pub fn exact(value: f64) -> String {
 
 /// A share as a percentage.
 pub fn percent(share: f64) -> String {
-    format!("{}%", trimmed(100.0 * share, 3))
+    format!("{}%", trimmed(100.0 * share, PERCENT_DIGITS))
 }
 
-/// A p-value, which never shows as 0.000.
+/// A p-value to at least two significant digits, so that it never shows as 0.000.
 pub fn p_value(p: f64) -> String {
     match p {
         _ if p.is_nan() => "NA".into(),
-        ..1e-300 => "<1e-300".into(),
+        ..SMALLEST_P => format!("<{SMALLEST_P:e}"),
         ..0.001 => format!("{p:.1e}"),
         ..0.01 => format!("{p:.4}"),
         _ => format!("{p:.3}"),
@@ -133,8 +150,10 @@ pub fn p_value(p: f64) -> String {
 /// "p = 0.012", or "p < 1e-300".
 pub fn p_clause(p: f64) -> String {
     let text = p_value(p);
-    text.strip_prefix('<')
-        .map_or_else(|| format!("p = {text}"), |bound| format!("p < {bound}"))
+    match text.strip_prefix('<') {
+        Some(bound) => format!("p < {bound}"),
+        None => format!("p = {text}"),
+    }
 }
 
 #[cfg(test)]
