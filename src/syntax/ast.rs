@@ -1,3 +1,5 @@
+//! The syntax tree.
+
 use crate::error::Span;
 
 #[derive(Clone, Debug)]
@@ -8,6 +10,7 @@ pub struct Statement {
 
 #[derive(Clone, Debug)]
 pub enum StatementKind {
+    /// A `#'` line, which is text for a report.
     Prose(String),
     Show(Expr),
     Assign {
@@ -21,6 +24,7 @@ pub enum StatementKind {
         body: Vec<Statement>,
     },
     If {
+        /// Each condition with its block.
         arms: Vec<(Expr, Vec<Statement>)>,
         otherwise: Vec<Statement>,
     },
@@ -42,6 +46,7 @@ pub enum ExprKind {
     Name(String),
     Dot,
     List(Vec<Expr>),
+    /// Parentheses, which are kept so that an expression prints as it was typed.
     Group(Box<Expr>),
     Call {
         name: String,
@@ -52,7 +57,9 @@ pub enum ExprKind {
     Index(Box<Expr>, Box<Expr>),
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// The response, if there is one, and the terms.
     Formula(Option<Box<Expr>>, Box<Expr>),
+    /// The count and the block.
     Repeat(Box<Expr>, Vec<Statement>),
 }
 
@@ -91,7 +98,7 @@ pub enum BinaryOp {
 }
 
 /// Each operator's spellings; the first is the one that rgs prints.
-pub(super) const SPELLINGS: [(BinaryOp, &[&str]); 16] = [
+const SPELLINGS: [(BinaryOp, &[&str]); 16] = [
     (BinaryOp::Or, &["or", "|", "||"]),
     (BinaryOp::And, &["and", "&", "&&"]),
     (BinaryOp::Equal, &["=="]),
@@ -111,6 +118,13 @@ pub(super) const SPELLINGS: [(BinaryOp, &[&str]); 16] = [
 ];
 
 impl BinaryOp {
+    pub(super) fn from_spelling(text: &str) -> Option<Self> {
+        SPELLINGS
+            .iter()
+            .find(|(_, spellings)| spellings.contains(&text))
+            .map(|(op, _)| *op)
+    }
+
     pub fn symbol(self) -> &'static str {
         SPELLINGS
             .iter()
@@ -158,9 +172,7 @@ impl Expr {
             | ExprKind::Formula(None, inner) => vec![inner],
             ExprKind::Binary(_, left, right)
             | ExprKind::Index(left, right)
-            | ExprKind::Formula(Some(left), right) => {
-                vec![left, right]
-            }
+            | ExprKind::Formula(Some(left), right) => vec![left, right],
             _ => Vec::new(),
         }
     }

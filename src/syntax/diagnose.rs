@@ -1,118 +1,60 @@
 //! Syntax errors in the user's terms.
 
 use super::tokens::{RESERVED, Token, TokenKind, tokens};
-use crate::context::MAX_NESTING;
 use crate::error::{Error, ErrorKind, Result, Source, Span};
 use std::sync::Arc;
 
-fn span_of(source: &Arc<Source>, token: &Token) -> Span {
-    Span {
-        source: source.clone(),
-        range: token.range.clone(),
-    }
-}
-
-/// Runs before pest, which recurses once per bracket and reports an unclosed one far from its place.
-pub fn check_brackets(source: &Arc<Source>) -> Result<()> {
-    let mut open: Vec<(Token, char)> = Vec::new();
-    // Signs in a row nest without brackets, and so does a `repeat` until its block opens.
-    let (mut operators_in_a_row, mut open_repeats) = (0, 0usize);
-    for token in tokens(&source.text) {
-        let fail = |error: Error| Err(error.at(&span_of(source, &token)));
-        let word = &source.text[token.range.clone()];
-        operators_in_a_row = if ["-", "+", "!", "~", "not"].contains(&word) {
-            operators_in_a_row + 1
-        } else {
-            0
-        };
-        open_repeats =
-            (open_repeats + usize::from(word == "repeat")).saturating_sub(usize::from(word == "{"));
-        match token.kind {
-            TokenKind::Quoted {
-                quote,
-                closed: false,
-            } => {
-                return fail(
-                    error!("this quote is never closed"; "end it with {quote} on the same line"),
-                );
-            }
-            TokenKind::Symbol('(') => open.push((token.clone(), ')')),
-            TokenKind::Symbol('[') => open.push((token.clone(), ']')),
-            TokenKind::Symbol('{') => open.push((token.clone(), '}')),
-            TokenKind::Symbol(found @ (')' | ']' | '}')) => match open.pop() {
-                Some((_, expected)) if expected == found => {}
-                Some((_, expected)) => {
-                    return fail(
-                        error!("expected `{expected}`, found `{found}`"; "close brackets in the order they open"),
-                    );
-                }
-                None => {
-                    return fail(
-                        error!("this `{found}` closes nothing"; "remove it, or add the opening bracket"),
-                    );
-                }
-            },
-            _ => {}
-        }
-        if open.len() + operators_in_a_row + open_repeats > MAX_NESTING {
-            return fail(
-                error!("this is nested more than {MAX_NESTING} deep"; "name some of the parts first"),
-            );
-        }
-    }
-    match open.pop() {
-        None => Ok(()),
-        Some((token, close)) => Err(
-            error!("this bracket is never closed"; "add the missing `{close}`")
-                .of_kind(ErrorKind::Incomplete)
-                .at(&span_of(source, &token)),
-        ),
-    }
-}
-
 /// R's `m <- y ~ x` would otherwise be read as `m < -y ~ x`.
 pub fn check_arrow(statement: &Span) -> Result<()> {
+    const ARROW: &str = "<-";
     let text = statement.text();
-    match &tokens(text).take(2).collect::<Vec<_>>()[..] {
-        [name, arrow]
-            if name.kind == TokenKind::Word && text[arrow.range.start..].starts_with("<-") =>
-        {
-            let start = statement.range.start + arrow.range.start;
-            let span = Span {
-                source: statement.source.clone(),
-                range: start..start + 2,
-            };
-            Err(
-                error!("`<-` does not assign in rgs"; "write {} = …", &text[name.range.clone()])
-                    .at(&span),
-            )
-        }
-        _ => Ok(()),
+    let mut tokens = tokens(text);
+    if let Some(first) = tokens.next()
+        && first.kind == TokenKind::Word
+        && let Some(second) = tokens.next()
+        && text[second.range.start..].starts_with(ARROW)
+    {
+        let start = statement.range.start + second.range.start;
+        let arrow = Span {
+            source: statement.source.clone(),
+            range: start..start + ARROW.len(),
+        };
+        let name = &text[first.range];
+        return Err(error!("`<-` does not assign in rgs"; "write {name} = …").at(&arrow));
     }
+    Ok(())
 }
 
 /// Words the failure that pest met at byte `at`.
 pub fn explain(source: &Arc<Source>, at: usize) -> Error {
     let (before, after): (Vec<_>, Vec<_>) = tokens(&source.text)
-        .filter(|token| token.kind != TokenKind::Comment)
+        .filter(|token| !matches!(token.kind, TokenKind::Comment | TokenKind::Newline))
         .partition(|token| token.range.end <= at);
-    let is_code = |token: &&Token| token.kind != TokenKind::Newline;
-    let previous = before.iter().rfind(is_code);
-    let Some(found) = after.iter().find(is_code) else {
+    let previous = before.last();
+    let Some(found) = after.first() else {
         let error = error!("the statement is not finished"; "something must follow here")
             .of_kind(ErrorKind::Incomplete);
         return match previous {
-            Some(token) => error.at(&span_of(source, token)),
+            Some(token) => error.at(&token.span(source)),
             None => error,
         };
     };
-    let span = span_of(source, found);
+    let span = found.span(source);
     let word = span.text();
-    let follows_a_value = previous.is_some_and(|token| {
-        !matches!(token.kind, TokenKind::Symbol(symbol) if !")]".contains(symbol))
-            && !RESERVED.contains(&&source.text[token.range.clone()])
-    });
-    let hint = match found.kind {
+    let follows_a_value = previous.is_some_and(|token| ends_a_value(token, source));
+    let hint = hint_for_unexpected(found.kind, word, follows_a_value);
+    error!("unexpected `{word}`"; "{hint}").at(&span)
+}
+
+fn ends_a_value(token: &Token, source: &Source) -> bool {
+    match token.kind {
+        TokenKind::Symbol(symbol) => matches!(symbol, ')' | ']'),
+        _ => !RESERVED.contains(&&source.text[token.range.clone()]),
+    }
+}
+
+fn hint_for_unexpected(kind: TokenKind, word: &str, follows_a_value: bool) -> &'static str {
+    match kind {
         TokenKind::Symbol('=') => {
             "`==` compares; `=` follows only a plain name, to assign it or to set an option"
         }
@@ -138,9 +80,8 @@ pub fn explain(source: &Arc<Source>, at: usize) -> Error {
             "a name with odd characters goes in `backticks`"
         }
         _ => {
-            "an operator or a comma may be missing; an inner call needs its parentheses, and a name with blanks goes \
-             in `backticks`"
+            "an operator or a comma may be missing; an inner call needs its parentheses, and a \
+             name with blanks goes in `backticks`"
         }
-    };
-    error!("unexpected `{word}`"; "{hint}").at(&span)
+    }
 }

@@ -1,7 +1,10 @@
 //! Text to a syntax tree. The only user of pest.
 
 mod ast;
+mod brackets;
+mod build;
 mod diagnose;
+mod grammar;
 mod parse;
 mod print;
 pub mod tokens;

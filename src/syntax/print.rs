@@ -7,28 +7,28 @@ use std::fmt::{Display, Formatter, Result};
 
 /// A name as it must be typed: in backticks unless it is plain.
 pub fn name_as_typed(name: &str) -> String {
-    let plain = name.starts_with(|first| first == '_' || pest::unicode::XID_START(first))
+    let is_plain = name.starts_with(|first| first == '_' || pest::unicode::XID_START(first))
         && name.chars().all(is_name_part)
         && !RESERVED.contains(&name)
         && !CONSTANTS.contains(&name);
-    if plain {
+    if is_plain {
         name.to_owned()
     } else {
         format!("`{}`", name.replace('`', "``"))
     }
 }
 
+/// Text as it must be typed: in quotes, with escapes.
 pub fn text_as_typed(text: &str) -> String {
-    format!(
-        "\"{}\"",
-        text.replace('\\', "\\\\")
-            .replace('"', "\\\"")
-            .replace('\n', "\\n")
-            .replace('\t', "\\t")
-    )
+    let escaped = text
+        .replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('\n', "\\n")
+        .replace('\t', "\\t");
+    format!("\"{escaped}\"")
 }
 
-fn separated<T: Display>(items: &[T]) -> String {
+fn comma_separated<T: Display>(items: &[T]) -> String {
     items
         .iter()
         .map(T::to_string)
@@ -54,11 +54,11 @@ impl Display for Expr {
             ExprKind::Missing => f.write_str("NA"),
             ExprKind::Name(name) => f.write_str(&name_as_typed(name)),
             ExprKind::Dot => f.write_str("."),
-            ExprKind::List(items) => write!(f, "[{}]", separated(items)),
+            ExprKind::List(items) => write!(f, "[{}]", comma_separated(items)),
             ExprKind::Group(inner) => write!(f, "({inner})"),
             ExprKind::Call {
                 name, arguments, ..
-            } => write!(f, "{name}({})", separated(arguments)),
+            } => write!(f, "{name}({})", comma_separated(arguments)),
             ExprKind::Field(base, name) => write!(f, "{base}.{}", name_as_typed(name)),
             ExprKind::Index(base, index) => write!(f, "{base}[{index}]"),
             ExprKind::Unary(UnaryOp::Negate, operand) => write!(f, "-{operand}"),

@@ -1,10 +1,14 @@
 //! A rough split into tokens that never fails. It serves where text may be unfinished or wrong:
 //! highlighting, completion and the wording of syntax errors.
 
+use crate::error::{Source, Span};
 use std::ops::Range;
+use std::sync::Arc;
 
 pub const RESERVED: [&str; 8] = ["and", "or", "not", "in", "if", "else", "for", "repeat"];
 pub const CONSTANTS: [&str; 7] = ["true", "false", "NA", "TRUE", "FALSE", "True", "False"];
+/// The grammar's `blank`.
+const BLANKS: [char; 4] = [' ', '\t', '\u{a0}', '\u{feff}'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
@@ -22,6 +26,15 @@ pub struct Token {
     pub range: Range<usize>,
 }
 
+impl Token {
+    pub(super) fn span(&self, source: &Arc<Source>) -> Span {
+        Span {
+            source: source.clone(),
+            range: self.range.clone(),
+        }
+    }
+}
+
 pub fn is_name_part(character: char) -> bool {
     character == '.' || pest::unicode::XID_CONTINUE(character)
 }
@@ -29,57 +42,44 @@ pub fn is_name_part(character: char) -> bool {
 pub fn tokens(text: &str) -> impl Iterator<Item = Token> + '_ {
     let mut position = 0;
     std::iter::from_fn(move || {
-        let rest = text[position..].trim_start_matches([' ', '\t', '\u{a0}', '\u{feff}']);
-        let start = text.len() - rest.len();
-        let first = rest.chars().next()?;
-        let name_length = || rest.find(|c| !is_name_part(c)).unwrap_or(rest.len());
-        let (kind, length) = match first {
-            '\n' | '\r' => (TokenKind::Newline, 1),
-            '#' => (
-                TokenKind::Comment,
-                rest.find(['\n', '\r']).unwrap_or(rest.len()),
-            ),
-            '"' | '\'' | '`' => quoted(rest, first),
-            '0'..='9' => (TokenKind::Number, name_length()),
-            _ if first != '.' && is_name_part(first) => (TokenKind::Word, name_length()),
-            _ => (TokenKind::Symbol(first), first.len_utf8()),
-        };
-        position = start + length;
-        Some(Token {
-            kind,
-            range: start..position,
-        })
+        let token = token_after(text, position)?;
+        position = token.range.end;
+        Some(token)
     })
 }
 
+fn token_after(text: &str, position: usize) -> Option<Token> {
+    let rest = text[position..].trim_start_matches(BLANKS);
+    let first = rest.chars().next()?;
+    let name_length = || rest.find(|c| !is_name_part(c)).unwrap_or(rest.len());
+    let line_length = || rest.find(['\n', '\r']).unwrap_or(rest.len());
+    let (kind, length) = match first {
+        '\n' | '\r' => (TokenKind::Newline, 1),
+        '#' => (TokenKind::Comment, line_length()),
+        '"' | '\'' | '`' => quoted(rest, first),
+        '0'..='9' => (TokenKind::Number, name_length()),
+        _ if first != '.' && is_name_part(first) => (TokenKind::Word, name_length()),
+        _ => (TokenKind::Symbol(first), first.len_utf8()),
+    };
+    let start = text.len() - rest.len();
+    Some(Token {
+        kind,
+        range: start..start + length,
+    })
+}
+
+/// The kind and length of the quotation that `text` starts with. An open one ends with its line.
 fn quoted(text: &str, quote: char) -> (TokenKind, usize) {
-    let mut escaped = false;
+    let kind = |closed| TokenKind::Quoted { quote, closed };
+    let mut is_escaped = false;
     for (offset, character) in text.char_indices().skip(1) {
         if matches!(character, '\n' | '\r') {
-            return (
-                TokenKind::Quoted {
-                    quote,
-                    closed: false,
-                },
-                offset,
-            );
+            return (kind(false), offset);
         }
-        if character == quote && !escaped {
-            return (
-                TokenKind::Quoted {
-                    quote,
-                    closed: true,
-                },
-                offset + 1,
-            );
+        if character == quote && !is_escaped {
+            return (kind(true), offset + 1);
         }
-        escaped = !escaped && character == '\\' && quote != '`';
+        is_escaped = !is_escaped && character == '\\' && quote != '`';
     }
-    (
-        TokenKind::Quoted {
-            quote,
-            closed: false,
-        },
-        text.len(),
-    )
+    (kind(false), text.len())
 }
