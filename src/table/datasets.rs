@@ -1,42 +1,56 @@
 //! The data that `load NAME` knows.
 
-use super::read::{self, Bytes, Loaded, Options};
-use super::{Table, download, write};
+use super::download;
+use super::files::{Bytes, atomically, read_file};
+use super::frame::Table;
+use super::read::{self, Loaded, Options};
 use crate::error::Result;
 use std::path::{Path, PathBuf};
 
 pub struct Dataset {
     pub name: &'static str,
     pub about: &'static str,
-    /// `None` for data that may not be redistributed.
-    csv: Option<&'static str>,
+    origin: Origin,
+    is_simulated: bool,
+}
+
+enum Origin {
+    /// CSV that is part of the program.
+    Bundled(&'static str),
+    /// The book's Advertising data, which may not be redistributed.
+    Advertising,
 }
 
 pub const DATASETS: [Dataset; 5] = [
     Dataset {
         name: "advertising",
         about: "Sales and three budgets in 200 markets; downloaded once",
-        csv: None,
+        origin: Origin::Advertising,
+        is_simulated: false,
     },
     Dataset {
         name: "advertising_sim",
         about: "200 markets simulated from the published Advertising fit",
-        csv: Some(include_str!("../../datasets/advertising_sim.csv")),
+        origin: Origin::Bundled(include_str!("../../datasets/advertising_sim.csv")),
+        is_simulated: true,
     },
     Dataset {
         name: "auto",
         about: "Fuel use and engines of 392 cars",
-        csv: Some(include_str!("../../datasets/auto.csv")),
+        origin: Origin::Bundled(include_str!("../../datasets/auto.csv")),
+        is_simulated: false,
     },
     Dataset {
         name: "credit",
         about: "Card balances of 400 customers",
-        csv: Some(include_str!("../../datasets/credit.csv")),
+        origin: Origin::Bundled(include_str!("../../datasets/credit.csv")),
+        is_simulated: false,
     },
     Dataset {
         name: "hitters",
         about: "Salaries and records of 322 baseball players",
-        csv: Some(include_str!("../../datasets/hitters.csv")),
+        origin: Origin::Bundled(include_str!("../../datasets/hitters.csv")),
+        is_simulated: false,
     },
 ];
 
@@ -49,94 +63,102 @@ pub fn find(name: &str) -> Option<&'static Dataset> {
 impl Dataset {
     /// The table, and the bytes that it was read from.
     pub fn load(&self) -> Result<(Loaded, Bytes)> {
-        let (mut loaded, bytes) = match self.csv {
-            Some(csv) => {
+        let (mut loaded, bytes) = match self.origin {
+            Origin::Bundled(csv) => {
                 let bytes = Bytes::from_static(csv.as_bytes());
                 (read::parse(&bytes, &Options::default())?, bytes)
             }
-            None => advertising()?,
+            Origin::Advertising => advertising()?,
         };
-        let simulated = if self.name.ends_with("_sim") {
-            " (simulated)"
-        } else {
-            ""
-        };
-        loaded.table = loaded.table.named(&format!("{}{simulated}", self.name));
+        loaded.table = loaded.table.simulated(self.is_simulated).renamed(self.name);
         Ok((loaded, bytes))
     }
 }
 
 /// Where the cache and the prompt's history are kept.
 pub fn home() -> Option<PathBuf> {
-    let usual = || {
-        directories::ProjectDirs::from("", "", "rgs")
-            .map(|folders| folders.data_local_dir().to_owned())
-    };
-    std::env::var_os("RGS_HOME")
-        .map(PathBuf::from)
-        .or_else(usual)
+    if let Some(folder) = std::env::var_os("RGS_HOME") {
+        return Some(folder.into());
+    }
+    let folders = directories::ProjectDirs::from("", "", "rgs")?;
+    Some(folders.data_local_dir().to_owned())
 }
 
+const ADVERTISING_URL: &str = "https://www.statlearning.com/s/Advertising.csv";
+const ADVERTISING_COLUMNS: [&str; 4] = ["TV", "Radio", "Newspaper", "Sales"];
+const ADVERTISING_ROWS: usize = 200;
+const ADVERTISING_TOTAL_SALES: f64 = 2804.5;
+/// Far above the rounding of the sum, and far below the 0.1 to which Sales are given.
+const TOTAL_SALES_TOLERANCE: f64 = 1e-6;
+
+/// From the user's own copy, or else the cache, or else the authors' site.
 fn advertising() -> Result<(Loaded, Bytes)> {
-    const ADDRESS: &str = "https://www.statlearning.com/s/Advertising.csv";
-    let accept = |bytes: Bytes, note: Option<String>| {
-        Ok((
-            Loaded {
-                table: checked_advertising(&bytes)?,
-                notes: note.into_iter().collect(),
-            },
-            bytes,
-        ))
-    };
-    let folder = std::env::var_os("RGS_DATA").map(PathBuf::from);
-    let own = folder
-        .iter()
-        .flat_map(|folder| ["advertising.csv", "Advertising.csv"].map(|name| folder.join(name)))
-        .find(|path| path.is_file());
-    if let Some(path) = own {
-        return accept(read::read_file(&path)?, None)
-            .map_err(|error: crate::error::Error| error.within(path.display()));
+    if let Some(path) = users_advertising_file() {
+        let bytes = read_file(&path)?;
+        let loaded = parse_advertising(&bytes).map_err(|error| error.within(path.display()))?;
+        return Ok((loaded, bytes));
     }
     let cache = home().map(|home| home.join("advertising.csv"));
-    if let Some(Ok(cached)) = cache
-        .as_deref()
-        .map(|path| accept(read::read_file(path)?, None))
+    if let Some(path) = &cache
+        && let Ok(bytes) = read_file(path)
+        && let Ok(loaded) = parse_advertising(&bytes)
     {
-        return Ok(cached);
+        return Ok((loaded, bytes));
     }
-    let address = std::env::var("RGS_ADVERTISING_URL").unwrap_or_else(|_| ADDRESS.to_owned());
-    let bytes = download::get(&address).map_err(|error| {
-        error.hint(format!(
-            "save {ADDRESS} as advertising.csv in a folder and set RGS_DATA to that folder, or use the simulated \
-             data: load advertising_sim"
-        ))
-    })?;
-    let (mut loaded, bytes) = accept(
-        bytes.into(),
-        Some("downloaded from the authors' site".into()),
-    )?;
-    let store = |path: &Path| {
-        std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-        write::atomically(path, |out| Ok(out.write_all(&bytes)?))
-    };
-    if let Some(Err(cause)) = cache.as_deref().map(store) {
-        loaded
-            .notes
-            .push(format!("not kept for next time: {cause}"));
+    let bytes = download_advertising()?;
+    let mut loaded = parse_advertising(&bytes)?;
+    let notes = &mut loaded.notes;
+    notes.push("downloaded from the authors' site".into());
+    if let Some(path) = &cache
+        && let Err(cause) = store(path, &bytes)
+    {
+        notes.push(format!("not kept for next time: {cause}"));
     }
     Ok((loaded, bytes))
 }
 
-fn checked_advertising(bytes: &Bytes) -> Result<Table> {
-    let found = read::parse(bytes, &Options::default())?.table;
-    let columns = ["TV", "Radio", "Newspaper", "Sales"]
+fn users_advertising_file() -> Option<PathBuf> {
+    let folder = PathBuf::from(std::env::var_os("RGS_DATA")?);
+    ["advertising.csv", "Advertising.csv"]
         .into_iter()
-        .map(|name| Ok((name, found.require(name)?)));
-    let table = Table::new(columns.collect::<Result<Vec<_>>>()?)?;
+        .map(|name| folder.join(name))
+        .find(|path| path.is_file())
+}
+
+fn download_advertising() -> Result<Bytes> {
+    let url = std::env::var("RGS_ADVERTISING_URL").unwrap_or_else(|_| ADVERTISING_URL.to_owned());
+    match download::get(&url) {
+        Ok(bytes) => Ok(bytes.into()),
+        Err(error) => Err(error.hint(format!(
+            "save {ADVERTISING_URL} as advertising.csv in a folder and set RGS_DATA to that \
+             folder, or use the simulated data: load advertising_sim"
+        ))),
+    }
+}
+
+fn store(path: &Path, bytes: &[u8]) -> Result<()> {
+    std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+    atomically(path, |out| Ok(out.write_all(bytes)?))
+}
+
+/// The book's four columns, if the bytes are the book's data.
+fn parse_advertising(bytes: &Bytes) -> Result<Loaded> {
+    let found = read::parse(bytes, &Options::default())?.table;
+    let mut columns = Vec::new();
+    for name in ADVERTISING_COLUMNS {
+        columns.push((name, found.require(name)?));
+    }
+    let table = Table::new(columns)?;
     let total: f64 = table.require("Sales")?.values().iter().sum();
-    if table.height() != 200 || total.is_nan() || (total - 2804.5).abs() > 1e-6 {
-        refuse!("this is not the book's Advertising data, which has 200 rows and Sales summing to 2804.5";
+    let is_the_books = table.height() == ADVERTISING_ROWS
+        && (total - ADVERTISING_TOTAL_SALES).abs() <= TOTAL_SALES_TOLERANCE;
+    if !is_the_books {
+        refuse!("this is not the book's Advertising data, which has {ADVERTISING_ROWS} rows and \
+                 Sales summing to {ADVERTISING_TOTAL_SALES}";
             "a variant with other Sales circulates; load that one by its file name");
     }
-    Ok(table)
+    Ok(Loaded {
+        table,
+        notes: Vec::new(),
+    })
 }

@@ -1,10 +1,12 @@
 //! An immutable table: a polars frame of the columns' numbers, and what kind each column is.
 
-use super::{Kind, Vector};
+use super::vector::{Kind, Vector};
+use crate::context::require_memory;
 use crate::error::{Error, Result};
 use crate::syntax::name_as_typed;
-use crate::words::listed;
-use polars::prelude::{Column, DataFrame, Float64Chunked, IdxCa, IntoColumn, SortMultipleOptions};
+use crate::words::{grouped, listed};
+use foldhash::{HashMap, HashSet};
+use polars::prelude::{Column, DataFrame, Float64Chunked, IdxCa, IntoColumn};
 use polars_arrow::array::PrimitiveArray;
 use polars_arrow::datatypes::ArrowDataType;
 use std::sync::Arc;
@@ -14,16 +16,26 @@ pub struct Table {
     contents: Arc<Contents>,
     /// What summaries call the data.
     pub name: Arc<str>,
+    /// The rows stand in for real data, and must not be taken for them.
+    is_simulated: bool,
 }
 
 #[derive(Debug)]
 struct Contents {
     frame: DataFrame,
-    kinds: Vec<Kind>,
-    is_model_output: Vec<bool>,
+    /// One for each column of the frame.
+    attributes: Vec<Attributes>,
 }
 
-fn to_polars(name: &str, vector: &Vector) -> Column {
+/// What a column is besides its numbers.
+#[derive(Clone, Debug)]
+struct Attributes {
+    kind: Kind,
+    is_model_output: bool,
+}
+
+/// The column shares the vector's buffer.
+pub(super) fn to_polars(name: &str, vector: &Vector) -> Column {
     let array = PrimitiveArray::new(ArrowDataType::Float64, vector.values.clone(), None);
     Float64Chunked::with_chunk(name.into(), array).into_column()
 }
@@ -33,10 +45,11 @@ impl Table {
     pub fn new<S: AsRef<str>>(columns: impl IntoIterator<Item = (S, Vector)>) -> Result<Self> {
         let columns: Vec<(S, Vector)> = columns.into_iter().collect();
         let lengths = columns.iter().map(|(_, vector)| vector.len());
-        let height = lengths
-            .filter(|length| *length != 1)
-            .max()
-            .unwrap_or(columns.len().min(1));
+        let height = match lengths.filter(|length| *length != 1).max() {
+            Some(longest) => longest,
+            None if columns.is_empty() => 0,
+            None => 1,
+        };
         Self::with_height(height, columns)
     }
 
@@ -44,31 +57,25 @@ impl Table {
         height: usize,
         columns: impl IntoIterator<Item = (S, Vector)>,
     ) -> Result<Self> {
-        let (mut data, mut kinds, mut names) =
-            (Vec::new(), Vec::new(), foldhash::HashSet::default());
-        let mut is_model_output = Vec::new();
+        let mut names = HashSet::default();
+        let mut data = Vec::new();
+        let mut attributes = Vec::new();
         for (name, vector) in columns {
             let name = name.as_ref();
             if !names.insert(name.to_owned()) {
-                refuse!("two columns would be called {}", name_as_typed(name); "give one of them another name");
+                refuse!("two columns would be called {}", name_as_typed(name);
+                    "give one of them another name");
             }
-            data.push(to_polars(
-                name,
-                &vector
-                    .stretched(height)
-                    .map_err(|error| error.within(name_as_typed(name)))?,
-            ));
-            kinds.push(vector.kind);
-            is_model_output.push(vector.is_model_output);
+            let column = vector
+                .stretched(height)
+                .map_err(|error| error.within(name_as_typed(name)))?;
+            data.push(to_polars(name, &column));
+            attributes.push(Attributes {
+                kind: column.kind,
+                is_model_output: column.is_model_output,
+            });
         }
-        Ok(Self {
-            contents: Arc::new(Contents {
-                frame: DataFrame::new(height, data)?,
-                kinds,
-                is_model_output,
-            }),
-            name: "table".into(),
-        })
+        Ok(Self::from_frame(DataFrame::new(height, data)?, attributes))
     }
 
     /// As [`Table::new`], where a repeated name gets `_2`, `_3` and so on.
@@ -78,17 +85,18 @@ impl Table {
     }
 
     pub fn empty(height: usize) -> Self {
-        let contents = Contents {
-            frame: DataFrame::empty_with_height(height),
-            kinds: Vec::new(),
-            is_model_output: Vec::new(),
-        };
+        Self::from_frame(DataFrame::empty_with_height(height), Vec::new()).named("lists")
+    }
+
+    fn from_frame(frame: DataFrame, attributes: Vec<Attributes>) -> Self {
         Self {
-            contents: Arc::new(contents),
-            name: "lists".into(),
+            contents: Arc::new(Contents { frame, attributes }),
+            name: "table".into(),
+            is_simulated: false,
         }
     }
 
+    /// Under exactly this name.
     pub fn named(self, name: &str) -> Self {
         Self {
             name: name.into(),
@@ -96,41 +104,66 @@ impl Table {
         }
     }
 
+    /// Under a variable's name, followed by "(simulated)" if the table is.
+    pub fn renamed(self, variable_name: &str) -> Self {
+        if self.is_simulated {
+            self.named(&format!("{variable_name} (simulated)"))
+        } else {
+            self.named(variable_name)
+        }
+    }
+
+    /// With the name of the table that it was made from, and simulated if that one is.
+    pub fn derived_from(self, source: &Table) -> Self {
+        Self {
+            contents: self.contents,
+            name: source.name.clone(),
+            is_simulated: source.is_simulated,
+        }
+    }
+
+    pub(super) fn simulated(self, is_simulated: bool) -> Self {
+        Self {
+            is_simulated,
+            ..self
+        }
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.is_simulated
+    }
+
     /// Whether both are the very same rows.
     pub fn is(&self, other: &Table) -> bool {
         Arc::ptr_eq(&self.contents, &other.contents)
     }
 
+    fn frame(&self) -> &DataFrame {
+        &self.contents.frame
+    }
+
     pub fn height(&self) -> usize {
-        self.contents.frame.height()
+        self.frame().height()
     }
 
     pub fn width(&self) -> usize {
-        self.contents.kinds.len()
+        self.contents.attributes.len()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.contents
-            .frame
-            .columns()
-            .iter()
-            .map(|column| column.name().as_str())
+        let columns = self.frame().columns().iter();
+        columns.map(|column| column.name().as_str())
     }
 
     pub fn column_at(&self, index: usize) -> Vector {
-        let series = self.contents.frame.columns()[index].as_materialized_series();
-        let values = series
-            .f64()
-            .expect("all columns hold numbers")
-            .rechunk()
-            .downcast_as_array()
-            .values()
-            .clone();
+        let series = self.frame().columns()[index].as_materialized_series();
+        let numbers = series.f64().expect("all columns hold numbers").rechunk();
+        let attributes = &self.contents.attributes[index];
         Vector {
-            kind: self.contents.kinds[index].clone(),
-            values,
+            kind: attributes.kind.clone(),
+            values: numbers.downcast_as_array().values().clone(),
             is_scalar: false,
-            is_model_output: self.contents.is_model_output[index],
+            is_model_output: attributes.is_model_output,
         }
     }
 
@@ -141,15 +174,12 @@ impl Table {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.contents.frame.schema().contains(name)
+        self.frame().schema().contains(name)
     }
 
     pub fn column(&self, name: &str) -> Option<Vector> {
-        self.contents
-            .frame
-            .schema()
-            .index_of(name)
-            .map(|index| self.column_at(index))
+        let index = self.frame().schema().index_of(name)?;
+        Some(self.column_at(index))
     }
 
     /// The column of this name, or else the only one that differs from it in letter case alone.
@@ -159,7 +189,8 @@ impl Table {
         }
         let lower = name.to_lowercase();
         let mut alike = self.names().filter(|other| other.to_lowercase() == lower);
-        alike.next().filter(|_| alike.next().is_none())
+        let first = alike.next()?;
+        alike.next().is_none().then_some(first)
     }
 
     pub fn require(&self, name: &str) -> Result<Vector> {
@@ -169,13 +200,10 @@ impl Table {
     }
 
     pub fn no_such_column(&self, name: &str) -> Error {
+        let typed = name_as_typed(name);
         let names: Vec<String> = self.names().map(name_as_typed).collect();
-        let error = error!("{} has no column {}", self.name, name_as_typed(name));
-        error.suggest(
-            &name_as_typed(name),
-            &names,
-            format!("its columns are {}", listed(&names)),
-        )
+        let otherwise = format!("its columns are {}", listed(&names));
+        error!("{} has no column {typed}", self.name).suggest(&typed, &names, otherwise)
     }
 
     /// Other columns for the same rows, under the same name.
@@ -183,67 +211,57 @@ impl Table {
         &self,
         columns: impl IntoIterator<Item = (S, Vector)>,
     ) -> Result<Self> {
-        Ok(Self::with_height(self.height(), columns)?.named(&self.name))
+        Ok(Self::with_height(self.height(), columns)?.derived_from(self))
     }
 
     /// Replaces the column of that name, or adds it.
     pub fn with_column(&self, name: &str, vector: Vector) -> Result<Self> {
-        let kept = self
-            .columns()
-            .map(|(own, values)| (own, if own == name { vector.clone() } else { values }));
-        self.with_columns(kept.chain((!self.has(name)).then(|| (name, vector.clone()))))
+        let mut columns: Vec<(&str, Vector)> = self.columns().collect();
+        match self.frame().schema().index_of(name) {
+            Some(index) => columns[index] = (name, vector),
+            None => columns.push((name, vector)),
+        }
+        self.with_columns(columns)
     }
 
     pub fn take(&self, rows: Vec<u32>) -> Result<Self> {
-        crate::context::require_memory(rows.len() as f64 * self.width() as f64, "this table")?;
-        let frame = self
-            .contents
-            .frame
-            .take(&IdxCa::from_vec("".into(), rows))?;
-        Ok(Self {
-            contents: Arc::new(Contents {
-                frame,
-                kinds: self.contents.kinds.clone(),
-                is_model_output: self.contents.is_model_output.clone(),
-            }),
-            name: self.name.clone(),
-        })
+        require_memory(rows.len() as f64 * self.width() as f64, "this table")?;
+        let frame = self.frame().take(&IdxCa::from_vec("".into(), rows))?;
+        let attributes = self.contents.attributes.clone();
+        Ok(Self::from_frame(frame, attributes).derived_from(self))
+    }
+
+    /// "missing: 5 in horsepower", if anything is.
+    pub fn missing_note(&self) -> Option<String> {
+        let mut parts = Vec::new();
+        for (name, column) in self.columns() {
+            let count = column.missing_count();
+            if count > 0 {
+                parts.push(format!("{} in {}", grouped(count), name_as_typed(name)));
+            }
+        }
+        (!parts.is_empty()).then(|| format!("missing: {}", listed(parts)))
     }
 }
 
-/// Row numbers in ascending order of the keys, missing values last and ties in their order.
-pub(super) fn order_by(keys: &[Vector], height: usize) -> Result<Vec<u32>> {
-    let rows: Vec<u32> = (0..height as u32).collect();
-    if keys.is_empty() {
-        return Ok(rows);
-    }
-    let names: Vec<String> = (0..keys.len()).map(|index| index.to_string()).collect();
-    let mut columns: Vec<Column> = names
-        .iter()
-        .zip(keys)
-        .map(|(name, key)| to_polars(name, key))
-        .collect();
-    columns.push(IdxCa::from_vec("row".into(), rows).into_column());
-    let sorted = DataFrame::new(height, columns)?
-        .sort(names, SortMultipleOptions::new().with_maintain_order(true))?;
-    Ok(sorted.column("row")?.u32()?.into_no_null_iter().collect())
-}
-
+/// A repeated name gets the next of `_2`, `_3` and so on that no other name has.
 pub(super) fn unique_names(names: &[String]) -> Vec<String> {
-    let mut taken: foldhash::HashSet<String> = names.iter().cloned().collect();
-    let mut uses: foldhash::HashMap<&str, usize> = Default::default();
+    let mut taken: HashSet<String> = names.iter().cloned().collect();
+    let mut last_suffixes: HashMap<&str, usize> = HashMap::default();
     let mut unique = Vec::new();
     for name in names {
-        let count = uses.entry(name).or_default();
-        *count += 1;
-        while *count > 1 && !taken.insert(format!("{name}_{count}")) {
-            *count += 1;
+        let suffix = last_suffixes.entry(name).or_default();
+        *suffix += 1;
+        if *suffix == 1 {
+            unique.push(name.clone());
+            continue;
         }
-        unique.push(if *count > 1 {
-            format!("{name}_{count}")
-        } else {
-            name.clone()
-        });
+        while taken.contains(&format!("{name}_{suffix}")) {
+            *suffix += 1;
+        }
+        let numbered = format!("{name}_{suffix}");
+        taken.insert(numbered.clone());
+        unique.push(numbered);
     }
     unique
 }

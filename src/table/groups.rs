@@ -1,68 +1,72 @@
 //! Rows grouped by the values of some keys.
 
-use super::Vector;
-use super::frame::order_by;
+use super::order::order_by;
+use super::vector::{Vector, hash_key};
 use crate::error::Result;
 use crate::numeric::columns::Picks;
 use foldhash::HashMap;
 
+/// Groups are numbered in the sorted order of their keys; missing is a key like any other.
 pub struct Groups {
-    /// Each row's group. Groups are numbered in the sorted order of their keys; missing is a key like any other.
+    /// Each row's group.
     pub of_row: Vec<u32>,
+    /// Each group's first row.
     pub first_rows: Vec<u32>,
 }
 
 impl Groups {
     pub fn new(keys: &[Vector], height: usize) -> Result<Self> {
-        let mut of_row = vec![0u32; height];
-        let mut first_rows: Vec<u32> = (0..height.min(1) as u32).collect();
+        let mut groups = Self {
+            of_row: vec![0; height],
+            first_rows: if height == 0 { Vec::new() } else { vec![0] },
+        };
         for key in keys {
-            let mut seen: HashMap<(u32, u64), u32> = HashMap::default();
-            first_rows.clear();
-            for (row, (group, value)) in of_row.iter_mut().zip(key.values()).enumerate() {
-                let bits = if value.is_nan() {
-                    u64::MAX
-                } else {
-                    (value + 0.0).to_bits()
-                };
-                *group = *seen.entry((*group, bits)).or_insert_with(|| {
-                    first_rows.push(row as u32);
-                    first_rows.len() as u32 - 1
-                });
+            groups.split_by(key);
+        }
+        groups.sort_by(keys)?;
+        Ok(groups)
+    }
+
+    /// Splits every group by one more key, and numbers the parts in order of appearance.
+    fn split_by(&mut self, key: &Vector) {
+        let mut parts: HashMap<(u32, u64), u32> = HashMap::default();
+        self.first_rows.clear();
+        for (row, (group, &value)) in self.of_row.iter_mut().zip(key.values()).enumerate() {
+            let unused = self.first_rows.len() as u32;
+            *group = *parts.entry((*group, hash_key(value))).or_insert(unused);
+            if *group == unused {
+                self.first_rows.push(row as u32);
             }
         }
-        let distinct: Vec<Vector> = keys
-            .iter()
-            .map(|key| key.pick(&Picks::List(&first_rows)))
-            .collect();
-        let order = order_by(&distinct, first_rows.len())?;
+    }
+
+    fn sort_by(&mut self, keys: &[Vector]) -> Result<()> {
+        let group_keys: Vec<Vector> = keys.iter().map(|key| self.key(key)).collect();
+        let order = order_by(&group_keys, self.count())?;
         let mut rank_of = vec![0; order.len()];
-        order
+        for (rank, &group) in order.iter().enumerate() {
+            rank_of[group as usize] = rank as u32;
+        }
+        for group in &mut self.of_row {
+            *group = rank_of[*group as usize];
+        }
+        self.first_rows = order
             .iter()
-            .enumerate()
-            .for_each(|(rank, &group)| rank_of[group as usize] = rank as u32);
-        of_row
-            .iter_mut()
-            .for_each(|group| *group = rank_of[*group as usize]);
-        Ok(Self {
-            of_row,
-            first_rows: order
-                .iter()
-                .map(|&group| first_rows[group as usize])
-                .collect(),
-        })
+            .map(|&group| self.first_rows[group as usize])
+            .collect();
+        Ok(())
     }
 
     pub fn count(&self) -> usize {
         self.first_rows.len()
     }
 
+    /// Each group's rows.
     pub fn members(&self) -> Vec<Vec<u32>> {
         let mut members = vec![Vec::new(); self.count()];
-        self.of_row
-            .iter()
-            .enumerate()
-            .for_each(|(row, &group)| members[group as usize].push(row as u32));
+        for (row, &group) in self.of_row.iter().enumerate() {
+            members[group as usize].push(row as u32);
+        }
         members
     }
 

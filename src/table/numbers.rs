@@ -1,15 +1,24 @@
 //! Numbers as people write them: `1,200.50`, `(300)`, `12,5 %`, `€ 1.234`.
 
+use crate::error::Result;
+
 /// In a column of numbers these mean "missing", in any letter case.
 const MISSING_MARKS: [&str; 12] = [
     "", "na", "n/a", "nan", "null", "#n/a", "?", ".", "*", "-", "–", "—",
 ];
+/// In bytes. It spares most cells the comparisons.
+const LONGEST_MISSING_MARK: usize = 4;
 const CURRENCIES: [&str; 16] = [
     "US$", "R$", "$", "€", "£", "¥", "₹", "₩", "₽", "USD", "EUR", "GBP", "CHF", "kr", "zł", "Kč",
 ];
+const MINUS_SIGNS: [&str; 3] = ["-", "−", "–"];
+/// How far above its ASCII character Unicode puts a full-width form.
+const FULL_WIDTH_OFFSET: u32 = 0xFEE0;
+/// Every whole number of this many digits is a floating-point number.
+const EXACT_DIGITS: usize = f64::DIGITS as usize;
 
 pub fn is_missing_mark(cell: &str) -> bool {
-    cell.len() <= 4
+    cell.len() <= LONGEST_MISSING_MARK
         && MISSING_MARKS
             .iter()
             .any(|mark| mark.eq_ignore_ascii_case(cell))
@@ -22,7 +31,7 @@ pub enum DecimalMark {
 }
 
 impl DecimalMark {
-    pub fn named(word: &str) -> crate::error::Result<Self> {
+    pub fn named(word: &str) -> Result<Self> {
         match word {
             "." | "point" | "dot" => Ok(Self::Point),
             "," | "comma" => Ok(Self::Comma),
@@ -38,15 +47,15 @@ pub struct Reading {
     pub comma: Option<f64>,
     /// A currency or `%`.
     pub sign: Option<&'static str>,
+    /// Negative as accountants write it: `(300)`.
     pub bracketed: bool,
 }
 
 impl Reading {
     pub fn under(&self, mark: DecimalMark) -> Option<f64> {
-        if mark == DecimalMark::Point {
-            self.point
-        } else {
-            self.comma
+        match mark {
+            DecimalMark::Point => self.point,
+            DecimalMark::Comma => self.comma,
         }
     }
 
@@ -70,90 +79,146 @@ pub fn is_number(cell: &str) -> bool {
 
 pub fn read_number(cell: &str) -> Option<Reading> {
     // East Asian keyboards type full-width forms of digits and signs.
-    let narrow = |wide: char| {
-        char::from_u32((wide as u32).wrapping_sub(0xFEE0)).filter(char::is_ascii_graphic)
-    };
-    if !cell.is_ascii() && cell.chars().any(|character| narrow(character).is_some()) {
-        return read_number(
-            &cell
-                .chars()
-                .map(|character| narrow(character).unwrap_or(character))
-                .collect::<String>(),
-        );
+    if !cell.is_ascii() && cell.chars().any(|c| from_full_width(c).is_some()) {
+        let narrow = cell.chars().map(|c| from_full_width(c).unwrap_or(c));
+        return read_number(&narrow.collect::<String>());
     }
-    let mut reading = Reading::default();
-    let (mut rest, mut negative, mut signed) = (cell.trim(), false, false);
-    while !(rest.starts_with(char::is_numeric) && rest.ends_with(char::is_numeric)) {
-        let around = |sign: &str| rest.strip_prefix(sign).or_else(|| rest.strip_suffix(sign));
-        let unit = CURRENCIES
-            .into_iter()
-            .chain(["%"])
-            .find_map(|sign| Some((sign, around(sign)?)));
-        let bracketed = rest
-            .strip_prefix('(')
-            .and_then(|inner| inner.strip_suffix(')'));
-        let minus = bracketed.or_else(|| ["-", "−", "–"].into_iter().find_map(around));
-        rest = match (unit, minus, rest.strip_prefix('+')) {
-            (Some((sign, inner)), ..) if reading.sign.is_none() => {
-                reading.sign = Some(sign);
-                inner
-            }
-            (_, Some(inner), _) | (_, _, Some(inner)) if !signed => {
-                (signed, negative, reading.bracketed) =
-                    (true, minus.is_some(), bracketed.is_some());
-                inner
-            }
-            _ => break,
-        }
-        .trim();
-    }
-    let value = |decimal: char, group: char| {
-        magnitude(rest, decimal, group).map(|value| if negative { -value } else { value })
-    };
-    reading.point = value('.', ',');
+    let Affixed {
+        digits,
+        unit,
+        polarity,
+    } = Affixed::split(cell);
+    let is_negative = matches!(polarity, Some(Polarity::Minus | Polarity::Brackets));
+    let signed = |value: f64| if is_negative { -value } else { value };
+    let point = magnitude(digits, DecimalMark::Point).map(signed);
     // Nobody writes $1,200 for a dollar and twenty cents.
-    reading.comma = value(',', '.').filter(|_| {
-        reading.point.is_none() || !matches!(reading.sign, Some("$" | "£")) || !rest.contains(',')
-    });
-    reading.point.or(reading.comma).map(|_| reading)
+    let comma = if point.is_some() && matches!(unit, Some("$" | "£")) && digits.contains(',') {
+        None
+    } else {
+        magnitude(digits, DecimalMark::Comma).map(signed)
+    };
+    (point.is_some() || comma.is_some()).then_some(Reading {
+        point,
+        comma,
+        sign: unit,
+        bracketed: polarity == Some(Polarity::Brackets),
+    })
 }
 
-fn magnitude(text: &str, decimal: char, group: char) -> Option<f64> {
-    if text
-        .bytes()
-        .all(|byte| byte.is_ascii_digit() || (byte == b'.' && decimal == '.'))
+fn from_full_width(character: char) -> Option<char> {
+    char::from_u32((character as u32).wrapping_sub(FULL_WIDTH_OFFSET))
+        .filter(char::is_ascii_graphic)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Polarity {
+    Plus,
+    Minus,
+    Brackets,
+}
+
+/// A cell's digits, and what stands around them.
+struct Affixed<'a> {
+    digits: &'a str,
+    unit: Option<&'static str>,
+    polarity: Option<Polarity>,
+}
+
+impl<'a> Affixed<'a> {
+    /// Takes off at most one unit and one polarity, in either order: `-$300` and `$-300`.
+    fn split(cell: &'a str) -> Self {
+        let mut digits = cell.trim();
+        let mut unit = None;
+        let mut polarity = None;
+        while !(digits.starts_with(char::is_numeric) && digits.ends_with(char::is_numeric)) {
+            if unit.is_none()
+                && let Some((found, inner)) = strip_unit(digits)
+            {
+                unit = Some(found);
+                digits = inner.trim();
+            } else if polarity.is_none()
+                && let Some((found, inner)) = strip_polarity(digits)
+            {
+                polarity = Some(found);
+                digits = inner.trim();
+            } else {
+                break;
+            }
+        }
+        Self {
+            digits,
+            unit,
+            polarity,
+        }
+    }
+}
+
+fn strip_either_end<'a>(text: &'a str, affix: &str) -> Option<&'a str> {
+    text.strip_prefix(affix)
+        .or_else(|| text.strip_suffix(affix))
+}
+
+fn strip_unit(text: &str) -> Option<(&'static str, &str)> {
+    let mut units = CURRENCIES.into_iter().chain(["%"]);
+    units.find_map(|unit| Some((unit, strip_either_end(text, unit)?)))
+}
+
+fn strip_polarity(text: &str) -> Option<(Polarity, &str)> {
+    if let Some(opened) = text.strip_prefix('(')
+        && let Some(inner) = opened.strip_suffix(')')
     {
+        return Some((Polarity::Brackets, inner));
+    }
+    for minus in MINUS_SIGNS {
+        if let Some(inner) = strip_either_end(text, minus) {
+            return Some((Polarity::Minus, inner));
+        }
+    }
+    Some((Polarity::Plus, text.strip_prefix('+')?))
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn magnitude(text: &str, mark: DecimalMark) -> Option<f64> {
+    let is_plain = |byte: u8| byte.is_ascii_digit() || (byte == b'.' && mark == DecimalMark::Point);
+    if text.bytes().all(is_plain) {
         return text.parse().ok();
     }
     if text.eq_ignore_ascii_case("inf") || text.eq_ignore_ascii_case("infinity") {
         return Some(f64::INFINITY);
     }
+    let (decimal, thousands) = match mark {
+        DecimalMark::Point => ('.', ','),
+        DecimalMark::Comma => (',', '.'),
+    };
     let (mantissa, exponent) = text.split_at(text.find(['e', 'E']).unwrap_or(text.len()));
     let (whole, fraction) = mantissa.split_once(decimal).unwrap_or((mantissa, ""));
     let groups: Vec<&str> = whole
-        .split([group, ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'])
+        .split([thousands, ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'])
         .collect();
-    let well_grouped = match &groups[..] {
-        [first, middle @ .., last] => {
-            // Groups of two before the last are Indian lakhs and crores.
-            let all_of =
-                |length| middle.iter().all(|group| group.len() == length) && first.len() <= length;
-            !first.is_empty()
-                && !first.starts_with('0')
-                && last.len() == 3
-                && (all_of(3) || (all_of(2) && whole.contains(',')))
-        }
-        _ => true,
+    let is_valid = is_well_grouped(whole, &groups)
+        && groups.iter().all(|group| is_digits(group))
+        && is_digits(fraction);
+    if !is_valid {
+        return None;
+    }
+    let plain = format!("{}.{fraction}{exponent}", groups.concat());
+    plain.parse().ok()
+}
+
+fn is_well_grouped(whole: &str, groups: &[&str]) -> bool {
+    let [first, middle @ .., last] = groups else {
+        return true;
     };
-    let all_digits = groups
-        .iter()
-        .chain([&fraction])
-        .all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
-    (well_grouped && all_digits).then(|| {
-        format!("{}.{fraction}{exponent}", groups.concat())
-            .parse()
-            .ok()
-    })?
+    let is_grouped_by =
+        |length| first.len() <= length && middle.iter().all(|group| group.len() == length);
+    // Groups of two before the last are Indian lakhs and crores.
+    !first.is_empty()
+        && !first.starts_with('0')
+        && last.len() == 3
+        && (is_grouped_by(3) || (is_grouped_by(2) && whole.contains(',')))
 }
 
 /// What a whole column's cells allow.
@@ -161,8 +226,9 @@ fn magnitude(text: &str, decimal: char, group: char) -> Option<f64> {
 pub struct Survey {
     pub needs_point: bool,
     pub needs_comma: bool,
-    /// Cells like `1,234`, and cells like `1.234`.
+    /// It has cells like `1,234`.
     pub ambiguous_comma: bool,
+    /// It has cells like `1.234`.
     pub ambiguous_point: bool,
     pub sign: Option<&'static str>,
     pub bracketed: bool,
@@ -175,9 +241,8 @@ impl Survey {
         let mut has_bare_number = false;
         for cell in cells {
             let reading = read_number(cell)?;
-            if is_too_long_for_a_number(cell)
-                || survey.sign.zip(reading.sign).is_some_and(|(a, b)| a != b)
-            {
+            let mixes_units = survey.sign.zip(reading.sign).is_some_and(|(a, b)| a != b);
+            if mixes_units || is_too_long_for_a_number(cell) {
                 return None;
             }
             survey.needs_point |= reading.comma.is_none();
@@ -190,23 +255,27 @@ impl Survey {
         }
         // Beside 10%, a bare 0.2 could be a fifth or a five-hundredth.
         let mixes_shares = has_bare_number && survey.sign == Some("%");
-        (!(mixes_shares || survey.needs_point && survey.needs_comma)).then_some(survey)
+        let mixes_marks = survey.needs_point && survey.needs_comma;
+        (!mixes_shares && !mixes_marks).then_some(survey)
     }
 
+    /// The only decimal mark that the column allows.
     pub fn evidence(&self) -> Option<DecimalMark> {
-        self.needs_point
-            .then_some(DecimalMark::Point)
-            .or(self.needs_comma.then_some(DecimalMark::Comma))
+        if self.needs_point {
+            Some(DecimalMark::Point)
+        } else if self.needs_comma {
+            Some(DecimalMark::Comma)
+        } else {
+            None
+        }
     }
 }
 
 /// A long identifier, whose last digits a floating-point number would lose.
 fn is_too_long_for_a_number(cell: &str) -> bool {
-    cell.len() > 15
-        && cell.bytes().all(|byte| byte.is_ascii_digit())
-        && cell
-            .parse::<f64>()
-            .is_ok_and(|value| format!("{value:.0}") != cell.trim_start_matches('0') && value > 0.0)
+    let loses_digits =
+        |value: f64| value > 0.0 && format!("{value:.0}") != cell.trim_start_matches('0');
+    cell.len() > EXACT_DIGITS && is_digits(cell) && cell.parse().is_ok_and(loses_digits)
 }
 
 #[cfg(test)]

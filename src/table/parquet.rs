@@ -1,6 +1,9 @@
 //! Parquet, whose columns bring their own types.
 
-use super::{Kind, Table, Vector, dates};
+use super::dates::{self, MILLISECONDS_PER_DAY};
+use super::files::Bytes;
+use super::frame::Table;
+use super::vector::{Kind, Vector};
 use crate::context::{checkpoint, require_length};
 use crate::error::{Error, Result};
 use crate::syntax::name_as_typed;
@@ -8,17 +11,24 @@ use polars::prelude::{Column, DataFrame, DataType, IntoColumn, ParquetWriter, Se
 use polars_arrow::array::{Array, PrimitiveArray};
 use polars_arrow::datatypes::{ArrowDataType, Field};
 use polars_arrow::types::NativeType;
-use polars_buffer::Buffer;
 use polars_parquet::parquet::page::CompressedPage;
 use polars_parquet::read::{
-    BasicDecompressor, FileMetadata, PageReader, column_iter_to_arrays, infer_schema, read_metadata,
+    BasicDecompressor, ColumnChunkMetadata, FileMetadata, PageReader, column_iter_to_arrays,
+    infer_schema, read_metadata,
 };
 use std::io::{Cursor, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-pub fn read(bytes: &Buffer<u8>, notes: &mut Vec<String>) -> Result<Table> {
+/// A column exists as arrays and as a cast of them while it is converted.
+const WORKING_COLUMNS: usize = 2;
+/// Pages are about a megabyte, so one that claims more than this is damaged.
+const MAX_PAGE_BYTES: usize = 1 << 30;
+/// From 2⁵³ on, not every whole number is a floating-point number.
+const FIRST_INEXACT_INTEGER: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+
+pub fn read(bytes: &Bytes, notes: &mut Vec<String>) -> Result<Table> {
     // polars panics on some damaged files.
-    let outcome =
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| read_columns(bytes, notes)));
+    let outcome = catch_unwind(AssertUnwindSafe(|| read_columns(bytes, notes)));
     outcome.unwrap_or_else(|_| Err(damaged())).map_err(|cause| {
         cause
             .within("the Parquet file cannot be read")
@@ -30,28 +40,17 @@ fn damaged() -> Error {
     error!("it is damaged")
 }
 
-/// Column by column, because polars is built without its rarer types and would refuse the whole file for one of them.
-fn read_columns(bytes: &Buffer<u8>, notes: &mut Vec<String>) -> Result<Table> {
+/// Column by column, because polars is built without its rarer types and would refuse the whole
+/// file for one of them.
+fn read_columns(bytes: &Bytes, notes: &mut Vec<String>) -> Result<Table> {
     let metadata = read_metadata(&mut Cursor::new(&bytes[..]))?;
     let schema = infer_schema(&metadata)?;
-    require_length(metadata.num_rows as f64, schema.len() + 2, "this table")?;
+    let height = metadata.num_rows;
+    require_length(height as f64, schema.len() + WORKING_COLUMNS, "this table")?;
     let mut columns = Vec::new();
     for field in schema.iter_values() {
         checkpoint()?;
-        let arrays = || arrays_of(bytes, &metadata, field);
-        let vector = match field.dtype() {
-            dtype if dtype.is_nested() && !matches!(dtype, ArrowDataType::Dictionary(..)) => None,
-            ArrowDataType::Int8 => Some(widened::<i8>(&arrays()?, f64::from)),
-            ArrowDataType::Int16 => Some(widened::<i16>(&arrays()?, f64::from)),
-            ArrowDataType::UInt8 => Some(widened::<u8>(&arrays()?, f64::from)),
-            ArrowDataType::UInt16 => Some(widened::<u16>(&arrays()?, f64::from)),
-            ArrowDataType::Decimal(_, scale) => Some(widened::<i128>(&arrays()?, |value| {
-                value as f64 / 10f64.powi(*scale as i32)
-            })),
-            _ if metadata.num_rows == 0 => Some(Vector::numbers([])),
-            _ => to_vector(&Series::try_from((field, arrays()?))?.into_column())?,
-        };
-        match vector {
+        match read_column(bytes, &metadata, field)? {
             Some(vector) => columns.push((field.name.as_str(), vector)),
             None => notes.push(format!(
                 "left out {}, which holds neither numbers, text, true/false nor dates",
@@ -59,47 +58,72 @@ fn read_columns(bytes: &Buffer<u8>, notes: &mut Vec<String>) -> Result<Table> {
             )),
         }
     }
-    Table::with_height(metadata.num_rows, columns)
+    Table::with_height(height, columns)
 }
 
-fn arrays_of(
-    bytes: &Buffer<u8>,
+/// `None` for a type that rgs has no kind for.
+fn read_column(bytes: &Bytes, metadata: &FileMetadata, field: &Field) -> Result<Option<Vector>> {
+    let dtype = field.dtype();
+    if dtype.is_nested() && !matches!(dtype, ArrowDataType::Dictionary(..)) {
+        return Ok(None);
+    }
+    let arrays = || read_arrays(bytes, metadata, field);
+    let vector = match dtype {
+        ArrowDataType::Int8 => widened::<i8>(&arrays()?, f64::from),
+        ArrowDataType::Int16 => widened::<i16>(&arrays()?, f64::from),
+        ArrowDataType::UInt8 => widened::<u8>(&arrays()?, f64::from),
+        ArrowDataType::UInt16 => widened::<u16>(&arrays()?, f64::from),
+        ArrowDataType::Decimal(_, scale) => {
+            let divisor = 10f64.powi(*scale as i32);
+            widened::<i128>(&arrays()?, |value| value as f64 / divisor)
+        }
+        _ if metadata.num_rows == 0 => Vector::numbers([]),
+        _ => return to_vector(&Series::try_from((field, arrays()?))?.into_column()),
+    };
+    Ok(Some(vector))
+}
+
+fn read_arrays(
+    bytes: &Bytes,
     metadata: &FileMetadata,
     field: &Field,
 ) -> Result<Vec<Box<dyn Array>>> {
+    let row_groups = metadata.row_groups.iter();
+    let chunks = row_groups.filter_map(|group| group.columns_under_root_iter(&field.name)?.next());
     let mut arrays = Vec::new();
-    for chunk in metadata
-        .row_groups
-        .iter()
-        .filter_map(|group| group.columns_under_root_iter(&field.name)?.next())
-    {
-        let own = bytes
-            .clone()
-            .sliced(chunk.byte_range().start as usize..chunk.byte_range().end as usize);
-        let pages = || PageReader::new(Cursor::new(own.clone()), chunk, Vec::new(), 1 << 30);
-        // polars allocates for whatever count a page claims, and a failed allocation would end the session.
-        let mut rows_left = metadata.num_rows;
-        for page in pages() {
-            if let CompressedPage::Data(page) = page.map_err(|_| damaged())? {
-                rows_left = rows_left
-                    .checked_sub(page.num_values())
-                    .ok_or_else(damaged)?;
-            }
-        }
-        if chunk.num_values() != (metadata.num_rows - rows_left) as i64 {
-            return Err(damaged());
-        }
-        arrays.extend(
-            column_iter_to_arrays(
-                vec![BasicDecompressor::new(pages(), Vec::new())],
-                vec![&chunk.descriptor().descriptor.primitive_type],
-                field.clone(),
-                None,
-            )?
-            .0,
-        );
+    for chunk in chunks {
+        check_value_counts(bytes, chunk, metadata.num_rows)?;
+        let decompressor = BasicDecompressor::new(pages(bytes, chunk), Vec::new());
+        let leaf_type = &chunk.descriptor().descriptor.primitive_type;
+        let (decoded, _) =
+            column_iter_to_arrays(vec![decompressor], vec![leaf_type], field.clone(), None)?;
+        arrays.extend(decoded);
     }
     Ok(arrays)
+}
+
+fn pages(bytes: &Bytes, chunk: &ColumnChunkMetadata) -> PageReader {
+    let range = chunk.byte_range();
+    let chunk_bytes = bytes
+        .clone()
+        .sliced(range.start as usize..range.end as usize);
+    PageReader::new(Cursor::new(chunk_bytes), chunk, Vec::new(), MAX_PAGE_BYTES)
+}
+
+/// polars allocates for whatever count a page claims, and a failed allocation ends the process.
+fn check_value_counts(bytes: &Bytes, chunk: &ColumnChunkMetadata, height: usize) -> Result<()> {
+    let mut rows_left = height;
+    for page in pages(bytes, chunk) {
+        if let CompressedPage::Data(page) = page.map_err(|_| damaged())? {
+            rows_left = rows_left
+                .checked_sub(page.num_values())
+                .ok_or_else(damaged)?;
+        }
+    }
+    if chunk.num_values() != (height - rows_left) as i64 {
+        return Err(damaged());
+    }
+    Ok(())
 }
 
 fn widened<T: NativeType>(arrays: &[Box<dyn Array>], widen: impl Fn(T) -> f64) -> Vector {
@@ -111,75 +135,82 @@ fn widened<T: NativeType>(arrays: &[Box<dyn Array>], widen: impl Fn(T) -> f64) -
 }
 
 fn to_vector(column: &Column) -> Result<Option<Vector>> {
-    let numbers = |column: &Column, per_unit: f64| -> Result<Vec<f64>> {
-        Ok(column
-            .cast(&DataType::Float64)?
-            .f64()?
-            .iter()
-            .map(|value| value.map_or(f64::NAN, |value| value / per_unit))
-            .collect())
-    };
-    let text = || -> Result<Vector> {
-        Ok(Vector::optional_texts(
-            column.cast(&DataType::String)?.str()?.iter(),
-        ))
-    };
-    Ok(Some(match column.dtype() {
-        DataType::Boolean => Vector::new(Kind::Bool, numbers(column, 1.0)?),
-        DataType::Date => Vector::new(Kind::Date, numbers(&column.to_physical_repr(), 1.0)?),
-        DataType::Datetime(unit, _) => {
-            let per_day = match unit {
-                TimeUnit::Milliseconds => 864e5,
-                TimeUnit::Microseconds => 864e8,
-                TimeUnit::Nanoseconds => 864e11,
-            };
-            Vector::new(Kind::Date, numbers(&column.to_physical_repr(), per_day)?)
-        }
+    let vector = match column.dtype() {
+        DataType::Boolean => Vector::new(Kind::Bool, to_numbers(column)?),
+        DataType::Date => to_dates(column, 1.0)?,
+        DataType::Datetime(unit, _) => to_dates(column, ticks_per_day(*unit))?,
         dtype if dtype.is_primitive_numeric() || dtype.is_null() => {
-            let values = numbers(column, 1.0)?;
-            let loses_digits =
-                dtype.is_integer() && values.iter().any(|value| value.abs() >= 2f64.powi(53));
-            if loses_digits {
-                text()?
+            let values = to_numbers(column)?;
+            let is_inexact = |value: &f64| value.abs() >= FIRST_INEXACT_INTEGER;
+            if dtype.is_integer() && values.iter().any(is_inexact) {
+                to_text(column)?
             } else {
                 Vector::numbers(values)
             }
         }
         dtype if dtype.is_nested() || dtype.is_binary() => return Ok(None),
-        _ => return Ok(text().ok()),
-    }))
+        _ => return Ok(to_text(column).ok()),
+    };
+    Ok(Some(vector))
+}
+
+fn to_numbers(column: &Column) -> Result<Vec<f64>> {
+    let floats = column.cast(&DataType::Float64)?;
+    let values = floats.f64()?.iter().map(|value| value.unwrap_or(f64::NAN));
+    Ok(values.collect())
+}
+
+fn to_text(column: &Column) -> Result<Vector> {
+    let strings = column.cast(&DataType::String)?;
+    Ok(Vector::optional_texts(strings.str()?.iter()))
+}
+
+fn to_dates(column: &Column, ticks_per_day: f64) -> Result<Vector> {
+    let ticks = to_numbers(&column.to_physical_repr())?;
+    let days = ticks.into_iter().map(|ticks| ticks / ticks_per_day);
+    Ok(Vector::new(Kind::Date, days.collect()))
+}
+
+fn ticks_per_day(unit: TimeUnit) -> f64 {
+    match unit {
+        TimeUnit::Milliseconds => MILLISECONDS_PER_DAY,
+        TimeUnit::Microseconds => MILLISECONDS_PER_DAY * 1e3,
+        TimeUnit::Nanoseconds => MILLISECONDS_PER_DAY * 1e6,
+    }
 }
 
 pub fn write(table: &Table, out: &mut dyn Write) -> Result<()> {
     let mut columns = Vec::new();
     for (name, vector) in table.columns() {
-        let present = || {
-            vector
-                .values()
-                .iter()
-                .map(|value| (!value.is_nan()).then_some(*value))
-        };
-        let numbers = || Column::new(name.into(), present().collect::<Vec<_>>());
-        columns.push(match &vector.kind {
-            Kind::Number => numbers(),
-            Kind::Bool => numbers().cast(&DataType::Boolean)?,
-            Kind::Date if present().flatten().all(|days| days.fract() == 0.0) => {
-                numbers().cast(&DataType::Int32)?.cast(&DataType::Date)?
-            }
-            Kind::Date => {
-                let moments = present()
-                    .map(|days| Some(dates::to_moment(days?)?.and_utc().timestamp_millis()));
-                Column::new(name.into(), moments.collect::<Vec<_>>())
-                    .cast(&DataType::Datetime(TimeUnit::Milliseconds, None))?
-            }
-            Kind::Text(levels) => Column::new(
-                name.into(),
-                present()
-                    .map(|code| code.map(|code| &levels[code as usize][..]))
-                    .collect::<Vec<_>>(),
-            ),
-        });
+        columns.push(to_typed_column(name, &vector)?);
     }
-    ParquetWriter::new(out).finish(&mut DataFrame::new(table.height(), columns)?)?;
+    let mut frame = DataFrame::new(table.height(), columns)?;
+    ParquetWriter::new(out).finish(&mut frame)?;
     Ok(())
+}
+
+fn to_typed_column(name: &str, vector: &Vector) -> Result<Column> {
+    let values = vector.values().iter();
+    let cells = values.map(|value| (!value.is_nan()).then_some(*value));
+    let numbers = || Column::new(name.into(), cells.clone().collect::<Vec<_>>());
+    Ok(match &vector.kind {
+        Kind::Number => numbers(),
+        Kind::Bool => numbers().cast(&DataType::Boolean)?,
+        Kind::Date if cells.clone().flatten().all(|days| days.fract() == 0.0) => {
+            numbers().cast(&DataType::Int32)?.cast(&DataType::Date)?
+        }
+        Kind::Date => {
+            let milliseconds: Vec<Option<i64>> = cells
+                .map(|days| Some(dates::to_moment(days?)?.and_utc().timestamp_millis()))
+                .collect();
+            let dtype = DataType::Datetime(TimeUnit::Milliseconds, None);
+            Column::new(name.into(), milliseconds).cast(&dtype)?
+        }
+        Kind::Text(levels) => {
+            let texts: Vec<Option<&str>> = cells
+                .map(|code| Some(levels[code? as usize].as_str()))
+                .collect();
+            Column::new(name.into(), texts)
+        }
+    })
 }

@@ -1,6 +1,7 @@
 //! Some rows of a shared table, by their original numbers.
 
-use super::{Table, Vector};
+use super::frame::Table;
+use super::vector::Vector;
 use crate::numeric::columns::Picks;
 use crate::numeric::stats::sum;
 use polars_buffer::Buffer;
@@ -98,14 +99,15 @@ impl Rows {
         }
     }
 
+    /// The rows at these positions among these rows.
     pub fn at(&self, positions: impl IntoIterator<Item = usize>) -> Self {
         let mut ids: Vec<u32> = positions.into_iter().map(|at| at as u32).collect();
         let frequencies = self
             .frequencies()
             .map(|counts| Picks::List(&ids).gather(counts));
-        if let Some(own) = &self.ids {
+        if let Some(table_rows) = &self.ids {
             for id in &mut ids {
-                *id = own[*id as usize];
+                *id = table_rows[*id as usize];
             }
         }
         Self {
@@ -132,34 +134,39 @@ impl Rows {
 
     /// One value per row of the table, missing where the row is not among these.
     pub fn padded(&self, values: &[f64]) -> Vec<f64> {
-        let mut spread = vec![f64::NAN; self.table.height()];
-        self.ids()
-            .zip(values)
-            .for_each(|(id, &value)| spread[id] = value);
-        spread
+        let mut padded = vec![f64::NAN; self.table.height()];
+        for (id, &value) in self.ids().zip(values) {
+            padded[id] = value;
+        }
+        padded
     }
 
-    /// Positions sorted by what the rows hold, so that what is built on this order does not depend on the file's order.
+    /// Positions sorted by what the rows hold, so that what is built on this order does not depend
+    /// on the file's order.
     pub fn order_by_content(&self) -> Vec<u32> {
         let columns: Vec<Vector> = self.table.columns().map(|(_, column)| column).collect();
-        let first = |position: usize| {
-            columns
-                .first()
-                .map_or(0.0, |column| column.values()[self.id(position)])
+        let Some(first_column) = columns.first() else {
+            return (0..self.len() as u32).collect();
         };
-        let mut keyed: Vec<(f64, u32)> = (0..self.len())
-            .map(|position| (first(position), position as u32))
-            .collect();
-        let by_rest = |a: u32, b: u32| {
-            let (row_a, row_b) = (self.id(a as usize), self.id(b as usize));
-            let mut orders = columns
-                .iter()
-                .map(|column| column.values()[row_a].total_cmp(&column.values()[row_b]));
-            orders
-                .find(|order| *order != Ordering::Equal)
-                .unwrap_or(a.cmp(&b))
-        };
-        keyed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| by_rest(a.1, b.1)));
+        // The first column settles most comparisons, so its values travel with the positions.
+        let first_values = self.ids().map(|id| first_column.values()[id]);
+        let mut keyed: Vec<(f64, u32)> = first_values.zip(0..).collect();
+        keyed.sort_unstable_by(|(first_a, a), (first_b, b)| {
+            first_a
+                .total_cmp(first_b)
+                .then_with(|| self.compare_content(&columns, *a, *b))
+        });
         keyed.into_iter().map(|(_, position)| position).collect()
+    }
+
+    /// Column by column; equal rows keep their order.
+    fn compare_content(&self, columns: &[Vector], a: u32, b: u32) -> Ordering {
+        let row_a = self.id(a as usize);
+        let row_b = self.id(b as usize);
+        columns
+            .iter()
+            .map(|column| column.values()[row_a].total_cmp(&column.values()[row_b]))
+            .find(|order| order.is_ne())
+            .unwrap_or(a.cmp(&b))
     }
 }

@@ -1,13 +1,16 @@
 //! One value, a list or a column.
 
 use super::dates;
+use super::text::compare_text;
 use crate::error::Result;
 use crate::numeric::columns::Picks;
 use crate::words::exact;
 use foldhash::{HashMap, HashMapExt};
 use polars_buffer::Buffer;
-use std::cmp::Ordering;
 use std::sync::Arc;
+
+/// With more levels than this to a value, hashing the values is faster than a counter per level.
+const MAX_COUNTERS_PER_VALUE: usize = 4;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
@@ -16,7 +19,8 @@ pub enum Kind {
     Bool,
     /// Days since 1970, with the time of day as the fraction.
     Date,
-    /// Positions in this list of levels, whose order is the order of the values. Not every level need occur.
+    /// Positions in this list of levels, whose order is the order of the values. Not every level
+    /// need occur.
     Text(Arc<[String]>),
 }
 
@@ -31,29 +35,26 @@ impl Kind {
     }
 }
 
-/// Every kind is held as numbers, with NaN for missing, so that gathering, sorting and grouping have one form.
+/// Every kind is held as numbers, with NaN for missing, so that gathering, sorting and grouping
+/// have one form.
 #[derive(Clone, Debug)]
 pub struct Vector {
     pub kind: Kind,
     pub(super) values: Buffer<f64>,
     /// One value, as opposed to a list of one.
     pub is_scalar: bool,
-    /// Made from a model's output for the rows that it was fitted on, so it has seen their response.
+    /// Made from a model's output for the rows that it was fitted on, so it has seen their
+    /// response.
     pub is_model_output: bool,
 }
 
-/// Alphabetical whatever the letter case, as R sorts in most locales.
-pub fn compare_text(a: &str, b: &str) -> Ordering {
-    let folded = if a.is_ascii() && b.is_ascii() {
-        a.bytes()
-            .map(|byte| byte.to_ascii_lowercase())
-            .cmp(b.bytes().map(|byte| byte.to_ascii_lowercase()))
+/// Bits that are equal where values are: -0 is 0, and all missing values are one.
+pub(super) fn hash_key(value: f64) -> u64 {
+    if value.is_nan() {
+        u64::MAX
     } else {
-        a.chars()
-            .flat_map(char::to_lowercase)
-            .cmp(b.chars().flat_map(char::to_lowercase))
-    };
-    folded.then_with(|| b.cmp(a))
+        (value + 0.0).to_bits()
+    }
 }
 
 impl Vector {
@@ -75,13 +76,10 @@ impl Vector {
     }
 
     pub fn bools(values: impl IntoIterator<Item = Option<bool>>) -> Self {
-        Self::new(
-            Kind::Bool,
-            values
-                .into_iter()
-                .map(|value| value.map_or(f64::NAN, f64::from))
-                .collect(),
-        )
+        let numbers = values
+            .into_iter()
+            .map(|value| value.map_or(f64::NAN, f64::from));
+        Self::new(Kind::Bool, numbers.collect())
     }
 
     pub fn texts<S: AsRef<str>>(values: impl IntoIterator<Item = S>) -> Self {
@@ -89,32 +87,16 @@ impl Vector {
     }
 
     pub fn optional_texts<S: AsRef<str>>(values: impl IntoIterator<Item = Option<S>>) -> Self {
-        let mut seen: HashMap<String, usize> = HashMap::new();
-        let mut code_of = |text: &str| {
-            let next = seen.len();
-            seen.get(text)
-                .copied()
-                .unwrap_or_else(|| *seen.entry(text.to_owned()).or_insert(next)) as f64
-        };
-        let mut codes: Vec<f64> = values
-            .into_iter()
-            .map(|value| value.map_or(f64::NAN, |text| code_of(text.as_ref())))
-            .collect();
-        let mut levels: Vec<(String, usize)> = seen.into_iter().collect();
-        levels.sort_unstable_by(|a, b| compare_text(&a.0, &b.0));
-        let mut rank_of = vec![0.0; levels.len()];
-        levels
-            .iter()
-            .enumerate()
-            .for_each(|(rank, (_, code))| rank_of[*code] = rank as f64);
-        codes
-            .iter_mut()
-            .filter(|code| !code.is_nan())
-            .for_each(|code| *code = rank_of[*code as usize]);
-        Self::new(
-            Kind::Text(levels.into_iter().map(|(level, _)| level).collect()),
-            codes,
-        )
+        let values = values.into_iter();
+        let mut codes = Vec::with_capacity(values.size_hint().0);
+        let mut encoder = Encoder::default();
+        for value in values {
+            codes.push(match value {
+                Some(text) => encoder.encode(text.as_ref()) as f64,
+                None => f64::NAN,
+            });
+        }
+        encoder.into_sorted(codes)
     }
 
     pub fn number(value: f64) -> Self {
@@ -194,32 +176,43 @@ impl Vector {
         self.values.iter().filter(|value| value.is_nan()).count()
     }
 
+    /// The values that are not missing.
     pub fn present(&self) -> Vec<f64> {
-        self.values
-            .iter()
-            .copied()
-            .filter(|value| !value.is_nan())
-            .collect()
+        self.iter_present().collect()
+    }
+
+    fn iter_present(&self) -> impl Iterator<Item = f64> {
+        self.values.iter().copied().filter(|value| !value.is_nan())
     }
 
     /// The values that occur, in order, each with its count.
     pub fn tally(&self) -> Vec<(f64, usize)> {
-        let present = self.values.iter().filter(|value| !value.is_nan());
-        if let Some(levels) = self
-            .levels()
-            .filter(|levels| levels.len() <= 4 * self.len())
-        {
-            let mut counts = vec![0; levels.len()];
-            present.for_each(|&code| counts[code as usize] += 1);
-            return counts
-                .into_iter()
-                .enumerate()
-                .filter(|(_, count)| *count > 0)
-                .map(|(code, n)| (code as f64, n))
-                .collect();
+        match self.levels() {
+            Some(levels) if levels.len() <= MAX_COUNTERS_PER_VALUE * self.len() => {
+                self.tally_by_level(levels.len())
+            }
+            _ => self.tally_by_hashing(),
         }
+    }
+
+    fn tally_by_level(&self, level_count: usize) -> Vec<(f64, usize)> {
+        let mut counts = vec![0; level_count];
+        for code in self.iter_present() {
+            counts[code as usize] += 1;
+        }
+        counts
+            .into_iter()
+            .enumerate()
+            .filter(|(_, count)| *count > 0)
+            .map(|(code, count)| (code as f64, count))
+            .collect()
+    }
+
+    fn tally_by_hashing(&self) -> Vec<(f64, usize)> {
         let mut counts: HashMap<u64, usize> = HashMap::new();
-        present.for_each(|value| *counts.entry((value + 0.0).to_bits()).or_default() += 1);
+        for value in self.iter_present() {
+            *counts.entry(hash_key(value)).or_default() += 1;
+        }
         let mut tally: Vec<(f64, usize)> = counts
             .into_iter()
             .map(|(bits, count)| (f64::from_bits(bits), count))
@@ -235,7 +228,10 @@ impl Vector {
 
     /// How a value of this kind is written; `None` if it is missing.
     pub fn spell(&self, value: f64) -> Option<String> {
-        (!value.is_nan()).then(|| match &self.kind {
+        if value.is_nan() {
+            return None;
+        }
+        Some(match &self.kind {
             Kind::Number => exact(value),
             Kind::Bool => (value != 0.0).to_string(),
             Kind::Date => dates::format(value),
@@ -249,44 +245,37 @@ impl Vector {
 
     /// The same values as text.
     pub fn to_text(&self) -> Self {
-        match self.kind {
-            Kind::Text(_) => self.clone(),
-            _ => Self::optional_texts((0..self.len()).map(|index| self.label(index)))
-                .scalar(self.is_scalar),
+        if self.is_text() {
+            return self.clone();
         }
+        let labels = (0..self.len()).map(|index| self.label(index));
+        Self::optional_texts(labels)
+            .scalar(self.is_scalar)
+            .model_output(self.is_model_output)
     }
 
     /// As [`Vector::to_text`], but with the levels in the values' own order: 2 before 10.
     pub fn to_categories(&self) -> Self {
         let distinct = self.distinct();
-        let code = |value: &f64| {
-            if value.is_nan() {
-                *value
-            } else {
-                distinct.partition_point(|other| other < value) as f64
-            }
-        };
-        Self::new(
-            Kind::Text(
-                distinct
-                    .iter()
-                    .filter_map(|&value| self.spell(value))
-                    .collect(),
-            ),
-            self.values.iter().map(code).collect(),
-        )
+        let levels = distinct.iter().filter_map(|&value| self.spell(value));
+        let codes = self.map_present(|value| distinct.partition_point(|&v| v < value) as f64);
+        Self::new(Kind::Text(levels.collect()), codes).model_output(self.is_model_output)
     }
 
     /// Replaces each text by the entry of `by_level` for its level.
     pub fn look_up(&self, by_level: &Vector) -> Self {
-        let values = self.values.iter().map(|&code| {
-            if code.is_nan() {
-                code
-            } else {
-                by_level.values[code as usize]
-            }
-        });
-        Self::new(by_level.kind.clone(), values.collect()).scalar(self.is_scalar)
+        let values = self.map_present(|code| by_level.values[code as usize]);
+        Self::new(by_level.kind.clone(), values)
+            .scalar(self.is_scalar)
+            .model_output(self.is_model_output || by_level.is_model_output)
+    }
+
+    /// Missing values stay missing.
+    fn map_present(&self, map: impl Fn(f64) -> f64) -> Vec<f64> {
+        self.values
+            .iter()
+            .map(|&value| if value.is_nan() { value } else { map(value) })
+            .collect()
     }
 
     pub fn element(&self, index: usize) -> Self {
@@ -311,65 +300,44 @@ impl Vector {
         match self.len() {
             actual if actual == length => Ok(self.clone().scalar(false)),
             1 => Ok(self.with_values(vec![self.values[0]; length]).scalar(false)),
-            actual => {
-                refuse!("{actual} values do not fit {length} rows"; "give one value, or one for each row")
-            }
+            actual => refuse!("{actual} values do not fit {length} rows";
+                "give one value, or one for each row"),
         }
     }
+}
 
-    /// The same vectors with one kind, and text with one list of levels, so that their numbers can be compared.
-    pub fn unified(vectors: &[Vector]) -> Result<Vec<Vector>> {
-        let mut typed = vectors
-            .iter()
-            .filter(|vector| vector.is_text() || !vector.is_all_missing());
-        let Some(first) = typed.next().or(vectors.first()) else {
-            return Ok(Vec::new());
-        };
-        let mut kind = first.kind.clone();
-        let mut levels_differ = false;
-        for vector in typed {
-            match (&kind, &vector.kind) {
-                (Kind::Text(a), Kind::Text(b)) => levels_differ |= !Arc::ptr_eq(a, b) && a != b,
-                (a, b) if a == b => {}
-                (Kind::Number | Kind::Bool, Kind::Number | Kind::Bool) => kind = Kind::Number,
-                (a, b) => {
-                    refuse!("{} and {} do not mix", a.name(), b.name(); "convert one with number(), text() or date()")
-                }
-            }
+/// Gives texts their codes, in order of appearance.
+#[derive(Default)]
+struct Encoder {
+    codes: HashMap<String, usize>,
+}
+
+impl Encoder {
+    fn encode(&mut self, text: &str) -> usize {
+        // Looked up first, so that a text seen before is not copied.
+        if let Some(&code) = self.codes.get(text) {
+            return code;
         }
-        if !levels_differ {
-            return Ok(vectors
-                .iter()
-                .map(|vector| vector.with_kind(kind.clone()))
-                .collect());
-        }
-        let all = Self::texts(
-            vectors
-                .iter()
-                .flat_map(|vector| vector.levels().unwrap_or_default()),
-        );
-        let mut start = 0;
-        let recode = |vector: &Vector| {
-            let own = start..start + vector.levels().map_or(0, <[String]>::len);
-            start = own.end;
-            vector.look_up(&all.pick(&Picks::Range(own)))
-        };
-        Ok(vectors.iter().map(recode).collect())
+        let code = self.codes.len();
+        self.codes.insert(text.to_owned(), code);
+        code
     }
 
-    pub fn concat(vectors: &[Vector]) -> Result<Self> {
-        let total: usize = vectors.iter().map(Vector::len).sum();
-        crate::context::require_length(total as f64, 1, "this list")?;
-        let parts = Self::unified(vectors)?;
-        let kind = parts.first().map_or(Kind::Number, |part| part.kind.clone());
-        Ok(Self::new(
-            kind,
-            parts
-                .iter()
-                .map(Vector::values)
-                .collect::<Vec<_>>()
-                .concat(),
-        ))
+    /// The vector of these codes, renumbered so that its levels are sorted.
+    fn into_sorted(self, mut codes: Vec<f64>) -> Vector {
+        let mut levels: Vec<(String, usize)> = self.codes.into_iter().collect();
+        levels.sort_unstable_by(|a, b| compare_text(&a.0, &b.0));
+        let mut rank_of = vec![0.0; levels.len()];
+        for (rank, (_, code)) in levels.iter().enumerate() {
+            rank_of[*code] = rank as f64;
+        }
+        for code in &mut codes {
+            if !code.is_nan() {
+                *code = rank_of[*code as usize];
+            }
+        }
+        let levels = levels.into_iter().map(|(level, _)| level);
+        Vector::new(Kind::Text(levels.collect()), codes)
     }
 }
 
@@ -381,21 +349,18 @@ mod tests {
     fn levels_sort_whatever_their_case() {
         let vector = Vector::optional_texts([Some("b"), None, Some("C"), Some("a")]);
         assert_eq!(vector.levels().unwrap(), ["a", "b", "C"]);
-        assert_eq!((vector.label(1), vector.label(2)), (None, Some("C".into())));
+        assert_eq!(vector.label(1), None);
+        assert_eq!(vector.label(2), Some("C".into()));
     }
 
     #[test]
-    fn missing_values_join_any_kind_but_kinds_do_not_mix() {
-        let joined = Vector::concat(&[
-            Vector::text("z"),
-            Vector::number(f64::NAN),
-            Vector::text("a"),
-        ])
-        .unwrap();
-        assert_eq!(
-            [0, 1, 2].map(|index| joined.label(index)),
-            [Some("z".into()), None, Some("a".into())]
-        );
-        assert!(Vector::concat(&[Vector::text("z"), Vector::number(1.0)]).is_err());
+    fn model_output_stays_marked_when_converted() {
+        let plain = Vector::numbers([2.0, 1.0]);
+        let marked = plain.clone().model_output(true);
+        assert!(marked.to_text().is_model_output);
+        assert!(marked.to_categories().is_model_output);
+        assert!(marked.to_text().look_up(&plain).is_model_output);
+        assert!(plain.to_text().look_up(&marked).is_model_output);
+        assert!(!plain.to_text().look_up(&plain).is_model_output);
     }
 }

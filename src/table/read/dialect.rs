@@ -1,154 +1,192 @@
 //! Finds the separator: the one under which a sample looks most like a table.
 
-use super::Options;
-use super::header::{self, Layout, is_value};
-use super::records::{Record, Records, Separator};
+use super::options::Options;
+use super::records::{Position, Record, Separator};
+use super::sample::{Sample, is_value};
 use crate::error::Result;
 use crate::table::numbers::is_missing_mark;
 
-const SAMPLE_RECORDS: usize = 120;
-const CANDIDATES: [(Separator, &str); 6] = [
-    (Separator::Byte(b'\t'), "tabs"),
-    (Separator::Byte(b';'), "semicolons"),
-    (Separator::Byte(b','), ""),
-    (Separator::Byte(b'|'), "bars"),
-    (Separator::Blanks, "blanks"),
-    (Separator::Nothing, ""),
+/// Among equal scores the earlier wins. Each has its name in the receipt, unless it goes without
+/// saying.
+const CANDIDATES: [(Separator, Option<&str>); 5] = [
+    (Separator::Byte(b'\t'), Some("tabs")),
+    (Separator::Byte(b';'), Some("semicolons")),
+    (Separator::Byte(b','), None),
+    (Separator::Byte(b'|'), Some("bars")),
+    (Separator::Blanks, Some("blanks")),
 ];
 
-pub fn work_out<'a>(
-    text: &'a str,
-    options: &Options,
-    notes: &mut Vec<String>,
-) -> Result<Layout<'a>> {
-    let (mut start, mut line) = (0, 1);
-    let mut pass_line = || {
-        let rest = &text[start..];
-        let end = rest.find(['\n', '\r']).unwrap_or(rest.len());
-        start += (end + 1 + usize::from(rest[end..].starts_with("\r\n"))).min(rest.len());
-        line += 1;
-        !rest.is_empty()
+/// Cells are judged in this many rows at the sample's end, far from any title.
+const ROWS_JUDGED: usize = 20;
+
+// A separator scores from 0 to 2: up to 1 for records of one width, and as much again for cells
+// that are numbers or dates.
+
+/// One column of text, which any separator beats that splits about half of the lines alike.
+const SCORE_OF_WHOLE_LINES: f64 = 0.4;
+/// One column of values under one name, which no separator beats: there, 1,5 is one number.
+const SCORE_OF_ONE_VALUE_A_LINE: f64 = 2.1;
+/// Lines above a first row of values are more likely a header that the separator fails to split.
+const UNSPLIT_HEADER_FACTOR: f64 = 0.7;
+/// Blanks also occur inside cells, so they lose to a separator that does as well.
+const BLANKS_FACTOR: f64 = 0.8;
+/// Only breaks ties, in favour of the table that starts sooner.
+const PENALTY_PER_TITLE_LINE: f64 = 1e-3;
+/// Under one name, lines of two words are one column, unless nearly all the words are values.
+const VALUE_SHARE_TO_SPLIT_PAIRS: f64 = 0.9;
+
+pub fn sniff<'a>(text: &'a str, options: &Options, notes: &mut Vec<String>) -> Result<Sample<'a>> {
+    let declared = declared_separator(text);
+    let lines_to_skip = options.skip.unwrap_or(usize::from(declared.is_some()));
+    let start = skip_lines(text, lines_to_skip)?;
+    let sample = match options.separator.or(declared) {
+        Some(separator) => Sample::take(text, separator, start)?,
+        None => best_sample(text, start, notes)?,
     };
-    // Excel writes and obeys a first line such as `sep=;`.
-    let declared = match text.trim_start_matches('"').as_bytes() {
-        [b's', b'e', b'p', b'=', byte, b'\r' | b'\n' | b'"', ..] if byte.is_ascii() => {
-            Some(Separator::Byte(*byte))
-        }
-        _ => None,
-    };
-    let skipped = options.skip.unwrap_or(usize::from(declared.is_some()));
-    if !(0..skipped).all(|_| pass_line()) {
-        refuse!("the file has fewer than {skipped} lines"; "skip fewer");
-    }
-    let sample_under = |separator| {
-        let mut filled = 0;
-        let enough = |record: &Result<Record>| {
-            filled += usize::from(record.as_ref().is_ok_and(|record| !record.is_blank()));
-            filled <= SAMPLE_RECORDS
-        };
-        // A record that fails is reported when the body is read, unless nothing comes before it.
-        let (sample, failed): (Vec<_>, Vec<_>) = Records::new(text, separator, start, line)
-            .take_while(enough)
-            .partition(Result::is_ok);
-        let sample: Vec<Record> = sample
-            .into_iter()
-            .flatten()
-            .filter(|record| !record.is_blank() && !record.is_rule())
-            .collect();
-        match failed.into_iter().next() {
-            Some(Err(error)) if sample.is_empty() => Err(error),
-            _ => Ok(sample),
-        }
-    };
-    let (separator, sample) = match options.separator.or(declared) {
-        Some(separator) => (separator, sample_under(separator)?),
-        None => {
-            let whole_lines = sample_under(Separator::Nothing)?;
-            let seen = &text[start..whole_lines.last().map_or(start, |record| record.end)];
-            let mut best = (
-                likeness(&whole_lines, Separator::Nothing),
-                Separator::Nothing,
-                whole_lines,
-            );
-            for (separator, _) in CANDIDATES {
-                let occurs = match separator {
-                    Separator::Byte(byte) => seen.as_bytes().contains(&byte),
-                    Separator::Blanks => seen.contains([' ', '\t']),
-                    Separator::Nothing => false,
-                };
-                let sample = if occurs {
-                    sample_under(separator).unwrap_or_default()
-                } else {
-                    continue;
-                };
-                let score = likeness(&sample, separator);
-                if score > best.0 {
-                    best = (score, separator, sample);
-                }
-            }
-            let name = CANDIDATES
-                .iter()
-                .find(|(separator, name)| *separator == best.1 && !name.is_empty());
-            notes.extend(name.map(|(_, name)| format!("separated by {name}")));
-            (best.1, best.2)
-        }
-    };
-    if sample.is_empty() {
+    if sample.records.is_empty() {
         refuse!("the file is empty"; "it needs a line of column names, then the rows");
     }
-    header::locate(text, sample, separator, options, notes)
+    Ok(sample)
 }
 
-/// From 0 to 2: records of one width, and cells that are numbers or dates.
-fn likeness(sample: &[Record], separator: Separator) -> f64 {
-    let width = header::usual_width(sample);
-    let Some(first) = sample.iter().position(|record| record.fits(width)) else {
+/// Excel writes and obeys a first line such as `sep=;`.
+fn declared_separator(text: &str) -> Option<Separator> {
+    let declaration = text.trim_start_matches('"').strip_prefix("sep=")?;
+    match declaration.as_bytes() {
+        [byte, b'\r' | b'\n' | b'"', ..] if byte.is_ascii() => Some(Separator::Byte(*byte)),
+        _ => None,
+    }
+}
+
+fn skip_lines(text: &str, count: usize) -> Result<Position> {
+    let mut position = Position::START;
+    for _ in 0..count {
+        let rest = &text[position.byte..];
+        if rest.is_empty() {
+            refuse!("the file has fewer than {count} lines"; "skip fewer");
+        }
+        position.byte += match rest.find(['\n', '\r']) {
+            Some(end) if rest[end..].starts_with("\r\n") => end + 2,
+            Some(end) => end + 1,
+            None => rest.len(),
+        };
+        position.line += 1;
+    }
+    Ok(position)
+}
+
+fn best_sample<'a>(text: &'a str, start: Position, notes: &mut Vec<String>) -> Result<Sample<'a>> {
+    let mut best = Sample::take(text, Separator::Nothing, start)?;
+    let mut best_score = single_column_score(&best.records);
+    let mut best_name = None;
+    let end = best.records.last().map_or(start, Record::end);
+    let sampled_text = &text[start.byte..end.byte];
+    for (separator, name) in CANDIDATES {
+        if !occurs(separator, sampled_text) {
+            continue;
+        }
+        let Ok(sample) = Sample::take(text, separator, start) else {
+            continue;
+        };
+        let score = score(&sample);
+        if score > best_score {
+            best = sample;
+            best_score = score;
+            best_name = name;
+        }
+    }
+    if let Some(name) = best_name {
+        notes.push(format!("separated by {name}"));
+    }
+    Ok(best)
+}
+
+fn occurs(separator: Separator, text: &str) -> bool {
+    match separator {
+        Separator::Byte(byte) => text.as_bytes().contains(&byte),
+        Separator::Blanks => text.contains([' ', '\t']),
+        Separator::Nothing => false,
+    }
+}
+
+fn single_column_score(lines: &[Record]) -> f64 {
+    let Some((header, rows)) = lines.split_first() else {
         return 0.0;
     };
-    let rows: Vec<&Record> = sample[first..]
-        .iter()
-        .filter(|record| record.fits(width))
-        .collect();
-    let cells: Vec<&str> = rows
-        .iter()
-        .rev()
-        .take(20)
-        .flat_map(|row| &row.cells)
-        .map(|cell| &**cell)
-        .filter(|cell| !cell.is_empty())
-        .collect();
-    let typed = cells.iter().filter(|cell| is_value(cell)).count() as f64 / cells.len() as f64;
-    let even = rows.len() as f64 / (sample.len() - first) as f64;
-    // Lines above a first row of values are more likely a header that this separator fails to split.
-    let has_own_header = first == 0
-        || sample[first - 1].cells.len() + 1 == width
-        || !rows[0].cells.iter().any(|cell| is_value(cell));
-    let score = even * (1.0 + typed) * if has_own_header { 1.0 } else { 0.7 } - 1e-3 * first as f64;
-    let is_value_or_missing =
-        |record: &Record| is_value(record.cell(0)) || is_missing_mark(record.cell(0));
-    match separator {
-        Separator::Nothing
-            if sample.len() > 1 && sample[1..].iter().rev().take(20).all(is_value_or_missing) =>
-        {
-            // Under a header of one name, 1,5 is one number.
-            if sample[0].cell(0).contains([',', ';', '\t', '|']) || is_value(sample[0].cell(0)) {
-                0.4
-            } else {
-                2.1
-            }
-        }
-        Separator::Nothing => 0.4,
-        _ if width == 1 => 0.0,
-        // One line that splits, under others that do not, is a cell of a single column.
-        _ if first > 0 && rows.len() == 1 && typed == 0.0 => 0.0,
-        // Any prose splits at blanks, so they must also yield values, or split every line alike.
-        Separator::Blanks if typed == 0.0 && (first > 0 || even < 1.0) => 0.0,
-        Separator::Blanks
-            if first == 1 && sample[0].cells.len() == 1 && typed < 0.9 && width == 2 =>
-        {
-            0.0
-        }
-        Separator::Blanks => 0.8 * score * even,
-        Separator::Byte(_) => score,
+    let name = header.cell(0);
+    let is_one_name = !name.contains([',', ';', '\t', '|']) && !is_value(name);
+    let mut cells = rows.iter().rev().take(ROWS_JUDGED).map(|row| row.cell(0));
+    let holds_values =
+        !rows.is_empty() && cells.all(|cell| is_value(cell) || is_missing_mark(cell));
+    if is_one_name && holds_values {
+        SCORE_OF_ONE_VALUE_A_LINE
+    } else {
+        SCORE_OF_WHOLE_LINES
+    }
+}
+
+fn score(sample: &Sample) -> f64 {
+    let Some(shape) = Shape::of(sample) else {
+        return 0.0;
+    };
+    // One line that splits, under others that do not, is a cell of a single column.
+    let is_one_cell = shape.lines_above > 0 && shape.rows == 1 && shape.value_share == 0.0;
+    if sample.width == 1 || is_one_cell {
+        return 0.0;
+    }
+    let mut score = shape.fitting_share * (1.0 + shape.value_share);
+    if !shape.splits_header {
+        score *= UNSPLIT_HEADER_FACTOR;
+    }
+    score -= PENALTY_PER_TITLE_LINE * shape.lines_above as f64;
+    match sample.separator {
+        Separator::Blanks if is_prose(sample, &shape) => 0.0,
+        Separator::Blanks => BLANKS_FACTOR * score * shape.fitting_share,
+        _ => score,
+    }
+}
+
+/// Any prose splits at blanks, so they must also yield values, or split every line alike.
+fn is_prose(sample: &Sample, shape: &Shape) -> bool {
+    let splits_alike = shape.lines_above == 0 && shape.fitting_share == 1.0;
+    let is_pairs_under_one_name =
+        shape.lines_above == 1 && sample.records[0].cells.len() == 1 && sample.width == 2;
+    (shape.value_share == 0.0 && !splits_alike)
+        || (is_pairs_under_one_name && shape.value_share < VALUE_SHARE_TO_SPLIT_PAIRS)
+}
+
+/// How much a sample is like a table. Its rows are the records of the usual width.
+struct Shape {
+    /// The number of records before the first row.
+    lines_above: usize,
+    rows: usize,
+    /// The rows' share of the records, from the first row on.
+    fitting_share: f64,
+    /// The share of the filled cells that are numbers or dates.
+    value_share: f64,
+    /// Whether the header, if there is one, splits as the rows do.
+    splits_header: bool,
+}
+
+impl Shape {
+    fn of(sample: &Sample) -> Option<Self> {
+        let Sample { records, width, .. } = sample;
+        let lines_above = records.iter().position(|record| record.fits(*width))?;
+        let rows: Vec<&Record> = sample.fitting().collect();
+        let judged_rows = rows.iter().rev().take(ROWS_JUDGED);
+        let cells = judged_rows
+            .flat_map(|row| &row.cells)
+            .filter(|cell| !cell.is_empty());
+        let values = cells.clone().filter(|cell| is_value(cell));
+        let splits_header = lines_above == 0
+            || records[lines_above - 1].cells.len() + 1 == *width
+            || !rows[0].cells.iter().any(|cell| is_value(cell));
+        Some(Self {
+            lines_above,
+            rows: rows.len(),
+            fitting_share: rows.len() as f64 / (records.len() - lines_above) as f64,
+            value_share: values.count() as f64 / cells.count() as f64,
+            splits_header,
+        })
     }
 }

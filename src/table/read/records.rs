@@ -1,7 +1,14 @@
-//! Splits text into records, for sniffing a sample and for naming the line at fault. polars reads the bulk.
+//! Splits text into records, for sniffing a sample and for naming the line at fault. polars reads
+//! the bulk.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::words::counted;
 use std::borrow::Cow;
+
+/// Fewer dashes are a mark for a missing value.
+const SHORTEST_RULE: usize = 3;
+/// Room for the cells of most records without growing.
+const USUAL_CELLS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Separator {
@@ -12,17 +19,41 @@ pub enum Separator {
     Nothing,
 }
 
-#[derive(Clone, Debug, Default)]
+/// The start of a line in the text.
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    pub byte: usize,
+    /// From 1.
+    pub line: usize,
+}
+
+impl Position {
+    pub const START: Self = Self { byte: 0, line: 1 };
+}
+
+#[derive(Clone, Debug)]
 pub struct Record<'a> {
     /// Trimmed and unquoted.
     pub cells: Vec<Cow<'a, str>>,
-    /// From 1.
-    pub line: usize,
-    pub start: usize,
-    pub end: usize,
+    /// As it stands in the file, with its line end.
+    pub text: &'a str,
+    pub start: Position,
 }
 
 impl Record<'_> {
+    pub fn line(&self) -> usize {
+        self.start.line
+    }
+
+    /// Where the next record starts.
+    pub fn end(&self) -> Position {
+        Position {
+            byte: self.start.byte + self.text.len(),
+            line: self.start.line + self.text.matches('\n').count().max(1),
+        }
+    }
+
+    /// The number of cells that are not empty.
     pub fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
@@ -41,95 +72,151 @@ impl Record<'_> {
 
     /// A ruled line, as under a Markdown or psql header, or a Markdown fence.
     pub fn is_rule(&self) -> bool {
-        let ruled = |cell: &Cow<str>| {
-            cell.is_empty() || (cell.len() >= 3 && cell.bytes().all(|byte| b"-=+:".contains(&byte)))
-        };
-        !self.is_blank() && self.cells.iter().all(ruled)
-            || self.cells.len() == 1 && self.cell(0).starts_with("```")
+        let is_fence = self.cells.len() == 1 && self.cell(0).starts_with("```");
+        let is_ruled_or_empty = |cell: &Cow<str>| cell.is_empty() || is_ruled(cell);
+        is_fence || (!self.is_blank() && self.cells.iter().all(is_ruled_or_empty))
     }
 
+    /// Empty past the record's end.
     pub fn cell(&self, index: usize) -> &str {
         self.cells.get(index).map_or("", |cell| cell)
     }
 
+    /// Whether it has this many cells, and any more are empty.
     pub fn fits(&self, width: usize) -> bool {
         self.cells.len() >= width && self.extent() <= width
     }
+
+    pub fn wrong_width(&self, width: usize) -> Error {
+        let hint = if self.cells.len() > width {
+            "put quotes around a cell that holds the separator, or remove the extra cell"
+        } else {
+            "complete the row, or remove it; notes under the table need an empty line above them"
+        };
+        let cells = counted(self.cells.len(), "cell");
+        error!("line {} has {cells} where the table has {width}", self.line(); "{hint}")
+    }
 }
 
+fn is_ruled(cell: &str) -> bool {
+    cell.len() >= SHORTEST_RULE && cell.bytes().all(|byte| b"-=+:".contains(&byte))
+}
+
+/// The records from some position on. An error is the last item.
 pub struct Records<'a> {
     text: &'a str,
     separator: Separator,
-    position: usize,
+    byte: usize,
     line: usize,
 }
 
 impl<'a> Records<'a> {
-    pub fn new(text: &'a str, separator: Separator, position: usize, line: usize) -> Self {
+    pub fn new(text: &'a str, separator: Separator, start: Position) -> Self {
         Self {
             text,
             separator,
-            position,
-            line,
+            byte: start.byte,
+            line: start.line,
         }
     }
 
     fn peek(&self) -> Option<u8> {
-        self.text.as_bytes().get(self.position).copied()
+        self.text.as_bytes().get(self.byte).copied()
     }
 
-    fn ends_cell(&self, byte: u8) -> bool {
-        match self.separator {
-            _ if byte == b'\n' || byte == b'\r' => true,
-            Separator::Byte(separator) => byte == separator,
-            Separator::Blanks => byte == b' ' || byte == b'\t',
-            Separator::Nothing => false,
+    fn is_at_end_of_cell(&self) -> bool {
+        match (self.peek(), self.separator) {
+            (None | Some(b'\n' | b'\r'), _) => true,
+            (Some(byte), Separator::Byte(separator)) => byte == separator,
+            (Some(byte), Separator::Blanks) => byte == b' ' || byte == b'\t',
+            (Some(_), Separator::Nothing) => false,
+        }
+    }
+
+    fn skip(&mut self, byte: u8) {
+        if self.peek() == Some(byte) {
+            self.byte += 1;
         }
     }
 
     fn skip_padding(&mut self) {
-        while self.peek().is_some_and(|byte| {
-            matches!(byte, b' ' | b'\t') && self.separator != Separator::Byte(byte)
-        }) {
-            self.position += 1;
+        while let Some(byte @ (b' ' | b'\t')) = self.peek()
+            && self.separator != Separator::Byte(byte)
+        {
+            self.byte += 1;
         }
     }
 
-    fn cell(&mut self) -> Result<Cow<'a, str>> {
-        let start = self.position;
-        if self.peek() == Some(b'"') {
-            let mut close = start + 1;
-            loop {
-                match self.text[close..].find('"') {
-                    Some(offset) if self.text[close + offset + 1..].starts_with('"') => {
-                        close += offset + 2
-                    }
-                    Some(offset) => break close += offset,
-                    None => {
-                        refuse!("a quote on line {} is never closed", self.line; "close it, or double it: \"\"")
-                    }
-                }
-            }
-            self.position = close + 1;
+    fn record(&mut self) -> Result<Record<'a>> {
+        let start = Position {
+            byte: self.byte,
+            line: self.line,
+        };
+        let mut cells = Vec::with_capacity(USUAL_CELLS);
+        loop {
             self.skip_padding();
-            let inner = &self.text[start + 1..close];
-            let spaced = self.separator == Separator::Blanks && self.position > close + 1;
-            if spaced || self.peek().is_none_or(|byte| self.ends_cell(byte)) {
-                self.line += inner.matches('\n').count();
-                let inner = inner.trim();
-                return Ok(if inner.contains('"') {
-                    inner.replace("\"\"", "\"").into()
-                } else {
-                    inner.into()
-                });
+            cells.push(self.cell()?);
+            self.skip_padding();
+            if matches!(self.peek(), None | Some(b'\n' | b'\r')) {
+                break;
             }
-            // More follows the closing quote, so the quotes were part of the text.
-            self.position = start;
+            // Blanks that separate have gone as padding.
+            if self.separator != Separator::Blanks {
+                self.byte += 1;
+            }
         }
-        while self.peek().is_some_and(|byte| !self.ends_cell(byte)) {
-            self.position += 1;
+        self.skip(b'\r');
+        self.skip(b'\n');
+        self.line += 1;
+        let text = &self.text[start.byte..self.byte];
+        Ok(Record { cells, text, start })
+    }
+
+    fn cell(&mut self) -> Result<Cow<'a, str>> {
+        if self.peek() == Some(b'"')
+            && let Some(cell) = self.quoted_cell()?
+        {
+            return Ok(cell);
         }
-        Ok(self.text[start..self.position].trim().into())
+        let start = self.byte;
+        while !self.is_at_end_of_cell() {
+            self.byte += 1;
+        }
+        Ok(self.text[start..self.byte].trim().into())
+    }
+
+    /// `None`, and no move, if more follows the closing quote: the quotes are then mere text.
+    fn quoted_cell(&mut self) -> Result<Option<Cow<'a, str>>> {
+        let open = self.byte;
+        let close = self.closing_quote(open)?;
+        self.byte = close + 1;
+        self.skip_padding();
+        let is_ended_by_blanks = self.separator == Separator::Blanks && self.byte > close + 1;
+        if !is_ended_by_blanks && !self.is_at_end_of_cell() {
+            self.byte = open;
+            return Ok(None);
+        }
+        let inner = &self.text[open + 1..close];
+        self.line += inner.matches('\n').count();
+        let inner = inner.trim();
+        Ok(Some(if inner.contains('"') {
+            inner.replace("\"\"", "\"").into()
+        } else {
+            inner.into()
+        }))
+    }
+
+    /// The first quote after `open` that is not doubled.
+    fn closing_quote(&self, open: usize) -> Result<usize> {
+        let mut from = open + 1;
+        while let Some(offset) = self.text[from..].find('"') {
+            let quote = from + offset;
+            if !self.text[quote + 1..].starts_with('"') {
+                return Ok(quote);
+            }
+            from = quote + 2;
+        }
+        refuse!("a quote on line {} is never closed", self.line; "close it, or double it: \"\"")
     }
 }
 
@@ -138,33 +225,17 @@ impl<'a> Iterator for Records<'a> {
 
     fn next(&mut self) -> Option<Self::Item> {
         self.peek()?;
-        let mut record = Record {
-            cells: Vec::with_capacity(16),
-            line: self.line,
-            start: self.position,
-            end: 0,
-        };
-        loop {
-            self.skip_padding();
-            match self.cell() {
-                Ok(cell) => record.cells.push(cell),
-                Err(error) => {
-                    self.position = self.text.len();
-                    return Some(Err(error));
-                }
-            }
-            self.skip_padding();
-            match self.peek() {
-                None | Some(b'\n' | b'\r') => break,
-                _ => self.position += usize::from(self.separator != Separator::Blanks),
-            }
+        let record = self.record();
+        if record.is_err() {
+            self.byte = self.text.len();
         }
-        self.position += usize::from(self.peek() == Some(b'\r'));
-        self.position += usize::from(self.peek() == Some(b'\n'));
-        self.line += 1;
-        record.end = self.position;
-        Some(Ok(record))
+        Some(record)
     }
+}
+
+pub fn needs_quotes(cell: &str) -> bool {
+    cell.bytes()
+        .any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r'))
 }
 
 /// Appends one record of standard CSV.
@@ -174,10 +245,7 @@ pub fn push_record<S: AsRef<str>>(out: &mut String, cells: impl IntoIterator<Ite
         if index > 0 {
             out.push(',');
         }
-        if cell
-            .bytes()
-            .any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r'))
-        {
+        if needs_quotes(cell) {
             out.extend(["\"", &cell.replace('"', "\"\""), "\""]);
         } else {
             out.push_str(cell);
