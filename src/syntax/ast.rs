@@ -56,6 +56,7 @@ pub enum ExprKind {
     Field(Box<Expr>, String),
     Index(Box<Expr>, Box<Expr>),
     Unary(UnaryOp, Box<Expr>),
+    /// A comparison whose left side is a comparison too is a chain: see [`Expr::as_chain`].
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
     /// The response, if there is one, and the terms.
     Formula(Option<Box<Expr>>, Box<Expr>),
@@ -125,6 +126,14 @@ impl BinaryOp {
             .map(|(op, _)| *op)
     }
 
+    pub fn is_comparison(self) -> bool {
+        use BinaryOp::*;
+        matches!(
+            self,
+            Equal | Unequal | Less | LessOrEqual | Greater | GreaterOrEqual | In
+        )
+    }
+
     pub fn symbol(self) -> &'static str {
         SPELLINGS
             .iter()
@@ -157,6 +166,29 @@ impl Expr {
             } => Some((name, arguments)),
             _ => None,
         }
+    }
+
+    /// The operands and operators of `a < b <= c`, from left to right, which means
+    /// `a < b and b <= c` with `b` evaluated once. `None` for a single comparison, and so for
+    /// `(a < b) == c`. Parentheses around the whole are looked through.
+    pub fn as_chain(&self) -> Option<(Vec<&Expr>, Vec<BinaryOp>)> {
+        let mut operands = Vec::new();
+        let mut operators = Vec::new();
+        let mut rest = self.ungrouped();
+        while let ExprKind::Binary(op, left, right) = &rest.kind
+            && op.is_comparison()
+        {
+            operands.push(&**right);
+            operators.push(*op);
+            rest = left;
+        }
+        if operators.len() < 2 {
+            return None;
+        }
+        operands.push(rest);
+        operands.reverse();
+        operators.reverse();
+        Some((operands, operators))
     }
 
     /// Operands, items and arguments, from left to right.

@@ -1,6 +1,7 @@
 //! pest's pairs to the tree.
 
 use super::ast::{Argument, BinaryOp, Expr, ExprKind, Statement, StatementKind, UnaryOp};
+use super::chains;
 use super::diagnose::check_arrow;
 use super::grammar::{PRECEDENCE, Rule, is_primary, next};
 use crate::context::MAX_TERMS;
@@ -153,9 +154,10 @@ impl Builder<'_> {
             .map_prefix(|op, operand| Ok(self.prefix(&op, operand?)))
             .map_postfix(|base, op| self.postfix(base?, op))
             .map_infix(|left, op, right| Ok(infix(left?, &op, right?)))
-            .parse(parts);
+            .parse(parts)?;
         self.depth.set(outer_depth);
-        expr
+        chains::check(&expr)?;
+        Ok(expr)
     }
 
     fn prefix(&self, op: &Pair<Rule>, operand: Expr) -> Expr {

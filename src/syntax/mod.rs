@@ -3,6 +3,7 @@
 mod ast;
 mod brackets;
 mod build;
+mod chains;
 mod diagnose;
 mod grammar;
 mod parse;
