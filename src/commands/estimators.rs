@@ -1,8 +1,9 @@
 //! The estimators beyond least squares and its penalties.
 
-use super::choosing::{FOLDS, MIN_FIRST, ONE_SE_FIRST, SEED, validation};
-use super::least_squares::fit;
-use super::{DATA, FORMULA, LEVEL, command, count_from, not_negative, share};
+use super::convert::{count_from, list_of, not_negative, positive, share};
+use super::declare::command;
+use super::fitting::estimate;
+use super::params::{DATA, FOLDS, FORMULA, LEVEL, MIN_FIRST, ONE_SE_FIRST, SEED, validation};
 use crate::error::Result;
 use crate::estimators::glm::Glm;
 use crate::estimators::huber::Huber;
@@ -11,14 +12,15 @@ use crate::estimators::svr::{Kernel, Svr};
 use crate::estimators::tree::Cart;
 use crate::estimators::tree::grow::Limits;
 use crate::expr::signature::{Takes, choice, named};
-use crate::model::{Estimator, Family, Value};
+use crate::model::Family;
 use crate::session::{Call, Command};
-use crate::table::{Table, Vector};
+use crate::table::Table;
 
 pub const COMMANDS: &[Command] = &[
     command(
         "svr",
-        "Support vector regression: the flattest function that keeps most rows within a tube of width ε.",
+        "Support vector regression: the flattest function that keeps most rows within a tube of \
+         width ε.",
         "load auto\nsvr mpg ~ horsepower + weight + year",
         &[
             FORMULA,
@@ -51,7 +53,7 @@ pub const COMMANDS: &[Command] = &[
             .or("1"),
             DATA,
         ],
-        |call| estimate(call, |call, _| svr(call)),
+        |call| estimate(call, svr),
     ),
     command(
         "knn",
@@ -74,24 +76,7 @@ pub const COMMANDS: &[Command] = &[
             MIN_FIRST,
             DATA,
         ],
-        |call| {
-            estimate(call, |call, table| {
-                let mut counts: Vec<usize> = call
-                    .optional("k", |list| {
-                        (0..list.len())
-                            .map(|index| list.element(index).as_count(1))
-                            .collect()
-                    })?
-                    .unwrap_or_default();
-                counts.sort_unstable();
-                counts.dedup();
-                Ok(Knn {
-                    counts,
-                    by_distance: call.choice("weighting")? == "distance",
-                    validation: validation(call, table)?,
-                })
-            })
-        },
+        |call| estimate(call, knn),
     ),
     command(
         "tree",
@@ -115,39 +100,21 @@ pub const COMMANDS: &[Command] = &[
             ONE_SE_FIRST,
             DATA,
         ],
-        |call| {
-            estimate(call, |call, table| {
-                let limits = Limits {
-                    depth: call.optional("depth", count_from(0))?.unwrap_or(usize::MAX),
-                    smallest_leaf: call.get("min_leaf", count_from(1))?,
-                };
-                Ok(Cart {
-                    limits,
-                    cost: call.optional("prune", not_negative)?,
-                    validation: validation(call, table)?,
-                })
-            })
-        },
+        |call| estimate(call, tree),
     ),
     command(
         "huber",
         "A line that outliers cannot drag far. It names the rows that it down-weights.",
         "load auto\nhuber mpg ~ weight + year",
         &[FORMULA, LEVEL, DATA],
-        |call| {
-            estimate(call, |call, _| {
-                Ok(Huber {
-                    level: call.get("level", share)?,
-                })
-            })
-        },
+        |call| estimate(call, huber),
     ),
     command(
         "logit",
         "Logistic regression, for a response of two values. Of two texts, it models the second.",
         "load credit\nlogit Student ~ Balance + Rating",
         &[FORMULA, LEVEL, DATA],
-        |call| generalised(call, Family::Binomial),
+        |call| estimate(call, logit),
     ),
     command(
         "poisson",
@@ -163,59 +130,102 @@ pub const COMMANDS: &[Command] = &[
             LEVEL,
             DATA,
         ],
-        |call| generalised(call, Family::Poisson),
+        |call| estimate(call, poisson),
     ),
 ];
 
-fn estimate<E: Estimator>(
-    call: &mut Call,
-    settings: impl FnOnce(&mut Call, &Table) -> Result<E>,
-) -> Result<Value> {
-    let (formula, table) = call.formula()?;
-    fit(formula, &table, settings(call, &table)?)
+/// Higher powers leave the kernel's values too far apart in size to solve with.
+const MAX_KERNEL_DEGREE: usize = 20;
+
+#[derive(Clone, Copy)]
+enum KernelChoice {
+    Gaussian,
+    Linear,
+    Polynomial,
 }
 
-fn generalised(call: &mut Call, family: Family) -> Result<Value> {
-    estimate(call, |call, _| {
-        Ok(Glm {
-            family,
-            is_quasi: call.choice("se")? == "quasi",
-            level: call.get("level", share)?,
-        })
-    })
-}
-
-fn positive(vector: &Vector) -> Result<f64> {
-    match vector.as_number()? {
-        value if value > 0.0 => Ok(value),
-        value => refuse!("{value} is not above zero"; "give a positive number"),
-    }
-}
-
-fn svr(call: &mut Call) -> Result<Svr> {
-    const HIGHEST_DEGREE: usize = 20;
-    let kernel = match call.choice("kernel")? {
-        "rbf" => call
-            .forbid(&["degree", "coef0"], "on the rbf kernel")
-            .map(|()| Kernel::Gaussian { gamma: 1.0 })?,
-        "linear" => call
-            .forbid(&["degree", "coef0", "gamma"], "on the linear kernel")
-            .map(|()| Kernel::Linear)?,
-        _ => match call.get("degree", count_from(1))? {
-            degree @ ..=HIGHEST_DEGREE => Kernel::Polynomial {
-                gamma: 1.0,
-                degree: degree as i32,
-                constant: call.get("coef0", not_negative)?,
-            },
-            _ => {
-                refuse!("the kernel's degree can be at most {HIGHEST_DEGREE}"; "for more flexibility, use kernel=rbf")
-            }
-        },
-    };
+fn svr(call: &mut Call, _: &Table) -> Result<Svr> {
     Ok(Svr {
-        kernel,
+        kernel: kernel(call)?,
         gamma: call.optional("gamma", positive)?,
         cost: call.optional("C", positive)?,
         epsilon: call.optional("epsilon", not_negative)?,
+    })
+}
+
+/// Its gamma is a placeholder: the default depends on the design, so the fit sets it.
+fn kernel(call: &mut Call) -> Result<Kernel> {
+    let meanings = [
+        ("rbf", KernelChoice::Gaussian),
+        ("linear", KernelChoice::Linear),
+        ("poly", KernelChoice::Polynomial),
+    ];
+    match call.choose("kernel", &meanings)? {
+        KernelChoice::Gaussian => {
+            call.forbid(&["degree", "coef0"], "on the rbf kernel")?;
+            Ok(Kernel::Gaussian { gamma: 1.0 })
+        }
+        KernelChoice::Linear => {
+            call.forbid(&["degree", "coef0", "gamma"], "on the linear kernel")?;
+            Ok(Kernel::Linear)
+        }
+        KernelChoice::Polynomial => {
+            let degree = call.get("degree", count_from(1))?;
+            if degree > MAX_KERNEL_DEGREE {
+                refuse!("the kernel's degree can be at most {MAX_KERNEL_DEGREE}";
+                    "for more flexibility, use kernel=rbf");
+            }
+            Ok(Kernel::Polynomial {
+                gamma: 1.0,
+                degree: degree as i32,
+                constant: call.get("coef0", not_negative)?,
+            })
+        }
+    }
+}
+
+fn knn(call: &mut Call, table: &Table) -> Result<Knn> {
+    let counts = call.optional("k", list_of(count_from(1)))?;
+    let mut counts = counts.unwrap_or_default();
+    counts.sort_unstable();
+    counts.dedup();
+    Ok(Knn {
+        counts,
+        by_distance: call.choose("weighting", &[("uniform", false), ("distance", true)])?,
+        validation: validation(call, table)?,
+    })
+}
+
+fn tree(call: &mut Call, table: &Table) -> Result<Cart> {
+    let limits = Limits {
+        depth: call.optional("depth", count_from(0))?.unwrap_or(usize::MAX),
+        smallest_leaf: call.get("min_leaf", count_from(1))?,
+    };
+    let cost = call.optional("prune", not_negative)?;
+    Ok(Cart {
+        limits,
+        cost,
+        validation: validation(call, table)?,
+    })
+}
+
+fn huber(call: &mut Call, _: &Table) -> Result<Huber> {
+    let level = call.get("level", share)?;
+    Ok(Huber { level })
+}
+
+fn logit(call: &mut Call, _: &Table) -> Result<Glm> {
+    Ok(Glm {
+        family: Family::Binomial,
+        is_quasi: false,
+        level: call.get("level", share)?,
+    })
+}
+
+fn poisson(call: &mut Call, _: &Table) -> Result<Glm> {
+    Ok(Glm {
+        family: Family::Poisson,
+        is_quasi: call.choose("se", &[("classic", false), ("quasi", true)])?,
+        level: call.get("level", share)?,
     })
 }

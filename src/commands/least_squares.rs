@@ -1,13 +1,15 @@
 //! Least squares, and looking at a formula.
 
-use super::{DATA, FORMULA, LEVEL, MODEL, command, count_from, share};
-use crate::error::{Located, Result};
-use crate::estimators::ols::{Errors, Ols, Weights};
+use super::declare::command;
+use super::fitting::{fit, ols_settings};
+use super::params::{DATA, FORMULA, LEVEL, MODEL};
+use crate::analysis::overview;
+use crate::error::Result;
 use crate::expr::signature::{Param, Takes, choice, named};
-use crate::formula::{Coding, Formula, Recipe};
-use crate::model::{Estimator, Spec, Value};
+use crate::formula::{Coding, Recipe};
+use crate::model::Value;
 use crate::numeric::columns::Columns;
-use crate::session::{Call, Command};
+use crate::session::{Call, Command, as_model};
 use crate::table::{Rows, Table, Vector};
 
 const PARAMS: &[Param] = &[
@@ -48,50 +50,36 @@ const PARAMS: &[Param] = &[
 ];
 
 pub const COMMANDS: &[Command] = &[
-    command(
-        "ols",
-        "Fits by least squares, as a bare formula does.",
-        "load credit\nols Balance ~ Rating + Income + Student, se=hc3",
-        PARAMS,
-        least_squares,
-    ),
+    Command {
+        fits_bare_formulas: true,
+        ..command(
+            "ols",
+            "Fits by least squares, as a bare formula does.",
+            "load credit\nols Balance ~ Rating + Income + Student, se=hc3",
+            PARAMS,
+            ols,
+        )
+    },
     command(
         "wls",
         "Weighted least squares, with weights given or estimated.",
         "load auto\nwls mpg ~ weight, variance = ~ weight",
         PARAMS,
-        |call| {
-            if call.given("weights").is_none() && call.given("variance").is_none() {
-                refuse!("wls needs to know the weights"; "give weights=1 / x, or variance = ~ x to estimate them");
-            }
-            least_squares(call)
-        },
+        wls,
     ),
     command(
         "summary",
         "Shows a model's summary.",
         "load credit\nm = Balance ~ Rating\nsummary m",
         &[MODEL, DATA],
-        |call| {
-            let value = match call.given("model") {
-                Some(expr) => call.model_value(expr)?,
-                None => Value::Model(call.last_model()?),
-            };
-            match value {
-                Value::Table(table) => crate::analysis::overview::describe(&table),
-                // Wrapped, so that looking at an older model does not make it the last one.
-                Value::Model(ref model) => Ok(value.clone().shown_as(model.summary()?)),
-                Value::Shown(_) => Ok(value),
-                _ => crate::session::as_model(&value).map(Value::Model),
-            }
-        },
+        summary,
     ),
     command(
         "terms",
         "Lists a formula's terms, less the intercept.",
         "load credit\nterms Balance ~ (Age + Cards + Student)^2",
         &[FORMULA, DATA],
-        |call| Ok(Vector::texts(call.formula()?.0.term_labels()).into()),
+        terms,
     ),
     command(
         "design",
@@ -102,60 +90,42 @@ pub const COMMANDS: &[Command] = &[
     ),
 ];
 
-/// Fits on the whole table.
-pub fn fit(formula: Formula, table: &Table, estimator: impl Estimator) -> Result<Value> {
-    Spec::new(formula, estimator)
-        .fit(&Rows::all(table))
-        .map(Value::Model)
-}
-
-/// The options of `ols` that a command declares.
-pub fn settings(call: &mut Call, table: &Table) -> Result<Ols> {
-    let weights = match call.given("variance") {
-        Some(expr) => {
-            call.forbid(&["weights"], "beside variance=, which estimates them")?;
-            let variance = Formula::bind(expr, &mut call.session.binder(Some(table)), None)?;
-            if variance.response.is_some() {
-                return Err(error!("variance= takes terms only"; "write variance = ~ x"))
-                    .at(&expr.span);
-            }
-            Some(Weights::Estimated(variance))
-        }
-        None => call.variable("weights", table)?.map(Weights::Given),
-    };
-    let errors = match (call.variable("cluster", table)?, call.choice("se")?) {
-        (Some(groups), _) => call
-            .forbid(&["se"], "beside cluster=")
-            .map(|()| Errors::Cluster(groups))?,
-        (_, "hac") => Errors::Hac {
-            lags: call.optional("lags", count_from(0))?,
-            order: call.variable("order", table)?,
-        },
-        (_, kind) => kind
-            .strip_prefix("hc")
-            .and_then(|number| number.parse().ok())
-            .map_or(Errors::Classic, Errors::Robust),
-    };
-    if !matches!(errors, Errors::Hac { .. }) {
-        call.forbid(&["lags", "order"], "without se=hac")?;
-    }
-    Ok(Ols {
-        weights,
-        frequencies: call.variable("freq", table)?,
-        errors,
-        level: call
-            .optional("level", share)?
-            .unwrap_or(Ols::default().level),
-    })
-}
-
-fn least_squares(call: &mut Call) -> Result<Value> {
+fn ols(call: &mut Call) -> Result<Value> {
     let (formula, table) = call.formula()?;
     if formula.terms.is_empty() && !formula.intercept && formula.offsets.is_empty() {
         refuse!("the model has nothing to fit"; "add a term, or keep the intercept: y ~ 1");
     }
-    let ols = settings(call, &table)?;
-    fit(formula, &table, ols)
+    let estimator = ols_settings(call, &table)?;
+    fit(formula, &table, estimator)
+}
+
+fn wls(call: &mut Call) -> Result<Value> {
+    if !call.has("weights") && !call.has("variance") {
+        refuse!("wls needs to know the weights";
+            "give weights=1 / x, or variance = ~ x to estimate them");
+    }
+    ols(call)
+}
+
+fn summary(call: &mut Call) -> Result<Value> {
+    let value = match call.given("model") {
+        Some(expr) => call.model_value(expr)?,
+        None => Value::Model(call.last_model()?),
+    };
+    match &value {
+        Value::Table(table) => overview::describe(table),
+        Value::Shown(_) => Ok(value),
+        _ => {
+            let report = as_model(&value)?.summary()?;
+            // Wrapped, so that looking at an older model does not make it the last one.
+            Ok(value.shown_as(report))
+        }
+    }
+}
+
+fn terms(call: &mut Call) -> Result<Value> {
+    let (formula, _) = call.formula()?;
+    Ok(Vector::texts(formula.term_labels()).into())
 }
 
 fn design(call: &mut Call) -> Result<Value> {
@@ -163,17 +133,15 @@ fn design(call: &mut Call) -> Result<Value> {
     let (rows, dropped) = formula.complete_rows(&Rows::all(&table))?;
     let recipe = Recipe::learn(&formula, &rows, Coding::Contrasts)?;
     let matrix = recipe.apply(&rows)?.whole()?;
-    let column = |slot: usize| match slot {
-        0 => Vector::numbers(vec![1.0; rows.len()]),
-        _ => Vector::numbers(matrix.column(slot - 1).iter().copied()),
-    };
+    let mut columns = Vec::new();
+    for slot in recipe.coefficient_slots() {
+        // Slot 0 is the intercept, which the matrix does not hold.
+        let column = match slot {
+            0 => Vector::numbers(vec![1.0; rows.len()]),
+            _ => Vector::numbers(matrix.column(slot - 1).iter().copied()),
+        };
+        columns.push((recipe.labels[slot].clone(), column));
+    }
     call.session.receipt(dropped.note().as_slice());
-    Ok(Table::with_unique_names(
-        recipe
-            .coefficient_slots()
-            .map(|slot| (recipe.labels[slot].clone(), column(slot)))
-            .collect(),
-    )?
-    .named("design")
-    .into())
+    Ok(Table::with_unique_names(columns)?.named("design").into())
 }

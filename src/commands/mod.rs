@@ -1,6 +1,17 @@
 //! The commands, one file per family. An entry binds its arguments and calls the layers above.
 
+// What the families share.
+mod convert;
+mod declare;
+mod export;
+mod fitting;
+mod params;
+mod receipts;
+mod subject;
+
+// The families, and the commands that are long enough for a file of their own.
 mod choosing;
+mod combining;
 mod estimators;
 mod files;
 mod help;
@@ -8,18 +19,17 @@ mod least_squares;
 mod lists;
 mod plots;
 mod questions;
+mod select;
 mod session;
 mod shrinking;
+mod topics;
+mod tune;
 mod verbs;
 mod views;
 
-pub use help::{TOPICS, reference};
+pub use topics::TOPICS;
 
-use crate::error::Result;
-use crate::expr::signature::{Param, Takes, named, optional, signature};
-use crate::model::Value;
-use crate::session::{Call, Command, Effect, Section};
-use crate::table::Vector;
+use crate::session::Section;
 
 pub static FAMILIES: [Section; 11] = [
     ("Files", files::COMMANDS),
@@ -35,68 +45,7 @@ pub static FAMILIES: [Section; 11] = [
     ("Session", session::COMMANDS),
 ];
 
-type Run = fn(&mut Call) -> Result<Value>;
-
-const fn command(
-    name: &'static str,
-    summary: &'static str,
-    example: &'static str,
-    params: &'static [Param],
-    run: Run,
-) -> Command {
-    Command {
-        signature: signature(name, summary, example, params),
-        effect: Effect::Show,
-        run,
-    }
-}
-
-/// A command whose table becomes the current one.
-const fn verb(
-    name: &'static str,
-    summary: &'static str,
-    example: &'static str,
-    params: &'static [Param],
-    run: Run,
-) -> Command {
-    Command {
-        effect: Effect::Use,
-        ..command(name, summary, example, params, run)
-    }
-}
-
-const DATA: Param = named(
-    "data",
-    Takes::Table,
-    "the table; by default the current one",
-);
-const FORMULA: Param = optional(
-    "formula",
-    Takes::Formula,
-    "a formula, or a model whose formula and table to take; by default the last model",
-);
-const MODEL: Param = optional(
-    "model",
-    Takes::Model,
-    "a model, or a formula to fit by least squares; by default the last model",
-);
-const LEVEL: Param = named("level", Takes::Value, "the confidence level of intervals").or("0.95");
-
-/// A number strictly between 0 and 1.
-fn share(vector: &Vector) -> Result<f64> {
-    match vector.as_number()? {
-        value if value > 0.0 && value < 1.0 => Ok(value),
-        value => refuse!("{value} is not between 0 and 1"; "write a share, such as 0.9 for 90%"),
-    }
-}
-
-fn not_negative(vector: &Vector) -> Result<f64> {
-    match vector.as_number()? {
-        value if value >= 0.0 => Ok(value),
-        value => refuse!("{value} is negative"; "give zero or more"),
-    }
-}
-
-fn count_from(least: usize) -> impl Fn(&Vector) -> Result<usize> {
-    move |vector| vector.as_count(least)
+/// The text of `docs/reference.md`.
+pub fn reference() -> String {
+    help::reference(&FAMILIES)
 }

@@ -1,23 +1,23 @@
 //! Questions to a model.
 
-use super::choosing::{FOLDS, SEED, fold_plan};
-use super::{DATA, MODEL, command, share};
+use super::convert::share;
+use super::declare::command;
+use super::params::{DATA, FOLDS, MODEL, SEED, UNITS, fold_plan, units};
 use crate::analysis::allocate::{self, Goal, Limits};
 use crate::analysis::anova::{self, Sums};
 use crate::analysis::{
     check, collinearity, compare, equation, explain, hypothesis, influence, least_squares_view,
     predict, score,
 };
-use crate::error::{Located, Result};
+use crate::error::Result;
 use crate::estimators::ols::weights_of;
 use crate::estimators::pca::Pca;
 use crate::expr::signature::{Param, Takes, choice, many, named, optional};
 use crate::formula::{Formula, Unseen};
-use crate::model::{Model, Units, Value};
+use crate::model::Value;
 use crate::session::{Call, Command, as_model};
 use crate::syntax::{BinaryOp, Expr, ExprKind};
-use crate::table::{Rows, Table, Vector};
-use std::sync::Arc;
+use crate::table::{Rows, Vector};
 
 const NEW_ROWS: Param = optional(
     "data",
@@ -29,18 +29,14 @@ const UNSEEN: Param = choice(
     &["error", "missing"],
     "what becomes of a row with a level that the model never saw",
 );
-pub const UNITS: Param = choice(
-    "units",
-    &["response", "model"],
-    "model leaves a log or sqrt of the response as it is",
-);
 const MODELS: Param = many("model", Takes::Model, "models or formulas");
 
 pub const COMMANDS: &[Command] = &[
     command(
         "predict",
         "One prediction for each row, with intervals where the model has them.",
-        "load credit\nm = Balance ~ Rating + Student\npredict m, table(Rating=[300, 500], Student=\"No\")",
+        "load credit\nm = Balance ~ Rating + Student\npredict m, table(Rating=[300, 500], \
+         Student=\"No\")",
         &[
             MODEL,
             NEW_ROWS,
@@ -64,15 +60,7 @@ pub const COMMANDS: &[Command] = &[
         "A model's errors on a table: MAE, MSE, RMSE, R² and the fraction unexplained.",
         "load credit\ns = split 0.8\nscore ols(Balance ~ Rating, data=s.train), s.test",
         &[MODEL, NEW_ROWS, UNSEEN, UNITS],
-        |call| {
-            let (model, table) = model_and_rows(call)?;
-            score::score(
-                &*as_model(&model)?,
-                table.as_ref(),
-                unseen(call)?,
-                units(call)?,
-            )
-        },
+        score,
     ),
     command(
         "anova",
@@ -87,27 +75,13 @@ pub const COMMANDS: &[Command] = &[
             ),
             DATA,
         ],
-        |call| match &models(call)?[..] {
-            [(_, only)] => anova::of_terms(
-                &**only,
-                if call.choice("type")? == "1" {
-                    Sums::Sequential
-                } else {
-                    Sums::Marginal
-                },
-            ),
-            several => call
-                .forbid(&["type"], "with several models")
-                .and(anova::of_models(
-                    several.iter().map(|(_, model)| model.clone()).collect(),
-                )),
-        },
+        anova,
     ),
     command(
         "test",
         "Tests linear statements about the coefficients, all at once.",
-        "load credit\nm = Balance ~ Income + Limit + Rating + Student\ntest m, Rating == 15 * Limit, Student[Yes] == \
-         400",
+        "load credit\nm = Balance ~ Income + Limit + Rating + Student\ntest m, Rating == 15 * \
+         Limit, Student[Yes] == 400",
         &[
             MODEL,
             many(
@@ -122,7 +96,8 @@ pub const COMMANDS: &[Command] = &[
     command(
         "compare",
         "Models side by side, as for a paper; or with folds=, any estimators ranked by error.",
-        "load credit\nsmall = Balance ~ Rating\nlarge = Balance ~ Rating + Income + Student\ncompare small, large",
+        "load credit\nsmall = Balance ~ Rating\nlarge = Balance ~ Rating + Income + Student\n\
+         compare small, large",
         &[
             MODELS,
             Param {
@@ -132,16 +107,7 @@ pub const COMMANDS: &[Command] = &[
             SEED,
             DATA,
         ],
-        |call| {
-            let entries = models(call)?;
-            match call.given("folds").or(call.given("seed")) {
-                Some(_) => compare::ranked(
-                    &entries,
-                    &fold_plan(call, &entries[0].1.training().rows.table)?,
-                ),
-                None => compare::side_by_side(&entries),
-            }
-        },
+        compare,
     ),
     command(
         "update",
@@ -156,7 +122,8 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "check",
-        "Goes through the five assumptions of linear regression, with a verdict and a next step for each.",
+        "Goes through the five assumptions of linear regression, with a verdict and a next step \
+         for each.",
         "load auto\ncheck mpg ~ horsepower",
         &[
             MODEL,
@@ -167,19 +134,7 @@ pub const COMMANDS: &[Command] = &[
             ),
             DATA,
         ],
-        |call| {
-            let model = call.model()?;
-            let order = call.variable("order", &model.training().rows.table)?;
-            let name = call
-                .given("model")
-                .filter(|expr| !expr.is_formula() && expr.as_call().is_none())
-                .map(Expr::to_string);
-            check::check(
-                least_squares_view(&*model, "check")?,
-                order,
-                name.as_deref(),
-            )
-        },
+        check,
     ),
     command(
         "vif",
@@ -211,7 +166,8 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "allocate",
-        "The split of a budget that predicts the most, or the least spending that reaches a target.",
+        "The split of a budget that predicts the most, or the least spending that reaches a \
+         target.",
         "load advertising_sim\nallocate Sales ~ TV * Radio, budget=100",
         &[
             MODEL,
@@ -225,7 +181,8 @@ pub const COMMANDS: &[Command] = &[
             named(
                 "min",
                 Takes::Value,
-                "the least for each channel: a number, a list, or table(TV=10); by default the least seen",
+                "the least for each channel: a number, a list, or table(TV=10); by default the \
+                 least seen",
             ),
             named("max", Takes::Value, "the most, likewise"),
             named(
@@ -240,149 +197,138 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 fn unseen(call: &Call) -> Result<Unseen> {
-    Ok(if call.choice("unseen")? == "missing" {
-        Unseen::Missing
-    } else {
-        Unseen::Error
-    })
-}
-
-pub fn units(call: &Call) -> Result<Units> {
-    Ok(if call.choice("units")? == "model" {
-        Units::Model
-    } else {
-        Units::Response
-    })
-}
-
-/// A table alone goes with the last model.
-fn model_and_rows(call: &mut Call) -> Result<(Value, Option<Table>)> {
-    let first = call
-        .given("model")
-        .map(|expr| call.session.evaluate_object(expr))
-        .transpose()?;
-    match (&first, call.optional_table("data")?) {
-        (Some(value), None) if let Value::Table(table) = value.plain() => {
-            Ok((Value::Model(call.last_model()?), Some(table.clone())))
-        }
-        (Some(value), table) => Ok((value.clone(), table)),
-        (None, table) => Ok((Value::Model(call.last_model()?), table)),
-    }
-}
-
-fn models(call: &mut Call) -> Result<Vec<compare::NamedModel>> {
-    let exprs = call.arguments.many.clone();
-    if exprs.is_empty() {
-        return Ok(vec![(None, call.last_model()?)]);
-    }
-    exprs
-        .into_iter()
-        .map(|expr| Ok((expr.word().map(str::to_owned), call.model_from(expr)?)))
-        .collect()
+    let meanings = [("error", Unseen::Error), ("missing", Unseen::Missing)];
+    call.choose("unseen", &meanings)
 }
 
 fn predict(call: &mut Call) -> Result<Value> {
-    let (subject, table) = model_and_rows(call)?;
+    let (subject, new_rows) = call.model_and_rows()?;
     if let Some(pca) = subject.source::<Pca>() {
-        return pca.scores(table.as_ref()).map(Value::from);
+        return Ok(pca.scores(new_rows.as_ref())?.into());
     }
     let model = as_model(&subject)?;
-    let table = table.unwrap_or_else(|| model.training().rows.table.clone());
-    let weights = call
-        .variable("weights", &table)?
-        .map(|weights| weights_of(&weights, &Rows::all(&table)))
-        .transpose()?;
-    predict::predict(
-        &*model,
-        &table,
-        &predict::Request {
-            level: call.optional("level", share)?,
-            weights,
-            unseen: unseen(call)?,
-            units: units(call)?,
-        },
-    )
+    let table = new_rows.unwrap_or_else(|| model.training().rows.table.clone());
+    let weights = match call.variable("weights", &table)? {
+        Some(weights) => Some(weights_of(&weights, &Rows::all(&table))?),
+        None => None,
+    };
+    let request = predict::Request {
+        level: call.optional("level", share)?,
+        weights,
+        unseen: unseen(call)?,
+        units: units(call)?,
+    };
+    predict::predict(&*model, &table, &request)
 }
 
-/// The model and the other arguments, where the first is no model if it passes `is_other`.
-fn model_and_others<'a>(
-    call: &mut Call<'a>,
-    others: Vec<&'a Expr>,
-    is_other: impl Fn(&Expr) -> bool,
-) -> Result<(Arc<dyn Model>, Vec<&'a Expr>)> {
-    match call.given("model") {
-        Some(first) if is_other(first) => Ok((call.last_model()?, [vec![first], others].concat())),
-        _ => Ok((call.model()?, others)),
+fn score(call: &mut Call) -> Result<Value> {
+    let (subject, new_rows) = call.model_and_rows()?;
+    let model = as_model(&subject)?;
+    score::score(&*model, new_rows.as_ref(), unseen(call)?, units(call)?)
+}
+
+fn anova(call: &mut Call) -> Result<Value> {
+    let models: Vec<_> = call.models()?.into_iter().map(|(_, model)| model).collect();
+    if let [only] = &models[..] {
+        let sums = call.choose("type", &[("1", Sums::Sequential), ("2", Sums::Marginal)])?;
+        return anova::of_terms(&**only, sums);
     }
+    call.forbid(&["type"], "with several models")?;
+    anova::of_models(models)
 }
 
 fn test(call: &mut Call) -> Result<Value> {
-    let (model, statements) = model_and_others(call, call.arguments.many.clone(), |first| {
-        matches!(first.kind, ExprKind::Binary(BinaryOp::Equal, ..))
-    })?;
-    if statements.is_empty() {
+    let mut hypotheses = call.many();
+    let model = match call.given("model") {
+        // `test TV == Radio` is about the last model.
+        Some(first) if matches!(first.kind, ExprKind::Binary(BinaryOp::Equal, ..)) => {
+            hypotheses.insert(0, first);
+            call.last_model()?
+        }
+        _ => call.model()?,
+    };
+    if hypotheses.is_empty() {
         refuse!("test needs a hypothesis"; "write test m, TV == Radio");
     }
+    // Here a name is a coefficient's or a variable's, never a column's.
     call.session.with_table(None, |session| {
-        hypothesis::test(&*model, &statements, &mut |expr| {
-            session.vector(expr)?.as_number()
-        })
+        let mut number = |expr: &Expr| session.vector(expr)?.as_number();
+        hypothesis::test(&*model, &hypotheses, &mut number)
     })
 }
 
+fn compare(call: &mut Call) -> Result<Value> {
+    let models = call.models()?;
+    if !call.has("folds") && !call.has("seed") {
+        return compare::side_by_side(&models);
+    }
+    let (_, first) = &models[0];
+    let plan = fold_plan(call, &first.training().rows.table)?;
+    compare::ranked(&models, &plan)
+}
+
 fn update(call: &mut Call) -> Result<Value> {
-    let change = call.given("change");
-    let (model, changes) = model_and_others(call, change.into_iter().collect(), |first| {
-        first.is_formula() && change.is_none()
-    })?;
-    let table = call
-        .optional_table("data")?
-        .unwrap_or_else(|| model.training().rows.table.clone());
-    let spec = &model.training().spec;
-    let formula = match changes.first() {
-        Some(change) => Formula::bind(
-            change,
-            &mut call.session.binder(Some(&table)),
-            Some(&spec.formula),
-        )?,
-        None => (*spec.formula).clone(),
+    let (model, change) = match (call.given("model"), call.given("change")) {
+        // `update ~ . + x` changes the last model.
+        (Some(first), None) if first.is_formula() => (call.last_model()?, Some(first)),
+        (_, change) => (call.model()?, change),
     };
-    spec.with_formula(formula)
-        .fit(&Rows::all(&table))
-        .map(Value::Model)
+    let table = call.table_to_refit(&*model)?;
+    let spec = &model.training().spec;
+    let formula = match change {
+        Some(change) => call.formula_from(change, &table, Some(&spec.formula))?,
+        None => Formula::clone(&spec.formula),
+    };
+    let refitted = spec.with_formula(formula).fit(&Rows::all(&table))?;
+    Ok(Value::Model(refitted))
+}
+
+fn check(call: &mut Call) -> Result<Value> {
+    let model = call.model()?;
+    let order = call.variable("order", &model.training().rows.table)?;
+    // For the statements that it suggests.
+    let name = call
+        .given("model")
+        .filter(|expr| !expr.is_formula() && expr.as_call().is_none())
+        .map(Expr::to_string);
+    let fit = least_squares_view(&*model, "check")?;
+    check::check(fit, order, name.as_deref())
 }
 
 fn allocate(call: &mut Call) -> Result<Value> {
     let model = call.model()?;
-    let goal = match (
-        call.optional("budget", Vector::as_number)?,
-        call.optional("target", Vector::as_number)?,
-    ) {
+    let budget = call.optional("budget", Vector::as_number)?;
+    let target = call.optional("target", Vector::as_number)?;
+    let goal = match (budget, target) {
         (Some(budget), None) => Goal::Budget(budget),
         (None, Some(target)) => Goal::Target(target),
         _ => refuse!("allocate needs either budget= or target="; "write allocate m, budget=100"),
     };
-    let channels = call
-        .given("over")
-        .map(|names| call.names_from(&[names], &model.training().rows.table))
-        .transpose()?;
-    let mut limits = |name| {
-        call.given(name).map(|expr| match call.session.evaluate(expr)?.plain() {
-            Value::Table(table) => Ok(Limits::Named(table.clone())),
-            Value::Vector(list) => Ok(Limits::List(list.clone())),
-            other => Err(error!("{name}= cannot be {}", other.description(); "give a number, a list, or table(TV=10)"))
-                .at(&expr.span),
-        })
+    let channels = match call.given("over") {
+        Some(names) => Some(call.names_from(&[names], &model.training().rows.table)?),
+        None => None,
     };
-    let (least, most) = (limits("min").transpose()?, limits("max").transpose()?);
-    allocate::allocate(
-        &*model,
-        &allocate::Request {
-            goal,
-            channels,
-            least,
-            most,
-            fixed: call.optional_table("at")?,
-        },
-    )
+    let request = allocate::Request {
+        goal,
+        channels,
+        least: spending_limits(call, "min")?,
+        most: spending_limits(call, "max")?,
+        fixed: call.optional_table("at")?,
+    };
+    allocate::allocate(&*model, &request)
+}
+
+fn spending_limits(call: &mut Call, name: &str) -> Result<Option<Limits>> {
+    let Some(expr) = call.given(name) else {
+        return Ok(None);
+    };
+    match call.value_from(expr)?.plain() {
+        Value::Table(table) => Ok(Some(Limits::Named(table.clone()))),
+        Value::Vector(list) => Ok(Some(Limits::List(list.clone()))),
+        other => {
+            let error = error!("{name}= cannot be {}", other.description();
+                "give a number, a list, or table(TV=10)");
+            Err(error.at(&expr.span))
+        }
+    }
 }

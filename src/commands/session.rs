@@ -1,24 +1,21 @@
 //! Commands about the session itself.
 
-use super::{command, count_from, help};
-use crate::error::{Error, ErrorKind, Located, Result};
+use super::convert::count_from;
+use super::declare::{aside, command, lone_call};
+use super::help::help;
+use super::receipts::dimensions;
+use crate::error::{Error, ErrorKind, Result};
 use crate::expr::signature::{Takes, many, named, optional, required};
 use crate::model::Value;
 use crate::render::{Digits, inline};
 use crate::report::{Grid, Report};
-use crate::session::{Call, Command, Effect};
-use crate::syntax::ExprKind;
+use crate::session::{Call, Command};
+use crate::syntax::{Expr, ExprKind};
 use crate::table::{Kind, Table, Vector, write};
+use crate::words::counted;
 use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Instant;
-
-const fn aside(command: Command) -> Command {
-    Command {
-        effect: Effect::Aside,
-        ..command
-    }
-}
 
 pub const COMMANDS: &[Command] = &[
     aside(command(
@@ -30,26 +27,14 @@ pub const COMMANDS: &[Command] = &[
             Takes::Word(&[]),
             "a command, a function or a topic",
         )],
-        help::run,
+        help,
     )),
     command(
         "print",
         "Shows several values, on one line where they are short.",
         "print \"two and two:\", 2 + 2",
         &[many("value", Takes::Value, "anything")],
-        |call| {
-            let values = call
-                .arguments
-                .many
-                .clone()
-                .into_iter()
-                .map(|expr| call.session.evaluate(expr))
-                .collect::<Result<Vec<_>>>()?;
-            call.session
-                .output
-                .show(&values, call.session.state.digits)
-                .map(|()| Value::Nothing)
-        },
+        print,
     ),
     command(
         "assert",
@@ -77,22 +62,18 @@ pub const COMMANDS: &[Command] = &[
             Takes::Value,
             "significant digits, from 1 to 17; at first 4 in tables and 7 for a value alone",
         )],
-        |call| {
-            call.session.state.digits = Digits(Some(call.get("digits", count_from(1))?.min(17)));
-            Ok(Value::Nothing)
-        },
+        set,
     ),
-    command(
-        "source",
-        "Runs another script. Its paths start at its own folder.",
-        "a = 1\nhistory \"setup.rgs\"\nsource \"setup.rgs\"",
-        &[required("file", Takes::Path, "the script")],
-        |call| {
-            call.path("file")?
-                .map_or(Ok(()), |path| call.session.source(&path))
-                .map(|()| Value::Nothing)
-        },
-    ),
+    Command {
+        runs_a_script: true,
+        ..command(
+            "source",
+            "Runs another script. Its paths start at its own folder.",
+            "a = 1\nhistory \"setup.rgs\"\nsource \"setup.rgs\"",
+            &[required("file", Takes::Path, "the script")],
+            source,
+        )
+    },
     aside(command(
         "history",
         "The statements that succeeded, as a script that replays the session.",
@@ -104,16 +85,13 @@ pub const COMMANDS: &[Command] = &[
         )],
         history,
     )),
-    command(
+    lone_call(command(
         "clock",
         "Seconds on a stopwatch, for timing.",
         "start = clock()\nclock() - start < 1",
         &[],
-        |_| {
-            static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-            Ok(START.elapsed().as_secs_f64().into())
-        },
-    ),
+        clock,
+    )),
     aside(command(
         "quit",
         "Leaves rgs, as Ctrl-D does.",
@@ -123,58 +101,65 @@ pub const COMMANDS: &[Command] = &[
     )),
 ];
 
+/// This many significant digits tell any two numbers apart.
+const MAX_DIGITS: usize = 17;
+
+fn print(call: &mut Call) -> Result<Value> {
+    let mut values = Vec::new();
+    for expr in call.many() {
+        values.push(call.value_from(expr)?);
+    }
+    let digits = call.session.state.digits;
+    call.session.output.show(&values, digits)?;
+    Ok(Value::Nothing)
+}
+
 fn assert(call: &mut Call) -> Result<Value> {
     let expr = call.required("condition");
-    let condition = call.session.vector(expr)?;
+    let condition = call.vector_from(expr)?;
     if condition.kind != Kind::Bool {
-        return Err(error!("assert needs true or false, but got {}", condition.description(); "write a comparison"))
-            .at(&expr.span);
+        let error = error!("assert needs true or false, but got {}", condition.description();
+            "write a comparison");
+        return Err(error.at(&expr.span));
     }
-    let Some(position) = condition.values().iter().position(|value| *value != 1.0) else {
+    let Some(position) = condition.values().iter().position(|&value| value != 1.0) else {
         return Ok(Value::Nothing);
     };
-    let claim = call
-        .optional("why", Vector::label_of_scalar)?
-        .unwrap_or_else(|| expr.to_string());
-    let hint = match &expr.kind {
-        _ if !condition.is_scalar => format!("it first fails at position {}", position + 1),
-        ExprKind::Binary(op, left, right) => {
-            let mut side = |expr| {
-                call.session
-                    .vector(expr)
-                    .map(|value| inline(&value, Digits::default()))
-            };
-            format!(
-                "it came to {} {} {}",
-                side(left)?,
-                op.symbol(),
-                side(right)?
-            )
-        }
-        _ => format!("it came to {}", condition.description()),
+    let why = call.optional("why", Vector::label_of_scalar)?;
+    let claim = why.unwrap_or_else(|| expr.to_string());
+    let hint = if condition.is_scalar {
+        format!("it came to {}", worked_out(call, expr, &condition)?)
+    } else {
+        format!("it first fails at position {}", position + 1)
     };
-    Err(error!("assertion failed: {claim}"; "{hint}")).at(&expr.span)
+    Err(error!("assertion failed: {claim}"; "{hint}").at(&expr.span))
+}
+
+/// A comparison with the values of its sides, or else the condition's own value.
+fn worked_out(call: &mut Call, expr: &Expr, condition: &Vector) -> Result<String> {
+    let ExprKind::Binary(op, left, right) = &expr.kind else {
+        return Ok(condition.description());
+    };
+    let left = inline(&call.vector_from(left)?, Digits::default());
+    let right = inline(&call.vector_from(right)?, Digits::default());
+    Ok(format!("{left} {} {right}", op.symbol()))
 }
 
 fn list(call: &mut Call) -> Result<Value> {
     let state = &call.session.state;
-    let current = state.table.iter().map(|table| {
-        (
-            "(current table)".to_owned(),
-            format!("{}: {}", table.name, super::files::size_of(table)),
-        )
-    });
-    let (names, values): (Vec<_>, Vec<_>) = current
-        .chain(
-            state
-                .variables
-                .iter()
-                .map(|(name, value)| (name.clone(), value.description())),
-        )
-        .unzip();
+    let mut names = Vec::new();
+    let mut descriptions = Vec::new();
+    if let Some(table) = &state.table {
+        names.push("(current table)");
+        descriptions.push(format!("{}: {}", table.name, dimensions(table)));
+    }
+    for (name, value) in &state.variables {
+        names.push(name);
+        descriptions.push(value.description());
+    }
     let table = Table::new([
         ("name", Vector::texts(names)),
-        ("value", Vector::texts(values)),
+        ("value", Vector::texts(descriptions)),
     ])?;
     let report = match table.height() {
         0 => Report::default().text("No variables and no table yet."),
@@ -183,21 +168,34 @@ fn list(call: &mut Call) -> Result<Value> {
     Ok(Value::from(table).shown_as(report))
 }
 
+fn set(call: &mut Call) -> Result<Value> {
+    let digits = call.get("digits", count_from(1))?;
+    call.session.state.digits = Digits(Some(digits.min(MAX_DIGITS)));
+    Ok(Value::Nothing)
+}
+
+fn source(call: &mut Call) -> Result<Value> {
+    if let Some(path) = call.path("file")? {
+        call.session.source(&path)?;
+    }
+    Ok(Value::Nothing)
+}
+
 fn history(call: &mut Call) -> Result<Value> {
     let Some(path) = call.path("file")? else {
-        return Ok(
-            Vector::text(call.session.history.script(&call.session.folder).trim_end()).into(),
-        );
+        let script = call.session.history.script(&call.session.folder);
+        return Ok(Vector::text(script.trim_end()).into());
     };
-    let script = call
-        .session
-        .history
-        .script(path.parent().unwrap_or(Path::new("")));
+    let destination = path.parent().unwrap_or(Path::new(""));
+    let script = call.session.history.script(destination);
     write::atomically(&path, |out| Ok(out.write_all(script.as_bytes())?))?;
-    call.session.receipt(&[format!(
-        "saved {} to {}",
-        crate::words::counted(script.lines().count(), "line"),
-        path.display()
-    )]);
+    let lines = counted(script.lines().count(), "line");
+    let headline = format!("saved {lines} to {}", path.display());
+    call.session.receipt(&[headline]);
     Ok(Value::Nothing)
+}
+
+fn clock(_: &mut Call) -> Result<Value> {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    Ok(START.elapsed().as_secs_f64().into())
 }

@@ -1,8 +1,12 @@
 //! The verbs: each gives a changed table, and says what it did.
 
-use super::files::size_of;
-use super::{DATA, command, count_from, verb};
-use crate::error::{Located, Result};
+use super::combining::{join, stack};
+use super::convert::count_from;
+use super::declare::{command, verb};
+use super::params::{DATA, OWN_SEED, with_random};
+use super::receipts::{dimensions, done};
+use crate::context::require_length;
+use crate::error::Result;
 use crate::expr::is_undefined;
 use crate::expr::signature::{Takes, choice, many, named, optional, pairs, required};
 use crate::model::Value;
@@ -15,10 +19,11 @@ use crate::words::{counted, grouped, listed};
 pub const COMMANDS: &[Command] = &[
     verb(
         "filter",
-        "Keeps the rows where a condition is true. Rows where it is missing are dropped, and counted.",
+        "Keeps the rows where a condition is true. Rows where it is missing are dropped, and \
+         counted.",
         "load credit\nfilter Balance > 0 and Student == \"No\"",
         &[
-            required("condition", Takes::Rows, "such as Age < 50"),
+            required("condition", Takes::Rows, "such as Age < 50").condition(),
             many(
                 "more",
                 Takes::Rows,
@@ -43,44 +48,14 @@ pub const COMMANDS: &[Command] = &[
         "Keeps these columns, in this order.",
         "load credit\nkeep Balance, Income, Student",
         &[many("column", Takes::Column, "a column"), DATA],
-        |call| {
-            let (table, names) = named_columns(call)?;
-            let kept = table.with_columns(
-                names
-                    .iter()
-                    .filter_map(|name| Some((name, table.column(name)?))),
-            )?;
-            done(
-                call,
-                format!("kept {} of {} columns", kept.width(), table.width()),
-                kept,
-                None,
-            )
-        },
+        keep,
     ),
     verb(
         "drop",
         "Drops these columns.",
         "load credit\ndrop Limit",
         &[many("column", Takes::Column, "a column"), DATA],
-        |call| {
-            let (table, names) = named_columns(call)?;
-            let kept = table.with_columns(
-                table
-                    .columns()
-                    .filter(|(name, _)| !names.iter().any(|dropped| dropped == name)),
-            )?;
-            done(
-                call,
-                format!(
-                    "dropped {}, leaving {}",
-                    listed(&names),
-                    counted(kept.width(), "column")
-                ),
-                kept,
-                None,
-            )
-        },
+        drop_columns,
     ),
     verb(
         "rename",
@@ -118,13 +93,7 @@ pub const COMMANDS: &[Command] = &[
             ),
             DATA,
         ],
-        |call| {
-            let (table, columns) = some_or_all_columns(call)?;
-            let kept = verbs::filter(&table, |row| {
-                columns.iter().all(|column| !column.values()[row].is_nan())
-            })?;
-            done(call, kept_rows(&kept, &table), kept, None)
-        },
+        dropna,
     ),
     verb(
         "distinct",
@@ -138,11 +107,7 @@ pub const COMMANDS: &[Command] = &[
             ),
             DATA,
         ],
-        |call| {
-            let (table, columns) = some_or_all_columns(call)?;
-            let kept = verbs::distinct(&table, &columns)?;
-            done(call, kept_rows(&kept, &table), kept, None)
-        },
+        distinct,
     ),
     verb(
         "sample",
@@ -160,11 +125,7 @@ pub const COMMANDS: &[Command] = &[
                 "whether a row can be drawn twice, as in a bootstrap",
             )
             .or("false"),
-            named(
-                "seed",
-                Takes::Value,
-                "a seed of its own, in place of the session's stream",
-            ),
+            OWN_SEED,
             DATA,
         ],
         sample,
@@ -182,8 +143,10 @@ pub const COMMANDS: &[Command] = &[
     ),
     verb(
         "join",
-        "Adds another table's columns where keys match. It keeps the order, and reports unmatched and repeated keys.",
-        "load auto\njoin table(origin=[1, 2, 3], region=[\"US\", \"Europe\", \"Japan\"]), on=origin",
+        "Adds another table's columns where keys match. It keeps the order, and reports unmatched \
+         and repeated keys.",
+        "load auto\njoin table(origin=[1, 2, 3], region=[\"US\", \"Europe\", \"Japan\"]), \
+         on=origin",
         &[
             required("other", Takes::Table, "the table to look up"),
             named(
@@ -205,337 +168,233 @@ pub const COMMANDS: &[Command] = &[
         "Makes a table the current one.",
         "use table(x=[1, 2, 3], y=[2, 4, 7])",
         &[required("table", Takes::Table, "a table")],
-        |call| {
-            let table = call.table_from(call.required("table"))?;
-            done(
-                call,
-                format!("using {}: {}", table.name, size_of(&table)),
-                table,
-                None,
-            )
-        },
+        use_table,
     ),
     command(
         "undo",
         "Steps back to the previous current table, up to 50 times.",
         "load credit\nfilter Age > 80\nundo",
         &[],
-        |call| {
-            let state = &mut call.session.state;
-            state.table = state.earlier_tables.pop().ok_or_else(
-                || error!("there is nothing to undo"; "undo steps back from load, use and the table verbs"),
-            )?;
-            let now = state.table.as_ref().map_or("no table".into(), |table| {
-                format!("{}: {}", table.name, size_of(table))
-            });
-            call.session.receipt(&[format!("back to {now}")]);
-            Ok(Value::Nothing)
-        },
+        undo,
     ),
 ];
 
-/// The headline is given for a statement of its own; cautions are given anywhere.
-fn done(
-    call: &Call,
-    headline: String,
-    table: Table,
-    cautions: impl IntoIterator<Item = String>,
-) -> Result<Value> {
-    let cautions: Vec<String> = cautions.into_iter().collect();
-    if call.is_statement || !cautions.is_empty() {
-        call.session.receipt(&[vec![headline], cautions].concat());
-    }
-    Ok(table.into())
-}
-
 fn kept_rows(kept: &Table, before: &Table) -> String {
-    format!(
-        "kept {} of {}",
-        grouped(kept.height()),
-        counted(before.height(), "row")
-    )
+    let all = counted(before.height(), "row");
+    format!("kept {} of {all}", grouped(kept.height()))
 }
 
-fn require_arguments(call: &Call) -> Result<()> {
-    if call.arguments.many.is_empty() && call.arguments.pairs.is_empty() {
-        refuse!("this needs at least one column"; "for example: {}", call.arguments.signature().example_line());
+fn require_a_column(call: &Call) -> Result<()> {
+    if call.many().is_empty() && call.pairs().is_empty() {
+        refuse!("this needs at least one column";
+            "for example: {}", call.signature().example_line());
     }
     Ok(())
 }
 
-fn named_columns(call: &mut Call) -> Result<(Table, Vec<String>)> {
-    require_arguments(call)?;
-    let table = call.table()?;
-    let names = call.names_from(&call.arguments.many.clone(), &table)?;
-    Ok((table, names))
-}
-
-fn some_or_all_columns(call: &mut Call) -> Result<(Table, Vec<Vector>)> {
-    let table = call.table()?;
-    let columns = call
-        .columns_or_all(&table)?
-        .into_iter()
-        .map(|(_, column)| column)
-        .collect();
-    Ok((table, columns))
+/// The columns given by position, or else all of the table's.
+fn columns_or_all(call: &mut Call, table: &Table) -> Result<Vec<Vector>> {
+    let given = call.many();
+    if given.is_empty() {
+        return Ok(table.columns().map(|(_, column)| column).collect());
+    }
+    let columns = call.columns_from(&given, table)?;
+    Ok(columns.into_iter().map(|(_, column)| column).collect())
 }
 
 fn filter(call: &mut Call) -> Result<Value> {
     let table = call.table()?;
+    // 1, 0 or missing, as in a true/false column.
     let mut verdicts = vec![1.0; table.height()];
-    for expr in [call.required("condition")]
-        .into_iter()
-        .chain(call.arguments.many.clone())
-    {
+    for expr in [vec![call.required("condition")], call.many()].concat() {
         let (_, condition) = call.column_from(expr, &table)?;
         if condition.kind != Kind::Bool && !condition.is_all_missing() {
-            return Err(
-                error!("filter needs true or false, but got {}", condition.kind.name();
-                "write a comparison, such as x > 0")
-                .at(&expr.span),
-            );
+            let error = error!("filter needs true or false, but got {}", condition.kind.name();
+                "write a comparison, such as x > 0");
+            return Err(error.at(&expr.span));
         }
-        verdicts
-            .iter_mut()
-            .zip(condition.values())
-            .for_each(|(verdict, &own)| {
-                *verdict = if own == 0.0 || *verdict == 0.0 {
-                    0.0
-                } else {
-                    *verdict * own
-                }
-            });
+        for (verdict, &holds) in verdicts.iter_mut().zip(condition.values()) {
+            *verdict = both(*verdict, holds);
+        }
     }
     let kept = verbs::filter(&table, |row| verdicts[row] == 1.0)?;
+    let mut cautions = Vec::new();
     let undecided = verdicts.iter().filter(|verdict| verdict.is_nan()).count();
-    let missing = (undecided > 0).then(|| {
-        format!(
-            "dropped {} where the condition is missing",
-            counted(undecided, "row")
-        )
-    });
-    let none = (kept.height() == 0 && call.is_statement)
-        .then(|| "text must match in letter case too; `undo` steps back".to_owned());
-    done(
-        call,
-        kept_rows(&kept, &table),
-        kept,
-        missing.into_iter().chain(none),
-    )
+    if undecided > 0 {
+        let rows = counted(undecided, "row");
+        cautions.push(format!("dropped {rows} where the condition is missing"));
+    }
+    if kept.height() == 0 && call.is_statement {
+        cautions.push("text must match in letter case too; `undo` steps back".into());
+    }
+    let headline = kept_rows(&kept, &table);
+    done(call, kept, headline, cautions)
+}
+
+/// A false side settles it, even if the other is missing.
+fn both(a: f64, b: f64) -> f64 {
+    if a == 0.0 || b == 0.0 { 0.0 } else { a * b }
 }
 
 fn derive(call: &mut Call) -> Result<Value> {
-    require_arguments(call)?;
-    let (mut table, mut cautions) = (call.table()?, Vec::new());
-    for (name, expr) in call.arguments.pairs.clone() {
-        let mut column = call
-            .variable_from(expr, &table)?
-            .node()
-            .per_row(&Rows::all(&table))?;
-        let undefined = || {
-            column
-                .values()
-                .iter()
-                .enumerate()
-                .filter(|(_, value)| is_undefined(**value))
-        };
-        if let Some((first, _)) = undefined().next() {
-            cautions.push(format!(
-                "{} has no finite value in {}, first in row {}",
-                name_as_typed(name),
-                counted(undefined().count(), "row"),
-                first + 1
-            ));
-            column = column.with_values(
-                column
-                    .values()
-                    .iter()
-                    .map(|&value| if value.is_nan() { f64::NAN } else { value })
-                    .collect(),
-            );
+    require_a_column(call)?;
+    let mut table = call.table()?;
+    let mut cautions = Vec::new();
+    let definitions = call.pairs();
+    for &(name, expr) in &definitions {
+        let variable = call.variable_from(expr, &table)?;
+        let mut column = variable.node().per_row(&Rows::all(&table))?;
+        if let Some(caution) = undefined_caution(name, &column) {
+            cautions.push(caution);
+            column = undefined_as_missing(&column);
         }
         table = table.with_column(name, column)?;
     }
-    done(
-        call,
-        format!(
-            "derived {}",
-            listed(
-                call.arguments
-                    .pairs
-                    .iter()
-                    .map(|(name, _)| name_as_typed(name))
-            )
-        ),
-        table,
-        cautions,
-    )
+    let names = listed(definitions.iter().map(|(name, _)| name_as_typed(name)));
+    done(call, table, format!("derived {names}"), cautions)
+}
+
+fn undefined_caution(name: &str, column: &Vector) -> Option<String> {
+    let values = column.values();
+    let first = values.iter().position(|&value| is_undefined(value))?;
+    let count = values.iter().filter(|&&value| is_undefined(value)).count();
+    Some(format!(
+        "{} has no finite value in {}, first in row {}",
+        name_as_typed(name),
+        counted(count, "row"),
+        first + 1
+    ))
+}
+
+/// An undefined result is a NaN of its own kind; in a table it is plainly missing.
+fn undefined_as_missing(column: &Vector) -> Vector {
+    let plain = |&value: &f64| if value.is_nan() { f64::NAN } else { value };
+    column.with_values(column.values().iter().map(plain).collect())
+}
+
+fn keep(call: &mut Call) -> Result<Value> {
+    require_a_column(call)?;
+    let table = call.table()?;
+    let names = call.names_from(&call.many(), &table)?;
+    let columns = names
+        .iter()
+        .filter_map(|name| Some((name, table.column(name)?)));
+    let kept = table.with_columns(columns)?;
+    let headline = format!("kept {} of {} columns", kept.width(), table.width());
+    done(call, kept, headline, Vec::new())
+}
+
+fn drop_columns(call: &mut Call) -> Result<Value> {
+    require_a_column(call)?;
+    let table = call.table()?;
+    let names = call.names_from(&call.many(), &table)?;
+    let columns = table
+        .columns()
+        .filter(|(name, _)| !names.iter().any(|dropped| dropped == name));
+    let kept = table.with_columns(columns)?;
+    let left = counted(kept.width(), "column");
+    let headline = format!("dropped {}, leaving {left}", listed(&names));
+    done(call, kept, headline, Vec::new())
 }
 
 fn rename(call: &mut Call) -> Result<Value> {
-    require_arguments(call)?;
+    require_a_column(call)?;
     let table = call.table()?;
-    let mut changes = Vec::new();
-    for (new, old) in call.arguments.pairs.clone() {
-        let old = call.names_from(&[old], &table).map_err(|error| {
-            if table.has(new) {
-                error.hint("the new name comes first: rename new = old")
-            } else {
-                error
+    let mut changes: Vec<(String, &str)> = Vec::new();
+    for (new, expr) in call.pairs() {
+        let olds = match call.names_from(&[expr], &table) {
+            Err(error) if table.has(new) => {
+                return Err(error.hint("the new name comes first: rename new = old"));
             }
-        })?;
-        changes.extend(old.into_iter().map(|old| (old, new)));
+            outcome => outcome?,
+        };
+        for old in olds {
+            changes.push((old, new));
+        }
     }
-    let renamed = table.with_columns(table.columns().map(|(name, column)| {
-        (
-            changes
-                .iter()
-                .find(|(old, _)| old == name)
-                .map_or(name, |(_, new)| new),
-            column,
-        )
-    }))?;
-    done(
-        call,
-        format!(
-            "renamed {}",
-            listed(changes.iter().map(|(old, new)| format!("{old} to {new}")))
-        ),
-        renamed,
-        None,
-    )
+    let columns = table.columns().map(|(name, column)| {
+        let change = changes.iter().find(|(old, _)| old == name);
+        (change.map_or(name, |(_, new)| new), column)
+    });
+    let renamed = table.with_columns(columns)?;
+    let told = listed(changes.iter().map(|(old, new)| format!("{old} to {new}")));
+    done(call, renamed, format!("renamed {told}"), Vec::new())
 }
 
 fn sort(call: &mut Call) -> Result<Value> {
-    require_arguments(call)?;
-    let (table, exprs) = (call.table()?, call.arguments.many.clone());
+    require_a_column(call)?;
+    let table = call.table()?;
+    let exprs = call.many();
     let mut keys = Vec::new();
-    for expr in &exprs {
-        keys.push(match &expr.kind {
-            ExprKind::Unary(UnaryOp::Negate, key) => (call.column_from(key, &table)?.1, true),
-            _ => (call.column_from(expr, &table)?.1, false),
-        });
+    for &expr in &exprs {
+        let (key, is_descending) = match &expr.kind {
+            ExprKind::Unary(UnaryOp::Negate, key) => (&**key, true),
+            _ => (expr, false),
+        };
+        let (_, column) = call.column_from(key, &table)?;
+        keys.push((column, is_descending));
     }
-    done(
-        call,
-        format!(
-            "sorted {} by {}",
-            counted(table.height(), "row"),
-            listed(exprs)
-        ),
-        verbs::sort(&table, &keys)?,
-        None,
-    )
+    let sorted = verbs::sort(&table, &keys)?;
+    let rows = counted(table.height(), "row");
+    let headline = format!("sorted {rows} by {}", listed(exprs));
+    done(call, sorted, headline, Vec::new())
 }
 
-/// A command's own seed if it has one, and else the session's stream.
-pub fn with_random<T>(call: &mut Call, draw: impl FnOnce(&mut Random) -> T) -> Result<T> {
-    Ok(match call.optional("seed", count_from(0))? {
-        Some(seed) => draw(&mut Random::new(seed as u64)),
-        None => draw(&mut call.session.state.random),
-    })
+fn dropna(call: &mut Call) -> Result<Value> {
+    let table = call.table()?;
+    let columns = columns_or_all(call, &table)?;
+    let is_complete = |row: usize| columns.iter().all(|column| !column.values()[row].is_nan());
+    let kept = verbs::filter(&table, is_complete)?;
+    let headline = kept_rows(&kept, &table);
+    done(call, kept, headline, Vec::new())
+}
+
+fn distinct(call: &mut Call) -> Result<Value> {
+    let table = call.table()?;
+    let columns = columns_or_all(call, &table)?;
+    let kept = verbs::distinct(&table, &columns)?;
+    let headline = kept_rows(&kept, &table);
+    done(call, kept, headline, Vec::new())
 }
 
 fn sample(call: &mut Call) -> Result<Value> {
-    let (table, replace) = (call.table()?, call.flag("replace")?);
+    let table = call.table()?;
+    let replace = call.flag("replace")?;
     let height = table.height();
-    let count = crate::context::require_length(
-        call.optional("n", count_from(0))?.unwrap_or(height) as f64,
-        table.width(),
-        "this sample",
-    )?;
+    let count = call.optional("n", count_from(0))?.unwrap_or(height);
+    require_length(count as f64, table.width(), "this sample")?;
     if count > height && (!replace || height == 0) {
-        refuse!("cannot draw {} from {}", counted(count, "row"), grouped(height); "draw fewer, or add replace=true");
+        refuse!("cannot draw {} from {}", counted(count, "row"), grouped(height);
+            "draw fewer, or add replace=true");
     }
-    let rows = with_random(call, |random| match replace {
-        true => (0..count).map(|_| random.below(height) as u32).collect(),
-        false => random.permutation(height)[..count].to_vec(),
-    })?;
-    done(
-        call,
-        format!("drew {} of {}", grouped(count), counted(height, "row")),
-        table.take(rows)?,
-        None,
-    )
+    let rows = with_random(call, |random| draw_rows(random, count, height, replace))?;
+    let headline = format!("drew {} of {}", grouped(count), counted(height, "row"));
+    done(call, table.take(rows)?, headline, Vec::new())
 }
 
-fn stack(call: &mut Call) -> Result<Value> {
-    let mut tables = vec![call.table()?];
-    for expr in [call.required("other")]
-        .into_iter()
-        .chain(call.arguments.many.clone())
-    {
-        tables.push(call.table_from(expr)?);
+fn draw_rows(random: &mut Random, count: usize, height: usize, replace: bool) -> Vec<u32> {
+    if replace {
+        (0..count).map(|_| random.below(height) as u32).collect()
+    } else {
+        random.permutation(height)[..count].to_vec()
     }
-    let stacked = verbs::stack(&tables)?;
-    let partial: Vec<&str> = stacked
-        .names()
-        .filter(|name| tables.iter().any(|table| table.resolve(name).is_none()))
-        .collect();
-    let caution = (!partial.is_empty())
-        .then(|| format!("not in every table, so partly missing: {}", listed(partial)));
-    done(
-        call,
-        format!("stacked to {}", size_of(&stacked)),
-        stacked.clone(),
-        caution,
-    )
 }
 
-fn join(call: &mut Call) -> Result<Value> {
-    let (table, other) = (call.table()?, call.table_from(call.required("other"))?);
-    let on = match call.given("on") {
-        Some(keys) => call.names_from(&[keys], &table)?,
-        None => table
-            .names()
-            .filter(|name| other.has(name))
-            .map(str::to_owned)
-            .collect(),
+fn use_table(call: &mut Call) -> Result<Value> {
+    let table = call.table_from(call.required("table"))?;
+    let headline = format!("using {}: {}", table.name, dimensions(&table));
+    done(call, table, headline, Vec::new())
+}
+
+fn undo(call: &mut Call) -> Result<Value> {
+    let Some(earlier) = call.session.state.earlier_tables.pop() else {
+        refuse!("there is nothing to undo"; "undo steps back from load, use and the table verbs");
     };
-    if on.is_empty() {
-        refuse!("the tables have no column in common to join on"; "rename the key in one of them");
-    }
-    let keeps_unmatched = call.choice("kind")? == "left";
-    let joined = verbs::join(&table, &other, &on, keeps_unmatched).at(call.span)?;
-    let keys = on
-        .iter()
-        .map(|name| table.require(name))
-        .collect::<Result<Vec<_>>>()?;
-    let caution = |rows: &[usize], what: &str| {
-        let key_of = |&row: &usize| {
-            keys.iter()
-                .map(|key| key.label(row).unwrap_or("NA".into()))
-                .collect::<Vec<_>>()
-                .join("/")
-        };
-        let mut seen = foldhash::HashSet::default();
-        (!rows.is_empty()).then(|| {
-            format!(
-                "{} {what}: {}",
-                counted(rows.len(), "row"),
-                listed(
-                    rows.iter()
-                        .map(key_of)
-                        .filter(|key| seen.insert(key.clone()))
-                )
-            )
-        })
+    let headline = match &earlier {
+        Some(table) => format!("back to {}: {}", table.name, dimensions(table)),
+        None => "back to no table".into(),
     };
-    let unmatched = caution(
-        &joined.unmatched,
-        if keeps_unmatched {
-            "found no match"
-        } else {
-            "dropped for want of a match"
-        },
-    );
-    let cautions = unmatched
-        .into_iter()
-        .chain(caution(&joined.repeated, "repeated for several matches"));
-    done(
-        call,
-        format!("joined on {}: {}", listed(&on), size_of(&joined.table)),
-        joined.table,
-        cautions,
-    )
+    call.session.state.table = earlier;
+    call.session.receipt(&[headline]);
+    Ok(Value::Nothing)
 }

@@ -1,14 +1,18 @@
 //! Views: tables about a table, which do not become current.
 
-use super::{DATA, command, count_from};
+use super::convert::count_from;
+use super::declare::{command, lone_call};
+use super::params::DATA;
+use super::subject::{Subject, numeric_subject};
 use crate::analysis::overview::{self, Association};
 use crate::context::checkpoint;
 use crate::error::{Located, Result};
+use crate::expr::Node;
 use crate::expr::signature::{Param, Takes, choice, many, named, optional, pairs};
 use crate::model::Value;
 use crate::numeric::columns::Picks;
 use crate::report::{Block, Data, Report};
-use crate::session::{Call, Command};
+use crate::session::{Call, Command, field_names};
 use crate::syntax::Expr;
 use crate::table::groups::Groups;
 use crate::table::{Table, Vector, verbs};
@@ -42,23 +46,14 @@ pub const COMMANDS: &[Command] = &[
         "Each column's type, missing values and quartiles, with a small histogram or its levels.",
         "load credit\ndescribe",
         &[COLUMNS, DATA],
-        |call| overview::describe(&subject(call)?.1),
+        describe,
     ),
     command(
         "count",
         "The number of rows in each group.",
         "load credit\ncount Student, Married",
         &[many("group", Takes::Rows, "what to group by"), DATA],
-        |call| {
-            let table = call.table()?;
-            let keys = call.columns_from(&call.arguments.many.clone(), &table)?;
-            by_group(&table, keys, |members| {
-                Ok(vec![(
-                    "n".into(),
-                    Vector::counts(members.iter().map(Vec::len)),
-                )])
-            })
-        },
+        count,
     ),
     command(
         "summarize",
@@ -77,18 +72,19 @@ pub const COMMANDS: &[Command] = &[
         "Correlations, each on the rows that have both values. Strong ones are marked.",
         "load credit\ncorr",
         &[COLUMNS, METHOD, DATA],
-        |call| association(call, true),
+        |call| association(call, Measure::Correlation),
     ),
     command(
         "cov",
         "Covariances, each on the rows that have both values.",
         "load credit\ncov Income, Age",
         &[COLUMNS, METHOD, DATA],
-        |call| association(call, false),
+        |call| association(call, Measure::Covariance),
     ),
     command(
         "table",
-        "A table of these columns. A single value is repeated, and a later column may use an earlier one.",
+        "A table of these columns. A single value is repeated, and a later column may use an \
+         earlier one.",
         "table(x=[1, 2, 3], y=2 * x, unit=\"m\")",
         &[
             pairs("name", Takes::Value, "a column"),
@@ -103,21 +99,21 @@ pub const COMMANDS: &[Command] = &[
         &[pairs("name", Takes::Value, "a column's values")],
         |call| Ok(verbs::grid(&typed_columns(call)?)?.named("grid").into()),
     ),
-    command(
+    lone_call(command(
         "nrow",
         "The number of rows.",
         "load credit\nnrow()",
         &[TABLE],
         |call| Ok((call.table()?.height() as f64).into()),
-    ),
-    command(
+    )),
+    lone_call(command(
         "ncol",
         "The number of columns.",
         "load credit\nncol()",
         &[TABLE],
         |call| Ok((call.table()?.width() as f64).into()),
-    ),
-    command(
+    )),
+    lone_call(command(
         "names",
         "A table's columns, or a model's fields.",
         "load credit\nnames(ols(Balance ~ Age))",
@@ -126,207 +122,169 @@ pub const COMMANDS: &[Command] = &[
             Takes::Value,
             "by default the current table",
         )],
-        |call| {
-            let value = match call.given("data") {
-                Some(expr) => call.session.evaluate_object(expr)?,
-                None => call.table()?.into(),
-            };
-            Ok(Vector::texts(crate::session::field_names(&value)).into())
-        },
-    ),
+        names,
+    )),
 ];
 
-/// The table and the columns asked for, none meaning all. `describe t` takes a table or a list in place of columns.
-pub fn table_and_columns<'a>(call: &mut Call<'a>) -> Result<(Table, Vec<&'a Expr>)> {
-    let is_column = |name: &str| {
-        call.given("data").is_some()
-            || call
-                .session
-                .state
-                .table
-                .as_ref()
-                .is_some_and(|table| table.has(name))
-    };
-    if let [only] = call.arguments.many[..]
-        && (only
-            .word()
-            .is_some_and(|name| !is_column(name) && call.session.variable(name).is_some())
-            || only
-                .as_call()
-                .is_some_and(|(name, _)| call.session.command(name).is_some()))
-    {
-        return match call.session.evaluate_object(only)?.plain() {
-            Value::Table(table) => Ok((table.clone(), Vec::new())),
-            Value::Vector(list) => Ok((Table::new([(only.to_string(), list.clone())])?, Vec::new())),
-            other => Err(
-                error!("this needs columns or a table, but got {}", other.description(); "for a model, use summary")
-                    .at(&only.span),
-            ),
-        };
-    }
-    Ok((
-        call.table()?,
-        crate::session::flattened(&call.arguments.many),
-    ))
-}
+type NamedColumn = (String, Vector);
 
-/// Whether columns were named, and a table of them or of all.
-fn subject(call: &mut Call) -> Result<(bool, Table)> {
-    let (table, exprs) = table_and_columns(call)?;
-    if exprs.is_empty() {
-        return Ok((false, table));
-    }
-    Ok((
-        true,
-        Table::with_unique_names(call.columns_from(&exprs, &table)?)?.named(&table.name),
-    ))
-}
-
-/// The numeric columns of the subject; those asked for by name must be numeric.
-pub fn numeric_subject(call: &mut Call, least: usize) -> Result<Table> {
-    let (is_explicit, table) = subject(call)?;
-    if let Some((name, _)) = table
-        .columns()
-        .find(|(_, column)| is_explicit && column.is_text())
-    {
-        refuse!("{name} is text, and this needs numbers"; "leave it out, or compare it with a level: {name} == \"…\"");
-    }
-    let numeric = table.with_columns(
-        table
-            .columns()
-            .filter(|(_, column)| is_explicit || column.kind == crate::table::Kind::Number),
-    )?;
-    if numeric.width() < least {
-        refuse!("this needs at least {}", crate::words::counted(least, "numeric column");
-            "`describe` shows the columns' types");
-    }
-    Ok(numeric)
-}
-
-fn association(call: &mut Call, is_correlation: bool) -> Result<Value> {
-    Association::new(
-        &numeric_subject(call, 1)?,
-        is_correlation,
-        call.choice("method")? == "spearman",
-    )?
-    .into_value()
-}
+/// The default of `n`, for when a table stands in its place.
+const HEAD_ROWS: usize = 6;
+/// Rows that were asked for are all shown, up to as many as anyone would scroll through.
+const MAX_ROWS_SHOWN: usize = 10_000;
 
 fn head(call: &mut Call) -> Result<Value> {
-    let (table, count) = match call
-        .arguments
-        .get("n")?
-        .map(|expr| call.session.evaluate_object(&expr))
-        .transpose()?
-        .as_ref()
-        .map(Value::plain)
-    {
-        Some(Value::Table(table)) => (table.clone(), 6),
-        _ => (call.table()?, call.get("n", count_from(0))?),
+    let (table, count) = match table_in_place_of_count(call)? {
+        Some(table) => (table, HEAD_ROWS),
+        None => (call.table()?, call.get("n", count_from(0))?),
     };
     let first = table.take((0..table.height().min(count) as u32).collect())?;
-    Ok(
-        Value::from(first.clone()).shown_as(Report::default().with(Block::Data(Data {
-            table: first,
-            most_rows: 10_000,
-            kept_columns: 1,
-        }))),
-    )
-}
-
-fn typed_columns(call: &mut Call) -> Result<Vec<(String, Vector)>> {
-    let unnamed = call.arguments.many.iter().map(|expr| {
-        (
-            expr.word().map_or_else(|| expr.to_string(), str::to_owned),
-            *expr,
-        )
+    let block = Block::Data(Data {
+        table: first.clone(),
+        most_rows: MAX_ROWS_SHOWN,
+        kept_columns: 1,
     });
-    let mut items: Vec<_> = unnamed
-        .chain(
-            call.arguments
-                .pairs
-                .iter()
-                .map(|(name, expr)| ((*name).to_owned(), *expr)),
-        )
-        .collect();
-    items.sort_by_key(|(_, expr)| expr.span.range.start);
-    let mut columns: Vec<(String, Vector)> = Vec::new();
-    for (name, expr) in items {
-        let earlier = columns
-            .iter()
-            .map(|(name, column)| (name.clone(), column.clone().into()))
-            .collect();
-        columns.push((
-            name,
-            call.session
-                .with_locals(earlier, |session| session.vector(expr))?,
-        ));
-    }
-    Ok(columns)
+    Ok(Value::from(first).shown_as(Report::default().with(block)))
 }
 
-type Columns = Vec<(String, Vector)>;
+/// `head t`.
+fn table_in_place_of_count(call: &mut Call) -> Result<Option<Table>> {
+    let Some(expr) = call.given("n") else {
+        return Ok(None);
+    };
+    match call.object_from(expr)?.plain() {
+        Value::Table(table) => Ok(Some(table.clone())),
+        _ => Ok(None),
+    }
+}
 
-fn by_group(
-    table: &Table,
-    keys: Columns,
-    results: impl FnOnce(&[Vec<u32>]) -> Result<Columns>,
-) -> Result<Value> {
-    let groups = Groups::new(
-        &keys.iter().map(|(_, key)| key.clone()).collect::<Vec<_>>(),
-        table.height(),
-    )?;
-    let results = results(&if keys.is_empty() {
-        vec![(0..table.height() as u32).collect()]
-    } else {
-        groups.members()
-    })?;
-    Ok(Table::with_unique_names(
-        keys.into_iter()
+fn describe(call: &mut Call) -> Result<Value> {
+    let table = Subject::of(call)?.into_table(call)?;
+    overview::describe(&table)
+}
+
+/// A table's rows, grouped by some keys. Without keys, all rows are one group.
+struct Grouping {
+    /// Each key's value in each group.
+    keys: Vec<NamedColumn>,
+    members: Vec<Vec<u32>>,
+}
+
+impl Grouping {
+    fn new(table: &Table, keys: Vec<NamedColumn>) -> Result<Self> {
+        let columns: Vec<Vector> = keys.iter().map(|(_, key)| key.clone()).collect();
+        let groups = Groups::new(&columns, table.height())?;
+        let members = if keys.is_empty() {
+            vec![(0..table.height() as u32).collect()]
+        } else {
+            groups.members()
+        };
+        let keys = keys
+            .into_iter()
             .map(|(name, key)| (name, groups.key(&key)))
-            .chain(results)
-            .collect(),
-    )?
-    .into())
+            .collect();
+        Ok(Self { keys, members })
+    }
+
+    /// The keys, and beside them results that have a value for each group.
+    fn with_results(self, results: Vec<NamedColumn>) -> Result<Value> {
+        let mut columns = self.keys;
+        columns.extend(results);
+        Ok(Table::with_unique_names(columns)?.into())
+    }
+}
+
+fn count(call: &mut Call) -> Result<Value> {
+    let table = call.table()?;
+    let keys = call.columns_from(&call.many(), &table)?;
+    let grouping = Grouping::new(&table, keys)?;
+    let sizes = Vector::counts(grouping.members.iter().map(Vec::len));
+    grouping.with_results(vec![("n".into(), sizes)])
 }
 
 fn summarize(call: &mut Call) -> Result<Value> {
     let table = call.table()?;
     let keys = call.columns_from(call.given("by").as_slice(), &table)?;
-    let unnamed = call.arguments.many.iter().map(|expr| (None, *expr));
-    let mut results = Vec::new();
-    for (name, expr) in call
-        .arguments
-        .pairs
-        .iter()
-        .map(|(name, expr)| (Some(*name), *expr))
-        .chain(unnamed)
-        .collect::<Vec<_>>()
-    {
+    let with_name = call
+        .pairs()
+        .into_iter()
+        .map(|(name, expr)| (Some(name), expr));
+    let without_name = call.many().into_iter().map(|expr| (None, expr));
+    let mut summaries = Vec::new();
+    for (name, expr) in with_name.chain(without_name) {
         let variable = call.variable_from(expr, &table)?;
-        results.push((
-            name.map_or(variable.label.clone(), str::to_owned),
-            variable.node().with_order_fixed(&table)?,
-        ));
+        let node = variable.node().with_order_fixed(&table)?;
+        summaries.push((name.map_or(variable.label, str::to_owned), node));
     }
-    by_group(&table, keys, |members| {
-        let column = |(name, node): (String, crate::expr::Node)| {
-            let value = |rows: &Vec<u32>| match checkpoint()
-                .and(node.evaluate_at(&table, &Picks::List(rows)))?
-            {
-                value if value.len() == 1 => Ok(value),
-                value => {
-                    refuse!("{name} gives {} for a group, not one value", value.description();
-                        "reduce it with mean(), sum(), max() or the like")
-                }
-            };
-            let values = members
-                .iter()
-                .map(value)
-                .collect::<Result<Vec<_>>>()
-                .at(&node.span)?;
-            Ok((name, Vector::concat(&values)?))
-        };
-        results.into_iter().map(column).collect()
-    })
+    let grouping = Grouping::new(&table, keys)?;
+    let mut results = Vec::new();
+    for (name, node) in summaries {
+        let values = value_per_group(&name, &node, &table, &grouping).at(&node.span)?;
+        results.push((name, Vector::concat(&values)?));
+    }
+    grouping.with_results(results)
+}
+
+fn value_per_group(
+    name: &str,
+    summary: &Node,
+    table: &Table,
+    grouping: &Grouping,
+) -> Result<Vec<Vector>> {
+    let mut values = Vec::with_capacity(grouping.members.len());
+    for rows in &grouping.members {
+        checkpoint()?;
+        let value = summary.evaluate_at(table, &Picks::List(rows))?;
+        if value.len() != 1 {
+            refuse!("{name} gives {} for a group, not one value", value.description();
+                "reduce it with mean(), sum(), max() or the like");
+        }
+        values.push(value);
+    }
+    Ok(values)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Measure {
+    Correlation,
+    Covariance,
+}
+
+fn association(call: &mut Call, measure: Measure) -> Result<Value> {
+    let table = numeric_subject(call, 1)?;
+    let by_rank = call.choose("method", &[("pearson", false), ("spearman", true)])?;
+    Association::new(&table, measure == Measure::Correlation, by_rank)?.into_value()
+}
+
+/// The arguments as columns, in the order typed. A later one may use an earlier one.
+fn typed_columns(call: &mut Call) -> Result<Vec<NamedColumn>> {
+    let mut definitions: Vec<(String, &Expr)> = Vec::new();
+    for expr in call.many() {
+        let name = expr.word().map_or_else(|| expr.to_string(), str::to_owned);
+        definitions.push((name, expr));
+    }
+    for (name, expr) in call.pairs() {
+        definitions.push((name.to_owned(), expr));
+    }
+    definitions.sort_by_key(|(_, expr)| expr.span.range.start);
+    let mut columns: Vec<NamedColumn> = Vec::new();
+    for (name, expr) in definitions {
+        let earlier = columns
+            .iter()
+            .map(|(name, column)| (name.clone(), column.clone().into()))
+            .collect();
+        let column = call
+            .session
+            .with_locals(earlier, |session| session.vector(expr))?;
+        columns.push((name, column));
+    }
+    Ok(columns)
+}
+
+fn names(call: &mut Call) -> Result<Value> {
+    let value = match call.given("data") {
+        Some(expr) => call.object_from(expr)?,
+        None => call.table()?.into(),
+    };
+    Ok(Vector::texts(field_names(&value)).into())
 }

@@ -1,7 +1,7 @@
-//! The one declaration of a command, function or transform. Argument checking, defaults, help, completion and the
-//! reference all read it.
+//! The one declaration of a command, function or transform. Argument checking, defaults, help,
+//! completion and the reference all read it.
 
-use crate::error::Result;
+use crate::error::{Error, Located, Result};
 use crate::syntax::{Argument, Expr, parse_expression};
 use crate::words::{alternatives, listed};
 
@@ -42,6 +42,8 @@ pub struct Param {
     /// As it would be typed; empty for none.
     pub default: &'static str,
     pub help: &'static str,
+    /// It takes a comparison, so an unknown `name=value` in the call was probably meant as `==`.
+    pub is_condition: bool,
 }
 
 pub const fn required(name: &'static str, takes: Takes, help: &'static str) -> Param {
@@ -51,6 +53,7 @@ pub const fn required(name: &'static str, takes: Takes, help: &'static str) -> P
         form: Form::Required,
         default: "",
         help,
+        is_condition: false,
     }
 }
 
@@ -96,21 +99,41 @@ impl Param {
         Self { default, ..self }
     }
 
+    pub const fn condition(self) -> Self {
+        Self {
+            is_condition: true,
+            ..self
+        }
+    }
+
+    /// The words that it may be; empty if it is not limited to some.
+    pub fn choices(&self) -> &'static [&'static str] {
+        match self.takes {
+            Takes::Word(choices) => choices,
+            _ => &[],
+        }
+    }
+
     pub fn usage(&self) -> String {
-        match (self.form, self.takes) {
-            (Form::Required, _) => self.name.into(),
-            (Form::Many, _) => format!("{}, …", self.name),
-            (Form::Pairs, _) => format!("{}=…, …", self.name),
-            (Form::Optional, _) if self.default.is_empty() => format!("[{}]", self.name),
-            (_, Takes::Word(choices)) if !choices.is_empty() => {
-                format!("{}={}", self.name, choices.join("|"))
-            }
-            _ => format!("{}={}", self.name, self.default),
+        let name = self.name;
+        match self.form {
+            Form::Required => name.into(),
+            Form::Many => format!("{name}, …"),
+            Form::Pairs => format!("{name}=…, …"),
+            Form::Optional if self.default.is_empty() => format!("[{name}]"),
+            Form::Optional | Form::Named => match self.choices() {
+                [] => format!("{name}={}", self.default),
+                choices => format!("{name}={}", choices.join("|")),
+            },
         }
     }
 
     pub fn accepts_name(&self) -> bool {
         !matches!(self.form, Form::Many | Form::Pairs)
+    }
+
+    fn has_position(&self) -> bool {
+        matches!(self.form, Form::Required | Form::Optional)
     }
 }
 
@@ -137,23 +160,12 @@ pub const fn signature(
     }
 }
 
-/// A call's arguments, sorted to its parameters.
-pub struct Matched<'a> {
-    signature: &'static Signature,
-    given: Vec<Option<&'a Expr>>,
-    pub many: Vec<&'a Expr>,
-    pub pairs: Vec<(&'a str, &'a Expr)>,
-}
-
 impl Signature {
-    /// The parameters that can be given by position.
+    /// A call with the parameters that can be given by position.
     pub fn usage(&self) -> String {
         let positional = self.params.iter().filter(|param| param.form != Form::Named);
-        format!(
-            "{}({})",
-            self.name,
-            positional.map(Param::usage).collect::<Vec<_>>().join(", ")
-        )
+        let usages: Vec<String> = positional.map(Param::usage).collect();
+        format!("{}({})", self.name, usages.join(", "))
     }
 
     pub fn option_names(&self) -> Vec<&'static str> {
@@ -164,64 +176,6 @@ impl Signature {
             .collect()
     }
 
-    pub fn sort<'a>(&'static self, arguments: &'a [Argument]) -> Result<Matched<'a>> {
-        let has = |form| self.params.iter().any(|param| param.form == form);
-        let mut matched = Matched {
-            signature: self,
-            given: vec![None; self.params.len()],
-            many: Vec::new(),
-            pairs: Vec::new(),
-        };
-        for argument in arguments {
-            let Some(name) = argument.name.as_deref() else {
-                continue;
-            };
-            // Where any name may start a pair, a positional parameter does not claim its own.
-            let claims = |param: &Param| {
-                param.name == name
-                    && (param.form == Form::Named || param.accepts_name() && !has(Form::Pairs))
-            };
-            let repeated = match self.params.iter().position(claims) {
-                Some(index) => matched.given[index].replace(&argument.value).is_some(),
-                None if has(Form::Pairs) => {
-                    matched.pairs.push((name, &argument.value));
-                    false
-                }
-                None => return Err(self.unknown_option(name).at(&argument.span)),
-            };
-            if repeated {
-                return Err(error!("{name}= is given twice"; "keep one of them").at(&argument.span));
-            }
-        }
-        for argument in arguments.iter().filter(|argument| argument.name.is_none()) {
-            let is_open = |&index: &usize| {
-                matches!(self.params[index].form, Form::Required | Form::Optional)
-                    && matched.given[index].is_none()
-            };
-            match (0..self.params.len()).find(is_open) {
-                Some(index) => matched.given[index] = Some(&argument.value),
-                None if has(Form::Many) => matched.many.push(&argument.value),
-                None => {
-                    let error = error!("{} has no place for this argument", self.name;
-                        "it is called as {}, and options are written name=value; see help {}", self.usage(), self.name);
-                    return Err(error.at(&argument.span));
-                }
-            }
-        }
-        match self
-            .params
-            .iter()
-            .zip(&matched.given)
-            .find(|(param, given)| param.form == Form::Required && given.is_none())
-        {
-            Some((param, _)) => {
-                refuse!("{} needs its {}: {}", self.name, param.name, param.help;
-                    "for example: {}", self.example_line())
-            }
-            None => Ok(matched),
-        }
-    }
-
     /// The last line of the example that uses this name.
     pub fn example_line(&self) -> &'static str {
         self.example
@@ -230,22 +184,94 @@ impl Signature {
             .unwrap_or(self.example)
     }
 
-    fn unknown_option(&self, name: &str) -> crate::error::Error {
+    /// Gives each argument to a parameter: first those with a name, then the others in order.
+    pub fn sort<'a>(&'static self, arguments: &'a [Argument]) -> Result<Matched<'a>> {
+        let mut matched = Matched {
+            signature: self,
+            given: vec![None; self.params.len()],
+            many: Vec::new(),
+            pairs: Vec::new(),
+        };
+        for argument in arguments {
+            if let Some(name) = &argument.name {
+                matched
+                    .add_named(name, &argument.value)
+                    .at(&argument.span)?;
+            }
+        }
+        for argument in arguments {
+            if argument.name.is_none() {
+                matched.add_positional(&argument.value).at(&argument.span)?;
+            }
+        }
+        for (param, given) in self.params.iter().zip(&matched.given) {
+            if param.form == Form::Required && given.is_none() {
+                refuse!("{} needs its {}: {}", self.name, param.name, param.help;
+                    "for example: {}", self.example_line());
+            }
+        }
+        Ok(matched)
+    }
+
+    fn has_form(&self, form: Form) -> bool {
+        self.params.iter().any(|param| param.form == form)
+    }
+
+    fn unknown_option(&self, name: &str) -> Error {
         let options = self.option_names();
-        let takes_rows = self
-            .params
-            .first()
-            .is_some_and(|param| param.takes == Takes::Rows && param.name == "condition");
-        let otherwise = match options.is_empty() {
-            _ if takes_rows => format!("to compare, write {name} == …"),
-            true => format!("it is called as {}", self.usage()),
-            false => format!("its options are {}", listed(&options)),
+        let otherwise = if self.params.iter().any(|param| param.is_condition) {
+            format!("to compare, write {name} == …")
+        } else if options.is_empty() {
+            format!("it is called as {}", self.usage())
+        } else {
+            format!("its options are {}", listed(&options))
         };
         error!("{} has no option {name}", self.name).suggest(name, &options, otherwise)
     }
 }
 
+/// A call's arguments, sorted to its parameters.
+pub struct Matched<'a> {
+    signature: &'static Signature,
+    /// One for each parameter.
+    given: Vec<Option<&'a Expr>>,
+    pub many: Vec<&'a Expr>,
+    pub pairs: Vec<(&'a str, &'a Expr)>,
+}
+
 impl<'a> Matched<'a> {
+    fn add_named(&mut self, name: &'a str, value: &'a Expr) -> Result<()> {
+        let takes_pairs = self.signature.has_form(Form::Pairs);
+        // Where any name may start a pair, a positional parameter does not claim its own.
+        let can_claim = |param: &Param| param.form == Form::Named || !takes_pairs;
+        match self.position(name) {
+            Some(index) if can_claim(&self.signature.params[index]) => {
+                if self.given[index].is_some() {
+                    refuse!("{name}= is given twice"; "keep one of them");
+                }
+                self.given[index] = Some(value);
+            }
+            _ if takes_pairs => self.pairs.push((name, value)),
+            _ => return Err(self.signature.unknown_option(name)),
+        }
+        Ok(())
+    }
+
+    fn add_positional(&mut self, value: &'a Expr) -> Result<()> {
+        let signature = self.signature;
+        let mut places = signature.params.iter().zip(&mut self.given);
+        match places.find(|(param, given)| param.has_position() && given.is_none()) {
+            Some((_, given)) => *given = Some(value),
+            None if signature.has_form(Form::Many) => self.many.push(value),
+            None => {
+                refuse!("{} has no place for this argument", signature.name;
+                    "it is called as {}, and options are written name=value; see help {}",
+                    signature.usage(), signature.name);
+            }
+        }
+        Ok(())
+    }
+
     pub fn signature(&self) -> &'static Signature {
         self.signature
     }
@@ -269,42 +295,39 @@ impl<'a> Matched<'a> {
 
     /// What was typed, or else the default.
     pub fn get(&self, name: &str) -> Result<Option<Expr>> {
-        match (self.given(name), self.param(name)) {
-            (Some(expr), _) => Ok(Some(expr.clone())),
-            (None, Some(param)) if !param.default.is_empty() => {
-                parse_expression("default", param.default).map(Some)
-            }
-            _ => Ok(None),
+        if let Some(expr) = self.given(name) {
+            return Ok(Some(expr.clone()));
+        }
+        match self.default(name) {
+            "" => Ok(None),
+            default => parse_expression("default", default).map(Some),
         }
     }
 
-    /// One of a parameter's choices, in any letter case; empty if there is neither an argument nor a default.
+    fn default(&self, name: &str) -> &'static str {
+        self.param(name).map_or("", |param| param.default)
+    }
+
+    pub fn choices(&self, name: &str) -> &'static [&'static str] {
+        self.param(name).map_or(&[], Param::choices)
+    }
+
+    /// One of a parameter's choices, in any letter case; empty if there is neither an argument nor
+    /// a default.
     pub fn choice(&self, name: &str) -> Result<&'static str> {
-        match self.given(name) {
-            Some(expr) => self
-                .choice_from(
-                    name,
-                    &expr.word().map_or_else(|| expr.to_string(), str::to_owned),
-                )
-                .map_err(|error| error.at(&expr.span)),
-            None => Ok(self.param(name).map_or("", |param| param.default)),
-        }
+        let Some(expr) = self.given(name) else {
+            return Ok(self.default(name));
+        };
+        let word = expr.word().map_or_else(|| expr.to_string(), str::to_owned);
+        self.choice_from(name, &word).at(&expr.span)
     }
 
     pub fn choice_from(&self, name: &str, word: &str) -> Result<&'static str> {
-        let choices = if let Some(Param {
-            takes: Takes::Word(choices),
-            ..
-        }) = self.param(name)
-        {
-            *choices
-        } else {
-            &[]
+        let choices = self.choices(name);
+        let is_meant = |choice: &&str| choice.eq_ignore_ascii_case(word);
+        let Some(choice) = choices.iter().copied().find(is_meant) else {
+            refuse!("{name}= cannot be {word}"; "choose {}", alternatives(choices));
         };
-        let found = choices
-            .iter()
-            .copied()
-            .find(|choice| choice.eq_ignore_ascii_case(word));
-        found.ok_or_else(|| error!("{name}= cannot be {word}"; "choose {}", alternatives(choices)))
+        Ok(choice)
     }
 }

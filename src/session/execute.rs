@@ -1,40 +1,47 @@
 //! Statements.
 
-use super::{Effect, Session};
-use crate::context::{Progress, checkpoint, require_length};
-use crate::error::{Located, Result, Source, Span};
+use super::types::{Effect, Session};
+use crate::context::{Progress, checkpoint};
+use crate::error::{Error, Located, Result, Source, Span};
 use crate::model::Value;
 use crate::syntax::{Expr, ExprKind, Statement, StatementKind, name_as_typed, parse};
-use crate::table::{Table, read, verbs};
+use crate::table::{Table, read};
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
+/// Deeper than any real project nests its scripts, and far short of filling the stack.
+const MAX_SOURCE_DEPTH: usize = 20;
+
 /// A script's text, in whatever encoding it was saved.
 pub fn read_script(path: &Path) -> Result<Arc<Source>> {
-    Ok(Source::new(
-        path.display().to_string(),
-        read::decode(&read::read_file(path)?, None, &mut Vec::new()),
-    ))
+    let bytes = read::read_file(path)?;
+    let text = read::decode(&bytes, None, &mut Vec::new());
+    Ok(Source::new(path.display().to_string(), text))
 }
 
 impl Session {
     /// Runs one statement, wholly or not at all.
     pub fn execute(&mut self, statement: &Statement) -> Result<()> {
-        let (state, folder) = (self.state.clone(), self.folder.clone());
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.run(statement))).unwrap_or_else(|panic| {
-            let cause = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref::<&str>().copied())
-                .unwrap_or_default();
-            Err(error!("internal fault: {cause}"; "this is a bug in rgs; please report it with the statement"))
-        });
-        let is_aside = matches!(&statement.kind, StatementKind::Show(expr) if self.effect_of(expr) == Effect::Aside);
-        self.history
-            .close(&statement.span, &folder, outcome.is_ok() && !is_aside);
+        let state_before = self.state.clone();
+        let folder_before = self.folder.clone();
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.run(statement)))
+            .unwrap_or_else(|panic| Err(internal_fault(&*panic)));
+        let is_aside = match &statement.kind {
+            StatementKind::Show(expr) => self.effect_of(expr) == Effect::Aside,
+            _ => false,
+        };
+        if outcome.is_ok() && !is_aside {
+            self.history.record(&statement.span, &folder_before);
+        } else {
+            self.history.skip();
+        }
         if outcome.is_err() {
-            (self.state, self.folder, self.is_quiet, self.scripts_open) = (state, folder, false, 0);
+            self.state = state_before;
+            self.folder = folder_before;
+            self.is_quiet = false;
+            self.scripts_open = 0;
             self.locals.clear();
         }
         outcome.at(&statement.span)
@@ -42,72 +49,46 @@ impl Session {
 
     /// Runs a whole text, stopping at its first error.
     pub fn execute_text(&mut self, name: &str, text: &str) -> Result<()> {
-        parse(&Source::new(name, text))?
-            .iter()
-            .try_for_each(|statement| self.execute(statement))
+        for statement in parse(&Source::new(name, text))? {
+            self.execute(&statement)?;
+        }
+        Ok(())
     }
 
     /// Runs another script as part of the running statement.
     pub fn source(&mut self, path: &Path) -> Result<()> {
-        const DEEPEST: usize = 20;
-        if self.scripts_open >= DEEPEST {
-            refuse!("scripts source each other more than {DEEPEST} deep"; "look for a script that sources itself");
+        if self.scripts_open >= MAX_SOURCE_DEPTH {
+            refuse!("scripts source each other more than {MAX_SOURCE_DEPTH} deep";
+                "look for a script that sources itself");
         }
         let statements = parse(&read_script(path)?)?;
-        let outer = std::mem::replace(&mut self.folder, path.parent().unwrap_or(path).to_owned());
+        let script_folder = path.parent().unwrap_or(path).to_owned();
+        let outer_folder = std::mem::replace(&mut self.folder, script_folder);
         self.scripts_open += 1;
         self.run_all(&statements)?;
         self.scripts_open -= 1;
-        self.folder = outer;
+        self.folder = outer_folder;
         Ok(())
     }
 
-    fn run_all(&mut self, statements: &[Statement]) -> Result<()> {
-        statements
-            .iter()
-            .try_for_each(|statement| self.run(statement).at(&statement.span))
-    }
-
-    fn effect_of(&self, expr: &Expr) -> Effect {
-        let command = match &expr.kind {
-            ExprKind::Call { name, .. } => self.command(name),
-            ExprKind::Name(name) => self.lone_command(name),
-            _ => None,
-        };
-        command.map_or(Effect::Show, |command| command.effect)
+    pub(super) fn run_all(&mut self, statements: &[Statement]) -> Result<()> {
+        for statement in statements {
+            self.run(statement).at(&statement.span)?;
+        }
+        Ok(())
     }
 
     fn run(&mut self, statement: &Statement) -> Result<()> {
         checkpoint()?;
         match &statement.kind {
             StatementKind::Prose(_) => Ok(()),
-            StatementKind::Show(expr) => {
-                match (self.effect_of(expr), self.evaluate_outermost(expr, true)?) {
-                    (_, Value::Nothing) => Ok(()),
-                    (Effect::Use, Value::Table(table)) => {
-                        self.make_current(table);
-                        Ok(())
-                    }
-                    (_, value) => self.output.show(&[value], self.state.digits),
-                }
-            }
+            StatementKind::Show(expr) => self.show(expr),
             StatementKind::Assign {
                 name,
                 name_span,
                 value,
             } => self.assign(name, name_span, value),
-            StatementKind::For { name, values, body } => {
-                let values = self.vector(values)?;
-                let progress = Progress::start("looping", values.len());
-                for index in 0..values.len() {
-                    self.locals
-                        .push((name.clone(), values.element(index).into()));
-                    self.run_all(body)?;
-                    self.locals.pop();
-                    progress.step()?;
-                }
-                Ok(())
-            }
+            StatementKind::For { name, values, body } => self.run_loop(name, values, body),
             StatementKind::If { arms, otherwise } => {
                 for (condition, body) in arms {
                     if self.vector(condition)?.as_flag().at(&condition.span)? {
@@ -119,105 +100,89 @@ impl Session {
         }
     }
 
-    fn assign(&mut self, name: &str, name_span: &Span, expr: &Expr) -> Result<()> {
-        let local = self.locals.iter().rposition(|(own, _)| own == name);
-        if let Some(table) = self
-            .state
-            .table
-            .as_ref()
-            .filter(|table| table.has(name) && local.is_none())
-        {
-            let typed = name_as_typed(name);
-            return Err(error!("{typed} is a column of {}", table.name;
-                "to change the column, write derive {typed} = …; else pick another name")
-            .at(name_span));
-        }
-        let mut value = self.evaluate(expr)?;
-        match &mut value {
-            Value::Nothing => {
-                return Err(
-                    error!("this gives no value to assign"; "write it as a statement of its own")
-                        .at(&expr.span),
-                );
-            }
-            Value::Table(table) => {
-                let keeps_its_name = matches!(expr.as_call(), Some(("load", _)));
-                if !keeps_its_name {
-                    let simulated = if table.name.ends_with("(simulated)") {
-                        " (simulated)"
-                    } else {
-                        ""
-                    };
-                    table.name = format!("{name}{simulated}").into();
-                }
-                if self.state.table.is_none() && self.effect_of(expr) == Effect::Use {
-                    self.make_current(table.clone());
-                }
-            }
-            _ => {}
-        }
-        match local {
-            Some(index) => self.locals[index].1 = value,
-            None => drop(self.state.variables.insert(name.to_owned(), value)),
+    fn effect_of(&self, expr: &Expr) -> Effect {
+        let command = match &expr.kind {
+            ExprKind::Call { name, .. } => self.command(name),
+            ExprKind::Name(name) => self.lone_command(name),
+            _ => None,
+        };
+        command.map_or(Effect::Show, |command| command.effect)
+    }
+
+    fn show(&mut self, expr: &Expr) -> Result<()> {
+        let effect = self.effect_of(expr);
+        match self.evaluate_outermost(expr, true)? {
+            Value::Nothing => {}
+            Value::Table(table) if effect == Effect::Use => self.state.make_current(table),
+            value => self.output.show(&[value], self.state.digits)?,
         }
         Ok(())
     }
 
-    /// Stacks what the last statement gives each time round.
-    pub(super) fn repeat(&mut self, count: &Expr, body: &[Statement]) -> Result<Value> {
-        let times = require_length(
-            self.vector(count)?.as_count(1).at(&count.span)? as f64,
-            1,
-            "this repeat",
-        )?;
-        let Some((
-            Statement {
-                kind: StatementKind::Show(last),
-                ..
-            },
-            steps,
-        )) = body.split_last()
-        else {
-            refuse!("repeat must end with what to collect";
-                "end it with a table: repeat 100 {{ table(m=mean(normal(10))) }}");
-        };
-        let (start, earlier) = (self.state.table.clone(), self.state.earlier_tables.clone());
-        let progress = Progress::start("repeating", times);
-        let mut results: Vec<Table> = Vec::new();
-        for round in 1..=times {
-            let value = self.with_locals(Vec::new(), |session| {
-                session.run_all(steps).and_then(|()| session.evaluate(last))
-            })?;
-            results.push(match value.plain() {
-                Value::Table(table) => table.clone(),
-                Value::Vector(values) => Table::new([("value", values.clone())])?,
-                Value::Record(fields) => Table::new(fields.iter().filter_map(|(name, value)| match value {
-                    Value::Vector(vector) if vector.is_scalar => Some((name, vector.clone())),
-                    _ => None,
-                }))?,
-                other => {
-                    return Err(
-                        error!("repeat collects tables, but got {}", other.description(); "end it with table(name=…)")
-                            .at(&last.span),
-                    );
-                }
-            });
-            if round == 1 {
-                require_length(
-                    times as f64 * results[0].height() as f64,
-                    2 * results[0].width(),
-                    "the repeated table",
-                )?;
-            }
-            // Many small tables take far more room than their rows do.
-            if round % 1024 == 0 {
-                let batch = verbs::stack(&results.split_off(results.len() - 1024))?;
-                results.push(batch);
-            }
-            self.state.table.clone_from(&start);
+    fn run_loop(&mut self, name: &str, values: &Expr, body: &[Statement]) -> Result<()> {
+        let values = self.vector(values)?;
+        let progress = Progress::start("looping", values.len());
+        for index in 0..values.len() {
+            let value = values.element(index).into();
+            self.locals.push((name.to_owned(), value));
+            self.run_all(body)?;
+            self.locals.pop();
             progress.step()?;
         }
-        self.state.earlier_tables = earlier;
-        Ok(verbs::stack(&results)?.named("repeats").into())
+        Ok(())
     }
+
+    fn assign(&mut self, name: &str, name_span: &Span, expr: &Expr) -> Result<()> {
+        let local = self.local_position(name);
+        if local.is_none()
+            && let Some(table) = &self.state.table
+            && table.has(name)
+        {
+            let typed = name_as_typed(name);
+            let error = error!("{typed} is a column of {}", table.name;
+                "to change the column, write derive {typed} = …; else pick another name");
+            return Err(error.at(name_span));
+        }
+        let mut value = self.evaluate(expr)?;
+        if matches!(value, Value::Nothing) {
+            let error = error!("this gives no value to assign";
+                "write it as a statement of its own");
+            return Err(error.at(&expr.span));
+        }
+        if let Value::Table(table) = &mut value {
+            if !self.names_its_table(expr) {
+                name_after_variable(table, name);
+            }
+            if self.state.table.is_none() && self.effect_of(expr) == Effect::Use {
+                self.state.make_current(table.clone());
+            }
+        }
+        if let Some(index) = local {
+            self.locals[index].1 = value;
+        } else {
+            self.state.variables.insert(name.to_owned(), value);
+        }
+        Ok(())
+    }
+
+    fn names_its_table(&self, expr: &Expr) -> bool {
+        let command = expr.as_call().and_then(|(name, _)| self.command(name));
+        command.is_some_and(|command| command.names_its_table)
+    }
+}
+
+fn name_after_variable(table: &mut Table, variable: &str) {
+    let suffix = if table.name.ends_with("(simulated)") {
+        " (simulated)"
+    } else {
+        ""
+    };
+    table.name = format!("{variable}{suffix}").into();
+}
+
+fn internal_fault(panic: &(dyn Any + Send)) -> Error {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    let literal = panic.downcast_ref::<&str>().copied();
+    let cause = formatted.or(literal).unwrap_or_default();
+    error!("internal fault: {cause}"; "this is a bug in rgs; please report it with the statement")
 }

@@ -2,64 +2,86 @@
 
 use crate::error::Span;
 use crate::syntax::text_as_typed;
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
-
-#[derive(Clone)]
-struct Entry {
-    statement: Span,
-    folder: PathBuf,
-    /// The paths typed in it.
-    paths: Vec<(Span, String)>,
-}
 
 #[derive(Clone, Default)]
 pub struct History {
-    entries: Vec<Entry>,
-    paths: Vec<(Span, String)>,
+    statements: Vec<PastStatement>,
+    /// Those that the running statement has used so far.
+    pending_paths: Vec<TypedPath>,
+}
+
+#[derive(Clone)]
+struct PastStatement {
+    span: Span,
+    folder: PathBuf,
+    /// Last first, so that replacing one does not move the others.
+    paths: Vec<TypedPath>,
+}
+
+#[derive(Clone)]
+struct TypedPath {
+    literal: Span,
+    path: String,
 }
 
 impl History {
     pub(super) fn note_path(&mut self, literal: &Span, path: &str) {
-        if !self.paths.iter().any(|(known, _)| known.contains(literal)) {
-            self.paths.push((literal.clone(), path.to_owned()));
+        let is_same = |known: &TypedPath| known.literal.contains(literal);
+        if !self.pending_paths.iter().any(is_same) {
+            self.pending_paths.push(TypedPath {
+                literal: literal.clone(),
+                path: path.to_owned(),
+            });
         }
     }
 
-    pub(super) fn close(&mut self, statement: &Span, folder: &Path, keep: bool) {
-        let mut paths = std::mem::take(&mut self.paths);
-        paths.retain(|(literal, _)| statement.contains(literal));
-        paths.sort_by_key(|(literal, _)| std::cmp::Reverse(literal.range.start));
-        self.entries.extend(keep.then(|| Entry {
-            statement: statement.clone(),
+    /// Ends the running statement, and keeps it.
+    pub(super) fn record(&mut self, statement: &Span, folder: &Path) {
+        let mut paths = std::mem::take(&mut self.pending_paths);
+        paths.retain(|typed| statement.contains(&typed.literal));
+        paths.sort_by_key(|typed| Reverse(typed.literal.range.start));
+        self.statements.push(PastStatement {
+            span: statement.clone(),
             folder: folder.to_owned(),
             paths,
-        }));
+        });
     }
 
-    /// A script's paths start at its own folder, so they are written again for a script in `destination`.
-    pub fn script(&self, destination: &Path) -> String {
-        let absolute = |folder: &Path| {
-            std::fs::canonicalize(Path::new(".").join(folder)).unwrap_or_else(|_| folder.to_owned())
-        };
-        let destination = absolute(destination);
-        let line = |entry: &Entry| {
-            let (mut text, start) = (
-                entry.statement.text().to_owned(),
-                entry.statement.range.start,
-            );
-            for (literal, path) in &entry.paths {
-                let folder = absolute(&entry.folder);
-                if folder != destination && Path::new(path).is_relative() && !path.starts_with("~/")
-                {
-                    let moved = text_as_typed(&folder.join(path).to_string_lossy());
-                    text.replace_range(
-                        literal.range.start - start..literal.range.end - start,
-                        &moved,
-                    );
-                }
-            }
-            text + "\n"
-        };
-        self.entries.iter().map(line).collect()
+    /// Ends the running statement, and leaves it out.
+    pub(super) fn skip(&mut self) {
+        self.pending_paths.clear();
     }
+
+    /// A script's paths start at its own folder, so they are written again for a script in
+    /// `destination`.
+    pub fn script(&self, destination: &Path) -> String {
+        let destination = absolute(destination);
+        self.statements
+            .iter()
+            .map(|statement| statement.text_for(&destination) + "\n")
+            .collect()
+    }
+}
+
+impl PastStatement {
+    fn text_for(&self, destination: &Path) -> String {
+        let mut text = self.span.text().to_owned();
+        let start = self.span.range.start;
+        for TypedPath { literal, path } in &self.paths {
+            let folder = absolute(&self.folder);
+            let is_relative = Path::new(path).is_relative() && !path.starts_with("~/");
+            if is_relative && folder != destination {
+                let moved = text_as_typed(&folder.join(path).to_string_lossy());
+                let place = literal.range.start - start..literal.range.end - start;
+                text.replace_range(place, &moved);
+            }
+        }
+        text
+    }
+}
+
+fn absolute(folder: &Path) -> PathBuf {
+    std::fs::canonicalize(Path::new(".").join(folder)).unwrap_or_else(|_| folder.to_owned())
 }

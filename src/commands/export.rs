@@ -1,0 +1,80 @@
+//! Writing a value in the format that a file's extension names.
+
+use super::receipts::dimensions;
+use crate::error::Result;
+use crate::model::Value;
+use crate::render::document::{self, Extent, Markup};
+use crate::render::{Digits, figure, html, json, latex, markdown, report_of};
+use crate::report::figure::Figure;
+use crate::session::Call;
+use crate::table::{Table, write};
+use std::path::Path;
+
+/// Writes the file, and gives a receipt.
+pub fn write_value(call: &Call, value: &Value, path: &Path) -> Result<()> {
+    let extension = path.extension().unwrap_or_default();
+    let extension = extension.to_string_lossy().to_lowercase();
+    let mut receipt = Vec::new();
+    if let Some(writer) = write::writer_for(&extension) {
+        let table = as_table(value, &extension)?;
+        write::atomically(path, |out| writer(&table, out))?;
+        let size = dimensions(&table);
+        receipt.push(format!("saved {size} to {}", path.display()));
+        // Parquet keeps its types, so nothing in it is guessed again.
+        if extension != "parquet" {
+            receipt.extend(write::changes_on_loading(&table));
+        }
+    } else {
+        let bytes = rendered(value, path, &extension, call.session.state.digits)?;
+        write::atomically(path, |out| Ok(out.write_all(&bytes)?))?;
+        receipt.push(format!("saved {}", path.display()));
+    }
+    call.session.receipt(&receipt);
+    Ok(())
+}
+
+fn as_table(value: &Value, extension: &str) -> Result<Table> {
+    match value.plain() {
+        Value::Table(table) => Ok(table.clone()),
+        Value::Vector(values) => Table::new([("value", values.clone())]),
+        other => {
+            refuse!(".{extension} holds a table, but this is {}", other.description();
+                "save one of its tables, such as m.coef, or use .md, .html, .tex or .json")
+        }
+    }
+}
+
+fn as_figure(value: &Value) -> Result<&Figure> {
+    if let Value::Shown(shown) = value
+        && let Some(figure) = shown.report.figure()
+    {
+        return Ok(figure);
+    }
+    refuse!("an image holds a figure, but this is {}", value.description();
+        "write save plot(…), \"figure.png\"")
+}
+
+fn rendered(value: &Value, path: &Path, extension: &str, digits: Digits) -> Result<Vec<u8>> {
+    let text = match extension {
+        "png" => return figure::png::render(as_figure(value)?),
+        "svg" => figure::svg::render(as_figure(value)?),
+        "json" => json::render(value)? + "\n",
+        "md" => marked_up(value, &markdown::Markdown, digits)?,
+        "tex" => marked_up(value, &latex::Latex, digits)?,
+        "html" | "htm" => {
+            let title = path.file_stem().unwrap_or_default().to_string_lossy();
+            let body = marked_up(value, &html::Html, digits)?;
+            html::page(&title, &format!("<div class=\"result\">{body}</div>\n"))
+        }
+        _ => {
+            refuse!("rgs cannot tell a format from the name {}", path.display();
+                "end it in .csv, .tsv, .xlsx, .parquet, .md, .html, .tex, .json, .svg or .png")
+        }
+    };
+    Ok(text.into_bytes())
+}
+
+fn marked_up(value: &Value, markup: &dyn Markup, digits: Digits) -> Result<String> {
+    let report = report_of(value, digits)?;
+    Ok(document::render(markup, &report, digits, Extent::Whole))
+}

@@ -1,0 +1,51 @@
+//! Figures of fitted models.
+
+use super::kind::PlotKind;
+use super::overlay::check_panel_count;
+use crate::analysis::compare::NamedModel;
+use crate::error::Result;
+use crate::figures::{self, estimates, fits, searches};
+use crate::report::figure::Figure;
+use crate::session::Call;
+
+pub fn figure(call: &mut Call, models: &[NamedModel], kind: PlotKind) -> Result<Figure> {
+    call.forbid(&["by"], "on a model")?;
+    check_panel_count(models.len())?;
+    let x = call.word("x")?;
+    let y = call.word("y")?;
+    let (_, first) = &models[0];
+    let kind = match kind {
+        PlotKind::Auto => implied_kind(call, models),
+        asked => asked,
+    };
+    match kind {
+        PlotKind::Coefficients => estimates::intervals(models),
+        PlotKind::Fit => {
+            let test = call.optional_table("test")?;
+            let overlay = call.flag("overlay")?;
+            fits::curves(models, x.as_deref(), test.as_ref(), overlay)
+        }
+        _ if models.len() > 1 => {
+            refuse!("kind={kind} draws one model"; "kind=fit and kind=coef take several")
+        }
+        PlotKind::Surface => fits::surface(&**first, x.as_deref(), y.as_deref()),
+        PlotKind::Penalty => estimates::penalty(&**first),
+        PlotKind::Steps => searches::steps(&**first, y.as_deref()),
+        PlotKind::Auto => figures::of_model(&**first),
+        PlotKind::Histogram | PlotKind::Density | PlotKind::Boxes | PlotKind::Line => {
+            refuse!("kind={kind} is not for a model";
+                "for its residuals, write plot m.resid, kind={kind}")
+        }
+    }
+}
+
+/// The kind that the other arguments call for; `Auto` leaves it to the model.
+fn implied_kind(call: &Call, models: &[NamedModel]) -> PlotKind {
+    if models.len() > 1 || call.has("x") || call.has("test") {
+        PlotKind::Fit
+    } else if call.has("y") {
+        PlotKind::Steps
+    } else {
+        PlotKind::Auto
+    }
+}

@@ -1,0 +1,24 @@
+//! How a command says what it did to a table.
+
+use crate::error::Result;
+use crate::model::Value;
+use crate::session::Call;
+use crate::table::Table;
+use crate::words::counted;
+
+/// "3 rows and 2 columns".
+pub fn dimensions(table: &Table) -> String {
+    let rows = counted(table.height(), "row");
+    let columns = counted(table.width(), "column");
+    format!("{rows} and {columns}")
+}
+
+/// Ends a verb. The headline is given for a statement of its own; cautions are given anywhere.
+pub fn done(call: &Call, table: Table, headline: String, cautions: Vec<String>) -> Result<Value> {
+    if call.is_statement || !cautions.is_empty() {
+        let mut lines = vec![headline];
+        lines.extend(cautions);
+        call.session.receipt(&lines);
+    }
+    Ok(table.into())
+}

@@ -1,0 +1,119 @@
+//! A command's arguments as tables and their columns.
+
+use super::types::Call;
+use crate::error::{Located, Result};
+use crate::expr::Scope;
+use crate::formula::Variable;
+use crate::model::Value;
+use crate::syntax::{Expr, ExprKind};
+use crate::table::{Rows, Table, Vector};
+
+impl Call<'_> {
+    pub fn table_from(&mut self, expr: &Expr) -> Result<Table> {
+        let value = self.object_from(expr)?;
+        let Value::Table(table) = value.plain() else {
+            let error = error!("this needs a table, but got {}", value.description();
+                "give table(…), load(…), or a variable that holds one");
+            return Err(error.at(&expr.span));
+        };
+        Ok(match &expr.kind {
+            // A field, such as `s.train`, was never named by an assignment.
+            ExprKind::Name(name) if name.contains('.') => table.clone().named(name),
+            _ => table.clone(),
+        })
+    }
+
+    pub fn optional_table(&mut self, name: &str) -> Result<Option<Table>> {
+        self.given(name)
+            .map(|expr| self.table_from(expr))
+            .transpose()
+    }
+
+    /// `data=`, or else the current table if there is one.
+    pub fn table_at_hand(&mut self) -> Result<Option<Table>> {
+        let given = self.optional_table("data")?;
+        Ok(given.or_else(|| self.session.state.table.clone()))
+    }
+
+    /// `data=`, or else the current table.
+    pub fn table(&mut self) -> Result<Table> {
+        let Some(table) = self.table_at_hand()? else {
+            refuse!("there is no table yet"; "load one first: load \"file.csv\", or load credit");
+        };
+        Ok(table)
+    }
+
+    pub fn variable_from(&mut self, expr: &Expr, table: &Table) -> Result<Variable> {
+        Variable::plain(expr, &mut self.session.binder(Some(table)))
+    }
+
+    /// An option that is worked out for each row.
+    pub fn variable(&mut self, name: &str, table: &Table) -> Result<Option<Variable>> {
+        self.given(name)
+            .map(|expr| self.variable_from(expr, table))
+            .transpose()
+    }
+
+    /// An expression's label, and its value in each row. Text names a column.
+    pub fn column_from(&mut self, expr: &Expr, table: &Table) -> Result<(String, Vector)> {
+        if let ExprKind::Text(name) = &expr.kind {
+            let column = table.require(name).at(&expr.span)?;
+            let label = table.resolve(name).unwrap_or(name);
+            return Ok((label.to_owned(), column));
+        }
+        let variable = self.variable_from(expr, table)?;
+        let column = variable.node().per_row(&Rows::all(table))?;
+        Ok((variable.label, column))
+    }
+
+    /// Any number of them; a list stands for its items.
+    pub fn columns_from(
+        &mut self,
+        exprs: &[&Expr],
+        table: &Table,
+    ) -> Result<Vec<(String, Vector)>> {
+        self.flattened(exprs)
+            .into_iter()
+            .map(|expr| self.column_from(expr, table))
+            .collect()
+    }
+
+    /// An expression's label and its values, which need not be one for each row.
+    pub fn series_from(&mut self, expr: &Expr, table: Option<&Table>) -> Result<(String, Vector)> {
+        let mut binder = self.session.binder(table);
+        let label = match expr.word().and_then(|name| binder.column_for(name)) {
+            Some(column) => column.to_owned(),
+            None => binder.label(expr),
+        };
+        Ok((label, binder.value(expr)?))
+    }
+
+    /// The names of columns, given bare, quoted, in a list, or in a variable.
+    pub fn names_from(&mut self, exprs: &[&Expr], table: &Table) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for expr in self.flattened(exprs) {
+            for word in self.words_from(expr, table)? {
+                let Some(name) = table.resolve(&word) else {
+                    return Err(table.no_such_column(&word).at(&expr.span));
+                };
+                names.push(name.to_owned());
+            }
+        }
+        Ok(names)
+    }
+
+    fn words_from(&mut self, expr: &Expr, table: &Table) -> Result<Vec<String>> {
+        if let Some(word) = expr.word()
+            && (table.has(word) || !self.session.is_variable(word))
+        {
+            return Ok(vec![word.to_owned()]);
+        }
+        let list = self.vector_from(expr)?;
+        if !list.is_text() && !list.is_empty() {
+            let error = error!("this needs a column's name"; "to make a new column, use derive");
+            return Err(error.at(&expr.span));
+        }
+        let words = (0..list.len()).filter_map(|index| list.label(index));
+        Ok(words.collect())
+    }
+}

@@ -1,0 +1,118 @@
+//! A session holds commands, a command runs on a call, and a call holds the session. The three are
+//! therefore declared together, and the other files give them their methods.
+
+use super::history::History;
+use super::state::State;
+use crate::error::{Result, Span};
+use crate::expr::functions;
+use crate::expr::signature::{Matched, Signature};
+use crate::formula::transforms::TERM_FUNCTIONS;
+use crate::model::Value;
+use crate::render::Digits;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// What a statement that is only this command does with its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Show,
+    /// Its table becomes the current one.
+    Use,
+    /// Shown, and left out of the history.
+    Aside,
+}
+
+pub type Run = fn(&mut Call) -> Result<Value>;
+
+pub struct Command {
+    pub signature: Signature,
+    pub effect: Effect,
+    pub run: Run,
+    /// It gives a number or a list, so its name alone calls it even inside an expression.
+    pub is_lone_call: bool,
+    /// Its table keeps the name that it gave it, and does not take a variable's.
+    pub names_its_table: bool,
+    /// Its errors may point into another script.
+    pub runs_a_script: bool,
+    /// A formula that stands alone is a call of this command.
+    pub fits_bare_formulas: bool,
+}
+
+/// Commands under a heading.
+pub type Section = (&'static str, &'static [Command]);
+
+/// A command's view of its arguments. Each is evaluated when and how the command asks.
+pub struct Call<'a> {
+    pub session: &'a mut Session,
+    pub span: &'a Span,
+    /// Whether the call is the whole statement.
+    pub is_statement: bool,
+    pub(super) matched: Matched<'a>,
+}
+
+/// Where a session's results go. The session itself prints nothing.
+pub trait Output: Send + Sync {
+    /// Several values at once come from `print`.
+    fn show(&self, values: &[Value], digits: Digits) -> Result<()>;
+    fn receipt(&self, lines: &[String]);
+}
+
+#[derive(Clone)]
+pub struct Session {
+    pub families: &'static [Section],
+    pub state: State,
+    pub output: Arc<dyn Output>,
+    /// Where relative paths start.
+    pub folder: PathBuf,
+    pub history: History,
+    /// Loops' and `tune`'s variables, innermost last.
+    pub(super) locals: Vec<(String, Value)>,
+    /// Inside `repeat` and `tune`, where a receipt each time round would bury the result.
+    pub(super) is_quiet: bool,
+    pub(super) scripts_open: usize,
+}
+
+impl Session {
+    pub fn new(families: &'static [Section], output: Arc<dyn Output>) -> Self {
+        Self {
+            families,
+            state: State::default(),
+            output,
+            folder: PathBuf::new(),
+            history: History::default(),
+            locals: Vec::new(),
+            is_quiet: false,
+            scripts_open: 0,
+        }
+    }
+
+    pub fn commands(&self) -> impl Iterator<Item = &'static Command> + use<> {
+        self.families.iter().flat_map(|(_, commands)| *commands)
+    }
+
+    pub fn command(&self, name: &str) -> Option<&'static Command> {
+        self.commands()
+            .find(|command| command.signature.name == name)
+    }
+
+    /// Every command, function and transform.
+    pub fn signatures(&self) -> impl Iterator<Item = &'static Signature> + use<> {
+        let commands = self.commands().map(|command| &command.signature);
+        let functions = functions::all().map(|function| &function.signature);
+        let transforms = TERM_FUNCTIONS.iter().map(|transform| &transform.signature);
+        commands
+            .chain(functions)
+            .chain([&functions::QUOTE])
+            .chain(transforms)
+    }
+
+    pub fn signature(&self, name: &str) -> Option<&'static Signature> {
+        self.signatures().find(|signature| signature.name == name)
+    }
+
+    pub fn receipt(&self, lines: &[String]) {
+        if !self.is_quiet && !lines.is_empty() {
+            self.output.receipt(lines);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What to say of a name that stands for nothing.
+
+use super::types::Session;
+use crate::error::{Error, nearest};
+use crate::expr::Scope;
+use crate::formula::transforms;
+use crate::syntax::name_as_typed;
+
+/// What R, Python and Stata call things, and what rgs does.
+const FOREIGN_NAMES: [(&str, &str); 16] = [
+    ("lm", "ols"),
+    ("reg", "ols"),
+    ("regress", "ols"),
+    ("glm", "logit or poisson"),
+    ("c", "a list in brackets: [1, 2, 3]"),
+    ("read.csv", "load"),
+    ("read_csv", "load"),
+    ("pd.read_csv", "load"),
+    ("data.frame", "table"),
+    ("mutate", "derive"),
+    ("subset", "filter"),
+    ("arrange", "sort"),
+    ("ln", "log"),
+    ("exit", "quit"),
+    ("coef", "m.coef"),
+    ("hist", "plot"),
+];
+
+fn translation(name: &str) -> Option<&'static str> {
+    let found = FOREIGN_NAMES.iter().find(|(foreign, _)| *foreign == name);
+    found.map(|(_, native)| *native)
+}
+
+impl Session {
+    /// A word that is a whole statement may be meant as a command or as a value.
+    pub(super) fn unknown_word(&mut self, name: &str) -> Error {
+        if let Some(signature) = self.signature(name) {
+            return error!("{name} is a function, and needs arguments";
+                "for example: {}", signature.example_line());
+        }
+        if self.resembles_a_call(name) && !self.resembles_a_value(name) {
+            return self.unknown_call(name);
+        }
+        let table = self.state.table.clone();
+        self.binder(table.as_ref()).unknown_name(name)
+    }
+
+    pub(super) fn unknown_call(&self, name: &str) -> Error {
+        if let Some(transform) = transforms::find(name) {
+            return error!("{name}() can only be a term of a formula";
+                "for example: {}; `design` shows its columns", transform.signature.example_line());
+        }
+        let error = error!("there is no command or function {name}");
+        if self.is_known(name) {
+            return error.hint(format!(
+                "{name} is a value, so an operator must follow it; a minus needs a blank on both \
+                 sides: {name} - 1"
+            ));
+        }
+        match translation(name) {
+            Some(native) => error.hint(format!("in rgs that is {native}")),
+            None => error.suggest(name, &self.callable_names(), "`help` lists them"),
+        }
+    }
+
+    fn callable_names(&self) -> Vec<&'static str> {
+        self.signatures().map(|signature| signature.name).collect()
+    }
+
+    fn resembles_a_call(&self, name: &str) -> bool {
+        translation(name).is_some() || nearest(name, &self.callable_names()).is_some()
+    }
+
+    fn resembles_a_value(&self, name: &str) -> bool {
+        let mut known = self.variable_names();
+        if let Some(table) = &self.state.table {
+            known.extend(table.names().map(name_as_typed));
+        }
+        nearest(&name_as_typed(name), &known).is_some()
+    }
+}
