@@ -164,7 +164,9 @@ fn split(call: &mut Call) -> Result<Value> {
 fn cv(call: &mut Call) -> Result<Value> {
     let model = call.model()?;
     let plan = fold_plan(call, &model.training().rows.table)?;
-    cross_validate(&*model, &plan, units(call)?)
+    let units = units(call)?;
+    call.require_all_read()?;
+    cross_validate(&*model, &plan, units)
 }
 
 fn polyorder(call: &mut Call, _: &Table) -> Result<PolyOrder> {

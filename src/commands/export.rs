@@ -12,6 +12,7 @@ use std::path::Path;
 
 /// Writes the file, and gives a receipt.
 pub fn write_value(call: &Call, value: &Value, path: &Path) -> Result<()> {
+    call.require_all_read()?;
     let extension = path.extension().unwrap_or_default();
     let extension = extension.to_string_lossy().to_lowercase();
     let mut receipt = Vec::new();

@@ -170,6 +170,7 @@ fn read_source(call: &mut Call, source: &str) -> Result<(Loaded, Bytes)> {
         call.note_path("source");
     }
     let options = reading_options(call)?;
+    call.require_all_read()?;
     let bytes = read::fetch(source, &call.session.folder)?;
     let name = table_name(source);
     let mut loaded = read::parse(&bytes, &options).map_err(|error| error.within(name))?;

@@ -15,11 +15,17 @@ pub fn estimate<E: Estimator>(
 ) -> Result<Value> {
     let (formula, table) = call.formula()?;
     let estimator = settings(call, &table)?;
-    fit(formula, &table, estimator)
+    fit(call, formula, &table, estimator)
 }
 
 /// Fits on the whole table.
-pub fn fit(formula: Formula, table: &Table, estimator: impl Estimator) -> Result<Value> {
+pub fn fit(
+    call: &Call,
+    formula: Formula,
+    table: &Table,
+    estimator: impl Estimator,
+) -> Result<Value> {
+    call.require_all_read()?;
     let model = Spec::new(formula, estimator).fit(&Rows::all(table))?;
     Ok(Value::Model(model))
 }

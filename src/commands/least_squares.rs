@@ -96,7 +96,7 @@ fn ols(call: &mut Call) -> Result<Value> {
         refuse!("the model has nothing to fit"; "add a term, or keep the intercept: y ~ 1");
     }
     let estimator = ols_settings(call, &table)?;
-    fit(formula, &table, estimator)
+    fit(call, formula, &table, estimator)
 }
 
 fn wls(call: &mut Call) -> Result<Value> {

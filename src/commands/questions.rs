@@ -250,6 +250,9 @@ fn test(call: &mut Call) -> Result<Value> {
     if hypotheses.is_empty() {
         refuse!("test needs a hypothesis"; "write test m, TV == Radio");
     }
+    for hypothesis in &hypotheses {
+        call.mark_read(hypothesis);
+    }
     // Here a name is a coefficient's or a variable's, never a column's.
     call.session.with_table(None, |session| {
         let mut number = |expr: &Expr| session.vector(expr)?.as_number();
@@ -264,6 +267,7 @@ fn compare(call: &mut Call) -> Result<Value> {
     }
     let (_, first) = &models[0];
     let plan = fold_plan(call, &first.training().rows.table)?;
+    call.require_all_read()?;
     compare::ranked(&models, &plan)
 }
 

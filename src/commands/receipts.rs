@@ -15,6 +15,7 @@ pub fn dimensions(table: &Table) -> String {
 
 /// Ends a verb. The headline is given for a statement of its own; cautions are given anywhere.
 pub fn done(call: &Call, table: Table, headline: String, cautions: Vec<String>) -> Result<Value> {
+    call.require_all_read()?;
     if call.is_statement || !cautions.is_empty() {
         let mut lines = vec![headline];
         lines.extend(cautions);

@@ -109,6 +109,7 @@ fn print(call: &mut Call) -> Result<Value> {
     for expr in call.many() {
         values.push(call.value_from(expr)?);
     }
+    call.require_all_read()?;
     let digits = call.session.state.digits;
     call.session.output.show(&values, digits)?;
     Ok(Value::Nothing)
@@ -123,6 +124,7 @@ fn assert(call: &mut Call) -> Result<Value> {
         return Err(error.at(&expr.span));
     }
     let Some(position) = condition.values().iter().position(|&value| value != 1.0) else {
+        call.mark_option_read("why");
         return Ok(Value::Nothing);
     };
     let why = call.optional("why", Vector::label_of_scalar)?;
@@ -176,6 +178,7 @@ fn set(call: &mut Call) -> Result<Value> {
 
 fn source(call: &mut Call) -> Result<Value> {
     if let Some(path) = call.path("file")? {
+        call.require_all_read()?;
         call.session.source(&path)?;
     }
     Ok(Value::Nothing)
@@ -186,6 +189,7 @@ fn history(call: &mut Call) -> Result<Value> {
         let script = call.session.history.script(&call.session.folder);
         return Ok(Vector::text(script.trim_end()).into());
     };
+    call.require_all_read()?;
     let destination = path.parent().unwrap_or(Path::new(""));
     let script = call.session.history.script(destination);
     write::atomically(&path, |out| Ok(out.write_all(script.as_bytes())?))?;

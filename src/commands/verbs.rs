@@ -331,6 +331,7 @@ fn sort(call: &mut Call) -> Result<Value> {
             ExprKind::Unary(UnaryOp::Negate, key) => (&**key, true),
             _ => (expr, false),
         };
+        call.mark_read(expr);
         let (_, column) = call.column_from(key, &table)?;
         keys.push((column, is_descending));
     }

@@ -273,6 +273,7 @@ fn typed_columns(call: &mut Call) -> Result<Vec<NamedColumn>> {
             .iter()
             .map(|(name, column)| (name.clone(), column.clone().into()))
             .collect();
+        call.mark_read(expr);
         let column = call
             .session
             .with_locals(earlier, |session| session.vector(expr))?;

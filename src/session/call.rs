@@ -1,4 +1,7 @@
 //! A command's arguments as expressions, values, choices and paths.
+//!
+//! An argument counts as read once it is asked for by its parameter's name, or its expression is
+//! given to one of the `…_from` methods.
 
 use super::types::Call;
 use crate::error::Result;
@@ -13,13 +16,16 @@ impl<'a> Call<'a> {
         self.matched.signature()
     }
 
+    /// Whether an argument is there, which does not count as reading it.
     pub fn has(&self, name: &str) -> bool {
         self.matched.given(name).is_some()
     }
 
     /// What was typed for a parameter.
     pub fn given(&self, name: &str) -> Option<&'a Expr> {
-        self.matched.given(name)
+        let expr = self.matched.given(name)?;
+        self.mark_read(expr);
+        Some(expr)
     }
 
     /// A parameter that is declared as required.
@@ -28,12 +34,12 @@ impl<'a> Call<'a> {
             .expect("required arguments are checked before a command runs")
     }
 
-    /// The arguments of the parameter that takes any number by position.
+    /// The arguments of the parameter that takes any number by position. None is read yet.
     pub fn many(&self) -> Vec<&'a Expr> {
         self.matched.many.clone()
     }
 
-    /// The arguments of the parameter that takes any `name=value`.
+    /// The arguments of the parameter that takes any `name=value`. None is read yet.
     pub fn pairs(&self) -> Vec<(&'a str, &'a Expr)> {
         self.matched.pairs.clone()
     }
@@ -43,6 +49,7 @@ impl<'a> Call<'a> {
         let mut flat = Vec::new();
         for &expr in exprs {
             if let ExprKind::List(items) = &expr.kind {
+                self.mark_read(expr);
                 flat.extend(items);
             } else {
                 flat.push(expr);
@@ -52,15 +59,18 @@ impl<'a> Call<'a> {
     }
 
     pub fn value_from(&mut self, expr: &Expr) -> Result<Value> {
+        self.mark_read(expr);
         self.session.evaluate(expr)
     }
 
     /// For where a model or a table is wanted, so that a column cannot hide a variable.
     pub fn object_from(&mut self, expr: &Expr) -> Result<Value> {
+        self.mark_read(expr);
         self.session.evaluate_object(expr)
     }
 
     pub fn vector_from(&mut self, expr: &Expr) -> Result<Vector> {
+        self.mark_read(expr);
         self.session.vector(expr)
     }
 
@@ -70,6 +80,7 @@ impl<'a> Call<'a> {
         name: &str,
         convert: impl FnOnce(&Vector) -> Result<T>,
     ) -> Result<Option<T>> {
+        self.mark_option_read(name);
         let Some(expr) = self.matched.get(name)? else {
             return Ok(None);
         };
@@ -113,6 +124,7 @@ impl<'a> Call<'a> {
 
     /// A word that is none of the choices may be a variable that holds one, as in a loop over them.
     fn chosen_word(&self, name: &str) -> Result<&'static str> {
+        self.mark_option_read(name);
         let literal = self.matched.choice(name);
         if literal.is_err()
             && let Some(word) = self.given(name).and_then(Expr::word)
@@ -159,7 +171,25 @@ impl<'a> Call<'a> {
         Ok(typed.map(|typed| write::locate(&typed, &self.session.folder)))
     }
 
-    /// Refuses options that the other arguments make meaningless, so that none is silently ignored.
+    /// For an argument that the command evaluates in its own way.
+    pub fn mark_read(&self, expr: &Expr) {
+        self.unread.mark_read(expr);
+    }
+
+    /// The same by name; also for an option that is rightly not needed this time.
+    pub fn mark_option_read(&self, name: &str) {
+        if let Some(expr) = self.matched.given(name) {
+            self.mark_read(expr);
+        }
+    }
+
+    /// Refuses the first argument that has not been read. This follows every command, but one that
+    /// acts outside the session, or works for long, must ask before it starts.
+    pub fn require_all_read(&self) -> Result<()> {
+        self.unread.require_none()
+    }
+
+    /// Refuses options that the other arguments make meaningless, and says why.
     pub fn forbid(&self, names: &[&str], reason: &str) -> Result<()> {
         for name in names {
             if let Some(expr) = self.matched.given(name) {

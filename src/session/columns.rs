@@ -44,6 +44,7 @@ impl Call<'_> {
     }
 
     pub fn variable_from(&mut self, expr: &Expr, table: &Table) -> Result<Variable> {
+        self.mark_read(expr);
         Variable::plain(expr, &mut self.session.binder(Some(table)))
     }
 
@@ -57,6 +58,7 @@ impl Call<'_> {
     /// An expression's label, and its value in each row. Text names a column.
     pub fn column_from(&mut self, expr: &Expr, table: &Table) -> Result<(String, Vector)> {
         if let ExprKind::Text(name) = &expr.kind {
+            self.mark_read(expr);
             let column = table.require(name).at(&expr.span)?;
             let label = table.resolve(name).unwrap_or(name);
             return Ok((label.to_owned(), column));
@@ -80,6 +82,7 @@ impl Call<'_> {
 
     /// An expression's label and its values, which need not be one for each row.
     pub fn series_from(&mut self, expr: &Expr, table: Option<&Table>) -> Result<(String, Vector)> {
+        self.mark_read(expr);
         let mut binder = self.session.binder(table);
         let label = match expr.word().and_then(|name| binder.column_for(name)) {
             Some(column) => column.to_owned(),
@@ -103,6 +106,7 @@ impl Call<'_> {
     }
 
     fn words_from(&mut self, expr: &Expr, table: &Table) -> Result<Vec<String>> {
+        self.mark_read(expr);
         if let Some(word) = expr.word()
             && (table.has(word) || !self.session.is_variable(word))
         {

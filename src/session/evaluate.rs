@@ -2,6 +2,7 @@
 
 use super::access::{field_names, follow, index};
 use super::types::{Call, Command, Session};
+use super::unread::Unread;
 use crate::error::{Error, Located, Result, Span};
 use crate::expr::functions;
 use crate::model::Value;
@@ -103,9 +104,11 @@ impl Session {
             span,
             is_statement,
             matched: command.signature.sort(arguments)?,
+            unread: Unread::all_of(arguments),
         };
         match (command.run)(&mut call) {
             Ok(value) => {
+                call.require_all_read()?;
                 if let Value::Model(model) = &value {
                     self.state.last_model = Some(model.clone());
                 }

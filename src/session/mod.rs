@@ -14,6 +14,7 @@ mod scope;
 mod state;
 mod types;
 mod unknown;
+mod unread;
 
 pub use access::field_names;
 pub use execute::read_script;

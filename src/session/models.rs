@@ -31,6 +31,7 @@ impl Call<'_> {
         if expr.is_formula()
             && let Some(table) = self.optional_table("data")?
         {
+            self.mark_read(expr);
             return self
                 .session
                 .with_table(Some(&table), |session| session.evaluate(expr));
@@ -120,6 +121,7 @@ impl Call<'_> {
         table: &Table,
         previous: Option<&Formula>,
     ) -> Result<Formula> {
+        self.mark_read(expr);
         Formula::bind(expr, &mut self.session.binder(Some(table)), previous)
     }
 

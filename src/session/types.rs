@@ -3,6 +3,7 @@
 
 use super::history::History;
 use super::state::State;
+use super::unread::Unread;
 use crate::error::{Result, Span};
 use crate::expr::functions;
 use crate::expr::signature::{Matched, Signature};
@@ -41,13 +42,15 @@ pub struct Command {
 /// Commands under a heading.
 pub type Section = (&'static str, &'static [Command]);
 
-/// A command's view of its arguments. Each is evaluated when and how the command asks.
+/// A command's view of its arguments. Each is evaluated when and how the command asks, and the call
+/// fails if one is never read.
 pub struct Call<'a> {
     pub session: &'a mut Session,
     pub span: &'a Span,
     /// Whether the call is the whole statement.
     pub is_statement: bool,
     pub(super) matched: Matched<'a>,
+    pub(super) unread: Unread<'a>,
 }
 
 /// Where a session's results go. The session itself prints nothing.

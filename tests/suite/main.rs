@@ -2,6 +2,7 @@
 
 mod support;
 
+mod arguments;
 mod command_line;
 mod documents;
 mod downloads;

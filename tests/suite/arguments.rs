@@ -1,0 +1,64 @@
+//! Nothing typed is ignored: an argument is used, or the statement fails and names it.
+
+use crate::support::{Desk, assert_mentions};
+
+const SETUP: &str = "
+    t = table(x=seq(1, 40), z=normal(40), y=x + z + normal(40), g=cut(uniform(40), 3))
+    use t; m = y ~ x + z; p = pca x, y, z; v = [3, 1, 2]";
+
+/// The statement must fail for this option, and point at it.
+#[track_caller]
+fn assert_refuses(desk: &mut Desk, statement: &str, option: &str) {
+    let statement = format!("{statement}, {option}");
+    let error = desk.attempt(&statement).expect_err(&statement);
+    let (name, value) = option.split_once('=').unwrap();
+    let start = format!("{name}= has no effect");
+    assert!(error.message.starts_with(&start), "{statement}: {error}");
+    let underlined = error.span.as_ref().unwrap().text();
+    assert!(
+        [option, value].contains(&underlined),
+        "{statement}: {underlined}"
+    );
+}
+
+#[track_caller]
+fn assert_refuses_each(desk: &mut Desk, statements: &[&str], options: &[&str]) {
+    for statement in statements {
+        desk.text(statement);
+        for option in options {
+            assert_refuses(desk, statement, option);
+        }
+    }
+}
+
+#[test]
+fn an_argument_that_is_never_read_is_named_and_underlined() {
+    let mut desk = Desk::after(SETUP);
+    let error = desk.attempt("plot corr(), m").unwrap_err();
+    assert_eq!(error.message, "m has no effect here");
+    assert_eq!(error.hint.unwrap(), "leave it out");
+    assert_eq!(error.span.unwrap().text(), "m");
+    assert_refuses(&mut desk, "summary t", "data=t");
+    assert_mentions(&desk.refusal("plot t, t, v"), &["t has no effect"]);
+    assert_mentions(&desk.refusal("plot p, 1 + 2"), &["1 + 2 has no effect"]);
+}
+
+#[test]
+fn a_refused_call_writes_and_changes_nothing() {
+    let mut desk = Desk::after(SETUP);
+    desk.refusal("plot corr(), m, file=\"a.svg\"");
+    desk.refusal("save summary(t, data=t), \"b.json\"");
+    assert!(!desk.path("a.svg").exists() && !desk.path("b.json").exists());
+}
+
+#[test]
+fn arguments_that_a_command_reads_in_its_own_way_count_as_read() {
+    let mut desk = Desk::after(SETUP);
+    desk.text(
+        "assert 1 < 2, \"never shown\"
+        sort -x, g; keep [x, z], \"y\", g; count [g]; describe [x, y], \"z\"; dropna [x]
+        table(v, w=2 * v); summarize mean(x), s=sd(x), by=[g]; stack t, t; print 1, 2
+        test m, x == 1, z == 1; test x == 1, z == 1; update ~ . + g
+        compare y ~ x, y ~ z, data=t; tune ridge(y ~ x + z), lambda=[1, 2], data=t",
+    );
+}
