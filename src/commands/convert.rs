@@ -36,6 +36,9 @@ pub fn seed(vector: &Vector) -> Result<u64> {
 /// One value or a list of them, each converted.
 pub fn list_of<T>(convert: impl Fn(&Vector) -> Result<T>) -> impl Fn(&Vector) -> Result<Vec<T>> {
     move |list| {
+        if list.is_empty() {
+            refuse!("the list is empty"; "give at least one value, or leave the option out");
+        }
         (0..list.len())
             .map(|index| convert(&list.element(index)))
             .collect()

@@ -3,7 +3,9 @@
 use super::convert::{count_from, list_of, not_negative, positive, share};
 use super::declare::command;
 use super::fitting::estimate;
-use super::params::{DATA, FOLDS, FORMULA, LEVEL, MIN_FIRST, ONE_SE_FIRST, SEED, validation};
+use super::params::{
+    DATA, FOLDS, FORMULA, LEVEL, MIN_FIRST, ONE_SE_FIRST, SEED, forbid_validation, validation,
+};
 use crate::error::Result;
 use crate::estimators::glm::Glm;
 use crate::estimators::huber::Huber;
@@ -189,6 +191,9 @@ fn knn(call: &mut Call, table: &Table) -> Result<Knn> {
     let mut counts = counts.unwrap_or_default();
     counts.sort_unstable();
     counts.dedup();
+    if counts.len() == 1 {
+        forbid_validation(call, "beside a single k=")?;
+    }
     Ok(Knn {
         counts,
         by_distance: call.choose("weighting", &[("uniform", false), ("distance", true)])?,
@@ -202,6 +207,9 @@ fn tree(call: &mut Call, table: &Table) -> Result<Cart> {
         smallest_leaf: call.get("min_leaf", count_from(1))?,
     };
     let cost = call.optional("prune", not_negative)?;
+    if cost.is_some() {
+        forbid_validation(call, "beside prune=")?;
+    }
     Ok(Cart {
         limits,
         cost,

@@ -94,6 +94,11 @@ const RULE_HELP: &str =
 pub const ONE_SE_FIRST: Param = choice("rule", &["one_se", "min"], RULE_HELP);
 pub const MIN_FIRST: Param = choice("rule", &["min", "one_se"], RULE_HELP);
 
+/// For where a setting is given outright, so that none is chosen by cross-validation.
+pub fn forbid_validation(call: &Call, reason: &str) -> Result<()> {
+    call.forbid(&["folds", "seed", "rule"], reason)
+}
+
 /// Reads `folds=`, `seed=` and `rule=`.
 pub fn validation(call: &mut Call, table: &Table) -> Result<Validation> {
     Ok(Validation {

@@ -204,6 +204,8 @@ fn unseen(call: &Call) -> Result<Unseen> {
 fn predict(call: &mut Call) -> Result<Value> {
     let (subject, new_rows) = call.model_and_rows()?;
     if let Some(pca) = subject.source::<Pca>() {
+        let for_models = ["level", "weights", "unseen", "units"];
+        call.forbid(&for_models, "on principal components")?;
         return Ok(pca.scores(new_rows.as_ref())?.into());
     }
     let model = as_model(&subject)?;
@@ -224,6 +226,9 @@ fn predict(call: &mut Call) -> Result<Value> {
 fn score(call: &mut Call) -> Result<Value> {
     let (subject, new_rows) = call.model_and_rows()?;
     let model = as_model(&subject)?;
+    if new_rows.is_none() {
+        call.forbid(&["unseen"], "on the rows that the model was fitted on")?;
+    }
     score::score(&*model, new_rows.as_ref(), unseen(call)?, units(call)?)
 }
 

@@ -2,7 +2,7 @@
 
 use super::convert::{count_from, share};
 use super::fitting::ols_settings;
-use super::params::validation;
+use super::params::{forbid_validation, validation};
 use crate::error::Result;
 use crate::estimators::select::{Criterion, Hierarchy, Method, Select};
 use crate::session::Call;
@@ -69,13 +69,21 @@ fn forbid_unused(call: &Call, method: Method, criterion: Criterion) -> Result<()
         call.forbid(&["threshold"], "without method=corr")?;
     }
     if criterion != Criterion::CrossValidation {
-        call.forbid(&["folds", "rule", "holdout"], "without by=cv")?;
+        call.forbid(&["folds", "seed", "rule", "holdout"], "without by=cv")?;
     }
     if !matches!(criterion, Criterion::P(_)) {
         call.forbid(&["alpha"], "without by=p")?;
     }
     if call.has("holdout") {
-        call.forbid(&["folds"], "beside holdout=")?;
+        // One table gives no standard error, so both rules would choose alike.
+        forbid_validation(call, "beside holdout=")?;
+    }
+    if call.has("size") {
+        call.forbid(&["rule"], "beside size=")?;
+        // The search then walks to the end, and only a step back still asks for a p-value.
+        if method != Method::Both {
+            call.forbid(&["alpha"], "beside size=")?;
+        }
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use super::convert::{count_from, list_of, not_negative};
 use super::declare::command;
 use super::fitting::estimate;
-use super::params::{DATA, FOLDS, FORMULA, MIN_FIRST, SEED, validation};
+use super::params::{DATA, FOLDS, FORMULA, MIN_FIRST, SEED, forbid_validation, validation};
 use super::subject::Subject;
 use crate::error::Result;
 use crate::estimators::pca::Pca;
@@ -142,7 +142,11 @@ fn penalised(call: &mut Call, table: &Table, mix: f64) -> Result<Penalised> {
         }
     }
     let lambdas = call.optional(name, list_of(not_negative))?;
-    let lambdas = lambdas.unwrap_or_default();
+    let mut lambdas = lambdas.unwrap_or_default();
+    lambdas.dedup();
+    if lambdas.len() == 1 {
+        forbid_validation(call, &format!("beside a single {name}="))?;
+    }
     Ok(Penalised {
         mix,
         lambdas,
@@ -200,6 +204,9 @@ fn reconstruct(call: &mut Call) -> Result<Value> {
 
 fn pcr(call: &mut Call, table: &Table) -> Result<Pcr> {
     let components = call.optional("components", count_from(0))?;
+    if components.is_some() {
+        forbid_validation(call, "beside components=")?;
+    }
     Ok(Pcr {
         components,
         validation: validation(call, table)?,

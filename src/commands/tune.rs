@@ -27,10 +27,16 @@ pub fn tune(call: &mut Call) -> Result<Value> {
     let typed = call.required("call");
     let expr = with_options(call, typed)?;
     let settings = combinations(call)?;
+    if settings.height() == 1 {
+        call.forbid(&["rule"], "on a single candidate")?;
+    }
     let table = call.table_at_hand()?;
     let candidates = call.session.with_table(table.as_ref(), |session| {
         fit_candidates(session, &expr, &settings, typed)
     })?;
+    if table.is_some_and(|table| !table.is(&candidates.table)) {
+        call.forbid(&["data"], "where the call has a table of its own")?;
+    }
     let formula = candidates.specs[0].formula.clone();
     let tune = Arc::new(Tune {
         settings,

@@ -62,3 +62,45 @@ fn arguments_that_a_command_reads_in_its_own_way_count_as_read() {
         compare y ~ x, y ~ z, data=t; tune ridge(y ~ x + z), lambda=[1, 2], data=t",
     );
 }
+
+const VALIDATION: [&str; 3] = ["folds=5", "seed=2", "rule=min"];
+
+#[test]
+fn a_setting_given_outright_takes_no_validation() {
+    let mut desk = Desk::after(SETUP);
+    let fixed = [
+        "ridge y ~ x + z, lambda=1",
+        "lasso y ~ x + z, glmnet_lambda=[1, 1]",
+        "enet y ~ x + z, sklearn_alpha=1",
+        "knn y ~ x, k=3",
+        "tree y ~ x, prune=1",
+        "pcr y ~ x + z, components=1",
+        "select y ~ x + z, by=aic",
+        "select y ~ x + z, holdout=t",
+    ];
+    assert_refuses_each(&mut desk, &fixed, &VALIDATION);
+    for chosen in ["lasso y ~ x + z, lambda=[1, 2]", "knn y ~ x, k=[1, 3]"] {
+        desk.text(&format!("{chosen}, {}", VALIDATION.join(", ")));
+    }
+    for empty in ["lasso y ~ x + z, lambda=[]", "knn y ~ x, k=[]"] {
+        assert_mentions(&desk.refusal(empty), &["=: the list is empty"]);
+    }
+}
+
+#[test]
+fn a_search_refuses_what_cannot_change_its_choice() {
+    let mut desk = Desk::after(SETUP);
+    assert_refuses(&mut desk, "select y ~ x + z, size=1, folds=4", "rule=min");
+    assert_refuses(&mut desk, "select y ~ x + z, size=1, by=p", "alpha=0.1");
+    assert_refuses(&mut desk, "tune y ~ poly(x, d), d=2", "rule=min");
+    let own_table = "tune ols(y ~ poly(x, d), data=t), d=[1, 2]";
+    assert_refuses(&mut desk, own_table, "data=head(30)");
+}
+
+#[test]
+fn questions_refuse_options_that_do_not_apply() {
+    let mut desk = Desk::after(SETUP);
+    let for_models = ["level=0.9", "weights=x", "unseen=missing", "units=model"];
+    assert_refuses_each(&mut desk, &["predict p, t"], &for_models);
+    assert_refuses(&mut desk, "score m", "unseen=missing");
+}
