@@ -112,8 +112,21 @@ fn load(call: &mut Call) -> Result<Value> {
         return Err(error.at(place));
     };
     let fallback = fallback(call)?;
-    let outcome = read_source(call, &source).at(place);
-    let (Loaded { table, notes }, bytes) = match (outcome, fallback) {
+    // The fallback answers a source that cannot be had, but not a mistake in the options.
+    let outcome = if let Some(dataset) = built_in(call, &source) {
+        call.forbid(READING_OPTIONS, "on built-in data")?;
+        call.require_all_read()?;
+        dataset.load()
+    } else {
+        let options = reading_options(call)?;
+        call.require_all_read()?;
+        let fetched = fetch(call, &source);
+        if let Ok(bytes) = &fetched {
+            forbid_unused(call, Format::of(bytes))?;
+        }
+        fetched.and_then(|bytes| parse(bytes, &options, table_name(&source)))
+    };
+    let (Loaded { table, notes }, bytes) = match (outcome.at(place), fallback) {
         (Err(error), Some(dataset)) if error.kind == ErrorKind::Failure => {
             stand_in(dataset, &error)?
         }
@@ -154,28 +167,64 @@ fn sha256(bytes: &[u8]) -> String {
     digest.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-fn read_source(call: &mut Call, source: &str) -> Result<(Loaded, Bytes)> {
-    let is_bare = matches!(&call.required("source").kind, ExprKind::Name(word) if word == source);
-    let is_file = write::locate(source, &call.session.folder).is_file();
-    if let Some(dataset) = datasets::find(source)
-        && (is_bare || !is_file)
-    {
-        call.forbid(READING_OPTIONS, "on built-in data")?;
-        return dataset.load();
-    }
-    if is_bare && !is_file && !source.contains('.') {
+fn is_bare_word(call: &Call, source: &str) -> bool {
+    matches!(&call.required("source").kind, ExprKind::Name(word) if word == source)
+}
+
+fn is_file(call: &Call, source: &str) -> bool {
+    write::locate(source, &call.session.folder).is_file()
+}
+
+/// A file hides the built-in data of the same name, unless the name is typed bare.
+fn built_in(call: &Call, source: &str) -> Option<&'static Dataset> {
+    datasets::find(source).filter(|_| is_bare_word(call, source) || !is_file(call, source))
+}
+
+fn fetch(call: &mut Call, source: &str) -> Result<Bytes> {
+    if is_bare_word(call, source) && !is_file(call, source) && !source.contains('.') {
         return Err(no_such_dataset(source));
     }
     if source != "-" && !read::is_url(source) {
         call.note_path("source");
     }
-    let options = reading_options(call)?;
-    call.require_all_read()?;
-    let bytes = read::fetch(source, &call.session.folder)?;
-    let name = table_name(source);
-    let mut loaded = read::parse(&bytes, &options).map_err(|error| error.within(name))?;
+    read::fetch(source, &call.session.folder)
+}
+
+fn parse(bytes: Bytes, options: &Options, name: &str) -> Result<(Loaded, Bytes)> {
+    let mut loaded = read::parse(&bytes, options).map_err(|error| error.within(name))?;
     loaded.table = loaded.table.named(name);
     Ok((loaded, bytes))
+}
+
+#[derive(Clone, Copy)]
+enum Format {
+    Parquet,
+    Workbook,
+    Gzip,
+    Text,
+}
+
+impl Format {
+    /// By the first bytes, as `read::parse` tells it.
+    fn of(bytes: &[u8]) -> Self {
+        match bytes {
+            [b'P', b'A', b'R', b'1', .., b'P', b'A', b'R', b'1']
+            | [b'P', b'A', b'R', b'1', 0x15, ..] => Self::Parquet,
+            [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => Self::Workbook,
+            [0x1F, 0x8B, ..] => Self::Gzip,
+            _ => Self::Text,
+        }
+    }
+}
+
+fn forbid_unused(call: &Call, format: Format) -> Result<()> {
+    match format {
+        Format::Parquet => call.forbid(READING_OPTIONS, "on a Parquet file"),
+        Format::Workbook => call.forbid(&["sep", "encoding"], "on a workbook"),
+        Format::Text => call.forbid(&["sheet"], "on a file that is not a workbook"),
+        // The reader refuses it whatever the options, and says what to do.
+        Format::Gzip => Ok(()),
+    }
 }
 
 fn no_such_dataset(name: &str) -> Error {
@@ -203,12 +252,26 @@ fn table_name(source: &str) -> &str {
 
 fn reading_options(call: &mut Call) -> Result<Options> {
     let date_orders = [("dmy", DateOrder::DayFirst), ("mdy", DateOrder::MonthFirst)];
+    let mut header = call.optional("header", Vector::as_flag)?;
+    let units = call.optional("units", Vector::as_flag)?;
+    if header == Some(false) {
+        call.forbid(&["units"], "beside header=false")?;
+    }
+    match units {
+        // Units stand under a header, so there is one.
+        Some(true) => header = Some(true),
+        Some(false) => call.forbid(
+            &["units"],
+            "when false: a line that looks like units is always passed over",
+        )?,
+        None => {}
+    }
     Ok(Options {
         separator: parsed_word(call, "sep", separator)?,
         decimal: parsed_word(call, "decimal", DecimalMark::named)?,
         skip: call.optional("skip", count_from(0))?,
-        header: call.optional("header", Vector::as_flag)?,
-        units: call.optional("units", Vector::as_flag)?.unwrap_or(false),
+        header,
+        units: units == Some(true),
         missing: call.optional("na", missing_marks)?.unwrap_or_default(),
         encoding: parsed_word(call, "encoding", encoding)?,
         dates: call.choose_optional("dates", &date_orders)?,
@@ -217,7 +280,10 @@ fn reading_options(call: &mut Call) -> Result<Options> {
 }
 
 fn parsed_word<T>(call: &mut Call, name: &str, parse: fn(&str) -> Result<T>) -> Result<Option<T>> {
-    call.word(name)?.as_deref().map(parse).transpose()
+    let Some(word) = call.word(name)? else {
+        return Ok(None);
+    };
+    parse(&word).map(Some).at(&call.required(name).span)
 }
 
 fn separator(word: &str) -> Result<Separator> {
@@ -244,8 +310,13 @@ fn encoding(word: &str) -> Result<&'static Encoding> {
 }
 
 fn missing_marks(list: &Vector) -> Result<Vec<String>> {
-    let marks = (0..list.len()).filter_map(|index| list.label(index));
-    Ok(marks.collect())
+    let marks: Vec<String> = (0..list.len())
+        .filter_map(|index| list.label(index))
+        .collect();
+    if marks.is_empty() {
+        refuse!("this adds no mark to the usual ones"; "leave it out");
+    }
+    Ok(marks)
 }
 
 fn save(call: &mut Call) -> Result<Value> {

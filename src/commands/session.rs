@@ -172,7 +172,12 @@ fn list(call: &mut Call) -> Result<Value> {
 
 fn set(call: &mut Call) -> Result<Value> {
     let digits = call.get("digits", count_from(1))?;
-    call.session.state.digits = Digits(Some(digits.min(MAX_DIGITS)));
+    if digits > MAX_DIGITS {
+        let error =
+            error!("a number has only {MAX_DIGITS} digits"; "write set digits={MAX_DIGITS}");
+        return Err(error.at(&call.required("digits").span));
+    }
+    call.session.state.digits = Digits(Some(digits));
     Ok(Value::Nothing)
 }
 

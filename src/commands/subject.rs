@@ -18,18 +18,33 @@ impl<'a> Subject<'a> {
     /// `describe t` takes a table or a list in place of columns.
     pub fn of(call: &mut Call<'a>) -> Result<Self> {
         let given = call.many();
+        let at_hand = call.table_at_hand()?;
         if let [only] = given[..]
-            && is_object(call, only)
+            && is_object(call, only, at_hand.as_ref())
         {
+            let table = object_as_table(call, only)?;
+            call.forbid(
+                &["data"],
+                &format!("beside {only}, which has rows of its own"),
+            )?;
             return Ok(Self {
-                table: object_as_table(call, only)?,
+                table,
                 exprs: Vec::new(),
             });
         }
-        Ok(Self {
-            table: call.table()?,
-            exprs: call.flattened(&given),
-        })
+        let exprs = call.flattened(&given);
+        if exprs.is_empty()
+            && let Some(list) = given.first()
+        {
+            let error =
+                error!("the list of columns is empty"; "name some, or leave it out for all");
+            return Err(error.at(&list.span));
+        }
+        let table = match at_hand {
+            Some(table) => table,
+            None => call.table()?,
+        };
+        Ok(Self { table, exprs })
     }
 
     /// A table of the columns asked for.
@@ -43,15 +58,14 @@ impl<'a> Subject<'a> {
 }
 
 /// Whether an argument is a variable or a command's result, and no column.
-fn is_object(call: &Call, expr: &Expr) -> bool {
+fn is_object(call: &Call, expr: &Expr, table: Option<&Table>) -> bool {
     if let Some((name, _)) = expr.as_call() {
         return call.session.command(name).is_some();
     }
     let Some(name) = expr.word() else {
         return false;
     };
-    let current = call.session.state.table.as_ref();
-    let is_column = call.has("data") || current.is_some_and(|table| table.has(name));
+    let is_column = table.is_some_and(|table| table.has(name));
     !is_column && call.session.is_variable(name)
 }
 

@@ -308,9 +308,15 @@ fn rename(call: &mut Call) -> Result<Value> {
             }
             outcome => outcome?,
         };
-        for old in olds {
-            changes.push((old, new));
+        let Ok([old]) = <[String; 1]>::try_from(olds) else {
+            let error = error!("{new} can be the name of just one column"; "write {new} = old");
+            return Err(error.at(&expr.span));
+        };
+        if changes.iter().any(|(earlier, _)| *earlier == old) {
+            let error = error!("{old} is renamed twice"; "for a copy, use derive");
+            return Err(error.at(&expr.span));
         }
+        changes.push((old, new));
     }
     let columns = table.columns().map(|(name, column)| {
         let change = changes.iter().find(|(old, _)| old == name);

@@ -135,7 +135,10 @@ const MAX_ROWS_SHOWN: usize = 10_000;
 
 fn head(call: &mut Call) -> Result<Value> {
     let (table, count) = match table_in_place_of_count(call)? {
-        Some(table) => (table, HEAD_ROWS),
+        Some(table) => {
+            call.forbid(&["data"], "beside another table")?;
+            (table, HEAD_ROWS)
+        }
         None => (call.table()?, call.get("n", count_from(0))?),
     };
     let first = table.take((0..table.height().min(count) as u32).collect())?;

@@ -104,3 +104,73 @@ fn questions_refuse_options_that_do_not_apply() {
     assert_refuses_each(&mut desk, &["predict p, t"], &for_models);
     assert_refuses(&mut desk, "score m", "unseen=missing");
 }
+
+#[test]
+fn a_table_in_place_of_columns_takes_no_other() {
+    let mut desk = Desk::after(SETUP);
+    let statements = [
+        "head t",
+        "describe t",
+        "describe v",
+        "corr head(9)",
+        "pca t",
+        "pairs t",
+    ];
+    assert_refuses_each(&mut desk, &statements, &["data=t"]);
+    // A column of data= comes before a variable.
+    desk.text("describe t, data=table(t=[1, 2])");
+}
+
+#[test]
+fn what_would_be_passed_over_or_cut_short_is_refused() {
+    let mut desk = Desk::after(SETUP);
+    assert_mentions(&desk.refusal("describe []"), &["empty"]);
+    assert_mentions(
+        &desk.refusal("rename a = x, b = x"),
+        &["x is renamed twice"],
+    );
+    assert_mentions(&desk.refusal("rename a = []"), &["just one column"]);
+    assert_mentions(&desk.refusal("set digits=18"), &["only 17 digits"]);
+}
+
+#[test]
+fn load_takes_only_the_options_of_the_format_that_the_bytes_have() {
+    let mut desk = Desk::after(SETUP);
+    desk.text("for f in [\"t.csv\", \"t.xlsx\", \"t.parquet\"] { save t, f }");
+    std::fs::copy(desk.path("t.parquet"), desk.path("parquet.csv")).unwrap();
+    let for_text = ["sep=\",\"", "encoding=\"utf-8\""];
+    let for_cells = [
+        "decimal=\".\"",
+        "skip=0",
+        "header=true",
+        "units=true",
+        "na=-99",
+        "dates=dmy",
+    ];
+    let all = [&for_text[..], &for_cells, &["sheet=1"]].concat();
+    let typed = [
+        "load \"t.parquet\"",
+        "load \"parquet.csv\"",
+        "load \"t.parquet\", fallback=auto",
+        "load credit, fallback=auto",
+    ];
+    assert_refuses_each(&mut desk, &typed, &all);
+    assert_refuses_each(&mut desk, &["load \"t.xlsx\""], &for_text);
+    assert_refuses_each(&mut desk, &["load \"t.csv\""], &["sheet=1", "units=false"]);
+    assert_refuses(&mut desk, "load \"t.csv\", header=false", "units=true");
+    assert_mentions(&desk.refusal("load \"t.csv\", na=[]"), &["na=", "no mark"]);
+    desk.text(&format!(
+        "load \"t.xlsx\", sheet=1, {}",
+        for_cells.join(", ")
+    ));
+    let stand_in = desk.text("load \"absent.csv\", sep=\";\", fallback=auto");
+    assert_mentions(&stand_in, &["stands in"]);
+}
+
+#[test]
+fn a_line_of_units_implies_a_header() {
+    let mut desk = Desk::after("");
+    desk.write("t.csv", "1,2\n10,10\n3,4\n5,6\n");
+    let table = desk.json("t = load \"t.csv\", units=true; t");
+    assert_eq!(table, r#"{"1":[3,5],"2":[4,6]}"#);
+}
