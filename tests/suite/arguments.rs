@@ -174,3 +174,50 @@ fn a_line_of_units_implies_a_header() {
     let table = desk.json("t = load \"t.csv\", units=true; t");
     assert_eq!(table, r#"{"1":[3,5],"2":[4,6]}"#);
 }
+
+#[test]
+fn a_figure_refuses_the_options_that_it_does_not_use() {
+    const BY: &str = "by=g";
+    const X: &str = "x=x";
+    const Y: &str = "y=z";
+    const TEST: &str = "test=t";
+    const OVERLAY: &str = "overlay=true";
+    let mut desk = Desk::after(SETUP);
+    desk.text("l = lasso y ~ x + z, lambda=1; s = select y ~ x + z");
+    let results = ["plot head(5)", "plot corr()", "plot p"];
+    let for_others = [
+        "kind=surface",
+        "kind=hist",
+        BY,
+        X,
+        Y,
+        TEST,
+        OVERLAY,
+        "data=t",
+    ];
+    assert_refuses_each(&mut desk, &results, &for_others);
+    let cases: [(&str, &[&str]); 14] = [
+        ("plot corr()", &["curve=x"]),
+        ("plot y ~ x", &[X, Y, TEST, OVERLAY]),
+        ("plot y ~ g", &["kind=line"]),
+        ("plot y", &[X, Y, TEST, OVERLAY]),
+        ("plot y, by=g, kind=density", &[OVERLAY]),
+        ("plot g", &["kind=density", "kind=box"]),
+        ("plot v", &["data=t"]),
+        ("plot m", &[BY, OVERLAY]),
+        ("plot m, x=z", &[BY, Y, OVERLAY]),
+        ("plot m, kind=surface", &[BY, TEST, OVERLAY]),
+        (
+            "plot m, l, kind=coef",
+            &[BY, X, Y, TEST, OVERLAY, "curve=x"],
+        ),
+        ("plot l, kind=penalty", &[BY, X, Y, TEST, OVERLAY]),
+        ("plot s, kind=steps", &[BY, X, TEST, OVERLAY]),
+        ("plot tree(m)", &["curve=x"]),
+    ];
+    for (statement, options) in cases {
+        assert_refuses_each(&mut desk, &[statement], options);
+    }
+    assert_refuses(&mut desk, "plot ridge(m)", "xlim=[0, 10]");
+    desk.text("plot y, by=g, overlay=true; plot y, z, overlay=true; plot m, l, overlay=true");
+}

@@ -1,14 +1,15 @@
 //! Figures of the data themselves: scatters and distributions.
 
 use super::kind::PlotKind;
-use super::overlay::{check_panel_count, overlaid};
+use super::overlay::{check_panel_count, has_categories_along_x, overlaid};
 use crate::error::Result;
+use crate::expr::Scope;
 use crate::figures::distributions::{self, Form};
 use crate::figures::{Series, relations};
 use crate::formula::{Formula, Shape};
 use crate::report::figure::{Figure, Panel};
 use crate::session::Call;
-use crate::syntax::Expr;
+use crate::syntax::{Expr, ExprKind};
 use crate::table::{Rows, Table};
 use crate::words::listed;
 
@@ -52,7 +53,16 @@ pub fn scatters(call: &mut Call, formulas: &[&Expr], kind: PlotKind) -> Result<F
         titles.push(format!("{}{}", formula.text, source_of(&table)));
     }
     check_panel_count(panels.len())?;
+    if kind == PlotKind::Line && panels.iter().all(has_categories_along_x) {
+        call.forbid(
+            &["kind"],
+            "where every predictor is a factor, which gets boxes",
+        )?;
+    }
     if call.flag("overlay")? {
+        if panels.len() == 1 {
+            call.forbid(&["overlay"], "on a single panel")?;
+        }
         panels = overlaid(panels)?;
     }
     Ok(Figure::new(titles.join("; "), panels))
@@ -107,6 +117,22 @@ pub fn distributions(call: &mut Call, subjects: &[&Expr], kind: PlotKind) -> Res
         columns.push(call.series_from(expr, table.as_ref())?);
     }
     let by = groups(call)?;
+    if by.is_none()
+        && subjects
+            .iter()
+            .all(|expr| is_list(call, expr, table.as_ref()))
+    {
+        call.forbid(&["data"], "on lists that are not its columns")?;
+    }
+    let is_counted = columns.iter().all(|(_, column)| column.is_categorical());
+    if is_counted && form != Form::Histogram {
+        call.forbid(&["kind"], "on categories, which are counted")?;
+    }
+    // Only histograms give each group a panel.
+    let has_group_panels = by.is_some() && form == Form::Histogram && !is_counted;
+    if overlay && columns.len() == 1 && !has_group_panels {
+        call.forbid(&["overlay"], "on a single panel")?;
+    }
     let mut panels = Vec::new();
     for column in &columns {
         if let Some(by) = &by {
@@ -130,6 +156,14 @@ fn distribution_form(kind: PlotKind) -> Result<Form> {
         PlotKind::Line => refuse!("kind=line is for a formula"; "write plot y ~ row(), kind=line"),
         _ => unreachable!("kind={kind} is for models"),
     }
+}
+
+/// A variable that no column hides.
+fn is_list(call: &Call, expr: &Expr, table: Option<&Table>) -> bool {
+    let ExprKind::Name(name) = &expr.kind else {
+        return false;
+    };
+    call.session.is_variable(name) && !table.is_some_and(|table| table.has(name))
 }
 
 fn groups(call: &mut Call) -> Result<Option<Series>> {

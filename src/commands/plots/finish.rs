@@ -5,7 +5,7 @@ use crate::error::{Located, Result};
 use crate::expr::numeric;
 use crate::model::Value;
 use crate::numeric::stats::linspace;
-use crate::report::figure::{Axis, Figure, Ink, Mark, Panel, zipped};
+use crate::report::figure::{Axis, Figure, Ink, Mark, Panel, Scale, zipped};
 use crate::report::{Block, Report};
 use crate::session::Call;
 use crate::syntax::Expr;
@@ -13,6 +13,7 @@ use crate::table::{Kind, Table, Vector};
 
 /// Enough for a reference line to look smooth at any size that is drawn.
 const CURVE_POINTS: usize = 200;
+const BELOW_LOG_AXIS: &str = "unless it is above zero, as the axis is logarithmic";
 
 pub fn finish(call: &mut Call, mut figure: Figure) -> Result<Value> {
     if let Some(title) = call.word("title")? {
@@ -22,6 +23,16 @@ pub fn finish(call: &mut Call, mut figure: Figure) -> Result<Value> {
     let y_label = call.word("ylabel")?;
     let x_limits = call.optional("xlim", limits)?;
     let y_limits = call.optional("ylim", limits)?;
+    let panels = &figure.panels;
+    if panels.iter().all(|panel| is_beyond(&panel.x, x_limits)) {
+        call.forbid(&["xlim"], BELOW_LOG_AXIS)?;
+    }
+    if panels.iter().all(|panel| is_beyond(&panel.y, y_limits)) {
+        call.forbid(&["ylim"], BELOW_LOG_AXIS)?;
+    }
+    if panels.iter().all(|panel| panel.y.scale == Scale::Hidden) {
+        call.forbid(&["curve"], "on a diagram without axes")?;
+    }
     for panel in &mut figure.panels {
         adjust(&mut panel.x, x_label.as_deref(), x_limits);
         adjust(&mut panel.y, y_label.as_deref(), y_limits);
@@ -45,6 +56,11 @@ fn limits(list: &Vector) -> Result<(f64, f64)> {
         &[low, high] if low < high && (high - low).is_finite() => Ok((low, high)),
         _ => refuse!("limits are two numbers, the lower first"; "write [0, 10]"),
     }
+}
+
+/// Whether the limits reach where the axis cannot go.
+fn is_beyond(axis: &Axis, limits: Option<(f64, f64)>) -> bool {
+    axis.scale == Scale::Log && limits.is_some_and(|(low, _)| low <= 0.0)
 }
 
 fn adjust(axis: &mut Axis, label: Option<&str>, limits: Option<(f64, f64)>) {

@@ -124,9 +124,12 @@ fn subject_figure(call: &mut Call) -> Result<Figure> {
     }
     let value = call.model_value(first)?;
     if let Some(association) = value.source::<Association>() {
+        forbid_on_result(call, kind, "on a heat map")?;
+        call.forbid(&["curve"], "on a heat map")?;
         return relations::heat_map(association);
     }
     if let Some(pca) = value.source::<Pca>() {
+        forbid_on_result(call, kind, "on principal components")?;
         return components::overview(pca);
     }
     match value.plain() {
@@ -137,7 +140,10 @@ fn subject_figure(call: &mut Call) -> Result<Figure> {
             }
             models::figure(call, &named_models, kind)
         }
-        Value::Table(table) => data::scatter_matrix(table),
+        Value::Table(table) => {
+            forbid_on_result(call, kind, "on a table's scatter matrix")?;
+            data::scatter_matrix(table)
+        }
         Value::Vector(_) | Value::Nothing if !kind.is_for_models() => {
             data::distributions(call, &subjects, kind)
         }
@@ -147,6 +153,14 @@ fn subject_figure(call: &mut Call) -> Result<Figure> {
             Err(error.at(&first.span))
         }
     }
+}
+
+/// A table, `corr()` or `pca()` has just one figure, and brings its own rows.
+fn forbid_on_result(call: &Call, kind: PlotKind, reason: &str) -> Result<()> {
+    if kind != PlotKind::Auto {
+        call.forbid(&["kind"], reason)?;
+    }
+    call.forbid(&["by", "x", "y", "test", "overlay", "data"], reason)
 }
 
 /// A variable or a command's result, which may be more than a column.

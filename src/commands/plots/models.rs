@@ -18,11 +18,15 @@ pub fn figure(call: &mut Call, models: &[NamedModel], kind: PlotKind) -> Result<
         PlotKind::Auto => implied_kind(call, models),
         asked => asked,
     };
+    forbid_unused(call, kind)?;
     match kind {
         PlotKind::Coefficients => estimates::intervals(models),
         PlotKind::Fit => {
             let test = call.optional_table("test")?;
             let overlay = call.flag("overlay")?;
+            if overlay && models.len() == 1 {
+                call.forbid(&["overlay"], "on a single model")?;
+            }
             fits::curves(models, x.as_deref(), test.as_ref(), overlay)
         }
         _ if models.len() > 1 => {
@@ -37,6 +41,20 @@ pub fn figure(call: &mut Call, models: &[NamedModel], kind: PlotKind) -> Result<
                 "for its residuals, write plot m.resid, kind={kind}")
         }
     }
+}
+
+fn forbid_unused(call: &Call, kind: PlotKind) -> Result<()> {
+    let unused: &[&str] = match kind {
+        PlotKind::Fit => &["y"],
+        PlotKind::Surface => &["test", "overlay"],
+        PlotKind::Coefficients => &["x", "y", "test", "overlay", "curve"],
+        PlotKind::Penalty => &["x", "y", "test", "overlay"],
+        PlotKind::Steps => &["x", "test", "overlay"],
+        PlotKind::Auto => return call.forbid(&["overlay"], "on a model's own figure"),
+        // These are refused whatever the options.
+        PlotKind::Histogram | PlotKind::Density | PlotKind::Boxes | PlotKind::Line => &[],
+    };
+    call.forbid(unused, &format!("with kind={kind}"))
 }
 
 /// The kind that the other arguments call for; `Auto` leaves it to the model.

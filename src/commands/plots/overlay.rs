@@ -45,7 +45,10 @@ pub fn overlaid(panels: Vec<Panel>) -> Result<Vec<Panel>> {
     Ok(vec![merged])
 }
 
-fn shows_groups(panel: &Panel) -> bool {
+pub fn has_categories_along_x(panel: &Panel) -> bool {
     matches!(panel.x.scale, Scale::Categories(_))
-        || panel.layers.iter().any(|layer| layer.name.is_some())
+}
+
+fn shows_groups(panel: &Panel) -> bool {
+    has_categories_along_x(panel) || panel.layers.iter().any(|layer| layer.name.is_some())
 }
