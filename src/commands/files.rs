@@ -105,6 +105,7 @@ const READING_OPTIONS: &[&str] = &[
 ];
 
 fn load(call: &mut Call) -> Result<Value> {
+    require_unambiguous(call, "source")?;
     let place = &call.required("source").span;
     let Ok(Some(source)) = call.word("source") else {
         let error = error!("load needs the name of a file or of built-in data";
@@ -143,6 +144,13 @@ fn load(call: &mut Call) -> Result<Value> {
     receipt.extend(table.missing_note());
     call.session.receipt(&receipt);
     Ok(table.into())
+}
+
+/// Asked first where any failure to read an argument is taken to mean that it is no path.
+fn require_unambiguous(call: &Call, name: &str) -> Result<()> {
+    let current = call.session.state.table.as_ref();
+    call.session
+        .require_unambiguous(call.required(name), current)
 }
 
 fn fallback(call: &mut Call) -> Result<Option<&'static Dataset>> {
@@ -323,14 +331,15 @@ fn save(call: &mut Call) -> Result<Value> {
     if let Some(path) = call.path("file")? {
         let value = call.object_from(call.required("value"))?;
         write_value(call, &value, &path)?;
-    } else if let Ok(Some(path)) = call.path("value")
-        && path.extension().is_some()
-    {
-        let table = call.table()?;
-        write_value(call, &table.into(), &path)?;
-    } else {
-        refuse!("save needs a file's name"; "write save VALUE, \"file.csv\"");
+        return Ok(Value::Nothing);
     }
+    require_unambiguous(call, "value")?;
+    let path = match call.path("value") {
+        Ok(Some(path)) if path.extension().is_some() => path,
+        _ => refuse!("save needs a file's name"; "write save VALUE, \"file.csv\""),
+    };
+    let table = call.table()?;
+    write_value(call, &table.into(), &path)?;
     Ok(Value::Nothing)
 }
 

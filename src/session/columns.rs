@@ -45,7 +45,7 @@ impl Call<'_> {
 
     pub fn variable_from(&mut self, expr: &Expr, table: &Table) -> Result<Variable> {
         self.mark_read(expr);
-        Variable::plain(expr, &mut self.session.binder(Some(table)))
+        Variable::plain(expr, &mut self.session.binder_for(expr, Some(table))?)
     }
 
     /// An option that is worked out for each row.
@@ -83,7 +83,7 @@ impl Call<'_> {
     /// An expression's label and its values, which need not be one for each row.
     pub fn series_from(&mut self, expr: &Expr, table: Option<&Table>) -> Result<(String, Vector)> {
         self.mark_read(expr);
-        let mut binder = self.session.binder(table);
+        let mut binder = self.session.binder_for(expr, table)?;
         let label = match expr.word().and_then(|name| binder.column_for(name)) {
             Some(column) => column.to_owned(),
             None => binder.label(expr),
@@ -107,6 +107,7 @@ impl Call<'_> {
 
     fn words_from(&mut self, expr: &Expr, table: &Table) -> Result<Vec<String>> {
         self.mark_read(expr);
+        self.session.require_unambiguous(expr, Some(table))?;
         if let Some(word) = expr.word()
             && (table.has(word) || !self.session.is_variable(word))
         {

@@ -71,7 +71,7 @@ impl Session {
     /// Arithmetic and functions, on the current table's columns.
     fn compute(&mut self, expr: &Expr) -> Result<Value> {
         let table = self.state.table.clone();
-        let vector = self.binder(table.as_ref()).value(expr)?;
+        let vector = self.binder_for(expr, table.as_ref())?.value(expr)?;
         Ok(vector.into())
     }
 

@@ -161,6 +161,7 @@ impl Session {
             self.locals[index].1 = value;
         } else {
             self.state.variables.insert(name.to_owned(), value);
+            self.state.parameters.remove(name);
         }
         Ok(())
     }

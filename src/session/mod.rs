@@ -8,6 +8,7 @@ mod evaluate;
 mod execute;
 mod history;
 mod models;
+mod parameters;
 mod prose;
 mod repeat;
 mod scope;

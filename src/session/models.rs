@@ -122,7 +122,8 @@ impl Call<'_> {
         previous: Option<&Formula>,
     ) -> Result<Formula> {
         self.mark_read(expr);
-        Formula::bind(expr, &mut self.session.binder(Some(table)), previous)
+        let mut binder = self.session.binder_for(expr, Some(table))?;
+        Formula::bind(expr, &mut binder, previous)
     }
 
     /// A formula on lists alone, `y ~ x` after `x = [1, 2, 3]`, gets a table made of them.

@@ -9,7 +9,18 @@ use crate::syntax::Expr;
 use crate::table::{Table, Vector};
 
 impl Session {
-    pub fn binder<'a>(&'a mut self, table: Option<&'a Table>) -> Binder<'a> {
+    /// The binder with which to bind `expr`.
+    pub fn binder_for<'a>(
+        &'a mut self,
+        expr: &Expr,
+        table: Option<&'a Table>,
+    ) -> Result<Binder<'a>> {
+        self.require_unambiguous(expr, table)?;
+        Ok(self.binder(table))
+    }
+
+    /// Only for asking about names: an expression is bound through [`Session::binder_for`].
+    pub(super) fn binder<'a>(&'a mut self, table: Option<&'a Table>) -> Binder<'a> {
         Binder { scope: self, table }
     }
 

@@ -4,7 +4,7 @@ use crate::model::{Model, Value};
 use crate::numeric::random::{DEFAULT_SEED, Random};
 use crate::render::Digits;
 use crate::table::Table;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// Earlier tables hold on to their columns, so only this many are kept.
@@ -14,6 +14,8 @@ const UNDO_DEPTH: usize = 50;
 #[derive(Clone)]
 pub struct State {
     pub variables: BTreeMap<String, Value>,
+    /// The variables that were set from outside, and have not been assigned to since.
+    pub parameters: BTreeSet<String>,
     pub table: Option<Table>,
     /// The tables that `undo` steps back to.
     pub earlier_tables: Vec<Option<Table>>,
@@ -29,6 +31,7 @@ impl Default for State {
     fn default() -> Self {
         Self {
             variables: BTreeMap::new(),
+            parameters: BTreeSet::new(),
             table: None,
             earlier_tables: Vec::new(),
             last_model: None,

@@ -221,3 +221,80 @@ fn a_figure_refuses_the_options_that_it_does_not_use() {
     assert_refuses(&mut desk, "plot ridge(m)", "xlim=[0, 10]");
     desk.text("plot y, by=g, overlay=true; plot y, z, overlay=true; plot m, l, overlay=true");
 }
+
+const REGIONS: &str =
+    "use table(region=[\"West\", \"East\", \"West\", \"East\"], x=[1, 2, 3, 5], y=[2, 4, 7, 9])";
+
+fn with_parameter(name: &str, value: &str) -> Desk {
+    let mut desk = Desk::after("");
+    desk.session.set_parameter(name, value).unwrap();
+    desk
+}
+
+#[test]
+fn a_parameter_is_a_literal_or_else_text_and_is_in_the_history() {
+    for (typed, json) in [
+        ("-2", "-2"),
+        ("true", "true"),
+        ("[1, 2]", "[1,2]"),
+        ("\"7\"", "\"7\""),
+        ("north pole", "\"north pole\""),
+    ] {
+        assert_eq!(with_parameter("k", typed).json("k"), json);
+    }
+    let history = with_parameter("k", "West").text("history");
+    assert_mentions(&history, &["k = \"West\""]);
+}
+
+#[test]
+fn a_name_that_is_both_a_parameter_and_a_column_is_refused() {
+    let mut desk = with_parameter("region", "West");
+    desk.text(REGIONS);
+    for statement in [
+        "filter region == region",
+        "region",
+        "print region[1]",
+        "if region == \"West\" { 1 }",
+        "derive w = ifelse(region == \"West\", 1, 0)",
+        "1 + nrow(filter(region == \"West\"))",
+        "summarize mean(x), by=region",
+        "keep region",
+        "y ~ x + C(region)",
+        "ols y ~ x, cluster=region",
+        "y ~ x; update ~ . + region",
+        "plot region",
+        "plot y ~ x, title=region",
+        "load region",
+        "save region",
+    ] {
+        let error = desk.attempt(statement).expect_err(statement);
+        assert_mentions(
+            &error.message,
+            &["region is both a --set parameter and a column"],
+        );
+        assert_mentions(&error.hint.unwrap(), &["rename the parameter"]);
+        assert_eq!(error.span.unwrap().text(), "region");
+    }
+}
+
+#[test]
+fn a_parameter_is_free_wherever_it_can_mean_only_one_thing() {
+    let mut desk = with_parameter("region", "West");
+    desk.text("other = table(area=[\"West\", \"East\"])");
+    desk.text(REGIONS);
+    let on_other_table = "0 + nrow(filter(area == region, data=other))";
+    assert_eq!(desk.number(on_other_table), 1.0);
+    assert_eq!(desk.number("for region in [5] { region + 1 }"), 6.0);
+    desk.text("y ~ . - x; rename Region = \"region\"");
+    assert_eq!(desk.number("nrow(filter(Region == region))"), 2.0);
+}
+
+#[test]
+fn an_assignment_ends_a_parameter() {
+    let mut desk = with_parameter("region", "West");
+    desk.refusal("if true { region = \"East\"; assert false }");
+    assert!(desk.session.state.parameters.contains("region"));
+    desk.text("region = \"East\"");
+    desk.text(REGIONS);
+    assert_eq!(desk.number("nrow(filter(region == \"West\"))"), 2.0);
+}
