@@ -1,7 +1,5 @@
 //! What a search judges a subset by.
 
-use super::arena::Fit;
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Criterion {
     CrossValidation,
@@ -11,17 +9,6 @@ pub enum Criterion {
     AdjustedR2,
     /// With the p-value under which a term belongs.
     P(f64),
-}
-
-/// What all subsets of one search share.
-pub struct Baseline {
-    pub n: f64,
-    pub tss: f64,
-    pub intercept: bool,
-    /// The sum of the logarithms of the weights, which the likelihood includes.
-    pub log_weights: f64,
-    /// The residual variance with every term, for Mallows's Cp.
-    pub full_variance: f64,
 }
 
 impl Criterion {
@@ -36,8 +23,8 @@ impl Criterion {
         }
     }
 
-    /// Lower is better.
-    pub fn badness(self, value: f64) -> f64 {
+    /// A value of the criterion, signed so that lower is better.
+    pub fn objective(self, value: f64) -> f64 {
         if self == Self::AdjustedR2 {
             -value
         } else {
@@ -46,8 +33,30 @@ impl Criterion {
     }
 }
 
-impl Baseline {
-    pub fn r2(&self, fit: Fit) -> f64 {
+/// All that the criteria need of one subset's least-squares fit.
+#[derive(Clone, Copy, Debug)]
+pub struct SubsetFit {
+    pub rss: f64,
+    pub rank: usize,
+}
+
+/// What the criteria need that is the same for every subset.
+pub struct SampleStatistics {
+    pub n: f64,
+    pub tss: f64,
+    pub intercept: bool,
+    /// The likelihood includes it.
+    pub sum_log_weights: f64,
+    /// The residual variance with every term, for Mallows's Cp.
+    pub full_variance: f64,
+}
+
+impl SampleStatistics {
+    pub fn df_resid(&self, fit: SubsetFit) -> f64 {
+        self.n - fit.rank as f64
+    }
+
+    pub fn r2(&self, fit: SubsetFit) -> f64 {
         if self.tss > 0.0 {
             (1.0 - fit.rss / self.tss).max(0.0)
         } else {
@@ -56,17 +65,22 @@ impl Baseline {
     }
 
     /// The same figures as a model's own fields. Missing for criteria that need more than a fit.
-    pub fn value(&self, criterion: Criterion, fit: Fit) -> f64 {
-        let (n, rank) = (self.n, fit.rank as f64);
-        let deviance = n * ((std::f64::consts::TAU * fit.rss / n).ln() + 1.0) - self.log_weights;
+    pub fn value(&self, criterion: Criterion, fit: SubsetFit) -> f64 {
+        let n = self.n;
+        let rank = fit.rank as f64;
         match criterion {
-            Criterion::Aic => deviance + 2.0 * rank,
-            Criterion::Bic => deviance + n.ln() * rank,
+            Criterion::Aic => self.minus_twice_loglik(fit) + 2.0 * rank,
+            Criterion::Bic => self.minus_twice_loglik(fit) + n.ln() * rank,
             Criterion::Cp => fit.rss / self.full_variance + 2.0 * rank - n,
             Criterion::AdjustedR2 => {
-                1.0 - (1.0 - self.r2(fit)) * (n - f64::from(self.intercept)) / (n - rank)
+                let df_total = n - f64::from(self.intercept);
+                1.0 - (1.0 - self.r2(fit)) * df_total / self.df_resid(fit)
             }
             Criterion::CrossValidation | Criterion::P(_) => f64::NAN,
         }
+    }
+
+    fn minus_twice_loglik(&self, fit: SubsetFit) -> f64 {
+        self.n * ((std::f64::consts::TAU * fit.rss / self.n).ln() + 1.0) - self.sum_log_weights
     }
 }

@@ -1,176 +1,262 @@
 //! Forward, backward and both ways: one term at a time.
 
-use super::arena::Arena;
-use super::hierarchy::Lineage;
-use super::{Criterion, Method, Path, Step, Subset};
+use super::criterion::{Criterion, SubsetFit};
+use super::hierarchy::Marginality;
+use super::path::{Action, Move, Path, Step};
+use super::scorer::Scorer;
+use super::settings::{Method, Select};
 use crate::context::Progress;
 use crate::error::Result;
 use crate::numeric::distributions::f_tail;
 use crate::resample::Score;
 use crate::words::counted;
 
-const ADD: &str = "add";
-const DROP: &str = "drop";
+/// The last 12 of a score's 52 bits, about 1e-12 of it, are rounding error, which must not decide
+/// between terms that are equally good.
+const ROUNDING_BITS: u64 = 0xFFF;
 
-/// Every allowed move of one kind, the best first.
-fn ranked_moves(
-    arena: &Arena,
-    lineage: &Lineage,
-    current: &Step,
-    action: &'static str,
-) -> Result<Vec<Step>> {
-    let moved = |term: usize| {
-        let mut subset = current.subset.clone();
-        match (subset.binary_search(&term), action) {
-            (Err(place), ADD) => subset.insert(place, term),
-            (Ok(place), DROP) => drop(subset.remove(place)),
-            _ => return None,
-        }
-        lineage
-            .allows(&subset)
-            .then_some((action, Some(term), subset))
-    };
-    let mut steps = arena.try_moves((0..arena.term_count()).filter_map(moved).collect())?;
-    // A term must add something, and leave a degree of freedom.
-    steps.retain(|step| {
-        action == DROP
-            || (step.fit.rank > current.fit.rank && (step.fit.rank as f64) < arena.baseline.n)
-    });
-    let criterion = arena.settings.criterion;
-    let mut keyed: Vec<((f64, f64), Step)> = Vec::new();
-    for mut step in steps {
-        let mut key = (criterion.badness(step.score.mean), 0.0);
-        if let Criterion::P(_) = criterion {
-            let (small, large) = if action == ADD {
-                (current.fit, step.fit)
-            } else {
-                (step.fit, current.fit)
-            };
-            let (df, df_left) = (
-                large.rank.saturating_sub(small.rank) as f64,
-                arena.baseline.n - large.rank as f64,
-            );
-            let f = (small.rss - large.rss) / df / (large.rss / df_left);
-            step.score = Score::exact(
-                Some(f_tail(f, df, df_left))
-                    .filter(|p| !p.is_nan())
-                    .unwrap_or(1.0),
-            );
-            // F settles p-values too small to tell apart.
-            key = if action == ADD {
-                (step.score.mean, -f)
-            } else {
-                (-step.score.mean, f)
-            };
-        }
-        // Rounding must not decide between terms that are equally good: the earlier enters, and the later leaves.
-        let rounded = |value: f64| {
-            if value.is_nan() {
-                f64::INFINITY
-            } else {
-                f64::from_bits((value + 0.0).to_bits() & !0xFFF)
-            }
+pub fn search(scorer: &mut Scorer, marginality: &Marginality) -> Result<Path> {
+    let settings = scorer.settings;
+    let mut steps = vec![start(scorer)?];
+    let mut tried = Vec::new();
+    let progress = Progress::start("selecting", scorer.model.term_count());
+    let turned_down = loop {
+        let position = Position {
+            scorer,
+            marginality,
+            steps: &steps,
         };
-        keyed.push(((rounded(key.0), key.1), step));
-    }
-    if action == DROP {
-        keyed.reverse();
-    }
-    keyed.sort_by(|a, b| a.0.0.total_cmp(&b.0.0).then(a.0.1.total_cmp(&b.0.1)));
-    Ok(keyed.into_iter().map(|(_, step)| step).collect())
-}
-
-fn improves(criterion: Criterion, step: &Step, current: &Step) -> bool {
-    let (new, old) = (
-        criterion.badness(step.score.mean),
-        criterion.badness(current.score.mean),
-    );
-    match criterion {
-        Criterion::P(alpha) => (step.score.mean < alpha) == (step.action == ADD),
-        _ if step.action == DROP && (step.fit.rank == current.fit.rank || step.fit.rss == 0.0) => {
-            true
-        }
-        _ => new < old,
-    }
-}
-
-pub fn search(arena: &mut Arena, lineage: &Lineage) -> Result<Path> {
-    let (method, criterion) = (arena.settings.method, arena.settings.criterion);
-    let walks_on = criterion == Criterion::CrossValidation || arena.settings.size.is_some();
-    let start: Subset = (0..if method == Method::Backward {
-        arena.term_count()
-    } else {
-        0
-    })
-        .collect();
-    let mut path = Path {
-        steps: vec![arena.start_at(start)?],
-        ..Path::default()
+        let additions = position.additions()?;
+        let removals = position.removals()?;
+        let next = position
+            .next_step(additions.first(), removals.first())
+            .cloned();
+        let candidates = [additions, removals].concat();
+        let Some(next) = next else { break candidates };
+        scorer.sweep_to(&next.subset);
+        steps.push(next);
+        tried.push(candidates);
+        progress.step()?;
     };
-    if method == Method::Backward && path.steps[0].fit.rank as f64 >= arena.baseline.n {
-        refuse!("going backward starts with every term, which {} cannot support", counted(arena.training.rows.len(), "row");
+    let stopping_note = if turned_down.is_empty() || runs_to_the_end(settings) {
+        exhausted_note(settings)
+    } else {
+        tried.push(turned_down);
+        stopped_note(settings)
+    };
+    Ok(Path {
+        steps,
+        tried,
+        stopping_note,
+    })
+}
+
+fn start(scorer: &mut Scorer) -> Result<Step> {
+    if scorer.settings.method != Method::Backward {
+        return scorer.start_at(Vec::new());
+    }
+    let start = scorer.start_at(scorer.all_terms())?;
+    if scorer.statistics.df_resid(start.fit) <= 0.0 {
+        refuse!("going backward starts with every term, which {} cannot support",
+            counted(scorer.model.rows().len(), "row");
             "use method=forward, or lasso");
     }
-    let progress = Progress::start("selecting", arena.term_count());
-    loop {
-        let current = &path.steps[path.steps.len() - 1];
-        let list = |action, is_wanted: bool| {
-            if is_wanted {
-                ranked_moves(arena, lineage, current, action)
-            } else {
-                Ok(Vec::new())
-            }
-        };
-        let (additions, mut removals) = (
-            list(ADD, method != Method::Backward)?,
-            list(DROP, method != Method::Forward)?,
-        );
-        removals.retain(|step| {
-            !path
-                .steps
-                .iter()
-                .any(|earlier| earlier.subset == step.subset)
-        });
-        let (addition, removal) = (additions.first(), removals.first());
-        let value = |step: &Step| criterion.badness(step.score.mean);
-        let gains = |step: &&Step| improves(criterion, step, current);
-        // On a walk to the end, a step back must beat every model of its size so far, or it could go on for ever.
-        let sets_record = |step: &&Step| {
-            path.steps.iter().all(|earlier| {
-                earlier.subset.len() != step.subset.len() || step.fit.rss < earlier.fit.rss
-            })
-        };
-        let next = match (method, criterion) {
-            (Method::Both, _) if walks_on => removal.filter(gains).filter(sets_record).or(addition),
-            _ if walks_on => addition.or(removal),
-            (_, Criterion::P(_)) => removal.filter(gains).or(addition.filter(gains)),
-            _ => [removal, addition]
-                .into_iter()
-                .flatten()
-                .filter(gains)
-                .min_by(|a, b| value(a).total_cmp(&value(b))),
-        }
-        .cloned();
-        let tried = [additions, removals].concat();
-        let Some(next) = next else {
-            path.ending = match (tried.is_empty() || walks_on, criterion) {
-                (true, _) if method == Method::Backward => "Went on until no term was left.".into(),
-                (true, _) => "Went on until no term could be added.".into(),
-                (_, Criterion::P(alpha)) if method == Method::Backward => {
-                    format!("Stopped: every term has p under {alpha}.")
-                }
-                (_, Criterion::P(alpha)) => {
-                    format!("Stopped: no further term has p under {alpha}.")
-                }
-                _ => format!("Stopped: no further step improves {}.", criterion.label()),
-            };
-            path.tried
-                .extend(Some(tried).filter(|tried| !tried.is_empty() && !walks_on));
-            return Ok(path);
-        };
-        arena.settle_at(&next.subset);
-        path.steps.push(next);
-        path.tried.push(tried);
-        progress.step()?;
+    Ok(start)
+}
+
+/// Whether the model is chosen afterwards from the whole path, and not by where the search stops.
+fn runs_to_the_end(settings: &Select) -> bool {
+    settings.criterion == Criterion::CrossValidation || settings.size.is_some()
+}
+
+fn exhausted_note(settings: &Select) -> String {
+    match settings.method {
+        Method::Backward => "Went on until no term was left.".into(),
+        _ => "Went on until no term could be added.".into(),
     }
+}
+
+fn stopped_note(settings: &Select) -> String {
+    match settings.criterion {
+        Criterion::P(alpha) if settings.method == Method::Backward => {
+            format!("Stopped: every term has p under {alpha}.")
+        }
+        Criterion::P(alpha) => format!("Stopped: no further term has p under {alpha}."),
+        criterion => format!("Stopped: no further step improves {}.", criterion.label()),
+    }
+}
+
+/// A search that has taken some steps, and looks for the next.
+struct Position<'a> {
+    scorer: &'a Scorer<'a>,
+    marginality: &'a Marginality,
+    steps: &'a [Step],
+}
+
+/// A step with what it is sorted by. Lower is better.
+struct RankedStep {
+    objective: f64,
+    tie_break: f64,
+    step: Step,
+}
+
+impl RankedStep {
+    fn new(step: Step, objective: f64, tie_break: f64) -> Self {
+        Self {
+            objective: without_rounding_error(objective),
+            tie_break,
+            step,
+        }
+    }
+}
+
+impl Position<'_> {
+    fn current(&self) -> &Step {
+        &self.steps[self.steps.len() - 1]
+    }
+
+    /// The best first. Of equally good terms, the earlier enters.
+    fn additions(&self) -> Result<Vec<Step>> {
+        if self.scorer.settings.method == Method::Backward {
+            return Ok(Vec::new());
+        }
+        let mut additions = self.allowed_moves(Move::adding)?;
+        // A term must add something, and leave a degree of freedom.
+        additions.retain(|step| {
+            step.fit.rank > self.current().fit.rank
+                && self.scorer.statistics.df_resid(step.fit) > 0.0
+        });
+        Ok(self.best_first(additions))
+    }
+
+    /// The best first. Of equally good terms, the later leaves.
+    fn removals(&self) -> Result<Vec<Step>> {
+        if self.scorer.settings.method == Method::Forward {
+            return Ok(Vec::new());
+        }
+        let mut removals = self.allowed_moves(Move::dropping)?;
+        removals.retain(|step| !self.has_visited(step));
+        removals.reverse();
+        Ok(self.best_first(removals))
+    }
+
+    fn allowed_moves(&self, move_term: fn(usize, &[usize]) -> Option<Move>) -> Result<Vec<Step>> {
+        let moves: Vec<Move> = (0..self.scorer.model.term_count())
+            .filter_map(|term| move_term(term, &self.current().subset))
+            .filter(|candidate| self.marginality.allows(&candidate.subset))
+            .collect();
+        self.scorer.score_moves(&moves)
+    }
+
+    fn has_visited(&self, step: &Step) -> bool {
+        self.steps
+            .iter()
+            .any(|earlier| earlier.subset == step.subset)
+    }
+
+    /// Ties keep their order.
+    fn best_first(&self, steps: Vec<Step>) -> Vec<Step> {
+        let mut ranked: Vec<RankedStep> = steps.into_iter().map(|step| self.rank(step)).collect();
+        ranked.sort_by(|a, b| {
+            let by_objective = a.objective.total_cmp(&b.objective);
+            by_objective.then(a.tie_break.total_cmp(&b.tie_break))
+        });
+        ranked.into_iter().map(|ranked| ranked.step).collect()
+    }
+
+    /// A p-value belongs to a move and not to a subset, so such a step gets its score only here.
+    fn rank(&self, mut step: Step) -> RankedStep {
+        if !matches!(self.scorer.settings.criterion, Criterion::P(_)) {
+            let objective = self.scorer.objective(&step);
+            return RankedStep::new(step, objective, 0.0);
+        }
+        let current = self.current().fit;
+        let n = self.scorer.statistics.n;
+        // The most significant term enters and the least significant leaves. F settles p-values too
+        // small to tell apart.
+        if let Action::Add(_) = step.action {
+            let test = PartialFTest::new(current, step.fit, n);
+            step.score = Score::exact(test.p);
+            RankedStep::new(step, test.p, -test.f)
+        } else {
+            let test = PartialFTest::new(step.fit, current, n);
+            step.score = Score::exact(test.p);
+            RankedStep::new(step, -test.p, test.f)
+        }
+    }
+
+    /// Which of the best addition and the best removal to take, if either.
+    fn next_step<'s>(
+        &self,
+        addition: Option<&'s Step>,
+        removal: Option<&'s Step>,
+    ) -> Option<&'s Step> {
+        let settings = self.scorer.settings;
+        let useful_addition = addition.filter(|step| self.improves(step));
+        let useful_removal = removal.filter(|step| self.improves(step));
+        if runs_to_the_end(settings) {
+            if settings.method != Method::Both {
+                return addition.or(removal);
+            }
+            // A step back must beat every model of its size so far, or this could go on for ever.
+            let record_removal = useful_removal.filter(|step| self.is_best_of_its_size(step));
+            return record_removal.or(addition);
+        }
+        if matches!(settings.criterion, Criterion::P(_)) {
+            return useful_removal.or(useful_addition);
+        }
+        let objective = |step: &Step| self.scorer.objective(step);
+        let useful = useful_removal.into_iter().chain(useful_addition);
+        useful.min_by(|a, b| objective(a).total_cmp(&objective(b)))
+    }
+
+    fn improves(&self, step: &Step) -> bool {
+        let current = self.current();
+        let is_removal = matches!(step.action, Action::Drop(_));
+        if let Criterion::P(alpha) = self.scorer.settings.criterion {
+            let is_significant = step.score.mean < alpha;
+            return if is_removal {
+                !is_significant
+            } else {
+                is_significant
+            };
+        }
+        let fits_as_well = step.fit.rank == current.fit.rank || step.fit.rss == 0.0;
+        (is_removal && fits_as_well) || self.scorer.objective(step) < self.scorer.objective(current)
+    }
+
+    fn is_best_of_its_size(&self, step: &Step) -> bool {
+        self.steps
+            .iter()
+            .filter(|earlier| earlier.size() == step.size())
+            .all(|earlier| step.fit.rss < earlier.fit.rss)
+    }
+}
+
+struct PartialFTest {
+    f: f64,
+    /// 1 where there is nothing to test.
+    p: f64,
+}
+
+impl PartialFTest {
+    fn new(smaller: SubsetFit, larger: SubsetFit, n: f64) -> Self {
+        let df = larger.rank.saturating_sub(smaller.rank) as f64;
+        let df_resid = n - larger.rank as f64;
+        let f = (smaller.rss - larger.rss) / df / (larger.rss / df_resid);
+        let p = f_tail(f, df, df_resid);
+        Self {
+            f,
+            p: if p.is_nan() { 1.0 } else { p },
+        }
+    }
+}
+
+/// For sorting: a missing value comes last.
+fn without_rounding_error(value: f64) -> f64 {
+    if value.is_nan() {
+        return f64::INFINITY;
+    }
+    // Adding zero turns -0 into 0.
+    f64::from_bits((value + 0.0).to_bits() & !ROUNDING_BITS)
 }

@@ -1,0 +1,73 @@
+//! A search as the tables that a script can read.
+
+use super::criterion::Criterion;
+use super::path::Step;
+use super::selection::Selection;
+use crate::error::Result;
+use crate::model::Value;
+use crate::table::{Table, Vector};
+
+pub fn fields(selection: &Selection) -> Result<Vec<(&'static str, Value)>> {
+    let path = &selection.path;
+    let taken: Vec<(usize, &Step)> = path.steps.iter().enumerate().collect();
+    let mut tried = Vec::new();
+    for (number, candidates) in (1..).zip(&path.tried) {
+        tried.extend(candidates.iter().map(|step| (number, step)));
+    }
+    let candidates = if tried.is_empty() {
+        &taken[1..]
+    } else {
+        &tried
+    };
+    Ok(vec![
+        ("steps", steps_table(selection, &taken)?.into()),
+        ("candidates", steps_table(selection, candidates)?.into()),
+        ("sizes", sizes_table(selection)?.into()),
+    ])
+}
+
+fn steps_table(selection: &Selection, numbered_steps: &[(usize, &Step)]) -> Result<Table> {
+    let numbers = numbered_steps.iter().map(|&(number, _)| number);
+    let steps = || numbered_steps.iter().map(|&(_, step)| step);
+    let actions = steps().map(|step| step.action.name());
+    let terms = steps().map(|step| selection.moved_label(step));
+    let r2 = steps().map(|step| selection.r2(step));
+    Table::new([
+        ("step", Vector::counts(numbers)),
+        ("action", Vector::texts(actions)),
+        ("term", Vector::optional_texts(terms)),
+        (
+            "score",
+            Vector::numbers(steps().map(|step| step.score.mean)),
+        ),
+        ("se", Vector::numbers(steps().map(|step| step.score.se))),
+        ("r2", Vector::numbers(r2)),
+    ])
+}
+
+/// The best model of each size on the path.
+fn sizes_table(selection: &Selection) -> Result<Table> {
+    let mut best: Vec<&Step> = selection.path.steps.iter().collect();
+    best.retain(|step| step.size() > 0);
+    best.sort_by(|a, b| {
+        let by_size = a.size().cmp(&b.size());
+        by_size.then(a.fit.rss.total_cmp(&b.fit.rss))
+    });
+    best.dedup_by_key(|step| step.size());
+    let statistics = &selection.scorer.statistics;
+    let values_of = |criterion| {
+        Vector::numbers(
+            best.iter()
+                .map(|step| statistics.value(criterion, step.fit)),
+        )
+    };
+    let terms = best.iter().map(|step| selection.subset_label(step));
+    Table::new([
+        ("size", Vector::counts(best.iter().map(|step| step.size()))),
+        ("terms", Vector::texts(terms)),
+        ("rss", Vector::numbers(best.iter().map(|step| step.fit.rss))),
+        ("adj_r2", values_of(Criterion::AdjustedR2)),
+        ("cp", values_of(Criterion::Cp)),
+        ("bic", values_of(Criterion::Bic)),
+    ])
+}
