@@ -1,37 +1,26 @@
-use crate::support::{Desk, Finished, assert_mentions, binary, finish};
+//! The binary: its arguments, streams, exit codes, limits and reports.
+
+use crate::support::{Desk, Finished, assert_mentions, assert_omits, binary, finish};
 use std::io::Read;
 use std::process::Stdio;
 
 fn run(desk: &Desk, arguments: &[&str]) -> Finished {
-    finish(binary(&desk.path("")).args(arguments))
+    finish(binary(desk.folder()).args(arguments))
 }
 
 fn piped(desk: &Desk, arguments: &[&str], input: &str) -> Finished {
     desk.write("input", input);
-    finish(
-        binary(&desk.path(""))
-            .args(arguments)
-            .stdin(std::fs::File::open(desk.path("input")).unwrap()),
-    )
+    let input = std::fs::File::open(desk.path("input")).unwrap();
+    finish(binary(desk.folder()).args(arguments).stdin(input))
 }
 
 #[test]
 fn results_and_receipts_go_to_their_own_streams() {
-    let done = run(
-        &Desk::after(""),
-        &[
-            "--json",
-            "--echo",
-            "--data",
-            "credit",
-            "-e",
-            "filter Age > 90; Age; print \"a\", NA",
-        ],
-    );
-    assert_eq!(
-        (done.status, &done.out[..]),
-        (Some(0), "[91,98]\n\"a\"\nnull\n")
-    );
+    let script = r#"filter Age > 90; Age; print "a", NA"#;
+    let arguments = ["--json", "--echo", "--data", "credit", "-e", script];
+    let done = run(&Desk::after(""), &arguments);
+    assert_eq!(done.status, Some(0));
+    assert_eq!(done.out, "[91,98]\n\"a\"\nnull\n");
     assert_mentions(
         &done.err,
         &["loaded 400 rows", "rgs> filter Age > 90", "kept 2 of 400"],
@@ -52,7 +41,8 @@ fn a_script_starts_at_its_folder_and_stops_at_its_first_error() {
         &desk,
         &["work/s.rgs", "--set", "k=-2", "--set", "label=north pole"],
     );
-    assert_eq!((done.status, &done.out[..]), (Some(1), "north pole -6\n"));
+    assert_eq!(done.status, Some(1));
+    assert_eq!(done.out, "north pole -6\n");
     assert_mentions(&done.err, &["\nerror: ", "s.rgs:3:8"]);
 }
 
@@ -88,32 +78,37 @@ fn a_wrong_call_exits_with_two() {
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let desk = Desk::after("");
-    let mut child = binary(&desk.path(""))
+    let mut child = binary(desk.folder())
         .args(["-e", "for k in seq(1, 1e7) { k }"])
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    child
-        .stdout
-        .take()
-        .unwrap()
-        .read_exact(&mut [0; 4])
-        .unwrap();
+    let mut pipe = child.stdout.take().unwrap();
+    pipe.read_exact(&mut [0; 4]).unwrap();
+    drop(pipe);
     let done = child.wait_with_output().unwrap();
-    assert_eq!((done.status.code(), done.stderr.len()), (Some(0), 0));
+    assert_eq!(done.status.code(), Some(0));
+    assert_eq!(done.stderr, b"");
+}
+
+fn repeated(part: &str, separator: &str, count: usize) -> String {
+    vec![part; count].join(separator)
+}
+
+fn one_in_brackets(depth: usize) -> String {
+    format!("{}1{}", "(".repeat(depth), ")".repeat(depth))
 }
 
 #[test]
 fn input_past_a_limit_is_refused() {
     let desk = Desk::after("");
-    let many = |part: &str, joint: &str, count: usize| vec![part; count].join(joint);
     let terms: Vec<String> = (0..40).map(|power| format!("I(Age + {power})")).collect();
     for (script, cause) in [
-        (format!("{}1{}", "(".repeat(201), ")".repeat(201)), "nested"),
+        (one_in_brackets(201), "nested"),
         (format!("{}1", "-".repeat(100_000)), "nested"),
-        (many("repeat", " ", 100_000), "nested"),
-        (many("1", " ^ ", 100_000), "terms"),
+        (repeated("repeat", " ", 100_000), "nested"),
+        (repeated("1", " ^ ", 100_000), "terms"),
         (format!("Balance ~ ({})^20", terms.join(" + ")), "terms"),
         ("Balance ~ C(Limit):C(Rating)".into(), "columns"),
         ("Balance ~ poly(Age, 1e9, raw=true)".into(), "columns"),
@@ -133,22 +128,23 @@ fn input_past_a_limit_is_refused() {
     ] {
         desk.write("script.rgs", format!("load credit\n{script}"));
         let done = run(&desk, &["script.rgs"]);
-        assert!(
-            done.status == Some(1) && done.err.contains(cause),
-            "{cause}: {}",
-            &done.err[done.err.len().saturating_sub(400)..]
-        );
+        // The error may quote a very long line first.
+        let ending = &done.err[done.err.len().saturating_sub(400)..];
+        assert_eq!(done.status, Some(1), "{cause}: {ending}");
+        assert!(done.err.contains(cause), "{cause}: {ending}");
     }
-    desk.write(
-        "script.rgs",
-        format!(
-            "load credit; {}1{}; {}; ols(Balance ~ I({})).n",
-            "(".repeat(200),
-            ")".repeat(200),
-            many("1", " + ", 19_000),
-            many("Age", " + ", 19_000)
-        ),
-    );
+}
+
+#[test]
+fn input_just_within_the_limits_runs() {
+    let desk = Desk::after("");
+    let statements = [
+        "load credit".to_owned(),
+        one_in_brackets(200),
+        repeated("1", " + ", 19_000),
+        format!("ols(Balance ~ I({})).n", repeated("Age", " + ", 19_000)),
+    ];
+    desk.write("script.rgs", statements.join("; "));
     assert_eq!(run(&desk, &["script.rgs"]).out, "1\n19000\n400\n");
 }
 
@@ -156,14 +152,23 @@ fn input_past_a_limit_is_refused() {
 fn a_report_is_one_page_with_values_tables_and_figures() {
     let desk = Desk::after("");
     desk.write("t.csv", "y,<script>\n1,1\n3,2\n4,4\n");
-    desk.write("r.rgs", "#' # Sales <b>now</b>\nload \"t.csv\"\nseed 9\nm = y ~ .\n#' R² is {m.r2} for {m.terms}; `{code}` stays.\nm\nplot y ~ .\n");
+    desk.write(
+        "r.rgs",
+        "#' # Sales <b>now</b>\n\
+         load \"t.csv\"\n\
+         seed 9\n\
+         m = y ~ .\n\
+         #' R² is {m.r2} for {m.terms}; `{code}` stays.\n\
+         m\n\
+         plot y ~ .\n",
+    );
     for arguments in [
         &["report", "r.rgs"][..],
         &["report", "r.rgs", "-o", "r.md", "--no-code"],
     ] {
         assert_eq!(run(&desk, arguments).status, Some(0));
     }
-    let (page, markdown) = (desk.read("r.html"), desk.read("r.md"));
+    let page = desk.read("r.html");
     // From sha256sum.
     let checksum = "dbc878f1c9f26127a36d0e278ce04ea97e3f97a817096b33a08c6f248c78e8b8";
     assert_mentions(
@@ -177,12 +182,12 @@ fn a_report_is_one_page_with_values_tables_and_figures() {
             checksum,
         ],
     );
-    assert!(!page.contains("<script") && !page.contains("<b>") && !page.contains("src="));
-    assert!(
-        markdown.contains("data:image/svg+xml")
-            && markdown.contains("| Intercept |")
-            && !markdown.contains("m = y")
-    );
+    assert_omits(&page, &["<script", "<b>", "src="]);
+    let markdown = desk.read("r.md");
+    assert_mentions(&markdown, &["data:image/svg+xml", "| Intercept |"]);
+    assert_omits(&markdown, &["m = y"]);
+
+    // A report that fails leaves the old page.
     desk.write("r.rgs", "a = 1\n#' It is {b}.\n");
     assert_mentions(&run(&desk, &["report", "r.rgs"]).err, &["r.rgs:2:10"]);
     assert_eq!(desk.read("r.html"), page);

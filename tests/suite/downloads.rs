@@ -1,11 +1,14 @@
 //! Downloads, from a server on this computer.
 
-use crate::support::{Desk, Finished, assert_mentions, binary, finish};
+use crate::support::{Desk, Finished, assert_mentions, assert_omits, binary, finish};
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::path::Path;
 
-/// Answers one request, and gives its address.
+/// The total of Sales in the book's data, by which a download is recognised.
+const BOOK_SALES: f64 = 2804.5;
+
+/// Answers one request, and gives its address. It promises `missing_bytes` more than it sends.
 fn serve_once(status: &str, body: &str, missing_bytes: usize) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!(
@@ -18,14 +21,17 @@ fn serve_once(status: &str, body: &str, missing_bytes: usize) -> String {
     );
     std::thread::spawn(move || {
         let (mut stream, _) = listener.accept().unwrap();
-        BufReader::new(&stream)
-            .lines()
-            .find(|line| line.as_ref().is_ok_and(String::is_empty));
+        for header in BufReader::new(&stream).lines() {
+            if header.unwrap().is_empty() {
+                break;
+            }
+        }
         stream.write_all(answer.as_bytes()).unwrap();
     });
     address
 }
 
+/// Runs a script with downloads allowed, and with the Advertising data at `address`.
 fn online(folder: &Path, address: &str, script: &str) -> Finished {
     let mut command = binary(folder);
     for name in [
@@ -39,24 +45,20 @@ fn online(folder: &Path, address: &str, script: &str) -> Finished {
     ] {
         command.env_remove(name);
     }
-    finish(
-        command
-            .env("RGS_ADVERTISING_URL", address)
-            .args(["--json", "-e", script]),
-    )
+    command.env("RGS_ADVERTISING_URL", address);
+    finish(command.args(["--json", "-e", script]))
 }
 
 /// Made-up rows in the published file's layout, with Sales summing to `total`.
 fn advertising_like(total: f64) -> String {
-    let rows: String = (1..=200)
-        .map(|row| {
-            format!(
-                "{row},{row},2,3,{}\n",
-                if row == 1 { total - 1990.0 } else { 10.0 }
-            )
-        })
-        .collect();
-    format!(",TV,radio,newspaper,sales\n{rows}")
+    let mut text = format!(
+        ",TV,radio,newspaper,sales\n1,1,2,3,{}\n",
+        total - 199.0 * 10.0
+    );
+    for row in 2..=200 {
+        text += &format!("{row},{row},2,3,10\n");
+    }
+    text
 }
 
 #[test]
@@ -65,11 +67,8 @@ fn a_url_loads_and_its_query_is_not_repeated() {
     let address = serve_once("200 OK", "a;b\n1,5;2\n", 0);
     let done = online(folder.path(), &address, &format!("load \"{address}\"; a"));
     assert_eq!(done.out, "[1.5]\n");
-    assert!(
-        done.err.contains("from data.csv") && !done.err.contains("secret"),
-        "{}",
-        done.err
-    );
+    assert_mentions(&done.err, &["from data.csv"]);
+    assert_omits(&done.err, &["secret"]);
 }
 
 #[test]
@@ -80,49 +79,33 @@ fn a_failed_or_cut_download_is_an_error() {
         serve_once("200 OK", "a\n1\n", 50),
     ] {
         let done = online(folder.path(), &address, &format!("load \"{address}\""));
-        assert!(
-            done.status == Some(1) && done.err.contains("cannot download"),
-            "{}",
-            done.err
-        );
+        assert_eq!(done.status, Some(1), "{}", done.err);
+        assert_mentions(&done.err, &["cannot download"]);
     }
 }
 
 #[test]
 fn advertising_is_checked_downloaded_once_and_kept() {
     let folder = tempfile::tempdir().unwrap();
-    let wrong = online(
-        folder.path(),
-        &serve_once("200 OK", &advertising_like(3026.1), 0),
-        "load advertising",
-    );
+    let address = serve_once("200 OK", &advertising_like(3026.1), 0);
+    let wrong = online(folder.path(), &address, "load advertising");
     assert_mentions(&wrong.err, &["not the book's Advertising data"]);
     assert!(!folder.path().join("advertising.csv").exists());
     let names = "[\"TV\",\"Radio\",\"Newspaper\",\"Sales\"]\n";
-    assert_eq!(
-        online(
-            folder.path(),
-            &serve_once("200 OK", &advertising_like(2804.5), 0),
-            "load advertising; names"
-        )
-        .out,
-        names
-    );
-    assert_eq!(
-        finish(binary(folder.path()).args(["--json", "-e", "load advertising; names"])).out,
-        names
-    );
+    let script = "load advertising; names";
+    let address = serve_once("200 OK", &advertising_like(BOOK_SALES), 0);
+    assert_eq!(online(folder.path(), &address, script).out, names);
+    let offline = finish(binary(folder.path()).args(["--json", "-e", script]));
+    assert_eq!(offline.out, names);
 }
 
 #[test]
 fn offline_it_says_what_to_do_or_falls_back() {
-    let (desk, home) = (Desk::after(""), tempfile::tempdir().unwrap());
+    let desk = Desk::after("");
+    let home = tempfile::tempdir().unwrap();
     let run = |script: &str| {
-        finish(
-            binary(home.path())
-                .env("RGS_DATA", desk.path(""))
-                .args(["-e", script]),
-        )
+        let mut command = binary(home.path());
+        finish(command.env("RGS_DATA", desk.folder()).args(["-e", script]))
     };
     assert_mentions(
         &run("load advertising").err,
@@ -132,7 +115,7 @@ fn offline_it_says_what_to_do_or_falls_back() {
         &run("load advertising, fallback=advertising_sim; Sales ~ TV").out,
         &["(simulated)"],
     );
-    desk.write("advertising.csv", advertising_like(2804.5));
+    desk.write("advertising.csv", advertising_like(BOOK_SALES));
     assert_eq!(
         run("load advertising, fallback=advertising_sim; max(TV)").out,
         "200\n"

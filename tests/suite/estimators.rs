@@ -1,174 +1,201 @@
 //! One contract for every estimator, and what is particular to some.
 
-use crate::support::{Desk, assert_mentions, binary, close, finish};
+use crate::support::{
+    Desk, Finished, assert_close, assert_fits_screen, assert_mentions, binary, finish,
+};
 
-/// Each with a response that suits it, and whether that response has units.
-const ESTIMATORS: [(&str, &str, bool); 14] = [
-    ("ols", "y", true),
-    ("select", "y", true),
-    ("polyorder", "y", true),
-    ("ridge", "y", true),
-    ("lasso", "y", true),
-    // Its penalty mixes a size with a square, so it depends on the response's units by definition.
-    ("enet", "y", false),
-    ("pcr", "y", true),
-    ("svr", "y", true),
-    ("knn", "y", true),
-    ("tree", "y", true),
-    ("huber", "y", true),
-    ("wls", "y", true),
-    ("logit", "yes", false),
-    ("poisson", "events", false),
+/// The same sums, added up in another order.
+const ROUNDING: f64 = 1e-10;
+
+/// The iterative estimators stop near their optimum, at a point that depends on rounding.
+const CONVERGED: f64 = 1e-6;
+
+/// An exact fit, by an estimator that may iterate towards it.
+const EXACT_FIT: f64 = 1e-8;
+
+/// Every estimator explains well over this of the simulated response, and a broken one nothing.
+const LEAST_R2: f64 = 0.2;
+
+/// An estimator's command, with what it needs to be fitted to the simulated data.
+struct Contract {
+    name: &'static str,
+    response: &'static str,
+    options: &'static str,
+    /// Whether rescaling the response only rescales the fit.
+    is_scale_equivariant: bool,
+}
+
+impl Contract {
+    const fn new(name: &'static str) -> Self {
+        Self {
+            name,
+            response: "y",
+            options: "",
+            is_scale_equivariant: true,
+        }
+    }
+
+    const fn of_unitless_response(name: &'static str, response: &'static str) -> Self {
+        Self {
+            response,
+            is_scale_equivariant: false,
+            ..Self::new(name)
+        }
+    }
+
+    fn call(&self, terms: &str) -> String {
+        format!("{}({} ~ {terms}{})", self.name, self.response, self.options)
+    }
+}
+
+const ESTIMATORS: &[Contract] = &[
+    Contract::new("ols"),
+    Contract::new("select"),
+    Contract::new("polyorder"),
+    Contract::new("ridge"),
+    Contract::new("lasso"),
+    Contract {
+        // Its penalty mixes a size with a square, so it depends on the response's units by
+        // definition.
+        is_scale_equivariant: false,
+        ..Contract::new("enet")
+    },
+    Contract::new("pcr"),
+    Contract::new("svr"),
+    Contract::new("knn"),
+    Contract::new("tree"),
+    Contract::new("huber"),
+    Contract {
+        options: ", variance = ~ a",
+        ..Contract::new("wls")
+    },
+    Contract::of_unitless_response("logit", "yes"),
+    Contract::of_unitless_response("poisson", "events"),
 ];
 
-const DATA: &str =
-    "seed 5; use table(a=uniform(150, max=9), b=round(uniform(150, max=20)), g=cut(uniform(150), 3), id=seq(1, 150))
-    derive y = a + sqrt(b) + (g == g[1]) + normal(), yes = y + normal(sd=2) > 8, events = floor(abs(y))";
-
-fn call(name: &str, formula: &str) -> String {
+fn simulation(rows: usize) -> String {
     format!(
-        "{name}({formula}{})",
-        if name == "wls" {
-            ", variance = ~ a"
-        } else {
-            ""
-        }
+        "seed 5
+         use table(a=uniform({rows}, max=9), b=round(uniform({rows}, max=20)), \
+                   g=cut(uniform({rows}), 3), id=seq(1, {rows}))
+         derive y = a + sqrt(b) + (g == g[1]) + normal(), yes = y + normal(sd=2) > 8, \
+                events = floor(abs(y))"
     )
+}
+
+fn simulated() -> Desk {
+    Desk::after(&simulation(150))
 }
 
 #[test]
 fn every_estimator_is_in_the_contract() {
-    let desk = Desk::after("");
-    let takes_formula = |command: &&rgs::session::Command| {
-        command
-            .signature
-            .params
-            .first()
-            .is_some_and(|param| param.name == "formula")
-    };
-    for name in desk
-        .session
-        .commands()
-        .filter(takes_formula)
-        .map(|command| command.signature.name)
-    {
-        assert!(
-            ["terms", "design"].contains(&name) || ESTIMATORS.iter().any(|(own, ..)| *own == name),
-            "{name}"
-        );
+    const FIT_NOTHING: [&str; 2] = ["terms", "design"];
+    for command in Desk::after("").session.commands() {
+        let name = command.signature.name;
+        let first_param = command.signature.params.first();
+        let takes_formula = first_param.is_some_and(|param| param.name == "formula");
+        if takes_formula && !FIT_NOTHING.contains(&name) {
+            let is_listed = ESTIMATORS.iter().any(|estimator| estimator.name == name);
+            assert!(is_listed, "{name}");
+        }
     }
 }
 
 #[test]
 fn predictions_equal_fitted_values_whatever_the_row_order_or_units() {
-    for (name, response, has_units) in ESTIMATORS {
-        let (mut desk, fit) = (
-            Desk::after(DATA),
-            format!("m = {}", call(name, &format!("{response} ~ a + b + g"))),
-        );
+    for estimator in ESTIMATORS {
+        let name = estimator.name;
+        let mut desk = simulated();
+        let fit = format!("m = {}", estimator.call("a + b + g"));
         let fitted = desk.numbers(&format!("{fit}; m.fitted"));
-        assert!(
-            close(&desk.numbers("predict(m).fit"), &fitted, 1e-10),
-            "{name}: predict"
-        );
-        assert!(
-            close(
-                &desk.numbers(&format!(
-                    "sample; {fit}; sort(id, data=derive(f = m.fitted)).f"
-                )),
-                &fitted,
-                1e-6
-            ),
-            "{name}: order"
-        );
-        let scale = if has_units { 1e4 } else { 1.0 };
-        assert!(
-            close(
-                &desk.numbers(&format!(
-                    "sort id; derive a = a * 1e-7, b = b * 3e5 + 7, y = y * {scale}; {fit}; m.fitted / {scale}"
-                )),
-                &fitted,
-                1e-6
-            ),
-            "{name}: units"
-        );
+
+        let predicted = desk.numbers("predict(m).fit");
+        assert_close(&predicted, &fitted, ROUNDING, &format!("{name}: predict"));
+
+        desk.text(&format!("sample; {fit}"));
+        let shuffled = desk.numbers("sort(id, data=derive(f = m.fitted)).f");
+        assert_close(&shuffled, &fitted, CONVERGED, &format!("{name}: order"));
+
+        let scale = if estimator.is_scale_equivariant {
+            1e4
+        } else {
+            1.0
+        };
+        desk.text(&format!(
+            "sort id; derive a = a * 1e-7, b = b * 3e5 + 7, y = y * {scale}"
+        ));
+        let rescaled = desk.numbers(&format!("{fit}; m.fitted / {scale}"));
+        assert_close(&rescaled, &fitted, CONVERGED, &format!("{name}: units"));
     }
+}
+
+fn run_on_threads(threads: usize, script: &str) -> Finished {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = binary(folder.path());
+    command.env("RAYON_NUM_THREADS", threads.to_string());
+    finish(command.args(["--json", "-e", script]))
 }
 
 #[test]
 fn results_do_not_depend_on_the_number_of_threads() {
-    let fits: String = ESTIMATORS
-        .iter()
-        .map(|(name, response, _)| {
-            format!(
-                "m = {}; [m.fitted[7], score(m).mse]\n",
-                call(name, &format!("{response} ~ a + b + g"))
-            )
-        })
-        .collect();
-    let script = format!(
-        "{}\n{fits}cv(y ~ a * g).mse; ols(y ~ a * b * g, data=sample(40000, replace=true)).coef",
-        DATA.replace("150", "1200")
-    );
-    let folder = tempfile::tempdir().unwrap();
-    let [one, five] = ["1", "5"].map(|threads| {
-        finish(
-            binary(folder.path())
-                .env("RAYON_NUM_THREADS", threads)
-                .args(["--json", "-e", &script]),
-        )
-    });
-    assert_eq!(
-        (one.status, one.out.lines().count()),
-        (Some(0), ESTIMATORS.len() + 2),
-        "{}",
-        one.err
-    );
-    assert_eq!(one.out, five.out);
+    let mut questions = Vec::new();
+    for estimator in ESTIMATORS {
+        let call = estimator.call("a + b + g");
+        questions.push(format!("m = {call}; [m.fitted[7], score(m).mse]"));
+    }
+    questions.push("cv(y ~ a * g).mse".into());
+    questions.push("ols(y ~ a * b * g, data=sample(40000, replace=true)).coef".into());
+    let script = format!("{}\n{}", simulation(1200), questions.join("\n"));
+    let serial = run_on_threads(1, &script);
+    assert_eq!(serial.status, Some(0), "{}", serial.err);
+    assert_eq!(serial.out.lines().count(), questions.len());
+    assert_eq!(serial.out, run_on_threads(5, &script).out);
 }
 
 #[test]
 fn every_estimator_answers_the_common_questions() {
-    for (name, response, _) in ESTIMATORS {
-        let mut desk = Desk::after(&format!(
-            "{DATA}; derive b = ifelse(id == 9, NA, b); m = {}",
-            call(name, &format!("{response} ~ a + b + g"))
+    for estimator in ESTIMATORS {
+        let name = estimator.name;
+        let mut desk = simulated();
+        desk.text("derive b = ifelse(id == 9, NA, b)");
+        desk.text(&format!("m = {}", estimator.call("a + b + g")));
+        let counts = desk.json(
+            "[m.n, m.dropped, length(m.fitted), length(m.resid), is_na(m.fitted[9]), \
+              nrow(predict(m))]",
+        );
+        assert_eq!(counts, "[149,1,149,149,1,150]", "{name}");
+        assert!(desk.number("cv(m, folds=3).r2") > LEAST_R2, "{name}");
+        let text = desk.text(&format!(
+            "m; score m, head(20); explain m; allocate m, budget=10
+             plot m; plot m, kind=fit; plot m, kind=surface
+             compare m, m, folds=3
+             tune {}, d=[1, 2], folds=2",
+            estimator.call("I(a^d)")
         ));
-        assert_eq!(
-            desk.json("[m.n, m.dropped, length(m.fitted), length(m.resid), is_na(m.fitted[9]), nrow(predict(m))]"),
-            "[149,1,149,149,1,150]",
-            "{name}"
-        );
-        assert!(desk.number("cv(m, folds=3).r2") > 0.2, "{name}");
-        let text = desk.text(&format!("m; score m, head(20); explain m; allocate m, budget=10; plot m; plot m, kind=fit; plot m, kind=surface; compare m, m, folds=3; tune {}, d=[1, 2], folds=2", call(name, &format!("{response} ~ I(a^d)"))));
-        assert!(
-            text.lines().all(|line| line.chars().count() <= 80) && !text.contains("NaN"),
-            "{name}:\n{text}"
-        );
+        assert_fits_screen(&text);
+        assert!(!text.contains("NaN"), "{name}:\n{text}");
     }
 }
 
 #[test]
 fn degenerate_data_gets_a_sound_answer_or_a_clear_error() {
-    for (name, response, _) in ESTIMATORS {
-        let fit = format!(
-            "m = {}; summary m",
-            call(name, &format!("{response} ~ a + b"))
+    for estimator in ESTIMATORS {
+        let Contract { name, response, .. } = estimator;
+        let fit = format!("m = {}; summary m", estimator.call("a + b"));
+        let mut desk = simulated();
+        desk.text(&format!("derive b = 3; {fit}"));
+        assert!(
+            desk.number("score(m).r2") > LEAST_R2,
+            "{name}: constant column"
         );
-        let mut desk = Desk::after(&format!("{DATA}; derive b = 3; {fit}"));
-        assert!(desk.number("score(m).r2") > 0.2, "{name}: constant column");
-        for change in [
-            "filter id == 1".to_owned(),
-            format!("derive {response} = 1"),
-        ] {
-            let mut desk = Desk::after(&format!("{DATA}; {change}"));
+        for change in ["filter id == 1", &format!("derive {response} = 1")] {
+            let mut desk = simulated();
+            desk.text(change);
             match desk.attempt(&fit) {
-                Ok(_) => desk.agree("m.fitted", &format!("{response} + 0"), 1e-8),
+                Ok(_) => desk.agree("m.fitted", &format!("{response} + 0"), EXACT_FIT),
                 Err(error) => {
-                    assert!(
-                        error.hint.is_some() && !error.message.contains("internal"),
-                        "{name}, {change}: {error}"
-                    )
+                    let is_clear = error.hint.is_some() && !error.message.contains("internal");
+                    assert!(is_clear, "{name}, {change}: {error}");
                 }
             }
         }
@@ -186,32 +213,35 @@ fn neighbours_equal_a_plain_search_with_all_ties() {
             columns.join(", ")
         ));
         for row in [1, 77, 700] {
-            let distance: Vec<String> = (0..width)
+            let squared_differences: Vec<String> = (0..width)
                 .map(|index| format!("(x{index} - x{index}[{row}])^2 / var(x{index})"))
                 .collect();
-            let plain = format!(
-                "t = sort(d, data=derive(d = {})); mean(filter(d <= t.d[30] * (1 + 1e-10), data=t).y)",
-                distance.join(" + ")
+            let plain_search = format!(
+                "t = sort(d, data=derive(d = {}))
+                 mean(filter(d <= t.d[30] * (1 + {ROUNDING:e}), data=t).y)",
+                squared_differences.join(" + ")
             );
-            desk.agree(&format!("m.fitted[{row}]"), &plain, 1e-10);
+            desk.agree(&format!("m.fitted[{row}]"), &plain_search, ROUNDING);
         }
     }
 }
 
 #[test]
 fn the_support_vector_solver_closes_its_duality_gap() {
+    /// As a share of the objective: what the solver aims for on this many rows.
+    const LARGEST_GAP: f64 = 1e-4;
+    /// Rows on the edge of the tube are off it by as much as the solver's tolerance.
+    const SLACK_TOLERANCE: f64 = 1e-3;
     let mut desk = Desk::after(
         "use table(a=normal(3000), b=normal(3000), y=sin(a) + a * b + normal(3000, sd=0.3))",
     );
     for kernel in ["rbf", "poly", "linear"] {
-        assert!(
-            desk.number(&format!("m = svr y ~ a + b, kernel={kernel}; m.gap")) <= 1e-4,
-            "{kernel}"
-        );
+        let gap = desk.number(&format!("m = svr y ~ a + b, kernel={kernel}; m.gap"));
+        assert!(gap <= LARGEST_GAP, "{kernel}: {gap}");
         desk.agree(
             "sum(m.slack)",
             "sum(ifelse(abs(m.resid) > m.epsilon, abs(m.resid) - m.epsilon, 0))",
-            1e-3,
+            SLACK_TOLERANCE,
         );
     }
 }
@@ -227,7 +257,7 @@ fn a_tree_splits_a_factor_by_subsets() {
 
 #[test]
 fn troubles_are_named() {
-    let mut desk = Desk::after(DATA);
+    let mut desk = simulated();
     assert_mentions(&desk.words("logit I(a > 4) ~ a + b"), &["Separation"]);
     assert_mentions(
         &desk.words("poisson I(events * (g != g[1])) ~ a + I(g == g[1])"),

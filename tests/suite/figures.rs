@@ -1,10 +1,23 @@
+//! Every kind of figure, in the terminal and as an image.
+
 use crate::support::Desk;
 use rgs::model::Value;
 use rgs::render::figure::{png, svg};
 use rgs::render::terminal::Screen;
+use rgs::report::Report;
+use rgs::report::figure::Figure;
 use unicode_width::UnicodeWidthStr;
 
-const FIGURES: [&str; 22] = [
+/// Any fewer leave no room for marks beside a title and an axis.
+const FEWEST_LINES: usize = 5;
+
+/// A drawing of every one of 50,000 points would be larger.
+const MOST_SVG_BYTES: usize = 1 << 20;
+
+/// Text and marks take more than this, however well they compress.
+const FEWEST_PNG_BYTES: usize = 10_000;
+
+const FIGURES: &[&str] = &[
     "plot mpg ~ weight + C(origin) + day, by=old",
     "plot mpg ~ weight, curve=46 - x / 130, xlim=[2000, 3000], title=\"漢字 & more\"",
     "plot mpg ~ day, horsepower ~ day, kind=line, overlay=true",
@@ -29,36 +42,42 @@ const FIGURES: [&str; 22] = [
     "plot y ~ x, data=table(x=normal(5e4), y=normal(5e4))",
 ];
 
+fn assert_fits_every_window(report: &Report, statement: &str) {
+    for (width, height) in [(20, 10), (50, 24), (80, 24), (200, 60)] {
+        let screen = Screen {
+            width,
+            height,
+            ..Screen::default()
+        };
+        let text = screen.render(report);
+        let is_drawn = text.lines().count() >= FEWEST_LINES;
+        let fits = text.lines().all(|line| line.width() <= width);
+        assert!(is_drawn && fits, "{statement} at {width}:\n{text}");
+    }
+}
+
+fn assert_draws_as_an_image(figure: &Figure, statement: &str) {
+    let drawing = svg::render(figure);
+    assert!(!drawing.contains("NaN"), "{statement}");
+    assert!(!drawing.contains("inf"), "{statement}");
+    assert!(drawing.len() < MOST_SVG_BYTES, "{statement}");
+    let image = png::render(figure).unwrap();
+    assert!(image.starts_with(b"\x89PNG"), "{statement}");
+    assert!(image.len() > FEWEST_PNG_BYTES, "{statement}");
+}
+
 #[test]
 fn every_figure_fits_its_window_and_draws_as_an_image() {
     let mut desk = Desk::after(
-        "load auto; derive old = year < 76, day = date(\"2020-01-01\") + row(); m = mpg ~ weight + year",
+        r#"load auto
+           derive old = year < 76, day = date("2020-01-01") + row()
+           m = mpg ~ weight + year"#,
     );
     for statement in FIGURES {
         let Value::Shown(shown) = desk.value(statement) else {
             panic!("{statement}")
         };
-        for (width, height) in [(20, 10), (50, 24), (80, 24), (200, 60)] {
-            let text = Screen {
-                width,
-                height,
-                ..Screen::default()
-            }
-            .render(&shown.report);
-            assert!(
-                text.lines().count() > 4 && text.lines().all(|line| line.width() <= width),
-                "{statement} at {width}:\n{text}"
-            );
-        }
-        let figure = shown.report.figure().unwrap();
-        let (drawing, image) = (svg::render(figure), png::render(figure).unwrap());
-        assert!(
-            !drawing.contains("NaN") && !drawing.contains("inf") && drawing.len() < 1 << 20,
-            "{statement}"
-        );
-        assert!(
-            image.starts_with(b"\x89PNG") && image.len() > 10_000,
-            "{statement}"
-        );
+        assert_fits_every_window(&shown.report, statement);
+        assert_draws_as_an_image(shown.report.figure().unwrap(), statement);
     }
 }

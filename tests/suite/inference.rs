@@ -1,4 +1,28 @@
-use crate::support::{Desk, assert_mentions};
+//! Intervals, diagnostics, comparisons, explanations and allocation.
+
+use crate::support::{Desk, assert_mentions, assert_omits};
+use std::ops::Range;
+
+/// Four binomial standard errors either side of 95%, in 2,000 samples.
+const COVERAGE: Range<f64> = 0.93..0.97;
+
+/// The usual level of one test, here for all of `check`'s together.
+const MOST_FALSE_ALARMS: f64 = 0.05;
+
+/// The same arithmetic by two routes.
+const ROUNDING: f64 = 1e-12;
+
+/// Two fits of the same model, or a figure worked out from a fit in two ways.
+const SAME_FIT: f64 = 1e-10;
+
+/// The terms of a polynomial in raw powers cancel some digits.
+const RAW_POLYNOMIAL: f64 = 1e-9;
+
+/// The difference of two close predictions cancels more.
+const FINITE_DIFFERENCE: f64 = 1e-8;
+
+/// How near `allocate` must come to its optimum and its budget.
+const ALLOCATION: f64 = 1e-9;
 
 #[test]
 fn intervals_cover_about_95_percent() {
@@ -7,31 +31,44 @@ fn intervals_cover_about_95_percent() {
          r = repeat 2000 {
            derive even = 1 + 2 * x + normal(), fan = 1 + 2 * x + normal(sd=x)
            plain = even ~ x
-           a = plain.coef[2]; b = ols(fan ~ x, se=hc3).coef[2]; c = ols(even ~ x, cluster=g).coef[2]
-           p = predict plain, table(x=3); q = predict wls(fan ~ x, weights=1 / x^2), table(x=3)
-           new = 7 + normal(1); wide = 7 + normal(1, sd=3)
-           table(lower=[a.lower, b.lower, c.lower, p.conf_lower, p.pred_lower, q.pred_lower],
-                 upper=[a.upper, b.upper, c.upper, p.conf_upper, p.pred_upper, q.pred_upper], truth=[2, 2, 2, 7, new, wide], kind=seq(1, 6))
+           classic = plain.coef[2]
+           robust = ols(fan ~ x, se=hc3).coef[2]
+           clustered = ols(even ~ x, cluster=g).coef[2]
+           at_3 = predict plain, table(x=3)
+           weighted_at_3 = predict wls(fan ~ x, weights=1 / x^2), table(x=3)
+           new_even = 7 + normal(1)
+           new_fan = 7 + normal(1, sd=3)
+           table(lower=[classic.lower, robust.lower, clustered.lower,
+                        at_3.conf_lower, at_3.pred_lower, weighted_at_3.pred_lower],
+                 upper=[classic.upper, robust.upper, clustered.upper,
+                        at_3.conf_upper, at_3.pred_upper, weighted_at_3.pred_upper],
+                 truth=[2, 2, 2, 7, new_even, new_fan],
+                 kind=seq(1, 6))
          }",
     );
-    let coverage =
-        desk.numbers("summarize(c = mean(lower < truth and truth < upper), by=kind, data=r).c");
+    let coverage: [f64; 6] =
+        desk.array("summarize(c = mean(lower < truth and truth < upper), by=kind, data=r).c");
     assert!(
-        coverage.len() == 6 && coverage.iter().all(|share| (0.93..0.97).contains(share)),
+        coverage.iter().all(|share| COVERAGE.contains(share)),
         "{coverage:?}"
     );
 }
 
+/// The share of true models in which `check` finds a fault.
 fn false_alarms(rows: usize, models: usize) -> f64 {
     Desk::after("").number(&format!(
-        "r = repeat {models} {{ use table(a=normal({rows}), b=uniform({rows}), y=1 + a + 2 * b + normal({rows})); check(y ~ a + b, order=row()).ok }}; 1 - mean(r.value)"
+        "r = repeat {models} {{
+           use table(a=normal({rows}), b=uniform({rows}), y=1 + a + 2 * b + normal({rows}))
+           check(y ~ a + b, order=row()).ok
+         }}
+         1 - mean(r.value)"
     ))
 }
 
 #[test]
 fn check_rarely_cries_wolf_at_fifty_rows() {
     let share = false_alarms(50, 3000);
-    assert!(share < 0.05, "{share}");
+    assert!(share < MOST_FALSE_ALARMS, "{share}");
 }
 
 #[test]
@@ -43,7 +80,8 @@ fn check_rarely_cries_wolf_at_a_hundred_thousand_rows() {
 fn check_catches_each_fault_and_its_advice_runs() {
     let mut desk = Desk::after(
         "use table(x=uniform(300, min=1, max=5), day=date(\"2024-01-01\") + seq(1, 300))
-         derive curved = x^2 + normal(), fan = x + normal(sd=x^2), skewed = exp(x / 3 + normal()), drifting = x + sin(row() / 9) + normal(sd=0.4)
+         derive curved = x^2 + normal(), fan = x + normal(sd=x^2), \
+                skewed = exp(x / 3 + normal()), drifting = x + sin(row() / 9) + normal(sd=0.4)
          sample",
     );
     for (fit, fault) in [
@@ -63,11 +101,10 @@ fn check_catches_each_fault_and_its_advice_runs() {
             "{fit}"
         );
         for call in ["check(m)", "check()"] {
-            let advice: Vec<String> =
-                serde_json::from_str(&desk.json(&format!("m = {fit}; {call}.next"))).unwrap();
-            advice.iter().for_each(|statement| {
-                assert!(!desk.text(&format!("m = {fit}; {statement}")).is_empty())
-            });
+            for advice in desk.strings(&format!("m = {fit}; {call}.next")) {
+                let output = desk.text(&format!("m = {fit}; {advice}"));
+                assert!(!output.is_empty(), "{fit}: {advice}");
+            }
         }
     }
     assert_eq!(
@@ -85,23 +122,21 @@ fn unlike_models_are_never_compared_as_alike() {
     let mut desk = Desk::after(
         "load hitters; a = Hits ~ Years; b = Hits ~ Years + Salary; c = log(Hits) ~ Years",
     );
-    assert_mentions(
-        &desk.refusal("anova a, b"),
-        &["different rows (322 and 263)"],
-    );
-    assert_mentions(&desk.refusal("anova a, c"), &["different responses"]);
-    assert_mentions(
-        &desk.refusal("anova a, wls(Hits ~ Years + Runs, weights=AtBat)"),
-        &["different weights"],
-    );
-    assert_mentions(
-        &desk.refusal("anova a, ols(Hits ~ Runs + RBI)"),
-        &["not nested"],
-    );
-    assert_mentions(
-        &desk.refusal("compare a, ols(Runs ~ Years), folds=5"),
-        &["different responses"],
-    );
+    for (statement, cause) in [
+        ("anova a, b", "different rows (322 and 263)"),
+        ("anova a, c", "different responses"),
+        (
+            "anova a, wls(Hits ~ Years + Runs, weights=AtBat)",
+            "different weights",
+        ),
+        ("anova a, ols(Hits ~ Runs + RBI)", "not nested"),
+        (
+            "compare a, ols(Runs ~ Years), folds=5",
+            "different responses",
+        ),
+    ] {
+        assert_mentions(&desk.refusal(statement), &[cause]);
+    }
     assert_eq!(
         desk.json("compare(a, c)[\"aic\"]"),
         r#"{"term":"aic","a":null,"c":null}"#
@@ -109,7 +144,7 @@ fn unlike_models_are_never_compared_as_alike() {
     desk.agree(
         "compare(a, b, c, folds=row() % 4)[\"a\"].mse",
         "cv(Hits ~ Years, folds=k, data=dropna(data=derive(k = row() % 4))).mse",
-        1e-10,
+        SAME_FIT,
     );
 }
 
@@ -117,14 +152,18 @@ fn unlike_models_are_never_compared_as_alike() {
 fn a_row_of_leverage_one_is_named() {
     let text = Desk::after("load auto").words("influence mpg ~ weight + I(row() == 7)");
     assert_mentions(&text, &["Leverage 1 in 1 row: 7."]);
-    assert!(!text.contains("NaN") && !text.contains(" NA"));
+    assert_omits(&text, &["NaN", " NA"]);
 }
 
 #[test]
 fn explanations_and_equations_match_the_predictions() {
     let mut desk = Desk::after("load auto; m = mpg ~ poly(horsepower, 3) * year + scale(weight)");
     let equation: String = serde_json::from_str(&desk.json("equation m")).unwrap();
-    desk.agree(equation.trim_start_matches("mpg = "), "m.fitted", 1e-9);
+    desk.agree(
+        equation.trim_start_matches("mpg = "),
+        "m.fitted",
+        RAW_POLYNOMIAL,
+    );
     assert_mentions(
         &desk.words("m = mpg ~ weight * year; explain m"),
         &["Where year is 73, each 1 more in weight"],
@@ -132,32 +171,38 @@ fn explanations_and_equations_match_the_predictions() {
     desk.agree(
         "explain(m).estimate[1]",
         "diff(predict(m, table(weight=[2000, 2001], year=73)).fit)[2]",
-        1e-8,
+        FINITE_DIFFERENCE,
     );
     desk.agree(
         "m = log(mpg) ~ log(weight); explain(m).lower",
         "100 * (1.1^m.coef.lower[2] - 1)",
-        1e-10,
+        SAME_FIT,
     );
     desk.agree(
         "m = logit I(origin == 1) ~ year; explain(m).upper",
         "exp(m.coef.upper[2])",
-        1e-10,
+        SAME_FIT,
     );
     desk.agree(
         "m = log(mpg + 1) ~ weight; predict(m).fit",
         "exp(m.fitted) - 1",
-        1e-12,
+        ROUNDING,
     );
+}
+
+/// A response with several peaks in `a`, `b` and `c`, which run from 0 to 10, and a `fine` grid.
+fn bumpy_surface() -> Desk {
+    Desk::after(
+        "use table(a=[0, 10, uniform(400, max=10)], b=[10, 0, uniform(400, max=10)],
+                   c=[0, 10, uniform(400, max=10)])
+         derive y = sin(1.3 * a) * 2 + cos(b) * a / 4 + 0.2 * c + 0.03 * b * c + normal(sd=0.1)
+         fine = grid(a=seq(0, 10, by=0.05), b=seq(0, 10, by=0.05))",
+    )
 }
 
 #[test]
 fn allocate_finds_the_best_split_and_not_a_local_one() {
-    let mut desk = Desk::after(
-        "use table(a=[0, 10, uniform(400, max=10)], b=[10, 0, uniform(400, max=10)], c=[0, 10, uniform(400, max=10)])
-         derive y = sin(1.3 * a) * 2 + cos(b) * a / 4 + 0.2 * c + 0.03 * b * c + normal(sd=0.1)
-         fine = grid(a=seq(0, 10, by=0.05), b=seq(0, 10, by=0.05))",
-    );
+    let mut desk = bumpy_surface();
     for fit in [
         "y ~ a * b * c",
         "y ~ poly(a, b, degree=7) + b * c",
@@ -165,37 +210,43 @@ fn allocate_finds_the_best_split_and_not_a_local_one() {
         "svr y ~ ., gamma=2",
     ] {
         desk.text(&format!("m = {fit}"));
-        for budget in [4, 13, 26] {
+        for budget in [4.0, 13.0, 26.0] {
+            let case = format!("{fit} at {budget}");
             let best_on_grid = desk.number(&format!(
-                "max(predict(m, filter(c >= 0 and c <= 10, data=derive(c = {budget} - a - b, data=fine))).fit)"
+                "splits = filter(c >= 0 and c <= 10, data=derive(c = {budget} - a - b, data=fine))
+                 max(predict(m, splits).fit)"
             ));
-            let found = desk.numbers(&format!("r = allocate m, budget={budget}; [r.fit, sum(r.spend.amount), min(r.spend.amount), max(r.spend.amount)]"));
+            let found = desk.number(&format!("r = allocate m, budget={budget}; r.fit"));
             assert!(
-                found[0] >= best_on_grid - 1e-9,
-                "{fit} at {budget}: {} < {best_on_grid}",
-                found[0]
+                found >= best_on_grid - ALLOCATION,
+                "{case}: {found} < {best_on_grid}"
             );
-            assert!(
-                (found[1] - f64::from(budget)).abs() < 1e-9 && found[2] >= 0.0 && found[3] <= 10.0
-            );
+            let amounts = desk.numbers("r.spend.amount");
+            let total: f64 = amounts.iter().sum();
+            let is_in_range = amounts.iter().all(|amount| (0.0..=10.0).contains(amount));
+            assert!((total - budget).abs() < ALLOCATION, "{case}: {amounts:?}");
+            assert!(is_in_range, "{case}: {amounts:?}");
         }
     }
+}
+
+#[test]
+fn allocate_reaches_a_target_at_least_cost_and_keeps_to_its_limits() {
+    let mut desk = bumpy_surface();
     desk.text("m = y ~ poly(a, b, degree=7); p = predict m, fine; r = allocate m, target=4.5");
-    assert!(
-        desk.number("r.fit") >= 4.5
-            && desk.number("r.total")
-                <= desk.number("min(filter(fit >= 4.5, data=derive(t = a + b, data=p)).t)")
-    );
+    let cheapest_on_grid = desk.number("min(filter(fit >= 4.5, data=derive(t = a + b, data=p)).t)");
+    assert!(desk.number("r.fit") >= 4.5);
+    assert!(desk.number("r.total") <= cheapest_on_grid);
     assert_mentions(&desk.refusal("allocate m, target=1000"), &["out of reach"]);
     assert_mentions(&desk.refusal("allocate m, budget=21"), &["total 0 to 20"]);
     desk.agree(
         "allocate(y ~ b + c, budget=12, max=table(c=3), min=1).spend.amount",
         "[9, 3]",
-        1e-9,
+        ALLOCATION,
     );
     desk.agree(
         "allocate(y ~ b + c, budget=4, at=table(b=2)).fit",
         "predict(y ~ b + c, table(b=2, c=4)).fit",
-        1e-12,
+        ROUNDING,
     );
 }

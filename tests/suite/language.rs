@@ -1,8 +1,11 @@
-use crate::support::{Desk, assert_mentions, seeded};
+//! Expressions, formulas, verbs and statements.
+
+use crate::support::{Desk, assert_mentions, explain, seeded};
 use proptest::prelude::*;
 use rgs::error::Source;
 
-const TOY: &str = r#"use table(x=[1, 2, 3, 4, 5, 6], y=[2, 5, 9, 17, 26, 36], g=["a", "a", "b", "a", "b", "b"], u=[NA, 1, 4, 2, 8, 5])"#;
+const TOY: &str = r#"use table(x=[1, 2, 3, 4, 5, 6], y=[2, 5, 9, 17, 26, 36],
+                               g=["a", "a", "b", "a", "b", "b"], u=[NA, 1, 4, 2, 8, 5])"#;
 
 #[test]
 fn expressions_give_their_values() {
@@ -76,8 +79,7 @@ fn formulas_expand_to_their_terms() {
             "poly(a, 2) I(b^2 / 2)",
         ),
     ] {
-        let terms: Vec<String> =
-            serde_json::from_str(&desk.json(&format!("terms y ~ {formula}"))).unwrap();
+        let terms = desk.strings(&format!("terms y ~ {formula}"));
         assert_eq!(terms.join(" "), expected);
     }
 }
@@ -134,10 +136,9 @@ fn verbs_give_their_tables() {
 #[test]
 fn only_a_statement_of_its_own_changes_the_current_table() {
     let mut desk = Desk::after(TOY);
-    assert_eq!(
-        desk.json("few = filter x > 4; r = repeat 2 { filter x > 1; table(n=nrow()) }; [nrow(), nrow(few), r.n]"),
-        "[6,2,5,5]"
-    );
+    desk.text("few = filter x > 4");
+    desk.text("r = repeat 2 { filter x > 1; table(n=nrow()) }");
+    assert_eq!(desk.json("[nrow(), nrow(few), r.n]"), "[6,2,5,5]");
     assert_eq!(
         desk.json("filter x > 1; drop u; undo; [nrow(), ncol()]"),
         "[5,4]"
@@ -147,11 +148,15 @@ fn only_a_statement_of_its_own_changes_the_current_table() {
 
 #[test]
 fn a_failed_statement_changes_nothing() {
-    let (mut desk, mut untouched) = (
-        Desk::after(&format!("{TOY}; a = 1; y ~ x")),
-        Desk::after(&format!("{TOY}; a = 1; y ~ x")),
+    let setup = format!("{TOY}; a = 1; y ~ x");
+    let mut desk = Desk::after(&setup);
+    let mut untouched = Desk::after(&setup);
+    desk.refusal(
+        "for k in [1] {
+           a = 2; filter x > 3; noise = normal(5); y ~ u; set digits=2
+           assert false
+         }",
     );
-    desk.refusal("for k in [1] { a = 2; filter x > 3; noise = normal(5); y ~ u; set digits=2; assert false }");
     let probe = "print a, nrow(), normal(1), terms(), pi";
     assert_eq!(desk.text(probe), untouched.text(probe));
 }
@@ -171,17 +176,24 @@ fn a_model_keeps_the_variables_and_the_table_it_was_fitted_with() {
 
 #[test]
 fn the_random_stream_is_fixed() {
-    let drawn = Desk::after("").json("seed 42; [uniform(2), normal(2)]");
-    insta::assert_snapshot!(drawn, @"[0.6818961923066714,0.9502754076724841,-0.9080526709984259,0.9269949187990775]");
+    let mut desk = Desk::after("seed 42");
+    assert_eq!(
+        desk.json("[uniform(2), normal(2)]"),
+        "[0.6818961923066714,0.9502754076724841,-0.9080526709984259,0.9269949187990775]"
+    );
 }
+
+/// Up to 40 of the language's own marks, its keywords, and any printable character.
+const NEARLY_CODE: &str =
+    r#"([a-c0-9 .,;:~+*/^=<>!&|()\[\]{}"'`#\\\n-]|if |else |for |in |not |repeat |\PC){0,40}"#;
 
 proptest! {
     #![proptest_config(seeded(3000))]
 
     #[test]
-    fn no_text_panics_the_parser(text in r#"([a-c0-9 .,;:~+*/^=<>!&|()\[\]{}"'`#\\\n-]|if |else |for |in |not |repeat |\PC){0,40}"#) {
+    fn no_text_panics_the_parser(text in NEARLY_CODE) {
         if let Err(error) = rgs::syntax::parse(&Source::new("test", text)) {
-            prop_assert!(crate::support::explain(&error).starts_with("error: "));
+            prop_assert!(explain(&error).starts_with("error: "));
         }
     }
 }

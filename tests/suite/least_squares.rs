@@ -1,12 +1,27 @@
-use crate::support::{Desk, assert_mentions, close, seeded};
+//! Least squares: its accuracy, and what it says of awkward designs.
+
+use crate::support::{Desk, assert_close, assert_mentions, seeded};
 use proptest::prelude::*;
 use rgs::estimators::ols::OlsFit;
 use rgs::numeric::solve::Rung;
 
+/// A few operations on a few rows.
+const ROUNDING: f64 = 1e-12;
+
+/// Two routes to the same fit round differently, and these designs cost up to six digits.
+const SAME_FIT: f64 = 1e-9;
+
+/// Shifting and rescaling round the data themselves, before any fit.
+const SAME_FIT_IN_OTHER_UNITS: f64 = 1e-8;
+
+/// Numbers `a` and `b` (with gaps), factors `g` (of 12 levels) and `h`, and weights `w`.
 fn simulated(seed: u64, rows: usize) -> Desk {
     Desk::after(&format!(
-        "seed {seed}; use table(a=normal({rows}), b=uniform({rows}), g=text(floor(uniform({rows}, max=12))), h=uniform({rows}) > 0.5)
-         derive g = replace(g, \"\", \"_\"), w = 1 + b, y = a + a * b + h + normal(), b = ifelse(row() % 17 == 0, NA, b)"
+        "seed {seed}
+         use table(a=normal({rows}), b=uniform({rows}), g=text(floor(uniform({rows}, max=12))), \
+                   h=uniform({rows}) > 0.5)
+         derive g = replace(g, \"\", \"_\"), w = 1 + b, y = a + a * b + h + normal(), \
+                b = ifelse(row() % 17 == 0, NA, b)"
     ))
 }
 
@@ -14,12 +29,19 @@ proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn a_fit_does_not_depend_on_row_order_or_units(seed in 0..1000u64, rows in 150..9000usize, power in -30..30i32) {
+    fn a_fit_does_not_depend_on_row_order_or_units(
+        seed in 0..1000u64,
+        rows in 150..9000usize,
+        power in -30..30i32,
+    ) {
         let mut desk = simulated(seed, rows);
-        let figures = "m = ols y ~ a * b + poly(a, 2):b + g * h, weights=w; [m.coef.t[seq(2, nrow(m.coef))], m.r2, m.f, m.cond_scaled]";
-        let before = desk.numbers(figures);
-        for change in ["sample".to_owned(), format!("derive a = a * 1e{power}, y = (y + 5) / 1e{power}, w = w * 7")] {
-            prop_assert!(close(&desk.numbers(&format!("{change}; {figures}")), &before, 1e-8), "{change}");
+        let statistics = "m = ols y ~ a * b + poly(a, 2):b + g * h, weights=w; \
+                          [m.coef.t[seq(2, nrow(m.coef))], m.r2, m.f, m.cond_scaled]";
+        let before = desk.numbers(statistics);
+        let rescale = format!("derive a = a * 1e{power}, y = (y + 5) / 1e{power}, w = w * 7");
+        for change in ["sample", &rescale] {
+            desk.text(change);
+            assert_close(&desk.numbers(statistics), &before, SAME_FIT_IN_OTHER_UNITS, change);
         }
     }
 }
@@ -34,26 +56,22 @@ fn ordinary_fits_stay_on_the_first_rung() {
         "y ~ a + b + I(a - 2 * b)",
         "y ~ 0 + g + a",
     ] {
-        assert_eq!(
-            desk.model(&format!("ols {formula}"))
-                .find::<OlsFit>()
-                .unwrap()
-                .solution
-                .rung,
-            Rung::CrossProducts,
-            "{formula}"
-        );
+        let model = desk.model(&format!("ols {formula}"));
+        let fit = model.find::<OlsFit>().unwrap();
+        assert_eq!(fit.solution.rung, Rung::CrossProducts, "{formula}");
     }
 }
 
 #[test]
 fn a_coded_factor_gives_what_its_dense_columns_do() {
     let mut desk = simulated(2, 3000);
-    let figures = "[m.r2, m.f, m.fitted, influence(m).leverage, predict(m).se]";
-    let fit = |coding: &str| {
-        format!("m = ols y ~ {coding} * poly(a, 2) + {coding}:b, weights=w, se=hc3; {figures}")
+    let statistics = |factor: &str| {
+        format!(
+            "m = ols y ~ {factor} * poly(a, 2) + {factor}:b, weights=w, se=hc3; \
+             [m.r2, m.f, m.fitted, influence(m).leverage, predict(m).se]"
+        )
     };
-    desk.agree(&fit("g"), &fit("C(g, Sum)"), 1e-9);
+    desk.agree(&statistics("g"), &statistics("C(g, Sum)"), SAME_FIT);
 }
 
 #[test]
@@ -64,7 +82,7 @@ fn many_rows_keep_the_digits_of_a_hard_problem() {
     desk.agree(
         "ols(y ~ poly(x, 5, raw=true)).coef.estimate",
         "[1, 1, 1, 1, 1, 1]",
-        1e-9,
+        SAME_FIT,
     );
 }
 
@@ -93,7 +111,7 @@ fn dependent_columns_missing_rows_and_exact_fits_are_explained() {
     desk.agree(
         "ols(y ~ 0 + I(a / 10) + I(1 - a / 10)).r2",
         "ols(y ~ a).r2",
-        1e-12,
+        ROUNDING,
     );
     assert_eq!(
         desk.json("[ols(y ~ fill(b, 0)).n, ols(y ~ lag(a) + b).n, ols(y ~ a, weights=b).n]"),
@@ -107,16 +125,19 @@ fn what_a_term_learns_comes_from_the_fitted_rows_alone() {
     desk.agree(
         "predict(y ~ I((x - mean(x))^2), table(x=10)).fit",
         "predict(y ~ I((x - 3)^2), table(x=10)).fit",
-        1e-12,
+        ROUNDING,
     );
-    desk.agree("ols(y ~ scale(x)).coef.estimate[1]", "mean(y)", 1e-12);
+    desk.agree("ols(y ~ scale(x)).coef.estimate[1]", "mean(y)", ROUNDING);
 }
 
 #[test]
 fn quantiles_are_right_at_ten_million_degrees_of_freedom() {
-    // qt(0.975, 1e7 - 2) in R
+    /// `qt(0.975, 1e7 - 2)` in R, to 12 digits.
+    const QUANTILE: &str = "1.95996422177";
+    /// A little over the rounding of those digits.
+    const TOLERANCE: f64 = 1e-10;
     let mut desk = Desk::after(
         "use table(x=[1, 2, 3, 4], y=[1, 3, 2, 5]); c = ols(y ~ x, freq=2500000).coef[\"x\"]",
     );
-    desk.agree("(c.upper - c.estimate) / c.se", "1.95996422177", 1e-10);
+    desk.agree("(c.upper - c.estimate) / c.se", QUANTILE, TOLERANCE);
 }

@@ -1,44 +1,59 @@
 //! Values from R, statsmodels, scikit-learn and NIST. Each file in `tests/peers` names its origin.
 
-use crate::support::{Desk, project};
+use crate::support::{Desk, close, read_project_file};
 
-fn check(file: &str) {
-    let text = std::fs::read_to_string(project(&format!("tests/peers/{file}"))).unwrap();
-    let cases: Vec<Vec<&str>> = text
-        .lines()
-        .filter(|line| !line.starts_with('#'))
-        .map(|line| line.split('\t').collect())
-        .collect();
-    assert!(cases.len() > 10);
-    let fault = |case: &Vec<&str>| {
-        let (got, tolerance) = (
-            Desk::after("").numbers(case[0]),
-            case[1].parse::<f64>().unwrap(),
-        );
-        let expected: Vec<Option<f64>> = serde_json::from_str(case[2]).unwrap();
-        let agrees = |(got, expected): (&f64, &Option<f64>)| {
-            expected.map_or(got.is_nan(), |expected| {
-                (got - expected).abs() <= tolerance * expected.abs()
-            })
-        };
-        (got.len() != expected.len() || !got.iter().zip(&expected).all(agrees))
-            .then(|| format!("{}\n  got {got:?}\n  not {}", case[0], case[2]))
-    };
-    let faults: Vec<String> = cases.iter().filter_map(fault).collect();
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+/// Fewer than this means that a file was cut short or misread.
+const FEWEST_CASES: usize = 11;
+
+/// One line of a file.
+struct Case<'a> {
+    script: &'a str,
+    tolerance: f64,
+    expected: Vec<f64>,
+}
+
+impl<'a> Case<'a> {
+    fn parse(line: &'a str) -> Self {
+        let cells: Vec<&str> = line.split('\t').collect();
+        let expected: Vec<Option<f64>> = serde_json::from_str(cells[2]).unwrap();
+        let expected = expected.iter().map(|value| value.unwrap_or(f64::NAN));
+        Self {
+            script: cells[0],
+            tolerance: cells[1].parse().unwrap(),
+            expected: expected.collect(),
+        }
+    }
+}
+
+fn assert_agrees_with(file: &str) {
+    let text = read_project_file(&format!("tests/peers/{file}"));
+    let lines = text.lines().filter(|line| !line.starts_with('#'));
+    let cases: Vec<Case> = lines.map(Case::parse).collect();
+    assert!(cases.len() >= FEWEST_CASES);
+    let mut disagreements = Vec::new();
+    for case in cases {
+        let got = Desk::after("").numbers(case.script);
+        if !close(&got, &case.expected, case.tolerance) {
+            disagreements.push(format!(
+                "{}\n  got {got:?}\n  not {:?}",
+                case.script, case.expected
+            ));
+        }
+    }
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
 }
 
 #[test]
 fn agrees_with_r() {
-    check("from_r.tsv");
+    assert_agrees_with("from_r.tsv");
 }
 
 #[test]
 fn agrees_with_statsmodels_and_scikit_learn() {
-    check("from_python.tsv");
+    assert_agrees_with("from_python.tsv");
 }
 
 #[test]
 fn gives_thirteen_digits_on_every_nist_problem() {
-    check("from_nist.tsv");
+    assert_agrees_with("from_nist.tsv");
 }

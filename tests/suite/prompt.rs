@@ -1,27 +1,48 @@
 //! The prompt, through a real terminal.
 #![cfg(unix)]
 
-use crate::support::{Desk, isolated};
+use crate::support::{Desk, assert_omits, isolated};
 use rexpect::session::{PtySession, spawn_command};
-use std::process::Command;
+use std::process::{Command, Stdio};
+
+/// Long enough for a busy machine; only a failing test waits for it.
+const TIMEOUT_MILLISECONDS: u64 = 60_000;
+
+const CONTROL_C: &str = "\x03";
+const CONTROL_D: &str = "\x04";
+const UP_ARROW: &str = "\x1b[A";
+const BRACKETED_PASTE_ON: &str = "\x1b[?2004h";
+const PASTE_START: &str = "\x1b[200~";
+const PASTE_END: &str = "\x1b[201~";
+const BOLD: &str = "\x1b[1m";
+const BLUE: &str = "\x1b[34m";
+const MAGENTA: &str = "\x1b[35m";
+
+#[derive(PartialEq)]
+enum Colour {
+    On,
+    Off,
+}
 
 struct Terminal(PtySession);
 
 impl Terminal {
-    fn open(desk: &Desk, arguments: &[&str], has_colour: bool) -> Self {
-        let mut command = isolated(Command::new("sh"), &desk.path(""));
-        command
-            .stdin(std::process::Stdio::inherit())
-            .env("TERM", "xterm")
-            .envs((!has_colour).then_some(("NO_COLOR", "1")));
-        command
-            .args([
-                "-c",
-                "stty cols 80 rows 40; exec \"$0\" \"$@\"",
-                env!("CARGO_BIN_EXE_rgs"),
-            ])
-            .args(arguments);
-        Self(spawn_command(command, Some(60_000)).unwrap())
+    fn open(desk: &Desk, arguments: &[&str], colour: Colour) -> Self {
+        let mut command = isolated(Command::new("sh"), desk.folder());
+        command.stdin(Stdio::inherit()).env("TERM", "xterm");
+        if colour == Colour::Off {
+            command.env("NO_COLOR", "1");
+        }
+        let resize_and_run = r#"stty cols 80 rows 40; exec "$0" "$@""#;
+        command.args(["-c", resize_and_run, env!("CARGO_BIN_EXE_rgs")]);
+        command.args(arguments);
+        Self(spawn_command(command, Some(TIMEOUT_MILLISECONDS)).unwrap())
+    }
+
+    /// All that came before the process ended.
+    #[track_caller]
+    fn expect_exit(&mut self) -> String {
+        self.0.exp_eof().unwrap()
     }
 
     /// All that came before the text.
@@ -38,7 +59,7 @@ impl Terminal {
     /// Waits until the editor has the terminal, which it shows by turning bracketed paste on.
     #[track_caller]
     fn type_in(&mut self, keys: &str) {
-        self.expect("\x1b[?2004h");
+        self.expect(BRACKETED_PASTE_ON);
         self.press(keys);
     }
 }
@@ -46,29 +67,29 @@ impl Terminal {
 #[test]
 fn it_greets_fits_survives_errors_and_remembers() {
     let desk = Desk::after("");
-    let mut terminal = Terminal::open(&desk, &[], true);
+    let mut terminal = Terminal::open(&desk, &[], Colour::On);
     terminal.expect("load credit");
     terminal.type_in("load credit\r");
-    terminal.expect("\x1b[34mload");
+    terminal.expect(&format!("{BLUE}load"));
     terminal.type_in("Balance ~ Ratng\r");
     terminal.expect("did you mean Rating?");
     terminal.type_in("Balance ~ Rating +\r");
     terminal.type_in("Student\r");
-    terminal.expect("\x1b[1mLeast squares: Balance ~ Rating + Student");
+    terminal.expect(&format!("{BOLD}Least squares: Balance ~ Rating + Student"));
     terminal.type_in("600 + 54\r");
-    terminal.type_in("\x04");
-    terminal.0.exp_eof().unwrap();
-    let mut again = Terminal::open(&desk, &[], false);
-    again.type_in("\x1b[A\r");
+    terminal.type_in(CONTROL_D);
+    terminal.expect_exit();
+    let mut again = Terminal::open(&desk, &[], Colour::Off);
+    again.type_in(&format!("{UP_ARROW}\r"));
     let shown = again.expect("654");
-    assert!(!shown.contains("\x1b[1m") && !shown.contains("\x1b[35m"));
+    assert_omits(&shown, &[BOLD, MAGENTA]);
 }
 
 #[test]
 fn tab_completes_commands_data_columns_options_fields_and_paths() {
     let desk = Desk::after("");
     desk.write("quarterly.csv", "a\n8765\n");
-    let mut terminal = Terminal::open(&desk, &[], false);
+    let mut terminal = Terminal::open(&desk, &[], Colour::Off);
     for (keys, expected) in [
         ("loa\t cre\t\r", "from credit"),
         ("fitted_model = ols Bal\t ~ eth\t, clus\tAge\r", ""),
@@ -85,8 +106,9 @@ fn tab_completes_commands_data_columns_options_fields_and_paths() {
 #[test]
 fn several_pasted_lines_all_run() {
     let desk = Desk::after("");
-    let mut terminal = Terminal::open(&desk, &[], false);
-    terminal.type_in("\x1b[200~a = 0\rfor k in [1, 2] {\r  a = a + 100 * k\r}\ra + 21\x1b[201~\r");
+    let mut terminal = Terminal::open(&desk, &[], Colour::Off);
+    let lines = "a = 0\rfor k in [1, 2] {\r  a = a + 100 * k\r}\ra + 21";
+    terminal.type_in(&format!("{PASTE_START}{lines}{PASTE_END}\r"));
     terminal.expect("321");
     terminal.type_in("b = 400\rb + 56\r");
     terminal.expect("456");
@@ -95,12 +117,12 @@ fn several_pasted_lines_all_run() {
 #[test]
 fn control_c_cancels_a_line_or_a_statement_and_keeps_the_session() {
     let desk = Desk::after("");
-    let mut terminal = Terminal::open(&desk, &["-i", "-e", "a = 700"], false);
+    let mut terminal = Terminal::open(&desk, &["-i", "-e", "a = 700"], Colour::Off);
     terminal.type_in("a = (1 +\r");
-    terminal.type_in("2\x03");
+    terminal.type_in(&format!("2{CONTROL_C}"));
     terminal.type_in("for k in seq(1, 1e4) { a = 0; for j in seq(1, 1e5) { a = j } }\r");
     terminal.expect("looping [");
-    terminal.press("\x03");
+    terminal.press(CONTROL_C);
     terminal.expect("interrupted");
     terminal.type_in("a + 77\r");
     terminal.expect("777");
@@ -113,12 +135,12 @@ fn stepping_shows_prose_and_waits() {
         "s.rgs",
         "a = 5\n#' Is {a} *enough*?\na * 111\n#' Never reached.\n",
     );
-    let mut terminal = Terminal::open(&desk, &["--step", "s.rgs"], false);
+    let mut terminal = Terminal::open(&desk, &["--step", "s.rgs"], Colour::Off);
     terminal.type_in("\r");
     terminal.type_in("\r");
     terminal.expect("Is 5 enough?");
     terminal.type_in("\r");
     terminal.expect("555");
     terminal.type_in("q\r");
-    assert!(!terminal.0.exp_eof().unwrap().contains("Never"));
+    assert!(!terminal.expect_exit().contains("Never"));
 }

@@ -1,20 +1,64 @@
-//! Cross-validation, selection and penalties: nothing leaks, and every shortcut equals the general route.
+//! Cross-validation, selection and penalties: nothing leaks, and every shortcut equals the general
+//! route.
 
-use crate::support::{Desk, assert_mentions, close, seeded};
+use crate::support::{Desk, Tolerance, assert_close, assert_mentions, seeded};
 use proptest::prelude::*;
 use rgs::estimators::select::Select;
-use rgs::model::{HeldOut, Spec, Units, Value};
+use rgs::formula::Variable;
+use rgs::model::{HeldOut, Model, Spec, Units, Value};
 use rgs::resample::FoldPlan;
+use std::any::Any;
+use std::sync::Arc;
 
-fn mixed(rows: usize) -> Desk {
+/// Two routes to the same fit round differently, and these designs cost up to six digits.
+const SAME_FIT: f64 = 1e-9;
+
+/// A path of sweeps carries its rounding error from step to step.
+const SAME_PATH: f64 = 1e-8;
+
+/// R² is one less a ratio, so with no terms it is zero or mere rounding noise.
+const SAME_R2: Tolerance = Tolerance::relative(SAME_PATH).with_floor(1e-12);
+
+/// The same residual sum, from cross-products of well-scaled columns.
+const SAME_RSS: f64 = 1e-10;
+
+/// What may be left of a subgradient, as a share of lambda plus the number of rows.
+const KKT_TOLERANCE: f64 = 1e-7;
+
+/// Numbers `a`, `b` and `c`, factors `g` and `h`, weights `w`, and `k` to label four folds.
+fn mixed_columns(rows: usize) -> Desk {
     Desk::after(&format!(
-        "seed 3; use table(a=normal({rows}), b=a + normal({rows}), c=uniform({rows}), g=cut(uniform({rows}), 3), h=uniform({rows}) > 0.5)
+        "seed 3
+         use table(a=normal({rows}), b=a + normal({rows}), c=uniform({rows}), \
+                   g=cut(uniform({rows}), 3), h=uniform({rows}) > 0.5)
          derive y = a + a^2 + c * h + (g == g[1]) + normal(), w = 1 + c, k = row() % 4"
     ))
 }
 
+/// Held-out predictions, as seen from row 4.
+struct AroundRowFour {
+    rest_of_its_fold: Vec<f64>,
+    in_another_fold: f64,
+}
+
+fn predictions_around_row_four(script: &str) -> AroundRowFour {
+    let model = mixed_columns(120).model(script);
+    let labels = Variable::of_column("k", &model.formula().response().unwrap().span);
+    let plan = FoldPlan::Labelled(labels);
+    let folds = plan.split(&model.training().rows).unwrap();
+    let held_out = HeldOut::of(&*model, &folds, Units::Response).unwrap();
+    // Row 4 is the first with k = 0, and row 1 has k = 1.
+    let rest = folds.positions(0).skip(1);
+    AroundRowFour {
+        rest_of_its_fold: rest.map(|position| held_out.predicted[position]).collect(),
+        in_another_fold: held_out.predicted[0],
+    }
+}
+
 #[test]
 fn a_held_out_row_cannot_change_its_folds_model() {
+    let spoil_row_four = "derive a = ifelse(row() == 4, 40, a), c = ifelse(row() == 4, -9, c), \
+                          y = ifelse(row() == 4, 500, y)";
     for fit in [
         "y ~ scale(a):b + ns(c, df=4) + cut(b, 3) + I((a - mean(a))^3)",
         "wls y ~ a, variance = ~ c",
@@ -29,18 +73,16 @@ fn a_held_out_row_cannot_change_its_folds_model() {
         "tree y ~ a + b + g",
         "svr y ~ a + b",
     ] {
-        let [before, after] =
-            ["", "derive a = ifelse(row() == 4, 40, a), c = ifelse(row() == 4, -9, c), y = ifelse(row() == 4, 500, y)"]
-                .map(|change| {
-                    let model = mixed(120).model(&format!("{change}; {fit}"));
-                    let labels = rgs::formula::Variable::of_column("k", &model.formula().response().unwrap().span);
-                    let folds = FoldPlan::Labelled(labels).split(&model.training().rows).unwrap();
-                    let predicted = HeldOut::of(&*model, &folds, Units::Response).unwrap().predicted;
-                    (folds.positions(0).skip(1).map(|position| predicted[position]).collect::<Vec<f64>>(), predicted[0])
-                });
-        assert!(close(&after.0, &before.0, 1e-9), "{fit}");
+        let before = predictions_around_row_four(fit);
+        let after = predictions_around_row_four(&format!("{spoil_row_four}; {fit}"));
+        assert_close(
+            &after.rest_of_its_fold,
+            &before.rest_of_its_fold,
+            SAME_FIT,
+            fit,
+        );
         assert_ne!(
-            after.1, before.1,
+            after.in_another_fold, before.in_another_fold,
             "{fit}: the other folds do train on the row"
         );
     }
@@ -48,7 +90,7 @@ fn a_held_out_row_cannot_change_its_folds_model() {
 
 #[test]
 fn the_shortcuts_of_least_squares_equal_refitting() {
-    let mut desk = mixed(90);
+    let mut desk = mixed_columns(90);
     for fit in [
         "y ~ poly(a, 3) + g * b + offset(c)",
         "ols y ~ 0 + a + h, weights=w, freq=k + 1",
@@ -60,16 +102,31 @@ fn the_shortcuts_of_least_squares_equal_refitting() {
             FoldPlan::Shuffled { count: 7, seed: 1 },
         ] {
             let folds = plan.split(&model.training().rows).unwrap();
-            let [quick, general] = [HeldOut::of, HeldOut::by_refitting]
-                .map(|route| route(&*model, &folds, Units::Response).unwrap().predicted);
-            assert!(close(&quick, &general, 1e-9), "{fit}");
+            let quick = HeldOut::of(&*model, &folds, Units::Response).unwrap();
+            let general = HeldOut::by_refitting(&*model, &folds, Units::Response).unwrap();
+            assert_close(&quick.predicted, &general.predicted, SAME_FIT, fit);
         }
     }
 }
 
+fn select_again_without_shortcuts(model: &dyn Model) -> Arc<dyn Model> {
+    let estimator: &dyn Any = &*model.spec().estimator;
+    let mut settings = estimator.downcast_ref::<Select>().unwrap().clone();
+    settings.takes_shortcuts = false;
+    let spec = Spec::new((*model.spec().formula).clone(), settings);
+    spec.fit(&model.training().rows).unwrap()
+}
+
+fn steps_column(model: &dyn Model, name: &str) -> Vec<f64> {
+    let Some(Value::Table(steps)) = model.fields().get("steps").unwrap() else {
+        panic!("a selection has a table of steps");
+    };
+    steps.require(name).unwrap().values().to_vec()
+}
+
 #[test]
 fn the_shortcuts_of_selection_equal_refitting() {
-    let mut desk = mixed(150);
+    let mut desk = mixed_columns(150);
     for formula in [
         "y ~ poly(a, 2) + b * g + c * h",
         "y ~ ns(a, df=3) + b + I(2 * b) + g:h, weights=w",
@@ -85,97 +142,75 @@ fn the_shortcuts_of_selection_equal_refitting() {
             "holdout=head(40)",
             "folds=rolling",
         ] {
-            let quick = desk.model(&format!("select {formula}, {search}"));
-            let settings: &Select = (&*quick.spec().estimator as &dyn std::any::Any)
-                .downcast_ref()
-                .unwrap();
-            let general = Spec::new(
-                (*quick.spec().formula).clone(),
-                Select {
-                    takes_shortcuts: false,
-                    ..settings.clone()
-                },
-            )
-            .fit(&quick.training().rows)
-            .unwrap();
-            let [quick, general] =
-                [quick, general].map(|model| match model.fields().get("steps").unwrap() {
-                    Some(Value::Table(steps)) => ["score", "r2"]
-                        .map(|name| steps.require(name).unwrap().values().to_vec())
-                        .concat(),
-                    _ => unreachable!(),
-                });
-            assert!(
-                close(&quick, &general, 1e-8),
-                "{formula}, {search}\n{quick:?}\n{general:?}"
-            );
+            let statement = format!("select {formula}, {search}");
+            let quick = desk.model(&statement);
+            let general = select_again_without_shortcuts(&*quick);
+            for (column, tolerance) in [("score", SAME_PATH.into()), ("r2", SAME_R2)] {
+                let got = steps_column(&*quick, column);
+                let expected = steps_column(&*general, column);
+                assert_close(
+                    &got,
+                    &expected,
+                    tolerance,
+                    &format!("{statement}: {column}"),
+                );
+            }
         }
     }
 }
 
 #[test]
 fn paths_from_moments_equal_cross_validating_each_point() {
-    let mut desk = mixed(6000);
-    for (fit, option, values) in [
-        ("ridge", "lambda", "[900, 9]"),
-        ("lasso", "lambda", "[900, 9]"),
-        ("enet", "lambda", "[900, 9]"),
-        ("knn", "k", "[1, 6]"),
+    let mut desk = mixed_columns(6000);
+    for (estimator, settings) in [
+        ("ridge", "lambda=[900, 9]"),
+        ("lasso", "lambda=[900, 9]"),
+        ("enet", "lambda=[900, 9]"),
+        ("knn", "k=[1, 6]"),
     ] {
-        let each =
-            format!("tune({fit}(y ~ a + b + c + g), {option}={values}, folds=k).results.mse");
         desk.agree(
-            &format!("{fit}(y ~ a + b + c + g, {option}={values}, folds=k).path.mse"),
-            &each,
-            1e-9,
+            &format!("{estimator}(y ~ a + b + c + g, {settings}, folds=k).path.mse"),
+            &format!("tune({estimator}(y ~ a + b + c + g), {settings}, folds=k).results.mse"),
+            SAME_FIT,
         );
     }
     desk.agree(
         "pcr(y ~ a + b + c + g, folds=k).path.mse",
         "tune(pcr(y ~ a + b + c + g), components=seq(1, 5), folds=k).results.mse",
-        1e-9,
+        SAME_FIT,
     );
     desk.agree(
         "filter row() <= 300; p = tree(y ~ a + g, folds=k).path; p.mse",
         "tune(tree(y ~ a + g), prune=p.prune, folds=k).results.mse",
-        1e-9,
+        SAME_FIT,
     );
 }
 
 #[test]
 fn best_subsets_equal_trying_them_all() {
-    let mut desk = mixed(60);
-    let terms = ["a", "b", "c", "g", "h", "I(a^2)", "C(k)"];
-    let fits: Vec<(u32, Vec<f64>)> = (1u32..128)
-        .map(|set| {
-            let chosen: Vec<&str> = (0..7)
-                .filter(|term| set >> term & 1 == 1)
-                .map(|term| terms[term])
-                .collect();
-            (
-                set.count_ones(),
-                desk.numbers(&format!("m = y ~ {}; [m.rss, m.aic]", chosen.join(" + "))),
-            )
-        })
-        .collect();
-    let least = |size: Option<u32>, figure: usize| {
-        fits.iter()
-            .filter(|fit| size.is_none_or(|size| size == fit.0))
-            .map(|fit| fit.1[figure])
-            .fold(f64::MAX, f64::min)
-    };
-    let expected: Vec<f64> = (1..=7)
-        .map(|size| least(Some(size), 0))
-        .chain([least(None, 1)])
-        .collect();
-    assert!(close(
-        &desk.numbers(&format!(
-            "m = select y ~ {}, method=best, by=aic; [m.sizes.rss, m.aic]",
-            terms.join(" + ")
-        )),
-        &expected,
-        1e-10
-    ));
+    const TERMS: [&str; 7] = ["a", "b", "c", "g", "h", "I(a^2)", "C(k)"];
+    let mut desk = mixed_columns(60);
+    let mut least_rss_by_size = [f64::MAX; TERMS.len()];
+    let mut least_aic = f64::MAX;
+    for mask in 1..1 << TERMS.len() {
+        let subset: Vec<&str> = (0..TERMS.len())
+            .filter(|term| mask & (1 << term) != 0)
+            .map(|term| TERMS[term])
+            .collect();
+        let [rss, aic] = desk.array(&format!("m = y ~ {}; [m.rss, m.aic]", subset.join(" + ")));
+        let least_rss = &mut least_rss_by_size[subset.len() - 1];
+        *least_rss = least_rss.min(rss);
+        least_aic = least_aic.min(aic);
+    }
+    let all_terms = TERMS.join(" + ");
+    desk.text(&format!("m = select y ~ {all_terms}, method=best, by=aic"));
+    assert_close(
+        &desk.numbers("m.sizes.rss"),
+        &least_rss_by_size,
+        SAME_RSS,
+        "RSS",
+    );
+    assert_close(&desk.numbers("m.aic"), &[least_aic], SAME_RSS, "AIC");
 }
 
 #[test]
@@ -183,24 +218,22 @@ fn an_interaction_waits_for_its_parents() {
     let mut desk =
         Desk::after("use table(a=normal(200), b=normal(200), y=5 * a * b + a + normal(200))");
     for (hierarchy, expected) in [
-        ("none", r#"["a:b"]"#),
-        ("weak", r#"["poly(a, 2)","a:b"]"#),
-        ("strong", r#"["poly(a, 2)","b","a:b"]"#),
+        ("none", &["a:b"][..]),
+        ("weak", &["poly(a, 2)", "a:b"]),
+        ("strong", &["poly(a, 2)", "b", "a:b"]),
     ] {
-        let size = expected.matches('"').count() / 2;
-        assert_eq!(
-            desk.json(&format!(
-                "select(y ~ poly(a, 2) + b + a:b, hierarchy={hierarchy}, size={size}).terms"
-            )),
-            expected
-        );
+        let size = expected.len();
+        let terms = desk.strings(&format!(
+            "select(y ~ poly(a, 2) + b + a:b, hierarchy={hierarchy}, size={size}).terms"
+        ));
+        assert_eq!(terms, expected);
     }
 }
 
 #[test]
 fn a_level_that_a_fold_never_saw_is_counted_and_not_scored() {
-    let mut desk = mixed(40);
-    desk.text("derive rare = ifelse(row() == 3, \"one\", \"rest\")");
+    let mut desk = mixed_columns(40);
+    desk.text(r#"derive rare = ifelse(row() == 3, "one", "rest")"#);
     assert_eq!(
         desk.json("r = cv y ~ a + rare, folds=k; [r.n, r.unscored]"),
         "[39,1]"
@@ -211,22 +244,49 @@ fn a_level_that_a_fold_never_saw_is_counted_and_not_scored() {
     );
 }
 
+/// How far one coefficient of the elastic net `m` is from its Karush–Kuhn–Tucker condition.
+fn kkt_violation(desk: &mut Desk, column: &str, lambda: f64, mix: f64) -> f64 {
+    let estimate = desk.number(&format!("m.coef[\"{column}\"].estimate"));
+    let rss_descent = desk.number(&format!("2 * sum({column} * m.resid)"));
+    let smooth_descent = rss_descent - 2.0 * lambda * (1.0 - mix) * estimate;
+    if estimate == 0.0 {
+        smooth_descent.abs() - lambda * mix
+    } else {
+        (smooth_descent - lambda * mix * estimate.signum()).abs()
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
-    fn penalised_fits_meet_their_optimality_conditions(seed in 0..10_000u64, rows in 5..60usize, width in 2..40usize, noise in -6..1i32, mix in prop::sample::select(vec![0.0, 0.3, 1.0]), power in -3..3i32) {
-        let columns: Vec<String> = (0..width).map(|index| format!("x{index} = standardize(z + 1e{noise} * normal())")).collect();
-        let lambda = 10f64.powi(power);
+    fn penalised_fits_meet_their_optimality_conditions(
+        seed in 0..10_000u64,
+        rows in 5..60usize,
+        width in 2..40usize,
+        log_noise in -6..1i32,
+        mix in prop::sample::select(vec![0.0, 0.3, 1.0]),
+        log_lambda in -3..3i32,
+    ) {
+        let mut columns: Vec<String> = (0..width).map(|index| format!("x{index}")).collect();
+        let definitions: String = columns
+            .iter()
+            .map(|column| format!("{column} = standardize(z + 1e{log_noise} * normal()), "))
+            .collect();
+        columns.push("twin".into());
+        let lambda = 10f64.powi(log_lambda);
         let mut desk = Desk::after(&format!(
-            "seed {seed}; use table(z=normal({rows})); derive {}, twin = x0, y = z + normal(); drop z; m = enet y ~ ., mix={mix}, lambda={lambda}", columns.join(", ")
+            "seed {seed}
+             use table(z=normal({rows}))
+             derive {definitions} twin = x0, y = z + normal()
+             drop z
+             m = enet y ~ ., mix={mix}, lambda={lambda}"
         ));
         prop_assert_eq!(desk.json("m.converged"), "true");
-        for name in (0..width).map(|index| format!("x{index}")).chain(["twin".into()]) {
-            let [estimate, pull] = desk.numbers(&format!("[m.coef[\"{name}\"].estimate, 2 * sum({name} * m.resid)]"))[..] else { unreachable!() };
-            let left = pull - 2.0 * lambda * (1.0 - mix) * estimate;
-            let excess = if estimate == 0.0 { left.abs() - lambda * mix } else { (left - lambda * mix * estimate.signum()).abs() };
-            prop_assert!(excess <= 1e-7 * (lambda + rows as f64), "{name}: {excess}");
+        let limit = KKT_TOLERANCE * (lambda + rows as f64);
+        for column in columns {
+            let violation = kkt_violation(&mut desk, &column, lambda, mix);
+            prop_assert!(violation <= limit, "{column}: {violation}");
         }
     }
 }

@@ -1,3 +1,5 @@
+//! What the tests share: a session to type into, the binary, and ways to compare.
+
 use proptest::test_runner::{Config, RngSeed};
 use rgs::commands::FAMILIES;
 use rgs::error::{Error, Result};
@@ -10,6 +12,10 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 use tempfile::TempDir;
 
+/// The width of the default screen.
+const SCREEN_COLUMNS: usize = 80;
+
+/// Keeps what a session shows.
 #[derive(Default)]
 struct Recorder {
     values: Mutex<Vec<Value>>,
@@ -18,21 +24,19 @@ struct Recorder {
 
 impl Output for Recorder {
     fn show(&self, values: &[Value], digits: Digits) -> Result<()> {
-        let text = Screen {
+        let screen = Screen {
             digits,
             ..Screen::default()
-        }
-        .render(&report_of_all(values, digits)?);
+        };
+        let text = screen.render(&report_of_all(values, digits)?);
         self.values.lock().unwrap().extend_from_slice(values);
         self.text.lock().unwrap().push_str(&text);
         Ok(())
     }
 
     fn receipt(&self, lines: &[String]) {
-        self.text
-            .lock()
-            .unwrap()
-            .push_str(&(lines.join("\n  ") + "\n"));
+        let text = lines.join("\n  ") + "\n";
+        self.text.lock().unwrap().push_str(&text);
     }
 }
 
@@ -44,8 +48,10 @@ pub struct Desk {
 }
 
 impl Desk {
+    /// A new session that has run `script`.
     pub fn after(script: &str) -> Self {
-        let (recorder, folder) = (Arc::new(Recorder::default()), tempfile::tempdir().unwrap());
+        let recorder = Arc::new(Recorder::default());
+        let folder = tempfile::tempdir().unwrap();
         let mut session = Session::new(&FAMILIES, recorder.clone());
         session.folder = folder.path().to_owned();
         let mut desk = Self {
@@ -57,8 +63,12 @@ impl Desk {
         desk
     }
 
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.folder().join(name)
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
@@ -77,10 +87,13 @@ impl Desk {
         outcome.map(|()| text)
     }
 
+    /// As [`Desk::attempt`], for a script that must succeed.
     #[track_caller]
     pub fn text(&mut self, script: &str) -> String {
-        self.attempt(script)
-            .unwrap_or_else(|error| panic!("{}", explain(&error)))
+        match self.attempt(script) {
+            Ok(text) => text,
+            Err(error) => panic!("{}", explain(&error)),
+        }
     }
 
     /// As [`Desk::text`], on one line.
@@ -103,6 +116,7 @@ impl Desk {
         format!("{}; {}", error.message, error.hint.unwrap_or_default())
     }
 
+    /// The last value that a script shows.
     #[track_caller]
     pub fn value(&mut self, script: &str) -> Value {
         self.text(script);
@@ -123,6 +137,16 @@ impl Desk {
     }
 
     #[track_caller]
+    pub fn array<const N: usize>(&mut self, script: &str) -> [f64; N] {
+        self.numbers(script).try_into().expect(script)
+    }
+
+    #[track_caller]
+    pub fn strings(&mut self, script: &str) -> Vec<String> {
+        serde_json::from_str(&self.json(script)).expect(script)
+    }
+
+    #[track_caller]
     pub fn number(&mut self, script: &str) -> f64 {
         self.numbers(script)[0]
     }
@@ -134,35 +158,98 @@ impl Desk {
 
     /// Two scripts must give the same numbers.
     #[track_caller]
-    pub fn agree(&mut self, first: &str, second: &str, tolerance: f64) {
-        let (got, expected) = (self.numbers(first), self.numbers(second));
-        assert!(
-            close(&got, &expected, tolerance),
-            "{first}\n  {got:?}\n{second}\n  {expected:?}"
-        );
+    pub fn agree(&mut self, first: &str, second: &str, tolerance: impl Into<Tolerance>) {
+        let got = self.numbers(first);
+        let expected = self.numbers(second);
+        assert_close(&got, &expected, tolerance, &format!("{first}\n{second}"));
     }
 }
 
+/// An error as the user sees it.
 pub fn explain(error: &Error) -> String {
     rgs::render::errors::render(error, &Screen::default())
 }
 
-/// Relative to the largest expected value. Missing equals missing.
-pub fn close(got: &[f64], expected: &[f64], tolerance: f64) -> bool {
-    let scale = expected
-        .iter()
-        .fold(0.0, |top: f64, value| top.max(value.abs()));
-    got.len() == expected.len()
-        && got.iter().zip(expected).all(|(a, b)| {
-            a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= tolerance * scale
-        })
+/// How far a number may be from the expected one. A plain `f64` is a relative tolerance.
+#[derive(Clone, Copy, Debug)]
+pub struct Tolerance {
+    relative: f64,
+    absolute: f64,
+}
+
+impl Tolerance {
+    /// As a share of each expected value by itself.
+    pub const fn relative(relative: f64) -> Self {
+        Self {
+            relative,
+            absolute: 0.0,
+        }
+    }
+
+    /// Also allows any difference up to `absolute`, for expected values that are zero or mere
+    /// rounding noise.
+    pub const fn with_floor(self, absolute: f64) -> Self {
+        Self { absolute, ..self }
+    }
+
+    /// Missing equals missing, and an infinity only itself.
+    fn allows(self, got: f64, expected: f64) -> bool {
+        if !expected.is_finite() {
+            return got == expected || (got.is_nan() && expected.is_nan());
+        }
+        (got - expected).abs() <= self.absolute.max(self.relative * expected.abs())
+    }
+}
+
+impl From<f64> for Tolerance {
+    fn from(relative: f64) -> Self {
+        Self::relative(relative)
+    }
+}
+
+/// The first way in which `got` is not close to `expected`.
+fn mismatch(got: &[f64], expected: &[f64], tolerance: Tolerance) -> Option<String> {
+    if got.len() != expected.len() {
+        return Some(format!("got {got:?}, not {expected:?}"));
+    }
+    let index = (0..got.len()).find(|&index| !tolerance.allows(got[index], expected[index]))?;
+    Some(format!(
+        "[{index}] is {:e}, not {:e}, by {tolerance:?}",
+        got[index], expected[index]
+    ))
+}
+
+pub fn close(got: &[f64], expected: &[f64], tolerance: impl Into<Tolerance>) -> bool {
+    mismatch(got, expected, tolerance.into()).is_none()
+}
+
+#[track_caller]
+pub fn assert_close(got: &[f64], expected: &[f64], tolerance: impl Into<Tolerance>, what: &str) {
+    if let Some(mismatch) = mismatch(got, expected, tolerance.into()) {
+        panic!("{what}\n  {mismatch}");
+    }
 }
 
 #[track_caller]
 pub fn assert_mentions(text: &str, pieces: &[&str]) {
-    pieces
-        .iter()
-        .for_each(|piece| assert!(text.contains(piece), "no {piece:?} in:\n{text}"));
+    for piece in pieces {
+        assert!(text.contains(piece), "no {piece:?} in:\n{text}");
+    }
+}
+
+#[track_caller]
+pub fn assert_omits(text: &str, pieces: &[&str]) {
+    for piece in pieces {
+        assert!(!text.contains(piece), "{piece:?} in:\n{text}");
+    }
+}
+
+#[track_caller]
+pub fn assert_fits_screen(text: &str) {
+    for line in text.lines() {
+        let fits = line.chars().count() <= SCREEN_COLUMNS;
+        assert!(fits, "{line:?} is too long in:\n{text}");
+    }
 }
 
 /// The same cases on every run.
@@ -175,8 +262,27 @@ pub fn seeded(cases: u32) -> Config {
     }
 }
 
+/// A path from the root of the repository.
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn read_project_file(path: &str) -> String {
+    std::fs::read_to_string(project(path)).unwrap()
+}
+
+/// At any depth.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            files.extend(files_under(&path));
+        } else {
+            files.push(path);
+        }
+    }
+    files
 }
 
 /// The binary in `folder`, offline, and cut off from the user's own settings.
@@ -184,6 +290,7 @@ pub fn binary(folder: &Path) -> Command {
     isolated(Command::new(env!("CARGO_BIN_EXE_rgs")), folder)
 }
 
+/// As [`binary`], for a command that starts it.
 pub fn isolated(mut command: Command, folder: &Path) -> Command {
     command
         .current_dir(folder)
@@ -197,6 +304,7 @@ pub fn isolated(mut command: Command, folder: &Path) -> Command {
 }
 
 pub struct Finished {
+    /// `None` if a signal killed it.
     pub status: Option<i32>,
     pub out: String,
     pub err: String,
@@ -209,4 +317,18 @@ pub fn finish(command: &mut Command) -> Finished {
         out: String::from_utf8(output.stdout).unwrap(),
         err: String::from_utf8(output.stderr).unwrap(),
     }
+}
+
+#[test]
+fn each_value_is_compared_on_its_own_scale() {
+    assert!(close(&[1e6 + 1e-4, f64::NAN], &[1e6, f64::NAN], 1e-9));
+    assert!(!close(&[1e6, 2e-6], &[1e6, 1e-6], 1e-9));
+    assert!(!close(&[1.0], &[f64::INFINITY], 1e-9));
+    assert!(!close(&[f64::NAN], &[1.0], 1e-9));
+    assert!(!close(&[1e-17], &[0.0], 1e-9));
+    assert!(close(
+        &[1e-17],
+        &[0.0],
+        Tolerance::relative(1e-9).with_floor(1e-15)
+    ));
 }

@@ -1,31 +1,27 @@
-//! What users read, kept as snapshots. After a deliberate change: `INSTA_UPDATE=always cargo test --release`.
+//! What users read, kept as snapshots. After a deliberate change:
+//! `INSTA_UPDATE=always cargo test --release`.
 
-use crate::support::{Desk, explain, project};
+use crate::support::{Desk, assert_fits_screen, explain, read_project_file};
 
 /// Each line of the file with its output or its error.
 fn transcript(name: &str) -> String {
-    let (script, mut desk) = (
-        std::fs::read_to_string(project(&format!("tests/transcripts/{name}.rgs"))).unwrap(),
-        Desk::after(""),
-    );
-    let step = |line: &str| {
-        format!(
-            "rgs> {line}\n{}\n",
-            desk.attempt(line).unwrap_or_else(|error| explain(&error))
-        )
-    };
-    script.lines().map(step).collect()
+    let script = read_project_file(&format!("tests/transcripts/{name}.rgs"));
+    let mut desk = Desk::after("");
+    let mut transcript = String::new();
+    for line in script.lines() {
+        let output = desk.attempt(line).unwrap_or_else(|error| explain(&error));
+        transcript += &format!("rgs> {line}\n{output}\n");
+    }
+    transcript
 }
 
 #[test]
 fn results() {
     let text = transcript("results");
-    assert!(
-        !text.contains("error: ")
-            && text
-                .lines()
-                .all(|line| line.starts_with("rgs>") || line.chars().count() <= 80)
-    );
+    assert!(!text.contains("error: "), "{text}");
+    for output in text.lines().filter(|line| !line.starts_with("rgs>")) {
+        assert_fits_screen(output);
+    }
     insta::assert_snapshot!(text);
 }
 
