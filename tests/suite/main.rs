@@ -11,6 +11,7 @@ mod figures;
 mod fuzzing;
 mod inference;
 mod language;
+mod layering;
 mod least_squares;
 mod loading;
 mod peers;
