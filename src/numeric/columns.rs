@@ -2,11 +2,23 @@
 //!
 //! Columns are numbered by *slot*. Slot 0 is always the constant, whether or not a model uses it.
 
-use super::{Matrix, Quad};
+use super::matrix::Matrix;
 use crate::context::{checkpoint, require_memory};
 use crate::error::Result;
+use qd::Quad;
 use rayon::prelude::*;
 use std::ops::Range;
+
+pub use super::parallel::{blocks, in_parallel, stretches};
+
+/// Blocks are sized to stay in the second-level cache, and off powers of two, which alias in the
+/// first.
+pub(super) const NARROW_BLOCK_ROWS: usize = 504;
+const WIDE_BLOCK_ROWS: usize = 248;
+/// With this many dense columns, the taller block takes about 200 kB.
+const MAX_NARROW_COLUMNS: usize = 48;
+/// So few blocks take less time than waking other threads.
+const MAX_SERIAL_BLOCKS: usize = 4;
 
 /// Positions among a design's rows.
 #[derive(Clone, Debug)]
@@ -27,14 +39,16 @@ impl Picks<'_> {
         self.len() == 0
     }
 
+    /// Copies the picked values to the start of `out`.
     #[inline]
     pub fn gather_into(&self, values: &[f64], out: &mut [f64]) {
         match self {
             Picks::Range(range) => out[..range.len()].copy_from_slice(&values[range.clone()]),
-            Picks::List(positions) => out
-                .iter_mut()
-                .zip(*positions)
-                .for_each(|(to, &from)| *to = values[from as usize]),
+            Picks::List(positions) => {
+                for (picked, &position) in out.iter_mut().zip(*positions) {
+                    *picked = values[position as usize];
+                }
+            }
         }
     }
 
@@ -51,14 +65,18 @@ pub struct Layout {
     pub slots: usize,
     /// The slot of each dense column.
     pub dense: Vec<usize>,
-    /// The number of coded strips. A strip has one entry per row, in a slot that varies by row: a factor of many levels.
+    /// The number of coded strips. A strip has one entry per row, in a slot that varies by row: a
+    /// factor of many levels.
     pub strips: usize,
 }
 
 impl Layout {
-    /// Sized to stay in the second-level cache, and off powers of two, which alias in the first.
     pub fn block_rows(&self) -> usize {
-        if self.dense.len() <= 48 { 504 } else { 248 }
+        if self.dense.len() <= MAX_NARROW_COLUMNS {
+            NARROW_BLOCK_ROWS
+        } else {
+            WIDE_BLOCK_ROWS
+        }
     }
 }
 
@@ -99,9 +117,11 @@ pub trait Columns: Sync {
         Ok(None)
     }
 
+    /// Sizes the block for the picked rows, and writes them.
     fn fill(&self, picks: &Picks, block: &mut Block) -> Result<()> {
         checkpoint()?;
-        let (rows, layout) = (picks.len(), self.layout());
+        let rows = picks.len();
+        let layout = self.layout();
         block.rows = rows;
         block.dense.resize(rows * layout.dense.len(), 0.0);
         block.strip_slots.resize(rows * layout.strips, 0);
@@ -116,10 +136,9 @@ pub trait Columns: Sync {
         let mut matrix = Matrix::zeros(block.rows, self.layout().slots);
         matrix.column_mut(0).fill(1.0);
         for (index, &slot) in self.layout().dense.iter().enumerate() {
-            matrix.column_mut(slot).copy_from_slice(block.column(index));
-            matrix
-                .column_mut(slot)
-                .add_scalar_mut(-shift.get(slot).unwrap_or(&0.0));
+            let mut column = matrix.column_mut(slot);
+            column.copy_from_slice(block.column(index));
+            column.add_scalar_mut(-shift.get(slot).unwrap_or(&0.0));
         }
         for (row, slot, value) in block.coded() {
             matrix[(row, slot)] = value;
@@ -129,7 +148,8 @@ pub trait Columns: Sync {
 
     /// All rows, without the constant, for the estimators that need them at once.
     fn whole(&self) -> Result<Matrix> {
-        let (rows, width) = (self.row_count(), self.layout().slots - 1);
+        let rows = self.row_count();
+        let width = self.layout().slots - 1;
         require_memory(2.0 * rows as f64 * width as f64, "the design matrix")?;
         let mut whole = Matrix::zeros(rows, width);
         for range in blocks(0..rows, self.layout().block_rows()) {
@@ -142,68 +162,32 @@ pub trait Columns: Sync {
     }
 }
 
-pub fn blocks(rows: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
-    rows.clone()
-        .step_by(size)
-        .map(move |start| start..rows.end.min(start + size))
-}
-
-/// Cuts the rows into stretches for threads to share. The cut depends on the data alone, and results are merged in
-/// order, so they are the same for any number of threads. Each stretch holds `accumulator` numbers meanwhile.
-pub fn stretches(rows: usize, accumulator: usize) -> Result<Vec<Range<usize>>> {
-    const SHORTEST: usize = 4032;
-    const BUDGET: usize = 4_000_000;
-    let count = (rows / SHORTEST).clamp(1, (BUDGET / accumulator.max(1)).clamp(2, 16));
-    let count = 1 << count.ilog2();
-    require_memory((count + 4) as f64 * accumulator as f64, "this fit")?;
-    Ok(blocks(0..rows, rows.div_ceil(count).max(1)).collect())
-}
-
-/// Maps in parallel, in order. One item stays on this thread, so that small jobs wake no other.
-pub fn in_parallel<T: Sync, R: Send>(
-    items: &[T],
-    work: impl Fn(&T) -> Result<R> + Sync + Send,
-) -> Result<Vec<R>> {
-    if items.len() < 2 {
-        return items.iter().map(work).collect();
-    }
-    // Collected first, so that the error reported is the first in order and not the first in time.
-    items
-        .par_iter()
-        .map(work)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .collect()
-}
-
-/// One number per row, worked out block by block.
+/// One number per row. `work` gets a block's rows, a block to fill, and their part of the result.
 pub fn per_row(
     columns: &dyn Columns,
     work: impl Fn(Picks, &mut Block, &mut [f64]) -> Result<()> + Sync,
 ) -> Result<Vec<f64>> {
-    let size = columns.layout().block_rows();
-    let mut out = vec![0.0; columns.row_count()];
-    let run = |block: &mut Block, (index, out): (usize, &mut [f64])| {
-        work(
-            Picks::Range(index * size..index * size + out.len()),
-            block,
-            out,
-        )
+    let block_rows = columns.layout().block_rows();
+    let run = |block: &mut Block, (index, part): (usize, &mut [f64])| {
+        let start = index * block_rows;
+        work(Picks::Range(start..start + part.len()), block, part)
     };
-    if out.len() <= 4 * size {
+    let mut out = vec![0.0; columns.row_count()];
+    if out.len() <= MAX_SERIAL_BLOCKS * block_rows {
         let mut block = Block::default();
-        out.chunks_mut(size)
-            .enumerate()
-            .try_for_each(|part| run(&mut block, part))?;
+        for part in out.chunks_mut(block_rows).enumerate() {
+            run(&mut block, part)?;
+        }
     } else {
-        out.par_chunks_mut(size)
+        out.par_chunks_mut(block_rows)
             .enumerate()
             .try_for_each_init(Block::default, run)?;
     }
     Ok(out)
 }
 
-/// A design, or none, with more dense columns after it: the auxiliary regressions of diagnostic tests.
+/// A design, or none, with more dense columns after it: the auxiliary regressions of diagnostic
+/// tests.
 pub struct Augmented<'a> {
     base: Option<&'a dyn Columns>,
     extra: Vec<&'a [f64]>,
@@ -212,17 +196,16 @@ pub struct Augmented<'a> {
 
 impl<'a> Augmented<'a> {
     pub fn new(base: Option<&'a dyn Columns>, extra: Vec<&'a [f64]>) -> Self {
-        let mut layout = base.map_or(
-            Layout {
+        let mut layout = match base {
+            Some(base) => base.layout().clone(),
+            None => Layout {
                 slots: 1,
                 ..Layout::default()
             },
-            |base| base.layout().clone(),
-        );
-        layout
-            .dense
-            .extend(layout.slots..layout.slots + extra.len());
-        layout.slots += extra.len();
+        };
+        let extra_slots = layout.slots..layout.slots + extra.len();
+        layout.slots = extra_slots.end;
+        layout.dense.extend(extra_slots);
         Self {
             base,
             extra,
@@ -233,10 +216,10 @@ impl<'a> Augmented<'a> {
 
 impl Columns for Augmented<'_> {
     fn row_count(&self) -> usize {
-        self.base.map_or_else(
-            || self.extra.first().map_or(0, |column| column.len()),
-            Columns::row_count,
-        )
+        match self.base {
+            Some(base) => base.row_count(),
+            None => self.extra.first().map_or(0, |column| column.len()),
+        }
     }
 
     fn layout(&self) -> &Layout {
@@ -244,7 +227,9 @@ impl Columns for Augmented<'_> {
     }
 
     fn write(&self, picks: &Picks, block: &mut Block) -> Result<()> {
-        self.base.map_or(Ok(()), |base| base.write(picks, block))?;
+        if let Some(base) = self.base {
+            base.write(picks, block)?;
+        }
         let first = self.layout.dense.len() - self.extra.len();
         for (index, column) in self.extra.iter().enumerate() {
             picks.gather_into(column, &mut block.dense[(first + index) * block.rows..]);

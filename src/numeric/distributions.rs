@@ -1,10 +1,17 @@
-//! Tails and quantiles, by statrs. Its own t quantile is wrong at large degrees of freedom, its F loses the far tail and
-//! its tails panic on NaN, so these go through its special functions.
+//! Tails and quantiles, by statrs. Its own t quantile is wrong at large degrees of freedom, its F
+//! loses the far tail and its tails panic on NaN, so these go through its special functions.
 
 use statrs::function::beta::checked_beta_reg;
 use statrs::function::erf::erfc_inv;
 use statrs::function::gamma::checked_gamma_ur;
 use std::f64::consts::SQRT_2;
+
+/// Past this the beta function's logarithm cancels, and F is a scaled chi-square to as many digits.
+const PRACTICALLY_INFINITE_DF: f64 = 1e9;
+/// Fisher's expansion of the t quantile is exact to rounding from here on.
+const MIN_EXPANSION_DF: f64 = 2000.0;
+/// One for each bit of an `f64`, and one for the width of the first bracket.
+const BISECTIONS: usize = 54;
 
 /// P(Z > z). statrs's erfc has about ten digits, and libm's all sixteen.
 pub fn normal_tail(z: f64) -> f64 {
@@ -24,16 +31,13 @@ pub fn f_tail(f: f64, numerator_df: f64, denominator_df: f64) -> f64 {
     if f.is_nan() || numerator_df <= 0.0 || denominator_df <= 0.0 {
         return f64::NAN;
     }
-    // The beta function's logarithm cancels here, and F is a scaled chi-square to as many digits.
-    if denominator_df > 1e9 || f.is_infinite() {
+    if denominator_df > PRACTICALLY_INFINITE_DF || f.is_infinite() {
         return chi_square_tail(f * numerator_df, numerator_df);
     }
     let explained = numerator_df * f.max(0.0);
-    let (a, b, total) = (
-        denominator_df / 2.0,
-        numerator_df / 2.0,
-        denominator_df + explained,
-    );
+    let total = denominator_df + explained;
+    let a = denominator_df / 2.0;
+    let b = numerator_df / 2.0;
     let tail = if f < 1.0 {
         checked_beta_reg(b, a, explained / total).map(|head| 1.0 - head)
     } else {
@@ -44,13 +48,14 @@ pub fn f_tail(f: f64, numerator_df: f64, denominator_df: f64) -> f64 {
 
 /// P(|T| > |t|); infinite degrees of freedom give the normal distribution.
 pub fn t_two_sided(t: f64, df: f64) -> f64 {
-    if df > 1e9 {
+    if df > PRACTICALLY_INFINITE_DF {
         2.0 * normal_tail(t.abs())
     } else {
         f_tail(t * t, 1.0, df)
     }
 }
 
+/// P(χ² > statistic).
 pub fn chi_square_tail(statistic: f64, df: f64) -> f64 {
     match statistic {
         _ if statistic.is_nan() || df <= 0.0 => f64::NAN,
@@ -66,27 +71,39 @@ pub fn t_critical(level: f64, df: f64) -> f64 {
     if df.is_nan() || df <= 0.0 || z.is_nan() {
         return f64::NAN;
     }
-    if df > 2000.0 {
-        // Fisher's expansion in 1/df (Abramowitz and Stegun 26.7.5) is exact to rounding from here on.
-        let s = z * z;
-        let terms = [
-            (s + 1.0) / 4.0,
-            ((5.0 * s + 16.0) * s + 3.0) / 96.0,
-            (((3.0 * s + 19.0) * s + 17.0) * s - 15.0) / 384.0,
-            ((((79.0 * s + 776.0) * s + 1482.0) * s - 1920.0) * s - 945.0) / 92160.0,
-        ];
-        return z * (1.0 + terms.iter().rev().fold(0.0, |sum, term| (sum + term) / df));
+    if df > MIN_EXPANSION_DF {
+        t_by_expansion(z, df)
+    } else {
+        t_by_bisection(z, 1.0 - level, df)
     }
-    let (mut low, mut high) = (z, 2.0 * z);
-    while t_two_sided(high, df) > 1.0 - level {
-        (low, high) = (high, 4.0 * high);
+}
+
+/// Fisher's expansion in 1/df about the normal quantile `z` (Abramowitz and Stegun 26.7.5).
+fn t_by_expansion(z: f64, df: f64) -> f64 {
+    let s = z * z;
+    let terms = [
+        (s + 1.0) / 4.0,
+        ((5.0 * s + 16.0) * s + 3.0) / 96.0,
+        (((3.0 * s + 19.0) * s + 17.0) * s - 15.0) / 384.0,
+        ((((79.0 * s + 776.0) * s + 1482.0) * s - 1920.0) * s - 945.0) / 92160.0,
+    ];
+    z * (1.0 + terms.iter().rev().fold(0.0, |sum, term| (sum + term) / df))
+}
+
+/// The t with a two-sided tail of `alpha`, which is above the normal quantile `z`.
+fn t_by_bisection(z: f64, alpha: f64, df: f64) -> f64 {
+    let mut low = z;
+    let mut high = 2.0 * z;
+    while t_two_sided(high, df) > alpha {
+        low = high;
+        high *= 4.0;
     }
-    for _ in 0..54 {
+    for _ in 0..BISECTIONS {
         let middle = 0.5 * (low + high);
-        if t_two_sided(middle, df) > 1.0 - level {
-            low = middle
+        if t_two_sided(middle, df) > alpha {
+            low = middle;
         } else {
-            high = middle
+            high = middle;
         }
     }
     high

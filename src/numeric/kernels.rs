@@ -2,16 +2,22 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
-/// Columns given to [`add_gram`] are padded with zeros to a multiple of this many rows.
+/// Columns given to [`add_gram`] are padded with zeros to a multiple of this many rows, which the
+/// widest vector holds.
 pub const LANES: usize = 8;
 
-/// Runs `work`, which must be `#[inline(always)]`, compiled for the processor's vector instructions.
+/// Tiles of 4 × 3 sums fill the sixteen registers of AVX2 exactly.
+const TILE_ROWS: usize = 4;
+const TILE_COLUMNS: usize = 3;
+
+/// Runs `work`, which must be `#[inline(always)]`, with the processor's vector instructions.
 #[inline(always)]
 pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     Arch::new().dispatch(work)
 }
 
-/// Adds the products of all pairs of `columns` (each `rows` long) to the lower triangle of the square `out`.
+/// Adds the products of all pairs of `columns` (each `rows` long) to the lower triangle of the
+/// square `out`.
 pub fn add_gram(columns: &[f64], rows: usize, out: &mut [f64]) {
     Arch::new().dispatch(Gram { columns, rows, out });
 }
@@ -25,28 +31,20 @@ struct Gram<'a> {
 impl WithSimd for Gram<'_> {
     type Output = ();
 
-    /// Tiles of 4 × 3 sums fill the sixteen registers of AVX2 exactly.
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let width = self.columns.len() / self.rows;
         let steps = S::as_simd_f64s(&self.columns[..self.rows]).0.len();
+        // A tile that overhangs the edge repeats the last column, and those sums are not stored.
         let column =
             |j: usize| &S::as_simd_f64s(&self.columns[j.min(width - 1) * self.rows..]).0[..steps];
-        for i in (0..width).step_by(4) {
+        for i in (0..width).step_by(TILE_ROWS) {
             let left = [column(i), column(i + 1), column(i + 2), column(i + 3)];
-            for j in (0..width.min(i + 4)).step_by(3) {
+            for j in (0..width.min(i + TILE_ROWS)).step_by(TILE_COLUMNS) {
                 let right = [column(j), column(j + 1), column(j + 2)];
-                let mut sums = [[simd.splat_f64s(0.0); 3]; 4];
-                for step in 0..steps {
-                    let others = [right[0][step], right[1][step], right[2][step]];
-                    for (row, values) in sums.iter_mut().zip(left) {
-                        for (sum, other) in row.iter_mut().zip(others) {
-                            *sum = simd.mul_add_e_f64s(values[step], other, *sum);
-                        }
-                    }
-                }
-                for (a, row) in sums.into_iter().enumerate() {
-                    for (b, sum) in row.into_iter().enumerate() {
+                let tile = tile_products(simd, left, right, steps);
+                for (a, sums) in tile.into_iter().enumerate() {
+                    for (b, sum) in sums.into_iter().enumerate() {
                         if i + a < width && j + b <= i + a {
                             self.out[(i + a) * width + j + b] += simd.reduce_sum_f64s(sum);
                         }
@@ -57,13 +55,32 @@ impl WithSimd for Gram<'_> {
     }
 }
 
+/// The product of each left column with each right one, lane by lane.
+#[inline(always)]
+fn tile_products<S: Simd>(
+    simd: S,
+    left: [&[S::f64s]; TILE_ROWS],
+    right: [&[S::f64s]; TILE_COLUMNS],
+    steps: usize,
+) -> [[S::f64s; TILE_COLUMNS]; TILE_ROWS] {
+    let mut tile = [[simd.splat_f64s(0.0); TILE_COLUMNS]; TILE_ROWS];
+    for step in 0..steps {
+        let others = [right[0][step], right[1][step], right[2][step]];
+        for (sums, values) in tile.iter_mut().zip(left) {
+            for (sum, other) in sums.iter_mut().zip(others) {
+                *sum = simd.mul_add_e_f64s(values[step], other, *sum);
+            }
+        }
+    }
+    tile
+}
+
+/// Over the length of the shorter. Each lane has a sum of its own, so that the loop vectorises.
 #[inline]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let length = a.len().min(b.len());
-    let ((a, a_rest), (b, b_rest)) = (
-        a[..length].as_chunks::<LANES>(),
-        b[..length].as_chunks::<LANES>(),
-    );
+    let (a, a_rest) = a[..length].as_chunks::<LANES>();
+    let (b, b_rest) = b[..length].as_chunks::<LANES>();
     let mut sums = [0.0; LANES];
     for (x, y) in a.iter().zip(b) {
         for lane in 0..LANES {
@@ -71,6 +88,13 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
         }
     }
     sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(x, y)| x * y).sum::<f64>()
+}
+
+pub fn sum_of_squares(values: &[f64], weights: Option<&[f64]>) -> f64 {
+    match weights {
+        Some(weights) => values.iter().zip(weights).map(|(x, w)| w * x * x).sum(),
+        None => dot(values, values),
+    }
 }
 
 /// `out += factor * values`.

@@ -1,11 +1,12 @@
 //! Linear and quadratic functions of a design's rows.
 
-use super::Matrix;
-use super::columns::{Columns, per_row};
+use super::columns::{Block, Columns, Layout, per_row};
 use super::kernels::dot;
+use super::matrix::Matrix;
 use crate::error::Result;
 
-/// `weights[0] + Σ weights[slot] · (x[slot] − shift[slot])`. Working about the shift keeps large means from cancelling.
+/// `weights[0] + Σ weights[slot] · (x[slot] − shift[slot])`. Working about the shift keeps large
+/// means from cancelling.
 #[derive(Clone, Debug)]
 pub struct Linear {
     pub weights: Vec<f64>,
@@ -20,42 +21,52 @@ impl Linear {
         coefficients
     }
 
+    /// The function's value on each row.
     pub fn apply(&self, columns: &dyn Columns) -> Result<Vec<f64>> {
         let layout = columns.layout();
-        let mut is_coded = vec![true; layout.slots];
-        layout.dense.iter().for_each(|&slot| is_coded[slot] = false);
-        let coded_slots = (1..layout.slots).filter(|&slot| is_coded[slot]);
-        let level = self.weights[0]
-            - coded_slots
-                .map(|slot| self.weights[slot] * self.shift[slot])
-                .sum::<f64>();
+        let constant = self.constant_term(layout);
         per_row(columns, |picks, block, out| {
             columns.fill(&picks, block)?;
-            out.fill(level);
-            for (index, &slot) in layout.dense.iter().enumerate() {
-                let (weight, shift) = (self.weights[slot], self.shift[slot]);
-                out.iter_mut()
-                    .zip(block.column(index))
-                    .for_each(|(sum, value)| *sum += weight * (value - shift));
-            }
-            block
-                .coded()
-                .for_each(|(row, slot, value)| out[row] += self.weights[slot] * value);
+            out.fill(constant);
+            self.add_terms(layout, block, out);
             Ok(())
         })
     }
+
+    /// A coded slot has no entry in most rows, so its shift is taken off here, once for all.
+    fn constant_term(&self, layout: &Layout) -> f64 {
+        let mut is_coded = vec![true; layout.slots];
+        for &slot in &layout.dense {
+            is_coded[slot] = false;
+        }
+        let coded_shift: f64 = (1..layout.slots)
+            .filter(|&slot| is_coded[slot])
+            .map(|slot| self.weights[slot] * self.shift[slot])
+            .sum();
+        self.weights[0] - coded_shift
+    }
+
+    fn add_terms(&self, layout: &Layout, block: &Block, out: &mut [f64]) {
+        for (index, &slot) in layout.dense.iter().enumerate() {
+            let weight = self.weights[slot];
+            let shift = self.shift[slot];
+            for (sum, value) in out.iter_mut().zip(block.column(index)) {
+                *sum += weight * (value - shift);
+            }
+        }
+        for (row, slot, value) in block.coded() {
+            out[row] += self.weights[slot] * value;
+        }
+    }
 }
 
-/// ‖(x − shift)ᵀ root‖² for each row x: leverages and the variances of predictions. `root` has one row per slot.
+/// ‖(x − shift)ᵀ root‖² for each row x: leverages and the variances of predictions. `root` has one
+/// row per slot.
 pub fn squared_lengths(columns: &dyn Columns, shift: &[f64], root: &Matrix) -> Result<Vec<f64>> {
     let layout = columns.layout();
     if layout.strips == 0 {
         return per_row(columns, |picks, _, out| {
-            for column in (columns.matrix(&picks, shift)? * root).column_iter() {
-                out.iter_mut()
-                    .zip(&column)
-                    .for_each(|(sum, value)| *sum += value * value);
-            }
+            add_row_squares(&(columns.matrix(&picks, shift)? * root), out);
             Ok(())
         });
     }
@@ -63,29 +74,55 @@ pub fn squared_lengths(columns: &dyn Columns, shift: &[f64], root: &Matrix) -> R
     let square = root * root.transpose();
     per_row(columns, |picks, block, out| {
         columns.fill(&picks, block)?;
-        let mut entries: Vec<(usize, f64)> = Vec::new();
-        for (row, sum) in out.iter_mut().enumerate() {
-            let dense = layout
-                .dense
-                .iter()
-                .enumerate()
-                .map(|(index, &slot)| (slot, block.column(index)[row] - shift[slot]));
-            let coded = (row..block.strip_slots.len()).step_by(block.rows);
-            entries.clear();
-            entries.push((0, 1.0));
-            entries.extend(
-                dense.chain(
-                    coded.map(|at| (block.strip_slots[at] as usize, block.strip_values[at])),
-                ),
-            );
-            let against = |a: usize| {
-                entries
-                    .iter()
-                    .map(|&(b, value)| square[(b, a)] * value)
-                    .sum::<f64>()
-            };
-            *sum = entries.iter().map(|&(a, value)| value * against(a)).sum();
+        let mut sparse = SparseRow::default();
+        for (row, length) in out.iter_mut().enumerate() {
+            sparse.read(layout, block, shift, row);
+            *length = sparse.quadratic_form(&square);
         }
         Ok(())
     })
+}
+
+fn add_row_squares(matrix: &Matrix, out: &mut [f64]) {
+    for column in matrix.column_iter() {
+        for (sum, value) in out.iter_mut().zip(&column) {
+            *sum += value * value;
+        }
+    }
+}
+
+/// One shifted row of a design.
+#[derive(Default)]
+struct SparseRow {
+    /// As (slot, value).
+    entries: Vec<(usize, f64)>,
+}
+
+impl SparseRow {
+    fn read(&mut self, layout: &Layout, block: &Block, shift: &[f64], row: usize) {
+        self.entries.clear();
+        self.entries.push((0, 1.0));
+        for (index, &slot) in layout.dense.iter().enumerate() {
+            let value = block.column(index)[row] - shift[slot];
+            self.entries.push((slot, value));
+        }
+        for at in (row..block.strip_slots.len()).step_by(block.rows) {
+            let slot = block.strip_slots[at] as usize;
+            self.entries.push((slot, block.strip_values[at]));
+        }
+    }
+
+    fn quadratic_form(&self, square: &Matrix) -> f64 {
+        self.entries
+            .iter()
+            .map(|&(slot, value)| value * self.dot_column(square, slot))
+            .sum()
+    }
+
+    fn dot_column(&self, matrix: &Matrix, column: usize) -> f64 {
+        self.entries
+            .iter()
+            .map(|&(slot, value)| matrix[(slot, column)] * value)
+            .sum()
+    }
 }

@@ -4,6 +4,20 @@ use super::distributions::{chi_square_tail, normal_quantile, normal_tail};
 use super::kernels::dot;
 use super::stats::{centred_sum_of_squares, sorted, sum, sum_by, weighted_mean};
 
+/// D'Agostino's transform of the skew is not defined for fewer values.
+const MIN_OMNIBUS_COUNT: f64 = 8.0;
+/// Royston's approximations start here.
+const MIN_SHAPIRO_WILK_COUNT: usize = 4;
+/// Up to here Royston corrects only the outermost weight, and afterwards two.
+const MAX_ONE_CORRECTION_COUNT: usize = 5;
+/// Royston fitted one transform of W to smaller samples, and another from here on.
+const MIN_LARGE_SAMPLE_COUNT: usize = 12;
+/// Polynomials in 1/√n that correct the outermost weight and the next.
+const END_CORRECTIONS: [[f64; 6]; 2] = [
+    [0.0, 0.221157, -0.147981, -2.07119, 4.434685, -2.706056],
+    [0.0, 0.042981, -0.293762, -1.752461, 5.682633, -3.582633],
+];
+
 #[derive(Clone, Copy, Debug)]
 pub struct Test {
     pub statistic: f64,
@@ -36,15 +50,11 @@ impl Shape {
     /// Each value stands for `frequencies` of itself.
     pub fn of(values: &[f64], frequencies: Option<&[f64]>) -> Self {
         let count = frequencies.map_or(values.len() as f64, sum);
-        let (centre, spread) = (
-            weighted_mean(values, frequencies),
-            (centred_sum_of_squares(values, frequencies) / count).sqrt(),
-        );
-        let moment = |power: i32| {
-            sum_by(values.len(), &|i| {
-                frequencies.map_or(1.0, |f| f[i]) * ((values[i] - centre) / spread).powi(power)
-            }) / count
-        };
+        let mean = weighted_mean(values, frequencies);
+        let sd = (centred_sum_of_squares(values, frequencies) / count).sqrt();
+        let frequency = |i: usize| frequencies.map_or(1.0, |frequencies| frequencies[i]);
+        let term = |i: usize, power: i32| frequency(i) * ((values[i] - mean) / sd).powi(power);
+        let moment = |power: i32| sum_by(values.len(), &|i| term(i, power)) / count;
         Self {
             count,
             skew: moment(3),
@@ -53,21 +63,20 @@ impl Shape {
     }
 
     pub fn jarque_bera(&self) -> Test {
-        Test::chi_square(
-            self.count / 6.0 * (self.skew.powi(2) + (self.kurtosis - 3.0).powi(2) / 4.0),
-            2.0,
-        )
+        let departure = self.skew.powi(2) + (self.kurtosis - 3.0).powi(2) / 4.0;
+        Test::chi_square(self.count / 6.0 * departure, 2.0)
     }
 
     /// D'Agostino and Pearson's K², which needs eight values.
     pub fn omnibus(&self) -> Test {
-        if self.count < 8.0 {
+        if self.count < MIN_OMNIBUS_COUNT {
             Test::UNAVAILABLE
         } else {
             Test::chi_square(self.skew_z().powi(2) + self.kurtosis_z().powi(2), 2.0)
         }
     }
 
+    /// The skew as a normal deviate, by D'Agostino (1970).
     fn skew_z(&self) -> f64 {
         let n = self.count;
         let scaled = self.skew * ((n + 1.0) * (n + 3.0) / (6.0 * (n - 2.0))).sqrt();
@@ -77,6 +86,7 @@ impl Shape {
         (scaled * ((w_squared - 1.0) / 2.0).sqrt()).asinh() / (0.5 * w_squared.ln()).sqrt()
     }
 
+    /// The kurtosis as a normal deviate, by Anscombe and Glynn (1983).
     fn kurtosis_z(&self) -> f64 {
         let n = self.count;
         let variance =
@@ -97,6 +107,7 @@ pub fn normal_scores(count: usize) -> Vec<f64> {
         .collect()
 }
 
+/// The constant term comes first.
 fn polynomial(x: f64, coefficients: &[f64]) -> f64 {
     coefficients
         .iter()
@@ -106,42 +117,61 @@ fn polynomial(x: f64, coefficients: &[f64]) -> f64 {
 
 /// Shapiro and Wilk's W by Royston's 1992 approximations, for 4 to 5,000 values.
 pub fn shapiro_wilk(values: &[f64]) -> Test {
-    const END_CORRECTIONS: [[f64; 6]; 2] = [
-        [0.0, 0.221157, -0.147981, -2.07119, 4.434685, -2.706056],
-        [0.0, 0.042981, -0.293762, -1.752461, 5.682633, -3.582633],
-    ];
-    let (count, n) = (values.len(), values.len() as f64);
-    if count < 4 {
+    let count = values.len();
+    if count < MIN_SHAPIRO_WILK_COUNT {
         return Test::UNAVAILABLE;
     }
-    let scores = normal_scores(count);
-    let total = dot(&scores, &scores);
-    let ends: Vec<f64> = (0..if count > 5 { 2 } else { 1 })
-        .map(|end| {
-            scores[count - 1 - end] / total.sqrt()
-                + polynomial(n.sqrt().recip(), &END_CORRECTIONS[end])
-        })
-        .collect();
-    let end_scores = &scores[..ends.len()];
-    let scale =
-        ((total - 2.0 * dot(end_scores, end_scores)) / (1.0 - 2.0 * dot(&ends, &ends))).sqrt();
     let ordered = sorted(values);
-    let weight = |end: usize| ends.get(end).copied().unwrap_or(-scores[end] / scale);
-    let slope: f64 = (0..count / 2)
-        .map(|end| weight(end) * (ordered[count - 1 - end] - ordered[end]))
+    let slope: f64 = shapiro_wilk_weights(count)
+        .iter()
+        .enumerate()
+        .map(|(depth, weight)| weight * (ordered[count - 1 - depth] - ordered[depth]))
         .sum();
     let statistic = slope * slope / centred_sum_of_squares(values, None);
-    let gap = (1.0 - statistic).ln();
-    let z = if count < 12 {
-        let normalised = -(0.459 * n - 2.273 - gap).max(0.0).ln();
-        (normalised - polynomial(n, &[0.544, -0.39978, 0.025054, -6.714e-4]))
-            / polynomial(n, &[1.3822, -0.77857, 0.062767, -0.0020322]).exp()
-    } else {
-        (gap - polynomial(n.ln(), &[-1.5861, -0.31082, -0.083751, 0.0038915]))
-            / polynomial(n.ln(), &[-0.4803, -0.082676, 0.0030302]).exp()
-    };
     Test {
         statistic,
-        p: normal_tail(z),
+        p: normal_tail(shapiro_wilk_z(statistic, count)),
+    }
+}
+
+/// The weights of the upper half of the sorted values, the greatest first. The lower half has
+/// their negatives.
+fn shapiro_wilk_weights(count: usize) -> Vec<f64> {
+    let scores = normal_scores(count);
+    let total = dot(&scores, &scores);
+    let corrected = if count <= MAX_ONE_CORRECTION_COUNT {
+        1
+    } else {
+        2
+    };
+    let mut weights = Vec::with_capacity(count / 2);
+    for (depth, coefficients) in END_CORRECTIONS[..corrected].iter().enumerate() {
+        let correction = polynomial((count as f64).sqrt().recip(), coefficients);
+        weights.push(scores[count - 1 - depth] / total.sqrt() + correction);
+    }
+    // The others are scaled so that the squares of all add up to 1.
+    let end_scores = &scores[..corrected];
+    let inner_total = total - 2.0 * dot(end_scores, end_scores);
+    let inner_share = 1.0 - 2.0 * dot(&weights, &weights);
+    let scale = (inner_total / inner_share).sqrt();
+    for score in &scores[corrected..count / 2] {
+        weights.push(-score / scale);
+    }
+    weights
+}
+
+/// W as a normal deviate.
+fn shapiro_wilk_z(statistic: f64, count: usize) -> f64 {
+    let n = count as f64;
+    let log_gap = (1.0 - statistic).ln();
+    if count < MIN_LARGE_SAMPLE_COUNT {
+        let transformed = -(0.459 * n - 2.273 - log_gap).max(0.0).ln();
+        let mean = polynomial(n, &[0.544, -0.39978, 0.025054, -6.714e-4]);
+        let log_sd = polynomial(n, &[1.3822, -0.77857, 0.062767, -0.0020322]);
+        (transformed - mean) / log_sd.exp()
+    } else {
+        let mean = polynomial(n.ln(), &[-1.5861, -0.31082, -0.083751, 0.0038915]);
+        let log_sd = polynomial(n.ln(), &[-0.4803, -0.082676, 0.0030302]);
+        (log_gap - mean) / log_sd.exp()
     }
 }

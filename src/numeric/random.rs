@@ -20,19 +20,22 @@ impl Random {
 
     /// By Box and Muller's transform.
     pub fn normal(&mut self) -> f64 {
-        (-2.0 * libm::log(self.uniform())).sqrt()
-            * libm::cos(std::f64::consts::TAU * self.uniform())
+        let radius = (-2.0 * libm::log(self.uniform())).sqrt();
+        let angle = std::f64::consts::TAU * self.uniform();
+        radius * libm::cos(angle)
     }
 
+    /// One of `0..count`.
     pub fn below(&mut self, count: usize) -> usize {
         ((u128::from(self.0.next_u64()) * count as u128) >> 64) as usize
     }
 
+    /// By Fisher and Yates's shuffle.
     pub fn permutation(&mut self, count: usize) -> Vec<u32> {
         let mut order: Vec<u32> = (0..count as u32).collect();
-        (1..count)
-            .rev()
-            .for_each(|last| order.swap(last, self.below(last + 1)));
+        for last in (1..count).rev() {
+            order.swap(last, self.below(last + 1));
+        }
         order
     }
 }

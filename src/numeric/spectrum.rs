@@ -1,10 +1,26 @@
 //! Singular values and eigenvalues, by nalgebra, behind guards for the inputs that it panics on.
 
-use super::Matrix;
+use super::columns::NARROW_BLOCK_ROWS;
 use super::kernels::{add_scaled, all_finite, dot};
+use super::matrix::Matrix;
+use super::parallel::blocks;
+use super::stats::order;
 use crate::context::checkpoint;
 use crate::error::Result;
 use nalgebra::DVector;
+use std::ops::RangeInclusive;
+
+/// Singular values under 1e-12 of the largest are rounding, and eigenvalues are their squares.
+const SVD_ROUNDING: f64 = 1e-24;
+/// Eigenvalues of cross-products are good to some hundreds of roundings of the largest.
+const EIGEN_ROUNDING: f64 = 1e-13;
+/// An SVD's time grows with the cube of the width; past this, power iteration is much faster.
+const MAX_SVD_COLUMNS: usize = 250;
+/// Power iteration is slower than this only where the largest values are close, and then any of
+/// them will do.
+const MAX_POWER_ITERATIONS: usize = 500;
+/// A gain per iteration well past the digits that are shown of a condition number.
+const POWER_TOLERANCE: f64 = 1e-10;
 
 /// The eigenvalues of XᵀX, largest first, each with its eigenvector as a column.
 pub struct Spectrum {
@@ -18,15 +34,20 @@ pub struct Spectrum {
 
 impl Spectrum {
     fn new(values: Vec<f64>, vectors: Matrix, xty: Vec<f64>, rounding: f64) -> Self {
+        let rank = values
+            .iter()
+            .filter(|&&value| value > rounding * values[0])
+            .count();
         Self {
-            rank: values
-                .iter()
-                .filter(|value| **value > rounding * values[0])
-                .count(),
             values,
             vectors,
             xty,
+            rank,
         }
+    }
+
+    fn empty(width: usize) -> Self {
+        Self::new(Vec::new(), Matrix::zeros(width, 0), Vec::new(), 0.0)
     }
 
     /// From X itself, which keeps the small values accurate.
@@ -36,120 +57,115 @@ impl Spectrum {
         }
         let width = matrix.ncols();
         if matrix.is_empty() {
-            return Ok(Self::new(
-                Vec::new(),
-                Matrix::zeros(width, 0),
-                Vec::new(),
-                0.0,
-            ));
+            return Ok(Self::empty(width));
         }
-        let mut reduced = Matrix::zeros(0, width + 1);
-        for rows in super::columns::blocks(0..matrix.nrows(), 504.max(2 * width)) {
-            checkpoint()?;
-            let height = reduced.nrows();
-            reduced = reduced.insert_rows(height, rows.len(), 0.0);
-            reduced
-                .view_mut((height, 0), (rows.len(), width))
-                .copy_from(&matrix.rows(rows.start, rows.len()));
-            reduced
-                .view_mut((height, width), (rows.len(), 1))
-                .copy_from_slice(&response[rows]);
-            reduced = reduced.qr().unpack_r();
-        }
+        let reduced = triangular_factor(matrix, response)?;
         let svd = reduced.columns(0, width).into_owned().svd(true, true);
-        let (left, right) = svd.u.zip(svd.v_t).expect("both were asked for");
-        let xty = left
-            .tr_mul(&reduced.column(width))
-            .component_mul(&svd.singular_values);
-        Ok(Self::new(
-            svd.singular_values
-                .iter()
-                .map(|value| value * value)
-                .collect(),
-            right.transpose(),
-            xty.as_slice().to_vec(),
-            1e-24,
-        ))
+        let (u, v_t) = svd.u.zip(svd.v_t).expect("both were asked for");
+        let singular = svd.singular_values;
+        let values = singular.iter().map(|value| value * value).collect();
+        let xty = u.tr_mul(&reduced.column(width)).component_mul(&singular);
+        let xty = xty.as_slice().to_vec();
+        Ok(Self::new(values, v_t.transpose(), xty, SVD_ROUNDING))
     }
 
-    pub fn of_cross_products(cross: &Matrix, with_response: &[f64]) -> Self {
-        if cross.is_empty() {
-            return Self::new(Vec::new(), cross.clone(), Vec::new(), 0.0);
+    /// From XᵀX and Xᵀy.
+    pub fn of_cross_products(xtx: &Matrix, xty: &[f64]) -> Self {
+        if xtx.is_empty() {
+            return Self::empty(0);
         }
-        let eigen = cross.clone().symmetric_eigen();
-        let order = super::stats::order((-&eigen.eigenvalues).as_slice());
-        let vectors = eigen.eigenvectors.select_columns(&order);
-        let xty = vectors
-            .column_iter()
-            .map(|vector| dot(vector.as_slice(), with_response))
+        let eigen = xtx.clone().symmetric_eigen();
+        let descending = order((-&eigen.eigenvalues).as_slice());
+        let values = descending
+            .iter()
+            .map(|&index| eigen.eigenvalues[index].max(0.0))
             .collect();
-        Self::new(
-            order
-                .iter()
-                .map(|&index| eigen.eigenvalues[index].max(0.0))
-                .collect(),
-            vectors,
-            xty,
-            1e-13,
-        )
+        let vectors = eigen.eigenvectors.select_columns(&descending);
+        let rotated_xty = vectors
+            .column_iter()
+            .map(|vector| dot(vector.as_slice(), xty))
+            .collect();
+        Self::new(values, vectors, rotated_xty, EIGEN_ROUNDING)
     }
 
-    /// Σ filter(value) · v vᵀXᵀy over the first `count` eigenvectors. A filter of 1/value gives least squares.
+    /// Σ filter(value) · v vᵀXᵀy over the first `count` eigenvectors. A filter of 1/value gives
+    /// least squares.
     pub fn combination(&self, filter: impl Fn(f64) -> f64, count: usize) -> Vec<f64> {
         let mut sum = vec![0.0; self.vectors.nrows()];
-        (0..self.rank.min(count)).for_each(|index| {
-            add_scaled(
-                &mut sum,
-                filter(self.values[index]) * self.xty[index],
-                self.vectors.column(index).as_slice(),
-            )
-        });
+        for index in 0..self.rank.min(count) {
+            let weight = filter(self.values[index]) * self.xty[index];
+            add_scaled(&mut sum, weight, self.vectors.column(index).as_slice());
+        }
         sum
     }
 
     /// Least squares on the first eigenvectors, for each of these counts of them.
-    pub fn running_combinations(&self, counts: std::ops::RangeInclusive<usize>) -> Vec<Vec<f64>> {
+    pub fn running_combinations(&self, counts: RangeInclusive<usize>) -> Vec<Vec<f64>> {
         let mut sum = self.combination(f64::recip, counts.start().saturating_sub(1));
-        let extend = |count: usize| {
+        let mut combinations = Vec::new();
+        for count in counts {
             if (1..=self.rank).contains(&count) {
-                add_scaled(
-                    &mut sum,
-                    self.xty[count - 1] / self.values[count - 1],
-                    self.vectors.column(count - 1).as_slice(),
-                );
+                let index = count - 1;
+                let weight = self.xty[index] / self.values[index];
+                add_scaled(&mut sum, weight, self.vectors.column(index).as_slice());
             }
-            sum.clone()
-        };
-        counts.map(extend).collect()
+            combinations.push(sum.clone());
+        }
+        combinations
     }
 }
 
-/// The largest singular value. A condition number is this of a matrix times this of its inverse, which stays accurate
-/// where the smallest singular value would be lost in rounding.
+/// R of the QR factorisation of the matrix with the response as a last column, block by block.
+fn triangular_factor(matrix: &Matrix, response: &[f64]) -> Result<Matrix> {
+    let width = matrix.ncols();
+    let mut reduced = Matrix::zeros(0, width + 1);
+    for rows in blocks(0..matrix.nrows(), NARROW_BLOCK_ROWS.max(2 * width)) {
+        checkpoint()?;
+        let height = reduced.nrows();
+        reduced = reduced.insert_rows(height, rows.len(), 0.0);
+        reduced
+            .view_mut((height, 0), (rows.len(), width))
+            .copy_from(&matrix.rows(rows.start, rows.len()));
+        reduced
+            .view_mut((height, width), (rows.len(), 1))
+            .copy_from_slice(&response[rows]);
+        reduced = reduced.qr().unpack_r();
+    }
+    Ok(reduced)
+}
+
+/// The largest singular value. A condition number is this of a matrix times this of its inverse,
+/// which stays accurate where the smallest singular value would be lost in rounding.
 pub fn spectral_norm(matrix: &Matrix) -> Result<f64> {
-    const LARGEST_FOR_SVD: usize = 250;
-    let scale = if matrix.is_empty() {
-        0.0
-    } else {
-        matrix.amax()
-    };
-    if scale == 0.0 || !all_finite(matrix.as_slice()) {
+    if matrix.is_empty() || !all_finite(matrix.as_slice()) {
         return Ok(f64::NAN);
     }
-    let matrix = matrix / scale;
-    if matrix.ncols() <= LARGEST_FOR_SVD {
-        return Ok(scale * matrix.singular_values().max());
+    let scale = matrix.amax();
+    if scale == 0.0 {
+        return Ok(f64::NAN);
     }
-    let mut direction =
-        DVector::from_fn(matrix.ncols(), |index, _| 1.5 + (index as f64).sin()).normalize();
-    let mut square = 0.0;
-    for _ in 0..500 {
+    let scaled = matrix / scale;
+    let norm = if scaled.ncols() <= MAX_SVD_COLUMNS {
+        scaled.singular_values().max()
+    } else {
+        norm_by_power_iteration(&scaled)?
+    };
+    Ok(scale * norm)
+}
+
+fn norm_by_power_iteration(matrix: &Matrix) -> Result<f64> {
+    // An irregular start is unlikely to be orthogonal to the first singular vector.
+    let start = DVector::from_fn(matrix.ncols(), |index, _| 1.5 + (index as f64).sin());
+    let mut direction = start.normalize();
+    let mut eigenvalue = 0.0;
+    for _ in 0..MAX_POWER_ITERATIONS {
         checkpoint()?;
-        direction = matrix.tr_mul(&(&matrix * direction));
-        let previous = std::mem::replace(&mut square, direction.normalize_mut());
-        if square - previous <= 1e-10 * square {
+        let previous = eigenvalue;
+        direction = matrix.tr_mul(&(matrix * direction));
+        eigenvalue = direction.normalize_mut();
+        if eigenvalue - previous <= POWER_TOLERANCE * eigenvalue {
             break;
         }
     }
-    Ok(scale * square.sqrt())
+    Ok(eigenvalue.sqrt())
 }

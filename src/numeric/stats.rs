@@ -1,15 +1,21 @@
 //! Summaries of one or two lists that hold no missing values.
 
+/// A plain sum of this many terms loses little, and hides the cost of the recursion.
+const MAX_PLAIN_SUM_TERMS: usize = 128;
+/// For more quantiles than this, one sort is faster than a selection for each.
+const MAX_SELECTIONS: usize = 8;
+
 /// Summed in pairs, so that the error does not grow with the length.
 pub fn sum_by(count: usize, term: &impl Fn(usize) -> f64) -> f64 {
-    fn part(start: usize, end: usize, term: &impl Fn(usize) -> f64) -> f64 {
-        if end - start <= 128 {
-            return (start..end).map(term).fold(0.0, |sum, value| sum + value);
-        }
-        let middle = start.midpoint(end);
-        part(start, middle, term) + part(middle, end, term)
+    pairwise_sum(0, count, term)
+}
+
+fn pairwise_sum(start: usize, end: usize, term: &impl Fn(usize) -> f64) -> f64 {
+    if end - start <= MAX_PLAIN_SUM_TERMS {
+        return (start..end).map(term).fold(0.0, |sum, value| sum + value);
     }
-    part(0, count, term)
+    let middle = start.midpoint(end);
+    pairwise_sum(start, middle, term) + pairwise_sum(middle, end, term)
 }
 
 pub fn sum(values: &[f64]) -> f64 {
@@ -23,17 +29,17 @@ pub fn mean(values: &[f64]) -> f64 {
 /// A second pass makes it exact for a constant list.
 pub fn weighted_mean(values: &[f64], weights: Option<&[f64]>) -> f64 {
     let total = weights.map_or(values.len() as f64, sum);
-    let about = |centre: f64| match weights {
-        Some(weights) => {
-            centre + sum_by(values.len(), &|i| weights[i] * (values[i] - centre)) / total
-        }
-        None => centre + sum_by(values.len(), &|i| values[i] - centre) / total,
-    };
-    let rough = about(0.0);
-    if rough.is_finite() {
-        about(rough)
-    } else {
-        rough
+    let rough = sum_of_deviations(values, weights, 0.0) / total;
+    if !rough.is_finite() {
+        return rough;
+    }
+    rough + sum_of_deviations(values, weights, rough) / total
+}
+
+fn sum_of_deviations(values: &[f64], weights: Option<&[f64]>, centre: f64) -> f64 {
+    match weights {
+        Some(weights) => sum_by(values.len(), &|i| weights[i] * (values[i] - centre)),
+        None => sum_by(values.len(), &|i| values[i] - centre),
     }
 }
 
@@ -59,13 +65,12 @@ pub fn population_sd(values: &[f64]) -> f64 {
 }
 
 pub fn covariance(a: &[f64], b: &[f64]) -> f64 {
-    let (mean_a, mean_b) = (mean(a), mean(b));
-    let products = sum_by(a.len(), &|i| (a[i] - mean_a) * (b[i] - mean_b));
     if a.len() < 2 {
-        f64::NAN
-    } else {
-        products / (a.len() - 1) as f64
+        return f64::NAN;
     }
+    let mean_a = mean(a);
+    let mean_b = mean(b);
+    sum_by(a.len(), &|i| (a[i] - mean_a) * (b[i] - mean_b)) / (a.len() - 1) as f64
 }
 
 pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
@@ -87,38 +92,51 @@ pub fn sorted(values: &[f64]) -> Vec<f64> {
     sorted
 }
 
-/// R's default (type 7) quantiles, by selection.
+/// R's default (type 7) quantiles.
 pub fn quantiles(values: &[f64], probabilities: &[f64]) -> Vec<f64> {
     if values.is_empty() {
         return vec![f64::NAN; probabilities.len()];
     }
-    let in_order = probabilities.len() > 8;
-    let mut values = if in_order {
-        sorted(values)
+    let last = (values.len() - 1) as f64;
+    let places = probabilities.iter().map(|probability| probability * last);
+    if probabilities.len() > MAX_SELECTIONS {
+        let sorted = sorted(values);
+        return places
+            .map(|place| value_at(place, |rank| sorted[rank]))
+            .collect();
+    }
+    let mut values = values.to_vec();
+    let mut quantiles = Vec::with_capacity(probabilities.len());
+    for place in places {
+        quantiles.push(select(&mut values, place));
+    }
+    quantiles
+}
+
+/// The value at a fractional place, from 0, in a list whose sorted values `at_rank` gives.
+fn value_at(place: f64, at_rank: impl Fn(usize) -> f64) -> f64 {
+    let below = at_rank(place.floor() as usize);
+    let above = at_rank(place.ceil() as usize);
+    interpolate(below, above, place.fract())
+}
+
+/// As [`value_at`], for values in any order, which it rearranges.
+fn select(values: &mut [f64], place: f64) -> f64 {
+    let (_, &mut below, greater) = values.select_nth_unstable_by(place as usize, f64::total_cmp);
+    if place.fract() == 0.0 {
+        return below;
+    }
+    let (above, _) = range(greater);
+    interpolate(below, above, place.fract())
+}
+
+/// Exact between equal values, infinite ones too.
+fn interpolate(below: f64, above: f64, share: f64) -> f64 {
+    if above == below {
+        above
     } else {
-        values.to_vec()
-    };
-    let quantile = |probability: &f64| {
-        let position = probability * (values.len() - 1) as f64;
-        let (below, share) = (position as usize, position.fract());
-        if !in_order {
-            values.select_nth_unstable_by(below, f64::total_cmp);
-        }
-        if share == 0.0 {
-            return values[below];
-        }
-        let above = if in_order {
-            values[below + 1]
-        } else {
-            range(&values[below + 1..]).0
-        };
-        if above == values[below] {
-            above
-        } else {
-            (1.0 - share) * values[below] + share * above
-        }
-    };
-    probabilities.iter().map(quantile).collect()
+        (1.0 - share) * below + share * above
+    }
 }
 
 /// As [`quantiles`], where each value stands there `frequencies` times.
@@ -137,22 +155,15 @@ pub fn quantiles_of_counted(
         total += frequencies[index];
         cumulative.push(total);
     }
-    let copy_at = |place: f64| {
-        let rank = cumulative.partition_point(|count| *count <= place);
-        values[ascending[rank.min(values.len() - 1)]]
+    let at_rank = |rank: usize| {
+        let position = cumulative.partition_point(|&count| count <= rank as f64);
+        values[ascending[position.min(values.len() - 1)]]
     };
-    let quantile = |probability: &f64| {
-        let place = probability * (total - 1.0).max(0.0);
-        let below = copy_at(place.floor());
-        let above = copy_at(place.ceil());
-        let share = place.fract();
-        if above == below {
-            below
-        } else {
-            (1.0 - share) * below + share * above
-        }
-    };
-    probabilities.iter().map(quantile).collect()
+    let last = (total - 1.0).max(0.0);
+    probabilities
+        .iter()
+        .map(|probability| value_at(probability * last, at_rank))
+        .collect()
 }
 
 pub fn median(values: &[f64]) -> f64 {
@@ -162,6 +173,7 @@ pub fn median(values: &[f64]) -> f64 {
 /// Positions in ascending order of value; ties keep their order.
 pub fn order(values: &[f64]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..values.len()).collect();
+    // Adding zero turns −0 into 0, so that the two tie.
     order.sort_by(|&a, &b| (values[a] + 0.0).total_cmp(&(values[b] + 0.0)));
     order
 }
@@ -171,8 +183,10 @@ pub fn ranks(values: &[f64]) -> Vec<f64> {
     let mut ranks = vec![0.0; values.len()];
     let mut before = 0;
     for tied in order(values).chunk_by(|&a, &b| values[a] == values[b]) {
-        tied.iter()
-            .for_each(|&index| ranks[index] = before as f64 + (tied.len() + 1) as f64 / 2.0);
+        let mean_rank = before as f64 + (tied.len() + 1) as f64 / 2.0;
+        for &index in tied {
+            ranks[index] = mean_rank;
+        }
         before += tied.len();
     }
     ranks
@@ -190,23 +204,23 @@ pub fn argmin(values: impl IntoIterator<Item = f64>) -> Option<usize> {
 
 /// `count` evenly spaced values, both ends in.
 pub fn linspace(from: f64, to: f64, count: usize) -> Vec<f64> {
-    let steps = count.saturating_sub(1).max(1) as f64;
-    (0..count)
-        .map(|step| {
-            if step as f64 == steps {
-                to
-            } else {
-                from + (to - from) * step as f64 / steps
-            }
-        })
-        .collect()
+    let steps = count.saturating_sub(1).max(1);
+    let mut values: Vec<f64> = (0..count)
+        .map(|step| from + (to - from) * step as f64 / steps as f64)
+        .collect();
+    // Rounding must not move the end.
+    if count > 1 {
+        values[steps] = to;
+    }
+    values
 }
 
 /// Counts in `bins` equal bins from `low` to `high`, the last bin closed.
 pub fn histogram(values: &[f64], low: f64, high: f64, bins: usize) -> Vec<f64> {
     let mut counts = vec![0.0; bins];
     for value in values.iter().filter(|value| (low..=high).contains(*value)) {
-        counts[(((value - low) / (high - low) * bins as f64) as usize).min(bins - 1)] += 1.0;
+        let bin = ((value - low) / (high - low) * bins as f64) as usize;
+        counts[bin.min(bins - 1)] += 1.0;
     }
     counts
 }

@@ -1,61 +1,25 @@
-//! Triangular factors that take columns in order and pass over dependent ones, in plain or extended precision.
+//! Triangular factors that take columns in order and pass over dependent ones, in plain or extended
+//! precision.
 
-use super::columns::in_parallel;
 use super::kernels::{dot, vectorised};
-use super::{Matrix, Quad};
+use super::matrix::{Matrix, to_columns};
+use super::parallel::in_parallel;
 use crate::context::checkpoint;
 use crate::error::Result;
-use std::ops::{Add, Div, Mul, Sub};
 
-pub trait Real:
-    Copy
-    + Send
-    + Sync
-    + From<f64>
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Mul<Output = Self>
-    + Div<Output = Self>
-{
-    fn rounded(self) -> f64;
-    fn root(self) -> Self;
-    fn dot(a: &[Self], b: &[Self]) -> Self;
-}
+pub use super::real::Real;
 
-impl Real for f64 {
-    fn rounded(self) -> f64 {
-        self
-    }
-    fn root(self) -> f64 {
-        self.sqrt()
-    }
-    #[inline(always)]
-    fn dot(a: &[f64], b: &[f64]) -> f64 {
-        dot(a, b)
-    }
-}
+/// A smaller inverse takes less time than waking another thread.
+const INVERSE_COLUMNS_PER_JOB: usize = 64;
+/// A covariance's root comes from a fit that may have lost six digits, so a smaller share of a
+/// column's length is rounding.
+const COVARIANCE_DEPENDENCE: f64 = 1e-10;
+/// A dependent value agrees with the others if it does so to half the digits.
+const CONSISTENCY: f64 = 1e-8;
 
-impl Real for Quad {
-    fn rounded(self) -> f64 {
-        self.0 + self.1
-    }
-    fn root(self) -> Quad {
-        if self.0 > 0.0 {
-            self.sqrt()
-        } else {
-            Quad::ZERO
-        }
-    }
-    #[inline(always)]
-    fn dot(a: &[Quad], b: &[Quad]) -> Quad {
-        a.iter()
-            .zip(b)
-            .fold(Quad::ZERO, |sum, (&x, &y)| sum + x * y)
-    }
-}
-
-/// R with RᵀR = XᵀX. Each column holds its coordinates in the basis of the kept columns before it, and a kept column
-/// ends with its diagonal entry.
+/// R with RᵀR = XᵀX. Each column holds its coordinates in the basis of the kept columns before it,
+/// and a kept column ends with its diagonal entry.
+#[derive(Default)]
 pub struct Triangle<T> {
     pub columns: Vec<Vec<T>>,
     pub kept: Vec<usize>,
@@ -66,23 +30,10 @@ pub struct Triangle<T> {
 impl Triangle<f64> {
     /// Cholesky's factor of `cross`, keeping the columns of which more than `floors` remains.
     pub fn from_cross_products(cross: &Matrix, floors: &[f64]) -> Result<Self> {
-        let mut triangle = Self {
-            columns: Vec::new(),
-            kept: Vec::new(),
-            remaining: Vec::new(),
-        };
+        let mut triangle = Self::default();
         for (j, &floor) in floors.iter().enumerate() {
             checkpoint()?;
-            let mut column: Vec<f64> = Vec::with_capacity(triangle.kept.len() + 1);
-            vectorised(
-                #[inline(always)]
-                || {
-                    for (rank, &i) in triangle.kept.iter().enumerate() {
-                        let earlier = &triangle.columns[i];
-                        column.push((cross[(i, j)] - dot(earlier, &column)) / earlier[rank]);
-                    }
-                },
-            );
+            let mut column = triangle.forward_substitute(cross, j);
             let remaining = (cross[(j, j)] - dot(&column, &column)).max(0.0).sqrt();
             if remaining > floor {
                 column.push(remaining);
@@ -93,40 +44,47 @@ impl Triangle<f64> {
         }
         Ok(triangle)
     }
+
+    /// The coordinates of column `j`, from its products with the columns kept so far.
+    fn forward_substitute(&self, cross: &Matrix, j: usize) -> Vec<f64> {
+        let mut column: Vec<f64> = Vec::with_capacity(self.kept.len() + 1);
+        vectorised(
+            #[inline(always)]
+            || {
+                for (position, &i) in self.kept.iter().enumerate() {
+                    let earlier = &self.columns[i];
+                    column.push((cross[(i, j)] - dot(earlier, &column)) / earlier[position]);
+                }
+            },
+        );
+        column
+    }
 }
 
 impl<T: Real> Triangle<T> {
     /// Householder's factor of `columns`, keeping those of which more than `floors` remains.
     pub fn from_columns(mut columns: Vec<Vec<T>>, floors: &[f64]) -> Result<Self> {
-        let (mut kept, mut remaining) = (Vec::new(), Vec::new());
+        let mut kept = Vec::new();
+        let mut remaining = Vec::new();
         for (j, &floor) in floors.iter().enumerate() {
             checkpoint()?;
             let rank = kept.len();
-            let mut reflector = columns[j].split_off(rank);
-            let length = T::dot(&reflector, &reflector).root();
+            let remainder = columns[j].split_off(rank);
+            let length = T::dot(&remainder, &remainder).root();
             remaining.push(length.rounded());
             if length.rounded() <= floor {
                 continue;
             }
-            let diagonal = if reflector[0].rounded() > 0.0 {
-                T::from(0.0) - length
-            } else {
-                length
-            };
-            reflector[0] = reflector[0] - diagonal;
-            let scale = reflector[0] * diagonal;
+            let reflector = Reflector::new(remainder, length);
             vectorised(
                 #[inline(always)]
                 || {
                     for later in &mut columns[j + 1..] {
-                        let factor = T::dot(&reflector, &later[rank..]) / scale;
-                        for (value, &along) in later[rank..].iter_mut().zip(&reflector) {
-                            *value = *value + factor * along;
-                        }
+                        reflector.apply(&mut later[rank..]);
                     }
                 },
             );
-            columns[j].push(diagonal);
+            columns[j].push(reflector.diagonal);
             kept.push(j);
         }
         Ok(Self {
@@ -139,11 +97,11 @@ impl<T: Real> Triangle<T> {
     /// The combination of the first kept columns that has these coordinates.
     pub fn solve(&self, coordinates: &[T]) -> Vec<T> {
         let mut values = coordinates.to_vec();
-        for rank in (0..values.len()).rev() {
-            let column = &self.columns[self.kept[rank]];
-            let value = values[rank] / column[rank];
-            values[rank] = value;
-            for (earlier, &entry) in values[..rank].iter_mut().zip(column) {
+        for position in (0..values.len()).rev() {
+            let column = &self.columns[self.kept[position]];
+            let value = values[position] / column[position];
+            values[position] = value;
+            for (earlier, &entry) in values[..position].iter_mut().zip(column) {
                 *earlier = *earlier - value * entry;
             }
         }
@@ -152,49 +110,81 @@ impl<T: Real> Triangle<T> {
 
     /// The columns of R⁻¹, each cut at the diagonal.
     pub fn inverse(&self) -> Result<Vec<Vec<T>>> {
-        let ranks: Vec<usize> = (0..self.kept.len()).collect();
-        let groups: Vec<&[usize]> = ranks.chunks(64).collect();
-        let unit = |rank: usize| {
-            (0..=rank)
-                .map(|i| T::from(f64::from(i == rank)))
-                .collect::<Vec<T>>()
-        };
-        let parts = in_parallel(&groups, |group| {
-            group
-                .iter()
-                .map(|&rank| checkpoint().map(|()| self.solve(&unit(rank))))
-                .collect::<Result<Vec<_>>>()
-        })?;
-        Ok(parts.concat())
+        let positions: Vec<usize> = (0..self.kept.len()).collect();
+        let jobs: Vec<&[usize]> = positions.chunks(INVERSE_COLUMNS_PER_JOB).collect();
+        let parts = in_parallel(&jobs, |job| self.inverse_columns(job))?;
+        Ok(parts.into_iter().flatten().collect())
+    }
+
+    fn inverse_columns(&self, positions: &[usize]) -> Result<Vec<Vec<T>>> {
+        let mut columns = Vec::with_capacity(positions.len());
+        for &position in positions {
+            checkpoint()?;
+            let mut unit = vec![T::from(0.0); position + 1];
+            unit[position] = T::from(1.0);
+            columns.push(self.solve(&unit));
+        }
+        Ok(columns)
     }
 }
 
-/// For `values` whose covariance is `columnsᵀ · columns`: how many are independent, their squared length in units of
-/// that covariance, and whether the dependent ones have the values that the others imply.
+/// Householder's reflection that turns a vector into `diagonal` times the first axis.
+pub(super) struct Reflector<T> {
+    pub diagonal: T,
+    normal: Vec<T>,
+    /// −‖normal‖² / 2.
+    scale: T,
+}
+
+impl<T: Real> Reflector<T> {
+    /// `length` is that of `vector`, and is not zero.
+    pub fn new(vector: Vec<T>, length: T) -> Self {
+        // The sign is chosen so that the subtraction does not cancel.
+        let diagonal = if vector[0].rounded() > 0.0 {
+            T::from(0.0) - length
+        } else {
+            length
+        };
+        let mut normal = vector;
+        normal[0] = normal[0] - diagonal;
+        Self {
+            diagonal,
+            scale: normal[0] * diagonal,
+            normal,
+        }
+    }
+
+    /// Reflects as many of the first `values` as the vector had.
+    #[inline(always)]
+    pub fn apply(&self, values: &mut [T]) {
+        let factor = T::dot(&self.normal, values) / self.scale;
+        for (value, &entry) in values.iter_mut().zip(&self.normal) {
+            *value = *value + factor * entry;
+        }
+    }
+}
+
+/// For `values` whose covariance is `columnsᵀ · columns`: how many are independent, their squared
+/// length in units of that covariance, and whether the dependent ones have the values that the
+/// others imply.
 pub fn whitened_length(columns: &Matrix, values: &[f64]) -> Result<(usize, f64, bool)> {
     let floors: Vec<f64> = columns
         .column_iter()
-        .map(|column| 1e-10 * column.norm())
+        .map(|column| COVARIANCE_DEPENDENCE * column.norm())
         .collect();
-    let triangle = Triangle::from_columns(
-        columns
-            .column_iter()
-            .map(|column| column.iter().copied().collect())
-            .collect(),
-        &floors,
-    )?;
-    let (mut solved, mut consistent): (Vec<f64>, bool) = (Vec::new(), true);
-    for (entries, value) in triangle.columns.iter().zip(values) {
-        let gap = value - dot(entries, &solved);
-        match entries.get(solved.len()) {
-            Some(diagonal) => solved.push(gap / diagonal),
-            None => {
-                consistent &=
-                    gap.abs() <= 1e-8 * (dot(entries, entries) * dot(&solved, &solved)).sqrt()
-            }
+    let triangle = Triangle::from_columns(to_columns(columns), &floors)?;
+    let mut whitened: Vec<f64> = Vec::new();
+    let mut is_consistent = true;
+    for (column, value) in triangle.columns.iter().zip(values) {
+        let gap = value - dot(column, &whitened);
+        if let Some(diagonal) = column.get(whitened.len()) {
+            whitened.push(gap / diagonal);
+        } else {
+            let scale = (dot(column, column) * dot(&whitened, &whitened)).sqrt();
+            is_consistent &= gap.abs() <= CONSISTENCY * scale;
         }
     }
-    Ok((solved.len(), dot(&solved, &solved), consistent))
+    Ok((whitened.len(), dot(&whitened, &whitened), is_consistent))
 }
 
 /// Columns of uneven length as a matrix, padded with zeros.

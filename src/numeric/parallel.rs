@@ -1,0 +1,48 @@
+//! Sharing rows among threads so that the result does not depend on how many there are.
+
+use crate::context::require_memory;
+use crate::error::Result;
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// Eight full blocks: a shorter stretch does not repay waking a thread.
+const MIN_STRETCH_ROWS: usize = 4032;
+/// Enough to keep a workstation busy; each further stretch is one more accumulator to merge.
+const MAX_STRETCHES: usize = 16;
+/// The numbers (32 MB) that the accumulators may hold together, though two are always allowed.
+const ACCUMULATOR_BUDGET: usize = 4_000_000;
+/// Room, in accumulators, for the merged total and the factors that are made from it.
+const SPARE_ACCUMULATORS: usize = 4;
+
+/// Cuts `rows` into ranges of `size`; the last may be shorter.
+pub fn blocks(rows: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    rows.clone()
+        .step_by(size)
+        .map(move |start| start..rows.end.min(start + size))
+}
+
+/// Cuts the rows into stretches for threads to share. The cut depends on the data alone, and
+/// results are merged in order, so they are the same for any number of threads. Each stretch holds
+/// `accumulator` numbers meanwhile.
+pub fn stretches(rows: usize, accumulator: usize) -> Result<Vec<Range<usize>>> {
+    let affordable = (ACCUMULATOR_BUDGET / accumulator.max(1)).clamp(2, MAX_STRETCHES);
+    let wanted = (rows / MIN_STRETCH_ROWS).clamp(1, affordable);
+    // A power of two divides evenly among the usual numbers of cores.
+    let count = 1 << wanted.ilog2();
+    let numbers = (count + SPARE_ACCUMULATORS) as f64 * accumulator as f64;
+    require_memory(numbers, "this fit")?;
+    Ok(blocks(0..rows, rows.div_ceil(count).max(1)).collect())
+}
+
+/// Maps in parallel, in order. One item stays on this thread, so that small jobs wake no other.
+pub fn in_parallel<T: Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<R> + Sync + Send,
+) -> Result<Vec<R>> {
+    if items.len() < 2 {
+        return items.iter().map(work).collect();
+    }
+    // Collected first, so that the error reported is the first in order and not the first in time.
+    let results: Vec<Result<R>> = items.par_iter().map(work).collect();
+    results.into_iter().collect()
+}

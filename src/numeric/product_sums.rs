@@ -1,0 +1,157 @@
+//! The running sums of products behind `Moments`, with coded columns summed by level.
+//!
+//! The *work columns* of a block are the constant, the dense columns and the response: shifted,
+//! times the root weights, and padded with zeros for [`add_gram`].
+
+use super::columns::{Block, Layout, Picks};
+use super::kernels::{LANES, add_gram, add_scaled, vectorised};
+use super::matrix::Matrix;
+use super::problem::Problem;
+use crate::error::Result;
+
+fn work_width(layout: &Layout) -> usize {
+    layout.dense.len() + 2
+}
+
+/// Buffers that serve one block after another.
+#[derive(Default)]
+pub struct Scratch {
+    block: Block,
+    response: Vec<f64>,
+    work: Vec<f64>,
+    /// One row of the work columns.
+    work_row: Vec<f64>,
+}
+
+impl Scratch {
+    fn padded_rows(&self) -> usize {
+        self.block.rows.next_multiple_of(LANES)
+    }
+
+    /// Fills the block and its work columns.
+    fn load(&mut self, problem: &Problem, shift: &[f64], picks: &Picks) -> Result<()> {
+        let layout = problem.columns.layout();
+        problem.columns.fill(picks, &mut self.block)?;
+        let rows = self.block.rows;
+        self.response.resize(rows, 0.0);
+        picks.gather_into(problem.response, &mut self.response);
+
+        let padded_rows = self.padded_rows();
+        self.work.resize(padded_rows * work_width(layout), 0.0);
+        let (root_weights, others) = self.work.split_at_mut(padded_rows);
+        problem.write_root_weights(picks, &mut root_weights[..rows]);
+        root_weights[rows..].fill(0.0);
+        vectorised(
+            #[inline(always)]
+            || {
+                for (index, out) in others.chunks_exact_mut(padded_rows).enumerate() {
+                    let (values, shift) = match layout.dense.get(index) {
+                        Some(&slot) => (self.block.column(index), shift[slot]),
+                        None => (&self.response[..], shift[layout.slots]),
+                    };
+                    for ((out, value), root) in out.iter_mut().zip(values).zip(&*root_weights) {
+                        *out = (value - shift) * root;
+                    }
+                    out[rows..].fill(0.0);
+                }
+            },
+        );
+        Ok(())
+    }
+}
+
+pub struct ProductSums {
+    pub rows: usize,
+    /// Lower triangle over the work columns.
+    dense: Vec<f64>,
+    /// Per slot, its products with the work columns.
+    coded_by_dense: Vec<f64>,
+    coded_squares: Vec<f64>,
+    /// Products between strips, slot by slot; empty with fewer than two strips.
+    coded_pairs: Vec<f64>,
+}
+
+impl ProductSums {
+    pub fn new(layout: &Layout) -> Self {
+        let width = work_width(layout);
+        let coded = if layout.strips > 0 { layout.slots } else { 0 };
+        let pairs = if layout.strips > 1 { coded * coded } else { 0 };
+        Self {
+            rows: 0,
+            dense: vec![0.0; width * width],
+            coded_by_dense: vec![0.0; coded * width],
+            coded_squares: vec![0.0; coded],
+            coded_pairs: vec![0.0; pairs],
+        }
+    }
+
+    pub fn add_rows(
+        &mut self,
+        problem: &Problem,
+        shift: &[f64],
+        picks: &Picks,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let layout = problem.columns.layout();
+        scratch.load(problem, shift, picks)?;
+        self.rows += scratch.block.rows;
+        add_gram(&scratch.work, scratch.padded_rows(), &mut self.dense);
+        if layout.strips > 0 {
+            scratch.work_row.resize(work_width(layout), 0.0);
+            let work_row = &mut scratch.work_row;
+            self.add_coded(&scratch.block, &scratch.work, work_row, layout.slots);
+        }
+        Ok(())
+    }
+
+    fn add_coded(&mut self, block: &Block, work: &[f64], work_row: &mut [f64], slots: usize) {
+        let width = work_row.len();
+        let padded_rows = work.len() / width;
+        for row in 0..block.rows {
+            for (index, value) in work_row.iter_mut().enumerate() {
+                *value = work[index * padded_rows + row];
+            }
+            let root_weight = work_row[0];
+            for at in (row..block.strip_slots.len()).step_by(block.rows) {
+                let slot = block.strip_slots[at] as usize;
+                let value = block.strip_values[at] * root_weight;
+                let by_dense = &mut self.coded_by_dense[slot * width..][..width];
+                add_scaled(by_dense, value, work_row);
+                self.coded_squares[slot] += value * value;
+                for earlier in (row..at).step_by(block.rows) {
+                    let other_slot = block.strip_slots[earlier] as usize;
+                    let other = block.strip_values[earlier] * root_weight;
+                    self.coded_pairs[slot * slots + other_slot] += value * other;
+                }
+            }
+        }
+    }
+
+    /// Adds the sums to a symmetric matrix with a row for each slot and a last for the response.
+    pub fn add_to(&self, layout: &Layout, cross: &mut Matrix) {
+        let work_slots = [&[0], &layout.dense[..], &[layout.slots]].concat();
+        let width = work_slots.len();
+        for (i, &slot) in work_slots.iter().enumerate() {
+            for (j, &other) in work_slots[..=i].iter().enumerate() {
+                add_symmetric(cross, slot, other, self.dense[i * width + j]);
+            }
+        }
+        for (slot, products) in self.coded_by_dense.chunks(width).enumerate() {
+            for (&other, &product) in work_slots.iter().zip(products) {
+                add_symmetric(cross, slot, other, product);
+            }
+            add_symmetric(cross, slot, slot, self.coded_squares[slot]);
+        }
+        for (at, &product) in self.coded_pairs.iter().enumerate() {
+            if product != 0.0 {
+                add_symmetric(cross, at / layout.slots, at % layout.slots, product);
+            }
+        }
+    }
+}
+
+#[inline]
+fn add_symmetric(cross: &mut Matrix, a: usize, b: usize, value: f64) {
+    cross[(a, b)] += value;
+    cross[(b, a)] = cross[(a, b)];
+}

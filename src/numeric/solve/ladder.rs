@@ -1,0 +1,243 @@
+//! Least squares by a ladder: the cheapest method whose measured loss of digits is harmless.
+
+use super::reduce::{reduce_by_extended_qr, reduce_by_qr};
+use super::solution::{DEPENDENCE, Rung, Solution};
+use crate::error::Result;
+use crate::numeric::kernels::{add_scaled, sum_of_squares};
+use crate::numeric::linear::Linear;
+use crate::numeric::moments::{Moments, Problem};
+use crate::numeric::triangular::Triangle;
+
+/// The factor by which a rung may magnify rounding errors: six of sixteen digits.
+pub const HARMLESS_LOSS: f64 = 1e6;
+/// Up to this rows × columns², extended precision takes a fraction of a millisecond, so it is used
+/// from the start.
+const TRIVIAL_WORK: f64 = 5e4;
+/// Past this rows × columns², QR takes many seconds, so cross-products may lose nine digits.
+const HEAVY_WORK: f64 = 2e10;
+const HEAVY_WORK_LOSS: f64 = 1e9;
+/// Cross-products cannot see a remainder much under the square root of the rounding error, so a
+/// column with less than this share of its shifted length left is only suspected of dependence.
+const CHOLESKY_RESOLUTION: f64 = 1e-5;
+
+pub fn least_squares(problem: &Problem) -> Result<Solution> {
+    let start = if work(problem) <= TRIVIAL_WORK {
+        Rung::ExtendedQr
+    } else {
+        Rung::CrossProducts
+    };
+    least_squares_from(problem, start)
+}
+
+/// Climbs from the rung `start`.
+pub fn least_squares_from(problem: &Problem, start: Rung) -> Result<Solution> {
+    let moments = Moments::of(problem)?;
+    if start == Rung::CrossProducts
+        && let Some(solution) = by_cross_products(problem, &moments)?
+    {
+        return Ok(solution);
+    }
+    let floors = qr_floors(&moments, problem.intercept);
+    if start != Rung::ExtendedQr {
+        let reduced = reduce_by_qr(problem, &moments.shift)?;
+        let triangle = Triangle::from_columns(reduced, &floors)?;
+        let solution = Solution::new(&triangle, &moments, Rung::Qr)?;
+        if inflation(&solution, &moments).sqrt() <= HARMLESS_LOSS {
+            return Ok(solution);
+        }
+    }
+    let reduced = reduce_by_extended_qr(problem, &moments.shift)?;
+    let triangle = Triangle::from_columns(reduced, &floors)?;
+    Solution::new(&triangle, &moments, Rung::ExtendedQr)
+}
+
+/// The solution from moments alone, if every column is clearly independent and few digits are lost.
+pub fn from_moments(moments: &Moments, intercept: bool) -> Result<Option<Solution>> {
+    let (_, solution) = by_cholesky(moments, intercept)?;
+    let full_rank = moments.response() - usize::from(!intercept);
+    let is_sound = solution.rank() == full_rank && inflation(&solution, moments) <= HARMLESS_LOSS;
+    Ok(is_sound.then_some(solution))
+}
+
+/// Rows × columns², the response included.
+fn work(problem: &Problem) -> f64 {
+    let width = problem.columns.layout().slots + 1;
+    problem.columns.row_count() as f64 * (width as f64).powi(2)
+}
+
+/// The sum of the variance inflation factors: about the squared condition number of the scaled
+/// columns.
+fn inflation(solution: &Solution, moments: &Moments) -> f64 {
+    let squares: Vec<f64> = (0..moments.response())
+        .map(|slot| moments.cross[(slot, slot)])
+        .collect();
+    solution
+        .whitener
+        .column_iter()
+        .map(|column| sum_of_squares(column.as_slice(), Some(&squares)))
+        .sum()
+}
+
+/// How much of each slot must remain for it to be kept. The response, and the constant where there
+/// is no intercept, are never kept.
+fn qr_floors(moments: &Moments, intercept: bool) -> Vec<f64> {
+    let mut floors: Vec<f64> = (0..moments.response())
+        .map(|slot| DEPENDENCE * moments.length(slot))
+        .collect();
+    if !intercept {
+        floors[0] = f64::INFINITY;
+    }
+    floors.push(f64::INFINITY);
+    floors
+}
+
+fn by_cholesky(moments: &Moments, intercept: bool) -> Result<(Triangle<f64>, Solution)> {
+    let mut floors = qr_floors(moments, intercept);
+    for (slot, floor) in floors.iter_mut().enumerate() {
+        *floor = floor.max(CHOLESKY_RESOLUTION * moments.cross[(slot, slot)].sqrt());
+    }
+    let triangle = Triangle::from_cross_products(&moments.cross, &floors)?;
+    let solution = Solution::new(&triangle, moments, Rung::CrossProducts)?;
+    Ok((triangle, solution))
+}
+
+/// The first rung; `None` if it loses too many digits or leaves out an independent column.
+fn by_cross_products(problem: &Problem, moments: &Moments) -> Result<Option<Solution>> {
+    let (triangle, mut solution) = by_cholesky(moments, problem.intercept)?;
+    let allowed_loss = if work(problem) > HEAVY_WORK {
+        HEAVY_WORK_LOSS
+    } else {
+        HARMLESS_LOSS
+    };
+    if inflation(&solution, moments) > allowed_loss
+        || leaves_out_too_much(problem, moments, &triangle, &solution)?
+    {
+        return Ok(None);
+    }
+    let response = moments.response();
+    let rss_has_cancelled = solution.rss * HARMLESS_LOSS < moments.cross[(response, response)];
+    if rss_has_cancelled {
+        refine(problem, moments, &mut solution)?;
+    }
+    Ok(Some(solution))
+}
+
+/// Checks each column that looks dependent against the rows themselves.
+fn leaves_out_too_much(
+    problem: &Problem,
+    moments: &Moments,
+    triangle: &Triangle<f64>,
+    solution: &Solution,
+) -> Result<bool> {
+    let suspects = (1..moments.response())
+        .filter(|&slot| !solution.is_kept(slot) && moments.cross[(slot, slot)] > 0.0);
+    for slot in suspects {
+        let mut weights = solution.by_slot(&triangle.solve(&triangle.columns[slot]));
+        weights[slot] = -1.0;
+        let dependence = Linear {
+            weights,
+            shift: moments.shift.clone(),
+        };
+        let remainder = dependence.apply(problem.columns)?;
+        if sum_of_squares(&remainder, problem.weights).sqrt() > DEPENDENCE * moments.length(slot) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Fits the residuals, which recovers their sum of squares and also refines the estimates.
+fn refine(problem: &Problem, moments: &Moments, solution: &mut Solution) -> Result<()> {
+    let mut residuals = solution.linear.apply(problem.columns)?;
+    for (value, actual) in residuals.iter_mut().zip(problem.response) {
+        *value = actual - *value;
+    }
+    let residual_problem = Problem {
+        response: &residuals,
+        ..*problem
+    };
+    let mut shift = moments.shift.clone();
+    shift[moments.response()] = 0.0;
+    let residual_moments = Moments::shifted(&residual_problem, &shift)?;
+    let (_, correction) = by_cholesky(&residual_moments, problem.intercept)?;
+    add_scaled(
+        &mut solution.linear.weights,
+        1.0,
+        &correction.linear.weights,
+    );
+    solution.coefficients = solution.linear.coefficients();
+    solution.rss = correction.rss;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::numeric::columns::Augmented;
+
+    const RUNGS: [Rung; 3] = [Rung::CrossProducts, Rung::Qr, Rung::ExtendedQr];
+
+    fn fit(columns: &[&[f64]], response: &[f64], start: Rung) -> Solution {
+        let columns = Augmented::new(None, columns.to_vec());
+        least_squares_from(
+            &Problem {
+                columns: &columns,
+                response,
+                weights: None,
+                intercept: true,
+            },
+            start,
+        )
+        .unwrap()
+    }
+
+    fn wave(frequency: f64) -> Vec<f64> {
+        (0..9000)
+            .map(|row| (frequency * f64::from(row)).sin())
+            .collect()
+    }
+
+    #[test]
+    fn every_rung_fits_a_line_through_three_points() {
+        for rung in RUNGS {
+            let solution = fit(&[&[0.0, 1.0, 2.0]], &[0.0, 2.0, 1.0], rung);
+            assert_eq!(solution.rung, rung);
+            assert!(
+                solution
+                    .coefficients
+                    .iter()
+                    .all(|value| (value - 0.5).abs() < 1e-14)
+            );
+            assert!((solution.rss - 1.5).abs() < 1e-14);
+        }
+    }
+
+    #[test]
+    fn the_rungs_agree_across_blocks_and_on_a_dependent_column() {
+        let (a, b, response) = (wave(1.0), wave(0.37), wave(0.3701));
+        let sum: Vec<f64> = a.iter().zip(&b).map(|(a, b)| a + b + 7.0).collect();
+        let solutions = RUNGS.map(|rung| fit(&[&a, &b, &sum], &response, rung));
+        for (solution, rung) in solutions.iter().zip(RUNGS) {
+            assert_eq!((solution.rung, &solution.kept[..]), (rung, &[0, 1, 2][..]));
+            assert!((solution.rss / solutions[2].rss - 1.0).abs() < 1e-12);
+            assert!((solution.coefficients[2] - solutions[2].coefficients[2]).abs() < 1e-12);
+        }
+    }
+
+    #[test]
+    fn the_ladder_climbs_as_columns_draw_together() {
+        let (a, b) = (wave(1.0), wave(0.37));
+        for (gap, expected) in [1.0, 1e-4, 1e-9].into_iter().zip(RUNGS) {
+            let near: Vec<f64> = a.iter().zip(&b).map(|(a, b)| a + gap * b).collect();
+            let solution = fit(&[&a, &near], &wave(2.0), Rung::CrossProducts);
+            assert_eq!((solution.rung, solution.rank()), (expected, 3));
+        }
+    }
+
+    #[test]
+    fn cross_products_recognise_an_exact_fit() {
+        let a = wave(1.0);
+        let response: Vec<f64> = a.iter().map(|a| 0.1 + 0.3 * a).collect();
+        assert!(fit(&[&a], &response, Rung::CrossProducts).is_exact());
+    }
+}

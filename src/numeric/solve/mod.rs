@@ -1,0 +1,9 @@
+//! Least squares, and what follows from its factorisation.
+
+mod ladder;
+mod reduce;
+mod solution;
+
+pub use super::kernels::sum_of_squares;
+pub use ladder::{HARMLESS_LOSS, from_moments, least_squares, least_squares_from};
+pub use solution::{DEPENDENCE, Rung, Solution};

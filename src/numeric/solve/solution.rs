@@ -1,0 +1,203 @@
+//! A solved least-squares problem, with an orthonormal basis of its columns.
+
+use crate::error::Result;
+use crate::numeric::linear::Linear;
+use crate::numeric::matrix::{Matrix, column_of};
+use crate::numeric::moments::Moments;
+use crate::numeric::real::Real;
+use crate::numeric::triangular::{Triangle, padded};
+use nalgebra::DVector;
+
+/// A column is dependent when less than this share of its length remains after the earlier ones.
+/// It is well above the rounding of a column that was computed from others.
+pub const DEPENDENCE: f64 = 1e-11;
+/// Coordinates from cross-products can be trusted to half the digits.
+const CROSS_PRODUCTS_ROUNDING: f64 = 1e-8;
+/// Coordinates from QR are good to some tens of rounding errors.
+const QR_ROUNDING: f64 = 1e-14;
+/// A rounding of each term of the fitted values, and as much again for adding them up.
+const EXACT_FIT_ROUNDING: f64 = 2.0 * f64::EPSILON;
+
+/// The methods of solution, from the fastest to the most accurate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rung {
+    CrossProducts,
+    Qr,
+    ExtendedQr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Solution {
+    pub rung: Rung,
+    /// The slots that are in the fit, in order.
+    pub kept: Vec<usize>,
+    pub linear: Linear,
+    /// By slot; zero where a slot is not kept.
+    pub coefficients: Vec<f64>,
+    /// The coordinates of each shifted slot, and last of the response, in an orthonormal basis of
+    /// the kept slots.
+    pub coordinates: Matrix,
+    /// One row per slot; a shifted row of the design times this gives its coordinates in that
+    /// basis.
+    pub whitener: Matrix,
+    /// The whitener's first row for the unshifted design. With it in place,
+    /// (XᵀWX)⁻¹ = whitener · whitenerᵀ.
+    pub intercept_row: Vec<f64>,
+    pub rss: f64,
+    /// The length of each unshifted slot, and last of the response.
+    pub lengths: Vec<f64>,
+    /// The weighted sum of each slot.
+    pub sums: Vec<f64>,
+}
+
+impl Solution {
+    /// From the factor of the shifted slots and the response.
+    pub(super) fn new<T: Real>(
+        triangle: &Triangle<T>,
+        moments: &Moments,
+        rung: Rung,
+    ) -> Result<Self> {
+        let slots = moments.response();
+        let kept = &triangle.kept;
+        let shift = &moments.shift[..slots];
+        let response_shift = moments.shift[slots];
+
+        let estimates = triangle.solve(&triangle.columns[slots]);
+        let mut weights = scatter(kept, &estimates, slots);
+        let mut coefficients = weights.clone();
+        coefficients[0] = unshifted_intercept(kept, &estimates, shift, response_shift);
+        weights[0] += response_shift;
+
+        let inverse = triangle.inverse()?;
+        let mut whitener = Matrix::zeros(slots, kept.len());
+        let mut intercept_row = Vec::with_capacity(kept.len());
+        for (position, column) in inverse.iter().enumerate() {
+            for (&slot, value) in kept.iter().zip(column) {
+                whitener[(slot, position)] = value.rounded();
+            }
+            intercept_row.push(unshifted_intercept(kept, column, shift, 0.0));
+        }
+
+        Ok(Self {
+            rung,
+            kept: kept.clone(),
+            linear: Linear {
+                weights,
+                shift: shift.to_vec(),
+            },
+            coefficients,
+            coordinates: padded(&triangle.columns, kept.len()),
+            whitener,
+            intercept_row,
+            rss: triangle.remaining[slots].powi(2),
+            lengths: (0..=slots).map(|slot| moments.length(slot)).collect(),
+            sums: (0..slots)
+                .map(|slot| moments.mean(slot) * moments.weight())
+                .collect(),
+        })
+    }
+
+    pub fn rank(&self) -> usize {
+        self.kept.len()
+    }
+
+    pub fn slots(&self) -> usize {
+        self.coefficients.len()
+    }
+
+    pub fn is_kept(&self, slot: usize) -> bool {
+        self.kept.binary_search(&slot).is_ok()
+    }
+
+    /// Puts values for the first kept slots in their places among all slots.
+    pub fn by_slot(&self, values: &[f64]) -> Vec<f64> {
+        scatter(&self.kept, values, self.slots())
+    }
+
+    /// A square root of (XᵀWX)⁻¹ for the unshifted design.
+    pub fn root(&self) -> Matrix {
+        let mut root = self.whitener.clone();
+        root.row_mut(0).copy_from_slice(&self.intercept_row);
+        root
+    }
+
+    /// The coordinates of the constant's projection on the kept columns.
+    pub fn constant_direction(&self) -> DVector<f64> {
+        if self.is_kept(0) {
+            return self.coordinates.column(0).into_owned();
+        }
+        let sums = DVector::from_column_slice(&self.sums);
+        self.whitener.tr_mul(&sums)
+    }
+
+    /// Whether the residuals are no more than the rounding of the data.
+    pub fn is_exact(&self) -> bool {
+        let term_lengths: f64 = self
+            .coefficients
+            .iter()
+            .zip(&self.lengths)
+            .map(|(coefficient, length)| coefficient.abs() * length)
+            .sum();
+        let response_length = self.lengths[self.slots()];
+        self.rss.sqrt() <= EXACT_FIT_ROUNDING * (term_lengths + response_length)
+    }
+
+    /// The function of the other slots that a dependent slot equals, less the slot itself: zero on
+    /// every fitted row.
+    pub fn dependence(&self, slot: usize) -> Linear {
+        let combination = &self.whitener * self.coordinates.column(slot);
+        let mut weights = combination.as_slice().to_vec();
+        weights[slot] = -1.0;
+        Linear {
+            weights,
+            shift: self.linear.shift.clone(),
+        }
+    }
+
+    /// The length under which what remains of a slot's coordinates is dependence or rounding.
+    pub fn negligible(&self, slot: usize) -> f64 {
+        let rounding = match self.rung {
+            Rung::CrossProducts => CROSS_PRODUCTS_ROUNDING,
+            Rung::Qr | Rung::ExtendedQr => QR_ROUNDING,
+        };
+        (DEPENDENCE * self.lengths[slot]).max(rounding * self.coordinates.column(slot).norm())
+    }
+
+    /// The rank and residual sum of squares of the fit on only these slots.
+    pub fn restricted_to(&self, slots: &[usize]) -> Result<(usize, f64)> {
+        let mut columns = Vec::new();
+        let mut floors = Vec::new();
+        for &slot in slots {
+            columns.push(column_of(&self.coordinates, slot).to_vec());
+            floors.push(self.negligible(slot));
+        }
+        columns.push(column_of(&self.coordinates, self.slots()).to_vec());
+        floors.push(f64::INFINITY);
+        let triangle = Triangle::from_columns(columns, &floors)?;
+        let unexplained = triangle.remaining[slots.len()].powi(2);
+        Ok((triangle.kept.len(), self.rss + unexplained))
+    }
+}
+
+/// One number per slot: `values` for the first kept ones, and zero for the others.
+fn scatter<T: Real>(kept: &[usize], values: &[T], slots: usize) -> Vec<f64> {
+    let mut by_slot = vec![0.0; slots];
+    for (&slot, value) in kept.iter().zip(values) {
+        by_slot[slot] = value.rounded();
+    }
+    by_slot
+}
+
+/// The intercept of `constant` plus a combination of the shifted kept slots. Moving it back from
+/// the shift cancels digits, so it is done before rounding.
+fn unshifted_intercept<T: Real>(kept: &[usize], values: &[T], shift: &[f64], constant: f64) -> f64 {
+    let mut intercept = T::from(constant);
+    for (&slot, &value) in kept.iter().zip(values) {
+        let term = match slot {
+            0 => value,
+            _ => value * T::from(-shift[slot]),
+        };
+        intercept = intercept + term;
+    }
+    intercept.rounded()
+}
