@@ -2,6 +2,7 @@
 
 mod ladder;
 mod reduce;
+mod reorder;
 mod solution;
 
 pub use super::kernels::sum_of_squares;

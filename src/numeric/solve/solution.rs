@@ -14,7 +14,7 @@ pub const DEPENDENCE: f64 = 1e-11;
 /// Coordinates from cross-products can be trusted to half the digits.
 const CROSS_PRODUCTS_ROUNDING: f64 = 1e-8;
 /// Coordinates from QR are good to some tens of rounding errors.
-const QR_ROUNDING: f64 = 1e-14;
+pub(super) const QR_ROUNDING: f64 = 1e-14;
 /// A rounding of each term of the fitted values, and as much again for adding them up.
 const EXACT_FIT_ROUNDING: f64 = 2.0 * f64::EPSILON;
 
