@@ -12,6 +12,7 @@ mod problem;
 mod product_sums;
 pub mod random;
 mod real;
+pub mod separation;
 pub mod solve;
 pub mod spectrum;
 pub mod stats;
