@@ -1,6 +1,7 @@
 //! Making and merging categories.
 
-use super::{Function, Inputs, Role, X, function};
+use super::declaration::{Function, Inputs, Role, X, function};
+use super::text::by_level;
 use crate::context::MAX_COLUMNS;
 use crate::error::Result;
 use crate::expr::operators::numeric;
@@ -9,6 +10,12 @@ use crate::numeric::stats;
 use crate::table::{Kind, Vector};
 use crate::words::{listed, quoted, trimmed};
 use foldhash::HashSet;
+
+/// The significant digits of an interval's ends, unless more are needed to tell them apart.
+const USUAL_DIGITS: usize = 4;
+
+/// Enough significant digits to tell any two doubles apart.
+const ALL_DIGITS: usize = 17;
 
 pub const FUNCTIONS: &[Function] = &[
     function(
@@ -60,69 +67,73 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn recode(inputs: &Inputs) -> Result<Vector> {
-    let (text, replacements) = (inputs.values[0].to_text(), &inputs.values[1..]);
+    let source = &inputs.values[0];
+    let replacements = &inputs.values[1..];
     if let Some(list) = replacements.iter().find(|value| value.len() != 1) {
-        refuse!("a level's new value must be one value, not {}", list.description(); "write recode(g, a=\"north\")");
+        refuse!("a level's new value must be one value, not {}", list.description();
+            "write recode(g, a=\"north\")");
     }
+    let gives_text = replacements.iter().any(Vector::is_text)
+        || (source.is_text() && replacements.iter().all(Vector::is_all_missing));
+    let text = source.to_text();
+    let by_level = if gives_text {
+        recoded_as_text(&text, inputs)
+    } else {
+        recoded_as_values(&text, inputs)?
+    };
+    Ok(text.look_up(&by_level))
+}
+
+fn replacement<'a>(level: &str, inputs: &Inputs<'a>) -> Option<&'a Vector> {
+    let position = inputs.pair_names.iter().position(|name| name == level)?;
+    Some(&inputs.values[1 + position])
+}
+
+/// Each level's new text.
+fn recoded_as_text(text: &Vector, inputs: &Inputs) -> Vector {
+    let recoded = |level: &String| match replacement(level, inputs) {
+        Some(value) => value.label(0),
+        None => Some(level.clone()),
+    };
+    Vector::optional_texts(text.levels().unwrap_or_default().iter().map(recoded))
+}
+
+/// Each level's new value. A level that is given none must be a number itself.
+fn recoded_as_values(text: &Vector, inputs: &Inputs) -> Result<Vector> {
     let levels = text.levels().unwrap_or_default();
-    let replacement = |level: &String| {
-        inputs
-            .pair_names
-            .iter()
-            .position(|name| name == level)
-            .map(|at| &replacements[at])
-    };
-    if replacements.iter().any(Vector::is_text)
-        || replacements.iter().all(Vector::is_all_missing) && inputs.values[0].is_text()
-    {
-        let spelt = levels
-            .iter()
-            .map(|level| replacement(level).map_or(Some(level.clone()), |value| value.label(0)));
-        return Ok(text.look_up(&Vector::optional_texts(spelt)));
+    let mut without_value = Vec::new();
+    for code in text.distinct() {
+        let level = &levels[code as usize];
+        if replacement(level, inputs).is_none() && level.parse::<f64>().is_err() {
+            without_value.push(quoted(level));
+        }
     }
-    let left = text
-        .tally()
-        .into_iter()
-        .map(|(code, _)| &levels[code as usize])
-        .filter(|level| replacement(level).is_none());
-    let left: Vec<String> = left
-        .filter(|level| level.parse::<f64>().is_err())
-        .map(|level| quoted(level))
-        .collect();
-    if !left.is_empty() {
-        refuse!("the new values are not text, and there is none for {}", listed(left); "give every level a value");
+    if !without_value.is_empty() {
+        refuse!("the new values are not text, and there is none for {}", listed(without_value);
+            "give every level a value");
     }
-    let value = |level: &String| {
-        replacement(level)
-            .cloned()
-            .unwrap_or_else(|| Vector::number(level.parse().unwrap_or(f64::NAN)))
+    let recoded = |level: &String| match replacement(level, inputs) {
+        Some(value) => value.clone(),
+        None => Vector::number(level.parse().unwrap_or(f64::NAN)),
     };
-    Ok(text.look_up(&Vector::concat(
-        &levels.iter().map(value).collect::<Vec<_>>(),
-    )?))
+    Vector::concat(&levels.iter().map(recoded).collect::<Vec<_>>())
 }
 
 fn commonest(inputs: &Inputs) -> Result<Vector> {
     let text = inputs.values[0].to_text();
     let mut tally = text.tally();
     tally.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    Ok(Vector::optional_texts(
-        tally
-            .iter()
-            .take(inputs.values[1].as_count(1)?)
-            .map(|(code, _)| text.spell(*code)),
-    ))
+    tally.truncate(inputs.values[1].as_count(1)?);
+    let names = tally.iter().map(|(code, _)| text.spell(*code));
+    Ok(Vector::optional_texts(names))
 }
 
 fn lump(inputs: &Inputs, kept: &Vector) -> Result<Vector> {
     let other = inputs.values[2].label_of_scalar()?;
     let kept: HashSet<&String> = kept.levels().unwrap_or_default().iter().collect();
-    Ok(super::text::by_level(&inputs.values[0], |levels| {
-        Vector::texts(
-            levels
-                .iter()
-                .map(|level| if kept.contains(level) { level } else { &other }),
-        )
+    Ok(by_level(&inputs.values[0], |levels| {
+        let lumped = |level| if kept.contains(level) { level } else { &other };
+        Vector::texts(levels.iter().map(lumped))
     }))
 }
 
@@ -131,10 +142,11 @@ fn edges(inputs: &Inputs) -> Result<Vector> {
     let mut edges = stats::sorted(numeric(breaks)?);
     if breaks.len() == 1 {
         let (low, high) = stats::range(numeric(&inputs.values[0])?);
-        match breaks.as_count(2)? {
-            count @ ..=MAX_COLUMNS => edges = stats::linspace(low, high, count + 1),
-            _ => refuse!("that is more than {MAX_COLUMNS} intervals"; "ask for fewer"),
+        let intervals = breaks.as_count(2)?;
+        if intervals > MAX_COLUMNS {
+            refuse!("that is more than {MAX_COLUMNS} intervals"; "ask for fewer");
         }
+        edges = stats::linspace(low, high, intervals + 1);
     }
     if edges.len() < 2 || !edges.is_sorted_by(|a, b| a < b) {
         refuse!("cut needs two or more different edges, and values that vary";
@@ -144,57 +156,58 @@ fn edges(inputs: &Inputs) -> Result<Vector> {
 }
 
 fn cut(inputs: &Inputs, edges: &Vector) -> Result<Vector> {
-    let (source, given, edges) = (&inputs.values[0], &inputs.values[2], edges.values());
-    let is_distinct =
-        |labels: &[String]| labels.iter().collect::<HashSet<_>>().len() == labels.len();
-    let spelt = |digits: usize| {
-        edges
-            .iter()
-            .map(|&edge| {
-                if source.kind == Kind::Date {
-                    source.spell(edge).unwrap_or_default()
-                } else {
-                    trimmed(edge, digits)
-                }
-            })
-            .collect::<Vec<_>>()
-    };
+    let source = &inputs.values[0];
+    let given = &inputs.values[2];
+    let edges = edges.values();
+    let intervals = edges.len() - 1;
     let labels: Vec<String> = if given.is_empty() {
-        let ends = (4..17)
-            .map(spelt)
-            .find(|ends| is_distinct(ends))
-            .unwrap_or_else(|| spelt(17));
-        ends.windows(2)
-            .enumerate()
-            .map(|(at, pair)| {
-                format!(
-                    "{}{}, {}]",
-                    if at == 0 { '[' } else { '(' },
-                    pair[0],
-                    pair[1]
-                )
-            })
-            .collect()
+        interval_labels(source, edges)
     } else {
-        (0..given.len())
-            .filter_map(|index| given.label(index))
-            .collect()
+        (0..given.len()).filter_map(|at| given.label(at)).collect()
     };
-    if labels.len() + 1 != edges.len() || !is_distinct(&labels) {
-        refuse!("cut needs {} different labels", edges.len() - 1; "give one for each interval");
+    if labels.len() != intervals || !all_differ(&labels) {
+        refuse!("cut needs {intervals} different labels"; "give one for each interval");
     }
-    // Intervals made from the data's own range are open-ended, so that new rows beyond it still fall in one.
-    let is_inside = |value: f64| {
-        !value.is_nan()
-            && (inputs.values[1].len() == 1 || (edges[0]..=edges[labels.len()]).contains(&value))
+    // Intervals made from the data's own range are open-ended, so that new rows beyond it still
+    // fall in one.
+    let covered = if inputs.values[1].len() == 1 {
+        f64::NEG_INFINITY..=f64::INFINITY
+    } else {
+        edges[0]..=edges[intervals]
     };
-    let code = |&value: &f64| {
-        if is_inside(value) {
-            edges[1..labels.len()].partition_point(|edge| *edge < value) as f64
+    let mut codes = numeric(source)?.to_vec();
+    for value in &mut codes {
+        *value = if covered.contains(value) {
+            edges[1..intervals].partition_point(|edge| edge < value) as f64
         } else {
             f64::NAN
-        }
-    };
-    let codes = numeric(source)?.iter().map(code).collect();
+        };
+    }
     Ok(Vector::new(Kind::Text(labels.into()), codes).scalar(source.is_scalar))
+}
+
+/// `[0, 10]`, `(10, 20]` and so on.
+fn interval_labels(source: &Vector, edges: &[f64]) -> Vec<String> {
+    let ends = (USUAL_DIGITS..ALL_DIGITS)
+        .map(|digits| spell_edges(source, edges, digits))
+        .find(|ends| all_differ(ends))
+        .unwrap_or_else(|| spell_edges(source, edges, ALL_DIGITS));
+    let mut labels = Vec::new();
+    for pair in ends.windows(2) {
+        let bracket = if labels.is_empty() { '[' } else { '(' };
+        labels.push(format!("{bracket}{}, {}]", pair[0], pair[1]));
+    }
+    labels
+}
+
+fn spell_edges(source: &Vector, edges: &[f64], digits: usize) -> Vec<String> {
+    let spell = |&edge: &f64| match source.kind {
+        Kind::Date => source.spell(edge).unwrap_or_default(),
+        _ => trimmed(edge, digits),
+    };
+    edges.iter().map(spell).collect()
+}
+
+fn all_differ(labels: &[String]) -> bool {
+    labels.iter().collect::<HashSet<_>>().len() == labels.len()
 }

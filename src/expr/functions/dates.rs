@@ -1,4 +1,6 @@
-use super::{Function, Inputs, Role, X, function};
+//! Reading dates, and taking them apart.
+
+use super::declaration::{Function, Inputs, Nature, Role, X, function};
 use crate::error::Result;
 use crate::expr::signature::{Takes, named};
 use crate::table::dates::{DateOrder, Survey, read_date, read_dates, to_moment};
@@ -26,25 +28,24 @@ pub const FUNCTIONS: &[Function] = &[
         "year(date(\"2024-01-25\"))",
         &[X],
         Role::Each(|inputs| part(inputs, |moment| moment.year().into())),
-    ),
+    )
+    .of_nature(Nature::Stepwise),
     function(
         "month",
         "A date's month, from 1 to 12.",
         "month(date(\"2024-01-25\"))",
         &[X],
         Role::Each(|inputs| part(inputs, |moment| moment.month().into())),
-    ),
+    )
+    .of_nature(Nature::Stepwise),
     function(
         "weekday",
         "A date's day of the week, from 1 for Monday to 7 for Sunday.",
         "weekday(date(\"2024-01-25\"))",
         &[X],
-        Role::Each(|inputs| {
-            part(inputs, |moment| {
-                moment.weekday().number_from_monday().into()
-            })
-        }),
-    ),
+        Role::Each(|inputs| part(inputs, weekday)),
+    )
+    .of_nature(Nature::Stepwise),
 ];
 
 fn date(inputs: &Inputs) -> Result<Vector> {
@@ -52,17 +53,18 @@ fn date(inputs: &Inputs) -> Result<Vector> {
     let Some(levels) = source.levels() else {
         return Ok(source.with_kind(Kind::Date));
     };
-    let survey = Survey::of(
-        levels
-            .iter()
-            .map(String::as_str)
-            .filter(|level| read_date(level).is_some()),
-    );
+    let cells = levels.iter().map(String::as_str);
+    let survey = Survey::of(cells.filter(|cell| read_date(cell).is_some()));
     let given = DateOrder::named(&inputs.values[1].label_of_scalar()?);
     let Some(order) = given.or(survey.and_then(|survey| survey.order(None))) else {
-        refuse!("these dates do not settle whether the day or the month comes first"; "add order=dmy or order=mdy");
+        refuse!("these dates do not settle whether the day or the month comes first";
+            "add order=dmy or order=mdy");
     };
     Ok(source.look_up(&Vector::new(Kind::Date, read_dates(levels, order))))
+}
+
+fn weekday(moment: NaiveDateTime) -> f64 {
+    moment.weekday().number_from_monday().into()
 }
 
 fn part(inputs: &Inputs, take: fn(NaiveDateTime) -> f64) -> Result<Vector> {
@@ -70,11 +72,6 @@ fn part(inputs: &Inputs, take: fn(NaiveDateTime) -> f64) -> Result<Vector> {
     if dates.kind != Kind::Date && !dates.is_all_missing() {
         refuse!("this needs dates, but got {}", dates.kind.name(); "date(x) reads text as dates");
     }
-    Ok(Vector::numbers(
-        dates
-            .values()
-            .iter()
-            .map(|&days| to_moment(days).map_or(f64::NAN, take)),
-    )
-    .scalar(dates.is_scalar))
+    let part_of = |&days: &f64| to_moment(days).map_or(f64::NAN, take);
+    Ok(Vector::numbers(dates.values().iter().map(part_of)).scalar(dates.is_scalar))
 }

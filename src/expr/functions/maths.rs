@@ -1,9 +1,18 @@
-use super::{Function, Inputs, Role, X, function};
+//! Functions of numbers.
+
+use super::declaration::{Function, Inputs, Nature, Role, X, function};
 use crate::error::Result;
 use crate::expr::operators::{map_numbers, numeric};
 use crate::expr::signature::{Takes, optional};
 use crate::numeric::stats;
 use crate::table::Vector;
+use std::f64::consts::E;
+
+/// Ten to a higher power than this would soon overflow.
+const MAX_DIGITS: f64 = 300.0;
+
+/// From here up every double is a whole number, so there is nothing to round.
+const ALWAYS_WHOLE: f64 = 1e16;
 
 const fn maths(
     name: &'static str,
@@ -15,22 +24,31 @@ const fn maths(
 }
 
 pub const FUNCTIONS: &[Function] = &[
-    maths("log", "The natural logarithm.", "log(10)", libm::log),
-    maths("log2", "The logarithm to base 2.", "log2(8)", libm::log2),
+    maths("log", "The natural logarithm.", "log(10)", libm::log)
+        .of_nature(Nature::Logarithm { base: E })
+        .undone_by(f64::exp),
+    maths("log2", "The logarithm to base 2.", "log2(8)", libm::log2)
+        .of_nature(Nature::Logarithm { base: 2.0 })
+        .undone_by(f64::exp2),
     maths(
         "log10",
         "The logarithm to base 10.",
         "log10(1000)",
         libm::log10,
-    ),
+    )
+    .of_nature(Nature::Logarithm { base: 10.0 })
+    .undone_by(libm::exp10),
     maths(
         "log1p",
         "log(1 + x), which allows zeros.",
         "log1p([0, 9])",
         libm::log1p,
-    ),
+    )
+    .undone_by(f64::exp_m1),
     maths("exp", "e to the power x.", "exp(1)", libm::exp),
-    maths("sqrt", "The square root.", "sqrt(2)", f64::sqrt),
+    maths("sqrt", "The square root.", "sqrt(2)", f64::sqrt)
+        .of_nature(Nature::SquareRoot)
+        .undone_by(square_of_root),
     maths("abs", "The size without the sign.", "abs(-3)", f64::abs),
     maths(
         "sin",
@@ -55,13 +73,15 @@ pub const FUNCTIONS: &[Function] = &[
         "The whole number at or below x.",
         "floor(2.7)",
         f64::floor,
-    ),
+    )
+    .of_nature(Nature::Stepwise),
     maths(
         "ceil",
         "The whole number at or above x.",
         "ceil(2.1)",
         f64::ceil,
-    ),
+    )
+    .of_nature(Nature::Stepwise),
     function(
         "round",
         "Rounds, with halves going to the even digit as in R and Python.",
@@ -76,14 +96,16 @@ pub const FUNCTIONS: &[Function] = &[
             .or("0"),
         ],
         Role::Each(round),
-    ),
+    )
+    .of_nature(Nature::Stepwise),
     function(
         "I",
         "Arithmetic inside a formula, where + - * / ^ would otherwise combine terms.",
         "load auto\nmpg ~ horsepower + I(horsepower^2)",
         &[X],
         Role::Each(|inputs| Ok(inputs.values[0].clone())),
-    ),
+    )
+    .of_nature(Nature::Identity),
     function(
         "center",
         "Subtracts the mean.",
@@ -93,7 +115,8 @@ pub const FUNCTIONS: &[Function] = &[
             learn: |inputs| learn_scale(inputs, |_| 1.0),
             apply: rescale,
         },
-    ),
+    )
+    .of_nature(Nature::Rescaling),
     function(
         "scale",
         "Subtracts the mean and divides by the n-1 deviation, as R does.",
@@ -103,7 +126,8 @@ pub const FUNCTIONS: &[Function] = &[
             learn: |inputs| learn_scale(inputs, |values| stats::variance(values).sqrt()),
             apply: rescale,
         },
-    ),
+    )
+    .of_nature(Nature::Rescaling),
     function(
         "standardize",
         "Subtracts the mean and divides by the n deviation, as patsy does.",
@@ -113,32 +137,42 @@ pub const FUNCTIONS: &[Function] = &[
             learn: |inputs| learn_scale(inputs, stats::population_sd),
             apply: rescale,
         },
-    ),
+    )
+    .of_nature(Nature::Rescaling),
 ];
 
+/// A fitted root may be negative, where the nearest possible response is zero.
+fn square_of_root(root: f64) -> f64 {
+    if root < 0.0 { 0.0 } else { root * root }
+}
+
 fn round(inputs: &Inputs) -> Result<Vector> {
-    let digits = inputs.values[1].as_number()?.round().clamp(-300.0, 300.0);
-    let power = libm::pow(10.0, digits.abs());
-    map_numbers(&inputs.values[0], |value| match value * power {
-        _ if digits < 0.0 => (value / power).round_ties_even() * power,
-        scaled if scaled.abs() < 1e16 => scaled.round_ties_even() / power,
-        _ => value,
+    let digits = inputs.values[1].as_number()?.round();
+    let power = libm::pow(10.0, digits.abs().min(MAX_DIGITS));
+    map_numbers(&inputs.values[0], |value| {
+        if digits < 0.0 {
+            (value / power).round_ties_even() * power
+        } else if (value * power).abs() < ALWAYS_WHOLE {
+            (value * power).round_ties_even() / power
+        } else {
+            value
+        }
     })
 }
 
-fn learn_scale(inputs: &Inputs, spread: fn(&[f64]) -> f64) -> Result<Vector> {
-    let values: Vec<f64> = numeric(&inputs.values[0])?
-        .iter()
-        .copied()
-        .filter(|value| value.is_finite())
-        .collect();
-    match spread(&values) {
-        spread if spread > 0.0 => Ok(Vector::numbers([stats::mean(&values), spread])),
-        _ => refuse!("this does not vary, so it cannot be scaled"; "leave it out"),
+/// The centre and the scale of the finite values.
+fn learn_scale(inputs: &Inputs, scale_of: fn(&[f64]) -> f64) -> Result<Vector> {
+    let mut values = numeric(&inputs.values[0])?.to_vec();
+    values.retain(|value| value.is_finite());
+    let scale = scale_of(&values);
+    if scale.is_nan() || scale <= 0.0 {
+        refuse!("this does not vary, so it cannot be scaled"; "leave it out");
     }
+    Ok(Vector::numbers([stats::mean(&values), scale]))
 }
 
 fn rescale(inputs: &Inputs, learnt: &Vector) -> Result<Vector> {
-    let (mean, spread) = (learnt.values()[0], learnt.values()[1]);
-    map_numbers(&inputs.values[0], |value| (value - mean) / spread)
+    let centre = learnt.values()[0];
+    let scale = learnt.values()[1];
+    map_numbers(&inputs.values[0], |value| (value - centre) / scale)
 }

@@ -1,62 +1,18 @@
-//! The functions of expressions. Each is declared once, with the role that decides how formulas treat it.
+//! The functions of expressions. Each is declared once, with the role that decides how formulas
+//! treat it.
 
 mod categories;
 mod dates;
+mod declaration;
 mod maths;
 mod rows;
 mod summaries;
 mod text;
 
-use super::signature::{Param, Signature, Takes, required, signature};
-use crate::error::Result;
-use crate::table::Vector;
+pub use declaration::{Function, Inputs, Nature, Role};
 pub use rows::{INDEX, index};
 
-pub struct Inputs<'a> {
-    /// One per parameter, an absent one empty; then any number more for a last `many` or `pairs`.
-    pub values: &'a [Vector],
-    pub pair_names: &'a [String],
-    /// The rows in the whole table.
-    pub height: usize,
-}
-
-type Run = fn(&Inputs) -> Result<Vector>;
-
-pub enum Role {
-    /// A function of one number. These come from libm, and so agree on every platform.
-    Maths(fn(f64) -> f64),
-    /// Each row's result depends on that row alone.
-    Each(Run),
-    /// One result for all the rows, which a formula learns.
-    Summary(Run),
-    /// Learns from all the rows, then works row by row.
-    Learnt {
-        learn: Run,
-        apply: fn(&Inputs, &Vector) -> Result<Vector>,
-    },
-    /// Refers to the whole table in its order, whichever rows are in use.
-    Ordered(Run),
-}
-
-pub struct Function {
-    pub signature: Signature,
-    pub role: Role,
-}
-
-const X: Param = required("x", Takes::Rows, "a value, list or column");
-
-const fn function(
-    name: &'static str,
-    summary: &'static str,
-    example: &'static str,
-    params: &'static [Param],
-    role: Role,
-) -> Function {
-    Function {
-        signature: signature(name, summary, example, params),
-        role,
-    }
-}
+use super::signature::{Signature, Takes, required, signature};
 
 /// Resolved when names are bound, so it has no role.
 pub static QUOTE: Signature = signature(

@@ -1,6 +1,6 @@
 //! Choosing between values, missing values, and the order of rows.
 
-use super::{Function, Inputs, Role, X, function};
+use super::declaration::{Function, Inputs, Nature, Role, X, function};
 use crate::error::Result;
 use crate::expr::operators::{binary, common_length, logical, numeric, zip_with};
 use crate::expr::signature::{Param, Takes, optional, required};
@@ -26,19 +26,16 @@ pub const FUNCTIONS: &[Function] = &[
             required("no", Takes::Rows, "the value where it is false"),
         ],
         Role::Each(if_else),
-    ),
+    )
+    .of_nature(Nature::Stepwise),
     function(
         "is_na",
         "Whether each value is missing.",
         "is_na([1, NA])",
         &[X],
-        Role::Each(|Inputs { values, .. }| {
-            Ok(
-                Vector::bools(values[0].values().iter().map(|value| Some(value.is_nan())))
-                    .scalar(values[0].is_scalar),
-            )
-        }),
-    ),
+        Role::Each(is_missing),
+    )
+    .of_nature(Nature::Stepwise),
     function(
         "fill",
         "Replaces missing values.",
@@ -47,15 +44,7 @@ pub const FUNCTIONS: &[Function] = &[
             X,
             required("value", Takes::Rows, "what to put in their place"),
         ],
-        Role::Each(|inputs| {
-            let sides = Vector::unified(inputs.values)?;
-            zip_with(
-                sides[0].kind.clone(),
-                &sides[0],
-                &sides[1],
-                |value, other| if value.is_nan() { other } else { value },
-            )
-        }),
+        Role::Each(fill),
     ),
     function(
         "row",
@@ -63,7 +52,8 @@ pub const FUNCTIONS: &[Function] = &[
         "load auto\nfilter row() <= 5",
         &[],
         Role::Ordered(|inputs| Ok(Vector::counts(1..=inputs.height))),
-    ),
+    )
+    .of_nature(Nature::RowNumber),
     function(
         "lag",
         "The value from an earlier row of the whole table.",
@@ -92,60 +82,71 @@ pub static INDEX: Function = function(
 /// By positions from 1, or by true/false.
 pub fn index(list: &Vector, positions: &Vector) -> Result<Vector> {
     if positions.kind == Kind::Bool {
-        let wanted = positions.stretched(list.len())?;
-        let kept = list
-            .values()
-            .iter()
-            .zip(wanted.values())
-            .filter(|(_, wanted)| **wanted == 1.0);
-        return Ok(list
-            .with_values(kept.map(|(value, _)| *value).collect())
-            .scalar(false));
+        let kept = masked(list.values(), &positions.stretched(list.len())?);
+        return Ok(list.with_values(kept).scalar(false));
     }
-    let at = |&position: &f64| {
-        let found = list
-            .values()
-            .get((position - 1.0) as usize)
-            .filter(|_| position >= 1.0 && position.fract() == 0.0);
-        found.copied().ok_or_else(|| {
-            error!("there is no position {} among {}", exact(position), counted(list.len(), "value");
-            "positions count from 1")
-        })
-    };
-    Ok(list
-        .with_values(numeric(positions)?.iter().map(at).collect::<Result<_>>()?)
-        .scalar(positions.is_scalar))
+    let found = numeric(positions)?
+        .iter()
+        .map(|&position| value_at(list, position))
+        .collect::<Result<_>>()?;
+    Ok(list.with_values(found).scalar(positions.is_scalar))
+}
+
+/// The values at which `mask` is true.
+fn masked(values: &[f64], mask: &Vector) -> Vec<f64> {
+    let pairs = values.iter().zip(mask.values());
+    let kept = pairs.filter(|(_, wanted)| **wanted == 1.0);
+    kept.map(|(value, _)| *value).collect()
+}
+
+fn value_at(list: &Vector, position: f64) -> Result<f64> {
+    if position.fract() != 0.0 || !(1.0..=list.len() as f64).contains(&position) {
+        refuse!("there is no position {} among {}", exact(position), counted(list.len(), "value");
+            "positions count from 1");
+    }
+    Ok(list.values()[position as usize - 1])
 }
 
 fn if_else(inputs: &Inputs) -> Result<Vector> {
-    let (test, branches) = (
-        logical(&inputs.values[0])?,
-        Vector::unified(&inputs.values[1..])?,
-    );
-    let length = common_length(&inputs.values.iter().collect::<Vec<_>>())?;
+    let test = logical(&inputs.values[0])?;
+    let branches = Vector::unified(&inputs.values[1..])?;
+    let length = common_length(inputs.values)?;
+    // A single value serves for every row.
     let at = |values: &[f64], row: usize| values[row.min(values.len() - 1)];
-    let pick = |row| match at(test, row) {
+    let choose = |row| match at(test, row) {
         undecided if undecided.is_nan() => undecided,
-        decided => at(branches[usize::from(decided == 0.0)].values(), row),
+        0.0 => at(branches[1].values(), row),
+        _ => at(branches[0].values(), row),
     };
-    Ok(branches[0]
-        .with_values((0..length).map(pick).collect())
-        .scalar(inputs.values.iter().all(|value| value.is_scalar)))
+    let chosen = (0..length).map(choose).collect();
+    let is_scalar = inputs.values.iter().all(|value| value.is_scalar);
+    Ok(branches[0].with_values(chosen).scalar(is_scalar))
+}
+
+fn is_missing(inputs: &Inputs) -> Result<Vector> {
+    let source = &inputs.values[0];
+    let verdicts = source.values().iter().map(|value| Some(value.is_nan()));
+    Ok(Vector::bools(verdicts).scalar(source.is_scalar))
+}
+
+fn fill(inputs: &Inputs) -> Result<Vector> {
+    let sides = Vector::unified(inputs.values)?;
+    let first_present = |value: f64, other: f64| if value.is_nan() { other } else { value };
+    zip_with(sides[0].kind.clone(), &sides[0], &sides[1], first_present)
 }
 
 fn lag(inputs: &Inputs) -> Result<Vector> {
-    let (list, steps) = (&inputs.values[0], inputs.values[1].as_number()?);
+    let list = &inputs.values[0];
+    let steps = inputs.values[1].as_number()?;
     if steps.fract() != 0.0 {
         refuse!("a lag of {steps} rows makes no sense"; "give a whole number");
     }
-    let earlier = |row: usize| {
-        Some(row as f64 - steps)
-            .filter(|from| *from >= 0.0)
-            .and_then(|from| list.values().get(from as usize))
-    };
-    Ok(list.with_values(
-        (0..list.len())
-            .map(|row| earlier(row).copied().unwrap_or(f64::NAN))
-            .collect(),
-    ))
+    let mut lagged = vec![f64::NAN; list.len()];
+    for (row, value) in lagged.iter_mut().enumerate() {
+        let source = row as f64 - steps;
+        if (0.0..list.len() as f64).contains(&source) {
+            *value = list.values()[source as usize];
+        }
+    }
+    Ok(list.with_values(lagged))
 }

@@ -1,6 +1,6 @@
 //! Summaries of a list or column. They skip missing values.
 
-use super::{Function, Inputs, Role, X, function};
+use super::declaration::{Function, Inputs, Role, X, function};
 use crate::error::Result;
 use crate::expr::operators::numeric;
 use crate::expr::signature::{Param, Takes, many, optional};
@@ -50,14 +50,14 @@ pub const FUNCTIONS: &[Function] = &[
         "The least of all the values.",
         "min([4, 2], 3)",
         &[X, MORE],
-        Role::Summary(|inputs| extreme(inputs, |range| range.0)),
+        Role::Summary(|inputs| extreme(inputs, |(least, _)| least)),
     ),
     function(
         "max",
         "The greatest of all the values.",
         "max([4, 2], 3)",
         &[X, MORE],
-        Role::Summary(|inputs| extreme(inputs, |range| range.1)),
+        Role::Summary(|inputs| extreme(inputs, |(_, greatest)| greatest)),
     ),
     function(
         "quantile",
@@ -74,11 +74,7 @@ pub const FUNCTIONS: &[Function] = &[
         "The number of values that are not missing.",
         "length([1, NA, 5])",
         &[X],
-        Role::Summary(|inputs| {
-            Ok(Vector::number(
-                (inputs.values[0].len() - inputs.values[0].missing_count()) as f64,
-            ))
-        }),
+        Role::Summary(length),
     ),
 ];
 
@@ -87,8 +83,12 @@ fn amount(inputs: &Inputs, summary: fn(&[f64]) -> f64) -> Result<Vector> {
     Ok(Vector::number(summary(&inputs.values[0].present())))
 }
 
+fn location(inputs: &Inputs, summary: fn(&[f64]) -> f64) -> Result<Vector> {
+    Ok(dated_like(&inputs.values[0], amount(inputs, summary)?))
+}
+
 /// The middle of some dates is a date.
-fn like(source: &Vector, result: Vector) -> Vector {
+fn dated_like(source: &Vector, result: Vector) -> Vector {
     if source.kind == Kind::Date {
         result.with_kind(Kind::Date)
     } else {
@@ -96,29 +96,26 @@ fn like(source: &Vector, result: Vector) -> Vector {
     }
 }
 
-fn location(inputs: &Inputs, summary: fn(&[f64]) -> f64) -> Result<Vector> {
-    Ok(like(&inputs.values[0], amount(inputs, summary)?))
-}
-
 fn extreme(inputs: &Inputs, end: fn((f64, f64)) -> f64) -> Result<Vector> {
     let all = Vector::concat(inputs.values)?;
-    Ok(all
-        .with_values(vec![end(stats::range(all.values()))])
-        .scalar(true))
+    let value = end(stats::range(all.values()));
+    Ok(all.with_values(vec![value]).scalar(true))
 }
 
 fn quantile(inputs: &Inputs) -> Result<Vector> {
-    let (values, shares) = (&inputs.values[0], &inputs.values[1]);
-    if !numeric(values)
-        .and(numeric(shares))?
-        .iter()
-        .all(|share| (0.0..=1.0).contains(share))
-    {
+    let source = &inputs.values[0];
+    numeric(source)?;
+    let probabilities = numeric(&inputs.values[1])?;
+    if !probabilities.iter().all(|p| (0.0..=1.0).contains(p)) {
         refuse!("a quantile's share must lie from 0 to 1"; "write 0.25 for the first quartile");
     }
-    Ok(like(
-        values,
-        Vector::numbers(stats::quantiles(&values.present(), shares.values()))
-            .scalar(shares.is_scalar),
-    ))
+    let quantiles = stats::quantiles(&source.present(), probabilities);
+    let result = Vector::numbers(quantiles).scalar(inputs.values[1].is_scalar);
+    Ok(dated_like(source, result))
+}
+
+fn length(inputs: &Inputs) -> Result<Vector> {
+    let source = &inputs.values[0];
+    let present = source.len() - source.missing_count();
+    Ok(Vector::number(present as f64))
 }

@@ -1,10 +1,10 @@
 //! Functions of text. Each works once per distinct text, not once per row.
 
-use super::{Function, Inputs, Role, X, function};
+use super::declaration::{Function, Inputs, Role, X, function};
 use crate::context::require_memory;
 use crate::error::Result;
 use crate::expr::signature::{Takes, named, required};
-use crate::table::numbers::{DecimalMark, read_number};
+use crate::table::numbers::{DecimalMark, Reading, read_number};
 use crate::table::{Kind, Vector};
 use crate::words::quoted;
 
@@ -49,12 +49,7 @@ pub const FUNCTIONS: &[Function] = &[
         "Whether the text holds a piece, letter for letter.",
         "load auto\nfilter contains(name, \"ford\")",
         &[X, required("piece", Takes::Value, "the text to look for")],
-        Role::Each(|inputs| {
-            let piece = inputs.values[1].label_of_scalar()?;
-            Ok(by_level(&inputs.values[0], |levels| {
-                Vector::bools(levels.iter().map(|level| Some(level.contains(&piece))))
-            }))
-        }),
+        Role::Each(contains),
     ),
     function(
         "replace",
@@ -65,24 +60,11 @@ pub const FUNCTIONS: &[Function] = &[
             required("old", Takes::Value, "the text to look for"),
             required("new", Takes::Value, "what to put in its place"),
         ],
-        Role::Each(|inputs| {
-            let (text, old, new) = (
-                inputs.values[0].to_text(),
-                inputs.values[1].label_of_scalar()?,
-                inputs.values[2].label_of_scalar()?,
-            );
-            let occurrences: usize = text
-                .levels()
-                .unwrap_or_default()
-                .iter()
-                .map(|level| level.matches(&old).count())
-                .sum();
-            require_memory(occurrences as f64 * new.len() as f64, "the replaced text")?;
-            Ok(change(&text, |level| level.replace(&old, &new)))
-        }),
+        Role::Each(replace),
     ),
 ];
 
+/// `results` gives one value for each level, and each row takes its level's.
 pub fn by_level(vector: &Vector, results: impl FnOnce(&[String]) -> Vector) -> Vector {
     let text = vector.to_text();
     text.look_up(&results(text.levels().unwrap_or_default()))
@@ -94,43 +76,59 @@ fn change(vector: &Vector, edit: impl Fn(&str) -> String) -> Vector {
     })
 }
 
+fn contains(inputs: &Inputs) -> Result<Vector> {
+    let piece = inputs.values[1].label_of_scalar()?;
+    Ok(by_level(&inputs.values[0], |levels| {
+        Vector::bools(levels.iter().map(|level| Some(level.contains(&piece))))
+    }))
+}
+
+fn replace(inputs: &Inputs) -> Result<Vector> {
+    let text = inputs.values[0].to_text();
+    let old = inputs.values[1].label_of_scalar()?;
+    let new = inputs.values[2].label_of_scalar()?;
+    let levels = text.levels().unwrap_or_default();
+    let occurrences: usize = levels.iter().map(|level| level.matches(&old).count()).sum();
+    require_memory(occurrences as f64 * new.len() as f64, "the replaced text")?;
+    Ok(change(&text, |level| level.replace(&old, &new)))
+}
+
 fn number(inputs: &Inputs) -> Result<Vector> {
-    let (source, given) = (&inputs.values[0], &inputs.values[1]);
+    let source = &inputs.values[0];
+    let given = &inputs.values[1];
     let Some(levels) = source.levels() else {
         return Ok(source.with_kind(Kind::Number));
     };
     let readings: Vec<_> = levels.iter().map(|level| read_number(level)).collect();
-    let shows = |mark| {
-        readings
-            .iter()
-            .flatten()
-            .any(|reading| reading.evidence() == Some(mark))
-    };
-    let given = if given.is_empty() {
-        None
+    let mark = if given.is_empty() {
+        evident_mark(&readings)
     } else {
         Some(DecimalMark::named(&given.label_of_scalar()?)?)
     };
-    let mark = given.or(
-        match (shows(DecimalMark::Point), shows(DecimalMark::Comma)) {
-            (true, false) => Some(DecimalMark::Point),
-            (false, true) => Some(DecimalMark::Comma),
-            _ => None,
-        },
-    );
     let mut values = Vec::new();
     for (level, reading) in levels.iter().zip(&readings) {
-        values.push(match (reading, mark) {
+        let value = match (reading, mark) {
             (None, _) => None,
             (Some(reading), Some(mark)) => reading.under(mark),
-            (Some(reading), None) if reading.is_ambiguous() && level.contains(',') => {
-                refuse!("{} could have a thousands mark or a decimal mark", quoted(level);
-                    "add decimal=\".\" or decimal=\",\"")
-            }
-            (Some(reading), None) => reading.point.or(reading.comma),
-        });
+            (Some(reading), None) => read_alone(level, reading)?,
+        };
+        values.push(value.unwrap_or(f64::NAN));
     }
-    Ok(source.look_up(&Vector::numbers(
-        values.into_iter().map(|value| value.unwrap_or(f64::NAN)),
-    )))
+    Ok(source.look_up(&Vector::numbers(values)))
+}
+
+/// The decimal mark that some cell needs, unless another cell needs the other.
+fn evident_mark(readings: &[Option<Reading>]) -> Option<DecimalMark> {
+    let mut marks = readings.iter().flatten().filter_map(Reading::evidence);
+    let first = marks.next()?;
+    marks.all(|mark| mark == first).then_some(first)
+}
+
+/// A cell's value where its column shows no one decimal mark.
+fn read_alone(cell: &str, reading: &Reading) -> Result<Option<f64>> {
+    if reading.is_ambiguous() && cell.contains(',') {
+        refuse!("{} could have a thousands mark or a decimal mark", quoted(cell);
+            "add decimal=\".\" or decimal=\",\"");
+    }
+    Ok(reading.point.or(reading.comma))
 }

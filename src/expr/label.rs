@@ -1,0 +1,54 @@
+//! An expression as the labels of terms and columns show it.
+
+use super::scope::Binder;
+use crate::syntax::{Expr, ExprKind};
+
+impl Binder<'_> {
+    /// Columns are in their own letter case, and a loop's value stands in place of its name.
+    pub fn label(&mut self, expr: &Expr) -> String {
+        let mut expr = expr.clone();
+        self.respell(&mut expr);
+        expr.to_string()
+    }
+
+    fn respell(&mut self, expr: &mut Expr) {
+        match &mut expr.kind {
+            ExprKind::Group(operand)
+            | ExprKind::Unary(_, operand)
+            | ExprKind::Formula(None, operand) => self.respell(operand),
+            ExprKind::Binary(_, left, right) | ExprKind::Formula(Some(left), right) => {
+                self.respell(left);
+                self.respell(right);
+            }
+            ExprKind::Call { arguments, .. } => {
+                for argument in arguments {
+                    self.respell(&mut argument.value);
+                }
+            }
+            ExprKind::Name(name) if self.scope.is_local(name) => {
+                if let Some(literal) = self.as_literal(expr) {
+                    expr.kind = literal;
+                }
+            }
+            ExprKind::Name(name) => {
+                if let Some(column) = self.column_for(name) {
+                    *name = column.to_owned();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The value of a loop's variable, if one token can write it.
+    fn as_literal(&mut self, expr: &Expr) -> Option<ExprKind> {
+        let value = self.scope.evaluate(expr, self.table).ok()?;
+        if !value.is_scalar {
+            return None;
+        }
+        if value.is_text() {
+            return Some(ExprKind::Text(value.label(0).unwrap_or_default()));
+        }
+        let number = value.values()[0];
+        (!value.is_categorical() && number >= 0.0).then_some(ExprKind::Number(number))
+    }
+}

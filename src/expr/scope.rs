@@ -1,0 +1,71 @@
+//! What a name can stand for: a loop's variable, a column, a variable, or a column in another
+//! letter case, in that order.
+
+use crate::error::{Error, Result};
+use crate::syntax::{Expr, name_as_typed};
+use crate::table::{Table, Vector};
+use crate::words::listed;
+
+/// What an expression needs from the session around it.
+pub trait Scope {
+    /// A loop's or `tune`'s variable, or a field of one.
+    fn is_local(&self, name: &str) -> bool;
+    /// A variable, or a field of one.
+    fn is_variable(&self, name: &str) -> bool;
+    /// A command that gives a number or a list when named alone.
+    fn is_lone_call(&self, name: &str) -> bool;
+    fn variable_names(&self) -> Vec<String>;
+    /// Evaluates what only the session can (variables, fields, commands), with `table` as the
+    /// current table.
+    fn evaluate(&mut self, expr: &Expr, table: Option<&Table>) -> Result<Vector>;
+}
+
+/// Turns expressions into nodes, against one scope and one table.
+pub struct Binder<'a> {
+    pub scope: &'a mut dyn Scope,
+    pub table: Option<&'a Table>,
+}
+
+/// The names that have a value when no column or variable takes them.
+pub(super) fn built_in_constant(name: &str) -> Option<f64> {
+    matches!(name, "pi" | "np.pi").then_some(std::f64::consts::PI)
+}
+
+impl Binder<'_> {
+    /// The column that a name stands for here, if it does.
+    pub fn column_for<'n>(&'n self, name: &'n str) -> Option<&'n str> {
+        let table = self.table?;
+        if self.scope.is_local(name) {
+            return None;
+        }
+        let column = table.resolve(name)?;
+        let is_hidden = column != name && (self.scope.is_variable(name) || name == "pi");
+        (!is_hidden).then_some(column)
+    }
+
+    pub fn unknown_name(&self, name: &str) -> Error {
+        let typed = name_as_typed(name);
+        let Some(table) = self.table else {
+            return error!("there is no variable {typed}, and no table is loaded").suggest(
+                &typed,
+                &self.scope.variable_names(),
+                "load a table first: load \"file.csv\", or load credit",
+            );
+        };
+        let error = error!("there is no column or variable {typed}");
+        if has_level(table, name) {
+            return error.hint(format!("text goes in quotes: \"{name}\""));
+        }
+        let mut known: Vec<String> = table.names().map(name_as_typed).collect();
+        let otherwise = format!("the columns of {} are {}", table.name, listed(&known));
+        known.extend(self.scope.variable_names());
+        error.suggest(&typed, &known, otherwise)
+    }
+}
+
+fn has_level(table: &Table, text: &str) -> bool {
+    table.columns().any(|(_, column)| {
+        let levels = column.levels().unwrap_or_default();
+        levels.iter().any(|level| level == text)
+    })
+}
