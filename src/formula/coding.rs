@@ -1,10 +1,12 @@
-//! Which factors in a term get all their levels, so that the columns span the model with none redundant.
+//! Which factors in a term get all their levels, so that the columns span the model with none
+//! redundant.
 //!
-//! With all its levels, a factor spans its contrasts and the constant. So a term of factors `a:b` spans four parts: the
-//! constant, `a`, `b` and their interaction. Each term takes the parts that no earlier term with the same numeric
-//! variables has taken, and parts that differ by one factor are merged again by giving it all its levels.
+//! With all its levels, a factor spans its contrasts and the constant. So a term of factors `a:b`
+//! spans four subspaces: the constant, `a`, `b` and their interaction. Each term takes those that
+//! no earlier term with the same numeric variables has taken, and two that differ by one factor are
+//! merged again by giving it all its levels.
 
-use super::Term;
+use super::terms::Term;
 use foldhash::HashSet;
 use std::collections::BTreeSet;
 
@@ -18,6 +20,7 @@ pub enum Coding {
     Levels,
 }
 
+/// Which columns a variable gives to a product.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
     Numbers,
@@ -26,89 +29,131 @@ pub enum Use {
     LevelNumber,
 }
 
-/// A product of variables' columns, the first varying fastest.
-pub type Parts = Vec<(usize, Use)>;
+/// One variable in a product of variables' columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Part {
+    pub variable: usize,
+    pub usage: Use,
+}
 
+/// Two sets of a term's factors, with a bit for each factor.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Subspace {
+    present: u32,
+    /// Those of the present ones that have all their levels.
+    full: u32,
+}
+
+/// A variable of a term, and its bit if it is a factor.
+struct Member {
+    variable: usize,
+    bit: Option<u32>,
+}
+
+/// Codes a formula's terms, one after another.
 pub struct Coder {
     coding: Coding,
+    /// The subspaces that earlier terms span, each as its sorted variables.
     taken: HashSet<Term>,
 }
 
 impl Coder {
     pub fn new(coding: Coding, intercept: bool) -> Self {
-        Self {
-            coding,
-            taken: intercept.then(Term::new).into_iter().collect(),
+        let mut taken = HashSet::default();
+        if intercept {
+            taken.insert(Term::new());
         }
+        Self { coding, taken }
     }
 
-    pub fn code(&mut self, term: &Term, is_factor: impl Fn(usize) -> bool) -> Vec<Parts> {
-        let factors: Vec<usize> = term
-            .iter()
-            .copied()
-            .filter(|&variable| is_factor(variable))
-            .collect();
-        let bit = |variable: usize| {
-            factors
-                .iter()
-                .position(|&factor| factor == variable)
-                .map(|place| 1u32 << (place % 32))
-        };
+    /// Whether a factor in this term would be a column of level numbers.
+    pub fn gives_one_column(&self, term: &Term) -> bool {
+        self.coding == Coding::Levels && term.len() == 1
+    }
+
+    /// The products that make up the term's columns.
+    pub fn code(&mut self, term: &Term, is_factor: impl Fn(usize) -> bool) -> Vec<Vec<Part>> {
         if self.coding != Coding::Contrasts {
-            let factor_use = if self.coding == Coding::Levels && term.len() == 1 {
+            return vec![self.without_contrasts(term, is_factor)];
+        }
+        let mut members = Vec::new();
+        let mut factor_count = 0;
+        for &variable in term {
+            let bit = is_factor(variable).then(|| 1 << (factor_count % u32::BITS));
+            factor_count += u32::from(bit.is_some());
+            members.push(Member { variable, bit });
+        }
+        let subspaces = self.take_subspaces(&members, factor_count);
+        let mut subspaces = merged(subspaces, factor_count);
+        subspaces.sort_by_key(|subspace| subspace.present.count_ones());
+        let products = subspaces.iter().map(|subspace| subspace.parts(&members));
+        products.collect()
+    }
+
+    fn without_contrasts(&self, term: &Term, is_factor: impl Fn(usize) -> bool) -> Vec<Part> {
+        let mut parts = Vec::new();
+        for &variable in term {
+            let usage = if !is_factor(variable) {
+                Use::Numbers
+            } else if self.gives_one_column(term) {
                 Use::LevelNumber
             } else {
                 Use::AllLevels
             };
-            return vec![
-                term.iter()
-                    .map(|&variable| (variable, bit(variable).map_or(Use::Numbers, |_| factor_use)))
-                    .collect(),
-            ];
+            parts.push(Part { variable, usage });
         }
-        // Each part is the set of factors present, and the subset of them with all their levels.
-        let mut parts: BTreeSet<(u32, u32)> = BTreeSet::new();
-        for present in 0..1u32 << factors.len() {
-            let mut key: Term = term
-                .iter()
-                .copied()
-                .filter(|&variable| bit(variable).is_none_or(|bit| present & bit != 0))
-                .collect();
+        parts
+    }
+
+    /// The term's subspaces that no earlier term has taken.
+    fn take_subspaces(&mut self, members: &[Member], factor_count: u32) -> BTreeSet<Subspace> {
+        let mut subspaces = BTreeSet::new();
+        for present in 0..1 << factor_count {
+            let subspace = Subspace { present, full: 0 };
+            let parts = subspace.parts(members);
+            let mut key: Term = parts.iter().map(|part| part.variable).collect();
             key.sort_unstable();
             if self.taken.insert(key) {
-                parts.insert((present, 0));
+                subspaces.insert(subspace);
             }
         }
-        for factor in (0..factors.len()).map(|place| 1u32 << place) {
-            for (present, full) in parts
-                .clone()
-                .into_iter()
-                .filter(|(present, _)| present & factor != 0)
-            {
-                if parts.remove(&(present ^ factor, full)) {
-                    parts.remove(&(present, full));
-                    parts.insert((present, full | factor));
-                }
-            }
-        }
-        let mut parts: Vec<(u32, u32)> = parts.into_iter().collect();
-        parts.sort_by_key(|(present, _)| present.count_ones());
-        let spell = |(present, full): (u32, u32)| {
-            let use_of = |&variable: &usize| match bit(variable) {
-                None => Some((variable, Use::Numbers)),
-                Some(bit) if present & bit == 0 => None,
-                Some(bit) => Some((
-                    variable,
-                    if full & bit == 0 {
-                        Use::Contrasts
-                    } else {
-                        Use::AllLevels
-                    },
-                )),
+        subspaces
+    }
+}
+
+/// Joins each two subspaces that differ by one factor.
+fn merged(mut subspaces: BTreeSet<Subspace>, factor_count: u32) -> Vec<Subspace> {
+    for bit in (0..factor_count).map(|factor| 1 << factor) {
+        for with in subspaces.clone() {
+            let without = Subspace {
+                present: with.present & !bit,
+                ..with
             };
-            term.iter().filter_map(use_of).collect()
-        };
-        parts.into_iter().map(spell).collect()
+            if with != without && subspaces.remove(&without) {
+                subspaces.remove(&with);
+                subspaces.insert(Subspace {
+                    full: with.full | bit,
+                    ..with
+                });
+            }
+        }
+    }
+    subspaces.into_iter().collect()
+}
+
+impl Subspace {
+    fn parts(self, members: &[Member]) -> Vec<Part> {
+        let mut parts = Vec::new();
+        for &Member { variable, bit } in members {
+            let usage = match bit {
+                None => Use::Numbers,
+                Some(bit) if self.present & bit == 0 => continue,
+                Some(bit) if self.full & bit == 0 => Use::Contrasts,
+                Some(_) => Use::AllLevels,
+            };
+            parts.push(Part { variable, usage });
+        }
+        parts
     }
 }
 
@@ -117,21 +162,25 @@ mod tests {
     use super::Use::*;
     use super::*;
 
+    fn part(variable: usize, usage: Use) -> Part {
+        Part { variable, usage }
+    }
+
     #[test]
     fn a_factor_gets_all_its_levels_where_its_margin_is_absent() {
         let mut coder = Coder::new(Coding::Contrasts, true);
-        assert_eq!(coder.code(&vec![0], |_| true), [vec![(0, Contrasts)]]);
+        assert_eq!(coder.code(&vec![0], |_| true), [[part(0, Contrasts)]]);
         assert_eq!(
             coder.code(&vec![0, 1], |_| true),
-            [vec![(0, AllLevels), (1, Contrasts)]]
+            [[part(0, AllLevels), part(1, Contrasts)]]
         );
         assert_eq!(
             coder.code(&vec![0, 2], |variable| variable == 0),
-            [vec![(0, AllLevels), (2, Numbers)]]
+            [[part(0, AllLevels), part(2, Numbers)]]
         );
         assert_eq!(
             Coder::new(Coding::Contrasts, false).code(&vec![0, 1], |_| true),
-            [vec![(0, AllLevels), (1, AllLevels)]]
+            [[part(0, AllLevels), part(1, AllLevels)]]
         );
     }
 }

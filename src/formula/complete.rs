@@ -1,196 +1,22 @@
 //! The one decision on which rows a formula can use.
 
-use super::{Formula, Variable};
+use super::bound::Formula;
+use super::dropped::Dropped;
+use super::variable::Variable;
 use crate::context::checkpoint;
 use crate::error::{Error, Result};
-use crate::expr::{Node, is_undefined};
+use crate::expr::{Nature, Node, is_undefined};
 use crate::numeric::columns::in_parallel;
 use crate::numeric::kernels::all_finite;
 use crate::syntax::name_as_typed;
 use crate::table::Rows;
-use crate::words::{counted, grouped, listed};
+use crate::words::{counted, listed};
 
-/// Rows left out of a fit.
-#[derive(Clone, Debug, Default)]
-pub struct Dropped {
-    /// For missing values.
-    pub count: usize,
-    /// Columns or terms, each with its number of missing rows.
-    pub causes: Vec<(String, usize)>,
-    /// Complete rows with a weight of zero.
-    pub weightless: usize,
-}
+/// With fewer values than this, handing the inputs to threads costs more than it saves.
+const MIN_VALUES_FOR_THREADS: usize = 200_000;
 
-impl Dropped {
-    fn causes(&self) -> String {
-        listed(
-            self.causes
-                .iter()
-                .map(|(name, count)| format!("{name} ({})", grouped(*count))),
-        )
-    }
-
-    pub fn total(&self) -> usize {
-        self.count + self.weightless
-    }
-
-    pub fn note(&self) -> Option<String> {
-        let missing = (self.count > 0).then(|| {
-            format!(
-                "{} with missing values in {}",
-                counted(self.count, "row"),
-                self.causes()
-            )
-        });
-        let weightless = (self.weightless > 0)
-            .then(|| format!("{} with a weight of zero", counted(self.weightless, "row")));
-        (self.total() > 0).then(|| {
-            format!(
-                "Left out {}.",
-                missing
-                    .into_iter()
-                    .chain(weightless)
-                    .collect::<Vec<_>>()
-                    .join(", and ")
-            )
-        })
-    }
-}
-
-/// Positions at which an input is missing, and at which it is undefined.
-#[derive(Default)]
-struct Gaps {
-    missing: Vec<u32>,
-    undefined: Vec<u32>,
-}
-
-fn gaps(node: &Node, rows: &Rows) -> Result<Gaps> {
-    checkpoint()?;
-    // A whole column is scanned faster than some of its rows are gathered.
-    if node.column_name().is_some()
-        && 8 * rows.len() > rows.table.height()
-        && all_finite(node.evaluate(&Rows::all(&rows.table))?.values())
-    {
-        return Ok(Gaps::default());
-    }
-    let values = node.per_row(rows)?;
-    let mut gaps = Gaps::default();
-    if !all_finite(values.values()) {
-        for (position, &value) in (0..)
-            .zip(values.values())
-            .filter(|(_, value)| !value.is_finite())
-        {
-            if is_undefined(value) {
-                &mut gaps.undefined
-            } else {
-                &mut gaps.missing
-            }
-            .push(position);
-        }
-    }
-    Ok(gaps)
-}
-
-/// The rows on which all of `variables` are there. `undefined` decides what `log(0)` and the like lead to.
-pub(super) fn scan(
-    variables: &[&Variable],
-    rows: &Rows,
-    undefined: impl Fn(Error) -> Result<()>,
-) -> Result<(Vec<bool>, Dropped)> {
-    const WORTH_THREADS: usize = 200_000;
-    let inputs: Vec<(&Variable, &Node)> = variables
-        .iter()
-        .flat_map(|variable| variable.inputs.iter().map(move |node| (*variable, node)))
-        .collect();
-    let batches: Vec<_> = inputs
-        .chunks(if rows.len() * inputs.len() < WORTH_THREADS {
-            usize::MAX
-        } else {
-            1
-        })
-        .collect();
-    let found = in_parallel(&batches, |batch| {
-        batch
-            .iter()
-            .map(|(_, node)| gaps(node, rows))
-            .collect::<Result<Vec<_>>>()
-    })?;
-    let found: Vec<Gaps> = found.into_iter().flatten().collect();
-    let (mut usable, mut dropped) = (vec![true; rows.len()], Dropped::default());
-    for ((variable, node), gaps) in inputs
-        .iter()
-        .zip(&found)
-        .filter(|(_, gaps)| !gaps.missing.is_empty())
-    {
-        gaps.missing
-            .iter()
-            .for_each(|&position| usable[position as usize] = false);
-        let mut causes = Vec::new();
-        for column in node.columns() {
-            let count = column
-                .evaluate(&rows.at(gaps.missing.iter().map(|&position| position as usize)))?
-                .missing_count();
-            causes.extend(
-                column
-                    .column_name()
-                    .filter(|_| count > 0)
-                    .map(|name| (name_as_typed(name), count)),
-            );
-        }
-        if causes.iter().map(|(_, count)| count).sum::<usize>() < gaps.missing.len() {
-            causes = vec![(variable.typed.clone(), gaps.missing.len())];
-        }
-        causes.retain(|(name, _)| !dropped.causes.iter().any(|(known, _)| known == name));
-        dropped.causes.extend(causes);
-    }
-    for ((variable, node), gaps) in inputs.iter().zip(&found) {
-        let positions: Vec<usize> = gaps
-            .undefined
-            .iter()
-            .map(|&position| position as usize)
-            .filter(|&position| usable[position])
-            .collect();
-        if let Some(&first) = positions.first() {
-            undefined(undefined_error(
-                variable,
-                node,
-                &rows.at([first]),
-                positions.len(),
-            )?)?;
-            positions
-                .iter()
-                .for_each(|&position| usable[position] = false);
-        }
-    }
-    dropped.count = usable.iter().filter(|usable| !**usable).count();
-    Ok((usable, dropped))
-}
-
-fn undefined_error(variable: &Variable, node: &Node, first: &Rows, count: usize) -> Result<Error> {
-    let mut values = Vec::new();
-    for column in node.columns() {
-        let value = column.evaluate(first)?.label(0).unwrap_or("NA".into());
-        values.push(format!(
-            "{} is {value}",
-            name_as_typed(column.column_name().unwrap_or_default())
-        ));
-    }
-    let place = if values.is_empty() {
-        String::new()
-    } else {
-        format!(", where {}", listed(values))
-    };
-    let others = if count > 1 {
-        format!(" (and in {})", counted(count - 1, "other row"))
-    } else {
-        String::new()
-    };
-    let takes_log =
-        node.any(&|node| matches!(node.function_name(), Some("log" | "log2" | "log10")));
-    let error = error!("{} has no finite value in row {}{place}{others}", variable.typed, first.id(0) + 1;
-        "filter those rows out first{}", if takes_log { ", or use log1p(x), which allows zeros" } else { ", or change the term" });
-    Ok(error.at(&variable.span))
-}
+/// A column is scanned about this many times faster than its rows are gathered.
+const SCAN_SPEEDUP: usize = 8;
 
 impl Formula {
     /// The rows with nothing missing. A value that is undefined on one of them is an error.
@@ -200,24 +26,158 @@ impl Formula {
 
     /// As [`Formula::complete_rows`], where a row also needs `others`, such as its weight.
     pub fn complete_rows_with(&self, others: &[&Variable], rows: &Rows) -> Result<(Rows, Dropped)> {
-        let own = self
-            .response
-            .iter()
-            .chain(&self.variables)
-            .chain(&self.offsets)
-            .chain(&self.required);
-        let variables: Vec<&Variable> = own.chain(others.iter().copied()).collect();
         if rows.is_empty() {
-            refuse!("{} has no rows", rows.table.name; "load a table that has some, or `undo` a filter that kept none");
+            refuse!("{} has no rows", rows.table.name;
+                "load a table that has some, or `undo` a filter that kept none");
         }
-        let (usable, dropped) = scan(&variables, rows, Err)?;
-        match dropped.count {
-            0 => Ok((rows.clone(), dropped)),
-            count if count < rows.len() => Ok((rows.filter(|position| usable[position]), dropped)),
-            _ => {
-                refuse!("every row has a missing value, in {}", dropped.causes();
-                    "leave out the emptiest column, or fill() it")
-            }
+        let mut variables: Vec<&Variable> = self.response.iter().collect();
+        variables.extend(&self.variables);
+        variables.extend(&self.offsets);
+        variables.extend(&self.required);
+        variables.extend(others);
+        let (usable, dropped) = scan(&variables, rows, Undefined::Error)?;
+        if dropped.count == 0 {
+            return Ok((rows.clone(), dropped));
+        }
+        if dropped.count == rows.len() {
+            refuse!("every row has a missing value, in {}", dropped.listed_causes();
+                "leave out the emptiest column, or fill() it");
+        }
+        Ok((rows.filter(|position| usable[position]), dropped))
+    }
+}
+
+/// What `log(0)` and the like lead to, on a row that is otherwise complete.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Undefined {
+    Error,
+    Unusable,
+}
+
+/// For each row, whether all of `variables` are there.
+pub(super) fn scan(
+    variables: &[&Variable],
+    rows: &Rows,
+    undefined: Undefined,
+) -> Result<(Vec<bool>, Dropped)> {
+    let all_gaps = find_all_gaps(variables, rows)?;
+    let mut usable = vec![true; rows.len()];
+    let mut dropped = Dropped::default();
+    for gaps in all_gaps.iter().filter(|gaps| !gaps.missing.is_empty()) {
+        for &position in &gaps.missing {
+            usable[position as usize] = false;
+        }
+        let mut causes = gaps.causes_of_missing(rows)?;
+        causes.retain(|(name, _)| !dropped.causes.iter().any(|(known, _)| known == name));
+        dropped.causes.extend(causes);
+    }
+    for gaps in &all_gaps {
+        let positions = gaps.undefined.iter().map(|&position| position as usize);
+        let positions: Vec<usize> = positions.filter(|&position| usable[position]).collect();
+        if !positions.is_empty() && undefined == Undefined::Error {
+            return Err(gaps.undefined_error(&rows.at([positions[0]]), positions.len())?);
+        }
+        for position in positions {
+            usable[position] = false;
         }
     }
+    dropped.count = usable.iter().filter(|usable| !**usable).count();
+    Ok((usable, dropped))
+}
+
+/// The positions at which one input of a variable is missing, and at which it is undefined.
+struct Gaps<'a> {
+    variable: &'a Variable,
+    input: &'a Node,
+    missing: Vec<u32>,
+    undefined: Vec<u32>,
+}
+
+fn find_all_gaps<'a>(variables: &[&'a Variable], rows: &Rows) -> Result<Vec<Gaps<'a>>> {
+    let mut inputs = Vec::new();
+    for &variable in variables {
+        inputs.extend(variable.inputs.iter().map(|input| (variable, input)));
+    }
+    let find = |&(variable, input): &(&'a Variable, &'a Node)| Gaps::find(variable, input, rows);
+    if rows.len() * inputs.len() < MIN_VALUES_FOR_THREADS {
+        inputs.iter().map(find).collect()
+    } else {
+        in_parallel(&inputs, find)
+    }
+}
+
+impl<'a> Gaps<'a> {
+    fn find(variable: &'a Variable, input: &'a Node, rows: &Rows) -> Result<Self> {
+        checkpoint()?;
+        let mut gaps = Self {
+            variable,
+            input,
+            missing: Vec::new(),
+            undefined: Vec::new(),
+        };
+        let is_worth_scanning =
+            input.column_name().is_some() && SCAN_SPEEDUP * rows.len() > rows.table.height();
+        if is_worth_scanning && all_finite(input.evaluate(&Rows::all(&rows.table))?.values()) {
+            return Ok(gaps);
+        }
+        let values = input.per_row(rows)?;
+        if all_finite(values.values()) {
+            return Ok(gaps);
+        }
+        for (position, &value) in (0..).zip(values.values()) {
+            if is_undefined(value) {
+                gaps.undefined.push(position);
+            } else if value.is_nan() {
+                gaps.missing.push(position);
+            }
+        }
+        Ok(gaps)
+    }
+
+    /// The columns that are missing in those rows, each with its count; or the variable itself, if
+    /// they do not account for all the rows.
+    fn causes_of_missing(&self, rows: &Rows) -> Result<Vec<(String, usize)>> {
+        let incomplete = rows.at(self.missing.iter().map(|&position| position as usize));
+        let mut causes = Vec::new();
+        for column in self.input.columns() {
+            let count = column.evaluate(&incomplete)?.missing_count();
+            if count > 0 {
+                causes.push((typed_name(column), count));
+            }
+        }
+        let explained: usize = causes.iter().map(|(_, count)| count).sum();
+        if explained < incomplete.len() {
+            return Ok(vec![(self.variable.typed.clone(), incomplete.len())]);
+        }
+        Ok(causes)
+    }
+
+    /// The input is undefined in `count` rows, of which `first` holds the first.
+    fn undefined_error(&self, first: &Rows, count: usize) -> Result<Error> {
+        let mut values = Vec::new();
+        for column in self.input.columns() {
+            let value = column.evaluate(first)?.label(0).unwrap_or("NA".into());
+            values.push(format!("{} is {value}", typed_name(column)));
+        }
+        let row = first.id(0) + 1;
+        let mut message = format!("{} has no finite value in row {row}", self.variable.typed);
+        if !values.is_empty() {
+            message += &format!(", where {}", listed(values));
+        }
+        if count > 1 {
+            message += &format!(" (and in {})", counted(count - 1, "other row"));
+        }
+        let is_logarithm = |node: &Node| matches!(node.nature(), Nature::Logarithm { .. });
+        let remedy = if self.input.any(&is_logarithm) {
+            "use log1p(x), which allows zeros"
+        } else {
+            "change the term"
+        };
+        let error = error!("{message}"; "filter those rows out first, or {remedy}");
+        Ok(error.at(&self.variable.span))
+    }
+}
+
+fn typed_name(column: &Node) -> String {
+    name_as_typed(column.column_name().unwrap_or_default())
 }

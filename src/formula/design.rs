@@ -1,177 +1,111 @@
 //! A recipe applied to rows. Fitting, predicting and every fold come through here.
 
-use super::coding::Use;
-use super::recipe::{Encoder, Piece, Recipe};
-use super::transforms::factor::Matcher;
-use super::{Variable, complete};
+use super::coding::{Part, Use};
+use super::encoder::Encoder;
+use super::recipe::{Piece, Recipe};
+use super::transforms::{Levels, Matcher};
+use super::variable::Variable;
 use crate::error::{Located, Result};
 use crate::expr::{Node, NodeKind, numeric};
 use crate::numeric::Quad;
 use crate::numeric::columns::{Block, Columns, Layout, Picks};
+use crate::numeric::kernels::add_scaled;
 use crate::numeric::triangular::Real;
-use crate::table::{Rows, Vector};
-use crate::words::{listed, quoted};
+use crate::table::{Rows, Table, Vector};
 use std::sync::Arc;
 
-/// What becomes of a row with a level that the recipe never saw.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unseen {
-    Error,
-    Missing,
+pub struct Design<'a> {
+    pub recipe: &'a Recipe,
+    pub rows: Rows,
+    /// One for each variable.
+    sources: Arc<[Source]>,
 }
 
+/// A variable's inputs, attached to the design's table.
 enum Source {
     Numbers(Vec<Node>),
     Factor(Matcher),
 }
 
-pub struct Design<'a> {
-    pub recipe: &'a Recipe,
-    pub rows: Rows,
-    sources: Arc<[Source]>,
+impl Source {
+    fn attach(variable: &Variable, encoder: &Encoder, table: &Table) -> Result<Self> {
+        let inputs = variable.inputs.iter().map(|input| input.attach(table));
+        let inputs = inputs.collect::<Result<Vec<Node>>>()?;
+        if let Encoder::Factor(levels) = encoder {
+            return Ok(Self::Factor(levels.matcher(&inputs[0], table)?));
+        }
+        for input in &inputs {
+            numeric(&input.first_value(table)?).map_err(|error| error.within(&variable.typed))?;
+        }
+        Ok(Self::Numbers(inputs))
+    }
 }
 
 impl Recipe {
     /// `rows` must be usable: those it learnt from, or those that [`Recipe::usable`] accepts.
     pub fn apply(&self, rows: &Rows) -> Result<Design<'_>> {
-        let source = |(variable, encoder): (&Variable, &Encoder)| {
-            let inputs = variable
-                .inputs
-                .iter()
-                .map(|input| input.attach(&rows.table))
-                .collect::<Result<Vec<Node>>>()?;
-            if let Encoder::Factor(levels) = encoder {
-                return Ok(Source::Factor(levels.matcher(&inputs[0], &rows.table)?));
-            }
-            for input in &inputs {
-                let sample =
-                    input.evaluate_at(&rows.table, &Picks::Range(0..rows.table.height().min(1)))?;
-                numeric(&sample).map_err(|error| error.within(&variable.typed))?;
-            }
-            Ok(Source::Numbers(inputs))
-        };
-        let sources = self
-            .formula
-            .variables
-            .iter()
-            .zip(&self.encoders)
-            .map(source)
-            .collect::<Result<_>>()?;
+        let mut sources = Vec::new();
+        for (variable, encoder) in self.formula.variables.iter().zip(&self.encoders) {
+            sources.push(Source::attach(variable, encoder, &rows.table)?);
+        }
         Ok(Design {
             recipe: self,
             rows: rows.clone(),
-            sources,
+            sources: sources.into(),
         })
     }
-
-    /// Which of some new rows can be predicted. With [`Unseen::Missing`], nothing about a row's values is an error.
-    pub fn usable(&self, rows: &Rows, unseen: Unseen) -> Result<Vec<bool>> {
-        let variables: Vec<&Variable> = self
-            .formula
-            .variables
-            .iter()
-            .chain(&self.formula.offsets)
-            .collect();
-        let (mut usable, _) = complete::scan(&variables, rows, |error| {
-            if unseen == Unseen::Error {
-                Err(error)
-            } else {
-                Ok(())
-            }
-        })?;
-        for (index, variable) in self.formula.variables.iter().enumerate() {
-            let Some(levels) = self.levels(index) else {
-                continue;
-            };
-            let found = levels
-                .matcher(&variable.node().attach(&rows.table)?, &rows.table)?
-                .levels_at(&rows.table, &rows.picks())?;
-            for position in (0..rows.len()).filter(|&position| found[position].is_none()) {
-                if std::mem::take(&mut usable[position]) && unseen == Unseen::Error {
-                    let level = variable
-                        .node()
-                        .per_row(&rows.at([position]))?
-                        .label(0)
-                        .unwrap_or_default();
-                    let known: Vec<String> = levels.names.iter().map(|name| quoted(name)).collect();
-                    let error = error!(
-                        "row {} has {} = {}, a level that the model never saw",
-                        rows.id(position) + 1,
-                        variable.typed,
-                        quoted(&level)
-                    );
-                    return Err(error.hint(format!(
-                        "it knows {}; unseen=missing gives such rows no prediction",
-                        listed(known)
-                    )));
-                }
-            }
-        }
-        Ok(usable)
-    }
-}
-
-/// One block's values of each variable, worked out when first needed.
-struct Cache<T> {
-    numbers: Vec<Option<Vec<T>>>,
-    levels: Vec<Option<Vec<Option<u32>>>>,
 }
 
 /// The two precisions in which a design can be filled.
 trait Precision: Real {
-    fn variable(
+    /// A numeric variable's columns, end to end.
+    fn encode(
         encoder: &Encoder,
         inputs: &[Node],
-        rows: &Rows,
+        table: &Table,
         picks: &Picks,
     ) -> Result<Vec<Self>>;
 }
 
 impl Precision for f64 {
-    fn variable(
+    fn encode(
         encoder: &Encoder,
         inputs: &[Node],
-        rows: &Rows,
+        table: &Table,
         picks: &Picks,
     ) -> Result<Vec<f64>> {
-        let values = inputs
-            .iter()
-            .map(|input| {
-                input
-                    .evaluate_at(&rows.table, picks)?
-                    .stretched(picks.len())
-            })
-            .collect::<Result<Vec<Vector>>>()?;
-        Ok(match encoder {
-            Encoder::Basis(basis) => {
-                basis.columns(&values.iter().map(Vector::values).collect::<Vec<_>>())
-            }
-            _ => values[0].values().to_vec(),
-        })
+        let mut vectors = Vec::with_capacity(inputs.len());
+        for input in inputs {
+            vectors.push(input.evaluate_at(table, picks)?.stretched(picks.len())?);
+        }
+        let Encoder::Basis(basis) = encoder else {
+            return Ok(vectors[0].values().to_vec());
+        };
+        let values: Vec<&[f64]> = vectors.iter().map(Vector::values).collect();
+        Ok(basis.columns(&values))
     }
 }
 
 impl Precision for Quad {
-    fn variable(
+    fn encode(
         encoder: &Encoder,
         inputs: &[Node],
-        rows: &Rows,
+        table: &Table,
         picks: &Picks,
     ) -> Result<Vec<Quad>> {
-        let mut values = inputs
-            .iter()
-            .map(|input| input.extended(&rows.table, picks))
-            .collect::<Result<Vec<_>>>()?;
-        let Encoder::Basis(basis) = encoder else {
-            return Ok(values.swap_remove(0));
-        };
-        match basis.extended_columns(&values.iter().map(Vec::as_slice).collect::<Vec<_>>()) {
-            Some(columns) => Ok(columns),
-            None => Ok(f64::variable(encoder, inputs, rows, picks)?
-                .into_iter()
-                .map(Quad::from)
-                .collect()),
+        let mut vectors = Vec::with_capacity(inputs.len());
+        for input in inputs {
+            vectors.push(input.extended(table, picks)?);
         }
+        let Encoder::Basis(basis) = encoder else {
+            return Ok(vectors.swap_remove(0));
+        };
+        let values: Vec<&[Quad]> = vectors.iter().map(Vec::as_slice).collect();
+        if let Some(columns) = basis.extended_columns(&values) {
+            return Ok(columns);
+        }
+        let rounded = f64::encode(encoder, inputs, table, picks)?;
+        Ok(rounded.into_iter().map(Quad::from).collect())
     }
 }
 
@@ -187,16 +121,16 @@ impl Design<'_> {
 
     /// The sum of the offsets, if there are any.
     pub fn offset(&self) -> Result<Option<Vec<f64>>> {
-        let mut total: Option<Vec<f64>> = None;
-        for offset in &self.recipe.formula.offsets {
-            let values = offset.node().per_row(&self.rows)?;
-            crate::numeric::kernels::add_scaled(
-                total.get_or_insert_with(|| vec![0.0; values.len()]),
-                1.0,
-                numeric(&values).at(&offset.span)?,
-            );
+        let offsets = &self.recipe.formula.offsets;
+        if offsets.is_empty() {
+            return Ok(None);
         }
-        Ok(total)
+        let mut total = vec![0.0; self.rows.len()];
+        for offset in offsets {
+            let values = offset.node().per_row(&self.rows)?;
+            add_scaled(&mut total, 1.0, numeric(&values).at(&offset.span)?);
+        }
+        Ok(Some(total))
     }
 
     /// Each row's level of a factor.
@@ -207,135 +141,18 @@ impl Design<'_> {
         }
     }
 
-    fn cache<T>(&self) -> Cache<T> {
-        Cache {
-            numbers: self.sources.iter().map(|_| None).collect(),
-            levels: vec![None; self.sources.len()],
-        }
-    }
-
-    fn load<T: Precision>(&self, piece: &Piece, picks: &Picks, cache: &mut Cache<T>) -> Result<()> {
-        for &(variable, _) in &piece.parts {
-            match &self.sources[variable] {
-                Source::Numbers(inputs) if cache.numbers[variable].is_none() => {
-                    cache.numbers[variable] = Some(T::variable(
-                        &self.recipe.encoders[variable],
-                        inputs,
-                        &self.rows,
-                        picks,
-                    )?);
-                }
-                Source::Factor(matcher) if cache.levels[variable].is_none() => {
-                    cache.levels[variable] = Some(matcher.levels_at(&self.rows.table, picks)?);
-                }
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    /// The products of these parts' columns, the first varying fastest.
-    fn products<T: Precision>(
-        &self,
-        parts: impl Iterator<Item = (usize, Use)>,
-        rows: usize,
-        cache: &Cache<T>,
-    ) -> Vec<T> {
-        let columns = parts.map(|(variable, usage)| {
-            match (self.recipe.levels(variable), &cache.levels[variable]) {
-                (Some(_), Some(found)) if usage == Use::LevelNumber => found
-                    .iter()
-                    .map(|level| T::from(level.unwrap_or(0).into()))
-                    .collect(),
-                (Some(levels), Some(found)) => levels
-                    .indicators(found, usage == Use::Contrasts)
-                    .map(T::from)
-                    .collect(),
-                _ => cache.numbers[variable].clone().unwrap_or_default(),
-            }
-        });
-        let multiply = |earlier: Vec<T>, later: Vec<T>| {
-            let mut products = Vec::with_capacity(earlier.len() / rows * later.len());
-            for b in later.chunks(rows) {
-                earlier
-                    .chunks(rows)
-                    .for_each(|a| products.extend(a.iter().zip(b).map(|(&a, &b)| a * b)));
-            }
-            products
-        };
-        columns
-            .reduce(multiply)
-            .unwrap_or_else(|| vec![T::from(1.0); rows])
-    }
-
-    /// Writes one strip for each product of the piece's numeric columns, and gives the number of entries.
-    fn write_strips(
-        &self,
-        piece: &Piece,
-        cache: &Cache<f64>,
-        rows: usize,
-        slots: &mut [u32],
-        values: &mut [f64],
-    ) -> usize {
-        let numbers = self.products(
-            piece
-                .parts
-                .iter()
-                .copied()
-                .filter(|(_, usage)| *usage == Use::Numbers),
-            rows,
-            cache,
-        );
-        let (mut stride, mut strip_starts, mut cells) =
-            (1, vec![piece.slots.start], vec![Some(0); rows]);
-        for &(variable, usage) in &piece.parts {
-            let width = self.recipe.width(variable, usage);
-            if let (Some(levels), Some(found)) =
-                (self.recipe.levels(variable), &cache.levels[variable])
-            {
-                for (cell, level) in cells.iter_mut().zip(found) {
-                    let column = level.and_then(|level| {
-                        levels.column_of(level as usize, usage == Use::Contrasts)
-                    });
-                    *cell = cell
-                        .zip(column)
-                        .map(|(cell, column)| cell + stride * column);
-                }
-            } else {
-                strip_starts = (0..width)
-                    .flat_map(|column| {
-                        strip_starts
-                            .iter()
-                            .map(move |start| start + stride * column)
-                    })
-                    .collect();
-            }
-            stride *= width;
-        }
-        for (strip, start) in strip_starts.into_iter().enumerate() {
-            for (at, cell) in (strip * rows..).zip(&cells) {
-                (slots[at], values[at]) = (
-                    (start + cell.unwrap_or(0)) as u32,
-                    if cell.is_some() { numbers[at] } else { 0.0 },
-                );
-            }
-        }
-        numbers.len()
-    }
-
     /// The column that a piece is, if it is just one as it stands in the table.
     fn bare_column(&self, piece: &Piece) -> Option<&[f64]> {
-        let [(variable, _)] = piece.parts[..] else {
+        let [Part { variable, .. }] = piece.parts[..] else {
             return None;
         };
-        match (&self.sources[variable], &self.recipe.encoders[variable]) {
-            (Source::Numbers(inputs), Encoder::Number)
-                if let NodeKind::Hidden { values, .. } = &inputs[0].kind =>
-            {
-                Some(values.values())
-            }
-            _ => None,
+        if let Encoder::Number = self.recipe.encoders[variable]
+            && let Source::Numbers(inputs) = &self.sources[variable]
+            && let NodeKind::Hidden { values, .. } = &inputs[0].kind
+        {
+            return Some(values.values());
         }
+        None
     }
 }
 
@@ -349,47 +166,177 @@ impl Columns for Design<'_> {
     }
 
     fn write(&self, positions: &Picks, block: &mut Block) -> Result<()> {
+        if block.rows == 0 {
+            return Ok(());
+        }
         let mut scratch = Vec::new();
-        let (picks, rows) = (self.rows.locate(positions, &mut scratch), block.rows);
-        let (mut cache, mut dense_at, mut strip_at) = (None, 0, 0);
-        for piece in self.recipe.pieces.iter().filter(|_| rows > 0) {
+        let picks = self.rows.locate(positions, &mut scratch);
+        let mut values = BlockValues::new(self, &picks);
+        let mut dense_start = 0;
+        let mut strip_start = 0;
+        for piece in &self.recipe.pieces {
             if let Some(column) = self.bare_column(piece) {
-                picks.gather_into(column, &mut block.dense[dense_at..dense_at + rows]);
-                dense_at += rows;
+                picks.gather_into(column, &mut block.dense[dense_start..][..block.rows]);
+                dense_start += block.rows;
                 continue;
             }
-            let cache = cache.get_or_insert_with(|| self.cache());
-            self.load(piece, &picks, cache)?;
+            values.load(piece)?;
             if piece.is_coded {
-                strip_at += self.write_strips(
+                strip_start += values.write_strips(
                     piece,
-                    cache,
-                    rows,
-                    &mut block.strip_slots[strip_at..],
-                    &mut block.strip_values[strip_at..],
+                    &mut block.strip_slots[strip_start..],
+                    &mut block.strip_values[strip_start..],
                 );
             } else {
-                let columns = self.products(piece.parts.iter().copied(), rows, cache);
-                block.dense[dense_at..][..columns.len()].copy_from_slice(&columns);
-                dense_at += columns.len();
+                let columns = values.products(&piece.parts);
+                block.dense[dense_start..][..columns.len()].copy_from_slice(&columns);
+                dense_start += columns.len();
             }
         }
         Ok(())
     }
 
     fn extended(&self, positions: &Picks) -> Result<Option<Vec<Quad>>> {
+        let mut dense = Vec::new();
+        if positions.is_empty() {
+            return Ok(Some(dense));
+        }
         let mut scratch = Vec::new();
         let picks = self.rows.locate(positions, &mut scratch);
-        let (mut cache, mut dense) = (self.cache(), Vec::new());
-        for piece in self
-            .recipe
-            .pieces
-            .iter()
-            .filter(|piece| !piece.is_coded && !picks.is_empty())
-        {
-            self.load(piece, &picks, &mut cache)?;
-            dense.extend(self.products::<Quad>(piece.parts.iter().copied(), picks.len(), &cache));
+        let mut values = BlockValues::<Quad>::new(self, &picks);
+        for piece in self.recipe.pieces.iter().filter(|piece| !piece.is_coded) {
+            values.load(piece)?;
+            dense.extend(values.products(&piece.parts));
         }
         Ok(Some(dense))
     }
+}
+
+/// One block's values of each variable, worked out when first needed.
+struct BlockValues<'a, T> {
+    design: &'a Design<'a>,
+    picks: &'a Picks<'a>,
+    /// Empty until a piece is loaded, so that a design of bare columns allocates nothing.
+    variables: Vec<Option<Encoded<'a, T>>>,
+}
+
+enum Encoded<'a, T> {
+    /// The columns, end to end.
+    Numbers(Vec<T>),
+    /// The factor's levels, and each row's.
+    Factor(&'a Levels, Vec<Option<u32>>),
+}
+
+impl<'a, T: Precision> BlockValues<'a, T> {
+    fn new(design: &'a Design<'a>, picks: &'a Picks<'a>) -> Self {
+        Self {
+            design,
+            picks,
+            variables: Vec::new(),
+        }
+    }
+
+    fn load(&mut self, piece: &Piece) -> Result<()> {
+        let variable_count = self.design.sources.len();
+        self.variables.resize_with(variable_count, || None);
+        for &Part { variable, .. } in &piece.parts {
+            if self.variables[variable].is_none() {
+                self.variables[variable] = Some(self.encode(variable)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn encode(&self, variable: usize) -> Result<Encoded<'a, T>> {
+        let recipe = self.design.recipe;
+        let table = &self.design.rows.table;
+        Ok(match &self.design.sources[variable] {
+            Source::Numbers(inputs) => {
+                let encoder = &recipe.encoders[variable];
+                Encoded::Numbers(T::encode(encoder, inputs, table, self.picks)?)
+            }
+            Source::Factor(matcher) => {
+                let levels = recipe.levels(variable).expect("it has a matcher");
+                Encoded::Factor(levels, matcher.levels_at(table, self.picks)?)
+            }
+        })
+    }
+
+    fn loaded(&self, part: Part) -> &Encoded<'a, T> {
+        let encoded = self.variables[part.variable].as_ref();
+        encoded.expect("its piece is loaded")
+    }
+
+    /// A part's columns, end to end.
+    fn columns(&self, part: Part) -> Vec<T> {
+        match self.loaded(part) {
+            Encoded::Numbers(columns) => columns.clone(),
+            Encoded::Factor(_, found) if part.usage == Use::LevelNumber => {
+                let numbers = found.iter().map(|level| f64::from(level.unwrap_or(0)));
+                numbers.map(T::from).collect()
+            }
+            Encoded::Factor(levels, found) => {
+                let indicators = levels.indicators(found, part.usage == Use::Contrasts);
+                indicators.map(T::from).collect()
+            }
+        }
+    }
+
+    /// The products of these parts' columns, the first varying fastest.
+    fn products<'p>(&self, parts: impl IntoIterator<Item = &'p Part>) -> Vec<T> {
+        let rows = self.picks.len();
+        parts
+            .into_iter()
+            .map(|&part| self.columns(part))
+            .reduce(|earlier, later| column_products(&earlier, &later, rows))
+            .unwrap_or_else(|| vec![T::from(1.0); rows])
+    }
+}
+
+impl BlockValues<'_, f64> {
+    /// Writes one strip for each product of the piece's numeric columns, and gives the number of
+    /// entries.
+    fn write_strips(&self, piece: &Piece, slots: &mut [u32], values: &mut [f64]) -> usize {
+        let rows = self.picks.len();
+        let numbers = self.products(piece.parts.iter().filter(|part| part.usage == Use::Numbers));
+        // An entry's slot is its strip's start plus its row's offset. The numeric parts decide the
+        // first and the factors the second; a row at a level without a column has no offset.
+        let mut starts = vec![piece.slots.start];
+        let mut offsets = vec![Some(0); rows];
+        let mut stride = 1;
+        for &part in &piece.parts {
+            let width = self.design.recipe.width(part);
+            if let Encoded::Factor(levels, found) = self.loaded(part) {
+                let contrasts = part.usage == Use::Contrasts;
+                for (offset, level) in offsets.iter_mut().zip(found) {
+                    let column = level.and_then(|at| levels.column_of(at as usize, contrasts));
+                    *offset = offset.zip(column).map(|(sum, at)| sum + stride * at);
+                }
+            } else {
+                let earlier = std::mem::take(&mut starts);
+                for column in 0..width {
+                    starts.extend(earlier.iter().map(|start| start + stride * column));
+                }
+            }
+            stride *= width;
+        }
+        for (strip, start) in starts.into_iter().enumerate() {
+            for (at, offset) in (strip * rows..).zip(&offsets) {
+                slots[at] = (start + offset.unwrap_or(0)) as u32;
+                values[at] = if offset.is_some() { numbers[at] } else { 0.0 };
+            }
+        }
+        numbers.len()
+    }
+}
+
+/// Each earlier column times each later one, the earlier varying fastest.
+fn column_products<T: Real>(earlier: &[T], later: &[T], rows: usize) -> Vec<T> {
+    let mut products = Vec::with_capacity(earlier.len() / rows * later.len());
+    for b in later.chunks(rows) {
+        for a in earlier.chunks(rows) {
+            products.extend(a.iter().zip(b).map(|(&a, &b)| a * b));
+        }
+    }
+    products
 }

@@ -1,34 +1,21 @@
 //! All that a formula learnt from the rows it was fitted on.
 
-use super::coding::{Coder, Coding, Parts, Use};
-use super::transforms::Basis;
-use super::transforms::factor::Levels;
-use super::{Formula, Memory, Shape, Variable};
-use crate::context::{MAX_COLUMNS, checkpoint};
+use super::bound::Formula;
+use super::coding::{Coder, Coding, Part, Use};
+use super::encoder::Encoder;
+use super::terms::Term;
+use super::transforms::Levels;
+use super::variable::Variable;
+use crate::context::MAX_COLUMNS;
 use crate::error::{Located, Result};
 use crate::expr::polynomial::Polynomial;
-use crate::expr::{Node, numeric};
-use crate::numeric::columns::{Layout, Picks};
-use crate::table::{Rows, Vector};
+use crate::numeric::columns::Layout;
+use crate::table::Rows;
 use crate::words::{grouped, listed};
 use std::ops::Range;
-use std::sync::Arc;
 
-#[derive(Clone)]
-pub enum Encoder {
-    Number,
-    Factor(Levels),
-    Basis(Arc<dyn Basis>),
-}
-
-/// Some adjacent columns of the design.
-#[derive(Clone)]
-pub(super) struct Piece {
-    pub parts: Parts,
-    pub slots: Range<usize>,
-    /// Held as strips of (slot, value), not as a column per slot.
-    pub is_coded: bool,
-}
+/// A strip is summed one entry at a time, so it pays only in place of this many dense columns.
+const MIN_COLUMNS_PER_STRIP: usize = 8;
 
 #[derive(Clone)]
 pub struct Recipe {
@@ -41,152 +28,92 @@ pub struct Recipe {
     pub term_slots: Vec<Range<usize>>,
     pub layout: Layout,
     pub(super) pieces: Vec<Piece>,
-    term_parts: Vec<Vec<Parts>>,
+    /// For each term, the parts of each of its pieces.
+    term_parts: Vec<Vec<Vec<Part>>>,
     /// Whether any factor's coding depends on which other terms there are.
     has_shared_factors: bool,
 }
 
-impl Variable {
-    fn learn(&self, rows: &Rows) -> Result<Variable> {
-        let inputs = self
-            .inputs
-            .iter()
-            .map(|input| input.learn(rows))
-            .collect::<Result<_>>()?;
-        Ok(Variable {
-            inputs,
-            label: self.label.clone(),
-            typed: self.typed.clone(),
-            shape: self.shape.clone(),
-            span: self.span.clone(),
-        })
-    }
-
-    fn encoder(&self, rows: &Rows) -> Result<Encoder> {
-        checkpoint()?;
-        // One row shows the kind without gathering a whole column.
-        let is_categorical = || {
-            Ok::<_, crate::error::Error>(
-                self.node()
-                    .evaluate_at(&rows.table, &Picks::List(&[rows.id(0) as u32]))?
-                    .is_categorical(),
-            )
-        };
-        Ok(match &self.shape {
-            Shape::Basis(transform) => {
-                let inputs = self
-                    .inputs
-                    .iter()
-                    .map(|input| input.per_row(rows))
-                    .collect::<Result<Vec<Vector>>>()?;
-                let values = self
-                    .inputs
-                    .iter()
-                    .zip(&inputs)
-                    .map(|(node, input)| numeric(input).at(&node.span))
-                    .collect::<Result<Vec<_>>>()?;
-                Encoder::Basis(
-                    transform
-                        .learn(&values, rows)
-                        .map_err(|error| error.within(&self.typed))?,
-                )
-            }
-            Shape::Plain if !is_categorical()? => Encoder::Number,
-            _ => Encoder::Factor(Levels::learn(self, rows)?),
-        })
-    }
+/// Some adjacent columns of the design.
+#[derive(Clone)]
+pub(super) struct Piece {
+    /// The piece is the products of their columns, the first varying fastest.
+    pub parts: Vec<Part>,
+    pub slots: Range<usize>,
+    /// Held as strips of (slot, value), not as a column per slot.
+    pub is_coded: bool,
 }
 
 impl Recipe {
     /// `rows` must be complete, and not empty.
     pub fn learn(formula: &Formula, rows: &Rows, coding: Coding) -> Result<Recipe> {
-        let learn_all = |variables: &[Variable]| {
-            variables
-                .iter()
-                .map(|variable| variable.learn(rows))
-                .collect::<Result<Vec<_>>>()
-        };
-        let formula = Formula {
-            response: learn_all(formula.response.as_slice())?.pop(),
-            variables: learn_all(&formula.variables)?,
-            offsets: learn_all(&formula.offsets)?,
-            terms: formula.terms.clone(),
-            text: formula.text.clone(),
-            ..formula.without_terms()
-        };
-        let encoders = formula
-            .variables
-            .iter()
-            .map(|variable| variable.encoder(rows).at(&variable.span))
-            .collect::<Result<_>>()?;
-        let layout = Layout {
-            slots: 1,
-            ..Layout::default()
-        };
+        let formula = learn_expressions(formula, rows)?;
+        let mut encoders = Vec::new();
+        for variable in &formula.variables {
+            encoders.push(Encoder::learn(variable, rows).at(&variable.span)?);
+        }
+        let mut coder = Coder::new(coding, formula.intercept);
+        let terms = formula.terms.clone();
         let mut recipe = Recipe {
             formula,
             encoders,
             labels: vec!["Intercept".into()],
             term_slots: Vec::new(),
-            layout,
+            layout: Layout {
+                slots: 1,
+                ..Layout::default()
+            },
             pieces: Vec::new(),
             term_parts: Vec::new(),
             has_shared_factors: false,
         };
-        let mut coder = Coder::new(coding, recipe.formula.intercept);
-        for term in recipe.formula.terms.clone() {
-            let first = recipe.layout.slots;
-            let is_one_column = coding == Coding::Levels && term.len() == 1;
-            let cells: f64 = term
-                .iter()
-                .map(|&variable| recipe.width(variable, Use::AllLevels) as f64)
-                .product();
-            recipe.check_width(if is_one_column { 1.0 } else { cells - 1.0 }, &term)?;
-            let is_factor = |variable: usize| recipe.levels(variable).is_some();
-            let (coded, has_factor) = (
-                coder.code(&term, is_factor),
-                term.iter().copied().any(is_factor),
-            );
-            recipe.has_shared_factors |=
-                has_factor && (term.len() > 1 || !recipe.formula.intercept);
-            recipe.term_parts.push(coded.clone());
-            for parts in coded {
-                let width: usize = parts
-                    .iter()
-                    .map(|&(variable, usage)| recipe.width(variable, usage))
-                    .product();
-                recipe.check_width((recipe.layout.slots - 1 + width) as f64, &term)?;
-                recipe.add_piece(parts, width);
-            }
-            recipe.term_slots.push(first..recipe.layout.slots);
+        for term in &terms {
+            recipe.add_term(term, &mut coder)?;
         }
         Ok(recipe)
     }
 
-    fn check_width(&self, columns: f64, term: &super::Term) -> Result<()> {
+    fn add_term(&mut self, term: &Term, coder: &mut Coder) -> Result<()> {
+        // Checked before coding, whose work doubles with each factor.
+        if !coder.gives_one_column(term) {
+            let width = |&variable: &usize| self.encoders[variable].width(Use::AllLevels) as f64;
+            let cells: f64 = term.iter().map(width).product();
+            self.check_width(cells - 1.0, term)?;
+        }
+        let has_factor = term.iter().any(|&variable| self.is_factor(variable));
+        if has_factor && (term.len() > 1 || !self.formula.intercept) {
+            self.has_shared_factors = true;
+        }
+        let products = coder.code(term, |variable| self.is_factor(variable));
+        let first_slot = self.layout.slots;
+        for parts in &products {
+            let width: usize = parts.iter().map(|&part| self.width(part)).product();
+            self.check_width((self.layout.slots - 1 + width) as f64, term)?;
+            self.add_piece(parts, width);
+        }
+        self.term_parts.push(products);
+        self.term_slots.push(first_slot..self.layout.slots);
+        Ok(())
+    }
+
+    fn check_width(&self, columns: f64, term: &Term) -> Result<()> {
         if columns <= MAX_COLUMNS as f64 {
             return Ok(());
         }
-        let error = error!("with {} the design would have more than {} columns", self.formula.term_as_typed(term), grouped(MAX_COLUMNS);
+        let typed = self.formula.term_as_typed(term);
+        let limit = grouped(MAX_COLUMNS);
+        let error = error!("with {typed} the design would have more than {limit} columns";
             "cross fewer factors, or merge rare levels with lump()");
         Err(error.at(&self.formula.variables[term[0]].span))
     }
 
-    fn add_piece(&mut self, parts: Parts, width: usize) {
-        const WORTH_CODING: usize = 8;
-        let numeric_parts = parts
-            .iter()
-            .filter(|(_, usage)| matches!(usage, Use::Numbers | Use::LevelNumber));
-        let strips: usize = numeric_parts
-            .map(|&(variable, usage)| self.width(variable, usage))
-            .product();
-        let has_sums = parts.iter().any(|&(variable, usage)| {
-            usage == Use::Contrasts
-                && self
-                    .levels(variable)
-                    .is_some_and(|levels| levels.sum_to_zero)
-        });
-        let is_coded = width >= WORTH_CODING * strips && !has_sums;
+    fn add_piece(&mut self, parts: &[Part], width: usize) {
+        let is_numeric = |part: &&Part| matches!(part.usage, Use::Numbers | Use::LevelNumber);
+        let numeric_parts = parts.iter().filter(is_numeric);
+        let strips: usize = numeric_parts.map(|&part| self.width(part)).product();
+        // The baseline's rows then have an entry in every column, which no strip can hold.
+        let sums_to_zero = parts.iter().any(|&part| self.sums_to_zero(part));
+        let is_coded = width >= MIN_COLUMNS_PER_STRIP * strips && !sums_to_zero;
         let slots = self.layout.slots..self.layout.slots + width;
         if is_coded {
             self.layout.strips += strips;
@@ -194,14 +121,11 @@ impl Recipe {
             self.layout.dense.extend(slots.clone());
         }
         self.layout.slots = slots.end;
-        let labels = parts
-            .iter()
-            .map(|&(variable, usage)| self.part_labels(variable, usage));
-        let labels =
-            labels.reduce(|earlier, later| products(&earlier, &later, |a, b| format!("{a}:{b}")));
-        self.labels.extend(labels.unwrap_or_default());
+        let labels = parts.iter().map(|&part| self.part_labels(part));
+        let labels = all_products(labels, |a, b| format!("{a}:{b}"));
+        self.labels.extend(labels);
         self.pieces.push(Piece {
-            parts,
+            parts: parts.to_vec(),
             slots,
             is_coded,
         });
@@ -214,32 +138,22 @@ impl Recipe {
         }
     }
 
-    pub(super) fn width(&self, variable: usize, usage: Use) -> usize {
-        match (&self.encoders[variable], usage) {
-            (Encoder::Number, _) | (_, Use::LevelNumber) => 1,
-            (Encoder::Basis(basis), _) => basis.width(),
-            (Encoder::Factor(levels), _) => {
-                levels.names.len() - usize::from(usage == Use::Contrasts)
-            }
-        }
+    fn is_factor(&self, variable: usize) -> bool {
+        self.levels(variable).is_some()
     }
 
-    fn part_labels(&self, variable: usize, usage: Use) -> Vec<String> {
-        let label = &self.formula.variables[variable].label;
-        let suffixes = match (&self.encoders[variable], usage) {
-            (Encoder::Number, _) | (_, Use::LevelNumber) => return vec![label.clone()],
-            (Encoder::Basis(basis), _) => (0..basis.width())
-                .map(|column| basis.suffix(column))
-                .collect::<Vec<_>>(),
-            (Encoder::Factor(levels), _) => levels
-                .columns(usage == Use::Contrasts)
-                .map(|level| levels.names[level].clone())
-                .collect(),
-        };
-        suffixes
-            .iter()
-            .map(|suffix| format!("{label}[{suffix}]"))
-            .collect()
+    fn sums_to_zero(&self, part: Part) -> bool {
+        let levels = self.levels(part.variable);
+        part.usage == Use::Contrasts && levels.is_some_and(|levels| levels.sum_to_zero)
+    }
+
+    pub(super) fn width(&self, part: Part) -> usize {
+        self.encoders[part.variable].width(part.usage)
+    }
+
+    fn part_labels(&self, part: Part) -> Vec<String> {
+        let label = &self.formula.variables[part.variable].label;
+        self.encoders[part.variable].labels(label, part.usage)
     }
 
     /// Whether a formula of only these terms would give them the columns that they have here.
@@ -247,23 +161,26 @@ impl Recipe {
         if !self.has_shared_factors {
             return true;
         }
+        let is_factor = |variable| self.is_factor(variable);
         let mut coder = Coder::new(Coding::Contrasts, self.formula.intercept);
-        terms.iter().all(|&term| {
-            coder.code(&self.formula.terms[term], |variable| {
-                self.levels(variable).is_some()
-            }) == self.term_parts[term]
-        })
+        for &term in terms {
+            if coder.code(&self.formula.terms[term], is_factor) != self.term_parts[term] {
+                return false;
+            }
+        }
+        true
     }
 
     /// The slots of these terms, after the intercept's if there is one.
     pub fn slots_of(&self, terms: &[usize]) -> Vec<usize> {
-        let own = terms.iter().flat_map(|&term| self.term_slots[term].clone());
-        self.formula
-            .intercept
-            .then_some(0)
-            .into_iter()
-            .chain(own)
-            .collect()
+        let mut slots = Vec::new();
+        if self.formula.intercept {
+            slots.push(0);
+        }
+        for &term in terms {
+            slots.extend(self.term_slots[term].clone());
+        }
+        slots
     }
 
     /// The slots that have a coefficient: all, or all but the intercept's.
@@ -273,105 +190,87 @@ impl Recipe {
 
     /// "Baselines: Student = No.", if any factor has one.
     pub fn baseline_note(&self) -> Option<String> {
-        let contrasted: foldhash::HashSet<usize> = self
-            .pieces
-            .iter()
-            .flat_map(|piece| &piece.parts)
-            .filter(|(_, usage)| *usage == Use::Contrasts)
-            .map(|(variable, _)| *variable)
+        let parts = self.pieces.iter().flat_map(|piece| &piece.parts);
+        let contrasted: foldhash::HashSet<usize> = parts
+            .filter(|part| part.usage == Use::Contrasts)
+            .map(|part| part.variable)
             .collect();
-        let baseline = |(index, variable): (usize, &Variable)| {
-            let levels = self.levels(index).filter(|_| contrasted.contains(&index))?;
-            let name = &levels.names[levels.baseline];
-            Some(if levels.sum_to_zero {
-                format!("{} sums to zero with {name}", variable.label)
-            } else {
-                format!("{} = {name}", variable.label)
-            })
-        };
-        let baselines: Vec<String> = self
-            .formula
-            .variables
-            .iter()
-            .enumerate()
-            .filter_map(baseline)
-            .collect();
-        (!baselines.is_empty()).then(|| {
-            format!(
-                "Baseline{}: {}.",
-                if baselines.len() > 1 { "s" } else { "" },
-                listed(baselines)
-            )
-        })
-    }
-
-    /// Each slot in powers of the original variables, where it can be multiplied out, and else as its label.
-    pub fn polynomials(&self) -> Vec<Polynomial> {
-        let part = |&(variable, usage): &(usize, Use)| {
-            let inputs: Option<Vec<Polynomial>> = self.formula.variables[variable]
-                .inputs
-                .iter()
-                .map(Polynomial::of)
-                .collect();
-            let expanded = match &self.encoders[variable] {
-                Encoder::Number => inputs,
-                Encoder::Basis(basis) => inputs.and_then(|inputs| basis.polynomials(&inputs)),
-                Encoder::Factor(_) => None,
-            };
-            expanded.unwrap_or_else(|| {
-                self.part_labels(variable, usage)
-                    .into_iter()
-                    .map(Polynomial::symbol)
-                    .collect()
-            })
-        };
-        let piece =
-            |piece: &Piece| {
-                piece.parts.iter().map(part).reduce(|earlier, later| {
-                    products(&earlier, &later, |a, b| a.clone() * b.clone())
-                })
-            };
-        [Polynomial::from(1.0)]
-            .into_iter()
-            .chain(self.pieces.iter().filter_map(piece).flatten())
-            .collect()
-    }
-}
-
-impl Formula {
-    /// What the whole design takes from its rows. A basis may change freely only in a main effect beside an intercept.
-    pub fn memory(&self) -> Memory {
-        let of_term = |term: &super::Term| match term
-            .iter()
-            .map(|&variable| self.variables[variable].memory())
-            .max()
-        {
-            Some(Memory::BasisOnly) if term.len() > 1 || !self.intercept => Memory::Shape,
-            memory => memory.unwrap_or(Memory::Nothing),
-        };
-        let is_stateful = self
-            .response
-            .iter()
-            .chain(&self.offsets)
-            .flat_map(|variable| &variable.inputs)
-            .any(Node::is_stateful);
-        if is_stateful {
-            Memory::Shape
-        } else {
-            self.terms
-                .iter()
-                .map(of_term)
-                .max()
-                .unwrap_or(Memory::Nothing)
+        let mut baselines = Vec::new();
+        for (index, variable) in self.formula.variables.iter().enumerate() {
+            if let Some(levels) = self.levels(index)
+                && contrasted.contains(&index)
+            {
+                baselines.push(describe_baseline(&variable.label, levels));
+            }
+        }
+        match baselines.len() {
+            0 => None,
+            1 => Some(format!("Baseline: {}.", listed(baselines))),
+            _ => Some(format!("Baselines: {}.", listed(baselines))),
         }
     }
+
+    /// Each slot in powers of the original variables, where it can be multiplied out, and else as
+    /// its label.
+    pub fn polynomials(&self) -> Vec<Polynomial> {
+        let mut polynomials = vec![Polynomial::from(1.0)];
+        for piece in &self.pieces {
+            let factors = piece.parts.iter().map(|&part| self.part_polynomials(part));
+            polynomials.extend(all_products(factors, |a, b| a.clone() * b.clone()));
+        }
+        polynomials
+    }
+
+    fn part_polynomials(&self, part: Part) -> Vec<Polynomial> {
+        let nodes = &self.formula.variables[part.variable].inputs;
+        let inputs: Option<Vec<Polynomial>> = nodes.iter().map(Polynomial::of).collect();
+        let expanded = match &self.encoders[part.variable] {
+            Encoder::Number => inputs,
+            Encoder::Basis(basis) => inputs.and_then(|inputs| basis.polynomials(&inputs)),
+            Encoder::Factor(_) => None,
+        };
+        expanded.unwrap_or_else(|| {
+            let labels = self.part_labels(part);
+            labels.into_iter().map(Polynomial::symbol).collect()
+        })
+    }
 }
 
-/// All pairs, the earlier list varying fastest.
-fn products<T>(earlier: &[T], later: &[T], multiply: impl Fn(&T, &T) -> T) -> Vec<T> {
-    later
-        .iter()
-        .flat_map(|b| earlier.iter().map(move |a| (a, b)))
-        .map(|(a, b)| multiply(a, b))
-        .collect()
+/// The formula with what its expressions take from `rows` fixed in them.
+fn learn_expressions(formula: &Formula, rows: &Rows) -> Result<Formula> {
+    let learn = |variable: &Variable| variable.learn(rows);
+    Ok(Formula {
+        response: formula.response.as_ref().map(learn).transpose()?,
+        variables: formula.variables.iter().map(learn).collect::<Result<_>>()?,
+        offsets: formula.offsets.iter().map(learn).collect::<Result<_>>()?,
+        terms: formula.terms.clone(),
+        intercept: formula.intercept,
+        required: formula.required.clone(),
+        text: formula.text.clone(),
+        notes: formula.notes.clone(),
+    })
+}
+
+fn describe_baseline(label: &str, levels: &Levels) -> String {
+    let name = &levels.names[levels.baseline];
+    if levels.sum_to_zero {
+        format!("{label} sums to zero with {name}")
+    } else {
+        format!("{label} = {name}")
+    }
+}
+
+/// The product of every choice of one item from each list, the first list varying fastest.
+fn all_products<T>(
+    mut lists: impl Iterator<Item = Vec<T>>,
+    multiply: impl Fn(&T, &T) -> T,
+) -> Vec<T> {
+    let mut products = lists.next().unwrap_or_default();
+    for list in lists {
+        let earlier = std::mem::take(&mut products);
+        for b in &list {
+            products.extend(earlier.iter().map(|a| multiply(a, b)));
+        }
+    }
+    products
 }

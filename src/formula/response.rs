@@ -1,68 +1,66 @@
 //! The way back from a response under `log` or `sqrt` to its own units.
 
-use super::Variable;
-use crate::expr::Node;
+use super::variable::Variable;
 use crate::expr::polynomial::Polynomial;
+use crate::expr::{Nature, Node};
 
 #[derive(Clone)]
 pub struct Inverse {
     pub function: &'static str,
+    pub nature: Nature,
     undo: fn(f64) -> f64,
-    /// The function's argument is `slope · y + constant`, as in `log(y + 1)`.
-    slope: f64,
-    constant: f64,
+    argument: Line,
     /// The response in its own units.
     pub original: Node,
     pub label: String,
 }
 
+/// `slope · y + constant`, as in `log(y + 1)`.
+#[derive(Clone, Copy)]
+struct Line {
+    slope: f64,
+    constant: f64,
+}
+
+impl Line {
+    const IDENTITY: Self = Self {
+        slope: 1.0,
+        constant: 0.0,
+    };
+}
+
 impl Inverse {
     pub fn of(response: &Variable) -> Option<Self> {
         let mut node = response.node();
-        while node.function_name() == Some("I") {
+        while node.nature() == Nature::Identity {
             node = &node.children[0];
         }
-        let function = node.function_name()?;
-        let undo: fn(f64) -> f64 = match function {
-            "log" => f64::exp,
-            "log2" => f64::exp2,
-            "log10" => libm::exp10,
-            "log1p" => f64::exp_m1,
-            "sqrt" => |root| if root < 0.0 { 0.0 } else { root * root },
-            _ => return None,
-        };
-        let argument = &node.children[0];
-        let line = Polynomial::of(argument)
-            .filter(|_| !argument.any(&|node| node.function_name().is_some()));
-        let (original, slope, constant) = match (
-            line.as_ref().and_then(Polynomial::as_line),
-            &argument.columns()[..],
-        ) {
-            (Some((_, slope, constant)), [column]) if slope > 0.0 => (*column, slope, constant),
-            _ => (argument, 1.0, 0.0),
-        };
-        let label = original
-            .column_name()
-            .unwrap_or(original.span.text())
-            .to_owned();
+        let function = node.function()?;
+        let undo = function.inverse?;
+        let inner = &node.children[0];
+        let (original, argument) = as_rising_line(inner).unwrap_or((inner, Line::IDENTITY));
+        let label = original.column_name().unwrap_or(original.span.text());
         Some(Self {
-            function,
+            function: function.signature.name,
+            nature: function.nature,
             undo,
-            slope,
-            constant,
+            argument,
             original: original.clone(),
-            label,
+            label: label.to_owned(),
         })
     }
 
     pub fn apply(&self, value: f64) -> f64 {
-        ((self.undo)(value) - self.constant) / self.slope
+        ((self.undo)(value) - self.argument.constant) / self.argument.slope
     }
 
-    /// The natural logarithm of the base, where a difference on the model's scale is a ratio of the response.
+    /// The natural logarithm of the base, where a difference on the model's scale is a ratio of the
+    /// response.
     pub fn log_base(&self) -> Option<f64> {
-        (self.constant == 0.0 && matches!(self.function, "log" | "log2" | "log10"))
-            .then(|| (self.undo)(1.0).ln())
+        match self.nature {
+            Nature::Logarithm { base } if self.argument.constant == 0.0 => Some(base.ln()),
+            _ => None,
+        }
     }
 
     pub fn note(&self) -> String {
@@ -71,4 +69,16 @@ impl Inverse {
             self.label, self.function
         )
     }
+}
+
+/// The one column of which `node` is an increasing linear function, and that function.
+fn as_rising_line(node: &Node) -> Option<(&Node, Line)> {
+    if node.any(&|node| node.function().is_some()) {
+        return None;
+    }
+    let [column] = node.columns()[..] else {
+        return None;
+    };
+    let (_, slope, constant) = Polynomial::of(node)?.as_line()?;
+    (slope > 0.0).then_some((column, Line { slope, constant }))
 }

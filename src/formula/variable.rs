@@ -1,10 +1,10 @@
 //! One operand of the term algebra: a column, an expression, or a transform of some.
 
-use super::transforms::{self, Transform};
+use super::transforms::{self, Memory, Shape};
 use crate::error::{Located, Result, Span};
-use crate::expr::{Binder, Node, NodeKind};
+use crate::expr::{Binder, Nature, Node, NodeKind};
 use crate::syntax::{Expr, name_as_typed};
-use std::sync::Arc;
+use crate::table::Rows;
 
 #[derive(Clone)]
 pub struct Variable {
@@ -17,136 +17,105 @@ pub struct Variable {
     pub span: Span,
 }
 
-#[derive(Clone)]
-pub enum Shape {
-    /// Numbers, or a factor if its values are text or true/false.
-    Plain,
-    Factor {
-        baseline: Option<String>,
-        sum_to_zero: bool,
-    },
-    Basis(Arc<dyn Transform>),
-    Offset,
-}
-
-impl Shape {
-    pub fn as_poly(&self) -> Option<&transforms::Poly> {
-        if let Self::Basis(transform) = self {
-            transform.as_poly()
-        } else {
-            None
-        }
-    }
-}
-
-/// What a variable takes from the rows that it is learnt on, its levels aside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Memory {
-    Nothing,
-    /// Its columns change, but with a constant they span the same space: `poly`, `scale`.
-    BasisOnly,
-    Shape,
-}
-
 impl Variable {
+    /// A call of a term function such as `poly`, or else any row expression.
     pub fn bind(expr: &Expr, binder: &mut Binder) -> Result<Self> {
         let expr = expr.ungrouped();
-        let Some((entry, arguments)) = expr
-            .as_call()
-            .and_then(|(name, arguments)| Some((transforms::find(name)?, arguments)))
-        else {
-            return Self::plain(expr, binder);
-        };
-        let (inputs, shape) = entry
-            .signature
-            .sort(arguments)
-            .and_then(|matched| (entry.bind)(&matched, binder))
-            .at(&expr.span)?;
-        let typed = binder.label(expr);
-        Ok(Self {
-            label: typed.clone(),
-            typed,
-            inputs,
-            shape,
-            span: expr.span.clone(),
-        })
+        if let Some((name, arguments)) = expr.as_call()
+            && let Some(function) = transforms::find(name)
+        {
+            let matched = function.signature.sort(arguments).at(&expr.span)?;
+            let (inputs, shape) = (function.bind)(&matched, binder).at(&expr.span)?;
+            return Ok(Self::labelled(expr, binder, inputs, shape));
+        }
+        Self::plain(expr, binder)
     }
 
     /// Any row expression.
     pub fn plain(expr: &Expr, binder: &mut Binder) -> Result<Self> {
         let node = binder.rows(expr)?;
-        let (label, typed) = match &node.kind {
-            NodeKind::Column(name) => (name.clone(), name_as_typed(name)),
-            _ => {
-                let label = binder.label(expr);
-                (label.clone(), label)
-            }
-        };
-        Ok(Self {
-            label,
-            typed,
-            inputs: vec![node],
-            shape: Shape::Plain,
-            span: expr.span.clone(),
-        })
+        Ok(Self::of_node(node, expr, binder))
     }
 
     pub fn of_column(name: &str, span: &Span) -> Self {
-        let inputs = vec![Node::leaf(NodeKind::Column(name.to_owned()), span)];
         Self {
             label: name.to_owned(),
             typed: name_as_typed(name),
-            inputs,
+            inputs: vec![Node::column(name, span)],
             shape: Shape::Plain,
             span: span.clone(),
         }
     }
 
+    fn of_node(node: Node, expr: &Expr, binder: &mut Binder) -> Self {
+        match &node.kind {
+            NodeKind::Column(name) => Self {
+                span: expr.span.clone(),
+                ..Self::of_column(name, &node.span)
+            },
+            _ => Self::labelled(expr, binder, vec![node], Shape::Plain),
+        }
+    }
+
+    fn labelled(expr: &Expr, binder: &mut Binder, inputs: Vec<Node>, shape: Shape) -> Self {
+        let label = binder.label(expr);
+        Self {
+            typed: label.clone(),
+            label,
+            inputs,
+            shape,
+            span: expr.span.clone(),
+        }
+    }
+
+    /// The same variable, with what its expressions take from `rows` fixed in them.
+    pub fn learn(&self, rows: &Rows) -> Result<Self> {
+        let inputs = self.inputs.iter().map(|input| input.learn(rows));
+        Ok(Self {
+            label: self.label.clone(),
+            typed: self.typed.clone(),
+            inputs: inputs.collect::<Result<_>>()?,
+            shape: self.shape.clone(),
+            span: self.span.clone(),
+        })
+    }
+
+    /// Its first input, which for most shapes is the only one.
     pub fn node(&self) -> &Node {
         &self.inputs[0]
     }
 
     pub fn columns(&self) -> Vec<&Node> {
         let mut found = Vec::new();
-        self.inputs
-            .iter()
-            .for_each(|input| input.collect_columns(&mut found));
+        for input in &self.inputs {
+            input.collect_columns(&mut found);
+        }
         found
     }
 
     pub fn column_names(&self) -> Vec<&str> {
-        self.columns()
-            .into_iter()
-            .filter_map(Node::column_name)
-            .collect()
+        let columns = self.columns().into_iter();
+        columns.filter_map(Node::column_name).collect()
     }
 
     pub fn memory(&self) -> Memory {
-        let of_input = |mut node: &Node| {
-            let mut memory = Memory::Nothing;
-            while matches!(
-                node.function_name(),
-                Some("scale" | "center" | "standardize")
-            ) {
-                (node, memory) = (&node.children[0], Memory::BasisOnly);
-            }
-            if node.is_stateful() {
-                Memory::Shape
-            } else {
-                memory
-            }
-        };
-        let inputs = self
-            .inputs
-            .iter()
-            .map(of_input)
-            .max()
-            .unwrap_or(Memory::Nothing);
+        let of_inputs = self.inputs.iter().map(memory_of).max();
+        let of_inputs = of_inputs.unwrap_or(Memory::Nothing);
         match &self.shape {
-            Shape::Basis(transform) => inputs.max(transform.memory()),
-            Shape::Plain => inputs,
-            _ if inputs == Memory::Nothing => inputs,
-            _ => Memory::Shape,
+            Shape::Plain => of_inputs,
+            Shape::Basis(transform) => of_inputs.max(transform.memory()),
+            Shape::Factor { .. } | Shape::Offset if of_inputs == Memory::Nothing => Memory::Nothing,
+            Shape::Factor { .. } | Shape::Offset => Memory::Shape,
         }
+    }
+}
+
+fn memory_of(node: &Node) -> Memory {
+    if node.nature() == Nature::Rescaling {
+        memory_of(&node.children[0]).max(Memory::BasisOnly)
+    } else if node.is_stateful() {
+        Memory::Shape
+    } else {
+        Memory::Nothing
     }
 }

@@ -1,19 +1,16 @@
 //! Factors: their levels, their baseline and their contrasts.
 
-use super::{Bound, TermFunction, inputs};
+use super::declaration::{Bound, Shape, TermFunction, X, bind_x};
 use crate::error::{Located, Result};
-use crate::expr::signature::{Matched, Param, Takes, named, optional, required, signature};
+use crate::expr::signature::{Matched, Param, Takes, named, optional, signature};
 use crate::expr::{Binder, Node};
-use crate::formula::{Shape, Variable};
 use crate::numeric::columns::Picks;
 use crate::syntax::Expr;
-use crate::table::read::doubt_about;
-use crate::table::{Rows, Table, Vector};
-use crate::words::{listed, quoted};
+use crate::table::{Table, Vector};
 use foldhash::HashMap;
 
 const PARAMS: &[Param] = &[
-    required("x", Takes::Rows, "a column or expression"),
+    X,
     optional(
         "coding",
         Takes::Unevaluated,
@@ -46,35 +43,44 @@ pub const FACTOR: TermFunction = TermFunction {
     bind,
 };
 
-fn bind(matched: &Matched, binder: &mut Binder) -> Bound {
-    let (mut baseline, mut sum_to_zero): (Option<&Expr>, bool) = (matched.given("ref"), false);
-    if let Some(coding) = matched.given("coding") {
-        match coding
-            .as_call()
-            .or(coding.word().map(|word| (word, &[][..])))
-        {
+/// A coding as patsy or R writes it.
+enum Contrasts<'a> {
+    Treatment { baseline: Option<&'a Expr> },
+    Sum,
+}
+
+impl<'a> Contrasts<'a> {
+    fn read(coding: &'a Expr) -> Result<Self> {
+        let as_word = coding.word().map(|word| (word, &[][..]));
+        match coding.as_call().or(as_word) {
             Some(("Treatment" | "contr.treatment", arguments @ ([] | [_]))) => {
-                baseline = baseline.or(arguments.first().map(|level| &level.value))
+                let baseline = arguments.first().map(|level| &level.value);
+                Ok(Self::Treatment { baseline })
             }
-            Some(("Sum" | "sum" | "contr.sum", [])) => sum_to_zero = true,
-            _ => {
-                return Err(
-                    error!("{coding} is no coding"; "write Sum, or ref=\"level\" for a baseline")
-                        .at(&coding.span),
-                );
-            }
+            Some(("Sum" | "sum" | "contr.sum", [])) => Ok(Self::Sum),
+            _ => refuse!("{coding} is no coding"; "write Sum, or ref=\"level\" for a baseline"),
         }
     }
-    let baseline = baseline
-        .map(|level| binder.value(level)?.label_of_scalar().at(&level.span))
-        .transpose()?;
-    Ok((
-        inputs(matched, binder)?,
-        Shape::Factor {
-            baseline,
-            sum_to_zero,
-        },
-    ))
+}
+
+fn bind(matched: &Matched, binder: &mut Binder) -> Result<Bound> {
+    let mut reference = matched.given("ref");
+    let mut sum_to_zero = false;
+    if let Some(coding) = matched.given("coding") {
+        match Contrasts::read(coding).at(&coding.span)? {
+            Contrasts::Treatment { baseline } => reference = reference.or(baseline),
+            Contrasts::Sum => sum_to_zero = true,
+        }
+    }
+    let baseline = match reference {
+        Some(level) => Some(binder.value(level)?.label_of_scalar().at(&level.span)?),
+        None => None,
+    };
+    let shape = Shape::Factor {
+        baseline,
+        sum_to_zero,
+    };
+    Ok((bind_x(matched, binder)?, shape))
 }
 
 #[derive(Clone)]
@@ -88,46 +94,6 @@ pub struct Levels {
 }
 
 impl Levels {
-    pub fn learn(variable: &Variable, rows: &Rows) -> Result<Self> {
-        let column = variable.node().per_row(rows)?;
-        let values = column.with_values(column.distinct());
-        let names: Vec<String> = (0..values.len())
-            .filter_map(|index| values.label(index))
-            .collect();
-        let (wanted, sum_to_zero) = match &variable.shape {
-            Shape::Factor {
-                baseline,
-                sum_to_zero,
-            } => (baseline.as_ref(), *sum_to_zero),
-            _ => {
-                check_meant_as_text(variable, rows, &names)?;
-                (None, false)
-            }
-        };
-        if names.len() < 2 && !rows.is_fold() {
-            refuse!("{} has only one level, {}, in the rows used", variable.typed, listed(names.iter().map(|name| quoted(name)));
-                "leave it out of the formula");
-        }
-        let baseline = match wanted {
-            Some(wanted) => names
-                .iter()
-                .position(|name| name == wanted)
-                .or(rows.is_fold().then_some(0))
-                .ok_or_else(|| {
-                    let known: Vec<String> = names.iter().map(|name| quoted(name)).collect();
-                    error!("{} is not a level", quoted(wanted); "the levels are {}", listed(known))
-                })?,
-            None if sum_to_zero => names.len() - 1,
-            None => 0,
-        };
-        Ok(Self {
-            names,
-            values,
-            baseline,
-            sum_to_zero,
-        })
-    }
-
     /// The level that each column stands for.
     pub fn columns(&self, contrasts: bool) -> impl Iterator<Item = usize> + '_ {
         (0..self.names.len()).filter(move |&level| !contrasts || level != self.baseline)
@@ -144,21 +110,20 @@ impl Levels {
         found: &'a [Option<u32>],
         contrasts: bool,
     ) -> impl Iterator<Item = f64> + 'a {
-        let opposite = (contrasts && self.sum_to_zero).then_some(self.baseline as u32);
-        self.columns(contrasts).flat_map(move |level| {
-            found.iter().map(move |&own| {
-                f64::from(own == Some(level as u32)) - f64::from(own.is_some() && own == opposite)
-            })
-        })
+        let negated = (contrasts && self.sum_to_zero).then_some(self.baseline as u32);
+        let indicator = move |row: Option<u32>, level: usize| {
+            f64::from(row == Some(level as u32)) - f64::from(row.is_some() && row == negated)
+        };
+        self.columns(contrasts)
+            .flat_map(move |level| found.iter().map(move |&row| indicator(row, level)))
     }
 
     /// `node` must be attached to `table`.
     pub fn matcher(&self, node: &Node, table: &Table) -> Result<Matcher> {
-        let sample = node.evaluate_at(table, &Picks::Range(0..table.height().min(1)))?;
-        let lookup = match sample.levels() {
+        let lookup = match node.first_value(table)?.levels() {
             Some(texts) => {
-                let places: HashMap<&String, u32> = self.names.iter().zip(0..).collect();
-                Lookup::Codes(texts.iter().map(|text| places.get(text).copied()).collect())
+                let levels: HashMap<&String, u32> = self.names.iter().zip(0..).collect();
+                Lookup::Codes(texts.iter().map(|text| levels.get(text).copied()).collect())
             }
             None if self.values.is_text() => {
                 Lookup::Names(self.names.iter().cloned().zip(0..).collect())
@@ -172,34 +137,12 @@ impl Levels {
     }
 }
 
-/// Text that is mostly numbers, or the same word in two cases, is a fault in the file far more often than a factor.
-fn check_meant_as_text(variable: &Variable, rows: &Rows, names: &[String]) -> Result<()> {
-    let node = variable.node();
-    if node.column_name().is_none() {
-        return Ok(());
-    }
-    let name = &variable.typed;
-    if names
-        .iter()
-        .any(|level| level.bytes().any(|byte| byte.is_ascii_digit()))
-    {
-        doubt_about(name, &node.per_row(&Rows::all(&rows.table))?).map_or(Ok(()), Err)?;
-    }
-    match names
-        .windows(2)
-        .find(|pair| pair[0].to_lowercase() == pair[1].to_lowercase())
-    {
-        Some(pair) => {
-            refuse!("{name} has levels that differ only in letter case: {} and {}", quoted(&pair[1]), quoted(&pair[0]);
-            "write lower({name}) to merge them, or C({name}) to keep them apart")
-        }
-        None => Ok(()),
-    }
-}
-
 enum Lookup {
+    /// The table holds text: the level for each of its codes.
     Codes(Vec<Option<u32>>),
+    /// Neither the table nor the levels are text: the levels' values, ascending.
     Values(Vec<f64>),
+    /// Only the levels are text, so the table's values are written out and found by name.
     Names(HashMap<String, u32>),
 }
 
@@ -212,19 +155,25 @@ pub struct Matcher {
 impl Matcher {
     /// `None` for a missing value or an unseen level.
     pub fn levels_at(&self, table: &Table, picks: &Picks) -> Result<Vec<Option<u32>>> {
-        let column = self
-            .node
-            .evaluate_at(table, picks)?
-            .stretched(picks.len())?;
-        let level = |&value: &f64| match &self.lookup {
-            _ if value.is_nan() => None,
+        let column = self.node.evaluate_at(table, picks)?;
+        let column = column.stretched(picks.len())?;
+        let values = column.values().iter();
+        Ok(values.map(|&value| self.level_of(value, &column)).collect())
+    }
+
+    #[inline]
+    fn level_of(&self, value: f64, column: &Vector) -> Option<u32> {
+        if value.is_nan() {
+            return None;
+        }
+        match &self.lookup {
             Lookup::Codes(levels) => levels[value as usize],
-            Lookup::Values(values) => values
-                .binary_search_by(|known| known.total_cmp(&(value + 0.0)))
-                .ok()
-                .map(|level| level as u32),
+            Lookup::Values(values) => {
+                // Adding zero turns -0 into 0.
+                let found = values.binary_search_by(|known| known.total_cmp(&(value + 0.0)));
+                found.ok().map(|level| level as u32)
+            }
             Lookup::Names(levels) => levels.get(&column.spell(value)?).copied(),
-        };
-        Ok(column.values().iter().map(level).collect())
+        }
     }
 }

@@ -1,21 +1,27 @@
 //! Polynomials, orthonormal as R's or raw, in one variable or several.
 
-use super::{Basis, Bound, TermFunction, Transform, check_width, count};
+use super::basis::{Basis, Memory, PolyOptions, Transform, check_width};
+use super::declaration::{Bound, Shape, TermFunction, count};
 use crate::context::checkpoint;
 use crate::error::{Located, Result};
 use crate::expr::Binder;
 use crate::expr::polynomial::Polynomial;
 use crate::expr::signature::{Matched, Takes, many, named, signature};
-use crate::formula::{Memory, Shape};
 use crate::numeric::{Quad, stats};
 use crate::table::Rows;
 use std::ops::{Mul, Sub};
 use std::sync::Arc;
 
+/// Beyond this degree, or with inputs of more terms than the next limit, the multiplied-out columns
+/// are too long to read and slow to form.
+const MAX_EXPANDED_DEGREE: usize = 30;
+const MAX_EXPANDED_INPUT_TERMS: usize = 3;
+
 pub const POLY: TermFunction = TermFunction {
     signature: signature(
         "poly",
-        "A polynomial, poly(x, 3), or with several variables a response surface: all products up to the degree.",
+        "A polynomial, poly(x, 3), or with several variables a response surface: all products \
+         up to the degree.",
         "load auto\nmpg ~ poly(horsepower, 2)",
         &[
             many("x", Takes::Rows, "the variables, then the degree"),
@@ -31,31 +37,29 @@ pub const POLY: TermFunction = TermFunction {
     bind,
 };
 
-fn bind(matched: &Matched, binder: &mut Binder) -> Bound {
-    let mut inputs = matched
-        .many
-        .iter()
-        .map(|expr| binder.rows(expr))
-        .collect::<Result<Vec<_>>>()?;
+fn bind(matched: &Matched, binder: &mut Binder) -> Result<Bound> {
+    let inputs = matched.many.iter().map(|expr| binder.rows(expr));
+    let mut inputs = inputs.collect::<Result<Vec<_>>>()?;
     let last = inputs.pop_if(|last| !last.uses_rows() && matched.given("degree").is_none());
     let degree = match last {
-        Some(last) => last
-            .evaluate(&Rows::all(&crate::table::Table::empty(0)))?
-            .as_count(0)
-            .at(&last.span)?,
+        Some(last) => last.evaluate_without_rows()?.as_count(0).at(&last.span)?,
         None => count(matched, binder, "degree", 0)?.unwrap_or(1),
     };
     if inputs.is_empty() {
         refuse!("poly needs a variable"; "write poly(x, 2)");
     }
-    let raw = matched
-        .get("raw")?
-        .map(|expr| binder.value(&expr)?.as_flag().at(&expr.span))
-        .transpose()?
-        .unwrap_or(false);
+    let raw = match matched.get("raw")? {
+        Some(expr) => binder.value(&expr)?.as_flag().at(&expr.span)?,
+        None => false,
+    };
     let poly = Poly::new(inputs.len(), degree, raw)?;
     Ok((inputs, Shape::Basis(Arc::new(poly))))
 }
+
+/// One definition of the columns serves plain numbers, extended precision and symbols.
+trait Ring: Clone + From<f64> + Sub<Output = Self> + Mul<Output = Self> {}
+
+impl<T: Clone + From<f64> + Sub<Output = T> + Mul<Output = T>> Ring for T {}
 
 #[derive(Clone)]
 pub struct Poly {
@@ -67,6 +71,74 @@ pub struct Poly {
     recurrences: Vec<Recurrence>,
 }
 
+impl Poly {
+    pub fn new(variables: usize, degree: usize, raw: bool) -> Result<Self> {
+        // The binomial coefficient (degree + variables, variables) counts the constant too.
+        let monomials =
+            (1..=variables).fold(1.0, |count, k| count * (degree + k) as f64 / k as f64);
+        check_width(monomials.round() - 1.0)?;
+        Ok(Self {
+            degree,
+            raw,
+            powers: powers_up_to(degree, variables),
+            recurrences: Vec::new(),
+        })
+    }
+
+    /// The columns, end to end.
+    fn evaluate<T: Ring>(&self, inputs: &[&[T]]) -> Vec<T> {
+        let mut by_variable = Vec::new();
+        for (variable, values) in inputs.iter().enumerate() {
+            by_variable.push(match self.recurrences.get(variable) {
+                Some(recurrence) => recurrence.columns(values),
+                None => raw_powers(values, self.degree),
+            });
+        }
+        let mut columns = Vec::with_capacity(self.powers.len() * inputs[0].len());
+        for powers in &self.powers {
+            let factors = powers.iter().zip(&by_variable);
+            let product = factors
+                .filter(|(power, _)| **power > 0)
+                .map(|(&power, by_power)| by_power[power].clone())
+                .reduce(|a, b| multiplied(&a, &b));
+            columns.extend(product.unwrap_or_default());
+        }
+        columns
+    }
+}
+
+/// Each variable's power in every product up to this degree but the constant, the first variable's
+/// varying fastest.
+fn powers_up_to(degree: usize, variables: usize) -> Vec<Vec<usize>> {
+    let mut products: Vec<Vec<usize>> = vec![Vec::new()];
+    for _ in 0..variables {
+        let shorter = std::mem::take(&mut products);
+        for power in 0..=degree {
+            for earlier in &shorter {
+                if earlier.iter().sum::<usize>() + power <= degree {
+                    products.push([&earlier[..], &[power]].concat());
+                }
+            }
+        }
+    }
+    products.remove(0);
+    products
+}
+
+/// A column for each power from 0 to `degree`.
+fn raw_powers<T: Ring>(values: &[T], degree: usize) -> Vec<Vec<T>> {
+    let mut columns = vec![vec![T::from(1.0); values.len()]];
+    for k in 0..degree {
+        columns.push(multiplied(values, &columns[k]));
+    }
+    columns
+}
+
+fn multiplied<T: Ring>(left: &[T], right: &[T]) -> Vec<T> {
+    let pairs = left.iter().zip(right);
+    pairs.map(|(a, b)| a.clone() * b.clone()).collect()
+}
+
 /// Orthonormal polynomials by `norm[k+1]·p[k+1] = (x − centre − alpha[k])·p[k] − norm[k]·p[k−1]`.
 #[derive(Clone)]
 struct Recurrence {
@@ -75,119 +147,74 @@ struct Recurrence {
     norm: Vec<f64>,
 }
 
-impl Poly {
-    pub fn new(variables: usize, degree: usize, raw: bool) -> Result<Self> {
-        check_width(
-            (1..=variables)
-                .fold(1.0, |count, k| count * (degree + k) as f64 / k as f64)
-                .round()
-                - 1.0,
-        )?;
-        let mut powers = vec![Vec::new()];
-        for _ in 0..variables {
-            let fitting = |power: usize| {
-                powers.iter().filter(move |earlier: &&Vec<usize>| {
-                    earlier.iter().sum::<usize>() + power <= degree
-                })
-            };
-            powers = (0..=degree)
-                .flat_map(|power| {
-                    fitting(power).map(move |earlier| [&earlier[..], &[power]].concat())
-                })
-                .collect();
+impl Recurrence {
+    fn learn(values: &[f64], degree: usize) -> Result<Self> {
+        check_distinct(values, degree)?;
+        let rows = values.len();
+        let centre = stats::mean(values);
+        let mut alphas = Vec::new();
+        let mut norms = vec![(rows as f64).sqrt()];
+        let mut previous = vec![0.0; rows];
+        let mut current = vec![norms[0].recip(); rows];
+        for k in 0..degree {
+            checkpoint()?;
+            let alpha = stats::sum_by(rows, &|i| (values[i] - centre) * current[i] * current[i]);
+            // The next polynomial is written over the previous one.
+            let mut next = previous;
+            for ((value, x), current) in next.iter_mut().zip(values).zip(&current) {
+                *value = (x - centre - alpha) * current - norms[k] * *value;
+            }
+            let norm = stats::sum_by(rows, &|i| next[i] * next[i]).sqrt();
+            if !norm.is_normal() {
+                refuse!("the values are too large or too small for degree {degree}";
+                    "change their units");
+            }
+            for value in &mut next {
+                *value /= norm;
+            }
+            previous = current;
+            current = next;
+            alphas.push(alpha);
+            norms.push(norm);
         }
-        powers.remove(0);
         Ok(Self {
-            degree,
-            raw,
-            powers,
-            recurrences: Vec::new(),
+            centre,
+            alpha: alphas,
+            norm: norms,
         })
     }
 
-    /// One definition serves plain numbers, extended precision and symbols.
-    fn evaluate<T: Clone + From<f64> + Sub<Output = T> + Mul<Output = T>>(
-        &self,
-        inputs: &[&[T]],
-    ) -> Vec<T> {
-        let powers_of = |(variable, values): (usize, &&[T])| {
-            let recurrence = self.recurrences.get(variable);
-            let mut columns = vec![vec![
-                T::from(recurrence.map_or(1.0, |r| r.norm[0].recip()));
-                values.len()
-            ]];
-            for k in 0..self.degree {
-                let rows = values.iter().cloned().zip(columns[k].iter().cloned());
-                let next = match recurrence {
-                    None => rows.map(|(x, power)| x * power).collect(),
-                    Some(r) => {
-                        let (back, scale) =
-                            (if k == 0 { 0.0 } else { r.norm[k] }, r.norm[k + 1].recip());
-                        let step = |((x, now), before): ((T, T), &T)| {
-                            ((x - r.centre.into() - r.alpha[k].into()) * now
-                                - before.clone() * back.into())
-                                * scale.into()
-                        };
-                        rows.zip(&columns[k.saturating_sub(1)]).map(step).collect()
-                    }
-                };
-                columns.push(next);
-            }
-            columns
-        };
-        let by_variable: Vec<Vec<Vec<T>>> = inputs.iter().enumerate().map(powers_of).collect();
-        let column = |powers: &Vec<usize>| {
-            let factors = powers
-                .iter()
-                .zip(&by_variable)
-                .filter(|(power, _)| **power > 0)
-                .map(|(&power, columns)| columns[power].clone());
-            factors
-                .reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| a * b).collect())
-                .unwrap_or_default()
-        };
-        self.powers.iter().map(column).collect::<Vec<_>>().concat()
+    /// A column for each degree from 0.
+    fn columns<T: Ring>(&self, values: &[T]) -> Vec<Vec<T>> {
+        let mut columns = vec![vec![T::from(self.norm[0].recip()); values.len()]];
+        for (k, &alpha) in self.alpha.iter().enumerate() {
+            // There is no p[−1], so the first step takes none of the column that stands in for it.
+            let previous_weight = if k == 0 { 0.0 } else { self.norm[k] };
+            let scale = self.norm[k + 1].recip();
+            let step = |((x, current), previous): ((&T, &T), &T)| {
+                let raised = (x.clone() - self.centre.into() - alpha.into()) * current.clone();
+                (raised - previous.clone() * previous_weight.into()) * scale.into()
+            };
+            let previous = &columns[k.saturating_sub(1)];
+            let next = values.iter().zip(&columns[k]).zip(previous).map(step);
+            columns.push(next.collect());
+        }
+        columns
     }
 }
 
-impl Recurrence {
-    fn learn(values: &[f64], degree: usize) -> Result<Self> {
-        let mut distinct = foldhash::HashSet::default();
-        if !values
-            .iter()
-            .any(|value| distinct.insert((value + 0.0).to_bits()) && distinct.len() > degree)
-        {
-            refuse!("degree {degree} needs more than {degree} distinct values, and there are {}", distinct.len();
-                "use a degree of at most {}", distinct.len().saturating_sub(1));
+fn check_distinct(values: &[f64], degree: usize) -> Result<()> {
+    let mut distinct = foldhash::HashSet::default();
+    for value in values {
+        // Adding zero turns -0 into 0.
+        distinct.insert((value + 0.0).to_bits());
+        if distinct.len() > degree {
+            return Ok(());
         }
-        let mut recurrence = Self {
-            centre: stats::mean(values),
-            alpha: Vec::new(),
-            norm: vec![(values.len() as f64).sqrt()],
-        };
-        let (mut before, mut now) = (
-            vec![0.0; values.len()],
-            vec![recurrence.norm[0].recip(); values.len()],
-        );
-        for k in 0..degree {
-            checkpoint()?;
-            let alpha = stats::sum_by(values.len(), &|i| {
-                (values[i] - recurrence.centre) * now[i] * now[i]
-            });
-            for ((next, x), now) in before.iter_mut().zip(values).zip(&now) {
-                *next = (x - recurrence.centre - alpha) * now - recurrence.norm[k] * *next;
-            }
-            let norm = stats::sum_by(values.len(), &|i| before[i] * before[i]).sqrt();
-            if !norm.is_normal() {
-                refuse!("the values are too large or too small for degree {degree}"; "change their units");
-            }
-            before.iter_mut().for_each(|value| *value /= norm);
-            std::mem::swap(&mut before, &mut now);
-            recurrence.alpha.push(alpha);
-            recurrence.norm.push(norm);
-        }
-        Ok(recurrence)
     }
+    let found = distinct.len();
+    refuse!("degree {degree} needs more than {degree} distinct values, and there are {found}";
+        "use a degree of at most {}", found.saturating_sub(1))
 }
 
 impl Transform for Poly {
@@ -204,18 +231,19 @@ impl Transform for Poly {
     }
 
     fn learn(&self, inputs: &[&[f64]], _: &Rows) -> Result<Arc<dyn Basis>> {
-        let recurrences = inputs
-            .iter()
-            .filter(|_| !self.raw)
-            .map(|values| Recurrence::learn(values, self.degree));
-        Ok(Arc::new(Self {
-            recurrences: recurrences.collect::<Result<_>>()?,
-            ..self.clone()
-        }))
+        let mut learnt = self.clone();
+        if !self.raw {
+            let learn = |values: &&[f64]| Recurrence::learn(values, self.degree);
+            learnt.recurrences = inputs.iter().map(learn).collect::<Result<_>>()?;
+        }
+        Ok(Arc::new(learnt))
     }
 
-    fn as_poly(&self) -> Option<&Poly> {
-        Some(self)
+    fn as_poly(&self) -> Option<PolyOptions> {
+        Some(PolyOptions {
+            degree: self.degree,
+            raw: self.raw,
+        })
     }
 }
 
@@ -229,11 +257,8 @@ impl Basis for Poly {
     }
 
     fn suffix(&self, column: usize) -> String {
-        self.powers[column]
-            .iter()
-            .map(usize::to_string)
-            .collect::<Vec<_>>()
-            .join(".")
+        let powers = self.powers[column].iter().map(usize::to_string);
+        powers.collect::<Vec<_>>().join(".")
     }
 
     fn extended_columns(&self, inputs: &[&[Quad]]) -> Option<Vec<Quad>> {
@@ -241,9 +266,12 @@ impl Basis for Poly {
     }
 
     fn polynomials(&self, inputs: &[Polynomial]) -> Option<Vec<Polynomial>> {
-        let is_small = self.degree <= 30 && inputs.iter().all(|input| input.terms.len() <= 3);
-        is_small
-            .then(|| self.evaluate(&inputs.iter().map(std::slice::from_ref).collect::<Vec<_>>()))
+        let is_long = |input: &Polynomial| input.terms.len() > MAX_EXPANDED_INPUT_TERMS;
+        if self.degree > MAX_EXPANDED_DEGREE || inputs.iter().any(is_long) {
+            return None;
+        }
+        let one_row: Vec<&[Polynomial]> = inputs.iter().map(std::slice::from_ref).collect();
+        Some(self.evaluate(&one_row))
     }
 }
 
@@ -259,7 +287,8 @@ mod tests {
             .unwrap()
             .learn(&[x], &Rows::all(&Table::empty(3)))
             .unwrap();
-        let (linear, quadratic) = (0.5f64.sqrt(), (1.0f64 / 6.0).sqrt());
+        let linear = 0.5f64.sqrt();
+        let quadratic = (1.0f64 / 6.0).sqrt();
         let expected = [-linear, 0.0, linear, quadratic, -2.0 * quadratic, quadratic];
         assert!(
             basis

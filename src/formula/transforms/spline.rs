@@ -1,16 +1,20 @@
 //! B-splines and natural cubic splines, with R's knots, columns and extrapolation.
 
-use super::{Basis, Bound, TermFunction, Transform, check_width, count, inputs};
+use super::basis::{Basis, Memory, Transform, check_width};
+use super::declaration::{Bound, Shape, TermFunction, X, bind_x, count};
 use crate::error::Result;
-use crate::expr::signature::{Matched, Param, Takes, named, optional, required, signature};
+use crate::expr::signature::{Matched, Param, Takes, named, optional, signature};
 use crate::expr::{Binder, Node, numeric};
-use crate::formula::{Memory, Shape};
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::stats;
 use crate::table::Rows;
 use std::sync::Arc;
 
-const X: Param = required("x", Takes::Rows, "a column or expression");
+const CUBIC: usize = 3;
+
+/// Far above any degree in use. A row's work grows with its square.
+const MAX_DEGREE: usize = 20;
+
 const DF: Param = optional(
     "df",
     Takes::Value,
@@ -30,7 +34,7 @@ pub const BS: TermFunction = TermFunction {
             named("degree", Takes::Value, "of each piece").or("3"),
         ],
     ),
-    bind: |matched, binder| bind(matched, binder, false),
+    bind: |matched, binder| bind(matched, binder, Ends::Free),
 };
 
 pub const NS: TermFunction = TermFunction {
@@ -40,51 +44,68 @@ pub const NS: TermFunction = TermFunction {
         "load auto\nmpg ~ ns(horsepower, df=4)",
         &[X, DF, KNOTS],
     ),
-    bind: |matched, binder| bind(matched, binder, true),
+    bind: |matched, binder| bind(matched, binder, Ends::Natural),
 };
 
-fn bind(matched: &Matched, binder: &mut Binder, natural: bool) -> Bound {
-    let degree = count(matched, binder, "degree", 1)?.unwrap_or(3);
-    if degree > 20 {
-        refuse!("a spline's degree can be at most 20"; "3 is usual; raise df for more flexibility");
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ends {
+    Free,
+    /// Without curvature.
+    Natural,
+}
+
+fn bind(matched: &Matched, binder: &mut Binder, ends: Ends) -> Result<Bound> {
+    let degree = count(matched, binder, "degree", 1)?.unwrap_or(CUBIC);
+    if degree > MAX_DEGREE {
+        refuse!("a spline's degree can be at most {MAX_DEGREE}";
+            "3 is usual; raise df for more flexibility");
     }
-    let without_knots = if natural { 1 } else { degree };
-    let knots = matched
-        .given("knots")
-        .map(|expr| binder.plain(expr))
-        .transpose()?;
-    let width = match (
-        count(matched, binder, "df", without_knots)?,
-        matched.given("knots"),
-    ) {
+    let width_without_knots = match ends {
+        Ends::Free => degree,
+        Ends::Natural => 1,
+    };
+    let given_knots = matched.given("knots");
+    let knots = given_knots.map(|expr| binder.plain(expr)).transpose()?;
+    let df = count(matched, binder, "df", width_without_knots)?;
+    let width = match (df, given_knots) {
         (Some(_), Some(_)) => {
             refuse!("df and knots both set the number of columns"; "give one of them")
         }
-        (None, Some(knots)) => without_knots + binder.value(knots)?.len(),
-        (df, None) => df.unwrap_or(without_knots),
+        (None, Some(knots)) => width_without_knots + binder.value(knots)?.len(),
+        (df, None) => df.unwrap_or(width_without_knots),
     };
-    let width = check_width(width as f64)?;
-    Ok((
-        inputs(matched, binder)?,
-        Shape::Basis(Arc::new(Plan {
-            degree,
-            natural,
-            width,
-            inner_count: width - without_knots,
-            knots,
-        })),
-    ))
+    check_width(width as f64)?;
+    let transform = SplineTransform {
+        degree,
+        ends,
+        width,
+        inner_knot_count: width - width_without_knots,
+        knots,
+    };
+    Ok((bind_x(matched, binder)?, Shape::Basis(Arc::new(transform))))
 }
 
-struct Plan {
+struct SplineTransform {
     degree: usize,
-    natural: bool,
+    ends: Ends,
     width: usize,
-    inner_count: usize,
+    inner_knot_count: usize,
+    /// `None` for knots at evenly spaced quantiles.
     knots: Option<Node>,
 }
 
-impl Transform for Plan {
+impl SplineTransform {
+    fn inner_knots(&self, values: &[f64], rows: &Rows) -> Result<Vec<f64>> {
+        if let Some(knots) = &self.knots {
+            return Ok(stats::sorted(numeric(&knots.evaluate(rows)?)?));
+        }
+        let with_ends = stats::linspace(0.0, 1.0, self.inner_knot_count + 2);
+        let probabilities = &with_ends[1..=self.inner_knot_count];
+        Ok(stats::quantiles(values, probabilities))
+    }
+}
+
+impl Transform for SplineTransform {
     fn width(&self) -> usize {
         self.width
     }
@@ -98,35 +119,19 @@ impl Transform for Plan {
         if low >= high {
             refuse!("a spline needs at least two distinct values"; "leave it out");
         }
-        let inner = match &self.knots {
-            Some(knots) => stats::sorted(numeric(&knots.evaluate(rows)?)?),
-            None => stats::quantiles(
-                inputs[0],
-                &stats::linspace(0.0, 1.0, self.inner_count + 2)[1..=self.inner_count],
-            ),
-        };
+        let inner = self.inner_knots(inputs[0], rows)?;
         if !inner.iter().all(|knot| (low..=high).contains(knot)) {
             refuse!("a knot lies outside the data"; "put the knots between {low} and {high}");
         }
-        let knots = [
-            vec![low; self.degree + 1],
-            inner,
-            vec![high; self.degree + 1],
-        ]
-        .concat();
+        let order = self.degree + 1;
         let mut spline = Spline {
-            knots,
+            knots: [vec![low; order], inner, vec![high; order]].concat(),
             degree: self.degree,
             reflectors: Vec::new(),
         };
-        if self.natural {
-            for end in [low, high] {
-                let curvature = spline.row(end, 2);
-                let mut reflector = spline.reflected(curvature).to_vec();
-                reflector[0] += dot(&reflector, &reflector).sqrt()
-                    * if reflector[0] < 0.0 { -1.0 } else { 1.0 };
-                spline.reflectors.push(reflector);
-            }
+        if self.ends == Ends::Natural {
+            spline.remove_curvature_at(low);
+            spline.remove_curvature_at(high);
         }
         Ok(Arc::new(spline))
     }
@@ -135,54 +140,80 @@ impl Transform for Plan {
 struct Spline {
     knots: Vec<f64>,
     degree: usize,
-    /// Householder vectors that turn the basis so that its first two columns hold all curvature at the two ends.
-    /// A natural spline is the other columns. Empty for a plain B-spline.
+    /// Householder vectors that turn the basis so that its first two columns hold all curvature at
+    /// the two ends. A natural spline is the other columns. Empty for a plain B-spline.
     reflectors: Vec<Vec<f64>>,
 }
 
 impl Spline {
-    fn ends(&self) -> (f64, f64) {
+    fn boundary(&self) -> (f64, f64) {
         (self.knots[0], self.knots[self.knots.len() - 1])
     }
 
-    /// A derivative of every B-spline but the first, which the intercept stands for, by Cox and de Boor's recurrence.
-    fn row(&self, x: f64, derivative: usize) -> Vec<f64> {
-        let (knots, (low, high)) = (&self.knots, self.ends());
-        let piece = knots.partition_point(|knot| *knot <= x.max(low) && *knot < high) - 1;
+    /// Drops the one combination of the columns that is curved at `x`.
+    fn remove_curvature_at(&mut self, x: f64) {
+        let mut reflector = self.reflected(self.b_splines(x, 2));
+        let length = dot(&reflector, &reflector).sqrt();
+        // Away from zero, so that nothing cancels.
+        reflector[0] += if reflector[0] < 0.0 { -length } else { length };
+        self.reflectors.push(reflector);
+    }
+
+    /// A derivative of every B-spline but the first, which the intercept stands for, by Cox and de
+    /// Boor's recurrence.
+    fn b_splines(&self, x: f64, derivative: usize) -> Vec<f64> {
+        let knots = &self.knots;
+        let (low, high) = self.boundary();
+        let interval = knots.partition_point(|knot| *knot <= x.max(low) && *knot < high) - 1;
         let mut values = vec![0.0; knots.len() - self.degree];
-        values[piece] = 1.0;
+        values[interval] = 1.0;
         for degree in 1..=self.degree {
-            for i in piece - degree..=piece {
-                let share = |at: usize| {
-                    if values[at] == 0.0 {
-                        0.0
-                    } else {
-                        values[at] / (knots[at + degree] - knots[at])
-                    }
-                };
+            for i in interval - degree..=interval {
+                let left = ratio_or_zero(values[i], knots[i + degree] - knots[i]);
+                let right = ratio_or_zero(values[i + 1], knots[i + degree + 1] - knots[i + 1]);
                 values[i] = if degree + derivative > self.degree {
-                    degree as f64 * (share(i) - share(i + 1))
+                    degree as f64 * (left - right)
                 } else {
-                    (x - knots[i]) * share(i) + (knots[i + degree + 1] - x) * share(i + 1)
+                    (x - knots[i]) * left + (knots[i + degree + 1] - x) * right
                 };
             }
         }
         values[1..values.len() - 1].to_vec()
     }
 
+    /// Applies each reflector, and drops the entry into which it gathers the curvature.
     fn reflected(&self, mut row: Vec<f64>) -> Vec<f64> {
         for reflector in &self.reflectors {
-            let length = dot(reflector, reflector);
-            let along = if length > 0.0 {
-                dot(reflector, &row) / length
+            let squared_length = dot(reflector, reflector);
+            let projection = if squared_length > 0.0 {
+                dot(reflector, &row) / squared_length
             } else {
                 0.0
             };
-            add_scaled(&mut row, -2.0 * along, reflector);
+            add_scaled(&mut row, -2.0 * projection, reflector);
             row.remove(0);
         }
         row
     }
+
+    /// Each column's value at `x`. A natural spline follows its tangent beyond the boundary.
+    fn row(&self, x: f64) -> Vec<f64> {
+        if self.reflectors.is_empty() {
+            return self.b_splines(x, 0);
+        }
+        let (low, high) = self.boundary();
+        let nearest = x.clamp(low, high);
+        let mut values = self.b_splines(nearest, 0);
+        if nearest != x {
+            add_scaled(&mut values, x - nearest, &self.b_splines(nearest, 1));
+        }
+        self.reflected(values)
+    }
+}
+
+/// Between repeated knots the recurrence takes 0/0 as 0.
+fn ratio_or_zero(value: f64, width: f64) -> f64 {
+    if value == 0.0 { 0.0 } else { value / width }
 }
 
 impl Basis for Spline {
@@ -191,22 +222,12 @@ impl Basis for Spline {
     }
 
     fn columns(&self, inputs: &[&[f64]]) -> Vec<f64> {
-        let (rows, (low, high)) = (inputs[0].len(), self.ends());
+        let rows = inputs[0].len();
         let mut columns = vec![0.0; rows * self.width()];
         for (row, &x) in inputs[0].iter().enumerate() {
-            let anchor = if self.reflectors.is_empty() {
-                x
-            } else {
-                x.clamp(low, high)
-            };
-            let mut values = self.row(anchor, 0);
-            if anchor != x {
-                add_scaled(&mut values, x - anchor, &self.row(anchor, 1));
+            for (column, value) in self.row(x).into_iter().enumerate() {
+                columns[column * rows + row] = value;
             }
-            self.reflected(values)
-                .into_iter()
-                .enumerate()
-                .for_each(|(column, value)| columns[column * rows + row] = value);
         }
         columns
     }

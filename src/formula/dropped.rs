@@ -1,0 +1,38 @@
+//! The rows left out of a fit, and how that is told.
+
+use crate::words::{counted, grouped, listed};
+
+#[derive(Clone, Debug, Default)]
+pub struct Dropped {
+    /// For missing values.
+    pub count: usize,
+    /// Columns or terms, each with its number of missing rows.
+    pub causes: Vec<(String, usize)>,
+    /// Complete rows with a weight of zero.
+    pub weightless: usize,
+}
+
+impl Dropped {
+    pub(super) fn listed_causes(&self) -> String {
+        let spell = |(name, count): &(String, usize)| format!("{name} ({})", grouped(*count));
+        listed(self.causes.iter().map(spell))
+    }
+
+    pub fn total(&self) -> usize {
+        self.count + self.weightless
+    }
+
+    pub fn note(&self) -> Option<String> {
+        let mut parts = Vec::new();
+        if self.count > 0 {
+            let rows = counted(self.count, "row");
+            let causes = self.listed_causes();
+            parts.push(format!("{rows} with missing values in {causes}"));
+        }
+        if self.weightless > 0 {
+            let rows = counted(self.weightless, "row");
+            parts.push(format!("{rows} with a weight of zero"));
+        }
+        (!parts.is_empty()).then(|| format!("Left out {}.", parts.join(", and ")))
+    }
+}
