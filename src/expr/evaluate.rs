@@ -1,14 +1,33 @@
 //! A node's values on some rows of a table.
 
-use super::functions::{Inputs, Role};
+use super::functions::{Inputs, Role, indexed_frequencies};
 use super::node::{FunctionCall, Node, NodeKind};
 use super::operators;
 use crate::error::{Located, Result};
 use crate::numeric::columns::Picks;
+use crate::syntax::BinaryOp;
 use crate::table::{Rows, Table, Vector};
 
+/// The values of a node's children.
+#[derive(Default)]
+pub(super) struct Operands {
+    values: Vec<Vector>,
+    /// As [`Inputs::frequencies`].
+    frequencies: Vec<Option<Vec<f64>>>,
+}
+
+/// A node's values, and how many observations each stands for, if not one.
+struct Counted {
+    values: Vector,
+    frequencies: Option<Vec<f64>>,
+}
+
 impl Node {
+    /// Summaries and the like are those of the table that the rows' frequencies stand for.
     pub fn evaluate(&self, rows: &Rows) -> Result<Vector> {
+        if rows.frequencies().is_some() && self.is_stateful() {
+            return Ok(self.evaluate_counted(rows)?.values);
+        }
         self.evaluate_at(&rows.table, &rows.picks())
     }
 
@@ -58,35 +77,91 @@ impl Node {
     }
 
     fn evaluate_from_children(&self, table: &Table, picks: &Picks) -> Result<Vector> {
-        let operands = self
-            .children
-            .iter()
-            .map(|child| child.evaluate_at(table, picks))
-            .collect::<Result<Vec<_>>>()?;
-        self.combine(&operands, table.height()).at(&self.span)
+        let mut operands = Operands::default();
+        for child in &self.children {
+            operands.values.push(child.evaluate_at(table, picks)?);
+        }
+        self.combine(&self.inputs(&operands, table))
     }
 
-    fn combine(&self, operands: &[Vector], height: usize) -> Result<Vector> {
-        match &self.kind {
+    fn evaluate_counted(&self, rows: &Rows) -> Result<Counted> {
+        if self.column_name().is_some() || self.is_ordered() {
+            let values = self.evaluate_at(&rows.table, &rows.picks())?;
+            // `lag(mean(x))` is ordered, but has no value for each row.
+            let is_per_row = values.len() == rows.len() && !values.is_scalar;
+            let frequencies = rows.frequencies().filter(|_| is_per_row);
+            return Ok(Counted {
+                values,
+                frequencies: frequencies.map(<[f64]>::to_vec),
+            });
+        }
+        let operands = self.operands(rows)?;
+        let inputs = self.inputs(&operands, &rows.table);
+        let values = self.combine(&inputs)?;
+        let frequencies = self.result_frequencies(&inputs, values.len())?;
+        Ok(Counted {
+            values,
+            frequencies,
+        })
+    }
+
+    pub(super) fn operands(&self, rows: &Rows) -> Result<Operands> {
+        let mut operands = Operands::default();
+        for child in &self.children {
+            if rows.frequencies().is_none() {
+                operands.values.push(child.evaluate(rows)?);
+                continue;
+            }
+            let counted = child.evaluate_counted(rows)?;
+            operands.values.push(counted.values);
+            operands.frequencies.push(counted.frequencies);
+        }
+        Ok(operands)
+    }
+
+    pub(super) fn inputs<'a>(&'a self, operands: &'a Operands, table: &Table) -> Inputs<'a> {
+        let pair_names = match &self.kind {
+            NodeKind::Call(call) => &call.pair_names[..],
+            _ => &[],
+        };
+        Inputs {
+            values: &operands.values,
+            frequencies: &operands.frequencies,
+            pair_names,
+            height: table.height(),
+        }
+    }
+
+    /// The frequencies of the `length` values that this node makes of `inputs`.
+    fn result_frequencies(&self, inputs: &Inputs, length: usize) -> Result<Option<Vec<f64>>> {
+        let elementwise = match (&self.kind, self.role()) {
+            (NodeKind::List, _) => return Ok(inputs.concatenated_frequencies()),
+            _ if self.is_index() => return indexed_frequencies(inputs),
+            (_, Some(Role::Summary(_))) => return Ok(None),
+            (NodeKind::Binary(BinaryOp::In), _) | (_, Some(Role::Learnt { .. })) => {
+                &inputs.frequencies[..1]
+            }
+            _ => inputs.frequencies,
+        };
+        let mut candidates = elementwise.iter().flatten();
+        Ok(candidates.find(|counts| counts.len() == length).cloned())
+    }
+
+    fn combine(&self, inputs: &Inputs) -> Result<Vector> {
+        let operands = inputs.values;
+        let result = match &self.kind {
             NodeKind::Constant(value) => Ok(value.clone()),
             NodeKind::Unary(op) => operators::unary(*op, &operands[0]),
             NodeKind::Binary(op) => operators::binary(*op, &operands[0], &operands[1]),
-            NodeKind::Call(call) => call.run(&call.inputs(operands, height)),
+            NodeKind::Call(call) => call.run(inputs),
             NodeKind::List => Vector::concat(operands),
             NodeKind::Column(_) | NodeKind::Hidden { .. } => unreachable!("columns are looked up"),
-        }
+        };
+        result.at(&self.span)
     }
 }
 
 impl FunctionCall {
-    pub(super) fn inputs<'a>(&'a self, values: &'a [Vector], height: usize) -> Inputs<'a> {
-        Inputs {
-            values,
-            pair_names: &self.pair_names,
-            height,
-        }
-    }
-
     fn run(&self, inputs: &Inputs) -> Result<Vector> {
         match &self.function.role {
             Role::Maths(function) => operators::map_numbers(&inputs.values[0], function),

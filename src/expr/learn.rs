@@ -4,10 +4,11 @@ use super::functions::Role;
 use super::node::{Node, NodeKind};
 use crate::error::{Located, Result};
 use crate::syntax::BinaryOp;
-use crate::table::Rows;
+use crate::table::{Rows, Vector};
 
 impl Node {
-    /// The same node with its means, breaks, common levels and the like taken from `rows`.
+    /// The same node with its means, breaks, common levels and the like taken from `rows`, each of
+    /// which counts as often as its frequency says.
     pub fn learn(&self, rows: &Rows) -> Result<Node> {
         if matches!(self.role(), Some(Role::Summary(_))) || !self.uses_rows() {
             return self.as_constant(rows);
@@ -16,7 +17,11 @@ impl Node {
         if matches!(node.kind, NodeKind::Binary(BinaryOp::In)) {
             node.children[1] = node.children[1].as_constant(rows)?;
         }
-        node.learn_call(rows)?;
+        if let Some(Role::Learnt { learn, .. }) = node.role() {
+            let operands = node.operands(rows)?;
+            let learnt = learn(&node.inputs(&operands, &rows.table)).at(&self.span)?;
+            node.keep(learnt);
+        }
         Ok(node)
     }
 
@@ -24,18 +29,9 @@ impl Node {
         Ok(Node::constant(self.evaluate(rows)?, &self.span))
     }
 
-    /// Has a function that learns do so. Its arguments have learnt already.
-    fn learn_call(&mut self, rows: &Rows) -> Result<()> {
-        let NodeKind::Call(call) = &mut self.kind else {
-            return Ok(());
-        };
-        let Role::Learnt { learn, .. } = call.function.role else {
-            return Ok(());
-        };
-        let values = self.children.iter().map(|child| child.evaluate(rows));
-        let values = values.collect::<Result<Vec<_>>>()?;
-        let learnt = learn(&call.inputs(&values, rows.table.height())).at(&self.span)?;
-        call.learnt = Some(learnt);
-        Ok(())
+    fn keep(&mut self, learnt: Vector) {
+        if let NodeKind::Call(call) = &mut self.kind {
+            call.learnt = Some(learnt);
+        }
     }
 }

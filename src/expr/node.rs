@@ -1,7 +1,7 @@
 //! An expression with its names resolved. It owns all it needs, so later assignments do not move
 //! it.
 
-use super::functions::{Function, Nature, Role};
+use super::functions::{Function, INDEX, Nature, Role};
 use crate::error::{Result, Span};
 use crate::syntax::{BinaryOp, UnaryOp};
 use crate::table::{Table, Vector};
@@ -135,6 +135,12 @@ impl Node {
 
     pub fn uses_rows(&self) -> bool {
         self.any(&|node| node.column_name().is_some() || node.nature() == Nature::RowNumber)
+    }
+
+    /// Whether it is `x[i]`.
+    pub(super) fn is_index(&self) -> bool {
+        self.function()
+            .is_some_and(|function| std::ptr::eq(function, &INDEX))
     }
 
     /// Whether this very node, such as `lag(x)`, refers to the whole table in its order.

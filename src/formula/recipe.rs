@@ -45,8 +45,10 @@ pub(super) struct Piece {
 }
 
 impl Recipe {
-    /// `rows` must be complete, and not empty.
+    /// `rows` must be complete, and not empty. If they have frequencies, it learns what their copies
+    /// would teach.
     pub fn learn(formula: &Formula, rows: &Rows, coding: Coding) -> Result<Recipe> {
+        let rows = &observed(rows)?;
         let formula = learn_expressions(formula, rows)?;
         let mut encoders = Vec::new();
         for variable in &formula.variables {
@@ -234,6 +236,18 @@ impl Recipe {
             labels.into_iter().map(Polynomial::symbol).collect()
         })
     }
+}
+
+/// Without the rows that stand for no observation, which must not add a level or widen a range.
+fn observed(rows: &Rows) -> Result<Rows> {
+    let Some(frequencies) = rows.frequencies() else {
+        return Ok(rows.clone());
+    };
+    let observed = rows.filter(|position| frequencies[position] > 0.0);
+    if observed.is_empty() {
+        refuse!("every row has a frequency of zero"; "give some row a count above zero");
+    }
+    Ok(observed)
 }
 
 /// The formula with what its expressions take from `rows` fixed in them.

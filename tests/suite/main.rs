@@ -12,6 +12,7 @@ mod fuzzing;
 mod inference;
 mod language;
 mod layering;
+mod learning;
 mod least_squares;
 mod loading;
 mod peers;

@@ -1,6 +1,7 @@
 //! Making and merging categories.
 
 use super::declaration::{Function, Inputs, Role, X, function};
+use super::observations::Observations;
 use super::text::by_level;
 use crate::context::MAX_COLUMNS;
 use crate::error::Result;
@@ -121,11 +122,15 @@ fn recoded_as_values(text: &Vector, inputs: &Inputs) -> Result<Vector> {
 
 fn commonest(inputs: &Inputs) -> Result<Vector> {
     let text = inputs.values[0].to_text();
-    let mut tally = text.tally();
-    tally.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    tally.truncate(inputs.values[1].as_count(1)?);
-    let names = tally.iter().map(|(code, _)| text.spell(*code));
-    Ok(Vector::optional_texts(names))
+    let levels = text.levels().unwrap_or_default();
+    let codes = Observations::new(text.values(), inputs.frequencies_of(0), |code| {
+        !code.is_nan()
+    });
+    let counts = codes.level_counts(levels.len());
+    let mut ranked: Vec<usize> = (0..levels.len()).filter(|&at| counts[at] > 0.0).collect();
+    ranked.sort_by(|&a, &b| counts[b].total_cmp(&counts[a]));
+    ranked.truncate(inputs.values[1].as_count(1)?);
+    Ok(Vector::texts(ranked.iter().map(|&at| &levels[at])))
 }
 
 fn lump(inputs: &Inputs, kept: &Vector) -> Result<Vector> {
@@ -141,7 +146,8 @@ fn edges(inputs: &Inputs) -> Result<Vector> {
     let breaks = &inputs.values[1];
     let mut edges = stats::sorted(numeric(breaks)?);
     if breaks.len() == 1 {
-        let (low, high) = stats::range(numeric(&inputs.values[0])?);
+        numeric(&inputs.values[0])?;
+        let (low, high) = inputs.present(0).range();
         let intervals = breaks.as_count(2)?;
         if intervals > MAX_COLUMNS {
             refuse!("that is more than {MAX_COLUMNS} intervals"; "ask for fewer");

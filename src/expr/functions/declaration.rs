@@ -1,5 +1,6 @@
 //! What a function declares: its signature, how it treats rows, and what it does to a number.
 
+use super::observations::Observations;
 use crate::error::Result;
 use crate::expr::signature::{Param, Signature, Takes, required, signature};
 use crate::table::Vector;
@@ -51,9 +52,43 @@ type Apply = fn(&Inputs, &Vector) -> Result<Vector>;
 pub struct Inputs<'a> {
     /// One per parameter, an absent one empty; then any number more for a last `many` or `pairs`.
     pub values: &'a [Vector],
+    /// For each of `values`, how many observations each element stands for, if not one each. It is
+    /// empty where the rows have no frequencies.
+    pub frequencies: &'a [Option<Vec<f64>>],
     pub pair_names: &'a [String],
     /// The rows in the whole table.
     pub height: usize,
+}
+
+impl Inputs<'_> {
+    pub fn frequencies_of(&self, argument: usize) -> Option<&[f64]> {
+        self.frequencies.get(argument)?.as_deref()
+    }
+
+    /// The frequencies of all the values, end to end; `None` for one each.
+    pub fn concatenated_frequencies(&self) -> Option<Vec<f64>> {
+        if self.frequencies.iter().all(Option::is_none) {
+            return None;
+        }
+        let mut all = Vec::new();
+        for (values, frequencies) in self.values.iter().zip(self.frequencies) {
+            match frequencies {
+                Some(frequencies) => all.extend(frequencies),
+                None => all.resize(all.len() + values.len(), 1.0),
+            }
+        }
+        Some(all)
+    }
+
+    /// An argument's values that are not missing.
+    pub(super) fn present(&self, argument: usize) -> Observations {
+        self.observations(argument, |value| !value.is_nan())
+    }
+
+    pub(super) fn observations(&self, argument: usize, keep: impl Fn(f64) -> bool) -> Observations {
+        let values = self.values[argument].values();
+        Observations::new(values, self.frequencies_of(argument), keep)
+    }
 }
 
 pub(super) const X: Param = required("x", Takes::Rows, "a value, list or column");

@@ -1,10 +1,10 @@
 //! Functions of numbers.
 
 use super::declaration::{Function, Inputs, Nature, Role, X, function};
+use super::observations::Observations;
 use crate::error::Result;
 use crate::expr::operators::{map_numbers, numeric};
 use crate::expr::signature::{Takes, optional};
-use crate::numeric::stats;
 use crate::table::Vector;
 use std::f64::consts::E;
 
@@ -123,7 +123,7 @@ pub const FUNCTIONS: &[Function] = &[
         "scale([1, 2, 6])",
         &[X],
         Role::Learnt {
-            learn: |inputs| learn_scale(inputs, |values| stats::variance(values).sqrt()),
+            learn: |inputs| learn_scale(inputs, Observations::sd),
             apply: rescale,
         },
     )
@@ -134,7 +134,7 @@ pub const FUNCTIONS: &[Function] = &[
         "standardize([1, 2, 6])",
         &[X],
         Role::Learnt {
-            learn: |inputs| learn_scale(inputs, stats::population_sd),
+            learn: |inputs| learn_scale(inputs, Observations::population_sd),
             apply: rescale,
         },
     )
@@ -161,14 +161,14 @@ fn round(inputs: &Inputs) -> Result<Vector> {
 }
 
 /// The centre and the scale of the finite values.
-fn learn_scale(inputs: &Inputs, scale_of: fn(&[f64]) -> f64) -> Result<Vector> {
-    let mut values = numeric(&inputs.values[0])?.to_vec();
-    values.retain(|value| value.is_finite());
-    let scale = scale_of(&values);
+fn learn_scale(inputs: &Inputs, scale_of: fn(&Observations) -> f64) -> Result<Vector> {
+    numeric(&inputs.values[0])?;
+    let observations = inputs.observations(0, f64::is_finite);
+    let scale = scale_of(&observations);
     if scale.is_nan() || scale <= 0.0 {
         refuse!("this does not vary, so it cannot be scaled"; "leave it out");
     }
-    Ok(Vector::numbers([stats::mean(&values), scale]))
+    Ok(Vector::numbers([observations.mean(), scale]))
 }
 
 fn rescale(inputs: &Inputs, learnt: &Vector) -> Result<Vector> {

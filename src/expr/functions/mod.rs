@@ -5,11 +5,13 @@ mod categories;
 mod dates;
 mod declaration;
 mod maths;
+mod observations;
 mod rows;
 mod summaries;
 mod text;
 
 pub use declaration::{Function, Inputs, Nature, Role};
+pub(super) use rows::indexed_frequencies;
 pub use rows::{INDEX, index};
 
 use super::signature::{Signature, Takes, required, signature};

@@ -71,25 +71,64 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 /// `x[i]` where `x` is a column.
-pub static INDEX: Function = function(
-    "[]",
-    "",
-    "",
-    &[],
-    Role::Summary(|inputs| index(&inputs.values[0], &inputs.values[1])),
-);
+pub static INDEX: Function = function("[]", "", "", &[], Role::Summary(index_column));
+
+fn index_column(inputs: &Inputs) -> Result<Vector> {
+    let frequencies = inputs.frequencies_of(0);
+    index_counted(&inputs.values[0], frequencies, &inputs.values[1])
+}
 
 /// By positions from 1, or by true/false.
 pub fn index(list: &Vector, positions: &Vector) -> Result<Vector> {
+    index_counted(list, None, positions)
+}
+
+/// Positions count the copies that `frequencies` stand for.
+fn index_counted(list: &Vector, frequencies: Option<&[f64]>, positions: &Vector) -> Result<Vector> {
     if positions.kind == Kind::Bool {
         let kept = masked(list.values(), &positions.stretched(list.len())?);
         return Ok(list.with_values(kept).scalar(false));
     }
-    let found = numeric(positions)?
-        .iter()
-        .map(|&position| value_at(list, position))
-        .collect::<Result<_>>()?;
+    let cumulative = frequencies.map(cumulative_sums);
+    let length = match &cumulative {
+        Some(cumulative) => cumulative.last().map_or(0.0, |total| total.ceil()),
+        None => list.len() as f64,
+    };
+    let mut found = Vec::with_capacity(positions.len());
+    for &position in numeric(positions)? {
+        if position.fract() != 0.0 || !(1.0..=length).contains(&position) {
+            let values = counted(length as usize, "value");
+            refuse!("there is no position {} among {values}", exact(position);
+                "positions count from 1");
+        }
+        let earlier_copies = position - 1.0;
+        let element = match &cumulative {
+            Some(cumulative) => cumulative.partition_point(|count| *count <= earlier_copies),
+            None => earlier_copies as usize,
+        };
+        // Beyond 2^53 copies, the last position cannot be told from the one before it.
+        found.push(list.values()[element.min(list.len() - 1)]);
+    }
     Ok(list.with_values(found).scalar(positions.is_scalar))
+}
+
+/// The frequencies of the values that [`INDEX`] picks from these inputs.
+pub fn indexed_frequencies(inputs: &Inputs) -> Result<Option<Vec<f64>>> {
+    let positions = &inputs.values[1];
+    if positions.kind != Kind::Bool {
+        return Ok(inputs.frequencies_of(1).map(<[f64]>::to_vec));
+    }
+    let mask = positions.stretched(inputs.values[0].len())?;
+    let frequencies = inputs.frequencies_of(0);
+    Ok(frequencies.map(|frequencies| masked(frequencies, &mask)))
+}
+
+fn cumulative_sums(values: &[f64]) -> Vec<f64> {
+    let mut sums = values.to_vec();
+    for i in 1..sums.len() {
+        sums[i] += sums[i - 1];
+    }
+    sums
 }
 
 /// The values at which `mask` is true.
@@ -97,14 +136,6 @@ fn masked(values: &[f64], mask: &Vector) -> Vec<f64> {
     let pairs = values.iter().zip(mask.values());
     let kept = pairs.filter(|(_, wanted)| **wanted == 1.0);
     kept.map(|(value, _)| *value).collect()
-}
-
-fn value_at(list: &Vector, position: f64) -> Result<f64> {
-    if position.fract() != 0.0 || !(1.0..=list.len() as f64).contains(&position) {
-        refuse!("there is no position {} among {}", exact(position), counted(list.len(), "value");
-            "positions count from 1");
-    }
-    Ok(list.values()[position as usize - 1])
 }
 
 fn if_else(inputs: &Inputs) -> Result<Vector> {

@@ -1,10 +1,10 @@
 //! Summaries of a list or column. They skip missing values.
 
 use super::declaration::{Function, Inputs, Role, X, function};
+use super::observations::Observations;
 use crate::error::Result;
 use crate::expr::operators::numeric;
 use crate::expr::signature::{Param, Takes, many, optional};
-use crate::numeric::stats;
 use crate::table::{Kind, Vector};
 
 const MORE: Param = many("more", Takes::Rows, "further values");
@@ -15,35 +15,35 @@ pub const FUNCTIONS: &[Function] = &[
         "The mean; of true/false, the share that is true.",
         "mean([1, NA, 5])",
         &[X],
-        Role::Summary(|inputs| location(inputs, stats::mean)),
+        Role::Summary(|inputs| location(inputs, Observations::mean)),
     ),
     function(
         "median",
         "The middle value.",
         "median([1, 2, 9])",
         &[X],
-        Role::Summary(|inputs| location(inputs, stats::median)),
+        Role::Summary(|inputs| location(inputs, Observations::median)),
     ),
     function(
         "sum",
         "The sum; of true/false, the number that are true.",
         "sum([1, 2, 3])",
         &[X],
-        Role::Summary(|inputs| amount(inputs, stats::sum)),
+        Role::Summary(|inputs| amount(inputs, Observations::sum)),
     ),
     function(
         "var",
         "The variance, with divisor n-1.",
         "var([1, 2, 6])",
         &[X],
-        Role::Summary(|inputs| amount(inputs, stats::variance)),
+        Role::Summary(|inputs| amount(inputs, Observations::variance)),
     ),
     function(
         "sd",
         "The standard deviation, with divisor n-1.",
         "sd([1, 2, 6])",
         &[X],
-        Role::Summary(|inputs| amount(inputs, |values| stats::variance(values).sqrt())),
+        Role::Summary(|inputs| amount(inputs, Observations::sd)),
     ),
     function(
         "min",
@@ -78,12 +78,12 @@ pub const FUNCTIONS: &[Function] = &[
     ),
 ];
 
-fn amount(inputs: &Inputs, summary: fn(&[f64]) -> f64) -> Result<Vector> {
+fn amount(inputs: &Inputs, summary: fn(&Observations) -> f64) -> Result<Vector> {
     numeric(&inputs.values[0])?;
-    Ok(Vector::number(summary(&inputs.values[0].present())))
+    Ok(Vector::number(summary(&inputs.present(0))))
 }
 
-fn location(inputs: &Inputs, summary: fn(&[f64]) -> f64) -> Result<Vector> {
+fn location(inputs: &Inputs, summary: fn(&Observations) -> f64) -> Result<Vector> {
     Ok(dated_like(&inputs.values[0], amount(inputs, summary)?))
 }
 
@@ -98,7 +98,9 @@ fn dated_like(source: &Vector, result: Vector) -> Vector {
 
 fn extreme(inputs: &Inputs, end: fn((f64, f64)) -> f64) -> Result<Vector> {
     let all = Vector::concat(inputs.values)?;
-    let value = end(stats::range(all.values()));
+    let frequencies = inputs.concatenated_frequencies();
+    let observations = Observations::new(all.values(), frequencies.as_deref(), |_| true);
+    let value = end(observations.range());
     Ok(all.with_values(vec![value]).scalar(true))
 }
 
@@ -109,13 +111,11 @@ fn quantile(inputs: &Inputs) -> Result<Vector> {
     if !probabilities.iter().all(|p| (0.0..=1.0).contains(p)) {
         refuse!("a quantile's share must lie from 0 to 1"; "write 0.25 for the first quartile");
     }
-    let quantiles = stats::quantiles(&source.present(), probabilities);
+    let quantiles = inputs.present(0).quantiles(probabilities);
     let result = Vector::numbers(quantiles).scalar(inputs.values[1].is_scalar);
     Ok(dated_like(source, result))
 }
 
 fn length(inputs: &Inputs) -> Result<Vector> {
-    let source = &inputs.values[0];
-    let present = source.len() - source.missing_count();
-    Ok(Vector::number(present as f64))
+    Ok(Vector::number(inputs.present(0).count()))
 }

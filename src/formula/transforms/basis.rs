@@ -31,7 +31,7 @@ pub trait Transform: Send + Sync {
 
     fn memory(&self) -> Memory;
 
-    /// Each of `inputs` has a value for each of `rows`.
+    /// Each of `inputs` has a value for each of `rows`, whose frequencies are all above zero.
     fn learn(&self, inputs: &[&[f64]], rows: &Rows) -> Result<Arc<dyn Basis>>;
 
     fn as_poly(&self) -> Option<PolyOptions> {

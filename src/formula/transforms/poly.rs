@@ -148,23 +148,23 @@ struct Recurrence {
 }
 
 impl Recurrence {
-    fn learn(values: &[f64], degree: usize) -> Result<Self> {
+    /// The polynomials are orthonormal over the table that the rows' frequencies stand for.
+    fn learn(values: &[f64], degree: usize, rows: &Rows) -> Result<Self> {
         check_distinct(values, degree)?;
-        let rows = values.len();
-        let centre = stats::mean(values);
+        let centre = stats::weighted_mean(values, rows.frequencies());
         let mut alphas = Vec::new();
-        let mut norms = vec![(rows as f64).sqrt()];
-        let mut previous = vec![0.0; rows];
-        let mut current = vec![norms[0].recip(); rows];
+        let mut norms = vec![rows.observations().sqrt()];
+        let mut previous = vec![0.0; values.len()];
+        let mut current = vec![norms[0].recip(); values.len()];
         for k in 0..degree {
             checkpoint()?;
-            let alpha = stats::sum_by(rows, &|i| (values[i] - centre) * current[i] * current[i]);
+            let alpha = sum_over(rows, |i| (values[i] - centre) * current[i] * current[i]);
             // The next polynomial is written over the previous one.
             let mut next = previous;
             for ((value, x), current) in next.iter_mut().zip(values).zip(&current) {
                 *value = (x - centre - alpha) * current - norms[k] * *value;
             }
-            let norm = stats::sum_by(rows, &|i| next[i] * next[i]).sqrt();
+            let norm = sum_over(rows, |i| next[i] * next[i]).sqrt();
             if !norm.is_normal() {
                 refuse!("the values are too large or too small for degree {degree}";
                     "change their units");
@@ -203,6 +203,14 @@ impl Recurrence {
     }
 }
 
+/// The sum of a term for each row, times its frequency.
+fn sum_over(rows: &Rows, term: impl Fn(usize) -> f64) -> f64 {
+    match rows.frequencies() {
+        Some(frequencies) => stats::sum_by(rows.len(), &|i| frequencies[i] * term(i)),
+        None => stats::sum_by(rows.len(), &term),
+    }
+}
+
 fn check_distinct(values: &[f64], degree: usize) -> Result<()> {
     let mut distinct = foldhash::HashSet::default();
     for value in values {
@@ -230,10 +238,10 @@ impl Transform for Poly {
         }
     }
 
-    fn learn(&self, inputs: &[&[f64]], _: &Rows) -> Result<Arc<dyn Basis>> {
+    fn learn(&self, inputs: &[&[f64]], rows: &Rows) -> Result<Arc<dyn Basis>> {
         let mut learnt = self.clone();
         if !self.raw {
-            let learn = |values: &&[f64]| Recurrence::learn(values, self.degree);
+            let learn = |values: &&[f64]| Recurrence::learn(values, self.degree, rows);
             learnt.recurrences = inputs.iter().map(learn).collect::<Result<_>>()?;
         }
         Ok(Arc::new(learnt))

@@ -101,7 +101,11 @@ impl SplineTransform {
         }
         let with_ends = stats::linspace(0.0, 1.0, self.inner_knot_count + 2);
         let probabilities = &with_ends[1..=self.inner_knot_count];
-        Ok(stats::quantiles(values, probabilities))
+        Ok(stats::quantiles_of_counted(
+            values,
+            rows.frequencies(),
+            probabilities,
+        ))
     }
 }
 

@@ -1,0 +1,142 @@
+//! What expressions and formulas take from their rows, and what they keep of it.
+
+use crate::support::{Desk, assert_mentions, close};
+use rgs::error::Result;
+use rgs::expr::Node;
+use rgs::formula::{Coding, Formula, Recipe};
+use rgs::numeric::columns::{Block, Columns, Picks};
+use rgs::syntax::parse_expression;
+use rgs::table::{Rows, Table, Vector};
+
+/// A session, and its current table.
+struct Bench {
+    desk: Desk,
+    table: Table,
+}
+
+impl Bench {
+    fn after(script: &str) -> Self {
+        let desk = Desk::after(script);
+        let table = desk.session.state.table.clone().unwrap();
+        Self { desk, table }
+    }
+
+    fn rows(&self) -> Rows {
+        Rows::all(&self.table)
+    }
+
+    fn bind(&mut self, text: &str) -> Result<Node> {
+        let expr = parse_expression("test", text)?;
+        self.desk.session.binder(Some(&self.table)).rows(&expr)
+    }
+
+    fn formula(&mut self, text: &str) -> Formula {
+        let expr = parse_expression("test", text).unwrap();
+        let mut binder = self.desk.session.binder(Some(&self.table));
+        Formula::bind(&expr, &mut binder, None).unwrap()
+    }
+
+    /// An expression's values on the whole table, once it has learnt from `rows`.
+    fn learnt(&mut self, text: &str, rows: &Rows) -> Vector {
+        let node = self.bind(text).unwrap().learn(rows).unwrap();
+        node.evaluate(&self.rows()).unwrap()
+    }
+
+    fn recipe(&mut self, text: &str, rows: &Rows) -> Recipe {
+        Recipe::learn(&self.formula(text), rows, Coding::Contrasts).unwrap()
+    }
+
+    /// The dense columns on the whole table, end to end.
+    fn design(&self, recipe: &Recipe) -> Vec<f64> {
+        let design = recipe.apply(&self.rows()).unwrap();
+        let mut block = Block::default();
+        let all = Picks::Range(0..self.table.height());
+        design.fill(&all, &mut block).unwrap();
+        block.dense
+    }
+}
+
+const SMALL: &str = r#"use table(
+    x=[5, 1, 9, 2, 7, 40, 3],
+    z=[2, NA, 4, 8, 1, 0, 6],
+    g=["a", "b", "a", "c", "a", "d", "e"]
+)"#;
+
+/// Some rows with frequencies, and the same rows repeated. One row is there twice, and the one
+/// with the greatest `x` stands for nothing.
+fn counted_and_expanded(bench: &Bench) -> (Rows, Rows) {
+    let ids = [0, 1, 2, 3, 4, 5, 6, 1];
+    let counts = [1, 3, 1, 6, 1, 0, 2, 2];
+    let frequencies = counts.map(|count| count as f64).to_vec();
+    let counted = bench.rows().at(ids).with_frequencies(Some(frequencies));
+    let copies = ids.into_iter().zip(counts);
+    let expanded = copies.flat_map(|(id, count)| std::iter::repeat_n(id, count));
+    (counted, bench.rows().at(expanded))
+}
+
+#[test]
+fn expressions_learn_from_frequencies_as_from_copies() {
+    let mut bench = Bench::after(SMALL);
+    let (counted, expanded) = counted_and_expanded(&bench);
+    let expressions = [
+        "[mean(z), median(x), sum(z), var(z), sd(x), length(z), min(z), max(x)]",
+        "quantile(x, [0, 0.1, 0.35, 0.8, 1])",
+        "x[[1, 2, 4, 5, 6, 12, 13, 16]]",
+        "x[length(x)]",
+        "center(z) + scale(x) + standardize(z)",
+        "lump(g, 2)",
+        "cut(x, 3)",
+        "cut(x, quantile(x, [0, 0.5, 1]))",
+        "mean((x - mean(x))^2)",
+        "sd(scale(x)^2)",
+        "mean(x[x > median(x)])",
+        "mean([x, z, 100])",
+        "mean(x in [1, 5])",
+        "sum(x > 2)",
+        "x - mean([1, 2, 3, 4, 5, 6, 7, 80])",
+        "mean(quantile(x, seq(1, 8) / 9))",
+        "mean(row()) + mean(lag(x)) + sum(diff(x))",
+        "lag(x - mean(x))",
+    ];
+    for text in expressions {
+        let got = bench.learnt(text, &counted);
+        let expected = bench.learnt(text, &expanded);
+        assert_eq!(got.kind, expected.kind, "{text}");
+        assert!(close(got.values(), expected.values(), 1e-13), "{text}");
+    }
+}
+
+#[test]
+fn terms_learn_from_frequencies_as_from_copies() {
+    let mut bench = Bench::after(SMALL);
+    let (counted, expanded) = counted_and_expanded(&bench);
+    let formulas = [
+        "~ poly(x, 3)",
+        "~ bs(x, df=5)",
+        "~ ns(x, df=3)",
+        "~ ns(x, knots=median(x))",
+        "~ g",
+    ];
+    for text in formulas {
+        let got = bench.recipe(text, &counted);
+        let expected = bench.recipe(text, &expanded);
+        assert_eq!(got.labels, expected.labels);
+        let is_close = close(&bench.design(&got), &bench.design(&expected), 1e-12);
+        assert!(is_close, "{text}");
+    }
+}
+
+#[test]
+fn frequencies_may_be_huge_or_fractional() {
+    let mut bench = Bench::after("use table(x=[1, 2, 6])");
+    let huge = bench.rows().with_frequencies(Some(vec![1e12, 1e12, 3e12]));
+    let got = bench.learnt("[mean(x), median(x), x[2e12], x[2e12 + 1]]", &huge);
+    assert!(close(got.values(), &[4.2, 6.0, 2.0, 6.0], 1e-15));
+    assert_eq!(bench.learnt("length(x)", &huge).values(), [5e12]);
+
+    let fractional = bench.rows().with_frequencies(Some(vec![0.5, 1.5, 0.5]));
+    let got = bench.learnt("[length(x), sum(x), mean(x), var(x)]", &fractional);
+    assert!(close(got.values(), &[2.5, 6.5, 2.6, 7.6 / 1.5], 1e-15));
+    let beyond = bench.bind("x[4]").unwrap().learn(&fractional);
+    assert_mentions(&beyond.err().unwrap().message, &["no position 4"]);
+}
