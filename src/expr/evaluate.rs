@@ -166,6 +166,7 @@ impl FunctionCall {
         match &self.function.role {
             Role::Maths(function) => operators::map_numbers(&inputs.values[0], function),
             Role::Each(run) | Role::Summary(run) | Role::Ordered(run) => run(inputs),
+            Role::Reading { read, .. } => read(inputs, self.learnt.as_ref()),
             Role::Learnt { learn, apply } => match &self.learnt {
                 Some(learnt) => apply(inputs, learnt),
                 None => apply(inputs, &learn(inputs)?),

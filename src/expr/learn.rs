@@ -1,10 +1,11 @@
 //! Fixes what a node takes from the rows as a whole, for reuse on other rows.
 
-use super::functions::Role;
-use super::node::{Node, NodeKind};
+use super::functions::{COMPARED_DATE, Role};
+use super::node::{FunctionCall, Node, NodeKind};
+use super::operators::{is_comparison, is_read_as_dates};
 use crate::error::{Located, Result};
 use crate::syntax::BinaryOp;
-use crate::table::{Rows, Vector};
+use crate::table::Rows;
 
 impl Node {
     /// The same node with its means, breaks, common levels and the like taken from `rows`, each of
@@ -14,24 +15,52 @@ impl Node {
             return self.as_constant(rows);
         }
         let mut node = self.map_children(|child| child.learn(rows))?;
-        if matches!(node.kind, NodeKind::Binary(BinaryOp::In)) {
-            node.children[1] = node.children[1].as_constant(rows)?;
+        if let NodeKind::Binary(op) = node.kind {
+            if is_comparison(op) {
+                node.learn_compared_dates(rows)?;
+            }
+            if op == BinaryOp::In {
+                node.children[1] = node.children[1].as_constant(rows)?;
+            }
         }
-        if let Some(Role::Learnt { learn, .. }) = node.role() {
-            let operands = node.operands(rows)?;
-            let learnt = learn(&node.inputs(&operands, &rows.table)).at(&self.span)?;
-            node.keep(learnt);
-        }
-        Ok(node)
+        node.learn_call(rows)
     }
 
     fn as_constant(&self, rows: &Rows) -> Result<Node> {
         Ok(Node::constant(self.evaluate(rows)?, &self.span))
     }
 
-    fn keep(&mut self, learnt: Vector) {
+    /// Has a function that learns do so. Its arguments have learnt already.
+    fn learn_call(mut self, rows: &Rows) -> Result<Node> {
+        let Some(Role::Learnt { learn, .. } | Role::Reading { learn, .. }) = self.role() else {
+            return Ok(self);
+        };
+        let operands = self.operands(rows)?;
+        let learnt = learn(&self.inputs(&operands, &rows.table)).at(&self.span)?;
         if let NodeKind::Call(call) = &mut self.kind {
             call.learnt = Some(learnt);
         }
+        Ok(self)
+    }
+
+    /// A comparison reads text beside a date as dates. That becomes a call, which keeps the order.
+    fn learn_compared_dates(&mut self, rows: &Rows) -> Result<()> {
+        let left = self.children[0].evaluate(rows)?;
+        let right = self.children[1].evaluate(rows)?;
+        let text = if is_read_as_dates(&left, &right) {
+            &mut self.children[0]
+        } else if is_read_as_dates(&right, &left) {
+            &mut self.children[1]
+        } else {
+            return Ok(());
+        };
+        let call = NodeKind::Call(FunctionCall::implicit(&COMPARED_DATE));
+        let dates = Node::new(call, vec![text.clone()], &text.span);
+        *text = if dates.uses_rows() {
+            dates.learn_call(rows)?
+        } else {
+            dates.as_constant(rows)?
+        };
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Operators, element by element.
 
 use crate::context::require_length;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::syntax::{BinaryOp, UnaryOp};
 use crate::table::{Kind, Vector, dates};
 use crate::words::quoted;
@@ -164,6 +164,15 @@ fn connect(left: &Vector, right: &Vector, decisive: bool) -> Result<Vector> {
     })
 }
 
+/// `in` is one too.
+pub fn is_comparison(op: BinaryOp) -> bool {
+    use BinaryOp::*;
+    matches!(
+        op,
+        Equal | Unequal | Less | LessOrEqual | Greater | GreaterOrEqual | In
+    )
+}
+
 fn compare(left: &Vector, right: &Vector, test: fn(&f64, &f64) -> bool) -> Result<Vector> {
     let sides = comparable(left, right)?;
     let verdict = propagating_missing(|a, b| f64::from(test(&a, &b)));
@@ -185,12 +194,26 @@ fn comparable(left: &Vector, right: &Vector) -> Result<Vec<Vector>> {
 }
 
 fn read_beside(side: &Vector, other: &Vector) -> Result<Vector> {
-    let Some(levels) = side.levels().filter(|_| other.kind == Kind::Date) else {
-        return Ok(side.clone());
-    };
+    if is_read_as_dates(side, other) {
+        as_clear_dates(side)
+    } else {
+        Ok(side.clone())
+    }
+}
+
+pub fn is_read_as_dates(side: &Vector, other: &Vector) -> bool {
+    side.is_text() && other.kind == Kind::Date
+}
+
+/// Every level must be a date, and together they must leave no doubt of the order.
+pub fn as_clear_dates(text: &Vector) -> Result<Vector> {
+    let levels = text.levels().unwrap_or_default();
     let survey = dates::Survey::of(levels.iter().map(String::as_str));
-    let Some(order) = survey.and_then(|survey| survey.order(None)) else {
-        refuse!("this text is not clearly a date"; "write it as \"2024-01-31\"");
-    };
-    Ok(side.look_up(&Vector::new(Kind::Date, dates::read_dates(levels, order))))
+    let order = survey.and_then(|survey| survey.order(None));
+    let days = dates::read_dates(levels, order.ok_or_else(unclear_date)?);
+    Ok(text.look_up(&Vector::new(Kind::Date, days)))
+}
+
+pub fn unclear_date() -> Error {
+    error!("this text is not clearly a date"; "write it as \"2024-01-31\"")
 }

@@ -3,7 +3,7 @@
 use crate::support::{Desk, assert_mentions, close};
 use rgs::error::Result;
 use rgs::expr::Node;
-use rgs::formula::{Coding, Formula, Recipe};
+use rgs::formula::{Coding, Formula, Memory, Recipe};
 use rgs::numeric::columns::{Block, Columns, Picks};
 use rgs::syntax::parse_expression;
 use rgs::table::{Rows, Table, Vector};
@@ -139,4 +139,76 @@ fn frequencies_may_be_huge_or_fractional() {
     assert!(close(got.values(), &[2.5, 6.5, 2.6, 7.6 / 1.5], 1e-15));
     let beyond = bench.bind("x[4]").unwrap().learn(&fractional);
     assert_mentions(&beyond.err().unwrap().message, &["no position 4"]);
+}
+
+/// A model of `y` on `number(x)` that fits exactly.
+fn fitted_to_numbers(cells: &str, values: &str) -> Desk {
+    Desk::after(&format!(
+        "use table(x=[{cells}], y=[{values}])\nm = y ~ number(x)"
+    ))
+}
+
+#[track_caller]
+fn assert_predicts(desk: &mut Desk, cells: &str, expected: &[f64]) {
+    let got = desk.numbers(&format!("predict(m, table(x=[{cells}])).fit"));
+    assert!(close(&got, expected, 1e-9), "{cells} gave {got:?}");
+}
+
+#[test]
+fn the_decimal_mark_is_kept() {
+    let cells = r#""1.234,5", "2,5", "1.500", "3,5", "900""#;
+    let mut desk = fitted_to_numbers(cells, "1234.5, 2.5, 1500, 3.5, 900");
+    assert_predicts(&mut desk, r#""1.500""#, &[1500.0]);
+    assert_predicts(&mut desk, r#""1,500""#, &[1.5]);
+    assert_predicts(&mut desk, "2.5", &[2.5]);
+    let refusal = desk.refusal(r#"predict m, table(x=["7", "2.5"])"#);
+    assert_mentions(&refusal, &["\"2.5\"", "write it with a decimal comma"]);
+}
+
+#[test]
+fn new_text_settles_the_mark_only_if_the_fit_did_not_depend_on_it() {
+    let mut whole = fitted_to_numbers(r#""1", "20", "300""#, "1, 20, 300");
+    assert_predicts(&mut whole, r#""1.500", "2,5""#, &[1500.0, 2.5]);
+
+    let mut assumed = fitted_to_numbers(r#""1.500", "20", "300""#, "1.5, 20, 300");
+    let refusal = assumed.refusal(r#"predict m, table(x=["1.500", "2,5"])"#);
+    assert_mentions(&refusal, &["\"2,5\"", "decimal point"]);
+
+    let mut mixed = fitted_to_numbers(r#""1.500", "2,5", "3.5""#, "1.5, 2.5, 3.5");
+    assert_predicts(&mut mixed, r#""1.500", "2,5""#, &[1.5, 2.5]);
+}
+
+const DATED: &str = r#"use table(
+    x=["01/25/2024", "02/03/2024", "03/02/2024", "05/06/2024"],
+    y=[1, 2, 3, 5]
+)"#;
+
+#[test]
+fn the_day_order_is_kept() {
+    let mut desk = Desk::after(&format!("{DATED}\nm = y ~ month(date(x))"));
+    assert_predicts(&mut desk, r#""04/07/2024""#, &[4.0]);
+    assert_predicts(&mut desk, r#""2024-07-04""#, &[7.0]);
+    let refusal = desk.refusal(r#"predict m, table(x="25/01/2024")"#);
+    assert_mentions(&refusal, &["\"25/01/2024\"", "month first"]);
+}
+
+#[test]
+fn text_compared_with_a_date_keeps_its_order() {
+    let mut desk = Desk::after(&format!("{DATED}\nm = y ~ (x > date(\"2024-02-15\"))"));
+    assert_predicts(&mut desk, r#""01/12/2024", "12/01/2024""#, &[1.5, 4.0]);
+    let refusal = desk.refusal(r#"predict m, table(x="25/01/2024")"#);
+    assert_mentions(&refusal, &["\"25/01/2024\"", "month first"]);
+
+    // Both sides are text in the new rows, and are compared as dates all the same.
+    desk.text("derive x = date(x)\nm = y ~ (x > \"2024-02-15\")");
+    assert_predicts(&mut desk, r#""25/01/2024", "01/12/2024""#, &[1.5, 4.0]);
+}
+
+#[test]
+fn reading_text_adds_no_memory() {
+    let mut bench = Bench::after(DATED);
+    let text = r#"y ~ number(x) + date(x) + (x > date("2024-02-15"))"#;
+    let learnt = bench.formula(text).variables[2].learn(&bench.rows());
+    assert_eq!(learnt.unwrap().memory(), Memory::Nothing);
+    assert_eq!(bench.formula(text).memory(), Memory::Nothing);
 }

@@ -1,9 +1,10 @@
 //! Reading dates, and taking them apart.
 
 use super::declaration::{Function, Inputs, Nature, Role, X, function};
+use super::reading;
 use crate::error::Result;
 use crate::expr::signature::{Takes, named};
-use crate::table::dates::{DateOrder, Survey, read_date, read_dates, to_moment};
+use crate::table::dates::to_moment;
 use crate::table::{Kind, Vector};
 use chrono::{Datelike, NaiveDateTime};
 
@@ -20,7 +21,7 @@ pub const FUNCTIONS: &[Function] = &[
                 "day or month first, where the text leaves it open",
             ),
         ],
-        Role::Each(date),
+        reading::DATE,
     ),
     function(
         "year",
@@ -47,21 +48,6 @@ pub const FUNCTIONS: &[Function] = &[
     )
     .of_nature(Nature::Stepwise),
 ];
-
-fn date(inputs: &Inputs) -> Result<Vector> {
-    let source = &inputs.values[0];
-    let Some(levels) = source.levels() else {
-        return Ok(source.with_kind(Kind::Date));
-    };
-    let cells = levels.iter().map(String::as_str);
-    let survey = Survey::of(cells.filter(|cell| read_date(cell).is_some()));
-    let given = DateOrder::named(&inputs.values[1].label_of_scalar()?);
-    let Some(order) = given.or(survey.and_then(|survey| survey.order(None))) else {
-        refuse!("these dates do not settle whether the day or the month comes first";
-            "add order=dmy or order=mdy");
-    };
-    Ok(source.look_up(&Vector::new(Kind::Date, read_dates(levels, order))))
-}
 
 fn weekday(moment: NaiveDateTime) -> f64 {
     moment.weekday().number_from_monday().into()

@@ -23,6 +23,9 @@ pub enum Role {
     Summary(Run),
     /// Learns from all the rows, then works row by row.
     Learnt { learn: Run, apply: Apply },
+    /// Reads text row by row, and learns only how it is written. It learns that from the column's
+    /// whole list of levels, so it is the same whichever rows are in use.
+    Reading { learn: Run, read: Read },
     /// Refers to the whole table in its order, whichever rows are in use.
     Ordered(Run),
 }
@@ -48,6 +51,9 @@ type Run = fn(&Inputs) -> Result<Vector>;
 
 /// Its second argument is what was learnt.
 type Apply = fn(&Inputs, &Vector) -> Result<Vector>;
+
+/// Without what was learnt, the text itself must show how it is written.
+type Read = fn(&Inputs, Option<&Vector>) -> Result<Vector>;
 
 pub struct Inputs<'a> {
     /// One per parameter, an absent one empty; then any number more for a last `many` or `pairs`.

@@ -6,11 +6,13 @@ mod dates;
 mod declaration;
 mod maths;
 mod observations;
+mod reading;
 mod rows;
 mod summaries;
 mod text;
 
 pub use declaration::{Function, Inputs, Nature, Role};
+pub use reading::COMPARED_DATE;
 pub(super) use rows::indexed_frequencies;
 pub use rows::{INDEX, index};
 

@@ -1,12 +1,11 @@
 //! Functions of text. Each works once per distinct text, not once per row.
 
 use super::declaration::{Function, Inputs, Role, X, function};
+use super::reading;
 use crate::context::require_memory;
 use crate::error::Result;
 use crate::expr::signature::{Takes, named, required};
-use crate::table::numbers::{DecimalMark, Reading, read_number};
-use crate::table::{Kind, Vector};
-use crate::words::quoted;
+use crate::table::Vector;
 
 pub const FUNCTIONS: &[Function] = &[
     function(
@@ -21,7 +20,7 @@ pub const FUNCTIONS: &[Function] = &[
                 "\".\" or \",\", where the text leaves it open",
             ),
         ],
-        Role::Each(number),
+        reading::NUMBER,
     ),
     function(
         "text",
@@ -91,44 +90,4 @@ fn replace(inputs: &Inputs) -> Result<Vector> {
     let occurrences: usize = levels.iter().map(|level| level.matches(&old).count()).sum();
     require_memory(occurrences as f64 * new.len() as f64, "the replaced text")?;
     Ok(change(&text, |level| level.replace(&old, &new)))
-}
-
-fn number(inputs: &Inputs) -> Result<Vector> {
-    let source = &inputs.values[0];
-    let given = &inputs.values[1];
-    let Some(levels) = source.levels() else {
-        return Ok(source.with_kind(Kind::Number));
-    };
-    let readings: Vec<_> = levels.iter().map(|level| read_number(level)).collect();
-    let mark = if given.is_empty() {
-        evident_mark(&readings)
-    } else {
-        Some(DecimalMark::named(&given.label_of_scalar()?)?)
-    };
-    let mut values = Vec::new();
-    for (level, reading) in levels.iter().zip(&readings) {
-        let value = match (reading, mark) {
-            (None, _) => None,
-            (Some(reading), Some(mark)) => reading.under(mark),
-            (Some(reading), None) => read_alone(level, reading)?,
-        };
-        values.push(value.unwrap_or(f64::NAN));
-    }
-    Ok(source.look_up(&Vector::numbers(values)))
-}
-
-/// The decimal mark that some cell needs, unless another cell needs the other.
-fn evident_mark(readings: &[Option<Reading>]) -> Option<DecimalMark> {
-    let mut marks = readings.iter().flatten().filter_map(Reading::evidence);
-    let first = marks.next()?;
-    marks.all(|mark| mark == first).then_some(first)
-}
-
-/// A cell's value where its column shows no one decimal mark.
-fn read_alone(cell: &str, reading: &Reading) -> Result<Option<f64>> {
-    if reading.is_ambiguous() && cell.contains(',') {
-        refuse!("{} could have a thousands mark or a decimal mark", quoted(cell);
-            "add decimal=\".\" or decimal=\",\"");
-    }
-    Ok(reading.point.or(reading.comma))
 }

@@ -1,0 +1,226 @@
+//! Text read as numbers and dates, under a decimal mark or day order that a formula keeps.
+//!
+//! What is kept is one word, or no value if no cell depended on it. New text then settles it.
+
+use super::declaration::{Function, Inputs, Role, function};
+use crate::error::Result;
+use crate::expr::operators::{as_clear_dates, unclear_date};
+use crate::table::dates::{DateOrder, Survey, read_date, read_dates};
+use crate::table::numbers::{DecimalMark, Reading, read_number};
+use crate::table::{Kind, Vector};
+use crate::words::quoted;
+
+pub(super) const NUMBER: Role = Role::Reading {
+    learn: learn_notation,
+    read: number,
+};
+
+pub(super) const DATE: Role = Role::Reading {
+    learn: |inputs| Ok(learn_order(&inputs.values[0])),
+    read: date,
+};
+
+/// Text that is compared with a date.
+pub static COMPARED_DATE: Function = function(
+    "[date]",
+    "",
+    "",
+    &[],
+    Role::Reading {
+        learn: |inputs| Ok(learn_order(&inputs.values[0])),
+        read: compared_date,
+    },
+);
+
+fn kept_word(word: Option<&str>) -> Vector {
+    Vector::texts(word)
+}
+
+fn word_in(learnt: Option<&Vector>) -> Option<String> {
+    learnt?.label_of_scalar().ok()
+}
+
+/// The text of the first row that passes the test. Levels that no row holds do not count.
+fn first_cell(text: &Vector, test: impl Fn(&str) -> bool) -> Option<&str> {
+    let levels = text.levels()?;
+    let passes: Vec<bool> = levels.iter().map(|level| test(level)).collect();
+    let present = text.values().iter().filter(|code| !code.is_nan());
+    let level = present.map(|&code| code as usize).find(|&at| passes[at])?;
+    Some(&levels[level])
+}
+
+/// How a column writes its decimals.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Notation {
+    Uniform(DecimalMark),
+    /// Some cells need a point and others a comma, so each is read by itself.
+    Mixed,
+}
+
+impl Notation {
+    const ALL: [Self; 3] = [
+        Self::Uniform(DecimalMark::Point),
+        Self::Uniform(DecimalMark::Comma),
+        Self::Mixed,
+    ];
+
+    fn word(self) -> &'static str {
+        match self {
+            Self::Uniform(DecimalMark::Point) => "point",
+            Self::Uniform(DecimalMark::Comma) => "comma",
+            Self::Mixed => "mixed",
+        }
+    }
+
+    fn named(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|known| known.word() == word)
+    }
+
+    /// `None` unless some cell allows only one mark.
+    fn shown_by(readings: &[Option<Reading>]) -> Option<Self> {
+        let mut marks = readings.iter().flatten().filter_map(Reading::evidence);
+        let first = marks.next()?;
+        if marks.all(|mark| mark == first) {
+            Some(Self::Uniform(first))
+        } else {
+            Some(Self::Mixed)
+        }
+    }
+}
+
+fn read_numbers(cells: &[String]) -> Vec<Option<Reading>> {
+    cells.iter().map(|cell| read_number(cell)).collect()
+}
+
+fn learn_notation(inputs: &Inputs) -> Result<Vector> {
+    let readings = read_numbers(inputs.values[0].levels().unwrap_or_default());
+    // With nothing to say otherwise 1.500 is one and a half, and the fit then rests on that.
+    let is_assumed = readings.iter().flatten().any(Reading::is_ambiguous);
+    let assumed = is_assumed.then_some(Notation::Uniform(DecimalMark::Point));
+    let notation = Notation::shown_by(&readings).or(assumed);
+    Ok(kept_word(notation.map(Notation::word)))
+}
+
+fn number(inputs: &Inputs, learnt: Option<&Vector>) -> Result<Vector> {
+    let source = &inputs.values[0];
+    let given = &inputs.values[1];
+    let Some(levels) = source.levels() else {
+        return Ok(source.with_kind(Kind::Number));
+    };
+    let readings = read_numbers(levels);
+    let notation = if !given.is_empty() {
+        let mark = DecimalMark::named(&given.label_of_scalar()?)?;
+        Some(Notation::Uniform(mark))
+    } else if let Some(word) = word_in(learnt) {
+        let notation = Notation::named(&word);
+        if let Some(Notation::Uniform(mark)) = notation {
+            check_mark(source, mark)?;
+        }
+        notation
+    } else {
+        Notation::shown_by(&readings)
+    };
+    let mut values = Vec::new();
+    for (level, reading) in levels.iter().zip(&readings) {
+        let value = match (reading, notation) {
+            (None, _) => None,
+            (Some(reading), Some(Notation::Uniform(mark))) => reading.under(mark),
+            (Some(reading), _) => read_alone(level, reading)?,
+        };
+        values.push(value.unwrap_or(f64::NAN));
+    }
+    Ok(source.look_up(&Vector::numbers(values)))
+}
+
+/// A cell's value where its column shows no one decimal mark.
+fn read_alone(cell: &str, reading: &Reading) -> Result<Option<f64>> {
+    if reading.is_ambiguous() && cell.contains(',') {
+        refuse!("{} could have a thousands mark or a decimal mark", quoted(cell);
+            "add decimal=\".\" or decimal=\",\"");
+    }
+    Ok(reading.point.or(reading.comma))
+}
+
+fn check_mark(text: &Vector, mark: DecimalMark) -> Result<()> {
+    let contradicts = |cell: &str| read_number(cell).is_some_and(|it| it.under(mark).is_none());
+    if let Some(cell) = first_cell(text, contradicts) {
+        let cell = quoted(cell);
+        let mark = Notation::Uniform(mark).word();
+        refuse!("{cell} is no number with a decimal {mark}, which the model's own text has";
+            "write it with a decimal {mark}, or first derive the column as number() of itself");
+    }
+    Ok(())
+}
+
+/// What the cells that are dates allow.
+fn survey_dates(cells: &[String]) -> Option<Survey> {
+    let cells = cells.iter().map(String::as_str);
+    Survey::of(cells.filter(|cell| read_date(cell).is_some()))
+}
+
+fn learn_order(source: &Vector) -> Vector {
+    kept_word(match source.levels().and_then(survey_dates) {
+        Some(Survey::Needs(DateOrder::DayFirst)) => Some("dmy"),
+        Some(Survey::Needs(DateOrder::MonthFirst)) => Some("mdy"),
+        _ => None,
+    })
+}
+
+fn order_in(learnt: Option<&Vector>) -> Option<DateOrder> {
+    DateOrder::named(&word_in(learnt)?)
+}
+
+fn date(inputs: &Inputs, learnt: Option<&Vector>) -> Result<Vector> {
+    let source = &inputs.values[0];
+    let Some(levels) = source.levels() else {
+        return Ok(source.with_kind(Kind::Date));
+    };
+    let given = DateOrder::named(&inputs.values[1].label_of_scalar()?);
+    if let Some(order) = given {
+        return Ok(as_dates(source, order));
+    }
+    if let Some(order) = order_in(learnt) {
+        check_order(source, order)?;
+        return Ok(as_dates(source, order));
+    }
+    match survey_dates(levels).and_then(|survey| survey.order(None)) {
+        Some(order) => Ok(as_dates(source, order)),
+        None => refuse!("these dates do not settle whether the day or the month comes first";
+            "add order=dmy or order=mdy"),
+    }
+}
+
+/// Unlike `date`, it refuses text that is no date, as a comparison does.
+fn compared_date(inputs: &Inputs, learnt: Option<&Vector>) -> Result<Vector> {
+    let source = &inputs.values[0];
+    if !source.is_text() {
+        return Ok(source.clone());
+    }
+    let Some(order) = order_in(learnt) else {
+        return as_clear_dates(source);
+    };
+    if first_cell(source, |cell| read_date(cell).is_none()).is_some() {
+        return Err(unclear_date());
+    }
+    check_order(source, order)?;
+    Ok(as_dates(source, order))
+}
+
+fn as_dates(text: &Vector, order: DateOrder) -> Vector {
+    let days = read_dates(text.levels().unwrap_or_default(), order);
+    text.look_up(&Vector::new(Kind::Date, days))
+}
+
+fn check_order(text: &Vector, order: DateOrder) -> Result<()> {
+    let contradicts = |cell: &str| read_date(cell).is_some_and(|it| it.under(order).is_none());
+    if let Some(cell) = first_cell(text, contradicts) {
+        let cell = quoted(cell);
+        let first = match order {
+            DateOrder::DayFirst => "day",
+            DateOrder::MonthFirst => "month",
+        };
+        refuse!("{cell} is no date with the {first} first, as the model's own text has it";
+            "write it with the {first} first, or as \"2024-01-31\"");
+    }
+    Ok(())
+}
