@@ -1,6 +1,6 @@
 //! From an expression to a node, with its names resolved and its variables' values taken.
 
-use super::functions::{self, Function};
+use super::functions::{self, Function, Nature, Role};
 use super::node::{FunctionCall, Node, NodeKind};
 use super::scope::{Binder, built_in_constant};
 use super::signature::{Form, Matched, Param, Takes};
@@ -13,8 +13,23 @@ use crate::table::{Rows, Vector};
 enum Wanted {
     /// One value for each row, so that a list as long as the table follows its rows.
     Rows,
+    /// As `Rows`, but on the way to one value for all of them.
+    Summary,
     /// A value or list as it stands.
     Value,
+}
+
+impl Wanted {
+    /// What a call in this place asks of one of its arguments.
+    fn of_argument(self, function: &Function, param: &Param) -> Self {
+        if param.takes != Takes::Rows {
+            Self::Value
+        } else if self == Self::Rows && matches!(function.role, Role::Summary(_)) {
+            Self::Summary
+        } else {
+            self
+        }
+    }
 }
 
 impl Binder<'_> {
@@ -22,6 +37,11 @@ impl Binder<'_> {
     /// follows its rows.
     pub fn rows(&mut self, expr: &Expr) -> Result<Node> {
         self.bind(expr, Wanted::Rows)
+    }
+
+    /// As [`Binder::rows`], for an expression that reduces the rows to one value.
+    pub fn summary(&mut self, expr: &Expr) -> Result<Node> {
+        self.bind(expr, Wanted::Summary)
     }
 
     pub fn plain(&mut self, expr: &Expr) -> Result<Node> {
@@ -155,15 +175,12 @@ impl Binder<'_> {
     ) -> Result<Node> {
         let signature = &function.signature;
         let matched = signature.sort(arguments)?;
-        if function.nature == functions::Nature::RowNumber && self.table.is_none() {
+        if function.nature == Nature::RowNumber && self.table.is_none() {
             refuse!("{}() needs a table", signature.name; "load one first");
         }
         let mut children = Vec::new();
         for param in signature.params {
-            let wanted = match param.takes {
-                Takes::Rows => wanted,
-                _ => Wanted::Value,
-            };
+            let wanted = wanted.of_argument(function, param);
             if matches!(param.form, Form::Many | Form::Pairs) {
                 let pair_values = matched.pairs.iter().map(|(_, value)| value);
                 for item in matched.many.iter().chain(pair_values) {
@@ -172,6 +189,9 @@ impl Binder<'_> {
             } else {
                 children.push(self.argument(param, &matched, expr, wanted)?);
             }
+        }
+        if wanted == Wanted::Rows {
+            check_not_meant_row_wise(function, &children, arguments)?;
         }
         let pair_names = matched.pairs.iter().map(|(name, _)| (*name).to_owned());
         let call = FunctionCall {
@@ -203,4 +223,23 @@ impl Binder<'_> {
             None => Ok(Node::constant(Vector::numbers([]), &call.span)),
         }
     }
+}
+
+/// `max(x, 0)` would give every row the same value, which is seldom what was meant.
+fn check_not_meant_row_wise(
+    function: &Function,
+    operands: &[Node],
+    arguments: &[Argument],
+) -> Result<()> {
+    let Nature::Extreme { row_wise } = function.nature else {
+        return Ok(());
+    };
+    if operands.len() < 2 || !operands.iter().any(Node::is_per_row) {
+        return Ok(());
+    }
+    let name = function.signature.name;
+    let typed = arguments.iter().map(|argument| argument.value.to_string());
+    let typed = typed.collect::<Vec<_>>().join(", ");
+    refuse!("{name}({typed}) is one value for all the rows, not one for each";
+        "write {row_wise}({typed}) for each row's, or {name}([{typed}]) for the overall one")
 }

@@ -87,8 +87,7 @@ impl Node {
     fn evaluate_counted(&self, rows: &Rows) -> Result<Counted> {
         if self.column_name().is_some() || self.is_ordered() {
             let values = self.evaluate_at(&rows.table, &rows.picks())?;
-            // `lag(mean(x))` is ordered, but has no value for each row.
-            let is_per_row = values.len() == rows.len() && !values.is_scalar;
+            let is_per_row = values.len() == rows.len() && self.is_per_row();
             let frequencies = rows.frequencies().filter(|_| is_per_row);
             return Ok(Counted {
                 values,

@@ -137,6 +137,16 @@ impl Node {
         self.any(&|node| node.column_name().is_some() || node.nature() == Nature::RowNumber)
     }
 
+    /// Whether it has a value for each row, as opposed to a summary or a list that uses them.
+    pub(super) fn is_per_row(&self) -> bool {
+        match (&self.kind, self.role()) {
+            (NodeKind::Column(_) | NodeKind::Hidden { .. }, _) => true,
+            (NodeKind::List, _) | (_, Some(Role::Summary(_))) => false,
+            (NodeKind::Binary(BinaryOp::In), _) => self.children[0].is_per_row(),
+            _ => self.nature() == Nature::RowNumber || self.children.iter().any(Node::is_per_row),
+        }
+    }
+
     /// Whether it is `x[i]`.
     pub(super) fn is_index(&self) -> bool {
         self.function()

@@ -77,7 +77,7 @@ pub fn zip_with(
 }
 
 /// A missing operand gives a missing result, and any other NaN is undefined.
-fn propagating_missing(function: impl Fn(f64, f64) -> f64) -> impl Fn(f64, f64) -> f64 {
+pub fn propagating_missing(function: impl Fn(f64, f64) -> f64) -> impl Fn(f64, f64) -> f64 {
     move |a, b| match function(a, b) {
         _ if a.is_nan() => a,
         _ if b.is_nan() => b,

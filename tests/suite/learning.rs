@@ -3,7 +3,7 @@
 use crate::support::{Desk, assert_mentions, close};
 use rgs::error::Result;
 use rgs::expr::Node;
-use rgs::formula::{Coding, Formula, Memory, Recipe};
+use rgs::formula::{Coding, Formula, Memory, Recipe, Variable};
 use rgs::numeric::columns::{Block, Columns, Picks};
 use rgs::syntax::parse_expression;
 use rgs::table::{Rows, Table, Vector};
@@ -211,4 +211,45 @@ fn reading_text_adds_no_memory() {
     let learnt = bench.formula(text).variables[2].learn(&bench.rows());
     assert_eq!(learnt.unwrap().memory(), Memory::Nothing);
     assert_eq!(bench.formula(text).memory(), Memory::Nothing);
+}
+
+#[test]
+fn pmin_and_pmax_work_row_by_row() {
+    let mut desk = Desk::after("use table(a=[1, 5, NA], b=[4, 2, 0])");
+    desk.agree("pmin(a, b)", "[1, 2, NA]", 0.0);
+    desk.agree("pmax(a, b, 4.5)", "[4.5, 5, NA]", 0.0);
+    desk.agree(
+        "pmax([\"a\", \"c\"], \"b\") == [\"b\", \"c\"]",
+        "[true, true]",
+        0.0,
+    );
+    assert_mentions(&desk.refusal("pmin(a, [1, 2])"), &["cannot be combined"]);
+}
+
+#[test]
+fn max_of_a_column_and_more_is_refused_where_rows_are_wanted() {
+    let mut bench = Bench::after("use table(a=[1, 5, 3], b=[4, 2, 0])");
+    let refusal = bench.desk.refusal("derive c = 1 + max(a, b)");
+    assert_mentions(&refusal, &["pmax(a, b)", "max([a, b])"]);
+    assert_mentions(
+        &bench.desk.refusal("b ~ min(2, a - 1)"),
+        &["pmin(2, a - 1)"],
+    );
+    let allowed = [
+        "a / max(a)",
+        "max([a, b])",
+        "max(mean(a), 0)",
+        "mean(max(a, b))",
+        "cut(a, [min(a, 0), 2, max(a, b)])",
+    ];
+    for text in allowed {
+        assert!(bench.bind(text).is_ok(), "{text}");
+    }
+    assert_eq!(bench.desk.number("max(a, b)"), 5.0);
+
+    let expr = parse_expression("test", "max(a, b)").unwrap();
+    let mut binder = bench.desk.session.binder(Some(&bench.table));
+    let summary = Variable::summary(&expr, &mut binder).unwrap();
+    let value = summary.node().evaluate(&bench.rows()).unwrap();
+    assert_eq!(value.values(), [5.0]);
 }

@@ -2,7 +2,7 @@
 
 use super::observations::Observations;
 use crate::error::Result;
-use crate::expr::signature::{Param, Signature, Takes, required, signature};
+use crate::expr::signature::{Param, Signature, Takes, many, required, signature};
 use crate::table::Vector;
 
 pub struct Function {
@@ -42,6 +42,10 @@ pub enum Nature {
     SquareRoot,
     /// It moves in jumps, so it has no slope.
     Stepwise,
+    /// The least or greatest of all its arguments. The function named does that row by row.
+    Extreme {
+        row_wise: &'static str,
+    },
     /// It uses the rows without naming a column.
     RowNumber,
     Other,
@@ -98,6 +102,8 @@ impl Inputs<'_> {
 }
 
 pub(super) const X: Param = required("x", Takes::Rows, "a value, list or column");
+
+pub(super) const MORE: Param = many("more", Takes::Rows, "further values");
 
 pub(super) const fn function(
     name: &'static str,

@@ -1,9 +1,9 @@
 //! Functions of numbers.
 
-use super::declaration::{Function, Inputs, Nature, Role, X, function};
+use super::declaration::{Function, Inputs, MORE, Nature, Role, X, function};
 use super::observations::Observations;
 use crate::error::Result;
-use crate::expr::operators::{map_numbers, numeric};
+use crate::expr::operators::{map_numbers, numeric, propagating_missing, zip_with};
 use crate::expr::signature::{Takes, optional};
 use crate::table::Vector;
 use std::f64::consts::E;
@@ -99,6 +99,20 @@ pub const FUNCTIONS: &[Function] = &[
     )
     .of_nature(Nature::Stepwise),
     function(
+        "pmin",
+        "The least of the values in each row; missing if any of them is.",
+        "pmin([1, 5, NA], 3)",
+        &[X, MORE],
+        Role::Each(|inputs| row_extreme(inputs, f64::min)),
+    ),
+    function(
+        "pmax",
+        "The greatest of the values in each row; missing if any of them is.",
+        "pmax([1, 5, NA], 3)",
+        &[X, MORE],
+        Role::Each(|inputs| row_extreme(inputs, f64::max)),
+    ),
+    function(
         "I",
         "Arithmetic inside a formula, where + - * / ^ would otherwise combine terms.",
         "load auto\nmpg ~ horsepower + I(horsepower^2)",
@@ -158,6 +172,16 @@ fn round(inputs: &Inputs) -> Result<Vector> {
             value
         }
     })
+}
+
+fn row_extreme(inputs: &Inputs, choose: fn(f64, f64) -> f64) -> Result<Vector> {
+    let sides = Vector::unified(inputs.values)?;
+    let mut extreme = sides[0].clone();
+    for side in &sides[1..] {
+        let kind = side.kind.clone();
+        extreme = zip_with(kind, &extreme, side, propagating_missing(choose))?;
+    }
+    Ok(extreme)
 }
 
 /// The centre and the scale of the finite values.

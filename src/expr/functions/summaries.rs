@@ -1,13 +1,11 @@
 //! Summaries of a list or column. They skip missing values.
 
-use super::declaration::{Function, Inputs, Role, X, function};
+use super::declaration::{Function, Inputs, MORE, Nature, Role, X, function};
 use super::observations::Observations;
 use crate::error::Result;
 use crate::expr::operators::numeric;
-use crate::expr::signature::{Param, Takes, many, optional};
+use crate::expr::signature::{Takes, optional};
 use crate::table::{Kind, Vector};
-
-const MORE: Param = many("more", Takes::Rows, "further values");
 
 pub const FUNCTIONS: &[Function] = &[
     function(
@@ -51,14 +49,16 @@ pub const FUNCTIONS: &[Function] = &[
         "min([4, 2], 3)",
         &[X, MORE],
         Role::Summary(|inputs| extreme(inputs, |(least, _)| least)),
-    ),
+    )
+    .of_nature(Nature::Extreme { row_wise: "pmin" }),
     function(
         "max",
         "The greatest of all the values.",
         "max([4, 2], 3)",
         &[X, MORE],
         Role::Summary(|inputs| extreme(inputs, |(_, greatest)| greatest)),
-    ),
+    )
+    .of_nature(Nature::Extreme { row_wise: "pmax" }),
     function(
         "quantile",
         "Quantiles, by R's default rule.",
