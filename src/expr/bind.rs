@@ -2,6 +2,7 @@
 
 use super::functions::{self, Function, Nature, Role};
 use super::node::{FunctionCall, Node, NodeKind};
+use super::operators::is_comparison;
 use super::scope::{Binder, built_in_constant};
 use super::signature::{Form, Matched, Param, Takes};
 use crate::error::{Located, Result};
@@ -74,6 +75,9 @@ impl Binder<'_> {
                 let operand = self.bind(operand, wanted)?;
                 Ok(Node::new(NodeKind::Unary(*op), vec![operand], span))
             }
+            ExprKind::Binary(..) if let Some((operands, ops)) = as_chain(expr) => {
+                self.chain(&operands, &ops, expr, wanted)
+            }
             ExprKind::Binary(op, left, right) => self.binary(*op, [left, right], expr, wanted),
             ExprKind::List(items) => self.list(items, expr, wanted),
             ExprKind::Call {
@@ -128,6 +132,23 @@ impl Binder<'_> {
             vec![left, right],
             &expr.span,
         ))
+    }
+
+    /// `a < b < c` as `a < b and b < c`. Each operand is bound once, so `uniform()` draws once.
+    fn chain(
+        &mut self,
+        operands: &[&Expr],
+        ops: &[BinaryOp],
+        expr: &Expr,
+        wanted: Wanted,
+    ) -> Result<Node> {
+        let join = |op, sides: Vec<Node>| Node::new(NodeKind::Binary(op), sides, &expr.span);
+        let nodes = operands.iter().map(|operand| self.bind(operand, wanted));
+        let nodes = nodes.collect::<Result<Vec<_>>>()?;
+        let pairs = ops.iter().zip(nodes.windows(2));
+        let links = pairs.map(|(&op, sides)| join(op, sides.to_vec()));
+        let all = links.reduce(|earlier, link| join(BinaryOp::And, vec![earlier, link]));
+        Ok(all.expect("a chain has links"))
     }
 
     fn list(&mut self, items: &[Expr], expr: &Expr, wanted: Wanted) -> Result<Node> {
@@ -223,6 +244,28 @@ impl Binder<'_> {
             None => Ok(Node::constant(Vector::numbers([]), &call.span)),
         }
     }
+}
+
+/// The operands and operators of `a < b < c`, which has no parentheses and two or more comparisons.
+fn as_chain(expr: &Expr) -> Option<(Vec<&Expr>, Vec<BinaryOp>)> {
+    let mut operands = Vec::new();
+    let mut ops = Vec::new();
+    let mut rest = expr;
+    while let ExprKind::Binary(op, left, right) = &rest.kind
+        && is_comparison(*op)
+        && *op != BinaryOp::In
+    {
+        operands.push(&**right);
+        ops.push(*op);
+        rest = left;
+    }
+    if ops.len() < 2 {
+        return None;
+    }
+    operands.push(rest);
+    operands.reverse();
+    ops.reverse();
+    Some((operands, ops))
 }
 
 /// `max(x, 0)` would give every row the same value, which is seldom what was meant.

@@ -253,3 +253,27 @@ fn max_of_a_column_and_more_is_refused_where_rows_are_wanted() {
     let value = summary.node().evaluate(&bench.rows()).unwrap();
     assert_eq!(value.values(), [5.0]);
 }
+
+#[test]
+fn comparisons_chain_as_in_mathematics() {
+    let mut desk = Desk::after("load credit");
+    assert_eq!(desk.number("1 < 5 < 3"), 0.0);
+    assert_eq!(desk.number("4 > 3 >= 3 > 1"), 1.0);
+    assert_eq!(desk.number("(1 < 5) < 3"), 1.0);
+    assert_eq!(desk.number("(5 < 1) == false"), 1.0);
+    desk.agree("30 < Age < 50", "30 < Age and Age < 50", 0.0);
+    desk.agree(
+        "ols(Balance ~ (30 < Age < 50)).coef.estimate",
+        "ols(Balance ~ (30 < Age and Age < 50)).coef.estimate",
+        0.0,
+    );
+}
+
+#[test]
+fn the_middle_of_a_chain_is_drawn_once() {
+    Desk::after("load credit").agree(
+        "seed 1\n0.2 < uniform() < 0.8",
+        "seed 1\nu = uniform()\n0.2 < u and u < 0.8",
+        0.0,
+    );
+}
