@@ -122,6 +122,9 @@ impl Binder<'_> {
         expr: &Expr,
         wanted: Wanted,
     ) -> Result<Node> {
+        if is_comparison(op) {
+            self.check_sides_differ(left, right).at(&expr.span)?;
+        }
         let left = self.bind(left, wanted)?;
         let right = match op {
             BinaryOp::In => self.plain(right)?,
@@ -142,6 +145,9 @@ impl Binder<'_> {
         expr: &Expr,
         wanted: Wanted,
     ) -> Result<Node> {
+        for sides in operands.windows(2) {
+            self.check_sides_differ(sides[0], sides[1]).at(&expr.span)?;
+        }
         let join = |op, sides: Vec<Node>| Node::new(NodeKind::Binary(op), sides, &expr.span);
         let nodes = operands.iter().map(|operand| self.bind(operand, wanted));
         let nodes = nodes.collect::<Result<Vec<_>>>()?;

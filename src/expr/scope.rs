@@ -2,7 +2,7 @@
 //! letter case, in that order.
 
 use crate::error::{Error, Result};
-use crate::syntax::{Expr, name_as_typed};
+use crate::syntax::{Expr, ExprKind, name_as_typed};
 use crate::table::{Table, Vector};
 use crate::words::listed;
 
@@ -41,6 +41,35 @@ impl Binder<'_> {
         let column = table.resolve(name)?;
         let is_hidden = column != name && (self.scope.is_variable(name) || name == "pi");
         (!is_hidden).then_some(column)
+    }
+
+    /// Refuses `region == region` where one was meant as a column and the other as a variable.
+    pub(super) fn check_sides_differ(&self, left: &Expr, right: &Expr) -> Result<()> {
+        let (ExprKind::Name(name), ExprKind::Name(other)) =
+            (&left.ungrouped().kind, &right.ungrouped().kind)
+        else {
+            return Ok(());
+        };
+        let is_column = self
+            .table
+            .is_some_and(|table| table.resolve(name).is_some());
+        if name != other || !is_column {
+            return Ok(());
+        }
+        let variable = if self.scope.is_local(name) {
+            "loop's variable"
+        } else if self.scope.is_variable(name) {
+            "variable"
+        } else {
+            return Ok(());
+        };
+        let typed = name_as_typed(name);
+        let hiding = match self.column_for(name) {
+            Some(_) => format!("the column hides the {variable}"),
+            None => format!("the {variable} hides the column"),
+        };
+        refuse!("this compares {typed} with itself, because {hiding} of that name";
+            "rename the {variable}")
     }
 
     pub fn unknown_name(&self, name: &str) -> Error {

@@ -277,3 +277,24 @@ fn the_middle_of_a_chain_is_drawn_once() {
         0.0,
     );
 }
+
+#[test]
+fn a_column_is_not_compared_with_a_variable_of_its_own_name() {
+    let mut desk = Desk::after(r#"use table(region=["n", "s"], x=[1, 2])"#);
+    let in_loop = desk.refusal(r#"for region in ["n"] { filter region == region }"#);
+    assert_mentions(
+        &in_loop,
+        &["the loop's variable hides the column", "rename"],
+    );
+    assert_eq!(desk.numbers("region == region"), [1.0, 1.0]);
+
+    desk.text("region = \"n\"\nx = 1\nk = 2");
+    for condition in ["region == region", "region in (region)", "0 < x <= x"] {
+        let refusal = desk.refusal(&format!("filter {condition}"));
+        assert_mentions(
+            &refusal,
+            &["the column hides the variable", "rename the variable"],
+        );
+    }
+    assert_eq!(desk.number("k == k"), 1.0);
+}
