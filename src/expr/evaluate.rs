@@ -76,6 +76,13 @@ impl Node {
         }
     }
 
+    /// Whether a column that it uses, or a list that follows the rows, is a model's output.
+    pub fn uses_model_output(&self, table: &Table) -> bool {
+        self.any(
+            &|node| matches!(node.whole_column(table), Ok(Some(column)) if column.is_model_output),
+        )
+    }
+
     fn evaluate_from_children(&self, table: &Table, picks: &Picks) -> Result<Vector> {
         let mut operands = Operands::default();
         for child in &self.children {
@@ -156,7 +163,18 @@ impl Node {
             NodeKind::List => Vector::concat(operands),
             NodeKind::Column(_) | NodeKind::Hidden { .. } => unreachable!("columns are looked up"),
         };
-        result.at(&self.span)
+        let result = result.at(&self.span)?;
+        let is_model_output = self.passes_on_model_output(&result, operands);
+        Ok(result.model_output(is_model_output))
+    }
+
+    /// A single value or a summary says too little of any one row's response to keep the mark.
+    fn passes_on_model_output(&self, result: &Vector, operands: &[Vector]) -> bool {
+        let is_summary = matches!(self.role(), Some(Role::Summary(_))) && !self.is_index();
+        if result.is_scalar || is_summary {
+            return false;
+        }
+        result.is_model_output || operands.iter().any(|operand| operand.is_model_output)
     }
 }
 

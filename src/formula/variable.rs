@@ -4,7 +4,7 @@ use super::transforms::{self, Memory, Shape};
 use crate::error::{Located, Result, Span};
 use crate::expr::{Binder, Nature, Node, NodeKind};
 use crate::syntax::{Expr, name_as_typed};
-use crate::table::Rows;
+use crate::table::{Rows, Table};
 
 #[derive(Clone)]
 pub struct Variable {
@@ -102,6 +102,12 @@ impl Variable {
     pub fn column_names(&self) -> Vec<&str> {
         let columns = self.columns().into_iter();
         columns.filter_map(Node::column_name).collect()
+    }
+
+    /// Whether a column that it uses, or a list that follows the rows, is a model's output.
+    pub fn uses_model_output(&self, table: &Table) -> bool {
+        let mut inputs = self.inputs.iter();
+        inputs.any(|input| input.uses_model_output(table))
     }
 
     pub fn memory(&self) -> Memory {

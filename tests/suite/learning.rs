@@ -298,3 +298,62 @@ fn a_column_is_not_compared_with_a_variable_of_its_own_name() {
     }
     assert_eq!(desk.number("k == k"), 1.0);
 }
+
+/// The column `fit` and the list `stored` are a model's output.
+fn with_model_output() -> Bench {
+    let mut bench = Bench::after("use table(x=[3, 1, 2])");
+    let output = Vector::numbers([0.5, 2.0, 4.0]).model_output(true);
+    bench.table = bench.table.with_column("fit", output.clone()).unwrap();
+    let state = &mut bench.desk.session.state;
+    state.variables.insert("stored".into(), output.into());
+    bench
+}
+
+#[test]
+fn the_mark_of_model_output_spreads_to_all_but_summaries() {
+    let mut bench = with_model_output();
+    let marked = [
+        "-log(fit) * x",
+        "x + stored",
+        "ifelse(fit > 1, x, 0)",
+        "lag(fit)",
+        "cut(fit, 2)",
+        "number(text(fit))",
+        "scale(pmax(x, fit))",
+        "fit[x]",
+    ];
+    let unmarked = [
+        "x + 1",
+        "mean(fit)",
+        "x - mean(fit)",
+        "x * fit[1]",
+        "x * stored[1]",
+        "cut(x, quantile(fit, [0, 1]))",
+    ];
+    let rows = bench.rows();
+    let counted = rows.with_frequencies(Some(vec![1.0; 3]));
+    for text in marked.into_iter().chain(unmarked) {
+        let node = bench.bind(text).unwrap();
+        let attached = node.learn(&rows).unwrap().attach(&bench.table).unwrap();
+        for values in [
+            node.per_row(&rows),
+            node.per_row(&counted),
+            attached.per_row(&rows),
+        ] {
+            assert_eq!(
+                values.unwrap().is_model_output,
+                marked.contains(&text),
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_variable_knows_whether_it_uses_model_output() {
+    let mut bench = with_model_output();
+    let formula = bench.formula("~ x + poly(x, fit, 1) + log(stored) + I(x * stored[1])");
+    let variables = formula.variables.iter();
+    let verdicts = variables.map(|variable| variable.uses_model_output(&bench.table));
+    assert_eq!(verdicts.collect::<Vec<_>>(), [false, true, true, false]);
+}

@@ -80,7 +80,9 @@ fn index_column(inputs: &Inputs) -> Result<Vector> {
 
 /// By positions from 1, or by true/false.
 pub fn index(list: &Vector, positions: &Vector) -> Result<Vector> {
-    index_counted(list, None, positions)
+    let picked = index_counted(list, None, positions)?;
+    let is_model_output = !picked.is_scalar && (list.is_model_output || positions.is_model_output);
+    Ok(picked.model_output(is_model_output))
 }
 
 /// Positions count the copies that `frequencies` stand for.
