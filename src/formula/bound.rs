@@ -43,6 +43,24 @@ impl Formula {
         )
     }
 
+    /// The response, the terms' variables, the offsets and the required variables, in that order.
+    pub fn all_variables(&self) -> impl Iterator<Item = &Variable> {
+        self.response
+            .iter()
+            .chain(&self.variables)
+            .chain(&self.offsets)
+            .chain(&self.required)
+    }
+
+    /// The calls of `poly` that have columns, and not raw powers.
+    pub fn orthogonal_polynomials(&self) -> Vec<&Variable> {
+        let is_orthogonal = |variable: &&Variable| {
+            let poly = variable.shape.as_poly();
+            poly.is_some_and(|poly| !poly.raw && poly.degree > 0)
+        };
+        self.variables.iter().filter(is_orthogonal).collect()
+    }
+
     pub fn variables_of(&self, term: &Term) -> impl Iterator<Item = &Variable> {
         term.iter().map(|&index| &self.variables[index])
     }

@@ -30,10 +30,7 @@ impl Formula {
             refuse!("{} has no rows", rows.table.name;
                 "load a table that has some, or `undo` a filter that kept none");
         }
-        let mut variables: Vec<&Variable> = self.response.iter().collect();
-        variables.extend(&self.variables);
-        variables.extend(&self.offsets);
-        variables.extend(&self.required);
+        let mut variables: Vec<&Variable> = self.all_variables().collect();
         variables.extend(others);
         let (usable, dropped) = scan(&variables, rows, Undefined::Error)?;
         if dropped.count == 0 {

@@ -23,6 +23,7 @@ pub struct Recipe {
     pub formula: Formula,
     /// One for each variable.
     pub encoders: Vec<Encoder>,
+    pub coding: Coding,
     /// One for each slot; slot 0 is the intercept's, used or not.
     pub labels: Vec<String>,
     pub term_slots: Vec<Range<usize>>,
@@ -54,11 +55,24 @@ impl Recipe {
         for variable in &formula.variables {
             encoders.push(Encoder::learn(variable, rows).at(&variable.span)?);
         }
+        Self::assemble(formula, encoders, coding)
+    }
+
+    /// Lays out the columns of a formula that has learnt, given an encoder for each variable. It
+    /// needs no rows.
+    pub fn assemble(formula: Formula, encoders: Vec<Encoder>, coding: Coding) -> Result<Recipe> {
+        let count = formula.variables.len();
+        let is_sound = |term: &Term| !term.is_empty() && term.iter().all(|&index| index < count);
+        if encoders.len() != count || !formula.terms.iter().all(is_sound) {
+            refuse!("the terms of {} do not match what it learnt", formula.text;
+                "fit the model again");
+        }
         let mut coder = Coder::new(coding, formula.intercept);
         let terms = formula.terms.clone();
         let mut recipe = Recipe {
             formula,
             encoders,
+            coding,
             labels: vec!["Intercept".into()],
             term_slots: Vec::new(),
             layout: Layout {
@@ -188,6 +202,30 @@ impl Recipe {
     /// The slots that have a coefficient: all, or all but the intercept's.
     pub fn coefficient_slots(&self) -> Range<usize> {
         usize::from(!self.formula.intercept)..self.layout.slots
+    }
+
+    /// The slots, ascending, that belong to the baseline of a factor coded with all its levels: in
+    /// `post + t:post`, that of `t[true]:post[false]`.
+    pub fn baseline_slots(&self) -> Vec<usize> {
+        let mut slots = Vec::new();
+        for piece in &self.pieces {
+            let by_part = piece.parts.iter().map(|&part| self.baseline_columns(part));
+            let is_baseline = all_products(by_part, |a, b| *a || *b);
+            let marked = piece.slots.clone().zip(is_baseline);
+            slots.extend(marked.filter_map(|(slot, is_baseline)| is_baseline.then_some(slot)));
+        }
+        slots
+    }
+
+    /// For each of a part's columns, whether it is a baseline's.
+    fn baseline_columns(&self, part: Part) -> Vec<bool> {
+        let mut columns = vec![false; self.width(part)];
+        if let Some(levels) = self.levels(part.variable)
+            && part.usage == Use::AllLevels
+        {
+            columns[levels.baseline] = true;
+        }
+        columns
     }
 
     /// "Baselines: Student = No.", if any factor has one.

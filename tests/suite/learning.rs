@@ -357,3 +357,71 @@ fn a_variable_knows_whether_it_uses_model_output() {
     let verdicts = variables.map(|variable| variable.uses_model_output(&bench.table));
     assert_eq!(verdicts.collect::<Vec<_>>(), [false, true, true, false]);
 }
+
+const CROSSED: &str = r#"use table(
+    t=[false, false, true, true],
+    post=[false, true, false, true],
+    g=["a", "b", "c", "a"],
+    x=[1, 2, 4, 8],
+    y=[3, 1, 4, 1]
+)"#;
+
+#[test]
+fn baseline_slots_are_those_of_factors_with_all_their_levels() {
+    let mut bench = Bench::after(CROSSED);
+    let rows = bench.rows();
+    let cases: [(&str, &[&str]); 4] = [
+        ("~ t * post + x", &[]),
+        ("~ post + t:post", &["t[true]:post[false]"]),
+        (
+            "~ 0 + t:post",
+            &[
+                "t[false]:post[false]",
+                "t[true]:post[false]",
+                "t[false]:post[true]",
+            ],
+        ),
+        ("~ x:C(g, ref=\"b\")", &["x:C(g, ref=\"b\")[b]"]),
+    ];
+    for (text, expected) in cases {
+        let recipe = bench.recipe(text, &rows);
+        let slots = recipe.baseline_slots();
+        let labels: Vec<&str> = slots.iter().map(|&slot| &recipe.labels[slot][..]).collect();
+        assert_eq!(labels, expected, "{text}");
+    }
+}
+
+#[test]
+fn a_recipe_is_assembled_again_without_rows() {
+    let mut bench = Bench::after(CROSSED);
+    let formula = bench.formula("y ~ g + scale(x):t + poly(x, 2)");
+    for coding in [Coding::Contrasts, Coding::Indicators, Coding::Levels] {
+        let learnt = Recipe::learn(&formula, &bench.rows(), coding).unwrap();
+        let assemble = |encoders| Recipe::assemble(learnt.formula.clone(), encoders, learnt.coding);
+        let again = assemble(learnt.encoders.clone()).unwrap();
+        assert_eq!(again.labels, learnt.labels);
+        assert_eq!(again.term_slots, learnt.term_slots);
+        assert_eq!(bench.design(&again), bench.design(&learnt));
+        assert!(assemble(Vec::new()).is_err());
+    }
+}
+
+#[test]
+fn a_formula_lists_its_variables_and_its_orthogonal_polynomials() {
+    let formula = Bench::after(CROSSED)
+        .formula("y ~ poly(x, 0) + offset(x) + poly(x, 1) + poly(x, 2, raw=true)");
+    let all: Vec<&str> = formula.all_variables().map(|it| &it.typed[..]).collect();
+    assert_eq!(
+        all,
+        [
+            "y",
+            "poly(x, 1)",
+            "poly(x, 2, raw=true)",
+            "offset(x)",
+            "poly(x, 0)"
+        ]
+    );
+    let orthogonal = formula.orthogonal_polynomials();
+    assert_eq!(orthogonal.len(), 1);
+    assert_eq!(orthogonal[0].typed, "poly(x, 1)");
+}
