@@ -46,8 +46,8 @@ pub(super) struct Piece {
 }
 
 impl Recipe {
-    /// `rows` must be complete, and not empty. If they have frequencies, it learns what their copies
-    /// would teach.
+    /// `rows` must be complete, and not empty. If they have frequencies, it learns what their
+    /// copies would teach.
     pub fn learn(formula: &Formula, rows: &Rows, coding: Coding) -> Result<Recipe> {
         let rows = &observed(rows)?;
         let formula = learn_expressions(formula, rows)?;
