@@ -1,10 +1,19 @@
 //! Standardised rows, for the estimators that measure distances between them.
+//!
+//! A matrix of *points* has one column for each row of a design, so that a row's values lie
+//! together.
 
 use crate::error::Result;
 use crate::formula::Design;
 use crate::numeric::Matrix;
 use crate::numeric::columns::Columns;
 use crate::numeric::stats::{mean, population_sd};
+use std::cmp::Ordering;
+
+/// A deviation this small beside the mean is the rounding of a constant.
+const CONSTANT_TOLERANCE: f64 = 1e-13;
+/// Squared distances between points within this bound do not overflow.
+const LARGEST_COORDINATE: f64 = 1e150;
 
 pub struct Scaler {
     pub centres: Vec<f64>,
@@ -13,34 +22,35 @@ pub struct Scaler {
 }
 
 impl Scaler {
-    /// The scaler, and the design's rows under it.
+    /// The scaler, and the design's points under it.
     pub fn learn(design: &Design) -> Result<(Self, Matrix)> {
         let matrix = design.whole()?;
-        let factor = |values: &[f64]| {
-            Some(population_sd(values))
-                .filter(|deviation| *deviation > 1e-13 * mean(values).abs())
-                .map_or(0.0, f64::recip)
-        };
-        let (centres, factors) = matrix
-            .column_iter()
-            .map(|column| (mean(column.as_slice()), factor(column.as_slice())))
-            .unzip();
+        let mut centres = Vec::new();
+        let mut factors = Vec::new();
+        for column in matrix.column_iter() {
+            let centre = mean(column.as_slice());
+            let deviation = population_sd(column.as_slice());
+            let varies = deviation > CONSTANT_TOLERANCE * centre.abs();
+            centres.push(centre);
+            factors.push(if varies { deviation.recip() } else { 0.0 });
+        }
         let scaler = Self { centres, factors };
-        let scaled = scaler.rescale(matrix)?;
-        Ok((scaler, scaled))
+        let points = scaler.points(&matrix)?;
+        Ok((scaler, points))
     }
 
-    /// One column for each row of the design, so that a row's values lie together.
+    /// The design's points.
     pub fn apply(&self, design: &Design) -> Result<Matrix> {
-        self.rescale(design.whole()?)
+        self.points(&design.whole()?)
     }
 
-    fn rescale(&self, matrix: Matrix) -> Result<Matrix> {
+    fn points(&self, matrix: &Matrix) -> Result<Matrix> {
         let points = Matrix::from_fn(matrix.ncols(), matrix.nrows(), |feature, row| {
             (matrix[(row, feature)] - self.centres[feature]) * self.factors[feature]
         });
-        if !points.iter().all(|value| value.abs() < 1e150) {
-            refuse!("a predictor's values are too large to measure distances by"; "change its units");
+        if !points.iter().all(|value| value.abs() < LARGEST_COORDINATE) {
+            refuse!("a predictor's values are too large to measure distances by";
+                "change its units");
         }
         Ok(points)
     }
@@ -50,14 +60,14 @@ pub fn point(points: &Matrix, index: usize) -> &[f64] {
     &points.as_slice()[index * points.nrows()..][..points.nrows()]
 }
 
-/// The points in an order that depends on what they hold and not on the file, with equal points together.
+/// The points in an order that depends on what they hold and not on the file, with equal points
+/// together.
 pub fn canonical_order(points: &Matrix, target: &[f64]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..points.ncols()).collect();
     order.sort_unstable_by(|&a, &b| {
-        point(points, a)
-            .partial_cmp(point(points, b))
-            .unwrap_or(std::cmp::Ordering::Equal)
-            .then(target[a].total_cmp(&target[b]))
+        let by_point = point(points, a).partial_cmp(point(points, b));
+        let by_target = target[a].total_cmp(&target[b]);
+        by_point.unwrap_or(Ordering::Equal).then(by_target)
     });
     order
 }

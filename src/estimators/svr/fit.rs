@@ -1,0 +1,117 @@
+//! A fitted `svr` as a model: its summary, fields and notes.
+
+use super::kernel::Kernel;
+use super::machine::Machine;
+use crate::error::Result;
+use crate::estimators::training_fit;
+use crate::formula::Design;
+use crate::model::{Coefficients, Fields, Model, Training};
+use crate::report::{Cell, Report};
+use crate::table::Vector;
+use crate::words::{grouped, num, percent};
+
+pub struct SvrFit {
+    pub(super) training: Training,
+    pub(super) machine: Machine,
+    /// The tube's half-width.
+    pub epsilon: f64,
+    /// For each training row.
+    pub is_support: Vec<bool>,
+    pub(super) slack: Vec<f64>,
+    pub(super) coefficients: Option<Coefficients>,
+}
+
+fn kernel_in_words(kernel: Kernel) -> String {
+    match kernel {
+        Kernel::Linear => "Linear kernel".to_owned(),
+        Kernel::Polynomial {
+            gamma,
+            degree,
+            constant,
+        } => format!(
+            "Polynomial kernel ({} a·b + {})^{degree}",
+            num(gamma),
+            num(constant)
+        ),
+        Kernel::Gaussian { gamma } => format!("Gaussian kernel with γ = {}", num(gamma)),
+    }
+}
+
+impl SvrFit {
+    fn support(&self) -> usize {
+        self.is_support.iter().filter(|&&is| is).count()
+    }
+}
+
+impl Model for SvrFit {
+    fn training(&self) -> &Training {
+        &self.training
+    }
+
+    fn title(&self) -> String {
+        "Support vector regression".into()
+    }
+
+    fn evaluate(&self, design: &Design) -> Result<Vec<f64>> {
+        self.machine.predict(design)
+    }
+
+    fn coefficients(&self) -> Option<&Coefficients> {
+        self.coefficients.as_ref()
+    }
+
+    fn describe(&self) -> Result<Report> {
+        let machine = &self.machine;
+        let mut report = Report::default().text(format!(
+            "{}, on standardised predictors. Errors within ε cost nothing; beyond it, each unit \
+             costs C.",
+            kernel_in_words(machine.kernel)
+        ));
+        if let Some(coefficients) = &self.coefficients {
+            report = report.grid(coefficients.grid(&self.training.recipe));
+        }
+        let share = self.support() as f64 / self.slack.len() as f64;
+        let support = format!("{} ({})", grouped(self.support()), percent(share));
+        let outside = self.slack.iter().filter(|slack| **slack > 0.0).count();
+        let mut facts = vec![
+            ("C", Cell::Number(machine.cost)),
+            ("ε", Cell::Number(machine.epsilon)),
+            ("Support vectors", Cell::Text(support)),
+            ("Outside the tube", Cell::count(outside)),
+            ("Total slack", Cell::Number(self.slack.iter().sum())),
+            ("Duality gap", Cell::Text(format!("{:.0e}", machine.gap))),
+        ];
+        facts.extend(training_fit(self)?);
+        Ok(report.facts(facts))
+    }
+
+    fn own_fields<'a>(&'a self, fields: &mut Fields<'a>) {
+        let machine = &self.machine;
+        fields.add("C", machine.cost);
+        fields.add("epsilon", machine.epsilon);
+        fields.add("support", self.support() as f64);
+        fields.add("gap", machine.gap);
+        if let Some(gamma) = machine.kernel.gamma() {
+            fields.add("gamma", gamma);
+        }
+        fields.add("converged", Vector::bool(machine.has_converged()));
+        fields.lazy("slack", || {
+            Ok(Vector::numbers(self.training.rows.padded(&self.slack)))
+        });
+    }
+
+    fn own_notes(&self) -> Result<Vec<String>> {
+        let mut notes = Vec::new();
+        if !self.machine.has_converged() {
+            notes.push(format!(
+                "The solver did not converge: its objective may be {} from the best. Lower C, or \
+                 the degree.",
+                percent(self.machine.gap)
+            ));
+        }
+        if !self.is_support.contains(&true) {
+            notes.push("The tube holds every row, so the fit is flat. Lower epsilon.".into());
+        }
+        Ok(notes)
+    }
+}
