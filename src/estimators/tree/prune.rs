@@ -1,9 +1,19 @@
 //! Cost-complexity pruning: the subtree that minimises MSE + cost × leaves.
 
-use super::grow::Tree;
+use super::nodes::Tree;
 use crate::numeric::Matrix;
+use crate::numeric::stats::sorted;
 use crate::resample::Loss;
+use std::cmp::Ordering;
 use std::collections::BinaryHeap;
+use std::mem;
+
+/// Costs within this factor differ only by rounding, and are one step in the sequence of subtrees.
+const SAME_COST: f64 = 1.0 + 1e-9;
+/// The root's step has no upper end. This gives it one, so that its candidate is twice its start.
+const ROOT_STEP_WIDTH: f64 = 4.0;
+/// Candidates skip one step for every so many before them, so tree sizes grow by about a tenth.
+const THINNING: usize = 10;
 
 pub struct Pruning<'a> {
     tree: &'a Tree,
@@ -11,31 +21,68 @@ pub struct Pruning<'a> {
     collapses_at: Vec<f64>,
 }
 
+/// Forks that collapse together, ordered by the cost at which they do.
+#[derive(Clone, Copy)]
+struct Cluster {
+    /// Their fall in mean squared error.
+    gain: f64,
+    forks: usize,
+}
+
+impl Cluster {
+    fn cost(&self) -> f64 {
+        self.gain / self.forks as f64
+    }
+}
+
+impl Ord for Cluster {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let by_cost = self.cost().total_cmp(&other.cost());
+        by_cost.then_with(|| self.gain.total_cmp(&other.gain))
+    }
+}
+
+impl PartialOrd for Cluster {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Cluster {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Cluster {}
+
 impl<'a> Pruning<'a> {
     pub fn of(tree: &'a Tree) -> Self {
-        let count = tree.nodes.len();
-        // Per subtree, its groups of forks that collapse together: (cost, gain, forks). Costs are positive, so their bits sort.
-        let mut groups: Vec<BinaryHeap<(u64, u64, usize)>> = vec![BinaryHeap::new(); count];
-        let mut collapses_at = vec![0.0; count];
+        let mut collapses_at = vec![0.0; tree.nodes.len()];
+        // Those of each node's subtree.
+        let mut clusters = vec![BinaryHeap::<Cluster>::new(); tree.nodes.len()];
         for (node, fork) in tree.forks().rev() {
-            let mut below = std::mem::take(&mut groups[fork.first_child]);
-            below.append(&mut groups[fork.first_child + 1]);
-            let (mut gain, mut forks) = (fork.gain / tree.nodes[0].rows as f64, 1);
+            let [first, second] = fork.children();
+            let mut below = mem::take(&mut clusters[first]);
+            below.append(&mut clusters[second]);
+            let mut cluster = Cluster {
+                gain: fork.gain / tree.nodes[0].rows as f64,
+                forks: 1,
+            };
             // A weak fork survives as long as the strong ones below it make up for it.
-            while let Some((_, more_gain, more_forks)) = below
-                .peek()
-                .copied()
-                .filter(|group| f64::from_bits(group.0) >= gain / forks as f64)
+            while let Some(strongest) = below.peek()
+                && strongest.cost() >= cluster.cost()
             {
-                (gain, forks) = (gain + f64::from_bits(more_gain), forks + more_forks);
+                cluster.gain += strongest.gain;
+                cluster.forks += strongest.forks;
                 below.pop();
             }
-            collapses_at[node] = gain / forks as f64;
-            below.push((collapses_at[node].to_bits(), gain.to_bits(), forks));
-            groups[node] = below;
+            collapses_at[node] = cluster.cost();
+            below.push(cluster);
+            clusters[node] = below;
         }
         for (node, fork) in tree.forks() {
-            for child in [fork.first_child, fork.first_child + 1] {
+            for child in fork.children() {
                 collapses_at[child] = collapses_at[child].min(collapses_at[node]);
             }
         }
@@ -43,67 +90,66 @@ impl<'a> Pruning<'a> {
     }
 
     pub fn leaves(&self, cost: f64) -> usize {
-        1 + self
-            .collapses_at
-            .iter()
-            .filter(|collapse| **collapse > cost)
-            .count()
+        let forks = self.collapses_at.iter().filter(|&&limit| limit > cost);
+        forks.count() + 1
     }
 
-    /// One cost from within each step of the sequence of subtrees, largest first, and thinned where the trees are large.
+    /// One cost from within each step of the sequence of subtrees, largest first, and thinned where
+    /// the trees are large.
     pub fn candidates(&self) -> Vec<f64> {
-        let mut steps = crate::numeric::stats::sorted(&self.collapses_at);
-        steps.dedup_by(|higher, lower| *higher <= *lower * (1.0 + 1e-9));
-        steps.push(4.0 * steps[steps.len() - 1]);
-        let middles: Vec<f64> = steps
-            .windows(2)
-            .rev()
-            .map(|pair| pair[0].sqrt() * pair[1].sqrt())
-            .collect();
-        let places = std::iter::successors(Some(0), |&place| {
-            (place + 1 < middles.len()).then(|| (place + 1 + place / 10).min(middles.len() - 1))
-        });
-        places.map(|place| middles[place]).collect()
+        let mut edges = sorted(&self.collapses_at);
+        edges.dedup_by(|higher, lower| *higher <= *lower * SAME_COST);
+        edges.push(ROOT_STEP_WIDTH * edges[edges.len() - 1]);
+        let geometric_mean = |pair: &[f64]| pair[0].sqrt() * pair[1].sqrt();
+        let middles: Vec<f64> = edges.windows(2).rev().map(geometric_mean).collect();
+
+        let last = middles.len() - 1;
+        let mut candidates = Vec::new();
+        let mut step = 0;
+        while step < last {
+            candidates.push(middles[step]);
+            step += 1 + step / THINNING;
+        }
+        candidates.push(middles[last]);
+        candidates
     }
 
     /// The error on some rows at each of these descending costs, from one pass down the tree.
     pub fn losses(&self, costs: &[f64], columns: &Matrix, target: &[f64]) -> Vec<Loss> {
         let mut errors = vec![0.0; self.tree.nodes.len()];
         for (row, actual) in target.iter().enumerate() {
-            self.tree
-                .route(columns, row)
-                .for_each(|node| errors[node] += (actual - self.tree.nodes[node].mean).powi(2));
+            for node in self.tree.route(columns, row) {
+                errors[node] += (actual - self.tree.nodes[node].mean).powi(2);
+            }
         }
-        let mut losses = vec![
-            Loss {
-                total: 0.0,
-                count: target.len() as f64
-            };
-            costs.len()
-        ];
+        let count = target.len() as f64;
+        let mut losses = vec![Loss { total: 0.0, count }; costs.len()];
+        // A node is a leaf from the candidate at which its parent opens to that at which it does.
         let opens_at = |node: usize| costs.partition_point(|cost| *cost >= self.collapses_at[node]);
-        let mut add = |node: usize, from: usize| {
-            losses[from..opens_at(node)]
-                .iter_mut()
-                .for_each(|loss| loss.total += errors[node])
-        };
-        add(0, 0);
-        for (node, fork) in self.tree.forks() {
-            [fork.first_child, fork.first_child + 1]
-                .into_iter()
-                .for_each(|child| add(child, opens_at(node)));
+        for loss in &mut losses[..opens_at(0)] {
+            loss.total += errors[0];
+        }
+        for (parent, fork) in self.tree.forks() {
+            for child in fork.children() {
+                for loss in &mut losses[opens_at(parent)..opens_at(child)] {
+                    loss.total += errors[child];
+                }
+            }
         }
         losses
     }
 
     pub fn subtree(&self, cost: f64) -> Tree {
-        let (mut sources, mut nodes) = (vec![0], Vec::new());
+        let mut nodes = Vec::new();
+        // For each node of the subtree, its index in the full tree.
+        let mut sources = vec![0];
         while let Some(&source) = sources.get(nodes.len()) {
             let mut node = self.tree.nodes[source].clone();
             node.fork = node.fork.filter(|_| self.collapses_at[source] > cost);
             if let Some(fork) = &mut node.fork {
-                sources.extend([fork.first_child, fork.first_child + 1]);
-                fork.first_child = sources.len() - 2;
+                let children = fork.children();
+                fork.first_child = sources.len();
+                sources.extend(children);
             }
             nodes.push(node);
         }
