@@ -1,28 +1,64 @@
-//! Minimises ½βᵀGβ − cᵀβ + l1 Σ|β| + ½ l2 Σβ² exactly, by keeping a Cholesky factor of the columns that are not zero.
+//! Minimises ½βᵀXᵀXβ − yᵀXβ + l1 Σ|β| + ½ l2 Σβ² exactly, by keeping a Cholesky factor of the
+//! columns that are not zero.
 //!
-//! Coordinate descent crawls on strongly correlated columns. This takes a few steps per λ however correlated they are,
-//! and each λ starts from the last one's columns.
+//! Coordinate descent crawls on strongly correlated columns. This takes a few steps per λ however
+//! correlated they are, and each λ starts from the last one's columns.
+//!
+//! A column's *correlation* is its product with the residuals. At the optimum, none of the
+//! inactive columns has one larger than l1.
 
+use super::cholesky::{Cholesky, Dependent};
 use crate::context::checkpoint;
 use crate::error::Result;
 use crate::estimators::standardised::Standardised;
-use crate::numeric::kernels::{add_scaled, dot, vectorised};
+use crate::numeric::kernels::{add_scaled, vectorised};
 use crate::numeric::stats::argmin;
 use std::borrow::Cow;
+
+/// The error of a correlation, beside the largest that it is computed from.
+const ROUNDING: f64 = 1e-13;
+/// A column must beat l1 by this factor to enter, so that a tie does not go in and out for ever.
+const ENTRY_MARGIN: f64 = 1.0 + 1e-10;
+/// A column that could not enter may beat l1 by this factor, and by this many roundings, in a fit
+/// that counts as converged: it is nearly dependent, so its correlation is known less well.
+const REFUSED_MARGIN: f64 = 1.0 + 1e-5;
+const REFUSED_ROUNDINGS: f64 = 1e3;
+/// The budget of steps for one λ, far more than any but a cycling solver takes.
+const BASE_STEPS: usize = 100;
+const STEPS_PER_COLUMN: usize = 50;
 
 struct Active<'a> {
     column: usize,
     sign: f64,
-    value: f64,
+    coefficient: f64,
+    /// With every column.
     products: Cow<'a, [f64]>,
+}
+
+/// A column that left because its coefficient reached zero.
+struct Exit {
+    column: usize,
+    /// The multiple of the direction at which it did.
+    distance: f64,
 }
 
 pub struct ActiveSet<'a> {
     design: &'a Standardised,
     active: Vec<Active<'a>>,
-    /// The rows of the lower factor of the active columns' products plus `l2`.
-    factor: Vec<Vec<f64>>,
+    /// Of the active columns' products, with `l2` added to the diagonal.
+    factor: Cholesky,
     l2: f64,
+}
+
+impl Active<'_> {
+    /// How many of these steps take the coefficient to zero.
+    fn distance_to_zero(&self, step: f64) -> f64 {
+        if self.sign * step < 0.0 {
+            (-self.coefficient / step).max(0.0)
+        } else {
+            f64::INFINITY
+        }
+    }
 }
 
 impl<'a> ActiveSet<'a> {
@@ -30,179 +66,155 @@ impl<'a> ActiveSet<'a> {
         Self {
             design,
             active: Vec::new(),
-            factor: Vec::new(),
+            factor: Cholesky::default(),
             l2: 0.0,
         }
     }
 
     pub fn coefficients(&self) -> Vec<f64> {
         let mut coefficients = vec![0.0; self.design.width()];
-        self.active
-            .iter()
-            .for_each(|own| coefficients[own.column] = own.value);
+        for active in &self.active {
+            coefficients[active.column] = active.coefficient;
+        }
         coefficients
-    }
-
-    #[inline(always)]
-    fn forward(&self, values: impl Iterator<Item = f64>) -> Vec<f64> {
-        let mut solved: Vec<f64> = Vec::with_capacity(self.factor.len() + 1);
-        for (row, value) in self.factor.iter().zip(values) {
-            solved.push((value - dot(row, &solved)) / row[solved.len()]);
-        }
-        solved
-    }
-
-    #[inline(always)]
-    fn backward(&self, mut values: Vec<f64>) -> Vec<f64> {
-        for (index, row) in self.factor.iter().enumerate().rev() {
-            values[index] /= row[index];
-            let value = values[index];
-            add_scaled(&mut values[..index], -value, row);
-        }
-        values
-    }
-
-    /// Adds a column, or gives it back with the combination of the active ones that it equals.
-    #[inline(always)]
-    fn push(&mut self, entrant: Active<'a>) -> Option<(Active<'a>, Vec<f64>)> {
-        let mut row = self.forward(self.active.iter().map(|own| entrant.products[own.column]));
-        let own_square = entrant.products[entrant.column] + self.l2;
-        let left = own_square - dot(&row, &row);
-        if left <= 1e-13 * own_square {
-            return Some((entrant, self.backward(row)));
-        }
-        row.push(left.sqrt());
-        self.factor.push(row);
-        self.active.push(entrant);
-        None
-    }
-
-    /// Givens rotations close the gap in the factor.
-    fn remove(&mut self, index: usize) {
-        self.active.remove(index);
-        self.factor.remove(index);
-        for at in index..self.factor.len() {
-            let (a, b) = (self.factor[at][at], self.factor[at][at + 1]);
-            let (cos, sin) = (a / a.hypot(b), b / a.hypot(b));
-            for row in &mut self.factor[at..] {
-                (row[at], row[at + 1]) = (
-                    cos * row[at] + sin * row[at + 1],
-                    cos * row[at + 1] - sin * row[at],
-                );
-            }
-            self.factor[at].pop();
-        }
-    }
-
-    /// Moves xty `direction`, up to `limit` times it, stopping where a coefficient reaches zero and leaves.
-    /// Gives the distance and the column that left.
-    fn advance(&mut self, direction: &[f64], limit: f64) -> Option<(f64, usize)> {
-        let reach = |(own, step): (&Active, &f64)| {
-            if own.sign * step < 0.0 {
-                (-own.value / step).max(0.0)
-            } else {
-                f64::INFINITY
-            }
-        };
-        let distances: Vec<f64> = self.active.iter().zip(direction).map(reach).collect();
-        let blocker = argmin(distances.iter().copied())
-            .filter(|&index| distances[index] <= limit && distances[index].is_finite());
-        let distance = blocker.map_or(limit, |index| distances[index]);
-        if distance.is_finite() {
-            self.active
-                .iter_mut()
-                .zip(direction)
-                .for_each(|(own, step)| own.value += distance * step);
-        }
-        blocker.map(|index| {
-            let column = self.active[index].column;
-            self.remove(index);
-            (distance, column)
-        })
     }
 
     /// Whether the optimality conditions were met.
     pub fn solve(&mut self, l1: f64, l2: f64) -> Result<bool> {
         vectorised(
             #[inline(always)]
-            || self.iterate(l1, l2),
+            || {
+                self.set_l2(l2)?;
+                self.iterate(l1)
+            },
         )
     }
 
+    /// A new `l2` needs a new factor. Columns that it makes dependent are dropped.
     #[inline(always)]
-    fn iterate(&mut self, l1: f64, l2: f64) -> Result<bool> {
-        if l2 != self.l2 {
-            self.l2 = l2;
-            self.factor.clear();
-            for own in std::mem::take(&mut self.active) {
-                checkpoint()?;
-                self.push(own);
+    fn set_l2(&mut self, l2: f64) -> Result<()> {
+        if l2 == self.l2 {
+            return Ok(());
+        }
+        self.l2 = l2;
+        self.factor = Cholesky::default();
+        for active in std::mem::take(&mut self.active) {
+            checkpoint()?;
+            if self.extend_factor(&active).is_ok() {
+                self.active.push(active);
             }
         }
-        let xty = &self.design.xty;
-        let rounding = 1e-13
-            * xty
-                .iter()
-                .fold(0.0, |top: f64, product| top.max(product.abs()));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn iterate(&mut self, l1: f64) -> Result<bool> {
+        let rounding = ROUNDING * self.design.largest_xty();
         // Columns that rounding keeps from entering, at this λ.
         let mut refused: Vec<usize> = Vec::new();
-        for _ in 0..100 + 50 * xty.len() {
+        for _ in 0..BASE_STEPS + STEPS_PER_COLUMN * self.design.width() {
             checkpoint()?;
-            let mut direction = self.backward(
-                self.forward(
-                    self.active
-                        .iter()
-                        .map(|own| xty[own.column] - l1 * own.sign),
-                ),
-            );
-            direction
-                .iter_mut()
-                .zip(&self.active)
-                .for_each(|(target, own)| *target -= own.value);
-            if let Some((distance, column)) = self.advance(&direction, 1.0) {
-                refused.extend((distance == 0.0).then_some(column));
+            let direction = self.newton_direction(l1);
+            if let Some(exit) = self.advance(&direction, 1.0) {
+                if exit.distance == 0.0 {
+                    refused.push(exit.column);
+                }
                 continue;
             }
-            let mut pull = xty.clone();
-            for own in &self.active {
-                add_scaled(&mut pull, -own.value, &own.products);
+
+            let mut correlations = self.inactive_correlations();
+            let mut worst_refused: f64 = 0.0;
+            for &column in &refused {
+                worst_refused = worst_refused.max(correlations[column].abs());
+                correlations[column] = 0.0;
             }
-            self.active.iter().for_each(|own| pull[own.column] = 0.0);
-            let worst_refused = refused
-                .iter()
-                .map(|&column| pull[column].abs())
-                .fold(0.0, f64::max);
-            refused.iter().for_each(|&column| pull[column] = 0.0);
-            let strongest = argmin(pull.iter().map(|pull| -pull.abs()))
-                .filter(|&column| pull[column].abs() > l1 * (1.0 + 1e-10) + rounding);
+            let strongest = argmin(correlations.iter().map(|value| -value.abs()))
+                .filter(|&column| correlations[column].abs() > l1 * ENTRY_MARGIN + rounding);
             let Some(column) = strongest else {
-                return Ok(worst_refused <= l1 * (1.0 + 1e-5) + 1e3 * rounding);
+                return Ok(worst_refused <= l1 * REFUSED_MARGIN + REFUSED_ROUNDINGS * rounding);
             };
-            let entrant = Active {
-                column,
-                sign: pull[column].signum(),
-                value: 0.0,
-                products: self.design.products(column),
-            };
-            // A dependent column can only replace another: trading them leaves the fit, and lowers the penalty.
-            if let Some((entrant, combination)) = self.push(entrant) {
-                let trade: Vec<f64> = combination
-                    .iter()
-                    .map(|part| -entrant.sign * part)
-                    .collect();
-                let swapped = self
-                    .advance(&trade, f64::INFINITY)
-                    .map(|(distance, _)| Active {
-                        value: entrant.sign * distance,
-                        ..entrant
-                    });
-                refused.extend(
-                    swapped
-                        .is_none_or(|entrant| self.push(entrant).is_some())
-                        .then_some(column),
-                );
+            let has_entered = self.enter(column, correlations[column].signum());
+            if !has_entered {
+                refused.push(column);
             }
         }
         Ok(false)
+    }
+
+    /// The way to the optimum for the active columns, were their signs to hold.
+    #[inline(always)]
+    fn newton_direction(&self, l1: f64) -> Vec<f64> {
+        let shrunk_xty = |active: &Active| self.design.xty[active.column] - l1 * active.sign;
+        let mut direction = self.factor.solve(self.active.iter().map(shrunk_xty));
+        for (step, active) in direction.iter_mut().zip(&self.active) {
+            *step -= active.coefficient;
+        }
+        direction
+    }
+
+    /// One for each column, and zero for the active ones.
+    #[inline(always)]
+    fn inactive_correlations(&self) -> Vec<f64> {
+        let mut correlations = self.design.xty.clone();
+        for active in &self.active {
+            add_scaled(&mut correlations, -active.coefficient, &active.products);
+        }
+        for active in &self.active {
+            correlations[active.column] = 0.0;
+        }
+        correlations
+    }
+
+    /// Whether the column could be made active.
+    #[inline(always)]
+    fn enter(&mut self, column: usize, sign: f64) -> bool {
+        let mut entrant = Active {
+            column,
+            sign,
+            coefficient: 0.0,
+            products: self.design.products(column),
+        };
+        if let Err(Dependent(combination)) = self.extend_factor(&entrant) {
+            // A dependent column can only replace another: trading them leaves the fit, and lowers
+            // the penalty.
+            let trade: Vec<f64> = combination.iter().map(|part| -sign * part).collect();
+            let Some(exit) = self.advance(&trade, f64::INFINITY) else {
+                return false;
+            };
+            entrant.coefficient = sign * exit.distance;
+            if self.extend_factor(&entrant).is_err() {
+                return false;
+            }
+        }
+        self.active.push(entrant);
+        true
+    }
+
+    #[inline(always)]
+    fn extend_factor(&mut self, entrant: &Active) -> std::result::Result<(), Dependent> {
+        let product = |active: &Active| entrant.products[active.column];
+        let diagonal = entrant.products[entrant.column] + self.l2;
+        self.factor.push(self.active.iter().map(product), diagonal)
+    }
+
+    /// Moves along `direction`, up to `limit` times it, stopping where a coefficient reaches zero
+    /// and leaves.
+    fn advance(&mut self, direction: &[f64], limit: f64) -> Option<Exit> {
+        let moves = self.active.iter().zip(direction);
+        let distances: Vec<f64> = moves
+            .map(|(active, &step)| active.distance_to_zero(step))
+            .collect();
+        let blocker = argmin(distances.iter().copied())
+            .filter(|&index| distances[index] <= limit && distances[index].is_finite());
+        let distance = blocker.map_or(limit, |index| distances[index]);
+        if distance.is_finite() {
+            for (active, step) in self.active.iter_mut().zip(direction) {
+                active.coefficient += distance * step;
+            }
+        }
+        let blocker = blocker?;
+        self.factor.remove(blocker);
+        let column = self.active.remove(blocker).column;
+        Some(Exit { column, distance })
     }
 }

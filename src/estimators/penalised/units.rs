@@ -1,4 +1,7 @@
-//! λ in other tools' units. They divide the squared error by 2n, and glmnet also scales the response.
+//! λ in other tools' units. They divide the squared error by 2n, and glmnet also scales the
+//! response.
+
+use crate::numeric::stats::population_sd;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
@@ -7,40 +10,57 @@ pub enum Tool {
     Sklearn,
 }
 
+/// What other tools' units depend on.
+#[derive(Clone, Copy)]
+pub struct DataScale {
+    n: f64,
+    response_sd: f64,
+}
+
+/// The same penalty in other units.
+pub struct Conversion {
+    /// What to multiply λ by.
+    pub factor: f64,
+    pub mix: f64,
+}
+
+impl DataScale {
+    pub fn of(target: &[f64]) -> Self {
+        Self {
+            n: target.len() as f64,
+            response_sd: population_sd(target),
+        }
+    }
+}
+
 impl Tool {
     /// What one unit of the tool's L1 and L2 penalties is in rgs's units.
-    fn factors(self, mix: f64, rows: usize, response_sd: f64) -> (f64, f64) {
-        let n = rows as f64;
+    fn factors(self, mix: f64, DataScale { n, response_sd }: DataScale) -> (f64, f64) {
         match self {
             Self::Own => (1.0, 1.0),
-            Self::Glmnet => (
-                2.0 * n,
-                if response_sd > 0.0 {
-                    n / response_sd
-                } else {
-                    n
-                },
-            ),
+            Self::Glmnet if response_sd > 0.0 => (2.0 * n, n / response_sd),
             // Its Ridge, unlike its ElasticNet, does not divide by n.
-            Self::Sklearn => (2.0 * n, if mix == 0.0 { 1.0 } else { n }),
+            Self::Sklearn if mix == 0.0 => (2.0 * n, 1.0),
+            Self::Glmnet | Self::Sklearn => (2.0 * n, n),
         }
     }
 
-    /// The factor for the tool's λ, and the mix, in rgs's terms.
-    pub fn to_own(self, mix: f64, rows: usize, response_sd: f64) -> (f64, f64) {
-        let (l1, l2) = self.factors(mix, rows, response_sd);
-        let total = l1 * mix + l2 * (1.0 - mix);
+    /// From the tool's terms to rgs's.
+    pub fn to_own(self, mix: f64, data: DataScale) -> Conversion {
         if self == Self::Own {
-            (1.0, mix)
-        } else {
-            (total, l1 * mix / total)
+            return Conversion { factor: 1.0, mix };
         }
+        let (l1, l2) = self.factors(mix, data);
+        let factor = l1 * mix + l2 * (1.0 - mix);
+        let mix = l1 * mix / factor;
+        Conversion { factor, mix }
     }
 
-    /// The factor for rgs's λ, and the mix, in the tool's terms.
-    pub fn equivalent(self, mix: f64, rows: usize, response_sd: f64) -> (f64, f64) {
-        let (l1, l2) = self.factors(mix, rows, response_sd);
-        let total = mix / l1 + (1.0 - mix) / l2;
-        (total, mix / l1 / total)
+    /// From rgs's terms to the tool's.
+    pub fn equivalent(self, mix: f64, data: DataScale) -> Conversion {
+        let (l1, l2) = self.factors(mix, data);
+        let factor = mix / l1 + (1.0 - mix) / l2;
+        let mix = mix / l1 / factor;
+        Conversion { factor, mix }
     }
 }

@@ -1,0 +1,6 @@
+//! Principal components, as R's `prcomp` gives them.
+
+mod components;
+mod summary;
+
+pub use components::{Pca, component_name};

@@ -1,0 +1,236 @@
+//! Centred and scaled columns, held whole or as their cross-products.
+
+use crate::error::Result;
+use crate::model::cached;
+use crate::numeric::Matrix;
+use crate::numeric::columns::Columns;
+use crate::numeric::kernels::dot;
+use crate::numeric::linear::Linear;
+use crate::numeric::moments::{Moments, Problem};
+use crate::numeric::spectrum::Spectrum;
+use crate::numeric::stats::{mean, population_sd};
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+/// Variation this small, beside the numbers that it was computed from, is their rounding.
+const CONSTANT_TOLERANCE: f64 = 1e-13;
+/// Up to this many values a design is so quick to decompose that cross-products save nothing.
+const SMALL_DESIGN: usize = 20_000;
+/// With eigenvalues in this ratio, cross-products still leave about seven digits.
+const LEAST_EIGENVALUE_RATIO: f64 = 1e-9;
+
+enum Source {
+    CrossProducts(Matrix),
+    Columns { matrix: Matrix, response: Vec<f64> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Scaling {
+    pub centre: bool,
+    pub scale: bool,
+}
+
+pub struct Standardised {
+    pub rows: usize,
+    /// One for each column.
+    pub centres: Vec<f64>,
+    /// One for each column. A constant column has scale 0, and is all zeros.
+    pub scales: Vec<f64>,
+    pub response_centre: f64,
+    pub response_squares: f64,
+    /// Each column's product with the response.
+    pub xty: Vec<f64>,
+    source: Source,
+    spectrum: OnceLock<Spectrum>,
+}
+
+impl Scaling {
+    fn centre_for(self, mean: f64) -> f64 {
+        if self.centre { mean } else { 0.0 }
+    }
+
+    fn scale_for(self, mean: f64, deviation: f64) -> f64 {
+        if deviation <= CONSTANT_TOLERANCE * mean.abs() {
+            // Without centring, a constant other than zero is a column like any other.
+            f64::from(!self.centre && mean != 0.0)
+        } else if self.scale {
+            deviation
+        } else {
+            1.0
+        }
+    }
+
+    /// The sum of products of two slots, about their centres.
+    fn product(self, moments: &Moments, a: usize, b: usize) -> f64 {
+        let of_means = if self.centre {
+            0.0
+        } else {
+            moments.weight() * moments.mean(a) * moments.mean(b)
+        };
+        moments.centred(a, b) + of_means
+    }
+}
+
+fn slot_deviation(moments: &Moments, slot: usize) -> f64 {
+    let squares = moments.centred(slot, slot);
+    // A column that is constant in these rows, but not at the shift, leaves only rounding.
+    if squares > CONSTANT_TOLERANCE * moments.cross[(slot, slot)] {
+        (squares / moments.weight()).sqrt()
+    } else {
+        0.0
+    }
+}
+
+fn divided(value: f64, scale: f64) -> f64 {
+    if scale > 0.0 { value / scale } else { 0.0 }
+}
+
+/// The problem whose moments [`Standardised::from_moments`] takes.
+pub(super) fn with_intercept<'a>(columns: &'a dyn Columns, response: &'a [f64]) -> Problem<'a> {
+    Problem {
+        columns,
+        response,
+        weights: None,
+        intercept: true,
+    }
+}
+
+impl Standardised {
+    /// By cross-products where they suit and `trust` accepts the result, and otherwise from the
+    /// columns.
+    pub fn new(
+        columns: &dyn Columns,
+        response: &[f64],
+        scaling: Scaling,
+        trust: impl Fn(&Self) -> Result<bool>,
+    ) -> Result<Self> {
+        if Self::suits_cross_products(columns) {
+            let moments = Moments::of(&with_intercept(columns, response))?;
+            let quick = Self::from_moments(&moments, scaling);
+            if trust(&quick)? {
+                return Ok(quick);
+            }
+        }
+        Self::from_columns(columns, response, scaling)
+    }
+
+    /// Cross-products serve for tall designs; small and wide ones are held whole.
+    pub fn suits_cross_products(columns: &dyn Columns) -> bool {
+        let rows = columns.row_count();
+        let slots = columns.layout().slots;
+        rows > slots && rows * slots > SMALL_DESIGN
+    }
+
+    pub fn from_moments(moments: &Moments, scaling: Scaling) -> Self {
+        let response = moments.response();
+        let width = response - 1;
+        let centre = |slot: usize| scaling.centre_for(moments.mean(slot));
+        let scale = |slot| scaling.scale_for(moments.mean(slot), slot_deviation(moments, slot));
+        let product = |a: usize, b: usize| scaling.product(moments, a, b);
+
+        let scales: Vec<f64> = (1..response).map(scale).collect();
+        let factors: Vec<f64> = scales.iter().map(|&scale| divided(1.0, scale)).collect();
+        let xtx = Matrix::from_fn(width, width, |a, b| {
+            product(a + 1, b + 1) * factors[a] * factors[b]
+        });
+        let xty = (0..width)
+            .map(|column| product(column + 1, response) * factors[column])
+            .collect();
+        Self {
+            rows: moments.rows,
+            centres: (1..response).map(centre).collect(),
+            scales,
+            response_centre: centre(response),
+            response_squares: product(response, response).max(0.0),
+            xty,
+            source: Source::CrossProducts(xtx),
+            spectrum: OnceLock::new(),
+        }
+    }
+
+    pub fn from_columns(columns: &dyn Columns, response: &[f64], scaling: Scaling) -> Result<Self> {
+        let mut matrix = columns.whole()?;
+        let mut centres = Vec::new();
+        let mut scales = Vec::new();
+        for mut column in matrix.column_iter_mut() {
+            let mean = mean(column.as_slice());
+            let centre = scaling.centre_for(mean);
+            let scale = scaling.scale_for(mean, population_sd(column.as_slice()));
+            column.apply(|value| *value = divided(*value - centre, scale));
+            centres.push(centre);
+            scales.push(scale);
+        }
+        let response_centre = scaling.centre_for(mean(response));
+        let centred = response.iter().map(|value| value - response_centre);
+        let response: Vec<f64> = centred.collect();
+
+        let response_squares = dot(&response, &response);
+        let column_squares = dot(matrix.as_slice(), matrix.as_slice());
+        if !(response_squares + dot(&scales, &scales) + column_squares).is_finite() {
+            refuse!("a column's values are too large to square (over 1e150)"; "change its units");
+        }
+        Ok(Self {
+            rows: response.len(),
+            centres,
+            scales,
+            response_centre,
+            response_squares,
+            xty: products_with(&matrix, &response),
+            source: Source::Columns { matrix, response },
+            spectrum: OnceLock::new(),
+        })
+    }
+
+    pub fn width(&self) -> usize {
+        self.scales.len()
+    }
+
+    /// One column's products with all the columns.
+    pub fn products(&self, column: usize) -> Cow<'_, [f64]> {
+        match &self.source {
+            Source::CrossProducts(xtx) => {
+                Cow::Borrowed(&xtx.as_slice()[column * self.width()..][..self.width()])
+            }
+            Source::Columns { matrix, .. } => {
+                Cow::Owned(products_with(matrix, matrix.column(column).as_slice()))
+            }
+        }
+    }
+
+    /// The largest size of a column's product with the response.
+    pub fn largest_xty(&self) -> f64 {
+        let sizes = self.xty.iter().map(|product| product.abs());
+        sizes.fold(0.0, f64::max)
+    }
+
+    pub fn spectrum(&self) -> Result<&Spectrum> {
+        cached(&self.spectrum, || match &self.source {
+            Source::CrossProducts(xtx) => Ok(Spectrum::of_cross_products(xtx, &self.xty)),
+            Source::Columns { matrix, response } => Spectrum::of_columns(matrix, response),
+        })
+    }
+
+    /// Whether cross-products lose few digits once `ridge` is added to their diagonal.
+    pub fn is_well_conditioned(&self, ridge: f64) -> Result<bool> {
+        let values = &self.spectrum()?.values;
+        let varying = self.scales.iter().filter(|scale| **scale > 0.0).count();
+        Ok(varying == 0 || values[varying - 1] + ridge >= LEAST_EIGENVALUE_RATIO * values[0])
+    }
+
+    /// Coefficients of the standardised columns as a function of the original ones.
+    pub fn linear(&self, coefficients: &[f64]) -> Linear {
+        let pairs = coefficients.iter().zip(&self.scales);
+        let slopes = pairs.map(|(&coefficient, &scale)| divided(coefficient, scale));
+        Linear {
+            weights: [self.response_centre].into_iter().chain(slopes).collect(),
+            shift: [&[0.0], &self.centres[..]].concat(),
+        }
+    }
+}
+
+fn products_with(matrix: &Matrix, values: &[f64]) -> Vec<f64> {
+    let columns = matrix.column_iter();
+    columns
+        .map(|column| dot(column.as_slice(), values))
+        .collect()
+}

@@ -1,0 +1,8 @@
+//! A design with its columns standardised, for the estimators that shrink or rotate them, and its
+//! cross-validation.
+
+mod design;
+mod series;
+
+pub use design::{Scaling, Standardised};
+pub use series::{Prepared, Series};
