@@ -21,7 +21,8 @@ pub struct Knn {
 
 impl Knn {
     fn neighbourhood(&self, training: &Training) -> Result<Neighbourhood> {
-        Neighbourhood::new(&training.design()?, &training.target(), self.by_distance)
+        let design = training.design()?;
+        Neighbourhood::new(&design, &training.target(), None, None, self.by_distance)
     }
 
     fn validate(&self, training: &Training) -> Result<Curve> {
@@ -35,7 +36,7 @@ impl Knn {
             let train = Training::new(&training.spec, &folds.train(fold), Coding::Indicators)?;
             let (design, target) = train.held_out(&folds.test(fold), Unseen::Missing)?;
             let neighbourhood = self.neighbourhood(&train)?;
-            neighbourhood.losses(&counts, &design, &target)
+            neighbourhood.losses(&counts, &design, &target, None)
         })?;
         let scores = Score::per_candidate(&by_fold);
         // More neighbours make a simpler model.

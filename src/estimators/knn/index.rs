@@ -1,8 +1,8 @@
-//! A k-d tree that finds the k nearest rows and all that tie with the k-th.
+//! A k-d tree that finds the k nearest observations and all that tie with the k-th.
 //!
 //! All distances here are squared.
 
-use crate::estimators::features::{canonical_order, point};
+use crate::estimators::features::{canonical_order, point, weight_of};
 use crate::numeric::Matrix;
 use crate::numeric::kernels::vectorised;
 use std::array;
@@ -21,7 +21,7 @@ const SMALL_LEAF: usize = 4 * TILE;
 const LARGE_LEAF: usize = 64 * TILE;
 /// A box is wider than its points by a few roundings, so that none on its edge is excluded.
 const BOX_MARGIN: f64 = 1e-15;
-/// The reach before k rows are found: beyond any point that a `Scaler` gives.
+/// The reach before k observations are found: beyond any point that a `Scaler` gives.
 const UNLIMITED_REACH: f64 = 1e305;
 /// The coordinates of a tile's spare lanes. Their square is finite, but out of any reach.
 const FAR_AWAY: f64 = 1e153;
@@ -30,7 +30,8 @@ const FAR_AWAY: f64 = 1e153;
 #[derive(Clone, Copy, Default)]
 pub struct Contents {
     pub observations: f64,
-    /// Of the targets.
+    pub weight: f64,
+    /// Of the weighted targets.
     pub total: f64,
 }
 
@@ -109,13 +110,20 @@ impl Search {
     }
 }
 
-fn distinct_sites(points: &Matrix, target: &[f64]) -> Vec<Site> {
+fn distinct_sites(
+    points: &Matrix,
+    target: &[f64],
+    frequencies: Option<&[f64]>,
+    weights: Option<&[f64]>,
+) -> Vec<Site> {
     let order = canonical_order(points, target);
     let mut sites = Vec::new();
     for rows in order.chunk_by(|&a, &b| point(points, a) == point(points, b)) {
+        let weighted_target = |&row: &usize| weight_of(weights, row) * target[row];
         let contents = Contents {
-            observations: rows.len() as f64,
-            total: rows.iter().map(|&row| target[row]).sum(),
+            observations: rows.iter().map(|&row| weight_of(frequencies, row)).sum(),
+            weight: rows.iter().map(|&row| weight_of(weights, row)).sum(),
+            total: rows.iter().map(weighted_target).sum(),
         };
         sites.push(Site {
             row: rows[0],
@@ -160,7 +168,12 @@ impl BoxPart {
 }
 
 impl Index {
-    pub fn new(points: &Matrix, target: &[f64]) -> Self {
+    pub fn new(
+        points: &Matrix,
+        target: &[f64],
+        frequencies: Option<&[f64]>,
+        weights: Option<&[f64]>,
+    ) -> Self {
         let mut index = Self {
             features: points.nrows(),
             nodes: Vec::new(),
@@ -168,7 +181,8 @@ impl Index {
             tiles: Vec::new(),
             contents: Vec::new(),
         };
-        index.add_subtree(points, &mut distinct_sites(points, target));
+        let mut sites = distinct_sites(points, target, frequencies, weights);
+        index.add_subtree(points, &mut sites);
         index
     }
 

@@ -1,12 +1,12 @@
-//! Predicting by the mean of the nearest rows.
+//! Predicting by the weighted mean of the k nearest observations.
 
 use super::index::{Index, Neighbour, Search, ties_with};
 use crate::context::{Progress, checkpoint};
 use crate::error::Result;
-use crate::estimators::features::{Scaler, point};
-use crate::formula::Design;
+use crate::estimators::features::{Scaler, at_least, point, total_weight, weight_of};
+
 use crate::numeric::Matrix;
-use crate::numeric::columns::in_parallel;
+use crate::numeric::columns::{Columns, in_parallel};
 use crate::resample::Loss;
 
 /// Enough queries to repay handing them to a thread.
@@ -30,11 +30,17 @@ pub fn default_counts(observations: f64) -> Vec<usize> {
 }
 
 impl Neighbourhood {
-    pub fn new(design: &Design, target: &[f64], by_distance: bool) -> Result<Self> {
-        let (scaler, points) = Scaler::learn(design)?;
+    pub fn new(
+        design: &dyn Columns,
+        target: &[f64],
+        frequencies: Option<&[f64]>,
+        weights: Option<&[f64]>,
+        by_distance: bool,
+    ) -> Result<Self> {
+        let (scaler, points) = Scaler::learn(design, frequencies)?;
         Ok(Self {
             scaler,
-            index: Index::new(&points, target),
+            index: Index::new(&points, target, frequencies, weights),
             by_distance,
         })
     }
@@ -43,7 +49,7 @@ impl Neighbourhood {
         self.scaler.centres.len()
     }
 
-    pub fn predict(&self, design: &Design, k: usize) -> Result<Vec<f64>> {
+    pub fn predict(&self, design: &dyn Columns, k: usize) -> Result<Vec<f64>> {
         let queries = self.scaler.apply(design)?;
         let batches = self.search(&queries, k, Vec::new(), |batch, row, mut mean| {
             batch.push((row, mean.extend_to(k)));
@@ -56,18 +62,26 @@ impl Neighbourhood {
     }
 
     /// The squared error on held-out rows for each of the ascending `counts`, from one search.
-    pub fn losses(&self, counts: &[usize], design: &Design, target: &[f64]) -> Result<Vec<Loss>> {
+    pub fn losses(
+        &self,
+        counts: &[usize],
+        design: &dyn Columns,
+        target: &[f64],
+        frequencies: Option<&[f64]>,
+    ) -> Result<Vec<Loss>> {
         let queries = self.scaler.apply(design)?;
         let largest = counts.last().copied().unwrap_or(1);
         let zeros = vec![0.0; counts.len()];
         let batches = self.search(&queries, largest, zeros, |totals, row, mut mean| {
+            let frequency = weight_of(frequencies, row);
             for (total, &k) in totals.iter_mut().zip(counts) {
-                *total += (target[row] - mean.extend_to(k)).powi(2);
+                *total += frequency * (target[row] - mean.extend_to(k)).powi(2);
             }
         })?;
+        let count = total_weight(frequencies, target.len());
         let loss = |candidate: usize| Loss {
             total: batches.iter().map(|totals| totals[candidate]).sum(),
-            count: target.len() as f64,
+            count,
         };
         Ok((0..counts.len()).map(loss).collect())
     }
@@ -90,7 +104,7 @@ impl Neighbourhood {
             for &row in *batch {
                 checkpoint()?;
                 let query = point(queries, row);
-                let found = self.index.nearest(query, k as f64, &mut search);
+                let found = self.index.nearest(query, at_least(k), &mut search);
                 gather(&mut result, row, RunningMean::new(found, self.by_distance));
             }
             progress.step()?;
@@ -132,7 +146,7 @@ impl<'a> RunningMean<'a> {
     /// The mean of the `k` nearest and their ties. `k` must not fall from call to call.
     fn extend_to(&mut self, k: usize) -> f64 {
         while let Some(next) = self.neighbours.get(self.taken) {
-            if self.observations < k as f64 {
+            if self.observations < at_least(k) {
                 self.kth_distance = next.squared_distance;
             } else if !ties_with(self.kth_distance, next.squared_distance) {
                 break;
@@ -140,7 +154,7 @@ impl<'a> RunningMean<'a> {
             let closeness = self.closeness(self.taken);
             self.taken += 1;
             self.observations += next.contents.observations;
-            self.weight += closeness * next.contents.observations;
+            self.weight += closeness * next.contents.weight;
             self.total += closeness * next.contents.total;
         }
         self.total / self.weight
@@ -156,5 +170,70 @@ impl<'a> RunningMean<'a> {
         } else {
             self.neighbours[rank].squared_distance.sqrt().recip()
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::estimators::features::fixture::{Sample, assert_close};
+    use crate::numeric::columns::Augmented;
+
+    fn learnt(sample: &Sample, frequencies: Option<&[f64]>, by_distance: bool) -> Neighbourhood {
+        let design = sample.design();
+        Neighbourhood::new(
+            &design,
+            &sample.target,
+            frequencies,
+            frequencies,
+            by_distance,
+        )
+        .unwrap()
+    }
+
+    /// The prediction at 0 from rows at 0, 1, 2… whose targets are their places.
+    fn at_origin(frequencies: &[f64], weights: &[f64], k: usize) -> f64 {
+        let places: Vec<f64> = (0..weights.len()).map(|row| row as f64).collect();
+        let design = Augmented::new(None, vec![&places]);
+        let neighbourhood =
+            Neighbourhood::new(&design, &places, Some(frequencies), Some(weights), false).unwrap();
+        neighbourhood.predict(&design, k).unwrap()[0]
+    }
+
+    #[test]
+    fn frequencies_predict_and_score_as_copies_do() {
+        let sample = Sample::new(200, 4);
+        let copies = sample.expanded();
+        let frequencies = Some(&sample.frequencies[..]);
+        let queries = Sample::new(40, 4);
+        let counts = [1, 2, 7, 30, 300];
+        for by_distance in [false, true] {
+            let counted = learnt(&sample, frequencies, by_distance);
+            let expanded = learnt(&copies, None, by_distance);
+            for k in counts {
+                let actual = counted.predict(&queries.design(), k).unwrap();
+                let expected = expanded.predict(&queries.design(), k).unwrap();
+                assert_close(&actual, &expected, 1e-12);
+            }
+            let test = queries.expanded();
+            let held_out = Some(&queries.frequencies[..]);
+            let actual = counted.losses(&counts, &queries.design(), &queries.target, held_out);
+            let expected = expanded.losses(&counts, &test.design(), &test.target, None);
+            for (actual, expected) in actual.unwrap().iter().zip(expected.unwrap()) {
+                assert_eq!(actual.count, expected.count);
+                assert_close(&[actual.total], &[expected.total], 1e-12);
+            }
+        }
+    }
+
+    #[test]
+    fn precision_weights_move_the_mean_and_not_the_neighbours() {
+        assert_eq!(at_origin(&[1.0; 3], &[3.0, 1.0, 50.0], 2), 0.25);
+    }
+
+    #[test]
+    fn frequencies_may_be_fractional_or_huge() {
+        assert_close(&[at_origin(&[0.1; 20], &[0.1; 20], 1)], &[4.5], 1e-14);
+        assert_eq!(at_origin(&[1e15; 3], &[1e15; 3], 1000), 0.0);
     }
 }

@@ -17,7 +17,8 @@ impl Estimator for Svr {
     fn fit(&self, spec: &Spec, rows: &Rows) -> Result<Arc<dyn Model>> {
         let training = Training::new(spec, rows, Coding::Indicators)?;
         require_predictors(&training)?;
-        let (machine, tube) = Machine::fit(self, &training.design()?, &training.target())?;
+        let (machine, tube) =
+            Machine::fit(self, &training.design()?, &training.target(), None, None)?;
         let coefficients = machine.linear().map(Coefficients::without_errors);
         if coefficients.is_some() && !spec.formula.intercept {
             refuse!("svr always has an intercept"; "remove the 0 or - 1");
@@ -30,6 +31,7 @@ impl Estimator for Svr {
             machine,
             is_support: tube.is_support,
             slack: tube.slack,
+            totals: tube.totals,
             coefficients,
         }))
     }

@@ -1,7 +1,7 @@
 //! A fitted `svr` as a model: its summary, fields and notes.
 
 use super::kernel::Kernel;
-use super::machine::Machine;
+use super::machine::{Machine, TubeTotals};
 use crate::error::Result;
 use crate::estimators::training_fit;
 use crate::formula::Design;
@@ -18,6 +18,7 @@ pub struct SvrFit {
     /// For each training row.
     pub is_support: Vec<bool>,
     pub(super) slack: Vec<f64>,
+    pub(super) totals: TubeTotals,
     pub(super) coefficients: Option<Coefficients>,
 }
 
@@ -34,12 +35,6 @@ fn kernel_in_words(kernel: Kernel) -> String {
             num(constant)
         ),
         Kernel::Gaussian { gamma } => format!("Gaussian kernel with γ = {}", num(gamma)),
-    }
-}
-
-impl SvrFit {
-    fn support(&self) -> usize {
-        self.is_support.iter().filter(|&&is| is).count()
     }
 }
 
@@ -70,15 +65,16 @@ impl Model for SvrFit {
         if let Some(coefficients) = &self.coefficients {
             report = report.grid(coefficients.grid(&self.training.recipe));
         }
-        let share = self.support() as f64 / self.slack.len() as f64;
-        let support = format!("{} ({})", grouped(self.support()), percent(share));
-        let outside = self.slack.iter().filter(|slack| **slack > 0.0).count();
+        let totals = &self.totals;
+        let share = percent(totals.support / totals.observations);
+        let support = format!("{} ({share})", grouped(totals.support.round() as usize));
+
         let mut facts = vec![
             ("C", Cell::Number(machine.cost)),
             ("ε", Cell::Number(machine.epsilon)),
             ("Support vectors", Cell::Text(support)),
-            ("Outside the tube", Cell::count(outside)),
-            ("Total slack", Cell::Number(self.slack.iter().sum())),
+            ("Outside the tube", Cell::Datum(totals.outside)),
+            ("Total slack", Cell::Number(totals.slack)),
             ("Duality gap", Cell::Text(format!("{:.0e}", machine.gap))),
         ];
         facts.extend(training_fit(self)?);
@@ -89,7 +85,7 @@ impl Model for SvrFit {
         let machine = &self.machine;
         fields.add("C", machine.cost);
         fields.add("epsilon", machine.epsilon);
-        fields.add("support", self.support() as f64);
+        fields.add("support", self.totals.support);
         fields.add("gap", machine.gap);
         if let Some(gamma) = machine.kernel.gamma() {
             fields.add("gamma", gamma);
@@ -109,7 +105,7 @@ impl Model for SvrFit {
                 percent(self.machine.gap)
             ));
         }
-        if !self.is_support.contains(&true) {
+        if self.totals.support == 0.0 {
             notes.push("The tube holds every row, so the fit is flat. Lower epsilon.".into());
         }
         Ok(notes)

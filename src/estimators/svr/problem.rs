@@ -1,16 +1,19 @@
-//! The dual problem: minimise ½βᵀKβ − yᵀβ + ε Σ|β|, with Σβ = 0 and |β| ≤ C.
+//! The dual problem: minimise ½βᵀKβ − yᵀβ + ε Σ|β|, with Σβ = 0 and |β| ≤ C w.
 //!
 //! The β are the *coefficients*, one for each point. A *residual* is y − Kβ, which leaves out the
 //! bias.
 
 use super::kernel::Kernel;
 use crate::error::Result;
+use crate::estimators::features::weight_of;
 use crate::numeric::Matrix;
 use crate::numeric::kernels::dot;
 
 pub struct Problem<'a> {
     pub points: &'a Matrix,
     pub target: &'a [f64],
+    /// What each point's slack counts for.
+    pub weights: Option<&'a [f64]>,
     pub kernel: Kernel,
     pub cost: f64,
     pub epsilon: f64,
@@ -18,8 +21,8 @@ pub struct Problem<'a> {
 
 impl Problem<'_> {
     /// The largest size of a point's coefficient.
-    pub fn bound(&self, _index: usize) -> f64 {
-        self.cost
+    pub fn bound(&self, index: usize) -> f64 {
+        self.cost * weight_of(self.weights, index)
     }
 
     /// What to add to a point's residual to get the gain from raising its coefficient.
@@ -48,8 +51,11 @@ impl Problem<'_> {
     pub fn relative_gap(&self, coefficients: &[f64], residuals: &[f64], bias: f64) -> Result<f64> {
         let linear = dot(coefficients, self.target);
         let quadratic = linear - dot(coefficients, residuals);
-        let slack = |residual: &f64| ((residual - bias).abs() - self.epsilon).max(0.0);
-        let total_slack: f64 = residuals.iter().map(slack).sum();
+        let mut total_slack = 0.0;
+        for (index, residual) in residuals.iter().enumerate() {
+            let slack = ((residual - bias).abs() - self.epsilon).max(0.0);
+            total_slack += weight_of(self.weights, index) * slack;
+        }
         let primal = quadratic / 2.0 + self.cost * total_slack;
         if !primal.is_finite() {
             refuse!("the kernel's values are too large to work with"; "lower degree= or gamma=");
