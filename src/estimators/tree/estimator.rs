@@ -4,6 +4,7 @@ use super::fit::TreeFit;
 use super::grow::{Limits, grow};
 use super::nodes::Tree;
 use super::prune::Pruning;
+use super::split::Target;
 use super::terms::levels_of;
 use crate::error::Result;
 use crate::estimators::require_predictors;
@@ -28,7 +29,12 @@ impl Cart {
         let is_factor: Vec<bool> = (0..columns.ncols())
             .map(|column| levels_of(&training.recipe, column).is_some())
             .collect();
-        grow(&columns, &is_factor, &training.target(), &self.limits)
+        let target = Target {
+            values: &training.target(),
+            frequencies: None,
+            weights: None,
+        };
+        grow(&columns, &is_factor, target, &self.limits)
     }
 
     fn validate(&self, training: &Training, costs: Vec<f64>) -> Result<Curve> {
@@ -37,7 +43,7 @@ impl Cart {
             let train = Training::new(&training.spec, &folds.train(fold), Coding::Levels)?;
             let (design, target) = train.held_out(&folds.test(fold), Unseen::Missing)?;
             let tree = self.full_tree(&train)?;
-            Ok(Pruning::of(&tree).losses(&costs, &design.whole()?, &target))
+            Ok(Pruning::of(&tree).losses(&costs, &design.whole()?, &target, None))
         })?;
         let scores = Score::per_candidate(&by_fold);
         let choice = Choice::among(&scores, |step| step as f64, self.validation.rule)?;

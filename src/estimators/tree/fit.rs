@@ -97,7 +97,7 @@ impl TreeFit {
             };
             rows.push(vec![
                 Cell::Text(line.text),
-                Cell::count(node.rows),
+                Cell::Datum(node.rows),
                 Cell::Number(node.mean),
                 Cell::text(remark),
             ]);

@@ -1,12 +1,13 @@
 //! Grows a regression tree. Each column is sorted once, and a split keeps both sides in order.
 
 use super::nodes::{Fork, Node, Test, Tree};
-use super::split::{BETTER, Keyed, Split, Splitter};
+use super::split::{BETTER, Keyed, Split, Splitter, Target};
 use crate::context::{checkpoint, require_memory};
 use crate::error::Result;
+use crate::estimators::features::{at_least, total_weight};
 use crate::numeric::Matrix;
 use crate::numeric::columns::in_parallel;
-use crate::numeric::stats::mean;
+use crate::numeric::stats::weighted_mean;
 use std::ops::Range;
 
 /// The relative error that a long sum may have. A gain within it is none.
@@ -14,6 +15,7 @@ const ROUNDING: f64 = 1e-13;
 
 pub struct Limits {
     pub depth: usize,
+    /// In observations.
     pub smallest_leaf: usize,
 }
 
@@ -27,7 +29,7 @@ struct Bud {
 
 struct Grower<'a> {
     is_factor: &'a [bool],
-    target: &'a [f64],
+    target: Target<'a>,
     limits: &'a Limits,
     /// For each column the rows, node by node, and by value within a node.
     sorted: Vec<Vec<Keyed>>,
@@ -37,10 +39,12 @@ struct Grower<'a> {
     spare: Vec<Keyed>,
 }
 
-pub fn grow(columns: &Matrix, is_factor: &[bool], target: &[f64], limits: &Limits) -> Result<Tree> {
+pub fn grow(columns: &Matrix, is_factor: &[bool], target: Target, limits: &Limits) -> Result<Tree> {
+    let rows = target.values.len();
     let root = Node {
-        mean: mean(target),
-        rows: target.len(),
+        mean: weighted_mean(target.values, target.weights),
+        rows: total_weight(target.frequencies, rows),
+        weight: total_weight(target.weights, rows),
         fork: None,
     };
     let mut grower = Grower {
@@ -49,12 +53,12 @@ pub fn grow(columns: &Matrix, is_factor: &[bool], target: &[f64], limits: &Limit
         limits,
         sorted: sort_columns(columns)?,
         nodes: vec![root],
-        goes_first: vec![false; target.len()],
-        spare: vec![Keyed::default(); target.len()],
+        goes_first: vec![false; rows],
+        spare: vec![Keyed::default(); rows],
     };
     let mut buds = vec![Bud {
         node: 0,
-        range: 0..target.len(),
+        range: 0..rows,
         depth: 0,
     }];
     while let Some(bud) = buds.pop() {
@@ -87,8 +91,8 @@ impl Grower<'_> {
     /// With its column; `None` if the node is to stay a leaf.
     fn best_split(&self, bud: &Bud) -> Option<(usize, Split)> {
         let node = &self.nodes[bud.node];
-        let smallest_leaf = self.limits.smallest_leaf;
-        if bud.depth >= self.limits.depth || node.rows < smallest_leaf.saturating_mul(2) {
+        let smallest_leaf = at_least(self.limits.smallest_leaf);
+        if bud.depth >= self.limits.depth || node.rows < 2.0 * smallest_leaf {
             return None;
         }
         let splitter = Splitter {
@@ -113,7 +117,7 @@ impl Grower<'_> {
 
         let (column, split) = best?;
         let sorted = &self.sorted[column][bud.range.clone()];
-        let rounding_of_mean = node.rows as f64 * (ROUNDING * node.mean).powi(2);
+        let rounding_of_mean = node.weight * (ROUNDING * node.mean).powi(2);
         let rounding_of_squares = ROUNDING * splitter.sum_of_squares(sorted);
         let is_real = split.gain > rounding_of_mean.max(rounding_of_squares);
         is_real.then_some((column, split))
@@ -154,21 +158,9 @@ impl Grower<'_> {
 
     fn add_leaf(&mut self, column: usize, range: Range<usize>, depth: usize) -> Bud {
         let node = self.nodes.len();
-        let leaf = self.leaf(&self.sorted[column][range.clone()]);
+        let leaf = self.target.leaf(&self.sorted[column][range.clone()]);
         self.nodes.push(leaf);
         Bud { node, range, depth }
-    }
-
-    /// Its mean is taken about one of its own values, so that it is exact where they are all equal.
-    fn leaf(&self, members: &[Keyed]) -> Node {
-        let target = |keyed: &Keyed| self.target[keyed.row as usize];
-        let pivot = target(&members[0]);
-        let total: f64 = members.iter().map(|keyed| target(keyed) - pivot).sum();
-        Node {
-            mean: pivot + total / members.len() as f64,
-            rows: members.len(),
-            fork: None,
-        }
     }
 }
 

@@ -14,7 +14,7 @@ pub enum Test {
 pub struct Fork {
     pub column: usize,
     pub test: Test,
-    /// The fall in the residual sum of squares.
+    /// The fall in the weighted residual sum of squares.
     pub gain: f64,
     /// The second child follows it.
     pub first_child: usize,
@@ -22,8 +22,12 @@ pub struct Fork {
 
 #[derive(Clone, Debug)]
 pub struct Node {
+    /// Weighted.
     pub mean: f64,
-    pub rows: usize,
+    /// The observations: the sum of the frequencies.
+    pub rows: f64,
+    /// The sum of the weights.
+    pub weight: f64,
     pub fork: Option<Fork>,
 }
 

@@ -1,6 +1,7 @@
-//! Cost-complexity pruning: the subtree that minimises MSE + cost × leaves.
+//! Cost-complexity pruning: the subtree that minimises weighted MSE + cost × leaves.
 
 use super::nodes::Tree;
+use crate::estimators::features::{total_weight, weight_of};
 use crate::numeric::Matrix;
 use crate::numeric::stats::sorted;
 use crate::resample::Loss;
@@ -24,7 +25,7 @@ pub struct Pruning<'a> {
 /// Forks that collapse together, ordered by the cost at which they do.
 #[derive(Clone, Copy)]
 struct Cluster {
-    /// Their fall in mean squared error.
+    /// Their fall in weighted mean squared error.
     gain: f64,
     forks: usize,
 }
@@ -66,7 +67,7 @@ impl<'a> Pruning<'a> {
             let mut below = mem::take(&mut clusters[first]);
             below.append(&mut clusters[second]);
             let mut cluster = Cluster {
-                gain: fork.gain / tree.nodes[0].rows as f64,
+                gain: fork.gain / tree.nodes[0].weight,
                 forks: 1,
             };
             // A weak fork survives as long as the strong ones below it make up for it.
@@ -115,14 +116,21 @@ impl<'a> Pruning<'a> {
     }
 
     /// The error on some rows at each of these descending costs, from one pass down the tree.
-    pub fn losses(&self, costs: &[f64], columns: &Matrix, target: &[f64]) -> Vec<Loss> {
+    pub fn losses(
+        &self,
+        costs: &[f64],
+        columns: &Matrix,
+        target: &[f64],
+        frequencies: Option<&[f64]>,
+    ) -> Vec<Loss> {
         let mut errors = vec![0.0; self.tree.nodes.len()];
         for (row, actual) in target.iter().enumerate() {
+            let frequency = weight_of(frequencies, row);
             for node in self.tree.route(columns, row) {
-                errors[node] += (actual - self.tree.nodes[node].mean).powi(2);
+                errors[node] += frequency * (actual - self.tree.nodes[node].mean).powi(2);
             }
         }
-        let count = target.len() as f64;
+        let count = total_weight(frequencies, target.len());
         let mut losses = vec![Loss { total: 0.0, count }; costs.len()];
         // A node is a leaf from the candidate at which its parent opens to that at which it does.
         let opens_at = |node: usize| costs.partition_point(|cost| *cost >= self.collapses_at[node]);

@@ -1,4 +1,4 @@
-//! What a tree's column is in the formula. Columns leave out the constant, so column c is slot c + 1.
+//! What a tree's column is in the formula. Columns leave out the constant, which is slot 0.
 
 use crate::formula::Recipe;
 use crate::formula::transforms::factor::Levels;
