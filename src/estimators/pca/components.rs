@@ -65,7 +65,7 @@ impl Pca {
         };
         let no_response = vec![0.0; rows.len()];
         let trust = |design: &Standardised| design.is_well_conditioned(0.0);
-        let design = Standardised::new(&recipe.apply(&rows)?, &no_response, scaling, trust)?;
+        let design = Standardised::new(&recipe.apply(&rows)?, &no_response, None, scaling, trust)?;
 
         let mut scales = vec![1.0; design.width()];
         let mut correction = 1.0;

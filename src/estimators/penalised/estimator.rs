@@ -93,7 +93,7 @@ impl Penalised {
     pub fn solve(&self, spec: &Spec, rows: &Rows) -> Result<PenalisedFit> {
         let training = Training::new(spec, rows, Coding::Contrasts)?;
         require_predictors(&training)?;
-        let data_scale = DataScale::of(&training.target());
+        let data_scale = DataScale::of(&training.target(), None);
         let mut candidates = self.given_candidates(data_scale);
         let mix = candidates.mix;
         let least = candidates.lambdas.last().copied();
@@ -111,7 +111,8 @@ impl Penalised {
         };
         let prepared = series.prepare(folds.as_ref())?;
         if candidates.lambdas.is_empty() {
-            candidates.lambdas = default_grid(&prepared.design, mix)?;
+            let observations = training.rows.len() as f64;
+            candidates.lambdas = default_grid(&prepared.design, observations, mix)?;
         }
         let search = candidates.search(&series, &prepared, folds.as_ref(), self.validation.rule)?;
 

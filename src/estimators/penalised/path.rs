@@ -22,11 +22,11 @@ struct GridEnds {
 }
 
 /// Descending, in equal ratios.
-pub fn default_grid(design: &Standardised, mix: f64) -> Result<Vec<f64>> {
+pub fn default_grid(design: &Standardised, observations: f64, mix: f64) -> Result<Vec<f64>> {
     let GridEnds { largest, smallest } = if mix == 0.0 {
-        ridge_ends(design)?
+        ridge_ends(design, observations)?
     } else {
-        sparse_ends(design, mix)
+        sparse_ends(design, observations, mix)
     };
     if largest <= 0.0 {
         return Ok(vec![0.0]);
@@ -35,7 +35,7 @@ pub fn default_grid(design: &Standardised, mix: f64) -> Result<Vec<f64>> {
     Ok(logs.into_iter().map(|log| largest * log.exp()).collect())
 }
 
-fn ridge_ends(design: &Standardised) -> Result<GridEnds> {
+fn ridge_ends(design: &Standardised, observations: f64) -> Result<GridEnds> {
     /// Shrinks the strongest direction to a hundredth.
     const ABOVE_STRONGEST: f64 = 100.0;
     /// Spares the weakest direction.
@@ -44,7 +44,12 @@ fn ridge_ends(design: &Standardised) -> Result<GridEnds> {
     const BELOW_STRONGEST: f64 = 1e-8;
     let eigenvalues = &design.spectrum()?.values;
     let strongest = eigenvalues.first().copied().unwrap_or(0.0);
-    let weakest = eigenvalues.last().copied().unwrap_or(0.0);
+    // A wide design has an eigenvalue for each row, and copies of rows would add zeros.
+    let has_zeros = (eigenvalues.len() as f64) < observations.min(design.width() as f64);
+    let weakest = match eigenvalues.last() {
+        Some(&least) if !has_zeros => least,
+        _ => 0.0,
+    };
     Ok(GridEnds {
         largest: ABOVE_STRONGEST * strongest,
         smallest: (BELOW_WEAKEST * weakest).max(BELOW_STRONGEST * strongest),
@@ -52,7 +57,7 @@ fn ridge_ends(design: &Standardised) -> Result<GridEnds> {
 }
 
 /// From where every coefficient is zero.
-fn sparse_ends(design: &Standardised, mix: f64) -> GridEnds {
+fn sparse_ends(design: &Standardised, observations: f64, mix: f64) -> GridEnds {
     /// glmnet's ratio of the ends.
     const TALL_RATIO: f64 = 1e-4;
     /// A wide design is interpolated sooner.
@@ -60,11 +65,11 @@ fn sparse_ends(design: &Standardised, mix: f64) -> GridEnds {
     /// A ridge this small beside a standardised column's squares hardly shrinks it.
     const NEGLIGIBLE_RIDGE: f64 = 1e-3;
     let largest = 2.0 * design.largest_xty() / mix;
-    let is_tall = design.rows > design.width();
+    let is_tall = observations > design.width() as f64;
     let mut smallest = largest * if is_tall { TALL_RATIO } else { WIDE_RATIO };
     if mix < 1.0 {
         // The squared part does not grow with the response's units, so it needs its own reach.
-        smallest = smallest.min(NEGLIGIBLE_RIDGE * design.rows as f64);
+        smallest = smallest.min(NEGLIGIBLE_RIDGE * design.total_weight);
     }
     GridEnds { largest, smallest }
 }
@@ -112,4 +117,57 @@ pub fn effective_slopes(design: &Standardised, fit: &Linear, lambda: f64, mix: f
 pub fn nonzero(linear: &Linear) -> usize {
     let slopes = &linear.weights[1..];
     slopes.iter().filter(|slope| **slope != 0.0).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::estimators::features::fixture::{Sample, assert_close};
+    use crate::estimators::standardised::Scaling;
+
+    fn standardised(sample: &Sample, weights: Option<&[f64]>, centre: bool) -> Standardised {
+        let scaling = Scaling {
+            centre,
+            scale: true,
+        };
+        Standardised::from_columns(&sample.design(), &sample.target, weights, scaling).unwrap()
+    }
+
+    fn assert_same_path(counted: &Standardised, expanded: &Standardised, mix: f64) {
+        let observations = expanded.total_weight;
+        let grid = default_grid(expanded, observations, mix).unwrap();
+        assert_close(
+            &default_grid(counted, observations, mix).unwrap(),
+            &grid,
+            1e-10,
+        );
+        let actual = solve_path(counted, &grid, mix).unwrap().coefficients;
+        let expected = solve_path(expanded, &grid, mix).unwrap().coefficients;
+        assert_close(&actual.concat(), &expected.concat(), 1e-7);
+    }
+
+    #[test]
+    fn frequencies_give_the_grid_and_the_path_of_copies() {
+        // The second has fewer rows than columns, but more observations.
+        for sample in [Sample::new(40, 5), Sample::new(8, 12)] {
+            for centre in [true, false] {
+                let counted = standardised(&sample, Some(&sample.frequencies), centre);
+                let expanded = standardised(&sample.expanded(), None, centre);
+                for mix in [0.0, 0.5, 1.0] {
+                    assert_same_path(&counted, &expanded, mix);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn equal_weights_of_any_size_divide_lambda() {
+        let sample = Sample::new(40, 5);
+        let plain = solve_path(&standardised(&sample, None, true), &[20.0], 0.5).unwrap();
+        for weight in [0.3, 1e15] {
+            let design = standardised(&sample, Some(&[weight; 40]), true);
+            let weighted = solve_path(&design, &[20.0 * weight], 0.5).unwrap();
+            assert_close(&weighted.coefficients[0], &plain.coefficients[0], 1e-12);
+        }
+    }
 }

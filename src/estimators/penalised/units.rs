@@ -1,7 +1,7 @@
 //! λ in other tools' units. They divide the squared error by 2n, and glmnet also scales the
 //! response.
 
-use crate::numeric::stats::population_sd;
+use crate::estimators::features::{total_weight, weighted_sd};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
@@ -13,6 +13,7 @@ pub enum Tool {
 /// What other tools' units depend on.
 #[derive(Clone, Copy)]
 pub struct DataScale {
+    /// Σw: both tools scale the weights to a mean of 1 before they divide by n.
     n: f64,
     response_sd: f64,
 }
@@ -25,10 +26,10 @@ pub struct Conversion {
 }
 
 impl DataScale {
-    pub fn of(target: &[f64]) -> Self {
+    pub fn of(target: &[f64], weights: Option<&[f64]>) -> Self {
         Self {
-            n: target.len() as f64,
-            response_sd: population_sd(target),
+            n: total_weight(weights, target.len()),
+            response_sd: weighted_sd(target, weights),
         }
     }
 }

@@ -1,6 +1,10 @@
 //! Centred and scaled columns, held whole or as their cross-products.
+//!
+//! With weights, the means, deviations (divisor Σw) and cross-products are all weighted, so that
+//! RSS is Σ w r².
 
 use crate::error::Result;
+use crate::estimators::features::{total_weight, weighted_sd};
 use crate::model::cached;
 use crate::numeric::Matrix;
 use crate::numeric::columns::Columns;
@@ -8,7 +12,7 @@ use crate::numeric::kernels::dot;
 use crate::numeric::linear::Linear;
 use crate::numeric::moments::{Moments, Problem};
 use crate::numeric::spectrum::Spectrum;
-use crate::numeric::stats::{mean, population_sd};
+use crate::numeric::stats::weighted_mean;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
@@ -21,7 +25,11 @@ const LEAST_EIGENVALUE_RATIO: f64 = 1e-9;
 
 enum Source {
     CrossProducts(Matrix),
-    Columns { matrix: Matrix, response: Vec<f64> },
+    /// Each row is multiplied by the root of its weight.
+    Columns {
+        matrix: Matrix,
+        response: Vec<f64>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +39,8 @@ pub struct Scaling {
 }
 
 pub struct Standardised {
-    pub rows: usize,
+    /// Σw, which is also the sum of squares of a centred and scaled column.
+    pub total_weight: f64,
     /// One for each column.
     pub centres: Vec<f64>,
     /// One for each column. A constant column has scale 0, and is all zeros.
@@ -86,11 +95,15 @@ fn divided(value: f64, scale: f64) -> f64 {
 }
 
 /// The problem whose moments [`Standardised::from_moments`] takes.
-pub(super) fn with_intercept<'a>(columns: &'a dyn Columns, response: &'a [f64]) -> Problem<'a> {
+pub(super) fn with_intercept<'a>(
+    columns: &'a dyn Columns,
+    response: &'a [f64],
+    weights: Option<&'a [f64]>,
+) -> Problem<'a> {
     Problem {
         columns,
         response,
-        weights: None,
+        weights,
         intercept: true,
     }
 }
@@ -101,17 +114,18 @@ impl Standardised {
     pub fn new(
         columns: &dyn Columns,
         response: &[f64],
+        weights: Option<&[f64]>,
         scaling: Scaling,
         trust: impl Fn(&Self) -> Result<bool>,
     ) -> Result<Self> {
         if Self::suits_cross_products(columns) {
-            let moments = Moments::of(&with_intercept(columns, response))?;
+            let moments = Moments::of(&with_intercept(columns, response, weights))?;
             let quick = Self::from_moments(&moments, scaling);
             if trust(&quick)? {
                 return Ok(quick);
             }
         }
-        Self::from_columns(columns, response, scaling)
+        Self::from_columns(columns, response, weights, scaling)
     }
 
     /// Cross-products serve for tall designs; small and wide ones are held whole.
@@ -137,7 +151,7 @@ impl Standardised {
             .map(|column| product(column + 1, response) * factors[column])
             .collect();
         Self {
-            rows: moments.rows,
+            total_weight: moments.weight(),
             centres: (1..response).map(centre).collect(),
             scales,
             response_centre: centre(response),
@@ -148,21 +162,33 @@ impl Standardised {
         }
     }
 
-    pub fn from_columns(columns: &dyn Columns, response: &[f64], scaling: Scaling) -> Result<Self> {
+    pub fn from_columns(
+        columns: &dyn Columns,
+        response: &[f64],
+        weights: Option<&[f64]>,
+        scaling: Scaling,
+    ) -> Result<Self> {
         let mut matrix = columns.whole()?;
         let mut centres = Vec::new();
         let mut scales = Vec::new();
         for mut column in matrix.column_iter_mut() {
-            let mean = mean(column.as_slice());
+            let mean = weighted_mean(column.as_slice(), weights);
             let centre = scaling.centre_for(mean);
-            let scale = scaling.scale_for(mean, population_sd(column.as_slice()));
+            let scale = scaling.scale_for(mean, weighted_sd(column.as_slice(), weights));
             column.apply(|value| *value = divided(*value - centre, scale));
             centres.push(centre);
             scales.push(scale);
         }
-        let response_centre = scaling.centre_for(mean(response));
+        let response_centre = scaling.centre_for(weighted_mean(response, weights));
         let centred = response.iter().map(|value| value - response_centre);
-        let response: Vec<f64> = centred.collect();
+        let mut response: Vec<f64> = centred.collect();
+        if let Some(weights) = weights {
+            let roots: Vec<f64> = weights.iter().map(|weight| weight.sqrt()).collect();
+            multiply(&mut response, &roots);
+            for mut column in matrix.column_iter_mut() {
+                multiply(column.as_mut_slice(), &roots);
+            }
+        }
 
         let response_squares = dot(&response, &response);
         let column_squares = dot(matrix.as_slice(), matrix.as_slice());
@@ -170,7 +196,7 @@ impl Standardised {
             refuse!("a column's values are too large to square (over 1e150)"; "change its units");
         }
         Ok(Self {
-            rows: response.len(),
+            total_weight: total_weight(weights, response.len()),
             centres,
             scales,
             response_centre,
@@ -228,9 +254,65 @@ impl Standardised {
     }
 }
 
+fn multiply(values: &mut [f64], factors: &[f64]) {
+    for (value, factor) in values.iter_mut().zip(factors) {
+        *value *= factor;
+    }
+}
+
 fn products_with(matrix: &Matrix, values: &[f64]) -> Vec<f64> {
     let columns = matrix.column_iter();
     columns
         .map(|column| dot(column.as_slice(), values))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::estimators::features::fixture::{Sample, assert_close};
+
+    /// Everything that a fit takes from a design.
+    fn summary(design: &Standardised) -> Vec<f64> {
+        let totals = [
+            design.total_weight,
+            design.response_centre,
+            design.response_squares,
+        ];
+        [
+            &totals[..],
+            &design.centres,
+            &design.scales,
+            &design.xty,
+            &design.products(1),
+            &design.spectrum().unwrap().values,
+        ]
+        .concat()
+    }
+
+    #[test]
+    fn frequencies_standardise_as_copies_do_by_either_route() {
+        for (rows, by_cross_products) in [(30, false), (6000, true)] {
+            let sample = Sample::new(rows, 3);
+            let columns = sample.design();
+            let weights = Some(&sample.frequencies[..]);
+            let copies = sample.expanded();
+            assert_eq!(
+                Standardised::suits_cross_products(&columns),
+                by_cross_products
+            );
+            for (centre, scale) in [(true, true), (true, false), (false, true)] {
+                let scaling = Scaling { centre, scale };
+                let counted =
+                    Standardised::new(&columns, &sample.target, weights, scaling, |_| Ok(true));
+                let expanded =
+                    Standardised::from_columns(&copies.design(), &copies.target, None, scaling);
+                assert_close(
+                    &summary(&counted.unwrap()),
+                    &summary(&expanded.unwrap()),
+                    1e-10,
+                );
+            }
+        }
+    }
 }

@@ -34,7 +34,8 @@ impl Series<'_> {
         if let Some(folds) = folds
             && self.training.spec.formula.memory() == Memory::Nothing
             && Standardised::suits_cross_products(&columns)
-            && let Some(by_group) = folds.moments(&columns, &with_intercept(&columns, &target))?
+            && let Some(by_group) =
+                folds.moments(&columns, &with_intercept(&columns, &target, None))?
         {
             let design = Standardised::from_moments(&Moments::merged(&by_group), self.scaling);
             if (self.trust)(&design)? {
@@ -43,7 +44,7 @@ impl Series<'_> {
             }
         }
         Ok(Prepared {
-            design: Standardised::new(&columns, &target, self.scaling, self.trust)?,
+            design: Standardised::new(&columns, &target, None, self.scaling, self.trust)?,
             by_group: None,
         })
     }
@@ -82,8 +83,8 @@ impl Series<'_> {
         candidates: &Candidates,
     ) -> Result<Vec<Loss>> {
         let train = Training::new(&self.training.spec, &folds.train(fold), Coding::Contrasts)?;
-        let design =
-            Standardised::new(&train.design()?, &train.target(), self.scaling, self.trust)?;
+        let columns = train.design()?;
+        let design = Standardised::new(&columns, &train.target(), None, self.scaling, self.trust)?;
         let (test, target) = train.held_out(&folds.test(fold), Unseen::Missing)?;
         losses_on_rows(&fit_all(&design, candidates)?, &test, &target)
     }
@@ -104,7 +105,7 @@ fn losses_on_moments(fits: &[Linear], test: &Moments) -> Vec<Loss> {
 
 fn losses_on_rows(fits: &[Linear], test: &Design, target: &[f64]) -> Result<Vec<Loss>> {
     if Standardised::suits_cross_products(test) {
-        let moments = Moments::of(&with_intercept(test, target))?;
+        let moments = Moments::of(&with_intercept(test, target, None))?;
         return Ok(losses_on_moments(fits, &moments));
     }
     let mut losses = Vec::new();
