@@ -30,7 +30,11 @@ impl Diagram<'_> {
         let Some(fork) = node.fork.as_ref().filter(|_| depth < self.deepest) else {
             let place = (self.ends.len() as f64, y);
             let more = if node.fork.is_some() { " …" } else { "" };
-            let text = format!("{}{more}\nn={}", trimmed(node.mean, 4), grouped(node.rows));
+            let text = format!(
+                "{}{more}\nn={}",
+                trimmed(node.mean, 4),
+                grouped(node.rows as usize)
+            );
             self.ends.push((place, text));
             return place;
         };

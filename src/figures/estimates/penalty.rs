@@ -62,7 +62,8 @@ impl Bowl {
             centre: training.recipe.formula.intercept,
             scale: fit.settings.standardise,
         };
-        let design = Standardised::from_columns(&training.design()?, &training.target(), scaling)?;
+        let design =
+            Standardised::from_columns(&training.design()?, &training.target(), None, scaling)?;
         let spectrum = design.spectrum()?;
         if spectrum.rank < 2 {
             refuse!("the two columns are dependent, so the loss has no single lowest point";
