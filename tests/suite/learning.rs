@@ -27,12 +27,20 @@ impl Bench {
 
     fn bind(&mut self, text: &str) -> Result<Node> {
         let expr = parse_expression("test", text)?;
-        self.desk.session.binder(Some(&self.table)).rows(&expr)
+        self.desk
+            .session
+            .binder_for(&expr, Some(&self.table))
+            .unwrap()
+            .rows(&expr)
     }
 
     fn formula(&mut self, text: &str) -> Formula {
         let expr = parse_expression("test", text).unwrap();
-        let mut binder = self.desk.session.binder(Some(&self.table));
+        let mut binder = self
+            .desk
+            .session
+            .binder_for(&expr, Some(&self.table))
+            .unwrap();
         Formula::bind(&expr, &mut binder, None).unwrap()
     }
 
@@ -248,7 +256,11 @@ fn max_of_a_column_and_more_is_refused_where_rows_are_wanted() {
     assert_eq!(bench.desk.number("max(a, b)"), 5.0);
 
     let expr = parse_expression("test", "max(a, b)").unwrap();
-    let mut binder = bench.desk.session.binder(Some(&bench.table));
+    let mut binder = bench
+        .desk
+        .session
+        .binder_for(&expr, Some(&bench.table))
+        .unwrap();
     let summary = Variable::summary(&expr, &mut binder).unwrap();
     let value = summary.node().evaluate(&bench.rows()).unwrap();
     assert_eq!(value.values(), [5.0]);
