@@ -1,4 +1,5 @@
-//! What long computations share with the process: cancellation, progress and the limits on size.
+//! What long computations share with whoever waits for them: cancellation and progress. And the
+//! limits on size.
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::words::{grouped, trimmed};
@@ -98,62 +99,6 @@ impl Drop for Task<'_> {
     fn drop(&mut self) {
         if self.is_outermost {
             *self.context.task() = None;
-        }
-    }
-}
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-pub fn set_interrupted(interrupted: bool) {
-    INTERRUPTED.store(interrupted, Relaxed);
-}
-
-/// Fails once the user has pressed Ctrl-C. Every loop that can run long calls it.
-pub fn checkpoint() -> Result<()> {
-    if INTERRUPTED.load(Relaxed) {
-        Err(Error::new("interrupted").of_kind(ErrorKind::Interrupted))
-    } else {
-        Ok(())
-    }
-}
-
-static TASK: Mutex<Option<(&'static str, u64)>> = Mutex::new(None);
-static STEPS_DONE: AtomicU64 = AtomicU64::new(0);
-
-/// A task's progress. Only the outermost task counts, so a lasso inside `cv` does not reset the bar.
-pub struct Progress {
-    outermost: bool,
-}
-
-impl Progress {
-    pub fn start(label: &'static str, steps: usize) -> Self {
-        let mut task = TASK.lock().unwrap_or_else(PoisonError::into_inner);
-        let outermost = task.is_none();
-        if outermost {
-            *task = Some((label, steps as u64));
-            STEPS_DONE.store(0, Relaxed);
-        }
-        Self { outermost }
-    }
-
-    pub fn step(&self) -> Result<()> {
-        if self.outermost {
-            STEPS_DONE.fetch_add(1, Relaxed);
-        }
-        checkpoint()
-    }
-
-    /// The running task's label, steps done and steps in all.
-    pub fn current() -> Option<(&'static str, u64, u64)> {
-        let task = *TASK.lock().unwrap_or_else(PoisonError::into_inner);
-        task.map(|(label, steps)| (label, STEPS_DONE.load(Relaxed).min(steps), steps))
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if self.outermost {
-            *TASK.lock().unwrap_or_else(PoisonError::into_inner) = None;
         }
     }
 }

@@ -13,6 +13,8 @@ pub mod numeric;
 
 pub mod table;
 
+pub mod stored;
+
 pub mod report;
 
 pub mod expr;
@@ -24,6 +26,8 @@ pub mod resample;
 pub mod model;
 
 pub mod estimators;
+
+pub mod model_file;
 
 pub mod analysis;
 

@@ -1,64 +1,80 @@
 //! Whether a question can be put to a model, or to a pair of them.
 
+use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::estimators::ols::OlsFit;
-use crate::model::{Family, Model};
+use crate::model::{Fit, LeastSquares, Sample};
+use crate::table::Rows;
 
 /// The least-squares view of a model, for a command that has no meaning without one.
-pub fn least_squares_view<'a>(model: &'a dyn Model, command: &str) -> Result<&'a OlsFit> {
-    model.find().ok_or_else(|| not_applicable(model, command))
+pub fn least_squares_view<'a>(
+    fit: &'a Fit,
+    command: &str,
+    context: &'a Context,
+) -> Result<LeastSquares<'a>> {
+    let view = fit.least_squares(context)?;
+    view.ok_or_else(|| not_applicable(fit, command))
 }
 
 /// The refusal of `command`, with a hint of those that do apply.
-pub fn not_applicable(model: &dyn Model, command: &str) -> Error {
+pub fn not_applicable(fit: &Fit, command: &str) -> Error {
     let mut others = String::new();
-    if model.family() != Family::Gaussian {
+    if fit.details.deviance().is_some() {
         others += "anova, ";
     }
-    if let Some(coefficients) = model.coefficients() {
-        if coefficients.uncertainty.is_some() {
-            others += "test, ";
-        }
+    if fit.covariance().is_some() {
+        others += "test, ";
+    }
+    if fit.coefficients().is_some() {
         others += "equation, ";
     }
-    let estimator = model.training().spec.estimator.name();
-    error!("{command} does not apply to a {estimator} model";
+    error!("{command} does not apply to a {} model", fit.spec.name();
         "these do: {others}summary, predict, score, cv, compare, explain, allocate and plot; \
          ols(m) fits its formula by least squares")
 }
 
 /// Why two models' fits cannot be set against each other, if they cannot. It follows "the models".
-pub fn mismatch(a: &dyn Model, b: &dyn Model) -> Option<String> {
-    let first = a.training();
-    let second = b.training();
-    if first.rows.len() != second.rows.len() {
+pub fn mismatch(a: &Fit, b: &Fit) -> Option<String> {
+    if std::ptr::eq(a, b) {
+        return None;
+    }
+    if a.statistics.rows != b.statistics.rows {
         return Some(format!(
             "were fitted on different rows ({} and {})",
-            first.rows.len(),
-            second.rows.len()
+            a.statistics.rows, b.statistics.rows
         ));
     }
+    match (a.sample(), b.sample()) {
+        (Ok(first), Ok(second)) => sample_mismatch(first, second),
+        _ => Some("cannot be shown to share their rows, which a model file does not hold".into()),
+    }
+}
+
+/// For samples of as many rows.
+fn sample_mismatch(first: &Sample, second: &Sample) -> Option<String> {
     let responses_differ = first.response.values() != second.response.values();
-    if responses_differ && first.response_label() != second.response_label() {
+    if responses_differ && first.response_scale.label() != second.response_scale.label() {
         return Some(format!(
             "have different responses ({} and {})",
-            first.response_label(),
-            second.response_label()
+            first.response_scale.label(),
+            second.response_scale.label()
         ));
     }
     let rows_differ =
         first.rows.table.is(&second.rows.table) && !first.rows.ids().eq(second.rows.ids());
     if rows_differ || responses_differ {
         Some("were fitted on different rows".into())
-    } else if a.family() != b.family() {
+    } else if first.preparation.family != second.preparation.family {
         Some("measure their fit in different ways".into())
-    } else if weights(a) != weights(b) {
+    } else if frequencies_differ(&first.rows, &second.rows) {
+        Some("give the rows different frequencies (freq=)".into())
+    } else if (0..first.rows.len()).any(|row| first.precision(row) != second.precision(row)) {
         Some("give the rows different weights".into())
     } else {
         None
     }
 }
 
-fn weights(model: &dyn Model) -> Option<&[f64]> {
-    model.find::<OlsFit>()?.weights.as_deref()
+/// For rows that match one for one.
+pub(super) fn frequencies_differ(first: &Rows, second: &Rows) -> bool {
+    (0..first.len()).any(|position| first.frequency(position) != second.frequency(position))
 }

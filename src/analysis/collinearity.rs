@@ -1,14 +1,14 @@
 //! Variance inflation factors.
 
+use super::applicability::least_squares_view;
 use crate::error::Result;
-use crate::estimators::ols::{Errors, Ols, OlsFit};
 use crate::expr::polynomial::Polynomial;
-use crate::expr::{Node, NodeKind};
+use crate::expr::{Nature, Node, NodeKind};
 use crate::formula::{Encoder, Formula, Shape, Variable};
-use crate::model::{Spec, Value};
+use crate::model::{Direction, LeastSquares, NotEstimable, Purpose, Value};
 use crate::numeric::Matrix;
 use crate::numeric::solve::Solution;
-use crate::numeric::stats::mean;
+use crate::numeric::stats::weighted_mean;
 use crate::report::{Cell, Grid, Report};
 use crate::syntax::BinaryOp;
 use crate::table::{Rows, Table, Vector};
@@ -18,8 +18,8 @@ use std::ops::Range;
 /// The textbooks' rule of thumb: above it, the other terms explain over 90% of a term's variance.
 pub const TROUBLING_VIF: f64 = 10.0;
 
-pub fn vif(fit: &OlsFit) -> Result<Value> {
-    Collinearity::of(fit)?.into_value(&fit.training.recipe.formula)
+pub fn vif(view: &LeastSquares) -> Result<Value> {
+    Collinearity::of(view)?.into_value(view.fit.formula())
 }
 
 pub struct Collinearity {
@@ -30,10 +30,12 @@ pub struct Collinearity {
 }
 
 impl Collinearity {
-    pub fn of(fit: &OlsFit) -> Result<Self> {
-        let inflations = inflations(fit)?;
+    pub fn of(view: &LeastSquares) -> Result<Self> {
+        let inflations = inflations(view)?;
         let is_cured_by_centring = inflations.iter().any(Inflation::is_troubling)
-            && !centred_inflations(fit)?.iter().any(Inflation::is_troubling);
+            && !centred_inflations(view)?
+                .iter()
+                .any(Inflation::is_troubling);
         Ok(Self {
             inflations,
             is_cured_by_centring,
@@ -89,20 +91,24 @@ impl Collinearity {
 
 pub struct Inflation {
     pub df: usize,
-    /// Fox and Monette's generalised VIF; infinite for a term that the others determine.
+    /// Fox and Monette's generalised VIF; infinite for each term in an exact dependence.
     pub vif: f64,
 }
 
 impl Inflation {
+    fn infinite(df: usize) -> Self {
+        Self {
+            df,
+            vif: f64::INFINITY,
+        }
+    }
+
     /// The volume of a term's centred columns times that of their covariance.
     fn of_slots(solution: &Solution, slots: Range<usize>) -> Self {
         let width = slots.len();
         let kept: Vec<usize> = slots.filter(|&slot| solution.is_kept(slot)).collect();
         if kept.is_empty() {
-            return Self {
-                df: width,
-                vif: f64::INFINITY,
-            };
+            return Self::infinite(width);
         }
         let centred = solution.coordinates.select_columns(&kept).remove_row(0);
         let covariance_root = solution.whitener.select_rows(&kept).transpose();
@@ -123,7 +129,9 @@ impl Inflation {
     }
 
     fn line(&self, label: &str) -> Vec<Cell> {
-        let remark = if self.vif.is_infinite() {
+        let remark = if self.vif.is_infinite() && self.df > 1 {
+            "◂ some of it is determined by the others"
+        } else if self.vif.is_infinite() {
             "◂ determined by the others"
         } else if self.is_troubling() {
             "◂ high"
@@ -146,43 +154,66 @@ fn log_gram_determinant(columns: Matrix) -> f64 {
 }
 
 /// One for each term.
-fn inflations(fit: &OlsFit) -> Result<Vec<Inflation>> {
-    let solution = fit.centred_solution()?;
-    let term_slots = fit.training.recipe.term_slots.iter();
-    Ok(term_slots
-        .map(|slots| Inflation::of_slots(&solution, slots.clone()))
-        .collect())
+fn inflations(view: &LeastSquares) -> Result<Vec<Inflation>> {
+    let solution = view.centred_solution()?;
+    let term_slots = &view.sample.recipe.term_slots;
+    let mut inflations = Vec::new();
+    for (slots, is_tied) in term_slots.iter().zip(tied_terms(&solution, term_slots)) {
+        inflations.push(if is_tied {
+            Inflation::infinite(slots.len())
+        } else {
+            Inflation::of_slots(&solution, slots.clone())
+        });
+    }
+    Ok(inflations)
+}
+
+/// For each term, whether it shares an exact dependence with another. One within a term, as among a
+/// factor's levels and the constant, inflates nothing.
+fn tied_terms(solution: &Solution, term_slots: &[Range<usize>]) -> Vec<bool> {
+    let term_of = |slot: usize| term_slots.iter().position(|slots| slots.contains(&slot));
+    let mut is_tied = vec![false; term_slots.len()];
+    for slot in (1..solution.slots()).filter(|&slot| !solution.is_kept(slot)) {
+        let parts = Direction::of_dependence(solution, slot, NotEstimable::Aliased).parts;
+        let terms: Vec<usize> = parts.iter().filter_map(|part| term_of(part.0)).collect();
+        if terms.iter().any(|&term| term != terms[0]) {
+            for term in terms {
+                is_tied[term] = true;
+            }
+        }
+    }
+    is_tied
 }
 
 /// The inflations after centring whatever is multiplied. A product is always correlated with its
 /// uncentred factors, and that says nothing about the data.
-pub fn centred_inflations(fit: &OlsFit) -> Result<Vec<Inflation>> {
-    let original = &fit.training.recipe.formula;
+pub fn centred_inflations(view: &LeastSquares) -> Result<Vec<Inflation>> {
+    let original = view.fit.formula();
     let mut formula = Formula {
         intercept: true,
         ..original.clone()
     };
     let mut has_changed = !original.intercept;
     for (index, variable) in formula.variables.iter_mut().enumerate() {
-        if let Some(centred) = centred_variable(fit, index)? {
+        if let Some(centred) = centred_variable(view, index)? {
             *variable = centred;
             has_changed = true;
         }
     }
     if !has_changed {
-        return inflations(fit);
+        return inflations(view);
     }
-    let ols = Ols {
-        errors: Errors::Classic,
-        ..fit.settings.clone()
-    };
-    let spec = Spec::new(formula, ols.clone());
-    inflations(&ols.solve(&spec, &fit.training.rows)?)
+    let sample = view.sample.with_formula(formula, view.context)?;
+    let refit = view
+        .fit
+        .spec
+        .fit_sample(Purpose::Prediction, sample, view.context)?;
+    inflations(&least_squares_view(&refit, "vif", view.context)?)
 }
 
 /// `None` for a variable that has nothing to centre.
-fn centred_variable(fit: &OlsFit, index: usize) -> Result<Option<Variable>> {
-    let recipe = &fit.training.recipe;
+fn centred_variable(view: &LeastSquares, index: usize) -> Result<Option<Variable>> {
+    let recipe = view.fit.recipe();
     let mut variable = recipe.formula.variables[index].clone();
     let mut terms = recipe.formula.terms.iter();
     let is_in_product = terms.any(|term| term.len() > 1 && term.contains(&index));
@@ -199,7 +230,7 @@ fn centred_variable(fit: &OlsFit, index: usize) -> Result<Option<Variable>> {
     }
     let is_operand = is_raw_power || (is_in_product && matches!(variable.shape, Shape::Plain));
     for input in &mut variable.inputs {
-        *input = with_centred_operands(input, is_operand, &fit.training.rows)?;
+        *input = with_centred_operands(input, is_operand, &view.sample.rows)?;
     }
     Ok(Some(variable))
 }
@@ -212,7 +243,7 @@ fn with_centred_operands(node: &Node, is_operand: bool, rows: &Rows) -> Result<N
         _ => false,
     };
     let is_transparent = multiplies
-        || node.function_name() == Some("I")
+        || node.nature() == Nature::Identity
         || (matches!(node.kind, NodeKind::Binary(_)) && Polynomial::of(node).is_some());
     let rebuilt = if is_transparent {
         node.map_children(|child| with_centred_operands(child, multiplies, rows))?
@@ -231,7 +262,8 @@ fn is_number_per_row(node: &Node, rows: &Rows) -> bool {
 }
 
 fn less_its_mean(node: Node, rows: &Rows) -> Result<Node> {
-    let centre = Vector::number(mean(node.per_row(rows)?.values()));
+    let values = node.per_row(rows)?;
+    let centre = Vector::number(weighted_mean(values.values(), rows.frequencies()));
     let centre = Node::leaf(NodeKind::Constant(centre), &node.span);
     Ok(Node::binary(BinaryOp::Subtract, node, centre))
 }

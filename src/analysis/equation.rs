@@ -3,10 +3,10 @@
 use super::applicability::not_applicable;
 use crate::error::Result;
 use crate::expr::polynomial::{Monomial, Polynomial};
-use crate::model::{Family, Model, Value};
+use crate::model::{Fit, Link, Value};
 use crate::report::Report;
 use crate::table::Vector;
-use crate::words::trimmed;
+use crate::words::{listed, trimmed};
 
 /// The digits of the equation as a value: the most that a double holds of any decimal.
 const VALUE_DIGITS: usize = 15;
@@ -15,8 +15,8 @@ const MOST_DIGITS: usize = 17;
 /// A longer equation would not fit a terminal of 80 columns, and gets a line for each term.
 const LONGEST_LINE: usize = 78;
 
-pub fn equation(model: &dyn Model, digits: usize) -> Result<Value> {
-    Ok(Equation::of(model)?.into_value(digits))
+pub fn equation(fit: &Fit, digits: usize) -> Result<Value> {
+    Ok(Equation::of(fit)?.into_value(digits))
 }
 
 pub struct Equation {
@@ -28,6 +28,8 @@ pub struct Equation {
     pub offsets: Vec<String>,
     /// Whether any symbol stands for an indicator of a level.
     pub has_indicators: bool,
+    /// The labels of the columns that were left out as dependent on others.
+    pub aliased: Vec<String>,
 }
 
 struct Summand {
@@ -37,21 +39,26 @@ struct Summand {
 }
 
 impl Equation {
-    pub fn of(model: &dyn Model) -> Result<Self> {
-        let Some(coefficients) = model.coefficients() else {
-            return Err(not_applicable(model, "equation"));
+    pub fn of(fit: &Fit) -> Result<Self> {
+        let Some(coefficients) = fit.coefficients() else {
+            return Err(not_applicable(fit, "equation"));
         };
-        let recipe = &model.training().recipe;
+        if fit.predictor.is_separated() {
+            refuse!("under separation some coefficients have no finite estimate, so no finite \
+                     equation exists";
+                "leave out the terms that separate the outcomes, which summary names");
+        }
+        let recipe = fit.recipe();
         let columns = recipe.polynomials().into_iter();
         let terms = columns
-            .zip(&coefficients.estimates)
+            .zip(coefficients.estimates())
             .filter(|(_, estimate)| !estimate.is_nan())
-            .flat_map(|(column, &estimate)| (column * Polynomial::from(estimate)).terms);
+            .flat_map(|(column, estimate)| (column * Polynomial::from(estimate)).terms);
         let mut right = Polynomial::gathered(terms);
         right.terms.sort_by_key(|(monomial, _)| monomial.len());
         let offsets = recipe.formula.offsets.iter();
         Ok(Self {
-            left: left_side(model)?,
+            left: left_side(fit)?,
             right,
             offsets: offsets
                 .map(|offset| offset.node().span.text().to_owned())
@@ -59,6 +66,10 @@ impl Equation {
             has_indicators: (0..recipe.formula.variables.len())
                 .filter_map(|variable| recipe.levels(variable))
                 .any(|levels| !levels.sum_to_zero),
+            aliased: coefficients
+                .aliased()
+                .map(|slot| recipe.labels[slot].clone())
+                .collect(),
         })
     }
 
@@ -73,13 +84,28 @@ impl Equation {
         } else {
             "\n    "
         };
-        let mut report = Report::default().code(parts.join(separator));
-        if self.has_indicators {
-            report = report
-                .notes(["A level in brackets counts as 1 where it applies, and otherwise as 0."]);
-        }
+        let report = Report::default()
+            .code(parts.join(separator))
+            .notes(self.notes());
         let text = self.parts(VALUE_DIGITS).join(" ");
         Value::from(Vector::text(&text)).shown_as(report)
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if self.has_indicators {
+            notes.push(
+                "A level in brackets counts as 1 where it applies, and otherwise as 0.".into(),
+            );
+        }
+        if !self.aliased.is_empty() {
+            notes.push(format!(
+                "Left out as dependent on other columns: {}. The equation holds only where that \
+                 dependence does.",
+                listed(&self.aliased)
+            ));
+        }
+        notes
     }
 
     /// The pieces between which a line may break: "y = 1", "+ 2 * x".
@@ -120,13 +146,13 @@ impl Equation {
     }
 }
 
-fn left_side(model: &dyn Model) -> Result<String> {
-    let response = &model.formula().response()?.typed;
-    Ok(match (model.family(), &model.training().classes) {
-        (Family::Binomial, Some(classes)) => format!("log-odds({response} = {})", classes.names[1]),
-        (Family::Binomial, None) => format!("log-odds({response})"),
-        (Family::Poisson, _) => format!("log(mean {response})"),
-        (Family::Gaussian, _) => response.clone(),
+fn left_side(fit: &Fit) -> Result<String> {
+    let response = &fit.formula().response()?.typed;
+    Ok(match (fit.family().link, &fit.predictor.response.classes) {
+        (Link::Logit, Some([_, event])) => format!("log-odds({response} = {event})"),
+        (Link::Logit, None) => format!("log-odds({response})"),
+        (Link::Log, _) => format!("log(mean {response})"),
+        (Link::Identity, _) => response.clone(),
     })
 }
 

@@ -2,8 +2,7 @@
 
 use super::column::{Column, Format};
 use crate::error::Result;
-use crate::estimators::ols::OlsFit;
-use crate::model::Value;
+use crate::model::{LeastSquares, Value};
 use crate::numeric::distributions::t_two_sided;
 use crate::numeric::stats::order;
 use crate::report::{Cell, Grid, Report};
@@ -23,8 +22,8 @@ const ALWAYS_SHOWN: usize = 5;
 /// The report stays short, since the value has every row.
 const MOST_SHOWN: usize = 10;
 
-pub fn influence(fit: &OlsFit) -> Result<Value> {
-    Influence::of(fit)?.into_value(fit)
+pub fn influence(view: &LeastSquares) -> Result<Value> {
+    Influence::of(view)?.into_value(view)
 }
 
 /// One value for each training row; with frequencies, for one of the observations that it stands
@@ -38,9 +37,9 @@ pub struct Influence {
 }
 
 impl Influence {
-    pub fn of(fit: &OlsFit) -> Result<Self> {
-        let leverage = fit.leverages()?;
-        let residuals = fit.weighted_residuals()?;
+    pub fn of(view: &LeastSquares) -> Result<Self> {
+        let leverage = view.leverages()?;
+        let residuals = view.weighted_residuals()?;
         let missing = vec![f64::NAN; leverage.len()];
         let mut influence = Self {
             leverage,
@@ -49,12 +48,12 @@ impl Influence {
             cooks: missing.clone(),
             dffits: missing,
         };
-        if !fit.can_test() {
+        if !view.sums.can_test() {
             return Ok(influence);
         }
-        let df = fit.df_resid();
-        let rse = fit.rse();
-        let rank = fit.solution.rank() as f64;
+        let df = view.sums.df_resid();
+        let rse = view.sums.rse();
+        let rank = view.sums.rank();
         for (row, residual) in residuals.into_iter().enumerate() {
             let h = influence.leverage[row];
             if h < 1.0 {
@@ -69,15 +68,16 @@ impl Influence {
         Ok(influence)
     }
 
-    pub fn into_value(self, fit: &OlsFit) -> Result<Value> {
-        let rows = &fit.training.rows;
-        let shown = self.rows_to_show(fit);
-        let notes = self.notes(fit);
+    pub fn into_value(self, view: &LeastSquares) -> Result<Value> {
+        let rows = &view.sample.rows;
+        let shown = self.rows_to_show(view);
+        let notes = self.notes(view);
         let columns = self.into_columns();
 
         let mut vectors = vec![("row", Vector::counts(1..=rows.table.height()))];
         for column in &columns {
-            vectors.push((column.name, Vector::numbers(rows.padded(&column.values))));
+            let values = Vector::numbers(rows.padded(&column.values));
+            vectors.push((column.name, values.model_output(true)));
         }
         let table = Table::new(vectors)?;
         let mut lines = Vec::new();
@@ -87,7 +87,7 @@ impl Influence {
             line.push(Cell::Text(remark));
             lines.push(line);
         }
-        let report = Report::titled(format!("Influence: {}", fit.training.recipe.formula.text))
+        let report = Report::titled(format!("Influence: {}", view.fit.formula().text))
             .text(format!(
                 "The {} of {} that matter most, by Cook's distance.",
                 lines.len(),
@@ -109,7 +109,7 @@ impl Influence {
     }
 
     /// Positions by falling Cook's distance, each with its remark.
-    fn rows_to_show(&self, fit: &OlsFit) -> Vec<(usize, String)> {
+    fn rows_to_show(&self, view: &LeastSquares) -> Vec<(usize, String)> {
         let missing_last = |cooks: &f64| if cooks.is_nan() { 1.0 } else { -cooks };
         let keys: Vec<f64> = self.cooks.iter().map(missing_last).collect();
         let mut shown = Vec::new();
@@ -117,7 +117,7 @@ impl Influence {
             if shown.len() == MOST_SHOWN || self.cooks[position].is_nan() {
                 break;
             }
-            let remark = self.remark(fit, position);
+            let remark = self.remark(view, position);
             if shown.len() < ALWAYS_SHOWN || !remark.is_empty() {
                 shown.push((position, remark));
             }
@@ -125,25 +125,26 @@ impl Influence {
         shown
     }
 
-    fn remark(&self, fit: &OlsFit, position: usize) -> String {
+    fn remark(&self, view: &LeastSquares, position: usize) -> String {
         let mut signs = Vec::new();
         if self.cooks[position] > HIGH_COOKS {
             signs.push("sways the fit");
         }
+        let sums = view.sums;
         let t = self.studentised[position].abs();
         // Bonferroni's correction, since every row is tested.
-        if t > LEAST_OUTLIER && t_two_sided(t, fit.df_resid() - 1.0) * fit.n < OUTLIER_LEVEL {
+        if t > LEAST_OUTLIER && t_two_sided(t, sums.df_resid() - 1.0) * sums.n < OUTLIER_LEVEL {
             signs.push("outlier");
         }
-        if self.leverage[position] > HIGH_LEVERAGE * fit.solution.rank() as f64 / fit.n {
+        if self.leverage[position] > HIGH_LEVERAGE * sums.rank() / sums.n {
             signs.push("far out");
         }
         signs.join(", ")
     }
 
-    fn notes(&self, fit: &OlsFit) -> Vec<String> {
+    fn notes(&self, view: &LeastSquares) -> Vec<String> {
         let mut notes = Vec::new();
-        let rows = &fit.training.rows;
+        let rows = &view.sample.rows;
         let alone: Vec<usize> = (0..rows.len())
             .filter(|&position| self.leverage[position] == 1.0)
             .map(|position| rows.id(position) + 1)
@@ -156,7 +157,7 @@ impl Influence {
                 listed(&alone)
             ));
         }
-        if fit.can_test() {
+        if view.sums.can_test() {
             notes.push(format!(
                 "Sways the fit: Cook's distance over {HIGH_COOKS}. Outlier: a residual too large \
                  for chance among so many rows. Far out: leverage over three times the average."

@@ -1,9 +1,9 @@
 //! The command line. Doc comments on what clap derives from are the text of `--help`.
 
-use crate::error::Source;
-use crate::syntax::{ExprKind, name_as_typed, parse_expression, text_as_typed};
+use super::runner::{Pace, Runner};
+use crate::error::{Result, Source};
+use crate::syntax::text_as_typed;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 /// A regression workbench: a formula in, a summary out.
 #[derive(clap::Parser)]
@@ -78,48 +78,27 @@ pub struct Preamble {
     data: Option<String>,
     /// Bind a variable first
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
-    assignments: Vec<String>,
+    assignments: Vec<(String, String)>,
 }
 
 impl Preamble {
-    /// The statements to run before any script.
-    pub fn sources(&self) -> Vec<Arc<Source>> {
-        let mut sources = Vec::new();
-        for assignment in &self.assignments {
-            sources.push(Source::new("--set", assignment));
+    /// What comes before any script.
+    pub fn run(&self, runner: &mut Runner) -> Result<()> {
+        for (name, value) in &self.assignments {
+            runner.session.set_parameter(name, value)?;
         }
         if let Some(data) = &self.data {
             let load = format!("load {}", text_as_typed(data));
-            sources.push(Source::new("--data", load));
+            runner.run(&Source::new("--data", load), Pace::Quiet)?;
         }
-        sources
+        Ok(())
     }
 }
 
-/// The statement for `--set`. A value that is not a literal is text.
-fn assignment(argument: &str) -> Result<String, &'static str> {
+fn assignment(argument: &str) -> std::result::Result<(String, String), &'static str> {
     let (name, value) = argument
         .split_once('=')
         .filter(|(name, _)| !name.trim().is_empty())
         .ok_or("write it as name=value")?;
-    let name = name_as_typed(name.trim());
-    if is_literal(value) {
-        Ok(format!("{name} = {value}"))
-    } else {
-        Ok(format!("{name} = {}", text_as_typed(value)))
-    }
-}
-
-/// A number, true or false, NA, a list or quoted text.
-fn is_literal(value: &str) -> bool {
-    if value.parse::<f64>().is_ok_and(f64::is_finite) {
-        return true;
-    }
-    let Ok(expr) = parse_expression("--set", value) else {
-        return false;
-    };
-    matches!(
-        expr.kind,
-        ExprKind::Bool(_) | ExprKind::Missing | ExprKind::Text(_) | ExprKind::List(_)
-    )
+    Ok((name.trim().to_owned(), value.to_owned()))
 }

@@ -1,6 +1,6 @@
 //! Results to standard output; receipts, progress and errors to standard error.
 
-use crate::context::{Progress, checkpoint};
+use crate::context::{Context, Status};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Value;
 use crate::render::terminal::{DIM, Screen};
@@ -76,14 +76,22 @@ impl Console {
     }
 
     /// Draws the running task's bar, or a spinner where it has no steps to count.
-    pub fn show_progress(&self) {
+    pub fn show_progress(&self, status: Option<Status>) {
         let mut slot = self.lock_bar();
         let bar = slot.get_or_insert_with(|| ProgressBar::new(1));
-        let (label, done, steps) = Progress::current().unwrap_or(("working", 0, 0));
+        let Status {
+            label,
+            steps_done,
+            steps,
+        } = status.unwrap_or(Status {
+            label: "working",
+            steps_done: 0,
+            steps: 0,
+        });
         bar.set_style(progress_style(steps));
         bar.update(|state| {
             state.set_len(steps);
-            state.set_pos(done);
+            state.set_pos(steps_done);
         });
         bar.set_message(label);
     }
@@ -120,24 +128,21 @@ impl Console {
 }
 
 impl Output for Console {
-    fn show(&self, values: &[Value], digits: Digits) -> Result<()> {
+    fn show(&self, values: &[Value], digits: Digits, context: &Context) -> Result<()> {
         let text = if self.is_json {
-            json_lines(values)?
+            json_lines(values, context)?
         } else {
             let screen = Screen {
                 digits,
                 ..self.screen()
             };
-            self.set_apart(screen.render(&report_of_all(values, digits)?))
+            self.set_apart(screen.render(&report_of_all(values, digits, context)?))
         };
-        checkpoint()?;
+        context.checkpoint()?;
         self.write(stdout(), &text)
     }
 
     fn receipt(&self, lines: &[String]) {
-        if checkpoint().is_err() {
-            return;
-        }
         let screen = self.error_screen();
         let mut text = String::new();
         for (index, line) in lines.iter().enumerate() {
@@ -181,10 +186,10 @@ fn progress_style(steps: u64) -> ProgressStyle {
         .progress_chars("=> ")
 }
 
-fn json_lines(values: &[Value]) -> Result<String> {
+fn json_lines(values: &[Value], context: &Context) -> Result<String> {
     values
         .iter()
-        .map(|value| Ok(json::render(value)? + "\n"))
+        .map(|value| Ok(json::render(value, context)? + "\n"))
         .collect()
 }
 

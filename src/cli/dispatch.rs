@@ -4,7 +4,7 @@ use super::arguments::{Arguments, Subcommand};
 use super::console::Console;
 use super::runner::{Pace, Runner};
 use super::{repl, report};
-use crate::commands::FAMILIES;
+use crate::commands::SECTIONS;
 use crate::error::{ErrorKind, Result, Source};
 use crate::lessons::{self, LESSONS};
 use crate::report::{Cell, Grid, Report};
@@ -43,7 +43,7 @@ fn run_session(
     let has_script = arguments.has_script();
     // A lesson ends at the prompt, for its exercises.
     let wants_prompt = arguments.interactive || (!has_script && std::io::stdin().is_terminal());
-    let session = Session::new(&FAMILIES, console.clone());
+    let session = Session::new(&SECTIONS, console.clone());
     let mut runner = Runner::new(session, console.clone(), wants_prompt);
 
     let reads_stdin = !has_script && !wants_prompt;
@@ -74,9 +74,7 @@ fn run_scripts(arguments: &Arguments, runner: &mut Runner, reads_stdin: bool) ->
     } else {
         Pace::Quiet
     };
-    for source in arguments.preamble.sources() {
-        runner.run(&source, Pace::Quiet)?;
-    }
+    arguments.preamble.run(runner)?;
     for text in &arguments.texts {
         runner.run(&Source::new("-e", text), pace)?;
     }
@@ -86,7 +84,7 @@ fn run_scripts(arguments: &Arguments, runner: &mut Runner, reads_stdin: bool) ->
         runner.run(&source, pace)?;
     }
     if reads_stdin {
-        let bytes = read::fetch("-", Path::new(""))?;
+        let bytes = read::fetch("-", Path::new(""), &runner.session.context)?;
         let text = read::decode(&bytes, None, &mut Vec::new());
         runner.run(&Source::new("stdin", text), pace)?;
     }

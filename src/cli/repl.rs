@@ -34,8 +34,7 @@ pub fn run(runner: &mut Runner, is_fresh: bool) -> Result<()> {
         if source.text.is_empty() {
             continue;
         }
-        runner.settle();
-        console.start_afresh();
+        runner.start_afresh();
         match runner.run(&source, Pace::Quiet) {
             Err(error) if error.kind == ErrorKind::Quit => break,
             Err(error) => console.error(&error),

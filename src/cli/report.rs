@@ -1,9 +1,10 @@
 //! `rgs report`: a script as one self-contained page.
 
-use super::arguments::ReportArguments;
+use super::arguments::{Preamble, ReportArguments};
 use super::console::Console;
-use super::runner::{Pace, Runner};
-use crate::commands::FAMILIES;
+use super::runner::Runner;
+use crate::commands::SECTIONS;
+use crate::context::Context;
 use crate::error::{ErrorKind, Result, Source};
 use crate::lessons;
 use crate::model::Value;
@@ -28,14 +29,13 @@ pub fn write(arguments: &ReportArguments, console: &Arc<Console>) -> Result<()> 
     };
 
     let mut page = Page::new(Format::of(&target)?, !arguments.no_code, console);
-    for source in arguments.preamble.sources() {
-        page.add_results_of(&source)?;
-    }
+    page.add_preamble(&arguments.preamble)?;
     page.runner.session.folder = file.parent().unwrap_or(file).to_owned();
     page.add_script(&script)?;
+    let context = page.runner.session.context.clone();
     let text = page.finish(&script);
 
-    write::atomically(&target, |out| Ok(out.write_all(text.as_bytes())?))?;
+    write::atomically(&target, |out| Ok(out.write_all(text.as_bytes())?), &context)?;
     console.receipt(&[format!("wrote {}", target.display())]);
     Ok(())
 }
@@ -63,7 +63,7 @@ impl Page {
             shows_code,
             text: Mutex::default(),
         });
-        let mut session = Session::new(&FAMILIES, collector.clone());
+        let mut session = Session::new(&SECTIONS, collector.clone());
         session.state.checksums = Some(Vec::new());
         Self {
             format,
@@ -75,8 +75,8 @@ impl Page {
         }
     }
 
-    fn add_results_of(&mut self, source: &Arc<Source>) -> Result<()> {
-        self.runner.run(source, Pace::Quiet)?;
+    fn add_preamble(&mut self, preamble: &Preamble) -> Result<()> {
+        preamble.run(&mut self.runner)?;
         self.body += &self.collector.take();
         Ok(())
     }
@@ -179,8 +179,8 @@ impl Collector {
 }
 
 impl Output for Collector {
-    fn show(&self, values: &[Value], digits: Digits) -> Result<()> {
-        let report = report_of_all(values, digits)?;
+    fn show(&self, values: &[Value], digits: Digits, context: &Context) -> Result<()> {
+        let report = report_of_all(values, digits, context)?;
         self.add(&self.format.result(&report, digits));
         Ok(())
     }

@@ -2,15 +2,15 @@
 
 use super::console::Console;
 use super::highlight::highlighted;
-use crate::context::{checkpoint, set_interrupted};
+use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result, Source};
 use crate::render::terminal::{DIM, Screen};
 use crate::render::{harmless, prose};
 use crate::session::{Passage, Session, passages};
 use crate::syntax::{Statement, parse};
 use std::io::IsTerminal;
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -42,22 +42,28 @@ pub struct Runner {
     pub session: Session,
     pub console: Arc<Console>,
     is_watched: bool,
-    /// An interrupted statement that has not yet reached a checkpoint.
-    abandoned: Option<JoinHandle<()>>,
+    /// The session's context, where the handler of Ctrl-C can reach it.
+    interruptible: Arc<Mutex<Context>>,
+}
+
+fn lock(context: &Mutex<Context>) -> MutexGuard<'_, Context> {
+    context.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Runner {
     pub fn new(session: Session, console: Arc<Console>, has_prompt: bool) -> Self {
+        let interruptible = Arc::new(Mutex::new(session.context.clone()));
         let mut is_watched = has_prompt || std::io::stderr().is_terminal();
         if is_watched {
+            let reached = interruptible.clone();
             // Without the handler Ctrl-C ends the process, which is still a way out.
-            is_watched = ctrlc::set_handler(|| set_interrupted(true)).is_ok();
+            is_watched = ctrlc::set_handler(move || lock(&reached).interrupt()).is_ok();
         }
         Self {
             session,
             console,
             is_watched,
-            abandoned: None,
+            interruptible,
         }
     }
 
@@ -139,12 +145,11 @@ impl Runner {
         typed
     }
 
-    /// Forgets a Ctrl-C, once the statement that it stopped has ended.
-    pub fn settle(&mut self) {
-        if let Some(worker) = self.abandoned.take() {
-            let _ = worker.join();
-        }
-        set_interrupted(false);
+    /// Forgets a Ctrl-C. A statement that it stopped keeps the old context, and so stays stopped.
+    pub fn start_afresh(&mut self) {
+        self.session.context = Context::default();
+        *lock(&self.interruptible) = self.session.context.clone();
+        self.console.start_afresh();
     }
 
     /// The statement works on a copy of the session in another thread. Ctrl-C can then give the
@@ -156,23 +161,20 @@ impl Runner {
         let mut draft = self.session.clone();
         let statement = statement.clone();
         let (sender, receiver) = channel();
-        let worker = spawn(move || {
+        spawn(move || {
             let outcome = draft.execute(&statement);
             // Nobody listens once the statement is abandoned.
             let _ = sender.send(outcome.map(|()| draft));
         })?;
-        let outcome = self.watch(worker, &receiver);
+        let outcome = self.watch(&receiver);
         self.console.clear_progress();
         self.session = outcome?;
         Ok(())
     }
 
     /// Waits for the session that the worker sends back, and shows its progress meanwhile.
-    fn watch(
-        &mut self,
-        worker: JoinHandle<()>,
-        receiver: &Receiver<Result<Session>>,
-    ) -> Result<Session> {
+    fn watch(&self, receiver: &Receiver<Result<Session>>) -> Result<Session> {
+        let context = &self.session.context;
         let started = Instant::now();
         let mut grace_ticks = GRACE_TICKS;
         loop {
@@ -181,14 +183,13 @@ impl Runner {
                 Err(RecvTimeoutError::Disconnected) => return Err(internal_fault()),
                 Err(RecvTimeoutError::Timeout) => {}
             }
-            if let Err(interruption) = checkpoint() {
+            if let Err(interruption) = context.checkpoint() {
                 if grace_ticks == 0 {
-                    self.abandoned = Some(worker);
                     return Err(interruption);
                 }
                 grace_ticks -= 1;
             } else if started.elapsed() >= PROGRESS_DELAY {
-                self.console.show_progress();
+                self.console.show_progress(context.status());
             }
         }
     }

@@ -2,11 +2,12 @@
 
 use super::convert::{count_from, share};
 use super::declare::command;
-use super::fitting::estimate;
+use super::fitting::search;
 use super::params::{
-    DATA, FOLDS, FORMULA, LEVEL, MODEL, ONE_SE_FIRST, OWN_SEED, SEED, UNITS, fold_plan, units,
-    with_random,
+    DATA, FOLDS, FORMULA, MODEL, ONE_SE_FIRST, ORDER, OWN_SEED, REFIT, SEED, UNITS, fold_plan,
+    units_of, with_random,
 };
+use super::roles::{CLUSTER, FREQ, HAC_ORDER, LAGS, LEVEL, SE, WEIGHTS};
 use super::select::select;
 use super::tune::tune;
 use crate::analysis::score::cross_validate;
@@ -49,19 +50,20 @@ pub const COMMANDS: &[Command] = &[
         "A model's error on held-out rows. All that it learnt, selection and tuning too, is \
          learnt again in each fold.",
         "load auto\ncv mpg ~ poly(horsepower, 2), folds=loo",
-        &[MODEL, FOLDS, SEED, UNITS, DATA],
+        &[MODEL, FOLDS, SEED, ORDER, UNITS, REFIT],
         cv,
     ),
     command(
         "tune",
         "Cross-validates a call for each combination of values. A name that the call does not use \
-         is passed as its option.",
+         is passed as its option; weights=, freq= and cluster= are passed as they are.",
         "load auto\ntune ols(mpg ~ poly(horsepower, d)), d=seq(1, 6)",
         &[
             required("call", Takes::Unevaluated, "a call that fits a model"),
             pairs("name", Takes::Value, "a name and the values to try"),
             FOLDS,
             SEED,
+            ORDER,
             ONE_SE_FIRST,
             DATA,
         ],
@@ -105,12 +107,16 @@ pub const COMMANDS: &[Command] = &[
                 "for corr: the correlation beyond which two terms are too alike",
             )
             .or("0.9"),
-            named("weights", Takes::Rows, "as for ols"),
-            named("freq", Takes::Rows, "as for ols"),
+            WEIGHTS,
+            FREQ,
+            SE,
+            LAGS,
+            named("order", Takes::Rows, "the time, for hac or rolling folds"),
+            CLUSTER,
             LEVEL,
             DATA,
         ],
-        |call| estimate(call, select),
+        |call| search(call, select),
     ),
     command(
         "polyorder",
@@ -125,9 +131,16 @@ pub const COMMANDS: &[Command] = &[
             ),
             named("max", Takes::Value, "the highest degree to try").or("10"),
             ALPHA,
+            WEIGHTS,
+            FREQ,
+            SE,
+            LAGS,
+            HAC_ORDER,
+            CLUSTER,
+            LEVEL,
             DATA,
         ],
-        |call| estimate(call, polyorder),
+        |call| search(call, polyorder),
     ),
 ];
 
@@ -163,10 +176,10 @@ fn split(call: &mut Call) -> Result<Value> {
 
 fn cv(call: &mut Call) -> Result<Value> {
     let model = call.model()?;
-    let plan = fold_plan(call, &model.training().rows.table)?;
-    let units = units(call)?;
+    let plan = fold_plan(call, &model.sample()?.rows.table)?;
+    let units = units_of(call, &model)?;
     call.require_all_read()?;
-    cross_validate(&*model, &plan, units)
+    cross_validate(&model, &plan, units, &call.context())
 }
 
 fn polyorder(call: &mut Call, _: &Table) -> Result<PolyOrder> {

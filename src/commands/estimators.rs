@@ -1,22 +1,39 @@
 //! The estimators beyond least squares and its penalties.
 
-use super::convert::{count_from, list_of, not_negative, positive, share};
+use super::convert::{count_from, list_of, not_negative, positive};
 use super::declare::command;
 use super::fitting::estimate;
 use super::params::{
-    DATA, FOLDS, FORMULA, LEVEL, MIN_FIRST, ONE_SE_FIRST, SEED, forbid_validation, validation,
+    DATA, FOLDS, FORMULA, MIN_FIRST, ONE_SE_FIRST, ORDER, SEED, forbid_validation, validation,
 };
+use super::roles::{CLUSTER, FREQ, LEVEL, NO_CLUSTER, NO_SE, WEIGHTS};
 use crate::error::Result;
 use crate::estimators::glm::Glm;
 use crate::estimators::huber::Huber;
 use crate::estimators::knn::Knn;
-use crate::estimators::svr::{Kernel, Svr};
+use crate::estimators::svr::{KernelSetting, MAX_KERNEL_DEGREE, Svr};
 use crate::estimators::tree::Cart;
 use crate::estimators::tree::grow::Limits;
-use crate::expr::signature::{Takes, choice, named};
-use crate::model::Family;
+use crate::expr::signature::{Param, Takes, choice, named};
+use crate::model::{Family, Value};
 use crate::session::{Call, Command};
 use crate::table::Table;
+
+const LIKELIHOOD_WEIGHTS: Param = named(
+    "weights",
+    Takes::Rows,
+    "what each row's log-likelihood counts for; a row of weight zero is left out",
+);
+const LOGIT_SE: Param = choice(
+    "se",
+    &["classic", "hc0", "hc1", "hc2", "hc3", "none"],
+    "hc0 to hc3 do not rely on the model's variance; none is classic",
+);
+const POISSON_SE: Param = choice(
+    "se",
+    &["classic", "quasi", "hc0", "hc1", "hc2", "hc3", "none"],
+    "quasi allows for overdispersion, and hc0 to hc3 for any variance; none is classic",
+);
 
 pub const COMMANDS: &[Command] = &[
     command(
@@ -53,6 +70,10 @@ pub const COMMANDS: &[Command] = &[
                 "for poly: the constant added before the power",
             )
             .or("1"),
+            WEIGHTS,
+            FREQ,
+            CLUSTER,
+            NO_SE,
             DATA,
         ],
         |call| estimate(call, svr),
@@ -75,7 +96,12 @@ pub const COMMANDS: &[Command] = &[
             ),
             FOLDS,
             SEED,
+            ORDER,
             MIN_FIRST,
+            WEIGHTS,
+            FREQ,
+            CLUSTER,
+            NO_SE,
             DATA,
         ],
         |call| estimate(call, knn),
@@ -99,7 +125,12 @@ pub const COMMANDS: &[Command] = &[
             ),
             FOLDS,
             SEED,
+            ORDER,
             ONE_SE_FIRST,
+            WEIGHTS,
+            FREQ,
+            CLUSTER,
+            NO_SE,
             DATA,
         ],
         |call| estimate(call, tree),
@@ -108,15 +139,23 @@ pub const COMMANDS: &[Command] = &[
         "huber",
         "A line that outliers cannot drag far. It names the rows that it down-weights.",
         "load auto\nhuber mpg ~ weight + year",
-        &[FORMULA, LEVEL, DATA],
-        |call| estimate(call, huber),
+        &[FORMULA, WEIGHTS, FREQ, NO_CLUSTER, NO_SE, LEVEL, DATA],
+        |call| estimate(call, |_, _| Ok(Huber)),
     ),
     command(
         "logit",
         "Logistic regression, for a response of two values. Of two texts, it models the second.",
         "load credit\nlogit Student ~ Balance + Rating",
-        &[FORMULA, LEVEL, DATA],
-        |call| estimate(call, logit),
+        &[
+            FORMULA,
+            LIKELIHOOD_WEIGHTS,
+            FREQ,
+            LOGIT_SE,
+            CLUSTER,
+            LEVEL,
+            DATA,
+        ],
+        |call| generalised(call, Family::LOGISTIC),
     ),
     command(
         "poisson",
@@ -124,20 +163,16 @@ pub const COMMANDS: &[Command] = &[
         "load hitters\npoisson HmRun ~ Years + League + offset(log(AtBat)), se=quasi",
         &[
             FORMULA,
-            choice(
-                "se",
-                &["classic", "quasi"],
-                "quasi allows for overdispersion",
-            ),
+            LIKELIHOOD_WEIGHTS,
+            FREQ,
+            POISSON_SE,
+            CLUSTER,
             LEVEL,
             DATA,
         ],
-        |call| estimate(call, poisson),
+        |call| generalised(call, Family::POISSON),
     ),
 ];
-
-/// Higher powers leave the kernel's values too far apart in size to solve with.
-const MAX_KERNEL_DEGREE: usize = 20;
 
 #[derive(Clone, Copy)]
 enum KernelChoice {
@@ -149,14 +184,12 @@ enum KernelChoice {
 fn svr(call: &mut Call, _: &Table) -> Result<Svr> {
     Ok(Svr {
         kernel: kernel(call)?,
-        gamma: call.optional("gamma", positive)?,
         cost: call.optional("C", positive)?,
         epsilon: call.optional("epsilon", not_negative)?,
     })
 }
 
-/// Its gamma is a placeholder: the default depends on the design, so the fit sets it.
-fn kernel(call: &mut Call) -> Result<Kernel> {
+fn kernel(call: &mut Call) -> Result<KernelSetting> {
     let meanings = [
         ("rbf", KernelChoice::Gaussian),
         ("linear", KernelChoice::Linear),
@@ -165,11 +198,12 @@ fn kernel(call: &mut Call) -> Result<Kernel> {
     match call.choose("kernel", &meanings)? {
         KernelChoice::Gaussian => {
             call.forbid(&["degree", "coef0"], "on the rbf kernel")?;
-            Ok(Kernel::Gaussian { gamma: 1.0 })
+            let gamma = call.optional("gamma", positive)?;
+            Ok(KernelSetting::Gaussian { gamma })
         }
         KernelChoice::Linear => {
             call.forbid(&["degree", "coef0", "gamma"], "on the linear kernel")?;
-            Ok(Kernel::Linear)
+            Ok(KernelSetting::Linear)
         }
         KernelChoice::Polynomial => {
             let degree = call.get("degree", count_from(1))?;
@@ -177,8 +211,8 @@ fn kernel(call: &mut Call) -> Result<Kernel> {
                 refuse!("the kernel's degree can be at most {MAX_KERNEL_DEGREE}";
                     "for more flexibility, use kernel=rbf");
             }
-            Ok(Kernel::Polynomial {
-                gamma: 1.0,
+            Ok(KernelSetting::Polynomial {
+                gamma: call.optional("gamma", positive)?,
                 degree: degree as i32,
                 constant: call.get("coef0", not_negative)?,
             })
@@ -217,23 +251,6 @@ fn tree(call: &mut Call, table: &Table) -> Result<Cart> {
     })
 }
 
-fn huber(call: &mut Call, _: &Table) -> Result<Huber> {
-    let level = call.get("level", share)?;
-    Ok(Huber { level })
-}
-
-fn logit(call: &mut Call, _: &Table) -> Result<Glm> {
-    Ok(Glm {
-        family: Family::Binomial,
-        is_quasi: false,
-        level: call.get("level", share)?,
-    })
-}
-
-fn poisson(call: &mut Call, _: &Table) -> Result<Glm> {
-    Ok(Glm {
-        family: Family::Poisson,
-        is_quasi: call.choose("se", &[("classic", false), ("quasi", true)])?,
-        level: call.get("level", share)?,
-    })
+fn generalised(call: &mut Call, family: Family) -> Result<Value> {
+    estimate(call, |_, _| Ok(Glm { family }))
 }

@@ -1,8 +1,10 @@
 //! Writing a value in the format that a file's extension names.
 
 use super::receipts::dimensions;
+use crate::context::Context;
 use crate::error::Result;
 use crate::model::Value;
+use crate::model_file;
 use crate::render::document::{self, Extent, Markup};
 use crate::render::{Digits, figure, html, json, latex, markdown, report_of};
 use crate::report::figure::Figure;
@@ -15,23 +17,45 @@ pub fn write_value(call: &Call, value: &Value, path: &Path) -> Result<()> {
     call.require_all_read()?;
     let extension = path.extension().unwrap_or_default();
     let extension = extension.to_string_lossy().to_lowercase();
+    let context = call.context();
+    let write_bytes =
+        |bytes: &[u8]| write::atomically(path, |out| Ok(out.write_all(bytes)?), &context);
     let mut receipt = Vec::new();
     if let Some(writer) = write::writer_for(&extension) {
         let table = as_table(value, &extension)?;
-        write::atomically(path, |out| writer(&table, out))?;
+        write::atomically(path, |out| writer(&table, out, &context), &context)?;
         let size = dimensions(&table);
         receipt.push(format!("saved {size} to {}", path.display()));
         // Parquet keeps its types, so nothing in it is guessed again.
         if extension != "parquet" {
             receipt.extend(write::changes_on_loading(&table));
         }
+    } else if is_model_path(path) {
+        let Value::Model(model) = value.plain() else {
+            refuse!(".{extension} holds a model, but this is {}", value.description();
+                "only a model of a response can be saved so, as in save ols(y ~ x), \
+                 \"m.{extension}\"; for other results use .json, or .csv for a table");
+        };
+        let written = model_file::write(model, &context)?;
+        write_bytes(&written.bytes)?;
+        receipt.push(format!(
+            "saved {} to {}",
+            value.description(),
+            path.display()
+        ));
+        receipt.extend(written.receipt);
     } else {
-        let bytes = rendered(value, path, &extension, call.session.state.digits)?;
-        write::atomically(path, |out| Ok(out.write_all(&bytes)?))?;
+        let digits = call.session.state.digits;
+        write_bytes(&rendered(value, path, &extension, digits, &context)?)?;
         receipt.push(format!("saved {}", path.display()));
     }
     call.session.receipt(&receipt);
     Ok(())
+}
+
+pub fn is_model_path(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case(model_file::EXTENSION)
 }
 
 fn as_table(value: &Value, extension: &str) -> Result<Table> {
@@ -40,7 +64,7 @@ fn as_table(value: &Value, extension: &str) -> Result<Table> {
         Value::Vector(values) => Table::new([("value", values.clone())]),
         other => {
             refuse!(".{extension} holds a table, but this is {}", other.description();
-                "save one of its tables, such as m.coef, or use .md, .html, .tex or .json")
+                "save one of its tables, such as m.coef, or use .rgsm, .md, .html, .tex or .json")
         }
     }
 }
@@ -55,27 +79,39 @@ fn as_figure(value: &Value) -> Result<&Figure> {
         "write save plot(…), \"figure.png\"")
 }
 
-fn rendered(value: &Value, path: &Path, extension: &str, digits: Digits) -> Result<Vec<u8>> {
+fn rendered(
+    value: &Value,
+    path: &Path,
+    extension: &str,
+    digits: Digits,
+    context: &Context,
+) -> Result<Vec<u8>> {
     let text = match extension {
         "png" => return figure::png::render(as_figure(value)?),
         "svg" => figure::svg::render(as_figure(value)?),
-        "json" => json::render(value)? + "\n",
-        "md" => marked_up(value, &markdown::Markdown, digits)?,
-        "tex" => marked_up(value, &latex::Latex, digits)?,
+        "json" => json::render(value, context)? + "\n",
+        "md" => marked_up(value, &markdown::Markdown, digits, context)?,
+        "tex" => marked_up(value, &latex::Latex, digits, context)?,
         "html" | "htm" => {
             let title = path.file_stem().unwrap_or_default().to_string_lossy();
-            let body = marked_up(value, &html::Html, digits)?;
+            let body = marked_up(value, &html::Html, digits, context)?;
             html::page(&title, &format!("<div class=\"result\">{body}</div>\n"))
         }
         _ => {
             refuse!("rgs cannot tell a format from the name {}", path.display();
-                "end it in .csv, .tsv, .xlsx, .parquet, .md, .html, .tex, .json, .svg or .png")
+                "end it in .csv, .tsv, .xlsx, .parquet, .rgsm, .md, .html, .tex, .json, .svg \
+                 or .png")
         }
     };
     Ok(text.into_bytes())
 }
 
-fn marked_up(value: &Value, markup: &dyn Markup, digits: Digits) -> Result<String> {
-    let report = report_of(value, digits)?;
+fn marked_up(
+    value: &Value,
+    markup: &dyn Markup,
+    digits: Digits,
+    context: &Context,
+) -> Result<String> {
+    let report = report_of(value, digits, context)?;
     Ok(document::render(markup, &report, digits, Extent::Whole))
 }

@@ -2,30 +2,33 @@
 
 use super::convert::count_from;
 use super::declare::{command, verb};
-use super::export::write_value;
+use super::export::{is_model_path, write_value};
 use super::receipts::dimensions;
+use crate::context::Context;
 use crate::error::{Error, ErrorKind, Located, Result};
 use crate::expr::signature::{Takes, named, optional, required};
 use crate::model::Value;
+use crate::model_file;
 use crate::report::{Cell, Grid, Report};
 use crate::session::{Call, Command};
 use crate::syntax::ExprKind;
 use crate::table::datasets::{self, DATASETS, Dataset};
 use crate::table::dates::DateOrder;
 use crate::table::numbers::DecimalMark;
-use crate::table::read::{self, Bytes, Loaded, Options, Separator};
+use crate::table::read::{self, Bytes, Format, Loaded, Options, Separator};
 use crate::table::{Table, Vector, write};
 use crate::words::alternatives;
 use encoding_rs::Encoding;
 use sha2::{Digest, Sha256};
+use std::path::Path;
 
 pub const COMMANDS: &[Command] = &[
     Command {
         names_its_table: true,
         ..verb(
             "load",
-            "Reads delimited text, a workbook, Parquet, a URL or built-in data, and says what it \
-             decided.",
+            "Reads delimited text, a workbook, Parquet, a model file, a URL or built-in data, and \
+             says what it decided.",
             "load credit",
             &[
                 required(
@@ -77,14 +80,14 @@ pub const COMMANDS: &[Command] = &[
     },
     command(
         "save",
-        "Writes a table (.csv .tsv .xlsx .parquet), any result (.md .html .tex .json) or a figure \
-         (.svg .png).",
+        "Writes a table (.csv .tsv .xlsx .parquet), a model (.rgsm), any result (.md .html .tex \
+         .json) or a figure (.svg .png).",
         "load credit\nsave count(Student), \"students.csv\"",
         &[
             required(
                 "value",
                 Takes::Value,
-                "what to save; with a file name alone, the current table",
+                "what to save; with a file name alone, the current table or the last model",
             ),
             optional("file", Takes::Path, "its extension sets the format"),
         ],
@@ -113,37 +116,57 @@ fn load(call: &mut Call) -> Result<Value> {
         return Err(error.at(place));
     };
     let fallback = fallback(call)?;
+    let context = call.context();
     // The fallback answers a source that cannot be had, but not a mistake in the options.
     let outcome = if let Some(dataset) = built_in(call, &source) {
         call.forbid(READING_OPTIONS, "on built-in data")?;
         call.require_all_read()?;
-        dataset.load()
+        dataset.load(&context)
     } else {
         let options = reading_options(call)?;
         call.require_all_read()?;
+        let name = table_name(&source);
         let fetched = fetch(call, &source);
         if let Ok(bytes) = &fetched {
+            if is_model_path(Path::new(name)) || model_file::is_model_file(bytes) {
+                return load_model(call, bytes, name).at(place);
+            }
             forbid_unused(call, Format::of(bytes))?;
         }
-        fetched.and_then(|bytes| parse(bytes, &options, table_name(&source)))
+        fetched.and_then(|bytes| parse(bytes, &options, name, &context))
     };
     let (Loaded { table, notes }, bytes) = match (outcome.at(place), fallback) {
         (Err(error), Some(dataset)) if error.kind == ErrorKind::Failure => {
-            stand_in(dataset, &error)?
+            stand_in(dataset, &error, &context)?
         }
         (outcome, _) => outcome?,
     };
-    if let Some(checksums) = &mut call.session.state.checksums {
-        let checksum = (table.name.to_string(), sha256(&bytes));
-        if !checksums.contains(&checksum) {
-            checksums.push(checksum);
-        }
-    }
+    note_checksum(call, &table.name, &bytes);
     let mut receipt = vec![format!("loaded {} from {}", dimensions(&table), table.name)];
     receipt.extend(notes);
     receipt.extend(table.missing_note());
     call.session.receipt(&receipt);
     Ok(table.into())
+}
+
+fn load_model(call: &mut Call, bytes: &[u8], name: &str) -> Result<Value> {
+    call.forbid(READING_OPTIONS, "on a model file")?;
+    call.forbid(&["fallback"], "on a model file")?;
+    let model = model_file::read(bytes, &call.context()).map_err(|error| error.within(name))?;
+    let model = Value::from(model);
+    note_checksum(call, name, bytes);
+    let receipt = format!("loaded {} from {name}", model.description());
+    call.session.receipt(&[receipt]);
+    Ok(model)
+}
+
+fn note_checksum(call: &mut Call, name: &str, bytes: &[u8]) {
+    if let Some(checksums) = &mut call.session.state.checksums {
+        let checksum = (name.to_owned(), sha256(bytes));
+        if !checksums.contains(&checksum) {
+            checksums.push(checksum);
+        }
+    }
 }
 
 /// Asked first where any failure to read an argument is taken to mean that it is no path.
@@ -163,8 +186,8 @@ fn fallback(call: &mut Call) -> Result<Option<&'static Dataset>> {
     Ok(Some(dataset))
 }
 
-fn stand_in(dataset: &Dataset, cause: &Error) -> Result<(Loaded, Bytes)> {
-    let (mut loaded, bytes) = dataset.load()?;
+fn stand_in(dataset: &Dataset, cause: &Error, context: &Context) -> Result<(Loaded, Bytes)> {
+    let (mut loaded, bytes) = dataset.load(context)?;
     let note = format!("this stands in, because {}", cause.message);
     loaded.notes.push(note);
     Ok((loaded, bytes))
@@ -195,34 +218,18 @@ fn fetch(call: &mut Call, source: &str) -> Result<Bytes> {
     if source != "-" && !read::is_url(source) {
         call.note_path("source");
     }
-    read::fetch(source, &call.session.folder)
+    read::fetch(source, &call.session.folder, &call.context())
 }
 
-fn parse(bytes: Bytes, options: &Options, name: &str) -> Result<(Loaded, Bytes)> {
-    let mut loaded = read::parse(&bytes, options).map_err(|error| error.within(name))?;
+fn parse(
+    bytes: Bytes,
+    options: &Options,
+    name: &str,
+    context: &Context,
+) -> Result<(Loaded, Bytes)> {
+    let mut loaded = read::parse(&bytes, options, context).map_err(|error| error.within(name))?;
     loaded.table = loaded.table.named(name);
     Ok((loaded, bytes))
-}
-
-#[derive(Clone, Copy)]
-enum Format {
-    Parquet,
-    Workbook,
-    Gzip,
-    Text,
-}
-
-impl Format {
-    /// By the first bytes, as `read::parse` tells it.
-    fn of(bytes: &[u8]) -> Self {
-        match bytes {
-            [b'P', b'A', b'R', b'1', .., b'P', b'A', b'R', b'1']
-            | [b'P', b'A', b'R', b'1', 0x15, ..] => Self::Parquet,
-            [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => Self::Workbook,
-            [0x1F, 0x8B, ..] => Self::Gzip,
-            _ => Self::Text,
-        }
-    }
 }
 
 fn forbid_unused(call: &Call, format: Format) -> Result<()> {
@@ -338,8 +345,12 @@ fn save(call: &mut Call) -> Result<Value> {
         Ok(Some(path)) if path.extension().is_some() => path,
         _ => refuse!("save needs a file's name"; "write save VALUE, \"file.csv\""),
     };
-    let table = call.table()?;
-    write_value(call, &table.into(), &path)?;
+    let value = if is_model_path(&path) {
+        Value::Model(call.last_model()?)
+    } else {
+        call.table()?.into()
+    };
+    write_value(call, &value, &path)?;
     Ok(Value::Nothing)
 }
 

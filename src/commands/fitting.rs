@@ -1,93 +1,138 @@
-//! From a call to a fitted model.
+//! From a call to a fitted model. A model that is handed on keeps all that it was given, unless an
+//! option beside it says otherwise.
 
-use super::convert::{count_from, share};
+use super::roles::{GROUPING_OPTIONS, WEIGHING_OPTIONS, overrule};
 use crate::error::Result;
-use crate::estimators::ols::{Errors, Ols, Weights};
-use crate::formula::Formula;
-use crate::model::{Estimator, Spec, Value};
-use crate::session::Call;
+use crate::estimators::after_search::{Inherits, inheriting, keeping_record};
+use crate::estimators::ols::Ols;
+use crate::model::{Estimator, Family, Fit, Provenance, SeSupport, Search, Spec, Value};
+use crate::session::{Call, Subject};
 use crate::table::{Rows, Table};
+use std::sync::Arc;
 
 /// Fits the call's formula with the estimator that `settings` reads from its options.
-pub fn estimate<E: Estimator>(
+pub fn estimate<E: Estimator + 'static>(
     call: &mut Call,
     settings: impl FnOnce(&mut Call, &Table) -> Result<E>,
 ) -> Result<Value> {
-    let (formula, table) = call.formula()?;
-    let estimator = settings(call, &table)?;
-    fit(call, formula, &table, estimator)
+    let subject = call.subject()?;
+    estimate_on(call, &subject, settings)
 }
 
-/// Fits on the whole table.
-pub fn fit(
-    call: &Call,
-    formula: Formula,
-    table: &Table,
-    estimator: impl Estimator,
+/// As [`estimate`], for a penalty, which does not change a model's family.
+pub fn penalise<E: Estimator + 'static>(
+    call: &mut Call,
+    settings: impl FnOnce(&mut Call, &Table) -> Result<E>,
 ) -> Result<Value> {
-    call.require_all_read()?;
-    let model = Spec::new(formula, estimator).fit(&Rows::all(table))?;
-    Ok(Value::Model(model))
+    let subject = call.subject()?;
+    require_gaussian(call, &subject)?;
+    estimate_on(call, &subject, settings)
 }
 
-/// Reads those options of `ols` that the command declares.
-pub fn ols_settings(call: &mut Call, table: &Table) -> Result<Ols> {
-    let weights = weights(call, table)?;
-    let errors = errors(call, table)?;
-    let frequencies = call.variable("freq", table)?;
-    let level = call.optional("level", share)?;
-    Ok(Ols {
-        weights,
-        frequencies,
-        errors,
-        level: level.unwrap_or(Ols::default().level),
+fn estimate_on<E: Estimator + 'static>(
+    call: &mut Call,
+    subject: &Subject,
+    settings: impl FnOnce(&mut Call, &Table) -> Result<E>,
+) -> Result<Value> {
+    let estimator = settings(call, &subject.table)?;
+    let spec = spec_for(call, subject, Arc::new(estimator))?;
+    fit(call, subject, &spec)
+}
+
+/// Runs the search among least-squares models that `settings` reads from the call's options.
+pub fn search<S: Search + 'static>(
+    call: &mut Call,
+    settings: impl FnOnce(&mut Call, &Table) -> Result<S>,
+) -> Result<Value> {
+    let subject = call.subject()?;
+    require_gaussian(call, &subject)?;
+    let search = settings(call, &subject.table)?;
+    let mut spec = handed_on(&subject, Arc::new(Ols));
+    spec.search = Some(Arc::new(search));
+    overrule(call, &subject.table, &mut spec)?;
+    fit(call, &subject, &spec)
+}
+
+fn require_gaussian(call: &Call, subject: &Subject) -> Result<()> {
+    let source = subject.source.as_ref();
+    if let Some(source) = source.filter(|source| source.family() != Family::GAUSSIAN) {
+        let command = call.signature().name;
+        refuse!("{command} works by least squares, so it cannot keep the family of a {} model",
+            source.spec.name();
+            "to fit by least squares all the same, write {command} ols(m)");
+    }
+    Ok(())
+}
+
+/// The subject's formula under this estimator, with the roles that were handed on or typed.
+pub fn spec_for(call: &mut Call, subject: &Subject, estimator: Arc<dyn Estimator>) -> Result<Spec> {
+    let mut spec = handed_on(subject, estimator);
+    overrule(call, &subject.table, &mut spec)?;
+    Ok(spec)
+}
+
+fn handed_on(subject: &Subject, estimator: Arc<dyn Estimator>) -> Spec {
+    match &subject.source {
+        Some(source) => Spec {
+            estimator,
+            ..source.spec.clone()
+        },
+        None => Spec::new(subject.formula.clone(), estimator),
+    }
+}
+
+/// Fits on the subject's whole table.
+pub fn fit(call: &Call, subject: &Subject, spec: &Spec) -> Result<Value> {
+    call.require_all_read()?;
+    let fit = spec.fit(&Rows::all(&subject.table), &call.context())?;
+    Ok(match &subject.source {
+        Some(source) if search_has_seen(source, &subject.table) => {
+            inheriting(fit, source, Inherits::Terms).into()
+        }
+        _ => fit.into(),
     })
 }
 
-fn weights(call: &mut Call, table: &Table) -> Result<Option<Weights>> {
-    let Some(expr) = call.given("variance") else {
-        return Ok(call.variable("weights", table)?.map(Weights::Given));
-    };
-    call.forbid(&["weights"], "beside variance=, which estimates them")?;
-    let variance = call.formula_from(expr, table, None)?;
-    if variance.response.is_some() {
-        return Err(error!("variance= takes terms only"; "write variance = ~ x").at(&expr.span));
-    }
-    Ok(Some(Weights::Estimated(variance)))
+/// Whether a search led to the model, on rows that are in this table.
+fn search_has_seen(source: &Fit, table: &Table) -> bool {
+    let provenance = &source.provenance;
+    let was_searched = provenance.is_selected || provenance.procedure.is_some();
+    was_searched && source.has_seen_rows_of(table)
 }
 
-/// What `se=` can ask for.
-#[derive(Clone, Copy)]
-enum ErrorsChoice {
-    Classic,
-    Robust(u8),
-    Hac,
-}
-
-fn errors(call: &mut Call, table: &Table) -> Result<Errors> {
-    let clusters = call.variable("cluster", table)?;
-    let meanings = [
-        ("classic", ErrorsChoice::Classic),
-        ("hc0", ErrorsChoice::Robust(0)),
-        ("hc1", ErrorsChoice::Robust(1)),
-        ("hc2", ErrorsChoice::Robust(2)),
-        ("hc3", ErrorsChoice::Robust(3)),
-        ("hac", ErrorsChoice::Hac),
-    ];
-    let errors = match (clusters, call.choose_optional("se", &meanings)?) {
-        (Some(clusters), _) => {
-            call.forbid(&["se"], "beside cluster=")?;
-            Errors::Cluster(clusters)
-        }
-        (None, Some(ErrorsChoice::Hac)) => Errors::Hac {
-            lags: call.optional("lags", count_from(0))?,
-            order: call.variable("order", table)?,
-        },
-        (None, Some(ErrorsChoice::Robust(variant))) => Errors::Robust(variant),
-        (None, Some(ErrorsChoice::Classic) | None) => Errors::Classic,
+pub fn update(call: &mut Call) -> Result<Value> {
+    let (source, change) = match (call.given("model"), call.given("change")) {
+        // `update(~ . + x)` changes the last model.
+        (Some(first), None) if first.is_formula() => (call.last_model()?, Some(first)),
+        (Some(model), change) => (call.model_as_fitted(model)?, change),
+        (None, change) => (call.last_model()?, change),
     };
-    if !matches!(errors, Errors::Hac { .. }) {
-        call.forbid(&["lags", "order"], "without se=hac")?;
+    let table = call.table_to_refit(&source)?;
+    let mut spec = source.spec.clone();
+    if let Some(change) = change {
+        spec.formula = Arc::new(call.formula_from(change, &table, Some(&source.spec.formula))?);
     }
-    Ok(errors)
+    if spec.estimator.profile().se_support == SeSupport::None {
+        call.forbid(&["level"], "on a model with no standard errors")?;
+    }
+    overrule(call, &table, &mut spec)?;
+    call.require_all_read()?;
+
+    let context = call.context();
+    let has_any = |options: &[&str]| options.iter().any(|name| call.has(name));
+    let changes_estimates = change.is_some() || call.has("data") || has_any(&WEIGHING_OPTIONS);
+    let fit = if changes_estimates || has_any(&GROUPING_OPTIONS) {
+        spec.fit(&Rows::all(&table), &context)?
+    } else {
+        let bare = Fit::clone(&source).with_provenance(Provenance::default());
+        bare.with_errors(spec.errors, spec.level, &context)?
+    };
+    let is_same_fit = !changes_estimates && fit.statistics.rows == source.statistics.rows;
+    Ok(match change {
+        _ if !search_has_seen(&source, &table) => fit,
+        Some(_) => inheriting(fit, &source, Inherits::EditedTerms),
+        None if is_same_fit => keeping_record(&fit, &source),
+        None => inheriting(fit, &source, Inherits::TermsAndEstimator),
+    }
+    .into())
 }

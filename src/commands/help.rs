@@ -18,9 +18,9 @@ struct Chapter {
     signatures: Vec<&'static Signature>,
 }
 
-fn command_chapters(families: &[Section]) -> Vec<Chapter> {
+fn command_chapters(sections: &[Section]) -> Vec<Chapter> {
     let mut chapters = Vec::new();
-    for &(title, commands) in families {
+    for &(title, commands) in sections {
         let signatures = commands.iter().map(|command| &command.signature).collect();
         chapters.push(Chapter { title, signatures });
     }
@@ -33,8 +33,8 @@ fn function_chapters() -> Vec<Chapter> {
         title: "Formula terms",
         signatures: terms.chain([&functions::QUOTE]).collect(),
     }];
-    for &(title, family) in &functions::FAMILIES {
-        let signatures = family.iter().map(|function| &function.signature).collect();
+    for &(title, section) in &functions::SECTIONS {
+        let signatures = section.iter().map(|function| &function.signature).collect();
         chapters.push(Chapter { title, signatures });
     }
     chapters
@@ -43,7 +43,7 @@ fn function_chapters() -> Vec<Chapter> {
 pub fn help(call: &mut Call) -> Result<Value> {
     let report = match call.given("topic") {
         Some(topic) => look_up(call.session, topic)?,
-        None => overview(call.session.families),
+        None => overview(call.session.sections),
     };
     Ok(Value::Nothing.shown_as(report))
 }
@@ -67,13 +67,13 @@ fn look_up(session: &Session, expr: &Expr) -> Result<Report> {
         .at(&expr.span))
 }
 
-fn overview(families: &[Section]) -> Report {
+fn overview(sections: &[Section]) -> Report {
     Report::titled("rgs: a formula in, a summary out")
         .text(
             "Start with `load credit`, then `Balance ~ Rating + Income + Student`. `help NAME` \
              explains any name below; `help formulas` and `help language` give the rest.",
         )
-        .grid(contents("Commands", &command_chapters(families)))
+        .grid(contents("Commands", &command_chapters(sections)))
         .grid(contents("Functions", &function_chapters()))
 }
 
@@ -120,8 +120,8 @@ fn example(code: &str) -> Block {
 }
 
 /// Every declaration, as Markdown.
-pub fn reference(families: &[Section]) -> String {
-    let mut chapters = command_chapters(families);
+pub fn reference(sections: &[Section]) -> String {
+    let mut chapters = command_chapters(sections);
     chapters.extend(function_chapters());
     let mut text = String::from(
         "# Reference\n\nGenerated from the declarations in the source, which `help NAME` also \

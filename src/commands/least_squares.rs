@@ -1,52 +1,22 @@
 //! Least squares, and looking at a formula.
 
 use super::declare::command;
-use super::fitting::{fit, ols_settings};
-use super::params::{DATA, FORMULA, LEVEL, MODEL};
+use super::fitting::{fit, spec_for};
+use super::params::{DATA, FORMULA, MODEL, REFIT};
+use super::roles::{CLUSTER, FREQ, HAC_ORDER, LAGS, LEVEL, SE, VARIANCE, WEIGHTS};
 use crate::analysis::overview;
 use crate::error::Result;
-use crate::expr::signature::{Param, Takes, choice, named};
+use crate::estimators::ols::Ols;
+use crate::expr::signature::Param;
 use crate::formula::{Coding, Recipe};
-use crate::model::Value;
+use crate::model::{Spec, Value};
 use crate::numeric::columns::Columns;
-use crate::session::{Call, Command, as_model};
+use crate::session::{Call, Command, Subject, as_model};
 use crate::table::{Rows, Table, Vector};
+use std::sync::Arc;
 
 const PARAMS: &[Param] = &[
-    FORMULA,
-    named(
-        "weights",
-        Takes::Rows,
-        "one over each row's variance; a row of weight zero is left out",
-    ),
-    named(
-        "variance",
-        Takes::Formula,
-        "~ terms: estimates the weights, by regressing the log of the squared residuals on them",
-    ),
-    named(
-        "freq",
-        Takes::Rows,
-        "how many observations each row stands for",
-    ),
-    choice(
-        "se",
-        &["classic", "hc0", "hc1", "hc2", "hc3", "hac"],
-        "hc3 allows for unequal variance, and hac also for correlation over time",
-    ),
-    named("lags", Takes::Value, "for hac; by default 4 (n/100)^(2/9)"),
-    named(
-        "order",
-        Takes::Rows,
-        "for hac: the time, if the rows are not in its order",
-    ),
-    named(
-        "cluster",
-        Takes::Rows,
-        "groups within which errors may be correlated",
-    ),
-    LEVEL,
-    DATA,
+    FORMULA, WEIGHTS, VARIANCE, FREQ, SE, LAGS, HAC_ORDER, CLUSTER, LEVEL, DATA,
 ];
 
 pub const COMMANDS: &[Command] = &[
@@ -71,7 +41,7 @@ pub const COMMANDS: &[Command] = &[
         "summary",
         "Shows a model's summary.",
         "load credit\nm = Balance ~ Rating\nsummary m",
-        &[MODEL, DATA],
+        &[MODEL, REFIT],
         summary,
     ),
     command(
@@ -90,33 +60,41 @@ pub const COMMANDS: &[Command] = &[
     ),
 ];
 
-fn ols(call: &mut Call) -> Result<Value> {
-    let (formula, table) = call.formula()?;
+fn least_squares_spec(call: &mut Call, subject: &Subject) -> Result<Spec> {
+    let formula = &subject.formula;
     if formula.terms.is_empty() && !formula.intercept && formula.offsets.is_empty() {
         refuse!("the model has nothing to fit"; "add a term, or keep the intercept: y ~ 1");
     }
-    let estimator = ols_settings(call, &table)?;
-    fit(call, formula, &table, estimator)
+    spec_for(call, subject, Arc::new(Ols))
+}
+
+fn ols(call: &mut Call) -> Result<Value> {
+    let subject = call.subject()?;
+    let spec = least_squares_spec(call, &subject)?;
+    fit(call, &subject, &spec)
 }
 
 fn wls(call: &mut Call) -> Result<Value> {
-    if !call.has("weights") && !call.has("variance") {
+    let subject = call.subject()?;
+    let spec = least_squares_spec(call, &subject)?;
+    if spec.roles.weights.is_none() {
         refuse!("wls needs to know the weights";
             "give weights=1 / x, or variance = ~ x to estimate them");
     }
-    ols(call)
+    fit(call, &subject, &spec)
 }
 
 fn summary(call: &mut Call) -> Result<Value> {
     let value = match call.given("model") {
         Some(expr) => call.model_value(expr)?,
-        None => Value::Model(call.last_model()?),
+        None => Value::Model(call.last_model_on_data()?),
     };
+    let context = call.context();
     match &value {
-        Value::Table(table) => overview::describe(table),
+        Value::Table(table) => overview::describe(table, &context),
         Value::Shown(_) => Ok(value),
         _ => {
-            let report = as_model(&value)?.summary()?;
+            let report = as_model(&value)?.summary(&context)?;
             // Wrapped, so that looking at an older model does not make it the last one.
             Ok(value.shown_as(report))
         }
@@ -124,15 +102,26 @@ fn summary(call: &mut Call) -> Result<Value> {
 }
 
 fn terms(call: &mut Call) -> Result<Value> {
-    let (formula, _) = call.formula()?;
-    Ok(Vector::texts(formula.term_labels()).into())
+    let labels = match call.given("formula") {
+        Some(expr) if expr.is_formula() => call.bind_formula(expr)?.0.term_labels(),
+        Some(expr) => call.model_from(expr)?.formula().term_labels(),
+        None => call.last_model_on_data()?.formula().term_labels(),
+    };
+    Ok(Vector::texts(labels).into())
 }
 
+/// Of a model, on the rows that it uses and with what its frequencies teach.
 fn design(call: &mut Call) -> Result<Value> {
-    let (formula, table) = call.formula()?;
-    let (rows, dropped) = formula.complete_rows(&Rows::all(&table))?;
-    let recipe = Recipe::learn(&formula, &rows, Coding::Contrasts)?;
-    let matrix = recipe.apply(&rows)?.whole()?;
+    let subject = call.subject()?;
+    let context = call.context();
+    let roles = subject.source.map(|source| source.spec.roles.clone());
+    let all_rows = Rows::all(&subject.table);
+    let usable = roles
+        .unwrap_or_default()
+        .usable_rows(&subject.formula, &all_rows, &context)?;
+    let rows = usable.rows;
+    let recipe = Recipe::learn(&subject.formula, &rows, Coding::Contrasts, &context)?;
+    let matrix = recipe.apply(&rows, &context)?.whole()?;
     let mut columns = Vec::new();
     for slot in recipe.coefficient_slots() {
         // Slot 0 is the intercept, which the matrix does not hold.
@@ -142,6 +131,6 @@ fn design(call: &mut Call) -> Result<Value> {
         };
         columns.push((recipe.labels[slot].clone(), column));
     }
-    call.session.receipt(dropped.note().as_slice());
+    call.session.receipt(usable.dropped.note().as_slice());
     Ok(Table::with_unique_names(columns)?.named("design").into())
 }

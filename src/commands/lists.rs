@@ -2,7 +2,7 @@
 
 use super::convert::{self, count_from, not_negative};
 use super::declare::command;
-use crate::context::{checkpoint, require_length};
+use crate::context::require_length;
 use crate::error::Result;
 use crate::expr::numeric;
 use crate::expr::signature::{Param, Takes, named, optional, required};
@@ -154,10 +154,11 @@ fn draw(
     let first = call.get(first_name, |values| one_or_each(values, count))?;
     let second = call.get(second_name, |values| one_or_each(values, count))?;
     let at = |values: &Vector, index: usize| values.values()[index.min(values.len() - 1)];
+    let context = call.context();
     let random = &mut call.session.state.random;
     let mut values = Vec::with_capacity(count);
     for index in 0..count {
-        checkpoint()?;
+        context.checkpoint()?;
         values.push(draw_one(random, at(&first, index), at(&second, index)));
     }
     Ok(Vector::numbers(values).into())

@@ -1,15 +1,16 @@
-//! The commands, one file per family. An entry binds its arguments and calls the layers above.
+//! The commands, one file per section. An entry binds its arguments and calls the layers above.
 
-// What the families share.
+// What the sections share.
+mod columns_asked;
 mod convert;
 mod declare;
 mod export;
 mod fitting;
 mod params;
 mod receipts;
-mod subject;
+mod roles;
 
-// The families, and the commands that are long enough for a file of their own.
+// The sections, and the commands that are long enough for a file of their own.
 mod choosing;
 mod combining;
 mod estimators;
@@ -31,7 +32,7 @@ pub use topics::TOPICS;
 
 use crate::session::Section;
 
-pub static FAMILIES: [Section; 11] = [
+pub static SECTIONS: [Section; 11] = [
     ("Files", files::COMMANDS),
     ("Changing a table", verbs::COMMANDS),
     ("Looking at a table", views::COMMANDS),
@@ -47,5 +48,5 @@ pub static FAMILIES: [Section; 11] = [
 
 /// The text of `docs/reference.md`.
 pub fn reference() -> String {
-    help::reference(&FAMILIES)
+    help::reference(&SECTIONS)
 }

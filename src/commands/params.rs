@@ -1,9 +1,9 @@
-//! The parameters that several families declare, and how each is read.
+//! The parameters that several sections declare, and how each is read.
 
 use super::convert;
 use crate::error::{Located, Result};
 use crate::expr::signature::{Param, Takes, choice, named, optional};
-use crate::model::Units;
+use crate::model::{Fit, Link, Units};
 use crate::numeric::random::Random;
 use crate::resample::{FoldPlan, Rule, Validation};
 use crate::session::Call;
@@ -14,28 +14,37 @@ pub const DATA: Param = named(
     Takes::Table,
     "the table; by default the current one",
 );
+/// Beside a model that is asked a question.
+pub const REFIT: Param = named(
+    "data",
+    Takes::Table,
+    "a table to fit the model on again; for a formula, by default the current one",
+);
 pub const FORMULA: Param = optional(
     "formula",
     Takes::Formula,
-    "a formula, or a model whose formula and table to take; by default the last model",
+    "a formula, or a model whose formula, table and options to take; by default the last model",
 );
 pub const MODEL: Param = optional(
     "model",
     Takes::Model,
     "a model, or a formula to fit by least squares; by default the last model",
 );
-pub const LEVEL: Param =
-    named("level", Takes::Value, "the confidence level of intervals").or("0.95");
-
 pub const UNITS: Param = choice(
     "units",
     &["response", "model"],
     "model leaves a log or sqrt of the response as it is",
 );
 
-pub fn units(call: &Call) -> Result<Units> {
+pub fn units_of(call: &Call, model: &Fit) -> Result<Units> {
     let meanings = [("response", Units::Response), ("model", Units::Model)];
-    call.choose("units", &meanings)
+    let units = call.choose("units", &meanings)?;
+    // A logit's own scale is log-odds, which these commands do not give.
+    if units == Units::Model && model.family().link != Link::Identity {
+        let reason = format!("on a {} model", model.spec.name());
+        call.forbid(&["units"], &reason)?;
+    }
+    Ok(units)
 }
 
 pub const OWN_SEED: Param = named(
@@ -64,8 +73,34 @@ pub const SEED: Param = named(
     "for shuffling; by default the session's seed",
 );
 
-/// Reads `folds=` and `seed=`.
+pub const ORDER: Param = named(
+    "order",
+    Takes::Rows,
+    "for rolling folds: the time; by default the table's date column, or else the rows' order",
+);
+
+/// Refuses `order=`, and says what it is for in this command.
+pub fn forbid_order(call: &Call) -> Result<()> {
+    let options = call.signature().option_names();
+    let reason = match (options.contains(&"lags"), options.contains(&"folds")) {
+        (true, true) => "without se=hac or folds=rolling",
+        (true, false) => "without se=hac",
+        (false, _) => "without folds=rolling",
+    };
+    call.forbid(&["order"], reason)
+}
+
+/// Reads `folds=`, `seed=` and `order=`, for a command that is not itself an estimator.
 pub fn fold_plan(call: &mut Call, table: &Table) -> Result<FoldPlan> {
+    let mut plan = unordered_plan(call, table)?;
+    match &mut plan {
+        FoldPlan::Rolling { order } => *order = call.variable("order", table)?,
+        _ => forbid_order(call)?,
+    }
+    Ok(plan)
+}
+
+fn unordered_plan(call: &mut Call, table: &Table) -> Result<FoldPlan> {
     let given_seed = call.optional("seed", convert::seed)?;
     let seed = given_seed.unwrap_or(call.session.state.seed);
     let Some(expr) = call.given("folds") else {
@@ -74,7 +109,7 @@ pub fn fold_plan(call: &mut Call, table: &Table) -> Result<FoldPlan> {
     };
     let plan = match expr.word() {
         Some("loo") => FoldPlan::LeaveOneOut,
-        Some("rolling") => FoldPlan::Rolling,
+        Some("rolling") => FoldPlan::Rolling { order: None },
         _ => {
             let folds = call.variable_from(expr, table)?;
             if !folds.node().uses_rows() {
@@ -99,10 +134,14 @@ pub fn forbid_validation(call: &Call, reason: &str) -> Result<()> {
     call.forbid(&["folds", "seed", "rule"], reason)
 }
 
-/// Reads `folds=`, `seed=` and `rule=`.
+pub fn rule(call: &Call) -> Result<Rule> {
+    call.choose("rule", &[("min", Rule::Min), ("one_se", Rule::OneSe)])
+}
+
+/// Reads an estimator's `folds=`, `seed=` and `rule=`. Its `order=` is one of its roles.
 pub fn validation(call: &mut Call, table: &Table) -> Result<Validation> {
     Ok(Validation {
-        plan: fold_plan(call, table)?,
-        rule: call.choose("rule", &[("min", Rule::Min), ("one_se", Rule::OneSe)])?,
+        plan: unordered_plan(call, table)?,
+        rule: rule(call)?,
     })
 }

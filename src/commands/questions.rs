@@ -2,22 +2,23 @@
 
 use super::convert::share;
 use super::declare::command;
-use super::params::{DATA, FOLDS, MODEL, SEED, UNITS, fold_plan, units};
+use super::fitting::update;
+use super::params::{FOLDS, MODEL, ORDER, REFIT, SEED, UNITS, fold_plan, forbid_order, units_of};
+use super::roles::{CLUSTER, FREQ, HAC_ORDER, LAGS, LEVEL, VARIANCE, WEIGHTS};
 use crate::analysis::allocate::{self, Goal, Limits};
 use crate::analysis::anova::{self, Sums};
 use crate::analysis::{
-    check, collinearity, compare, equation, explain, hypothesis, influence, least_squares_view,
-    predict, score,
+    check, collinearity, compare, covariance, equation, explain, hypothesis, influence,
+    least_squares_view, predict, score,
 };
 use crate::error::Result;
-use crate::estimators::ols::weights_of;
 use crate::estimators::pca::Pca;
 use crate::expr::signature::{Param, Takes, choice, many, named, optional};
-use crate::formula::{Formula, Unseen};
-use crate::model::Value;
+use crate::formula::Unseen;
+use crate::model::{Fit, Value, weights_of};
 use crate::session::{Call, Command, as_model};
 use crate::syntax::{BinaryOp, Expr, ExprKind};
-use crate::table::{Rows, Vector};
+use crate::table::{Rows, Table, Vector};
 
 const NEW_ROWS: Param = optional(
     "data",
@@ -73,7 +74,7 @@ pub const COMMANDS: &[Command] = &[
                 &["2", "1"],
                 "2 tests each term after the others, 1 after those before it",
             ),
-            DATA,
+            REFIT,
         ],
         anova,
     ),
@@ -89,9 +90,16 @@ pub const COMMANDS: &[Command] = &[
                 Takes::Unevaluated,
                 "an equality in the coefficients' labels",
             ),
-            DATA,
+            REFIT,
         ],
         test,
+    ),
+    command(
+        "vcov",
+        "The covariance of a model's coefficients, under its own standard errors.",
+        "load credit\nvcov ols(Balance ~ Rating + Income, se=hc3)",
+        &[MODEL, REFIT],
+        |call| covariance::vcov(&*call.model()?),
     ),
     command(
         "compare",
@@ -105,17 +113,36 @@ pub const COMMANDS: &[Command] = &[
                 ..FOLDS
             },
             SEED,
-            DATA,
+            ORDER,
+            REFIT,
         ],
         compare,
     ),
     command(
         "update",
-        "Fits a model again with a changed formula, in which . stands for what was there.",
+        "Fits a model again with other options, or a changed formula in which . stands for what was \
+         there. `none` takes an option away.",
         "load credit\nm = Balance ~ Rating + Age\nupdate m, ~ . - Age + Student",
         &[
             MODEL,
             optional("change", Takes::Formula, "such as ~ . + x, or log(.) ~ ."),
+            WEIGHTS,
+            VARIANCE,
+            FREQ,
+            named(
+                "se",
+                Takes::Word(&[
+                    "classic", "hc0", "hc1", "hc2", "hc3", "hac", "quasi", "none",
+                ]),
+                "the kind of standard errors; a change of these alone fits nothing again",
+            ),
+            LAGS,
+            HAC_ORDER,
+            CLUSTER,
+            Param {
+                default: "",
+                ..LEVEL
+            },
             named("data", Takes::Table, "other rows to fit on"),
         ],
         update,
@@ -132,7 +159,7 @@ pub const COMMANDS: &[Command] = &[
                 Takes::Rows,
                 "the rows' order in time; by default a date column's",
             ),
-            DATA,
+            REFIT,
         ],
         check,
     ),
@@ -140,29 +167,29 @@ pub const COMMANDS: &[Command] = &[
         "vif",
         "How much collinearity inflates each term's variance.",
         "load credit\nvif Balance ~ Limit + Rating + Age",
-        &[MODEL, DATA],
-        |call| collinearity::vif(least_squares_view(&*call.model()?, "vif")?),
+        &[MODEL, REFIT],
+        vif,
     ),
     command(
         "influence",
         "Each row's leverage, residual and pull on the fit.",
         "load credit\ninfluence Balance ~ Rating + Income",
-        &[MODEL, DATA],
-        |call| influence::influence(least_squares_view(&*call.model()?, "influence")?),
+        &[MODEL, REFIT],
+        influence,
     ),
     command(
         "equation",
         "The fitted equation, with polynomials as plain powers.",
         "load auto\nequation mpg ~ poly(horsepower, 2)",
-        &[MODEL, DATA],
+        &[MODEL, REFIT],
         |call| equation::equation(&*call.model()?, call.session.state.digits.in_tables()),
     ),
     command(
         "explain",
         "Each predictor's effect in a plain sentence.",
         "load credit\nexplain Balance ~ Rating + Income * Student",
-        &[MODEL, DATA],
-        |call| explain::explain(&*call.model()?),
+        &[MODEL, REFIT],
+        |call| explain::explain(&*call.model()?, &call.context()),
     ),
     command(
         "allocate",
@@ -190,7 +217,7 @@ pub const COMMANDS: &[Command] = &[
                 Takes::Table,
                 "the other predictors, as table(Newspaper=0); by default typical values",
             ),
-            DATA,
+            REFIT,
         ],
         allocate,
     ),
@@ -201,15 +228,28 @@ fn unseen(call: &Call) -> Result<Unseen> {
     call.choose("unseen", &meanings)
 }
 
+fn require_new_rows(model: &Fit, new_rows: Option<&Table>, command: &str) -> Result<()> {
+    if new_rows.is_none() && !model.has_rows() {
+        refuse!("a model file holds no rows, so {command} needs a table";
+            "write {command} m, data=TABLE");
+    }
+    Ok(())
+}
+
 fn predict(call: &mut Call) -> Result<Value> {
     let (subject, new_rows) = call.model_and_rows()?;
+    let context = call.context();
     if let Some(pca) = subject.source::<Pca>() {
         let for_models = ["level", "weights", "unseen", "units"];
         call.forbid(&for_models, "on principal components")?;
-        return Ok(pca.scores(new_rows.as_ref())?.into());
+        return Ok(pca.scores(new_rows.as_ref(), &context)?.into());
     }
     let model = as_model(&subject)?;
-    let table = new_rows.unwrap_or_else(|| model.training().rows.table.clone());
+    require_new_rows(&model, new_rows.as_ref(), "predict")?;
+    let table = match new_rows {
+        Some(table) => table,
+        None => model.sample()?.rows.table.clone(),
+    };
     let weights = match call.variable("weights", &table)? {
         Some(weights) => Some(weights_of(&weights, &Rows::all(&table))?),
         None => None,
@@ -218,28 +258,31 @@ fn predict(call: &mut Call) -> Result<Value> {
         level: call.optional("level", share)?,
         weights,
         unseen: unseen(call)?,
-        units: units(call)?,
+        units: units_of(call, &model)?,
     };
-    predict::predict(&*model, &table, &request)
+    predict::predict(&model, &table, &request, &context)
 }
 
 fn score(call: &mut Call) -> Result<Value> {
     let (subject, new_rows) = call.model_and_rows()?;
     let model = as_model(&subject)?;
+    require_new_rows(&model, new_rows.as_ref(), "score")?;
     if new_rows.is_none() {
         call.forbid(&["unseen"], "on the rows that the model was fitted on")?;
     }
-    score::score(&*model, new_rows.as_ref(), unseen(call)?, units(call)?)
+    let unseen = unseen(call)?;
+    let units = units_of(call, &model)?;
+    score::score(&model, new_rows.as_ref(), unseen, units, &call.context())
 }
 
 fn anova(call: &mut Call) -> Result<Value> {
     let models: Vec<_> = call.models()?.into_iter().map(|(_, model)| model).collect();
     if let [only] = &models[..] {
         let sums = call.choose("type", &[("1", Sums::Sequential), ("2", Sums::Marginal)])?;
-        return anova::of_terms(&**only, sums);
+        return anova::of_terms(only, sums, &call.context());
     }
     call.forbid(&["type"], "with several models")?;
-    anova::of_models(models)
+    anova::of_models(models, &call.context())
 }
 
 fn test(call: &mut Call) -> Result<Value> {
@@ -248,7 +291,7 @@ fn test(call: &mut Call) -> Result<Value> {
         // `test TV == Radio` is about the last model.
         Some(first) if matches!(first.kind, ExprKind::Binary(BinaryOp::Equal, ..)) => {
             hypotheses.insert(0, first);
-            call.last_model()?
+            call.last_model_on_data()?
         }
         _ => call.model()?,
     };
@@ -258,50 +301,59 @@ fn test(call: &mut Call) -> Result<Value> {
     for hypothesis in &hypotheses {
         call.mark_read(hypothesis);
     }
+    let context = call.context();
     // Here a name is a coefficient's or a variable's, never a column's.
     call.session.with_table(None, |session| {
         let mut number = |expr: &Expr| session.vector(expr)?.as_number();
-        hypothesis::test(&*model, &hypotheses, &mut number)
+        hypothesis::test(&model, &hypotheses, &mut number, &context)
     })
 }
 
 fn compare(call: &mut Call) -> Result<Value> {
     let models = call.models()?;
     if !call.has("folds") && !call.has("seed") {
-        return compare::side_by_side(&models);
+        forbid_order(call)?;
+        return compare::side_by_side(&models, &call.context());
     }
     let (_, first) = &models[0];
-    let plan = fold_plan(call, &first.training().rows.table)?;
+    let plan = fold_plan(call, &first.sample()?.rows.table)?;
     call.require_all_read()?;
-    compare::ranked(&models, &plan)
-}
-
-fn update(call: &mut Call) -> Result<Value> {
-    let (model, change) = match (call.given("model"), call.given("change")) {
-        // `update ~ . + x` changes the last model.
-        (Some(first), None) if first.is_formula() => (call.last_model()?, Some(first)),
-        (_, change) => (call.model()?, change),
-    };
-    let table = call.table_to_refit(&*model)?;
-    let spec = &model.training().spec;
-    let formula = match change {
-        Some(change) => call.formula_from(change, &table, Some(&spec.formula))?,
-        None => Formula::clone(&spec.formula),
-    };
-    let refitted = spec.with_formula(formula).fit(&Rows::all(&table))?;
-    Ok(Value::Model(refitted))
+    compare::ranked(&models, &plan, &call.context())
 }
 
 fn check(call: &mut Call) -> Result<Value> {
     let model = call.model()?;
-    let order = call.variable("order", &model.training().rows.table)?;
-    // For the statements that it suggests.
-    let name = call
-        .given("model")
-        .filter(|expr| !expr.is_formula() && expr.as_call().is_none())
-        .map(Expr::to_string);
-    let fit = least_squares_view(&*model, "check")?;
-    check::check(fit, order, name.as_deref())
+    let context = call.context();
+    let view = least_squares_view(&model, "check", &context)?;
+    let order = call.variable("order", &view.sample.rows.table)?;
+    // The statements that it suggests name the model, or else act on the last one.
+    let variable = call.given("model").filter(|expr| {
+        let holds_this_fit = !call.has("data");
+        holds_this_fit && !expr.is_formula() && expr.as_call().is_none()
+    });
+    let name = variable.map(Expr::to_string);
+    if name.is_none() {
+        call.session.state.last_model = Some(model.clone());
+    }
+    check::check(&view, order, name.as_deref())
+}
+
+fn vif(call: &mut Call) -> Result<Value> {
+    let model = call.model()?;
+    collinearity::vif(&least_squares_view(&model, "vif", &call.context())?)
+}
+
+fn influence(call: &mut Call) -> Result<Value> {
+    let model = call.model()?;
+    influence::influence(&least_squares_view(&model, "influence", &call.context())?)
+}
+
+/// No rows, under the names of the columns that the model uses.
+fn columns_used(model: &Fit) -> Result<Table> {
+    let columns = model.formula().predictor_columns();
+    let names = columns.iter().filter_map(|column| column.column_name());
+    let table = Table::with_height(0, names.map(|name| (name, Vector::numbers([]))))?;
+    Ok(table.named("the model"))
 }
 
 fn allocate(call: &mut Call) -> Result<Value> {
@@ -314,7 +366,7 @@ fn allocate(call: &mut Call) -> Result<Value> {
         _ => refuse!("allocate needs either budget= or target="; "write allocate m, budget=100"),
     };
     let channels = match call.given("over") {
-        Some(names) => Some(call.names_from(&[names], &model.training().rows.table)?),
+        Some(names) => Some(call.names_from(&[names], &columns_used(&model)?)?),
         None => None,
     };
     let request = allocate::Request {
@@ -324,7 +376,7 @@ fn allocate(call: &mut Call) -> Result<Value> {
         most: spending_limits(call, "max")?,
         fixed: call.optional_table("at")?,
     };
-    allocate::allocate(&*model, &request)
+    allocate::allocate(&model, &request, &call.context())
 }
 
 fn spending_limits(call: &mut Call, name: &str) -> Result<Option<Limits>> {

@@ -1,7 +1,6 @@
 //! The options of `select`, and which of them go together.
 
 use super::convert::{count_from, share};
-use super::fitting::ols_settings;
 use super::params::{forbid_validation, validation};
 use crate::error::Result;
 use crate::estimators::select::{Criterion, Hierarchy, Method, Select};
@@ -25,7 +24,6 @@ pub fn select(call: &mut Call, table: &Table) -> Result<Select> {
         validation: validation(call, table)?,
         holdout: call.optional_table("holdout")?,
         size: call.optional("size", count_from(0))?,
-        ols: ols_settings(call, table)?,
         takes_shortcuts: true,
     })
 }

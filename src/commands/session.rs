@@ -111,7 +111,7 @@ fn print(call: &mut Call) -> Result<Value> {
     }
     call.require_all_read()?;
     let digits = call.session.state.digits;
-    call.session.output.show(&values, digits)?;
+    call.session.output.show(&values, digits, &call.context())?;
     Ok(Value::Nothing)
 }
 
@@ -139,12 +139,17 @@ fn assert(call: &mut Call) -> Result<Value> {
 
 /// A comparison with the values of its sides, or else the condition's own value.
 fn worked_out(call: &mut Call, expr: &Expr, condition: &Vector) -> Result<String> {
-    let ExprKind::Binary(op, left, right) = &expr.kind else {
-        return Ok(condition.description());
+    let (operands, ops) = match (expr.as_chain(), &expr.kind) {
+        (Some(chain), _) => chain,
+        (None, ExprKind::Binary(op, left, right)) => (vec![&**left, &**right], vec![*op]),
+        (None, _) => return Ok(condition.description()),
     };
-    let left = inline(&call.vector_from(left)?, Digits::default());
-    let right = inline(&call.vector_from(right)?, Digits::default());
-    Ok(format!("{left} {} {right}", op.symbol()))
+    let mut text = inline(&call.vector_from(operands[0])?, Digits::default());
+    for (op, operand) in ops.iter().zip(&operands[1..]) {
+        let value = inline(&call.vector_from(operand)?, Digits::default());
+        text += &format!(" {} {value}", op.symbol());
+    }
+    Ok(text)
 }
 
 fn list(call: &mut Call) -> Result<Value> {
@@ -197,7 +202,11 @@ fn history(call: &mut Call) -> Result<Value> {
     call.require_all_read()?;
     let destination = path.parent().unwrap_or(Path::new(""));
     let script = call.session.history.script(destination);
-    write::atomically(&path, |out| Ok(out.write_all(script.as_bytes())?))?;
+    write::atomically(
+        &path,
+        |out| Ok(out.write_all(script.as_bytes())?),
+        &call.context(),
+    )?;
     let lines = counted(script.lines().count(), "line");
     let headline = format!("saved {lines} to {}", path.display());
     call.session.receipt(&[headline]);

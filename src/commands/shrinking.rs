@@ -1,10 +1,11 @@
 //! Penalties and principal components.
 
+use super::columns_asked::ColumnsAsked;
 use super::convert::{count_from, list_of, not_negative};
 use super::declare::command;
-use super::fitting::estimate;
-use super::params::{DATA, FOLDS, FORMULA, MIN_FIRST, SEED, forbid_validation, validation};
-use super::subject::Subject;
+use super::fitting::{estimate, penalise};
+use super::params::{DATA, FOLDS, FORMULA, MIN_FIRST, ORDER, SEED, forbid_validation, validation};
+use super::roles::{CLUSTER, FREQ, NO_SE, WEIGHTS};
 use crate::error::Result;
 use crate::estimators::pca::Pca;
 use crate::estimators::pcr::Pcr;
@@ -43,7 +44,12 @@ const ENET_PARAMS: &[Param] = &[
     .or("true"),
     FOLDS,
     SEED,
+    ORDER,
     MIN_FIRST,
+    WEIGHTS,
+    FREQ,
+    CLUSTER,
+    NO_SE,
     DATA,
     named(
         "mix",
@@ -62,14 +68,14 @@ pub const COMMANDS: &[Command] = &[
         "Minimises RSS + λ Σβ² on the standardised columns: every coefficient shrinks.",
         "load hitters\nridge Salary ~ .",
         PARAMS,
-        |call| estimate(call, |call, table| penalised(call, table, 0.0)),
+        |call| penalise(call, |call, table| penalised(call, table, 0.0)),
     ),
     command(
         "lasso",
         "Minimises RSS + λ Σ|β| on the standardised columns: some coefficients become zero.",
         "load hitters\nlasso Salary ~ ., rule=one_se",
         PARAMS,
-        |call| estimate(call, |call, table| penalised(call, table, 1.0)),
+        |call| penalise(call, |call, table| penalised(call, table, 1.0)),
     ),
     command(
         "enet",
@@ -118,7 +124,12 @@ pub const COMMANDS: &[Command] = &[
             ),
             FOLDS,
             SEED,
+            ORDER,
             MIN_FIRST,
+            WEIGHTS,
+            FREQ,
+            CLUSTER,
+            NO_SE,
             DATA,
         ],
         |call| estimate(call, pcr),
@@ -130,7 +141,7 @@ fn enet(call: &mut Call) -> Result<Value> {
     if mix > 1.0 {
         refuse!("mix={mix} is over 1"; "0 is ridge, and 1 the lasso");
     }
-    estimate(call, |call, table| penalised(call, table, mix))
+    penalise(call, |call, table| penalised(call, table, mix))
 }
 
 fn penalised(call: &mut Call, table: &Table, mix: f64) -> Result<Penalised> {
@@ -157,7 +168,7 @@ fn penalised(call: &mut Call, table: &Table, mix: f64) -> Result<Penalised> {
 }
 
 fn pca(call: &mut Call) -> Result<Value> {
-    let Subject { table, exprs } = Subject::of(call)?;
+    let ColumnsAsked { table, exprs } = ColumnsAsked::of(call)?;
     let mut variables = Vec::new();
     for expr in exprs {
         variables.push(call.variable_from(expr, &table)?);
@@ -176,7 +187,7 @@ fn pca(call: &mut Call) -> Result<Value> {
         require_numbers(variable, &table)?;
     }
     let formula = Formula::of_variables(variables);
-    Pca::new(&formula, &table, call.flag("scale")?)?.into_value()
+    Pca::new(&formula, &table, call.flag("scale")?, &call.context())?.into_value()
 }
 
 fn require_numbers(variable: &Variable, table: &Table) -> Result<()> {
@@ -199,7 +210,7 @@ fn reconstruct(call: &mut Call) -> Result<Value> {
     };
     let components = call.get("components", count_from(0))?;
     let new_rows = call.optional_table("data")?;
-    pca.reconstruct(components, new_rows.as_ref())
+    pca.reconstruct(components, new_rows.as_ref(), &call.context())
 }
 
 fn pcr(call: &mut Call, table: &Table) -> Result<Pcr> {

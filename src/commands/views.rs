@@ -1,19 +1,19 @@
 //! Views: tables about a table, which do not become current.
 
+use super::columns_asked::{ColumnsAsked, numeric_columns};
 use super::convert::count_from;
 use super::declare::{command, lone_call};
 use super::params::DATA;
-use super::subject::{Subject, numeric_subject};
 use crate::analysis::overview::{self, Association};
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::{Located, Result};
-use crate::expr::Node;
 use crate::expr::signature::{Param, Takes, choice, many, named, optional, pairs};
+use crate::expr::{Node, check_extremes};
 use crate::model::Value;
 use crate::numeric::columns::Picks;
 use crate::report::{Block, Data, Report};
 use crate::session::{Call, Command, field_names};
-use crate::syntax::Expr;
+use crate::syntax::{Argument, Expr};
 use crate::table::groups::Groups;
 use crate::table::{Table, Vector, verbs};
 
@@ -90,7 +90,7 @@ pub const COMMANDS: &[Command] = &[
             pairs("name", Takes::Value, "a column"),
             many("column", Takes::Value, "a column, named as typed"),
         ],
-        |call| Ok(Table::new(typed_columns(call)?)?.into()),
+        table,
     ),
     command(
         "grid",
@@ -162,8 +162,8 @@ fn table_in_place_of_count(call: &mut Call) -> Result<Option<Table>> {
 }
 
 fn describe(call: &mut Call) -> Result<Value> {
-    let table = Subject::of(call)?.into_table(call)?;
-    overview::describe(&table)
+    let table = ColumnsAsked::of(call)?.into_table(call)?;
+    overview::describe(&table, &call.context())
 }
 
 /// A table's rows, grouped by some keys. Without keys, all rows are one group.
@@ -215,14 +215,15 @@ fn summarize(call: &mut Call) -> Result<Value> {
     let without_name = call.many().into_iter().map(|expr| (None, expr));
     let mut summaries = Vec::new();
     for (name, expr) in with_name.chain(without_name) {
-        let variable = call.variable_from(expr, &table)?;
+        let variable = call.summary_from(expr, &table)?;
         let node = variable.node().with_order_fixed(&table)?;
         summaries.push((name.map_or(variable.label, str::to_owned), node));
     }
     let grouping = Grouping::new(&table, keys)?;
     let mut results = Vec::new();
     for (name, node) in summaries {
-        let values = value_per_group(&name, &node, &table, &grouping).at(&node.span)?;
+        let values =
+            value_per_group(&name, &node, &table, &grouping, &call.context()).at(&node.span)?;
         results.push((name, Vector::concat(&values)?));
     }
     grouping.with_results(results)
@@ -233,10 +234,11 @@ fn value_per_group(
     summary: &Node,
     table: &Table,
     grouping: &Grouping,
+    context: &Context,
 ) -> Result<Vec<Vector>> {
     let mut values = Vec::with_capacity(grouping.members.len());
     for rows in &grouping.members {
-        checkpoint()?;
+        context.checkpoint()?;
         let value = summary.evaluate_at(table, &Picks::List(rows))?;
         if value.len() != 1 {
             refuse!("{name} gives {} for a group, not one value", value.description();
@@ -254,13 +256,50 @@ enum Measure {
 }
 
 fn association(call: &mut Call, measure: Measure) -> Result<Value> {
-    let table = numeric_subject(call, 1)?;
+    let table = numeric_columns(call, 1)?;
     let by_rank = call.choose("method", &[("pearson", false), ("spearman", true)])?;
-    Association::new(&table, measure == Measure::Correlation, by_rank)?.into_value()
+    Association::new(
+        &table,
+        measure == Measure::Correlation,
+        by_rank,
+        &call.context(),
+    )?
+    .into_value()
 }
 
-/// The arguments as columns, in the order typed. A later one may use an earlier one.
-fn typed_columns(call: &mut Call) -> Result<Vec<NamedColumn>> {
+fn table(call: &mut Call) -> Result<Value> {
+    let columns = typed_columns(call)?;
+    let table = Table::new(columns.clone())?;
+    if table.height() > 1 {
+        // Looking at an argument again must not use up random numbers.
+        let random = call.session.state.random.clone();
+        for (position, (_, expr)) in definitions(call).into_iter().enumerate() {
+            let earlier = &columns[..position];
+            check_extremes(expr, &mut |arguments| {
+                any_has_length(call, arguments, earlier, table.height())
+            })?;
+        }
+        call.session.state.random = random;
+    }
+    Ok(table.into())
+}
+
+fn any_has_length(
+    call: &mut Call,
+    arguments: &[Argument],
+    earlier: &[NamedColumn],
+    length: usize,
+) -> Result<bool> {
+    for argument in arguments {
+        if column_after(call, &argument.value, earlier)?.len() == length {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The arguments with their columns' names, in the order typed.
+fn definitions<'a>(call: &Call<'a>) -> Vec<(String, &'a Expr)> {
     let mut definitions: Vec<(String, &Expr)> = Vec::new();
     for expr in call.many() {
         let name = expr.word().map_or_else(|| expr.to_string(), str::to_owned);
@@ -270,19 +309,27 @@ fn typed_columns(call: &mut Call) -> Result<Vec<NamedColumn>> {
         definitions.push((name.to_owned(), expr));
     }
     definitions.sort_by_key(|(_, expr)| expr.span.range.start);
+    definitions
+}
+
+/// The arguments as columns. A later one may use an earlier one.
+fn typed_columns(call: &mut Call) -> Result<Vec<NamedColumn>> {
     let mut columns: Vec<NamedColumn> = Vec::new();
-    for (name, expr) in definitions {
-        let earlier = columns
-            .iter()
-            .map(|(name, column)| (name.clone(), column.clone().into()))
-            .collect();
+    for (name, expr) in definitions(call) {
         call.mark_read(expr);
-        let column = call
-            .session
-            .with_locals(earlier, |session| session.vector(expr))?;
+        let column = column_after(call, expr, &columns)?;
         columns.push((name, column));
     }
     Ok(columns)
+}
+
+fn column_after(call: &mut Call, expr: &Expr, earlier: &[NamedColumn]) -> Result<Vector> {
+    let locals = earlier
+        .iter()
+        .map(|(name, column)| (name.clone(), column.clone().into()))
+        .collect();
+    call.session
+        .with_locals(locals, |session| session.vector(expr))
 }
 
 fn names(call: &mut Call) -> Result<Value> {

@@ -7,10 +7,12 @@
 //! `weights` are frequencies times precision weights. All are above zero, and `None` is all ones.
 
 use crate::error::Result;
-
+use crate::formula::Recipe;
 use crate::numeric::Matrix;
 use crate::numeric::columns::Columns;
 use crate::numeric::stats::{centred_sum_of_squares, sum, weighted_mean};
+use crate::stored::{Numbers, StoredMatrix, require};
+use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 
 /// A deviation this small beside the mean is the rounding of a constant.
@@ -83,6 +85,39 @@ impl Scaler {
     }
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct StoredScaler {
+    centres: Numbers,
+    factors: Numbers,
+}
+
+impl StoredScaler {
+    pub fn of(scaler: &Scaler) -> Self {
+        Self {
+            centres: Numbers::of(&scaler.centres),
+            factors: Numbers::of(&scaler.factors),
+        }
+    }
+
+    pub fn restore(&self, recipe: &Recipe) -> Result<Scaler> {
+        let features = recipe.layout.slots - 1;
+        require(features > 0, "there is nothing to measure distances by")?;
+        Ok(Scaler {
+            centres: self.centres.exactly(features, "the centres")?,
+            factors: self.factors.exactly(features, "the scales")?,
+        })
+    }
+}
+
+/// They must be `count` points that this scaler could have given.
+pub fn restore_points(stored: &StoredMatrix, scaler: &Scaler, count: usize) -> Result<Matrix> {
+    let points = stored.restore(scaler.centres.len(), count, "the list of points")?;
+    require(points.ncols() == count, "a point is missing")?;
+    let are_near = points.iter().all(|value| value.abs() < LARGEST_COORDINATE);
+    require(are_near, "a point is out of range")?;
+    Ok(points)
+}
+
 pub fn point(points: &Matrix, index: usize) -> &[f64] {
     &points.as_slice()[index * points.nrows()..][..points.nrows()]
 }
@@ -102,6 +137,7 @@ pub fn canonical_order(points: &Matrix, target: &[f64]) -> Vec<usize> {
 /// A small table with frequencies, for the tests that compare it with its expansion.
 #[cfg(test)]
 pub mod fixture {
+    use crate::context::Context;
     use crate::numeric::columns::Augmented;
     use crate::numeric::random::Random;
 
@@ -110,6 +146,7 @@ pub mod fixture {
         pub columns: Vec<Vec<f64>>,
         pub target: Vec<f64>,
         pub frequencies: Vec<f64>,
+        context: Context,
     }
 
     impl Sample {
@@ -123,6 +160,7 @@ pub mod fixture {
                 columns,
                 target,
                 frequencies: copies.iter().map(|copies| copies + 1.0).collect(),
+                context: Context::default(),
             }
         }
 
@@ -140,11 +178,13 @@ pub mod fixture {
                 columns: self.columns.iter().map(|x| self.repeated(x)).collect(),
                 frequencies: vec![1.0; target.len()],
                 target,
+                context: Context::default(),
             }
         }
 
         pub fn design(&self) -> Augmented<'_> {
-            Augmented::new(None, self.columns.iter().map(Vec::as_slice).collect())
+            let columns = self.columns.iter().map(Vec::as_slice).collect();
+            Augmented::new(None, columns, &self.context)
         }
     }
 

@@ -1,16 +1,18 @@
 //! A polynomial's order, by t-tests on its highest power.
 
-use super::chosen::{Chosen, Trail};
-use super::ols::{Ols, OlsFit};
+use super::select::{fit_selected, sample_to_select_on, sums_of_squares};
+use crate::context::Context;
 use crate::error::Result;
 use crate::formula::transforms::Poly;
 use crate::formula::{Formula, Shape, Variable};
-use crate::model::{Estimator, Model, Spec};
-use crate::numeric::distributions::t_two_sided;
+use crate::model::stored::{Kinds, Restorer};
+use crate::model::{Fit, Purpose, Sample, Search, SearchRecord, Spec, Trail};
 use crate::report::figure::Scale;
 use crate::report::{Cell, Grid, Report};
 use crate::resample::{Choice, Score};
+use crate::stored::{Number, Remarks, Store, Tagged, require};
 use crate::table::{Rows, Table, Vector};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// In an exact fit, a power that accounts for less than this share of the response's length is
@@ -40,37 +42,47 @@ struct DegreeSearch {
     chosen_degree: usize,
 }
 
-impl Estimator for PolyOrder {
+impl Search for PolyOrder {
     fn name(&self) -> &'static str {
         "polyorder"
     }
 
-    fn fit(&self, spec: &Spec, rows: &Rows) -> Result<Arc<dyn Model>> {
-        let formula = &spec.formula;
-        let (rows, dropped) = spec.usable_rows(rows)?;
-        let search = self.search(formula, &rows)?;
-        let mut model = fit_degree(formula, search.chosen_degree, &rows)?;
-        model.training.dropped = dropped;
-        let fields = vec![
-            ("degree", (search.chosen_degree as f64).into()),
-            ("steps", search.table()?.into()),
-        ];
-        let report = self.report(formula, &search);
-        let trail = search.trail();
-        Ok(Chosen::after_selection(model, spec, report, fields, trail))
+    fn run(&self, spec: &Spec, rows: &Rows, purpose: Purpose, context: &Context) -> Result<Fit> {
+        let sample = sample_to_select_on(spec, rows, context)?;
+        let search = self.search(spec, &sample, context)?;
+        let steps = search.table()?;
+        let record = SearchRecord {
+            report: self.report(&spec.formula, &search),
+            fields: vec![
+                ("degree".into(), (search.chosen_degree as f64).into()),
+                ("steps".into(), steps.clone().into()),
+            ],
+            results: steps,
+            trail: search.trail(),
+            is_main_figure: false,
+        };
+        let chosen = with_degree(&spec.formula, search.chosen_degree)?;
+        fit_selected(spec, &sample, chosen, record, purpose, context)
     }
 }
 
 impl PolyOrder {
-    fn search(&self, formula: &Formula, rows: &Rows) -> Result<DegreeSearch> {
-        let highest = self.highest.min(highest_estimable_degree(formula, rows)?);
+    fn search(&self, spec: &Spec, sample: &Sample, context: &Context) -> Result<DegreeSearch> {
+        let estimable = highest_estimable_degree(spec, sample, context)?;
+        let highest = self.highest.min(estimable);
         let mut degrees: Vec<usize> = (1..=highest).collect();
         if !self.is_forward {
             degrees.reverse();
         }
         let mut tests = Vec::new();
         for degree in degrees {
-            let test = self.test(&fit_degree(formula, degree, rows)?, degree);
+            let formula = with_degree(&spec.formula, degree)?;
+            let fit = spec.fit_sample(
+                Purpose::Inference,
+                sample.with_formula(formula, context)?,
+                context,
+            )?;
+            let test = self.test(&fit, degree)?;
             let is_last = if self.is_forward {
                 !test.is_needed
             } else {
@@ -90,28 +102,34 @@ impl PolyOrder {
         })
     }
 
-    fn test(&self, fit: &OlsFit, degree: usize) -> DegreeTest {
-        let slot = fit.training.recipe.term_slots[0].end - 1;
-        let estimate = fit.coefficients.estimates[slot];
-        let t = match fit.coefficients.standard_errors() {
-            Some(errors) if fit.can_test() => estimate / errors[slot],
-            _ => f64::NAN,
-        };
-        let p = t_two_sided(t, fit.df_resid());
-        let is_needed = if fit.can_test() {
+    fn test(&self, fit: &Fit, degree: usize) -> Result<DegreeTest> {
+        let sums = sums_of_squares(fit)?;
+        let slot = fit.recipe().term_slots[0].end - 1;
+        let coefficients = fit.coefficients().expect("least squares has coefficients");
+        let power = coefficients.quantities()[slot];
+        if let Some(obstacle) = power.obstacle.filter(|cause| !cause.hides_estimate()) {
+            let option = match fit.spec.roles.cluster {
+                Some(_) => "cluster",
+                None => "se",
+            };
+            refuse!("the power {degree} has no test: {}", obstacle.reason();
+                "try only lower degrees with max=, or add {option}=none");
+        }
+        let p = power.p();
+        let is_needed = if sums.can_test() {
             p < self.alpha
         } else {
             // In an exact fit a power is needed if it is there at all.
-            let contribution = estimate.abs() * fit.solution.lengths[slot];
-            fit.tss > 0.0 && contribution > LEAST_EXACT_CONTRIBUTION * fit.tss.sqrt()
+            let contribution = power.estimate.abs() * sums.solution.lengths[slot];
+            sums.tss > 0.0 && contribution > LEAST_EXACT_CONTRIBUTION * sums.tss.sqrt()
         };
-        DegreeTest {
+        Ok(DegreeTest {
             degree,
-            t,
+            t: power.statistic(),
             p,
-            r2: fit.r2(),
+            r2: sums.r2(),
             is_needed,
-        }
+        })
     }
 
     fn report(&self, formula: &Formula, search: &DegreeSearch) -> Report {
@@ -190,11 +208,11 @@ impl DegreeSearch {
 }
 
 /// A degree needs more distinct values than itself, and must leave a residual degree of freedom.
-fn highest_estimable_degree(formula: &Formula, rows: &Rows) -> Result<usize> {
-    let distinct_values = predictor_values(formula, rows)?.tally().len();
-    let other_coefficients = fit_degree(formula, 1, rows)?.solution.rank() - 1;
-    let spare_rows = rows.len().saturating_sub(other_coefficients + 1);
-    Ok(spare_rows.min(distinct_values - 1))
+fn highest_estimable_degree(spec: &Spec, sample: &Sample, context: &Context) -> Result<usize> {
+    let distinct_values = predictor_values(&spec.formula, &sample.rows)?.tally().len();
+    let line = spec.fit_sample(Purpose::Prediction, sample.clone(), context)?;
+    let spare_observations = (sample.n() - sums_of_squares(&line)?.rank()) as usize;
+    Ok(spare_observations.min(distinct_values - 1))
 }
 
 /// The values of the variable whose powers are tried.
@@ -217,11 +235,6 @@ fn lone_first_variable(formula: &Formula) -> Option<&Variable> {
     (is_alone && matches!(variable.shape, Shape::Plain)).then_some(variable)
 }
 
-fn fit_degree(formula: &Formula, degree: usize, rows: &Rows) -> Result<OlsFit> {
-    let spec = Spec::new(with_degree(formula, degree)?, Ols::default());
-    Ols::default().solve(&spec, rows)
-}
-
 /// The formula with its first term as a polynomial, or without it for degree 0.
 fn with_degree(formula: &Formula, degree: usize) -> Result<Formula> {
     let first_kept = if degree == 0 { 1 } else { 0 };
@@ -235,4 +248,36 @@ fn with_degree(formula: &Formula, degree: usize) -> Result<Formula> {
         changed.respell();
     }
     Ok(changed)
+}
+
+const KIND: &str = "polyorder";
+
+pub const RESTORERS: &[Restorer] = &[Restorer::Search(KIND, restore)];
+
+#[derive(Serialize, Deserialize)]
+struct StoredPolyOrder {
+    forward: bool,
+    max: usize,
+    alpha: Number,
+}
+
+impl Store for PolyOrder {
+    fn store(&self, _: &mut Remarks) -> Result<Tagged> {
+        let stored = StoredPolyOrder {
+            forward: self.is_forward,
+            max: self.highest,
+            alpha: Number(self.alpha),
+        };
+        Tagged::new(KIND, stored)
+    }
+}
+
+fn restore(stored: &Tagged, _: Kinds) -> Result<Arc<dyn Search>> {
+    let stored: StoredPolyOrder = stored.fields()?;
+    require(stored.max > 0, "the highest degree is zero")?;
+    Ok(Arc::new(PolyOrder {
+        is_forward: stored.forward,
+        highest: stored.max,
+        alpha: stored.alpha.share("alpha")?,
+    }))
 }

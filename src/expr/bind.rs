@@ -1,8 +1,8 @@
 //! From an expression to a node, with its names resolved and its variables' values taken.
 
+use super::extremes::check_not_meant_row_wise;
 use super::functions::{self, Function, Nature, Role};
 use super::node::{FunctionCall, Node, NodeKind};
-use super::operators::is_comparison;
 use super::scope::{Binder, built_in_constant};
 use super::signature::{Form, Matched, Param, Takes};
 use crate::error::{Located, Result};
@@ -75,7 +75,7 @@ impl Binder<'_> {
                 let operand = self.bind(operand, wanted)?;
                 Ok(Node::new(NodeKind::Unary(*op), vec![operand], span))
             }
-            ExprKind::Binary(..) if let Some((operands, ops)) = as_chain(expr) => {
+            ExprKind::Binary(..) if let Some((operands, ops)) = expr.as_chain() => {
                 self.chain(&operands, &ops, expr, wanted)
             }
             ExprKind::Binary(op, left, right) => self.binary(*op, [left, right], expr, wanted),
@@ -122,7 +122,7 @@ impl Binder<'_> {
         expr: &Expr,
         wanted: Wanted,
     ) -> Result<Node> {
-        if is_comparison(op) {
+        if op.is_comparison() {
             self.check_sides_differ(left, right).at(&expr.span)?;
         }
         let left = self.bind(left, wanted)?;
@@ -218,7 +218,8 @@ impl Binder<'_> {
             }
         }
         if wanted == Wanted::Rows {
-            check_not_meant_row_wise(function, &children, arguments)?;
+            let has_rows = || Ok(children.iter().any(Node::is_per_row));
+            check_not_meant_row_wise(function, arguments, has_rows)?;
         }
         let pair_names = matched.pairs.iter().map(|(name, _)| (*name).to_owned());
         let call = FunctionCall {
@@ -250,45 +251,4 @@ impl Binder<'_> {
             None => Ok(Node::constant(Vector::numbers([]), &call.span)),
         }
     }
-}
-
-/// The operands and operators of `a < b < c`, which has no parentheses and two or more comparisons.
-fn as_chain(expr: &Expr) -> Option<(Vec<&Expr>, Vec<BinaryOp>)> {
-    let mut operands = Vec::new();
-    let mut ops = Vec::new();
-    let mut rest = expr;
-    while let ExprKind::Binary(op, left, right) = &rest.kind
-        && is_comparison(*op)
-        && *op != BinaryOp::In
-    {
-        operands.push(&**right);
-        ops.push(*op);
-        rest = left;
-    }
-    if ops.len() < 2 {
-        return None;
-    }
-    operands.push(rest);
-    operands.reverse();
-    ops.reverse();
-    Some((operands, ops))
-}
-
-/// `max(x, 0)` would give every row the same value, which is seldom what was meant.
-fn check_not_meant_row_wise(
-    function: &Function,
-    operands: &[Node],
-    arguments: &[Argument],
-) -> Result<()> {
-    let Nature::Extreme { row_wise } = function.nature else {
-        return Ok(());
-    };
-    if operands.len() < 2 || !operands.iter().any(Node::is_per_row) {
-        return Ok(());
-    }
-    let name = function.signature.name;
-    let typed = arguments.iter().map(|argument| argument.value.to_string());
-    let typed = typed.collect::<Vec<_>>().join(", ");
-    refuse!("{name}({typed}) is one value for all the rows, not one for each";
-        "write {row_wise}({typed}) for each row's, or {name}([{typed}]) for the overall one")
 }

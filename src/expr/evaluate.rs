@@ -3,7 +3,7 @@
 use super::functions::{Inputs, Role, indexed_frequencies};
 use super::node::{FunctionCall, Node, NodeKind};
 use super::operators;
-use crate::error::{Located, Result};
+use crate::error::{Error, Located, Result};
 use crate::numeric::columns::Picks;
 use crate::syntax::BinaryOp;
 use crate::table::{Rows, Table, Vector};
@@ -69,6 +69,9 @@ impl Node {
                 values,
                 ..
             } if origin.is(table) => Ok(Some(values.clone())),
+            NodeKind::Hidden { name, .. } if table.resolve(name).is_none() => {
+                Err(list_of_other_rows(name, table).at(&self.span))
+            }
             NodeKind::Hidden { name, .. } | NodeKind::Column(name) => {
                 table.require(name).map(Some).at(&self.span)
             }
@@ -176,6 +179,13 @@ impl Node {
         }
         result.is_model_output || operands.iter().any(|operand| operand.is_model_output)
     }
+}
+
+fn list_of_other_rows(name: &str, table: &Table) -> Error {
+    error!("{} has no column {name}, which was a list with a value for each row of another table",
+        table.name;
+        "a list cannot follow its rows into other tables, as a column does: write \
+         derive v = {name} first, and fit with v")
 }
 
 impl FunctionCall {

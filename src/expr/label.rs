@@ -1,7 +1,7 @@
 //! An expression as the labels of terms and columns show it.
 
 use super::scope::Binder;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Expr, ExprKind, UnaryOp};
 
 impl Binder<'_> {
     /// Columns are in their own letter case, and a loop's value stands in place of its name.
@@ -39,7 +39,7 @@ impl Binder<'_> {
         }
     }
 
-    /// The value of a loop's variable, if one token can write it.
+    /// The value of a loop's variable, if it is one number or text.
     fn as_literal(&mut self, expr: &Expr) -> Option<ExprKind> {
         let value = self.scope.evaluate(expr, self.table).ok()?;
         if !value.is_scalar {
@@ -49,6 +49,15 @@ impl Binder<'_> {
             return Some(ExprKind::Text(value.label(0).unwrap_or_default()));
         }
         let number = value.values()[0];
-        (!value.is_categorical() && number >= 0.0).then_some(ExprKind::Number(number))
+        if value.is_categorical() || number.is_nan() {
+            return None;
+        }
+        if number >= 0.0 {
+            return Some(ExprKind::Number(number));
+        }
+        // Without the brackets, p^2 would read as -1^2.
+        let size = expr.with_kind(ExprKind::Number(-number));
+        let negative = expr.with_kind(ExprKind::Unary(UnaryOp::Negate, Box::new(size)));
+        Some(ExprKind::Group(Box::new(negative)))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::functions::{COMPARED_DATE, Role};
 use super::node::{FunctionCall, Node, NodeKind};
-use super::operators::{is_comparison, is_read_as_dates};
+use super::operators::is_read_as_dates;
 use crate::error::{Located, Result};
 use crate::syntax::BinaryOp;
 use crate::table::Rows;
@@ -16,7 +16,7 @@ impl Node {
         }
         let mut node = self.map_children(|child| child.learn(rows))?;
         if let NodeKind::Binary(op) = node.kind {
-            if is_comparison(op) {
+            if op.is_comparison() {
                 node.learn_compared_dates(rows)?;
             }
             if op == BinaryOp::In {

@@ -111,10 +111,6 @@ impl Node {
         }
     }
 
-    pub fn function_name(&self) -> Option<&'static str> {
-        self.function().map(|function| function.signature.name)
-    }
-
     /// The nature of the function that this calls; [`Nature::Other`] if it is no call.
     pub fn nature(&self) -> Nature {
         self.function()

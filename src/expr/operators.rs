@@ -164,15 +164,6 @@ fn connect(left: &Vector, right: &Vector, decisive: bool) -> Result<Vector> {
     })
 }
 
-/// `in` is one too.
-pub fn is_comparison(op: BinaryOp) -> bool {
-    use BinaryOp::*;
-    matches!(
-        op,
-        Equal | Unequal | Less | LessOrEqual | Greater | GreaterOrEqual | In
-    )
-}
-
 fn compare(left: &Vector, right: &Vector, test: fn(&f64, &f64) -> bool) -> Result<Vector> {
     let sides = comparable(left, right)?;
     let verdict = propagating_missing(|a, b| f64::from(test(&a, &b)));

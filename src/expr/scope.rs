@@ -1,6 +1,7 @@
 //! What a name can stand for: a loop's variable, a column, a variable, or a column in another
 //! letter case, in that order.
 
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::syntax::{Expr, ExprKind, name_as_typed};
 use crate::table::{Table, Vector};
@@ -8,6 +9,7 @@ use crate::words::listed;
 
 /// What an expression needs from the session around it.
 pub trait Scope {
+    fn context(&self) -> &Context;
     /// A loop's or `tune`'s variable, or a field of one.
     fn is_local(&self, name: &str) -> bool;
     /// A variable, or a field of one.

@@ -128,7 +128,7 @@ impl Param {
         }
     }
 
-    pub fn accepts_name(&self) -> bool {
+    fn accepts_name(&self) -> bool {
         !matches!(self.form, Form::Many | Form::Pairs)
     }
 

@@ -1,7 +1,8 @@
 //! Principal components: how much each holds, and the rows and columns in the first two.
 
+use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::pca::{Pca, component_name};
+use crate::estimators::pca::Pca;
 use crate::numeric::stats::{order, range};
 use crate::report::figure::{Axis, Figure, Ink, Layer, Mark, Panel, Point, Scale, zipped};
 use crate::words::percent;
@@ -13,13 +14,13 @@ const MOST_ARROWS: usize = 12;
 /// How far towards the furthest score an arrow may reach, leaving room for its label.
 const ARROW_REACH: f64 = 0.9;
 
-pub fn overview(pca: &Pca) -> Result<Figure> {
+pub fn overview(pca: &Pca, context: &Context) -> Result<Figure> {
     let singular_values = Panel::new(component_axis(), "singular value")
         .titled("Singular values")
         .with(bars(&pca.singular_values));
     let mut panels = vec![scree(pca), singular_values];
     if pca.singular_values.len() > 1 {
-        panels.push(biplot(pca)?);
+        panels.push(biplot(pca, context)?);
     }
     let treatment = if pca.is_scaled { "scaled" } else { "centred" };
     let title = format!("Principal components of the {treatment} columns");
@@ -53,8 +54,8 @@ fn scree(pca: &Pca) -> Panel {
         .with(Mark::Points(cumulative).series(1))
 }
 
-fn biplot(pca: &Pca) -> Result<Panel> {
-    let scores = pca.scores(None)?;
+fn biplot(pca: &Pca, context: &Context) -> Result<Panel> {
+    let scores = pca.scores(None, context)?;
     let first = scores.column_at(0);
     let second = scores.column_at(1);
     let x_stretch = furthest(first.values()) / pca.loadings.column(0).amax();
@@ -76,7 +77,8 @@ fn biplot(pca: &Pca) -> Result<Panel> {
     let labels = longest.iter().map(|&row| (tips[row], names[row].clone()));
 
     let ratios = pca.ratios();
-    let axis = |index: usize| format!("{} ({})", component_name(index), percent(ratios[index]));
+    let components: Vec<&str> = scores.names().collect();
+    let axis = |index: usize| format!("{} ({})", components[index], percent(ratios[index]));
     Ok(Panel::new(axis(0), axis(1))
         .titled("Biplot")
         .with(Mark::Points(zipped(first.values(), second.values())).in_ink(Ink::Faint))

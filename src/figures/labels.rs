@@ -1,14 +1,14 @@
 //! Titles and axes that many figures share.
 
-use crate::model::Model;
+use crate::model::Fit;
 use crate::report::figure::{Axis, Scale};
 use crate::table::{Kind, Vector};
 
 /// More names would not fit along an axis.
 pub const MOST_CATEGORIES: usize = 60;
 
-pub fn title_of(model: &dyn Model) -> String {
-    format!("{}: {}", model.title(), model.formula().text)
+pub fn title_of(fit: &Fit) -> String {
+    format!("{}: {}", fit.title(), fit.formula().text)
 }
 
 /// For numbers or dates.

@@ -6,39 +6,37 @@ pub mod estimates;
 pub mod fits;
 mod groups;
 mod labels;
+mod normal_qq;
 pub mod relations;
-pub mod residuals;
+mod residuals;
 pub mod searches;
 mod shapes;
-pub mod tree;
+mod tree;
 mod trend;
 
 pub use groups::Series;
 
+use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::chosen::Chosen;
-use crate::estimators::ols::OlsFit;
-use crate::estimators::penalised::PenalisedFit;
-use crate::estimators::tree::TreeFit;
-use crate::model::Model;
+use crate::model::Fit;
 use crate::report::figure::Figure;
 
 /// More would each be too small to read.
 pub const MOST_PANELS: usize = 24;
 
 /// The figure that `plot m` gives.
-pub fn of_model(model: &dyn Model) -> Result<Figure> {
-    if let Some(search) = model.find::<Chosen>()
-        && model.spec().estimator.name() == "tune"
+pub fn of_model(fit: &Fit, context: &Context) -> Result<Figure> {
+    if let Some(record) = &fit.provenance.record
+        && record.is_main_figure
     {
-        Ok(searches::trail(search))
-    } else if let Some(fit) = model.find::<OlsFit>() {
-        residuals::diagnostics(fit)
-    } else if let Some(fit) = model.find::<PenalisedFit>() {
-        estimates::path(fit)
-    } else if let Some(fit) = model.find::<TreeFit>() {
-        Ok(tree::diagram(fit))
+        Ok(searches::trail(record))
+    } else if let Some(least_squares) = fit.least_squares(context)? {
+        residuals::diagnostics(&least_squares)
+    } else if let Some(path) = fit.details.penalty_path(fit, context)? {
+        Ok(estimates::path(fit, &path))
+    } else if let Some(diagram) = tree::diagram(fit) {
+        Ok(diagram)
     } else {
-        residuals::actual_against_predicted(model)
+        residuals::actual_against_predicted(fit, context)
     }
 }

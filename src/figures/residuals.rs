@@ -1,15 +1,16 @@
 //! How a model misses.
 
 use super::labels::title_of;
+use super::normal_qq;
 use super::trend::trend;
 use crate::analysis::influence::{HIGH_COOKS, Influence};
+use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::ols::OlsFit;
-use crate::model::{Family, Model, Units};
-use crate::numeric::normality::normal_scores;
-use crate::numeric::stats::{linspace, range, sorted};
+use crate::model::{Distribution, Fit, LeastSquares};
+use crate::numeric::stats::{linspace, range};
 use crate::report::figure::{Figure, Ink, Layer, Mark, Panel, zipped};
 use crate::table::Rows;
+use crate::words::counted;
 
 /// The most extreme rows get their numbers beside them, as many as in R.
 const ROWS_NAMED: usize = 3;
@@ -23,19 +24,19 @@ const CONTOUR_REACH: f64 = 1.1;
 /// Enough for it to look smooth.
 const CONTOUR_POINTS: usize = 80;
 
-pub fn diagnostics(fit: &OlsFit) -> Result<Figure> {
-    if !fit.can_test() {
+pub fn diagnostics(model: &LeastSquares) -> Result<Figure> {
+    if !model.sums.can_test() {
         refuse!("the fit is exact, so it has no residuals to plot";
             "plot m, kind=fit shows the fit");
     }
-    let influence = Influence::of(fit)?;
+    let influence = Influence::of(model)?;
     let standardised = &influence.standardised;
     let against_fit = AgainstFit {
-        rows: &fit.training.rows,
-        fitted: fit.model().fitted()?,
+        rows: &model.sample.rows,
+        fitted: model.fit.fitted(model.context)?,
         outliers: most_extreme(standardised),
     };
-    let label = if fit.precisions.is_some() {
+    let label = if model.sample.precisions.is_some() {
         "weighted residual"
     } else {
         "residual"
@@ -43,7 +44,7 @@ pub fn diagnostics(fit: &OlsFit) -> Result<Figure> {
     let residuals = Panel::new("fitted", label)
         .titled("Residuals against fit")
         .with(zero_line())
-        .with_all(against_fit.layers(&fit.weighted_residuals()?));
+        .with_all(against_fit.layers(&model.weighted_residuals()?));
     let roots: Vec<f64> = standardised
         .iter()
         .map(|value| value.abs().sqrt())
@@ -53,11 +54,11 @@ pub fn diagnostics(fit: &OlsFit) -> Result<Figure> {
         .with_all(against_fit.layers(&roots));
     let panels = vec![
         residuals,
-        normal_quantiles(standardised),
+        normal_quantiles(standardised, model.sample.frequencies()),
         scale_location,
-        against_leverage(fit, &influence),
+        against_leverage(model, &influence),
     ];
-    Ok(Figure::new(title_of(fit), panels))
+    Ok(Figure::new(title_of(model.fit), panels))
 }
 
 /// What the panels over the fitted values share.
@@ -72,23 +73,22 @@ impl AgainstFit<'_> {
     fn layers(&self, values: &[f64]) -> [Layer; 3] {
         [
             Mark::Points(zipped(self.fitted, values)).series(0),
-            trend(self.fitted, values),
+            trend(self.fitted, values, self.rows.frequencies()),
             row_numbers(self.rows, &self.outliers, self.fitted, values),
         ]
     }
 }
 
-fn normal_quantiles(standardised: &[f64]) -> Panel {
-    let mut present = standardised.to_vec();
-    present.retain(|value| !value.is_nan());
-    let scores = normal_scores(present.len());
+fn normal_quantiles(standardised: &[f64], frequencies: Option<&[f64]>) -> Panel {
+    let points = normal_qq::points(standardised, frequencies);
+    let scores: Vec<f64> = points.iter().map(|&(score, _)| score).collect();
     Panel::new("normal quantile", "standardised residual")
         .titled("Normal Q-Q")
         .with(diagonal(&scores).in_ink(Ink::Faint))
-        .with(Mark::Points(zipped(&scores, &sorted(&present))).series(0))
+        .with(Mark::Points(points).series(0))
 }
 
-fn against_leverage(fit: &OlsFit, influence: &Influence) -> Panel {
+fn against_leverage(model: &LeastSquares, influence: &Influence) -> Panel {
     let leverage = &influence.leverage;
     let standardised = &influence.standardised;
     let mut panel = Panel::new("leverage", "standardised residual")
@@ -96,7 +96,7 @@ fn against_leverage(fit: &OlsFit, influence: &Influence) -> Panel {
         .with(zero_line());
     let (_, greatest_cooks) = range(&influence.cooks);
     if greatest_cooks > NEAR_HIGH_COOKS {
-        let rank = fit.solution.rank() as f64;
+        let rank = model.sums.rank();
         panel.x.label = format!("leverage (dashed: Cook's {HIGH_COOKS})");
         panel = panel.with_all([1.0, -1.0].map(|sign| cooks_contour(leverage, rank, sign)));
     }
@@ -104,7 +104,7 @@ fn against_leverage(fit: &OlsFit, influence: &Influence) -> Panel {
     panel
         .with(Mark::Points(zipped(leverage, standardised)).series(0))
         .with(row_numbers(
-            &fit.training.rows,
+            &model.sample.rows,
             &swaying,
             leverage,
             standardised,
@@ -148,19 +148,35 @@ fn diagonal(x: &[f64]) -> Mark {
     Mark::Dashed(vec![(low, low), (high, high)])
 }
 
-pub fn actual_against_predicted(model: &dyn Model) -> Result<Figure> {
-    let actual = model.observed(&model.training().rows, Units::Model)?;
-    let predicted = model.fitted()?;
-    let label = model.training().response_label();
-    let mut panel = Panel::new(format!("predicted {label}"), format!("actual {label}"))
-        .with(
-            diagonal(predicted)
-                .in_ink(Ink::Dark)
-                .named("a perfect prediction"),
-        )
-        .with(Mark::Points(zipped(predicted, actual.values())).series(0));
-    if model.family() == Family::Binomial {
-        panel = panel.with(trend(predicted, actual.values()).named("observed share"));
+pub fn actual_against_predicted(fit: &Fit, context: &Context) -> Result<Figure> {
+    let sample = fit.sample()?;
+    let fitted = fit.fitted(context)?;
+    // Only separation leaves a fitted row without a prediction.
+    let drawn: Vec<usize> = (0..fitted.len())
+        .filter(|&at| !fitted[at].is_nan())
+        .collect();
+    if drawn.is_empty() {
+        refuse!("the separation is complete: the terms predict every row perfectly, so no fitted \
+            value has a finite estimate";
+            "leave out the terms that `summary` names, or plot the response against them");
     }
-    Ok(Figure::new(title_of(model), vec![panel]))
+    let pick = |values: &[f64]| -> Vec<f64> { drawn.iter().map(|&at| values[at]).collect() };
+    let predicted = pick(fitted);
+    let actual = pick(sample.response.values());
+
+    let label = sample.response_scale.label();
+    let perfect = diagonal(&predicted).in_ink(Ink::Dark);
+    let mut panel = Panel::new(format!("predicted {label}"), format!("actual {label}"))
+        .with(perfect.named("a perfect prediction"))
+        .with(Mark::Points(zipped(&predicted, &actual)).series(0));
+    if fit.family().distribution == Distribution::Binomial {
+        let frequencies = sample.frequencies().map(pick);
+        let shares = trend(&predicted, &actual, frequencies.as_deref());
+        panel = panel.with(shares.named("observed share"));
+    }
+    if drawn.len() < fitted.len() {
+        let separated = counted(fitted.len() - drawn.len(), "separated row");
+        panel = panel.titled(format!("Leaves out {separated}"));
+    }
+    Ok(Figure::new(title_of(fit), vec![panel]))
 }

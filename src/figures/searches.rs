@@ -2,9 +2,8 @@
 
 use super::labels::title_of;
 use crate::error::Result;
-use crate::estimators::chosen::{Chosen, Trail};
 use crate::expr::numeric;
-use crate::model::{Model, Value};
+use crate::model::{Fit, SearchRecord, Trail};
 use crate::numeric::stats::{order, range};
 use crate::report::figure::{Axis, Figure, Ink, Layer, Mark, Panel, Point, Scale, zipped};
 use crate::resample::{Choice, Curve, Score};
@@ -23,18 +22,22 @@ struct Trace<'a> {
 }
 
 /// The search behind any model, or one column of `tune`'s results along it.
-pub fn steps(model: &dyn Model, column: Option<&str>) -> Result<Figure> {
-    match (model.find::<Chosen>(), column, model.curve()) {
+pub fn steps(fit: &Fit, column: Option<&str>) -> Result<Figure> {
+    match (&fit.provenance.record, column, fit.details.curve()) {
         (Some(search), None, _) => Ok(trail(search)),
         (Some(search), Some(column), _) => results_column(search, column),
-        (None, None, Some(curve)) => Ok(Figure::new(title_of(model), vec![curve_panel(curve)])),
-        _ => refuse!("this model did not come from a search";
-            "kind=steps is for select, tune and polyorder, and for a setting chosen by \
-             cross-validation"),
+        (None, None, Some(curve)) => Ok(Figure::new(title_of(fit), vec![curve_panel(curve)])),
+        _ => {
+            // A model from a file may have had a search, which its rows would repeat.
+            fit.sample()?;
+            refuse!("this model did not come from a search";
+                "kind=steps is for select, tune and polyorder, and for a setting chosen by \
+                 cross-validation")
+        }
     }
 }
 
-pub fn trail(search: &Chosen) -> Figure {
+pub fn trail(search: &SearchRecord) -> Figure {
     let trail = &search.trail;
     let means = means(&trail.scores);
     let trace = |name, values| Trace { name, values };
@@ -50,13 +53,8 @@ pub fn trail(search: &Chosen) -> Figure {
     figure_of(search, panel)
 }
 
-fn results_column(search: &Chosen, column: &str) -> Result<Figure> {
-    let mut fields = search.fields.iter();
-    let results = fields.find(|(name, _)| matches!(*name, "results" | "steps"));
-    let Some((_, Value::Table(table))) = results else {
-        refuse!("this search has no table of results");
-    };
-    let values = table.require(column)?;
+fn results_column(search: &SearchRecord, column: &str) -> Result<Figure> {
+    let values = search.results.require(column)?;
     let trace = Trace {
         name: "",
         values: numeric(&values)?,
@@ -67,8 +65,8 @@ fn results_column(search: &Chosen, column: &str) -> Result<Figure> {
     ))
 }
 
-fn figure_of(search: &Chosen, panel: Panel) -> Figure {
-    Figure::new(search.story.heading().unwrap_or_default(), vec![panel])
+fn figure_of(search: &SearchRecord, panel: Panel) -> Figure {
+    Figure::new(search.report.heading().unwrap_or_default(), vec![panel])
 }
 
 /// A line for each trace, and a band from the last one's `scores`. Where the candidates fall into

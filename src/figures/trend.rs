@@ -1,6 +1,6 @@
 //! A smooth curve through a scatter: a local line through binned points, with a Gaussian window.
 
-use crate::numeric::stats::{linspace, quantiles, range};
+use crate::numeric::stats::{linspace, quantiles_of_counted, range};
 use crate::report::figure::{Layer, Mark};
 
 /// Far narrower than the window, so binning saves time and does not show.
@@ -21,9 +21,10 @@ struct Bin {
     sum_y: f64,
 }
 
-pub fn trend(x: &[f64], y: &[f64]) -> Layer {
-    let ends = quantiles(x, &ENDS);
-    let bins = binned(x, y);
+/// Each point counts as often as its frequency says. No `x` may be missing.
+pub fn trend(x: &[f64], y: &[f64], frequencies: Option<&[f64]>) -> Layer {
+    let ends = quantiles_of_counted(x, frequencies, &ENDS);
+    let bins = binned(x, y, frequencies);
     let points = linspace(ends[0], ends[1], POINTS)
         .into_iter()
         .map(|at| (at, local_line(&bins, at, ends[1] - ends[0])));
@@ -31,15 +32,19 @@ pub fn trend(x: &[f64], y: &[f64]) -> Layer {
 }
 
 /// The bins that are not empty.
-fn binned(x: &[f64], y: &[f64]) -> Vec<Bin> {
+fn binned(x: &[f64], y: &[f64], frequencies: Option<&[f64]>) -> Vec<Bin> {
     let (low, high) = range(x);
     let mut bins = vec![Bin::default(); BINS];
-    for (&x, &y) in x.iter().zip(y).filter(|(_, y)| y.is_finite()) {
+    for (row, (&x, &y)) in x.iter().zip(y).enumerate() {
+        if !y.is_finite() {
+            continue;
+        }
+        let count = frequencies.map_or(1.0, |counts| counts[row]);
         let index = ((x - low) / (high - low) * BINS as f64) as usize;
         let bin = &mut bins[index.min(BINS - 1)];
-        bin.count += 1.0;
-        bin.sum_x += x;
-        bin.sum_y += y;
+        bin.count += count;
+        bin.sum_x += count * x;
+        bin.sum_y += count * y;
     }
     bins.retain(|bin| bin.count > 0.0);
     bins
@@ -63,4 +68,16 @@ fn local_line(bins: &[Bin], at: f64, span: f64) -> f64 {
     }
     sum_xx += RIDGE * total;
     (sum_xx * sum_y - sum_x * sum_xy) / (sum_xx * total - sum_x * sum_x)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn frequencies_bend_the_curve_as_copies_do() {
+        let counted = trend(&[0.0, 1.0, 2.0], &[1.0, 5.0, 2.0], Some(&[1.0, 3.0, 1.0]));
+        let expanded = trend(&[0.0, 1.0, 1.0, 1.0, 2.0], &[1.0, 5.0, 5.0, 5.0, 2.0], None);
+        assert_eq!(format!("{counted:?}"), format!("{expanded:?}"));
+    }
 }

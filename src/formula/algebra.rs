@@ -147,10 +147,11 @@ impl Expander<'_, '_> {
         }
         let left = self.expand(left)?;
         let right = self.expand(right)?;
+        let context = self.binder.scope.context();
         match op {
-            BinaryOp::Colon => TermSet::interactions(&left.list, &right.list),
-            BinaryOp::Multiply => left.crossed(right),
-            _ => left.nesting(&right),
+            BinaryOp::Colon => TermSet::interactions(&left.list, &right.list, context),
+            BinaryOp::Multiply => left.crossed(right, context),
+            _ => left.nesting(&right, context),
         }
     }
 
@@ -165,7 +166,7 @@ impl Expander<'_, '_> {
             }
             refuse!("in a formula, ^ crosses terms and does not raise {base} to a power"; "{hint}");
         }
-        terms.power(degree.at(&power.span)?)
+        terms.power(degree.at(&power.span)?, self.binder.scope.context())
     }
 
     fn previous_terms(&mut self, previous: &Formula) -> Result<TermSet> {

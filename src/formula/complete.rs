@@ -2,8 +2,9 @@
 
 use super::bound::Formula;
 use super::dropped::Dropped;
+use super::transforms::Shape;
 use super::variable::Variable;
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::{Nature, Node, is_undefined};
 use crate::numeric::columns::in_parallel;
@@ -20,19 +21,24 @@ const SCAN_SPEEDUP: usize = 8;
 
 impl Formula {
     /// The rows with nothing missing. A value that is undefined on one of them is an error.
-    pub fn complete_rows(&self, rows: &Rows) -> Result<(Rows, Dropped)> {
-        self.complete_rows_with(&[], rows)
+    pub fn complete_rows(&self, rows: &Rows, context: &Context) -> Result<(Rows, Dropped)> {
+        self.complete_rows_with(&[], rows, context)
     }
 
     /// As [`Formula::complete_rows`], where a row also needs `others`, such as its weight.
-    pub fn complete_rows_with(&self, others: &[&Variable], rows: &Rows) -> Result<(Rows, Dropped)> {
+    pub fn complete_rows_with(
+        &self,
+        others: &[&Variable],
+        rows: &Rows,
+        context: &Context,
+    ) -> Result<(Rows, Dropped)> {
         if rows.is_empty() {
             refuse!("{} has no rows", rows.table.name;
                 "load a table that has some, or `undo` a filter that kept none");
         }
         let mut variables: Vec<&Variable> = self.all_variables().collect();
         variables.extend(others);
-        let (usable, dropped) = scan(&variables, rows, Undefined::Error)?;
+        let (usable, dropped) = scan(&variables, rows, Undefined::Error, context)?;
         if dropped.count == 0 {
             return Ok((rows.clone(), dropped));
         }
@@ -56,8 +62,9 @@ pub(super) fn scan(
     variables: &[&Variable],
     rows: &Rows,
     undefined: Undefined,
+    context: &Context,
 ) -> Result<(Vec<bool>, Dropped)> {
-    let all_gaps = find_all_gaps(variables, rows)?;
+    let all_gaps = find_all_gaps(variables, rows, context)?;
     let mut usable = vec![true; rows.len()];
     let mut dropped = Dropped::default();
     for gaps in all_gaps.iter().filter(|gaps| !gaps.missing.is_empty()) {
@@ -90,12 +97,17 @@ struct Gaps<'a> {
     undefined: Vec<u32>,
 }
 
-fn find_all_gaps<'a>(variables: &[&'a Variable], rows: &Rows) -> Result<Vec<Gaps<'a>>> {
+fn find_all_gaps<'a>(
+    variables: &[&'a Variable],
+    rows: &Rows,
+    context: &Context,
+) -> Result<Vec<Gaps<'a>>> {
     let mut inputs = Vec::new();
     for &variable in variables {
         inputs.extend(variable.inputs.iter().map(|input| (variable, input)));
     }
-    let find = |&(variable, input): &(&'a Variable, &'a Node)| Gaps::find(variable, input, rows);
+    let find =
+        |&(variable, input): &(&'a Variable, &'a Node)| Gaps::find(variable, input, rows, context);
     if rows.len() * inputs.len() < MIN_VALUES_FOR_THREADS {
         inputs.iter().map(find).collect()
     } else {
@@ -104,8 +116,13 @@ fn find_all_gaps<'a>(variables: &[&'a Variable], rows: &Rows) -> Result<Vec<Gaps
 }
 
 impl<'a> Gaps<'a> {
-    fn find(variable: &'a Variable, input: &'a Node, rows: &Rows) -> Result<Self> {
-        checkpoint()?;
+    fn find(
+        variable: &'a Variable,
+        input: &'a Node,
+        rows: &Rows,
+        context: &Context,
+    ) -> Result<Self> {
+        context.checkpoint()?;
         let mut gaps = Self {
             variable,
             input,
@@ -165,12 +182,14 @@ impl<'a> Gaps<'a> {
             message += &format!(" (and in {})", counted(count - 1, "other row"));
         }
         let is_logarithm = |node: &Node| matches!(node.nature(), Nature::Logarithm { .. });
-        let remedy = if self.input.any(&is_logarithm) {
-            "use log1p(x), which allows zeros"
+        let remedy = if !self.input.any(&is_logarithm) {
+            ", or change the term"
+        } else if matches!(self.variable.shape, Shape::Offset) {
+            ": an exposure must be above zero, and with none the count can only be 0"
         } else {
-            "change the term"
+            ", or use log1p(x), which allows zeros"
         };
-        let error = error!("{message}"; "filter those rows out first, or {remedy}");
+        let error = error!("{message}"; "filter those rows out first{remedy}");
         Ok(error.at(&self.variable.span))
     }
 }

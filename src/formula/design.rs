@@ -5,6 +5,7 @@ use super::encoder::Encoder;
 use super::recipe::{Piece, Recipe};
 use super::transforms::{Levels, Matcher};
 use super::variable::Variable;
+use crate::context::Context;
 use crate::error::{Located, Result};
 use crate::expr::{Node, NodeKind, numeric};
 use crate::numeric::Quad;
@@ -19,6 +20,7 @@ pub struct Design<'a> {
     pub rows: Rows,
     /// One for each variable.
     sources: Arc<[Source]>,
+    context: &'a Context,
 }
 
 /// A variable's inputs, attached to the design's table.
@@ -43,7 +45,7 @@ impl Source {
 
 impl Recipe {
     /// `rows` must be usable: those it learnt from, or those that [`Recipe::usable`] accepts.
-    pub fn apply(&self, rows: &Rows) -> Result<Design<'_>> {
+    pub fn apply<'a>(&'a self, rows: &Rows, context: &'a Context) -> Result<Design<'a>> {
         let mut sources = Vec::new();
         for (variable, encoder) in self.formula.variables.iter().zip(&self.encoders) {
             sources.push(Source::attach(variable, encoder, &rows.table)?);
@@ -52,6 +54,7 @@ impl Recipe {
             recipe: self,
             rows: rows.clone(),
             sources: sources.into(),
+            context,
         })
     }
 }
@@ -116,6 +119,7 @@ impl Design<'_> {
             recipe: self.recipe,
             rows: rows.clone(),
             sources: self.sources.clone(),
+            context: self.context,
         }
     }
 
@@ -157,6 +161,10 @@ impl Design<'_> {
 }
 
 impl Columns for Design<'_> {
+    fn context(&self) -> &Context {
+        self.context
+    }
+
     fn row_count(&self) -> usize {
         self.rows.len()
     }

@@ -3,7 +3,7 @@
 use super::coding::Use;
 use super::transforms::{Basis, Levels, Shape, Transform};
 use super::variable::Variable;
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::{Located, Result};
 use crate::expr::numeric;
 use crate::numeric::columns::Picks;
@@ -21,10 +21,12 @@ pub enum Encoder {
 
 impl Encoder {
     /// The variable's expressions must have learnt already.
-    pub(super) fn learn(variable: &Variable, rows: &Rows) -> Result<Self> {
-        checkpoint()?;
+    pub(super) fn learn(variable: &Variable, rows: &Rows, context: &Context) -> Result<Self> {
+        context.checkpoint()?;
         Ok(match &variable.shape {
-            Shape::Basis(transform) => Self::Basis(learn_basis(&**transform, variable, rows)?),
+            Shape::Basis(transform) => {
+                Self::Basis(learn_basis(&**transform, variable, rows, context)?)
+            }
             Shape::Plain if !is_categorical(variable, rows)? => Self::Number,
             _ => Self::Factor(Levels::learn(variable, rows)?),
         })
@@ -67,6 +69,7 @@ fn learn_basis(
     transform: &dyn Transform,
     variable: &Variable,
     rows: &Rows,
+    context: &Context,
 ) -> Result<Arc<dyn Basis>> {
     let vectors = variable.inputs.iter().map(|input| input.per_row(rows));
     let vectors = vectors.collect::<Result<Vec<_>>>()?;
@@ -74,7 +77,7 @@ fn learn_basis(
     for (node, vector) in variable.inputs.iter().zip(&vectors) {
         inputs.push(numeric(vector).at(&node.span)?);
     }
-    let basis = transform.learn(&inputs, rows);
+    let basis = transform.learn(&inputs, rows, context);
     basis.map_err(|error| error.within(&variable.typed))
 }
 

@@ -11,6 +11,7 @@ mod dropped;
 mod encoder;
 mod recipe;
 mod response;
+pub mod stored;
 mod terms;
 pub mod transforms;
 mod usable;

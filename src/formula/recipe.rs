@@ -6,7 +6,7 @@ use super::encoder::Encoder;
 use super::terms::Term;
 use super::transforms::Levels;
 use super::variable::Variable;
-use crate::context::MAX_COLUMNS;
+use crate::context::{Context, MAX_COLUMNS};
 use crate::error::{Located, Result};
 use crate::expr::polynomial::Polynomial;
 use crate::numeric::columns::Layout;
@@ -48,12 +48,17 @@ pub(super) struct Piece {
 impl Recipe {
     /// `rows` must be complete, and not empty. If they have frequencies, it learns what their
     /// copies would teach.
-    pub fn learn(formula: &Formula, rows: &Rows, coding: Coding) -> Result<Recipe> {
+    pub fn learn(
+        formula: &Formula,
+        rows: &Rows,
+        coding: Coding,
+        context: &Context,
+    ) -> Result<Recipe> {
         let rows = &observed(rows)?;
         let formula = learn_expressions(formula, rows)?;
         let mut encoders = Vec::new();
         for variable in &formula.variables {
-            encoders.push(Encoder::learn(variable, rows).at(&variable.span)?);
+            encoders.push(Encoder::learn(variable, rows, context).at(&variable.span)?);
         }
         Self::assemble(formula, encoders, coding)
     }

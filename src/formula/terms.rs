@@ -1,6 +1,6 @@
 //! Sets of terms, with the operations that a formula's operators stand for.
 
-use crate::context::{MAX_TERMS, checkpoint};
+use crate::context::{Context, MAX_TERMS};
 use crate::error::Result;
 use crate::words::grouped;
 use foldhash::HashSet;
@@ -61,10 +61,10 @@ impl TermSet {
     }
 
     /// `left:right`: each term of one with each term of the other.
-    pub fn interactions(left: &[Term], right: &[Term]) -> Result<Self> {
+    pub fn interactions(left: &[Term], right: &[Term], context: &Context) -> Result<Self> {
         let mut products = Self::default();
         for a in left {
-            checkpoint()?;
+            context.checkpoint()?;
             for b in right {
                 let new = b.iter().filter(|variable| !a.contains(variable));
                 products.push(a.iter().chain(new).copied().collect())?;
@@ -74,13 +74,13 @@ impl TermSet {
     }
 
     /// `self * other`
-    pub fn crossed(self, other: TermSet) -> Result<Self> {
-        let products = Self::interactions(&self.list, &other.list)?;
+    pub fn crossed(self, other: TermSet, context: &Context) -> Result<Self> {
+        let products = Self::interactions(&self.list, &other.list, context)?;
         self.plus(other)?.plus(products)
     }
 
     /// `self / inner`: these terms, and each inner one within all their variables together.
-    pub fn nesting(self, inner: &TermSet) -> Result<Self> {
+    pub fn nesting(self, inner: &TermSet, context: &Context) -> Result<Self> {
         let mut seen = HashSet::default();
         let mut outer = Term::new();
         for &variable in self.list.iter().flatten() {
@@ -88,15 +88,15 @@ impl TermSet {
                 outer.push(variable);
             }
         }
-        self.plus(Self::interactions(&[outer], &inner.list)?)
+        self.plus(Self::interactions(&[outer], &inner.list, context)?)
     }
 
     /// `self ^ degree`: all interactions of up to that many terms.
-    pub fn power(&self, degree: usize) -> Result<Self> {
+    pub fn power(&self, degree: usize, context: &Context) -> Result<Self> {
         let mut all = self.clone();
         let mut newest = 0;
         for _ in 1..degree {
-            let products = Self::interactions(&all.list[newest..], &self.list)?;
+            let products = Self::interactions(&all.list[newest..], &self.list, context)?;
             newest = all.list.len();
             all = all.plus(products)?;
             if all.list.len() == newest {

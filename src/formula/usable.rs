@@ -4,6 +4,7 @@ use super::complete::{self, Undefined};
 use super::recipe::Recipe;
 use super::transforms::Levels;
 use super::variable::Variable;
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::table::Rows;
 use crate::words::{listed, quoted};
@@ -18,14 +19,14 @@ pub enum Unseen {
 impl Recipe {
     /// Which of some new rows can be predicted. With [`Unseen::Missing`], nothing about a row's
     /// values is an error.
-    pub fn usable(&self, rows: &Rows, unseen: Unseen) -> Result<Vec<bool>> {
+    pub fn usable(&self, rows: &Rows, unseen: Unseen, context: &Context) -> Result<Vec<bool>> {
         let formula = &self.formula;
         let variables: Vec<&Variable> = formula.variables.iter().chain(&formula.offsets).collect();
         let undefined = match unseen {
             Unseen::Error => Undefined::Error,
             Unseen::Missing => Undefined::Unusable,
         };
-        let (mut usable, _) = complete::scan(&variables, rows, undefined)?;
+        let (mut usable, _) = complete::scan(&variables, rows, undefined, context)?;
         for (index, variable) in formula.variables.iter().enumerate() {
             let Some(levels) = self.levels(index) else {
                 continue;

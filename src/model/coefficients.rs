@@ -1,198 +1,283 @@
-//! The per-term view of any model that is linear in its design.
+//! The coefficients of any model that is linear in its design, and the one route from them to a
+//! standard error or a test.
 
+use super::covariance::{Covariance, Wald};
+use super::null_space::{NotEstimable, NullSpace};
+use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Recipe;
 use crate::numeric::Matrix;
 use crate::numeric::distributions::{t_critical, t_two_sided};
+use crate::numeric::kernels::dot;
 use crate::numeric::linear::Linear;
 use crate::numeric::solve::Solution;
-use crate::report::{Cell, Grid};
-use crate::table::{Table, Vector};
-use crate::words::percent;
 
+#[derive(Clone, Debug)]
 pub struct Coefficients {
     pub linear: Linear,
-    /// By slot; missing where a column was left out.
-    pub estimates: Vec<f64>,
-    pub uncertainty: Option<Uncertainty>,
+    /// By slot, for the unshifted columns; zero where a column was left out. Along the null space
+    /// this is one of many equally good choices.
+    pub(super) values: Vec<f64>,
+    pub null_space: NullSpace,
+    pub covariance: Option<Covariance>,
 }
 
-pub struct Uncertainty {
-    /// The covariance of `linear.weights` is root · rootᵀ.
-    pub root: Matrix,
-    /// The first row of `root` for the unshifted intercept.
-    pub intercept_row: Vec<f64>,
-    /// Infinite for z tests; zero where no test is possible.
+/// Any function of the coefficients. What is not estimable is missing.
+#[derive(Clone, Copy, Debug)]
+pub struct Quantity {
+    pub estimate: f64,
+    /// Missing too for a model with no covariance.
+    pub se: f64,
+    /// Infinite for a z test; zero where no test is possible.
     pub df: f64,
-    pub level: f64,
-    /// Slots whose estimates run off to infinity, and so have no standard error.
-    pub unbounded: Vec<usize>,
+    pub obstacle: Option<NotEstimable>,
 }
 
-impl Uncertainty {
-    pub fn critical(&self) -> f64 {
-        t_critical(self.level, self.df)
+impl Quantity {
+    pub fn without_error(estimate: f64) -> Self {
+        Self {
+            estimate,
+            se: f64::NAN,
+            df: 0.0,
+            obstacle: None,
+        }
     }
+
+    fn missing(obstacle: NotEstimable) -> Self {
+        Self {
+            obstacle: Some(obstacle),
+            ..Self::without_error(f64::NAN)
+        }
+    }
+
+    /// t, or z.
+    pub fn statistic(&self) -> f64 {
+        if self.df > 0.0 && self.se > 0.0 {
+            self.estimate / self.se
+        } else {
+            f64::NAN
+        }
+    }
+
+    pub fn p(&self) -> f64 {
+        t_two_sided(self.statistic(), self.df)
+    }
+
+    /// Half the width of the confidence interval.
+    pub fn margin(&self, level: f64) -> f64 {
+        t_critical(level, self.df) * self.se
+    }
+}
+
+/// Of dependent columns, leaves out those of baseline levels first.
+pub fn with_baselines_left_out(
+    solution: Solution,
+    recipe: &Recipe,
+    context: &Context,
+) -> Result<Solution> {
+    if solution.rank() == recipe.coefficient_slots().len() {
+        return Ok(solution);
+    }
+    solution.leaving_out_first(&recipe.baseline_slots(), context)
 }
 
 impl Coefficients {
-    pub fn without_errors(linear: Linear) -> Self {
+    /// For a fit that a penalty or a rotation determines, however its columns depend on each other.
+    pub fn of_linear(linear: Linear) -> Self {
         Self {
-            estimates: linear.coefficients(),
+            values: linear.coefficients(),
             linear,
-            uncertainty: None,
+            null_space: NullSpace::default(),
+            covariance: None,
         }
     }
 
-    /// In the solution's orthonormal basis the estimates have covariance `scale²`, times `spread · spreadᵀ` if given.
-    pub fn of_solution(
-        solution: &Solution,
-        scale: f64,
-        spread: Option<&Matrix>,
-        df: f64,
-        level: f64,
-    ) -> Self {
-        let scaled = |matrix: &Matrix| {
-            spread.map_or_else(|| matrix * scale, |spread| matrix * spread * scale)
-        };
-        let intercept_row = scaled(&Matrix::from_row_slice(
-            1,
-            solution.rank(),
-            &solution.intercept_row,
-        ))
-        .as_slice()
-        .to_vec();
-        let estimate = |slot| {
-            if solution.is_kept(slot) {
-                solution.coefficients[slot]
-            } else {
-                f64::NAN
-            }
-        };
+    pub fn of_solution(solution: &Solution, recipe: &Recipe) -> Self {
+        let slots = recipe.coefficient_slots();
+        let null_space = NullSpace::of_solution(solution, slots, NotEstimable::Aliased);
+        Self::with_null_space(solution, null_space)
+    }
+
+    pub fn with_null_space(solution: &Solution, null_space: NullSpace) -> Self {
         Self {
             linear: solution.linear.clone(),
-            estimates: (0..solution.slots()).map(estimate).collect(),
-            uncertainty: Some(Uncertainty {
-                root: scaled(&solution.whitener),
-                intercept_row,
-                df,
-                level,
-                unbounded: Vec::new(),
-            }),
+            values: solution.coefficients.clone(),
+            null_space,
+            covariance: None,
         }
     }
 
-    /// By slot.
-    pub fn standard_errors(&self) -> Option<Vec<f64>> {
-        let Uncertainty {
-            root,
-            intercept_row,
-            unbounded,
-            ..
-        } = self.uncertainty.as_ref()?;
-        let mut squares = vec![0.0; root.nrows()];
-        root.column_iter().for_each(|column| {
-            squares
-                .iter_mut()
-                .zip(&column)
-                .for_each(|(sum, value)| *sum += value * value)
-        });
-        squares[0] = intercept_row.iter().map(|value| value * value).sum();
-        unbounded.iter().for_each(|&slot| squares[slot] = f64::NAN);
-        Some(
-            squares
-                .iter()
-                .zip(&self.estimates)
-                .map(|(square, estimate)| {
-                    if estimate.is_nan() {
-                        f64::NAN
-                    } else {
-                        square.sqrt()
-                    }
-                })
-                .collect(),
-        )
-    }
-
-    /// Named columns, by slot.
-    pub fn columns(&self) -> Vec<(&'static str, Vec<f64>)> {
-        let mut columns = vec![("estimate", self.estimates.clone())];
-        if let (Some(uncertainty), Some(errors)) = (&self.uncertainty, self.standard_errors()) {
-            let each = |combine: &dyn Fn(f64, f64) -> f64| {
-                self.estimates
-                    .iter()
-                    .zip(&errors)
-                    .map(|(&estimate, &se)| combine(estimate, se))
-                    .collect()
+    /// Another function of the same columns, with the same ones left out.
+    pub fn moved_to(self, mut linear: Linear) -> Self {
+        for direction in &self.null_space.directions {
+            let Some(&(_, pivot)) = direction.parts.iter().find(|part| part.0 == direction.slot)
+            else {
+                continue;
             };
-            let ratio = |estimate: f64, se: f64| {
-                if uncertainty.df > 0.0 && se > 0.0 {
-                    estimate / se
-                } else {
-                    f64::NAN
+            let distance = linear.weights[direction.slot] / pivot;
+            // The first weight is the function's value at the shift, so every part moves it.
+            for &(slot, weight) in &direction.parts {
+                let value_at_shift = if slot == 0 { 1.0 } else { linear.shift[slot] };
+                linear.weights[0] -= distance * weight * value_at_shift;
+                if slot > 0 {
+                    linear.weights[slot] -= distance * weight;
                 }
-            };
-            let critical = uncertainty.critical();
-            columns.extend([
-                ("se", errors.clone()),
-                (
-                    if uncertainty.df.is_finite() { "t" } else { "z" },
-                    each(&ratio),
-                ),
-                (
-                    "p",
-                    each(&|estimate, se| t_two_sided(ratio(estimate, se), uncertainty.df)),
-                ),
-                ("lower", each(&|estimate, se| estimate - critical * se)),
-                ("upper", each(&|estimate, se| estimate + critical * se)),
-            ]);
+            }
         }
-        columns
+        Self {
+            values: linear.coefficients(),
+            linear,
+            ..self
+        }
     }
 
-    pub fn table(&self, recipe: &Recipe) -> Result<Table> {
-        let slots = recipe.coefficient_slots();
-        let numbers = self
-            .columns()
-            .into_iter()
-            .map(|(name, values)| (name, Vector::numbers(values[slots.clone()].to_vec())));
-        Table::new(
-            [("term", Vector::texts(&recipe.labels[slots.clone()]))]
-                .into_iter()
-                .chain(numbers),
-        )
+    pub fn slots(&self) -> usize {
+        self.values.len()
     }
 
-    pub fn grid(&self, recipe: &Recipe) -> Grid {
-        let columns = self.columns();
-        let level = percent(
-            self.uncertainty
-                .as_ref()
-                .map_or(0.0, |uncertainty| uncertainty.level),
-        );
-        let header = |name: &str| match name {
-            "lower" => format!("{level} low"),
-            "upper" => format!("{level} high"),
-            _ => name.to_owned(),
+    /// The slots that were left out as dependent on others.
+    pub fn aliased(&self) -> impl Iterator<Item = usize> + '_ {
+        let directions = self.null_space.with_cause(NotEstimable::Aliased);
+        directions.map(|direction| direction.slot)
+    }
+
+    /// By slot, why a coefficient has no estimate, if it has none.
+    fn obstacles(&self) -> Vec<Option<NotEstimable>> {
+        let separated = NotEstimable::Separated;
+        let is_separated = self.null_space.involved(separated, self.slots());
+        let mut obstacles: Vec<_> = is_separated
+            .iter()
+            .map(|is| is.then_some(separated))
+            .collect();
+        for slot in self.aliased() {
+            obstacles[slot] = Some(NotEstimable::Aliased);
+        }
+        obstacles
+    }
+
+    /// By slot; missing where a column was left out, or has no finite estimate.
+    pub fn estimates(&self) -> Vec<f64> {
+        let pairs = self.values.iter().zip(self.obstacles());
+        pairs
+            .map(|(&value, obstacle)| obstacle.map_or(value, |_| f64::NAN))
+            .collect()
+    }
+
+    /// By slot, whether it has an estimate whose meaning depends on which column was left out.
+    pub fn depends_on_aliased(&self) -> Vec<bool> {
+        let is_involved = self
+            .null_space
+            .involved(NotEstimable::Aliased, self.slots());
+        let pairs = is_involved.into_iter().zip(self.obstacles());
+        pairs
+            .map(|(is_involved, obstacle)| is_involved && obstacle.is_none())
+            .collect()
+    }
+
+    /// By slot, with the columns that were left out taken as absent.
+    pub fn quantities(&self) -> Vec<Quantity> {
+        let whitened = self
+            .covariance
+            .as_ref()
+            .map(Covariance::whitened_coefficients);
+        self.assemble(&self.values, self.obstacles(), whitened)
+    }
+
+    /// Quantities with these values, by the delta method. The Jacobian has a row for each, and a
+    /// column for each slot.
+    pub fn delta(&self, values: &[f64], jacobian: &Matrix) -> Vec<Quantity> {
+        let obstacle = |row: usize| self.null_space.obstacle(|slot| jacobian[(row, slot)]);
+        let obstacles = (0..values.len()).map(obstacle).collect();
+        let whiten = |covariance: &Covariance| jacobian * covariance.whitened_coefficients();
+        self.assemble(values, obstacles, self.covariance.as_ref().map(whiten))
+    }
+
+    /// The value of each row of `weights` times the coefficients, for [`Self::delta`] and
+    /// [`Self::wald`], which say whether it means anything.
+    pub fn combinations(&self, weights: &Matrix) -> Vec<f64> {
+        let by_column = weights.transpose();
+        let rows = by_column.column_iter();
+        rows.map(|row| dot(row.as_slice(), &self.values)).collect()
+    }
+
+    fn assemble(
+        &self,
+        values: &[f64],
+        obstacles: Vec<Option<NotEstimable>>,
+        whitened: Option<Matrix>,
+    ) -> Vec<Quantity> {
+        let mut quantities: Vec<Quantity> = values
+            .iter()
+            .copied()
+            .map(Quantity::without_error)
+            .collect();
+        if let Some((covariance, whitened)) = self.covariance.as_ref().zip(whitened) {
+            let errors = covariance.standard_errors(&whitened);
+            for (quantity, se) in quantities.iter_mut().zip(errors) {
+                quantity.df = covariance.df();
+                match se {
+                    Some(se) => quantity.se = se,
+                    None => quantity.obstacle = Some(covariance.lone_cause()),
+                }
+            }
+        }
+        for (quantity, obstacle) in quantities.iter_mut().zip(obstacles) {
+            if let Some(obstacle) = obstacle {
+                *quantity = Quantity::missing(obstacle);
+            }
+        }
+        quantities
+    }
+
+    /// Tests that quantities with these values are all zero; `None` with no covariance. The
+    /// Jacobian is as for [`Self::delta`].
+    pub fn wald(
+        &self,
+        values: &[f64],
+        jacobian: &Matrix,
+        context: &Context,
+    ) -> Result<Option<Wald>> {
+        let Some(covariance) = &self.covariance else {
+            return Ok(None);
         };
-        let row = |slot: usize| {
-            let cell = |(name, values): &(&str, Vec<f64>)| match *name {
-                "estimate" => Cell::Number(values[slot]),
-                "t" | "z" => Cell::Fixed(values[slot], 2).or_blank(),
-                "p" => Cell::P(values[slot]).or_blank(),
-                _ => Cell::Number(values[slot]).or_blank(),
-            };
-            [Cell::text(&recipe.labels[slot])]
-                .into_iter()
-                .chain(columns.iter().map(cell))
-                .collect()
+        let whitened = jacobian * covariance.whitened_coefficients();
+        let wald = covariance.wald_whitened(values, &whitened, context)?;
+        let obstacle = (0..values.len())
+            .find_map(|row| self.null_space.obstacle(|slot| jacobian[(row, slot)]));
+        Ok(Some(wald.unless(obstacle)))
+    }
+
+    /// Tests that these coefficients are all zero, with the columns that were left out taken as
+    /// absent. `None` with no covariance.
+    pub fn test_slots(
+        &self,
+        slots: impl Iterator<Item = usize>,
+        context: &Context,
+    ) -> Result<Option<Wald>> {
+        let Some(covariance) = &self.covariance else {
+            return Ok(None);
         };
-        Grid::new(
-            ["term"]
-                .into_iter()
-                .chain(columns.iter().map(|(name, _)| *name))
-                .map(header),
-            recipe.coefficient_slots().map(row),
-        )
+        let obstacles = self.obstacles();
+        let is_kept = |slot: &usize| obstacles[*slot] != Some(NotEstimable::Aliased);
+        let slots: Vec<usize> = slots.filter(is_kept).collect();
+        let values: Vec<f64> = slots.iter().map(|&slot| self.values[slot]).collect();
+        let whitened = covariance.whitened_coefficients().select_rows(&slots);
+        let wald = covariance.wald_whitened(&values, &whitened, context)?;
+        let obstacle = slots.iter().find_map(|&slot| obstacles[slot]);
+        Ok(Some(wald.unless(obstacle)))
+    }
+
+    /// By slot; missing in the row and column of a coefficient that has no standard error.
+    pub fn covariance_matrix(&self) -> Option<Matrix> {
+        let covariance = self.covariance.as_ref()?;
+        let root = covariance.root(&covariance.whitened_coefficients());
+        let mut matrix = &root * root.transpose();
+        for (slot, quantity) in self.quantities().iter().enumerate() {
+            if quantity.se.is_nan() {
+                matrix.row_mut(slot).fill(f64::NAN);
+                matrix.column_mut(slot).fill(f64::NAN);
+            }
+        }
+        Some(matrix)
     }
 }

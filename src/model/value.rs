@@ -1,10 +1,9 @@
-//! What a statement can give, and the fields of records and models.
+//! What a statement can give.
 
-use super::Model;
-use crate::error::Result;
+use super::fit::Fit;
 use crate::report::Report;
 use crate::table::{Table, Vector};
-use crate::words::counted;
+use crate::words::{counted, listed};
 use std::any::Any;
 use std::sync::Arc;
 
@@ -14,7 +13,7 @@ pub enum Value {
     Vector(Vector),
     Table(Table),
     Record(Arc<[(String, Value)]>),
-    Model(Arc<dyn Model>),
+    Model(Arc<Fit>),
     Shown(Arc<Shown>),
 }
 
@@ -83,14 +82,12 @@ impl Value {
             Self::Record(fields) => {
                 format!(
                     "a record of {}",
-                    crate::words::listed(fields.iter().map(|(name, _)| name))
+                    listed(fields.iter().map(|(name, _)| name))
                 )
             }
-            Self::Model(model) => format!(
-                "the model {}({})",
-                model.spec().estimator.name(),
-                model.formula().text
-            ),
+            Self::Model(fit) => {
+                format!("the model {}", fit.procedure().call(&fit.formula().text))
+            }
             _ if matches!(self, Self::Shown(_)) => "a figure or a page".into(),
             _ => "nothing".into(),
         }
@@ -115,49 +112,8 @@ impl From<Table> for Value {
     }
 }
 
-type Getter<'a> = Box<dyn Fn() -> Result<Value> + 'a>;
-
-/// A model's fields. The costly ones are computed only when read.
-#[derive(Default)]
-pub struct Fields<'a> {
-    entries: Vec<(&'static str, Getter<'a>)>,
-}
-
-impl<'a> Fields<'a> {
-    pub fn add(&mut self, name: &'static str, value: impl Into<Value>) {
-        let value = value.into();
-        self.lazy(name, move || Ok(value.clone()));
-    }
-
-    /// A later field replaces an earlier one of the same name.
-    pub fn lazy<V: Into<Value>>(
-        &mut self,
-        name: &'static str,
-        compute: impl Fn() -> Result<V> + 'a,
-    ) {
-        let entry = (name, Box::new(move || compute().map(Into::into)) as Getter);
-        match self.entries.iter_mut().find(|(known, _)| *known == name) {
-            Some(earlier) => *earlier = entry,
-            None => self.entries.push(entry),
-        }
-    }
-
-    pub fn names(&self) -> Vec<&'static str> {
-        self.entries.iter().map(|(name, _)| *name).collect()
-    }
-
-    pub fn get(&self, name: &str) -> Result<Option<Value>> {
-        self.entries
-            .iter()
-            .find(|(known, _)| *known == name)
-            .map(|(_, compute)| compute())
-            .transpose()
-    }
-
-    pub fn all(&self) -> Result<Vec<(&'static str, Value)>> {
-        self.entries
-            .iter()
-            .map(|(name, compute)| Ok((*name, compute()?)))
-            .collect()
+impl From<Fit> for Value {
+    fn from(fit: Fit) -> Self {
+        Self::Model(Arc::new(fit))
     }
 }

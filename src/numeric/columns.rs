@@ -3,7 +3,7 @@
 //! Columns are numbered by *slot*. Slot 0 is always the constant, whether or not a model uses it.
 
 use super::matrix::Matrix;
-use crate::context::{checkpoint, require_memory};
+use crate::context::{Context, require_memory};
 use crate::error::Result;
 use qd::Quad;
 use rayon::prelude::*;
@@ -109,6 +109,9 @@ pub trait Columns: Sync {
 
     fn layout(&self) -> &Layout;
 
+    /// What work on these columns reports its progress to, and is interrupted by.
+    fn context(&self) -> &Context;
+
     /// Writes into a block that is already of the right size.
     fn write(&self, picks: &Picks, block: &mut Block) -> Result<()>;
 
@@ -119,7 +122,7 @@ pub trait Columns: Sync {
 
     /// Sizes the block for the picked rows, and writes them.
     fn fill(&self, picks: &Picks, block: &mut Block) -> Result<()> {
-        checkpoint()?;
+        self.context().checkpoint()?;
         let rows = picks.len();
         let layout = self.layout();
         block.rows = rows;
@@ -192,10 +195,11 @@ pub struct Augmented<'a> {
     base: Option<&'a dyn Columns>,
     extra: Vec<&'a [f64]>,
     layout: Layout,
+    context: &'a Context,
 }
 
 impl<'a> Augmented<'a> {
-    pub fn new(base: Option<&'a dyn Columns>, extra: Vec<&'a [f64]>) -> Self {
+    pub fn new(base: Option<&'a dyn Columns>, extra: Vec<&'a [f64]>, context: &'a Context) -> Self {
         let mut layout = match base {
             Some(base) => base.layout().clone(),
             None => Layout {
@@ -210,6 +214,7 @@ impl<'a> Augmented<'a> {
             base,
             extra,
             layout,
+            context,
         }
     }
 }
@@ -224,6 +229,10 @@ impl Columns for Augmented<'_> {
 
     fn layout(&self) -> &Layout {
         &self.layout
+    }
+
+    fn context(&self) -> &Context {
+        self.context
     }
 
     fn write(&self, picks: &Picks, block: &mut Block) -> Result<()> {

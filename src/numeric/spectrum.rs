@@ -5,7 +5,7 @@ use super::kernels::{add_scaled, all_finite, dot};
 use super::matrix::Matrix;
 use super::parallel::blocks;
 use super::stats::order;
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::Result;
 use nalgebra::DVector;
 use std::ops::RangeInclusive;
@@ -51,7 +51,7 @@ impl Spectrum {
     }
 
     /// From X itself, which keeps the small values accurate.
-    pub fn of_columns(matrix: &Matrix, response: &[f64]) -> Result<Self> {
+    pub fn of_columns(matrix: &Matrix, response: &[f64], context: &Context) -> Result<Self> {
         if !all_finite(matrix.as_slice()) {
             refuse!("the columns hold values too large to work with"; "change their units");
         }
@@ -59,7 +59,7 @@ impl Spectrum {
         if matrix.is_empty() {
             return Ok(Self::empty(width));
         }
-        let reduced = triangular_factor(matrix, response)?;
+        let reduced = triangular_factor(matrix, response, context)?;
         let svd = reduced.columns(0, width).into_owned().svd(true, true);
         let (u, v_t) = svd.u.zip(svd.v_t).expect("both were asked for");
         let singular = svd.singular_values;
@@ -116,11 +116,11 @@ impl Spectrum {
 }
 
 /// R of the QR factorisation of the matrix with the response as a last column, block by block.
-fn triangular_factor(matrix: &Matrix, response: &[f64]) -> Result<Matrix> {
+fn triangular_factor(matrix: &Matrix, response: &[f64], context: &Context) -> Result<Matrix> {
     let width = matrix.ncols();
     let mut reduced = Matrix::zeros(0, width + 1);
     for rows in blocks(0..matrix.nrows(), NARROW_BLOCK_ROWS.max(2 * width)) {
-        checkpoint()?;
+        context.checkpoint()?;
         let height = reduced.nrows();
         reduced = reduced.insert_rows(height, rows.len(), 0.0);
         reduced
@@ -136,7 +136,7 @@ fn triangular_factor(matrix: &Matrix, response: &[f64]) -> Result<Matrix> {
 
 /// The largest singular value. A condition number is this of a matrix times this of its inverse,
 /// which stays accurate where the smallest singular value would be lost in rounding.
-pub fn spectral_norm(matrix: &Matrix) -> Result<f64> {
+pub fn spectral_norm(matrix: &Matrix, context: &Context) -> Result<f64> {
     if matrix.is_empty() || !all_finite(matrix.as_slice()) {
         return Ok(f64::NAN);
     }
@@ -148,18 +148,18 @@ pub fn spectral_norm(matrix: &Matrix) -> Result<f64> {
     let norm = if scaled.ncols() <= MAX_SVD_COLUMNS {
         scaled.singular_values().max()
     } else {
-        norm_by_power_iteration(&scaled)?
+        norm_by_power_iteration(&scaled, context)?
     };
     Ok(scale * norm)
 }
 
-fn norm_by_power_iteration(matrix: &Matrix) -> Result<f64> {
+fn norm_by_power_iteration(matrix: &Matrix, context: &Context) -> Result<f64> {
     // An irregular start is unlikely to be orthogonal to the first singular vector.
     let start = DVector::from_fn(matrix.ncols(), |index, _| 1.5 + (index as f64).sin());
     let mut direction = start.normalize();
     let mut eigenvalue = 0.0;
     for _ in 0..MAX_POWER_ITERATIONS {
-        checkpoint()?;
+        context.checkpoint()?;
         let previous = eigenvalue;
         direction = matrix.tr_mul(&(matrix * direction));
         eigenvalue = direction.normalize_mut();

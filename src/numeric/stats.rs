@@ -102,7 +102,7 @@ pub fn quantiles(values: &[f64], probabilities: &[f64]) -> Vec<f64> {
     if probabilities.len() > MAX_SELECTIONS {
         let sorted = sorted(values);
         return places
-            .map(|place| value_at(place, |rank| sorted[rank]))
+            .map(|place| value_at(place, |rank| sorted[rank as usize]))
             .collect();
     }
     let mut values = values.to_vec();
@@ -113,10 +113,11 @@ pub fn quantiles(values: &[f64], probabilities: &[f64]) -> Vec<f64> {
     quantiles
 }
 
-/// The value at a fractional place, from 0, in a list whose sorted values `at_rank` gives.
-fn value_at(place: f64, at_rank: impl Fn(usize) -> f64) -> f64 {
-    let below = at_rank(place.floor() as usize);
-    let above = at_rank(place.ceil() as usize);
+/// The value at a fractional place, from 0, in a list whose sorted values `at_rank` gives. Ranks
+/// are not integers, because frequencies can add up to more than one holds.
+fn value_at(place: f64, at_rank: impl Fn(f64) -> f64) -> f64 {
+    let below = at_rank(place.floor());
+    let above = at_rank(place.ceil());
     interpolate(below, above, place.fract())
 }
 
@@ -155,8 +156,8 @@ pub fn quantiles_of_counted(
         total += frequencies[index];
         cumulative.push(total);
     }
-    let at_rank = |rank: usize| {
-        let position = cumulative.partition_point(|&count| count <= rank as f64);
+    let at_rank = |rank: f64| {
+        let position = cumulative.partition_point(|&count| count <= rank);
         values[ascending[position.min(values.len() - 1)]]
     };
     let last = (total - 1.0).max(0.0);

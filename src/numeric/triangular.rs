@@ -4,7 +4,7 @@
 use super::kernels::{dot, vectorised};
 use super::matrix::{Matrix, to_columns};
 use super::parallel::in_parallel;
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::Result;
 
 pub use super::real::Real;
@@ -29,10 +29,10 @@ pub struct Triangle<T> {
 
 impl Triangle<f64> {
     /// Cholesky's factor of `cross`, keeping the columns of which more than `floors` remains.
-    pub fn from_cross_products(cross: &Matrix, floors: &[f64]) -> Result<Self> {
+    pub fn from_cross_products(cross: &Matrix, floors: &[f64], context: &Context) -> Result<Self> {
         let mut triangle = Self::default();
         for (j, &floor) in floors.iter().enumerate() {
-            checkpoint()?;
+            context.checkpoint()?;
             let mut column = triangle.forward_substitute(cross, j);
             let remaining = (cross[(j, j)] - dot(&column, &column)).max(0.0).sqrt();
             if remaining > floor {
@@ -63,11 +63,15 @@ impl Triangle<f64> {
 
 impl<T: Real> Triangle<T> {
     /// Householder's factor of `columns`, keeping those of which more than `floors` remains.
-    pub fn from_columns(mut columns: Vec<Vec<T>>, floors: &[f64]) -> Result<Self> {
+    pub fn from_columns(
+        mut columns: Vec<Vec<T>>,
+        floors: &[f64],
+        context: &Context,
+    ) -> Result<Self> {
         let mut kept = Vec::new();
         let mut remaining = Vec::new();
         for (j, &floor) in floors.iter().enumerate() {
-            checkpoint()?;
+            context.checkpoint()?;
             let rank = kept.len();
             let remainder = columns[j].split_off(rank);
             let length = T::dot(&remainder, &remainder).root();
@@ -109,17 +113,17 @@ impl<T: Real> Triangle<T> {
     }
 
     /// The columns of R⁻¹, each cut at the diagonal.
-    pub fn inverse(&self) -> Result<Vec<Vec<T>>> {
+    pub fn inverse(&self, context: &Context) -> Result<Vec<Vec<T>>> {
         let positions: Vec<usize> = (0..self.kept.len()).collect();
         let jobs: Vec<&[usize]> = positions.chunks(INVERSE_COLUMNS_PER_JOB).collect();
-        let parts = in_parallel(&jobs, |job| self.inverse_columns(job))?;
+        let parts = in_parallel(&jobs, |job| self.inverse_columns(job, context))?;
         Ok(parts.into_iter().flatten().collect())
     }
 
-    fn inverse_columns(&self, positions: &[usize]) -> Result<Vec<Vec<T>>> {
+    fn inverse_columns(&self, positions: &[usize], context: &Context) -> Result<Vec<Vec<T>>> {
         let mut columns = Vec::with_capacity(positions.len());
         for &position in positions {
-            checkpoint()?;
+            context.checkpoint()?;
             let mut unit = vec![T::from(0.0); position + 1];
             unit[position] = T::from(1.0);
             columns.push(self.solve(&unit));
@@ -167,12 +171,16 @@ impl<T: Real> Reflector<T> {
 /// For `values` whose covariance is `columnsᵀ · columns`: how many are independent, their squared
 /// length in units of that covariance, and whether the dependent ones have the values that the
 /// others imply.
-pub fn whitened_length(columns: &Matrix, values: &[f64]) -> Result<(usize, f64, bool)> {
+pub fn whitened_length(
+    columns: &Matrix,
+    values: &[f64],
+    context: &Context,
+) -> Result<(usize, f64, bool)> {
     let floors: Vec<f64> = columns
         .column_iter()
         .map(|column| COVARIANCE_DEPENDENCE * column.norm())
         .collect();
-    let triangle = Triangle::from_columns(to_columns(columns), &floors)?;
+    let triangle = Triangle::from_columns(to_columns(columns), &floors, context)?;
     let mut whitened: Vec<f64> = Vec::new();
     let mut is_consistent = true;
     for (column, value) in triangle.columns.iter().zip(values) {
@@ -206,8 +214,10 @@ mod tests {
             vec![0.0, 5.0, 4.0],
         ];
         let x = padded(&columns, 3);
-        let by_qr = Triangle::from_columns(columns, &[1e-9; 3]).unwrap();
-        let by_cholesky = Triangle::from_cross_products(&x.tr_mul(&x), &[1e-6; 3]).unwrap();
+        let context = Context::default();
+        let by_qr = Triangle::from_columns(columns, &[1e-9; 3], &context).unwrap();
+        let by_cholesky =
+            Triangle::from_cross_products(&x.tr_mul(&x), &[1e-6; 3], &context).unwrap();
         for triangle in [by_qr, by_cholesky] {
             assert_eq!(triangle.kept, [0, 2]);
             assert!((triangle.remaining[2] - 5.0).abs() < 1e-12);

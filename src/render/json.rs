@@ -1,6 +1,7 @@
 //! Values as JSON, at full precision.
 
 use super::terminal::Screen;
+use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Shown, Value};
 use crate::table::{Kind, Vector};
@@ -10,59 +11,61 @@ use serde_json::Value as Json;
 const LARGEST_INTEGER: f64 = 9e15;
 
 /// One line.
-pub fn render(value: &Value) -> Result<String> {
+pub fn render(value: &Value, context: &Context) -> Result<String> {
     let mut text = String::new();
-    write(value, &mut text)?;
+    write(value, &mut text, context)?;
     Ok(text)
 }
 
 /// Written piece by piece, because a tree of JSON values takes many times the memory of a long
 /// column.
-fn write(value: &Value, out: &mut String) -> Result<()> {
+fn write(value: &Value, out: &mut String, context: &Context) -> Result<()> {
     match value {
         Value::Nothing => out.push_str("null"),
-        Value::Vector(vector) if vector.is_scalar => write_elements(vector, out)?,
+        Value::Vector(vector) if vector.is_scalar => write_elements(vector, out, context)?,
         Value::Vector(vector) => {
             out.push('[');
-            write_elements(vector, out)?;
+            write_elements(vector, out, context)?;
             out.push(']');
         }
         Value::Table(table) => {
             let columns = table.columns().map(|(name, column)| (name, column.into()));
-            write_object(columns, out)?;
+            write_object(columns, out, context)?;
         }
         Value::Record(fields) => {
             let fields = fields
                 .iter()
                 .map(|(name, value)| (&name[..], value.clone()));
-            write_object(fields, out)?;
+            write_object(fields, out, context)?;
         }
-        Value::Model(model) => write_object(model.fields().all()?.into_iter(), out)?,
-        Value::Shown(shown) => write_shown(shown, out)?,
+        Value::Model(model) => {
+            write_object(model.fields(context).all()?.into_iter(), out, context)?
+        }
+        Value::Shown(shown) => write_shown(shown, out, context)?,
     }
     Ok(())
 }
 
 /// The value behind what is shown. Failing that, a figure's title, or the text on the screen.
-fn write_shown(shown: &Shown, out: &mut String) -> Result<()> {
+fn write_shown(shown: &Shown, out: &mut String, context: &Context) -> Result<()> {
     if !matches!(shown.value, Value::Nothing) {
-        write(&shown.value, out)?;
+        write(&shown.value, out, context)?;
     } else if let Some(figure) = shown.report.figure() {
         let record = Value::record([("figure", Vector::text(&figure.title))]);
-        write(&record, out)?;
+        write(&record, out, context)?;
     } else {
         write_string(&Screen::default().render(&shown.report), out);
     }
     Ok(())
 }
 
-fn write_elements(vector: &Vector, out: &mut String) -> Result<()> {
+fn write_elements(vector: &Vector, out: &mut String, context: &Context) -> Result<()> {
     for (index, &value) in vector.values().iter().enumerate() {
         if index > 0 {
             out.push(',');
         }
         out.push_str(&element(vector, value).to_string());
-        crate::context::checkpoint()?;
+        context.checkpoint()?;
     }
     Ok(())
 }
@@ -83,6 +86,7 @@ fn element(vector: &Vector, value: f64) -> Json {
 fn write_object<'a>(
     fields: impl Iterator<Item = (&'a str, Value)>,
     out: &mut String,
+    context: &Context,
 ) -> Result<()> {
     out.push('{');
     for (index, (name, value)) in fields.enumerate() {
@@ -91,7 +95,7 @@ fn write_object<'a>(
         }
         write_string(name, out);
         out.push(':');
-        write(&value, out)?;
+        write(&value, out, context)?;
     }
     out.push('}');
     Ok(())

@@ -1,6 +1,7 @@
 //! Values as reports.
 
 use super::digits::Digits;
+use crate::context::Context;
 use crate::error::Result;
 use crate::model::Value;
 use crate::report::{Cell, Report};
@@ -38,13 +39,13 @@ fn element(vector: &Vector, index: usize, digits: Digits) -> String {
 }
 
 /// How any value is shown.
-pub fn report_of(value: &Value, digits: Digits) -> Result<Report> {
+pub fn report_of(value: &Value, digits: Digits, context: &Context) -> Result<Report> {
     let report = Report::default();
     Ok(match value {
         Value::Nothing => report,
         Value::Vector(vector) => report.code(inline(vector, digits)),
         Value::Table(table) => report.data(table),
-        Value::Model(model) => model.summary()?,
+        Value::Model(model) => model.summary(context)?,
         Value::Shown(shown) => shown.report.clone(),
         Value::Record(fields) => report.facts(
             fields
@@ -62,7 +63,7 @@ fn field_cell(value: &Value, digits: Digits) -> Cell {
 }
 
 /// What `print` shows: values and lists share a line.
-pub fn report_of_all(values: &[Value], digits: Digits) -> Result<Report> {
+pub fn report_of_all(values: &[Value], digits: Digits, context: &Context) -> Result<Report> {
     let mut report = Report::default();
     if values.is_empty() {
         return Ok(report.code(""));
@@ -71,7 +72,7 @@ pub fn report_of_all(values: &[Value], digits: Digits) -> Result<Report> {
         let vectors = run.iter().filter_map(as_vector);
         let words: Vec<String> = vectors.map(|vector| inline(vector, digits)).collect();
         report = if words.is_empty() {
-            report.then(report_of(&run[0], digits)?)
+            report.then(report_of(&run[0], digits, context)?)
         } else {
             report.code(words.join(" "))
         };

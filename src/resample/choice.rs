@@ -1,71 +1,11 @@
-//! Pooling the folds' errors, and choosing by them.
+//! Choosing among candidates by their scores.
 
+use super::score::Score;
 use crate::error::Result;
-use crate::numeric::stats::{argmin, variance};
+use crate::numeric::stats::argmin;
 
-/// One fold's total loss over its scored rows.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Loss {
-    pub total: f64,
-    pub count: f64,
-}
-
-impl Loss {
-    /// Rows without a prediction are passed over.
-    pub fn squared(actual: &[f64], predicted: &[f64]) -> Self {
-        let errors = actual
-            .iter()
-            .zip(predicted)
-            .map(|(actual, predicted)| (actual - predicted).powi(2))
-            .filter(|error| !error.is_nan());
-        errors.fold(Self::default(), |loss, error| Self {
-            total: loss.total + error,
-            count: loss.count + 1.0,
-        })
-    }
-
-    pub fn mean(&self) -> f64 {
-        self.total / self.count
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Score {
-    /// Pooled over all held-out rows.
-    pub mean: f64,
-    /// The sample deviation of the folds' means over √K.
-    pub se: f64,
-}
-
-impl Score {
-    pub const UNKNOWN: Score = Score {
-        mean: f64::NAN,
-        se: f64::NAN,
-    };
-
-    /// A figure that does not come from folds.
-    pub fn exact(mean: f64) -> Self {
-        Self { mean, se: f64::NAN }
-    }
-
-    pub fn pooled(folds: impl IntoIterator<Item = Loss>) -> Self {
-        let folds: Vec<Loss> = folds.into_iter().filter(|loss| loss.count > 0.0).collect();
-        let means: Vec<f64> = folds.iter().map(Loss::mean).collect();
-        let sum = |part: fn(&Loss) -> f64| folds.iter().map(part).sum::<f64>();
-        Self {
-            mean: sum(|loss| loss.total) / sum(|loss| loss.count),
-            se: (variance(&means) / means.len() as f64).sqrt(),
-        }
-    }
-
-    /// One score per candidate, from each fold's loss per candidate.
-    pub fn per_candidate(by_fold: &[Vec<Loss>]) -> Vec<Self> {
-        let candidates = by_fold.iter().map(Vec::len).min().unwrap_or(0);
-        (0..candidates)
-            .map(|candidate| Self::pooled(by_fold.iter().map(|losses| losses[candidate])))
-            .collect()
-    }
-}
+/// Scores that differ by less than this share differ only by rounding, and are ties.
+const TIE: f64 = 1e-10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rule {
@@ -81,27 +21,31 @@ pub struct Choice {
     pub rule: Rule,
 }
 
+/// The least complex candidate that scores at most `limit`.
+fn simplest_within(
+    limit: f64,
+    scores: &[Score],
+    complexity: &impl Fn(usize) -> f64,
+) -> Option<usize> {
+    let eligible = (0..scores.len()).filter(|&index| scores[index].mean <= limit);
+    eligible.min_by(|&a, &b| {
+        let by_complexity = complexity(a).total_cmp(&complexity(b));
+        by_complexity.then(scores[a].mean.total_cmp(&scores[b].mean))
+    })
+}
+
 impl Choice {
+    /// A tie goes to the simpler.
     pub fn among(scores: &[Score], complexity: impl Fn(usize) -> f64, rule: Rule) -> Result<Self> {
         let Some(least) = argmin(scores.iter().map(|score| score.mean)) else {
             refuse!("no held-out row could be predicted, so nothing can be chosen";
                 "use other folds, or merge rare levels with lump()");
         };
-        let within = |margin: f64| {
-            // Scores that differ only by rounding are ties, and a tie goes to the simpler.
-            let limit = scores[least].mean * (1.0 + 1e-10) + margin;
-            let eligible = (0..scores.len()).filter(|&index| scores[index].mean <= limit);
-            eligible
-                .min_by(|&a, &b| {
-                    complexity(a)
-                        .total_cmp(&complexity(b))
-                        .then(scores[a].mean.total_cmp(&scores[b].mean))
-                })
-                .unwrap_or(least)
-        };
+        let tied = scores[least].mean * (1.0 + TIE);
+        let one_se = tied + scores[least].se.max(0.0);
         Ok(Self {
-            lowest: within(0.0),
-            simplest: within(scores[least].se.max(0.0)),
+            lowest: simplest_within(tied, scores, &complexity).unwrap_or(least),
+            simplest: simplest_within(one_se, scores, &complexity).unwrap_or(least),
             rule,
         })
     }
@@ -116,44 +60,40 @@ impl Choice {
     }
 
     pub fn chosen(&self) -> usize {
-        if self.rule == Rule::Min {
-            self.lowest
-        } else {
-            self.simplest
+        match self.rule {
+            Rule::Min => self.lowest,
+            Rule::OneSe => self.simplest,
         }
     }
 
     /// What stands beside a candidate in a table.
     pub fn remark(&self, index: usize) -> &'static str {
-        match (
-            index == self.lowest,
-            index == self.simplest,
-            index == self.chosen(),
-        ) {
+        match (index == self.lowest, index == self.simplest, self.rule) {
             (true, true, _) => "◂ chosen: min, one_se",
-            (true, _, true) => "◂ chosen: min",
-            (_, true, true) => "◂ chosen: one_se",
-            (true, ..) => "◂ min",
-            (_, true, _) => "◂ one_se",
-            _ => "",
+            (true, false, Rule::Min) => "◂ chosen: min",
+            (true, false, Rule::OneSe) => "◂ min",
+            (false, true, Rule::OneSe) => "◂ chosen: one_se",
+            (false, true, Rule::Min) => "◂ one_se",
+            (false, false, _) => "",
         }
     }
 
     /// Both rules in a sentence; `name` words a candidate.
     pub fn sentence(&self, name: impl Fn(usize) -> String) -> String {
-        let (lowest, simplest) = (name(self.lowest), name(self.simplest));
+        let lowest = name(self.lowest);
+        let simplest = name(self.simplest);
         match self.rule {
             _ if self.lowest == self.simplest => format!(
-                "Both rules choose {lowest}: it has the lowest error (rule=min), and nothing simpler is within one \
-                 standard error of it (rule=one_se)."
+                "Both rules choose {lowest}: it has the lowest error (rule=min), and nothing \
+                 simpler is within one standard error of it (rule=one_se)."
             ),
             Rule::OneSe => format!(
-                "Chose {simplest}, the simplest within one standard error of the lowest error (rule=one_se). rule=min \
-                 would choose {lowest}."
+                "Chose {simplest}, the simplest within one standard error of the lowest error \
+                 (rule=one_se). rule=min would choose {lowest}."
             ),
             Rule::Min => format!(
-                "Chose {lowest}, which has the lowest error (rule=min). rule=one_se would choose {simplest}, the \
-                 simplest within one standard error of it."
+                "Chose {lowest}, which has the lowest error (rule=min). rule=one_se would choose \
+                 {simplest}, the simplest within one standard error of it."
             ),
         }
     }
@@ -168,20 +108,5 @@ mod tests {
         let scores = [9.0, 5.4, 5.0, 5.2].map(|mean| Score { mean, se: 0.5 });
         let choice = Choice::among(&scores, |index| index as f64, Rule::OneSe).unwrap();
         assert_eq!((choice.lowest, choice.chosen()), (2, 1));
-    }
-
-    #[test]
-    fn the_mean_is_pooled_over_rows_and_the_spread_over_folds() {
-        let score = Score::pooled([
-            Loss {
-                total: 3.0,
-                count: 3.0,
-            },
-            Loss {
-                total: 3.0,
-                count: 1.0,
-            },
-        ]);
-        assert_eq!((score.mean, score.se), (1.5, 1.0));
     }
 }

@@ -1,6 +1,8 @@
 //! Cross-validated error along a search, as summaries and figures show it.
 
-use super::{Choice, FoldPlan, Rule, Score};
+use super::choice::{Choice, Rule};
+use super::plan::FoldPlan;
+use super::score::Score;
 use crate::error::Result;
 use crate::report::Cell;
 use crate::report::figure::Scale;
@@ -39,31 +41,14 @@ impl Curve {
     }
 
     pub fn note(&self, name: impl Fn(usize) -> String) -> String {
-        format!(
-            "Cross-validated on {}. {}",
-            self.folds,
-            self.choice.sentence(name)
-        )
+        let choice = self.choice.sentence(name);
+        format!("Cross-validated on {}. {choice}", self.folds)
     }
 
     /// The setting with `mse` and `se`.
     pub fn table(&self) -> Result<Table> {
-        Table::new(
-            [(&self.setting[..], Vector::numbers(self.values.clone()))]
-                .into_iter()
-                .chain(Score::columns(&self.scores)),
-        )
-    }
-}
-
-impl Score {
-    pub fn columns(scores: &[Score]) -> [(&'static str, Vector); 2] {
-        [
-            (
-                "mse",
-                Vector::numbers(scores.iter().map(|score| score.mean)),
-            ),
-            ("se", Vector::numbers(scores.iter().map(|score| score.se))),
-        ]
+        let mut columns = vec![(&self.setting[..], Vector::numbers(self.values.clone()))];
+        columns.extend(Score::columns(&self.scores));
+        Table::new(columns)
     }
 }

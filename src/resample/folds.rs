@@ -1,159 +1,129 @@
-//! Which rows are held out together.
+//! Which rows are held out together, and which each fold trains on.
 
-use crate::context::{Progress, checkpoint};
+use super::deal::Portion;
+use super::score::{FoldLoss, Score};
+use crate::context::Context;
 use crate::error::Result;
-use crate::formula::{Design, Variable};
-use crate::numeric::columns::{Columns, in_parallel};
-use crate::numeric::moments::{Moments, Problem};
-use crate::numeric::random::Random;
+use crate::numeric::columns::in_parallel;
 use crate::table::Rows;
-use crate::table::groups::Groups;
 use crate::words::counted;
 use std::ops::Range;
 
-/// How to make folds. It is applied again to whatever rows a search is repeated on.
-#[derive(Clone)]
-pub enum FoldPlan {
-    Shuffled {
-        count: usize,
-        seed: u64,
-    },
-    LeaveOneOut,
-    /// Each stretch of rows is predicted from those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Scheme {
+    /// Each fold trains on all the other groups.
+    Partition,
+    /// Each fold trains on the groups before it. The first is never held out.
     Rolling,
-    Labelled(Variable),
+    /// Each group is a row, and its fold trains on everything but one of that row's copies.
+    OneCopyOut,
 }
 
 #[derive(Clone)]
 pub struct Folds {
+    /// A row whose copies went to several groups stands here once for each, with that frequency.
     pub rows: Rows,
-    /// Each row's group. A fold holds one group out.
+    /// Each of those rows' group. A fold holds one group out.
     pub groups: Vec<u32>,
     pub names: Vec<String>,
     pub description: String,
+    /// Where each of `rows` stood among the rows that were split; `None` if none was divided.
+    origins: Option<Vec<u32>>,
     /// The positions in each group.
     members: Vec<Vec<u32>>,
-    is_rolling: bool,
-}
-
-impl FoldPlan {
-    pub const DEFAULT_COUNT: usize = 10;
-
-    pub fn split(&self, rows: &Rows) -> Result<Folds> {
-        let total = rows.len();
-        if total < 2 {
-            refuse!("cross-validation needs at least 2 rows, and there is {total}";
-                "use more rows, or give the setting yourself");
-        }
-        let mut names = Vec::new();
-        let (groups, description): (Vec<u32>, String) = match self {
-            Self::Shuffled { count, seed } => {
-                let (count, mut groups) = (total.min(*count), vec![0; total]);
-                for (position, place) in rows
-                    .order_by_content()
-                    .into_iter()
-                    .zip(Random::new(*seed).permutation(total))
-                {
-                    groups[position as usize] = place % count as u32;
-                }
-                (groups, format!("{count} shuffled folds (seed {seed})"))
-            }
-            Self::LeaveOneOut => (
-                (0..total as u32).collect(),
-                "leaving out one row at a time".into(),
-            ),
-            Self::Rolling => {
-                // The first half only ever trains, so that no fold is fitted on a handful of rows.
-                let (start, count) = (total / 2, (total - total / 2).min(Self::DEFAULT_COUNT));
-                let group = |position: usize| {
-                    position
-                        .checked_sub(start)
-                        .map_or(0, |later| 1 + later * count / (total - start))
-                        as u32
-                };
-                (
-                    (0..total).map(group).collect(),
-                    format!(
-                        "{} over the second half of the rows",
-                        counted(count, "rolling fold")
-                    ),
-                )
-            }
-            Self::Labelled(variable) => {
-                let labels = variable.node().per_row(rows)?;
-                if let Some(position) = labels.values().iter().position(|label| label.is_nan()) {
-                    refuse!("row {} has no fold: {} is missing there", rows.id(position) + 1, variable.typed;
-                        "fill it, or filter the row out");
-                }
-                let groups = Groups::new(std::slice::from_ref(&labels), total)?;
-                match groups.count() {
-                    1 if rows.is_fold() => {
-                        return Self::Shuffled {
-                            count: Self::DEFAULT_COUNT,
-                            seed: 1,
-                        }
-                        .split(rows);
-                    }
-                    1 => {
-                        refuse!("{} names only one fold", variable.typed;
-                            "give a count, or a column with several values")
-                    }
-                    _ => {}
-                }
-                names = groups
-                    .first_rows
-                    .iter()
-                    .filter_map(|&row| labels.label(row as usize))
-                    .collect();
-                (
-                    groups.of_row,
-                    format!("{} folds by {}", names.len(), variable.typed),
-                )
-            }
-        };
-        let mut members =
-            vec![Vec::new(); groups.iter().max().map_or(0, |last| *last as usize + 1)];
-        groups
-            .iter()
-            .zip(0..)
-            .for_each(|(&group, position)| members[group as usize].push(position));
-        let is_rolling = matches!(self, Self::Rolling);
-        if names.is_empty() {
-            names = (0..members.len())
-                .map(|group| (group + usize::from(!is_rolling)).to_string())
-                .collect();
-        }
-        Ok(Folds {
-            rows: rows.clone(),
-            groups,
-            names,
-            description,
-            members,
-            is_rolling,
-        })
-    }
+    scheme: Scheme,
 }
 
 impl Folds {
-    /// The groups that are held out in turn.
-    pub fn held_out(&self) -> Range<usize> {
-        usize::from(self.is_rolling)..self.members.len()
+    /// Folds of whole rows. The groups are numbered from 0, with none empty.
+    pub(super) fn of_rows(rows: &Rows, groups: Vec<u32>, scheme: Scheme, about: String) -> Self {
+        let count = groups.iter().max().map_or(0, |last| *last as usize + 1);
+        let mut members = vec![Vec::new(); count];
+        for (position, &group) in (0..).zip(&groups) {
+            members[group as usize].push(position);
+        }
+        let first_name = usize::from(scheme != Scheme::Rolling);
+        Self {
+            rows: rows.clone(),
+            groups,
+            names: (first_name..).take(count).map(|n| n.to_string()).collect(),
+            description: about,
+            origins: None,
+            members,
+            scheme,
+        }
     }
 
-    /// Whether each fold trains on all the other groups.
-    pub fn is_partition(&self) -> bool {
-        !self.is_rolling
+    pub(super) fn of_portions(
+        rows: &Rows,
+        mut portions: Vec<Portion>,
+        scheme: Scheme,
+        about: String,
+    ) -> Self {
+        if portions.len() == rows.len() {
+            let mut groups = vec![0; rows.len()];
+            for portion in portions {
+                groups[portion.position as usize] = portion.fold;
+            }
+            return Self::of_rows(rows, groups, scheme, about);
+        }
+        portions.sort_unstable_by_key(|portion| (portion.position, portion.fold));
+        let origins: Vec<u32> = portions.iter().map(|portion| portion.position).collect();
+        let frequencies = portions.iter().map(|portion| portion.frequency).collect();
+        let groups = portions.iter().map(|portion| portion.fold).collect();
+        let divided = rows.at(origins.iter().map(|&position| position as usize));
+        let divided = divided.with_frequencies(Some(frequencies));
+        Self {
+            origins: Some(origins),
+            ..Self::of_rows(&divided, groups, scheme, about)
+        }
+    }
+
+    /// Where each of `self.rows` stood among the rows that were split, if any was divided.
+    pub fn origins(&self) -> Option<&[u32]> {
+        self.origins.as_deref()
+    }
+
+    /// The groups that are held out in turn.
+    pub fn held_out(&self) -> Range<usize> {
+        usize::from(self.scheme == Scheme::Rolling)..self.members.len()
     }
 
     pub fn group_count(&self) -> usize {
         self.members.len()
     }
 
-    fn trains_on(&self, fold: usize, group: usize) -> bool {
-        if self.is_rolling {
-            group < fold
-        } else {
-            group != fold
+    /// Whether each fold trains on whole groups, so that the groups' sums can be merged.
+    pub fn trains_on_whole_groups(&self) -> bool {
+        self.scheme != Scheme::OneCopyOut
+    }
+
+    /// Whether each fold is one row, and trains on all the others.
+    pub fn is_row_by_row(&self) -> bool {
+        self.scheme != Scheme::Rolling && self.members.len() == self.rows.len()
+    }
+
+    /// How many of a row's copies its fold does not train on.
+    pub fn copies_left_out(&self, position: usize) -> f64 {
+        let frequency = self.rows.frequency(position);
+        match self.scheme {
+            Scheme::OneCopyOut => frequency.min(1.0),
+            Scheme::Partition | Scheme::Rolling => frequency,
+        }
+    }
+
+    pub fn trains_on(&self, fold: usize, group: usize) -> bool {
+        match self.scheme {
+            Scheme::Rolling => group < fold,
+            Scheme::Partition | Scheme::OneCopyOut => group != fold,
+        }
+    }
+
+    /// Whether every fold trains on something that occurs first and last in these groups.
+    pub fn always_trains_on(&self, first_group: u32, last_group: u32) -> bool {
+        match self.scheme {
+            Scheme::Rolling => first_group == 0,
+            Scheme::Partition | Scheme::OneCopyOut => first_group != last_group,
         }
     }
 
@@ -162,103 +132,76 @@ impl Folds {
     }
 
     pub fn train(&self, fold: usize) -> Rows {
-        self.rows
-            .filter(|position| self.trains_on(fold, self.groups[position] as usize))
-            .into_fold()
+        if self.scheme == Scheme::OneCopyOut && self.rows.frequency(fold) > 1.0 {
+            let mut frequencies = self.rows.frequencies().unwrap_or_default().to_vec();
+            frequencies[fold] -= 1.0;
+            return self.rows.with_frequencies(Some(frequencies)).into_fold();
+        }
+        let is_kept = |position: usize| self.trains_on(fold, self.groups[position] as usize);
+        self.rows.filter(is_kept).into_fold()
     }
 
     pub fn test(&self, fold: usize) -> Rows {
         self.rows.at(self.positions(fold))
     }
 
-    /// The same folds of the same positions in another table's rows.
+    /// The same folds of other rows, which match those that were split one for one.
     pub fn over(&self, rows: &Rows) -> Folds {
+        let matching = match &self.origins {
+            Some(origins) => rows.at(origins.iter().map(|&position| position as usize)),
+            None => rows.clone(),
+        };
+        let frequencies = self.rows.frequencies().map(<[f64]>::to_vec);
         Folds {
-            rows: rows.clone(),
+            rows: matching.with_frequencies(frequencies),
             ..self.clone()
         }
     }
 
+    /// The number of rows that were split.
+    pub fn row_count(&self) -> usize {
+        let last_origin = self.origins().and_then(<[u32]>::last);
+        last_origin.map_or(self.rows.len(), |last| *last as usize + 1)
+    }
+
     /// "Data: credit, 400 rows; 10 shuffled folds (seed 1)."
     pub fn about(&self) -> String {
-        format!(
-            "Data: {}, {}; {}.",
-            self.rows.table.name,
-            counted(self.rows.len(), "row"),
-            self.description
-        )
+        let rows = counted(self.row_count(), "row");
+        let table = &self.rows.table.name;
+        format!("Data: {table}, {rows}; {}.", self.description)
     }
 
     /// Runs `work` on every fold, in parallel.
-    pub fn each<T: Send>(&self, work: impl Fn(usize) -> Result<T> + Sync + Send) -> Result<Vec<T>> {
-        let progress = Progress::start("cross-validating", self.held_out().len());
-        in_parallel(&self.held_out().collect::<Vec<_>>(), |&fold| {
-            checkpoint()?;
-            let result = work(fold)
-                .map_err(|error| error.within(format!("in fold {}", self.names[fold])))?;
-            progress.step().and(Ok(result))
+    pub fn each<T: Send>(
+        &self,
+        context: &Context,
+        work: impl Fn(usize) -> Result<T> + Sync + Send,
+    ) -> Result<Vec<T>> {
+        let task = context.start("cross-validating", self.held_out().len());
+        let folds: Vec<usize> = self.held_out().collect();
+        in_parallel(&folds, |&fold| {
+            context.checkpoint()?;
+            let place = format!("in fold {}", self.names[fold]);
+            let result = work(fold).map_err(|error| error.within(place))?;
+            task.step()?;
+            Ok(result)
         })
     }
 
-    /// Each group's moments, from one pass, if they can stand in for the folds' rows: every fold must train on every
-    /// level, and there must be room for them. The caller answers for what the formula's terms learn.
-    pub fn moments(&self, design: &Design, problem: &Problem) -> Result<Option<Vec<Moments>>> {
-        let first = self.held_out().start;
-        group_moments(
-            design,
-            problem,
-            &self.groups,
-            self.group_count(),
-            |groups| {
-                if self.is_rolling {
-                    groups.0 < first as u32
-                } else {
-                    groups.0 != groups.1
-                }
-            },
-        )
-    }
-
-    /// The moments of a fold's training rows.
-    pub fn training_moments(&self, by_group: &[Moments], fold: usize) -> Moments {
-        Moments::merged(
-            by_group
-                .iter()
-                .enumerate()
-                .filter(|(group, _)| self.trains_on(fold, *group))
-                .map(|(_, moments)| moments),
-        )
-    }
-}
-
-/// `always_seen` gets the first and last group in which a level occurs.
-pub fn group_moments(
-    design: &Design,
-    problem: &Problem,
-    groups: &[u32],
-    count: usize,
-    always_seen: impl Fn((u32, u32)) -> bool,
-) -> Result<Option<Vec<Moments>>> {
-    const MOST_GROUPS: usize = 1000;
-    const MOST_NUMBERS: usize = 30_000_000;
-    if count > MOST_GROUPS || count * (design.layout().slots + 1).pow(2) > MOST_NUMBERS {
-        return Ok(None);
-    }
-    for variable in 0..design.recipe.encoders.len() {
-        let mut spans = vec![
-            (u32::MAX, 0);
-            design
-                .recipe
-                .levels(variable)
-                .map_or(0, |levels| levels.names.len())
-        ];
-        for (level, &group) in design.levels(variable)?.into_iter().flatten().zip(groups) {
-            let (first, last) = spans[level as usize];
-            spans[level as usize] = (first.min(group), last.max(group));
-        }
-        if !spans.into_iter().all(&always_seen) {
-            return Ok(None);
+    /// Pools one loss for each fold. A fold that scored nothing is passed over.
+    pub fn score(&self, losses: impl IntoIterator<Item = FoldLoss>) -> Score {
+        let scored: Vec<FoldLoss> = losses.into_iter().filter(|loss| loss.count > 0.0).collect();
+        match self.scheme {
+            Scheme::OneCopyOut => Score::of_single_observations(&scored),
+            Scheme::Partition | Scheme::Rolling => Score::of_folds(&scored),
         }
     }
-    Moments::by_group(problem, groups, count).map(Some)
+
+    /// One score for each candidate, from each fold's loss for each candidate.
+    pub fn scores(&self, by_fold: &[Vec<FoldLoss>]) -> Vec<Score> {
+        let candidates = by_fold.iter().map(Vec::len).min().unwrap_or(0);
+        (0..candidates)
+            .map(|candidate| self.score(by_fold.iter().map(|losses| losses[candidate])))
+            .collect()
+    }
 }

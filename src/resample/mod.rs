@@ -2,8 +2,16 @@
 
 mod choice;
 mod curve;
+mod deal;
 mod folds;
+mod plan;
+mod score;
+pub mod stored;
+mod structure;
 
-pub use choice::{Choice, Loss, Rule, Score};
+pub use choice::{Choice, Rule};
 pub use curve::{Curve, Validation};
-pub use folds::{FoldPlan, Folds, group_moments};
+pub use folds::Folds;
+pub use plan::FoldPlan;
+pub use score::{FoldLoss, Score};
+pub use structure::{Structure, require_sortable_in_time};

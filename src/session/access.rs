@@ -1,5 +1,6 @@
 //! Fields and indexing: `m.coef`, `t["TV"]`, `v[1]`.
 
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::functions;
 use crate::model::Value;
@@ -17,14 +18,16 @@ pub fn field_names(value: &Value) -> Vec<String> {
         Value::Table(table) => table.names().map(str::to_owned).collect(),
         Value::Record(fields) => fields.iter().map(|(name, _)| name.clone()).collect(),
         Value::Model(model) => {
-            let names = model.fields().names();
+            // Names need no work, so nothing can interrupt it.
+            let context = Context::default();
+            let names = model.fields(&context).names();
             names.into_iter().map(str::to_owned).collect()
         }
         _ => Vec::new(),
     }
 }
 
-fn field(value: &Value, name: &str) -> Result<Option<Value>> {
+fn field(value: &Value, name: &str, context: &Context) -> Result<Option<Value>> {
     Ok(match value.plain() {
         Value::Table(table) => table
             .resolve(name)
@@ -34,26 +37,30 @@ fn field(value: &Value, name: &str) -> Result<Option<Value>> {
             .iter()
             .find(|(field, _)| field == name)
             .map(|(_, value)| value.clone()),
-        Value::Model(model) => model.fields().get(name)?,
+        Value::Model(model) => model.fields(context).get(name)?,
         _ => None,
     })
 }
 
 /// Follows a dotted path.
-pub fn follow(mut value: Value, path: &str) -> Result<Value> {
+pub fn follow(mut value: Value, path: &str, context: &Context) -> Result<Value> {
     let mut rest = Some(path);
     while let Some(path) = rest {
-        (value, rest) = first_step(&value, path)?;
+        (value, rest) = first_step(&value, path, context)?;
     }
     Ok(value)
 }
 
 /// The field that a path starts with, and what is left of the path. Names may hold dots themselves,
 /// so the longest that fits is taken.
-fn first_step<'p>(value: &Value, path: &'p str) -> Result<(Value, Option<&'p str>)> {
+fn first_step<'p>(
+    value: &Value,
+    path: &'p str,
+    context: &Context,
+) -> Result<(Value, Option<&'p str>)> {
     let dots = path.rmatch_indices('.').map(|(dot, _)| dot);
     for end in std::iter::once(path.len()).chain(dots) {
-        if let Some(found) = field(value, &path[..end])? {
+        if let Some(found) = field(value, &path[..end], context)? {
             return Ok((found, path.get(end + 1..)));
         }
     }
@@ -75,11 +82,11 @@ fn no_such_field(value: &Value, name: &str) -> Error {
     error!("there is no {typed} in {}", value.description()).suggest(name, &known, otherwise)
 }
 
-pub fn index(value: &Value, key: &Vector) -> Result<Value> {
+pub fn index(value: &Value, key: &Vector, context: &Context) -> Result<Value> {
     match value.plain() {
         Value::Vector(list) => functions::index(list, key).map(Value::from),
         Value::Table(table) => row_as_record(table, key),
-        _ => follow(value.clone(), &key.label_of_scalar()?),
+        _ => follow(value.clone(), &key.label_of_scalar()?, context),
     }
 }
 

@@ -4,6 +4,7 @@
 //! given to one of the `…_from` methods.
 
 use super::types::Call;
+use crate::context::Context;
 use crate::error::Result;
 use crate::expr::signature::Signature;
 use crate::model::Value;
@@ -14,6 +15,10 @@ use std::path::PathBuf;
 impl<'a> Call<'a> {
     pub fn signature(&self) -> &'static Signature {
         self.matched.signature()
+    }
+
+    pub fn context(&self) -> Context {
+        self.session.context.clone()
     }
 
     /// Whether an argument is there, which does not count as reading it.

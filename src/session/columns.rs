@@ -24,9 +24,16 @@ impl Call<'_> {
     }
 
     pub fn optional_table(&mut self, name: &str) -> Result<Option<Table>> {
-        self.given(name)
-            .map(|expr| self.table_from(expr))
-            .transpose()
+        let Some(expr) = self.given(name) else {
+            return Ok(None);
+        };
+        if name != "data" {
+            return self.table_from(expr).map(Some);
+        }
+        if self.data.is_none() {
+            self.data = Some(self.table_from(expr)?);
+        }
+        Ok(self.data.clone())
     }
 
     /// `data=`, or else the current table if there is one.
@@ -46,6 +53,12 @@ impl Call<'_> {
     pub fn variable_from(&mut self, expr: &Expr, table: &Table) -> Result<Variable> {
         self.mark_read(expr);
         Variable::plain(expr, &mut self.session.binder_for(expr, Some(table))?)
+    }
+
+    /// An expression that is to give one value for a group of rows.
+    pub fn summary_from(&mut self, expr: &Expr, table: &Table) -> Result<Variable> {
+        self.mark_read(expr);
+        Variable::summary(expr, &mut self.session.binder_for(expr, Some(table))?)
     }
 
     /// An option that is worked out for each row.

@@ -44,8 +44,11 @@ impl Session {
                 None => Err(self.unknown_call(name).at(name_span)),
             },
             ExprKind::Formula(..) => self.fit_bare_formula(expr, is_statement),
-            ExprKind::Field(base, path) => follow(self.evaluate_object(base)?, path),
-            ExprKind::Index(base, key) => index(&self.evaluate(base)?, &self.vector(key)?),
+            ExprKind::Field(base, path) => follow(self.evaluate_object(base)?, path, &self.context),
+            ExprKind::Index(base, key) => {
+                let base = self.evaluate(base)?;
+                index(&base, &self.vector(key)?, &self.context)
+            }
             ExprKind::Repeat(count, body) => self.repeat(count, body),
             _ => self.compute(expr),
         };
@@ -105,6 +108,7 @@ impl Session {
             is_statement,
             matched: command.signature.sort(arguments)?,
             unread: Unread::all_of(arguments),
+            data: None,
         };
         match (command.run)(&mut call) {
             Ok(value) => {

@@ -1,11 +1,10 @@
 //! Statements.
 
 use super::types::{Effect, Session};
-use crate::context::{Progress, checkpoint};
 use crate::error::{Error, Located, Result, Source, Span};
 use crate::model::Value;
 use crate::syntax::{Expr, ExprKind, Statement, StatementKind, name_as_typed, parse};
-use crate::table::{Table, read};
+use crate::table::read;
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -79,7 +78,7 @@ impl Session {
     }
 
     fn run(&mut self, statement: &Statement) -> Result<()> {
-        checkpoint()?;
+        self.context.checkpoint()?;
         match &statement.kind {
             StatementKind::Prose(_) => Ok(()),
             StatementKind::Show(expr) => self.show(expr),
@@ -114,20 +113,23 @@ impl Session {
         match self.evaluate_outermost(expr, true)? {
             Value::Nothing => {}
             Value::Table(table) if effect == Effect::Use => self.state.make_current(table),
-            value => self.output.show(&[value], self.state.digits)?,
+            value => self
+                .output
+                .show(&[value], self.state.digits, &self.context)?,
         }
         Ok(())
     }
 
     fn run_loop(&mut self, name: &str, values: &Expr, body: &[Statement]) -> Result<()> {
         let values = self.vector(values)?;
-        let progress = Progress::start("looping", values.len());
+        let context = self.context.clone();
+        let task = context.start("looping", values.len());
         for index in 0..values.len() {
             let value = values.element(index).into();
             self.locals.push((name.to_owned(), value));
             self.run_all(body)?;
             self.locals.pop();
-            progress.step()?;
+            task.step()?;
         }
         Ok(())
     }
@@ -151,7 +153,7 @@ impl Session {
         }
         if let Value::Table(table) = &mut value {
             if !self.names_its_table(expr) {
-                name_after_variable(table, name);
+                *table = table.clone().renamed(name);
             }
             if self.state.table.is_none() && self.effect_of(expr) == Effect::Use {
                 self.state.make_current(table.clone());
@@ -170,15 +172,6 @@ impl Session {
         let command = expr.as_call().and_then(|(name, _)| self.command(name));
         command.is_some_and(|command| command.names_its_table)
     }
-}
-
-fn name_after_variable(table: &mut Table, variable: &str) {
-    let suffix = if table.name.ends_with("(simulated)") {
-        " (simulated)"
-    } else {
-        ""
-    };
-    table.name = format!("{variable}{suffix}").into();
 }
 
 fn internal_fault(panic: &(dyn Any + Send)) -> Error {

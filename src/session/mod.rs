@@ -20,7 +20,7 @@ mod unread;
 pub use access::field_names;
 pub use execute::read_script;
 pub use history::History;
-pub use models::as_model;
+pub use models::{Subject, as_model};
 pub use prose::{Passage, passages};
 pub use state::State;
 pub use types::{Call, Command, Effect, Output, Run, Section, Session};

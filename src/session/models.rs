@@ -4,12 +4,20 @@ use super::types::Call;
 use crate::analysis::compare::NamedModel;
 use crate::error::{Located, Result};
 use crate::formula::Formula;
-use crate::model::{Model, Value};
+use crate::model::{Fit, Value};
 use crate::syntax::{Expr, ExprKind};
 use crate::table::{Table, Vector};
 use std::sync::Arc;
 
-pub fn as_model(value: &Value) -> Result<Arc<dyn Model>> {
+/// What a command is to fit.
+pub struct Subject {
+    pub formula: Arc<Formula>,
+    pub table: Table,
+    /// The model that was handed on in place of a formula.
+    pub source: Option<Arc<Fit>>,
+}
+
+pub fn as_model(value: &Value) -> Result<Arc<Fit>> {
     let Value::Model(model) = value.plain() else {
         refuse!("this needs a model or a formula, but got {}", value.description();
             "give a formula, such as y ~ x, or a fitted model");
@@ -18,36 +26,67 @@ pub fn as_model(value: &Value) -> Result<Arc<dyn Model>> {
 }
 
 impl Call<'_> {
-    pub fn last_model(&self) -> Result<Arc<dyn Model>> {
+    pub fn last_model(&self) -> Result<Arc<Fit>> {
         let Some(model) = &self.session.state.last_model else {
             refuse!("no model has been fitted yet"; "give a formula, such as y ~ x");
         };
         Ok(model.clone())
     }
 
-    /// The value of an argument that should be a model. A formula is fitted by least squares, on
-    /// `data=` if given.
+    /// The value of an argument that should be a model. A formula is fitted by least squares, and
+    /// with `data=` a model is fitted again on those rows.
     pub fn model_value(&mut self, expr: &Expr) -> Result<Value> {
-        if expr.is_formula()
-            && let Some(table) = self.optional_table("data")?
-        {
+        let may_fit = expr.is_formula() || expr.as_call().is_some();
+        let value = if may_fit && let Some(table) = self.optional_table("data")? {
             self.mark_read(expr);
-            return self
-                .session
-                .with_table(Some(&table), |session| session.evaluate(expr));
+            self.session
+                .with_table(Some(&table), |session| session.evaluate(expr))?
+        } else {
+            self.object_from(expr)?
+        };
+        match value.plain() {
+            Value::Model(model) if self.has("data") => Ok(Value::Model(self.on_data(model)?)),
+            _ => Ok(value),
         }
-        self.object_from(expr)
     }
 
-    pub fn model_from(&mut self, expr: &Expr) -> Result<Arc<dyn Model>> {
+    /// The model, fitted again if there is a `data=` that it was not fitted on.
+    fn on_data(&mut self, model: &Arc<Fit>) -> Result<Arc<Fit>> {
+        let Some(table) = self.optional_table("data")? else {
+            return Ok(model.clone());
+        };
+        if model
+            .sample()
+            .is_ok_and(|sample| sample.rows.table.is(&table))
+        {
+            return Ok(model.clone());
+        }
+        Ok(Arc::new(model.refitted(&table, &self.context())?))
+    }
+
+    /// The last model, fitted again on `data=` if that is given.
+    pub fn last_model_on_data(&mut self) -> Result<Arc<Fit>> {
+        let last = self.last_model()?;
+        self.on_data(&last)
+    }
+
+    /// A model that is to be fitted again anyway, so that `data=` is left to the caller.
+    pub fn model_as_fitted(&mut self, expr: &Expr) -> Result<Arc<Fit>> {
+        if expr.is_formula() {
+            return self.model_from(expr);
+        }
+        as_model(&self.object_from(expr)?).at(&expr.span)
+    }
+
+    pub fn model_from(&mut self, expr: &Expr) -> Result<Arc<Fit>> {
         as_model(&self.model_value(expr)?).at(&expr.span)
     }
 
     /// The `model` argument, or else the last model.
-    pub fn model(&mut self) -> Result<Arc<dyn Model>> {
+    pub fn model(&mut self) -> Result<Arc<Fit>> {
         match self.given("model") {
             Some(expr) => self.model_from(expr),
-            None => self.last_model(),
+            None => self.last_model_on_data(),
         }
     }
 
@@ -61,7 +100,7 @@ impl Call<'_> {
     pub fn models(&mut self) -> Result<Vec<NamedModel>> {
         let exprs = self.many();
         if exprs.is_empty() {
-            return Ok(vec![(None, self.last_model()?)]);
+            return Ok(vec![(None, self.last_model_on_data()?)]);
         }
         exprs
             .into_iter()
@@ -88,20 +127,32 @@ impl Call<'_> {
     }
 
     /// The `formula` argument and its table. A model, or else the last one, lends both.
-    pub fn formula(&mut self) -> Result<(Formula, Table)> {
-        let model = match self.given("formula") {
-            Some(expr) if expr.is_formula() => return self.bind_formula(expr),
-            Some(expr) => self.model_from(expr)?,
+    pub fn subject(&mut self) -> Result<Subject> {
+        let source = match self.given("formula") {
+            Some(expr) if expr.is_formula() => {
+                let (formula, table) = self.bind_formula(expr)?;
+                return Ok(Subject {
+                    formula: Arc::new(formula),
+                    table,
+                    source: None,
+                });
+            }
+            Some(expr) => self.model_as_fitted(expr)?,
             None => self.last_model()?,
         };
-        let table = self.table_to_refit(&*model)?;
-        Ok((Formula::clone(&model.training().spec.formula), table))
+        Ok(Subject {
+            formula: source.spec.formula.clone(),
+            table: self.table_to_refit(&source)?,
+            source: Some(source),
+        })
     }
 
     /// `data=`, or else the table that the model was fitted on.
-    pub fn table_to_refit(&mut self, model: &dyn Model) -> Result<Table> {
-        let given = self.optional_table("data")?;
-        Ok(given.unwrap_or_else(|| model.training().rows.table.clone()))
+    pub fn table_to_refit(&mut self, model: &Fit) -> Result<Table> {
+        match self.optional_table("data")? {
+            Some(table) => Ok(table),
+            None => Ok(model.sample()?.rows.table.clone()),
+        }
     }
 
     /// A typed formula, and the table that it is about.

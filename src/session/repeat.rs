@@ -1,7 +1,7 @@
 //! `repeat`, which stacks what its last statement gives each time round.
 
 use super::types::Session;
-use crate::context::{Progress, require_length};
+use crate::context::require_length;
 use crate::error::{Located, Result};
 use crate::model::Value;
 use crate::syntax::{Expr, Statement, StatementKind};
@@ -17,7 +17,8 @@ impl Session {
         let (steps, collected) = split_body(body)?;
         let table_before = self.state.table.clone();
         let earlier_tables = self.state.earlier_tables.clone();
-        let progress = Progress::start("repeating", rounds);
+        let context = self.context.clone();
+        let task = context.start("repeating", rounds);
         let mut results: Vec<Table> = Vec::new();
         for round in 1..=rounds {
             let value = self.with_locals(Vec::new(), |session| {
@@ -36,7 +37,7 @@ impl Session {
                 results.push(verbs::stack(&batch)?);
             }
             self.state.table.clone_from(&table_before);
-            progress.step()?;
+            task.step()?;
         }
         self.state.earlier_tables = earlier_tables;
         Ok(verbs::stack(&results)?.named("repeats").into())

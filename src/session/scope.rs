@@ -2,6 +2,7 @@
 
 use super::access::follow;
 use super::types::Session;
+use crate::context::Context;
 use crate::error::Result;
 use crate::expr::{Binder, Scope};
 use crate::model::Value;
@@ -28,7 +29,7 @@ impl Session {
     pub fn variable(&self, name: &str) -> Option<Result<Value>> {
         let (value, fields) = self.split_variable(name)?;
         Some(match fields {
-            Some(path) => follow(value.clone(), path),
+            Some(path) => follow(value.clone(), path, &self.context),
             None => Ok(value.clone()),
         })
     }
@@ -94,6 +95,10 @@ impl Session {
 }
 
 impl Scope for Session {
+    fn context(&self) -> &Context {
+        &self.context
+    }
+
     fn is_local(&self, name: &str) -> bool {
         self.local_position(name).is_some()
     }

@@ -1,6 +1,6 @@
 //! What statements change.
 
-use crate::model::{Model, Value};
+use crate::model::{Fit, Value};
 use crate::numeric::random::{DEFAULT_SEED, Random};
 use crate::render::Digits;
 use crate::table::Table;
@@ -19,7 +19,7 @@ pub struct State {
     pub table: Option<Table>,
     /// The tables that `undo` steps back to.
     pub earlier_tables: Vec<Option<Table>>,
-    pub last_model: Option<Arc<dyn Model>>,
+    pub last_model: Option<Arc<Fit>>,
     pub random: Random,
     pub seed: u64,
     pub digits: Digits,

@@ -4,12 +4,14 @@
 use super::history::History;
 use super::state::State;
 use super::unread::Unread;
+use crate::context::Context;
 use crate::error::{Result, Span};
 use crate::expr::functions;
 use crate::expr::signature::{Matched, Signature};
 use crate::formula::transforms::TERM_FUNCTIONS;
 use crate::model::Value;
 use crate::render::Digits;
+use crate::table::Table;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -51,23 +53,27 @@ pub struct Call<'a> {
     pub is_statement: bool,
     pub(super) matched: Matched<'a>,
     pub(super) unread: Unread<'a>,
+    /// The value of `data=`, which is worked out only once, since it may draw rows at random.
+    pub(super) data: Option<Table>,
 }
 
 /// Where a session's results go. The session itself prints nothing.
 pub trait Output: Send + Sync {
     /// Several values at once come from `print`.
-    fn show(&self, values: &[Value], digits: Digits) -> Result<()>;
+    fn show(&self, values: &[Value], digits: Digits, context: &Context) -> Result<()>;
     fn receipt(&self, lines: &[String]);
 }
 
 #[derive(Clone)]
 pub struct Session {
-    pub families: &'static [Section],
+    pub sections: &'static [Section],
     pub state: State,
     pub output: Arc<dyn Output>,
     /// Where relative paths start.
     pub folder: PathBuf,
     pub history: History,
+    /// Through which the running statement is watched and interrupted.
+    pub context: Context,
     /// Loops' and `tune`'s variables, innermost last.
     pub(super) locals: Vec<(String, Value)>,
     /// Inside `repeat` and `tune`, where a receipt each time round would bury the result.
@@ -76,13 +82,14 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(families: &'static [Section], output: Arc<dyn Output>) -> Self {
+    pub fn new(sections: &'static [Section], output: Arc<dyn Output>) -> Self {
         Self {
-            families,
+            sections,
             state: State::default(),
             output,
             folder: PathBuf::new(),
             history: History::default(),
+            context: Context::default(),
             locals: Vec::new(),
             is_quiet: false,
             scripts_open: 0,
@@ -90,7 +97,7 @@ impl Session {
     }
 
     pub fn commands(&self) -> impl Iterator<Item = &'static Command> + use<> {
-        self.families.iter().flat_map(|(_, commands)| *commands)
+        self.sections.iter().flat_map(|(_, commands)| *commands)
     }
 
     pub fn command(&self, name: &str) -> Option<&'static Command> {
@@ -114,7 +121,7 @@ impl Session {
     }
 
     pub fn receipt(&self, lines: &[String]) {
-        if !self.is_quiet && !lines.is_empty() {
+        if !self.is_quiet && !lines.is_empty() && !self.context.is_interrupted() {
             self.output.receipt(lines);
         }
     }

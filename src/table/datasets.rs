@@ -4,6 +4,7 @@ use super::download;
 use super::files::{Bytes, atomically, read_file};
 use super::frame::Table;
 use super::read::{self, Loaded, Options};
+use crate::context::Context;
 use crate::error::Result;
 use std::path::{Path, PathBuf};
 
@@ -62,13 +63,13 @@ pub fn find(name: &str) -> Option<&'static Dataset> {
 
 impl Dataset {
     /// The table, and the bytes that it was read from.
-    pub fn load(&self) -> Result<(Loaded, Bytes)> {
+    pub fn load(&self, context: &Context) -> Result<(Loaded, Bytes)> {
         let (mut loaded, bytes) = match self.origin {
             Origin::Bundled(csv) => {
                 let bytes = Bytes::from_static(csv.as_bytes());
-                (read::parse(&bytes, &Options::default())?, bytes)
+                (read::parse(&bytes, &Options::default(), context)?, bytes)
             }
-            Origin::Advertising => advertising()?,
+            Origin::Advertising => advertising(context)?,
         };
         loaded.table = loaded.table.simulated(self.is_simulated).renamed(self.name);
         Ok((loaded, bytes))
@@ -92,25 +93,26 @@ const ADVERTISING_TOTAL_SALES: f64 = 2804.5;
 const TOTAL_SALES_TOLERANCE: f64 = 1e-6;
 
 /// From the user's own copy, or else the cache, or else the authors' site.
-fn advertising() -> Result<(Loaded, Bytes)> {
+fn advertising(context: &Context) -> Result<(Loaded, Bytes)> {
     if let Some(path) = users_advertising_file() {
         let bytes = read_file(&path)?;
-        let loaded = parse_advertising(&bytes).map_err(|error| error.within(path.display()))?;
+        let loaded =
+            parse_advertising(&bytes, context).map_err(|error| error.within(path.display()))?;
         return Ok((loaded, bytes));
     }
     let cache = home().map(|home| home.join("advertising.csv"));
     if let Some(path) = &cache
         && let Ok(bytes) = read_file(path)
-        && let Ok(loaded) = parse_advertising(&bytes)
+        && let Ok(loaded) = parse_advertising(&bytes, context)
     {
         return Ok((loaded, bytes));
     }
-    let bytes = download_advertising()?;
-    let mut loaded = parse_advertising(&bytes)?;
+    let bytes = download_advertising(context)?;
+    let mut loaded = parse_advertising(&bytes, context)?;
     let notes = &mut loaded.notes;
     notes.push("downloaded from the authors' site".into());
     if let Some(path) = &cache
-        && let Err(cause) = store(path, &bytes)
+        && let Err(cause) = store(path, &bytes, context)
     {
         notes.push(format!("not kept for next time: {cause}"));
     }
@@ -125,9 +127,9 @@ fn users_advertising_file() -> Option<PathBuf> {
         .find(|path| path.is_file())
 }
 
-fn download_advertising() -> Result<Bytes> {
+fn download_advertising(context: &Context) -> Result<Bytes> {
     let url = std::env::var("RGS_ADVERTISING_URL").unwrap_or_else(|_| ADVERTISING_URL.to_owned());
-    match download::get(&url) {
+    match download::get(&url, context) {
         Ok(bytes) => Ok(bytes.into()),
         Err(error) => Err(error.hint(format!(
             "save {ADVERTISING_URL} as advertising.csv in a folder and set RGS_DATA to that \
@@ -136,14 +138,14 @@ fn download_advertising() -> Result<Bytes> {
     }
 }
 
-fn store(path: &Path, bytes: &[u8]) -> Result<()> {
+fn store(path: &Path, bytes: &[u8], context: &Context) -> Result<()> {
     std::fs::create_dir_all(path.parent().unwrap_or(path))?;
-    atomically(path, |out| Ok(out.write_all(bytes)?))
+    atomically(path, |out| Ok(out.write_all(bytes)?), context)
 }
 
 /// The book's four columns, if the bytes are the book's data.
-fn parse_advertising(bytes: &Bytes) -> Result<Loaded> {
-    let found = read::parse(bytes, &Options::default())?.table;
+fn parse_advertising(bytes: &Bytes, context: &Context) -> Result<Loaded> {
+    let found = read::parse(bytes, &Options::default(), context)?.table;
     let mut columns = Vec::new();
     for name in ADVERTISING_COLUMNS {
         columns.push((name, found.require(name)?));

@@ -1,7 +1,7 @@
 //! Downloads, which `RGS_OFFLINE` forbids.
 
 use super::files::require_memory_to_load;
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::{Error, Result};
 use std::fmt::Display;
 use std::io::Read;
@@ -18,7 +18,7 @@ const TIME_TO_TRANSFER: Duration = Duration::from_secs(3600);
 /// How much is read between two looks at Ctrl-C and at the free memory.
 const CHUNK_BYTES: u64 = 1 << 20;
 
-pub fn get(url: &str) -> Result<Vec<u8>> {
+pub fn get(url: &str, context: &Context) -> Result<Vec<u8>> {
     let Ok(address) = url.parse::<Uri>() else {
         refuse!("this is not a valid URL"; "write blanks as %20");
     };
@@ -38,7 +38,7 @@ pub fn get(url: &str) -> Result<Vec<u8>> {
         if received.map_err(|cause| failed(&shown, cause))? == 0 {
             return Ok(bytes);
         }
-        checkpoint()?;
+        context.checkpoint()?;
         require_memory_to_load(bytes.len() as u64, "this download")?;
     }
 }

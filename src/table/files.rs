@@ -1,6 +1,6 @@
 //! Finds, reads and replaces files, whatever they hold.
 
-use crate::context::{checkpoint, require_memory};
+use crate::context::{Context, require_memory};
 use crate::error::{Error, Result};
 use crate::words::alternatives;
 use std::fs::{self, File};
@@ -98,11 +98,19 @@ fn contents(path: &Path) -> io::Result<Bytes> {
 }
 
 /// Writes beside the target and renames, so that a failure at any point leaves the old file whole.
-pub fn atomically(path: &Path, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    replace(path, contents).map_err(|cause| cannot_write(path, cause))
+pub fn atomically(
+    path: &Path,
+    contents: impl FnOnce(&mut dyn Write) -> Result<()>,
+    context: &Context,
+) -> Result<()> {
+    replace(path, contents, context).map_err(|cause| cannot_write(path, cause))
 }
 
-fn replace(path: &Path, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+fn replace(
+    path: &Path,
+    contents: impl FnOnce(&mut dyn Write) -> Result<()>,
+    context: &Context,
+) -> Result<()> {
     // Through a link, it is the file linked to that is replaced.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = target.parent().map_or(Path::new("."), current_if_empty);
@@ -127,7 +135,7 @@ fn replace(path: &Path, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> 
     let file = out.into_inner().map_err(|failure| failure.into_error())?;
     file.sync_all()?;
 
-    checkpoint()?;
+    context.checkpoint()?;
     draft.persist(&target).map_err(|failure| failure.error)?;
     Ok(())
 }

@@ -4,7 +4,7 @@ use super::dates::{self, MILLISECONDS_PER_DAY};
 use super::files::Bytes;
 use super::frame::Table;
 use super::vector::{Kind, Vector};
-use crate::context::{checkpoint, require_length};
+use crate::context::{Context, require_length};
 use crate::error::{Error, Result};
 use crate::syntax::name_as_typed;
 use polars::prelude::{Column, DataFrame, DataType, IntoColumn, ParquetWriter, Series, TimeUnit};
@@ -26,9 +26,9 @@ const MAX_PAGE_BYTES: usize = 1 << 30;
 /// From 2⁵³ on, not every whole number is a floating-point number.
 const FIRST_INEXACT_INTEGER: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
-pub fn read(bytes: &Bytes, notes: &mut Vec<String>) -> Result<Table> {
+pub fn read(bytes: &Bytes, notes: &mut Vec<String>, context: &Context) -> Result<Table> {
     // polars panics on some damaged files.
-    let outcome = catch_unwind(AssertUnwindSafe(|| read_columns(bytes, notes)));
+    let outcome = catch_unwind(AssertUnwindSafe(|| read_columns(bytes, notes, context)));
     outcome.unwrap_or_else(|_| Err(damaged())).map_err(|cause| {
         cause
             .within("the Parquet file cannot be read")
@@ -42,14 +42,14 @@ fn damaged() -> Error {
 
 /// Column by column, because polars is built without its rarer types and would refuse the whole
 /// file for one of them.
-fn read_columns(bytes: &Bytes, notes: &mut Vec<String>) -> Result<Table> {
+fn read_columns(bytes: &Bytes, notes: &mut Vec<String>, context: &Context) -> Result<Table> {
     let metadata = read_metadata(&mut Cursor::new(&bytes[..]))?;
     let schema = infer_schema(&metadata)?;
     let height = metadata.num_rows;
     require_length(height as f64, schema.len() + WORKING_COLUMNS, "this table")?;
     let mut columns = Vec::new();
     for field in schema.iter_values() {
-        checkpoint()?;
+        context.checkpoint()?;
         match read_column(bytes, &metadata, field)? {
             Some(vector) => columns.push((field.name.as_str(), vector)),
             None => notes.push(format!(
@@ -179,9 +179,10 @@ fn ticks_per_day(unit: TimeUnit) -> f64 {
     }
 }
 
-pub fn write(table: &Table, out: &mut dyn Write) -> Result<()> {
+pub fn write(table: &Table, out: &mut dyn Write, context: &Context) -> Result<()> {
     let mut columns = Vec::new();
     for (name, vector) in table.columns() {
+        context.checkpoint()?;
         columns.push(to_typed_column(name, &vector)?);
     }
     let mut frame = DataFrame::new(table.height(), columns)?;

@@ -5,7 +5,6 @@ use super::vector::Vector;
 use crate::numeric::columns::Picks;
 use crate::numeric::stats::sum;
 use polars_buffer::Buffer;
-use std::cmp::Ordering;
 
 #[derive(Clone, Debug)]
 pub struct Rows {
@@ -139,34 +138,5 @@ impl Rows {
             padded[id] = value;
         }
         padded
-    }
-
-    /// Positions sorted by what the rows hold, so that what is built on this order does not depend
-    /// on the file's order.
-    pub fn order_by_content(&self) -> Vec<u32> {
-        let columns: Vec<Vector> = self.table.columns().map(|(_, column)| column).collect();
-        let Some(first_column) = columns.first() else {
-            return (0..self.len() as u32).collect();
-        };
-        // The first column settles most comparisons, so its values travel with the positions.
-        let first_values = self.ids().map(|id| first_column.values()[id]);
-        let mut keyed: Vec<(f64, u32)> = first_values.zip(0..).collect();
-        keyed.sort_unstable_by(|(first_a, a), (first_b, b)| {
-            first_a
-                .total_cmp(first_b)
-                .then_with(|| self.compare_content(&columns, *a, *b))
-        });
-        keyed.into_iter().map(|(_, position)| position).collect()
-    }
-
-    /// Column by column; equal rows keep their order.
-    fn compare_content(&self, columns: &[Vector], a: u32, b: u32) -> Ordering {
-        let row_a = self.id(a as usize);
-        let row_b = self.id(b as usize);
-        columns
-            .iter()
-            .map(|column| column.values()[row_a].total_cmp(&column.values()[row_b]))
-            .find(|order| order.is_ne())
-            .unwrap_or(a.cmp(&b))
     }
 }

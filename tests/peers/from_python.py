@@ -57,4 +57,10 @@ for call, estimator, tolerance in [
 for cost in (0, 100, 2000):
     fit = tree.DecisionTreeRegressor(min_samples_leaf=8, ccp_alpha=cost, random_state=0).fit(x, y)
     case(f"load credit; m = tree {terms}, min_leaf=8, prune={cost}; [m.leaves, score(m).mse]", [fit.get_n_leaves(), np.mean((fit.predict(x) - y) ** 2)])
+weights = credit.Cards / 2
+fit = tree.DecisionTreeRegressor(min_samples_leaf=8, ccp_alpha=100, random_state=0).fit(x, y, weights)
+case(f"load credit; m = tree {terms}, min_leaf=8, prune=100, weights=Cards / 2; [m.leaves, score(m).mse]", [fit.get_n_leaves(), np.mean((fit.predict(x) - y) ** 2)])
+standardised = preprocessing.scale(x)
+fit = svm.SVR(C=300, epsilon=40, gamma=1 / 3, tol=1e-8).fit(standardised, y, weights)
+case(f"load credit; svr({terms}, C=300, epsilon=40, weights=Cards / 2).fitted[[1, 2, 3]]", fit.predict(standardised)[:3], 1e-5)
 (HERE / "from_python.tsv").write_text("\n".join(lines) + "\n")

@@ -1,9 +1,10 @@
-# Writes from_r.tsv: statements for rgs, each with the value that R gives. Run it in this folder; it needs glmnet and leaps.
-suppressMessages({library(splines); library(glmnet); library(leaps)})
+# Writes from_r.tsv: statements for rgs, each with the value that R gives. Run it in this folder; it needs glmnet, leaps, MASS and sandwich.
+suppressMessages({library(splines); library(glmnet); library(leaps); library(sandwich)})
 for (name in c("auto", "credit", "hitters")) assign(name, read.csv(sprintf("../../datasets/%s.csv", name)))
 players = na.omit(hitters)
 out = file("from_r.tsv", "w")
-writeLines(sprintf("# From %s, glmnet %s and leaps %s, by from_r.R", R.version.string, packageVersion("glmnet"), packageVersion("leaps")), out)
+writeLines(sprintf("# From %s, glmnet %s, leaps %s, MASS %s and sandwich %s, by from_r.R", R.version.string,
+                   packageVersion("glmnet"), packageVersion("leaps"), packageVersion("MASS"), packageVersion("sandwich")), out)
 case = function(script, value, tolerance = 1e-8) {
   cells = ifelse(is.na(value), "null", sprintf("%.13g", as.numeric(value)))
   writeLines(sprintf("%s\t%g\t[%s]", script, tolerance, paste(cells, collapse = ",")), out)
@@ -75,6 +76,21 @@ case(paste0(counts, ", se=quasi; m.coef.p[2]"), column(update(m, family = quasip
 m = glm(origin == 1 ~ weight + displacement, binomial, auto, control = exact)
 case("load auto; logit(I(origin == 1) ~ weight + displacement).coef.se", column(m, 2), 1e-6)
 case("load auto; score(logit(I(origin == 1) ~ weight + displacement)).log_loss", m$deviance / 2 / nrow(auto))
+
+# Weights and robust errors beyond least squares.
+m = glm(HmRun ~ Years + League, poisson, hitters, weights = 1 + Errors, control = exact)
+counts = "load hitters; m = poisson HmRun ~ Years + League, weights=1 + Errors"
+case(paste0(counts, "; [m.coef.estimate, m.coef.se, m.deviance, m.aic]"), c(coef(m), column(m, 2), m$deviance, m$aic), 1e-6)
+for (k in 0:3) case(sprintf("%s, se=hc%d; m.coef.se", counts, k), sqrt(diag(vcovHC(m, paste0("HC", k)))), 1e-6)
+m = glm(origin == 1 ~ weight + displacement, binomial, auto, control = exact)
+case("load auto; vcov(logit(I(origin == 1) ~ weight + displacement, cluster=year)).weight", vcovCL(m, auto$year, type = "HC0")[, 2], 1e-6)
+m = MASS::rlm(mpg ~ weight + year, auto, weights = 1 / horsepower, acc = 1e-13, maxit = 500)
+case("load auto; huber(mpg ~ weight + year, weights=1 / horsepower).coef.estimate", coef(m), 1e-4)
+for (mix in c(0, 1)) case(sprintf("load hitters; enet(Salary ~ ., mix=%g, glmnet_lambda=12, weights=1 / Years).coef.estimate", mix),
+                          as.numeric(coef(glmnet(x, players$Salary, weights = 1 / players$Years, alpha = mix, lambda = 12, thresh = 1e-20, maxit = 1e8))), 1e-5)
+# Every car of three cylinders is from Japan. The limit is the fit of the other cars.
+m = glm(origin == 3 ~ weight, binomial, subset(auto, cylinders != 3), control = exact)
+case("load auto; m = logit I(origin == 3) ~ weight + I(cylinders == 3); [m.coef.estimate, m.coef.se, m.deviance]", c(coef(m), NA, column(m, 2), NA, m$deviance), 1e-6)
 
 # Tables.
 case("load hitters; d = describe()[\"Salary\"]; [d.q1, d.median, d.q3, d.sd]", c(quantile(players$Salary, 1:3 / 4), sd(players$Salary)))

@@ -58,7 +58,7 @@ fn arguments_that_a_command_reads_in_its_own_way_count_as_read() {
         "assert 1 < 2, \"never shown\"
         sort -x, g; keep [x, z], \"y\", g; count [g]; describe [x, y], \"z\"; dropna [x]
         table(v, w=2 * v); summarize mean(x), s=sd(x), by=[g]; stack t, t; print 1, 2
-        test m, x == 1, z == 1; test x == 1, z == 1; update ~ . + g
+        test m, x == 1, z == 1; test x == 1, z == 1; update(~ . + g)
         compare y ~ x, y ~ z, data=t; tune ridge(y ~ x + z), lambda=[1, 2], data=t",
     );
 }

@@ -192,3 +192,12 @@ fn a_report_is_one_page_with_values_tables_and_figures() {
     assert_mentions(&run(&desk, &["report", "r.rgs"]).err, &["r.rgs:2:10"]);
     assert_eq!(desk.read("r.html"), page);
 }
+
+#[test]
+fn a_parameter_does_not_hide_behind_a_column() {
+    let script = "load credit; filter Student == Student";
+    let done = run(&Desk::after(""), &["--set", "Student=Yes", "-e", script]);
+    assert_eq!(done.status, Some(1));
+    assert_mentions(&done.err, &["Student", "--set"]);
+    assert_omits(&done.err, &["kept 400"]);
+}

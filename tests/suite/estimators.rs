@@ -1,7 +1,7 @@
 //! One contract for every estimator, and what is particular to some.
 
 use crate::support::{
-    Desk, Finished, assert_close, assert_fits_screen, assert_mentions, binary, finish,
+    Desk, Finished, assert_close, assert_fits_screen, assert_mentions, assert_omits, binary, finish,
 };
 
 /// The same sums, added up in another order.
@@ -261,7 +261,7 @@ fn troubles_are_named() {
     assert_mentions(&desk.words("logit I(a > 4) ~ a + b"), &["Separation"]);
     assert_mentions(
         &desk.words("poisson I(events * (g != g[1])) ~ a + I(g == g[1])"),
-        &["Separation", "by I(g == g[1])[true]."],
+        &["Separation", "no finite estimate for I(g == g[1])[true],"],
     );
     assert_mentions(
         &desk.words("poisson I(events^3) ~ a"),
@@ -277,4 +277,41 @@ fn troubles_are_named() {
         &["does not apply to a tree model", "predict, score, cv"],
     );
     assert_mentions(&desk.refusal("logit events ~ a"), &["two values", "row 1"]);
+}
+
+const COUNTED: &str = "use table(x=normal(41), y=x + normal(41), f=1 + seq(1, 41) % 3)";
+
+#[test]
+fn huber_takes_frequencies_beyond_any_integer() {
+    let mut desk = Desk::after(COUNTED);
+    let estimates = |times: &str| format!("huber(y ~ x, freq=f * {times}).coef.estimate");
+    desk.agree(&estimates("1e20"), &estimates("1e6"), CONVERGED);
+}
+
+#[test]
+fn svr_says_what_multiplies_its_cost_and_counts_slack_short_of_the_optimum() {
+    let mut desk = Desk::after(COUNTED);
+    let summary = desk.words("m = svr y ~ x, freq=f * 1e9; m");
+    assert_mentions(&summary, &["did not converge", "C times the frequencies"]);
+    assert_omits(&summary, &["degree", "e0"]);
+    desk.agree("m.slack", "pmax(abs(m.resid) - m.epsilon, 0)", CONVERGED);
+    let summary = desk.words("svr y ~ x, weights=f / 1000");
+    assert_mentions(&summary, &["The weights multiply C"]);
+}
+
+#[test]
+fn the_receipt_of_a_model_says_what_its_file_holds_and_lacks() {
+    let mut desk = Desk::after(&format!("{COUNTED}; m = y ~ x; v = normal()"));
+    for (model, words) in [
+        ("tree(m, min_leaf=1, prune=0)", "the response of 41 rows"),
+        ("tree(m, min_leaf=2, prune=0)", "no rows of the data"),
+        ("ols(m, weights=1 / abs(m.fitted))", "prediction intervals"),
+        ("ols(y ~ v)", "predictions need a column"),
+        ("ols(y ~ normal(41))", "derive them as a column"),
+        ("tune(knn(y ~ x), k=[1, 2])", "tune(knn(y ~ x))"),
+    ] {
+        assert_mentions(&desk.words(&format!("save {model}, \"m.rgsm\"")), &[words]);
+    }
+    let refusal = desk.refusal("save pca(x, y), \"m.rgsm\"");
+    assert_mentions(&refusal, &["only a model of a response"]);
 }

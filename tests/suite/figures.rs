@@ -1,6 +1,6 @@
 //! Every kind of figure, in the terminal and as an image.
 
-use crate::support::Desk;
+use crate::support::{Desk, assert_mentions, assert_omits};
 use rgs::model::Value;
 use rgs::render::figure::{png, svg};
 use rgs::render::terminal::Screen;
@@ -80,4 +80,38 @@ fn every_figure_fits_its_window_and_draws_as_an_image() {
         assert_fits_every_window(&shown.report, statement);
         assert_draws_as_an_image(shown.report.figure().unwrap(), statement);
     }
+}
+
+#[test]
+fn the_predictors_that_are_held_keep_their_dependences() {
+    let mut desk = Desk::after(
+        "load credit
+         derive total = Income + Age, bent = log(Income) + Age, asian = Ethnicity != \"Caucasian\"",
+    );
+    for (kept, aliased) in [
+        ("Income + Age", "total"),
+        ("log(Income) + Age", "bent"),
+        ("Ethnicity", "asian"),
+    ] {
+        desk.text(&format!(
+            "plain = Balance ~ Rating + Cards + {kept}; m = update(plain, ~ . + {aliased})
+             save m, \"m.rgsm\"; loaded = load \"m.rgsm\"
+             plot m, kind=fit, x=Rating; plot m, kind=surface"
+        ));
+        let best = |model: &str| format!("allocate({model}, budget=400, over=[Rating, Cards]).fit");
+        desk.agree(&best("m"), &best("plain"), 1e-6);
+        desk.agree(&best("loaded"), &best("m"), 0.0);
+    }
+    let split = desk.words(
+        "allocate Balance ~ Rating + Cards + Income + Age + total, budget=400, \
+         over=[Rating, Cards], at=table(Income=50, Age=40)",
+    );
+    assert_mentions(&split, &["total = 90"]);
+}
+
+#[test]
+fn the_intervals_of_a_selected_model_come_with_their_caveat() {
+    let mut desk = Desk::after("load credit; m = Balance ~ Income + Rating + Age");
+    assert_mentions(&desk.words("plot select(m), kind=coef"), &["too narrow"]);
+    assert_omits(&desk.words("plot m, kind=coef"), &["too narrow"]);
 }

@@ -250,3 +250,58 @@ fn allocate_reaches_a_target_at_least_cost_and_keeps_to_its_limits() {
         ROUNDING,
     );
 }
+
+#[test]
+fn a_quasi_likelihood_has_f_tests() {
+    let mut desk = Desk::after(
+        "use table(x=seq(1, 12), k=[0, 7, 2, 9, 1, 14, 3, 8, 21, 5, 12, 30], g=seq(1, 12) % 3)
+         m = poisson k ~ x + C(g), se=quasi",
+    );
+    // From R's car::Anova and anova, with test="F".
+    desk.agree("anova(m).p", "[0.024082618688, 0.113284248142]", 1e-6);
+    desk.agree(
+        "anova(poisson(k ~ x, se=quasi), m).p[2]",
+        "0.113284248142",
+        1e-6,
+    );
+    assert_mentions(&desk.words("m"), &["p of the fall 0.020"]);
+    assert_mentions(&desk.words("anova m"), &["a dispersion of", "on 8 df"]);
+    assert_mentions(
+        &desk.refusal("anova poisson(k ~ x, se=quasi), poisson(k ~ x + C(g))"),
+        &["k ~ x has se=quasi"],
+    );
+}
+
+#[test]
+fn notes_and_hints_fit_the_model() {
+    let mut desk = Desk::after(
+        "use table(x=normal(40), z=normal(40), w=1 + seq(1, 40) % 3)
+         derive y = x + normal()",
+    );
+    for (script, piece) in [
+        ("ols y ~ x, weights=w", "one over their variance"),
+        ("logit I(y > 0) ~ x, weights=w", "log-likelihood counts for"),
+        ("svr y ~ x, weights=w", "the more a row counts"),
+        ("ols y ~ x + offset(z)", "the response less the offset"),
+        ("ols y ~ x, freq=w / 7", "F (1, 9.42857)"),
+        ("ols y ~ x, freq=w / 100", "frequencies sum to 0.8,"),
+        ("vcov select(y ~ x + z)", "The same data chose the terms"),
+    ] {
+        assert_mentions(&desk.words(script), &[piece]);
+    }
+    for option in ["weights", "freq"] {
+        let refusal = desk.refusal(&format!("anova ols(y ~ x, {option}=w), y ~ x + z"));
+        assert_mentions(&refusal, &[&format!("the same {option}=")]);
+    }
+}
+
+#[test]
+fn text_is_a_time_only_if_it_starts_with_the_year() {
+    let mut desk = Desk::after(
+        r#"use table(y=[1, 3, 2, 5], t=[2, 4, 1, 3],
+            quarter=["2024 Q2", "2024 Q4", "2024 Q1", "2024 Q3"])"#,
+    );
+    let errors = |order: &str| format!("ols(y ~ 1, se=hac, order={order}).coef.se");
+    desk.agree(&errors("quarter"), &errors("t"), 0.0);
+    assert_mentions(&desk.refusal(&errors("text(t)")), &["is text", "date("]);
+}

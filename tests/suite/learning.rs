@@ -1,6 +1,7 @@
 //! What expressions and formulas take from their rows, and what they keep of it.
 
 use crate::support::{Desk, assert_mentions, close};
+use rgs::context::Context;
 use rgs::error::Result;
 use rgs::expr::Node;
 use rgs::formula::{Coding, Formula, Memory, Recipe, Variable};
@@ -51,12 +52,14 @@ impl Bench {
     }
 
     fn recipe(&mut self, text: &str, rows: &Rows) -> Recipe {
-        Recipe::learn(&self.formula(text), rows, Coding::Contrasts).unwrap()
+        let formula = self.formula(text);
+        Recipe::learn(&formula, rows, Coding::Contrasts, &Context::default()).unwrap()
     }
 
     /// The dense columns on the whole table, end to end.
     fn design(&self, recipe: &Recipe) -> Vec<f64> {
-        let design = recipe.apply(&self.rows()).unwrap();
+        let context = Context::default();
+        let design = recipe.apply(&self.rows(), &context).unwrap();
         let mut block = Block::default();
         let all = Picks::Range(0..self.table.height());
         design.fill(&all, &mut block).unwrap();
@@ -174,9 +177,14 @@ fn the_decimal_mark_is_kept() {
 }
 
 #[test]
-fn new_text_settles_the_mark_only_if_the_fit_did_not_depend_on_it() {
+fn new_cells_are_read_singly_if_the_fit_needed_no_mark() {
     let mut whole = fitted_to_numbers(r#""1", "20", "300""#, "1, 20, 300");
-    assert_predicts(&mut whole, r#""1.500", "2,5""#, &[1500.0, 2.5]);
+    assert_predicts(&mut whole, r#""1.500""#, &[1.5]);
+    assert_predicts(&mut whole, r#""3.5", "2,5""#, &[3.5, 2.5]);
+    for cells in [r#""1.500", "2,5""#, r#""1,500", "2.5""#] {
+        let refusal = whole.refusal(&format!("predict m, table(x=[{cells}])"));
+        assert_mentions(&refusal, &["thousands mark", "decimal="]);
+    }
 
     let mut assumed = fitted_to_numbers(r#""1.500", "20", "300""#, "1.5, 20, 300");
     let refusal = assumed.refusal(r#"predict m, table(x=["1.500", "2,5"])"#);
@@ -210,6 +218,46 @@ fn text_compared_with_a_date_keeps_its_order() {
     // Both sides are text in the new rows, and are compared as dates all the same.
     desk.text("derive x = date(x)\nm = y ~ (x > \"2024-02-15\")");
     assert_predicts(&mut desk, r#""25/01/2024", "01/12/2024""#, &[1.5, 4.0]);
+}
+
+#[test]
+fn other_new_rows_do_not_settle_a_date() {
+    let mut desk = Desk::after(
+        r#"use table(x=["2020-01-05", "2020-02-07", "2020-04-01", "2020-07-02"], y=[1, 2, 4, 7])
+           m = y ~ month(date(x))
+           compared = y ~ (x > date("2020-03-01"))"#,
+    );
+    assert_predicts(&mut desk, r#""25/03/2020", "05/25/2020""#, &[3.0, 5.0]);
+    for model in ["m", "compared"] {
+        let statement = format!(r#"predict {model}, table(x=["02/03/2020", "25/03/2020"])"#);
+        assert_mentions(&desk.refusal(&statement), &["\"02/03/2020\"", "order=dmy"]);
+    }
+}
+
+#[test]
+fn a_list_or_an_exposure_that_new_rows_lack_gets_advice_that_fits() {
+    let mut desk = Desk::after(
+        "load credit; first = Balance ~ Rating; m = ols first, weights=1 / first.fitted^2
+         counts = poisson Cards ~ offset(log(Age)); sorted = sort Rating",
+    );
+    let refusal = desk.refusal("ols m, data=sorted");
+    assert_mentions(&refusal, &["a list", "derive v = first.fitted"]);
+    let refusal = desk.refusal("predict counts, table(Age=0)");
+    assert_mentions(&refusal, &["an exposure must be above zero"]);
+}
+
+#[test]
+fn a_new_table_takes_no_overall_max_for_a_column() {
+    let mut desk = Desk::after("use table(x=[1, 7, 3])");
+    for statement in [
+        "table(a=x, b=max(x, 5))",
+        "table(a=[1, 9], b=1 + max(a, 5))",
+    ] {
+        assert_mentions(&desk.refusal(statement), &["pmax("]);
+    }
+    desk.agree("table(b=max(x, 5)).b", "7", 0.0);
+    desk.agree("table(a=x, b=max(mean(x), 5)).b", "[5, 5, 5]", 0.0);
+    desk.agree("np.maximum(x, 5) + np.minimum(x, 2)", "[6, 9, 7]", 0.0);
 }
 
 #[test]
@@ -300,7 +348,10 @@ fn a_column_is_not_compared_with_a_variable_of_its_own_name() {
     );
     assert_eq!(desk.numbers("region == region"), [1.0, 1.0]);
 
-    desk.text("region = \"n\"\nx = 1\nk = 2");
+    let mut desk = Desk::after(
+        r#"region = "n"; x = 1; k = 2
+        use table(region=["n", "s"], x=[1, 2])"#,
+    );
     for condition in ["region == region", "region in (region)", "0 < x <= x"] {
         let refusal = desk.refusal(&format!("filter {condition}"));
         assert_mentions(
@@ -408,7 +459,7 @@ fn a_recipe_is_assembled_again_without_rows() {
     let mut bench = Bench::after(CROSSED);
     let formula = bench.formula("y ~ g + scale(x):t + poly(x, 2)");
     for coding in [Coding::Contrasts, Coding::Indicators, Coding::Levels] {
-        let learnt = Recipe::learn(&formula, &bench.rows(), coding).unwrap();
+        let learnt = Recipe::learn(&formula, &bench.rows(), coding, &Context::default()).unwrap();
         let assemble = |encoders| Recipe::assemble(learnt.formula.clone(), encoders, learnt.coding);
         let again = assemble(learnt.encoders.clone()).unwrap();
         assert_eq!(again.labels, learnt.labels);

@@ -2,7 +2,6 @@
 
 use crate::support::{Desk, assert_close, assert_mentions, seeded};
 use proptest::prelude::*;
-use rgs::estimators::ols::OlsFit;
 use rgs::numeric::solve::Rung;
 
 /// A few operations on a few rows.
@@ -57,8 +56,8 @@ fn ordinary_fits_stay_on_the_first_rung() {
         "y ~ 0 + g + a",
     ] {
         let model = desk.model(&format!("ols {formula}"));
-        let fit = model.find::<OlsFit>().unwrap();
-        assert_eq!(fit.solution.rung, Rung::CrossProducts, "{formula}");
+        let sums = model.details.sums_of_squares().unwrap();
+        assert_eq!(sums.solution.rung, Rung::CrossProducts, "{formula}");
     }
 }
 
@@ -140,4 +139,11 @@ fn quantiles_are_right_at_ten_million_degrees_of_freedom() {
         "use table(x=[1, 2, 3, 4], y=[1, 3, 2, 5]); c = ols(y ~ x, freq=2500000).coef[\"x\"]",
     );
     desk.agree("(c.upper - c.estimate) / c.se", QUANTILE, TOLERANCE);
+}
+
+#[test]
+fn durbin_watson_goes_by_the_models_order() {
+    let mut desk = simulated(1, 50);
+    desk.text("m = ols y ~ a, se=hac, order=a; sort a");
+    desk.agree("m.durbin_watson", "ols(y ~ a).durbin_watson", SAME_FIT);
 }

@@ -3,11 +3,12 @@
 
 use crate::support::{Desk, Tolerance, assert_close, assert_mentions, seeded};
 use proptest::prelude::*;
-use rgs::estimators::select::Select;
+use rgs::context::Context;
+use rgs::estimators::select::{Criterion, Hierarchy, Method, Select};
 use rgs::formula::Variable;
-use rgs::model::{HeldOut, Model, Spec, Units, Value};
-use rgs::resample::FoldPlan;
-use std::any::Any;
+use rgs::model::{Fit, Spec, Units, Value, held_out, held_out_by_refitting};
+use rgs::resample::{FoldPlan, Folds, Rule, Validation};
+use rgs::table::Table;
 use std::sync::Arc;
 
 /// Two routes to the same fit round differently, and these designs cost up to six digits.
@@ -41,12 +42,17 @@ struct AroundRowFour {
     in_another_fold: f64,
 }
 
+fn folds_of(model: &Fit, plan: &FoldPlan) -> Folds {
+    let rows = &model.sample().unwrap().rows;
+    plan.split(rows, &model.procedure().structure()).unwrap()
+}
+
 fn predictions_around_row_four(script: &str) -> AroundRowFour {
     let model = mixed_columns(120).model(script);
     let labels = Variable::of_column("k", &model.formula().response().unwrap().span);
     let plan = FoldPlan::Labelled(labels);
-    let folds = plan.split(&model.training().rows).unwrap();
-    let held_out = HeldOut::of(&*model, &folds, Units::Response).unwrap();
+    let folds = folds_of(&model, &plan);
+    let held_out = held_out(&model, &folds, Units::Response, &Context::default()).unwrap();
     // Row 4 is the first with k = 0, and row 1 has k = 1.
     let rest = folds.positions(0).skip(1);
     AroundRowFour {
@@ -95,65 +101,100 @@ fn the_shortcuts_of_least_squares_equal_refitting() {
         "y ~ poly(a, 3) + g * b + offset(c)",
         "ols y ~ 0 + a + h, weights=w, freq=k + 1",
         "log(w) ~ scale(a) + I(row() == 5)",
+        "ols y ~ a + b, weights=1 / (0.1 + (a - mean(a))^2)",
+        "ols y ~ a + number(row() == 5), cluster=row() % 20",
     ] {
         let model = desk.model(fit);
         for plan in [
             FoldPlan::LeaveOneOut,
             FoldPlan::Shuffled { count: 7, seed: 1 },
+            FoldPlan::Rolling { order: None },
         ] {
-            let folds = plan.split(&model.training().rows).unwrap();
-            let quick = HeldOut::of(&*model, &folds, Units::Response).unwrap();
-            let general = HeldOut::by_refitting(&*model, &folds, Units::Response).unwrap();
+            let folds = folds_of(&model, &plan);
+            let context = Context::default();
+            let quick = held_out(&model, &folds, Units::Response, &context).unwrap();
+            let general =
+                held_out_by_refitting(&model.spec, &folds, Units::Response, &context).unwrap();
             assert_close(&quick.predicted, &general.predicted, SAME_FIT, fit);
         }
     }
 }
 
-fn select_again_without_shortcuts(model: &dyn Model) -> Arc<dyn Model> {
-    let estimator: &dyn Any = &*model.spec().estimator;
-    let mut settings = estimator.downcast_ref::<Select>().unwrap().clone();
-    settings.takes_shortcuts = false;
-    let spec = Spec::new((*model.spec().formula).clone(), settings);
-    spec.fit(&model.training().rows).unwrap()
+/// One search of each kind.
+fn selections(holdout: &Table, hierarchy: Hierarchy) -> Vec<Select> {
+    let by = |method, criterion| Select {
+        method,
+        criterion,
+        hierarchy,
+        validation: Validation {
+            plan: FoldPlan::Shuffled { count: 10, seed: 1 },
+            rule: Rule::OneSe,
+        },
+        holdout: None,
+        size: None,
+        takes_shortcuts: true,
+    };
+    let forward = by(Method::Forward, Criterion::CrossValidation);
+    let mut on_holdout = forward.clone();
+    on_holdout.holdout = Some(holdout.clone());
+    let mut rolling = forward.clone();
+    rolling.validation.plan = FoldPlan::Rolling { order: None };
+    vec![
+        forward,
+        on_holdout,
+        rolling,
+        by(Method::Backward, Criterion::CrossValidation),
+        by(Method::Both, Criterion::Aic),
+        by(Method::Best, Criterion::CrossValidation),
+        by(Method::Best, Criterion::Bic),
+        by(Method::Forward, Criterion::P(0.05)),
+    ]
 }
 
-fn steps_column(model: &dyn Model, name: &str) -> Vec<f64> {
-    let Some(Value::Table(steps)) = model.fields().get("steps").unwrap() else {
+/// The table of steps, from selecting among a model's terms.
+fn steps_of(model: &Fit, selection: Select) -> Table {
+    let context = Context::default();
+    let spec = Spec {
+        search: Some(Arc::new(selection)),
+        ..model.spec.clone()
+    };
+    let chosen = spec.fit(&model.sample().unwrap().rows, &context).unwrap();
+    let Some(Value::Table(steps)) = chosen.fields(&context).get("steps").unwrap() else {
         panic!("a selection has a table of steps");
     };
-    steps.require(name).unwrap().values().to_vec()
+    steps
 }
 
 #[test]
 fn the_shortcuts_of_selection_equal_refitting() {
     let mut desk = mixed_columns(150);
-    for formula in [
-        "y ~ poly(a, 2) + b * g + c * h",
-        "y ~ ns(a, df=3) + b + I(2 * b) + g:h, weights=w",
-        "y ~ 0 + a + g + h + g:c, hierarchy=none",
+    let Value::Table(holdout) = desk.value("head(40)").plain().clone() else {
+        panic!("head gives a table");
+    };
+    for (call, hierarchy) in [
+        ("ols y ~ poly(a, 2) + b * g + c * h", Hierarchy::Strong),
+        (
+            "ols y ~ ns(a, df=3) + b + I(2 * b) + g:h, weights=w",
+            Hierarchy::Strong,
+        ),
+        (
+            "ols y ~ a + b + c + g, weights=w, freq=k + 1",
+            Hierarchy::Strong,
+        ),
+        ("ols y ~ 0 + a + g + h + g:c", Hierarchy::None),
     ] {
-        for search in [
-            "by=cv",
-            "method=backward",
-            "method=both, by=aic",
-            "method=best",
-            "method=best, by=bic",
-            "by=p",
-            "holdout=head(40)",
-            "folds=rolling",
-        ] {
-            let statement = format!("select {formula}, {search}");
-            let quick = desk.model(&statement);
-            let general = select_again_without_shortcuts(&*quick);
-            for (column, tolerance) in [("score", SAME_PATH.into()), ("r2", SAME_R2)] {
-                let got = steps_column(&*quick, column);
-                let expected = steps_column(&*general, column);
-                assert_close(
-                    &got,
-                    &expected,
-                    tolerance,
-                    &format!("{statement}: {column}"),
-                );
+        let model = desk.model(call);
+        for (index, selection) in selections(&holdout, hierarchy).into_iter().enumerate() {
+            let refitting = Select {
+                takes_shortcuts: false,
+                ..selection.clone()
+            };
+            let quick = steps_of(&model, selection);
+            let general = steps_of(&model, refitting);
+            for (name, tolerance) in [("score", SAME_PATH.into()), ("r2", SAME_R2)] {
+                let [got, expected] = [&quick, &general].map(|steps| steps.require(name).unwrap());
+                let what = format!("{call}, search {index}: {name}");
+                assert_close(got.values(), expected.values(), tolerance, &what);
             }
         }
     }

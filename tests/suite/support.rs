@@ -1,9 +1,10 @@
 //! What the tests share: a session to type into, the binary, and ways to compare.
 
 use proptest::test_runner::{Config, RngSeed};
-use rgs::commands::FAMILIES;
+use rgs::commands::SECTIONS;
+use rgs::context::Context;
 use rgs::error::{Error, Result};
-use rgs::model::{Model, Value};
+use rgs::model::{Fit, Value};
 use rgs::render::terminal::Screen;
 use rgs::render::{Digits, json, report_of_all};
 use rgs::session::{Output, Session};
@@ -23,12 +24,12 @@ struct Recorder {
 }
 
 impl Output for Recorder {
-    fn show(&self, values: &[Value], digits: Digits) -> Result<()> {
+    fn show(&self, values: &[Value], digits: Digits, context: &Context) -> Result<()> {
         let screen = Screen {
             digits,
             ..Screen::default()
         };
-        let text = screen.render(&report_of_all(values, digits)?);
+        let text = screen.render(&report_of_all(values, digits, context)?);
         self.values.lock().unwrap().extend_from_slice(values);
         self.text.lock().unwrap().push_str(&text);
         Ok(())
@@ -52,7 +53,7 @@ impl Desk {
     pub fn after(script: &str) -> Self {
         let recorder = Arc::new(Recorder::default());
         let folder = tempfile::tempdir().unwrap();
-        let mut session = Session::new(&FAMILIES, recorder.clone());
+        let mut session = Session::new(&SECTIONS, recorder.clone());
         session.folder = folder.path().to_owned();
         let mut desk = Self {
             session,
@@ -125,7 +126,7 @@ impl Desk {
 
     #[track_caller]
     pub fn json(&mut self, script: &str) -> String {
-        json::render(&self.value(script)).unwrap()
+        json::render(&self.value(script), &Context::default()).unwrap()
     }
 
     #[track_caller]
@@ -152,7 +153,7 @@ impl Desk {
     }
 
     #[track_caller]
-    pub fn model(&mut self, script: &str) -> Arc<dyn Model> {
+    pub fn model(&mut self, script: &str) -> Arc<Fit> {
         rgs::session::as_model(&self.value(script)).unwrap()
     }
 

@@ -1,12 +1,13 @@
 //! The split that meets a goal, and how it is shown.
 
-use super::channels::{Channel, channels, hold_fixed};
+use super::channels::{Channel, channels, hold_fixed, spread_budget};
 use super::request::{Goal, Request};
-use super::search::{Plan, Search};
-use crate::analysis::typical::Typical;
+use super::search::{Optimiser, Plan};
+use crate::analysis::typical::{Typical, keep_dependences};
+use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Inverse;
-use crate::model::{Model, Units, Value};
+use crate::model::{Fit, Units, Value};
 use crate::report::{Cell, Grid, Report};
 use crate::table::{Table, Vector};
 use crate::words::{listed, num};
@@ -35,29 +36,35 @@ pub struct Allocation {
 }
 
 impl Allocation {
-    pub fn of(model: &dyn Model, request: &Request) -> Result<Self> {
-        let mut typical = Typical::for_made_up_rows(model)?;
-        let held = match &request.fixed {
-            Some(fixed) => hold_fixed(&mut typical, fixed)?,
+    pub fn of(fit: &Fit, request: &Request, context: &Context) -> Result<Self> {
+        let mut typical = Typical::for_made_up_rows(fit, context)?;
+        let mut fixed = match &request.fixed {
+            Some(values) => hold_fixed(&mut typical, values)?,
             None => Vec::new(),
         };
-        let channels = channels(&typical, &held, request)?;
-        let inverse = model.inverse(Units::Response);
+        let channels = channels(&typical, &fixed, request)?;
+        if let Goal::Budget(budget) = request.goal {
+            spread_budget(&mut typical, &channels, budget);
+        }
+        fixed.extend(channels.iter().map(|channel| channel.predictor));
+        keep_dependences(&mut typical, fit, &fixed, context)?;
+        let inverse = fit.predictor.response.inverse(Units::Response);
         let response = match &inverse {
             Some(inverse) => inverse.label.clone(),
-            None => model.training().response_label().to_owned(),
+            None => fit.predictor.response.label().to_owned(),
         };
-        let search = Search {
-            model,
+        let optimiser = Optimiser {
+            fit,
             typical: &typical,
             channels: &channels,
+            context,
         };
         let plan = match request.goal {
-            Goal::Budget(budget) => best_for_budget(&search, budget)?,
-            Goal::Target(target) => cheapest_for_target(&search, target, &response)?,
+            Goal::Budget(budget) => best_for_budget(&optimiser, budget)?,
+            Goal::Target(target) => cheapest_for_target(&optimiser, target, &response)?,
         };
         let better_for_less = match request.goal {
-            Goal::Budget(budget) => better_for_less(&search, budget, &plan)?,
+            Goal::Budget(budget) => better_for_less(&optimiser, budget, &plan)?,
             Goal::Target(_) => None,
         };
         Ok(Self {
@@ -175,8 +182,8 @@ fn line(channel: &Channel, amount: f64, total: f64) -> Vec<Cell> {
     ]
 }
 
-fn best_for_budget(search: &Search, budget: f64) -> Result<Plan> {
-    let (least, most) = search.range_of_totals();
+fn best_for_budget(optimiser: &Optimiser, budget: f64) -> Result<Plan> {
+    let (least, most) = optimiser.range_of_totals();
     let slack = BUDGET_TOLERANCE * (least.abs() + most.abs());
     if budget < least - slack || budget > most + slack {
         refuse!("a budget of {} cannot be spent within the allowed ranges, which total {} to {}",
@@ -184,24 +191,27 @@ fn best_for_budget(search: &Search, budget: f64) -> Result<Plan> {
             "by default they are those seen in the data; min= and max= widen them, at the risk of \
              extrapolating");
     }
-    search.best(Some(budget))
+    optimiser.best(Some(budget))
 }
 
-fn better_for_less(search: &Search, budget: f64, plan: &Plan) -> Result<Option<Plan>> {
-    let (least, most) = search.range_of_totals();
-    let peak = search.best(None)?;
+fn better_for_less(optimiser: &Optimiser, budget: f64, plan: &Plan) -> Result<Option<Plan>> {
+    if !optimiser.is_estimable_at_any_total()? {
+        return Ok(None);
+    }
+    let (least, most) = optimiser.range_of_totals();
+    let peak = optimiser.best(None)?;
     let spends_less = peak.total() < budget - LEAST_SAVING * (most - least);
     let predicts_more = peak.fit > plan.fit + LEAST_GAIN * plan.fit.abs();
     Ok((spends_less && predicts_more).then_some(peak))
 }
 
-fn cheapest_for_target(search: &Search, target: f64, response: &str) -> Result<Plan> {
-    let peak = search.best(None)?;
+fn cheapest_for_target(optimiser: &Optimiser, target: f64, response: &str) -> Result<Plan> {
+    let peak = optimiser.best(None)?;
     if peak.fit < target {
         refuse!("{response} = {} is out of reach: within the allowed ranges the model predicts at \
                  most {}, for a total of {}",
             num(target), num(peak.fit), num(peak.total());
             "lower the target, or widen the ranges with max= at the risk of extrapolating");
     }
-    search.cheapest(target, peak)
+    optimiser.cheapest(target, peak)
 }

@@ -1,8 +1,9 @@
 //! Which predictors money can go to, within what limits, and where the others stand.
 
 use super::request::{Limits, Request};
-use crate::analysis::typical::{Predictor, Typical};
+use crate::analysis::typical::{Typical, levels};
 use crate::error::Result;
+use crate::model::InputSummary;
 use crate::table::{Kind, Table, Vector};
 use crate::words::num;
 
@@ -45,9 +46,24 @@ pub fn hold_fixed(typical: &mut Typical, fixed: &Table) -> Result<Vec<usize>> {
     Ok(held)
 }
 
-fn level_of(predictor: &Predictor, typed_name: &str, value: &Vector) -> Result<f64> {
-    let mut levels = predictor.levels().into_iter();
-    match levels.find(|&level| predictor.values.spell(level) == value.label(0)) {
+/// Makes the channels' typical values a split of the budget, because a predictor that is held may
+/// depend on their total.
+pub fn spread_budget(typical: &mut Typical, channels: &[Channel], budget: f64) {
+    let least: f64 = channels.iter().map(|channel| channel.low).sum();
+    let room: f64 = channels.iter().map(Channel::width).sum();
+    let share = if room > 0.0 {
+        (budget - least) / room
+    } else {
+        0.0
+    };
+    for channel in channels {
+        typical.predictors[channel.predictor].typical = channel.low + share * channel.width();
+    }
+}
+
+fn level_of(predictor: &InputSummary, typed_name: &str, value: &Vector) -> Result<f64> {
+    let mut known = levels(predictor).iter().copied();
+    match known.find(|&level| predictor.values.spell(level) == value.label(0)) {
         Some(level) => Ok(level),
         None => refuse!("the model never saw {typed_name} = {}", value.description();
             "give one of its levels"),
@@ -89,8 +105,9 @@ pub fn channels(typical: &Typical, held: &[usize], request: &Request) -> Result<
 
 /// The positions of the named predictors, or else of all that can be spent on.
 fn choose(typical: &Typical, held: &[usize], names: Option<&[String]>) -> Result<Vec<usize>> {
-    let is_quantity =
-        |predictor: &Predictor| !predictor.is_categorical && predictor.values.kind == Kind::Number;
+    let is_quantity = |predictor: &InputSummary| {
+        !predictor.is_categorical && predictor.values.kind == Kind::Number
+    };
     let can_spend =
         |index: &usize| is_quantity(&typical.predictors[*index]) && !held.contains(index);
     let chosen: Vec<usize> = match names {

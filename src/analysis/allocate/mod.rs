@@ -2,6 +2,7 @@
 
 mod allocation;
 mod channels;
+mod estimability;
 mod request;
 mod search;
 
@@ -10,9 +11,10 @@ pub use channels::Channel;
 pub use request::{Goal, Limits, Request};
 pub use search::Plan;
 
+use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Model, Value};
+use crate::model::{Fit, Value};
 
-pub fn allocate(model: &dyn Model, request: &Request) -> Result<Value> {
-    Allocation::of(model, request)?.into_value()
+pub fn allocate(fit: &Fit, request: &Request, context: &Context) -> Result<Value> {
+    Allocation::of(fit, request, context)?.into_value()
 }

@@ -20,7 +20,8 @@ pub enum Limits {
 
 pub struct Request {
     pub goal: Goal,
-    /// By default, every numeric predictor that is not fixed.
+    /// As typed, to be matched to the model's inputs. By default, every numeric predictor that
+    /// is not fixed.
     pub channels: Option<Vec<String>>,
     pub least: Option<Limits>,
     pub most: Option<Limits>,

@@ -2,13 +2,15 @@
 //! scatter of splits, then a climb from each of the best few that lie apart.
 
 use super::channels::Channel;
+use super::estimability::require_estimable;
 use crate::analysis::typical::Typical;
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Unseen;
-use crate::model::{Model, Units};
+use crate::model::{Fit, Units};
 use crate::numeric::random::Random;
 use crate::numeric::stats::{argmin, linspace, order};
+use crate::table::Rows;
 
 /// The scatter grows with the channels, but stays one quick batch of predictions.
 const SPLITS_PER_CHANNEL: usize = 1000;
@@ -50,13 +52,14 @@ impl Plan {
     }
 }
 
-pub struct Search<'a> {
-    pub model: &'a dyn Model,
+pub struct Optimiser<'a> {
+    pub fit: &'a Fit,
     pub typical: &'a Typical,
     pub channels: &'a [Channel],
+    pub context: &'a Context,
 }
 
-impl Search<'_> {
+impl Optimiser<'_> {
     pub fn range_of_totals(&self) -> (f64, f64) {
         let least = self.channels.iter().map(|channel| channel.low).sum();
         let most = self.channels.iter().map(|channel| channel.high).sum();
@@ -106,14 +109,34 @@ impl Search<'_> {
         Ok(enough)
     }
 
+    /// Whether the data determine the predictions whatever the total. Where every fitted row spent
+    /// the same, they do for that total only.
+    pub fn is_estimable_at_any_total(&self) -> Result<bool> {
+        let rows = self.rows(&self.scatter(None))?;
+        let predictions = self
+            .fit
+            .predictor
+            .predict(&rows, Unseen::Missing, self.context)?;
+        Ok(predictions.not_estimable.is_empty())
+    }
+
     fn predict(&self, splits: &[Vec<f64>]) -> Result<Vec<f64>> {
+        let rows = self.rows(splits)?;
+        let predictions = self
+            .fit
+            .predictor
+            .predict(&rows, Unseen::Missing, self.context)?;
+        require_estimable(self.fit, &rows, &predictions, self.context)?;
+        Ok(predictions.means(Units::Response))
+    }
+
+    fn rows(&self, splits: &[Vec<f64>]) -> Result<Rows> {
         let mut settings = Vec::new();
         for (index, channel) in self.channels.iter().enumerate() {
             let amounts = splits.iter().map(|split| split[index]).collect();
             settings.push((channel.predictor, amounts));
         }
-        let rows = self.typical.rows(splits.len(), &settings)?;
-        self.model.predict(&rows, Unseen::Missing, Units::Response)
+        self.typical.rows(splits.len(), &settings)
     }
 
     /// The best few of the scatter that lie apart.
@@ -192,7 +215,7 @@ impl Search<'_> {
     fn climb(&self, mut plan: Plan, keeps_total: bool) -> Result<Plan> {
         let mut step = FIRST_STEP;
         for _ in 0..MOST_ROUNDS {
-            checkpoint()?;
+            self.context.checkpoint()?;
             let mut splits: Vec<Vec<f64>> = STEP_PARTS
                 .iter()
                 .flat_map(|part| self.neighbours(&plan.split, step * part, keeps_total))

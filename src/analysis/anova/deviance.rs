@@ -1,23 +1,95 @@
 //! What a likelihood-ratio test needs of a model.
 
+use super::table::{AnovaRow, Untested, Variation};
+use crate::analysis::applicability::not_applicable;
 use crate::error::Result;
-use crate::estimators::glm::GlmFit;
-use crate::model::Model;
-use crate::numeric::distributions::chi_square_tail;
+use crate::model::{CovarianceKind, Fit, NotEstimable};
+use crate::numeric::distributions::{chi_square_tail, f_tail};
+use crate::words::{num, trimmed};
 
-pub fn rank(model: &dyn Model) -> f64 {
-    model.parameters().unwrap_or(0.0)
+/// Refuses a model that was not fitted by maximum likelihood, and asks one from a file for rows.
+pub fn require_likelihood(fit: &Fit) -> Result<()> {
+    fit.sample()?;
+    deviance(fit)?;
+    Ok(())
 }
 
-pub fn deviance(model: &dyn Model) -> Result<f64> {
-    let family = model.family();
-    let response = model.training().response.values();
-    let by_row = response.iter().zip(model.fitted()?);
-    Ok(by_row.map(|(&y, &fit)| family.deviance(y, fit)).sum())
+pub fn rank(fit: &Fit) -> f64 {
+    fit.statistics.parameters.unwrap_or(0.0)
 }
 
-/// The p-value of a fall in deviance, at the dispersion of `model`.
-pub fn deviance_test(model: &dyn Model, fall: f64, df: f64) -> f64 {
-    let dispersion = model.find().map_or(1.0, GlmFit::assumed_dispersion);
-    chi_square_tail(fall / dispersion, df)
+pub fn deviance(fit: &Fit) -> Result<f64> {
+    let deviance = fit.details.deviance();
+    deviance.ok_or_else(|| not_applicable(fit, "anova"))
+}
+
+/// Whether its errors are robust or clustered, so that a fall in deviance is no test.
+pub fn has_sandwich(fit: &Fit) -> bool {
+    let covariance = fit.covariance();
+    covariance.is_some_and(|covariance| covariance.vcov().is_sandwich())
+}
+
+/// What the tests of a quasi-likelihood divide by.
+pub struct QuasiDispersion {
+    value: f64,
+    /// Zero where it cannot be estimated.
+    df: f64,
+}
+
+impl QuasiDispersion {
+    pub fn of(fit: &Fit) -> Option<Self> {
+        let covariance = fit.covariance()?;
+        let &CovarianceKind::Quasi { dispersion } = covariance.vcov() else {
+            return None;
+        };
+        Some(Self {
+            value: dispersion,
+            df: covariance.df(),
+        })
+    }
+}
+
+/// How the tests that go by the errors of `fit` are made.
+pub fn variation(fit: &Fit) -> Variation {
+    if fit.details.sums_of_squares().is_some() {
+        Variation::Variance
+    } else if has_sandwich(fit) {
+        Variation::DevianceWithWald
+    } else if QuasiDispersion::of(fit).is_some() {
+        Variation::DevianceWithF
+    } else {
+        Variation::Deviance
+    }
+}
+
+/// What those tests allow for, unless they are the classic ones.
+pub fn errors_note(fit: &Fit) -> Option<String> {
+    let Some(dispersion) = QuasiDispersion::of(fit) else {
+        return fit.errors_note();
+    };
+    (dispersion.df > 0.0).then(|| {
+        format!(
+            "F allows for a dispersion of {}, from the Pearson residuals of {} on {} df.",
+            trimmed(dispersion.value, 3),
+            fit.formula().text,
+            num(dispersion.df)
+        )
+    })
+}
+
+/// Tests a row's fall in deviance, at the dispersion of `fit`.
+pub fn add_deviance_test(row: &mut AnovaRow, fit: &Fit) {
+    let dispersion = QuasiDispersion::of(fit);
+    let is_unknown = dispersion.as_ref().is_some_and(|it| it.df == 0.0);
+    row.untested = Untested::of(row.df, is_unknown.then_some(NotEstimable::NoResiduals));
+    if row.untested.is_some() {
+        return;
+    }
+    match dispersion {
+        Some(dispersion) => {
+            row.f = row.deviance / row.df / dispersion.value;
+            row.p = f_tail(row.f, row.df, dispersion.df);
+        }
+        None => row.p = chi_square_tail(row.deviance, row.df),
+    }
 }

@@ -1,22 +1,24 @@
 //! Analysis of variance and of deviance: a model's terms, or nested models.
 
 mod deviance;
+mod directions;
 mod nested;
 mod table;
 mod terms;
 
 pub use nested::test_nested;
-pub use table::{AnovaRow, AnovaTable, Subject, Sums, Variation};
+pub use table::{AnovaRow, AnovaTable, Subject, Sums, Untested, Variation};
 pub use terms::test_terms;
 
+use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Model, Value};
+use crate::model::{Fit, Value};
 use std::sync::Arc;
 
-pub fn of_terms(model: &dyn Model, sums: Sums) -> Result<Value> {
-    test_terms(model, sums)?.into_value()
+pub fn of_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<Value> {
+    test_terms(fit, sums, context)?.into_value()
 }
 
-pub fn of_models(models: Vec<Arc<dyn Model>>) -> Result<Value> {
-    test_nested(models)?.into_value()
+pub fn of_models(models: Vec<Arc<Fit>>, context: &Context) -> Result<Value> {
+    test_nested(models, context)?.into_value()
 }

@@ -1,66 +1,69 @@
 //! A test of each of some nested models against the next smaller.
 
-use super::deviance::{deviance, deviance_test, rank};
-use super::table::{AnovaRow, AnovaTable, Subject, Variation};
-use crate::analysis::applicability::{mismatch, not_applicable};
+use super::deviance::{
+    QuasiDispersion, add_deviance_test, deviance, errors_note, has_sandwich, rank,
+    require_likelihood, variation,
+};
+use super::table::{AnovaRow, AnovaTable, Subject, Untested};
+use crate::analysis::applicability::mismatch;
+use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::ols::{Errors, OlsFit};
-use crate::model::{Family, Model};
+use crate::model::{Fit, NotEstimable, Sample, SumsOfSquares};
 use crate::numeric::distributions::f_tail;
 use crate::numeric::linear::Linear;
 use crate::numeric::moments::Problem;
 use crate::numeric::random::Random;
 use crate::numeric::solve::least_squares;
 use nalgebra::DVector;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// A vector lies in a span if no more than this share of its length is left over: far above
 /// rounding, and far below what a column from outside the span leaves.
 const SPAN_TOLERANCE: f64 = 1e-6;
 
-pub fn test_nested(mut models: Vec<Arc<dyn Model>>) -> Result<AnovaTable> {
-    for model in &models {
-        if model.find::<OlsFit>().is_none() && model.family() == Family::Gaussian {
-            return Err(not_applicable(&**model, "anova"));
-        }
+pub fn test_nested(mut models: Vec<Arc<Fit>>, context: &Context) -> Result<AnovaTable> {
+    for fit in &models {
+        require_likelihood(fit)?;
     }
-    models.sort_by(|a, b| rank(&**a).total_cmp(&rank(&**b)));
+    models.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
     for pair in models.windows(2) {
-        require_nested(&*pair[0], &*pair[1])?;
+        require_nested(&pair[0], &pair[1], context)?;
     }
-    let largest = &*models[models.len() - 1];
-    let ols = largest.find::<OlsFit>();
-    let n = ols.map_or(largest.training().rows.len() as f64, |fit| fit.n);
-    let mut rows = untested_rows(&models, n)?;
-    let variation = if let Some(fit) = ols {
-        add_f_tests(&mut rows, fit)?;
-        Variation::Variance
-    } else {
-        for row in &mut rows {
-            row.p = deviance_test(largest, row.deviance, row.df);
+    for fit in models.iter().rev() {
+        require_classic_errors(fit)?;
+    }
+    let largest = &models[models.len() - 1];
+    for fit in &models {
+        require_dispersion_honoured(fit, largest)?;
+    }
+    let sums = largest.details.sums_of_squares();
+    let mut rows = untested_rows(&models)?;
+    for row in &mut rows[1..] {
+        match sums {
+            Some(sums) => add_f_test(row, sums),
+            None => add_deviance_test(row, largest),
         }
-        Variation::Deviance
-    };
+    }
     Ok(AnovaTable {
         subject: Subject::NestedModels,
-        variation,
+        variation: variation(largest),
         rows,
-        errors_note: None,
+        errors_note: errors_note(largest),
+        selection_caveat: models.iter().find_map(|fit| fit.selection_caveat()),
     })
 }
 
 /// What each model leaves, and what it gains on the one before.
-fn untested_rows(models: &[Arc<dyn Model>], n: f64) -> Result<Vec<AnovaRow>> {
+fn untested_rows(models: &[Arc<Fit>]) -> Result<Vec<AnovaRow>> {
     let mut rows: Vec<AnovaRow> = Vec::new();
-    for model in models {
-        let mut row = AnovaRow::blank(&model.formula().text);
-        row.df_resid = n - rank(&**model);
-        row.resid_deviance = match model.find::<OlsFit>() {
-            Some(fit) => fit.solution.rss,
-            None => deviance(&**model)?,
-        };
+    for fit in models {
+        let mut row = AnovaRow::blank(&fit.formula().text);
+        row.df_resid = fit.statistics.n - rank(fit);
+        row.resid_deviance = deviance(fit)?;
         if let Some(previous) = rows.last() {
-            row.df = previous.df_resid - row.df_resid;
+            // Fractional frequencies leave rounding in the difference.
+            row.df = (previous.df_resid - row.df_resid).round();
             row.deviance = (previous.resid_deviance - row.resid_deviance).max(0.0);
         }
         rows.push(row);
@@ -68,28 +71,67 @@ fn untested_rows(models: &[Arc<dyn Model>], n: f64) -> Result<Vec<AnovaRow>> {
     Ok(rows)
 }
 
-fn add_f_tests(rows: &mut [AnovaRow], largest: &OlsFit) -> Result<()> {
-    if !matches!(largest.settings.errors, Errors::Classic) {
-        refuse!("this F test assumes classic errors, and the largest model has robust ones";
-            "use anova m, or test m, a == 0, b == 0, which take its errors");
-    }
-    for row in rows {
-        if largest.can_test() && row.df > 0.0 {
-            row.mean_square = row.deviance / row.df;
-            row.f = row.mean_square / largest.rse().powi(2);
-        }
+fn add_f_test(row: &mut AnovaRow, largest: &SumsOfSquares) {
+    let obstacle = (!largest.can_test()).then_some(NotEstimable::NoResiduals);
+    row.untested = Untested::of(row.df, obstacle);
+    if row.untested.is_none() {
+        row.mean_square = row.deviance / row.df;
+        row.f = row.mean_square / largest.variance();
         row.p = f_tail(row.f, row.df, largest.df_resid());
+    }
+}
+
+fn require_classic_errors(fit: &Fit) -> Result<()> {
+    if !has_sandwich(fit) {
+        return Ok(());
+    }
+    let test = match fit.details.sums_of_squares() {
+        Some(_) => "F",
+        None => "likelihood-ratio",
+    };
+    let kind = match fit.spec.roles.cluster {
+        Some(_) => "clustered",
+        None => "robust",
+    };
+    refuse!("this {test} test assumes classic errors, and {} has {kind} ones", fit.formula().text;
+        "use anova m, or test m, a == 0, b == 0, which take its errors")
+}
+
+fn require_dispersion_honoured(fit: &Fit, largest: &Fit) -> Result<()> {
+    if QuasiDispersion::of(fit).is_some() && QuasiDispersion::of(largest).is_none() {
+        refuse!("{} has se=quasi, but the tests go by the largest model, {}, which does not",
+            fit.formula().text, largest.formula().text;
+            "give se=quasi to all the models, or to none");
     }
     Ok(())
 }
 
-fn require_nested(smaller: &dyn Model, larger: &dyn Model) -> Result<()> {
-    if let Some(reason) = mismatch(smaller, larger) {
-        refuse!("the models {reason}, so no test can compare them";
-            "fit both on the same rows and response, after dropna if need be; \
-             or use compare …, folds=10");
+/// The option, if any, that is what keeps two samples from being the same.
+fn differing_option(a: &Sample, b: &Sample) -> Option<&'static str> {
+    // A weight or a frequency of zero takes its row out.
+    let may_share_rows =
+        a.response.values() == b.response.values() || a.dropped.weightless != b.dropped.weightless;
+    if !may_share_rows {
+        None
+    } else if a.frequencies() != b.frequencies() {
+        Some("freq")
+    } else if a.precisions != b.precisions {
+        Some("weights")
+    } else {
+        None
     }
-    if !is_nested(smaller, larger)? {
+}
+
+fn require_nested(smaller: &Fit, larger: &Fit, context: &Context) -> Result<()> {
+    if let Some(reason) = mismatch(smaller, larger) {
+        let remedy = match differing_option(smaller.sample()?, larger.sample()?) {
+            Some(option) => format!("give both the same {option}="),
+            None => "fit both on the same rows and response, after dropna if need be".into(),
+        };
+        refuse!("the models {reason}, so no test can compare them";
+            "{remedy}; or use compare …, folds=10");
+    }
+    if !is_nested(smaller, larger, context)? {
         refuse!("the models are not nested: {} is no special case of {}",
             smaller.formula().text, larger.formula().text;
             "compare …, folds=10 ranks any models");
@@ -99,21 +141,14 @@ fn require_nested(smaller: &dyn Model, larger: &dyn Model) -> Result<()> {
 
 /// Whether the larger model can reproduce the smaller. It is enough to try one random mixture of
 /// the smaller's columns, and the difference of their offsets.
-fn is_nested(smaller: &dyn Model, larger: &dyn Model) -> Result<bool> {
-    let Some(solution) = smaller.solution() else {
-        return Ok(false);
-    };
-    let mut random = Random::new(1);
-    let weights = &solution.whitener * DVector::from_fn(solution.rank(), |_, _| random.normal());
-    let linear = Linear {
-        weights: weights.as_slice().to_vec(),
-        shift: solution.linear.shift.clone(),
-    };
-    let mixture = linear.apply(&smaller.training().design()?)?;
+fn is_nested(smaller: &Fit, larger: &Fit, context: &Context) -> Result<bool> {
+    let mixture = random_mixture(smaller, context)?;
+    let smaller = smaller.sample()?;
+    let larger = larger.sample()?;
     let offset_gap: Vec<f64> = (0..mixture.len())
         .map(|row| offset_at(smaller, row) - offset_at(larger, row))
         .collect();
-    let design = larger.training().design()?;
+    let design = larger.design(context)?;
     for response in [&mixture, &offset_gap] {
         if response.iter().all(|value| *value == 0.0) {
             continue;
@@ -122,7 +157,7 @@ fn is_nested(smaller: &dyn Model, larger: &dyn Model) -> Result<bool> {
             columns: &design,
             response,
             weights: None,
-            intercept: larger.formula().intercept,
+            intercept: larger.formula.intercept,
         })?;
         let response_length = fit.lengths[fit.slots()];
         if fit.rss.sqrt() > SPAN_TOLERANCE * response_length {
@@ -132,7 +167,25 @@ fn is_nested(smaller: &dyn Model, larger: &dyn Model) -> Result<bool> {
     Ok(true)
 }
 
-fn offset_at(model: &dyn Model, row: usize) -> f64 {
-    let offset = model.training().offset.as_ref();
+/// A combination of the design's columns in which each of their directions has a like share.
+fn random_mixture(fit: &Fit, context: &Context) -> Result<Vec<f64>> {
+    let sample = fit.sample()?;
+    let design = sample.design(context)?;
+    // Under separation the bread lacks the directions that have no finite estimate.
+    let solution = match fit.details.inference() {
+        Some(inference) if !fit.predictor.is_separated() => Cow::Borrowed(inference.bread()),
+        _ => Cow::Owned(least_squares(&sample.problem(&design, &sample.target()))?),
+    };
+    let mut random = Random::new(1);
+    let weights = &solution.whitener * DVector::from_fn(solution.rank(), |_, _| random.normal());
+    let linear = Linear {
+        weights: weights.as_slice().to_vec(),
+        shift: solution.linear.shift.clone(),
+    };
+    linear.apply(&design)
+}
+
+fn offset_at(sample: &Sample, row: usize) -> f64 {
+    let offset = sample.offset.as_ref();
     offset.map_or(0.0, |offset| offset[row])
 }

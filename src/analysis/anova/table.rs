@@ -2,9 +2,12 @@
 
 use crate::analysis::column::{Column, Format};
 use crate::error::Result;
-use crate::model::Value;
+use crate::formula::{Formula, Term};
+use crate::model::{NotEstimable, Value};
 use crate::report::{Cell, Grid, Report};
 use crate::table::{Table, Vector};
+use crate::words::listed;
+use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sums {
@@ -12,6 +15,20 @@ pub enum Sums {
     Sequential,
     /// Type 2: each term after all that do not contain it.
     Marginal,
+}
+
+impl Sums {
+    /// The terms that a term is adjusted for.
+    pub(super) fn adjusted_for(self, formula: &Formula, term: usize) -> Vec<usize> {
+        let variables = &formula.terms[term];
+        let contains_it = |other: &Term| variables.iter().all(|variable| other.contains(variable));
+        match self {
+            Self::Sequential => (0..term).collect(),
+            Self::Marginal => (0..formula.terms.len())
+                .filter(|&other| !contains_it(&formula.terms[other]))
+                .collect(),
+        }
+    }
 }
 
 /// What the rows stand for.
@@ -26,14 +43,46 @@ pub enum Variation {
     Variance,
     /// Deviances, with chi-square tests.
     Deviance,
+    /// Deviances, with F tests against an estimated dispersion.
+    DevianceWithF,
+    /// Deviances, with Wald tests under robust or clustered errors.
+    DevianceWithWald,
 }
 
 pub struct AnovaTable {
     pub subject: Subject,
     pub variation: Variation,
     pub rows: Vec<AnovaRow>,
-    /// Says so if the tests use robust errors.
+    /// Says so if the tests use robust errors, or an estimated dispersion.
     pub errors_note: Option<String>,
+    pub selection_caveat: Option<String>,
+}
+
+/// Why a term or a model has no test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Untested {
+    AddsNothing,
+    Obstacle(NotEstimable),
+}
+
+impl Untested {
+    /// For a row that adds `df` columns.
+    pub(super) fn of(df: f64, obstacle: Option<NotEstimable>) -> Option<Self> {
+        if df == 0.0 {
+            Some(Self::AddsNothing)
+        } else {
+            obstacle.map(Self::Obstacle)
+        }
+    }
+
+    fn note(self, labels: &[&str]) -> String {
+        let reason = match self {
+            Self::AddsNothing => "its columns add nothing to those that it is tested after",
+            Self::Obstacle(obstacle) => obstacle.reason(),
+        };
+        let each = if labels.len() > 1 { "for each, " } else { "" };
+        format!("No test for {}: {each}{reason}.", listed(labels))
+    }
 }
 
 /// A figure that does not apply is NaN. For least squares, a deviance is a sum of squares.
@@ -44,10 +93,12 @@ pub struct AnovaRow {
     pub deviance: f64,
     pub mean_square: f64,
     pub f: f64,
+    pub chi_square: f64,
     pub p: f64,
     pub df_resid: f64,
     /// What this model leaves.
     pub resid_deviance: f64,
+    pub untested: Option<Untested>,
 }
 
 impl AnovaRow {
@@ -58,9 +109,11 @@ impl AnovaRow {
             deviance: f64::NAN,
             mean_square: f64::NAN,
             f: f64::NAN,
+            chi_square: f64::NAN,
             p: f64::NAN,
             df_resid: f64::NAN,
             resid_deviance: f64::NAN,
+            untested: None,
         }
     }
 }
@@ -90,8 +143,22 @@ impl AnovaTable {
         let report = self
             .heading()
             .grid(Grid::new(headers, lines))
-            .notes(self.errors_note);
+            .notes(self.untested_notes())
+            .notes(self.errors_note)
+            .notes(self.selection_caveat);
         Ok(Value::from(Table::new(vectors)?).shown_as(report))
+    }
+
+    /// One for each cause.
+    fn untested_notes(&self) -> Vec<String> {
+        let mut by_cause: BTreeMap<Untested, Vec<&str>> = BTreeMap::new();
+        for row in &self.rows {
+            if let Some(cause) = row.untested {
+                by_cause.entry(cause).or_default().push(&row.label);
+            }
+        }
+        let causes = by_cause.into_iter();
+        causes.map(|(cause, labels)| cause.note(&labels)).collect()
     }
 
     fn columns(&self) -> Vec<Column> {
@@ -100,7 +167,9 @@ impl AnovaTable {
         };
         let (name, resid_name) = match self.variation {
             Variation::Variance => ("ss", "rss"),
-            Variation::Deviance => ("deviance", "resid_deviance"),
+            Variation::Deviance | Variation::DevianceWithF | Variation::DevianceWithWald => {
+                ("deviance", "resid_deviance")
+            }
         };
         let is_nested = matches!(self.subject, Subject::NestedModels);
         let mut columns = Vec::new();
@@ -110,11 +179,14 @@ impl AnovaTable {
         }
         columns.push(column("df", Format::Datum, |row| row.df));
         columns.push(column(name, Format::Number, |row| row.deviance));
-        if let Variation::Variance = self.variation {
-            if !is_nested {
-                columns.push(column("ms", Format::Number, |row| row.mean_square));
-            }
+        if matches!(self.variation, Variation::Variance) && !is_nested {
+            columns.push(column("ms", Format::Number, |row| row.mean_square));
+        }
+        if let Variation::Variance | Variation::DevianceWithF = self.variation {
             columns.push(column("f", Format::Fixed(2), |row| row.f));
+        }
+        if let Variation::DevianceWithWald = self.variation {
+            columns.push(column("chi2", Format::Fixed(2), |row| row.chi_square));
         }
         columns.push(column("p", Format::P, |row| row.p));
         columns
@@ -124,6 +196,8 @@ impl AnovaTable {
         let variation = match self.variation {
             Variation::Variance => "variance",
             Variation::Deviance => "deviance",
+            Variation::DevianceWithF => "deviance with F tests",
+            Variation::DevianceWithWald => "deviance with Wald tests",
         };
         let Subject::Terms { formula, sums } = &self.subject else {
             return Report::titled(format!("Analysis of {variation}: nested models"))

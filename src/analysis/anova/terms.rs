@@ -1,147 +1,94 @@
 //! A test of each term of one model.
 
-use super::deviance::{deviance, deviance_test, rank};
-use super::table::{AnovaRow, AnovaTable, Subject, Sums, Variation};
+use super::deviance::{
+    add_deviance_test, deviance, errors_note, has_sandwich, rank, require_likelihood, variation,
+};
+use super::directions;
+use super::table::{AnovaRow, AnovaTable, Subject, Sums, Untested};
 use crate::analysis::applicability::not_applicable;
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::ols::{OlsFit, Wald};
-use crate::formula::{Formula, Term};
-use crate::model::{Family, Model};
-use crate::numeric::Matrix;
-use crate::numeric::solve::Solution;
-use nalgebra::DVector;
-use std::sync::Arc;
+use crate::model::{Fit, LeastSquares, NotEstimable};
 
-pub fn test_terms(model: &dyn Model, sums: Sums) -> Result<AnovaTable> {
-    let subject = Subject::Terms {
-        formula: model.formula().text.clone(),
-        sums,
+pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable> {
+    require_likelihood(fit)?;
+    let view = fit.least_squares(context)?;
+    let rows = match view {
+        Some(view) => variance_rows(&view, sums)?,
+        None => deviance_rows(fit, sums, context)?,
     };
-    match model.find::<OlsFit>() {
-        Some(fit) => Ok(AnovaTable {
-            subject,
-            variation: Variation::Variance,
-            rows: variance_rows(fit, sums)?,
-            errors_note: fit.errors_note(),
-        }),
-        None if model.family() == Family::Gaussian => Err(not_applicable(model, "anova")),
-        None => Ok(AnovaTable {
-            subject,
-            variation: Variation::Deviance,
-            rows: deviance_rows(model, sums)?,
-            errors_note: None,
-        }),
-    }
+    Ok(AnovaTable {
+        subject: Subject::Terms {
+            formula: fit.formula().text.clone(),
+            sums,
+        },
+        variation: variation(fit),
+        rows,
+        errors_note: errors_note(fit),
+        selection_caveat: fit.selection_caveat(),
+    })
 }
 
-/// The terms that a term is adjusted for.
-fn adjusted_for(formula: &Formula, term: usize, sums: Sums) -> Vec<usize> {
-    let variables = &formula.terms[term];
-    let contains_it = |other: &Term| variables.iter().all(|variable| other.contains(variable));
-    match sums {
-        Sums::Sequential => (0..term).collect(),
-        Sums::Marginal => (0..formula.terms.len())
-            .filter(|&other| !contains_it(&formula.terms[other]))
-            .collect(),
-    }
-}
-
-fn variance_rows(fit: &OlsFit, sums: Sums) -> Result<Vec<AnovaRow>> {
-    let labels = fit.training.recipe.formula.term_labels();
+fn variance_rows(view: &LeastSquares, sums: Sums) -> Result<Vec<AnovaRow>> {
+    let labels = view.fit.formula().term_labels();
     let mut rows = Vec::new();
-    for (term, label) in labels.into_iter().enumerate() {
-        let Wald { f, df, p, ss } = fit.test_directions(&directions(fit, term, sums)?)?;
+    for (label, directions) in labels.into_iter().zip(directions::by_term(view, sums)?) {
+        let wald = view.test_directions(&directions)?;
         rows.push(AnovaRow {
-            df,
-            deviance: ss,
-            mean_square: ss / df,
-            f,
-            p,
+            df: wald.df,
+            deviance: wald.ss,
+            mean_square: wald.ss / wald.df,
+            f: wald.f,
+            p: wald.p,
+            untested: Untested::of(wald.df, wald.obstacle),
             ..AnovaRow::blank(label)
         });
     }
     rows.push(AnovaRow {
-        df: fit.df_resid(),
-        deviance: fit.solution.rss,
-        mean_square: fit.rse().powi(2),
+        df: view.sums.df_resid(),
+        deviance: view.sums.rss(),
+        mean_square: view.sums.variance(),
         ..AnovaRow::blank("Residuals")
     });
     Ok(rows)
 }
 
-/// What a term adds to the span of those it is adjusted for, in the solution's orthonormal basis.
-fn directions(fit: &OlsFit, term: usize, sums: Sums) -> Result<Matrix> {
-    let solution = &fit.solution;
-    let recipe = &fit.training.recipe;
-    let slots = recipe.term_slots[term].clone();
-    if sums == Sums::Sequential {
-        // The basis was built in the order of the slots, so each kept slot adds one of its axes.
-        let axes: Vec<usize> = slots
-            .filter_map(|slot| solution.kept.binary_search(&slot).ok())
-            .collect();
-        let entry = |row, column: usize| f64::from(row == axes[column]);
-        return Ok(Matrix::from_fn(solution.rank(), axes.len(), entry));
-    }
-    let others = adjusted_for(&recipe.formula, term, sums);
-    let follows_all_others = others.len() + 1 == recipe.term_slots.len();
-    let has_full_rank = solution.rank() == recipe.coefficient_slots().len();
-    if follows_all_others && has_full_rank {
-        return Ok(solution.whitener.rows_range(slots).transpose());
-    }
-    let mut basis = Vec::new();
-    extend_basis(&mut basis, solution, recipe.slots_of(&others))?;
-    let before = basis.len();
-    extend_basis(&mut basis, solution, slots)?;
-    let added = &basis[before..];
-    let entry = |row: usize, column: usize| added[column][row];
-    Ok(Matrix::from_fn(solution.rank(), added.len(), entry))
-}
-
-/// Adds to an orthonormal basis whatever it does not yet span of these slots' columns.
-fn extend_basis(
-    basis: &mut Vec<DVector<f64>>,
-    solution: &Solution,
-    slots: impl IntoIterator<Item = usize>,
-) -> Result<()> {
-    for slot in slots {
-        checkpoint()?;
-        let mut remainder = solution.coordinates.column(slot).into_owned();
-        // Gram and Schmidt's process is accurate when done twice.
-        for _ in 0..2 {
-            for earlier in basis.iter() {
-                let projection = earlier.dot(&remainder);
-                remainder.axpy(-projection, earlier, 1.0);
-            }
-        }
-        if remainder.norm() > solution.negligible(slot) {
-            basis.push(remainder.normalize());
-        }
-    }
-    Ok(())
-}
-
-fn deviance_rows(model: &dyn Model, sums: Sums) -> Result<Vec<AnovaRow>> {
+fn deviance_rows(fit: &Fit, sums: Sums, context: &Context) -> Result<Vec<AnovaRow>> {
     let mut rows = Vec::new();
-    for (term, label) in model.formula().term_labels().into_iter().enumerate() {
-        let mut terms = adjusted_for(&model.training().spec.formula, term, sums);
-        let without = refit(model, &terms)?;
-        terms.insert(terms.partition_point(|&other| other < term), term);
-        let with = refit(model, &terms)?;
-        let df = rank(&*with) - rank(&*without);
-        let fall = (deviance(&*without)? - deviance(&*with)?).max(0.0);
-        rows.push(AnovaRow {
-            df,
-            deviance: fall,
-            p: deviance_test(model, fall, df),
+    for (term, label) in fit.formula().term_labels().into_iter().enumerate() {
+        let mut terms = sums.adjusted_for(fit.formula(), term);
+        let without = fit.with_terms(&terms, context)?;
+        // In last place, the term keeps only the columns that it adds to the others.
+        terms.push(term);
+        let with = fit.with_terms(&terms, context)?;
+        let mut row = AnovaRow {
+            df: rank(&with) - rank(&without),
+            deviance: (deviance(&without)? - deviance(&with)?).max(0.0),
             ..AnovaRow::blank(label)
-        });
+        };
+        if has_sandwich(fit) {
+            let with = with.with_errors(fit.spec.errors, fit.spec.level, context)?;
+            add_wald_test(&mut row, &with, context)?;
+        } else {
+            add_deviance_test(&mut row, fit);
+        }
+        rows.push(row);
     }
     Ok(rows)
 }
 
-fn refit(model: &dyn Model, terms: &[usize]) -> Result<Arc<dyn Model>> {
-    let training = model.training();
-    let formula = training.spec.formula.with_terms(terms);
-    training.spec.with_formula(formula).fit(&training.rows)
+/// Tests the last term of `fit`.
+fn add_wald_test(row: &mut AnovaRow, fit: &Fit, context: &Context) -> Result<()> {
+    let last = fit.formula().terms.len() - 1;
+    let wald = fit.test_terms(&[last], context)?;
+    let wald = wald.ok_or_else(|| not_applicable(fit, "anova"))?;
+    // Where another term's baseline was left out in place of one of its own columns, its
+    // coefficients stand for more than it adds.
+    let tie = (wald.df != row.df).then_some(NotEstimable::Aliased);
+    row.untested = Untested::of(row.df, wald.obstacle.or(tie));
+    if row.untested.is_none() {
+        row.chi_square = wald.f * wald.df;
+        row.p = wald.p;
+    }
+    Ok(())
 }

@@ -4,9 +4,8 @@ use super::finding::Finding;
 use super::remedies::Remedies;
 use super::verdicts;
 use crate::error::Result;
-use crate::estimators::ols::{Errors, OlsFit};
 use crate::formula::{Formula, Variable};
-use crate::model::Value;
+use crate::model::{LeastSquares, Value};
 use crate::report::{Block, Report};
 use crate::table::{Kind, Table, Vector};
 use crate::words::counted;
@@ -17,15 +16,15 @@ pub struct Assumptions {
 
 impl Assumptions {
     /// `name` is how statements can refer to the model; without one they act on the last model.
-    pub fn of(fit: &OlsFit, order: Option<Variable>, name: Option<&str>) -> Result<Self> {
-        let order = order.or_else(|| default_order(fit));
-        let remedies = Remedies { fit, name };
+    pub fn of(view: &LeastSquares, order: Option<Variable>, name: Option<&str>) -> Result<Self> {
+        let order = order.or_else(|| default_order(view));
+        let remedies = Remedies { view, name };
         let findings = [
-            verdicts::linearity(fit, &remedies)?,
-            verdicts::normality(fit, &remedies)?,
-            verdicts::collinearity(fit, &remedies)?,
-            verdicts::independence(fit, order.as_ref(), &remedies)?,
-            verdicts::constant_variance(fit, &remedies)?,
+            verdicts::linearity(view, &remedies)?,
+            verdicts::normality(view, &remedies)?,
+            verdicts::collinearity(view, &remedies)?,
+            verdicts::independence(view, order.as_ref(), &remedies)?,
+            verdicts::constant_variance(view, &remedies)?,
         ];
         Ok(Self { findings })
     }
@@ -83,18 +82,15 @@ impl Assumptions {
     }
 }
 
-/// The order of the model's HAC errors, or else the first column of dates without gaps.
-fn default_order(fit: &OlsFit) -> Option<Variable> {
-    if let Errors::Hac {
-        order: Some(order), ..
-    } = &fit.settings.errors
-    {
+/// The model's own order, or else the first column of dates without gaps.
+fn default_order(view: &LeastSquares) -> Option<Variable> {
+    if let Some(order) = &view.fit.spec.roles.order {
         return Some(order.clone());
     }
-    let rows = &fit.training.rows;
+    let rows = &view.sample.rows;
     let is_time =
         |column: &Vector| column.kind == Kind::Date && rows.gather(column).missing_count() == 0;
     let (name, _) = rows.table.columns().find(|(_, column)| is_time(column))?;
-    let response = fit.training.recipe.formula.response.as_ref()?;
+    let response = view.fit.formula().response.as_ref()?;
     Some(Variable::of_column(name, &response.span))
 }

@@ -2,15 +2,14 @@
 //! residuals.
 
 use crate::error::Result;
-use crate::estimators::ols::OlsFit;
 use crate::formula::Variable;
+use crate::model::{LeastSquares, Sample};
 use crate::numeric::columns::Augmented;
 use crate::numeric::distributions::f_tail;
 use crate::numeric::moments::Problem;
 use crate::numeric::normality::{Test, shapiro_wilk};
 use crate::numeric::solve::{Solution, least_squares};
-use crate::numeric::stats::{centred_sum_of_squares, mean, order, population_sd, weighted_mean};
-use crate::table::Rows;
+use crate::numeric::stats::{centred_sum_of_squares, weighted_mean};
 
 /// By the usual rule of thumb, a distribution with less skew is nearly symmetric.
 pub const MARKED_SKEW: f64 = 0.5;
@@ -38,77 +37,82 @@ impl Measure {
     };
 }
 
-fn has_too_few_residuals(fit: &OlsFit) -> bool {
-    !fit.can_test() || fit.df_resid() < LEAST_DF
+fn has_too_few_residuals(view: &LeastSquares) -> bool {
+    !view.sums.can_test() || view.sums.df_resid() < LEAST_DF
+}
+
+fn has_fractional_frequencies(sample: &Sample) -> bool {
+    let frequencies = sample.frequencies().unwrap_or_default();
+    frequencies.iter().any(|count| count.fract() != 0.0)
+}
+
+/// The deviation, with divisor n, of the observations that the sample's rows stand for.
+pub fn population_sd(values: &[f64], sample: &Sample) -> f64 {
+    (centred_sum_of_squares(values, sample.frequencies()) / sample.n()).sqrt()
 }
 
 /// The model's residuals regressed on its own columns and some more.
-pub fn with_extra_columns(fit: &OlsFit, extra: &[Vec<f64>]) -> Result<Solution> {
-    let design = fit.training.design()?;
-    let residuals = fit.model().residuals()?;
-    let columns = Augmented::new(Some(&design), extra.iter().map(Vec::as_slice).collect());
+pub fn with_extra_columns(view: &LeastSquares, extra: &[Vec<f64>]) -> Result<Solution> {
+    let design = view.sample.design(view.context)?;
+    let residuals = view.fit.residuals(view.context)?;
+    let extra = extra.iter().map(Vec::as_slice).collect();
+    let columns = Augmented::new(Some(&design), extra, view.context);
     least_squares(&Problem {
         columns: &columns,
         response: &residuals,
-        weights: fit.weights.as_deref(),
-        intercept: fit.training.recipe.formula.intercept,
+        weights: view.sample.weights(),
+        intercept: view.fit.formula().intercept,
     })
 }
 
 /// Ramsey's test with the square and cube of the fit. Its size is the share of squared error that
 /// they remove.
-pub fn reset(fit: &OlsFit) -> Result<Measure> {
-    let fitted = fit.model().fitted()?;
-    let sd = population_sd(fitted);
-    if !fit.can_test() || sd <= CONSTANT_FIT * fit.rse() {
+pub fn reset(view: &LeastSquares) -> Result<Measure> {
+    let fitted = view.fit.fitted(view.context)?;
+    let sd = population_sd(fitted, view.sample);
+    if !view.sums.can_test() || sd <= CONSTANT_FIT * view.sums.rse() {
         return Ok(Measure::UNAVAILABLE);
     }
     // Centring changes nothing where the columns span a constant and the fit, and it spares digits.
-    let centre = if fit.is_centred && fit.training.offset.is_none() {
-        mean(fitted)
+    let centre = if view.sums.is_centred && view.sample.offset.is_none() {
+        weighted_mean(fitted, view.sample.frequencies())
     } else {
         0.0
     };
     let scaled = || fitted.iter().map(|value| (value - centre) / sd);
     let powers = [2, 3].map(|power| scaled().map(|value| value.powi(power)).collect());
-    let larger = with_extra_columns(fit, &powers)?;
-    let df = larger.rank().saturating_sub(fit.solution.rank()) as f64;
-    let df_resid = fit.n - larger.rank() as f64;
+    let larger = with_extra_columns(view, &powers)?;
+    let df = larger.rank().saturating_sub(view.solution().rank()) as f64;
+    let df_resid = view.sums.n - larger.rank() as f64;
     if df == 0.0 || df_resid <= 0.0 {
         return Ok(Measure::UNAVAILABLE);
     }
-    let gain = (fit.solution.rss - larger.rss).max(0.0);
+    let gain = (view.sums.rss() - larger.rss).max(0.0);
     let statistic = gain / df / (larger.rss / df_resid);
     Ok(Measure {
         test: Test {
             statistic,
             p: f_tail(statistic, df, df_resid),
         },
-        size: gain / fit.solution.rss,
+        size: gain / view.sums.rss(),
     })
 }
 
 /// Also gives the name of the test that it used. Its size is 1 at a marked skew, or at a kurtosis
 /// 1 away from the normal's.
-pub fn normality(fit: &OlsFit) -> Result<(Measure, &'static str)> {
-    if has_too_few_residuals(fit) {
+pub fn normality(view: &LeastSquares) -> Result<(Measure, &'static str)> {
+    if has_too_few_residuals(view) {
         return Ok((Measure::UNAVAILABLE, ""));
     }
-    let shape = fit.residual_shape()?.shape;
+    let shape = view.residual_shape()?.shape;
     let size = (shape.skew.abs() / MARKED_SKEW).max((shape.kurtosis - NORMAL_KURTOSIS).abs());
-    let has_fractions = fit
-        .frequencies
-        .iter()
-        .flatten()
-        .any(|count| count.fract() != 0.0);
-    if fit.n > MOST_FOR_SHAPIRO || has_fractions {
+    if view.sums.n > MOST_FOR_SHAPIRO || has_fractional_frequencies(view.sample) {
         let test = shape.jarque_bera();
         return Ok((Measure { test, size }, "Jarque-Bera"));
     }
-    let frequencies = fit.frequencies.as_ref();
     let mut sample = Vec::new();
-    for (position, residual) in fit.weighted_residuals()?.into_iter().enumerate() {
-        let copies = frequencies.map_or(1, |counts| counts[position] as usize);
+    for (position, residual) in view.weighted_residuals()?.into_iter().enumerate() {
+        let copies = view.sample.rows.frequency(position) as usize;
         sample.extend(std::iter::repeat_n(residual, copies));
     }
     let test = shapiro_wilk(&sample);
@@ -116,57 +120,50 @@ pub fn normality(fit: &OlsFit) -> Result<(Measure, &'static str)> {
 }
 
 /// Breusch and Godfrey's test of order 1. Its size is the partial correlation with the previous
-/// residual.
-pub fn serial_correlation(fit: &OlsFit, key: Option<&Variable>) -> Result<Measure> {
-    if has_too_few_residuals(fit) || fit.frequencies.is_some() {
+/// residual. The copies of a row follow each other, as they would in the expanded table.
+pub fn serial_correlation(view: &LeastSquares, key: Option<&Variable>) -> Result<Measure> {
+    if has_too_few_residuals(view) || has_fractional_frequencies(view.sample) {
         return Ok(Measure::UNAVAILABLE);
     }
-    let rows = &fit.training.rows;
-    let sequence = in_time_order(rows, key)?;
-    let residuals = fit.weighted_residuals()?;
-    let precisions = fit.precisions.as_ref();
+    let rows = &view.sample.rows;
+    let residuals = view.weighted_residuals()?;
+    // Each row's mean lagged residual, and the sum of squares of its copies' lags about that.
     let mut lagged = vec![0.0; rows.len()];
-    for (&previous, &current) in sequence.iter().zip(sequence.iter().skip(1)) {
+    let mut within_rows = 0.0;
+    let mut previous = 0.0;
+    for row in view.sample.in_time_order(key)? {
+        let later_share = 1.0 - 1.0 / rows.frequency(row);
+        let step = residuals[row] - previous;
         // The auxiliary regression weights this row again.
-        let root_precision = precisions.map_or(1.0, |precisions| precisions[current].sqrt());
-        lagged[current] = residuals[previous] / root_precision;
+        lagged[row] = (previous + later_share * step) / view.sample.precision(row).sqrt();
+        within_rows += later_share * step * step;
+        previous = residuals[row];
     }
-    let auxiliary = with_extra_columns(fit, &[lagged])?;
-    let r2 = (1.0 - auxiliary.rss / fit.solution.rss).max(0.0);
+    let auxiliary = with_extra_columns(view, &[lagged])?;
+    // What varies within rows is orthogonal to all else, so it only lengthens the lagged column.
+    let lag_whitener = auxiliary.whitener.row(view.solution().slots());
+    let lengthening = 1.0 + within_rows * lag_whitener.norm_squared();
+    let r2 = (1.0 - auxiliary.rss / view.sums.rss()).max(0.0) / lengthening;
     Ok(Measure {
-        test: Test::chi_square(fit.n * r2, 1.0),
+        test: Test::chi_square(view.sums.n * r2, 1.0),
         size: r2.sqrt(),
     })
 }
 
-/// The rows' positions by `key`, or as they stand.
-fn in_time_order(rows: &Rows, key: Option<&Variable>) -> Result<Vec<usize>> {
-    let Some(key) = key else {
-        return Ok((0..rows.len()).collect());
-    };
-    let times = key.node().per_row(rows)?;
-    if let Some(position) = times.values().iter().position(|time| time.is_nan()) {
-        refuse!("{} is missing in row {}, so the rows cannot be put in order",
-            key.typed, rows.id(position) + 1;
-            "dropna first");
-    }
-    Ok(order(times.values()))
-}
-
 /// Koenker's form of Breusch and Pagan's test. Its size is the deviation of the fitted variances
 /// over their mean.
-pub fn unequal_variance(fit: &OlsFit) -> Result<Measure> {
-    if has_too_few_residuals(fit) {
+pub fn unequal_variance(view: &LeastSquares) -> Result<Measure> {
+    if has_too_few_residuals(view) {
         return Ok(Measure::UNAVAILABLE);
     }
-    let squares: Vec<f64> = fit
+    let squares: Vec<f64> = view
         .weighted_residuals()?
         .iter()
-        .map(|residual| (residual / fit.rse()).powi(2))
+        .map(|residual| (residual / view.sums.rse()).powi(2))
         .collect();
-    let weights = fit.frequencies.as_deref();
+    let weights = view.sample.frequencies();
     let auxiliary = least_squares(&Problem {
-        columns: &fit.training.design()?,
+        columns: &view.sample.design(view.context)?,
         response: &squares,
         weights,
         intercept: true,
@@ -174,12 +171,12 @@ pub fn unequal_variance(fit: &OlsFit) -> Result<Measure> {
     let total = centred_sum_of_squares(&squares, weights);
     let explained = (total - auxiliary.rss).max(0.0);
     let statistic = if total > CONSTANT_SQUARES {
-        fit.n * explained / total
+        view.sums.n * explained / total
     } else {
         0.0
     };
     Ok(Measure {
         test: Test::chi_square(statistic, auxiliary.rank() as f64 - 1.0),
-        size: (explained / fit.n).sqrt() / weighted_mean(&squares, weights),
+        size: (explained / view.sums.n).sqrt() / weighted_mean(&squares, weights),
     })
 }

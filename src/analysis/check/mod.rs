@@ -11,11 +11,10 @@ pub use assumptions::Assumptions;
 pub use finding::{Assumption, Finding};
 
 use crate::error::Result;
-use crate::estimators::ols::OlsFit;
 use crate::formula::Variable;
-use crate::model::Value;
+use crate::model::{LeastSquares, Value};
 
 /// `name` is how statements can refer to the model; without one they act on the last model.
-pub fn check(fit: &OlsFit, order: Option<Variable>, name: Option<&str>) -> Result<Value> {
-    Assumptions::of(fit, order, name)?.into_value(&fit.training.recipe.formula)
+pub fn check(view: &LeastSquares, order: Option<Variable>, name: Option<&str>) -> Result<Value> {
+    Assumptions::of(view, order, name)?.into_value(view.fit.formula())
 }

@@ -1,10 +1,11 @@
-//! The statement to try after a failed assumption. Each runs as printed.
+//! The statement to try after a failed assumption. Each runs as printed, and keeps the model's
+//! options.
 
-use super::measures::{MARKED_SKEW, with_extra_columns};
+use super::measures::{MARKED_SKEW, population_sd, with_extra_columns};
 use crate::error::Result;
-use crate::estimators::ols::OlsFit;
 use crate::formula::{Encoder, Variable};
-use crate::numeric::stats::{argmin, mean, population_sd, range};
+use crate::model::{Coefficients, LeastSquares, Sample};
+use crate::numeric::stats::{argmin, range, weighted_mean};
 
 /// Each variable whose products are tried costs a pass over the rows.
 const MOST_VARIABLES: usize = 8;
@@ -13,7 +14,7 @@ const MOST_VARIABLES: usize = 8;
 const MOST_RSS_LEFT: f64 = 0.99;
 
 pub struct Remedies<'a> {
-    pub fit: &'a OlsFit,
+    pub view: &'a LeastSquares<'a>,
     /// How statements can refer to the model; without it they act on the last model.
     pub name: Option<&'a str>,
 }
@@ -41,8 +42,8 @@ impl Remedies<'_> {
 
     /// Adds the square or product that removes the most error.
     pub fn for_curvature(&self) -> Result<String> {
-        Ok(match best_product(self.fit)? {
-            Some(Product { term, rss }) if rss < MOST_RSS_LEFT * self.fit.solution.rss => {
+        Ok(match best_product(self.view)? {
+            Some(Product { term, rss }) if rss < MOST_RSS_LEFT * self.view.sums.rss() => {
                 self.update(&format!("~ . + {term}"))
             }
             _ => self.on("plot"),
@@ -50,9 +51,8 @@ impl Remedies<'_> {
     }
 
     pub fn for_shape(&self, skew: f64) -> Result<String> {
-        let training = &self.fit.training;
-        let response = training.recipe.formula.response()?;
-        let (least, _) = range(training.response.values());
+        let response = self.view.fit.formula().response()?;
+        let (least, _) = range(self.view.sample.response.values());
         let is_plain_column = response.node().column_name().is_some();
         Ok(if skew > MARKED_SKEW && is_plain_column && least > 0.0 {
             self.update(&format!("log({}) ~ .", response.typed))
@@ -61,29 +61,30 @@ impl Remedies<'_> {
         })
     }
 
+    /// HAC errors go with neither clusters nor frequencies, and those are to stay.
     pub fn for_serial_correlation(&self, order: &Variable) -> String {
-        let weighting = self.fit.settings.weighting_as_typed();
-        self.with("ols", &format!("se=hac, order={}{weighting}", order.typed))
+        let roles = &self.view.fit.spec.roles;
+        if roles.cluster.is_some() || roles.freq.is_some() {
+            self.on("plot")
+        } else {
+            self.update(&format!("se=hac, order={}", order.typed))
+        }
     }
 
+    /// For a model with classic errors.
     pub fn robust_errors(&self) -> String {
-        let weighting = self.fit.settings.weighting_as_typed();
-        self.with("ols", &format!("se=hc3{weighting}"))
+        self.update("se=hc3")
     }
 
     /// Models the variance by the model's own terms.
     pub fn estimated_weights(&self) -> String {
-        let formula = &self.fit.training.recipe.formula;
+        let formula = self.view.fit.formula();
         let terms: Vec<String> = formula
             .terms
             .iter()
             .map(|term| formula.term_as_typed(term))
             .collect();
-        let mut arguments = format!("variance = ~ {}", terms.join(" + "));
-        if let Some(frequencies) = &self.fit.settings.frequencies {
-            arguments += &format!(", freq={}", frequencies.typed);
-        }
-        self.with("wls", &arguments)
+        self.update(&format!("variance = ~ {}", terms.join(" + ")))
     }
 }
 
@@ -95,12 +96,12 @@ struct Product {
     rss: f64,
 }
 
-fn best_product(fit: &OlsFit) -> Result<Option<Product>> {
-    let variables = strongest_main_effects(fit);
+fn best_product(view: &LeastSquares) -> Result<Option<Product>> {
+    let variables = strongest_main_effects(view);
     let mut columns = Vec::new();
     for variable in &variables {
-        let values = variable.node().per_row(&fit.training.rows)?;
-        columns.push(standardised(values.values()));
+        let values = variable.node().per_row(&view.sample.rows)?;
+        columns.push(standardised(values.values(), view.sample));
     }
     let mut best: Option<Product> = None;
     for (index, column) in columns.iter().enumerate() {
@@ -108,7 +109,7 @@ fn best_product(fit: &OlsFit) -> Result<Option<Product>> {
             .iter()
             .map(|other| column.iter().zip(other).map(|(x, y)| x * y).collect())
             .collect();
-        let rss = rss_with_each(fit, &products)?;
+        let rss = rss_with_each(view, &products)?;
         let Some(lowest) = argmin(rss.iter().copied()) else {
             continue;
         };
@@ -127,8 +128,8 @@ fn best_product(fit: &OlsFit) -> Result<Option<Product>> {
 }
 
 /// The variables of the one-column main effects with the largest |t|, in the formula's order.
-fn strongest_main_effects(fit: &OlsFit) -> Vec<&Variable> {
-    let recipe = &fit.training.recipe;
+fn strongest_main_effects<'a>(view: &LeastSquares<'a>) -> Vec<&'a Variable> {
+    let recipe = view.fit.recipe();
     let formula = &recipe.formula;
     let mut terms = Vec::new();
     for (term, variables) in formula.terms.iter().enumerate() {
@@ -138,13 +139,12 @@ fn strongest_main_effects(fit: &OlsFit) -> Vec<&Variable> {
             terms.push(term);
         }
     }
-    let errors = fit.coefficients.standard_errors().unwrap_or_default();
+    let quantities = view.fit.coefficients().map(Coefficients::quantities);
+    let quantities = quantities.unwrap_or_default();
     let strength = |term: usize| {
         let slot = recipe.term_slots[term].start;
         // `max` turns the NaN of an aliased term into the weakest.
-        (fit.solution.coefficients[slot] / errors[slot])
-            .abs()
-            .max(0.0)
+        quantities[slot].statistic().abs().max(0.0)
     };
     terms.sort_by(|&a, &b| strength(b).total_cmp(&strength(a)));
     terms.truncate(MOST_VARIABLES);
@@ -163,21 +163,21 @@ fn is_one_number(encoder: &Encoder) -> bool {
     }
 }
 
-fn standardised(values: &[f64]) -> Vec<f64> {
-    let centre = mean(values);
-    let sd = population_sd(values).max(f64::MIN_POSITIVE);
+fn standardised(values: &[f64], sample: &Sample) -> Vec<f64> {
+    let centre = weighted_mean(values, sample.frequencies());
+    let sd = population_sd(values, sample).max(f64::MIN_POSITIVE);
     values.iter().map(|value| (value - centre) / sd).collect()
 }
 
 /// The model's RSS with each of these columns alone added; NaN for one that it already spans.
-fn rss_with_each(fit: &OlsFit, columns: &[Vec<f64>]) -> Result<Vec<f64>> {
-    let solution = &fit.solution;
-    let with_all = with_extra_columns(fit, columns)?;
+fn rss_with_each(view: &LeastSquares, columns: &[Vec<f64>]) -> Result<Vec<f64>> {
+    let solution = view.solution();
+    let with_all = with_extra_columns(view, columns)?;
     let mut results = Vec::new();
     for extra in 0..columns.len() {
         let mut slots = solution.kept.clone();
         slots.push(solution.slots() + extra);
-        let (rank, rss) = with_all.restricted_to(&slots)?;
+        let (rank, rss) = with_all.restricted_to(&slots, view.context)?;
         results.push(if rank > solution.rank() {
             rss
         } else {

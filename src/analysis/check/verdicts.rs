@@ -5,8 +5,8 @@ use super::measures::{self, MARKED_SKEW, Measure, NORMAL_KURTOSIS};
 use super::remedies::Remedies;
 use crate::analysis::collinearity::{Inflation, TROUBLING_VIF, centred_inflations};
 use crate::error::Result;
-use crate::estimators::ols::{Errors, OlsFit};
 use crate::formula::Variable;
+use crate::model::{Covariance, CovarianceKind, LeastSquares};
 use crate::numeric::normality::Test;
 use crate::numeric::stats::argmin;
 use crate::words::{listed, num, p_clause, percent, trimmed};
@@ -20,15 +20,20 @@ const SERIAL_CORRELATION_MATTERS_FROM: f64 = 0.1;
 /// A variance that strays by less than a fifth moves the errors' deviation by less than a tenth.
 const UNEQUAL_VARIANCE_MATTERS_FROM: f64 = 0.2;
 
-pub fn linearity(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
+fn vcov<'a>(view: &LeastSquares<'a>) -> &'a CovarianceKind {
+    let covariance = view.fit.covariance();
+    covariance.map_or(&CovarianceKind::Classic, Covariance::vcov)
+}
+
+pub fn linearity(view: &LeastSquares, remedies: &Remedies) -> Result<Finding> {
     let trial = Trial {
         assumption: Assumption::Linearity,
         test_name: "RESET",
-        measure: measures::reset(fit)?,
+        measure: measures::reset(view)?,
         matters_from: CURVATURE_MATTERS_FROM,
     };
     // RESET has room for its two columns, so it can only have found them in the model's span.
-    if trial.is_untestable() && fit.can_test() && fit.df_resid() > 2.0 {
+    if trial.is_untestable() && view.sums.can_test() && view.sums.df_resid() > 2.0 {
         let text = "The model fits each group's own mean, so it assumes no line.";
         return Ok(trial.finding(Some(true), "nothing to bend", text, remedies.on("plot")));
     }
@@ -46,8 +51,8 @@ pub fn linearity(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
     Ok(trial.finding(Some(false), "the residuals curve", text, next))
 }
 
-pub fn normality(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
-    let (measure, test_name) = measures::normality(fit)?;
+pub fn normality(view: &LeastSquares, remedies: &Remedies) -> Result<Finding> {
+    let (measure, test_name) = measures::normality(view)?;
     let trial = Trial {
         assumption: Assumption::Normality,
         test_name,
@@ -58,7 +63,7 @@ pub fn normality(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
         let clause = "The residuals look like a sample from a bell curve";
         return Ok(trial.without_failure("plausible", clause, remedies.on("plot")));
     }
-    let shape = fit.residual_shape()?.shape;
+    let shape = view.residual_shape()?.shape;
     let verdict = if shape.skew.abs() > MARKED_SKEW {
         "the residuals are lopsided"
     } else if shape.kurtosis > NORMAL_KURTOSIS {
@@ -77,13 +82,15 @@ pub fn normality(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
     Ok(trial.finding(Some(false), verdict, text, next))
 }
 
-pub fn collinearity(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
-    let formula = &fit.training.recipe.formula;
-    let vifs: Vec<f64> = centred_inflations(fit)?
+pub fn collinearity(view: &LeastSquares, remedies: &Remedies) -> Result<Finding> {
+    let formula = view.fit.formula();
+    let vifs: Vec<f64> = centred_inflations(view)?
         .iter()
         .map(Inflation::per_column)
         .collect();
-    let worst = argmin(vifs.iter().map(|vif| -vif));
+    // Of the terms in an exact dependence, the last is the one that adds least to the others.
+    let last_tied = vifs.iter().rposition(|vif| vif.is_infinite());
+    let worst = last_tied.or_else(|| argmin(vifs.iter().map(|vif| -vif)));
     let largest = worst.map_or(1.0, |term| vifs[term]);
     let passed = Finding {
         assumption: Assumption::Collinearity,
@@ -121,14 +128,14 @@ pub fn collinearity(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
 }
 
 pub fn independence(
-    fit: &OlsFit,
+    view: &LeastSquares,
     order: Option<&Variable>,
     remedies: &Remedies,
 ) -> Result<Finding> {
     let trial = Trial {
         assumption: Assumption::Independence,
         test_name: "Breusch-Godfrey",
-        measure: measures::serial_correlation(fit, order)?,
+        measure: measures::serial_correlation(view, order)?,
         matters_from: SERIAL_CORRELATION_MATTERS_FROM,
     };
     let Some(order) = order else {
@@ -138,8 +145,8 @@ pub fn independence(
         let clause = "A residual says nothing of the next one";
         return Ok(trial.without_failure("plausible", clause, remedies.on("plot")));
     }
-    let consequence = match fit.settings.errors {
-        Errors::Hac { .. } | Errors::Cluster(_) => {
+    let consequence = match vcov(view) {
+        CovarianceKind::Hac { .. } | CovarianceKind::Clustered { .. } => {
             "The standard errors already allow for correlation"
         }
         _ => "Standard errors that ignore this are misleading",
@@ -175,14 +182,14 @@ fn independence_without_order(mut trial: Trial, remedies: &Remedies) -> Finding 
     trial.finding(None, "the rows have no known order", text, next)
 }
 
-pub fn constant_variance(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
+pub fn constant_variance(view: &LeastSquares, remedies: &Remedies) -> Result<Finding> {
     let trial = Trial {
         assumption: Assumption::ConstantVariance,
         test_name: "Breusch-Pagan",
-        measure: measures::unequal_variance(fit)?,
+        measure: measures::unequal_variance(view)?,
         matters_from: UNEQUAL_VARIANCE_MATTERS_FROM,
     };
-    if trial.is_untestable() && fit.can_test() && fit.df_model() == 0.0 {
+    if trial.is_untestable() && view.sums.can_test() && view.sums.df_model() == 0.0 {
         let text = "The model has no terms.";
         return Ok(trial.finding(
             Some(true),
@@ -195,7 +202,7 @@ pub fn constant_variance(fit: &OlsFit, remedies: &Remedies) -> Result<Finding> {
         let clause = "The residuals' spread does not change with the terms";
         return Ok(trial.without_failure("plausible", clause, remedies.on("plot")));
     }
-    let is_classic = matches!(fit.settings.errors, Errors::Classic);
+    let is_classic = !vcov(view).is_sandwich();
     let consequence = if is_classic {
         "The estimates are sound, but their standard errors are not"
     } else {

@@ -1,11 +1,11 @@
 //! Models side by side: their coefficients, and then their measures of fit.
 
+use super::label::formula_and_weights;
 use crate::analysis::applicability::mismatch;
-use crate::analysis::coefficient_table::CoefficientTable;
 use crate::analysis::column::Format;
+use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::ols::OlsFit;
-use crate::model::{Model, Value};
+use crate::model::{ALIAS_MARK, ALIAS_MARK_NOTE, CoefficientRow, Fit, Value};
 use crate::report::{Cell, Grid, Report};
 use crate::table::{Table, Vector};
 
@@ -32,6 +32,7 @@ pub struct Estimate {
     /// NaN where there is none, as is `p`.
     pub se: f64,
     pub p: f64,
+    pub depends_on_aliased: bool,
 }
 
 pub struct MeasureRow {
@@ -81,8 +82,8 @@ impl FitMeasure {
         }
     }
 
-    fn of(&self, model: &dyn Model) -> Result<f64> {
-        Ok(match model.fields().get(self.name)? {
+    fn of(&self, model: &Fit, context: &Context) -> Result<f64> {
+        Ok(match model.fields(context).get(self.name)? {
             Some(Value::Vector(value)) => value.as_number().unwrap_or(f64::NAN),
             _ => f64::NAN,
         })
@@ -90,16 +91,14 @@ impl FitMeasure {
 }
 
 impl Comparison {
-    pub fn of(models: &[&dyn Model]) -> Result<Self> {
+    pub fn of(models: &[&Fit], context: &Context) -> Result<Self> {
         let mismatch = models[1..]
             .iter()
-            .find_map(|other| mismatch(models[0], *other));
-        let is_centred =
-            |model: &&dyn Model| model.find::<OlsFit>().is_none_or(|fit| fit.is_centred);
-        let mixes_centring = models.iter().any(is_centred) && !models.iter().all(is_centred);
+            .find_map(|other| mismatch(models[0], other));
+        let mixes_centring = mixes_centring(models);
         let mut measures = Vec::new();
         for measure in FIT_MEASURES {
-            let values = models.iter().map(|model| measure.of(*model));
+            let values = models.iter().map(|model| measure.of(model, context));
             let mut values = values.collect::<Result<Vec<f64>>>()?;
             if values.iter().all(|value| value.is_nan()) {
                 continue;
@@ -122,7 +121,7 @@ impl Comparison {
         })
     }
 
-    pub fn into_value(self, names: &[String], models: &[&dyn Model]) -> Result<Value> {
+    pub fn into_value(self, names: &[String], models: &[&Fit]) -> Result<Value> {
         let report = Report::default()
             .grid(self.grid(names))
             .notes(self.notes(names, models));
@@ -171,27 +170,29 @@ impl Comparison {
         }
     }
 
-    fn notes(&self, names: &[String], models: &[&dyn Model]) -> Vec<String> {
+    fn notes(&self, names: &[String], models: &[&Fit]) -> Vec<String> {
         let mut notes = Vec::new();
         for (name, model) in names.iter().zip(models) {
             let title = model.title().to_lowercase();
-            notes.push(format!("{name}: {title}, {}", model.formula().text));
+            let arguments = formula_and_weights(&model.formula().text, &model.spec);
+            notes.push(format!("{name}: {title}, {arguments}"));
         }
-        let mut coefficients = models.iter().filter_map(|model| model.coefficients());
-        if coefficients.any(|coefficients| coefficients.uncertainty.is_some()) {
+        if models.iter().any(|model| model.covariance().is_some()) {
             notes.push(
                 "Standard errors in brackets. * p < 0.05, ** p < 0.01, *** p < 0.001.".into(),
             );
         }
+        let mut estimates = self.terms.iter().flat_map(|row| &row.estimates).flatten();
+        if estimates.any(|estimate| estimate.depends_on_aliased) {
+            notes.push(ALIAS_MARK_NOTE.to_owned());
+        }
         for (name, model) in names.iter().zip(models) {
-            if let Some(note) = model.find().and_then(OlsFit::errors_note) {
-                notes.push(format!("{name}: {note}"));
-            }
+            notes.extend(inference_notes(model).map(|note| format!("{name}: {note}")));
         }
         if let Some(reason) = &self.mismatch {
+            let remedy = remedy_for_mismatch(models);
             notes.push(format!(
-                "The measures of fit are blank because the models {reason}. With folds=, compare \
-                 ranks them on common rows."
+                "The measures of fit are blank because the models {reason}. {remedy}"
             ));
         }
         if self.mixes_centring {
@@ -211,21 +212,59 @@ impl Comparison {
     }
 }
 
+fn remedy_for_mismatch(models: &[&Fit]) -> &'static str {
+    let freq = |model: &Fit| {
+        model
+            .spec
+            .roles
+            .freq
+            .as_ref()
+            .map(|freq| freq.typed.clone())
+    };
+    if models.iter().any(|model| freq(model) != freq(models[0])) {
+        "They differ in freq=; given the same, compare ranks them with folds=."
+    } else if models.iter().all(|model| model.has_rows()) {
+        "With folds=, compare ranks them on common rows."
+    } else {
+        "With data=, compare fits them again on one table."
+    }
+}
+
+/// A model from a file does not say, but its R² is set against no other's anyway.
+fn mixes_centring(models: &[&Fit]) -> bool {
+    let is_centred = |model: &Fit| {
+        let sums = model.details.sums_of_squares();
+        sums.is_none_or(|sums| sums.is_centred)
+    };
+    let known = || models.iter().copied().filter(|model| model.has_rows());
+    known().any(is_centred) && !known().all(is_centred)
+}
+
+/// What to know before reading a model's standard errors and stars.
+fn inference_notes(model: &Fit) -> impl Iterator<Item = String> {
+    let table = model.coefficient_table();
+    let missing_errors = table.and_then(|table| table.missing_errors_note());
+    let notes = [
+        model.errors_note(),
+        missing_errors,
+        model.selection_caveat(),
+    ];
+    notes.into_iter().flatten()
+}
+
 /// Lines the models' coefficients up by their labels.
-fn term_rows(models: &[&dyn Model]) -> Vec<TermRow> {
-    let mut labels: Vec<&String> = Vec::new();
-    let mut by_model: Vec<foldhash::HashMap<&String, Estimate>> = Vec::new();
+fn term_rows(models: &[&Fit]) -> Vec<TermRow> {
+    let mut labels: Vec<&str> = Vec::new();
+    let mut by_model: Vec<foldhash::HashMap<&str, Estimate>> = Vec::new();
     for model in models {
-        let recipe = &model.training().recipe;
+        let rows = model.coefficient_table().map(|table| table.rows);
         let mut estimates = foldhash::HashMap::default();
-        if let Some(table) = CoefficientTable::of(*model) {
-            for slot in recipe.coefficient_slots() {
-                let label = &recipe.labels[slot];
-                if !by_model.iter().any(|earlier| earlier.contains_key(label)) {
-                    labels.push(label);
-                }
-                estimates.insert(label, Estimate::at(&table, slot));
+        for row in rows.unwrap_or_default() {
+            let label = row.label;
+            if !by_model.iter().any(|earlier| earlier.contains_key(label)) {
+                labels.push(label);
             }
+            estimates.insert(label, Estimate::of(&row));
         }
         by_model.push(estimates);
     }
@@ -233,7 +272,7 @@ fn term_rows(models: &[&dyn Model]) -> Vec<TermRow> {
     for label in labels {
         let estimates = by_model.iter().map(|model| model.get(label).copied());
         rows.push(TermRow {
-            label: label.clone(),
+            label: label.to_owned(),
             estimates: estimates.collect(),
         });
     }
@@ -251,12 +290,12 @@ impl TermRow {
 }
 
 impl Estimate {
-    fn at(table: &CoefficientTable, slot: usize) -> Self {
-        let inference = table.inference.as_ref();
+    fn of(row: &CoefficientRow) -> Self {
         Self {
-            value: table.estimates[slot],
-            se: inference.map_or(f64::NAN, |inference| inference.se[slot]),
-            p: inference.map_or(f64::NAN, |inference| inference.p[slot]),
+            value: row.quantity.estimate,
+            se: row.quantity.se,
+            p: row.quantity.p(),
+            depends_on_aliased: row.depends_on_aliased,
         }
     }
 
@@ -267,7 +306,11 @@ impl Estimate {
             ..0.05 => "*",
             _ => "",
         };
-        Cell::Number(self.value).marked(stars)
+        let mut cell = Cell::Number(self.value).marked(stars);
+        if self.depends_on_aliased {
+            cell = cell.marked(ALIAS_MARK);
+        }
+        cell
     }
 
     fn se_cell(self) -> Cell {

@@ -1,27 +1,34 @@
 //! Models ranked by cross-validation on the same rows and folds.
 
+use super::shared_folds::SharedFolds;
 use crate::analysis::column::{Column, Format};
+use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::ols::{Ols, OlsFit};
+use crate::estimators::glm::Glm;
+use crate::estimators::ols::Ols;
 use crate::formula::{Formula, Inverse};
-use crate::model::{Family, HeldOut, Metrics, Model, Spec, Units, Value};
+use crate::model::{
+    Estimator, Family, Fit, Loss, Metrics, Purpose, Scored, Spec, Units, Value, held_out,
+};
 use crate::numeric::stats::order;
 use crate::report::{Cell, Grid, Report};
 use crate::resample::{FoldPlan, Folds, Score};
-use crate::table::{Rows, Table, Vector};
-use crate::words::{counted, listed};
+use crate::table::{Table, Vector};
+use crate::words::{counted, listed, num};
 use std::sync::Arc;
 
 pub struct Ranking {
     /// Best first. The mean alone is among them, as a yardstick.
     pub models: Vec<RankedModel>,
-    /// Whose loss they are ranked by.
-    pub family: Family,
+    /// What they are ranked by.
+    pub loss: Loss,
     pub folds: Folds,
     /// Some model was fitted on rows that another could not use.
     pub drops_rows: bool,
-    /// Held-out rows that some model could not predict, and so none is scored on.
-    pub unscored: usize,
+    /// Held-out observations that some model could not predict, and so none is scored on.
+    pub unscored: f64,
+    /// Which models could not, if any.
+    pub blame: Option<String>,
     /// The first transform of a response that was undone.
     pub inverse: Option<Inverse>,
 }
@@ -36,41 +43,53 @@ pub struct RankedModel {
 impl Ranking {
     pub fn of(
         mut names: Vec<String>,
-        mut models: Vec<Arc<dyn Model>>,
+        models: &[&Fit],
         plan: &FoldPlan,
+        context: &Context,
     ) -> Result<Self> {
-        let mut rows = common_rows(&models)?;
-        let folds = plan.split(&rows[0])?;
-        let family = common_family(&models);
-        models.push(mean_alone(&*models[0]).fit(&rows[0])?);
-        rows.push(rows[0].clone());
+        let SharedFolds { folds, rows } = SharedFolds::of(models, plan)?;
+        let loss = common_loss(models);
+        let yardstick = mean_alone(models[0]).fit_for(Purpose::Prediction, &rows[0], context)?;
         names.push("the mean alone".into());
 
         let mut results = Vec::new();
-        for (model, rows) in models.iter().zip(&rows) {
-            results.push(HeldOut::of(&**model, &folds.over(rows), Units::Response)?);
+        for (fit, rows) in models
+            .iter()
+            .copied()
+            .zip(&rows)
+            .chain([(&yardstick, &rows[0])])
+        {
+            results.push(held_out(fit, &folds.over(rows), Units::Response, context)?);
         }
+        let blame = blame(&names, models, &results, &folds);
         share_missing_predictions(&mut results, folds.rows.len());
+        if let Some(blame) = &blame
+            && results[0].metrics(loss).n == 0.0
+        {
+            refuse!("no row is predicted by every model, so none can be ranked: {blame}";
+                "leave out that model, or the terms at fault, which its summary or cv names");
+        }
         let mut scored = Vec::new();
         for (name, result) in names.into_iter().zip(&results) {
             scored.push(RankedModel {
                 name,
-                loss: result.score(&folds, family),
-                metrics: result.metrics(),
+                loss: result.score(&folds, loss),
+                metrics: result.metrics(loss),
             });
         }
         let losses: Vec<f64> = scored.iter().map(|model| model.loss.mean).collect();
         let best_first = order(&losses).into_iter();
         Ok(Self {
             models: best_first.map(|index| scored[index].clone()).collect(),
-            family,
+            loss,
             drops_rows: models
                 .iter()
-                .any(|model| model.training().rows.len() > folds.rows.len()),
+                .any(|fit| fit.statistics.rows > folds.row_count()),
             unscored: results[0].unscored(&folds),
+            blame,
             inverse: models
                 .iter()
-                .find_map(|model| model.inverse(Units::Response)),
+                .find_map(|fit| fit.predictor.response.inverse(Units::Response)),
             folds,
         })
     }
@@ -98,9 +117,8 @@ impl Ranking {
         let column = |name, format, figure: fn(&RankedModel) -> f64| {
             Column::new(name, format, self.models.iter().map(figure).collect())
         };
-        let (loss_name, _) = self.family.loss_names();
         [
-            column(loss_name, Format::Number, |model| model.loss.mean),
+            column(self.loss.field(), Format::Number, |model| model.loss.mean),
             column("se", Format::Number, |model| model.loss.se),
             column("rmse", Format::Number, |model| model.metrics.mse.sqrt()),
             column("mae", Format::Number, |model| model.metrics.mae),
@@ -123,11 +141,15 @@ impl Ranking {
         if self.drops_rows {
             notes.push("Only the rows that every model can use are counted.".into());
         }
-        if self.unscored > 0 {
+        if self.unscored > 0.0 {
             notes.push(format!(
-                "Left out for all: {} with a level that a fold never saw.",
-                counted(self.unscored, "row")
+                "Left out for all: {} with a level that a fold never saw, or a prediction that it \
+                 does not determine.",
+                in_words(self.unscored, &self.folds)
             ));
+        }
+        if let Some(blame) = &self.blame {
+            notes.push(format!("Of those, {blame}."));
         }
         if let Some(inverse) = &self.inverse {
             notes.push(inverse.note());
@@ -136,73 +158,69 @@ impl Ranking {
     }
 }
 
-/// The rows that every model used, in each model's own table.
-fn common_rows(models: &[Arc<dyn Model>]) -> Result<Vec<Rows>> {
-    let height = models[0].training().rows.table.height();
-    let mut uses = vec![0; height];
-    for model in models {
-        let rows = &model.training().rows;
-        if rows.table.height() != height {
-            refuse!("the models were fitted on different rows, so they cannot share folds";
-                "fit them all on one table");
-        }
-        for row in rows.ids() {
-            uses[row] += 1;
-        }
+/// A number of the folds' observations.
+fn in_words(count: f64, folds: &Folds) -> String {
+    match folds.rows.frequencies() {
+        None => counted(count as usize, "row"),
+        Some(_) if count.fract() == 0.0 => counted(count as usize, "observation"),
+        Some(_) => format!("{} observations", num(count)),
     }
-    let common: Vec<Rows> = models
-        .iter()
-        .map(|model| &model.training().rows)
-        .map(|rows| rows.filter(|position| uses[rows.id(position)] == models.len()))
-        .collect();
-    let first = models[0].observed(&common[0], Units::Response)?;
-    for (model, rows) in models.iter().zip(&common).skip(1) {
-        if model.observed(rows, Units::Response)?.values() != first.values() {
-            refuse!("the models have different responses or rows ({} and {}), so their errors \
-                     cannot be ranked",
-                models[0].training().response_label(), model.training().response_label();
-                "use one table and one response; log() and sqrt() of it are undone for you");
-        }
-    }
-    Ok(common)
 }
 
 /// Models of different families have only squared error in common.
-fn common_family(models: &[Arc<dyn Model>]) -> Family {
-    let family = models[0].family();
-    if models.iter().all(|model| model.family() == family) {
-        family
+fn common_loss(models: &[&Fit]) -> Loss {
+    let loss = models[0].family().loss();
+    if models.iter().all(|fit| fit.family().loss() == loss) {
+        loss
     } else {
-        Family::Gaussian
+        Loss::SquaredError
     }
 }
 
-/// A constant for the response of `model`, in the response's own units.
-fn mean_alone(model: &dyn Model) -> Spec {
-    let spec = &model.training().spec;
+/// A constant for the response of `fit`, in its own units, with its frequencies and no weights.
+fn mean_alone(fit: &Fit) -> Spec {
     let mut formula = Formula {
         intercept: true,
         offsets: Vec::new(),
-        ..spec.formula.with_terms(&[])
+        ..fit.spec.formula.with_terms(&[])
     };
-    if let Some(inverse) = model.inverse(Units::Response)
+    if let Some(inverse) = fit.predictor.response.inverse(Units::Response)
         && let Some(response) = &mut formula.response
     {
         response.inputs = vec![inverse.original];
     }
-    if model.family() != Family::Gaussian {
-        return spec.with_formula(formula);
-    }
-    let fit = model.find::<OlsFit>();
-    let ols = Ols {
-        frequencies: fit.and_then(|fit| fit.settings.frequencies.clone()),
-        ..Ols::default()
+    let estimator: Arc<dyn Estimator> = match fit.family() {
+        Family::GAUSSIAN => Arc::new(Ols),
+        family => Arc::new(Glm { family }),
     };
-    Spec::new(formula, ols)
+    let mut spec = Spec::new(Arc::new(formula), estimator);
+    spec.roles.freq = fit.spec.roles.freq.clone();
+    spec
+}
+
+/// Names the models that leave held-out rows without a prediction.
+fn blame(names: &[String], models: &[&Fit], results: &[Scored], folds: &Folds) -> Option<String> {
+    let mut clauses = Vec::new();
+    for ((name, fit), result) in names.iter().zip(models).zip(results) {
+        let unscored = result.unscored(folds);
+        if unscored == 0.0 {
+            continue;
+        }
+        let cause = if fit.predictor.is_separated() {
+            " (its outcomes are separated)"
+        } else {
+            ""
+        };
+        clauses.push(format!(
+            "{name} has no prediction for {}{cause}",
+            in_words(unscored, folds)
+        ));
+    }
+    (!clauses.is_empty()).then(|| listed(clauses))
 }
 
 /// A row that one model cannot predict is left out for all, so that all face the same rows.
-fn share_missing_predictions(results: &mut [HeldOut], row_count: usize) {
+fn share_missing_predictions(results: &mut [Scored], row_count: usize) {
     for position in 0..row_count {
         if results
             .iter()

@@ -3,12 +3,10 @@
 use super::contrast::Effect;
 use super::sentence::{Account, Change, Omission, Sentence};
 use crate::formula::{Encoder, Recipe, Term};
-use crate::model::{Coefficients, Uncertainty};
+use crate::model::Coefficients;
+use crate::numeric::Matrix;
 
-pub fn explain_columns(recipe: &Recipe, coefficients: &Coefficients) -> Account {
-    let errors = coefficients.standard_errors();
-    let uncertainty = coefficients.uncertainty.as_ref();
-    let critical = uncertainty.map_or(f64::NAN, Uncertainty::critical);
+pub fn explain_columns(recipe: &Recipe, coefficients: &Coefficients, level: f64) -> Account {
     let mut account = Account::default();
     for (term, slots) in recipe.formula.terms.iter().zip(&recipe.term_slots) {
         let subject = recipe.formula.term_label(term);
@@ -16,16 +14,16 @@ pub fn explain_columns(recipe: &Recipe, coefficients: &Coefficients) -> Account 
             account.omissions.push(Omission::Term(subject));
             continue;
         }
-        for slot in slots.clone() {
-            let se = errors.as_ref().map_or(f64::NAN, |errors| errors[slot]);
+        // Each row raises one of the term's columns by 1, and holds all the others.
+        let is_raised = |row: usize, slot: usize| f64::from(slot == slots.start + row);
+        let gradients = Matrix::from_fn(slots.len(), coefficients.slots(), is_raised);
+        let quantities = coefficients.delta(&coefficients.combinations(&gradients), &gradients);
+        for (slot, quantity) in slots.clone().zip(&quantities) {
             account.sentences.push(Sentence {
                 subject: subject.clone(),
                 condition: None,
                 change: unit_change(recipe, term[0], slot),
-                effect: Effect {
-                    estimate: coefficients.estimates[slot],
-                    margin: critical * se,
-                },
+                effect: Effect::of(quantity, level),
             });
         }
     }

@@ -3,10 +3,10 @@
 use super::contrast::contrast;
 use super::form::{FunctionalForm, variables_using};
 use super::sentence::{Account, Change, Omission, Sentence};
-use crate::analysis::typical::{Predictor, Typical};
+use crate::analysis::typical::{Typical, equal_to, keep_dependences, levels, spell};
+use crate::context::Context;
 use crate::error::Result;
-use crate::model::Model;
-use crate::numeric::stats::quantiles;
+use crate::model::{Fit, InputSummary};
 use crate::table::Kind;
 
 // These four keep an explanation short enough to be read.
@@ -21,14 +21,16 @@ const ROUNDING_STEPS: f64 = 30.0;
 /// double's precision, it balances curvature against rounding.
 const DIFFERENCE_STEP: f64 = 1e-5;
 
-pub fn explain_predictors(model: &dyn Model) -> Result<Account> {
-    let typical = Typical::for_made_up_rows(model)?;
+pub fn explain_predictors(fit: &Fit, context: &Context) -> Result<Account> {
+    let mut typical = Typical::for_made_up_rows(fit, context)?;
+    keep_dependences(&mut typical, fit, &[], context)?;
     let count = typical.predictors.len();
     let mut explainer = Explainer {
-        model,
+        fit,
         typical: &typical,
         account: Account::default(),
         uses_typical: false,
+        context,
     };
     for index in 0..count.min(MOST_PREDICTORS) {
         explainer.explain(index)?;
@@ -61,24 +63,25 @@ struct Probe {
 }
 
 struct Explainer<'a> {
-    model: &'a dyn Model,
+    fit: &'a Fit,
     typical: &'a Typical,
     account: Account,
     /// Whether some effect depends on a predictor that its sentence does not name.
     uses_typical: bool,
+    context: &'a Context,
 }
 
 impl Explainer<'_> {
     fn explain(&mut self, index: usize) -> Result<()> {
         let predictor = &self.typical.predictors[index];
-        if variables_using(self.model.formula(), &predictor.name).is_empty() {
+        if variables_using(self.fit.formula(), &predictor.name).is_empty() {
             return Ok(());
         }
-        let form = FunctionalForm::of(self.model, &predictor.name);
+        let form = FunctionalForm::of(self.fit, &predictor.name);
         let mut depends_on = self.partners(index);
         let is_curved = form == FunctionalForm::Curved && !predictor.is_categorical;
         self.uses_typical |=
-            depends_on.len() + usize::from(is_curved) > 1 || self.model.coefficients().is_none();
+            depends_on.len() + usize::from(is_curved) > 1 || self.fit.coefficients().is_none();
         depends_on.truncate(MOST_PARTNERS);
         if is_curved {
             depends_on.insert(0, index);
@@ -99,7 +102,7 @@ impl Explainer<'_> {
 
     /// The other predictors on which this one's effect depends.
     fn partners(&self, index: usize) -> Vec<usize> {
-        let formula = self.model.formula();
+        let formula = self.fit.formula();
         let name_of = |index: usize| self.typical.predictors[index].name.as_str();
         let mut in_same_term = Vec::new();
         for term in &formula.terms {
@@ -132,14 +135,15 @@ impl Explainer<'_> {
 
     fn explain_levels(&mut self, index: usize, conditions: &[Option<Condition>]) -> Result<()> {
         let predictor = &self.typical.predictors[index];
-        let mut levels = predictor.levels();
+        let mut levels = levels(predictor).to_vec();
         let position = self.baseline_among(predictor, &levels).unwrap_or(0);
         let baseline = levels.remove(position);
         let most_levels = (MOST_SENTENCES_ON_LEVELS / conditions.len()).max(1);
-        if levels.len() > most_levels {
+        let level_count = levels.len() + predictor.unlisted;
+        if level_count > most_levels {
             self.account.omissions.push(Omission::Levels {
                 predictor: predictor.name.clone(),
-                count: levels.len() - most_levels,
+                count: level_count - most_levels,
             });
             levels.truncate(most_levels);
         }
@@ -152,8 +156,8 @@ impl Explainer<'_> {
     }
 
     /// The position of the level that the model's own coding measures from, if it has one.
-    fn baseline_among(&self, predictor: &Predictor, levels: &[f64]) -> Option<usize> {
-        let recipe = &self.model.training().recipe;
+    fn baseline_among(&self, predictor: &InputSummary, levels: &[f64]) -> Option<usize> {
+        let recipe = self.fit.recipe();
         let learnt = variables_using(&recipe.formula, &predictor.name)
             .into_iter()
             .find_map(|variable| recipe.levels(variable))
@@ -175,7 +179,7 @@ impl Explainer<'_> {
             subject: self.typical.predictors[index].name.clone(),
             condition: condition.map(|condition| condition.words(self.typical)),
             change: probe.change,
-            effect: contrast(self.model, &rows, probe.factor)?,
+            effect: contrast(self.fit, &rows, probe.factor, self.context)?,
         };
         self.account.sentences.push(sentence);
         Ok(())
@@ -185,24 +189,24 @@ impl Explainer<'_> {
 impl Condition {
     fn words(self, typical: &Typical) -> String {
         let predictor = &typical.predictors[self.predictor];
-        format!("{} is {}", predictor.name, predictor.spell(self.value))
+        format!("{} is {}", predictor.name, spell(predictor, self.value))
     }
 }
 
 impl Probe {
-    fn between(predictor: &Predictor, from: f64, to: f64) -> Self {
+    fn between(predictor: &InputSummary, from: f64, to: f64) -> Self {
         Self {
             from,
             to,
             factor: 1.0,
             change: Change::Instead {
-                case: predictor.equal_to(to),
-                other: predictor.spell(from),
+                case: equal_to(predictor, to),
+                other: spell(predictor, from),
             },
         }
     }
 
-    fn of_quantity(predictor: &Predictor, form: FunctionalForm, at: f64) -> Self {
+    fn of_quantity(predictor: &InputSummary, form: FunctionalForm, at: f64) -> Self {
         let (low, high) = predictor.range();
         match form {
             FunctionalForm::Straight => {
@@ -229,7 +233,7 @@ impl Probe {
     }
 
     /// The change for each unit, measured between two values that are `distance` apart.
-    fn slope(predictor: &Predictor, from: f64, to: f64, distance: f64) -> Self {
+    fn slope(predictor: &InputSummary, from: f64, to: f64, distance: f64) -> Self {
         let (low, high) = predictor.range();
         // A unit that is wider than all the data would describe a change that nobody saw.
         let unit = if high > low && high - low < 1.0 {
@@ -251,9 +255,9 @@ impl Probe {
 }
 
 /// A predictor's quartiles, or its first few categories.
-fn landmarks(predictor: &Predictor) -> Vec<f64> {
+fn landmarks(predictor: &InputSummary) -> Vec<f64> {
     let mut values = if predictor.is_categorical {
-        predictor.levels()
+        levels(predictor).to_vec()
     } else {
         rounded_quartiles(predictor)
     };
@@ -263,8 +267,8 @@ fn landmarks(predictor: &Predictor) -> Vec<f64> {
 }
 
 /// Round values read better, and the sentence is then about just the value that it names.
-fn rounded_quartiles(predictor: &Predictor) -> Vec<f64> {
-    let mut quartiles = quantiles(&predictor.values.present(), &[0.25, 0.5, 0.75]);
+fn rounded_quartiles(predictor: &InputSummary) -> Vec<f64> {
+    let mut quartiles = predictor.quartiles().unwrap_or_default().to_vec();
     let (low, high) = predictor.range();
     if high > low {
         let unit = power_of_ten_below((high - low) / ROUNDING_STEPS);

@@ -6,9 +6,10 @@ use super::contrast::Effect;
 use super::scale::EffectScale;
 use super::sentence::{Account, Omission};
 use crate::analysis::typical::ordered_variable;
+use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Formula;
-use crate::model::{Model, Value};
+use crate::model::{Covariance, Fit, NotEstimable, Value};
 use crate::report::{Block, Report};
 use crate::table::{Table, Vector};
 use crate::words::percent;
@@ -16,28 +17,27 @@ use crate::words::percent;
 pub struct Explanation {
     pub account: Account,
     pub scale: EffectScale,
-    /// Of the confidence intervals, if there are any.
-    pub level: Option<f64>,
+    /// Of the confidence intervals.
+    pub level: f64,
+    /// Their degrees of freedom; `None` for a model with no standard errors.
+    pub df: Option<f64>,
+    pub selection_caveat: Option<String>,
 }
 
 impl Explanation {
-    pub fn of(model: &dyn Model) -> Result<Self> {
-        let coefficients = model.coefficients();
-        let is_ordered = ordered_variable(model.formula()).is_some();
-        let account = match coefficients {
-            Some(coefficients) if is_ordered => {
-                explain_columns(&model.training().recipe, coefficients)
-            }
-            _ => explain_predictors(model)?,
+    pub fn of(fit: &Fit, context: &Context) -> Result<Self> {
+        let level = fit.spec.level;
+        let is_ordered = ordered_variable(fit.formula()).is_some();
+        let account = match fit.coefficients() {
+            Some(coefficients) if is_ordered => explain_columns(fit.recipe(), coefficients, level),
+            _ => explain_predictors(fit, context)?,
         };
-        let level = coefficients
-            .and_then(|coefficients| coefficients.uncertainty.as_ref())
-            .filter(|uncertainty| uncertainty.df > 0.0)
-            .map(|uncertainty| uncertainty.level);
         Ok(Self {
             account,
-            scale: EffectScale::of(model),
+            scale: EffectScale::of(fit),
             level,
+            df: fit.covariance().map(Covariance::df),
+            selection_caveat: fit.selection_caveat(),
         })
     }
 
@@ -82,10 +82,18 @@ impl Explanation {
                 "Unless a sentence says otherwise, the others are at typical values: {values}."
             ));
         }
-        if let Some(level) = self.level {
-            let level = percent(level);
-            notes.push(format!("In brackets: the {level} confidence interval."));
+        match self.df {
+            Some(df) if df > 0.0 => {
+                let level = percent(self.level);
+                notes.push(format!("In brackets: the {level} confidence interval."));
+            }
+            Some(_) => notes.push(format!(
+                "No intervals: {}.",
+                NotEstimable::NoResiduals.reason()
+            )),
+            None => {}
         }
+        notes.extend(self.selection_caveat.clone());
         notes.push(
             "These are associations in the data. They do not show that one thing causes another."
                 .into(),

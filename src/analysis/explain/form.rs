@@ -1,9 +1,9 @@
 //! How a numeric predictor enters a model.
 
-use crate::expr::Node;
 use crate::expr::polynomial::Polynomial;
+use crate::expr::{Nature, Node};
 use crate::formula::{Encoder, Formula};
-use crate::model::Model;
+use crate::model::Fit;
 use crate::syntax::name_as_typed;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,14 +16,14 @@ pub enum FunctionalForm {
 }
 
 impl FunctionalForm {
-    pub fn of(model: &dyn Model, predictor: &str) -> Self {
-        let recipe = &model.training().recipe;
+    pub fn of(fit: &Fit, predictor: &str) -> Self {
+        let recipe = fit.recipe();
         let mut forms = Vec::new();
         for index in variables_using(&recipe.formula, predictor) {
             let node = recipe.formula.variables[index].node();
             forms.push(Self::in_variable(&recipe.encoders[index], node, predictor));
         }
-        if model.coefficients().is_none() || forms.contains(&Self::Stepped) {
+        if fit.coefficients().is_none() || forms.contains(&Self::Stepped) {
             return Self::Stepped;
         }
         match forms[..] {
@@ -51,15 +51,11 @@ pub fn variables_using(formula: &Formula, predictor: &str) -> Vec<usize> {
 }
 
 fn is_step_function(node: &Node) -> bool {
-    matches!(
-        node.function_name(),
-        Some("floor" | "ceil" | "round" | "year" | "month" | "weekday" | "ifelse" | "is_na")
-    )
+    node.nature() == Nature::Stepwise
 }
 
 fn is_logarithm_of_column(node: &Node) -> bool {
-    matches!(node.function_name(), Some("log" | "log2" | "log10"))
-        && node.children[0].column_name().is_some()
+    matches!(node.nature(), Nature::Logarithm { .. }) && node.children[0].column_name().is_some()
 }
 
 fn is_line_in(node: &Node, predictor: &str) -> bool {

@@ -14,9 +14,10 @@ pub use explanation::Explanation;
 pub use scale::EffectScale;
 pub use sentence::{Account, Change, Omission, Sentence};
 
+use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Model, Value};
+use crate::model::{Fit, Value};
 
-pub fn explain(model: &dyn Model) -> Result<Value> {
-    Explanation::of(model)?.into_value(model.formula())
+pub fn explain(fit: &Fit, context: &Context) -> Result<Value> {
+    Explanation::of(fit, context)?.into_value(fit.formula())
 }

@@ -1,7 +1,7 @@
 //! The scale on which an effect is told, and the words for it.
 
 use super::contrast::Effect;
-use crate::model::{Family, Model, Units};
+use crate::model::{Fit, Link, NotEstimable, Units};
 use crate::words::{significant, trimmed};
 
 /// As many as a reader takes in from a sentence.
@@ -23,22 +23,19 @@ pub enum EffectScale {
 }
 
 impl EffectScale {
-    pub fn of(model: &dyn Model) -> Self {
-        let response = model.training().response_label();
-        match (model.family(), &model.training().classes) {
-            (Family::Binomial, Some(classes)) => {
-                Self::Ratio(format!("the odds of {response} = {}", classes.names[1]))
-            }
-            (Family::Binomial, None) => Self::Ratio(format!("the odds of {response}")),
-            (Family::Poisson, _) => Self::Ratio(format!("the rate of {response}")),
-            (Family::Gaussian, _) => {
-                if let Some(inverse) = model.inverse(Units::Response)
+    pub fn of(fit: &Fit) -> Self {
+        let response = &fit.predictor.response;
+        match fit.family().link {
+            Link::Logit => Self::Ratio(format!("the odds of {}", response.event_label())),
+            Link::Log => Self::Ratio(format!("the rate of {}", response.label())),
+            Link::Identity => {
+                if let Some(inverse) = response.inverse(Units::Response)
                     && let Some(log_base) = inverse.log_base()
                 {
                     let of = inverse.label;
                     Self::Percent { of, log_base }
                 } else {
-                    Self::Difference(response.to_owned())
+                    Self::Difference(response.label().to_owned())
                 }
             }
         }
@@ -56,12 +53,16 @@ impl EffectScale {
     /// "goes with Sales higher by 2.5 (1.9 to 3.1)".
     pub fn words(&self, effect: &Effect) -> String {
         if effect.estimate.is_nan() {
-            return "has an effect that these data cannot tell apart from the other terms'".into();
+            return missing_words(effect.obstacle).into();
         }
-        match self {
+        let words = match self {
             Self::Difference(what) => self.difference_words(effect, what, ""),
             Self::Percent { of, .. } => self.difference_words(effect, of, "%"),
             Self::Ratio(what) => self.ratio_words(effect, what),
+        };
+        match effect.obstacle {
+            Some(cause) => format!("{words}, with no interval because {}", cause.reason()),
+            None => words,
         }
     }
 
@@ -105,6 +106,20 @@ impl EffectScale {
                 size(low.min(high)),
                 size(low.max(high))
             )
+        }
+    }
+}
+
+/// For an effect that has no estimate.
+fn missing_words(obstacle: Option<NotEstimable>) -> &'static str {
+    match obstacle {
+        Some(NotEstimable::Separated) => "has an effect with no finite estimate, under separation",
+        Some(_) => {
+            "has an effect that these data cannot tell apart from the other terms' (aliased)"
+        }
+        None => {
+            "has an effect that cannot be worked out: at these values a term is undefined, or has \
+             a level that the model never saw"
         }
     }
 }

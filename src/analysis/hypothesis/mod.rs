@@ -1,19 +1,22 @@
 //! Joint tests of linear statements about coefficients.
 
+mod obstacle;
 mod reader;
 mod wald;
 
 pub use wald::{HypothesisTest, Restriction};
 
+use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Model, Value};
+use crate::model::{Fit, Value};
 use crate::syntax::Expr;
 
 /// `number` evaluates whatever is not a coefficient.
 pub fn test(
-    model: &dyn Model,
+    fit: &Fit,
     statements: &[&Expr],
     number: &mut dyn FnMut(&Expr) -> Result<f64>,
+    context: &Context,
 ) -> Result<Value> {
-    Ok(HypothesisTest::of(model, statements, number)?.into_value(model.formula()))
+    Ok(HypothesisTest::of(fit, statements, number, context)?.into_value(fit))
 }

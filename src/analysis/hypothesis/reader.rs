@@ -9,6 +9,12 @@ use nalgebra::DVector;
 /// A weight for each slot, and last a constant.
 pub type Combination = DVector<f64>;
 
+pub struct Equality {
+    pub text: String,
+    /// The left side less the right.
+    pub difference: Combination,
+}
+
 pub struct Reader<'a> {
     pub recipe: &'a Recipe,
     /// Evaluates whatever is not a coefficient.
@@ -16,14 +22,26 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The left side of an equality, less the right.
-    pub fn difference(&mut self, statement: &Expr) -> Result<Combination> {
-        let ExprKind::Binary(BinaryOp::Equal, left, right) = &statement.kind else {
+    /// One equality, or those of a chain: `a == b == 0` is `a == b` and `b == 0`.
+    pub fn equalities(&mut self, statement: &Expr) -> Result<Vec<Equality>> {
+        let Some(sides) = sides_of(statement) else {
             let error = error!("a hypothesis is an equality";
                 "write it as TV == Radio, or TV == 0");
             return Err(error.at(&statement.span));
         };
-        Ok(self.read(left)? - self.read(right)?)
+        let combinations = sides.iter().map(|side| self.read(side));
+        let combinations = combinations.collect::<Result<Vec<_>>>()?;
+        let mut equalities = Vec::new();
+        for (pair, values) in sides.windows(2).zip(combinations.windows(2)) {
+            let difference = &values[0] - &values[1];
+            if as_constant(&difference).is_some() {
+                let error = error!("this says nothing of a coefficient"; "m.coef lists them");
+                return Err(error.at(&pair[0].span.to(&pair[1].span)));
+            }
+            let text = format!("{} == {}", pair[0], pair[1]);
+            equalities.push(Equality { text, difference });
+        }
+        Ok(equalities)
     }
 
     fn read(&mut self, expr: &Expr) -> Result<Combination> {
@@ -73,6 +91,18 @@ impl Reader<'_> {
             listed(known)
         );
         error!("the model has no coefficient {expr}").suggest(&expr.to_string(), known, otherwise)
+    }
+}
+
+/// What a statement says to be equal; `None` if it says anything else.
+fn sides_of(statement: &Expr) -> Option<Vec<&Expr>> {
+    if let Some((operands, operators)) = statement.as_chain() {
+        let are_equalities = operators.iter().all(|op| *op == BinaryOp::Equal);
+        return are_equalities.then_some(operands);
+    }
+    match &statement.ungrouped().kind {
+        ExprKind::Binary(BinaryOp::Equal, left, right) => Some(vec![left, right]),
+        _ => None,
     }
 }
 

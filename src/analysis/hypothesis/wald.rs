@@ -1,13 +1,12 @@
 //! Wald's test of linear restrictions.
 
-use super::reader::Reader;
+use super::obstacle;
+use super::reader::{Equality, Reader};
 use crate::analysis::applicability::not_applicable;
+use crate::context::Context;
 use crate::error::Result;
-use crate::formula::Formula;
-use crate::model::{Coefficients, Model, Value};
+use crate::model::{Coefficients, Fit, NotEstimable, Value};
 use crate::numeric::Matrix;
-use crate::numeric::distributions::f_tail;
-use crate::numeric::solve::Solution;
 use crate::numeric::triangular::whitened_length;
 use crate::report::{Cell, Grid, Report};
 use crate::syntax::Expr;
@@ -25,6 +24,8 @@ pub struct HypothesisTest {
     /// Infinite where the test is by chi-square.
     pub df_resid: f64,
     pub p: f64,
+    /// Why there is no test, if there is none.
+    pub obstacle_note: Option<String>,
 }
 
 pub struct Restriction {
@@ -34,115 +35,100 @@ pub struct Restriction {
     pub se: f64,
 }
 
-/// The hypotheses as weightsᵀ · β + constants = 0.
+/// The hypotheses as weights · β + constants = 0.
 struct System {
-    /// A column for each hypothesis.
+    /// A row for each hypothesis, and a column for each slot.
     weights: Matrix,
     constants: Vec<f64>,
-    /// The left sides at the estimates.
-    differences: Vec<f64>,
 }
 
 impl System {
-    fn read(
-        statements: &[&Expr],
-        mut reader: Reader,
-        coefficients: &Coefficients,
-        solution: &Solution,
-    ) -> Result<Self> {
-        let slots = solution.slots();
-        let mut system = Self {
-            weights: Matrix::zeros(slots, statements.len()),
-            constants: Vec::new(),
-            differences: Vec::new(),
-        };
-        for (index, statement) in statements.iter().enumerate() {
-            let combination = reader.difference(statement)?;
-            let used: Vec<usize> = (0..slots)
-                .filter(|&slot| combination[slot] != 0.0)
-                .collect();
-            if used.is_empty() || used.iter().any(|&slot| !solution.is_kept(slot)) {
-                let error = error!("this says nothing of a coefficient that was estimated";
-                    "m.coef lists them, and m.aliased those left out");
-                return Err(error.at(&statement.span));
-            }
-            let estimate: f64 = used
-                .iter()
-                .map(|&slot| combination[slot] * coefficients.estimates[slot])
-                .sum();
-            let constant = combination[slots];
-            system
-                .weights
-                .set_column(index, &combination.rows(0, slots));
-            system.constants.push(constant);
-            system.differences.push(estimate + constant);
+    fn new(equalities: &[Equality], slots: usize) -> Self {
+        let weight = |row: usize, slot: usize| equalities[row].difference[slot];
+        let constants = equalities.iter().map(|each| each.difference[slots]);
+        Self {
+            weights: Matrix::from_fn(equalities.len(), slots, weight),
+            constants: constants.collect(),
         }
-        Ok(system)
     }
 
     /// Restrictions that follow from the others are passed over, but those that contradict them
     /// are an error.
-    fn rank(&self, solution: &Solution) -> Result<usize> {
-        let whitened = solution.root().tr_mul(&self.weights);
-        let (rank, _, is_consistent) = whitened_length(&whitened, &self.constants)?;
+    fn rank(&self, context: &Context) -> Result<usize> {
+        // Otherwise a coefficient's units would decide whether its weight looks like rounding.
+        let mut by_slot = self.weights.transpose();
+        for mut weights in by_slot.row_iter_mut() {
+            let largest = weights.amax();
+            if largest > 0.0 {
+                weights /= largest;
+            }
+        }
+        let (rank, _, is_consistent) = whitened_length(&by_slot, &self.constants, context)?;
         if !is_consistent {
             refuse!("these hypotheses contradict each other"; "remove one");
         }
         Ok(rank)
+    }
+
+    /// The left sides at the estimates.
+    fn differences(&self, coefficients: &Coefficients) -> Vec<f64> {
+        let combinations = coefficients.combinations(&self.weights);
+        let pairs = combinations.iter().zip(&self.constants);
+        pairs.map(|(value, constant)| value + constant).collect()
     }
 }
 
 impl HypothesisTest {
     /// `number` evaluates whatever is not a coefficient.
     pub fn of(
-        model: &dyn Model,
+        fit: &Fit,
         statements: &[&Expr],
         number: &mut dyn FnMut(&Expr) -> Result<f64>,
+        context: &Context,
     ) -> Result<Self> {
-        let refusal = || not_applicable(model, "test");
-        let coefficients = model.coefficients().ok_or_else(refusal)?;
-        let uncertainty = coefficients.uncertainty.as_ref().ok_or_else(refusal)?;
-        let solution = model.solution().ok_or_else(refusal)?;
-        let recipe = &model.training().recipe;
-        let system = System::read(
-            statements,
-            Reader { recipe, number },
-            coefficients,
-            solution,
-        )?;
-        let rank = system.rank(solution)?;
-        let df = rank as f64;
-
-        let mut root = uncertainty.root.clone();
-        root.row_mut(0).copy_from_slice(&uncertainty.intercept_row);
-        // The differences have the covariance difference_rootᵀ · difference_root.
-        let difference_root = root.tr_mul(&system.weights);
-        let mut f = f64::NAN;
-        if uncertainty.df > 0.0 {
-            let (covariance_rank, wald, _) =
-                whitened_length(&difference_root, &system.differences)?;
-            if covariance_rank == rank {
-                f = wald / df;
-            }
+        let refusal = || not_applicable(fit, "test");
+        let coefficients = fit.coefficients().filter(|_| fit.covariance().is_some());
+        let coefficients = coefficients.ok_or_else(refusal)?;
+        let recipe = fit.recipe();
+        let mut reader = Reader { recipe, number };
+        let mut equalities = Vec::new();
+        for statement in statements {
+            equalities.extend(reader.equalities(statement)?);
         }
+        let system = System::new(&equalities, coefficients.slots());
+        let rank = system.rank(context)?;
+
+        let weights = &system.weights;
+        let differences = system.differences(coefficients);
+        let wald = coefficients.wald(&differences, weights, context)?;
+        let wald = wald.ok_or_else(refusal)?;
+        let quantities = coefficients.delta(&differences, weights);
         let mut restrictions = Vec::new();
-        for (index, statement) in statements.iter().enumerate() {
+        for (equality, quantity) in equalities.into_iter().zip(quantities) {
             restrictions.push(Restriction {
-                statement: statement.to_string(),
-                difference: system.differences[index],
-                se: difference_root.column(index).norm(),
+                statement: equality.text,
+                difference: quantity.estimate,
+                se: quantity.se,
             });
         }
+        // Wald's count passes over the columns that were left out.
+        let is_undetermined = wald.obstacle.is_some_and(NotEstimable::hides_estimate);
+        let note = |cause| obstacle::note(cause, &coefficients.null_space, weights, &recipe.labels);
         Ok(Self {
             restrictions,
-            f,
-            df,
-            df_resid: uncertainty.df,
-            p: f_tail(f, df, uncertainty.df),
+            f: wald.f,
+            df: if is_undetermined {
+                rank as f64
+            } else {
+                wald.df
+            },
+            df_resid: wald.df_denominator,
+            p: wald.p,
+            obstacle_note: wald.obstacle.map(note),
         })
     }
 
-    pub fn into_value(self, formula: &Formula) -> Value {
+    pub fn into_value(self, fit: &Fit) -> Value {
         let Self { f, df, p, .. } = self;
         let statistic = if self.df_resid.is_finite() {
             let label = format!("F ({df}, {})", exact(self.df_resid));
@@ -151,10 +137,11 @@ impl HypothesisTest {
             (format!("Chi-square ({df})"), Cell::Number(f * df))
         };
         let lines = self.restrictions.iter().map(Restriction::line);
-        let report = Report::titled(format!("Test in {}", formula.text))
+        let report = Report::titled(format!("Test in {}", fit.formula().text))
             .grid(Grid::new(["hypothesis", "left - right", "se"], lines))
             .facts([statistic, ("p".into(), Cell::P(p))])
-            .notes([verdict(p)]);
+            .notes(self.obstacle_note.or_else(|| verdict(p)))
+            .notes(fit.selection_caveat());
         Value::record([("f", f), ("df", df), ("p", p)]).shown_as(report)
     }
 }
@@ -169,13 +156,14 @@ impl Restriction {
     }
 }
 
-fn verdict(p: f64) -> String {
-    let evidence = p_clause(p);
+fn verdict(p: f64) -> Option<String> {
     if p.is_nan() {
-        "The fit leaves too little to estimate the error with, so there is no test.".into()
-    } else if p < SIGNIFICANT {
+        return None;
+    }
+    let evidence = p_clause(p);
+    Some(if p < SIGNIFICANT {
         format!("The data speak against this ({evidence}).")
     } else {
         format!("The data are consistent with this ({evidence}), which does not prove it.")
-    }
+    })
 }

@@ -1,6 +1,6 @@
 //! Correlations or covariances of each pair of columns.
 
-use crate::context::{checkpoint, require_memory};
+use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::model::Value;
 use crate::numeric::columns::{Augmented, in_parallel};
@@ -26,12 +26,17 @@ pub struct Association {
 }
 
 impl Association {
-    pub fn new(table: &Table, is_correlation: bool, by_rank: bool) -> Result<Self> {
+    pub fn new(
+        table: &Table,
+        is_correlation: bool,
+        by_rank: bool,
+        context: &Context,
+    ) -> Result<Self> {
         let width = table.width();
         require_memory(8.0 * (width * width) as f64, "this matrix")?;
-        let pairs = Pairs::new(table, is_correlation, by_rank)?;
+        let pairs = Pairs::new(table, is_correlation, by_rank, context)?;
         let indices: Vec<usize> = (0..width).collect();
-        let lower = in_parallel(&indices, |&row| pairs.up_to_diagonal(row))?;
+        let lower = in_parallel(&indices, |&row| pairs.up_to_diagonal(row, context))?;
         Ok(Self {
             names: table.names().map(str::to_owned).collect(),
             values: Matrix::from_fn(width, width, |a, b| lower[a.max(b)][a.min(b)]),
@@ -138,7 +143,7 @@ struct Pairs {
 }
 
 impl Pairs {
-    fn new(table: &Table, is_correlation: bool, by_rank: bool) -> Result<Self> {
+    fn new(table: &Table, is_correlation: bool, by_rank: bool, context: &Context) -> Result<Self> {
         let height = table.height();
         let columns: Vec<Vector> = table.columns().map(|(_, column)| column).collect();
         let mut complete: Vec<usize> = (0..columns.len())
@@ -155,7 +160,7 @@ impl Pairs {
             })?;
         }
         let moments = Moments::of(&Problem {
-            columns: &Augmented::new(None, inputs.iter().map(Vector::values).collect()),
+            columns: &Augmented::new(None, inputs.iter().map(Vector::values).collect(), context),
             response: &vec![0.0; height],
             weights: None,
             intercept: true,
@@ -172,10 +177,10 @@ impl Pairs {
     }
 
     /// A row of the matrix's lower triangle.
-    fn up_to_diagonal(&self, row: usize) -> Result<Vec<f64>> {
+    fn up_to_diagonal(&self, row: usize, context: &Context) -> Result<Vec<f64>> {
         let mut values = Vec::with_capacity(row + 1);
         for column in 0..=row {
-            checkpoint()?;
+            context.checkpoint()?;
             values.push(match (self.slot(row), self.slot(column)) {
                 (Some(a), Some(b)) => self.by_moments(a, b),
                 _ => self.by_shared_rows(row, column),

@@ -1,6 +1,6 @@
 //! A summary of each column of a table.
 
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::Result;
 use crate::model::Value;
 use crate::numeric::columns::in_parallel;
@@ -77,8 +77,8 @@ impl Statistics {
 }
 
 impl ColumnSummary {
-    fn of(column: &Vector) -> Result<Self> {
-        checkpoint()?;
+    fn of(column: &Vector, context: &Context) -> Result<Self> {
+        context.checkpoint()?;
         let missing = column.missing_count();
         Ok(Self {
             present: column.len() - missing,
@@ -89,10 +89,10 @@ impl ColumnSummary {
 }
 
 impl Description {
-    pub fn of(table: &Table) -> Result<Self> {
+    pub fn of(table: &Table, context: &Context) -> Result<Self> {
         let columns: Vec<Vector> = table.columns().map(|(_, column)| column).collect();
         Ok(Self {
-            columns: in_parallel(&columns, ColumnSummary::of)?,
+            columns: in_parallel(&columns, |column| ColumnSummary::of(column, context))?,
         })
     }
 

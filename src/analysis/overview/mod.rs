@@ -6,10 +6,11 @@ mod description;
 pub use association::Association;
 pub use description::{ColumnSummary, Description, Statistics};
 
+use crate::context::Context;
 use crate::error::Result;
 use crate::model::Value;
 use crate::table::Table;
 
-pub fn describe(table: &Table) -> Result<Value> {
-    Description::of(table)?.into_value(table)
+pub fn describe(table: &Table, context: &Context) -> Result<Value> {
+    Description::of(table, context)?.into_value(table)
 }

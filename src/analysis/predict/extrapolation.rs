@@ -1,11 +1,12 @@
 //! New rows that lie outside the range that a model saw.
 
+use crate::context::Context;
 use crate::error::Result;
-use crate::model::Model;
-use crate::numeric::stats::range;
+use crate::model::{Fit, InputRange};
 use crate::syntax::name_as_typed;
 use crate::table::{Kind, Rows, dates};
 use crate::words::{counted, num};
+use foldhash::HashMap;
 use std::fmt;
 
 pub struct Extrapolation {
@@ -21,30 +22,35 @@ pub struct Extrapolation {
 
 impl Extrapolation {
     /// One for each numeric predictor that leaves its range in `rows`.
-    pub(super) fn find(model: &dyn Model, rows: &Rows) -> Result<Vec<Self>> {
+    pub(super) fn find(fit: &Fit, rows: &Rows, context: &Context) -> Result<Vec<Self>> {
+        let ranges = fit.input_ranges(context)?;
+        let by_name: HashMap<&str, &InputRange> =
+            ranges.iter().map(|seen| (&*seen.name, seen)).collect();
         let mut found = Vec::new();
-        for column in model.formula().predictor_columns() {
-            let seen = column.evaluate(&model.training().rows)?;
-            let new = column.evaluate(rows)?;
-            if seen.is_categorical() || new.is_categorical() {
+        for column in fit.formula().predictor_columns() {
+            let Some(seen) = column.column_name().and_then(|name| by_name.get(name)) else {
                 continue;
-            }
-            let (low, high) = range(seen.values());
-            let mut outside = rows
-                .ids()
-                .zip(new.values())
-                .filter(|&(_, &value)| value < low || value > high);
-            if let Some((first_row, _)) = outside.next() {
-                found.push(Self {
-                    column: column.column_name().unwrap_or_default().to_owned(),
-                    count: 1 + outside.count(),
-                    first_row,
-                    seen: (low, high),
-                    is_date: seen.kind == Kind::Date,
-                });
+            };
+            let new = column.evaluate(rows)?;
+            if !new.is_categorical() {
+                found.extend(Self::beyond(seen, rows, new.values()));
             }
         }
         Ok(found)
+    }
+
+    /// `values` has one for each of `rows`.
+    fn beyond(seen: &InputRange, rows: &Rows, values: &[f64]) -> Option<Self> {
+        let pairs = rows.ids().zip(values);
+        let mut outside = pairs.filter(|&(_, &value)| value < seen.low || value > seen.high);
+        let (first_row, _) = outside.next()?;
+        Some(Self {
+            column: seen.name.clone(),
+            count: 1 + outside.count(),
+            first_row,
+            seen: (seen.low, seen.high),
+            is_date: seen.kind == Kind::Date,
+        })
     }
 }
 

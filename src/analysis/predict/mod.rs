@@ -1,15 +1,20 @@
 //! Predictions, one row out for each row in, with intervals where the model has them.
 
 mod extrapolation;
-mod predictions;
+mod intervals;
+mod request;
+mod table;
 
 pub use extrapolation::Extrapolation;
-pub use predictions::{Confidence, Interval, NewCase, Predictions, Request};
+pub use intervals::{Intervals, NewCase};
+pub use request::Request;
+pub use table::PredictionTable;
 
+use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Model, Value};
+use crate::model::{Fit, Value};
 use crate::table::Table;
 
-pub fn predict(model: &dyn Model, table: &Table, request: &Request) -> Result<Value> {
-    Predictions::of(model, table, request)?.into_value(model.formula(), table)
+pub fn predict(fit: &Fit, table: &Table, request: &Request, context: &Context) -> Result<Value> {
+    PredictionTable::of(fit, table, request, context)?.into_value(fit, table)
 }

@@ -1,12 +1,16 @@
 //! A model's errors on rows that it was not fitted on.
 
 use super::statistic::{Statistic, scale_notes};
-use crate::error::Result;
-use crate::model::{Family, HeldOut, Metrics, Model, Units, Value};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::model::{Fit, Loss, Metrics, Units, Value, held_out};
 use crate::report::Report;
-use crate::resample::{FoldPlan, Folds, Loss, Score};
+use crate::resample::{FoldLoss, FoldPlan, Folds};
 use crate::table::{Table, Vector};
 use crate::words::counted;
+
+const WHY_UNSCORED: &str = "a level that its fold never saw, or a prediction that its fold's fit \
+                            does not determine (aliased columns, or separation)";
 
 pub struct CrossValidation {
     pub folds: Folds,
@@ -15,37 +19,36 @@ pub struct CrossValidation {
     /// The standard error of the mean squared error.
     pub mse_se: f64,
     /// One for each fold.
-    pub squared_errors: Vec<Loss>,
+    pub squared_errors: Vec<FoldLoss>,
     /// Likewise, where the model's family has another loss.
-    pub family_losses: Option<Vec<Loss>>,
-    /// Held-out rows that could not be predicted.
-    pub unscored: usize,
+    pub family_losses: Option<Vec<FoldLoss>>,
+    /// Held-out observations that could not be predicted.
+    pub unscored: f64,
     pub units: Units,
 }
 
 impl CrossValidation {
-    pub fn of(model: &dyn Model, plan: &FoldPlan, units: Units) -> Result<Self> {
-        let folds = plan.split(&model.training().rows)?;
-        let held_out = HeldOut::of(model, &folds, units)?;
-        let metrics = held_out.metrics();
+    pub fn of(fit: &Fit, plan: &FoldPlan, units: Units, context: &Context) -> Result<Self> {
+        let folds = plan.split(&fit.sample()?.rows, &fit.procedure().structure())?;
+        let scored = held_out(fit, &folds, units, context)?;
+        let loss = fit.family().loss();
+        let metrics = scored.metrics(loss);
         if metrics.n == 0.0 {
-            refuse!("no held-out row could be predicted: each has a level that its fold never saw";
-                "use other folds, or leave that factor out");
+            return Err(nothing_predicted(fit));
         }
-        let squared_errors = held_out.losses(&folds, Family::Gaussian);
-        let family = model.family();
+        let squared_errors = scored.fold_losses(&folds, Loss::SquaredError);
         Ok(Self {
             metrics,
-            mse_se: Score::pooled(squared_errors.iter().copied()).se,
+            mse_se: folds.score(squared_errors.iter().copied()).se,
             squared_errors,
-            family_losses: (family != Family::Gaussian).then(|| held_out.losses(&folds, family)),
-            unscored: held_out.unscored(&folds),
+            family_losses: (loss != Loss::SquaredError).then(|| scored.fold_losses(&folds, loss)),
+            unscored: scored.unscored(&folds),
             folds,
             units,
         })
     }
 
-    pub fn into_value(self, model: &dyn Model) -> Result<Value> {
+    pub fn into_value(self, fit: &Fit) -> Result<Value> {
         let metrics = &self.metrics;
         let mut statistics = vec![
             Statistic::new("mse", "MSE", metrics.mse),
@@ -54,60 +57,82 @@ impl CrossValidation {
             Statistic::new("mae", "MAE", metrics.mae),
             Statistic::new("r2", "R²", 1.0 - metrics.fvu),
         ];
-        statistics.extend(Statistic::of_family(model.family(), metrics));
+        statistics.extend(Statistic::of_family(fit.family(), metrics));
         let mut fields: Vec<_> = statistics.iter().map(Statistic::field).collect();
         fields.extend([
             ("n", Value::from(metrics.n)),
-            ("unscored", Value::from(self.unscored as f64)),
-            ("folds", Value::from(self.table_of_folds(model.family())?)),
+            ("unscored", Value::from(self.unscored)),
+            (
+                "folds",
+                Value::from(self.table_of_folds(fit.family().loss())?),
+            ),
         ]);
-        let estimator = model.spec().estimator.name();
-        let formula = &model.spec().formula.text;
+        let estimator = fit.procedure().name();
+        let formula = &fit.procedure().formula.text;
         let report = Report::titled(format!("Cross-validation of {estimator}: {formula}"))
             .text(self.folds.about())
             .facts(statistics.iter().map(Statistic::fact))
-            .notes(self.notes(model));
+            .notes(self.notes(fit));
         Ok(Value::record(fields).shown_as(report))
     }
 
-    fn table_of_folds(&self, family: Family) -> Result<Table> {
+    fn table_of_folds(&self, loss: Loss) -> Result<Table> {
         let names = &self.folds.names[self.folds.held_out()];
         let numbers: Option<Vec<f64>> = names.iter().map(|name| name.parse().ok()).collect();
-        let counts = self.squared_errors.iter().map(|loss| loss.count);
+        let counts = self.squared_errors.iter().map(|fold| fold.count);
         let mut columns = vec![
             (
                 "fold",
                 numbers.map_or_else(|| Vector::texts(names), Vector::numbers),
             ),
             ("n", Vector::numbers(counts)),
-            loss_column(Family::Gaussian, &self.squared_errors),
+            loss_column(Loss::SquaredError, &self.squared_errors),
         ];
         if let Some(losses) = &self.family_losses {
-            columns.push(loss_column(family, losses));
+            columns.push(loss_column(loss, losses));
         }
         Table::new(columns)
     }
 
-    fn notes(&self, model: &dyn Model) -> Vec<String> {
-        let mut notes = Vec::new();
-        if let Some(note) = model.training().dropped.note() {
-            notes.push(note);
-        }
-        if model.chosen().is_some() {
+    fn notes(&self, fit: &Fit) -> Vec<String> {
+        let mut notes: Vec<String> = fit.statistics.dropped.note().into_iter().collect();
+        if fit.provenance.procedure.is_some() {
             notes.push("The whole search was repeated in each fold.".into());
+        } else if fit.provenance.is_selected {
+            notes.push(
+                "The terms were chosen on these rows, and the search was not repeated in each \
+                 fold, so this error is too low."
+                    .into(),
+            );
         }
-        if self.unscored > 0 {
+        if self.unscored > 0.0 {
+            let noun = match self.folds.rows.frequencies() {
+                Some(_) => "held-out observation",
+                None => "held-out row",
+            };
+            let unscored = counted(self.unscored.ceil() as usize, noun);
             notes.push(format!(
-                "Left out of the score: {} with a level that its fold never saw.",
-                counted(self.unscored, "held-out row")
+                "Left out of the score: {unscored} with {WHY_UNSCORED}."
             ));
         }
-        notes.extend(scale_notes(model, self.units));
+        notes.extend(scale_notes(fit, self.units));
         notes
     }
 }
 
-fn loss_column(family: Family, losses: &[Loss]) -> (&'static str, Vector) {
-    let (name, _) = family.loss_names();
-    (name, Vector::numbers(losses.iter().map(Loss::mean)))
+fn nothing_predicted(fit: &Fit) -> Error {
+    if fit.predictor.is_separated() {
+        return error!("no held-out row could be predicted: under separation, the folds' fits have \
+                       no finite estimates";
+            "leave out the terms that separate the outcomes, which summary names");
+    }
+    error!("no held-out row could be predicted: each has {WHY_UNSCORED}";
+        "use other folds, or leave out the term that only a few rows inform")
+}
+
+fn loss_column(loss: Loss, by_fold: &[FoldLoss]) -> (&'static str, Vector) {
+    (
+        loss.field(),
+        Vector::numbers(by_fold.iter().map(FoldLoss::mean)),
+    )
 }

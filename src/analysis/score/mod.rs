@@ -1,28 +1,37 @@
 //! A model's errors, on a table or by cross-validation.
 
 mod cross_validation;
-mod errors;
+mod left_out;
+mod scorecard;
 mod statistic;
 
 pub use cross_validation::CrossValidation;
-pub use errors::Errors;
+pub use left_out::LeftOut;
+pub use scorecard::Scorecard;
 
+use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Unseen;
-use crate::model::{Model, Units, Value};
+use crate::model::{Fit, Units, Value};
 use crate::resample::FoldPlan;
 use crate::table::Table;
 
 /// On `table`, or else on the training rows.
 pub fn score(
-    model: &dyn Model,
+    fit: &Fit,
     table: Option<&Table>,
     unseen: Unseen,
     units: Units,
+    context: &Context,
 ) -> Result<Value> {
-    Ok(Errors::of(model, table, unseen, units)?.into_value(model))
+    Ok(Scorecard::of(fit, table, unseen, units, context)?.into_value(fit))
 }
 
-pub fn cross_validate(model: &dyn Model, plan: &FoldPlan, units: Units) -> Result<Value> {
-    CrossValidation::of(model, plan, units)?.into_value(model)
+pub fn cross_validate(
+    fit: &Fit,
+    plan: &FoldPlan,
+    units: Units,
+    context: &Context,
+) -> Result<Value> {
+    CrossValidation::of(fit, plan, units, context)?.into_value(fit)
 }

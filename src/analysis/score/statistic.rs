@@ -1,7 +1,6 @@
 //! What `score` and `cv` show alike.
 
-use crate::estimators::ols::OlsFit;
-use crate::model::{Family, Metrics, Model, Units, Value};
+use crate::model::{Family, Fit, Loss, Metrics, Units, Value};
 use crate::report::Cell;
 
 /// A figure that is both a field of the value and a fact of the report.
@@ -18,12 +17,12 @@ impl Statistic {
 
     /// Those that a family has beyond squared and absolute error.
     pub fn of_family(family: Family, metrics: &Metrics) -> Vec<Self> {
-        let (name, label) = family.loss_names();
-        let loss = Self::new(name, label, metrics.loss);
-        match family {
-            Family::Gaussian => Vec::new(),
-            Family::Poisson => vec![loss],
-            Family::Binomial => vec![loss, Self::new("accuracy", "Accuracy", metrics.accuracy)],
+        let loss = family.loss();
+        let mean = Self::new(loss.field(), loss.label(), metrics.loss);
+        match loss {
+            Loss::SquaredError => Vec::new(),
+            Loss::PoissonDeviance => vec![mean],
+            Loss::LogLoss => vec![mean, Self::new("accuracy", "Accuracy", metrics.accuracy)],
         }
     }
 
@@ -37,15 +36,12 @@ impl Statistic {
 }
 
 /// How the errors' scale differs from the one that the model was fitted on.
-pub fn scale_notes(model: &dyn Model, units: Units) -> Vec<String> {
+pub fn scale_notes(fit: &Fit, units: Units) -> Vec<String> {
     let mut notes = Vec::new();
-    if let Some(inverse) = model.inverse(units) {
+    if let Some(inverse) = fit.predictor.response.inverse(units) {
         notes.push(inverse.note());
     }
-    if model
-        .find::<OlsFit>()
-        .is_some_and(|fit| fit.precisions.is_some())
-    {
+    if fit.spec.roles.weights.is_some() {
         notes.push("Every row's error counts alike here, whatever its weight in the fit.".into());
     }
     notes

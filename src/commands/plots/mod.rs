@@ -6,9 +6,9 @@ mod kind;
 mod models;
 mod overlay;
 
+use super::columns_asked::numeric_columns;
 use super::declare::command;
 use super::params::DATA;
-use super::subject::numeric_subject;
 use crate::analysis::overview::Association;
 use crate::error::Result;
 use crate::estimators::pca::Pca;
@@ -102,7 +102,7 @@ fn plot(call: &mut Call) -> Result<Value> {
 }
 
 fn pairs(call: &mut Call) -> Result<Value> {
-    let figure = data::scatter_matrix(&numeric_subject(call, 2)?)?;
+    let figure = data::scatter_matrix(&numeric_columns(call, 2)?)?;
     finish(call, figure)
 }
 
@@ -111,7 +111,7 @@ fn subject_figure(call: &mut Call) -> Result<Figure> {
     let subjects = call.many();
     let kind = PlotKind::of(call)?;
     let Some((&first, others)) = subjects.split_first() else {
-        let last = call.last_model()?;
+        let last = call.last_model_on_data()?;
         return models::figure(call, &[(None, last)], kind);
     };
     if !kind.is_for_models() {
@@ -130,7 +130,7 @@ fn subject_figure(call: &mut Call) -> Result<Figure> {
     }
     if let Some(pca) = value.source::<Pca>() {
         forbid_on_result(call, kind, "on principal components")?;
-        return components::overview(pca);
+        return components::overview(pca, &call.context());
     }
     match value.plain() {
         Value::Model(model) => {

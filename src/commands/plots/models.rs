@@ -19,6 +19,7 @@ pub fn figure(call: &mut Call, models: &[NamedModel], kind: PlotKind) -> Result<
         asked => asked,
     };
     forbid_unused(call, kind)?;
+    let context = call.context();
     match kind {
         PlotKind::Coefficients => estimates::intervals(models),
         PlotKind::Fit => {
@@ -27,15 +28,15 @@ pub fn figure(call: &mut Call, models: &[NamedModel], kind: PlotKind) -> Result<
             if overlay && models.len() == 1 {
                 call.forbid(&["overlay"], "on a single model")?;
             }
-            fits::curves(models, x.as_deref(), test.as_ref(), overlay)
+            fits::curves(models, x.as_deref(), test.as_ref(), overlay, &context)
         }
         _ if models.len() > 1 => {
             refuse!("kind={kind} draws one model"; "kind=fit and kind=coef take several")
         }
-        PlotKind::Surface => fits::surface(&**first, x.as_deref(), y.as_deref()),
-        PlotKind::Penalty => estimates::penalty(&**first),
-        PlotKind::Steps => searches::steps(&**first, y.as_deref()),
-        PlotKind::Auto => figures::of_model(&**first),
+        PlotKind::Surface => fits::surface(first, x.as_deref(), y.as_deref(), &context),
+        PlotKind::Penalty => estimates::penalty(first, &context),
+        PlotKind::Steps => searches::steps(first, y.as_deref()),
+        PlotKind::Auto => figures::of_model(first, &context),
         PlotKind::Histogram | PlotKind::Density | PlotKind::Boxes | PlotKind::Line => {
             refuse!("kind={kind} is not for a model";
                 "for its residuals, write plot m.resid, kind={kind}")

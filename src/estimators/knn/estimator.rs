@@ -1,14 +1,15 @@
 //! The settings of `knn`, and the choice of k.
 
-use super::fit::KnnFit;
-use super::neighbourhood::{Neighbourhood, default_counts};
+use super::details::KnnDetails;
+use super::neighbourhood::{NearestMean, Neighbourhood, default_counts};
+use crate::context::Context;
 use crate::error::Result;
+use crate::estimators::features::at_least;
 use crate::estimators::require_predictors;
-use crate::formula::{Coding, Unseen};
-use crate::model::{Estimator, Model, Spec, Training};
+use crate::formula::Coding;
+use crate::model::{Estimate, Estimator, Family, Profile, Sample, SeSupport, TestSet};
 use crate::report::figure::Scale;
-use crate::resample::{Choice, Curve, Score, Validation};
-use crate::table::Rows;
+use crate::resample::{Choice, Curve, Validation};
 use crate::words::counted;
 use std::sync::Arc;
 
@@ -20,25 +21,46 @@ pub struct Knn {
 }
 
 impl Knn {
-    fn neighbourhood(&self, training: &Training) -> Result<Neighbourhood> {
-        let design = training.design()?;
-        Neighbourhood::new(&design, &training.target(), None, None, self.by_distance)
+    fn neighbourhood(&self, sample: &Sample, context: &Context) -> Result<Neighbourhood> {
+        Neighbourhood::new(
+            &sample.design(context)?,
+            &sample.target(),
+            sample.frequencies(),
+            sample.weights(),
+            self.by_distance,
+        )
     }
 
-    fn validate(&self, training: &Training) -> Result<Curve> {
-        let folds = self.validation.plan.split(&training.rows)?;
+    fn require_enough_observations(&self, sample: &Sample) -> Result<()> {
+        if let Some(&k) = self.counts.last()
+            && sample.n() < at_least(k)
+            && !sample.rows.is_fold()
+        {
+            let unit = match sample.frequencies() {
+                Some(_) => "observation",
+                None => "row",
+            };
+            refuse!("{} are more than the {}",
+                counted(k, "neighbour"), counted(sample.n() as usize, unit);
+                "choose a smaller k");
+        }
+        Ok(())
+    }
+
+    fn validate(&self, sample: &Sample, context: &Context) -> Result<Curve> {
+        let folds = sample.folds(&self.validation.plan)?;
         let counts = if self.counts.is_empty() {
-            default_counts(training.rows.len() as f64)
+            default_counts(sample.n())
         } else {
             self.counts.clone()
         };
-        let by_fold = folds.each(|fold| {
-            let train = Training::new(&training.spec, &folds.train(fold), Coding::Indicators)?;
-            let (design, target) = train.held_out(&folds.test(fold), Unseen::Missing)?;
-            let neighbourhood = self.neighbourhood(&train)?;
-            neighbourhood.losses(&counts, &design, &target, None)
+        let by_fold = folds.each(context, |fold| {
+            let training = sample.relearn(&folds.train(fold), context)?;
+            let TestSet { design, target } = training.test_set(&folds.test(fold), context)?;
+            let neighbourhood = self.neighbourhood(&training, context)?;
+            neighbourhood.losses(&counts, &design, &target, design.rows.frequencies())
         })?;
-        let scores = Score::per_candidate(&by_fold);
+        let scores = folds.scores(&by_fold);
         // More neighbours make a simpler model.
         let complexity = |candidate: usize| -(candidate as f64);
         let choice = Choice::among(&scores, complexity, self.validation.rule)?;
@@ -54,32 +76,39 @@ impl Knn {
 }
 
 impl Estimator for Knn {
-    fn name(&self) -> &'static str {
-        "knn"
+    fn profile(&self) -> Profile {
+        Profile {
+            name: "knn",
+            coding: Coding::Indicators,
+            family: Family::GAUSSIAN,
+            se_support: SeSupport::None,
+        }
     }
 
-    fn fit(&self, spec: &Spec, rows: &Rows) -> Result<Arc<dyn Model>> {
-        let training = Training::new(spec, rows, Coding::Indicators)?;
-        require_predictors(&training)?;
-        if let Some(&k) = self.counts.last()
-            && k > training.rows.len()
-            && !rows.is_fold()
-        {
-            refuse!("{} are more than the {}",
-                counted(k, "neighbour"), counted(training.rows.len(), "row");
-                "choose a smaller k");
-        }
+    fn validation(&self) -> Option<&Validation> {
+        Some(&self.validation)
+    }
+
+    fn fit(&self, sample: &Sample, context: &Context) -> Result<Estimate> {
+        require_predictors(sample)?;
+        self.require_enough_observations(sample)?;
         let (k, curve) = if let [k] = self.counts[..] {
             (k, None)
         } else {
-            let curve = self.validate(&training)?;
+            let curve = self.validate(sample, context)?;
             (curve.chosen_value() as usize, Some(curve))
         };
-        Ok(Arc::new(KnnFit {
-            neighbourhood: self.neighbourhood(&training)?,
-            training,
-            k,
-            curve,
-        }))
+        let neighbourhood = self.neighbourhood(sample, context)?;
+        Ok(Estimate {
+            function: Arc::new(NearestMean { neighbourhood, k }),
+            coefficients: None,
+            parameters: Some(sample.n() / k as f64),
+            fitted: None,
+            details: Arc::new(KnnDetails {
+                k,
+                by_distance: self.by_distance,
+                curve,
+            }),
+        })
     }
 }

@@ -89,7 +89,7 @@ pub struct Index {
 
 /// Buffers that are reused from query to query.
 #[derive(Default)]
-pub struct Search {
+pub struct Lookup {
     found: Vec<Neighbour>,
     /// Nodes to visit, each after the distance to its box.
     pending: Vec<(f64, usize)>,
@@ -97,7 +97,7 @@ pub struct Search {
     query: Vec<[f64; LANES]>,
 }
 
-impl Search {
+impl Lookup {
     fn start(&mut self, query: &[f64]) {
         self.found.clear();
         self.pending.clear();
@@ -174,6 +174,28 @@ impl Index {
         frequencies: Option<&[f64]>,
         weights: Option<&[f64]>,
     ) -> Self {
+        let sites = distinct_sites(points, target, frequencies, weights);
+        Self::build(points, sites)
+    }
+
+    /// The very index whose [`Self::sites`] these are.
+    pub fn of_sites(points: &Matrix, contents: &[Contents]) -> Self {
+        let site = |(row, &contents)| Site { row, contents };
+        Self::build(points, contents.iter().enumerate().map(site).collect())
+    }
+
+    /// The distinct points with what is at each, in the order in which they were indexed.
+    pub fn sites(&self) -> (Matrix, Vec<Contents>) {
+        let lanes = Matrix::from_fn(self.features, self.contents.len(), |feature, lane| {
+            self.tiles[lane / TILE * self.features + feature][lane % TILE]
+        });
+        let mut order = canonical_order(&lanes, &vec![0.0; lanes.ncols()]);
+        order.retain(|&lane| self.contents[lane].observations > 0.0);
+        let contents = order.iter().map(|&lane| self.contents[lane]).collect();
+        (lanes.select_columns(&order), contents)
+    }
+
+    fn build(points: &Matrix, mut sites: Vec<Site>) -> Self {
         let mut index = Self {
             features: points.nrows(),
             nodes: Vec::new(),
@@ -181,7 +203,6 @@ impl Index {
             tiles: Vec::new(),
             contents: Vec::new(),
         };
-        let mut sites = distinct_sites(points, target, frequencies, weights);
         index.add_subtree(points, &mut sites);
         index
     }
@@ -251,12 +272,12 @@ impl Index {
 
     /// The leaf that a point is nearest to. Queries sorted by it find their neighbours in the
     /// processor's cache.
-    pub fn home(&self, query: &[f64], search: &mut Search) -> usize {
-        search.start(query);
+    pub fn home(&self, query: &[f64], lookup: &mut Lookup) -> usize {
+        lookup.start(query);
         let mut node = 0;
         while let Node::Fork { second_child } = self.nodes[node] {
-            let to_first = self.distance_to_box(node + 1, &search.query);
-            let to_second = self.distance_to_box(second_child, &search.query);
+            let to_first = self.distance_to_box(node + 1, &lookup.query);
+            let to_second = self.distance_to_box(second_child, &lookup.query);
             node = if to_first <= to_second {
                 node + 1
             } else {
@@ -267,26 +288,26 @@ impl Index {
     }
 
     /// The neighbours, nearest first.
-    pub fn nearest<'a>(&self, query: &[f64], k: f64, search: &'a mut Search) -> &'a [Neighbour] {
-        search.start(query);
+    pub fn nearest<'a>(&self, query: &[f64], k: f64, lookup: &'a mut Lookup) -> &'a [Neighbour] {
+        lookup.start(query);
         vectorised(
             #[inline(always)]
-            || self.descend(query, k, search),
+            || self.descend(query, k, lookup),
         );
-        &search.found
+        &lookup.found
     }
 
     #[inline(always)]
-    fn descend(&self, query: &[f64], k: f64, search: &mut Search) {
+    fn descend(&self, query: &[f64], k: f64, lookup: &mut Lookup) {
         let mut reach = UNLIMITED_REACH;
-        while let Some((distance, node)) = search.pending.pop() {
+        while let Some((distance, node)) = lookup.pending.pop() {
             if distance > reach {
                 continue;
             }
             match &self.nodes[node] {
                 &Node::Fork { second_child } => {
-                    let to_first = self.distance_to_box(node + 1, &search.query);
-                    let to_second = self.distance_to_box(second_child, &search.query);
+                    let to_first = self.distance_to_box(node + 1, &lookup.query);
+                    let to_second = self.distance_to_box(second_child, &lookup.query);
                     let first = (to_first, node + 1);
                     let second = (to_second, second_child);
                     let nearer_last = if to_first <= to_second {
@@ -294,11 +315,11 @@ impl Index {
                     } else {
                         [first, second]
                     };
-                    search.pending.extend(nearer_last);
+                    lookup.pending.extend(nearer_last);
                 }
                 Node::Leaf { tiles } => {
                     for tile in tiles.clone() {
-                        self.scan(tile, query, k, &mut reach, &mut search.found);
+                        self.scan(tile, query, k, &mut reach, &mut lookup.found);
                     }
                 }
             }

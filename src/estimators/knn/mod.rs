@@ -1,9 +1,10 @@
 //! Nearest neighbours on standardised predictors.
 
+mod details;
 mod estimator;
-mod fit;
 mod index;
 mod neighbourhood;
+mod stored;
 
 pub use estimator::Knn;
-pub use fit::KnnFit;
+pub use stored::RESTORERS;

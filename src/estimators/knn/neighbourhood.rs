@@ -1,22 +1,35 @@
 //! Predicting by the weighted mean of the k nearest observations.
 
-use super::index::{Index, Neighbour, Search, ties_with};
-use crate::context::{Progress, checkpoint};
+use super::index::{Index, Lookup, Neighbour, ties_with};
+use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::features::{Scaler, at_least, point, total_weight, weight_of};
-
+use crate::formula::Design;
+use crate::model::Function;
 use crate::numeric::Matrix;
 use crate::numeric::columns::{Columns, in_parallel};
-use crate::resample::Loss;
+use crate::resample::FoldLoss;
 
 /// Enough queries to repay handing them to a thread.
 const BATCH: usize = 256;
 
 pub struct Neighbourhood {
-    scaler: Scaler,
-    index: Index,
+    pub(super) scaler: Scaler,
+    pub(super) index: Index,
     /// Whether neighbours are weighted by one over their distance.
-    pub by_distance: bool,
+    pub(super) by_distance: bool,
+}
+
+/// What `knn` learns.
+pub struct NearestMean {
+    pub neighbourhood: Neighbourhood,
+    pub k: usize,
+}
+
+impl Function for NearestMean {
+    fn evaluate(&self, design: &Design) -> Result<Vec<f64>> {
+        self.neighbourhood.predict(design, self.k)
+    }
 }
 
 /// The values of k to try when none is given: up to 2√n, kept between a number that shows the
@@ -25,7 +38,7 @@ pub fn default_counts(observations: f64) -> Vec<usize> {
     const FEWEST: usize = 30;
     const MOST: usize = 100;
     let wanted = ((2.0 * observations.sqrt()) as usize).clamp(FEWEST, MOST);
-    let possible = (observations - 1.0) as usize;
+    let possible = (observations - 1.0).max(1.0) as usize;
     (1..=wanted.min(possible)).collect()
 }
 
@@ -45,15 +58,12 @@ impl Neighbourhood {
         })
     }
 
-    pub fn features(&self) -> usize {
-        self.scaler.centres.len()
-    }
-
     pub fn predict(&self, design: &dyn Columns, k: usize) -> Result<Vec<f64>> {
         let queries = self.scaler.apply(design)?;
-        let batches = self.search(&queries, k, Vec::new(), |batch, row, mut mean| {
+        let gather = |batch: &mut Vec<(usize, f64)>, row: usize, mut mean: RunningMean| {
             batch.push((row, mean.extend_to(k)));
-        })?;
+        };
+        let batches = self.lookup(&queries, k, Vec::new(), gather, design.context())?;
         let mut predictions = vec![f64::NAN; queries.ncols()];
         for (row, prediction) in batches.into_iter().flatten() {
             predictions[row] = prediction;
@@ -68,18 +78,19 @@ impl Neighbourhood {
         design: &dyn Columns,
         target: &[f64],
         frequencies: Option<&[f64]>,
-    ) -> Result<Vec<Loss>> {
+    ) -> Result<Vec<FoldLoss>> {
         let queries = self.scaler.apply(design)?;
         let largest = counts.last().copied().unwrap_or(1);
         let zeros = vec![0.0; counts.len()];
-        let batches = self.search(&queries, largest, zeros, |totals, row, mut mean| {
+        let gather = |totals: &mut Vec<f64>, row: usize, mut mean: RunningMean| {
             let frequency = weight_of(frequencies, row);
             for (total, &k) in totals.iter_mut().zip(counts) {
                 *total += frequency * (target[row] - mean.extend_to(k)).powi(2);
             }
-        })?;
+        };
+        let batches = self.lookup(&queries, largest, zeros, gather, design.context())?;
         let count = total_weight(frequencies, target.len());
-        let loss = |candidate: usize| Loss {
+        let loss = |candidate: usize| FoldLoss {
             total: batches.iter().map(|totals| totals[candidate]).sum(),
             count,
         };
@@ -88,34 +99,35 @@ impl Neighbourhood {
 
     /// Finds each query's neighbours, in parallel batches. Each batch's result starts as `empty`,
     /// and `gather` adds a row to it.
-    fn search<T: Clone + Send + Sync>(
+    fn lookup<T: Clone + Send + Sync>(
         &self,
         queries: &Matrix,
         k: usize,
         empty: T,
         gather: impl Fn(&mut T, usize, RunningMean) + Sync + Send,
+        context: &Context,
     ) -> Result<Vec<T>> {
         let order = self.order_by_home(queries);
         let batches: Vec<&[usize]> = order.chunks(BATCH).collect();
-        let progress = Progress::start("finding neighbours", batches.len());
+        let task = context.start("finding neighbours", batches.len());
         in_parallel(&batches, |batch| {
             let mut result = empty.clone();
-            let mut search = Search::default();
+            let mut lookup = Lookup::default();
             for &row in *batch {
-                checkpoint()?;
+                context.checkpoint()?;
                 let query = point(queries, row);
-                let found = self.index.nearest(query, at_least(k), &mut search);
+                let found = self.index.nearest(query, at_least(k), &mut lookup);
                 gather(&mut result, row, RunningMean::new(found, self.by_distance));
             }
-            progress.step()?;
+            task.step()?;
             Ok(result)
         })
     }
 
     fn order_by_home(&self, queries: &Matrix) -> Vec<usize> {
-        let mut search = Search::default();
+        let mut lookup = Lookup::default();
         let mut order: Vec<usize> = (0..queries.ncols()).collect();
-        order.sort_by_cached_key(|&row| self.index.home(point(queries, row), &mut search));
+        order.sort_by_cached_key(|&row| self.index.home(point(queries, row), &mut lookup));
         order
     }
 }
@@ -194,7 +206,8 @@ mod tests {
     /// The prediction at 0 from rows at 0, 1, 2… whose targets are their places.
     fn at_origin(frequencies: &[f64], weights: &[f64], k: usize) -> f64 {
         let places: Vec<f64> = (0..weights.len()).map(|row| row as f64).collect();
-        let design = Augmented::new(None, vec![&places]);
+        let context = Context::default();
+        let design = Augmented::new(None, vec![&places], &context);
         let neighbourhood =
             Neighbourhood::new(&design, &places, Some(frequencies), Some(weights), false).unwrap();
         neighbourhood.predict(&design, k).unwrap()[0]

@@ -1,102 +1,84 @@
-//! Cross-validated predictions of least squares without a fit per fold.
+//! Cross-validated predictions of least squares without a fit for each fold.
 //!
-//! They hold when no term's shape is learnt from the rows and the weights are given, so that every fold's design spans
-//! what the whole design does on its rows.
+//! They hold when neither a term's shape nor the weights are learnt from the rows, so that every
+//! fold's problem is the whole problem on fewer rows.
 
-use super::{Errors, Ols, Weights};
+use super::solve::{residuals, sums_of_squares};
+use crate::context::Context;
 use crate::error::Result;
-use crate::formula::Memory;
-use crate::model::Spec;
-use crate::numeric::moments::{Moments, Problem};
+use crate::formula::{Memory, Unseen};
+use crate::model::{Coefficients, Family, FoldMoments, Predictor, Sample, leverages};
 use crate::numeric::solve::from_moments;
-use crate::resample::group_moments;
-use crate::table::Rows;
+use crate::resample::Folds;
+use std::sync::Arc;
 
-pub fn predict_without_group(
-    ols: &Ols,
-    spec: &Spec,
-    rows: &Rows,
-    groups: &[u32],
-    count: usize,
-) -> Result<Option<Vec<f64>>> {
-    if spec.formula.memory() == Memory::Shape || matches!(ols.weights, Some(Weights::Estimated(_)))
-    {
+/// Dividing a residual by less than this would magnify its rounding, so that fold is fitted.
+const LEAST_REMAINDER: f64 = 1e-4;
+
+pub fn held_out(sample: &Sample, folds: &Folds, context: &Context) -> Result<Option<Vec<f64>>> {
+    if sample.formula.memory() == Memory::Shape || sample.roles.weights_are_learnt() {
         return Ok(None);
     }
-    let fit = Ols {
-        errors: Errors::Classic,
-        ..ols.clone()
+    if folds.is_row_by_row() {
+        return by_leverage(sample, folds, context).map(Some);
     }
-    .solve(spec, rows)?;
-    let training = &fit.training;
-    if training.rows.len() != rows.len() {
-        return Ok(None);
+    by_moments(sample, folds, context)
+}
+
+/// Leaving a row out stretches its residual by 1/(1 − leverage).
+fn by_leverage(sample: &Sample, folds: &Folds, context: &Context) -> Result<Vec<f64>> {
+    let solution = sums_of_squares(sample, context)?.solution;
+    let residuals = residuals(&solution, sample, context)?;
+    let design = sample.design(context)?;
+    let leverages = leverages(&design, &solution, sample.precisions.as_deref())?;
+    let mut predictions = Vec::with_capacity(residuals.len());
+    for (position, actual) in sample.response.values().iter().enumerate() {
+        let remainder = 1.0 - leverages[position] * folds.copies_left_out(position);
+        let is_exact = remainder > LEAST_REMAINDER && leverages[position] < 1.0;
+        predictions.push(if is_exact {
+            actual - residuals[position] / remainder
+        } else {
+            by_fitting(sample, folds, folds.groups[position] as usize, context)?
+        });
     }
-    let without = |position: usize| rows.filter(|other| other != position).into_fold();
-    if count == rows.len() {
-        // Leaving a row out stretches its residual by 1/(1 − leverage).
-        let mut predictions = Vec::new();
-        for (position, (residual, leverage)) in fit
-            .model()
-            .residuals()?
-            .into_iter()
-            .zip(fit.leverages()?)
-            .enumerate()
-        {
-            let rest = 1.0
-                - leverage
-                    * fit
-                        .frequencies
-                        .as_ref()
-                        .map_or(1.0, |counts| counts[position]);
-            predictions.push(if rest > 1e-4 {
-                training.response.values()[position] - residual / rest
-            } else {
-                spec.fit(&without(position))?.predict(
-                    &rows.at([position]),
-                    crate::formula::Unseen::Missing,
-                    crate::model::Units::Model,
-                )?[0]
-            });
-        }
-        return Ok(Some(predictions));
-    }
-    let (design, target, intercept) = (
-        training.design()?,
-        training.target(),
-        spec.formula.intercept,
-    );
-    let problem = Problem {
-        columns: &design,
-        response: &target,
-        weights: fit.weights.as_deref(),
-        intercept,
+    Ok(predictions)
+}
+
+/// The prediction for a fold's one row; missing if the other rows do not determine it.
+fn by_fitting(sample: &Sample, folds: &Folds, fold: usize, context: &Context) -> Result<f64> {
+    let training = sample.relearn(&folds.train(fold), context)?;
+    let solution = sums_of_squares(&training, context)?.solution;
+    let coefficients = Coefficients::of_solution(&solution, &training.recipe);
+    let predictor = Predictor {
+        recipe: training.recipe,
+        response: training.response_scale,
+        family: Family::GAUSSIAN,
+        function: Arc::new(solution.linear),
+        coefficients: Some(coefficients),
+        noise: None,
     };
-    let Some(by_group) = group_moments(&design, &problem, groups, count, |(first, last)| {
-        first != last
-    })?
-    else {
+    let predictions = predictor.predict(&folds.test(fold), Unseen::Missing, context)?;
+    Ok(predictions.linear_predictor()[0])
+}
+
+/// This does without `Predictor::predict`, which would check every row's inputs again and compute
+/// its offset again. They are the sample's own rows, and no fold that gets here loses a direction.
+fn by_moments(sample: &Sample, folds: &Folds, context: &Context) -> Result<Option<Vec<f64>>> {
+    let Some(moments) = FoldMoments::new(sample, folds, context)? else {
         return Ok(None);
     };
-    let mut predictions = training
-        .offset
-        .clone()
-        .unwrap_or_else(|| vec![0.0; rows.len()]);
-    for group in 0..count {
-        let others = Moments::merged(by_group[..group].iter().chain(&by_group[group + 1..]));
-        let Some(solution) = from_moments(&others, intercept)? else {
+    let design = sample.design(context)?;
+    let intercept = sample.formula.intercept;
+    let mut predictions = vec![f64::NAN; sample.rows.len()];
+    for fold in folds.held_out() {
+        let Some(solution) = from_moments(&moments.training(fold), intercept, context)? else {
             return Ok(None);
         };
-        let positions: Vec<usize> = (0..rows.len())
-            .filter(|&position| groups[position] as usize == group)
-            .collect();
-        let values = solution
-            .linear
-            .apply(&design.over(&rows.at(positions.iter().copied())))?;
-        positions
-            .into_iter()
-            .zip(values)
-            .for_each(|(position, value)| predictions[position] += value);
+        let values = solution.linear.apply(&design.over(&folds.test(fold)))?;
+        for (position, value) in folds.positions(fold).zip(values) {
+            let offset = sample.offset.as_ref();
+            predictions[position] = value + offset.map_or(0.0, |offset| offset[position]);
+        }
     }
     Ok(Some(predictions))
 }

@@ -1,247 +1,235 @@
 //! A least-squares fit as a summary, as fields, and as notes in plain words.
 
-use super::diagnostics::ResidualShape;
-use super::{OlsFit, Weights};
+use super::condition;
+use crate::context::Context;
 use crate::error::Result;
-use crate::formula::{Design, Recipe};
-use crate::model::{Coefficients, Fields, Model, Training};
-use crate::numeric::solve::Solution;
+use crate::model::{
+    Details, Fields, Fit, Inference, LeastSquares, NotEstimable, ResidualShape, SumsOfSquares,
+    cached,
+};
 use crate::report::{Cell, Report};
-use crate::table::Vector;
-use crate::words::{counted, exact, listed, num};
+use crate::words::{counted, num, trimmed};
+use std::sync::OnceLock;
 
 /// Belsley's threshold for a condition number that inflates variances.
 const COLLINEAR: f64 = 30.0;
+/// Enough to show fractional degrees of freedom, and too few to show their rounding.
+const DF_DIGITS: usize = 6;
 
-/// A field's name, its label in the summary, and how to read it.
-type ShapeFigure = (&'static str, &'static str, fn(ResidualShape) -> f64);
+struct ShapeFigure {
+    field: &'static str,
+    label: &'static str,
+    cell: fn(f64) -> Cell,
+    read: fn(ResidualShape) -> f64,
+}
+
+const fn statistic(
+    field: &'static str,
+    label: &'static str,
+    read: fn(ResidualShape) -> f64,
+) -> ShapeFigure {
+    ShapeFigure {
+        field,
+        label,
+        cell: Cell::Number,
+        read,
+    }
+}
+
+const fn p_value(field: &'static str, read: fn(ResidualShape) -> f64) -> ShapeFigure {
+    ShapeFigure {
+        field,
+        label: "  its p",
+        cell: Cell::P,
+        read,
+    }
+}
 
 const SHAPE_FIGURES: [ShapeFigure; 7] = [
-    ("durbin_watson", "Durbin-Watson", |residuals| {
-        residuals.durbin_watson
+    statistic("durbin_watson", "Durbin-Watson", |of| of.durbin_watson),
+    statistic("skew", "Skew", |of| of.shape.skew),
+    statistic("kurtosis", "Kurtosis", |of| of.shape.kurtosis),
+    statistic("jarque_bera", "Jarque-Bera", |of| {
+        of.shape.jarque_bera().statistic
     }),
-    ("skew", "Skew", |residuals| residuals.shape.skew),
-    ("kurtosis", "Kurtosis", |residuals| residuals.shape.kurtosis),
-    ("jarque_bera", "Jarque-Bera", |residuals| {
-        residuals.shape.jarque_bera().statistic
-    }),
-    ("jarque_bera_p", "  its p", |residuals| {
-        residuals.shape.jarque_bera().p
-    }),
-    ("omnibus", "Omnibus", |residuals| {
-        residuals.shape.omnibus().statistic
-    }),
-    ("omnibus_p", "  its p", |residuals| {
-        residuals.shape.omnibus().p
-    }),
+    p_value("jarque_bera_p", |of| of.shape.jarque_bera().p),
+    statistic("omnibus", "Omnibus", |of| of.shape.omnibus().statistic),
+    p_value("omnibus_p", |of| of.shape.omnibus().p),
 ];
 
-fn aliased_slots<'a>(solution: &'a Solution, recipe: &Recipe) -> impl Iterator<Item = usize> + 'a {
-    recipe
-        .coefficient_slots()
-        .filter(|&slot| !solution.is_kept(slot))
+pub struct OlsDetails {
+    sums: SumsOfSquares,
+    scaled_condition: OnceLock<f64>,
 }
 
-/// Names each column that was left out, and what it depends on.
-pub fn dependence_notes(solution: &Solution, recipe: &Recipe) -> Vec<String> {
-    const MOST_NAMED: usize = 5;
-    let (empty, dependent): (Vec<usize>, Vec<usize>) =
-        aliased_slots(solution, recipe).partition(|&slot| solution.lengths[slot] == 0.0);
-    let labels = |slots: &[usize]| listed(slots.iter().map(|&slot| &recipe.labels[slot]));
-    let explain = |&slot: &usize| {
-        let weights = solution.dependence(slot).coefficients();
-        let matters = |other: &usize| {
-            weights[*other].abs() * solution.lengths[*other] > 1e-8 * solution.lengths[slot]
-        };
-        match &solution
-            .kept
-            .iter()
-            .copied()
-            .filter(matters)
-            .collect::<Vec<_>>()[..]
-        {
-            [] | [0] => format!("{} is left out: it is constant.", recipe.labels[slot]),
-            sources => {
-                format!(
-                    "{} is left out: it is a linear combination of {}.",
-                    recipe.labels[slot],
-                    labels(sources)
-                )
-            }
-        }
-    };
-    let (named, rest) = dependent.split_at(dependent.len().min(MOST_NAMED));
-    let mut notes: Vec<String> = named.iter().map(explain).collect();
-    notes.extend((!rest.is_empty()).then(|| {
-        format!(
-            "Also left out as dependent on earlier columns: {}.",
-            labels(rest)
-        )
-    }));
-    notes.extend(
-        (!empty.is_empty()).then(|| format!("Left out as zero in every row: {}.", labels(&empty))),
-    );
-    notes
+fn aic(view: &LeastSquares) -> f64 {
+    2.0 * view.sums.rank() - 2.0 * view.loglik()
 }
 
-impl Model for OlsFit {
-    fn training(&self) -> &Training {
-        &self.training
-    }
+fn bic(view: &LeastSquares) -> f64 {
+    view.sums.n.ln() * view.sums.rank() - 2.0 * view.loglik()
+}
 
-    fn title(&self) -> String {
-        if self.precisions.is_some() {
-            "Weighted least squares"
-        } else {
-            "Least squares"
+impl OlsDetails {
+    pub fn new(sums: SumsOfSquares) -> Self {
+        Self {
+            sums,
+            scaled_condition: OnceLock::new(),
         }
-        .into()
     }
 
-    fn evaluate(&self, design: &Design) -> Result<Vec<f64>> {
-        self.solution.linear.apply(design)
+    fn view<'a>(&'a self, fit: &'a Fit, context: &'a Context) -> Result<LeastSquares<'a>> {
+        Ok(LeastSquares {
+            fit,
+            sample: fit.sample()?,
+            sums: &self.sums,
+            context,
+        })
     }
 
-    fn coefficients(&self) -> Option<&Coefficients> {
-        Some(&self.coefficients)
+    fn scaled_condition(&self, view: &LeastSquares) -> Result<f64> {
+        cached(&self.scaled_condition, || condition::scaled(view)).copied()
     }
 
-    fn solution(&self) -> Option<&Solution> {
-        Some(&self.solution)
-    }
-
-    fn describe(&self) -> Result<Report> {
-        let ((f, p), residuals) = (self.overall_test()?, self.residual_shape()?);
-        let test = format!(
-            "F ({}, {})",
-            self.df_model(),
-            exact(if self.can_test() {
-                self.df_tests()
-            } else {
-                self.df_resid()
-            })
-        );
-        let facts = [
-            (
-                if self.is_centred {
-                    "R²"
-                } else {
-                    "Uncentred R²"
-                },
-                Cell::Number(self.r2()),
-            ),
-            ("Adjusted R²", Cell::Number(self.adj_r2())),
-            ("Residual SE", Cell::Number(self.rse())),
-            ("Residual df", Cell::Datum(self.df_resid())),
-            (&test, Cell::Number(f)),
-            ("  its p", Cell::P(p)),
-            ("Log-likelihood", Cell::Fixed(self.loglik(), 1)),
-            ("AIC", Cell::Fixed(self.aic(), 1)),
-            ("BIC", Cell::Fixed(self.bic(), 1)),
-            ("Condition no.", Cell::Number(self.condition()?)),
-            ("  when scaled", Cell::Number(self.scaled_condition()?)),
-        ];
-        let shape = SHAPE_FIGURES.map(|(name, label, read)| {
-            (
-                label,
-                if name.ends_with("_p") {
-                    Cell::P
-                } else {
-                    Cell::Number
-                }(read(residuals)),
-            )
-        });
-        Ok(Report::default()
-            .grid(self.coefficients.grid(&self.training.recipe))
-            .facts(facts.into_iter().chain(shape)))
-    }
-
-    fn own_fields<'a>(&'a self, fields: &mut Fields<'a>) {
-        let figures = [
-            ("n", self.n),
-            ("df_model", self.df_model()),
-            ("df_resid", self.df_resid()),
-            ("rss", self.solution.rss),
-            ("tss", self.tss),
-            ("rse", self.rse()),
-            ("r2", self.r2()),
-            ("adj_r2", self.adj_r2()),
-        ];
-        figures
-            .into_iter()
-            .for_each(|(name, value)| fields.add(name, value));
-        fields.lazy("f", || Ok(self.overall_test()?.0));
-        fields.lazy("f_p", || Ok(self.overall_test()?.1));
-        fields.lazy("loglik", || Ok(self.loglik()));
-        fields.lazy("aic", || Ok(self.aic()));
-        fields.lazy("bic", || Ok(self.bic()));
-        fields.lazy("cond", || self.condition());
-        fields.lazy("cond_scaled", || self.scaled_condition());
-        SHAPE_FIGURES
-            .into_iter()
-            .for_each(|(name, _, read)| fields.lazy(name, move || self.residual_shape().map(read)));
-        let recipe = &self.training.recipe;
-        fields.lazy("aliased", || {
-            Ok(Vector::texts(
-                aliased_slots(&self.solution, recipe).map(|slot| &recipe.labels[slot]),
+    /// Why there are no tests, if there are none.
+    fn untestable_note(&self, fit: &Fit) -> Option<String> {
+        if self.sums.df_resid() == 0.0 && fit.spec.roles.freq.is_some() {
+            let n = num(self.sums.n);
+            let coefficients = counted(self.sums.solution.rank(), "coefficient");
+            Some(format!(
+                "The frequencies sum to {n}, so after {coefficients} no degrees of freedom are \
+                 left to measure the error, and there is no t or p. If they are not counts, use \
+                 weights= in place of freq=."
             ))
-        });
-        if let Some(precisions) = &self.precisions {
-            fields.lazy("weights", || {
-                Ok(Vector::numbers(self.training.rows.padded(precisions)))
-            });
+        } else if self.sums.df_resid() == 0.0 {
+            let rows = counted(fit.statistics.rows, "row");
+            Some(format!(
+                "With {rows} and as many coefficients, no degrees of freedom are left to measure \
+                 the error, so there is no t or p."
+            ))
+        } else if self.sums.tss == 0.0 {
+            Some("The response is constant, so the fit is exact and there is no t or p.".into())
+        } else if !self.sums.can_test() {
+            let note = "The fit is exact: the residuals are zero up to rounding, so there is no t \
+                        or p.";
+            Some(note.into())
+        } else {
+            None
+        }
+    }
+}
+
+impl Details for OlsDetails {
+    fn title(&self, fit: &Fit) -> String {
+        match fit.spec.roles.weights {
+            Some(_) => "Weighted least squares".into(),
+            None => "Least squares".into(),
         }
     }
 
-    fn own_notes(&self) -> Result<Vec<String>> {
-        let mut notes = dependence_notes(&self.solution, &self.training.recipe);
-        notes.extend(self.settings.weights.iter().map(|weights| match weights {
-            Weights::Given(variable) => {
-                format!(
-                    "Rows are weighted by {}, taken as one over their variance.",
-                    variable.typed
-                )
-            }
-            Weights::Estimated(variance) => format!(
-                "The weights are estimated from log(residual²) {}.",
-                variance.text
-            ),
-        }));
-        notes.extend(self.settings.frequencies.iter().map(|variable| {
-            format!(
-                "Each row counts {} times, so n is {}.",
-                variable.typed,
-                num(self.n)
-            )
-        }));
-        notes.extend(self.errors_note());
-        if !self.is_centred {
-            notes.push(
-                "With no intercept, R² is measured about zero (uncentred); do not compare it with a centred R².".into(),
-            );
+    fn describe(&self, fit: &Fit, context: &Context) -> Result<Report> {
+        let view = self.view(fit, context)?;
+        let sums = &self.sums;
+        let overall = view.overall_test()?;
+        let df_tests = if sums.can_test() {
+            overall.df_denominator
+        } else {
+            sums.df_resid()
+        };
+        let f_label = format!("F ({}, {})", sums.df_model(), trimmed(df_tests, DF_DIGITS));
+        let r2_label = if sums.is_centred {
+            "R²"
+        } else {
+            "Uncentred R²"
+        };
+        let mut facts = vec![
+            (r2_label, Cell::Number(sums.r2())),
+            ("Adjusted R²", Cell::Number(sums.adj_r2())),
+            ("Residual SE", Cell::Number(sums.rse())),
+            ("Residual df", Cell::Datum(sums.df_resid())),
+            (&f_label, Cell::Number(overall.f)),
+            ("  its p", Cell::P(overall.p)),
+            ("Log-likelihood", Cell::Fixed(view.loglik(), 1)),
+            ("AIC", Cell::Fixed(aic(&view), 1)),
+            ("BIC", Cell::Fixed(bic(&view), 1)),
+            ("Condition no.", Cell::Number(condition::unscaled(&view)?)),
+            ("  when scaled", Cell::Number(self.scaled_condition(&view)?)),
+        ];
+        let residuals = view.residual_shape()?;
+        for figure in SHAPE_FIGURES {
+            facts.push((figure.label, (figure.cell)((figure.read)(residuals))));
         }
-        if self.df_resid() == 0.0 {
+        Ok(Report::default().grid(fit.coefficient_grid()).facts(facts))
+    }
+
+    fn add_fields<'a>(&'a self, fit: &'a Fit, fields: &mut Fields<'a>, context: &'a Context) {
+        let sums = &self.sums;
+        fields.add("df_model", sums.df_model());
+        fields.add("df_resid", sums.df_resid());
+        fields.add("rss", sums.rss());
+        fields.add("tss", sums.tss);
+        fields.add("rse", sums.rse());
+        fields.add("r2", sums.r2());
+        fields.add("adj_r2", sums.adj_r2());
+        let Ok(view) = self.view(fit, context) else {
+            return;
+        };
+        fields.lazy("f", move || Ok(view.overall_test()?.f));
+        fields.lazy("f_p", move || Ok(view.overall_test()?.p));
+        fields.lazy("loglik", move || Ok(view.loglik()));
+        fields.lazy("aic", move || Ok(aic(&view)));
+        fields.lazy("bic", move || Ok(bic(&view)));
+        fields.lazy("cond", move || condition::unscaled(&view));
+        fields.lazy("cond_scaled", move || self.scaled_condition(&view));
+        for figure in SHAPE_FIGURES {
+            fields.lazy(figure.field, move || view.residual_shape().map(figure.read));
+        }
+        if let Some(precisions) = &view.sample.precisions {
+            fields.per_row("weights", || Ok(precisions.clone()));
+        }
+    }
+
+    fn notes(&self, fit: &Fit, context: &Context) -> Result<Vec<String>> {
+        let view = self.view(fit, context)?;
+        let mut notes = Vec::new();
+        if !self.sums.is_centred {
+            let note = "With no intercept, R² is measured about zero (uncentred); do not compare \
+                        it with a centred R².";
+            notes.push(note.into());
+        }
+        if view.sample.offset.is_some() {
+            let note = "R² is that of the response less the offset; `score` gives that of the \
+                        response itself.";
+            notes.push(note.into());
+        }
+        if let Some(note) = self.untestable_note(fit) {
+            notes.push(note);
+            return Ok(notes);
+        }
+        let obstacle = view.overall_test()?.obstacle;
+        if let Some(obstacle) = obstacle.filter(|cause| *cause != NotEstimable::NoResiduals) {
+            notes.push(format!("There is no F test: {}.", obstacle.reason()));
+        }
+        let condition = self.scaled_condition(&view)?;
+        if condition > COLLINEAR {
             notes.push(format!(
-                "With {} and as many coefficients, no degrees of freedom are left to measure the error, so there is \
-                 no t or p.",
-                counted(self.training.rows.len(), "row")
-            ));
-        } else if self.tss == 0.0 {
-            notes.push(
-                "The response is constant, so the fit is exact and there is no t or p.".into(),
-            );
-        } else if !self.can_test() {
-            notes.push(
-                "The fit is exact: the residuals are zero up to rounding, so there is no t or p."
-                    .into(),
-            );
-        } else if self.scaled_condition()? > COLLINEAR {
-            notes.push(format!(
-                "Some columns are nearly collinear (scaled condition number {}), so their separate estimates are \
-                 unstable. `vif` names them.",
-                num(self.scaled_condition()?)
+                "Some columns are nearly collinear (scaled condition number {}), so their separate \
+                 estimates are unstable. `vif` names them.",
+                num(condition)
             ));
         }
         Ok(notes)
+    }
+
+    fn inference(&self) -> Option<&dyn Inference> {
+        Some(&self.sums)
+    }
+
+    fn sums_of_squares(&self) -> Option<&SumsOfSquares> {
+        Some(&self.sums)
+    }
+
+    fn deviance(&self) -> Option<f64> {
+        Some(self.sums.rss())
     }
 }

@@ -1,5 +1,6 @@
 //! The components, their scores, and the columns rebuilt from them.
 
+use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::standardised::{Scaling, Standardised};
 use crate::formula::{Coding, Dropped, Formula, Recipe, Unseen};
@@ -52,20 +53,31 @@ fn with_fixed_signs(mut loadings: Matrix) -> Matrix {
 
 impl Pca {
     /// Each of the formula's terms is one numeric column.
-    pub fn new(formula: &Formula, table: &Table, is_scaled: bool) -> Result<Self> {
-        let (rows, dropped) = formula.complete_rows(&Rows::all(table))?;
+    pub fn new(
+        formula: &Formula,
+        table: &Table,
+        is_scaled: bool,
+        context: &Context,
+    ) -> Result<Self> {
+        let (rows, dropped) = formula.complete_rows(&Rows::all(table), context)?;
         if rows.len() < 2 {
             refuse!("components need at least two complete rows";
                 "leave out the columns with many missing values");
         }
-        let recipe = Recipe::learn(formula, &rows, Coding::Contrasts)?;
+        let recipe = Recipe::learn(formula, &rows, Coding::Contrasts, context)?;
         let scaling = Scaling {
             centre: true,
             scale: is_scaled,
         };
         let no_response = vec![0.0; rows.len()];
         let trust = |design: &Standardised| design.is_well_conditioned(0.0);
-        let design = Standardised::new(&recipe.apply(&rows)?, &no_response, None, scaling, trust)?;
+        let design = Standardised::new(
+            &recipe.apply(&rows, context)?,
+            &no_response,
+            None,
+            scaling,
+            trust,
+        )?;
 
         let mut scales = vec![1.0; design.width()];
         let mut correction = 1.0;
@@ -119,11 +131,11 @@ impl Pca {
     }
 
     /// The complete rows of a table, or of the one that was analysed, centred and scaled.
-    fn standardised(&self, table: Option<&Table>) -> Result<(Rows, Matrix)> {
+    fn standardised(&self, table: Option<&Table>, context: &Context) -> Result<(Rows, Matrix)> {
         let all = Rows::all(table.unwrap_or(&self.rows.table));
-        let usable = self.recipe.usable(&all, Unseen::Error)?;
+        let usable = self.recipe.usable(&all, Unseen::Error, context)?;
         let rows = all.filter(|row| usable[row]);
-        let mut matrix = self.recipe.apply(&rows)?.whole()?;
+        let mut matrix = self.recipe.apply(&rows, context)?.whole()?;
         for (index, mut column) in matrix.column_iter_mut().enumerate() {
             column.apply(|value| *value = (*value - self.centres[index]) / self.scales[index]);
         }
@@ -131,8 +143,8 @@ impl Pca {
     }
 
     /// One row for each row of the table.
-    pub fn scores(&self, table: Option<&Table>) -> Result<Table> {
-        let (rows, matrix) = self.standardised(table)?;
+    pub fn scores(&self, table: Option<&Table>, context: &Context) -> Result<Table> {
+        let (rows, matrix) = self.standardised(table, context)?;
         let scores = matrix * &self.loadings;
         let mut columns = Vec::new();
         for (index, column) in scores.column_iter().enumerate() {
@@ -146,12 +158,13 @@ impl Pca {
         &self,
         components: usize,
         table: Option<&Table>,
+        context: &Context,
     ) -> Result<Reconstruction> {
         if components > self.loadings.ncols() {
             refuse!("there are only {}", counted(self.loadings.ncols(), "component");
                 "ask for fewer");
         }
-        let (rows, matrix) = self.standardised(table)?;
+        let (rows, matrix) = self.standardised(table, context)?;
         let kept = self.loadings.columns(0, components);
         let mut rebuilt = &matrix * kept * kept.transpose();
         let residuals = &matrix - &rebuilt;

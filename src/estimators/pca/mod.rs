@@ -3,4 +3,4 @@
 mod components;
 mod summary;
 
-pub use components::{Pca, component_name};
+pub use components::Pca;

@@ -1,6 +1,7 @@
 //! What `pca` and `reconstruct` give and show.
 
 use super::components::{Pca, component_name};
+use crate::context::Context;
 use crate::error::Result;
 use crate::model::Value;
 use crate::report::{Cell, Grid, Report};
@@ -17,8 +18,13 @@ const ENOUGH_VARIANCE: f64 = 0.9;
 const VARIANCE_HEADERS: [&str; 5] = ["component", "sd", "ratio", "cumulative", "singular"];
 
 impl Pca {
-    pub fn reconstruct(&self, components: usize, table: Option<&Table>) -> Result<Value> {
-        let rebuilt = self.reconstruction(components, table)?;
+    pub fn reconstruct(
+        &self,
+        components: usize,
+        table: Option<&Table>,
+        context: &Context,
+    ) -> Result<Value> {
+        let rebuilt = self.reconstruction(components, table, context)?;
         let mut rows = Vec::new();
         for (index, label) in self.labels().iter().enumerate() {
             rows.push(vec![

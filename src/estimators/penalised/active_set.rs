@@ -8,7 +8,7 @@
 //! inactive columns has one larger than l1.
 
 use super::cholesky::{Cholesky, Dependent};
-use crate::context::checkpoint;
+
 use crate::error::Result;
 use crate::estimators::standardised::Standardised;
 use crate::numeric::kernels::{add_scaled, vectorised};
@@ -99,7 +99,7 @@ impl<'a> ActiveSet<'a> {
         self.l2 = l2;
         self.factor = Cholesky::default();
         for active in std::mem::take(&mut self.active) {
-            checkpoint()?;
+            self.design.context().checkpoint()?;
             if self.extend_factor(&active).is_ok() {
                 self.active.push(active);
             }
@@ -113,7 +113,7 @@ impl<'a> ActiveSet<'a> {
         // Columns that rounding keeps from entering, at this λ.
         let mut refused: Vec<usize> = Vec::new();
         for _ in 0..BASE_STEPS + STEPS_PER_COLUMN * self.design.width() {
-            checkpoint()?;
+            self.design.context().checkpoint()?;
             let direction = self.newton_direction(l1);
             if let Some(exit) = self.advance(&direction, 1.0) {
                 if exit.distance == 0.0 {

@@ -3,13 +3,14 @@
 
 mod active_set;
 mod cholesky;
+mod details;
 mod estimator;
-mod fit;
 mod path;
+mod search;
 mod settings;
+mod stored;
 mod units;
 
-pub use fit::PenalisedFit;
-pub use path::{nonzero, solve_path};
 pub use settings::Penalised;
+pub use stored::RESTORERS;
 pub use units::Tool;

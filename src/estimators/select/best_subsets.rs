@@ -7,7 +7,7 @@ use super::path::{Action, Path, Step, Subset};
 use super::scorer::Scorer;
 use super::split::Split;
 use super::sweep::{SweepMatrix, sweep};
-use crate::context::{Progress, checkpoint};
+use crate::context::Task;
 use crate::error::Result;
 use crate::numeric::Matrix;
 use crate::numeric::columns::in_parallel;
@@ -74,7 +74,7 @@ fn steps_of(
         let score = if on_folds.is_empty() {
             scorer.in_sample_score(fit)
         } else {
-            validated_score(subset.len(), on_folds)?
+            validated_score(scorer, subset.len(), on_folds)?
         };
         let action = if subset.is_empty() {
             Action::Start
@@ -94,14 +94,14 @@ fn steps_of(
 }
 
 /// The held-out error of each fold's own best subset of this size.
-fn validated_score(size: usize, on_folds: &[BranchAndBound]) -> Result<Score> {
+fn validated_score(scorer: &Scorer, size: usize, on_folds: &[BranchAndBound]) -> Result<Score> {
     let mut losses = Vec::new();
     for fold in on_folds {
         if let Some(best) = &fold.best_by_size[size] {
             losses.push(fold.split.evaluate(&best.subset)?.test_loss);
         }
     }
-    Ok(Score::pooled(losses))
+    Ok(scorer.validation.pooled(losses))
 }
 
 /// With factors, the subset of least RSS for its size may lose to one with fewer columns.
@@ -166,7 +166,7 @@ struct BranchAndBound<'a> {
 
 impl<'a> BranchAndBound<'a> {
     fn run(split: &'a Split, marginality: &'a Marginality) -> Result<Self> {
-        let all_terms: Subset = (0..split.recipe.term_slots.len()).collect();
+        let all_terms = split.model.all_terms();
         let swept = swept_to_full_model(split, marginality, &all_terms);
         let mut search = Self {
             split,
@@ -177,7 +177,8 @@ impl<'a> BranchAndBound<'a> {
         };
         search.offer(split.fit(&all_terms)?.rss, &[], &all_terms);
         search.offer(split.fit(&[])?.rss, &[], &[]);
-        let progress = Progress::start("searching subsets", all_terms.len());
+        let context = split.model.context;
+        let progress = context.start("searching subsets", all_terms.len());
         let root = Branch {
             fixed: Vec::new(),
             free: all_terms,
@@ -188,8 +189,8 @@ impl<'a> BranchAndBound<'a> {
         Ok(search)
     }
 
-    fn explore(&mut self, branch: &Branch, progress: Option<&Progress>) -> Result<()> {
-        checkpoint()?;
+    fn explore(&mut self, branch: &Branch, progress: Option<&Task>) -> Result<()> {
+        self.split.model.context.checkpoint()?;
         let mut removals = self.offer_removals(branch)?;
         // The largest branches lack the most important terms, and so have the best chance of being
         // cut.

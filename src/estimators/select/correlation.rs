@@ -15,7 +15,7 @@ const TIE_TOLERANCE: f64 = 1e-12;
 
 /// A term of one column. Wider terms have no single correlation, and always stay.
 #[derive(Clone, Copy)]
-struct Predictor {
+struct Candidate {
     term: usize,
     slot: usize,
 }
@@ -29,7 +29,7 @@ struct CorrelatedPair {
 }
 
 pub fn search(scorer: &mut Scorer, marginality: &Marginality, threshold: f64) -> Result<Path> {
-    let mut start = scorer.start_at(scorer.all_terms())?;
+    let mut start = scorer.start_at(scorer.model.all_terms())?;
     start.score = Score::UNKNOWN;
     let labels = scorer.model.formula().term_labels();
     let mut steps = vec![start];
@@ -62,7 +62,7 @@ fn correlated_pairs(recipe: &Recipe, moments: &Moments, threshold: f64) -> Vec<C
     for (term, slots) in recipe.term_slots.iter().enumerate() {
         if slots.len() == 1 {
             let slot = slots.start;
-            predictors.push(Predictor { term, slot });
+            predictors.push(Candidate { term, slot });
         }
     }
     let mut pairs = Vec::new();
@@ -83,7 +83,7 @@ fn correlated_pairs(recipe: &Recipe, moments: &Moments, threshold: f64) -> Vec<C
     pairs
 }
 
-fn weaker_first(moments: &Moments, earlier: Predictor, later: Predictor) -> [usize; 2] {
+fn weaker_first(moments: &Moments, earlier: Candidate, later: Candidate) -> [usize; 2] {
     let with_response = |slot| absolute_correlation(moments, slot, moments.response());
     if with_response(earlier.slot) < with_response(later.slot) * (1.0 - TIE_TOLERANCE) {
         [earlier.term, later.term]

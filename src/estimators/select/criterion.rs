@@ -1,5 +1,7 @@
 //! What a search judges a subset by.
 
+use crate::model::gaussian_loglik;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Criterion {
     CrossValidation,
@@ -46,7 +48,7 @@ pub struct SampleStatistics {
     pub tss: f64,
     pub intercept: bool,
     /// The likelihood includes it.
-    pub sum_log_weights: f64,
+    pub log_precisions: f64,
     /// The residual variance with every term, for Mallows's Cp.
     pub full_variance: f64,
 }
@@ -81,6 +83,6 @@ impl SampleStatistics {
     }
 
     fn minus_twice_loglik(&self, fit: SubsetFit) -> f64 {
-        self.n * ((std::f64::consts::TAU * fit.rss / self.n).ln() + 1.0) - self.sum_log_weights
+        -2.0 * gaussian_loglik(fit.rss, self.n, self.log_precisions)
     }
 }

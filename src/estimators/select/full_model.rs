@@ -1,76 +1,52 @@
 //! The model with every candidate term. All that selection takes from rows, it takes here.
 
 use super::criterion::SubsetFit;
+use super::selected::sums_of_squares;
+use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::ols::{Errors, Ols, OlsFit, Weights, weights_of};
-use crate::formula::{Coding, Formula, Memory, Recipe, Unseen};
-use crate::model::{Estimator, Spec, Training};
+use crate::formula::{Formula, Memory, Recipe, Unseen};
+use crate::model::{Fit, FoldMoments, Purpose, Sample, Spec, StandardErrors};
 use crate::numeric::moments::{Moments, Problem};
-use crate::numeric::solve::sum_of_squares;
-use crate::numeric::stats::sum;
-use crate::resample::{Folds, Loss};
+use crate::resample::{FoldLoss, Folds};
 use crate::table::Rows;
 use std::sync::Arc;
 
-pub struct FullModel {
-    training: Training,
-    /// With classic errors: no criterion reads a candidate's covariance.
-    ols: Ols,
-    /// The whole formula, by `ols`.
-    spec: Spec,
+pub struct FullModel<'a> {
+    pub spec: &'a Spec,
+    /// Of the rows on which every candidate term is known.
+    pub sample: &'a Sample,
+    pub context: &'a Context,
 }
 
-/// The full design's cross-products on all the rows.
-pub struct SampleMoments {
-    pub total: Moments,
-    /// Those of each group of the folds, if they can stand in for the folds' rows.
-    pub by_group: Option<Vec<Moments>>,
+/// The rows that subsets are fitted on.
+#[derive(Clone)]
+pub enum Train {
+    All,
+    Fold(Rows),
 }
 
 /// Held-out rows that can be predicted, with the full design's cross-products on them.
-pub struct TestSet {
+pub struct TestRows {
     pub rows: Rows,
     pub moments: Moments,
 }
 
 /// The full design, learnt from some rows and applied to others.
 pub struct Relearnt {
-    pub recipe: Recipe,
+    pub recipe: Arc<Recipe>,
     pub train_moments: Moments,
-    pub test: TestSet,
+    pub test: TestRows,
 }
 
-/// A subset's fit, and its loss on the test set if there is one.
+/// A subset's fit, and its loss on the test rows if there are any.
 pub struct Evaluation {
     pub fit: SubsetFit,
-    pub test_loss: Loss,
+    pub test_loss: FoldLoss,
 }
 
-impl FullModel {
-    pub fn new(ols: &Ols, search: &Spec, rows: &Rows) -> Result<Self> {
-        let training = Training::new(search, rows, Coding::Contrasts)?;
-        let ols = Ols {
-            errors: Errors::Classic,
-            ..ols.clone()
-        };
-        let spec = Spec {
-            formula: search.formula.clone(),
-            estimator: Arc::new(ols.clone()),
-        };
-        Ok(Self {
-            training,
-            ols,
-            spec,
-        })
-    }
-
-    /// The rows on which every candidate term is known.
-    pub fn rows(&self) -> &Rows {
-        &self.training.rows
-    }
-
+impl FullModel<'_> {
     pub fn recipe(&self) -> &Recipe {
-        &self.training.recipe
+        &self.sample.recipe
     }
 
     pub fn formula(&self) -> &Formula {
@@ -81,74 +57,51 @@ impl FullModel {
         self.recipe().term_slots.len()
     }
 
-    pub fn is_weighted(&self) -> bool {
-        self.ols.weights.is_some()
+    pub fn all_terms(&self) -> Vec<usize> {
+        (0..self.term_count()).collect()
     }
 
-    /// The number of rows, each counted as often as its frequency says.
-    pub fn observation_count(&self) -> f64 {
-        match self.frequencies(self.rows()) {
-            Some(frequencies) => sum(&frequencies),
-            None => self.rows().len() as f64,
+    pub fn has_classic_errors(&self) -> bool {
+        self.spec.errors == StandardErrors::Classic && self.spec.roles.cluster.is_none()
+    }
+
+    /// The full design's cross-products on all the rows.
+    pub fn moments(&self) -> Result<Moments> {
+        moments_of(self.sample, self.context)
+    }
+
+    /// The same by fold, provided that no fold would learn another design.
+    pub fn fold_moments<'f>(&self, folds: &'f Folds) -> Result<Option<FoldMoments<'f>>> {
+        if self.spec.formula.memory() > Memory::BasisOnly {
+            return Ok(None);
         }
+        FoldMoments::new(self.sample, folds, self.context)
     }
 
-    pub fn sum_log_weights(&self) -> Result<f64> {
-        let Some(mut logs) = self.precisions(self.rows())? else {
-            return Ok(0.0);
+    /// Learns the full design from `train`, and keeps those of `test` that have a row in it.
+    pub fn relearn(&self, train: &Train, test: &Rows) -> Result<Relearnt> {
+        let relearnt;
+        let sample = match train {
+            Train::All => self.sample,
+            Train::Fold(rows) => {
+                relearnt = self.sample.relearn(rows, self.context)?;
+                &relearnt
+            }
         };
-        for value in &mut logs {
-            *value = value.ln();
-        }
-        Ok(self.times_frequencies(logs, self.rows()).iter().sum())
-    }
-
-    /// With `folds`, also by group, provided that no fold would learn another design.
-    pub fn moments(&self, folds: Option<&Folds>) -> Result<SampleMoments> {
-        let design = self.training.design()?;
-        let weights = self.row_weights(self.rows())?;
-        let problem = Problem {
-            columns: &design,
-            response: &self.training.target(),
-            weights: weights.as_deref(),
-            intercept: self.spec.formula.intercept,
-        };
-        let may_share = self.spec.formula.memory() <= Memory::BasisOnly && !self.is_weighted();
-        let by_group = match folds {
-            Some(folds) if may_share => folds.moments(&design, &problem)?,
-            _ => None,
-        };
-        let total = match &by_group {
-            Some(groups) => Moments::merged(groups),
-            None => Moments::of(&problem)?,
-        };
-        Ok(SampleMoments { total, by_group })
-    }
-
-    /// Learns the full design from `train`, and keeps those of `test` that it can predict.
-    pub fn relearn(&self, train: &Rows, test: &Rows) -> Result<Relearnt> {
-        let intercept = self.spec.formula.intercept;
-        let training = Training::new(&self.spec, train, Coding::Contrasts)?;
-        let train_moments = Moments::of(&Problem {
-            columns: &training.design()?,
-            response: &training.target(),
-            weights: self.row_weights(train)?.as_deref(),
-            intercept,
-        })?;
-        let (design, target) = training.held_out(test, Unseen::Missing)?;
-        let frequencies = self.frequencies(&design.rows);
+        let train_moments = moments_of(sample, self.context)?;
+        let test_set = sample.test_set(test, self.context)?;
         let test_problem = Problem {
-            columns: &design,
-            response: &target,
-            weights: frequencies.as_deref(),
-            intercept,
+            columns: &test_set.design,
+            response: &test_set.target,
+            weights: test_set.design.rows.frequencies(),
+            intercept: sample.formula.intercept,
         };
-        let test = TestSet {
-            rows: design.rows.clone(),
+        let test = TestRows {
+            rows: test_set.design.rows.clone(),
             moments: Moments::shifted(&test_problem, &train_moments.shift)?,
         };
         Ok(Relearnt {
-            recipe: training.recipe.clone(),
+            recipe: sample.recipe.clone(),
             train_moments,
             test,
         })
@@ -158,70 +111,63 @@ impl FullModel {
     pub fn refit(
         &self,
         subset: &[usize],
-        train: &Rows,
-        test: Option<&TestSet>,
+        train: &Train,
+        test: Option<&TestRows>,
     ) -> Result<Evaluation> {
-        let spec = self.spec.with_formula(self.spec.formula.with_terms(subset));
-        let model = self.ols.solve(&spec, train)?;
+        let model = self.estimate(subset, train)?;
         let test_loss = match test {
-            Some(test) => self.test_loss(&model, test)?,
-            None => Loss::default(),
+            Some(test) => self.test_loss(&model, &test.rows)?,
+            None => FoldLoss::default(),
         };
+        let sums = sums_of_squares(&model)?;
         let fit = SubsetFit {
-            rss: model.solution.rss,
-            rank: model.solution.rank(),
+            rss: sums.rss(),
+            rank: sums.solution.rank(),
         };
         Ok(Evaluation { fit, test_loss })
     }
 
-    /// The model that the user gets: by their own `ols`, on the rows that the search used.
-    pub fn fit_selected(&self, ols: &Ols, subset: &[usize]) -> Result<OlsFit> {
-        let spec = Spec::new(self.spec.formula.with_terms(subset), ols.clone());
-        let mut model = ols.solve(&spec, self.rows())?;
-        model.training.dropped = self.training.dropped.clone();
-        Ok(model)
+    /// These terms, in this order, on all the rows and with the user's standard errors.
+    pub fn fit_with_errors(&self, terms: &[usize]) -> Result<Fit> {
+        let sample = self.sample_of(terms, &Train::All)?;
+        self.spec
+            .fit_sample(Purpose::Inference, sample, self.context)
     }
 
-    fn test_loss(&self, model: &OlsFit, test: &TestSet) -> Result<Loss> {
-        let (design, target) = model.training.held_out(&test.rows, Unseen::Missing)?;
-        let predictions = model.solution.linear.apply(&design)?;
-        let errors: Vec<f64> = target
-            .iter()
-            .zip(predictions)
-            .map(|(actual, predicted)| actual - predicted)
-            .collect();
-        Ok(Loss {
-            total: sum_of_squares(&errors, self.frequencies(&design.rows).as_deref()),
-            count: test.moments.weight(),
-        })
+    /// Those of `test` whose prediction from every term is determined by `train`.
+    pub fn estimable_rows(&self, train: &Train, test: &Rows) -> Result<Rows> {
+        let predictor = self.estimate(&self.all_terms(), train)?.predictor;
+        let predictions = predictor.predict(test, Unseen::Missing, self.context)?;
+        let values = predictions.linear_predictor();
+        Ok(test.filter(|position| !values[position].is_nan()))
     }
 
-    /// A held-out table need not have the column of frequencies, so its absence is no error.
-    fn frequencies(&self, rows: &Rows) -> Option<Vec<f64>> {
-        self.ols.frequencies(rows).unwrap_or_default()
-    }
-
-    fn precisions(&self, rows: &Rows) -> Result<Option<Vec<f64>>> {
-        match &self.ols.weights {
-            Some(Weights::Given(variable)) => Ok(Some(weights_of(variable, rows)?)),
-            _ => Ok(None),
+    fn sample_of(&self, terms: &[usize], train: &Train) -> Result<Sample> {
+        let formula = self.spec.formula.with_terms(terms);
+        match train {
+            Train::All => self.sample.with_formula(formula, self.context),
+            Train::Fold(rows) => self.spec.with_formula(formula).sample(rows, self.context),
         }
     }
 
-    /// Each row's precision times its frequency.
-    fn row_weights(&self, rows: &Rows) -> Result<Option<Vec<f64>>> {
-        Ok(match self.precisions(rows)? {
-            Some(precisions) => Some(self.times_frequencies(precisions, rows)),
-            None => self.frequencies(rows),
-        })
+    fn estimate(&self, terms: &[usize], train: &Train) -> Result<Fit> {
+        let sample = self.sample_of(terms, train)?;
+        self.spec
+            .fit_sample(Purpose::Prediction, sample, self.context)
     }
 
-    fn times_frequencies(&self, mut values: Vec<f64>, rows: &Rows) -> Vec<f64> {
-        if let Some(frequencies) = self.frequencies(rows) {
-            for (value, frequency) in values.iter_mut().zip(frequencies) {
-                *value *= frequency;
-            }
-        }
-        values
+    /// Every row counts, as it does in a sweep: which of them are scored is settled beforehand, for
+    /// all subsets alike.
+    fn test_loss(&self, model: &Fit, test: &Rows) -> Result<FoldLoss> {
+        let test_set = model.sample()?.test_set(test, self.context)?;
+        let predicted = model.predictor.function.evaluate(&test_set.design)?;
+        let frequencies = test_set.design.rows.frequencies();
+        Ok(FoldLoss::squared(&test_set.target, &predicted, frequencies))
     }
+}
+
+fn moments_of(sample: &Sample, context: &Context) -> Result<Moments> {
+    let design = sample.design(context)?;
+    let target = sample.target();
+    Moments::of(&sample.problem(&design, &target))
 }

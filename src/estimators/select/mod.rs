@@ -6,19 +6,25 @@
 mod best_subsets;
 mod correlation;
 mod criterion;
-mod estimator;
 mod full_model;
 mod hierarchy;
 mod path;
 mod scorer;
+mod search;
+mod selected;
 mod selection;
 mod settings;
 mod split;
 mod stepwise;
+mod stored;
 mod summary;
 mod sweep;
 mod tables;
+mod term_test;
+mod validation;
 
 pub use criterion::Criterion;
 pub use hierarchy::Hierarchy;
+pub(super) use selected::{fit_selected, sample_to_select_on, sums_of_squares};
 pub use settings::{Method, Select};
+pub use stored::RESTORERS;

@@ -2,7 +2,6 @@
 
 use super::criterion::Criterion;
 use super::hierarchy::Hierarchy;
-use crate::estimators::ols::Ols;
 use crate::resample::Validation;
 use crate::table::Table;
 
@@ -26,7 +25,6 @@ pub struct Select {
     pub holdout: Option<Table>,
     /// The number of terms to choose, in place of the number that the criterion prefers.
     pub size: Option<usize>,
-    pub ols: Ols,
     /// Off only to test them against fitting every candidate from its rows.
     pub takes_shortcuts: bool,
 }

@@ -5,28 +5,69 @@
 //! subset is fitted from its rows.
 
 use super::criterion::SubsetFit;
-use super::full_model::{Evaluation, FullModel, TestSet};
+use super::full_model::{Evaluation, FullModel, TestRows, Train};
 use super::sweep::SweepMatrix;
-use crate::context::checkpoint;
 use crate::error::Result;
 use crate::formula::Recipe;
-use crate::resample::Loss;
+use crate::numeric::moments::Moments;
+use crate::resample::FoldLoss;
 use crate::table::Rows;
-use std::borrow::Cow;
+use std::sync::Arc;
 
 pub struct Split<'a> {
-    pub model: &'a FullModel,
+    pub model: &'a FullModel<'a>,
     /// The full design's, as `train` would learn it.
-    pub recipe: Cow<'a, Recipe>,
-    pub train: Rows,
-    pub test: Option<TestSet>,
+    pub recipe: Arc<Recipe>,
+    pub train: Train,
+    pub test: Option<TestRows>,
     /// Of the cross-products on `train`. `None` turns the shortcut off.
     pub sweep: Option<SweepMatrix>,
 }
 
+/// Makes the splits of one model's rows.
+pub struct Splitter<'a> {
+    pub model: &'a FullModel<'a>,
+    pub takes_shortcuts: bool,
+}
+
+impl<'a> Splitter<'a> {
+    /// With the design that all the rows learnt.
+    pub fn with_shared_design(
+        &self,
+        train: Train,
+        train_moments: &Moments,
+        test: Option<TestRows>,
+    ) -> Split<'a> {
+        Split {
+            model: self.model,
+            recipe: self.model.sample.recipe.clone(),
+            train,
+            test,
+            sweep: self.sweep_matrix(train_moments),
+        }
+    }
+
+    pub fn with_relearnt_design(&self, train: Train, test: &Rows) -> Result<Split<'a>> {
+        let relearnt = self.model.relearn(&train, test)?;
+        Ok(Split {
+            model: self.model,
+            recipe: relearnt.recipe,
+            train,
+            test: Some(relearnt.test),
+            sweep: self.sweep_matrix(&relearnt.train_moments),
+        })
+    }
+
+    fn sweep_matrix(&self, moments: &Moments) -> Option<SweepMatrix> {
+        let intercept = self.model.formula().intercept;
+        self.takes_shortcuts
+            .then(|| SweepMatrix::new(moments, intercept))
+    }
+}
+
 impl Split<'_> {
     pub fn evaluate(&self, subset: &[usize]) -> Result<Evaluation> {
-        checkpoint()?;
+        self.model.context.checkpoint()?;
         match self.evaluate_by_sweeping(subset) {
             Some(evaluation) => Ok(evaluation),
             None => self.model.refit(subset, &self.train, self.test.as_ref()),
@@ -45,6 +86,28 @@ impl Split<'_> {
         }
     }
 
+    /// Those of the test rows that keep every dependence among the training rows' columns.
+    pub fn estimable_test_rows(&self) -> Result<Option<Rows>> {
+        self.model.context.checkpoint()?;
+        let Some(test) = &self.test else {
+            return Ok(None);
+        };
+        if test.rows.is_empty() || self.has_clearly_full_rank() {
+            return Ok(Some(test.rows.clone()));
+        }
+        self.model.estimable_rows(&self.train, &test.rows).map(Some)
+    }
+
+    pub fn test_rows(&self) -> Option<&Rows> {
+        self.test.as_ref().map(|test| &test.rows)
+    }
+
+    fn has_clearly_full_rank(&self) -> bool {
+        let slots = self.recipe.slots_of(&self.model.all_terms());
+        let sweep = self.sweep.as_ref();
+        sweep.is_some_and(|sweep| sweep.rss(&slots).is_some())
+    }
+
     fn evaluate_by_sweeping(&self, subset: &[usize]) -> Option<Evaluation> {
         let sweep = self.sweep.as_ref()?;
         if !self.recipe.codes_alike(subset) {
@@ -56,13 +119,13 @@ impl Split<'_> {
             let rss = sweep.rss(&slots)?;
             return Some(Evaluation {
                 fit: SubsetFit { rss, rank },
-                test_loss: Loss::default(),
+                test_loss: FoldLoss::default(),
             });
         };
         let (rss, coefficients) = sweep.rss_and_coefficients(&slots)?;
         Some(Evaluation {
             fit: SubsetFit { rss, rank },
-            test_loss: Loss {
+            test_loss: FoldLoss {
                 total: test.moments.squared_error(&coefficients),
                 count: test.moments.weight(),
             },

@@ -1,13 +1,12 @@
 //! Forward, backward and both ways: one term at a time.
 
-use super::criterion::{Criterion, SubsetFit};
+use super::criterion::Criterion;
 use super::hierarchy::Marginality;
 use super::path::{Action, Move, Path, Step};
 use super::scorer::Scorer;
 use super::settings::{Method, Select};
-use crate::context::Progress;
+use super::term_test::{self, TermTest};
 use crate::error::Result;
-use crate::numeric::distributions::f_tail;
 use crate::resample::Score;
 use crate::words::counted;
 
@@ -19,7 +18,8 @@ pub fn search(scorer: &mut Scorer, marginality: &Marginality) -> Result<Path> {
     let settings = scorer.settings;
     let mut steps = vec![start(scorer)?];
     let mut tried = Vec::new();
-    let progress = Progress::start("selecting", scorer.model.term_count());
+    let model = scorer.model;
+    let progress = model.context.start("selecting", model.term_count());
     let turned_down = loop {
         let position = Position {
             scorer,
@@ -55,10 +55,10 @@ fn start(scorer: &mut Scorer) -> Result<Step> {
     if scorer.settings.method != Method::Backward {
         return scorer.start_at(Vec::new());
     }
-    let start = scorer.start_at(scorer.all_terms())?;
+    let start = scorer.start_at(scorer.model.all_terms())?;
     if scorer.statistics.df_resid(start.fit) <= 0.0 {
         refuse!("going backward starts with every term, which {} cannot support",
-            counted(scorer.model.rows().len(), "row");
+            counted(scorer.statistics.n as usize, "row");
             "use method=forward, or lasso");
     }
     Ok(start)
@@ -108,6 +108,18 @@ impl RankedStep {
             step,
         }
     }
+
+    /// A p-value belongs to a move and not to a subset, so such a step gets its score only here.
+    /// The most significant term enters and the least significant leaves. F settles p-values too
+    /// small to tell apart.
+    fn by_test(mut step: Step, test: TermTest) -> Self {
+        step.score = Score::exact(test.p);
+        if let Action::Add(_) = step.action {
+            Self::new(step, test.p, -test.f)
+        } else {
+            Self::new(step, -test.p, test.f)
+        }
+    }
 }
 
 impl Position<'_> {
@@ -126,7 +138,7 @@ impl Position<'_> {
             step.fit.rank > self.current().fit.rank
                 && self.scorer.statistics.df_resid(step.fit) > 0.0
         });
-        Ok(self.best_first(additions))
+        self.best_first(additions)
     }
 
     /// The best first. Of equally good terms, the later leaves.
@@ -137,7 +149,7 @@ impl Position<'_> {
         let mut removals = self.allowed_moves(Move::dropping)?;
         removals.retain(|step| !self.has_visited(step));
         removals.reverse();
-        Ok(self.best_first(removals))
+        self.best_first(removals)
     }
 
     fn allowed_moves(&self, move_term: fn(usize, &[usize]) -> Option<Move>) -> Result<Vec<Step>> {
@@ -155,34 +167,29 @@ impl Position<'_> {
     }
 
     /// Ties keep their order.
-    fn best_first(&self, steps: Vec<Step>) -> Vec<Step> {
-        let mut ranked: Vec<RankedStep> = steps.into_iter().map(|step| self.rank(step)).collect();
+    fn best_first(&self, steps: Vec<Step>) -> Result<Vec<Step>> {
+        let mut ranked = self.ranked(steps)?;
         ranked.sort_by(|a, b| {
             let by_objective = a.objective.total_cmp(&b.objective);
             by_objective.then(a.tie_break.total_cmp(&b.tie_break))
         });
-        ranked.into_iter().map(|ranked| ranked.step).collect()
+        Ok(ranked.into_iter().map(|ranked| ranked.step).collect())
     }
 
-    /// A p-value belongs to a move and not to a subset, so such a step gets its score only here.
-    fn rank(&self, mut step: Step) -> RankedStep {
-        if !matches!(self.scorer.settings.criterion, Criterion::P(_)) {
-            let objective = self.scorer.objective(&step);
-            return RankedStep::new(step, objective, 0.0);
-        }
-        let current = self.current().fit;
-        let n = self.scorer.statistics.n;
-        // The most significant term enters and the least significant leaves. F settles p-values too
-        // small to tell apart.
-        if let Action::Add(_) = step.action {
-            let test = PartialFTest::new(current, step.fit, n);
-            step.score = Score::exact(test.p);
-            RankedStep::new(step, test.p, -test.f)
+    fn ranked(&self, steps: Vec<Step>) -> Result<Vec<RankedStep>> {
+        let mut ranked = Vec::with_capacity(steps.len());
+        if let Criterion::P(_) = self.scorer.settings.criterion {
+            let tests = term_test::tests(self.scorer.model, self.current(), &steps)?;
+            for (step, test) in steps.into_iter().zip(tests) {
+                ranked.push(RankedStep::by_test(step, test));
+            }
         } else {
-            let test = PartialFTest::new(step.fit, current, n);
-            step.score = Score::exact(test.p);
-            RankedStep::new(step, -test.p, test.f)
+            for step in steps {
+                let objective = self.scorer.objective(&step);
+                ranked.push(RankedStep::new(step, objective, 0.0));
+            }
         }
+        Ok(ranked)
     }
 
     /// Which of the best addition and the best removal to take, if either.
@@ -230,25 +237,6 @@ impl Position<'_> {
             .iter()
             .filter(|earlier| earlier.size() == step.size())
             .all(|earlier| step.fit.rss < earlier.fit.rss)
-    }
-}
-
-struct PartialFTest {
-    f: f64,
-    /// 1 where there is nothing to test.
-    p: f64,
-}
-
-impl PartialFTest {
-    fn new(smaller: SubsetFit, larger: SubsetFit, n: f64) -> Self {
-        let df = larger.rank.saturating_sub(smaller.rank) as f64;
-        let df_resid = n - larger.rank as f64;
-        let f = (smaller.rss - larger.rss) / df / (larger.rss / df_resid);
-        let p = f_tail(f, df, df_resid);
-        Self {
-            f,
-            p: if p.is_nan() { 1.0 } else { p },
-        }
     }
 }
 

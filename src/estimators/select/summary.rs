@@ -4,8 +4,8 @@ use super::criterion::Criterion;
 use super::path::{Action, Step};
 use super::selection::Selection;
 use super::settings::{Method, Select};
-use crate::estimators::chosen::Trail;
 use crate::formula::Inverse;
+use crate::model::Trail;
 use crate::report::figure::Scale;
 use crate::report::{Cell, Grid, Report};
 use crate::words::counted;
@@ -41,7 +41,7 @@ fn title(selection: &Selection) -> String {
 fn subtitle(selection: &Selection) -> String {
     let scorer = selection.scorer;
     let candidates = counted(scorer.model.term_count(), "candidate");
-    let rows = counted(scorer.model.rows().len(), "row");
+    let rows = counted(scorer.model.sample.rows.len(), "row");
     if selection.settings.is_validated() {
         let validation = &scorer.validation.description;
         format!("{candidates}, {rows}; scored on {validation}.")
@@ -56,7 +56,7 @@ fn notes(selection: &Selection) -> Vec<String> {
     if let Some(note) = choice_note(selection) {
         notes.push(note);
     }
-    let unscored = scorer.validation.unscored_rows();
+    let unscored = scorer.validation.unscored();
     if unscored > 0 {
         let rows = counted(unscored, "held-out row");
         notes.push(format!(
@@ -300,7 +300,7 @@ fn tick_label(selection: &Selection, step: &Step) -> String {
 /// Empty unless it is on the scale of the scores. Held-out errors are not weighted.
 fn training_mse(selection: &Selection) -> Vec<f64> {
     let scorer = selection.scorer;
-    if !selection.settings.is_validated() || scorer.model.is_weighted() {
+    if !selection.settings.is_validated() || scorer.model.sample.precisions.is_some() {
         return Vec::new();
     }
     let steps = selection.path.steps.iter();

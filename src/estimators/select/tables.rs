@@ -7,9 +7,9 @@ use crate::error::Result;
 use crate::model::Value;
 use crate::table::{Table, Vector};
 
-pub fn fields(selection: &Selection) -> Result<Vec<(&'static str, Value)>> {
+pub fn fields(selection: &Selection) -> Result<Vec<(String, Value)>> {
     let path = &selection.path;
-    let taken: Vec<(usize, &Step)> = path.steps.iter().enumerate().collect();
+    let taken = taken_steps(selection);
     let mut tried = Vec::new();
     for (number, candidates) in (1..).zip(&path.tried) {
         tried.extend(candidates.iter().map(|step| (number, step)));
@@ -20,10 +20,22 @@ pub fn fields(selection: &Selection) -> Result<Vec<(&'static str, Value)>> {
         &tried
     };
     Ok(vec![
-        ("steps", steps_table(selection, &taken)?.into()),
-        ("candidates", steps_table(selection, candidates)?.into()),
-        ("sizes", sizes_table(selection)?.into()),
+        ("steps".into(), steps(selection)?.into()),
+        (
+            "candidates".into(),
+            steps_table(selection, candidates)?.into(),
+        ),
+        ("sizes".into(), sizes_table(selection)?.into()),
     ])
+}
+
+/// A row for each step that was taken, the start included.
+pub fn steps(selection: &Selection) -> Result<Table> {
+    steps_table(selection, &taken_steps(selection))
+}
+
+fn taken_steps<'a>(selection: &'a Selection) -> Vec<(usize, &'a Step)> {
+    selection.path.steps.iter().enumerate().collect()
 }
 
 fn steps_table(selection: &Selection, numbered_steps: &[(usize, &Step)]) -> Result<Table> {

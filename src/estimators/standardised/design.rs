@@ -3,6 +3,7 @@
 //! With weights, the means, deviations (divisor Σw) and cross-products are all weighted, so that
 //! RSS is Σ w r².
 
+use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::features::{total_weight, weighted_sd};
 use crate::model::cached;
@@ -51,6 +52,8 @@ pub struct Standardised {
     pub xty: Vec<f64>,
     source: Source,
     spectrum: OnceLock<Spectrum>,
+    /// For the spectrum, which is computed when first asked for, and for the solvers.
+    context: Context,
 }
 
 impl Scaling {
@@ -120,7 +123,7 @@ impl Standardised {
     ) -> Result<Self> {
         if Self::suits_cross_products(columns) {
             let moments = Moments::of(&with_intercept(columns, response, weights))?;
-            let quick = Self::from_moments(&moments, scaling);
+            let quick = Self::from_moments(&moments, scaling, columns.context());
             if trust(&quick)? {
                 return Ok(quick);
             }
@@ -135,7 +138,7 @@ impl Standardised {
         rows > slots && rows * slots > SMALL_DESIGN
     }
 
-    pub fn from_moments(moments: &Moments, scaling: Scaling) -> Self {
+    pub fn from_moments(moments: &Moments, scaling: Scaling, context: &Context) -> Self {
         let response = moments.response();
         let width = response - 1;
         let centre = |slot: usize| scaling.centre_for(moments.mean(slot));
@@ -159,6 +162,7 @@ impl Standardised {
             xty,
             source: Source::CrossProducts(xtx),
             spectrum: OnceLock::new(),
+            context: context.clone(),
         }
     }
 
@@ -204,7 +208,12 @@ impl Standardised {
             xty: products_with(&matrix, &response),
             source: Source::Columns { matrix, response },
             spectrum: OnceLock::new(),
+            context: columns.context().clone(),
         })
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.context
     }
 
     pub fn width(&self) -> usize {
@@ -232,7 +241,9 @@ impl Standardised {
     pub fn spectrum(&self) -> Result<&Spectrum> {
         cached(&self.spectrum, || match &self.source {
             Source::CrossProducts(xtx) => Ok(Spectrum::of_cross_products(xtx, &self.xty)),
-            Source::Columns { matrix, response } => Spectrum::of_columns(matrix, response),
+            Source::Columns { matrix, response } => {
+                Spectrum::of_columns(matrix, response, &self.context)
+            }
         })
     }
 

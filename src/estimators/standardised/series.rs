@@ -1,52 +1,76 @@
 //! Cross-validation of a series of fits to a standardised design.
 
 use super::design::{Scaling, Standardised, with_intercept};
+use crate::context::Context;
 use crate::error::Result;
-use crate::formula::{Coding, Design, Memory, Unseen};
-use crate::model::Training;
+use crate::formula::Memory;
+use crate::model::{FoldMoments, Sample, TestSet};
 use crate::numeric::linear::Linear;
 use crate::numeric::moments::Moments;
-use crate::resample::{Folds, Loss, Score};
+use crate::resample::{FoldLoss, Folds, Score};
 
 /// The coefficients of each candidate, on a design's standardised columns.
 type Candidates<'a> = dyn Fn(&Standardised) -> Result<Vec<Vec<f64>>> + Sync + 'a;
 
 pub struct Series<'a> {
-    pub training: &'a Training,
+    pub sample: &'a Sample,
     pub scaling: Scaling,
     /// Whether cross-products are accurate enough for these fits.
     pub trust: &'a (dyn Fn(&Standardised) -> Result<bool> + Sync),
 }
 
-pub struct Prepared {
-    /// Of all the training rows.
+pub struct Prepared<'a> {
+    /// Of the whole sample.
     pub design: Standardised,
-    /// The moments of each fold's group, if they can stand in for its rows.
-    by_group: Option<Vec<Moments>>,
+    /// The folds' moments, if they can stand in for their rows.
+    moments: Option<FoldMoments<'a>>,
 }
 
 impl Series<'_> {
-    pub fn prepare(&self, folds: Option<&Folds>) -> Result<Prepared> {
-        let columns = self.training.design()?;
-        let target = self.training.target();
-        // Moments serve only when no term learns from the rows; even `poly`, whose span is fixed,
-        // changes what a penalty means.
+    pub fn prepare<'f>(&self, folds: Option<&'f Folds>, context: &Context) -> Result<Prepared<'f>> {
         if let Some(folds) = folds
-            && self.training.spec.formula.memory() == Memory::Nothing
-            && Standardised::suits_cross_products(&columns)
-            && let Some(by_group) =
-                folds.moments(&columns, &with_intercept(&columns, &target, None))?
+            && let Some(moments) = self.fold_moments(folds, context)?
         {
-            let design = Standardised::from_moments(&Moments::merged(&by_group), self.scaling);
+            let design = Standardised::from_moments(&moments.whole(), self.scaling, context);
             if (self.trust)(&design)? {
-                let by_group = Some(by_group);
-                return Ok(Prepared { design, by_group });
+                let moments = Some(moments);
+                return Ok(Prepared { design, moments });
             }
         }
         Ok(Prepared {
-            design: Standardised::new(&columns, &target, None, self.scaling, self.trust)?,
-            by_group: None,
+            design: self.standardise(self.sample, context)?,
+            moments: None,
         })
+    }
+
+    fn fold_moments<'f>(
+        &self,
+        folds: &'f Folds,
+        context: &Context,
+    ) -> Result<Option<FoldMoments<'f>>> {
+        let formula = &self.sample.formula;
+        // Even `poly`, whose span is fixed, changes what a penalty means.
+        let learns_nothing = formula.memory() == Memory::Nothing;
+        // Otherwise the moments are about zero, and large means would cancel the deviations.
+        let is_shifted = formula.intercept;
+        let columns = self.sample.design(context)?;
+        if learns_nothing && is_shifted && Standardised::suits_cross_products(&columns) {
+            FoldMoments::new(self.sample, folds, context)
+        } else {
+            Ok(None)
+        }
+    }
+
+    fn standardise(&self, sample: &Sample, context: &Context) -> Result<Standardised> {
+        let columns = sample.design(context)?;
+        let target = sample.target();
+        Standardised::new(
+            &columns,
+            &target,
+            sample.weights(),
+            self.scaling,
+            self.trust,
+        )
     }
 
     /// One score for each candidate. `folds` must be those that were prepared for.
@@ -56,24 +80,24 @@ impl Series<'_> {
         folds: &Folds,
         candidates: &Candidates,
     ) -> Result<Vec<Score>> {
-        let by_fold = folds.each(|fold| match &prepared.by_group {
-            Some(by_group) => self.fold_from_moments(by_group, folds, fold, candidates),
-            None => self.fold_from_rows(folds, fold, candidates),
+        let context = prepared.design.context();
+        let by_fold = folds.each(context, |fold| match &prepared.moments {
+            Some(moments) => self.fold_from_moments(moments, fold, candidates, context),
+            None => self.fold_from_rows(folds, fold, candidates, context),
         })?;
-        Ok(Score::per_candidate(&by_fold))
+        Ok(folds.scores(&by_fold))
     }
 
     fn fold_from_moments(
         &self,
-        by_group: &[Moments],
-        folds: &Folds,
+        moments: &FoldMoments,
         fold: usize,
         candidates: &Candidates,
-    ) -> Result<Vec<Loss>> {
-        let moments = folds.training_moments(by_group, fold);
-        let design = Standardised::from_moments(&moments, self.scaling);
+        context: &Context,
+    ) -> Result<Vec<FoldLoss>> {
+        let design = Standardised::from_moments(&moments.training(fold), self.scaling, context);
         let fits = fit_all(&design, candidates)?;
-        Ok(losses_on_moments(&fits, &by_group[fold]))
+        Ok(losses_on_moments(&fits, moments.held_out(fold)))
     }
 
     fn fold_from_rows(
@@ -81,12 +105,12 @@ impl Series<'_> {
         folds: &Folds,
         fold: usize,
         candidates: &Candidates,
-    ) -> Result<Vec<Loss>> {
-        let train = Training::new(&self.training.spec, &folds.train(fold), Coding::Contrasts)?;
-        let columns = train.design()?;
-        let design = Standardised::new(&columns, &train.target(), None, self.scaling, self.trust)?;
-        let (test, target) = train.held_out(&folds.test(fold), Unseen::Missing)?;
-        losses_on_rows(&fit_all(&design, candidates)?, &test, &target)
+        context: &Context,
+    ) -> Result<Vec<FoldLoss>> {
+        let training = self.sample.relearn(&folds.train(fold), context)?;
+        let design = self.standardise(&training, context)?;
+        let test = training.test_set(&folds.test(fold), context)?;
+        losses_on_rows(&fit_all(&design, candidates)?, &test)
     }
 }
 
@@ -95,22 +119,24 @@ fn fit_all(design: &Standardised, candidates: &Candidates) -> Result<Vec<Linear>
     Ok(path.map(|slopes| design.linear(&slopes)).collect())
 }
 
-fn losses_on_moments(fits: &[Linear], test: &Moments) -> Vec<Loss> {
-    let loss = |fit: &Linear| Loss {
+fn losses_on_moments(fits: &[Linear], test: &Moments) -> Vec<FoldLoss> {
+    let loss = |fit: &Linear| FoldLoss {
         total: test.squared_error(fit),
         count: test.weight(),
     };
     fits.iter().map(loss).collect()
 }
 
-fn losses_on_rows(fits: &[Linear], test: &Design, target: &[f64]) -> Result<Vec<Loss>> {
-    if Standardised::suits_cross_products(test) {
-        let moments = Moments::of(&with_intercept(test, target, None))?;
+fn losses_on_rows(fits: &[Linear], test: &TestSet) -> Result<Vec<FoldLoss>> {
+    let TestSet { design, target } = test;
+    let frequencies = design.rows.frequencies();
+    if Standardised::suits_cross_products(design) {
+        let moments = Moments::of(&with_intercept(design, target, frequencies))?;
         return Ok(losses_on_moments(fits, &moments));
     }
     let mut losses = Vec::new();
     for fit in fits {
-        losses.push(Loss::squared(target, &fit.apply(test)?));
+        losses.push(FoldLoss::squared(target, &fit.apply(design)?, frequencies));
     }
     Ok(losses)
 }

@@ -1,38 +1,49 @@
 //! `svr` as an estimator.
 
-use super::fit::SvrFit;
-use super::machine::{Machine, Svr};
+use super::details::SvrDetails;
+use super::machine::Machine;
+use super::settings::{KernelSetting, Svr};
+use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::require_predictors;
 use crate::formula::Coding;
-use crate::model::{Coefficients, Estimator, Model, Spec, Training};
-use crate::table::Rows;
+use crate::model::{Coefficients, Estimate, Estimator, Family, Profile, Sample, SeSupport};
 use std::sync::Arc;
 
 impl Estimator for Svr {
-    fn name(&self) -> &'static str {
-        "svr"
+    fn profile(&self) -> Profile {
+        Profile {
+            name: "svr",
+            coding: Coding::Indicators,
+            family: Family::GAUSSIAN,
+            se_support: SeSupport::None,
+        }
     }
 
-    fn fit(&self, spec: &Spec, rows: &Rows) -> Result<Arc<dyn Model>> {
-        let training = Training::new(spec, rows, Coding::Indicators)?;
-        require_predictors(&training)?;
-        let (machine, tube) =
-            Machine::fit(self, &training.design()?, &training.target(), None, None)?;
-        let coefficients = machine.linear().map(Coefficients::without_errors);
-        if coefficients.is_some() && !spec.formula.intercept {
+    fn fit(&self, sample: &Sample, context: &Context) -> Result<Estimate> {
+        require_predictors(sample)?;
+        if self.kernel == KernelSetting::Linear && !sample.formula.intercept {
             refuse!("svr always has an intercept"; "remove the 0 or - 1");
         }
-        let pairs = training.response.values().iter().zip(&tube.residuals);
-        training.remember_fitted(pairs.map(|(actual, residual)| actual - residual).collect());
-        Ok(Arc::new(SvrFit {
-            training,
-            epsilon: machine.epsilon,
-            machine,
-            is_support: tube.is_support,
-            slack: tube.slack,
-            totals: tube.totals,
-            coefficients,
-        }))
+        let (machine, outcome) = Machine::fit(
+            self,
+            &sample.design(context)?,
+            &sample.target(),
+            sample.frequencies(),
+            sample.weights(),
+        )?;
+        let pairs = sample
+            .response
+            .values()
+            .iter()
+            .zip(&outcome.placement.residuals);
+        let fitted = pairs.map(|(actual, residual)| actual - residual).collect();
+        Ok(Estimate {
+            coefficients: machine.linear().map(Coefficients::of_linear),
+            function: Arc::new(machine),
+            parameters: None,
+            fitted: Some(fitted),
+            details: Arc::new(SvrDetails { outcome }),
+        })
     }
 }

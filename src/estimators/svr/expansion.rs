@@ -1,7 +1,7 @@
 //! The function that dual coefficients define.
 
 use super::kernel::{Kernel, Tiles};
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::features::point;
 use crate::numeric::Matrix;
@@ -41,11 +41,11 @@ impl Expansion {
         Self::Plane(normal)
     }
 
-    pub fn at(&self, points: &Matrix) -> Result<Vec<f64>> {
+    pub fn at(&self, points: &Matrix, context: &Context) -> Result<Vec<f64>> {
         let value = |index: usize| self.at_point(point(points, index));
         let batches: Vec<_> = blocks(0..points.ncols(), BATCH).collect();
         let values: Vec<Vec<f64>> = in_parallel(&batches, |batch| {
-            checkpoint()?;
+            context.checkpoint()?;
             Ok(batch.clone().map(value).collect())
         })?;
         Ok(values.concat())

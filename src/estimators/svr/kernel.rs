@@ -50,6 +50,12 @@ impl Tiles {
         }
     }
 
+    pub fn points(&self) -> Matrix {
+        Matrix::from_fn(self.features, self.count, |feature, index| {
+            self.values[index / TILE * self.features + feature][index % TILE]
+        })
+    }
+
     #[inline(always)]
     fn squared_distances(&self, tile: usize, point: &[f64]) -> [f64; TILE] {
         let mut sums = [0.0; TILE];
@@ -118,13 +124,6 @@ impl Kernel {
             Self::Linear => None,
             Self::Polynomial { gamma, .. } | Self::Gaussian { gamma } => Some(gamma),
         }
-    }
-
-    pub fn with_gamma(mut self, value: f64) -> Self {
-        if let Self::Polynomial { gamma, .. } | Self::Gaussian { gamma } = &mut self {
-            *gamma = value;
-        }
-        self
     }
 
     pub fn with_itself(self, point: &[f64]) -> f64 {

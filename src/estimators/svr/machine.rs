@@ -2,43 +2,37 @@
 
 use super::expansion::Expansion;
 use super::kernel::Kernel;
-use super::problem::Problem;
-use super::smo::{self, Solution};
+use super::problem::DualProblem;
+use super::settings::Svr;
+use super::smo::{self, CONVERGED_GAP, DualSolution};
 use crate::error::Result;
 use crate::estimators::features::{Scaler, canonical_order, point, weight_of, weighted_sd};
+use crate::formula::Design;
+use crate::model::Function;
 use crate::numeric::columns::Columns;
 use crate::numeric::linear::Linear;
 use crate::numeric::stats::weighted_mean;
 
-/// A relative duality gap above this, ten times the widest that the solver aims at, is a failure.
-const CONVERGED_GAP: f64 = 1e-3;
-
-pub struct Svr {
-    /// Its `gamma` is replaced by the one below.
-    pub kernel: Kernel,
-    /// By default one over the number of columns.
-    pub gamma: Option<f64>,
-    /// In the response's units; by default its deviation.
-    pub cost: Option<f64>,
-    /// In the response's units; by default a tenth of its deviation.
-    pub epsilon: Option<f64>,
+/// What `svr` learns: `level + scale · expansion`, of the standardised columns.
+pub struct Machine {
+    pub(super) scaler: Scaler,
+    pub(super) expansion: Expansion,
+    pub(super) level: f64,
+    pub(super) scale: f64,
 }
 
-/// A fitted function, `level + scale · expansion`, and the settings that gave it.
-pub struct Machine {
+/// The settings with their defaults filled in, and how the fit came out under them.
+pub struct Outcome {
     pub kernel: Kernel,
     pub cost: f64,
     pub epsilon: f64,
     /// The duality gap over the primal objective.
     pub gap: f64,
-    scaler: Scaler,
-    expansion: Expansion,
-    level: f64,
-    scale: f64,
+    pub placement: Placement,
 }
 
 /// Where each training row lies in relation to the tube, in the response's units.
-pub struct Tube {
+pub struct Placement {
     pub residuals: Vec<f64>,
     pub is_support: Vec<bool>,
     /// How far outside it.
@@ -69,11 +63,9 @@ impl Machine {
         target: &[f64],
         frequencies: Option<&[f64]>,
         weights: Option<&[f64]>,
-    ) -> Result<(Self, Tube)> {
+    ) -> Result<(Self, Outcome)> {
         let (scaler, points) = Scaler::learn(design, frequencies)?;
-        let default_gamma = 1.0 / points.nrows().max(1) as f64;
-        let gamma = settings.gamma.unwrap_or(default_gamma);
-        let kernel = settings.kernel.with_gamma(gamma);
+        let kernel = settings.kernel.for_columns(points.nrows());
 
         // Solved on a standard response, so that the tolerances do not depend on its units.
         let centre = weighted_mean(target, frequencies);
@@ -91,7 +83,7 @@ impl Machine {
         let distinct: Vec<usize> = members.iter().map(|rows| rows[0]).collect();
         let merged_weights: Vec<f64> = members.iter().map(|rows| sum_over(rows, weights)).collect();
         let standardise = |&row: &usize| (target[row] - centre) / scale;
-        let problem = Problem {
+        let problem = DualProblem {
             points: &points.select_columns(&distinct),
             target: &distinct.iter().map(standardise).collect::<Vec<f64>>(),
             weights: Some(&merged_weights),
@@ -99,31 +91,33 @@ impl Machine {
             cost: cost / scale,
             epsilon: epsilon / scale,
         };
-        let solution = smo::solve(&problem)?;
+        let solution = smo::solve(&problem, design.context())?;
         let machine = Self {
-            kernel,
-            cost,
-            epsilon,
-            gap: solution.gap,
             scaler,
             expansion: Expansion::new(kernel, problem.points, &solution.coefficients),
             level: centre + scale * solution.bias,
             scale,
         };
-        let tube = machine.tube(&problem, &solution, &members, frequencies);
-        Ok((machine, tube))
+        let outcome = Outcome {
+            kernel,
+            cost,
+            epsilon,
+            gap: solution.gap,
+            placement: machine.placement(&problem, &solution, &members, frequencies),
+        };
+        Ok((machine, outcome))
     }
 
     /// `members` are the rows at each of the problem's points.
-    fn tube(
+    fn placement(
         &self,
-        problem: &Problem,
-        solution: &Solution,
+        problem: &DualProblem,
+        solution: &DualSolution,
         members: &[&[usize]],
         frequencies: Option<&[f64]>,
-    ) -> Tube {
+    ) -> Placement {
         let row_count = members.iter().map(|rows| rows.len()).sum();
-        let mut tube = Tube {
+        let mut placement = Placement {
             residuals: vec![0.0; row_count],
             is_support: vec![false; row_count],
             slack: vec![0.0; row_count],
@@ -132,41 +126,30 @@ impl Machine {
         for (index, rows) in members.iter().enumerate() {
             let coefficient = solution.coefficients[index];
             let residual = self.scale * solution.residuals[index];
-            // Only a coefficient at its bound has slack; the others are on or inside the tube, up
-            // to the tolerance.
-            let slack = if coefficient.abs() >= problem.bound(index) {
-                (residual.abs() - self.epsilon).max(0.0)
+            // At the optimum only a coefficient at its bound has slack; the others are on or inside
+            // the tube, up to the tolerance.
+            let is_at_bound = coefficient.abs() >= problem.bound(index);
+            let slack = if is_at_bound || solution.gap > CONVERGED_GAP {
+                (residual.abs() - self.scale * problem.epsilon).max(0.0)
             } else {
                 0.0
             };
             for &row in *rows {
-                tube.residuals[row] = residual;
-                tube.is_support[row] = coefficient != 0.0;
-                tube.slack[row] = slack;
+                placement.residuals[row] = residual;
+                placement.is_support[row] = coefficient != 0.0;
+                placement.slack[row] = slack;
             }
             let observations = sum_over(rows, frequencies);
-            tube.totals.observations += observations;
+            placement.totals.observations += observations;
             if coefficient != 0.0 {
-                tube.totals.support += observations;
+                placement.totals.support += observations;
             }
             if slack > 0.0 {
-                tube.totals.outside += observations;
-                tube.totals.slack += weight_of(problem.weights, index) * slack;
+                placement.totals.outside += observations;
+                placement.totals.slack += weight_of(problem.weights, index) * slack;
             }
         }
-        tube
-    }
-
-    pub fn has_converged(&self) -> bool {
-        self.gap <= CONVERGED_GAP
-    }
-
-    pub fn predict(&self, design: &dyn Columns) -> Result<Vec<f64>> {
-        let mut values = self.expansion.at(&self.scaler.apply(design)?)?;
-        for value in &mut values {
-            *value = self.level + self.scale * *value;
-        }
-        Ok(values)
+        placement
     }
 
     /// The function in terms of the original columns, if the kernel is linear.
@@ -183,17 +166,29 @@ impl Machine {
     }
 }
 
+impl Function for Machine {
+    fn evaluate(&self, design: &Design) -> Result<Vec<f64>> {
+        let points = self.scaler.apply(design)?;
+        let mut values = self.expansion.at(&points, design.context())?;
+        for value in &mut values {
+            *value = self.level + self.scale * *value;
+        }
+        Ok(values)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::context::Context;
     use crate::estimators::features::fixture::{Sample, assert_close};
+    use crate::estimators::svr::KernelSetting;
 
-    const GAUSSIAN: Kernel = Kernel::Gaussian { gamma: 1.0 };
+    const GAUSSIAN: KernelSetting = KernelSetting::Gaussian { gamma: None };
 
-    fn settings(kernel: Kernel, cost: Option<f64>) -> Svr {
+    fn settings(kernel: KernelSetting, cost: Option<f64>) -> Svr {
         Svr {
             kernel,
-            gamma: None,
             cost,
             epsilon: None,
         }
@@ -204,26 +199,23 @@ mod tests {
         sample: &Sample,
         frequencies: Option<&[f64]>,
         weights: Option<&[f64]>,
-    ) -> (Machine, Tube) {
-        Machine::fit(
-            settings,
-            &sample.design(),
-            &sample.target,
-            frequencies,
-            weights,
-        )
-        .unwrap()
+    ) -> Outcome {
+        let design = sample.design();
+        let (_, outcome) =
+            Machine::fit(settings, &design, &sample.target, frequencies, weights).unwrap();
+        outcome
     }
 
     #[test]
     fn frequencies_fit_as_copies_do() {
         let sample = Sample::new(40, 3);
         let frequencies = Some(&sample.frequencies[..]);
-        for kernel in [Kernel::Linear, GAUSSIAN] {
+        for kernel in [KernelSetting::Linear, GAUSSIAN] {
             let settings = settings(kernel, None);
-            let (machine, counted) = fit(&settings, &sample, frequencies, frequencies);
-            let (_, expanded) = fit(&settings, &sample.expanded(), None, None);
-            assert!(machine.gap < 1e-9);
+            let outcome = fit(&settings, &sample, frequencies, frequencies);
+            assert!(outcome.gap < 1e-9);
+            let counted = outcome.placement;
+            let expanded = fit(&settings, &sample.expanded(), None, None).placement;
             assert_close(
                 &sample.repeated(&counted.residuals),
                 &expanded.residuals,
@@ -246,34 +238,35 @@ mod tests {
     fn a_weighted_point_is_solved_as_its_unmerged_copies_are() {
         let sample = Sample::new(40, 3);
         let (_, points) = Scaler::learn(&sample.design(), None).unwrap();
-        let weighted = Problem {
+        let weighted = DualProblem {
             points: &points,
             target: &sample.target,
             weights: Some(&sample.frequencies),
-            kernel: GAUSSIAN,
+            kernel: Kernel::Gaussian { gamma: 1.0 },
             cost: 0.5,
             epsilon: 0.3,
         };
         let rows: Vec<usize> = (0..40).collect();
-        let copies = Problem {
+        let copies = DualProblem {
             points: &points.select_columns(&sample.repeated(&rows)),
             target: &sample.repeated(&sample.target),
             weights: None,
             ..weighted
         };
-        let actual = smo::solve(&weighted).unwrap().residuals;
-        let expected = smo::solve(&copies).unwrap().residuals;
+        let context = Context::default();
+        let actual = smo::solve(&weighted, &context).unwrap().residuals;
+        let expected = smo::solve(&copies, &context).unwrap().residuals;
         assert_close(&sample.repeated(&actual), &expected, 1e-7);
     }
 
     #[test]
     fn equal_weights_of_any_size_multiply_the_cost() {
         let sample = Sample::new(40, 3);
-        let (_, plain) = fit(&settings(GAUSSIAN, Some(2.0)), &sample, None, None);
+        let plain = fit(&settings(GAUSSIAN, Some(2.0)), &sample, None, None).placement;
         for weight in [0.3, 1e12] {
             let weights = Some(&[weight; 40][..]);
             let settings = settings(GAUSSIAN, Some(2.0 / weight));
-            let (_, weighted) = fit(&settings, &sample, weights, weights);
+            let weighted = fit(&settings, &sample, weights, weights).placement;
             assert_close(&weighted.residuals, &plain.residuals, 1e-7);
         }
     }

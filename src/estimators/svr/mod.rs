@@ -1,15 +1,16 @@
 //! Soft-margin ε support vector regression on standardised predictors.
 
 mod cache;
+mod details;
 mod estimator;
 mod expansion;
-mod fit;
 mod kernel;
 mod machine;
 mod problem;
+mod settings;
 mod smo;
+mod stored;
 mod working_set;
 
-pub use fit::SvrFit;
-pub use kernel::Kernel;
-pub use machine::Svr;
+pub use settings::{KernelSetting, MAX_KERNEL_DEGREE, Svr};
+pub use stored::RESTORERS;

@@ -9,7 +9,7 @@ use crate::estimators::features::weight_of;
 use crate::numeric::Matrix;
 use crate::numeric::kernels::dot;
 
-pub struct Problem<'a> {
+pub struct DualProblem<'a> {
     pub points: &'a Matrix,
     pub target: &'a [f64],
     /// What each point's slack counts for.
@@ -19,7 +19,7 @@ pub struct Problem<'a> {
     pub epsilon: f64,
 }
 
-impl Problem<'_> {
+impl DualProblem<'_> {
     /// The largest size of a point's coefficient.
     pub fn bound(&self, index: usize) -> f64 {
         self.cost * weight_of(self.weights, index)

@@ -5,8 +5,9 @@
 //! is too wide, the tolerance is tightened.
 
 use super::expansion::Expansion;
-use super::problem::Problem;
+use super::problem::DualProblem;
 use super::working_set::WorkingSet;
+use crate::context::Context;
 use crate::error::Result;
 
 /// Up to this many points a problem is solved almost to rounding, since that costs nothing.
@@ -22,7 +23,10 @@ const LEAST_TOLERANCE: f64 = 1e-11;
 const LEAST_STEP_BUDGET: usize = 2_000_000;
 const STEP_BUDGET_PER_POINT: usize = 200;
 
-pub struct Solution {
+/// A relative duality gap above this, ten times the widest that the solver aims at, is a failure.
+pub const CONVERGED_GAP: f64 = 1e-3;
+
+pub struct DualSolution {
     pub coefficients: Vec<f64>,
     pub bias: f64,
     /// The target less the fit, its bias included.
@@ -31,7 +35,7 @@ pub struct Solution {
     pub gap: f64,
 }
 
-pub fn solve(problem: &Problem) -> Result<Solution> {
+pub fn solve(problem: &DualProblem, context: &Context) -> Result<DualSolution> {
     let count = problem.target.len();
     let wanted_gap = if count <= SMALL_PROBLEM {
         SMALL_PROBLEM_GAP
@@ -51,7 +55,7 @@ pub fn solve(problem: &Problem) -> Result<Solution> {
             tolerance /= 10.0;
         }
         if gap <= wanted_gap || violation <= tolerance || steps_left == 0 {
-            return Ok(Solution {
+            return Ok(DualSolution {
                 coefficients,
                 bias,
                 residuals: residuals.iter().map(|residual| residual - bias).collect(),
@@ -60,14 +64,18 @@ pub fn solve(problem: &Problem) -> Result<Solution> {
         }
         // Computing the residuals afresh costs about a step for each point.
         steps_left = steps_left.saturating_sub(count);
-        steps_left -= working_set.optimise(&mut coefficients, tolerance, steps_left)?;
-        residuals = fresh_residuals(problem, &coefficients)?;
+        steps_left -= working_set.optimise(&mut coefficients, tolerance, steps_left, context)?;
+        residuals = fresh_residuals(problem, &coefficients, context)?;
     }
 }
 
-fn fresh_residuals(problem: &Problem, coefficients: &[f64]) -> Result<Vec<f64>> {
+fn fresh_residuals(
+    problem: &DualProblem,
+    coefficients: &[f64],
+    context: &Context,
+) -> Result<Vec<f64>> {
     let expansion = Expansion::new(problem.kernel, problem.points, coefficients);
-    let fitted = expansion.at(problem.points)?;
+    let fitted = expansion.at(problem.points, context)?;
     let pairs = problem.target.iter().zip(fitted);
     Ok(pairs.map(|(target, fit)| target - fit).collect())
 }

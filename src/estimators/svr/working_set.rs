@@ -5,8 +5,8 @@
 
 use super::cache::{RowCache, packed};
 use super::kernel::Tiles;
-use super::problem::Problem;
-use crate::context::checkpoint;
+use super::problem::DualProblem;
+use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::features::point;
 use crate::numeric::kernels::vectorised;
@@ -21,7 +21,7 @@ const ABSOLUTE_CURVATURE_FLOOR: f64 = 1e-12;
 
 /// The points still in play, packed together. Every list has one entry for each member.
 pub struct WorkingSet<'a> {
-    problem: &'a Problem<'a>,
+    problem: &'a DualProblem<'a>,
     /// Each member's index in the problem.
     members: Vec<usize>,
     residuals: Vec<f64>,
@@ -78,7 +78,7 @@ fn curvature(rising_diagonal: f64, falling_diagonal: f64, between: f32) -> f64 {
 }
 
 impl<'a> WorkingSet<'a> {
-    pub fn new(problem: &'a Problem, coefficients: &[f64], residuals: &[f64]) -> Self {
+    pub fn new(problem: &'a DualProblem, coefficients: &[f64], residuals: &[f64]) -> Self {
         let members: Vec<usize> = (0..coefficients.len()).collect();
         let mut up_offsets = Vec::with_capacity(members.len());
         let mut down_offsets = Vec::with_capacity(members.len());
@@ -146,10 +146,11 @@ impl<'a> WorkingSet<'a> {
         coefficients: &mut [f64],
         tolerance: f64,
         most_steps: usize,
+        context: &Context,
     ) -> Result<usize> {
         let between_shrinks = self.members.len().min(STEPS_BETWEEN_SHRINKS);
         for step in 0..most_steps {
-            checkpoint()?;
+            context.checkpoint()?;
             if step % between_shrinks == 0 {
                 self.shrink();
             }

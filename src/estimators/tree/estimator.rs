@@ -1,19 +1,20 @@
 //! The settings of `tree`, and the choice of its cost per leaf.
 
-use super::fit::TreeFit;
+use super::details::TreeDetails;
 use super::grow::{Limits, grow};
-use super::nodes::Tree;
+use super::nodes::GrownTree;
 use super::prune::Pruning;
 use super::split::Target;
-use super::terms::levels_of;
+use super::terms::{kind_of, levels_of};
+use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::require_predictors;
-use crate::formula::{Coding, Unseen};
-use crate::model::{Estimator, Model, Spec, Training};
+use crate::formula::Coding;
+use crate::model::{Estimate, Estimator, Family, Profile, Sample, SeSupport, TestSet};
 use crate::numeric::columns::Columns;
 use crate::report::figure::Scale;
-use crate::resample::{Choice, Curve, Score, Validation};
-use crate::table::Rows;
+use crate::resample::{Choice, Curve, Validation};
+use crate::table::Kind;
 use std::sync::Arc;
 
 pub struct Cart {
@@ -24,28 +25,29 @@ pub struct Cart {
 }
 
 impl Cart {
-    fn full_tree(&self, training: &Training) -> Result<Tree> {
-        let columns = training.design()?.whole()?;
+    fn full_tree(&self, sample: &Sample, context: &Context) -> Result<GrownTree> {
+        let columns = sample.design(context)?.whole()?;
         let is_factor: Vec<bool> = (0..columns.ncols())
-            .map(|column| levels_of(&training.recipe, column).is_some())
+            .map(|column| levels_of(&sample.recipe, column).is_some())
             .collect();
         let target = Target {
-            values: &training.target(),
-            frequencies: None,
-            weights: None,
+            values: &sample.target(),
+            frequencies: sample.frequencies(),
+            weights: sample.weights(),
         };
-        grow(&columns, &is_factor, target, &self.limits)
+        grow(&columns, &is_factor, target, &self.limits, context)
     }
 
-    fn validate(&self, training: &Training, costs: Vec<f64>) -> Result<Curve> {
-        let folds = self.validation.plan.split(&training.rows)?;
-        let by_fold = folds.each(|fold| {
-            let train = Training::new(&training.spec, &folds.train(fold), Coding::Levels)?;
-            let (design, target) = train.held_out(&folds.test(fold), Unseen::Missing)?;
-            let tree = self.full_tree(&train)?;
-            Ok(Pruning::of(&tree).losses(&costs, &design.whole()?, &target, None))
+    fn validate(&self, sample: &Sample, costs: Vec<f64>, context: &Context) -> Result<Curve> {
+        let folds = sample.folds(&self.validation.plan)?;
+        let by_fold = folds.each(context, |fold| {
+            let training = sample.relearn(&folds.train(fold), context)?;
+            let TestSet { design, target } = training.test_set(&folds.test(fold), context)?;
+            let full = self.full_tree(&training, context)?;
+            let frequencies = design.rows.frequencies();
+            Ok(Pruning::of(&full).losses(&costs, &design.whole()?, &target, frequencies))
         })?;
-        let scores = Score::per_candidate(&by_fold);
+        let scores = folds.scores(&by_fold);
         let choice = Choice::among(&scores, |step| step as f64, self.validation.rule)?;
         Ok(Curve {
             setting: "prune".into(),
@@ -59,17 +61,25 @@ impl Cart {
 }
 
 impl Estimator for Cart {
-    fn name(&self) -> &'static str {
-        "tree"
+    fn profile(&self) -> Profile {
+        Profile {
+            name: "tree",
+            coding: Coding::Levels,
+            family: Family::GAUSSIAN,
+            se_support: SeSupport::None,
+        }
     }
 
-    fn fit(&self, spec: &Spec, rows: &Rows) -> Result<Arc<dyn Model>> {
-        let training = Training::new(spec, rows, Coding::Levels)?;
-        require_predictors(&training)?;
-        let full = self.full_tree(&training)?;
+    fn validation(&self) -> Option<&Validation> {
+        Some(&self.validation)
+    }
+
+    fn fit(&self, sample: &Sample, context: &Context) -> Result<Estimate> {
+        require_predictors(sample)?;
+        let full = self.full_tree(sample, context)?;
         let pruning = Pruning::of(&full);
-        let curve = if self.cost.is_none() && full.leaves() > 1 {
-            Some(self.validate(&training, pruning.candidates())?)
+        let curve = if self.cost.is_none() && full.tree.leaves() > 1 {
+            Some(self.validate(sample, pruning.candidates(), context)?)
         } else {
             None
         };
@@ -77,12 +87,28 @@ impl Estimator for Cart {
         let cost = self.cost.or(chosen).unwrap_or(0.0);
         let candidates = curve.iter().flat_map(|curve| &curve.values);
         let sizes = candidates.map(|&cost| pruning.leaves(cost)).collect();
-        Ok(Arc::new(TreeFit {
-            tree: pruning.subtree(cost),
-            training,
-            cost,
-            curve,
-            sizes,
-        }))
+
+        let GrownTree { tree, gains, .. } = pruning.subtree(cost);
+        let tree = Arc::new(tree);
+        Ok(Estimate {
+            function: tree.clone(),
+            coefficients: None,
+            parameters: Some(tree.leaves() as f64),
+            fitted: None,
+            details: Arc::new(TreeDetails {
+                tree,
+                gains,
+                is_date: date_columns(sample),
+                cost,
+                curve,
+                sizes,
+            }),
+        })
     }
+}
+
+fn date_columns(sample: &Sample) -> Vec<bool> {
+    let recipe = &sample.recipe;
+    let is_date = |column| kind_of(recipe, column, &sample.rows.table) == Some(Kind::Date);
+    (0..recipe.layout.slots - 1).map(is_date).collect()
 }

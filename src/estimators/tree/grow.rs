@@ -1,8 +1,8 @@
 //! Grows a regression tree. Each column is sorted once, and a split keeps both sides in order.
 
-use super::nodes::{Fork, Node, Test, Tree};
-use super::split::{BETTER, Keyed, Split, Splitter, Target};
-use crate::context::{checkpoint, require_memory};
+use super::nodes::{Fork, GrownTree, Node, Test, Tree};
+use super::split::{BETTER, Keyed, Leaf, Split, Splitter, Target};
+use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::estimators::features::{at_least, total_weight};
 use crate::numeric::Matrix;
@@ -22,6 +22,7 @@ pub struct Limits {
 /// A node that may yet be split.
 struct Bud {
     node: usize,
+    leaf: Leaf,
     /// Where its rows are in every sorted column.
     range: Range<usize>,
     depth: usize,
@@ -34,70 +35,78 @@ struct Grower<'a> {
     /// For each column the rows, node by node, and by value within a node.
     sorted: Vec<Vec<Keyed>>,
     nodes: Vec<Node>,
+    /// By node.
+    gains: Vec<f64>,
     /// For each row, its side of the split that is being made.
     goes_first: Vec<bool>,
     spare: Vec<Keyed>,
 }
 
-pub fn grow(columns: &Matrix, is_factor: &[bool], target: Target, limits: &Limits) -> Result<Tree> {
+pub fn grow(
+    columns: &Matrix,
+    is_factor: &[bool],
+    target: Target,
+    limits: &Limits,
+    context: &Context,
+) -> Result<GrownTree> {
     let rows = target.values.len();
-    let root = Node {
+    let root = Leaf {
         mean: weighted_mean(target.values, target.weights),
         rows: total_weight(target.frequencies, rows),
         weight: total_weight(target.weights, rows),
-        fork: None,
     };
     let mut grower = Grower {
         is_factor,
         target,
         limits,
-        sorted: sort_columns(columns)?,
-        nodes: vec![root],
+        sorted: sort_columns(columns, context)?,
+        nodes: Vec::new(),
+        gains: Vec::new(),
         goes_first: vec![false; rows],
         spare: vec![Keyed::default(); rows],
     };
-    let mut buds = vec![Bud {
-        node: 0,
-        range: 0..rows,
-        depth: 0,
-    }];
+    let mut buds = vec![grower.add_node(root, 0..rows, 0)];
     while let Some(bud) = buds.pop() {
-        checkpoint()?;
+        context.checkpoint()?;
         if let Some((column, split)) = grower.best_split(&bud) {
             let [first, second] = grower.branch(&bud, column, split);
             buds.extend([second, first]);
         }
     }
-    Ok(Tree {
-        nodes: grower.nodes,
+    Ok(GrownTree {
+        tree: Tree {
+            nodes: grower.nodes,
+        },
+        gains: grower.gains,
+        weight: root.weight,
     })
 }
 
-fn sort_columns(columns: &Matrix) -> Result<Vec<Vec<Keyed>>> {
+fn sort_columns(columns: &Matrix, context: &Context) -> Result<Vec<Vec<Keyed>>> {
     require_memory(2.0 * columns.len() as f64, "this tree")?;
     let each: Vec<_> = columns.column_iter().collect();
-    in_parallel(&each, |column| sort_column(column.as_slice()))
+    in_parallel(&each, |column| sort_column(column.as_slice(), context))
 }
 
-fn sort_column(values: &[f64]) -> Result<Vec<Keyed>> {
+fn sort_column(values: &[f64], context: &Context) -> Result<Vec<Keyed>> {
     let numbered = values.iter().zip(0..);
     let mut sorted: Vec<Keyed> = numbered.map(|(&value, row)| Keyed { value, row }).collect();
     sorted.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
-    checkpoint()?;
+    context.checkpoint()?;
     Ok(sorted)
 }
 
 impl Grower<'_> {
     /// With its column; `None` if the node is to stay a leaf.
     fn best_split(&self, bud: &Bud) -> Option<(usize, Split)> {
-        let node = &self.nodes[bud.node];
+        let leaf = bud.leaf;
         let smallest_leaf = at_least(self.limits.smallest_leaf);
-        if bud.depth >= self.limits.depth || node.rows < 2.0 * smallest_leaf {
+        if bud.depth >= self.limits.depth || leaf.rows < 2.0 * smallest_leaf {
             return None;
         }
         let splitter = Splitter {
             target: self.target,
-            mean: node.mean,
+            mean: leaf.mean,
             smallest_leaf,
         };
         let mut best: Option<(usize, Split)> = None;
@@ -117,7 +126,7 @@ impl Grower<'_> {
 
         let (column, split) = best?;
         let sorted = &self.sorted[column][bud.range.clone()];
-        let rounding_of_mean = node.weight * (ROUNDING * node.mean).powi(2);
+        let rounding_of_mean = leaf.weight * (ROUNDING * leaf.mean).powi(2);
         let rounding_of_squares = ROUNDING * splitter.sum_of_squares(sorted);
         let is_real = split.gain > rounding_of_mean.max(rounding_of_squares);
         is_real.then_some((column, split))
@@ -129,9 +138,9 @@ impl Grower<'_> {
         self.nodes[bud.node].fork = Some(Fork {
             column,
             test: split.test,
-            gain: split.gain,
             first_child: self.nodes.len(),
         });
+        self.gains[bud.node] = split.gain;
         let depth = bud.depth + 1;
         let first = self.add_leaf(column, bud.range.start..middle, depth);
         let second = self.add_leaf(column, middle..bud.range.end, depth);
@@ -157,10 +166,24 @@ impl Grower<'_> {
     }
 
     fn add_leaf(&mut self, column: usize, range: Range<usize>, depth: usize) -> Bud {
-        let node = self.nodes.len();
         let leaf = self.target.leaf(&self.sorted[column][range.clone()]);
-        self.nodes.push(leaf);
-        Bud { node, range, depth }
+        self.add_node(leaf, range, depth)
+    }
+
+    fn add_node(&mut self, leaf: Leaf, range: Range<usize>, depth: usize) -> Bud {
+        let node = self.nodes.len();
+        self.nodes.push(Node {
+            mean: leaf.mean,
+            rows: leaf.rows,
+            fork: None,
+        });
+        self.gains.push(0.0);
+        Bud {
+            node,
+            leaf,
+            range,
+            depth,
+        }
     }
 }
 

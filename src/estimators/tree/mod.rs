@@ -1,16 +1,15 @@
 //! Regression trees (CART).
 
+mod details;
 mod estimator;
-mod fit;
 pub mod grow;
 mod nodes;
 mod prune;
 mod split;
+mod stored;
 mod terms;
 #[cfg(test)]
 mod tests;
 
 pub use estimator::Cart;
-pub use fit::TreeFit;
-pub use nodes::{Fork, Node, Test, Tree};
-pub use split::Target;
+pub use stored::RESTORERS;

@@ -1,6 +1,10 @@
 //! A tree, and the way down it.
 
+use crate::error::Result;
+use crate::formula::Design;
+use crate::model::Function;
 use crate::numeric::Matrix;
+use crate::numeric::columns::Columns;
 
 /// What sends a row to a fork's first child.
 #[derive(Clone, Debug)]
@@ -14,8 +18,6 @@ pub enum Test {
 pub struct Fork {
     pub column: usize,
     pub test: Test,
-    /// The fall in the weighted residual sum of squares.
-    pub gain: f64,
     /// The second child follows it.
     pub first_child: usize,
 }
@@ -26,8 +28,6 @@ pub struct Node {
     pub mean: f64,
     /// The observations: the sum of the frequencies.
     pub rows: f64,
-    /// The sum of the weights.
-    pub weight: f64,
     pub fork: Option<Fork>,
 }
 
@@ -35,6 +35,23 @@ pub struct Node {
 #[derive(Clone, Debug)]
 pub struct Tree {
     pub nodes: Vec<Node>,
+}
+
+/// A tree, with what pruning it and ranking its terms need besides.
+pub struct GrownTree {
+    pub tree: Tree,
+    /// By node, its fork's fall in the weighted residual sum of squares; zero for a leaf.
+    pub gains: Vec<f64>,
+    /// The sum of all the rows' weights.
+    pub weight: f64,
+}
+
+impl Function for Tree {
+    fn evaluate(&self, design: &Design) -> Result<Vec<f64>> {
+        let columns = design.whole()?;
+        let leaves = (0..columns.nrows()).map(|row| self.route(&columns, row).last().unwrap_or(0));
+        Ok(leaves.map(|leaf| self.nodes[leaf].mean).collect())
+    }
 }
 
 impl Test {
@@ -70,11 +87,6 @@ impl Tree {
         let first_is_larger = || self.nodes[first].rows >= self.nodes[second].rows;
         let goes_first = fork.test.goes_first(value).unwrap_or_else(first_is_larger);
         first + usize::from(!goes_first)
-    }
-
-    pub fn predict(&self, columns: &Matrix) -> Vec<f64> {
-        let leaves = (0..columns.nrows()).map(|row| self.route(columns, row).last().unwrap_or(0));
-        leaves.map(|leaf| self.nodes[leaf].mean).collect()
     }
 
     /// Each fork with its node, parents first.

@@ -1,10 +1,10 @@
 //! Cost-complexity pruning: the subtree that minimises weighted MSE + cost × leaves.
 
-use super::nodes::Tree;
+use super::nodes::{GrownTree, Tree};
 use crate::estimators::features::{total_weight, weight_of};
 use crate::numeric::Matrix;
 use crate::numeric::stats::sorted;
-use crate::resample::Loss;
+use crate::resample::FoldLoss;
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::mem;
@@ -17,7 +17,7 @@ const ROOT_STEP_WIDTH: f64 = 4.0;
 const THINNING: usize = 10;
 
 pub struct Pruning<'a> {
-    tree: &'a Tree,
+    grown: &'a GrownTree,
     /// For each node, the cost from which it has no children; never more than its parent's.
     collapses_at: Vec<f64>,
 }
@@ -58,7 +58,8 @@ impl PartialEq for Cluster {
 impl Eq for Cluster {}
 
 impl<'a> Pruning<'a> {
-    pub fn of(tree: &'a Tree) -> Self {
+    pub fn of(grown: &'a GrownTree) -> Self {
+        let tree = &grown.tree;
         let mut collapses_at = vec![0.0; tree.nodes.len()];
         // Those of each node's subtree.
         let mut clusters = vec![BinaryHeap::<Cluster>::new(); tree.nodes.len()];
@@ -67,7 +68,7 @@ impl<'a> Pruning<'a> {
             let mut below = mem::take(&mut clusters[first]);
             below.append(&mut clusters[second]);
             let mut cluster = Cluster {
-                gain: fork.gain / tree.nodes[0].weight,
+                gain: grown.gains[node] / grown.weight,
                 forks: 1,
             };
             // A weak fork survives as long as the strong ones below it make up for it.
@@ -87,7 +88,10 @@ impl<'a> Pruning<'a> {
                 collapses_at[child] = collapses_at[child].min(collapses_at[node]);
             }
         }
-        Self { tree, collapses_at }
+        Self {
+            grown,
+            collapses_at,
+        }
     }
 
     pub fn leaves(&self, cost: f64) -> usize {
@@ -122,22 +126,23 @@ impl<'a> Pruning<'a> {
         columns: &Matrix,
         target: &[f64],
         frequencies: Option<&[f64]>,
-    ) -> Vec<Loss> {
-        let mut errors = vec![0.0; self.tree.nodes.len()];
+    ) -> Vec<FoldLoss> {
+        let tree = &self.grown.tree;
+        let mut errors = vec![0.0; tree.nodes.len()];
         for (row, actual) in target.iter().enumerate() {
             let frequency = weight_of(frequencies, row);
-            for node in self.tree.route(columns, row) {
-                errors[node] += frequency * (actual - self.tree.nodes[node].mean).powi(2);
+            for node in tree.route(columns, row) {
+                errors[node] += frequency * (actual - tree.nodes[node].mean).powi(2);
             }
         }
         let count = total_weight(frequencies, target.len());
-        let mut losses = vec![Loss { total: 0.0, count }; costs.len()];
+        let mut losses = vec![FoldLoss { total: 0.0, count }; costs.len()];
         // A node is a leaf from the candidate at which its parent opens to that at which it does.
         let opens_at = |node: usize| costs.partition_point(|cost| *cost >= self.collapses_at[node]);
         for loss in &mut losses[..opens_at(0)] {
             loss.total += errors[0];
         }
-        for (parent, fork) in self.tree.forks() {
+        for (parent, fork) in tree.forks() {
             for child in fork.children() {
                 for loss in &mut losses[opens_at(parent)..opens_at(child)] {
                     loss.total += errors[child];
@@ -147,20 +152,28 @@ impl<'a> Pruning<'a> {
         losses
     }
 
-    pub fn subtree(&self, cost: f64) -> Tree {
+    pub fn subtree(&self, cost: f64) -> GrownTree {
         let mut nodes = Vec::new();
+        let mut gains = Vec::new();
         // For each node of the subtree, its index in the full tree.
         let mut sources = vec![0];
         while let Some(&source) = sources.get(nodes.len()) {
-            let mut node = self.tree.nodes[source].clone();
+            let mut node = self.grown.tree.nodes[source].clone();
             node.fork = node.fork.filter(|_| self.collapses_at[source] > cost);
+            let mut gain = 0.0;
             if let Some(fork) = &mut node.fork {
+                gain = self.grown.gains[source];
                 let children = fork.children();
                 fork.first_child = sources.len();
                 sources.extend(children);
             }
             nodes.push(node);
+            gains.push(gain);
         }
-        Tree { nodes }
+        GrownTree {
+            tree: Tree { nodes },
+            gains,
+            weight: self.grown.weight,
+        }
     }
 }

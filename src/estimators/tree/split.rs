@@ -1,6 +1,6 @@
 //! The best split of one node on one column.
 
-use super::nodes::{Node, Test};
+use super::nodes::Test;
 use crate::estimators::features::weight_of;
 
 /// Gains that differ only by rounding are equal, so the first wins whatever the order of the rows.
@@ -69,6 +69,17 @@ impl Sums {
     }
 }
 
+/// The rows of a node that has not been split.
+#[derive(Clone, Copy)]
+pub struct Leaf {
+    /// Weighted.
+    pub mean: f64,
+    /// The sum of the frequencies.
+    pub rows: f64,
+    /// The sum of the weights.
+    pub weight: f64,
+}
+
 impl Target<'_> {
     fn is_weighted(&self) -> bool {
         self.frequencies.is_some() || self.weights.is_some()
@@ -89,14 +100,13 @@ impl Target<'_> {
     }
 
     /// Its mean is taken about one of its own values, so that it is exact where they are all equal.
-    pub fn leaf(&self, members: &[Keyed]) -> Node {
+    pub fn leaf(&self, members: &[Keyed]) -> Leaf {
         let pivot = self.values[members[0].row as usize];
         let sums = self.sums(members, pivot);
-        Node {
+        Leaf {
             mean: pivot + sums.mean(),
             rows: sums.observations,
             weight: sums.weight,
-            fork: None,
         }
     }
 }

@@ -1,7 +1,8 @@
 use super::grow::{Limits, grow};
-use super::nodes::Tree;
+use super::nodes::GrownTree;
 use super::prune::Pruning;
 use super::split::Target;
+use crate::context::Context;
 use crate::estimators::features::fixture::{Sample, assert_close};
 use crate::numeric::Matrix;
 use crate::numeric::columns::Columns;
@@ -14,14 +15,22 @@ fn limits(smallest_leaf: usize) -> Limits {
 }
 
 /// On two numbers and a factor.
-fn grown(sample: &Sample, frequencies: Option<&[f64]>) -> Tree {
+fn grown(sample: &Sample, frequencies: Option<&[f64]>) -> GrownTree {
     let target = Target {
         values: &sample.target,
         frequencies,
         weights: frequencies,
     };
     let columns = sample.design().whole().unwrap();
-    grow(&columns, &[false, true, false], target, &limits(5)).unwrap()
+    let context = Context::default();
+    grow(
+        &columns,
+        &[false, true, false],
+        target,
+        &limits(5),
+        &context,
+    )
+    .unwrap()
 }
 
 /// On one column that numbers the rows.
@@ -30,14 +39,15 @@ fn grown_in_order(
     frequencies: &[f64],
     weights: &[f64],
     smallest_leaf: usize,
-) -> Tree {
+) -> GrownTree {
     let columns = Matrix::from_fn(values.len(), 1, |row, _| row as f64);
     let target = Target {
         values,
         frequencies: Some(frequencies),
         weights: Some(weights),
     };
-    grow(&columns, &[false], target, &limits(smallest_leaf)).unwrap()
+    let context = Context::default();
+    grow(&columns, &[false], target, &limits(smallest_leaf), &context).unwrap()
 }
 
 #[test]
@@ -45,9 +55,9 @@ fn frequencies_grow_and_prune_as_copies_do() {
     let sample = Sample::new(150, 3);
     let counted = grown(&sample, Some(&sample.frequencies));
     let expanded = grown(&sample.expanded(), None);
-    assert!(counted.leaves() > 20);
-    assert_eq!(counted.leaves(), expanded.leaves());
-    for (actual, expected) in counted.nodes.iter().zip(&expanded.nodes) {
+    assert!(counted.tree.leaves() > 20);
+    assert_eq!(counted.tree.leaves(), expanded.tree.leaves());
+    for (actual, expected) in counted.tree.nodes.iter().zip(&expanded.tree.nodes) {
         assert_eq!(actual.rows, expected.rows);
         assert_close(&[actual.mean], &[expected.mean], 1e-12);
     }
@@ -74,7 +84,7 @@ fn frequencies_grow_and_prune_as_copies_do() {
 
 #[test]
 fn precision_weights_move_means_and_not_counts() {
-    let tree = grown_in_order(&[0.0, 4.0, 9.0], &[1.0; 3], &[30.0, 10.0, 10.0], 2);
+    let tree = grown_in_order(&[0.0, 4.0, 9.0], &[1.0; 3], &[30.0, 10.0, 10.0], 2).tree;
     assert_eq!(tree.leaves(), 1);
     assert_eq!(tree.nodes[0].rows, 3.0);
     assert_close(&[tree.nodes[0].mean], &[2.6], 1e-14);
@@ -84,7 +94,9 @@ fn precision_weights_move_means_and_not_counts() {
 fn fractional_frequencies_add_up_to_a_leaf() {
     let values = [[0.0; 10], [1.0; 10]].concat();
     assert_eq!(
-        grown_in_order(&values, &[0.1; 20], &[0.1; 20], 1).leaves(),
+        grown_in_order(&values, &[0.1; 20], &[0.1; 20], 1)
+            .tree
+            .leaves(),
         2
     );
 }
@@ -92,8 +104,7 @@ fn fractional_frequencies_add_up_to_a_leaf() {
 #[test]
 fn a_light_row_is_not_lost_beside_a_huge_frequency() {
     for frequencies in [[1e17, 1.0], [1.0, 1e17]] {
-        let tree = grown_in_order(&[0.3, 1.3], &frequencies, &frequencies, 1);
-        let (_, fork) = tree.forks().next().unwrap();
-        assert_close(&[fork.gain], &[1.0], 1e-12);
+        let grown = grown_in_order(&[0.3, 1.3], &frequencies, &frequencies, 1);
+        assert_close(&[grown.gains[0]], &[1.0], 1e-12);
     }
 }

@@ -165,6 +165,10 @@ fn cut(inputs: &Inputs, edges: &Vector) -> Result<Vector> {
     let source = &inputs.values[0];
     let given = &inputs.values[2];
     let edges = edges.values();
+    // They may have come from a model file.
+    if edges.len() < 2 {
+        refuse!("cut has learnt fewer than two edges"; "fit the model again");
+    }
     let intervals = edges.len() - 1;
     let labels: Vec<String> = if given.is_empty() {
         interval_labels(source, edges)

@@ -26,7 +26,7 @@ pub static QUOTE: Signature = signature(
     &[required("name", Takes::Value, "the column's name, as text")],
 );
 
-pub static FAMILIES: [(&str, &[Function]); 6] = [
+pub static SECTIONS: [(&str, &[Function]); 6] = [
     ("Arithmetic", maths::FUNCTIONS),
     ("Summaries", summaries::FUNCTIONS),
     ("Rows and missing values", rows::FUNCTIONS),
@@ -36,14 +36,17 @@ pub static FAMILIES: [(&str, &[Function]); 6] = [
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Function> {
-    FAMILIES.iter().flat_map(|(_, functions)| *functions)
+    SECTIONS.iter().flat_map(|(_, functions)| *functions)
 }
 
 /// numpy's spellings, such as `np.log`, are the same functions.
 pub fn find(name: &str) -> Option<&'static Function> {
-    let name = ["np.", "numpy."]
-        .iter()
-        .find_map(|prefix| name.strip_prefix(prefix))
-        .unwrap_or(name);
+    let mut prefixes = ["np.", "numpy."].iter();
+    let name = match prefixes.find_map(|prefix| name.strip_prefix(prefix)) {
+        Some("minimum") => "pmin",
+        Some("maximum") => "pmax",
+        Some(bare) => bare,
+        None => name,
+    };
     all().find(|function| function.signature.name == name)
 }

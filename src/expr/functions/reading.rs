@@ -1,6 +1,7 @@
 //! Text read as numbers and dates, under a decimal mark or day order that a formula keeps.
 //!
-//! What is kept is one word, or no value if no cell depended on it. New text then settles it.
+//! What is kept is one word, or no value if no cell depended on it. Each new cell is then read by
+//! itself, so that no row's prediction depends on the others.
 
 use super::declaration::{Function, Inputs, Role, function};
 use crate::error::Result;
@@ -117,6 +118,9 @@ fn number(inputs: &Inputs, learnt: Option<&Vector>) -> Result<Vector> {
             check_mark(source, mark)?;
         }
         notation
+    } else if learnt.is_some() {
+        check_point_may_be_assumed(source, &readings)?;
+        Some(Notation::Mixed)
     } else {
         Notation::shown_by(&readings)
     };
@@ -139,6 +143,19 @@ fn read_alone(cell: &str, reading: &Reading) -> Result<Option<f64>> {
             "add decimal=\".\" or decimal=\",\"");
     }
     Ok(reading.point.or(reading.comma))
+}
+
+/// By itself 1.500 is one and a half, which would be a poor guess among decimal commas.
+fn check_point_may_be_assumed(text: &Vector, readings: &[Option<Reading>]) -> Result<()> {
+    let is_ambiguous = |cell: &str| read_number(cell).is_some_and(|it| it.is_ambiguous());
+    if Notation::shown_by(readings) == Some(Notation::Uniform(DecimalMark::Comma))
+        && let Some(cell) = first_cell(text, is_ambiguous)
+    {
+        refuse!("{} could have a thousands mark or a decimal mark, and the model's own text does \
+                 not say which", quoted(cell);
+            "fit it with decimal=\".\" or decimal=\",\" in number()");
+    }
+    Ok(())
 }
 
 fn check_mark(text: &Vector, mark: DecimalMark) -> Result<()> {
@@ -183,6 +200,9 @@ fn date(inputs: &Inputs, learnt: Option<&Vector>) -> Result<Vector> {
         check_order(source, order)?;
         return Ok(as_dates(source, order));
     }
+    if learnt.is_some() {
+        return each_date_alone(source);
+    }
     match survey_dates(levels).and_then(|survey| survey.order(None)) {
         Some(order) => Ok(as_dates(source, order)),
         None => refuse!("these dates do not settle whether the day or the month comes first";
@@ -196,14 +216,36 @@ fn compared_date(inputs: &Inputs, learnt: Option<&Vector>) -> Result<Vector> {
     if !source.is_text() {
         return Ok(source.clone());
     }
-    let Some(order) = order_in(learnt) else {
+    if learnt.is_none() {
         return as_clear_dates(source);
-    };
+    }
     if first_cell(source, |cell| read_date(cell).is_none()).is_some() {
         return Err(unclear_date());
     }
+    let Some(order) = order_in(learnt) else {
+        return each_date_alone(source);
+    };
     check_order(source, order)?;
     Ok(as_dates(source, order))
+}
+
+/// For a model whose own text needed no order.
+fn each_date_alone(text: &Vector) -> Result<Vector> {
+    let is_ambiguous = |cell: &str| Survey::of([cell]) == Some(Survey::Ambiguous);
+    if let Some(cell) = first_cell(text, is_ambiguous) {
+        refuse!("{} could have the day or the month first, and the model's own text does not say \
+                 which", quoted(cell);
+            "write it as \"2024-01-31\", or fit the model with order=dmy or order=mdy in date()");
+    }
+    let days = |cell: &String| {
+        let reading = read_date(cell)?;
+        reading
+            .under(DateOrder::DayFirst)
+            .or(reading.under(DateOrder::MonthFirst))
+    };
+    let cells = text.levels().unwrap_or_default().iter();
+    let days: Vec<f64> = cells.map(|cell| days(cell).unwrap_or(f64::NAN)).collect();
+    Ok(text.look_up(&Vector::new(Kind::Date, days)))
 }
 
 fn as_dates(text: &Vector, order: DateOrder) -> Vector {

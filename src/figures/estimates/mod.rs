@@ -6,5 +6,5 @@ mod path;
 mod penalty;
 
 pub use intervals::intervals;
-pub use path::path;
+pub(super) use path::path;
 pub use penalty::penalty;

@@ -1,11 +1,10 @@
 //! The textbook picture of two coefficients: the penalty's ball, and the ellipse of equal RSS that
 //! touches it. Both are on the scale that the penalty sees.
 
+use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::penalised::PenalisedFit;
-use crate::estimators::standardised::{Scaling, Standardised};
 use crate::figures::labels::title_of;
-use crate::model::Model;
+use crate::model::Fit;
 use crate::numeric::stats::linspace;
 use crate::report::figure::{Figure, Ink, Mark, Panel, Point};
 use crate::words::num;
@@ -14,20 +13,21 @@ use std::f64::consts::TAU;
 /// One for each degree, which takes in the lasso's four corners and closes the curve.
 const OUTLINE_POINTS: usize = 361;
 
-pub fn penalty(model: &dyn Model) -> Result<Figure> {
-    let Some(fit) = model
-        .find::<PenalisedFit>()
-        .filter(|fit| fit.scales.len() == 2)
-    else {
+pub fn penalty(fit: &Fit, context: &Context) -> Result<Figure> {
+    // A model from a file gives no views, so it is asked for its rows first.
+    fit.sample()?;
+    let Some(geometry) = fit.details.penalty_geometry(fit, context)? else {
         refuse!("this figure needs a ridge, lasso or enet model of two columns";
             "for example: plot lasso(y ~ a + b, lambda=100), kind=penalty");
     };
-    let bowl = Bowl::of(fit)?;
-    let weights = &fit.path[fit.chosen].weights;
-    let chosen = (weights[1] * fit.scales[0], weights[2] * fit.scales[1]);
-    let ball = ball_through(chosen, fit.mix);
+    let bowl = Bowl {
+        lowest: geometry.unpenalised.into(),
+        xtx: geometry.gram,
+    };
+    let chosen: Point = geometry.estimates.into();
+    let ball = ball_through(chosen, geometry.mix);
     let ellipse = |share: f64| Mark::Line(bowl.ellipse(chosen, share));
-    let label = |slot: usize| format!("coefficient of {}", fit.training().recipe.labels[slot]);
+    let label = |slot: usize| format!("coefficient of {}", fit.recipe().labels[slot]);
     let mut panel = Panel::new(label(1), label(2)).with_all([
         Mark::HorizontalRule(0.0).in_ink(Ink::Faint),
         Mark::VerticalRule(0.0).in_ink(Ink::Faint),
@@ -41,10 +41,10 @@ pub fn penalty(model: &dyn Model) -> Result<Figure> {
             .named("least squares"),
         Mark::Points(vec![chosen])
             .in_ink(Ink::Dark)
-            .named(model.title().to_lowercase()),
+            .named(fit.title().to_lowercase()),
     ]);
     panel.square = true;
-    let title = format!("{}, λ = {}", title_of(model), num(fit.lambda()));
+    let title = format!("{}, λ = {}", title_of(fit), num(geometry.lambda));
     Ok(Figure::new(title, vec![panel]))
 }
 
@@ -56,27 +56,6 @@ struct Bowl {
 }
 
 impl Bowl {
-    fn of(fit: &PenalisedFit) -> Result<Self> {
-        let training = fit.training();
-        let scaling = Scaling {
-            centre: training.recipe.formula.intercept,
-            scale: fit.settings.standardise,
-        };
-        let design =
-            Standardised::from_columns(&training.design()?, &training.target(), None, scaling)?;
-        let spectrum = design.spectrum()?;
-        if spectrum.rank < 2 {
-            refuse!("the two columns are dependent, so the loss has no single lowest point";
-                "choose two others");
-        }
-        let lowest = spectrum.combination(f64::recip, 2);
-        let products = [design.products(0), design.products(1)];
-        Ok(Self {
-            lowest: (lowest[0], lowest[1]),
-            xtx: products.map(|row| [row[0], row[1]]),
-        })
-    }
-
     /// How much higher it is at this step from its lowest point.
     fn rise(&self, (a, b): Point) -> f64 {
         a * a * self.xtx[0][0] + 2.0 * a * b * self.xtx[0][1] + b * b * self.xtx[1][1]

@@ -2,14 +2,21 @@
 
 use crate::analysis::typical::Typical;
 use crate::error::Result;
-use crate::model::{Model, Units};
+use crate::model::{Fit, Units};
+use crate::table::Vector;
 
 /// The name of what is predicted, in the response's own units.
-pub fn response_label(model: &dyn Model) -> String {
-    match model.inverse(Units::Response) {
+pub fn response_label(fit: &Fit) -> String {
+    let response = &fit.predictor.response;
+    match response.inverse(Units::Response) {
         Some(inverse) => inverse.label,
-        None => model.training().response_label().to_owned(),
+        None => response.label().to_owned(),
     }
+}
+
+/// The values in the fitted rows of the predictor at this position among [`Typical::predictors`].
+pub fn training_values(fit: &Fit, predictor: usize) -> Result<Vector> {
+    fit.formula().predictor_columns()[predictor].per_row(&fit.sample()?.rows)
 }
 
 /// The named predictor, or else the first numeric one that is not `taken`.

@@ -1,19 +1,18 @@
 //! Models' predictions along one predictor, over the data.
 
-use super::axes::{numeric_predictor, response_label, title_with_others};
+use super::axes::{numeric_predictor, response_label, title_with_others, training_values};
+use super::curve::FittedCurve;
+use super::gaps::{nothing_to_draw, title_with_gaps};
 use crate::analysis::compare::NamedModel;
-use crate::analysis::predict::{Confidence, Predictions, Request};
-use crate::analysis::typical::{Predictor, Typical};
+use crate::analysis::typical::{Typical, equal_to, keep_dependences, levels};
+use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::svr::SvrFit;
 use crate::expr::numeric;
 use crate::figures::labels::{axis_of, title_of};
-use crate::formula::Unseen;
-use crate::model::{Model, Units};
+use crate::model::{Fit, InputSummary, NotEstimable, Units};
 use crate::numeric::stats::{linspace, range};
 use crate::report::figure::{Figure, Ink, Layer, Mark, Panel, Point, zipped};
 use crate::table::{Rows, Table};
-use crate::words::percent;
 
 /// Enough for the steps of a tree to look upright.
 const GRID_POINTS: usize = 300;
@@ -25,47 +24,54 @@ pub fn curves(
     x: Option<&str>,
     test: Option<&Table>,
     overlay: bool,
+    context: &Context,
 ) -> Result<Figure> {
     let is_only_model = entries.len() == 1;
     let mut x = x.map(str::to_owned);
     let mut title = String::new();
     let mut panels: Vec<Panel> = Vec::new();
-    for (index, (name, model)) in entries.iter().enumerate() {
-        let profile = Profile::new(&**model, x.as_deref(), test, is_only_model)?;
+    let mut obstacle = None;
+    for (index, (name, fit)) in entries.iter().enumerate() {
+        let section = Section::new(fit, x.as_deref(), test, is_only_model, context)?;
         // Every model runs along the predictor that the first one took.
-        x = Some(profile.predictor().name.clone());
+        x = Some(section.predictor().name.clone());
         if index == 0 {
-            title = profile.title(is_only_model);
+            title = section.title(is_only_model);
         }
-        let name = name.clone().unwrap_or_else(|| call_of(&**model));
+        let name = name.clone().unwrap_or_else(|| call_of(fit));
+        let curves = match section.curves() {
+            Err(error) if !is_only_model => return Err(error.within(&name)),
+            outcome => outcome?,
+        };
+        obstacle = obstacle.or(first_obstacle(&curves));
         if is_only_model {
-            panels.push(profile.panel_alone()?);
+            panels.push(section.panel_alone(curves)?);
         } else if !overlay {
-            panels.push(profile.panel_alone()?.titled(name));
+            panels.push(section.panel_alone(curves)?.titled(name));
         } else {
             if panels.is_empty() {
-                panels.push(profile.shared_panel());
+                panels.push(section.shared_panel());
             }
-            let curve = profile.curve(None)?;
-            panels[0]
-                .layers
-                .extend(curve.without_captions(index, &name));
+            for curve in curves {
+                let layers = curve.without_captions(index, &name);
+                panels[0].layers.extend(layers);
+            }
         }
     }
-    Ok(Figure::new(title, panels))
+    Ok(Figure::new(title_with_gaps(title, obstacle), panels))
 }
 
-fn call_of(model: &dyn Model) -> String {
-    format!(
-        "{}({})",
-        model.spec().estimator.name(),
-        model.formula().text
-    )
+fn first_obstacle(curves: &[FittedCurve]) -> Option<NotEstimable> {
+    curves.iter().find_map(|curve| curve.obstacle)
+}
+
+fn call_of(fit: &Fit) -> String {
+    fit.procedure().call(&fit.formula().text)
 }
 
 /// One model along one predictor, with the others at typical values.
-struct Profile<'a> {
-    model: &'a dyn Model,
+struct Section<'a> {
+    fit: &'a Fit,
     typical: Typical,
     /// The position of the predictor.
     x: usize,
@@ -75,52 +81,57 @@ struct Profile<'a> {
     test: Option<Vec<Point>>,
     /// The predictor's values at which to predict.
     grid: Vec<f64>,
+    context: &'a Context,
 }
 
-impl<'a> Profile<'a> {
+impl<'a> Section<'a> {
     fn new(
-        model: &'a dyn Model,
+        fit: &'a Fit,
         x: Option<&str>,
         test: Option<&Table>,
         is_only_model: bool,
+        context: &'a Context,
     ) -> Result<Self> {
-        let typical = Typical::for_made_up_rows(model)?;
+        let sample = fit.sample()?;
+        let mut typical = Typical::for_made_up_rows(fit, context)?;
         let x = numeric_predictor(&typical, x, None)?;
+        let factor = small_factor(&typical).filter(|_| is_only_model);
+        let varied: Vec<usize> = [x].into_iter().chain(factor).collect();
+        keep_dependences(&mut typical, fit, &varied, context)?;
         let predictor = &typical.predictors[x];
-        let response = model.observed(&model.training().rows, Units::Response)?;
-        let training = zipped(predictor.values.values(), response.values());
+        let response = sample
+            .response_scale
+            .observed(&sample.rows, Units::Response)?;
+        let training = zipped(training_values(fit, x)?.values(), response.values());
         let test = test
-            .map(|table| test_points(model, predictor, table))
+            .map(|table| test_points(fit, predictor, table))
             .transpose()?;
         let points = training.iter().chain(test.iter().flatten());
         let positions: Vec<f64> = points.map(|&(x, _)| x).collect();
         let (low, high) = range(&positions);
         Ok(Self {
-            model,
+            fit,
             x,
-            factor: if is_only_model {
-                small_factor(&typical)
-            } else {
-                None
-            },
+            factor,
             typical,
             training,
             test,
             grid: linspace(low, high, GRID_POINTS),
+            context,
         })
     }
 
-    fn predictor(&self) -> &Predictor {
+    fn predictor(&self) -> &InputSummary {
         &self.typical.predictors[self.x]
     }
 
     fn title(&self, is_only_model: bool) -> String {
         let subject = if is_only_model {
-            title_of(self.model)
+            title_of(self.fit)
         } else {
             format!(
                 "{} against {}",
-                response_label(self.model),
+                response_label(self.fit),
                 self.predictor().name
             )
         };
@@ -129,38 +140,50 @@ impl<'a> Profile<'a> {
     }
 
     fn empty_panel(&self) -> Panel {
-        let Predictor { name, values, .. } = self.predictor();
-        Panel::new(axis_of(name, values), response_label(self.model))
+        let InputSummary { name, values, .. } = self.predictor();
+        Panel::new(axis_of(name, values), response_label(self.fit))
     }
 
     /// The data and the curves of a model that has a panel to itself.
-    fn panel_alone(&self) -> Result<Panel> {
-        let mut data = Vec::new();
-        let mut curves = Vec::new();
-        if let Some(index) = self.factor {
-            let factor = &self.typical.predictors[index];
-            for (series, level) in factor.levels().into_iter().enumerate() {
-                let points = self.training_where(|row| factor.values.values()[row] == level);
-                data.push(Mark::Points(points).series(series));
-                let curve = self.curve(Some((index, level)))?;
-                curves.extend(curve.without_captions(series, &factor.equal_to(level)));
+    fn panel_alone(&self, curves: Vec<FittedCurve>) -> Result<Panel> {
+        let (mut data, curves) = match self.factor {
+            Some(factor) => self.layers_by_level(factor, curves)?,
+            None => {
+                let lines = curves.into_iter().flat_map(|curve| curve.with_captions(1));
+                (self.data_layers(), lines.collect())
             }
-        } else {
-            data.push(self.training_layer(Ink::Series(0)));
-            if let Some(svr) = self.model.find::<SvrFit>() {
-                let points = self.training_where(|row| svr.is_support[row]);
-                data.push(
-                    Mark::Rings(points)
-                        .in_ink(Ink::Dark)
-                        .named("support vector"),
-                );
-            }
-            curves = self.curve(None)?.with_captions(1);
-        }
+        };
         if let Some(points) = &self.test {
             data.push(Mark::Points(points.clone()).series(2).named("test"));
         }
         Ok(self.empty_panel().with_all(data).with_all(curves))
+    }
+
+    /// The data, and the curves, in a colour for each level of a factor.
+    fn layers_by_level(
+        &self,
+        index: usize,
+        curves: Vec<FittedCurve>,
+    ) -> Result<(Vec<Layer>, Vec<Layer>)> {
+        let factor = &self.typical.predictors[index];
+        let values = training_values(self.fit, index)?;
+        let mut data = Vec::new();
+        let mut lines = Vec::new();
+        for (series, (&level, curve)) in levels(factor).iter().zip(curves).enumerate() {
+            let points = self.training_where(|row| values.values()[row] == level);
+            data.push(Mark::Points(points).series(series));
+            lines.extend(curve.without_captions(series, &equal_to(factor, level)));
+        }
+        Ok((data, lines))
+    }
+
+    fn data_layers(&self) -> Vec<Layer> {
+        let mut layers = vec![self.training_layer(Ink::Series(0))];
+        if let Some(tube) = self.fit.details.tube() {
+            let rings = Mark::Rings(self.training_where(|row| tube.is_support[row]));
+            layers.push(rings.in_ink(Ink::Dark).named("support vector"));
+        }
+        layers
     }
 
     /// Only the data, which leave the colours to several models' curves.
@@ -182,6 +205,26 @@ impl<'a> Profile<'a> {
         rows.map(|row| self.training[row]).collect()
     }
 
+    /// One for each level of the factor, or else just one. They are not all blank.
+    fn curves(&self) -> Result<Vec<FittedCurve>> {
+        let mut curves = Vec::new();
+        match self.factor {
+            Some(factor) => {
+                for &level in levels(&self.typical.predictors[factor]) {
+                    curves.push(self.curve(Some((factor, level)))?);
+                }
+            }
+            None => curves.push(self.curve(None)?),
+        }
+        if curves.iter().all(|curve| curve.is_blank) {
+            return Err(nothing_to_draw(
+                &self.predictor().name,
+                first_obstacle(&curves),
+            ));
+        }
+        Ok(curves)
+    }
+
     /// `level` is a factor's position and the value to hold it at.
     fn curve(&self, level: Option<(usize, f64)>) -> Result<FittedCurve> {
         let mut settings = vec![(self.x, self.grid.clone())];
@@ -189,14 +232,17 @@ impl<'a> Profile<'a> {
             settings.push((factor, vec![value]));
         }
         let rows = self.typical.rows(self.grid.len(), &settings)?;
-        FittedCurve::of(self.model, &rows, &self.grid)
+        FittedCurve::of(self.fit, &rows, &self.grid, self.context)
     }
 }
 
-fn test_points(model: &dyn Model, predictor: &Predictor, table: &Table) -> Result<Vec<Point>> {
+fn test_points(fit: &Fit, predictor: &InputSummary, table: &Table) -> Result<Vec<Point>> {
     let column = table.require(&predictor.name)?;
     let x = numeric(&column)?;
-    let y = model.observed(&Rows::all(table), Units::Response)?;
+    let y = fit
+        .predictor
+        .response
+        .observed(&Rows::all(table), Units::Response)?;
     Ok(zipped(x, y.values()))
 }
 
@@ -206,61 +252,5 @@ fn small_factor(typical: &Typical) -> Option<usize> {
     let first = predictors
         .iter()
         .position(|predictor| predictor.is_categorical)?;
-    (predictors[first].levels().len() <= MOST_LEVELS).then_some(first)
-}
-
-/// A line of predictions, with its confidence band or its ε-tube.
-struct FittedCurve {
-    line: Mark,
-    /// Each with its caption.
-    bands: Vec<(Mark, String)>,
-}
-
-impl FittedCurve {
-    /// `grid` has the position of each of `rows`.
-    fn of(model: &dyn Model, rows: &Rows, grid: &[f64]) -> Result<Self> {
-        let request = Request {
-            level: None,
-            weights: None,
-            unseen: Unseen::Missing,
-            units: Units::Response,
-        };
-        let predictions = Predictions::of(model, &rows.table, &request)?;
-        let mut bands = Vec::new();
-        if let Some(Confidence { level, interval }) = &predictions.confidence {
-            let band = Mark::band(grid, &interval.lower, &interval.upper);
-            bands.push((band, format!("{} band", percent(*level))));
-        }
-        if let Some(svr) = model.find::<SvrFit>() {
-            let centre = model.predict(rows, Unseen::Missing, Units::Model)?;
-            let shifted = |by: f64| centre.iter().map(move |value| value + by);
-            let lower = model.in_units(shifted(-svr.epsilon), Units::Response);
-            let upper = model.in_units(shifted(svr.epsilon), Units::Response);
-            bands.push((Mark::band(grid, &lower, &upper), "ε-tube".into()));
-        }
-        Ok(Self {
-            line: Mark::Line(zipped(grid, &predictions.fit)),
-            bands,
-        })
-    }
-
-    /// For the only curve in a panel: the legend explains its bands.
-    fn with_captions(self, series: usize) -> Vec<Layer> {
-        let mut layers = Vec::new();
-        for (band, caption) in self.bands {
-            layers.push(band.series(series).clipped().named(caption));
-        }
-        layers.push(self.line.series(series).clipped());
-        layers
-    }
-
-    /// For one curve among several: the legend names its line.
-    fn without_captions(self, series: usize, name: &str) -> Vec<Layer> {
-        let mut layers = Vec::new();
-        for (band, _) in self.bands {
-            layers.push(band.series(series).clipped());
-        }
-        layers.push(self.line.series(series).clipped().named(name));
-        layers
-    }
+    (levels(&predictors[first]).len() <= MOST_LEVELS).then_some(first)
 }

@@ -1,7 +1,9 @@
 //! What a model predicts, over one predictor or two.
 
 mod axes;
+mod curve;
 mod curves;
+mod gaps;
 mod surface;
 
 pub use curves::curves;

@@ -1,11 +1,13 @@
 //! A model's predictions over two predictors, as a heat map with contours.
 
-use super::axes::{numeric_predictor, response_label, title_with_others};
-use crate::analysis::typical::{Predictor, Typical};
+use super::axes::{numeric_predictor, response_label, title_with_others, training_values};
+use super::gaps::{nothing_to_draw, obstacle, title_with_gaps};
+use crate::analysis::typical::{Typical, keep_dependences};
+use crate::context::Context;
 use crate::error::Result;
 use crate::figures::labels::{axis_of, title_of};
 use crate::formula::Unseen;
-use crate::model::{Model, Units};
+use crate::model::{Fit, InputSummary, Units};
 use crate::numeric::stats::{linspace, range};
 use crate::report::figure::{Figure, Heat, Ink, Mark, Panel, Point, round_step, zipped};
 
@@ -18,13 +20,18 @@ const MOST_CONTOURS: u32 = 12;
 /// More points would hide the surface, so then none is drawn.
 const MOST_POINTS: usize = 2000;
 
-pub fn surface(model: &dyn Model, x: Option<&str>, y: Option<&str>) -> Result<Figure> {
-    let typical = Typical::for_made_up_rows(model)?;
+pub fn surface(fit: &Fit, x: Option<&str>, y: Option<&str>, context: &Context) -> Result<Figure> {
+    let mut typical = Typical::for_made_up_rows(fit, context)?;
     let taken = y.map(|name| typical.position(name)).transpose()?;
     let across = numeric_predictor(&typical, x, taken)?;
     let up = numeric_predictor(&typical, y, Some(across))?;
+    keep_dependences(&mut typical, fit, &[across, up], context)?;
     let x = &typical.predictors[across];
     let y = &typical.predictors[up];
+    let data = zipped(
+        training_values(fit, across)?.values(),
+        training_values(fit, up)?.values(),
+    );
     let columns = Cells::covering(x);
     let rows = Cells::covering(y);
     let settings = [
@@ -32,23 +39,28 @@ pub fn surface(model: &dyn Model, x: Option<&str>, y: Option<&str>) -> Result<Fi
         (up, rows.centres.iter().flat_map(|&y| [y; SIDE]).collect()),
     ];
     let grid = typical.rows(SIDE * SIDE, &settings)?;
-    let values = model.predict(&grid, Unseen::Missing, Units::Response)?;
+    let predictions = fit.predictor.predict(&grid, Unseen::Missing, context)?;
+    let values = predictions.means(Units::Response);
+    if values.iter().all(|value| value.is_nan()) {
+        let names = format!("{} and {}", x.name, y.name);
+        return Err(nothing_to_draw(&names, obstacle(&predictions)));
+    }
     let contours = contours(&columns.centres, &rows.centres, &values);
     let heat = Heat {
         corners: ((columns.start, rows.start), (columns.end, rows.end)),
         columns: SIDE,
         values,
         correlations: false,
-        label: format!("predicted {}", response_label(model)),
+        label: format!("predicted {}", response_label(fit)),
     };
     let mut panel = Panel::new(axis_of(&x.name, &x.values), axis_of(&y.name, &y.values))
         .with(Mark::Heat(heat).series(0))
         .with(Mark::segments(contours).in_ink(Ink::Light));
-    let data = zipped(x.values.values(), y.values.values());
     if data.len() <= MOST_POINTS {
         panel = panel.with(Mark::Points(data).in_ink(Ink::Light));
     }
-    let title = title_with_others(title_of(model), &typical, &[across, up]);
+    let title = title_with_others(title_of(fit), &typical, &[across, up]);
+    let title = title_with_gaps(title, obstacle(&predictions));
     Ok(Figure::new(title, vec![panel]))
 }
 
@@ -61,7 +73,7 @@ struct Cells {
 }
 
 impl Cells {
-    fn covering(predictor: &Predictor) -> Self {
+    fn covering(predictor: &InputSummary) -> Self {
         let (low, high) = predictor.range();
         let half_width = (high - low) / (SIDE - 1) as f64 / 2.0;
         Self {
@@ -106,6 +118,9 @@ fn contour(xs: &[f64], ys: &[f64], values: &[f64], level: f64) -> Vec<(Point, Po
                 corner(row, column),
                 corner(row, column - 1),
             ];
+            if corners.iter().any(|corner| corner.height.is_nan()) {
+                continue;
+            }
             let crossings: Vec<Point> = (0..4)
                 .filter_map(|side| crossing(corners[side], corners[(side + 1) % 4]))
                 .collect();

@@ -1,9 +1,11 @@
 //! A term of several numeric columns, before and after it has seen data.
 
-use crate::context::MAX_COLUMNS;
+use super::stored::{StoredBasis, StoredTransform};
+use crate::context::{Context, MAX_COLUMNS};
 use crate::error::Result;
 use crate::expr::polynomial::Polynomial;
 use crate::numeric::Quad;
+use crate::stored::Remarks;
 use crate::table::Rows;
 use crate::words::grouped;
 use std::sync::Arc;
@@ -32,7 +34,9 @@ pub trait Transform: Send + Sync {
     fn memory(&self) -> Memory;
 
     /// Each of `inputs` has a value for each of `rows`, whose frequencies are all above zero.
-    fn learn(&self, inputs: &[&[f64]], rows: &Rows) -> Result<Arc<dyn Basis>>;
+    fn learn(&self, inputs: &[&[f64]], rows: &Rows, context: &Context) -> Result<Arc<dyn Basis>>;
+
+    fn store(&self, remarks: &mut Remarks) -> StoredTransform;
 
     fn as_poly(&self) -> Option<PolyOptions> {
         None
@@ -44,6 +48,8 @@ pub trait Basis: Send + Sync {
 
     /// The columns, end to end.
     fn columns(&self, inputs: &[&[f64]]) -> Vec<f64>;
+
+    fn store(&self) -> StoredBasis;
 
     /// What stands in brackets after the term's label.
     fn suffix(&self, column: usize) -> String {

@@ -6,11 +6,16 @@ pub mod factor;
 mod offset;
 mod poly;
 mod spline;
+pub mod stored;
 
 pub use basis::{Basis, Memory, PolyOptions, Transform};
 pub use declaration::{Shape, TermFunction};
 pub use factor::{Levels, Matcher};
 pub use poly::Poly;
+
+use crate::error::Result;
+use std::sync::Arc;
+use stored::{StoredBasis, StoredTransform};
 
 pub static TERM_FUNCTIONS: [TermFunction; 6] = [
     factor::C,
@@ -25,4 +30,25 @@ pub fn find(name: &str) -> Option<&'static TermFunction> {
     TERM_FUNCTIONS
         .iter()
         .find(|function| function.signature.name == name)
+}
+
+/// Of a variable with this many inputs.
+pub(super) fn restore_transform(
+    stored: &StoredTransform,
+    inputs: usize,
+) -> Result<Arc<dyn Transform>> {
+    match stored {
+        StoredTransform::Poly { degree, raw } => {
+            Ok(Arc::new(Poly::checked(inputs, *degree, *raw)?))
+        }
+        StoredTransform::Spline(stored) => spline::restore_transform(stored),
+    }
+}
+
+/// Of a variable with this many inputs.
+pub(super) fn restore_basis(stored: &StoredBasis, inputs: usize) -> Result<Arc<dyn Basis>> {
+    match stored {
+        StoredBasis::Poly(stored) => Ok(Arc::new(Poly::restore(stored, inputs)?)),
+        StoredBasis::Spline(stored) => spline::restore_basis(stored),
+    }
 }

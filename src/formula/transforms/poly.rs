@@ -2,12 +2,14 @@
 
 use super::basis::{Basis, Memory, PolyOptions, Transform, check_width};
 use super::declaration::{Bound, Shape, TermFunction, count};
-use crate::context::checkpoint;
+use super::stored::{StoredBasis, StoredPoly, StoredRecurrence, StoredTransform};
+use crate::context::{Context, MAX_COLUMNS};
 use crate::error::{Located, Result};
 use crate::expr::Binder;
 use crate::expr::polynomial::Polynomial;
 use crate::expr::signature::{Matched, Takes, many, named, signature};
 use crate::numeric::{Quad, stats};
+use crate::stored::{Number, Numbers, Remarks, require};
 use crate::table::Rows;
 use std::ops::{Mul, Sub};
 use std::sync::Arc;
@@ -16,6 +18,9 @@ use std::sync::Arc;
 /// are too long to read and slow to form.
 const MAX_EXPANDED_DEGREE: usize = 30;
 const MAX_EXPANDED_INPUT_TERMS: usize = 3;
+
+/// Listing the products takes work that grows with the cube of the number of variables.
+const MAX_STORED_VARIABLES: usize = 1000;
 
 pub const POLY: TermFunction = TermFunction {
     signature: signature(
@@ -85,6 +90,28 @@ impl Poly {
         })
     }
 
+    /// As [`Self::new`], for sizes that come from a model file.
+    pub(super) fn checked(variables: usize, degree: usize, raw: bool) -> Result<Self> {
+        let fits = (1..=MAX_STORED_VARIABLES).contains(&variables) && degree <= MAX_COLUMNS;
+        require(fits, "a polynomial's size is out of range")?;
+        Self::new(variables, degree, raw)
+    }
+
+    pub(super) fn restore(stored: &StoredPoly, variables: usize) -> Result<Self> {
+        let degree = stored.degree;
+        let mut poly = Self::checked(variables, degree, stored.recurrences.is_empty())?;
+        let is_complete = poly.raw || stored.recurrences.len() == variables;
+        require(is_complete, "a polynomial lacks a variable's recurrence")?;
+        for recurrence in &stored.recurrences {
+            poly.recurrences.push(Recurrence {
+                centre: recurrence.centre.0,
+                alpha: recurrence.alpha.exactly(degree, "a recurrence")?,
+                norm: recurrence.norm.exactly(degree + 1, "a recurrence")?,
+            });
+        }
+        Ok(poly)
+    }
+
     /// The columns, end to end.
     fn evaluate<T: Ring>(&self, inputs: &[&[T]]) -> Vec<T> {
         let mut by_variable = Vec::new();
@@ -149,7 +176,7 @@ struct Recurrence {
 
 impl Recurrence {
     /// The polynomials are orthonormal over the table that the rows' frequencies stand for.
-    fn learn(values: &[f64], degree: usize, rows: &Rows) -> Result<Self> {
+    fn learn(values: &[f64], degree: usize, rows: &Rows, context: &Context) -> Result<Self> {
         check_distinct(values, degree)?;
         let centre = stats::weighted_mean(values, rows.frequencies());
         let mut alphas = Vec::new();
@@ -157,7 +184,7 @@ impl Recurrence {
         let mut previous = vec![0.0; values.len()];
         let mut current = vec![norms[0].recip(); values.len()];
         for k in 0..degree {
-            checkpoint()?;
+            context.checkpoint()?;
             let alpha = sum_over(rows, |i| (values[i] - centre) * current[i] * current[i]);
             // The next polynomial is written over the previous one.
             let mut next = previous;
@@ -238,13 +265,20 @@ impl Transform for Poly {
         }
     }
 
-    fn learn(&self, inputs: &[&[f64]], rows: &Rows) -> Result<Arc<dyn Basis>> {
+    fn learn(&self, inputs: &[&[f64]], rows: &Rows, context: &Context) -> Result<Arc<dyn Basis>> {
         let mut learnt = self.clone();
         if !self.raw {
-            let learn = |values: &&[f64]| Recurrence::learn(values, self.degree, rows);
+            let learn = |values: &&[f64]| Recurrence::learn(values, self.degree, rows, context);
             learnt.recurrences = inputs.iter().map(learn).collect::<Result<_>>()?;
         }
         Ok(Arc::new(learnt))
+    }
+
+    fn store(&self, _: &mut Remarks) -> StoredTransform {
+        StoredTransform::Poly {
+            degree: self.degree,
+            raw: self.raw,
+        }
     }
 
     fn as_poly(&self) -> Option<PolyOptions> {
@@ -262,6 +296,18 @@ impl Basis for Poly {
 
     fn columns(&self, inputs: &[&[f64]]) -> Vec<f64> {
         self.evaluate(inputs)
+    }
+
+    fn store(&self) -> StoredBasis {
+        let store = |recurrence: &Recurrence| StoredRecurrence {
+            centre: Number(recurrence.centre),
+            alpha: Numbers::of(&recurrence.alpha),
+            norm: Numbers::of(&recurrence.norm),
+        };
+        StoredBasis::Poly(StoredPoly {
+            degree: self.degree,
+            recurrences: self.recurrences.iter().map(store).collect(),
+        })
     }
 
     fn suffix(&self, column: usize) -> String {
@@ -293,7 +339,7 @@ mod tests {
         let x: &[f64] = &[1.0, 2.0, 3.0];
         let basis = Poly::new(1, 2, false)
             .unwrap()
-            .learn(&[x], &Rows::all(&Table::empty(3)))
+            .learn(&[x], &Rows::all(&Table::empty(3)), &Context::default())
             .unwrap();
         let linear = 0.5f64.sqrt();
         let quadratic = (1.0f64 / 6.0).sqrt();

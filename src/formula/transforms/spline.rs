@@ -2,11 +2,15 @@
 
 use super::basis::{Basis, Memory, Transform, check_width};
 use super::declaration::{Bound, Shape, TermFunction, X, bind_x, count};
+use super::stored::{StoredBasis, StoredSpline, StoredSplineTransform, StoredTransform};
+use crate::context::Context;
 use crate::error::Result;
 use crate::expr::signature::{Matched, Param, Takes, named, optional, signature};
+use crate::expr::stored::StoredExpression;
 use crate::expr::{Binder, Node, numeric};
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::stats;
+use crate::stored::{Number, Numbers, Remarks, require};
 use crate::table::Rows;
 use std::sync::Arc;
 
@@ -54,16 +58,66 @@ enum Ends {
     Natural,
 }
 
+impl Ends {
+    fn width_without_knots(self, degree: usize) -> usize {
+        match self {
+            Self::Free => degree,
+            Self::Natural => 1,
+        }
+    }
+
+    /// Of a stored spline, whose degree must suit them.
+    fn restore(is_natural: bool, degree: usize) -> Result<Self> {
+        let (ends, degrees) = if is_natural {
+            (Self::Natural, CUBIC..=CUBIC)
+        } else {
+            (Self::Free, 1..=MAX_DEGREE)
+        };
+        require(
+            degrees.contains(&degree),
+            "a spline's degree is out of range",
+        )?;
+        Ok(ends)
+    }
+}
+
+pub(super) fn restore_transform(stored: &StoredSplineTransform) -> Result<Arc<dyn Transform>> {
+    let ends = Ends::restore(stored.natural, stored.degree)?;
+    let least_width = ends.width_without_knots(stored.degree);
+    let width = least_width.saturating_add(stored.inner_knot_count);
+    check_width(width as f64)?;
+    let knots = stored.knots.as_ref();
+    Ok(Arc::new(SplineTransform {
+        degree: stored.degree,
+        ends,
+        width,
+        inner_knot_count: stored.inner_knot_count,
+        knots: knots.map(StoredExpression::restore).transpose()?,
+    }))
+}
+
+pub(super) fn restore_basis(stored: &StoredSpline) -> Result<Arc<dyn Basis>> {
+    let ends = Ends::restore(stored.natural, stored.degree)?;
+    let [low, high] = stored.boundary_knots.map(|knot| knot.0);
+    let inner = stored.inner_knots.to_vec();
+    let are_inside = inner.iter().all(|knot| (low..=high).contains(knot));
+    let ascend = low.is_finite() && high.is_finite() && low < high && inner.is_sorted();
+    require(are_inside && ascend, "a spline's knots are not in order")?;
+    Ok(Arc::new(Spline::new(
+        stored.degree,
+        ends,
+        [low, high],
+        inner,
+    )))
+}
+
 fn bind(matched: &Matched, binder: &mut Binder, ends: Ends) -> Result<Bound> {
     let degree = count(matched, binder, "degree", 1)?.unwrap_or(CUBIC);
     if degree > MAX_DEGREE {
         refuse!("a spline's degree can be at most {MAX_DEGREE}";
             "3 is usual; raise df for more flexibility");
     }
-    let width_without_knots = match ends {
-        Ends::Free => degree,
-        Ends::Natural => 1,
-    };
+    let width_without_knots = ends.width_without_knots(degree);
     let given_knots = matched.given("knots");
     let knots = given_knots.map(|expr| binder.plain(expr)).transpose()?;
     let df = count(matched, binder, "df", width_without_knots)?;
@@ -118,7 +172,7 @@ impl Transform for SplineTransform {
         Memory::Shape
     }
 
-    fn learn(&self, inputs: &[&[f64]], rows: &Rows) -> Result<Arc<dyn Basis>> {
+    fn learn(&self, inputs: &[&[f64]], rows: &Rows, _: &Context) -> Result<Arc<dyn Basis>> {
         let (low, high) = stats::range(inputs[0]);
         if low >= high {
             refuse!("a spline needs at least two distinct values"; "leave it out");
@@ -127,17 +181,18 @@ impl Transform for SplineTransform {
         if !inner.iter().all(|knot| (low..=high).contains(knot)) {
             refuse!("a knot lies outside the data"; "put the knots between {low} and {high}");
         }
-        let order = self.degree + 1;
-        let mut spline = Spline {
-            knots: [vec![low; order], inner, vec![high; order]].concat(),
-            degree: self.degree,
-            reflectors: Vec::new(),
-        };
-        if self.ends == Ends::Natural {
-            spline.remove_curvature_at(low);
-            spline.remove_curvature_at(high);
-        }
+        let spline = Spline::new(self.degree, self.ends, [low, high], inner);
         Ok(Arc::new(spline))
+    }
+
+    fn store(&self, remarks: &mut Remarks) -> StoredTransform {
+        let knots = self.knots.as_ref();
+        StoredTransform::Spline(StoredSplineTransform {
+            degree: self.degree,
+            natural: self.ends == Ends::Natural,
+            inner_knot_count: self.inner_knot_count,
+            knots: knots.map(|knots| StoredExpression::of(knots, remarks)),
+        })
     }
 }
 
@@ -150,6 +205,20 @@ struct Spline {
 }
 
 impl Spline {
+    fn new(degree: usize, ends: Ends, [low, high]: [f64; 2], inner: Vec<f64>) -> Self {
+        let order = degree + 1;
+        let mut spline = Self {
+            knots: [vec![low; order], inner, vec![high; order]].concat(),
+            degree,
+            reflectors: Vec::new(),
+        };
+        if ends == Ends::Natural {
+            spline.remove_curvature_at(low);
+            spline.remove_curvature_at(high);
+        }
+        spline
+    }
+
     fn boundary(&self) -> (f64, f64) {
         (self.knots[0], self.knots[self.knots.len() - 1])
     }
@@ -223,6 +292,17 @@ fn ratio_or_zero(value: f64, width: f64) -> f64 {
 impl Basis for Spline {
     fn width(&self) -> usize {
         self.knots.len() - self.degree - 2 - self.reflectors.len()
+    }
+
+    fn store(&self) -> StoredBasis {
+        let (low, high) = self.boundary();
+        let order = self.degree + 1;
+        StoredBasis::Spline(StoredSpline {
+            degree: self.degree,
+            natural: !self.reflectors.is_empty(),
+            boundary_knots: [Number(low), Number(high)],
+            inner_knots: Numbers::of(&self.knots[order..self.knots.len() - order]),
+        })
     }
 
     fn columns(&self, inputs: &[&[f64]]) -> Vec<f64> {

@@ -12,6 +12,7 @@ mod unit_rows;
 mod updated_qr;
 
 use super::matrix::Matrix;
+use crate::context::Context;
 use crate::error::Result;
 use nnls::Nnls;
 use unit_rows::UnitRows;
@@ -23,15 +24,15 @@ use unit_rows::UnitRows;
 /// separable. The units of a coordinate and the length of a row do not matter, so a row or a
 /// coordinate that should be all zeros must be so exactly. A mean that dwarfs a coordinate's range
 /// thins every margin, and should be taken off first.
-pub fn separable_rows(signed_rows: &Matrix) -> Result<Vec<bool>> {
+pub fn separable_rows(signed_rows: &Matrix, context: &Context) -> Result<Vec<bool>> {
     let rows = UnitRows::new(signed_rows)?;
     let mut is_separable = vec![false; signed_rows.ncols()];
     let mut undecided = rows.nonzero();
     // A long enough step in one round's direction outweighs what later ones do to its rows. The
     // others are orthogonal to it, so there are no more rounds than dimensions.
     while !undecided.is_empty() {
-        let optimum = Nnls::solve(&rows, &undecided)?;
-        let separated = optimum.separated(&undecided)?;
+        let optimum = Nnls::solve(&rows, &undecided, context)?;
+        let separated = optimum.separated(&undecided, context)?;
         if separated.is_empty() {
             break;
         }
@@ -58,7 +59,7 @@ mod tests {
     }
 
     fn of_matrix(signed_rows: &Matrix) -> Vec<bool> {
-        separable_rows(signed_rows).unwrap()
+        separable_rows(signed_rows, &Context::default()).unwrap()
     }
 
     /// The signed row of a logistic fit on a constant and `x`.
@@ -86,7 +87,7 @@ mod tests {
     #[test]
     fn values_that_are_not_finite_are_refused() {
         let signed_rows = Matrix::from_element(1, 1, f64::NAN);
-        assert!(separable_rows(&signed_rows).is_err());
+        assert!(separable_rows(&signed_rows, &Context::default()).is_err());
     }
 
     #[test]

@@ -5,7 +5,7 @@
 
 use super::unit_rows::{Direction, UnitRows};
 use super::updated_qr::UpdatedQr;
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::random::{DEFAULT_SEED, Random};
@@ -36,15 +36,15 @@ pub struct Nnls<'a> {
 
 impl<'a> Nnls<'a> {
     /// The optimum for the rows in `subset`.
-    pub fn solve(rows: &'a UnitRows, subset: &[usize]) -> Result<Self> {
+    pub fn solve(rows: &'a UnitRows, subset: &[usize], context: &Context) -> Result<Self> {
         let batches = deal(subset);
-        let mut nnls = Self::new(rows, sum_rows(rows, &batches)?);
+        let mut nnls = Self::new(rows, sum_rows(rows, &batches, context)?);
         let max_steps = STEP_ALLOWANCE * (rows.dimension() + batches.len());
         let mut steps = 0;
         let mut satisfied_batches = 0;
         let mut current = 0;
         while satisfied_batches < batches.len() {
-            checkpoint()?;
+            context.checkpoint()?;
             let Some(row) = nnls.worst_violation(&batches[current]) else {
                 satisfied_batches += 1;
                 current = (current + 1) % batches.len();
@@ -62,10 +62,10 @@ impl<'a> Nnls<'a> {
     }
 
     /// The rows of `subset` whose margins are positive.
-    pub fn separated(&self, subset: &[usize]) -> Result<Vec<usize>> {
+    pub fn separated(&self, subset: &[usize], context: &Context) -> Result<Vec<usize>> {
         let mut separated = Vec::new();
         for batch in subset.chunks(BATCH_ROWS) {
-            checkpoint()?;
+            context.checkpoint()?;
             for &row in batch {
                 let margin = self.rows.margin(row, &self.direction);
                 if self.exceeds_rounding(row, margin) {
@@ -171,10 +171,10 @@ fn deal(subset: &[usize]) -> Vec<Vec<usize>> {
 }
 
 /// Batch by batch, which keeps the rounding of a million rows small.
-fn sum_rows(rows: &UnitRows, batches: &[Vec<usize>]) -> Result<Vec<f64>> {
+fn sum_rows(rows: &UnitRows, batches: &[Vec<usize>], context: &Context) -> Result<Vec<f64>> {
     let mut total = vec![0.0; rows.dimension()];
     for batch in batches {
-        checkpoint()?;
+        context.checkpoint()?;
         let mut subtotal = vec![0.0; rows.dimension()];
         for &row in batch {
             for (sum, entry) in subtotal.iter_mut().zip(rows.entries(row)) {

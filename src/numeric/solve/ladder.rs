@@ -2,6 +2,7 @@
 
 use super::reduce::{reduce_by_extended_qr, reduce_by_qr};
 use super::solution::{DEPENDENCE, Rung, Solution};
+use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::kernels::{add_scaled, sum_of_squares};
 use crate::numeric::linear::Linear;
@@ -31,6 +32,7 @@ pub fn least_squares(problem: &Problem) -> Result<Solution> {
 
 /// Climbs from the rung `start`.
 pub fn least_squares_from(problem: &Problem, start: Rung) -> Result<Solution> {
+    let context = problem.columns.context();
     let moments = Moments::of(problem)?;
     if start == Rung::CrossProducts
         && let Some(solution) = by_cross_products(problem, &moments)?
@@ -40,20 +42,24 @@ pub fn least_squares_from(problem: &Problem, start: Rung) -> Result<Solution> {
     let floors = qr_floors(&moments, problem.intercept);
     if start != Rung::ExtendedQr {
         let reduced = reduce_by_qr(problem, &moments.shift)?;
-        let triangle = Triangle::from_columns(reduced, &floors)?;
-        let solution = Solution::new(&triangle, &moments, Rung::Qr)?;
+        let triangle = Triangle::from_columns(reduced, &floors, context)?;
+        let solution = Solution::new(&triangle, &moments, Rung::Qr, context)?;
         if inflation(&solution, &moments).sqrt() <= HARMLESS_LOSS {
             return Ok(solution);
         }
     }
     let reduced = reduce_by_extended_qr(problem, &moments.shift)?;
-    let triangle = Triangle::from_columns(reduced, &floors)?;
-    Solution::new(&triangle, &moments, Rung::ExtendedQr)
+    let triangle = Triangle::from_columns(reduced, &floors, context)?;
+    Solution::new(&triangle, &moments, Rung::ExtendedQr, context)
 }
 
 /// The solution from moments alone, if every column is clearly independent and few digits are lost.
-pub fn from_moments(moments: &Moments, intercept: bool) -> Result<Option<Solution>> {
-    let (_, solution) = by_cholesky(moments, intercept)?;
+pub fn from_moments(
+    moments: &Moments,
+    intercept: bool,
+    context: &Context,
+) -> Result<Option<Solution>> {
+    let (_, solution) = by_cholesky(moments, intercept, context)?;
     let full_rank = moments.response() - usize::from(!intercept);
     let is_sound = solution.rank() == full_rank && inflation(&solution, moments) <= HARMLESS_LOSS;
     Ok(is_sound.then_some(solution))
@@ -91,19 +97,24 @@ fn qr_floors(moments: &Moments, intercept: bool) -> Vec<f64> {
     floors
 }
 
-fn by_cholesky(moments: &Moments, intercept: bool) -> Result<(Triangle<f64>, Solution)> {
+fn by_cholesky(
+    moments: &Moments,
+    intercept: bool,
+    context: &Context,
+) -> Result<(Triangle<f64>, Solution)> {
     let mut floors = qr_floors(moments, intercept);
     for (slot, floor) in floors.iter_mut().enumerate() {
         *floor = floor.max(CHOLESKY_RESOLUTION * moments.cross[(slot, slot)].sqrt());
     }
-    let triangle = Triangle::from_cross_products(&moments.cross, &floors)?;
-    let solution = Solution::new(&triangle, moments, Rung::CrossProducts)?;
+    let triangle = Triangle::from_cross_products(&moments.cross, &floors, context)?;
+    let solution = Solution::new(&triangle, moments, Rung::CrossProducts, context)?;
     Ok((triangle, solution))
 }
 
 /// The first rung; `None` if it loses too many digits or leaves out an independent column.
 fn by_cross_products(problem: &Problem, moments: &Moments) -> Result<Option<Solution>> {
-    let (triangle, mut solution) = by_cholesky(moments, problem.intercept)?;
+    let context = problem.columns.context();
+    let (triangle, mut solution) = by_cholesky(moments, problem.intercept, context)?;
     let allowed_loss = if work(problem) > HEAVY_WORK {
         HEAVY_WORK_LOSS
     } else {
@@ -159,7 +170,8 @@ fn refine(problem: &Problem, moments: &Moments, solution: &mut Solution) -> Resu
     let mut shift = moments.shift.clone();
     shift[moments.response()] = 0.0;
     let residual_moments = Moments::shifted(&residual_problem, &shift)?;
-    let (_, correction) = by_cholesky(&residual_moments, problem.intercept)?;
+    let context = problem.columns.context();
+    let (_, correction) = by_cholesky(&residual_moments, problem.intercept, context)?;
     add_scaled(
         &mut solution.linear.weights,
         1.0,
@@ -178,7 +190,8 @@ mod tests {
     const RUNGS: [Rung; 3] = [Rung::CrossProducts, Rung::Qr, Rung::ExtendedQr];
 
     fn fit(columns: &[&[f64]], response: &[f64], start: Rung) -> Solution {
-        let columns = Augmented::new(None, columns.to_vec());
+        let context = Context::default();
+        let columns = Augmented::new(None, columns.to_vec(), &context);
         least_squares_from(
             &Problem {
                 columns: &columns,

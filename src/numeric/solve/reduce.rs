@@ -2,7 +2,7 @@
 //!
 //! The result has a column for each slot and a last for the response, shifted and weighted.
 
-use crate::context::Progress;
+use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::columns::Picks;
 use crate::numeric::matrix::{Matrix, to_columns};
@@ -34,7 +34,7 @@ trait Reducible: Send + Sized {
     fn read(problem: &Problem, shift: &[f64], picks: &Picks) -> Result<Self>;
 
     /// The triangular factor of these rows on top of those.
-    fn merge(self, below: Self) -> Result<Self>;
+    fn merge(self, below: Self, context: &Context) -> Result<Self>;
 }
 
 fn reduce<Part: Reducible>(problem: &Problem, shift: &[f64]) -> Result<Part> {
@@ -42,7 +42,8 @@ fn reduce<Part: Reducible>(problem: &Problem, shift: &[f64]) -> Result<Part> {
     let layout = problem.columns.layout();
     let width = layout.slots + 1;
     let block_rows = layout.block_rows().max(2 * width);
-    let task = Progress::start("fitting", rows.div_ceil(block_rows));
+    let context = problem.columns.context();
+    let task = context.start("fitting", rows.div_ceil(block_rows));
     let stretches = stretches(rows, SQUARES_PER_THREAD * width * width.min(rows))?;
     let read = |range: Range<usize>| {
         task.step()?;
@@ -65,7 +66,7 @@ fn merge_all<Part: Reducible>(
     };
     let mut merged = first?;
     for part in parts {
-        merged = merged.merge(part?)?;
+        merged = merged.merge(part?, problem.columns.context())?;
     }
     Ok(merged)
 }
@@ -91,7 +92,7 @@ impl Reducible for Matrix {
         Ok(matrix)
     }
 
-    fn merge(self, below: Self) -> Result<Self> {
+    fn merge(self, below: Self, _context: &Context) -> Result<Self> {
         let height = self.nrows();
         let mut stacked = self.insert_rows(height, below.nrows(), 0.0);
         stacked.rows_mut(height, below.nrows()).copy_from(&below);
@@ -128,7 +129,7 @@ impl Reducible for ExtendedColumns {
         Ok(Self(columns))
     }
 
-    fn merge(self, below: Self) -> Result<Self> {
+    fn merge(self, below: Self, context: &Context) -> Result<Self> {
         let mut stacked = self.0;
         for (column, more) in stacked.iter_mut().zip(below.0) {
             column.extend(more);
@@ -137,7 +138,7 @@ impl Reducible for ExtendedColumns {
             .iter()
             .map(|column| EXTENDED_ROUNDING * Quad::dot(column, column).root().0)
             .collect();
-        let mut triangle = Triangle::from_columns(stacked, &floors)?;
+        let mut triangle = Triangle::from_columns(stacked, &floors, context)?;
         for column in &mut triangle.columns {
             column.resize(triangle.kept.len(), Quad::ZERO);
         }

@@ -3,7 +3,7 @@
 //! Everything is done on the solution's coordinates, so no row is read again.
 
 use super::solution::{QR_ROUNDING, Solution};
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::kernels::{add_scaled, dot, vectorised};
 use crate::numeric::linear::Linear;
@@ -18,7 +18,7 @@ impl Solution {
     /// The same fit, as if the columns had been offered in order but with the `reluctant` slots
     /// after all others, so that those are the first to be left out. Their order in the list does
     /// not matter. The rank stays, and so does the constant, in or out.
-    pub fn leaving_out_first(&self, reluctant: &[usize]) -> Result<Solution> {
+    pub fn leaving_out_first(&self, reluctant: &[usize], context: &Context) -> Result<Solution> {
         let mut is_reluctant = vec![false; self.slots()];
         for &slot in reluctant {
             is_reluctant[slot] = slot != 0;
@@ -29,26 +29,30 @@ impl Solution {
             return Ok(self.clone());
         }
         order.sort_by_key(|&slot| is_reluctant[slot]);
-        let kept = independent_slots(self, &order)?;
+        let kept = independent_slots(self, &order, context)?;
         if kept == self.kept {
             return Ok(self.clone());
         }
-        on_slots(self, kept)
+        on_slots(self, kept, context)
     }
 }
 
 /// As many slots as the solution's rank, taken greedily from `order`; ascending.
-fn independent_slots(solution: &Solution, order: &[usize]) -> Result<Vec<usize>> {
+fn independent_slots(
+    solution: &Solution,
+    order: &[usize],
+    context: &Context,
+) -> Result<Vec<usize>> {
     let mut basis = Basis::new(solution);
     for &slot in order {
-        checkpoint()?;
+        context.checkpoint()?;
         if basis.independence(slot) > 1.0 {
             basis.push(slot);
         }
     }
     // In the new order a nearly dependent column can fall under its floor, but the rank stands.
     while basis.rank() < solution.rank() {
-        checkpoint()?;
+        context.checkpoint()?;
         basis.push(basis.most_independent_kept_slot());
     }
     let mut slots = basis.slots;
@@ -60,10 +64,10 @@ fn independent_slots(solution: &Solution, order: &[usize]) -> Result<Vec<usize>>
 ///
 /// The estimates and the whitener are moved along null vectors and not solved for again, because
 /// they may have more correct digits than the rounded coordinates could give.
-fn on_slots(old: &Solution, kept: Vec<usize>) -> Result<Solution> {
+fn on_slots(old: &Solution, kept: Vec<usize>, context: &Context) -> Result<Solution> {
     let mut basis = Basis::new(old);
     for &slot in &kept {
-        checkpoint()?;
+        context.checkpoint()?;
         basis.push(slot);
     }
     let mut new = Solution {
@@ -71,15 +75,17 @@ fn on_slots(old: &Solution, kept: Vec<usize>) -> Result<Solution> {
         kept,
         linear: old.linear.clone(),
         coefficients: old.coefficients.clone(),
-        coordinates: basis.rotate_columns(old.coordinates.clone())?,
-        whitener: basis.rotate_columns(old.whitener.transpose())?.transpose(),
+        coordinates: basis.rotate_columns(old.coordinates.clone(), context)?,
+        whitener: basis
+            .rotate_columns(old.whitener.transpose(), context)?
+            .transpose(),
         intercept_row: basis.rotate(&old.intercept_row),
         rss: old.rss,
         lengths: old.lengths.clone(),
         sums: old.sums.clone(),
     };
     for &slot in &old.kept {
-        checkpoint()?;
+        context.checkpoint()?;
         if !new.is_kept(slot) {
             let combination = basis.triangle.solve(column_of(&new.coordinates, slot));
             leave_out(&mut new, slot, &combination);
@@ -159,9 +165,9 @@ impl<'a> Basis<'a> {
         rotated
     }
 
-    fn rotate_columns(&self, mut matrix: Matrix) -> Result<Matrix> {
+    fn rotate_columns(&self, mut matrix: Matrix, context: &Context) -> Result<Matrix> {
         for mut column in matrix.column_iter_mut() {
-            checkpoint()?;
+            context.checkpoint()?;
             let rotated = self.rotate(column.as_slice());
             column.copy_from_slice(&rotated);
         }
@@ -246,7 +252,8 @@ mod tests {
     const Y: [f64; 6] = [2.0, 7.0, 1.0, 8.0, 2.0, 8.0];
 
     fn fit(columns: &[&[f64]], intercept: bool, start: Rung) -> Solution {
-        let columns = Augmented::new(None, columns.to_vec());
+        let context = Context::default();
+        let columns = Augmented::new(None, columns.to_vec(), &context);
         let problem = Problem {
             columns: &columns,
             response: &Y,
@@ -257,7 +264,9 @@ mod tests {
     }
 
     fn reordered(solution: &Solution, reluctant: &[usize]) -> Solution {
-        solution.leaving_out_first(reluctant).unwrap()
+        solution
+            .leaving_out_first(reluctant, &Context::default())
+            .unwrap()
     }
 
     #[track_caller]

@@ -1,5 +1,6 @@
 //! A solved least-squares problem, with an orthonormal basis of its columns.
 
+use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::linear::Linear;
 use crate::numeric::matrix::{Matrix, column_of};
@@ -56,6 +57,7 @@ impl Solution {
         triangle: &Triangle<T>,
         moments: &Moments,
         rung: Rung,
+        context: &Context,
     ) -> Result<Self> {
         let slots = moments.response();
         let kept = &triangle.kept;
@@ -68,7 +70,7 @@ impl Solution {
         coefficients[0] = unshifted_intercept(kept, &estimates, shift, response_shift);
         weights[0] += response_shift;
 
-        let inverse = triangle.inverse()?;
+        let inverse = triangle.inverse(context)?;
         let mut whitener = Matrix::zeros(slots, kept.len());
         let mut intercept_row = Vec::with_capacity(kept.len());
         for (position, column) in inverse.iter().enumerate() {
@@ -164,7 +166,7 @@ impl Solution {
     }
 
     /// The rank and residual sum of squares of the fit on only these slots.
-    pub fn restricted_to(&self, slots: &[usize]) -> Result<(usize, f64)> {
+    pub fn restricted_to(&self, slots: &[usize], context: &Context) -> Result<(usize, f64)> {
         let mut columns = Vec::new();
         let mut floors = Vec::new();
         for &slot in slots {
@@ -173,7 +175,7 @@ impl Solution {
         }
         columns.push(column_of(&self.coordinates, self.slots()).to_vec());
         floors.push(f64::INFINITY);
-        let triangle = Triangle::from_columns(columns, &floors)?;
+        let triangle = Triangle::from_columns(columns, &floors, context)?;
         let unexplained = triangle.remaining[slots.len()].powi(2);
         Ok((triangle.kept.len(), self.rss + unexplained))
     }

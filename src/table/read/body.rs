@@ -6,7 +6,7 @@ use super::options::Options;
 use super::raw::{RawColumn, ReadAs, is_plain_number};
 use super::records::Separator;
 use super::{rewrite, slabs};
-use crate::context::Progress;
+use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::columns::in_parallel;
 use crate::table::numbers::{DecimalMark, read_number};
@@ -43,19 +43,25 @@ impl<'a> Body<'a> {
         layout: &Layout,
         options: &Options,
         notes: &mut Vec<String>,
+        context: &Context,
     ) -> Result<Self> {
         let mut plan = plan_columns(layout, options);
-        if let Some(body) = Self::read_in_place(text, layout, &plan)? {
+        if let Some(body) = Self::read_in_place(text, layout, &plan, context)? {
             return Ok(body);
         }
-        let csv = rewrite::to_standard_csv(text, layout, &mut plan, notes)?;
+        let csv = rewrite::to_standard_csv(text, layout, &mut plan, notes, context)?;
         let mut body = Self::unread(csv.into(), b',');
-        body.parse(&plan, Trust::Clean)?;
+        body.parse(&plan, Trust::Clean, context)?;
         Ok(body)
     }
 
     /// `None` unless the text is clean.
-    fn read_in_place(text: &'a str, layout: &Layout, plan: &[ReadAs]) -> Result<Option<Self>> {
+    fn read_in_place(
+        text: &'a str,
+        layout: &Layout,
+        plan: &[ReadAs],
+        context: &Context,
+    ) -> Result<Option<Self>> {
         let Separator::Byte(separator) = layout.separator else {
             return Ok(None);
         };
@@ -66,7 +72,7 @@ impl<'a> Body<'a> {
             return Ok(None);
         }
         let mut body = Self::unread(text.into(), separator);
-        let is_clean = body.parse(plan, Trust::OnTrial)?;
+        let is_clean = body.parse(plan, Trust::OnTrial, context)?;
         Ok(is_clean.then_some(body))
     }
 
@@ -80,21 +86,25 @@ impl<'a> Body<'a> {
     }
 
     /// Reads every column again as text, for when the decimal mark turns out to be a comma.
-    pub fn read_as_text(&mut self) -> Result<()> {
-        self.parse(&vec![ReadAs::Text; self.columns.len()], Trust::Clean)?;
+    pub fn read_as_text(&mut self, context: &Context) -> Result<()> {
+        self.parse(
+            &vec![ReadAs::Text; self.columns.len()],
+            Trust::Clean,
+            context,
+        )?;
         Ok(())
     }
 
     /// Fills the columns, and tells whether the text was clean.
-    fn parse(&mut self, plan: &[ReadAs], trust: Trust) -> Result<bool> {
+    fn parse(&mut self, plan: &[ReadAs], trust: Trust, context: &Context) -> Result<bool> {
         self.rows = 0;
         self.columns = plan.iter().copied().map(RawColumn::empty).collect();
         let reader = SlabReader::new(plan, self.separator, trust);
         let slabs = slabs::split(&self.text);
-        let progress = Progress::start("reading", slabs.len());
+        let task = context.start("reading", slabs.len());
         for batch in slabs.chunks(SLABS_PER_THREAD * rayon::current_num_threads()) {
             let frames = in_parallel(batch, |slab| {
-                progress.step()?;
+                task.step()?;
                 reader.read(slab)
             })?;
             let Some(frames) = frames.into_iter().collect::<Option<Vec<_>>>() else {
@@ -116,7 +126,7 @@ impl<'a> Body<'a> {
             .map(RawColumn::lossless_reading)
             .collect();
         if lossless != plan {
-            return self.parse(&lossless, trust);
+            return self.parse(&lossless, trust, context);
         }
         Ok(true)
     }

@@ -4,6 +4,7 @@ use super::body::Body;
 use super::options::Options;
 use super::typing::Typing;
 use super::{dialect, header, tidy, total};
+use crate::context::Context;
 use crate::error::Result;
 use crate::table::frame::Table;
 
@@ -13,7 +14,12 @@ const CHARACTERS_INSPECTED: usize = 1000;
 const MAX_CONTROL_PERCENT: usize = 5;
 const MARKUP_OPENINGS: [&str; 6] = ["<!DOCTYPE", "<!doctype", "<html", "<?xml", "{\"", "[{"];
 
-pub fn read(text: &str, options: &Options, notes: &mut Vec<String>) -> Result<Table> {
+pub fn read(
+    text: &str,
+    options: &Options,
+    notes: &mut Vec<String>,
+    context: &Context,
+) -> Result<Table> {
     if is_binary(text) {
         refuse!("the file is not text, a workbook or Parquet";
             "if it is UTF-16 with no byte-order mark, add encoding=\"utf-16le\"");
@@ -24,13 +30,13 @@ pub fn read(text: &str, options: &Options, notes: &mut Vec<String>) -> Result<Ta
     }
     let sample = dialect::sniff(text, options, notes)?;
     let layout = header::locate(sample, options, notes)?;
-    let mut body = Body::read(text, &layout, options, notes)?;
+    let mut body = Body::read(text, &layout, options, notes, context)?;
     // A total's label may stand in a column of numbers, so it is looked for before typing.
-    let typing = match total::typing_without_total(&mut body, &layout, options, notes)? {
+    let typing = match total::typing_without_total(&mut body, &layout, options, notes, context)? {
         Some(typing) => typing,
-        None => Typing::survey(body.rows, &mut body, &layout, options)?,
+        None => Typing::survey(body.rows, &mut body, &layout, options, context)?,
     };
-    let columns = typing.apply(body.columns, &layout.column_names(), notes)?;
+    let columns = typing.apply(body.columns, &layout.column_names(), notes, context)?;
     tidy::into_table(&layout, columns, notes)
 }
 

@@ -29,8 +29,9 @@ pub use source::{fetch, is_url};
 
 use super::frame::Table;
 use super::parquet;
+use crate::context::Context;
 use crate::error::Result;
-use source::Format;
+pub use source::Format;
 
 pub struct Loaded {
     pub table: Table,
@@ -38,17 +39,17 @@ pub struct Loaded {
     pub notes: Vec<String>,
 }
 
-pub fn parse(bytes: &Bytes, options: &Options) -> Result<Loaded> {
+pub fn parse(bytes: &Bytes, options: &Options, context: &Context) -> Result<Loaded> {
     let mut notes = Vec::new();
     let table = match Format::of(bytes) {
-        Format::Parquet => parquet::read(bytes, &mut notes)?,
+        Format::Parquet => parquet::read(bytes, &mut notes, context)?,
         Format::Workbook => {
-            let text = workbook::to_csv(bytes, options.sheet.as_deref(), &mut notes)?;
+            let text = workbook::to_csv(bytes, options.sheet.as_deref(), &mut notes, context)?;
             let options = Options {
                 separator: Some(Separator::Byte(b',')),
                 ..options.clone()
             };
-            delimited::read(&text, &options, &mut notes)?
+            delimited::read(&text, &options, &mut notes, context)?
         }
         Format::Gzip => refuse!("the file is compressed with gzip";
             "unpack it, or pipe it in: zcat FILE | rgs --data -"),
@@ -57,7 +58,7 @@ pub fn parse(bytes: &Bytes, options: &Options) -> Result<Loaded> {
         }
         Format::Text => {
             let text = decode(bytes, options.encoding, &mut notes);
-            delimited::read(&text, options, &mut notes)?
+            delimited::read(&text, options, &mut notes, context)?
         }
     };
     Ok(Loaded { table, notes })

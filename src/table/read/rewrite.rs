@@ -4,7 +4,7 @@ use super::header::Layout;
 use super::raw::{ReadAs, is_plain_number};
 use super::records::{Record, Records, needs_quotes, push_record};
 use super::sample::is_value;
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::Result;
 use crate::table::numbers::is_missing_mark;
 use crate::words::{counted, quoted};
@@ -19,6 +19,7 @@ pub fn to_standard_csv(
     layout: &Layout,
     plan: &mut [ReadAs],
     notes: &mut Vec<String>,
+    context: &Context,
 ) -> Result<String> {
     let mut csv = String::with_capacity(text.len() - layout.start.byte);
     let mut blanks_since_row = 0;
@@ -27,7 +28,7 @@ pub fn to_standard_csv(
     let mut footer: Vec<Record> = Vec::new();
     for record in Records::new(text, layout.separator, layout.start) {
         let record = record?;
-        checkpoint()?;
+        context.checkpoint()?;
         if record.is_blank() || record.is_rule() {
             blanks_since_row += 1;
         } else if blanks_since_row > 0 && !csv.is_empty() && is_note(&record, layout) {

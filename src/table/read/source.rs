@@ -1,5 +1,6 @@
 //! Where bytes come from, and what format they are in.
 
+use crate::context::Context;
 use crate::error::Result;
 use crate::table::download;
 use crate::table::files::{Bytes, locate, read_file};
@@ -11,9 +12,9 @@ pub fn is_url(source: &str) -> bool {
 }
 
 /// The bytes of a URL, of standard input (`-`), or of a path from `folder`.
-pub fn fetch(source: &str, folder: &Path) -> Result<Bytes> {
+pub fn fetch(source: &str, folder: &Path, context: &Context) -> Result<Bytes> {
     if is_url(source) {
-        download::get(source).map(Bytes::from)
+        download::get(source, context).map(Bytes::from)
     } else if source == "-" {
         read_standard_input()
     } else {

@@ -5,6 +5,7 @@ use super::header::Layout;
 use super::options::Options;
 use super::raw::RawColumn;
 use super::typing::Typing;
+use crate::context::Context;
 use crate::error::Result;
 use crate::table::numbers::read_number;
 use crate::words::quoted;
@@ -29,11 +30,12 @@ pub fn typing_without_total<'a>(
     layout: &Layout,
     options: &'a Options,
     notes: &mut Vec<String>,
+    context: &Context,
 ) -> Result<Option<Typing<'a>>> {
     let Some(label) = total_label(body).map(quoted) else {
         return Ok(None);
     };
-    let typing = Typing::survey(body.rows - 1, body, layout, options)?;
+    let typing = Typing::survey(body.rows - 1, body, layout, options, context)?;
     if last_row_sums_the_others(body, &typing) {
         notes.push(format!(
             "dropped the last row, {label}, which sums the others"

@@ -6,7 +6,7 @@ use super::header::Layout;
 use super::options::Options;
 use super::raw::{Cells, RawColumn};
 use super::records::Separator;
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::Result;
 use crate::syntax::name_as_typed;
 use crate::table::dates::{self, DateOrder, read_date};
@@ -79,13 +79,14 @@ impl<'a> Typing<'a> {
         body: &mut Body,
         layout: &Layout,
         options: &'a Options,
+        context: &Context,
     ) -> Result<Self> {
-        let contents = contents(rows, body, layout, options)?;
+        let contents = contents(rows, body, layout, options, context)?;
         let marks = || contents.iter().filter_map(Content::needed_decimal_mark);
         let has_commas = marks().any(|mark| mark == DecimalMark::Comma);
         if has_commas && body.columns.iter().any(|column| column.cells().is_none()) {
-            body.read_as_text()?;
-            return Self::survey(rows, body, layout, options);
+            body.read_as_text(context)?;
+            return Self::survey(rows, body, layout, options, context);
         }
         let orders = contents.iter().filter_map(Content::needed_date_order);
         Ok(Self {
@@ -125,11 +126,12 @@ impl<'a> Typing<'a> {
         columns: Vec<RawColumn>,
         names: &[String],
         notes: &mut Vec<String>,
+        context: &Context,
     ) -> Result<Vec<Vector>> {
         let mut names_by_spelling: BTreeMap<&str, Vec<String>> = BTreeMap::new();
         let mut vectors = Vec::new();
         for (index, column) in columns.into_iter().enumerate() {
-            checkpoint()?;
+            context.checkpoint()?;
             let name = name_as_typed(&names[index]);
             let Typed { vector, spellings } = self.typed(index, column);
             for spelling in spellings {
@@ -237,12 +239,18 @@ fn date_spelling(survey: dates::Survey, order: DateOrder) -> &'static str {
     }
 }
 
-fn contents(rows: usize, body: &Body, layout: &Layout, options: &Options) -> Result<Vec<Content>> {
+fn contents(
+    rows: usize,
+    body: &Body,
+    layout: &Layout,
+    options: &Options,
+    context: &Context,
+) -> Result<Vec<Content>> {
     // Evidence for a decimal point matters only to columns that are still text.
     let wants_evidence = body.columns.iter().any(|column| column.cells().is_some());
     let mut contents = Vec::new();
     for (index, column) in body.columns.iter().enumerate() {
-        checkpoint()?;
+        context.checkpoint()?;
         contents.push(match column {
             RawColumn::Text(cells) => content_of_cells(cells, rows, options),
             RawColumn::Numbers(values) => Content::Numbers(numbers::Survey {

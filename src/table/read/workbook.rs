@@ -2,7 +2,7 @@
 //! as in CSV.
 
 use super::records::push_record;
-use crate::context::{checkpoint, require_memory};
+use crate::context::{Context, require_memory};
 use crate::error::{Error, Result};
 use crate::table::dates;
 use crate::table::numbers::read_number;
@@ -33,12 +33,17 @@ struct FilledCell {
     text: String,
 }
 
-pub fn to_csv(bytes: &[u8], wanted: Option<&str>, notes: &mut Vec<String>) -> Result<String> {
+pub fn to_csv(
+    bytes: &[u8],
+    wanted: Option<&str>,
+    notes: &mut Vec<String>,
+    context: &Context,
+) -> Result<String> {
     let mut workbook = open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
     let names = workbook.sheet_names();
     let sheet = match wanted {
-        Some(wanted) => Sheet::read(&mut workbook, find_sheet(&names, wanted)?)?,
-        None => first_table(&mut workbook)?,
+        Some(wanted) => Sheet::read(&mut workbook, find_sheet(&names, wanted)?, context)?,
+        None => first_table(&mut workbook, context)?,
     };
     if names.len() > 1 {
         let others = names.iter().filter(|name| **name != sheet.name);
@@ -72,14 +77,14 @@ fn find_sheet<'a>(names: &'a [String], wanted: &str) -> Result<&'a str> {
 }
 
 /// The first visible sheet that is more than a cover page, or else the fullest.
-fn first_table(workbook: &mut Workbook) -> Result<Sheet> {
+fn first_table(workbook: &mut Workbook, context: &Context) -> Result<Sheet> {
     let mut candidates = workbook.sheets_metadata().to_vec();
     candidates.retain(|sheet| {
         sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet
     });
     let mut fullest = Sheet::default();
     for candidate in candidates {
-        let sheet = Sheet::read(workbook, &candidate.name)?;
+        let sheet = Sheet::read(workbook, &candidate.name, context)?;
         if sheet.rows().filter(|row| row.len() > 1).count() >= FEWEST_TABLE_ROWS {
             return Ok(sheet);
         }
@@ -91,7 +96,7 @@ fn first_table(workbook: &mut Workbook) -> Result<Sheet> {
 }
 
 impl Sheet {
-    fn read(workbook: &mut Workbook, name: &str) -> Result<Self> {
+    fn read(workbook: &mut Workbook, name: &str, context: &Context) -> Result<Self> {
         let mut sheet = Self {
             name: name.to_owned(),
             cells: Vec::new(),
@@ -99,7 +104,7 @@ impl Sheet {
         if let Sheets::Xlsx(xlsx) = workbook {
             let mut reader = xlsx.worksheet_cells_reader(name).map_err(unreadable)?;
             while let Some(cell) = reader.next_cell().map_err(unreadable)? {
-                checkpoint()?;
+                context.checkpoint()?;
                 let (row, column) = cell.get_position();
                 sheet.add(row, column, &cell.get_value().clone().into());
             }
@@ -107,7 +112,7 @@ impl Sheet {
             let range = workbook.worksheet_range(name).map_err(unreadable)?;
             let (top, left) = range.start().unwrap_or_default();
             for (row, column, data) in range.used_cells() {
-                checkpoint()?;
+                context.checkpoint()?;
                 sheet.add(top + row as u32, left + column as u32, data);
             }
         }

@@ -1,6 +1,6 @@
 //! CSV and TSV.
 
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::columns::blocks;
 use crate::table::frame::Table;
@@ -13,11 +13,16 @@ use std::ops::Range;
 /// Bounds the memory that cells take as text, and lets Ctrl-C in.
 const ROWS_AT_ONCE: usize = 20_000;
 
-pub fn write(table: &Table, separator: u8, mut out: &mut dyn Write) -> Result<()> {
+pub fn write(
+    table: &Table,
+    separator: u8,
+    mut out: &mut dyn Write,
+    context: &Context,
+) -> Result<()> {
     let quote_style = quote_style(table, separator);
     // A table without rows still gets its header.
     for block in blocks(0..table.height().max(1), ROWS_AT_ONCE) {
-        checkpoint()?;
+        context.checkpoint()?;
         let rows = block.start..block.end.min(table.height());
         let columns = table
             .columns()

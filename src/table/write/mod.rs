@@ -9,15 +9,16 @@ pub use round_trip::changes_on_loading;
 
 use super::frame::Table;
 use super::parquet;
+use crate::context::Context;
 use crate::error::Result;
 use std::io::Write;
 
-pub type Writer = fn(&Table, &mut dyn Write) -> Result<()>;
+pub type Writer = fn(&Table, &mut dyn Write, &Context) -> Result<()>;
 
 pub fn writer_for(extension: &str) -> Option<Writer> {
     match extension {
-        "csv" => Some(|table, out| delimited::write(table, b',', out)),
-        "tsv" => Some(|table, out| delimited::write(table, b'\t', out)),
+        "csv" => Some(|table, out, context| delimited::write(table, b',', out, context)),
+        "tsv" => Some(|table, out, context| delimited::write(table, b'\t', out, context)),
         "parquet" => Some(parquet::write),
         "xlsx" => Some(workbook::write),
         _ => None,

@@ -1,6 +1,6 @@
 //! An xlsx workbook of one sheet.
 
-use crate::context::checkpoint;
+use crate::context::Context;
 use crate::error::Result;
 use crate::table::dates;
 use crate::table::frame::Table;
@@ -23,7 +23,7 @@ const SERIAL_OF_1970: f64 = 25569.0;
 /// Before this day Excel's count is off by one, because it takes 1900 for a leap year.
 const SERIAL_OF_MARCH_1900: f64 = 61.0;
 
-pub fn write(table: &Table, out: &mut dyn Write) -> Result<()> {
+pub fn write(table: &Table, out: &mut dyn Write, context: &Context) -> Result<()> {
     if table.height() > MAX_ROWS || table.width() > MAX_COLUMNS {
         return Err(XlsxError::RowColumnLimitError.into());
     }
@@ -32,7 +32,7 @@ pub fn write(table: &Table, out: &mut dyn Write) -> Result<()> {
     let vectors: Vec<Vector> = table.columns().map(|(_, vector)| vector).collect();
     let is_empty_row = |index: usize| vectors.iter().all(|vector| vector.values()[index].is_nan());
     for (column, (name, vector)) in (0..).zip(table.names().zip(&vectors)) {
-        checkpoint()?;
+        context.checkpoint()?;
         sheet.write_name(column, name)?;
         for (index, &value) in vector.values().iter().enumerate() {
             let row = index as u32 + 1;

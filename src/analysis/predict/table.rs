@@ -1,0 +1,132 @@
+//! The predictions for a table, and how they are shown.
+
+use super::extrapolation::Extrapolation;
+use super::intervals::Intervals;
+use super::request::Request;
+use crate::context::Context;
+use crate::error::Result;
+use crate::formula::Inverse;
+use crate::model::{Fit, NotEstimable, Value};
+use crate::report::Report;
+use crate::table::{Rows, Table, Vector};
+use crate::words::{counted, listed};
+use std::collections::BTreeMap;
+
+/// Every list has a value for each row of the table, which is NaN where there is no prediction.
+pub struct PredictionTable {
+    pub means: Vec<f64>,
+    /// For a model with standard errors.
+    pub intervals: Option<Intervals>,
+    /// The transform of the response that was undone.
+    pub inverse: Option<Inverse>,
+    /// Rows with a missing input or an unseen level.
+    pub unusable: usize,
+    /// Rows for which the data determine no prediction, by cause.
+    pub not_estimable: BTreeMap<NotEstimable, usize>,
+    pub extrapolations: Vec<Extrapolation>,
+}
+
+impl PredictionTable {
+    pub fn of(fit: &Fit, table: &Table, request: &Request, context: &Context) -> Result<Self> {
+        request.require_honoured(fit)?;
+        let rows = Rows::all(table);
+        let predictions = fit.predictor.predict(&rows, request.unseen, context)?;
+        let means = predictions.means(request.units);
+        let predicted = rows.filter(|row| !means[row].is_nan());
+        Ok(Self {
+            means,
+            intervals: Intervals::of(fit, &predictions, &rows, request, context)?,
+            inverse: fit.predictor.response.inverse(request.units),
+            unusable: predictions.unusable(),
+            not_estimable: predictions.not_estimable,
+            extrapolations: Extrapolation::find(fit, &predicted, context)?,
+        })
+    }
+
+    /// The value has all of `table` beside the predictions; the report, only what the model uses.
+    pub fn into_value(self, fit: &Fit, table: &Table) -> Result<Value> {
+        let notes = self.notes(fit);
+        let has_seen_response = fit.has_seen_rows_of(table);
+        let mut results = Vec::new();
+        for (name, values) in self.into_columns() {
+            results.push((
+                name,
+                Vector::numbers(values).model_output(has_seen_response),
+            ));
+        }
+        let used: Vec<&str> = fit
+            .formula()
+            .predictor_columns()
+            .into_iter()
+            .filter_map(|column| table.resolve(column.column_name()?))
+            .collect();
+        let inputs = table.columns().filter(|(name, _)| used.contains(name));
+        let report = Report::default()
+            .data_keeping(&beside(inputs, &results)?, results.len())
+            .notes(notes);
+        Ok(Value::from(beside(table.columns(), &results)?).shown_as(report))
+    }
+
+    fn into_columns(self) -> Vec<(&'static str, Vec<f64>)> {
+        let mut columns = vec![("fit", self.means)];
+        let Some(intervals) = self.intervals else {
+            return columns;
+        };
+        if intervals.new_case.is_some() {
+            columns.push(("se", intervals.errors.values));
+        }
+        columns.push(("conf_lower", intervals.confidence.lower));
+        columns.push(("conf_upper", intervals.confidence.upper));
+        if let Some(new_case) = intervals.new_case {
+            columns.push(("pred_lower", new_case.interval.lower));
+            columns.push(("pred_upper", new_case.interval.upper));
+        }
+        columns
+    }
+
+    fn notes(&self, fit: &Fit) -> Vec<String> {
+        let mut notes = Vec::new();
+        if let Some(intervals) = &self.intervals {
+            notes.push(intervals.legend(self.inverse.is_some()));
+        }
+        if self.unusable > 0 {
+            notes.push(format!(
+                "No prediction for {}, where an input is missing or a level unseen.",
+                counted(self.unusable, "row")
+            ));
+        }
+        for (cause, &count) in &self.not_estimable {
+            let rows = counted(count, "row");
+            notes.push(format!("No prediction for {rows}: {}.", cause.reason()));
+        }
+        if let Some(inverse) = &self.inverse {
+            notes.push(inverse.note());
+        }
+        if let Some(intervals) = &self.intervals {
+            notes.extend(intervals.missing_notes());
+            notes.extend(fit.selection_caveat());
+        }
+        if !self.extrapolations.is_empty() {
+            let places = listed(&self.extrapolations);
+            notes.push(format!("Extrapolation beyond the fitted data: {places}."));
+        }
+        notes
+    }
+}
+
+/// The inputs and then the results. An input gives way to a result of the same name.
+fn beside<'a>(
+    inputs: impl Iterator<Item = (&'a str, Vector)>,
+    results: &[(&str, Vector)],
+) -> Result<Table> {
+    let mut columns = Vec::new();
+    for (name, column) in inputs {
+        let is_taken = results.iter().any(|(result, _)| *result == name);
+        let suffix = if is_taken { "_input" } else { "" };
+        columns.push((format!("{name}{suffix}"), column));
+    }
+    for (name, column) in results {
+        columns.push(((*name).to_owned(), column.clone()));
+    }
+    Table::with_unique_names(columns)
+}

@@ -1,0 +1,102 @@
+//! The columns that a command such as `describe`, `corr` or `pca` is about.
+
+use crate::error::Result;
+use crate::expr::Scope;
+use crate::model::Value;
+use crate::session::Call;
+use crate::syntax::Expr;
+use crate::table::{Kind, Table};
+use crate::words::counted;
+
+pub struct ColumnsAsked<'a> {
+    pub table: Table,
+    /// The columns asked for; none means all.
+    pub exprs: Vec<&'a Expr>,
+}
+
+impl<'a> ColumnsAsked<'a> {
+    /// `describe t` takes a table or a list in place of columns.
+    pub fn of(call: &mut Call<'a>) -> Result<Self> {
+        let given = call.many();
+        let at_hand = call.table_at_hand()?;
+        if let [only] = given[..]
+            && is_object(call, only, at_hand.as_ref())
+        {
+            let table = object_as_table(call, only)?;
+            call.forbid(
+                &["data"],
+                &format!("beside {only}, which has rows of its own"),
+            )?;
+            return Ok(Self {
+                table,
+                exprs: Vec::new(),
+            });
+        }
+        let exprs = call.flattened(&given);
+        if exprs.is_empty()
+            && let Some(list) = given.first()
+        {
+            let error =
+                error!("the list of columns is empty"; "name some, or leave it out for all");
+            return Err(error.at(&list.span));
+        }
+        let table = match at_hand {
+            Some(table) => table,
+            None => call.table()?,
+        };
+        Ok(Self { table, exprs })
+    }
+
+    /// A table of the columns asked for.
+    pub fn into_table(self, call: &mut Call) -> Result<Table> {
+        if self.exprs.is_empty() {
+            return Ok(self.table);
+        }
+        let columns = call.columns_from(&self.exprs, &self.table)?;
+        Ok(Table::with_unique_names(columns)?.derived_from(&self.table))
+    }
+}
+
+/// Whether an argument is a variable or a command's result, and no column.
+fn is_object(call: &Call, expr: &Expr, table: Option<&Table>) -> bool {
+    if let Some((name, _)) = expr.as_call() {
+        return call.session.command(name).is_some();
+    }
+    let Some(name) = expr.word() else {
+        return false;
+    };
+    let is_column = table.is_some_and(|table| table.has(name));
+    !is_column && call.session.is_variable(name)
+}
+
+fn object_as_table(call: &mut Call, expr: &Expr) -> Result<Table> {
+    match call.object_from(expr)?.plain() {
+        Value::Table(table) => Ok(table.clone()),
+        Value::Vector(list) => Table::new([(expr.to_string(), list.clone())]),
+        other => {
+            let error = error!("this needs columns or a table, but got {}", other.description();
+                "for a model, use summary");
+            Err(error.at(&expr.span))
+        }
+    }
+}
+
+/// The numeric columns asked about, at least `least` of them. Those asked for must not be text.
+pub fn numeric_columns(call: &mut Call, least: usize) -> Result<Table> {
+    let asked = ColumnsAsked::of(call)?;
+    let is_explicit = !asked.exprs.is_empty();
+    let table = asked.into_table(call)?;
+    if is_explicit && let Some((name, _)) = table.columns().find(|(_, column)| column.is_text()) {
+        refuse!("{name} is text, and this needs numbers";
+            "leave it out, or compare it with a level: {name} == \"…\"");
+    }
+    let columns = table
+        .columns()
+        .filter(|(_, column)| is_explicit || column.kind == Kind::Number);
+    let numeric = table.with_columns(columns)?;
+    if numeric.width() < least {
+        refuse!("this needs at least {}", counted(least, "numeric column");
+            "`describe` shows the columns' types");
+    }
+    Ok(numeric)
+}

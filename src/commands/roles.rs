@@ -1,0 +1,169 @@
+//! The options that every model keeps: its weights, frequencies, clusters and standard errors.
+
+use super::convert::{count_from, share};
+use super::params::forbid_order;
+use crate::error::Result;
+use crate::expr::signature::{Param, Takes, choice, named};
+use crate::formula::Variable;
+use crate::model::{Hc, Roles, Spec, StandardErrors, Weights};
+use crate::session::Call;
+use crate::syntax::ExprKind;
+use crate::table::Table;
+
+pub const WEIGHTS: Param = named(
+    "weights",
+    Takes::Rows,
+    "one over each row's variance; a row of weight zero is left out",
+);
+pub const VARIANCE: Param = named(
+    "variance",
+    Takes::Formula,
+    "~ terms: estimates the weights, by regressing the log of the squared residuals on them",
+);
+pub const FREQ: Param = named(
+    "freq",
+    Takes::Rows,
+    "how many observations each row stands for",
+);
+pub const CLUSTER: Param = named(
+    "cluster",
+    Takes::Rows,
+    "groups within which errors may be correlated; folds keep them whole",
+);
+/// For an estimator that cannot allow for clusters.
+pub const NO_CLUSTER: Param = named(
+    "cluster",
+    Takes::Rows,
+    "none drops the cluster= of a model that is handed on",
+);
+pub const SE: Param = choice(
+    "se",
+    &["classic", "hc0", "hc1", "hc2", "hc3", "hac", "none"],
+    "hc3 allows for unequal variance, and hac also for correlation over time; none is classic",
+);
+/// For an estimator that has no choice of standard errors.
+pub const NO_SE: Param = named(
+    "se",
+    Takes::Word(&["none"]),
+    "drops the se= of a model that is handed on",
+);
+pub const LAGS: Param = named("lags", Takes::Value, "for hac; by default 4 (n/100)^(2/9)");
+pub const HAC_ORDER: Param = named(
+    "order",
+    Takes::Rows,
+    "for hac: the time, if the rows are not in its order",
+);
+pub const LEVEL: Param =
+    named("level", Takes::Value, "the confidence level of intervals").or("0.95");
+
+/// The options that change what a row counts for.
+pub const WEIGHING_OPTIONS: [&str; 3] = ["weights", "variance", "freq"];
+/// Those that change folds and standard errors, and leave out a row where they are missing.
+pub const GROUPING_OPTIONS: [&str; 2] = ["cluster", "order"];
+
+/// Whether the option says what the rows stand for, and so is no setting to tune.
+pub fn is_role(option: &str) -> bool {
+    WEIGHING_OPTIONS.contains(&option) || GROUPING_OPTIONS.contains(&option)
+}
+
+/// Sets what was typed, and leaves the rest as the spec has it.
+pub fn overrule(call: &mut Call, table: &Table, spec: &mut Spec) -> Result<()> {
+    overrule_weights(call, table, &mut spec.roles)?;
+    overrule_role(call, "freq", table, &mut spec.roles.freq)?;
+    overrule_role(call, "cluster", table, &mut spec.roles.cluster)?;
+    overrule_errors(call, spec)?;
+    if spec.uses_order() || is_none(call, "order", table) {
+        overrule_role(call, "order", table, &mut spec.roles.order)?;
+    } else {
+        forbid_order(call)?;
+    }
+    if call.has("level") {
+        spec.level = call.get("level", share)?;
+    }
+    Ok(())
+}
+
+fn is_word(call: &Call, option: &str, word: &str) -> bool {
+    let typed = call.given(option).map(|expr| &expr.kind);
+    matches!(typed, Some(ExprKind::Name(name)) if name == word)
+}
+
+/// Whether the option is the bare word `none`, and no column has that name.
+fn is_none(call: &Call, option: &str, table: &Table) -> bool {
+    is_word(call, option, "none") && !table.has("none")
+}
+
+fn overrule_role(
+    call: &mut Call,
+    name: &str,
+    table: &Table,
+    role: &mut Option<Variable>,
+) -> Result<()> {
+    if is_none(call, name, table) {
+        *role = None;
+    } else if let Some(variable) = call.variable(name, table)? {
+        *role = Some(variable);
+    }
+    Ok(())
+}
+
+fn overrule_weights(call: &mut Call, table: &Table, roles: &mut Roles) -> Result<()> {
+    if call.has("variance") {
+        call.forbid(&["weights"], "beside variance=, which estimates them")?;
+    }
+    if is_none(call, "weights", table) || is_none(call, "variance", table) {
+        roles.weights = None;
+    } else if let Some(variable) = call.variable("weights", table)? {
+        roles.weights = Some(Weights::Given(variable));
+    } else if let Some(expr) = call.given("variance") {
+        let variance = call.formula_from(expr, table, None)?;
+        if variance.response.is_some() {
+            let error = error!("variance= takes terms only"; "write variance = ~ x");
+            return Err(error.at(&expr.span));
+        }
+        roles.weights = Some(Weights::Estimated(variance));
+    }
+    Ok(())
+}
+
+fn overrule_errors(call: &mut Call, spec: &mut Spec) -> Result<()> {
+    let has_new_clusters = call.has("cluster") && spec.roles.cluster.is_some();
+    if has_new_clusters {
+        // Clustered errors allow for all that the other kinds do.
+        spec.errors = StandardErrors::Classic;
+    }
+    if call.has("se") {
+        let asked = asked_errors(call, spec.errors)?;
+        if let (Some(StandardErrors::Classic), Some(cluster)) = (asked, &spec.roles.cluster) {
+            refuse!("se=classic does not go with cluster={}", cluster.typed;
+                "leave out se=, or add cluster=none");
+        }
+        spec.errors = asked.unwrap_or_default();
+    }
+    match &mut spec.errors {
+        StandardErrors::Hac { lags } if is_word(call, "lags", "none") => *lags = None,
+        StandardErrors::Hac { lags } => *lags = call.optional("lags", count_from(0))?.or(*lags),
+        _ => call.forbid(&["lags"], "without se=hac")?,
+    }
+    Ok(())
+}
+
+/// `None` for `se=none`.
+fn asked_errors(call: &Call, before: StandardErrors) -> Result<Option<StandardErrors>> {
+    let lags = match before {
+        StandardErrors::Hac { lags } => lags,
+        _ => None,
+    };
+    let kinds = [
+        StandardErrors::Classic,
+        StandardErrors::Hc(Hc::Zero),
+        StandardErrors::Hc(Hc::One),
+        StandardErrors::Hc(Hc::Two),
+        StandardErrors::Hc(Hc::Three),
+        StandardErrors::Hac { lags },
+        StandardErrors::Quasi,
+    ];
+    let mut meanings = vec![("none", None)];
+    meanings.extend(kinds.map(|kind| (kind.word(), Some(kind))));
+    call.choose("se", &meanings)
+}

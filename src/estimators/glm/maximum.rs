@@ -1,0 +1,219 @@
+//! The maximum of a generalised linear model's likelihood or, under separation, its limit.
+//!
+//! In that limit the separated rows are fitted exactly and carry no information, so it is the fit
+//! of the other rows alone, and whatever those leave undetermined has no finite estimate.
+
+use super::irls::{Irls, Linearised, Progress, linear_predictor};
+use super::separation::{separated_rows, structure_of};
+use crate::context::Context;
+use crate::error::Result;
+use crate::model::{
+    Coefficients, Direction, Dispersion, Family, Inference, NotEstimable, NullSpace, Sample,
+    Scores, with_baselines_left_out,
+};
+use crate::numeric::solve::Solution;
+use std::borrow::Cow;
+
+/// The last step was under 10⁻⁷ of the linear predictor, and what it leaves is about its square.
+const ITERATION_ERROR: f64 = 1e-11;
+
+pub struct Maximum {
+    pub family: Family,
+    /// Of the rows that are not separated.
+    solution: Solution,
+    null_space: NullSpace,
+    /// Of the design on all the rows.
+    pub rank: usize,
+    pub n: f64,
+    /// Of the rows that are not separated, since the others can have no residual.
+    df_resid: f64,
+    pub deviance: f64,
+    pub pearson: f64,
+    pub has_converged: bool,
+    /// For each row of the sample; empty if there is no separation.
+    pub is_separated: Vec<bool>,
+}
+
+/// The end of an iteration on rows that have a maximum.
+struct Interior {
+    solution: Solution,
+    deviance: f64,
+    pearson: f64,
+    has_converged: bool,
+}
+
+enum Outcome {
+    Interior(Box<Interior>),
+    /// With these positions.
+    Separated(Vec<usize>),
+}
+
+fn iterate(family: Family, sample: &Sample, context: &Context) -> Result<Outcome> {
+    let mut irls = Irls::start(family, sample, context)?;
+    irls.run_while_improving()?;
+    let separated = separated_rows(&irls)?;
+    if !separated.is_empty() {
+        return Ok(Outcome::Separated(separated));
+    }
+    irls.run_to_convergence()?;
+    Ok(Outcome::Interior(Box::new(Interior {
+        deviance: irls.deviance,
+        pearson: irls.pearson(),
+        // On nearly dependent columns, rounding alone can keep the predictions moving.
+        has_converged: irls.progress != Progress::Improving,
+        solution: irls.solution,
+    })))
+}
+
+/// Takes separated rows out until the rest have a maximum, or none is left.
+fn fit_unseparated(
+    family: Family,
+    sample: &Sample,
+    is_separated: &mut [bool],
+    context: &Context,
+) -> Result<Option<Interior>> {
+    let mut positions: Vec<u32> = (0..sample.rows.len() as u32).collect();
+    let mut rest = Cow::Borrowed(sample);
+    loop {
+        let separated = match iterate(family, &rest, context)? {
+            Outcome::Interior(interior) => return Ok(Some(*interior)),
+            Outcome::Separated(separated) => separated,
+        };
+        for position in separated {
+            is_separated[positions[position] as usize] = true;
+        }
+        positions.retain(|&position| !is_separated[position as usize]);
+        if positions.is_empty() {
+            return Ok(None);
+        }
+        let rows = sample.rows.filter(|position| !is_separated[position]);
+        rest = Cow::Owned(sample.subset(&positions, rows));
+    }
+}
+
+impl Maximum {
+    pub fn find(family: Family, sample: &Sample, context: &Context) -> Result<Self> {
+        let mut is_separated = vec![false; sample.rows.len()];
+        match fit_unseparated(family, sample, &mut is_separated, context)? {
+            Some(interior) if !is_separated.contains(&true) => {
+                Self::at_interior(family, sample, interior, context)
+            }
+            rest => Self::in_the_limit(family, sample, rest, is_separated, context),
+        }
+    }
+
+    fn at_interior(
+        family: Family,
+        sample: &Sample,
+        interior: Interior,
+        context: &Context,
+    ) -> Result<Self> {
+        let solution = with_baselines_left_out(interior.solution, &sample.recipe, context)?;
+        let slots = sample.recipe.coefficient_slots();
+        Ok(Self {
+            family,
+            null_space: NullSpace::of_solution(&solution, slots, NotEstimable::Aliased),
+            rank: solution.rank(),
+            df_resid: (sample.n() - solution.rank() as f64).max(0.0),
+            solution,
+            n: sample.n(),
+            deviance: interior.deviance,
+            pearson: interior.pearson,
+            has_converged: interior.has_converged,
+            is_separated: Vec::new(),
+        })
+    }
+
+    /// `rest` is the fit of the rows that are not separated, if there are any.
+    fn in_the_limit(
+        family: Family,
+        sample: &Sample,
+        rest: Option<Interior>,
+        is_separated: Vec<bool>,
+        context: &Context,
+    ) -> Result<Self> {
+        let whole = structure_of(sample, &sample.design(context)?)?;
+        let whole = with_baselines_left_out(whole, &sample.recipe, context)?;
+        let slots = sample.recipe.coefficient_slots();
+        let null_space = NullSpace::of_solution(&whole, slots, NotEstimable::Aliased);
+        let aliased: Vec<usize> = null_space.directions.iter().map(|each| each.slot).collect();
+        let kept = whole.kept.clone();
+        let mut limit = Self {
+            family,
+            rank: whole.rank(),
+            solution: whole,
+            null_space,
+            n: sample.n(),
+            df_resid: 0.0,
+            deviance: 0.0,
+            pearson: 0.0,
+            has_converged: true,
+            is_separated,
+        };
+        let cause = NotEstimable::Separated;
+        let Some(rest) = rest else {
+            let unbounded = kept.into_iter().map(|slot| Direction::of_slot(slot, cause));
+            limit.null_space.directions.extend(unbounded);
+            return Ok(limit);
+        };
+        limit.solution = rest.solution.leaving_out_first(&aliased, context)?;
+        let unbounded = NullSpace::of_solution(&limit.solution, kept, cause);
+        limit.null_space.directions.extend(unbounded.directions);
+        let informative_n = limit.n - sample.observations_where(&limit.is_separated);
+        limit.df_resid = (informative_n - limit.solution.rank() as f64).max(0.0);
+        limit.deviance = rest.deviance;
+        limit.pearson = rest.pearson;
+        limit.has_converged = rest.has_converged;
+        Ok(limit)
+    }
+
+    pub fn coefficients(&self) -> Coefficients {
+        Coefficients::with_null_space(&self.solution, self.null_space.clone())
+    }
+
+    /// Pearson's chi-square over its degrees of freedom.
+    pub fn pearson_dispersion(&self) -> f64 {
+        if self.df_resid() > 0.0 {
+            self.pearson / self.df_resid()
+        } else {
+            f64::NAN
+        }
+    }
+}
+
+impl Inference for Maximum {
+    fn bread(&self) -> &Solution {
+        &self.solution
+    }
+
+    fn df_resid(&self) -> f64 {
+        self.df_resid
+    }
+
+    fn is_separated(&self) -> &[bool] {
+        &self.is_separated
+    }
+
+    fn dispersion(&self) -> Dispersion {
+        let pearson = self.pearson_dispersion();
+        Dispersion::Unit { pearson }
+    }
+
+    fn scores(&self, sample: &Sample, context: &Context) -> Result<Option<Scores>> {
+        let eta = linear_predictor(&self.solution, sample, &sample.design(context)?)?;
+        let mut residuals = vec![0.0; eta.len()];
+        let mut weights = vec![0.0; eta.len()];
+        for (row, &y) in sample.response.values().iter().enumerate() {
+            if self.is_separated.get(row) != Some(&true) {
+                let linearised = Linearised::at(self.family, y, eta[row]);
+                residuals[row] = linearised.score * sample.precision(row);
+                weights[row] = linearised.weight * sample.precision(row);
+            }
+        }
+        Ok(Some(Scores {
+            residuals,
+            working_weights: Some(weights),
+            iteration_error: ITERATION_ERROR,
+        }))
+    }
+}

@@ -1,0 +1,226 @@
+//! A fitted tree's rules, importances, fields and notes, and its outline.
+
+use super::nodes::{Fork, Test, Tree};
+use super::terms::{levels_of, term_of};
+use crate::context::Context;
+use crate::error::Result;
+use crate::formula::Recipe;
+use crate::model::{Below, Details, Fields, Fit, OutlineNode, TreeOutline};
+use crate::numeric::stats::order;
+use crate::report::{Cell, Grid, Report};
+use crate::resample::Curve;
+use crate::table::{Table, Vector, dates};
+use crate::words::{alternatives, grouped, num, trimmed};
+use std::sync::Arc;
+
+// What a summary shows, so that it fits on a screen.
+const MOST_ENDS_SHOWN: usize = 20;
+const DEEPEST_SHOWN: usize = 10;
+const MOST_TERMS_SHOWN: usize = 12;
+/// Enough to tell a limit from the values on either side of it.
+const LIMIT_DIGITS: usize = 7;
+
+pub struct TreeDetails {
+    pub tree: Arc<Tree>,
+    /// By node, its fork's fall in the weighted residual sum of squares.
+    pub gains: Vec<f64>,
+    /// By column.
+    pub is_date: Vec<bool>,
+    pub cost: f64,
+    pub curve: Option<Curve>,
+    /// The leaves at each cost of the curve.
+    pub sizes: Vec<usize>,
+}
+
+/// A line of the rules that is yet to be written.
+struct RuleLine {
+    node: usize,
+    depth: usize,
+    text: String,
+    /// What its children's lines start with.
+    indent: String,
+}
+
+impl TreeDetails {
+    /// The conditions that lead to a fork's two children.
+    fn conditions(&self, fork: &Fork, recipe: &Recipe) -> [String; 2] {
+        let label = &recipe.labels[fork.column + 1];
+        match &fork.test {
+            Test::AtMost(limit) => {
+                let limit = if self.is_date[fork.column] {
+                    dates::format(*limit)
+                } else {
+                    trimmed(*limit, LIMIT_DIGITS)
+                };
+                [format!("{label} <= {limit}"), format!("{label} > {limit}")]
+            }
+            Test::Levels(first, second) => {
+                let names = levels_of(recipe, fork.column).map_or(&[][..], |levels| &levels.names);
+                [first, second].map(|side| {
+                    let names = side.iter().map(|&level| &names[level as usize]);
+                    format!("{label} is {}", alternatives(names))
+                })
+            }
+        }
+    }
+
+    fn rules(&self, fit: &Fit) -> Grid {
+        let deepest = self.tree.depth_with(MOST_ENDS_SHOWN).min(DEEPEST_SHOWN);
+        let mut rows = Vec::new();
+        let mut pending = vec![RuleLine {
+            node: 0,
+            depth: 0,
+            text: "all".to_owned(),
+            indent: String::new(),
+        }];
+        while let Some(line) = pending.pop() {
+            let node = &self.tree.nodes[line.node];
+            let remark = match &node.fork {
+                None => "◂ leaf",
+                Some(_) if line.depth == deepest => "splits further",
+                Some(fork) => {
+                    let [first, second] = self.lines_under(&line, fork, fit.recipe());
+                    pending.extend([second, first]);
+                    ""
+                }
+            };
+            rows.push(vec![
+                Cell::Text(line.text),
+                Cell::Datum(node.rows),
+                Cell::Number(node.mean),
+                Cell::text(remark),
+            ]);
+        }
+        Grid::new(["rule", "rows", fit.predictor.response.label(), ""], rows)
+    }
+
+    fn lines_under(&self, parent: &RuleLine, fork: &Fork, recipe: &Recipe) -> [RuleLine; 2] {
+        const BRANCHES: [&str; 2] = ["├", "└"];
+        const INDENTS: [&str; 2] = ["│\u{a0}", "\u{a0}\u{a0}"];
+        let conditions = self.conditions(fork, recipe);
+        [0, 1].map(|side| RuleLine {
+            node: fork.first_child + side,
+            depth: parent.depth + 1,
+            text: format!("{}{} {}", parent.indent, BRANCHES[side], conditions[side]),
+            indent: format!("{}{}", parent.indent, INDENTS[side]),
+        })
+    }
+
+    /// Each term's share of the fall in squared error, largest first.
+    fn importances(&self, recipe: &Recipe) -> Vec<(String, f64)> {
+        let mut gains = vec![0.0; recipe.term_slots.len()];
+        for (node, fork) in self.tree.forks() {
+            gains[term_of(recipe, fork.column)] += self.gains[node];
+        }
+        // A tree with no fork has shares of zero.
+        let total = gains.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        let labels = recipe.formula.term_labels();
+        let negated: Vec<f64> = gains.iter().map(|gain| -gain).collect();
+        order(&negated)
+            .into_iter()
+            .map(|term| (labels[term].clone(), gains[term] / total))
+            .collect()
+    }
+
+    fn importance_grid(&self, recipe: &Recipe) -> Grid {
+        let mut rows = Vec::new();
+        for (label, share) in self.importances(recipe).into_iter().take(MOST_TERMS_SHOWN) {
+            if share > 0.0 {
+                let share = Cell::Fixed(100.0 * share, 1).marked("%");
+                rows.push(vec![Cell::Text(label), share]);
+            }
+        }
+        Grid::new(["term", "importance"], rows)
+    }
+
+    fn importance_table(&self, recipe: &Recipe) -> Result<Table> {
+        let (labels, shares): (Vec<String>, Vec<f64>) =
+            self.importances(recipe).into_iter().unzip();
+        Table::new([
+            ("term", Vector::texts(labels)),
+            ("importance", Vector::numbers(shares)),
+        ])
+    }
+
+    fn path_table(&self, curve: &Curve) -> Result<Table> {
+        let leaves = Vector::counts(self.sizes.iter().copied());
+        curve.table()?.with_column("leaves", leaves)
+    }
+
+    fn candidate_in_words(&self, curve: &Curve, step: usize) -> String {
+        let size = self.sizes[step];
+        let noun = if size == 1 { "leaf" } else { "leaves" };
+        let cost = num(curve.values[step]);
+        format!("{} {noun} (prune={cost})", grouped(size))
+    }
+}
+
+impl Details for TreeDetails {
+    fn title(&self, _fit: &Fit) -> String {
+        "Regression tree".into()
+    }
+
+    fn curve(&self) -> Option<&Curve> {
+        self.curve.as_ref()
+    }
+
+    fn describe(&self, fit: &Fit, context: &Context) -> Result<Report> {
+        let mut report = Report::default().grid(self.rules(fit));
+        let importances = self.importance_grid(fit.recipe());
+        if !importances.rows.is_empty() {
+            report = report.grid(importances);
+        }
+        let mut facts = vec![
+            ("Leaves", Cell::count(self.tree.leaves())),
+            ("Cost per leaf", Cell::Number(self.cost)),
+        ];
+        facts.extend(fit.training_facts(context)?);
+        if let Some(curve) = &self.curve {
+            facts.extend(curve.facts());
+        }
+        Ok(report.facts(facts))
+    }
+
+    fn add_fields<'a>(&'a self, fit: &'a Fit, fields: &mut Fields<'a>, _context: &'a Context) {
+        fields.add("leaves", self.tree.leaves() as f64);
+        fields.add("prune", self.cost);
+        fields.lazy("importance", || self.importance_table(fit.recipe()));
+        if let Some(curve) = &self.curve {
+            fields.lazy("path", || self.path_table(curve));
+        }
+    }
+
+    fn notes(&self, _fit: &Fit, _context: &Context) -> Result<Vec<String>> {
+        let note = |curve: &Curve| curve.note(|step| self.candidate_in_words(curve, step));
+        Ok(self.curve.iter().map(note).collect())
+    }
+
+    fn tree_outline(&self, fit: &Fit, most_ends: usize, most_depth: usize) -> Option<TreeOutline> {
+        let deepest = self.tree.depth_with(most_ends).min(most_depth);
+        let mut nodes = Vec::new();
+        // For each node of the outline, its index in the tree and its depth.
+        let mut sources = vec![(0, 0)];
+        while let Some(&(source, depth)) = sources.get(nodes.len()) {
+            let node = &self.tree.nodes[source];
+            let below = match &node.fork {
+                None => Below::Nothing,
+                Some(_) if depth == deepest => Below::More,
+                Some(fork) => {
+                    let [question, _] = self.conditions(fork, fit.recipe());
+                    let children = [sources.len(), sources.len() + 1];
+                    sources.extend(fork.children().map(|child| (child, depth + 1)));
+                    Below::Split { question, children }
+                }
+            };
+            nodes.push(OutlineNode {
+                mean: node.mean,
+                observations: node.rows,
+                below,
+            });
+        }
+        Some(TreeOutline {
+            nodes,
+            depth: deepest,
+        })
+    }
+}

@@ -1,0 +1,170 @@
+//! Cross-validation of any model, and the measures of error.
+
+use super::family::Loss;
+use super::fit::Fit;
+use super::response::Units;
+use super::spec::{Purpose, Spec};
+use crate::context::Context;
+use crate::error::Result;
+use crate::formula::Unseen;
+use crate::numeric::stats::{centred_sum_of_squares, sum, sum_by};
+use crate::resample::{FoldLoss, Folds, Score};
+
+/// Some rows' responses and predictions. A row where either is missing is not scored.
+#[derive(Clone)]
+pub struct Scored {
+    pub actual: Vec<f64>,
+    pub predicted: Vec<f64>,
+    pub frequencies: Option<Vec<f64>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Metrics {
+    pub n: f64,
+    pub mae: f64,
+    pub mse: f64,
+    /// The fraction of variance unexplained, 1 − R².
+    pub fvu: f64,
+    pub loss: f64,
+    /// Meaningful for a two-level response only.
+    pub accuracy: f64,
+}
+
+/// For each of `folds.rows`, its prediction by a fit that never saw it. All that went into the
+/// model is repeated in each fold.
+pub fn held_out(fit: &Fit, folds: &Folds, units: Units, context: &Context) -> Result<Scored> {
+    match by_shortcut(fit.procedure(), folds, units, context)? {
+        Some(scored) => Ok(scored),
+        None => held_out_by_refitting(fit.procedure(), folds, units, context),
+    }
+}
+
+fn by_shortcut(
+    spec: &Spec,
+    folds: &Folds,
+    units: Units,
+    context: &Context,
+) -> Result<Option<Scored>> {
+    if spec.search.is_some() {
+        return Ok(None);
+    }
+    let sample = spec.sample(&folds.rows, context)?;
+    if sample.rows.len() != folds.rows.len() {
+        return Ok(None);
+    }
+    let Some(eta) = spec.estimator.held_out_shortcut(&sample, folds, context)? else {
+        return Ok(None);
+    };
+    let family = spec.family();
+    let means = eta.into_iter().map(|value| family.mean(value));
+    Ok(Some(Scored {
+        actual: sample
+            .response_scale
+            .observed(&folds.rows, units)?
+            .values()
+            .to_vec(),
+        predicted: sample.response_scale.in_units(means, units),
+        frequencies: folds.rows.frequencies().map(<[f64]>::to_vec),
+    }))
+}
+
+/// The general route, which the shortcuts are tested against.
+pub fn held_out_by_refitting(
+    spec: &Spec,
+    folds: &Folds,
+    units: Units,
+    context: &Context,
+) -> Result<Scored> {
+    let by_fold = folds.each(context, |fold| {
+        let predictor = spec
+            .fit_for(Purpose::Prediction, &folds.train(fold), context)?
+            .predictor;
+        let test = folds.test(fold);
+        let actual = predictor.response.observed(&test, units)?;
+        let predicted = predictor
+            .predict(&test, Unseen::Missing, context)?
+            .means(units);
+        Ok((actual, predicted))
+    })?;
+    let mut scored = Scored {
+        actual: vec![f64::NAN; folds.rows.len()],
+        predicted: vec![f64::NAN; folds.rows.len()],
+        frequencies: folds.rows.frequencies().map(<[f64]>::to_vec),
+    };
+    for (fold, (actual, predicted)) in folds.held_out().zip(by_fold) {
+        for (index, position) in folds.positions(fold).enumerate() {
+            scored.actual[position] = actual.values()[index];
+            scored.predicted[position] = predicted[index];
+        }
+    }
+    Ok(scored)
+}
+
+impl Scored {
+    fn frequency(&self, position: usize) -> f64 {
+        let frequencies = self.frequencies.as_ref();
+        frequencies.map_or(1.0, |counts| counts[position])
+    }
+
+    fn is_scored(&self, position: usize) -> bool {
+        !(self.actual[position] - self.predicted[position]).is_nan()
+    }
+
+    /// The number of held-out observations that could not be predicted.
+    pub fn unscored(&self, folds: &Folds) -> f64 {
+        let held_out = folds.held_out().flat_map(|fold| folds.positions(fold));
+        let unscored = held_out.filter(|&position| !self.is_scored(position));
+        unscored.fold(0.0, |count, position| count + self.frequency(position))
+    }
+
+    /// One for each fold that is held out.
+    pub fn fold_losses(&self, folds: &Folds, loss: Loss) -> Vec<FoldLoss> {
+        let of_fold = |fold: usize| {
+            let mut total = FoldLoss::default();
+            for position in folds.positions(fold) {
+                let value = loss.of(self.actual[position], self.predicted[position]);
+                total.add(value, self.frequency(position));
+            }
+            total
+        };
+        folds.held_out().map(of_fold).collect()
+    }
+
+    pub fn score(&self, folds: &Folds, loss: Loss) -> Score {
+        folds.score(self.fold_losses(folds, loss))
+    }
+
+    fn without_unscored(&self) -> Self {
+        let positions: Vec<usize> = (0..self.actual.len())
+            .filter(|&at| self.is_scored(at))
+            .collect();
+        let pick = |values: &Vec<f64>| positions.iter().map(|&at| values[at]).collect();
+        Self {
+            actual: pick(&self.actual),
+            predicted: pick(&self.predicted),
+            frequencies: self.frequencies.as_ref().map(pick),
+        }
+    }
+
+    fn total(&self, measure: impl Fn(f64, f64) -> f64) -> f64 {
+        let term = |at: usize| self.frequency(at) * measure(self.actual[at], self.predicted[at]);
+        sum_by(self.actual.len(), &term)
+    }
+
+    pub fn metrics(&self, loss: Loss) -> Metrics {
+        let scored = self.without_unscored();
+        let frequencies = scored.frequencies.as_deref();
+        let n = frequencies.map_or(scored.actual.len() as f64, sum);
+        let rss = scored.total(|actual, predicted| (actual - predicted).powi(2));
+        let tss = centred_sum_of_squares(&scored.actual, frequencies);
+        let hits = scored.total(|actual, predicted| f64::from((predicted > 0.5) == (actual > 0.5)));
+        Metrics {
+            n,
+            mae: scored.total(|actual, predicted| (actual - predicted).abs()) / n,
+            mse: rss / n,
+            fvu: if tss > 0.0 { rss / tss } else { f64::NAN },
+            loss: scored.total(|actual, predicted| loss.of(actual, predicted)) / n,
+            accuracy: hits / n,
+        }
+    }
+}

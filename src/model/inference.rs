@@ -1,0 +1,114 @@
+//! What an estimator supplies so that the covariance of its estimates can be chosen after the fit.
+
+use super::sample::Sample;
+use crate::context::Context;
+use crate::error::Result;
+use crate::numeric::columns::Columns;
+use crate::numeric::linear::squared_lengths;
+use crate::numeric::solve::Solution;
+
+/// A leverage within this of 1 is 1 but for rounding.
+const LEVERAGE_ROUNDING: f64 = 1e-9;
+
+/// The option `se=`. Clusters are a role, and turn the classic errors into clustered ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum StandardErrors {
+    #[default]
+    Classic,
+    Hc(Hc),
+    Hac {
+        /// `None` for Newey and West's rule of thumb.
+        lags: Option<usize>,
+    },
+    /// Scaled by the dispersion that Pearson's residuals show.
+    Quasi,
+}
+
+/// The heteroscedasticity-consistent estimators of MacKinnon and White (1985).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hc {
+    Zero,
+    One,
+    Two,
+    Three,
+}
+
+impl StandardErrors {
+    /// As it is typed after `se=`.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Classic => "classic",
+            Self::Hc(Hc::Zero) => "hc0",
+            Self::Hc(Hc::One) => "hc1",
+            Self::Hc(Hc::Two) => "hc2",
+            Self::Hc(Hc::Three) => "hc3",
+            Self::Hac { .. } => "hac",
+            Self::Quasi => "quasi",
+        }
+    }
+}
+
+/// What multiplies the bread in the classic covariance.
+#[derive(Clone, Copy, Debug)]
+pub enum Dispersion {
+    /// Estimated, with exact t and F tests under normal errors.
+    Estimated(f64),
+    /// Estimated, with tests that hold only in large samples.
+    Asymptotic(f64),
+    /// 1 by the distribution, with the figure that the residuals suggest.
+    Unit { pearson: f64 },
+}
+
+/// One value for each row of the sample, for one of the observations that it stands for.
+pub struct Scores {
+    /// Times a row of the design, this is the gradient of that observation's log-likelihood.
+    pub residuals: Vec<f64>,
+    /// The bread is the inverse of XᵀWX under these times the frequencies; `None` for all 1.
+    pub working_weights: Option<Vec<f64>>,
+    /// How far short of its limit an iteration may have left a row's linear predictor.
+    pub iteration_error: f64,
+}
+
+pub trait Inference: Send + Sync {
+    /// The weighted least-squares problem whose (XᵀWX)⁻¹ is the bread of the sandwich.
+    fn bread(&self) -> &Solution;
+
+    /// Of the rows that are not separated.
+    fn df_resid(&self) -> f64;
+
+    /// For each row, whether it is separated and so informs nothing; empty if none is.
+    fn is_separated(&self) -> &[bool] {
+        &[]
+    }
+
+    fn dispersion(&self) -> Dispersion;
+
+    /// `None` only for an estimator whose profile does not declare sandwich errors.
+    fn scores(&self, _sample: &Sample, _context: &Context) -> Result<Option<Scores>> {
+        Ok(None)
+    }
+}
+
+impl Sample {
+    /// The number of observations in the marked rows.
+    pub fn observations_where(&self, is_marked: &[bool]) -> f64 {
+        let marked = (0..is_marked.len()).filter(|&position| is_marked[position]);
+        marked.map(|position| self.rows.frequency(position)).sum()
+    }
+}
+
+/// The leverage of one observation in each row.
+pub fn leverages(
+    design: &dyn Columns,
+    bread: &Solution,
+    working_weights: Option<&[f64]>,
+) -> Result<Vec<f64>> {
+    let mut leverages = squared_lengths(design, &bread.linear.shift, &bread.whitener)?;
+    for (row, leverage) in leverages.iter_mut().enumerate() {
+        *leverage *= working_weights.map_or(1.0, |weights| weights[row]);
+        if *leverage > 1.0 - LEVERAGE_ROUNDING {
+            *leverage = 1.0;
+        }
+    }
+    Ok(leverages)
+}

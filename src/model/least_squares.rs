@@ -1,0 +1,239 @@
+//! The view of a model fitted by least squares, for the questions that have no meaning without one.
+
+use super::covariance::{Covariance, Wald};
+use super::fit::{Fit, cached};
+use super::inference::leverages;
+use super::sample::Sample;
+use crate::context::Context;
+use crate::error::Result;
+use crate::numeric::Matrix;
+use crate::numeric::moments::Problem;
+use crate::numeric::normality::Shape;
+use crate::numeric::solve::{Solution, least_squares, sum_of_squares};
+use crate::numeric::stats::sum_by;
+use std::borrow::Cow;
+use std::f64::consts::TAU;
+use std::sync::OnceLock;
+
+pub struct SumsOfSquares {
+    /// Its `rss` is zero for a fit that is exact but for rounding.
+    pub solution: Solution,
+    pub n: f64,
+    pub tss: f64,
+    /// Whether the columns span a constant, so that `tss` is about the mean.
+    pub is_centred: bool,
+    residual_shape: OnceLock<ResidualShape>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ResidualShape {
+    pub durbin_watson: f64,
+    pub shape: Shape,
+}
+
+/// The normal log-likelihood at its maximum. `log_precisions` is their sum over the observations.
+pub fn gaussian_loglik(rss: f64, n: f64, log_precisions: f64) -> f64 {
+    (log_precisions - n * ((TAU * rss / n).ln() + 1.0)) / 2.0
+}
+
+impl SumsOfSquares {
+    pub fn new(solution: Solution, n: f64, tss: f64, is_centred: bool) -> Self {
+        Self {
+            solution,
+            n,
+            tss,
+            is_centred,
+            residual_shape: OnceLock::new(),
+        }
+    }
+
+    pub fn rss(&self) -> f64 {
+        self.solution.rss
+    }
+
+    pub fn rank(&self) -> f64 {
+        self.solution.rank() as f64
+    }
+
+    pub fn df_model(&self) -> f64 {
+        self.rank() - f64::from(self.is_centred)
+    }
+
+    pub fn df_resid(&self) -> f64 {
+        (self.n - self.rank()).max(0.0)
+    }
+
+    /// Whether the residuals say anything about the errors.
+    pub fn can_test(&self) -> bool {
+        self.df_resid() > 0.0 && self.rss() > 0.0
+    }
+
+    /// The residual mean square.
+    pub fn variance(&self) -> f64 {
+        if self.df_resid() > 0.0 {
+            self.rss() / self.df_resid()
+        } else {
+            f64::NAN
+        }
+    }
+
+    pub fn rse(&self) -> f64 {
+        self.variance().sqrt()
+    }
+
+    pub fn r2(&self) -> f64 {
+        if self.tss == 0.0 {
+            f64::NAN
+        } else if self.df_model() == 0.0 {
+            0.0
+        } else {
+            (1.0 - self.rss() / self.tss).max(0.0)
+        }
+    }
+
+    pub fn adj_r2(&self) -> f64 {
+        if self.df_resid() == 0.0 {
+            return f64::NAN;
+        }
+        let df_total = self.n - f64::from(self.is_centred);
+        1.0 - (1.0 - self.r2()) * df_total / self.df_resid()
+    }
+}
+
+impl Sample {
+    /// The sum of the logarithms of the observations' precisions, which a likelihood includes.
+    pub fn log_precisions(&self) -> f64 {
+        let Some(precisions) = &self.precisions else {
+            return 0.0;
+        };
+        let term = |row: usize| self.rows.frequency(row) * precisions[row].ln();
+        sum_by(precisions.len(), &term)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct LeastSquares<'a> {
+    pub fit: &'a Fit,
+    pub sample: &'a Sample,
+    pub sums: &'a SumsOfSquares,
+    pub context: &'a Context,
+}
+
+impl<'a> LeastSquares<'a> {
+    pub fn solution(&self) -> &'a Solution {
+        &self.sums.solution
+    }
+
+    fn covariance(&self) -> Result<&'a Covariance> {
+        let covariance = self.fit.covariance();
+        covariance.ok_or_else(|| error!("this fit was made without its covariance"))
+    }
+
+    /// Residuals times the root of their precision, which the model takes to have one variance.
+    pub fn weighted_residuals(&self) -> Result<Vec<f64>> {
+        let mut residuals = self.fit.residuals(self.context)?;
+        if let Some(precisions) = &self.sample.precisions {
+            for (residual, precision) in residuals.iter_mut().zip(precisions) {
+                *residual *= precision.sqrt();
+            }
+        }
+        Ok(residuals)
+    }
+
+    /// Of the weighted residuals.
+    pub fn residual_shape(&self) -> Result<ResidualShape> {
+        let compute = || {
+            if !self.sums.can_test() {
+                return Ok(ResidualShape {
+                    durbin_watson: f64::NAN,
+                    shape: Shape::of(&[], None),
+                });
+            }
+            let residuals = self.weighted_residuals()?;
+            let frequencies = self.sample.frequencies();
+            let sequence = self.sample.in_time_order(None)?;
+            let steps = sequence
+                .windows(2)
+                .map(|pair| (residuals[pair[1]] - residuals[pair[0]]).powi(2));
+            Ok(ResidualShape {
+                durbin_watson: steps.sum::<f64>() / sum_of_squares(&residuals, frequencies),
+                shape: Shape::of(&residuals, frequencies),
+            })
+        };
+        cached(&self.sums.residual_shape, compute).copied()
+    }
+
+    /// Of one observation in each row.
+    pub fn leverages(&self) -> Result<Vec<f64>> {
+        let design = self.sample.design(self.context)?;
+        leverages(&design, self.solution(), self.sample.precisions.as_deref())
+    }
+
+    /// The solution with an intercept, in which all rows of the coordinates but the first are of
+    /// centred columns.
+    pub fn centred_solution(&self) -> Result<Cow<'a, Solution>> {
+        if self.sample.formula.intercept {
+            return Ok(Cow::Borrowed(self.solution()));
+        }
+        let design = self.sample.design(self.context)?;
+        let target = self.sample.target();
+        let problem = Problem {
+            intercept: true,
+            ..self.sample.problem(&design, &target)
+        };
+        least_squares(&problem).map(Cow::Owned)
+    }
+
+    pub fn loglik(&self) -> f64 {
+        if !self.sums.can_test() {
+            return f64::NAN;
+        }
+        gaussian_loglik(self.sums.rss(), self.sums.n, self.sample.log_precisions())
+    }
+
+    /// Tests, under the model's own errors, that the response has no part along these columns of
+    /// the solution's orthonormal basis.
+    pub fn test_directions(&self, directions: &Matrix) -> Result<Wald> {
+        let solution = self.solution();
+        let values = directions.tr_mul(&solution.coordinates.column(solution.slots()));
+        let covariance = self.covariance()?;
+        covariance.wald_whitened(values.as_slice(), &directions.transpose(), self.context)
+    }
+
+    /// The test that the model is no better than a constant.
+    pub fn overall_test(&self) -> Result<Wald> {
+        let covariance = self.covariance()?;
+        let df = self.sums.df_model();
+        if covariance.vcov().is_sandwich() && df > 0.0 {
+            return self.test_directions(&self.directions_beyond_constant());
+        }
+        let ss = (self.sums.tss - self.sums.rss()).max(0.0);
+        let is_testable = self.sums.can_test() && df > 0.0;
+        let f = if is_testable {
+            ss / df / self.sums.variance()
+        } else {
+            f64::NAN
+        };
+        Ok(Wald {
+            f,
+            df,
+            df_denominator: covariance.df(),
+            p: crate::numeric::distributions::f_tail(f, df, covariance.df()),
+            ss,
+            obstacle: None,
+        })
+    }
+
+    fn directions_beyond_constant(&self) -> Matrix {
+        let rank = self.solution().rank();
+        let mut directions = Matrix::identity(rank, rank);
+        if !self.sums.is_centred {
+            return directions;
+        }
+        let constant = self.solution().constant_direction();
+        let pivot = constant.iamax();
+        let balance = constant.transpose() / -constant[pivot];
+        directions.row_mut(pivot).copy_from(&balance);
+        directions.remove_column(pivot)
+    }
+}

@@ -1,0 +1,195 @@
+//! The directions in which a robust variance would rest on one row or one cluster alone.
+//!
+//! Where one unit alone decides a combination of the coefficients, the fit makes its score along
+//! that combination zero whatever the data, and the sandwich would report no variance there. These
+//! are the eigenvectors of eigenvalue 1 of the unit's block of the hat matrix. They are given as
+//! orthonormal columns in the bread's orthonormal basis.
+//!
+//! The rows that are fitted exactly, such as the copies of a lone row, together act as one unit.
+
+use super::inference::Scores;
+use crate::error::Result;
+use crate::numeric::Matrix;
+use crate::numeric::columns::{Block, Columns, Picks, in_parallel};
+use crate::numeric::solve::{Rung, Solution};
+use crate::table::groups::Groups;
+use nalgebra::DVector;
+
+/// An eigenvalue from here on is 1 but for rounding, which the solver's first rung may raise to this.
+const ALONE: f64 = 1.0 - 1e-7;
+/// The solver's first rung leaves errors near this share of what it fits.
+const SOLVER_ROUNDING: f64 = 1e-10;
+/// A few roundings of each term of a fitted value, and of the response.
+const TERM_ROUNDING: f64 = 8.0 * f64::EPSILON;
+
+fn as_columns(directions: &[DVector<f64>], rank: usize) -> Matrix {
+    Matrix::from_fn(rank, directions.len(), |row, column| {
+        directions[column][row]
+    })
+}
+
+pub fn of_rows(design: &dyn Columns, bread: &Solution, leverages: &[f64]) -> Result<Matrix> {
+    let positions = 0..leverages.len() as u32;
+    let lone: Vec<u32> = positions
+        .filter(|&at| leverages[at as usize] >= 1.0)
+        .collect();
+    if lone.is_empty() {
+        return Ok(Matrix::zeros(bread.rank(), 0));
+    }
+    let rows = design.matrix(&Picks::List(&lone), &bread.linear.shift)?;
+    let mut directions = (rows * &bread.whitener).transpose();
+    for mut direction in directions.column_iter_mut() {
+        direction.normalize_mut();
+    }
+    Ok(directions)
+}
+
+/// `weights` and `leverages` are those of whole rows, frequencies included.
+pub fn of_clusters(
+    design: &dyn Columns,
+    bread: &Solution,
+    weights: &[f64],
+    leverages: &[f64],
+    clusters: &Groups,
+) -> Result<Matrix> {
+    // A block's eigenvalues sum to its leverages, and all leverages to the rank, so few are left.
+    let mut suspects = clusters.members();
+    suspects.retain(|rows| may_decide_alone(rows.iter().map(|&row| leverages[row as usize])));
+    let found = in_parallel(&suspects, |rows| of_unit(design, bread, weights, rows))?;
+    Ok(as_columns(&found.concat(), bread.rank()))
+}
+
+/// The positions of the rows whose residuals are zero to rounding, other than those that are alone
+/// in any case. `leverages` are of one observation in each row.
+pub fn exact_rows(bread: &Solution, scores: &Scores, leverages: &[f64]) -> Vec<u32> {
+    let rounding = rounding_of_fit(bread);
+    let is_exact = |row: usize| {
+        let weight = scores.working_weights.as_ref().map_or(1.0, |all| all[row]);
+        let leverage = leverages[row];
+        let excess = scores.residuals[row].abs() - weight * scores.iteration_error;
+        // A row takes at most its leverage's share of the squared error of the fitted values.
+        let is_rounding = excess <= 0.0 || excess * excess <= weight * leverage * rounding.powi(2);
+        is_rounding && leverage > 0.0 && leverage < 1.0
+    };
+    let positions = 0..leverages.len() as u32;
+    positions.filter(|&row| is_exact(row as usize)).collect()
+}
+
+/// A bound on the weighted length of the error of all the fitted values.
+fn rounding_of_fit(bread: &Solution) -> f64 {
+    let response = bread.slots();
+    let terms = bread.coefficients.iter().zip(&bread.lengths);
+    let term_lengths: f64 = terms.map(|(value, length)| value.abs() * length).sum();
+    let mut solved_length = bread.rss.sqrt();
+    if bread.rung == Rung::CrossProducts {
+        solved_length += bread.coordinates.column(response).norm();
+    }
+    SOLVER_ROUNDING * solved_length + TERM_ROUNDING * (term_lengths + bread.lengths[response])
+}
+
+/// Whether these rows' leverages, frequencies included, are enough for an eigenvalue of 1.
+pub fn may_decide_alone(leverages: impl Iterator<Item = f64>) -> bool {
+    leverages.sum::<f64>() >= ALONE
+}
+
+/// The columns of `known`, and then what `others` add to their span.
+pub fn joined(known: Matrix, others: Vec<DVector<f64>>) -> Matrix {
+    if others.is_empty() {
+        return known;
+    }
+    let mut directions: Vec<DVector<f64>> = known.column_iter().map(Into::into).collect();
+    for mut other in others {
+        for direction in &directions {
+            other.axpy(-direction.dot(&other), direction, 1.0);
+        }
+        if other.norm_squared() > 1.0 - ALONE && directions.len() < known.nrows() {
+            directions.push(other.normalize());
+        }
+    }
+    as_columns(&directions, known.nrows())
+}
+
+/// The directions that only these rows inform. `weights` include the frequencies.
+pub fn of_unit(
+    design: &dyn Columns,
+    bread: &Solution,
+    weights: &[f64],
+    rows: &[u32],
+) -> Result<Vec<DVector<f64>>> {
+    // A unit touches few of a large factor's slots, so its block is formed within their span.
+    let slots = touched_slots(design, rows)?;
+    let whitener = bread.whitener.select_rows(&slots);
+    let (basis, to_basis) = if slots.len() < bread.rank() {
+        let (basis, triangle) = whitener.transpose().qr().unpack();
+        (Some(basis), triangle.transpose())
+    } else {
+        (None, whitener)
+    };
+
+    let size = to_basis.ncols();
+    let mut hat = Matrix::zeros(size, size);
+    for part in rows.chunks(design.layout().block_rows()) {
+        let whitened = weighted_rows(design, bread, weights, part, &slots)? * &to_basis;
+        hat += whitened.transpose() * &whitened;
+    }
+    // The Frobenius norm bounds the largest eigenvalue.
+    if !(ALONE..f64::INFINITY).contains(&hat.norm()) {
+        return Ok(Vec::new());
+    }
+    let eigen = hat.symmetric_eigen();
+    let lone = (0..size).filter(|&index| eigen.eigenvalues[index] >= ALONE);
+    let direction = |index: usize| match &basis {
+        Some(basis) => basis * eigen.eigenvectors.column(index),
+        None => eigen.eigenvectors.column(index).into_owned(),
+    };
+    Ok(lone.map(direction).collect())
+}
+
+/// The constant, the dense slots, and the coded ones that these rows use; ascending.
+fn touched_slots(design: &dyn Columns, rows: &[u32]) -> Result<Vec<usize>> {
+    let layout = design.layout();
+    let mut is_touched = vec![false; layout.slots];
+    is_touched[0] = true;
+    for &slot in &layout.dense {
+        is_touched[slot] = true;
+    }
+    if layout.strips > 0 {
+        let mut block = Block::default();
+        for part in rows.chunks(layout.block_rows()) {
+            design.fill(&Picks::List(part), &mut block)?;
+            for (_, slot, _) in block.coded() {
+                is_touched[slot] = true;
+            }
+        }
+    }
+    Ok((0..layout.slots).filter(|&slot| is_touched[slot]).collect())
+}
+
+/// These rows' shifted values in these slots, times the root of their weights.
+fn weighted_rows(
+    design: &dyn Columns,
+    bread: &Solution,
+    weights: &[f64],
+    rows: &[u32],
+    slots: &[usize],
+) -> Result<Matrix> {
+    let mut block = Block::default();
+    design.fill(&Picks::List(rows), &mut block)?;
+    let roots: Vec<f64> = rows
+        .iter()
+        .map(|&row| weights[row as usize].sqrt())
+        .collect();
+    let column_of = |slot: usize| slots.partition_point(|&other| other < slot);
+    let mut matrix = Matrix::zeros(rows.len(), slots.len());
+    matrix.column_mut(0).copy_from_slice(&roots);
+    for (index, &slot) in design.layout().dense.iter().enumerate() {
+        let column = column_of(slot);
+        for (row, value) in block.column(index).iter().enumerate() {
+            matrix[(row, column)] = (value - bread.linear.shift[slot]) * roots[row];
+        }
+    }
+    for (row, slot, value) in block.coded() {
+        matrix[(row, column_of(slot))] += value * roots[row];
+    }
+    Ok(matrix)
+}

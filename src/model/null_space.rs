@@ -1,0 +1,265 @@
+//! The combinations of coefficients that the data do not determine.
+//!
+//! A direction v is undetermined if Xv = 0 on every row that informs the fit: on all rows for an
+//! aliased column, and on those that are not predicted perfectly for a separated one. A quantity
+//! is estimable if its gradient is orthogonal to every such direction.
+
+use crate::error::Result;
+use crate::numeric::columns::{Block, Columns, Layout, Picks, blocks};
+use crate::numeric::solve::Solution;
+
+/// A column takes no part in a dependence if it supplies less than this share of it. The solver's
+/// first rung leaves errors near 10⁻¹⁰.
+const NEGLIGIBLE_PART: f64 = 1e-8;
+/// A row keeps a dependence if it misses by less than this share of the column's usual size. The
+/// fitted rows miss by up to 10⁻¹¹·√n.
+const NEGLIGIBLE_GAP: f64 = 1e-6;
+
+/// Why a number is missing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum NotEstimable {
+    Aliased,
+    Separated,
+    /// Its robust variance would rest on a row that is fitted exactly.
+    OneRow,
+    OneCluster,
+    /// As `OneRow`, for several rows that are all fitted exactly, such as the copies of one.
+    ExactRows,
+    /// The same under clustering, where single clusters may decide other directions.
+    ExactRowsOrOneCluster,
+    /// There are fewer clusters than variances to estimate.
+    FewClusters,
+    /// The fit is exact, or has no degrees of freedom left.
+    NoResiduals,
+}
+
+impl NotEstimable {
+    /// Whether the estimate is missing too, and not only its standard error.
+    pub fn hides_estimate(self) -> bool {
+        matches!(self, Self::Aliased | Self::Separated)
+    }
+
+    /// To follow "because" or a colon.
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Aliased => {
+                "it depends on a coefficient that the data cannot tell from the others (m.aliased)"
+            }
+            Self::Separated => {
+                "it depends on a coefficient that has no finite estimate, under separation"
+            }
+            Self::OneRow => "its robust variance would rest on one row alone",
+            Self::OneCluster => "its clustered variance would rest on one cluster alone",
+            Self::ExactRows => "its robust variance would rest on rows that are fitted exactly",
+            Self::ExactRowsOrOneCluster => {
+                "its clustered variance would rest on rows that are fitted exactly, or on one \
+                 cluster alone"
+            }
+            Self::FewClusters => "there are too few clusters to estimate so many variances",
+            Self::NoResiduals => "the fit leaves nothing to estimate the error with",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Direction {
+    /// The column that was left out for it.
+    pub slot: usize,
+    /// The unshifted slots that take part, that one included, each with its weight.
+    pub parts: Vec<(usize, f64)>,
+    /// The root mean square of the column that was left out.
+    pub scale: f64,
+    pub cause: NotEstimable,
+}
+
+impl Direction {
+    /// For a slot that `solution` left out.
+    pub fn of_dependence(solution: &Solution, slot: usize, cause: NotEstimable) -> Self {
+        let weights = solution.dependence(slot).coefficients();
+        let floor = NEGLIGIBLE_PART * solution.lengths[slot];
+        let takes_part = |other: usize| {
+            let is_source = floor > 0.0 && weights[other].abs() * solution.lengths[other] > floor;
+            other == slot || is_source
+        };
+        let slots = (0..weights.len()).filter(|&other| takes_part(other));
+        Self {
+            slot,
+            parts: slots.map(|other| (other, weights[other])).collect(),
+            scale: solution.lengths[slot] / solution.sums[0].sqrt(),
+            cause,
+        }
+    }
+
+    /// For a slot that no row informs.
+    pub fn of_slot(slot: usize, cause: NotEstimable) -> Self {
+        Self {
+            slot,
+            parts: vec![(slot, 1.0)],
+            scale: 0.0,
+            cause,
+        }
+    }
+
+    /// The other slots that take part.
+    pub fn sources(&self) -> impl Iterator<Item = usize> + '_ {
+        let slots = self.parts.iter().map(|&(slot, _)| slot);
+        slots.filter(|&slot| slot != self.slot)
+    }
+
+    /// Whether a quantity with this gradient, by slot, changes along it.
+    pub fn is_broken_by(&self, gradient: impl Fn(usize) -> f64) -> bool {
+        let products = self
+            .parts
+            .iter()
+            .map(|&(slot, weight)| weight * gradient(slot));
+        let gap: f64 = products.clone().sum();
+        let size: f64 = products.map(f64::abs).sum();
+        gap.abs() > NEGLIGIBLE_GAP * size
+    }
+
+    /// Each row's product with the direction; exactly zero where that is only rounding.
+    fn gaps(&self, block: &Block, layout: &Layout, weights: &[f64]) -> Vec<f64> {
+        let mut gaps = vec![weights[0]; block.rows];
+        let mut sizes = vec![weights[0].abs(); block.rows];
+        let mut add = |row: usize, product: f64| {
+            gaps[row] += product;
+            sizes[row] += product.abs();
+        };
+        for (index, &slot) in layout.dense.iter().enumerate() {
+            if weights[slot] != 0.0 {
+                for (row, value) in block.column(index).iter().enumerate() {
+                    add(row, weights[slot] * value);
+                }
+            }
+        }
+        for (row, slot, value) in block.coded() {
+            add(row, weights[slot] * value);
+        }
+        for (gap, size) in gaps.iter_mut().zip(sizes) {
+            if gap.abs() <= NEGLIGIBLE_GAP * self.scale + NEGLIGIBLE_PART * size {
+                *gap = 0.0;
+            }
+        }
+        gaps
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct NullSpace {
+    pub directions: Vec<Direction>,
+}
+
+impl NullSpace {
+    /// One direction for each of `slots` that `solution` left out.
+    pub fn of_solution(
+        solution: &Solution,
+        slots: impl IntoIterator<Item = usize>,
+        cause: NotEstimable,
+    ) -> Self {
+        let left_out = slots.into_iter().filter(|&slot| !solution.is_kept(slot));
+        let direction = |slot| Direction::of_dependence(solution, slot, cause);
+        Self {
+            directions: left_out.map(direction).collect(),
+        }
+    }
+
+    pub fn with_cause(&self, cause: NotEstimable) -> impl Iterator<Item = &Direction> {
+        let directions = self.directions.iter();
+        directions.filter(move |direction| direction.cause == cause)
+    }
+
+    /// For each of `slots`, whether it takes part in a direction with this cause.
+    pub fn involved(&self, cause: NotEstimable, slots: usize) -> Vec<bool> {
+        let mut is_involved = vec![false; slots];
+        for &(slot, _) in self
+            .with_cause(cause)
+            .flat_map(|direction| &direction.parts)
+        {
+            is_involved[slot] = true;
+        }
+        is_involved
+    }
+
+    /// Why a quantity with this gradient, by slot, is not estimable, if it is not.
+    pub fn obstacle(&self, gradient: impl Fn(usize) -> f64) -> Option<NotEstimable> {
+        let mut directions = self.directions.iter();
+        let broken = directions.find(|direction| direction.is_broken_by(&gradient))?;
+        Some(broken.cause)
+    }
+
+    /// Calls `visit(row, direction, product)` wherever a row is not orthogonal to a direction.
+    pub fn visit_gaps(
+        &self,
+        columns: &dyn Columns,
+        mut visit: impl FnMut(usize, usize, f64),
+    ) -> Result<()> {
+        if self.directions.is_empty() {
+            return Ok(());
+        }
+        let layout = columns.layout();
+        let mut block = Block::default();
+        let mut weights = vec![0.0; layout.slots];
+        for range in blocks(0..columns.row_count(), layout.block_rows()) {
+            columns.fill(&Picks::Range(range.clone()), &mut block)?;
+            for (index, direction) in self.directions.iter().enumerate() {
+                for &(slot, weight) in &direction.parts {
+                    weights[slot] = weight;
+                }
+                for (row, gap) in range.clone().zip(direction.gaps(&block, layout, &weights)) {
+                    if gap != 0.0 {
+                        visit(row, index, gap);
+                    }
+                }
+                for &(slot, _) in &direction.parts {
+                    weights[slot] = 0.0;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// For each row, why its prediction is not estimable, if it is not.
+    pub fn obstacles(&self, columns: &dyn Columns) -> Result<Vec<Option<NotEstimable>>> {
+        let mut obstacles = vec![None; columns.row_count()];
+        self.visit_gaps(columns, |row, direction, _| {
+            obstacles[row].get_or_insert(self.directions[direction].cause);
+        })?;
+        Ok(obstacles)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::context::Context;
+    use crate::numeric::columns::Augmented;
+    use crate::numeric::moments::Problem;
+    use crate::numeric::solve::least_squares;
+
+    #[test]
+    fn only_what_keeps_a_dependence_is_estimable() {
+        let context = Context::default();
+        let doubled = Augmented::new(None, vec![&[1.0, 2.0, 4.0], &[2.0, 4.0, 8.0]], &context);
+        let problem = Problem {
+            columns: &doubled,
+            response: &[1.0, 3.0, 2.0],
+            weights: None,
+            intercept: true,
+        };
+        let solution = least_squares(&problem).unwrap();
+        let aliased = NotEstimable::Aliased;
+        let null_space = NullSpace::of_solution(&solution, 0..3, aliased);
+
+        assert_eq!(null_space.involved(aliased, 3), [false, true, true]);
+        assert_eq!(null_space.obstacle(|slot| [0.0, 1.0, 2.0][slot]), None);
+        assert_eq!(
+            null_space.obstacle(|slot| [0.0, 1.0, 0.0][slot]),
+            Some(aliased)
+        );
+        let new_rows = Augmented::new(None, vec![&[1e9, 5.0], &[2e9, 11.0]], &context);
+        assert_eq!(
+            null_space.obstacles(&new_rows).unwrap(),
+            [None, Some(aliased)]
+        );
+    }
+}

@@ -1,0 +1,238 @@
+//! All that predicting needs, and the one route to a prediction. It holds no rows.
+
+use super::coefficients::Coefficients;
+use super::family::Family;
+use super::null_space::NotEstimable;
+use super::response::{ResponseScale, Units};
+use super::weighting::Weighting;
+use crate::context::Context;
+use crate::error::Result;
+use crate::formula::{Design, Recipe, Unseen};
+use crate::numeric::distributions::t_critical;
+use crate::numeric::kernels::add_scaled;
+use crate::numeric::linear::Linear;
+use crate::stored::Store;
+use crate::table::Rows;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// What an estimator learnt: a function of a design's rows, before any offset or link.
+pub trait Function: Store + Send + Sync {
+    fn evaluate(&self, design: &Design) -> Result<Vec<f64>>;
+}
+
+impl Function for Linear {
+    fn evaluate(&self, design: &Design) -> Result<Vec<f64>> {
+        self.apply(design)
+    }
+}
+
+/// How one new observation varies about its mean, for prediction intervals.
+#[derive(Clone)]
+pub struct Noise {
+    /// At a weight of 1.
+    pub sd: f64,
+    pub weighting: Option<Weighting>,
+}
+
+#[derive(Clone)]
+pub struct Predictor {
+    pub recipe: Arc<Recipe>,
+    pub response: ResponseScale,
+    pub family: Family,
+    pub function: Arc<dyn Function>,
+    pub coefficients: Option<Coefficients>,
+    pub noise: Option<Noise>,
+}
+
+/// Every list that it gives has one value for each row that was asked about, missing where there
+/// is no prediction.
+pub struct Predictions<'a> {
+    predictor: &'a Predictor,
+    /// Of the rows that have all their inputs.
+    design: Design<'a>,
+    /// For each row that was asked about, whether it is in the design.
+    is_usable: Vec<bool>,
+    /// The linear predictor, offset included.
+    eta: Vec<f64>,
+    /// How many rows have no prediction because the data determine none, by cause.
+    pub not_estimable: BTreeMap<NotEstimable, usize>,
+}
+
+/// The standard errors of the linear predictor.
+pub struct RowSes {
+    pub values: Vec<f64>,
+    pub df: f64,
+    /// The number of predictions that have none, and why.
+    pub lone: Option<(usize, NotEstimable)>,
+}
+
+pub struct Interval {
+    pub lower: Vec<f64>,
+    pub upper: Vec<f64>,
+}
+
+impl Predictor {
+    pub fn predict<'a>(
+        &'a self,
+        rows: &Rows,
+        unseen: Unseen,
+        context: &'a Context,
+    ) -> Result<Predictions<'a>> {
+        let is_usable = self.recipe.usable(rows, unseen, context)?;
+        let design = self
+            .recipe
+            .apply(&rows.filter(|at| is_usable[at]), context)?;
+        let obstacles = match &self.coefficients {
+            Some(coefficients) => coefficients.null_space.obstacles(&design)?,
+            None => Vec::new(),
+        };
+        let mut eta = self.linear_predictor(&design)?;
+        let mut not_estimable = BTreeMap::new();
+        for (value, obstacle) in eta.iter_mut().zip(obstacles) {
+            if let Some(obstacle) = obstacle {
+                *value = f64::NAN;
+                *not_estimable.entry(obstacle).or_default() += 1;
+            }
+        }
+        Ok(Predictions {
+            predictor: self,
+            design,
+            eta: padded(eta, &is_usable),
+            is_usable,
+            not_estimable,
+        })
+    }
+
+    /// The means, on the model's scale, of the rows that it was fitted on.
+    pub(super) fn fitted(&self, rows: &Rows, context: &Context) -> Result<Vec<f64>> {
+        if self.is_separated() {
+            let predictions = self.predict(rows, Unseen::Missing, context)?;
+            return Ok(predictions.means(Units::Model));
+        }
+        // These rows are complete, and keep every dependence that was found in them.
+        let mut values = self.linear_predictor(&self.recipe.apply(rows, context)?)?;
+        for value in &mut values {
+            *value = self.family.mean(*value);
+        }
+        Ok(values)
+    }
+
+    /// Whether some coefficients have no finite estimate.
+    pub fn is_separated(&self) -> bool {
+        self.coefficients.as_ref().is_some_and(|coefficients| {
+            let mut separated = coefficients.null_space.with_cause(NotEstimable::Separated);
+            separated.next().is_some()
+        })
+    }
+
+    fn linear_predictor(&self, design: &Design) -> Result<Vec<f64>> {
+        let mut values = self.function.evaluate(design)?;
+        if let Some(offset) = design.offset()? {
+            add_scaled(&mut values, 1.0, &offset);
+        }
+        Ok(values)
+    }
+}
+
+/// One value for each of `is_usable`, from the values of those that are.
+fn padded(values: Vec<f64>, is_usable: &[bool]) -> Vec<f64> {
+    if values.len() == is_usable.len() {
+        return values;
+    }
+    let mut padded = vec![f64::NAN; is_usable.len()];
+    let positions = (0..is_usable.len()).filter(|&position| is_usable[position]);
+    for (position, value) in positions.zip(values) {
+        padded[position] = value;
+    }
+    padded
+}
+
+impl Predictions<'_> {
+    /// How many rows lack an input, or have a level that the model never saw.
+    pub fn unusable(&self) -> usize {
+        self.is_usable.len() - self.design.rows.len()
+    }
+
+    /// On the scale of the model's function, offset included.
+    pub fn linear_predictor(&self) -> &[f64] {
+        &self.eta
+    }
+
+    pub fn means(&self, units: Units) -> Vec<f64> {
+        self.to_response(self.eta.iter().copied(), units)
+    }
+
+    fn to_response(&self, eta: impl Iterator<Item = f64>, units: Units) -> Vec<f64> {
+        let Predictor {
+            family, response, ..
+        } = self.predictor;
+        response.in_units(eta.map(|value| family.mean(value)), units)
+    }
+
+    /// `None` for a model with no covariance.
+    pub fn standard_errors(&self) -> Result<Option<RowSes>> {
+        let coefficients = self.predictor.coefficients.as_ref();
+        let Some(covariance) = coefficients.and_then(|known| known.covariance.as_ref()) else {
+            return Ok(None);
+        };
+        let errors = covariance.standard_errors_of_rows(&self.design)?;
+        let positions = (0..self.eta.len()).filter(|&position| self.is_usable[position]);
+        let mut values = vec![f64::NAN; self.eta.len()];
+        let mut lone = 0;
+        for (position, se) in positions.zip(errors) {
+            match se {
+                _ if self.eta[position].is_nan() => {}
+                Some(se) => values[position] = se,
+                None => lone += 1,
+            }
+        }
+        Ok(Some(RowSes {
+            values,
+            df: covariance.df(),
+            lone: (lone > 0).then(|| (lone, covariance.lone_cause())),
+        }))
+    }
+
+    /// The linear predictor plus and minus these half-widths, as predictions.
+    pub fn band(&self, half_widths: &[f64], units: Units) -> Interval {
+        let edge = |side: f64| {
+            let pairs = self.eta.iter().zip(half_widths);
+            self.to_response(pairs.map(|(eta, half)| eta + side * half), units)
+        };
+        Interval {
+            lower: edge(-1.0),
+            upper: edge(1.0),
+        }
+    }
+
+    pub fn interval(&self, errors: &RowSes, level: f64, units: Units) -> Interval {
+        let critical = t_critical(level, errors.df);
+        let half_widths: Vec<f64> = errors.values.iter().map(|se| critical * se).collect();
+        self.band(&half_widths, units)
+    }
+}
+
+impl Noise {
+    /// Some new rows' precisions; `None` if their table lacks what the weights come from.
+    pub fn precisions(&self, rows: &Rows, context: &Context) -> Result<Option<Vec<f64>>> {
+        match &self.weighting {
+            None => Ok(Some(vec![1.0; rows.len()])),
+            Some(weighting) if weighting.applies_to(rows) => {
+                weighting.precisions(rows, context).map(Some)
+            }
+            Some(_) => Ok(None),
+        }
+    }
+
+    /// The errors of predicting one new observation in each row, from those of its mean.
+    pub fn added_to(&self, errors: &RowSes, precisions: &[f64]) -> RowSes {
+        let pairs = errors.values.iter().zip(precisions);
+        let total =
+            |(se, precision): (&f64, &f64)| (se * se + self.sd * self.sd / precision).sqrt();
+        RowSes {
+            values: pairs.map(total).collect(),
+            ..*errors
+        }
+    }
+}

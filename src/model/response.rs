@@ -1,0 +1,127 @@
+//! The response as numbers, and the way between the model's scale and the response's own units.
+
+use crate::error::{Located, Result};
+use crate::expr::numeric;
+use crate::formula::transforms::factor::Levels;
+use crate::formula::{Inverse, Variable};
+use crate::table::read::doubt_about;
+use crate::table::{Rows, Vector};
+use crate::words::{listed, quoted};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Units {
+    /// With `log` or `sqrt` of the response undone.
+    Response,
+    Model,
+}
+
+#[derive(Clone)]
+pub struct ResponseScale {
+    /// With all that it learns from the rows fixed.
+    pub variable: Variable,
+    /// The two levels of a text response; the second counts as 1.
+    pub classes: Option<[String; 2]>,
+}
+
+fn not_two_levels(variable: &Variable, levels: &[String], example: &str) -> crate::error::Error {
+    let found = listed(levels.iter().map(|level| quoted(level)));
+    error!("the response must have two levels, but has {found}";
+        "choose one against the rest: I({} == {}) ~ …", variable.label, quoted(example))
+    .at(&variable.span)
+}
+
+impl ResponseScale {
+    /// `estimator` is named in the refusal of a text response, unless it `takes_classes`.
+    pub(super) fn learn(
+        variable: &Variable,
+        rows: &Rows,
+        estimator: &str,
+        takes_classes: bool,
+    ) -> Result<Self> {
+        let mut scale = Self {
+            variable: variable.clone(),
+            classes: None,
+        };
+        if !variable.node().per_row(&rows.at([0]))?.is_text() {
+            return Ok(scale);
+        }
+        let values = variable.node().per_row(rows)?;
+        let name = &variable.typed;
+        if let Some(doubt) = doubt_about(name, &values) {
+            return Err(doubt.at(&variable.span));
+        }
+        if !takes_classes {
+            let hint = match values.tally().len() {
+                2 => "for two categories use logit",
+                _ => "put a numeric column on the left of ~",
+            };
+            let error =
+                error!("the response {name} is text, and {estimator} needs numbers"; "{hint}");
+            return Err(error.at(&variable.span));
+        }
+        let levels = Levels::learn(variable, rows).at(&variable.span)?.names;
+        let [first, second] = &levels[..] else {
+            return Err(not_two_levels(variable, &levels, &levels[0]));
+        };
+        scale.classes = Some([first.clone(), second.clone()]);
+        Ok(scale)
+    }
+
+    /// As the formula has it: `log(y)`.
+    pub fn label(&self) -> &str {
+        &self.variable.label
+    }
+
+    /// The label with the level that counts as 1, if there is one: `Student = Yes`.
+    pub fn event_label(&self) -> String {
+        match &self.classes {
+            Some([_, event]) => format!("{} = {event}", self.label()),
+            None => self.label().to_owned(),
+        }
+    }
+
+    /// The way back to the response's own units, if one is needed.
+    pub fn inverse(&self, units: Units) -> Option<Inverse> {
+        match units {
+            Units::Response => Inverse::of(&self.variable),
+            Units::Model => None,
+        }
+    }
+
+    /// Values on the model's scale, in these units.
+    pub fn in_units(&self, values: impl IntoIterator<Item = f64>, units: Units) -> Vec<f64> {
+        match self.inverse(units) {
+            Some(inverse) => values
+                .into_iter()
+                .map(|value| inverse.apply(value))
+                .collect(),
+            None => values.into_iter().collect(),
+        }
+    }
+
+    /// The response of any rows, as numbers in these units.
+    pub fn observed(&self, rows: &Rows, units: Units) -> Result<Vector> {
+        let values = match self.inverse(units) {
+            Some(inverse) => inverse.original.per_row(rows)?,
+            None => self.variable.node().per_row(rows)?,
+        };
+        match &self.classes {
+            Some(classes) => self.indicators(&values.to_text(), classes),
+            None => {
+                numeric(&values)?;
+                Ok(values)
+            }
+        }
+    }
+
+    fn indicators(&self, text: &Vector, classes: &[String; 2]) -> Result<Vector> {
+        let codes = text.distinct().into_iter();
+        let found: Vec<String> = codes.filter_map(|code| text.spell(code)).collect();
+        if found.iter().any(|level| !classes.contains(level)) {
+            return Err(not_two_levels(&self.variable, &found, &classes[0]));
+        }
+        let levels = text.levels().unwrap_or_default().iter();
+        let by_level = Vector::numbers(levels.map(|level| f64::from(*level == classes[1])));
+        Ok(text.look_up(&by_level))
+    }
+}

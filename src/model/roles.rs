@@ -1,0 +1,120 @@
+//! What the columns outside a formula stand for: weights, frequencies, clusters and time.
+
+use crate::context::Context;
+use crate::error::{Located, Result};
+use crate::expr::numeric;
+use crate::formula::{Dropped, Formula, Memory, Variable};
+use crate::table::Rows;
+
+#[derive(Clone)]
+pub enum Weights {
+    /// One over each row's variance.
+    Given(Variable),
+    /// From a regression of log e² on these terms.
+    Estimated(Formula),
+}
+
+#[derive(Clone, Default)]
+pub struct Roles {
+    pub weights: Option<Weights>,
+    /// How many observations each row stands for.
+    pub freq: Option<Variable>,
+    /// Groups within which errors may be correlated.
+    pub cluster: Option<Variable>,
+    /// The rows' time, for HAC errors and rolling folds.
+    pub order: Option<Variable>,
+}
+
+/// The rows that a model can be fitted on.
+pub struct UsableRows {
+    /// With their frequencies.
+    pub rows: Rows,
+    pub dropped: Dropped,
+    /// The given weights, with what they take from the rows fixed before any row was left out for
+    /// a weight of zero.
+    pub weights: Option<Variable>,
+}
+
+/// A weight or a frequency for each row; missing where the variable is.
+pub fn weights_of(variable: &Variable, rows: &Rows) -> Result<Vec<f64>> {
+    let values = variable.node().per_row(rows)?;
+    let weights = numeric(&values).at(&variable.span)?;
+    if let Some(position) = weights.iter().position(|weight| *weight < 0.0) {
+        let error = error!(
+            "the weight {} is negative in row {}", variable.typed, rows.id(position) + 1;
+            "a weight is 1/variance or a count, so it is zero or more");
+        return Err(error.at(&variable.span));
+    }
+    Ok(weights.to_vec())
+}
+
+fn without_weightless(rows: &Rows, weights: &[f64], variable: &Variable) -> Result<Rows> {
+    let kept = rows.filter(|position| weights[position] > 0.0);
+    if kept.is_empty() {
+        let error = error!("every weight is zero"; "give at least one row a weight");
+        return Err(error.at(&variable.span));
+    }
+    Ok(kept)
+}
+
+impl Roles {
+    pub fn weight_variables(&self) -> &[Variable] {
+        match &self.weights {
+            None => &[],
+            Some(Weights::Given(variable)) => std::slice::from_ref(variable),
+            Some(Weights::Estimated(variance)) => &variance.variables,
+        }
+    }
+
+    /// Whether a row's weight depends on which other rows are fitted.
+    pub fn weights_are_learnt(&self) -> bool {
+        match &self.weights {
+            None => false,
+            Some(Weights::Given(variable)) => variable.memory() != Memory::Nothing,
+            Some(Weights::Estimated(_)) => true,
+        }
+    }
+
+    /// The complete rows with a weight and a frequency above zero. Rows that come with frequencies,
+    /// as a fold's do, keep those.
+    pub fn usable_rows(
+        &self,
+        formula: &Formula,
+        rows: &Rows,
+        context: &Context,
+    ) -> Result<UsableRows> {
+        let others = self.freq.iter().chain(self.weight_variables());
+        let others: Vec<&Variable> = others.chain(&self.cluster).chain(&self.order).collect();
+        let (mut rows, mut dropped) = formula.complete_rows_with(&others, rows, context)?;
+        let complete = rows.len();
+        if let Some(freq) = self.freq.as_ref().filter(|_| rows.frequencies().is_none()) {
+            let frequencies = weights_of(freq, &rows)?;
+            let counted = rows.with_frequencies(Some(frequencies.clone()));
+            rows = without_weightless(&counted, &frequencies, freq)?;
+        }
+        let mut weights = None;
+        if let Some(Weights::Given(variable)) = &self.weights {
+            let learnt = variable.learn(&rows)?;
+            rows = without_weightless(&rows, &weights_of(&learnt, &rows)?, variable)?;
+            weights = Some(learnt);
+        }
+        dropped.weightless = complete - rows.len();
+        Ok(UsableRows {
+            rows,
+            dropped,
+            weights,
+        })
+    }
+
+    /// Some new rows with their frequencies, if their table has the columns for those. A row whose
+    /// frequency is missing or zero is left out.
+    pub fn counted(&self, rows: &Rows) -> Result<Rows> {
+        let is_at_hand = |freq: &&Variable| freq.node().attach(&rows.table).is_ok();
+        let Some(freq) = self.freq.as_ref().filter(is_at_hand) else {
+            return Ok(rows.clone());
+        };
+        let frequencies = weights_of(freq, rows)?;
+        let counted = rows.with_frequencies(Some(frequencies.clone()));
+        Ok(counted.filter(|position| frequencies[position] > 0.0))
+    }
+}

@@ -1,0 +1,234 @@
+//! All that an estimator may see of the data: the usable rows, with their response, weights and
+//! frequencies, and the recipe that was learnt from them.
+
+use super::family::Family;
+use super::response::{ResponseScale, Units};
+use super::roles::{Roles, Weights};
+use super::weighting::Weighting;
+use crate::context::Context;
+use crate::error::Result;
+use crate::formula::{Coding, Design, Dropped, Formula, Recipe, Unseen};
+use crate::numeric::columns::Picks;
+use crate::numeric::kernels::add_scaled;
+use crate::numeric::moments::Problem;
+use crate::resample::{FoldPlan, Folds, Structure};
+use crate::table::{Rows, Vector};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+/// How an estimator wants its sample.
+#[derive(Clone, Copy, Debug)]
+pub struct Preparation {
+    /// The estimator's name, for refusals.
+    pub estimator: &'static str,
+    pub coding: Coding,
+    pub family: Family,
+}
+
+#[derive(Clone)]
+pub struct Sample {
+    /// As it was typed: it has learnt nothing.
+    pub formula: Arc<Formula>,
+    pub roles: Roles,
+    pub preparation: Preparation,
+    pub recipe: Arc<Recipe>,
+    /// With their frequencies.
+    pub rows: Rows,
+    pub dropped: Dropped,
+    pub response_scale: ResponseScale,
+    /// On the model's scale.
+    pub response: Vector,
+    pub offset: Option<Vec<f64>>,
+    pub weighting: Option<Weighting>,
+    /// One over each observation's variance, up to a constant.
+    pub precisions: Option<Vec<f64>>,
+    /// Precision times frequency, kept only where there are both.
+    products: Option<Vec<f64>>,
+}
+
+/// Those of some other rows that have both a response and a design row.
+pub struct TestSet<'a> {
+    /// Its rows have their frequencies.
+    pub design: Design<'a>,
+    /// The response less any offset.
+    pub target: Vec<f64>,
+}
+
+impl Sample {
+    pub fn new(
+        formula: &Arc<Formula>,
+        roles: &Roles,
+        preparation: Preparation,
+        rows: &Rows,
+        context: &Context,
+    ) -> Result<Self> {
+        formula.response()?;
+        let usable = roles.usable_rows(formula, rows, context)?;
+        let mut sample = Self::unweighted(formula, roles, preparation, usable.rows, context)?;
+        sample.dropped = usable.dropped;
+        sample.weighting = match &roles.weights {
+            Some(Weights::Estimated(variance)) => {
+                let design = sample.design(context)?;
+                let target = sample.target();
+                let problem = sample.problem(&design, &target);
+                Some(Weighting::estimate(variance, &problem, &sample.rows)?)
+            }
+            _ => usable.weights.map(Weighting::Given),
+        };
+        if let Some(weighting) = &sample.weighting {
+            let precisions = weighting.precisions(&sample.rows, context)?;
+            sample.set_precisions(Some(precisions));
+        }
+        Ok(sample)
+    }
+
+    fn unweighted(
+        formula: &Arc<Formula>,
+        roles: &Roles,
+        preparation: Preparation,
+        rows: Rows,
+        context: &Context,
+    ) -> Result<Self> {
+        let recipe = Recipe::learn(formula, &rows, preparation.coding, context)?;
+        let scale = ResponseScale::learn(
+            recipe.formula.response()?,
+            &rows,
+            preparation.estimator,
+            preparation.family.distribution.takes_classes(),
+        )?;
+        let response = scale.observed(&rows, Units::Model)?;
+        let offset = recipe.apply(&rows, context)?.offset()?;
+        Ok(Self {
+            formula: formula.clone(),
+            roles: roles.clone(),
+            preparation,
+            recipe: Arc::new(recipe),
+            rows,
+            dropped: Dropped::default(),
+            response_scale: scale,
+            response,
+            offset,
+            weighting: None,
+            precisions: None,
+            products: None,
+        })
+    }
+
+    fn set_precisions(&mut self, precisions: Option<Vec<f64>>) {
+        self.products = match (&precisions, self.rows.frequencies()) {
+            (Some(precisions), Some(frequencies)) => {
+                let pairs = precisions.iter().zip(frequencies);
+                Some(pairs.map(|(precision, count)| precision * count).collect())
+            }
+            _ => None,
+        };
+        self.precisions = precisions;
+    }
+
+    /// Learns everything again from other rows, such as those that a fold trains on.
+    pub fn relearn(&self, rows: &Rows, context: &Context) -> Result<Self> {
+        Self::new(&self.formula, &self.roles, self.preparation, rows, context)
+    }
+
+    /// The same rows and weights under another formula, which must be complete on them.
+    pub fn with_formula(&self, formula: Formula, context: &Context) -> Result<Self> {
+        let formula = Arc::new(formula);
+        let rows = self.rows.clone();
+        let mut sample = Self::unweighted(&formula, &self.roles, self.preparation, rows, context)?;
+        sample.dropped = self.dropped.clone();
+        sample.weighting = self.weighting.clone();
+        sample.set_precisions(self.precisions.clone());
+        Ok(sample)
+    }
+
+    /// These positions, with nothing learnt again. `rows` are the rows at them.
+    pub fn subset(&self, positions: &[u32], rows: Rows) -> Self {
+        let picks = Picks::List(positions);
+        let gather = |values: &Vec<f64>| picks.gather(values);
+        let mut subset = Self {
+            formula: self.formula.clone(),
+            roles: self.roles.clone(),
+            preparation: self.preparation,
+            recipe: self.recipe.clone(),
+            rows,
+            dropped: self.dropped.clone(),
+            response_scale: self.response_scale.clone(),
+            response: self.response.pick(&picks),
+            offset: self.offset.as_ref().map(gather),
+            weighting: self.weighting.clone(),
+            precisions: None,
+            products: None,
+        };
+        subset.set_precisions(self.precisions.as_ref().map(gather));
+        subset
+    }
+
+    /// The number of observations, which frequencies make differ from the number of rows.
+    pub fn n(&self) -> f64 {
+        self.rows.observations()
+    }
+
+    pub fn frequencies(&self) -> Option<&[f64]> {
+        self.rows.frequencies()
+    }
+
+    pub fn precision(&self, position: usize) -> f64 {
+        let precisions = self.precisions.as_ref();
+        precisions.map_or(1.0, |precisions| precisions[position])
+    }
+
+    /// What each row's loss counts for in a fit: its precision times its frequency.
+    pub fn weights(&self) -> Option<&[f64]> {
+        let single = self.precisions.as_deref().or(self.frequencies());
+        self.products.as_deref().or(single)
+    }
+
+    pub fn design<'a>(&'a self, context: &'a Context) -> Result<Design<'a>> {
+        self.recipe.apply(&self.rows, context)
+    }
+
+    /// The response less any offset.
+    pub fn target(&self) -> Cow<'_, [f64]> {
+        let mut target = Cow::from(self.response.values());
+        if let Some(offset) = &self.offset {
+            add_scaled(target.to_mut(), -1.0, offset);
+        }
+        target
+    }
+
+    /// The regression of `response` on this sample's `design`, under its weights.
+    pub fn problem<'a>(&'a self, design: &'a Design, response: &'a [f64]) -> Problem<'a> {
+        Problem {
+            columns: design,
+            response,
+            weights: self.weights(),
+            intercept: self.formula.intercept,
+        }
+    }
+
+    /// Rows with a missing value or a level that this sample lacks are passed over.
+    pub fn test_set<'a>(&'a self, rows: &Rows, context: &'a Context) -> Result<TestSet<'a>> {
+        let is_usable = self.recipe.usable(rows, Unseen::Missing, context)?;
+        let response = self.response_scale.observed(rows, Units::Model)?;
+        let is_scored = |at: usize| is_usable[at] && response.values()[at].is_finite();
+        let design = self.recipe.apply(&rows.filter(is_scored), context)?;
+        let scored = (0..rows.len()).filter(|&position| is_scored(position));
+        let mut target: Vec<f64> = scored.map(|position| response.values()[position]).collect();
+        if let Some(offset) = design.offset()? {
+            add_scaled(&mut target, -1.0, &offset);
+        }
+        Ok(TestSet { design, target })
+    }
+
+    /// Folds for choosing a setting of the estimator's own.
+    pub fn folds(&self, plan: &FoldPlan) -> Result<Folds> {
+        let structure = Structure {
+            formulas: vec![&self.formula],
+            others: self.roles.weight_variables().iter().collect(),
+            frequencies: self.roles.freq.iter().collect(),
+            cluster: self.roles.cluster.as_ref(),
+            order: self.roles.order.as_ref(),
+        };
+        plan.split(&self.rows, &structure)
+    }
+}

@@ -1,0 +1,143 @@
+//! The meat of robust and clustered covariances.
+//!
+//! All of it is in the bread's orthonormal basis, where the bread is the identity and collinearity
+//! costs no digits.
+
+use super::inference::Hc;
+use crate::context::require_memory;
+use crate::error::Result;
+use crate::numeric::Matrix;
+use crate::numeric::columns::{Block, Columns, Picks, blocks, in_parallel, stretches};
+use crate::numeric::moments::{Moments, Problem};
+use crate::numeric::solve::{Rung, Solution};
+use crate::table::groups::Groups;
+use nalgebra::DVector;
+use std::ops::Range;
+
+/// Scales each score as the estimator asks, and gives the factor for the whole meat.
+pub fn correct_scores(hc: Hc, scores: &mut [f64], leverages: &[f64], n: f64, df_resid: f64) -> f64 {
+    for (score, &leverage) in scores.iter_mut().zip(leverages) {
+        *score = match hc {
+            // Such a row is fitted exactly, and its residual is only rounding.
+            _ if leverage >= 1.0 => 0.0,
+            Hc::Zero | Hc::One => *score,
+            Hc::Two => *score / (1.0 - leverage).sqrt(),
+            Hc::Three => *score / (1.0 - leverage),
+        };
+    }
+    if hc == Hc::One { n / df_resid } else { 1.0 }
+}
+
+/// Σ score² · x xᵀ.
+pub fn heteroscedastic(design: &dyn Columns, bread: &Solution, scores: &[f64]) -> Result<Matrix> {
+    if bread.rung != Rung::CrossProducts {
+        return autocorrelated(design, bread, scores, 0);
+    }
+    // The columns were measured to be well conditioned, so their cross-products serve, and keep
+    // factors coded.
+    let squares: Vec<f64> = scores.iter().map(|score| score * score).collect();
+    let problem = Problem {
+        columns: design,
+        response: scores,
+        weights: Some(&squares),
+        intercept: false,
+    };
+    let shift = [&bread.linear.shift[..], &[0.0]].concat();
+    let cross = Moments::shifted(&problem, &shift)?.cross;
+    let slots = bread.slots();
+    Ok(bread.whitener.transpose() * cross.view((0, 0), (slots, slots)) * &bread.whitener)
+}
+
+/// Products of scores up to `lags` rows apart, with Bartlett's weights.
+pub fn autocorrelated(
+    design: &dyn Columns,
+    bread: &Solution,
+    scores: &[f64],
+    lags: usize,
+) -> Result<Matrix> {
+    /// Each of two threads holds a block with its lags in six matrices.
+    const COPIES_HELD: f64 = 12.0;
+    let rank = bread.rank();
+    require_memory(
+        COPIES_HELD * lags as f64 * bread.slots() as f64,
+        "so many lags",
+    )?;
+    let block_rows = design.layout().block_rows().max(lags);
+    let halves = in_parallel(&stretches(scores.len(), rank * rank)?, |stretch| {
+        let mut half = Matrix::zeros(rank, rank);
+        for rows in blocks(stretch.clone(), block_rows) {
+            half += products_with_earlier(design, bread, scores, lags, rows)?;
+        }
+        Ok(half)
+    })?;
+    let mut meat = Matrix::zeros(rank, rank);
+    for half in halves {
+        meat += &half + half.transpose();
+    }
+    Ok(meat)
+}
+
+/// Each row's product with half of itself and the weighted rows before it. Adding the transpose
+/// supplies the rest.
+fn products_with_earlier(
+    design: &dyn Columns,
+    bread: &Solution,
+    scores: &[f64],
+    lags: usize,
+    rows: Range<usize>,
+) -> Result<Matrix> {
+    let start = rows.start.saturating_sub(lags);
+    let with_lags = design.matrix(&Picks::Range(start..rows.end), &bread.linear.shift)?;
+    let mut gradients = with_lags * &bread.whitener;
+    let scores = DVector::from_column_slice(&scores[start..rows.end]);
+    for mut column in gradients.column_iter_mut() {
+        column.component_mul_assign(&scores);
+    }
+    let current = gradients.rows(rows.start - start, rows.len());
+    let mut smoothed = current * 0.5;
+    for lag in 1..=lags.min(rows.end - 1) {
+        design.context().checkpoint()?;
+        let bartlett = 1.0 - lag as f64 / (lags + 1) as f64;
+        let first = rows.start.max(lag);
+        let count = rows.end - first;
+        let mut later = smoothed.rows_mut(first - rows.start, count);
+        later += gradients.rows(first - lag - start, count) * bartlett;
+    }
+    Ok(current.transpose() * smoothed)
+}
+
+/// Σ over clusters of (Σ score · x)(Σ score · x)ᵀ.
+pub fn clustered(
+    design: &dyn Columns,
+    bread: &Solution,
+    scores: &[f64],
+    clusters: &Groups,
+) -> Result<Matrix> {
+    let layout = design.layout();
+    require_memory(
+        2.0 * clusters.count() as f64 * layout.slots as f64,
+        "so many clusters",
+    )?;
+    let mut totals = Matrix::zeros(layout.slots, clusters.count());
+    let mut block = Block::default();
+    for rows in blocks(0..scores.len(), layout.block_rows()) {
+        design.fill(&Picks::Range(rows.clone()), &mut block)?;
+        let cluster_of = &clusters.of_row[rows.clone()];
+        let scores = &scores[rows];
+        let mut add = |row: usize, slot: usize, value: f64| {
+            totals[(slot, cluster_of[row] as usize)] += scores[row] * value;
+        };
+        for row in 0..block.rows {
+            add(row, 0, 1.0);
+            for (index, &slot) in layout.dense.iter().enumerate() {
+                let shifted = block.column(index)[row] - bread.linear.shift[slot];
+                add(row, slot, shifted);
+            }
+        }
+        for (row, slot, value) in block.coded() {
+            add(row, slot, value);
+        }
+    }
+    let whitened = bread.whitener.transpose() * totals;
+    Ok(&whitened * whitened.transpose())
+}

@@ -1,0 +1,209 @@
+//! All that it takes to fit a model, or to fit it again.
+
+use super::estimator::{Estimator, Profile, SeSupport};
+use super::family::Family;
+use super::fit::Fit;
+use super::inference::StandardErrors;
+use super::roles::{Roles, Weights};
+use super::sample::{Preparation, Sample};
+use crate::context::Context;
+use crate::error::Result;
+use crate::formula::Formula;
+use crate::resample::{FoldPlan, Structure, Validation};
+use crate::stored::Store;
+use crate::table::Rows;
+use std::sync::Arc;
+
+pub const DEFAULT_LEVEL: f64 = 0.95;
+
+/// What a fit is wanted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Inference,
+    /// As in a fold. It needs no covariance, which takes time and may not exist.
+    Prediction,
+}
+
+/// Chooses among several models, and gives the fit of one.
+pub trait Search: Store + Send + Sync {
+    /// The command that runs it.
+    fn name(&self) -> &'static str;
+
+    /// `spec` is the one that holds this search.
+    fn run(&self, spec: &Spec, rows: &Rows, purpose: Purpose, context: &Context) -> Result<Fit>;
+
+    /// How it scores the candidates, if that can be by folds.
+    fn validation(&self) -> Option<&Validation> {
+        None
+    }
+
+    /// The models that it fits besides parts of that spec's, whose columns folds must know of.
+    fn specs(&self) -> &[Spec] {
+        &[]
+    }
+}
+
+#[derive(Clone)]
+pub struct Spec {
+    pub formula: Arc<Formula>,
+    pub roles: Roles,
+    pub errors: StandardErrors,
+    /// Of confidence intervals.
+    pub level: f64,
+    pub estimator: Arc<dyn Estimator>,
+    pub search: Option<Arc<dyn Search>>,
+}
+
+impl Spec {
+    pub fn new(formula: Arc<Formula>, estimator: Arc<dyn Estimator>) -> Self {
+        Self {
+            formula,
+            roles: Roles::default(),
+            errors: StandardErrors::Classic,
+            level: DEFAULT_LEVEL,
+            estimator,
+            search: None,
+        }
+    }
+
+    /// The command that fits it.
+    pub fn name(&self) -> &'static str {
+        match &self.search {
+            Some(search) => search.name(),
+            None => self.estimator.profile().name,
+        }
+    }
+
+    /// "ols(y ~ x)" for these arguments, or "tune(knn(y ~ x))" where a search runs another command.
+    pub fn call(&self, arguments: &str) -> String {
+        let search = self.search.as_ref();
+        match search.and_then(|search| search.specs().first()) {
+            Some(spec) => format!("{}({})", self.name(), spec.call(arguments)),
+            None => format!("{}({arguments})", self.name()),
+        }
+    }
+
+    pub fn family(&self) -> Family {
+        self.estimator.profile().family
+    }
+
+    /// Whether fitting it goes by the rows' time.
+    pub fn uses_order(&self) -> bool {
+        let of_search = self.search.as_ref().and_then(|search| search.validation());
+        let mut validations = of_search.into_iter().chain(self.estimator.validation());
+        let is_rolling =
+            |validation: &Validation| matches!(validation.plan, FoldPlan::Rolling { .. });
+        matches!(self.errors, StandardErrors::Hac { .. }) || validations.any(is_rolling)
+    }
+
+    /// The same estimator and roles on just this formula, with no search.
+    pub fn with_formula(&self, formula: impl Into<Arc<Formula>>) -> Self {
+        Self {
+            formula: formula.into(),
+            search: None,
+            ..self.clone()
+        }
+    }
+
+    /// Learns everything from `rows`, and nothing from the rest of their table.
+    pub fn fit(&self, rows: &Rows, context: &Context) -> Result<Fit> {
+        self.require_honoured()?;
+        self.fit_for(Purpose::Inference, rows, context)
+    }
+
+    pub fn fit_for(&self, purpose: Purpose, rows: &Rows, context: &Context) -> Result<Fit> {
+        match &self.search {
+            Some(search) => search.run(self, rows, purpose, context),
+            None => self.fit_sample(purpose, self.sample(rows, context)?, context),
+        }
+    }
+
+    pub fn sample(&self, rows: &Rows, context: &Context) -> Result<Sample> {
+        let profile = self.estimator.profile();
+        let preparation = Preparation {
+            estimator: self.name(),
+            coding: profile.coding,
+            family: profile.family,
+        };
+        Sample::new(&self.formula, &self.roles, preparation, rows, context)
+    }
+
+    /// Fits the sample's own formula, with no search.
+    pub fn fit_sample(&self, purpose: Purpose, sample: Sample, context: &Context) -> Result<Fit> {
+        let estimate = self.estimator.fit(&sample, context)?;
+        let fit = Fit::new(self.with_formula(sample.formula.clone()), sample, estimate);
+        match purpose {
+            Purpose::Inference => fit.with_errors(self.errors, self.level, context),
+            Purpose::Prediction => Ok(fit),
+        }
+    }
+
+    /// What folds must know of the data, for this and everything that its search fits.
+    pub fn structure(&self) -> Structure<'_> {
+        let mut structure = Structure::default();
+        self.add_to(&mut structure);
+        structure
+    }
+
+    /// So that several models can share folds. The first clusters and order stand.
+    pub fn add_to<'a>(&'a self, structure: &mut Structure<'a>) {
+        self.add_variables_to(structure);
+        structure.cluster = structure.cluster.or(self.roles.cluster.as_ref());
+        structure.order = structure.order.or(self.roles.order.as_ref());
+    }
+
+    fn add_variables_to<'a>(&'a self, structure: &mut Structure<'a>) {
+        structure.formulas.push(&self.formula);
+        structure.others.extend(self.roles.weight_variables());
+        structure.frequencies.extend(&self.roles.freq);
+        for spec in self.search.iter().flat_map(|search| search.specs()) {
+            spec.add_variables_to(structure);
+        }
+    }
+
+    /// Refuses an option that the estimator cannot honour, whether typed or handed on by a model.
+    pub fn require_honoured(&self) -> Result<()> {
+        let Profile {
+            family, se_support, ..
+        } = self.estimator.profile();
+        let name = self.name();
+        let se = self.errors.word();
+        let has_se = self.errors != StandardErrors::Classic;
+        let cluster = self.roles.cluster.as_ref().map(|cluster| &cluster.typed);
+        match (se_support, cluster) {
+            (SeSupport::None, _) if has_se => {
+                refuse!("{name} has no standard errors, so it cannot keep se={se}"; "add se=none")
+            }
+            (SeSupport::ClassicOnly, _) if has_se => {
+                refuse!("{name} has only its own standard errors, so it cannot keep se={se}";
+                    "add se=none")
+            }
+            (SeSupport::ClassicOnly, Some(cluster)) => {
+                refuse!("{name} has no clustered standard errors, so it cannot keep \
+                    cluster={cluster}"; "add cluster=none, or use ols")
+            }
+            (SeSupport::Sandwich, Some(cluster)) if has_se => {
+                refuse!("se={se} would replace the errors clustered by {cluster}, which allow for \
+                    unequal variance and for correlation already";
+                    "leave out se=, or add cluster=none")
+            }
+            _ => {}
+        }
+        match self.errors {
+            StandardErrors::Quasi if !family.distribution.may_be_overdispersed() => {
+                refuse!("se=quasi is for counts, so {name} cannot keep it"; "add se=none, or se=hc3")
+            }
+            StandardErrors::Hac { .. } if self.roles.freq.is_some() => {
+                refuse!("se=hac needs one row for each time, so it does not go with freq=";
+                    "leave one of them out")
+            }
+            _ => {}
+        }
+        let estimates_weights = matches!(self.roles.weights, Some(Weights::Estimated(_)));
+        if estimates_weights && family != Family::GAUSSIAN {
+            refuse!("in {name} the variance follows from the mean, so it cannot keep variance=";
+                "add weights=none");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,177 @@
+//! All that predicting needs, in a model file.
+
+use super::coefficients::{StoredCoefficients, StoredLinear};
+use super::kinds::Kinds;
+use crate::error::Result;
+use crate::formula::stored::{StoredRecipe, StoredVariable};
+use crate::model::family::{Distribution, Family, Link};
+use crate::model::predictor::{Noise, Predictor};
+use crate::model::response::ResponseScale;
+use crate::model::weighting::Weighting;
+use crate::stored::{Number, Remarks, Tagged};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredPredictor {
+    recipe: StoredRecipe,
+    classes: Option<[String; 2]>,
+    family: StoredFamily,
+    function: Tagged,
+    coefficients: Option<StoredCoefficients>,
+    noise: Option<StoredNoise>,
+}
+
+impl StoredPredictor {
+    pub fn of(predictor: &Predictor, remarks: &mut Remarks) -> Result<Self> {
+        let coefficients = predictor.coefficients.as_ref();
+        let noise = predictor.noise.as_ref();
+        Ok(Self {
+            recipe: StoredRecipe::of(&predictor.recipe, remarks),
+            classes: predictor.response.classes.clone(),
+            family: StoredFamily::of(predictor.family),
+            function: predictor.function.store(remarks)?,
+            coefficients: coefficients.map(StoredCoefficients::of).transpose()?,
+            noise: noise.map(|noise| StoredNoise::of(noise, remarks)),
+        })
+    }
+
+    pub fn restore(&self, kinds: Kinds) -> Result<Predictor> {
+        let recipe = self.recipe.restore()?;
+        let coefficients = self.coefficients.as_ref();
+        Ok(Predictor {
+            response: ResponseScale {
+                variable: recipe.formula.response()?.clone(),
+                classes: self.classes.clone(),
+            },
+            family: self.family.restore(),
+            function: kinds.function(&self.function, &recipe)?,
+            coefficients: coefficients.map(|it| it.restore(&recipe)).transpose()?,
+            noise: self.noise.as_ref().map(StoredNoise::restore).transpose()?,
+            recipe: Arc::new(recipe),
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredFamily {
+    distribution: StoredDistribution,
+    link: StoredLink,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum StoredDistribution {
+    Gaussian,
+    Binomial,
+    Poisson,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum StoredLink {
+    Identity,
+    Logit,
+    Log,
+}
+
+impl StoredFamily {
+    pub fn of(family: Family) -> Self {
+        Self {
+            distribution: match family.distribution {
+                Distribution::Gaussian => StoredDistribution::Gaussian,
+                Distribution::Binomial => StoredDistribution::Binomial,
+                Distribution::Poisson => StoredDistribution::Poisson,
+            },
+            link: match family.link {
+                Link::Identity => StoredLink::Identity,
+                Link::Logit => StoredLink::Logit,
+                Link::Log => StoredLink::Log,
+            },
+        }
+    }
+
+    pub fn restore(&self) -> Family {
+        Family {
+            distribution: match self.distribution {
+                StoredDistribution::Gaussian => Distribution::Gaussian,
+                StoredDistribution::Binomial => Distribution::Binomial,
+                StoredDistribution::Poisson => Distribution::Poisson,
+            },
+            link: match self.link {
+                StoredLink::Identity => Link::Identity,
+                StoredLink::Logit => Link::Logit,
+                StoredLink::Log => Link::Log,
+            },
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredNoise {
+    sd: Number,
+    weighting: Option<StoredWeighting>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum StoredWeighting {
+    Given {
+        variable: StoredVariable,
+    },
+    Estimated {
+        recipe: Box<StoredRecipe>,
+        log_variance: StoredLinear,
+    },
+}
+
+impl StoredNoise {
+    fn of(noise: &Noise, remarks: &mut Remarks) -> Self {
+        let weighting = noise.weighting.as_ref();
+        Self {
+            sd: Number(noise.sd),
+            weighting: weighting.map(|weighting| StoredWeighting::of(weighting, remarks)),
+        }
+    }
+
+    fn restore(&self) -> Result<Noise> {
+        let weighting = self.weighting.as_ref();
+        Ok(Noise {
+            sd: self.sd.0,
+            weighting: weighting.map(StoredWeighting::restore).transpose()?,
+        })
+    }
+}
+
+impl StoredWeighting {
+    fn of(weighting: &Weighting, remarks: &mut Remarks) -> Self {
+        match weighting {
+            Weighting::Given(variable) => Self::Given {
+                variable: StoredVariable::of(variable, remarks),
+            },
+            Weighting::Estimated {
+                recipe,
+                log_variance,
+            } => Self::Estimated {
+                recipe: Box::new(StoredRecipe::of(recipe, remarks)),
+                log_variance: StoredLinear::of(log_variance),
+            },
+        }
+    }
+
+    fn restore(&self) -> Result<Weighting> {
+        match self {
+            Self::Given { variable } => Ok(Weighting::Given(variable.restore()?)),
+            Self::Estimated {
+                recipe,
+                log_variance,
+            } => {
+                let recipe = Box::new(recipe.restore()?);
+                Ok(Weighting::Estimated {
+                    log_variance: log_variance.restore(&recipe)?,
+                    recipe,
+                })
+            }
+        }
+    }
+}

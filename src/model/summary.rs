@@ -1,0 +1,198 @@
+//! What every model shows and offers: its summary, its notes and its fields.
+
+use super::coefficient_table::CoefficientTable;
+use super::family::Distribution;
+use super::fields::Fields;
+use super::fit::Fit;
+use super::held_out::Scored;
+use super::roles::Weights;
+use crate::context::Context;
+use crate::error::Result;
+use crate::report::{Cell, Grid, Report};
+use crate::table::Vector;
+use crate::words::{counted, listed, num};
+
+impl Fit {
+    /// "Least squares".
+    pub fn title(&self) -> String {
+        self.details.title(self)
+    }
+
+    /// "Data: credit, 400 rows. Baseline: Student = No."
+    pub fn about(&self) -> String {
+        let rows = counted(self.statistics.rows, "row");
+        let data = format!("Data: {}, {rows}.", self.statistics.data);
+        match self.recipe().baseline_note() {
+            Some(baselines) => format!("{data} {baselines}"),
+            None => data,
+        }
+    }
+
+    pub fn summary(&self, context: &Context) -> Result<Report> {
+        let record = self.provenance.record.as_ref();
+        let search = record.map_or_else(Report::default, |record| record.report.clone());
+        let heading = Report::titled(format!("{}: {}", self.title(), self.formula().text));
+        let body = self.details.describe(self, context)?;
+        let notes = self.notes(context)?;
+        Ok(search
+            .then(heading.text(self.about()))
+            .then(body)
+            .notes(notes))
+    }
+
+    /// The coefficients, for a summary; empty for a model that has none.
+    pub fn coefficient_grid(&self) -> Grid {
+        let table = self.coefficient_table();
+        table.map_or_else(Grid::default, |table| table.grid())
+    }
+
+    /// The MSE and R² on the fitted rows, for a summary. As in `score`, weights do not count.
+    pub fn training_facts(&self, context: &Context) -> Result<[(&'static str, Cell); 2]> {
+        let sample = self.sample()?;
+        let scored = Scored {
+            actual: sample.response.values().to_vec(),
+            predicted: self.fitted(context)?.to_vec(),
+            frequencies: sample.frequencies().map(<[f64]>::to_vec),
+        };
+        let metrics = scored.metrics(self.family().loss());
+        Ok([
+            ("Training MSE", Cell::Number(metrics.mse)),
+            ("Training R²", Cell::Number(1.0 - metrics.fvu)),
+        ])
+    }
+
+    pub fn notes(&self, context: &Context) -> Result<Vec<String>> {
+        let table = self.coefficient_table();
+        let mut notes: Vec<String> = self.statistics.dropped.note().into_iter().collect();
+        notes.extend(self.formula().notes.iter().cloned());
+        notes.extend(table.iter().flat_map(|table| table.aliasing_notes()));
+        notes.extend(self.role_notes());
+        notes.extend(self.errors_note());
+        notes.extend(table.and_then(|table| table.missing_errors_note()));
+        notes.extend(self.details.notes(self, context)?);
+        notes.extend(self.orthogonal_note());
+        notes.extend(self.selection_caveat());
+        Ok(notes)
+    }
+
+    /// Whether it was fitted by least squares. Only such a model has a `Noise`, and unlike its sums
+    /// of squares that is kept in a model file.
+    fn is_least_squares(&self) -> bool {
+        self.predictor.noise.is_some()
+    }
+
+    fn weights_note(&self, weights: &str) -> String {
+        let meaning = if self.is_least_squares() {
+            ", taken as one over their variance"
+        } else if self.family().distribution == Distribution::Gaussian {
+            ": the larger its weight, the more a row counts in the fit"
+        } else {
+            ", which is what each row's log-likelihood counts for"
+        };
+        format!("Rows are weighted by {weights}{meaning}.")
+    }
+
+    fn role_notes(&self) -> Vec<String> {
+        let roles = &self.spec.roles;
+        let mut notes = Vec::new();
+        match &roles.weights {
+            Some(Weights::Given(variable)) => notes.push(self.weights_note(&variable.typed)),
+            Some(Weights::Estimated(variance)) => notes.push(format!(
+                "The weights are estimated from log(residual²) {}.",
+                variance.text
+            )),
+            None => {}
+        }
+        if let Some(freq) = &roles.freq {
+            let n = num(self.statistics.n);
+            notes.push(format!(
+                "Each row counts {} times, so n is {n}.",
+                freq.typed
+            ));
+        }
+        if let Some(cluster) = roles
+            .cluster
+            .as_ref()
+            .filter(|_| self.covariance().is_none())
+        {
+            let name = &cluster.typed;
+            notes.push(format!("Shuffled folds keep the clusters of {name} whole."));
+        }
+        notes
+    }
+
+    /// What the standard errors allow for, unless they are the classic ones.
+    pub fn errors_note(&self) -> Option<String> {
+        let vcov = self.covariance()?.vcov();
+        let has_wald_f = vcov.is_sandwich() && self.is_least_squares();
+        let test = if has_wald_f {
+            "; F is the Wald test"
+        } else {
+            ""
+        };
+        Some(format!("Standard errors {}{test}.", vcov.description()?))
+    }
+
+    fn orthogonal_note(&self) -> Option<String> {
+        self.coefficients()?;
+        let polynomials = self.formula().orthogonal_polynomials();
+        let verb = match polynomials.len() {
+            0 => return None,
+            1 => "is",
+            _ => "are",
+        };
+        let names = listed(polynomials.iter().map(|variable| &variable.typed));
+        Some(format!(
+            "{names} {verb} orthogonal, so the estimates are not those of the plain powers; \
+             `equation` gives those."
+        ))
+    }
+
+    /// For wherever a selected model's tests or intervals are shown.
+    pub fn selection_caveat(&self) -> Option<String> {
+        if !self.provenance.is_selected || self.covariance().is_none() {
+            return None;
+        }
+        let remedy = match self.provenance.procedure {
+            Some(_) => " `cv` repeats the whole search, for an honest error.",
+            None => "",
+        };
+        Some(format!(
+            "The same data chose the terms, so the model's p-values are too small and its \
+             intervals too narrow.{remedy}"
+        ))
+    }
+
+    pub fn fields<'a>(&'a self, context: &'a Context) -> Fields<'a> {
+        let mut fields = Fields::new(self.sample().ok().map(|sample| &sample.rows));
+        fields.add("formula", Vector::text(&self.formula().text));
+        fields.lazy("terms", || Ok(Vector::texts(self.formula().term_labels())));
+        fields.add("n", self.statistics.n);
+        fields.add("dropped", self.statistics.dropped.total() as f64);
+        if let Some(coefficients) = self.coefficients() {
+            let level = self.spec.level;
+            fields.lazy("coef", move || {
+                CoefficientTable::new(coefficients, self.recipe(), level).table()
+            });
+        }
+        self.details.add_fields(self, &mut fields, context);
+        if let Some(coefficients) = self.coefficients().filter(|_| self.covariance().is_some()) {
+            let labels = coefficients
+                .aliased()
+                .map(|slot| &self.recipe().labels[slot]);
+            fields.add("aliased", Vector::texts(labels));
+        }
+        for (name, value) in self
+            .provenance
+            .record
+            .iter()
+            .flat_map(|record| &record.fields)
+        {
+            fields.add(name, value.clone());
+        }
+        fields.per_row("fitted", || Ok(self.fitted(context)?.to_vec()));
+        fields.per_row("resid", || self.residuals(context));
+        fields.lazy("notes", || Ok(Vector::texts(self.notes(context)?)));
+        fields
+    }
+}

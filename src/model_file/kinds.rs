@@ -1,0 +1,22 @@
+//! Every kind of estimator, search and fitted function that a file can name.
+
+use crate::estimators::{
+    after_search, glm, huber, knn, ols, pcr, penalised, polyorder, select, svr, tree, tune,
+};
+use crate::model::stored::{Kinds, LINEAR};
+
+pub const KINDS: Kinds = Kinds(&[
+    LINEAR,
+    ols::RESTORERS,
+    glm::RESTORERS,
+    huber::RESTORERS,
+    penalised::RESTORERS,
+    pcr::RESTORERS,
+    knn::RESTORERS,
+    svr::RESTORERS,
+    tree::RESTORERS,
+    select::RESTORERS,
+    polyorder::RESTORERS,
+    tune::RESTORERS,
+    after_search::RESTORERS,
+]);

@@ -1,0 +1,100 @@
+//! The content of a model file.
+
+use super::details::StoredDetails;
+use super::kinds::KINDS;
+use super::provenance::StoredProvenance;
+use crate::context::Context;
+use crate::error::Result;
+use crate::formula::Dropped;
+use crate::model::stored::{StoredInput, StoredPredictor, StoredSpec};
+use crate::model::{Fit, FitStatistics};
+use crate::stored::{Number, Remarks, require};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredModel {
+    statistics: StoredStatistics,
+    /// In hexadecimal, since a JSON number may not hold 64 bits.
+    digest: String,
+    spec: StoredSpec,
+    predictor: StoredPredictor,
+    inputs: Vec<StoredInput>,
+    details: StoredDetails,
+    provenance: StoredProvenance,
+}
+
+impl StoredModel {
+    pub fn of(fit: &Fit, remarks: &mut Remarks, context: &Context) -> Result<Self> {
+        let input = |input| StoredInput::of(input, fit.recipe());
+        Ok(Self {
+            statistics: StoredStatistics::of(&fit.statistics),
+            digest: format!("{:016x}", fit.digest()),
+            spec: StoredSpec::of(&fit.spec, remarks)?,
+            predictor: StoredPredictor::of(&fit.predictor, remarks)?,
+            inputs: fit.inputs(context)?.iter().map(input).collect(),
+            details: StoredDetails::of(fit, context)?,
+            provenance: StoredProvenance::of(fit, remarks)?,
+        })
+    }
+
+    pub fn restore(self) -> Result<Fit> {
+        let spec = self.spec.restore(KINDS)?;
+        let predictor = self.predictor.restore(KINDS)?;
+        let agree = spec.formula.terms == predictor.recipe.formula.terms
+            && spec.family() == predictor.family
+            && spec.search.is_none();
+        require(agree, "what was fitted is not what was asked for")?;
+        let inputs = StoredInput::restore_all(&self.inputs, &predictor.recipe)?;
+        let statistics = self.statistics.restore()?;
+        let details = Arc::new(self.details.restore()?);
+        let Ok(digest) = u64::from_str_radix(&self.digest, 16) else {
+            refuse!("the digest of its data is not a number");
+        };
+        let fit = Fit::without_rows(spec, predictor, statistics, inputs, details, digest);
+        self.provenance.restore(&fit)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredStatistics {
+    data: String,
+    rows: usize,
+    n: Number,
+    parameters: Option<Number>,
+    incomplete: usize,
+    missing: Vec<(String, usize)>,
+    weightless: usize,
+}
+
+impl StoredStatistics {
+    fn of(statistics: &FitStatistics) -> Self {
+        Self {
+            data: statistics.data.clone(),
+            rows: statistics.rows,
+            n: Number(statistics.n),
+            parameters: statistics.parameters.map(Number),
+            incomplete: statistics.dropped.count,
+            missing: statistics.dropped.causes.clone(),
+            weightless: statistics.dropped.weightless,
+        }
+    }
+
+    fn restore(self) -> Result<FitStatistics> {
+        let dropped = self.incomplete.checked_add(self.weightless);
+        let total = dropped.and_then(|dropped| dropped.checked_add(self.rows));
+        let are_counts = self.rows > 0 && total.is_some();
+        require(are_counts, "the number of rows is out of range")?;
+        Ok(FitStatistics {
+            data: self.data,
+            rows: self.rows,
+            n: self.n.positive("n")?,
+            dropped: Dropped {
+                count: self.incomplete,
+                causes: self.missing,
+                weightless: self.weightless,
+            },
+            parameters: self.parameters.map(|count| count.0),
+        })
+    }
+}
