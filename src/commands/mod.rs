@@ -15,6 +15,7 @@ mod choosing;
 mod combining;
 mod estimators;
 mod files;
+mod grouped_verbs;
 mod help;
 mod least_squares;
 mod lists;
@@ -25,6 +26,7 @@ mod session;
 mod shrinking;
 mod topics;
 mod tune;
+mod undo;
 mod verbs;
 mod views;
 

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::model::Value;
 use crate::session::Call;
 use crate::table::Table;
-use crate::words::counted;
+use crate::words::{counted, grouped};
 
 /// "3 rows and 2 columns".
 pub fn dimensions(table: &Table) -> String {
@@ -22,4 +22,17 @@ pub fn done(call: &Call, table: Table, headline: String, cautions: Vec<String>) 
         call.session.receipt(&lines);
     }
     Ok(table.into())
+}
+
+pub fn kept_rows(kept: &Table, before: &Table) -> String {
+    let all = counted(before.height(), "row");
+    format!("kept {} of {all}", grouped(kept.height()))
+}
+
+pub fn require_a_column(call: &Call) -> Result<()> {
+    if call.many().is_empty() && call.pairs().is_empty() {
+        refuse!("this needs at least one column";
+            "for example: {}", call.signature().example_line());
+    }
+    Ok(())
 }

@@ -1,0 +1,1 @@
+//! The everyday functions, categories, and values that are undefined.

@@ -1,0 +1,1 @@
+//! Joining, stacking, reshaping and cross-tables.

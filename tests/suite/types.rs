@@ -1,0 +1,1 @@
+//! Every type survives every verb and every file.
