@@ -11,6 +11,7 @@ pub mod collinearity;
 mod column;
 pub mod compare;
 pub mod covariance;
+pub mod crosstab;
 pub mod equation;
 pub mod explain;
 pub mod hypothesis;

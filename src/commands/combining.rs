@@ -1,10 +1,13 @@
 //! The verbs that take a second table.
 
-use super::receipts::{dimensions, done};
+use super::receipts::{dimensions, done, kept_rows};
 use crate::error::{Located, Result};
 use crate::model::Value;
+use crate::numeric::columns::Picks;
 use crate::session::Call;
-use crate::table::{Table, Vector, verbs};
+use crate::table::groups::Groups;
+use crate::table::verbs::{self, JoinKind};
+use crate::table::{Table, Vector};
 use crate::words::{counted, listed};
 
 pub fn stack(call: &mut Call) -> Result<Value> {
@@ -27,34 +30,38 @@ pub fn stack(call: &mut Call) -> Result<Value> {
     done(call, stacked, headline, cautions)
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum JoinKind {
-    Left,
-    Inner,
-}
+const JOIN_KINDS: [(&str, JoinKind); 4] = [
+    ("left", JoinKind::Left),
+    ("inner", JoinKind::Inner),
+    ("full", JoinKind::Full),
+    ("anti", JoinKind::Anti),
+];
 
 pub fn join(call: &mut Call) -> Result<Value> {
     let table = call.table()?;
     let other = call.table_from(call.required("other"))?;
     let on = key_names(call, &table, &other)?;
-    let meanings = [("left", JoinKind::Left), ("inner", JoinKind::Inner)];
-    let kind = call.choose("kind", &meanings)?;
-    let joined = verbs::join(&table, &other, &on, kind == JoinKind::Left).at(call.span)?;
-    let keys = on
-        .iter()
-        .map(|name| table.require(name))
-        .collect::<Result<Vec<_>>>()?;
+    let kind = call.choose("kind", &JOIN_KINDS)?;
+    let joined = verbs::join(&table, &other, &on, kind).at(call.span)?;
+    let fate_of_unmatched = match kind {
+        JoinKind::Left | JoinKind::Full => "found no match",
+        JoinKind::Inner => "dropped for want of a match",
+        JoinKind::Anti => {
+            let kept = kept_rows(&joined.table, &table);
+            let headline = format!("{kept}, those without a match on {}", listed(&on));
+            return done(call, joined.table, headline, Vec::new());
+        }
+    };
     let mut cautions = Vec::new();
-    if !joined.unmatched.is_empty() {
-        let fate = match kind {
-            JoinKind::Left => "found no match",
-            JoinKind::Inner => "dropped for want of a match",
-        };
-        cautions.push(caution(&joined.unmatched, fate, &keys));
-    }
-    if !joined.repeated.is_empty() {
-        let fate = "repeated for several matches";
-        cautions.push(caution(&joined.repeated, fate, &keys));
+    for (side, rows, fate) in [
+        (&table, &joined.unmatched, fate_of_unmatched),
+        (&other, &joined.added, "of the other table found no match"),
+        (&table, &joined.repeated, "repeated for several matches"),
+    ] {
+        if !rows.is_empty() {
+            let keys = listed_keys(side, &on, rows)?;
+            cautions.push(format!("{} {fate}: {keys}", counted(rows.len(), "row")));
+        }
     }
     let headline = format!("joined on {}: {}", listed(&on), dimensions(&joined.table));
     done(call, joined.table, headline, cautions)
@@ -74,16 +81,15 @@ fn key_names(call: &mut Call, table: &Table, other: &Table) -> Result<Vec<String
     Ok(names)
 }
 
-/// What became of some rows, and their distinct keys.
-fn caution(rows: &[usize], fate: &str, keys: &[Vector]) -> String {
-    let mut seen = foldhash::HashSet::default();
-    let mut labels = Vec::new();
-    for &row in rows {
-        let parts = keys.iter().map(|key| key.label(row).unwrap_or("NA".into()));
-        let label = parts.collect::<Vec<_>>().join("/");
-        if seen.insert(label.clone()) {
-            labels.push(label);
-        }
+/// The distinct keys of some rows.
+fn listed_keys(table: &Table, on: &[String], rows: &[u32]) -> Result<String> {
+    let mut keys = Vec::new();
+    for name in on {
+        keys.push(table.require(name)?.pick(&Picks::List(rows)));
     }
-    format!("{} {fate}: {}", counted(rows.len(), "row"), listed(labels))
+    let groups = Groups::by_appearance(&keys, rows.len())?;
+    Ok(listed(groups.first_rows.iter().map(|&row| {
+        let label = |key: &Vector| key.label(row as usize).unwrap_or("NA".into());
+        keys.iter().map(label).collect::<Vec<_>>().join("/")
+    })))
 }

@@ -13,6 +13,7 @@ mod roles;
 // The sections, and the commands that are long enough for a file of their own.
 mod choosing;
 mod combining;
+mod ends;
 mod estimators;
 mod files;
 mod grouped_verbs;
@@ -21,6 +22,7 @@ mod least_squares;
 mod lists;
 mod plots;
 mod questions;
+mod reshaping;
 mod select;
 mod session;
 mod shrinking;
@@ -34,10 +36,11 @@ pub use topics::TOPICS;
 
 use crate::session::Section;
 
-pub static SECTIONS: [Section; 11] = [
+pub static SECTIONS: [Section; 12] = [
     ("Files", files::COMMANDS),
     ("Changing a table", verbs::COMMANDS),
     ("Looking at a table", views::COMMANDS),
+    ("Reshaping and choosing columns", reshaping::COMMANDS),
     ("Lists and simulation", lists::COMMANDS),
     ("Least squares", least_squares::COMMANDS),
     ("Questions to a model", questions::COMMANDS),

@@ -5,6 +5,7 @@ use super::declare::verb;
 use super::grouped_verbs::{DERIVE, FILTER, SAMPLE};
 use super::params::DATA;
 use super::receipts::{dimensions, done, kept_rows, require_a_column};
+use super::reshaping::COLUMNS;
 use super::undo::UNDO;
 use crate::error::Result;
 use crate::expr::signature::{Takes, choice, many, named, pairs, required};
@@ -13,6 +14,7 @@ use crate::session::{Call, Command};
 use crate::syntax::{ExprKind, UnaryOp};
 use crate::table::{Table, Vector, verbs};
 use crate::words::{counted, listed};
+use foldhash::{HashMap, HashSet};
 
 pub const COMMANDS: &[Command] = &[
     FILTER,
@@ -20,15 +22,15 @@ pub const COMMANDS: &[Command] = &[
     verb(
         "keep",
         "Keeps these columns, in this order.",
-        "load credit\nkeep Balance, Income, Student",
-        &[many("column", Takes::Column, "a column"), DATA],
+        "load credit\nkeep Balance, Income:Rating, starts(\"S\")",
+        &[COLUMNS, DATA],
         keep,
     ),
     verb(
         "drop",
         "Drops these columns.",
         "load credit\ndrop Limit",
-        &[many("column", Takes::Column, "a column"), DATA],
+        &[COLUMNS, DATA],
         drop_columns,
     ),
     verb(
@@ -110,8 +112,9 @@ pub const COMMANDS: &[Command] = &[
             ),
             choice(
                 "kind",
-                &["left", "inner"],
-                "inner drops the rows without a match",
+                &["left", "inner", "full", "anti"],
+                "inner drops the rows without a match, full adds the other table's too, and anti \
+                 keeps nothing but this table's",
             ),
             DATA,
         ],
@@ -133,7 +136,7 @@ fn columns_or_all(call: &mut Call, table: &Table) -> Result<Vec<Vector>> {
     if given.is_empty() {
         return Ok(table.columns().map(|(_, column)| column).collect());
     }
-    let columns = call.columns_from(&given, table)?;
+    let columns = call.selected_columns_from(&given, table)?;
     Ok(columns.into_iter().map(|(_, column)| column).collect())
 }
 
@@ -141,10 +144,8 @@ fn keep(call: &mut Call) -> Result<Value> {
     require_a_column(call)?;
     let table = call.table()?;
     let names = call.names_from(&call.many(), &table)?;
-    let columns = names
-        .iter()
-        .filter_map(|name| Some((name, table.column(name)?)));
-    let kept = table.with_columns(columns)?;
+    let positions: HashMap<&str, usize> = table.names().zip(0..).collect();
+    let kept = table.select(names.iter().map(|name| (name, positions[name.as_str()])))?;
     let headline = format!("kept {} of {} columns", kept.width(), table.width());
     done(call, kept, headline, Vec::new())
 }
@@ -153,10 +154,9 @@ fn drop_columns(call: &mut Call) -> Result<Value> {
     require_a_column(call)?;
     let table = call.table()?;
     let names = call.names_from(&call.many(), &table)?;
-    let columns = table
-        .columns()
-        .filter(|(name, _)| !names.iter().any(|dropped| dropped == name));
-    let kept = table.with_columns(columns)?;
+    let dropped: HashSet<&str> = names.iter().map(String::as_str).collect();
+    let columns = table.names().zip(0..);
+    let kept = table.select(columns.filter(|(name, _)| !dropped.contains(name)))?;
     let left = counted(kept.width(), "column");
     let headline = format!("dropped {}, leaving {left}", listed(&names));
     done(call, kept, headline, Vec::new())
@@ -183,11 +183,11 @@ fn rename(call: &mut Call) -> Result<Value> {
         }
         changes.push((old, new));
     }
-    let columns = table.columns().map(|(name, column)| {
+    let columns = table.names().enumerate().map(|(position, name)| {
         let change = changes.iter().find(|(old, _)| old == name);
-        (change.map_or(name, |(_, new)| new), column)
+        (change.map_or(name, |(_, new)| new), position)
     });
-    let renamed = table.with_columns(columns)?;
+    let renamed = table.select(columns)?;
     let told = listed(changes.iter().map(|(old, new)| format!("{old} to {new}")));
     done(call, renamed, format!("renamed {told}"), Vec::new())
 }

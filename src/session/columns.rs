@@ -6,6 +6,7 @@ use crate::expr::Scope;
 use crate::formula::Variable;
 use crate::model::Value;
 use crate::syntax::{Expr, ExprKind};
+use crate::table::verbs::selection::{Chosen, Place, Selection, names_between};
 use crate::table::{Rows, Table, Vector};
 
 impl Call<'_> {
@@ -104,16 +105,110 @@ impl Call<'_> {
         Ok((label, binder.value(expr)?))
     }
 
-    /// The names of columns, given bare, quoted, in a list, or in a variable.
+    /// As [`Call::columns_from`], where a selection stands for its columns.
+    pub fn selected_columns_from(
+        &mut self,
+        exprs: &[&Expr],
+        table: &Table,
+    ) -> Result<Vec<(String, Vector)>> {
+        let mut chosen = Chosen::default();
+        let mut columns = Vec::new();
+        for expr in self.flattened(exprs) {
+            if let Some(names) = self.selection_from(expr, table)? {
+                for name in chosen.add_selected(names) {
+                    let column = table.require(&name)?;
+                    columns.push((name, column));
+                }
+                continue;
+            }
+            let (label, column) = self.column_from(expr, table)?;
+            if chosen.add_named(&label) {
+                columns.push((label, column));
+            }
+        }
+        Ok(columns)
+    }
+
+    /// The names of columns, given bare, quoted, in a list, in a variable, or by a selection.
     pub fn names_from(&mut self, exprs: &[&Expr], table: &Table) -> Result<Vec<String>> {
+        let mut chosen = Chosen::default();
         let mut names = Vec::new();
         for expr in self.flattened(exprs) {
-            for word in self.words_from(expr, table)? {
-                let Some(name) = table.resolve(&word) else {
-                    return Err(table.no_such_column(&word).at(&expr.span));
-                };
-                names.push(name.to_owned());
+            if let Some(selected) = self.selection_from(expr, table)? {
+                names.extend(chosen.add_selected(selected));
+                continue;
             }
+            for name in self.plain_names_from(expr, table)? {
+                if chosen.add_named(&name) {
+                    names.push(name);
+                }
+            }
+        }
+        Ok(names)
+    }
+
+    /// The name of just one column.
+    pub fn name_from(&mut self, expr: &Expr, table: &Table) -> Result<String> {
+        let names = self.names_from(&[expr], table)?;
+        let Ok([name]) = <[String; 1]>::try_from(names) else {
+            let error = error!("this needs just one column"; "give its name");
+            return Err(error.at(&expr.span));
+        };
+        Ok(name)
+    }
+
+    /// Whether this is `a:d`, `starts("x")` or the like.
+    pub fn is_selection(&self, expr: &Expr) -> bool {
+        Selection::of(expr).is_some()
+    }
+
+    /// The columns whose names have one of the pieces that `pieces` gives, at this place.
+    pub fn names_with(
+        &mut self,
+        place: Place,
+        pieces: &Expr,
+        table: &Table,
+    ) -> Result<Vec<String>> {
+        self.mark_read(pieces);
+        let texts = match pieces.word() {
+            // A column of that name is not meant, since the pieces are not data.
+            Some(word) if !self.session.is_variable(word) => Vector::text(word),
+            _ => match self.object_from(pieces)?.plain() {
+                Value::Vector(texts) if texts.is_text() && texts.missing_count() == 0 => {
+                    texts.clone()
+                }
+                other => {
+                    let error = error!("this needs a piece of a name, but got {}",
+                        other.description(); "give it as text, in quotes");
+                    return Err(error.at(&pieces.span));
+                }
+            },
+        };
+        place.names_in(table, &texts).at(&pieces.span)
+    }
+
+    fn selection_from(&mut self, expr: &Expr, table: &Table) -> Result<Option<Vec<String>>> {
+        let Some(selection) = Selection::of(expr) else {
+            return Ok(None);
+        };
+        self.mark_read(expr);
+        Ok(Some(match selection {
+            Selection::Range(first, last) => {
+                let first = self.name_from(first, table)?;
+                let last = self.name_from(last, table)?;
+                names_between(table, &first, &last)
+            }
+            Selection::Pieces(place, pieces) => self.names_with(place, pieces, table)?,
+        }))
+    }
+
+    fn plain_names_from(&mut self, expr: &Expr, table: &Table) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for word in self.words_from(expr, table)? {
+            let Some(name) = table.resolve(&word) else {
+                return Err(table.no_such_column(&word).at(&expr.span));
+            };
+            names.push(name.to_owned());
         }
         Ok(names)
     }

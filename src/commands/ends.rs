@@ -1,0 +1,72 @@
+//! The rows at either end of a table.
+
+use super::convert::count_from;
+use super::declare::command;
+use super::params::DATA;
+use crate::error::Result;
+use crate::expr::signature::{Param, Takes, optional};
+use crate::model::Value;
+use crate::report::{Block, Data, Report};
+use crate::session::{Call, Command};
+use crate::table::Table;
+
+/// The default of `n`, for when a table stands in its place.
+const DEFAULT_ROWS: usize = 6;
+/// Rows that were asked for are all shown, up to as many as anyone would scroll through.
+const MAX_ROWS_SHOWN: usize = 10_000;
+
+const PARAMS: &[Param] = &[optional("n", Takes::Value, "how many").or("6"), DATA];
+
+pub const HEAD: Command = command(
+    "head",
+    "The first rows.",
+    "load credit\nhead 3",
+    PARAMS,
+    |call| rows_at(call, End::Top),
+);
+
+pub const TAIL: Command = command(
+    "tail",
+    "The last rows.",
+    "load credit\ntail 3",
+    PARAMS,
+    |call| rows_at(call, End::Bottom),
+);
+
+enum End {
+    Top,
+    Bottom,
+}
+
+fn rows_at(call: &mut Call, end: End) -> Result<Value> {
+    let (table, count) = match table_in_place_of_count(call)? {
+        Some(table) => {
+            call.forbid(&["data"], "beside another table")?;
+            (table, DEFAULT_ROWS)
+        }
+        None => (call.table()?, call.get("n", count_from(0))?),
+    };
+    let count = count.min(table.height()) as u32;
+    let first = match end {
+        End::Top => 0,
+        End::Bottom => table.height() as u32 - count,
+    };
+    let rows = table.take((first..first + count).collect())?;
+    let block = Block::Data(Data {
+        table: rows.clone(),
+        most_rows: MAX_ROWS_SHOWN,
+        kept_columns: 1,
+    });
+    Ok(Value::from(rows).shown_as(Report::default().with(block)))
+}
+
+/// `head t`.
+fn table_in_place_of_count(call: &mut Call) -> Result<Option<Table>> {
+    let Some(expr) = call.given("n") else {
+        return Ok(None);
+    };
+    match call.object_from(expr)?.plain() {
+        Value::Table(table) => Ok(Some(table.clone())),
+        _ => Ok(None),
+    }
+}
