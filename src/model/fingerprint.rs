@@ -16,8 +16,12 @@ fn mix(state: u64, word: u64) -> u64 {
     bits ^ (bits >> 31)
 }
 
-/// Text goes by its spelling, since two tables can number their levels differently.
+/// Text goes by its spelling, since two tables can number their levels differently. So do
+/// long whole numbers, whose numeric view depends on the rest of their column.
 fn mix_in(fingerprints: &mut [u64], column: &Vector) {
+    if column.has_long_wholes() {
+        return mix_in(fingerprints, &column.to_categories());
+    }
     let spellings: Option<Vec<u64>> = match &column.kind {
         Kind::Text(levels) => Some(levels.iter().map(|level| of_text(level)).collect()),
         _ => None,

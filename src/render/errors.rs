@@ -11,11 +11,13 @@ const ALARM: Style = AnsiColor::Red.on_default().bold();
 const GUTTER_WIDTH: usize = 6;
 /// Room kept for what follows the marked text, so that it is seen in its setting.
 const LEAST_AFTER: usize = 6;
+/// More calls than this would push the message off the screen.
+const MOST_CALLS_SHOWN: usize = 3;
 
 pub fn render(error: &Error, screen: &Screen) -> String {
     let mut lines = labelled("error", ALARM, &error.message, screen);
     if let Some(span) = &error.span {
-        lines.extend(underlined(span, screen));
+        lines.extend(places(span, screen));
     }
     if let Some(hint) = &error.hint {
         lines.extend(labelled("help", CODE.bold(), hint, screen));
@@ -31,7 +33,22 @@ fn labelled(label: &str, style: Style, text: &str, screen: &Screen) -> Vec<Strin
     lines
 }
 
-fn underlined(span: &Span, screen: &Screen) -> [String; 3] {
+/// The error's own place, and then the calls that led there, ending with the one that was typed.
+fn places(span: &Span, screen: &Screen) -> Vec<String> {
+    let inwards = std::iter::successors(Some(span), |span| span.inner.as_deref());
+    let mut calls: Vec<&Span> = inwards.collect();
+    let own_place = calls.pop().unwrap_or(span);
+    if calls.len() > MOST_CALLS_SHOWN {
+        calls.drain(1..=calls.len() - MOST_CALLS_SHOWN);
+    }
+    let mut lines = underlined(own_place, "", screen).to_vec();
+    for call in calls.into_iter().rev() {
+        lines.extend(underlined(call, "called at ", screen));
+    }
+    lines
+}
+
+fn underlined(span: &Span, role: &str, screen: &Screen) -> [String; 3] {
     let width = screen.width.saturating_sub(GUTTER_WIDTH + LEAST_AFTER);
     let Excerpt {
         line,
@@ -48,7 +65,7 @@ fn underlined(span: &Span, screen: &Screen) -> [String; 3] {
     let carets = screen.paint(ALARM, &"^".repeat(marked.width().max(1)));
     let marked = screen.paint(BOLD, &marked);
     [
-        screen.paint(DIM, &format!("{margin}--> {name}:{line}:{column}")),
+        screen.paint(DIM, &format!("{margin}--> {role}{name}:{line}:{column}")),
         format!("{numbered_gutter} {before}{marked}{after}"),
         format!("{empty_gutter} {indent}{carets}"),
     ]

@@ -60,17 +60,21 @@ fn write_shown(shown: &Shown, out: &mut String, context: &Context) -> Result<()>
 }
 
 fn write_elements(vector: &Vector, out: &mut String, context: &Context) -> Result<()> {
-    for (index, &value) in vector.values().iter().enumerate() {
+    for index in 0..vector.len() {
         if index > 0 {
             out.push(',');
         }
-        out.push_str(&element(vector, value).to_string());
+        out.push_str(&element(vector, index).to_string());
         context.checkpoint()?;
     }
     Ok(())
 }
 
-fn element(vector: &Vector, value: f64) -> Json {
+fn element(vector: &Vector, index: usize) -> Json {
+    if let Some(whole) = vector.whole(index) {
+        return whole.into();
+    }
+    let value = vector.values()[index];
     if !value.is_finite() {
         return Json::Null;
     }

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::model::Value;
 use crate::report::{Cell, Report};
 use crate::syntax::text_as_typed;
-use crate::table::{Kind, Vector};
+use crate::table::{Kind, Type, Vector};
 use crate::words::{counted, trimmed};
 
 /// A list this long already fills several lines.
@@ -32,6 +32,7 @@ fn element(vector: &Vector, index: usize, digits: Digits) -> String {
         return "NA".into();
     };
     match vector.kind {
+        Kind::Number if vector.column_type() == Type::Whole => label,
         Kind::Number => trimmed(vector.values()[index], digits.alone()),
         Kind::Text(_) if !vector.is_scalar => text_as_typed(&label),
         _ => label,

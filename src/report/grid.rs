@@ -2,6 +2,9 @@
 
 use crate::table::{Kind, Table, Vector};
 
+/// From here on a datum may be shown rounded, which a whole number never is.
+const FIRST_ROUNDED_DATUM: u64 = 1_000_000_000;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
     Blank,
@@ -25,6 +28,16 @@ impl Cell {
 
     pub fn count(count: usize) -> Self {
         Self::Datum(count as f64)
+    }
+
+    /// With all its digits.
+    pub fn whole(whole: i64) -> Self {
+        if whole.unsigned_abs() < FIRST_ROUNDED_DATUM {
+            Self::Datum(whole as f64)
+        } else {
+            // Wrapped, the digits line up as a number's do.
+            Self::text(whole.to_string()).marked("")
+        }
     }
 
     pub fn marked(self, mark: &'static str) -> Self {
@@ -98,6 +111,8 @@ impl ShownColumn {
         let value = self.vector.values()[row];
         if self.holds_p_values && (0.0..=1.0).contains(&value) {
             Cell::P(value)
+        } else if let Some(whole) = self.vector.whole(row) {
+            Cell::whole(whole)
         } else {
             Cell::Datum(value)
         }

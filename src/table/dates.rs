@@ -51,6 +51,11 @@ pub fn format(days: f64) -> String {
     }
 }
 
+/// As [`format`], with the time even at midnight.
+pub fn format_with_time(days: f64) -> String {
+    to_moment(days).map_or_else(|| exact(days), |moment| moment.to_string())
+}
+
 /// A cell's date under each order that it allows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Reading {
@@ -160,7 +165,7 @@ pub fn read_dates(texts: &[String], order: DateOrder) -> Vec<f64> {
         .collect()
 }
 
-fn month_number(name: &str) -> Option<u32> {
+pub(super) fn month_number(name: &str) -> Option<u32> {
     let month = if name.eq_ignore_ascii_case("sept") {
         Month::September
     } else {

@@ -1,15 +1,18 @@
-//! An immutable table: a polars frame of the columns' numbers, and what kind each column is.
+//! An immutable table of named columns, which it shares with the tables made from it.
 
-use super::vector::{Kind, Vector};
+use super::column::SharedColumn;
+use super::vector::Vector;
 use crate::context::require_memory;
 use crate::error::{Error, Result};
 use crate::syntax::name_as_typed;
 use crate::words::{grouped, listed};
 use foldhash::{HashMap, HashSet};
-use polars::prelude::{Column, DataFrame, Float64Chunked, IdxCa, IntoColumn};
-use polars_arrow::array::PrimitiveArray;
-use polars_arrow::datatypes::ArrowDataType;
-use std::sync::Arc;
+use polars::prelude::{DataFrame, PlIndexSet, PlSmallStr};
+use rayon::prelude::*;
+use std::sync::{Arc, OnceLock};
+
+/// Gathering fewer takes less time than waking other threads.
+const ROWS_WORTH_THREADS: usize = 50_000;
 
 #[derive(Clone, Debug)]
 pub struct Table {
@@ -22,22 +25,10 @@ pub struct Table {
 
 #[derive(Debug)]
 struct Contents {
-    frame: DataFrame,
-    /// One for each column of the frame.
-    attributes: Vec<Attributes>,
-}
-
-/// What a column is besides its numbers.
-#[derive(Clone, Debug)]
-struct Attributes {
-    kind: Kind,
-    is_model_output: bool,
-}
-
-/// The column shares the vector's buffer.
-pub(super) fn to_polars(name: &str, vector: &Vector) -> Column {
-    let array = PrimitiveArray::new(ArrowDataType::Float64, vector.values.clone(), None);
-    Float64Chunked::with_chunk(name.into(), array).into_column()
+    height: usize,
+    names: Arc<PlIndexSet<PlSmallStr>>,
+    columns: Vec<SharedColumn>,
+    frame: OnceLock<DataFrame>,
 }
 
 impl Table {
@@ -57,25 +48,34 @@ impl Table {
         height: usize,
         columns: impl IntoIterator<Item = (S, Vector)>,
     ) -> Result<Self> {
-        let mut names = HashSet::default();
-        let mut data = Vec::new();
-        let mut attributes = Vec::new();
+        let mut names = PlIndexSet::default();
+        let mut shared = Vec::new();
         for (name, vector) in columns {
-            let name = name.as_ref();
-            if !names.insert(name.to_owned()) {
-                refuse!("two columns would be called {}", name_as_typed(name);
-                    "give one of them another name");
-            }
-            let column = vector
-                .stretched(height)
-                .map_err(|error| error.within(name_as_typed(name)))?;
-            data.push(to_polars(name, &column));
-            attributes.push(Attributes {
-                kind: column.kind,
-                is_model_output: column.is_model_output,
-            });
+            add_name(&mut names, name.as_ref())?;
+            shared.push(fitted_to(height, name.as_ref(), &vector)?);
         }
-        Ok(Self::from_frame(DataFrame::new(height, data)?, attributes))
+        Ok(Self::assemble(height, names.into(), shared))
+    }
+
+    /// A column is model output if one of its name is in any of `sources`; the name and the
+    /// simulated mark are the first's.
+    pub(super) fn from_polars(frame: DataFrame, sources: &[&Table]) -> Result<Self> {
+        let height = frame.height();
+        let mut names = PlIndexSet::default();
+        let mut columns = Vec::new();
+        for typed in frame.into_columns() {
+            let name = typed.name().clone();
+            add_name(&mut names, &name)?;
+            let mut column = SharedColumn::of_polars(typed)?;
+            let mut namesakes = sources.iter().filter_map(|source| source.shared(&name));
+            column.is_model_output = namesakes.any(|namesake| namesake.is_model_output);
+            columns.push(column);
+        }
+        let table = Self::assemble(height, names.into(), columns);
+        Ok(match sources.first() {
+            Some(source) => table.derived_from(source),
+            None => table,
+        })
     }
 
     /// As [`Table::new`], where a repeated name gets `_2`, `_3` and so on.
@@ -85,12 +85,21 @@ impl Table {
     }
 
     pub fn empty(height: usize) -> Self {
-        Self::from_frame(DataFrame::empty_with_height(height), Vec::new()).named("lists")
+        Self::assemble(height, Arc::default(), Vec::new()).named("lists")
     }
 
-    fn from_frame(frame: DataFrame, attributes: Vec<Attributes>) -> Self {
+    fn assemble(
+        height: usize,
+        names: Arc<PlIndexSet<PlSmallStr>>,
+        columns: Vec<SharedColumn>,
+    ) -> Self {
         Self {
-            contents: Arc::new(Contents { frame, attributes }),
+            contents: Arc::new(Contents {
+                height,
+                names,
+                columns,
+                frame: OnceLock::new(),
+            }),
             name: "table".into(),
             is_simulated: false,
         }
@@ -138,33 +147,33 @@ impl Table {
         Arc::ptr_eq(&self.contents, &other.contents)
     }
 
-    fn frame(&self) -> &DataFrame {
-        &self.contents.frame
+    /// Every column in polars' own type, with nulls for missing values.
+    pub(super) fn frame(&self) -> &DataFrame {
+        self.contents.frame.get_or_init(|| {
+            let columns = self.names().zip(&self.contents.columns);
+            let typed = columns.map(|(name, column)| column.typed(name));
+            DataFrame::new(self.height(), typed.collect()).expect("names differ and heights agree")
+        })
     }
 
     pub fn height(&self) -> usize {
-        self.frame().height()
+        self.contents.height
     }
 
     pub fn width(&self) -> usize {
-        self.contents.attributes.len()
+        self.contents.columns.len()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let columns = self.frame().columns().iter();
-        columns.map(|column| column.name().as_str())
+        self.contents.names.iter().map(PlSmallStr::as_str)
     }
 
     pub fn column_at(&self, index: usize) -> Vector {
-        let series = self.frame().columns()[index].as_materialized_series();
-        let numbers = series.f64().expect("all columns hold numbers").rechunk();
-        let attributes = &self.contents.attributes[index];
-        Vector {
-            kind: attributes.kind.clone(),
-            values: numbers.downcast_as_array().values().clone(),
-            is_scalar: false,
-            is_model_output: attributes.is_model_output,
-        }
+        self.contents.columns[index].view()
+    }
+
+    fn shared(&self, name: &str) -> Option<&SharedColumn> {
+        Some(&self.contents.columns[self.contents.names.get_index_of(name)?])
     }
 
     pub fn columns(&self) -> impl Iterator<Item = (&str, Vector)> {
@@ -174,12 +183,11 @@ impl Table {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.frame().schema().contains(name)
+        self.contents.names.contains(name)
     }
 
     pub fn column(&self, name: &str) -> Option<Vector> {
-        let index = self.frame().schema().index_of(name)?;
-        Some(self.column_at(index))
+        self.shared(name).map(SharedColumn::view)
     }
 
     /// The column of this name, or else the only one that differs from it in letter case alone.
@@ -216,19 +224,51 @@ impl Table {
 
     /// Replaces the column of that name, or adds it.
     pub fn with_column(&self, name: &str, vector: Vector) -> Result<Self> {
-        let mut columns: Vec<(&str, Vector)> = self.columns().collect();
-        match self.frame().schema().index_of(name) {
-            Some(index) => columns[index] = (name, vector),
-            None => columns.push((name, vector)),
+        let column = fitted_to(self.height(), name, &vector)?;
+        let mut names = self.contents.names.clone();
+        let mut columns = self.contents.columns.clone();
+        match names.get_index_of(name) {
+            Some(index) => columns[index] = column,
+            None => {
+                Arc::make_mut(&mut names).insert(name.into());
+                columns.push(column);
+            }
         }
-        self.with_columns(columns)
+        Ok(Self::assemble(self.height(), names, columns).derived_from(self))
+    }
+
+    /// The columns at these positions under these names, neither converted nor copied.
+    pub fn select<S: AsRef<str>>(
+        &self,
+        columns: impl IntoIterator<Item = (S, usize)>,
+    ) -> Result<Self> {
+        let mut names = PlIndexSet::default();
+        let mut shared = Vec::new();
+        for (name, index) in columns {
+            add_name(&mut names, name.as_ref())?;
+            shared.push(self.contents.columns[index].clone());
+        }
+        Ok(Self::assemble(self.height(), names.into(), shared).derived_from(self))
     }
 
     pub fn take(&self, rows: Vec<u32>) -> Result<Self> {
         require_memory(rows.len() as f64 * self.width() as f64, "this table")?;
-        let frame = self.frame().take(&IdxCa::from_vec("".into(), rows))?;
-        let attributes = self.contents.attributes.clone();
-        Ok(Self::from_frame(frame, attributes).derived_from(self))
+        let columns = self.contents.columns.iter();
+        let take = |column: &SharedColumn| column.take(&rows);
+        let taken = if rows.len() < ROWS_WORTH_THREADS {
+            columns.map(take).collect()
+        } else {
+            columns.as_slice().par_iter().map(take).collect()
+        };
+        let names = self.contents.names.clone();
+        Ok(Self::assemble(rows.len(), names, taken).derived_from(self))
+    }
+
+    /// The address and the size in bytes of each block of memory that its columns hold. Tables that
+    /// share a block give the same address.
+    pub fn buffers(&self) -> Vec<(usize, usize)> {
+        let columns = self.contents.columns.iter();
+        columns.flat_map(SharedColumn::buffers).collect()
     }
 
     /// "missing: 5 in horsepower", if anything is.
@@ -242,6 +282,21 @@ impl Table {
         }
         (!parts.is_empty()).then(|| format!("missing: {}", listed(parts)))
     }
+}
+
+fn add_name(names: &mut PlIndexSet<PlSmallStr>, name: &str) -> Result<()> {
+    if !names.insert(name.into()) {
+        refuse!("two columns would be called {}", name_as_typed(name);
+            "give one of them another name");
+    }
+    Ok(())
+}
+
+fn fitted_to(height: usize, name: &str, vector: &Vector) -> Result<SharedColumn> {
+    let stretched = vector
+        .stretched(height)
+        .map_err(|error| error.within(name_as_typed(name)))?;
+    Ok(SharedColumn::of_vector(stretched))
 }
 
 /// A repeated name gets the next of `_2`, `_3` and so on that no other name has.

@@ -1,5 +1,6 @@
 //! Tables, their verbs, and reading and writing them. The only user of polars.
 
+mod column;
 mod combine;
 pub mod datasets;
 pub mod dates;
@@ -8,6 +9,7 @@ mod errors;
 mod files;
 mod frame;
 pub mod groups;
+mod levels;
 pub mod numbers;
 mod order;
 mod parquet;
@@ -15,11 +17,14 @@ pub mod read;
 mod rows;
 mod scalars;
 mod text;
+mod types;
 mod vector;
 pub mod verbs;
+mod wholes;
 pub mod write;
 
 pub use frame::Table;
 pub use rows::Rows;
 pub use text::compare_text;
-pub use vector::{Kind, Vector};
+pub use types::{Kind, Type};
+pub use vector::Vector;

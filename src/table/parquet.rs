@@ -1,14 +1,15 @@
 //! Parquet, whose columns bring their own types.
 
-use super::dates::{self, MILLISECONDS_PER_DAY};
+use super::column::ticks_per_millisecond;
 use super::files::Bytes;
 use super::frame::Table;
-use super::vector::{Kind, Vector};
+use super::text::Encoder;
+use super::vector::Vector;
 use crate::context::{Context, require_length};
 use crate::error::{Error, Result};
 use crate::syntax::name_as_typed;
-use polars::prelude::{Column, DataFrame, DataType, IntoColumn, ParquetWriter, Series, TimeUnit};
-use polars_arrow::array::{Array, PrimitiveArray};
+use polars::prelude::{Column, DataFrame, DataType, IntoColumn, ParquetWriter, Series};
+use polars_arrow::array::{Array, PrimitiveArray, new_empty_array};
 use polars_arrow::datatypes::{ArrowDataType, Field};
 use polars_arrow::types::NativeType;
 use polars_parquet::parquet::page::CompressedPage;
@@ -18,13 +19,12 @@ use polars_parquet::read::{
 };
 use std::io::{Cursor, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 /// A column exists as arrays and as a cast of them while it is converted.
 const WORKING_COLUMNS: usize = 2;
 /// Pages are about a megabyte, so one that claims more than this is damaged.
 const MAX_PAGE_BYTES: usize = 1 << 30;
-/// From 2⁵³ on, not every whole number is a floating-point number.
-const FIRST_INEXACT_INTEGER: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
 pub fn read(bytes: &Bytes, notes: &mut Vec<String>, context: &Context) -> Result<Table> {
     // polars panics on some damaged files.
@@ -50,7 +50,7 @@ fn read_columns(bytes: &Bytes, notes: &mut Vec<String>, context: &Context) -> Re
     let mut columns = Vec::new();
     for field in schema.iter_values() {
         context.checkpoint()?;
-        match read_column(bytes, &metadata, field)? {
+        match read_column(bytes, &metadata, field, notes)? {
             Some(vector) => columns.push((field.name.as_str(), vector)),
             None => notes.push(format!(
                 "left out {}, which holds neither numbers, text, true/false nor dates",
@@ -61,43 +61,100 @@ fn read_columns(bytes: &Bytes, notes: &mut Vec<String>, context: &Context) -> Re
     Table::with_height(height, columns)
 }
 
-/// `None` for a type that rgs has no kind for.
-fn read_column(bytes: &Bytes, metadata: &FileMetadata, field: &Field) -> Result<Option<Vector>> {
-    let dtype = field.dtype();
-    if dtype.is_nested() && !matches!(dtype, ArrowDataType::Dictionary(..)) {
-        return Ok(None);
-    }
+/// `None` for a type that a table cannot hold.
+fn read_column(
+    bytes: &Bytes,
+    metadata: &FileMetadata,
+    field: &Field,
+    notes: &mut Vec<String>,
+) -> Result<Option<Vector>> {
     let arrays = || read_arrays(bytes, metadata, field);
-    let vector = match dtype {
-        ArrowDataType::Int8 => widened::<i8>(&arrays()?, f64::from),
-        ArrowDataType::Int16 => widened::<i16>(&arrays()?, f64::from),
-        ArrowDataType::UInt8 => widened::<u8>(&arrays()?, f64::from),
-        ArrowDataType::UInt16 => widened::<u16>(&arrays()?, f64::from),
-        ArrowDataType::Decimal(_, scale) => {
-            let divisor = 10f64.powi(*scale as i32);
-            widened::<i128>(&arrays()?, |value| value as f64 / divisor)
+    let vector = match field.dtype() {
+        ArrowDataType::Dictionary(..) => read_category(bytes, metadata, field)?,
+        dtype if dtype.is_nested() => return Ok(None),
+        ArrowDataType::Int8 => widened::<i8>(&arrays()?),
+        ArrowDataType::Int16 => widened::<i16>(&arrays()?),
+        ArrowDataType::UInt8 => widened::<u8>(&arrays()?),
+        ArrowDataType::UInt16 => widened::<u16>(&arrays()?),
+        ArrowDataType::Decimal(_, scale) => from_decimals(&arrays()?, *scale),
+        _ => {
+            let column = Series::try_from((field, arrays()?))?.into_column();
+            if is_finer_than_milliseconds(&column)? {
+                let name = name_as_typed(&field.name);
+                notes.push(format!("times in {name} are cut to the millisecond"));
+            }
+            return Ok(to_vector(&column));
         }
-        _ if metadata.num_rows == 0 => Vector::numbers([]),
-        _ => return to_vector(&Series::try_from((field, arrays()?))?.into_column()),
     };
     Ok(Some(vector))
 }
 
+/// Read as plain text, because polars would put the levels into a list that all files share, and
+/// lose their order.
+fn read_category(bytes: &Bytes, metadata: &FileMetadata, field: &Field) -> Result<Vector> {
+    let plain = Field::new(field.name.clone(), ArrowDataType::Utf8View, true);
+    let strings = Series::try_from((&plain, read_arrays(bytes, metadata, &plain)?))?;
+    let texts = Vector::from_polars(&strings.into_column())?;
+    let levels = match DataType::from_arrow_field(field) {
+        DataType::Enum(levels, _) => {
+            let levels = levels.categories().values_iter();
+            levels.map(str::to_owned).collect()
+        }
+        // polars' other categorical type is in alphabetical order, whatever its dictionary's is.
+        _ if field.is_categorical() => return Ok(texts.to_categories()),
+        _ => dictionary_levels(bytes, metadata, field)?,
+    };
+    Vector::concat(&[Vector::categories(levels, Vec::new()), texts])
+}
+
+/// Arrow writes every level, in order, as the dictionary of each row group.
+fn dictionary_levels(
+    bytes: &Bytes,
+    metadata: &FileMetadata,
+    field: &Field,
+) -> Result<Arc<[String]>> {
+    let mut encoder = Encoder::default();
+    for chunk in chunks(metadata, field) {
+        let mut decompressor = BasicDecompressor::new(pages(bytes, chunk), Vec::new());
+        let Some(page) = decompressor.read_dict_page().map_err(|_| damaged())? else {
+            continue;
+        };
+        let mut rest = &page.buffer[..];
+        while let Some((length, tail)) = rest.split_first_chunk() {
+            let length = u32::from_le_bytes(*length) as usize;
+            let (level, tail) = tail.split_at_checked(length).ok_or_else(damaged)?;
+            encoder.encode(str::from_utf8(level).map_err(|_| damaged())?);
+            rest = tail;
+        }
+    }
+    Ok(encoder.into_levels())
+}
+
+fn chunks<'a>(
+    metadata: &'a FileMetadata,
+    field: &Field,
+) -> impl Iterator<Item = &'a ColumnChunkMetadata> {
+    let row_groups = metadata.row_groups.iter();
+    row_groups.filter_map(|group| group.columns_under_root_iter(&field.name)?.next())
+}
+
+/// At least one, so that a column without rows has its type.
 fn read_arrays(
     bytes: &Bytes,
     metadata: &FileMetadata,
     field: &Field,
 ) -> Result<Vec<Box<dyn Array>>> {
-    let row_groups = metadata.row_groups.iter();
-    let chunks = row_groups.filter_map(|group| group.columns_under_root_iter(&field.name)?.next());
     let mut arrays = Vec::new();
-    for chunk in chunks {
+    for chunk in chunks(metadata, field).filter(|_| metadata.num_rows > 0) {
         check_value_counts(bytes, chunk, metadata.num_rows)?;
         let decompressor = BasicDecompressor::new(pages(bytes, chunk), Vec::new());
         let leaf_type = &chunk.descriptor().descriptor.primitive_type;
         let (decoded, _) =
             column_iter_to_arrays(vec![decompressor], vec![leaf_type], field.clone(), None)?;
         arrays.extend(decoded);
+    }
+    if metadata.num_rows == 0 {
+        arrays.push(new_empty_array(field.dtype().clone()));
     }
     Ok(arrays)
 }
@@ -126,92 +183,65 @@ fn check_value_counts(bytes: &Bytes, chunk: &ColumnChunkMetadata, height: usize)
     Ok(())
 }
 
-fn widened<T: NativeType>(arrays: &[Box<dyn Array>], widen: impl Fn(T) -> f64) -> Vector {
-    let values = arrays
+fn cells<T: NativeType>(arrays: &[Box<dyn Array>]) -> impl Iterator<Item = Option<T>> {
+    arrays
         .iter()
         .filter_map(|array| array.as_any().downcast_ref::<PrimitiveArray<T>>())
-        .flat_map(PrimitiveArray::iter);
-    Vector::numbers(values.map(|value| value.map_or(f64::NAN, |value| widen(*value))))
+        .flat_map(PrimitiveArray::iter)
+        .map(Option::<&T>::copied)
 }
 
-fn to_vector(column: &Column) -> Result<Option<Vector>> {
-    let vector = match column.dtype() {
-        DataType::Boolean => Vector::new(Kind::Bool, to_numbers(column)?),
-        DataType::Date => to_dates(column, 1.0)?,
-        DataType::Datetime(unit, _) => to_dates(column, ticks_per_day(*unit))?,
-        dtype if dtype.is_primitive_numeric() || dtype.is_null() => {
-            let values = to_numbers(column)?;
-            let is_inexact = |value: &f64| value.abs() >= FIRST_INEXACT_INTEGER;
-            if dtype.is_integer() && values.iter().any(is_inexact) {
-                to_text(column)?
-            } else {
-                Vector::numbers(values)
-            }
-        }
-        dtype if dtype.is_nested() || dtype.is_binary() => return Ok(None),
-        _ => return Ok(to_text(column).ok()),
-    };
-    Ok(Some(vector))
+fn widened<T: NativeType + Into<i64>>(arrays: &[Box<dyn Array>]) -> Vector {
+    Vector::wholes(cells::<T>(arrays).map(|cell| cell.map(T::into)))
 }
 
-fn to_numbers(column: &Column) -> Result<Vec<f64>> {
-    let floats = column.cast(&DataType::Float64)?;
-    let values = floats.f64()?.iter().map(|value| value.unwrap_or(f64::NAN));
-    Ok(values.collect())
-}
-
-fn to_text(column: &Column) -> Result<Vector> {
-    let strings = column.cast(&DataType::String)?;
-    Ok(Vector::optional_texts(strings.str()?.iter()))
-}
-
-fn to_dates(column: &Column, ticks_per_day: f64) -> Result<Vector> {
-    let ticks = to_numbers(&column.to_physical_repr())?;
-    let days = ticks.into_iter().map(|ticks| ticks / ticks_per_day);
-    Ok(Vector::new(Kind::Date, days.collect()))
-}
-
-fn ticks_per_day(unit: TimeUnit) -> f64 {
-    match unit {
-        TimeUnit::Milliseconds => MILLISECONDS_PER_DAY,
-        TimeUnit::Microseconds => MILLISECONDS_PER_DAY * 1e3,
-        TimeUnit::Nanoseconds => MILLISECONDS_PER_DAY * 1e6,
+/// Databases export their identifiers as decimals without a fraction.
+fn from_decimals(arrays: &[Box<dyn Array>], scale: usize) -> Vector {
+    let decimals = || cells::<i128>(arrays);
+    if scale > 0 {
+        let divisor = 10f64.powi(scale as i32);
+        let to_number = |value: i128| value as f64 / divisor;
+        Vector::numbers(decimals().map(|cell| cell.map_or(f64::NAN, to_number)))
+    } else if decimals()
+        .flatten()
+        .all(|value| i64::try_from(value).is_ok())
+    {
+        Vector::wholes(decimals().map(|cell| cell.map(|value| value as i64)))
+    } else {
+        Vector::numbers(decimals().map(|cell| cell.map_or(f64::NAN, |value| value as f64)))
     }
 }
 
+fn is_finer_than_milliseconds(column: &Column) -> Result<bool> {
+    let DataType::Datetime(unit, _) = column.dtype() else {
+        return Ok(false);
+    };
+    let divisor = ticks_per_millisecond(*unit);
+    let ticks = column.to_physical_repr();
+    Ok(ticks
+        .i64()?
+        .iter()
+        .flatten()
+        .any(|tick| tick % divisor != 0))
+}
+
+/// What has no type of its own here, such as a whole number past 64 bits, is text if it can be.
+fn to_vector(column: &Column) -> Option<Vector> {
+    if column.dtype().is_nested() || column.dtype().is_binary() {
+        return None;
+    }
+    let as_text = |_| Vector::from_polars(&column.cast(&DataType::String)?);
+    Vector::from_polars(column).or_else(as_text).ok()
+}
+
+/// The typed columns are made anew, so that the table does not hold them afterwards.
 pub fn write(table: &Table, out: &mut dyn Write, context: &Context) -> Result<()> {
     let mut columns = Vec::new();
     for (name, vector) in table.columns() {
         context.checkpoint()?;
-        columns.push(to_typed_column(name, &vector)?);
+        columns.push(vector.to_polars(name));
     }
     let mut frame = DataFrame::new(table.height(), columns)?;
     ParquetWriter::new(out).finish(&mut frame)?;
     Ok(())
-}
-
-fn to_typed_column(name: &str, vector: &Vector) -> Result<Column> {
-    let values = vector.values().iter();
-    let cells = values.map(|value| (!value.is_nan()).then_some(*value));
-    let numbers = || Column::new(name.into(), cells.clone().collect::<Vec<_>>());
-    Ok(match &vector.kind {
-        Kind::Number => numbers(),
-        Kind::Bool => numbers().cast(&DataType::Boolean)?,
-        Kind::Date if cells.clone().flatten().all(|days| days.fract() == 0.0) => {
-            numbers().cast(&DataType::Int32)?.cast(&DataType::Date)?
-        }
-        Kind::Date => {
-            let milliseconds: Vec<Option<i64>> = cells
-                .map(|days| Some(dates::to_moment(days?)?.and_utc().timestamp_millis()))
-                .collect();
-            let dtype = DataType::Datetime(TimeUnit::Milliseconds, None);
-            Column::new(name.into(), milliseconds).cast(&dtype)?
-        }
-        Kind::Text(levels) => {
-            let texts: Vec<Option<&str>> = cells
-                .map(|code| Some(levels[code? as usize].as_str()))
-                .collect();
-            Column::new(name.into(), texts)
-        }
-    })
 }

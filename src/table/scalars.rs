@@ -1,6 +1,7 @@
 //! A vector as the single setting that an argument asks for.
 
-use super::vector::{Kind, Vector};
+use super::types::Kind;
+use super::vector::Vector;
 use crate::error::Result;
 use crate::words::{counted, exact, quoted};
 

@@ -1,10 +1,20 @@
 //! Text cells: their order, and what is added on saving and taken off on loading.
 
+use super::dates::month_number;
+use chrono::Weekday;
+use foldhash::HashMap;
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 const INVISIBLE: [char; 3] = ['\0', '\u{200b}', '\u{feff}'];
 const NO_BREAK_SPACES: [char; 2] = ['\u{a0}', '\u{202f}'];
+const OTHER_WEEKDAY_SPELLINGS: [(&str, Weekday); 4] = [
+    ("tues", Weekday::Tue),
+    ("weds", Weekday::Wed),
+    ("thur", Weekday::Thu),
+    ("thurs", Weekday::Thu),
+];
 
 /// Alphabetical whatever the letter case, as R sorts in most locales.
 pub fn compare_text(a: &str, b: &str) -> Ordering {
@@ -19,6 +29,74 @@ pub fn compare_text(a: &str, b: &str) -> Ordering {
     };
     // Reversed, so that lower case comes first.
     folded.then_with(|| b.cmp(a))
+}
+
+fn weekday_rank(name: &str) -> Option<u32> {
+    let mut spellings = OTHER_WEEKDAY_SPELLINGS.iter();
+    let day = match spellings.find(|(spelling, _)| spelling.eq_ignore_ascii_case(name)) {
+        Some((_, day)) => *day,
+        None => name.parse().ok()?,
+    };
+    Some(day.number_from_monday())
+}
+
+/// The place of a name in the calendar.
+type CalendarRank = fn(&str) -> Option<u32>;
+
+/// `None` unless the texts are all months or all weekdays.
+pub fn calendar_of<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Option<CalendarRank> {
+    let calendars: [CalendarRank; 2] = [month_number, weekday_rank];
+    let names_all = |rank: &CalendarRank| texts.clone().all(|text| rank(text).is_some());
+    calendars.into_iter().find(names_all)
+}
+
+/// Gives texts their codes, in order of appearance.
+#[derive(Default)]
+pub struct Encoder {
+    codes: HashMap<String, usize>,
+}
+
+impl Encoder {
+    pub fn encode(&mut self, text: &str) -> usize {
+        // Looked up first, so that a text seen before is not copied.
+        if let Some(&code) = self.codes.get(text) {
+            return code;
+        }
+        let code = self.codes.len();
+        self.codes.insert(text.to_owned(), code);
+        code
+    }
+
+    pub fn code(&self, text: &str) -> Option<usize> {
+        self.codes.get(text).copied()
+    }
+
+    /// The levels in order of appearance.
+    pub fn into_levels(self) -> Arc<[String]> {
+        let mut levels: Vec<(String, usize)> = self.codes.into_iter().collect();
+        levels.sort_unstable_by_key(|(_, code)| *code);
+        levels.into_iter().map(|(level, _)| level).collect()
+    }
+
+    /// The levels in the order of the calendar or else the alphabet; `codes` are renumbered to
+    /// match.
+    pub fn into_sorted(self, codes: &mut [f64]) -> Arc<[String]> {
+        let mut levels: Vec<(String, usize)> = self.codes.into_iter().collect();
+        levels.sort_unstable_by(|a, b| compare_text(&a.0, &b.0));
+        if let Some(rank) = calendar_of(levels.iter().map(|(level, _)| level.as_str())) {
+            levels.sort_by_key(|(level, _)| rank(level));
+        }
+        let mut rank_of = vec![0.0; levels.len()];
+        for (rank, (_, code)) in levels.iter().enumerate() {
+            rank_of[*code] = rank as f64;
+        }
+        for code in codes {
+            if !code.is_nan() {
+                *code = rank_of[*code as usize];
+            }
+        }
+        levels.into_iter().map(|(level, _)| level).collect()
+    }
 }
 
 /// Whether a spreadsheet would run this text as a formula, or it looks like the guarded form of

@@ -1,45 +1,39 @@
 //! One value, a list or a column.
 
-use super::dates;
-use super::text::compare_text;
+use super::text::Encoder;
+use super::types::{Kind, Type};
+use super::wholes::{LongWholes, is_rounded_as_number, is_short_whole, to_whole};
 use crate::error::Result;
 use crate::numeric::columns::Picks;
-use crate::words::exact;
-use foldhash::{HashMap, HashMapExt};
 use polars_buffer::Buffer;
 use std::sync::Arc;
 
-/// With more levels than this to a value, hashing the values is faster than a counter per level.
-const MAX_COUNTERS_PER_VALUE: usize = 4;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
-    Number,
-    /// 0 and 1.
-    Bool,
-    /// Days since 1970, with the time of day as the fraction.
-    Date,
-    /// Positions in this list of levels, whose order is the order of the values. Not every level
-    /// need occur.
-    Text(Arc<[String]>),
+/// What a type says beyond its kind.
+#[derive(Clone, Debug)]
+enum Subtype {
+    Plain,
+    /// With a table of the long ones, if a floating-point number would round any.
+    Whole(Option<Arc<LongWholes>>),
+    Category,
+    DateTime,
 }
 
-impl Kind {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Kind::Number => "number",
-            Kind::Bool => "true/false",
-            Kind::Date => "date",
-            Kind::Text(_) => "text",
+impl Subtype {
+    /// Dates have a time as soon as one of them has.
+    fn implied(kind: &Kind, values: &[f64]) -> Self {
+        if *kind == Kind::Date && values.iter().any(|days| days.fract().abs() > 0.0) {
+            Self::DateTime
+        } else {
+            Self::Plain
         }
     }
 }
 
-/// Every kind is held as numbers, with NaN for missing, so that gathering, sorting and grouping
-/// have one form.
+/// The numeric view of any type, with NaN for missing, so that formulas have one form to work on.
 #[derive(Clone, Debug)]
 pub struct Vector {
     pub kind: Kind,
+    subtype: Subtype,
     pub(super) values: Buffer<f64>,
     /// One value, as opposed to a list of one.
     pub is_scalar: bool,
@@ -48,19 +42,16 @@ pub struct Vector {
     pub is_model_output: bool,
 }
 
-/// Bits that are equal where values are: -0 is 0, and all missing values are one.
-pub(super) fn hash_key(value: f64) -> u64 {
-    if value.is_nan() {
-        u64::MAX
-    } else {
-        (value + 0.0).to_bits()
-    }
-}
-
 impl Vector {
     pub fn new(kind: Kind, values: Vec<f64>) -> Self {
+        let subtype = Subtype::implied(&kind, &values);
+        Self::typed(kind, subtype, values)
+    }
+
+    fn typed(kind: Kind, subtype: Subtype, values: Vec<f64>) -> Self {
         Self {
             kind,
+            subtype,
             values: values.into(),
             is_scalar: false,
             is_model_output: false,
@@ -71,8 +62,47 @@ impl Vector {
         Self::new(Kind::Number, values.into_iter().collect())
     }
 
+    /// Exact to 64 bits.
+    pub fn wholes(values: impl IntoIterator<Item = Option<i64>>) -> Self {
+        let values = values.into_iter();
+        let mut views = Vec::with_capacity(values.size_hint().0);
+        let mut long = Vec::new();
+        for value in values {
+            let view = value.map_or(f64::NAN, |whole| whole as f64);
+            if let Some(whole) = value
+                && !is_short_whole(view)
+            {
+                long.push((views.len(), whole));
+            }
+            views.push(view);
+        }
+        if !long.iter().any(|&(_, whole)| is_rounded_as_number(whole)) {
+            return Self::typed(Kind::Number, Subtype::Whole(None), views);
+        }
+        let table = LongWholes::new(long.iter().map(|&(_, whole)| whole));
+        for (index, whole) in long {
+            views[index] = table.view(whole);
+        }
+        Self::typed(Kind::Number, Subtype::Whole(Some(table.into())), views)
+    }
+
+    /// Whole numbers if the values all are, and small enough not to have been rounded.
+    pub fn wholes_or_numbers(values: Vec<f64>) -> Self {
+        Self::wholes([]).with_values(values)
+    }
+
     pub fn counts(values: impl IntoIterator<Item = usize>) -> Self {
-        Self::numbers(values.into_iter().map(|value| value as f64))
+        Self::wholes(values.into_iter().map(|value| Some(value as i64)))
+    }
+
+    /// The levels must differ, and keep this order.
+    pub fn categories(levels: Arc<[String]>, codes: Vec<f64>) -> Self {
+        Self::typed(Kind::Text(levels), Subtype::Category, codes)
+    }
+
+    /// Dates with a time, even if each is at midnight.
+    pub fn date_times(days: Vec<f64>) -> Self {
+        Self::typed(Kind::Date, Subtype::DateTime, days)
     }
 
     pub fn bools(values: impl IntoIterator<Item = Option<bool>>) -> Self {
@@ -96,7 +126,8 @@ impl Vector {
                 None => f64::NAN,
             });
         }
-        encoder.into_sorted(codes)
+        let levels = encoder.into_sorted(&mut codes);
+        Self::new(Kind::Text(levels), codes)
     }
 
     pub fn number(value: f64) -> Self {
@@ -122,21 +153,103 @@ impl Vector {
         }
     }
 
+    pub fn column_type(&self) -> Type {
+        match (&self.kind, &self.subtype) {
+            (Kind::Number, Subtype::Whole(_)) => Type::Whole,
+            (Kind::Number, _) => Type::Number,
+            (Kind::Bool, _) => Type::Truth,
+            (Kind::Date, Subtype::DateTime) => Type::DateTime,
+            (Kind::Date, _) => Type::Date,
+            (Kind::Text(_), Subtype::Category) => Type::Category,
+            (Kind::Text(_), _) => Type::Text,
+        }
+    }
+
+    /// Exact; `None` if it is missing or the type is another.
+    pub fn whole(&self, index: usize) -> Option<i64> {
+        self.whole_of(self.values[index])
+    }
+
+    pub(super) fn whole_of(&self, value: f64) -> Option<i64> {
+        match &self.subtype {
+            Subtype::Whole(Some(long)) => long.whole(value),
+            Subtype::Whole(None) => to_whole(value),
+            _ => None,
+        }
+    }
+
+    /// Whole numbers from a column in which floating-point numbers would round some. The view
+    /// keeps their order and tells them apart, but only [`Vector::unified`] makes the views of two
+    /// such vectors comparable.
+    pub fn has_long_wholes(&self) -> bool {
+        matches!(self.subtype, Subtype::Whole(Some(_)))
+    }
+
+    /// The same numbers read another way. Whole numbers become plain ones, and categories text.
     pub fn with_kind(&self, kind: Kind) -> Self {
+        let mut converted = self.clone();
+        if self.has_long_wholes() {
+            let nearest = |value| self.whole_of(value).map_or(value, |whole| whole as f64);
+            converted.values = self.map_present(nearest).into();
+        }
+        if kind != Kind::Date || self.kind != Kind::Date {
+            converted.subtype = Subtype::implied(&kind, &converted.values);
+        }
+        converted.kind = kind;
+        converted
+    }
+
+    /// The same numbers in the type of `model`, which must allow them.
+    pub(super) fn with_type_of(&self, model: &Vector) -> Self {
         Self {
-            kind,
+            kind: model.kind.clone(),
+            subtype: model.subtype.clone(),
             ..self.clone()
         }
     }
 
-    /// Other values of the same kind.
+    /// Other values of the same kind, and of the same type if they allow it.
     pub fn with_values(&self, values: Vec<f64>) -> Self {
+        let is_whole = |&value: &f64| {
+            is_short_whole(value)
+                || value.is_nan()
+                || (self.has_long_wholes() && self.whole_of(value).is_some())
+        };
+        let subtype = match &self.subtype {
+            Subtype::Plain => Subtype::implied(&self.kind, &values),
+            Subtype::Whole(_) if !values.iter().all(is_whole) => Subtype::Plain,
+            kept => kept.clone(),
+        };
+        Self {
+            subtype,
+            is_scalar: self.is_scalar && values.len() == 1,
+            ..self.with_moved(values.into())
+        }
+    }
+
+    /// A list of values that are all this vector's own, or missing.
+    pub(super) fn with_moved(&self, values: Buffer<f64>) -> Self {
         Self {
             kind: self.kind.clone(),
-            is_scalar: self.is_scalar && values.len() == 1,
+            subtype: self.subtype.clone(),
+            values,
+            is_scalar: false,
             is_model_output: self.is_model_output,
-            values: values.into(),
         }
+    }
+
+    /// The address and the size in bytes of each block of memory that it keeps alive.
+    pub(super) fn buffers(&self) -> Vec<(usize, usize)> {
+        let length = self.values.offset() + self.values.clone().expand_end_to_storage().len();
+        let mut buffers = vec![(self.values.storage_ptr().addr(), length * size_of::<f64>())];
+        if let Some(levels) = self.levels() {
+            let texts: usize = levels.iter().map(String::capacity).sum();
+            buffers.push((levels.as_ptr().addr(), size_of_val(levels) + texts));
+        }
+        if let Subtype::Whole(Some(long)) = &self.subtype {
+            buffers.push((Arc::as_ptr(long).addr(), long.bytes()));
+        }
+        buffers
     }
 
     pub fn values(&self) -> &[f64] {
@@ -181,97 +294,12 @@ impl Vector {
         self.iter_present().collect()
     }
 
-    fn iter_present(&self) -> impl Iterator<Item = f64> {
+    pub(super) fn iter_present(&self) -> impl Iterator<Item = f64> + Clone {
         self.values.iter().copied().filter(|value| !value.is_nan())
     }
 
-    /// The values that occur, in order, each with its count.
-    pub fn tally(&self) -> Vec<(f64, usize)> {
-        match self.levels() {
-            Some(levels) if levels.len() <= MAX_COUNTERS_PER_VALUE * self.len() => {
-                self.tally_by_level(levels.len())
-            }
-            _ => self.tally_by_hashing(),
-        }
-    }
-
-    fn tally_by_level(&self, level_count: usize) -> Vec<(f64, usize)> {
-        let mut counts = vec![0; level_count];
-        for code in self.iter_present() {
-            counts[code as usize] += 1;
-        }
-        counts
-            .into_iter()
-            .enumerate()
-            .filter(|(_, count)| *count > 0)
-            .map(|(code, count)| (code as f64, count))
-            .collect()
-    }
-
-    fn tally_by_hashing(&self) -> Vec<(f64, usize)> {
-        let mut counts: HashMap<u64, usize> = HashMap::new();
-        for value in self.iter_present() {
-            *counts.entry(hash_key(value)).or_default() += 1;
-        }
-        let mut tally: Vec<(f64, usize)> = counts
-            .into_iter()
-            .map(|(bits, count)| (f64::from_bits(bits), count))
-            .collect();
-        tally.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        tally
-    }
-
-    /// The values that occur, in order.
-    pub fn distinct(&self) -> Vec<f64> {
-        self.tally().into_iter().map(|(value, _)| value).collect()
-    }
-
-    /// How a value of this kind is written; `None` if it is missing.
-    pub fn spell(&self, value: f64) -> Option<String> {
-        if value.is_nan() {
-            return None;
-        }
-        Some(match &self.kind {
-            Kind::Number => exact(value),
-            Kind::Bool => (value != 0.0).to_string(),
-            Kind::Date => dates::format(value),
-            Kind::Text(levels) => levels[value as usize].clone(),
-        })
-    }
-
-    pub fn label(&self, index: usize) -> Option<String> {
-        self.spell(self.values[index])
-    }
-
-    /// The same values as text.
-    pub fn to_text(&self) -> Self {
-        if self.is_text() {
-            return self.clone();
-        }
-        let labels = (0..self.len()).map(|index| self.label(index));
-        Self::optional_texts(labels)
-            .scalar(self.is_scalar)
-            .model_output(self.is_model_output)
-    }
-
-    /// As [`Vector::to_text`], but with the levels in the values' own order: 2 before 10.
-    pub fn to_categories(&self) -> Self {
-        let distinct = self.distinct();
-        let levels = distinct.iter().filter_map(|&value| self.spell(value));
-        let codes = self.map_present(|value| distinct.partition_point(|&v| v < value) as f64);
-        Self::new(Kind::Text(levels.collect()), codes).model_output(self.is_model_output)
-    }
-
-    /// Replaces each text by the entry of `by_level` for its level.
-    pub fn look_up(&self, by_level: &Vector) -> Self {
-        let values = self.map_present(|code| by_level.values[code as usize]);
-        Self::new(by_level.kind.clone(), values)
-            .scalar(self.is_scalar)
-            .model_output(self.is_model_output || by_level.is_model_output)
-    }
-
     /// Missing values stay missing.
-    fn map_present(&self, map: impl Fn(f64) -> f64) -> Vec<f64> {
+    pub(super) fn map_present(&self, map: impl Fn(f64) -> f64) -> Vec<f64> {
         self.values
             .iter()
             .map(|&value| if value.is_nan() { value } else { map(value) })
@@ -279,7 +307,8 @@ impl Vector {
     }
 
     pub fn element(&self, index: usize) -> Self {
-        self.with_values(vec![self.values[index]]).scalar(true)
+        self.with_moved(vec![self.values[index]].into())
+            .scalar(true)
     }
 
     pub fn pick(&self, picks: &Picks) -> Self {
@@ -287,57 +316,22 @@ impl Vector {
             Picks::Range(range) => self.values.clone().sliced(range.clone()),
             Picks::List(_) => picks.gather(&self.values).into(),
         };
-        Self {
-            kind: self.kind.clone(),
-            values,
-            is_scalar: false,
-            is_model_output: self.is_model_output,
-        }
+        self.with_moved(values)
+    }
+
+    pub fn pick_or_missing(&self, positions: &[Option<u32>]) -> Self {
+        let value = |at: &Option<u32>| at.map_or(f64::NAN, |at| self.values[at as usize]);
+        self.with_moved(positions.iter().map(value).collect::<Vec<_>>().into())
     }
 
     /// One value repeated, or a list of that length as it is.
     pub fn stretched(&self, length: usize) -> Result<Self> {
         match self.len() {
             actual if actual == length => Ok(self.clone().scalar(false)),
-            1 => Ok(self.with_values(vec![self.values[0]; length]).scalar(false)),
+            1 => Ok(self.with_moved(vec![self.values[0]; length].into())),
             actual => refuse!("{actual} values do not fit {length} rows";
                 "give one value, or one for each row"),
         }
-    }
-}
-
-/// Gives texts their codes, in order of appearance.
-#[derive(Default)]
-struct Encoder {
-    codes: HashMap<String, usize>,
-}
-
-impl Encoder {
-    fn encode(&mut self, text: &str) -> usize {
-        // Looked up first, so that a text seen before is not copied.
-        if let Some(&code) = self.codes.get(text) {
-            return code;
-        }
-        let code = self.codes.len();
-        self.codes.insert(text.to_owned(), code);
-        code
-    }
-
-    /// The vector of these codes, renumbered so that its levels are sorted.
-    fn into_sorted(self, mut codes: Vec<f64>) -> Vector {
-        let mut levels: Vec<(String, usize)> = self.codes.into_iter().collect();
-        levels.sort_unstable_by(|a, b| compare_text(&a.0, &b.0));
-        let mut rank_of = vec![0.0; levels.len()];
-        for (rank, (_, code)) in levels.iter().enumerate() {
-            rank_of[*code] = rank as f64;
-        }
-        for code in &mut codes {
-            if !code.is_nan() {
-                *code = rank_of[*code as usize];
-            }
-        }
-        let levels = levels.into_iter().map(|(level, _)| level);
-        Vector::new(Kind::Text(levels.collect()), codes)
     }
 }
 

@@ -5,7 +5,8 @@ use crate::error::Result;
 use crate::numeric::stats::range;
 use crate::syntax::name_as_typed;
 use crate::table::frame::{Table, unique_names};
-use crate::table::vector::{Kind, Vector};
+use crate::table::types::Kind;
+use crate::table::vector::Vector;
 use crate::words::{counted, quoted};
 
 /// What pandas calls its index once it has been saved and loaded.

@@ -12,7 +12,8 @@ use crate::syntax::name_as_typed;
 use crate::table::dates::{self, DateOrder, read_date};
 use crate::table::numbers::{self, DecimalMark, is_missing_mark, read_number};
 use crate::table::text::as_seen;
-use crate::table::vector::{Kind, Vector};
+use crate::table::types::Kind;
+use crate::table::vector::Vector;
 use crate::words::listed;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -49,6 +50,8 @@ pub struct Typing<'a> {
     options: &'a Options,
     rows: usize,
     contents: Vec<Content>,
+    /// For each column, whether its first rows are written without a decimal point or exponent.
+    starts_whole: Vec<bool>,
     /// For a column that leaves it open: the option, or what the other columns agree on.
     decimal_mark: Option<DecimalMark>,
     /// Likewise.
@@ -95,6 +98,9 @@ impl<'a> Typing<'a> {
             decimal_mark: options.decimal.or(unanimous(marks())),
             date_order: options.dates.or(unanimous(orders)),
             is_point_in_doubt: has_commas || layout.separator == Separator::Byte(b';'),
+            starts_whole: (0..contents.len())
+                .map(|column| starts_whole(layout, column))
+                .collect(),
             contents,
         })
     }
@@ -155,18 +161,29 @@ impl<'a> Typing<'a> {
             RawColumn::Text(cells) => cells,
             RawColumn::Numbers(mut values) => {
                 values.truncate(self.rows);
-                return Vector::numbers(values).into();
+                return numbers_as_written(values, self.starts_whole[index]).into();
             }
         };
+        if let Some(wholes) = self.wholes(&cells) {
+            return wholes.into();
+        }
         match &self.contents[index] {
             Content::Numbers(survey) if let Some(mark) = self.decimal_mark_of(index) => Typed {
-                vector: Vector::numbers(self.numbers(&cells, mark)),
+                vector: numbers_as_written(
+                    self.numbers(&cells, mark),
+                    self.lacks_fractions(&cells, mark),
+                ),
                 spellings: self.number_spellings(&cells, survey, mark),
             },
             Content::Dates(survey) if let Some(order) = self.date_order_of(*survey) => {
                 let days = self.convert(&cells, |cell| read_date(cell)?.under(order));
+                let vector = if self.any_cell_has(&cells, &[':']) {
+                    Vector::date_times(days)
+                } else {
+                    Vector::new(Kind::Date, days)
+                };
                 Typed {
-                    vector: Vector::new(Kind::Date, days),
+                    vector,
                     spellings: vec![date_spelling(*survey, order)],
                 }
             }
@@ -176,6 +193,28 @@ impl<'a> Typing<'a> {
             }
             _ => self.text(&cells).into(),
         }
+    }
+
+    /// `None` unless each cell is just the digits of a whole number, which is then read exactly.
+    fn wholes(&self, cells: &Cells) -> Option<Vector> {
+        let mut filled = present_cells(cells, self.rows, self.options).peekable();
+        if filled.peek().is_none() || !filled.all(is_plain_whole) {
+            return None;
+        }
+        let read = |cell| present(cell, self.options)?.parse().ok();
+        Some(Vector::wholes(cells.first(self.rows).map(read)))
+    }
+
+    fn lacks_fractions(&self, cells: &Cells, mark: DecimalMark) -> bool {
+        let decimal_mark = match mark {
+            DecimalMark::Point => '.',
+            DecimalMark::Comma => ',',
+        };
+        !self.any_cell_has(cells, &[decimal_mark, 'e', 'E'])
+    }
+
+    fn any_cell_has(&self, cells: &Cells, characters: &[char]) -> bool {
+        present_cells(cells, self.rows, self.options).any(|cell| cell.contains(characters))
     }
 
     pub fn numbers(&self, cells: &Cells, mark: DecimalMark) -> Vec<f64> {
@@ -205,9 +244,7 @@ impl<'a> Typing<'a> {
         survey: &numbers::Survey,
         mark: DecimalMark,
     ) -> Vec<&'static str> {
-        let any_cell_has = |character: char| {
-            present_cells(cells, self.rows, self.options).any(|cell| cell.contains(character))
-        };
+        let any_cell_has = |character: char| self.any_cell_has(cells, &[character]);
         let thousands_mark = match mark {
             DecimalMark::Point => ',',
             DecimalMark::Comma => '.',
@@ -228,6 +265,24 @@ impl<'a> Typing<'a> {
             spellings.push("negatives in brackets");
         }
         spellings
+    }
+}
+
+/// With a leading zero or plus, a long identifier is text, which keeps them.
+fn is_plain_whole(cell: &str) -> bool {
+    (cell == "0" || !cell.starts_with(['0', '+'])) && cell.parse::<i64>().is_ok()
+}
+
+fn starts_whole(layout: &Layout, column: usize) -> bool {
+    let mut rows = layout.first_rows.iter();
+    rows.all(|row| !row.cell(column).contains(['.', 'e', 'E']))
+}
+
+fn numbers_as_written(values: Vec<f64>, looks_whole: bool) -> Vector {
+    if looks_whole && values.iter().any(|value| !value.is_nan()) {
+        Vector::wholes_or_numbers(values)
+    } else {
+        Vector::new(Kind::Number, values)
     }
 }
 

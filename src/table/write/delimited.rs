@@ -56,7 +56,7 @@ fn quote_style(table: &Table, separator: u8) -> QuoteStyle {
 }
 
 fn spelled(name: &str, vector: &Vector, rows: Range<usize>) -> Column {
-    let labels = rows.map(|row| vector.label(row));
+    let labels = rows.map(|row| vector.full_label(row));
     let cells: Vec<Option<String>> = if vector.is_text() {
         labels.map(|label| label.map(guarded)).collect()
     } else {

@@ -6,6 +6,7 @@ mod workbook;
 
 pub use super::files::{atomically, locate};
 pub use round_trip::changes_on_loading;
+pub use workbook::workbook_note;
 
 use super::frame::Table;
 use super::parquet;

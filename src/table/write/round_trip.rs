@@ -1,28 +1,33 @@
-//! Warns of text that will not load back as it was saved.
+//! Warns of columns that will not load back as it was saved.
 
 use crate::table::dates::read_date;
 use crate::table::frame::Table;
 use crate::table::numbers::{is_missing_mark, is_number};
 use crate::table::text::{as_seen, guarded};
+use crate::table::types::Type;
 use crate::table::vector::Vector;
 use crate::words::listed;
 
-/// CSV has no types and `load` reads a sheet's text as it does CSV's, so some text does not come
-/// back as it was.
+/// CSV has no types and `load` reads a sheet's text as it does CSV's, so some columns do not come
+/// back as they were.
 pub fn changes_on_loading(table: &Table) -> Option<String> {
-    let names: Vec<&str> = table
-        .columns()
-        .filter(|(_, column)| is_at_risk(column))
-        .map(|(name, _)| name)
-        .collect();
-    if names.is_empty() {
-        return None;
+    let mut changes = Vec::new();
+    if let Some(names) = names_where(table, is_at_risk) {
+        changes.push(format!(
+            "text in {names} may load back as numbers, dates or missing, or with other blanks"
+        ));
     }
-    Some(format!(
-        "text in {} may load back as numbers, dates or missing, or with other blanks; \
-         .parquet keeps it as it is",
-        listed(names)
-    ))
+    if let Some(names) = names_where(table, |column| column.column_type() == Type::Category) {
+        changes.push(format!("the order of the levels of {names} is lost"));
+    }
+    (!changes.is_empty()).then(|| format!("{}; .parquet keeps it as it is", changes.join("; ")))
+}
+
+/// The columns of which it holds, in prose; `None` if there are none.
+pub fn names_where(table: &Table, holds: impl Fn(&Vector) -> bool) -> Option<String> {
+    let columns = table.columns().filter(|(_, column)| holds(column));
+    let names: Vec<&str> = columns.map(|(name, _)| name).collect();
+    (!names.is_empty()).then(|| listed(names))
 }
 
 fn is_at_risk(column: &Vector) -> bool {

@@ -1,11 +1,13 @@
 //! An xlsx workbook of one sheet.
 
+use super::round_trip::names_where;
 use crate::context::Context;
 use crate::error::Result;
 use crate::table::dates;
 use crate::table::frame::Table;
 use crate::table::text::guarded;
-use crate::table::vector::{Kind, Vector};
+use crate::table::types::{Kind, Type};
+use crate::table::vector::Vector;
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 use std::io::Write;
 
@@ -23,13 +25,41 @@ const SERIAL_OF_1970: f64 = 25569.0;
 /// Before this day Excel's count is off by one, because it takes 1900 for a leap year.
 const SERIAL_OF_MARCH_1900: f64 = 61.0;
 
+/// A spreadsheet keeps 15 digits of a number.
+const FIRST_TOO_LONG: f64 = 1e15;
+
+/// What the receipt says of whole numbers that a sheet cannot hold.
+pub fn workbook_note(table: &Table) -> Option<String> {
+    let names = names_where(table, has_too_many_digits)?;
+    Some(format!(
+        "whole numbers in {names} are written as text, since a spreadsheet keeps only 15 digits; \
+         load reads them back exactly"
+    ))
+}
+
+fn has_too_many_digits(column: &Vector) -> bool {
+    let mut values = column.values().iter();
+    column.column_type() == Type::Whole && values.any(|value| value.abs() >= FIRST_TOO_LONG)
+}
+
+fn as_written(column: Vector) -> Vector {
+    if has_too_many_digits(&column) {
+        column.to_text()
+    } else {
+        column
+    }
+}
+
 pub fn write(table: &Table, out: &mut dyn Write, context: &Context) -> Result<()> {
     if table.height() > MAX_ROWS || table.width() > MAX_COLUMNS {
         return Err(XlsxError::RowColumnLimitError.into());
     }
     let mut workbook = Workbook::new();
     let mut sheet = SheetWriter::new(workbook.add_worksheet());
-    let vectors: Vec<Vector> = table.columns().map(|(_, vector)| vector).collect();
+    let vectors: Vec<Vector> = table
+        .columns()
+        .map(|(_, vector)| as_written(vector))
+        .collect();
     let is_empty_row = |index: usize| vectors.iter().all(|vector| vector.values()[index].is_nan());
     for (column, (name, vector)) in (0..).zip(table.names().zip(&vectors)) {
         context.checkpoint()?;
@@ -79,7 +109,7 @@ impl<'a> SheetWriter<'a> {
             Kind::Number if value.is_finite() => cells.write_number(row, column, value)?,
             Kind::Bool => cells.write_boolean(row, column, value != 0.0)?,
             Kind::Date if let Some(serial) = date_serial(value) => {
-                let format = if value.fract() == 0.0 {
+                let format = if vector.column_type() == Type::Date {
                     &self.date_format
                 } else {
                     &self.moment_format

@@ -1,0 +1,238 @@
+//! A column in polars' own type and as a numeric view, and the way from each to the other.
+
+use super::dates::MILLISECONDS_PER_DAY;
+use super::types::{Kind, Type};
+use super::vector::Vector;
+use crate::error::Result;
+use crate::numeric::columns::Picks;
+use polars::prelude::{
+    BooleanChunked, CategoricalPhysical, ChunkTake, Column, DataType, Float64Chunked,
+    FrozenCategories, IdxCa, Int32Chunked, Int64Chunked, IntoColumn, NewChunkedArray, Series,
+    StringChunked, TimeUnit,
+};
+use polars::prelude::{Categorical8Chunked, Categorical16Chunked, Categorical32Chunked};
+use polars::prelude::{IntoSeries, UInt8Chunked, UInt16Chunked};
+use polars_arrow::array::PrimitiveArray;
+use polars_arrow::bitmap::Bitmap;
+use polars_arrow::datatypes::ArrowDataType;
+use std::sync::{Arc, OnceLock};
+
+/// 260,000 years either side of 1970, which is about as far as chrono counts.
+const MAX_DAYS: f64 = 95e6;
+
+/// It starts with either form, and makes the other when that is first asked for, so a table that
+/// is only fitted, or only joined, holds its values once. Copies share both.
+#[derive(Clone, Debug)]
+pub struct SharedColumn {
+    forms: Arc<Forms>,
+    pub is_model_output: bool,
+}
+
+#[derive(Debug, Default)]
+struct Forms {
+    typed: OnceLock<Column>,
+    view: OnceLock<Vector>,
+}
+
+impl SharedColumn {
+    pub fn of_vector(vector: Vector) -> Self {
+        Self {
+            is_model_output: vector.is_model_output,
+            forms: Arc::new(Forms {
+                typed: OnceLock::new(),
+                view: vector.in_calendar_order().into(),
+            }),
+        }
+    }
+
+    pub fn of_polars(column: Column) -> Result<Self> {
+        // Numbers go by their view, so that both forms have one buffer and NaN is null.
+        let is_stored_type = matches!(
+            column.dtype(),
+            DataType::Int64
+                | DataType::Boolean
+                | DataType::String
+                | DataType::Enum(..)
+                | DataType::Date
+                | DataType::Datetime(TimeUnit::Milliseconds, None)
+        );
+        if !is_stored_type {
+            return Ok(Self::of_vector(Vector::from_polars(&column)?));
+        }
+        Ok(Self {
+            is_model_output: false,
+            forms: Arc::new(Forms {
+                typed: column.into(),
+                view: OnceLock::new(),
+            }),
+        })
+    }
+
+    pub fn view(&self) -> Vector {
+        let view = self.forms.view.get_or_init(|| {
+            let typed = self.forms.typed.get().expect("a column has one form");
+            Vector::from_polars(typed).expect("every stored type has a view")
+        });
+        view.clone().model_output(self.is_model_output)
+    }
+
+    pub fn typed(&self, name: &str) -> Column {
+        let typed = self.forms.typed.get_or_init(|| self.view().to_polars(name));
+        typed.clone().with_name(name.into())
+    }
+
+    /// The address and the size in bytes of each block of memory that it holds.
+    pub fn buffers(&self) -> Vec<(usize, usize)> {
+        let mut buffers = self.forms.view.get().map_or(Vec::new(), Vector::buffers);
+        if let Some(typed) = self.forms.typed.get()
+            && !typed.dtype().is_float()
+        {
+            let bytes = typed.as_materialized_series().estimated_size();
+            buffers.push((Arc::as_ptr(&self.forms).addr(), bytes));
+        }
+        buffers
+    }
+
+    pub fn take(&self, rows: &[u32]) -> Self {
+        Self::of_vector(self.view().pick(&Picks::List(rows)))
+    }
+}
+
+impl Vector {
+    /// Missing values are nulls. A column of numbers shares the vector's buffer.
+    pub(super) fn to_polars(&self, name: &str) -> Column {
+        let series = match self.column_type() {
+            Type::Number => self.to_floats().into_series(),
+            Type::Whole => {
+                let wholes = (0..self.len()).map(|index| self.whole(index));
+                wholes.collect::<Int64Chunked>().into_series()
+            }
+            Type::Truth => {
+                let truths: BooleanChunked = self.cells(|value| value != 0.0).collect();
+                truths.into_series()
+            }
+            Type::Text => self.to_strings().into_series(),
+            Type::Category => self.to_enum(),
+            Type::Date => {
+                let days: Int32Chunked = self.in_calendar(|days| days as i32).collect();
+                days.into_date().into_series()
+            }
+            Type::DateTime => {
+                let to_ticks = |days: f64| (days * MILLISECONDS_PER_DAY).round() as i64;
+                let ticks: Int64Chunked = self.in_calendar(to_ticks).collect();
+                let moments = ticks.into_datetime(TimeUnit::Milliseconds, None);
+                moments.into_series()
+            }
+        };
+        series.with_name(name.into()).into_column()
+    }
+
+    fn cells<T>(&self, convert: impl Fn(f64) -> T) -> impl Iterator<Item = Option<T>> {
+        let values = self.values().iter();
+        values.map(move |&value| (!value.is_nan()).then(|| convert(value)))
+    }
+
+    /// Arithmetic can lead past any calendar, and such a date is missing.
+    fn in_calendar<T>(&self, convert: impl Fn(f64) -> T) -> impl Iterator<Item = Option<T>> {
+        let values = self.values().iter();
+        values.map(move |&days| (days.abs() <= MAX_DAYS).then(|| convert(days)))
+    }
+
+    fn to_floats(&self) -> Float64Chunked {
+        let is_present = self.values().iter().map(|value| !value.is_nan());
+        let validity = (self.missing_count() > 0).then(|| is_present.collect::<Bitmap>());
+        let array = PrimitiveArray::new(ArrowDataType::Float64, self.values.clone(), validity);
+        Float64Chunked::with_chunk("".into(), array)
+    }
+
+    fn to_strings(&self) -> StringChunked {
+        let levels = self.levels().unwrap_or_default();
+        if levels.len() > self.len() {
+            let texts = self.cells(|code| levels[code as usize].as_str());
+            return StringChunked::from_iter_options("".into(), texts);
+        }
+        // Gathered, the rows of one level share its bytes.
+        let texts = StringChunked::from_iter_values("".into(), levels.iter().map(String::as_str));
+        let codes: IdxCa = self.cells(|code| code as u32).collect();
+        texts.take(&codes).expect("codes are positions of levels")
+    }
+
+    /// polars knows an Enum by its levels and forgets it with its last column, so equal levels
+    /// give one type and no others meet.
+    fn to_enum(&self) -> Series {
+        let levels = self.levels().unwrap_or_default().iter();
+        let levels = FrozenCategories::new(levels.map(String::as_str)).expect("levels differ");
+        let physical = levels.physical();
+        let dtype = DataType::from_frozen_categories(levels);
+        match physical {
+            CategoricalPhysical::U8 => {
+                let codes: UInt8Chunked = self.cells(|code| code as u8).collect();
+                Categorical8Chunked::from_cats_and_dtype(codes, dtype).into_series()
+            }
+            CategoricalPhysical::U16 => {
+                let codes: UInt16Chunked = self.cells(|code| code as u16).collect();
+                Categorical16Chunked::from_cats_and_dtype(codes, dtype).into_series()
+            }
+            CategoricalPhysical::U32 => {
+                let codes: IdxCa = self.cells(|code| code as u32).collect();
+                Categorical32Chunked::from_cats_and_dtype(codes, dtype).into_series()
+            }
+        }
+    }
+
+    /// Narrower numbers are widened, and finer times are cut to the millisecond.
+    pub(super) fn from_polars(column: &Column) -> Result<Self> {
+        let series = column.as_materialized_series();
+        Ok(match series.dtype() {
+            DataType::Boolean => Self::bools(series.bool()?.iter()),
+            DataType::String => Self::optional_texts(series.str()?.iter()),
+            DataType::Enum(levels, _) => {
+                let levels = levels.categories().values_iter().map(str::to_owned);
+                Self::categories(levels.collect(), physical_values(series)?)
+            }
+            DataType::Date => Self::new(Kind::Date, physical_values(series)?),
+            DataType::Datetime(unit, _) => from_ticks(series.to_physical_repr().i64()?, *unit),
+            dtype if dtype.is_integer() => {
+                Self::wholes(series.strict_cast(&DataType::Int64)?.i64()?.iter())
+            }
+            dtype if dtype.is_float() || dtype.is_null() => {
+                from_floats(series.cast(&DataType::Float64)?.f64()?)
+            }
+            dtype => refuse!("a table cannot hold values of type {dtype}"),
+        })
+    }
+}
+
+fn physical_values(series: &Series) -> Result<Vec<f64>> {
+    let floats = series.to_physical_repr().cast(&DataType::Float64)?;
+    Ok(nulls_as_nan(floats.f64()?))
+}
+
+fn nulls_as_nan(floats: &Float64Chunked) -> Vec<f64> {
+    let values = floats.iter().map(|value| value.unwrap_or(f64::NAN));
+    values.collect()
+}
+
+fn from_floats(floats: &Float64Chunked) -> Vector {
+    if floats.has_nulls() || floats.is_empty() {
+        return Vector::new(Kind::Number, nulls_as_nan(floats));
+    }
+    let mut vector = Vector::numbers([]);
+    vector.values = floats.rechunk().downcast_as_array().values().clone();
+    vector
+}
+
+pub fn ticks_per_millisecond(unit: TimeUnit) -> i64 {
+    match unit {
+        TimeUnit::Milliseconds => 1,
+        TimeUnit::Microseconds => 1_000,
+        TimeUnit::Nanoseconds => 1_000_000,
+    }
+}
+
+fn from_ticks(ticks: &Int64Chunked, unit: TimeUnit) -> Vector {
+    let divisor = ticks_per_millisecond(unit);
+    let to_days = |ticks: i64| ticks.div_euclid(divisor) as f64 / MILLISECONDS_PER_DAY;
+    let days = ticks.iter().map(|ticks| ticks.map_or(f64::NAN, to_days));
+    Vector::date_times(days.collect())
+}
