@@ -8,6 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub const MAX_NESTING: usize = 200;
 pub const MAX_TERMS: usize = 10_000;
+/// The nodes that one call of the user's function may come to, with the calls inside it.
+pub const MAX_EXPANSION: usize = 10_000;
 pub const MAX_COLUMNS: usize = 10_000;
 pub const MAX_LENGTH: usize = 100_000_000;
 

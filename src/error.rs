@@ -34,19 +34,37 @@ impl Source {
 pub struct Span {
     pub source: Arc<Source>,
     pub range: Range<usize>,
+    /// If this is a call of the user's function, the place that is meant inside that.
+    pub inner: Option<Arc<Span>>,
 }
 
 impl Span {
+    pub fn new(source: &Arc<Source>, range: Range<usize>) -> Self {
+        Self {
+            source: source.clone(),
+            range,
+            inner: None,
+        }
+    }
+
+    /// This place in a function, as it is reached through `call`.
+    pub fn called_at(&self, call: &Span) -> Span {
+        if call.contains(self) {
+            return self.clone();
+        }
+        Span {
+            inner: Some(Arc::new(self.clone())),
+            ..call.clone()
+        }
+    }
+
     pub fn text(&self) -> &str {
         &self.source.text[self.range.clone()]
     }
 
     /// From the start of this span to the end of another.
     pub fn to(&self, end: &Span) -> Span {
-        Span {
-            source: self.source.clone(),
-            range: self.range.start..end.range.end,
-        }
+        Span::new(&self.source, self.range.start..end.range.end)
     }
 
     pub fn contains(&self, other: &Span) -> bool {
@@ -101,6 +119,12 @@ impl Error {
             span: self.span.or_else(|| Some(span.clone())),
             ..self
         }
+    }
+
+    /// Adds the call through which the error's place in a function was reached.
+    pub fn called_at(self, call: &Span) -> Self {
+        let span = self.span.map(|place| place.called_at(call));
+        Self { span, ..self }.at(call)
     }
 
     /// Says where a failure happened: "in fold 3: …".

@@ -1,9 +1,13 @@
 //! The command line. Doc comments on what clap derives from are the text of `--help`.
 
+use super::console::Console;
+use super::parameters;
 use super::runner::{Pace, Runner};
 use crate::error::{Result, Source};
+use crate::session::Output;
 use crate::syntax::text_as_typed;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// A regression workbench: a formula in, a summary out.
 #[derive(clap::Parser)]
@@ -76,7 +80,7 @@ pub struct Preamble {
     /// Load this table first: a file, a URL, built-in data, or - for standard input
     #[arg(long, value_name = "FILE")]
     data: Option<String>,
-    /// Bind a variable first
+    /// Bind a variable first, in place of the script's `default`
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
     assignments: Vec<(String, String)>,
 }
@@ -90,6 +94,15 @@ impl Preamble {
         if let Some(data) = &self.data {
             let load = format!("load {}", text_as_typed(data));
             runner.run(&Source::new("--data", load), Pace::Quiet)?;
+        }
+        Ok(())
+    }
+
+    /// Speaks up about a `--set` that these scripts, which are all that will run, cannot read.
+    pub fn check_used(&self, scripts: &[Arc<Source>], console: &Console) -> Result<()> {
+        let names: Vec<&str> = self.assignments.iter().map(|(name, _)| &name[..]).collect();
+        for caution in parameters::check_used(&names, scripts)? {
+            console.receipt(&[caution]);
         }
         Ok(())
     }

@@ -26,7 +26,7 @@ pub fn complete(text: &str, session: &Session) -> Completion {
         session,
         text,
         partial: &text[start..],
-        call: enclosing_call(text, &before, session),
+        callee: enclosing_call(text, &before, session),
         before,
     };
     Completion::Words {
@@ -49,10 +49,10 @@ fn is_quoted_text(token: &Token) -> bool {
 }
 
 /// The innermost call that is still open.
-fn enclosing_call(text: &str, before: &[Token], session: &Session) -> Option<&'static Signature> {
-    let signature = |name: &str| session.signatures().find(|known| known.name == name);
-    let names = open_calls(text, before).into_iter().flatten();
-    names.rev().find_map(signature)
+fn enclosing_call<'a>(text: &'a str, before: &[Token], session: &Session) -> Option<&'a str> {
+    let callable = session.callable_names();
+    let mut names = open_calls(text, before).into_iter().flatten();
+    names.rfind(|name| callable.contains(name))
 }
 
 /// The statement's first word, and then the word before each bracket that is still open.
@@ -100,7 +100,7 @@ struct Cursor<'a> {
     partial: &'a str,
     /// The tokens before that word.
     before: Vec<Token>,
-    call: Option<&'static Signature>,
+    callee: Option<&'a str>,
 }
 
 impl Cursor<'_> {
@@ -163,7 +163,8 @@ impl Cursor<'_> {
             return None;
         }
         let name = self.token_before(2);
-        let option = self.call?.params.iter().find(|param| param.name == name)?;
+        let signature = self.session.signature(self.callee?)?;
+        let option = signature.params.iter().find(|param| param.name == name)?;
         match option.takes {
             Takes::Word(choices) => Some(choices),
             _ => None,
@@ -173,13 +174,24 @@ impl Cursor<'_> {
     /// Where an argument begins.
     fn options(&self) -> Vec<String> {
         let previous = self.token_before(1);
-        match self.call {
-            Some(call) if matches!(previous, "," | "(") || previous == call.name => {
-                let names = call.option_names().into_iter();
+        match self.callee {
+            Some(callee) if matches!(previous, "," | "(") || previous == callee => {
+                let names = self.option_names(callee).into_iter();
                 names.map(|name| format!("{name}=")).collect()
             }
             _ => Vec::new(),
         }
+    }
+
+    fn option_names(&self, callee: &str) -> Vec<String> {
+        if let Some(definition) = self.session.state.functions.get(callee) {
+            let parameters = definition.parameters.iter();
+            let optional = parameters.filter(|parameter| parameter.default.is_some());
+            return optional.map(|it| name_as_typed(&it.name)).collect();
+        }
+        let built_in = self.session.signature(callee).into_iter();
+        let names = built_in.flat_map(Signature::option_names);
+        names.map(str::to_owned).collect()
     }
 
     fn columns_and_variables(&self) -> Vec<String> {
@@ -190,8 +202,8 @@ impl Cursor<'_> {
     }
 
     fn callables(&self) -> Vec<String> {
-        let signatures = self.session.signatures();
-        signatures.map(|known| known.name.to_owned()).collect()
+        let names = self.session.callable_names();
+        names.into_iter().map(str::to_owned).collect()
     }
 }
 

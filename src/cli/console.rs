@@ -56,15 +56,15 @@ impl Console {
     pub fn narrate(&self, text: impl FnOnce(&Screen) -> String) -> Result<()> {
         self.start_afresh();
         if self.is_json {
-            self.write(stderr(), &text(&self.error_screen()))
+            self.write_to(stderr(), &text(&self.error_screen()))
         } else {
-            self.write(stdout(), &text(&self.screen()))
+            self.write_to(stdout(), &text(&self.screen()))
         }
     }
 
     /// There is nowhere left to report a failure to write here.
     pub fn aside(&self, text: &str) {
-        let _ = self.write(stderr(), text);
+        let _ = self.write_to(stderr(), text);
     }
 
     pub fn error(&self, error: &Error) {
@@ -105,7 +105,7 @@ impl Console {
         self.bar.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn write(&self, mut stream: impl Write, text: &str) -> Result<()> {
+    fn write_to(&self, mut stream: impl Write, text: &str) -> Result<()> {
         // Held while writing, so that the bar is not drawn into the text.
         let mut slot = self.lock_bar();
         if let Some(bar) = slot.take() {
@@ -139,7 +139,12 @@ impl Output for Console {
             self.set_apart(screen.render(&report_of_all(values, digits, context)?))
         };
         context.checkpoint()?;
-        self.write(stdout(), &text)
+        self.write_to(stdout(), &text)
+    }
+
+    fn write(&self, text: &str) -> Result<()> {
+        self.start_afresh();
+        self.write_to(stdout(), text)
     }
 
     fn receipt(&self, lines: &[String]) {

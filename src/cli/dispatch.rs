@@ -46,10 +46,9 @@ fn run_session(
     let session = Session::new(&SECTIONS, console.clone());
     let mut runner = Runner::new(session, console.clone(), wants_prompt);
 
-    let reads_stdin = !has_script && !wants_prompt;
     let outcome = match &lesson {
         Some(lesson) => runner.run(lesson, Pace::Step),
-        None => run_scripts(arguments, &mut runner, reads_stdin),
+        None => run_scripts(arguments, &mut runner, wants_prompt),
     };
     if !wants_prompt {
         return outcome;
@@ -66,7 +65,7 @@ fn run_session(
     repl::run(&mut runner, is_fresh)
 }
 
-fn run_scripts(arguments: &Arguments, runner: &mut Runner, reads_stdin: bool) -> Result<()> {
+fn run_scripts(arguments: &Arguments, runner: &mut Runner, wants_prompt: bool) -> Result<()> {
     let pace = if arguments.step {
         Pace::Step
     } else if arguments.echo {
@@ -75,18 +74,24 @@ fn run_scripts(arguments: &Arguments, runner: &mut Runner, reads_stdin: bool) ->
         Pace::Quiet
     };
     arguments.preamble.run(runner)?;
+    let mut scripts = Vec::new();
     for text in &arguments.texts {
-        runner.run(&Source::new("-e", text), pace)?;
+        scripts.push(Source::new("-e", text));
     }
     if let Some(path) = &arguments.file {
-        let source = read_script(path)?;
+        scripts.push(read_script(path)?);
         runner.session.folder = path.parent().unwrap_or(path).to_owned();
-        runner.run(&source, pace)?;
     }
-    if reads_stdin {
+    if !arguments.has_script() && !wants_prompt {
         let bytes = read::fetch("-", Path::new(""), &runner.session.context)?;
         let text = read::decode(&bytes, None, &mut Vec::new());
-        runner.run(&Source::new("stdin", text), pace)?;
+        scripts.push(Source::new("stdin", text));
+    }
+    if !wants_prompt {
+        arguments.preamble.check_used(&scripts, &runner.console)?;
+    }
+    for script in &scripts {
+        runner.run(script, pace)?;
     }
     Ok(())
 }

@@ -40,15 +40,21 @@ fn word_style(word: &str, after: &str, session: &Session) -> Style {
     let table = session.state.table.as_ref();
     if CONSTANTS.contains(&word) {
         CONSTANT
-    } else if RESERVED.contains(&word) {
+    } else if RESERVED.contains(&word) || starts_definition(word, after) {
         BOLD
     } else if is_given_a_value {
         PLAIN
     } else if !is_called && table.is_some_and(|table| table.has(word)) {
         COLUMN
-    } else if session.signatures().any(|signature| signature.name == word) {
+    } else if session.callable_names().contains(&word) {
         CALLABLE
     } else {
         PLAIN
     }
+}
+
+/// Anywhere else `function` is a name like any other.
+fn starts_definition(word: &str, after: &str) -> bool {
+    let kinds = tokens(after).take(2).map(|token| token.kind);
+    word == "function" && kinds.eq([TokenKind::Word, TokenKind::Symbol('(')])
 }

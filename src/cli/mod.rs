@@ -5,6 +5,7 @@ mod completion;
 mod console;
 mod dispatch;
 mod highlight;
+mod parameters;
 mod repl;
 mod report;
 mod runner;

@@ -180,7 +180,7 @@ impl Completer for Assistant {
         position: usize,
         _: &rustyline::Context,
     ) -> rustyline::Result<(usize, Vec<Pair>)> {
-        let text = self.pending.replace('\n', " ") + &line[..position];
+        let text = joined(&self.pending) + &line[..position];
         match complete(&text, &self.session) {
             Completion::Path => FilenameCompleter::new().complete_path(line, position),
             Completion::Words { start, words } => {
@@ -189,6 +189,20 @@ impl Completer for Assistant {
             }
         }
     }
+}
+
+/// The earlier lines of an entry as one of the same length. In a block each is a statement, unless
+/// it goes on after a comma or an operator.
+fn joined(pending: &str) -> String {
+    let mut text = String::new();
+    for line in pending.lines() {
+        let goes_on = line
+            .trim_end()
+            .ends_with(|last| ",+-*/~=:^&|<>".contains(last));
+        text += line;
+        text.push(if goes_on { ' ' } else { '\n' });
+    }
+    text
 }
 
 fn candidate(word: String) -> Pair {

@@ -29,6 +29,9 @@ pub fn write(arguments: &ReportArguments, console: &Arc<Console>) -> Result<()> 
     };
 
     let mut page = Page::new(Format::of(&target)?, !arguments.no_code, console);
+    arguments
+        .preamble
+        .check_used(std::slice::from_ref(&script), console)?;
     page.add_preamble(&arguments.preamble)?;
     page.runner.session.folder = file.parent().unwrap_or(file).to_owned();
     page.add_script(&script)?;
@@ -182,6 +185,12 @@ impl Output for Collector {
     fn show(&self, values: &[Value], digits: Digits, context: &Context) -> Result<()> {
         let report = report_of_all(values, digits, context)?;
         self.add(&self.format.result(&report, digits));
+        Ok(())
+    }
+
+    fn write(&self, text: &str) -> Result<()> {
+        let report = Report::default().code(text.trim_end());
+        self.add(&self.format.result(&report, Digits::default()));
         Ok(())
     }
 

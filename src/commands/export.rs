@@ -30,6 +30,9 @@ pub fn write_value(call: &Call, value: &Value, path: &Path) -> Result<()> {
         if extension != "parquet" {
             receipt.extend(write::changes_on_loading(&table));
         }
+        if extension == "xlsx" {
+            receipt.extend(write::workbook_note(&table));
+        }
     } else if is_model_path(path) {
         let Value::Model(model) = value.plain() else {
             refuse!(".{extension} holds a model, but this is {}", value.description();
@@ -49,6 +52,22 @@ pub fn write_value(call: &Call, value: &Value, path: &Path) -> Result<()> {
         write_bytes(&rendered(value, path, &extension, digits, &context)?)?;
         receipt.push(format!("saved {}", path.display()));
     }
+    call.session.receipt(&receipt);
+    Ok(())
+}
+
+/// Writes a table as CSV where results go, and gives a receipt.
+pub fn write_to_output(call: &Call, value: &Value) -> Result<()> {
+    call.require_all_read()?;
+    let table = as_table(value, "csv")?;
+    let writer = write::writer_for("csv").expect("CSV has a writer");
+    let mut bytes = Vec::new();
+    writer(&table, &mut bytes, &call.context())?;
+    call.session
+        .output
+        .write(&String::from_utf8_lossy(&bytes))?;
+    let mut receipt = vec![format!("wrote {} to standard output", dimensions(&table))];
+    receipt.extend(write::changes_on_loading(&table));
     call.session.receipt(&receipt);
     Ok(())
 }

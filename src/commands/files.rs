@@ -2,7 +2,7 @@
 
 use super::convert::count_from;
 use super::declare::{command, verb};
-use super::export::{is_model_path, write_value};
+use super::export::{is_model_path, write_to_output, write_value};
 use super::receipts::dimensions;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Located, Result};
@@ -11,7 +11,7 @@ use crate::model::Value;
 use crate::model_file;
 use crate::report::{Cell, Grid, Report};
 use crate::session::{Call, Command};
-use crate::syntax::ExprKind;
+use crate::syntax::{Expr, ExprKind, require_intact_path};
 use crate::table::datasets::{self, DATASETS, Dataset};
 use crate::table::dates::DateOrder;
 use crate::table::numbers::DecimalMark;
@@ -89,7 +89,11 @@ pub const COMMANDS: &[Command] = &[
                 Takes::Value,
                 "what to save; with a file name alone, the current table or the last model",
             ),
-            optional("file", Takes::Path, "its extension sets the format"),
+            optional(
+                "file",
+                Takes::Path,
+                "its extension sets the format; \"-\" is CSV on standard output",
+            ),
         ],
         save,
     ),
@@ -102,15 +106,17 @@ pub const COMMANDS: &[Command] = &[
     ),
 ];
 
+/// In place of a file's name, standard input or output.
+const STANDARD_STREAM: &str = "-";
+
 /// The options of `load` that say how to read the bytes.
 const READING_OPTIONS: &[&str] = &[
     "sep", "decimal", "skip", "header", "units", "na", "encoding", "dates", "sheet",
 ];
 
 fn load(call: &mut Call) -> Result<Value> {
-    require_unambiguous(call, "source")?;
     let place = &call.required("source").span;
-    let Ok(Some(source)) = call.word("source") else {
+    let Some(source) = file_name(call, "source")? else {
         let error = error!("load needs the name of a file or of built-in data";
             "put a file's name in quotes: load \"{}\"", place.text());
         return Err(error.at(place));
@@ -169,11 +175,24 @@ fn note_checksum(call: &mut Call, name: &str, bytes: &[u8]) {
     }
 }
 
-/// Asked first where any failure to read an argument is taken to mean that it is no path.
-fn require_unambiguous(call: &Call, name: &str) -> Result<()> {
+/// `None` where the argument is no text, as when a path such as data/a.csv lacks its quotes.
+fn file_name(call: &mut Call, name: &str) -> Result<Option<String>> {
+    let expr = call.required(name);
     let current = call.session.state.table.as_ref();
-    call.session
-        .require_unambiguous(call.required(name), current)
+    call.session.require_unambiguous(expr, current)?;
+    let text = match call.word(name) {
+        Ok(Some(text)) => text,
+        // A call that builds the name, such as `paste`, knows best what went wrong.
+        Err(error) if builds_text(call, expr) => return Err(error),
+        _ => return Ok(None),
+    };
+    require_intact_path(&text).at(&expr.span)?;
+    Ok(Some(text))
+}
+
+fn builds_text(call: &Call, expr: &Expr) -> bool {
+    let called = expr.as_call();
+    called.is_some_and(|(name, _)| call.session.command(name).is_none())
 }
 
 fn fallback(call: &mut Call) -> Result<Option<&'static Dataset>> {
@@ -215,7 +234,7 @@ fn fetch(call: &mut Call, source: &str) -> Result<Bytes> {
     if is_bare_word(call, source) && !is_file(call, source) && !source.contains('.') {
         return Err(no_such_dataset(source));
     }
-    if source != "-" && !read::is_url(source) {
+    if source != STANDARD_STREAM && !read::is_url(source) {
         call.note_path("source");
     }
     read::fetch(source, &call.session.folder, &call.context())
@@ -251,7 +270,7 @@ fn no_such_dataset(name: &str) -> Error {
 
 /// The last part of the source. A URL's query and password stay out of summaries and reports.
 fn table_name(source: &str) -> &str {
-    if source == "-" {
+    if source == STANDARD_STREAM {
         return "standard input";
     }
     let address = if read::is_url(source) {
@@ -335,23 +354,33 @@ fn missing_marks(list: &Vector) -> Result<Vec<String>> {
 }
 
 fn save(call: &mut Call) -> Result<Value> {
-    if let Some(path) = call.path("file")? {
-        let value = call.object_from(call.required("value"))?;
-        write_value(call, &value, &path)?;
-        return Ok(Value::Nothing);
-    }
-    require_unambiguous(call, "value")?;
-    let path = match call.path("value") {
-        Ok(Some(path)) if path.extension().is_some() => path,
-        _ => refuse!("save needs a file's name"; "write save VALUE, \"file.csv\""),
+    let (parameter, text, value) = match call.path_text("file")? {
+        Some(text) => ("file", text, call.object_from(call.required("value"))?),
+        None => {
+            let text = lone_file_name(call)?;
+            let value = if is_model_path(Path::new(&text)) {
+                Value::Model(call.last_model()?)
+            } else {
+                call.table()?.into()
+            };
+            ("value", text, value)
+        }
     };
-    let value = if is_model_path(&path) {
-        Value::Model(call.last_model()?)
+    if text == STANDARD_STREAM {
+        write_to_output(call, &value)?;
     } else {
-        call.table()?.into()
-    };
-    write_value(call, &value, &path)?;
+        let path = call.locate(parameter, &text);
+        write_value(call, &value, &path)?;
+    }
     Ok(Value::Nothing)
+}
+
+/// The only argument of `save`, which must then say where to write.
+fn lone_file_name(call: &mut Call) -> Result<String> {
+    match file_name(call, "value")? {
+        Some(text) if text == STANDARD_STREAM || Path::new(&text).extension().is_some() => Ok(text),
+        _ => refuse!("save needs a file's name"; "write save VALUE, \"file.csv\""),
+    }
 }
 
 fn list_datasets(_: &mut Call) -> Result<Value> {

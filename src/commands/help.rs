@@ -9,7 +9,7 @@ use crate::model::Value;
 use crate::render::markdown::{escape, fenced};
 use crate::report::{Block, Cell, Grid, Report};
 use crate::session::{Call, Section, Session};
-use crate::syntax::Expr;
+use crate::syntax::{Definition, Expr};
 use crate::words::alternatives;
 
 /// Commands or functions under a title.
@@ -51,17 +51,17 @@ pub fn help(call: &mut Call) -> Result<Value> {
 fn look_up(session: &Session, expr: &Expr) -> Result<Report> {
     let called = expr.as_call().map(|(name, _)| name);
     let name = expr.word().or(called).unwrap_or_default();
+    if let Some(definition) = session.state.functions.get(name) {
+        return Ok(definition_page(definition));
+    }
     if let Some(topic) = TOPICS.iter().find(|topic| topic.names.contains(&name)) {
         return Ok(topic_page(topic));
     }
     if let Some(signature) = session.signature(name) {
         return Ok(signature_page(signature));
     }
-    let known: Vec<&str> = session
-        .signatures()
-        .map(|signature| signature.name)
-        .chain(TOPICS.iter().map(|topic| topic.names[0]))
-        .collect();
+    let mut known = session.callable_names();
+    known.extend(TOPICS.iter().map(|topic| topic.names[0]));
     Err(error!("there is no help on {expr}")
         .suggest(name, &known, "`help` alone lists everything")
         .at(&expr.span))
@@ -103,6 +103,16 @@ fn signature_page(signature: &Signature) -> Report {
         report = report.grid(Grid::new(["", ""], signature.params.iter().map(param_row)));
     }
     report.with(example(signature.example))
+}
+
+fn definition_page(definition: &Definition) -> Report {
+    let reach = match definition.expression() {
+        Some(_) => "a single expression, so formulas can use it too",
+        None => "more than one expression, so formulas cannot use it",
+    };
+    Report::titled(definition.usage())
+        .text(format!("Your own function. It is {reach}."))
+        .code(definition.span.text().replace('\r', ""))
 }
 
 fn param_row(param: &Param) -> Vec<Cell> {

@@ -5,7 +5,7 @@ use super::declare::{aside, command, lone_call};
 use super::help::help;
 use super::receipts::dimensions;
 use crate::error::{Error, ErrorKind, Result};
-use crate::expr::signature::{Takes, many, named, optional, required};
+use crate::expr::signature::{Takes, many, named, optional, pairs, required};
 use crate::model::Value;
 use crate::render::{Digits, inline};
 use crate::report::{Grid, Report};
@@ -48,10 +48,21 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "ls",
-        "Lists the variables and the current table.",
+        "Lists the variables, your functions and the current table.",
         "load credit\nm = Balance ~ Age\nls",
         &[],
         list,
+    ),
+    command(
+        "default",
+        "Binds each variable unless it is set already, as by `--set` on the command line.",
+        "default k=5, region=\"north\"\nk",
+        &[pairs(
+            "name",
+            Takes::Value,
+            "a variable, and its value if it has none",
+        )],
+        default,
     ),
     command(
         "set",
@@ -164,6 +175,10 @@ fn list(call: &mut Call) -> Result<Value> {
         names.push(name);
         descriptions.push(value.description());
     }
+    for (name, definition) in state.functions.iter() {
+        names.push(name);
+        descriptions.push(format!("the function {}", definition.usage()));
+    }
     let table = Table::new([
         ("name", Vector::texts(names)),
         ("value", Vector::texts(descriptions)),
@@ -173,6 +188,24 @@ fn list(call: &mut Call) -> Result<Value> {
         height => Report::default().grid(Grid::of_table(&table, 0..height)),
     };
     Ok(Value::from(table).shown_as(report))
+}
+
+fn default(call: &mut Call) -> Result<Value> {
+    let defaults = call.pairs();
+    if defaults.is_empty() {
+        refuse!("default needs a name and a value"; "for example: default k=5");
+    }
+    for (index, &(name, value)) in defaults.iter().enumerate() {
+        if defaults[..index]
+            .iter()
+            .any(|&(earlier, _)| earlier == name)
+        {
+            return Err(error!("{name}= is given twice"; "keep one of them").at(&value.span));
+        }
+        call.mark_read(value);
+        call.session.set_default(name, value)?;
+    }
+    Ok(Value::Nothing)
 }
 
 fn set(call: &mut Call) -> Result<Value> {

@@ -9,7 +9,7 @@ pub struct Topic {
     pub example: &'static str,
 }
 
-pub const TOPICS: [Topic; 2] = [
+pub const TOPICS: [Topic; 3] = [
     Topic {
         names: &["formulas", "formula"],
         title: "Formulas",
@@ -63,11 +63,26 @@ pub const TOPICS: [Topic; 2] = [
                 "repeat 200 { … }",
                 "stacks the tables that its last statement gives",
             ),
+            ("function f(a, b=1) { … }", "your own; see help function"),
             (
                 "# note, #' prose",
                 "a comment; a line of Markdown for reports and lessons",
             ),
         ],
         example: "means = repeat 200 { table(m=mean(normal(25))) }\nsd(means.m)",
+    },
+    Topic {
+        names: &["function", "functions"],
+        title: "Functions of your own",
+        text: "A function's value is its last statement's. Its variables are its own, and so is \
+               what it does to the current table and the last model. One that is a single \
+               expression works in formulas, is learnt in folds, and is saved with a model.",
+        forms: &[
+            ("function f(a, b=1) { a + b }", "b has a default"),
+            ("f(2, b=3)", "arguments go by position or by name"),
+            ("f(y ~ x)", "a formula is fitted where the function uses it"),
+            ("help f", "shows how it was defined"),
+        ],
+        example: "load credit\nfunction centred(x) { x - mean(x) }\nBalance ~ centred(Rating)",
     },
 ];

@@ -8,21 +8,22 @@ use crate::session::{Call, Command};
 
 pub const UNDO: Command = command(
     "undo",
-    "Steps back to the previous current table, up to 50 times.",
+    "Steps back to the previous current table, up to 50 times, while the earlier ones fit \
+     in 256 MB.",
     "load credit\nfilter Age > 80\nundo",
     &[],
     undo,
 );
 
 fn undo(call: &mut Call) -> Result<Value> {
-    let Some(earlier) = call.session.state.earlier_tables.pop() else {
-        refuse!("there is nothing to undo"; "undo steps back from load, use and the table verbs");
-    };
+    let earlier = call.session.state.earlier_tables.pop()?;
     let headline = match &earlier {
         Some(table) => format!("back to {}: {}", table.name, dimensions(table)),
         None => "back to no table".into(),
     };
     call.session.state.table = earlier;
-    call.session.receipt(&[headline]);
+    let mut receipt = vec![headline];
+    receipt.extend(call.session.state.earlier_tables.end_note());
+    call.session.receipt(&receipt);
     Ok(Value::Nothing)
 }

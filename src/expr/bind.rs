@@ -11,7 +11,7 @@ use crate::table::{Rows, Vector};
 
 /// What the place of an expression asks of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Wanted {
+pub(super) enum Wanted {
     /// One value for each row, so that a list as long as the table follows its rows.
     Rows,
     /// As `Rows`, but on the way to one value for all of them.
@@ -31,6 +31,11 @@ impl Wanted {
             self
         }
     }
+}
+
+/// The value of an integer literal.
+pub(super) fn whole(value: i64) -> Vector {
+    Vector::wholes([Some(value)]).scalar(true)
 }
 
 impl Binder<'_> {
@@ -57,10 +62,11 @@ impl Binder<'_> {
         }
     }
 
-    fn bind(&mut self, expr: &Expr, wanted: Wanted) -> Result<Node> {
+    pub(super) fn bind(&mut self, expr: &Expr, wanted: Wanted) -> Result<Node> {
         let span = &expr.span;
         match &expr.kind {
             ExprKind::Number(value) => Ok(Node::constant(Vector::number(*value), span)),
+            ExprKind::Whole(value) => Ok(Node::constant(whole(*value), span)),
             ExprKind::Text(text) => Ok(Node::constant(Vector::text(text), span)),
             ExprKind::Bool(value) => Ok(Node::constant(Vector::bool(*value), span)),
             ExprKind::Missing => Ok(Node::constant(Vector::number(f64::NAN), span)),
@@ -88,7 +94,10 @@ impl Binder<'_> {
             } if let Some(function) = functions::find(name) => {
                 self.call(function, arguments, expr, wanted).at(span)
             }
-            ExprKind::Index(base, index) if self.is_column(base) => {
+            ExprKind::Call { .. } if let Some(call) = self.expandable(expr) => {
+                self.expand(&call, wanted)
+            }
+            ExprKind::Index(base, index) if self.stands_for_rows(base) => {
                 let call = FunctionCall::implicit(&functions::INDEX);
                 let operands = vec![self.bind(base, wanted)?, self.plain(index)?];
                 Ok(Node::new(NodeKind::Call(call), operands, span))
@@ -97,11 +106,10 @@ impl Binder<'_> {
         }
     }
 
-    fn is_column(&self, expr: &Expr) -> bool {
-        matches!(&expr.kind, ExprKind::Name(name) if self.column_for(name).is_some())
-    }
-
     fn name(&mut self, name: &str, expr: &Expr, wanted: Wanted) -> Result<Node> {
+        if let Some(argument) = self.parameter(name, wanted).at(&expr.span)? {
+            return Ok(argument);
+        }
         if let Some(column) = self.column_for(name) {
             return Ok(Node::column(column, &expr.span));
         }
@@ -182,11 +190,15 @@ impl Binder<'_> {
     }
 
     /// A leaf that keeps the values which `expr` has now.
-    fn snapshot(&self, values: Vector, expr: &Expr, wanted: Wanted) -> Node {
+    fn snapshot(&mut self, values: Vector, expr: &Expr, wanted: Wanted) -> Node {
         let may_follow_rows = wanted != Wanted::Value && !values.is_scalar;
         match self.table {
             Some(table) if may_follow_rows && values.len() == table.height() => {
-                let name = expr.word().map_or_else(|| expr.to_string(), str::to_owned);
+                let mut meant = expr.clone();
+                self.substitute_arguments(&mut meant);
+                let name = meant
+                    .word()
+                    .map_or_else(|| meant.to_string(), str::to_owned);
                 Node::hidden(name, table, values, &expr.span)
             }
             _ => Node::constant(values, &expr.span),
@@ -228,7 +240,20 @@ impl Binder<'_> {
             pair_names: pair_names.collect(),
             learnt: None,
         };
-        Ok(Node::new(NodeKind::Call(call), children, &expr.span))
+        Ok(Node::call(call, children, &expr.span))
+    }
+
+    /// A word that is none of the choices may be a variable that holds one.
+    fn choice(&mut self, param: &Param, matched: &Matched) -> Result<&'static str> {
+        let literal = matched.choice(param.name);
+        if literal.is_err()
+            && let Some(given) = matched.given(param.name)
+            && matches!(&given.kind, ExprKind::Name(name) if self.scope.is_variable(name))
+        {
+            let word = self.value(given)?.label_of_scalar().at(&given.span)?;
+            return matched.choice_from(param.name, &word).at(&given.span);
+        }
+        literal
     }
 
     /// What was given for a parameter, or its default, or else an empty list.
@@ -240,7 +265,7 @@ impl Binder<'_> {
         wanted: Wanted,
     ) -> Result<Node> {
         if let Takes::Word(_) = param.takes {
-            let word = Vector::text(matched.choice(param.name)?);
+            let word = Vector::text(self.choice(param, matched)?);
             return Ok(Node::constant(word, &call.span));
         }
         if let Some(given) = matched.given(param.name) {

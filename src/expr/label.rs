@@ -1,17 +1,55 @@
 //! An expression as the labels of terms and columns show it.
 
 use super::scope::Binder;
-use crate::syntax::{Expr, ExprKind, UnaryOp};
+use crate::syntax::{Expr, ExprKind};
 
 impl Binder<'_> {
     /// Columns are in their own letter case, and a loop's value stands in place of its name.
     pub fn label(&mut self, expr: &Expr) -> String {
+        self.respelt(expr).to_string()
+    }
+
+    pub(super) fn respelt(&mut self, expr: &Expr) -> Expr {
         let mut expr = expr.clone();
         self.respell(&mut expr);
-        expr.to_string()
+        expr
+    }
+
+    /// In a function that is being expanded, writes each parameter as its argument.
+    pub(super) fn substitute_arguments(&mut self, expr: &mut Expr) {
+        if let Some(argument) = self.argument_for(expr) {
+            *expr = argument;
+            return;
+        }
+        for child in expr.children_mut() {
+            self.substitute_arguments(child);
+        }
+    }
+
+    /// The argument's label, if `expr` is a parameter or a field of one.
+    fn argument_for(&mut self, expr: &Expr) -> Option<Expr> {
+        let ExprKind::Name(name) = &expr.kind else {
+            return None;
+        };
+        if let Some(given) = self.scope.calls().given(name) {
+            return Some(as_operand(&given.label));
+        }
+        let (parameter, field) = name.split_once('.')?;
+        let given = self.scope.calls().given(parameter)?;
+        if self.column_for(name).is_some() {
+            return None;
+        }
+        Some(expr.with_kind(match &given.label.kind {
+            ExprKind::Name(variable) => ExprKind::Name(format!("{variable}.{field}")),
+            _ => ExprKind::Field(Box::new(as_operand(&given.label)), field.to_owned()),
+        }))
     }
 
     fn respell(&mut self, expr: &mut Expr) {
+        if let Some(argument) = self.argument_for(expr) {
+            *expr = argument;
+            return;
+        }
         match &mut expr.kind {
             ExprKind::Group(operand)
             | ExprKind::Unary(_, operand)
@@ -35,7 +73,7 @@ impl Binder<'_> {
                     *name = column.to_owned();
                 }
             }
-            _ => {}
+            _ => self.substitute_arguments(expr),
         }
     }
 
@@ -52,12 +90,23 @@ impl Binder<'_> {
         if value.is_categorical() || number.is_nan() {
             return None;
         }
+        let literal = value
+            .whole(0)
+            .map_or(ExprKind::Number(number), ExprKind::Whole);
         if number >= 0.0 {
-            return Some(ExprKind::Number(number));
+            return Some(literal);
         }
         // Without the brackets, p^2 would read as -1^2.
-        let size = expr.with_kind(ExprKind::Number(-number));
-        let negative = expr.with_kind(ExprKind::Unary(UnaryOp::Negate, Box::new(size)));
-        Some(ExprKind::Group(Box::new(negative)))
+        Some(ExprKind::Group(Box::new(expr.with_kind(literal))))
+    }
+}
+
+/// In brackets, if an operator beside it could take a part of it.
+fn as_operand(expr: &Expr) -> Expr {
+    match expr.kind {
+        ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Formula(..) => {
+            expr.with_kind(ExprKind::Group(Box::new(expr.clone())))
+        }
+        _ => expr.clone(),
     }
 }

@@ -1,6 +1,7 @@
 //! What a name can stand for: a loop's variable, a column, a variable, or a column in another
 //! letter case, in that order.
 
+use super::calls::{Calls, Held};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::syntax::{Expr, ExprKind, name_as_typed};
@@ -10,7 +11,7 @@ use crate::words::listed;
 /// What an expression needs from the session around it.
 pub trait Scope {
     fn context(&self) -> &Context;
-    /// A loop's or `tune`'s variable, or a field of one.
+    /// A variable of a loop, of `tune` or of the running function.
     fn is_local(&self, name: &str) -> bool;
     /// A variable, or a field of one.
     fn is_variable(&self, name: &str) -> bool;
@@ -20,6 +21,9 @@ pub trait Scope {
     /// Evaluates what only the session can (variables, fields, commands), with `table` as the
     /// current table.
     fn evaluate(&mut self, expr: &Expr, table: Option<&Table>) -> Result<Vector>;
+    /// As [`Scope::evaluate`], for an argument of the user's function, which may be any value.
+    fn hold(&mut self, expr: &Expr, table: Option<&Table>) -> Result<Held>;
+    fn calls(&mut self) -> &mut dyn Calls;
 }
 
 /// Turns expressions into nodes, against one scope and one table.
@@ -46,7 +50,7 @@ impl Binder<'_> {
     }
 
     /// Refuses `region == region` where one was meant as a column and the other as a variable.
-    pub(super) fn check_sides_differ(&self, left: &Expr, right: &Expr) -> Result<()> {
+    pub(super) fn check_sides_differ(&mut self, left: &Expr, right: &Expr) -> Result<()> {
         let (ExprKind::Name(name), ExprKind::Name(other)) =
             (&left.ungrouped().kind, &right.ungrouped().kind)
         else {
@@ -58,7 +62,9 @@ impl Binder<'_> {
         if name != other || !is_column {
             return Ok(());
         }
-        let variable = if self.scope.is_local(name) {
+        let variable = if self.scope.calls().is_own_variable(name) {
+            "function's variable"
+        } else if self.scope.is_local(name) {
             "loop's variable"
         } else if self.scope.is_variable(name) {
             "variable"

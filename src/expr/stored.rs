@@ -1,23 +1,28 @@
 //! An expression in a model file: a flat list of nodes, each after its operands.
 
-use super::functions::{self, COMPARED_DATE, Function, INDEX, Nature};
+use super::bind::whole;
+use super::functions::{self, COMPARED_DATE, Function, INDEX, Nature, UNIT};
 use super::node::{FunctionCall, Node, NodeKind};
-use super::signature::Form;
-use crate::context::{MAX_NESTING, MAX_TERMS};
+use super::signature::{Form, Param, Takes};
+use crate::context::{MAX_EXPANSION, MAX_NESTING, MAX_TERMS};
 use crate::error::{Result, Source, Span};
 use crate::stored::{Remarks, StoredVector, require};
-use crate::syntax::{BinaryOp, UnaryOp};
+use crate::syntax::{BinaryOp, ExprKind, UnaryOp, parse_expression};
 use crate::table::{Table, Vector};
 use crate::words::quoted;
 use serde::{Deserialize, Serialize};
 
-/// As deep as the parser allows, with room for the calls that learning adds.
-const MAX_DEPTH: usize = 2 * MAX_TERMS + MAX_NESTING;
+/// As deep as the parser allows, with room for an expansion and the calls that learning adds.
+const MAX_DEPTH: usize = 2 * MAX_TERMS + MAX_EXPANSION + MAX_NESTING;
 /// Nobody types a longer list, so it was probably taken from a table.
 const LONG_CONSTANT: usize = 20;
 
 /// The functions that have no name in the language.
-static IMPLICIT: [(&str, &Function, usize); 2] = [("[]", &INDEX, 2), ("[date]", &COMPARED_DATE, 1)];
+static IMPLICIT: [(&str, &Function, usize); 3] = [
+    ("[]", &INDEX, 2),
+    ("[date]", &COMPARED_DATE, 1),
+    ("[unit]", &UNIT, 2),
+];
 
 const UNARY: [(&str, UnaryOp); 3] = [
     ("-", UnaryOp::Negate),
@@ -96,10 +101,7 @@ struct Subtree {
 
 /// All of a text that came from a model file.
 pub fn span_of(text: &str) -> Span {
-    Span {
-        source: Source::new("model file", text),
-        range: 0..text.len(),
-    }
+    Span::new(&Source::new("model file", text), 0..text.len())
 }
 
 impl StoredExpression {
@@ -130,16 +132,18 @@ impl StoredExpression {
             let [start, end] = stored.span;
             let is_in_text = self.text.get(start..end).is_some();
             require(is_in_text, "a node lies outside its expression's text")?;
-            let span = Span {
-                source: source.clone(),
-                range: start..end,
-            };
+            let span = Span::new(&source, start..end);
             let (kind, arity) = stored.operation.restore()?;
             require(arity <= stack.len(), "an operation lacks an operand")?;
             let operands = stack.split_off(stack.len() - arity);
             let depth = 1 + operands.iter().map(|it| it.depth).max().unwrap_or(0);
             require(depth <= MAX_DEPTH, "an expression is nested too deeply")?;
-            let children = operands.into_iter().map(|operand| operand.node).collect();
+            let mut children: Vec<Node> = operands.into_iter().map(|it| it.node).collect();
+            if let NodeKind::Call(call) = &kind {
+                for param in params_left_out(call.function, arity) {
+                    children.push(Node::constant(default_of(param)?, &span));
+                }
+            }
             let node = Node::new(kind, children, &span);
             stack.push(Subtree { node, depth });
         }
@@ -260,8 +264,38 @@ fn function_taking(name: &str, operands: usize, pairs: usize) -> Result<&'static
     } else if count(Form::Many) > 0 {
         pairs == 0 && operands >= single.max(1)
     } else {
-        pairs == 0 && operands == single
+        pairs == 0 && operands + params_left_out(function, operands).len() == single
     };
     require(fits, "a call has the wrong number of operands")?;
     Ok(function)
+}
+
+/// A function may have gained parameters since a call of it was stored. They come last, and none is
+/// required.
+fn params_left_out(function: &Function, operands: usize) -> &'static [Param] {
+    let params = function.signature.params;
+    let is_variadic = |param: &Param| matches!(param.form, Form::Many | Form::Pairs);
+    let later = params.get(operands..).unwrap_or_default();
+    if params.iter().any(is_variadic) || later.iter().any(|param| param.form == Form::Required) {
+        return &[];
+    }
+    later
+}
+
+/// What the binder gives a parameter that has no argument.
+fn default_of(param: &Param) -> Result<Vector> {
+    if let Takes::Word(_) = param.takes {
+        return Ok(Vector::text(param.default));
+    }
+    if param.default.is_empty() {
+        return Ok(Vector::numbers([]));
+    }
+    Ok(match parse_expression("default", param.default)?.kind {
+        ExprKind::Number(value) => Vector::number(value),
+        ExprKind::Whole(value) => whole(value),
+        ExprKind::Text(text) => Vector::text(&text),
+        ExprKind::Bool(value) => Vector::bool(value),
+        ExprKind::Missing => Vector::number(f64::NAN),
+        _ => refuse!("a call has the wrong number of operands"),
+    })
 }

@@ -5,10 +5,10 @@
 
 use super::types::Call;
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Located, Result};
 use crate::expr::signature::Signature;
 use crate::model::Value;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Expr, ExprKind, require_intact_path};
 use crate::table::{Vector, write};
 use std::path::PathBuf;
 
@@ -170,10 +170,24 @@ impl<'a> Call<'a> {
         }
     }
 
-    pub fn path(&mut self, name: &str) -> Result<Option<PathBuf>> {
+    /// The text of an argument that names a file.
+    pub fn path_text(&mut self, name: &str) -> Result<Option<String>> {
+        let text = self.word(name)?;
+        if let (Some(text), Some(expr)) = (&text, self.given(name)) {
+            require_intact_path(text).at(&expr.span)?;
+        }
+        Ok(text)
+    }
+
+    /// The file that [`Call::path_text`] gave for an argument.
+    pub fn locate(&mut self, name: &str, text: &str) -> PathBuf {
         self.note_path(name);
-        let typed = self.word(name)?;
-        Ok(typed.map(|typed| write::locate(&typed, &self.session.folder)))
+        write::locate(text, &self.session.folder)
+    }
+
+    pub fn path(&mut self, name: &str) -> Result<Option<PathBuf>> {
+        let text = self.path_text(name)?;
+        Ok(text.map(|text| self.locate(name, &text)))
     }
 
     /// For an argument that the command evaluates in its own way.

@@ -4,6 +4,7 @@ use super::access::{field_names, follow, index};
 use super::types::{Call, Command, Session};
 use super::unread::Unread;
 use crate::error::{Error, Located, Result, Span};
+use crate::expr::calls::Calls;
 use crate::expr::functions;
 use crate::model::Value;
 use crate::syntax::{Argument, Expr, ExprKind};
@@ -41,9 +42,14 @@ impl Session {
             } => match self.command(name) {
                 Some(command) => self.call(command, arguments, &expr.span, is_statement),
                 None if is_function(name) => self.compute(expr),
+                None if let Some(definition) = self.definition(name) => {
+                    self.call_function(&definition, arguments, &expr.span)
+                }
                 None => Err(self.unknown_call(name).at(name_span)),
             },
-            ExprKind::Formula(..) => self.fit_bare_formula(expr, is_statement),
+            ExprKind::Formula(..) | ExprKind::Passed(..) => {
+                self.fit_bare_formula(expr, is_statement)
+            }
             ExprKind::Field(base, path) => follow(self.evaluate_object(base)?, path, &self.context),
             ExprKind::Index(base, key) => {
                 let base = self.evaluate(base)?;
@@ -58,17 +64,33 @@ impl Session {
     fn evaluate_name(&mut self, name: &str, expr: &Expr, is_statement: bool) -> Result<Value> {
         let table = self.state.table.clone();
         if !self.is_column(name, table.as_ref())
-            && let Some(value) = self.variable(name)
+            && let Some(value) = self.variable(name).or_else(|| self.fit_passed(name, expr))
         {
             return value;
         }
         if let Some(command) = self.lone_command(name) {
             return self.call(command, &[], &expr.span, is_statement);
         }
+        if let Some(definition) = self.definition(name)
+            && !self.is_known(name)
+        {
+            return self.call_function(&definition, &[], &expr.span);
+        }
         if is_statement && !self.is_known(name) {
             return Err(self.unknown_word(name));
         }
         self.compute(expr)
+    }
+
+    /// A formula that was passed to a function is fitted where its value, or a field, is wanted.
+    fn fit_passed(&mut self, name: &str, expr: &Expr) -> Option<Result<Value>> {
+        let (parameter, fields) = self.split_variable(name)?;
+        let formula = self.passed_formula(parameter, &expr.span)?;
+        let model = self.fit_bare_formula(&formula, false);
+        Some(match fields {
+            Some(path) => model.and_then(|model| follow(model, path, &self.context)),
+            None => model,
+        })
     }
 
     /// Arithmetic and functions, on the current table's columns.
@@ -102,6 +124,8 @@ impl Session {
         span: &Span,
         is_statement: bool,
     ) -> Result<Value> {
+        let with_formulas = self.with_formulas_in_place(arguments);
+        let arguments = with_formulas.as_deref().unwrap_or(arguments);
         let mut call = Call {
             session: self,
             span,
@@ -121,7 +145,10 @@ impl Session {
             Err(error) if command.runs_a_script => Err(error),
             // A model's formula was typed in an earlier statement, but it is this one that failed.
             Err(mut error) => {
-                error.span = error.span.filter(|place| span.contains(place));
+                let typed = arguments.iter().map(|it| &it.value.ungrouped().span);
+                let own_places: Vec<&Span> = typed.chain([span]).collect();
+                let is_own = |place: &Span| own_places.iter().any(|own| own.contains(place));
+                error.span = error.span.filter(is_own);
                 Err(error)
             }
         }

@@ -1,5 +1,6 @@
 //! Statements.
 
+use super::frame::{Frame, Local};
 use super::types::{Effect, Session};
 use crate::error::{Error, Located, Result, Source, Span};
 use crate::model::Value;
@@ -41,7 +42,9 @@ impl Session {
             self.folder = folder_before;
             self.is_quiet = false;
             self.scripts_open = 0;
-            self.locals.clear();
+            self.frame = Frame::default();
+            self.callers.clear();
+            self.is_in_formula = false;
         }
         outcome.at(&statement.span)
     }
@@ -86,16 +89,54 @@ impl Session {
                 name,
                 name_span,
                 value,
-            } => self.assign(name, name_span, value),
+            } => {
+                self.assign(name, name_span, value)?;
+                Ok(())
+            }
             StatementKind::For { name, values, body } => self.run_loop(name, values, body),
             StatementKind::If { arms, otherwise } => {
-                for (condition, body) in arms {
-                    if self.vector(condition)?.as_flag().at(&condition.span)? {
-                        return self.run_all(body);
-                    }
-                }
-                self.run_all(otherwise)
+                let chosen = self.chosen_arm(arms)?;
+                self.run_all(chosen.unwrap_or(otherwise))
             }
+            StatementKind::Function(definition) => self.define(definition),
+        }
+    }
+
+    /// The block of the first condition that holds.
+    fn chosen_arm<'s>(
+        &mut self,
+        arms: &'s [(Expr, Vec<Statement>)],
+    ) -> Result<Option<&'s [Statement]>> {
+        for (condition, body) in arms {
+            if self.vector(condition)?.as_flag().at(&condition.span)? {
+                return Ok(Some(body));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Runs a function's statements, and gives the last one's value without showing it.
+    pub(super) fn value_of_block(&mut self, statements: &[Statement]) -> Result<Value> {
+        let Some((last, earlier)) = statements.split_last() else {
+            return Ok(Value::Nothing);
+        };
+        self.run_all(earlier)?;
+        self.value_of(last).at(&last.span)
+    }
+
+    fn value_of(&mut self, statement: &Statement) -> Result<Value> {
+        match &statement.kind {
+            StatementKind::Show(expr) => self.evaluate(expr),
+            StatementKind::Assign {
+                name,
+                name_span,
+                value,
+            } => self.assign(name, name_span, value),
+            StatementKind::If { arms, otherwise } => {
+                let chosen = self.chosen_arm(arms)?;
+                self.value_of_block(chosen.unwrap_or(otherwise))
+            }
+            _ => self.run(statement).map(|()| Value::Nothing),
         }
     }
 
@@ -126,17 +167,20 @@ impl Session {
         let task = context.start("looping", values.len());
         for index in 0..values.len() {
             let value = values.element(index).into();
-            self.locals.push((name.to_owned(), value));
+            self.frame.locals.push((name.to_owned(), value));
             self.run_all(body)?;
-            self.locals.pop();
+            self.frame.locals.pop();
             task.step()?;
         }
         Ok(())
     }
 
-    fn assign(&mut self, name: &str, name_span: &Span, expr: &Expr) -> Result<()> {
-        let local = self.local_position(name);
+    /// Gives the value that it binds.
+    pub(super) fn assign(&mut self, name: &str, name_span: &Span, expr: &Expr) -> Result<Value> {
+        let local = self.frame.local_position(name);
+        // A function's variable hides a column, since its author cannot know every table.
         if local.is_none()
+            && !self.frame.is_function()
             && let Some(table) = &self.state.table
             && table.has(name)
         {
@@ -160,12 +204,14 @@ impl Session {
             }
         }
         if let Some(index) = local {
-            self.locals[index].1 = value;
+            self.frame.locals[index].1 = value.clone();
+        } else if self.frame.is_function() {
+            self.frame.set_own(name, Local::Value(value.clone()));
         } else {
-            self.state.variables.insert(name.to_owned(), value);
+            self.state.variables.insert(name.to_owned(), value.clone());
             self.state.parameters.remove(name);
         }
-        Ok(())
+        Ok(value)
     }
 
     fn names_its_table(&self, expr: &Expr) -> bool {

@@ -39,14 +39,18 @@ impl History {
 
     /// Ends the running statement, and keeps it.
     pub(super) fn record(&mut self, statement: &Span, folder: &Path) {
-        let mut paths = std::mem::take(&mut self.pending_paths);
-        paths.retain(|typed| statement.contains(&typed.literal));
-        paths.sort_by_key(|typed| Reverse(typed.literal.range.start));
         self.statements.push(PastStatement {
             span: statement.clone(),
             folder: folder.to_owned(),
-            paths,
+            paths: Vec::new(),
         });
+        // A path in a function's body belongs to the earlier statement that defined it.
+        for typed in std::mem::take(&mut self.pending_paths) {
+            let mut statements = self.statements.iter_mut();
+            if let Some(holder) = statements.rfind(|past| past.span.contains(&typed.literal)) {
+                holder.add_path(typed);
+            }
+        }
     }
 
     /// Ends the running statement, and leaves it out.
@@ -66,6 +70,13 @@ impl History {
 }
 
 impl PastStatement {
+    fn add_path(&mut self, typed: TypedPath) {
+        let order = |path: &TypedPath| Reverse(path.literal.range.start);
+        if let Err(position) = self.paths.binary_search_by_key(&order(&typed), order) {
+            self.paths.insert(position, typed);
+        }
+    }
+
     fn text_for(&self, destination: &Path) -> String {
         let mut text = self.span.text().to_owned();
         let start = self.span.range.start;

@@ -6,6 +6,8 @@ mod call;
 mod columns;
 mod evaluate;
 mod execute;
+mod frame;
+mod functions;
 mod history;
 mod models;
 mod parameters;
@@ -14,6 +16,7 @@ mod repeat;
 mod scope;
 mod state;
 mod types;
+mod undo;
 mod unknown;
 mod unread;
 

@@ -1,6 +1,6 @@
 //! A command's arguments as models and formulas.
 
-use super::types::Call;
+use super::types::{Call, Session};
 use crate::analysis::compare::NamedModel;
 use crate::error::{Located, Result};
 use crate::formula::Formula;
@@ -173,37 +173,43 @@ impl Call<'_> {
         previous: Option<&Formula>,
     ) -> Result<Formula> {
         self.mark_read(expr);
-        let mut binder = self.session.binder_for(expr, Some(table))?;
-        Formula::bind(expr, &mut binder, previous)
+        let was_in_formula = std::mem::replace(&mut self.session.is_in_formula, true);
+        let formula = self.session.where_typed(expr, |session, expr| {
+            Formula::bind(expr, &mut session.binder_for(expr, Some(table))?, previous)
+        });
+        self.session.is_in_formula = was_in_formula;
+        formula
     }
 
-    /// A formula on lists alone, `y ~ x` after `x = [1, 2, 3]`, gets a table made of them.
     fn table_of_lists(&mut self, formula: &Expr) -> Result<Option<Table>> {
         if self.has("data") {
             return Ok(None);
         }
-        let current = self.session.state.table.clone();
-        let mut lists = Vec::new();
-        let mut pending = vec![formula];
-        while let Some(expr) = pending.pop() {
-            match &expr.kind {
-                ExprKind::Dot => return Ok(None),
-                ExprKind::Name(name) if self.session.is_column(name, current.as_ref()) => {
-                    return Ok(None);
-                }
-                ExprKind::Name(name) => {
-                    if let Some(vector) = self.vector_variable(name) {
-                        add_if_column(&mut lists, name, vector);
-                    }
-                }
-                _ => pending.extend(expr.children().into_iter().rev()),
-            }
-        }
-        if lists.is_empty() {
-            return Ok(None);
-        }
-        Ok(Some(Table::new(lists)?.named("lists")))
+        self.session.where_typed(formula, table_of_lists)
     }
+}
+
+/// A formula on lists alone, `y ~ x` after `x = [1, 2, 3]`, gets a table made of them.
+fn table_of_lists(session: &mut Session, formula: &Expr) -> Result<Option<Table>> {
+    let current = session.state.table.clone();
+    let mut lists = Vec::new();
+    let mut pending = vec![formula];
+    while let Some(expr) = pending.pop() {
+        match &expr.kind {
+            ExprKind::Dot => return Ok(None),
+            ExprKind::Name(name) if session.is_column(name, current.as_ref()) => return Ok(None),
+            ExprKind::Name(name) => {
+                if let Some(Ok(Value::Vector(vector))) = session.variable(name) {
+                    add_if_column(&mut lists, name, vector);
+                }
+            }
+            _ => pending.extend(expr.children().into_iter().rev()),
+        }
+    }
+    if lists.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(Table::new(lists)?.named("lists")))
 }
 
 /// Only a list as long as the first is a column; the others are settings, such as knots.

@@ -24,6 +24,19 @@ impl Session {
         Ok(())
     }
 
+    /// Binds a variable unless it is set. It then counts as a parameter, so that a script reads the
+    /// same with and without `--set`.
+    pub fn set_default(&mut self, name: &str, value: &Expr) -> Result<()> {
+        if self.is_set(name) {
+            return Ok(());
+        }
+        self.assign(name, &value.span, value)?;
+        if !self.frame.is_function() {
+            self.state.parameters.insert(name.to_owned());
+        }
+        Ok(())
+    }
+
     /// Refuses a name in `expr` that is both a parameter and a column of `table`.
     pub fn require_unambiguous(&self, expr: &Expr, table: Option<&Table>) -> Result<()> {
         let Some(table) = table.filter(|_| !self.state.parameters.is_empty()) else {

@@ -66,10 +66,7 @@ impl Session {
         while let Some(character) = line[position..].chars().next() {
             is_code ^= character == '`';
             if !is_code && let Some((expr, end)) = braced_expression(line, position) {
-                let place = Span {
-                    source: span.source.clone(),
-                    range: line_start + position..line_start + end,
-                };
+                let place = Span::new(&span.source, line_start + position..line_start + end);
                 text += &self.quote(&expr, place)?;
                 position = end;
             } else {

@@ -1,13 +1,15 @@
-//! What names stand for: loops' variables, the session's variables, and columns.
+//! What names stand for: locals, the session's variables, and columns.
 
 use super::access::follow;
 use super::types::Session;
 use crate::context::Context;
 use crate::error::Result;
+use crate::expr::calls::{Calls, Held};
 use crate::expr::{Binder, Scope};
 use crate::model::Value;
 use crate::syntax::Expr;
 use crate::table::{Table, Vector};
+use std::sync::Arc;
 
 impl Session {
     /// The binder with which to bind `expr`.
@@ -27,30 +29,31 @@ impl Session {
 
     /// A variable's value, or a field of it.
     pub fn variable(&self, name: &str) -> Option<Result<Value>> {
-        let (value, fields) = self.split_variable(name)?;
+        let (variable, fields) = self.split_variable(name)?;
+        let value = if self.frame.has(variable) {
+            self.frame.value(variable)?
+        } else {
+            Ok(self.state.variables.get(variable)?.clone())
+        };
         Some(match fields {
-            Some(path) => follow(value.clone(), path, &self.context),
-            None => Ok(value.clone()),
+            Some(path) => value.and_then(|value| follow(value, path, &self.context)),
+            None => value,
         })
     }
 
     /// The variable that is the longest start of a dotted name, and the fields after it.
-    fn split_variable<'n>(&self, name: &'n str) -> Option<(&Value, Option<&'n str>)> {
-        let lookup = |start: &str| self.local(start).or(self.state.variables.get(start));
-        if let Some(value) = lookup(name) {
-            return Some((value, None));
+    pub(super) fn split_variable<'n>(&self, name: &'n str) -> Option<(&'n str, Option<&'n str>)> {
+        if self.is_set(name) {
+            return Some((name, None));
         }
-        name.rmatch_indices('.')
-            .find_map(|(dot, _)| Some((lookup(&name[..dot])?, Some(&name[dot + 1..]))))
+        let mut dots = name.rmatch_indices('.').map(|(dot, _)| dot);
+        let dot = dots.find(|&dot| self.is_set(&name[..dot]))?;
+        Some((&name[..dot], Some(&name[dot + 1..])))
     }
 
-    fn local(&self, name: &str) -> Option<&Value> {
-        let index = self.local_position(name)?;
-        Some(&self.locals[index].1)
-    }
-
-    pub(super) fn local_position(&self, name: &str) -> Option<usize> {
-        self.locals.iter().rposition(|(local, _)| local == name)
+    /// Whether a variable has exactly this name.
+    pub(super) fn is_set(&self, name: &str) -> bool {
+        self.frame.has(name) || self.state.variables.contains_key(name)
     }
 
     /// Whether a name stands for a column of `table`, and no variable hides it.
@@ -72,11 +75,11 @@ impl Session {
         locals: Vec<(String, Value)>,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let depth = self.locals.len();
+        let depth = self.frame.locals.len();
         let was_quiet = std::mem::replace(&mut self.is_quiet, true);
-        self.locals.extend(locals);
+        self.frame.locals.extend(locals);
         let result = work(self);
-        self.locals.truncate(depth);
+        self.frame.locals.truncate(depth);
         self.is_quiet = was_quiet;
         result
     }
@@ -92,6 +95,18 @@ impl Session {
         self.state.table = current;
         result
     }
+
+    /// Runs what the binder leaves to the session, which is no part of any expansion.
+    fn for_binder<T>(
+        &mut self,
+        table: Option<&Table>,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let expansion = self.frame.expansion.take();
+        let result = self.with_table(table, work);
+        self.frame.expansion = expansion;
+        result
+    }
 }
 
 impl Scope for Session {
@@ -100,7 +115,7 @@ impl Scope for Session {
     }
 
     fn is_local(&self, name: &str) -> bool {
-        self.local_position(name).is_some()
+        self.frame.has(name)
     }
 
     fn is_variable(&self, name: &str) -> bool {
@@ -113,11 +128,20 @@ impl Scope for Session {
     }
 
     fn variable_names(&self) -> Vec<String> {
-        let locals = self.locals.iter().map(|(name, _)| name);
+        let locals = self.frame.names();
         self.state.variables.keys().chain(locals).cloned().collect()
     }
 
     fn evaluate(&mut self, expr: &Expr, table: Option<&Table>) -> Result<Vector> {
-        self.with_table(table, |session| session.vector(expr))
+        self.for_binder(table, |session| session.vector(expr))
+    }
+
+    fn hold(&mut self, expr: &Expr, table: Option<&Table>) -> Result<Held> {
+        let local = self.for_binder(table, |session| session.argument(expr))?;
+        Ok(Arc::new(local))
+    }
+
+    fn calls(&mut self) -> &mut dyn Calls {
+        self
     }
 }

@@ -1,6 +1,7 @@
 //! A session holds commands, a command runs on a call, and a call holds the session. The three are
 //! therefore declared together, and the other files give them their methods.
 
+use super::frame::{Caller, Frame};
 use super::history::History;
 use super::state::State;
 use super::unread::Unread;
@@ -61,6 +62,8 @@ pub struct Call<'a> {
 pub trait Output: Send + Sync {
     /// Several values at once come from `print`.
     fn show(&self, values: &[Value], digits: Digits, context: &Context) -> Result<()>;
+    /// Text for another program to read, which goes out just as it is.
+    fn write(&self, text: &str) -> Result<()>;
     fn receipt(&self, lines: &[String]);
 }
 
@@ -74,8 +77,11 @@ pub struct Session {
     pub history: History,
     /// Through which the running statement is watched and interrupted.
     pub context: Context,
-    /// Loops' and `tune`'s variables, innermost last.
-    pub(super) locals: Vec<(String, Value)>,
+    pub(super) frame: Frame,
+    /// One for each open call of the user's functions, innermost last.
+    pub(super) callers: Vec<Caller>,
+    /// While a formula is bound, which can use only the functions that can be expanded.
+    pub(super) is_in_formula: bool,
     /// Inside `repeat` and `tune`, where a receipt each time round would bury the result.
     pub(super) is_quiet: bool,
     pub(super) scripts_open: usize,
@@ -90,7 +96,9 @@ impl Session {
             folder: PathBuf::new(),
             history: History::default(),
             context: Context::default(),
-            locals: Vec::new(),
+            frame: Frame::default(),
+            callers: Vec::new(),
+            is_in_formula: false,
             is_quiet: false,
             scripts_open: 0,
         }
@@ -118,6 +126,13 @@ impl Session {
 
     pub fn signature(&self, name: &str) -> Option<&'static Signature> {
         self.signatures().find(|signature| signature.name == name)
+    }
+
+    /// The names of all that can be called, the user's own functions included.
+    pub fn callable_names(&self) -> Vec<&str> {
+        let own = self.state.functions.keys().map(String::as_str);
+        let built_in = self.signatures().map(|signature| signature.name);
+        own.chain(built_in.map(|name| -> &str { name })).collect()
     }
 
     pub fn receipt(&self, lines: &[String]) {

@@ -51,6 +51,9 @@ impl Session {
                 "for example: {}; `design` shows its columns", transform.signature.example_line());
         }
         let error = error!("there is no command or function {name}");
+        if name == "function" && !self.is_known(name) {
+            return error.hint("a function is written function name(a, b=1) { … }");
+        }
         if self.is_known(name) {
             return error.hint(format!(
                 "{name} is a value, so an operator must follow it; a minus needs a blank on both \
@@ -61,10 +64,6 @@ impl Session {
             Some(native) => error.hint(format!("in rgs that is {native}")),
             None => error.suggest(name, &self.callable_names(), "`help` lists them"),
         }
-    }
-
-    fn callable_names(&self) -> Vec<&'static str> {
-        self.signatures().map(|signature| signature.name).collect()
     }
 
     fn resembles_a_call(&self, name: &str) -> bool {

@@ -1,6 +1,7 @@
 //! The syntax tree.
 
 use crate::error::Span;
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct Statement {
@@ -28,6 +29,34 @@ pub enum StatementKind {
         arms: Vec<(Expr, Vec<Statement>)>,
         otherwise: Vec<Statement>,
     },
+    Function(Arc<Definition>),
+}
+
+/// A function of the user's own.
+#[derive(Debug)]
+pub struct Definition {
+    pub name: String,
+    pub name_span: Span,
+    pub parameters: Vec<Parameter>,
+    /// Never empty, and without prose.
+    pub body: Vec<Statement>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub default: Option<Expr>,
+}
+
+impl Definition {
+    /// The body, if it is a single expression.
+    pub fn expression(&self) -> Option<&Expr> {
+        match &self.body[..] {
+            [only] if let StatementKind::Show(expr) = &only.kind => Some(expr),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -39,6 +68,8 @@ pub struct Expr {
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     Number(f64),
+    /// Digits alone, which are exact to 64 bits.
+    Whole(i64),
     Text(String),
     Bool(bool),
     Missing,
@@ -60,6 +91,9 @@ pub enum ExprKind {
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
     /// The response, if there is one, and the terms.
     Formula(Option<Box<Expr>>, Box<Expr>),
+    /// A function's parameter, and the formula that was given for it. It is never parsed: it takes
+    /// the parameter's place among a command's arguments.
+    Passed(String, Box<Expr>),
     /// The count and the block.
     Repeat(Box<Expr>, Vec<Statement>),
 }
@@ -146,8 +180,17 @@ impl Expr {
     /// The expression without the parentheses around it.
     pub fn ungrouped(&self) -> &Expr {
         match &self.kind {
-            ExprKind::Group(inner) => inner.ungrouped(),
+            ExprKind::Group(inner) | ExprKind::Passed(_, inner) => inner.ungrouped(),
             _ => self,
+        }
+    }
+
+    /// The value of a numeric literal.
+    pub fn number(&self) -> Option<f64> {
+        match self.kind {
+            ExprKind::Number(value) => Some(value),
+            ExprKind::Whole(value) => Some(value as f64),
+            _ => None,
         }
     }
 
@@ -197,6 +240,25 @@ impl Expr {
             ExprKind::List(items) => items.iter().collect(),
             ExprKind::Call { arguments, .. } => {
                 arguments.iter().map(|argument| &argument.value).collect()
+            }
+            ExprKind::Group(inner)
+            | ExprKind::Unary(_, inner)
+            | ExprKind::Field(inner, _)
+            | ExprKind::Formula(None, inner) => vec![inner],
+            ExprKind::Binary(_, left, right)
+            | ExprKind::Index(left, right)
+            | ExprKind::Formula(Some(left), right) => vec![left, right],
+            _ => Vec::new(),
+        }
+    }
+
+    /// As [`Expr::children`].
+    pub fn children_mut(&mut self) -> Vec<&mut Expr> {
+        match &mut self.kind {
+            ExprKind::List(items) => items.iter_mut().collect(),
+            ExprKind::Call { arguments, .. } => {
+                let arguments = arguments.iter_mut();
+                arguments.map(|argument| &mut argument.value).collect()
             }
             ExprKind::Group(inner)
             | ExprKind::Unary(_, inner)

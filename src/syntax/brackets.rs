@@ -44,6 +44,10 @@ impl Nesting {
         }
         match token.kind {
             TokenKind::Quoted { quote, closed } if !closed => {
+                if quote != '`' && text.contains(&format!("\\{quote}")) {
+                    refuse!("this quote is never closed, since \\{quote} does not close it";
+                        "end it with {quote} on the same line; end a folder's name with /");
+                }
                 refuse!("this quote is never closed"; "end it with {quote} on the same line");
             }
             TokenKind::Word if text == "repeat" => self.open_repeats += 1,

@@ -1,12 +1,16 @@
 //! pest's pairs to the tree.
 
-use super::ast::{Argument, BinaryOp, Expr, ExprKind, Statement, StatementKind, UnaryOp};
+use super::ast::{
+    Argument, BinaryOp, Definition, Expr, ExprKind, Parameter, Statement, StatementKind, UnaryOp,
+};
 use super::chains;
 use super::diagnose::check_arrow;
 use super::grammar::{PRECEDENCE, Rule, is_primary, next};
+use super::quoting::unescape;
 use crate::context::MAX_TERMS;
 use crate::error::{Result, Source, Span};
 use crate::words::grouped;
+use foldhash::HashSet;
 use pest::iterators::{Pair, Pairs};
 use std::cell::Cell;
 use std::sync::Arc;
@@ -30,10 +34,7 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn span(&self, pair: &Pair<Rule>) -> Span {
-        Span {
-            source: self.source.clone(),
-            range: pair.as_span().start()..pair.as_span().end(),
-        }
+        Span::new(self.source, pair.as_span().start()..pair.as_span().end())
     }
 
     fn statements(&self, parent: Pair<Rule>) -> Result<Vec<Statement>> {
@@ -50,6 +51,7 @@ impl Builder<'_> {
         let kind = match pair.as_rule() {
             Rule::prose => StatementKind::Prose(prose(pair.as_str())),
             Rule::assignment => self.assignment(pair.into_inner())?,
+            Rule::definition => self.definition(pair.into_inner(), &span)?,
             Rule::for_loop => self.for_loop(pair.into_inner())?,
             Rule::if_chain => self.if_chain(pair.into_inner())?,
             _ => StatementKind::Show(self.expr(pair)?),
@@ -64,6 +66,42 @@ impl Builder<'_> {
             name_span: self.span(&target),
             value: self.expr(next(&mut parts))?,
         })
+    }
+
+    fn definition(&self, mut parts: Pairs<Rule>, span: &Span) -> Result<StatementKind> {
+        let callee = next(&mut parts);
+        let parameters = self.parameters(next(&mut parts))?;
+        let mut body = self.statements(next(&mut parts))?;
+        body.retain(|statement| !matches!(statement.kind, StatementKind::Prose(_)));
+        if body.is_empty() {
+            let error = error!("{} has an empty body", name(&callee);
+                "put its statements between the braces; the last one gives its value");
+            return Err(error.at(span));
+        }
+        Ok(StatementKind::Function(Arc::new(Definition {
+            name: name(&callee),
+            name_span: self.span(&callee),
+            parameters,
+            body,
+            span: span.clone(),
+        })))
+    }
+
+    fn parameters(&self, list: Pair<Rule>) -> Result<Vec<Parameter>> {
+        let mut parameters = Vec::new();
+        let mut names = HashSet::default();
+        for pair in list.into_inner() {
+            let span = self.span(&pair);
+            let mut parts = pair.into_inner();
+            let name = name(&next(&mut parts));
+            if !names.insert(name.clone()) {
+                let error = error!("two parameters are called {name}"; "rename one of them");
+                return Err(error.at(&span));
+            }
+            let default = parts.next().map(|default| self.expr(default)).transpose()?;
+            parameters.push(Parameter { name, default });
+        }
+        Ok(parameters)
     }
 
     fn for_loop(&self, mut parts: Pairs<Rule>) -> Result<StatementKind> {
@@ -96,8 +134,8 @@ impl Builder<'_> {
         let mut parts = pair.clone().into_inner();
         let kind = match pair.as_rule() {
             Rule::line_expr | Rule::inner_expr => return self.operations(parts, &span),
-            Rule::number => ExprKind::Number(text.parse().unwrap_or(f64::NAN)),
-            Rule::text => ExprKind::Text(unescape(text)),
+            Rule::number => number(text),
+            Rule::text => ExprKind::Text(unescape(unquoted(text))),
             Rule::constant if text == "NA" => ExprKind::Missing,
             Rule::constant => ExprKind::Bool(text.eq_ignore_ascii_case("true")),
             Rule::dot => ExprKind::Dot,
@@ -164,6 +202,8 @@ impl Builder<'_> {
         let span = self.span(op).to(&operand.span);
         let operand = Box::new(operand);
         let kind = match op.as_rule() {
+            // The one whole number whose size alone does not fit.
+            Rule::negate if span.text().parse() == Ok(i64::MIN) => ExprKind::Whole(i64::MIN),
             Rule::negate => ExprKind::Unary(UnaryOp::Negate, operand),
             Rule::positive => ExprKind::Unary(UnaryOp::Positive, operand),
             Rule::not => ExprKind::Unary(UnaryOp::Not, operand),
@@ -209,28 +249,9 @@ fn unquoted(literal: &str) -> &str {
     &literal[1..literal.len() - 1]
 }
 
-/// Only `\n`, `\t`, `\\` and the quotes are escapes, so that most Windows paths can be typed as
-/// they are.
-fn unescape(literal: &str) -> String {
-    let body = unquoted(literal);
-    let is_windows_path = body.get(1..3) == Some(":\\") && body.get(3..4) != Some("\\");
-    if is_windows_path {
-        return body.to_owned();
+fn number(literal: &str) -> ExprKind {
+    match literal.parse() {
+        Ok(whole) => ExprKind::Whole(whole),
+        Err(_) => ExprKind::Number(literal.parse().unwrap_or(f64::NAN)),
     }
-    let mut text = String::new();
-    let mut characters = body.chars();
-    while let Some(character) = characters.next() {
-        if character != '\\' {
-            text.push(character);
-            continue;
-        }
-        match characters.next() {
-            Some('n') => text.push('\n'),
-            Some('t') => text.push('\t'),
-            Some(escaped @ ('\\' | '"' | '\'')) => text.push(escaped),
-            Some(other) => text.extend(['\\', other]),
-            None => text.push('\\'),
-        }
-    }
-    text
 }

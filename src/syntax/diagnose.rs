@@ -15,10 +15,7 @@ pub fn check_arrow(statement: &Span) -> Result<()> {
         && text[second.range.start..].starts_with(ARROW)
     {
         let start = statement.range.start + second.range.start;
-        let arrow = Span {
-            source: statement.source.clone(),
-            range: start..start + ARROW.len(),
-        };
+        let arrow = Span::new(&statement.source, start..start + ARROW.len());
         let name = &text[first.range];
         return Err(error!("`<-` does not assign in rgs"; "write {name} = …").at(&arrow));
     }
@@ -42,8 +39,24 @@ pub fn explain(source: &Arc<Source>, at: usize) -> Error {
     let span = found.span(source);
     let word = span.text();
     let follows_a_value = previous.is_some_and(|token| ends_a_value(token, source));
-    let hint = hint_for_unexpected(found.kind, word, follows_a_value);
+    let hint = if is_in_function_head(&before, found, source) {
+        "a function is written function name(a, b=1) { … }"
+    } else {
+        hint_for_unexpected(found.kind, word, follows_a_value)
+    };
     error!("unexpected `{word}`"; "{hint}").at(&span)
+}
+
+/// Whether `found` comes after `function(` or `function name(`, and before the body.
+fn is_in_function_head(before: &[Token], found: &Token, source: &Source) -> bool {
+    let is_divider = |token: &Token| matches!(token.kind, TokenKind::Symbol('{' | '}' | ';'));
+    let head = before.rsplit(is_divider).next().unwrap_or_default();
+    let word = |token: &Token| &source.text[token.range.clone()];
+    let Some(start) = head.iter().rposition(|token| word(token) == "function") else {
+        return false;
+    };
+    let mut following = head[start + 1..].iter().chain([found]).take(2);
+    following.any(|token| token.kind == TokenKind::Symbol('('))
 }
 
 fn ends_a_value(token: &Token, source: &Source) -> bool {

@@ -8,8 +8,12 @@ mod diagnose;
 mod grammar;
 mod parse;
 mod print;
+mod quoting;
 pub mod tokens;
 
-pub use ast::{Argument, BinaryOp, Expr, ExprKind, Statement, StatementKind, UnaryOp};
+pub use ast::{
+    Argument, BinaryOp, Definition, Expr, ExprKind, Parameter, Statement, StatementKind, UnaryOp,
+};
 pub use parse::{parse, parse_expression};
 pub use print::{name_as_typed, text_as_typed};
+pub use quoting::require_intact_path;

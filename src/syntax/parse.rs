@@ -84,6 +84,8 @@ mod tests {
             "y ~ x +",
             "f(1,",
             "for k in v {",
+            "function f(x)",
+            "function f(x) {\n  y = x\n",
             "keep a,",
             "m =",
             "y ~ x + # more\n",

@@ -1,6 +1,6 @@
 //! The tree back to text, evenly spaced. Term labels are made this way.
 
-use super::ast::{Argument, BinaryOp, Expr, ExprKind, UnaryOp};
+use super::ast::{Argument, BinaryOp, Definition, Expr, ExprKind, Parameter, UnaryOp};
 use super::tokens::{CONSTANTS, RESERVED, is_name_part};
 use crate::words::exact;
 use std::fmt::{Display, Formatter, Result};
@@ -45,10 +45,28 @@ impl Display for Argument {
     }
 }
 
+impl Display for Parameter {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        let name = name_as_typed(&self.name);
+        match &self.default {
+            Some(default) => write!(f, "{name}={default}"),
+            None => f.write_str(&name),
+        }
+    }
+}
+
+impl Definition {
+    /// How it is called: `saturated(x, half=50)`.
+    pub fn usage(&self) -> String {
+        format!("{}({})", self.name, comma_separated(&self.parameters))
+    }
+}
+
 impl Display for Expr {
     fn fmt(&self, f: &mut Formatter) -> Result {
         match &self.kind {
             ExprKind::Number(value) => f.write_str(&exact(*value)),
+            ExprKind::Whole(value) => write!(f, "{value}"),
             ExprKind::Text(text) => f.write_str(&text_as_typed(text)),
             ExprKind::Bool(value) => write!(f, "{value}"),
             ExprKind::Missing => f.write_str("NA"),
@@ -70,6 +88,7 @@ impl Display for Expr {
             ExprKind::Binary(op, left, right) => write!(f, "{left} {} {right}", op.symbol()),
             ExprKind::Formula(Some(response), terms) => write!(f, "{response} ~ {terms}"),
             ExprKind::Formula(None, terms) => write!(f, "~ {terms}"),
+            ExprKind::Passed(_, formula) => formula.fmt(f),
             ExprKind::Repeat(..) => f.write_str(self.span.text()),
         }
     }

@@ -28,10 +28,7 @@ pub struct Token {
 
 impl Token {
     pub(super) fn span(&self, source: &Arc<Source>) -> Span {
-        Span {
-            source: source.clone(),
-            range: self.range.clone(),
-        }
+        Span::new(source, self.range.clone())
     }
 }
 

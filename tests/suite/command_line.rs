@@ -201,3 +201,36 @@ fn a_parameter_does_not_hide_behind_a_column() {
     assert_mentions(&done.err, &["Student", "--set"]);
     assert_omits(&done.err, &["kept 400"]);
 }
+
+#[test]
+fn a_parameter_has_a_default_and_goes_into_a_files_name() {
+    let desk = Desk::after("");
+    let script = r#"default k=5, region="north"
+        save table(k=k), paste("out_", region, ".csv", sep="")
+        load paste("out_", region, ".csv", sep=""), header=false
+        save table(id=k, s="a,b"), "-""#;
+    assert_eq!(run(&desk, &["-e", script]).out, "id,s\n5,\"a,b\"\n");
+    assert_eq!(desk.read("out_north.csv"), "k\n5\n");
+    let set = ["--set", "k=-9007199254740993", "--set", "region=south"];
+    run(&desk, &[&set[..], &["-e", script]].concat());
+    assert_eq!(desk.read("out_south.csv"), "k\n-9007199254740993\n");
+}
+
+#[test]
+fn a_parameter_without_effect_is_named() {
+    let desk = Desk::after("");
+    desk.write("uses.rgs", "width");
+    for (script, status, expected) in [
+        ("default widht=1; widht", 1, "did you mean widht?"),
+        ("1 # width", 0, "never uses width"),
+        ("width = 1; width", 0, "default width="),
+    ] {
+        let done = run(&desk, &["--set", "width=2", "-e", script]);
+        assert_eq!(done.status, Some(status), "{script}");
+        assert_mentions(&done.err, &[expected]);
+    }
+    for script in ["source \"uses.rgs\"", "width = width + 0; width"] {
+        let done = run(&desk, &["--set", "width=2", "-e", script]);
+        assert_eq!((&done.out[..], &done.err[..]), ("2\n", ""));
+    }
+}

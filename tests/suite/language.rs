@@ -113,7 +113,7 @@ fn verbs_give_their_tables() {
         ("count(g, u > 2).n", "[2,1,3]"),
         (
             "summarize(s = sum(y - lag(y)), by=g)",
-            r#"{"g":["a","b"],"s":[11,23]}"#,
+            r#"{"g":["a","b"],"s":[15,27]}"#,
         ),
         ("grid(a=[1, 2], b=[3, 4]).a", "[1,2,1,2]"),
         ("sum(sample(6).y)", "95"),
@@ -196,4 +196,56 @@ proptest! {
             prop_assert!(explain(&error).starts_with("error: "));
         }
     }
+}
+
+#[test]
+fn an_integer_literal_is_exact() {
+    let mut desk =
+        Desk::after("use table(id=[9007199254740992, 9007199254740993, 1], y=[1, 2, 4])");
+    assert_eq!(desk.numbers("filter(id == 9007199254740993).y"), [2.0]);
+    assert_eq!(desk.json("-9223372036854775808"), "-9223372036854775808");
+    let terms = desk.strings("for k in id[2] { ols(y ~ I(id == k)).terms }");
+    assert_eq!(terms, ["I(id == 9007199254740993)"]);
+}
+
+#[test]
+fn a_windows_path_is_kept_or_refused_by_any_route() {
+    let mut desk = Desk::after("use table(x=[1, 2, 3], y=[1, 3, 2])");
+    for place in [
+        "load _",
+        "save _",
+        "save head(1), _",
+        "source _",
+        "plot y ~ x, file=_",
+    ] {
+        for path in [
+            r#""data\new.svg""#,
+            "p",
+            r#"paste("data", "\new.svg", sep="")"#,
+        ] {
+            let script = format!(r#"p = "data\new.svg"; {}"#, place.replace('_', path));
+            assert_mentions(&desk.refusal(&script), &[r#""data/new.svg""#]);
+        }
+    }
+    let refusal = desk.refusal(r#"load paste("\\server", "a.csv", sep="/")"#);
+    assert_mentions(&refusal, &[r#""//server/a.csv""#]);
+    let texts = desk.strings(r#"["C:\temp\x.csv", "\\server\share", "a\tb\n\\"]"#);
+    assert_eq!(texts, [r"C:\temp\x.csv", r"\\server\share", "a\tb\n\\"]);
+}
+
+#[test]
+fn undo_lets_old_steps_go_and_says_so() {
+    let mut desk = Desk::after("use table(x=1); for k in seq(1, 60) { derive x = x + 1 }");
+    assert_mentions(&desk.text("for k in seq(1, 50) { undo }"), &["let go"]);
+    assert_eq!(desk.numbers("x"), [11.0]);
+    assert_mentions(&desk.refusal("undo"), &["let go", "50 steps"]);
+}
+
+#[test]
+fn undo_counts_bytes_and_shared_columns_once() {
+    // A column of 40 MB, of which six fit the budget.
+    let mut desk = Desk::after("use table(x=uniform(5000000))");
+    desk.text("for k in seq(1, 8) { derive y = x }; for k in seq(1, 8) { undo }");
+    desk.text("for k in seq(1, 8) { derive x = x + 0.5 }; for k in seq(1, 6) { undo }");
+    assert_mentions(&desk.refusal("undo"), &["let go", "256 MB"]);
 }

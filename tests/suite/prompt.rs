@@ -144,3 +144,20 @@ fn stepping_shows_prose_and_waits() {
     terminal.type_in("q\r");
     assert!(!terminal.expect_exit().contains("Never"));
 }
+
+#[test]
+fn a_function_is_typed_over_several_lines_and_then_completes() {
+    let desk = Desk::after("");
+    let mut terminal = Terminal::open(&desk, &[], Colour::On);
+    for line in [
+        "function tripled(v, extra=0) {",
+        "w = 3 * v",
+        "w + extra",
+        "}",
+    ] {
+        terminal.type_in(&format!("{line}\r"));
+    }
+    terminal.type_in("tripl\t(200, ext\t54)\r");
+    terminal.expect(&format!("{BLUE}tripled"));
+    terminal.expect("654");
+}

@@ -35,6 +35,11 @@ impl Output for Recorder {
         Ok(())
     }
 
+    fn write(&self, text: &str) -> Result<()> {
+        self.text.lock().unwrap().push_str(text);
+        Ok(())
+    }
+
     fn receipt(&self, lines: &[String]) {
         let text = lines.join("\n  ") + "\n";
         self.text.lock().unwrap().push_str(&text);
