@@ -187,10 +187,15 @@ impl Vector {
             DataType::Boolean => Self::bools(series.bool()?.iter()),
             DataType::String => Self::optional_texts(series.str()?.iter()),
             DataType::Enum(levels, _) => {
+                let codes = match levels.physical() {
+                    CategoricalPhysical::U8 => widened(series.cat8()?.physical().iter()),
+                    CategoricalPhysical::U16 => widened(series.cat16()?.physical().iter()),
+                    CategoricalPhysical::U32 => widened(series.cat32()?.physical().iter()),
+                };
                 let levels = levels.categories().values_iter().map(str::to_owned);
-                Self::categories(levels.collect(), physical_values(series)?)
+                Self::categories(levels.collect(), codes)
             }
-            DataType::Date => Self::new(Kind::Date, physical_values(series)?),
+            DataType::Date => Self::new(Kind::Date, widened(series.date()?.physical().iter())),
             DataType::Datetime(unit, _) => from_ticks(series.to_physical_repr().i64()?, *unit),
             dtype if dtype.is_integer() => {
                 Self::wholes(series.strict_cast(&DataType::Int64)?.i64()?.iter())
@@ -203,19 +208,14 @@ impl Vector {
     }
 }
 
-fn physical_values(series: &Series) -> Result<Vec<f64>> {
-    let floats = series.to_physical_repr().cast(&DataType::Float64)?;
-    Ok(nulls_as_nan(floats.f64()?))
-}
-
-fn nulls_as_nan(floats: &Float64Chunked) -> Vec<f64> {
-    let values = floats.iter().map(|value| value.unwrap_or(f64::NAN));
-    values.collect()
+/// With NaN for null.
+fn widened<T: Into<f64>>(cells: impl Iterator<Item = Option<T>>) -> Vec<f64> {
+    cells.map(|cell| cell.map_or(f64::NAN, T::into)).collect()
 }
 
 fn from_floats(floats: &Float64Chunked) -> Vector {
     if floats.has_nulls() || floats.is_empty() {
-        return Vector::new(Kind::Number, nulls_as_nan(floats));
+        return Vector::new(Kind::Number, widened(floats.iter()));
     }
     let mut vector = Vector::numbers([]);
     vector.values = floats.rechunk().downcast_as_array().values().clone();

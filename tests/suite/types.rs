@@ -151,8 +151,20 @@ fn every_declared_verb_is_tried() {
         let name = command.signature.name;
         let is_tried = VERBS.iter().any(|script| script.starts_with(name));
         let has_data = command.signature.params.iter().any(|it| it.name == "data");
-        let is_verb = matches!(command.effect, Effect::Table) && has_data;
+        let is_verb = command.effect == Effect::Use && has_data;
         assert!(is_tried || !is_verb, "{name}");
+    }
+}
+
+/// polars holds the codes in 8, 16 or 32 bits, as the number of levels needs.
+#[test]
+fn categories_of_many_levels_survive() {
+    for count in [255, 256, 65_536] {
+        let levels = (0..count).rev().map(|level| format!("level {level}"));
+        let column = Vector::categories(levels.collect(), vec![f64::from(count - 1), 0.0]);
+        let mut desk = desk_with(&column);
+        desk.text("stack t, data=t; sort v; save \"t.parquet\"");
+        assert_survives(&column, &table(&mut desk, "load \"t.parquet\""), "load");
     }
 }
 
