@@ -10,7 +10,7 @@ use crate::model::Value;
 use crate::numeric::random::Random;
 use crate::numeric::stats::linspace;
 use crate::session::{Call, Command};
-use crate::table::{Kind, Vector};
+use crate::table::Vector;
 
 const COUNT: Param = optional(
     "n",
@@ -74,21 +74,25 @@ const MAX_SCALED_START: f64 = 1e14;
 const MAX_SCALED_END: f64 = 1e15;
 
 fn sequence(call: &mut Call) -> Result<Value> {
-    let (from, kind) = call.get("from", |from| Ok((from.as_number()?, from.kind.clone())))?;
-    let to = call.get("to", Vector::as_number)?;
+    let (from, first) = call.get("from", |from| Ok((end_of_sequence(from)?, from.clone())))?;
+    let to = call.get("to", end_of_sequence)?;
+    let typed_like_first = |values| first.with_values(values).scalar(false).into();
     if let Some(length) = call.optional("length", count_from(0))? {
         call.forbid(&["by"], "beside length=")?;
         require_length(length as f64, 1, "this sequence")?;
-        return Ok(Vector::new(kind, linspace(from, to, length)).into());
+        return Ok(typed_like_first(linspace(from, to, length)));
     }
     let unit_step = if to < from { -1.0 } else { 1.0 };
     let step = call.optional("by", Vector::as_number)?.unwrap_or(unit_step);
-    let kind = if kind == Kind::Date {
-        kind
-    } else {
-        Kind::Number
-    };
-    Ok(Vector::new(kind, stepped(from, to, step)?).into())
+    Ok(typed_like_first(stepped(from, to, step)?))
+}
+
+fn end_of_sequence(end: &Vector) -> Result<f64> {
+    if end.has_long_wholes() {
+        refuse!("seq would lose digits of {}", end.description();
+            "count from 0 and add the start: start + seq(0, 9)");
+    }
+    end.as_number()
 }
 
 fn stepped(from: f64, to: f64, step: f64) -> Result<Vec<f64>> {

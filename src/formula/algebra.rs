@@ -66,9 +66,9 @@ impl Expander<'_, '_> {
         use BinaryOp::*;
         let span = &expr.span;
         match &expr.kind {
-            ExprKind::Number(0.0) => Ok(TermSet::of_intercept(false)),
-            ExprKind::Number(1.0) => Ok(TermSet::of_intercept(true)),
-            ExprKind::Number(_) => {
+            ExprKind::Whole(0) | ExprKind::Number(0.0) => Ok(TermSet::of_intercept(false)),
+            ExprKind::Whole(1) | ExprKind::Number(1.0) => Ok(TermSet::of_intercept(true)),
+            ExprKind::Whole(_) | ExprKind::Number(_) => {
                 let error = error!("a number is not a term";
                     "only 0 and 1 are, for the intercept; arithmetic goes inside I(…)");
                 Err(error.at(span))
@@ -140,7 +140,7 @@ impl Expander<'_, '_> {
         right: &Expr,
         whole: &Expr,
     ) -> Result<TermSet> {
-        let is_number = |side: &Expr| matches!(side.ungrouped().kind, ExprKind::Number(_));
+        let is_number = |side: &Expr| side.ungrouped().number().is_some();
         if is_number(left) || is_number(right) {
             refuse!("in a formula, {} combines terms and does no arithmetic", op.symbol();
                 "write I({whole})");
@@ -217,8 +217,11 @@ fn is_condition(expr: &Expr) -> bool {
     )
 }
 
-/// Text with a level for most rows.
+/// Text, or long whole numbers, with a level for most rows.
 fn is_identifier(name: &str, column: &Vector) -> bool {
+    if column.has_long_wholes() {
+        return is_identifier(name, &column.to_text());
+    }
     let Some(levels) = column.levels() else {
         return false;
     };

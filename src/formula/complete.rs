@@ -6,7 +6,7 @@ use super::transforms::Shape;
 use super::variable::Variable;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::expr::{Nature, Node, is_undefined};
+use crate::expr::{Nature, Node};
 use crate::numeric::columns::in_parallel;
 use crate::numeric::kernels::all_finite;
 use crate::syntax::name_as_typed;
@@ -76,7 +76,7 @@ pub(super) fn scan(
         dropped.causes.extend(causes);
     }
     for gaps in &all_gaps {
-        let positions = gaps.undefined.iter().map(|&position| position as usize);
+        let positions = gaps.undefined.iter().copied();
         let positions: Vec<usize> = positions.filter(|&position| usable[position]).collect();
         if !positions.is_empty() && undefined == Undefined::Error {
             return Err(gaps.undefined_error(&rows.at([positions[0]]), positions.len())?);
@@ -94,7 +94,7 @@ struct Gaps<'a> {
     variable: &'a Variable,
     input: &'a Node,
     missing: Vec<u32>,
-    undefined: Vec<u32>,
+    undefined: Vec<usize>,
 }
 
 fn find_all_gaps<'a>(
@@ -138,11 +138,11 @@ impl<'a> Gaps<'a> {
         if all_finite(values.values()) {
             return Ok(gaps);
         }
-        for (position, &value) in (0..).zip(values.values()) {
-            if is_undefined(value) {
-                gaps.undefined.push(position);
-            } else if value.is_nan() {
-                gaps.missing.push(position);
+        gaps.undefined = input.undefined_positions(&values, |trace| trace.per_row(rows))?;
+        let mut undefined = gaps.undefined.iter().peekable();
+        for (position, value) in values.values().iter().enumerate() {
+            if undefined.next_if_eq(&&position).is_none() && value.is_nan() {
+                gaps.missing.push(position as u32);
             }
         }
         Ok(gaps)

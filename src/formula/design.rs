@@ -26,7 +26,7 @@ pub struct Design<'a> {
 /// A variable's inputs, attached to the design's table.
 enum Source {
     Numbers(Vec<Node>),
-    Factor(Matcher),
+    Factor(Box<Matcher>),
 }
 
 impl Source {
@@ -34,7 +34,7 @@ impl Source {
         let inputs = variable.inputs.iter().map(|input| input.attach(table));
         let inputs = inputs.collect::<Result<Vec<Node>>>()?;
         if let Encoder::Factor(levels) = encoder {
-            return Ok(Self::Factor(levels.matcher(&inputs[0], table)?));
+            return Ok(Self::Factor(levels.matcher(&inputs[0], table)?.into()));
         }
         for input in &inputs {
             numeric(&input.first_value(table)?).map_err(|error| error.within(&variable.typed))?;

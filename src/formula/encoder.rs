@@ -7,8 +7,8 @@ use crate::context::Context;
 use crate::error::{Located, Result};
 use crate::expr::numeric;
 use crate::numeric::columns::Picks;
-use crate::table::Rows;
 use crate::table::read::doubt_about;
+use crate::table::{Rows, Type};
 use crate::words::{listed, quoted};
 use std::sync::Arc;
 
@@ -58,11 +58,13 @@ impl Encoder {
     }
 }
 
-/// One row shows the kind without gathering a whole column.
+/// One row shows the type without gathering a whole column. A column of whole numbers too long to
+/// calculate with holds identifiers.
 fn is_categorical(variable: &Variable, rows: &Rows) -> Result<bool> {
     let first = Picks::List(&[rows.id(0) as u32]);
     let value = variable.node().evaluate_at(&rows.table, &first)?;
-    Ok(value.is_categorical())
+    let is_identifier = value.has_long_wholes() && variable.node().column_name().is_some();
+    Ok(value.is_categorical() || is_identifier)
 }
 
 fn learn_basis(
@@ -84,7 +86,11 @@ fn learn_basis(
 impl Levels {
     pub fn learn(variable: &Variable, rows: &Rows) -> Result<Self> {
         let column = variable.node().per_row(rows)?;
-        let values = column.with_values(column.distinct());
+        let mut values = column.with_values(column.distinct());
+        if values.has_long_wholes() {
+            // Only their digits are the same in every table.
+            values = values.to_categories();
+        }
         let names: Vec<String> = (0..values.len())
             .filter_map(|index| values.label(index))
             .collect();
@@ -93,10 +99,11 @@ impl Levels {
                 baseline,
                 sum_to_zero,
             } => (baseline.as_ref(), *sum_to_zero),
-            _ => {
+            _ if column.column_type() == Type::Text => {
                 check_meant_as_text(variable, rows, &names)?;
                 (None, false)
             }
+            _ => (None, false),
         };
         let known = || listed(names.iter().map(|name| quoted(name)));
         if names.len() < 2 && !rows.is_fold() {

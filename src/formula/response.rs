@@ -2,7 +2,7 @@
 
 use super::variable::Variable;
 use crate::expr::polynomial::Polynomial;
-use crate::expr::{Nature, Node};
+use crate::expr::{Nature, Node, NodeKind};
 
 #[derive(Clone)]
 pub struct Inverse {
@@ -39,7 +39,9 @@ impl Inverse {
         let undo = function.inverse?;
         let inner = &node.children[0];
         let (original, argument) = as_rising_line(inner).unwrap_or((inner, Line::IDENTITY));
-        let label = original.column_name().unwrap_or(original.span.text());
+        let label = original
+            .column_name()
+            .unwrap_or_else(|| argument_text(node));
         Some(Self {
             function: function.signature.name,
             nature: function.nature,
@@ -69,6 +71,19 @@ impl Inverse {
             self.label, self.function
         )
     }
+}
+
+/// All the nodes from the body of a function of one's own have the span of its call, so there only
+/// the label tells the argument apart.
+fn argument_text(node: &Node) -> &str {
+    let argument = &node.children[0].span;
+    if let NodeKind::Call(call) = &node.kind
+        && argument.range == node.span.range
+        && let Some((_, rest)) = call.label.split_once('(')
+    {
+        return rest.strip_suffix(')').unwrap_or(rest);
+    }
+    argument.text()
 }
 
 /// The one column of which `node` is an increasing linear function, and that function.

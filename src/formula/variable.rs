@@ -21,11 +21,12 @@ impl Variable {
     /// A call of a term function such as `poly`, or else any row expression.
     pub fn bind(expr: &Expr, binder: &mut Binder) -> Result<Self> {
         let expr = expr.ungrouped();
-        if let Some((name, arguments)) = expr.as_call()
-            && let Some(function) = transforms::find(name)
-        {
-            let matched = function.signature.sort(arguments).at(&expr.span)?;
-            let (inputs, shape) = (function.bind)(&matched, binder).at(&expr.span)?;
+        let is_term = |name: &str| transforms::find(name).is_some();
+        if let Some((inputs, shape)) = binder.expand_term(expr, is_term, bind_transform)? {
+            return Ok(Self::labelled(expr, binder, inputs, shape));
+        }
+        if expr.as_call().is_some_and(|(name, _)| is_term(name)) {
+            let (inputs, shape) = bind_transform(binder, expr)?;
             return Ok(Self::labelled(expr, binder, inputs, shape));
         }
         Self::plain(expr, binder)
@@ -120,6 +121,14 @@ impl Variable {
             Shape::Factor { .. } | Shape::Offset => Memory::Shape,
         }
     }
+}
+
+/// `expr` must be a call of a term function.
+fn bind_transform(binder: &mut Binder, expr: &Expr) -> Result<(Vec<Node>, Shape)> {
+    let (name, arguments) = expr.ungrouped().as_call().expect("it is a call");
+    let function = transforms::find(name).expect("it is a term function");
+    let matched = function.signature.sort(arguments).at(&expr.span)?;
+    (function.bind)(&matched, binder).at(&expr.span)
 }
 
 fn memory_of(node: &Node) -> Memory {

@@ -81,7 +81,8 @@ pub(super) fn summaries(sample: &Sample, context: &Context) -> Result<Vec<InputS
 fn is_a_factor(name: &str, recipe: &Recipe) -> bool {
     let mut variables = recipe.formula.variables.iter().enumerate();
     variables.any(|(index, variable)| {
-        recipe.levels(index).is_some() && variable.node().column_name() == Some(name)
+        let source = variable.node().without_factor();
+        recipe.levels(index).is_some() && source.column_name() == Some(name)
     })
 }
 

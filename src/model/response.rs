@@ -1,11 +1,11 @@
 //! The response as numbers, and the way between the model's scale and the response's own units.
 
 use crate::error::{Located, Result};
-use crate::expr::numeric;
+use crate::expr::{Node, numeric};
 use crate::formula::transforms::factor::Levels;
 use crate::formula::{Inverse, Variable};
 use crate::table::read::doubt_about;
-use crate::table::{Rows, Vector};
+use crate::table::{Rows, Type, Vector};
 use crate::words::{listed, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +47,9 @@ impl ResponseScale {
         }
         let values = variable.node().per_row(rows)?;
         let name = &variable.typed;
-        if let Some(doubt) = doubt_about(name, &values) {
+        if values.column_type() == Type::Text
+            && let Some(doubt) = doubt_about(name, &values)
+        {
             return Err(doubt.at(&variable.span));
         }
         if !takes_classes {
@@ -99,12 +101,17 @@ impl ResponseScale {
         }
     }
 
+    /// The response in these units.
+    pub fn node(&self, units: Units) -> Node {
+        match self.inverse(units) {
+            Some(inverse) => inverse.original,
+            None => self.variable.node().clone(),
+        }
+    }
+
     /// The response of any rows, as numbers in these units.
     pub fn observed(&self, rows: &Rows, units: Units) -> Result<Vector> {
-        let values = match self.inverse(units) {
-            Some(inverse) => inverse.original.per_row(rows)?,
-            None => self.variable.node().per_row(rows)?,
-        };
+        let values = self.node(units).per_row(rows)?;
         match &self.classes {
             Some(classes) => self.indicators(&values.to_text(), classes),
             None => {

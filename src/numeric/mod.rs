@@ -4,6 +4,7 @@ pub mod columns;
 pub mod distributions;
 pub mod kernels;
 pub mod linear;
+pub mod log_f;
 mod matrix;
 pub mod moments;
 pub mod normality;

@@ -4,7 +4,6 @@ use super::left_out::LeftOut;
 use super::statistic::{Statistic, scale_notes};
 use crate::context::Context;
 use crate::error::Result;
-use crate::expr::is_undefined;
 use crate::formula::Unseen;
 use crate::model::{Family, Fit, Metrics, Scored, Units, Value};
 use crate::report::Report;
@@ -28,7 +27,9 @@ pub struct Scorecard {
 fn with_response(fit: &Fit, rows: &Rows, units: Units) -> Result<(Rows, Vec<f64>)> {
     let response = fit.predictor.response.observed(rows, units)?;
     let values = response.values();
-    if let Some(position) = values.iter().position(|value| is_undefined(*value)) {
+    let node = fit.predictor.response.node(units);
+    let undefined = node.undefined_positions(&response, |trace| trace.per_row(rows))?;
+    if let Some(&position) = undefined.first() {
         refuse!("the response has no finite value in row {}", rows.id(position) + 1;
             "filter that row out");
     }

@@ -1,14 +1,15 @@
 //! Making and merging categories.
 
 use super::declaration::{Function, Inputs, Role, X, function};
+use super::factor::FACTOR;
 use super::observations::Observations;
-use super::text::by_level;
+use super::text::{by_level, relabelled};
 use crate::context::MAX_COLUMNS;
 use crate::error::Result;
 use crate::expr::operators::numeric;
 use crate::expr::signature::{Takes, named, optional, pairs, required};
 use crate::numeric::stats;
-use crate::table::{Kind, Vector};
+use crate::table::{Kind, Type, Vector};
 use crate::words::{listed, quoted, trimmed};
 use foldhash::HashSet;
 
@@ -19,6 +20,7 @@ const USUAL_DIGITS: usize = 4;
 const ALL_DIGITS: usize = 17;
 
 pub const FUNCTIONS: &[Function] = &[
+    FACTOR,
     function(
         "recode",
         "Gives some levels new values, and leaves the others.",
@@ -49,7 +51,7 @@ pub const FUNCTIONS: &[Function] = &[
     ),
     function(
         "cut",
-        "Sorts numbers into intervals, each closed on the right.",
+        "Sorts numbers into a category of intervals, each closed on the right.",
         "load credit\ncount cut(Age, [20, 40, 60, 100])",
         &[
             X,
@@ -77,12 +79,10 @@ fn recode(inputs: &Inputs) -> Result<Vector> {
     let gives_text = replacements.iter().any(Vector::is_text)
         || (source.is_text() && replacements.iter().all(Vector::is_all_missing));
     let text = source.to_text();
-    let by_level = if gives_text {
-        recoded_as_text(&text, inputs)
-    } else {
-        recoded_as_values(&text, inputs)?
-    };
-    Ok(text.look_up(&by_level))
+    if gives_text {
+        return Ok(recoded_as_text(&text, inputs));
+    }
+    Ok(text.look_up(&recoded_as_values(&text, inputs)?))
 }
 
 fn replacement<'a>(level: &str, inputs: &Inputs<'a>) -> Option<&'a Vector> {
@@ -90,13 +90,12 @@ fn replacement<'a>(level: &str, inputs: &Inputs<'a>) -> Option<&'a Vector> {
     Some(&inputs.values[1 + position])
 }
 
-/// Each level's new text.
 fn recoded_as_text(text: &Vector, inputs: &Inputs) -> Vector {
     let recoded = |level: &String| match replacement(level, inputs) {
         Some(value) => value.label(0),
         None => Some(level.clone()),
     };
-    Vector::optional_texts(text.levels().unwrap_or_default().iter().map(recoded))
+    relabelled(text, text.levels().unwrap_or_default().iter().map(recoded))
 }
 
 /// Each level's new value. A level that is given none must be a number itself.
@@ -115,6 +114,7 @@ fn recoded_as_values(text: &Vector, inputs: &Inputs) -> Result<Vector> {
     }
     let recoded = |level: &String| match replacement(level, inputs) {
         Some(value) => value.clone(),
+        None if let Ok(whole) = level.parse() => Vector::wholes([Some(whole)]),
         None => Vector::number(level.parse().unwrap_or(f64::NAN)),
     };
     Vector::concat(&levels.iter().map(recoded).collect::<Vec<_>>())
@@ -136,10 +136,35 @@ fn commonest(inputs: &Inputs) -> Result<Vector> {
 fn lump(inputs: &Inputs, kept: &Vector) -> Result<Vector> {
     let other = inputs.values[2].label_of_scalar()?;
     let kept: HashSet<&String> = kept.levels().unwrap_or_default().iter().collect();
-    Ok(by_level(&inputs.values[0], |levels| {
+    let source = &inputs.values[0];
+    if source.column_type() == Type::Category {
+        return Ok(lumped_in_order(source, &kept, other));
+    }
+    Ok(by_level(source, |levels| {
         let lumped = |level| if kept.contains(level) { level } else { &other };
         Vector::texts(levels.iter().map(lumped))
     }))
+}
+
+/// The kept levels stay in their order, and the rest come last.
+fn lumped_in_order(category: &Vector, kept: &HashSet<&String>, other: String) -> Vector {
+    let is_kept = |level: &String| kept.contains(level) && *level != other;
+    let old_levels = category.levels().unwrap_or_default();
+    let last = old_levels.iter().filter(|level| is_kept(level)).count();
+    let mut levels = Vec::new();
+    let mut codes = Vec::new();
+    for level in old_levels {
+        if is_kept(level) {
+            codes.push(levels.len() as f64);
+            levels.push(level.clone());
+        } else {
+            codes.push(last as f64);
+        }
+    }
+    if last < old_levels.len() {
+        levels.push(other);
+    }
+    category.look_up(&Vector::categories(levels.into(), codes))
 }
 
 fn edges(inputs: &Inputs) -> Result<Vector> {
@@ -193,7 +218,7 @@ fn cut(inputs: &Inputs, edges: &Vector) -> Result<Vector> {
             f64::NAN
         };
     }
-    Ok(Vector::new(Kind::Text(labels.into()), codes).scalar(source.is_scalar))
+    Ok(Vector::categories(labels.into(), codes).scalar(source.is_scalar))
 }
 
 /// `[0, 10]`, `(10, 20]` and so on.

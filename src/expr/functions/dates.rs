@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::expr::signature::{Takes, named};
 use crate::table::dates::to_moment;
 use crate::table::{Kind, Vector};
-use chrono::{Datelike, NaiveDateTime};
+use chrono::{Datelike, NaiveDateTime, Timelike};
 
 pub const FUNCTIONS: &[Function] = &[
     function(
@@ -32,11 +32,35 @@ pub const FUNCTIONS: &[Function] = &[
     )
     .of_nature(Nature::Stepwise),
     function(
+        "quarter",
+        "A date's quarter, from 1 to 4; NA stays missing.",
+        "quarter(date(\"2024-11-02\"))",
+        &[X],
+        Role::Each(|inputs| part(inputs, |moment| moment.quarter().into())),
+    )
+    .of_nature(Nature::Stepwise),
+    function(
         "month",
         "A date's month, from 1 to 12.",
         "month(date(\"2024-01-25\"))",
         &[X],
         Role::Each(|inputs| part(inputs, |moment| moment.month().into())),
+    )
+    .of_nature(Nature::Stepwise),
+    function(
+        "week",
+        "A date's ISO week, from 1 to 53, which starts on Monday; NA stays missing.",
+        "week(date(\"2024-01-25\"))",
+        &[X],
+        Role::Each(|inputs| part(inputs, |moment| moment.iso_week().week().into())),
+    )
+    .of_nature(Nature::Stepwise),
+    function(
+        "day",
+        "A date's day of the month; NA stays missing.",
+        "day(date(\"2024-01-25\"))",
+        &[X],
+        Role::Each(|inputs| part(inputs, |moment| moment.day().into())),
     )
     .of_nature(Nature::Stepwise),
     function(
@@ -47,17 +71,25 @@ pub const FUNCTIONS: &[Function] = &[
         Role::Each(|inputs| part(inputs, weekday)),
     )
     .of_nature(Nature::Stepwise),
+    function(
+        "hour",
+        "The hour, from 0 to 23, and 0 for a date without a time; NA stays missing.",
+        "hour(date(\"2024-01-25 18:30\"))",
+        &[X],
+        Role::Each(|inputs| part(inputs, |moment| moment.hour().into())),
+    )
+    .of_nature(Nature::Stepwise),
 ];
 
-fn weekday(moment: NaiveDateTime) -> f64 {
+fn weekday(moment: NaiveDateTime) -> i64 {
     moment.weekday().number_from_monday().into()
 }
 
-fn part(inputs: &Inputs, take: fn(NaiveDateTime) -> f64) -> Result<Vector> {
+fn part(inputs: &Inputs, take: fn(NaiveDateTime) -> i64) -> Result<Vector> {
     let dates = &inputs.values[0];
     if dates.kind != Kind::Date && !dates.is_all_missing() {
         refuse!("this needs dates, but got {}", dates.kind.name(); "date(x) reads text as dates");
     }
-    let part_of = |&days: &f64| to_moment(days).map_or(f64::NAN, take);
-    Ok(Vector::numbers(dates.values().iter().map(part_of)).scalar(dates.is_scalar))
+    let part_of = |&days: &f64| to_moment(days).map(take);
+    Ok(Vector::wholes(dates.values().iter().map(part_of)).scalar(dates.is_scalar))
 }

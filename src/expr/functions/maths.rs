@@ -1,11 +1,14 @@
 //! Functions of numbers.
 
 use super::declaration::{Function, Inputs, MORE, Nature, Role, X, function};
+use super::gaps::Gaps;
 use super::observations::Observations;
 use crate::error::Result;
-use crate::expr::operators::{map_numbers, numeric, propagating_missing, zip_with};
+use crate::expr::operators::{
+    absolute, in_one_order, map_numbers, numeric, unless_missing, zipped,
+};
 use crate::expr::signature::{Takes, optional};
-use crate::table::Vector;
+use crate::table::{Type, Vector};
 use std::f64::consts::E;
 
 /// Ten to a higher power than this would soon overflow.
@@ -49,7 +52,14 @@ pub const FUNCTIONS: &[Function] = &[
     maths("sqrt", "The square root.", "sqrt(2)", f64::sqrt)
         .of_nature(Nature::SquareRoot)
         .undone_by(square_of_root),
-    maths("abs", "The size without the sign.", "abs(-3)", f64::abs),
+    function(
+        "abs",
+        "The size without the sign.",
+        "abs(-3)",
+        &[X],
+        Role::Each(|inputs| absolute(&inputs.values[0])),
+    )
+    .with_gaps(Gaps::Spread),
     maths(
         "sin",
         "The sine of an angle in radians.",
@@ -97,21 +107,24 @@ pub const FUNCTIONS: &[Function] = &[
         ],
         Role::Each(round),
     )
-    .of_nature(Nature::Stepwise),
+    .of_nature(Nature::Stepwise)
+    .with_gaps(Gaps::Spread),
     function(
         "pmin",
         "The least of the values in each row; missing if any of them is.",
         "pmin([1, 5, NA], 3)",
         &[X, MORE],
         Role::Each(|inputs| row_extreme(inputs, f64::min)),
-    ),
+    )
+    .with_gaps(Gaps::Spread),
     function(
         "pmax",
         "The greatest of the values in each row; missing if any of them is.",
         "pmax([1, 5, NA], 3)",
         &[X, MORE],
         Role::Each(|inputs| row_extreme(inputs, f64::max)),
-    ),
+    )
+    .with_gaps(Gaps::Spread),
     function(
         "I",
         "Arithmetic inside a formula, where + - * / ^ would otherwise combine terms.",
@@ -119,7 +132,8 @@ pub const FUNCTIONS: &[Function] = &[
         &[X],
         Role::Each(|inputs| Ok(inputs.values[0].clone())),
     )
-    .of_nature(Nature::Identity),
+    .of_nature(Nature::Identity)
+    .with_gaps(Gaps::Spread),
     function(
         "center",
         "Subtracts the mean.",
@@ -130,7 +144,8 @@ pub const FUNCTIONS: &[Function] = &[
             apply: rescale,
         },
     )
-    .of_nature(Nature::Rescaling),
+    .of_nature(Nature::Rescaling)
+    .with_gaps(Gaps::Spread),
     function(
         "scale",
         "Subtracts the mean and divides by the n-1 deviation, as R does.",
@@ -141,7 +156,8 @@ pub const FUNCTIONS: &[Function] = &[
             apply: rescale,
         },
     )
-    .of_nature(Nature::Rescaling),
+    .of_nature(Nature::Rescaling)
+    .with_gaps(Gaps::Spread),
     function(
         "standardize",
         "Subtracts the mean and divides by the n deviation, as patsy does.",
@@ -152,7 +168,8 @@ pub const FUNCTIONS: &[Function] = &[
             apply: rescale,
         },
     )
-    .of_nature(Nature::Rescaling),
+    .of_nature(Nature::Rescaling)
+    .with_gaps(Gaps::Spread),
 ];
 
 /// A fitted root may be negative, where the nearest possible response is zero.
@@ -162,6 +179,9 @@ fn square_of_root(root: f64) -> f64 {
 
 fn round(inputs: &Inputs) -> Result<Vector> {
     let digits = inputs.values[1].as_number()?.round();
+    if digits >= 0.0 && inputs.values[0].column_type() == Type::Whole {
+        return Ok(inputs.values[0].clone());
+    }
     let power = libm::pow(10.0, digits.abs().min(MAX_DIGITS));
     map_numbers(&inputs.values[0], |value| {
         if digits < 0.0 {
@@ -175,11 +195,12 @@ fn round(inputs: &Inputs) -> Result<Vector> {
 }
 
 fn row_extreme(inputs: &Inputs, choose: fn(f64, f64) -> f64) -> Result<Vector> {
-    let sides = Vector::unified(inputs.values)?;
+    let sides = in_one_order(inputs.values)?;
     let mut extreme = sides[0].clone();
     for side in &sides[1..] {
-        let kind = side.kind.clone();
-        extreme = zip_with(kind, &extreme, side, propagating_missing(choose))?;
+        let is_scalar = extreme.is_scalar && side.is_scalar;
+        let chosen = zipped(&extreme, side, unless_missing(choose))?;
+        extreme = side.with_values(chosen).scalar(is_scalar);
     }
     Ok(extreme)
 }

@@ -2,19 +2,31 @@
 //! treat it.
 
 mod categories;
+mod choices;
 mod dates;
 mod declaration;
+mod distributions;
+mod factor;
+mod gaps;
 mod maths;
 mod observations;
+mod ranks;
 mod reading;
 mod rows;
+mod sequences;
 mod summaries;
 mod text;
+mod tracing;
+mod writing;
 
 pub use declaration::{Function, Inputs, Nature, Role};
+pub use factor::{FACTOR, LABELS, LEVELS};
+pub use gaps::Gaps;
 pub use reading::COMPARED_DATE;
 pub(super) use rows::indexed_frequencies;
 pub use rows::{INDEX, index};
+pub use sequences::UNIT;
+pub(super) use tracing::{ANY_MISSING, DECIDED};
 
 use super::signature::{Signature, Takes, required, signature};
 
@@ -26,13 +38,15 @@ pub static QUOTE: Signature = signature(
     &[required("name", Takes::Value, "the column's name, as text")],
 );
 
-pub static SECTIONS: [(&str, &[Function]); 6] = [
+pub static SECTIONS: [(&str, &[Function]); 8] = [
     ("Arithmetic", maths::FUNCTIONS),
     ("Summaries", summaries::FUNCTIONS),
-    ("Rows and missing values", rows::FUNCTIONS),
+    ("Choices and missing values", choices::FUNCTIONS),
+    ("The order of rows", sequences::FUNCTIONS),
     ("Text", text::FUNCTIONS),
     ("Categories", categories::FUNCTIONS),
     ("Dates", dates::FUNCTIONS),
+    ("Distributions", distributions::FUNCTIONS),
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Function> {

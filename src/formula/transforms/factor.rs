@@ -2,6 +2,7 @@
 
 use super::declaration::{Bound, Shape, TermFunction, X, bind_x};
 use crate::error::{Located, Result};
+use crate::expr::functions::{LABELS, LEVELS};
 use crate::expr::signature::{Matched, Param, Takes, named, optional, signature};
 use crate::expr::{Binder, Node};
 use crate::numeric::columns::Picks;
@@ -19,8 +20,10 @@ const PARAMS: &[Param] = &[
     named(
         "ref",
         Takes::Value,
-        "the baseline; by default the first level in sorted order",
+        "the baseline; by default the first level",
     ),
+    LEVELS,
+    LABELS,
 ];
 
 pub const C: TermFunction = TermFunction {
@@ -33,7 +36,8 @@ pub const C: TermFunction = TermFunction {
     bind,
 };
 
-pub const FACTOR: TermFunction = TermFunction {
+/// The function `factor` where it is a whole term, and so can take a coding too.
+pub static FACTOR: TermFunction = TermFunction {
     signature: signature(
         "factor",
         "The same as C.",
@@ -80,7 +84,21 @@ fn bind(matched: &Matched, binder: &mut Binder) -> Result<Bound> {
         baseline,
         sum_to_zero,
     };
-    Ok((bind_x(matched, binder)?, shape))
+    let mut inputs = bind_x(matched, binder)?;
+    let levels = list(matched, binder, &LEVELS)?;
+    let labels = list(matched, binder, &LABELS)?;
+    if !levels.is_empty() || !labels.is_empty() {
+        inputs = vec![inputs.remove(0).into_category(levels, labels)];
+    }
+    Ok((inputs, shape))
+}
+
+/// Empty if it is not given.
+fn list(matched: &Matched, binder: &mut Binder, param: &Param) -> Result<Vector> {
+    match matched.given(param.name) {
+        Some(expr) => binder.value(expr),
+        None => Ok(Vector::numbers([])),
+    }
 }
 
 #[derive(Clone)]

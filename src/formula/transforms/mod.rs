@@ -17,9 +17,8 @@ use crate::error::Result;
 use std::sync::Arc;
 use stored::{StoredBasis, StoredTransform};
 
-pub static TERM_FUNCTIONS: [TermFunction; 6] = [
+pub static TERM_FUNCTIONS: [TermFunction; 5] = [
     factor::C,
-    factor::FACTOR,
     poly::POLY,
     spline::BS,
     spline::NS,
@@ -29,6 +28,7 @@ pub static TERM_FUNCTIONS: [TermFunction; 6] = [
 pub fn find(name: &str) -> Option<&'static TermFunction> {
     TERM_FUNCTIONS
         .iter()
+        .chain([&factor::FACTOR])
         .find(|function| function.signature.name == name)
 }
 
