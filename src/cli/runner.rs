@@ -14,9 +14,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-/// Enough for the deepest expression that the parser accepts. Only the pages that are touched take
-/// memory.
-pub const STACK_BYTES: usize = 96 << 20;
+/// The deepest expression that the parser accepts takes about 30 MB. This has room for one in a
+/// statement, in the last of its open calls and in a formula passed to that, besides the calls
+/// between them. Only the pages that are touched take memory.
+pub const STACK_BYTES: usize = 160 << 20;
 
 /// How often a running statement is looked in on, which is enough for a spinner to turn smoothly.
 const TICK: Duration = Duration::from_millis(60);

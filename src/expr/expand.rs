@@ -16,6 +16,9 @@ use std::sync::Arc;
 /// expansion to be some calls deep, and still refuses within a moment.
 const MAX_WORK: usize = 20 * MAX_EXPANSION;
 
+/// Gives a term's inputs, and whatever else is known of it.
+type BindTerm<T> = fn(&mut Binder, &Expr) -> Result<(Vec<Node>, T)>;
+
 /// A call that can be expanded.
 pub(super) struct Expandable<'e> {
     definition: Arc<Definition>,
@@ -52,7 +55,7 @@ impl Binder<'_> {
         &mut self,
         expr: &Expr,
         is_term: impl Fn(&str) -> bool,
-        bind_term: fn(&mut Binder, &Expr) -> Result<(Vec<Node>, T)>,
+        bind_term: BindTerm<T>,
     ) -> Result<Option<(Vec<Node>, T)>> {
         let Some(call) = self.expandable(expr) else {
             return Ok(None);

@@ -11,14 +11,22 @@ impl Binder<'_> {
 
     pub(super) fn respelt(&mut self, expr: &Expr) -> Expr {
         let mut expr = expr.clone();
-        self.respell(&mut expr);
+        self.respell_alone(&mut expr);
         expr
+    }
+
+    /// For a place where no operator is near, so that an argument needs no brackets.
+    fn respell_alone(&mut self, expr: &mut Expr) {
+        match self.argument_for(expr) {
+            Some(argument) => *expr = argument,
+            None => self.respell(expr),
+        }
     }
 
     /// In a function that is being expanded, writes each parameter as its argument.
     pub(super) fn substitute_arguments(&mut self, expr: &mut Expr) {
         if let Some(argument) = self.argument_for(expr) {
-            *expr = argument;
+            *expr = as_operand(&argument);
             return;
         }
         for child in expr.children_mut() {
@@ -32,7 +40,7 @@ impl Binder<'_> {
             return None;
         };
         if let Some(given) = self.scope.calls().given(name) {
-            return Some(as_operand(&given.label));
+            return Some(given.label.clone());
         }
         let (parameter, field) = name.split_once('.')?;
         let given = self.scope.calls().given(parameter)?;
@@ -47,7 +55,7 @@ impl Binder<'_> {
 
     fn respell(&mut self, expr: &mut Expr) {
         if let Some(argument) = self.argument_for(expr) {
-            *expr = argument;
+            *expr = as_operand(&argument);
             return;
         }
         match &mut expr.kind {
@@ -60,7 +68,7 @@ impl Binder<'_> {
             }
             ExprKind::Call { arguments, .. } => {
                 for argument in arguments {
-                    self.respell(&mut argument.value);
+                    self.respell_alone(&mut argument.value);
                 }
             }
             ExprKind::Name(name) if self.scope.is_local(name) => {

@@ -21,7 +21,8 @@ impl Session {
     pub(super) fn define(&mut self, definition: &Arc<Definition>) -> Result<()> {
         let name = &definition.name;
         if self.frame.is_function() {
-            refuse!("{name} cannot be defined inside another function"; "define it before that one");
+            refuse!("{name} cannot be defined inside another function";
+                "define it before that one");
         }
         if self.signature(name).is_some() || functions::find(name).is_some() || name == "function" {
             let error = error!("{name} is built in, and cannot be defined again";

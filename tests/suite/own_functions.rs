@@ -143,7 +143,7 @@ fn one_expression_is_learnt_like_the_same_typed_out() {
     let terms = desk.strings("ols(y ~ centred(X)).coef.term");
     assert_eq!(terms, ["Intercept", "centred(x)"]);
     let equation = desk.text("equation y ~ lg(x) + lg(x + 1)");
-    assert_mentions(&equation, &["log(x)", "x + 1"]);
+    assert_mentions(&equation, &["log(x)", "log(x + 1)"]);
     assert_omits(&equation, &["log(v)"]);
 }
 
