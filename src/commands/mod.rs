@@ -17,6 +17,7 @@ mod ends;
 mod estimators;
 mod files;
 mod grouped_verbs;
+mod grouping;
 mod help;
 mod least_squares;
 mod lists;

@@ -64,7 +64,10 @@ proptest! {
     #![proptest_config(seeded(48))]
 
     #[test]
-    fn wider_undoes_longer(rows in vec([entry(9), entry(9), entry(9)], 1..8), spelling in 0..4usize) {
+    fn wider_undoes_longer(
+        rows in vec([entry(9), entry(9), entry(9)], 1..8),
+        spelling in 0..SPELLINGS.len(),
+    ) {
         let column = |at: usize| list(rows.iter().map(|row| row[at]), SPELLINGS[spelling]);
         let mut desk = Desk::after(&format!(
             "use table(z={}, a={}, M={})\nderive id = -row()\nwide = keep id, z:M",
@@ -83,8 +86,8 @@ proptest! {
         left in vec((entry(3), entry(2)), 1..9),
         right in vec((entry(3), entry(2)), 1..9),
     ) {
-        let tables = format!("use {}\nother = {}", keyed_table(&left, "i"), keyed_table(&right, "j"));
-        let mut desk = Desk::after(&tables);
+        let mut desk = Desk::after(&format!("other = {}", keyed_table(&right, "j")));
+        desk.text(&format!("use {}", keyed_table(&left, "i")));
         for kind in ["left", "inner", "full", "anti"] {
             let pairs = nested_loop(&left, &right, kind);
             desk.text(&format!("t = join other, kind={kind}"));
@@ -153,6 +156,18 @@ fn a_join_that_would_explode_is_refused_first() {
 }
 
 #[test]
+fn stacking_keeps_the_order_of_levels() {
+    let mut desk = Desk::after(
+        "use table(f=factor([\"a\", \"z\"], levels=[\"z\", \"a\"]), m=[\"Apr\", \"Jan\"])",
+    );
+    for other in ["head()", "table(f=\"a\", m=\"Apr\")"] {
+        desk.text(&format!("stack {other}"));
+        assert_eq!(desk.strings("count(f).f"), ["z", "a"]);
+        assert_eq!(desk.strings("count(m).m"), ["Jan", "Apr"]);
+    }
+}
+
+#[test]
 fn longer_names_what_is_wrong() {
     let mut desk = Desk::after("use table(name=\"p\", a=1, b=2)");
     for (script, piece) in [
@@ -205,7 +220,7 @@ fn a_cross_table_agrees_with_r() {
         desk.json("t.counts"),
         r#"{"cyl":[4,6,8],"0":[3,4,12],"1":[8,3,2]}"#
     );
-    assert_eq!(desk.numbers("t.shares[4][\"0\"]"), [3.0 / 11.0]);
+    assert_eq!(desk.numbers("t.shares[1][\"0\"]"), [3.0 / 11.0]);
     assert_mentions(&desk.words("t"), &["27.3%", "below 5 in 3 of 6 cells"]);
     assert_omits(&desk.words("crosstab vs, am"), &["below 5", "Left out"]);
 }

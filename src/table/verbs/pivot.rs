@@ -192,6 +192,6 @@ fn repeated_key(keys: &[(&str, Vector)], names: (&str, &Vector), rows: &[u32]) -
         format!("{} = {value}", name_as_typed(name))
     });
     error!("rows {} have the same key: {}", listed(rows.iter().map(|row| row + 1)), listed(parts);
-        "keep one with distinct, combine them with summarize, or number them first: \
-         derive copy = row(), by={}", name_as_typed(names.0))
+        "keep one with distinct, combine them with summarize, or tell them apart with a further \
+         column")
 }
