@@ -1,10 +1,11 @@
 //! The columns that a command such as `describe`, `corr` or `pca` is about.
 
+use super::grouping::Within;
 use crate::error::Result;
 use crate::expr::Scope;
 use crate::model::Value;
 use crate::session::Call;
-use crate::syntax::Expr;
+use crate::syntax::{Expr, ExprKind};
 use crate::table::{Kind, Table};
 use crate::words::counted;
 
@@ -21,8 +22,8 @@ impl<'a> ColumnsAsked<'a> {
         let at_hand = call.table_at_hand()?;
         if let [only] = given[..]
             && is_object(call, only, at_hand.as_ref())
+            && let Some(table) = object_as_table(call, only)?
         {
-            let table = object_as_table(call, only)?;
             call.forbid(
                 &["data"],
                 &format!("beside {only}, which has rows of its own"),
@@ -52,13 +53,46 @@ impl<'a> ColumnsAsked<'a> {
         if self.exprs.is_empty() {
             return Ok(self.table);
         }
-        let columns = call.columns_from(&self.exprs, &self.table)?;
+        let columns = call.selected_columns_from(&self.exprs, &self.table)?;
         Ok(Table::with_unique_names(columns)?.derived_from(&self.table))
     }
+
+    /// As [`ColumnsAsked::into_table`], where an expression sees each group alone.
+    pub fn into_table_within(self, call: &mut Call, within: &Within) -> Result<Table> {
+        let is_plain = |call: &Call, expr: &Expr| call.is_selection(expr) || expr.word().is_some();
+        if self.exprs.iter().all(|expr| is_plain(call, expr)) {
+            return self.into_table(call);
+        }
+        let table = &self.table;
+        let mut columns = Vec::new();
+        for expr in self.exprs {
+            if is_plain(call, expr) {
+                columns.extend(call.selected_columns_from(&[expr], table)?);
+            } else {
+                let label = label_of(call, expr, table)?;
+                columns.push((label, within.column(call, expr, table)?));
+            }
+        }
+        Ok(Table::with_unique_names(columns)?.derived_from(table))
+    }
+}
+
+/// The name of the column that an expression makes.
+pub fn label_of(call: &mut Call, expr: &Expr, table: &Table) -> Result<String> {
+    let mut binder = call.session.binder_for(expr, Some(table))?;
+    if let ExprKind::Name(name) = &expr.ungrouped().kind
+        && let Some(column) = binder.column_for(name)
+    {
+        return Ok(column.to_owned());
+    }
+    Ok(binder.label(expr))
 }
 
 /// Whether an argument is a variable or a command's result, and no column.
 fn is_object(call: &Call, expr: &Expr, table: Option<&Table>) -> bool {
+    if call.is_selection(expr) {
+        return false;
+    }
     if let Some((name, _)) = expr.as_call() {
         return call.session.command(name).is_some();
     }
@@ -69,10 +103,12 @@ fn is_object(call: &Call, expr: &Expr, table: Option<&Table>) -> bool {
     !is_column && call.session.is_variable(name)
 }
 
-fn object_as_table(call: &mut Call, expr: &Expr) -> Result<Table> {
+/// `None` for a list that is to be grouped, which needs the table whose rows it follows.
+fn object_as_table(call: &mut Call, expr: &Expr) -> Result<Option<Table>> {
     match call.object_from(expr)?.plain() {
-        Value::Table(table) => Ok(table.clone()),
-        Value::Vector(list) => Table::new([(expr.to_string(), list.clone())]),
+        Value::Table(table) => Ok(Some(table.clone())),
+        Value::Vector(_) if call.has("by") => Ok(None),
+        Value::Vector(list) => Table::new([(expr.to_string(), list.clone())]).map(Some),
         other => {
             let error = error!("this needs columns or a table, but got {}", other.description();
                 "for a model, use summary");

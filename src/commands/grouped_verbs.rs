@@ -2,20 +2,19 @@
 
 use super::convert::count_from;
 use super::declare::verb;
+use super::grouping::{BY, Derived, Within};
 use super::params::{DATA, OWN_SEED, with_random};
-use super::receipts::done;
+use super::receipts::{done, kept_rows, require_a_column};
 use crate::context::require_length;
-use crate::error::Result;
-use crate::expr::is_undefined;
+use crate::error::{Located, Result};
+use crate::expr::Grouping;
 use crate::expr::signature::{Takes, many, named, optional, pairs, required};
 use crate::model::Value;
 use crate::numeric::random::Random;
 use crate::session::{Call, Command};
-use crate::syntax::name_as_typed;
-use crate::table::{Kind, Rows, Vector, verbs};
+use crate::syntax::{Expr, name_as_typed};
+use crate::table::{Kind, Table, verbs};
 use crate::words::{counted, grouped, listed};
-
-use super::receipts::{kept_rows, require_a_column};
 
 pub const FILTER: Command = verb(
     "filter",
@@ -29,6 +28,7 @@ pub const FILTER: Command = verb(
             Takes::Rows,
             "further conditions, all of which must hold",
         ),
+        BY,
         DATA,
     ],
     filter,
@@ -40,6 +40,7 @@ pub const DERIVE: Command = verb(
     "load credit\nderive used = Balance / Limit, heavy = used > 0.15",
     &[
         pairs("name", Takes::Rows, "a column and its value in each row"),
+        BY,
         DATA,
     ],
     derive,
@@ -53,7 +54,7 @@ pub const SAMPLE: Command = verb(
         optional(
             "n",
             Takes::Value,
-            "how many; by default as many as there are",
+            "how many, from each group if there are any; by default as many as there are",
         ),
         named(
             "replace",
@@ -61,6 +62,7 @@ pub const SAMPLE: Command = verb(
             "whether a row can be drawn twice, as in a bootstrap",
         )
         .or("false"),
+        BY,
         OWN_SEED,
         DATA,
     ],
@@ -69,10 +71,11 @@ pub const SAMPLE: Command = verb(
 
 fn filter(call: &mut Call) -> Result<Value> {
     let table = call.table()?;
+    let within = Within::of(call, &table)?;
     // 1, 0 or missing, as in a true/false column.
     let mut verdicts = vec![1.0; table.height()];
     for expr in [vec![call.required("condition")], call.many()].concat() {
-        let (_, condition) = call.column_from(expr, &table)?;
+        let condition = within.column(call, expr, &table)?;
         if condition.kind != Kind::Bool && !condition.is_all_missing() {
             let error = error!("filter needs true or false, but got {}", condition.kind.name();
                 "write a comparison, such as x > 0");
@@ -102,54 +105,119 @@ fn both(a: f64, b: f64) -> f64 {
 }
 
 fn derive(call: &mut Call) -> Result<Value> {
-    require_a_column(call)?;
+    let mut definitions = call.pairs();
     let mut table = call.table()?;
+    let within = match call.given("by") {
+        // With nothing else to derive, it can only be a column of that name.
+        Some(expr) if definitions.is_empty() => {
+            definitions.push(("by", expr));
+            Within::WHOLE_TABLE
+        }
+        _ => {
+            require_a_column(call)?;
+            Within::of(call, &table)?
+        }
+    };
     let mut cautions = Vec::new();
-    let definitions = call.pairs();
     for &(name, expr) in &definitions {
-        let variable = call.variable_from(expr, &table)?;
-        let mut column = variable.node().per_row(&Rows::all(&table))?;
+        let column = within.derived(call, expr, &table)?;
         if let Some(caution) = undefined_caution(name, &column) {
             cautions.push(caution);
-            column = undefined_as_missing(&column);
         }
-        table = table.with_column(name, column)?;
+        table = table.with_column(name, column.values)?;
     }
     let names = listed(definitions.iter().map(|(name, _)| name_as_typed(name)));
-    done(call, table, format!("derived {names}"), cautions)
+    let headline = format!("derived {names}{}", in_groups(&within));
+    done(call, table, headline, cautions)
 }
 
-fn undefined_caution(name: &str, column: &Vector) -> Option<String> {
-    let values = column.values();
-    let first = values.iter().position(|&value| is_undefined(value))?;
-    let count = values.iter().filter(|&&value| is_undefined(value)).count();
+/// The end of a headline.
+fn in_groups(within: &Within) -> String {
+    match &within.grouping {
+        Some(grouping) => format!(", within {}", counted(grouping.groups.count(), "group")),
+        None => String::new(),
+    }
+}
+
+fn undefined_caution(name: &str, column: &Derived) -> Option<String> {
+    let first = column.undefined_rows.first()?;
     Some(format!(
         "{} has no finite value in {}, first in row {}",
         name_as_typed(name),
-        counted(count, "row"),
+        counted(column.undefined_rows.len(), "row"),
         first + 1
     ))
-}
-
-/// An undefined result is a NaN of its own kind; in a table it is plainly missing.
-fn undefined_as_missing(column: &Vector) -> Vector {
-    let plain = |&value: &f64| if value.is_nan() { f64::NAN } else { value };
-    column.with_values(column.values().iter().map(plain).collect())
 }
 
 fn sample(call: &mut Call) -> Result<Value> {
     let table = call.table()?;
     let replace = call.flag("replace")?;
+    let within = Within::of(call, &table)?;
+    let rows = match &within.grouping {
+        Some(grouping) => {
+            let counts = match call.given("n") {
+                Some(expr) => counts_in_groups(call, expr, &within, grouping, &table)?,
+                None => grouping.groups.iter().map(<[u32]>::len).collect(),
+            };
+            draw_in_groups(call, grouping, &counts, &table, replace)?
+        }
+        None => draw_in_table(call, &table, replace)?,
+    };
+    let all = counted(table.height(), "row");
+    let drawn = grouped(rows.len());
+    let headline = format!("drew {drawn} of {all}{}", in_groups(&within));
+    done(call, table.take(rows)?, headline, Vec::new())
+}
+
+fn draw_in_table(call: &mut Call, table: &Table, replace: bool) -> Result<Vec<u32>> {
     let height = table.height();
     let count = call.optional("n", count_from(0))?.unwrap_or(height);
     require_length(count as f64, table.width(), "this sample")?;
+    require_enough(count, height, replace)?;
+    with_random(call, |random| draw_rows(random, count, height, replace))
+}
+
+fn counts_in_groups(
+    call: &mut Call,
+    expr: &Expr,
+    within: &Within,
+    grouping: &Grouping,
+    table: &Table,
+) -> Result<Vec<usize>> {
+    let counts = within.summaries(call, "n=", expr, table)?;
+    let count_in = |group| counts.element(group).as_count(0).at(&expr.span);
+    grouping.try_each(&call.context(), count_in)
+}
+
+/// Group after group, from one random stream.
+fn draw_in_groups(
+    call: &mut Call,
+    grouping: &Grouping,
+    counts: &[usize],
+    table: &Table,
+    replace: bool,
+) -> Result<Vec<u32>> {
+    let total = counts.iter().map(|&count| count as f64).sum();
+    let mut drawn = Vec::with_capacity(require_length(total, table.width(), "this sample")?);
+    let context = call.context();
+    with_random(call, |random| {
+        grouping.try_each(&context, |group| {
+            let rows = grouping.groups.rows_of(group);
+            require_enough(counts[group], rows.len(), replace)?;
+            let positions = draw_rows(random, counts[group], rows.len(), replace);
+            drawn.extend(positions.iter().map(|&position| rows[position as usize]));
+            Ok(())
+        })
+    })??;
+    Ok(drawn)
+}
+
+fn require_enough(count: usize, height: usize, replace: bool) -> Result<()> {
     if count > height && (!replace || height == 0) {
         refuse!("cannot draw {} from {}", counted(count, "row"), grouped(height);
             "draw fewer, or add replace=true");
     }
-    let rows = with_random(call, |random| draw_rows(random, count, height, replace))?;
-    let headline = format!("drew {} of {}", grouped(count), counted(height, "row"));
-    done(call, table.take(rows)?, headline, Vec::new())
+    Ok(())
 }
 
 fn draw_rows(random: &mut Random, count: usize, height: usize, replace: bool) -> Vec<u32> {

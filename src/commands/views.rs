@@ -1,20 +1,17 @@
 //! Views: tables about a table, which do not become current.
 
-use super::columns_asked::{ColumnsAsked, numeric_columns};
-use super::convert::count_from;
+use super::columns_asked::{ColumnsAsked, label_of, numeric_columns};
 use super::declare::{command, lone_call};
+use super::ends::{HEAD, TAIL};
+use super::grouping::{BY, Within};
 use super::params::DATA;
 use crate::analysis::overview::{self, Association};
-use crate::context::Context;
-use crate::error::{Located, Result};
-use crate::expr::signature::{Param, Takes, choice, many, named, optional, pairs};
-use crate::expr::{Node, check_extremes};
+use crate::error::Result;
+use crate::expr::signature::{Param, Takes, choice, many, optional, pairs};
+use crate::expr::{Grouping, check_extremes};
 use crate::model::Value;
-use crate::numeric::columns::Picks;
-use crate::report::{Block, Data, Report};
 use crate::session::{Call, Command, field_names};
 use crate::syntax::{Argument, Expr};
-use crate::table::groups::Groups;
 use crate::table::{Table, Vector, verbs};
 
 const COLUMNS: Param = many(
@@ -34,18 +31,13 @@ const TABLE: Param = optional(
 );
 
 pub const COMMANDS: &[Command] = &[
-    command(
-        "head",
-        "The first rows.",
-        "load credit\nhead 3",
-        &[optional("n", Takes::Value, "how many").or("6"), DATA],
-        head,
-    ),
+    HEAD,
+    TAIL,
     command(
         "describe",
         "Each column's type, missing values and quartiles, with a small histogram or its levels.",
         "load credit\ndescribe",
-        &[COLUMNS, DATA],
+        &[COLUMNS, BY, DATA],
         describe,
     ),
     command(
@@ -62,7 +54,7 @@ pub const COMMANDS: &[Command] = &[
         &[
             pairs("name", Takes::Rows, "a result, such as mean(x)"),
             many("value", Takes::Rows, "a result, named as typed"),
-            named("by", Takes::Rows, "what to group by: one, or a list"),
+            BY,
             DATA,
         ],
         summarize,
@@ -128,125 +120,49 @@ pub const COMMANDS: &[Command] = &[
 
 type NamedColumn = (String, Vector);
 
-/// The default of `n`, for when a table stands in its place.
-const HEAD_ROWS: usize = 6;
-/// Rows that were asked for are all shown, up to as many as anyone would scroll through.
-const MAX_ROWS_SHOWN: usize = 10_000;
-
-fn head(call: &mut Call) -> Result<Value> {
-    let (table, count) = match table_in_place_of_count(call)? {
-        Some(table) => {
-            call.forbid(&["data"], "beside another table")?;
-            (table, HEAD_ROWS)
-        }
-        None => (call.table()?, call.get("n", count_from(0))?),
-    };
-    let first = table.take((0..table.height().min(count) as u32).collect())?;
-    let block = Block::Data(Data {
-        table: first.clone(),
-        most_rows: MAX_ROWS_SHOWN,
-        kept_columns: 1,
-    });
-    Ok(Value::from(first).shown_as(Report::default().with(block)))
-}
-
-/// `head t`.
-fn table_in_place_of_count(call: &mut Call) -> Result<Option<Table>> {
-    let Some(expr) = call.given("n") else {
-        return Ok(None);
-    };
-    match call.object_from(expr)?.plain() {
-        Value::Table(table) => Ok(Some(table.clone())),
-        _ => Ok(None),
-    }
-}
-
 fn describe(call: &mut Call) -> Result<Value> {
-    let table = ColumnsAsked::of(call)?.into_table(call)?;
-    overview::describe(&table, &call.context())
-}
-
-/// A table's rows, grouped by some keys. Without keys, all rows are one group.
-struct Grouping {
-    /// Each key's value in each group.
-    keys: Vec<NamedColumn>,
-    members: Vec<Vec<u32>>,
-}
-
-impl Grouping {
-    fn new(table: &Table, keys: Vec<NamedColumn>) -> Result<Self> {
-        let columns: Vec<Vector> = keys.iter().map(|(_, key)| key.clone()).collect();
-        let groups = Groups::new(&columns, table.height())?;
-        let members = if keys.is_empty() {
-            vec![(0..table.height() as u32).collect()]
-        } else {
-            groups.members()
-        };
-        let keys = keys
-            .into_iter()
-            .map(|(name, key)| (name, groups.key(&key)))
-            .collect();
-        Ok(Self { keys, members })
-    }
-
-    /// The keys, and beside them results that have a value for each group.
-    fn with_results(self, results: Vec<NamedColumn>) -> Result<Value> {
-        let mut columns = self.keys;
-        columns.extend(results);
-        Ok(Table::with_unique_names(columns)?.into())
+    let asked = ColumnsAsked::of(call)?;
+    let within = Within::of(call, &asked.table)?;
+    let context = call.context();
+    match &within.grouping {
+        Some(grouping) => {
+            let table = asked.into_table_within(call, &within)?;
+            overview::describe_groups(&table, grouping, &context)
+        }
+        None => overview::describe(&asked.into_table(call)?, &context),
     }
 }
 
 fn count(call: &mut Call) -> Result<Value> {
     let table = call.table()?;
     let keys = call.columns_from(&call.many(), &table)?;
-    let grouping = Grouping::new(&table, keys)?;
-    let sizes = Vector::counts(grouping.members.iter().map(Vec::len));
-    grouping.with_results(vec![("n".into(), sizes)])
+    if keys.is_empty() {
+        return Ok(Table::new([("n", Vector::counts([table.height()]))])?.into());
+    }
+    let grouping = Grouping::new(keys, table.height())?;
+    let sizes = Vector::counts(grouping.groups.iter().map(<[u32]>::len));
+    let mut columns = grouping.keys;
+    columns.push(("n".into(), sizes));
+    Ok(Table::with_unique_names(columns)?.into())
 }
 
 fn summarize(call: &mut Call) -> Result<Value> {
     let table = call.table()?;
-    let keys = call.columns_from(call.given("by").as_slice(), &table)?;
-    let with_name = call
-        .pairs()
-        .into_iter()
-        .map(|(name, expr)| (Some(name), expr));
-    let without_name = call.many().into_iter().map(|expr| (None, expr));
-    let mut summaries = Vec::new();
-    for (name, expr) in with_name.chain(without_name) {
-        let variable = call.summary_from(expr, &table)?;
-        let node = variable.node().with_order_fixed(&table)?;
-        summaries.push((name.map_or(variable.label, str::to_owned), node));
+    let within = Within::of(call, &table)?;
+    let mut definitions = Vec::new();
+    for (name, expr) in call.pairs() {
+        definitions.push((name.to_owned(), expr));
     }
-    let grouping = Grouping::new(&table, keys)?;
-    let mut results = Vec::new();
-    for (name, node) in summaries {
-        let values =
-            value_per_group(&name, &node, &table, &grouping, &call.context()).at(&node.span)?;
-        results.push((name, Vector::concat(&values)?));
+    for expr in call.many() {
+        definitions.push((label_of(call, expr, &table)?, expr));
     }
-    grouping.with_results(results)
-}
-
-fn value_per_group(
-    name: &str,
-    summary: &Node,
-    table: &Table,
-    grouping: &Grouping,
-    context: &Context,
-) -> Result<Vec<Vector>> {
-    let mut values = Vec::with_capacity(grouping.members.len());
-    for rows in &grouping.members {
-        context.checkpoint()?;
-        let value = summary.evaluate_at(table, &Picks::List(rows))?;
-        if value.len() != 1 {
-            refuse!("{name} gives {} for a group, not one value", value.description();
-                "reduce it with mean(), sum(), max() or the like");
-        }
-        values.push(value);
+    let keys = within.grouping.iter().flat_map(|grouping| &grouping.keys);
+    let mut columns: Vec<NamedColumn> = keys.cloned().collect();
+    for (name, expr) in definitions {
+        let values = within.summaries(call, &name, expr, &table)?;
+        columns.push((name, values));
     }
-    Ok(values)
+    Ok(Table::with_unique_names(columns)?.into())
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

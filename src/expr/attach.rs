@@ -1,4 +1,4 @@
-//! Works out once, for a whole table, what would otherwise be repeated for each block or group.
+//! Works out once, for a whole table, what would otherwise be repeated for each block.
 
 use super::functions::{Nature, Role};
 use super::node::{Node, NodeKind};
@@ -7,20 +7,15 @@ use crate::syntax::BinaryOp;
 use crate::table::{Rows, Table};
 
 impl Node {
-    /// Works out `lag`, `diff` and `row`, so that evaluating group by group does not repeat it.
-    pub fn with_order_fixed(&self, table: &Table) -> Result<Node> {
-        if self.is_ordered() {
-            return self.precomputed(table);
-        }
-        self.map_children(|child| child.with_order_fixed(table))
-    }
-
     /// Readies a learnt node to be evaluated block by block on `table`: columns are looked up, and
     /// whatever would cost more than a block's worth each time (`lag`, work on text) is worked out.
     pub fn attach(&self, table: &Table) -> Result<Node> {
         if let Some(column) = self.whole_column(table)? {
             let name = self.column_name().unwrap_or_default().to_owned();
             return Ok(Node::hidden(name, table, column, &self.span));
+        }
+        if self.is_ordered() {
+            return self.precomputed(table);
         }
         let node = self.map_children(|child| child.attach(table))?;
         if self.uses_rows() && !node.is_cheap_per_block() {

@@ -1,6 +1,6 @@
 //! A node's values on some rows of a table.
 
-use super::functions::{Inputs, Role, indexed_frequencies};
+use super::functions::{Inputs, Nature, Role, indexed_frequencies};
 use super::node::{FunctionCall, Node, NodeKind};
 use super::operators;
 use crate::error::{Error, Located, Result};
@@ -14,6 +14,19 @@ pub(super) struct Operands {
     values: Vec<Vector>,
     /// As [`Inputs::frequencies`].
     frequencies: Vec<Option<Vec<f64>>>,
+    /// As [`Inputs::observations`].
+    observations: f64,
+}
+
+impl Operands {
+    /// For rows that are one observation each.
+    pub(super) fn new(values: Vec<Vector>, row_count: usize) -> Self {
+        Self {
+            values,
+            frequencies: Vec::new(),
+            observations: row_count as f64,
+        }
+    }
 }
 
 /// A node's values, and how many observations each stands for, if not one.
@@ -87,11 +100,11 @@ impl Node {
     }
 
     fn evaluate_from_children(&self, table: &Table, picks: &Picks) -> Result<Vector> {
-        let mut operands = Operands::default();
+        let mut values = Vec::with_capacity(self.children.len());
         for child in &self.children {
-            operands.values.push(child.evaluate_at(table, picks)?);
+            values.push(child.evaluate_at(table, picks)?);
         }
-        self.combine(&self.inputs(&operands, table))
+        self.combine(&self.inputs(&Operands::new(values, picks.len()), table.height()))
     }
 
     fn evaluate_counted(&self, rows: &Rows) -> Result<Counted> {
@@ -105,7 +118,7 @@ impl Node {
             });
         }
         let operands = self.operands(rows)?;
-        let inputs = self.inputs(&operands, &rows.table);
+        let inputs = self.inputs(&operands, rows.table.height());
         let values = self.combine(&inputs)?;
         let frequencies = self.result_frequencies(&inputs, values.len())?;
         Ok(Counted {
@@ -116,6 +129,9 @@ impl Node {
 
     pub(super) fn operands(&self, rows: &Rows) -> Result<Operands> {
         let mut operands = Operands::default();
+        if self.nature() == Nature::RowNumber {
+            operands.observations = rows.observations();
+        }
         for child in &self.children {
             if rows.frequencies().is_none() {
                 operands.values.push(child.evaluate(rows)?);
@@ -128,7 +144,7 @@ impl Node {
         Ok(operands)
     }
 
-    pub(super) fn inputs<'a>(&'a self, operands: &'a Operands, table: &Table) -> Inputs<'a> {
+    pub(super) fn inputs<'a>(&'a self, operands: &'a Operands, height: usize) -> Inputs<'a> {
         let pair_names = match &self.kind {
             NodeKind::Call(call) => &call.pair_names[..],
             _ => &[],
@@ -137,7 +153,8 @@ impl Node {
             values: &operands.values,
             frequencies: &operands.frequencies,
             pair_names,
-            height: table.height(),
+            height,
+            observations: operands.observations,
         }
     }
 
@@ -156,7 +173,7 @@ impl Node {
         Ok(candidates.find(|counts| counts.len() == length).cloned())
     }
 
-    fn combine(&self, inputs: &Inputs) -> Result<Vector> {
+    pub(super) fn combine(&self, inputs: &Inputs) -> Result<Vector> {
         let operands = inputs.values;
         let result = match &self.kind {
             NodeKind::Constant(value) => Ok(value.clone()),
@@ -194,9 +211,10 @@ impl FunctionCall {
             Role::Maths(function) => operators::map_numbers(&inputs.values[0], function),
             Role::Each(run) | Role::Summary(run) | Role::Ordered(run) => run(inputs),
             Role::Reading { read, .. } => read(inputs, self.learnt.as_ref()),
-            Role::Learnt { learn, apply } => match &self.learnt {
-                Some(learnt) => apply(inputs, learnt),
-                None => apply(inputs, &learn(inputs)?),
+            Role::Learnt { learn, apply } => match (&self.learnt, self.function.direct) {
+                (Some(learnt), _) => apply(inputs, learnt),
+                (None, Some(direct)) => direct(inputs),
+                (None, None) => apply(inputs, &learn(inputs)?),
             },
         }
     }

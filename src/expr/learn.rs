@@ -23,6 +23,7 @@ impl Node {
                 node.children[1] = node.children[1].as_constant(rows)?;
             }
         }
+        node.keep_category_order(&rows.table)?;
         node.learn_call(rows)
     }
 
@@ -36,7 +37,7 @@ impl Node {
             return Ok(self);
         };
         let operands = self.operands(rows)?;
-        let learnt = learn(&self.inputs(&operands, &rows.table)).at(&self.span)?;
+        let learnt = learn(&self.inputs(&operands, rows.table.height())).at(&self.span)?;
         if let NodeKind::Call(call) = &mut self.kind {
             call.learnt = Some(learnt);
         }

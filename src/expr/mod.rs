@@ -2,21 +2,27 @@
 
 mod attach;
 mod bind;
+pub mod calls;
 mod evaluate;
+mod expand;
 mod extended;
 mod extremes;
 pub mod functions;
+mod grouped;
 mod label;
 mod learn;
 mod node;
 mod operators;
+mod ordering;
 pub mod polynomial;
 mod scope;
 pub mod signature;
 pub mod stored;
+mod undefined;
 
 pub use extremes::check_extremes;
 pub use functions::Nature;
+pub use grouped::{Grouping, require_one_value};
 pub use node::{FunctionCall, Node, NodeKind};
-pub use operators::{is_undefined, numeric};
+pub use operators::numeric;
 pub use scope::{Binder, Scope};

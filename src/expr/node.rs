@@ -1,7 +1,7 @@
 //! An expression with its names resolved. It owns all it needs, so later assignments do not move
 //! it.
 
-use super::functions::{Function, INDEX, Nature, Role};
+use super::functions::{Function, INDEX, Nature, Role, UNIT};
 use crate::error::{Result, Span};
 use crate::syntax::{BinaryOp, UnaryOp};
 use crate::table::{Table, Vector};
@@ -91,6 +91,23 @@ impl Node {
     pub fn binary(op: BinaryOp, left: Node, right: Node) -> Self {
         let span = left.span.clone();
         Self::new(NodeKind::Binary(op), vec![left, right], &span)
+    }
+
+    /// A call as it was typed. The keys of `by=[a, b]` are joined into one.
+    pub(super) fn call(call: FunctionCall, mut operands: Vec<Node>, span: &Span) -> Self {
+        if let Some(position) = call.function.unit_operand
+            && let NodeKind::List = operands[position].kind
+            && let Some(unit) = Self::joined_keys(&operands[position])
+        {
+            operands[position] = unit;
+        }
+        Self::new(NodeKind::Call(call), operands, span)
+    }
+
+    fn joined_keys(list: &Node) -> Option<Node> {
+        let kind = NodeKind::Call(FunctionCall::implicit(&UNIT));
+        let keys = list.children.iter().cloned();
+        keys.reduce(|unit, key| Self::new(kind.clone(), vec![unit, key], &list.span))
     }
 
     pub fn map_children(&self, change: impl Fn(&Node) -> Result<Node>) -> Result<Node> {

@@ -3,7 +3,7 @@
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Value;
-use crate::numeric::columns::in_parallel;
+use crate::numeric::columns::{Picks, in_parallel};
 use crate::numeric::stats;
 use crate::report::{Cell, Grid, Report};
 use crate::table::{Kind, Table, Vector, dates};
@@ -77,7 +77,7 @@ impl Statistics {
 }
 
 impl ColumnSummary {
-    fn of(column: &Vector, context: &Context) -> Result<Self> {
+    pub(super) fn of(column: &Vector, context: &Context) -> Result<Self> {
         context.checkpoint()?;
         let missing = column.missing_count();
         Ok(Self {
@@ -98,32 +98,16 @@ impl Description {
 
     /// `table` is the one that was described.
     pub fn into_value(self, table: &Table) -> Result<Value> {
-        let kinds = table.columns().map(|(_, column)| column.kind.name());
-        let summaries = || self.columns.iter();
-        let mut vectors = vec![
-            ("column", Vector::texts(table.names())),
-            ("type", Vector::texts(kinds)),
-            (
-                "n",
-                Vector::counts(summaries().map(|column| column.present)),
-            ),
-            (
-                "missing",
-                Vector::counts(summaries().map(|column| column.missing)),
-            ),
-        ];
-        for (index, name) in Statistics::NAMES.into_iter().enumerate() {
-            let values = summaries().map(|column| column.statistics.values()[index]);
-            vectors.push((name, Vector::numbers(values)));
-        }
-        Ok(Value::from(Table::new(vectors)?).shown_as(self.report(table)))
+        let report = self.report(table, &table.name);
+        Ok(Value::from(Table::new(as_columns(&self.columns, table))?).shown_as(report))
     }
 
-    fn report(&self, table: &Table) -> Report {
+    pub(super) fn report(&self, table: &Table, title: &str) -> Report {
         let mut numbers = Vec::new();
         let mut others = Vec::new();
         for ((name, column), summary) in table.columns().zip(&self.columns) {
             let statistics = &summary.statistics;
+            let type_name = column.column_type().name();
             let mut line = vec![Cell::text(name)];
             match column.kind {
                 Kind::Number => {
@@ -134,18 +118,20 @@ impl Description {
                 Kind::Date => {
                     let first = dates::format(statistics.min);
                     let last = dates::format(statistics.max);
-                    line.extend([Cell::text("date"), Cell::Text(format!("{first} to {last}"))]);
+                    line.extend([
+                        Cell::text(type_name),
+                        Cell::Text(format!("{first} to {last}")),
+                    ]);
                     others.push(line);
                 }
                 _ => {
-                    line.extend([Cell::text(column.kind.name()), Cell::Text(levels(&column))]);
+                    line.extend([Cell::text(type_name), Cell::Text(levels(&column))]);
                     others.push(line);
                 }
             }
         }
         let mut report = Report::titled(format!(
-            "{}: {}, {}",
-            table.name,
+            "{title}: {}, {}",
             counted(table.height(), "row"),
             counted(table.width(), "column")
         ));
@@ -161,6 +147,29 @@ impl Description {
         }
         report.notes([missing_note(table)])
     }
+}
+
+/// One row for each summary. They go through the columns of `table`, perhaps several times.
+pub(super) fn as_columns(summaries: &[ColumnSummary], table: &Table) -> Vec<(String, Vector)> {
+    let positions = (0..table.width() as u32).cycle().take(summaries.len());
+    let positions: Vec<u32> = positions.collect();
+    let repeated = |by_column: Vector| by_column.pick(&Picks::List(&positions));
+    let types = table
+        .columns()
+        .map(|(_, column)| column.column_type().name());
+    let present = summaries.iter().map(|summary| summary.present);
+    let missing = summaries.iter().map(|summary| summary.missing);
+    let mut columns = vec![
+        ("column".into(), repeated(Vector::texts(table.names()))),
+        ("type".into(), repeated(Vector::texts(types))),
+        ("n".into(), Vector::counts(present)),
+        ("missing".into(), Vector::counts(missing)),
+    ];
+    for (index, name) in Statistics::NAMES.into_iter().enumerate() {
+        let values = summaries.iter().map(|it| it.statistics.values()[index]);
+        columns.push((name.into(), Vector::numbers(values)));
+    }
+    columns
 }
 
 fn missing_note(table: &Table) -> String {

@@ -2,9 +2,11 @@
 
 mod association;
 mod description;
+mod grouped;
 
 pub use association::Association;
 pub use description::{ColumnSummary, Description, Statistics};
+pub use grouped::describe_groups;
 
 use crate::context::Context;
 use crate::error::Result;

@@ -1,9 +1,11 @@
 //! What a function declares: its signature, how it treats rows, and what it does to a number.
 
+use super::gaps::Gaps;
 use super::observations::Observations;
 use crate::error::Result;
 use crate::expr::signature::{Param, Signature, Takes, many, required, signature};
 use crate::table::Vector;
+use crate::table::groups::Groups;
 
 pub struct Function {
     pub signature: Signature,
@@ -11,6 +13,14 @@ pub struct Function {
     pub nature: Nature,
     /// What takes a response under this function back to its own units.
     pub inverse: Option<fn(f64) -> f64>,
+    pub gaps: Gaps,
+    /// How it serves all groups in one pass. Without this, a function that works row by row is run
+    /// once for all the rows, and any other once for each group.
+    pub grouped: Option<Grouped>,
+    /// Stands in for learning and then applying, where nothing is to be kept for other rows.
+    pub direct: Option<Run>,
+    /// The operand that says which rows belong together, and may be a list of keys.
+    pub unit_operand: Option<usize>,
 }
 
 /// How a function treats rows, which decides what a formula learns of it.
@@ -59,6 +69,11 @@ type Apply = fn(&Inputs, &Vector) -> Result<Vector>;
 /// Without what was learnt, the text itself must show how it is written.
 type Read = fn(&Inputs, Option<&Vector>) -> Result<Vector>;
 
+/// An argument that takes rows has a value for each row, or is absent; any other is the same for
+/// all groups. A summary gives a value for each group, and any other function one for each row.
+/// `None` leaves the work, and so the errors, to one run for each group.
+type Grouped = fn(&Inputs, &Groups) -> Option<Vector>;
+
 pub struct Inputs<'a> {
     /// One per parameter, an absent one empty; then any number more for a last `many` or `pairs`.
     pub values: &'a [Vector],
@@ -68,6 +83,8 @@ pub struct Inputs<'a> {
     pub pair_names: &'a [String],
     /// The rows in the whole table.
     pub height: usize,
+    /// How many observations the rows in use stand for; only for [`Nature::RowNumber`].
+    pub observations: f64,
 }
 
 impl Inputs<'_> {
@@ -117,10 +134,51 @@ pub(super) const fn function(
         role,
         nature: Nature::Other,
         inverse: None,
+        gaps: Gaps::Meant,
+        grouped: None,
+        direct: None,
+        unit_operand: None,
     }
 }
 
 impl Function {
+    /// The parameter that an operand stands for. The last serves for any further ones.
+    pub fn param_of(&self, operand: usize) -> Option<&'static Param> {
+        let params = self.signature.params;
+        params.get(operand).or(params.last())
+    }
+
+    /// Whether an operand may have a value for each row, as opposed to being a setting.
+    pub fn takes_rows(&self, operand: usize) -> bool {
+        self.param_of(operand)
+            .is_none_or(|param| param.takes == Takes::Rows)
+    }
+
+    pub(super) const fn with_gaps(self, gaps: Gaps) -> Self {
+        Self { gaps, ..self }
+    }
+
+    pub(super) const fn grouped_by(self, grouped: Grouped) -> Self {
+        Self {
+            grouped: Some(grouped),
+            ..self
+        }
+    }
+
+    pub(super) const fn with_unit_at(self, operand: usize) -> Self {
+        Self {
+            unit_operand: Some(operand),
+            ..self
+        }
+    }
+
+    pub(super) const fn directly(self, direct: Run) -> Self {
+        Self {
+            direct: Some(direct),
+            ..self
+        }
+    }
+
     pub(super) const fn of_nature(self, nature: Nature) -> Self {
         Self { nature, ..self }
     }

@@ -1,11 +1,13 @@
-//! Summaries of a list or column. They skip missing values.
+//! Summaries of a list or column. All but `first` and `last` skip missing values.
 
 use super::declaration::{Function, Inputs, MORE, Nature, Role, X, function};
 use super::observations::Observations;
 use crate::error::Result;
 use crate::expr::operators::numeric;
 use crate::expr::signature::{Takes, optional};
-use crate::table::{Kind, Vector};
+use crate::numeric::stats;
+use crate::table::groups::Groups;
+use crate::table::{Kind, Type, Vector};
 
 pub const FUNCTIONS: &[Function] = &[
     function(
@@ -14,50 +16,57 @@ pub const FUNCTIONS: &[Function] = &[
         "mean([1, NA, 5])",
         &[X],
         Role::Summary(|inputs| location(inputs, Observations::mean)),
-    ),
+    )
+    .grouped_by(|inputs, groups| locations(inputs, groups, stats::mean)),
     function(
         "median",
         "The middle value.",
         "median([1, 2, 9])",
         &[X],
         Role::Summary(|inputs| location(inputs, Observations::median)),
-    ),
+    )
+    .grouped_by(|inputs, groups| locations(inputs, groups, stats::median)),
     function(
         "sum",
         "The sum; of true/false, the number that are true.",
         "sum([1, 2, 3])",
         &[X],
-        Role::Summary(|inputs| amount(inputs, Observations::sum)),
-    ),
+        Role::Summary(sum),
+    )
+    .grouped_by(sums),
     function(
         "var",
         "The variance, with divisor n-1.",
         "var([1, 2, 6])",
         &[X],
         Role::Summary(|inputs| amount(inputs, Observations::variance)),
-    ),
+    )
+    .grouped_by(|inputs, groups| amounts(inputs, groups, stats::variance)),
     function(
         "sd",
         "The standard deviation, with divisor n-1.",
         "sd([1, 2, 6])",
         &[X],
         Role::Summary(|inputs| amount(inputs, Observations::sd)),
-    ),
+    )
+    .grouped_by(|inputs, groups| amounts(inputs, groups, |values| stats::variance(values).sqrt())),
     function(
         "min",
         "The least of all the values.",
         "min([4, 2], 3)",
         &[X, MORE],
-        Role::Summary(|inputs| extreme(inputs, |(least, _)| least)),
+        Role::Summary(|inputs| extreme(inputs, f64::lt)),
     )
+    .grouped_by(|inputs, groups| extremes(inputs, groups, f64::lt))
     .of_nature(Nature::Extreme { row_wise: "pmin" }),
     function(
         "max",
         "The greatest of all the values.",
         "max([4, 2], 3)",
         &[X, MORE],
-        Role::Summary(|inputs| extreme(inputs, |(_, greatest)| greatest)),
+        Role::Summary(|inputs| extreme(inputs, f64::gt)),
     )
+    .grouped_by(|inputs, groups| extremes(inputs, groups, f64::gt))
     .of_nature(Nature::Extreme { row_wise: "pmax" }),
     function(
         "quantile",
@@ -68,14 +77,41 @@ pub const FUNCTIONS: &[Function] = &[
             optional("p", Takes::Value, "shares from 0 to 1").or("[0, 0.25, 0.5, 0.75, 1]"),
         ],
         Role::Summary(quantile),
-    ),
+    )
+    .grouped_by(one_quantile_each),
     function(
         "length",
         "The number of values that are not missing.",
         "length([1, NA, 5])",
         &[X],
         Role::Summary(length),
-    ),
+    )
+    .grouped_by(lengths),
+    function(
+        "n",
+        "The number of rows, missing values and all; with by=, of the group's rows.",
+        "load credit\nsummarize customers = n(), by=Student",
+        &[],
+        Role::Summary(|inputs| Ok(Vector::number(inputs.observations))),
+    )
+    .of_nature(Nature::RowNumber)
+    .grouped_by(|_, groups| Some(Vector::numbers(groups.iter().map(|rows| rows.len() as f64)))),
+    function(
+        "first",
+        "The first value, even if it is missing.",
+        "first([4, 2, 9])",
+        &[X],
+        Role::Summary(|inputs| Ok(value_at(inputs, observed(inputs).next()))),
+    )
+    .grouped_by(|inputs, groups| Some(groups.key(&inputs.values[0]))),
+    function(
+        "last",
+        "The last value, even if it is missing.",
+        "last([4, 2, 9])",
+        &[X],
+        Role::Summary(|inputs| Ok(value_at(inputs, observed(inputs).next_back()))),
+    )
+    .grouped_by(last_values),
 ];
 
 fn amount(inputs: &Inputs, summary: fn(&Observations) -> f64) -> Result<Vector> {
@@ -96,12 +132,124 @@ fn dated_like(source: &Vector, result: Vector) -> Vector {
     }
 }
 
-fn extreme(inputs: &Inputs, end: fn((f64, f64)) -> f64) -> Result<Vector> {
+fn amounts(inputs: &Inputs, groups: &Groups, summary: impl Fn(&[f64]) -> f64) -> Option<Vector> {
+    let values = numeric(&inputs.values[0]).ok()?;
+    Some(of_present_values(values, groups, summary))
+}
+
+fn locations(inputs: &Inputs, groups: &Groups, summary: impl Fn(&[f64]) -> f64) -> Option<Vector> {
+    let amounts = amounts(inputs, groups, summary)?;
+    Some(dated_like(&inputs.values[0], amounts))
+}
+
+/// Each group's values are summed in the order that its own table would have, and so to the same
+/// last digit.
+fn of_present_values(values: &[f64], groups: &Groups, summary: impl Fn(&[f64]) -> f64) -> Vector {
+    let mut present = Vec::new();
+    let mut results = Vec::with_capacity(groups.count());
+    for rows in groups.iter() {
+        present.clear();
+        present.extend(rows.iter().map(|&row| values[row as usize]));
+        present.retain(|value| !value.is_nan());
+        results.push(summary(&present));
+    }
+    Vector::new(Kind::Number, results)
+}
+
+fn sum(inputs: &Inputs) -> Result<Vector> {
+    let source = &inputs.values[0];
+    if source.column_type() == Type::Whole
+        && let Some(total) = whole_sum(source, 0..source.len(), inputs.frequencies_of(0))
+    {
+        return Ok(Vector::wholes([Some(total)]).scalar(true));
+    }
+    amount(inputs, Observations::sum)
+}
+
+fn sums(inputs: &Inputs, groups: &Groups) -> Option<Vector> {
+    let source = &inputs.values[0];
+    if source.column_type() != Type::Whole {
+        return amounts(inputs, groups, stats::sum);
+    }
+    let mut totals = Vec::with_capacity(groups.count());
+    for rows in groups.iter() {
+        let positions = rows.iter().map(|&row| row as usize);
+        totals.push(Some(whole_sum(source, positions, None)?));
+    }
+    Some(Vector::wholes(totals))
+}
+
+/// `None` if it does not fit 64 bits, or a frequency has a fraction.
+fn whole_sum(
+    source: &Vector,
+    positions: impl Iterator<Item = usize>,
+    frequencies: Option<&[f64]>,
+) -> Option<i64> {
+    let mut total: i128 = 0;
+    for position in positions {
+        let mut term = i128::from(source.whole(position).unwrap_or(0));
+        if let Some(frequencies) = frequencies {
+            let copies = Some(frequencies[position]).filter(|copies| copies.fract() == 0.0)?;
+            term = term.checked_mul(copies as i128)?;
+        }
+        total = total.checked_add(term)?;
+    }
+    total.try_into().ok()
+}
+
+fn extreme(inputs: &Inputs, beats: impl Fn(&f64, &f64) -> bool) -> Result<Vector> {
     let all = Vector::concat(inputs.values)?;
     let frequencies = inputs.concatenated_frequencies();
-    let observations = Observations::new(all.values(), frequencies.as_deref(), |_| true);
-    let value = end(observations.range());
-    Ok(all.with_values(vec![value]).scalar(true))
+    let positions = with_copies(all.len(), frequencies.as_deref());
+    let best = position_of_best(all.values(), positions, &beats);
+    Ok(all.pick_or_missing(&[best]).scalar(true))
+}
+
+fn extremes(
+    inputs: &Inputs,
+    groups: &Groups,
+    beats: impl Fn(&f64, &f64) -> bool,
+) -> Option<Vector> {
+    let [source] = inputs.values else {
+        return None;
+    };
+    let best_of = |rows: &[u32]| position_of_best(source.values(), rows.iter().copied(), &beats);
+    let best: Vec<Option<u32>> = groups.iter().map(best_of).collect();
+    Some(source.pick_or_missing(&best))
+}
+
+fn position_of_best(
+    values: &[f64],
+    positions: impl Iterator<Item = u32>,
+    beats: &impl Fn(&f64, &f64) -> bool,
+) -> Option<u32> {
+    let value = |position: u32| &values[position as usize];
+    let present = positions.filter(|&position| !value(position).is_nan());
+    present.reduce(|best, next| {
+        if beats(value(next), value(best)) {
+            next
+        } else {
+            best
+        }
+    })
+}
+
+/// The positions that the expanded table would hold at all.
+fn with_copies(length: usize, frequencies: Option<&[f64]>) -> impl DoubleEndedIterator<Item = u32> {
+    (0..length as u32).filter(move |&at| frequencies.is_none_or(|counts| counts[at as usize] > 0.0))
+}
+
+fn observed(inputs: &Inputs) -> impl DoubleEndedIterator<Item = u32> {
+    with_copies(inputs.values[0].len(), inputs.frequencies_of(0))
+}
+
+fn value_at(inputs: &Inputs, position: Option<u32>) -> Vector {
+    inputs.values[0].pick_or_missing(&[position]).scalar(true)
+}
+
+fn last_values(inputs: &Inputs, groups: &Groups) -> Option<Vector> {
+    let rows: Vec<Option<u32>> = groups.iter().map(|rows| rows.last().copied()).collect();
+    Some(inputs.values[0].pick_or_missing(&rows))
 }
 
 fn quantile(inputs: &Inputs) -> Result<Vector> {
@@ -114,6 +262,24 @@ fn quantile(inputs: &Inputs) -> Result<Vector> {
     let quantiles = inputs.present(0).quantiles(probabilities);
     let result = Vector::numbers(quantiles).scalar(inputs.values[1].is_scalar);
     Ok(dated_like(source, result))
+}
+
+fn one_quantile_each(inputs: &Inputs, groups: &Groups) -> Option<Vector> {
+    let share = &inputs.values[1];
+    let probability = share.as_number().ok()?;
+    if !share.is_scalar || !(0.0..=1.0).contains(&probability) {
+        return None;
+    }
+    locations(inputs, groups, |values| {
+        stats::quantiles(values, &[probability])[0]
+    })
+}
+
+fn lengths(inputs: &Inputs, groups: &Groups) -> Option<Vector> {
+    let values = inputs.values[0].values();
+    Some(of_present_values(values, groups, |present| {
+        present.len() as f64
+    }))
 }
 
 fn length(inputs: &Inputs) -> Result<Vector> {

@@ -1,0 +1,154 @@
+//! Finds out whether an expression needs the session for anything that depends on the table.
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::expr::calls::{Calls, Held, Operand};
+use crate::expr::signature::Takes;
+use crate::expr::{Binder, Nature, Scope, functions};
+use crate::session::Session;
+use crate::syntax::{Expr, ExprKind};
+use crate::table::{Table, Vector};
+
+/// A scope that tells what is the same in every group from what is not.
+pub struct Probe<'a> {
+    session: &'a mut Session,
+    /// The variables that have a value for each row, and so differ between groups.
+    lists: &'a [String],
+    /// The table is one group's, so whatever depends on it can be answered.
+    is_in_group: bool,
+    pub needs_each_table: bool,
+    /// What it answered from the group's table.
+    answers: Vec<Vector>,
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(session: &'a mut Session, lists: &'a [String]) -> Self {
+        Self {
+            session,
+            lists,
+            is_in_group: false,
+            needs_each_table: false,
+            answers: Vec::new(),
+        }
+    }
+
+    pub fn in_group(session: &'a mut Session) -> Self {
+        Self {
+            is_in_group: true,
+            ..Self::new(session, &[])
+        }
+    }
+
+    /// Whether this very list may have been made from the group's table. It is then the group's
+    /// own, even if it happens to be as long as the whole table.
+    pub fn is_of_group(&self, list: &Vector) -> bool {
+        let mut answers = self.answers.iter();
+        answers.any(|answer| std::ptr::eq(answer.values(), list.values()))
+    }
+
+    /// Whether an expression has one value whatever the group. Doubt counts as no.
+    pub fn is_fixed(&mut self, expr: &Expr, table: Option<&Table>) -> bool {
+        let is_fixed_itself = match &expr.kind {
+            ExprKind::Name(name) => self.is_variable_in(name, table) && !self.has_rows(name),
+            ExprKind::Call { name, .. } => self.is_fixed_call(name, expr),
+            ExprKind::Number(_)
+            | ExprKind::Whole(_)
+            | ExprKind::Text(_)
+            | ExprKind::Bool(_)
+            | ExprKind::Missing
+            | ExprKind::List(_)
+            | ExprKind::Group(_)
+            | ExprKind::Field(..)
+            | ExprKind::Index(..)
+            | ExprKind::Unary(..)
+            | ExprKind::Binary(..) => true,
+            _ => false,
+        };
+        let mut children = expr.children().into_iter();
+        is_fixed_itself && children.all(|child| self.is_fixed(child, table))
+    }
+
+    /// Whether a name is a variable or a field of one, and no column hides it.
+    pub fn is_variable_in(&mut self, name: &str, table: Option<&Table>) -> bool {
+        let binder = Binder {
+            scope: &mut *self.session,
+            table,
+        };
+        binder.column_for(name).is_none() && binder.scope.is_variable(name)
+    }
+
+    /// Whether a variable follows the rows, or is a function's parameter that was given a column.
+    fn has_rows(&mut self, name: &str) -> bool {
+        let given = self.session.calls().given(name);
+        self.is_list(name) || given.is_some_and(|given| matches!(given.operand, Operand::Rows(_)))
+    }
+
+    fn is_parameter(&mut self, expr: &Expr) -> bool {
+        matches!(&expr.kind, ExprKind::Name(name) if self.session.calls().given(name).is_some())
+    }
+
+    fn is_list(&self, name: &str) -> bool {
+        self.lists.iter().any(|list| list == name)
+    }
+
+    fn require_fixed(&mut self, expr: &Expr, table: Option<&Table>) -> Result<()> {
+        if !self.is_in_group && !self.is_fixed(expr, table) {
+            self.needs_each_table = true;
+            refuse!("this depends on the group");
+        }
+        Ok(())
+    }
+
+    /// A question about a model that is given is about that model's rows, and not the table's.
+    fn is_fixed_call(&self, name: &str, call: &Expr) -> bool {
+        if let Some(function) = functions::find(name) {
+            return function.nature != Nature::RowNumber;
+        }
+        let command = self.session.command(name);
+        let first = command.and_then(|command| command.signature.params.first());
+        first.is_some_and(|param| param.takes == Takes::Model) && !call.children().is_empty()
+    }
+}
+
+impl Scope for Probe<'_> {
+    fn context(&self) -> &Context {
+        Scope::context(self.session)
+    }
+
+    fn is_local(&self, name: &str) -> bool {
+        self.session.is_local(name)
+    }
+
+    fn is_variable(&self, name: &str) -> bool {
+        self.session.is_variable(name)
+    }
+
+    fn is_lone_call(&self, name: &str) -> bool {
+        self.session.is_lone_call(name)
+    }
+
+    fn variable_names(&self) -> Vec<String> {
+        self.session.variable_names()
+    }
+
+    fn evaluate(&mut self, expr: &Expr, table: Option<&Table>) -> Result<Vector> {
+        // The binder ties such a list to its rows.
+        if !matches!(&expr.kind, ExprKind::Name(name) if self.is_list(name)) {
+            self.require_fixed(expr, table)?;
+        }
+        let answer = Scope::evaluate(self.session, expr, table)?;
+        if self.is_in_group && (self.is_parameter(expr) || !self.is_fixed(expr, table)) {
+            self.answers.push(answer.clone());
+        }
+        Ok(answer)
+    }
+
+    fn hold(&mut self, expr: &Expr, table: Option<&Table>) -> Result<Held> {
+        self.require_fixed(expr, table)?;
+        self.session.hold(expr, table)
+    }
+
+    fn calls(&mut self) -> &mut dyn Calls {
+        self.session.calls()
+    }
+}
