@@ -10,12 +10,7 @@ use crate::numeric::columns::Picks;
 use crate::syntax::BinaryOp;
 use crate::table::groups::Groups;
 use crate::table::{Kind, Table, Type, Vector};
-use crate::words::quoted;
 use std::sync::Arc;
-
-/// Functions of text work once per level, so a group's text sheds the levels that it does not use
-/// when there are more than this many beyond one to a row.
-const MAX_SPARE_LEVELS: usize = 256;
 
 /// A table's rows, grouped by some keys.
 pub struct Grouping {
@@ -48,11 +43,7 @@ impl Grouping {
 
     /// `region = "north", year = 2020`.
     pub fn label(&self, group: usize) -> String {
-        let spell = |(name, key): &(String, Vector)| match key.label(group) {
-            Some(value) if key.is_text() => format!("{name} = {}", quoted(&value)),
-            Some(value) => format!("{name} = {value}"),
-            None => format!("{name} = NA"),
-        };
+        let spell = |(name, key): &(String, Vector)| key.key_label(name, group);
         self.keys.iter().map(spell).collect::<Vec<_>>().join(", ")
     }
 
@@ -77,14 +68,14 @@ impl Grouping {
 
     /// A group's part of a vector that has a value for each row.
     pub fn part(&self, column: &Vector, group: usize) -> Vector {
-        without_spare_levels(column.pick(&Picks::List(self.groups.rows_of(group))))
+        without_spare_text(column.pick(&Picks::List(self.groups.rows_of(group))))
     }
 
     /// Gives the maker of each group's own table.
     pub fn tables_of<'a>(&'a self, table: &'a Table) -> impl Fn(usize) -> Result<Table> + 'a {
         let varied = table
             .columns()
-            .filter(|(_, column)| text_levels(column) > MAX_SPARE_LEVELS);
+            .filter(|(_, column)| column.column_type() == Type::Text && column.has_many_levels());
         let varied: Vec<(&str, Vector)> = varied.collect();
         move |group| {
             let mut own = table.take(self.groups.rows_of(group).to_vec())?;
@@ -115,25 +106,17 @@ impl Grouping {
     }
 
     fn blame_types(&self, parts: &[Vector], error: Error) -> Error {
-        let mut typed = (0..parts.len()).filter(|&group| !parts[group].is_all_missing());
-        let Some(first) = typed.next() else {
+        let Some(clash) = Vector::first_clash(parts) else {
             return error;
         };
-        let clashes = |&group: &usize| {
-            parts[group].column_type() != parts[first].column_type()
-                && Vector::unified(&[parts[first].clone(), parts[group].clone()]).is_err()
-        };
-        let Some(other) = typed.find(clashes) else {
-            return error;
-        };
-        let labels = [first, other].map(|group| self.label(group));
+        let labels = clash.map(|group| self.label(group));
         error.within(format!("in the groups {} and {}", labels[0], labels[1]))
     }
 
     fn value_in(&self, values: &Values, group: usize) -> Vector {
         match values {
             Values::Shared(value) => value.clone(),
-            Values::PerGroup(values) => without_spare_levels(values.element(group)),
+            Values::PerGroup(values) => without_spare_text(values.element(group)),
             Values::PerRow(column) => self.part(column, group),
             Values::Separate(parts) => parts[group].clone(),
         }
@@ -153,21 +136,13 @@ pub fn require_one_value(name: &str, result: &Vector) -> Result<()> {
     Ok(())
 }
 
-/// None for a category, whose levels are part of its meaning.
-fn text_levels(vector: &Vector) -> usize {
-    match vector.levels() {
-        Some(levels) if vector.column_type() == Type::Text => levels.len(),
-        _ => 0,
+/// A category keeps its levels, which are part of its meaning.
+fn without_spare_text(part: Vector) -> Vector {
+    if part.column_type() == Type::Text {
+        part.without_spare_levels()
+    } else {
+        part
     }
-}
-
-fn without_spare_levels(part: Vector) -> Vector {
-    if text_levels(&part) <= part.len() + MAX_SPARE_LEVELS {
-        return part;
-    }
-    Vector::optional_texts((0..part.len()).map(|index| part.label(index)))
-        .scalar(part.is_scalar)
-        .model_output(part.is_model_output)
 }
 
 impl Node {

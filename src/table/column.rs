@@ -40,7 +40,7 @@ impl SharedColumn {
             is_model_output: vector.is_model_output,
             forms: Arc::new(Forms {
                 typed: OnceLock::new(),
-                view: vector.in_calendar_order().into(),
+                view: vector.into(),
             }),
         }
     }

@@ -14,10 +14,7 @@ impl Vector {
     /// The same vectors with one type, and text with one list of levels, so that their numbers can
     /// be compared. Nothing but missing values goes with any type.
     pub fn unified(vectors: &[Vector]) -> Result<Vec<Vector>> {
-        let typed: Vec<&Vector> = vectors
-            .iter()
-            .filter(|vector| vector.is_text() || !vector.is_all_missing())
-            .collect();
+        let typed: Vec<&Vector> = vectors.iter().filter(|vector| has_type(vector)).collect();
         let Some(mut widest) = typed.first().copied().or(vectors.first()) else {
             return Ok(Vec::new());
         };
@@ -25,7 +22,7 @@ impl Vector {
             return with_long_wholes(vectors, &typed);
         }
         for vector in &typed {
-            widest = wider(widest, vector)?;
+            widest = common_type(widest, vector)?;
         }
         if typed.iter().any(|vector| levels_differ(widest, vector)) {
             return Ok(match widest.column_type() {
@@ -35,6 +32,17 @@ impl Vector {
         }
         let converted = vectors.iter().map(|vector| vector.with_type_of(widest));
         Ok(converted.collect())
+    }
+
+    /// The positions of the first vector with a type, and of the first that clashes with it.
+    pub fn first_clash(vectors: &[Vector]) -> Option<[usize; 2]> {
+        let mut typed = (0..vectors.len()).filter(|&at| has_type(&vectors[at]));
+        let first = typed.next()?;
+        let clashes = |&other: &usize| {
+            vectors[other].column_type() != vectors[first].column_type()
+                && Self::unified(&[vectors[first].clone(), vectors[other].clone()]).is_err()
+        };
+        Some([first, typed.find(clashes)?])
     }
 
     pub fn concat(vectors: &[Vector]) -> Result<Self> {
@@ -55,14 +63,18 @@ impl Vector {
     }
 }
 
+fn has_type(vector: &Vector) -> bool {
+    vector.is_text() || !vector.is_all_missing()
+}
+
 /// The one whose type holds the values of both.
-fn wider<'a>(a: &'a Vector, b: &'a Vector) -> Result<&'a Vector> {
+fn common_type<'a>(a: &'a Vector, b: &'a Vector) -> Result<&'a Vector> {
     use Type::{Category, Date, DateTime, Number, Text, Truth, Whole};
     match (a.column_type(), b.column_type()) {
         (first, second) if first == second => Ok(a),
         (Number, Whole | Truth) | (Whole, Truth) | (Category, Text) | (DateTime, Date) => Ok(a),
         (Whole | Truth, Number) | (Truth, Whole) | (Text, Category) | (Date, DateTime) => Ok(b),
-        _ => refuse!("{} and {} do not mix", a.kind.name(), b.kind.name();
+        (first, second) => refuse!("{} and {} do not mix", first.name(), second.name();
             "convert one with number(), text() or date()"),
     }
 }
@@ -82,7 +94,7 @@ fn with_long_wholes(vectors: &[Vector], typed: &[&Vector]) -> Result<Vec<Vector>
         return Vector::unified(&spelled.collect::<Vec<_>>());
     }
     for vector in typed {
-        wider(typed[0], vector)?;
+        common_type(typed[0], vector)?;
     }
     let mut wholes = Vec::new();
     for vector in vectors {

@@ -5,7 +5,7 @@ use chrono::{
     DateTime, FixedOffset, Month, NaiveDate, NaiveDateTime, NaiveTime, Timelike, Weekday,
 };
 
-pub(super) const MILLISECONDS_PER_DAY: f64 = 86_400_000.0;
+pub const MILLISECONDS_PER_DAY: f64 = 86_400_000.0;
 /// In bytes, with weekday, time and zone. It spares long text the attempt.
 const LONGEST_DATE: usize = 48;
 /// Years of two digits run from 1969 to 2068, as in POSIX.

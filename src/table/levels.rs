@@ -1,14 +1,21 @@
 //! The values that occur in a vector, and how they are written.
 
 use super::dates;
-use super::text::calendar_of;
+use super::text::is_calendar_name;
 use super::types::{Kind, Type};
 use super::vector::Vector;
-use crate::words::exact;
+use crate::words::{exact, quoted};
 use foldhash::{HashMap, HashMapExt};
 
 /// With more levels than this to a value, hashing the values is faster than a counter per level.
 const MAX_COUNTERS_PER_VALUE: usize = 4;
+
+/// Functions of text work once per level, so it pays to shed the unused ones when there are more
+/// than this many beyond one to a row.
+const MAX_SPARE_LEVELS: usize = 256;
+
+/// Enough other levels to outnumber the spellings of months, so that text stays alphabetical.
+const LEVELS_AGAINST_CALENDAR: usize = 64;
 
 /// Bits that are equal where values are: -0 is 0, and all missing values are one.
 fn hash_key(value: f64) -> u64 {
@@ -81,6 +88,15 @@ impl Vector {
         self.spell(self.values[index])
     }
 
+    /// `region = "north"`, for a key of this name.
+    pub fn key_label(&self, name: &str, index: usize) -> String {
+        match self.label(index) {
+            Some(value) if self.is_text() => format!("{name} = {}", quoted(&value)),
+            Some(value) => format!("{name} = {value}"),
+            None => format!("{name} = NA"),
+        }
+    }
+
     /// As [`Vector::label`], but a date and time has its time even at midnight.
     pub fn full_label(&self, index: usize) -> Option<String> {
         let value = self.values[index];
@@ -118,23 +134,27 @@ impl Vector {
         Self::categories(levels.into(), codes).model_output(self.is_model_output)
     }
 
-    /// Text that has only months or weekdays left takes their order.
-    pub(super) fn in_calendar_order(self) -> Self {
-        if !self.is_calendar_among_other_levels() {
-            return self;
-        }
-        let labels = (0..self.len()).map(|index| self.label(index));
-        Self::optional_texts(labels).model_output(self.is_model_output)
+    /// Whether a few of its rows would have levels to shed.
+    pub fn has_many_levels(&self) -> bool {
+        self.levels().unwrap_or_default().len() > MAX_SPARE_LEVELS
     }
 
-    fn is_calendar_among_other_levels(&self) -> bool {
-        let (Type::Text, Some(levels)) = (self.column_type(), self.levels()) else {
-            return false;
-        };
-        let texts = self.iter_present().map(|code| &levels[code as usize][..]);
-        calendar_of(levels.iter().map(String::as_str)).is_none()
-            && !self.is_all_missing()
-            && calendar_of(texts).is_some()
+    /// The same values in the same order, with about as many levels as rows at most.
+    pub fn without_spare_levels(&self) -> Self {
+        let levels = self.levels().unwrap_or_default();
+        if levels.len() <= self.len() + MAX_SPARE_LEVELS {
+            return self.clone();
+        }
+        let mut kept: Vec<usize> = self.iter_present().map(|code| code as usize).collect();
+        if kept.iter().any(|&code| is_calendar_name(&levels[code])) {
+            kept.extend(0..LEVELS_AGAINST_CALENDAR);
+        }
+        kept.sort_unstable();
+        kept.dedup();
+        let codes = self.map_present(|code| kept.partition_point(|&it| it < code as usize) as f64);
+        let mut shed = self.with_moved(codes.into()).scalar(self.is_scalar);
+        shed.kind = Kind::Text(kept.iter().map(|&code| levels[code].clone()).collect());
+        shed
     }
 
     /// Replaces each text by the entry of `by_level` for its level.

@@ -28,3 +28,4 @@ pub use rows::Rows;
 pub use text::compare_text;
 pub use types::{Kind, Type};
 pub use vector::Vector;
+pub use wholes::is_long_whole;

@@ -22,7 +22,7 @@ impl Vector {
     }
 
     pub fn as_number(&self) -> Result<f64> {
-        match self.values() {
+        match self.nearest_values() {
             &[value] if !self.is_categorical() && value.is_finite() => Ok(value),
             _ => refuse!("this needs one number, but got {}", self.description();
                 "give a single, finite number"),
@@ -32,8 +32,12 @@ impl Vector {
     /// A whole number of at least `least`.
     pub fn as_count(&self, least: usize) -> Result<usize> {
         let value = self.as_number()?;
-        if value.fract() != 0.0 || value < least as f64 {
+        if value.fract() != 0.0 {
             refuse!("this needs a whole number, but got {}", exact(value);
+                "give a whole number, {least} or more");
+        }
+        if value < least as f64 {
+            refuse!("this needs {least} or more, but got {}", exact(value);
                 "give a whole number, {least} or more");
         }
         Ok(value.min(MAX_COUNT) as usize)

@@ -16,6 +16,9 @@ const OTHER_WEEKDAY_SPELLINGS: [(&str, Weekday); 4] = [
     ("thurs", Weekday::Thu),
 ];
 
+/// These are first names or ordinary words too, so they alone make no calendar of other text.
+const AMBIGUOUS_NAMES: [&str; 6] = ["jan", "april", "may", "june", "august", "sun"];
+
 /// Alphabetical whatever the letter case, as R sorts in most locales.
 pub fn compare_text(a: &str, b: &str) -> Ordering {
     let folded = if a.is_ascii() && b.is_ascii() {
@@ -43,11 +46,25 @@ fn weekday_rank(name: &str) -> Option<u32> {
 /// The place of a name in the calendar.
 type CalendarRank = fn(&str) -> Option<u32>;
 
-/// `None` unless the texts are all months or all weekdays.
-pub fn calendar_of<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Option<CalendarRank> {
+/// `None` unless the texts, which differ, are all months or all weekdays, or most of them are and
+/// one can be nothing else.
+fn calendar_of<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Option<CalendarRank> {
     let calendars: [CalendarRank; 2] = [month_number, weekday_rank];
-    let names_all = |rank: &CalendarRank| texts.clone().all(|text| rank(text).is_some());
-    calendars.into_iter().find(names_all)
+    let total = texts.clone().count();
+    calendars.into_iter().find(|rank| {
+        let mut names = texts.clone().filter(|text| rank(text).is_some());
+        let count = names.clone().count();
+        count == total || (2 * count > total && !names.all(is_ambiguous))
+    })
+}
+
+fn is_ambiguous(name: &str) -> bool {
+    let mut ambiguous = AMBIGUOUS_NAMES.iter();
+    ambiguous.any(|other| other.eq_ignore_ascii_case(name))
+}
+
+pub fn is_calendar_name(text: &str) -> bool {
+    month_number(text).is_some() || weekday_rank(text).is_some()
 }
 
 /// Gives texts their codes, in order of appearance.
@@ -78,13 +95,13 @@ impl Encoder {
         levels.into_iter().map(|(level, _)| level).collect()
     }
 
-    /// The levels in the order of the calendar or else the alphabet; `codes` are renumbered to
-    /// match.
+    /// The levels in the order of the calendar, with strays last, or else of the alphabet; `codes`
+    /// are renumbered to match.
     pub fn into_sorted(self, codes: &mut [f64]) -> Arc<[String]> {
         let mut levels: Vec<(String, usize)> = self.codes.into_iter().collect();
         levels.sort_unstable_by(|a, b| compare_text(&a.0, &b.0));
         if let Some(rank) = calendar_of(levels.iter().map(|(level, _)| level.as_str())) {
-            levels.sort_by_key(|(level, _)| rank(level));
+            levels.sort_by_key(|(level, _)| rank(level).unwrap_or(u32::MAX));
         }
         let mut rank_of = vec![0.0; levels.len()];
         for (rank, (_, code)) in levels.iter().enumerate() {

@@ -6,7 +6,7 @@ use super::wholes::{LongWholes, is_rounded_as_number, is_short_whole, to_whole};
 use crate::error::Result;
 use crate::numeric::columns::Picks;
 use polars_buffer::Buffer;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// What a type says beyond its kind.
 #[derive(Clone, Debug)]
@@ -35,6 +35,8 @@ pub struct Vector {
     pub kind: Kind,
     subtype: Subtype,
     pub(super) values: Buffer<f64>,
+    /// Of long whole numbers, once arithmetic has asked for them.
+    nearest: OnceLock<Arc<[f64]>>,
     /// One value, as opposed to a list of one.
     pub is_scalar: bool,
     /// Made from a model's output for the rows that it was fitted on, so it has seen their
@@ -53,6 +55,7 @@ impl Vector {
             kind,
             subtype,
             values: values.into(),
+            nearest: OnceLock::new(),
             is_scalar: false,
             is_model_output: false,
         }
@@ -189,8 +192,8 @@ impl Vector {
     pub fn with_kind(&self, kind: Kind) -> Self {
         let mut converted = self.clone();
         if self.has_long_wholes() {
-            let nearest = |value| self.whole_of(value).map_or(value, |whole| whole as f64);
-            converted.values = self.map_present(nearest).into();
+            converted.values = self.nearest_values().to_vec().into();
+            converted.nearest = OnceLock::new();
         }
         if kind != Kind::Date || self.kind != Kind::Date {
             converted.subtype = Subtype::implied(&kind, &converted.values);
@@ -233,6 +236,7 @@ impl Vector {
             kind: self.kind.clone(),
             subtype: self.subtype.clone(),
             values,
+            nearest: OnceLock::new(),
             is_scalar: false,
             is_model_output: self.is_model_output,
         }
@@ -254,6 +258,16 @@ impl Vector {
 
     pub fn values(&self) -> &[f64] {
         &self.values
+    }
+
+    /// The values for arithmetic: long whole numbers are rounded, where the view moves them apart.
+    pub fn nearest_values(&self) -> &[f64] {
+        if !self.has_long_wholes() {
+            return &self.values;
+        }
+        let nearest = |value| self.whole_of(value).map_or(value, |whole| whole as f64);
+        self.nearest
+            .get_or_init(|| self.map_present(nearest).into())
     }
 
     pub fn len(&self) -> usize {
@@ -289,9 +303,10 @@ impl Vector {
         self.values.iter().filter(|value| value.is_nan()).count()
     }
 
-    /// The values that are not missing.
+    /// The values that are not missing, for arithmetic.
     pub fn present(&self) -> Vec<f64> {
-        self.iter_present().collect()
+        let values = self.nearest_values().iter().copied();
+        values.filter(|value| !value.is_nan()).collect()
     }
 
     pub(super) fn iter_present(&self) -> impl Iterator<Item = f64> + Clone {

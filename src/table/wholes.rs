@@ -14,8 +14,12 @@ pub fn to_whole(value: f64) -> Option<i64> {
     (whole as f64 == value).then_some(whole)
 }
 
+pub fn is_long_whole(whole: i64) -> bool {
+    whole.unsigned_abs() > FIRST_LONG
+}
+
 pub fn is_rounded_as_number(whole: i64) -> bool {
-    whole.unsigned_abs() > FIRST_LONG && whole as f64 as i128 != i128::from(whole)
+    is_long_whole(whole) && whole as f64 as i128 != i128::from(whole)
 }
 
 /// Gives each long whole number a floating-point number of its own: the nearest, or the next free

@@ -217,11 +217,61 @@ fn months_and_weekdays_are_in_calendar_order() {
         levels(&["Sun", "Friday", "tues"]),
         ["tues", "Friday", "Sun"]
     );
-    assert_eq!(levels(&["Jan", "Fri", "Feb"]), ["Feb", "Fri", "Jan"]);
+    assert_eq!(levels(&["Jan", "Fri", "Feb"]), ["Jan", "Feb", "Fri"]);
+    assert_eq!(levels(&["May", "June", "Bob"]), ["Bob", "June", "May"]);
 
     let mut desk = Desk::after(r#"use table(m=["Apr", "all", "Jan"]); filter m != "all""#);
     assert_eq!(desk.json("m > \"Feb\""), "[true,false]");
     assert_eq!(desk.strings("sort m; m"), ["Jan", "Apr"]);
+}
+
+#[test]
+fn the_order_of_text_does_not_depend_on_which_rows_remain() {
+    for (labels, least) in [
+        (r#"["Mar", "Jan", "Feb", "Total"]"#, "Jan"),
+        (r#"["May", "June", "August", "Bob"]"#, "August"),
+    ] {
+        let mut desk = Desk::after(&format!("use table(m={labels}, g=[1, 1, 1, 2])"));
+        assert_eq!(desk.strings("summarize(f=min(m), by=g).f")[0], least);
+        assert_eq!(desk.strings("filter g == 1; min(m)"), [least]);
+    }
+    let mut desk = Desk::after(r#"use table(m=["Apr", "Jan", "Feb", "Total"])"#);
+    assert_eq!(desk.json("m > \"Jan\""), "[true,false,true,true]");
+}
+
+#[test]
+fn arithmetic_sees_long_whole_numbers_rounded_and_not_moved() {
+    let ids: Vec<String> = (1..=5).map(|k| format!("170000000000000000{k}")).collect();
+    let mut desk = Desk::after(&format!("use table(id=[{}], g=1)", ids.join(", ")));
+    for summary in ["mean(id)", "median(id)", "quantile(id, 1)"] {
+        assert_eq!(desk.number(summary), 1.7e18);
+    }
+    assert_eq!(desk.number("var(id)"), 2.5);
+    assert_eq!(desk.numbers("summarize(v=var(id), by=g).v"), [2.5]);
+    assert_eq!(desk.numbers("summarize(v=mean(id), by=g).v"), [1.7e18]);
+}
+
+#[test]
+fn overflow_does_not_round_long_whole_numbers() {
+    let mut desk = Desk::after("use table(id=[9007199254740993, 9223372036854775807])");
+    for sum in ["id + 1", "id * 1024", "-(-id - 1)", "abs(-id - 1)"] {
+        let refusal = desk.refusal(&format!("derive z = {sum}"));
+        assert_mentions(&refusal, &["922337203685477580", "number(id)"]);
+    }
+    assert_eq!(desk.number("10000000000 * 10000000000"), 1e20);
+}
+
+#[test]
+fn a_few_rows_of_a_category_with_many_levels_compare_alike() {
+    let mut desk = Desk::after(
+        "use table(k=seq(1, 400)); derive c = factor(paste(\"k\", k)); filter k > 5 and k < 9",
+    );
+    for test in [r#"c == "k 7""#, r#"c in ["k 7"]"#, r#"contains(c, "7")"#] {
+        assert_eq!(desk.json(test), "[false,true,false]");
+    }
+    assert_eq!(desk.json(r#"c < "k 7""#), "[true,false,false]");
+    assert_mentions(&desk.refusal("[c, 1]"), &["category and"]);
+    assert_mentions(&desk.refusal("format(2.5, 0)"), &["needs 1 or more"]);
 }
 
 #[test]

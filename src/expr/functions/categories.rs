@@ -3,6 +3,7 @@
 use super::declaration::{Function, Inputs, Role, X, function};
 use super::factor::FACTOR;
 use super::observations::Observations;
+use super::summaries::numbers_observed;
 use super::text::{by_level, relabelled};
 use crate::context::MAX_COLUMNS;
 use crate::error::Result;
@@ -51,7 +52,7 @@ pub const FUNCTIONS: &[Function] = &[
     ),
     function(
         "cut",
-        "Sorts numbers into a category of intervals, each closed on the right.",
+        "Sorts numbers into intervals closed on the right; the lowest break is included too.",
         "load credit\ncount cut(Age, [20, 40, 60, 100])",
         &[
             X,
@@ -171,8 +172,7 @@ fn edges(inputs: &Inputs) -> Result<Vector> {
     let breaks = &inputs.values[1];
     let mut edges = stats::sorted(numeric(breaks)?);
     if breaks.len() == 1 {
-        numeric(&inputs.values[0])?;
-        let (low, high) = inputs.present(0).range();
+        let (low, high) = numbers_observed(inputs, |value| !value.is_nan())?.range();
         let intervals = breaks.as_count(2)?;
         if intervals > MAX_COLUMNS {
             refuse!("that is more than {MAX_COLUMNS} intervals"; "ask for fewer");

@@ -3,10 +3,9 @@
 use super::declaration::{Function, Inputs, MORE, Nature, Role, X, function};
 use super::gaps::Gaps;
 use super::observations::Observations;
+use super::summaries::numbers_observed;
 use crate::error::Result;
-use crate::expr::operators::{
-    absolute, in_one_order, map_numbers, numeric, unless_missing, zipped,
-};
+use crate::expr::operators::{absolute, in_one_order, map_numbers, unless_missing, zipped};
 use crate::expr::signature::{Takes, optional};
 use crate::table::{Type, Vector};
 use std::f64::consts::E;
@@ -207,8 +206,7 @@ fn row_extreme(inputs: &Inputs, choose: fn(f64, f64) -> f64) -> Result<Vector> {
 
 /// The centre and the scale of the finite values.
 fn learn_scale(inputs: &Inputs, scale_of: fn(&Observations) -> f64) -> Result<Vector> {
-    numeric(&inputs.values[0])?;
-    let observations = inputs.observations(0, f64::is_finite);
+    let observations = numbers_observed(inputs, f64::is_finite)?;
     let scale = scale_of(&observations);
     if scale.is_nan() || scale <= 0.0 {
         refuse!("this does not vary, so it cannot be scaled"; "leave it out");

@@ -39,17 +39,19 @@ pub const FUNCTIONS: &[Function] = &[
         "The variance, with divisor n-1.",
         "var([1, 2, 6])",
         &[X],
-        Role::Summary(|inputs| amount(inputs, Observations::variance)),
+        Role::Summary(|inputs| dispersion(inputs, Observations::variance)),
     )
-    .grouped_by(|inputs, groups| amounts(inputs, groups, stats::variance)),
+    .grouped_by(|inputs, groups| dispersions(inputs, groups, stats::variance)),
     function(
         "sd",
         "The standard deviation, with divisor n-1.",
         "sd([1, 2, 6])",
         &[X],
-        Role::Summary(|inputs| amount(inputs, Observations::sd)),
+        Role::Summary(|inputs| dispersion(inputs, Observations::sd)),
     )
-    .grouped_by(|inputs, groups| amounts(inputs, groups, |values| stats::variance(values).sqrt())),
+    .grouped_by(|inputs, groups| {
+        dispersions(inputs, groups, |values| stats::variance(values).sqrt())
+    }),
     function(
         "min",
         "The least of all the values.",
@@ -115,8 +117,48 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn amount(inputs: &Inputs, summary: fn(&Observations) -> f64) -> Result<Vector> {
-    numeric(&inputs.values[0])?;
-    Ok(Vector::number(summary(&inputs.present(0))))
+    let present = numbers_observed(inputs, |value| !value.is_nan())?;
+    Ok(Vector::number(summary(&present)))
+}
+
+/// Those of the first argument's numbers that pass `keep`, for arithmetic.
+pub(super) fn numbers_observed(inputs: &Inputs, keep: fn(f64) -> bool) -> Result<Observations> {
+    let numbers = numeric(&inputs.values[0])?;
+    Ok(Observations::new(numbers, inputs.frequencies_of(0), keep))
+}
+
+/// For a summary that no shift changes.
+fn dispersion(inputs: &Inputs, summary: fn(&Observations) -> f64) -> Result<Vector> {
+    let source = &inputs.values[0];
+    if !source.has_long_wholes() {
+        return amount(inputs, summary);
+    }
+    let mut distances = vec![f64::NAN; source.len()];
+    write_distances(source, observed(inputs), &mut distances);
+    let present = Observations::new(&distances, inputs.frequencies_of(0), |it| !it.is_nan());
+    Ok(Vector::number(summary(&present)))
+}
+
+fn dispersions(inputs: &Inputs, groups: &Groups, summary: fn(&[f64]) -> f64) -> Option<Vector> {
+    let source = &inputs.values[0];
+    if !source.has_long_wholes() {
+        return amounts(inputs, groups, summary);
+    }
+    let mut distances = vec![f64::NAN; source.len()];
+    for rows in groups.iter() {
+        write_distances(source, rows.iter().copied(), &mut distances);
+    }
+    Some(of_present_values(&distances, groups, summary))
+}
+
+/// Each whole number less the first, which keeps the last digits that rounding would lose.
+fn write_distances(wholes: &Vector, rows: impl Iterator<Item = u32>, distances: &mut [f64]) {
+    let mut origin = None;
+    for row in rows {
+        if let Some(whole) = wholes.whole(row as usize).map(i128::from) {
+            distances[row as usize] = (whole - *origin.get_or_insert(whole)) as f64;
+        }
+    }
 }
 
 fn location(inputs: &Inputs, summary: fn(&Observations) -> f64) -> Result<Vector> {
@@ -254,12 +296,12 @@ fn last_values(inputs: &Inputs, groups: &Groups) -> Option<Vector> {
 
 fn quantile(inputs: &Inputs) -> Result<Vector> {
     let source = &inputs.values[0];
-    numeric(source)?;
+    let present = numbers_observed(inputs, |value| !value.is_nan())?;
     let probabilities = numeric(&inputs.values[1])?;
     if !probabilities.iter().all(|p| (0.0..=1.0).contains(p)) {
         refuse!("a quantile's share must lie from 0 to 1"; "write 0.25 for the first quartile");
     }
-    let quantiles = inputs.present(0).quantiles(probabilities);
+    let quantiles = present.quantiles(probabilities);
     let result = Vector::numbers(quantiles).scalar(inputs.values[1].is_scalar);
     Ok(dated_like(source, result))
 }

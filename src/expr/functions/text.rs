@@ -146,7 +146,8 @@ fn change(vector: &Vector, edit: impl Fn(&str) -> String) -> Vector {
 
 fn contains(inputs: &Inputs) -> Result<Vector> {
     let piece = inputs.values[1].label_of_scalar()?;
-    Ok(by_level(&inputs.values[0], |levels| {
+    let source = inputs.values[0].without_spare_levels();
+    Ok(by_level(&source, |levels| {
         Vector::bools(levels.iter().map(|level| Some(level.contains(&piece))))
     }))
 }

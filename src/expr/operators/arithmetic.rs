@@ -2,7 +2,7 @@
 
 use super::elements::{as_numbers, common_length, map_numbers, zip_with, zipped};
 use crate::error::Result;
-use crate::table::{Kind, Type, Vector};
+use crate::table::{Kind, Type, Vector, is_long_whole};
 
 /// True and false count as 1 and 0.
 fn is_whole(vector: &Vector) -> bool {
@@ -19,15 +19,27 @@ fn whole_at(vector: &Vector, row: usize) -> Option<i128> {
     vector.whole(index).map(i128::from)
 }
 
-/// Numbers if any of them is past 64 bits.
-fn narrowed(results: Vec<Option<i128>>) -> Vector {
-    let fits = |result: &i128| i64::try_from(*result).is_ok();
-    if results.iter().flatten().all(fits) {
+/// Numbers if any of them is past 64 bits, unless that would round an operand's long whole numbers.
+fn narrowed(results: &[Option<i128>], operands: [&Vector; 2]) -> Result<Vector> {
+    let overflows = |result: &&i128| i64::try_from(**result).is_err();
+    let Some(overflow) = results.iter().flatten().find(overflows) else {
         let wholes = results.iter().map(|result| result.map(|it| it as i64));
-        return Vector::wholes(wholes);
+        return Ok(Vector::wholes(wholes));
+    };
+    if let Some(long) = operands.into_iter().find_map(longest_whole) {
+        refuse!("the result {overflow} is too large for a whole number, and a plain number would \
+            lose digits of values such as {long}";
+            "convert them first, as in number(id), to work with rounded values");
     }
     let nearest = |result: &Option<i128>| result.map_or(f64::NAN, |it| it as f64);
-    Vector::numbers(results.iter().map(nearest))
+    Ok(Vector::numbers(results.iter().map(nearest)))
+}
+
+/// `None` unless it is past 2^53.
+fn longest_whole(vector: &Vector) -> Option<i64> {
+    let wholes = (0..vector.len()).filter_map(|row| vector.whole(row));
+    let longest = wholes.max_by_key(|whole| whole.unsigned_abs())?;
+    is_long_whole(longest).then_some(longest)
 }
 
 pub(super) fn negate(operand: &Vector) -> Result<Vector> {
@@ -119,5 +131,6 @@ fn whole_if_both_are(
     }
     let rows = 0..common_length([left, right])?;
     let results = rows.map(|row| exact(whole_at(left, row)?, whole_at(right, row)?));
-    Ok(narrowed(results.collect()).scalar(is_scalar))
+    let results: Vec<_> = results.collect();
+    Ok(narrowed(&results, [left, right])?.scalar(is_scalar))
 }

@@ -7,11 +7,30 @@ use crate::words::{listed, quoted};
 
 /// `test` must be `==` or `!=`.
 pub(super) fn equate(left: &Vector, right: &Vector, test: Test) -> Result<Vector> {
-    compare(left, right, test, Vector::unified)
+    compare(left, right, test, unified_for_equality)
 }
 
 pub(super) fn order(left: &Vector, right: &Vector, test: Test) -> Result<Vector> {
-    compare(left, right, test, in_one_order)
+    let left = as_level_of(left, right).unwrap_or_else(|| left.clone());
+    let right = as_level_of(right, &left).unwrap_or_else(|| right.clone());
+    compare(&left, &right, test, in_one_order)
+}
+
+/// One text as the level of `category` that it names, which spares merging their levels.
+fn as_level_of(text: &Vector, category: &Vector) -> Option<Vector> {
+    if text.column_type() != Type::Text || text.len() != 1 || !is_category(category) {
+        return None;
+    }
+    let label = text.label(0)?;
+    let code = category.levels()?.iter().position(|it| *it == label)?;
+    let level = category.with_values(vec![code as f64]);
+    Some(level.scalar(text.is_scalar))
+}
+
+/// Equality needs no order, so the levels that no row uses can be left out of the work.
+fn unified_for_equality(sides: &[Vector]) -> Result<Vec<Vector>> {
+    let sides: Vec<Vector> = sides.iter().map(Vector::without_spare_levels).collect();
+    Vector::unified(&sides)
 }
 
 type Test = fn(&f64, &f64) -> bool;
@@ -80,7 +99,7 @@ pub(super) fn membership(values: &Vector, members: &Vector) -> Result<Vector> {
             Some(Exact::at(side, row)?.key())
         })
     } else {
-        let sides = Vector::unified(&read_side_by_side(values, members)?)?;
+        let sides = unified_for_equality(&read_side_by_side(values, members)?)?;
         are_among(&sides[0], &sides[1], view_key)
     };
     Ok(verdicts.scalar(values.is_scalar))
@@ -110,9 +129,10 @@ pub fn in_one_order(vectors: &[Vector]) -> Result<Vec<Vector>> {
     };
     let shown = || listed(order.iter().map(|level| quoted(level)));
     for category in vectors.iter().filter(|vector| is_category(vector)) {
+        let levels = category.levels().unwrap_or_default();
         let mut rest = order.iter();
-        let mut levels = category.levels().unwrap_or_default().iter();
-        if !levels.all(|level| rest.any(|other| other == level)) {
+        let follows = |level| rest.any(|other| other == level);
+        if !std::ptr::eq(levels, order) && !levels.iter().all(follows) {
             refuse!("these categories do not share one order; one has {}", shown();
                 "give both the same levels with factor(x, levels=[…])");
         }

@@ -5,10 +5,10 @@ use crate::error::Result;
 use crate::table::{Kind, Vector};
 use crate::words::quoted;
 
-/// The values of anything but text.
+/// The values of anything but text, for arithmetic.
 pub fn numeric(vector: &Vector) -> Result<&[f64]> {
     if !vector.is_text() {
-        return Ok(vector.values());
+        return Ok(vector.nearest_values());
     }
     let example = vector.values().iter().find_map(|&code| vector.spell(code));
     refuse!("this needs numbers, but got text such as {}", quoted(&example.unwrap_or_default());
@@ -17,7 +17,7 @@ pub fn numeric(vector: &Vector) -> Result<&[f64]> {
 
 pub fn logical(vector: &Vector) -> Result<&[f64]> {
     if vector.kind != Kind::Bool && !vector.is_all_missing() {
-        refuse!("this needs true or false, but got {}", vector.kind.name();
+        refuse!("this needs true or false, but got {}", vector.column_type().name();
             "write a comparison, such as x > 0");
     }
     Ok(vector.values())

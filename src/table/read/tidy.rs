@@ -66,7 +66,7 @@ fn as_clutter(column: &Vector, is_first: bool) -> Option<String> {
     }
     let filled = column.len() - column.missing_count();
     if filled == 1 && column.len() >= ROWS_TO_CALL_A_CELL_STRAY {
-        let stray = column.spell(column.present()[0])?;
+        let stray = column.spell(column.iter_present().next()?)?;
         return Some(format!("a stray cell beside the table: {}", quoted(&stray)));
     }
     None

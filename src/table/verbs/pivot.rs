@@ -62,20 +62,12 @@ fn require_free_names(kept: &[(&str, Vector)], names: &str, values: &str) -> Res
 
 /// Names the first two columns whose types do not mix. `cause` stands if there are none.
 fn mixed_types(names: &[String], columns: &[Vector], cause: Error) -> Error {
-    let mut typed = names
-        .iter()
-        .zip(columns)
-        .filter(|(_, column)| column.is_text() || !column.is_all_missing());
-    let Some((first_name, first)) = typed.next() else {
-        return cause;
-    };
-    let clashes = |other: &Vector| Vector::unified(&[first.clone(), other.clone()]).is_err();
-    let Some((other_name, other)) = typed.find(|(_, other)| clashes(other)) else {
+    let Some([first, other]) = Vector::first_clash(columns) else {
         return cause;
     };
     error!("{} ({}) and {} ({}) cannot share a column",
-        name_as_typed(first_name), first.column_type().name(),
-        name_as_typed(other_name), other.column_type().name();
+        name_as_typed(&names[first]), columns[first].column_type().name(),
+        name_as_typed(&names[other]), columns[other].column_type().name();
         "leave one out, or convert it first with number(), text() or date()")
 }
 
@@ -183,14 +175,9 @@ impl NewColumns {
 /// `rows` all belong in one cell.
 fn repeated_key(keys: &[(&str, Vector)], names: (&str, &Vector), rows: &[u32]) -> Error {
     let keys = keys.iter().map(|(name, key)| (*name, key));
-    let parts = keys.chain([names]).map(|(name, key)| {
-        let value = match key.label(rows[0] as usize) {
-            Some(label) if key.is_text() => quoted(&label),
-            Some(label) => label,
-            None => "NA".to_owned(),
-        };
-        format!("{} = {value}", name_as_typed(name))
-    });
+    let spell =
+        |(name, key): (&str, &Vector)| key.key_label(&name_as_typed(name), rows[0] as usize);
+    let parts = keys.chain([names]).map(spell);
     error!("rows {} have the same key: {}", listed(rows.iter().map(|row| row + 1)), listed(parts);
         "keep one with distinct, combine them with summarize, or tell them apart with a further \
          column")
