@@ -18,6 +18,7 @@ enum Data {
     Markets,
     Linear { rows: usize, columns: usize },
     Grouped { rows: usize, levels: usize },
+    Panel { rows: usize, units: usize },
     Curved { rows: usize },
 }
 
@@ -39,6 +40,10 @@ impl Data {
                  derive g = cut(k, {levels}), y = round(x1 - x4 + sin(k) + normal(n), 6)",
                 predictors(rows, 5)
             ),
+            Self::Panel { rows, units } => format!(
+                "{}; derive id = ceil(uniform(n, max={units}))",
+                predictors(rows, 2)
+            ),
             Self::Curved { rows } => format!(
                 "{}; derive y = round(3 * sin(x1) + x2 * x3 + normal(n, sd=0.5), 6)",
                 predictors(rows, 8)
@@ -52,6 +57,7 @@ impl Data {
             Self::Markets => "markets".into(),
             Self::Linear { rows, columns } => format!("linear-{rows}-{columns}"),
             Self::Grouped { rows, levels } => format!("grouped-{rows}-{levels}"),
+            Self::Panel { rows, units } => format!("panel-{rows}-{units}"),
             Self::Curved { rows } => format!("curved-{rows}"),
         };
         let path = Path::new(env!("CARGO_TARGET_TMPDIR"))
@@ -88,6 +94,10 @@ const PICK: Data = Data::Linear {
 const GROUPED: Data = Data::Grouped {
     rows: 1_000_000,
     levels: 500,
+};
+const PANEL: Data = Data::Panel {
+    rows: 1_000_000,
+    units: 100_000,
 };
 const CURVED: Data = Data::Curved { rows: 100_000 };
 const CURVED_SMALL: Data = Data::Curved { rows: 10_000 };
@@ -135,6 +145,11 @@ const WORKLOADS: &[Workload] = &[
     workload("missing", TALL, "m = y ~ . - x1 + ifelse(x1 > 2, NA, x1)"),
     workload("wide", WIDE, "m = y ~ ."),
     workload("factor", GROUPED, "m = y ~ ."),
+    workload(
+        "groups",
+        PANEL,
+        "d = derive z = x1 - mean(x1), l = lag(x2), by=id",
+    ),
     workload("lasso", WIDE, "m = lasso y ~ ., folds=row() % 10"),
     workload("select", PICK, "m = select y ~ ., folds=row() % 10"),
     workload("subsets", PICK, "m = select y ~ ., method=best, by=bic"),

@@ -44,6 +44,8 @@ pub struct Remarks {
     pub lists: BTreeSet<String>,
     /// The long constants of formulas, as typed, each with its length.
     pub long_constants: BTreeSet<(String, usize)>,
+    /// The calls that learnt a long list from the rows, as `rank` does.
+    pub learnt_lists: BTreeSet<String>,
     /// The options whose values are left out.
     pub unstored_options: BTreeSet<&'static str>,
     /// A sentence on the training rows that the file holds, if it holds any.

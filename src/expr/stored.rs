@@ -194,13 +194,19 @@ impl Operation {
                 operator: spelling(&BINARY, *op),
             },
             NodeKind::List => Self::List { operands },
-            NodeKind::Call(call) => Self::Call {
-                function: call.function.signature.name.to_owned(),
-                operands,
-                label: call.label.to_string(),
-                pair_names: call.pair_names.to_vec(),
-                learnt: call.learnt.as_ref().map(StoredVector::of),
-            },
+            NodeKind::Call(call) => {
+                let learnt = call.learnt.as_ref();
+                if learnt.is_some_and(|learnt| learnt.len() > LONG_CONSTANT) {
+                    remarks.learnt_lists.insert(call.label.to_string());
+                }
+                Self::Call {
+                    function: call.function.signature.name.to_owned(),
+                    operands,
+                    label: call.label.to_string(),
+                    pair_names: call.pair_names.to_vec(),
+                    learnt: learnt.map(StoredVector::of),
+                }
+            }
         }
     }
 

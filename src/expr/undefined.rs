@@ -9,14 +9,73 @@ use crate::error::Result;
 use crate::syntax::BinaryOp;
 use crate::table::Vector;
 
+type PerRow<'a> = &'a dyn Fn(&Node) -> Result<Vector>;
+
 impl Node {
     /// The positions, ascending, at which its `values` are infinite, or are NaN for another reason
-    /// than a missing input. `per_row` must work a node out in the way that gave `values`.
+    /// than a missing input, or were made from such a NaN. `per_row` must work a node out in the
+    /// way that gave `values`.
     pub fn undefined_positions(
         &self,
         values: &Vector,
-        per_row: impl FnOnce(&Node) -> Result<Vector>,
+        per_row: impl Fn(&Node) -> Result<Vector>,
     ) -> Result<Vec<usize>> {
+        let mut positions = self.evident_positions(values, &per_row)?;
+        self.add_hidden_positions(&per_row, &mut positions)?;
+        positions.sort_unstable();
+        positions.dedup();
+        Ok(positions)
+    }
+
+    /// Whether a result that is finite or plainly missing may stand for an undefined operand.
+    pub fn may_hide_undefined(&self) -> bool {
+        self.any(&|node| node.gaps() == Gaps::Chosen || node.reads_rows_one_by_one())
+    }
+
+    /// As `cut` and `paste` do, which take an undefined operand for a missing one.
+    fn reads_rows_one_by_one(&self) -> bool {
+        let is_row_wise = matches!(self.role(), Some(Role::Each(_) | Role::Learnt { .. }));
+        is_row_wise && self.gaps() == Gaps::Meant
+    }
+
+    fn add_hidden_positions(&self, per_row: PerRow, positions: &mut Vec<usize>) -> Result<()> {
+        if self.gaps() == Gaps::Chosen {
+            return self.add_undecided_positions(per_row, positions);
+        }
+        let hides = self.reads_rows_one_by_one();
+        if !hides && self.gaps() != Gaps::Spread {
+            return Ok(());
+        }
+        for operand in self.children.iter().filter(|child| child.is_per_row()) {
+            if hides && operand.gaps() != Gaps::Meant {
+                positions.extend(operand.nan_positions(&per_row(operand)?, per_row)?);
+            }
+            operand.add_hidden_positions(per_row, positions)?;
+        }
+        Ok(())
+    }
+
+    /// Those where a condition is undefined, and no earlier one is true.
+    fn add_undecided_positions(&self, per_row: PerRow, positions: &mut Vec<usize>) -> Result<()> {
+        let mut earlier: Vec<Vector> = Vec::new();
+        for [condition, _] in self.children.as_chunks::<2>().0 {
+            let verdicts = per_row(condition)?;
+            let is_open = |row: &usize| earlier.iter().all(|test| test.values()[*row] != 1.0);
+            let undefined = condition.nan_positions(&verdicts, per_row)?;
+            positions.extend(undefined.into_iter().filter(is_open));
+            earlier.push(verdicts);
+        }
+        Ok(())
+    }
+
+    /// An infinite operand can be compared and ranked, so only NaN counts.
+    fn nan_positions(&self, values: &Vector, per_row: PerRow) -> Result<Vec<usize>> {
+        let mut positions = self.evident_positions(values, per_row)?;
+        positions.retain(|&position| values.values()[position].is_nan());
+        Ok(positions)
+    }
+
+    fn evident_positions(&self, values: &Vector, per_row: PerRow) -> Result<Vec<usize>> {
         let has_nan = || values.values().iter().any(|value| value.is_nan());
         let trace = match self.trace() {
             Some(trace) if has_nan() => per_row(&trace)?,
@@ -30,7 +89,7 @@ impl Node {
     /// An expression that is missing only where this one lacks an input; `None` if this one is.
     fn trace(&self) -> Option<Node> {
         match self.gaps() {
-            Gaps::Meant => None,
+            Gaps::Meant | Gaps::Tested => None,
             Gaps::Spread => Some(self.marks()),
             Gaps::Carried => {
                 let source = self.children.first()?.trace()?;

@@ -135,7 +135,7 @@ impl<'a> Gaps<'a> {
             return Ok(gaps);
         }
         let values = input.per_row(rows)?;
-        if all_finite(values.values()) {
+        if all_finite(values.values()) && !input.may_hide_undefined() {
             return Ok(gaps);
         }
         gaps.undefined = input.undefined_positions(&values, |trace| trace.per_row(rows))?;

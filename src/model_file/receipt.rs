@@ -17,6 +17,11 @@ pub fn sentences(fit: &Fit, remarks: &Remarks) -> Vec<String> {
             "It holds the {values} of {typed}, which are part of the formula."
         ));
     }
+    for call in &remarks.learnt_lists {
+        sentences.push(format!(
+            "It holds the values of the data that {call} goes by."
+        ));
+    }
     for name in &remarks.lists {
         sentences.push(list_left_out(name, fit));
     }

@@ -20,19 +20,23 @@ impl Session {
         };
         // As a statement, so that the history replays it.
         self.execute_text("--set", &format!("{} = {literal}", name_as_typed(name)))?;
-        self.state.parameters.insert(name.to_owned());
+        let typed = Some(value.to_owned());
+        self.state.parameters.insert(name.to_owned(), typed);
         Ok(())
     }
 
     /// Binds a variable unless it is set. It then counts as a parameter, so that a script reads the
     /// same with and without `--set`.
     pub fn set_default(&mut self, name: &str, value: &Expr) -> Result<()> {
-        if self.is_set(name) {
-            return Ok(());
-        }
-        self.assign(name, &value.span, value)?;
+        let typed = self.state.parameters.get(name).cloned().flatten();
+        let typed = typed.filter(|_| !self.frame.is_function());
+        match typed.and_then(|typed| read_like(value, typed)) {
+            Some(reread) => self.assign(name, &value.span, &reread)?,
+            None if self.is_set(name) => return Ok(()),
+            None => self.assign(name, &value.span, value)?,
+        };
         if !self.frame.is_function() {
-            self.state.parameters.insert(name.to_owned());
+            self.state.parameters.insert(name.to_owned(), None);
         }
         Ok(())
     }
@@ -61,8 +65,23 @@ impl Session {
     }
 
     fn is_parameter(&self, name: &str) -> bool {
-        self.state.parameters.contains(name) && !self.is_local(name)
+        self.state.parameters.contains_key(name) && !self.is_local(name)
     }
+}
+
+/// What `--set` gave, as the text or the date that its default is, so that `007` keeps its zeros.
+fn read_like(default: &Expr, typed: String) -> Option<Expr> {
+    let is_plain = typed.parse::<f64>().is_ok() || !is_literal(&typed);
+    let text = is_plain.then_some(ExprKind::Text(typed))?;
+    let mut reread = default.clone();
+    match &mut reread.kind {
+        kind @ ExprKind::Text(_) => *kind = text,
+        ExprKind::Call {
+            name, arguments, ..
+        } if name == "date" => arguments.first_mut()?.value.kind = text,
+        _ => return None,
+    }
+    Some(reread)
 }
 
 fn is_literal(value: &str) -> bool {

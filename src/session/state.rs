@@ -6,7 +6,7 @@ use crate::numeric::random::{DEFAULT_SEED, Random};
 use crate::render::Digits;
 use crate::syntax::Definition;
 use crate::table::Table;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// All that a failed statement must leave as it was.
@@ -16,7 +16,8 @@ pub struct State {
     /// Shared, since the state is copied for every statement and these seldom change.
     pub functions: Arc<BTreeMap<String, Arc<Definition>>>,
     /// The variables that were set from outside or by `default`, and not assigned to since.
-    pub parameters: BTreeSet<String>,
+    /// Those of `--set` come with their values as typed.
+    pub parameters: BTreeMap<String, Option<String>>,
     pub table: Option<Table>,
     pub earlier_tables: EarlierTables,
     pub last_model: Option<Arc<Fit>>,
@@ -32,7 +33,7 @@ impl Default for State {
         Self {
             variables: BTreeMap::new(),
             functions: Arc::default(),
-            parameters: BTreeSet::new(),
+            parameters: BTreeMap::new(),
             table: None,
             earlier_tables: EarlierTables::default(),
             last_model: None,

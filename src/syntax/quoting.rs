@@ -3,7 +3,8 @@
 use crate::error::Result;
 
 /// The text between a literal's quotes. Only `\n`, `\t`, `\\` and the quotes are escapes, and none
-/// is in what can only be a Windows path.
+/// is in a Windows path: one that starts with a drive or a server, and has an extension or a
+/// backslash that is no escape.
 pub(super) fn unescape(body: &str) -> String {
     let mut text = String::new();
     let mut has_plain_backslash = false;
@@ -24,12 +25,28 @@ pub(super) fn unescape(body: &str) -> String {
             }
         }
     }
-    let names_a_drive = body.get(1..3) == Some(":\\") && body.get(3..4) != Some("\\");
-    let names_a_server = body.starts_with(r"\\") && !body.starts_with(r"\\\");
-    if names_a_drive || (names_a_server && has_plain_backslash) {
+    let names_a_file = has_plain_backslash || has_extension(body);
+    if names_a_file && (starts_with_drive(body) || starts_with_server(body)) {
         return body.to_owned();
     }
     text
+}
+
+/// With one backslash, so that it was not typed with escapes in mind.
+fn starts_with_drive(body: &str) -> bool {
+    let rest = body.strip_prefix(|letter: char| letter.is_ascii_alphabetic());
+    rest.is_some_and(|rest| rest.starts_with(r":\") && !rest.starts_with(r":\\"))
+}
+
+/// As in `\\server\share`, and not the escaped `\\\\server\\share`.
+fn starts_with_server(body: &str) -> bool {
+    let rest = body.strip_prefix(r"\\");
+    rest.is_some_and(|rest| !rest.starts_with('\\') && !rest.contains(r"\\") && rest.contains('\\'))
+}
+
+fn has_extension(body: &str) -> bool {
+    let extension = body.rsplit_once('.').map_or("", |(_, last)| last);
+    !extension.is_empty() && extension.chars().all(|letter| letter.is_ascii_alphabetic())
 }
 
 /// Refuses a path that bears the marks of an escape: a line break, a tab, or one backslash where a
@@ -69,6 +86,8 @@ mod tests {
         for changed in [r"data\new.csv", r"a\temp", r"\\server\new", r"\\server"] {
             assert!(require_intact_path(&unescape(changed)).is_err());
         }
+        assert_eq!(unescape(r"A:\n"), "A:\n");
+        assert_eq!(unescape(r"1:\t2.x"), "1:\t2.x");
         assert_eq!(unescape(r"\\\\server\\new"), r"\\server\new");
     }
 }

@@ -293,7 +293,7 @@ fn a_parameter_is_free_wherever_it_can_mean_only_one_thing() {
 fn an_assignment_ends_a_parameter() {
     let mut desk = with_parameter("region", "West");
     desk.refusal("if true { region = \"East\"; assert false }");
-    assert!(desk.session.state.parameters.contains("region"));
+    assert!(desk.session.state.parameters.contains_key("region"));
     desk.text("region = \"East\"");
     desk.text(REGIONS);
     assert_eq!(desk.number("nrow(filter(region == \"West\"))"), 2.0);

@@ -234,3 +234,18 @@ fn a_parameter_without_effect_is_named() {
         assert_eq!((&done.out[..], &done.err[..]), ("2\n", ""));
     }
 }
+
+#[test]
+fn a_parameter_is_read_as_the_text_or_the_date_that_its_default_is() {
+    let script = r#"default id="x", k=1, day=date("2024-01-01"); print id, k, day + 1"#;
+    let sets = [
+        "--set",
+        "id=007",
+        "--set",
+        "k=007",
+        "--set",
+        "day=2024-03-05",
+    ];
+    let done = run(&Desk::after(""), &[&sets[..], &["-e", script]].concat());
+    assert_eq!(done.out, "007 7 2024-03-06\n");
+}

@@ -236,3 +236,19 @@ proptest! {
         prop_assert_eq!(Desk::after("").strings(&script), expected);
     }
 }
+
+#[test]
+fn no_function_hides_an_undefined_operand_from_a_fit() {
+    let mut desk = Desk::after("use table(x=[4, 9, -1, 16, 1, 25], y=[1, 3, 2, 5, 4, 7])");
+    for term in [
+        "case(sqrt(x) > 2, 1, 0)",
+        "paste(sqrt(x) > 2)",
+        "I(2 * rank(sqrt(x)))",
+        "cut(sqrt(x), 2)",
+    ] {
+        assert_mentions(&desk.refusal(&format!("y ~ {term}")), &["row 3"]);
+    }
+    for guarded in ["case(x < 0, 0, sqrt(x) > 2, 1, 2)", "is_na(sqrt(x))"] {
+        assert_eq!(desk.number(&format!("ols(y ~ {guarded}).n")), 6.0);
+    }
+}

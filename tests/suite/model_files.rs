@@ -301,3 +301,9 @@ fn the_receipt_says_what_the_file_holds_and_lacks() {
         }
     }
 }
+
+#[test]
+fn the_receipt_names_a_term_that_keeps_a_columns_values() {
+    let receipt = Desk::after("load credit").words("save ols(Balance ~ rank(Limit)), \"m.rgsm\"");
+    assert_mentions(&receipt, &["values of the data that rank(Limit) goes by"]);
+}

@@ -49,7 +49,8 @@ pub const FUNCTIONS: &[Function] = &[
         &[X],
         Role::Each(is_missing),
     )
-    .of_nature(Nature::Stepwise),
+    .of_nature(Nature::Stepwise)
+    .with_gaps(Gaps::Tested),
     function(
         "fill",
         "Replaces missing values.",

@@ -5,6 +5,8 @@
 pub enum Gaps {
     /// It gives them on purpose, as `number` does for a word.
     Meant,
+    /// It has none: it asks whether its argument has a value, and an undefined one has not.
+    Tested,
     /// From any argument that is missing in the row. Any other is undefined, as `sqrt(-1)` is.
     Spread,
     /// From other rows of its first argument, as in `lag`.

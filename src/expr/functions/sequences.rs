@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::expr::operators::{binary, common_length, numeric};
 use crate::expr::signature::{Param, Takes, named, optional};
 use crate::syntax::BinaryOp;
+use crate::table::dates::MILLISECONDS_PER_DAY;
 use crate::table::groups::Groups;
 use crate::table::{Kind, Type, Vector};
 use crate::words::{exact, quoted};
@@ -36,7 +37,7 @@ const BY: usize = 2;
 const TIME: usize = 3;
 
 /// Dates are matched to the millisecond, since a time of day is a rounded fraction.
-const TICKS_PER_DAY: i64 = 86_400_000;
+const TICKS_PER_DAY: i64 = MILLISECONDS_PER_DAY as i64;
 
 pub const FUNCTIONS: &[Function] = &[
     function(
@@ -296,8 +297,8 @@ fn tick_of(time: &Vector, row: usize) -> Result<Option<i64>> {
                 "count the periods: for months written as fractions of a year, round(12 * t)")
         }
         _ => {
-            refuse!("time= needs whole numbers or dates, but got {}", time.kind.name();
-                "convert it with number() or date()")
+            refuse!("time= needs whole numbers or dates, but got {}", time.column_type().name();
+                "for dates write date(t), and for months 12 * year(d) + month(d) of a date")
         }
     }
 }
