@@ -10,12 +10,11 @@ use crate::report::{Block, Data, Report};
 use crate::session::{Call, Command};
 use crate::table::Table;
 
-/// The default of `n`, for when a table stands in its place.
-const DEFAULT_ROWS: usize = 6;
 /// Rows that were asked for are all shown, up to as many as anyone would scroll through.
 const MAX_ROWS_SHOWN: usize = 10_000;
 
-const PARAMS: &[Param] = &[optional("n", Takes::Value, "how many").or("6"), DATA];
+const COUNT: Param = optional("n", Takes::Value, "how many").or("6");
+const PARAMS: &[Param] = &[COUNT, DATA];
 
 pub const HEAD: Command = command(
     "head",
@@ -42,7 +41,7 @@ fn rows_at(call: &mut Call, end: End) -> Result<Value> {
     let (table, count) = match table_in_place_of_count(call)? {
         Some(table) => {
             call.forbid(&["data"], "beside another table")?;
-            (table, DEFAULT_ROWS)
+            (table, COUNT.default.parse().expect("it is a count"))
         }
         None => (call.table()?, call.get("n", count_from(0))?),
     };

@@ -12,7 +12,7 @@ use crate::expr::signature::{Takes, many, named, optional, pairs, required};
 use crate::model::Value;
 use crate::numeric::random::Random;
 use crate::session::{Call, Command};
-use crate::syntax::{Expr, name_as_typed};
+use crate::syntax::{Expr, ExprKind, name_as_typed};
 use crate::table::{Kind, Table, verbs};
 use crate::words::{counted, grouped, listed};
 
@@ -74,7 +74,8 @@ fn filter(call: &mut Call) -> Result<Value> {
     let within = Within::of(call, &table)?;
     // 1, 0 or missing, as in a true/false column.
     let mut verdicts = vec![1.0; table.height()];
-    for expr in [vec![call.required("condition")], call.many()].concat() {
+    let conditions = [vec![call.required("condition")], call.many()].concat();
+    for &expr in &conditions {
         let condition = within.column(call, expr, &table)?;
         if condition.kind != Kind::Bool && !condition.is_all_missing() {
             let error = error!("filter needs true or false, but got {}", condition.kind.name();
@@ -93,10 +94,21 @@ fn filter(call: &mut Call) -> Result<Value> {
         cautions.push(format!("dropped {rows} where the condition is missing"));
     }
     if kept.height() == 0 && call.is_statement {
-        cautions.push("text must match in letter case too; `undo` steps back".into());
+        if conditions.iter().any(|expr| has_text(expr, &table)) {
+            cautions.push("text must match in letter case too; `undo` steps back".into());
+        } else {
+            cautions.push("no row is left; `undo` steps back".into());
+        }
     }
     let headline = kept_rows(&kept, &table);
     done(call, kept, headline, cautions)
+}
+
+fn has_text(expr: &Expr, table: &Table) -> bool {
+    match &expr.kind {
+        ExprKind::Name(name) => table.require(name).is_ok_and(|column| column.is_text()),
+        _ => expr.children().iter().any(|child| has_text(child, table)),
+    }
 }
 
 /// A false side settles it, even if the other is missing.
@@ -105,19 +117,18 @@ fn both(a: f64, b: f64) -> f64 {
 }
 
 fn derive(call: &mut Call) -> Result<Value> {
-    let mut definitions = call.pairs();
+    let definitions = call.pairs();
     let mut table = call.table()?;
-    let within = match call.given("by") {
-        // With nothing else to derive, it can only be a column of that name.
-        Some(expr) if definitions.is_empty() => {
-            definitions.push(("by", expr));
-            Within::WHOLE_TABLE
-        }
-        _ => {
-            require_a_column(call)?;
-            Within::of(call, &table)?
-        }
-    };
+    if let Some(key) = call.given("by")
+        && definitions.is_empty()
+    {
+        let error = error!("by= says what to group by, and there is nothing to derive";
+            "add name = value; for a column called by, derive it under another name, then \
+             rename it");
+        return Err(error.at(&key.span));
+    }
+    require_a_column(call)?;
+    let within = Within::of(call, &table)?;
     let mut cautions = Vec::new();
     for &(name, expr) in &definitions {
         let column = within.derived(call, expr, &table)?;

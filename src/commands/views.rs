@@ -6,12 +6,12 @@ use super::ends::{HEAD, TAIL};
 use super::grouping::{BY, Within};
 use super::params::DATA;
 use crate::analysis::overview::{self, Association};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::expr::signature::{Param, Takes, choice, many, optional, pairs};
 use crate::expr::{Grouping, check_extremes};
 use crate::model::Value;
 use crate::session::{Call, Command, field_names};
-use crate::syntax::{Argument, Expr};
+use crate::syntax::{Argument, Expr, ExprKind};
 use crate::table::{Table, Vector, verbs};
 
 const COLUMNS: Param = many(
@@ -135,7 +135,7 @@ fn describe(call: &mut Call) -> Result<Value> {
 
 fn count(call: &mut Call) -> Result<Value> {
     let table = call.table()?;
-    let keys = call.columns_from(&call.many(), &table)?;
+    let keys = call.keys_from(&call.many(), &table)?;
     if keys.is_empty() {
         return Ok(Table::new([("n", Vector::counts([table.height()]))])?.into());
     }
@@ -158,11 +158,36 @@ fn summarize(call: &mut Call) -> Result<Value> {
     }
     let keys = within.grouping.iter().flat_map(|grouping| &grouping.keys);
     let mut columns: Vec<NamedColumn> = keys.cloned().collect();
-    for (name, expr) in definitions {
-        let values = within.summaries(call, &name, expr, &table)?;
-        columns.push((name, values));
+    for (name, expr) in &definitions {
+        let values = within.summaries(call, name, expr, &table);
+        let values = values.map_err(|error| hint_at_other_summary(error, &definitions, &table))?;
+        columns.push((name.clone(), values));
     }
     Ok(Table::with_unique_names(columns)?.into())
+}
+
+/// For an error that points at the name of another summary.
+fn hint_at_other_summary(error: Error, definitions: &[(String, &Expr)], table: &Table) -> Error {
+    let mut pending: Vec<&Expr> = definitions.iter().map(|(_, expr)| *expr).collect();
+    while let Some(expr) = pending.pop() {
+        if let ExprKind::Name(name) = &expr.kind
+            && error
+                .span
+                .as_ref()
+                .is_some_and(|span| expr.span.contains(span))
+            && !table.has(name)
+            && definitions
+                .iter()
+                .any(|(other, value)| other == name && !value.span.contains(&expr.span))
+        {
+            return error.hint(format!(
+                "summaries cannot see each other: write {name} out again, or use derive on the \
+                 result"
+            ));
+        }
+        pending.extend(expr.children());
+    }
+    error
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -245,7 +270,7 @@ fn column_after(call: &mut Call, expr: &Expr, earlier: &[NamedColumn]) -> Result
         .map(|(name, column)| (name.clone(), column.clone().into()))
         .collect();
     call.session
-        .with_locals(locals, |session| session.vector(expr))
+        .with_private_locals(locals, |session| session.vector(expr))
 }
 
 fn names(call: &mut Call) -> Result<Value> {

@@ -135,7 +135,7 @@ impl Binder<'_> {
         }
         let left = self.bind(left, wanted)?;
         let right = match op {
-            BinaryOp::In => self.plain(right)?,
+            BinaryOp::In => self.setting(right)?,
             _ => self.bind(right, wanted)?,
         };
         Ok(Node::new(
@@ -143,6 +143,17 @@ impl Binder<'_> {
             vec![left, right],
             &expr.span,
         ))
+    }
+
+    /// A set or a setting, which does not follow the rows even if it is as long as the table.
+    fn setting(&mut self, expr: &Expr) -> Result<Node> {
+        if !matches!(expr.kind, ExprKind::Name(_)) {
+            return self.plain(expr);
+        }
+        self.scope.calls().keep_lists_whole(true);
+        let node = self.plain(expr);
+        self.scope.calls().keep_lists_whole(false);
+        node
     }
 
     /// `a < b < c` as `a < b and b < c`. Each operand is bound once, so `uniform()` draws once.
@@ -269,6 +280,9 @@ impl Binder<'_> {
             return Ok(Node::constant(word, &call.span));
         }
         if let Some(given) = matched.given(param.name) {
+            if param.takes != Takes::Rows {
+                return self.setting(given);
+            }
             return self.bind(given, wanted);
         }
         match matched.get(param.name)? {

@@ -40,6 +40,8 @@ pub trait Calls {
     fn given(&self, parameter: &str) -> Option<Arc<Given>>;
     /// Whether it is a parameter or variable of the innermost open call.
     fn is_own_variable(&self, name: &str) -> bool;
+    /// While set, a function that runs within a group sees lists whole.
+    fn keep_lists_whole(&mut self, keep: bool);
     /// Counts work towards the outermost expansion, and gives its total; 0 outside any.
     fn spend(&mut self, nodes: usize) -> usize;
 }

@@ -23,7 +23,7 @@ impl<'a> Call<'a> {
 
     /// Whether an argument is there, which does not count as reading it.
     pub fn has(&self, name: &str) -> bool {
-        self.matched.given(name).is_some()
+        self.matched.given(name).is_some() || (name == "data" && self.data.is_some())
     }
 
     /// What was typed for a parameter.
@@ -71,7 +71,11 @@ impl<'a> Call<'a> {
     /// For where a model or a table is wanted, so that a column cannot hide a variable.
     pub fn object_from(&mut self, expr: &Expr) -> Result<Value> {
         self.mark_read(expr);
-        self.session.evaluate_object(expr)
+        let value = self.session.evaluate_object(expr)?;
+        if let Value::Model(model) = value.plain() {
+            self.lend_group_to(model);
+        }
+        Ok(value)
     }
 
     pub fn vector_from(&mut self, expr: &Expr) -> Result<Vector> {

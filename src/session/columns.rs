@@ -5,7 +5,7 @@ use crate::error::{Located, Result};
 use crate::expr::Scope;
 use crate::formula::Variable;
 use crate::model::Value;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
 use crate::table::verbs::selection::{Chosen, Place, Selection, names_between};
 use crate::table::{Rows, Table, Vector};
 
@@ -26,7 +26,7 @@ impl Call<'_> {
 
     pub fn optional_table(&mut self, name: &str) -> Result<Option<Table>> {
         let Some(expr) = self.given(name) else {
-            return Ok(None);
+            return Ok(self.data.clone().filter(|_| name == "data"));
         };
         if name != "data" {
             return self.table_from(expr).map(Some);
@@ -77,6 +77,11 @@ impl Call<'_> {
             let label = table.resolve(name).unwrap_or(name);
             return Ok((label.to_owned(), column));
         }
+        if selects_columns(expr, table) {
+            let error = error!("{expr} is a selection of columns, and this takes them one by one";
+                "name each column");
+            return Err(error.at(&expr.span));
+        }
         let variable = self.variable_from(expr, table)?;
         let column = variable.node().per_row(&Rows::all(table))?;
         Ok((variable.label, column))
@@ -92,6 +97,64 @@ impl Call<'_> {
             .into_iter()
             .map(|expr| self.column_from(expr, table))
             .collect()
+    }
+
+    /// What to group by: expressions, selections, and variables that hold columns' names.
+    pub fn keys_from(&mut self, exprs: &[&Expr], table: &Table) -> Result<Vec<(String, Vector)>> {
+        let mut keys = Vec::new();
+        for expr in self.flattened(exprs) {
+            if selects_columns(expr, table) || self.holds_names(expr, table) {
+                let names = match self.selection_from(expr, table)? {
+                    Some(names) => names,
+                    None => labels_of(self.object_from(expr)?.plain()),
+                };
+                for name in names {
+                    let column = table.require(&name).at(&expr.span)?;
+                    keys.push((table.resolve(&name).unwrap_or(&name).to_owned(), column));
+                }
+            } else {
+                keys.push(self.key_from(expr, table)?);
+            }
+        }
+        Ok(keys)
+    }
+
+    fn key_from(&mut self, expr: &Expr, table: &Table) -> Result<(String, Vector)> {
+        if let ExprKind::Text(_) = expr.kind {
+            return self.column_from(expr, table);
+        }
+        let variable = self.variable_from(expr, table)?;
+        let rows = Rows::all(table);
+        let values = variable.node().evaluate(&rows)?;
+        if values.is_scalar || (values.len() == 1 && table.height() != 1) {
+            let error = error!("{expr} is a single value, so all rows would be one group";
+                "group by a column, or by a variable that holds its name");
+            return Err(error.at(&expr.span));
+        }
+        if values.len() == table.height() {
+            return Ok((variable.label, values));
+        }
+        // This tells what is wrong with its length.
+        let column = variable.node().per_row(&rows)?;
+        Ok((variable.label, column))
+    }
+
+    /// Whether this is a variable whose texts are meant as columns' names, and not as rows' labels.
+    fn holds_names(&mut self, expr: &Expr, table: &Table) -> bool {
+        let ExprKind::Name(name) = &expr.kind else {
+            return false;
+        };
+        if self.session.is_column(name, Some(table)) {
+            return false;
+        }
+        let Some(held) = self.vector_variable(name).filter(Vector::is_text) else {
+            return false;
+        };
+        let is_column = |index| {
+            held.label(index)
+                .is_some_and(|it| table.resolve(&it).is_some())
+        };
+        held.is_scalar || held.len() != table.height() || (0..held.len()).all(is_column)
     }
 
     /// An expression's label and its values, which need not be one for each row.
@@ -194,6 +257,7 @@ impl Call<'_> {
         self.mark_read(expr);
         Ok(Some(match selection {
             Selection::Range(first, last) => {
+                require_name_like(expr)?;
                 let first = self.name_from(first, table)?;
                 let last = self.name_from(last, table)?;
                 names_between(table, &first, &last)
@@ -221,6 +285,7 @@ impl Call<'_> {
         {
             return Ok(vec![word.to_owned()]);
         }
+        require_name_like(expr)?;
         let list = self.vector_from(expr)?;
         if !list.is_text() && !list.is_empty() {
             let error = error!("this needs a column's name"; "to make a new column, use derive");
@@ -229,4 +294,38 @@ impl Call<'_> {
         let words = (0..list.len()).filter_map(|index| list.label(index));
         Ok(words.collect())
     }
+}
+
+/// Whether it is a selection, and no range of numbers between two variables.
+fn selects_columns(expr: &Expr, table: &Table) -> bool {
+    match Selection::of(expr) {
+        Some(Selection::Range(first, _)) => {
+            first.word().is_some_and(|it| table.resolve(it).is_some())
+        }
+        Some(Selection::Pieces(..)) => true,
+        None => false,
+    }
+}
+
+fn labels_of(value: &Value) -> Vec<String> {
+    let Value::Vector(texts) = value else {
+        return Vec::new();
+    };
+    let label = |index| texts.label(index).map_or("NA".into(), |it| it.to_string());
+    (0..texts.len()).map(label).collect()
+}
+
+/// Refuses what other languages take in place of a column's name.
+fn require_name_like(expr: &Expr) -> Result<()> {
+    let is_number = |expr: &Expr| matches!(expr.kind, ExprKind::Number(_) | ExprKind::Whole(_));
+    let in_backticks = "a name that is a number goes in backticks";
+    let hint = match &expr.kind {
+        ExprKind::Unary(UnaryOp::Negate, name) => format!("to leave it out, write drop {name}"),
+        ExprKind::Binary(BinaryOp::Colon, first, last) if is_number(first) && is_number(last) => {
+            format!("{in_backticks}: `{first}`:`{last}`")
+        }
+        _ if is_number(expr) => format!("{in_backticks}: `{expr}`"),
+        _ => return Ok(()),
+    };
+    Err(error!("this needs a column's name"; "{hint}").at(&expr.span))
 }

@@ -7,7 +7,7 @@ use crate::error::{Error, Located, Result, Span};
 use crate::expr::calls::Calls;
 use crate::expr::functions;
 use crate::model::Value;
-use crate::syntax::{Argument, Expr, ExprKind};
+use crate::syntax::{Argument, Expr, ExprKind, name_as_typed};
 use crate::table::Vector;
 
 impl Session {
@@ -40,7 +40,9 @@ impl Session {
                 name_span,
                 arguments,
             } => match self.command(name) {
-                Some(command) => self.call(command, arguments, &expr.span, is_statement),
+                Some(command) => self
+                    .call(command, arguments, &expr.span, is_statement)
+                    .map_err(|error| self.hint_at_list_of_keys(error, arguments)),
                 None if is_function(name) => self.compute(expr),
                 None if let Some(definition) = self.definition(name) => {
                     self.call_function(&definition, arguments, &expr.span)
@@ -50,10 +52,17 @@ impl Session {
             ExprKind::Formula(..) | ExprKind::Passed(..) => {
                 self.fit_bare_formula(expr, is_statement)
             }
-            ExprKind::Field(base, path) => follow(self.evaluate_object(base)?, path, &self.context),
+            ExprKind::Field(base, path) => {
+                let owner = self.evaluate_object(base)?;
+                self.field_of(owner, path)
+            }
             ExprKind::Index(base, key) => {
                 let base = self.evaluate(base)?;
-                index(&base, &self.vector(key)?, &self.context)
+                let key = self.vector(key)?;
+                match base.plain() {
+                    Value::Model(_) => self.field_of(base, &key.label_of_scalar()?),
+                    _ => index(&base, &key, &self.context),
+                }
             }
             ExprKind::Repeat(count, body) => self.repeat(count, body),
             _ => self.compute(expr),
@@ -137,6 +146,7 @@ impl Session {
         match (command.run)(&mut call) {
             Ok(value) => {
                 call.require_all_read()?;
+                self.note_fitted(&value);
                 if let Value::Model(model) = &value {
                     self.state.last_model = Some(model.clone());
                 }
@@ -159,8 +169,27 @@ fn is_function(name: &str) -> bool {
     name == functions::QUOTE.name || functions::find(name).is_some()
 }
 
+/// Whether it is a table with a row and a column for each of two names, as `corr(a, b)` is.
+fn is_matrix_of_pair(value: &Value) -> bool {
+    let Value::Table(table) = value.plain() else {
+        return false;
+    };
+    let Some((_, labels)) = table.columns().next() else {
+        return false;
+    };
+    let mut names = table.names().skip(1).enumerate();
+    table.height() == 2
+        && table.width() == 3
+        && names.all(|(row, name)| labels.label(row).is_some_and(|label| label == name))
+}
+
 fn not_a_vector(expr: &Expr, value: &Value) -> Error {
-    let hint = match field_names(value).first() {
+    let fields = field_names(value);
+    let hint = match fields.first() {
+        Some(_) if is_matrix_of_pair(value) => format!(
+            "the value for the pair is {expr}.{}[1]",
+            name_as_typed(&fields[2])
+        ),
         Some(field) if !expr.is_formula() => {
             format!("pick one of its fields, such as {expr}.{field}")
         }

@@ -1,6 +1,6 @@
 //! Statements.
 
-use super::frame::{Frame, Local};
+use super::frame::{Binding, Frame, Local};
 use super::types::{Effect, Session};
 use crate::error::{Error, Located, Result, Source, Span};
 use crate::model::Value;
@@ -44,6 +44,8 @@ impl Session {
             self.scripts_open = 0;
             self.frame = Frame::default();
             self.callers.clear();
+            self.groups.clear();
+            self.keeps_lists_whole = false;
             self.is_in_formula = false;
         }
         outcome.at(&statement.span)
@@ -108,7 +110,13 @@ impl Session {
         arms: &'s [(Expr, Vec<Statement>)],
     ) -> Result<Option<&'s [Statement]>> {
         for (condition, body) in arms {
-            if self.vector(condition)?.as_flag().at(&condition.span)? {
+            let verdict = self.vector(condition)?;
+            if verdict.len() > 1 {
+                let error = error!("if needs one true or false, but got {}", verdict.description();
+                    "to choose row by row, use ifelse(condition, a, b) or case(…)");
+                return Err(error.at(&condition.span));
+            }
+            if verdict.as_flag().at(&condition.span)? {
                 return Ok(Some(body));
             }
         }
@@ -166,8 +174,11 @@ impl Session {
         let context = self.context.clone();
         let task = context.start("looping", values.len());
         for index in 0..values.len() {
-            let value = values.element(index).into();
-            self.frame.locals.push((name.to_owned(), value));
+            self.frame.locals.push(Binding {
+                name: name.to_owned(),
+                value: values.element(index).into(),
+                is_shared: true,
+            });
             self.run_all(body)?;
             self.frame.locals.pop();
             task.step()?;
@@ -204,7 +215,7 @@ impl Session {
             }
         }
         if let Some(index) = local {
-            self.frame.locals[index].1 = value.clone();
+            self.frame.locals[index].value = value.clone();
         } else if self.frame.is_function() {
             self.frame.set_own(name, Local::Value(value.clone()));
         } else {

@@ -15,12 +15,20 @@ use std::sync::Arc;
 #[derive(Clone, Default)]
 pub(super) struct Frame {
     /// Loops' and `tune`'s variables, innermost last.
-    pub locals: Vec<(String, Value)>,
+    pub locals: Vec<Binding>,
     /// A function's parameters and variables; `None` at the top level.
     pub own: Option<BTreeMap<String, Local>>,
     /// Present while the binder expands this call. A command in the body sets it aside, and sees
     /// the parameters as plain values.
     pub expansion: Option<Expansion>,
+}
+
+#[derive(Clone)]
+pub(super) struct Binding {
+    pub name: String,
+    pub value: Value,
+    /// Whether functions see it, if it was made at the top level.
+    pub is_shared: bool,
 }
 
 #[derive(Clone, Default)]
@@ -74,7 +82,7 @@ impl Frame {
     }
 
     pub fn local_position(&self, name: &str) -> Option<usize> {
-        self.locals.iter().rposition(|(local, _)| local == name)
+        self.locals.iter().rposition(|local| local.name == name)
     }
 
     /// The function's variable of this name, unless a loop's hides it.
@@ -96,14 +104,14 @@ impl Frame {
 
     pub fn value(&self, name: &str) -> Option<Result<Value>> {
         match self.local_position(name) {
-            Some(index) => Some(Ok(self.locals[index].1.clone())),
+            Some(index) => Some(Ok(self.locals[index].value.clone())),
             None => self.own_variable(name)?.value(),
         }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &String> {
         let own = self.own.iter().flat_map(BTreeMap::keys);
-        own.chain(self.locals.iter().map(|(name, _)| name))
+        own.chain(self.locals.iter().map(|local| &local.name))
     }
 
     pub fn set_own(&mut self, name: &str, local: Local) {

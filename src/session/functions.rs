@@ -179,9 +179,10 @@ impl Calls for Session {
     }
 
     fn open_expansion(&mut self, definition: &Definition) -> Result<()> {
+        let outer = self.frame.expansion.as_ref();
         let expansion = Expansion {
             arguments: BTreeMap::new(),
-            spent: self.spend(0),
+            spent: outer.map_or(0, |outer| outer.spent),
         };
         self.open(definition, Some(expansion))
     }
@@ -223,6 +224,10 @@ impl Calls for Session {
 
     fn is_own_variable(&self, name: &str) -> bool {
         self.frame.own_variable(name).is_some()
+    }
+
+    fn keep_lists_whole(&mut self, keep: bool) {
+        self.keeps_lists_whole = keep;
     }
 
     fn spend(&mut self, nodes: usize) -> usize {

@@ -8,6 +8,7 @@ mod evaluate;
 mod execute;
 mod frame;
 mod functions;
+mod group;
 mod history;
 mod models;
 mod parameters;

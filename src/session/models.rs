@@ -26,11 +26,12 @@ pub fn as_model(value: &Value) -> Result<Arc<Fit>> {
 }
 
 impl Call<'_> {
-    pub fn last_model(&self) -> Result<Arc<Fit>> {
-        let Some(model) = &self.session.state.last_model else {
+    pub fn last_model(&mut self) -> Result<Arc<Fit>> {
+        let Some(model) = self.session.state.last_model.clone() else {
             refuse!("no model has been fitted yet"; "give a formula, such as y ~ x");
         };
-        Ok(model.clone())
+        self.lend_group_to(&model);
+        Ok(model)
     }
 
     /// The value of an argument that should be a model. A formula is fitted by least squares, and
@@ -114,16 +115,18 @@ impl Call<'_> {
             .given("model")
             .map(|expr| self.object_from(expr))
             .transpose()?;
-        let rows = self.optional_table("data")?;
-        let Some(first) = first else {
-            return Ok((Value::Model(self.last_model()?), rows));
+        let subject = match first {
+            Some(first) => first,
+            None => Value::Model(self.last_model()?),
         };
-        if rows.is_none()
-            && let Value::Table(table) = first.plain()
-        {
-            return Ok((Value::Model(self.last_model()?), Some(table.clone())));
+        match subject.plain() {
+            Value::Table(table) if !self.has("data") => {
+                return Ok((Value::Model(self.last_model()?), Some(table.clone())));
+            }
+            Value::Model(_) => {}
+            _ => self.lend_group(),
         }
-        Ok((first, rows))
+        Ok((subject, self.optional_table("data")?))
     }
 
     /// The `formula` argument and its table. A model, or else the last one, lends both.

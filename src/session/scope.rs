@@ -1,6 +1,7 @@
 //! What names stand for: locals, the session's variables, and columns.
 
 use super::access::follow;
+use super::frame::Binding;
 use super::types::Session;
 use crate::context::Context;
 use crate::error::Result;
@@ -30,15 +31,33 @@ impl Session {
     /// A variable's value, or a field of it.
     pub fn variable(&self, name: &str) -> Option<Result<Value>> {
         let (variable, fields) = self.split_variable(name)?;
-        let value = if self.frame.has(variable) {
-            self.frame.value(variable)?
-        } else {
-            Ok(self.state.variables.get(variable)?.clone())
+        if self.frame.has(variable) {
+            let value = self.frame.value(variable)?;
+            return Some(match fields {
+                Some(path) => value.and_then(|value| self.field_of(value, path)),
+                None => value,
+            });
+        }
+        let value = self.session_variable(variable)?.clone();
+        let value = match fields {
+            Some(path) => follow(value, path, &self.context),
+            None => Ok(value),
         };
-        Some(match fields {
-            Some(path) => value.and_then(|value| follow(value, path, &self.context)),
-            None => value,
-        })
+        Some(value.map(|value| self.narrowed(value)))
+    }
+
+    /// To a function, the variables of the top level's loops are among the session's.
+    fn session_variable(&self, name: &str) -> Option<&Value> {
+        match self.shared_locals().rfind(|local| local.name == name) {
+            Some(local) => Some(&local.value),
+            None => self.state.variables.get(name),
+        }
+    }
+
+    fn shared_locals(&self) -> impl DoubleEndedIterator<Item = &Binding> {
+        let top_level = self.callers.first().into_iter();
+        let locals = top_level.flat_map(|caller| &caller.frame.locals);
+        locals.filter(|local| local.is_shared)
     }
 
     /// The variable that is the longest start of a dotted name, and the fields after it.
@@ -53,7 +72,7 @@ impl Session {
 
     /// Whether a variable has exactly this name.
     pub(super) fn is_set(&self, name: &str) -> bool {
-        self.frame.has(name) || self.state.variables.contains_key(name)
+        self.frame.has(name) || self.session_variable(name).is_some()
     }
 
     /// Whether a name stands for a column of `table`, and no variable hides it.
@@ -75,9 +94,33 @@ impl Session {
         locals: Vec<(String, Value)>,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
+        self.with_bindings(locals, true, work)
+    }
+
+    /// As [`Session::with_locals`], for variables that the functions called do not see.
+    pub fn with_private_locals<T>(
+        &mut self,
+        locals: Vec<(String, Value)>,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.with_bindings(locals, false, work)
+    }
+
+    fn with_bindings<T>(
+        &mut self,
+        locals: Vec<(String, Value)>,
+        is_shared: bool,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let depth = self.frame.locals.len();
         let was_quiet = std::mem::replace(&mut self.is_quiet, true);
-        self.frame.locals.extend(locals);
+        for (name, value) in locals {
+            self.frame.locals.push(Binding {
+                name,
+                value,
+                is_shared,
+            });
+        }
         let result = work(self);
         self.frame.locals.truncate(depth);
         self.is_quiet = was_quiet;
@@ -128,7 +171,8 @@ impl Scope for Session {
     }
 
     fn variable_names(&self) -> Vec<String> {
-        let locals = self.frame.names();
+        let shared = self.shared_locals().map(|local| &local.name);
+        let locals = self.frame.names().chain(shared);
         self.state.variables.keys().chain(locals).cloned().collect()
     }
 

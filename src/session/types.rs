@@ -2,6 +2,7 @@
 //! therefore declared together, and the other files give them their methods.
 
 use super::frame::{Caller, Frame};
+use super::group::OpenGroup;
 use super::history::History;
 use super::state::State;
 use super::unread::Unread;
@@ -55,6 +56,7 @@ pub struct Call<'a> {
     pub(super) matched: Matched<'a>,
     pub(super) unread: Unread<'a>,
     /// The value of `data=`, which is worked out only once, since it may draw rows at random.
+    /// Without one, the open group may lend its rows.
     pub(super) data: Option<Table>,
 }
 
@@ -80,6 +82,10 @@ pub struct Session {
     pub(super) frame: Frame,
     /// One for each open call of the user's functions, innermost last.
     pub(super) callers: Vec<Caller>,
+    /// Innermost last.
+    pub(super) groups: Vec<OpenGroup>,
+    /// While a set or a setting is looked up, which no group narrows.
+    pub(super) keeps_lists_whole: bool,
     /// While a formula is bound, which can use only the functions that can be expanded.
     pub(super) is_in_formula: bool,
     /// Inside `repeat` and `tune`, where a receipt each time round would bury the result.
@@ -98,6 +104,8 @@ impl Session {
             context: Context::default(),
             frame: Frame::default(),
             callers: Vec::new(),
+            groups: Vec::new(),
+            keeps_lists_whole: false,
             is_in_formula: false,
             is_quiet: false,
             scripts_open: 0,

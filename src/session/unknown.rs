@@ -4,7 +4,7 @@ use super::types::Session;
 use crate::error::{Error, nearest};
 use crate::expr::Scope;
 use crate::formula::transforms;
-use crate::syntax::name_as_typed;
+use crate::syntax::{Argument, name_as_typed};
 
 /// What R, Python and Stata call things, and what rgs does.
 const FOREIGN_NAMES: [(&str, &str); 16] = [
@@ -45,7 +45,7 @@ impl Session {
         self.binder(table.as_ref()).unknown_name(name)
     }
 
-    pub(super) fn unknown_call(&self, name: &str) -> Error {
+    pub fn unknown_call(&self, name: &str) -> Error {
         if let Some(transform) = transforms::find(name) {
             return error!("{name}() can only be a term of a formula";
                 "for example: {}; `design` shows its columns", transform.signature.example_line());
@@ -53,6 +53,10 @@ impl Session {
         let error = error!("there is no command or function {name}");
         if name == "function" && !self.is_known(name) {
             return error.hint("a function is written function name(a, b=1) { … }");
+        }
+        if name == "return" && !self.is_known(name) {
+            return error
+                .hint("a function's value is that of its last statement: leave return out");
         }
         if self.is_known(name) {
             return error.hint(format!(
@@ -64,6 +68,33 @@ impl Session {
             Some(native) => error.hint(format!("in rgs that is {native}")),
             None => error.suggest(name, &self.callable_names(), "`help` lists them"),
         }
+    }
+
+    /// For an error that points at the `h` of `by=g, h`.
+    pub(super) fn hint_at_list_of_keys(&self, error: Error, arguments: &[Argument]) -> Error {
+        let is_by = |argument: &Argument| argument.name.as_deref() == Some("by");
+        let Some(by) = arguments.iter().position(is_by) else {
+            return error;
+        };
+        let is_key = |it: &&Argument| {
+            it.name.is_none() && it.value.word().is_some_and(|word| !self.is_variable(word))
+        };
+        let strays: Vec<&Argument> = arguments[by + 1..].iter().take_while(is_key).collect();
+        let is_blamed = |it: &&Argument| {
+            error
+                .span
+                .as_ref()
+                .is_some_and(|span| it.span.contains(span))
+        };
+        if !strays.iter().any(is_blamed) {
+            return error;
+        }
+        let keys = std::iter::once(&arguments[by]).chain(strays);
+        let keys: Vec<String> = keys.map(|key| key.value.to_string()).collect();
+        error.hint(format!(
+            "several keys go in a list: by=[{}]",
+            keys.join(", ")
+        ))
     }
 
     fn resembles_a_call(&self, name: &str) -> bool {

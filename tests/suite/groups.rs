@@ -228,7 +228,6 @@ fn rows_keep_their_order_and_missing_is_a_group() {
         ("count(g, data=sample(n() - 1, by=g)).n", "[1,2]"),
         ("describe(x - min(x), by=g).max", "[14,31,0]"),
         ("nrow(derive(r = mean(x), by=g, data=head(0)))", "0"),
-        ("derive(by = 2 * x).by", "[2,4,8,16,32,64]"),
     ];
     assert_gives(&mut Desk::after(SMALL), &cases);
 }
@@ -393,4 +392,68 @@ fn ranks_and_counts_are_learnt_from_the_rows_that_a_model_saw() {
         ),
         near,
     );
+}
+
+const FIVE: &str =
+    r#"use table(g=["a", "a", "b", "b", "b"], x=[1, 2, 3, 4, 10], y=[2, 1, 5, 3, 9])"#;
+
+#[test]
+fn keys_never_pool_in_silence() {
+    let mut desk = Desk::after(FIVE);
+    assert_eq!(desk.numbers("count(starts(\"g\")).n"), [2.0, 3.0]);
+    assert_eq!(
+        desk.numbers("summarize(s=sum(x), by=starts(\"g\")).s"),
+        [3.0, 17.0]
+    );
+    assert_eq!(desk.number("nrow(summarize(s=sum(y), by=g:x))"), 5.0);
+    for (script, expected) in [
+        ("sort starts(\"x\")", "selection"),
+        (
+            "for k in [\"gg\"] { summarize m=mean(x), by=k }",
+            "has no column gg",
+        ),
+        ("summarize m=mean(x), by=1", "single value"),
+        ("count mean(x)", "single value"),
+        ("derive by=g", "rename"),
+        ("derive z=nosuch(x), by=g, data=head(0)", "nosuch"),
+    ] {
+        assert_mentions(&desk.refusal(script), &[expected]);
+    }
+}
+
+#[test]
+fn functions_see_the_groups_part_of_models_and_lists() {
+    let mut desk = Desk::after(&format!(
+        "{FIVE}; m = y ~ x; w = [1, 2, 3, 4, 5]
+        function rmse_of(fit) {{ score(fit).rmse }}
+        function total() {{ z = 1; sum(w) }}
+        function members(v) {{ z = 1; sum(v - 1 in w) }}
+        function misses(fit) {{ z = 1; sum(fit.resid) }}"
+    ));
+    for (own, typed) in [
+        ("rmse_of(m)", "score(m, filter(x > 0)).rmse"),
+        ("score((m)).rmse", "score(m, filter(x > 0)).rmse"),
+        ("total()", "sum(w)"),
+        ("members(x)", "sum(x - 1 in w)"),
+        ("misses(m)", "sum(m.resid)"),
+    ] {
+        let own = format!("summarize(s = {own}, by=g).s");
+        desk.agree(&own, &format!("summarize(s = {typed}, by=g).s"), 1e-12);
+    }
+}
+
+#[test]
+fn near_misses_get_hints() {
+    let mut desk = Desk::after(FIVE);
+    for (script, expected) in [
+        ("summarize r=corr(x, y), by=g", "corr(x, y).y[1]"),
+        ("summarize m=mean(x), by=g, y", "by=[g, y]"),
+        ("derive m=mean(x), by=g, y", "by=[g, y]"),
+        ("summarize m=mean(x), s=m*2", "cannot see each other"),
+        ("longer 2019:2020", "`2019`:`2020`"),
+        ("keep -g", "drop g"),
+    ] {
+        assert_mentions(&desk.refusal(script), &[expected]);
+    }
+    assert_omits(&desk.text("filter x > 99"), &["letter case"]);
 }

@@ -45,7 +45,7 @@ fn nothing_escapes_and_a_callers_locals_are_not_seen() {
     assert_eq!(desk.number("busy(head(5))"), 5.0);
     assert_eq!(desk.numbers("[e, nrow(), summary().n]"), [7.0, 6.0, 6.0]);
     assert_eq!(desk.numbers("[outer(1), 0 + outer(1)]"), [100.0, 100.0]);
-    assert_eq!(desk.number("for k in [1] { sum(peek(x)) }"), 625.0);
+    assert_eq!(desk.number("for k in [1] { sum(peek(x)) }"), 31.0);
     assert_eq!(desk.number("derive(z = hide(y)).z[1]"), 3.0);
     assert_mentions(&desk.text("undo"), &["back to no table"]);
 }
@@ -256,4 +256,28 @@ proptest! {
         desk.agree("derive(z = one(y, x + 1)).z", &typed, 0.0);
         desk.agree("derive(z = two(y, x + 1)).z", &typed, 0.0);
     }
+}
+
+#[test]
+fn a_function_sees_the_variable_of_a_top_level_loop() {
+    let mut desk = desk(
+        "h = 1; function s(v) { v^h }
+        function looping() { for h in [5] { r = s(3) }; r }",
+    );
+    assert_eq!(desk.number("for h in [2] { s(3) }"), 9.0);
+    assert_eq!(desk.number("for h in [2] { looping() }"), 9.0);
+    assert_eq!(desk.number("table(h=2, v=s(3)).v[1]"), 3.0);
+}
+
+#[test]
+fn habits_from_other_languages_get_hints() {
+    let mut desk = desk("function f(v) { return(v) }");
+    assert_mentions(&desk.refusal("f(1)"), &["last statement"]);
+    assert_mentions(&desk.refusal("if x > 2 { 1 }"), &["ifelse", "case"]);
+}
+
+#[test]
+fn undo_in_a_function_stays_within_it() {
+    let mut desk = desk("filter x > 1; function back() { undo; nrow() }");
+    assert_mentions(&desk.refusal("back()"), &["nothing to undo"]);
 }

@@ -1,7 +1,7 @@
 //! Readies an expression for groups. Each list with a value for every row is taken out, so that it
-//! can follow its rows, and each question about a model is pointed at the group's rows.
+//! can follow its rows.
 
-use super::probe::Probe;
+use super::fixed::is_fixed;
 use crate::error::Span;
 use crate::expr::signature::Takes;
 use crate::expr::{Grouping, Node, NodeKind, functions};
@@ -9,9 +9,6 @@ use crate::model::Value;
 use crate::session::Session;
 use crate::syntax::{Argument, BinaryOp, Expr, ExprKind};
 use crate::table::{Table, Vector};
-
-/// The variable that holds a group's own table. It cannot be typed.
-const OWN_TABLE: &str = "the group's `rows`";
 
 /// An expression, and the variables under which it is to be worked out.
 pub struct Hoisted {
@@ -58,17 +55,9 @@ impl Hoisted {
         self.lists.iter().map(local).collect()
     }
 
-    pub fn locals_in(
-        &self,
-        grouping: &Grouping,
-        group: usize,
-        own_table: &Table,
-    ) -> Vec<(String, Value)> {
-        let mut locals = vec![(OWN_TABLE.to_owned(), own_table.clone().into())];
-        for list in &self.lists {
-            locals.push((list.name.clone(), grouping.part(&list.values, group).into()));
-        }
-        locals
+    pub fn locals_in(&self, grouping: &Grouping, group: usize) -> Vec<(String, Value)> {
+        let local = |it: &RowList| (it.name.clone(), grouping.part(&it.values, group).into());
+        self.lists.iter().map(local).collect()
     }
 }
 
@@ -80,7 +69,10 @@ struct Hoister<'a> {
 
 impl Hoister<'_> {
     fn visit(&mut self, expr: &mut Expr) {
-        if is_reference(expr) && self.is_fixed(expr) && self.hoist(expr) {
+        if is_reference(expr)
+            && is_fixed(self.session, expr, &[], Some(self.table))
+            && self.hoist(expr)
+        {
             return;
         }
         match &mut expr.kind {
@@ -88,12 +80,7 @@ impl Hoister<'_> {
             ExprKind::Binary(BinaryOp::In, left, right) if is_reference(right) => self.visit(left),
             ExprKind::Call {
                 name, arguments, ..
-            } => {
-                self.visit_arguments(name, arguments);
-                if self.would_use_rows_of_model(name, arguments) {
-                    arguments.push(own_table_as_data(&expr.span));
-                }
-            }
+            } => self.visit_arguments(name, arguments),
             // Its names are those of the place where it was typed.
             ExprKind::Passed(..) => {}
             _ => {
@@ -117,34 +104,6 @@ impl Hoister<'_> {
         }
     }
 
-    fn is_fixed(&mut self, expr: &Expr) -> bool {
-        Probe::new(self.session, &[]).is_fixed(expr, Some(self.table))
-    }
-
-    /// As `score(m)` and `ols(m)` would, which then give the pooled answer in every group.
-    fn would_use_rows_of_model(&self, name: &str, arguments: &[Argument]) -> bool {
-        let Some(command) = self.session.command(name) else {
-            return false;
-        };
-        let Ok(matched) = command.signature.sort(arguments) else {
-            return false;
-        };
-        let Some(first) = command.signature.params.first() else {
-            return false;
-        };
-        let lacks_rows = matched.param("data").is_some() && matched.given("data").is_none();
-        if !lacks_rows || !matches!(first.takes, Takes::Model | Takes::Formula) {
-            return false;
-        }
-        match matched.given(first.name).or(matched.many.first().copied()) {
-            Some(model) => {
-                let value = model.word().and_then(|name| self.session.variable(name));
-                matches!(value, Some(Ok(Value::Model(_))))
-            }
-            None => true,
-        }
-    }
-
     /// Whether it was taken out. What fails here stays, to fail again where its error can be told.
     fn hoist(&mut self, expr: &mut Expr) -> bool {
         let evaluate = |session: &mut Session| session.evaluate(expr);
@@ -165,18 +124,6 @@ impl Hoister<'_> {
             span: expr.span.clone(),
         });
         true
-    }
-}
-
-fn own_table_as_data(span: &Span) -> Argument {
-    let value = Expr {
-        kind: ExprKind::Name(OWN_TABLE.to_owned()),
-        span: span.clone(),
-    };
-    Argument {
-        name: Some("data".to_owned()),
-        value,
-        span: span.clone(),
     }
 }
 

@@ -1,5 +1,6 @@
 //! `by=`: a command's expressions, worked out within groups of rows.
 
+mod fixed;
 mod hoisted;
 mod probe;
 mod within;

@@ -1,10 +1,10 @@
 //! Finds out whether an expression needs the session for anything that depends on the table.
 
+use super::fixed::is_fixed;
 use crate::context::Context;
 use crate::error::Result;
-use crate::expr::calls::{Calls, Held, Operand};
-use crate::expr::signature::Takes;
-use crate::expr::{Binder, Nature, Scope, functions};
+use crate::expr::Scope;
+use crate::expr::calls::{Calls, Held};
 use crate::session::Session;
 use crate::syntax::{Expr, ExprKind};
 use crate::table::{Table, Vector};
@@ -46,43 +46,6 @@ impl<'a> Probe<'a> {
         answers.any(|answer| std::ptr::eq(answer.values(), list.values()))
     }
 
-    /// Whether an expression has one value whatever the group. Doubt counts as no.
-    pub fn is_fixed(&mut self, expr: &Expr, table: Option<&Table>) -> bool {
-        let is_fixed_itself = match &expr.kind {
-            ExprKind::Name(name) => self.is_variable_in(name, table) && !self.has_rows(name),
-            ExprKind::Call { name, .. } => self.is_fixed_call(name, expr),
-            ExprKind::Number(_)
-            | ExprKind::Whole(_)
-            | ExprKind::Text(_)
-            | ExprKind::Bool(_)
-            | ExprKind::Missing
-            | ExprKind::List(_)
-            | ExprKind::Group(_)
-            | ExprKind::Field(..)
-            | ExprKind::Index(..)
-            | ExprKind::Unary(..)
-            | ExprKind::Binary(..) => true,
-            _ => false,
-        };
-        let mut children = expr.children().into_iter();
-        is_fixed_itself && children.all(|child| self.is_fixed(child, table))
-    }
-
-    /// Whether a name is a variable or a field of one, and no column hides it.
-    pub fn is_variable_in(&mut self, name: &str, table: Option<&Table>) -> bool {
-        let binder = Binder {
-            scope: &mut *self.session,
-            table,
-        };
-        binder.column_for(name).is_none() && binder.scope.is_variable(name)
-    }
-
-    /// Whether a variable follows the rows, or is a function's parameter that was given a column.
-    fn has_rows(&mut self, name: &str) -> bool {
-        let given = self.session.calls().given(name);
-        self.is_list(name) || given.is_some_and(|given| matches!(given.operand, Operand::Rows(_)))
-    }
-
     fn is_parameter(&mut self, expr: &Expr) -> bool {
         matches!(&expr.kind, ExprKind::Name(name) if self.session.calls().given(name).is_some())
     }
@@ -92,21 +55,11 @@ impl<'a> Probe<'a> {
     }
 
     fn require_fixed(&mut self, expr: &Expr, table: Option<&Table>) -> Result<()> {
-        if !self.is_in_group && !self.is_fixed(expr, table) {
+        if !self.is_in_group && !is_fixed(self.session, expr, self.lists, table) {
             self.needs_each_table = true;
             refuse!("this depends on the group");
         }
         Ok(())
-    }
-
-    /// A question about a model that is given is about that model's rows, and not the table's.
-    fn is_fixed_call(&self, name: &str, call: &Expr) -> bool {
-        if let Some(function) = functions::find(name) {
-            return function.nature != Nature::RowNumber;
-        }
-        let command = self.session.command(name);
-        let first = command.and_then(|command| command.signature.params.first());
-        first.is_some_and(|param| param.takes == Takes::Model) && !call.children().is_empty()
     }
 }
 
@@ -137,7 +90,9 @@ impl Scope for Probe<'_> {
             self.require_fixed(expr, table)?;
         }
         let answer = Scope::evaluate(self.session, expr, table)?;
-        if self.is_in_group && (self.is_parameter(expr) || !self.is_fixed(expr, table)) {
+        if self.is_in_group
+            && (self.is_parameter(expr) || !is_fixed(self.session, expr, self.lists, table))
+        {
             self.answers.push(answer.clone());
         }
         Ok(answer)

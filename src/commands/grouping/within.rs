@@ -5,8 +5,7 @@ use super::hoisted::Hoisted;
 use super::probe::Probe;
 use crate::error::{Located, Result};
 use crate::expr::signature::{Param, Takes, named};
-use crate::expr::{Binder, Grouping, Node, require_one_value};
-use crate::model::Value;
+use crate::expr::{Binder, Grouping, Node, Scope, require_one_value};
 use crate::session::{Call, Session};
 use crate::syntax::{Expr, ExprKind};
 use crate::table::{Rows, Table, Vector};
@@ -41,23 +40,10 @@ enum Route<'a> {
 }
 
 impl Within {
-    pub const WHOLE_TABLE: Self = Self { grouping: None };
-
     pub fn of(call: &mut Call, table: &Table) -> Result<Self> {
-        let mut keys = Vec::new();
-        for expr in call.flattened(call.given("by").as_slice()) {
-            match names_held_by(expr, call.session, table) {
-                Some(names) => {
-                    for name in names {
-                        let column = table.require(&name)?;
-                        keys.push((name, column));
-                    }
-                }
-                None => keys.push(call.column_from(expr, table)?),
-            }
-        }
+        let keys = call.keys_from(call.given("by").as_slice(), table)?;
         if keys.is_empty() {
-            return Ok(Self::WHOLE_TABLE);
+            return Ok(Self { grouping: None });
         }
         let grouping = Some(Grouping::new(keys, table.height())?);
         Ok(Self { grouping })
@@ -125,32 +111,20 @@ impl Within {
             return bind(&mut binder, expr).map(Route::Whole);
         };
         let hoisted = Hoisted::new(expr, call.session, table);
-        let node = call.session.with_locals(hoisted.locals(), |session| {
-            bind_for_all_groups(session, &hoisted, table, bind)
-        })?;
+        let node = call
+            .session
+            .with_private_locals(hoisted.locals(), |session| {
+                bind_for_all_groups(session, &hoisted, table, bind)
+            })?;
+        if node.is_none() && table.height() == 0 {
+            // No group will bind it, so a mistake in it would pass unseen.
+            require_known_names(call.session, expr, table)?;
+        }
         Ok(match node {
             Some(node) => Route::AllGroups(node, grouping),
             None => Route::EachGroup(hoisted, grouping),
         })
     }
-}
-
-/// The columns that a variable names, as in `for key in ["a", "b"] { … by=key }`.
-fn names_held_by(expr: &Expr, session: &mut Session, table: &Table) -> Option<Vec<String>> {
-    let ExprKind::Name(name) = &expr.kind else {
-        return None;
-    };
-    if !Probe::new(session, &[]).is_variable_in(name, Some(table)) {
-        return None;
-    }
-    let Value::Vector(held) = session.variable(name)?.ok()? else {
-        return None;
-    };
-    if !held.is_text() || (!held.is_scalar && held.len() == table.height()) {
-        return None;
-    }
-    let column = |index| Some(table.resolve(&held.label(index)?)?.to_owned());
-    (0..held.len()).map(column).collect()
 }
 
 /// `None` if the expression needs each group's own table.
@@ -173,7 +147,36 @@ fn bind_for_all_groups(
     Ok(Some(outcome?).filter(|node| hoisted.are_lists_followed_in(node)))
 }
 
-/// A model that is fitted in a group is the last model only until the group is done.
+/// Checks the name of each call, and the names that no command or formula reads in its own way.
+fn require_known_names(session: &mut Session, expr: &Expr, table: &Table) -> Result<()> {
+    match &expr.kind {
+        ExprKind::Name(name) if !session.is_variable(name) => {
+            session.binder_for(expr, Some(table))?.rows(expr)?;
+        }
+        ExprKind::Call {
+            name, name_span, ..
+        } if !session.callable_names().contains(&name.as_str()) => {
+            return Err(session.unknown_call(name).at(name_span));
+        }
+        _ => {}
+    }
+    let reads_words = expr.is_formula()
+        || expr
+            .as_call()
+            .is_some_and(|(name, _)| takes_words(session, name));
+    for child in expr.children() {
+        if !reads_words || child.as_call().is_some() {
+            require_known_names(session, child, table)?;
+        }
+    }
+    Ok(())
+}
+
+fn takes_words(session: &Session, name: &str) -> bool {
+    let mut params = session.signature(name).into_iter().flat_map(|it| it.params);
+    session.command(name).is_some() || params.any(|param| matches!(param.takes, Takes::Word(_)))
+}
+
 fn in_each_group<T>(
     call: &mut Call,
     hoisted: &Hoisted,
@@ -185,11 +188,10 @@ fn in_each_group<T>(
     let context = call.context();
     let session = &mut *call.session;
     let table_of = grouping.tables_of(table);
-    let last_model = session.state.last_model.clone();
     grouping.try_each(&context, |group| {
         let own_table = table_of(group)?;
-        let locals = hoisted.locals_in(grouping, group, &own_table);
-        let node = session.with_locals(locals, |session| {
+        let rows = grouping.groups.rows_of(group);
+        let bind_in_group = |session: &mut Session| {
             let mut probe = Probe::in_group(session);
             let mut binder = Binder {
                 scope: &mut probe,
@@ -197,8 +199,10 @@ fn in_each_group<T>(
             };
             let node = bind(&mut binder, &hoisted.expr)?;
             Ok(node.narrowed_to(grouping, group, &|list| probe.is_of_group(list)))
+        };
+        let node = session.in_group(&own_table, rows, table.height(), |session| {
+            session.with_private_locals(hoisted.locals_in(grouping, group), bind_in_group)
         });
-        session.state.last_model.clone_from(&last_model);
         evaluate(&node?, &Rows::all(&own_table))
     })
 }
