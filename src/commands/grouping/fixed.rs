@@ -3,7 +3,6 @@
 use crate::expr::calls::{Calls, Operand};
 use crate::expr::signature::Takes;
 use crate::expr::{Binder, Nature, functions};
-use crate::model::Value;
 use crate::session::Session;
 use crate::syntax::{Argument, Expr, ExprKind};
 use crate::table::Table;
@@ -15,7 +14,17 @@ pub fn is_fixed(
     lists: &[String],
     table: Option<&Table>,
 ) -> bool {
-    let is_fixed_itself = match &expr.kind {
+    needs_no_table(session, expr, lists, table) && !falls_back_on_rows(session, expr)
+}
+
+/// Whether variables alone settle its value outside any group, as they do that of `predict(m)`.
+pub fn needs_no_table(
+    session: &mut Session,
+    expr: &Expr,
+    lists: &[String],
+    table: Option<&Table>,
+) -> bool {
+    let needs_none_itself = match &expr.kind {
         ExprKind::Name(name) => {
             is_variable_in(session, name, table)
                 && !lists.contains(name)
@@ -23,7 +32,7 @@ pub fn is_fixed(
         }
         ExprKind::Call {
             name, arguments, ..
-        } => is_fixed_call(session, name, arguments),
+        } => call_needs_no_table(session, name, arguments),
         ExprKind::Number(_)
         | ExprKind::Whole(_)
         | ExprKind::Text(_)
@@ -38,7 +47,7 @@ pub fn is_fixed(
         _ => false,
     };
     let mut children = expr.children().into_iter();
-    is_fixed_itself && children.all(|child| is_fixed(session, child, lists, table))
+    needs_none_itself && children.all(|child| needs_no_table(session, child, lists, table))
 }
 
 /// Whether a name is a variable or a field of one, and no column hides it.
@@ -55,24 +64,25 @@ fn was_given_rows(session: &Session, parameter: &str) -> bool {
     given.is_some_and(|given| matches!(given.operand, Operand::Rows(_)))
 }
 
-/// A question about a model is about the group's rows, unless it is given others.
-fn is_fixed_call(session: &Session, name: &str, arguments: &[Argument]) -> bool {
+fn call_needs_no_table(session: &Session, name: &str, arguments: &[Argument]) -> bool {
     if let Some(function) = functions::find(name) {
         return function.nature != Nature::RowNumber;
     }
-    let Some(signature) = session.command(name).map(|command| &command.signature) else {
-        return false;
-    };
-    let is_question = signature
-        .params
-        .first()
-        .is_some_and(|param| param.takes == Takes::Model);
-    let (Ok(matched), Some(first)) = (signature.sort(arguments), arguments.first()) else {
-        return false;
-    };
-    let lacks_rows = matched.param("data").is_some() && matched.given("data").is_none();
-    let subject = first.value.word().and_then(|name| session.variable(name));
-    let is_no_model =
-        matches!(subject, Some(Ok(value)) if !matches!(value.plain(), Value::Model(_)));
-    is_question && (!lacks_rows || (is_no_model && arguments.len() == 1))
+    let command = session.command(name);
+    let first = command.and_then(|command| command.signature.params.first());
+    first.is_some_and(|param| param.takes == Takes::Model) && !arguments.is_empty()
+}
+
+/// Whether it holds a question about a model that is given no rows, and so takes the group's.
+fn falls_back_on_rows(session: &Session, expr: &Expr) -> bool {
+    if let Some((name, arguments)) = expr.as_call()
+        && let Some(command) = session.command(name)
+        && let Ok(matched) = command.signature.sort(arguments)
+        && matched.param("data").is_some()
+        && matched.given("data").is_none()
+    {
+        return true;
+    }
+    let mut children = expr.children().into_iter();
+    children.any(|child| falls_back_on_rows(session, child))
 }

@@ -1,7 +1,7 @@
 //! Readies an expression for groups. Each list with a value for every row is taken out, so that it
 //! can follow its rows.
 
-use super::fixed::is_fixed;
+use super::fixed::needs_no_table;
 use crate::error::Span;
 use crate::expr::signature::Takes;
 use crate::expr::{Grouping, Node, NodeKind, functions};
@@ -70,7 +70,7 @@ struct Hoister<'a> {
 impl Hoister<'_> {
     fn visit(&mut self, expr: &mut Expr) {
         if is_reference(expr)
-            && is_fixed(self.session, expr, &[], Some(self.table))
+            && needs_no_table(self.session, expr, &[], Some(self.table))
             && self.hoist(expr)
         {
             return;
