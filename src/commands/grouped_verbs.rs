@@ -78,7 +78,7 @@ fn filter(call: &mut Call) -> Result<Value> {
     for &expr in &conditions {
         let condition = within.column(call, expr, &table)?;
         if condition.kind != Kind::Bool && !condition.is_all_missing() {
-            let error = error!("filter needs true or false, but got {}", condition.kind.name();
+            let error = error!("filter needs true or false, but got {}", condition.column_type().name();
                 "write a comparison, such as x > 0");
             return Err(error.at(&expr.span));
         }

@@ -157,7 +157,7 @@ fn draw(
     };
     let first = call.get(first_name, |values| one_or_each(values, count))?;
     let second = call.get(second_name, |values| one_or_each(values, count))?;
-    let at = |values: &Vector, index: usize| values.values()[index.min(values.len() - 1)];
+    let at = |values: &Vector, index: usize| values.nearest_values()[index.min(values.len() - 1)];
     let context = call.context();
     let random = &mut call.session.state.random;
     let mut values = Vec::with_capacity(count);

@@ -203,8 +203,9 @@ fn sort(call: &mut Call) -> Result<Value> {
             _ => (expr, false),
         };
         call.mark_read(expr);
-        let (_, column) = call.column_from(key, &table)?;
-        keys.push((column, is_descending));
+        for (_, column) in call.keys_from(&[key], &table)? {
+            keys.push((column, is_descending));
+        }
     }
     let sorted = verbs::sort(&table, &keys)?;
     let rows = counted(table.height(), "row");

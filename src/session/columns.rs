@@ -99,7 +99,7 @@ impl Call<'_> {
             .collect()
     }
 
-    /// What to group by: expressions, selections, and variables that hold columns' names.
+    /// What to group or sort by: expressions, selections, and variables that hold columns' names.
     pub fn keys_from(&mut self, exprs: &[&Expr], table: &Table) -> Result<Vec<(String, Vector)>> {
         let mut keys = Vec::new();
         for expr in self.flattened(exprs) {
@@ -127,8 +127,8 @@ impl Call<'_> {
         let rows = Rows::all(table);
         let values = variable.node().evaluate(&rows)?;
         if values.is_scalar || (values.len() == 1 && table.height() != 1) {
-            let error = error!("{expr} is a single value, so all rows would be one group";
-                "group by a column, or by a variable that holds its name");
+            let error = error!("{expr} is a single value, so it tells no rows apart";
+                "give a column, or a variable that holds its name");
             return Err(error.at(&expr.span));
         }
         if values.len() == table.height() {

@@ -407,7 +407,7 @@ fn keys_never_pool_in_silence() {
     );
     assert_eq!(desk.number("nrow(summarize(s=sum(y), by=g:x))"), 5.0);
     for (script, expected) in [
-        ("sort starts(\"x\")", "selection"),
+        ("sort 1", "single value"),
         (
             "for k in [\"gg\"] { summarize m=mean(x), by=k }",
             "has no column gg",

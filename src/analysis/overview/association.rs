@@ -160,7 +160,11 @@ impl Pairs {
             })?;
         }
         let moments = Moments::of(&Problem {
-            columns: &Augmented::new(None, inputs.iter().map(Vector::values).collect(), context),
+            columns: &Augmented::new(
+                None,
+                inputs.iter().map(Vector::nearest_values).collect(),
+                context,
+            ),
             response: &vec![0.0; height],
             weights: None,
             intercept: true,
@@ -210,10 +214,14 @@ impl Pairs {
     }
 
     fn by_shared_rows(&self, a: usize, b: usize) -> f64 {
-        let (mut x, mut y): (Vec<f64>, Vec<f64>) = self.columns[a]
-            .values()
+        let values = if self.by_rank {
+            Vector::values
+        } else {
+            Vector::nearest_values
+        };
+        let (mut x, mut y): (Vec<f64>, Vec<f64>) = values(&self.columns[a])
             .iter()
-            .zip(self.columns[b].values())
+            .zip(values(&self.columns[b]))
             .filter(|(x, y)| !x.is_nan() && !y.is_nan())
             .unzip();
         if self.by_rank {

@@ -191,7 +191,7 @@ fn small_histogram(column: &Vector) -> String {
     /// A character each, in what room the statistics leave.
     const BINS: usize = 8;
     const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-    let values = column.values().iter().copied();
+    let values = column.nearest_values().iter().copied();
     let finite: Vec<f64> = values.filter(|value| value.is_finite()).collect();
     let (low, high) = stats::range(&finite);
     let counts = stats::histogram(&finite, low, high, BINS);

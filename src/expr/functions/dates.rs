@@ -88,7 +88,7 @@ fn weekday(moment: NaiveDateTime) -> i64 {
 fn part(inputs: &Inputs, take: fn(NaiveDateTime) -> i64) -> Result<Vector> {
     let dates = &inputs.values[0];
     if dates.kind != Kind::Date && !dates.is_all_missing() {
-        refuse!("this needs dates, but got {}", dates.kind.name(); "date(x) reads text as dates");
+        refuse!("this needs dates, but got {}", dates.column_type().name(); "date(x) reads text as dates");
     }
     let part_of = |&days: &f64| to_moment(days).map(take);
     Ok(Vector::wholes(dates.values().iter().map(part_of)).scalar(dates.is_scalar))

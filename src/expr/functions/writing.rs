@@ -84,7 +84,7 @@ fn characters(text: &str, first: f64, last: f64) -> Option<&str> {
 pub(super) fn format(inputs: &Inputs) -> Result<Vector> {
     let source = &inputs.values[0];
     if source.kind != Kind::Number {
-        refuse!("format rounds numbers, but got {}", source.kind.name();
+        refuse!("format rounds numbers, but got {}", source.column_type().name();
             "text(x) writes any value as text");
     }
     let digits = inputs.values[1].as_count(1)?;
