@@ -2,41 +2,13 @@
 //! list with a value for every row, answers within it for the group's rows alone.
 
 use super::access::follow;
+use super::open_group::OpenGroup;
 use super::types::{Call, Session};
 use crate::error::Result;
 use crate::expr::signature::Takes;
 use crate::model::{Fit, Value};
-use crate::numeric::columns::Picks;
 use crate::table::Table;
-use std::sync::{Arc, Weak};
-
-#[derive(Clone)]
-pub(super) struct OpenGroup {
-    table: Table,
-    /// Its rows' positions in the whole table.
-    rows: Vec<u32>,
-    whole_height: usize,
-    /// How many calls of the user's functions were open before it.
-    call_depth: usize,
-    /// The models fitted since it opened, which keep their own rows.
-    fitted: Vec<Weak<Fit>>,
-}
-
-impl OpenGroup {
-    fn has_fitted(&self, model: &Arc<Fit>) -> bool {
-        let mut latest_first = self.fitted.iter().rev();
-        latest_first.any(|own| own.as_ptr() == Arc::as_ptr(model))
-    }
-
-    fn narrowed(&self, value: Value) -> Value {
-        match value.plain() {
-            Value::Vector(list) if !list.is_scalar && list.len() == self.whole_height => {
-                list.pick(&Picks::List(&self.rows)).into()
-            }
-            _ => value,
-        }
-    }
-}
+use std::sync::Arc;
 
 impl Session {
     /// Runs `work` in a group, whose `table` is these `rows` of one that has `whole_height`.

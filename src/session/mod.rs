@@ -11,6 +11,7 @@ mod functions;
 mod group;
 mod history;
 mod models;
+mod open_group;
 mod parameters;
 mod prose;
 mod repeat;

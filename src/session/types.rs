@@ -2,8 +2,8 @@
 //! therefore declared together, and the other files give them their methods.
 
 use super::frame::{Caller, Frame};
-use super::group::OpenGroup;
 use super::history::History;
+use super::open_group::OpenGroup;
 use super::state::State;
 use super::unread::Unread;
 use crate::context::Context;

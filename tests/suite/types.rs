@@ -233,7 +233,7 @@ fn the_order_of_text_does_not_depend_on_which_rows_remain() {
     ] {
         let mut desk = Desk::after(&format!("use table(m={labels}, g=[1, 1, 1, 2])"));
         assert_eq!(desk.strings("summarize(f=min(m), by=g).f")[0], least);
-        assert_eq!(desk.strings("filter g == 1; min(m)"), [least]);
+        assert_eq!(desk.strings("filter g == 1; [min(m)]"), [least]);
     }
     let mut desk = Desk::after(r#"use table(m=["Apr", "Jan", "Feb", "Total"])"#);
     assert_eq!(desk.json("m > \"Jan\""), "[true,false,true,true]");
