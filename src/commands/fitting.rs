@@ -127,12 +127,14 @@ pub fn update(call: &mut Call) -> Result<Value> {
         let bare = Fit::clone(&source).with_provenance(Provenance::default());
         bare.with_errors(spec.errors, spec.level, &context)?
     };
+    if !search_has_seen(&source, &table) {
+        return Ok(fit.into());
+    }
     let is_same_fit = !changes_estimates && fit.statistics.rows == source.statistics.rows;
-    Ok(match change {
-        _ if !search_has_seen(&source, &table) => fit,
+    let heir = match change {
         Some(_) => inheriting(fit, &source, Inherits::EditedTerms),
         None if is_same_fit => keeping_record(&fit, &source),
         None => inheriting(fit, &source, Inherits::TermsAndEstimator),
-    }
-    .into())
+    };
+    Ok(heir.into())
 }

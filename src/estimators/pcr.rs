@@ -6,9 +6,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Coding;
 use crate::model::stored::Restorer;
-use crate::model::{
-    Coefficients, Details, Estimate, Estimator, Family, Fields, Fit, Profile, Sample, SeSupport,
-};
+use crate::model::{Coefficients, Details, Estimate, Estimator, Fields, Fit, Profile, Sample};
 use crate::report::figure::Scale;
 use crate::report::{Cell, Report};
 use crate::resample::stored::StoredValidation;
@@ -88,12 +86,7 @@ impl Pcr {
 
 impl Estimator for Pcr {
     fn profile(&self) -> Profile {
-        Profile {
-            name: "pcr",
-            coding: Coding::Contrasts,
-            family: Family::GAUSSIAN,
-            se_support: SeSupport::None,
-        }
+        Profile::without_errors("pcr", Coding::Contrasts)
     }
 
     fn validation(&self) -> Option<&Validation> {

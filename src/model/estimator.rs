@@ -35,6 +35,18 @@ pub struct Profile {
     pub se_support: SeSupport,
 }
 
+impl Profile {
+    /// Of an estimator that predicts a mean, and has no standard errors.
+    pub fn without_errors(name: &'static str, coding: Coding) -> Self {
+        Self {
+            name,
+            coding,
+            family: Family::GAUSSIAN,
+            se_support: SeSupport::None,
+        }
+    }
+}
+
 /// A method and its settings, which has seen no data.
 pub trait Estimator: Store + Send + Sync {
     fn profile(&self) -> Profile;

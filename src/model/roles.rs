@@ -4,6 +4,7 @@ use crate::context::Context;
 use crate::error::{Located, Result};
 use crate::expr::numeric;
 use crate::formula::{Dropped, Formula, Memory, Variable};
+use crate::resample::Structure;
 use crate::table::Rows;
 
 #[derive(Clone)]
@@ -64,6 +65,18 @@ impl Roles {
             Some(Weights::Given(variable)) => std::slice::from_ref(variable),
             Some(Weights::Estimated(variance)) => &variance.variables,
         }
+    }
+
+    /// Adds what a fit reads of each row.
+    pub fn add_variables_to<'a>(&'a self, structure: &mut Structure<'a>) {
+        structure.others.extend(self.weight_variables());
+        structure.frequencies.extend(&self.freq);
+    }
+
+    /// Adds the clusters and the order, unless the structure has them already.
+    pub fn add_grouping_to<'a>(&'a self, structure: &mut Structure<'a>) {
+        structure.cluster = structure.cluster.or(self.cluster.as_ref());
+        structure.order = structure.order.or(self.order.as_ref());
     }
 
     /// Whether a row's weight depends on which other rows are fitted.

@@ -222,13 +222,10 @@ impl Sample {
 
     /// Folds for choosing a setting of the estimator's own.
     pub fn folds(&self, plan: &FoldPlan) -> Result<Folds> {
-        let structure = Structure {
-            formulas: vec![&self.formula],
-            others: self.roles.weight_variables().iter().collect(),
-            frequencies: self.roles.freq.iter().collect(),
-            cluster: self.roles.cluster.as_ref(),
-            order: self.roles.order.as_ref(),
-        };
+        let mut structure = Structure::default();
+        structure.formulas.push(&self.formula);
+        self.roles.add_variables_to(&mut structure);
+        self.roles.add_grouping_to(&mut structure);
         plan.split(&self.rows, &structure)
     }
 }

@@ -148,14 +148,12 @@ impl Spec {
     /// So that several models can share folds. The first clusters and order stand.
     pub fn add_to<'a>(&'a self, structure: &mut Structure<'a>) {
         self.add_variables_to(structure);
-        structure.cluster = structure.cluster.or(self.roles.cluster.as_ref());
-        structure.order = structure.order.or(self.roles.order.as_ref());
+        self.roles.add_grouping_to(structure);
     }
 
     fn add_variables_to<'a>(&'a self, structure: &mut Structure<'a>) {
         structure.formulas.push(&self.formula);
-        structure.others.extend(self.roles.weight_variables());
-        structure.frequencies.extend(&self.roles.freq);
+        self.roles.add_variables_to(structure);
         for spec in self.search.iter().flat_map(|search| search.specs()) {
             spec.add_variables_to(structure);
         }

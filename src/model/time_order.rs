@@ -4,7 +4,7 @@ use super::sample::Sample;
 use crate::error::Result;
 use crate::formula::Variable;
 use crate::numeric::stats::order;
-use crate::resample::require_sortable_in_time;
+use crate::resample::require_times;
 
 impl Sample {
     /// The rows' positions by `key`, or else by the model's `order=`, or else as they stand.
@@ -13,12 +13,7 @@ impl Sample {
             return Ok((0..self.rows.len()).collect());
         };
         let times = key.node().per_row(&self.rows)?;
-        require_sortable_in_time(&times, &key.typed)?;
-        if let Some(position) = times.values().iter().position(|time| time.is_nan()) {
-            refuse!("{} is missing in row {}, so the rows cannot be put in order",
-                key.typed, self.rows.id(position) + 1;
-                "dropna first");
-        }
+        require_times(&times, &key.typed, &self.rows, "dropna first")?;
         Ok(order(times.values()))
     }
 }

@@ -14,4 +14,4 @@ pub use curve::{Curve, Validation};
 pub use folds::Folds;
 pub use plan::FoldPlan;
 pub use score::{FoldLoss, Score};
-pub use structure::{Structure, require_sortable_in_time};
+pub use structure::{Structure, require_times};

@@ -34,8 +34,19 @@ pub(super) struct ContentOrder {
     keys: Vec<Vector>,
 }
 
+/// Refuses values that cannot put `rows` in the order of time. `if_missing` is the hint for a gap.
+pub fn require_times(times: &Vector, name: &str, rows: &Rows, if_missing: &str) -> Result<()> {
+    require_sortable_in_time(times, name)?;
+    if let Some(position) = times.values().iter().position(|time| time.is_nan()) {
+        refuse!("{name} is missing in row {}, so the rows cannot be put in order",
+            rows.id(position) + 1;
+            "{if_missing}");
+    }
+    Ok(())
+}
+
 /// Text sorts in time only if it is of one length and starts with the year, as "2024 Q1" does.
-pub fn require_sortable_in_time(times: &Vector, name: &str) -> Result<()> {
+fn require_sortable_in_time(times: &Vector, name: &str) -> Result<()> {
     let levels = times.levels().unwrap_or_default();
     let starts_with_year = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count() >= 4;
     let sorts = |text: &String| starts_with_year(text) && text.len() == levels[0].len();
@@ -163,13 +174,8 @@ impl<'a> Structure<'a> {
             None => self.dates(rows)?,
         };
         let Some(times) = times else { return Ok(None) };
-        require_sortable_in_time(&times.values, &times.name)?;
-        let values = times.values.values();
-        if let Some(position) = values.iter().position(|time| time.is_nan()) {
-            refuse!("{} is missing in row {}, so the rows cannot be put in order",
-                times.name, rows.id(position) + 1;
-                "filter that row out, or give another time as order=");
-        }
+        let if_missing = "filter that row out, or give another time as order=";
+        require_times(&times.values, &times.name, rows, if_missing)?;
         Ok(Some(times))
     }
 

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::estimators::features::at_least;
 use crate::estimators::require_predictors;
 use crate::formula::Coding;
-use crate::model::{Estimate, Estimator, Family, Profile, Sample, SeSupport, TestSet};
+use crate::model::{Estimate, Estimator, Profile, Sample, TestSet};
 use crate::report::figure::Scale;
 use crate::resample::{Choice, Curve, Validation};
 use crate::words::counted;
@@ -77,12 +77,7 @@ impl Knn {
 
 impl Estimator for Knn {
     fn profile(&self) -> Profile {
-        Profile {
-            name: "knn",
-            coding: Coding::Indicators,
-            family: Family::GAUSSIAN,
-            se_support: SeSupport::None,
-        }
+        Profile::without_errors("knn", Coding::Indicators)
     }
 
     fn validation(&self) -> Option<&Validation> {

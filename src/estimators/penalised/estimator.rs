@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::{ols, require_predictors};
 use crate::formula::Coding;
-use crate::model::{Coefficients, Estimate, Estimator, Family, Profile, Sample, SeSupport};
+use crate::model::{Coefficients, Estimate, Estimator, Profile, Sample};
 use crate::resample::Validation;
 
 impl Estimator for Penalised {
@@ -16,12 +16,7 @@ impl Estimator for Penalised {
             1.0 => "lasso",
             _ => "enet",
         };
-        Profile {
-            name,
-            coding: Coding::Contrasts,
-            family: Family::GAUSSIAN,
-            se_support: SeSupport::None,
-        }
+        Profile::without_errors(name, Coding::Contrasts)
     }
 
     fn validation(&self) -> Option<&Validation> {

@@ -7,17 +7,12 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::require_predictors;
 use crate::formula::Coding;
-use crate::model::{Coefficients, Estimate, Estimator, Family, Profile, Sample, SeSupport};
+use crate::model::{Coefficients, Estimate, Estimator, Profile, Sample};
 use std::sync::Arc;
 
 impl Estimator for Svr {
     fn profile(&self) -> Profile {
-        Profile {
-            name: "svr",
-            coding: Coding::Indicators,
-            family: Family::GAUSSIAN,
-            se_support: SeSupport::None,
-        }
+        Profile::without_errors("svr", Coding::Indicators)
     }
 
     fn fit(&self, sample: &Sample, context: &Context) -> Result<Estimate> {

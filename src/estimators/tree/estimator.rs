@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::require_predictors;
 use crate::formula::Coding;
-use crate::model::{Estimate, Estimator, Family, Profile, Sample, SeSupport, TestSet};
+use crate::model::{Estimate, Estimator, Profile, Sample, TestSet};
 use crate::numeric::columns::Columns;
 use crate::report::figure::Scale;
 use crate::resample::{Choice, Curve, Validation};
@@ -62,12 +62,7 @@ impl Cart {
 
 impl Estimator for Cart {
     fn profile(&self) -> Profile {
-        Profile {
-            name: "tree",
-            coding: Coding::Levels,
-            family: Family::GAUSSIAN,
-            se_support: SeSupport::None,
-        }
+        Profile::without_errors("tree", Coding::Levels)
     }
 
     fn validation(&self) -> Option<&Validation> {
