@@ -305,11 +305,12 @@ fn reading_options(call: &mut Call) -> Result<Options> {
         decimal: parsed_word(call, "decimal", DecimalMark::named)?,
         skip: call.optional("skip", count_from(0))?,
         header,
-        units: units == Some(true),
-        missing: call.optional("na", missing_marks)?.unwrap_or_default(),
+        units: units.map(usize::from),
+        missing: call.optional("na", missing_marks)?,
         encoding: parsed_word(call, "encoding", encoding)?,
         dates: call.choose_optional("dates", &date_orders)?,
         sheet: call.word("sheet")?,
+        ..Options::default()
     })
 }
 

@@ -1,26 +1,50 @@
 //! The options of `load`.
 
-use super::records::Separator;
 use crate::table::dates::DateOrder;
 use crate::table::numbers::DecimalMark;
 use encoding_rs::Encoding;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Separator {
+    Byte(u8),
+    /// Runs of blanks and tabs.
+    Blanks,
+    /// A single column.
+    Nothing,
+}
+
+/// What a time of two parts, such as `3:45`, counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TimeParts {
+    HoursMinutes,
+    MinutesSeconds,
+}
 
 /// What the user has settled; the rest is worked out.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub separator: Option<Separator>,
+    /// Whether a quote at the start of a cell opens it, or is part of its text.
+    pub quotes: Option<bool>,
     pub decimal: Option<DecimalMark>,
     /// The number of lines above the table.
     pub skip: Option<usize>,
     pub header: Option<bool>,
-    /// The line under the header holds units.
-    pub units: bool,
-    /// Marks for missing values, besides the usual ones.
-    pub missing: Vec<String>,
+    /// The number of lines under the header that are not data.
+    pub units: Option<usize>,
+    /// The number of the table's rows. What follows them is passed over.
+    pub rows: Option<usize>,
+    /// Marks for missing values, besides the usual ones. An empty list takes those away too, and
+    /// leaves only the empty cell.
+    pub missing: Option<Vec<String>>,
+    /// The columns to be read as text.
+    pub text: Vec<String>,
     pub encoding: Option<&'static Encoding>,
     pub dates: Option<DateOrder>,
+    pub times: Option<TimeParts>,
     /// A sheet's name, or its number from 1.
     pub sheet: Option<String>,
+    pub typed: Typed,
 }
 
 impl Options {
@@ -30,8 +54,31 @@ impl Options {
             cell.parse::<f64>()
                 .is_ok_and(|value| mark.parse() == Ok(value))
         };
-        self.missing
-            .iter()
-            .any(|mark| mark.eq_ignore_ascii_case(cell) || is_same_number(mark))
+        let mut marks = self.missing.iter().flatten();
+        marks.any(|mark| mark.eq_ignore_ascii_case(cell) || is_same_number(mark))
+    }
+}
+
+/// The call of `load` as it was typed, from which a message makes the call to try next.
+#[derive(Clone, Debug, Default)]
+pub struct Typed {
+    pub source: String,
+    /// Each option's name and value.
+    pub options: Vec<(String, String)>,
+}
+
+impl Typed {
+    /// The statement with these options, which replace any of the same name.
+    pub(super) fn with(&self, settings: &[(&str, String)]) -> String {
+        let mut parts = vec![format!("load {}", self.source)];
+        for (name, value) in &self.options {
+            if settings.iter().all(|(setting, _)| setting != name) {
+                parts.push(format!("{name}={value}"));
+            }
+        }
+        for (name, value) in settings {
+            parts.push(format!("{name}={value}"));
+        }
+        parts.join(", ")
     }
 }
