@@ -201,6 +201,11 @@ fn json_lines(values: &[Value], context: &Context) -> Result<String> {
 fn cannot_write(cause: io::Error) -> Error {
     if cause.kind() == io::ErrorKind::BrokenPipe {
         Error::new("the reader has gone").of_kind(ErrorKind::Quit)
+    } else if matches!(
+        cause.kind(),
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded
+    ) {
+        error!("cannot write the output: the disk is full"; "free some space where it goes")
     } else {
         error!("cannot write the output: {cause}"; "check the free space where it goes")
     }

@@ -11,7 +11,7 @@ use crate::report::{Cell, Grid, Report};
 use crate::session::{Session, read_script};
 use crate::table::read;
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub fn run(arguments: &Arguments, console: &Arc<Console>) -> Result<()> {
@@ -83,7 +83,7 @@ fn run_scripts(arguments: &Arguments, runner: &mut Runner, wants_prompt: bool) -
         runner.session.folder = path.parent().unwrap_or(path).to_owned();
     }
     if !arguments.has_script() && !wants_prompt {
-        let bytes = read::fetch("-", Path::new(""), &runner.session.context)?;
+        let bytes = read::read_standard_input()?;
         let text = read::decode(&bytes, None, &mut Vec::new());
         scripts.push(Source::new("stdin", text));
     }

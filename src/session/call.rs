@@ -145,7 +145,7 @@ impl<'a> Call<'a> {
     }
 
     /// The variable of this name, if it holds a value or a list.
-    pub(super) fn vector_variable(&self, name: &str) -> Option<Vector> {
+    pub fn vector_variable(&self, name: &str) -> Option<Vector> {
         match self.session.variable(name) {
             Some(Ok(Value::Vector(vector))) => Some(vector),
             _ => None,

@@ -1,11 +1,12 @@
 //! The data that `load NAME` knows.
 
-use super::download;
-use super::files::{Bytes, atomically, read_file};
+use super::download::{self, Download};
+use super::files::{Bytes, read_file};
 use super::frame::Table;
-use super::read::{self, Loaded, Options};
+use super::read::{self, Input, Loaded, Options};
+use super::replace::atomically;
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use std::path::{Path, PathBuf};
 
 pub struct Dataset {
@@ -67,13 +68,18 @@ impl Dataset {
         let (mut loaded, bytes) = match self.origin {
             Origin::Bundled(csv) => {
                 let bytes = Bytes::from_static(csv.as_bytes());
-                (read::parse(&bytes, &Options::default(), context)?, bytes)
+                (parse(&bytes, context)?, bytes)
             }
             Origin::Advertising => advertising(context)?,
         };
         loaded.table = loaded.table.simulated(self.is_simulated).renamed(self.name);
         Ok((loaded, bytes))
     }
+}
+
+fn parse(bytes: &Bytes, context: &Context) -> Result<Loaded> {
+    let unpacked = read::unpack(Input::Memory(bytes.clone()), "", context)?;
+    read::parse(&unpacked, &Options::default(), context)
 }
 
 /// Where the cache and the prompt's history are kept.
@@ -86,37 +92,46 @@ pub fn home() -> Option<PathBuf> {
 }
 
 const ADVERTISING_URL: &str = "https://www.statlearning.com/s/Advertising.csv";
-const ADVERTISING_COLUMNS: [&str; 4] = ["TV", "Radio", "Newspaper", "Sales"];
 const ADVERTISING_ROWS: usize = 200;
-const ADVERTISING_TOTAL_SALES: f64 = 2804.5;
-/// Far above the rounding of the sum, and far below the 0.1 to which Sales are given.
-const TOTAL_SALES_TOLERANCE: f64 = 1e-6;
+/// Each column's name, its sum, and the sum of its products with Sales, which changes when values
+/// move to other rows. Sales is first, because a variant with other Sales circulates.
+const ADVERTISING_FACTS: [(&str, f64, f64); 4] = [
+    ("Sales", 2804.5, 44743.25),
+    ("TV", 29408.5, 482108.34),
+    ("Radio", 4652.8, 74126.39),
+    ("Newspaper", 6110.8, 90851.03),
+];
+const ADVERTISING_COLUMNS: [&str; 4] = ["TV", "Radio", "Newspaper", "Sales"];
+/// Far above the rounding of the sums, and far below the 0.01 to which the products are exact.
+const FACT_TOLERANCE: f64 = 1e-5;
 
 /// From the user's own copy, or else the cache, or else the authors' site.
 fn advertising(context: &Context) -> Result<(Loaded, Bytes)> {
     if let Some(path) = users_advertising_file() {
         let bytes = read_file(&path)?;
-        let loaded =
+        let table =
             parse_advertising(&bytes, context).map_err(|error| error.within(path.display()))?;
-        return Ok((loaded, bytes));
+        let notes = vec![format!("read from {} (RGS_DATA)", path.display())];
+        return Ok((Loaded { table, notes }, bytes));
     }
     let cache = home().map(|home| home.join("advertising.csv"));
     if let Some(path) = &cache
         && let Ok(bytes) = read_file(path)
-        && let Ok(loaded) = parse_advertising(&bytes, context)
+        && let Ok(table) = parse_advertising(&bytes, context)
     {
-        return Ok((loaded, bytes));
+        let notes = vec![format!("read from the cache, {}", path.display())];
+        return Ok((Loaded { table, notes }, bytes));
     }
-    let bytes = download_advertising(context)?;
-    let mut loaded = parse_advertising(&bytes, context)?;
-    let notes = &mut loaded.notes;
-    notes.push("downloaded from the authors' site".into());
+    let Download { bytes, host } = download_advertising(context)?;
+    let bytes = Bytes::from(bytes);
+    let table = parse_advertising(&bytes, context).map_err(|error| error.within(&host))?;
+    let mut notes = vec![format!("downloaded from {host}")];
     if let Some(path) = &cache
         && let Err(cause) = store(path, &bytes, context)
     {
         notes.push(format!("not kept for next time: {cause}"));
     }
-    Ok((loaded, bytes))
+    Ok((Loaded { table, notes }, bytes))
 }
 
 fn users_advertising_file() -> Option<PathBuf> {
@@ -127,14 +142,14 @@ fn users_advertising_file() -> Option<PathBuf> {
         .find(|path| path.is_file())
 }
 
-fn download_advertising(context: &Context) -> Result<Bytes> {
+fn download_advertising(context: &Context) -> Result<Download> {
     let url = std::env::var("RGS_ADVERTISING_URL").unwrap_or_else(|_| ADVERTISING_URL.to_owned());
     match download::get(&url, context) {
-        Ok(bytes) => Ok(bytes.into()),
-        Err(error) => Err(error.hint(format!(
+        Err(error) if error.kind == ErrorKind::Failure => Err(error.hint(format!(
             "save {ADVERTISING_URL} as advertising.csv in a folder and set RGS_DATA to that \
              folder, or use the simulated data: load advertising_sim"
         ))),
+        outcome => outcome,
     }
 }
 
@@ -144,23 +159,34 @@ fn store(path: &Path, bytes: &[u8], context: &Context) -> Result<()> {
 }
 
 /// The book's four columns, if the bytes are the book's data.
-fn parse_advertising(bytes: &Bytes, context: &Context) -> Result<Loaded> {
-    let found = read::parse(bytes, &Options::default(), context)?.table;
+fn parse_advertising(bytes: &Bytes, context: &Context) -> Result<Table> {
+    let found = parse(bytes, context)?.table;
     let mut columns = Vec::new();
     for name in ADVERTISING_COLUMNS {
         columns.push((name, found.require(name)?));
     }
     let table = Table::new(columns)?;
-    let total: f64 = table.require("Sales")?.values().iter().sum();
-    let is_the_books = table.height() == ADVERTISING_ROWS
-        && (total - ADVERTISING_TOTAL_SALES).abs() <= TOTAL_SALES_TOLERANCE;
-    if !is_the_books {
-        refuse!("this is not the book's Advertising data, which has {ADVERTISING_ROWS} rows and \
-                 Sales summing to {ADVERTISING_TOTAL_SALES}";
-            "a variant with other Sales circulates; load that one by its file name");
+    if table.height() != ADVERTISING_ROWS {
+        return Err(not_the_books(&format!("has {ADVERTISING_ROWS} rows")));
     }
-    Ok(Loaded {
-        table,
-        notes: Vec::new(),
-    })
+    let sales = table.require("Sales")?;
+    let is_near = |found: f64, fact: f64| (found - fact).abs() <= FACT_TOLERANCE;
+    for (name, sum, sum_of_products) in ADVERTISING_FACTS {
+        let column = table.require(name)?;
+        if !is_near(column.values().iter().sum(), sum) {
+            return Err(not_the_books(&format!("has {name} summing to {sum}")));
+        }
+        let pairs = column.values().iter().zip(sales.values());
+        if !is_near(pairs.map(|(x, y)| x * y).sum(), sum_of_products) {
+            return Err(not_the_books(&format!(
+                "has other rows of {name} and Sales"
+            )));
+        }
+    }
+    Ok(table)
+}
+
+fn not_the_books(fact: &str) -> Error {
+    error!("this is not the book's Advertising data, which {fact}";
+        "variants of it circulate; load such a one by its file name")
 }

@@ -1,17 +1,13 @@
-//! Finds, reads and replaces files, whatever they hold.
+//! Finds and reads files, whatever they hold.
 
-use crate::context::{Context, require_memory};
+use crate::context::require_memory;
 use crate::error::{Error, Result};
 use crate::words::alternatives;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 pub type Bytes = polars_buffer::Buffer<u8>;
-
-/// Mapping a file of this many bytes spares a copy that would take a quarter of the time of
-/// loading it.
-const WORTH_MAPPING: u64 = 16 << 20;
 
 /// A path as typed: from the home folder after `~/`, and otherwise from `folder`.
 pub fn locate(typed: &str, folder: &Path) -> PathBuf {
@@ -28,6 +24,17 @@ pub fn require_memory_to_load(bytes: u64, what: &str) -> Result<()> {
 }
 
 pub fn read_file(path: &Path) -> Result<Bytes> {
+    let mut file = open_file(path)?;
+    let length = file.metadata()?.len();
+    require_memory_to_load(length, &format!("reading {}", path.display()))?;
+    let mut bytes = Vec::new();
+    match file.read_to_end(&mut bytes) {
+        Ok(_) => Ok(bytes.into()),
+        Err(cause) => Err(cannot_read(path, &cause)),
+    }
+}
+
+pub fn open_file(path: &Path) -> Result<File> {
     let shown = path.display();
     match fs::metadata(path) {
         Ok(found) if found.is_dir() => {
@@ -36,13 +43,14 @@ pub fn read_file(path: &Path) -> Result<Bytes> {
         Ok(_) if is_device(path) => {
             refuse!("{shown} is a device, not a file"; "to read from a pipe, write load \"-\"");
         }
-        Ok(found) => require_memory_to_load(found.len(), &format!("reading {shown}"))?,
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Err(no_such_file(path)),
-        Err(_) => {}
+        _ => {}
     }
-    contents(path).map_err(
-        |cause| error!("cannot read {shown}: {cause}"; "check the path and its permissions"),
-    )
+    File::open(path).map_err(|cause| cannot_read(path, &cause))
+}
+
+pub fn cannot_read(path: &Path, cause: &io::Error) -> Error {
+    error!("cannot read {}: {cause}", path.display(); "check the path and its permissions")
 }
 
 fn no_such_file(path: &Path) -> Error {
@@ -54,7 +62,7 @@ fn no_such_file(path: &Path) -> Error {
 }
 
 /// The parent of a bare file name is the empty path, which the system does not take.
-fn current_if_empty(folder: &Path) -> &Path {
+pub fn current_if_empty(folder: &Path) -> &Path {
     if folder.as_os_str().is_empty() {
         Path::new(".")
     } else {
@@ -86,64 +94,9 @@ fn is_device(path: &Path) -> bool {
     path.starts_with(r"\\.\")
 }
 
-fn contents(path: &Path) -> io::Result<Bytes> {
-    if fs::metadata(path)?.len() < WORTH_MAPPING {
-        return fs::read(path).map(Bytes::from);
-    }
-    let file = File::open(path)?;
-    // SAFETY: the map is only read, and only while loading. Like polars, rgs takes it that nobody
-    // rewrites the file then.
-    let map = unsafe { memmap2::Mmap::map(&file)? };
-    Ok(Bytes::from_owner(map))
-}
-
-/// Writes beside the target and renames, so that a failure at any point leaves the old file whole.
-pub fn atomically(
-    path: &Path,
-    contents: impl FnOnce(&mut dyn Write) -> Result<()>,
-    context: &Context,
-) -> Result<()> {
-    replace(path, contents, context).map_err(|cause| cannot_write(path, cause))
-}
-
-fn replace(
-    path: &Path,
-    contents: impl FnOnce(&mut dyn Write) -> Result<()>,
-    context: &Context,
-) -> Result<()> {
-    // Through a link, it is the file linked to that is replaced.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let folder = target.parent().map_or(Path::new("."), current_if_empty);
-    if !folder.is_dir() {
-        refuse!("there is no folder {}", folder.display(); "create it first");
-    }
-    let old = fs::metadata(&target).ok();
-    if let Some(old) = &old
-        && (!old.is_file() || old.permissions().readonly())
-    {
-        refuse!("it is read-only, or not a plain file"; "choose another name");
-    }
-
-    let mut draft = tempfile::Builder::new()
-        .prefix(".rgs-")
-        .make_in(folder, |path| File::create_new(path))?;
-    if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    let mut out = BufWriter::new(draft.as_file_mut());
-    contents(&mut out)?;
-    let file = out.into_inner().map_err(|failure| failure.into_error())?;
-    file.sync_all()?;
-
-    context.checkpoint()?;
-    draft.persist(&target).map_err(|failure| failure.error)?;
-    Ok(())
-}
-
-fn cannot_write(path: &Path, cause: Error) -> Error {
-    let error = cause.within(format!("cannot write {}", path.display()));
-    if error.hint.is_some() {
-        return error;
-    }
-    error.hint("check the free space and the folder's permissions; any old file is untouched")
+/// What programs leave beside data: Excel's locks, Windows' notes on a folder, and the markers of
+/// Spark, such as `_SUCCESS`.
+pub fn is_litter(name: &str) -> bool {
+    let is_marker = name.starts_with('_') && !name.contains(['.', '=']);
+    is_marker || name.starts_with("~$") || ["Thumbs.db", "desktop.ini"].contains(&name)
 }

@@ -138,27 +138,30 @@ fn load_takes_only_the_options_of_the_format_that_the_bytes_have() {
     let mut desk = Desk::after(SETUP);
     desk.text("for f in [\"t.csv\", \"t.xlsx\", \"t.parquet\"] { save t, f }");
     std::fs::copy(desk.path("t.parquet"), desk.path("parquet.csv")).unwrap();
-    let for_text = ["sep=\",\"", "encoding=\"utf-8\""];
+    let for_text = ["sep=\",\"", "encoding=\"utf-8\"", "quotes=true"];
     let for_cells = [
         "decimal=\".\"",
         "skip=0",
         "header=true",
         "units=true",
-        "na=-99",
+        "rows=all",
+        "times=hm",
         "dates=dmy",
     ];
-    let all = [&for_text[..], &for_cells, &["sheet=1"]].concat();
+    let all = [&for_text[..], &for_cells, &["sheet=1", "labels=false"]].concat();
     let typed = [
         "load \"t.parquet\"",
         "load \"parquet.csv\"",
         "load \"t.parquet\", fallback=auto",
+        "load \"*.parquet\", fallback=auto",
         "load credit, fallback=auto",
     ];
     assert_refuses_each(&mut desk, &typed, &all);
     assert_refuses_each(&mut desk, &["load \"t.xlsx\""], &for_text);
-    assert_refuses_each(&mut desk, &["load \"t.csv\""], &["sheet=1", "units=false"]);
+    assert_refuses_each(&mut desk, &["load \"t.csv\""], &["sheet=1", "labels=false"]);
+    assert_refuses_each(&mut desk, &["load credit"], &["na=-99", "text=Age"]);
     assert_refuses(&mut desk, "load \"t.csv\", header=false", "units=true");
-    assert_mentions(&desk.refusal("load \"t.csv\", na=[]"), &["na=", "no mark"]);
+    assert_mentions(&desk.refusal("load \"t.csv\", na=NA"), &["na=", "no mark"]);
     desk.text(&format!(
         "load \"t.xlsx\", sheet=1, {}",
         for_cells.join(", ")

@@ -2,7 +2,13 @@
 
 use crate::support::{Desk, assert_mentions, project};
 
+mod arrow;
 mod credit_forms;
+mod parts;
+mod sources;
+mod formats;
+mod values;
+mod workbooks;
 
 #[test]
 fn small_files_give_their_values() {

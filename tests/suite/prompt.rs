@@ -3,6 +3,8 @@
 
 use crate::support::{Desk, assert_omits, isolated};
 use rexpect::session::{PtySession, spawn_command};
+use std::io::Write;
+use std::net::TcpListener;
 use std::process::{Command, Stdio};
 
 /// Long enough for a busy machine; only a failing test waits for it.
@@ -28,7 +30,14 @@ struct Terminal(PtySession);
 
 impl Terminal {
     fn open(desk: &Desk, arguments: &[&str], colour: Colour) -> Self {
-        let mut command = isolated(Command::new("sh"), desk.folder());
+        Self::start(
+            isolated(Command::new("sh"), desk.folder()),
+            arguments,
+            colour,
+        )
+    }
+
+    fn start(mut command: Command, arguments: &[&str], colour: Colour) -> Self {
         command.stdin(Stdio::inherit()).env("TERM", "xterm");
         if colour == Colour::Off {
             command.env("NO_COLOR", "1");
@@ -159,5 +168,26 @@ fn a_function_is_typed_over_several_lines_and_then_completes() {
     }
     terminal.type_in("tripl\t(200, ext\t54)\r");
     terminal.expect(&format!("{BLUE}tripled"));
+    terminal.expect("654");
+}
+
+#[test]
+fn control_c_ends_a_stalled_download_and_the_prompt_goes_on() {
+    let desk = Desk::after("");
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut shell = isolated(Command::new("sh"), desk.folder());
+    shell.env_remove("RGS_OFFLINE").env("NO_PROXY", "127.0.0.1");
+    let mut terminal = Terminal::start(shell, &[], Colour::Off);
+    let address = server.local_addr().unwrap();
+    terminal.type_in(&format!("load \"http://{address}/t.csv\"\r"));
+    let (mut stream, _) = server.accept().unwrap();
+    write!(
+        stream,
+        "HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\na\n1\n"
+    )
+    .unwrap();
+    terminal.press(CONTROL_C);
+    terminal.expect("interrupted");
+    terminal.type_in("600 + 54\r");
     terminal.expect("654");
 }

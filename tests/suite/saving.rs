@@ -154,6 +154,44 @@ fn a_full_disk_or_a_killed_process_leaves_the_old_file_whole() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_saved_file_keeps_its_owner_its_mode_and_its_other_names() {
+    use std::fs;
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+    let mut desk = Desk::after("save table(a=1), \"t.csv\"");
+    let path = desk.path("t.csv");
+    let identity = || fs::metadata(&path).map(|found| [found.uid(), found.gid(), found.mode()]);
+    // Only root may give a file away; for others it stays their own.
+    let _ = chown(&path, Some(1234), Some(5678));
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o640)).unwrap();
+    let before = identity().unwrap();
+    desk.text("save table(a=2), \"t.csv\"");
+    assert_eq!(identity().unwrap(), before);
+
+    fs::hard_link(&path, desk.path("twin.csv")).unwrap();
+    for (values, text) in [("[10, 20]", "a\n10\n20\n"), ("3", "a\n3\n")] {
+        desk.text(&format!("save table(a={values}), \"t.csv\""));
+        assert_eq!(desk.read("twin.csv"), text);
+    }
+    assert_eq!(fs::read_dir(desk.folder()).unwrap().count(), 2);
+}
+
+#[test]
+fn a_read_only_file_is_saved_only_by_whoever_may_write_it() {
+    let mut desk = Desk::after("save table(a=1), \"t.csv\"");
+    let path = desk.path("t.csv");
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(&path, permissions).unwrap();
+    let may_write = std::fs::File::options().write(true).open(&path).is_ok();
+    assert_eq!(
+        desk.attempt("save table(a=2), \"t.csv\"").is_ok(),
+        may_write
+    );
+    assert_eq!(desk.read("t.csv") == "a\n2\n", may_write);
+}
+
 #[test]
 fn the_history_replays_from_another_folder() {
     let mut desk = Desk::after("save load(auto), \"cars.csv\"");

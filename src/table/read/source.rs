@@ -1,28 +1,42 @@
-//! Where bytes come from, and what format they are in.
+//! Where bytes come from.
 
+use super::input::Input;
 use crate::context::Context;
 use crate::error::Result;
 use crate::table::download;
-use crate::table::files::{Bytes, locate, read_file};
+use crate::table::files::{Bytes, cannot_read, locate, open_file};
+use sha2::{Digest, Sha256};
 use std::io::Read;
 use std::path::Path;
 
+/// In place of a file's name, standard input or output.
+pub const STANDARD_STREAM: &str = "-";
+/// How much of a file is in memory while its checksum is worked out.
+const HASHED_AT_ONCE: usize = 1 << 20;
+
 pub fn is_url(source: &str) -> bool {
-    source.starts_with("http://") || source.starts_with("https://")
+    let scheme = source
+        .split_once("://")
+        .map(|(scheme, _)| scheme.to_ascii_lowercase());
+    matches!(scheme.as_deref(), Some("http" | "https"))
 }
 
-/// The bytes of a URL, of standard input (`-`), or of a path from `folder`.
-pub fn fetch(source: &str, folder: &Path, context: &Context) -> Result<Bytes> {
+/// A URL, standard input, or a path from `folder`.
+pub fn fetch(source: &str, folder: &Path, context: &Context) -> Result<Input> {
     if is_url(source) {
-        download::get(source, context).map(Bytes::from)
-    } else if source == "-" {
-        read_standard_input()
+        Ok(Input::Memory(download::get(source, context)?.bytes.into()))
+    } else if source == STANDARD_STREAM {
+        read_standard_input().map(Input::Memory)
     } else {
-        read_file(&locate(source, folder))
+        open(&locate(source, folder))
     }
 }
 
-fn read_standard_input() -> Result<Bytes> {
+pub fn open(path: &Path) -> Result<Input> {
+    Input::of_file(open_file(path)?).map_err(|cause| cannot_read(path, &cause))
+}
+
+pub fn read_standard_input() -> Result<Bytes> {
     let mut bytes = Vec::new();
     if let Err(cause) = std::io::stdin().read_to_end(&mut bytes) {
         refuse!("cannot read standard input: {cause}");
@@ -30,24 +44,22 @@ fn read_standard_input() -> Result<Bytes> {
     Ok(bytes.into())
 }
 
-pub enum Format {
-    Parquet,
-    Workbook,
-    Gzip,
-    Text,
-}
+/// The SHA-256 of inputs put end to end.
+#[derive(Default)]
+pub struct Checksum(Sha256);
 
-impl Format {
-    /// The format is told from the first bytes, since extensions are often wrong.
-    pub fn of(bytes: &[u8]) -> Self {
-        match bytes {
-            [b'P', b'A', b'R', b'1', .., b'P', b'A', b'R', b'1'] => Self::Parquet,
-            // One that was cut short is known by the start of its first page.
-            [b'P', b'A', b'R', b'1', 0x15, ..] => Self::Parquet,
-            // xlsx and ods are zip archives, and xls is a compound document.
-            [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => Self::Workbook,
-            [0x1F, 0x8B, ..] => Self::Gzip,
-            _ => Self::Text,
+impl Checksum {
+    pub fn add(&mut self, input: &Input, context: &Context) -> Result<()> {
+        for start in (0..input.len()).step_by(HASHED_AT_ONCE) {
+            context.checkpoint()?;
+            self.0
+                .update(&input.slice(start..start + HASHED_AT_ONCE)?[..]);
         }
+        Ok(())
+    }
+
+    pub fn hexadecimal(self) -> String {
+        let digest = self.0.finalize();
+        digest.iter().map(|byte| format!("{byte:02x}")).collect()
     }
 }

@@ -1,0 +1,143 @@
+//! Loading and saving.
+
+mod file_name;
+mod load;
+mod load_options;
+mod save;
+
+use super::declare::{command, verb};
+use crate::error::Result;
+use crate::expr::signature::{Takes, named, optional, required};
+use crate::model::Value;
+use crate::report::{Cell, Grid, Report};
+use crate::session::{Call, Command};
+use crate::table::datasets::DATASETS;
+use crate::table::{Table, Vector};
+use load::load;
+use save::save;
+
+pub const COMMANDS: &[Command] = &[
+    Command {
+        names_its_table: true,
+        ..verb(
+            "load",
+            "Reads delimited text, a workbook, Parquet, Arrow, JSON, Stata, SPSS, a model file or \
+             built-in data, and says what it decided.",
+            "load credit",
+            &[
+                required(
+                    "source",
+                    Takes::Path,
+                    "a file, folder, pattern or URL in quotes, \"-\" for standard input, or a name \
+                     from `datasets`",
+                ),
+                named(
+                    "sep",
+                    Takes::Value,
+                    "the separator: one character, tab or blank",
+                ),
+                named(
+                    "quotes",
+                    Takes::Value,
+                    "false if quotes are part of the cells' text",
+                ),
+                named("decimal", Takes::Value, "the decimal mark: \".\" or \",\""),
+                named("skip", Takes::Value, "the number of lines above the header"),
+                named("header", Takes::Value, "false if the first row is data"),
+                named(
+                    "units",
+                    Takes::Value,
+                    "the number of lines under the header that are not data; true is 1",
+                ),
+                named(
+                    "rows",
+                    Takes::Value,
+                    "the number of the table's rows, or all to read on past a second header, working \
+                     or a total",
+                ),
+                named(
+                    "na",
+                    Takes::Value,
+                    "more marks for a missing value: one, or a list; [] leaves only the empty cell",
+                ),
+                named(
+                    "text",
+                    Takes::Unevaluated,
+                    "columns to read as text: one, or a list",
+                ),
+                named(
+                    "encoding",
+                    Takes::Value,
+                    "such as \"utf-16le\" or \"windows-1250\"",
+                ),
+                named(
+                    "dates",
+                    Takes::Word(&["dmy", "mdy", "ymd"]),
+                    "day, month or year first, where the file leaves it open",
+                ),
+                named(
+                    "times",
+                    Takes::Word(&["hm", "ms"]),
+                    "whether 3:45 is hours and minutes, or minutes and seconds",
+                ),
+                named(
+                    "sheet",
+                    Takes::Value,
+                    "a workbook's sheet, by name or number",
+                ),
+                named(
+                    "labels",
+                    Takes::Value,
+                    "false keeps the codes of Stata's and SPSS's value labels; true makes \
+                     categories of partly labelled columns too",
+                ),
+                named(
+                    "fallback",
+                    Takes::Word(&[]),
+                    "built-in data to use if the source cannot be had",
+                ),
+            ],
+            load,
+        )
+    },
+    command(
+        "save",
+        "Writes a table (.csv .tsv .xlsx .parquet), a model (.rgsm), any result (.md .html .tex \
+         .json) or a figure (.svg .png).",
+        "load credit\nsave count(Student), \"students.csv\"",
+        &[
+            required(
+                "value",
+                Takes::Value,
+                "what to save; with a file name alone, the current table or the last model",
+            ),
+            optional(
+                "file",
+                Takes::Path,
+                "its extension sets the format; \"-\" is CSV on standard output",
+            ),
+        ],
+        save,
+    ),
+    command(
+        "datasets",
+        "Lists the data that `load` knows by name.",
+        "datasets",
+        &[],
+        list_datasets,
+    ),
+];
+
+fn list_datasets(_: &mut Call) -> Result<Value> {
+    let names = DATASETS.iter().map(|dataset| dataset.name);
+    let abouts = DATASETS.iter().map(|dataset| dataset.about);
+    let table = Table::new([
+        ("name", Vector::texts(names)),
+        ("about", Vector::texts(abouts)),
+    ])?;
+    let rows = DATASETS
+        .iter()
+        .map(|dataset| vec![Cell::text(dataset.name), Cell::text(dataset.about)]);
+    let report = Report::default().grid(Grid::new(["name", "about"], rows));
+    Ok(Value::from(table).shown_as(report))
+}

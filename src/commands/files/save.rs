@@ -1,0 +1,39 @@
+//! `save`: what to write, and where.
+
+use super::file_name::file_name;
+use crate::commands::export::{is_model_path, write_to_output, write_value};
+use crate::error::Result;
+use crate::model::Value;
+use crate::session::Call;
+use crate::table::read::STANDARD_STREAM;
+use std::path::Path;
+
+pub fn save(call: &mut Call) -> Result<Value> {
+    let (parameter, text, value) = match call.path_text("file")? {
+        Some(text) => ("file", text, call.object_from(call.required("value"))?),
+        None => {
+            let text = lone_file_name(call)?;
+            let value = if is_model_path(Path::new(&text)) {
+                Value::Model(call.last_model()?)
+            } else {
+                call.table()?.into()
+            };
+            ("value", text, value)
+        }
+    };
+    if text == STANDARD_STREAM {
+        write_to_output(call, &value)?;
+    } else {
+        let path = call.locate(parameter, &text);
+        write_value(call, &value, &path)?;
+    }
+    Ok(Value::Nothing)
+}
+
+/// The only argument of `save`, which must then say where to write.
+fn lone_file_name(call: &mut Call) -> Result<String> {
+    match file_name(call, "value")? {
+        Some(text) if text == STANDARD_STREAM || Path::new(&text).extension().is_some() => Ok(text),
+        _ => refuse!("save needs a file's name"; "write save VALUE, \"file.csv\""),
+    }
+}

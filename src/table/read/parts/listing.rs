@@ -1,0 +1,222 @@
+//! The files that a folder or a pattern stands for.
+
+use super::partitions::partition;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::table::files::{cannot_read, current_if_empty, is_litter, locate};
+use crate::table::read::input::Input;
+use crate::table::read::source::open;
+use glob::Pattern;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const WILDCARDS: [char; 3] = ['*', '?', '['];
+/// Extensions, without any `.gz`, that are likelier to hold the data than to describe it.
+const TABLE_EXTENSIONS: [&str; 14] = [
+    "csv", "tsv", "xlsx", "xls", "ods", "parquet", "arrow", "feather", "jsonl", "dta", "sav", "gz",
+    "zip", "dat",
+];
+
+pub struct Listing {
+    /// The folder, or the part of the pattern before its wildcards.
+    pub(super) root: PathBuf,
+    typed_root: PathBuf,
+    /// From the root, in natural order.
+    pub(super) files: Vec<PathBuf>,
+    /// Folders that were not looked into.
+    pub(super) passed_over: Vec<PathBuf>,
+}
+
+impl Listing {
+    /// `None` if `typed` names one file, which need not exist.
+    pub fn of(typed: &str, folder: &Path, context: &Context) -> Result<Option<Self>> {
+        let (typed_root, pattern) = split_at_wildcard(typed, folder);
+        let root = locate(&typed_root.to_string_lossy(), folder);
+        if pattern.as_os_str().is_empty() && !root.is_dir() {
+            return Ok(None);
+        }
+        let mut listing = Self {
+            root,
+            typed_root,
+            files: Vec::new(),
+            passed_over: Vec::new(),
+        };
+        if pattern.as_os_str().is_empty() {
+            listing.add_folder(Path::new(""), context)?;
+        } else {
+            listing.add_matches(&pattern, context)?;
+        }
+        if listing.files.is_empty() {
+            return Err(listing.nothing_found(typed, &pattern));
+        }
+        listing.files.sort_by_cached_key(|file| natural_key(file));
+        // `**` also reaches the files of a partition's folder by itself.
+        listing.files.dedup();
+        listing.passed_over.sort();
+        Ok(Some(listing))
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = Result<Input>> {
+        self.files.iter().map(|file| open(&self.root.join(file)))
+    }
+
+    fn add_folder(&mut self, folder: &Path, context: &Context) -> Result<()> {
+        let path = self.root.join(folder);
+        let unreadable = |cause| cannot_read(&path, &cause);
+        for entry in fs::read_dir(&path).map_err(unreadable)? {
+            let name = entry.map_err(unreadable)?.file_name();
+            if name == "_delta_log" {
+                refuse!("{} is a Delta table, whose files may hold deleted rows", path.display();
+                    "export it as Parquet");
+            }
+            if !name.to_string_lossy().starts_with('.') {
+                self.add(folder.join(name), context)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_matches(&mut self, pattern: &Path, context: &Context) -> Result<()> {
+        // The library drops a leading `./`, and would take the root's own brackets for wildcards.
+        let root = std::path::absolute(current_if_empty(&self.root))?;
+        let escaped = PathBuf::from(Pattern::escape(&root.to_string_lossy()));
+        let invalid = |cause: glob::PatternError| {
+            error!("there is no file {}, and it is not a valid pattern: {}",
+                self.root.join(pattern).display(), cause.msg;
+                "* stands for any letters, ? for one, and [abc] for one of those")
+        };
+        let asks_for_hidden = is_hidden(pattern);
+        for found in glob::glob(&escaped.join(pattern).to_string_lossy()).map_err(invalid)? {
+            let found = found.map_err(|cause| cannot_read(cause.path(), cause.error()))?;
+            let file = found.strip_prefix(&root).unwrap_or(&found);
+            if asks_for_hidden || !is_hidden(file) {
+                self.add(file.to_owned(), context)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, entry: PathBuf, context: &Context) -> Result<()> {
+        context.checkpoint()?;
+        if entry.iter().any(|name| is_litter(&name.to_string_lossy())) {
+            return Ok(());
+        }
+        let path = self.root.join(&entry);
+        let name = entry.file_name().unwrap_or_default().to_string_lossy();
+        if !path.is_dir() {
+            self.files.push(entry);
+        } else if partition(&name).is_some() && !path.is_symlink() {
+            self.add_folder(&entry, context)?;
+        } else {
+            self.passed_over.push(entry);
+        }
+        Ok(())
+    }
+
+    fn nothing_found(&self, typed: &str, pattern: &Path) -> Error {
+        let root = std::path::absolute(current_if_empty(&self.root)).unwrap_or_default();
+        let hint = if self.passed_over.is_empty() {
+            format!("looked in {}", root.display())
+        } else {
+            "a pattern with ** looks into folders, as in \"data/**/*.csv\"".to_owned()
+        };
+        if pattern.as_os_str().is_empty() {
+            error!("the folder {typed} holds no files to load").hint(hint)
+        } else {
+            error!("no file matches {typed}").hint(hint)
+        }
+    }
+
+    /// A pattern for the files that look like the data, if there are others beside them.
+    pub(super) fn narrower_pattern(&self) -> Option<String> {
+        let mut counts = BTreeMap::new();
+        for file in self.files.iter().filter(|file| !is_readme(file)) {
+            if let Some(extension) = file.extension().and_then(|end| end.to_str()) {
+                *counts.entry(extension).or_insert(0) += 1;
+            }
+        }
+        let (extension, count) = counts
+            .into_iter()
+            .max_by_key(|(extension, count)| (TABLE_EXTENSIONS.contains(extension), *count))?;
+        if count == self.files.len() {
+            return None;
+        }
+        let mut pattern = self.typed_root.clone();
+        if self.files.iter().any(|file| file.iter().count() > 1) {
+            pattern.push("**");
+        }
+        let is_rival =
+            |file: &PathBuf| is_readme(file) && file.extension() == Some(extension.as_ref());
+        if self.files.iter().any(is_rival) {
+            // Only if it leaves out nothing else.
+            let is_lost = |file: &PathBuf| !is_readme(file) && lower_name(file).starts_with('r');
+            if self.files.iter().any(is_lost) {
+                return None;
+            }
+            pattern.push(format!("[!Rr]*.{extension}"));
+        } else {
+            pattern.push(format!("*.{extension}"));
+        }
+        Some(pattern.to_string_lossy().into_owned())
+    }
+}
+
+/// The start of a path that stands for itself, and the rest. What exists is never a pattern.
+fn split_at_wildcard(typed: &str, folder: &Path) -> (PathBuf, PathBuf) {
+    let mut literal = PathBuf::new();
+    let mut names = Path::new(typed).iter().peekable();
+    while let Some(name) = names.peek() {
+        let longer = literal.join(name);
+        let is_wild = name.to_string_lossy().contains(WILDCARDS);
+        if is_wild && !locate(&longer.to_string_lossy(), folder).exists() {
+            break;
+        }
+        literal = longer;
+        names.next();
+    }
+    // With its last slash, `~/` is still the home folder.
+    literal.push("");
+    (literal, names.collect())
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.iter()
+        .any(|name| name != ".." && name.to_string_lossy().starts_with('.'))
+}
+
+fn lower_name(file: &Path) -> String {
+    file.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
+}
+
+fn is_readme(file: &Path) -> bool {
+    lower_name(file).starts_with("readme")
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Piece {
+    /// The count of digits after any leading zeros, and those digits.
+    Number(usize, Vec<u8>),
+    Text(Vec<u8>),
+}
+
+/// Puts 2 before 10, whatever the letter case.
+fn natural_key(file: &Path) -> (Vec<Piece>, PathBuf) {
+    let name = file.to_string_lossy().to_lowercase();
+    let runs = name
+        .as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let mut pieces = Vec::new();
+    for run in runs {
+        pieces.push(if run[0].is_ascii_digit() {
+            let zeros = run.iter().take_while(|digit| **digit == b'0').count();
+            Piece::Number(run.len() - zeros, run[zeros..].to_vec())
+        } else {
+            Piece::Text(run.to_vec())
+        });
+    }
+    (pieces, file.to_owned())
+}
