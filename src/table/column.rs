@@ -1,6 +1,6 @@
 //! A column in polars' own type and as a numeric view, and the way from each to the other.
 
-use super::dates::MILLISECONDS_PER_DAY;
+use super::dates::{MAX_DAYS, from_microseconds, to_microseconds};
 use super::types::{Kind, Type};
 use super::vector::Vector;
 use crate::error::Result;
@@ -16,9 +16,6 @@ use polars_arrow::array::PrimitiveArray;
 use polars_arrow::bitmap::Bitmap;
 use polars_arrow::datatypes::ArrowDataType;
 use std::sync::{Arc, OnceLock};
-
-/// 260,000 years either side of 1970, which is about as far as chrono counts.
-const MAX_DAYS: f64 = 95e6;
 
 /// It starts with either form, and makes the other when that is first asked for, so a table that
 /// is only fitted, or only joined, holds its values once. Copies share both.
@@ -46,7 +43,8 @@ impl SharedColumn {
     }
 
     pub fn of_polars(column: Column) -> Result<Self> {
-        // Numbers go by their view, so that both forms have one buffer and NaN is null.
+        // Numbers go by their view, so that both forms have one buffer and NaN is null. So do
+        // times, so that both forms are rounded alike.
         let is_stored_type = matches!(
             column.dtype(),
             DataType::Int64
@@ -54,7 +52,6 @@ impl SharedColumn {
                 | DataType::String
                 | DataType::Enum(..)
                 | DataType::Date
-                | DataType::Datetime(TimeUnit::Milliseconds, None)
         );
         if !is_stored_type {
             return Ok(Self::of_vector(Vector::from_polars(&column)?));
@@ -118,9 +115,9 @@ impl Vector {
                 days.into_date().into_series()
             }
             Type::DateTime => {
-                let to_ticks = |days: f64| (days * MILLISECONDS_PER_DAY).round() as i64;
-                let ticks: Int64Chunked = self.in_calendar(to_ticks).collect();
-                let moments = ticks.into_datetime(TimeUnit::Milliseconds, None);
+                let days = self.values().iter().copied();
+                let ticks: Int64Chunked = days.map(to_microseconds).collect();
+                let moments = ticks.into_datetime(TimeUnit::Microseconds, None);
                 moments.into_series()
             }
         };
@@ -180,7 +177,7 @@ impl Vector {
         }
     }
 
-    /// Narrower numbers are widened, and finer times are cut to the millisecond.
+    /// Narrower numbers are widened, and finer times are cut to the microsecond.
     pub(super) fn from_polars(column: &Column) -> Result<Self> {
         let series = column.as_materialized_series();
         Ok(match series.dtype() {
@@ -222,17 +219,12 @@ fn from_floats(floats: &Float64Chunked) -> Vector {
     vector
 }
 
-pub fn ticks_per_millisecond(unit: TimeUnit) -> i64 {
-    match unit {
-        TimeUnit::Milliseconds => 1,
-        TimeUnit::Microseconds => 1_000,
-        TimeUnit::Nanoseconds => 1_000_000,
-    }
-}
-
 fn from_ticks(ticks: &Int64Chunked, unit: TimeUnit) -> Vector {
-    let divisor = ticks_per_millisecond(unit);
-    let to_days = |ticks: i64| ticks.div_euclid(divisor) as f64 / MILLISECONDS_PER_DAY;
+    let to_days = |ticks: i64| match unit {
+        TimeUnit::Milliseconds => from_microseconds(ticks.saturating_mul(1000)),
+        TimeUnit::Microseconds => from_microseconds(ticks),
+        TimeUnit::Nanoseconds => from_microseconds(ticks.div_euclid(1000)),
+    };
     let days = ticks.iter().map(|ticks| ticks.map_or(f64::NAN, to_days));
     Vector::date_times(days.collect())
 }

@@ -122,7 +122,7 @@ impl Vector {
         let mut levels: Vec<String> = Vec::new();
         let mut firsts = Vec::new();
         for value in self.distinct() {
-            // Times within one millisecond are spelled alike.
+            // Times within one microsecond are spelled alike.
             if let Some(level) = self.spell(value)
                 && levels.last() != Some(&level)
             {

@@ -37,7 +37,7 @@ pub enum Type {
     /// Text whose levels have a stored order.
     Category,
     Date,
-    /// Exact to the millisecond, without a time zone.
+    /// Exact to the microsecond, without a time zone.
     DateTime,
 }
 

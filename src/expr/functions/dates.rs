@@ -1,7 +1,7 @@
 //! Reading dates, and taking them apart.
 
+use super::date_reading;
 use super::declaration::{Function, Inputs, Nature, Role, X, function};
-use super::reading;
 use crate::error::Result;
 use crate::expr::signature::{Takes, named};
 use crate::table::dates::to_moment;
@@ -17,11 +17,11 @@ pub const FUNCTIONS: &[Function] = &[
             X,
             named(
                 "order",
-                Takes::Word(&["dmy", "mdy"]),
-                "day or month first, where the text leaves it open",
+                Takes::Word(&["dmy", "mdy", "ymd"]),
+                "day, month or year first, where the text leaves it open",
             ),
         ],
-        reading::DATE,
+        date_reading::DATE,
     ),
     function(
         "year",

@@ -3,6 +3,7 @@
 
 mod categories;
 mod choices;
+mod date_reading;
 mod dates;
 mod declaration;
 mod distributions;
@@ -22,7 +23,7 @@ mod writing;
 pub use declaration::{Function, Inputs, Nature, Role};
 pub use factor::{FACTOR, LABELS, LEVELS};
 pub use gaps::Gaps;
-pub use reading::COMPARED_DATE;
+pub use date_reading::COMPARED_DATE;
 pub(super) use rows::indexed_frequencies;
 pub use rows::{INDEX, index};
 pub use sequences::UNIT;

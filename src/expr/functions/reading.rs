@@ -1,13 +1,11 @@
-//! Text read as numbers and dates, under a decimal mark or day order that a formula keeps.
+//! Text read as numbers, under a decimal mark that a formula keeps.
 //!
 //! What is kept is one word, or no value if no cell depended on it. Each new cell is then read by
 //! itself, so that no row's prediction depends on the others.
 
-use super::declaration::{Function, Inputs, Role, function};
+use super::declaration::{Inputs, Role};
 use crate::error::Result;
-use crate::expr::operators::{as_clear_dates, unclear_date};
-use crate::table::dates::{DateOrder, Survey, read_date, read_dates};
-use crate::table::numbers::{DecimalMark, Reading, read_number};
+use crate::table::numbers::{DecimalMark, Reading, read_number, without_footnote};
 use crate::table::{Kind, Vector};
 use crate::words::quoted;
 
@@ -15,23 +13,6 @@ pub(super) const NUMBER: Role = Role::Reading {
     learn: learn_notation,
     read: number,
 };
-
-pub(super) const DATE: Role = Role::Reading {
-    learn: |inputs| Ok(learn_order(&inputs.values[0])),
-    read: date,
-};
-
-/// Text that is compared with a date.
-pub static COMPARED_DATE: Function = function(
-    "[date]",
-    "",
-    "",
-    &[],
-    Role::Reading {
-        learn: |inputs| Ok(learn_order(&inputs.values[0])),
-        read: compared_date,
-    },
-);
 
 fn kept_word(word: Option<&str>) -> Vector {
     Vector::texts(word)
@@ -42,7 +23,7 @@ fn word_in(learnt: Option<&Vector>) -> Option<String> {
 }
 
 /// The text of the first row that passes the test. Levels that no row holds do not count.
-fn first_cell(text: &Vector, test: impl Fn(&str) -> bool) -> Option<&str> {
+pub(super) fn first_cell(text: &Vector, test: impl Fn(&str) -> bool) -> Option<&str> {
     let levels = text.levels()?;
     let passes: Vec<bool> = levels.iter().map(|level| test(level)).collect();
     let present = text.values().iter().filter(|code| !code.is_nan());
@@ -89,8 +70,12 @@ impl Notation {
     }
 }
 
+fn read_cell(cell: &str) -> Option<Reading> {
+    read_number(cell).or_else(|| read_number(without_footnote(cell)?))
+}
+
 fn read_numbers(cells: &[String]) -> Vec<Option<Reading>> {
-    cells.iter().map(|cell| read_number(cell)).collect()
+    cells.iter().map(|cell| read_cell(cell)).collect()
 }
 
 fn learn_notation(inputs: &Inputs) -> Result<Vector> {
@@ -147,7 +132,7 @@ fn read_alone(cell: &str, reading: &Reading) -> Result<Option<f64>> {
 
 /// By itself 1.500 is one and a half, which would be a poor guess among decimal commas.
 fn check_point_may_be_assumed(text: &Vector, readings: &[Option<Reading>]) -> Result<()> {
-    let is_ambiguous = |cell: &str| read_number(cell).is_some_and(|it| it.is_ambiguous());
+    let is_ambiguous = |cell: &str| read_cell(cell).is_some_and(|it| it.is_ambiguous());
     if Notation::shown_by(readings) == Some(Notation::Uniform(DecimalMark::Comma))
         && let Some(cell) = first_cell(text, is_ambiguous)
     {
@@ -159,110 +144,12 @@ fn check_point_may_be_assumed(text: &Vector, readings: &[Option<Reading>]) -> Re
 }
 
 fn check_mark(text: &Vector, mark: DecimalMark) -> Result<()> {
-    let contradicts = |cell: &str| read_number(cell).is_some_and(|it| it.under(mark).is_none());
+    let contradicts = |cell: &str| read_cell(cell).is_some_and(|it| it.under(mark).is_none());
     if let Some(cell) = first_cell(text, contradicts) {
         let cell = quoted(cell);
         let mark = Notation::Uniform(mark).word();
         refuse!("{cell} is no number with a decimal {mark}, which the model's own text has";
             "write it with a decimal {mark}, or first derive the column as number() of itself");
-    }
-    Ok(())
-}
-
-/// What the cells that are dates allow.
-fn survey_dates(cells: &[String]) -> Option<Survey> {
-    let cells = cells.iter().map(String::as_str);
-    Survey::of(cells.filter(|cell| read_date(cell).is_some()))
-}
-
-fn learn_order(source: &Vector) -> Vector {
-    kept_word(match source.levels().and_then(survey_dates) {
-        Some(Survey::Needs(DateOrder::DayFirst)) => Some("dmy"),
-        Some(Survey::Needs(DateOrder::MonthFirst)) => Some("mdy"),
-        _ => None,
-    })
-}
-
-fn order_in(learnt: Option<&Vector>) -> Option<DateOrder> {
-    DateOrder::named(&word_in(learnt)?)
-}
-
-fn date(inputs: &Inputs, learnt: Option<&Vector>) -> Result<Vector> {
-    let source = &inputs.values[0];
-    let Some(levels) = source.levels() else {
-        return Ok(source.with_kind(Kind::Date));
-    };
-    let given = DateOrder::named(&inputs.values[1].label_of_scalar()?);
-    if let Some(order) = given {
-        return Ok(as_dates(source, order));
-    }
-    if let Some(order) = order_in(learnt) {
-        check_order(source, order)?;
-        return Ok(as_dates(source, order));
-    }
-    if learnt.is_some() {
-        return each_date_alone(source);
-    }
-    match survey_dates(levels).and_then(|survey| survey.order(None)) {
-        Some(order) => Ok(as_dates(source, order)),
-        None => refuse!("these dates do not settle whether the day or the month comes first";
-            "add order=dmy or order=mdy"),
-    }
-}
-
-/// Unlike `date`, it refuses text that is no date, as a comparison does.
-fn compared_date(inputs: &Inputs, learnt: Option<&Vector>) -> Result<Vector> {
-    let source = &inputs.values[0];
-    if !source.is_text() {
-        return Ok(source.clone());
-    }
-    if learnt.is_none() {
-        return as_clear_dates(source);
-    }
-    if first_cell(source, |cell| read_date(cell).is_none()).is_some() {
-        return Err(unclear_date());
-    }
-    let Some(order) = order_in(learnt) else {
-        return each_date_alone(source);
-    };
-    check_order(source, order)?;
-    Ok(as_dates(source, order))
-}
-
-/// For a model whose own text needed no order.
-fn each_date_alone(text: &Vector) -> Result<Vector> {
-    let is_ambiguous = |cell: &str| Survey::of([cell]) == Some(Survey::Ambiguous);
-    if let Some(cell) = first_cell(text, is_ambiguous) {
-        refuse!("{} could have the day or the month first, and the model's own text does not say \
-                 which", quoted(cell);
-            "write it as \"2024-01-31\", or fit the model with order=dmy or order=mdy in date()");
-    }
-    let days = |cell: &String| {
-        let reading = read_date(cell)?;
-        reading
-            .under(DateOrder::DayFirst)
-            .or(reading.under(DateOrder::MonthFirst))
-    };
-    let cells = text.levels().unwrap_or_default().iter();
-    let days: Vec<f64> = cells.map(|cell| days(cell).unwrap_or(f64::NAN)).collect();
-    Ok(text.look_up(&Vector::new(Kind::Date, days)))
-}
-
-fn as_dates(text: &Vector, order: DateOrder) -> Vector {
-    let days = read_dates(text.levels().unwrap_or_default(), order);
-    text.look_up(&Vector::new(Kind::Date, days))
-}
-
-fn check_order(text: &Vector, order: DateOrder) -> Result<()> {
-    let contradicts = |cell: &str| read_date(cell).is_some_and(|it| it.under(order).is_none());
-    if let Some(cell) = first_cell(text, contradicts) {
-        let cell = quoted(cell);
-        let first = match order {
-            DateOrder::DayFirst => "day",
-            DateOrder::MonthFirst => "month",
-        };
-        refuse!("{cell} is no date with the {first} first, as the model's own text has it";
-            "write it with the {first} first, or as \"2024-01-31\"");
     }
     Ok(())
 }

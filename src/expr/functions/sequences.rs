@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::expr::operators::{binary, common_length, numeric};
 use crate::expr::signature::{Param, Takes, named, optional};
 use crate::syntax::BinaryOp;
-use crate::table::dates::MILLISECONDS_PER_DAY;
+use crate::table::dates::{MICROSECONDS_PER_DAY, to_microseconds};
 use crate::table::groups::Groups;
 use crate::table::{Kind, Type, Vector};
 use crate::words::{exact, quoted};
@@ -35,9 +35,6 @@ const LAG_PARAMS: &[Param] = &[
 /// The places of `by` and `time` in [`LAG_PARAMS`].
 const BY: usize = 2;
 const TIME: usize = 3;
-
-/// Dates are matched to the millisecond, since a time of day is a rounded fraction.
-const TICKS_PER_DAY: i64 = MILLISECONDS_PER_DAY as i64;
 
 pub const FUNCTIONS: &[Function] = &[
     function(
@@ -251,7 +248,7 @@ fn rows_earlier_in_time(
     unit: Option<&Vector>,
 ) -> Result<Vec<Option<u32>>> {
     let ticks_per_step = match time.kind {
-        Kind::Date => TICKS_PER_DAY,
+        Kind::Date => MICROSECONDS_PER_DAY,
         _ => 1,
     };
     let distance = i128::from(steps) * i128::from(ticks_per_step);
@@ -288,7 +285,7 @@ fn tick_of(time: &Vector, row: usize) -> Result<Option<i64>> {
         return Ok(Some(whole));
     }
     match time.kind {
-        Kind::Date => Ok(Some((value * TICKS_PER_DAY as f64).round() as i64)),
+        Kind::Date => Ok(to_microseconds(value)),
         Kind::Number if value.fract() == 0.0 && value.abs() < i64::MAX as f64 => {
             Ok(Some(value as i64))
         }

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 pub const FUNCTIONS: &[Function] = &[
     function(
         "number",
-        "Reads text or a category's labels as numbers; what is none becomes missing.",
+        "Reads text or a category's labels as numbers, past any footnote mark; what is none becomes missing.",
         "number([\"12\", \"$1,200.50\", \"broken\"])",
         &[
             X,

@@ -179,9 +179,10 @@ pub fn is_read_as_dates(side: &Vector, other: &Vector) -> bool {
 /// Every level must be a date, and together they must leave no doubt of the order.
 pub fn as_clear_dates(text: &Vector) -> Result<Vector> {
     let levels = text.levels().unwrap_or_default();
-    let survey = dates::Survey::of(levels.iter().map(String::as_str));
-    let order = survey.and_then(|survey| survey.order(None));
-    let days = dates::read_dates(levels, order.ok_or_else(unclear_date)?);
+    let survey = dates::Survey::of(levels.iter().map(|level| dates::read_as_date(level)));
+    let survey = survey.ok_or_else(unclear_date)?;
+    let order = survey.order(None).ok_or_else(unclear_date)?;
+    let days = dates::read_dates(levels, order, survey.short_years(order).century());
     Ok(text.look_up(&Vector::new(Kind::Date, days)))
 }
 

@@ -1,8 +1,8 @@
 //! Warns of columns that will not load back as it was saved.
 
-use crate::table::dates::read_date;
+use crate::table::dates::{Duration, is_span_of_years, read_date, read_duration};
 use crate::table::frame::Table;
-use crate::table::numbers::{is_missing_mark, is_number};
+use crate::table::numbers::{is_code, is_missing_mark, is_number};
 use crate::table::text::{as_seen, guarded};
 use crate::table::types::Type;
 use crate::table::vector::Vector;
@@ -36,7 +36,9 @@ fn is_at_risk(column: &Vector) -> bool {
     };
     let codes = column.distinct();
     let texts = || codes.iter().map(|&code| levels[code as usize].as_str());
-    let changes_kind = !codes.is_empty() && texts().all(looks_typed);
+    let stays_text =
+        texts().any(|text| is_code(text) && is_number(text)) || texts().all(is_span_of_years);
+    let changes_kind = !stays_text && texts().all(looks_typed);
     changes_kind || texts().any(changes_as_text)
 }
 
@@ -44,6 +46,7 @@ fn looks_typed(text: &str) -> bool {
     is_number(text)
         || is_missing_mark(text)
         || read_date(text).is_some()
+        || matches!(read_duration(text), Some(Duration::Certain(_)))
         || text.to_lowercase().parse::<bool>().is_ok()
 }
 

@@ -1,28 +1,21 @@
 //! Numbers as people write them: `1,200.50`, `(300)`, `12,5 %`, `€ 1.234`.
 
+mod labels;
+mod marks;
+mod survey;
+
+pub use labels::{is_code, is_code_or_power, is_comma_list, is_long_identifier};
+pub use marks::{is_missing_mark, is_usual_missing_mark, without_footnote};
+pub use survey::Survey;
+
 use crate::error::Result;
 
-/// In a column of numbers these mean "missing", in any letter case.
-const MISSING_MARKS: [&str; 12] = [
-    "", "na", "n/a", "nan", "null", "#n/a", "?", ".", "*", "-", "–", "—",
-];
-/// In bytes. It spares most cells the comparisons.
-const LONGEST_MISSING_MARK: usize = 4;
 const CURRENCIES: [&str; 16] = [
     "US$", "R$", "$", "€", "£", "¥", "₹", "₩", "₽", "USD", "EUR", "GBP", "CHF", "kr", "zł", "Kč",
 ];
 const MINUS_SIGNS: [&str; 3] = ["-", "−", "–"];
 /// How far above its ASCII character Unicode puts a full-width form.
 const FULL_WIDTH_OFFSET: u32 = 0xFEE0;
-/// Every whole number of this many digits is a floating-point number.
-const EXACT_DIGITS: usize = f64::DIGITS as usize;
-
-pub fn is_missing_mark(cell: &str) -> bool {
-    cell.len() <= LONGEST_MISSING_MARK
-        && MISSING_MARKS
-            .iter()
-            .any(|mark| mark.eq_ignore_ascii_case(cell))
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DecimalMark {
@@ -78,6 +71,31 @@ pub fn is_number(cell: &str) -> bool {
 }
 
 pub fn read_number(cell: &str) -> Option<Reading> {
+    read_plain(cell).or_else(|| read_adorned(cell))
+}
+
+/// `-12.5` or `1e-3`, as nearly all numbers are written.
+fn read_plain(cell: &str) -> Option<Reading> {
+    // The parser would take `nan` too.
+    if !cell.ends_with(|last: char| last.is_ascii_digit()) {
+        return None;
+    }
+    let value: f64 = cell.parse().ok()?;
+    let comma = match cell.trim_start_matches(['-', '+']).split_once('.') {
+        None => Some(value),
+        Some((whole, fraction)) if is_well_grouped(whole, &[whole, fraction]) => {
+            is_digits(fraction).then(|| (1000.0 * value).round())
+        }
+        Some(_) => None,
+    };
+    Some(Reading {
+        point: Some(value),
+        comma,
+        ..Reading::default()
+    })
+}
+
+fn read_adorned(cell: &str) -> Option<Reading> {
     // East Asian keyboards type full-width forms of digits and signs.
     if !cell.is_ascii() && cell.chars().any(|c| from_full_width(c).is_some()) {
         let narrow = cell.chars().map(|c| from_full_width(c).unwrap_or(c));
@@ -189,6 +207,9 @@ fn magnitude(text: &str, mark: DecimalMark) -> Option<f64> {
     if text.eq_ignore_ascii_case("inf") || text.eq_ignore_ascii_case("infinity") {
         return Some(f64::INFINITY);
     }
+    if !text.starts_with(|first: char| first.is_ascii_digit() || matches!(first, '.' | ',')) {
+        return None;
+    }
     let (decimal, thousands) = match mark {
         DecimalMark::Point => ('.', ','),
         DecimalMark::Comma => (',', '.'),
@@ -221,63 +242,6 @@ fn is_well_grouped(whole: &str, groups: &[&str]) -> bool {
         && (is_grouped_by(3) || (is_grouped_by(2) && whole.contains(',')))
 }
 
-/// What a whole column's cells allow.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Survey {
-    pub needs_point: bool,
-    pub needs_comma: bool,
-    /// It has cells like `1,234`.
-    pub ambiguous_comma: bool,
-    /// It has cells like `1.234`.
-    pub ambiguous_point: bool,
-    pub sign: Option<&'static str>,
-    pub bracketed: bool,
-}
-
-impl Survey {
-    /// `None` unless every cell is a number, in one unit and under one decimal mark.
-    pub fn of<'a>(cells: impl IntoIterator<Item = &'a str>) -> Option<Self> {
-        let mut survey = Self::default();
-        let mut has_bare_number = false;
-        for cell in cells {
-            let reading = read_number(cell)?;
-            let mixes_units = survey.sign.zip(reading.sign).is_some_and(|(a, b)| a != b);
-            if mixes_units || is_too_long_for_a_number(cell) {
-                return None;
-            }
-            survey.needs_point |= reading.comma.is_none();
-            survey.needs_comma |= reading.point.is_none();
-            survey.ambiguous_comma |= reading.is_ambiguous() && cell.contains(',');
-            survey.ambiguous_point |= reading.is_ambiguous() && cell.contains('.');
-            survey.sign = survey.sign.or(reading.sign);
-            survey.bracketed |= reading.bracketed;
-            has_bare_number |= reading.sign.is_none() && reading.point != Some(0.0);
-        }
-        // Beside 10%, a bare 0.2 could be a fifth or a five-hundredth.
-        let mixes_shares = has_bare_number && survey.sign == Some("%");
-        let mixes_marks = survey.needs_point && survey.needs_comma;
-        (!mixes_shares && !mixes_marks).then_some(survey)
-    }
-
-    /// The only decimal mark that the column allows.
-    pub fn evidence(&self) -> Option<DecimalMark> {
-        if self.needs_point {
-            Some(DecimalMark::Point)
-        } else if self.needs_comma {
-            Some(DecimalMark::Comma)
-        } else {
-            None
-        }
-    }
-}
-
-/// A long identifier, whose last digits a floating-point number would lose.
-fn is_too_long_for_a_number(cell: &str) -> bool {
-    let loses_digits =
-        |value: f64| value > 0.0 && format!("{value:.0}") != cell.trim_start_matches('0');
-    cell.len() > EXACT_DIGITS && is_digits(cell) && cell.parse().is_ok_and(loses_digits)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -288,6 +252,7 @@ mod tests {
         assert_eq!(both("$1,200.50"), Some((Some(1200.5), None)));
         assert_eq!(both("1.234,5 €"), Some((None, Some(1234.5))));
         assert_eq!(both("1,234"), Some((Some(1234.0), Some(1.234))));
+        assert_eq!(both("-1.005"), Some((Some(-1.005), Some(-1005.0))));
         assert_eq!(both("0,234"), Some((None, Some(0.234))));
         assert_eq!(both("12,34,567"), Some((Some(1234567.0), None)));
         assert_eq!(both("-1,5E-3"), Some((None, Some(-0.0015))));
@@ -301,18 +266,6 @@ mod tests {
             "3 2", "1,2,3", "--1", "1-2", "12 kg", "", "$", "e5", "1e", "10.0.0.1", "nan",
         ] {
             assert_eq!(both(cell), None, "{cell}");
-        }
-    }
-
-    #[test]
-    fn a_column_of_mixed_units_or_long_identifiers_is_not_numbers() {
-        for cells in [
-            ["$1", "€1"],
-            ["10%", "0.2"],
-            ["1.5", "1,5"],
-            ["1", "9007199254740993"],
-        ] {
-            assert!(Survey::of(cells).is_none(), "{cells:?}");
         }
     }
 }

@@ -1,0 +1,137 @@
+//! One column, from what its cells allow to its values.
+
+use super::customs::Customs;
+use super::disguises::disguised_dates;
+use super::missing::{Present, blank_declared};
+use super::numeric::{Numbers, numbers_as_written};
+use super::remarks::Remark;
+use super::{temporal, textual};
+use crate::table::dates::{self, DateOrder, Verdict};
+use crate::table::read::cell::{Cell, Cells, RawColumn};
+use crate::table::read::options::Options;
+use crate::table::types::Kind;
+use crate::table::vector::Vector;
+
+/// A column with its type, and what the receipt should say of it.
+pub type Typed = (Vector, Vec<Remark>);
+
+/// What all of a column's cells can be read as.
+enum Content {
+    Numbers(Numbers),
+    Truths,
+    Dates(Box<dates::Survey>),
+    /// Or else text.
+    Other,
+    AskedAsText,
+}
+
+enum Stage {
+    Parsed(Vector),
+    Cells(Cells, Content),
+}
+
+/// A column that waits for what the other columns show.
+pub struct Surveyed<'a> {
+    name: &'a str,
+    stage: Stage,
+}
+
+impl<'a> Surveyed<'a> {
+    pub fn new(name: &'a str, raw: RawColumn, is_asked_as_text: bool, options: &Options) -> Self {
+        let stage = match raw {
+            RawColumn::Numbers {
+                mut values,
+                starts_whole,
+            } => {
+                blank_declared(&mut values, options);
+                Stage::Parsed(numbers_as_written(values, starts_whole))
+            }
+            RawColumn::Cells(cells) if is_asked_as_text => {
+                Stage::Cells(cells, Content::AskedAsText)
+            }
+            RawColumn::Cells(cells) => {
+                let content = content_of(Present::new(&cells, options));
+                Stage::Cells(cells, content)
+            }
+        };
+        Self { name, stage }
+    }
+
+    pub fn numbers(&self) -> Option<&Numbers> {
+        match &self.stage {
+            Stage::Cells(_, Content::Numbers(numbers)) => Some(numbers),
+            _ => None,
+        }
+    }
+
+    pub fn shows_decimal_point(&self) -> bool {
+        match &self.stage {
+            Stage::Parsed(vector) => vector.values().iter().any(|it| it.fract().abs() > 0.0),
+            Stage::Cells(..) => self.numbers().is_some_and(Numbers::needs_point),
+        }
+    }
+
+    pub fn needed_date_order(&self) -> Option<DateOrder> {
+        let Stage::Cells(_, Content::Dates(survey)) = &self.stage else {
+            return None;
+        };
+        match survey.verdict() {
+            Verdict::Needs(order) => Some(order),
+            Verdict::Plain | Verdict::Open => None,
+        }
+    }
+
+    pub fn typed(self, customs: &Customs) -> Typed {
+        let (vector, mut remarks) = match self.stage {
+            Stage::Parsed(vector) => (vector, Vec::new()),
+            Stage::Cells(cells, Content::AskedAsText) => {
+                let text = textual::text(&cells, customs.options);
+                (textual::meant_as_text(text), Vec::new())
+            }
+            Stage::Cells(cells, content) => as_values(&cells, &content, customs)
+                .unwrap_or_else(|| textual::explained(self.name, &cells, customs.options)),
+        };
+        remarks.extend(disguised_dates(self.name, &vector));
+        (vector, remarks)
+    }
+}
+
+fn content_of(present: Present) -> Content {
+    if let Some(numbers) = Numbers::survey(present) {
+        Content::Numbers(numbers)
+    } else if present.cells().all(|cell| truth_of(&cell).is_some()) {
+        Content::Truths
+    } else if let Some(survey) = temporal::survey_dates(present) {
+        Content::Dates(survey.into())
+    } else {
+        Content::Other
+    }
+}
+
+/// `None` if the column is text.
+fn as_values(cells: &Cells, content: &Content, customs: &Customs) -> Option<Typed> {
+    let present = Present::new(cells, customs.options);
+    let (vector, mut remarks) = match content {
+        Content::Numbers(numbers) => numbers.typed(present, customs)?,
+        Content::Truths => {
+            let truths = present.values(|cell| truth_of(cell).map(f64::from))?;
+            (Vector::new(Kind::Bool, truths), Vec::new())
+        }
+        Content::Dates(survey) => temporal::dates(present, survey, customs)?,
+        Content::Other => temporal::durations(present, customs.options.times)?,
+        Content::AskedAsText => return None,
+    };
+    if vector.missing_count() > 0 {
+        remarks.extend(present.unusual_marks());
+    }
+    Some((vector, remarks))
+}
+
+fn truth_of(cell: &Cell) -> Option<bool> {
+    match cell {
+        Cell::Truth(truth) => Some(*truth),
+        Cell::Text(text) if text.eq_ignore_ascii_case("true") => Some(true),
+        Cell::Text(text) if text.eq_ignore_ascii_case("false") => Some(false),
+        _ => None,
+    }
+}

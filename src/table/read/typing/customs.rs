@@ -1,0 +1,74 @@
+//! How a file writes its numbers and dates, for the columns that leave it open.
+
+use super::Origin;
+use super::column::Surveyed;
+use super::numeric::Numbers;
+use crate::table::dates::{self, DateOrder, Verdict};
+use crate::table::numbers::DecimalMark;
+use crate::table::read::options::{Options, Separator};
+
+pub struct Customs<'a> {
+    pub options: &'a Options,
+    pub origin: Origin,
+    /// What the columns agree on.
+    decimal_mark: Option<DecimalMark>,
+    /// Likewise.
+    date_order: Option<DateOrder>,
+    /// Whether a column like `1.234` needs evidence before it is read with a decimal point.
+    is_point_in_doubt: bool,
+    /// Whether `1,3` is more likely a list of answers than a decimal.
+    has_lists: bool,
+}
+
+impl<'a> Customs<'a> {
+    pub fn shown_by(columns: &[Surveyed], origin: Origin, options: &'a Options) -> Self {
+        let numbers = || columns.iter().filter_map(Surveyed::numbers);
+        let with_commas = || numbers().filter(|numbers| numbers.needs_comma());
+        let with_points = columns.iter().filter(|it| it.shows_decimal_point()).count();
+        // Semicolons are the custom where commas are decimal marks.
+        let has_semicolons = origin == Origin::Delimited(Separator::Byte(b';'));
+        let has_lists = with_points > 0 && !(has_semicolons && with_commas().count() > with_points);
+        let has_commas = with_commas().any(|numbers| !numbers.are_lists(has_lists));
+        Self {
+            options,
+            origin,
+            decimal_mark: match (with_points > 0, has_commas) {
+                (true, false) => Some(DecimalMark::Point),
+                (false, true) => Some(DecimalMark::Comma),
+                _ => None,
+            },
+            date_order: unanimous(columns.iter().filter_map(Surveyed::needed_date_order)),
+            is_point_in_doubt: has_commas || has_semicolons,
+            has_lists,
+        }
+    }
+
+    /// `None` if the decimal mark is open, or at odds with the option.
+    pub fn decimal_mark_of(&self, numbers: &Numbers) -> Option<DecimalMark> {
+        let survey = &numbers.survey;
+        if let Some(given) = self.options.decimal {
+            let is_allowed = survey.evidence().is_none_or(|needed| needed == given);
+            return is_allowed.then_some(given);
+        }
+        if numbers.are_lists(self.has_lists) {
+            return None;
+        }
+        let is_open = survey.ambiguous_comma || (survey.ambiguous_point && self.is_point_in_doubt);
+        let usual = (!is_open).then_some(DecimalMark::Point);
+        survey.evidence().or(self.decimal_mark).or(usual)
+    }
+
+    /// `None` if the order is open, or at odds with the option.
+    pub fn date_order_of(&self, survey: &dates::Survey) -> Option<DateOrder> {
+        match self.options.dates {
+            Some(given) if survey.allows(given) => Some(given),
+            Some(_) if survey.verdict() != Verdict::Plain => None,
+            _ => survey.order(self.date_order),
+        }
+    }
+}
+
+fn unanimous<T: PartialEq>(mut votes: impl Iterator<Item = T>) -> Option<T> {
+    let first = votes.next()?;
+    votes.all(|vote| vote == first).then_some(first)
+}

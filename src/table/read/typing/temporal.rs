@@ -1,0 +1,167 @@
+//! Columns of dates, and of times without a date.
+
+use super::column::Typed;
+use super::customs::Customs;
+use super::missing::Present;
+use super::remarks::Remark;
+use crate::table::dates::{
+    Century, DateOrder, Duration, Reading, Survey, Verdict, from_microseconds, is_span_of_years,
+    read_date, read_duration, to_microseconds,
+};
+use crate::table::read::cell::Cell;
+use crate::table::read::options::TimeParts;
+use crate::table::types::Kind;
+use crate::table::vector::Vector;
+
+/// Of the cells that are text; `None` unless all cells are dates.
+pub fn survey_dates(present: Present) -> Option<Survey> {
+    if present.are_all(is_span_of_years) {
+        return None;
+    }
+    let is_stored = |cell: &Cell| matches!(cell, Cell::Date(_) | Cell::DateTime(_));
+    let others = present.cells().filter(|cell| !is_stored(cell));
+    Survey::of(others.map(|cell| read_date(cell.as_text()?)))
+}
+
+/// `None` if the column stays text.
+pub fn dates(present: Present, survey: &Survey, customs: &Customs) -> Option<Typed> {
+    let order = customs.date_order_of(survey)?;
+    let short_years = survey.short_years(order);
+    let mut reader = DateReader::new(order, short_years.century());
+    let mut days = Vec::new();
+    for row in present.rows() {
+        days.push(row.map_or(Some(f64::NAN), |cell| reader.read(&cell))?);
+    }
+    days.shrink_to_fit();
+    let mut remarks = vec![match survey.verdict() {
+        Verdict::Plain => Remark::spelling("dates"),
+        _ => Remark::Spelling(format!("dates, {} first,", order.first_part())),
+    }];
+    remarks.extend(short_years.range().map(Remark::century));
+    let vector = if reader.has_time {
+        Vector::date_times(days)
+    } else {
+        Vector::new(Kind::Date, days)
+    };
+    remarks.extend(reader.losses());
+    Some((vector, remarks))
+}
+
+/// A time with a zone, in microseconds.
+#[derive(Clone, Copy)]
+struct Zoned {
+    clock: i64,
+    offset: i64,
+}
+
+impl Zoned {
+    fn instant(&self) -> i64 {
+        self.clock - self.offset
+    }
+}
+
+/// Reads a column's dates, and keeps count of what that loses.
+struct DateReader {
+    order: DateOrder,
+    century: Century,
+    has_time: bool,
+    is_cut_to_microseconds: bool,
+    is_cut_to_milliseconds: bool,
+    zoned: Vec<Zoned>,
+}
+
+impl DateReader {
+    fn new(order: DateOrder, century: Century) -> Self {
+        Self {
+            order,
+            century,
+            has_time: false,
+            is_cut_to_microseconds: false,
+            is_cut_to_milliseconds: false,
+            zoned: Vec::new(),
+        }
+    }
+
+    fn read(&mut self, cell: &Cell) -> Option<f64> {
+        match *cell {
+            Cell::Date(days) => Some(days),
+            Cell::DateTime(days) => {
+                self.has_time = true;
+                Some(days)
+            }
+            _ => self.read_spelt(&read_date(cell.as_text()?)?),
+        }
+    }
+
+    fn read_spelt(&mut self, reading: &Reading) -> Option<f64> {
+        let clock = reading.microseconds(self.order, self.century)?;
+        let days = from_microseconds(clock);
+        if let Some(time) = reading.time {
+            self.has_time = true;
+            self.is_cut_to_microseconds |= time.is_cut;
+            self.is_cut_to_milliseconds |= to_microseconds(days) != Some(clock);
+            if let Some(offset) = time.offset {
+                self.zoned.push(Zoned { clock, offset });
+            }
+        }
+        Some(days)
+    }
+
+    fn losses(self) -> Vec<Remark> {
+        let mut losses = Vec::new();
+        if self.is_cut_to_microseconds {
+            losses.push("times cut to the microsecond");
+        }
+        if self.is_cut_to_milliseconds {
+            losses.push("far times cut to the millisecond");
+        }
+        losses.extend(loss_of_zones(self.zoned));
+        losses.into_iter().map(Remark::spelling).collect()
+    }
+}
+
+fn loss_of_zones(mut times: Vec<Zoned>) -> Option<&'static str> {
+    let first_offset = times.first()?.offset;
+    if times.iter().all(|time| time.offset == first_offset) {
+        return Some("time zone dropped, and the clock time kept,");
+    }
+    times.sort_unstable_by_key(|time| (time.instant(), time.clock));
+    let goes_back =
+        |pair: &[Zoned]| pair[0].instant() < pair[1].instant() && pair[0].clock >= pair[1].clock;
+    Some(if times.windows(2).any(goes_back) {
+        "time zone offsets that differ dropped, so that some times coincide or change order,"
+    } else {
+        "time zone offsets that differ dropped, and each clock time kept,"
+    })
+}
+
+/// `None` unless the cells are times, of which the parts are known.
+pub fn durations(present: Present, parts: Option<TimeParts>) -> Option<Typed> {
+    let days = present.values(|cell| days_of(cell, parts))?;
+    let is_time = |cell: Cell| !matches!(cell, Cell::Number(_) | Cell::Whole(_));
+    if !present.cells().any(is_time) {
+        return None;
+    }
+    let remark = Remark::spelling("times as days (06:00:00 is 0.25)");
+    Some((Vector::new(Kind::Number, days), vec![remark]))
+}
+
+fn days_of(cell: &Cell, parts: Option<TimeParts>) -> Option<f64> {
+    match *cell {
+        // To the microsecond, so that it equals the same time as text.
+        Cell::Duration(days) => to_microseconds(days).map(from_microseconds),
+        // A spreadsheet's times are days, even in a cell that has lost its format.
+        Cell::Number(days) => Some(days),
+        Cell::Whole(days) => Some(days as f64),
+        _ => match read_duration(cell.as_text()?)? {
+            Duration::Certain(days) => Some(days),
+            Duration::TwoParts {
+                hours_minutes,
+                minutes_seconds,
+            } => match parts? {
+                TimeParts::HoursMinutes => Some(hours_minutes),
+                TimeParts::MinutesSeconds => Some(minutes_seconds),
+            },
+        },
+    }
+}
