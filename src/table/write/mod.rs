@@ -1,15 +1,16 @@
 //! Writes tables as CSV, Parquet and xlsx, and any file atomically.
 
 mod delimited;
+mod parquet;
 mod round_trip;
 mod workbook;
 
-pub use super::files::{atomically, locate};
+pub use super::files::locate;
+pub use super::replace::atomically;
 pub use round_trip::changes_on_loading;
 pub use workbook::workbook_note;
 
 use super::frame::Table;
-use super::parquet;
 use crate::context::Context;
 use crate::error::Result;
 use std::io::Write;
