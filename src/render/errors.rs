@@ -20,9 +20,25 @@ pub fn render(error: &Error, screen: &Screen) -> String {
         lines.extend(places(span, screen));
     }
     if let Some(hint) = &error.hint {
-        lines.extend(labelled("help", CODE.bold(), hint, screen));
+        lines.extend(help(hint, screen));
     }
     lines.join("\n") + "\n"
+}
+
+/// An indented line of a hint is a statement, which is not wrapped, so that it can be copied.
+fn help(hint: &str, screen: &Screen) -> Vec<String> {
+    const LABEL: &str = "help";
+    let margin = " ".repeat(LABEL.len() + ": ".len());
+    let mut parts = hint.split('\n');
+    let mut lines = labelled(LABEL, CODE.bold(), parts.next().unwrap_or(hint), screen);
+    for part in parts.map(one_line) {
+        if part.starts_with("  ") {
+            lines.push(format!("{margin}{}", screen.paint(CODE, &part)));
+        } else {
+            lines.extend(screen.wrap(&part, &margin, &margin));
+        }
+    }
+    lines
 }
 
 fn labelled(label: &str, style: Style, text: &str, screen: &Screen) -> Vec<String> {

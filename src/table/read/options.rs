@@ -20,6 +20,15 @@ pub enum TimeParts {
     MinutesSeconds,
 }
 
+/// Where the table ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RowCount {
+    /// What follows this many rows is passed over.
+    First(usize),
+    /// Only notes are passed over, and not what looks like a total, working or a second table.
+    All,
+}
+
 /// What the user has settled; the rest is worked out.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -32,8 +41,7 @@ pub struct Options {
     pub header: Option<bool>,
     /// The number of lines under the header that are not data.
     pub units: Option<usize>,
-    /// The number of the table's rows. What follows them is passed over.
-    pub rows: Option<usize>,
+    pub rows: Option<RowCount>,
     /// Marks for missing values, besides the usual ones. An empty list takes those away too, and
     /// leaves only the empty cell.
     pub missing: Option<Vec<String>>,
@@ -44,6 +52,8 @@ pub struct Options {
     pub times: Option<TimeParts>,
     /// A sheet's name, or its number from 1.
     pub sheet: Option<String>,
+    /// Whether value labels make categories. Unless it is said, they do where every value has one.
+    pub labels: Option<bool>,
     pub typed: Typed,
 }
 
@@ -80,5 +90,10 @@ impl Typed {
             parts.push(format!("{name}={value}"));
         }
         parts.join(", ")
+    }
+
+    /// A line of a hint, and under it the statement to run if that line is true.
+    pub(super) fn choice(&self, condition: &str, settings: &[(&str, String)]) -> String {
+        format!("{condition}:\n  {}", self.with(settings))
     }
 }

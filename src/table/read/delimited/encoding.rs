@@ -1,8 +1,13 @@
 //! Bytes to text.
 
+use crate::error::Result;
+use crate::table::read::input::Input;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 use std::borrow::Cow;
+
+/// Small enough to stay in the processor's cache between being read and being checked.
+const PIECE_BYTES: usize = 1 << 18;
 
 pub fn decode<'a>(
     bytes: &'a [u8],
@@ -10,7 +15,7 @@ pub fn decode<'a>(
     notes: &mut Vec<String>,
 ) -> Cow<'a, str> {
     if given.is_none()
-        && let Ok(text) = std::str::from_utf8(bytes)
+        && let Ok(text) = str::from_utf8(bytes)
     {
         return text.trim_start_matches('\u{feff}').into();
     }
@@ -26,6 +31,20 @@ pub fn decode<'a>(
 fn guess(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    // A western top-level domain tips the guess to Windows-1252 where a few accents leave it open.
-    detector.guess(Some(b"fr"), Utf8Detection::Allow)
+    detector.guess(None, Utf8Detection::Allow)
+}
+
+/// Such a file needs no decoding, and so need not be in memory all at once.
+pub fn is_utf8(input: &Input) -> Result<bool> {
+    let mut piece = Vec::new();
+    for start in (0..input.len()).step_by(PIECE_BYTES) {
+        input.copy(start..start + PIECE_BYTES, &mut piece)?;
+        match str::from_utf8(&piece) {
+            Ok(_) => piece.clear(),
+            // The next piece has the rest of the character.
+            Err(cut) if cut.error_len().is_none() => piece = piece.split_off(cut.valid_up_to()),
+            Err(_) => return Ok(false),
+        }
+    }
+    Ok(piece.is_empty())
 }

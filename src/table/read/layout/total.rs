@@ -1,18 +1,10 @@
-//! Recognises a last row that totals the others.
+//! Recognises a row that totals the others.
 
-use super::body::Body;
-use super::header::Layout;
-use super::options::Options;
-use super::raw::RawColumn;
-use super::typing::Typing;
-use crate::context::Context;
-use crate::error::Result;
-use crate::table::numbers::read_number;
+use super::vocabulary::{is_statistic, is_total, mentions_total};
+use crate::table::numbers::{DecimalMark, read_number};
+use crate::table::read::cell::{Cell, Cells, RawColumn};
 use crate::words::quoted;
 
-const TOTAL_WORDS: [&str; 10] = [
-    "total", "totals", "sum", "all", "totale", "totaal", "summe", "gesamt", "somme", "suma",
-];
 /// In bytes. Longer text is a remark that happens to hold such a word.
 const LONGEST_LABEL: usize = 39;
 /// A total needs two rows to sum.
@@ -23,78 +15,112 @@ const RELATIVE_TOLERANCE: f64 = 2e-3;
 const ABSOLUTE_TOLERANCE: f64 = 1e-9;
 /// Columns of rates or years are not summed, so one column in this many is enough.
 const COLUMNS_PER_SUM: usize = 3;
+/// Smaller counts may add up by chance.
+const TELLING_SUM: f64 = 50.0;
 
-/// The typing of the rows above the total; `None` if the last row is not one.
-pub fn typing_without_total<'a>(
-    body: &mut Body,
-    layout: &Layout,
-    options: &'a Options,
-    notes: &mut Vec<String>,
-    context: &Context,
-) -> Result<Option<Typing<'a>>> {
-    let Some(label) = total_label(body).map(quoted) else {
-        return Ok(None);
+/// Only a last row is dropped, since a first one is often the nation among its regions.
+pub fn drop_total(columns: &mut [RawColumn], height: usize, notes: &mut Vec<String>) {
+    if height < FEWEST_ROWS {
+        return;
+    }
+    if let Some(label) = label_in(columns, 0, mentions_total)
+        && sums_the_others(columns, 0, &label)
+    {
+        notes.push(format!("kept the first row, {}, although it sums the others", quoted(&label)));
+    }
+    let last = height - 1;
+    if let Some(label) = label_in(columns, last, is_statistic).filter(|label| label.len() > 2) {
+        let label = quoted(&label);
+        notes.push(format!("kept the last row, {label}; if it is no data, add rows={last}"));
+    }
+    let Some(label) = label_in(columns, last, mentions_total) else {
+        return;
     };
-    let typing = Typing::survey(body.rows - 1, body, layout, options, context)?;
-    if last_row_sums_the_others(body, &typing) {
-        notes.push(format!(
-            "dropped the last row, {label}, which sums the others"
-        ));
-        return Ok(Some(typing));
+    if sums_the_others(columns, last, &label) {
+        notes.push(format!("dropped the last row, {}, which sums the others", quoted(&label)));
+        for column in columns {
+            match column {
+                RawColumn::Numbers { values, .. } => values.truncate(last),
+                RawColumn::Cells(cells) => cells.truncate(last),
+            }
+        }
+    } else if label.to_lowercase().contains("total") {
+        notes.push(format!("kept the last row, {}, because it does not sum the others", quoted(&label)));
     }
-    if label.to_lowercase().contains("total") {
-        notes.push(format!(
-            "kept the last row, {label}, because it does not sum the others"
-        ));
-    }
-    Ok(None)
 }
 
-/// A cell of the last row that says "total", and that no other row has.
-fn total_label<'a>(body: &'a Body) -> Option<&'a str> {
-    if body.rows < FEWEST_ROWS {
-        return None;
-    }
-    let last = body.rows - 1;
-    for cells in body.columns.iter().filter_map(RawColumn::cells) {
-        let label = cells.get(last);
-        if says_total(label) && cells.first(last).all(|cell| cell != label) {
-            return Some(label);
+/// A cell of the row that passes the test, and that no other row has.
+fn label_in(columns: &[RawColumn], row: usize, test: fn(&str) -> bool) -> Option<String> {
+    for column in columns {
+        let RawColumn::Cells(cells) = column else {
+            continue;
+        };
+        let cell = cells.get(row);
+        if let Some(label) = cell.as_text()
+            && label.len() <= LONGEST_LABEL
+            && test(label)
+            && cells.iter().filter(|other| *other == cell).count() == 1
+        {
+            return Some(label.to_owned());
         }
     }
     None
 }
 
-fn says_total(cell: &str) -> bool {
-    let is_total_word = |word: &str| TOTAL_WORDS.iter().any(|t| word.eq_ignore_ascii_case(t));
-    cell.len() <= LONGEST_LABEL && cell.split(|c: char| !c.is_alphabetic()).any(is_total_word)
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    /// The row has no number here, or the others have fewer than two to add.
+    Nothing,
+    NoSum,
+    SmallSum,
+    Sum,
 }
 
-fn last_row_sums_the_others(body: &Body, typing: &Typing) -> bool {
-    let verdicts: Vec<bool> = (0..body.columns.len())
-        .filter_map(|column| ends_in_its_sum(body, column, typing))
-        .collect();
-    let sums = verdicts.iter().filter(|is_sum| **is_sum).count();
-    !verdicts.is_empty() && COLUMNS_PER_SUM * sums >= verdicts.len()
+fn sums_the_others(columns: &[RawColumn], row: usize, label: &str) -> bool {
+    let findings: Vec<Evidence> = columns.iter().map(|column| evidence(column, row)).collect();
+    let at_least = |level| findings.iter().filter(|it| **it >= level).count();
+    let judged = at_least(Evidence::NoSum);
+    let sums = at_least(Evidence::SmallSum);
+    // A label such as All Saints needs more than chance would give.
+    let is_telling = is_total(label) || at_least(Evidence::Sum) > 0 || sums == judged;
+    sums > 0 && COLUMNS_PER_SUM * sums >= judged && is_telling
 }
 
-/// `None` unless the column holds numbers, and one in its last row.
-fn ends_in_its_sum(body: &Body, column: usize, typing: &Typing) -> Option<bool> {
-    let last = body.rows - 1;
-    match &body.columns[column] {
-        RawColumn::Numbers(values) => is_sum(values[last], &values[..last]),
-        RawColumn::Text(cells) => {
-            let mark = typing.decimal_mark_of(column)?;
-            let total = read_number(cells.get(last))?.under(mark)?;
-            is_sum(total, &typing.numbers(cells, mark))
+/// The decimal mark is not known yet, and a total adds up under the right one.
+fn evidence(column: &RawColumn, row: usize) -> Evidence {
+    match column {
+        RawColumn::Numbers { values, .. } => evidence_of(values, row),
+        RawColumn::Cells(cells) if !cells.get(row).is_value() => Evidence::Nothing,
+        RawColumn::Cells(cells) => {
+            let under = |mark| evidence_of(&numbers(cells, mark), row);
+            under(DecimalMark::Point).max(under(DecimalMark::Comma))
         }
     }
 }
 
-fn is_sum(total: f64, parts: &[f64]) -> Option<bool> {
-    if total.is_nan() {
-        return None;
+fn numbers(cells: &Cells, mark: DecimalMark) -> Vec<f64> {
+    let number = |cell: Cell| match cell {
+        Cell::Text(text) => read_number(&text)?.under(mark),
+        Cell::Number(value) | Cell::Percentage(value) | Cell::Duration(value) => Some(value),
+        Cell::Whole(value) => Some(value as f64),
+        _ => None,
+    };
+    cells.iter().map(|cell| number(cell).unwrap_or(f64::NAN)).collect()
+}
+
+fn evidence_of(values: &[f64], row: usize) -> Evidence {
+    let total = values[row];
+    let others = values[..row].iter().chain(&values[row + 1..]);
+    let parts = others.filter(|part| part.abs() > 0.0);
+    if total.is_nan() || parts.clone().count() < FEWEST_ROWS - 1 {
+        return Evidence::Nothing;
     }
-    let sum: f64 = parts.iter().filter(|part| !part.is_nan()).sum();
-    Some((sum - total).abs() <= RELATIVE_TOLERANCE * total.abs() + ABSOLUTE_TOLERANCE)
+    let miss = (parts.sum::<f64>() - total).abs();
+    if miss > RELATIVE_TOLERANCE * total.abs() + ABSOLUTE_TOLERANCE {
+        Evidence::NoSum
+    } else if total.fract() == 0.0 && total.abs() < TELLING_SUM {
+        Evidence::SmallSum
+    } else {
+        Evidence::Sum
+    }
 }

@@ -1,10 +1,10 @@
 //! Finds the separator: the one under which a sample looks most like a table.
 
-use super::options::Options;
-use super::records::{Position, Record, Separator};
-use super::sample::{Sample, is_value};
-use crate::error::Result;
-use crate::table::numbers::is_missing_mark;
+use super::tokens::{Dialect, Records, prepared};
+use crate::table::read::cell::Cell;
+use crate::table::read::layout::Sample;
+use crate::table::read::options::{Options, Separator};
+use crate::table::read::record::Record;
 
 /// Among equal scores the earlier wins. Each has its name in the receipt, unless it goes without
 /// saying.
@@ -35,22 +35,8 @@ const PENALTY_PER_TITLE_LINE: f64 = 1e-3;
 /// Under one name, lines of two words are one column, unless nearly all the words are values.
 const VALUE_SHARE_TO_SPLIT_PAIRS: f64 = 0.9;
 
-pub fn sniff<'a>(text: &'a str, options: &Options, notes: &mut Vec<String>) -> Result<Sample<'a>> {
-    let declared = declared_separator(text);
-    let lines_to_skip = options.skip.unwrap_or(usize::from(declared.is_some()));
-    let start = skip_lines(text, lines_to_skip)?;
-    let sample = match options.separator.or(declared) {
-        Some(separator) => Sample::take(text, separator, start)?,
-        None => best_sample(text, start, notes)?,
-    };
-    if sample.records.is_empty() {
-        refuse!("the file is empty"; "it needs a line of column names, then the rows");
-    }
-    Ok(sample)
-}
-
 /// Excel writes and obeys a first line such as `sep=;`.
-fn declared_separator(text: &str) -> Option<Separator> {
+pub fn declared(text: &str) -> Option<Separator> {
     let declaration = text.trim_start_matches('"').strip_prefix("sep=")?;
     match declaration.as_bytes() {
         [byte, b'\r' | b'\n' | b'"', ..] if byte.is_ascii() => Some(Separator::Byte(*byte)),
@@ -58,39 +44,17 @@ fn declared_separator(text: &str) -> Option<Separator> {
     }
 }
 
-fn skip_lines(text: &str, count: usize) -> Result<Position> {
-    let mut position = Position::START;
-    for _ in 0..count {
-        let rest = &text[position.byte..];
-        if rest.is_empty() {
-            refuse!("the file has fewer than {count} lines"; "skip fewer");
-        }
-        position.byte += match rest.find(['\n', '\r']) {
-            Some(end) if rest[end..].starts_with("\r\n") => end + 2,
-            Some(end) => end + 1,
-            None => rest.len(),
-        };
-        position.line += 1;
-    }
-    Ok(position)
-}
-
-fn best_sample<'a>(text: &'a str, start: Position, notes: &mut Vec<String>) -> Result<Sample<'a>> {
-    let mut best = Sample::take(text, Separator::Nothing, start)?;
-    let mut best_score = single_column_score(&best.records);
+pub fn sniff(text: &str, options: &Options, notes: &mut Vec<String>) -> Separator {
+    let mut best = Separator::Nothing;
+    let mut best_score = score(text, best, options);
     let mut best_name = None;
-    let end = best.records.last().map_or(start, Record::end);
-    let sampled_text = &text[start.byte..end.byte];
     for (separator, name) in CANDIDATES {
-        if !occurs(separator, sampled_text) {
+        if !occurs(separator, text) {
             continue;
         }
-        let Ok(sample) = Sample::take(text, separator, start) else {
-            continue;
-        };
-        let score = score(&sample);
+        let score = score(text, separator, options);
         if score > best_score {
-            best = sample;
+            best = separator;
             best_score = score;
             best_name = name;
         }
@@ -98,7 +62,7 @@ fn best_sample<'a>(text: &'a str, start: Position, notes: &mut Vec<String>) -> R
     if let Some(name) = best_name {
         notes.push(format!("separated by {name}"));
     }
-    Ok(best)
+    best
 }
 
 fn occurs(separator: Separator, text: &str) -> bool {
@@ -109,15 +73,27 @@ fn occurs(separator: Separator, text: &str) -> bool {
     }
 }
 
+fn score(text: &str, separator: Separator, options: &Options) -> f64 {
+    let text = prepared(text, separator);
+    let dialect = Dialect::of(&text, separator, options);
+    let Ok(sample) = Sample::take(Records::new(&text, 1, dialect, options)) else {
+        return 0.0;
+    };
+    match separator {
+        Separator::Nothing => single_column_score(&sample.records),
+        _ => table_score(&sample, separator),
+    }
+}
+
 fn single_column_score(lines: &[Record]) -> f64 {
     let Some((header, rows)) = lines.split_first() else {
         return 0.0;
     };
     let name = header.cell(0);
-    let is_one_name = !name.contains([',', ';', '\t', '|']) && !is_value(name);
+    let is_one_name = !name.spelling().contains([',', ';', '\t', '|']) && !name.is_value();
     let mut cells = rows.iter().rev().take(ROWS_JUDGED).map(|row| row.cell(0));
     let holds_values =
-        !rows.is_empty() && cells.all(|cell| is_value(cell) || is_missing_mark(cell));
+        !rows.is_empty() && cells.all(|cell| cell.is_value() || cell.is_missing());
     if is_one_name && holds_values {
         SCORE_OF_ONE_VALUE_A_LINE
     } else {
@@ -125,7 +101,7 @@ fn single_column_score(lines: &[Record]) -> f64 {
     }
 }
 
-fn score(sample: &Sample) -> f64 {
+fn table_score(sample: &Sample, separator: Separator) -> f64 {
     let Some(shape) = Shape::of(sample) else {
         return 0.0;
     };
@@ -139,7 +115,7 @@ fn score(sample: &Sample) -> f64 {
         score *= UNSPLIT_HEADER_FACTOR;
     }
     score -= PENALTY_PER_TITLE_LINE * shape.lines_above as f64;
-    match sample.separator {
+    match separator {
         Separator::Blanks if is_prose(sample, &shape) => 0.0,
         Separator::Blanks => BLANKS_FACTOR * score * shape.fitting_share,
         _ => score,
@@ -174,18 +150,16 @@ impl Shape {
         let lines_above = records.iter().position(|record| record.fits(*width))?;
         let rows: Vec<&Record> = sample.fitting().collect();
         let judged_rows = rows.iter().rev().take(ROWS_JUDGED);
-        let cells = judged_rows
-            .flat_map(|row| &row.cells)
-            .filter(|cell| !cell.is_empty());
-        let values = cells.clone().filter(|cell| is_value(cell));
+        let cells: Vec<&Cell> = judged_rows.flat_map(|row| row.filled()).collect();
+        let values = cells.iter().filter(|cell| cell.is_value());
         let splits_header = lines_above == 0
             || records[lines_above - 1].cells.len() + 1 == *width
-            || !rows[0].cells.iter().any(|cell| is_value(cell));
+            || !rows[0].has_value();
         Some(Self {
             lines_above,
             rows: rows.len(),
             fitting_share: rows.len() as f64 / (records.len() - lines_above) as f64,
-            value_share: values.count() as f64 / cells.count() as f64,
+            value_share: values.count() as f64 / cells.len() as f64,
             splits_header,
         })
     }
