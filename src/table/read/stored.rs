@@ -1,6 +1,7 @@
 //! `na=` and `text=` for files whose columns bring their own types.
 
 use super::options::Options;
+use super::typing::meant_as_text;
 use crate::error::Result;
 use crate::table::frame::Table;
 use crate::table::types::{Kind, Type};
@@ -11,7 +12,7 @@ use crate::words::counted;
 pub fn apply_options(table: Table, options: &Options, notes: &mut Vec<String>) -> Result<Table> {
     let mut table = with_declared_missing(table, options, notes)?;
     for typed in &options.text {
-        let text = as_text(&table.require(typed)?);
+        let text = meant_as_text(as_text(&table.require(typed)?));
         let name = table.resolve(typed).unwrap_or(typed);
         table = table.with_column(name, text)?;
     }

@@ -83,7 +83,7 @@ fn sparks_far_times_are_not_wrapped() {
     assert_mentions(&receipt, &["cut to the microsecond", "Europe/Paris"]);
 }
 
-/// DuckDB wrote it, with an interval of a month, and the date `infinity`.
+/// DuckDB wrote it, with an interval of a month, a variant and the date `infinity`.
 #[test]
 fn duckdbs_types_load() {
     let (mut desk, receipt) = loaded("duckdb.parquet", "");
@@ -94,7 +94,7 @@ fn duckdbs_types_load() {
     );
     assert_eq!(desk.json("t"), expected);
     let notes = [
-        "left out months and map",
+        "left out months, map and variant",
         "those of UTC",
         "past any calendar",
     ];
@@ -109,12 +109,12 @@ fn pandas_index_stays_unless_it_is_row_numbers() {
         (
             "index_months.parquet",
             r#","index":["2023-12-01","2024-01-01","2024-02-01"]"#,
-            "pandas' index is index",
+            "kept pandas' index as index",
         ),
         (
             "index_years.parquet",
             r#","year":[2001,2002,2003]"#,
-            "pandas' index is year",
+            "kept pandas' index as year",
         ),
     ] {
         let (mut desk, receipt) = loaded(file, ", na=-999");

@@ -63,14 +63,11 @@ pub fn long_integers(arrays: &Arrays) -> impl Iterator<Item = Option<i256>> {
         if let Some(cells) = bytes_of(array) {
             return Some(Box::new(cells.map(|cell| from_big_endian(cell?))));
         }
-        let shorter = widened::<i128, i128>(array)
+        let cells = widened::<i128, i128>(array)
             .or_else(|| widened::<u64, _>(array))
             .or_else(|| widened::<i64, _>(array))
-            .or_else(|| widened::<i32, _>(array));
-        match shorter {
-            Some(cells) => Some(Box::new(cells.map(|cell| Some(i256(cell?.into()))))),
-            None => widened::<i256, _>(array),
-        }
+            .or_else(|| widened::<i32, _>(array))?;
+        Some(Box::new(cells.map(|cell| Some(i256(cell?.into())))))
     })
 }
 

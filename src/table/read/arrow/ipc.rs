@@ -13,12 +13,13 @@ use crate::syntax::name_as_typed;
 use crate::table::frame::Table;
 use crate::table::read::{Input, Options, stored};
 use crate::table::vector::Vector;
-use polars_arrow::array::Array;
-use polars_arrow::datatypes::{ArrowDataType, ArrowSchema};
+use polars_arrow::array::{Array, BinaryArray};
+use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Metadata};
 use polars_arrow::io::ipc::IpcSchema;
 use polars_arrow::io::ipc::format::ipc::{self as format, MessageHeader, MessageHeaderRef, Type};
 use polars_arrow::io::ipc::read::common::{read_dictionary, read_record_batch};
 use polars_arrow::io::ipc::read::{Dictionaries, deserialize_schema};
+use polars_arrow::types::i256;
 use std::io::Cursor;
 
 pub fn read(
@@ -39,29 +40,24 @@ fn read_table(bytes: &[u8], notes: &mut Vec<String>, context: &Context) -> Resul
     let height = checked_height(&messages)?;
     require_room(height, columns.len())?;
 
-    let mut header = format::planus::Builder::new();
-    let message = format::Message {
-        header: Some(MessageHeader::Schema(schema.into())),
-        ..Default::default()
-    };
-    let (mut fields, layout, properties) = deserialize_schema(header.finish(&message, None))?;
-    let meanings: Vec<Option<Meaning>> = fields.iter_values().map(Meaning::of).collect();
-    for field in fields.iter_values_mut() {
-        // polars is built without a name for this type.
-        if field.dtype == ArrowDataType::Float16 {
-            field.dtype = ArrowDataType::UInt16;
+    let (fields, layout, properties) = to_polars(schema)?;
+    let mut wanted = Vec::new();
+    let mut meanings = Vec::new();
+    for (position, field) in fields.iter_values().enumerate() {
+        if let Some(meaning) = Meaning::of(field) {
+            wanted.push(position);
+            meanings.push((meaning, field));
         }
     }
-
-    let wanted: Vec<usize> = (0..meanings.len())
-        .filter(|&at| meanings[at].is_some())
-        .collect();
-    let decoded = decode(&messages, &fields, &layout, &wanted, context)?;
-    for ((&position, meaning), arrays) in wanted.iter().zip(meanings.iter().flatten()).zip(decoded)
+    let decoded = decode(&messages, &as_stored(&fields), &layout, &wanted, context)?;
+    for ((position, (meaning, field)), mut arrays) in wanted.into_iter().zip(meanings).zip(decoded)
     {
         context.checkpoint()?;
+        if let ArrowDataType::Decimal256(..) = field.dtype {
+            arrays = vec![to_big_endian(&arrays)];
+        }
         let column = &mut columns[position];
-        column.values = convert(meaning, &arrays, &mut column.remarks)?;
+        column.values = convert(&meaning, &arrays, &mut column.remarks)?;
     }
     to_table(height, columns, &properties.unwrap_or_default(), notes)
 }
@@ -88,6 +84,38 @@ fn is_unknown_to_polars(field: &format::Field) -> bool {
         field.type_,
         Some(Type::RunEndEncoded(_) | Type::ListView(_) | Type::LargeListView(_))
     ) || field.children.iter().flatten().any(is_unknown_to_polars)
+}
+
+/// polars takes a schema only as the bytes of a message.
+fn to_polars(schema: format::Schema) -> Result<(ArrowSchema, IpcSchema, Option<Metadata>)> {
+    let message = format::Message {
+        header: Some(MessageHeader::Schema(schema.into())),
+        ..Default::default()
+    };
+    let mut builder = format::planus::Builder::new();
+    Ok(deserialize_schema(builder.finish(&message, None))?)
+}
+
+/// The types that polars cannot give are read as others of the same layout.
+fn as_stored(fields: &ArrowSchema) -> ArrowSchema {
+    let mut fields = fields.clone();
+    for field in fields.iter_values_mut() {
+        match field.dtype {
+            ArrowDataType::Float16 => field.dtype = ArrowDataType::UInt16,
+            ArrowDataType::Decimal256(..) => {
+                field.dtype = ArrowDataType::FixedSizeBinary(size_of::<i256>());
+            }
+            _ => {}
+        }
+    }
+    fields
+}
+
+/// Decimals' bytes in the order that Parquet has them.
+fn to_big_endian(arrays: &Arrays) -> Box<dyn Array> {
+    let reversed = |bytes: &[u8]| bytes.iter().rev().copied().collect::<Vec<u8>>();
+    let cells = cells::bytes(arrays).map(|cell| cell.map(reversed));
+    cells.collect::<BinaryArray<i64>>().boxed()
 }
 
 fn checked_height(messages: &[Message]) -> Result<usize> {

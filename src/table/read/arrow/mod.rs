@@ -4,6 +4,7 @@
 mod cells;
 mod columns;
 mod convert;
+mod footer;
 pub mod ipc;
 mod leaf;
 mod meaning;

@@ -5,9 +5,9 @@ use super::columns::{Column, require_room, to_table};
 use super::convert::{to_category, to_vector};
 use super::leaf::{Leaf, leaves};
 use super::meaning::Meaning;
-use super::pages::{check_footer, check_pages, require_bytes};
+use super::pages::{check_pages, require_bytes};
 use super::remarks::Remark;
-use super::{Arrays, catching, cells, damaged, unreadable};
+use super::{Arrays, catching, cells, damaged, footer, unreadable};
 use crate::context::Context;
 use crate::error::Result;
 use crate::table::files::Bytes;
@@ -21,7 +21,7 @@ use polars_parquet::parquet::metadata::SchemaDescriptor;
 use polars_parquet::read::schema::read_custom_key_value_metadata;
 use polars_parquet::read::{
     BasicDecompressor, ColumnChunkMetadata, FileMetadata, PageReader, PhysicalType,
-    column_iter_to_arrays, read_metadata,
+    column_iter_to_arrays,
 };
 use polars_parquet::write::schema_to_metadata_key;
 use std::io::Cursor;
@@ -51,16 +51,7 @@ struct File {
 
 impl File {
     fn open(bytes: Bytes) -> Result<Self> {
-        check_footer(&bytes)?;
-        let mut metadata = read_metadata(&mut Cursor::new(&bytes[..])).map_err(|_| damaged())?;
-        metadata.row_groups.retain(|group| group.num_rows() > 0);
-        let rows = metadata
-            .row_groups
-            .iter()
-            .map(|group| group.num_rows() as u128);
-        if rows.sum::<u128>() != metadata.num_rows as u128 {
-            return Err(damaged());
-        }
+        let metadata = footer::read(&bytes)?;
         Ok(Self { bytes, metadata })
     }
 

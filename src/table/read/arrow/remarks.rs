@@ -34,7 +34,7 @@ impl Remark {
                 )
             }
             Self::Renamed => format!("an empty or repeated name became {names}"),
-            Self::Index => format!("pandas' index is {names}"),
+            Self::Index => format!("kept pandas' index as {names}"),
             Self::Zone(zone) => format!("times in {names} are those of {zone}"),
             Self::UnknownZone(zone) => {
                 format!(
@@ -48,7 +48,7 @@ impl Remark {
             Self::Periods => format!("periods as their first days in {names}"),
             Self::TimesAsDays => format!("times as days (06:00:00 is 0.25) in {names}"),
             Self::LongWholesAsText => format!("whole numbers past 64 bits as text in {names}"),
-            Self::CategoryOfValues => format!("categories, as the file says, in {names}"),
+            Self::CategoryOfValues => format!("read {names} as categories, as the file has them"),
             Self::OrderNotStored => {
                 format!("levels sorted in {names}, as the file does not hold their order")
             }

@@ -95,16 +95,13 @@ fn to_microseconds(ticks: i64, unit: TimeUnit, remarks: &mut Remarks) -> Option<
     }
 }
 
-/// Far from 1970 the days have no room for microseconds. Rounding them would take the last moment
-/// of 9999, which databases use for "no end", into the next year.
+/// Far from 1970 the days have no room for microseconds.
 fn cut_to_days(microseconds: i64, remarks: &mut Remarks) -> Option<f64> {
     let days = dates::from_microseconds(microseconds);
-    let excess = microseconds.rem_euclid(1000);
-    if excess == 0 || dates::to_microseconds(days)? == microseconds {
-        return Some(days);
+    if dates::to_microseconds(days)? != microseconds {
+        remarks.insert(Remark::CutToMilliseconds);
     }
-    remarks.insert(Remark::CutToMilliseconds);
-    Some(dates::from_microseconds(microseconds - excess))
+    Some(days)
 }
 
 /// DuckDB and PostgreSQL store "infinity" as the largest number, and such a date is missing.
