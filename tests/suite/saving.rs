@@ -69,7 +69,7 @@ fn text_that_a_spreadsheet_would_run_stays_text() {
     let formulas = calamine::Reader::worksheet_formula(&mut workbook, "Sheet1").unwrap();
     assert!(formulas.is_empty());
     assert_mentions(
-        &desk.text("save table(code=[\"007\", \"010\"]), \"t.csv\""),
+        &desk.text("save table(code=[\"7\", \"10\"]), \"t.csv\""),
         &["code may load back as numbers"],
     );
     for mark in ['\u{a0}', '\u{200b}'] {

@@ -16,8 +16,15 @@ use zip::{CompressionMethod, ZipArchive};
 const MOST_LAYERS: usize = 4;
 /// How much is unpacked between two looks at Ctrl-C and at the free memory.
 const CHUNK_BYTES: u64 = 8 << 20;
-/// A zip archive with one of these is xlsx, xlsb or ods.
-const WORKBOOK_MEMBERS: [&str; 3] = ["xl/workbook.xml", "xl/workbook.bin", "content.xml"];
+/// A zip archive with one of these is an office document, which the workbook reader reads or names.
+const WORKBOOK_MEMBERS: [&str; 6] = [
+    "xl/workbook.xml",
+    "xl/workbook.bin",
+    "content.xml",
+    "encrypted-package",
+    "word/document.xml",
+    "ppt/presentation.xml",
+];
 
 /// Bytes that are ready to be read.
 pub struct Unpacked {

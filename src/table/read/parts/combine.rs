@@ -85,8 +85,10 @@ fn read_all<'a>(listing: &'a Listing, reader: &Reader) -> Result<Vec<Part<'a>>> 
     let task = reader.context.start("loading", listing.files.len());
     let mut parts: Vec<Part> = Vec::new();
     for file in &listing.files {
-        if let Some(part) = reader.read(file, &[])? {
-            part.require_columns_of(parts.first().unwrap_or(&part))?;
+        if let Some(mut part) = reader.read(file, &[])? {
+            if let Some(first) = parts.first() {
+                part.conform_to(first)?;
+            }
             parts.push(part);
         }
         task.step()?;

@@ -5,8 +5,11 @@ use crate::error::{Error, Result};
 use crate::syntax::name_as_typed;
 use crate::table::frame::Table;
 use crate::table::read::{Format, Loaded, Options, parse, source, unpack};
+use crate::table::types::Type;
 use crate::table::vector::Vector;
 use std::path::Path;
+
+const UNNAMED_FIRST_COLUMN: &str = "V1";
 
 pub struct Part<'a> {
     /// From the root of the listing.
@@ -36,7 +39,7 @@ impl Reader<'_> {
         if unpacked.input.len() == 0 {
             return Ok(None);
         }
-        (self.admit)(unpacked.format).map_err(within_file)?;
+        (self.admit)(unpacked.format)?;
         let mut options = self.options.clone();
         options.text.extend_from_slice(as_text);
         let Loaded { table, notes } =
@@ -50,11 +53,12 @@ impl Reader<'_> {
     }
 
     pub fn read_again<'a>(&self, part: &Part<'a>, as_text: &[String]) -> Result<Part<'a>> {
-        let again = self.read(part.file, as_text)?;
-        again.ok_or_else(|| {
-            error!("{} changed while it was being read", part.file.display();
-            "load it again once it has been written")
-        })
+        let Some(mut again) = self.read(part.file, as_text)? else {
+            refuse!("{} changed while it was being read", part.file.display();
+                "load it again once it has been written");
+        };
+        again.conform_to(part)?;
+        Ok(again)
     }
 }
 
@@ -64,7 +68,26 @@ impl Part<'_> {
         self.table.require(name)
     }
 
-    pub fn require_columns_of(&self, first: &Part) -> Result<()> {
+    pub fn conform_to(&mut self, first: &Part) -> Result<()> {
+        if !first.table.has(UNNAMED_FIRST_COLUMN) && self.starts_with_row_numbers() {
+            self.table = self.table.select(self.table.names().zip(0..).skip(1))?;
+            self.notes
+                .push("dropped an unnamed first column of row numbers".into());
+        }
+        self.require_columns_of(first)
+    }
+
+    /// They go on from the file before, and so did not pass for row numbers by themselves.
+    fn starts_with_row_numbers(&self) -> bool {
+        if self.table.names().next() != Some(UNNAMED_FIRST_COLUMN) {
+            return false;
+        }
+        let column = self.table.column_at(0);
+        let mut pairs = column.values().windows(2);
+        column.column_type() == Type::Whole && pairs.all(|pair| pair[1] == pair[0] + 1.0)
+    }
+
+    fn require_columns_of(&self, first: &Part) -> Result<()> {
         for (holder, other) in [(first, self), (self, first)] {
             let lacks = |name: &&str| match other.table.resolve(name) {
                 Some(found) => found != *name && holder.table.has(found),
