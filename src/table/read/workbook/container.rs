@@ -21,7 +21,9 @@ pub fn open<'a>(bytes: &'a [u8], context: &Context) -> Result<Box<dyn Workbook +
 
 fn open_archive<'a>(bytes: &'a [u8], context: &Context) -> Result<Box<dyn Workbook + 'a>> {
     let archive = Archive::open(bytes)?;
-    if archive.has("word/document.xml") {
+    if archive.has("encrypted-package") {
+        Err(password_protected())
+    } else if archive.has("word/document.xml") {
         Err(no_workbook("a Word document"))
     } else if archive.has("ppt/presentation.xml") {
         Err(no_workbook("a PowerPoint presentation"))

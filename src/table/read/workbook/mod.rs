@@ -24,6 +24,7 @@ use crate::words::{alternatives, listed, quoted};
 use calamine::{Sheet as Tab, SheetType, SheetVisible};
 use sheet::Sheet;
 use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// A sheet with fewer rows of several cells is a cover page.
 const FEWEST_TABLE_ROWS: usize = 3;
@@ -48,7 +49,19 @@ pub fn read(
     context: &Context,
 ) -> Result<Table> {
     let bytes = input.bytes()?;
-    let mut workbook = container::open(&bytes, context)?;
+    // calamine panics on some damaged files.
+    let choose = AssertUnwindSafe(|| chosen_sheet(&bytes, options, notes, context));
+    let sheet = catch_unwind(choose).map_err(|_| unreadable("its contents make no sense"))??;
+    sheet.into_table(options, notes, context)
+}
+
+fn chosen_sheet(
+    bytes: &[u8],
+    options: &Options,
+    notes: &mut Vec<String>,
+    context: &Context,
+) -> Result<Sheet> {
+    let mut workbook = container::open(bytes, context)?;
     let (index, sheet) = match &options.sheet {
         Some(wanted) => {
             let index = find_sheet(workbook.tabs(), wanted)?;
@@ -58,8 +71,7 @@ pub fn read(
     };
     notes.extend(choice_note(workbook.tabs(), index));
     notes.extend(workbook.caveat().map(String::from));
-    drop(workbook);
-    sheet.into_table(options, notes, context)
+    Ok(sheet)
 }
 
 fn unreadable(cause: impl Display) -> Error {

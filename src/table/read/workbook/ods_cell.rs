@@ -91,6 +91,10 @@ impl CellScan {
                 return Content::Uncalculated;
             }
             Stored::Nothing => text(shown),
+            // So LibreOffice converts the truth values of an xlsx file.
+            Stored::Number(value) if matches!(shown, "TRUE" | "FALSE") => {
+                Cell::Truth(*value != 0.0)
+            }
             Stored::Number(value) => code_or_number(*value, shown),
             Stored::Date(date) => iso_date(date, shown.contains(':')),
             Stored::Ready(value) => value.clone(),

@@ -33,6 +33,7 @@ const RK_BYTES: usize = 6;
 const BIFF5: u16 = 0x0500;
 const ROW_IS_HIDDEN: u16 = 0x20;
 const COLUMN_IS_HIDDEN: u16 = 0x01;
+const CALCULATE_ON_LOAD: u16 = 0x02;
 
 #[derive(Default)]
 pub struct Records {
@@ -53,7 +54,7 @@ pub struct SheetRecords {
     styles: HashMap<Position, u16>,
     /// The last row and the last column that are filled.
     corner: Position,
-    blank_results: Vec<Position>,
+    placeholders: Vec<Position>,
     has_results: bool,
 }
 
@@ -193,8 +194,9 @@ impl SheetRecords {
     fn add_formula(&mut self, fields: Fields) {
         self.add_number(fields.position(), fields.word(4));
         let is_empty_text = fields.byte(6) == 3 && fields.word(12) == u16::MAX;
-        if is_empty_text {
-            self.blank_results.push(fields.position());
+        let is_zero = (6..14).all(|at| fields.byte(at) == 0);
+        if is_empty_text || (is_zero && fields.word(14) & CALCULATE_ON_LOAD != 0) {
+            self.placeholders.push(fields.position());
         } else {
             self.has_results = true;
         }
@@ -209,10 +211,10 @@ impl SheetRecords {
         self.corner = (self.corner.0.max(row), self.corner.1.max(column));
     }
 
-    /// Programs that cannot calculate write empty text for every result.
+    /// Programs that cannot calculate write a placeholder for every result.
     pub fn into_markup(mut self) -> Markup {
         if !self.has_results {
-            self.markup.uncalculated = self.blank_results;
+            self.markup.uncalculated = self.placeholders;
         }
         self.markup
     }

@@ -33,7 +33,7 @@ pub fn write(table: &Table, out: &mut dyn Write, context: &Context) -> Result<()
     let outcome = catch_unwind(AssertUnwindSafe(|| pack(table, &mut workbook, &mut spool)));
     let Ok(packed) = outcome else {
         let cause = spool.file.write_all(&vec![0; PROBE_BYTES]).err();
-        let unknown = || io::Error::other("a write failed");
+        let unknown = || io::Error::other("it could not be written");
         return Err(temporary_file_failed(cause.unwrap_or_else(unknown)));
     };
     if let Some(failure) = spool.failure {
@@ -55,9 +55,12 @@ fn pack(table: &Table, workbook: &mut Workbook, spool: &mut Spool) -> Result<()>
 
 fn temporary_file_failed(cause: io::Error) -> Error {
     let folder = std::env::temp_dir();
-    Error::from(cause)
-        .within(format!("its temporary file in {}", folder.display()))
-        .hint("make room there, name another folder in TMPDIR, or use .csv or .parquet")
+    let cause = match cause.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "the disk is full".into(),
+        _ => cause.to_string(),
+    };
+    error!("its temporary file in {} failed: {cause}", folder.display();
+        "make room there, name another folder in TMPDIR, or use .csv or .parquet")
 }
 
 /// Takes the packed workbook, and lets the packing be interrupted.
