@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::syntax::name_as_typed;
 use crate::table::frame::{Table, unique_names};
-use crate::table::text::as_seen;
+use crate::table::text::tidied;
 use crate::table::types::Kind;
 use crate::table::vector::Vector;
 use crate::words::{counted, listed};
@@ -119,7 +119,7 @@ fn into_column(variable: Variable, options: &Options, receipt: &mut Receipt) -> 
 
 /// The labels' codes are renumbered with the values.
 fn into_text(texts: &[String], positions: Vec<f64>, labels: &mut [(f64, String)]) -> Vector {
-    let seen = texts.iter().map(|text| as_seen(text));
+    let seen = texts.iter().map(|text| tidied(text));
     let by_position = Vector::optional_texts(seen.map(|it| (!it.is_empty()).then_some(it)));
     for (code, _) in labels {
         *code = by_position.values()[*code as usize];
@@ -137,7 +137,7 @@ fn is_marked(code: f64, codes: &Vector, options: &Options) -> bool {
 fn usable(labels: Vec<(f64, String)>, codes: &Vector, options: &Options) -> Vec<(f64, String)> {
     let mut usable = Vec::new();
     for (code, label) in labels {
-        let label = as_seen(&label);
+        let label = tidied(&label);
         if !code.is_nan() && !label.is_empty() && !is_marked(code, codes, options) {
             usable.push((code, label.into_owned()));
         }

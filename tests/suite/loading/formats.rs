@@ -7,6 +7,8 @@ const SURVEYS: [&str; 3] = ["survey.dta", "survey.sav", "survey.zsav"];
 /// Written by pandas, the first with the high byte first and the second with long strings.
 const OLD_RELEASES: [&str; 2] = ["pandas_114.dta", "pandas_117.dta"];
 
+const LOADED: &str = "t = load(\"f\")\nt";
+
 fn fixture(name: &str) -> Vec<u8> {
     std::fs::read(project(&format!("tests/files/{name}"))).unwrap()
 }
@@ -33,7 +35,7 @@ fn json_of_each_shape_gives_the_same_table() {
         r#"[["x", "s"], [1.5, "a"], [null, "b"]]"#,
         "[\"x\", \"s\"]\n[1.5, \"a\"]\n[null, \"b\"]\n",
     ] {
-        let table = desk_with(text).json(r#"load("f")"#);
+        let table = desk_with(text).json(LOADED);
         assert_eq!(table, r#"{"x":[1.5,null],"s":["a","b"]}"#, "{text}");
     }
 }
@@ -64,7 +66,7 @@ fn json_loses_no_value_in_silence() {
         (r#"{"a": 1}"#, r#"{"a":[1]}"#, "1 row"),
     ] {
         let mut desk = desk_with(text);
-        assert_eq!(desk.json(r#"load("f")"#), expected);
+        assert_eq!(desk.json(LOADED), expected);
         assert_mentions(&desk.words(r#"load "f""#), &[note]);
     }
 }
@@ -86,8 +88,8 @@ fn a_table_saved_as_json_loads_back() {
         r#"t = table(x=[0.1, NA], s=["a\"", "b"], b=[true, false], d=date("2024-02-29"))
         save t, "t.json""#,
     );
-    assert_eq!(desk.json(r#"load("t.json")"#), desk.json("t"));
-    assert_eq!(desk.json(r#"day(load("t.json").d)"#), "[29,29]");
+    assert_eq!(desk.json("u = load(\"t.json\")\nu"), desk.json("t"));
+    assert_eq!(desk.json("day(u.d)"), "[29,29]");
 }
 
 #[test]
@@ -110,6 +112,15 @@ fn json_that_is_no_table_is_refused_with_the_cause() {
 }
 
 #[test]
+fn records_whose_keys_all_differ_are_refused_for_their_size() {
+    let lines: String = (0..100_000)
+        .map(|key| format!("{{\"{key}\":1}}\n"))
+        .collect();
+    let refusal = desk_with(lines).refusal(r#"load "f""#);
+    assert_mentions(&refusal, &["100,000 different keys", "memory"]);
+}
+
+#[test]
 fn a_survey_keeps_its_labels_dates_and_text() {
     for name in SURVEYS {
         let mut desk = desk_with(fixture(name));
@@ -120,19 +131,19 @@ fn a_survey_keeps_its_labels_dates_and_text() {
             (r#"g > "low""#, "[true,false,true,true,null]"),
             (r#"g < "top""#, "[true,true,true,true,null]"),
             ("age", "[20,99,35,40,null]"),
-            ("income[1:4]", "[1.5,null,2,3]"),
-            ("twice[1:3]", r#"["other (1)","other (2)","yes"]"#),
-            ("day[1:3]", r#"["2020-02-29","1959-12-31",null]"#),
+            ("income[seq(1, 4)]", "[1.5,null,2,3]"),
+            ("twice[seq(1, 3)]", r#"["other (1)","other (2)","yes"]"#),
+            ("day[seq(1, 3)]", r#"["2020-02-29","1959-12-31",null]"#),
             (
-                "at[1:3]",
+                "at[seq(1, 3)]",
                 r#"["2020-02-29 13:14:15",null,"1950-01-01 00:00:01"]"#,
             ),
             ("town", r#"["Łódź","Köln",null,"NA","Köln"]"#),
-            ("essay[2:5]", r#"["short",null,"short","x"]"#),
+            ("essay[seq(2, 5)]", r#"["short",null,"short","x"]"#),
         ] {
             assert_eq!(desk.json(expression), expected, "{name}");
         }
-        assert_eq!(desk.strings("essay[1]"), ["é".repeat(1500)]);
+        assert_eq!(desk.json("essay[1]"), format!("\"{}\"", "é".repeat(1500)));
     }
 }
 
@@ -166,7 +177,7 @@ fn spss_has_missing_ranges_labelled_strings_and_times() {
     let mut desk = desk_with(fixture("survey.sav"));
     assert_mentions(&desk.words(r#"load "f""#), &["4 values", "days"]);
     assert_eq!(desk.json("income"), "[1.5,null,2,3,null]");
-    assert_eq!(desk.json("sex[1:3]"), r#"["male","female",null]"#);
+    assert_eq!(desk.json("sex[seq(1, 3)]"), r#"["male","female",null]"#);
     assert_eq!(desk.json("clock"), "[0.25,null,0,1.5,0.5]");
 }
 
@@ -199,7 +210,7 @@ fn a_cut_file_is_refused_or_whole() {
     for name in SURVEYS.into_iter().chain(OLD_RELEASES) {
         let bytes = fixture(name);
         let mut desk = desk_with(&bytes);
-        let whole = desk.json(r#"load("f")"#);
+        let whole = desk.json(LOADED);
         for length in (SIGNATURE_BYTES..bytes.len()).step_by(STRIDE) {
             desk.write("f", &bytes[..length]);
             match desk.attempt(r#"t = load("f")"#) {

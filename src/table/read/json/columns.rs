@@ -9,7 +9,7 @@ use crate::table::frame::{Table, unique_names};
 use crate::table::read::cell::{Cell, Cells, RawColumn};
 use crate::table::read::options::Options;
 use crate::table::read::typing::{Origin, typed_columns};
-use crate::table::text::as_seen;
+use crate::table::text::tidied;
 use crate::words::{counted, listed};
 use foldhash::HashMap;
 
@@ -19,10 +19,31 @@ const NUMBERS_PER_CELL: f64 = 6.0;
 #[derive(Default)]
 struct Column {
     name: String,
-    /// As far as the last row that had this key.
+    /// Only of the rows that have this key, so that memory grows no faster than the file.
     cells: Cells,
+    rows: Vec<usize>,
     holds_lists: bool,
     holds_objects: bool,
+}
+
+impl Column {
+    /// A null in place of an object leaves a column of nothing beside those of the object's keys.
+    fn is_only_a_parent(&self) -> bool {
+        self.holds_objects && self.cells.iter().all(|cell| cell.is_empty())
+    }
+
+    fn into_cells(self, height: usize) -> Cells {
+        if self.rows.len() == height {
+            return self.cells;
+        }
+        let mut padded = Cells::default();
+        for (&row, cell) in self.rows.iter().zip(self.cells.iter()) {
+            pad(&mut padded, row);
+            padded.push(&cell);
+        }
+        pad(&mut padded, height);
+        padded
+    }
 }
 
 pub struct Columns<'c> {
@@ -30,8 +51,7 @@ pub struct Columns<'c> {
     /// A key has several columns if a record repeats it.
     positions: HashMap<String, Vec<usize>>,
     height: usize,
-    /// The size of table for which there is known to be memory.
-    cells_allowed: usize,
+    cell_count: usize,
     context: &'c Context,
 }
 
@@ -41,7 +61,7 @@ impl<'c> Columns<'c> {
             columns: Vec::new(),
             positions: HashMap::default(),
             height: 0,
-            cells_allowed: 0,
+            cell_count: 0,
             context,
         }
     }
@@ -51,24 +71,24 @@ impl<'c> Columns<'c> {
     }
 
     /// Adds a row in which everything is missing, and gives its number.
-    pub fn add_row(&mut self) -> Result<usize> {
+    pub fn add_row(&mut self) -> usize {
         self.height += 1;
-        self.require_room()?;
-        Ok(self.height - 1)
+        self.height - 1
     }
 
     /// Gives a name its column, even if there will be no rows.
-    pub fn declare(&mut self, name: &str) -> Result<()> {
-        self.position(name, 0).map(drop)
+    pub fn declare(&mut self, name: &str) {
+        self.position(name, 0);
     }
 
     /// Each column's rows must come in order.
     pub fn put(&mut self, name: &str, row: usize, node: &Node) -> Result<()> {
-        let position = self.position(name, row)?;
+        self.count_cell()?;
+        let position = self.position(name, row);
         let column = &mut self.columns[position];
         match node {
             Node::Cell(cell) => {
-                pad(&mut column.cells, row);
+                column.rows.push(row);
                 column.cells.push(cell);
             }
             Node::List { .. } => column.holds_lists = true,
@@ -83,67 +103,69 @@ impl<'c> Columns<'c> {
     }
 
     /// The first column of this name in which the row is still free.
-    fn position(&mut self, name: &str, row: usize) -> Result<usize> {
-        self.context.checkpoint()?;
+    fn position(&mut self, name: &str, row: usize) -> usize {
         if let Some(namesakes) = self.positions.get(name) {
-            let filled = namesakes.partition_point(|&it| self.columns[it].cells.len() > row);
+            let is_filled = |&it: &usize| self.columns[it].rows.last() >= Some(&row);
+            let filled = namesakes.partition_point(is_filled);
             if let Some(&position) = namesakes.get(filled) {
-                return Ok(position);
+                return position;
             }
         }
         let position = self.columns.len();
         let namesakes = self.positions.entry(name.into()).or_default();
         namesakes.push(position);
         self.columns.push(Column {
-            name: as_seen(name).into(),
+            name: tidied(name).into(),
             ..Column::default()
         });
-        self.require_room()?;
-        Ok(position)
+        position
     }
 
-    /// Asks each time that the table has doubled. Records whose keys all differ make a small file
-    /// a vast table.
-    fn require_room(&mut self) -> Result<()> {
-        let cells = self.height.saturating_mul(self.columns.len());
-        if cells > self.cells_allowed {
-            let rows = counted(self.height, "row");
-            let keys = counted(self.columns.len(), "different key");
-            let what = format!("a table of at least {rows} and {keys}");
-            require_memory(cells as f64 * NUMBERS_PER_CELL, &what)?;
-            self.cells_allowed = 2 * cells;
+    /// Each time that the cells have doubled, asks for the memory of as many again.
+    fn count_cell(&mut self) -> Result<()> {
+        self.cell_count += 1;
+        if self.cell_count.is_power_of_two() {
+            require_memory(self.cell_count as f64 * NUMBERS_PER_CELL, "this table")?;
         }
-        Ok(())
+        self.context.checkpoint()
     }
 
     pub fn into_table(self, options: &Options, notes: &mut Vec<String>) -> Result<Table> {
-        let mut names = Vec::new();
-        let mut raw = Vec::new();
-        let mut lists = Vec::new();
-        for mut column in self.columns {
-            self.context.checkpoint()?;
-            if column.holds_lists {
-                lists.push(column.name);
-            } else if !column.holds_objects || column.cells.iter().any(|cell| !cell.is_empty()) {
-                if column.name.is_empty() {
-                    column.name = format!("V{}", names.len() + 1);
-                }
-                pad(&mut column.cells, self.height);
-                names.push(column.name);
-                raw.push(RawColumn::Cells(column.cells));
-            }
-        }
-        if names.is_empty() {
+        let (lists, mut kept): (Vec<Column>, Vec<Column>) =
+            self.columns.into_iter().partition(|it| it.holds_lists);
+        kept.retain(|column| !column.is_only_a_parent());
+        if kept.is_empty() {
             return Err(no_table());
         }
         if !lists.is_empty() {
-            let lists = listed(lists.iter().map(|name| name_as_typed(name)));
+            let lists = listed(lists.iter().map(|column| name_as_typed(&column.name)));
             notes.push(format!("left out the lists in {lists}"));
+        }
+        require_room_for_gaps(&kept, self.height)?;
+
+        let mut names = Vec::new();
+        let mut raw = Vec::new();
+        for column in kept {
+            self.context.checkpoint()?;
+            names.push(match column.name.as_str() {
+                "" => format!("V{}", names.len() + 1),
+                name => name.into(),
+            });
+            raw.push(RawColumn::Cells(column.into_cells(self.height)));
         }
         let names = told_apart(&names, notes);
         let vectors = typed_columns(&names, raw, Origin::Typed, options, notes, self.context)?;
         Table::with_height(self.height, names.iter().zip(vectors))
     }
+}
+
+/// Records whose keys all differ make a small file a vast table.
+fn require_room_for_gaps(columns: &[Column], height: usize) -> Result<()> {
+    let gaps = columns.iter().map(|it| (height - it.rows.len()) as f64);
+    let rows = counted(height, "row");
+    let keys = counted(columns.len(), "different key");
+    let what = format!("a table of {rows} and {keys}");
+    require_memory(gaps.sum::<f64>() * NUMBERS_PER_CELL, &what)
 }
 
 fn pad(cells: &mut Cells, length: usize) {

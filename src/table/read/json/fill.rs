@@ -43,7 +43,7 @@ fn all_at<'a>(text: &'a str, place: &Place) -> Result<Vec<Node<'a>>> {
 }
 
 fn add_record(record: &Node, columns: &mut Columns) -> Result<()> {
-    let row = columns.add_row()?;
+    let row = columns.add_row();
     let Some(members) = record.members() else {
         refuse!("item {} is not a record, as those before it are", grouped(row + 1);
             "write each row as {{\"name\": value, …}}");
@@ -71,7 +71,7 @@ fn read_rows(
     })?;
     if columns.height() == 0 {
         for name in names.iter().flatten() {
-            columns.declare(name)?;
+            columns.declare(name);
         }
     }
     Ok(())
@@ -95,7 +95,7 @@ fn names_in(items: &[Node]) -> Option<Vec<String>> {
 }
 
 fn add_row(names: &[String], items: &[Node], columns: &mut Columns) -> Result<()> {
-    let row = columns.add_row()?;
+    let row = columns.add_row();
     if items.len() != names.len() {
         refuse!("row {} has {} for {}",
             grouped(row + 1), counted(items.len(), "value"), counted(names.len(), "column");
@@ -128,10 +128,10 @@ fn add_column<'n, 'a: 'n>(
             quoted(name), counted(values.len(), "value"), grouped(columns.height());
             "a table's columns are equally long; write null where a value is missing");
     }
-    columns.declare(name)?;
+    columns.declare(name);
     for (row, node) in values.enumerate() {
         if is_first {
-            columns.add_row()?;
+            columns.add_row();
         }
         columns.put(name, row, node)?;
     }
