@@ -67,6 +67,12 @@ fn the_types_are_those_of_one_big_file() {
 }
 
 #[test]
+fn a_decimal_comma_says_nothing_of_a_file_with_another_separator() {
+    let mut desk = desk_with(&[("1.csv", "x,n\n1.234,1\n"), ("2.csv", "x;n\n2,5;2\n")]);
+    assert_eq!(desk.numbers("load(\"*.csv\").x"), [1.234, 2.5]);
+}
+
+#[test]
 fn stored_types_that_differ_become_text_or_are_refused() {
     let mut desk = Desk::after(
         r#"save table(zip=10001, d=date("2024-01-02")), "1.parquet"

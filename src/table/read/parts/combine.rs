@@ -52,11 +52,11 @@ pub fn parse_parts(
     let height = parts.iter().map(|part| part.table.height() as f64).sum();
     let height = require_length(height, names.len() + keys.len(), "this table")?;
     let mut typing_notes = Vec::new();
-    let is_all_text = parts.iter().all(|part| part.format == Format::Text);
-    let mut columns = if is_all_text && !were_read_alike(&parts, &names)? {
-        typed_together(&mut parts, &names, &reader, &mut typing_notes)?
-    } else {
-        stacked(&mut parts, &names, &reader, &mut typing_notes)?
+    let mut columns = match shared_separator(&parts) {
+        Some(separator) if !were_read_alike(&parts, &names)? => {
+            typed_together(&mut parts, &names, separator, &reader, &mut typing_notes)?
+        }
+        _ => stacked(&mut parts, &names, &reader, &mut typing_notes)?,
     };
     if !keys.is_empty() {
         let files: Vec<&Path> = parts.iter().map(|part| part.file).collect();
@@ -112,6 +112,12 @@ fn with_narrower_pattern(error: Error, listing: &Listing, options: &Options) -> 
     }
 }
 
+/// Files with other separators were written by other customs, and settle nothing for each other.
+fn shared_separator(parts: &[Part]) -> Option<Separator> {
+    let first = parts[0].separator;
+    first.filter(|_| parts.iter().all(|part| part.separator == first))
+}
+
 /// Whether the same was decided for every file, and each column came out as one type.
 fn were_read_alike(parts: &[Part], names: &[String]) -> Result<bool> {
     let kind = |column: Vector| match column.column_type() {
@@ -131,10 +137,11 @@ fn were_read_alike(parts: &[Part], names: &[String]) -> Result<bool> {
     Ok(true)
 }
 
-/// One file may settle another's decimal mark, order of days or codes, so all cells are typed at once.
+/// One file may settle another's decimal mark, day order or codes, so all cells are typed at once.
 fn typed_together(
     parts: &mut [Part],
     names: &[String],
+    separator: Separator,
     reader: &Reader,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Vector>> {
@@ -150,7 +157,7 @@ fn typed_together(
         part.notes = again.notes;
     }
     let columns = columns.into_iter().map(RawColumn::Cells).collect();
-    let origin = Origin::Delimited(Separator::Byte(b','));
+    let origin = Origin::Delimited(separator);
     typed_columns(
         names,
         columns,

@@ -4,7 +4,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::syntax::name_as_typed;
 use crate::table::frame::Table;
-use crate::table::read::{Format, Loaded, Options, parse, source, unpack};
+use crate::table::read::{Format, Loaded, Options, Separator, delimited, parse, source, unpack};
 use crate::table::types::Type;
 use crate::table::vector::Vector;
 use std::path::Path;
@@ -14,7 +14,8 @@ const UNNAMED_FIRST_COLUMN: &str = "V1";
 pub struct Part<'a> {
     /// From the root of the listing.
     pub file: &'a Path,
-    pub format: Format,
+    /// `None` unless it is delimited text.
+    pub separator: Option<Separator>,
     pub table: Table,
     pub notes: Vec<String>,
 }
@@ -44,9 +45,13 @@ impl Reader<'_> {
         options.text.extend_from_slice(as_text);
         let Loaded { table, notes } =
             parse(&unpacked, &options, self.context).map_err(within_file)?;
+        let separator = match unpacked.format {
+            Format::Text => Some(delimited::separator_of(&unpacked.input, &options)?),
+            _ => None,
+        };
         Ok(Some(Part {
             file,
-            format: unpacked.format,
+            separator,
             table,
             notes,
         }))
