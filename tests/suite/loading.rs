@@ -4,6 +4,8 @@ use crate::support::{Desk, assert_mentions, project};
 
 mod arrow;
 mod credit_forms;
+mod everyday;
+mod layout;
 mod parts;
 mod sources;
 mod formats;
@@ -117,8 +119,8 @@ fn what_is_broken_or_ambiguous_is_named() {
         ("y,x\na,b\nc,\"", &["quote on line 3"]),
         (" \n\n", &["empty"]),
         (
-            "y,x\nm,kg\n1,2\n3,4\n5,6\n",
-            &["lines 1 and 2", "units=true"],
+            "y,x\nfathoms,knots\n1,2\n3,4\n5,6\n",
+            &["lines 1 and 2", "units=1"],
         ),
         (
             "y,x\n1,\"1,234\"\n2,\"2,345\"\n",

@@ -1,6 +1,6 @@
 //! A cell as a file gives it, before its column has a type.
 
-use crate::table::dates::{self, read_date};
+use crate::table::dates::{self, Duration, read_date, read_duration};
 use crate::table::numbers::{is_missing_mark, is_number};
 use crate::words::exact;
 use std::borrow::Cow;
@@ -45,12 +45,26 @@ impl Cell<'_> {
         *self == Self::Missing || self.as_text().is_some_and(is_missing_mark)
     }
 
-    /// Whether it is a number, a date or a time.
+    /// Whether it is a number, a date, a time or a truth value.
     pub fn is_value(&self) -> bool {
         match self {
-            Self::Text(text) => is_number(text) || read_date(text).is_some(),
-            Self::Truth(_) | Self::Missing => false,
+            Self::Text(text) => {
+                is_number(text)
+                    || read_date(text).is_some()
+                    || matches!(read_duration(text), Some(Duration::Certain(_)))
+                    || self.truth().is_some()
+            }
+            Self::Missing => false,
             _ => true,
+        }
+    }
+
+    pub fn truth(&self) -> Option<bool> {
+        match self {
+            Self::Truth(truth) => Some(*truth),
+            Self::Text(text) if text.eq_ignore_ascii_case("true") => Some(true),
+            Self::Text(text) if text.eq_ignore_ascii_case("false") => Some(false),
+            _ => None,
         }
     }
 
@@ -58,7 +72,8 @@ impl Cell<'_> {
     pub fn spelling(&self) -> Cow<'_, str> {
         match self {
             Self::Text(text) => Cow::Borrowed(text),
-            Self::Number(value) | Self::Duration(value) => exact(*value).into(),
+            Self::Number(value) => exact(*value).into(),
+            Self::Duration(days) => dates::format_duration(*days).into(),
             Self::Whole(value) => value.to_string().into(),
             Self::Percentage(value) => format!("{}%", exact(*value)).into(),
             Self::Truth(truth) => truth.to_string().into(),

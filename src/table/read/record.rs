@@ -46,7 +46,8 @@ impl<'a> Record<'a> {
 
     /// Empty, or ruled as under a Markdown or psql header, or a Markdown fence.
     pub fn is_blank(&self) -> bool {
-        self.filled().all(|cell| cell.as_text().is_some_and(is_ruled))
+        self.filled()
+            .all(|cell| cell.as_text().is_some_and(is_ruled))
     }
 
     /// Whether it is on the line after `other`.
@@ -56,7 +57,11 @@ impl<'a> Record<'a> {
 
     /// Its start, for a message.
     pub fn excerpt(&self) -> String {
-        let cells: Vec<_> = self.filled().take(CELLS_QUOTED).map(Cell::spelling).collect();
+        let cells: Vec<_> = self
+            .filled()
+            .take(CELLS_QUOTED)
+            .map(Cell::spelling)
+            .collect();
         quoted(&cells.join(" "))
     }
 

@@ -157,11 +157,17 @@ fn what_is_below_the_table_is_named_and_left_out() {
 fn a_doubtful_end_offers_each_reading() {
     assert_offers(
         &format!("town,x,y\n{TOWN_ROWS}\n,9,8\n"),
-        &[TOWNS, r#"{"town":["A","B","C",null],"x":[1,2,4,9],"y":[5,7,6,8]}"#],
+        &[
+            TOWNS,
+            r#"{"town":["A","B","C",null],"x":[1,2,4,9],"y":[5,7,6,8]}"#,
+        ],
     );
     assert_offers(
         &format!("town,x,y\n{TOWN_ROWS}\ntown,x,y\nD,9,8\n"),
-        &[TOWNS, r#"{"town":["A","B","C","D"],"x":[1,2,4,9],"y":[5,7,6,8]}"#],
+        &[
+            TOWNS,
+            r#"{"town":["A","B","C","D"],"x":[1,2,4,9],"y":[5,7,6,8]}"#,
+        ],
     );
     assert_offers(
         &format!("a,b,c\nZ,0,0\n\ntown,x,y\n{TOWN_ROWS}"),
@@ -171,8 +177,16 @@ fn a_doubtful_end_offers_each_reading() {
 
 #[test]
 fn rows_go_on_after_empty_lines_and_a_repeated_header() {
-    assert_reads("town,x,y\n\nA,1,5\n\n,,\nB,2,7\nC,4,6\n", TOWNS, &["3 empty rows"]);
-    assert_reads("town,x,y\nA,1,5\ntown,x,y\nB,2,7\nC,4,6\n", TOWNS, &["1 repeat of the header"]);
+    assert_reads(
+        "town,x,y\n\nA,1,5\n\n,,\nB,2,7\nC,4,6\n",
+        TOWNS,
+        &["3 empty rows"],
+    );
+    assert_reads(
+        "town,x,y\nA,1,5\ntown,x,y\nB,2,7\nC,4,6\n",
+        TOWNS,
+        &["1 repeat of the header"],
+    );
     assert_reads(
         "land,2020,2021\nA,1,5\nland,2020,2021\nB,2,7\nC,4,6\n",
         r#"{"land":["A","B","C"],"2020":[1,2,4],"2021":[5,7,6]}"#,
@@ -210,9 +224,16 @@ fn an_unnamed_column_goes_only_if_it_is_row_numbers() {
         ((0..30).map(|step| 2 * step).collect(), 2.0),
         ((18..80).collect(), 2.0),
     ] {
-        let rows: String = first_column.iter().map(|it| format!("{it},0.5\n")).collect();
+        let rows: String = first_column
+            .iter()
+            .map(|it| format!("{it},0.5\n"))
+            .collect();
         desk.write("file", format!(",a\n{rows}"));
-        assert_eq!(desk.number("load \"file\"; ncol()"), width, "{first_column:?}");
+        assert_eq!(
+            desk.number("load \"file\"; ncol()"),
+            width,
+            "{first_column:?}"
+        );
     }
 }
 
@@ -246,7 +267,10 @@ fn a_file_cut_inside_a_quote_is_refused() {
     let mut desk = Desk::after("");
     for last in ["\"3\",\"34", "\"3\",\"", "\"3\",\"a\"\"", "\"3\",\"a\nb\n"] {
         desk.write("file", format!("\"x\",\"y\"\n\"1\",\"10\"\n{last}"));
-        assert_mentions(&desk.refusal("load \"file\""), &["quote on line 3", "cut short"]);
+        assert_mentions(
+            &desk.refusal("load \"file\""),
+            &["quote on line 3", "cut short"],
+        );
     }
 }
 
@@ -256,7 +280,11 @@ fn what_comes_late_in_a_long_file_is_read_as_it_would_be_early() {
     let body = "x^2,10001,1.5\n".repeat(400_000);
     for (last_rows, question, answer) in [
         ("x,02134,2\nx,10001,2\n", "zip[400001]", "\"02134\""),
-        ("x,9007199254740993,2\nx,1,2\n", "text(zip[400001])", "\"9007199254740993\""),
+        (
+            "x,9007199254740993,2\nx,1,2\n",
+            "text(zip[400001])",
+            "\"9007199254740993\"",
+        ),
         ("\"5\\\" pipe\",1,2\nx,1,2\n", "g[400001]", "\"5\\\" pipe\""),
         ("g,zip,y\nx,1,2\n", "nrow()", "400001"),
         ("\nLater\na,b\n1,2\n", "nrow()", "400000"),
@@ -270,8 +298,14 @@ fn what_comes_late_in_a_long_file_is_read_as_it_would_be_early() {
 fn central_european_and_turkish_text_is_not_taken_for_western() {
     let mut desk = Desk::after("");
     for (encoding, towns) in [
-        (encoding_rs::WINDOWS_1250, ["Łódź", "Kraków", "Gdańsk", "Poznań", "Wrocław"]),
-        (encoding_rs::WINDOWS_1254, ["İstanbul", "Muğla", "Eskişehir", "Diyarbakır", "Çankırı"]),
+        (
+            encoding_rs::WINDOWS_1250,
+            ["Łódź", "Kraków", "Gdańsk", "Poznań", "Wrocław"],
+        ),
+        (
+            encoding_rs::WINDOWS_1254,
+            ["İstanbul", "Muğla", "Eskişehir", "Diyarbakır", "Çankırı"],
+        ),
     ] {
         let rows: String = towns.iter().map(|town| format!("{town},1\n")).collect();
         desk.write("file", encoding.encode(&format!("town,y\n{rows}")).0);

@@ -68,7 +68,10 @@ fn keeps_leading_zeros(lines: &[u8], frame: &DataFrame) -> bool {
     if !has_code(lines) {
         return true;
     }
-    let texts = frame.columns().iter().filter_map(|column| column.str().ok());
+    let texts = frame
+        .columns()
+        .iter()
+        .filter_map(|column| column.str().ok());
     let cells = texts.flat_map(|column| column.iter().flatten());
     let kept: usize = cells.map(|cell| count_codes(cell.as_bytes())).sum();
     kept == count_codes(lines)

@@ -34,8 +34,20 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
     detector.guess(None, Utf8Detection::Allow)
 }
 
-/// Such a file needs no decoding, and so need not be in memory all at once.
-pub fn is_utf8(input: &Input) -> Result<bool> {
+/// The input as UTF-8; `None` if it is that already, and so need not be in memory all at once.
+pub fn decoded(
+    input: &Input,
+    given: Option<&'static Encoding>,
+    notes: &mut Vec<String>,
+) -> Result<Option<Input>> {
+    if given.is_none() && is_utf8(input)? {
+        return Ok(None);
+    }
+    let text = decode(&input.bytes()?, given, notes).into_owned();
+    Ok(Some(Input::Memory(text.into_bytes().into())))
+}
+
+fn is_utf8(input: &Input) -> Result<bool> {
     let mut piece = Vec::new();
     for start in (0..input.len()).step_by(PIECE_BYTES) {
         input.copy(start..start + PIECE_BYTES, &mut piece)?;

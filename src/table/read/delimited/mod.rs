@@ -3,6 +3,7 @@
 
 mod clean;
 mod encoding;
+mod head;
 mod lines;
 mod plan;
 mod separator;
@@ -18,19 +19,10 @@ use super::typing::Origin;
 use crate::context::Context;
 use crate::error::Result;
 use crate::table::frame::Table;
+use head::Head;
 use plan::Plan;
 use slabs::SlabReader;
 use tokens::{Dialect, Escape, Records, prepared};
-
-/// The dialect and the header are worked out from this much, or more if it has too few lines.
-const HEAD_BYTES: usize = 1 << 16;
-/// A sample's worth, even if every other line is empty.
-const HEAD_LINES: usize = 2 * Sample::MOST_RECORDS;
-/// Enough to tell text from other bytes.
-const CHARACTERS_INSPECTED: usize = 1000;
-/// Text has hardly any control characters, and random bytes have one in eight.
-const MAX_CONTROL_PERCENT: usize = 5;
-const MARKUP_OPENINGS: [&str; 4] = ["<!DOCTYPE", "<!doctype", "<html", "<?xml"];
 
 pub fn read(
     input: &Input,
@@ -38,49 +30,19 @@ pub fn read(
     notes: &mut Vec<String>,
     context: &Context,
 ) -> Result<Table> {
-    if options.encoding.is_none() && encoding::is_utf8(input)? {
-        return read_utf8(input, options, notes, context);
-    }
-    let text = decode(&input.bytes()?, options.encoding, notes).into_owned();
-    let decoded = Input::Memory(text.into_bytes().into());
-    read_utf8(&decoded, options, notes, context)
-}
-
-fn read_utf8(
-    input: &Input,
-    options: &Options,
-    notes: &mut Vec<String>,
-    context: &Context,
-) -> Result<Table> {
-    let head = head(input, HEAD_LINES.saturating_add(options.skip.unwrap_or(0)))?;
-    let text = head.trim_start_matches('\u{feff}');
-    require_plain_text(text)?;
-
-    let declared = separator::declared(text);
-    let skipped = options.skip.unwrap_or(usize::from(declared.is_some()));
-    let first_line = skipped.saturating_add(1);
-    let unskipped = &text[lines::start(text, first_line)..];
-    if unskipped.is_empty() && skipped > 0 {
-        refuse!("the file has no more than {skipped} lines"; "skip fewer");
-    }
-    let separator = match options.separator.or(declared) {
-        Some(separator) => separator,
-        None => separator::sniff(unskipped, options, notes),
-    };
-    let unskipped = prepared(unskipped, separator);
-    let dialect = Dialect::of(&unskipped, separator, options);
-    let sample = Sample::take(Records::new(&unskipped, first_line, dialect, options))?;
-    let layout = Layout::find(sample, first_line, options, notes)?;
-
-    let header_line = layout.repeatable_header().map(|header| {
-        let from_header = &text[lines::start(text, header.line)..];
-        from_header[..lines::start(from_header, 2)].trim_end()
-    });
+    let decoded = encoding::decoded(input, options.encoding, notes)?;
+    let input = decoded.as_ref().unwrap_or(input);
+    let head = Head::read(input, options)?;
+    let separator = head.separator(options, notes);
+    let text = prepared(head.unskipped(), separator);
+    let dialect = Dialect::of(&text, separator, options);
+    let sample = Sample::take(Records::new(&text, head.first_line, dialect, options))?;
+    let layout = Layout::find(sample, head.first_line, options, notes)?;
     let rows = RowReader {
         input,
-        start: head.len() - text.len() + lines::start(text, layout.first_line),
+        start: head.start_of(layout.first_line),
         dialect,
-        header_line,
+        header_line: layout.repeatable_header().map(|it| head.line(it.line)),
         layout: &layout,
         options,
     };
@@ -88,35 +50,11 @@ fn read_utf8(
     body.into_table(Origin::Delimited(separator), notes, context)
 }
 
-/// Whole lines from the start: at least this many, if the input has them.
-fn head(input: &Input, line_count: usize) -> Result<String> {
-    let mut bytes = Vec::new();
-    while bytes.len() < input.len() {
-        let length = bytes.len();
-        input.copy(length..length + length.max(HEAD_BYTES), &mut bytes)?;
-        let end = lines::ends(&bytes).nth(line_count);
-        if let Some(end) = end {
-            bytes.truncate(end);
-            break;
-        }
-    }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-fn require_plain_text(text: &str) -> Result<()> {
-    let start = text.chars().take(CHARACTERS_INSPECTED);
-    let length = start.clone().count();
-    let controls = start.filter(|c| c.is_control() && !c.is_whitespace());
-    if 100 * controls.count() > MAX_CONTROL_PERCENT * length {
-        refuse!("the file is not text, nor in any other format that rgs knows";
-            "if it is UTF-16 with no byte-order mark, add encoding=\"utf-16le\"");
-    }
-    let opens = |opening: &&str| text.trim_start().starts_with(opening);
-    if MARKUP_OPENINGS.iter().any(opens) {
-        refuse!("the file holds HTML or XML, not a table";
-            "export the data as CSV, xlsx or Parquet");
-    }
-    Ok(())
+pub fn separator_of(input: &Input, options: &Options) -> Result<Separator> {
+    let mut notes = Vec::new();
+    let decoded = encoding::decoded(input, options.encoding, &mut notes)?;
+    let head = Head::read(decoded.as_ref().unwrap_or(input), options)?;
+    Ok(head.separator(options, &mut notes))
 }
 
 /// Reads what is under the header.

@@ -1,6 +1,6 @@
 //! Which columns are read straight as numbers, so that their text is never held.
 
-use crate::table::numbers::{DecimalMark, read_number};
+use crate::table::numbers::{DecimalMark, is_code_or_power, is_usual_missing_mark, read_number};
 use crate::table::read::cell::{Cell, Cells, RawColumn};
 use crate::table::read::layout::{Layout, plain_number};
 use crate::table::read::options::{Options, Separator};
@@ -70,9 +70,8 @@ fn reading_of(mut cells: Vec<&str>) -> ReadAs {
     if !cells.iter().all(|cell| plain_number(cell).is_some()) {
         return ReadAs::Cells;
     }
-    cells.retain(|cell| !matches!(*cell, "" | "NA"));
-    let may_be_code = |cell: &&str| cell.contains(['e', 'E']) && !cell.contains(['.', '+', '-']);
-    if !cells.is_empty() && cells.iter().all(may_be_code) {
+    cells.retain(|cell| !is_usual_missing_mark(cell));
+    if !cells.is_empty() && cells.iter().all(|cell| is_code_or_power(cell)) {
         return ReadAs::Cells;
     }
     ReadAs::Numbers {

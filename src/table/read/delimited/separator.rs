@@ -25,11 +25,13 @@ const ROWS_JUDGED: usize = 20;
 /// One column of text, which any separator beats that splits about half of the lines alike.
 const SCORE_OF_WHOLE_LINES: f64 = 0.4;
 /// One column of values under one name, which no separator beats: there, 1,5 is one number.
-const SCORE_OF_ONE_VALUE_A_LINE: f64 = 2.1;
+const SCORE_OF_ONE_VALUE_A_LINE: f64 = 2.5;
 /// Lines above a first row of values are more likely a header that the separator fails to split.
 const UNSPLIT_HEADER_FACTOR: f64 = 0.7;
 /// Blanks also occur inside cells, so they lose to a separator that does as well.
 const BLANKS_FACTOR: f64 = 0.8;
+/// Tabs and semicolons seldom do, so they win against commas that do a little better.
+const RARE_SEPARATOR_FACTOR: f64 = 1.15;
 /// Only breaks ties, in favour of the table that starts sooner.
 const PENALTY_PER_TITLE_LINE: f64 = 1e-3;
 /// Under one name, lines of two words are one column, unless nearly all the words are values.
@@ -92,8 +94,7 @@ fn single_column_score(lines: &[Record]) -> f64 {
     let name = header.cell(0);
     let is_one_name = !name.spelling().contains([',', ';', '\t', '|']) && !name.is_value();
     let mut cells = rows.iter().rev().take(ROWS_JUDGED).map(|row| row.cell(0));
-    let holds_values =
-        !rows.is_empty() && cells.all(|cell| cell.is_value() || cell.is_missing());
+    let holds_values = !rows.is_empty() && cells.all(|cell| cell.is_value() || cell.is_missing());
     if is_one_name && holds_values {
         SCORE_OF_ONE_VALUE_A_LINE
     } else {
@@ -118,6 +119,7 @@ fn table_score(sample: &Sample, separator: Separator) -> f64 {
     match separator {
         Separator::Blanks if is_prose(sample, &shape) => 0.0,
         Separator::Blanks => BLANKS_FACTOR * score * shape.fitting_share,
+        Separator::Byte(b'\t' | b';') if shape.splits_header => RARE_SEPARATOR_FACTOR * score,
         _ => score,
     }
 }
@@ -149,7 +151,8 @@ impl Shape {
         let Sample { records, width, .. } = sample;
         let lines_above = records.iter().position(|record| record.fits(*width))?;
         let rows: Vec<&Record> = sample.fitting().collect();
-        let judged_rows = rows.iter().rev().take(ROWS_JUDGED);
+        let header_rows = usize::from(rows.len() > 1 && !rows[0].has_value());
+        let judged_rows = rows[header_rows..].iter().rev().take(ROWS_JUDGED);
         let cells: Vec<&Cell> = judged_rows.flat_map(|row| row.filled()).collect();
         let values = cells.iter().filter(|cell| cell.is_value());
         let splits_header = lines_above == 0

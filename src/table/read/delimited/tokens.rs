@@ -3,6 +3,7 @@
 
 use super::lines;
 use crate::error::{Error, Result};
+use crate::table::numbers::is_number;
 use crate::table::read::cell::Cell;
 use crate::table::read::options::{Options, Separator};
 use crate::table::read::record::Record;
@@ -193,16 +194,21 @@ impl<'a> Records<'a> {
         }))
     }
 
-    /// Two ditto or inch marks look like one quoted cell, and swallow the rows between them. Each
-    /// line then has a row's separators. Commas may do that by chance, in prose.
+    /// Two ditto marks look like one quoted cell, and swallow the rows between them; so may a quote
+    /// and an inch mark, where tabs need no quotes. Each line then has a row's separators.
     fn may_be_rows(&self, record: &str) -> bool {
-        let separators = |line: &str| line.bytes().filter(|byte| *byte == self.separator).count();
-        let is_row = |line: &str| self.width > 1 && separators(line) + 1 == self.width;
-        let has_ditto = |line: &str| line.split(',').any(|cell| cell == "\"");
-        let mut lines = record.split(['\n', '\r']).filter(|line| !line.is_empty());
+        let lines = record.split(['\n', '\r']).filter(|line| !line.is_empty());
+        let separator = char::from(self.separator);
+        let rows: Vec<Vec<&str>> = lines.map(|line| line.split(separator).collect()).collect();
+        let [first, .., last] = &rows[..] else {
+            return false;
+        };
+        let is_inches = |cell: &&str| cell.strip_suffix('"').is_some_and(is_number);
+        let has_dittos = first.contains(&"\"") && last.contains(&"\"");
         self.options.quotes.is_none()
-            && (self.separator != b',' || lines.clone().take(1).any(has_ditto))
-            && lines.all(is_row)
+            && self.width > 1
+            && rows.iter().all(|row| row.len() == self.width)
+            && (has_dittos || (separator == '\t' && last.iter().any(is_inches)))
     }
 
     fn one_row_or_several(&self, line: usize) -> Error {

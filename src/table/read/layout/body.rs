@@ -5,14 +5,12 @@ use super::{Layout, tidy, total};
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::table::frame::Table;
+use crate::table::numbers::{is_code, is_usual_missing_mark};
 use crate::table::read::cell::RawColumn;
 use crate::table::read::options::{Options, RowCount};
 use crate::table::read::record::Record;
 use crate::table::read::typing::Origin;
 use crate::words::counted;
-
-/// A code has this many digits or more. With fewer, as in the month 01, it is a number.
-const SHORTEST_CODE: usize = 3;
 
 pub struct Body<'a> {
     layout: &'a Layout<'a>,
@@ -29,16 +27,13 @@ pub struct Body<'a> {
     last_note: Option<String>,
 }
 
-/// NaN for a missing one. `None` unless polars, too, reads it, and loses nothing.
+/// NaN for a missing one. `None` unless the number says all that the cell does.
 pub fn plain_number(cell: &str) -> Option<f64> {
-    if matches!(cell, "" | "NA") {
-        return Some(f64::NAN);
-    }
-    let digits = cell.bytes().take_while(u8::is_ascii_digit);
-    if cell.starts_with('0') && digits.count() >= SHORTEST_CODE {
+    if is_code(cell) {
         return None;
     }
-    cell.parse().ok()
+    let number = cell.parse().ok();
+    number.or_else(|| is_usual_missing_mark(cell).then_some(f64::NAN))
 }
 
 impl<'a> Body<'a> {
@@ -73,7 +68,10 @@ impl<'a> Body<'a> {
             }
             if self.options.rows == Some(RowCount::First(self.height)) {
                 let excerpt = record.excerpt();
-                self.last_note = Some(format!("passed over the rest, from line {}: {excerpt}", record.line));
+                self.last_note = Some(format!(
+                    "passed over the rest, from line {}: {excerpt}",
+                    record.line
+                ));
                 return Ok(());
             }
             gap.empty_lines += record.line - next_line;
@@ -111,7 +109,11 @@ impl<'a> Body<'a> {
     }
 
     fn push(&mut self, row: &Record) -> Result<()> {
-        if self.layout.repeatable_header().is_some_and(|header| header.cells == row.cells) {
+        if self
+            .layout
+            .repeatable_header()
+            .is_some_and(|header| header.cells == row.cells)
+        {
             self.repeated_headers += 1;
             return Ok(());
         }
@@ -120,7 +122,10 @@ impl<'a> Body<'a> {
         }
         if self.height.is_power_of_two() {
             // The columns are about to double.
-            require_memory(2.0 * (self.height * self.columns.len()) as f64, "this table")?;
+            require_memory(
+                2.0 * (self.height * self.columns.len()) as f64,
+                "this table",
+            )?;
         }
         for (index, (column, cell)) in self.columns.iter_mut().zip(&row.cells).enumerate() {
             match column {
@@ -144,7 +149,10 @@ impl<'a> Body<'a> {
         context: &Context,
     ) -> Result<Table> {
         if self.empty_lines > 0 {
-            notes.push(format!("passed over {}", counted(self.empty_lines, "empty row")));
+            notes.push(format!(
+                "passed over {}",
+                counted(self.empty_lines, "empty row")
+            ));
         }
         if self.repeated_headers > 0 {
             let repeats = counted(self.repeated_headers, "repeat");
@@ -158,6 +166,13 @@ impl<'a> Body<'a> {
             total::drop_total(&mut self.columns, self.height, notes);
         }
         notes.extend(self.last_note);
-        tidy::into_table(self.layout, self.columns, origin, self.options, notes, context)
+        tidy::into_table(
+            self.layout,
+            self.columns,
+            origin,
+            self.options,
+            notes,
+            context,
+        )
     }
 }

@@ -14,6 +14,9 @@ const COLUMNS_OF_A_SURE_HEADER: usize = 2;
 /// One odd row between two others is still a row.
 const LINES_OF_WORKING: usize = 2;
 
+/// "Source:" may have a cell to itself.
+const CELLS_OF_A_REMARK: usize = 2;
+
 /// What has come since the last sure row.
 #[derive(Default)]
 pub struct Gap<'a> {
@@ -37,28 +40,32 @@ impl<'a> Ending<'a> {
             layout,
             options,
             // One row says little about the others.
-            full_columns: (0..layout.width()).filter(|it| rows.len() > 1 && is_full(it)).collect(),
+            full_columns: (0..layout.width())
+                .filter(|it| rows.len() > 1 && is_full(it))
+                .collect(),
         }
     }
 
     pub fn may_be_past_the_table(&self, record: &Record, gap: &Gap) -> bool {
         let is_set_apart = gap.empty_lines > 0 || !gap.records.is_empty();
+        let has_values = !self.layout.value_columns.is_empty();
         match self.options.rows {
             Some(RowCount::First(_)) => false,
-            _ if !is_set_apart => self.is_remark(record) && self.is_note(record),
+            _ if !is_set_apart => has_values && opens_with_remark(record) && self.is_note(record),
             Some(RowCount::All) => self.is_note(record),
             None => self.is_note(record) || self.is_unlike_the_rows(record),
         }
     }
 
-    fn is_remark(&self, record: &Record) -> bool {
-        !self.layout.value_columns.is_empty() && record.filled().take(1).any(is_remark)
-    }
-
     /// It has nothing that the table would miss.
     fn is_note(&self, record: &Record) -> bool {
         let layout = self.layout;
-        let value_cells = || layout.value_columns.iter().map(|&column| record.cell(column));
+        let value_cells = || {
+            layout
+                .value_columns
+                .iter()
+                .map(|&column| record.cell(column))
+        };
         let values = value_cells().filter(|cell| cell.is_value()).count();
         if !record.fits(layout.width()) {
             let is_broken_row = record.cell(0).is_value() && record.filled().count() > 1;
@@ -66,18 +73,36 @@ impl<'a> Ending<'a> {
         }
         let is_named = |column: usize| layout.header.is_none() || !layout.names[column].is_empty();
         let mut filled_columns = (0..layout.width()).filter(|&it| !record.cell(it).is_empty());
-        let is_beside_table = !filled_columns.any(|it| is_named(it) || self.full_columns.contains(&it));
-        let has_missing_marks = value_cells().any(|cell| !cell.is_empty() && cell.is_missing());
-        let lacks_values = !layout.value_columns.is_empty() && values == 0 && !has_missing_marks;
-        is_beside_table || lacks_values || (self.is_remark(record) && record.filled().count() <= 2)
+        let is_beside_table =
+            !filled_columns.any(|it| is_named(it) || self.full_columns.contains(&it));
+        let filled = record.filled().count();
+        let is_lone_text = filled == 1 && record.filled().all(is_label);
+        let is_prose = values == 0 && value_cells().any(is_label) && 2 * filled <= layout.width();
+        is_beside_table
+            || (is_lone_text && !layout.value_columns.is_empty())
+            || is_prose
+            || (opens_with_remark(record) && filled <= CELLS_OF_A_REMARK)
     }
 
     fn is_unlike_the_rows(&self, record: &Record) -> bool {
         let is_empty = |&&column: &&usize| record.cell(column).is_empty();
-        let lacks_lead = self.full_columns.first().is_some_and(|lead| is_empty(&lead));
-        let lacks_half = 2 * self.full_columns.iter().filter(is_empty).count() > self.full_columns.len();
-        let labels_a_value = self.layout.value_columns.first() == Some(&0) && is_label(record.cell(0));
+        let lacks_lead = self
+            .full_columns
+            .first()
+            .is_some_and(|lead| is_empty(&lead));
+        let lacks_half =
+            2 * self.full_columns.iter().filter(is_empty).count() > self.full_columns.len();
+        let labels_a_value =
+            self.layout.value_columns.first() == Some(&0) && is_label(record.cell(0));
+        let lacks_values = !self.layout.value_columns.is_empty()
+            && record.filled().all(is_label)
+            && self
+                .layout
+                .value_columns
+                .iter()
+                .any(|&it| !record.cell(it).is_empty() || self.full_columns.contains(&it));
         !record.fits(self.layout.width())
+            || lacks_values
             || lacks_lead
             || lacks_half
             || labels_a_value
@@ -108,7 +133,10 @@ impl<'a> Ending<'a> {
         if !has_title && !is_other_header && header.fits(self.layout.width()) {
             return Err(self.table_or_more(header, rows, "a second table"));
         }
-        if let Some(row) = records[..index].iter().find(|it| !self.is_note(it) && !is_summary(it)) {
+        if let Some(row) = records[..index]
+            .iter()
+            .find(|it| !self.is_note(it) && !is_summary(it))
+        {
             return Err(self.table_or_more(row, rows, "working"));
         }
         Ok(Some(format!(
@@ -135,12 +163,19 @@ impl<'a> Ending<'a> {
         let Some(first) = gap.records.first() else {
             return Ok(None);
         };
-        if let Some(row) = gap.records.iter().find(|it| !self.is_note(it) && !is_summary(it)) {
+        if let Some(row) = gap
+            .records
+            .iter()
+            .find(|it| !self.is_note(it) && !is_summary(it))
+        {
             return Err(self.table_or_more(row, rows, "working"));
         }
         let lines = counted(gap.records.len(), "line");
         let excerpt = first.excerpt();
-        Ok(Some(format!("dropped a footer of {lines} from line {}: {excerpt}", first.line)))
+        Ok(Some(format!(
+            "dropped a footer of {lines} from line {}: {excerpt}",
+            first.line
+        )))
     }
 
     fn table_or_more(&self, record: &Record, rows: usize, otherwise: &str) -> Error {
@@ -154,6 +189,10 @@ impl<'a> Ending<'a> {
             record.line, record.excerpt();
             "{ends}\n{}", typed.choice("if the table goes on", &[("rows", "all".into())]))
     }
+}
+
+fn opens_with_remark(record: &Record) -> bool {
+    record.filled().next().is_some_and(is_remark)
 }
 
 /// Labelled as a total, a mean or the like.

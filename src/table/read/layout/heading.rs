@@ -60,7 +60,11 @@ fn judge(lines: &Lines, top: usize, index: usize) -> Verdict {
         return Verdict::Header;
     }
     if lines.value_columns.is_empty() {
-        return if lines.is_sentences(index) { Verdict::Header } else { Verdict::Row };
+        return if lines.is_sentences(index) {
+            Verdict::Header
+        } else {
+            Verdict::Row
+        };
     }
     let rows_below = lines.records.len() - index - 1;
     let may_be_doubted =
@@ -104,10 +108,16 @@ fn line_of_names(lines: &Lines, all: Range<usize>, options: &Options) -> Result<
     let top = all.start;
     let is_candidate = |&index: &usize| !lines.is_units(index) && !lines.is_sentences(index);
     let mut candidates: Vec<usize> = all.clone().filter(is_candidate).collect();
-    if candidates.is_empty() || lines.is_sentences(top) && lines.distinct_names(candidates[0]) < lines.distinct_names(top) {
+    if candidates.is_empty()
+        || lines.is_sentences(top)
+            && lines.distinct_names(candidates[0]) < lines.distinct_names(top)
+    {
         return Ok(top);
     }
-    let most = candidates.iter().map(|&index| lines.distinct_names(index)).max();
+    let most = candidates
+        .iter()
+        .map(|&index| lines.distinct_names(index))
+        .max();
     candidates.retain(|&index| Some(lines.distinct_names(index)) == most);
     let length = |index: usize| -> usize {
         let cells = lines.records[index].filled();
@@ -115,7 +125,10 @@ fn line_of_names(lines: &Lines, all: Range<usize>, options: &Options) -> Result<
     };
     match candidates[..] {
         [first, second, ..]
-            if lines.is_complete(first) && !lines.is_periods(second) && 2 * length(first) > length(second) && !is_followed_by_sentences(lines, &all, second) =>
+            if lines.is_complete(first)
+                && !lines.is_periods(second)
+                && 2 * length(first) > length(second)
+                && !is_followed_by_sentences(lines, &all, second) =>
         {
             let [first, second] = [first, second].map(|index| lines.records[index].line);
             let hint = [first, second].map(|line| names_choice(line, lines, &all, options));
@@ -139,7 +152,11 @@ fn header_or_row(lines: &Lines, all: Range<usize>, options: &Options) -> Error {
         choices.push(names_choice(last, lines, &all, options));
     }
     let settings = header_settings(first, all.len() - 2);
-    choices.push(options.typed.choice(&format!("if line {last} is data"), &settings));
+    choices.push(
+        options
+            .typed
+            .choice(&format!("if line {last} is data"), &settings),
+    );
     error!("lines {first} and {last} both look like a header"; "{}", choices.join("\n"))
 }
 
@@ -147,7 +164,9 @@ fn names_choice(line: usize, lines: &Lines, all: &Range<usize>, options: &Option
     let header = lines.records[all.clone()].iter();
     let lines_under = header.filter(|record| record.line > line).count();
     let condition = format!("if the names are on line {line}");
-    options.typed.choice(&condition, &header_settings(line, lines_under))
+    options
+        .typed
+        .choice(&condition, &header_settings(line, lines_under))
 }
 
 /// The options that put the names on this line, and so many more lines in the header.

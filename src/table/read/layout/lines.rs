@@ -1,7 +1,7 @@
 //! What each line at the top of a table looks like, beside the rows further down.
 
 use super::sample::{Sample, is_mostly};
-use super::sections::runs_through_periods;
+use super::sections::{LINES_TO_FIRST_ROW, runs_through_periods};
 use super::vocabulary::{
     is_date, is_label, is_qualified_number, is_question, is_sentence, is_unit, year,
 };
@@ -23,8 +23,6 @@ pub struct Lines<'a> {
     pub value_columns: Vec<usize>,
     /// Those of them that hold dates.
     date_columns: Vec<usize>,
-    /// The columns in which no row has an empty cell.
-    full_columns: Vec<usize>,
     /// The columns in which some row has a cell.
     pub used_columns: Vec<usize>,
 }
@@ -32,13 +30,12 @@ pub struct Lines<'a> {
 impl<'a> Lines<'a> {
     pub fn new(sample: Sample<'a>) -> Self {
         let rows = sample.later_rows();
-        let columns = |test: &dyn Fn(usize) -> bool| (0..sample.width).filter(|&it| test(it)).collect();
-        let filled = |column| rows.iter().filter(|row| !row.cell(column).is_empty()).count();
+        let columns =
+            |test: &dyn Fn(usize) -> bool| (0..sample.width).filter(|&it| test(it)).collect();
         Self {
             value_columns: columns(&|column| is_mostly(&rows, column, |cell| cell.is_value())),
             date_columns: columns(&|column| is_mostly(&rows, column, is_date)),
-            full_columns: columns(&|column| filled(column) == rows.len()),
-            used_columns: columns(&|column| filled(column) > 0),
+            used_columns: columns(&|column| rows.iter().any(|row| !row.cell(column).is_empty())),
             width: sample.width,
             records: sample.records,
         }
@@ -81,10 +78,15 @@ impl<'a> Lines<'a> {
         let has_periods = self.is_periods(index);
         let is_name = |cell: &&Cell| is_label(cell) || (has_periods && cell.is_value());
         let named = self.value_cells(index).filter(is_name).count();
-        let is_over_row_names = self.is_one_short(index) && self.width > 2;
-        (self.fits(index) || is_over_row_names)
+        let is_one_short = self.is_one_short(index) && self.width > 2;
+        let is_over_row_numbers = self.value_columns.first() == Some(&0)
+            && (is_one_short || self.lacks_lead(index))
+            && self.records[index].filled().all(|cell| is_name(&cell))
+            && (named > 0 || self.is_complete(index));
+        let named = named + usize::from(is_over_row_numbers);
+        (self.fits(index) || is_one_short)
             && named > 0
-            && 4 * (named + usize::from(is_over_row_names)) >= 3 * self.value_columns.len()
+            && 4 * named >= 3 * self.value_columns.len()
             && !self.is_units(index)
     }
 
@@ -103,7 +105,9 @@ impl<'a> Lines<'a> {
     /// In a workbook, numbers that were typed as names.
     fn is_text_over_stored(&self, index: usize) -> bool {
         self.value_columns.iter().all(|&column| {
-            let mut below = self.cells_below(index, column).filter(|cell| cell.is_value());
+            let mut below = self
+                .cells_below(index, column)
+                .filter(|cell| cell.is_value());
             self.records[index].cell(column).as_text().is_some()
                 && below.all(|cell| cell.as_text().is_none())
         })
@@ -111,21 +115,39 @@ impl<'a> Lines<'a> {
 
     /// Whether the first column, in which every row has a cell, has none here.
     pub fn lacks_lead(&self, index: usize) -> bool {
-        let lead = self.used_columns.first();
-        lead.is_some_and(|lead| {
-            self.full_columns.contains(lead) && self.records[index].cell(*lead).is_empty()
-        })
+        let Some(&lead) = self.used_columns.first() else {
+            return false;
+        };
+        // More lines of the header may lack it too.
+        let lacking = self
+            .cells_below(index, lead)
+            .take_while(|cell| cell.is_empty())
+            .count();
+        let mut rows = self.records[index + 1 + lacking..]
+            .iter()
+            .filter(|row| row.has_value());
+        self.records[index].cell(lead).is_empty()
+            && lacking < LINES_TO_FIRST_ROW
+            && rows.all(|row| !row.cell(lead).is_empty())
     }
 
     /// Its values are all years or dates, where the rows' are not.
     pub fn is_periods(&self, index: usize) -> bool {
         let record = &self.records[index];
         let next = self.records.get(index + 1);
-        let mut columns = self.value_columns.iter().copied().filter(|&it| record.cell(it).is_value()).peekable();
+        let mut columns = self
+            .value_columns
+            .iter()
+            .copied()
+            .filter(|&it| record.cell(it).is_value())
+            .peekable();
         let is_over_others = |column| {
             let is_period = |cell: &Cell| year(cell).is_some() || is_date(cell);
-            let below = self.cells_below(index, column).filter(|cell| cell.is_value());
-            let (periods, others): (Vec<&Cell>, Vec<&Cell>) = below.partition(|cell| is_period(cell));
+            let below = self
+                .cells_below(index, column)
+                .filter(|cell| cell.is_value());
+            let (periods, others): (Vec<&Cell>, Vec<&Cell>) =
+                below.partition(|cell| is_period(cell));
             is_period(record.cell(column)) && 2 * periods.len() < others.len()
         };
         let is_run = next.is_some_and(|next| runs_through_periods(record, next));
@@ -136,7 +158,9 @@ impl<'a> Lines<'a> {
     pub fn stands_out(&self, index: usize) -> bool {
         let is_near = |cell: &Cell| {
             let digits = cell.spelling().replace([',', ' '], "");
-            digits.parse().is_ok_and(|value| NEAR_YEARS.contains(&value))
+            digits
+                .parse()
+                .is_ok_and(|value| NEAR_YEARS.contains(&value))
         };
         self.value_columns.iter().all(|&column| {
             let has_year = year(self.records[index].cell(column)).is_some();
@@ -150,9 +174,13 @@ impl<'a> Lines<'a> {
         let record = &self.records[index];
         let recurs = |&column: &usize| {
             let cell = record.cell(column);
-            let rows = self.records[index + 1..].iter().filter(|row| row.has_value());
+            let rows = self.records[index + 1..]
+                .iter()
+                .filter(|row| row.has_value());
             let mut cells = rows.flat_map(|row| self.value_columns.iter().map(|&it| row.cell(it)));
-            self.value_columns.first() == Some(&column) && is_label(cell) && cells.any(|other| other == cell)
+            self.value_columns.first() == Some(&column)
+                && is_label(cell)
+                && cells.any(|other| other == cell)
         };
         self.is_half(index, |cell| is_label(cell) && !is_qualified_number(cell))
             && !self.value_cells(index).any(Cell::is_value)
@@ -161,13 +189,16 @@ impl<'a> Lines<'a> {
 
     pub fn labels_a_date(&self, index: usize) -> bool {
         let record = &self.records[index];
-        self.date_columns.iter().any(|&column| is_label(record.cell(column)))
+        self.date_columns
+            .iter()
+            .any(|&column| is_label(record.cell(column)))
     }
 
     pub fn is_units(&self, index: usize) -> bool {
         let record = &self.records[index];
         let mut texts = (0..self.width).filter(|column| !self.value_columns.contains(column));
-        let is_unit_or_empty = |column| record.cell(column).is_empty() || is_unit(record.cell(column));
+        let is_unit_or_empty =
+            |column| record.cell(column).is_empty() || is_unit(record.cell(column));
         self.is_half(index, is_unit)
             && !self.value_cells(index).any(Cell::is_value)
             && (self.value_cells(index).any(is_label) || record.filled().all(is_unit))
@@ -180,7 +211,9 @@ impl<'a> Lines<'a> {
             return self.is_half(index, is_sentence);
         }
         let rows = self.records[index + 1..].iter();
-        let mut answers = rows.skip_while(|row| row.filled().all(is_question)).peekable();
+        let mut answers = rows
+            .skip_while(|row| row.filled().all(is_question))
+            .peekable();
         self.records[index].filled().all(is_question)
             && answers.peek().is_some()
             && !answers.any(|row| row.filled().any(is_question))
@@ -188,8 +221,14 @@ impl<'a> Lines<'a> {
 
     /// The number of different cells above the columns in use.
     pub fn distinct_names(&self, index: usize) -> usize {
-        let cells = self.used_columns.iter().map(|&column| self.records[index].cell(column));
-        let names: HashSet<_> = cells.filter(|cell| !cell.is_empty()).map(Cell::spelling).collect();
+        let cells = self
+            .used_columns
+            .iter()
+            .map(|&column| self.records[index].cell(column));
+        let names: HashSet<_> = cells
+            .filter(|cell| !cell.is_empty())
+            .map(Cell::spelling)
+            .collect();
         names.len()
     }
 

@@ -79,14 +79,21 @@ impl<'a> Layout<'a> {
         };
 
         let has_header = options.header.unwrap_or_else(|| !lines.is_data(top));
-        let heading = has_header.then(|| heading::find(&lines, top, options)).transpose()?;
+        let heading = has_header
+            .then(|| heading::find(&lines, top, options))
+            .transpose()?;
         let start = heading.as_ref().map_or(top, |heading| heading.names);
         let lines_above = lines.records[start].line - first_line;
         if section.start + start > 0 {
             let count = counted(lines_above, "line");
-            notes.push(format!("passed over {count} above the table: {first_excerpt}"));
+            notes.push(format!(
+                "passed over {count} above the table: {first_excerpt}"
+            ));
         } else if lines_above > 0 {
-            notes.push(format!("the table starts on line {}", lines.records[start].line));
+            notes.push(format!(
+                "the table starts on line {}",
+                lines.records[start].line
+            ));
         }
 
         let Some(heading) = heading else {
@@ -95,7 +102,10 @@ impl<'a> Layout<'a> {
         let names = names::of(&lines, &heading, notes)?;
         for record in &lines.records[heading.names + 1..heading.lines.end] {
             let excerpt = record.excerpt();
-            notes.push(format!("took line {} as part of the header: {excerpt}", record.line));
+            notes.push(format!(
+                "took line {} as part of the header: {excerpt}",
+                record.line
+            ));
         }
         Ok(Self {
             names,
@@ -120,7 +130,9 @@ impl<'a> Layout<'a> {
                 && first_row.follows(above)
             {
                 let condition = "if it is the header, give it a name for each column; if a title";
-                let hint = options.typed.choice(condition, &[("header", "false".into())]);
+                let hint = options
+                    .typed
+                    .choice(condition, &[("header", "false".into())]);
                 return Err(above.wrong_width(lines.width).hint(hint));
             }
             notes.push(format!(

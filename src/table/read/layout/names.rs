@@ -13,7 +13,9 @@ pub fn of(lines: &Lines, heading: &Heading, notes: &mut Vec<String>) -> Result<V
         && let Some((upper, joined)) = best_pair(lines, heading)
     {
         let [first, second] = [upper, upper + 1].map(|index| lines.records[index].line);
-        notes.push(format!("the names are joined from lines {first} and {second}"));
+        notes.push(format!(
+            "the names are joined from lines {first} and {second}"
+        ));
         names = joined;
     }
     let last = heading.lines.end - 1;
@@ -101,7 +103,9 @@ fn joined(lines: &Lines, upper: usize, own: usize) -> Vec<String> {
         names.push(if !name.is_empty() && counts[name.as_str()] == 1 {
             name.clone()
         } else {
-            format!("{} {}", groups[column], members[column]).trim().to_owned()
+            format!("{} {}", groups[column], members[column])
+                .trim()
+                .to_owned()
         });
     }
     names

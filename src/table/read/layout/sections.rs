@@ -43,9 +43,11 @@ pub fn columns_headed(records: &[Record]) -> usize {
 pub fn runs_through_periods(header: &Record, row: &Record) -> bool {
     let pairs = header.cells.iter().zip(&row.cells);
     let pairs: Vec<(&Cell, &Cell)> = pairs.filter(|(name, _)| name.is_value()).collect();
-    let are_dates = pairs.iter().all(|(name, cell)| is_date(name) && !is_date(cell));
-    let are_years =
-        is_run_of_years(pairs.iter().map(|pair| pair.0)) && !is_run_of_years(pairs.iter().map(|pair| pair.1));
+    let are_dates = pairs
+        .iter()
+        .all(|(name, cell)| is_date(name) && !is_date(cell));
+    let are_years = is_run_of_years(pairs.iter().map(|pair| pair.0))
+        && !is_run_of_years(pairs.iter().map(|pair| pair.1));
     pairs.len() > 1 && (are_dates || are_years)
 }
 
@@ -58,7 +60,9 @@ fn is_run_of_years<'a>(cells: impl Iterator<Item = &'a Cell<'a>>) -> bool {
         [] => false,
         [step] => step.abs() == 1,
         // Censuses are five or ten years apart.
-        _ => [1..=10, -10..=-1].iter().any(|usual| steps.iter().all(|step| usual.contains(step))),
+        _ => [1..=10, -10..=-1]
+            .iter()
+            .any(|usual| steps.iter().all(|step| usual.contains(step))),
     }
 }
 
@@ -115,18 +119,29 @@ impl Section {
     /// Titles, or a block of settings.
     fn is_preamble_to(&self, table: &Self) -> bool {
         let is_narrower = self.extent < table.extent;
+        let is_shorter = self.range.len() < table.range.len();
+        let is_settings = self.extent <= WIDTH_OF_SETTINGS;
         let is_regular = self.header_line.is_some() && self.rows + 1 >= self.full_lines;
         match self.rows {
             0 => is_narrower || self.full_lines <= LINES_TO_FIRST_ROW,
-            1 => is_narrower || self.header_line.is_none(),
-            2 => is_narrower && self.extent <= WIDTH_OF_SETTINGS,
-            _ => is_narrower && self.extent <= WIDTH_OF_SETTINGS && !is_regular,
+            1 => is_narrower || self.header_line.is_none() || (is_settings && is_shorter),
+            2 => is_narrower && is_settings,
+            _ => is_narrower && is_settings && !is_regular,
         }
     }
 }
 
 fn is_row(record: &Record) -> bool {
     record.has_value() && record.filled().count() > 1
+}
+
+/// A table with no named values stands out by being wider than all above it, or by having none
+/// where they have.
+fn opens_table_of_text(records: &[Record], index: usize) -> bool {
+    let (above, own) = records.split_at(index);
+    let is_wider = above.iter().all(|record| record.extent() < own[0].extent());
+    let lacks_values = above.iter().any(is_row) && !own.iter().any(Record::has_value);
+    own.len() > above.len() && own[0].filled().all(is_label) && (is_wider || lacks_values)
 }
 
 fn split(records: &[Record]) -> Vec<Section> {
@@ -137,7 +152,8 @@ fn split(records: &[Record]) -> Vec<Section> {
         if !records[index].follows(&records[index - 1]) {
             opening = Some(index);
         }
-        if columns_headed(&records[index..]) > 0 {
+        let opens_text = opening == Some(index) && opens_table_of_text(records, index);
+        if opens_text || columns_headed(&records[index..]) > 0 {
             starts.extend(opening.take());
         } else if is_row(&records[index]) {
             opening = None;

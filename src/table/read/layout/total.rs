@@ -17,6 +17,8 @@ const ABSOLUTE_TOLERANCE: f64 = 1e-9;
 const COLUMNS_PER_SUM: usize = 3;
 /// Smaller counts may add up by chance.
 const TELLING_SUM: f64 = 50.0;
+/// But hardly in this many columns.
+const TELLING_SMALL_SUMS: usize = 3;
 
 /// Only a last row is dropped, since a first one is often the nation among its regions.
 pub fn drop_total(columns: &mut [RawColumn], height: usize, notes: &mut Vec<String>) {
@@ -26,18 +28,26 @@ pub fn drop_total(columns: &mut [RawColumn], height: usize, notes: &mut Vec<Stri
     if let Some(label) = label_in(columns, 0, mentions_total)
         && sums_the_others(columns, 0, &label)
     {
-        notes.push(format!("kept the first row, {}, although it sums the others", quoted(&label)));
+        notes.push(format!(
+            "kept the first row, {}, although it sums the others",
+            quoted(&label)
+        ));
     }
     let last = height - 1;
     if let Some(label) = label_in(columns, last, is_statistic).filter(|label| label.len() > 2) {
         let label = quoted(&label);
-        notes.push(format!("kept the last row, {label}; if it is no data, add rows={last}"));
+        notes.push(format!(
+            "kept the last row, {label}; if it is no data, add rows={last}"
+        ));
     }
     let Some(label) = label_in(columns, last, mentions_total) else {
         return;
     };
     if sums_the_others(columns, last, &label) {
-        notes.push(format!("dropped the last row, {}, which sums the others", quoted(&label)));
+        notes.push(format!(
+            "dropped the last row, {}, which sums the others",
+            quoted(&label)
+        ));
         for column in columns {
             match column {
                 RawColumn::Numbers { values, .. } => values.truncate(last),
@@ -45,7 +55,10 @@ pub fn drop_total(columns: &mut [RawColumn], height: usize, notes: &mut Vec<Stri
             }
         }
     } else if label.to_lowercase().contains("total") {
-        notes.push(format!("kept the last row, {}, because it does not sum the others", quoted(&label)));
+        notes.push(format!(
+            "kept the last row, {}, because it does not sum the others",
+            quoted(&label)
+        ));
     }
 }
 
@@ -82,7 +95,7 @@ fn sums_the_others(columns: &[RawColumn], row: usize, label: &str) -> bool {
     let judged = at_least(Evidence::NoSum);
     let sums = at_least(Evidence::SmallSum);
     // A label such as All Saints needs more than chance would give.
-    let is_telling = is_total(label) || at_least(Evidence::Sum) > 0 || sums == judged;
+    let is_telling = is_total(label) || at_least(Evidence::Sum) > 0 || sums >= TELLING_SMALL_SUMS;
     sums > 0 && COLUMNS_PER_SUM * sums >= judged && is_telling
 }
 
@@ -105,7 +118,10 @@ fn numbers(cells: &Cells, mark: DecimalMark) -> Vec<f64> {
         Cell::Whole(value) => Some(value as f64),
         _ => None,
     };
-    cells.iter().map(|cell| number(cell).unwrap_or(f64::NAN)).collect()
+    cells
+        .iter()
+        .map(|cell| number(cell).unwrap_or(f64::NAN))
+        .collect()
 }
 
 fn evidence_of(values: &[f64], row: usize) -> Evidence {

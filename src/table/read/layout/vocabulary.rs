@@ -8,34 +8,67 @@ use std::ops::Range;
 const YEARS: Range<i64> = 1800..2200;
 const UNITS: [&str; 49] = [
     "-", "%", "‰", "$", "€", "£", "°", "°c", "°f", "degc", "k", "m", "cm", "mm", "km", "m2", "m²",
-    "m3", "m³", "ha", "g", "kg", "mg", "µg", "lb", "l", "ml", "dl", "mol", "mmol", "ppm", "s", "ms",
-    "sec", "min", "h", "days", "years", "pa", "hpa", "kpa", "w", "kw", "kwh", "usd", "eur",
+    "m3", "m³", "ha", "g", "kg", "mg", "µg", "lb", "l", "ml", "dl", "mol", "mmol", "ppm", "s",
+    "ms", "sec", "min", "h", "days", "years", "pa", "hpa", "kpa", "w", "kw", "kwh", "usd", "eur",
     "percent", "unit", "units",
 ];
 /// No name has so many words, as a rule.
 const WORDS_OF_A_SENTENCE: usize = 4;
 const TOTAL_WORDS: [&str; 11] = [
-    "total", "totals", "sum", "all", "totale", "totaal", "summe", "gesamt", "insgesamt", "somme",
+    "total",
+    "totals",
+    "sum",
+    "all",
+    "totale",
+    "totaal",
+    "summe",
+    "gesamt",
+    "insgesamt",
+    "somme",
     "suma",
 ];
 const TOTAL_QUALIFIERS: [&str; 2] = ["grand", "general"];
 const STATISTICS: [&str; 22] = [
-    "mean", "average", "avg", "median", "sd", "std", "stdev", "se", "variance", "min", "max",
-    "minimum", "maximum", "count", "n", "slope", "intercept", "correlation", "mittelwert",
-    "moyenne", "media", "promedio",
+    "mean",
+    "average",
+    "avg",
+    "median",
+    "sd",
+    "std",
+    "stdev",
+    "se",
+    "variance",
+    "min",
+    "max",
+    "minimum",
+    "maximum",
+    "count",
+    "n",
+    "slope",
+    "intercept",
+    "correlation",
+    "mittelwert",
+    "moyenne",
+    "media",
+    "promedio",
 ];
 const REMARK_OPENINGS: [&str; 11] = [
-    "source:", "sources:", "note:", "notes:", "quelle:", "fuente:", "fonte:", "source :",
-    "last update", "©", "copyright",
+    "source:",
+    "sources:",
+    "note:",
+    "notes:",
+    "quelle:",
+    "fuente:",
+    "fonte:",
+    "source :",
+    "last update",
+    "©",
+    "copyright",
 ];
 
 /// Text that is no value, and no mark for a missing one.
 pub fn is_label(cell: &Cell) -> bool {
-    cell.as_text().is_some() && !cell.is_missing() && !cell.is_value() && !is_truth(cell)
-}
-
-fn is_truth(cell: &Cell) -> bool {
-    is_one_of(&cell.spelling(), &["true", "false"])
+    cell.as_text().is_some() && !cell.is_missing() && !cell.is_value()
 }
 
 pub fn year(cell: &Cell) -> Option<i64> {
@@ -44,7 +77,8 @@ pub fn year(cell: &Cell) -> Option<i64> {
 }
 
 pub fn is_date(cell: &Cell) -> bool {
-    matches!(cell, Cell::Date(_) | Cell::DateTime(_)) || cell.as_text().and_then(read_date).is_some()
+    matches!(cell, Cell::Date(_) | Cell::DateTime(_))
+        || cell.as_text().and_then(read_date).is_some()
 }
 
 /// `(m)`, `[kg]`, `%` or `km/h`.
