@@ -137,11 +137,21 @@ fn unguarded(cell: &str) -> &str {
         .unwrap_or(cell)
 }
 
-/// A name or text cell as its reader sees it. What cannot be seen would otherwise split one
-/// category in two.
+/// A name or text cell as its reader sees it, from a kind of file that `save` guards.
 pub fn as_seen(cell: &str) -> Cow<'_, str> {
-    let trimmed = cell.trim_matches(|c: char| c.is_whitespace() || INVISIBLE.contains(&c));
-    let text = unguarded(trimmed);
+    with_plain_spaces(unguarded(trimmed(cell)))
+}
+
+/// Without what cannot be seen, which would split one category in two.
+pub fn tidied(cell: &str) -> Cow<'_, str> {
+    with_plain_spaces(trimmed(cell))
+}
+
+fn trimmed(cell: &str) -> &str {
+    cell.trim_matches(|c: char| c.is_whitespace() || INVISIBLE.contains(&c))
+}
+
+fn with_plain_spaces(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         text.into()
     } else {

@@ -6,11 +6,11 @@ use rgs::commands::SECTIONS;
 use rgs::model::Value;
 use rgs::session::Effect;
 use rgs::stored::StoredVector;
+use rgs::table::dates::from_microseconds;
 use rgs::table::{Kind, Table, Type, Vector};
 
 const LONG_ID: i64 = 1_234_567_890_123_456_789;
 const SIZES: [&str; 4] = ["low", "mid", "unused", "high"];
-const MILLISECONDS_PER_DAY: f64 = 86_400_000.0;
 
 /// Each makes, from `t`, a table whose `v` belongs to row `k` of `t`.
 const VERBS: [&str; 22] = [
@@ -60,8 +60,7 @@ fn any_column() -> impl Strategy<Value = Vector> {
         Just(i64::MIN),
         Just(i64::MAX)
     ];
-    let moment = (-4_000_000_000_000..4_000_000_000_000i64)
-        .prop_map(|milliseconds| milliseconds as f64 / MILLISECONDS_PER_DAY);
+    let moment = (-4_000_000_000_000_000..4_000_000_000_000_000i64).prop_map(from_microseconds);
     let day = || (-50_000..50_000).prop_map(f64::from);
     prop_oneof![
         views(prop_oneof![prop::num::f64::NORMAL, Just(2.0)]).prop_map(Vector::numbers),
@@ -180,7 +179,7 @@ fn cells_written_as_integers_are_whole() {
         [
             Type::Whole,
             Type::Number,
-            Type::Whole,
+            Type::Text,
             Type::Whole,
             Type::Text
         ]
@@ -326,8 +325,6 @@ fn other_tools_categories_keep_their_levels() {
         assert_eq!(column.column_type(), Type::Category, "{name}");
         assert_eq!(column.levels().unwrap(), levels, "{name}");
     }
-    let receipt = desk.text(&load("polars.parquet"));
-    assert_mentions(&receipt, &["times in t are cut to the millisecond"]);
 }
 
 /// Version 0.1 saved these. It held long identifiers as text, and its Parquet file says so.

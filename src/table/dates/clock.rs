@@ -65,7 +65,7 @@ struct Clock {
 
 impl Clock {
     fn read(text: &str) -> Option<Self> {
-        let (whole, decimals) = text.split_once(['.', ',']).unwrap_or((text, "0"));
+        let (whole, decimals) = text.split_once('.').unwrap_or((text, "0"));
         let (hours, rest) = whole.split_once(':')?;
         let (minutes, seconds) = match rest.split_once(':') {
             // The sixtieth is a leap second.
@@ -173,6 +173,9 @@ fn read_offset(text: &str) -> Option<i64> {
 }
 
 pub fn read_duration(cell: &str) -> Option<Duration> {
+    if let Some((days, time)) = cell.split_once(" day") {
+        return read_days_and_time(days, time).map(Duration::Certain);
+    }
     let (sign, unsigned) = cell.strip_prefix('-').map_or((1, cell), |rest| (-1, rest));
     // 1:2:1 is a ratio.
     let mut later_parts = unsigned.split(':').skip(1);
@@ -193,6 +196,14 @@ pub fn read_duration(cell: &str) -> Option<Duration> {
     })
 }
 
+/// The parts of `1 days 02:30:00` or `1 day, 2:30:00`, as pandas and databases write them.
+fn read_days_and_time(days: &str, time: &str) -> Option<f64> {
+    let days = i64::from(days.parse::<i16>().ok()?);
+    let clock = Clock::read(time.trim_start_matches(['s', ',', ' ', '+']))?;
+    let microseconds = days * MICROSECONDS_PER_DAY + clock.microseconds();
+    Some(from_microseconds(microseconds))
+}
+
 /// `26:30:00`.
 pub fn format_duration(days: f64) -> String {
     let Some(microseconds) = to_microseconds(days.abs()) else {
@@ -210,7 +221,12 @@ mod tests {
 
     #[test]
     fn times_without_a_date_are_days() {
-        for (cell, days) in [("06:00:00", 0.25), ("-36:00:00", -1.5), ("6:00 PM", 0.75)] {
+        for (cell, days) in [
+            ("06:00:00", 0.25),
+            ("-36:00:00", -1.5),
+            ("6:00 PM", 0.75),
+            ("-1 days +18:00:00", -0.25),
+        ] {
             assert_eq!(read_duration(cell), Some(Duration::Certain(days)), "{cell}");
         }
         let both = Duration::TwoParts {

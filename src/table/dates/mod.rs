@@ -10,7 +10,7 @@ pub use clock::{Duration, format_duration, read_duration};
 pub use spelling::{
     Reading, is_span_of_years, read_as_date, read_compact_date, read_date, read_quarter,
 };
-pub use survey::{Survey, Verdict};
+pub use survey::{Survey, Verdict, read_dates};
 
 use crate::words::exact;
 use chrono::{DateTime, Month, NaiveDateTime, Timelike};
@@ -97,15 +97,6 @@ pub fn format(days: f64) -> String {
 /// As [`format`], with the time even at midnight.
 pub fn format_with_time(days: f64) -> String {
     to_moment(days).map_or_else(|| exact(days), |moment| moment.to_string())
-}
-
-/// Each text as days; missing where it is no date in this order.
-pub fn read_dates(texts: &[String], order: DateOrder, century: Century) -> Vec<f64> {
-    let days = |text: &String| read_as_date(text)?.under(order, century);
-    texts
-        .iter()
-        .map(|text| days(text).unwrap_or(f64::NAN))
-        .collect()
 }
 
 pub(super) fn month_number(name: &str) -> Option<u32> {

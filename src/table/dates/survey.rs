@@ -1,8 +1,8 @@
-//! What a whole column's dates show of their order.
+//! What a whole column's dates show of their order, and the column read in one.
 
 use super::DateOrder::{self, DayFirst, MonthFirst, YearFirst};
 use super::century::{Century, ShortYears};
-use super::spelling::{Day, Reading};
+use super::spelling::{Day, Reading, read_as_date};
 
 /// Fewer dates could be in order by chance.
 const FEWEST_STEPS_IN_ORDER: usize = 5;
@@ -142,6 +142,15 @@ impl Survey {
             Verdict::Open => otherwise.filter(|&order| self.allows(order)),
         }
     }
+}
+
+/// Each text as days; missing where it is no date in this order.
+pub fn read_dates(texts: &[String], order: DateOrder, century: Century) -> Vec<f64> {
+    let days = |text: &String| read_as_date(text)?.under(order, century);
+    texts
+        .iter()
+        .map(|text| days(text).unwrap_or(f64::NAN))
+        .collect()
 }
 
 #[cfg(test)]

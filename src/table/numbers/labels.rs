@@ -5,6 +5,8 @@ use crate::table::wholes::is_rounded_as_number;
 
 /// Every whole number of this many digits is a floating-point number.
 const EXACT_DIGITS: usize = f64::DIGITS as usize;
+/// Few questions offer more answers.
+const MOST_CHOICES: u8 = 30;
 
 /// Whether it starts with a zero and three digits in all, as `007` does. A month `01` is a number.
 pub fn is_code(cell: &str) -> bool {
@@ -22,6 +24,13 @@ pub fn is_code_or_power(cell: &str) -> bool {
 pub fn is_comma_list(cell: &str) -> bool {
     let mut answers = cell.split(',').map(str::trim_start);
     answers.all(|answer| !answer.is_empty() && is_digits(answer))
+}
+
+/// Such a list as a form writes it: small numbers in rising order.
+pub fn is_choice_list(cell: &str) -> bool {
+    let choice = |answer: &str| answer.parse::<u8>().ok().filter(|&it| it <= MOST_CHOICES);
+    let choices: Option<Vec<u8>> = cell.split(',').map(choice).collect();
+    choices.is_some_and(|choices| choices.is_sorted_by(|a, b| a < b))
 }
 
 /// Digits that are beyond 64 bits, or whose last a floating-point number would lose.

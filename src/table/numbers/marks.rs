@@ -6,11 +6,13 @@ use super::is_number;
 const USUAL_MISSING_MARKS: [&str; 8] = ["", "na", "n/a", "nan", "null", "#n/a", "?", "."];
 /// So do these as they stand, and the receipt names them. Not so `x`, `none` or `n.d.`, which may
 /// stand for a tick, a zero or a value too small to detect.
-const OTHER_MISSING_MARKS: [&str; 15] = [
-    "*", "-", "–", "—", "--", "..", "...", "…", ":", "n.a.", "N.A.", "<NA>", "NaT", "\\N", "#NULL!",
+const OTHER_MISSING_MARKS: [&str; 14] = [
+    "*", "-", "–", "—", "--", "..", "...", "…", ":", "n.a.", "N.A.", "<NA>", "NaT", "\\N",
 ];
+/// A spreadsheet's errors, which are missing in its CSV export as they are in the sheet.
+const SHEET_ERRORS: [&str; 6] = ["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"];
 /// In bytes. It spares most cells the comparisons.
-const LONGEST_MISSING_MARK: usize = 6;
+const LONGEST_MISSING_MARK: usize = 7;
 
 const FOOTNOTE_SIGNS: &str = "*†‡§⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ᵃᵇᶜᵈᵉᵖʳ";
 /// Eurostat's and others', such as p for provisional. None is a multiple, as k and m are.
@@ -20,7 +22,8 @@ const LONGEST_LABEL: usize = 2;
 const MOST_FLAGS: usize = 3;
 
 pub fn is_missing_mark(cell: &str) -> bool {
-    may_be_mark(cell) && (is_usual_missing_mark(cell) || OTHER_MISSING_MARKS.contains(&cell))
+    let is_other = || OTHER_MISSING_MARKS.contains(&cell) || SHEET_ERRORS.contains(&cell);
+    may_be_mark(cell) && (is_usual_missing_mark(cell) || is_other())
 }
 
 pub fn is_usual_missing_mark(cell: &str) -> bool {
@@ -38,7 +41,9 @@ pub fn without_footnote(cell: &str) -> Option<&str> {
     while let Some(shorter) = without_last_mark(rest) {
         rest = shorter.trim_end();
     }
-    (is_number(rest) || (!rest.is_empty() && is_missing_mark(rest))).then_some(rest)
+    // Stars alone are a rating.
+    let is_missing = is_missing_mark(rest) && !matches!(rest, "" | "*");
+    (is_number(rest) || is_missing).then_some(rest)
 }
 
 fn without_last_mark(text: &str) -> Option<&str> {

@@ -4,7 +4,7 @@ mod labels;
 mod marks;
 mod survey;
 
-pub use labels::{is_code, is_code_or_power, is_comma_list, is_long_identifier};
+pub use labels::{is_choice_list, is_code, is_code_or_power, is_comma_list, is_long_identifier};
 pub use marks::{is_missing_mark, is_usual_missing_mark, without_footnote};
 pub use survey::Survey;
 

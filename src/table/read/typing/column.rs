@@ -1,19 +1,17 @@
 //! One column, from what its cells allow to its values.
 
-use super::customs::Customs;
+use super::customs::{Customs, Evidence};
 use super::disguises::disguised_dates;
 use super::missing::{Present, blank_declared};
 use super::numeric::{Numbers, numbers_as_written};
-use super::remarks::Remark;
+use super::remarks::Typed;
 use super::{temporal, textual};
-use crate::table::dates::{self, DateOrder, Verdict};
-use crate::table::read::cell::{Cell, Cells, RawColumn};
+use crate::table::dates::{self, Verdict};
+use crate::table::numbers::DecimalMark;
+use crate::table::read::cell::{Cells, RawColumn};
 use crate::table::read::options::Options;
 use crate::table::types::Kind;
 use crate::table::vector::Vector;
-
-/// A column with its type, and what the receipt should say of it.
-pub type Typed = (Vector, Vec<Remark>);
 
 /// What all of a column's cells can be read as.
 enum Content {
@@ -57,27 +55,21 @@ impl<'a> Surveyed<'a> {
         Self { name, stage }
     }
 
-    pub fn numbers(&self) -> Option<&Numbers> {
+    pub fn evidence(&self) -> Option<Evidence<'_>> {
         match &self.stage {
-            Stage::Cells(_, Content::Numbers(numbers)) => Some(numbers),
-            _ => None,
-        }
-    }
-
-    pub fn shows_decimal_point(&self) -> bool {
-        match &self.stage {
-            Stage::Parsed(vector) => vector.values().iter().any(|it| it.fract().abs() > 0.0),
-            Stage::Cells(..) => self.numbers().is_some_and(Numbers::needs_point),
-        }
-    }
-
-    pub fn needed_date_order(&self) -> Option<DateOrder> {
-        let Stage::Cells(_, Content::Dates(survey)) = &self.stage else {
-            return None;
-        };
-        match survey.verdict() {
-            Verdict::Needs(order) => Some(order),
-            Verdict::Plain | Verdict::Open => None,
+            Stage::Parsed(vector) => {
+                let has_fraction = vector.values().iter().any(|it| it.fract().abs() > 0.0);
+                has_fraction.then_some(Evidence::Point)
+            }
+            Stage::Cells(_, Content::Numbers(numbers)) => match numbers.survey.evidence()? {
+                DecimalMark::Point => Some(Evidence::Point),
+                DecimalMark::Comma => Some(Evidence::Comma(numbers)),
+            },
+            Stage::Cells(_, Content::Dates(survey)) => match survey.verdict() {
+                Verdict::Needs(order) => Some(Evidence::Order(order)),
+                Verdict::Plain | Verdict::Open => None,
+            },
+            Stage::Cells(..) => None,
         }
     }
 
@@ -99,7 +91,7 @@ impl<'a> Surveyed<'a> {
 fn content_of(present: Present) -> Content {
     if let Some(numbers) = Numbers::survey(present) {
         Content::Numbers(numbers)
-    } else if present.cells().all(|cell| truth_of(&cell).is_some()) {
+    } else if present.cells().all(|cell| cell.truth().is_some()) {
         Content::Truths
     } else if let Some(survey) = temporal::survey_dates(present) {
         Content::Dates(survey.into())
@@ -112,9 +104,12 @@ fn content_of(present: Present) -> Content {
 fn as_values(cells: &Cells, content: &Content, customs: &Customs) -> Option<Typed> {
     let present = Present::new(cells, customs.options);
     let (vector, mut remarks) = match content {
-        Content::Numbers(numbers) => numbers.typed(present, customs)?,
+        Content::Numbers(numbers) => {
+            let mark = customs.decimal_mark_of(numbers)?;
+            numbers.typed(present, mark, customs.origin, customs.options)?
+        }
         Content::Truths => {
-            let truths = present.values(|cell| truth_of(cell).map(f64::from))?;
+            let truths = present.values(|cell| cell.truth().map(f64::from))?;
             (Vector::new(Kind::Bool, truths), Vec::new())
         }
         Content::Dates(survey) => temporal::dates(present, survey, customs)?,
@@ -125,13 +120,4 @@ fn as_values(cells: &Cells, content: &Content, customs: &Customs) -> Option<Type
         remarks.extend(present.unusual_marks());
     }
     Some((vector, remarks))
-}
-
-fn truth_of(cell: &Cell) -> Option<bool> {
-    match cell {
-        Cell::Truth(truth) => Some(*truth),
-        Cell::Text(text) if text.eq_ignore_ascii_case("true") => Some(true),
-        Cell::Text(text) if text.eq_ignore_ascii_case("false") => Some(false),
-        _ => None,
-    }
 }

@@ -1,11 +1,18 @@
 //! How a file writes its numbers and dates, for the columns that leave it open.
 
-use super::Origin;
-use super::column::Surveyed;
 use super::numeric::Numbers;
+use super::origin::Origin;
 use crate::table::dates::{self, DateOrder, Verdict};
 use crate::table::numbers::DecimalMark;
 use crate::table::read::options::{Options, Separator};
+
+/// What one column needs, and so shows of its file.
+#[derive(Clone, Copy)]
+pub enum Evidence<'a> {
+    Point,
+    Comma(&'a Numbers),
+    Order(DateOrder),
+}
 
 pub struct Customs<'a> {
     pub options: &'a Options,
@@ -18,17 +25,32 @@ pub struct Customs<'a> {
     is_point_in_doubt: bool,
     /// Whether `1,3` is more likely a list of answers than a decimal.
     has_lists: bool,
+    /// Commas part the cells, and the only sign of a decimal comma could be a list. That is too
+    /// little to make `1.234` a thousand.
+    is_comma_unproven: bool,
 }
 
 impl<'a> Customs<'a> {
-    pub fn shown_by(columns: &[Surveyed], origin: Origin, options: &'a Options) -> Self {
-        let numbers = || columns.iter().filter_map(Surveyed::numbers);
-        let with_commas = || numbers().filter(|numbers| numbers.needs_comma());
-        let with_points = columns.iter().filter(|it| it.shows_decimal_point()).count();
+    pub fn shown_by(columns: &[Evidence], origin: Origin, options: &'a Options) -> Self {
+        let mut with_points = 0;
+        let mut with_commas = Vec::new();
+        let mut orders = Vec::new();
+        for evidence in columns {
+            match *evidence {
+                Evidence::Point => with_points += 1,
+                Evidence::Comma(numbers) => with_commas.push(numbers),
+                Evidence::Order(order) => orders.push(order),
+            }
+        }
         // Semicolons are the custom where commas are decimal marks.
         let has_semicolons = origin == Origin::Delimited(Separator::Byte(b';'));
-        let has_lists = with_points > 0 && !(has_semicolons && with_commas().count() > with_points);
-        let has_commas = with_commas().any(|numbers| !numbers.are_lists(has_lists));
+        let has_lists = with_points > 0 && !(has_semicolons && with_commas.len() > with_points);
+        let has_commas = with_commas
+            .iter()
+            .any(|numbers| !numbers.are_lists(has_lists));
+        let is_comma_unproven = origin == Origin::Delimited(Separator::Byte(b','))
+            && has_commas
+            && with_commas.iter().all(|numbers| numbers.could_be_lists());
         Self {
             options,
             origin,
@@ -37,9 +59,10 @@ impl<'a> Customs<'a> {
                 (false, true) => Some(DecimalMark::Comma),
                 _ => None,
             },
-            date_order: unanimous(columns.iter().filter_map(Surveyed::needed_date_order)),
+            date_order: unanimous(orders.into_iter()),
             is_point_in_doubt: has_commas || has_semicolons,
             has_lists,
+            is_comma_unproven,
         }
     }
 
@@ -52,6 +75,9 @@ impl<'a> Customs<'a> {
         }
         if numbers.are_lists(self.has_lists) {
             return None;
+        }
+        if self.is_comma_unproven && survey.ambiguous_point {
+            return survey.evidence();
         }
         let is_open = survey.ambiguous_comma || (survey.ambiguous_point && self.is_point_in_doubt);
         let usual = (!is_open).then_some(DecimalMark::Point);

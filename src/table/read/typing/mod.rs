@@ -6,15 +6,17 @@ mod disguises;
 mod doubt;
 mod missing;
 mod numeric;
+mod origin;
 mod remarks;
 mod temporal;
 mod textual;
 
 pub use doubt::doubt_about;
+pub use origin::Origin;
 pub use textual::{is_asked_as_text, meant_as_text};
 
 use super::cell::{Cells, RawColumn};
-use super::options::{Options, Separator};
+use super::options::Options;
 use crate::context::Context;
 use crate::error::Result;
 use crate::table::vector::Vector;
@@ -26,15 +28,6 @@ use rayon::prelude::*;
 
 /// With fewer cells, waking other threads costs more than it saves.
 const FEWEST_CELLS_IN_PARALLEL: usize = 50_000;
-
-/// What the columns were read from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    /// Every cell is text.
-    Delimited(Separator),
-    /// A workbook or JSON, in which a cell that is text was stored as text.
-    Typed,
-}
 
 /// The names are unique, and as the table will have them.
 pub fn typed_columns(
@@ -51,7 +44,8 @@ pub fn typed_columns(
     let surveyed = map_columns(named, is_large, context, |(name, raw)| {
         Surveyed::new(name, raw, asked_as_text.contains(&name.as_str()), options)
     })?;
-    let customs = Customs::shown_by(&surveyed, origin, options);
+    let evidence: Vec<_> = surveyed.iter().filter_map(Surveyed::evidence).collect();
+    let customs = Customs::shown_by(&evidence, origin, options);
     let typed = map_columns(surveyed, is_large, context, |column| column.typed(&customs))?;
     let (vectors, remarks): (Vec<_>, Vec<_>) = typed.into_iter().unzip();
     notes.extend(remarks::notes(names, remarks, options));

@@ -1,14 +1,14 @@
 //! Columns of numbers, be they stored or spelt.
 
-use super::Origin;
-use super::column::Typed;
-use super::customs::Customs;
 use super::missing::{Present, blank_declared};
-use super::remarks::Remark;
+use super::origin::Origin;
+use super::remarks::{Remark, Typed};
 use crate::table::numbers::{
-    DecimalMark, Survey, is_code, is_code_or_power, is_comma_list, is_long_identifier, read_number,
+    DecimalMark, Survey, is_choice_list, is_code, is_code_or_power, is_comma_list,
+    is_long_identifier, read_number,
 };
 use crate::table::read::cell::Cell;
+use crate::table::read::options::Options;
 use crate::table::types::Kind;
 use crate::table::vector::Vector;
 use crate::table::wholes::{is_rounded_as_number, is_short_whole};
@@ -24,6 +24,8 @@ pub struct Numbers {
     has_other_than_wholes: bool,
     /// Some text is more than digits between commas.
     has_other_than_lists: bool,
+    /// Some text is more than small numbers in rising order.
+    has_other_than_choices: bool,
     has_long_identifier: bool,
     has_point: bool,
     has_comma: bool,
@@ -64,6 +66,7 @@ impl Numbers {
         self.survey.add(text, &read_number(text)?);
         self.has_text = true;
         self.has_other_than_lists = self.has_other_than_lists || !is_comma_list(text);
+        self.has_other_than_choices = self.has_other_than_choices || !is_choice_list(text);
         self.has_long_identifier |= is_long_identifier(text);
         for byte in text.bytes() {
             self.has_point |= byte == b'.';
@@ -79,11 +82,11 @@ impl Numbers {
         self.has_stored_fraction |= value.fract() != 0.0;
     }
 
-    pub fn needs_point(&self) -> bool {
+    fn needs_point(&self) -> bool {
         self.survey.evidence() == Some(DecimalMark::Point)
     }
 
-    pub fn needs_comma(&self) -> bool {
+    fn needs_comma(&self) -> bool {
         self.survey.evidence() == Some(DecimalMark::Comma)
     }
 
@@ -91,24 +94,34 @@ impl Numbers {
         self.needs_comma() || (self.survey.ambiguous_comma && !self.needs_point())
     }
 
-    /// Whether its commas may well part answers. A spreadsheet stores a lone answer as a whole
-    /// number and several as text, so that is a sign too.
+    pub fn could_be_lists(&self) -> bool {
+        self.needs_comma() && !self.has_other_than_lists
+    }
+
+    /// Whether its commas may well part answers. A spreadsheet stores a lone answer as a number
+    /// and several as text, so that is a sign too.
     pub fn are_lists(&self, file_has_lists: bool) -> bool {
         let has_lone_answers = self.has_stored && !self.has_stored_fraction;
-        self.needs_comma() && !self.has_other_than_lists && (file_has_lists || has_lone_answers)
+        let is_from_a_form = has_lone_answers && !self.has_other_than_choices;
+        self.could_be_lists() && (file_has_lists || is_from_a_form)
     }
 
     /// `None` if the column stays text.
-    pub fn typed(&self, present: Present, customs: &Customs) -> Option<Typed> {
-        let mark = customs.decimal_mark_of(self)?;
+    pub fn typed(
+        &self,
+        present: Present,
+        mark: DecimalMark,
+        origin: Origin,
+        options: &Options,
+    ) -> Option<Typed> {
         let mut remarks = self.spellings(mark);
         if present.are_all(is_code_or_power) {
-            if customs.origin == Origin::Typed {
+            if origin == Origin::Typed {
                 return None;
             }
             remarks.push(Remark::CodesOrPowers);
         }
-        if self.has_text && customs.origin == Origin::Typed {
+        if self.has_text && origin == Origin::Typed {
             remarks.push(Remark::spelling("numbers stored as text"));
         }
         if (self.has_text || self.has_stored) && !self.has_other_than_wholes {
@@ -116,7 +129,7 @@ impl Numbers {
             return Some((Vector::wholes(wholes), remarks));
         }
         let mut values = present.values(|cell| value_of(cell, mark))?;
-        blank_declared(&mut values, customs.options);
+        blank_declared(&mut values, options);
         let (has_decimals, _) = self.decimal_and_thousands_marks(mark);
         let looks_whole = !has_decimals && !self.has_exponent;
         Some((numbers_as_written(values, looks_whole), remarks))

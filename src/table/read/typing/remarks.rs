@@ -2,9 +2,13 @@
 
 use crate::syntax::name_as_typed;
 use crate::table::read::options::Options;
+use crate::table::vector::Vector;
 use crate::words::{listed, quoted};
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+
+/// A column with its type, and what the receipt should say of it.
+pub type Typed = (Vector, Vec<Remark>);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Remark {

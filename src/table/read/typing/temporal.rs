@@ -1,9 +1,8 @@
 //! Columns of dates, and of times without a date.
 
-use super::column::Typed;
 use super::customs::Customs;
 use super::missing::Present;
-use super::remarks::Remark;
+use super::remarks::{Remark, Typed};
 use crate::table::dates::{
     Century, DateOrder, Duration, Reading, Survey, Verdict, from_microseconds, is_span_of_years,
     read_date, read_duration, to_microseconds,

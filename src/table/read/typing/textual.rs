@@ -1,9 +1,8 @@
 //! Columns of text, and those that `text=` asks for.
 
-use super::column::Typed;
 use super::doubt::{are_codes, doubt_about};
 use super::missing::{Present, is_missing_text};
-use super::remarks::Remark;
+use super::remarks::{Remark, Typed};
 use crate::error::Result;
 use crate::syntax::name_as_typed;
 use crate::table::dates::{read_duration, read_quarter};

@@ -90,7 +90,10 @@ impl Suspect<'_> {
                 quoted(long)
             )
         } else if survey.mixes_units() {
-            "stays text: its numbers are not all in one currency, or not all percentages".into()
+            return error!("{name} stays text: it mixes currencies, or percentages with plain \
+                           numbers";
+                "put them on one scale in the file; number({name}) would drop the signs, and read \
+                 10% as 10");
         } else if !survey.is_consistent() {
             "stays text: it mixes decimal points and decimal commas".into()
         } else if survey.evidence().is_none()
