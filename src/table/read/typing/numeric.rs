@@ -147,20 +147,20 @@ impl Numbers {
         let (has_decimals, has_thousands) = self.decimal_and_thousands_marks(mark);
         let mut spellings = Vec::new();
         if mark == DecimalMark::Comma && has_decimals {
-            spellings.push("decimal commas");
+            spellings.push(Remark::spelling("decimal commas"));
         }
         if has_thousands {
-            spellings.push("thousands marks");
+            spellings.push(Remark::spelling("thousands marks"));
         }
         match self.survey.sign {
-            Some("%") => spellings.push("percentages (10% is 10)"),
-            Some(_) => spellings.push("currency signs"),
+            Some("%") => spellings.push(Remark::spelling("percentages (10% is 10)")),
+            Some(sign) => spellings.push(Remark::Spelling(format!("currency signs ({sign})"))),
             None => {}
         }
         if self.survey.bracketed {
-            spellings.push("negatives in brackets");
+            spellings.push(Remark::spelling("negatives in brackets"));
         }
-        spellings.into_iter().map(Remark::spelling).collect()
+        spellings
     }
 }
 
