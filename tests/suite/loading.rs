@@ -5,10 +5,10 @@ use crate::support::{Desk, assert_mentions, project};
 mod arrow;
 mod credit_forms;
 mod everyday;
+mod formats;
 mod layout;
 mod parts;
 mod sources;
-mod formats;
 mod values;
 mod workbooks;
 
@@ -129,8 +129,8 @@ fn what_is_broken_or_ambiguous_is_named() {
         ("y;x\n1;1.234\n2;2.345\n", &["\"1.234\"", "decimal="]),
         ("y,x\n1,03/04/2024\n2,05/06/2024\n", &["dates=dmy"]),
         (
-            "y,x\n1,2\n2,#DIV/0!\n3,5\n",
-            &["#DIV/0!", "row 2", "number(x)"],
+            "y,x\n1,2\n2,broken\n3,5\n",
+            &["broken", "row 2", "number(x)"],
         ),
         ("y,x\n1,Yes\n2,No\n3,yes\n", &["letter case", "lower(x)"]),
         ("<!DOCTYPE html>\n<p>Not found</p>", &["HTML"]),

@@ -20,10 +20,10 @@ mod text;
 mod tracing;
 mod writing;
 
+pub use date_reading::COMPARED_DATE;
 pub use declaration::{Function, Inputs, Nature, Role};
 pub use factor::{FACTOR, LABELS, LEVELS};
 pub use gaps::Gaps;
-pub use date_reading::COMPARED_DATE;
 pub(super) use rows::indexed_frequencies;
 pub use rows::{INDEX, index};
 pub use sequences::UNIT;

@@ -43,15 +43,16 @@ pub struct Loaded {
 }
 
 pub fn parse(unpacked: &Unpacked, options: &Options, context: &Context) -> Result<Loaded> {
-    let read: fn(&Input, &Options, &mut Vec<String>, &Context) -> Result<Table> = match unpacked.format {
-        Format::Text => delimited::read,
-        Format::Workbook => workbook::read,
-        Format::Json => json::read,
-        Format::Parquet => arrow::parquet::read,
-        Format::Arrow => arrow::ipc::read,
-        Format::Stata => stata::read,
-        Format::Spss => spss::read,
-    };
+    let read: fn(&Input, &Options, &mut Vec<String>, &Context) -> Result<Table> =
+        match unpacked.format {
+            Format::Text => delimited::read,
+            Format::Workbook => workbook::read,
+            Format::Json => json::read,
+            Format::Parquet => arrow::parquet::read,
+            Format::Arrow => arrow::ipc::read,
+            Format::Stata => stata::read,
+            Format::Spss => spss::read,
+        };
     let mut notes = unpacked.notes.clone();
     let table = read(&unpacked.input, options, &mut notes, context)?;
     Ok(Loaded { table, notes })

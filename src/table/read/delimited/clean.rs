@@ -1,22 +1,85 @@
-//! Tells whether polars reads some lines as the tokeniser would. It pads short rows, makes rows of
-//! empty lines, drops leading zeros, and knows neither lone carriage returns nor odd quotes.
+//! Parses lines with polars, if it reads them as the tokeniser would. It pads short rows, makes rows
+//! of empty lines, drops leading zeros, and knows neither lone carriage returns nor odd quotes.
 
+use crate::numeric::kernels::vectorised;
+use crate::table::read::cell::RawColumn;
 use memchr::{memchr, memchr_iter, memmem};
-use polars::prelude::{Column, DataFrame};
+// This is the step of polars' reader that parses a run of lines. The whole reader would count them
+// again, which adds a fifth, and takes lines that start with `x^` for zlib.
+use polars::io::csv::read::_csv_read_internal::{NullValuesCompiled, read_chunk};
+use polars::prelude::{Column, CsvParseOptions, DataFrame, DataType, Schema};
 
-/// Whether the lines may be given to polars. They end in a line feed.
-pub fn looks_plain(lines: &[u8], separator: u8) -> bool {
-    let has_lone_return = memchr_iter(b'\r', lines).any(|at| lines[at + 1] != b'\n');
-    let may_have_rule = memmem::find(lines, b"---").is_some();
-    !has_lone_return && !may_have_rule && quoted_separators(lines, separator).is_some()
+pub struct CleanReader<'a> {
+    separator: u8,
+    /// The header's line, if its coming again would not be a row.
+    header: Option<&'a str>,
+    schema: Schema,
+    missing_marks: NullValuesCompiled,
 }
 
-/// Whether `frame` has a whole row for each of the lines, and lost none of their digits.
-pub fn is_read_whole(lines: &[u8], frame: &DataFrame, separator: u8) -> bool {
-    // A short row, an empty line or a note leaves a gap in the last column.
-    let may_have_short_row = frame.columns().last().is_some_and(has_gap);
-    (!may_have_short_row || has_only_full_rows(lines, frame, separator))
-        && keeps_leading_zeros(lines, frame)
+impl<'a> CleanReader<'a> {
+    pub fn new(separator: u8, header: Option<&'a str>, columns: &[RawColumn]) -> Self {
+        let mut schema = Schema::default();
+        let mut missing_marks = Vec::new();
+        for (index, column) in columns.iter().enumerate() {
+            let (dtype, missing_mark) = match column {
+                RawColumn::Numbers { .. } => (DataType::Float64, "NA"),
+                RawColumn::Cells(_) => (DataType::String, ""),
+            };
+            schema.insert(index.to_string().into(), dtype);
+            missing_marks.push(missing_mark.into());
+        }
+        Self {
+            separator,
+            header,
+            schema,
+            missing_marks: NullValuesCompiled::Columns(missing_marks),
+        }
+    }
+
+    /// The lines end in a line feed. `None` unless they are plainly clean.
+    pub fn parse(&self, lines: &[u8]) -> Option<DataFrame> {
+        if !self.looks_plain(lines) {
+            return None;
+        }
+        let line_count = memchr_iter(b'\n', lines).count();
+        let dialect = CsvParseOptions::default().with_separator(self.separator);
+        let all_columns: Vec<usize> = (0..self.schema.len()).collect();
+        let missing_marks = memchr(b'N', lines).map(|_| &self.missing_marks);
+        let ignores_errors = false;
+        let frame = read_chunk(
+            lines,
+            &dialect,
+            &self.schema,
+            ignores_errors,
+            &all_columns,
+            0,
+            line_count,
+            missing_marks,
+            usize::MAX,
+            lines.len(),
+            Some(0),
+        );
+        let is_whole = |frame: &DataFrame| {
+            // A short row, an empty line or a note leaves a gap in the last column.
+            let may_have_short_row = frame.columns().last().is_some_and(has_gap);
+            frame.height() == line_count
+                && (!may_have_short_row || has_only_full_rows(lines, frame, self.separator))
+                && keeps_leading_zeros(lines, frame)
+        };
+        frame.ok().filter(is_whole)
+    }
+
+    fn looks_plain(&self, lines: &[u8]) -> bool {
+        let holds = |text: &str| memmem::find(lines, text.as_bytes()).is_some();
+        let has_lone_return = memchr_iter(b'\r', lines).any(|at| lines[at + 1] != b'\n');
+        let may_have_rule = holds("---");
+        str::from_utf8(lines).is_ok()
+            && !has_lone_return
+            && !may_have_rule
+            && !self.header.is_some_and(holds)
+            && quoted_separators(lines, self.separator).is_some()
+    }
 }
 
 /// The number of separators in quotes; `None` unless each pair of quotes encloses a whole cell, on
@@ -65,38 +128,36 @@ fn may_be_no_row(line: &[u8], separator: u8, width: usize) -> bool {
 
 /// Whether all that looks like a code such as 007 is in the columns of text.
 fn keeps_leading_zeros(lines: &[u8], frame: &DataFrame) -> bool {
-    if !has_code(lines) {
-        return true;
-    }
-    let texts = frame
-        .columns()
-        .iter()
-        .filter_map(|column| column.str().ok());
+    let codes = count_codes(lines);
+    let texts = frame.columns().iter().filter_map(|it| it.str().ok());
     let cells = texts.flat_map(|column| column.iter().flatten());
-    let kept: usize = cells.map(|cell| count_codes(cell.as_bytes())).sum();
-    kept == count_codes(lines)
+    codes == 0 || codes == cells.map(|cell| count_codes(cell.as_bytes())).sum::<u32>()
 }
 
-fn has_code(bytes: &[u8]) -> bool {
-    // Without an early exit, the loop is vectorised.
-    codes(bytes).fold(false, |found, is_code| found | is_code) || starts_with_code(bytes)
+/// The numbers that start with a zero and have three digits.
+fn count_codes(bytes: &[u8]) -> u32 {
+    let &[first, second, third, ..] = bytes else {
+        return 0;
+    };
+    let mut count = u32::from(is_code(b'\n', [first, second, third]));
+    // With neither a branch nor an index, the loop is vectorised.
+    let fours = bytes
+        .iter()
+        .zip(&bytes[1..])
+        .zip(&bytes[2..])
+        .zip(&bytes[3..]);
+    vectorised(
+        #[inline(always)]
+        || {
+            for (((&before, &first), &second), &third) in fours {
+                count += u32::from(is_code(before, [first, second, third]));
+            }
+            count
+        },
+    )
 }
 
-fn count_codes(bytes: &[u8]) -> usize {
-    codes(bytes).filter(|is_code| *is_code).count() + usize::from(starts_with_code(bytes))
-}
-
-/// For each byte after the first, whether a code starts there.
-fn codes(bytes: &[u8]) -> impl Iterator<Item = bool> {
-    let fours = bytes.array_windows();
-    fours.map(|&[before, first, second, third]| is_code(before, [first, second, third]))
-}
-
-fn starts_with_code(bytes: &[u8]) -> bool {
-    let start = bytes.first_chunk();
-    start.is_some_and(|start| is_code(b'\n', *start))
-}
-
+#[inline(always)]
 fn is_code(before: u8, [first, second, third]: [u8; 3]) -> bool {
     let starts_number = !before.is_ascii_digit() & (before != b'.');
     starts_number & (first == b'0') & second.is_ascii_digit() & third.is_ascii_digit()

@@ -25,10 +25,12 @@ pub struct Head {
 }
 
 impl Head {
-    /// The input is UTF-8.
-    pub fn read(input: &Input, options: &Options) -> Result<Self> {
+    /// `None` if it is not UTF-8.
+    pub fn read(input: &Input, options: &Options) -> Result<Option<Self>> {
         let bytes = first_lines(input, LINES.saturating_add(options.skip.unwrap_or(0)))?;
-        let marked = String::from_utf8_lossy(&bytes);
+        let Ok(marked) = str::from_utf8(&bytes) else {
+            return Ok(None);
+        };
         let text = marked.trim_start_matches('\u{feff}');
         require_plain_text(text)?;
         let declarations = usize::from(separator::declared(text).is_some());
@@ -41,7 +43,7 @@ impl Head {
         if skipped > 0 && head.unskipped().is_empty() {
             refuse!("the file has nothing below line {skipped}"; "skip fewer");
         }
-        Ok(head)
+        Ok(Some(head))
     }
 
     pub fn separator(&self, options: &Options, notes: &mut Vec<String>) -> Separator {

@@ -19,9 +19,9 @@ use super::typing::Origin;
 use crate::context::Context;
 use crate::error::Result;
 use crate::table::frame::Table;
+use clean::CleanReader;
 use head::Head;
 use plan::Plan;
-use slabs::SlabReader;
 use tokens::{Dialect, Escape, Records, prepared};
 
 pub fn read(
@@ -30,9 +30,40 @@ pub fn read(
     notes: &mut Vec<String>,
     context: &Context,
 ) -> Result<Table> {
-    let decoded = encoding::decoded(input, options.encoding, notes)?;
-    let input = decoded.as_ref().unwrap_or(input);
-    let head = Head::read(input, options)?;
+    // UTF-8 needs no decoding, and so need not be in memory all at once.
+    let earlier_notes = notes.len();
+    if options.encoding.is_none()
+        && let Some(table) = read_utf8(input, options, notes, context)?
+    {
+        return Ok(table);
+    }
+    notes.truncate(earlier_notes);
+    let table = read_utf8(&decoded(input, options, notes)?, options, notes, context)?;
+    Ok(table.expect("decoded text is UTF-8"))
+}
+
+pub fn separator_of(input: &Input, options: &Options) -> Result<Separator> {
+    let mut notes = Vec::new();
+    let head = Head::read(&decoded(input, options, &mut notes)?, options)?;
+    let head = head.expect("decoded text is UTF-8");
+    Ok(head.separator(options, &mut notes))
+}
+
+fn decoded(input: &Input, options: &Options, notes: &mut Vec<String>) -> Result<Input> {
+    let text = decode(&input.bytes()?, options.encoding, notes).into_owned();
+    Ok(Input::Memory(text.into_bytes().into()))
+}
+
+/// `None` if the input turns out not to be UTF-8.
+fn read_utf8(
+    input: &Input,
+    options: &Options,
+    notes: &mut Vec<String>,
+    context: &Context,
+) -> Result<Option<Table>> {
+    let Some(head) = Head::read(input, options)? else {
+        return Ok(None);
+    };
     let separator = head.separator(options, notes);
     let text = prepared(head.unskipped(), separator);
     let dialect = Dialect::of(&text, separator, options);
@@ -46,15 +77,17 @@ pub fn read(
         layout: &layout,
         options,
     };
-    let body = rows.read_losslessly(context)?;
-    body.into_table(Origin::Delimited(separator), notes, context)
-}
-
-pub fn separator_of(input: &Input, options: &Options) -> Result<Separator> {
-    let mut notes = Vec::new();
-    let decoded = encoding::decoded(input, options.encoding, &mut notes)?;
-    let head = Head::read(decoded.as_ref().unwrap_or(input), options)?;
-    Ok(head.separator(options, &mut notes))
+    let mut plan = Plan::new(&layout, separator, options);
+    while let Some(body) = rows.read(&plan, context)? {
+        let revised = plan.revised(&body.columns, &body.outgrown, options);
+        if revised == plan {
+            let table = body.into_table(Origin::Delimited(separator), notes, context)?;
+            return Ok(Some(table));
+        }
+        // The first rows were misleading, so the rows are read again.
+        plan = revised;
+    }
+    Ok(None)
 }
 
 /// Reads what is under the header.
@@ -68,37 +101,26 @@ struct RowReader<'a> {
 }
 
 impl<'a> RowReader<'a> {
-    /// Reads again if the first rows turn out to have misled the plan.
-    fn read_losslessly(&self, context: &Context) -> Result<Body<'a>> {
-        let mut plan = Plan::new(self.layout, self.dialect.separator, self.options);
-        loop {
-            let body = self.read(&plan, context)?;
-            let revised = plan.revised(&body.columns, &body.outgrown, self.options);
-            if revised == plan {
-                return Ok(body);
-            }
-            plan = revised;
-        }
-    }
-
-    fn read(&self, plan: &Plan, context: &Context) -> Result<Body<'a>> {
+    /// `None` if it is not UTF-8.
+    fn read(&self, plan: &Plan, context: &Context) -> Result<Option<Body<'a>>> {
         let mut body = Body::new(self.layout, plan.empty_columns(), self.options);
         let mut start = self.start;
         if let Some(separator) = self.separator_for_polars() {
-            let header = self.header_line;
-            let mut slabs = SlabReader::new(self.input, start, separator, header, &body.columns);
-            slabs.read(&mut body.columns, context)?;
-            body.height = slabs.rows;
-            start = slabs.end;
+            let reader = CleanReader::new(separator, self.header_line, &body.columns);
+            let rows = slabs::read(self.input, start, &reader, &mut body.columns, context)?;
+            body.height = rows.count;
+            start = rows.end;
         }
 
         let rest = self.input.slice(start..self.input.len())?;
-        let rest = String::from_utf8_lossy(&rest);
-        let rest = prepared(&rest, self.dialect.separator);
+        let Ok(rest) = str::from_utf8(&rest) else {
+            return Ok(None);
+        };
+        let rest = prepared(rest, self.dialect.separator);
         let dialect = Dialect::of(&rest, self.dialect.separator, self.options);
         let line = self.layout.first_line + body.height;
         body.add(Records::new(&rest, line, dialect, self.options), context)?;
-        Ok(body)
+        Ok(Some(body))
     }
 
     /// `None` if it is clear already that polars cannot read the rows.

@@ -1,148 +1,99 @@
 //! Reads rows with polars, a slab of lines at a time, for as long as they are plainly clean.
 
-use super::clean;
+use super::clean::CleanReader;
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::numeric::columns::in_parallel;
 use crate::table::read::cell::RawColumn;
 use crate::table::read::input::Input;
-use memchr::{memchr_iter, memmem, memrchr};
-use polars::prelude::{
-    Column, CsvParseOptions, CsvReadOptions, DataFrame, DataType, NullValues, Schema, SerReader,
-};
+use memchr::{memchr, memrchr};
+use polars::prelude::{Column, DataFrame};
 use rayon::prelude::*;
-use std::io::Cursor;
-use std::sync::Arc;
 
-/// It bounds the memory that is needed beside the table, and lets Ctrl-C in.
-const SLAB_BYTES: usize = 4 << 20;
-/// Several slabs at once keep every core busy through the parts of each that polars does on one.
-const SLABS_PER_THREAD: usize = 2;
+/// Small enough to stay in a core's cache while it is checked and parsed.
+const SLAB_BYTES: usize = 1 << 18;
+/// So much is read at once. It bounds the memory beside the table, and lets Ctrl-C in.
+const BATCH_BYTES: usize = 32 * SLAB_BYTES;
 /// Later slabs may hold a few more rows than the first, and a column that outgrows its room is
 /// copied.
 const ROW_ESTIMATE_MARGIN: f64 = 1.02;
-/// Starts each slab, and is skipped. polars takes some first bytes, such as `x^`, for a sign of
-/// compression.
-const FIRST_LINE: &[u8] = b"\n";
 
-pub struct SlabReader<'a> {
-    input: &'a Input,
-    separator: u8,
-    /// The header's line, if its coming again would not be a row.
-    header: Option<&'a str>,
-    settings: CsvReadOptions,
-    /// Where the rows that have been read end.
+/// How far the clean rows go.
+pub struct CleanRows {
+    pub count: usize,
+    /// In the input.
     pub end: usize,
-    pub rows: usize,
 }
 
-struct Slab {
-    /// [`FIRST_LINE`], and then whole lines.
-    bytes: Vec<u8>,
-    /// Where they end in the input.
-    end: usize,
+/// Appends the rows from `start` to the columns, up to the first slab that is not clean.
+pub fn read(
+    input: &Input,
+    start: usize,
+    reader: &CleanReader,
+    columns: &mut [RawColumn],
+    context: &Context,
+) -> Result<CleanRows> {
+    let length = input.len() - start;
+    let task = context.start("reading", length.div_ceil(BATCH_BYTES));
+    let mut rows = CleanRows {
+        count: 0,
+        end: start,
+    };
+    let mut batch = Vec::new();
+    let mut next_batch = Vec::new();
+    fill(&mut batch, input, start)?;
+    while !batch.is_empty() {
+        task.step()?;
+        let slabs = split(&batch);
+        let parse = || in_parallel(&slabs, |slab| Ok(reader.parse(slab)));
+        let mut read_on = || fill(&mut next_batch, input, rows.end + batch.len());
+        // Only a large file is worth waking other threads for.
+        let (frames, filled) = if slabs.len() > 1 {
+            rayon::join(parse, read_on)
+        } else {
+            (parse(), read_on())
+        };
+        filled?;
+        let frames: Vec<DataFrame> = frames?.into_iter().map_while(|frame| frame).collect();
+
+        let is_first_batch = rows.count == 0;
+        let clean_slabs = slabs[..frames.len()].iter();
+        rows.end += clean_slabs.map(|slab| slab.len()).sum::<usize>();
+        rows.count += frames.iter().map(DataFrame::height).sum::<usize>();
+        if is_first_batch && rows.count > 0 {
+            let share_read = (rows.end - start) as f64 / length as f64;
+            reserve(
+                columns,
+                ROW_ESTIMATE_MARGIN * rows.count as f64 / share_read,
+            )?;
+        }
+        append(columns, &frames)?;
+        if frames.len() < slabs.len() {
+            break;
+        }
+        std::mem::swap(&mut batch, &mut next_batch);
+    }
+    Ok(rows)
 }
 
-impl<'a> SlabReader<'a> {
-    pub fn new(
-        input: &'a Input,
-        start: usize,
-        separator: u8,
-        header: Option<&'a str>,
-        columns: &[RawColumn],
-    ) -> Self {
-        let mut schema = Schema::default();
-        for (index, column) in columns.iter().enumerate() {
-            let dtype = match column {
-                RawColumn::Numbers { .. } => DataType::Float64,
-                RawColumn::Cells(_) => DataType::String,
-            };
-            schema.insert(index.to_string().into(), dtype);
-        }
-        let numbers = schema.iter().filter(|(_, dtype)| dtype.is_float());
-        let missing_marks = numbers.map(|(name, _)| (name.clone(), "NA".into()));
-        let dialect = CsvParseOptions::default()
-            .with_separator(separator)
-            .with_null_values(Some(NullValues::Named(missing_marks.collect())));
-        let settings = CsvReadOptions::default()
-            .with_has_header(false)
-            .with_skip_lines(1)
-            .with_infer_schema_length(Some(1))
-            .with_schema(Some(Arc::new(schema)))
-            .with_parse_options(dialect);
-        Self {
-            input,
-            separator,
-            header,
-            settings,
-            end: start,
-            rows: 0,
-        }
-    }
+/// Whole lines from `start`. The last may be cut, so it is left for the next batch or the tokeniser.
+fn fill(batch: &mut Vec<u8>, input: &Input, start: usize) -> Result<()> {
+    batch.clear();
+    input.copy(start..start + BATCH_BYTES, batch)?;
+    let last_break = memrchr(b'\n', batch.trim_ascii_end());
+    batch.truncate(last_break.map_or(0, |at| at + 1));
+    Ok(())
+}
 
-    /// Appends to the columns, up to the first slab that is not clean.
-    pub fn read(&mut self, columns: &mut [RawColumn], context: &Context) -> Result<()> {
-        let start = self.end;
-        let task = context.start("reading", (self.input.len() - start).div_ceil(SLAB_BYTES));
-        loop {
-            let slabs = self.next_slabs()?;
-            let frames = in_parallel(&slabs, |slab| {
-                task.step()?;
-                Ok(self.parse(slab))
-            })?;
-            let frames: Vec<DataFrame> = frames.into_iter().map_while(|frame| frame).collect();
-            let Some(last) = slabs[..frames.len()].last() else {
-                return Ok(());
-            };
-            let is_first_batch = self.rows == 0;
-            self.end = last.end;
-            self.rows += frames.iter().map(DataFrame::height).sum::<usize>();
-            if is_first_batch {
-                let share_read = (self.end - start) as f64 / (self.input.len() - start) as f64;
-                reserve(columns, ROW_ESTIMATE_MARGIN * self.rows as f64 / share_read)?;
-            }
-            append(columns, &frames)?;
-            if frames.len() < slabs.len() {
-                return Ok(());
-            }
-        }
+fn split(mut lines: &[u8]) -> Vec<&[u8]> {
+    let mut slabs = Vec::new();
+    while !lines.is_empty() {
+        let least = SLAB_BYTES.min(lines.len());
+        let length = memchr(b'\n', &lines[least..]).map_or(lines.len(), |at| least + at + 1);
+        slabs.push(&lines[..length]);
+        lines = &lines[length..];
     }
-
-    /// There are none at the last line, or at one that is longer than a slab.
-    fn next_slabs(&self) -> Result<Vec<Slab>> {
-        let mut slabs = Vec::new();
-        let mut start = self.end;
-        while start < self.input.len()
-            && slabs.len() < SLABS_PER_THREAD * rayon::current_num_threads()
-        {
-            let mut bytes = FIRST_LINE.to_vec();
-            self.input.copy(start..start + SLAB_BYTES, &mut bytes)?;
-            let lines = &bytes[FIRST_LINE.len()..];
-            let Some(last_break) = memrchr(b'\n', lines.trim_ascii_end()) else {
-                break;
-            };
-            // The last line may be cut, and is left for the next slab or the tokeniser.
-            bytes.truncate(FIRST_LINE.len() + last_break + 1);
-            start += last_break + 1;
-            slabs.push(Slab { bytes, end: start });
-        }
-        Ok(slabs)
-    }
-
-    /// `None` unless it is clean.
-    fn parse(&self, slab: &Slab) -> Option<DataFrame> {
-        let lines = &slab.bytes[FIRST_LINE.len()..];
-        let is_in_lines = |header: &str| memmem::find(lines, header.as_bytes()).is_some();
-        if !clean::looks_plain(lines, self.separator) || self.header.is_some_and(is_in_lines) {
-            return None;
-        }
-        let settings = self.settings.clone();
-        let reader = settings.into_reader_with_file_handle(Cursor::new(&slab.bytes[..]));
-        let frame = reader.finish().ok()?;
-        let is_clean = frame.height() == memchr_iter(b'\n', lines).count()
-            && clean::is_read_whole(lines, &frame, self.separator);
-        is_clean.then_some(frame)
-    }
+    slabs
 }
 
 fn reserve(columns: &mut [RawColumn], rows: f64) -> Result<()> {
@@ -160,7 +111,6 @@ fn append(columns: &mut [RawColumn], frames: &[DataFrame]) -> Result<()> {
         let mut parts = frames.iter().map(|frame| &frame.columns()[index]);
         parts.try_for_each(|part| append_part(column, part))
     };
-    // Only a large file is worth waking other threads for.
     if frames.len() > 1 {
         columns.par_iter_mut().enumerate().try_for_each(append_all)
     } else {
