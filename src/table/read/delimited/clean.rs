@@ -128,35 +128,41 @@ fn may_be_no_row(line: &[u8], separator: u8, width: usize) -> bool {
 
 /// Whether all that looks like a code such as 007 is in the columns of text.
 fn keeps_leading_zeros(lines: &[u8], frame: &DataFrame) -> bool {
-    let codes = count_codes(lines);
+    if !may_have_code(lines) {
+        return true;
+    }
     let texts = frame.columns().iter().filter_map(|it| it.str().ok());
     let cells = texts.flat_map(|column| column.iter().flatten());
-    codes == 0 || codes == cells.map(|cell| count_codes(cell.as_bytes())).sum::<u32>()
+    let kept: usize = cells.map(|cell| count_codes(cell.as_bytes())).sum();
+    kept == count_codes(lines)
 }
 
-/// The numbers that start with a zero and have three digits.
-fn count_codes(bytes: &[u8]) -> u32 {
-    let &[first, second, third, ..] = bytes else {
-        return 0;
-    };
-    let mut count = u32::from(is_code(b'\n', [first, second, third]));
-    // With neither a branch nor an index, the loop is vectorised.
-    let fours = bytes
-        .iter()
-        .zip(&bytes[1..])
-        .zip(&bytes[2..])
-        .zip(&bytes[3..]);
+/// A quick look, since most lines have none.
+fn may_have_code(lines: &[u8]) -> bool {
+    let from = |start: usize| lines.get(start..).unwrap_or_default();
+    let fours = lines.iter().zip(from(1)).zip(from(2)).zip(from(3));
+    let mut found = lines.first_chunk().is_some_and(|&it| is_code(b'\n', it));
     vectorised(
         #[inline(always)]
-        || {
+        move || {
+            // With no early exit, the loop is vectorised.
             for (((&before, &first), &second), &third) in fours {
-                count += u32::from(is_code(before, [first, second, third]));
+                found |= is_code(before, [first, second, third]);
             }
-            count
+            found
         },
     )
 }
 
+fn count_codes(bytes: &[u8]) -> usize {
+    let befores = std::iter::once(&b'\n').chain(bytes);
+    let starts = befores.zip(bytes.array_windows());
+    starts
+        .filter(|&(&before, &start)| is_code(before, start))
+        .count()
+}
+
+/// Whether a number starts here with a zero, and has three digits.
 #[inline(always)]
 fn is_code(before: u8, [first, second, third]: [u8; 3]) -> bool {
     let starts_number = !before.is_ascii_digit() & (before != b'.');
