@@ -10,6 +10,7 @@ mod input;
 mod json;
 mod labels;
 mod layout;
+mod naming;
 mod options;
 mod parts;
 mod record;
