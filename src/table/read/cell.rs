@@ -155,3 +155,12 @@ pub enum RawColumn {
     },
     Cells(Cells),
 }
+
+impl RawColumn {
+    pub fn truncate(&mut self, rows: usize) {
+        match self {
+            Self::Numbers { values, .. } => values.truncate(rows),
+            Self::Cells(cells) => cells.truncate(rows),
+        }
+    }
+}

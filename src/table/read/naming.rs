@@ -48,7 +48,8 @@ pub fn is_row_numbers(column: &Vector) -> bool {
         return false;
     };
     if steps().all(|step| step == 1.0) {
-        return lowest == 0.0 || lowest == 1.0;
+        // 0 and 1 alone are more often two groups.
+        return lowest == 1.0 || (lowest == 0.0 && highest != 1.0);
     }
     numbers.len() >= ROWS_TO_ALLOW_GAPS
         && (0.0..=HIGHEST_FIRST_ROW_NUMBER).contains(&lowest)

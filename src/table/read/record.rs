@@ -4,8 +4,8 @@ use super::cell::Cell;
 use crate::error::Error;
 use crate::words::{counted, quoted};
 
-/// Fewer dashes are a mark for a missing value.
-const SHORTEST_RULE: usize = 3;
+/// A ruled line holds one of these. Fewer dashes are a mark for a missing value.
+pub const RULES: [&str; 4] = ["---", "===", "___", "```"];
 /// Enough for a receipt to show which line is meant.
 const CELLS_QUOTED: usize = 8;
 
@@ -77,6 +77,6 @@ impl<'a> Record<'a> {
 }
 
 fn is_ruled(cell: &str) -> bool {
-    let is_rule = cell.len() >= SHORTEST_RULE && cell.bytes().all(|byte| b"-=+:".contains(&byte));
-    is_rule || cell.starts_with("```")
+    let is_rule = cell.bytes().all(|byte| b"-=_+:`".contains(&byte)) || cell.starts_with("```");
+    is_rule && RULES.iter().any(|rule| cell.contains(rule))
 }

@@ -52,7 +52,7 @@ fn titles_are_passed_over() {
 }
 
 #[test]
-fn years_are_a_header_whatever_lies_under_them() {
+fn years_and_doses_are_a_header_whatever_lies_under_them() {
     for title in ["", "Rents\n", "Origin,Made up,\nUpdated,2024-05-06,\n,,\n"] {
         assert_reads(
             &format!("{title}land,2020,2021\nA,1900,2050\nB,2100,1850\n"),
@@ -61,9 +61,22 @@ fn years_are_a_header_whatever_lies_under_them() {
         );
     }
     assert_reads(
-        ",10,20\nA,1.5,2\nB,3,4\n",
-        r#"{"V1":["A","B"],"10":[1.5,3],"20":[2,4]}"#,
-        &["does not name V1"],
+        "rat,0,0.5,1
+A,1,3,4
+B,3,4,8
+",
+        r#"{"rat":["A","B"],"0":[1,3],"0.5":[3,4],"1":[4,8]}"#,
+        &[],
+    );
+    assert_offers(
+        ",10,20
+A,1,2
+B,3,4
+",
+        &[
+            r#"{"V1":["A","B"],"10":[1,3],"20":[2,4]}"#,
+            r#"{"V1":[null,"A","B"],"V2":[10,1,3],"V3":[20,2,4]}"#,
+        ],
     );
 }
 
@@ -72,13 +85,14 @@ fn lines_under_the_header_are_not_data() {
     for lines in [
         ",2021,2021\n",
         ",2021,2020\n,%,-\n",
+        "Year,2019,2020\n",
         ",ABC,ABC\n",
         ",kg,km/h\n",
         "Unit,(m),[s]\n",
         "Where do you live?,How many?,How far?\n\"{\"\"ImportId\"\":\"\"1\"\"}\",\"{\"\"ImportId\"\":\"\"2\"\"}\",\"{\"\"ImportId\"\":\"\"3\"\"}\"\n",
     ] {
         let text = format!("town,x,y\n{lines}{TOWN_ROWS}");
-        assert_reads(&text, TOWNS, &["line 2", "header"]);
+        assert_reads(&text, TOWNS, &["part of the header"]);
     }
 }
 
@@ -89,6 +103,8 @@ fn a_first_row_that_is_only_odd_stays() {
         ("Z,-,-", "null"),
         ("Z,(D),(D)\nY,(D),1", "\"(D)\""),
         ("Z,2000,2000\nY,1500,900", "2000"),
+        ("M,-,-", "null"),
+        (",missing,missing", "\"missing\""),
         ("Men,,", "null"),
         (",3,3", "3"),
     ] {
@@ -128,11 +144,11 @@ fn a_doubtful_header_offers_each_reading() {
         ],
     );
     assert_offers(
-        &format!("Title\ntown,x,y\nYear,2021,2021\n{TOWN_ROWS}"),
+        &format!("Title\ntown,x,y\nZ,2021,2021\n{TOWN_ROWS}"),
         &[
             TOWNS,
-            r#"{"Year":["A","B","C"],"2021":[1,2,4],"2021_2":[5,7,6]}"#,
-            r#"{"town":["Year","A","B","C"],"x":[2021,1,2,4],"y":[2021,5,7,6]}"#,
+            r#"{"Z":["A","B","C"],"2021":[1,2,4],"2021_2":[5,7,6]}"#,
+            r#"{"town":["Z","A","B","C"],"x":[2021,1,2,4],"y":[2021,5,7,6]}"#,
         ],
     );
 }
@@ -147,6 +163,8 @@ fn what_is_below_the_table_is_named_and_left_out() {
         ("\nLater\ntown,x,y\nD,9,9\nE,8,8\n", "skip=6"),
         ("\nyear,rain\n2020,5\n2021,6\n2022,7\n2023,8\n", "skip=5"),
         ("\nland,a,b\nD,9,9\n", "second table"),
+        ("\ntown,2021,2022\nA,10,20\n", "second table"),
+        ("_____\n© made up\nAs of today\n", "footer of 2 lines"),
         ("Total,7,18\nSource: made up\n", "\"Total\""),
     ] {
         assert_reads(&format!("town,x,y\n{TOWN_ROWS}{below}"), TOWNS, &[receipt]);
@@ -172,6 +190,59 @@ fn a_doubtful_end_offers_each_reading() {
     assert_offers(
         &format!("a,b,c\nZ,0,0\n\ntown,x,y\n{TOWN_ROWS}"),
         &[r#"{"a":["Z"],"b":[0],"c":[0]}"#, TOWNS],
+    );
+}
+
+#[test]
+fn working_under_an_empty_line_is_never_taken_for_rows() {
+    let mut desk = Desk::after("");
+    for working in [
+        "Z,7,18",
+        "Z,2.33,6",
+        "Sxy,11,\nSxx,5,",
+        "SD,1.5,1",
+        "D,,\nE,,\nF,,",
+    ] {
+        desk.write("file", format!("town,x,y\n{TOWN_ROWS}\n{working}\n"));
+        assert_mentions(
+            &desk.refusal("load \"file\""),
+            &["line 6", "rows=3", "rows=all"],
+        );
+        let rows = 3 + working.lines().count();
+        assert_eq!(desk.number("load \"file\", rows=all; nrow()"), rows as f64);
+    }
+}
+
+#[test]
+fn statistics_that_touch_the_table_stay_and_are_named() {
+    let mut desk = Desk::after("");
+    for last_rows in ["Total,7,18\nMean,2.33,6", ",7,18"] {
+        desk.write("file", format!("town,x,y\n{TOWN_ROWS}{last_rows}\n"));
+        assert_mentions(&desk.words("load \"file\""), &["kept", "rows=3"]);
+    }
+}
+
+#[test]
+fn signs_and_separators_lose_no_row_and_move_no_column() {
+    assert_reads(
+        "a,b\n+,-\n+++,+++\n",
+        r#"{"a":["+","+++"],"b":["-","+++"]}"#,
+        &[],
+    );
+    assert_reads(
+        "a,b\n1,5,\n2,6,x\n3,7,\n",
+        r#"{"a":[1,2,3],"b":[5,6,7],"V3":[null,"x",null]}"#,
+        &[],
+    );
+    assert_reads(
+        "# Made up\n# x y\n1 5\n2 6\n3 8\n",
+        r#"{"x":[1,2,3],"y":[5,6,8]}"#,
+        &[],
+    );
+    assert_reads(
+        "Model,DS1\nRate,1000\nPoints,3\nx,y\n1,5\n2,6\n3,8\n4,9\n5,7\n",
+        r#"{"x":[1,2,3,4,5],"y":[5,6,8,9,7]}"#,
+        &["3 lines above"],
     );
 }
 

@@ -3,6 +3,7 @@
 
 use crate::numeric::kernels::vectorised;
 use crate::table::read::cell::RawColumn;
+use crate::table::read::record::RULES;
 use memchr::{memchr, memchr_iter, memmem};
 // This is the step of polars' reader that parses a run of lines. The whole reader would count them
 // again, which adds a fifth, and takes lines that start with `x^` for zlib.
@@ -45,6 +46,7 @@ impl<'a> CleanReader<'a> {
         let line_count = memchr_iter(b'\n', lines).count();
         let dialect = CsvParseOptions::default().with_separator(self.separator);
         let all_columns: Vec<usize> = (0..self.schema.len()).collect();
+        // Comparing every cell with the mark takes longer than looking for it once.
         let missing_marks = memchr(b'N', lines).map(|_| &self.missing_marks);
         let ignores_errors = false;
         let frame = read_chunk(
@@ -73,7 +75,7 @@ impl<'a> CleanReader<'a> {
     fn looks_plain(&self, lines: &[u8]) -> bool {
         let holds = |text: &str| memmem::find(lines, text.as_bytes()).is_some();
         let has_lone_return = memchr_iter(b'\r', lines).any(|at| lines[at + 1] != b'\n');
-        let may_have_rule = holds("---");
+        let may_have_rule = RULES.into_iter().any(holds);
         str::from_utf8(lines).is_ok()
             && !has_lone_return
             && !may_have_rule

@@ -3,13 +3,13 @@
 use super::{lines, separator};
 use crate::error::Result;
 use crate::table::read::input::Input;
-use crate::table::read::layout::Sample;
+use crate::table::read::layout::Preview;
 use crate::table::read::options::{Options, Separator};
 
 /// Most files' first lines are within this much.
 const FIRST_BYTES: usize = 1 << 16;
-/// A sample's worth, even if every other line is empty.
-const LINES: usize = 2 * Sample::MOST_RECORDS;
+/// A preview's worth, even if every other line is blank.
+const LINES: usize = 2 * Preview::MOST_RECORDS;
 /// Enough to tell text from other bytes.
 const CHARACTERS_INSPECTED: usize = 1000;
 /// Text has hardly any control characters, and random bytes have one in eight.
@@ -67,13 +67,14 @@ impl Head {
     }
 }
 
-/// Whole lines: this many, if the input has them.
+/// Whole lines: this many that are not empty, if the input has them.
 fn first_lines(input: &Input, count: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     while bytes.len() < input.len() {
         let length = bytes.len();
         input.copy(length..length + length.max(FIRST_BYTES), &mut bytes)?;
-        let end = lines::ends(&bytes).nth(count);
+        let is_filled = |&end: &usize| bytes.get(end).is_some_and(|next| !b"\r\n".contains(next));
+        let end = lines::ends(&bytes).filter(is_filled).nth(count);
         if let Some(end) = end {
             bytes.truncate(end);
             break;

@@ -13,7 +13,7 @@ mod tokens;
 pub use encoding::decode;
 
 use super::input::Input;
-use super::layout::{Body, Layout, Sample};
+use super::layout::{Body, Layout, Preview};
 use super::options::{Options, RowCount, Separator};
 use super::typing::Origin;
 use crate::context::Context;
@@ -22,7 +22,7 @@ use crate::table::frame::Table;
 use clean::CleanReader;
 use head::Head;
 use plan::Plan;
-use tokens::{Dialect, Escape, Records, prepared};
+use tokens::{Dialect, Escape, Records, tabs_as_blanks};
 
 pub fn read(
     input: &Input,
@@ -65,10 +65,10 @@ fn read_utf8(
         return Ok(None);
     };
     let separator = head.separator(options, notes);
-    let text = prepared(head.unskipped(), separator);
+    let text = tabs_as_blanks(head.unskipped(), separator);
     let dialect = Dialect::of(&text, separator, options);
-    let sample = Sample::take(Records::new(&text, head.first_line, dialect, options))?;
-    let layout = Layout::find(sample, head.first_line, options, notes)?;
+    let preview = Preview::take(Records::new(&text, head.first_line, dialect, options))?;
+    let layout = Layout::find(preview, head.first_line, options, notes)?;
     let rows = RowReader {
         input,
         start: head.start_of(layout.first_line),
@@ -79,7 +79,7 @@ fn read_utf8(
     };
     let mut plan = Plan::new(&layout, separator, options);
     while let Some(body) = rows.read(&plan, context)? {
-        let revised = plan.revised(&body.columns, &body.outgrown, options);
+        let revised = plan.revised(&body.columns, &body.has_non_numbers, options);
         if revised == plan {
             let table = body.into_table(Origin::Delimited(separator), notes, context)?;
             return Ok(Some(table));
@@ -116,7 +116,7 @@ impl<'a> RowReader<'a> {
         let Ok(rest) = str::from_utf8(&rest) else {
             return Ok(None);
         };
-        let rest = prepared(rest, self.dialect.separator);
+        let rest = tabs_as_blanks(rest, self.dialect.separator);
         let dialect = Dialect::of(&rest, self.dialect.separator, self.options);
         let line = self.layout.first_line + body.height;
         body.add(Records::new(&rest, line, dialect, self.options), context)?;

@@ -47,16 +47,22 @@ impl Plan {
         self.0.iter().map(empty).collect()
     }
 
-    /// What the whole file shows that the plan should have been. `outgrown` are the columns of
-    /// numbers in which something else turned up.
-    pub fn revised(&self, columns: &[RawColumn], outgrown: &[bool], options: &Options) -> Self {
+    /// What the whole file shows that the plan should have been.
+    pub fn revised(
+        &self,
+        columns: &[RawColumn],
+        has_non_numbers: &[bool],
+        options: &Options,
+    ) -> Self {
         let mut plan = self.0.clone();
         for (index, column) in columns.iter().enumerate() {
             match column {
                 RawColumn::Cells(cells) if needs_decimal_comma(cells, options) => {
                     return Self(vec![ReadAs::Cells; plan.len()]);
                 }
-                RawColumn::Numbers { values, .. } if outgrown[index] || has_identifier(values) => {
+                RawColumn::Numbers { values, .. }
+                    if has_non_numbers[index] || has_identifier(values) =>
+                {
                     plan[index] = ReadAs::Cells;
                 }
                 _ => {}

@@ -1,8 +1,8 @@
-//! Finds the separator: the one under which a sample looks most like a table.
+//! Finds the separator: the one under which a preview looks most like a table.
 
-use super::tokens::{Dialect, Records, prepared};
+use super::tokens::{Dialect, Records, tabs_as_blanks};
 use crate::table::read::cell::Cell;
-use crate::table::read::layout::Sample;
+use crate::table::read::layout::Preview;
 use crate::table::read::options::{Options, Separator};
 use crate::table::read::record::Record;
 
@@ -16,7 +16,7 @@ const CANDIDATES: [(Separator, Option<&str>); 5] = [
     (Separator::Blanks, Some("blanks")),
 ];
 
-/// Cells are judged in this many rows at the sample's end, far from any title.
+/// Cells are judged in this many rows at the preview's end, far from any title.
 const ROWS_JUDGED: usize = 20;
 
 // A separator scores from 0 to 2: up to 1 for records of one width, and as much again for cells
@@ -76,14 +76,14 @@ fn occurs(separator: Separator, text: &str) -> bool {
 }
 
 fn score(text: &str, separator: Separator, options: &Options) -> f64 {
-    let text = prepared(text, separator);
+    let text = tabs_as_blanks(text, separator);
     let dialect = Dialect::of(&text, separator, options);
-    let Ok(sample) = Sample::take(Records::new(&text, 1, dialect, options)) else {
+    let Ok(preview) = Preview::take(Records::new(&text, 1, dialect, options)) else {
         return 0.0;
     };
     match separator {
-        Separator::Nothing => single_column_score(&sample.records),
-        _ => table_score(&sample, separator),
+        Separator::Nothing => single_column_score(&preview.records),
+        _ => table_score(&preview, separator),
     }
 }
 
@@ -102,13 +102,13 @@ fn single_column_score(lines: &[Record]) -> f64 {
     }
 }
 
-fn table_score(sample: &Sample, separator: Separator) -> f64 {
-    let Some(shape) = Shape::of(sample) else {
+fn table_score(preview: &Preview, separator: Separator) -> f64 {
+    let Some(shape) = Shape::of(preview) else {
         return 0.0;
     };
     // One line that splits, under others that do not, is a cell of a single column.
     let is_one_cell = shape.lines_above > 0 && shape.rows == 1 && shape.value_share == 0.0;
-    if sample.width == 1 || is_one_cell {
+    if preview.width == 1 || is_one_cell {
         return 0.0;
     }
     let mut score = shape.fitting_share * (1.0 + shape.value_share);
@@ -117,7 +117,7 @@ fn table_score(sample: &Sample, separator: Separator) -> f64 {
     }
     score -= PENALTY_PER_TITLE_LINE * shape.lines_above as f64;
     match separator {
-        Separator::Blanks if is_prose(sample, &shape) => 0.0,
+        Separator::Blanks if is_prose(preview, &shape) => 0.0,
         Separator::Blanks => BLANKS_FACTOR * score * shape.fitting_share,
         Separator::Byte(b'\t' | b';') if shape.splits_header => RARE_SEPARATOR_FACTOR * score,
         _ => score,
@@ -125,15 +125,15 @@ fn table_score(sample: &Sample, separator: Separator) -> f64 {
 }
 
 /// Any prose splits at blanks, so they must also yield values, or split every line alike.
-fn is_prose(sample: &Sample, shape: &Shape) -> bool {
+fn is_prose(preview: &Preview, shape: &Shape) -> bool {
     let splits_alike = shape.lines_above == 0 && shape.fitting_share == 1.0;
     let is_pairs_under_one_name =
-        shape.lines_above == 1 && sample.records[0].cells.len() == 1 && sample.width == 2;
+        shape.lines_above == 1 && preview.records[0].cells.len() == 1 && preview.width == 2;
     (shape.value_share == 0.0 && !splits_alike)
         || (is_pairs_under_one_name && shape.value_share < VALUE_SHARE_TO_SPLIT_PAIRS)
 }
 
-/// How much a sample is like a table. Its rows are the records of the usual width.
+/// How much a preview is like a table. Its rows are the records of the usual width.
 struct Shape {
     /// The number of records before the first row.
     lines_above: usize,
@@ -147,10 +147,10 @@ struct Shape {
 }
 
 impl Shape {
-    fn of(sample: &Sample) -> Option<Self> {
-        let Sample { records, width, .. } = sample;
+    fn of(preview: &Preview) -> Option<Self> {
+        let Preview { records, width, .. } = preview;
         let lines_above = records.iter().position(|record| record.fits(*width))?;
-        let rows: Vec<&Record> = sample.fitting().collect();
+        let rows: Vec<&Record> = preview.fitting().collect();
         let header_rows = usize::from(rows.len() > 1 && !rows[0].has_value());
         let judged_rows = rows[header_rows..].iter().rev().take(ROWS_JUDGED);
         let cells: Vec<&Cell> = judged_rows.flat_map(|row| row.filled()).collect();

@@ -54,7 +54,7 @@ impl Dialect {
 }
 
 /// The text to be split. csv-core knows one separator, so between blanks a tab becomes a blank.
-pub fn prepared(text: &str, separator: Separator) -> Cow<'_, str> {
+pub fn tabs_as_blanks(text: &str, separator: Separator) -> Cow<'_, str> {
     if separator == Separator::Blanks && text.contains('\t') {
         return text.replace('\t', " ").into();
     }
@@ -78,7 +78,7 @@ pub struct Records<'a> {
 }
 
 impl<'a> Records<'a> {
-    /// The text has been [`prepared`], and starts on this line.
+    /// The text has been through [`tabs_as_blanks`], and starts on this line.
     pub fn new(text: &'a str, line: usize, dialect: Dialect, options: &'a Options) -> Self {
         let separator = match dialect.separator {
             Separator::Byte(byte) => byte,
@@ -110,6 +110,8 @@ impl<'a> Records<'a> {
     }
 
     fn record(&mut self) -> Result<Record<'a>> {
+        // Files that were joined have a byte-order mark each.
+        self.rest = self.rest.trim_start_matches('\u{feff}');
         let start = self.rest;
         let line = self.line;
         let mut cells = Vec::with_capacity(self.width);

@@ -1,8 +1,8 @@
 //! Tells whether what follows an empty line is more rows, or notes, working or a second table.
 
-use super::Layout;
-use super::sections::{LINES_TO_FIRST_ROW, columns_headed};
-use super::vocabulary::{is_label, is_remark, is_statistic, is_total};
+use super::sections::{LINES_TO_FIRST_ROW, columns_headed, is_run_of_years};
+use super::start::Layout;
+use super::vocabulary::{is_label, is_remark, is_sentence, is_statistic, is_total};
 use crate::error::{Error, Result};
 use crate::table::read::cell::Cell;
 use crate::table::read::options::{Options, RowCount};
@@ -13,190 +13,230 @@ use crate::words::counted;
 const COLUMNS_OF_A_SURE_HEADER: usize = 2;
 /// One odd row between two others is still a row.
 const LINES_OF_WORKING: usize = 2;
-
+/// Fewer say little about the others.
+const ROWS_TO_EXPECT_A_CELL: usize = 3;
 /// "Source:" may have a cell to itself.
 const CELLS_OF_A_REMARK: usize = 2;
+/// So many labels alone, and no sentence, may be rows whose values are missing.
+const LABELS_TO_DOUBT_A_FOOTER: usize = 3;
+/// SD and Max are also a state and a name.
+const LONGEST_DOUBTFUL_STATISTIC: usize = 3;
 
-/// What has come since the last sure row.
-#[derive(Default)]
-pub struct Gap<'a> {
-    pub empty_lines: usize,
-    pub records: Vec<Record<'a>>,
+/// What is to be done after a record.
+pub enum Step<'r> {
+    /// Add these to the table. There are none while it is open what the last records are.
+    Rows(Vec<Record<'r>>),
+    /// The table has ended, and this note says with what.
+    End(String),
 }
 
-pub struct Ending<'a> {
+pub struct Ending<'a, 'r> {
     layout: &'a Layout<'a>,
     options: &'a Options,
     /// The columns that have a cell in every row above the first empty line.
     full_columns: Vec<usize>,
+    /// The records since the last sure row.
+    pending: Vec<Record<'r>>,
 }
 
-impl<'a> Ending<'a> {
+impl<'a, 'r> Ending<'a, 'r> {
     pub fn new(layout: &'a Layout<'a>, options: &'a Options) -> Self {
         let mut blocks = layout.first_rows.chunk_by(|above, row| row.follows(above));
         let rows = blocks.next().unwrap_or_default();
-        let is_full = |&column: &usize| rows.iter().all(|row| !row.cell(column).is_empty());
+        let is_full = |&column: &usize| {
+            rows.len() >= ROWS_TO_EXPECT_A_CELL
+                && rows.iter().all(|row| !row.cell(column).is_empty())
+        };
         Self {
             layout,
             options,
-            // One row says little about the others.
-            full_columns: (0..layout.width())
-                .filter(|it| rows.len() > 1 && is_full(it))
-                .collect(),
+            full_columns: (0..layout.width()).filter(is_full).collect(),
+            pending: Vec::new(),
         }
     }
 
-    pub fn may_be_past_the_table(&self, record: &Record, gap: &Gap) -> bool {
-        let is_set_apart = gap.empty_lines > 0 || !gap.records.is_empty();
+    /// The table has `rows` rows so far.
+    pub fn step(
+        &mut self,
+        record: Record<'r>,
+        is_after_gap: bool,
+        rows: usize,
+    ) -> Result<Step<'r>> {
+        let is_set_apart = is_after_gap || !self.pending.is_empty();
+        let is_sure_row = rows == 0 || !self.may_be_past_the_table(&record, is_set_apart);
+        self.pending.push(record);
+        if let Some(note) = self.second_table(rows)? {
+            return Ok(Step::End(note));
+        }
+        if !is_sure_row {
+            return Ok(Step::Rows(Vec::new()));
+        }
+        let odd = &self.pending[..self.pending.len() - 1];
+        let working: Vec<&Record> = odd
+            .iter()
+            .filter(|it| !self.is_note(it) && self.is_unlike_the_rows(it))
+            .collect();
+        if working.len() >= LINES_OF_WORKING {
+            return Err(self.doubt_about(working[0], rows, "working"));
+        }
+        Ok(Step::Rows(std::mem::take(&mut self.pending)))
+    }
+
+    /// The note on the records with which the file ends, if they are not rows.
+    pub fn finish(self, rows: usize) -> Result<Option<String>> {
+        let Some(first) = self.pending.first() else {
+            return Ok(None);
+        };
+        self.require_no_rows(&self.pending, rows)?;
+        let lines = counted(self.pending.len(), "line");
+        let line = first.line;
+        let excerpt = first.excerpt();
+        Ok(Some(format!(
+            "dropped a footer of {lines} from line {line}: {excerpt}"
+        )))
+    }
+
+    fn may_be_past_the_table(&self, record: &Record, is_set_apart: bool) -> bool {
         let has_values = !self.layout.value_columns.is_empty();
         match self.options.rows {
             Some(RowCount::First(_)) => false,
-            _ if !is_set_apart => has_values && opens_with_remark(record) && self.is_note(record),
-            Some(RowCount::All) => self.is_note(record),
-            None => self.is_note(record) || self.is_unlike_the_rows(record),
+            _ if !is_set_apart => has_values && is_short_remark(record),
+            Some(RowCount::All) => self.is_note(record) && !self.is_bare_label(record),
+            None => {
+                self.is_note(record) || self.is_unlike_the_rows(record) || self.has_new_gap(record)
+            }
         }
     }
 
     /// It has nothing that the table would miss.
     fn is_note(&self, record: &Record) -> bool {
-        let layout = self.layout;
-        let value_cells = || {
-            layout
-                .value_columns
-                .iter()
-                .map(|&column| record.cell(column))
-        };
-        let values = value_cells().filter(|cell| cell.is_value()).count();
-        if !record.fits(layout.width()) {
-            let is_broken_row = record.cell(0).is_value() && record.filled().count() > 1;
-            return !is_broken_row && 2 * values <= layout.value_columns.len();
-        }
-        let is_named = |column: usize| layout.header.is_none() || !layout.names[column].is_empty();
-        let mut filled_columns = (0..layout.width()).filter(|&it| !record.cell(it).is_empty());
-        let is_beside_table =
-            !filled_columns.any(|it| is_named(it) || self.full_columns.contains(&it));
+        let value_columns = &self.layout.value_columns;
         let filled = record.filled().count();
-        let is_lone_text = filled == 1 && record.filled().all(is_label);
-        let is_prose = values == 0 && value_cells().any(is_label) && 2 * filled <= layout.width();
-        is_beside_table
-            || (is_lone_text && !layout.value_columns.is_empty())
-            || is_prose
-            || (opens_with_remark(record) && filled <= CELLS_OF_A_REMARK)
+        let values = record.filled().filter(|cell| cell.is_value()).count();
+        if !record.fits(self.layout.width()) {
+            // Prose that the separator splits has a number here and there, and a broken row many.
+            return 2 * values <= value_columns.len() || 3 * values <= filled;
+        }
+        let has_text_for_value = value_columns.iter().any(|&it| is_label(record.cell(it)));
+        let is_sparse = filled == 1 || (has_text_for_value && 2 * filled <= self.layout.width());
+        let is_prose = !value_columns.is_empty() && is_sparse && record.filled().all(is_label);
+        is_prose || is_short_remark(record) || self.is_beside_the_table(record)
+    }
+
+    /// A note, or else a row whose values are all missing.
+    fn is_bare_label(&self, record: &Record) -> bool {
+        let first = record.cell(0);
+        record.fits(self.layout.width())
+            && record.extent() == 1
+            && self.layout.value_columns.first() != Some(&0)
+            && !is_sentence(first)
+            && !is_remark(first)
+    }
+
+    fn is_beside_the_table(&self, record: &Record) -> bool {
+        let is_of_table = |column: usize| {
+            self.layout.header.is_none()
+                || !self.layout.names[column].is_empty()
+                || self.full_columns.contains(&column)
+        };
+        (0..self.layout.width()).all(|it| record.cell(it).is_empty() || !is_of_table(it))
+    }
+
+    /// Working has such gaps on every line, and rows now and then.
+    fn has_new_gap(&self, record: &Record) -> bool {
+        let mut cells = self.full_columns.iter().map(|&column| record.cell(column));
+        cells.any(Cell::is_empty)
     }
 
     fn is_unlike_the_rows(&self, record: &Record) -> bool {
-        let is_empty = |&&column: &&usize| record.cell(column).is_empty();
-        let lacks_lead = self
-            .full_columns
-            .first()
-            .is_some_and(|lead| is_empty(&lead));
-        let lacks_half =
-            2 * self.full_columns.iter().filter(is_empty).count() > self.full_columns.len();
-        let labels_a_value =
-            self.layout.value_columns.first() == Some(&0) && is_label(record.cell(0));
-        let lacks_values = !self.layout.value_columns.is_empty()
-            && record.filled().all(is_label)
-            && self
-                .layout
-                .value_columns
-                .iter()
-                .any(|&it| !record.cell(it).is_empty() || self.full_columns.contains(&it));
+        let value_columns = &self.layout.value_columns;
+        let is_gap = |column: &&usize| record.cell(**column).is_empty();
+        let lacks_row_label = self.full_columns.first().filter(is_gap).is_some();
+        let lacks_most =
+            2 * self.full_columns.iter().filter(is_gap).count() > self.full_columns.len();
+        let lacks_values = !value_columns.is_empty() && record.filled().all(is_label);
+        let starts_with_text = value_columns.first() == Some(&0) && is_label(record.cell(0));
         !record.fits(self.layout.width())
+            || lacks_row_label
+            || lacks_most
             || lacks_values
-            || lacks_lead
-            || lacks_half
-            || labels_a_value
-            || self.is_header_again(record)
-            || is_summary(record)
-    }
-
-    fn is_header_again(&self, record: &Record) -> bool {
-        let header = self.layout.repeatable_header();
-        header.is_some_and(|header| header.cells == record.cells)
+            || starts_with_text
+            || self.layout.is_header_again(record)
+            || is_run_of_years(record.filled().filter(|cell| cell.is_value()))
+            || summary_label(record).is_some()
     }
 
     /// The note on a second table, if the last records start one.
-    pub fn second_table(&self, gap: &Gap, rows: usize) -> Result<Option<String>> {
-        let records = &gap.records;
+    fn second_table(&self, rows: usize) -> Result<Option<String>> {
+        let records = &self.pending;
+        if self.options.rows.is_some() {
+            return Ok(None);
+        }
         let mut recent = records.len().saturating_sub(1 + LINES_TO_FIRST_ROW)..records.len();
         let Some(index) = recent.find(|&index| columns_headed(&records[index..]) > 0) else {
             return Ok(None);
         };
-        if self.options.rows.is_some() {
-            return Ok(None);
-        }
         let header = &records[index];
         let has_title = index > 0 && self.is_note(&records[0]);
-        let is_other_header = columns_headed(&records[index..]) >= COLUMNS_OF_A_SURE_HEADER
-            && !self.is_header_again(header);
-        let skip = [("skip", (header.line - 1).to_string())];
-        if !has_title && !is_other_header && header.fits(self.layout.width()) {
-            return Err(self.table_or_more(header, rows, "a second table"));
+        let has_other_names = columns_headed(&records[index..]) >= COLUMNS_OF_A_SURE_HEADER
+            && !self.layout.is_header_again(header);
+        if !has_title && !has_other_names && header.fits(self.layout.width()) {
+            return Err(self.doubt_about(header, rows, "a second table"));
         }
-        if let Some(row) = records[..index]
-            .iter()
-            .find(|it| !self.is_note(it) && !is_summary(it))
-        {
-            return Err(self.table_or_more(row, rows, "working"));
-        }
+        self.require_no_rows(&records[..index], rows)?;
         Ok(Some(format!(
-            "passed over a second table, from line {}: {} ({}={} loads it)",
+            "passed over a second table, from line {}: {} (skip={} loads it)",
             records[0].line,
             records[0].excerpt(),
-            skip[0].0,
-            skip[0].1
+            header.line - 1
         )))
     }
 
-    /// For a gap that ends in a row.
-    pub fn require_no_working(&self, gap: &Gap, rows: usize) -> Result<()> {
-        let odd = &gap.records[..gap.records.len() - 1];
-        let working: Vec<&Record> = odd.iter().filter(|it| !self.is_note(it)).collect();
-        if working.len() >= LINES_OF_WORKING {
-            return Err(self.table_or_more(working[0], rows, "working"));
+    /// Records may be left out only if they are surely notes, or labelled statistics.
+    fn require_no_rows(&self, records: &[Record], rows: usize) -> Result<()> {
+        let mut labels = records.iter().filter_map(summary_label);
+        let has_summaries = labels.any(|label| label.len() > LONGEST_DOUBTFUL_STATISTIC);
+        let is_sure =
+            |it: &Record| self.is_note(it) || (has_summaries && summary_label(it).is_some());
+        if let Some(record) = records.iter().find(|record| !is_sure(record)) {
+            return Err(self.doubt_about(record, rows, "working"));
+        }
+        if records.len() >= LABELS_TO_DOUBT_A_FOOTER
+            && records.iter().all(|it| self.is_bare_label(it))
+        {
+            return Err(self.doubt_about(&records[0], rows, "notes"));
         }
         Ok(())
     }
 
-    /// The note on the gap with which the file ends.
-    pub fn footer(&self, gap: &Gap, rows: usize) -> Result<Option<String>> {
-        let Some(first) = gap.records.first() else {
-            return Ok(None);
-        };
-        if let Some(row) = gap
-            .records
-            .iter()
-            .find(|it| !self.is_note(it) && !is_summary(it))
-        {
-            return Err(self.table_or_more(row, rows, "working"));
+    fn doubt_about(&self, record: &Record, rows: usize, otherwise: &str) -> Error {
+        if record.fits(self.layout.width()) {
+            return table_or_more(record.line, rows, otherwise, self.options);
         }
-        let lines = counted(gap.records.len(), "line");
-        let excerpt = first.excerpt();
-        Ok(Some(format!(
-            "dropped a footer of {lines} from line {}: {excerpt}",
-            first.line
-        )))
-    }
-
-    fn table_or_more(&self, record: &Record, rows: usize, otherwise: &str) -> Error {
-        let typed = &self.options.typed;
-        let ends = typed.choice("if the table ends above it", &[("rows", rows.to_string())]);
-        if !record.fits(self.layout.width()) {
-            let error = record.wrong_width(self.layout.width());
-            return error.hint(format!("mend that row; or, {ends}"));
-        }
-        error!("line {}, after an empty line, may be more of the table or {otherwise}: {}",
-            record.line, record.excerpt();
-            "{ends}\n{}", typed.choice("if the table goes on", &[("rows", "all".into())]))
+        let condition = "mend that row; or, if the table ends above it";
+        let hint = self
+            .options
+            .typed
+            .choice(condition, &[("rows", rows.to_string())]);
+        record.wrong_width(self.layout.width()).hint(hint)
     }
 }
 
-fn opens_with_remark(record: &Record) -> bool {
-    record.filled().next().is_some_and(is_remark)
+/// The table has `rows` rows above this line.
+pub fn table_or_more(line: usize, rows: usize, otherwise: &str, options: &Options) -> Error {
+    let choice = |condition, rows: String| options.typed.choice(condition, &[("rows", rows)]);
+    error!("from line {line}, after an empty line, come either more rows or {otherwise}";
+        "{}\n{}",
+        choice("if the table ends above it", rows.to_string()),
+        choice("if the table goes on", "all".into()))
 }
 
-/// Labelled as a total, a mean or the like.
-fn is_summary(record: &Record) -> bool {
+fn is_short_remark(record: &Record) -> bool {
+    record.filled().next().is_some_and(is_remark) && record.filled().count() <= CELLS_OF_A_REMARK
+}
+
+/// Its first cell, if that says total, mean or the like.
+fn summary_label<'r>(record: &'r Record) -> Option<&'r str> {
     let label = record.filled().next().and_then(Cell::as_text);
-    label.is_some_and(|label| is_total(label) || is_statistic(label))
+    label.filter(|label| is_total(label) || is_statistic(label))
 }

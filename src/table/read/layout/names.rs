@@ -1,50 +1,57 @@
 //! The columns' names, from one line of a header or two.
 
-use super::heading::{Heading, names_only_the_first_column};
-use super::lines::Lines;
+use super::header::{Header, names_the_index};
+use super::top::Top;
 use crate::error::Result;
 use crate::table::read::record::Record;
+use crate::table::text::as_seen;
 use foldhash::{HashMap, HashSet};
 
 /// One for each column, empty where the file gives none. They may repeat.
-pub fn of(lines: &Lines, heading: &Heading, notes: &mut Vec<String>) -> Result<Vec<String>> {
-    let mut names = on_line(lines, heading.names)?;
-    if !lines.is_complete(heading.names)
-        && let Some((upper, joined)) = best_pair(lines, heading)
+pub fn of(top: &Top, header: &Header, notes: &mut Vec<String>) -> Result<Vec<String>> {
+    let mut names = on_line(top, header.names)?;
+    if !top.names_every_column(header.names)
+        && let Some((upper, joined)) = best_pair(top, header)
     {
-        let [first, second] = [upper, upper + 1].map(|index| lines.records[index].line);
+        let [first, second] = [upper, upper + 1].map(|index| top.records[index].line);
         notes.push(format!(
             "the names are joined from lines {first} and {second}"
         ));
         names = joined;
     }
-    let last = heading.lines.end - 1;
-    if names_only_the_first_column(lines, heading.lines.start, last) {
-        names[0] = spellings(&lines.records[last]).remove(0);
+    let last = header.lines.end - 1;
+    if names_the_index(top, header.lines.start, last) {
+        names[0] = spellings(&top.records[last]).remove(0);
     }
     Ok(names)
 }
 
 fn spellings(record: &Record) -> Vec<String> {
-    let on_one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let on_one_line = |text: &str| {
+        as_seen(text)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     let cells = record.cells.iter();
     cells.map(|cell| on_one_line(&cell.spelling())).collect()
 }
 
-fn on_line(lines: &Lines, index: usize) -> Result<Vec<String>> {
-    let record = &lines.records[index];
-    let rows = &lines.records[index + 1..];
+fn on_line(top: &Top, index: usize) -> Result<Vec<String>> {
+    let record = &top.records[index];
+    let rows = &top.records[index + 1..];
     let mut names = spellings(record);
-    if lines.is_one_short(index) {
-        if rows.iter().any(|row| row.extent() == lines.width) {
+    if top.is_one_short(index) {
+        // Otherwise each row merely ends in a separator.
+        if 2 * rows.iter().filter(|row| row.extent() == top.width).count() > rows.len() {
             require_row_names(rows, names.len())?;
             names.insert(0, String::new());
         }
-    } else if !lines.fits(index) {
+    } else if !top.fits(index) {
         let hint = "give the header one name for each column, or add header=false";
-        return Err(record.wrong_width(lines.width).hint(hint));
+        return Err(record.wrong_width(top.width).hint(hint));
     }
-    names.resize(lines.width, String::new());
+    names.resize(top.width, String::new());
     Ok(names)
 }
 
@@ -63,32 +70,32 @@ fn require_row_names(rows: &[Record], header_width: usize) -> Result<()> {
 
 /// The line of names joined with the one under it or above it, and the upper one's index, if that
 /// tells more columns apart.
-fn best_pair(lines: &Lines, heading: &Heading) -> Option<(usize, Vec<String>)> {
-    let own = heading.names;
-    let below = (own + 1 < heading.lines.end).then_some(own);
+fn best_pair(top: &Top, header: &Header) -> Option<(usize, Vec<String>)> {
+    let own = header.names;
+    let below = (own + 1 < header.lines.end).then_some(own);
     let is_usable = |&upper: &usize| {
         let pair = [upper, upper + 1];
         let is_plain = |index: usize| {
-            lines.fits(index) && !lines.is_units(index) && lines.records[index].filled().count() > 1
+            top.fits(index) && !top.is_units(index) && top.records[index].filled().count() > 1
         };
-        pair.into_iter().all(is_plain) && lines.records[upper + 1].follows(&lines.records[upper])
+        pair.into_iter().all(is_plain) && top.records[upper + 1].follows(&top.records[upper])
     };
     let uppers = [below, own.checked_sub(1)].into_iter().flatten();
     let mut pairs = uppers
         .filter(is_usable)
-        .map(|upper| (upper, joined(lines, upper, own)));
+        .map(|upper| (upper, joined(top, upper, own)));
     pairs.find(|(_, names)| {
         let distinct: HashSet<&String> = names.iter().filter(|name| !name.is_empty()).collect();
-        distinct.len() > lines.distinct_names(own)
+        distinct.len() > top.distinct_names(own)
     })
 }
 
 /// A name on the line `own` stands alone if no other column has it.
-fn joined(lines: &Lines, upper: usize, own: usize) -> Vec<String> {
-    let mut groups = spellings(&lines.records[upper]);
-    let members = spellings(&lines.records[upper + 1]);
+fn joined(top: &Top, upper: usize, own: usize) -> Vec<String> {
+    let mut groups = spellings(&top.records[upper]);
+    let members = spellings(&top.records[upper + 1]);
     // A group's label stands over its first column.
-    for column in 1..lines.width {
+    for column in 1..top.width {
         if groups[column].is_empty() && !members[column].is_empty() {
             groups[column] = groups[column - 1].clone();
         }
@@ -99,7 +106,7 @@ fn joined(lines: &Lines, upper: usize, own: usize) -> Vec<String> {
         *counts.entry(name).or_default() += 1;
     }
     let mut names = Vec::new();
-    for (column, name) in own_names.iter().enumerate().take(lines.width) {
+    for (column, name) in own_names.iter().enumerate().take(top.width) {
         names.push(if !name.is_empty() && counts[name.as_str()] == 1 {
             name.clone()
         } else {

@@ -51,7 +51,7 @@ pub fn runs_through_periods(header: &Record, row: &Record) -> bool {
     pairs.len() > 1 && (are_dates || are_years)
 }
 
-fn is_run_of_years<'a>(cells: impl Iterator<Item = &'a Cell<'a>>) -> bool {
+pub fn is_run_of_years<'a>(cells: impl Iterator<Item = &'a Cell<'a>>) -> bool {
     let Some(years) = cells.map(year).collect::<Option<Vec<i64>>>() else {
         return false;
     };
@@ -119,15 +119,21 @@ impl Section {
     /// Titles, or a block of settings.
     fn is_preamble_to(&self, table: &Self) -> bool {
         let is_narrower = self.extent < table.extent;
-        let is_shorter = self.range.len() < table.range.len();
-        let is_settings = self.extent <= WIDTH_OF_SETTINGS;
-        let is_regular = self.header_line.is_some() && self.rows + 1 >= self.full_lines;
-        match self.rows {
-            0 => is_narrower || self.full_lines <= LINES_TO_FIRST_ROW,
-            1 => is_narrower || self.header_line.is_none() || (is_settings && is_shorter),
-            2 => is_narrower && is_settings,
-            _ => is_narrower && is_settings && !is_regular,
+        let has_header = self.header_line.is_some();
+        if self.rows == 0 {
+            // Many full lines with no value are a table of text.
+            return is_narrower || self.full_lines <= LINES_TO_FIRST_ROW;
         }
+        if self.extent > WIDTH_OF_SETTINGS {
+            return self.rows == 1 && (is_narrower || !has_header);
+        }
+        // `Origin,Made up` over `Updated,2024-05-06` only looks like a header and a row.
+        if self.rows == 1 {
+            return is_narrower || self.range.len() < table.range.len();
+        }
+        // Settings are text and values in turn, where a table has a value in each row.
+        let is_regular = has_header && self.rows > 2 && self.rows + 1 >= self.full_lines;
+        is_narrower && !is_regular
     }
 }
 

@@ -6,15 +6,19 @@ use std::ops::Range;
 
 /// Whole numbers that may be years.
 const YEARS: Range<i64> = 1800..2200;
-const UNITS: [&str; 49] = [
+const WORDS_FOR_PERIODS: &[&str] = &["year", "period", "time", "jahr", "année", "año", "ano"];
+const WORDS_FOR_NO_VALUE: &[&str] = &[
+    "missing", "absent", "unknown", "none", "pending", "nd", "n.d.", "bdl",
+];
+const UNITS: &[&str] = &[
     "-", "%", "‰", "$", "€", "£", "°", "°c", "°f", "degc", "k", "m", "cm", "mm", "km", "m2", "m²",
     "m3", "m³", "ha", "g", "kg", "mg", "µg", "lb", "l", "ml", "dl", "mol", "mmol", "ppm", "s",
-    "ms", "sec", "min", "h", "days", "years", "pa", "hpa", "kpa", "w", "kw", "kwh", "usd", "eur",
-    "percent", "unit", "units",
+    "ms", "sec", "min", "h", "hr", "mn", "dy", "mo", "yr", "deg", "days", "years", "pa", "hpa",
+    "kpa", "w", "kw", "kwh", "usd", "eur", "percent", "unit", "units",
 ];
 /// No name has so many words, as a rule.
 const WORDS_OF_A_SENTENCE: usize = 4;
-const TOTAL_WORDS: [&str; 11] = [
+const TOTAL_WORDS: &[&str] = &[
     "total",
     "totals",
     "sum",
@@ -27,8 +31,8 @@ const TOTAL_WORDS: [&str; 11] = [
     "somme",
     "suma",
 ];
-const TOTAL_QUALIFIERS: [&str; 2] = ["grand", "general"];
-const STATISTICS: [&str; 22] = [
+const TOTAL_QUALIFIERS: &[&str] = &["grand", "general"];
+const STATISTICS: &[&str] = &[
     "mean",
     "average",
     "avg",
@@ -52,7 +56,7 @@ const STATISTICS: [&str; 22] = [
     "media",
     "promedio",
 ];
-const REMARK_OPENINGS: [&str; 11] = [
+const REMARK_OPENINGS: &[&str] = &[
     "source:",
     "sources:",
     "note:",
@@ -62,8 +66,8 @@ const REMARK_OPENINGS: [&str; 11] = [
     "fonte:",
     "source :",
     "last update",
+    "data extracted",
     "©",
-    "copyright",
 ];
 
 /// Text that is no value, and no mark for a missing one.
@@ -81,11 +85,16 @@ pub fn is_date(cell: &Cell) -> bool {
         || cell.as_text().and_then(read_date).is_some()
 }
 
+pub fn is_word_for_period(cell: &Cell) -> bool {
+    cell.as_text()
+        .is_some_and(|text| is_one_of(text, WORDS_FOR_PERIODS))
+}
+
 /// `(m)`, `[kg]`, `%` or `km/h`.
 pub fn is_unit(cell: &Cell) -> bool {
     let text = cell.as_text().unwrap_or_default();
     let is_bracketed = text.starts_with(['(', '[']) && text.ends_with([')', ']']);
-    (is_bracketed && !cell.is_value()) || text.split('/').all(|part| is_one_of(part, &UNITS))
+    (is_bracketed && !cell.is_value()) || text.split('/').all(|part| is_one_of(part, UNITS))
 }
 
 /// A survey's question or a description, or the identifier that Qualtrics writes under it.
@@ -99,11 +108,11 @@ pub fn is_question(cell: &Cell) -> bool {
     (text.len() > 1 && text.ends_with('?')) || text.starts_with("{\"ImportId\"")
 }
 
-/// A value past a limit of detection, such as `<0.5`, or one with a mark beside it.
-pub fn is_qualified_number(cell: &Cell) -> bool {
+/// What stands for a value in a row: `<0.5`, `12*` or `ND`.
+pub fn stands_for_value(cell: &Cell) -> bool {
     let text = cell.as_text().unwrap_or_default();
-    let unsigned = text.trim_start_matches(['<', '>', '≤', '≥', '=', '~', '-', ' ']);
-    unsigned.starts_with(|c: char| c.is_ascii_digit())
+    text.starts_with(|c: char| c.is_ascii_digit() || "<>≤≥~".contains(c))
+        || is_one_of(text, WORDS_FOR_NO_VALUE)
 }
 
 /// The start of a note on where the data are from.
@@ -118,12 +127,12 @@ pub fn is_remark(cell: &Cell) -> bool {
 
 /// `Total` and `All regions`, but also `All Saints`.
 pub fn mentions_total(label: &str) -> bool {
-    words(label).any(|word| is_one_of(word, &TOTAL_WORDS))
+    words(label).any(|word| is_one_of(word, TOTAL_WORDS))
 }
 
 /// `Total` or `Grand total:`, and nothing else.
 pub fn is_total(label: &str) -> bool {
-    let is_known = |word| is_one_of(word, &TOTAL_WORDS) || is_one_of(word, &TOTAL_QUALIFIERS);
+    let is_known = |word| is_one_of(word, TOTAL_WORDS) || is_one_of(word, TOTAL_QUALIFIERS);
     mentions_total(label) && words(label).all(is_known)
 }
 
@@ -131,7 +140,7 @@ pub fn is_total(label: &str) -> bool {
 pub fn is_statistic(label: &str) -> bool {
     let words: Vec<&str> = words(label).collect();
     match words[..] {
-        [word] => is_one_of(word, &STATISTICS),
+        [word] => is_one_of(word, STATISTICS),
         [_, second] => is_one_of(second, &["dev", "deviation", "error"]),
         _ => false,
     }

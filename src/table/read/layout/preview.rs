@@ -4,19 +4,19 @@ use crate::error::Result;
 use crate::table::read::cell::Cell;
 use crate::table::read::record::Record;
 
-/// A column's type is judged from at most this many rows at the sample's end, far from any title.
+/// A column's type is judged from at most this many rows at the preview's end, far from any title.
 const ROWS_FOR_TYPES: usize = 24;
 /// Names, questions, units and identifiers.
 const MOST_HEADER_LINES: usize = 4;
 
-pub struct Sample<'a> {
+pub struct Preview<'a> {
     /// Without blank and ruled lines.
     pub records: Vec<Record<'a>>,
     /// The usual number of cells.
     pub width: usize,
 }
 
-impl<'a> Sample<'a> {
+impl<'a> Preview<'a> {
     /// Enough for the rows to outnumber the lines of a long title.
     pub const MOST_RECORDS: usize = 200;
 
