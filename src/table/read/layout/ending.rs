@@ -119,7 +119,7 @@ impl<'a, 'r> Ending<'a, 'r> {
         }
         let has_text_for_value = value_columns.iter().any(|&it| is_label(record.cell(it)));
         let is_sparse = filled == 1 || (has_text_for_value && 2 * filled <= self.layout.width());
-        let is_prose = !value_columns.is_empty() && is_sparse && record.filled().all(is_label);
+        let is_prose = !value_columns.is_empty() && is_sparse && values == 0;
         is_prose || is_short_remark(record) || self.is_beside_the_table(record)
     }
 
@@ -154,7 +154,9 @@ impl<'a, 'r> Ending<'a, 'r> {
         let lacks_row_label = self.full_columns.first().filter(is_gap).is_some();
         let lacks_most =
             2 * self.full_columns.iter().filter(is_gap).count() > self.full_columns.len();
-        let lacks_values = !value_columns.is_empty() && record.filled().all(is_label);
+        let is_empty_or_text =
+            |&it: &usize| record.cell(it).is_empty() || is_label(record.cell(it));
+        let lacks_values = !value_columns.is_empty() && value_columns.iter().all(is_empty_or_text);
         let starts_with_text = value_columns.first() == Some(&0) && is_label(record.cell(0));
         !record.fits(self.layout.width())
             || lacks_row_label

@@ -91,8 +91,12 @@ impl TitleFinder<'_> {
         let top = self.top;
         // Under a header, years that are like the rows are a row.
         let allows_any_years = self.looks_like_title(index);
+        // Under names, `m,w` are metres and watts; under a title, men and women.
+        let allows_units = !top.names_every_column(index);
         let is_names = move |later: usize| {
-            top.is_names(later) && (allows_any_years || top.is_far_from_rows(later))
+            top.is_names(later)
+                && (allows_units || !top.is_units(later))
+                && (allows_any_years || top.is_far_from_rows(later))
         };
         let is_row = move |later: usize| {
             top.has_most_values(later) && !self.looks_like_title(later) && !is_names(later)

@@ -108,7 +108,6 @@ impl<'a> Top<'a> {
         (self.fits(index) || is_one_short)
             && covered > 0.0
             && covered >= LEAST_SHARE_NAMED * self.value_columns.len() as f64
-            && !self.is_units(index)
     }
 
     /// Whether a first record has values where the rows have, and they are not names.

@@ -73,13 +73,11 @@ pub fn drop_total(columns: &mut [RawColumn], height: usize, notes: &mut Vec<Stri
     }
 }
 
-/// Whether one of the few rows from `first` on has the sums or the means of the rows above them.
+/// Whether the few rows from `first` on start with the sums or the means of the rows above them.
 pub fn summarise_rows_above(columns: &[RawColumn], first: usize, height: usize) -> bool {
-    let summarises = |row: usize| {
-        all_agree(columns, row, 0..first, sum_finding)
-            || all_agree(columns, row, 0..first, mean_finding)
-    };
-    height - first <= MOST_SUMMARIES && (first..height).any(summarises)
+    let agrees = |test| all_agree(columns, first, 0..first, test);
+    (first + 1..=first + MOST_SUMMARIES).contains(&height)
+        && (agrees(sum_finding) || agrees(mean_finding))
 }
 
 /// A cell of the row that passes the test, and that no other row has.
