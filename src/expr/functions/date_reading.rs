@@ -8,10 +8,10 @@ use super::reading::first_cell;
 use crate::error::Result;
 use crate::expr::operators::{as_clear_dates, unclear_date};
 use crate::table::dates::{
-    Century, DateOrder, ShortYears, Survey, Verdict, read_as_date, read_dates,
+    Century, DateOrder, MAX_DAYS, ShortYears, Survey, Verdict, read_as_date, read_dates,
 };
 use crate::table::{Kind, Vector};
-use crate::words::quoted;
+use crate::words::{exact, quoted};
 
 pub(super) const DATE: Role = Role::Reading {
     learn: |inputs| Ok(Kept::learn(&inputs.values[0], given_order(inputs)?).to_vector()),
@@ -100,7 +100,7 @@ fn short_years(text: &Vector, order: DateOrder) -> ShortYears {
 fn date(inputs: &Inputs, learnt: Option<&Vector>) -> Result<Vector> {
     let source = &inputs.values[0];
     if !source.is_text() {
-        return Ok(source.with_kind(Kind::Date));
+        return days_as_dates(source);
     }
     let given = given_order(inputs)?;
     if let Some(kept) = learnt.map(Kept::of_vector) {
@@ -115,6 +115,15 @@ fn date(inputs: &Inputs, learnt: Option<&Vector>) -> Result<Vector> {
     };
     let century = short_years(source, order).century();
     Ok(as_dates(source, order, century))
+}
+
+fn days_as_dates(days: &Vector) -> Result<Vector> {
+    let is_too_far = |days: &f64| days.is_finite() && days.abs() > MAX_DAYS;
+    if let Some(far) = days.values().iter().copied().find(is_too_far) {
+        refuse!("{} days since 1970 is past any calendar", exact(far);
+            "if these are seconds, divide them by 86400, and if milliseconds, by 86400000");
+    }
+    Ok(days.with_kind(Kind::Date))
 }
 
 /// Unlike `date`, it refuses text that is no date, as a comparison does.

@@ -1,10 +1,9 @@
 //! Times of day and lengths of time, as they are written.
 
-use super::{MICROSECONDS_PER_DAY, from_microseconds, to_microseconds};
+use super::{MICROSECONDS_PER_DAY, MICROSECONDS_PER_SECOND, from_microseconds, to_microseconds};
 use crate::words::exact;
 use chrono::{NaiveTime, TimeDelta};
 
-const MICROSECONDS_PER_SECOND: i64 = 1_000_000;
 const MICROSECONDS_PER_MINUTE: i64 = 60 * MICROSECONDS_PER_SECOND;
 const MICROSECONDS_PER_HOUR: i64 = 60 * MICROSECONDS_PER_MINUTE;
 const DIGITS_OF_MICROSECONDS: usize = 6;

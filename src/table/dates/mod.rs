@@ -7,20 +7,24 @@ mod survey;
 
 pub use century::{Century, ShortYears};
 pub use clock::{Duration, format_duration, read_duration};
-pub use spelling::{
-    Reading, is_span_of_years, read_as_date, read_compact_date, read_date, read_quarter,
-};
+pub use spelling::{Reading, is_span_of_years, read_as_date, read_date};
 pub use survey::{Survey, Verdict, read_dates};
 
 use crate::words::exact;
 use chrono::{DateTime, Month, NaiveDateTime, Timelike};
 
+pub const SECONDS_PER_DAY: f64 = 86_400.0;
 pub const MILLISECONDS_PER_DAY: f64 = 86_400_000.0;
 pub const MICROSECONDS_PER_DAY: i64 = 86_400_000_000;
+pub const MICROSECONDS_PER_SECOND: i64 = 1_000_000;
+/// A spreadsheet's number for 1 January 1970.
+pub const SERIAL_OF_1970: f64 = 25_569.0;
+/// A spreadsheet has no date from this year on.
+pub const SERIAL_OF_10000: f64 = 2_958_466.0;
 /// Up to 2¹⁶ days, floating-point numbers lie less than a microsecond apart.
 const DAYS_WITH_MICROSECONDS: f64 = 65_536.0;
 /// 260,000 years either side of 1970, which is about as far as chrono counts.
-pub(super) const MAX_DAYS: f64 = 95e6;
+pub const MAX_DAYS: f64 = 95e6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DateOrder {

@@ -172,6 +172,12 @@ fn read_day(date: &str) -> Option<Reading> {
     let is_in_full = |year| is_full_year(year) || date.len() == "dd.mm.yy".len();
     let reading = match *parts {
         [year, month, day] if is_full_year(year) => Reading::certain(year, month, day),
+        // Stata and SAS write 01jan2020.
+        [joined] if joined.len() == "ddmmmyyyy".len() => {
+            let (day, rest) = joined.split_at_checked("dd".len())?;
+            let (month, year) = rest.split_at_checked("mmm".len())?;
+            is_month_name(month).then(|| Reading::certain(year, month, day))?
+        }
         [month, year] if is_full_year(year) && is_month_name(month) => {
             Reading::certain(year, month, "1")
         }
@@ -218,7 +224,7 @@ fn read_month(cell: &str) -> Option<Reading> {
 }
 
 /// `2021Q1`, `2021-Q1` or `Q1 2021`, as its first day.
-pub fn read_quarter(cell: &str) -> Option<Reading> {
+fn read_quarter(cell: &str) -> Option<Reading> {
     let (year, quarter) = match cell.split_once(['Q', 'q'])? {
         ("", rest) => rest
             .split_at_checked(1)
@@ -237,7 +243,7 @@ pub fn read_quarter(cell: &str) -> Option<Reading> {
 }
 
 /// `20210115`.
-pub fn read_compact_date(cell: &str) -> Option<Reading> {
+fn read_compact_date(cell: &str) -> Option<Reading> {
     if cell.len() != "yyyymmdd".len() || !is_digits(cell) || !is_likely_year(&cell[..4]) {
         return None;
     }

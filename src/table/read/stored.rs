@@ -1,7 +1,7 @@
 //! `na=` and `text=` for files whose columns bring their own types.
 
 use super::options::Options;
-use super::typing::meant_as_text;
+use super::typing::{asked_as_text, meant_as_text};
 use crate::error::Result;
 use crate::table::frame::Table;
 use crate::table::types::{Kind, Type};
@@ -10,13 +10,19 @@ use crate::table::{dates, wholes};
 use crate::words::counted;
 
 pub fn apply_options(table: Table, options: &Options, notes: &mut Vec<String>) -> Result<Table> {
-    let mut table = with_declared_missing(table, options, notes)?;
-    for typed in &options.text {
-        let text = meant_as_text(as_text(&table.require(typed)?));
-        let name = table.resolve(typed).unwrap_or(typed);
-        table = table.with_column(name, text)?;
+    let table = with_declared_missing(table, options, notes)?;
+    if options.text.is_empty() {
+        return Ok(table);
     }
-    Ok(table)
+    let names: Vec<String> = table.names().map(String::from).collect();
+    let mut columns = Vec::new();
+    for ((name, mut column), is_asked) in table.columns().zip(asked_as_text(&names, options)?) {
+        if is_asked {
+            column = meant_as_text(as_text(&column));
+        }
+        columns.push((name, column));
+    }
+    table.with_columns(columns)
 }
 
 /// A category gives up its order.

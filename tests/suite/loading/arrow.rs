@@ -41,9 +41,7 @@ fn every_type_keeps_its_values() {
             ("fixed[1]", r#""1969-12-31 20:30:00.000001""#),
             ("size > \"mid\"", "[true,null,false]"),
             ("dose > \"2\"", "[true,false,null]"),
-            ("twin", "[1,2,3]"),
-            ("twin_2", r#"["a","b","c"]"#),
-            ("V24", "[true,false,null]"),
+            ("V23", "[true,false,null]"),
         ] {
             assert_eq!(
                 desk.json(&format!("t.{name}")),
@@ -58,18 +56,17 @@ fn every_type_keeps_its_values() {
 fn the_receipt_names_what_was_decided() {
     for file in EVERY_TYPE {
         let notes = [
-            "left out list, pair and blob",
-            "times in tokyo are those of Asia/Tokyo",
-            "times in fixed are cut to the microsecond",
+            "left out list, pair, vast and blob",
+            "clock times of Asia/Tokyo in tokyo",
+            "times cut to the microsecond in fixed",
             "times as days (06:00:00 is 0.25) in clock and wait",
             "past 64 bits as text in u64",
-            "became twin_2 and V24",
         ];
         assert_mentions(&loaded(file, "").1, &notes);
     }
 }
 
-/// pyarrow wrote these with `flavor="spark"`, which stores times as INT96.
+/// pyarrow wrote it with `flavor="spark"`, which stores times as INT96.
 #[test]
 fn sparks_far_times_are_not_wrapped() {
     let (mut desk, receipt) = loaded("spark.parquet", "");
@@ -79,42 +76,40 @@ fn sparks_far_times_are_not_wrapped() {
     );
     assert_eq!(desk.json("t.at"), expected);
     assert_omits(&receipt, &["microsecond"]);
-    let (_, receipt) = loaded("spark_nanoseconds.parquet", "");
-    assert_mentions(&receipt, &["cut to the microsecond", "Europe/Paris"]);
 }
 
-/// DuckDB wrote it, with an interval of a month, a variant and the date `infinity`.
+/// DuckDB wrote it, with intervals, a variant and the date `infinity`.
 #[test]
 fn duckdbs_types_load() {
     let (mut desk, receipt) = loaded("duckdb.parquet", "");
     let expected = concat!(
-        r#"{"wait":[1.5,2],"huge":[12,-1],"uuid":["80000000-0000-0000-0000-000000000001",null],"#,
+        r#"{"huge":[12,-1],"uuid":["80000000-0000-0000-0000-000000000001",null],"#,
         r#""enum":["b","a"],"json":["[1]",null],"price":[1.15,-2],"until":[null,"2024-01-05"],"#,
         r#""stamp":["2023-12-31 23:30:00",null],"clock":[0.25,null]}"#
     );
     assert_eq!(desk.json("t"), expected);
     let notes = [
-        "left out months, map and variant",
-        "those of UTC",
+        "left out wait, months, map and variant",
+        "clock times of UTC",
         "past any calendar",
     ];
     assert_mentions(&receipt, &notes);
 }
 
-/// pandas 3 wrote frames indexed by shuffled rows, by unnamed months, and by `set_index("year")`.
+/// pandas 3 wrote frames indexed by shuffled rows, by unnamed ages, and by `set_index("year")`.
 #[test]
 fn pandas_index_stays_unless_it_is_row_numbers() {
     for (file, index, note) in [
         ("index_rows.parquet", "", "dropped pandas' index"),
         (
-            "index_months.parquet",
-            r#","index":["2023-12-01","2024-01-01","2024-02-01"]"#,
-            "kept pandas' index as index",
+            "index_ages.parquet",
+            r#","index":[18,25,65]"#,
+            "kept pandas' index in index",
         ),
         (
             "index_years.parquet",
             r#","year":[2001,2002,2003]"#,
-            "kept pandas' index as year",
+            "kept pandas' index in year",
         ),
     ] {
         let (mut desk, receipt) = loaded(file, ", na=-999");
@@ -128,6 +123,23 @@ fn pandas_index_stays_unless_it_is_row_numbers() {
 fn fastparquets_categories_keep_their_order() {
     let (mut desk, _) = loaded("fastparquet.parquet", "");
     assert_eq!(desk.json("t.g > \"b\""), "[false,true,false]");
+}
+
+/// pandas wrote it, with the levels b and a.
+#[test]
+fn a_category_in_feather_may_have_missing_values() {
+    let (mut desk, _) = loaded("pandas.feather", "");
+    assert_eq!(desk.json("t.g > \"b\""), "[true,null,false]");
+}
+
+/// pyarrow wrote them.
+#[test]
+fn a_repeated_name_is_refused() {
+    let mut desk = Desk::after("");
+    for file in ["twins.parquet", "twins.arrow"] {
+        desk.write(file, contents(file));
+        assert_mentions(&desk.refusal(&format!("load {file:?}")), &["same name"]);
+    }
 }
 
 #[test]

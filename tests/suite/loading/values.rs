@@ -128,9 +128,6 @@ fn a_zoned_time_keeps_its_own_clock() {
     );
     let (_, receipt) = column(&["2024-01-01 02:30+01", "2024-07-01 02:30+02"], "");
     assert_mentions(&receipt, &["offsets that differ"]);
-    assert_omits(&receipt, &["coincide"]);
-    let (_, receipt) = column(&["2024-10-27 02:30+02", "2024-10-27 02:30+01"], "");
-    assert_mentions(&receipt, &["coincide or change order"]);
 }
 
 #[test]
@@ -172,6 +169,29 @@ fn a_model_keeps_the_order_and_the_century_of_its_dates() {
 }
 
 #[test]
+fn statas_dates_are_dates() {
+    assert_reads(
+        &["01jan2020", "29FEB2024"],
+        "",
+        r#"["2020-01-01","2024-02-29"]"#,
+        &[],
+    );
+}
+
+#[test]
+fn milliseconds_are_not_taken_for_days() {
+    let (mut desk, _) = column(&["1577836800000", "1577923200000"], "");
+    assert_mentions(&desk.refusal("date(x)"), &["86400000"]);
+    assert_eq!(desk.json("date(x / 86400000)[1]"), r#""2020-01-01""#);
+}
+
+#[test]
+fn the_advice_names_every_stray_word() {
+    let (_, receipt) = column(&["1", "2", "DNS", "3", "DNF"], "");
+    assert_mentions(&receipt, &[r#"na=["DNF", "DNS"]"#]);
+}
+
+#[test]
 fn months_are_dates_and_other_periods_are_labels() {
     assert_reads(
         &["2021-01", "2021M02"],
@@ -183,15 +203,13 @@ fn months_are_dates_and_other_periods_are_labels() {
     assert_stays_text(&["2010-11", "2011-12"], &[]);
     let (mut desk, _) = column(&["2010-11", "2011-12", "2012-13", "2010-11"], "");
     assert_eq!(desk.number("ols(y ~ x).df_model"), 2.0);
-    let (mut desk, receipt) = column(&["2021Q1", "2021-Q4"], "");
-    assert_mentions(&receipt, &["quarters", "date(x)"]);
+    let (mut desk, _) = column(&["2021Q1", "2021-Q4"], "");
     assert_eq!(desk.json("date(x)"), r#"["2021-01-01","2021-10-01"]"#);
 }
 
 #[test]
 fn dates_that_came_as_numbers_are_named_with_their_conversion() {
     for (cell, fix, expected) in [
-        ("20210115", "date(text(Date))", "2021-01-15"),
         ("44211", "date(Date - 25569)", "2021-01-15"),
         (
             "44211.35417",

@@ -64,7 +64,7 @@ fn a_merged_cell_covers_its_rows() {
     let mut desk = Desk::after("");
     for name in FORMATS {
         let receipt = desk.words(&format!("{}, sheet=\"merged\"", load(name)));
-        assert_mentions(&receipt, &["merged cells", "(A5:A7 and A8:A9)"]);
+        assert_mentions(&receipt, &["merged cells", "A5:A7 and A8:A9"]);
         assert_eq!(desk.strings("farm"), ["a", "a", "a", "b", "b"], "{name}");
     }
 }
@@ -113,13 +113,9 @@ fn what_is_no_readable_workbook_is_named() {
     assert_mentions(&desk.refusal(&load("locked.xlsx")), &["password"]);
     let endless = "<table-row number-rows-repeated='4000000000'>\
         <table-cell><p>x</p></table-cell></table-row>";
-    let letter = [
-        ("[Content_Types].xml", ""),
-        ("_rels/.rels", ""),
-        ("word/document.xml", ""),
-    ];
+    let binary = [("[Content_Types].xml", ""), ("xl/workbook.bin", "")];
     for (bytes, cause) in [
-        (archive(&letter), "Word document"),
+        (archive(&binary), "xlsb"),
         (ods(endless), "beyond the last row"),
         (ods(""), "empty"),
     ] {

@@ -1,7 +1,7 @@
 //! A Parquet file's footer, which describes its columns and says where their pages are.
 
-use super::damaged;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::table::read::errors;
 use polars_parquet::parquet::read::deserialize_metadata;
 use polars_parquet::read::FileMetadata;
 use polars_parquet_format::FileMetaData;
@@ -15,9 +15,13 @@ const LAST_KNOWN_ANNOTATION: i16 = 15;
 /// In Thrift's compact encoding: a structure, in a field whose number is 15 past the previous one.
 const UNDEFINED_FIELD: u8 = 0xfc;
 
+pub fn damaged() -> Error {
+    errors::damaged("Parquet")
+}
+
 pub fn read(file: &[u8]) -> Result<FileMetadata> {
     if file.ends_with(b"PARE") {
-        refuse!("it is encrypted"; "export it without encryption");
+        refuse!("the Parquet file is encrypted"; "export it without encryption");
     }
     let mut footer = locate(file).ok_or_else(damaged)?.to_vec();
     // polars refuses a file for an annotation that it does not know, but skips such a field.

@@ -1,184 +1,146 @@
-//! Arrow IPC, as a file (which Feather 2 is) or as a stream.
+//! Arrow IPC, as a file (which Feather 2 is) or as a stream. polars' own readers refuse the key of
+//! -1 that pandas leaves under a missing category, so keys and dictionaries are decoded apart.
 
-use super::columns::{Column, require_room, to_table};
+use super::cells;
+use super::column::{Column, ColumnRemarks};
 use super::convert::{to_category, to_vector};
-use super::meaning::Meaning;
-use super::messages::{self, Message, unpacked_size};
-use super::pages::require_bytes;
-use super::remarks::Remarks;
-use super::{Arrays, catching, cells, damaged, unreadable};
+use super::logical_type::LogicalType;
+use super::messages::{self, Message};
+use super::table::{repeated_name, require_room, require_room_to_unpack, to_table};
 use crate::context::Context;
-use crate::error::Result;
-use crate::syntax::name_as_typed;
+use crate::error::{Error, Result};
 use crate::table::frame::Table;
-use crate::table::read::{Input, Options, stored};
+use crate::table::read::{Input, Options, errors};
 use crate::table::vector::Vector;
-use polars_arrow::array::{Array, BinaryArray};
-use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Metadata};
-use polars_arrow::io::ipc::IpcSchema;
-use polars_arrow::io::ipc::format::ipc::{self as format, MessageHeader, MessageHeaderRef, Type};
+use polars::prelude::PolarsResult;
+use polars_arrow::array::Array;
+use polars_arrow::datatypes::{ArrowDataType, ArrowSchema};
+use polars_arrow::io::ipc::format::ipc::{MessageHeaderRef, MetadataVersion};
 use polars_arrow::io::ipc::read::common::{read_dictionary, read_record_batch};
-use polars_arrow::io::ipc::read::{Dictionaries, deserialize_schema};
-use polars_arrow::types::i256;
+use polars_arrow::io::ipc::read::{
+    Dictionaries, StreamMetadata, read_file_metadata, read_stream_metadata,
+};
 use std::io::Cursor;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+const FILE_SIGNATURE: &[u8] = b"ARROW1";
+
+/// What one batch holds of a column.
+#[derive(Clone)]
+struct Part {
+    /// Of a category, the positions in its dictionary.
+    values: Box<dyn Array>,
+    dictionary: Option<Box<dyn Array>>,
+}
 
 pub fn read(
     input: &Input,
-    options: &Options,
+    _: &Options,
     notes: &mut Vec<String>,
     context: &Context,
 ) -> Result<Table> {
     let bytes = input.bytes()?;
-    let table = catching(|| read_table(&bytes, notes, context));
-    let table = table.map_err(|cause| unreadable("Arrow", cause))?;
-    stored::apply_options(table, options, notes)
-}
-
-fn read_table(bytes: &[u8], notes: &mut Vec<String>, context: &Context) -> Result<Table> {
-    let (mut schema, messages) = messages::split(bytes)?;
-    let mut columns = take_names(&mut schema)?;
-    let height = checked_height(&messages)?;
-    require_room(height, columns.len())?;
-
-    let (fields, layout, properties) = to_polars(schema)?;
-    let mut wanted = Vec::new();
-    let mut meanings = Vec::new();
-    for (position, field) in fields.iter_values().enumerate() {
-        if let Some(meaning) = Meaning::of(field) {
-            wanted.push(position);
-            meanings.push((meaning, field));
-        }
+    let (metadata, messages) = open(&bytes)?;
+    if metadata.schema.len() < metadata.ipc_schema.fields.len() {
+        return Err(repeated_name());
     }
-    let decoded = decode(&messages, &as_stored(&fields), &layout, &wanted, context)?;
-    for ((position, (meaning, field)), mut arrays) in wanted.into_iter().zip(meanings).zip(decoded)
-    {
-        context.checkpoint()?;
-        if let ArrowDataType::Decimal256(..) = field.dtype {
-            arrays = vec![to_big_endian(&arrays)];
-        }
-        let column = &mut columns[position];
-        column.values = convert(&meaning, &arrays, &mut column.remarks)?;
-    }
-    to_table(height, columns, &properties.unwrap_or_default(), notes)
-}
+    let height = messages.iter().map(|message| message.rows).sum();
+    require_room(height, metadata.schema.len())?;
+    require_room_to_unpack(messages.iter().map(|it| it.unpacked_bytes as f64).sum())?;
 
-/// Leaves numbers in their place, because polars would keep only one column of each name.
-fn take_names(schema: &mut format::Schema) -> Result<Vec<Column>> {
+    let decoded = decode(&messages, &metadata, context)?;
     let mut columns = Vec::new();
-    for field in schema.fields.iter_mut().flatten() {
-        let name = field
-            .name
-            .replace(columns.len().to_string())
-            .unwrap_or_default();
-        if is_unknown_to_polars(field) {
-            refuse!("{} is stored as runs or as a list view", name_as_typed(&name);
-                "write the table as Parquet, or without that column");
+    for (field, parts) in metadata.schema.iter_values().zip(decoded) {
+        context.checkpoint()?;
+        let mut column = Column::named(&field.name);
+        if let Some(logical_type) = LogicalType::of(field) {
+            column.values = convert(&logical_type, parts, &mut column.remarks)?;
         }
-        columns.push(Column::named(&name));
+        columns.push(column);
     }
-    Ok(columns)
+    let properties = metadata.custom_schema_metadata.unwrap_or_default();
+    to_table(height, columns, &properties, notes)
 }
 
-fn is_unknown_to_polars(field: &format::Field) -> bool {
-    matches!(
-        field.type_,
-        Some(Type::RunEndEncoded(_) | Type::ListView(_) | Type::LargeListView(_))
-    ) || field.children.iter().flatten().any(is_unknown_to_polars)
+fn damaged() -> Error {
+    errors::damaged("Arrow")
 }
 
-/// polars takes a schema only as the bytes of a message.
-fn to_polars(schema: format::Schema) -> Result<(ArrowSchema, IpcSchema, Option<Metadata>)> {
-    let message = format::Message {
-        header: Some(MessageHeader::Schema(schema.into())),
-        ..Default::default()
+fn open(mut bytes: &[u8]) -> Result<(StreamMetadata, Vec<Message<'_>>)> {
+    if !bytes.starts_with(FILE_SIGNATURE) {
+        let metadata = of_known_types(|| read_stream_metadata(&mut bytes))?;
+        return Ok((metadata, messages::of_stream(bytes).ok_or_else(damaged)?));
+    }
+    let file = of_known_types(|| read_file_metadata(&mut Cursor::new(bytes)))?;
+    let messages = messages::of_file(bytes, &file).ok_or_else(damaged)?;
+    let metadata = StreamMetadata {
+        schema: (*file.schema).clone(),
+        custom_schema_metadata: file.custom_schema_metadata.as_deref().cloned(),
+        // Earlier versions differ only in unions, which are left out.
+        version: MetadataVersion::V5,
+        ipc_schema: file.ipc_schema,
     };
-    let mut builder = format::planus::Builder::new();
-    Ok(deserialize_schema(builder.finish(&message, None))?)
+    Ok((metadata, messages))
 }
 
-/// The types that polars cannot give are read as others of the same layout.
-fn as_stored(fields: &ArrowSchema) -> ArrowSchema {
-    let mut fields = fields.clone();
-    for field in fields.iter_values_mut() {
-        match field.dtype {
-            ArrowDataType::Float16 => field.dtype = ArrowDataType::UInt16,
-            ArrowDataType::Decimal256(..) => {
-                field.dtype = ArrowDataType::FixedSizeBinary(size_of::<i256>());
-            }
-            _ => {}
-        }
-    }
-    fields
+/// polars panics on a schema with one of Arrow's newest layouts, and cannot pass over its column.
+fn of_known_types<T>(read_metadata: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
+    let Ok(metadata) = catch_unwind(AssertUnwindSafe(read_metadata)) else {
+        refuse!("a column of the Arrow file is stored as runs or as a list view";
+            "write the table as Parquet, or without that column");
+    };
+    metadata.map_err(|_| damaged())
 }
 
-/// Decimals' bytes in the order that Parquet has them.
-fn to_big_endian(arrays: &Arrays) -> Box<dyn Array> {
-    let reversed = |bytes: &[u8]| bytes.iter().rev().copied().collect::<Vec<u8>>();
-    let cells = cells::bytes(arrays).map(|cell| cell.map(reversed));
-    cells.collect::<BinaryArray<i64>>().boxed()
-}
-
-fn checked_height(messages: &[Message]) -> Result<usize> {
-    let mut height = 0;
-    let mut unpacked = 0.0;
-    for message in messages {
-        let batch = match message.metadata.header()? {
-            Some(MessageHeaderRef::RecordBatch(batch)) => {
-                height = usize::saturating_add(height, batch.length()? as usize);
-                batch
-            }
-            Some(MessageHeaderRef::DictionaryBatch(batch)) => batch.data()?.ok_or_else(damaged)?,
-            _ => return Err(damaged()),
-        };
-        unpacked += unpacked_size(batch, message.body)?;
-    }
-    require_bytes(unpacked)?;
-    Ok(height)
-}
-
-/// The arrays of each of the `wanted` columns.
+/// The parts of each column; one that is left out has none.
 fn decode(
     messages: &[Message],
-    fields: &ArrowSchema,
-    layout: &IpcSchema,
-    wanted: &[usize],
+    metadata: &StreamMetadata,
     context: &Context,
-) -> Result<Vec<Vec<Box<dyn Array>>>> {
-    let mut columns = vec![Vec::new(); wanted.len()];
+) -> Result<Vec<Vec<Part>>> {
+    let layout = &metadata.ipc_schema;
+    let keyed = with_keys_for_categories(&metadata.schema);
+    let fields = metadata.schema.iter_values().enumerate();
+    let held = fields.filter(|(_, field)| LogicalType::of(field).is_some());
+    let wanted: Vec<usize> = held.map(|(position, _)| position).collect();
+    let mut columns = vec![Vec::new(); keyed.len()];
     let mut dictionaries = Dictionaries::default();
     let mut scratch = Vec::new();
     for message in messages {
         context.checkpoint()?;
         let mut body = Cursor::new(message.body);
         let with_checks = Default::default();
-        match message.metadata.header()? {
-            Some(MessageHeaderRef::DictionaryBatch(batch)) => read_dictionary(
+        match message.header {
+            MessageHeaderRef::DictionaryBatch(batch) => read_dictionary(
                 batch,
-                fields,
+                &metadata.schema,
                 layout,
                 &mut dictionaries,
                 &mut body,
                 0,
                 &mut scratch,
                 with_checks,
-            )?,
-            Some(MessageHeaderRef::RecordBatch(batch)) if !wanted.is_empty() => {
-                let version = message.metadata.version()?;
+            )
+            .map_err(|_| damaged())?,
+            MessageHeaderRef::RecordBatch(batch) if !wanted.is_empty() => {
                 let batch = read_record_batch(
                     batch,
-                    fields,
+                    &keyed,
                     layout,
-                    Some(wanted),
+                    Some(&wanted),
                     None,
                     &dictionaries,
-                    version,
+                    metadata.version,
                     &mut body,
                     0,
                     &mut scratch,
                     with_checks,
-                )?;
-                for (column, array) in columns.iter_mut().zip(batch.into_arrays()) {
-                    column.push(array);
+                );
+                let arrays = batch.map_err(|_| damaged())?.into_arrays();
+                for (&position, values) in wanted.iter().zip(arrays) {
+                    let id = layout.fields[position].dictionary_id;
+                    let dictionary = id.and_then(|id| dictionaries.get(&id)).cloned();
+                    columns[position].push(Part { values, dictionary });
                 }
             }
             _ => {}
@@ -187,24 +149,47 @@ fn decode(
     Ok(columns)
 }
 
-fn convert(meaning: &Meaning, arrays: &Arrays, remarks: &mut Remarks) -> Result<Option<Vector>> {
-    let Meaning::Category(_, order) = meaning else {
-        return Ok(to_vector(meaning, arrays, remarks));
+fn with_keys_for_categories(schema: &ArrowSchema) -> ArrowSchema {
+    let mut schema = schema.clone();
+    for field in schema.iter_values_mut() {
+        if let ArrowDataType::Dictionary(key, ..) = *field.dtype.to_storage() {
+            field.dtype = match key.into() {
+                ArrowDataType::UInt64 => ArrowDataType::Int64,
+                narrower => narrower,
+            };
+        }
+    }
+    schema
+}
+
+fn convert(
+    logical_type: &LogicalType,
+    parts: Vec<Part>,
+    remarks: &mut ColumnRemarks,
+) -> Result<Option<Vector>> {
+    let LogicalType::Category(_, order) = logical_type else {
+        let arrays: Vec<_> = parts.into_iter().map(|part| part.values).collect();
+        return Ok(to_vector(logical_type, &arrays, remarks));
     };
     // Batches mostly share one dictionary, but a stream may replace it.
     let mut dictionaries: Vec<Box<dyn Array>> = Vec::new();
     let mut start = 0;
     let mut positions = Vec::new();
-    for array in arrays {
-        let (dictionary, keys) = cells::dictionary(&**array).ok_or_else(damaged)?;
-        let previous = dictionaries.last().map(|previous| &**previous);
-        if previous != Some(dictionary) {
-            start += previous.map_or(0, Array::len);
-            dictionaries.push(dictionary.to_boxed());
+    for part in parts {
+        let dictionary = part.dictionary.ok_or_else(damaged)?;
+        let known_keys = 0..dictionary.len() as i64;
+        if dictionaries.last() != Some(&dictionary) {
+            start += dictionaries.last().map_or(0, |previous| previous.len());
+            dictionaries.push(dictionary);
         }
-        positions.extend(keys.map(|key| Some((start + key?) as u32)));
+        for key in cells::integers(&[part.values]) {
+            if key.is_some_and(|key| !known_keys.contains(&key)) {
+                return Err(damaged());
+            }
+            positions.push(key.map(|key| (start + key as usize) as u32));
+        }
     }
-    let Some(dictionary) = to_vector(meaning, &dictionaries, remarks) else {
+    let Some(dictionary) = to_vector(logical_type, &dictionaries, remarks) else {
         return Ok(None);
     };
     let values = dictionary.pick_or_missing(&positions);

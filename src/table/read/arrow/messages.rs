@@ -1,116 +1,92 @@
-//! The messages that an Arrow IPC file or stream consists of. polars allocates for whatever size
-//! one claims, and a failed allocation ends the process, so they are checked here first.
+//! The messages of an Arrow IPC file or stream. polars allocates for whatever size one claims, and
+//! a failed allocation ends the process, so each function gives `None` for one that cannot be true.
 
-use super::damaged;
 use crate::context::MAX_LENGTH;
-use crate::error::{Error, Result};
-use polars_arrow::io::ipc::format::ipc::planus::{self, ReadAsRoot};
-use polars_arrow::io::ipc::format::ipc::{
-    FooterRef, MessageHeaderRef, MessageRef, RecordBatchRef, Schema,
-};
+use polars_arrow::io::ipc::format::ipc::planus::ReadAsRoot;
+use polars_arrow::io::ipc::format::ipc::{MessageHeaderRef, MessageRef, RecordBatchRef};
+use polars_arrow::io::ipc::read::FileMetadata;
 
-const FILE_SIGNATURE: &[u8] = b"ARROW1";
 /// Streams have had it before each message's length since 2019.
 const CONTINUATION: [u8; 4] = [0xff; 4];
 /// zstd at its best, on a run of one byte. lz4 packs less.
 const MAX_COMPRESSION: usize = 1 << 15;
 
-impl From<planus::Error> for Error {
-    fn from(_: planus::Error) -> Self {
-        damaged()
-    }
-}
-
+/// A dictionary, or a batch of rows.
 pub struct Message<'a> {
-    pub metadata: MessageRef<'a>,
+    pub header: MessageHeaderRef<'a>,
     pub body: &'a [u8],
+    pub rows: usize,
+    pub unpacked_bytes: usize,
 }
 
-/// The schema, and the dictionaries and batches of rows in the order to read them in.
-pub fn split(bytes: &[u8]) -> Result<(Schema, Vec<Message<'_>>)> {
-    if bytes.starts_with(FILE_SIGNATURE) {
-        split_file(bytes)
-    } else {
-        split_stream(bytes)
-    }
-}
-
-fn split_file(bytes: &[u8]) -> Result<(Schema, Vec<Message<'_>>)> {
-    let footer = FooterRef::read_as_root(footer(bytes).ok_or_else(damaged)?)?;
-    let schema = footer.schema()?.ok_or_else(damaged)?.try_into()?;
-    let blocks = [footer.dictionaries()?, footer.record_batches()?];
+pub fn of_file<'a>(bytes: &'a [u8], metadata: &FileMetadata) -> Option<Vec<Message<'a>>> {
     let mut messages = Vec::new();
-    for block in blocks.into_iter().flatten().flatten() {
-        let mut rest = bytes.get(block.offset() as usize..).ok_or_else(damaged)?;
-        messages.push(next_message(&mut rest)?.ok_or_else(damaged)?);
+    let dictionaries = metadata.dictionaries.iter().flatten();
+    for block in dictionaries.chain(&metadata.blocks) {
+        let mut rest = bytes.get(block.offset as usize..)?;
+        let header = next_header(&mut rest)?;
+        messages.push(checked_message(header, &mut rest)?);
     }
-    Ok((schema, messages))
+    Some(messages)
 }
 
-fn footer(bytes: &[u8]) -> Option<&[u8]> {
-    let (rest, length) = bytes.strip_suffix(FILE_SIGNATURE)?.split_last_chunk()?;
-    rest.get(
-        rest.len()
-            .checked_sub(u32::from_le_bytes(*length) as usize)?..,
-    )
+/// `rest` follows the schema. A stream that lacks its mark of the end, or goes on after it, would
+/// lose rows.
+pub fn of_stream(mut rest: &[u8]) -> Option<Vec<Message<'_>>> {
+    let mut messages = Vec::new();
+    loop {
+        let header = next_header(&mut rest)?;
+        if header.is_empty() {
+            return rest.iter().all(|&byte| byte == 0).then_some(messages);
+        }
+        messages.push(checked_message(header, &mut rest)?);
+    }
 }
 
-/// Without its mark of the end, a stream may have lost rows.
-fn split_stream(mut rest: &[u8]) -> Result<(Schema, Vec<Message<'_>>)> {
-    let first = next_message(&mut rest)?.ok_or_else(damaged)?;
-    let Some(MessageHeaderRef::Schema(schema)) = first.metadata.header()? else {
-        return Err(damaged());
+/// Advances `rest` past the message's body.
+fn checked_message<'a>(header: &'a [u8], rest: &mut &'a [u8]) -> Option<Message<'a>> {
+    let message = MessageRef::read_as_root(header).ok()?;
+    let body = rest.split_off(..message.body_length().ok()? as usize)?;
+    let header = message.header().ok()??;
+    let (batch, rows) = match header {
+        MessageHeaderRef::RecordBatch(batch) => (batch, batch.length().ok()?),
+        MessageHeaderRef::DictionaryBatch(dictionary) => (dictionary.data().ok()??, 0),
+        _ => return None,
     };
-    let mut messages = Vec::new();
-    while let Some(message) = next_message(&mut rest)? {
-        messages.push(message);
-    }
-    if rest.iter().any(|byte| *byte != 0) {
-        refuse!("it goes on after the end of its table"; "write each table to a file of its own");
-    }
-    Ok((schema.try_into()?, messages))
+    Some(Message {
+        header,
+        body,
+        rows: u32::try_from(rows).ok()? as usize,
+        unpacked_bytes: unpacked_bytes(batch, body)?,
+    })
 }
 
-/// `None` at the mark of the end.
-fn next_message<'a>(rest: &mut &'a [u8]) -> Result<Option<Message<'a>>> {
+fn next_header<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
     let unmarked = rest.strip_prefix(&CONTINUATION).unwrap_or(rest);
-    let (length, tail) = unmarked.split_first_chunk().ok_or_else(damaged)?;
+    let (length, tail) = unmarked.split_first_chunk()?;
     *rest = tail;
-    let metadata = rest
-        .split_off(..u32::from_le_bytes(*length) as usize)
-        .ok_or_else(damaged)?;
-    if metadata.is_empty() {
-        return Ok(None);
-    }
-    let metadata = MessageRef::read_as_root(metadata)?;
-    let body = rest
-        .split_off(..metadata.body_length()? as usize)
-        .ok_or_else(damaged)?;
-    Ok(Some(Message { metadata, body }))
+    rest.split_off(..u32::from_le_bytes(*length) as usize)
 }
 
-/// The number of bytes that a batch's buffers unpack to.
-pub fn unpacked_size(batch: RecordBatchRef, body: &[u8]) -> Result<f64> {
-    let is_compressed = batch.compression()?.is_some();
+fn unpacked_bytes(batch: RecordBatchRef, body: &[u8]) -> Option<usize> {
+    let is_compressed = batch.compression().ok()?.is_some();
     let mut total = 0;
-    for buffer in batch.buffers()?.into_iter().flatten() {
-        let from_start = body.get(buffer.offset() as usize..);
-        let stored = from_start.and_then(|rest| rest.get(..buffer.length() as usize));
-        let stored = stored.ok_or_else(damaged)?;
-        total += match stored.first_chunk().map(|size| i64::from_le_bytes(*size)) {
+    for buffer in batch.buffers().ok()?.into_iter().flatten() {
+        let from_start = body.get(buffer.offset() as usize..)?;
+        let stored = from_start.get(..buffer.length() as usize)?;
+        let unpacked = match stored.first_chunk().map(|size| i64::from_le_bytes(*size)) {
             // -1 marks a buffer that was not worth compressing.
-            Some(size) if is_compressed && size != -1 => {
-                let is_possible = size as usize <= MAX_COMPRESSION * stored.len();
-                is_possible.then_some(size as usize).ok_or_else(damaged)?
-            }
+            Some(size) if is_compressed && size != -1 => size as usize,
             _ => stored.len(),
         };
+        if unpacked > MAX_COMPRESSION * stored.len() {
+            return None;
+        }
+        total += unpacked;
     }
     // A value takes at least a bit, except in a column of nothing but nulls.
     let longest = MAX_LENGTH.max(8 * total);
-    let mut arrays = batch.nodes()?.into_iter().flatten();
-    if arrays.any(|array| array.length() as usize > longest) || batch.length()? as usize > longest {
-        return Err(damaged());
-    }
-    Ok(total as f64)
+    let mut arrays = batch.nodes().ok()?.into_iter().flatten();
+    let are_possible = arrays.all(|array| array.length() as usize <= longest);
+    are_possible.then_some(total)
 }

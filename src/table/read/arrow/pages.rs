@@ -1,9 +1,7 @@
 //! What polars takes on trust in Parquet's pages. It allocates for whatever count the file claims,
 //! and a failed allocation ends the process. Nor does it verify checksums.
 
-use super::damaged;
-use super::footer::thrift;
-use crate::context::require_memory;
+use super::footer::{damaged, thrift};
 use crate::error::Result;
 use crate::syntax::name_as_typed;
 use polars_parquet::read::{ColumnChunkMetadata, PhysicalType};
@@ -27,7 +25,8 @@ pub fn check_pages(file: &[u8], chunk: &ColumnChunkMetadata, rows: usize) -> Res
             .is_some_and(|crc| crc.cast_unsigned() != crc32fast::hash(body))
         {
             let name = name_as_typed(&chunk.descriptor().path_in_schema[0]);
-            refuse!("the values of {name} do not match their checksum");
+            refuse!("the values of {name} do not match their checksum";
+                "the file is damaged: copy or export it again");
         }
         let page_rows = rows_in(&header).ok_or_else(damaged)?;
         rows_left = rows_left.checked_sub(page_rows).ok_or_else(damaged)?;
@@ -38,10 +37,6 @@ pub fn check_pages(file: &[u8], chunk: &ColumnChunkMetadata, rows: usize) -> Res
         unpacked += width as f64 * rows as f64;
     }
     Ok(unpacked)
-}
-
-pub fn require_bytes(bytes: f64) -> Result<()> {
-    require_memory(bytes / size_of::<f64>() as f64, "unpacking it")
 }
 
 fn next_page<'a>(rest: &mut &'a [u8]) -> Option<(PageHeader, &'a [u8])> {

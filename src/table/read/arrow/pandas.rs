@@ -1,27 +1,28 @@
 //! What pandas records about a frame: its categories, and its index, which is stored as a column
 //! or only described if it is a range.
 
-use super::columns::Column;
-use super::meaning::LevelOrder;
-use super::remarks::Remark;
+use super::column::Column;
+use crate::table::read::remarks::Remark;
 use crate::table::types::Type;
 use crate::table::vector::Vector;
-use foldhash::HashMap;
+use foldhash::HashSet;
 use polars_arrow::datatypes::Metadata;
 use serde_json::Value;
-use std::ops::RangeInclusive;
 
 /// How the columns of an index without a name begin: pandas' own, and Dask's.
 const UNNAMED_PREFIXES: [&str; 2] = ["__index_level_", "__null_dask_index__"];
 /// The name that pandas' `reset_index` gives.
 const INDEX: &str = "index";
-/// A filter or a sample leaves gaps in the row numbers, but sparser ones are rather identifiers.
-const MAX_ROW_NUMBERS_PER_ROW: f64 = 1000.0;
-/// An index that stays within these is taken for years.
-const YEARS: RangeInclusive<f64> = 1500.0..=2200.0;
+const KEPT: &str = "kept pandas' index";
+/// Ages and years start higher.
+const HIGHEST_FIRST_ROW_NUMBER: f64 = 3.0;
+/// With fewer rows, the gaps of a sample cannot be told from those between ages.
+const ROWS_TO_JUDGE_GAPS: usize = 20;
+/// A random sample of rows starts within this many of its mean gaps, 49 times in 50.
+const GAPS_BEFORE_A_SAMPLE: f64 = 4.0;
 
 /// Null for a file that is not from pandas.
-pub fn description(properties: &Metadata) -> Value {
+fn description(properties: &Metadata) -> Value {
     let text = properties.get("pandas").map_or("", |text| text.as_str());
     serde_json::from_str(text).unwrap_or_default()
 }
@@ -30,7 +31,7 @@ pub fn description(properties: &Metadata) -> Value {
 pub fn restore_index(
     columns: &mut Vec<Column>,
     height: usize,
-    description: &Value,
+    properties: &Metadata,
     notes: &mut Vec<String>,
 ) {
     let width = columns.len();
@@ -40,9 +41,9 @@ pub fn restore_index(
     }
     for column in columns.iter_mut().filter(|column| is_unnamed(column)) {
         column.name = INDEX.into();
-        column.remarks.insert(Remark::Index);
+        column.remarks.insert(Remark::phrase(KEPT));
     }
-    let range = range_index(description, height);
+    let range = range_index(&description(properties), height);
     columns.extend(range.filter(|range| columns.iter().all(|column| column.name != range.name)));
 }
 
@@ -55,11 +56,22 @@ fn holds_row_numbers(column: &Column) -> bool {
     column.values.as_ref().is_some_and(is_row_numbers)
 }
 
+/// Distinct whole numbers that start near 0, as a filter, a sample or a shuffle leaves them. Gaps
+/// count for less than in other files, since pandas says that this is an index.
 fn is_row_numbers(index: &Vector) -> bool {
-    let possible = 0.0..=MAX_ROW_NUMBERS_PER_ROW * index.len() as f64;
-    let is_within = |range: RangeInclusive<f64>| index.values().iter().all(|it| range.contains(it));
-    index.is_empty()
-        || (index.column_type() == Type::Whole && is_within(possible) && !is_within(YEARS))
+    let mut numbers = index.values().to_vec();
+    numbers.sort_by(f64::total_cmp);
+    let (Some(&lowest), Some(&highest)) = (numbers.first(), numbers.last()) else {
+        return true;
+    };
+    let are_distinct = numbers.is_sorted_by(|a, b| a < b);
+    let mean_gap = (highest - lowest) / numbers.len() as f64;
+    let starts_as_a_sample =
+        numbers.len() >= ROWS_TO_JUDGE_GAPS && lowest <= GAPS_BEFORE_A_SAMPLE * mean_gap;
+    index.column_type() == Type::Whole
+        && are_distinct
+        && lowest >= 0.0
+        && (lowest <= HIGHEST_FIRST_ROW_NUMBER || starts_as_a_sample)
 }
 
 /// pandas keeps no column for evenly spaced whole numbers, even after `set_index("year")`.
@@ -84,19 +96,19 @@ fn range_index(description: &Value, height: usize) -> Option<Column> {
     Some(Column {
         name: name.unwrap_or(INDEX).into(),
         values: Some(values),
-        remarks: [Remark::Index].into(),
+        remarks: [Remark::phrase(KEPT)].into(),
     })
 }
 
-/// The columns of categories, by name.
-pub fn categories(description: &Value) -> HashMap<String, LevelOrder> {
-    let mut categories = HashMap::default();
+/// The names of the columns of categories.
+pub fn categories(properties: &Metadata) -> HashSet<String> {
+    let description = description(properties);
+    let mut categories = HashSet::default();
     for column in description["columns"].as_array().into_iter().flatten() {
         if column["pandas_type"] == "categorical"
             && let Some(name) = column["name"].as_str()
         {
-            let is_ranking = column["metadata"]["ordered"] == true;
-            categories.insert(name.to_owned(), LevelOrder::Dictionary { is_ranking });
+            categories.insert(name.to_owned());
         }
     }
     categories
@@ -107,12 +119,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn years_and_identifiers_are_no_row_numbers() {
-        let is_rows = |labels: [i64; 3]| is_row_numbers(&Vector::wholes(labels.map(Some)));
-        assert!(is_rows([7, 0, 391]));
-        assert!(!is_rows([1990, 1995, 2005]));
-        assert!(!is_rows([100_234, 100_871, 104_002]));
-        assert!(!is_rows([-1, 0, 1]));
+    fn ages_years_and_identifiers_are_no_row_numbers() {
+        let is_rows =
+            |labels: Vec<i64>| is_row_numbers(&Vector::wholes(labels.into_iter().map(Some)));
+        assert!(is_rows(vec![7, 0, 391]));
+        assert!(is_rows((0..30).map(|row| 170 + 100 * row).collect()));
+        assert!(!is_rows(vec![18, 25, 40, 65]));
+        assert!(!is_rows((18..65).collect()));
+        assert!(!is_rows(vec![1990, 1995, 2005]));
+        assert!(!is_rows(vec![100_234, 100_871, 104_002]));
+        assert!(!is_rows(vec![-1, 0, 1]));
+        assert!(!is_rows(vec![1, 1, 2]));
     }
 
     #[test]

@@ -1,27 +1,28 @@
 //! Parquet. polars is built without its rarer types and would refuse a file for one of them, so it
 //! is asked for the values as they are stored: integers, floating-point numbers and bytes.
 
-use super::columns::{Column, require_room, to_table};
+use super::cells::Arrays;
+use super::column::Column;
 use super::convert::{to_category, to_vector};
-use super::leaf::{Leaf, leaves};
-use super::meaning::Meaning;
-use super::pages::{check_pages, require_bytes};
-use super::remarks::Remark;
-use super::{Arrays, catching, cells, damaged, footer, unreadable};
+use super::footer::{self, damaged};
+use super::logical_type::LogicalType;
+use super::pages::check_pages;
+use super::parquet_schema::{ColumnSpec, column_specs};
+use super::table::{repeated_name, require_room, require_room_to_unpack, to_table};
 use crate::context::Context;
 use crate::error::Result;
 use crate::table::files::Bytes;
 use crate::table::frame::Table;
-use crate::table::read::{Input, Options, stored};
+use crate::table::read::{Input, Options};
 use crate::table::vector::Vector;
+use foldhash::HashSet;
 use polars::prelude::{ParquetReader, SerReader};
 use polars_arrow::array::Array;
-use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field, TimeUnit};
+use polars_arrow::datatypes::ArrowSchema;
 use polars_parquet::parquet::metadata::SchemaDescriptor;
 use polars_parquet::read::schema::read_custom_key_value_metadata;
 use polars_parquet::read::{
     BasicDecompressor, ColumnChunkMetadata, FileMetadata, PageReader, PhysicalType,
-    column_iter_to_arrays,
 };
 use polars_parquet::write::schema_to_metadata_key;
 use std::io::Cursor;
@@ -29,19 +30,16 @@ use std::io::Cursor;
 /// A few columns are read at a time, which saves memory and lets Ctrl-C in. Each pass copies the
 /// footer, so a wide file cannot have one for each column.
 const MAX_PASSES: usize = 32;
-/// What polars gives for a time that nanoseconds cannot count.
-const OUT_OF_RANGE: i64 = i64::MAX;
 
 pub fn read(
     input: &Input,
-    options: &Options,
+    _: &Options,
     notes: &mut Vec<String>,
     context: &Context,
 ) -> Result<Table> {
     let bytes = input.bytes()?;
-    let table = catching(|| File::open(bytes)?.read_table(notes, context));
-    let table = table.map_err(|cause| unreadable("Parquet", cause))?;
-    stored::apply_options(table, options, notes)
+    let metadata = footer::read(&bytes)?;
+    File { bytes, metadata }.read_table(notes, context)
 }
 
 struct File {
@@ -50,56 +48,45 @@ struct File {
 }
 
 impl File {
-    fn open(bytes: Bytes) -> Result<Self> {
-        let metadata = footer::read(&bytes)?;
-        Ok(Self { bytes, metadata })
-    }
-
     fn read_table(&self, notes: &mut Vec<String>, context: &Context) -> Result<Table> {
         let fields = self.metadata.schema().fields();
+        let names: HashSet<&str> = fields.iter().map(|field| field.name()).collect();
+        if names.len() < fields.len() {
+            return Err(repeated_name());
+        }
         let properties = read_custom_key_value_metadata(self.metadata.key_value_metadata());
-        let leaves = leaves(self.metadata.schema(), &properties);
-        let passes = leaves.chunks(leaves.len().div_ceil(MAX_PASSES).max(1));
+        let specs = column_specs(self.metadata.schema(), &properties);
+        let passes = specs.chunks(specs.len().div_ceil(MAX_PASSES).max(1));
         for pass in passes.clone() {
             self.check(pass, context)?;
         }
-        require_room(self.metadata.num_rows, leaves.len())?;
+        require_room(self.metadata.num_rows, specs.len())?;
         let mut columns: Vec<Column> = fields.iter().map(|it| Column::named(it.name())).collect();
         for pass in passes {
-            for (leaf, arrays) in pass.iter().zip(self.decode(pass)?) {
+            for (spec, arrays) in pass.iter().zip(self.decode(pass)?) {
                 context.checkpoint()?;
-                self.convert(leaf, &arrays, &mut columns[leaf.position])?;
-            }
-            for leaf in self.with_nanoseconds(pass)? {
-                let remarks = &mut columns[leaf.position].remarks;
-                remarks.insert(Remark::CutToMicroseconds);
+                self.convert(spec, &arrays, &mut columns[spec.position])?;
             }
         }
         to_table(self.metadata.num_rows, columns, &properties, notes)
     }
 
-    fn check(&self, leaves: &[Leaf], context: &Context) -> Result<()> {
+    fn check(&self, specs: &[ColumnSpec], context: &Context) -> Result<()> {
         let mut unpacked = 0.0;
         for group in &self.metadata.row_groups {
-            for leaf in leaves {
+            for spec in specs {
                 context.checkpoint()?;
-                let chunk = &group.parquet_columns()[leaf.chunk];
+                let chunk = &group.parquet_columns()[spec.chunk];
                 unpacked += check_pages(&self.bytes, chunk, group.num_rows())?;
             }
         }
-        require_bytes(unpacked)
+        require_room_to_unpack(unpacked)
     }
 
-    /// The arrays of each leaf.
-    fn decode(&self, leaves: &[Leaf]) -> Result<Vec<Vec<Box<dyn Array>>>> {
-        if leaves.iter().any(|leaf| leaf.shares_name) {
-            return leaves
-                .iter()
-                .map(|leaf| self.decode_by_position(leaf))
-                .collect();
-        }
+    /// The arrays of each column.
+    fn decode(&self, specs: &[ColumnSpec]) -> Result<Vec<Vec<Box<dyn Array>>>> {
         // polars goes by Arrow's schema where a file has one, so it is given one of our making.
-        let schema: ArrowSchema = leaves.iter().map(|leaf| leaf.stored.clone()).collect();
+        let schema: ArrowSchema = specs.iter().map(|spec| spec.stored.clone()).collect();
         let metadata = FileMetadata {
             key_value_metadata: Some(vec![schema_to_metadata_key(&schema)]),
             schema_descr: SchemaDescriptor::new("".into(), Vec::new()),
@@ -107,29 +94,25 @@ impl File {
         };
         let mut reader = ParquetReader::new(Cursor::new(&self.bytes[..]));
         reader.set_metadata(metadata.into());
-        let columns = reader.finish()?.into_columns().into_iter();
+        let columns = reader
+            .finish()
+            .map_err(|_| damaged())?
+            .into_columns()
+            .into_iter();
         Ok(columns
             .map(|column| column.take_materialized_series().chunks().clone())
             .collect())
     }
 
-    /// `ParquetReader` finds columns by their names, and so only one of those that share a name.
-    fn decode_by_position(&self, leaf: &Leaf) -> Result<Vec<Box<dyn Array>>> {
-        let mut arrays = Vec::new();
-        for chunk in self.chunks(leaf) {
-            let types = vec![&chunk.descriptor().descriptor.primitive_type];
-            let pages = vec![self.pages(chunk)];
-            arrays.extend(column_iter_to_arrays(pages, types, leaf.stored.clone(), None)?.0);
-        }
-        Ok(arrays)
-    }
-
-    fn convert(&self, leaf: &Leaf, arrays: &Arrays, column: &mut Column) -> Result<()> {
+    fn convert(&self, spec: &ColumnSpec, arrays: &Arrays, column: &mut Column) -> Result<()> {
         let remarks = &mut column.remarks;
-        column.values = match (to_vector(&leaf.meaning, arrays, remarks), &leaf.meaning) {
-            (Some(values), Meaning::Category(_, order)) => Some(to_category(
+        column.values = match (
+            to_vector(&spec.logical_type, arrays, remarks),
+            &spec.logical_type,
+        ) {
+            (Some(values), LogicalType::Category(_, order)) => Some(to_category(
                 &values,
-                &self.dictionary(leaf)?,
+                &self.dictionary(spec)?,
                 order,
                 remarks,
             )?),
@@ -140,10 +123,10 @@ impl File {
 
     /// Arrow writes every level of text, in order, as the dictionary of each row group.
     /// `ParquetReader` gives neither that order nor the unused levels.
-    fn dictionary(&self, leaf: &Leaf) -> Result<Vector> {
+    fn dictionary(&self, spec: &ColumnSpec) -> Result<Vector> {
         let mut pages = Vec::new();
-        if leaf.physical_type == PhysicalType::ByteArray {
-            for chunk in self.chunks(leaf) {
+        if spec.physical_type == PhysicalType::ByteArray {
+            for chunk in self.chunks(spec) {
                 pages.extend(self.pages(chunk).read_dict_page().map_err(|_| damaged())?);
                 pages.dedup_by(|page, previous| *page.buffer == *previous.buffer);
             }
@@ -160,28 +143,9 @@ impl File {
         Ok(Vector::texts(levels))
     }
 
-    /// Those of Spark's times that lost digits. They are read as microseconds, because nanoseconds
-    /// reach only from 1677 to 2262.
-    fn with_nanoseconds(&self, leaves: &[Leaf]) -> Result<Vec<Leaf>> {
-        let mut times = leaves.to_vec();
-        times.retain(|leaf| leaf.physical_type == PhysicalType::Int96);
-        if times.is_empty() {
-            return Ok(times);
-        }
-        for leaf in &mut times {
-            let dtype = ArrowDataType::Timestamp(TimeUnit::Nanosecond, None);
-            leaf.stored = Field::new(leaf.stored.name.clone(), dtype, true);
-        }
-        let decoded = self.decode(&times)?;
-        let is_fine = |ticks: i64| ticks % 1000 != 0 && ticks != OUT_OF_RANGE;
-        let pairs = times.into_iter().zip(decoded);
-        let fine = pairs.filter(|(_, arrays)| cells::integers(arrays).flatten().any(is_fine));
-        Ok(fine.map(|(leaf, _)| leaf).collect())
-    }
-
-    fn chunks(&self, leaf: &Leaf) -> impl Iterator<Item = &ColumnChunkMetadata> {
+    fn chunks(&self, spec: &ColumnSpec) -> impl Iterator<Item = &ColumnChunkMetadata> {
         let groups = self.metadata.row_groups.iter();
-        groups.map(|group| &group.parquet_columns()[leaf.chunk])
+        groups.map(|group| &group.parquet_columns()[spec.chunk])
     }
 
     fn pages(&self, chunk: &ColumnChunkMetadata) -> BasicDecompressor {

@@ -1,18 +1,18 @@
 //! Dates, times and lengths of time, all in days.
 
-use super::convert::numbers;
-use super::remarks::{Remark, Remarks};
-use super::{Arrays, cells};
-use crate::table::dates::{self, MAX_DAYS, MICROSECONDS_PER_DAY, MILLISECONDS_PER_DAY};
+use super::cells::{self, Arrays};
+use super::column::ColumnRemarks;
+use crate::table::dates::{
+    self, MAX_DAYS, MICROSECONDS_PER_DAY, MICROSECONDS_PER_SECOND, MILLISECONDS_PER_DAY,
+    SECONDS_PER_DAY,
+};
+use crate::table::read::remarks::Remark;
 use crate::table::types::Kind;
 use crate::table::vector::Vector;
-use chrono::{DateTime, FixedOffset, NaiveDate, NaiveTime, Offset, TimeZone};
+use crate::words::quoted;
+use chrono::{DateTime, FixedOffset, Offset, TimeZone};
 use chrono_tz::Tz;
 use polars_arrow::datatypes::TimeUnit;
-use polars_arrow::types::months_days_ns;
-
-const MICROSECONDS_PER_SECOND: i64 = 1_000_000;
-const MONTHS_BEFORE_1970: i64 = 12 * 1970;
 
 enum Zone {
     Named(Tz),
@@ -38,40 +38,29 @@ impl Zone {
     }
 }
 
-pub fn dates(arrays: &Arrays, ticks_per_day: i64, remarks: &mut Remarks) -> Vector {
-    let to_days = |ticks: i64, _: &mut Remarks| Some(ticks as f64 / ticks_per_day as f64);
+pub fn dates(arrays: &Arrays, ticks_per_day: i64, remarks: &mut ColumnRemarks) -> Vector {
+    let to_days = |ticks: i64, _: &mut ColumnRemarks| Some(ticks as f64 / ticks_per_day as f64);
     Vector::new(Kind::Date, in_calendar(arrays, remarks, to_days))
-}
-
-pub fn periods(arrays: &Arrays, months: i64, remarks: &mut Remarks) -> Vector {
-    remarks.insert(Remark::Periods);
-    let to_days = |count: i64, _: &mut Remarks| first_day(count.checked_mul(months)?);
-    Vector::new(Kind::Date, in_calendar(arrays, remarks, to_days))
-}
-
-fn first_day(months_since_1970: i64) -> Option<f64> {
-    let months = i32::try_from(months_since_1970.checked_add(MONTHS_BEFORE_1970)?).ok()?;
-    let month = months.rem_euclid(12).cast_unsigned() + 1;
-    let day = NaiveDate::from_ymd_opt(months.div_euclid(12), month, 1)?;
-    Some(dates::to_days(day.and_time(NaiveTime::MIN)))
 }
 
 /// A time with a zone is stored as an instant, and becomes the clock and the day of that zone.
-pub fn moments(
+pub fn timestamps(
     arrays: &Arrays,
     unit: TimeUnit,
     zone_name: Option<&str>,
-    remarks: &mut Remarks,
+    remarks: &mut ColumnRemarks,
 ) -> Vector {
     let zone = zone_name.and_then(Zone::named);
     if let Some(name) = zone_name {
-        remarks.insert(match zone {
-            Some(_) if name == "+00:00" => Remark::Zone("UTC".into()),
-            Some(_) => Remark::Zone(name.into()),
-            None => Remark::UnknownZone(name.into()),
-        });
+        remarks.insert(Remark::phrase(match zone {
+            Some(_) => format!("clock times of {name}"),
+            None => format!(
+                "clock times of UTC, as the zone {} is unknown,",
+                quoted(name)
+            ),
+        }));
     }
-    let to_days = |ticks: i64, remarks: &mut Remarks| {
+    let to_days = |ticks: i64, remarks: &mut ColumnRemarks| {
         let instant = to_microseconds(ticks, unit, remarks)?;
         match &zone {
             Some(zone) => cut_to_days(zone.clock_at(instant)?, remarks),
@@ -81,7 +70,7 @@ pub fn moments(
     Vector::date_times(in_calendar(arrays, remarks, to_days))
 }
 
-fn to_microseconds(ticks: i64, unit: TimeUnit, remarks: &mut Remarks) -> Option<i64> {
+fn to_microseconds(ticks: i64, unit: TimeUnit, remarks: &mut ColumnRemarks) -> Option<i64> {
     match unit {
         TimeUnit::Second => ticks.checked_mul(MICROSECONDS_PER_SECOND),
         TimeUnit::Millisecond => ticks.checked_mul(1000),
@@ -96,7 +85,7 @@ fn to_microseconds(ticks: i64, unit: TimeUnit, remarks: &mut Remarks) -> Option<
 }
 
 /// Far from 1970 the days have no room for microseconds.
-fn cut_to_days(microseconds: i64, remarks: &mut Remarks) -> Option<f64> {
+fn cut_to_days(microseconds: i64, remarks: &mut ColumnRemarks) -> Option<f64> {
     let days = dates::from_microseconds(microseconds);
     if dates::to_microseconds(days)? != microseconds {
         remarks.insert(Remark::CutToMilliseconds);
@@ -107,15 +96,15 @@ fn cut_to_days(microseconds: i64, remarks: &mut Remarks) -> Option<f64> {
 /// DuckDB and PostgreSQL store "infinity" as the largest number, and such a date is missing.
 fn in_calendar(
     arrays: &Arrays,
-    remarks: &mut Remarks,
-    to_days: impl Fn(i64, &mut Remarks) -> Option<f64>,
+    remarks: &mut ColumnRemarks,
+    to_days: impl Fn(i64, &mut ColumnRemarks) -> Option<f64>,
 ) -> Vec<f64> {
-    let mut values = Vec::with_capacity(arrays.iter().map(|array| array.len()).sum());
+    let mut values = Vec::with_capacity(cells::length(arrays));
     for cell in cells::integers(arrays) {
         let days = cell.and_then(|ticks| to_days(ticks, remarks));
         let days = days.filter(|days| days.abs() <= MAX_DAYS);
         if cell.is_some() && days.is_none() {
-            remarks.insert(Remark::PastCalendar);
+            remarks.insert(Remark::phrase("dates past any calendar taken as missing"));
         }
         values.push(days.unwrap_or(f64::NAN));
     }
@@ -124,48 +113,17 @@ fn in_calendar(
 
 fn ticks_per_day(unit: TimeUnit) -> f64 {
     match unit {
-        TimeUnit::Second => MILLISECONDS_PER_DAY / 1000.0,
+        TimeUnit::Second => SECONDS_PER_DAY,
         TimeUnit::Millisecond => MILLISECONDS_PER_DAY,
         TimeUnit::Microsecond => MICROSECONDS_PER_DAY as f64,
         TimeUnit::Nanosecond => MICROSECONDS_PER_DAY as f64 * 1000.0,
     }
 }
 
-pub fn durations(arrays: &Arrays, unit: TimeUnit, remarks: &mut Remarks) -> Vector {
+pub fn durations(arrays: &Arrays, unit: TimeUnit, remarks: &mut ColumnRemarks) -> Vector {
     remarks.insert(Remark::TimesAsDays);
     let to_days = |ticks: i64| ticks as f64 / ticks_per_day(unit);
-    numbers(
-        arrays,
-        cells::integers(arrays).map(|cell| cell.map(to_days)),
-    )
-}
-
-/// `None` if any counts months, which are no fixed number of days.
-pub fn intervals(arrays: &Arrays, remarks: &mut Remarks) -> Option<Vector> {
-    let of_parquet = cells::bytes(arrays).map(|cell| parquet_interval(cell?));
-    let mut values = Vec::new();
-    for cell in of_parquet.chain(cells::natives(arrays)) {
-        values.push(match cell {
-            Some(months_days_ns(0, days, nanoseconds)) => {
-                f64::from(days) + nanoseconds as f64 / ticks_per_day(TimeUnit::Nanosecond)
-            }
-            Some(_) => return None,
-            None => f64::NAN,
-        });
-    }
-    remarks.insert(Remark::TimesAsDays);
-    Some(Vector::numbers(values))
-}
-
-fn parquet_interval(bytes: &[u8]) -> Option<months_days_ns> {
-    let &[months, days, milliseconds] = bytes.as_chunks().0 else {
-        return None;
-    };
-    Some(months_days_ns(
-        i32::from_le_bytes(months),
-        i32::from_le_bytes(days),
-        i64::from(u32::from_le_bytes(milliseconds)) * 1_000_000,
-    ))
+    Vector::numbers(cells::integers(arrays).map(|cell| cell.map_or(f64::NAN, to_days)))
 }
 
 #[cfg(test)]
@@ -178,10 +136,5 @@ mod tests {
         assert_eq!(minutes_ahead("Europe/Berlin"), Some(60));
         assert_eq!(minutes_ahead("-03:30"), Some(-210));
         assert_eq!(minutes_ahead("Mars/Olympus"), None);
-    }
-
-    #[test]
-    fn a_period_before_1970_starts_on_its_first_day() {
-        assert_eq!(first_day(-1), Some(-31.0));
     }
 }

@@ -1,15 +1,15 @@
 //! One column, from what its cells allow to its values.
 
-use super::customs::{Customs, Evidence};
-use super::disguises::disguised_dates;
-use super::missing::{Present, blank_declared};
+use super::locale::{Evidence, Locale};
+use super::missing::{NonMissing, blank_declared};
 use super::numeric::{Numbers, numbers_as_written};
-use super::remarks::Typed;
+use super::serial_dates::serial_dates;
 use super::{temporal, textual};
 use crate::table::dates::{self, Verdict};
 use crate::table::numbers::DecimalMark;
 use crate::table::read::cell::{Cells, RawColumn};
 use crate::table::read::options::Options;
+use crate::table::read::remarks::Remark;
 use crate::table::types::Kind;
 use crate::table::vector::Vector;
 
@@ -48,7 +48,7 @@ impl<'a> Surveyed<'a> {
                 Stage::Cells(cells, Content::AskedAsText)
             }
             RawColumn::Cells(cells) => {
-                let content = content_of(Present::new(&cells, options));
+                let content = content_of(NonMissing::new(&cells, options));
                 Stage::Cells(cells, content)
             }
         };
@@ -73,22 +73,22 @@ impl<'a> Surveyed<'a> {
         }
     }
 
-    pub fn typed(self, customs: &Customs) -> Typed {
+    pub fn typed(self, locale: &Locale) -> (Vector, Vec<Remark>) {
         let (vector, mut remarks) = match self.stage {
             Stage::Parsed(vector) => (vector, Vec::new()),
             Stage::Cells(cells, Content::AskedAsText) => {
-                let text = textual::text(&cells, customs.options);
+                let text = textual::text(&cells, locale.options);
                 (textual::meant_as_text(text), Vec::new())
             }
-            Stage::Cells(cells, content) => as_values(&cells, &content, customs)
-                .unwrap_or_else(|| textual::explained(self.name, &cells, customs.options)),
+            Stage::Cells(cells, content) => as_values(&cells, &content, locale)
+                .unwrap_or_else(|| textual::explained(self.name, &cells, locale.options)),
         };
-        remarks.extend(disguised_dates(self.name, &vector));
+        remarks.extend(serial_dates(self.name, &vector));
         (vector, remarks)
     }
 }
 
-fn content_of(present: Present) -> Content {
+fn content_of(present: NonMissing) -> Content {
     if let Some(numbers) = Numbers::survey(present) {
         Content::Numbers(numbers)
     } else if present.cells().all(|cell| cell.truth().is_some()) {
@@ -101,19 +101,19 @@ fn content_of(present: Present) -> Content {
 }
 
 /// `None` if the column is text.
-fn as_values(cells: &Cells, content: &Content, customs: &Customs) -> Option<Typed> {
-    let present = Present::new(cells, customs.options);
+fn as_values(cells: &Cells, content: &Content, locale: &Locale) -> Option<(Vector, Vec<Remark>)> {
+    let present = NonMissing::new(cells, locale.options);
     let (vector, mut remarks) = match content {
         Content::Numbers(numbers) => {
-            let mark = customs.decimal_mark_of(numbers)?;
-            numbers.typed(present, mark, customs.origin, customs.options)?
+            let mark = locale.decimal_mark_of(numbers)?;
+            numbers.typed(present, mark, locale.origin, locale.options)?
         }
         Content::Truths => {
             let truths = present.values(|cell| cell.truth().map(f64::from))?;
             (Vector::new(Kind::Bool, truths), Vec::new())
         }
-        Content::Dates(survey) => temporal::dates(present, survey, customs)?,
-        Content::Other => temporal::durations(present, customs.options.times)?,
+        Content::Dates(survey) => temporal::dates(present, survey, locale)?,
+        Content::Other => temporal::durations(present, locale.options.times)?,
         Content::AskedAsText => return None,
     };
     if vector.missing_count() > 0 {

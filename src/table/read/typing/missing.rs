@@ -1,18 +1,18 @@
 //! Which cells are missing.
 
-use super::remarks::Remark;
 use crate::table::numbers::{is_missing_mark, is_usual_missing_mark};
 use crate::table::read::cell::{Cell, Cells};
 use crate::table::read::options::Options;
+use crate::table::read::remarks::Remark;
 
 /// A column read as values, of which the marks for missing ones are no part.
 #[derive(Clone, Copy)]
-pub struct Present<'a> {
+pub struct NonMissing<'a> {
     cells: &'a Cells,
     options: &'a Options,
 }
 
-impl<'a> Present<'a> {
+impl<'a> NonMissing<'a> {
     pub fn new(cells: &'a Cells, options: &'a Options) -> Self {
         Self { cells, options }
     }

@@ -1,28 +1,28 @@
 //! Gives each column its type, from all its cells and from what the rest of the file shows.
 
 mod column;
-mod customs;
-mod disguises;
 mod doubt;
+mod locale;
 mod missing;
 mod numeric;
 mod origin;
-mod remarks;
+mod serial_dates;
 mod temporal;
 mod textual;
 
 pub use doubt::doubt_about;
 pub use origin::Origin;
-pub use textual::{is_asked_as_text, meant_as_text};
+pub use textual::{asked_as_text, is_asked_as_text, may_be_asked_as_text, meant_as_text};
 
 use super::cell::{Cells, RawColumn};
 use super::options::Options;
+use super::remarks::Remarks;
 use crate::context::Context;
 use crate::error::Result;
 use crate::table::vector::Vector;
 use column::Surveyed;
-use customs::Customs;
-use missing::Present;
+use locale::Locale;
+use missing::NonMissing;
 use numeric::Numbers;
 use rayon::prelude::*;
 
@@ -38,24 +38,29 @@ pub fn typed_columns(
     notes: &mut Vec<String>,
     context: &Context,
 ) -> Result<Vec<Vector>> {
-    let asked_as_text = textual::asked_names(names, options)?;
+    let as_text = asked_as_text(names, options)?;
     let is_large = columns.iter().map(height).sum::<usize>() >= FEWEST_CELLS_IN_PARALLEL;
-    let named = names.iter().zip(columns).collect();
-    let surveyed = map_columns(named, is_large, context, |(name, raw)| {
-        Surveyed::new(name, raw, asked_as_text.contains(&name.as_str()), options)
+    let named = names.iter().zip(columns).zip(as_text).collect();
+    let surveyed = map_columns(named, is_large, context, |((name, raw), as_text)| {
+        Surveyed::new(name, raw, as_text, options)
     })?;
     let evidence: Vec<_> = surveyed.iter().filter_map(Surveyed::evidence).collect();
-    let customs = Customs::shown_by(&evidence, origin, options);
-    let typed = map_columns(surveyed, is_large, context, |column| column.typed(&customs))?;
-    let (vectors, remarks): (Vec<_>, Vec<_>) = typed.into_iter().unzip();
-    notes.extend(remarks::notes(names, remarks, options));
+    let locale = Locale::shown_by(&evidence, origin, options);
+    let typed = map_columns(surveyed, is_large, context, |column| column.typed(&locale))?;
+    let mut vectors = Vec::new();
+    let mut remarks = Remarks::default();
+    for (name, (vector, own_remarks)) in names.iter().zip(typed) {
+        vectors.push(vector);
+        remarks.add(name, own_remarks);
+    }
+    notes.extend(remarks.into_notes());
     Ok(vectors)
 }
 
 /// Whether the cells are all numbers, and have commas that are or could be decimal marks. Only
 /// the other columns' text can then tell.
 pub fn needs_decimal_comma(cells: &Cells, options: &Options) -> bool {
-    let numbers = Numbers::survey(Present::new(cells, options));
+    let numbers = Numbers::survey(NonMissing::new(cells, options));
     numbers.is_some_and(|numbers| numbers.may_have_decimal_comma())
 }
 

@@ -1,14 +1,14 @@
 //! Columns of numbers, be they stored or spelt.
 
-use super::missing::{Present, blank_declared};
+use super::missing::{NonMissing, blank_declared};
 use super::origin::Origin;
-use super::remarks::{Remark, Typed};
 use crate::table::numbers::{
     DecimalMark, Survey, is_choice_list, is_code, is_code_or_power, is_comma_list,
     is_long_identifier, read_number,
 };
 use crate::table::read::cell::Cell;
 use crate::table::read::options::Options;
+use crate::table::read::remarks::Remark;
 use crate::table::types::Kind;
 use crate::table::vector::Vector;
 use crate::table::wholes::{is_rounded_as_number, is_short_whole};
@@ -35,7 +35,7 @@ pub struct Numbers {
 impl Numbers {
     /// `None` unless every cell is a number, in one unit and under one decimal mark, and none
     /// would lose a digit.
-    pub fn survey(present: Present) -> Option<Self> {
+    pub fn survey(present: NonMissing) -> Option<Self> {
         let mut numbers = Self::default();
         for cell in present.cells() {
             numbers.add(&cell)?;
@@ -109,11 +109,11 @@ impl Numbers {
     /// `None` if the column stays text.
     pub fn typed(
         &self,
-        present: Present,
+        present: NonMissing,
         mark: DecimalMark,
         origin: Origin,
         options: &Options,
-    ) -> Option<Typed> {
+    ) -> Option<(Vector, Vec<Remark>)> {
         let mut remarks = self.spellings(mark);
         if present.are_all(is_code_or_power) {
             if origin == Origin::Typed {
@@ -122,7 +122,7 @@ impl Numbers {
             remarks.push(Remark::CodesOrPowers);
         }
         if self.has_text && origin == Origin::Typed {
-            remarks.push(Remark::spelling("numbers stored as text"));
+            remarks.push(Remark::phrase("numbers stored as text"));
         }
         if (self.has_text || self.has_stored) && !self.has_other_than_wholes {
             let wholes = present.rows().map(|row| whole_of(&row?));
@@ -147,18 +147,18 @@ impl Numbers {
         let (has_decimals, has_thousands) = self.decimal_and_thousands_marks(mark);
         let mut spellings = Vec::new();
         if mark == DecimalMark::Comma && has_decimals {
-            spellings.push(Remark::spelling("decimal commas"));
+            spellings.push(Remark::phrase("decimal commas"));
         }
         if has_thousands {
-            spellings.push(Remark::spelling("thousands marks"));
+            spellings.push(Remark::phrase("thousands marks"));
         }
         match self.survey.sign {
-            Some("%") => spellings.push(Remark::spelling("percentages (10% is 10)")),
-            Some(sign) => spellings.push(Remark::Spelling(format!("currency signs ({sign})"))),
+            Some("%") => spellings.push(Remark::phrase("percentages (10% is 10)")),
+            Some(sign) => spellings.push(Remark::Phrase(format!("currency signs ({sign})"))),
             None => {}
         }
         if self.survey.bracketed {
-            spellings.push(Remark::spelling("negatives in brackets"));
+            spellings.push(Remark::phrase("negatives in brackets"));
         }
         spellings
     }

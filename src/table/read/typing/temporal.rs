@@ -1,19 +1,20 @@
 //! Columns of dates, and of times without a date.
 
-use super::customs::Customs;
-use super::missing::Present;
-use super::remarks::{Remark, Typed};
+use super::locale::Locale;
+use super::missing::NonMissing;
 use crate::table::dates::{
     Century, DateOrder, Duration, Reading, Survey, Verdict, from_microseconds, is_span_of_years,
     read_date, read_duration, to_microseconds,
 };
 use crate::table::read::cell::Cell;
 use crate::table::read::options::TimeParts;
+use crate::table::read::remarks::Remark;
 use crate::table::types::Kind;
 use crate::table::vector::Vector;
+use std::collections::BTreeSet;
 
 /// Of the cells that are text; `None` unless all cells are dates.
-pub fn survey_dates(present: Present) -> Option<Survey> {
+pub fn survey_dates(present: NonMissing) -> Option<Survey> {
     if present.are_all(is_span_of_years) {
         return None;
     }
@@ -23,8 +24,12 @@ pub fn survey_dates(present: Present) -> Option<Survey> {
 }
 
 /// `None` if the column stays text.
-pub fn dates(present: Present, survey: &Survey, customs: &Customs) -> Option<Typed> {
-    let order = customs.date_order_of(survey)?;
+pub fn dates(
+    present: NonMissing,
+    survey: &Survey,
+    locale: &Locale,
+) -> Option<(Vector, Vec<Remark>)> {
+    let order = locale.date_order_of(survey)?;
     let short_years = survey.short_years(order);
     let mut reader = DateReader::new(order, short_years.century());
     let mut days = Vec::new();
@@ -33,10 +38,12 @@ pub fn dates(present: Present, survey: &Survey, customs: &Customs) -> Option<Typ
     }
     days.shrink_to_fit();
     let mut remarks = vec![match survey.verdict() {
-        Verdict::Plain => Remark::spelling("dates"),
-        _ => Remark::Spelling(format!("dates, {} first,", order.first_part())),
+        Verdict::Plain => Remark::phrase("dates"),
+        _ => Remark::Phrase(format!("dates, {} first,", order.first_part())),
     }];
-    remarks.extend(short_years.range().map(Remark::century));
+    if let Some(years) = short_years.range() {
+        remarks.push(Remark::Century(*years.start(), *years.end()));
+    }
     let vector = if reader.has_time {
         Vector::date_times(days)
     } else {
@@ -46,19 +53,6 @@ pub fn dates(present: Present, survey: &Survey, customs: &Customs) -> Option<Typ
     Some((vector, remarks))
 }
 
-/// A time with a zone, in microseconds.
-#[derive(Clone, Copy)]
-struct Zoned {
-    clock: i64,
-    offset: i64,
-}
-
-impl Zoned {
-    fn instant(&self) -> i64 {
-        self.clock - self.offset
-    }
-}
-
 /// Reads a column's dates, and keeps count of what that loses.
 struct DateReader {
     order: DateOrder,
@@ -66,7 +60,8 @@ struct DateReader {
     has_time: bool,
     is_cut_to_microseconds: bool,
     is_cut_to_milliseconds: bool,
-    zoned: Vec<Zoned>,
+    /// From UTC, of the times that have a zone.
+    offsets: BTreeSet<i64>,
 }
 
 impl DateReader {
@@ -77,7 +72,7 @@ impl DateReader {
             has_time: false,
             is_cut_to_microseconds: false,
             is_cut_to_milliseconds: false,
-            zoned: Vec::new(),
+            offsets: BTreeSet::new(),
         }
     }
 
@@ -99,9 +94,7 @@ impl DateReader {
             self.has_time = true;
             self.is_cut_to_microseconds |= time.is_cut;
             self.is_cut_to_milliseconds |= to_microseconds(days) != Some(clock);
-            if let Some(offset) = time.offset {
-                self.zoned.push(Zoned { clock, offset });
-            }
+            self.offsets.extend(time.offset);
         }
         Some(days)
     }
@@ -109,40 +102,32 @@ impl DateReader {
     fn losses(self) -> Vec<Remark> {
         let mut losses = Vec::new();
         if self.is_cut_to_microseconds {
-            losses.push("times cut to the microsecond");
+            losses.push(Remark::CutToMicroseconds);
         }
         if self.is_cut_to_milliseconds {
-            losses.push("far times cut to the millisecond");
+            losses.push(Remark::CutToMilliseconds);
         }
-        losses.extend(loss_of_zones(self.zoned));
-        losses.into_iter().map(Remark::spelling).collect()
+        match self.offsets.len() {
+            0 => {}
+            1 => losses.push(Remark::phrase(
+                "time zone dropped, and the clock time kept,",
+            )),
+            _ => losses.push(Remark::phrase(
+                "time zone offsets that differ dropped, and each clock time kept,",
+            )),
+        }
+        losses
     }
-}
-
-fn loss_of_zones(mut times: Vec<Zoned>) -> Option<&'static str> {
-    let first_offset = times.first()?.offset;
-    if times.iter().all(|time| time.offset == first_offset) {
-        return Some("time zone dropped, and the clock time kept,");
-    }
-    times.sort_unstable_by_key(|time| (time.instant(), time.clock));
-    let goes_back =
-        |pair: &[Zoned]| pair[0].instant() < pair[1].instant() && pair[0].clock >= pair[1].clock;
-    Some(if times.windows(2).any(goes_back) {
-        "time zone offsets that differ dropped, so that some times coincide or change order,"
-    } else {
-        "time zone offsets that differ dropped, and each clock time kept,"
-    })
 }
 
 /// `None` unless the cells are times, of which the parts are known.
-pub fn durations(present: Present, parts: Option<TimeParts>) -> Option<Typed> {
+pub fn durations(present: NonMissing, parts: Option<TimeParts>) -> Option<(Vector, Vec<Remark>)> {
     let days = present.values(|cell| days_of(cell, parts))?;
     let is_time = |cell: Cell| !matches!(cell, Cell::Number(_) | Cell::Whole(_));
     if !present.cells().any(is_time) {
         return None;
     }
-    let remark = Remark::spelling("times as days (06:00:00 is 0.25)");
-    Some((Vector::new(Kind::Number, days), vec![remark]))
+    Some((Vector::new(Kind::Number, days), vec![Remark::TimesAsDays]))
 }
 
 fn days_of(cell: &Cell, parts: Option<TimeParts>) -> Option<f64> {

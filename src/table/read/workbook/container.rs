@@ -1,13 +1,13 @@
 //! Which kind of workbook a zip archive or a compound file holds, if any.
 
+use super::errors::{no_workbook, password_protected, unreadable, unsupported};
 use super::ods::Ods;
+use super::tabs::Workbook;
 use super::xls::Xls;
-use super::xlsb::Xlsb;
 use super::xlsx::Xlsx;
 use super::xml::Archive;
-use super::{Workbook, password_protected, unreadable};
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use cfb::CompoundFile;
 use std::io::{Cursor, Read};
 
@@ -23,18 +23,14 @@ fn open_archive<'a>(bytes: &'a [u8], context: &Context) -> Result<Box<dyn Workbo
     let archive = Archive::open(bytes)?;
     if archive.has("encrypted-package") {
         Err(password_protected())
-    } else if archive.has("word/document.xml") {
-        Err(no_workbook("a Word document"))
-    } else if archive.has("ppt/presentation.xml") {
-        Err(no_workbook("a PowerPoint presentation"))
     } else if archive.has("xl/workbook.bin") {
-        Ok(Box::new(Xlsb::open(bytes)?))
+        Err(unsupported("xlsb"))
     } else if archive.has("_rels/.rels") {
         Ok(Box::new(Xlsx::open(bytes, archive, context)?))
     } else if archive.has("META-INF/manifest.xml") {
         Ok(Box::new(Ods::open(archive, context)?))
     } else {
-        Err(no_workbook("a zip archive"))
+        Err(no_workbook())
     }
 }
 
@@ -43,19 +39,13 @@ fn open_compound_file<'a>(bytes: &'a [u8], context: &Context) -> Result<Box<dyn 
     if file.exists("EncryptedPackage") {
         return Err(password_protected());
     }
-    if file.exists("WordDocument") {
-        return Err(no_workbook("a Word document"));
+    if !file.exists("Workbook") && file.exists("Book") {
+        return Err(unsupported("Excel 95"));
     }
-    // Excel 95 has the shorter name.
-    let Ok(mut stream) = file.open_stream("Workbook").or(file.open_stream("Book")) else {
-        return Err(no_workbook("an Office document"));
+    let Ok(mut stream) = file.open_stream("Workbook") else {
+        return Err(no_workbook());
     };
     let mut records = Vec::new();
     stream.read_to_end(&mut records).map_err(unreadable)?;
     Ok(Box::new(Xls::open(bytes, &records, context)?))
-}
-
-pub fn no_workbook(what: &str) -> Error {
-    error!("the file is {what}, not a workbook";
-        "copy its table into a spreadsheet, and save that as xlsx or CSV")
 }

@@ -1,12 +1,12 @@
 //! OpenDocument spreadsheets. calamine gives neither percentages, merges nor hidden rows of these,
 //! and holds each sheet's whole rectangle; the pass that finds the former reads the values too.
 
-use super::container::no_workbook;
+use super::errors::{no_workbook, password_protected, unreadable};
 use super::ods_cell::{CellScan, Content};
 use super::places::Position;
 use super::sheet::{Markup, Sheet};
+use super::tabs::{Tab, Workbook};
 use super::xml::{Archive, Element, Node};
-use super::{Tab, Workbook, password_protected, unreadable};
 use crate::context::Context;
 use crate::error::Result;
 use crate::table::read::cell::Cell;
@@ -34,7 +34,7 @@ impl Ods {
         let mut scan = Scan::default();
         archive.walk("content.xml", context, |node| scan.visit(node, context))?;
         if !scan.is_spreadsheet {
-            return Err(no_workbook("an OpenDocument text or presentation"));
+            return Err(no_workbook());
         }
         Ok(scan.workbook)
     }

@@ -95,6 +95,7 @@ impl CellScan {
             Stored::Number(value) if matches!(shown, "TRUE" | "FALSE") => {
                 Cell::Truth(*value != 0.0)
             }
+            Stored::Number(value) if shows_hundredths(*value, shown) => percentage(*value),
             Stored::Number(value) => code_or_number(*value, shown),
             Stored::Date(date) => iso_date(date, shown.contains(':')),
             Stored::Ready(value) => value.clone(),
@@ -117,6 +118,18 @@ fn stored(tag: Element) -> Option<Stored> {
             _ => Stored::Ready(text(&tag.get("string-value")?)),
         },
     )
+}
+
+/// LibreOffice stores a percentage as a plain number if its format shows zero as a dash. A `%` that
+/// is mere text stands beside the number itself, and not its hundredfold.
+fn shows_hundredths(value: f64, shown: &str) -> bool {
+    if !shown.contains('%') {
+        return false;
+    }
+    let mut digit_runs = shown.split(|letter: char| !letter.is_ascii_digit());
+    let whole_part: f64 = digit_runs.find_map(|run| run.parse().ok()).unwrap_or(0.0);
+    let could_show = |number: f64| (number.abs() - whole_part).abs() < 1.0;
+    could_show(100.0 * value) || !could_show(value)
 }
 
 fn time(written: &str) -> Cell<'static> {
@@ -144,7 +157,22 @@ fn duration_in_days(written: &str) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
-    use super::duration_in_days;
+    use super::*;
+
+    #[test]
+    fn a_percentage_is_told_by_what_it_shows() {
+        for (value, shown) in [
+            (0.1, "10%"),
+            (-0.2, "(20,0%)"),
+            (0.001, "0%"),
+            (12.0, "1,200%"),
+        ] {
+            assert!(shows_hundredths(value, shown), "{shown}");
+        }
+        for (value, shown) in [(10.0, "10%"), (0.5, "0.5 %"), (0.1, "0.1")] {
+            assert!(!shows_hundredths(value, shown), "{shown}");
+        }
+    }
 
     #[test]
     fn durations_are_counted_in_days() {

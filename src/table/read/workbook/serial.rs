@@ -1,20 +1,15 @@
 //! Dates and times, which a spreadsheet holds as a count of days.
 
 use super::number_format::NumberFormat;
+use crate::table::dates::{MILLISECONDS_PER_DAY, SERIAL_OF_1970, SERIAL_OF_10000};
 use crate::table::read::cell::Cell;
 
-const SERIAL_OF_1970: f64 = 25_569.0;
 /// Old Macintosh workbooks count from 1904.
 const SERIAL_OF_1904: f64 = 1462.0;
 /// Excel takes 1900 for a leap year, so the days before this one are off by one.
 const SERIAL_OF_FALSE_LEAP_DAY: f64 = 60.0;
-/// A spreadsheet has no later date, so a larger number is in a date's format by mistake.
-const SERIAL_OF_10000: f64 = 2_958_466.0;
 /// Nothing that is counted in hours lasts fifty years: this is a date of which only the time shows.
 const SERIAL_OF_1950: f64 = 18_264.0;
-/// Spreadsheets show nothing finer, and the 15 digits that they save leave several microseconds of
-/// noise.
-const MILLISECONDS_PER_DAY: f64 = 86_400_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Epoch {
@@ -69,6 +64,8 @@ pub fn date(days: f64, shows_time: bool) -> Cell<'static> {
     }
 }
 
+/// Spreadsheets show nothing finer than a millisecond, and the 15 digits that they save leave
+/// several microseconds of noise.
 fn rounded(days: f64) -> f64 {
     (days * MILLISECONDS_PER_DAY).round() / MILLISECONDS_PER_DAY
 }

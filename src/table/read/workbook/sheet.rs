@@ -1,33 +1,22 @@
-//! A sheet's filled cells, whatever the format, and their way to a table.
+//! A sheet's filled cells, whatever the format.
 
-use super::merges;
 use super::number_format::NumberFormat;
-use super::places::{Position, cell_names, column_name, line_names, row_name};
+use super::places::Position;
 use super::serial::{self, Epoch};
-use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::table::dates;
 use crate::table::files::require_memory_to_load;
-use crate::table::frame::Table;
 use crate::table::read::cell::Cell;
-use crate::table::read::layout::read_sheet;
-use crate::table::read::options::Options;
-use crate::table::read::record::Record;
-use crate::words::{counted, listed};
 use calamine::{DataRef, Dimensions};
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
-use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
-
-/// What a cell of the table, filled or not, takes while its column gets a type.
-const NUMBERS_PER_CELL: f64 = 6.0;
 
 #[derive(Default)]
 pub struct Sheet {
     /// Keeping only the filled cells makes a stray far-away one cost nothing.
     pub cells: Vec<FilledCell>,
     pub markup: Markup,
-    errors: Vec<Position>,
+    pub errors: Vec<Position>,
     bytes_held: usize,
 }
 
@@ -44,8 +33,6 @@ pub struct Markup {
     pub hidden_columns: Vec<RangeInclusive<u32>>,
     /// Formulas that were never calculated.
     pub uncalculated: Vec<Position>,
-    /// Formulas whose 0 may be a result or a placeholder.
-    pub doubtful_zeros: Vec<Position>,
 }
 
 impl Sheet {
@@ -119,59 +106,6 @@ impl Sheet {
     pub fn rows(&self) -> impl Iterator<Item = &[FilledCell]> + Clone {
         self.cells.chunk_by(|a, b| a.position.0 == b.position.0)
     }
-
-    /// Empty rows and columns are left out.
-    pub fn into_table(
-        mut self,
-        options: &Options,
-        notes: &mut Vec<String>,
-        context: &Context,
-    ) -> Result<Table> {
-        let rows: Vec<u32> = self.rows().map(|cells| cells[0].position.0).collect();
-        let mut columns = BTreeSet::new();
-        columns.extend(self.cells.iter().map(|cell| cell.position.1));
-        let columns = Vec::from_iter(columns);
-        let area = rows.len() as f64 * columns.len() as f64;
-        require_memory(NUMBERS_PER_CELL * area, "this sheet")?;
-
-        notes.extend(merges::fill_down(&mut self, &rows, context)?);
-        notes.extend(self.hidden_note(&rows, &columns));
-        self.note_formulas(notes);
-        let records = self.rows().map(|cells| record(cells, &columns));
-        read_sheet(records, options, notes, context)
-    }
-
-    fn hidden_note(&mut self, rows: &[u32], columns: &[u32]) -> Option<String> {
-        let rows = lines_within(&mut self.markup.hidden_rows, rows);
-        let columns = lines_within(&mut self.markup.hidden_columns, columns);
-        let rows = line_names("row", &rows, row_name);
-        let columns = line_names("column", &columns, column_name);
-        let hidden = listed(rows.into_iter().chain(columns));
-        (!hidden.is_empty()).then(|| format!("hidden in the sheet, but read: {hidden}"))
-    }
-
-    fn note_formulas(&self, notes: &mut Vec<String>) {
-        const FIX: &str = "open the file in a spreadsheet, recalculate and save it";
-        let uncalculated = &self.markup.uncalculated;
-        if !uncalculated.is_empty() {
-            let count = counted(uncalculated.len(), "formula");
-            let places = cell_names(uncalculated.clone());
-            notes.push(format!(
-                "{count} never calculated, so missing ({places}); {FIX}"
-            ));
-        }
-        if !self.markup.doubtful_zeros.is_empty() {
-            let places = cell_names(self.markup.doubtful_zeros.clone());
-            notes.push(format!(
-                "the 0 in {places} is a formula's result as a program wrote it; to be sure, {FIX}"
-            ));
-        }
-        if !self.errors.is_empty() {
-            let count = counted(self.errors.len(), "error cell");
-            let places = cell_names(self.errors.clone());
-            notes.push(format!("{count} read as missing ({places})"));
-        }
-    }
 }
 
 pub fn text(text: &str) -> Cell<'static> {
@@ -188,36 +122,5 @@ pub fn iso_date(written: &str, shows_time: bool) -> Cell<'static> {
     {
         Ok(moment) => serial::date(dates::to_days(moment), shows_time),
         Err(_) => text(written),
-    }
-}
-
-/// Those of `lines`, which are in order, that lie in one of the ranges.
-fn lines_within(ranges: &mut [RangeInclusive<u32>], lines: &[u32]) -> Vec<u32> {
-    ranges.sort_unstable_by_key(|range| *range.start());
-    let mut within = Vec::new();
-    let mut rest = lines;
-    for range in ranges {
-        let start = rest.partition_point(|line| line < range.start());
-        let end = rest.partition_point(|line| line <= range.end()).max(start);
-        within.extend(&rest[start..end]);
-        rest = &rest[end..];
-    }
-    within
-}
-
-fn record<'a>(filled: &'a [FilledCell], columns: &[u32]) -> Record<'a> {
-    let mut cells = vec![Cell::EMPTY; columns.len()];
-    for FilledCell { position, value } in filled {
-        let index = columns.partition_point(|&column| column < position.1);
-        cells[index] = match value {
-            Cell::Text(text) => Cell::Text(text.as_ref().into()),
-            stored => stored.clone(),
-        };
-    }
-    let line = filled[0].position.0 as usize + 1;
-    Record {
-        cells,
-        line,
-        last_line: line,
     }
 }

@@ -1,9 +1,10 @@
 //! xls: calamine reads the values and the merges, and the rest comes from the file's records.
 
+use super::errors::unreadable;
 use super::serial::Epoch;
 use super::sheet::Sheet;
+use super::tabs::{Tab, Workbook};
 use super::xls_records::Records;
-use super::{Tab, Workbook, unreadable};
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use calamine::{Data, DataRef, Reader};

@@ -1,8 +1,8 @@
 //! What calamine does not tell of an xls workbook: number formats, hidden rows and columns, and
 //! formulas without results. The records' names and layouts are those of [MS-XLS], section 2.4.
 
+use super::errors::password_protected;
 use super::number_format::NumberFormat;
-use super::password_protected;
 use super::places::Position;
 use super::sheet::Markup;
 use crate::context::Context;
@@ -29,15 +29,12 @@ const BOF: u16 = 0x0809;
 const HEADER_BYTES: usize = 4;
 /// Each number of a `MUL_RK`, with its style.
 const RK_BYTES: usize = 6;
-/// The version that Excel 95 writes, whose strings are plain bytes.
-const BIFF5: u16 = 0x0500;
 const ROW_IS_HIDDEN: u16 = 0x20;
 const COLUMN_IS_HIDDEN: u16 = 0x01;
 const CALCULATE_ON_LOAD: u16 = 0x02;
 
 #[derive(Default)]
 pub struct Records {
-    is_biff5: bool,
     /// By the format's id.
     custom_formats: HashMap<u16, NumberFormat>,
     /// By the style's index.
@@ -75,6 +72,18 @@ impl Fields<'_> {
     fn position(self) -> Position {
         (self.word(0).into(), self.word(2).into())
     }
+
+    /// Of a `FORMAT`.
+    fn format_code(self) -> String {
+        let text = self.0.get(5..).unwrap_or_default();
+        let is_utf16 = self.byte(4) & 1 == 1;
+        let encoding = if is_utf16 {
+            encoding_rs::UTF_16LE
+        } else {
+            encoding_rs::WINDOWS_1252
+        };
+        encoding.decode_without_bom_handling(text).0.into_owned()
+    }
 }
 
 impl Records {
@@ -91,10 +100,6 @@ impl Records {
             };
             match (kind, &open[..]) {
                 (FILE_PASS, _) => return Err(password_protected()),
-                (BOF, []) if offset == 0 => {
-                    records.is_biff5 = Fields(data).word(0) == BIFF5;
-                    open.push(offset);
-                }
                 (BOF, _) => open.push(offset),
                 (EOF, _) => {
                     open.pop();
@@ -116,7 +121,7 @@ impl Records {
     fn add_global(&mut self, kind: u16, fields: Fields) {
         match kind {
             FORMAT => {
-                let format = NumberFormat::of_code(&self.format_code(fields));
+                let format = NumberFormat::of_code(&fields.format_code());
                 self.custom_formats.insert(fields.word(0), format);
             }
             XF => {
@@ -131,19 +136,6 @@ impl Records {
             }
             _ => {}
         }
-    }
-
-    /// Only its ASCII symbols matter, so the code page does not.
-    fn format_code(&self, fields: Fields) -> String {
-        let start = if self.is_biff5 { 3 } else { 5 };
-        let text = fields.0.get(start..).unwrap_or_default();
-        let is_utf16 = !self.is_biff5 && fields.byte(4) & 1 == 1;
-        let encoding = if is_utf16 {
-            encoding_rs::UTF_16LE
-        } else {
-            encoding_rs::WINDOWS_1252
-        };
-        encoding.decode_without_bom_handling(text).0.into_owned()
     }
 
     /// The number of cells, filled or not, from each sheet's first to its last.

@@ -1,11 +1,12 @@
 //! xlsx: calamine reads the values and their formats, while a second pass reads the markup.
 
+use super::errors::unreadable;
 use super::number_format::NumberFormat;
 use super::serial::Epoch;
 use super::sheet::Sheet;
+use super::tabs::{Tab, Workbook};
 use super::xlsx_markup::Parts;
 use super::xml::Archive;
-use super::{Tab, Workbook, unreadable};
 use crate::context::Context;
 use crate::error::Result;
 use calamine::{Reader, Style};
@@ -20,10 +21,9 @@ pub struct Xlsx<'a> {
 
 impl<'a> Xlsx<'a> {
     pub fn open(bytes: &'a [u8], archive: Archive<'a>, context: &Context) -> Result<Self> {
-        Ok(Self {
-            values: Values::new(Cursor::new(bytes)).map_err(unreadable)?,
-            parts: Parts::open(archive, context)?,
-        })
+        let parts = Parts::open(archive, context)?;
+        let values = Values::new(Cursor::new(bytes)).map_err(unreadable)?;
+        Ok(Self { values, parts })
     }
 }
 

@@ -1,9 +1,9 @@
 //! What calamine does not tell of an xlsx sheet along with its values: hidden rows and columns,
 //! merges, and formulas without results.
 
+use super::errors::{no_workbook, unreadable};
 use super::places::{Position, parse_area, parse_cell};
 use super::sheet::Markup;
-use super::unreadable;
 use super::xml::{Archive, Element, Node};
 use crate::context::Context;
 use crate::error::Result;
@@ -44,6 +44,9 @@ impl<'a> Parts<'a> {
             }
             Ok(())
         })?;
+        if sheets.is_empty() {
+            return Err(no_workbook());
+        }
         Ok(Self {
             archive,
             sheets,
@@ -187,9 +190,7 @@ impl Scan {
     /// A program that supplied other results in a column most likely supplied its zeros too.
     fn suspect_zeros(&mut self) {
         for &position in &self.zeros {
-            if self.columns_with_results.contains(&position.1) {
-                self.markup.doubtful_zeros.push(position);
-            } else {
+            if !self.columns_with_results.contains(&position.1) {
                 self.markup.uncalculated.push(position);
             }
         }

@@ -1,6 +1,6 @@
 //! The XML parts of a zip archive, as a stream of events.
 
-use super::unreadable;
+use super::errors::unreadable;
 use crate::context::Context;
 use crate::error::Result;
 use crate::table::files::require_memory_to_load;

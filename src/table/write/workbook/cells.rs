@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::table::dates;
+use crate::table::dates::{self, MICROSECONDS_PER_SECOND, SERIAL_OF_1970, SERIAL_OF_10000};
 use crate::table::frame::Table;
 use crate::table::text::guarded;
 use crate::table::types::{Kind, Type};
@@ -16,14 +16,12 @@ const MIN_WIDTH: usize = 12;
 const MAX_WIDTH: usize = 40;
 const PADDING: usize = 2;
 
-const SERIAL_OF_1970: f64 = 25_569.0;
 /// From March 1900, before which Excel's count of days is off by one, to the end of 9999.
-const SERIALS_OF_DATES: Range<f64> = 61.0..2_958_466.0;
+const SERIALS_OF_DATES: Range<f64> = 61.0..SERIAL_OF_10000;
 
 /// A spreadsheet keeps 15 digits of a number.
 const FIRST_TOO_LONG: f64 = 1e15;
 const MICROSECONDS_PER_MILLISECOND: i64 = 1000;
-const MICROSECONDS_PER_SECOND: i64 = 1_000_000;
 
 /// What the receipt says of values that a sheet cannot hold.
 pub fn workbook_note(table: &Table) -> Option<String> {

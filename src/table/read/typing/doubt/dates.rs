@@ -1,6 +1,6 @@
 //! Text that looks like dates or times.
 
-use super::Suspect;
+use super::{Suspect, as_missing_marks};
 use crate::error::Error;
 use crate::table::dates::{
     DateOrder, Duration, Survey, is_span_of_years, read_date, read_duration,
@@ -14,11 +14,11 @@ impl Suspect<'_> {
         if self.exceptions(is_span_of_years).is_some() {
             return None;
         }
-        if let Some(first) = odd.first() {
+        if !odd.is_empty() {
             return Some(
                 error!("{name} is mostly dates, but is text because of {}", self.describe(&odd);
                     "load with na={} or write date({name}) to make them missing, or C({name}) for \
-                     categories", quoted(first.text)),
+                     categories", as_missing_marks(&odd)),
             );
         }
         let example = quoted(self.levels[0].text);
@@ -56,10 +56,13 @@ impl Suspect<'_> {
         let name = self.name;
         let odd = self.exceptions(|text| read_duration(text).is_some())?;
         self.exceptions(|text| matches!(read_duration(text), Some(Duration::Certain(_))))?;
-        let first = quoted(odd.first()?.text);
+        if odd.is_empty() {
+            return None;
+        }
+        let marks = as_missing_marks(&odd);
         Some(
             error!("{name} is mostly times, but is text because of {}", self.describe(&odd);
-            "load with na={first} to make them missing, or write C({name}) for categories"),
+            "load with na={marks} to make them missing, or write C({name}) for categories"),
         )
     }
 }

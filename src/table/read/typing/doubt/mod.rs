@@ -81,6 +81,16 @@ impl<'a> Suspect<'a> {
     }
 }
 
+/// The value of `na=` that makes them missing, or the first few.
+fn as_missing_marks(odd: &[Level]) -> String {
+    let shown = odd.iter().take(ODD_LEVELS_SHOWN);
+    let marks: Vec<String> = shown.map(|level| quoted(level.text)).collect();
+    match &marks[..] {
+        [only] => only.clone(),
+        _ => format!("[{}]", marks.join(", ")),
+    }
+}
+
 fn cell_count(levels: &[Level]) -> usize {
     levels.iter().map(|level| level.count).sum()
 }

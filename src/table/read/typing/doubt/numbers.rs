@@ -1,6 +1,6 @@
 //! Text that looks like numbers.
 
-use super::{Level, Suspect};
+use super::{Level, Suspect, as_missing_marks};
 use crate::error::Error;
 use crate::table::numbers::{
     DecimalMark, Survey, is_code, is_code_or_power, is_comma_list, is_long_identifier,
@@ -26,10 +26,10 @@ impl Suspect<'_> {
         let marked: Vec<Level> = self.levels.iter().filter(is_marked).copied().collect();
         Some(if !marked.is_empty() {
             self.about_footnotes(&marked, &odd)
-        } else if let Some(first) = odd.first() {
+        } else if !odd.is_empty() {
             error!("{name} is mostly numbers, but is text because of {}", self.describe(&odd);
                 "load with na={} or write number({name}) to make them missing, or C({name}) for \
-                 categories", quoted(first.text))
+                 categories", as_missing_marks(&odd))
         } else {
             self.about_spelling()
         })

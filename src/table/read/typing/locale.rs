@@ -14,7 +14,7 @@ pub enum Evidence<'a> {
     Order(DateOrder),
 }
 
-pub struct Customs<'a> {
+pub struct Locale<'a> {
     pub options: &'a Options,
     pub origin: Origin,
     /// What the columns agree on.
@@ -30,7 +30,7 @@ pub struct Customs<'a> {
     is_comma_unproven: bool,
 }
 
-impl<'a> Customs<'a> {
+impl<'a> Locale<'a> {
     pub fn shown_by(columns: &[Evidence], origin: Origin, options: &'a Options) -> Self {
         let mut with_points = 0;
         let mut with_commas = Vec::new();

@@ -1,18 +1,15 @@
-//! Dates that reached a file as plain numbers.
+//! Dates that reached a file as a spreadsheet's serial numbers.
 
-use super::remarks::Remark;
 use crate::syntax::name_as_typed;
-use crate::table::dates::read_compact_date;
+use crate::table::dates::{SECONDS_PER_DAY, SERIAL_OF_1970};
+use crate::table::read::remarks::Remark;
 use crate::table::types::Kind;
 use crate::table::vector::Vector;
 use crate::words::exact;
 use std::ops::Range;
 
-/// A spreadsheet's number for 1 January 1970.
-const SERIAL_OF_1970: u32 = 25_569;
 /// From 1927 to 2064. Smaller numbers are too often counts of days or seconds.
 const LIKELY_SERIALS: Range<f64> = 10_000.0..60_000.0;
-const SECONDS_PER_DAY: u32 = 86_400;
 /// These also begin or end longer words, as in `birthdate` and `Lieferdatum`.
 const DATE_STEMS: [&str; 5] = ["date", "datum", "dato", "fecha", "timestamp"];
 const DATE_WORDS: [&str; 15] = [
@@ -21,30 +18,22 @@ const DATE_WORDS: [&str; 15] = [
 ];
 
 /// They stay numbers, since they could be just that.
-pub fn disguised_dates(name: &str, column: &Vector) -> Option<Remark> {
-    if column.kind != Kind::Number {
+pub fn serial_dates(name: &str, column: &Vector) -> Option<Remark> {
+    if column.kind != Kind::Number || !is_named_like_a_date(name) {
         return None;
     }
     let mut values = column.iter_present();
     let first = exact(values.clone().next()?);
-    let is_serial = |value: f64| LIKELY_SERIALS.contains(&value);
-    let typed = name_as_typed(name);
-    let (likeness, conversion) = if values.clone().all(is_compact_date) {
-        ("dates", format!("text({typed})"))
-    } else if is_named_like_a_date(name) && values.clone().all(is_serial) {
-        let has_times = values.any(|value| value.fract() != 0.0);
-        ("a spreadsheet's dates", days_of_serials(&typed, has_times))
-    } else {
+    if !values.clone().all(|value| LIKELY_SERIALS.contains(&value)) {
         return None;
-    };
+    }
+    let typed = name_as_typed(name);
+    let has_times = values.any(|value| value.fract() != 0.0);
+    let days = days_of_serials(&typed, has_times);
     Some(Remark::Sentence(format!(
-        "{typed} is numbers that look like {likeness}, such as {first}; if they are, write \
-         derive {typed} = date({conversion})"
+        "{typed} is numbers that look like a spreadsheet's dates, such as {first}; if they are, \
+         write derive {typed} = date({days})"
     )))
-}
-
-fn is_compact_date(value: f64) -> bool {
-    read_compact_date(&exact(value)).is_some()
 }
 
 /// A serial number has too few digits for less than a second.

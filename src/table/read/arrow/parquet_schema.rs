@@ -1,19 +1,18 @@
 //! The columns of a Parquet file that a table can hold: how each is stored, and what it means.
 
-use super::meaning::Meaning;
-use super::{catching, pandas};
+use super::logical_type::{LevelOrder, LogicalType};
+use super::pandas;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use foldhash::HashMap;
 use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field, Metadata, TimeUnit};
 use polars_arrow::io::ipc::read::deserialize_schema;
 use polars_parquet::parquet::metadata::SchemaDescriptor;
 use polars_parquet::parquet::schema::types::PrimitiveType;
 use polars_parquet::read::schema::parquet_to_arrow_schema;
 use polars_parquet::read::{ParquetType, PhysicalType, PrimitiveLogicalType};
+use std::panic::catch_unwind;
 
-#[derive(Clone)]
-pub struct Leaf {
+pub struct ColumnSpec {
     /// Among the file's columns.
     pub position: usize,
     /// Among the chunks of a row group, where a nested column has several.
@@ -21,47 +20,37 @@ pub struct Leaf {
     pub physical_type: PhysicalType,
     /// What polars is asked for.
     pub stored: Field,
-    pub meaning: Meaning,
-    pub shares_name: bool,
+    pub logical_type: LogicalType,
 }
 
-pub fn leaves(schema: &SchemaDescriptor, properties: &Metadata) -> Vec<Leaf> {
+pub fn column_specs(schema: &SchemaDescriptor, properties: &Metadata) -> Vec<ColumnSpec> {
     let originals = original_schema(properties).unwrap_or_default();
-    let mut categories = pandas::categories(&pandas::description(properties));
-    let mut name_counts: HashMap<&str, usize> = HashMap::default();
-    for field in schema.fields() {
-        *name_counts.entry(field.name()).or_default() += 1;
-    }
-    let mut leaves = Vec::new();
+    let categories = pandas::categories(properties);
+    let mut specs = Vec::new();
     let mut chunk = 0;
     for (position, field) in schema.fields().iter().enumerate() {
-        let shares_name = name_counts[field.name()] > 1;
-        let original = originals.get(field.name()).filter(|_| !shares_name);
+        let original = originals.get(field.name());
         if let ParquetType::PrimitiveType(primitive) = field
             && let Some(declared) =
                 parquet_to_arrow_schema(std::slice::from_ref(field)).get(field.name())
-            && let Some(mut meaning) = meaning(primitive, declared, original)
+            && let Some(mut logical_type) = logical_type_of(primitive, declared, original)
         {
             // pandas' other writer, fastparquet, records no Arrow schema.
-            if let Some(order) = categories
-                .remove(field.name())
-                .filter(|_| original.is_none())
-            {
-                meaning = Meaning::Category(meaning.into(), order);
+            if original.is_none() && categories.contains(field.name()) {
+                logical_type = LogicalType::Category(logical_type.into(), LevelOrder::Dictionary);
             }
             let stored = stored_type(primitive.physical_type, &declared.dtype);
-            leaves.push(Leaf {
+            specs.push(ColumnSpec {
                 position,
                 chunk,
                 physical_type: primitive.physical_type,
                 stored: Field::new(declared.name.clone(), stored, true),
-                meaning,
-                shares_name,
+                logical_type,
             });
         }
         chunk += chunk_count(field);
     }
-    leaves
+    specs
 }
 
 fn chunk_count(field: &ParquetType) -> usize {
@@ -72,7 +61,7 @@ fn chunk_count(field: &ParquetType) -> usize {
 }
 
 /// Programs built on Arrow record the types that they had. It is no loss to the values if polars
-/// does not know one of those.
+/// does not know one of those, and panics.
 fn original_schema(properties: &Metadata) -> Option<ArrowSchema> {
     let bytes = STANDARD
         .decode(properties.get("ARROW:schema")?.as_str())
@@ -81,46 +70,46 @@ fn original_schema(properties: &Metadata) -> Option<ArrowSchema> {
         [0xff, 0xff, 0xff, 0xff, _, _, _, _, message @ ..] => message,
         message => message,
     };
-    catching(|| Ok(deserialize_schema(message)?.0)).ok()
+    let (schema, ..) = catch_unwind(|| deserialize_schema(message)).ok()?.ok()?;
+    Some(schema)
 }
 
-fn meaning(
+fn logical_type_of(
     primitive: &PrimitiveType,
     declared: &Field,
     original: Option<&Field>,
-) -> Option<Meaning> {
-    let mut meaning = Meaning::of(declared)?;
+) -> Option<LogicalType> {
+    let mut logical_type = LogicalType::of(declared)?;
     match primitive.logical_type {
-        Some(PrimitiveLogicalType::Float16) => meaning = Meaning::Half,
-        Some(PrimitiveLogicalType::Uuid) => meaning = Meaning::Uuid,
-        Some(PrimitiveLogicalType::Unknown) => meaning = Meaning::Null,
+        Some(PrimitiveLogicalType::Float16) => logical_type = LogicalType::Float16,
+        Some(PrimitiveLogicalType::Uuid) => logical_type = LogicalType::Uuid,
+        Some(PrimitiveLogicalType::Unknown) => logical_type = LogicalType::Null,
         _ => {}
     }
-    if let Meaning::Moment { unit, .. } = &mut meaning
+    if let LogicalType::Timestamp { unit, .. } = &mut logical_type
         && primitive.physical_type == PhysicalType::Int96
     {
         *unit = TimeUnit::Microsecond;
     }
     match original {
-        Some(original) => Some(refined(meaning, Meaning::of(original)?)),
-        None => Some(meaning),
+        Some(original) => Some(refined(logical_type, LogicalType::of(original)?)),
+        None => Some(logical_type),
     }
 }
 
 /// Parquet has no zones, durations or categories. Its own unit of time is the one that holds.
-fn refined(declared: Meaning, original: Meaning) -> Meaning {
+fn refined(declared: LogicalType, original: LogicalType) -> LogicalType {
     match (declared, original) {
-        (declared, Meaning::Category(values, order)) => {
-            Meaning::Category(refined(declared, *values).into(), order)
+        (declared, LogicalType::Category(values, order)) => {
+            LogicalType::Category(refined(declared, *values).into(), order)
         }
-        (Meaning::Moment { unit, .. }, Meaning::Moment { zone, .. }) => {
-            Meaning::Moment { unit, zone }
+        (LogicalType::Timestamp { unit, .. }, LogicalType::Timestamp { zone, .. }) => {
+            LogicalType::Timestamp { unit, zone }
         }
-        (
-            Meaning::Whole,
-            original @ (Meaning::Duration(_) | Meaning::Date { .. } | Meaning::Period { .. }),
-        ) => original,
-        (Meaning::Bytes, original @ (Meaning::Half | Meaning::Uuid)) => original,
+        (LogicalType::Whole, original @ (LogicalType::Duration(_) | LogicalType::Date { .. })) => {
+            original
+        }
+        (LogicalType::Bytes, original @ (LogicalType::Float16 | LogicalType::Uuid)) => original,
         (declared, _) => declared,
     }
 }
