@@ -51,6 +51,9 @@ pub fn write_value(call: &Call, value: &Value, path: &Path) -> Result<()> {
         let digits = call.session.state.digits;
         write_bytes(&rendered(value, path, &extension, digits, &context)?)?;
         receipt.push(format!("saved {}", path.display()));
+        if extension == "json" && has_infinities(value) {
+            receipt.push("JSON has no infinite numbers, so they are written as null".into());
+        }
     }
     call.session.receipt(&receipt);
     Ok(())
@@ -86,6 +89,14 @@ fn as_table(value: &Value, extension: &str) -> Result<Table> {
                 "save one of its tables, such as m.coef, or use .rgsm, .md, .html, .tex or .json")
         }
     }
+}
+
+fn has_infinities(value: &Value) -> bool {
+    let Ok(table) = as_table(value, "json") else {
+        return false;
+    };
+    let mut columns = table.columns();
+    columns.any(|(_, column)| column.values().iter().any(|it| it.is_infinite()))
 }
 
 fn as_figure(value: &Value) -> Result<&Figure> {

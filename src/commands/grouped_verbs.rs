@@ -134,6 +134,8 @@ fn derive(call: &mut Call) -> Result<Value> {
         let column = within.derived(call, expr, &table)?;
         if let Some(caution) = undefined_caution(name, &column) {
             cautions.push(caution);
+        } else if table.height() > 0 && column.values.is_all_missing() {
+            cautions.push(format!("{} is missing in every row", name_as_typed(name)));
         }
         table = table.with_column(name, column.values)?;
     }

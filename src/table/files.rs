@@ -100,3 +100,7 @@ pub fn is_litter(name: &str) -> bool {
     let is_marker = name.starts_with('_') && !name.contains(['.', '=']);
     is_marker || name.starts_with("~$") || ["Thumbs.db", "desktop.ini"].contains(&name)
 }
+
+pub fn is_readme(name: &str) -> bool {
+    name.to_lowercase().starts_with("readme")
+}

@@ -34,7 +34,7 @@ pub fn load(call: &mut Call) -> Result<Value> {
         call.require_all_read()?;
         read_dataset(call, dataset).map(|loaded| announced(call, loaded))
     } else {
-        let options = reading_options(call, &source)?;
+        let options = reading_options(call)?;
         call.require_all_read()?;
         load_source(call, &source, &options)
     };

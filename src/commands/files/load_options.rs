@@ -6,11 +6,11 @@ use crate::session::Call;
 use crate::syntax::{Expr, ExprKind};
 use crate::table::dates::DateOrder;
 use crate::table::numbers::DecimalMark;
-use crate::table::read::{self, Format, Options, RowCount, Separator, TimeParts, Typed};
+use crate::table::read::{Format, Options, RowCount, Separator, TimeParts, Typed};
 use crate::table::{Type, Vector};
 use encoding_rs::Encoding;
 
-pub fn reading_options(call: &mut Call, source: &str) -> Result<Options> {
+pub fn reading_options(call: &mut Call) -> Result<Options> {
     let date_orders = ["dmy", "mdy", "ymd"].map(|word| (word, DateOrder::named(word)));
     let time_parts = [
         ("hm", TimeParts::HoursMinutes),
@@ -33,14 +33,14 @@ pub fn reading_options(call: &mut Call, source: &str) -> Result<Options> {
         header,
         units,
         rows: row_count(call)?,
-        missing: call.optional("na", missing_marks)?,
+        missing: missing_marks(call)?,
         text: text_columns(call)?,
         encoding: parsed_word(call, "encoding", encoding)?,
         dates: call.choose_optional("dates", &date_orders)?.flatten(),
         times: call.choose_optional("times", &time_parts)?,
         sheet: call.word("sheet")?,
         labels: call.optional("labels", Vector::as_flag)?,
-        typed: as_typed(call, source),
+        typed: as_typed(call),
     })
 }
 
@@ -61,20 +61,15 @@ fn option_names(call: &Call) -> Vec<&'static str> {
     names
 }
 
-fn as_typed(call: &Call, source: &str) -> Typed {
+fn as_typed(call: &Call) -> Typed {
     let mut options = Vec::new();
     for name in option_names(call) {
         if let Some(expr) = call.given(name) {
             options.push((name.to_owned(), expr.to_string()));
         }
     }
-    let mut typed = call.required("source").to_string();
-    // A URL's password or query may be a secret, and messages end up in logs.
-    if read::is_url(source) && typed.contains(['?', '@']) {
-        typed = "URL".to_owned();
-    }
     Typed {
-        source: typed,
+        source: call.required("source").to_string(),
         options,
     }
 }
@@ -124,12 +119,24 @@ fn encoding(word: &str) -> Result<&'static Encoding> {
     Ok(encoding)
 }
 
-fn missing_marks(list: &Vector) -> Result<Vec<String>> {
-    let marks = labels(list);
-    if marks.is_empty() && !list.is_empty() {
-        refuse!("this adds no mark to the usual ones"; "leave it out");
+/// Unlike other lists, this one may mix numbers and text.
+fn missing_marks(call: &mut Call) -> Result<Option<Vec<String>>> {
+    let Some(given) = call.given("na") else {
+        return Ok(None);
+    };
+    let mut marks = Vec::new();
+    let mut is_empty = true;
+    for item in call.flattened(&[given]) {
+        let list = call.vector_from(item)?;
+        is_empty &= list.is_empty();
+        marks.extend(labels(&list));
     }
-    Ok(marks)
+    if marks.is_empty() && !is_empty {
+        return Err(
+            error!("this na= adds no mark to the usual ones"; "leave it out").at(&given.span),
+        );
+    }
+    Ok(Some(marks))
 }
 
 fn labels(list: &Vector) -> Vec<String> {

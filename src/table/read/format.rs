@@ -39,6 +39,18 @@ impl Format {
         })
     }
 
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Workbook => "workbook",
+            Self::Json => "JSON",
+            Self::Parquet => "Parquet",
+            Self::Arrow => "Arrow",
+            Self::Stata => "Stata",
+            Self::Spss => "SPSS",
+        }
+    }
+
     pub fn description(self) -> &'static str {
         match self {
             Self::Text => "delimited text",
@@ -51,13 +63,17 @@ impl Format {
         }
     }
 
+    pub(super) fn stores_column_types(self) -> bool {
+        matches!(self, Self::Parquet | Self::Arrow | Self::Stata | Self::Spss)
+    }
+
     pub fn takes(self, option: &str) -> bool {
         use Format::{Json, Spss, Stata, Text, Workbook};
         match option {
             "na" | "text" => true,
             "decimal" | "dates" | "times" => matches!(self, Text | Workbook | Json),
             "skip" | "header" | "units" | "rows" => matches!(self, Text | Workbook),
-            "encoding" => matches!(self, Text | Json | Stata | Spss),
+            "encoding" => matches!(self, Text | Json | Stata),
             "sep" | "quotes" => self == Text,
             "sheet" => self == Workbook,
             "labels" => matches!(self, Stata | Spss),

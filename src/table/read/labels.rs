@@ -1,7 +1,8 @@
 //! The variables of Stata and SPSS, with their value labels, as a table's columns.
 
+use super::naming;
 use super::options::Options;
-use super::stored::apply_options;
+use super::remarks::{Remark, Remarks};
 use crate::context::Context;
 use crate::error::Result;
 use crate::syntax::name_as_typed;
@@ -9,8 +10,11 @@ use crate::table::frame::{Table, unique_names};
 use crate::table::text::tidied;
 use crate::table::types::Kind;
 use crate::table::vector::Vector;
-use crate::words::{counted, listed};
+use crate::words::{counted, listed, quoted};
 use foldhash::HashMap;
+
+/// A survey has few ways not to answer. More labelled codes are a scale.
+const MOST_MISSING_CODES: usize = 5;
 
 /// What a variable's values stand for.
 pub enum Meaning {
@@ -49,15 +53,11 @@ impl Variable {
     }
 }
 
-/// The variables that each note is about.
 #[derive(Default)]
 struct Receipt {
-    labelled: Vec<String>,
-    partly_labelled: Vec<String>,
-    periods: Vec<String>,
-    durations: Vec<String>,
-    with_declared_missing: Vec<String>,
-    declared_missing: usize,
+    remarks: Remarks,
+    /// What the labels say in the first variable that keeps its codes.
+    example: Option<String>,
 }
 
 pub fn into_table(
@@ -68,22 +68,28 @@ pub fn into_table(
 ) -> Result<Table> {
     let height = variables.first().map_or(0, |first| first.values.len());
     let names: Vec<String> = variables.iter().map(|it| it.name.clone()).collect();
+    let names = naming::unique(&names, notes);
+    notes.extend(declared_missing_note(&variables));
     let mut receipt = Receipt::default();
     let mut columns = Vec::new();
-    for (name, variable) in unique_names(&names).into_iter().zip(variables) {
+    for (name, variable) in names.iter().zip(variables) {
         context.checkpoint()?;
-        columns.push((name, into_column(variable, options, &mut receipt)));
+        columns.push((name, into_column(name, variable, options, &mut receipt)));
     }
-    receipt.write(notes);
-    apply_options(Table::with_height(height, columns)?, options, notes)
+    notes.extend(receipt.remarks.into_notes());
+    notes.extend(receipt.example);
+    Table::with_height(height, columns)
 }
 
-fn into_column(variable: Variable, options: &Options, receipt: &mut Receipt) -> Vector {
-    let name = name_as_typed(&variable.name).to_string();
-    if variable.declared_missing > 0 {
-        receipt.declared_missing += variable.declared_missing;
-        receipt.with_declared_missing.push(name.clone());
-    }
+fn declared_missing_note(variables: &[Variable]) -> Option<String> {
+    let count: usize = variables.iter().map(|it| it.declared_missing).sum();
+    let affected = variables.iter().filter(|it| it.declared_missing > 0);
+    let names = listed(affected.map(|it| name_as_typed(&it.name)));
+    let values = counted(count, "value");
+    (count > 0).then(|| format!("the file declares {values} missing, in {names}"))
+}
+
+fn into_column(name: &str, variable: Variable, options: &Options, receipt: &mut Receipt) -> Vector {
     let mut labels = variable.labels;
     let codes = match variable.meaning {
         Meaning::Number => Vector::wholes_or_numbers(variable.values),
@@ -91,11 +97,12 @@ fn into_column(variable: Variable, options: &Options, receipt: &mut Receipt) -> 
         Meaning::Date => return Vector::new(Kind::Date, variable.values),
         Meaning::DateTime => return Vector::date_times(variable.values),
         Meaning::Period => {
-            receipt.periods.push(name);
+            let remark = Remark::phrase("periods dated by their first day");
+            receipt.remarks.add(name, [remark]);
             return Vector::new(Kind::Date, variable.values);
         }
         Meaning::Duration => {
-            receipt.durations.push(name);
+            receipt.remarks.add(name, [Remark::TimesAsDays]);
             return Vector::numbers(variable.values);
         }
     };
@@ -110,10 +117,15 @@ fn into_column(variable: Variable, options: &Options, receipt: &mut Receipt) -> 
     unlabelled.retain(|&code| position(&labels, code).is_none());
     let is_missing = |&code: &f64| is_marked(code, &codes, options);
     if options.labels.is_none() && !unlabelled.iter().all(is_missing) {
-        receipt.partly_labelled.push(name);
+        let remark = Remark::phrase("partly labelled codes kept (labels=true makes categories)");
+        receipt.remarks.add(name, [remark]);
+        if receipt.example.is_none() {
+            receipt.example = labelled_codes_note(name, &codes, &labels, &unlabelled);
+        }
         return codes;
     }
-    receipt.labelled.push(name);
+    let remark = Remark::phrase("value labels as categories (labels=false keeps the codes)");
+    receipt.remarks.add(name, [remark]);
     into_categories(&codes, labels, &unlabelled)
 }
 
@@ -173,33 +185,33 @@ fn into_categories(codes: &Vector, mut labels: Vec<(f64, String)>, unlabelled: &
     Vector::categories(unique_names(&levels).into(), codes.map_present(level_of))
 }
 
-impl Receipt {
-    fn write(&self, notes: &mut Vec<String>) {
-        if !self.labelled.is_empty() {
-            let names = listed(&self.labelled);
-            notes.push(format!(
-                "value labels made categories of {names} (labels=false keeps the codes)"
-            ));
-        }
-        if !self.partly_labelled.is_empty() {
-            let names = listed(&self.partly_labelled);
-            notes.push(format!(
-                "kept the codes of {names}, where only some values have labels \
-                 (labels=true makes categories)"
-            ));
-        }
-        if self.declared_missing > 0 {
-            let count = counted(self.declared_missing, "value");
-            let names = listed(&self.with_declared_missing);
-            notes.push(format!("the file declares {count} missing, in {names}"));
-        }
-        if !self.periods.is_empty() {
-            let names = listed(&self.periods);
-            notes.push(format!("periods in {names} are dated by their first day"));
-        }
-        if !self.durations.is_empty() {
-            let names = listed(&self.durations);
-            notes.push(format!("times in {names} are numbers of days"));
-        }
+/// Among ages or incomes, the few codes with labels often stand for a refusal.
+fn labelled_codes_note(
+    name: &str,
+    codes: &Vector,
+    labels: &[(f64, String)],
+    unlabelled: &[f64],
+) -> Option<String> {
+    if codes.is_text() {
+        return None;
     }
+    let mut labelled = codes.distinct();
+    labelled.retain(|&code| position(labels, code).is_some());
+    // The ends of a scale lie next to its other points.
+    let has_neighbour = |code: &f64| unlabelled.iter().any(|it| (it - code).abs() == 1.0);
+    if !(1..=MOST_MISSING_CODES).contains(&labelled.len()) || labelled.iter().any(has_neighbour) {
+        return None;
+    }
+    let mut marks = Vec::new();
+    let mut meanings = Vec::new();
+    for (code, label) in labels.iter().filter(|(code, _)| labelled.contains(code)) {
+        marks.push(code.to_string());
+        meanings.push(format!("{code} is {}", quoted(label)));
+    }
+    Some(format!(
+        "in {}, {}; for codes that mean missing, load with na=[{}]",
+        name_as_typed(name),
+        listed(meanings),
+        marks.join(", ")
+    ))
 }

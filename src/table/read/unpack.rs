@@ -1,14 +1,14 @@
 //! Takes a file out of gzip and zip, and tells its format.
 
+use super::errors::damaged;
 use super::foreign::{refuse_foreign, shell_word};
 use super::format::{Format, SNIFFED_BYTES};
 use super::input::Input;
 use crate::context::Context;
-use crate::error::{Error, Result};
-use crate::table::files::{is_litter, require_memory_to_load};
+use crate::error::Result;
+use crate::table::files::{is_litter, is_readme, require_memory_to_load};
 use crate::words::{counted, listed, quoted};
 use flate2::bufread::MultiGzDecoder;
-use std::fmt::Display;
 use std::io::{self, Cursor, Read};
 use zip::{CompressionMethod, ZipArchive};
 
@@ -47,11 +47,7 @@ pub fn unpack(mut input: Input, path: &str, context: &Context) -> Result<Unpacke
         let head = input.slice(0..SNIFFED_BYTES)?;
         let path = member_name.as_deref().unwrap_or(path);
         if head.starts_with(b"\x1F\x8B") {
-            input = inflated(
-                MultiGzDecoder::new(&input.bytes()?[..]),
-                "gzip file",
-                context,
-            )?;
+            input = inflated(MultiGzDecoder::new(&input.bytes()?[..]), "gzip", context)?;
             notes.push("unpacked from gzip".to_owned());
         } else if (head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06"))
             && let Some(member) = only_member(&input.bytes()?, path, context)?
@@ -76,7 +72,7 @@ pub fn unpack(mut input: Input, path: &str, context: &Context) -> Result<Unpacke
 
 /// `None` if the archive is a workbook.
 fn only_member(bytes: &[u8], path: &str, context: &Context) -> Result<Option<Member>> {
-    let broken = |cause| damaged("workbook or zip archive", cause);
+    let broken = |_| damaged("workbook or zip");
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(broken)?;
     let mut files = Vec::new();
     for (index, name) in archive.file_names_raw().enumerate() {
@@ -87,6 +83,9 @@ fn only_member(bytes: &[u8], path: &str, context: &Context) -> Result<Option<Mem
         if is_data(&name) {
             files.push((index, name));
         }
+    }
+    if files.iter().any(|(_, name)| !is_readme(file_name(name))) {
+        files.retain(|(_, name)| !is_readme(file_name(name)));
     }
     let unzip = format!("unzip {}", shell_word(path));
     let (index, name) = match &files[..] {
@@ -107,12 +106,16 @@ fn only_member(bytes: &[u8], path: &str, context: &Context) -> Result<Option<Mem
             "unpack it first:\n  {unzip}");
     }
     let packed = archive.by_index(index).map_err(broken)?;
-    let input = inflated(packed, "zip archive", context)?;
+    let input = inflated(packed, "zip", context)?;
     Ok(Some(Member { name, input }))
 }
 
+fn file_name(member: &str) -> &str {
+    member.rsplit('/').next().unwrap_or(member)
+}
+
 fn is_data(member: &str) -> bool {
-    let file_name = member.rsplit('/').next().unwrap_or(member);
+    let file_name = file_name(member);
     let is_hidden = file_name.starts_with('.') || member.starts_with("__MACOSX/");
     !file_name.is_empty() && !is_hidden && !is_litter(file_name)
 }
@@ -127,13 +130,9 @@ fn inflated(mut packed: impl Read, container: &str, context: &Context) -> Result
             Err(cause) if cause.kind() == io::ErrorKind::OutOfMemory => {
                 refuse!("unpacking this file needs more memory than is free"; "unpack it first");
             }
-            Err(cause) => return Err(damaged(container, cause)),
+            Err(_) => return Err(damaged(container)),
         }
         context.checkpoint()?;
         require_memory_to_load(bytes.len() as u64, "unpacking this file")?;
     }
-}
-
-fn damaged(container: &str, cause: impl Display) -> Error {
-    error!("the {container} is cut short or damaged ({cause})"; "copy or download it again")
 }

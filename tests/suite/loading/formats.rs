@@ -23,17 +23,11 @@ fn desk_with(contents: impl AsRef<[u8]>) -> Desk {
 fn json_of_each_shape_gives_the_same_table() {
     for text in [
         r#"[{"x": 1.5, "s": "a"}, {"s": "b"}]"#,
-        "\u{feff}{\"x\": 1.5, \"s\": \"a\"}\r\n\r\n{\"s\": \"b\", \"x\": NaN}\r\n",
+        "\u{feff}{\"x\": 1.5, \"s\": \"a\"}\r\n\r\n{\"s\": \"b\", \"x\": []}\r\n",
         r#"{"n": 2, "errors": [], "data": [{"x": 1.5, "s": "a"}, {"s": "b"}]}"#,
-        r#"{"ok": true, "result": {"rows": [{"x": 1.5, "s": "a"}, {"s": "b"}]}}"#,
         r#"{"schema": {"fields": [{"name": "x"}]}, "data": [{"x": 1.5, "s": "a"}, {"s": "b"}]}"#,
         r#"[{"page": 1}, [{"x": 1.5, "s": "a"}, {"s": "b"}]]"#,
         r#"{"x": [1.5, null], "s": ["a", "b"]}"#,
-        r#"{"x": {"0": 1.5, "1": null}, "s": {"0": "a", "1": "b"}}"#,
-        r#"{"0": {"x": 1.5, "s": "a"}, "1": {"x": null, "s": "b"}}"#,
-        r#"{"columns": ["x", "s"], "index": [0, 1], "data": [[1.5, "a"], [null, "b"]]}"#,
-        r#"[["x", "s"], [1.5, "a"], [null, "b"]]"#,
-        "[\"x\", \"s\"]\n[1.5, \"a\"]\n[null, \"b\"]\n",
     ] {
         let table = desk_with(text).json(LOADED);
         assert_eq!(table, r#"{"x":[1.5,null],"s":["a","b"]}"#, "{text}");
@@ -46,7 +40,7 @@ fn json_loses_no_value_in_silence() {
         (
             r#"[{"a": null, "l": [1]}, {"a": {"b": {"c": true}}}]"#,
             r#"{"a.b.c":[null,true]}"#,
-            "lists in l",
+            "l, which holds lists",
         ),
         (
             r#"[{"a": 1, "a": 2}, {"a": 3}]"#,
@@ -54,14 +48,9 @@ fn json_loses_no_value_in_silence() {
             "a_2",
         ),
         (
-            r#"{"data": [{"a": 9007199254740993, "b": 123456789012345678901234}]}"#,
-            r#"{"a":[9007199254740993],"b":["123456789012345678901234"]}"#,
+            r#"{"data": [{"a": 9007199254740993, "b": 18446744073709551615, "c": 1e30}]}"#,
+            r#"{"a":[9007199254740993],"b":["18446744073709551615"],"c":[1e+30]}"#,
             "\"data\"",
-        ),
-        (
-            r#"{"a": {"p": 1, "q": 2}}"#,
-            r#"{"a":[1,2],"index":["p","q"]}"#,
-            "is a column",
         ),
         (r#"{"a": 1}"#, r#"{"a":[1]}"#, "1 row"),
     ] {
@@ -90,22 +79,27 @@ fn a_table_saved_as_json_loads_back() {
     );
     assert_eq!(desk.json("u = load(\"t.json\")\nu"), desk.json("t"));
     assert_eq!(desk.json("day(u.d)"), "[29,29]");
+    let receipt = desk.words(r#"save table(x=[1, 1 / 0]), "t.json""#);
+    assert_mentions(&receipt, &["infinite", "null"]);
 }
 
 #[test]
 fn json_that_is_no_table_is_refused_with_the_cause() {
     for (text, pieces) in [
         ("{\"a\": 1}\n\n{\"a\": 2,\n{\"a\": 3}\n", &["line 3:"][..]),
-        ("{\"a\": 1\n{\"a\": 3}\n", &["line 1:"]),
+        ("{\"a\": 1\n{\"a\": 3}\n", &["malformed", "line 2"]),
         ("{\"a\": 1}\n7\n", &["line 2:", "not a record"]),
         (r#"[{"a": 1}, {"a""#, &["cut short"]),
         ("[{\"a\": 1},\n{a: 2}]", &["malformed", "line 2"]),
         (r#"{"a": [{"x": 1}], "b": [{"x": 2}]}"#, &[r#""a" and "b""#]),
         (r#"{"a": [1, 2], "b": [1]}"#, &[r#""b" has 1 value"#]),
-        (r#"[["a", "b"], [1]]"#, &["row 1"]),
-        ("[[1, 2], [3, 4]]", &["header"]),
-        ("[1, 2]", &["no table", "array of records"]),
-        ("{\n\"name\": \"settings\"\n}", &["no table"]),
+        (r#"[{"a": 1}, {"a": NaN}]"#, &["NaN", "null"]),
+        ("{\"a\": 1}\n{\"a\": -Infinity}", &["Infinity", "line 2"]),
+        (r#"[{"a": 123456789012345678901234}]"#, &["lose digits"]),
+        (r#"{"x": {"0": 1.5, "1": 2}}"#, &[r#"orient="records""#]),
+        (r#"{"columns": ["x"], "data": [[1]]}"#, &["records"]),
+        ("[[1, 2], [3, 4]]", &["records"]),
+        ("[1, 2]", &["array of records"]),
     ] {
         assert_mentions(&desk_with(text).refusal(r#"load "f""#), pieces);
     }
@@ -125,7 +119,7 @@ fn a_survey_keeps_its_labels_dates_and_text() {
     for name in SURVEYS {
         let mut desk = desk_with(fixture(name));
         let receipt = desk.words(r#"load "f""#);
-        assert_mentions(&receipt, &["kept the codes of age", "values missing, in g"]);
+        assert_mentions(&receipt, &["99 or more", "na=[99]", "values missing, in g"]);
         for (expression, expected) in [
             ("g", r#"["high","low","high","mid",null]"#),
             (r#"g > "low""#, "[true,false,true,true,null]"),
@@ -157,7 +151,7 @@ fn options_reach_codes_and_labels() {
                 r#"load("f", labels=true).age"#,
                 r#"["20","99 or more","35","40",null]"#,
             ),
-            (r#"load("f", na=99).age"#, "[20,null,35,40,null]"),
+            (r#"load("f", na=[99, "x"]).age"#, "[20,null,35,40,null]"),
             (
                 r#"load("f", na=-9).vote"#,
                 r#"["no","yes",null,"no","yes"]"#,
@@ -170,6 +164,26 @@ fn options_reach_codes_and_labels() {
             assert_eq!(desk.json(expression), expected, "{name}");
         }
     }
+}
+
+#[test]
+fn labels_made_into_numbers_are_said_to_be_missing() {
+    let mut desk = desk_with(fixture("survey.dta"));
+    let receipt = desk.words(r#"load "f"; derive e=number(g)"#);
+    assert_mentions(&receipt, &["e is missing in every row"]);
+}
+
+#[test]
+fn waves_do_not_mix_labels_with_codes() {
+    // Written by R's haven 2.5. Both label 1 and 2, and the second also has a 4.
+    let mut desk = Desk::after("");
+    for name in ["wave1.sav", "wave2.sav"] {
+        desk.write(name, fixture(name));
+    }
+    let refusal = desk.refusal(r#"load "*.sav""#);
+    assert_mentions(&refusal, &["q is category in wave1.sav", "labels=false"]);
+    desk.text(refusal.lines().last().unwrap());
+    assert_eq!(desk.strings("q"), ["low", "high", "low", "4"]);
 }
 
 #[test]

@@ -45,16 +45,7 @@ fn the_types_are_those_of_one_big_file() {
         ("id,n", "1.50,1", "x,2"),
         ("g,n", "?,1", "x,2"),
         ("x,n", "NA,1", "2.5,2"),
-        ("x;n", "1,234;1", "2,5;2"),
-        ("x;n", "1.234;1", "1.002,5;2"),
-        ("x;y", "1.234;1", "2.345;2,5"),
-        ("x;y", "1.234;1", "2.345;007"),
-        ("x,y", "1.234,1", "2.345,007"),
-        ("d,n", "03/04/2024,1", "25/04/2024,2"),
-        ("d,n", "04/25/2024,1", "25/04/2024,2"),
-        (",n", "0,5\n1,7", "2,6\n3,9"),
-        ("x,n", "$5,1", "€6,2"),
-        ("id,n", "9007199254740993,1", "0.5,2"),
+        (",n", "0,5\n1,7\n2,4", "3,6\n4,9\n5,1"),
     ] {
         let mut desk = desk_with(&[
             ("d/1.csv", &format!("{header}\n{first}\n")),
@@ -64,6 +55,43 @@ fn the_types_are_those_of_one_big_file() {
         let whole = desk.json("t = load \"whole.csv\"; t");
         assert_eq!(desk.json("t = load \"d\"; t"), whole, "{first} {second}");
     }
+}
+
+#[test]
+fn what_one_file_leaves_open_is_asked() {
+    for (first, second, option, expected) in [
+        ("1,234", "2,5", "decimal=\",\"", "[1.234,2.5]"),
+        ("1.234", "1.002,5", "decimal=\",\"", "[1234,1002.5]"),
+        (
+            "03/04/2024",
+            "25/04/2024",
+            "dates=dmy",
+            r#"["2024-04-03","2024-04-25"]"#,
+        ),
+        (
+            "9007199254740993",
+            "0.5",
+            "text=",
+            r#"["9007199254740993","0.5"]"#,
+        ),
+    ] {
+        let mut desk = desk_with(&[
+            ("1.csv", &format!("x;n\n{first};1\n")),
+            ("2.csv", &format!("x;n\n{second};2\n")),
+        ]);
+        let refusal = desk.refusal("load \"*.csv\"");
+        desk.text(refusal.lines().find(|line| line.contains(option)).unwrap());
+        assert_eq!(desk.json("x"), expected);
+    }
+}
+
+#[test]
+fn unnamed_years_are_not_row_numbers() {
+    let mut desk = desk_with(&[
+        ("a.csv", ",n\n0,5\n1,7\n2,4\n"),
+        ("b.csv", ",n\n2001,6\n2002,9\n2003,1\n"),
+    ]);
+    assert_mentions(&desk.refusal("load \"*.csv\""), &["b.csv has a column V1"]);
 }
 
 #[test]
@@ -85,15 +113,11 @@ fn stored_types_that_differ_become_text_or_are_refused() {
 }
 
 #[test]
-fn other_columns_are_named_and_a_readme_gets_a_pattern() {
-    for readme in ["d/README.md", "d/README.txt"] {
-        let mut desk = desk_with(&[("d/1.txt", "a,b\n1,2\n"), (readme, "About\nthe data\n")]);
-        let refusal = desk.refusal("load \"d\"");
-        desk.text(refusal.lines().last().unwrap());
-        assert_eq!(desk.numbers("b"), [2.0]);
-        desk.write("d/2.txt", "a,b,c\n1,2,3\n");
-        assert_mentions(&desk.refusal("load \"d/?.txt\""), &["2.txt has a column c"]);
-    }
+fn a_readme_is_passed_over_and_other_columns_are_refused() {
+    let mut desk = desk_with(&[("d/1.txt", "a,b\n1,2\n"), ("d/README.md", "About\n")]);
+    assert_mentions(&desk.words("load \"d\""), &["passed over README.md"]);
+    desk.write("d/2.txt", "a,b,c\n1,2,3\n");
+    assert_mentions(&desk.refusal("load \"d\""), &["2.txt has a column c"]);
 }
 
 #[test]
@@ -118,7 +142,7 @@ fn partition_folders_give_their_columns() {
 fn the_receipt_of_many_files_is_short() {
     let mut desk = Desk::after("");
     for index in 0..60 {
-        let title = "A title\n".repeat(1 + index % 7);
+        let title = "A title\n".repeat(1 + index % 2);
         desk.write(
             &format!("{index}.csv"),
             format!("{title}\na,b\n{index},2\n3,4\n"),

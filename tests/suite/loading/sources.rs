@@ -59,6 +59,7 @@ fn a_zip_must_hold_one_file() {
         ("data/", ""),
         ("data/t.csv", "a\n7\n"),
         ("data/.DS_Store", "x"),
+        ("data/README.txt", "x"),
         ("__MACOSX/data/._t.csv", "x"),
     ];
     desk.write("t.zip", zipped(&members));

@@ -1,16 +1,16 @@
 //! Gathers JSON values into columns.
 
 use super::node::Node;
-use super::shape::no_table;
 use crate::context::{Context, require_memory};
-use crate::error::Result;
-use crate::syntax::name_as_typed;
-use crate::table::frame::{Table, unique_names};
+use crate::error::{Error, Result};
+use crate::table::frame::Table;
 use crate::table::read::cell::{Cell, Cells, RawColumn};
+use crate::table::read::naming;
 use crate::table::read::options::Options;
+use crate::table::read::remarks::{Remark, Remarks};
 use crate::table::read::typing::{Origin, typed_columns};
 use crate::table::text::tidied;
-use crate::words::{counted, listed};
+use crate::words::{counted, grouped, quoted};
 use foldhash::HashMap;
 
 /// The room of a cell and of the value that it becomes, in 8-byte numbers.
@@ -51,7 +51,8 @@ pub struct Columns<'c> {
     /// A key has several columns if a record repeats it.
     positions: HashMap<String, Vec<usize>>,
     height: usize,
-    cell_count: usize,
+    /// Whether a number lies beyond the whole numbers of 64 bits.
+    pub has_vast_numbers: bool,
     context: &'c Context,
 }
 
@@ -61,37 +62,55 @@ impl<'c> Columns<'c> {
             columns: Vec::new(),
             positions: HashMap::default(),
             height: 0,
-            cell_count: 0,
+            has_vast_numbers: false,
             context,
         }
     }
 
-    pub fn height(&self) -> usize {
-        self.height
-    }
-
-    /// Adds a row in which everything is missing, and gives its number.
-    pub fn add_row(&mut self) -> usize {
+    pub fn add_record(&mut self, record: &Node) -> Result<()> {
+        let members = match record {
+            Node::Object(members) => members,
+            _ if self.height == 0 => return Err(no_table()),
+            _ => refuse!("item {} is not a record, as those before it are",
+                grouped(self.height + 1); "write each row as {{\"name\": value, …}}"),
+        };
+        for (key, node) in members {
+            self.put(key, self.height, node)?;
+        }
         self.height += 1;
-        self.height - 1
+        Ok(())
     }
 
-    /// Gives a name its column, even if there will be no rows.
-    pub fn declare(&mut self, name: &str) {
+    pub fn add_column(&mut self, name: &str, values: &[Node]) -> Result<()> {
+        if !self.columns.is_empty() && values.len() != self.height {
+            refuse!("{} has {}, but the arrays before it have {}",
+                quoted(name), counted(values.len(), "value"), grouped(self.height);
+                "a table's columns are equally long; write null where a value is missing");
+        }
+        self.height = values.len();
+        // The column is there even if it has no rows.
         self.position(name, 0);
+        for (row, node) in values.iter().enumerate() {
+            self.put(name, row, node)?;
+        }
+        Ok(())
     }
 
     /// Each column's rows must come in order.
-    pub fn put(&mut self, name: &str, row: usize, node: &Node) -> Result<()> {
-        self.count_cell()?;
+    fn put(&mut self, name: &str, row: usize, node: &Node) -> Result<()> {
+        self.context.checkpoint()?;
         let position = self.position(name, row);
         let column = &mut self.columns[position];
         match node {
             Node::Cell(cell) => {
                 column.rows.push(row);
                 column.cells.push(cell);
+                if let Cell::Number(number) = cell {
+                    self.has_vast_numbers |= number.abs() >= i64::MAX as f64;
+                }
             }
-            Node::List { .. } => column.holds_lists = true,
+            // Some programs write an empty list for a missing value.
+            Node::List(items) => column.holds_lists |= !items.is_empty(),
             Node::Object(members) => {
                 column.holds_objects = true;
                 for (key, inner) in members {
@@ -121,15 +140,6 @@ impl<'c> Columns<'c> {
         position
     }
 
-    /// Each time that the cells have doubled, asks for the memory of as many again.
-    fn count_cell(&mut self) -> Result<()> {
-        self.cell_count += 1;
-        if self.cell_count.is_power_of_two() {
-            require_memory(self.cell_count as f64 * NUMBERS_PER_CELL, "this table")?;
-        }
-        self.context.checkpoint()
-    }
-
     pub fn into_table(self, options: &Options, notes: &mut Vec<String>) -> Result<Table> {
         let (lists, mut kept): (Vec<Column>, Vec<Column>) =
             self.columns.into_iter().partition(|it| it.holds_lists);
@@ -137,23 +147,20 @@ impl<'c> Columns<'c> {
         if kept.is_empty() {
             return Err(no_table());
         }
-        if !lists.is_empty() {
-            let lists = listed(lists.iter().map(|column| name_as_typed(&column.name)));
-            notes.push(format!("left out the lists in {lists}"));
+        let mut remarks = Remarks::default();
+        for column in lists {
+            remarks.add(&column.name, [Remark::LeftOut("lists")]);
         }
+        notes.extend(remarks.into_notes());
         require_room_for_gaps(&kept, self.height)?;
 
-        let mut names = Vec::new();
+        let given: Vec<String> = kept.iter().map(|column| column.name.clone()).collect();
+        let names = naming::unique(&given, notes);
         let mut raw = Vec::new();
         for column in kept {
             self.context.checkpoint()?;
-            names.push(match column.name.as_str() {
-                "" => format!("V{}", names.len() + 1),
-                name => name.into(),
-            });
             raw.push(RawColumn::Cells(column.into_cells(self.height)));
         }
-        let names = told_apart(&names, notes);
         let vectors = typed_columns(&names, raw, Origin::Typed, options, notes, self.context)?;
         Table::with_height(self.height, names.iter().zip(vectors))
     }
@@ -174,12 +181,7 @@ fn pad(cells: &mut Cells, length: usize) {
     }
 }
 
-fn told_apart(names: &[String], notes: &mut Vec<String>) -> Vec<String> {
-    let unique = unique_names(names);
-    let changed = unique.iter().zip(names).filter(|(new, old)| new != old);
-    let renamed = listed(changed.map(|(new, _)| name_as_typed(new)));
-    if !renamed.is_empty() {
-        notes.push(format!("repeated keys became {renamed}"));
-    }
-    unique
+pub fn no_table() -> Error {
+    error!("the JSON is neither an array of records nor an object of columns";
+        "export the table as records, in pandas with to_json(orient=\"records\"), or as CSV")
 }

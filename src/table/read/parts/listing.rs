@@ -3,28 +3,21 @@
 use super::partitions::partition;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::table::files::{cannot_read, current_if_empty, is_litter, locate};
+use crate::table::files::{cannot_read, current_if_empty, is_litter, is_readme, locate};
 use crate::table::read::input::Input;
 use crate::table::read::source::open;
 use glob::Pattern;
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
-/// Extensions, without any `.gz`, that are likelier to hold the data than to describe it.
-const TABLE_EXTENSIONS: [&str; 14] = [
-    "csv", "tsv", "xlsx", "xls", "ods", "parquet", "arrow", "feather", "jsonl", "dta", "sav", "gz",
-    "zip", "dat",
-];
 
 pub struct Listing {
     /// The folder, or the part of the pattern before its wildcards.
     pub(super) root: PathBuf,
-    typed_root: PathBuf,
     /// From the root, in natural order.
     pub(super) files: Vec<PathBuf>,
-    /// Folders that were not looked into.
+    /// Folders that were not looked into, and a folder's README.
     pub(super) passed_over: Vec<PathBuf>,
 }
 
@@ -38,7 +31,6 @@ impl Listing {
         }
         let mut listing = Self {
             root,
-            typed_root,
             files: Vec::new(),
             passed_over: Vec::new(),
         };
@@ -70,7 +62,9 @@ impl Listing {
                 refuse!("{} is a Delta table, whose files may hold deleted rows", path.display();
                     "export it as Parquet");
             }
-            if !name.to_string_lossy().starts_with('.') {
+            if is_readme(&name.to_string_lossy()) {
+                self.passed_over.push(folder.join(name));
+            } else if !name.to_string_lossy().starts_with('.') {
                 self.add(folder.join(name), context)?;
             }
         }
@@ -127,39 +121,6 @@ impl Listing {
             error!("no file matches {typed}").hint(hint)
         }
     }
-
-    /// A pattern for the files that look like the data, if there are others beside them.
-    pub(super) fn narrower_pattern(&self) -> Option<String> {
-        let mut counts = BTreeMap::new();
-        for file in self.files.iter().filter(|file| !is_readme(file)) {
-            if let Some(extension) = file.extension().and_then(|end| end.to_str()) {
-                *counts.entry(extension).or_insert(0) += 1;
-            }
-        }
-        let (extension, count) = counts
-            .into_iter()
-            .max_by_key(|(extension, count)| (TABLE_EXTENSIONS.contains(extension), *count))?;
-        if count == self.files.len() {
-            return None;
-        }
-        let mut pattern = self.typed_root.clone();
-        if self.files.iter().any(|file| file.iter().count() > 1) {
-            pattern.push("**");
-        }
-        let is_rival =
-            |file: &PathBuf| is_readme(file) && file.extension() == Some(extension.as_ref());
-        if self.files.iter().any(is_rival) {
-            // Only if it leaves out nothing else.
-            let is_lost = |file: &PathBuf| !is_readme(file) && lower_name(file).starts_with('r');
-            if self.files.iter().any(is_lost) {
-                return None;
-            }
-            pattern.push(format!("[!Rr]*.{extension}"));
-        } else {
-            pattern.push(format!("*.{extension}"));
-        }
-        Some(pattern.to_string_lossy().into_owned())
-    }
 }
 
 /// The start of a path that stands for itself, and the rest. What exists is never a pattern.
@@ -183,17 +144,6 @@ fn split_at_wildcard(typed: &str, folder: &Path) -> (PathBuf, PathBuf) {
 fn is_hidden(path: &Path) -> bool {
     path.iter()
         .any(|name| name != ".." && name.to_string_lossy().starts_with('.'))
-}
-
-fn lower_name(file: &Path) -> String {
-    file.file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase()
-}
-
-fn is_readme(file: &Path) -> bool {
-    lower_name(file).starts_with("readme")
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

@@ -1,5 +1,6 @@
 //! A folder or a pattern of files with the same columns, as one table.
 
+mod clash;
 mod combine;
 mod listing;
 mod part;

@@ -4,18 +4,13 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::syntax::name_as_typed;
 use crate::table::frame::Table;
-use crate::table::read::{Format, Loaded, Options, Separator, delimited, parse, source, unpack};
-use crate::table::types::Type;
-use crate::table::vector::Vector;
+use crate::table::read::{Format, Loaded, Options, naming, parse, source, unpack};
 use std::path::Path;
-
-const UNNAMED_FIRST_COLUMN: &str = "V1";
 
 pub struct Part<'a> {
     /// From the root of the listing.
     pub file: &'a Path,
-    /// `None` unless it is delimited text.
-    pub separator: Option<Separator>,
+    pub format: Format,
     pub table: Table,
     pub notes: Vec<String>,
 }
@@ -30,9 +25,8 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Reads the columns `as_text` as text, besides those that the options name. `None` if the
-    /// file has no bytes, as Spark leaves one for a part without rows.
-    pub fn read<'a>(&self, file: &'a Path, as_text: &[String]) -> Result<Option<Part<'a>>> {
+    /// `None` if the file has no bytes, as Spark leaves one for a part without rows.
+    pub fn read<'a>(&self, file: &'a Path) -> Result<Option<Part<'a>>> {
         let path = self.root.join(file);
         let within_file = |error: Error| error.within(file.display());
         let input = source::open(&path)?;
@@ -41,70 +35,47 @@ impl Reader<'_> {
             return Ok(None);
         }
         (self.admit)(unpacked.format)?;
-        let mut options = self.options.clone();
-        options.text.extend_from_slice(as_text);
         let Loaded { table, notes } =
-            parse(&unpacked, &options, self.context).map_err(within_file)?;
-        let separator = match unpacked.format {
-            Format::Text => Some(delimited::separator_of(&unpacked.input, &options)?),
-            _ => None,
-        };
+            parse(&unpacked, &self.options, self.context).map_err(within_file)?;
         Ok(Some(Part {
             file,
-            separator,
+            format: unpacked.format,
             table,
             notes,
         }))
     }
-
-    pub fn read_again<'a>(&self, part: &Part<'a>, as_text: &[String]) -> Result<Part<'a>> {
-        let Some(mut again) = self.read(part.file, as_text)? else {
-            refuse!("{} changed while it was being read", part.file.display();
-                "load it again once it has been written");
-        };
-        again.conform_to(part)?;
-        Ok(again)
-    }
 }
 
 impl Part<'_> {
-    /// In any letter case, if that leaves no doubt.
-    pub fn column(&self, name: &str) -> Result<Vector> {
-        self.table.require(name)
-    }
-
-    pub fn conform_to(&mut self, first: &Part) -> Result<()> {
-        if !first.table.has(UNNAMED_FIRST_COLUMN) && self.starts_with_row_numbers() {
+    /// Gives it the columns of the first file, or refuses it.
+    pub fn conform_to(&mut self, first: &Part, rows_before: usize) -> Result<()> {
+        if self.continues_row_numbers(first, rows_before) {
             self.table = self.table.select(self.table.names().zip(0..).skip(1))?;
             self.notes
                 .push("dropped an unnamed first column of row numbers".into());
         }
-        self.require_columns_of(first)
-    }
-
-    /// They go on from the file before, and so did not pass for row numbers by themselves.
-    fn starts_with_row_numbers(&self) -> bool {
-        if self.table.names().next() != Some(UNNAMED_FIRST_COLUMN) {
-            return false;
-        }
-        let column = self.table.column_at(0);
-        let mut pairs = column.values().windows(2);
-        column.column_type() == Type::Whole && pairs.all(|pair| pair[1] == pair[0] + 1.0)
-    }
-
-    fn require_columns_of(&self, first: &Part) -> Result<()> {
-        for (holder, other) in [(first, self), (self, first)] {
-            let lacks = |name: &&str| match other.table.resolve(name) {
-                Some(found) => found != *name && holder.table.has(found),
-                None => true,
-            };
-            if let Some(name) = holder.table.names().find(lacks) {
+        for (holder, other) in [(first, &*self), (self, first)] {
+            if let Some(name) = holder.table.names().find(|name| !other.table.has(name)) {
                 refuse!("{} has a column {}, and {} has not",
                     holder.file.display(), name_as_typed(name), other.file.display();
-                    "choose files with the same columns by a pattern, such as \"data/2024*.csv\", \
+                    "choose files with the same columns by a pattern, such as \"data/*.csv\", \
                      or load each and `stack` them");
             }
         }
         Ok(())
+    }
+
+    /// Whether it has an unnamed column more, which counts on from the rows of the files before.
+    fn continues_row_numbers(&self, first: &Part, rows_before: usize) -> bool {
+        let unnamed = naming::or_position("", 0);
+        if first.table.has(&unnamed) || self.table.names().next() != Some(&unnamed) {
+            return false;
+        }
+        let column = self.table.column_at(0);
+        let counts_from = |start: usize| {
+            let mut pairs = column.values().iter().zip(start..);
+            pairs.all(|(&value, row)| value == row as f64)
+        };
+        !column.is_text() && (counts_from(rows_before) || counts_from(rows_before + 1))
     }
 }

@@ -7,7 +7,7 @@ use crate::table::read::options::{Options, Separator};
 use crate::table::read::typing::{Origin, typed_columns};
 use crate::table::vector::Vector;
 use crate::words::listed;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// How Hive and Spark, and DuckDB, write a missing value.
 const MISSING_MARKS: [&str; 2] = ["__HIVE_DEFAULT_PARTITION__", "NULL"];
@@ -30,8 +30,15 @@ fn partitions_of(file: &Path) -> impl Iterator<Item = (String, String)> {
     folders.filter_map(|folder| partition(&folder.to_string_lossy()))
 }
 
-pub fn partition_names(file: &Path) -> Vec<String> {
-    partitions_of(file).map(|(name, _)| name).collect()
+/// In the order in which they first occur.
+pub fn partition_names(files: &[PathBuf]) -> Vec<String> {
+    let mut names = Vec::new();
+    for (name, _) in files.iter().flat_map(|file| partitions_of(file)) {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
 }
 
 /// The columns of these names, with a value for each file.

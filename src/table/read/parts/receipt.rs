@@ -11,98 +11,60 @@ const MOST_NOTES: usize = 12;
 
 /// Which files were read, and what was not.
 pub fn listing_notes(listing: &Listing, parts: &[Part]) -> Vec<String> {
-    let files = counted(parts.len(), "file");
-    let mut notes = vec![match parts {
-        [first, _, .., last] => {
-            format!(
-                "{files}, from {} to {}",
-                first.file.display(),
-                last.file.display()
-            )
-        }
-        _ => format!(
-            "{files}: {}",
-            listed(parts.iter().map(|part| part.file.display()))
-        ),
-    }];
-    let read: HashSet<&Path> = parts.iter().map(|part| part.file).collect();
-    let empty = Vec::from_iter(
+    let files: Vec<&Path> = parts.iter().map(|part| part.file).collect();
+    let mut notes = vec![format!(
+        "{}: {}",
+        counted(files.len(), "file"),
+        span(&files)
+    )];
+    let read = HashSet::from_iter(files);
+    let mut unread = Vec::from_iter(&listing.passed_over);
+    unread.extend(
         listing
             .files
             .iter()
-            .filter(|file| !read.contains(file.as_path())),
+            .filter(|it| !read.contains(it.as_path())),
     );
-    let folders = Vec::from_iter(&listing.passed_over);
-    for (noun, paths) in [("empty file", empty), ("folder", folders)] {
-        if !paths.is_empty() {
-            let names = listed(paths.iter().map(|path| path.display()));
-            notes.push(format!(
-                "passed over {}: {names}",
-                counted(paths.len(), noun)
-            ));
-        }
+    if !unread.is_empty() {
+        let names = listed(unread.iter().map(|path| path.display()));
+        notes.push(format!("passed over {names}"));
     }
     notes
 }
 
-/// Notes that differ in nothing but their counts, their lines and what they quote.
-struct Similar<'a> {
-    note: &'a str,
-    first_file: &'a Path,
-    files: usize,
-    are_equal: bool,
+fn span(files: &[&Path]) -> String {
+    match files {
+        [first, _, .., last] => format!("{} to {}", first.display(), last.display()),
+        _ => listed(files.iter().map(|file| file.display())),
+    }
 }
 
-/// The files' own notes, with one line for those that are similar.
-pub fn summed_up(parts: &[Part]) -> Vec<String> {
-    let mut positions = HashMap::default();
-    let mut groups: Vec<Similar> = Vec::new();
+/// The files' own notes, each given once.
+pub fn notes_of_files(parts: &[Part]) -> Vec<String> {
+    let mut in_order = Vec::new();
+    let mut files_of: HashMap<&String, Vec<&Path>> = HashMap::default();
     for part in parts {
         for note in &part.notes {
-            let position = *positions.entry(wording(note)).or_insert(groups.len());
-            match groups.get_mut(position) {
-                Some(group) => {
-                    group.files += 1;
-                    group.are_equal &= group.note == note;
-                }
-                None => groups.push(Similar {
-                    note,
-                    first_file: part.file,
-                    files: 1,
-                    are_equal: true,
-                }),
+            let files = files_of.entry(note).or_default();
+            if files.is_empty() {
+                in_order.push(note);
             }
+            files.push(part.file);
         }
     }
-    let rest = groups.split_off(groups.len().min(MOST_NOTES));
-    let mut notes: Vec<String> = groups.iter().map(|group| group.line(parts.len())).collect();
-    if let Some(next) = rest.first() {
-        let count = counted(rest.len(), "more note");
-        notes.push(format!(
-            "{count}, first on {}; load it alone to see",
-            next.first_file.display()
-        ));
+    let mut notes = Vec::new();
+    for note in in_order.iter().take(MOST_NOTES) {
+        let first = files_of[note][0].display();
+        notes.push(match files_of[note].len() {
+            count if count == parts.len() => note.to_string(),
+            1 => format!("{first}: {note}"),
+            count => format!("{first} and {}: {note}", counted(count - 1, "more file")),
+        });
+    }
+    if let Some(next) = in_order.get(MOST_NOTES) {
+        let count = counted(in_order.len() - MOST_NOTES, "more note");
+        let file = files_of[next][0].display();
+        notes.push(format!("{count}, first on {file}; load it alone to see"));
     }
     notes
-}
-
-fn wording(note: &str) -> String {
-    let unquoted = note.split('"').step_by(2).flat_map(str::split_whitespace);
-    let words = unquoted.filter(|word| !word.starts_with(|first: char| first.is_ascii_digit()));
-    Vec::from_iter(words).join(" ")
-}
-
-impl Similar<'_> {
-    fn line(&self, all_files: usize) -> String {
-        let first = self.first_file.display();
-        match self.files - 1 {
-            _ if self.are_equal && self.files == all_files => self.note.to_owned(),
-            0 => format!("{first}: {}", self.note),
-            others => format!(
-                "{first}, and likewise {}: {}",
-                counted(others, "more file"),
-                self.note
-            ),
-        }
-    }
 }

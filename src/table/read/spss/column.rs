@@ -1,5 +1,6 @@
 //! One variable's values, as the crate's batches give them.
 
+use crate::table::dates::SECONDS_PER_DAY;
 use crate::table::read::labels::{Meaning, Variable};
 use crate::table::text::Encoder;
 use ambers::{MissingSpec, SpssMetadata, Value};
@@ -10,7 +11,6 @@ use arrow_array::types::{
 use arrow_array::{Array, ArrowPrimitiveType, PrimitiveArray};
 use std::ops::RangeInclusive;
 
-const SECONDS_PER_DAY: f64 = 86_400.0;
 /// SPSS counts seconds from 14 October 1582.
 const DAYS_BEFORE_1970: f64 = 141_428.0;
 

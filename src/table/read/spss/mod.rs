@@ -2,6 +2,7 @@
 
 mod column;
 
+use super::errors::damaged;
 use super::input::Input;
 use super::labels::{self, Variable};
 use super::options::Options;
@@ -14,9 +15,7 @@ use ambers::error::SpssError;
 use ambers::{Scanner, SpssMetadata};
 use arrow_array::RecordBatch;
 use column::Column;
-use encoding_rs::{Encoding, UTF_8};
 use std::io::Cursor;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Few, because a row of a survey can take 100 kB.
 const ROWS_PER_BATCH: usize = 256;
@@ -44,25 +43,18 @@ pub fn read(
     notes: &mut Vec<String>,
     context: &Context,
 ) -> Result<Table> {
-    // The crate panics on some damaged lengths.
-    let reading = AssertUnwindSafe(|| read_variables(input, options, notes, context));
-    let variables = catch_unwind(reading).unwrap_or_else(|_| Err(damaged()))?;
+    let variables = read_variables(input, notes, context)?;
     labels::into_table(variables, options, notes, context)
-}
-
-fn damaged() -> Error {
-    error!("the SPSS file is cut short or damaged"; "copy or export it again")
 }
 
 impl From<SpssError> for Error {
     fn from(_: SpssError) -> Self {
-        damaged()
+        damaged("SPSS")
     }
 }
 
 fn read_variables(
     input: &Input,
-    options: &Options,
     notes: &mut Vec<String>,
     context: &Context,
 ) -> Result<Vec<Variable>> {
@@ -90,8 +82,7 @@ fn read_variables(
         context.checkpoint()?;
         variables.push(column.into_variable(name, metadata));
     }
-    let declared = Encoding::for_label(metadata.file_encoding.as_bytes()).unwrap_or(UTF_8);
-    settle_encoding(&mut variables, declared, options.encoding, notes)?;
+    notes.extend(encoding_note(&mut variables, &metadata.file_encoding));
     Ok(variables)
 }
 
@@ -102,12 +93,12 @@ fn require_readable(bytes: &[u8]) -> Result<()> {
             "save it again, in SPSS or in R:\n  \
              haven::write_sav(haven::read_sav(\"old.sav\", user_na = TRUE), \"new.sav\")");
     }
-    let bias = bytes.get(BIAS_AT..).ok_or_else(damaged)?;
+    let bias = bytes.get(BIAS_AT..).ok_or_else(|| damaged("SPSS"))?;
     if bytes[COMPRESSION_AT] != 0 && !bias.starts_with(&USUAL_BIAS.to_le_bytes()) {
-        return Err(damaged());
+        return Err(damaged("SPSS"));
     }
     if bytes[COMPRESSION_AT] == 2 && !has_sound_blocks(bytes) {
-        return Err(damaged());
+        return Err(damaged("SPSS"));
     }
     Ok(())
 }
@@ -164,34 +155,14 @@ fn require_all_rows(metadata: &SpssMetadata, rows: usize, notes: &mut Vec<String
     Ok(())
 }
 
-/// The crate decodes as the file declares, or else as Windows-1252. That can be undone where each
-/// byte became a character.
-fn settle_encoding(
-    variables: &mut [Variable],
-    declared: &'static Encoding,
-    given: Option<&'static Encoding>,
-    notes: &mut Vec<String>,
-) -> Result<()> {
-    let encoding = given.unwrap_or(declared);
-    if encoding != declared && !declared.is_single_byte() {
-        refuse!("the SPSS file declares its encoding to be {}", declared.name();
-            "leave out encoding=");
-    }
-    let texts = variables.iter_mut().flat_map(Variable::texts_mut);
-    let mut texts: Vec<&mut String> = texts.filter(|text| !text.is_ascii()).collect();
-    if encoding != declared {
-        for text in &mut texts {
-            let bytes = declared.encode(text).0.into_owned();
-            **text = encoding.decode_without_bom_handling(&bytes).0.into_owned();
-        }
-    }
-    let name = encoding.name();
+/// The crate decodes as the file declares, or else as Windows-1252.
+fn encoding_note(variables: &mut [Variable], encoding: &str) -> Option<String> {
+    let texts = Vec::from_iter(variables.iter_mut().flat_map(Variable::texts_mut));
     if texts.iter().any(|text| text.contains('\u{fffd}')) {
-        notes.push(format!(
-            "encoding {name}, with some bytes that it cannot read"
+        return Some(format!(
+            "encoding {encoding}, with some bytes that it cannot read"
         ));
-    } else if encoding != UTF_8 && !texts.is_empty() {
-        notes.push(format!("encoding {name}"));
     }
-    Ok(())
+    let is_plain = encoding == "UTF-8" || texts.iter().all(|text| text.is_ascii());
+    (!is_plain).then(|| format!("encoding {encoding}"))
 }

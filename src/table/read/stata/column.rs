@@ -1,8 +1,9 @@
 //! One variable's values, as the records give them.
 
+use super::dates;
 use super::encoding::LOSSLESS;
-use super::{damaged, dates};
 use crate::error::Result;
+use crate::table::read::errors::damaged;
 use crate::table::read::labels::{Meaning, Variable};
 use crate::table::text::Encoder;
 use dta::stata::dta::long_string_ref::LongStringRef;
@@ -99,7 +100,7 @@ fn resolve(
             continue;
         }
         let entry = table.get(reference);
-        let entry = entry.ok_or_else(|| damaged("its long strings"))?;
+        let entry = entry.ok_or_else(|| damaged("Stata"))?;
         if entry.is_binary() && entry.data().contains(&0) {
             return Ok(None);
         }

@@ -5,14 +5,15 @@ mod dates;
 mod encoding;
 mod lengths;
 
+use super::errors::damaged;
 use super::input::Input;
 use super::labels::{self, Variable};
 use super::options::Options;
+use super::remarks::{Remark, Remarks};
 use crate::context::{Context, require_length};
 use crate::error::{Error, Result};
-use crate::syntax::name_as_typed;
 use crate::table::frame::Table;
-use crate::words::{counted, listed};
+use crate::words::counted;
 use column::Column;
 use dta::stata::dta::dta_error::DtaError;
 use dta::stata::dta::dta_reader::DtaReader;
@@ -50,17 +51,13 @@ pub fn read(
     context: &Context,
 ) -> Result<Table> {
     let (mut variables, release) = read_variables(&input.bytes()?, notes, context)?;
-    encoding::settle(&mut variables, release, options.encoding, notes);
+    encoding::decode_texts(&mut variables, release, options.encoding, notes);
     labels::into_table(variables, options, notes, context)
 }
 
-fn damaged(place: &str) -> Error {
-    error!("the Stata file is cut short or damaged, in {place}"; "copy or export it again")
-}
-
 impl From<DtaError> for Error {
-    fn from(cause: DtaError) -> Self {
-        damaged(&format!("its {}", cause.section()))
+    fn from(_: DtaError) -> Self {
+        damaged("Stata")
     }
 }
 
@@ -78,7 +75,7 @@ fn read_variables(
     let reader = reader.read_header()?;
     let header = reader.header().clone();
     if header.variable_count() as usize > bytes.len() / LEAST_BYTES_PER_VARIABLE {
-        return Err(damaged("its variables"));
+        return Err(damaged("Stata"));
     }
     if header.variable_count() == 0 {
         refuse!("the Stata file has no variables"; "save it again with its data in memory");
@@ -86,7 +83,7 @@ fn read_variables(
 
     let mut reader = reader.read_schema()?;
     if !lengths::characteristics_fit(&unread, &header) {
-        return Err(damaged("its characteristics"));
+        return Err(damaged("Stata"));
     }
     reader.skip_to_end()?;
 
@@ -95,30 +92,28 @@ fn read_variables(
 
     let mut reader = reader.into_long_string_reader()?;
     if !lengths::long_strings_fit(&unread, &header) {
-        return Err(damaged("its long strings"));
+        return Err(damaged("Stata"));
     }
     let mut long_strings = LongStringTable::for_reading();
     reader.read_remaining_into(&mut long_strings)?;
 
     let mut reader = reader.into_value_label_reader()?;
     if !lengths::value_labels_fit(&unread, &header) {
-        return Err(damaged("its value labels"));
+        return Err(damaged("Stata"));
     }
     let mut labels = ValueLabelTable::new();
     reader.read_remaining_into(&mut labels)?;
 
     let mut variables = Vec::new();
-    let mut binary = Vec::new();
+    let mut remarks = Remarks::default();
     for (column, declaration) in columns.into_iter().zip(reader.schema().variables()) {
         context.checkpoint()?;
         match column.into_variable(declaration, &long_strings, &labels)? {
             Some(variable) => variables.push(variable),
-            None => binary.push(name_as_typed(declaration.name())),
+            None => remarks.add(declaration.name(), [Remark::LeftOut("bytes")]),
         }
     }
-    if !binary.is_empty() {
-        notes.push(format!("left out the bytes in {}", listed(binary)));
-    }
+    notes.extend(remarks.into_notes());
     Ok((variables, header.release()))
 }
 
