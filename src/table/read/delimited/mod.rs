@@ -30,7 +30,8 @@ pub fn read(
     notes: &mut Vec<String>,
     context: &Context,
 ) -> Result<Table> {
-    // UTF-8 needs no decoding, and so need not be in memory all at once.
+    // UTF-8 needs no decoding, and so need not be in memory all at once. It is checked as it is read,
+    // because a pass of its own would add a tenth to the time.
     let earlier_notes = notes.len();
     if options.encoding.is_none()
         && let Some(table) = read_utf8(input, options, notes, context)?
@@ -38,20 +39,10 @@ pub fn read(
         return Ok(table);
     }
     notes.truncate(earlier_notes);
-    let table = read_utf8(&decoded(input, options, notes)?, options, notes, context)?;
-    Ok(table.expect("decoded text is UTF-8"))
-}
-
-pub fn separator_of(input: &Input, options: &Options) -> Result<Separator> {
-    let mut notes = Vec::new();
-    let head = Head::read(&decoded(input, options, &mut notes)?, options)?;
-    let head = head.expect("decoded text is UTF-8");
-    Ok(head.separator(options, &mut notes))
-}
-
-fn decoded(input: &Input, options: &Options, notes: &mut Vec<String>) -> Result<Input> {
     let text = decode(&input.bytes()?, options.encoding, notes).into_owned();
-    Ok(Input::Memory(text.into_bytes().into()))
+    let decoded = Input::Memory(text.into_bytes().into());
+    let table = read_utf8(&decoded, options, notes, context)?;
+    Ok(table.expect("decoded text is UTF-8"))
 }
 
 /// `None` if the input turns out not to be UTF-8.

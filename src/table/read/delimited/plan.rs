@@ -4,7 +4,7 @@ use crate::table::numbers::{DecimalMark, is_code_or_power, is_usual_missing_mark
 use crate::table::read::cell::{Cell, Cells, RawColumn};
 use crate::table::read::layout::{Layout, plain_number};
 use crate::table::read::options::{Options, Separator};
-use crate::table::read::typing::{is_asked_as_text, needs_decimal_comma};
+use crate::table::read::typing::{may_be_asked_as_text, needs_decimal_comma};
 use std::ops::Range;
 
 /// Whole numbers from about 2⁵³ up to 40 digits may be identifiers that lost digits.
@@ -27,9 +27,10 @@ impl Plan {
         if keeps_every_mark || is_point_in_doubt(layout, separator, options) {
             return Self(plan);
         }
-        for (column, name) in layout.column_names().iter().enumerate() {
+        let asked_as_text = may_be_asked_as_text(&layout.column_names(), options);
+        for (column, is_asked_as_text) in asked_as_text.into_iter().enumerate() {
             let cells = layout.first_rows.iter().map(|row| row.cell(column));
-            if !is_asked_as_text(name, options) {
+            if !is_asked_as_text {
                 plan[column] = reading_of(cells.filter_map(Cell::as_text).collect());
             }
         }

@@ -12,7 +12,7 @@ mod textual;
 
 pub use doubt::doubt_about;
 pub use origin::Origin;
-pub use textual::{asked_as_text, is_asked_as_text, may_be_asked_as_text, meant_as_text};
+pub use textual::{asked_as_text, may_be_asked_as_text, meant_as_text};
 
 use super::cell::{Cells, RawColumn};
 use super::options::Options;

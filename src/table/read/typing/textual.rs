@@ -15,14 +15,6 @@ use crate::words::listed;
 use foldhash::{HashMap, HashSet};
 use std::borrow::Cow;
 
-/// Whether `text=` may name this column. Only all the names can tell `a` from `A`.
-pub fn is_asked_as_text(name: &str, options: &Options) -> bool {
-    options
-        .text
-        .iter()
-        .any(|asked| asked.to_lowercase() == name.to_lowercase())
-}
-
 /// Whether `text=` may name each column. Only the final names can tell `a` from `A`.
 pub fn may_be_asked_as_text(names: &[String], options: &Options) -> Vec<bool> {
     let asked: HashSet<String> = options.text.iter().map(|it| it.to_lowercase()).collect();
