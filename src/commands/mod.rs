@@ -11,8 +11,10 @@ mod receipts;
 mod roles;
 
 // The sections, and the commands that are long enough for a file of their own.
+mod checking;
 mod choosing;
 mod combining;
+mod comparing;
 mod ends;
 mod estimators;
 mod files;
@@ -27,6 +29,7 @@ mod reshaping;
 mod select;
 mod session;
 mod shrinking;
+mod testing;
 mod topics;
 mod tune;
 mod undo;

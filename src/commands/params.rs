@@ -2,7 +2,7 @@
 
 use super::convert;
 use crate::error::{Located, Result};
-use crate::expr::signature::{Param, Takes, choice, named, optional};
+use crate::expr::signature::{Param, Takes, choice, many, named, optional};
 use crate::model::{Fit, Link, Units};
 use crate::numeric::random::Random;
 use crate::resample::{FoldPlan, Rule, Validation};
@@ -30,6 +30,7 @@ pub const MODEL: Param = optional(
     Takes::Model,
     "a model, or a formula to fit by least squares; by default the last model",
 );
+pub const MODELS: Param = many("model", Takes::Model, "models or formulas");
 pub const UNITS: Param = choice(
     "units",
     &["response", "model"],

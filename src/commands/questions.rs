@@ -3,14 +3,11 @@
 use super::convert::share;
 use super::declare::command;
 use super::fitting::update;
-use super::params::{FOLDS, MODEL, ORDER, REFIT, SEED, UNITS, fold_plan, forbid_order, units_of};
+use super::params::{MODEL, REFIT, UNITS, units_of};
 use super::roles::{CLUSTER, FREQ, HAC_ORDER, LAGS, LEVEL, VARIANCE, WEIGHTS};
+use super::{checking, comparing, testing};
 use crate::analysis::allocate::{self, Goal, Limits};
-use crate::analysis::anova::{self, Sums};
-use crate::analysis::{
-    check, collinearity, compare, covariance, equation, explain, hypothesis, influence,
-    least_squares_view, predict, score,
-};
+use crate::analysis::{covariance, equation, explain, hypothesis, predict, score};
 use crate::error::Result;
 use crate::estimators::pca::Pca;
 use crate::expr::signature::{Param, Takes, choice, many, named, optional};
@@ -30,7 +27,6 @@ const UNSEEN: Param = choice(
     &["error", "missing"],
     "what becomes of a row with a level that the model never saw",
 );
-const MODELS: Param = many("model", Takes::Model, "models or formulas");
 
 pub const COMMANDS: &[Command] = &[
     command(
@@ -63,21 +59,7 @@ pub const COMMANDS: &[Command] = &[
         &[MODEL, NEW_ROWS, UNSEEN, UNITS],
         score,
     ),
-    command(
-        "anova",
-        "Tests each term of a model, or nested models against each other.",
-        "load credit\nanova Balance ~ Income + Student * Ethnicity",
-        &[
-            MODELS,
-            choice(
-                "type",
-                &["2", "1"],
-                "2 tests each term after the others, 1 after those before it",
-            ),
-            REFIT,
-        ],
-        anova,
-    ),
+    testing::ANOVA,
     command(
         "test",
         "Tests linear statements about the coefficients, all at once.",
@@ -101,23 +83,7 @@ pub const COMMANDS: &[Command] = &[
         &[MODEL, REFIT],
         |call| covariance::vcov(&*call.model()?),
     ),
-    command(
-        "compare",
-        "Models side by side, as for a paper; or with folds=, any estimators ranked by error.",
-        "load credit\nsmall = Balance ~ Rating\nlarge = Balance ~ Rating + Income + Student\n\
-         compare small, large",
-        &[
-            MODELS,
-            Param {
-                default: "",
-                ..FOLDS
-            },
-            SEED,
-            ORDER,
-            REFIT,
-        ],
-        compare,
-    ),
+    comparing::COMPARE,
     command(
         "update",
         "Fits a model again with other options, or a changed formula in which . stands for what was \
@@ -147,36 +113,9 @@ pub const COMMANDS: &[Command] = &[
         ],
         update,
     ),
-    command(
-        "check",
-        "Goes through the five assumptions of linear regression, with a verdict and a next step \
-         for each.",
-        "load auto\ncheck mpg ~ horsepower",
-        &[
-            MODEL,
-            named(
-                "order",
-                Takes::Rows,
-                "the rows' order in time; by default a date column's",
-            ),
-            REFIT,
-        ],
-        check,
-    ),
-    command(
-        "vif",
-        "How much collinearity inflates each term's variance.",
-        "load credit\nvif Balance ~ Limit + Rating + Age",
-        &[MODEL, REFIT],
-        vif,
-    ),
-    command(
-        "influence",
-        "Each row's leverage, residual and pull on the fit.",
-        "load credit\ninfluence Balance ~ Rating + Income",
-        &[MODEL, REFIT],
-        influence,
-    ),
+    checking::CHECK,
+    testing::VIF,
+    testing::INFLUENCE,
     command(
         "equation",
         "The fitted equation, with polynomials as plain powers.",
@@ -275,16 +214,6 @@ fn score(call: &mut Call) -> Result<Value> {
     score::score(&model, new_rows.as_ref(), unseen, units, &call.context())
 }
 
-fn anova(call: &mut Call) -> Result<Value> {
-    let models: Vec<_> = call.models()?.into_iter().map(|(_, model)| model).collect();
-    if let [only] = &models[..] {
-        let sums = call.choose("type", &[("1", Sums::Sequential), ("2", Sums::Marginal)])?;
-        return anova::of_terms(only, sums, &call.context());
-    }
-    call.forbid(&["type"], "with several models")?;
-    anova::of_models(models, &call.context())
-}
-
 fn test(call: &mut Call) -> Result<Value> {
     let mut hypotheses = call.many();
     let model = match call.given("model") {
@@ -307,45 +236,6 @@ fn test(call: &mut Call) -> Result<Value> {
         let mut number = |expr: &Expr| session.vector(expr)?.as_number();
         hypothesis::test(&model, &hypotheses, &mut number, &context)
     })
-}
-
-fn compare(call: &mut Call) -> Result<Value> {
-    let models = call.models()?;
-    if !call.has("folds") && !call.has("seed") {
-        forbid_order(call)?;
-        return compare::side_by_side(&models, &call.context());
-    }
-    let (_, first) = &models[0];
-    let plan = fold_plan(call, &first.sample()?.rows.table)?;
-    call.require_all_read()?;
-    compare::ranked(&models, &plan, &call.context())
-}
-
-fn check(call: &mut Call) -> Result<Value> {
-    let model = call.model()?;
-    let context = call.context();
-    let view = least_squares_view(&model, "check", &context)?;
-    let order = call.variable("order", &view.sample.rows.table)?;
-    // The statements that it suggests name the model, or else act on the last one.
-    let variable = call.given("model").filter(|expr| {
-        let holds_this_fit = !call.has("data");
-        holds_this_fit && !expr.is_formula() && expr.as_call().is_none()
-    });
-    let name = variable.map(Expr::to_string);
-    if name.is_none() {
-        call.session.state.last_model = Some(model.clone());
-    }
-    check::check(&view, order, name.as_deref())
-}
-
-fn vif(call: &mut Call) -> Result<Value> {
-    let model = call.model()?;
-    collinearity::vif(&least_squares_view(&model, "vif", &call.context())?)
-}
-
-fn influence(call: &mut Call) -> Result<Value> {
-    let model = call.model()?;
-    influence::influence(&least_squares_view(&model, "influence", &call.context())?)
 }
 
 /// No rows, under the names of the columns that the model uses.

@@ -1,0 +1,63 @@
+//! Tests of a model's terms, and the diagnostics of its terms and rows.
+
+use super::declare::command;
+use super::params::MODELS;
+use super::params::{MODEL, REFIT};
+use crate::analysis::anova::{self, Sums};
+use crate::analysis::{collinearity, influence, least_squares_view};
+use crate::error::Result;
+use crate::expr::signature::choice;
+use crate::model::Value;
+use crate::session::{Call, Command};
+
+pub const ANOVA: Command = command(
+    "anova",
+    "Tests each term of a model, or nested models against each other.",
+    "load credit\nanova Balance ~ Income + Student * Ethnicity",
+    &[
+        MODELS,
+        choice(
+            "type",
+            &["2", "1"],
+            "2 tests each term after the others, 1 after those before it",
+        ),
+        REFIT,
+    ],
+    anova,
+);
+
+pub const VIF: Command = command(
+    "vif",
+    "How much collinearity inflates each term's variance.",
+    "load credit\nvif Balance ~ Limit + Rating + Age",
+    &[MODEL, REFIT],
+    vif,
+);
+
+pub const INFLUENCE: Command = command(
+    "influence",
+    "Each row's leverage, residual and pull on the fit.",
+    "load credit\ninfluence Balance ~ Rating + Income",
+    &[MODEL, REFIT],
+    influence,
+);
+
+fn anova(call: &mut Call) -> Result<Value> {
+    let models: Vec<_> = call.models()?.into_iter().map(|(_, model)| model).collect();
+    if let [only] = &models[..] {
+        let sums = call.choose("type", &[("1", Sums::Sequential), ("2", Sums::Marginal)])?;
+        return anova::of_terms(only, sums, &call.context());
+    }
+    call.forbid(&["type"], "with several models")?;
+    anova::of_models(models, &call.context())
+}
+
+fn vif(call: &mut Call) -> Result<Value> {
+    let model = call.model()?;
+    collinearity::vif(&least_squares_view(&model, "vif", &call.context())?)
+}
+
+fn influence(call: &mut Call) -> Result<Value> {
+    let model = call.model()?;
+    influence::influence(&least_squares_view(&model, "influence", &call.context())?)
+}
