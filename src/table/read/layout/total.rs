@@ -66,7 +66,7 @@ pub fn drop_total(columns: &mut [RawColumn], height: usize, notes: &mut Vec<Stri
         notes.push(format!(
             "kept {labels} at the end as data (rows={rows} stops above)"
         ));
-    } else if all_agree(columns, last, 0..last, sum_finding) {
+    } else if last > FEWEST_PARTS && all_agree(columns, last, 0..last, sum_finding) {
         notes.push(format!(
             "kept the last row, although it sums the others (rows={last} stops above)"
         ));
