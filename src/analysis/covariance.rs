@@ -55,7 +55,7 @@ fn missing_notes(rows: &[CoefficientRow]) -> Vec<String> {
 
 fn missing_note(cause: NotEstimable, labels: &[&str]) -> String {
     let reason = match cause {
-        NotEstimable::Aliased => "its column is left out, as dependent on others",
+        NotEstimable::Aliased => "its column is left out, as linearly dependent on others",
         NotEstimable::Separated => "it has no finite estimate, under separation",
         _ => cause.reason(),
     };

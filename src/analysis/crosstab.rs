@@ -185,8 +185,8 @@ impl Crosstab {
     fn title(&self, shares: Option<Shares>) -> String {
         let what = match shares {
             None => "Counts",
-            Some(Shares::OfRow) => "Shares of each row",
-            Some(Shares::OfColumn) => "Shares of each column",
+            Some(Shares::OfRow) => "Row proportions",
+            Some(Shares::OfColumn) => "Column proportions",
         };
         format!("{what}: {} by {}", self.down.name, self.across.name)
     }
@@ -229,7 +229,7 @@ impl Crosstab {
             return format!("There is no test, since {} has one level.", constant.name);
         }
         format!(
-            "Pearson's test of independence: χ² = {} on {} df, {}.",
+            "Pearson's chi-square test of independence: χ² = {} on {} df, {}.",
             num(self.chi2),
             grouped(self.df),
             p_clause(self.p())
@@ -240,8 +240,8 @@ impl Crosstab {
         let mut notes = Vec::new();
         if self.small_cells > 0 {
             notes.push(format!(
-                "The expected count is below {SMALL_EXPECTED} in {} of {} (the least is {}), so \
-                 the p-value is rough. Merging rare levels helps.",
+                "The expected count is below {SMALL_EXPECTED} in {} of {} (the smallest is {}), so \
+                 the p-value is only approximate. Merging rare levels helps.",
                 grouped(self.small_cells),
                 counted(self.counts.len(), "cell"),
                 num(self.least_expected)

@@ -100,8 +100,8 @@ impl Equation {
         }
         if !self.aliased.is_empty() {
             notes.push(format!(
-                "Left out as dependent on other columns: {}. The equation holds only where that \
-                 dependence does.",
+                "Left out as linearly dependent on other columns: {}. The equation holds only \
+                 where that dependence does.",
                 listed(&self.aliased)
             ));
         }

@@ -23,7 +23,7 @@ use crate::words::counted;
 const ALPHA: Param = named(
     "alpha",
     Takes::Value,
-    "the p-value under which a term belongs",
+    "the significance level for keeping a term",
 )
 .or("0.05");
 
@@ -47,8 +47,8 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "cv",
-        "A model's error on held-out rows. All that it learnt, selection and tuning too, is \
-         learnt again in each fold.",
+        "A model's cross-validation error, on held-out rows. All that it learnt, selection and \
+         tuning too, is learnt again in each fold.",
         "load auto\ncv mpg ~ poly(horsepower, 2), folds=loo",
         &[MODEL, FOLDS, SEED, ORDER, UNITS, REFIT],
         cv,
@@ -84,7 +84,7 @@ pub const COMMANDS: &[Command] = &[
             choice(
                 "by",
                 &["cv", "aic", "bic", "cp", "adj_r2", "p"],
-                "cv walks the whole path; the others stop when nothing improves",
+                "cv follows the whole path; the others stop when nothing improves",
             ),
             choice(
                 "hierarchy",

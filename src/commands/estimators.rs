@@ -22,7 +22,7 @@ use crate::table::Table;
 const LIKELIHOOD_WEIGHTS: Param = named(
     "weights",
     Takes::Rows,
-    "what each row's log-likelihood counts for; a row of weight zero is left out",
+    "the weight of each row's log-likelihood; a row of weight zero is left out",
 );
 const LOGIT_SE: Param = choice(
     "se",
@@ -51,17 +51,19 @@ pub const COMMANDS: &[Command] = &[
             named(
                 "C",
                 Takes::Value,
-                "the cost of an error beyond the tube; by default the response's deviation",
+                "the cost of a residual beyond the tube; by default the response's standard \
+                 deviation",
             ),
             named(
                 "epsilon",
                 Takes::Value,
-                "the tube's half-width; by default a tenth of that deviation",
+                "the tube's half-width; by default a tenth of the response's standard deviation",
             ),
             named(
                 "gamma",
                 Takes::Value,
-                "larger bends more; by default one over the number of columns",
+                "a larger value gives a more flexible fit; by default one over the number of \
+                 columns",
             ),
             named("degree", Takes::Value, "for poly").or("3"),
             named(
@@ -115,13 +117,13 @@ pub const COMMANDS: &[Command] = &[
             named(
                 "depth",
                 Takes::Value,
-                "the most questions on the way to a leaf",
+                "the most splits on the way to a leaf",
             ),
             named("min_leaf", Takes::Value, "the fewest rows in a leaf").or("5"),
             named(
                 "prune",
                 Takes::Value,
-                "the fall in MSE that a leaf must earn; by default cross-validated",
+                "the decrease in MSE that each further leaf must bring; by default cross-validated",
             ),
             FOLDS,
             SEED,
@@ -137,7 +139,8 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "huber",
-        "A line that outliers cannot drag far. It names the rows that it down-weights.",
+        "Huber's robust regression, which limits the influence of outliers in the response. It \
+         names the rows that it down-weights.",
         "load auto\nhuber mpg ~ weight + year",
         &[FORMULA, WEIGHTS, FREQ, NO_CLUSTER, NO_SE, LEVEL, DATA],
         |call| estimate(call, |_, _| Ok(Huber)),

@@ -44,7 +44,7 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "uniform",
-        "Random numbers spread evenly over a range.",
+        "Random numbers from a uniform distribution.",
         "uniform(3, min=-1, max=1)",
         &[
             COUNT,

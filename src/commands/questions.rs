@@ -31,7 +31,8 @@ const UNSEEN: Param = choice(
 pub const COMMANDS: &[Command] = &[
     command(
         "predict",
-        "One prediction for each row, with intervals where the model has them.",
+        "One prediction for each row, with confidence and prediction intervals where the model has \
+         them.",
         "load credit\nm = Balance ~ Rating + Student\npredict m, table(Rating=[300, 500], \
          Student=\"No\")",
         &[
@@ -54,7 +55,8 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "score",
-        "A model's errors on a table: MAE, MSE, RMSE, R² and the fraction unexplained.",
+        "A model's prediction error on a table: MAE, MSE, RMSE, R² and the fraction of variance \
+         unexplained.",
         "load credit\ns = split 0.8\nscore ols(Balance ~ Rating, data=s.train), s.test",
         &[MODEL, NEW_ROWS, UNSEEN, UNITS],
         score,
@@ -62,7 +64,7 @@ pub const COMMANDS: &[Command] = &[
     testing::ANOVA,
     command(
         "test",
-        "Tests linear statements about the coefficients, all at once.",
+        "Tests linear hypotheses about the coefficients jointly, by a Wald test.",
         "load credit\nm = Balance ~ Income + Limit + Rating + Student\ntest m, Rating == 15 * \
          Limit, Student[Yes] == 400",
         &[
@@ -78,7 +80,7 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "vcov",
-        "The covariance of a model's coefficients, under its own standard errors.",
+        "The covariance matrix of a model's coefficients, under its own standard errors.",
         "load credit\nvcov ols(Balance ~ Rating + Income, se=hc3)",
         &[MODEL, REFIT],
         |call| covariance::vcov(&*call.model()?),
@@ -86,8 +88,8 @@ pub const COMMANDS: &[Command] = &[
     comparing::COMPARE,
     command(
         "update",
-        "Fits a model again with other options, or a changed formula in which . stands for what was \
-         there. `none` takes an option away.",
+        "Fits a model again with other options, or a changed formula in which . stands for what \
+         was there. `none` takes an option away.",
         "load credit\nm = Balance ~ Rating + Age\nupdate m, ~ . - Age + Student",
         &[
             MODEL,
@@ -125,7 +127,7 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "explain",
-        "Each predictor's effect in a plain sentence.",
+        "Each predictor's effect, and the intercept, in plain sentences.",
         "load credit\nexplain Balance ~ Rating + Income * Student",
         &[MODEL, REFIT],
         |call| explain::explain(&*call.model()?, &call.context()),

@@ -53,7 +53,7 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "crosstab",
-        "Counts the rows for each pair of levels, with Pearson's test of independence, \
+        "Counts the rows for each pair of levels, with Pearson's chi-square test of independence, \
          uncorrected.",
         "load credit\ncrosstab Student, Married, shares=row",
         &[

@@ -53,8 +53,12 @@ pub const HAC_ORDER: Param = named(
     Takes::Rows,
     "for hac: the time, if the rows are not in its order",
 );
-pub const LEVEL: Param =
-    named("level", Takes::Value, "the confidence level of intervals").or("0.95");
+pub const LEVEL: Param = named(
+    "level",
+    Takes::Value,
+    "the level of the confidence intervals",
+)
+.or("0.95");
 
 /// The options that change what a row counts for.
 pub const WEIGHING_OPTIONS: [&str; 3] = ["weights", "variance", "freq"];
@@ -135,7 +139,7 @@ fn overrule_errors(call: &mut Call, spec: &mut Spec) -> Result<()> {
     if call.has("se") {
         let asked = asked_errors(call, spec.errors)?;
         if let (Some(StandardErrors::Classic), Some(cluster)) = (asked, &spec.roles.cluster) {
-            refuse!("se=classic does not go with cluster={}", cluster.typed;
+            refuse!("se=classic cannot be combined with cluster={}", cluster.typed;
                 "leave out se=, or add cluster=none");
         }
         spec.errors = asked.unwrap_or_default();

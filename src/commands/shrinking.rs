@@ -39,7 +39,7 @@ const ENET_PARAMS: &[Param] = &[
     named(
         "standardize",
         Takes::Value,
-        "false penalises the columns in their own units",
+        "false penalises the predictors in their own units",
     )
     .or("true"),
     FOLDS,
@@ -65,14 +65,14 @@ const PARAMS: &[Param] = ENET_PARAMS.split_at(ENET_PARAMS.len() - 1).0;
 pub const COMMANDS: &[Command] = &[
     command(
         "ridge",
-        "Minimises RSS + λ Σβ² on the standardised columns: every coefficient shrinks.",
+        "Minimises RSS + λ Σβ² on the standardised predictors: every coefficient shrinks.",
         "load hitters\nridge Salary ~ .",
         PARAMS,
         |call| penalise(call, |call, table| penalised(call, table, 0.0)),
     ),
     command(
         "lasso",
-        "Minimises RSS + λ Σ|β| on the standardised columns: some coefficients become zero.",
+        "Minimises RSS + λ Σ|β| on the standardised predictors: some coefficients become zero.",
         "load hitters\nlasso Salary ~ ., rule=one_se",
         PARAMS,
         |call| penalise(call, |call, table| penalised(call, table, 1.0)),
@@ -93,7 +93,7 @@ pub const COMMANDS: &[Command] = &[
             named(
                 "scale",
                 Takes::Value,
-                "whether each column is scaled to deviation 1",
+                "whether each column is scaled to standard deviation 1",
             )
             .or("true"),
             DATA,
@@ -102,7 +102,7 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "reconstruct",
-        "Rebuilds the columns from their first components, and reports the loss.",
+        "Rebuilds the columns from their first components, and reports the variance lost.",
         "load auto\np = pca mpg, displacement, horsepower, weight\nreconstruct p, components=2",
         &[
             required("pca", Takes::Value, "the result of pca"),
@@ -113,7 +113,7 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "pcr",
-        "Regression on the first principal components of the standardised columns.",
+        "Regression on the first principal components of the standardised predictors.",
         "load hitters\npcr Salary ~ .",
         &[
             FORMULA,

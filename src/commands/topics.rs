@@ -55,7 +55,7 @@ pub const TOPICS: [Topic; 3] = [
             ("[1, 2] * 3", "operators work element by element"),
             (
                 "a > 1 and not b in [2, 3]",
-                "conditions; NA is missing, and spreads",
+                "conditions; NA is missing, and so is what depends on it",
             ),
             ("for k in seq(1, 5) { … }", "a loop"),
             ("if a > 1 { … } else { … }", "a choice"),

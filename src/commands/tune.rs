@@ -114,7 +114,7 @@ fn add_option(session: &Session, expr: &mut Expr, argument: Argument) -> Result<
     } = &mut expr.kind
     else {
         if is_role(name) {
-            refuse!("{name}= goes with a command, and this is a bare formula";
+            refuse!("{name}= is an option of a command, and this is a bare formula";
                 "write tune ols(y ~ poly(x, d)), d=seq(1, 5), {name}=…");
         }
         refuse!("the formula does not use {name}"; "write it in: tune y ~ poly(x, d), d=seq(1, 5)");

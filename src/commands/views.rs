@@ -50,7 +50,7 @@ pub const COMMANDS: &[Command] = &[
     command(
         "summarize",
         "One value for the table, or for each group.",
-        "load credit\nsummarize typical = median(Balance), spread = sd(Balance), by=Student",
+        "load credit\nsummarize typical = median(Balance), sd = sd(Balance), by=Student",
         &[
             pairs("name", Takes::Rows, "a result, such as mean(x)"),
             many("value", Takes::Rows, "a result, named as typed"),

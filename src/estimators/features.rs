@@ -15,7 +15,7 @@ use crate::stored::{Numbers, StoredMatrix, require};
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 
-/// A deviation this small beside the mean is the rounding of a constant.
+/// A standard deviation this small beside the mean is the rounding of a constant.
 const CONSTANT_TOLERANCE: f64 = 1e-13;
 /// Squared distances between points within this bound do not overflow.
 const LARGEST_COORDINATE: f64 = 1e150;
@@ -39,14 +39,14 @@ pub fn total_weight(weights: Option<&[f64]>, rows: usize) -> f64 {
     weights.map_or(rows as f64, sum)
 }
 
-/// The deviation with divisor Σw.
+/// The standard deviation with divisor Σw.
 pub fn weighted_sd(values: &[f64], weights: Option<&[f64]>) -> f64 {
     (centred_sum_of_squares(values, weights) / total_weight(weights, values.len())).sqrt()
 }
 
 pub struct Scaler {
     pub centres: Vec<f64>,
-    /// One over each deviation; zero for a constant column, which then counts for nothing.
+    /// One over each standard deviation; zero for a constant column, which then counts for nothing.
     pub factors: Vec<f64>,
 }
 
@@ -58,10 +58,10 @@ impl Scaler {
         let mut factors = Vec::new();
         for column in matrix.column_iter() {
             let centre = weighted_mean(column.as_slice(), frequencies);
-            let deviation = weighted_sd(column.as_slice(), frequencies);
-            let varies = deviation > CONSTANT_TOLERANCE * centre.abs();
+            let sd = weighted_sd(column.as_slice(), frequencies);
+            let varies = sd > CONSTANT_TOLERANCE * centre.abs();
             centres.push(centre);
-            factors.push(if varies { deviation.recip() } else { 0.0 });
+            factors.push(if varies { sd.recip() } else { 0.0 });
         }
         let scaler = Self { centres, factors };
         let points = scaler.points(&matrix)?;

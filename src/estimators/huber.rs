@@ -196,7 +196,7 @@ impl Inference for HuberDetails {
 }
 
 impl HuberDetails {
-    /// Their positions, the lightest first.
+    /// Their positions, the smallest weight first.
     fn down_weighted(&self) -> Vec<usize> {
         let mut positions = order(&self.robustness);
         positions.retain(|&position| self.robustness[position] < 1.0);
@@ -229,23 +229,26 @@ impl Details for HuberDetails {
 
     fn notes(&self, fit: &Fit, _context: &Context) -> Result<Vec<String>> {
         let rows = &fit.sample()?.rows;
-        let lightest = self.down_weighted();
+        let down_weighted = self.down_weighted();
         let name = |&at: &usize| format!("row {} ({:.2})", rows.id(at) + 1, self.robustness[at]);
         let mut notes = Vec::new();
-        if !lightest.is_empty() {
+        if !down_weighted.is_empty() {
             notes.push(format!(
-                "Of {} down-weighted, the lightest: {}. With normal errors about 18% are, slightly.",
-                counted(lightest.len(), "row"),
-                listed(lightest.iter().take(MOST_ROWS_NAMED).map(name))
+                "Of {} down-weighted, these have the smallest weights: {}. Even with normal \
+                 errors, about 18% of rows are down-weighted a little.",
+                counted(down_weighted.len(), "row"),
+                listed(down_weighted.iter().take(MOST_ROWS_NAMED).map(name))
             ));
         }
         if self.scale == 0.0 {
-            let note = "At least half the rows are fitted exactly, so there is no scale for tests.";
+            let note = "At least half the rows are fitted exactly, so the robust scale is zero and \
+                there are no tests.";
             notes.push(note.into());
         }
         if !self.has_converged {
             notes.push(format!(
-                "The fit did not converge in {MOST_ROUNDS} rounds; these are its last estimates."
+                "The fit did not converge in {MOST_ROUNDS} iterations; these are its last \
+                 estimates."
             ));
         }
         Ok(notes)

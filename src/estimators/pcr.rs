@@ -159,7 +159,7 @@ impl Details for PcrDetails {
             facts.extend(curve.facts());
         }
         let method =
-            "Components are of the standardised columns; estimates are in the original units.";
+            "Components are of the standardised predictors; estimates are in the original units.";
         let estimates = fit.coefficient_grid();
         Ok(Report::default().text(method).grid(estimates).facts(facts))
     }

@@ -138,15 +138,16 @@ impl PolyOrder {
         let report = Report::titled(format!("Polynomial order: {}", formula.text));
         if self.is_forward {
             let rule = format!(
-                "Raises the degree, up to {highest}, until the highest power has p of {alpha} or \
-                 more."
+                "Raises the degree, up to {highest}, until the highest power is not significant (p \
+                 ≥ {alpha})."
             );
-            let caution = "Going forward stops at the first power that is not needed, even if a \
-                           higher one is; method=backward would find it.";
+            let caution = "The forward search stops at the first power that is not significant, \
+                even if a higher one is; method=backward would find it.";
             report.text(rule).grid(search.grid()).notes([caution])
         } else {
             let rule = format!(
-                "Lowers the degree, from {highest}, until the highest power has p under {alpha}."
+                "Lowers the degree, from {highest}, until the highest power is significant (p < \
+                 {alpha})."
             );
             report.text(rule).grid(search.grid())
         }

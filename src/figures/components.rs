@@ -48,7 +48,7 @@ fn percentages(shares: &[f64]) -> Vec<f64> {
 fn scree(pca: &Pca) -> Panel {
     let cumulative = numbered(&percentages(&pca.cumulative()));
     Panel::new(component_axis(), "% of variance")
-        .titled("Scree")
+        .titled("Scree plot")
         .with(bars(&percentages(&pca.ratios())).named("each"))
         .with(Mark::Line(cumulative.clone()).series(1).named("cumulative"))
         .with(Mark::Points(cumulative).series(1))

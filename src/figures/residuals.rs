@@ -1,4 +1,4 @@
-//! How a model misses.
+//! A model's residuals.
 
 use super::labels::title_of;
 use super::normal_qq;
@@ -29,7 +29,7 @@ pub fn diagnostics(model: &LeastSquares) -> Result<Figure> {
         refuse!("the fit is exact, so it has no residuals to plot";
             "plot m, kind=fit shows the fit");
     }
-    let influence = Influence::of(model)?;
+    let influence = Influence::of(model.fit, model.context)?;
     let standardised = &influence.standardised;
     let against_fit = AgainstFit {
         rows: &model.sample.rows,
@@ -41,15 +41,15 @@ pub fn diagnostics(model: &LeastSquares) -> Result<Figure> {
     } else {
         "residual"
     };
-    let residuals = Panel::new("fitted", label)
-        .titled("Residuals against fit")
+    let residuals = Panel::new("fitted value", label)
+        .titled("Residuals against fitted")
         .with(zero_line())
         .with_all(against_fit.layers(&model.weighted_residuals()?));
     let roots: Vec<f64> = standardised
         .iter()
         .map(|value| value.abs().sqrt())
         .collect();
-    let scale_location = Panel::new("fitted", "√|standardised residual|")
+    let scale_location = Panel::new("fitted value", "√|standardised residual|")
         .titled("Scale-location")
         .with_all(against_fit.layers(&roots));
     let panels = vec![
@@ -97,7 +97,7 @@ fn against_leverage(model: &LeastSquares, influence: &Influence) -> Panel {
     let (_, greatest_cooks) = range(&influence.cooks);
     if greatest_cooks > NEAR_HIGH_COOKS {
         let rank = model.sums.rank();
-        panel.x.label = format!("leverage (dashed: Cook's {HIGH_COOKS})");
+        panel.x.label = format!("leverage (dashed: Cook's D = {HIGH_COOKS})");
         panel = panel.with_all([1.0, -1.0].map(|sign| cooks_contour(leverage, rank, sign)));
     }
     let swaying = most_extreme(&influence.cooks);
@@ -166,13 +166,13 @@ pub fn actual_against_predicted(fit: &Fit, context: &Context) -> Result<Figure> 
 
     let label = sample.response_scale.label();
     let perfect = diagonal(&predicted).in_ink(Ink::Dark);
-    let mut panel = Panel::new(format!("predicted {label}"), format!("actual {label}"))
+    let mut panel = Panel::new(format!("predicted {label}"), format!("observed {label}"))
         .with(perfect.named("a perfect prediction"))
         .with(Mark::Points(zipped(&predicted, &actual)).series(0));
     if fit.family().distribution == Distribution::Binomial {
         let frequencies = sample.frequencies().map(pick);
         let shares = trend(&predicted, &actual, frequencies.as_deref());
-        panel = panel.with(shares.named("observed share"));
+        panel = panel.with(shares.named("observed proportion"));
     }
     if drawn.len() < fitted.len() {
         let separated = counted(fitted.len() - drawn.len(), "separated row");

@@ -43,7 +43,7 @@ pub fn weights_of(variable: &Variable, rows: &Rows) -> Result<Vec<f64>> {
     if let Some(position) = weights.iter().position(|weight| *weight < 0.0) {
         let error = error!(
             "the weight {} is negative in row {}", variable.typed, rows.id(position) + 1;
-            "a weight is 1/variance or a count, so it is zero or more");
+            "a weight is an inverse variance or a count, so it cannot be negative");
         return Err(error.at(&variable.span));
     }
     Ok(weights.to_vec())

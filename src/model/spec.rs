@@ -181,18 +181,19 @@ impl Spec {
                     cluster={cluster}"; "add cluster=none, or use ols")
             }
             (SeSupport::Sandwich, Some(cluster)) if has_se => {
-                refuse!("se={se} would replace the errors clustered by {cluster}, which allow for \
-                    unequal variance and for correlation already";
+                refuse!("se={se} would replace the standard errors clustered by {cluster}, which \
+                    allow for unequal variance and for correlation already";
                     "leave out se=, or add cluster=none")
             }
             _ => {}
         }
         match self.errors {
             StandardErrors::Quasi if !family.distribution.may_be_overdispersed() => {
-                refuse!("se=quasi is for counts, so {name} cannot keep it"; "add se=none, or se=hc3")
+                refuse!("se=quasi is for counts, so {name} cannot keep it"; "add se=none, or \
+                    se=hc3")
             }
             StandardErrors::Hac { .. } if self.roles.freq.is_some() => {
-                refuse!("se=hac needs one row for each time, so it does not go with freq=";
+                refuse!("se=hac needs one row for each time, so it cannot be combined with freq=";
                     "leave one of them out")
             }
             _ => {}

@@ -1,6 +1,6 @@
 //! The split that meets a goal, and how it is shown.
 
-use super::channels::{Channel, channels, hold_fixed, spread_budget};
+use super::channels::{Channel, channels, divide_budget, hold_fixed};
 use super::request::{Goal, Request};
 use super::search::{Optimiser, Plan};
 use crate::analysis::typical::{Typical, keep_dependences};
@@ -44,7 +44,7 @@ impl Allocation {
         };
         let channels = channels(&typical, &fixed, request)?;
         if let Goal::Budget(budget) = request.goal {
-            spread_budget(&mut typical, &channels, budget);
+            divide_budget(&mut typical, &channels, budget);
         }
         fixed.extend(channels.iter().map(|channel| channel.predictor));
         keep_dependences(&mut typical, fit, &fixed, context)?;
@@ -157,7 +157,7 @@ impl Allocation {
             notes.push(inverse.note());
         }
         notes.push(
-            "This takes the model's associations as causes, which only an experiment can confirm."
+            "This treats the model's associations as causal, which only an experiment can confirm."
                 .into(),
         );
         notes
@@ -167,9 +167,9 @@ impl Allocation {
 fn line(channel: &Channel, amount: f64, total: f64) -> Vec<Cell> {
     let slack = AT_LIMIT * channel.width();
     let remark = if amount <= channel.low + slack {
-        "◂ at its least"
+        "◂ at its minimum"
     } else if amount >= channel.high - slack {
-        "◂ at its most"
+        "◂ at its maximum"
     } else {
         ""
     };

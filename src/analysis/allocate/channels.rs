@@ -48,7 +48,7 @@ pub fn hold_fixed(typical: &mut Typical, fixed: &Table) -> Result<Vec<usize>> {
 
 /// Makes the channels' typical values a split of the budget, because a predictor that is held may
 /// depend on their total.
-pub fn spread_budget(typical: &mut Typical, channels: &[Channel], budget: f64) {
+pub fn divide_budget(typical: &mut Typical, channels: &[Channel], budget: f64) {
     let least: f64 = channels.iter().map(|channel| channel.low).sum();
     let room: f64 = channels.iter().map(Channel::width).sum();
     let share = if room > 0.0 {

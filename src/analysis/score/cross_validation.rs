@@ -52,7 +52,7 @@ impl CrossValidation {
         let metrics = &self.metrics;
         let mut statistics = vec![
             Statistic::new("mse", "MSE", metrics.mse),
-            Statistic::new("se", "  its SE", self.mse_se),
+            Statistic::new("se", "  std. error", self.mse_se),
             Statistic::new("rmse", "RMSE", metrics.mse.sqrt()),
             Statistic::new("mae", "MAE", metrics.mae),
             Statistic::new("r2", "R²", 1.0 - metrics.fvu),
@@ -101,7 +101,7 @@ impl CrossValidation {
         } else if fit.provenance.is_selected {
             notes.push(
                 "The terms were chosen on these rows, and the search was not repeated in each \
-                 fold, so this error is too low."
+                 fold, so this cross-validation error is too low."
                     .into(),
             );
         }

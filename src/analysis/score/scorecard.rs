@@ -101,9 +101,12 @@ impl Scorecard {
             "row"
         };
         let scored = counted(self.scored_rows, noun);
-        let report = Report::titled(format!("Errors on {scored} of {}", self.table_name))
-            .facts(statistics.iter().map(Statistic::fact))
-            .notes(self.notes(fit));
+        let report = Report::titled(format!(
+            "Prediction error on {scored} of {}",
+            self.table_name
+        ))
+        .facts(statistics.iter().map(Statistic::fact))
+        .notes(self.notes(fit));
         Value::record(fields).shown_as(report)
     }
 
@@ -138,7 +141,7 @@ impl Scorecard {
             let adjusted = 1.0 - fvu * (n - 1.0) / df;
             statistics.push(Statistic::new("adj_r2", "Adjusted R²", adjusted));
         }
-        statistics.push(Statistic::new("fvu", "Unexplained", fvu));
+        statistics.push(Statistic::new("fvu", "Unexplained (1 - R²)", fvu));
         statistics.extend(Statistic::of_family(family, &self.metrics));
         statistics
     }

@@ -54,7 +54,7 @@ pub const COMMANDS: &[Command] = &[
             named(
                 "x",
                 Takes::Column,
-                "for fit and surface: the predictor to run along",
+                "for fit and surface: the predictor on the x axis",
             ),
             named(
                 "y",

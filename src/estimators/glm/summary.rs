@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::formula::{Encoder, Recipe};
 use crate::model::{
     Details, Distribution, Fields, Fit, Inference, Link, NotEstimable, Sample, StandardErrors,
-    cached,
+    Wald, cached,
 };
 use crate::numeric::distributions::{chi_square_tail, f_tail};
 use crate::numeric::stats::sum_by;
@@ -20,6 +20,37 @@ use std::sync::OnceLock;
 const DISPERSION_THAT_MATTERS: f64 = 1.25;
 /// As strict as the tests of `check`.
 const SIGNIFICANT: f64 = 0.01;
+
+struct OverallTest {
+    /// Its name, with its degrees of freedom.
+    label: String,
+    statistic: f64,
+    p: f64,
+}
+
+impl OverallTest {
+    fn of_wald(wald: Option<Wald>, df_model: f64) -> Self {
+        let Some(wald) = wald else {
+            return Self {
+                label: format!("Wald χ² ({df_model})"),
+                statistic: f64::NAN,
+                p: f64::NAN,
+            };
+        };
+        if wald.df_denominator.is_finite() {
+            return Self {
+                label: format!("Wald F ({}, {})", wald.df, wald.df_denominator),
+                statistic: wald.f,
+                p: wald.p,
+            };
+        }
+        Self {
+            label: format!("Wald χ² ({})", wald.df),
+            statistic: wald.f * wald.df,
+            p: wald.p,
+        }
+    }
+}
 
 pub struct GlmDetails {
     maximum: Maximum,
@@ -66,24 +97,31 @@ impl GlmDetails {
     }
 
     /// The test that the model is no better than a constant, under the model's own errors.
-    fn overall_test(&self, fit: &Fit, context: &Context) -> Result<(&'static str, f64)> {
+    fn overall_test(&self, fit: &Fit, context: &Context) -> Result<OverallTest> {
+        let df = self.maximum.rank as f64 - f64::from(fit.formula().intercept);
         let is_sandwich = fit
             .covariance()
             .is_some_and(|known| known.vcov().is_sandwich());
         if is_sandwich {
             let terms: Vec<usize> = (0..fit.formula().terms.len()).collect();
             let wald = fit.test_terms(&terms, context)?;
-            return Ok(("  Wald test's p", wald.map_or(f64::NAN, |wald| wald.p)));
+            return Ok(OverallTest::of_wald(wald, df));
         }
-        let fall = self.null_deviance(fit, context)? - self.maximum.deviance;
-        let df = self.maximum.rank as f64 - f64::from(fit.formula().intercept);
-        let p = if fit.spec.errors == StandardErrors::Quasi {
-            let f = fall / df / self.maximum.pearson_dispersion();
-            f_tail(f, df, self.maximum.df_resid())
-        } else {
-            chi_square_tail(fall, df)
-        };
-        Ok(("  p of the fall", p))
+        let likelihood_ratio = self.null_deviance(fit, context)? - self.maximum.deviance;
+        if fit.spec.errors == StandardErrors::Quasi {
+            let df_resid = self.maximum.df_resid();
+            let f = likelihood_ratio / df / self.maximum.pearson_dispersion();
+            return Ok(OverallTest {
+                label: format!("F ({df}, {df_resid})"),
+                statistic: f,
+                p: f_tail(f, df, df_resid),
+            });
+        }
+        Ok(OverallTest {
+            label: format!("Likelihood-ratio χ² ({df})"),
+            statistic: likelihood_ratio,
+            p: chi_square_tail(likelihood_ratio, df),
+        })
     }
 
     fn separation_note(&self, fit: &Fit) -> Option<String> {
@@ -106,8 +144,8 @@ impl GlmDetails {
         };
         Some(format!(
             "Separation: the outcome of {rows} is predicted perfectly, so there is no finite \
-             estimate for {labels}, and no prediction for {predictions}. With classic errors \
-             `anova` still gives a test. {remedy}"
+             estimate for {labels}, and no prediction for {predictions}. With classic standard \
+             errors, `anova` still gives a likelihood-ratio test. {remedy}"
         ))
     }
 
@@ -120,8 +158,8 @@ impl GlmDetails {
             && chi_square_tail(maximum.pearson, maximum.df_resid()) < SIGNIFICANT;
         (is_overdispersed && !is_allowed_for).then(|| {
             format!(
-                "Overdispersion: the counts vary {} times as much as a Poisson model assumes, so \
-                 these standard errors are too small. Add se=quasi.",
+                "Overdispersion: the variance of the counts is {} times what a Poisson model \
+                 assumes, so these standard errors are too small. Add se=quasi.",
                 trimmed(maximum.pearson_dispersion(), 3)
             )
         })
@@ -153,14 +191,15 @@ impl Details for GlmDetails {
         let units = match maximum.family.link {
             Link::Identity => format!("the units of {response}"),
             Link::Logit => format!("log-odds of {response}; `explain` gives odds ratios"),
-            Link::Log => format!("the log of the expected {response}; `explain` gives rate ratios"),
+            Link::Log => format!("logs of the expected {response}; `explain` gives rate ratios"),
         };
         let null_deviance = self.null_deviance(fit, context)?;
-        let (test, p) = self.overall_test(fit, context)?;
+        let test = self.overall_test(fit, context)?;
         let mut facts = vec![
             ("Deviance", Cell::Fixed(maximum.deviance, 1)),
             ("Null deviance", Cell::Fixed(null_deviance, 1)),
-            (test, Cell::P(p)),
+            (&test.label, Cell::Number(test.statistic)),
+            ("  p-value", Cell::P(test.p)),
             ("Log-likelihood", Cell::Fixed(self.loglik(sample), 1)),
             ("AIC", Cell::Fixed(self.aic(sample), 1)),
             ("BIC", Cell::Fixed(self.bic(sample), 1)),
@@ -194,7 +233,8 @@ impl Details for GlmDetails {
         let mut notes: Vec<String> = self.separation_note(fit).into_iter().collect();
         if !self.maximum.has_converged {
             notes.push(format!(
-                "The fit did not converge in {MOST_ROUNDS} rounds; do not trust these estimates."
+                "The fit did not converge in {MOST_ROUNDS} iterations; do not trust these \
+                 estimates."
             ));
         }
         notes.extend(self.overdispersion_note(fit));

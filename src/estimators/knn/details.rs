@@ -60,8 +60,8 @@ impl Details for KnnDetails {
             }
         }
         notes.push(
-            "Each training row is its own neighbour, so the training error flatters. Judge it by \
-             `cv`."
+            "Each training row is its own neighbour, so the training error is optimistic. Judge it \
+             by `cv`."
                 .into(),
         );
         Ok(notes)

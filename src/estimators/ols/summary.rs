@@ -39,7 +39,7 @@ const fn statistic(
 const fn p_value(field: &'static str, read: fn(ResidualShape) -> f64) -> ShapeFigure {
     ShapeFigure {
         field,
-        label: "  its p",
+        label: "  p-value",
         cell: Cell::P,
         read,
     }
@@ -47,7 +47,7 @@ const fn p_value(field: &'static str, read: fn(ResidualShape) -> f64) -> ShapeFi
 
 const SHAPE_FIGURES: [ShapeFigure; 7] = [
     statistic("durbin_watson", "Durbin-Watson", |of| of.durbin_watson),
-    statistic("skew", "Skew", |of| of.shape.skew),
+    statistic("skew", "Skewness", |of| of.shape.skew),
     statistic("kurtosis", "Kurtosis", |of| of.shape.kurtosis),
     statistic("jarque_bera", "Jarque-Bera", |of| {
         of.shape.jarque_bera().statistic
@@ -98,20 +98,20 @@ impl OlsDetails {
             let coefficients = counted(self.sums.solution.rank(), "coefficient");
             Some(format!(
                 "The frequencies sum to {n}, so after {coefficients} no degrees of freedom are \
-                 left to measure the error, and there is no t or p. If they are not counts, use \
-                 weights= in place of freq=."
+                 left to estimate the error variance, and there are no tests. If they are not \
+                 counts, use weights= in place of freq=."
             ))
         } else if self.sums.df_resid() == 0.0 {
             let rows = counted(fit.statistics.rows, "row");
             Some(format!(
-                "With {rows} and as many coefficients, no degrees of freedom are left to measure \
-                 the error, so there is no t or p."
+                "With {rows} and as many coefficients, no degrees of freedom are left to estimate \
+                 the error variance, so there are no tests."
             ))
         } else if self.sums.tss == 0.0 {
-            Some("The response is constant, so the fit is exact and there is no t or p.".into())
+            Some("The response is constant, so the fit is exact and there are no tests.".into())
         } else if !self.sums.can_test() {
-            let note = "The fit is exact: the residuals are zero up to rounding, so there is no t \
-                        or p.";
+            let note =
+                "The fit is exact: the residuals are zero up to rounding, so there are no tests.";
             Some(note.into())
         } else {
             None
@@ -148,7 +148,7 @@ impl Details for OlsDetails {
             ("Residual SE", Cell::Number(sums.rse())),
             ("Residual df", Cell::Datum(sums.df_resid())),
             (&f_label, Cell::Number(overall.f)),
-            ("  its p", Cell::P(overall.p)),
+            ("  p-value", Cell::P(overall.p)),
             ("Log-likelihood", Cell::Fixed(view.loglik(), 1)),
             ("AIC", Cell::Fixed(aic(&view), 1)),
             ("BIC", Cell::Fixed(bic(&view), 1)),
@@ -213,8 +213,8 @@ impl Details for OlsDetails {
         let condition = self.scaled_condition(&view)?;
         if condition > COLLINEAR {
             notes.push(format!(
-                "Some columns are nearly collinear (scaled condition number {}), so their separate \
-                 estimates are unstable. `vif` names them.",
+                "Some predictors are nearly collinear (scaled condition number {}), so their \
+                 separate estimates are unstable. `vif` names them.",
                 num(condition)
             ));
         }

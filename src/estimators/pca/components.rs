@@ -86,7 +86,7 @@ impl Pca {
                 refuse!("{} is constant, so it cannot be scaled", recipe.labels[constant + 1];
                     "leave it out, or add scale=false");
             }
-            // prcomp divides by the n-1 deviation.
+            // prcomp divides by the standard deviation with divisor n - 1.
             correction = (rows.len() as f64 / (rows.len() - 1) as f64).sqrt();
             scales = design.scales.iter().map(|sd| sd * correction).collect();
         }
@@ -109,7 +109,7 @@ impl Pca {
     }
 
     /// Of each component's scores.
-    pub(super) fn deviations(&self) -> Vec<f64> {
+    pub(super) fn standard_deviations(&self) -> Vec<f64> {
         let root_df = (self.rows.len() as f64 - 1.0).sqrt();
         let values = self.singular_values.iter();
         values.map(|value| value / root_df).collect()

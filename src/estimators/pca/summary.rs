@@ -64,7 +64,7 @@ impl Pca {
         let names: Vec<String> = (0..self.components()).map(component_name).collect();
         let columns = [
             Vector::texts(names),
-            Vector::numbers(self.deviations()),
+            Vector::numbers(self.standard_deviations()),
             Vector::numbers(self.ratios()),
             Vector::numbers(self.cumulative()),
             Vector::numbers(self.singular_values.clone()),
@@ -84,7 +84,7 @@ impl Pca {
     fn report(&self) -> Report {
         let columns = counted(self.labels().len(), "column");
         let scaling = if self.is_scaled {
-            "centred and scaled to deviation 1"
+            "centred and scaled to standard deviation 1"
         } else {
             "centred but not scaled, so those with large units dominate"
         };
@@ -101,7 +101,7 @@ impl Pca {
     }
 
     fn variance_grid(&self) -> Grid {
-        let deviations = self.deviations();
+        let standard_deviations = self.standard_deviations();
         let ratios = self.ratios();
         let cumulative = self.cumulative();
         let share = |value: f64| Cell::Fixed(100.0 * value, 1).marked("%");
@@ -109,7 +109,7 @@ impl Pca {
         for index in 0..self.components().min(MOST_COMPONENTS) {
             rows.push(vec![
                 Cell::Text(component_name(index)),
-                Cell::Number(deviations[index]),
+                Cell::Number(standard_deviations[index]),
                 share(ratios[index]),
                 share(cumulative[index]),
                 Cell::Number(self.singular_values[index]),
@@ -136,7 +136,7 @@ impl Pca {
         let cumulative = self.cumulative();
         if let Some(last) = cumulative.iter().position(|&held| held >= ENOUGH_VARIANCE) {
             notes.push(format!(
-                "It takes {} to hold {:.0}% of the variance ({}%).",
+                "It takes {} to explain {:.0}% of the variance ({}%).",
                 counted(last + 1, "component"),
                 100.0 * ENOUGH_VARIANCE,
                 num((1000.0 * cumulative[last]).round() / 10.0)

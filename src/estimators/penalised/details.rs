@@ -69,9 +69,9 @@ impl PenalisedDetails {
             mix => format!("λ ({} Σ|β| + {} Σβ²)", num(mix), num(1.0 - mix)),
         };
         let columns = if self.settings.standardise {
-            "the standardised columns; estimates are in the original units"
+            "the standardised predictors; estimates are in the original units"
         } else {
-            "the columns as they are"
+            "the predictors as they are"
         };
         format!("Minimises RSS + {penalty} on {columns}.")
     }
@@ -103,7 +103,7 @@ impl PenalisedDetails {
         } else {
             let kept = nonzero(self.path.chosen_fit());
             let share = format!("{kept} of {}", self.path.scales.len());
-            facts.push(("Not zero", Cell::Text(share)));
+            facts.push(("Non-zero", Cell::Text(share)));
         }
         facts.extend(fit.training_facts(context)?);
         if let Some(curve) = &self.path.curve {
@@ -117,7 +117,7 @@ impl PenalisedDetails {
         if self.is_ridge() {
             format!("λ = {lambda}")
         } else {
-            format!("λ = {lambda} ({} not zero)", nonzero(&self.path.fits[step]))
+            format!("λ = {lambda} ({} non-zero)", nonzero(&self.path.fits[step]))
         }
     }
 
@@ -138,13 +138,13 @@ impl PenalisedDetails {
         }
         if has_orthogonal_degrees(formula) {
             warnings.push(
-                "The penalty shrinks all of poly's degrees alike. It is raw=true that lets it \
-                 tame a high degree.",
+                "The penalty shrinks all of poly's degrees alike; with raw=true it can \
+                 shrink the high powers most.",
             );
         }
         if !self.path.has_converged {
             warnings.push(
-                "The solver did not converge for some λ, because columns are almost dependent. \
+                "The solver did not converge for some λ, because predictors are nearly collinear. \
                  Use a larger λ, or enet.",
             );
         }
@@ -255,7 +255,7 @@ impl Details for PenalisedDetails {
         )?;
         let spectrum = design.spectrum()?;
         if spectrum.rank < 2 {
-            refuse!("the two columns are dependent, so the loss has no single lowest point";
+            refuse!("the two columns are dependent, so the loss has no unique minimum";
                 "choose two others");
         }
         let unpenalised = spectrum.combination(f64::recip, 2);

@@ -38,8 +38,8 @@ pub fn search(scorer: &Scorer, marginality: &Marginality) -> Result<Path> {
     Ok(Path {
         steps,
         tried: Vec::new(),
-        stopping_note: "Each row is the subset of its size with the least residual sum of squares."
-            .into(),
+        stopping_note:
+            "Each row is the subset of its size with the smallest residual sum of squares.".into(),
     })
 }
 

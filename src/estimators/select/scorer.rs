@@ -121,7 +121,8 @@ fn sample_statistics(all_rows: &Split, criterion: Criterion) -> Result<SampleSta
     let n = model.sample.n();
     let full_variance = full_variance(all_rows, n)?;
     if criterion == Criterion::Cp && full_variance.is_nan() {
-        refuse!("Cp needs the error of the model with every term, which fits exactly here";
+        refuse!("Cp needs the residual variance of the model with every term, which fits exactly \
+            here";
             "use by=cv or by=bic");
     }
     Ok(SampleStatistics {

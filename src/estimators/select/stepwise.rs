@@ -57,7 +57,7 @@ fn start(scorer: &mut Scorer) -> Result<Step> {
     }
     let start = scorer.start_at(scorer.model.all_terms())?;
     if scorer.statistics.df_resid(start.fit) <= 0.0 {
-        refuse!("going backward starts with every term, which {} cannot support",
+        refuse!("backward selection starts with every term, which {} cannot support",
             counted(scorer.statistics.n as usize, "row");
             "use method=forward, or lasso");
     }
@@ -71,17 +71,17 @@ fn runs_to_the_end(settings: &Select) -> bool {
 
 fn exhausted_note(settings: &Select) -> String {
     match settings.method {
-        Method::Backward => "Went on until no term was left.".into(),
-        _ => "Went on until no term could be added.".into(),
+        Method::Backward => "Continued until no term was left.".into(),
+        _ => "Continued until no term could be added.".into(),
     }
 }
 
 fn stopped_note(settings: &Select) -> String {
     match settings.criterion {
         Criterion::P(alpha) if settings.method == Method::Backward => {
-            format!("Stopped: every term has p under {alpha}.")
+            format!("Stopped: every term has p < {alpha}.")
         }
-        Criterion::P(alpha) => format!("Stopped: no further term has p under {alpha}."),
+        Criterion::P(alpha) => format!("Stopped: no further term has p < {alpha}."),
         criterion => format!("Stopped: no further step improves {}.", criterion.label()),
     }
 }

@@ -79,7 +79,7 @@ fn choice_note(selection: &Selection) -> Option<String> {
     }
     if settings.holdout.is_some() {
         let note = "Chose the lowest error. The held-out rows have now helped to choose, so their \
-                    error flatters this model.";
+            error is optimistic for this model.";
         return Some(note.into());
     }
     let name = |index| {
@@ -136,7 +136,7 @@ fn shows_all_tried(selection: &Selection) -> bool {
 /// A row for each term and a column for each step, with the score had that term moved.
 fn tried_grid(selection: &Selection) -> Grid {
     let step_count = selection.path.tried.len();
-    let mut headers = vec![format!("{} if moved", score_label(selection.settings))];
+    let mut headers = vec![format!("{} by step", score_label(selection.settings))];
     headers.extend((1..=step_count).map(|number| format!("step {number}")));
     let mut rows = Vec::new();
     for term in 0..selection.scorer.model.term_count() {

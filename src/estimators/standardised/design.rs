@@ -1,7 +1,7 @@
 //! Centred and scaled columns, held whole or as their cross-products.
 //!
-//! With weights, the means, deviations (divisor Σw) and cross-products are all weighted, so that
-//! RSS is Σ w r².
+//! With weights, the means, standard deviations (divisor Σw) and cross-products are all weighted,
+//! so that RSS is Σ w r².
 
 use crate::context::Context;
 use crate::error::Result;
@@ -61,12 +61,12 @@ impl Scaling {
         if self.centre { mean } else { 0.0 }
     }
 
-    fn scale_for(self, mean: f64, deviation: f64) -> f64 {
-        if deviation <= CONSTANT_TOLERANCE * mean.abs() {
+    fn scale_for(self, mean: f64, sd: f64) -> f64 {
+        if sd <= CONSTANT_TOLERANCE * mean.abs() {
             // Without centring, a constant other than zero is a column like any other.
             f64::from(!self.centre && mean != 0.0)
         } else if self.scale {
-            deviation
+            sd
         } else {
             1.0
         }
@@ -83,7 +83,7 @@ impl Scaling {
     }
 }
 
-fn slot_deviation(moments: &Moments, slot: usize) -> f64 {
+fn slot_sd(moments: &Moments, slot: usize) -> f64 {
     let squares = moments.centred(slot, slot);
     // A column that is constant in these rows, but not at the shift, leaves only rounding.
     if squares > CONSTANT_TOLERANCE * moments.cross[(slot, slot)] {
@@ -142,7 +142,7 @@ impl Standardised {
         let response = moments.response();
         let width = response - 1;
         let centre = |slot: usize| scaling.centre_for(moments.mean(slot));
-        let scale = |slot| scaling.scale_for(moments.mean(slot), slot_deviation(moments, slot));
+        let scale = |slot| scaling.scale_for(moments.mean(slot), slot_sd(moments, slot));
         let product = |a: usize, b: usize| scaling.product(moments, a, b);
 
         let scales: Vec<f64> = (1..response).map(scale).collect();

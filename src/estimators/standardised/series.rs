@@ -51,7 +51,7 @@ impl Series<'_> {
         let formula = &self.sample.formula;
         // Even `poly`, whose span is fixed, changes what a penalty means.
         let learns_nothing = formula.memory() == Memory::Nothing;
-        // Otherwise the moments are about zero, and large means would cancel the deviations.
+        // Otherwise the moments are about zero, and large means would cancel the variances.
         let is_shifted = formula.intercept;
         let columns = self.sample.design(context)?;
         if learns_nothing && is_shifted && Standardised::suits_cross_products(&columns) {

@@ -82,7 +82,7 @@ impl Details for SvrDetails {
     fn describe(&self, fit: &Fit, context: &Context) -> Result<Report> {
         let outcome = &self.outcome;
         let mut report = Report::default().text(format!(
-            "{}, on standardised predictors. Errors within ε cost nothing; beyond it, each unit \
+            "{}, on standardised predictors. Residuals within ε cost nothing; beyond it, each unit \
              costs C.",
             kernel_in_words(outcome.kernel)
         ));
@@ -122,7 +122,7 @@ impl Details for SvrDetails {
         let mut notes = Vec::new();
         if !self.has_converged() {
             notes.push(format!(
-                "The solver did not converge: its objective may be {} from the best. {}",
+                "The solver did not converge: its objective may be {} from the minimum. {}",
                 percent(self.outcome.gap),
                 convergence_advice(fit, self.outcome.kernel)
             ));

@@ -69,8 +69,8 @@ impl Machine {
 
         // Solved on a standard response, so that the tolerances do not depend on its units.
         let centre = weighted_mean(target, frequencies);
-        let deviation = weighted_sd(target, frequencies);
-        let scale = if deviation > 0.0 { deviation } else { 1.0 };
+        let sd = weighted_sd(target, frequencies);
+        let scale = if sd > 0.0 { sd } else { 1.0 };
         let cost = settings.cost.unwrap_or(scale);
         let epsilon = settings.epsilon.unwrap_or(scale / 10.0);
 

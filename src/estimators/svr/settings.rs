@@ -7,9 +7,9 @@ pub const MAX_KERNEL_DEGREE: usize = 20;
 
 pub struct Svr {
     pub kernel: KernelSetting,
-    /// In the response's units; by default its deviation.
+    /// In the response's units; by default its standard deviation.
     pub cost: Option<f64>,
-    /// In the response's units; by default a tenth of its deviation.
+    /// In the response's units; by default a tenth of its standard deviation.
     pub epsilon: Option<f64>,
 }
 

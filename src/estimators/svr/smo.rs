@@ -15,7 +15,7 @@ const SMALL_PROBLEM: usize = 2000;
 const SMALL_PROBLEM_GAP: f64 = 1e-10;
 /// Far below the sampling error of the objective.
 const LARGE_PROBLEM_GAP: f64 = 1e-4;
-/// LIBSVM's default, on a response of deviation 1.
+/// LIBSVM's default, on a response of standard deviation 1.
 const FIRST_TOLERANCE: f64 = 1e-3;
 /// A smaller violation is lost in the rounding of the residuals.
 const LEAST_TOLERANCE: f64 = 1e-11;

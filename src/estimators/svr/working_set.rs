@@ -211,7 +211,7 @@ impl<'a> WorkingSet<'a> {
         true
     }
 
-    /// The member to lower for the greatest fall in the objective, unless every slope is within
+    /// The member to lower for the greatest decrease in the objective, unless every slope is within
     /// `tolerance`.
     #[inline(always)]
     fn best_partner(&mut self, rising: usize, gain: f64, tolerance: f64) -> Option<usize> {

@@ -22,7 +22,7 @@ const LIMIT_DIGITS: usize = 7;
 
 pub struct TreeDetails {
     pub tree: Arc<Tree>,
-    /// By node, its fork's fall in the weighted residual sum of squares.
+    /// By node, its split's decrease in the weighted residual sum of squares.
     pub gains: Vec<f64>,
     /// By column.
     pub is_date: Vec<bool>,
@@ -106,7 +106,7 @@ impl TreeDetails {
         })
     }
 
-    /// Each term's share of the fall in squared error, largest first.
+    /// Each term's share of the decrease in squared error, largest first.
     fn importances(&self, recipe: &Recipe) -> Vec<(String, f64)> {
         let mut gains = vec![0.0; recipe.term_slots.len()];
         for (node, fork) in self.tree.forks() {

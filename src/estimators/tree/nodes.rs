@@ -40,7 +40,7 @@ pub struct Tree {
 /// A tree, with what pruning it and ranking its terms need besides.
 pub struct GrownTree {
     pub tree: Tree,
-    /// By node, its fork's fall in the weighted residual sum of squares; zero for a leaf.
+    /// By node, its split's decrease in the weighted residual sum of squares; zero for a leaf.
     pub gains: Vec<f64>,
     /// The sum of all the rows' weights.
     pub weight: f64,

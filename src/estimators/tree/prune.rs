@@ -25,7 +25,7 @@ pub struct Pruning<'a> {
 /// Forks that collapse together, ordered by the cost at which they do.
 #[derive(Clone, Copy)]
 struct Cluster {
-    /// Their fall in weighted mean squared error.
+    /// Their decrease in weighted mean squared error.
     gain: f64,
     forks: usize,
 }

@@ -23,7 +23,7 @@ pub struct Target<'a> {
 
 pub struct Split {
     pub test: Test,
-    /// The fall in the weighted residual sum of squares.
+    /// The decrease in the weighted residual sum of squares.
     pub gain: f64,
 }
 

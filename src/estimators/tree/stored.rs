@@ -96,14 +96,14 @@ impl StoredFork {
     /// Children come after their parent, so every way down ends.
     fn restore(self, node: usize, node_count: usize, recipe: &Recipe) -> Result<Fork> {
         let has_children = (node + 1..node_count - 1).contains(&self.first_child);
-        require(has_children, "a fork's children do not follow it")?;
+        require(has_children, "a split's children do not follow it")?;
         let is_column = self.column < recipe.layout.slots - 1;
-        require(is_column, "a fork's column is missing")?;
+        require(is_column, "a split's column is missing")?;
         let test = match self.test {
             StoredTest::AtMost(limit) => Test::AtMost(limit.0),
             StoredTest::Levels(first, second) => {
                 let ascend = first.is_sorted() && second.is_sorted();
-                require(ascend, "a fork's levels are not in order")?;
+                require(ascend, "a split's levels are not in order")?;
                 Test::Levels(first, second)
             }
         };

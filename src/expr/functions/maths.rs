@@ -53,7 +53,7 @@ pub const FUNCTIONS: &[Function] = &[
         .undone_by(square_of_root),
     function(
         "abs",
-        "The size without the sign.",
+        "The absolute value.",
         "abs(-3)",
         &[X],
         Role::Each(|inputs| absolute(&inputs.values[0])),
@@ -147,7 +147,7 @@ pub const FUNCTIONS: &[Function] = &[
     .with_gaps(Gaps::Spread),
     function(
         "scale",
-        "Subtracts the mean and divides by the n-1 deviation, as R does.",
+        "Subtracts the mean and divides by the standard deviation (divisor n-1), as R does.",
         "scale([1, 2, 6])",
         &[X],
         Role::Learnt {
@@ -159,7 +159,7 @@ pub const FUNCTIONS: &[Function] = &[
     .with_gaps(Gaps::Spread),
     function(
         "standardize",
-        "Subtracts the mean and divides by the n deviation, as patsy does.",
+        "Subtracts the mean and divides by the standard deviation (divisor n), as patsy does.",
         "standardize([1, 2, 6])",
         &[X],
         Role::Learnt {

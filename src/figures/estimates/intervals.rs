@@ -28,7 +28,10 @@ pub fn intervals(models: &[NamedModel]) -> Result<Figure> {
         .with(Mark::VerticalRule(0.0).in_ink(Ink::Faint));
     for (series, ((name, fit), table)) in models.iter().zip(&tables).enumerate() {
         if table.statistic.is_some() {
-            panel.x.label = format!("estimate, with its {} interval", percent(table.level));
+            panel.x.label = format!(
+                "estimate, with its {} confidence interval",
+                percent(table.level)
+            );
         }
         let name = match models {
             [_] => "",
@@ -134,7 +137,7 @@ fn remarks(models: &[NamedModel], rows: &[&CoefficientRow]) -> String {
         remarks.push("aliased terms have no point".to_owned());
     }
     if rows.iter().any(|row| row.depends_on_aliased) {
-        remarks.push(format!("{ALIAS_MARK} takes in part of them"));
+        remarks.push(format!("{ALIAS_MARK} absorbs part of their effect"));
     }
     remarks.join("; ")
 }

@@ -35,7 +35,7 @@ pub fn numeric_predictor(
             Some(_) => "two numeric predictors",
             None => "a numeric predictor",
         };
-        refuse!("this figure needs {needed} to run along"; "for factors, use kind=coef");
+        refuse!("this figure needs {needed} to plot against"; "for factors, use kind=coef");
     };
     Ok(index)
 }

@@ -55,7 +55,7 @@ impl FittedCurve {
             bands.push(Band::new(
                 grid,
                 &interval,
-                format!("{} band", percent(level)),
+                format!("{} confidence band", percent(level)),
             ));
         }
         if let Some(tube) = fit.details.tube() {
