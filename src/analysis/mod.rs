@@ -16,9 +16,10 @@ pub mod equation;
 pub mod explain;
 pub mod hypothesis;
 pub mod influence;
+pub mod marginal;
 pub mod overview;
 pub mod predict;
 pub mod score;
 pub mod typical;
 
-pub use applicability::{least_squares_view, mismatch, not_applicable};
+pub use applicability::{mismatch, not_applicable};

@@ -23,6 +23,7 @@ mod grouping;
 mod help;
 mod least_squares;
 mod lists;
+mod meaning;
 mod plots;
 mod questions;
 mod reshaping;
@@ -40,7 +41,7 @@ pub use topics::TOPICS;
 
 use crate::session::Section;
 
-pub static SECTIONS: [Section; 12] = [
+pub static SECTIONS: [Section; 13] = [
     ("Files", files::COMMANDS),
     ("Changing a table", verbs::COMMANDS),
     ("Looking at a table", views::COMMANDS),
@@ -48,6 +49,7 @@ pub static SECTIONS: [Section; 12] = [
     ("Lists and simulation", lists::COMMANDS),
     ("Least squares", least_squares::COMMANDS),
     ("Questions to a model", questions::COMMANDS),
+    ("What a model means", meaning::COMMANDS),
     ("Choosing a model", choosing::COMMANDS),
     ("Shrinking", shrinking::COMMANDS),
     ("Other estimators", estimators::COMMANDS),

@@ -167,7 +167,7 @@ impl Node {
     }
 
     /// Whether this very node, such as `lag(x)`, refers to the whole table in its order.
-    pub(super) fn is_ordered(&self) -> bool {
+    pub fn is_ordered(&self) -> bool {
         matches!(self.role(), Some(Role::Ordered(_))) && self.uses_rows()
     }
 

@@ -3,6 +3,7 @@
 use super::coding::{Part, Use};
 use super::encoder::Encoder;
 use super::recipe::{Piece, Recipe};
+use super::slope::{Slope, Varied};
 use super::transforms::{Levels, Matcher};
 use super::variable::Variable;
 use crate::context::Context;
@@ -27,6 +28,8 @@ pub struct Design<'a> {
 enum Source {
     Numbers(Vec<Node>),
     Factor(Box<Matcher>),
+    /// The derivatives of a numeric variable's columns, in place of the columns.
+    Slope(Box<Slope>),
 }
 
 impl Source {
@@ -49,6 +52,31 @@ impl Recipe {
         let mut sources = Vec::new();
         for (variable, encoder) in self.formula.variables.iter().zip(&self.encoders) {
             sources.push(Source::attach(variable, encoder, &rows.table)?);
+        }
+        Ok(Design {
+            recipe: self,
+            rows: rows.clone(),
+            sources: sources.into(),
+            context,
+        })
+    }
+
+    /// As [`Recipe::apply`], with one numeric variable's derivatives in place of its columns. If
+    /// every term has that variable, this is its part in the derivative of the design.
+    pub fn differentiate<'a>(
+        &'a self,
+        variable: &Variable,
+        by: Varied,
+        rows: &Rows,
+        context: &'a Context,
+    ) -> Result<Design<'a>> {
+        let mut sources = Vec::new();
+        for (own, encoder) in self.formula.variables.iter().zip(&self.encoders) {
+            sources.push(if own.typed == variable.typed {
+                Source::Slope(Slope::new(own, encoder, by, &rows.table)?.into())
+            } else {
+                Source::attach(own, encoder, &rows.table)?
+            });
         }
         Ok(Design {
             recipe: self,
@@ -141,7 +169,7 @@ impl Design<'_> {
     pub fn levels(&self, variable: usize) -> Result<Vec<Option<u32>>> {
         match &self.sources[variable] {
             Source::Factor(matcher) => matcher.levels_at(&self.rows.table, &self.rows.picks()),
-            Source::Numbers(_) => Ok(Vec::new()),
+            Source::Numbers(_) | Source::Slope(_) => Ok(Vec::new()),
         }
     }
 
@@ -262,6 +290,10 @@ impl<'a, T: Precision> BlockValues<'a, T> {
             Source::Numbers(inputs) => {
                 let encoder = &recipe.encoders[variable];
                 Encoded::Numbers(T::encode(encoder, inputs, table, self.picks)?)
+            }
+            Source::Slope(slope) => {
+                let derivatives = slope.at(table, self.picks)?;
+                Encoded::Numbers(derivatives.into_iter().map(T::from).collect())
             }
             Source::Factor(matcher) => {
                 let levels = recipe.levels(variable).expect("it has a matcher");

@@ -30,9 +30,9 @@ pub struct Recipe {
     pub layout: Layout,
     pub(super) pieces: Vec<Piece>,
     /// For each term, the parts of each of its pieces.
-    term_parts: Vec<Vec<Vec<Part>>>,
+    pub(super) term_parts: Vec<Vec<Vec<Part>>>,
     /// Whether any factor's coding depends on which other terms there are.
-    has_shared_factors: bool,
+    pub(super) has_shared_factors: bool,
 }
 
 /// Some adjacent columns of the design.

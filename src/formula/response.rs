@@ -56,6 +56,21 @@ impl Inverse {
         ((self.undo)(value) - self.argument.constant) / self.argument.slope
     }
 
+    /// The first and second derivatives of [`Self::apply`].
+    pub fn derivatives(&self, value: f64) -> [f64; 2] {
+        let derivatives = match self.nature {
+            Nature::SquareRoot if value < 0.0 => [0.0, 0.0],
+            Nature::SquareRoot => [2.0 * value, 2.0],
+            Nature::Logarithm { base } => {
+                let first = base.ln() * (self.undo)(value);
+                [first, base.ln() * first]
+            }
+            // The one other function that is undone is `log1p`.
+            _ => [value.exp(); 2],
+        };
+        derivatives.map(|derivative| derivative / self.argument.slope)
+    }
+
     /// The natural logarithm of the base, where a difference on the model's scale is a ratio of the
     /// response.
     pub fn log_base(&self) -> Option<f64> {

@@ -12,6 +12,9 @@ use crate::numeric::kernels::dot;
 use crate::numeric::linear::Linear;
 use crate::numeric::solve::Solution;
 
+/// Their gradients then take a few megabytes, even in a wide model.
+const PAIRS_AT_ONCE: usize = 256;
+
 #[derive(Clone, Debug)]
 pub struct Coefficients {
     pub linear: Linear,
@@ -67,6 +70,13 @@ impl Quantity {
     pub fn margin(&self, level: f64) -> f64 {
         t_critical(level, self.df) * self.se
     }
+}
+
+fn row_differences(matrix: &Matrix, pairs: &[[usize; 2]]) -> Matrix {
+    Matrix::from_fn(pairs.len(), matrix.ncols(), |pair, column| {
+        let [first, second] = pairs[pair];
+        matrix[(second, column)] - matrix[(first, column)]
+    })
 }
 
 /// Of dependent columns, leaves out those of baseline levels first.
@@ -135,6 +145,12 @@ impl Coefficients {
         self.values.len()
     }
 
+    /// By slot. Along the null space they are one of many equally good choices, so what is made of
+    /// them must go through [`Self::delta`].
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
     /// The slots that were left out as dependent on others.
     pub fn aliased(&self) -> impl Iterator<Item = usize> + '_ {
         let directions = self.null_space.with_cause(NotEstimable::Aliased);
@@ -190,6 +206,30 @@ impl Coefficients {
         let obstacles = (0..values.len()).map(obstacle).collect();
         let whiten = |covariance: &Covariance| jacobian * covariance.whitened_coefficients();
         self.assemble(values, obstacles, self.covariance.as_ref().map(whiten))
+    }
+
+    /// As [`Self::delta`], for the second of each pair of quantities less the first. The Jacobian is
+    /// whitened once, however many pairs there are.
+    pub fn delta_of_pairs(
+        &self,
+        values: &[f64],
+        jacobian: &Matrix,
+        pairs: &[[usize; 2]],
+    ) -> Vec<Quantity> {
+        let whiten = |covariance: &Covariance| jacobian * covariance.whitened_coefficients();
+        let whitened = self.covariance.as_ref().map(whiten);
+        let obstacle = |&[a, b]: &[usize; 2]| {
+            let gradient = |slot| jacobian[(b, slot)] - jacobian[(a, slot)];
+            self.null_space.obstacle(gradient)
+        };
+        let mut quantities = Vec::new();
+        for pairs in pairs.chunks(PAIRS_AT_ONCE) {
+            let differences: Vec<f64> = pairs.iter().map(|&[a, b]| values[b] - values[a]).collect();
+            let obstacles = pairs.iter().map(obstacle).collect();
+            let gradients = whitened.as_ref().map(|rows| row_differences(rows, pairs));
+            quantities.extend(self.assemble(&differences, obstacles, gradients));
+        }
+        quantities
     }
 
     /// The value of each row of `weights` times the coefficients, for [`Self::delta`] and

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::expr::Node;
 use crate::formula::Recipe;
 use crate::numeric::columns::in_parallel;
-use crate::numeric::stats::{argmin, quantiles_of_counted, range};
+use crate::numeric::stats::{argmin, quantiles_of_counted, range, weighted_mean};
 use crate::table::{Kind, Vector};
 
 #[derive(Clone, Debug)]
@@ -25,6 +25,10 @@ pub struct InputSummary {
     pub values: Vector,
     /// Text, true/false, or numbers that the formula takes as categories.
     pub is_categorical: bool,
+    /// Numbers that are 0 in some rows and 1 in the others, and not taken as categories.
+    pub is_binary: bool,
+    /// Of a number or a date, unless it comes from a model file that does not hold it.
+    pub mean: Option<f64>,
     /// The median or the commonest category, as `values` would hold it.
     pub typical: f64,
     /// How many categories a model file left out of `values`.
@@ -105,7 +109,14 @@ fn summary(column: &Node, sample: &Sample) -> Result<InputSummary> {
         let median = five[2];
         (five, median)
     };
+    let numbers = values.values();
+    let is_binary = numbers.iter().all(|&value| value == 0.0 || value == 1.0)
+        && landmarks.first() != landmarks.last()
+        && values.kind == Kind::Number;
+    let mean = || weighted_mean(numbers, present.frequencies());
     Ok(InputSummary {
+        is_binary: is_binary && !is_categorical,
+        mean: (!is_categorical).then(mean).filter(|mean| mean.is_finite()),
         name: name.to_owned(),
         values: values
             .with_values(landmarks)

@@ -126,7 +126,8 @@ impl Predictor {
         })
     }
 
-    fn linear_predictor(&self, design: &Design) -> Result<Vec<f64>> {
+    /// Offset included, and whether or not the data determine it.
+    pub fn linear_predictor(&self, design: &Design) -> Result<Vec<f64>> {
         let mut values = self.function.evaluate(design)?;
         if let Some(offset) = design.offset()? {
             add_scaled(&mut values, 1.0, &offset);

@@ -1,6 +1,7 @@
 //! Least-squares kernels and distributions. Nothing here knows of formulas or tables.
 
 pub mod columns;
+pub mod derivative;
 pub mod distributions;
 pub mod kernels;
 pub mod linear;
@@ -17,6 +18,7 @@ pub mod separation;
 pub mod solve;
 pub mod spectrum;
 pub mod stats;
+pub mod studentized_range;
 pub mod triangular;
 
 pub use matrix::Matrix;

@@ -1,9 +1,11 @@
-//! Joint tests of linear statements about coefficients.
+//! Joint tests of linear statements about coefficients, and estimates of any function of them.
 
+mod estimate;
 mod obstacle;
 mod reader;
 mod wald;
 
+pub use estimate::Estimand;
 pub use wald::{HypothesisTest, Restriction};
 
 use crate::context::Context;

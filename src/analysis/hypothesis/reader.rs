@@ -45,7 +45,7 @@ impl Reader<'_> {
     }
 
     fn read(&mut self, expr: &Expr) -> Result<Combination> {
-        if let Some(slot) = self.slot(expr) {
+        if let Some(slot) = slot_named(self.recipe, expr) {
             return Ok(self.single(slot, 1.0));
         }
         let combination = match &expr.kind {
@@ -62,7 +62,7 @@ impl Reader<'_> {
             }
             _ => match (self.number)(expr) {
                 Ok(value) => Ok(self.single(self.recipe.labels.len(), value)),
-                Err(_) => Err(self.no_such_coefficient(expr)),
+                Err(_) => Err(no_such_coefficient(self.recipe, expr)),
             },
         };
         combination.at(&expr.span)
@@ -74,24 +74,24 @@ impl Reader<'_> {
         combination[index] = value;
         combination
     }
+}
 
-    /// The coefficient that `expr` names: exactly, or else loosely.
-    fn slot(&self, expr: &Expr) -> Option<usize> {
-        let labels = &self.recipe.labels;
-        let typed = expr.word().map_or_else(|| expr.to_string(), str::to_owned);
-        let slots = || self.recipe.coefficient_slots();
-        let exact = slots().find(|&slot| labels[slot] == typed);
-        exact.or_else(|| slots().find(|&slot| loosely(&labels[slot]) == loosely(&typed)))
-    }
+/// The coefficient that `expr` names: exactly, or else loosely.
+pub fn slot_named(recipe: &Recipe, expr: &Expr) -> Option<usize> {
+    let labels = &recipe.labels;
+    let typed = expr.word().map_or_else(|| expr.to_string(), str::to_owned);
+    let slots = || recipe.coefficient_slots();
+    let exact = slots().find(|&slot| labels[slot] == typed);
+    exact.or_else(|| slots().find(|&slot| loosely(&labels[slot]) == loosely(&typed)))
+}
 
-    fn no_such_coefficient(&self, expr: &Expr) -> Error {
-        let known = &self.recipe.labels[self.recipe.coefficient_slots()];
-        let otherwise = format!(
-            "it has {}; a label with blanks goes in `backticks`",
-            listed(known)
-        );
-        error!("the model has no coefficient {expr}").suggest(&expr.to_string(), known, otherwise)
-    }
+pub fn no_such_coefficient(recipe: &Recipe, expr: &Expr) -> Error {
+    let known = &recipe.labels[recipe.coefficient_slots()];
+    let otherwise = format!(
+        "it has {}; a label with blanks goes in `backticks`",
+        listed(known)
+    );
+    error!("the model has no coefficient {expr}").suggest(&expr.to_string(), known, otherwise)
 }
 
 /// What a statement says to be equal; `None` if it says anything else.

@@ -22,6 +22,10 @@ pub struct StoredInput {
     /// A position among the values.
     typical: usize,
     unlisted: usize,
+    #[serde(default)]
+    binary: bool,
+    #[serde(default)]
+    mean: Option<f64>,
 }
 
 /// The levels of the factors that are made from this column.
@@ -65,6 +69,8 @@ impl StoredInput {
             unlisted: input.unlisted + input.values.len() - kept.len(),
             values: StoredVector::of(&input.values.with_values(kept)),
             typical,
+            binary: input.is_binary,
+            mean: input.mean,
         }
     }
 
@@ -87,6 +93,7 @@ impl StoredInput {
             values.len() == LANDMARKS && ascend && !vector.is_categorical()
         };
         let is_sound = is_sound && !vector.is_scalar && self.unlisted <= MAX_LENGTH;
+        let is_sound = is_sound && !(self.categorical && (self.binary || self.mean.is_some()));
         require(is_sound, "the summary of an input is not in order")?;
         let Some(&typical) = values.get(self.typical) else {
             refuse!("an input has no typical value");
@@ -95,6 +102,8 @@ impl StoredInput {
             name: self.name.clone(),
             values: vector,
             is_categorical: self.categorical,
+            is_binary: self.binary,
+            mean: self.mean,
             typical,
             unlisted: self.unlisted,
         })

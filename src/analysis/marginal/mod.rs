@@ -1,0 +1,28 @@
+//! What a model means: average effects, adjusted means, and the contrasts between those.
+//!
+//! Each is an average of predictions for counterfactual rows. An `Averager` gives such averages
+//! with their gradients in the coefficients, and the core's delta method does the rest.
+
+mod adjustment;
+mod average;
+mod averager;
+mod change;
+mod contrasts;
+mod effects;
+mod means;
+mod population;
+mod question;
+mod request;
+mod results;
+mod scale;
+mod sums;
+mod target;
+
+pub use adjustment::Adjustment;
+pub use contrasts::contrasts;
+pub use effects::{Effect, average_effects, effects};
+pub use means::Means;
+pub use question::weighted_sum;
+pub use request::{At, Request};
+pub use results::errors_note;
+pub use scale::Scale;

@@ -1,0 +1,197 @@
+//! The table that every question gives, and the notes that go under it.
+
+use super::request::Request;
+use crate::context::Context;
+use crate::error::Result;
+use crate::model::{Fit, NotEstimable, Quantity, Value};
+use crate::numeric::columns::Picks;
+use crate::numeric::distributions::t_critical;
+use crate::report::Report;
+use crate::table::{Table, Vector};
+use crate::words::{counted, exact, grouped, listed, percent};
+use std::collections::BTreeMap;
+
+/// More would be read by nobody, and each has a gradient as long as the coefficients.
+pub(super) const MOST_RESULTS: usize = 100_000;
+
+const OWN_NAMES: [&str; 7] = ["term", "contrast", "estimate", "se", "lower", "upper", "p"];
+
+pub(super) fn require_few_enough(count: f64, noun: &str) -> Result<()> {
+    if count > MOST_RESULTS as f64 {
+        refuse!("this would give {}, and the limit is {}",
+            counted(count as usize, noun), grouped(MOST_RESULTS);
+            "ask for fewer, or merge rare levels with lump()");
+    }
+    Ok(())
+}
+
+pub(super) struct Results {
+    /// The columns that say what each row is about.
+    pub labels: Vec<(String, Vector)>,
+    pub quantities: Vec<Quantity>,
+    /// The confidence intervals.
+    pub intervals: Vec<[f64; 2]>,
+    /// Where a test makes sense.
+    pub p: Option<Vec<f64>>,
+}
+
+/// Each estimate plus and minus its margin of error.
+pub(super) fn symmetric_intervals(quantities: &[Quantity], critical: f64) -> Vec<[f64; 2]> {
+    let interval = |it: &Quantity| [-1.0, 1.0].map(|side| it.estimate + side * critical * it.se);
+    quantities.iter().map(interval).collect()
+}
+
+/// Of t, or infinite for z; zero where there is no test.
+pub(super) fn degrees_of_freedom(fit: &Fit) -> f64 {
+    fit.covariance().map_or(0.0, |covariance| covariance.df())
+}
+
+pub(super) fn critical_value(fit: &Fit, request: &Request) -> f64 {
+    t_critical(request.level, degrees_of_freedom(fit))
+}
+
+/// These rows of some columns of the user's, whose names give way to those of the results.
+pub(super) fn leading_columns(table: &Table, rows: &[u32]) -> Vec<(String, Vector)> {
+    let mut columns = Vec::new();
+    for (name, values) in table.columns() {
+        let suffix = if OWN_NAMES.contains(&name) {
+            "_input"
+        } else {
+            ""
+        };
+        columns.push((format!("{name}{suffix}"), values.pick(&Picks::List(rows))));
+    }
+    columns
+}
+
+/// What is predicted: "Sales", "the probability of Student = Yes".
+pub(super) fn response_label(fit: &Fit, request: &Request) -> String {
+    let response = &fit.predictor.response;
+    match response.inverse(request.units) {
+        Some(inverse) => inverse.label,
+        None if fit.family().distribution.takes_classes() => match &response.classes {
+            Some(_) => format!("the probability of {}", response.event_label()),
+            None => format!("the probability of {}", response.label()),
+        },
+        None => response.label().to_owned(),
+    }
+}
+
+/// "over the 400 observations".
+pub(super) fn over_observations(fit: &Fit) -> String {
+    let observations = counted(fit.statistics.n.round() as usize, "observation");
+    let is_weighted = fit.sample().is_ok_and(|it| it.precisions.is_some());
+    let manner = if is_weighted {
+        ", which count equally whatever their weights"
+    } else {
+        ""
+    };
+    format!("over the {observations}{manner}")
+}
+
+impl Results {
+    /// `notes` say what the estimates are. Those on their errors follow.
+    pub fn into_value(
+        self,
+        title: String,
+        mut notes: Vec<String>,
+        fit: &Fit,
+        request: &Request,
+        context: &Context,
+    ) -> Result<Value> {
+        if let Some(inverse) = fit.predictor.response.inverse(request.units) {
+            notes.push(inverse.note());
+        }
+        notes.push(errors_note(fit, request.level, &request.expression));
+        notes.extend(self.missing_notes());
+        notes.extend(request.at.extrapolation_note(fit.inputs(context)?));
+        notes.extend(fit.selection_caveat());
+        let through_estimate = self.labels.len() + 1;
+        let mut columns = self.into_columns();
+        let table = Table::with_unique_names(columns.clone())?;
+        if fit.covariance().is_none() {
+            columns.truncate(through_estimate);
+        }
+        let shown = Table::with_unique_names(columns)?;
+        let report = Report::titled(title).data(&shown).notes(notes);
+        Ok(Value::from(table).shown_as(report))
+    }
+
+    fn into_columns(self) -> Vec<(String, Vector)> {
+        let quantities = || self.quantities.iter();
+        let ends = |end: usize| Vector::numbers(self.intervals.iter().map(|it| it[end]));
+        let estimates = Vector::numbers(quantities().map(|it| it.estimate));
+        let mut columns = self.labels;
+        columns.push(("estimate".into(), estimates));
+        columns.push(("se".into(), Vector::numbers(quantities().map(|it| it.se))));
+        columns.push(("lower".into(), ends(0)));
+        columns.push(("upper".into(), ends(1)));
+        if let Some(p) = self.p {
+            columns.push(("p".into(), Vector::numbers(p)));
+        }
+        columns
+    }
+
+    /// One for each cause of a missing number.
+    fn missing_notes(&self) -> Vec<String> {
+        let mut rows_by_cause: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for (row, quantity) in self.quantities.iter().enumerate() {
+            if quantity.obstacle.is_some() || quantity.estimate.is_nan() {
+                rows_by_cause
+                    .entry(quantity.obstacle)
+                    .or_default()
+                    .push(row);
+            }
+        }
+        let mut notes = Vec::new();
+        for (cause, rows) in rows_by_cause {
+            let (missing, reason) = match cause {
+                Some(cause) if cause.hides_estimate() => ("estimate", cause.reason()),
+                Some(cause) => ("standard error", cause.reason()),
+                None => ("estimate", UNDEFINED),
+            };
+            let place = self.place_of(&rows);
+            notes.push(format!("No {missing}{place}: {reason}."));
+        }
+        notes
+    }
+
+    fn place_of(&self, rows: &[usize]) -> String {
+        match &self.labels[..] {
+            [] => String::new(),
+            [(_, only)] => format!(
+                " for {}",
+                listed(rows.iter().filter_map(|&it| only.label(it)))
+            ),
+            _ => format!(" in {}", counted(rows.len(), "row")),
+        }
+    }
+}
+
+const UNDEFINED: &str = "in some row a term would be undefined, have no finite slope, or have a \
+                         level that the model never saw";
+
+/// Where the standard errors come from, or how to get some.
+pub fn errors_note(fit: &Fit, level: f64, expression: &str) -> String {
+    let Some(covariance) = fit.covariance() else {
+        let name = fit.spec.name();
+        let table = if fit.has_rows() { "" } else { ", data=TABLE" };
+        return format!(
+            "This {name} model has no standard errors. For intervals: \
+             `bootstrap {expression}{table}`"
+        );
+    };
+    let df = covariance.df();
+    if df == 0.0 {
+        return format!("No intervals: {}.", NotEstimable::NoResiduals.reason());
+    }
+    let distribution = if df.is_finite() {
+        format!("t with {} df", exact(df))
+    } else {
+        "z".to_owned()
+    };
+    let kind = covariance.vcov().description();
+    let kind = kind.map_or(String::new(), |it| format!(" Standard errors {it}."));
+    let level = percent(level);
+    format!("{level} confidence intervals, by the delta method ({distribution}).{kind}")
+}
