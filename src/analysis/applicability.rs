@@ -1,19 +1,8 @@
 //! Whether a question can be put to a model, or to a pair of them.
 
-use crate::context::Context;
-use crate::error::{Error, Result};
-use crate::model::{Fit, LeastSquares, Sample};
+use crate::error::Error;
+use crate::model::{Fit, Sample};
 use crate::table::Rows;
-
-/// The least-squares view of a model, for a command that has no meaning without one.
-pub fn least_squares_view<'a>(
-    fit: &'a Fit,
-    command: &str,
-    context: &'a Context,
-) -> Result<LeastSquares<'a>> {
-    let view = fit.least_squares(context)?;
-    view.ok_or_else(|| not_applicable(fit, command))
-}
 
 /// The refusal of `command`, with a hint of those that do apply.
 pub fn not_applicable(fit: &Fit, command: &str) -> Error {

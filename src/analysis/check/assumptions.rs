@@ -1,46 +1,71 @@
-//! The findings on all five assumptions, and how they are shown.
+//! The findings on all the assumptions, and how they are shown.
 
-use super::finding::Finding;
+use super::diagnosis::Diagnosis;
+use super::finding::{Assumption, Finding};
 use super::remedies::Remedies;
 use super::verdicts;
 use crate::error::Result;
-use crate::formula::{Formula, Variable};
-use crate::model::{LeastSquares, Value};
+use crate::formula::Formula;
+use crate::model::Value;
 use crate::report::{Block, Report};
-use crate::table::{Kind, Table, Vector};
-use crate::words::counted;
+use crate::table::{Table, Vector};
+use crate::words::{counted, listed};
 
 pub struct Assumptions {
-    pub findings: [Finding; 5],
+    findings: Vec<(Assumption, Finding)>,
+    /// For each, its advice, or else the command that shows more.
+    next: Vec<String>,
+    /// What was taken from the fit before the errors were tested.
+    preparation: Option<String>,
 }
 
 impl Assumptions {
-    /// `name` is how statements can refer to the model; without one they act on the last model.
-    pub fn of(view: &LeastSquares, order: Option<Variable>, name: Option<&str>) -> Result<Self> {
-        let order = order.or_else(|| default_order(view));
-        let remedies = Remedies { view, name };
-        let findings = [
-            verdicts::linearity(view, &remedies)?,
-            verdicts::normality(view, &remedies)?,
-            verdicts::collinearity(view, &remedies)?,
-            verdicts::independence(view, order.as_ref(), &remedies)?,
-            verdicts::constant_variance(view, &remedies)?,
-        ];
-        Ok(Self { findings })
+    pub fn of(remedies: &mut Remedies) -> Result<Self> {
+        let is_gaussian = remedies.diagnosis.model.is_gaussian();
+        let mut findings = vec![(Assumption::Linearity, verdicts::linearity(remedies))];
+        findings.push(if is_gaussian {
+            (Assumption::Normality, verdicts::normality(remedies)?)
+        } else {
+            (Assumption::Dispersion, verdicts::dispersion(remedies))
+        });
+        findings.push((Assumption::Collinearity, verdicts::collinearity(remedies)?));
+        findings.push((Assumption::Independence, verdicts::independence(remedies)?));
+        if is_gaussian {
+            let finding = verdicts::constant_variance(remedies)?;
+            findings.push((Assumption::ConstantVariance, finding));
+        }
+        findings.push((Assumption::Influence, verdicts::influence(remedies)));
+        let next = |(assumption, finding): &(Assumption, Finding)| {
+            let closer_look = match assumption {
+                Assumption::Collinearity => "vif",
+                Assumption::Influence => "influence",
+                _ => "plot",
+            };
+            finding
+                .advice
+                .clone()
+                .unwrap_or_else(|| remedies.on(closer_look))
+        };
+        Ok(Self {
+            next: findings.iter().map(next).collect(),
+            findings,
+            preparation: preparation(remedies.diagnosis),
+        })
     }
 
-    pub fn failures(&self) -> usize {
+    fn failures(&self) -> usize {
         let findings = self.findings.iter();
-        findings.filter(|finding| finding.ok == Some(false)).count()
+        findings.filter(|(_, one)| one.ok == Some(false)).count()
     }
 
     pub fn into_value(self, formula: &Formula) -> Result<Value> {
-        let all = || self.findings.iter();
+        let names = self
+            .findings
+            .iter()
+            .map(|(assumption, _)| assumption.name());
+        let all = || self.findings.iter().map(|(_, finding)| finding);
         let tests = Table::new([
-            (
-                "name",
-                Vector::texts(all().map(|one| one.assumption.name())),
-            ),
+            ("name", Vector::texts(names)),
             (
                 "statistic",
                 Vector::numbers(all().map(|one| one.test.statistic)),
@@ -51,46 +76,47 @@ impl Assumptions {
         let fields = [
             ("ok", Value::from(Vector::bool(self.failures() == 0))),
             ("tests", Value::from(tests)),
-            (
-                "next",
-                Value::from(Vector::texts(all().map(|one| &one.next))),
-            ),
+            ("next", Value::from(Vector::texts(&self.next))),
         ];
         Ok(Value::record(fields).shown_as(self.into_report(formula)))
     }
 
     fn into_report(self, formula: &Formula) -> Report {
-        let overall = match self.failures() {
-            0 => "No assumption fails.".to_owned(),
+        let mut overall = match self.failures() {
+            0 => "No test fails. Each p-value allows for the predictors, lags or rows tried."
+                .to_owned(),
             1 => "1 assumption fails.".to_owned(),
-            failures => format!(
-                "{} fail. Start from the top: a missing curve often causes the others.",
-                counted(failures, "assumption")
-            ),
+            failures => format!("{} fail.", counted(failures, "assumption")),
         };
+        if let Some(preparation) = &self.preparation {
+            overall += &format!(" The other tests look at the fit {preparation}.");
+        }
         let mut report = Report::titled(format!("Assumptions: {}", formula.text)).text(overall);
-        for finding in self.findings {
+        for (assumption, finding) in self.findings {
             report = report.with(Block::Finding {
-                label: finding.assumption.label().into(),
-                verdict: finding.verdict.into(),
+                label: assumption.label().into(),
+                verdict: finding.verdict,
                 ok: finding.ok,
                 text: finding.text,
-                statement: Some(finding.next),
+                statement: finding.advice,
             });
         }
         report
     }
 }
 
-/// The model's own order, or else the first column of dates without gaps.
-fn default_order(view: &LeastSquares) -> Option<Variable> {
-    if let Some(order) = &view.fit.spec.roles.order {
-        return Some(order.clone());
+fn preparation(diagnosis: &Diagnosis) -> Option<String> {
+    let mut steps = Vec::new();
+    if diagnosis.mending.is_some() {
+        steps.push("with the change under Linearity".to_owned());
     }
-    let rows = &view.sample.rows;
-    let is_time =
-        |column: &Vector| column.kind == Kind::Date && rows.gather(column).missing_count() == 0;
-    let (name, _) = rows.table.columns().find(|(_, column)| is_time(column))?;
-    let response = view.fit.formula().response.as_ref()?;
-    Some(Variable::of_column(name, &response.span))
+    match &diagnosis.wild.rows[..] {
+        [] => {}
+        [wild] => steps.push(format!("without row {}", wild.row)),
+        rows => steps.push(format!(
+            "without rows {}",
+            listed(rows.iter().map(|wild| wild.row))
+        )),
+    }
+    (!steps.is_empty()).then(|| steps.join(", and "))
 }

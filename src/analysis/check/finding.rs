@@ -1,19 +1,17 @@
-//! What is found of one assumption, and the rule by which a test leads to it.
+//! What is found of one assumption, in words.
 
-use super::measures::Measure;
+use super::evidence::Evidence;
 use crate::numeric::normality::Test;
-use crate::words::p_clause;
-
-/// Stricter than the customary 0.05, since several tests are made at once.
-const SIGNIFICANT: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Assumption {
     Linearity,
     Normality,
+    Dispersion,
     Collinearity,
     Independence,
     ConstantVariance,
+    Influence,
 }
 
 impl Assumption {
@@ -22,9 +20,11 @@ impl Assumption {
         match self {
             Self::Linearity => "linearity",
             Self::Normality => "normality",
+            Self::Dispersion => "dispersion",
             Self::Collinearity => "collinearity",
             Self::Independence => "independence",
             Self::ConstantVariance => "variance",
+            Self::Influence => "influence",
         }
     }
 
@@ -33,87 +33,85 @@ impl Assumption {
         match self {
             Self::Linearity => "Linearity",
             Self::Normality => "Normal errors",
+            Self::Dispersion => "Dispersion",
             Self::Collinearity => "Collinearity",
             Self::Independence => "Independence",
             Self::ConstantVariance => "Constant variance",
+            Self::Influence => "Influence",
         }
     }
 }
 
 pub struct Finding {
-    pub assumption: Assumption,
     pub test: Test,
     /// `None` where the data cannot tell.
     pub ok: Option<bool>,
     /// A few words.
-    pub verdict: &'static str,
+    pub verdict: String,
     pub text: String,
-    /// A statement to try next.
-    pub next: String,
+    /// A statement that mends the fault, or that would let it be judged.
+    pub advice: Option<String>,
 }
 
-/// An assumption with the outcome of its test, from which a finding is made.
-pub struct Trial {
-    pub assumption: Assumption,
-    pub test_name: &'static str,
-    pub measure: Measure,
-    /// The size of departure from which it matters.
-    pub matters_from: f64,
-}
-
-impl Trial {
-    pub fn is_untestable(&self) -> bool {
-        self.measure.test.p.is_nan()
-    }
-
-    pub fn fails(&self) -> bool {
-        let is_trifle = self.measure.size < self.matters_from;
-        self.is_significant() && !is_trifle
-    }
-
-    pub fn is_significant(&self) -> bool {
-        self.measure.test.p < SIGNIFICANT
-    }
-
-    /// "(RESET, p = 0.012)".
-    pub fn evidence(&self) -> String {
-        format!("({}, {})", self.test_name, p_clause(self.measure.test.p))
-    }
-
-    pub fn finding(
-        &self,
-        ok: Option<bool>,
-        verdict: &'static str,
-        text: impl Into<String>,
-        next: String,
-    ) -> Finding {
-        Finding {
-            assumption: self.assumption,
-            test: self.measure.test,
+impl Finding {
+    pub fn untested(ok: Option<bool>, verdict: impl Into<String>, text: impl Into<String>) -> Self {
+        Self {
+            test: Test::UNAVAILABLE,
             ok,
-            verdict,
+            verdict: verdict.into(),
             text: text.into(),
-            next,
+            advice: None,
         }
     }
 
-    pub fn cannot_tell(&self, next: String) -> Finding {
-        let text = "The fit leaves too little in its residuals to test this.";
-        self.finding(None, "cannot tell", text, next)
+    /// The test's name, p-value and threshold follow the text.
+    pub fn tested(
+        evidence: &Evidence,
+        ok: Option<bool>,
+        verdict: impl Into<String>,
+        text: &str,
+    ) -> Self {
+        let text = format!("{text} {}", evidence.sentence());
+        Self {
+            test: evidence.test,
+            ..Self::untested(ok, verdict, text.trim_start())
+        }
     }
 
-    /// For a trial that does not fail. `verdict` and `clause` serve if the test found nothing.
-    pub fn without_failure(&self, verdict: &'static str, clause: &str, next: String) -> Finding {
-        let evidence = self.evidence();
-        if self.is_untestable() {
-            self.cannot_tell(next)
-        } else if self.is_significant() {
-            let text = format!(
-                "There is a detectable departure {evidence}, but it is too small to matter."
+    pub fn too_few_residuals() -> Self {
+        let text = "The fit leaves too little in its residuals to test this.";
+        Self::untested(None, "cannot be judged", text)
+    }
+
+    /// For evidence that does not fail. `fault` is what was sought, and `nearest` what came closest.
+    pub fn passed(evidence: &Evidence, fault: &str, nearest: &str) -> Self {
+        if evidence.is_significant() {
+            let text = format!("There is {nearest}.");
+            return Self::tested(
+                evidence,
+                Some(true),
+                "significant, but too small to matter",
+                &text,
             );
-            self.finding(Some(true), "near enough", text, next)
-        } else {
-            self.finding(Some(true), verdict, format!("{clause} {evidence}."), next)
+        }
+        let mut finding = Self::tested(evidence, Some(true), format!("no evidence of {fault}"), "");
+        if evidence.is_suggestive() {
+            finding.verdict += " at the threshold";
+            finding.text += &format!(" It comes close, for {nearest}.");
+        }
+        finding
+    }
+
+    /// For evidence that fails, but that `cause` may account for.
+    pub fn deferred(evidence: &Evidence, cause: &str) -> Self {
+        let text = format!("What the test finds may come from {cause}.");
+        Self::tested(evidence, None, "cannot be judged yet", &text)
+    }
+
+    pub fn advising(self, statement: String) -> Self {
+        Self {
+            advice: Some(statement),
+            ..self
         }
     }
 }

@@ -1,28 +1,44 @@
-//! The statement to try after a failed assumption. Each runs as printed, and keeps the model's
-//! options.
+//! The statement to try after a failed assumption. Each runs as printed and keeps the model's
+//! options, and carries the remedies for a curve and for wild rows, on which it was chosen.
 
-use super::measures::{MARKED_SKEW, population_sd, with_extra_columns};
+use super::axes::Source;
+use super::curvature;
+use super::diagnosis::{Diagnosis, clusters};
+use super::distribution::Normality;
+use super::mending::{ReadFormula, change_of_response, fit_changed};
+use super::residuals::{Residuals, if_possible};
+use super::variance::{self, Pattern, UnequalVariance};
+use super::wild::WildRows;
 use crate::error::Result;
-use crate::formula::{Encoder, Variable};
-use crate::model::{Coefficients, LeastSquares, Sample};
-use crate::numeric::stats::{argmin, range, weighted_mean};
+use crate::expr::{Nature, Node, NodeKind};
+use crate::formula::{Formula, Variable};
+use crate::model::{Purpose, StandardErrors, Weights};
 
-/// Each variable whose products are tried costs a pass over the rows.
-const MOST_VARIABLES: usize = 8;
-/// A term is offered only if it leaves less than this share of the squared error, since a smaller
-/// curve would not have failed the check.
-const MOST_RSS_LEFT: f64 = 0.99;
+/// Below this ratio of standard deviations, weights gain too little to be worth estimating.
+const WEIGHTS_PAY_FROM: f64 = 2.0;
+/// With fewer observations, estimated weights make the standard errors too small.
+const LEAST_FOR_WEIGHTS: f64 = 100.0;
+/// Bartlett's weights fade with the lag, so HAC errors need this many times the lag in question.
+const HAC_REACH: usize = 3;
 
-pub struct Remedies<'a> {
-    pub view: &'a LeastSquares<'a>,
-    /// How statements can refer to the model; without it they act on the last model.
-    pub name: Option<&'a str>,
+/// How statements can refer to the model and its rows.
+pub struct Naming {
+    /// Without one they act on the last model.
+    pub model: Option<String>,
+    /// Whether the model's table is the current one.
+    pub has_current_table: bool,
 }
 
-impl Remedies<'_> {
+pub struct Remedies<'a, 'b> {
+    pub diagnosis: &'a Diagnosis<'a>,
+    pub naming: &'a Naming,
+    pub read: &'a mut ReadFormula<'b>,
+}
+
+impl Remedies<'_, '_> {
     /// The command on the model.
     pub fn on(&self, command: &str) -> String {
-        match self.name {
+        match &self.naming.model {
             Some(name) => format!("{command} {name}"),
             None => command.to_owned(),
         }
@@ -30,159 +46,200 @@ impl Remedies<'_> {
 
     /// The command on the model, with further arguments.
     pub fn with(&self, command: &str, arguments: &str) -> String {
-        match self.name {
+        match &self.naming.model {
             Some(name) => format!("{command} {name}, {arguments}"),
             None => format!("{command}({arguments})"),
         }
     }
 
-    pub fn update(&self, change: &str) -> String {
-        self.with("update", change)
+    /// With the curve mended and the wild rows left out.
+    fn update(&self, formula: Option<&Formula>, options: Option<String>) -> String {
+        let diagnosis = self.diagnosis;
+        let formula = formula.unwrap_or(&diagnosis.clean().fit.spec.formula);
+        let change = change_between(&diagnosis.model.fit.spec.formula, formula);
+        let arguments = [change, self.without_wild_rows(), options];
+        let arguments: Vec<String> = arguments.into_iter().flatten().collect();
+        if arguments.is_empty() {
+            return self.on("plot");
+        }
+        self.with("update", &arguments.join(", "))
     }
 
-    /// Adds the square or product that removes the most error.
-    pub fn for_curvature(&self) -> Result<String> {
-        Ok(match best_product(self.view)? {
-            Some(Product { term, rss }) if rss < MOST_RSS_LEFT * self.view.sums.rss() => {
-                self.update(&format!("~ . + {term}"))
+    pub fn for_curve_or_wild_rows(&self) -> String {
+        self.update(None, None)
+    }
+
+    pub fn without_term(&self, term: &str) -> String {
+        self.with("update", &format!("~ . - {term}"))
+    }
+
+    /// Filtering is plainest, but it would shift a `lag` or a list, and lose a row's other copies.
+    fn without_wild_rows(&self) -> Option<String> {
+        let wild = &self.diagnosis.wild.rows;
+        if wild.is_empty() {
+            return None;
+        }
+        let spec = &self.diagnosis.model.fit.spec;
+        if let Some(freq) = &spec.roles.freq {
+            let less = wild
+                .iter()
+                .map(|wild| format!(" - (row() == {})", wild.row));
+            return Some(format!(
+                "freq=pmax({}{}, 0)",
+                freq.typed,
+                String::from_iter(less)
+            ));
+        }
+        let conditions: Vec<String> = wild
+            .iter()
+            .map(|wild| format!("row() != {}", wild.row))
+            .collect();
+        let kept = conditions.join(" and ");
+        let roles = spec
+            .roles
+            .weight_variables()
+            .iter()
+            .chain(&spec.roles.cluster);
+        let mut variables = spec.formula.all_variables().chain(roles);
+        if self.naming.has_current_table && !variables.any(depends_on_position) {
+            return Some(format!("data=filter({kept})"));
+        }
+        Some(match &spec.roles.weights {
+            None => format!("weights=({kept})"),
+            Some(Weights::Given(weights)) => format!("weights=({}) * ({kept})", weights.typed),
+            Some(Weights::Estimated(_)) => format!("freq=({kept})"),
+        })
+    }
+
+    /// `None` if no transformation makes the errors normal.
+    pub fn for_shape(&mut self) -> Result<Option<String>> {
+        let clean = self.diagnosis.clean();
+        for function in ["log", "sqrt"] {
+            if let Some(change) = change_of_response(clean, function)
+                && let Some(fit) = fit_changed(clean, &change, self.read)?
+                && is_sound(&Residuals::of(&fit, clean.context)?)?
+            {
+                return Ok(Some(self.update(Some(&fit.spec.formula), None)));
             }
-            _ => self.on("plot"),
-        })
-    }
-
-    pub fn for_shape(&self, skew: f64) -> Result<String> {
-        let response = self.view.fit.formula().response()?;
-        let (least, _) = range(self.view.sample.response.values());
-        let is_plain_column = response.node().column_name().is_some();
-        Ok(if skew > MARKED_SKEW && is_plain_column && least > 0.0 {
-            self.update(&format!("log({}) ~ .", response.typed))
-        } else {
-            self.on("influence")
-        })
-    }
-
-    /// HAC errors go with neither clusters nor frequencies, and those are to stay.
-    pub fn for_serial_correlation(&self, order: &Variable) -> String {
-        let roles = &self.view.fit.spec.roles;
-        if roles.cluster.is_some() || roles.freq.is_some() {
-            self.on("plot")
-        } else {
-            self.update(&format!("se=hac, order={}", order.typed))
         }
+        Ok(None)
     }
 
-    /// For a model with classic errors.
-    pub fn robust_errors(&self) -> String {
-        self.update("se=hc3")
+    /// A transformation or weights mend the predictions' intervals too, so they come first.
+    pub fn for_variance(&mut self, found: &UnequalVariance) -> Result<String> {
+        if let Some(transformation) = self.for_shape()? {
+            return Ok(transformation);
+        }
+        let option = self.variance_model(found)?;
+        Ok(self.update(None, Some(option.unwrap_or("se=hc3".into()))))
     }
 
-    /// Models the variance by the model's own terms.
-    pub fn estimated_weights(&self) -> String {
-        let formula = self.view.fit.formula();
-        let terms: Vec<String> = formula
-            .terms
-            .iter()
-            .map(|term| formula.term_as_typed(term))
-            .collect();
-        self.update(&format!("variance = ~ {}", terms.join(" + ")))
-    }
-}
-
-/// A square or product that the model lacks.
-struct Product {
-    /// As it would be typed.
-    term: String,
-    /// Of the model with it.
-    rss: f64,
-}
-
-fn best_product(view: &LeastSquares) -> Result<Option<Product>> {
-    let variables = strongest_main_effects(view);
-    let mut columns = Vec::new();
-    for variable in &variables {
-        let values = variable.node().per_row(&view.sample.rows)?;
-        columns.push(standardised(values.values(), view.sample));
-    }
-    let mut best: Option<Product> = None;
-    for (index, column) in columns.iter().enumerate() {
-        let products: Vec<Vec<f64>> = columns[index..]
-            .iter()
-            .map(|other| column.iter().zip(other).map(|(x, y)| x * y).collect())
-            .collect();
-        let rss = rss_with_each(view, &products)?;
-        let Some(lowest) = argmin(rss.iter().copied()) else {
-            continue;
+    fn variance_model(&mut self, found: &UnequalVariance) -> Result<Option<String>> {
+        let clean = self.diagnosis.clean();
+        let Source::Predictor { typed: x, .. } = &found.source else {
+            return Ok(None);
         };
-        let rss = rss[lowest];
-        if best.as_ref().is_none_or(|best| rss < best.rss) {
-            let first = &variables[index].typed;
-            let term = if lowest == 0 {
-                format!("I({first}^2)")
-            } else {
-                format!("{first}:{}", variables[index + lowest].typed)
-            };
-            best = Some(Product { term, rss });
-        }
-    }
-    Ok(best)
-}
-
-/// The variables of the one-column main effects with the largest |t|, in the formula's order.
-fn strongest_main_effects<'a>(view: &LeastSquares<'a>) -> Vec<&'a Variable> {
-    let recipe = view.fit.recipe();
-    let formula = &recipe.formula;
-    let mut terms = Vec::new();
-    for (term, variables) in formula.terms.iter().enumerate() {
-        if let [only] = variables[..]
-            && is_one_number(&recipe.encoders[only])
+        let has_weights = clean.fit.spec.roles.weights.is_some();
+        let pays = found.ratio.max(found.ratio.recip()) >= WEIGHTS_PAY_FROM;
+        if has_weights
+            || !pays
+            || clean.n < LEAST_FOR_WEIGHTS
+            || !self.diagnosis.wild.rows.is_empty()
         {
-            terms.push(term);
+            return Ok(None);
         }
+        let candidates = match found.pattern {
+            Pattern::Level(_) => vec![format!("~ {x}")],
+            Pattern::Fan => vec![format!("~ {x}"), format!("~ log({x})")],
+            Pattern::BowTie => vec![format!("~ {x} + I({x}^2)"), format!("~ ns({x}, df=4)")],
+        };
+        let nothing = Formula::of_variables(Vec::new());
+        for terms in candidates {
+            let fit = (self.read)(&terms, &nothing).and_then(|formula| {
+                let mut spec = clean.fit.spec.clone();
+                spec.roles.weights = Some(Weights::Estimated(formula));
+                spec.fit_for(Purpose::Prediction, &clean.sample().rows, clean.context)
+            });
+            if let Some(fit) = if_possible(fit, clean.context)?
+                && fit.statistics.rows == clean.rows()
+                && is_sound(&Residuals::of(&fit, clean.context)?)?
+            {
+                return Ok(Some(format!("variance = {terms}")));
+            }
+        }
+        Ok(None)
     }
-    let quantities = view.fit.coefficients().map(Coefficients::quantities);
-    let quantities = quantities.unwrap_or_default();
-    let strength = |term: usize| {
-        let slot = recipe.term_slots[term].start;
-        // `max` turns the NaN of an aliased term into the weakest.
-        quantities[slot].statistic().abs().max(0.0)
-    };
-    terms.sort_by(|&a, &b| strength(b).total_cmp(&strength(a)));
-    terms.truncate(MOST_VARIABLES);
-    terms.sort_unstable();
-    terms
-        .into_iter()
-        .map(|term| &formula.variables[formula.terms[term][0]])
-        .collect()
-}
 
-fn is_one_number(encoder: &Encoder) -> bool {
-    match encoder {
-        Encoder::Number => true,
-        Encoder::Factor(levels) => levels.names.len() == 2,
-        Encoder::Basis(_) => false,
+    pub fn for_dispersion(&self) -> String {
+        self.update(None, Some(format!("se={}", StandardErrors::Quasi.word())))
     }
-}
 
-fn standardised(values: &[f64], sample: &Sample) -> Vec<f64> {
-    let centre = weighted_mean(values, sample.frequencies());
-    let sd = population_sd(values, sample).max(f64::MIN_POSITIVE);
-    values.iter().map(|value| (value - centre) / sd).collect()
-}
-
-/// The model's RSS with each of these columns alone added; NaN for one that it already spans.
-fn rss_with_each(view: &LeastSquares, columns: &[Vec<f64>]) -> Result<Vec<f64>> {
-    let solution = view.solution();
-    let with_all = with_extra_columns(view, columns)?;
-    let mut results = Vec::new();
-    for extra in 0..columns.len() {
-        let mut slots = solution.kept.clone();
-        slots.push(solution.slots() + extra);
-        let (rank, rss) = with_all.restricted_to(&slots, view.context)?;
-        results.push(if rank > solution.rank() {
-            rss
+    /// HAC errors go with neither clusters nor frequencies, nor with several rows at one time. Then
+    /// whole stretches of time become the clusters.
+    pub fn for_correlation(&self, order: &Variable, lag: usize) -> Result<String> {
+        let spec = &self.diagnosis.model.fit.spec;
+        let timeline = self.diagnosis.timeline()?;
+        let time = &order.typed;
+        let mut options = Vec::new();
+        if spec.roles.freq.is_some() || timeline.has_ties() {
+            let length = timeline.rows_per_stretch(HAC_REACH * lag);
+            options.push(format!("cluster=floor(rank({time}) / {length})"));
+            if spec.errors != StandardErrors::Classic {
+                options.push("se=none".into());
+            }
         } else {
-            f64::NAN
-        });
+            options.push(format!("se=hac, order={time}"));
+            if lag > 1 || matches!(spec.errors, StandardErrors::Hac { .. }) {
+                options.push(format!("lags={}", HAC_REACH * lag));
+            }
+            if spec.roles.cluster.is_some() {
+                options.push("cluster=none".into());
+            }
+        }
+        Ok(self.update(None, Some(options.join(", "))))
     }
-    Ok(results)
+}
+
+fn depends_on_position(variable: &Variable) -> bool {
+    let is_positional = |node: &Node| {
+        node.nature() == Nature::RowNumber || matches!(node.kind, NodeKind::Hidden { .. })
+    };
+    let mut inputs = variable.inputs.iter();
+    inputs.any(|input| input.uses_order() || input.any(&is_positional))
+}
+
+/// Whether a least-squares fit would pass on linearity, normality, variance and influence.
+fn is_sound(model: &Residuals) -> Result<bool> {
+    let is_skewed = Normality::of_residuals(model).is_some_and(|found| found.evidence.fails());
+    Ok(!is_skewed
+        && variance::search(model, 0.0)?.is_none_or(|found| !found.evidence.fails())
+        && curvature::search(model, clusters(model)?.as_ref())?
+            .failure()
+            .is_none()
+        && WildRows::of(model, false)?.rows.is_empty())
+}
+
+/// As `update` takes it; `None` if there is none.
+fn change_between(old: &Formula, new: &Formula) -> Option<String> {
+    let terms = |formula: &Formula| -> Vec<String> {
+        let terms = formula.terms.iter();
+        terms.map(|term| formula.term_as_typed(term)).collect()
+    };
+    let old_terms = terms(old);
+    let new_terms = terms(new);
+    let mut edits = String::new();
+    for term in old_terms.iter().filter(|term| !new_terms.contains(term)) {
+        edits += &format!(" - {term}");
+    }
+    for term in new_terms.iter().filter(|term| !old_terms.contains(term)) {
+        edits += &format!(" + {term}");
+    }
+    if new.intercept && !old.intercept {
+        edits += " + 1";
+    }
+    let response = &new.response.as_ref()?.typed;
+    if *response != old.response.as_ref()?.typed {
+        return Some(format!("{response} ~ .{edits}"));
+    }
+    (!edits.is_empty()).then(|| format!("~ .{edits}"))
 }

@@ -1,0 +1,152 @@
+//! The order of blame. One fault shows in the tests of several, so each is sought in a fit from
+//! which the earlier ones have been taken: wild rows, a curve, correlation, unequal variance, and
+//! last the errors' shape.
+
+use super::added::Clusters;
+use super::curvature::{self, Curvature};
+use super::mending::{Mending, ReadFormula, fit_formula, mend};
+use super::residuals::Residuals;
+use super::serial::{Autocorrelation, Timeline};
+use super::variance::{self, UnequalVariance};
+use super::wild::WildRows;
+use crate::error::Result;
+use crate::formula::Variable;
+use crate::table::groups::Groups;
+
+pub struct Diagnosis<'a> {
+    /// As it was fitted.
+    pub model: Residuals<'a>,
+    pub order: Option<Variable>,
+    pub curvature: Curvature,
+    pub mending: Option<Mending>,
+    mended: Option<Residuals<'a>>,
+    /// Those of the model with any curve mended.
+    pub wild: WildRows<'a>,
+    /// With no known order, in the table's.
+    pub autocorrelation: Option<Autocorrelation>,
+    pub variance: Option<UnequalVariance>,
+}
+
+impl<'a> Diagnosis<'a> {
+    pub fn of(
+        model: Residuals<'a>,
+        order: Option<Variable>,
+        read: &mut ReadFormula,
+    ) -> Result<Self> {
+        let mut diagnosis = Self {
+            wild: WildRows::of(&model, false)?,
+            model,
+            order,
+            curvature: Curvature::Untestable,
+            mending: None,
+            mended: None,
+            autocorrelation: None,
+            variance: None,
+        };
+        diagnosis.find_curve(read)?;
+        diagnosis.autocorrelation = diagnosis.timeline()?.search(diagnosis.clean());
+        if diagnosis.model.is_gaussian() {
+            let correlation = diagnosis
+                .serial_fault()
+                .map_or(0.0, |found| found.correlation);
+            diagnosis.variance = variance::search(diagnosis.clean(), correlation)?;
+        }
+        Ok(diagnosis)
+    }
+
+    /// With any curve mended.
+    pub fn straightened(&self) -> &Residuals<'a> {
+        self.mended.as_ref().unwrap_or(&self.model)
+    }
+
+    /// With any curve mended, and without wild rows.
+    pub fn clean(&self) -> &Residuals<'a> {
+        self.wild.rest.as_ref().unwrap_or(self.straightened())
+    }
+
+    /// Whether a curve remains even in the clean fit.
+    pub fn is_still_curved(&self) -> bool {
+        let is_mended = self
+            .mending
+            .as_ref()
+            .is_some_and(|mending| mending.is_complete);
+        self.curvature.failure().is_some() && !is_mended
+    }
+
+    /// Of the clean fit.
+    pub fn timeline(&self) -> Result<Timeline> {
+        Timeline::of(self.clean(), self.order.as_ref())
+    }
+
+    pub fn serial_fault(&self) -> Option<&Autocorrelation> {
+        let found = self.autocorrelation.as_ref();
+        found.filter(|found| self.order.is_some() && found.evidence.fails())
+    }
+
+    pub fn variance_fault(&self) -> Option<&UnequalVariance> {
+        self.variance
+            .as_ref()
+            .filter(|found| found.evidence.fails())
+    }
+
+    fn find_curve(&mut self, read: &mut ReadFormula) -> Result<()> {
+        let rest = self.wild.rest.as_ref().unwrap_or(&self.model);
+        let mut clusters = clusters(rest)?;
+        self.curvature = curvature::search(rest, clusters.as_ref())?;
+        let Some(curve) = self.curvature.failure() else {
+            return Ok(());
+        };
+        let mut mending = mend(rest, curve, clusters.as_ref(), read)?;
+        // Errors that wander with time pass for a curve in any predictor that does too.
+        if clusters.is_none() && self.stays_correlated(rest, mending.as_ref())? {
+            clusters = Some(Timeline::of(rest, self.order.as_ref())?.stretches());
+            self.curvature = curvature::search(rest, clusters.as_ref())?;
+            let Some(curve) = self.curvature.failure() else {
+                return Ok(());
+            };
+            mending = mend(rest, curve, clusters.as_ref(), read)?;
+        }
+        if let Some(mended) = refitted(&self.model, mending.as_ref())? {
+            self.wild = WildRows::of(&mended, true)?;
+            self.mended = Some(mended);
+            self.mending = mending;
+        }
+        Ok(())
+    }
+
+    fn stays_correlated(&self, model: &Residuals, mending: Option<&Mending>) -> Result<bool> {
+        let Some(order) = &self.order else {
+            return Ok(false);
+        };
+        let mended = refitted(model, mending)?;
+        let model = mended.as_ref().unwrap_or(model);
+        let found = Timeline::of(model, Some(order))?.search(model);
+        Ok(found.is_some_and(|found| found.evidence.is_suggestive() && found.evidence.matters))
+    }
+}
+
+fn refitted<'a>(model: &Residuals<'a>, mending: Option<&Mending>) -> Result<Option<Residuals<'a>>> {
+    let Some(mending) = mending else {
+        return Ok(None);
+    };
+    let fit = fit_formula(model, mending.formula.clone())?;
+    fit.map(|fit| Residuals::of(&fit, model.context))
+        .transpose()
+}
+
+/// Those of the model's `cluster=`.
+pub fn clusters(model: &Residuals) -> Result<Option<Clusters>> {
+    let sample = model.sample();
+    let Some(cluster) = &sample.roles.cluster else {
+        return Ok(None);
+    };
+    let groups = Groups::new(&[cluster.node().per_row(&sample.rows)?], model.rows())?;
+    let mut of_row = vec![0; model.rows()];
+    for (group, rows) in groups.iter().enumerate() {
+        for &row in rows {
+            of_row[row as usize] = group;
+        }
+    }
+    let count = groups.count();
+    Ok(Some(Clusters { of_row, count }))
+}

@@ -1,0 +1,240 @@
+//! The choice of a formula that follows a curve, made by fitting the likely ones.
+
+use super::added::Clusters;
+use super::axes::Source;
+use super::curvature::{self, Curve, Place};
+use super::residuals::{Residuals, if_possible};
+use crate::error::Result;
+use crate::formula::{Formula, Inverse};
+use crate::model::{Fit, Purpose};
+use crate::numeric::stats::{range, sum_by};
+
+/// Each round mends one curve or interaction, at the cost of several fits.
+const MOST_ROUNDS: usize = 4;
+/// A deviance below this share of the unmended one is rounding, and tells no remedies apart.
+const EXACT: f64 = 1e-16;
+
+/// Reads a formula as `update` would, with `.` for the given one. What is tried is thus exactly
+/// what is printed.
+pub type ReadFormula<'a> = dyn FnMut(&str, &Formula) -> Result<Formula> + 'a;
+
+pub struct Mending {
+    pub formula: Formula,
+    /// Whether no curve is left.
+    pub is_complete: bool,
+}
+
+/// What may stand in a predictor's place. Of two that fit alike, the earlier is taken.
+fn replacements(x: &str) -> [String; 4] {
+    [
+        format!("log({x})"),
+        format!("poly({x}, 3)"),
+        format!("ns({x}, df=4)"),
+        format!("ns({x}, df=8)"),
+    ]
+}
+
+/// What may stand beside it.
+fn companions(x: &str) -> [String; 2] {
+    [format!("I({x}^2)"), format!("log({x})")]
+}
+
+/// `None` if nothing that was tried fits better.
+pub fn mend(
+    model: &Residuals,
+    curve: &Curve,
+    clusters: Option<&Clusters>,
+    read: &mut ReadFormula,
+) -> Result<Option<Mending>> {
+    let mut mended: Option<Residuals> = None;
+    let mut place = Some(curve.place.clone());
+    for _ in 0..MOST_ROUNDS {
+        let current = mended.as_ref().unwrap_or(model);
+        let Some(next) = &place else { break };
+        let Some(fit) = best_fit(current, &changes(current, next), read)? else {
+            break;
+        };
+        let better = Residuals::of(&fit, model.context)?;
+        let left = curvature::search(&better, clusters)?;
+        place = left.failure().map(|curve| curve.place.clone());
+        mended = Some(better);
+    }
+    Ok(mended.map(|mended| Mending {
+        formula: Formula::clone(&mended.fit.spec.formula),
+        is_complete: place.is_none(),
+    }))
+}
+
+fn changes(model: &Residuals, place: &Place) -> Vec<String> {
+    let mut changes = Vec::new();
+    match place {
+        Place::Between(a, b) => changes.push(format!("~ . + {}:{}", a.label(), b.label())),
+        Place::Along(Source::Fit) => changes.extend(changes_for_fit(model)),
+        Place::Along(source) => changes.extend(changes_along(model, source)),
+    }
+    if !model.fit.formula().intercept {
+        changes.push("~ . + 1".into());
+    }
+    changes.extend(change_of_response(model, "log"));
+    changes
+}
+
+fn changes_along(model: &Residuals, source: &Source) -> Vec<String> {
+    let formula = model.fit.formula();
+    let x = source.label();
+    let mut changes: Vec<String> = companions(x).map(|term| format!("~ . + {term}")).into();
+    let first = &formula.variables[source.variables()[0]];
+    let mut replacements = Vec::from(replacements(x));
+    // Where a transformed column curves, the column itself may not.
+    if let [column] = first.columns()[..]
+        && first.node().column_name().is_none()
+    {
+        replacements.insert(0, column.span.text().to_owned());
+    }
+    for replacement in replacements {
+        changes.push(replacing(formula, source.variables(), &replacement));
+    }
+    changes
+}
+
+/// The change that puts `replacement` for these variables in every term.
+fn replacing(formula: &Formula, variables: &[usize], replacement: &str) -> String {
+    let mut removed = String::new();
+    let mut added = String::new();
+    for term in &formula.terms {
+        if term.iter().any(|index| variables.contains(index)) {
+            let part = |index: &usize| {
+                if variables.contains(index) {
+                    replacement
+                } else {
+                    &formula.variables[*index].typed
+                }
+            };
+            let parts: Vec<&str> = term.iter().map(part).collect();
+            removed += &format!(" - {}", formula.term_as_typed(term));
+            added += &format!(" + {}", parts.join(":"));
+        }
+    }
+    format!("~ .{removed}{added}")
+}
+
+/// A curve along the fit belongs to the response, to an offset, or to several predictors at once.
+fn changes_for_fit(model: &Residuals) -> Vec<String> {
+    const MOST_PREDICTORS: usize = 4;
+    let mut changes = Vec::from_iter(change_of_response(model, "sqrt"));
+    for offset in &model.fit.formula().offsets {
+        changes.push(format!("~ . + I({})", offset.node().span.text()));
+    }
+    let mut strongest: Vec<_> = model.predictors.iter().collect();
+    strongest.sort_by(|a, b| {
+        model
+            .explained_by(&b.source)
+            .total_cmp(&model.explained_by(&a.source))
+    });
+    strongest.truncate(MOST_PREDICTORS);
+    let labels: Vec<&str> = strongest.iter().map(|axis| axis.source.label()).collect();
+    let products = format!("~ . + ({})^2", labels.join(" + "));
+    let mut squares = String::new();
+    for axis in strongest.iter().filter(|axis| axis.numbers().is_some()) {
+        let square = format!(" + I({}^2)", axis.source.label());
+        changes.push(format!("~ .{square}"));
+        squares += &square;
+    }
+    changes.push(format!("{products}{squares}"));
+    changes.push(products);
+    changes
+}
+
+/// `log(y) ~ .` or the like, for a positive response that is a plain column. An offset is in the
+/// response's units, and would lose its meaning.
+pub fn change_of_response(model: &Residuals, function: &str) -> Option<String> {
+    let sample = model.sample();
+    let response = model.fit.formula().response.as_ref()?;
+    let (least, _) = range(sample.response.values());
+    let is_plain = response.node().column_name().is_some() && sample.offset.is_none();
+    let is_possible = model.is_gaussian() && is_plain && least > 0.0;
+    is_possible.then(|| format!("{function}({}) ~ .", response.typed))
+}
+
+/// The same rows and weights under a changed formula; `None` if that cannot be fitted to them all.
+pub fn fit_changed(model: &Residuals, change: &str, read: &mut ReadFormula) -> Result<Option<Fit>> {
+    let formula = read(change, &model.fit.spec.formula);
+    match if_possible(formula, model.context)? {
+        Some(formula) => fit_formula(model, formula),
+        None => Ok(None),
+    }
+}
+
+pub fn fit_formula(model: &Residuals, formula: Formula) -> Result<Option<Fit>> {
+    let context = model.context;
+    let sample = model.sample();
+    let attempt = || {
+        let (complete, _) = formula.complete_rows_with(&[], &sample.rows, context)?;
+        if complete.len() < sample.rows.len() {
+            return Ok(None);
+        }
+        let sample = sample.with_formula(formula, context)?;
+        let fit = model
+            .fit
+            .spec
+            .fit_sample(Purpose::Prediction, sample, context)?;
+        Ok(Some(fit))
+    };
+    Ok(if_possible(attempt(), context)?.flatten())
+}
+
+fn best_fit(model: &Residuals, changes: &[String], read: &mut ReadFormula) -> Result<Option<Fit>> {
+    let mut best = None;
+    let mut lowest = criterion(model, &model.fit);
+    for change in changes {
+        let Some(fit) = fit_changed(model, change, read)? else {
+            continue;
+        };
+        let value = criterion(model, &fit);
+        if value < lowest {
+            lowest = value;
+            best = Some(fit);
+        }
+    }
+    Ok(best)
+}
+
+/// Schwarz's, for a fit to the rows of `model`. It is missing for one with no residuals to spare.
+fn criterion(model: &Residuals, fit: &Fit) -> f64 {
+    let sample = model.sample();
+    let n = sample.n();
+    let deviance = fit.details.deviance().unwrap_or(f64::NAN);
+    let parameters = fit.statistics.parameters.unwrap_or(f64::NAN);
+    if n - parameters < 2.0 {
+        return f64::NAN;
+    }
+    let misfit = if fit.family().distribution.may_be_overdispersed() || model.is_gaussian() {
+        n * deviance.max(EXACT * model.rss).ln()
+    } else {
+        deviance
+    };
+    misfit - 2.0 * log_jacobian(model, fit) + parameters * n.ln()
+}
+
+/// Puts the likelihood of a transformed response into the units of the model's own, as Box and Cox
+/// do.
+fn log_jacobian(model: &Residuals, fit: &Fit) -> f64 {
+    /// A central difference with this relative step is good to ten digits.
+    const STEP: f64 = 1e-5;
+    let sample = model.sample();
+    let scale = &fit.predictor.response;
+    let is_new = scale.label() != sample.response_scale.label();
+    let (Some(inverse), Ok(changed)) = (
+        Inverse::of(&scale.variable).filter(|_| is_new),
+        fit.sample(),
+    ) else {
+        return 0.0;
+    };
+    let values = changed.response.values();
+    let log_slope = |row: usize| {
+        let step = STEP * values[row].abs().max(STEP);
+        let rise = inverse.apply(values[row] + step) - inverse.apply(values[row] - step);
+        sample.rows.frequency(row) * (2.0 * step / rise).ln()
+    };
+    sum_by(values.len(), &log_slope)
+}

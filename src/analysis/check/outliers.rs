@@ -1,0 +1,163 @@
+//! The row that fits the others worst, and the row that alone decides a slope.
+
+use super::axes::{Axis, Scale};
+use super::evidence::bonferroni;
+use super::residuals::Residuals;
+use crate::numeric::distributions::t_two_sided;
+use crate::numeric::normality::Test;
+use crate::numeric::stats::{argmin, sum_by};
+
+/// Below this leverage the other rows still have a say in a slope.
+const LONE_LEVERAGE: f64 = 0.99;
+/// A row with this share of a predictor's sum of squares is beyond even a lognormal's tail.
+const LONE_SHARE: f64 = 0.999;
+
+#[derive(Clone)]
+pub struct Suspect {
+    /// Among the sample's rows.
+    pub position: usize,
+    /// In the table, from 1.
+    pub row: usize,
+    /// Its studentised residual, with a p-value that allows for the number of rows.
+    pub test: Test,
+    pub leverage: f64,
+    pub cooks: f64,
+    pub isolation: Option<Isolation>,
+}
+
+/// A predictor in which one row lies so far from the others that the slope rests on it alone.
+#[derive(Clone)]
+pub struct Isolation {
+    pub predictor: String,
+    /// Whether all other rows have one value, so that without it there is no slope.
+    pub is_total: bool,
+}
+
+/// The residual that a row would have under the fit to the others, over its standard error. For a
+/// generalised linear model it is Williams's (1987) approximation.
+fn studentised(model: &Residuals, row: usize) -> f64 {
+    if model.free_count(row) == 0.0 {
+        return 0.0;
+    }
+    let leverage = model.leverages[row];
+    let residual = model.pearson[row];
+    let square = residual.powi(2) / (1.0 - leverage);
+    let others = (model.rss - square).max(f64::EPSILON * model.rss) / (model.df() - 1.0);
+    let Some(deviance) = &model.deviance else {
+        return (square / others).sqrt().copysign(residual);
+    };
+    // A large weight makes a 0/1 or a count no rarer.
+    let scale = others.max(model.sample().precision(row)).max(1.0);
+    let fall = deviance[row].powi(2) + leverage * square;
+    (fall / scale).sqrt().copysign(residual)
+}
+
+fn tail(model: &Residuals, t: f64) -> f64 {
+    if model.has_unit_dispersion() {
+        // Chernoff's bound, since the normal curve understates how often a rare event happens.
+        (2.0 * (-t * t / 2.0).exp()).min(1.0)
+    } else {
+        t_two_sided(t, model.df() - 1.0)
+    }
+}
+
+/// `None` where there are too few residuals. Half of the threshold is shared equally among the
+/// rows, and half by their pull on the fit, so that a far-out row is not lost among many.
+pub fn suspect(model: &Residuals) -> Option<Suspect> {
+    let isolated = isolated_row(model);
+    if !model.can_test() && isolated.is_none() {
+        return None;
+    }
+    let pull = |row: usize| {
+        let leverage = model.leverages[row];
+        if leverage < 1.0 {
+            leverage / (1.0 - leverage)
+        } else {
+            0.0
+        }
+    };
+    let total_pull = sum_by(model.rows(), &|row| model.counts[row] * pull(row));
+    let price =
+        |row: usize| 2.0 / (model.n.recip() + pull(row) / total_pull.max(f64::MIN_POSITIVE));
+    let (position, isolation) = match isolated {
+        Some((position, isolation)) => (position, Some(isolation)),
+        None => (most_surprising(model, price)?, None),
+    };
+    let statistic = studentised(model, position);
+    let test = if model.can_test() && model.leverages[position] < 1.0 {
+        let p = bonferroni(tail(model, statistic), price(position));
+        Test { statistic, p }
+    } else {
+        Test::UNAVAILABLE
+    };
+    let leverage = model.leverages[position];
+    let scale = if model.has_unit_dispersion() {
+        1.0
+    } else {
+        model.dispersion()
+    };
+    let square = model.pearson[position].powi(2) / (scale * (1.0 - leverage));
+    Some(Suspect {
+        position,
+        row: model.sample().rows.id(position) + 1,
+        test,
+        leverage,
+        cooks: square * pull(position) / model.bread().rank().max(1) as f64,
+        isolation,
+    })
+}
+
+/// Tail probabilities are slow, so only the largest residual and the largest shift of the fit have
+/// theirs compared.
+fn most_surprising(model: &Residuals, price: impl Fn(usize) -> f64) -> Option<usize> {
+    let sizes: Vec<f64> = (0..model.rows())
+        .map(|row| studentised(model, row).abs())
+        .collect();
+    let largest = argmin(sizes.iter().map(|size| -size))?;
+    let shift = |(row, size): (usize, &f64)| -size * size / price(row);
+    let strongest = argmin(sizes.iter().enumerate().map(shift))?;
+    let p = |row: usize| tail(model, sizes[row]) * price(row);
+    Some(if p(strongest) < p(largest) {
+        strongest
+    } else {
+        largest
+    })
+}
+
+fn isolated_row(model: &Residuals) -> Option<(usize, Isolation)> {
+    let is_lone = |row: usize| model.leverages[row] > LONE_LEVERAGE && model.counts[row] <= 1.0;
+    if model.df() < 1.0 {
+        return None;
+    }
+    let lone: Vec<usize> = (0..model.rows()).filter(|&row| is_lone(row)).collect();
+    if lone.is_empty() {
+        return None;
+    }
+    model.predictors.iter().find_map(|axis| {
+        let row = farthest_if_isolated(model, axis, &lone)?;
+        let isolation = Isolation {
+            predictor: axis.source.label().to_owned(),
+            is_total: axis.numbers().is_none(),
+        };
+        Some((row, isolation))
+    })
+}
+
+/// A level of one row is no fault: it has a coefficient of its own, and moves no other.
+fn farthest_if_isolated(model: &Residuals, axis: &Axis, lone: &[usize]) -> Option<usize> {
+    let sample = model.sample();
+    let mut lone = lone.iter().copied();
+    match &axis.scale {
+        Scale::Levels(levels) if levels.are_amounts => {
+            let high = levels.codes.iter().filter(|&&code| code == 1).count();
+            let sizes = [levels.codes.len() - high, high];
+            lone.find(|&row| sizes[levels.codes[row] as usize] == 1)
+        }
+        Scale::Levels(_) => None,
+        Scale::Numbers(numbers) => {
+            let square = |row: usize| sample.rows.frequency(row) * numbers.centred(row).powi(2);
+            let most_for_one = sum_by(model.rows(), &square) * (1.0 - sample.n().recip());
+            lone.find(|&row| square(row) > LONE_SHARE * most_for_one)
+        }
+    }
+}

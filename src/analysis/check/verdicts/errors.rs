@@ -1,0 +1,276 @@
+//! The verdicts on the errors: their shape, dispersion, independence and variance.
+
+use crate::analysis::check::diagnosis::{Diagnosis, clusters};
+use crate::analysis::check::distribution::{
+    self, MARKED_SKEW, NORMAL_KURTOSIS, Normality, is_lopsided,
+};
+use crate::analysis::check::evidence::Evidence;
+use crate::analysis::check::finding::Finding;
+use crate::analysis::check::remedies::Remedies;
+use crate::analysis::check::serial::Autocorrelation;
+use crate::analysis::check::variance::{Pattern, UnequalVariance};
+use crate::error::Result;
+use crate::model::{Covariance, CovarianceKind};
+use crate::words::trimmed;
+
+const ALLOWED_FOR: &str = "allowed for";
+
+fn errors<'a>(diagnosis: &'a Diagnosis) -> &'a CovarianceKind {
+    let covariance = diagnosis.model.fit.covariance();
+    covariance.map_or(&CovarianceKind::Classic, Covariance::vcov)
+}
+
+/// "The HC3 standard errors"; `None` for classic ones.
+fn own_errors(diagnosis: &Diagnosis) -> Option<String> {
+    let kind = match errors(diagnosis) {
+        CovarianceKind::Classic => return None,
+        CovarianceKind::Clustered { .. } => "clustered".to_owned(),
+        CovarianceKind::Quasi { .. } => "quasi-likelihood".to_owned(),
+        CovarianceKind::Hc(_) | CovarianceKind::Hac { .. } => {
+            diagnosis.model.fit.spec.errors.word().to_uppercase()
+        }
+    };
+    Some(format!("The {kind} standard errors"))
+}
+
+/// The test is of the model's own residuals, but a failure must outlast the other faults.
+pub fn normality(remedies: &mut Remedies) -> Result<Finding> {
+    let diagnosis = remedies.diagnosis;
+    let Some(Normality { evidence, shape }) = Normality::of_residuals(&diagnosis.model) else {
+        return Ok(Finding::too_few_residuals());
+    };
+    let skew = trimmed(shape.skew, 2);
+    let moments = format!(
+        "a skew of {skew} and a kurtosis of {}",
+        trimmed(shape.kurtosis, 3)
+    );
+    if !evidence.fails() {
+        return Ok(Finding::passed(&evidence, "non-normal errors", &moments));
+    }
+    if let Some(cause) = other_cause_of_shape(diagnosis) {
+        return Ok(Finding::deferred(&evidence, cause));
+    }
+    if !persists(diagnosis) {
+        let text = "The standardised residuals pass, though the raw ones do not.";
+        let verdict = "no evidence of non-normal errors, given the leverages";
+        return Ok(Finding::tested(&evidence, Some(true), verdict, text));
+    }
+    let verdict = if shape.skew.abs() > MARKED_SKEW {
+        "the residuals are skewed"
+    } else if shape.kurtosis > NORMAL_KURTOSIS {
+        "the residuals have heavy tails"
+    } else {
+        "the residuals have short tails"
+    };
+    let mut text = format!(
+        "They have {moments}, where normal errors have 0 and 3, so prediction intervals are \
+         unreliable."
+    );
+    let transformation = remedies.for_shape()?;
+    if transformation.is_none() {
+        text += " No transformation mends it, but the bootstrap's intervals for the coefficients \
+                 do not assume normal errors.";
+    }
+    let advice = transformation.unwrap_or_else(|| remedies.on("bootstrap"));
+    Ok(Finding::tested(&evidence, Some(false), verdict, &text).advising(advice))
+}
+
+fn persists(diagnosis: &Diagnosis) -> bool {
+    Normality::of_standardised(diagnosis.clean()).is_some_and(|found| found.evidence.fails())
+}
+
+fn other_cause_of_shape(diagnosis: &Diagnosis) -> Option<&'static str> {
+    let persists = persists(diagnosis);
+    let is_correlated = diagnosis.serial_fault().is_some();
+    if diagnosis.is_still_curved() || (diagnosis.mending.is_some() && !persists) {
+        Some("the curve")
+    } else if !diagnosis.wild.rows.is_empty() && !persists {
+        Some("the outlier under Influence")
+    } else if persists && is_lopsided(diagnosis.clean()) && !is_correlated {
+        None
+    } else if diagnosis.variance_fault().is_some() {
+        Some("the unequal variance")
+    } else {
+        is_correlated.then_some("the correlation")
+    }
+}
+
+pub fn dispersion(remedies: &Remedies) -> Finding {
+    let diagnosis = remedies.diagnosis;
+    let model = diagnosis.clean();
+    if !model.has_unit_dispersion() {
+        let text = "The model estimates it from the data.";
+        return Finding::untested(Some(true), ALLOWED_FOR, text);
+    }
+    if !model.fit.family().distribution.may_be_overdispersed() {
+        let text = "A 0/1 response cannot be overdispersed: its mean fixes its variance.";
+        return Finding::untested(None, "does not apply", text);
+    }
+    let Some(evidence) = distribution::dispersion(model) else {
+        return Finding::too_few_residuals();
+    };
+    let dispersion = evidence.test.statistic;
+    let size = format!("a variance of {} times the mean", trimmed(dispersion, 3));
+    if !evidence.fails() {
+        return Finding::passed(&evidence, "overdispersion", &size);
+    }
+    let (verdict, direction) = if dispersion > 1.0 {
+        ("the counts are overdispersed", "small")
+    } else {
+        ("the counts are underdispersed", "large")
+    };
+    let fact = format!("The counts have {size}.");
+    if let Some(finding) = excused(diagnosis, &evidence, &fact, own_errors(diagnosis)) {
+        return finding;
+    }
+    let factor = trimmed(dispersion.max(dispersion.recip()).sqrt(), 2);
+    let text = format!("{fact} The standard errors are about {factor} times too {direction}.");
+    Finding::tested(&evidence, Some(false), verdict, &text).advising(remedies.for_dispersion())
+}
+
+/// The finding for a failed test that the model's errors allow for, or that a curve may explain.
+fn excused(
+    diagnosis: &Diagnosis,
+    evidence: &Evidence,
+    fact: &str,
+    errors: Option<String>,
+) -> Option<Finding> {
+    if diagnosis.is_still_curved() {
+        return Some(Finding::deferred(evidence, "the curve"));
+    }
+    let text = format!("{fact} {} allow for that.", errors?);
+    Some(Finding::tested(evidence, Some(true), ALLOWED_FOR, &text))
+}
+
+pub fn independence(remedies: &Remedies) -> Result<Finding> {
+    let diagnosis = remedies.diagnosis;
+    let (Some(order), Some(found)) = (&diagnosis.order, &diagnosis.autocorrelation) else {
+        return Ok(independence_without_series(remedies));
+    };
+    let evidence = &found.evidence;
+    let size = correlation(found);
+    if !evidence.fails() {
+        let fault = match found.most_lags {
+            1 => "correlation at lag 1".to_owned(),
+            most => format!("correlation at lags 1 to {most}"),
+        };
+        return Ok(Finding::passed(evidence, &fault, &size));
+    }
+    let is_allowed_for = match (errors(diagnosis), clusters(diagnosis.clean())?) {
+        (CovarianceKind::Hac { lags }, _) => *lags >= found.lag,
+        (_, Some(clusters)) => diagnosis.timeline()?.keeps_within(&clusters, found.lag),
+        _ => false,
+    };
+    let fact = format!(
+        "In the order of {}, the residuals have {size}.",
+        order.typed
+    );
+    let errors = own_errors(diagnosis).filter(|_| is_allowed_for);
+    if let Some(finding) = excused(diagnosis, evidence, &fact, errors) {
+        return Ok(finding);
+    }
+    let verdict = format!("the residuals are correlated at lag {}", found.lag);
+    let text = format!("{fact} The standard errors do not allow for that.");
+    let advice = remedies.for_correlation(order, found.lag)?;
+    Ok(Finding::tested(evidence, Some(false), verdict, &text).advising(advice))
+}
+
+fn correlation(found: &Autocorrelation) -> String {
+    let size = trimmed(found.correlation, 2);
+    format!("a correlation of {size} at lag {}", found.lag)
+}
+
+/// The table's order may mean nothing, so the test in that order is reported but not judged.
+fn independence_without_series(remedies: &Remedies) -> Finding {
+    let diagnosis = remedies.diagnosis;
+    if let CovarianceKind::Clustered { by, .. } = errors(diagnosis) {
+        let text = format!("The standard errors allow for correlation within each {by}.");
+        return Finding::untested(Some(true), "allowed for within clusters", text);
+    }
+    let Some(found) = &diagnosis.autocorrelation else {
+        return Finding::too_few_residuals();
+    };
+    let text = if found.evidence.fails() {
+        format!(
+            "In the table's order the residuals have {}. If that order is time, say so.",
+            correlation(found)
+        )
+    } else {
+        "This rests on how the data were gathered. If they are in time order, say so.".to_owned()
+    };
+    let finding = Finding {
+        test: found.evidence.test,
+        ..Finding::untested(None, "the rows have no known order", text)
+    };
+    finding.advising(remedies.with("check", "order=row()"))
+}
+
+pub fn constant_variance(remedies: &mut Remedies) -> Result<Finding> {
+    let diagnosis = remedies.diagnosis;
+    let model = diagnosis.clean();
+    let Some(found) = &diagnosis.variance else {
+        if model.can_test() && model.predictors.is_empty() {
+            let text = "The model has no predictor for the variance to change with.";
+            return Ok(Finding::untested(Some(true), "nothing to test", text));
+        }
+        return Ok(Finding::too_few_residuals());
+    };
+    let evidence = &found.evidence;
+    let source = found.source.label();
+    let has_weights = model.sample().precisions.is_some();
+    if !evidence.fails() {
+        let fault = if has_weights {
+            "more than the weights allow for"
+        } else {
+            "unequal variance"
+        };
+        return Ok(Finding::passed(
+            evidence,
+            fault,
+            &format!("a change with {source}"),
+        ));
+    }
+    let residuals = if has_weights {
+        "weighted residuals"
+    } else {
+        "residuals"
+    };
+    let fact = format!(
+        "The {residuals}' standard deviation is {}.",
+        comparison(found)
+    );
+    if let Some(finding) = excused(diagnosis, evidence, &fact, own_errors(diagnosis)) {
+        return Ok(finding);
+    }
+    let verdict = format!("the variance changes with {source}");
+    let text = format!("{fact} Standard errors and prediction intervals ignore that.");
+    Ok(Finding::tested(evidence, Some(false), verdict, &text)
+        .advising(remedies.for_variance(found)?))
+}
+
+/// "2.5 times as large where x is high as where it is low".
+fn comparison(found: &UnequalVariance) -> String {
+    let x = found.source.label();
+    let [mut larger, mut smaller] = match &found.pattern {
+        Pattern::Fan => [format!("where {x} is high"), format!("where {x} is low")],
+        Pattern::BowTie => [
+            format!("at the extremes of {x}"),
+            format!("in the middle of {x}"),
+        ],
+        Pattern::Level(level) => [
+            format!("where {x} is {level}"),
+            format!("where {x} is not {level}"),
+        ],
+    };
+    if found.ratio < 1.0 {
+        std::mem::swap(&mut larger, &mut smaller);
+    }
+    let factor = found.ratio.max(found.ratio.recip());
+    if factor.is_infinite() {
+        return format!("zero {smaller}, but not {larger}");
+    }
+    format!(
+        "{} times as large {larger} as {smaller}",
+        trimmed(factor, 2)
+    )
+}
