@@ -270,7 +270,7 @@ fn troubles_are_named() {
     assert!(!desk.words("logit yes ~ a + g").contains("Separation"));
     assert_mentions(
         &desk.words("huber I(y + 99 * (id == 31)) ~ a"),
-        &["the lightest: row 31"],
+        &["the smallest weights: row 31"],
     );
     assert_mentions(
         &desk.refusal("vif tree(y ~ a)"),

@@ -137,10 +137,7 @@ fn unlike_models_are_never_compared_as_alike() {
     ] {
         assert_mentions(&desk.refusal(statement), &[cause]);
     }
-    assert_eq!(
-        desk.json("compare(a, c)[\"aic\"]"),
-        r#"{"term":"aic","a":null,"c":null}"#
-    );
+    assert_eq!(desk.json("compare(a, c)[\"aic\"].a"), "null");
     desk.agree(
         "compare(a, b, c, folds=row() % 4)[\"a\"].mse",
         "cv(Hits ~ Years, folds=k, data=dropna(data=derive(k = row() % 4))).mse",
@@ -166,7 +163,7 @@ fn explanations_and_equations_match_the_predictions() {
     );
     assert_mentions(
         &desk.words("m = mpg ~ weight * year; explain m"),
-        &["Where year is 73, each 1 more in weight"],
+        &["At year = 73, when weight is 1 higher"],
     );
     desk.agree(
         "explain(m).estimate[1]",
@@ -264,7 +261,7 @@ fn a_quasi_likelihood_has_f_tests() {
         "0.113284248142",
         1e-6,
     );
-    assert_mentions(&desk.words("m"), &["p of the fall 0.020"]);
+    assert_mentions(&desk.words("m"), &["p-value 0.020"]);
     assert_mentions(&desk.words("anova m"), &["a dispersion of", "on 8 df"]);
     assert_mentions(
         &desk.refusal("anova poisson(k ~ x, se=quasi), poisson(k ~ x + C(g))"),

@@ -25,7 +25,7 @@ const QUESTIONS: [&str; 10] = [
     "vcov M",
     "test M, Rating == 0",
     "equation M",
-    "explain M",
+    "keep predictor, estimate, lower, upper, data=explain(M)",
     "allocate M, budget=400, over=[Rating, Age]",
     "M.notes",
 ];

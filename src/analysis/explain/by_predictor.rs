@@ -1,33 +1,34 @@
 //! Each predictor's effect, as the contrast of two made-up rows that differ only in it.
 
-use super::contrast::contrast;
+use super::change::Setting;
 use super::form::{FunctionalForm, variables_using};
-use super::sentence::{Account, Change, Omission, Sentence};
-use crate::analysis::typical::{Typical, equal_to, keep_dependences, levels, spell};
+use super::probe::{Probe, landmarks, step, step_size};
+use super::sentence::{Account, Effect, Omission, Sentence};
+use crate::analysis::marginal::{self, Scale, average_effects, weighted_sum};
+use crate::analysis::typical::{Categories, Typical, equal_to, keep_dependences};
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Fit, InputSummary};
-use crate::table::Kind;
+use crate::model::{Fit, InputSummary, Quantity};
 
-// These four keep an explanation short enough to be read.
+// These three keep an explanation short enough to be read.
 const MOST_PREDICTORS: usize = 60;
 const MOST_SENTENCES_ON_LEVELS: usize = 12;
 const MOST_PARTNERS: usize = 2;
-const MOST_LANDMARKS: usize = 4;
 
-/// A quartile is rounded to a power of ten that fits this often into the range, so it barely moves.
-const ROUNDING_STEPS: f64 = 30.0;
-/// The half-width of a central difference, as a share of the range. Near the cube root of a
-/// double's precision, it balances curvature against rounding.
-const DIFFERENCE_STEP: f64 = 1e-5;
-
-pub fn explain_predictors(fit: &Fit, context: &Context) -> Result<Account> {
+/// `with_averages` adds each predictor's average effect on the response's own scale.
+pub fn explain_predictors(fit: &Fit, with_averages: bool, context: &Context) -> Result<Account> {
     let mut typical = Typical::for_made_up_rows(fit, context)?;
+    for predictor in &mut typical.predictors {
+        if predictor.is_binary {
+            make_two_groups(predictor);
+        }
+    }
     keep_dependences(&mut typical, fit, &[], context)?;
     let count = typical.predictors.len();
     let mut explainer = Explainer {
         fit,
         typical: &typical,
+        with_averages,
         account: Account::default(),
         uses_typical: false,
         context,
@@ -46,6 +47,13 @@ pub fn explain_predictors(fit: &Fit, context: &Context) -> Result<Account> {
     Ok(account)
 }
 
+fn make_two_groups(predictor: &mut InputSummary) {
+    predictor.values = predictor.values.with_values(vec![0.0, 1.0]);
+    predictor.is_categorical = true;
+    // The median is a half where the groups are of one size.
+    predictor.typical = predictor.typical.floor();
+}
+
 /// A predictor at a value other than its typical one.
 #[derive(Clone, Copy)]
 struct Condition {
@@ -53,18 +61,10 @@ struct Condition {
     value: f64,
 }
 
-/// Two values of a predictor to set against each other.
-struct Probe {
-    from: f64,
-    to: f64,
-    /// Scales the difference between them to that of `change`.
-    factor: f64,
-    change: Change,
-}
-
 struct Explainer<'a> {
     fit: &'a Fit,
     typical: &'a Typical,
+    with_averages: bool,
     account: Account,
     /// Whether some effect depends on a predictor that its sentence does not name.
     uses_typical: bool,
@@ -87,8 +87,8 @@ impl Explainer<'_> {
             depends_on.insert(0, index);
         }
         let conditions = self.conditions(&depends_on);
-        if predictor.is_categorical {
-            return self.explain_levels(index, &conditions);
+        if let Some(categories) = Categories::of(self.fit, predictor) {
+            return self.explain_levels(index, categories, &conditions);
         }
         for condition in conditions {
             let at = match condition {
@@ -96,6 +96,14 @@ impl Explainer<'_> {
                 _ => predictor.typical,
             };
             self.add(index, condition, Probe::of_quantity(predictor, form, at))?;
+        }
+        if form != FunctionalForm::Stepped
+            && let [slope] = &self.averages(predictor)?[..]
+        {
+            self.add_average(Effect {
+                change: step(predictor),
+                quantity: times(slope.quantity, step_size(predictor)),
+            });
         }
         Ok(())
     }
@@ -133,11 +141,15 @@ impl Explainer<'_> {
         conditions
     }
 
-    fn explain_levels(&mut self, index: usize, conditions: &[Option<Condition>]) -> Result<()> {
+    fn explain_levels(
+        &mut self,
+        index: usize,
+        categories: Categories,
+        conditions: &[Option<Condition>],
+    ) -> Result<()> {
         let predictor = &self.typical.predictors[index];
-        let mut levels = levels(predictor).to_vec();
-        let position = self.baseline_among(predictor, &levels).unwrap_or(0);
-        let baseline = levels.remove(position);
+        let mut levels = categories.values;
+        let baseline = levels.remove(categories.baseline);
         let most_levels = (MOST_SENTENCES_ON_LEVELS / conditions.len()).max(1);
         let level_count = levels.len() + predictor.unlisted;
         if level_count > most_levels {
@@ -147,25 +159,20 @@ impl Explainer<'_> {
             });
             levels.truncate(most_levels);
         }
+        let averages = self.averages(predictor)?;
         for level in levels {
+            let probe = || Probe::of_groups(predictor, baseline, level);
             for &condition in conditions {
-                self.add(index, condition, Probe::between(predictor, baseline, level))?;
+                self.add(index, condition, probe())?;
+            }
+            if let Some(average) = averages.iter().find(|effect| effect.level == Some(level)) {
+                self.add_average(Effect {
+                    change: probe().change,
+                    quantity: average.quantity,
+                });
             }
         }
         Ok(())
-    }
-
-    /// The position of the level that the model's own coding measures from, if it has one.
-    fn baseline_among(&self, predictor: &InputSummary, levels: &[f64]) -> Option<usize> {
-        let recipe = self.fit.recipe();
-        let learnt = variables_using(&recipe.formula, &predictor.name)
-            .into_iter()
-            .find_map(|variable| recipe.levels(variable))
-            .filter(|learnt| !learnt.sum_to_zero)?;
-        let baseline = &learnt.names[learnt.baseline];
-        levels
-            .iter()
-            .position(|&level| predictor.values.spell(level).as_ref() == Some(baseline))
     }
 
     fn add(&mut self, index: usize, condition: Option<Condition>, probe: Probe) -> Result<()> {
@@ -175,110 +182,55 @@ impl Explainer<'_> {
         }
         settings.push((index, vec![probe.from, probe.to]));
         let rows = self.typical.rows(2, &settings)?;
-        let sentence = Sentence {
-            subject: self.typical.predictors[index].name.clone(),
-            condition: condition.map(|condition| condition.words(self.typical)),
+        let weights = [-probe.factor, probe.factor];
+        let effect = Effect {
             change: probe.change,
-            effect: contrast(self.fit, &rows, probe.factor, self.context)?,
+            quantity: weighted_sum(self.fit, &rows, &weights, Scale::LINEAR, self.context)?,
         };
-        self.account.sentences.push(sentence);
+        self.account.sentences.push(Sentence {
+            subject: self.typical.predictors[index].name.clone(),
+            setting: condition.map(|condition| condition.setting(self.typical, index)),
+            effect,
+            average: None,
+        });
         Ok(())
+    }
+
+    fn averages(&self, predictor: &InputSummary) -> Result<Vec<marginal::Effect>> {
+        if !self.with_averages {
+            return Ok(Vec::new());
+        }
+        average_effects(self.fit, &predictor.name, &[], self.context)
+    }
+
+    /// It follows the sentences on the same change, which have said why if there is no estimate.
+    fn add_average(&mut self, average: Effect) {
+        if let Some(sentence) = self.account.sentences.last_mut()
+            && !average.quantity.estimate.is_nan()
+        {
+            sentence.average = Some(average);
+        }
     }
 }
 
 impl Condition {
-    fn words(self, typical: &Typical) -> String {
+    fn setting(self, typical: &Typical, explained: usize) -> Setting {
         let predictor = &typical.predictors[self.predictor];
-        format!("{} is {}", predictor.name, spell(predictor, self.value))
-    }
-}
-
-impl Probe {
-    fn between(predictor: &InputSummary, from: f64, to: f64) -> Self {
-        Self {
-            from,
-            to,
-            factor: 1.0,
-            change: Change::Instead {
-                case: equal_to(predictor, to),
-                other: spell(predictor, from),
-            },
-        }
-    }
-
-    fn of_quantity(predictor: &InputSummary, form: FunctionalForm, at: f64) -> Self {
-        let (low, high) = predictor.range();
-        match form {
-            FunctionalForm::Straight => {
-                let width = (high - low).max(1.0);
-                Self::slope(predictor, at, at + width, width)
-            }
-            FunctionalForm::Curved => {
-                let step = DIFFERENCE_STEP * (high - low);
-                let from = (at - step).max(low);
-                let to = (at + step).min(high);
-                Self::slope(predictor, from, to, to - from)
-            }
-            FunctionalForm::Logarithm => Self {
-                from: at,
-                to: 1.1 * at,
-                factor: 1.0,
-                change: Change::TenPercent(predictor.name.clone()),
-            },
-            FunctionalForm::Stepped => match landmarks(predictor)[..] {
-                [first, .., last] => Self::between(predictor, first, last),
-                _ => Self::between(predictor, low, high),
-            },
-        }
-    }
-
-    /// The change for each unit, measured between two values that are `distance` apart.
-    fn slope(predictor: &InputSummary, from: f64, to: f64, distance: f64) -> Self {
-        let (low, high) = predictor.range();
-        // A unit that is wider than all the data would describe a change that nobody saw.
-        let unit = if high > low && high - low < 1.0 {
-            power_of_ten_below(high - low)
+        let value = equal_to(predictor, self.value);
+        if predictor.is_categorical {
+            Setting::Group(value)
+        } else if self.predictor == explained {
+            Setting::Near(value)
         } else {
-            1.0
-        };
-        Self {
-            from,
-            to,
-            factor: unit / distance,
-            change: Change::Step {
-                size: unit,
-                name: predictor.name.clone(),
-                is_date: predictor.values.kind == Kind::Date,
-            },
+            Setting::At(value)
         }
     }
 }
 
-/// A predictor's quartiles, or its first few categories.
-fn landmarks(predictor: &InputSummary) -> Vec<f64> {
-    let mut values = if predictor.is_categorical {
-        levels(predictor).to_vec()
-    } else {
-        rounded_quartiles(predictor)
-    };
-    values.dedup();
-    values.truncate(MOST_LANDMARKS);
-    values
-}
-
-/// Round values read better, and the sentence is then about just the value that it names.
-fn rounded_quartiles(predictor: &InputSummary) -> Vec<f64> {
-    let mut quartiles = predictor.quartiles().unwrap_or_default().to_vec();
-    let (low, high) = predictor.range();
-    if high > low {
-        let unit = power_of_ten_below((high - low) / ROUNDING_STEPS);
-        for value in &mut quartiles {
-            *value = ((*value / unit).round() * unit).clamp(low, high);
-        }
+fn times(quantity: Quantity, size: f64) -> Quantity {
+    Quantity {
+        estimate: quantity.estimate * size,
+        se: quantity.se * size,
+        ..quantity
     }
-    quartiles
-}
-
-fn power_of_ten_below(value: f64) -> f64 {
-    10f64.powf(value.log10().floor())
 }

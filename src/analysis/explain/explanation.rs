@@ -2,75 +2,80 @@
 
 use super::by_column::explain_columns;
 use super::by_predictor::explain_predictors;
-use super::contrast::Effect;
-use super::scale::EffectScale;
-use super::sentence::{Account, Omission};
+use super::intercept::explain_intercept;
+use super::scale::{EffectScale, Measure};
+use super::sentence::{Account, Omission, Sentence};
 use crate::analysis::typical::ordered_variable;
 use crate::context::Context;
 use crate::error::Result;
-use crate::formula::Formula;
 use crate::model::{Covariance, Fit, NotEstimable, Value};
 use crate::report::{Block, Report};
 use crate::table::{Table, Vector};
-use crate::words::percent;
 
-pub struct Explanation {
-    pub account: Account,
-    pub scale: EffectScale,
-    /// Of the confidence intervals.
-    pub level: f64,
-    /// Their degrees of freedom; `None` for a model with no standard errors.
-    pub df: Option<f64>,
-    pub selection_caveat: Option<String>,
+pub struct Explanation<'a> {
+    fit: &'a Fit,
+    scale: EffectScale,
+    account: Account,
+    intercept: Option<String>,
 }
 
-impl Explanation {
-    pub fn of(fit: &Fit, context: &Context) -> Result<Self> {
-        let level = fit.spec.level;
+impl<'a> Explanation<'a> {
+    pub fn of(fit: &'a Fit, context: &Context) -> Result<Self> {
+        let scale = EffectScale::of(fit);
         let is_ordered = ordered_variable(fit.formula()).is_some();
+        let with_averages = scale.measure == Measure::OddsRatio && fit.has_rows();
         let account = match fit.coefficients() {
-            Some(coefficients) if is_ordered => explain_columns(fit.recipe(), coefficients, level),
-            _ => explain_predictors(fit, context)?,
+            Some(coefficients) if is_ordered => {
+                explain_columns(fit.recipe(), coefficients, fit.inputs(context)?)
+            }
+            _ => explain_predictors(fit, with_averages, context)?,
         };
+        let intercept = explain_intercept(fit, &scale, context)?;
         Ok(Self {
+            fit,
+            scale,
             account,
-            scale: EffectScale::of(fit),
-            level,
-            df: fit.covariance().map(Covariance::df),
-            selection_caveat: fit.selection_caveat(),
+            intercept,
         })
     }
 
-    pub fn into_value(self, formula: &Formula) -> Result<Value> {
+    pub fn into_value(self) -> Result<Value> {
         let sentences = &self.account.sentences;
-        let figures = |read: fn(&Effect) -> f64| {
-            let values = sentences.iter().map(|sentence| read(&sentence.effect));
-            Vector::numbers(values.map(|value| self.scale.reported(value)))
+        let figures = |position: usize| {
+            let effects = sentences.iter().map(|sentence| &sentence.effect.quantity);
+            Vector::numbers(effects.map(|effect| self.scale.figures(effect)[position]))
         };
         let subjects = sentences.iter().map(|sentence| &sentence.subject);
-        let texts = sentences.iter().map(|sentence| sentence.text(&self.scale));
+        let texts = sentences
+            .iter()
+            .map(|sentence| sentence.paragraphs(&self.scale).join(" "));
         let table = Table::new([
             ("predictor", Vector::texts(subjects)),
-            ("estimate", figures(|effect| effect.estimate)),
-            ("lower", figures(Effect::lower)),
-            ("upper", figures(Effect::upper)),
+            ("estimate", figures(0)),
+            ("lower", figures(1)),
+            ("upper", figures(2)),
             ("sentence", Vector::texts(texts)),
         ])?;
-        Ok(Value::from(table).shown_as(self.report(formula)))
+        Ok(Value::from(table).shown_as(self.report()))
     }
 
-    fn report(&self, formula: &Formula) -> Report {
+    fn report(&self) -> Report {
+        let formula = self.fit.formula();
+        let mut report = Report::titled(format!("What the model says: {}", formula.text));
+        if formula.terms.is_empty() {
+            report = report.text("It has no predictors.");
+        } else if formula.predictor_columns().len() > 1 {
+            report = report.text("Each comparison holds the other predictors fixed.");
+        }
         let sentences = &self.account.sentences;
-        let preamble = if sentences.is_empty() {
-            "It has no predictors, and predicts the same for every row."
-        } else {
-            "Each sentence holds the other predictors fixed."
-        };
-        let heading = format!("What the model says: {}", formula.text);
-        let mut report = Report::titled(heading).text(preamble);
         for group in sentences.chunk_by(|a, b| a.subject == b.subject) {
-            let texts = group.iter().map(|sentence| sentence.text(&self.scale));
+            let texts = group
+                .iter()
+                .flat_map(|sentence| sentence.paragraphs(&self.scale));
             report = report.with(Block::List(group[0].subject.clone(), texts.collect()));
+        }
+        if let Some(text) = &self.intercept {
+            report = report.with(Block::List("Intercept".into(), vec![text.clone()]));
         }
         report.notes(self.notes())
     }
@@ -79,25 +84,71 @@ impl Explanation {
         let mut notes: Vec<String> = self.account.omissions.iter().map(Omission::note).collect();
         if let Some(values) = &self.account.typical_values {
             notes.push(format!(
-                "Unless a sentence says otherwise, the others are at typical values: {values}."
+                "Unless a sentence says otherwise, the other predictors are at typical values: \
+                 {values}."
             ));
         }
-        match self.df {
-            Some(df) if df > 0.0 => {
-                let level = percent(self.level);
-                notes.push(format!("In brackets: the {level} confidence interval."));
-            }
-            Some(_) => notes.push(format!(
-                "No intervals: {}.",
-                NotEstimable::NoResiduals.reason()
-            )),
-            None => {}
+        notes.extend(self.interval_note());
+        if self.account.sentences.is_empty() {
+            return notes;
         }
-        notes.extend(self.selection_caveat.clone());
+        notes.extend(self.scale_note());
+        notes.extend(self.fit.selection_caveat());
         notes.push(
             "These are associations in the data. They do not show that one thing causes another."
                 .into(),
         );
         notes
+    }
+
+    fn interval_note(&self) -> Option<String> {
+        let Some(df) = self.fit.covariance().map(Covariance::df) else {
+            let note = "This model has no standard errors, so there are no confidence intervals.";
+            return Some(note.into());
+        };
+        if df <= 0.0 {
+            let reason = NotEstimable::NoResiduals.reason();
+            return Some(format!("There are no confidence intervals: {reason}."));
+        }
+        let sentences = &self.account.sentences;
+        if sentences
+            .iter()
+            .any(|sentence| self.has_negative_limit(sentence))
+        {
+            let note = "CI is the confidence interval. For a difference, a minus sign means lower.";
+            return Some(note.into());
+        }
+        let has_interval = sentences
+            .iter()
+            .any(|sentence| sentence.effect.quantity.se.is_finite());
+        has_interval.then(|| "CI is the confidence interval.".into())
+    }
+
+    fn has_negative_limit(&self, sentence: &Sentence) -> bool {
+        let [_, lower, _] = self.scale.figures(&sentence.effect.quantity);
+        let mut averages = sentence.average.iter().map(|average| &average.quantity);
+        lower < 0.0 || averages.any(|average| average.estimate < average.margin(self.scale.level))
+    }
+
+    fn scale_note(&self) -> Option<String> {
+        let response = &self.scale.response;
+        let mut sentences = self.account.sentences.iter();
+        match self.scale.measure {
+            Measure::Percent { .. } => Some(format!(
+                "The model is of the logarithm of {response}, so these averages are geometric \
+                 means."
+            )),
+            Measure::OddsRatio if !self.fit.has_rows() => Some(
+                "The average effects on the probability need rows, and a model file holds none: \
+                 add data=."
+                    .into(),
+            ),
+            Measure::OddsRatio if sentences.any(|sentence| sentence.average.is_some()) => Some(
+                "The odds are p / (1 − p), for a probability p. The percentage points are \
+                 average slopes and differences, as `effects` gives them."
+                    .into(),
+            ),
+            _ => None,
+        }
     }
 }

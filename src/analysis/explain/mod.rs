@@ -3,21 +3,20 @@
 
 mod by_column;
 mod by_predictor;
-mod contrast;
+mod change;
 mod explanation;
 mod form;
+mod intercept;
+mod origin;
+mod probe;
 mod scale;
 mod sentence;
-
-pub use contrast::Effect;
-pub use explanation::Explanation;
-pub use scale::EffectScale;
-pub use sentence::{Account, Change, Omission, Sentence};
 
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Fit, Value};
+use explanation::Explanation;
 
 pub fn explain(fit: &Fit, context: &Context) -> Result<Value> {
-    Explanation::of(fit, context)?.into_value(fit.formula())
+    Explanation::of(fit, context)?.into_value()
 }

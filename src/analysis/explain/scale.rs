@@ -1,125 +1,181 @@
-//! The scale on which an effect is told, and the words for it.
+//! The scale on which an effect is told, and its figures in words.
 
-use super::contrast::Effect;
-use crate::model::{Fit, Link, NotEstimable, Units};
-use crate::words::{significant, trimmed};
+use crate::expr::Nature;
+use crate::model::{Fit, Link, Quantity, Units};
+use crate::table::Kind;
+use crate::words::{percent, significant};
 
 /// As many as a reader takes in from a sentence.
 const DIGITS: usize = 3;
 /// A log ratio nearer to zero gets no further digits, so that an exact zero does not ask for all.
 const LEAST_LOG_RATIO: f64 = 1e-9;
+/// From here on, "3 times as high" is clearer than "200% higher".
+const LEAST_MULTIPLE: f64 = 2.0;
+/// Below this, "99.9% lower" would round to "100% lower".
+const LEAST_FRACTION: f64 = 0.01;
 
-pub enum EffectScale {
-    /// A difference in this.
-    Difference(String),
-    /// A percentage of a response that was fitted by its logarithm.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Measure {
+    Difference,
+    /// Of a response that was fitted by its logarithm; with the natural logarithm of the base.
     Percent {
-        of: String,
-        /// The natural logarithm of that logarithm's base.
         log_base: f64,
     },
-    /// A ratio of this: odds, or an expected count.
-    Ratio(String),
+    OddsRatio,
+    RateRatio,
+    /// A difference between probabilities.
+    Points,
+}
+
+pub struct EffectScale {
+    pub measure: Measure,
+    /// What is higher or lower: "price", or for odds and probabilities the event, "low = 1".
+    pub response: String,
+    /// Of the confidence intervals.
+    pub level: f64,
+}
+
+/// How one case compares with another.
+pub enum Amount {
+    Same,
+    /// "8.74 lower".
+    By(String),
+    /// "2.89 times".
+    Times(String),
 }
 
 impl EffectScale {
     pub fn of(fit: &Fit) -> Self {
-        let response = &fit.predictor.response;
-        match fit.family().link {
-            Link::Logit => Self::Ratio(format!("the odds of {}", response.event_label())),
-            Link::Log => Self::Ratio(format!("the rate of {}", response.label())),
+        let scale = &fit.predictor.response;
+        let mut response = scale.label().to_owned();
+        let measure = match fit.family().link {
+            Link::Logit => {
+                response = event(fit);
+                Measure::OddsRatio
+            }
+            Link::Log => Measure::RateRatio,
             Link::Identity => {
-                if let Some(inverse) = response.inverse(Units::Response)
+                if let Some(inverse) = scale.inverse(Units::Response)
                     && let Some(log_base) = inverse.log_base()
                 {
-                    let of = inverse.label;
-                    Self::Percent { of, log_base }
+                    response = inverse.label;
+                    Measure::Percent { log_base }
                 } else {
-                    Self::Difference(response.label().to_owned())
+                    Measure::Difference
                 }
             }
+        };
+        Self {
+            measure,
+            response,
+            level: fit.spec.level,
+        }
+    }
+
+    /// For the probability of the event whose odds this tells.
+    pub fn in_points(&self) -> Self {
+        Self {
+            measure: Measure::Points,
+            response: self.response.clone(),
+            level: self.level,
         }
     }
 
     /// The figure as sentences give it.
     pub fn reported(&self, value: f64) -> f64 {
-        match self {
-            Self::Difference(_) => value,
-            Self::Percent { log_base, .. } => 100.0 * (value * log_base).exp_m1(),
-            Self::Ratio(_) => value.exp(),
+        match self.measure {
+            Measure::Difference => value,
+            Measure::Percent { log_base } => 100.0 * (value * log_base).exp_m1(),
+            Measure::OddsRatio | Measure::RateRatio => value.exp(),
+            Measure::Points => 100.0 * value,
         }
     }
 
-    /// "goes with Sales higher by 2.5 (1.9 to 3.1)".
-    pub fn words(&self, effect: &Effect) -> String {
-        if effect.estimate.is_nan() {
-            return missing_words(effect.obstacle).into();
-        }
-        let words = match self {
-            Self::Difference(what) => self.difference_words(effect, what, ""),
-            Self::Percent { of, .. } => self.difference_words(effect, of, "%"),
-            Self::Ratio(what) => self.ratio_words(effect, what),
-        };
-        match effect.obstacle {
-            Some(cause) => format!("{words}, with no interval because {}", cause.reason()),
-            None => words,
-        }
+    /// The estimate and its confidence limits, as reported.
+    pub fn figures(&self, effect: &Quantity) -> [f64; 3] {
+        with_limits(effect, self.level).map(|value| self.reported(value))
     }
 
-    fn ratio_words(&self, effect: &Effect, what: &str) -> String {
-        // A ratio near 1 needs more digits to show its distance from it.
-        let magnitude = effect.estimate.abs().max(LEAST_LOG_RATIO).log10().floor();
-        let leading_zeros = (-magnitude - 1.0).max(0.0) as usize;
-        let ratio = |value: f64| trimmed(self.reported(value), DIGITS + leading_zeros);
-        let mut words = format!("goes with {} times {what}", ratio(effect.estimate));
-        if effect.has_interval() {
-            words += &format!(" ({} to {})", ratio(effect.lower()), ratio(effect.upper()));
-            if effect.could_be_zero() {
-                words += ", which could be no difference";
-            }
-        }
-        words
-    }
-
-    fn difference_words(&self, effect: &Effect, what: &str, unit: &str) -> String {
-        let estimate = self.reported(effect.estimate);
+    pub fn amount(&self, estimate: f64) -> Amount {
         if estimate == 0.0 {
-            return format!("goes with no difference in {what}");
+            return Amount::Same;
         }
-        let size = |value: f64| format!("{}{unit}", significant(value, DIGITS));
         let direction = if estimate > 0.0 { "higher" } else { "lower" };
-        let words = format!("goes with {what} {direction} by {}", size(estimate.abs()));
-        if !effect.has_interval() {
-            return words;
+        let reported = self.reported(estimate);
+        let size = match self.measure {
+            Measure::Difference => figure(reported.abs()),
+            Measure::Percent { .. } => format!("{}%", figure(reported.abs())),
+            Measure::Points => format!("{} percentage points", figure(reported.abs())),
+            Measure::OddsRatio | Measure::RateRatio => {
+                if !(LEAST_FRACTION..LEAST_MULTIPLE).contains(&reported) {
+                    return Amount::Times(format!("{} times", figure(reported)));
+                }
+                format!("{}%", figure(100.0 * estimate.exp_m1().abs()))
+            }
+        };
+        Amount::By(format!("{size} {direction}"))
+    }
+
+    /// "95% CI −39.9 to 22.4", after the ratio if it is of one.
+    pub fn parenthesis(&self, effect: &Quantity) -> Vec<String> {
+        let [estimate, lower, upper] = self.figures(effect);
+        let spell = |value: f64| match self.measure {
+            Measure::Difference | Measure::Points => figure(value),
+            Measure::Percent { .. } => format!("{}%", figure(value)),
+            Measure::OddsRatio | Measure::RateRatio => ratio(value, effect.estimate),
+        };
+        let mut parts = Vec::new();
+        match self.measure {
+            Measure::OddsRatio => parts.push(format!("odds ratio {}", spell(estimate))),
+            Measure::RateRatio => parts.push(format!("rate ratio {}", spell(estimate))),
+            Measure::Difference | Measure::Percent { .. } | Measure::Points => {}
         }
-        let low = self.reported(effect.lower()).abs();
-        let high = self.reported(effect.upper()).abs();
-        if effect.could_be_zero() {
-            format!(
-                "{words} ({} lower to {} higher), which could be no difference",
-                size(low),
-                size(high)
-            )
-        } else {
-            format!(
-                "{words} ({} to {})",
-                size(low.min(high)),
-                size(low.max(high))
-            )
+        if !lower.is_nan() {
+            parts.push(interval(self.level, &spell(lower), &spell(upper)));
         }
+        parts
     }
 }
 
-/// For an effect that has no estimate.
-fn missing_words(obstacle: Option<NotEstimable>) -> &'static str {
-    match obstacle {
-        Some(NotEstimable::Separated) => "has an effect with no finite estimate, under separation",
-        Some(_) => {
-            "has an effect that these data cannot tell apart from the other terms' (aliased)"
-        }
-        None => {
-            "has an effect that cannot be worked out: at these values a term is undefined, or has \
-             a level that the model never saw"
-        }
+/// "low = 1", "Student = Yes" or "Balance == 0".
+fn event(fit: &Fit) -> String {
+    let response = &fit.predictor.response;
+    let label = response.label();
+    if response.classes.is_some() {
+        return response.event_label();
     }
+    if response.variable.node().column_name().is_none() {
+        let inside = label
+            .strip_prefix("I(")
+            .and_then(|rest| rest.strip_suffix(')'));
+        let is_wrapped = response.variable.node().nature() == Nature::Identity;
+        return inside.filter(|_| is_wrapped).unwrap_or(label).to_owned();
+    }
+    let is_truth = fit
+        .sample()
+        .is_ok_and(|sample| sample.response.kind == Kind::Bool);
+    format!("{label} = {}", if is_truth { "true" } else { "1" })
+}
+
+/// The estimate, then its lower and upper confidence limits.
+pub fn with_limits(quantity: &Quantity, level: f64) -> [f64; 3] {
+    let margin = quantity.margin(level);
+    [0.0, -margin, margin].map(|offset| quantity.estimate + offset)
+}
+
+pub fn interval(level: f64, lower: &str, upper: &str) -> String {
+    format!("{} CI {lower} to {upper}", percent(level))
+}
+
+/// With a true minus sign, which is not lost among words as a hyphen is.
+pub fn figure(value: f64) -> String {
+    let sign = if value < 0.0 { "−" } else { "" };
+    format!("{sign}{}", significant(value.abs(), DIGITS))
+}
+
+/// Where the estimate is near 1, a ratio needs more digits to show its distance from it.
+fn ratio(value: f64, log_estimate: f64) -> String {
+    let magnitude = log_estimate.abs().max(LEAST_LOG_RATIO).log10().floor();
+    let leading_zeros = (-magnitude - 1.0).max(0.0) as usize;
+    significant(value, DIGITS + leading_zeros)
 }

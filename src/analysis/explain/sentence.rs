@@ -1,62 +1,159 @@
 //! The parts of an explanation: what is said, and what is left unsaid.
 
-use super::contrast::Effect;
-use super::scale::EffectScale;
-use crate::words::{counted, num};
+use super::change::{Change, Setting};
+use super::scale::{Amount, EffectScale, Measure};
+use crate::model::{NotEstimable, Quantity};
+use crate::words::counted;
 
 pub struct Sentence {
     /// The predictor or term that it is about.
     pub subject: String,
-    /// "Student is Yes", where the effect depends on that.
-    pub condition: Option<String>,
-    pub change: Change,
+    pub setting: Option<Setting>,
+    /// On the scale of the model's own function.
     pub effect: Effect,
+    /// The average effect on the probability, where the other is on the odds.
+    pub average: Option<Effect>,
 }
 
-/// What differs between the two cases that a sentence compares.
-pub enum Change {
-    /// A step of this size in a quantity or a date.
-    Step {
-        size: f64,
-        name: String,
-        is_date: bool,
-    },
-    /// A rise of 10% in the named quantity.
-    TenPercent(String),
-    /// One case rather than another: "Student = Yes" and "No".
-    Instead { case: String, other: String },
+pub struct Effect {
+    pub change: Change,
+    pub quantity: Quantity,
 }
 
 impl Sentence {
-    pub fn text(&self, scale: &EffectScale) -> String {
-        let effect = scale.words(&self.effect);
-        match &self.condition {
-            Some(condition) => format!("Where {condition}, {} {effect}.", self.change.words(false)),
-            None => format!("{} {effect}.", self.change.words(true)),
+    /// An average effect joins the sentence if it is of the same comparison, and else stands alone.
+    pub fn paragraphs(&self, scale: &EffectScale) -> Vec<String> {
+        let clause = self.effect.clause(scale);
+        let text = match &self.setting {
+            Some(setting) => closed(&format!("{}, {clause}", setting.words())),
+            None => closed(&clause),
+        };
+        let Some(average) = &self.average else {
+            return vec![text];
+        };
+        let points = scale.in_points();
+        let amount = as_predicate(&points.amount(average.quantity.estimate));
+        let evidence = average.evidence(&points);
+        if self.setting.is_none() && average.change == self.effect.change {
+            return vec![format!(
+                "{text} The probability is {amount} on average{evidence}."
+            )];
         }
+        let change = match &average.change {
+            Change::Groups { group, baseline } => format!("with {group} than with {baseline}"),
+            other => other.opening(),
+        };
+        let event = &scale.response;
+        let overall = format!(
+            "Averaged over all rows, the probability of {event} is {amount} {change}{evidence}."
+        );
+        vec![text, overall]
     }
 }
 
-impl Change {
-    /// A name keeps its own letter case; only rgs's words get a capital.
-    fn words(&self, opens_sentence: bool) -> String {
-        match self {
-            Self::Step {
-                size,
-                name,
-                is_date,
-            } => {
-                let each = if opens_sentence { "Each" } else { "each" };
-                let unit = if *is_date { "day " } else { "" };
-                format!("{each} {} more {unit}in {name}", num(*size))
+impl Effect {
+    /// A whole sentence, but for its capital and its full stop.
+    fn clause(&self, scale: &EffectScale) -> String {
+        if self.quantity.estimate.is_nan() {
+            return self.clause_without_estimate();
+        }
+        let opening = self.change.opening();
+        let amount = scale.amount(self.quantity.estimate);
+        let claim = match &self.change {
+            Change::Groups { baseline, .. } => {
+                let comparison = group_comparison(scale, &amount);
+                format!("{opening} have {comparison} those with {baseline}")
             }
-            Self::TenPercent(name) => {
-                let article = if opens_sentence { "A" } else { "a" };
-                format!("{article} 10% higher {name}")
-            }
-            Self::Instead { case, other } => format!("{case} rather than {other}"),
+            _ => format!("{opening}, {}", consequence(scale, &amount)),
+        };
+        let verdict = if self.quantity.margin(scale.level) > self.quantity.estimate.abs() {
+            self.null_verdict()
+        } else {
+            ""
+        };
+        format!("{claim}{}{verdict}", self.evidence(scale))
+    }
+
+    fn null_verdict(&self) -> &'static str {
+        match self.change {
+            Change::Groups { .. } => "; the data are compatible with no difference",
+            _ => "; the data are compatible with no effect",
         }
     }
+
+    fn evidence(&self, scale: &EffectScale) -> String {
+        evidence(&scale.parenthesis(&self.quantity), self.quantity.obstacle)
+    }
+
+    fn clause_without_estimate(&self) -> String {
+        let opening = self.change.opening();
+        let subject = match &self.change {
+            Change::Groups { baseline, .. } => {
+                format!("the difference between {opening} and those with {baseline}")
+            }
+            _ => format!("what happens {opening}"),
+        };
+        let reason = self.quantity.obstacle.map_or(
+            "at these values a term is undefined, or has a level that the model never saw",
+            NotEstimable::reason,
+        );
+        format!("{subject} cannot be estimated: {reason}")
+    }
+}
+
+/// "price is 8.74 lower on average".
+fn consequence(scale: &EffectScale, amount: &Amount) -> String {
+    let response = &scale.response;
+    let predicate = as_predicate(amount);
+    match scale.measure {
+        Measure::OddsRatio => format!("the odds of {response} are {predicate}"),
+        _ => format!("{response} is {predicate} on average"),
+    }
+}
+
+fn as_predicate(amount: &Amount) -> String {
+    match amount {
+        Amount::Same => "unchanged".into(),
+        Amount::By(size) => size.clone(),
+        Amount::Times(multiple) => format!("{multiple} as high"),
+    }
+}
+
+/// What stands between "rows with smoke = 1 have" and "those with smoke = 0".
+fn group_comparison(scale: &EffectScale, amount: &Amount) -> String {
+    let response = &scale.response;
+    match (scale.measure, amount) {
+        (Measure::OddsRatio, Amount::Same) => format!("the same odds of {response} as"),
+        (Measure::OddsRatio, Amount::By(size)) => format!("{size} odds of {response} than"),
+        (Measure::OddsRatio, Amount::Times(multiple)) => {
+            format!("{multiple} the odds of {response} as")
+        }
+        (_, Amount::Same) => format!("the same average {response} as"),
+        (_, Amount::By(size)) => format!("an average {response} {size} than"),
+        (_, Amount::Times(multiple)) => format!("{multiple} the average {response} of"),
+    }
+}
+
+/// What follows a claim: its figures in parentheses, and why they hold no interval.
+pub fn evidence(parts: &[String], obstacle: Option<NotEstimable>) -> String {
+    let mut text = String::new();
+    if !parts.is_empty() {
+        text += &format!(" ({})", parts.join(", "));
+    }
+    if let Some(obstacle) = obstacle {
+        text += &format!(
+            "; there is no confidence interval, because {}",
+            obstacle.reason()
+        );
+    }
+    text
+}
+
+/// With a capital and a full stop. It must not open with a name, which keeps its letter case.
+pub fn closed(clause: &str) -> String {
+    let mut letters = clause.chars();
+    let capital = letters.next().unwrap_or_default().to_ascii_uppercase();
+    format!("{capital}{}.", letters.as_str())
 }
 
 pub enum Omission {
