@@ -210,5 +210,8 @@ fn a_parquet_page_of_negative_length_is_refused() {
     let header = bytes.windows(3).position(|field| field == COUNT_OF_TWO);
     bytes[header.unwrap() + 2] = MINUS_ONE;
     desk.write("a.parquet", bytes);
-    assert_mentions(&desk.refusal("load \"a.parquet\""), &["cut short or damaged"]);
+    assert_mentions(
+        &desk.refusal("load \"a.parquet\""),
+        &["cut short or damaged"],
+    );
 }
