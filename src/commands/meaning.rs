@@ -10,7 +10,7 @@ use crate::expr::signature::{Param, Takes, choice, many, named, optional};
 use crate::model::{Fit, Value};
 use crate::session::{Call, Command};
 use crate::syntax::Expr;
-use crate::table::{Table, Vector};
+use crate::table::{Kind, Table, Vector};
 
 const AT: Param = named(
     "at",
@@ -216,6 +216,15 @@ fn is_a_model(call: &Call, expr: &Expr) -> bool {
     expr.is_formula() || matches!(held, Some(Ok(Value::Model(_))))
 }
 
+/// One number, which need not be finite.
+fn any_number(value: &Vector) -> Result<f64> {
+    match value.nearest_values() {
+        &[number] if value.kind == Kind::Number => Ok(number),
+        _ => refuse!("estimate needs one number, but got {}", value.description();
+            "give one function of the coefficients, such as a ratio"),
+    }
+}
+
 fn estimate(call: &mut Call) -> Result<Value> {
     let (model, expr) = match (call.given("model"), call.given("expression")) {
         (_, Some(expr)) => (call.model()?, expr),
@@ -231,7 +240,7 @@ fn estimate(call: &mut Call) -> Result<Value> {
         let estimand = Estimand {
             fit: &model,
             expr,
-            number: &mut |expr| session.vector(expr)?.as_number(),
+            number: &mut |expr| any_number(&session.vector(expr)?),
         };
         estimand.into_value(level, &command)
     })

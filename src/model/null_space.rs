@@ -43,20 +43,22 @@ impl NotEstimable {
     pub fn reason(self) -> &'static str {
         match self {
             Self::Aliased => {
-                "it depends on a coefficient that the data cannot tell from the others (m.aliased)"
+                "it depends on a coefficient that the data cannot separate from the others (m.aliased)"
             }
             Self::Separated => {
                 "it depends on a coefficient that has no finite estimate, under separation"
             }
-            Self::OneRow => "its robust variance would rest on one row alone",
-            Self::OneCluster => "its clustered variance would rest on one cluster alone",
-            Self::ExactRows => "its robust variance would rest on rows that are fitted exactly",
+            Self::OneRow => "its robust variance would depend on one row alone",
+            Self::OneCluster => "its clustered variance would depend on one cluster alone",
+            Self::ExactRows => "its robust variance would depend on rows that are fitted exactly",
             Self::ExactRowsOrOneCluster => {
-                "its clustered variance would rest on rows that are fitted exactly, or on one \
+                "its clustered variance would depend on rows that are fitted exactly, or on one \
                  cluster alone"
             }
             Self::FewClusters => "there are too few clusters to estimate so many variances",
-            Self::NoResiduals => "the fit leaves nothing to estimate the error with",
+            Self::NoResiduals => {
+                "the fit leaves no residual variation from which to estimate the error variance"
+            }
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use super::reader::{no_such_coefficient, slot_named};
 use crate::analysis::applicability::not_applicable;
-use crate::analysis::marginal::errors_note;
-use crate::error::{Located, Result};
+use crate::analysis::marginal::about_errors;
+use crate::error::{Error, Located, Result};
 use crate::formula::Recipe;
 use crate::model::{Coefficients, Fit, Quantity, Value};
 use crate::numeric::Matrix;
 use crate::numeric::derivative::derivative;
 use crate::report::{Cell, Grid, Report};
-use crate::syntax::{BinaryOp, Expr, ExprKind};
+use crate::syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
 use std::collections::BTreeSet;
 
 /// An expression in a model's coefficients.
@@ -46,8 +46,8 @@ impl Estimand<'_> {
         let headers = shown.iter().map(|(name, _)| *name);
         let report = Report::titled(format!("Estimate of {}", self.expr))
             .grid(Grid::new(headers, [shown.iter().map(cell).collect()]))
-            .notes([errors_note(fit, level, command)])
             .notes(missing_note(&quantity))
+            .then(about_errors(fit, level, command))
             .notes(fit.selection_caveat());
         Ok(Value::record(fields).shown_as(report))
     }
@@ -89,7 +89,7 @@ impl Estimand<'_> {
     }
 
     /// The error for the first name that is neither a coefficient nor a number.
-    fn unknown_name(&mut self, expr: &Expr) -> Option<crate::error::Error> {
+    fn unknown_name(&mut self, expr: &Expr) -> Option<Error> {
         let is_name = matches!(
             expr.kind,
             ExprKind::Name(_) | ExprKind::Index(..) | ExprKind::Binary(BinaryOp::Colon, ..)
@@ -109,6 +109,9 @@ fn substituted(expr: &Expr, recipe: &Recipe, values: &[f64]) -> (Expr, BTreeSet<
     let mut slots = BTreeSet::new();
     let mut pending = vec![&mut copy];
     while let Some(part) = pending.pop() {
+        if let Some(interaction) = without_leading_minus(part) {
+            part.kind = ExprKind::Unary(UnaryOp::Negate, interaction.into());
+        }
         if let Some(slot) = slot_named(recipe, part) {
             part.kind = ExprKind::Number(values[slot]);
             slots.insert(slot);
@@ -117,6 +120,19 @@ fn substituted(expr: &Expr, recipe: &Recipe, values: &[f64]) -> (Expr, BTreeSet<
         }
     }
     (copy, slots)
+}
+
+/// `-a:b` is parsed as `(-a):b`, which among coefficients can only mean the negative of `a:b`.
+fn without_leading_minus(expr: &Expr) -> Option<Expr> {
+    let ExprKind::Binary(BinaryOp::Colon, left, right) = &expr.kind else {
+        return None;
+    };
+    let left = match &left.kind {
+        ExprKind::Unary(UnaryOp::Negate, inner) => (**inner).clone(),
+        _ => without_leading_minus(left)?,
+    };
+    let kind = ExprKind::Binary(BinaryOp::Colon, left.into(), right.clone());
+    Some(expr.with_kind(kind))
 }
 
 /// In `t["x"].mean`, `a[b]` and `a:b` the parts are no coefficients, whatever they are called.

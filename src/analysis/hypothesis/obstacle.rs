@@ -15,7 +15,7 @@ pub fn note(
     let reason = match obstacle {
         NotEstimable::Aliased => ties(null_space, weights, labels),
         NotEstimable::NoResiduals => {
-            return "The fit leaves too little to estimate the error with, so there is no test."
+            return "There is no test: too few residuals are left to estimate the error variance."
                 .into();
         }
         _ => obstacle.reason().into(),

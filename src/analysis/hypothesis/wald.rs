@@ -162,8 +162,10 @@ fn verdict(p: f64) -> Option<String> {
     }
     let evidence = p_clause(p);
     Some(if p < SIGNIFICANT {
-        format!("The data speak against this ({evidence}).")
+        format!("The data are evidence against this hypothesis ({evidence}).")
     } else {
-        format!("The data are consistent with this ({evidence}), which does not prove it.")
+        format!(
+            "The data are consistent with this hypothesis ({evidence}), which does not prove it."
+        )
     })
 }

@@ -20,6 +20,7 @@ pub fn contrasts(means: &Means, adjustment: Adjustment) -> Result<Value> {
     let mut quantities = Vec::new();
     let mut intervals = Vec::new();
     let mut p = Vec::new();
+    let mut largest_family = 0;
     for row in 0..at.height() {
         let differences = differences(fit, &means.averages(row)?, &pairs);
         let family = Family {
@@ -32,6 +33,8 @@ pub fn contrasts(means: &Means, adjustment: Adjustment) -> Result<Value> {
             &differences,
             adjusted.critical,
         ));
+        let tested = adjusted.p.iter().filter(|p| !p.is_nan()).count();
+        largest_family = largest_family.max(tested);
         p.extend(adjusted.p);
         quantities.extend(differences);
     }
@@ -42,8 +45,8 @@ pub fn contrasts(means: &Means, adjustment: Adjustment) -> Result<Value> {
         p: Some(p),
     };
     let mut notes = vec![means.legend()?];
-    if fit.covariance().is_some() && pairs.len() > 1 {
-        notes.push(adjustment_note(adjustment, pairs.len(), at.height()));
+    if largest_family > 1 {
+        notes.push(adjustment_note(adjustment, largest_family, at.height()));
     }
     let title = format!("Differences in {}", means.subject());
     results.into_value(title, notes, fit, request, means.context)

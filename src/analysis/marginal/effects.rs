@@ -180,29 +180,27 @@ fn labels(at: &Table, groups: &Table, terms: &[String]) -> Vec<(String, Vector)>
 }
 
 fn legend(fit: &Fit, targets: &[Target], population: &Population, groups: &Table) -> String {
-    let baselines: Vec<String> = targets.iter().filter_map(Target::baseline).collect();
-    let mut meanings = Vec::new();
-    if baselines.len() < targets.len() {
-        let unit = if targets.iter().any(Target::is_date) {
-            "unit or day"
-        } else {
-            "unit"
-        };
-        meanings.push(format!("a number's slope per {unit}"));
+    let slopes = || targets.iter().filter(|target| target.baseline().is_none());
+    let baselines = listed(targets.iter().filter_map(Target::baseline));
+    let mut sentences = Vec::new();
+    if slopes().any(|target| !target.is_date()) {
+        sentences.push("A number's effect is its slope per unit.".to_owned());
+    }
+    if slopes().any(Target::is_date) {
+        sentences.push("A date's effect is its slope per day.".to_owned());
     }
     if !baselines.is_empty() {
-        let baselines = listed(baselines);
-        meanings.push(format!(
-            "a level's difference from its baseline ({baselines})"
+        sentences.push(format!(
+            "A level's effect is its difference from the baseline ({baselines})."
         ));
     }
-    let place = if groups.width() > 0 {
+    sentences.push(if groups.width() > 0 {
         let keys = listed(groups.names());
-        format!("averaged over the observations in each group of {keys}")
+        format!("Effects are averaged within each group of {keys}.")
     } else if population.is_made_up {
-        "with every predictor fixed".to_owned()
+        "No predictor is left to average over.".to_owned()
     } else {
-        format!("averaged {}", results::over_observations(fit))
-    };
-    format!("Each is {}, {place}.", meanings.join(" or "))
+        format!("Effects are averaged {}.", results::over_observations(fit))
+    });
+    sentences.join(" ")
 }

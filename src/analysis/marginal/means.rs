@@ -177,7 +177,7 @@ impl<'a> Means<'a> {
         Ok(match &set[..] {
             [] => format!("The mean is the average prediction {over}."),
             _ => format!(
-                "Each mean is the average prediction {over}, with {} set alike in them all.",
+                "Each mean is the average prediction {over}, as if they all had the same {}.",
                 listed(set)
             ),
         })

@@ -24,5 +24,5 @@ pub use effects::{Effect, average_effects, effects};
 pub use means::Means;
 pub use question::weighted_sum;
 pub use request::{At, Request};
-pub use results::errors_note;
+pub use results::about_errors;
 pub use scale::Scale;

@@ -3,7 +3,7 @@
 use super::request::Request;
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Fit, NotEstimable, Quantity, Value};
+use crate::model::{Covariance, Fit, NotEstimable, Quantity, Value};
 use crate::numeric::columns::Picks;
 use crate::numeric::distributions::t_critical;
 use crate::report::Report;
@@ -69,10 +69,9 @@ pub(super) fn response_label(fit: &Fit, request: &Request) -> String {
     let response = &fit.predictor.response;
     match response.inverse(request.units) {
         Some(inverse) => inverse.label,
-        None if fit.family().distribution.takes_classes() => match &response.classes {
-            Some(_) => format!("the probability of {}", response.event_label()),
-            None => format!("the probability of {}", response.label()),
-        },
+        None if fit.family().distribution.takes_classes() => {
+            format!("the probability of {}", response.event_label())
+        }
         None => response.label().to_owned(),
     }
 }
@@ -102,10 +101,8 @@ impl Results {
         if let Some(inverse) = fit.predictor.response.inverse(request.units) {
             notes.push(inverse.note());
         }
-        notes.push(errors_note(fit, request.level, &request.expression));
         notes.extend(self.missing_notes());
         notes.extend(request.at.extrapolation_note(fit.inputs(context)?));
-        notes.extend(fit.selection_caveat());
         let through_estimate = self.labels.len() + 1;
         let mut columns = self.into_columns();
         let table = Table::with_unique_names(columns.clone())?;
@@ -113,7 +110,11 @@ impl Results {
             columns.truncate(through_estimate);
         }
         let shown = Table::with_unique_names(columns)?;
-        let report = Report::titled(title).data(&shown).notes(notes);
+        let report = Report::titled(title)
+            .data(&shown)
+            .notes(notes)
+            .then(about_errors(fit, request.level, &request.expression))
+            .notes(fit.selection_caveat());
         Ok(Value::from(table).shown_as(report))
     }
 
@@ -171,16 +172,21 @@ impl Results {
 const UNDEFINED: &str = "in some row a term would be undefined, have no finite slope, or have a \
                          level that the model never saw";
 
-/// Where the standard errors come from, or how to get some.
-pub fn errors_note(fit: &Fit, level: f64, expression: &str) -> String {
-    let Some(covariance) = fit.covariance() else {
-        let name = fit.spec.name();
-        let table = if fit.has_rows() { "" } else { ", data=TABLE" };
-        return format!(
-            "This {name} model has no standard errors. For intervals: \
-             `bootstrap {expression}{table}`"
-        );
-    };
+/// Where the standard errors come from, or how to get some for this expression.
+pub fn about_errors(fit: &Fit, level: f64, expression: &str) -> Report {
+    if let Some(covariance) = fit.covariance() {
+        return Report::default().notes([intervals_note(covariance, level)]);
+    }
+    let lack = format!("This {} model has no standard errors.", fit.spec.name());
+    if !fit.has_rows() {
+        return Report::default().notes([format!("{lack} To bootstrap it, fit it on a table.")]);
+    }
+    Report::default()
+        .notes([format!("{lack} The bootstrap gives some, with intervals:")])
+        .code(format!("bootstrap {expression}"))
+}
+
+fn intervals_note(covariance: &Covariance, level: f64) -> String {
     let df = covariance.df();
     if df == 0.0 {
         return format!("No intervals: {}.", NotEstimable::NoResiduals.reason());

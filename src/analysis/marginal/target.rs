@@ -92,7 +92,7 @@ impl<'a> Target<'a> {
     }
 
     pub fn is_date(&self) -> bool {
-        self.input.values.kind == Kind::Date && !self.input.is_categorical
+        self.input.values.kind == Kind::Date
     }
 }
 

@@ -164,7 +164,7 @@ const fn of_rows(text: &'static str) -> Question {
     }
 }
 
-pub const QUESTIONS: [Question; 17] = [
+pub const QUESTIONS: [Question; 22] = [
     of_predictor("summary(M DATA).n"),
     of_predictor("summary(M DATA).coef"),
     of_predictor("predict(M, new)"),
@@ -174,6 +174,11 @@ pub const QUESTIONS: [Question; 17] = [
     of_predictor("equation(M DATA)"),
     of_predictor("explain(M DATA).estimate"),
     of_predictor("allocate(M, budget=1, over=[z] DATA).fit"),
+    of_predictor("estimate(M, exp(x) DATA)"),
+    of_predictor("means(M, by=g, balance=true DATA)"),
+    of_sample("effects(M DATA)"),
+    of_sample("effects(M, x, by=g DATA)"),
+    of_sample("contrasts(M, by=g, at=table(x=[0, 1]) DATA)"),
     of_sample("score(M)"),
     of_sample("cv(M, folds=4 DATA)"),
     of_sample("compare(M, folds=4 DATA).se"),
