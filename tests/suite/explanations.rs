@@ -143,3 +143,10 @@ fn the_intercept_is_interpreted_only_where_it_describes_the_data() {
     }
     assert_omits(&desk.words("explain tree(mpg ~ year)"), &["Intercept"]);
 }
+
+#[test]
+fn a_step_beyond_the_quartiles_is_not_told_as_no_effect() {
+    let mut desk = Desk::after("load auto\nm = mpg ~ I(year > 81)");
+    assert_says(&mut desk, "m", &["When year is 82 rather than 70"]);
+    desk.agree("explain(m).estimate", "m.coef.estimate[2]", SAME);
+}

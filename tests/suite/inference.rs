@@ -87,7 +87,7 @@ fn check_catches_each_fault_and_its_advice_runs() {
     for (fit, fault) in [
         ("curved ~ x", "linearity"),
         ("fan ~ x", "variance"),
-        ("ols fan ~ x, se=hc3, weights=x", "variance"),
+        ("ols fan ~ x, weights=x", "variance"),
         ("skewed ~ x", "normality"),
         ("drifting ~ x", "independence"),
         (
@@ -276,8 +276,8 @@ fn notes_and_hints_fit_the_model() {
          derive y = x + normal()",
     );
     for (script, piece) in [
-        ("ols y ~ x, weights=w", "one over their variance"),
-        ("logit I(y > 0) ~ x, weights=w", "log-likelihood counts for"),
+        ("ols y ~ x, weights=w", "inverse variances"),
+        ("logit I(y > 0) ~ x, weights=w", "each row's log-likelihood"),
         ("svr y ~ x, weights=w", "the more a row counts"),
         ("ols y ~ x + offset(z)", "the response less the offset"),
         ("ols y ~ x, freq=w / 7", "F (1, 9.42857)"),

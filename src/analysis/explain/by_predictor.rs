@@ -95,7 +95,13 @@ impl Explainer<'_> {
                 Some(condition) if condition.predictor == index => condition.value,
                 _ => predictor.typical,
             };
-            self.add(index, condition, Probe::of_quantity(predictor, form, at))?;
+            let mut probe = Probe::of_quantity(predictor, form, at);
+            let is_stepped = form == FunctionalForm::Stepped;
+            if is_stepped && self.measure(index, condition, &probe)?.estimate == 0.0 {
+                // Any step lies beyond the quartiles.
+                probe = Probe::of_range(predictor);
+            }
+            self.add(index, condition, probe)?;
         }
         if form != FunctionalForm::Stepped
             && let [slope] = &self.averages(predictor)?[..]
@@ -176,16 +182,9 @@ impl Explainer<'_> {
     }
 
     fn add(&mut self, index: usize, condition: Option<Condition>, probe: Probe) -> Result<()> {
-        let mut settings = Vec::new();
-        if let Some(Condition { predictor, value }) = condition {
-            settings.push((predictor, vec![value]));
-        }
-        settings.push((index, vec![probe.from, probe.to]));
-        let rows = self.typical.rows(2, &settings)?;
-        let weights = [-probe.factor, probe.factor];
         let effect = Effect {
+            quantity: self.measure(index, condition, &probe)?,
             change: probe.change,
-            quantity: weighted_sum(self.fit, &rows, &weights, Scale::LINEAR, self.context)?,
         };
         self.account.sentences.push(Sentence {
             subject: self.typical.predictors[index].name.clone(),
@@ -194,6 +193,22 @@ impl Explainer<'_> {
             average: None,
         });
         Ok(())
+    }
+
+    fn measure(
+        &self,
+        index: usize,
+        condition: Option<Condition>,
+        probe: &Probe,
+    ) -> Result<Quantity> {
+        let mut settings = Vec::new();
+        if let Some(Condition { predictor, value }) = condition {
+            settings.push((predictor, vec![value]));
+        }
+        settings.push((index, vec![probe.from, probe.to]));
+        let rows = self.typical.rows(2, &settings)?;
+        let weights = [-probe.factor, probe.factor];
+        weighted_sum(self.fit, &rows, &weights, Scale::LINEAR, self.context)
     }
 
     fn averages(&self, predictor: &InputSummary) -> Result<Vec<marginal::Effect>> {

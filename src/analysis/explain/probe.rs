@@ -35,6 +35,11 @@ impl Probe {
         }
     }
 
+    pub fn of_range(predictor: &InputSummary) -> Self {
+        let (low, high) = predictor.range();
+        Self::between(predictor, low, high)
+    }
+
     fn between(predictor: &InputSummary, from: f64, to: f64) -> Self {
         Self {
             from,
@@ -69,7 +74,7 @@ impl Probe {
             },
             FunctionalForm::Stepped => match landmarks(predictor)[..] {
                 [first, .., last] => Self::between(predictor, first, last),
-                _ => Self::between(predictor, low, high),
+                _ => Self::of_range(predictor),
             },
         }
     }

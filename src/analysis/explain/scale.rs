@@ -13,6 +13,8 @@ const LEAST_LOG_RATIO: f64 = 1e-9;
 const LEAST_MULTIPLE: f64 = 2.0;
 /// Below this, "99.9% lower" would round to "100% lower".
 const LEAST_FRACTION: f64 = 0.01;
+/// An estimate below this share of its standard error is the rounding of an exact zero.
+const ROUNDING: f64 = 1e-12;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Measure {
@@ -96,7 +98,8 @@ impl EffectScale {
         with_limits(effect, self.level).map(|value| self.reported(value))
     }
 
-    pub fn amount(&self, estimate: f64) -> Amount {
+    pub fn amount(&self, effect: &Quantity) -> Amount {
+        let [estimate, ..] = with_limits(effect, self.level);
         if estimate == 0.0 {
             return Amount::Same;
         }
@@ -160,7 +163,9 @@ fn event(fit: &Fit) -> String {
 /// The estimate, then its lower and upper confidence limits.
 pub fn with_limits(quantity: &Quantity, level: f64) -> [f64; 3] {
     let margin = quantity.margin(level);
-    [0.0, -margin, margin].map(|offset| quantity.estimate + offset)
+    let is_zero = quantity.estimate.abs() < ROUNDING * quantity.se;
+    let estimate = if is_zero { 0.0 } else { quantity.estimate };
+    [estimate, estimate - margin, estimate + margin]
 }
 
 pub fn interval(level: f64, lower: &str, upper: &str) -> String {

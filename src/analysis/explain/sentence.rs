@@ -32,7 +32,7 @@ impl Sentence {
             return vec![text];
         };
         let points = scale.in_points();
-        let amount = as_predicate(&points.amount(average.quantity.estimate));
+        let amount = as_predicate(&points.amount(&average.quantity));
         let evidence = average.evidence(&points);
         if self.setting.is_none() && average.change == self.effect.change {
             return vec![format!(
@@ -58,7 +58,7 @@ impl Effect {
             return self.clause_without_estimate();
         }
         let opening = self.change.opening();
-        let amount = scale.amount(self.quantity.estimate);
+        let amount = scale.amount(&self.quantity);
         let claim = match &self.change {
             Change::Groups { baseline, .. } => {
                 let comparison = group_comparison(scale, &amount);

@@ -195,23 +195,23 @@ impl Details for GlmDetails {
         };
         let null_deviance = self.null_deviance(fit, context)?;
         let test = self.overall_test(fit, context)?;
+        let deviance_r2 = 1.0 - maximum.deviance / null_deviance;
         let mut facts = vec![
-            ("Deviance", Cell::Fixed(maximum.deviance, 1)),
-            ("Null deviance", Cell::Fixed(null_deviance, 1)),
-            (&test.label, Cell::Number(test.statistic)),
+            (test.label.as_str(), Cell::Number(test.statistic)),
             ("  p-value", Cell::P(test.p)),
-            ("Log-likelihood", Cell::Fixed(self.loglik(sample), 1)),
-            ("AIC", Cell::Fixed(self.aic(sample), 1)),
-            ("BIC", Cell::Fixed(self.bic(sample), 1)),
-            (
-                "Deviance R²",
-                Cell::Number(1.0 - maximum.deviance / null_deviance),
-            ),
             ("Residual df", Cell::Datum(maximum.df_resid())),
         ];
         if maximum.family.distribution.may_be_overdispersed() {
             facts.push(("Dispersion", Cell::Number(maximum.pearson_dispersion())));
         }
+        facts.extend([
+            ("Deviance", Cell::Fixed(maximum.deviance, 1)),
+            ("Null deviance", Cell::Fixed(null_deviance, 1)),
+            ("Deviance R²", Cell::Number(deviance_r2)),
+            ("Log-likelihood", Cell::Fixed(self.loglik(sample), 1)),
+            ("AIC", Cell::Fixed(self.aic(sample), 1)),
+            ("BIC", Cell::Fixed(self.bic(sample), 1)),
+        ]);
         let report = Report::default().text(format!("Estimates are in {units}."));
         Ok(report.grid(fit.coefficient_grid()).facts(facts))
     }
