@@ -98,6 +98,10 @@ pub fn channels(typical: &Typical, held: &[usize], request: &Request) -> Result<
                 channel.name, num(channel.low), num(channel.high);
                 "change min= or max=");
         }
+        if !channel.width().is_finite() {
+            refuse!("{} has no finite range to search", channel.name;
+                "give it finite limits with min= and max=");
+        }
         channels.push(channel);
     }
     Ok(channels)
