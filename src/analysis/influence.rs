@@ -1,10 +1,13 @@
-//! How much each row pulls a least-squares fit.
+//! How much each row pulls a fit. For generalised linear models the figures are the one-step
+//! approximations of Pregibon (1981) and Williams (1987).
 
+use super::applicability::not_applicable;
 use super::column::{Column, Format};
+use crate::context::Context;
 use crate::error::Result;
-use crate::model::{LeastSquares, Value};
+use crate::model::{Fit, Linearisation, Value};
 use crate::numeric::distributions::t_two_sided;
-use crate::numeric::stats::order;
+use crate::numeric::stats::{order, sum_by};
 use crate::report::{Cell, Grid, Report};
 use crate::table::{Table, Vector};
 use crate::words::{counted, listed};
@@ -22,14 +25,20 @@ const ALWAYS_SHOWN: usize = 5;
 /// The report stays short, since the value has every row.
 const MOST_SHOWN: usize = 10;
 
-pub fn influence(view: &LeastSquares) -> Result<Value> {
-    Influence::of(view)?.into_value(view)
+pub fn influence(fit: &Fit, context: &Context) -> Result<Value> {
+    let view = linearisation(fit, context)?;
+    Influence::of_view(&view)?.into_value(&view)
+}
+
+fn linearisation<'a>(fit: &'a Fit, context: &'a Context) -> Result<Linearisation<'a>> {
+    Linearisation::of(fit, context)?.ok_or_else(|| not_applicable(fit, "influence"))
 }
 
 /// One value for each training row; with frequencies, for one of the observations that it stands
-/// for. All but the leverage are NaN where there is no residual to judge.
+/// for. All are NaN in a separated row, and all but the leverage where there is no residual to judge.
 pub struct Influence {
     pub leverage: Vec<f64>,
+    /// Of the deviance residuals.
     pub standardised: Vec<f64>,
     pub studentised: Vec<f64>,
     pub cooks: Vec<f64>,
@@ -37,9 +46,12 @@ pub struct Influence {
 }
 
 impl Influence {
-    pub fn of(view: &LeastSquares) -> Result<Self> {
+    pub fn of(fit: &Fit, context: &Context) -> Result<Self> {
+        Self::of_view(&linearisation(fit, context)?)
+    }
+
+    fn of_view(view: &Linearisation) -> Result<Self> {
         let leverage = view.leverages()?;
-        let residuals = view.weighted_residuals()?;
         let missing = vec![f64::NAN; leverage.len()];
         let mut influence = Self {
             leverage,
@@ -48,27 +60,35 @@ impl Influence {
             cooks: missing.clone(),
             dffits: missing,
         };
-        if !view.sums.can_test() {
+        if !has_residuals(view) {
             return Ok(influence);
         }
-        let df = view.sums.df_resid();
-        let rse = view.sums.rse();
-        let rank = view.sums.rank();
+        let pearson = view.pearson_residuals();
+        let residuals = view.deviance_residuals()?;
+        let deviance = total_square(&residuals, view);
+        let df = view.inference.df_resid();
+        let rank = view.inference.bread().rank() as f64;
+        let sd = view.dispersion().sqrt();
+        let is_estimated = view.estimated_dispersion().is_some();
         for (row, residual) in residuals.into_iter().enumerate() {
             let h = influence.leverage[row];
             if h < 1.0 {
-                let r = residual / rse / (1.0 - h).sqrt();
-                let t = studentise(r, df);
-                influence.standardised[row] = r;
-                influence.studentised[row] = t;
-                influence.cooks[row] = r * r * h / (1.0 - h) / rank;
-                influence.dffits[row] = t * (h / (1.0 - h)).sqrt();
+                let adjusted = residual / (1.0 - h).sqrt();
+                let adjusted_pearson = pearson[row] / (1.0 - h).sqrt();
+                let sd_without = sd_without_row(deviance, adjusted, df);
+                // The signed root of the fall in deviance that leaving the row out would bring.
+                let deleted = residual.hypot(adjusted_pearson * h.sqrt());
+                let scale = if is_estimated { sd_without } else { 1.0 };
+                influence.standardised[row] = adjusted / sd;
+                influence.studentised[row] = deleted.copysign(residual) / scale;
+                influence.cooks[row] = (adjusted_pearson / sd).powi(2) * h / (1.0 - h) / rank;
+                influence.dffits[row] = adjusted / sd_without * (h / (1.0 - h)).sqrt();
             }
         }
         Ok(influence)
     }
 
-    pub fn into_value(self, view: &LeastSquares) -> Result<Value> {
+    fn into_value(self, view: &Linearisation) -> Result<Value> {
         let rows = &view.sample.rows;
         let shown = self.rows_to_show(view);
         let notes = self.notes(view);
@@ -89,7 +109,7 @@ impl Influence {
         }
         let report = Report::titled(format!("Influence: {}", view.fit.formula().text))
             .text(format!(
-                "The {} of {} that matter most, by Cook's distance.",
+                "The {} of {} with the most influence, by Cook's distance.",
                 lines.len(),
                 counted(rows.len(), "row")
             ))
@@ -109,7 +129,7 @@ impl Influence {
     }
 
     /// Positions by falling Cook's distance, each with its remark.
-    fn rows_to_show(&self, view: &LeastSquares) -> Vec<(usize, String)> {
+    fn rows_to_show(&self, view: &Linearisation) -> Vec<(usize, String)> {
         let missing_last = |cooks: &f64| if cooks.is_nan() { 1.0 } else { -cooks };
         let keys: Vec<f64> = self.cooks.iter().map(missing_last).collect();
         let mut shown = Vec::new();
@@ -125,24 +145,29 @@ impl Influence {
         shown
     }
 
-    fn remark(&self, view: &LeastSquares, position: usize) -> String {
+    fn remark(&self, view: &Linearisation, position: usize) -> String {
         let mut signs = Vec::new();
         if self.cooks[position] > HIGH_COOKS {
-            signs.push("sways the fit");
+            signs.push("influential");
         }
-        let sums = view.sums;
+        let df = view.inference.df_resid();
+        let rank = view.inference.bread().rank() as f64;
+        let n = df + rank;
         let t = self.studentised[position].abs();
+        let t_df = view
+            .estimated_dispersion()
+            .map_or(f64::INFINITY, |_| df - 1.0);
         // Bonferroni's correction, since every row is tested.
-        if t > LEAST_OUTLIER && t_two_sided(t, sums.df_resid() - 1.0) * sums.n < OUTLIER_LEVEL {
+        if t > LEAST_OUTLIER && t_two_sided(t, t_df) * n < OUTLIER_LEVEL {
             signs.push("outlier");
         }
-        if self.leverage[position] > HIGH_LEVERAGE * sums.rank() / sums.n {
-            signs.push("far out");
+        if self.leverage[position] > HIGH_LEVERAGE * rank / n {
+            signs.push("high leverage");
         }
         signs.join(", ")
     }
 
-    fn notes(&self, view: &LeastSquares) -> Vec<String> {
+    fn notes(&self, view: &Linearisation) -> Vec<String> {
         let mut notes = Vec::new();
         let rows = &view.sample.rows;
         let alone: Vec<usize> = (0..rows.len())
@@ -157,22 +182,48 @@ impl Influence {
                 listed(&alone)
             ));
         }
-        if view.sums.can_test() {
+        let is_separated = view.inference.is_separated();
+        let separated = is_separated.iter().filter(|is| **is).count();
+        if separated > 0 {
             notes.push(format!(
-                "Sways the fit: Cook's distance over {HIGH_COOKS}. Outlier: a residual too large \
-                 for chance among so many rows. Far out: leverage over three times the average."
+                "Separation: no figures for the {} whose outcome is predicted perfectly. Any \
+                 others are from the fit of the remaining rows.",
+                counted(separated, "row")
             ));
-        } else {
+        }
+        if has_residuals(view) {
+            notes.push(format!(
+                "Influential: Cook's distance over {HIGH_COOKS}. Outlier: a studentised residual \
+                 too large for chance among so many rows (Bonferroni p under {OUTLIER_LEVEL}). \
+                 High leverage: over three times the average."
+            ));
+        } else if separated == 0 {
             notes.push("The fit is exact, so there are no residuals to judge.".into());
+        }
+        if rows.frequencies().is_some() {
+            notes.push("Each figure is for one of the observations that its row counts.".into());
         }
         notes
     }
 }
 
-/// A standardised residual, rescaled by the error of the fit without its row.
-fn studentise(standardised: f64, df: f64) -> f64 {
+fn has_residuals(view: &Linearisation) -> bool {
+    view.inference.df_resid() > 0.0 && view.dispersion() > 0.0
+}
+
+/// Over the observations that have a residual.
+fn total_square(residuals: &[f64], view: &Linearisation) -> f64 {
+    let square = |row: usize| match residuals[row] {
+        residual if residual.is_nan() => 0.0,
+        residual => view.sample.rows.frequency(row) * residual * residual,
+    };
+    sum_by(residuals.len(), &square)
+}
+
+/// The residual standard deviation of the fit without a row, whose residual over √(1 − h) is given.
+fn sd_without_row(deviance: f64, adjusted_residual: f64, df: f64) -> f64 {
     if df > 1.0 {
-        standardised * ((df - 1.0) / (df - standardised * standardised).max(0.0)).sqrt()
+        ((deviance - adjusted_residual.powi(2)).max(0.0) / (df - 1.0)).sqrt()
     } else {
         f64::NAN
     }

@@ -6,6 +6,7 @@
 pub mod allocate;
 pub mod anova;
 mod applicability;
+pub mod bootstrap;
 pub mod check;
 pub mod collinearity;
 mod column;
@@ -15,10 +16,12 @@ pub mod crosstab;
 pub mod equation;
 pub mod explain;
 pub mod hypothesis;
+pub mod importance;
 pub mod influence;
 pub mod marginal;
 pub mod overview;
 pub mod predict;
+mod predictors;
 pub mod score;
 pub mod typical;
 

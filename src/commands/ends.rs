@@ -54,7 +54,6 @@ fn rows_at(call: &mut Call, end: End) -> Result<Value> {
     let block = Block::Data(Data {
         table: rows.clone(),
         most_rows: MAX_ROWS_SHOWN,
-        kept_columns: 1,
     });
     Ok(Value::from(rows).shown_as(Report::default().with(block)))
 }

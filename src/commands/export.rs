@@ -121,7 +121,7 @@ fn rendered(
         "svg" => figure::svg::render(as_figure(value)?),
         "json" => json::render(value, context)? + "\n",
         "md" => marked_up(value, &markdown::Markdown, digits, context)?,
-        "tex" => marked_up(value, &latex::Latex, digits, context)?,
+        "tex" => latex::PACKAGES.to_owned() + &marked_up(value, &latex::Latex, digits, context)?,
         "html" | "htm" => {
             let title = path.file_stem().unwrap_or_default().to_string_lossy();
             let body = marked_up(value, &html::Html, digits, context)?;

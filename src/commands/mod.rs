@@ -26,6 +26,7 @@ mod lists;
 mod meaning;
 mod plots;
 mod questions;
+mod resampling;
 mod reshaping;
 mod select;
 mod session;

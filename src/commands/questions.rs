@@ -3,6 +3,7 @@
 use super::convert::share;
 use super::declare::command;
 use super::fitting::update;
+use super::meaning::columns_used;
 use super::params::{MODEL, REFIT, UNITS, units_of};
 use super::roles::{CLUSTER, FREQ, HAC_ORDER, LAGS, LEVEL, VARIANCE, WEIGHTS};
 use super::{checking, comparing, testing};
@@ -238,14 +239,6 @@ fn test(call: &mut Call) -> Result<Value> {
         let mut number = |expr: &Expr| session.vector(expr)?.as_number();
         hypothesis::test(&model, &hypotheses, &mut number, &context)
     })
-}
-
-/// No rows, under the names of the columns that the model uses.
-fn columns_used(model: &Fit) -> Result<Table> {
-    let columns = model.formula().predictor_columns();
-    let names = columns.iter().filter_map(|column| column.column_name());
-    let table = Table::with_height(0, names.map(|name| (name, Vector::numbers([]))))?;
-    Ok(table.named("the model"))
 }
 
 fn allocate(call: &mut Call) -> Result<Value> {

@@ -1,10 +1,9 @@
 //! Tests of a model's terms, and the diagnostics of its terms and rows.
 
 use super::declare::command;
-use super::params::MODELS;
-use super::params::{MODEL, REFIT};
+use super::params::{MODEL, MODELS, REFIT};
 use crate::analysis::anova::{self, Sums};
-use crate::analysis::{collinearity, influence, least_squares_view};
+use crate::analysis::{collinearity, influence};
 use crate::error::Result;
 use crate::expr::signature::choice;
 use crate::model::Value;
@@ -36,7 +35,7 @@ pub const VIF: Command = command(
 
 pub const INFLUENCE: Command = command(
     "influence",
-    "Each row's leverage, residual and pull on the fit.",
+    "Each row's leverage, studentised residual and Cook's distance.",
     "load credit\ninfluence Balance ~ Rating + Income",
     &[MODEL, REFIT],
     influence,
@@ -54,10 +53,10 @@ fn anova(call: &mut Call) -> Result<Value> {
 
 fn vif(call: &mut Call) -> Result<Value> {
     let model = call.model()?;
-    collinearity::vif(&least_squares_view(&model, "vif", &call.context())?)
+    collinearity::vif(&model, &call.context())
 }
 
 fn influence(call: &mut Call) -> Result<Value> {
     let model = call.model()?;
-    influence::influence(&least_squares_view(&model, "influence", &call.context())?)
+    influence::influence(&model, &call.context())
 }

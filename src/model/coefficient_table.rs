@@ -11,8 +11,8 @@ use crate::words::{listed, percent};
 
 /// Beside an estimate whose meaning depends on which column was left out.
 pub const ALIAS_MARK: &str = "†";
-pub const ALIAS_MARK_NOTE: &str = "† This estimate takes in part of what was left out, and would \
-    change if another column were left out in its place.";
+pub const ALIAS_MARK_NOTE: &str = "† This estimate absorbs part of the effect of what was left \
+    out, and would change if another column were left out in its place.";
 /// Columns left out beyond these are only listed, not explained.
 const MOST_EXPLAINED: usize = 5;
 
@@ -125,7 +125,7 @@ impl<'a> CoefficientTable<'a> {
         if !rest.is_empty() {
             let labels = self.labels(rest.iter().map(|direction| direction.slot));
             notes.push(format!(
-                "Also left out as dependent on other columns: {labels}."
+                "Also left out as linearly dependent on other columns: {labels}."
             ));
         }
         if !empty.is_empty() {

@@ -190,6 +190,18 @@ impl Sandwich<'_> {
         )
     }
 
+    /// How many times a bootstrap draw holds each cluster whole. Each time counts as a cluster.
+    fn copies_of(&self, clusters: &Groups) -> Result<Vec<f64>> {
+        let rows = &self.sample.rows;
+        if !rows.is_draw() {
+            return Ok(vec![1.0; clusters.count()]);
+        }
+        let originals = self.sample.roles.counted(&rows.originals())?;
+        let times_drawn = |&row: &u32| rows.frequency(row as usize) / originals.frequency(row as usize);
+        let copies = |members: &[u32]| members.iter().map(times_drawn).fold(f64::INFINITY, f64::min);
+        Ok(clusters.iter().map(|members| copies(members).round().max(1.0)).collect())
+    }
+
     fn clustered(&self, cluster: &Variable) -> Result<Covariance> {
         let rows = &self.sample.rows;
         let clusters = Groups::new(&[cluster.node().per_row(rows)?], rows.len())?;
@@ -198,7 +210,9 @@ impl Sandwich<'_> {
                 "clustered errors need several, and are reliable from about 30");
             return Err(error.at(&cluster.span));
         }
-        let informative = self.informative_clusters(&clusters);
+        let copies = self.copies_of(&clusters)?;
+        let further_copies = copies.iter().sum::<f64>() as usize - copies.len();
+        let informative = self.informative_clusters(&clusters) + further_copies;
         let count = informative as f64;
         // Stata's factors: the second, and t tests, are for least squares alone.
         let mut factor = count / (count - 1.0);
@@ -208,7 +222,10 @@ impl Sandwich<'_> {
             df = count - 1.0;
         }
         let whole_rows = |values: &[f64]| self.scaled(values, |frequency| frequency);
-        let scores = whole_rows(&self.scores.residuals);
+        let mut scores = whole_rows(&self.scores.residuals);
+        for (score, &cluster) in scores.iter_mut().zip(&clusters.of_row) {
+            *score /= copies[cluster as usize].sqrt();
+        }
         let meat = sandwich::clustered(&self.design, self.bread, &scores, &clusters)? * factor;
 
         let weights = self.row_weights();

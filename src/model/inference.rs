@@ -5,7 +5,9 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::columns::Columns;
 use crate::numeric::linear::squared_lengths;
-use crate::numeric::solve::Solution;
+use crate::numeric::moments::Problem;
+use crate::numeric::solve::{Solution, least_squares};
+use std::borrow::Cow;
 
 /// A leverage within this of 1 is 1 but for rounding.
 const LEVERAGE_ROUNDING: f64 = 1e-9;
@@ -111,4 +113,28 @@ pub fn leverages(
         }
     }
     Ok(leverages)
+}
+
+/// The bread with an intercept, in which all rows of the coordinates but the first are of centred
+/// columns.
+pub fn centred_bread<'a>(
+    inference: &'a dyn Inference,
+    sample: &Sample,
+    context: &Context,
+) -> Result<Cow<'a, Solution>> {
+    if sample.formula.intercept {
+        return Ok(Cow::Borrowed(inference.bread()));
+    }
+    let scores = inference.scores(sample, context)?;
+    let mut weights = scores.and_then(|scores| scores.working_weights);
+    for (row, weight) in weights.iter_mut().flatten().enumerate() {
+        *weight *= sample.rows.frequency(row);
+    }
+    let problem = Problem {
+        columns: &sample.design(context)?,
+        response: &sample.target(),
+        weights: weights.as_deref().or(sample.weights()),
+        intercept: true,
+    };
+    least_squares(&problem).map(Cow::Owned)
 }

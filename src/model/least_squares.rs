@@ -2,14 +2,13 @@
 
 use super::covariance::{Covariance, Wald};
 use super::fit::{Fit, cached};
-use super::inference::leverages;
+use super::inference::{centred_bread, leverages};
 use super::sample::Sample;
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::Matrix;
-use crate::numeric::moments::Problem;
 use crate::numeric::normality::Shape;
-use crate::numeric::solve::{Solution, least_squares, sum_of_squares};
+use crate::numeric::solve::{Solution, sum_of_squares};
 use crate::numeric::stats::sum_by;
 use std::borrow::Cow;
 use std::f64::consts::TAU;
@@ -169,19 +168,9 @@ impl<'a> LeastSquares<'a> {
         leverages(&design, self.solution(), self.sample.precisions.as_deref())
     }
 
-    /// The solution with an intercept, in which all rows of the coordinates but the first are of
-    /// centred columns.
+    /// As [`centred_bread`].
     pub fn centred_solution(&self) -> Result<Cow<'a, Solution>> {
-        if self.sample.formula.intercept {
-            return Ok(Cow::Borrowed(self.solution()));
-        }
-        let design = self.sample.design(self.context)?;
-        let target = self.sample.target();
-        let problem = Problem {
-            intercept: true,
-            ..self.sample.problem(&design, &target)
-        };
-        least_squares(&problem).map(Cow::Owned)
+        centred_bread(self.sums, self.sample, self.context)
     }
 
     pub fn loglik(&self) -> f64 {

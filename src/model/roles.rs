@@ -112,6 +112,10 @@ impl Roles {
             weights = Some(learnt);
         }
         dropped.weightless = complete - rows.len();
+        if let Some(source) = rows.source() {
+            let usable = self.usable_rows(formula, source, context)?;
+            rows = rows.drawn_from(usable.rows);
+        }
         Ok(UsableRows {
             rows,
             dropped,

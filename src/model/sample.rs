@@ -89,7 +89,8 @@ impl Sample {
         rows: Rows,
         context: &Context,
     ) -> Result<Self> {
-        let recipe = Recipe::learn(formula, &rows, preparation.coding, context)?;
+        let teaching = rows.source().unwrap_or(&rows);
+        let recipe = Recipe::learn(formula, teaching, preparation.coding, context)?;
         let scale = ResponseScale::learn(
             recipe.formula.response()?,
             &rows,

@@ -4,13 +4,16 @@ use super::coefficient_table::CoefficientTable;
 use super::family::Distribution;
 use super::fields::Fields;
 use super::fit::Fit;
-use super::held_out::Scored;
+use super::held_out::{Metrics, Scored};
 use super::roles::Weights;
 use crate::context::Context;
 use crate::error::Result;
 use crate::report::{Cell, Grid, Report};
 use crate::table::Vector;
 use crate::words::{counted, listed, num};
+
+/// With more rows than this, the two ends of a summary are never in sight together.
+const LONG_SUMMARY: usize = 100;
 
 impl Fit {
     /// "Least squares".
@@ -32,12 +35,16 @@ impl Fit {
         let record = self.provenance.record.as_ref();
         let search = record.map_or_else(Report::default, |record| record.report.clone());
         let heading = Report::titled(format!("{}: {}", self.title(), self.formula().text));
-        let body = self.details.describe(self, context)?;
+        let mut heading = heading.text(self.about());
+        let mut body = self.details.describe(self, context)?;
+        let folding_notes = self.fold_long_factors(&mut body, context)?;
         let notes = self.notes(context)?;
-        Ok(search
-            .then(heading.text(self.about()))
-            .then(body)
-            .notes(notes))
+        // A terminal shows the end of a long summary, and a page or a pager its start.
+        if body.grid_rows() > LONG_SUMMARY {
+            heading = heading.notes(notes.clone());
+        }
+        let report = search.then(heading).then(body);
+        Ok(report.notes(folding_notes).notes(notes))
     }
 
     /// The coefficients, for a summary; empty for a model that has none.
@@ -46,15 +53,20 @@ impl Fit {
         table.map_or_else(Grid::default, |table| table.grid())
     }
 
-    /// The MSE and R² on the fitted rows, for a summary. As in `score`, weights do not count.
-    pub fn training_facts(&self, context: &Context) -> Result<[(&'static str, Cell); 2]> {
+    /// The errors on the fitted rows. As in `score`, weights do not count.
+    pub fn training_metrics(&self, context: &Context) -> Result<Metrics> {
         let sample = self.sample()?;
         let scored = Scored {
             actual: sample.response.values().to_vec(),
             predicted: self.fitted(context)?.to_vec(),
             frequencies: sample.frequencies().map(<[f64]>::to_vec),
         };
-        let metrics = scored.metrics(self.family().loss());
+        Ok(scored.metrics(self.family().loss()))
+    }
+
+    /// The MSE and R² on the fitted rows, for a summary.
+    pub fn training_facts(&self, context: &Context) -> Result<[(&'static str, Cell); 2]> {
+        let metrics = self.training_metrics(context)?;
         Ok([
             ("Training MSE", Cell::Number(metrics.mse)),
             ("Training R²", Cell::Number(1.0 - metrics.fvu)),
@@ -83,11 +95,11 @@ impl Fit {
 
     fn weights_note(&self, weights: &str) -> String {
         let meaning = if self.is_least_squares() {
-            ", taken as one over their variance"
+            ", taken as inverse variances"
         } else if self.family().distribution == Distribution::Gaussian {
             ": the larger its weight, the more a row counts in the fit"
         } else {
-            ", which is what each row's log-likelihood counts for"
+            ", which multiplies each row's log-likelihood"
         };
         format!("Rows are weighted by {weights}{meaning}.")
     }
@@ -154,12 +166,12 @@ impl Fit {
             return None;
         }
         let remedy = match self.provenance.procedure {
-            Some(_) => " `cv` repeats the whole search, for an honest error.",
+            Some(_) => " `cv` repeats the whole search, for an honest prediction error.",
             None => "",
         };
         Some(format!(
             "The same data chose the terms, so the model's p-values are too small and its \
-             intervals too narrow.{remedy}"
+             confidence intervals too narrow.{remedy}"
         ))
     }
 

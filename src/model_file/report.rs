@@ -43,6 +43,7 @@ enum StoredCell {
     Fixed(Number, usize),
     Datum(Number),
     P(Number),
+    Interval(Number, Number),
     Wrapped(String, Box<StoredCell>, String),
 }
 
@@ -67,7 +68,7 @@ impl StoredBlock {
         Ok(match block {
             Block::Heading(text) => Self::Heading(text.clone()),
             Block::Text(text) => Self::Text(text.clone()),
-            Block::Note(text) => Self::Note(text.clone()),
+            Block::Note(text) | Block::Advice(text) => Self::Note(text.clone()),
             Block::Code(text) => Self::Code(text.clone()),
             Block::Grid(grid) => Self::Grid(StoredGrid::of(grid)),
             Block::Facts(facts) => Self::Facts(facts.iter().map(fact).collect()),
@@ -137,11 +138,12 @@ impl StoredCell {
     fn of(cell: &Cell) -> Self {
         match *cell {
             Cell::Blank => Self::Blank,
-            Cell::Text(ref text) => Self::Text(text.clone()),
+            Cell::Text(ref text) | Cell::Remark(ref text) => Self::Text(text.clone()),
             Cell::Number(value) => Self::Number(Number(value)),
             Cell::Fixed(value, decimals) => Self::Fixed(Number(value), decimals),
             Cell::Datum(value) => Self::Datum(Number(value)),
             Cell::P(value) => Self::P(Number(value)),
+            Cell::Interval(lower, upper) => Self::Interval(Number(lower), Number(upper)),
             Cell::Wrapped(before, ref inner, after) => {
                 Self::Wrapped(before.into(), Box::new(Self::of(inner)), after.into())
             }
@@ -159,6 +161,7 @@ impl StoredCell {
             }
             Self::Datum(value) => Cell::Datum(value.0),
             Self::P(value) => Cell::P(value.0),
+            Self::Interval(lower, upper) => Cell::Interval(lower.0, upper.0),
             Self::Wrapped(before, inner, after) => {
                 Cell::Wrapped(mark(&before)?, Box::new(inner.restore()?), mark(&after)?)
             }

@@ -30,6 +30,11 @@ impl Random {
         ((u128::from(self.0.next_u64()) * count as u128) >> 64) as usize
     }
 
+    /// For another stream.
+    pub fn seed(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
     /// By Fisher and Yates's shuffle.
     pub fn permutation(&mut self, count: usize) -> Vec<u32> {
         let mut order: Vec<u32> = (0..count as u32).collect();

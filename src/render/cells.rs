@@ -12,12 +12,31 @@ const DECIMALS_ALWAYS_SHOWN: usize = 2;
 /// From here on, fixed decimals would only add to ten whole digits or more.
 const TOO_LARGE_FOR_DECIMALS: f64 = 1e9;
 
+/// How a cell is placed in its column.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Placing {
+    Text,
+    /// By its decimal point.
+    Number,
+    Centred,
+}
+
 #[derive(Clone)]
 pub struct Column {
     pub header: String,
     pub cells: Vec<String>,
-    /// Whether each cell is a number.
-    pub numeric: Vec<bool>,
+    /// One for each cell.
+    pub placings: Vec<Placing>,
+}
+
+impl Placing {
+    fn of(cell: &Cell) -> Self {
+        match cell {
+            Cell::Blank | Cell::Text(_) => Self::Text,
+            Cell::Interval(..) | Cell::Remark(_) => Self::Centred,
+            _ => Self::Number,
+        }
+    }
 }
 
 impl Column {
@@ -26,29 +45,45 @@ impl Column {
         let cells = rows.map(|row| row.get(index).unwrap_or(&Cell::Blank));
         let decimals = shared_decimals(cells.clone(), digits);
         let texts = cells.clone().map(|cell| spell(cell, digits, decimals));
-        let numeric = cells.map(|cell| !matches!(cell, Cell::Blank | Cell::Text(_)));
         Self {
             header: one_line(&grid.headers[index]),
             cells: texts.collect(),
-            numeric: numeric.collect(),
+            placings: cells.map(Placing::of).collect(),
         }
     }
 
     pub fn is_numeric(&self) -> bool {
-        self.numeric.contains(&true)
+        self.placings.contains(&Placing::Number)
     }
 
-    /// Pads the numbers on the right with `space`, so that their decimal points line up when set
-    /// flush right.
+    pub fn is_centred(&self) -> bool {
+        self.placings.contains(&Placing::Centred)
+    }
+
+    pub fn numeric_rows(&self) -> Vec<usize> {
+        let rows = 0..self.cells.len();
+        rows.filter(|&row| self.placings[row] == Placing::Number)
+            .collect()
+    }
+
+    /// Pads the numbers with `space`, so that their decimal points line up when set flush right, or
+    /// centred in a column that is.
     pub fn align_points(&mut self, space: &str) {
-        let numeric_rows = (0..self.cells.len()).filter(|&row| self.numeric[row]);
-        let tails = numeric_rows
-            .clone()
-            .map(|row| tail_length(&self.cells[row]));
+        let rows = self.numeric_rows();
+        let tails = rows.iter().map(|&row| tail_length(&self.cells[row]));
         let longest = tails.max().unwrap_or(0);
-        for row in numeric_rows {
+        for &row in &rows {
             let padding = longest - tail_length(&self.cells[row]);
             self.cells[row] += &space.repeat(padding);
+        }
+        if !self.is_centred() {
+            return;
+        }
+        let lengths = rows.iter().map(|&row| self.cells[row].chars().count());
+        let longest = lengths.max().unwrap_or(0);
+        for &row in &rows {
+            let padding = longest - self.cells[row].chars().count();
+            self.cells[row].insert_str(0, &space.repeat(padding));
         }
     }
 }
@@ -65,6 +100,19 @@ pub fn columns(grid: &Grid, digits: Digits) -> Vec<Column> {
     (0..grid.headers.len())
         .map(|index| Column::of(grid, index, digits))
         .collect()
+}
+
+/// As [`columns`], with minus signs in place of hyphens, for a document.
+pub fn typeset_columns(grid: &Grid, digits: Digits) -> Vec<Column> {
+    let mut columns = columns(grid, digits);
+    for (row, cells) in grid.rows.iter().enumerate() {
+        for (column, cell) in columns.iter_mut().zip(cells) {
+            if !matches!(cell, Cell::Text(_) | Cell::Remark(_)) {
+                column.cells[row] = column.cells[row].replace('-', "−");
+            }
+        }
+    }
+    columns
 }
 
 pub fn has_header(columns: &[Column]) -> bool {
@@ -98,7 +146,15 @@ fn shared_decimals<'a>(cells: impl Iterator<Item = &'a Cell>, digits: Digits) ->
 fn spell(cell: &Cell, digits: Digits, shared_decimals: Option<usize>) -> String {
     match cell {
         Cell::Blank => String::new(),
-        Cell::Text(text) => one_line(text),
+        Cell::Text(text) | Cell::Remark(text) => one_line(text),
+        Cell::Interval(lower, upper) => {
+            let cell = |end: f64| match Cell::decimals_to_resolve(*lower, *upper) {
+                Some(decimals) => Cell::Fixed(end, decimals),
+                None => Cell::Number(end),
+            };
+            let [lower, upper] = [*lower, *upper].map(|end| spell(&cell(end), digits, None));
+            format!("[{lower}, {upper}]")
+        }
         Cell::P(p) => p_value(*p),
         Cell::Wrapped(before, inner, after) => {
             format!("{before}{}{after}", spell(inner, digits, None))

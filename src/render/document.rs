@@ -15,6 +15,11 @@ pub trait Markup {
     fn table(&self, columns: Vec<Column>, rule_above: Option<usize>) -> String;
     fn figure(&self, figure: &Figure) -> String;
 
+    /// A table with the notes that belong under it.
+    fn annotated(&self, columns: Vec<Column>, rule_above: Option<usize>, notes: &[&str]) -> String {
+        self.table(columns, rule_above) + "\n" + &self.list(notes)
+    }
+
     fn finding(&self, title: &str, _ok: Option<bool>, text: &str) -> String {
         self.paragraph(&format!("{title}. {text}"))
     }
@@ -29,25 +34,29 @@ pub enum Extent {
 }
 
 pub fn render(markup: &dyn Markup, report: &Report, digits: Digits, extent: Extent) -> String {
-    let table = |grid: &Grid| markup.table(cells::columns(grid, digits), grid.rule_above);
-    // Notes that follow each other make one list. Any other block is a run of its own.
-    let are_notes = |a: &Block, b: &Block| note(a).is_some() && note(b).is_some();
+    let table = |grid: &Grid| markup.table(cells::typeset_columns(grid, digits), grid.rule_above);
+    // Notes go with the grid or the notes before them. Any other block is a run of its own.
+    let belong_together =
+        |a: &Block, b: &Block| matches!((a, b), (Block::Grid(_) | Block::Note(_), Block::Note(_)));
     let mut parts = Vec::new();
-    for run in report.blocks.chunk_by(are_notes) {
+    for run in report.blocks.chunk_by(belong_together) {
+        let notes: Vec<&str> = run.iter().filter_map(note).collect();
         match &run[0] {
             Block::Heading(text) => parts.push(markup.heading(text)),
             Block::Text(text) => parts.push(markup.paragraph(text)),
             Block::Code(code) => parts.push(markup.code(code)),
-            Block::Grid(grid) => parts.push(table(grid)),
+            Block::Grid(grid) if notes.is_empty() => parts.push(table(grid)),
+            Block::Grid(grid) => {
+                let columns = cells::typeset_columns(grid, digits);
+                parts.push(markup.annotated(columns, grid.rule_above, &notes));
+            }
             Block::Figure(figure) => parts.push(markup.figure(figure)),
             Block::Facts(facts) => {
                 let per_row = cells::facts_per_row(facts.len());
                 parts.push(table(&cells::facts_grid(facts, per_row)));
             }
-            Block::Note(_) => {
-                let notes: Vec<&str> = run.iter().filter_map(note).collect();
-                parts.push(markup.list(&notes));
-            }
+            Block::Note(_) => parts.push(markup.list(&notes)),
+            Block::Advice(_) => {}
             Block::List(title, items) => {
                 let items: Vec<&str> = items.iter().map(String::as_str).collect();
                 parts.push(markup.heading(title));
@@ -59,7 +68,8 @@ pub fn render(markup: &dyn Markup, report: &Report, digits: Digits, extent: Exte
                     Extent::Abridged => data.most_rows,
                 };
                 let abridged = Abridged::of(&data.table, most_rows);
-                parts.push(table(&abridged.grid));
+                // Data keep their hyphens, which a spreadsheet reads as signs.
+                parts.push(markup.table(cells::columns(&abridged.grid, digits), None));
                 if let Some(note) = &abridged.note {
                     parts.push(markup.paragraph(note));
                 }

@@ -3,13 +3,13 @@
 use super::abridged::Abridged;
 use super::cells::{self, Column};
 use super::digits::Digits;
-use super::text::truncated;
+use super::priority::shown_columns;
+use super::text::truncated_in_middle;
 use crate::report::{Cell, Data, Grid};
 use crate::words::{counted, listed};
 use comfy_table::{
     CellAlignment, ColumnConstraint, ContentArrangement, LineStyle, TableStyle, Width,
 };
-use std::ops::Range;
 use unicode_width::UnicodeWidthStr;
 
 /// Spaces between columns.
@@ -101,9 +101,22 @@ fn split(
             widths.push(next_width);
             next += 1;
         }
+        let rule_above = drop_empty_rows(&mut part, rule_above);
         parts.push(draw(&part, &widths, |_| GAP, rule_above));
     }
     parts
+}
+
+/// Drops the rows that have only a label, and gives the new place of the rule.
+fn drop_empty_rows(part: &mut [Column], rule_above: Option<usize>) -> Option<usize> {
+    let has_figures = |row: &usize| part[1..].iter().any(|it| !it.cells[*row].is_empty());
+    let kept: Vec<usize> = (0..cells::row_count(part)).filter(has_figures).collect();
+    for column in part {
+        column.cells = kept.iter().map(|&row| column.cells[row].clone()).collect();
+        column.placings = kept.iter().map(|&row| column.placings[row]).collect();
+    }
+    let rule_above = rule_above.map(|rule| kept.partition_point(|&row| row < rule));
+    rule_above.filter(|&rule| rule > 0)
 }
 
 /// As many facts side by side as fit.
@@ -138,7 +151,7 @@ pub fn data(data: &Data, width: usize, digits: Digits) -> FittedData {
     let mut columns = aligned_columns(&abridged.grid, digits);
     truncate_long_text(&mut columns, width);
 
-    let mut widths = natural_widths(&columns);
+    let widths = natural_widths(&columns);
     let fits = |gap| total_width(&widths, gap) <= width;
     let gap = if !fits(GAP) && fits(TIGHT_GAP) {
         TIGHT_GAP
@@ -146,26 +159,33 @@ pub fn data(data: &Data, width: usize, digits: Digits) -> FittedData {
         GAP
     };
 
-    let hidden = hidden_columns(&widths, data.kept_columns, gap, width);
+    let with_gaps: Vec<usize> = widths.iter().map(|width| width + gap).collect();
+    let is_shown = shown_columns(&data.table, &with_gaps, width + gap);
+    let mut shown = Vec::new();
+    let mut hidden = Vec::new();
+    for (column, is_shown) in columns.into_iter().zip(is_shown) {
+        if is_shown {
+            shown.push(column);
+        } else {
+            hidden.push(column.header);
+        }
+    }
     if !hidden.is_empty() {
         let count = counted(hidden.len(), "column");
-        let names = listed(columns[hidden.clone()].iter().map(|column| &column.header));
-        notes.push(format!("{count} not shown: {names}."));
-        widths.drain(hidden.clone());
-        columns.drain(hidden);
+        notes.push(format!("{count} not shown: {}.", listed(hidden)));
     }
     if data.table.height() == 0 {
         notes.push("No rows.".to_owned());
     }
     FittedData {
-        lines: draw(&columns, &widths, |_| gap, None),
+        lines: draw(&shown, &natural_widths(&shown), |_| gap, None),
         notes,
     }
 }
 
 fn truncate_long_text(columns: &mut [Column], width: usize) {
     let longest = if columns.len() > FEW_COLUMNS {
-        LONGEST_DATA_TEXT
+        (width * 2 / 5).clamp(NARROWEST_TEXT, LONGEST_DATA_TEXT)
     } else {
         let share = width / columns.len().max(1);
         share.saturating_sub(GAP).max(SHORTEST_DATA_TEXT)
@@ -173,23 +193,10 @@ fn truncate_long_text(columns: &mut [Column], width: usize) {
     for column in columns {
         for text in column.cells.iter_mut().chain([&mut column.header]) {
             if text.width() > longest {
-                *text = truncated(text, longest);
+                *text = truncated_in_middle(text, longest);
             }
         }
     }
-}
-
-/// Room goes first to the `kept` columns at the right, and then to those at the left.
-fn hidden_columns(widths: &[usize], kept: usize, gap: usize, width: usize) -> Range<usize> {
-    let count = widths.len();
-    let end = (count.saturating_sub(kept)..count)
-        .find(|&first| total_width(&widths[first..], gap) <= width)
-        .unwrap_or(count);
-    let right_width = total_width(&widths[end..], gap);
-    let start = (1..=end)
-        .take_while(|&shown| total_width(&widths[..shown], gap) + gap + right_width <= width)
-        .count();
-    start..end
 }
 
 fn aligned_columns(grid: &Grid, digits: Digits) -> Vec<Column> {
@@ -246,7 +253,9 @@ fn draw(
         let width = Width::Fixed((widths[index] + padding) as u16);
         drawn.set_padding((padding as u16, 0));
         drawn.set_constraint(ColumnConstraint::Absolute(width));
-        drawn.set_cell_alignment(if columns[index].is_numeric() {
+        drawn.set_cell_alignment(if columns[index].is_centred() {
+            CellAlignment::Center
+        } else if columns[index].is_numeric() {
             CellAlignment::Right
         } else {
             CellAlignment::Left

@@ -50,7 +50,12 @@ fn class_if(applies: bool, name: &str) -> String {
 }
 
 fn table_cell(tag: &str, column: &Column, text: &str) -> String {
-    let class = class_if(column.is_numeric(), "n");
+    let name = if column.is_centred() {
+        "n centred"
+    } else {
+        "n"
+    };
+    let class = class_if(column.is_numeric(), name);
     format!("<{tag}{class}>{}</{tag}>", escape(text))
 }
 

@@ -12,6 +12,7 @@ pub mod html;
 pub mod json;
 pub mod latex;
 pub mod markdown;
+mod priority;
 pub mod prose;
 mod screen;
 pub mod terminal;

@@ -28,7 +28,7 @@ impl Screen {
         match block {
             Block::Heading(text) => self.paint_lines(BOLD, &self.wrap(text, "", "  ")),
             Block::Text(text) => self.wrap(text, "", ""),
-            Block::Note(text) => self.wrap(text, "• ", "  "),
+            Block::Note(text) | Block::Advice(text) => self.wrap(text, "• ", "  "),
             Block::Code(code) => code
                 .split('\n')
                 .flat_map(|line| self.wrap(line, "", "    "))
@@ -118,6 +118,6 @@ impl Screen {
 fn belong_together(first: &Block, second: &Block) -> bool {
     matches!(
         (first, second),
-        (Block::Heading(_), Block::Text(_)) | (Block::Note(_), Block::Note(_))
+        (Block::Heading(_), Block::Text(_)) | (Block::Note(_), Block::Note(_) | Block::Advice(_))
     )
 }

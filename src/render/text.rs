@@ -72,6 +72,16 @@ pub fn truncated_at_start(text: &str, width: usize) -> String {
     reversed(&truncated(&reversed(text), width))
 }
 
+/// As [`truncated`], but both ends are kept, since labels that start alike differ at the end.
+pub fn truncated_in_middle(text: &str, width: usize) -> String {
+    if text.width() <= width {
+        return text.to_owned();
+    }
+    let start = truncated(text, width.div_ceil(2));
+    let end = truncated_at_start(text, width + 1 - start.width());
+    start + end.strip_prefix('…').unwrap_or(&end)
+}
+
 /// Formats text and the `code` in it separately. Backticks that do not pair up around something
 /// leave it all plain.
 pub fn with_code_spans(

@@ -13,8 +13,6 @@ pub struct Data {
     pub table: Table,
     /// Past this many rows, only the two ends are shown.
     pub most_rows: usize,
-    /// This many columns at the right are the last to be cut.
-    pub kept_columns: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -22,6 +20,8 @@ pub enum Block {
     Heading(String),
     Text(String),
     Note(String),
+    /// A note on what to type next, which has no place in a document.
+    Advice(String),
     /// Lines that are not wrapped as prose: statements, equations, rules.
     Code(String),
     Grid(Grid),
@@ -68,6 +68,15 @@ impl Report {
         })
     }
 
+    /// The rows of all its grids.
+    pub fn grid_rows(&self) -> usize {
+        let rows = self.blocks.iter().map(|block| match block {
+            Block::Grid(grid) => grid.rows.len(),
+            _ => 0,
+        });
+        rows.sum()
+    }
+
     pub fn with(mut self, block: Block) -> Self {
         self.blocks.push(block);
         self
@@ -86,14 +95,9 @@ impl Report {
     }
 
     pub fn data(self, table: &Table) -> Self {
-        self.data_keeping(table, 1)
-    }
-
-    pub fn data_keeping(self, table: &Table, kept_columns: usize) -> Self {
         self.with(Block::Data(Data {
             table: table.clone(),
             most_rows: MOST_ROWS,
-            kept_columns,
         }))
     }
 

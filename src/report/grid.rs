@@ -1,7 +1,12 @@
 //! Rows of cells, each of which says how its number is to be rounded.
 
 use crate::table::{Kind, Table, Vector};
+use crate::words::exponent;
 
+/// Against the size of its ends. Four digits show only one of such an interval's width.
+const NARROW_INTERVAL: f64 = 0.01;
+/// Beyond these, a ratio's digits are rounding error.
+const MOST_DECIMALS: i32 = 12;
 /// From here on a datum may be shown rounded, which a whole number never is.
 const FIRST_ROUNDED_DATUM: u64 = 1_000_000_000;
 
@@ -17,6 +22,10 @@ pub enum Cell {
     Datum(f64),
     /// A p-value.
     P(f64),
+    /// The two ends of an interval, centred under the number that it belongs to.
+    Interval(f64, f64),
+    /// A word in a column of numbers, which is centred among them.
+    Remark(String),
     /// Another cell with text before and after it; its decimal point still lines up.
     Wrapped(&'static str, Box<Cell>, &'static str),
 }
@@ -38,6 +47,14 @@ impl Cell {
             // Wrapped, the digits line up as a number's do.
             Self::text(whole.to_string()).marked("")
         }
+    }
+
+    /// The decimals that show two digits of an interval's width, if it is so narrow that the usual
+    /// ones would not, as for an odds ratio per dollar.
+    pub fn decimals_to_resolve(lower: f64, upper: f64) -> Option<usize> {
+        let width = upper - lower;
+        let is_narrow = width > 0.0 && width < NARROW_INTERVAL * upper.abs();
+        is_narrow.then(|| (1 - exponent(width, 2)).clamp(0, MOST_DECIMALS) as usize)
     }
 
     pub fn marked(self, mark: &'static str) -> Self {
@@ -97,7 +114,7 @@ struct ShownColumn {
 impl ShownColumn {
     fn new(table: &Table, name: &str, vector: Vector) -> Self {
         // A table does not record what its columns mean, so a table of tests is known by its names.
-        let holds_p_values = name == "p" && table.has("term");
+        let holds_p_values = name == "p" && (table.has("term") || table.has("estimate"));
         Self {
             vector,
             holds_p_values,

@@ -36,7 +36,7 @@ impl Curve {
         let score = self.scores[self.choice.chosen()];
         [
             ("CV MSE", Cell::Number(score.mean)),
-            ("  its SE", Cell::Number(score.se)),
+            ("  std. error", Cell::Number(score.se)),
         ]
     }
 

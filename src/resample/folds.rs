@@ -31,7 +31,7 @@ pub struct Folds {
     origins: Option<Vec<u32>>,
     /// The positions in each group.
     members: Vec<Vec<u32>>,
-    scheme: Scheme,
+    pub(super) scheme: Scheme,
 }
 
 impl Folds {

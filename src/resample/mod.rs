@@ -1,8 +1,11 @@
-//! Folds, their scores, and the rules that choose among candidates.
+//! Folds, their scores, and the rules that choose among candidates; and the bootstrap's draws.
 
+mod binomial;
 mod choice;
+mod copies;
 mod curve;
 mod deal;
+mod draw;
 mod folds;
 mod plan;
 mod score;
@@ -11,6 +14,7 @@ mod structure;
 
 pub use choice::{Choice, Rule};
 pub use curve::{Curve, Validation};
+pub use draw::Population;
 pub use folds::Folds;
 pub use plan::FoldPlan;
 pub use score::{FoldLoss, Score};

@@ -1,5 +1,6 @@
 //! The ways to make folds.
 
+use super::copies::folds_of_draw;
 use super::deal::{Share, Urn, copies_of, hand_out};
 use super::folds::{Folds, Scheme};
 use super::structure::{Structure, Times};
@@ -33,6 +34,13 @@ impl FoldPlan {
 
     pub fn split(&self, rows: &Rows, structure: &Structure) -> Result<Folds> {
         structure.require_no_model_output(rows)?;
+        if rows.is_draw() {
+            return folds_of_draw(rows, structure, |distinct| self.deal(distinct, structure));
+        }
+        self.deal(rows, structure)
+    }
+
+    fn deal(&self, rows: &Rows, structure: &Structure) -> Result<Folds> {
         if total_copies(rows) < 2.0 {
             refuse!("cross-validation needs at least 2 rows, and there is {}", rows.len();
                 "use more rows, or give the setting yourself");
@@ -200,7 +208,7 @@ fn labelled(rows: &Rows, structure: &Structure, variable: &Variable) -> Result<F
             count: FoldPlan::DEFAULT_COUNT,
             seed: DEFAULT_SEED,
         };
-        return usual.split(rows, structure);
+        return usual.deal(rows, structure);
     }
     if groups.count() == 1 {
         refuse!("{} names only one fold", variable.typed;

@@ -127,6 +127,12 @@ impl<'a> Structure<'a> {
             .flat_map(|formula| formula.variables.iter().chain(&formula.offsets))
     }
 
+    /// The first variable that goes by the rows' order, as a lag does.
+    pub fn ordered_variable(&self) -> Option<&'a Variable> {
+        let mut variables = self.responses().chain(self.predictors());
+        variables.find(|variable| variable.inputs.iter().any(Node::uses_order))
+    }
+
     /// Refuses whatever a fit reads that has already seen the response of the rows to be held out.
     pub(super) fn require_no_model_output(&self, rows: &Rows) -> Result<()> {
         require_unseen(

@@ -1,5 +1,6 @@
 //! Fields and indexing: `m.coef`, `t["TV"]`, `v[1]`.
 
+use crate::analysis::bootstrap::Bootstrap;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::functions;
@@ -28,6 +29,11 @@ pub fn field_names(value: &Value) -> Vec<String> {
 }
 
 fn field(value: &Value, name: &str, context: &Context) -> Result<Option<Value>> {
+    if let Some(bootstrap) = value.source::<Bootstrap>()
+        && name == "draws"
+    {
+        return Ok(Some(bootstrap.table_of_draws()?.into()));
+    }
     Ok(match value.plain() {
         Value::Table(table) => table
             .resolve(name)

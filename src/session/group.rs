@@ -1,7 +1,6 @@
 //! The groups whose expressions are being worked out. What was made outside a group, a model or a
 //! list with a value for every row, answers within it for the group's rows alone.
 
-use super::access::follow;
 use super::open_group::OpenGroup;
 use super::types::{Call, Session};
 use crate::error::Result;
@@ -35,6 +34,9 @@ impl Session {
     }
 
     pub(super) fn note_fitted(&mut self, value: &Value) {
+        if let Some(draw) = &self.draw {
+            draw.note_model(value);
+        }
         if let Value::Model(model) = value.plain()
             && let Some(group) = self.groups.last_mut()
         {
@@ -57,7 +59,7 @@ impl Session {
 
     /// A field, which is narrowed if its owner comes from outside the group.
     pub(super) fn field_of(&self, owner: Value, path: &str) -> Result<Value> {
-        let mut field = follow(owner.clone(), path, &self.context)?;
+        let mut field = self.follow(owner.clone(), path)?;
         for group in self.groups_around_function() {
             if self.is_from_outside(&owner, group) {
                 field = group.narrowed(field);

@@ -30,6 +30,7 @@ impl Call<'_> {
         let Some(model) = self.session.state.last_model.clone() else {
             refuse!("no model has been fitted yet"; "give a formula, such as y ~ x");
         };
+        let model = as_model(&self.session.as_drawn(Value::Model(model))?)?;
         self.lend_group_to(&model);
         Ok(model)
     }

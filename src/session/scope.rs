@@ -1,6 +1,5 @@
 //! What names stand for: locals, the session's variables, and columns.
 
-use super::access::follow;
 use super::frame::Binding;
 use super::types::Session;
 use crate::context::Context;
@@ -33,15 +32,16 @@ impl Session {
         let (variable, fields) = self.split_variable(name)?;
         if self.frame.has(variable) {
             let value = self.frame.value(variable)?;
+            let value = value.and_then(|value| self.as_drawn(value));
             return Some(match fields {
                 Some(path) => value.and_then(|value| self.field_of(value, path)),
                 None => value,
             });
         }
-        let value = self.session_variable(variable)?.clone();
+        let value = self.as_drawn(self.session_variable(variable)?.clone());
         let value = match fields {
-            Some(path) => follow(value, path, &self.context),
-            None => Ok(value),
+            Some(path) => value.and_then(|value| self.follow(value, path)),
+            None => value,
         };
         Some(value.map(|value| self.narrowed(value)))
     }

@@ -3,6 +3,7 @@
 
 use super::frame::{Caller, Frame};
 use super::history::History;
+use super::open_draw::OpenDraw;
 use super::open_group::OpenGroup;
 use super::state::State;
 use super::unread::Unread;
@@ -84,6 +85,8 @@ pub struct Session {
     pub(super) callers: Vec<Caller>,
     /// Innermost last.
     pub(super) groups: Vec<OpenGroup>,
+    /// While the bootstrap works an expression out.
+    pub(super) draw: Option<Arc<OpenDraw>>,
     /// While a set or a setting is looked up, which no group narrows.
     pub(super) keeps_lists_whole: bool,
     /// While a formula is bound, which can use only the functions that can be expanded.
@@ -105,6 +108,7 @@ impl Session {
             frame: Frame::default(),
             callers: Vec::new(),
             groups: Vec::new(),
+            draw: None,
             keeps_lists_whole: false,
             is_in_formula: false,
             is_quiet: false,

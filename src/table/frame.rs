@@ -21,6 +21,10 @@ pub struct Table {
     pub name: Arc<str>,
     /// The rows stand in for real data, and must not be taken for them.
     is_simulated: bool,
+    /// In a bootstrap draw, and what is made of its rows: the original row that each is a copy of.
+    origins: Option<Arc<[u32]>>,
+    /// The table that this very one was drawn from.
+    source: Option<Arc<Table>>,
 }
 
 #[derive(Debug)]
@@ -102,6 +106,8 @@ impl Table {
             }),
             name: "table".into(),
             is_simulated: false,
+            origins: None,
+            source: None,
         }
     }
 
@@ -125,10 +131,35 @@ impl Table {
     /// With the name of the table that it was made from, and simulated if that one is.
     pub fn derived_from(self, source: &Table) -> Self {
         Self {
-            contents: self.contents,
             name: source.name.clone(),
             is_simulated: source.is_simulated,
+            ..self
         }
+    }
+
+    /// As [`Table::derived_from`], for other columns of the same rows.
+    fn beside(self, source: &Table) -> Self {
+        Self {
+            origins: source.origins.clone(),
+            ..self.derived_from(source)
+        }
+    }
+
+    /// Marks it as a bootstrap draw, whose rows are copies of these of `source`.
+    pub fn drawn_from(self, source: &Table, origins: &[u32]) -> Self {
+        Self {
+            origins: Some(origins.into()),
+            source: Some(Arc::new(source.clone())),
+            ..self
+        }
+    }
+
+    pub(super) fn origins(&self) -> Option<&[u32]> {
+        self.origins.as_deref()
+    }
+
+    pub(super) fn source(&self) -> Option<&Table> {
+        self.source.as_deref()
     }
 
     pub(super) fn simulated(self, is_simulated: bool) -> Self {
@@ -219,7 +250,7 @@ impl Table {
         &self,
         columns: impl IntoIterator<Item = (S, Vector)>,
     ) -> Result<Self> {
-        Ok(Self::with_height(self.height(), columns)?.derived_from(self))
+        Ok(Self::with_height(self.height(), columns)?.beside(self))
     }
 
     /// Replaces the column of that name, or adds it.
@@ -234,7 +265,7 @@ impl Table {
                 columns.push(column);
             }
         }
-        Ok(Self::assemble(self.height(), names, columns).derived_from(self))
+        Ok(Self::assemble(self.height(), names, columns).beside(self))
     }
 
     /// The columns at these positions under these names, neither converted nor copied.
@@ -248,7 +279,7 @@ impl Table {
             add_name(&mut names, name.as_ref())?;
             shared.push(self.contents.columns[index].clone());
         }
-        Ok(Self::assemble(self.height(), names.into(), shared).derived_from(self))
+        Ok(Self::assemble(self.height(), names.into(), shared).beside(self))
     }
 
     pub fn take(&self, rows: Vec<u32>) -> Result<Self> {
@@ -261,7 +292,11 @@ impl Table {
             columns.as_slice().par_iter().map(take).collect()
         };
         let names = self.contents.names.clone();
-        Ok(Self::assemble(rows.len(), names, taken).derived_from(self))
+        let gather = |origins: &[u32]| rows.iter().map(|&row| origins[row as usize]).collect();
+        Ok(Self {
+            origins: self.origins().map(gather),
+            ..Self::assemble(rows.len(), names, taken).derived_from(self)
+        })
     }
 
     /// The address and the size in bytes of each block of memory that its columns hold. Tables that

@@ -5,6 +5,7 @@ use super::vector::Vector;
 use crate::numeric::columns::Picks;
 use crate::numeric::stats::sum;
 use polars_buffer::Buffer;
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub struct Rows {
@@ -15,6 +16,10 @@ pub struct Rows {
     frequencies: Option<Buffer<f64>>,
     /// The training part of a fold, which may lack levels that the user rightly expects.
     is_fold: bool,
+    /// They are of a bootstrap draw, so some of their observations are copies of each other.
+    is_draw: bool,
+    /// The rows that these were drawn from.
+    source: Option<Arc<Rows>>,
 }
 
 impl Rows {
@@ -24,18 +29,55 @@ impl Rows {
             ids: None,
             frequencies: None,
             is_fold: false,
+            is_draw: table.origins().is_some(),
+            source: table.source().map(|source| Arc::new(Self::all(source))),
         }
     }
 
     pub fn into_fold(self) -> Self {
         Self {
             is_fold: true,
+            source: None,
             ..self
         }
     }
 
     pub fn is_fold(&self) -> bool {
         self.is_fold
+    }
+
+    /// Marks them as a bootstrap draw.
+    pub fn drawn_from(self, source: Rows) -> Self {
+        Self {
+            is_draw: true,
+            source: Some(Arc::new(source)),
+            ..self
+        }
+    }
+
+    pub fn is_draw(&self) -> bool {
+        self.is_draw
+    }
+
+    /// The rows that these were drawn from. Terms learn from those, so that each coefficient means
+    /// the same in every draw. A fold of a draw has none, and learns from itself.
+    pub fn source(&self) -> Option<&Rows> {
+        self.source.as_deref()
+    }
+
+    /// The same number for two positions if they hold copies of one row.
+    pub fn origin(&self, position: usize) -> usize {
+        let id = self.id(position);
+        let origins = self.table.origins();
+        origins.map_or(id, |origins| origins[id] as usize)
+    }
+
+    /// These rows in the table that they were drawn from, if that is at hand; with no frequencies.
+    pub fn originals(&self) -> Self {
+        match self.table.source() {
+            Some(source) => Self::all(source).at((0..self.len()).map(|at| self.origin(at))),
+            None => self.with_frequencies(None),
+        }
     }
 
     /// Whatever is learnt from these rows is then what their copies would teach.
@@ -114,6 +156,8 @@ impl Rows {
             ids: Some(ids.into()),
             frequencies: frequencies.map(Buffer::from),
             is_fold: self.is_fold,
+            is_draw: self.is_draw,
+            source: self.source.clone(),
         }
     }
 

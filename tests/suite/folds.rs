@@ -155,7 +155,7 @@ fn a_comparison_tells_its_models_apart_and_names_one_that_cannot_predict() {
     let beside = desk.words("compare ols(y ~ x, weights=f), y ~ x, ols(y ~ x, freq=f)");
     assert_mentions(
         &beside,
-        &["y ~ x, weights=f", "y ~ x, freq=f", "differ in freq="],
+        &["Weights f", "Frequencies f", "differ in freq="],
     );
     let ranked = desk.words("compare ols(y ~ x, weights=f), y ~ x, folds=5");
     assert_mentions(&ranked, &["ols(y ~ x, weights=f)"]);

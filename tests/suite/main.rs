@@ -3,6 +3,7 @@
 mod support;
 
 mod arguments;
+mod checking;
 mod command_line;
 mod comparing;
 mod composition;

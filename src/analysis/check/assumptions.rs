@@ -89,7 +89,7 @@ impl Assumptions {
             failures => format!("{} fail.", counted(failures, "assumption")),
         };
         if let Some(preparation) = &self.preparation {
-            overall += &format!(" The other tests look at the fit {preparation}.");
+            overall += &format!(" The other verdicts are for the fit {preparation}.");
         }
         let mut report = Report::titled(format!("Assumptions: {}", formula.text)).text(overall);
         for (assumption, finding) in self.findings {

@@ -70,6 +70,10 @@ pub struct Levels {
 }
 
 impl Numbers {
+    pub fn values(&self) -> &[f64] {
+        self.values.values()
+    }
+
     pub fn centred(&self, row: usize) -> f64 {
         (self.values.values()[row] - self.centre) * self.per_unit
     }

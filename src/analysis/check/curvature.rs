@@ -1,32 +1,15 @@
 //! The search for a curve along each predictor and the fit, and for a missing interaction.
 
-use super::added::{Addition, Candidate, Clusters, additions};
-use super::axes::{Axis, Numbers, Scale, Source, highest, roughest};
+use super::added::{Addition, Clusters, additions};
 use super::evidence::{Evidence, bonferroni};
+use super::probes::{Place, Probe, probes};
 use super::residuals::Residuals;
 use crate::error::Result;
-use crate::numeric::columns::{blocks, in_parallel};
-use crate::numeric::kernels::dot;
 use crate::numeric::normality::Test;
-use std::ops::Range;
 
 /// A curve matters from this share of the residuals' squares, or of those that its own predictor
 /// explains: a tenth of the size of either. The other predictors' strength plays no part.
 const MATTERS_FROM: f64 = 0.01;
-/// Enough powers for two humps.
-const POWERS: usize = 4;
-/// Products are tried among this many predictors, the strongest.
-const MOST_INTERACTING: usize = 6;
-/// An interaction of more columns than this is not tried.
-const MOST_PRODUCT_COLUMNS: usize = 12;
-/// Few enough for a product's columns to stay in the cache.
-const BLOCK_ROWS: usize = 504;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Place {
-    Along(Source),
-    Between(Source, Source),
-}
 
 #[derive(Clone)]
 pub struct Curve {
@@ -45,126 +28,29 @@ pub enum Curvature {
     Tested(Curve),
 }
 
-impl Curvature {
-    pub fn failure(&self) -> Option<&Curve> {
-        match self {
-            Self::Tested(curve) if curve.evidence.fails() => Some(curve),
-            _ => None,
-        }
-    }
-}
-
+/// What the test takes the errors to be.
 #[derive(Clone, Copy)]
-enum Probe<'a> {
-    Square(&'a Source, &'a Numbers),
-    /// Powers of the bounded values, which follow any smooth shape where the rows are.
-    Wave(&'a Source, &'a Numbers),
-    Product(&'a Axis, &'a Axis),
+pub enum Errors<'a> {
+    /// As the model says.
+    Classic,
+    /// Of any variance, and correlated within clusters if there are any.
+    Robust(Option<&'a Clusters>),
 }
 
-fn width(axis: &Axis) -> usize {
-    match &axis.scale {
-        Scale::Numbers(_) => 1,
-        Scale::Levels(levels) => levels.names.len().saturating_sub(1),
-    }
-}
-
-fn multiply(out: &mut [f64], axis: &Axis, column: usize, rows: Range<usize>) {
-    let entries = out.iter_mut().zip(rows);
-    match &axis.scale {
-        Scale::Numbers(numbers) => entries.for_each(|(out, row)| *out *= numbers.centred(row)),
-        Scale::Levels(levels) => {
-            let share = (levels.names.len() as f64).recip();
-            for (out, row) in entries {
-                *out *= f64::from(levels.codes[row] as usize == column + 1) - share;
-            }
-        }
-    }
-}
-
-impl Candidate for Probe<'_> {
-    fn width(&self) -> usize {
+impl Curvature {
+    pub fn closest(&self) -> Option<&Curve> {
         match self {
-            Self::Square(..) => 1,
-            Self::Wave(..) => POWERS,
-            Self::Product(first, second) => width(first) * width(second),
+            Self::Tested(curve) => Some(curve),
+            Self::Untestable | Self::Saturated => None,
         }
     }
 
-    fn write(&self, rows: Range<usize>, out: &mut [f64]) {
-        let height = rows.len();
-        match *self {
-            Self::Square(_, numbers) => {
-                for (out, row) in out.iter_mut().zip(rows) {
-                    *out = numbers.centred(row).powi(2);
-                }
-            }
-            Self::Wave(_, numbers) => {
-                for (out, row) in out.iter_mut().zip(rows) {
-                    *out = numbers.bounded(row);
-                }
-                let (first, higher) = out.split_at_mut(height);
-                let mut previous: &[f64] = first;
-                for power in higher.chunks_mut(height) {
-                    for ((out, lower), value) in power.iter_mut().zip(previous).zip(&*first) {
-                        *out = lower * value;
-                    }
-                    previous = power;
-                }
-            }
-            Self::Product(first, second) => {
-                out.fill(1.0);
-                for (index, column) in out.chunks_mut(height).enumerate() {
-                    multiply(column, first, index % width(first), rows.clone());
-                    multiply(column, second, index / width(first), rows.clone());
-                }
-            }
-        }
+    pub fn failure(&self) -> Option<&Curve> {
+        self.closest().filter(|curve| curve.evidence.fails())
     }
 }
 
-impl Probe<'_> {
-    fn place(&self) -> Place {
-        match *self {
-            Self::Square(source, _) | Self::Wave(source, _) => Place::Along(source.clone()),
-            Self::Product(a, b) => Place::Between(a.source.clone(), b.source.clone()),
-        }
-    }
-
-    /// The sum of squares against which its gain is large or small.
-    fn yardstick(&self, model: &Residuals) -> f64 {
-        let explained = match *self {
-            Self::Square(Source::Fit, _) | Self::Wave(Source::Fit, _) => f64::INFINITY,
-            Self::Square(source, _) | Self::Wave(source, _) => model.explained_by(source),
-            Self::Product(a, b) => model
-                .explained_by(&a.source)
-                .min(model.explained_by(&b.source)),
-        };
-        explained.min(model.rss)
-    }
-
-    /// A first look, which ignores what the model's own columns span.
-    fn promise(&self, scores: &[f64], weights: &[f64]) -> f64 {
-        let mut totals = vec![(0.0, f64::MIN_POSITIVE); self.width()];
-        let mut columns = Vec::new();
-        for rows in blocks(0..scores.len(), BLOCK_ROWS) {
-            columns.resize(rows.len() * self.width(), 0.0);
-            self.write(rows.clone(), &mut columns);
-            for (total, column) in totals.iter_mut().zip(columns.chunks_mut(rows.len())) {
-                total.0 += dot(column, &scores[rows.clone()]);
-                column.iter_mut().for_each(|value| *value *= *value);
-                total.1 += dot(column, &weights[rows.clone()]);
-            }
-        }
-        totals
-            .iter()
-            .map(|(sum, variance)| sum * sum / variance)
-            .sum()
-    }
-}
-
-/// Under clusters, if there are any.
-pub fn search(model: &Residuals, clusters: Option<&Clusters>) -> Result<Curvature> {
+pub fn search(model: &Residuals, errors: Errors) -> Result<Curvature> {
     if !model.can_test() {
         return Ok(Curvature::Untestable);
     }
@@ -184,18 +70,19 @@ pub fn search(model: &Residuals, clusters: Option<&Clusters>) -> Result<Curvatur
     let mut closest: Option<Curve> = None;
     for (probe, addition) in trials {
         let least_p = closest.as_ref().map_or(1.0, |curve| curve.evidence.test.p);
-        let matters = addition.gain() >= MATTERS_FROM * probe.yardstick(model);
-        let mut test = adjusted(addition.classic_test(model), tried);
         let mut evidence = Evidence {
-            name: "Robust added-variable F test",
-            test,
-            matters,
+            name: errors.test_name(model),
+            test: adjusted(addition.classic_test(model), tried),
+            matters: addition.gain() >= MATTERS_FROM * probe.yardstick(model),
         };
         // Each guards against the other's weakness, so the larger p-value counts.
-        if test.p < least_p || evidence.fails() {
+        if let Errors::Robust(clusters) = errors
+            && (evidence.test.p < least_p || evidence.fails())
+        {
             let robust = adjusted(addition.robust_test(model, probe, clusters)?, tried);
-            test = if robust.p > test.p { robust } else { test };
-            evidence.test = test;
+            if robust.p > evidence.test.p {
+                evidence.test = robust;
+            }
         }
         let curve = Curve {
             evidence,
@@ -205,54 +92,25 @@ pub fn search(model: &Residuals, clusters: Option<&Clusters>) -> Result<Curvatur
         if evidence.fails() {
             return Ok(Curvature::Tested(curve));
         }
-        if closest.is_none() || test.p < least_p {
+        if closest.is_none() || evidence.test.p < least_p {
             closest = Some(curve);
         }
     }
     Ok(closest.map_or(Curvature::Untestable, Curvature::Tested))
 }
 
+impl Errors<'_> {
+    fn test_name(self, model: &Residuals) -> &'static str {
+        match (self, model.has_unit_dispersion()) {
+            (Self::Classic, false) => "Added-variable F test",
+            (Self::Classic, true) => "Added-variable score test",
+            (Self::Robust(_), false) => "Robust added-variable F test",
+            (Self::Robust(_), true) => "Robust added-variable score test",
+        }
+    }
+}
+
 fn adjusted(test: Test, tried: usize) -> Test {
     let p = bonferroni(test.p, tried as f64);
     Test { p, ..test }
-}
-
-/// Those that get a full test, and the number of all that were looked at.
-fn probes<'a>(model: &'a Residuals, fitted: Option<&'a Axis>) -> Result<(Vec<Probe<'a>>, usize)> {
-    let weight = |row: usize| model.counts[row] * model.root_weights[row].powi(2);
-    let score = |row: usize| model.counts[row] * model.root_weights[row] * model.pearson[row];
-    let weights: Vec<f64> = (0..model.rows()).map(weight).collect();
-    let scores: Vec<f64> = (0..model.rows()).map(score).collect();
-
-    let mut axes = roughest(&model.predictors, &scores, &weights, model.shortlist())?;
-    axes.extend(fitted.and_then(|axis| Some((&axis.source, axis.numbers()?))));
-    let mut probes = Vec::new();
-    for (source, numbers) in axes {
-        probes.push(Probe::Square(source, numbers));
-        probes.push(Probe::Wave(source, numbers));
-    }
-    let all_axes = model.predictors.iter().chain(fitted);
-    let numeric = all_axes.filter_map(Axis::numbers).count();
-
-    let products = products(model);
-    let tried = 2 * numeric + products.len();
-    let promises = in_parallel(&products, |probe| Ok(probe.promise(&scores, &weights)))?;
-    probes.extend(highest(products, &promises, model.shortlist()));
-    Ok((probes, tried))
-}
-
-fn products<'a>(model: &'a Residuals) -> Vec<Probe<'a>> {
-    let axes = &model.predictors;
-    let strength = |axis: &Axis| model.explained_by(&axis.source);
-    let strengths: Vec<f64> = axes.iter().map(strength).collect();
-    let mut strongest = highest((0..axes.len()).collect(), &strengths, MOST_INTERACTING);
-    strongest.sort_unstable();
-    let mut products = Vec::new();
-    for (place, &first) in strongest.iter().enumerate() {
-        for &second in &strongest[place + 1..] {
-            products.push(Probe::Product(&axes[first], &axes[second]));
-        }
-    }
-    products.retain(|product| (1..=MOST_PRODUCT_COLUMNS).contains(&product.width()));
-    products
 }

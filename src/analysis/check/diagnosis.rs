@@ -3,15 +3,18 @@
 //! last the errors' shape.
 
 use super::added::Clusters;
-use super::curvature::{self, Curvature};
+use super::curvature::{self, Curvature, Errors};
 use super::mending::{Mending, ReadFormula, fit_formula, mend};
 use super::residuals::Residuals;
 use super::serial::{Autocorrelation, Timeline};
 use super::variance::{self, UnequalVariance};
-use super::wild::WildRows;
+use super::wild::{WildRows, is_irregular, is_outlier};
 use crate::error::Result;
 use crate::formula::Variable;
 use crate::table::groups::Groups;
+
+/// A spline takes up much of any correlation, so even this much left beside one is suspect.
+const LINGERING_CORRELATION: f64 = 0.1;
 
 pub struct Diagnosis<'a> {
     /// As it was fitted.
@@ -89,22 +92,24 @@ impl<'a> Diagnosis<'a> {
             .filter(|found| found.evidence.fails())
     }
 
+    fn without_wild_rows(&self) -> &Residuals<'a> {
+        self.wild.rest.as_ref().unwrap_or(&self.model)
+    }
+
     fn find_curve(&mut self, read: &mut ReadFormula) -> Result<()> {
-        let rest = self.wild.rest.as_ref().unwrap_or(&self.model);
-        let mut clusters = clusters(rest)?;
-        self.curvature = curvature::search(rest, clusters.as_ref())?;
-        let Some(curve) = self.curvature.failure() else {
-            return Ok(());
-        };
-        let mut mending = mend(rest, curve, clusters.as_ref(), read)?;
-        // Errors that wander with time pass for a curve in any predictor that does too.
-        if clusters.is_none() && self.stays_correlated(rest, mending.as_ref())? {
-            clusters = Some(Timeline::of(rest, self.order.as_ref())?.stretches());
-            self.curvature = curvature::search(rest, clusters.as_ref())?;
-            let Some(curve) = self.curvature.failure() else {
-                return Ok(());
-            };
-            mending = mend(rest, curve, clusters.as_ref(), read)?;
+        let clusters = clusters(self.without_wild_rows())?;
+        let mut mending = self.search_robustly(clusters.as_ref(), read)?;
+        if clusters.is_none() {
+            if self.curvature.failure().is_none() {
+                return self.find_curve_in_few_rows(read);
+            }
+            // Errors that wander with time pass for a curve in any predictor that does too.
+            let rest = self.without_wild_rows();
+            let mended = refitted(rest, mending.as_ref())?;
+            if self.is_correlated(mended.as_ref().unwrap_or(rest))? {
+                let stretches = Timeline::of(rest, self.order.as_ref())?.stretches();
+                mending = self.search_robustly(Some(&stretches), read)?;
+            }
         }
         if let Some(mended) = refitted(&self.model, mending.as_ref())? {
             self.wild = WildRows::of(&mended, true)?;
@@ -114,14 +119,57 @@ impl<'a> Diagnosis<'a> {
         Ok(())
     }
 
-    fn stays_correlated(&self, model: &Residuals, mending: Option<&Mending>) -> Result<bool> {
+    fn search_robustly(
+        &mut self,
+        clusters: Option<&Clusters>,
+        read: &mut ReadFormula,
+    ) -> Result<Option<Mending>> {
+        let errors = Errors::Robust(clusters);
+        self.curvature = curvature::search(self.without_wild_rows(), errors)?;
+        match self.curvature.failure() {
+            Some(curve) => mend(self.without_wild_rows(), curve, errors, read),
+            None => Ok(None),
+        }
+    }
+
+    /// The robust test is weak where a few rows carry a curve, which then looks like outliers or
+    /// overdispersion. The classic test stands if the mended model meets all that it assumes.
+    fn find_curve_in_few_rows(&mut self, read: &mut ReadFormula) -> Result<()> {
+        let rest = self.without_wild_rows();
+        if rest.is_large() {
+            return Ok(());
+        }
+        let in_rest = curvature::search(rest, Errors::Classic)?;
+        let Some(hint) = in_rest
+            .closest()
+            .filter(|curve| curve.evidence.is_suggestive())
+        else {
+            return Ok(());
+        };
+        let in_all = curvature::search(&self.model, Errors::Classic)?;
+        if in_all.failure().is_none() {
+            return Ok(());
+        }
+        let mending = mend(rest, hint, Errors::Classic, read)?;
+        let Some(mended) = refitted(&self.model, mending.as_ref())? else {
+            return Ok(());
+        };
+        let wild = WildRows::of(&mended, false)?;
+        let has_outlier = wild.worst.as_ref().is_some_and(is_outlier);
+        if !has_outlier && !is_irregular(&mended)? && !self.is_correlated(&mended)? {
+            self.curvature = in_all;
+            self.wild = wild;
+            self.mended = Some(mended);
+            self.mending = mending;
+        }
+        Ok(())
+    }
+
+    fn is_correlated(&self, model: &Residuals) -> Result<bool> {
         let Some(order) = &self.order else {
             return Ok(false);
         };
-        let mended = refitted(model, mending)?;
-        let model = mended.as_ref().unwrap_or(model);
-        let found = Timeline::of(model, Some(order))?.search(model);
-        Ok(found.is_some_and(|found| found.evidence.is_suggestive() && found.evidence.matters))
+        Ok(Timeline::of(model, Some(order))?.first_correlation(model) > LINGERING_CORRELATION)
     }
 }
 

@@ -1,8 +1,8 @@
 //! The choice of a formula that follows a curve, made by fitting the likely ones.
 
-use super::added::Clusters;
 use super::axes::Source;
-use super::curvature::{self, Curve, Place};
+use super::curvature::{self, Curve, Errors};
+use super::probes::Place;
 use super::residuals::{Residuals, if_possible};
 use crate::error::Result;
 use crate::formula::{Formula, Inverse};
@@ -20,6 +20,8 @@ pub type ReadFormula<'a> = dyn FnMut(&str, &Formula) -> Result<Formula> + 'a;
 
 pub struct Mending {
     pub formula: Formula,
+    /// The curves that it follows, in the order found.
+    pub places: Vec<Place>,
     /// Whether no curve is left.
     pub is_complete: bool,
 }
@@ -43,10 +45,11 @@ fn companions(x: &str) -> [String; 2] {
 pub fn mend(
     model: &Residuals,
     curve: &Curve,
-    clusters: Option<&Clusters>,
+    errors: Errors,
     read: &mut ReadFormula,
 ) -> Result<Option<Mending>> {
     let mut mended: Option<Residuals> = None;
+    let mut places = Vec::new();
     let mut place = Some(curve.place.clone());
     for _ in 0..MOST_ROUNDS {
         let current = mended.as_ref().unwrap_or(model);
@@ -54,13 +57,17 @@ pub fn mend(
         let Some(fit) = best_fit(current, &changes(current, next), read)? else {
             break;
         };
+        if !places.contains(next) {
+            places.push(next.clone());
+        }
         let better = Residuals::of(&fit, model.context)?;
-        let left = curvature::search(&better, clusters)?;
+        let left = curvature::search(&better, errors)?;
         place = left.failure().map(|curve| curve.place.clone());
         mended = Some(better);
     }
     Ok(mended.map(|mended| Mending {
         formula: Formula::clone(&mended.fit.spec.formula),
+        places,
         is_complete: place.is_none(),
     }))
 }

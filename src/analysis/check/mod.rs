@@ -14,6 +14,7 @@ mod evidence;
 mod finding;
 mod mending;
 mod outliers;
+mod probes;
 mod remedies;
 mod residuals;
 mod serial;

@@ -1,16 +1,21 @@
 //! The row that fits the others worst, and the row that alone decides a slope.
 
-use super::axes::{Axis, Scale};
+use super::axes::{Axis, Numbers, Scale};
 use super::evidence::bonferroni;
 use super::residuals::Residuals;
 use crate::numeric::distributions::t_two_sided;
 use crate::numeric::normality::Test;
-use crate::numeric::stats::{argmin, sum_by};
+use crate::numeric::stats::{argmin, centred_sum_of_squares, sum_by, weighted_mean};
 
-/// Below this leverage the other rows still have a say in a slope.
-const LONE_LEVERAGE: f64 = 0.99;
-/// A row with this share of a predictor's sum of squares is beyond even a lognormal's tail.
-const LONE_SHARE: f64 = 0.999;
+/// A few rows that are far out together hide each other. More than this are a group of their own.
+pub const MOST_ROWS: usize = 3;
+/// That many rows share a leverage of 1, so without one this high none is isolated.
+const LONE_LEVERAGE: f64 = 0.3;
+/// A squared distance this many times the other rows' sum of squares is beyond even a lognormal's
+/// tail.
+const LONE_DISTANCE: f64 = 1000.0;
+/// Fewer rows than this can lie close together by chance.
+const LEAST_OTHERS: f64 = 7.0;
 
 #[derive(Clone)]
 pub struct Suspect {
@@ -25,7 +30,7 @@ pub struct Suspect {
     pub isolation: Option<Isolation>,
 }
 
-/// A predictor in which one row lies so far from the others that the slope rests on it alone.
+/// A predictor in which a row or a few lie so far from the others that the slope rests on them alone.
 #[derive(Clone)]
 pub struct Isolation {
     pub predictor: String,
@@ -92,7 +97,7 @@ pub fn suspect(model: &Residuals) -> Option<Suspect> {
     };
     let leverage = model.leverages[position];
     let scale = if model.has_unit_dispersion() {
-        1.0
+        model.dispersion().max(1.0)
     } else {
         model.dispersion()
     };
@@ -125,7 +130,7 @@ fn most_surprising(model: &Residuals, price: impl Fn(usize) -> f64) -> Option<us
 }
 
 fn isolated_row(model: &Residuals) -> Option<(usize, Isolation)> {
-    let is_lone = |row: usize| model.leverages[row] > LONE_LEVERAGE && model.counts[row] <= 1.0;
+    let is_lone = |row: usize| model.leverages[row] > LONE_LEVERAGE;
     if model.df() < 1.0 {
         return None;
     }
@@ -145,19 +150,39 @@ fn isolated_row(model: &Residuals) -> Option<(usize, Isolation)> {
 
 /// A level of one row is no fault: it has a coefficient of its own, and moves no other.
 fn farthest_if_isolated(model: &Residuals, axis: &Axis, lone: &[usize]) -> Option<usize> {
-    let sample = model.sample();
-    let mut lone = lone.iter().copied();
     match &axis.scale {
         Scale::Levels(levels) if levels.are_amounts => {
             let high = levels.codes.iter().filter(|&&code| code == 1).count();
             let sizes = [levels.codes.len() - high, high];
-            lone.find(|&row| sizes[levels.codes[row] as usize] == 1)
+            let is_alone =
+                |row: usize| sizes[levels.codes[row] as usize] == 1 && model.leverages[row] == 1.0;
+            lone.iter().copied().find(|&row| is_alone(row))
         }
         Scale::Levels(_) => None,
         Scale::Numbers(numbers) => {
-            let square = |row: usize| sample.rows.frequency(row) * numbers.centred(row).powi(2);
-            let most_for_one = sum_by(model.rows(), &square) * (1.0 - sample.n().recip());
-            lone.find(|&row| square(row) > LONE_SHARE * most_for_one)
+            farthest_beyond_gap(model, numbers).filter(|row| lone.contains(row))
         }
     }
+}
+
+fn farthest_beyond_gap(model: &Residuals, numbers: &Numbers) -> Option<usize> {
+    let rows = &model.sample().rows;
+    let values = numbers.values();
+    let mut counts: Vec<f64> = (0..rows.len()).map(|row| rows.frequency(row)).collect();
+    let mut centre = weighted_mean(values, Some(&counts));
+    let mut farthest = None;
+    for _ in 0..MOST_ROWS {
+        let nearness =
+            |(value, &count): (&f64, &f64)| -f64::from(count > 0.0) * (value - centre).abs();
+        let row = argmin(values.iter().zip(&counts).map(nearness))?;
+        farthest = farthest.or(Some(row));
+        counts[row] = (counts[row] - 1.0).max(0.0);
+        centre = weighted_mean(values, Some(&counts));
+        let others = centred_sum_of_squares(values, Some(&counts));
+        let is_beyond = (values[row] - centre).powi(2) > LONE_DISTANCE * others;
+        if is_beyond && others > 0.0 && counts.iter().sum::<f64>() >= LEAST_OTHERS {
+            return farthest;
+        }
+    }
+    None
 }

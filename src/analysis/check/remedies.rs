@@ -2,7 +2,7 @@
 //! options, and carries the remedies for a curve and for wild rows, on which it was chosen.
 
 use super::axes::Source;
-use super::curvature;
+use super::curvature::{self, Errors};
 use super::diagnosis::{Diagnosis, clusters};
 use super::distribution::Normality;
 use super::mending::{ReadFormula, change_of_response, fit_changed};
@@ -213,7 +213,7 @@ fn is_sound(model: &Residuals) -> Result<bool> {
     let is_skewed = Normality::of_residuals(model).is_some_and(|found| found.evidence.fails());
     Ok(!is_skewed
         && variance::search(model, 0.0)?.is_none_or(|found| !found.evidence.fails())
-        && curvature::search(model, clusters(model)?.as_ref())?
+        && curvature::search(model, Errors::Robust(clusters(model)?.as_ref()))?
             .failure()
             .is_none()
         && WildRows::of(model, false)?.rows.is_empty())

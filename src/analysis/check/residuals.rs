@@ -150,9 +150,13 @@ impl<'a> Residuals<'a> {
         Axis::of_numbers(Source::Fit, values, sample)
     }
 
+    pub fn is_large(&self) -> bool {
+        self.n > LARGE_SAMPLE
+    }
+
     /// How many predictors get a full test.
     pub fn shortlist(&self) -> usize {
-        if self.n > LARGE_SAMPLE {
+        if self.is_large() {
             SHORTLIST_IN_LARGE_SAMPLE
         } else {
             SHORTLIST

@@ -5,7 +5,7 @@ use super::evidence::{Evidence, bonferroni};
 use super::residuals::Residuals;
 use crate::error::Result;
 use crate::formula::Variable;
-use crate::numeric::distributions::normal_tail;
+use crate::numeric::distributions::t_two_sided;
 use crate::numeric::kernels::dot;
 use crate::numeric::normality::Test;
 
@@ -99,6 +99,11 @@ impl Timeline {
         sums
     }
 
+    pub fn first_correlation(&self, model: &Residuals) -> f64 {
+        let series = self.series(model);
+        dot(&series, &series[1..]) / dot(&series, &series)
+    }
+
     /// The strongest; `None` where the series is too short.
     pub fn search(&self, model: &Residuals) -> Option<Autocorrelation> {
         let most_lags = MOST_LAGS.min(self.steps / TIMES_PER_LAG);
@@ -120,11 +125,15 @@ impl Timeline {
             // The second holds under unequal variance (Diebold 1986), and the first for rare events.
             let classic = (steps - lag as f64) * (total / steps).powi(2);
             let variance = classic.max(dot(&squares, &squares[lag..]));
-            let statistic = unbiased / variance.sqrt();
-            let p = bonferroni(2.0 * normal_tail(statistic.abs()), price_of(lag, most_lags));
+            let explained = unbiased.powi(2) / steps;
+            let statistic = unbiased / (variance - explained).max(f64::EPSILON).sqrt();
+            let p = bonferroni(
+                t_two_sided(statistic, steps - 1.0),
+                price_of(lag, most_lags),
+            );
             let correlation = product / total;
             let evidence = Evidence {
-                name: "Robust autocorrelation z test",
+                name: "Robust autocorrelation t test",
                 test: Test { statistic, p },
                 matters: correlation.abs() >= MATTERS_FROM,
             };
@@ -142,11 +151,12 @@ impl Timeline {
     }
 }
 
-/// The first lag, the usual culprit, gets half of the threshold, and the others share the rest.
+/// One over a lag's share of the threshold. The first and the seasonal ones are the usual culprits.
 fn price_of(lag: usize, most_lags: usize) -> f64 {
-    match (lag, most_lags) {
-        (_, 1) => 1.0,
-        (1, _) => 2.0,
-        _ => 2.0 * (most_lags - 1) as f64,
-    }
+    let share = |lag: usize| match lag {
+        1 => 12.0,
+        4 | 7 | 12 => 4.0,
+        _ => 1.0,
+    };
+    (1..=most_lags).map(share).sum::<f64>() / share(lag)
 }

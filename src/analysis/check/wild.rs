@@ -3,15 +3,13 @@
 
 use super::distribution::{Normality, dispersion};
 use super::evidence::THRESHOLD;
-use super::outliers::{Suspect, suspect};
+use super::outliers::{MOST_ROWS, Suspect, suspect};
 use super::residuals::Residuals;
 use super::variance;
 use crate::error::Result;
 
-/// More outliers than this are a long tail, and each costs a fit.
-const MOST_ROWS: usize = 3;
 /// Among irregular residuals, a row is wild only if it is this many times as far out as the next.
-const GAP: f64 = 2.5;
+const GAP: f64 = 3.0;
 /// Setting the largest residuals aside hides much of an unequal variance, so a hint of one counts.
 const HINT_OF_UNEQUAL_VARIANCE: f64 = 0.1;
 /// Rows matter if they move a coefficient by this many standard errors,
@@ -86,14 +84,15 @@ impl Effect {
     }
 }
 
-fn is_outlier(suspect: &Suspect) -> bool {
+pub fn is_outlier(suspect: &Suspect) -> bool {
     match &suspect.isolation {
         Some(isolation) => !isolation.is_total,
         None => suspect.test.p < THRESHOLD,
     }
 }
 
-fn is_irregular(model: &Residuals) -> Result<bool> {
+/// Whether the residuals as a whole, and not just a few, depart from the model's distribution.
+pub fn is_irregular(model: &Residuals) -> Result<bool> {
     if !model.is_gaussian() {
         return Ok(dispersion(model).is_some_and(|evidence| evidence.fails()));
     }

@@ -1,41 +1,69 @@
-//! Models side by side, and ranked on the same folds.
+//! Models side by side, and ranked by their errors on the same held-out rows.
 
+mod by_folds;
+mod by_test_rows;
 mod comparison;
-mod label;
+mod facts;
+mod figures;
+mod labels;
+mod measures;
+mod notes;
 mod ranking;
+mod ratios;
+mod selection;
 mod shared_folds;
+mod terms;
 
-pub use comparison::{Comparison, Estimate, FitMeasure, MeasureRow, TermRow};
-pub use ranking::{RankedModel, Ranking};
+pub use comparison::Layout;
+pub use labels::Labels;
+pub use selection::{Choice, Selection, Vocabulary};
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Fit, Value};
+use crate::model::{Fit, Spec, Value, Weights};
 use crate::resample::FoldPlan;
-use label::formula_and_weights;
+use crate::table::Table;
+use comparison::Comparison;
 use std::sync::Arc;
 
-/// A model, with the name of its variable if it has one.
+/// A model, with its name if it has one.
 pub type NamedModel = (Option<String>, Arc<Fit>);
 
-pub fn side_by_side(entries: &[NamedModel], context: &Context) -> Result<Value> {
+pub fn side_by_side(entries: &[NamedModel], layout: &Layout, context: &Context) -> Result<Value> {
     let mut names = Vec::new();
-    let mut models = Vec::new();
-    for ((name, fit), number) in entries.iter().zip(1..) {
+    for ((name, _), number) in entries.iter().zip(1..) {
         names.push(name.clone().unwrap_or_else(|| format!("({number})")));
-        models.push(&**fit);
     }
-    Comparison::of(&models, context)?.into_value(&names, &models)
+    Comparison::of(&names, &fits(entries), layout, context)?.into_value()
 }
 
 pub fn ranked(entries: &[NamedModel], plan: &FoldPlan, context: &Context) -> Result<Value> {
-    let mut names = Vec::new();
-    let mut models = Vec::new();
-    for (name, fit) in entries {
-        let spec = fit.procedure();
-        let call = || spec.call(&formula_and_weights(&spec.formula.text, spec));
-        names.push(name.clone().unwrap_or_else(call));
-        models.push(&**fit);
+    by_folds::rank(names_or_calls(entries), &fits(entries), plan, context)?.into_value()
+}
+
+pub fn tested(entries: &[NamedModel], table: &Table, context: &Context) -> Result<Value> {
+    by_test_rows::rank(names_or_calls(entries), &fits(entries), table, context)?.into_value()
+}
+
+fn fits(entries: &[NamedModel]) -> Vec<&Fit> {
+    entries.iter().map(|(_, fit)| &**fit).collect()
+}
+
+fn names_or_calls(entries: &[NamedModel]) -> Vec<String> {
+    let name = |(name, fit): &NamedModel| name.clone().unwrap_or_else(|| call(fit.procedure()));
+    entries.iter().map(name).collect()
+}
+
+/// "ols(y ~ x, weights=w, freq=f)": with what tells models of one formula apart.
+fn call(spec: &Spec) -> String {
+    let mut text = spec.formula.text.clone();
+    match &spec.roles.weights {
+        Some(Weights::Given(weights)) => text += &format!(", weights={}", weights.typed),
+        Some(Weights::Estimated(variance)) => text += &format!(", variance={}", variance.text),
+        None => {}
     }
-    Ranking::of(names, &models, plan, context)?.into_value()
+    if let Some(freq) = &spec.roles.freq {
+        text += &format!(", freq={}", freq.typed);
+    }
+    spec.call(&text)
 }

@@ -72,9 +72,10 @@ impl Intervals {
         } else {
             "average"
         };
-        let mut note = format!("conf is the {level} interval for the {centre} at these inputs");
+        let mut note =
+            format!("conf is the {level} confidence interval for the {centre} at these inputs");
         if self.new_case.is_some() {
-            note += ", and pred for one new case";
+            note += ", and pred the prediction interval for one new case";
             if is_transform_undone {
                 note += "; se stays on the model's scale";
             }

@@ -62,7 +62,7 @@ impl PredictionTable {
             .collect();
         let inputs = table.columns().filter(|(name, _)| used.contains(name));
         let report = Report::default()
-            .data_keeping(&beside(inputs, &results)?, results.len())
+            .data(&beside(inputs, &results)?)
             .notes(notes);
         Ok(Value::from(beside(table.columns(), &results)?).shown_as(report))
     }

@@ -8,6 +8,7 @@ mod statistic;
 pub use cross_validation::CrossValidation;
 pub use left_out::LeftOut;
 pub use scorecard::Scorecard;
+pub use statistic::scale_notes;
 
 use crate::context::Context;
 use crate::error::Result;

@@ -47,7 +47,8 @@ pub fn normality(remedies: &mut Remedies) -> Result<Finding> {
     if !evidence.fails() {
         return Ok(Finding::passed(&evidence, "non-normal errors", &moments));
     }
-    if let Some(cause) = other_cause_of_shape(diagnosis) {
+    let transformation = remedies.for_shape()?;
+    if let Some(cause) = other_cause_of_shape(diagnosis, transformation.is_some()) {
         return Ok(Finding::deferred(&evidence, cause));
     }
     if !persists(diagnosis) {
@@ -66,7 +67,6 @@ pub fn normality(remedies: &mut Remedies) -> Result<Finding> {
         "They have {moments}, where normal errors have 0 and 3, so prediction intervals are \
          unreliable."
     );
-    let transformation = remedies.for_shape()?;
     if transformation.is_none() {
         text += " No transformation mends it, but the bootstrap's intervals for the coefficients \
                  do not assume normal errors.";
@@ -79,14 +79,14 @@ fn persists(diagnosis: &Diagnosis) -> bool {
     Normality::of_standardised(diagnosis.clean()).is_some_and(|found| found.evidence.fails())
 }
 
-fn other_cause_of_shape(diagnosis: &Diagnosis) -> Option<&'static str> {
+fn other_cause_of_shape(diagnosis: &Diagnosis, is_transformable: bool) -> Option<&'static str> {
     let persists = persists(diagnosis);
     let is_correlated = diagnosis.serial_fault().is_some();
     if diagnosis.is_still_curved() || (diagnosis.mending.is_some() && !persists) {
         Some("the curve")
     } else if !diagnosis.wild.rows.is_empty() && !persists {
         Some("the outlier under Influence")
-    } else if persists && is_lopsided(diagnosis.clean()) && !is_correlated {
+    } else if persists && is_transformable && is_lopsided(diagnosis.clean()) {
         None
     } else if diagnosis.variance_fault().is_some() {
         Some("the unequal variance")

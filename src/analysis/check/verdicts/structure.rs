@@ -1,10 +1,11 @@
 //! The verdicts on the model's terms and rows.
 
 use crate::analysis::check::axes::Source;
-use crate::analysis::check::curvature::{Curvature, Place};
+use crate::analysis::check::curvature::Curvature;
 use crate::analysis::check::evidence::{Evidence, THRESHOLD, bonferroni};
 use crate::analysis::check::finding::Finding;
 use crate::analysis::check::outliers::{Isolation, Suspect};
+use crate::analysis::check::probes::Place;
 use crate::analysis::check::remedies::Remedies;
 use crate::analysis::check::residuals::Residuals;
 use crate::analysis::check::wild::Effect;
@@ -29,22 +30,26 @@ pub fn linearity(remedies: &Remedies) -> Finding {
         }
         Curvature::Tested(curve) => curve,
     };
-    let fault = match &curve.place {
-        Place::Along(Source::Fit) => "a curve along the fitted values".to_owned(),
-        Place::Along(source) => format!("a curve in {}", source.label()),
-        Place::Between(a, b) => format!("an interaction of {} and {}", a.label(), b.label()),
-    };
+    let fault = described(&curve.place);
     if !curve.evidence.fails() {
         return Finding::passed(&curve.evidence, "a curve or an interaction", &fault);
     }
-    let size = match diagnosis.model.fit.family().link {
+    let mut text = match diagnosis.model.fit.family().link {
         Link::Identity => format!(
             "It accounts for {} of the residual sum of squares, so predictions are biased.",
             percent(curve.share)
         ),
         _ => "It is on the scale of the link, and it biases the predictions.".to_owned(),
     };
-    let outlook = match &diagnosis.mending {
+    let places = diagnosis.mending.iter().flat_map(|mending| &mending.places);
+    let others: Vec<String> = places
+        .filter(|place| **place != curve.place)
+        .map(described)
+        .collect();
+    if !others.is_empty() {
+        text += &format!(" The model also lacks {}.", listed(others));
+    }
+    text += match &diagnosis.mending {
         None => " None of the usual transformations mends it.",
         Some(mending) if !mending.is_complete => " The change below mends only part of it.",
         Some(_) => "",
@@ -54,13 +59,15 @@ pub fn linearity(remedies: &Remedies) -> Finding {
         Some(_) => remedies.for_curve_or_wild_rows(),
         None => remedies.on("plot"),
     };
-    Finding::tested(
-        &curve.evidence,
-        Some(false),
-        verdict,
-        &format!("{size}{outlook}"),
-    )
-    .advising(advice)
+    Finding::tested(&curve.evidence, Some(false), verdict, &text).advising(advice)
+}
+
+fn described(place: &Place) -> String {
+    match place {
+        Place::Along(Source::Fit) => "a curve along the fitted values".to_owned(),
+        Place::Along(source) => format!("a curve in {}", source.label()),
+        Place::Between(a, b) => format!("an interaction of {} and {}", a.label(), b.label()),
+    }
 }
 
 pub fn collinearity(remedies: &Remedies) -> Result<Finding> {
@@ -189,12 +196,19 @@ fn isolated(
     effect: Option<&Effect>,
 ) -> Finding {
     let x = &isolation.predictor;
-    let verdict = format!("row {} alone decides the slope of {x}", worst.row);
-    let mut text = format!("Its leverage is {}", trimmed(worst.leverage, 4));
+    let row = worst.row;
+    let verdict = match &remedies.diagnosis.wild.rows[..] {
+        [_, second, ..] if second.isolation.is_some() => {
+            let rows = remedies.diagnosis.wild.rows.iter().map(|wild| wild.row);
+            format!("rows {} decide the slope of {x}", listed(rows))
+        }
+        _ => format!("row {row} alone decides the slope of {x}"),
+    };
+    let mut text = format!("Row {row} has a leverage of {}", trimmed(worst.leverage, 4));
     let advice = match effect {
         Some(effect) => {
             let consequence = consequence(effect, remedies.diagnosis.wild.rows.len());
-            text += &format!(", as its {x} is far from all the others. {consequence}");
+            text += &format!(", as its {x} is far beyond the rest. {consequence}");
             remedies.for_curve_or_wild_rows()
         }
         None => {

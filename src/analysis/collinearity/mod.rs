@@ -1,25 +1,25 @@
-//! Variance inflation factors.
+//! Variance inflation factors. In a generalised linear model they are those of the design under
+//! the working weights.
 
-use super::applicability::least_squares_view;
+mod centring;
+
+use super::applicability::not_applicable;
+use crate::context::Context;
 use crate::error::Result;
-use crate::expr::polynomial::Polynomial;
-use crate::expr::{Nature, Node, NodeKind};
-use crate::formula::{Encoder, Formula, Shape, Variable};
-use crate::model::{Direction, LeastSquares, NotEstimable, Purpose, Value};
+use crate::formula::Formula;
+use crate::model::{Direction, Fit, NotEstimable, Purpose, Value, centred_bread};
 use crate::numeric::Matrix;
 use crate::numeric::solve::Solution;
-use crate::numeric::stats::weighted_mean;
 use crate::report::{Cell, Grid, Report};
-use crate::syntax::BinaryOp;
-use crate::table::{Rows, Table, Vector};
+use crate::table::{Table, Vector};
 use crate::words::listed;
 use std::ops::Range;
 
 /// The textbooks' rule of thumb: above it, the other terms explain over 90% of a term's variance.
 pub const TROUBLING_VIF: f64 = 10.0;
 
-pub fn vif(view: &LeastSquares) -> Result<Value> {
-    Collinearity::of(view)?.into_value(view.fit.formula())
+pub fn vif(fit: &Fit, context: &Context) -> Result<Value> {
+    Collinearity::of(fit, context)?.into_value(fit.formula())
 }
 
 pub struct Collinearity {
@@ -30,10 +30,10 @@ pub struct Collinearity {
 }
 
 impl Collinearity {
-    pub fn of(view: &LeastSquares) -> Result<Self> {
-        let inflations = inflations(view)?;
+    pub fn of(fit: &Fit, context: &Context) -> Result<Self> {
+        let inflations = inflations(fit, context)?;
         let is_cured_by_centring = inflations.iter().any(Inflation::is_troubling)
-            && !centred_inflations(view)?
+            && !centred_inflations(fit, context)?
                 .iter()
                 .any(Inflation::is_troubling);
         Ok(Self {
@@ -54,7 +54,10 @@ impl Collinearity {
             .iter()
             .zip(terms)
             .map(|(label, term)| term.line(label));
-        let mut notes = vec![self.verdict(&labels)];
+        let mut notes = Vec::new();
+        if terms.iter().any(|term| !term.vif.is_nan()) {
+            notes.push(self.verdict(&labels));
+        }
         if terms.iter().any(|term| term.df > 1) {
             notes.push(
                 "A term of several columns has the generalised VIF, judged by its df-th root."
@@ -62,7 +65,7 @@ impl Collinearity {
             );
         }
         let report = Report::titled(format!("Variance inflation: {}", formula.text))
-            .text("How many times larger each estimate's variance is than with unrelated terms.")
+            .text("How many times each estimate's variance exceeds that with uncorrelated terms.")
             .grid(Grid::new(["term", "df", "vif", ""], lines))
             .notes(notes);
         Ok(Value::from(table).shown_as(report))
@@ -91,7 +94,8 @@ impl Collinearity {
 
 pub struct Inflation {
     pub df: usize,
-    /// Fox and Monette's generalised VIF; infinite for each term in an exact dependence.
+    /// Fox and Monette's generalised VIF; infinite for each term in an exact dependence, and
+    /// missing for one that separation leaves with no finite estimate.
     pub vif: f64,
 }
 
@@ -100,6 +104,13 @@ impl Inflation {
         Self {
             df,
             vif: f64::INFINITY,
+        }
+    }
+
+    fn missing(slots: &Range<usize>) -> Self {
+        Self {
+            df: slots.len(),
+            vif: f64::NAN,
         }
     }
 
@@ -129,7 +140,9 @@ impl Inflation {
     }
 
     fn line(&self, label: &str) -> Vec<Cell> {
-        let remark = if self.vif.is_infinite() && self.df > 1 {
+        let remark = if self.vif.is_nan() {
+            "◂ no finite estimate (separation)"
+        } else if self.vif.is_infinite() && self.df > 1 {
             "◂ some of it is determined by the others"
         } else if self.vif.is_infinite() {
             "◂ determined by the others"
@@ -154,12 +167,24 @@ fn log_gram_determinant(columns: Matrix) -> f64 {
 }
 
 /// One for each term.
-fn inflations(view: &LeastSquares) -> Result<Vec<Inflation>> {
-    let solution = view.centred_solution()?;
-    let term_slots = &view.sample.recipe.term_slots;
+fn inflations(fit: &Fit, context: &Context) -> Result<Vec<Inflation>> {
+    let sample = fit.sample()?;
+    let Some((inference, coefficients)) = fit.details.inference().zip(fit.coefficients()) else {
+        return Err(not_applicable(fit, "vif"));
+    };
+    let term_slots = &sample.recipe.term_slots;
+    let null_space = &coefficients.null_space;
+    let is_separated = null_space.involved(NotEstimable::Separated, coefficients.slots());
+    let has_separated = |slots: &Range<usize>| is_separated[slots.clone()].contains(&true);
+    if term_slots.iter().all(has_separated) {
+        return Ok(term_slots.iter().map(Inflation::missing).collect());
+    }
+    let solution = centred_bread(inference, sample, context)?;
     let mut inflations = Vec::new();
     for (slots, is_tied) in term_slots.iter().zip(tied_terms(&solution, term_slots)) {
-        inflations.push(if is_tied {
+        inflations.push(if has_separated(slots) {
+            Inflation::missing(slots)
+        } else if is_tied {
             Inflation::infinite(slots.len())
         } else {
             Inflation::of_slots(&solution, slots.clone())
@@ -187,83 +212,12 @@ fn tied_terms(solution: &Solution, term_slots: &[Range<usize>]) -> Vec<bool> {
 
 /// The inflations after centring whatever is multiplied. A product is always correlated with its
 /// uncentred factors, and that says nothing about the data.
-pub fn centred_inflations(view: &LeastSquares) -> Result<Vec<Inflation>> {
-    let original = view.fit.formula();
-    let mut formula = Formula {
-        intercept: true,
-        ..original.clone()
+pub fn centred_inflations(fit: &Fit, context: &Context) -> Result<Vec<Inflation>> {
+    let sample = fit.sample()?;
+    let Some(formula) = centring::centred_formula(sample)? else {
+        return inflations(fit, context);
     };
-    let mut has_changed = !original.intercept;
-    for (index, variable) in formula.variables.iter_mut().enumerate() {
-        if let Some(centred) = centred_variable(view, index)? {
-            *variable = centred;
-            has_changed = true;
-        }
-    }
-    if !has_changed {
-        return inflations(view);
-    }
-    let sample = view.sample.with_formula(formula, view.context)?;
-    let refit = view
-        .fit
-        .spec
-        .fit_sample(Purpose::Prediction, sample, view.context)?;
-    inflations(&least_squares_view(&refit, "vif", view.context)?)
-}
-
-/// `None` for a variable that has nothing to centre.
-fn centred_variable(view: &LeastSquares, index: usize) -> Result<Option<Variable>> {
-    let recipe = view.fit.recipe();
-    let mut variable = recipe.formula.variables[index].clone();
-    let mut terms = recipe.formula.terms.iter();
-    let is_in_product = terms.any(|term| term.len() > 1 && term.contains(&index));
-    if let Encoder::Factor(_) = recipe.encoders[index] {
-        variable.shape = Shape::Factor {
-            baseline: None,
-            sum_to_zero: true,
-        };
-        return Ok(is_in_product.then_some(variable));
-    }
-    let is_raw_power = variable.shape.as_poly().is_some_and(|poly| poly.raw);
-    if variable.node().column_name().is_some() && !is_in_product && !is_raw_power {
-        return Ok(None);
-    }
-    let is_operand = is_raw_power || (is_in_product && matches!(variable.shape, Shape::Plain));
-    for input in &mut variable.inputs {
-        *input = with_centred_operands(input, is_operand, &view.sample.rows)?;
-    }
-    Ok(Some(variable))
-}
-
-/// Centres the operands of products and powers, at any depth.
-fn with_centred_operands(node: &Node, is_operand: bool, rows: &Rows) -> Result<Node> {
-    let multiplies = match node.kind {
-        NodeKind::Binary(BinaryOp::Multiply) => node.children.iter().all(Node::uses_rows),
-        NodeKind::Binary(BinaryOp::Power) => node.children[1].small_whole_number().is_some(),
-        _ => false,
-    };
-    let is_transparent = multiplies
-        || node.nature() == Nature::Identity
-        || (matches!(node.kind, NodeKind::Binary(_)) && Polynomial::of(node).is_some());
-    let rebuilt = if is_transparent {
-        node.map_children(|child| with_centred_operands(child, multiplies, rows))?
-    } else {
-        node.clone()
-    };
-    if is_operand && is_number_per_row(node, rows) {
-        less_its_mean(rebuilt, rows)
-    } else {
-        Ok(rebuilt)
-    }
-}
-
-fn is_number_per_row(node: &Node, rows: &Rows) -> bool {
-    node.uses_rows() && node.per_row(rows).is_ok_and(|values| !values.is_text())
-}
-
-fn less_its_mean(node: Node, rows: &Rows) -> Result<Node> {
-    let values = node.per_row(rows)?;
-    let centre = Vector::number(weighted_mean(values.values(), rows.frequencies()));
-    let centre = Node::leaf(NodeKind::Constant(centre), &node.span);
-    Ok(Node::binary(BinaryOp::Subtract, node, centre))
+    let sample = sample.with_formula(formula, context)?;
+    let refit = fit.spec.fit_sample(Purpose::Prediction, sample, context)?;
+    inflations(&refit, context)
 }

@@ -1,0 +1,180 @@
+//! The bootstrap of a model's coefficients. A draw is the model's own rows with other frequencies.
+
+use super::draws::{Draws, Settings};
+use super::result::Bootstrap;
+use crate::context::Context;
+use crate::error::Result;
+use crate::formula::{Formula, Shape, Variable};
+use crate::model::{Coefficients, Fit, NotEstimable, Purpose};
+use crate::resample::Population;
+use foldhash::{HashMap, HashSet};
+
+const SERIES_HINT: &str = "use the model's own errors with se=hac; or, for many series, give their \
+                           name as cluster=";
+
+/// Refuses a model of a time series, unless whole clusters are drawn.
+pub fn require_independent_rows(fit: &Fit, population: &Population) -> Result<()> {
+    if population.clusters.is_some() {
+        return Ok(());
+    }
+    let procedure = fit.procedure();
+    if let Some(variable) = procedure.structure().ordered_variable() {
+        refuse!("{} goes by the rows' order, as in a time series, and the bootstrap takes the rows \
+            to be independent", variable.typed; "{SERIES_HINT}");
+    }
+    if procedure.uses_order() {
+        refuse!("se=hac and rolling folds are for a time series, and the bootstrap takes the rows \
+            to be independent"; "{SERIES_HINT}");
+    }
+    Ok(())
+}
+
+pub fn of_model(
+    fit: &Fit,
+    population: &Population,
+    settings: Settings,
+    context: &Context,
+) -> Result<Bootstrap> {
+    require_independent_rows(fit, population)?;
+    let original = Original::new(fit)?;
+    let slots = fit.recipe().coefficient_slots();
+    let procedure = fit.procedure();
+    let draws = Draws::make(settings, slots.len(), context, |random| {
+        let refit = procedure.fit_for(Purpose::Prediction, &population.draw(random), context)?;
+        original.counterparts_in(&refit)
+    })?;
+    Ok(Bootstrap {
+        subject: procedure.call(&procedure.formula.text),
+        labels: fit.recipe().labels[slots.clone()].to_vec(),
+        estimates: coefficients_of(fit)?.estimates()[slots].to_vec(),
+        draws,
+        level: settings.level,
+        notes: notes(fit),
+    })
+}
+
+fn coefficients_of(fit: &Fit) -> Result<&Coefficients> {
+    fit.coefficients().ok_or_else(|| {
+        error!("a {} model has no coefficients to bootstrap", fit.spec.name();
+            "bootstrap something that it gives, such as bootstrap effects(m)")
+    })
+}
+
+/// Says what of the way to the model was repeated, unless that is just the fit.
+pub fn search_note(fit: &Fit) -> Option<&'static str> {
+    let has_chosen_setting = fit.spec.estimator.validation().is_some();
+    match (&fit.provenance.procedure, fit.provenance.is_selected) {
+        (Some(_), true) => Some(
+            "The whole search was repeated in each draw, and a term that a draw did not choose \
+             counts as zero.",
+        ),
+        (Some(_), false) => Some("The whole search was repeated in each draw."),
+        (None, true) => Some(
+            "The terms were chosen on these rows, and the search was not repeated in each draw, \
+             so the intervals are too narrow.",
+        ),
+        (None, false) => has_chosen_setting.then_some("Cross-validation was repeated in each draw."),
+    }
+}
+
+fn notes(fit: &Fit) -> Vec<String> {
+    let mut notes: Vec<String> = fit.statistics.dropped.note().into_iter().collect();
+    notes.extend(search_note(fit).map(str::to_owned));
+    if fit.details.inference().is_none() {
+        notes.push(
+            "The intervals show how these shrunken estimates vary, and do not allow for their bias."
+                .into(),
+        );
+    }
+    notes
+}
+
+/// The model whose coefficients are looked for in each draw's.
+struct Original<'a> {
+    fit: &'a Fit,
+    /// Each coefficient's place in the result, by its label.
+    places: HashMap<&'a str, usize>,
+    aliased: HashSet<&'a str>,
+}
+
+impl<'a> Original<'a> {
+    fn new(fit: &'a Fit) -> Result<Self> {
+        let label = |slot: usize| fit.recipe().labels[slot].as_str();
+        let slots = fit.recipe().coefficient_slots();
+        Ok(Self {
+            fit,
+            places: slots.map(label).zip(0..).collect(),
+            aliased: coefficients_of(fit)?.aliased().map(label).collect(),
+        })
+    }
+
+    /// Zero for a column that the draw's search did not choose.
+    fn counterparts_in(&self, refit: &Fit) -> Result<Vec<f64>> {
+        let labels = self.labels_of(refit)?;
+        let estimates = self.comparable_estimates(coefficients_of(refit)?, &labels);
+        let mut values = vec![0.0; self.fit.recipe().coefficient_slots().len()];
+        for slot in refit.recipe().coefficient_slots() {
+            if let Some(&place) = self.places.get(labels[slot].as_str()) {
+                values[place] = estimates[slot];
+            }
+        }
+        Ok(values)
+    }
+
+    /// Missing where a dependence that only the draw has gives a coefficient another meaning, as
+    /// when the baseline was not drawn.
+    fn comparable_estimates(&self, coefficients: &Coefficients, labels: &[String]) -> Vec<f64> {
+        let mut estimates = coefficients.estimates();
+        for direction in coefficients.null_space.with_cause(NotEstimable::Aliased) {
+            if !self.aliased.contains(labels[direction.slot].as_str()) {
+                for slot in direction.sources() {
+                    estimates[slot] = f64::NAN;
+                }
+            }
+        }
+        estimates
+    }
+
+    /// The draw's labels. Polynomials of two degrees share their lower columns, which therefore get
+    /// the original's labels.
+    fn labels_of(&self, refit: &Fit) -> Result<Vec<String>> {
+        let mut labels = refit.recipe().labels.clone();
+        let is_raw = |variable: &Variable| variable.shape.as_poly().map(|poly| poly.raw);
+        for variable in &refit.formula().variables {
+            let Some(replaced) = self.replaced_by(variable, refit.formula()) else {
+                continue;
+            };
+            if is_raw(variable) != is_raw(replaced) || is_raw(variable).is_none() {
+                refuse!("the search chose {} in place of {}, so the coefficients have another \
+                    meaning", variable.typed, replaced.typed;
+                    "bootstrap effects(m), which keep theirs");
+            }
+            for label in &mut labels {
+                *label = label.replace(&variable.label, &replaced.label);
+            }
+        }
+        Ok(labels)
+    }
+
+    /// The original's variable that a search has turned into another basis of the same columns.
+    fn replaced_by(&self, variable: &Variable, chosen: &Formula) -> Option<&Variable> {
+        let original = self.fit.formula();
+        if has(original, variable) {
+            return None;
+        }
+        let offered = &self.fit.procedure().formula;
+        let is_basis = |variable: &Variable| matches!(variable.shape, Shape::Basis(_));
+        original.variables.iter().find(|own| {
+            let are_separate_terms = has(offered, own) && has(offered, variable);
+            !has(chosen, own)
+                && !are_separate_terms
+                && (is_basis(own) || is_basis(variable))
+                && own.column_names() == variable.column_names()
+        })
+    }
+}
+
+fn has(formula: &Formula, variable: &Variable) -> bool {
+    let mut variables = formula.variables.iter();
+    variables.any(|own| own.typed == variable.typed)
+}

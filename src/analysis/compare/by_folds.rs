@@ -1,0 +1,105 @@
+//! Models ranked by cross-validation on the same rows and folds.
+
+use super::ranking::{
+    RankedModel, Ranking, YARDSTICK, best_first, common_loss, mean_alone,
+    share_missing_predictions, units_note,
+};
+use super::shared_folds::SharedFolds;
+use crate::context::Context;
+use crate::error::Result;
+use crate::model::{Fit, Purpose, Scored, Units, held_out};
+use crate::report::Report;
+use crate::resample::{FoldPlan, Folds};
+use crate::words::{counted, listed, num};
+
+pub fn rank(
+    mut names: Vec<String>,
+    models: &[&Fit],
+    plan: &FoldPlan,
+    context: &Context,
+) -> Result<Ranking> {
+    let SharedFolds { folds, rows } = SharedFolds::of(models, plan)?;
+    let loss = common_loss(models);
+    let yardstick = mean_alone(models[0]).fit_for(Purpose::Prediction, &rows[0], context)?;
+    names.push(YARDSTICK.into());
+
+    let mut results = Vec::new();
+    for (fit, rows) in models
+        .iter()
+        .copied()
+        .zip(&rows)
+        .chain([(&yardstick, &rows[0])])
+    {
+        results.push(held_out(fit, &folds.over(rows), Units::Response, context)?);
+    }
+    let blame = blame(&names, models, &results, &folds);
+    share_missing_predictions(&mut results, folds.rows.len());
+    if let Some(blame) = &blame
+        && results[0].metrics(loss).n == 0.0
+    {
+        refuse!("no row is predicted by every model, so none can be ranked: {blame}";
+            "leave out that model, or the terms at fault, which its summary or cv names");
+    }
+    let mut scored = Vec::new();
+    for (name, result) in names.into_iter().zip(&results) {
+        scored.push(RankedModel {
+            name,
+            loss: result.score(&folds, loss),
+            metrics: result.metrics(loss),
+        });
+    }
+
+    let mut notes = Vec::new();
+    if models
+        .iter()
+        .any(|it| it.statistics.rows > folds.row_count())
+    {
+        notes.push("Only the rows that every model can use are counted.".into());
+    }
+    let unscored = results[0].unscored(&folds);
+    if unscored > 0.0 {
+        notes.push(format!(
+            "Left out for all: {} with a level that a fold never saw, or a prediction that it \
+             does not determine.",
+            in_words(unscored, &folds)
+        ));
+    }
+    notes.extend(blame.map(|blame| format!("Of those, {blame}.")));
+    notes.extend(units_note(models));
+    Ok(Ranking {
+        heading: Report::titled("Models ranked by cross-validation").text(folds.about()),
+        models: best_first(&scored),
+        loss,
+        notes,
+    })
+}
+
+/// A number of the folds' observations.
+fn in_words(count: f64, folds: &Folds) -> String {
+    match folds.rows.frequencies() {
+        None => counted(count as usize, "row"),
+        Some(_) if count.fract() == 0.0 => counted(count as usize, "observation"),
+        Some(_) => format!("{} observations", num(count)),
+    }
+}
+
+/// Names the models that leave held-out rows without a prediction.
+fn blame(names: &[String], models: &[&Fit], results: &[Scored], folds: &Folds) -> Option<String> {
+    let mut clauses = Vec::new();
+    for ((name, fit), result) in names.iter().zip(models).zip(results) {
+        let unscored = result.unscored(folds);
+        if unscored == 0.0 {
+            continue;
+        }
+        let cause = if fit.predictor.is_separated() {
+            " (its outcomes are separated)"
+        } else {
+            ""
+        };
+        clauses.push(format!(
+            "{name} has no prediction for {}{cause}",
+            in_words(unscored, folds)
+        ));
+    }
+    (!clauses.is_empty()).then(|| listed(clauses))
+}

@@ -1,0 +1,208 @@
+//! Models ranked by their errors on the same rows of another table. None is fitted again.
+
+use super::ranking::{
+    RankedModel, Ranking, YARDSTICK, best_first, common_loss, mean_alone,
+    share_missing_predictions, units_note,
+};
+use crate::context::Context;
+use crate::error::Result;
+use crate::formula::{Unseen, Variable};
+use crate::model::{Fit, Loss, Purpose, Scored, Units};
+use crate::report::Report;
+use crate::resample::Score;
+use crate::table::groups::Groups;
+use crate::table::{Rows, Table};
+use crate::words::{counted, listed};
+
+pub fn rank(
+    mut names: Vec<String>,
+    models: &[&Fit],
+    table: &Table,
+    context: &Context,
+) -> Result<Ranking> {
+    let rows = test_rows(models, table)?;
+    let mut results = Vec::new();
+    for (name, model) in names.iter().zip(models) {
+        results.push(scored(model, &rows, context).map_err(|error| error.within(name))?);
+    }
+    require_same_response(models, &results)?;
+    let gaps = gaps(&names, &results);
+    share_missing_predictions(&mut results, rows.len());
+    let common = rows.filter(|position| !results[0].predicted[position].is_nan());
+    if common.is_empty() {
+        refuse!("no row of {} has a response and every model's prediction", table.name;
+            "score each model on it, to see what is missing");
+    }
+
+    let mut notes = Vec::from_iter(leak_caution(&names, models, table));
+    if common.len() < table.height() {
+        let left_out = counted(table.height() - common.len(), "row");
+        notes.push(format!(
+            "Left out for all: {left_out} with no response, no count or no prediction{gaps}."
+        ));
+    }
+    let trained_on = models.iter().find(|model| model.has_rows());
+    if trained_on.is_none() {
+        notes
+            .push("A model file holds no rows, so the mean alone is that of the test rows.".into());
+    }
+    let (model, training) = match trained_on {
+        Some(model) => (model, &model.sample()?.rows),
+        None => (&models[0], &common),
+    };
+    let mut mean = mean_alone(model);
+    // The rows carry their frequencies.
+    mean.roles.freq = None;
+    let yardstick = mean.fit_for(Purpose::Prediction, training, context)?;
+    names.push(YARDSTICK.into());
+    results.push(scored(&yardstick, &rows, context)?);
+    share_missing_predictions(&mut results, rows.len());
+
+    let clusters = clusters(models, &rows)?;
+    notes.extend(role_notes(models, &rows, clusters.as_ref().map(|it| it.0)));
+    notes.extend(units_note(models));
+    let loss = common_loss(models);
+    let mut ranked = Vec::new();
+    for (name, result) in names.into_iter().zip(&results) {
+        ranked.push(RankedModel {
+            name,
+            loss: score(result, &rows, clusters.as_ref().map(|it| &it.1), loss),
+            metrics: result.metrics(loss),
+        });
+    }
+    let about = format!("{} of {}.", counted(common.len(), "row"), table.name);
+    Ok(Ranking {
+        heading: Report::titled("Models ranked on test rows").text(about),
+        models: best_first(&ranked),
+        loss,
+        notes,
+    })
+}
+
+/// With the frequencies that the models' `freq=` gives them.
+fn test_rows(models: &[&Fit], table: &Table) -> Result<Rows> {
+    let all = Rows::all(table);
+    let rows = models[0].spec.roles.counted(&all)?;
+    for model in &models[1..] {
+        let own = model.spec.roles.counted(&all)?;
+        if own.frequencies() != rows.frequencies() || !own.ids().eq(rows.ids()) {
+            refuse!("the models differ in freq=, so they would count the test rows differently";
+                "give them all the same freq=, as in update(m, freq=…)");
+        }
+    }
+    Ok(rows)
+}
+
+/// A row with no response has no prediction either.
+fn scored(model: &Fit, rows: &Rows, context: &Context) -> Result<Scored> {
+    let actual = model.predictor.response.observed(rows, Units::Response)?;
+    let predictions = model.predictor.predict(rows, Unseen::Missing, context)?;
+    let mut predicted = predictions.means(Units::Response);
+    for (prediction, actual) in predicted.iter_mut().zip(actual.values()) {
+        if !actual.is_finite() {
+            *prediction = f64::NAN;
+        }
+    }
+    Ok(Scored {
+        actual: actual.values().to_vec(),
+        predicted,
+        frequencies: rows.frequencies().map(<[f64]>::to_vec),
+    })
+}
+
+fn require_same_response(models: &[&Fit], results: &[Scored]) -> Result<()> {
+    let is_same = |(a, b): (&f64, &f64)| a == b || (a.is_nan() && b.is_nan());
+    for (model, result) in models.iter().zip(results) {
+        if !result.actual.iter().zip(&results[0].actual).all(is_same) {
+            let [first, other] = [models[0], model].map(|it| it.predictor.response.event_label());
+            refuse!("the models have different responses ({first} and {other}), so their errors \
+                     cannot be ranked";
+                "use one response; log() and sqrt() of it are undone for you");
+        }
+    }
+    Ok(())
+}
+
+/// " (a has none for 3 rows)", where a model cannot predict rows that have a response.
+fn gaps(names: &[String], results: &[Scored]) -> String {
+    let mut clauses = Vec::new();
+    for (name, result) in names.iter().zip(results) {
+        let pairs = result.actual.iter().zip(&result.predicted);
+        let gaps = pairs.filter(|(actual, predicted)| actual.is_finite() && predicted.is_nan());
+        match gaps.count() {
+            0 => {}
+            count => clauses.push(format!("{name} has none for {}", counted(count, "row"))),
+        }
+    }
+    if clauses.is_empty() {
+        return String::new();
+    }
+    format!(" ({})", listed(clauses))
+}
+
+fn leak_caution(names: &[String], models: &[&Fit], table: &Table) -> Option<String> {
+    let pairs = names.iter().zip(models);
+    let seen = pairs.filter(|(_, model)| model.has_seen_rows_of(table));
+    let names: Vec<&String> = seen.map(|(name, _)| name).collect();
+    let (verb, whose) = match names.len() {
+        0 => return None,
+        1 => ("was", "its"),
+        _ => ("were", "their"),
+    };
+    Some(format!(
+        "Caution: {} {verb} fitted on these rows, or on many of them, so {whose} errors here are \
+         too small and the ranking favours flexible models.",
+        listed(names)
+    ))
+}
+
+/// The first `cluster=` whose column the test rows have, and its groups.
+fn clusters<'a>(models: &[&'a Fit], rows: &Rows) -> Result<Option<(&'a Variable, Groups)>> {
+    let mut variables = models.iter().flat_map(|model| &model.spec.roles.cluster);
+    let Some(variable) = variables.find(|it| it.node().attach(&rows.table).is_ok()) else {
+        return Ok(None);
+    };
+    let groups = Groups::new(&[variable.node().per_row(rows)?], rows.len())?;
+    Ok(Some((variable, groups)))
+}
+
+fn role_notes(models: &[&Fit], rows: &Rows, cluster: Option<&Variable>) -> Vec<String> {
+    let mut notes = Vec::new();
+    let mut frequencies = models.iter().flat_map(|model| &model.spec.roles.freq);
+    if let Some(freq) = frequencies.next() {
+        let name = &freq.typed;
+        notes.push(match rows.frequencies() {
+            Some(_) => format!("Each row counts {name} times."),
+            None => format!("The test rows lack freq={name}, so each counts once."),
+        });
+    }
+    notes.extend(cluster.map(|it| format!("Standard errors are clustered by {}.", it.typed)));
+    notes
+}
+
+/// The mean loss, and its standard error over the observations or the clusters.
+fn score(result: &Scored, rows: &Rows, clusters: Option<&Groups>, loss: Loss) -> Score {
+    let metrics = result.metrics(loss);
+    let residual = |at: usize| loss.of(result.actual[at], result.predicted[at]) - metrics.loss;
+    let positions = (0..rows.len()).filter(|&at| !result.predicted[at].is_nan());
+    let (units, squares): (f64, f64) = match clusters {
+        None => {
+            let squares = positions.map(|at| rows.frequency(at) * residual(at).powi(2));
+            (metrics.n, squares.sum())
+        }
+        Some(clusters) => {
+            let mut totals: Vec<Option<f64>> = vec![None; clusters.count()];
+            for at in positions {
+                let total = totals[clusters.of_row[at] as usize].get_or_insert(0.0);
+                *total += rows.frequency(at) * residual(at);
+            }
+            let totals = || totals.iter().flatten();
+            (totals().count() as f64, totals().map(|it| it * it).sum())
+        }
+    };
+    let se = (squares * units / (units - 1.0)).sqrt() / metrics.n;
+    Score {
+        mean: metrics.loss,
+        se: if units > 1.0 { se } else { f64::NAN },
+    }
+}

@@ -1,0 +1,158 @@
+//! The rows of words under the coefficients: what else is in each model, and how it was fitted.
+
+use super::labels::Labels;
+use super::ratios::Ratio;
+use super::selection::Place;
+use super::terms::TermGroup;
+use crate::model::{CovarianceKind, Fit, StandardErrors, Weights};
+use foldhash::HashSet;
+
+/// More terms than this that are not shown, factors apart, are only counted.
+const MOST_NAMED_TERMS: usize = 5;
+
+pub struct FactRow {
+    pub label: String,
+    /// One for each model; empty where it does not apply.
+    pub words: Vec<String>,
+}
+
+impl FactRow {
+    fn of(label: &str, models: &[&Fit], word: impl Fn(&Fit) -> Option<String>) -> Self {
+        let words = models.iter().map(|model| word(model).unwrap_or_default());
+        Self {
+            label: label.to_owned(),
+            words: words.collect(),
+        }
+    }
+
+    fn yes_or_no(label: String, answers: impl Iterator<Item = bool>) -> Self {
+        let words = answers.map(|is_yes| if is_yes { "yes" } else { "no" }.to_owned());
+        Self {
+            label,
+            words: words.collect(),
+        }
+    }
+
+    /// The word, if it is the same for every model.
+    pub fn shared(&self) -> Option<&str> {
+        let first = &self.words[0];
+        self.words.iter().all(|it| it == first).then_some(first)
+    }
+}
+
+/// What the models allow for without showing a coefficient: "year effects: yes". This is the place
+/// for any effects that a model holds with no coefficients at all.
+pub fn unlisted_terms(groups: &[TermGroup], shown: &[Place], labels: &Labels) -> Vec<FactRow> {
+    let shown: HashSet<Place> = shown.iter().copied().collect();
+    let mut numeric = Vec::new();
+    let mut factors = Vec::new();
+    for (group, term) in groups.iter().enumerate() {
+        let rows = (0..term.rows.len()).filter(|&row| !shown.contains(&Place { group, row }));
+        let hidden: Vec<_> = rows.map(|row| &term.rows[row]).collect();
+        if hidden.is_empty() || term.is_intercept() {
+            continue;
+        }
+        let has_any = |model: usize| hidden.iter().any(|row| row.estimates[model].is_some());
+        let answers = (0..term.positions.len()).map(has_any);
+        let label = labels.of_term(term);
+        match (term.has_factor, hidden.len() == term.rows.len()) {
+            (true, true) => factors.push(FactRow::yes_or_no(label + " effects", answers)),
+            (true, false) => factors.push(FactRow::yes_or_no(label + ", other levels", answers)),
+            (false, true) => numeric.push(FactRow::yes_or_no(label, answers)),
+            (false, false) => numeric.push(FactRow::yes_or_no(label + ", the rest", answers)),
+        }
+    }
+    if numeric.len() > MOST_NAMED_TERMS {
+        numeric = vec![counts(&numeric)];
+    }
+    numeric.extend(factors);
+    numeric
+}
+
+fn counts(rows: &[FactRow]) -> FactRow {
+    let count = |model: usize| rows.iter().filter(|row| row.words[model] == "yes").count();
+    let counts = (0..rows[0].words.len()).map(|model| count(model).to_string());
+    FactRow {
+        label: "Other terms".into(),
+        words: counts.collect(),
+    }
+}
+
+/// The response and the method, which need no row where the models share them.
+pub fn subjects(models: &[&Fit], labels: &Labels) -> [FactRow; 2] {
+    let response = |model: &Fit| {
+        let scale = &model.predictor.response;
+        let label = labels.of_variable(model.formula().response.as_ref()?);
+        Some(scale.event_label().replacen(scale.label(), &label, 1))
+    };
+    [FactRow::of("Response", models, response), methods(models)]
+}
+
+/// Short, since the widest word sets a column's width. Weights have a row of their own.
+fn methods(models: &[&Fit]) -> FactRow {
+    let title = |model: &Fit| Some(model.title().replace("Weighted least", "Least"));
+    let mut row = FactRow::of("Method", models, title);
+    if row.shared().is_none() {
+        for word in &mut row.words {
+            *word = word.replace(" regression", "");
+        }
+    }
+    row
+}
+
+/// Which models' estimates are ratios.
+pub fn scales(ratios: &[Option<Ratio>]) -> FactRow {
+    let word = |ratio: &Option<Ratio>| ratio.map_or("coefficients", Ratio::name).to_owned();
+    FactRow {
+        label: "Estimates".into(),
+        words: ratios.iter().map(word).collect(),
+    }
+}
+
+/// Those that apply to any of the models.
+pub fn options(models: &[&Fit], labels: &Labels) -> Vec<FactRow> {
+    let offset = |model: &Fit| {
+        let offsets = model.formula().offsets.iter();
+        let texts = offsets.map(|it| without_call(labels.of_variable(it)));
+        let texts: Vec<String> = texts.collect();
+        Some(texts.join(" + "))
+    };
+    let weights = |model: &Fit| match model.spec.roles.weights.as_ref()? {
+        Weights::Given(variable) => Some(labels.of_variable(variable)),
+        Weights::Estimated(_) => Some("estimated".to_owned()),
+    };
+    let frequencies = |model: &Fit| Some(labels.of_variable(model.spec.roles.freq.as_ref()?));
+    let clusters = |model: &Fit| match model.covariance()?.vcov() {
+        CovarianceKind::Clustered { .. } => {
+            Some(labels.of_variable(model.spec.roles.cluster.as_ref()?))
+        }
+        _ => None,
+    };
+    let mut rows = vec![
+        FactRow::of("Offset", models, offset),
+        FactRow::of("Weights", models, weights),
+        FactRow::of("Frequencies", models, frequencies),
+        FactRow::of("Standard errors", models, kind_of_errors),
+        FactRow::of("Clustered by", models, clusters),
+    ];
+    rows.retain(|row| row.shared() != Some(""));
+    rows
+}
+
+/// `log(t)` for `offset(log(t))`.
+fn without_call(offset: String) -> String {
+    let inside = offset
+        .strip_prefix("offset(")
+        .and_then(|it| it.strip_suffix(')'));
+    inside.unwrap_or(&offset).to_owned()
+}
+
+fn kind_of_errors(model: &Fit) -> Option<String> {
+    Some(match model.covariance()?.vcov() {
+        CovarianceKind::Classic => "classic".into(),
+        CovarianceKind::Quasi { .. } => "quasi".into(),
+        CovarianceKind::Hc(hc) => StandardErrors::Hc(*hc).word().to_uppercase(),
+        CovarianceKind::Hac { .. } => "HAC".into(),
+        CovarianceKind::Clustered { .. } => "clustered".into(),
+    })
+}
