@@ -101,6 +101,8 @@ pub const COMMANDS: &[Command] = &[
         ],
         estimate,
     ),
+    super::resampling::BOOTSTRAP,
+    super::resampling::IMPORTANCE,
 ];
 
 fn level(call: &mut Call, model: &Fit) -> Result<f64> {

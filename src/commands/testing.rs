@@ -17,8 +17,9 @@ pub const ANOVA: Command = command(
         MODELS,
         choice(
             "type",
-            &["2", "1"],
-            "2 tests each term after the others, 1 after those before it",
+            &["2", "1", "3"],
+            "2 tests each term after those that do not contain it, 1 after those before it, and 3 \
+             after all others",
         ),
         REFIT,
     ],
@@ -44,7 +45,12 @@ pub const INFLUENCE: Command = command(
 fn anova(call: &mut Call) -> Result<Value> {
     let models: Vec<_> = call.models()?.into_iter().map(|(_, model)| model).collect();
     if let [only] = &models[..] {
-        let sums = call.choose("type", &[("1", Sums::Sequential), ("2", Sums::Marginal)])?;
+        let types = [
+            ("1", Sums::Sequential),
+            ("2", Sums::Marginal),
+            ("3", Sums::Partial),
+        ];
+        let sums = call.choose("type", &types)?;
         return anova::of_terms(only, sums, &call.context());
     }
     call.forbid(&["type"], "with several models")?;

@@ -74,7 +74,15 @@ impl Recipe {
         }
         let mut coder = Coder::new(coding, formula.intercept);
         let terms = formula.terms.clone();
-        let mut recipe = Recipe {
+        let mut recipe = Self::with_no_columns(formula, encoders, coding);
+        for term in &terms {
+            recipe.add_term(term, &mut coder)?;
+        }
+        Ok(recipe)
+    }
+
+    fn with_no_columns(formula: Formula, encoders: Vec<Encoder>, coding: Coding) -> Recipe {
+        Recipe {
             formula,
             encoders,
             coding,
@@ -87,9 +95,19 @@ impl Recipe {
             pieces: Vec::new(),
             term_parts: Vec::new(),
             has_shared_factors: false,
-        };
-        for term in &terms {
-            recipe.add_term(term, &mut coder)?;
+        }
+    }
+
+    /// The other terms keep their columns, where in a formula without this one an interaction would
+    /// take over its span.
+    pub fn without_columns_of(&self, term: usize) -> Result<Recipe> {
+        let encoders = self.encoders.clone();
+        let mut recipe = Self::with_no_columns(self.formula.clone(), encoders, self.coding);
+        recipe.has_shared_factors = self.has_shared_factors;
+        let mut term_parts = self.term_parts.clone();
+        term_parts[term].clear();
+        for (term, products) in self.formula.terms.iter().zip(term_parts) {
+            recipe.add_products(term, products)?;
         }
         Ok(recipe)
     }
@@ -106,6 +124,10 @@ impl Recipe {
             self.has_shared_factors = true;
         }
         let products = coder.code(term, |variable| self.is_factor(variable));
+        self.add_products(term, products)
+    }
+
+    fn add_products(&mut self, term: &Term, products: Vec<Vec<Part>>) -> Result<()> {
         let first_slot = self.layout.slots;
         for parts in &products {
             let width: usize = parts.iter().map(|&part| self.width(part)).product();

@@ -77,7 +77,8 @@ impl Population {
                 format!("the {clusters} of {} in {table}", variable.typed)
             }
             (None, Some(_)) => {
-                let observations = counted(self.rows.observations().round() as usize, "observation");
+                let observations =
+                    counted(self.rows.observations().round() as usize, "observation");
                 format!("the {observations} that {table} counts")
             }
             (None, None) => format!("the {} of {table}", counted(self.rows.len(), "row")),

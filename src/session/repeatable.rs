@@ -136,7 +136,13 @@ impl Session {
         held
     }
 
-    fn add_earlier(&self, name: String, value: &Value, data: Option<&Table>, all: &mut Vec<Earlier>) {
+    fn add_earlier(
+        &self,
+        name: String,
+        value: &Value,
+        data: Option<&Table>,
+        all: &mut Vec<Earlier>,
+    ) {
         let data = match value.plain() {
             Value::Record(fields) => {
                 for (field, value) in fields.iter() {

@@ -19,8 +19,8 @@ pub fn by_term(view: &LeastSquares, sums: Sums) -> Result<Vec<Matrix>> {
             let mut basis = Basis::of_terms(view, &[])?;
             term_slots.map(|slots| basis.extend(slots)).collect()
         }
-        Sums::Marginal => (0..term_slots.len())
-            .map(|term| marginal(view, term))
+        Sums::Marginal | Sums::Partial => (0..term_slots.len())
+            .map(|term| after_others(view, term, sums))
             .collect(),
     }
 }
@@ -36,10 +36,10 @@ fn axes(view: &LeastSquares, slots: Range<usize>) -> Matrix {
     Matrix::from_fn(view.solution().rank(), slots.len(), entry)
 }
 
-fn marginal(view: &LeastSquares, term: usize) -> Result<Matrix> {
+fn after_others(view: &LeastSquares, term: usize, sums: Sums) -> Result<Matrix> {
     let recipe = view.fit.recipe();
     let slots = recipe.term_slots[term].clone();
-    let others = Sums::Marginal.adjusted_for(&recipe.formula, term);
+    let others = sums.adjusted_for(&recipe.formula, term);
     let follows_all_others = others.len() + 1 == recipe.term_slots.len();
     if follows_all_others && has_full_rank(view) {
         return Ok(view.solution().whitener.rows_range(slots).transpose());

@@ -3,8 +3,10 @@
 mod deviance;
 mod directions;
 mod nested;
+mod partial;
 mod table;
 mod terms;
+mod wald;
 
 pub use nested::test_nested;
 pub use table::{AnovaRow, AnovaTable, Subject, Sums, Untested, Variation};

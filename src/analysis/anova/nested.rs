@@ -45,12 +45,12 @@ pub fn test_nested(mut models: Vec<Arc<Fit>>, context: &Context) -> Result<Anova
             None => add_deviance_test(row, largest),
         }
     }
+    let caveat = models.iter().find_map(|fit| fit.selection_caveat());
     Ok(AnovaTable {
         subject: Subject::NestedModels,
         variation: variation(largest),
         rows,
-        errors_note: errors_note(largest),
-        selection_caveat: models.iter().find_map(|fit| fit.selection_caveat()),
+        notes: errors_note(largest).into_iter().chain(caveat).collect(),
     })
 }
 

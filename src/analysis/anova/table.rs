@@ -15,18 +15,31 @@ pub enum Sums {
     Sequential,
     /// Type 2: each term after all that do not contain it.
     Marginal,
+    /// Type 3: each term after all others, with factors coded to sum to zero.
+    Partial,
+}
+
+/// The terms, ascending, that have all of this one's variables and more.
+pub(super) fn containing(formula: &Formula, term: usize) -> Vec<usize> {
+    let has_all = |other: &Term| formula.terms[term].iter().all(|it| other.contains(it));
+    (0..formula.terms.len())
+        .filter(|&other| other != term && has_all(&formula.terms[other]))
+        .collect()
 }
 
 impl Sums {
     /// The terms that a term is adjusted for.
     pub(super) fn adjusted_for(self, formula: &Formula, term: usize) -> Vec<usize> {
-        let variables = &formula.terms[term];
-        let contains_it = |other: &Term| variables.iter().all(|variable| other.contains(variable));
+        let others = (0..formula.terms.len()).filter(|&other| other != term);
         match self {
             Self::Sequential => (0..term).collect(),
-            Self::Marginal => (0..formula.terms.len())
-                .filter(|&other| !contains_it(&formula.terms[other]))
-                .collect(),
+            Self::Marginal => {
+                let containing = containing(formula, term);
+                others
+                    .filter(|other| containing.binary_search(other).is_err())
+                    .collect()
+            }
+            Self::Partial => others.collect(),
         }
     }
 }
@@ -53,15 +66,15 @@ pub struct AnovaTable {
     pub subject: Subject,
     pub variation: Variation,
     pub rows: Vec<AnovaRow>,
-    /// Says so if the tests use robust errors, or an estimated dispersion.
-    pub errors_note: Option<String>,
-    pub selection_caveat: Option<String>,
+    pub notes: Vec<String>,
 }
 
 /// Why a term or a model has no test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Untested {
     AddsNothing,
+    /// Type 3 would average over something that the data do not have.
+    EmptyCell,
     Obstacle(NotEstimable),
 }
 
@@ -78,6 +91,10 @@ impl Untested {
     fn note(self, labels: &[&str]) -> String {
         let reason = match self {
             Self::AddsNothing => "its columns add nothing to those that it is tested after",
+            Self::EmptyCell => {
+                "the data do not determine its effect within an interaction, as when a combination \
+                 of levels has no rows; type=2 does not need that"
+            }
             Self::Obstacle(obstacle) => obstacle.reason(),
         };
         let each = if labels.len() > 1 { "for each, " } else { "" };
@@ -144,8 +161,7 @@ impl AnovaTable {
             .heading()
             .grid(Grid::new(headers, lines))
             .notes(self.untested_notes())
-            .notes(self.errors_note)
-            .notes(self.selection_caveat);
+            .notes(self.notes);
         Ok(Value::from(Table::new(vectors)?).shown_as(report))
     }
 
@@ -203,13 +219,12 @@ impl AnovaTable {
             return Report::titled(format!("Analysis of {variation}: nested models"))
                 .text("Each model is tested against the one above it.");
         };
-        match sums {
-            Sums::Sequential => {
-                Report::titled(format!("Analysis of {variation}, type 1: {formula}"))
-                    .text("Each term is tested after those above it, so their order matters.")
-            }
-            Sums::Marginal => Report::titled(format!("Analysis of {variation}, type 2: {formula}"))
-                .text("Each term is tested after all others that do not contain it."),
-        }
+        let (number, order) = match sums {
+            Sums::Sequential => (1, "those above it, so their order matters"),
+            Sums::Marginal => (2, "all others that do not contain it"),
+            Sums::Partial => (3, "all others, with a factor's levels weighted equally"),
+        };
+        Report::titled(format!("Analysis of {variation}, type {number}: {formula}"))
+            .text(format!("Each term is tested after {order}."))
     }
 }

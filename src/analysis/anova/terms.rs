@@ -3,20 +3,27 @@
 use super::deviance::{
     add_deviance_test, deviance, errors_note, has_sandwich, rank, require_likelihood, variation,
 };
-use super::directions;
-use super::table::{AnovaRow, AnovaTable, Subject, Sums, Untested};
-use crate::analysis::applicability::not_applicable;
+use super::table::{AnovaRow, AnovaTable, Subject, Sums, Untested, containing};
+use super::wald::add_wald_test;
+use super::{directions, partial};
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Fit, LeastSquares, NotEstimable};
+use crate::model::{Fit, LeastSquares};
 
 pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable> {
     require_likelihood(fit)?;
-    let view = fit.least_squares(context)?;
-    let rows = match view {
-        Some(view) => variance_rows(&view, sums)?,
-        None => deviance_rows(fit, sums, context)?,
+    let mut notes = Vec::new();
+    let rows = if sums == Sums::Partial {
+        let recoded = partial::summing_to_zero(fit, context)?;
+        let mut rows = rows_of(&recoded, sums, context)?;
+        partial::withhold_undetermined(&mut rows, &recoded);
+        notes.extend(partial::origin_note(fit));
+        rows
+    } else {
+        rows_of(fit, sums, context)?
     };
+    notes.extend(errors_note(fit));
+    notes.extend(fit.selection_caveat());
     Ok(AnovaTable {
         subject: Subject::Terms {
             formula: fit.formula().text.clone(),
@@ -24,9 +31,15 @@ pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable
         },
         variation: variation(fit),
         rows,
-        errors_note: errors_note(fit),
-        selection_caveat: fit.selection_caveat(),
+        notes,
     })
+}
+
+fn rows_of(fit: &Fit, sums: Sums, context: &Context) -> Result<Vec<AnovaRow>> {
+    match fit.least_squares(context)? {
+        Some(view) => variance_rows(&view, sums),
+        None => deviance_rows(fit, sums, context),
+    }
 }
 
 fn variance_rows(view: &LeastSquares, sums: Sums) -> Result<Vec<AnovaRow>> {
@@ -44,6 +57,14 @@ fn variance_rows(view: &LeastSquares, sums: Sums) -> Result<Vec<AnovaRow>> {
             ..AnovaRow::blank(label)
         });
     }
+    if sums == Sums::Marginal && has_sandwich(view.fit) {
+        for (term, row) in rows.iter_mut().enumerate() {
+            let interactions = containing(view.fit.formula(), term);
+            if !interactions.is_empty() {
+                add_wald_test(row, view.fit, term, interactions, view.context)?;
+            }
+        }
+    }
     rows.push(AnovaRow {
         df: view.sums.df_resid(),
         deviance: view.sums.rss(),
@@ -56,39 +77,47 @@ fn variance_rows(view: &LeastSquares, sums: Sums) -> Result<Vec<AnovaRow>> {
 fn deviance_rows(fit: &Fit, sums: Sums, context: &Context) -> Result<Vec<AnovaRow>> {
     let mut rows = Vec::new();
     for (term, label) in fit.formula().term_labels().into_iter().enumerate() {
-        let mut terms = sums.adjusted_for(fit.formula(), term);
-        let without = fit.with_terms(&terms, context)?;
-        // In last place, the term keeps only the columns that it adds to the others.
-        terms.push(term);
-        let with = fit.with_terms(&terms, context)?;
+        let (without, with) = models_around(fit, term, sums, context)?;
         let mut row = AnovaRow {
             df: rank(&with) - rank(&without),
             deviance: (deviance(&without)? - deviance(&with)?).max(0.0),
             ..AnovaRow::blank(label)
         };
-        if has_sandwich(fit) {
-            let with = with.with_errors(fit.spec.errors, fit.spec.level, context)?;
-            add_wald_test(&mut row, &with, context)?;
-        } else {
+        if !has_sandwich(fit) {
             add_deviance_test(&mut row, fit);
+        } else if !is_within_interaction(fit, term, sums) {
+            let with = with.with_errors(fit.spec.errors, fit.spec.level, context)?;
+            let last = with.formula().terms.len() - 1;
+            add_wald_test(&mut row, &with, last, Vec::new(), context)?;
+        } else if sums == Sums::Partial {
+            add_wald_test(&mut row, fit, term, Vec::new(), context)?;
+        } else {
+            add_wald_test(
+                &mut row,
+                fit,
+                term,
+                containing(fit.formula(), term),
+                context,
+            )?;
         }
         rows.push(row);
     }
     Ok(rows)
 }
 
-/// Tests the last term of `fit`.
-fn add_wald_test(row: &mut AnovaRow, fit: &Fit, context: &Context) -> Result<()> {
-    let last = fit.formula().terms.len() - 1;
-    let wald = fit.test_terms(&[last], context)?;
-    let wald = wald.ok_or_else(|| not_applicable(fit, "anova"))?;
-    // Where another term's baseline was left out in place of one of its own columns, its
-    // coefficients stand for more than it adds.
-    let tie = (wald.df != row.df).then_some(NotEstimable::Aliased);
-    row.untested = Untested::of(row.df, wald.obstacle.or(tie));
-    if row.untested.is_none() {
-        row.chi_square = wald.f * wald.df;
-        row.p = wald.p;
+/// Type 1 pays no heed to interactions.
+fn is_within_interaction(fit: &Fit, term: usize, sums: Sums) -> bool {
+    sums != Sums::Sequential && !containing(fit.formula(), term).is_empty()
+}
+
+/// The model that a term is added to, and the one that results.
+fn models_around(fit: &Fit, term: usize, sums: Sums, context: &Context) -> Result<(Fit, Fit)> {
+    if sums == Sums::Partial && is_within_interaction(fit, term, sums) {
+        return Ok((partial::without_term(fit, term, context)?, fit.clone()));
     }
-    Ok(())
+    let mut terms = sums.adjusted_for(fit.formula(), term);
+    let without = fit.with_terms(&terms, context)?;
+    // In last place, the term keeps only the columns that it adds to the others.
+    terms.push(term);
+    Ok((without, fit.with_terms(&terms, context)?))
 }

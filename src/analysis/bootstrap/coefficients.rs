@@ -73,7 +73,9 @@ pub fn search_note(fit: &Fit) -> Option<&'static str> {
             "The terms were chosen on these rows, and the search was not repeated in each draw, \
              so the intervals are too narrow.",
         ),
-        (None, false) => has_chosen_setting.then_some("Cross-validation was repeated in each draw."),
+        (None, false) => {
+            has_chosen_setting.then_some("Cross-validation was repeated in each draw.")
+        }
     }
 }
 

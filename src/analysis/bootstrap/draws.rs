@@ -35,7 +35,11 @@ impl Draws {
         draw: impl Fn(&mut Random) -> Result<Vec<f64>> + Sync + Send,
     ) -> Result<Self> {
         let count = settings.draws;
-        require_length(count as f64, 3 * quantities + ROOM_PER_DRAW, "this bootstrap")?;
+        require_length(
+            count as f64,
+            3 * quantities + ROOM_PER_DRAW,
+            "this bootstrap",
+        )?;
         let mut random = Random::new(settings.seed);
         let seeds: Vec<u64> = (0..count).map(|_| random.seed()).collect();
         let task = context.start("bootstrapping", count);

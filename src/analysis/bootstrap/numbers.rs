@@ -53,7 +53,7 @@ impl Numbers {
             labels,
             values: list.values().to_vec(),
             row_count: list.len(),
- are_unlabelled: true,
+            are_unlabelled: true,
             are_of_terms: false,
         }
     }
@@ -102,7 +102,7 @@ impl Numbers {
 
         let mut numbers = Self {
             row_count: table.height(),
- are_unlabelled: keys.is_empty(),
+            are_unlabelled: keys.is_empty(),
             are_of_terms: estimate.is_some() && table.has("term"),
             ..Self::default()
         };

@@ -180,7 +180,9 @@ fn frequency_column(models: &[Arc<Fit>]) -> Result<String> {
 /// A column that is a predictor too must keep its values.
 fn column_to_relabel(cluster: &Variable, models: &[Arc<Fit>]) -> Option<String> {
     let name = cluster.node().column_name()?;
-    let mut predictors = models.iter().flat_map(|it| predictor_columns(it.procedure()));
+    let mut predictors = models
+        .iter()
+        .flat_map(|it| predictor_columns(it.procedure()));
     let is_predictor = predictors.any(|column| column.column_name() == Some(name));
     (!is_predictor).then(|| name.to_owned())
 }

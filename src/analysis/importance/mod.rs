@@ -50,7 +50,10 @@ impl Importance {
         let rows = &fit.sample()?.rows;
         let procedure = fit.procedure();
         let columns = predictor_columns(procedure).into_iter();
-        let names: Vec<String> = columns.filter_map(Node::column_name).map(Into::into).collect();
+        let names: Vec<String> = columns
+            .filter_map(Node::column_name)
+            .map(Into::into)
+            .collect();
         if names.is_empty() {
             refuse!("{} has no predictors to shuffle", procedure.formula.text;
                 "put some columns on the right of ~");
@@ -93,11 +96,17 @@ impl Importance {
             .map(|(row, name)| vec![Cell::text(name), columns[0].cell(row), columns[1].cell(row)]);
 
         let procedure = fit.procedure();
-        let title = format!("Importance in {}: {}", procedure.name(), procedure.formula.text);
+        let title = format!(
+            "Importance in {}: {}",
+            procedure.name(),
+            procedure.formula.text
+        );
         let loss = fit.family().loss().label();
         let report = Report::titled(title)
             .text(self.folds.about())
-            .text(format!("{loss} on held-out rows rises by this much when a predictor is shuffled."))
+            .text(format!(
+                "{loss} on held-out rows rises by this much when a predictor is shuffled."
+            ))
             .grid(Grid::new(table.names(), lines))
             .notes(self.notes(fit));
         Ok(Value::from(table).shown_as(report))
@@ -143,7 +152,13 @@ fn ranked(names: &[String], by_fold: &[Vec<Rise>], folds: &Folds) -> Vec<Predict
     let scores: Vec<Score> = (0..names.len())
         .map(|index| pooled(by_fold.iter().map(|rises| rises[index]).collect(), folds))
         .collect();
-    let key = |score: &Score| if score.mean.is_nan() { f64::INFINITY } else { -score.mean };
+    let key = |score: &Score| {
+        if score.mean.is_nan() {
+            f64::INFINITY
+        } else {
+            -score.mean
+        }
+    };
     let keys: Vec<f64> = scores.iter().map(key).collect();
     let predictor = |index: usize| PredictorImportance {
         name: names[index].clone(),

@@ -113,7 +113,8 @@ impl Statistic {
         let table = current.map(|table| draw.of_table(table).unwrap_or(table).clone());
         let context = self.repeatable.context().clone();
         let substitute = move |earlier: &Earlier| counterpart_in(&draw, earlier, &context);
-        self.repeatable.evaluate(table, random, Box::new(substitute))
+        self.repeatable
+            .evaluate(table, random, Box::new(substitute))
     }
 
     fn counterparts(&self, estimates: &Numbers, draw: &Evaluation) -> Result<Vec<f64>> {
@@ -181,7 +182,7 @@ impl Statistic {
             require_independent_rows(model, &sampler.population)?;
         }
         let mut structures = self.models().iter().map(|it| it.procedure().structure());
- let has_lags = structures.any(|structure| structure.ordered_variable().is_some());
+        let has_lags = structures.any(|structure| structure.ordered_variable().is_some());
         if !has_lags && !calls_ordered_function(&self.repeatable.expr, session) {
             return Ok(());
         }

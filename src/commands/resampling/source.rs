@@ -38,7 +38,8 @@ impl Candidate {
     }
 
     fn follows(&self, table: &Table) -> bool {
-        have_same_rows(&self.table, table) || (self.is_list && self.table.height() == table.height())
+        have_same_rows(&self.table, table)
+            || (self.is_list && self.table.height() == table.height())
     }
 }
 
