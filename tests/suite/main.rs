@@ -3,6 +3,7 @@
 mod support;
 
 mod arguments;
+mod bootstrap;
 mod checking;
 mod command_line;
 mod comparing;
@@ -17,6 +18,7 @@ mod folds;
 mod functions;
 mod fuzzing;
 mod groups;
+mod importance;
 mod inference;
 mod language;
 mod layering;
@@ -33,5 +35,6 @@ mod provenance;
 mod reshaping;
 mod saving;
 mod searches;
+mod term_tests;
 mod transcripts;
 mod types;

@@ -4,3 +4,4 @@
 mod cases;
 mod long_ways;
 mod outcome;
+mod resampling;
