@@ -97,10 +97,8 @@ fn products_over(
         for (column, &slot) in block.dense.chunks_mut(range.len()).zip(&layout.dense) {
             column.iter_mut().for_each(|value| *value -= shift[slot]);
         }
-        let weight = |row: usize| model.counts[row] * model.root_weights[row].powi(2);
-        let score = |row: usize| model.counts[row] * model.root_weights[row] * model.pearson[row];
-        let weights: Vec<f64> = range.clone().map(weight).collect();
-        let scores: Vec<f64> = range.clone().map(score).collect();
+        let weights: Vec<f64> = range.clone().map(|row| model.weight(row)).collect();
+        let scores: Vec<f64> = range.clone().map(|row| model.score(row)).collect();
         for (candidate, total) in candidates.iter().zip(&mut totals) {
             columns.resize(range.len() * candidate.width(), 0.0);
             candidate.write(range.clone(), &mut columns);

@@ -21,16 +21,16 @@ pub struct Assumptions {
 
 impl Assumptions {
     pub fn of(remedies: &mut Remedies) -> Result<Self> {
-        let is_gaussian = remedies.diagnosis.model.is_gaussian();
+        let has_normal_errors = remedies.diagnosis.model.has_normal_errors();
         let mut findings = vec![(Assumption::Linearity, verdicts::linearity(remedies))];
-        findings.push(if is_gaussian {
+        findings.push(if has_normal_errors {
             (Assumption::Normality, verdicts::normality(remedies)?)
         } else {
             (Assumption::Dispersion, verdicts::dispersion(remedies))
         });
         findings.push((Assumption::Collinearity, verdicts::collinearity(remedies)?));
         findings.push((Assumption::Independence, verdicts::independence(remedies)?));
-        if is_gaussian {
+        if has_normal_errors {
             let finding = verdicts::constant_variance(remedies)?;
             findings.push((Assumption::ConstantVariance, finding));
         }

@@ -67,11 +67,16 @@ pub fn search(model: &Residuals, errors: Errors) -> Result<Curvature> {
     let price = model.dispersion() * model.n.ln();
     let worth = |addition: &Addition| addition.gain() - price * addition.df();
     trials.sort_by(|a, b| worth(b.1).total_cmp(&worth(a.1)));
+    let classic_name = if model.has_unit_dispersion() {
+        "Added-variable score test"
+    } else {
+        "Added-variable F test"
+    };
     let mut closest: Option<Curve> = None;
     for (probe, addition) in trials {
         let least_p = closest.as_ref().map_or(1.0, |curve| curve.evidence.test.p);
         let mut evidence = Evidence {
-            name: errors.test_name(model),
+            name: classic_name,
             test: adjusted(addition.classic_test(model), tried),
             matters: addition.gain() >= MATTERS_FROM * probe.yardstick(model),
         };
@@ -81,6 +86,10 @@ pub fn search(model: &Residuals, errors: Errors) -> Result<Curvature> {
         {
             let robust = adjusted(addition.robust_test(model, probe, clusters)?, tried);
             if robust.p > evidence.test.p {
+                evidence.name = match clusters {
+                    Some(_) => "Added-variable Wald test with clustered errors",
+                    None => "Added-variable Wald test with HC2 errors",
+                };
                 evidence.test = robust;
             }
         }
@@ -97,17 +106,6 @@ pub fn search(model: &Residuals, errors: Errors) -> Result<Curvature> {
         }
     }
     Ok(closest.map_or(Curvature::Untestable, Curvature::Tested))
-}
-
-impl Errors<'_> {
-    fn test_name(self, model: &Residuals) -> &'static str {
-        match (self, model.has_unit_dispersion()) {
-            (Self::Classic, false) => "Added-variable F test",
-            (Self::Classic, true) => "Added-variable score test",
-            (Self::Robust(_), false) => "Robust added-variable F test",
-            (Self::Robust(_), true) => "Robust added-variable score test",
-        }
-    }
 }
 
 fn adjusted(test: Test, tried: usize) -> Test {

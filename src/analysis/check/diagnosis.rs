@@ -48,7 +48,7 @@ impl<'a> Diagnosis<'a> {
         };
         diagnosis.find_curve(read)?;
         diagnosis.autocorrelation = diagnosis.timeline()?.search(diagnosis.clean());
-        if diagnosis.model.is_gaussian() {
+        if diagnosis.model.has_normal_errors() {
             let correlation = diagnosis
                 .serial_fault()
                 .map_or(0.0, |found| found.correlation);

@@ -3,6 +3,7 @@
 
 use super::evidence::{Evidence, THRESHOLD, without_skew};
 use super::residuals::Residuals;
+use crate::model::Distribution;
 use crate::numeric::distributions::normal_tail;
 use crate::numeric::normality::{Shape, Test, shapiro_wilk};
 
@@ -68,29 +69,36 @@ pub fn is_lopsided(model: &Residuals) -> bool {
     2.0 * normal_tail(balance.abs() / model.n.sqrt()) < THRESHOLD
 }
 
-/// The score test of Dean (1992) that counts have their mean for a variance. Each row counts by
-/// 1 / (1 + mean), so that neither the largest means nor the smallest decide it. Its statistic is
-/// Pearson's dispersion.
+/// The score test of Dean (1992) that the response has the variance that its distribution gives it.
+/// Its statistic is Pearson's dispersion.
+///
+/// Each row brings its squared residual, less the part that goes with the residual itself. The
+/// cumulants of that follow from the variance function, if it is quadratic (Morris 1982).
 pub fn dispersion(model: &Residuals) -> Option<Evidence> {
     let family = model.fit.family();
     let is_testable = family.distribution.may_be_overdispersed() && model.has_unit_dispersion();
     if !is_testable || !model.can_test() {
         return None;
     }
+    let [linear, quadratic] = variance_coefficients(family.distribution);
     let mut excess = 0.0;
     let mut variance = 0.0;
     let mut third_cumulant = 0.0;
-    for (row, &count) in model.counts.iter().enumerate() {
-        if count == 0.0 {
-            continue;
-        }
-        let mean = family.mean(model.linear_predictor[row]) * model.sample().precision(row);
-        let residual = model.pearson[row] * mean.sqrt();
+    for row in (0..model.rows()).filter(|&row| model.counts[row] > 0.0) {
+        let mean = family.link.linkinv(model.linear_predictor[row]);
+        let precision = model.sample().precision(row);
+        let slope = linear + 2.0 * quadratic * mean.value;
+        let skew = slope / (precision * family.distribution.variance(mean)).sqrt();
+        let bend = quadratic / precision;
+        // Or else the rows with the rarest events would decide the test.
+        let weight = (1.0 + skew * skew).recip();
+        let count = model.counts[row];
+        let residual = model.pearson[row];
         let freedom = 1.0 - model.leverages[row];
-        let weight = (1.0 + mean).recip();
-        excess += count * weight * (residual * residual - residual - freedom * mean);
-        variance += count * freedom * 2.0 * (weight * mean).powi(2);
-        third_cumulant += count * freedom * weight.powi(3) * mean.powi(2) * (8.0 * mean + 4.0);
+        let second = count * freedom * 2.0 * (1.0 + bend) * weight.powi(2);
+        excess += count * weight * (residual * residual - skew * residual - freedom);
+        variance += second;
+        third_cumulant += second * weight * (4.0 + 8.0 * bend + 2.0 * skew * skew);
     }
     let z = without_skew(
         excess / variance.sqrt(),
@@ -108,4 +116,21 @@ pub fn dispersion(model: &Residuals) -> Option<Evidence> {
         test: Test { statistic, p },
         matters: factor >= DISPERSION_MATTERS_FROM,
     })
+}
+
+/// Those of the mean and of its square in the variance function.
+fn variance_coefficients(distribution: Distribution) -> [f64; 2] {
+    let [below, zero, above] = [-1.0, 0.0, 1.0].map(|mean| distribution.variance(mean.into()));
+    [(above - below) / 2.0, (above + below) / 2.0 - zero]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_variance_function_gives_its_coefficients() {
+        assert_eq!(variance_coefficients(Distribution::Poisson), [1.0, 0.0]);
+        assert_eq!(variance_coefficients(Distribution::Binomial), [1.0, -1.0]);
+    }
 }

@@ -132,13 +132,7 @@ fn changes_for_fit(model: &Residuals) -> Vec<String> {
     for offset in &model.fit.formula().offsets {
         changes.push(format!("~ . + I({})", offset.node().span.text()));
     }
-    let mut strongest: Vec<_> = model.predictors.iter().collect();
-    strongest.sort_by(|a, b| {
-        model
-            .explained_by(&b.source)
-            .total_cmp(&model.explained_by(&a.source))
-    });
-    strongest.truncate(MOST_PREDICTORS);
+    let strongest = model.strongest(MOST_PREDICTORS);
     let labels: Vec<&str> = strongest.iter().map(|axis| axis.source.label()).collect();
     let products = format!("~ . + ({})^2", labels.join(" + "));
     let mut squares = String::new();
@@ -159,7 +153,7 @@ pub fn change_of_response(model: &Residuals, function: &str) -> Option<String> {
     let response = model.fit.formula().response.as_ref()?;
     let (least, _) = range(sample.response.values());
     let is_plain = response.node().column_name().is_some() && sample.offset.is_none();
-    let is_possible = model.is_gaussian() && is_plain && least > 0.0;
+    let is_possible = model.is_least_squares() && is_plain && least > 0.0;
     is_possible.then(|| format!("{function}({}) ~ .", response.typed))
 }
 
@@ -215,7 +209,8 @@ fn criterion(model: &Residuals, fit: &Fit) -> f64 {
     if n - parameters < 2.0 {
         return f64::NAN;
     }
-    let misfit = if fit.family().distribution.may_be_overdispersed() || model.is_gaussian() {
+    let misfit = if fit.family().distribution.may_be_overdispersed() || !model.has_unit_dispersion()
+    {
         n * deviance.max(EXACT * model.rss).ln()
     } else {
         deviance

@@ -51,18 +51,27 @@ fn studentised(model: &Residuals, row: usize) -> f64 {
     let Some(deviance) = &model.deviance else {
         return (square / others).sqrt().copysign(residual);
     };
-    // A large weight makes a 0/1 or a count no rarer.
-    let scale = others.max(model.sample().precision(row)).max(1.0);
+    let scale = if model.has_unit_dispersion() {
+        // A large weight makes a 0/1 or a count no rarer.
+        others.max(model.sample().precision(row)).max(1.0)
+    } else {
+        others
+    };
     let fall = deviance[row].powi(2) + leverage * square;
     (fall / scale).sqrt().copysign(residual)
 }
 
 fn tail(model: &Residuals, t: f64) -> f64 {
+    // Chernoff's bound, since the normal curve understates how often a rare event happens.
+    let bound = (2.0 * (-t * t / 2.0).exp()).min(1.0);
     if model.has_unit_dispersion() {
-        // Chernoff's bound, since the normal curve understates how often a rare event happens.
-        (2.0 * (-t * t / 2.0).exp()).min(1.0)
+        return bound;
+    }
+    let student = t_two_sided(t, model.df() - 1.0);
+    if model.has_normal_errors() {
+        student
     } else {
-        t_two_sided(t, model.df() - 1.0)
+        student.max(bound)
     }
 }
 

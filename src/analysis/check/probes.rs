@@ -137,10 +137,8 @@ pub fn probes<'a>(
     model: &'a Residuals,
     fitted: Option<&'a Axis>,
 ) -> Result<(Vec<Probe<'a>>, usize)> {
-    let weight = |row: usize| model.counts[row] * model.root_weights[row].powi(2);
-    let score = |row: usize| model.counts[row] * model.root_weights[row] * model.pearson[row];
-    let weights: Vec<f64> = (0..model.rows()).map(weight).collect();
-    let scores: Vec<f64> = (0..model.rows()).map(score).collect();
+    let weights: Vec<f64> = (0..model.rows()).map(|row| model.weight(row)).collect();
+    let scores: Vec<f64> = (0..model.rows()).map(|row| model.score(row)).collect();
 
     let mut axes = roughest(&model.predictors, &scores, &weights, model.shortlist())?;
     axes.extend(fitted.and_then(|axis| Some((&axis.source, axis.numbers()?))));
@@ -160,15 +158,11 @@ pub fn probes<'a>(
 }
 
 fn products<'a>(model: &'a Residuals) -> Vec<Probe<'a>> {
-    let axes = &model.predictors;
-    let strength = |axis: &Axis| model.explained_by(&axis.source);
-    let strengths: Vec<f64> = axes.iter().map(strength).collect();
-    let mut strongest = highest((0..axes.len()).collect(), &strengths, MOST_INTERACTING);
-    strongest.sort_unstable();
+    let strongest = model.strongest(MOST_INTERACTING);
     let mut products = Vec::new();
     for (place, &first) in strongest.iter().enumerate() {
         for &second in &strongest[place + 1..] {
-            products.push(Probe::Product(&axes[first], &axes[second]));
+            products.push(Probe::Product(first, second));
         }
     }
     products.retain(|product| (1..=MOST_PRODUCT_COLUMNS).contains(&product.width()));

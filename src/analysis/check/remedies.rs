@@ -9,10 +9,13 @@ use super::mending::{ReadFormula, change_of_response, fit_changed};
 use super::residuals::{Residuals, if_possible};
 use super::variance::{self, Pattern, UnequalVariance};
 use super::wild::WildRows;
+use crate::analysis::collinearity::{Inflation, TROUBLING_VIF, centred_inflations};
+use crate::context::Context;
 use crate::error::Result;
 use crate::expr::{Nature, Node, NodeKind};
 use crate::formula::{Formula, Variable};
-use crate::model::{Purpose, StandardErrors, Weights};
+use crate::model::{Fit, Purpose, StandardErrors, Weights};
+use crate::numeric::stats::argmin;
 
 /// Below this ratio of standard deviations, weights gain too little to be worth estimating.
 const WEIGHTS_PAY_FROM: f64 = 2.0;
@@ -20,6 +23,8 @@ const WEIGHTS_PAY_FROM: f64 = 2.0;
 const LEAST_FOR_WEIGHTS: f64 = 100.0;
 /// Bartlett's weights fade with the lag, so HAC errors need this many times the lag in question.
 const HAC_REACH: usize = 3;
+/// Each costs a fit, and a model with more such terms needs a penalty or a search.
+const MOST_DROPPED: usize = 10;
 
 /// How statements can refer to the model and its rows.
 pub struct Naming {
@@ -71,6 +76,25 @@ impl Remedies<'_, '_> {
 
     pub fn without_term(&self, term: &str) -> String {
         self.with("update", &format!("~ . - {term}"))
+    }
+
+    /// Drops the worst term until none overlaps.
+    pub fn for_collinearity(&mut self, model: &Residuals) -> Result<String> {
+        let mut change = "~ .".to_owned();
+        let mut fit = model.fit.clone();
+        for _ in 0..MOST_DROPPED {
+            let (vifs, worst) = inflations(&fit, model.context)?;
+            let Some(worst) = worst.filter(|&term| vifs[term] > TROUBLING_VIF) else {
+                break;
+            };
+            let formula = fit.formula();
+            change += &format!(" - {}", formula.term_as_typed(&formula.terms[worst]));
+            match fit_changed(model, &change, self.read)? {
+                Some(smaller) => fit = smaller,
+                None => break,
+            }
+        }
+        Ok(self.with("update", &change))
     }
 
     /// Filtering is plainest, but it would shift a `lag` or a list, and lose a row's other copies.
@@ -198,6 +222,16 @@ impl Remedies<'_, '_> {
         }
         Ok(self.update(None, Some(options.join(", "))))
     }
+}
+
+/// Each term's variance inflation factor, and the term that adds least to the others.
+pub fn inflations(fit: &Fit, context: &Context) -> Result<(Vec<f64>, Option<usize>)> {
+    let inflations = centred_inflations(fit, context)?;
+    let vifs: Vec<f64> = inflations.iter().map(Inflation::per_column).collect();
+    // Of the terms in an exact dependence, that is the last.
+    let last_tied = vifs.iter().rposition(|vif| vif.is_infinite());
+    let worst = last_tied.or_else(|| argmin(vifs.iter().map(|vif| -vif)));
+    Ok((vifs, worst))
 }
 
 fn depends_on_position(variable: &Variable) -> bool {

@@ -4,7 +4,9 @@ use super::axes::{self, Axis, Source};
 use crate::analysis::applicability::not_applicable;
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Dispersion, Distribution, Fit, Inference, Linearisation, Purpose, Sample};
+use crate::model::{
+    Dispersion, Distribution, Fit, Inference, Linearisation, Link, Purpose, Sample,
+};
 use crate::numeric::kernels::{add_scaled, sum_of_squares};
 use crate::numeric::solve::Solution;
 use crate::table::Vector;
@@ -25,7 +27,7 @@ pub struct Residuals<'a> {
     /// The square roots of the working weights.
     pub root_weights: Vec<f64>,
     pub pearson: Vec<f64>,
-    /// Where the distribution fixes the dispersion.
+    /// `None` for normal errors, where they are the same.
     pub deviance: Option<Vec<f64>>,
     pub leverages: Vec<f64>,
     /// How many observations the row stands for.
@@ -58,9 +60,10 @@ impl<'a> Residuals<'a> {
             |(row, &root): (usize, &f64)| f64::from(root > 0.0) * sample.rows.frequency(row);
         let counts: Vec<f64> = root_weights.iter().enumerate().map(count).collect();
         let pearson = zero_where_missing(view.pearson_residuals());
-        let deviance = match view.inference.dispersion() {
-            Dispersion::Unit { .. } => Some(zero_where_missing(view.deviance_residuals()?)),
-            Dispersion::Estimated(_) | Dispersion::Asymptotic(_) => None,
+        let deviance = if fit.family().distribution == Distribution::Gaussian {
+            None
+        } else {
+            Some(zero_where_missing(view.deviance_residuals()?))
         };
         let function = &view.inference.bread().linear;
         let mut linear_predictor = function.apply(&sample.design(context)?)?;
@@ -108,11 +111,25 @@ impl<'a> Residuals<'a> {
     }
 
     pub fn has_unit_dispersion(&self) -> bool {
-        self.deviance.is_some()
+        matches!(self.inference().dispersion(), Dispersion::Unit { .. })
     }
 
-    pub fn is_gaussian(&self) -> bool {
-        self.fit.family().distribution == Distribution::Gaussian
+    pub fn has_normal_errors(&self) -> bool {
+        self.deviance.is_none()
+    }
+
+    pub fn is_least_squares(&self) -> bool {
+        self.has_normal_errors() && self.fit.family().link == Link::Identity
+    }
+
+    /// The working weight of all the row's observations.
+    pub fn weight(&self, row: usize) -> f64 {
+        self.counts[row] * self.root_weights[row].powi(2)
+    }
+
+    /// Times a row of the design, the gradient of the log-likelihood of all its observations.
+    pub fn score(&self, row: usize) -> f64 {
+        self.counts[row] * self.root_weights[row] * self.pearson[row]
     }
 
     /// Whether the residuals say anything about the errors, and are not just rounding.
@@ -177,6 +194,16 @@ impl<'a> Residuals<'a> {
             }
         }
         total
+    }
+
+    /// Up to `count` predictors, those that explain most, in the formula's order.
+    pub fn strongest(&self, count: usize) -> Vec<&Axis> {
+        let axes = &self.predictors;
+        let strength = |axis: &Axis| self.explained_by(&axis.source);
+        let strengths: Vec<f64> = axes.iter().map(strength).collect();
+        let mut places = axes::highest((0..axes.len()).collect(), &strengths, count);
+        places.sort_unstable();
+        places.into_iter().map(|place| &axes[place]).collect()
     }
 
     /// The same model with one observation fewer at this position; `None` if it cannot be fitted.

@@ -93,7 +93,7 @@ pub fn is_outlier(suspect: &Suspect) -> bool {
 
 /// Whether the residuals as a whole, and not just a few, depart from the model's distribution.
 pub fn is_irregular(model: &Residuals) -> Result<bool> {
-    if !model.is_gaussian() {
+    if !model.has_normal_errors() {
         return Ok(dispersion(model).is_some_and(|evidence| evidence.fails()));
     }
     if Normality::of_standardised(model).is_some_and(|found| found.evidence.fails()) {

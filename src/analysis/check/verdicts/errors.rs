@@ -110,7 +110,10 @@ pub fn dispersion(remedies: &Remedies) -> Finding {
         return Finding::too_few_residuals();
     };
     let dispersion = evidence.test.statistic;
-    let size = format!("a variance of {} times the mean", trimmed(dispersion, 3));
+    let size = format!(
+        "{} times the variance that the model assumes",
+        trimmed(dispersion, 3)
+    );
     if !evidence.fails() {
         return Finding::passed(&evidence, "overdispersion", &size);
     }

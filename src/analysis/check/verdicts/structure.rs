@@ -6,15 +6,13 @@ use crate::analysis::check::evidence::{Evidence, THRESHOLD, bonferroni};
 use crate::analysis::check::finding::Finding;
 use crate::analysis::check::outliers::{Isolation, Suspect};
 use crate::analysis::check::probes::Place;
-use crate::analysis::check::remedies::Remedies;
+use crate::analysis::check::remedies::{Remedies, inflations};
 use crate::analysis::check::residuals::Residuals;
 use crate::analysis::check::wild::Effect;
-use crate::analysis::collinearity::{Inflation, TROUBLING_VIF, centred_inflations};
+use crate::analysis::collinearity::TROUBLING_VIF;
 use crate::error::Result;
-use crate::model::Link;
 use crate::numeric::distributions::f_tail;
 use crate::numeric::normality::Test;
-use crate::numeric::stats::argmin;
 use crate::words::{listed, percent, trimmed};
 
 /// By Cook's own rule, a row at this distance moves the estimates to the edge of their 50% region.
@@ -34,12 +32,13 @@ pub fn linearity(remedies: &Remedies) -> Finding {
     if !curve.evidence.fails() {
         return Finding::passed(&curve.evidence, "a curve or an interaction", &fault);
     }
-    let mut text = match diagnosis.model.fit.family().link {
-        Link::Identity => format!(
-            "It accounts for {} of the residual sum of squares, so predictions are biased.",
-            percent(curve.share)
-        ),
-        _ => "It is on the scale of the link, and it biases the predictions.".to_owned(),
+    let mut text = if diagnosis.model.is_least_squares() {
+        let share = percent(curve.share);
+        format!(
+            "It accounts for {share} of the residual sum of squares, so predictions are biased."
+        )
+    } else {
+        "It is on the scale of the link, and it biases the predictions.".to_owned()
     };
     let places = diagnosis.mending.iter().flat_map(|mending| &mending.places);
     let others: Vec<String> = places
@@ -70,7 +69,7 @@ fn described(place: &Place) -> String {
     }
 }
 
-pub fn collinearity(remedies: &Remedies) -> Result<Finding> {
+pub fn collinearity(remedies: &mut Remedies) -> Result<Finding> {
     let diagnosis = remedies.diagnosis;
     // A row that is wild in two predictors makes them look alike.
     let is_only_wild = diagnosis.mending.is_none();
@@ -80,11 +79,7 @@ pub fn collinearity(remedies: &Remedies) -> Result<Finding> {
         &diagnosis.model
     };
     let formula = model.fit.formula();
-    let inflations = centred_inflations(&model.fit, model.context)?;
-    let vifs: Vec<f64> = inflations.iter().map(Inflation::per_column).collect();
-    // Of the terms in an exact dependence, the last is the one that adds least to the others.
-    let last_tied = vifs.iter().rposition(|vif| vif.is_infinite());
-    let worst = last_tied.or_else(|| argmin(vifs.iter().map(|vif| -vif)));
+    let (vifs, worst) = inflations(&model.fit, model.context)?;
     if worst.is_none() && !vifs.is_empty() {
         let text = "Separation leaves no coefficient with a variance.";
         return Ok(Finding::untested(None, "cannot be judged", text));
@@ -101,9 +96,9 @@ pub fn collinearity(remedies: &Remedies) -> Result<Finding> {
         "The largest variance inflation factor is {} (threshold {TROUBLING_VIF}).",
         trimmed(largest, 3)
     );
-    let Some(worst) = worst.filter(|_| largest > TROUBLING_VIF) else {
+    if largest <= TROUBLING_VIF {
         return Ok(measured(true, "no evidence of overlapping terms", text));
-    };
+    }
     if is_within_chance(model, largest, vifs.len()) {
         text += " Unrelated terms often reach that with so few rows for each.";
         return Ok(measured(true, "no more than chance would give", text));
@@ -117,7 +112,7 @@ pub fn collinearity(remedies: &Remedies) -> Result<Finding> {
          are hard to tell apart.",
         listed(high)
     );
-    let advice = remedies.without_term(&formula.term_as_typed(&formula.terms[worst]));
+    let advice = remedies.for_collinearity(model)?;
     Ok(measured(false, "some terms overlap", text).advising(advice))
 }
 
