@@ -87,7 +87,13 @@ fn share(samples: usize, setup: &str, call: &str, event: &str) -> f64 {
 fn each_of_anscombes_sets_gets_its_own_verdict() {
     let mut desk = Desk::after(ANSCOMBE);
     assert!(failed(&mut desk, "check(y1 ~ x)").is_empty());
-    assert_mended(ANSCOMBE, "y2 ~ x", "linearity", &["a curve in x", "I(x^2)"]);
+    assert_eq!(failed(&mut desk, "check(y2 ~ x)"), ["linearity"]);
+    assert_mentions(&desk.words("found"), &["a curve in x", "+ I(x^2))"]);
+    // The parabola leaves only the data's rounding, which a logarithm would not improve on.
+    assert_omits(
+        &desk.words("check y2 ~ x + I(x^2)"),
+        &["✗ Linearity", "log("],
+    );
     assert_mended(ANSCOMBE, "y3 ~ x", "influence", &["row 3", "0.5 to 0.345"]);
     assert_mended(
         ANSCOMBE,
@@ -256,6 +262,28 @@ fn wild_rows_are_named_and_left_out() {
 }
 
 #[test]
+fn a_mistyped_value_is_not_taken_for_a_curve_under_unequal_variance() {
+    let setup = format!(
+        "{}\nderive y = 3 * x + e * u, x = ifelse(row() == 7, 40, x)",
+        columns(200)
+    );
+    let blames_the_row = "fill(c.tests[\"linearity\"].ok and not c.tests[\"influence\"].ok, false)";
+    let share = share(60, &setup, "check(y ~ x + u)", blames_the_row);
+    assert!(share > 0.9, "{share}");
+}
+
+#[test]
+fn overlapping_terms_are_dropped_until_none_is_left() {
+    let setup = format!(
+        "{}\nderive a = x + normal() / 10, b = z + normal() / 10, y = x + z + e",
+        columns(100)
+    );
+    let model = "ols(y ~ x + z + a + b, se=hc3)";
+    let advice = assert_mended(&setup, model, "collinearity", &["over 10 for x"]);
+    assert_eq!(advice.matches(" - ").count(), 2, "{advice}");
+}
+
+#[test]
 fn correlation_is_found_at_its_lag_and_allowed_for() {
     for lag in [1, 4, 7, 12] {
         let setup = format!("{}\nderive y = x + e + 0.8 * lag(e, {lag})", columns(240));
@@ -299,7 +327,7 @@ fn dispersion_takes_the_place_of_normality_and_variance() {
 fn frequencies_give_what_the_expanded_table_would() {
     let mut desk = Desk::after(&format!(
         "{}\n{}\nderive day = row(), n = 1 + (u > 3), v = x + z^2 + e
-         twice = stack(filter(n > 0), filter(n > 1))",
+         twice = stack(filter(n > 1))",
         columns(120),
         counts("exp(1 + x / 3)")
     ));
@@ -350,6 +378,18 @@ fn one_fault_is_seldom_blamed_on_another() {
         let share = share(60, &setup, "check(y ~ x + u + s, order=row())", &alone);
         assert!(share > 0.85, "{response}: {share}");
     }
+}
+
+#[test]
+fn correct_models_of_counted_rows_seldom_fail() {
+    let setup = format!(
+        "{}\nderive x = round(x), y = round(x + g + 2 * e, 1)
+         counted = summarize(k = n(), by=[x, g, y])",
+        columns(300)
+    );
+    let call = "check(ols(y ~ x + C(g), freq=k, data=counted))";
+    let share = share(500, &setup, call, "not c.ok");
+    assert!(share < MOST_FALSE_ALARMS, "{share}");
 }
 
 #[test]

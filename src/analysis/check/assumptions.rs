@@ -83,13 +83,12 @@ impl Assumptions {
 
     fn into_report(self, formula: &Formula) -> Report {
         let mut overall = match self.failures() {
-            0 => "No test fails. Each p-value allows for the predictors, lags or rows tried."
-                .to_owned(),
+            0 => "No test fails.".to_owned(),
             1 => "1 assumption fails.".to_owned(),
             failures => format!("{} fail.", counted(failures, "assumption")),
         };
         if let Some(preparation) = &self.preparation {
-            overall += &format!(" The other verdicts are for the fit {preparation}.");
+            overall += &format!(" Independence and variance are tested in the fit {preparation}.");
         }
         let mut report = Report::titled(format!("Assumptions: {}", formula.text)).text(overall);
         for (assumption, finding) in self.findings {

@@ -1,6 +1,7 @@
 //! The search for a curve along each predictor and the fit, and for a missing interaction.
 
 use super::added::{Addition, Clusters, additions};
+use super::axes::Source;
 use super::evidence::{Evidence, bonferroni};
 use super::probes::{Place, Probe, probes};
 use super::residuals::Residuals;
@@ -10,6 +11,8 @@ use crate::numeric::normality::Test;
 /// A curve matters from this share of the residuals' squares, or of those that its own predictor
 /// explains: a tenth of the size of either. The other predictors' strength plays no part.
 const MATTERS_FROM: f64 = 0.01;
+/// The fit shares in its predictors' curves, and is named only where it does clearly better.
+const HANDICAP_OF_FIT: f64 = 0.7;
 
 #[derive(Clone)]
 pub struct Curve {
@@ -65,8 +68,12 @@ pub fn search(model: &Residuals, errors: Errors) -> Result<Curvature> {
     trials.retain(|(_, addition)| addition.df() < model.df());
     // The likeliest cause comes first, by Schwarz's criterion.
     let price = model.dispersion() * model.n.ln();
-    let worth = |addition: &Addition| addition.gain() - price * addition.df();
-    trials.sort_by(|a, b| worth(b.1).total_cmp(&worth(a.1)));
+    let worth = |(probe, addition): &(&Probe, &Addition)| {
+        let is_along_fit = probe.place() == Place::Along(Source::Fit);
+        let handicap = if is_along_fit { HANDICAP_OF_FIT } else { 1.0 };
+        handicap * addition.gain() - price * addition.df()
+    };
+    trials.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
     let classic_name = if model.has_unit_dispersion() {
         "Added-variable score test"
     } else {
@@ -78,6 +85,7 @@ pub fn search(model: &Residuals, errors: Errors) -> Result<Curvature> {
         let mut evidence = Evidence {
             name: classic_name,
             test: adjusted(addition.classic_test(model), tried),
+            is_adjusted: true,
             matters: addition.gain() >= MATTERS_FROM * probe.yardstick(model),
         };
         // Each guards against the other's weakness, so the larger p-value counts.

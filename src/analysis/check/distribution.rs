@@ -55,6 +55,7 @@ impl Normality {
         let evidence = Evidence {
             name,
             test,
+            is_adjusted: false,
             matters,
         };
         (!test.p.is_nan()).then_some(Self { evidence, shape })
@@ -114,6 +115,7 @@ pub fn dispersion(model: &Residuals) -> Option<Evidence> {
     (!p.is_nan()).then_some(Evidence {
         name: "Dean's score test",
         test: Test { statistic, p },
+        is_adjusted: false,
         matters: factor >= DISPERSION_MATTERS_FROM,
     })
 }

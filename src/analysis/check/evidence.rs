@@ -11,8 +11,9 @@ pub const SUGGESTIVE: f64 = 0.05;
 #[derive(Clone, Copy, Debug)]
 pub struct Evidence {
     pub name: &'static str,
-    /// Its p-value allows for the number of predictors, lags or rows that were tried.
     pub test: Test,
+    /// Whether the p-value allows for a number of predictors, lags or rows that were tried.
+    pub is_adjusted: bool,
     /// Whether the departure is large enough to change a conclusion, were it real.
     pub matters: bool,
 }
@@ -33,7 +34,8 @@ impl Evidence {
     /// "Shapiro-Wilk test, p = 0.4 (threshold 0.01)."
     pub fn sentence(&self) -> String {
         let p = p_clause(self.test.p);
-        format!("{}, {p} (threshold {THRESHOLD}).", self.name)
+        let kind = if self.is_adjusted { "Bonferroni " } else { "" };
+        format!("{}, {kind}{p} (threshold {THRESHOLD}).", self.name)
     }
 }
 

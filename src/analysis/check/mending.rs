@@ -184,7 +184,12 @@ pub fn fit_formula(model: &Residuals, formula: Formula) -> Result<Option<Fit>> {
     Ok(if_possible(attempt(), context)?.flatten())
 }
 
-fn best_fit(model: &Residuals, changes: &[String], read: &mut ReadFormula) -> Result<Option<Fit>> {
+/// `None` if none fits better than the model does.
+pub fn best_fit(
+    model: &Residuals,
+    changes: &[String],
+    read: &mut ReadFormula,
+) -> Result<Option<Fit>> {
     let mut best = None;
     let mut lowest = criterion(model, &model.fit);
     for change in changes {

@@ -5,7 +5,7 @@ use super::axes::Source;
 use super::curvature::{self, Errors};
 use super::diagnosis::{Diagnosis, clusters};
 use super::distribution::Normality;
-use super::mending::{ReadFormula, change_of_response, fit_changed};
+use super::mending::{ReadFormula, best_fit, change_of_response, fit_changed};
 use super::residuals::{Residuals, if_possible};
 use super::variance::{self, Pattern, UnequalVariance};
 use super::wild::WildRows;
@@ -135,12 +135,12 @@ impl Remedies<'_, '_> {
         })
     }
 
-    /// `None` if no transformation makes the errors normal.
+    /// `None` if no transformation both fits better and makes the errors normal.
     pub fn for_shape(&mut self) -> Result<Option<String>> {
         let clean = self.diagnosis.clean();
         for function in ["log", "sqrt"] {
             if let Some(change) = change_of_response(clean, function)
-                && let Some(fit) = fit_changed(clean, &change, self.read)?
+                && let Some(fit) = best_fit(clean, &[change], self.read)?
                 && is_sound(&Residuals::of(&fit, clean.context)?)?
             {
                 return Ok(Some(self.update(Some(&fit.spec.formula), None)));

@@ -135,6 +135,7 @@ impl Timeline {
             let evidence = Evidence {
                 name: "Robust autocorrelation t test",
                 test: Test { statistic, p },
+                is_adjusted: true,
                 matters: correlation.abs() >= MATTERS_FROM,
             };
             Autocorrelation {

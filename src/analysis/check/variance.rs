@@ -203,6 +203,7 @@ pub fn search(model: &Residuals, autocorrelation: f64) -> Result<Option<UnequalV
             let evidence = Evidence {
                 name: "Glejser t test",
                 test: Test { statistic, p },
+                is_adjusted: true,
                 matters: ratio.max(ratio.recip()) >= MATTERS_FROM,
             };
             patterns.push(UnequalVariance {

@@ -57,7 +57,7 @@ impl<'a> WildRows<'a> {
         if let Some(rest) = fits.last()
             && (is_approximate || next.as_ref().is_some_and(is_outlier) || is_irregular(rest)?)
         {
-            let count = standing_apart(&rows, next.as_ref());
+            let count = standing_apart(&rows, next.as_ref(), is_approximate);
             rows.truncate(count);
             fits.truncate(count);
         }
@@ -104,8 +104,17 @@ pub fn is_irregular(model: &Residuals) -> Result<bool> {
 }
 
 /// How many of the rows come before the last wide gap.
-fn standing_apart(rows: &[Suspect], next: Option<&Suspect>) -> usize {
-    let size = |suspect: &Suspect| suspect.test.statistic.abs();
+fn standing_apart(rows: &[Suspect], next: Option<&Suspect>, is_approximate: bool) -> usize {
+    // The distance from the other rows' fit, which studentising discounts for a far-out row. A
+    // patched curve earns that discount.
+    let size = |suspect: &Suspect| {
+        let freedom = if is_approximate {
+            1.0
+        } else {
+            1.0 - suspect.leverage
+        };
+        suspect.test.statistic.abs() / freedom.sqrt()
+    };
     let stands_apart = |index: &usize| {
         let following = rows.get(index + 1).or(next).map_or(0.0, size);
         rows[*index].isolation.is_some() || size(&rows[*index]) >= GAP * following

@@ -67,6 +67,10 @@ pub fn normality(remedies: &mut Remedies) -> Result<Finding> {
         "They have {moments}, where normal errors have 0 and 3, so prediction intervals are \
          unreliable."
     );
+    let variance = diagnosis.variance.as_ref();
+    if variance.is_some_and(|found| found.evidence.is_suggestive() && !found.evidence.fails()) {
+        text += " Unequal variance can cause that, and its test below shows a sign of it.";
+    }
     if transformation.is_none() {
         text += " No transformation mends it, but the bootstrap's intervals for the coefficients \
                  do not assume normal errors.";

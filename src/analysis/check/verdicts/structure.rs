@@ -135,8 +135,9 @@ pub fn influence(remedies: &Remedies) -> Finding {
     };
     let effect = wild.effect(diagnosis.straightened());
     let evidence = Evidence {
-        name: "Bonferroni outlier test",
+        name: "Studentised residual test",
         test: worst.test,
+        is_adjusted: true,
         matters: effect.as_ref().is_some_and(Effect::matters),
     };
     if let Some(isolation) = &worst.isolation {
