@@ -7,7 +7,7 @@ use crate::expr::Node;
 use crate::formula::Recipe;
 use crate::numeric::columns::in_parallel;
 use crate::numeric::stats::{argmin, quantiles_of_counted, range, weighted_mean};
-use crate::table::{Kind, Vector};
+use crate::table::{Kind, Rows, Vector};
 
 #[derive(Clone, Debug)]
 pub struct InputRange {
@@ -90,15 +90,32 @@ fn is_a_factor(name: &str, recipe: &Recipe) -> bool {
     })
 }
 
-fn summary(column: &Node, sample: &Sample) -> Result<InputSummary> {
-    let name = column.column_name().unwrap_or_default();
-    let all = column.per_row(&sample.rows)?;
-    // A term such as fill(x, 0) keeps rows in which its column is missing.
-    let present = sample
-        .rows
-        .filter(|position| !all.values()[position].is_nan());
+/// A term such as fill(x, 0) keeps rows in which its column is missing.
+fn where_present(column: &Node, rows: &Rows) -> Result<(Rows, Vector)> {
+    let all = column.per_row(rows)?;
+    let present = rows.filter(|position| !all.values()[position].is_nan());
     let values = column.per_row(&present)?;
-    let is_categorical = values.is_categorical() || is_a_factor(name, &sample.recipe);
+    Ok((present, values))
+}
+
+/// A bootstrap draw has the categories and landmarks of the original rows, so that an effect is
+/// measured from the same baseline in each. Its mean is its own.
+fn summary(column: &Node, sample: &Sample) -> Result<InputSummary> {
+    let Some(source) = sample.rows.source() else {
+        return summary_on(column, &sample.rows, &sample.recipe);
+    };
+    let mut summary = summary_on(column, source, &sample.recipe)?;
+    if let Some(mean) = &mut summary.mean {
+        let (present, values) = where_present(column, &sample.rows)?;
+        *mean = weighted_mean(values.values(), present.frequencies());
+    }
+    Ok(summary)
+}
+
+fn summary_on(column: &Node, rows: &Rows, recipe: &Recipe) -> Result<InputSummary> {
+    let name = column.column_name().unwrap_or_default();
+    let (present, values) = where_present(column, rows)?;
+    let is_categorical = values.is_categorical() || is_a_factor(name, recipe);
     let (landmarks, typical) = if is_categorical {
         let levels = values.distinct();
         let commonest = commonest(&levels, values.values(), present.frequencies());

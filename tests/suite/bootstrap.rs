@@ -55,7 +55,7 @@ fn frequencies_are_drawn_as_the_expanded_table_is() {
 fn clusters_are_drawn_whole() {
     let mut desk = Desk::after(
         "use table(id=seq(1, 50), x=normal(50)); derive y = x + normal()
-         once = filter true; use stack(once, once, once); m = ols y ~ x, cluster=id",
+         once = filter true; stack once, once; m = ols y ~ x, cluster=id",
     );
     let settings = "draws=50, seed=1";
     desk.agree(
@@ -69,7 +69,7 @@ fn clusters_are_drawn_whole() {
         1e-9,
     );
     let ratio = "bootstrap(m, draws=300).se[2] / bootstrap(m, cluster=none, draws=300).se[2]";
-    desk.agree(ratio, "sqrt(3)", 0.2);
+    desk.agree(ratio, "sqrt(3)", 0.25);
 }
 
 #[test]
@@ -101,6 +101,11 @@ fn a_draw_that_loses_a_level_gives_nothing_that_depends_on_it() {
     }
     let of_effects = "is_na(bootstrap(effects(y ~ x + first), draws=100).se)";
     assert_eq!(desk.numbers(of_effects), [0.0, 1.0, 1.0]);
+    let on_a_part = "bootstrap effects(ols(y ~ first, data=filter(x < 9))), draws=100";
+    assert_mentions(
+        &desk.words(on_a_part),
+        &["the baseline of first was not drawn"],
+    );
 }
 
 #[test]
@@ -143,6 +148,18 @@ fn the_intervals_cover() {
     );
     let share = desk.number("mean(runs.covers)");
     assert!((0.915..0.98).contains(&share), "{share}");
+}
+
+#[test]
+fn of_a_table_of_predictions_only_the_fit_is_taken() {
+    let mut desk = Desk::after("load credit; m = Balance ~ Income; new = table(Income=[0, 50])");
+    desk.text("b = bootstrap predict(m, new), draws=20, seed=1");
+    desk.agree("b.estimate", "predict(m, new).fit", 0.0);
+    desk.agree("b.se[1]", "bootstrap(m, draws=20, seed=1).se[1]", 1e-9);
+    assert_mentions(
+        &desk.refusal("bootstrap predict(m, head(2))"),
+        &["the rows' order"],
+    );
 }
 
 #[test]

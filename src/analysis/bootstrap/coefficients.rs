@@ -8,6 +8,7 @@ use crate::formula::{Formula, Shape, Variable};
 use crate::model::{Coefficients, Fit, NotEstimable, Purpose};
 use crate::resample::Population;
 use foldhash::{HashMap, HashSet};
+use std::sync::Arc;
 
 const SERIES_HINT: &str = "use the model's own errors with se=hac; or, for many series, give their \
                            name as cluster=";
@@ -29,6 +30,27 @@ pub fn require_independent_rows(fit: &Fit, population: &Population) -> Result<()
     Ok(())
 }
 
+/// A model that is fitted on a part of a draw learns its levels from that part alone, and would
+/// measure them from another baseline if its own was not drawn.
+pub fn require_same_baselines(originals: &[Arc<Fit>], drawn: &[Arc<Fit>]) -> Result<()> {
+    let known: Vec<_> = originals.iter().flat_map(|fit| baselines(fit)).collect();
+    for (factor, baseline) in drawn.iter().flat_map(|fit| baselines(fit)) {
+        if known.iter().any(|it| it.0 == factor) && !known.contains(&(factor, baseline)) {
+            refuse!("the baseline of {factor} was not drawn"; "make a common level the baseline");
+        }
+    }
+    Ok(())
+}
+
+/// Each factor as it was typed, with its baseline.
+fn baselines(fit: &Fit) -> impl Iterator<Item = (&str, &str)> {
+    let variables = fit.formula().variables.iter().enumerate();
+    variables.filter_map(|(index, variable)| {
+        let levels = fit.recipe().levels(index)?;
+        Some((&variable.typed[..], &levels.names[levels.baseline][..]))
+    })
+}
+
 pub fn of_model(
     fit: &Fit,
     population: &Population,
@@ -43,13 +65,16 @@ pub fn of_model(
         let refit = procedure.fit_for(Purpose::Prediction, &population.draw(random), context)?;
         original.counterparts_in(&refit)
     })?;
+    let coefficients = coefficients_of(fit)?;
+    let dropped = fit.statistics.dropped.note();
     Ok(Bootstrap {
         subject: procedure.call(&procedure.formula.text),
         labels: fit.recipe().labels[slots.clone()].to_vec(),
-        estimates: coefficients_of(fit)?.estimates()[slots].to_vec(),
+        estimates: coefficients.estimates()[slots.clone()].to_vec(),
+        depends_on_aliased: coefficients.depends_on_aliased()[slots].to_vec(),
         draws,
         level: settings.level,
-        notes: notes(fit),
+        notes: dropped.into_iter().chain(model_notes(fit)).collect(),
     })
 }
 
@@ -61,7 +86,7 @@ fn coefficients_of(fit: &Fit) -> Result<&Coefficients> {
 }
 
 /// Says what of the way to the model was repeated, unless that is just the fit.
-pub fn search_note(fit: &Fit) -> Option<&'static str> {
+fn search_note(fit: &Fit) -> Option<&'static str> {
     let has_chosen_setting = fit.spec.estimator.validation().is_some();
     match (&fit.provenance.procedure, fit.provenance.is_selected) {
         (Some(_), true) => Some(
@@ -79,16 +104,12 @@ pub fn search_note(fit: &Fit) -> Option<&'static str> {
     }
 }
 
-fn notes(fit: &Fit) -> Vec<String> {
-    let mut notes: Vec<String> = fit.statistics.dropped.note().into_iter().collect();
-    notes.extend(search_note(fit).map(str::to_owned));
-    if fit.details.inference().is_none() {
-        notes.push(
-            "The intervals show how these shrunken estimates vary, and do not allow for their bias."
-                .into(),
-        );
-    }
-    notes
+/// What the intervals of anything made from this model do and do not allow for.
+pub fn model_notes(fit: &Fit) -> impl Iterator<Item = String> {
+    let bias = fit.details.inference().is_none().then_some(
+        "The intervals show how this model's estimates vary, and do not allow for their bias.",
+    );
+    search_note(fit).into_iter().chain(bias).map(str::to_owned)
 }
 
 /// The model whose coefficients are looked for in each draw's.

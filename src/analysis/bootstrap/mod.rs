@@ -7,7 +7,7 @@ mod percentile;
 mod result;
 mod tables;
 
-pub use coefficients::{of_model, require_independent_rows, search_note};
+pub use coefficients::{model_notes, of_model, require_independent_rows, require_same_baselines};
 pub use draws::{Draws, Settings};
 pub use numbers::Numbers;
 pub use result::Bootstrap;

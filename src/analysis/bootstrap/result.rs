@@ -4,7 +4,7 @@ use super::draws::Draws;
 use super::percentile::{fewest_draws, percentile};
 use crate::analysis::column::{Column, Format};
 use crate::error::Result;
-use crate::model::Value;
+use crate::model::{ALIAS_MARK, ALIAS_MARK_NOTE, Value};
 use crate::numeric::stats::{range, sorted, variance};
 use crate::report::{Cell, Grid, Report};
 use crate::resample::Population;
@@ -24,6 +24,8 @@ pub struct Bootstrap {
     pub labels: Vec<String>,
     /// On the original rows.
     pub estimates: Vec<f64>,
+    /// For a model's coefficients; otherwise empty.
+    pub depends_on_aliased: Vec<bool>,
     pub draws: Draws,
     pub level: f64,
     pub notes: Vec<String>,
@@ -105,6 +107,11 @@ impl Bootstrap {
             .grid(self.grid(&columns))
             .notes(self.failure_note())
             .notes(self.missing_notes(&summaries))
+            .notes(
+                self.depends_on_aliased
+                    .contains(&true)
+                    .then_some(ALIAS_MARK_NOTE),
+            )
             .notes(self.bias_note(&summaries))
             .notes(self.few_draws_note())
             .notes(population.few_clusters_note())
@@ -132,6 +139,9 @@ impl Bootstrap {
         for (row, label) in self.labels.iter().enumerate() {
             let mut line = vec![Cell::text(label)];
             line.extend(columns.iter().map(|column| column.cell(row)));
+            if self.depends_on_aliased.get(row) == Some(&true) {
+                line[1] = columns[0].cell(row).marked(ALIAS_MARK);
+            }
             lines.push(line);
         }
         Grid::new(["term", "estimate", "se", &low, &high], lines)
@@ -140,7 +150,11 @@ impl Bootstrap {
     fn failure_note(&self) -> Option<String> {
         let failure = self.draws.first_failure.as_ref()?;
         let failed = counted(self.draws.failed, "draw");
-        Some(format!("Left out {failed} that failed, as in: {failure}."))
+        let hint = failure.hint.as_ref().map(|hint| format!("; {hint}"));
+        let hint = hint.unwrap_or_default();
+        Some(format!(
+            "Left out {failed} that failed, as in: {failure}{hint}."
+        ))
     }
 
     fn missing_notes(&self, summaries: &[Summary]) -> Vec<String> {

@@ -3,8 +3,8 @@
 use super::ordering::calls_ordered_function;
 use super::source::Source;
 use crate::analysis::bootstrap::{
-    Bootstrap, Draws, Numbers, Settings, TableDraw, TableSampler, have_same_rows,
-    require_independent_rows, search_note,
+    Bootstrap, Draws, Numbers, Settings, TableDraw, TableSampler, have_same_rows, model_notes,
+    require_independent_rows, require_same_baselines,
 };
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
@@ -84,6 +84,7 @@ impl Statistic {
             subject: self.text.clone(),
             labels: estimates.labels,
             estimates: estimates.values,
+            depends_on_aliased: Vec::new(),
             draws,
             level: settings.level,
             notes: self.notes(&source),
@@ -96,7 +97,16 @@ impl Statistic {
     }
 
     fn numbers(&self, evaluation: &Evaluation) -> Result<Numbers> {
-        Numbers::of(&evaluation.value, &self.text)
+        match (
+            self.repeatable.expr.ungrouped().as_call(),
+            evaluation.value.plain(),
+        ) {
+            // The inputs and the model's own intervals stand beside the predictions.
+            (Some(("predict", _)), Value::Table(table)) => {
+                Numbers::of(&table.require("fit")?.into(), &self.text)
+            }
+            _ => Numbers::of(&evaluation.value, &self.text),
+        }
     }
 
     /// Whether a trial came to the estimates.
@@ -122,6 +132,7 @@ impl Statistic {
             refuse!("columns depend on each other, as when a baseline is not drawn, so the \
                 coefficients have another meaning"; "bootstrap the model itself");
         }
+        require_same_baselines(self.models(), &draw.models.all)?;
         let is_selected = self.models().iter().any(|it| it.provenance.is_selected);
         let is_unchosen = estimates.are_of_terms && is_selected;
         let absent = if is_unchosen { 0.0 } else { f64::NAN };
@@ -198,11 +209,20 @@ impl Statistic {
     }
 
     fn notes(&self, source: &Source) -> Vec<String> {
-        let of_searches = self.models().iter().filter_map(|model| search_note(model));
-        let mut notes: Vec<String> = of_searches.map(str::to_owned).collect();
+        let mut notes: Vec<String> = self
+            .models()
+            .iter()
+            .flat_map(|it| model_notes(it))
+            .collect();
         notes.sort();
         notes.dedup();
         notes.extend(source.fixed_note());
+        if let Value::Table(table) = self.original.value.plain()
+            && table.has("contrast")
+            && table.height() > 1
+        {
+            notes.push("These intervals are not adjusted for the number of contrasts.".into());
+        }
         notes
     }
 }

@@ -30,7 +30,8 @@ pub fn calls_ordered_function(expr: &Expr, session: &Session) -> bool {
 }
 
 fn is_ordered(name: &str) -> bool {
-    functions::find(name).is_some_and(|function| matches!(function.role, Role::Ordered(_)))
+    let role = functions::find(name).map(|function| &function.role);
+    matches!(name, "head" | "tail") || matches!(role, Some(Role::Ordered(_)))
 }
 
 fn add_expressions<'a>(block: &'a [Statement], found: &mut Vec<&'a Expr>) {

@@ -103,7 +103,7 @@ fn tables_of_models(read: &[Earlier]) -> Result<Vec<Table>> {
 fn only_table(candidates: &[Candidate]) -> Result<Table> {
     let Some(first) = candidates.first() else {
         refuse!("this does not depend on any rows, so every draw would give the same";
-            "write the calculation itself inside bootstrap, not a variable that holds its result");
+            "write the calculation itself inside bootstrap, on columns or on a named list");
     };
     if let Some(other) = candidates.iter().find(|it| !it.follows(&first.table)) {
         refuse!("this reads {} and {}, whose rows differ, and the draws come from one table",

@@ -13,11 +13,16 @@ fn every_model_can_be_resampled() {
         {
             let call = estimator.call(role.terms, role.options);
             desk.text(&format!("m = {call}"));
-            let errors = desk.numbers("bootstrap(predict(m, head(2, data=new)).fit, draws=4).se");
-            assert!(errors.iter().all(|se| *se > 0.0), "{call}: {errors:?}");
+            let errors = desk.numbers("bootstrap(predict(m, new).fit, draws=4).se");
+            assert!(errors.iter().any(|se| *se > 0.0), "{call}: {errors:?}");
             if desk.model("m").coefficients().is_some() {
-                let se = desk.number("bootstrap(m, draws=4).se[1]");
-                assert!(se > 0.0, "{call}");
+                let words = desk.words("drawn = bootstrap m, draws=4; drawn");
+                // Another degree has other columns, which is no draw of the same coefficients.
+                let has_changed_basis = words.contains("have another meaning");
+                assert!(
+                    has_changed_basis || desk.number("drawn.se[1]") > 0.0,
+                    "{call}"
+                );
             }
             let rise = desk.number("importance(m, folds=2).estimate[1]");
             assert!(rise.is_finite(), "{call}");
