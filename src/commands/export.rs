@@ -20,6 +20,7 @@ pub fn write_value(call: &Call, value: &Value, path: &Path) -> Result<()> {
     let context = call.context();
     let write_bytes =
         |bytes: &[u8]| write::atomically(path, |out| Ok(out.write_all(bytes)?), &context);
+    let digits = call.session.state.digits;
     let mut receipt = Vec::new();
     if let Some(writer) = write::writer_for(&extension) {
         let table = as_table(value, &extension)?;
@@ -47,8 +48,12 @@ pub fn write_value(call: &Call, value: &Value, path: &Path) -> Result<()> {
             path.display()
         ));
         receipt.extend(written.receipt);
+    } else if extension == "tex" {
+        let body = marked_up(value, &latex::Latex, digits, &context)?;
+        write_bytes(latex::file(&body).as_bytes())?;
+        receipt.push(format!("saved {}", path.display()));
+        receipt.extend(latex::replacement_note(&body));
     } else {
-        let digits = call.session.state.digits;
         write_bytes(&rendered(value, path, &extension, digits, &context)?)?;
         receipt.push(format!("saved {}", path.display()));
         if extension == "json" && has_infinities(value) {
@@ -121,7 +126,6 @@ fn rendered(
         "svg" => figure::svg::render(as_figure(value)?),
         "json" => json::render(value, context)? + "\n",
         "md" => marked_up(value, &markdown::Markdown, digits, context)?,
-        "tex" => latex::PACKAGES.to_owned() + &marked_up(value, &latex::Latex, digits, context)?,
         "html" | "htm" => {
             let title = path.file_stem().unwrap_or_default().to_string_lossy();
             let body = marked_up(value, &html::Html, digits, context)?;

@@ -65,7 +65,7 @@ impl FoldedTerm {
 
 fn describe_test(test: Wald) -> String {
     if let Some(obstacle) = test.obstacle {
-        return format!(" They have no joint test: {}.", obstacle.reason());
+        return format!(" There is no joint test: {}.", obstacle.reason());
     }
     let df = num(test.df);
     let statistic = if test.df_denominator.is_finite() {

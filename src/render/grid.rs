@@ -87,11 +87,13 @@ fn split(
 ) -> Vec<Vec<String>> {
     // Any column must fit beside the first.
     let widest = (width / 2).saturating_sub(1).max(NARROWEST_IN_PART);
+    let widest_other = natural[1..].iter().max().map_or(0, |&it| it.min(widest));
+    let label_room = width.saturating_sub(widest_other + GAP).max(widest);
     let mut parts = Vec::new();
     let mut next = 1;
     while next < columns.len() {
         let mut part = vec![columns[0].clone()];
-        let mut widths = vec![natural[0].min(widest)];
+        let mut widths = vec![natural[0].min(label_room)];
         while next < columns.len() {
             let next_width = natural[next].min(widest);
             if part.len() > 1 && total_width(&widths, GAP) + GAP + next_width > width {
@@ -101,16 +103,23 @@ fn split(
             widths.push(next_width);
             next += 1;
         }
-        let rule_above = drop_empty_rows(&mut part, rule_above);
+        // A row with no figures in any part, as a folded factor may be, stays in the first.
+        let is_kept = |&row: &usize| {
+            has_figures(&part, row) || (parts.is_empty() && !has_figures(columns, row))
+        };
+        let kept: Vec<usize> = (0..cells::row_count(columns)).filter(is_kept).collect();
+        let rule_above = keep_rows(&mut part, &kept, rule_above);
         parts.push(draw(&part, &widths, |_| GAP, rule_above));
     }
     parts
 }
 
-/// Drops the rows that have only a label, and gives the new place of the rule.
-fn drop_empty_rows(part: &mut [Column], rule_above: Option<usize>) -> Option<usize> {
-    let has_figures = |row: &usize| part[1..].iter().any(|it| !it.cells[*row].is_empty());
-    let kept: Vec<usize> = (0..cells::row_count(part)).filter(has_figures).collect();
+fn has_figures(columns: &[Column], row: usize) -> bool {
+    columns[1..].iter().any(|it| !it.cells[row].is_empty())
+}
+
+/// Gives the new place of the rule.
+fn keep_rows(part: &mut [Column], kept: &[usize], rule_above: Option<usize>) -> Option<usize> {
     for column in part {
         column.cells = kept.iter().map(|&row| column.cells[row].clone()).collect();
         column.placings = kept.iter().map(|&row| column.placings[row]).collect();

@@ -14,8 +14,10 @@ const ANSWERS: [&[&[&str]]; 2] = [
         &["se"],
     ],
 ];
-/// With a first column of text, these say what each row is an estimate of.
+/// These say what each row is an estimate of.
 const ROW_LABELS: [&str; 2] = ["term", "contrast"];
+/// So do columns of text before the estimate, but more than these would crowd out its interval.
+const MOST_GROUP_LABELS: usize = 2;
 
 /// Whether each column is shown, given the room that each takes and the room that there is.
 pub fn shown_columns(table: &Table, widths: &[usize], mut room: usize) -> Vec<bool> {
@@ -65,11 +67,13 @@ fn answer_groups(table: &Table) -> Vec<Vec<usize>> {
         groups.push(names.iter().filter_map(position).collect());
     }
     if answer[0] == ["estimate"] {
-        let is_text = !matches!(table.column_at(0).kind, Kind::Number);
         let mut labels: Vec<usize> = ROW_LABELS.iter().filter_map(position).collect();
-        if is_text && !labels.contains(&0) && !groups.concat().contains(&0) {
-            labels.push(0);
-        }
+        let is_group = |column: &usize| {
+            !labels.contains(column) && !matches!(table.column_at(*column).kind, Kind::Number)
+        };
+        let earlier = 0..groups[0][0];
+        let group_labels: Vec<usize> = earlier.filter(is_group).take(MOST_GROUP_LABELS).collect();
+        labels.extend(group_labels);
         groups.splice(1..1, labels.into_iter().map(|label| vec![label]));
     }
     groups

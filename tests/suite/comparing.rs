@@ -1,6 +1,9 @@
 //! The table of models for a paper, and how wide and long results are shown.
 
 use crate::support::{Desk, assert_fits_screen, assert_mentions, assert_omits};
+use rgs::context::Context;
+use rgs::render::report_of;
+use rgs::render::terminal::Screen;
 
 /// For figures that take two routes from one fit.
 const ROUNDING: f64 = 1e-10;
@@ -42,6 +45,21 @@ fn keep_chooses_and_orders_and_drop_leaves_out() {
             "Income no yes factor(Cards) effects no yes",
             "Standard errors classic clustered Clustered by Age",
         ],
+    );
+}
+
+#[test]
+fn a_model_without_coefficients_is_not_said_to_lack_a_term() {
+    let mut desk = credit();
+    let shown = desk.words("m = Balance ~ Rating + Student; compare a, m, tree(m), keep=Rating");
+    assert_mentions(&shown, &["Student effects no yes Method"]);
+}
+
+#[test]
+fn a_baseline_is_not_claimed_for_a_model_that_has_none() {
+    assert_mentions(
+        &credit().words("compare Balance ~ Student, Balance ~ 0 + Student"),
+        &["(1): Baseline: Student = No.", "(2): Baseline: none for"],
     );
 }
 
@@ -196,6 +214,10 @@ fn a_factor_of_many_levels_is_folded_to_a_line_with_its_test() {
     assert_mentions(&desk.words("compare y ~ x, m"), &["100 levels (p = "]);
     assert_mentions(&desk.words("compare m, keep=g"), &["factor(g)[77]"]);
     assert_eq!(desk.strings("m.coef.term").len(), 102);
+    assert_mentions(
+        &desk.words("compare ols(y ~ factor(g), cluster=g)"),
+        &["and 99 coefficients of factor(g): for each"],
+    );
 }
 
 #[test]
@@ -213,6 +235,24 @@ fn a_table_cut_to_the_screen_keeps_the_answer() {
 }
 
 #[test]
+fn a_narrow_screen_keeps_what_names_the_rows() {
+    let mut desk = credit();
+    let screen = Screen {
+        width: 40,
+        ..Screen::default()
+    };
+    let mut shown = |statement| {
+        let value = desk.value(statement);
+        screen.render(&report_of(&value, screen.digits, &Context::default()).unwrap())
+    };
+    assert_mentions(&shown("means b, by=[Student, Ethnicity]"), &["Asian"]);
+    assert_mentions(
+        &shown("ols Balance ~ Rating + factor(Age), cluster=Age"),
+        &["(68 levels)"],
+    );
+}
+
+#[test]
 fn latex_is_ascii_and_comes_in_pieces_that_fit_a_page() {
     let mut desk = Desk::after(
         r#"save table(`[é]`=["*a", "\\input{x}", "Щ中😀"]), "text.tex"
@@ -225,6 +265,10 @@ fn latex_is_ascii_and_comes_in_pieces_that_fit_a_page() {
         assert_omits(&saved, &[r"\input", "\n[", "\n*"]);
     }
     assert!(desk.read("long.tex").matches(r"\toprule").count() >= 3);
+    assert_mentions(
+        &desk.words(r#"save table(city=["Kraków", "東京"]), "cities.tex""#),
+        &["pdfLaTeX cannot set 京 and 東,"],
+    );
     desk.text(r#"save filter(Age < 0), "empty.tex""#);
     assert_mentions(&desk.read("empty.tex"), &["Income", r"\bottomrule"]);
 }

@@ -53,26 +53,22 @@ impl<'a> Comparison<'a> {
         let folded = fold(&groups, &shown, models, layout, context)?;
         let measures = Measures::of(models, context)?;
 
-        let mut facts = facts::unlisted_terms(&groups, &shown, &layout.labels);
+        let mut facts = facts::unlisted_terms(models, &groups, &shown, &layout.labels);
         let subjects = facts::subjects(models, &layout.labels).into_iter();
         let (shared, differing): (Vec<_>, Vec<_>) = subjects.partition(|it| it.shared().is_some());
         facts.extend(differing);
         facts.extend(Some(facts::scales(&ratios)).filter(|it| it.shared().is_none()));
         facts.extend(facts::options(models, &layout.labels));
 
-        let rows = |is_folded: bool| {
-            let places = shown
-                .iter()
-                .filter(|it| folded[it.group].is_some() == is_folded);
-            places.map(|it| &groups[it.group].rows[it.row]).collect()
-        };
+        let listed = shown.iter().filter(|it| folded[it.group].is_none());
+        let folded_groups = (0..groups.len()).filter(|&group| folded[group].is_some());
         let notes = Notes {
             names,
             models,
             labels: &layout.labels,
             shared: &shared,
-            rows: rows(false),
-            folded_rows: rows(true),
+            rows: listed.map(|it| &groups[it.group].rows[it.row]).collect(),
+            folded: folded_groups.map(|group| &groups[group]).collect(),
             ratios: &ratios,
             measures: &measures,
         };

@@ -3,7 +3,7 @@
 use super::labels::Labels;
 use super::ratios::Ratio;
 use super::selection::Place;
-use super::terms::TermGroup;
+use super::terms::{TermGroup, TermRow};
 use crate::model::{CovarianceKind, Fit, StandardErrors, Weights};
 use foldhash::HashSet;
 
@@ -25,14 +25,6 @@ impl FactRow {
         }
     }
 
-    fn yes_or_no(label: String, answers: impl Iterator<Item = bool>) -> Self {
-        let words = answers.map(|is_yes| if is_yes { "yes" } else { "no" }.to_owned());
-        Self {
-            label,
-            words: words.collect(),
-        }
-    }
-
     /// The word, if it is the same for every model.
     pub fn shared(&self) -> Option<&str> {
         let first = &self.words[0];
@@ -40,27 +32,32 @@ impl FactRow {
     }
 }
 
-/// What the models allow for without showing a coefficient: "year effects: yes". This is the place
-/// for any effects that a model holds with no coefficients at all.
-pub fn unlisted_terms(groups: &[TermGroup], shown: &[Place], labels: &Labels) -> Vec<FactRow> {
+/// What the models allow for without showing a coefficient: "year effects: yes".
+pub fn unlisted_terms(
+    models: &[&Fit],
+    groups: &[TermGroup],
+    shown: &[Place],
+    labels: &Labels,
+) -> Vec<FactRow> {
     let shown: HashSet<Place> = shown.iter().copied().collect();
     let mut numeric = Vec::new();
     let mut factors = Vec::new();
     for (group, term) in groups.iter().enumerate() {
         let rows = (0..term.rows.len()).filter(|&row| !shown.contains(&Place { group, row }));
-        let hidden: Vec<_> = rows.map(|row| &term.rows[row]).collect();
+        let hidden: Vec<&TermRow> = rows.map(|row| &term.rows[row]).collect();
         if hidden.is_empty() || term.is_intercept() {
             continue;
         }
-        let has_any = |model: usize| hidden.iter().any(|row| row.estimates[model].is_some());
-        let answers = (0..term.positions.len()).map(has_any);
-        let label = labels.of_term(term);
-        match (term.has_factor, hidden.len() == term.rows.len()) {
-            (true, true) => factors.push(FactRow::yes_or_no(label + " effects", answers)),
-            (true, false) => factors.push(FactRow::yes_or_no(label + ", other levels", answers)),
-            (false, true) => numeric.push(FactRow::yes_or_no(label, answers)),
-            (false, false) => numeric.push(FactRow::yes_or_no(label + ", the rest", answers)),
-        }
+        let (list, ending) = match (term.has_factor, hidden.len() == term.rows.len()) {
+            (true, true) => (&mut factors, " effects"),
+            (true, false) => (&mut factors, ", other levels"),
+            (false, true) => (&mut numeric, ""),
+            (false, false) => (&mut numeric, ", the rest"),
+        };
+        list.push(FactRow {
+            label: labels.of_term(term) + ending,
+            words: yes_or_no(models, &hidden),
+        });
     }
     if numeric.len() > MOST_NAMED_TERMS {
         numeric = vec![counts(&numeric)];
@@ -69,12 +66,28 @@ pub fn unlisted_terms(groups: &[TermGroup], shown: &[Place], labels: &Labels) ->
     numeric
 }
 
+/// Whether each model has any of these coefficients. One that has none at all, as a tree, may use
+/// the term all the same, and is left blank.
+fn yes_or_no(models: &[&Fit], rows: &[&TermRow]) -> Vec<String> {
+    let word = |model: usize| match models[model].coefficients() {
+        None => "",
+        Some(_) if rows.iter().any(|row| row.estimates[model].is_some()) => "yes",
+        Some(_) => "no",
+    };
+    (0..models.len()).map(|model| word(model).into()).collect()
+}
+
 fn counts(rows: &[FactRow]) -> FactRow {
-    let count = |model: usize| rows.iter().filter(|row| row.words[model] == "yes").count();
-    let counts = (0..rows[0].words.len()).map(|model| count(model).to_string());
+    let count = |model: usize| {
+        if rows[0].words[model].is_empty() {
+            return String::new();
+        }
+        let present = rows.iter().filter(|row| row.words[model] == "yes");
+        present.count().to_string()
+    };
     FactRow {
         label: "Other terms".into(),
-        words: counts.collect(),
+        words: (0..rows[0].words.len()).map(count).collect(),
     }
 }
 

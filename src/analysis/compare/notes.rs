@@ -4,12 +4,12 @@ use super::facts::FactRow;
 use super::labels::Labels;
 use super::measures::{self, Measures, PSEUDO_R2};
 use super::ratios::Ratio;
-use super::terms::TermRow;
+use super::terms::{TermGroup, TermRow};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{ALIAS_MARK_NOTE, Fit, NotEstimable};
 use crate::report::{Block, Report};
-use crate::words::{listed, percent};
+use crate::words::{counted, listed, percent};
 use foldhash::HashSet;
 use std::collections::BTreeMap;
 
@@ -21,9 +21,9 @@ pub struct Notes<'a> {
     pub labels: &'a Labels,
     /// Facts that are the same for all, and so have no row.
     pub shared: &'a [FactRow],
-    /// The coefficients that are listed, and those that are folded.
+    /// The coefficients that are listed.
     pub rows: Vec<&'a TermRow<'a>>,
-    pub folded_rows: Vec<&'a TermRow<'a>>,
+    pub folded: Vec<&'a TermGroup<'a>>,
     pub ratios: &'a [Option<Ratio>],
     pub measures: &'a Measures,
 }
@@ -33,7 +33,7 @@ impl Notes<'_> {
         let mut notes = Vec::from_iter(self.subject());
         notes.extend(self.legend());
         notes.extend(self.baselines());
-        if !self.folded_rows.is_empty() {
+        if !self.folded.is_empty() {
             notes.push(
                 "A factor of many levels is folded to one line. Any p-value under it is of the \
                  Wald test that its coefficients are all zero."
@@ -147,19 +147,20 @@ impl Notes<'_> {
             .collect();
         let mut baselines = Vec::new();
         for (index, variable) in recipe.formula.variables.iter().enumerate() {
-            if let Some(levels) = recipe.levels(index)
-                && contrasted.contains(&index)
-                && shown.contains(variable.label.as_str())
-            {
-                let label = self.labels.of_variable(variable);
-                let level = &levels.names[levels.baseline];
-                let verb = if levels.sum_to_zero {
-                    "sums to zero with"
-                } else {
-                    "="
-                };
-                baselines.push((variable.label.as_str(), format!("{label} {verb} {level}")));
-            }
+            let name = variable.label.as_str();
+            let Some(levels) = recipe.levels(index).filter(|_| shown.contains(name)) else {
+                continue;
+            };
+            let label = self.labels.of_variable(variable);
+            let level = &levels.names[levels.baseline];
+            let text = if !contrasted.contains(&index) {
+                format!("none for {label}")
+            } else if levels.sum_to_zero {
+                format!("{label} sums to zero with {level}")
+            } else {
+                format!("{label} = {level}")
+            };
+            baselines.push((name, text));
         }
         baselines
     }
@@ -189,13 +190,23 @@ impl Notes<'_> {
     }
 
     fn missing_figures(&self, model: usize) -> Vec<String> {
-        let mut by_cause: BTreeMap<NotEstimable, Vec<&str>> = BTreeMap::new();
-        for row in self.rows.iter().chain(&self.folded_rows) {
-            if let Some(cause) = row.estimates[model].and_then(|it| it.quantity.obstacle) {
-                by_cause.entry(cause).or_default().push(row.label);
+        let cause = |row: &TermRow| row.estimates[model]?.quantity.obstacle;
+        let mut by_cause: BTreeMap<NotEstimable, Vec<String>> = BTreeMap::new();
+        for row in &self.rows {
+            if let Some(cause) = cause(row) {
+                by_cause.entry(cause).or_default().push(row.label.into());
             }
         }
-        let note = |(cause, labels): (NotEstimable, Vec<&str>)| {
+        for term in &self.folded {
+            let mut causes: Vec<NotEstimable> = term.rows.iter().filter_map(cause).collect();
+            causes.sort();
+            for run in causes.chunk_by(|a, b| a == b) {
+                let count = counted(run.len(), "coefficient");
+                let label = format!("{count} of {}", self.labels.of_term(term));
+                by_cause.entry(run[0]).or_default().push(label);
+            }
+        }
+        let note = |(cause, labels): (NotEstimable, Vec<String>)| {
             let each = if labels.len() > 1 { "for each, " } else { "" };
             let labels = listed(labels);
             match cause {
@@ -219,7 +230,7 @@ impl Notes<'_> {
             let labels: Vec<&str> = withheld.map(|row| row.measure.label).collect();
             let mut note = format!("The models {reason}, so their fits cannot be compared");
             if !labels.is_empty() {
-                note += &format!("; left blank for that reason: {}", listed(labels));
+                note += &format!("; left out for that reason: {}", listed(labels));
             }
             notes.push(note + ".");
         }
@@ -233,7 +244,7 @@ impl Notes<'_> {
         let unfolding = "A factor that keep= names is listed in full.";
         let advice = [
             remedy.or(lacks_coefficients.then_some(ranking)),
-            (!self.folded_rows.is_empty()).then_some(unfolding),
+            (!self.folded.is_empty()).then_some(unfolding),
         ];
         advice.into_iter().flatten().map(str::to_owned)
     }

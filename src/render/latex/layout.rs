@@ -1,6 +1,6 @@
 //! Cutting a table into pieces that each fit a page, by estimates of what TeX will set.
 
-use super::escape::is_spelled_by_number;
+use super::ascii::is_numbered;
 use std::ops::Range;
 
 /// In ems, as all widths here are.
@@ -21,7 +21,7 @@ fn character_width(character: char) -> f64 {
         ' ' | '.' | ',' | ':' | '[' | ']' | 'i' | 'l' | 'j' | 'f' => 0.3,
         '(' | ')' | '*' | 't' | 'r' | 's' => 0.4,
         'A'..='Z' | 'm' | 'w' | '−' | '<' | '>' => 0.78,
-        _ if is_spelled_by_number(character) => 4.0,
+        _ if is_numbered(character) => 4.0,
         _ => DIGIT_WIDTH,
     }
 }

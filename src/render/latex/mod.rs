@@ -1,5 +1,6 @@
 //! A fragment for `\input`, in ASCII, that pdfLaTeX compiles whatever the data hold.
 
+mod ascii;
 mod escape;
 mod layout;
 mod numbers;
@@ -10,15 +11,34 @@ use super::cells::Column;
 use super::document::Markup;
 use super::text::{harmless, with_code_spans};
 use crate::report::figure::Figure;
+use crate::words::listed;
 use escape::escape;
 
 /// The top of every file.
-pub const PACKAGES: &str = "\
+const PACKAGES: &str = "\
 % Needs \\usepackage{booktabs}. With \\usepackage{graphicx} too, a table that is
 % wider than the text is scaled to fit.
 ";
 
 pub struct Latex;
+
+/// The file for a body that [`Latex`] has marked up.
+pub fn file(body: &str) -> String {
+    PACKAGES.to_owned() + &ascii::in_ascii(body)
+}
+
+/// For the receipt: the characters of a body that its file has in another form.
+pub fn replacement_note(body: &str) -> Option<String> {
+    let replaced = ascii::replaced_in(body);
+    if replaced.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "pdfLaTeX cannot set {}, so Cyrillic is romanised and the rest is written as [U+…]; \
+         .html and .md keep every character",
+        listed(replaced)
+    ))
+}
 
 fn prose(text: &str) -> String {
     with_code_spans(text, escape, |code| format!("\\texttt{{{}}}", escape(code)))

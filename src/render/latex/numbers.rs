@@ -19,7 +19,9 @@ impl<'a> Number<'a> {
     pub fn of(text: &'a str) -> Self {
         let last_digit = text.rfind(|character: char| character.is_ascii_alphanumeric());
         let (digits, marks) = text.split_at(last_digit.map_or(text.len(), |at| at + 1));
-        let (mantissa, power) = digits.split_once('e').unwrap_or((digits, ""));
+        let is_power = |power: &str| power.replace('−', "-").parse::<i32>().is_ok();
+        let scientific = digits.split_once('e').filter(|(_, power)| is_power(power));
+        let (mantissa, power) = scientific.unwrap_or((digits, ""));
         let (whole, fraction) = mantissa.split_at(mantissa.find('.').unwrap_or(mantissa.len()));
         Self {
             whole,
@@ -62,7 +64,7 @@ impl<'a> Number<'a> {
     }
 
     fn digits(&self) -> String {
-        escape(self.whole) + self.fraction
+        escape(self.whole) + &escape(self.fraction)
     }
 
     pub fn alone(&self) -> String {
@@ -96,5 +98,6 @@ mod tests {
         assert_eq!(padded("400", 2), r"400\phantom{.00}");
         assert_eq!(padded("400", 0), "400");
         assert_eq!(Number::of("2e−7").alone(), r"2${}\times10^{-7}$");
+        assert_eq!(Number::of("1.$e%2").alone(), r"1.\$e\%2");
     }
 }

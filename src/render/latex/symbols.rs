@@ -47,10 +47,7 @@ const TEXT: &[(&str, &str)] = &[
 ];
 
 const MATHEMATICS: &[(&str, &str)] = &[
-    ("<", "<"),
-    (">", ">"),
-    ("|│┃┊", "|"),
-    ("~", r"\sim"),
+    ("│┃┊", "|"),
     ("−", "-"),
     ("¹", "^1"),
     ("²", "^2"),
@@ -121,9 +118,7 @@ pub fn symbol(character: char) -> Option<String> {
     if let Some(command) = among(MATHEMATICS).or_else(|| greek(character)) {
         return Some(format!("${command}$"));
     }
-    among(TEXT)
-        .map(str::to_owned)
-        .or_else(|| romanised(character))
+    among(TEXT).map(str::to_owned)
 }
 
 fn greek(letter: char) -> Option<&'static str> {
@@ -136,7 +131,7 @@ fn greek(letter: char) -> Option<&'static str> {
     names.split_whitespace().nth(index)
 }
 
-fn romanised(letter: char) -> Option<String> {
+pub fn romanised(letter: char) -> Option<String> {
     let lower = letter.to_lowercase().next()?;
     let index = CYRILLIC.chars().position(|known| known == lower)?;
     let mut latin = ROMANISED.split_whitespace().nth(index)?.to_owned();
