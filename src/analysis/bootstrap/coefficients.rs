@@ -87,7 +87,7 @@ fn coefficients_of(fit: &Fit) -> Result<&Coefficients> {
 
 /// Says what of the way to the model was repeated, unless that is just the fit.
 fn search_note(fit: &Fit) -> Option<&'static str> {
-    let has_chosen_setting = fit.spec.estimator.validation().is_some();
+    let has_chosen_setting = fit.details.curve().is_some();
     match (&fit.provenance.procedure, fit.provenance.is_selected) {
         (Some(_), true) => Some(
             "The whole search was repeated in each draw, and a term that a draw did not choose \
