@@ -173,7 +173,9 @@ fn a_curve_is_judged_against_its_own_predictor() {
 fn a_curve_on_the_scale_of_the_link_is_mended() {
     let table = columns(600);
     let setup = format!("{table}\n{}", events("x + z^2 - 1"));
-    assert_mended(&setup, "logit(y ~ x + z)", "linearity", &["I(z^2)"]);
+    for model in ["logit(y ~ x + z)", "logit(y ~ x + z, weights=u / 1000)"] {
+        assert_mended(&setup, model, "linearity", &["I(z^2)"]);
+    }
     let setup = format!("{table}\n{}", counts("u * exp(x / 4 - z^2 / 3)"));
     assert_mended(
         &setup,
@@ -401,6 +403,7 @@ fn correct_models_seldom_fail() {
         (100, normal, "y ~ x + s + C(floor(u^4 / 20))"),
         (100, "derive y = s + e / u", "ols(y ~ x + s, weights=u^2)"),
         (400, &events("x / 2 - 3"), "logit(y ~ x + s)"),
+        (200, &events("x"), "logit(y ~ x + z, weights=5 * s)"),
         (80, &counts("exp(x / 3 - 1)"), "poisson(y ~ x + s)"),
     ] {
         let setup = format!("{}\n{response}", columns(rows));

@@ -179,7 +179,7 @@ impl Addition {
     pub fn classic_test(&self, model: &Residuals) -> Test {
         let df_left = model.df() - self.df();
         let left = (model.rss - self.gain()).max(LEAST_LEFT * model.rss);
-        if model.has_unit_dispersion() {
+        if model.has_known_dispersion() {
             let p = chi_square_tail(self.gain(), self.df());
             let statistic = self.gain() / self.df();
             return Test { statistic, p };

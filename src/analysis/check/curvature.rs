@@ -74,7 +74,7 @@ pub fn search(model: &Residuals, errors: Errors) -> Result<Curvature> {
         handicap * addition.gain() - price * addition.df()
     };
     trials.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
-    let classic_name = if model.has_unit_dispersion() {
+    let classic_name = if model.has_known_dispersion() {
         "Added-variable score test"
     } else {
         "Added-variable F test"

@@ -136,7 +136,8 @@ impl<'a> Diagnosis<'a> {
     /// overdispersion. The classic test stands if the mended model meets all that it assumes.
     fn find_curve_in_few_rows(&mut self, read: &mut ReadFormula) -> Result<()> {
         let rest = self.without_wild_rows();
-        if rest.is_large() {
+        let has_sure_variance = rest.has_normal_errors() || rest.has_known_dispersion();
+        if rest.is_large() || !has_sure_variance {
             return Ok(());
         }
         let in_rest = curvature::search(rest, Errors::Classic)?;

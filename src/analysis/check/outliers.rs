@@ -53,7 +53,7 @@ fn studentised(model: &Residuals, row: usize) -> f64 {
     };
     let scale = if model.has_unit_dispersion() {
         // A large weight makes a 0/1 or a count no rarer.
-        others.max(model.sample().precision(row)).max(1.0)
+        others.max(model.sample().precision(row))
     } else {
         others
     };
@@ -105,7 +105,7 @@ pub fn suspect(model: &Residuals) -> Option<Suspect> {
         Test::UNAVAILABLE
     };
     let leverage = model.leverages[position];
-    let scale = if model.has_unit_dispersion() {
+    let scale = if model.has_known_dispersion() {
         model.dispersion().max(1.0)
     } else {
         model.dispersion()

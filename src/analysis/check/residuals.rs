@@ -114,6 +114,11 @@ impl<'a> Residuals<'a> {
         matches!(self.inference().dispersion(), Dispersion::Unit { .. })
     }
 
+    /// Weights may be on any scale, so with them the tests estimate the dispersion.
+    pub fn has_known_dispersion(&self) -> bool {
+        self.has_unit_dispersion() && self.sample().precisions.is_none()
+    }
+
     pub fn has_normal_errors(&self) -> bool {
         self.deviance.is_none()
     }

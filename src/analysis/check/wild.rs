@@ -127,7 +127,7 @@ fn standing_apart(rows: &[Suspect], next: Option<&Suspect>, is_approximate: bool
 fn largest_shift(model: &Residuals, rest: &Residuals) -> Option<Shift> {
     let with = model.bread();
     let without = rest.bread();
-    let scale = if rest.has_unit_dispersion() {
+    let scale = if rest.has_known_dispersion() {
         1.0
     } else {
         rest.dispersion()
