@@ -197,9 +197,18 @@ impl Sandwich<'_> {
             return Ok(vec![1.0; clusters.count()]);
         }
         let originals = self.sample.roles.counted(&rows.originals())?;
-        let times_drawn = |&row: &u32| rows.frequency(row as usize) / originals.frequency(row as usize);
-        let copies = |members: &[u32]| members.iter().map(times_drawn).fold(f64::INFINITY, f64::min);
-        Ok(clusters.iter().map(|members| copies(members).round().max(1.0)).collect())
+        let times_drawn =
+            |&row: &u32| rows.frequency(row as usize) / originals.frequency(row as usize);
+        let copies = |members: &[u32]| {
+            members
+                .iter()
+                .map(times_drawn)
+                .fold(f64::INFINITY, f64::min)
+        };
+        Ok(clusters
+            .iter()
+            .map(|members| copies(members).round().max(1.0))
+            .collect())
     }
 
     fn clustered(&self, cluster: &Variable) -> Result<Covariance> {

@@ -153,10 +153,7 @@ fn a_comparison_tells_its_models_apart_and_names_one_that_cannot_predict() {
         &["logit(up ~ x + z) has no prediction", "separated"],
     );
     let beside = desk.words("compare ols(y ~ x, weights=f), y ~ x, ols(y ~ x, freq=f)");
-    assert_mentions(
-        &beside,
-        &["Weights f", "Frequencies f", "differ in freq="],
-    );
+    assert_mentions(&beside, &["Weights f", "Frequencies f", "differ in freq="]);
     let ranked = desk.words("compare ols(y ~ x, weights=f), y ~ x, folds=5");
     assert_mentions(&ranked, &["ols(y ~ x, weights=f)"]);
 }
