@@ -150,3 +150,12 @@ fn a_step_beyond_the_quartiles_is_not_told_as_no_effect() {
     assert_says(&mut desk, "m", &["When year is 82 rather than 70"]);
     desk.agree("explain(m).estimate", "m.coef.estimate[2]", SAME);
 }
+
+#[test]
+fn a_curves_slope_is_told_as_a_rate_and_a_product_is_no_curve() {
+    let mut desk = Desk::after(GROUPS);
+    assert_omits(&desk.words("explain y ~ x + I(x * smoke)"), &["Near"]);
+    desk.text("use table(x=seq(0, 4), y=[0, 1, 4, 9, 16])");
+    let phrase = "Near x = 2, the average y would rise at a rate of 4.00 per unit of x";
+    assert_says(&mut desk, "y ~ x + I(x^2)", &[phrase]);
+}

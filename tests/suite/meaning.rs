@@ -355,3 +355,26 @@ fn the_new_names_still_serve_as_variables_and_columns() {
     assert_eq!(desk.numbers("means + estimate * effects"), [4.0, 10.0]);
     assert_eq!(desk.numbers("estimate"), [1.0, 2.0]);
 }
+
+#[test]
+fn estimate_takes_no_coefficient_for_a_column_and_tests_no_ratio_against_zero() {
+    let mut desk = Desk::after("load auto\nm = mpg ~ weight * year");
+    let error = desk.refusal("estimate m, weight + weight:year * mean(year)");
+    assert_mentions(&error, &["year is a coefficient", "v = mean(year)"]);
+    desk.agree("estimate(m, max(year, 0)).se", "m.coef[\"year\"].se", 1e-6);
+
+    // The odds are 1/3 and 3, and the log of their ratio has a variance of 4/15.
+    desk.text("use table(g=[0, 0, 1, 1], y=[0, 1, 0, 1], k=[30, 10, 10, 30])");
+    desk.text("r = estimate logit(y ~ g, freq=k), exp(g)");
+    assert!(desk.number("r.p").is_nan());
+    assert_mentions(&desk.words("r"), &["95% CI 3.271 to 24.76"]);
+}
+
+#[test]
+fn an_impossible_limit_is_named_and_an_exposure_is_never_extrapolated() {
+    let mut desk =
+        Desk::after("use table(y=[0, 1, 0, 1, 1, 1, 0, 1], g=seq(1, 8) > 4, t=seq(3, 10))");
+    assert_mentions(&desk.words("means logit(y ~ g), by=g"), &["cannot have"]);
+    let rates = desk.words("means poisson(y ~ g + offset(log(t))), by=g, at=table(t=1)");
+    assert!(!rates.contains("Extrapolation"));
+}

@@ -1,6 +1,6 @@
 //! With `lag` and the like no row can be made up, so the main effects' own columns are explained.
 
-use super::change::Change;
+use super::change::{Change, Step};
 use super::sentence::{Account, Effect, Omission, Sentence};
 use crate::expr::Node;
 use crate::formula::{Encoder, Recipe, Term, Variable};
@@ -77,11 +77,11 @@ fn unit_changes(recipe: &Recipe, variable: usize, inputs: &[InputSummary]) -> Ve
             others.map(|name| groups(name, baseline)).collect()
         }
         Encoder::Number if inputs.iter().any(is_binary) => vec![groups("1", "0")],
-        Encoder::Number => vec![Change::Step {
+        Encoder::Number => vec![Change::Step(Step {
             name: label.clone(),
             size: 1.0,
             is_date: false,
-        }],
+        })],
         Encoder::Factor(_) | Encoder::Basis(_) => Vec::new(),
     }
 }

@@ -1,8 +1,8 @@
 //! Each predictor's effect, as the contrast of two made-up rows that differ only in it.
 
-use super::change::Setting;
+use super::change::{Change, Setting};
 use super::form::{FunctionalForm, variables_using};
-use super::probe::{Probe, landmarks, step, step_size};
+use super::probe::{Probe, landmarks, step_size, unit_step};
 use super::sentence::{Account, Effect, Omission, Sentence};
 use crate::analysis::marginal::{self, Scale, average_effects, weighted_sum};
 use crate::analysis::typical::{Categories, Typical, equal_to, keep_dependences};
@@ -107,7 +107,7 @@ impl Explainer<'_> {
             && let [slope] = &self.averages(predictor)?[..]
         {
             self.add_average(Effect {
-                change: step(predictor),
+                change: Change::Rate(unit_step(predictor)),
                 quantity: times(slope.quantity, step_size(predictor)),
             });
         }

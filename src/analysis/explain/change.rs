@@ -4,12 +4,10 @@ use crate::words::num;
 
 #[derive(Clone, PartialEq)]
 pub enum Change {
-    /// A step of this size in a quantity or a date.
-    Step {
-        name: String,
-        size: f64,
-        is_date: bool,
-    },
+    /// A step in a quantity or a date.
+    Step(Step),
+    /// The slope of a curve, told for a step along which it would not hold.
+    Rate(Step),
     /// A rise of 10% in the named quantity.
     TenPercent(String),
     /// One value of a quantity rather than another.
@@ -22,16 +20,34 @@ pub enum Change {
     Groups { group: String, baseline: String },
 }
 
+#[derive(Clone, PartialEq)]
+pub struct Step {
+    pub name: String,
+    pub size: f64,
+    pub is_date: bool,
+}
+
+impl Step {
+    /// "per unit of wt".
+    pub fn per(&self) -> String {
+        let Self { name, size, .. } = self;
+        match (self.is_date, *size == 1.0) {
+            (false, true) => format!("per unit of {name}"),
+            (false, false) => format!("per {} of {name}", num(*size)),
+            (true, true) => format!("per day of {name}"),
+            (true, false) => format!("per {} day of {name}", num(*size)),
+        }
+    }
+}
+
 impl Change {
     /// "when bedrooms is 1 higher", or "rows with smoke = 1".
     pub fn opening(&self) -> String {
         match self {
-            Self::Step {
-                name,
-                size,
-                is_date: false,
-            } => format!("when {name} is {} higher", num(*size)),
-            Self::Step { name, size, .. } => format!("when {name} is {} day later", num(*size)),
+            Self::Step(step) | Self::Rate(step) => {
+                let further = if step.is_date { "day later" } else { "higher" };
+                format!("when {} is {} {further}", step.name, num(step.size))
+            }
             Self::TenPercent(name) => format!("when {name} is 10% higher"),
             Self::Values { name, to, from } => format!("when {name} is {to} rather than {from}"),
             Self::Groups { group, .. } => format!("rows with {group}"),

@@ -28,6 +28,7 @@ impl FunctionalForm {
         }
         match forms[..] {
             [only] => only,
+            _ if forms.iter().all(|form| *form == Self::Straight) => Self::Straight,
             _ => Self::Curved,
         }
     }
@@ -58,8 +59,20 @@ fn is_logarithm_of_column(node: &Node) -> bool {
     matches!(node.nature(), Nature::Logarithm { .. }) && node.children[0].column_name().is_some()
 }
 
+/// With the other columns held fixed, as in `I(x * z)`.
 fn is_line_in(node: &Node, predictor: &str) -> bool {
-    let polynomial = Polynomial::of(node);
-    let line = polynomial.as_ref().and_then(Polynomial::as_line);
-    line.is_some_and(|(symbol, ..)| symbol == name_as_typed(predictor))
+    let Some(polynomial) = Polynomial::of(node) else {
+        return false;
+    };
+    let columns = node.columns();
+    let names = columns.iter().filter_map(|column| column.column_name());
+    let others: Vec<_> = names
+        .filter(|name| *name != predictor)
+        .map(name_as_typed)
+        .collect();
+    let mut factors = polynomial.terms.iter().flat_map(|(monomial, _)| monomial);
+    factors.all(|(symbol, &power)| {
+        others.iter().any(|other| other == symbol)
+            || (*symbol == name_as_typed(predictor) && power == 1)
+    })
 }

@@ -1,6 +1,6 @@
 //! The two values of a predictor that a sentence sets against each other.
 
-use super::change::Change;
+use super::change::{Change, Step};
 use super::form::FunctionalForm;
 use crate::analysis::typical::{equal_to, levels, spell};
 use crate::model::InputSummary;
@@ -64,7 +64,10 @@ impl Probe {
                 let step = DIFFERENCE_STEP * (high - low);
                 let from = (at - step).max(low);
                 let to = (at + step).min(high);
-                Self::slope(predictor, from, to, to - from)
+                Self {
+                    change: Change::Rate(unit_step(predictor)),
+                    ..Self::slope(predictor, from, to, to - from)
+                }
             }
             FunctionalForm::Logarithm => Self {
                 from: at,
@@ -85,14 +88,14 @@ impl Probe {
             from,
             to,
             factor: step_size(predictor) / distance,
-            change: step(predictor),
+            change: Change::Step(unit_step(predictor)),
         }
     }
 }
 
 /// The rise in a quantity for which its slope is told.
-pub fn step(predictor: &InputSummary) -> Change {
-    Change::Step {
+pub fn unit_step(predictor: &InputSummary) -> Step {
+    Step {
         name: predictor.name.clone(),
         size: step_size(predictor),
         is_date: predictor.values.kind == Kind::Date,

@@ -40,8 +40,9 @@ pub struct EffectScale {
 /// How one case compares with another.
 pub enum Amount {
     Same,
-    /// "8.74 lower".
-    By(String),
+    /// "8.74".
+    Higher(String),
+    Lower(String),
     /// "2.89 times".
     Times(String),
 }
@@ -103,7 +104,6 @@ impl EffectScale {
         if estimate == 0.0 {
             return Amount::Same;
         }
-        let direction = if estimate > 0.0 { "higher" } else { "lower" };
         let reported = self.reported(estimate);
         let size = match self.measure {
             Measure::Difference => figure(reported.abs()),
@@ -116,7 +116,11 @@ impl EffectScale {
                 format!("{}%", figure(100.0 * estimate.exp_m1().abs()))
             }
         };
-        Amount::By(format!("{size} {direction}"))
+        if estimate > 0.0 {
+            Amount::Higher(size)
+        } else {
+            Amount::Lower(size)
+        }
     }
 
     /// "95% CI −39.9 to 22.4", after the ratio if it is of one.

@@ -1,6 +1,6 @@
 //! The parts of an explanation: what is said, and what is left unsaid.
 
-use super::change::{Change, Setting};
+use super::change::{Change, Setting, Step};
 use super::scale::{Amount, EffectScale, Measure};
 use crate::model::{NotEstimable, Quantity};
 use crate::words::counted;
@@ -32,21 +32,27 @@ impl Sentence {
             return vec![text];
         };
         let points = scale.in_points();
-        let amount = as_predicate(&points.amount(&average.quantity));
+        let amount = points.amount(&average.quantity);
         let evidence = average.evidence(&points);
         if self.setting.is_none() && average.change == self.effect.change {
             return vec![format!(
-                "{text} The probability is {amount} on average{evidence}."
+                "{text} The probability is {} on average{evidence}.",
+                as_predicate(&amount)
             )];
         }
-        let change = match &average.change {
-            Change::Groups { group, baseline } => format!("with {group} than with {baseline}"),
-            other => other.opening(),
+        let claim = match &average.change {
+            Change::Groups { group, baseline } => {
+                format!(
+                    "is {} with {group} than with {baseline}",
+                    as_predicate(&amount)
+                )
+            }
+            Change::Rate(step) => as_rate(&amount, step),
+            other => format!("is {} {}", as_predicate(&amount), other.opening()),
         };
         let event = &scale.response;
-        let overall = format!(
-            "Averaged over all rows, the probability of {event} is {amount} {change}{evidence}."
-        );
+        let overall =
+            format!("Averaged over all rows, the probability of {event} {claim}{evidence}.");
         vec![text, overall]
     }
 }
@@ -63,6 +69,13 @@ impl Effect {
             Change::Groups { baseline, .. } => {
                 let comparison = group_comparison(scale, &amount);
                 format!("{opening} have {comparison} those with {baseline}")
+            }
+            Change::Rate(step) => {
+                let measure = match scale.measure {
+                    Measure::OddsRatio => "the odds of",
+                    _ => "the average",
+                };
+                format!("{measure} {} {}", scale.response, as_rate(&amount, step))
             }
             _ => format!("{opening}, {}", consequence(scale, &amount)),
         };
@@ -114,8 +127,20 @@ fn consequence(scale: &EffectScale, amount: &Amount) -> String {
 fn as_predicate(amount: &Amount) -> String {
     match amount {
         Amount::Same => "unchanged".into(),
-        Amount::By(size) => size.clone(),
+        Amount::Higher(size) => format!("{size} higher"),
+        Amount::Lower(size) => format!("{size} lower"),
         Amount::Times(multiple) => format!("{multiple} as high"),
+    }
+}
+
+/// "would fall at a rate of 5.72 per unit of wt", which suits a subject of either number.
+fn as_rate(amount: &Amount, step: &Step) -> String {
+    let per = step.per();
+    match amount {
+        Amount::Same => format!("would not change with {}", step.name),
+        Amount::Higher(size) => format!("would rise at a rate of {size} {per}"),
+        Amount::Lower(size) => format!("would fall at a rate of {size} {per}"),
+        Amount::Times(multiple) => format!("would be multiplied at a rate of {multiple} {per}"),
     }
 }
 
@@ -123,14 +148,14 @@ fn as_predicate(amount: &Amount) -> String {
 fn group_comparison(scale: &EffectScale, amount: &Amount) -> String {
     let response = &scale.response;
     match (scale.measure, amount) {
-        (Measure::OddsRatio, Amount::Same) => format!("the same odds of {response} as"),
-        (Measure::OddsRatio, Amount::By(size)) => format!("{size} odds of {response} than"),
+        (Measure::OddsRatio, Amount::Same) => format!("the same predicted odds of {response} as"),
         (Measure::OddsRatio, Amount::Times(multiple)) => {
             format!("{multiple} the odds of {response} as")
         }
-        (_, Amount::Same) => format!("the same average {response} as"),
-        (_, Amount::By(size)) => format!("an average {response} {size} than"),
+        (Measure::OddsRatio, _) => format!("{} odds of {response} than", as_predicate(amount)),
+        (_, Amount::Same) => format!("the same predicted {response} as"),
         (_, Amount::Times(multiple)) => format!("{multiple} the average {response} of"),
+        _ => format!("an average {response} {} than", as_predicate(amount)),
     }
 }
 

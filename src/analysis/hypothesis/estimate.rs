@@ -4,13 +4,18 @@ use super::reader::{no_such_coefficient, slot_named};
 use crate::analysis::applicability::not_applicable;
 use crate::analysis::marginal::about_errors;
 use crate::error::{Error, Located, Result};
+use crate::expr::functions::{self, Nature, Role};
 use crate::formula::Recipe;
 use crate::model::{Coefficients, Fit, Quantity, Value};
 use crate::numeric::Matrix;
 use crate::numeric::derivative::derivative;
 use crate::report::{Cell, Grid, Report};
 use crate::syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
+use crate::words::{percent, significant};
 use std::collections::BTreeSet;
+
+/// As many as the table above the note has.
+const DIGITS: usize = 4;
 
 /// An expression in a model's coefficients.
 pub struct Estimand<'a> {
@@ -24,16 +29,26 @@ impl Estimand<'_> {
     /// `command` is the whole call as an expression, for the advice to bootstrap it.
     pub fn into_value(mut self, level: f64, command: &str) -> Result<Value> {
         let fit = self.fit;
-        let coefficients = fit.coefficients();
-        let quantity =
-            self.quantity(coefficients.ok_or_else(|| not_applicable(fit, "estimate"))?)?;
+        let Some(coefficients) = fit.coefficients() else {
+            return Err(not_applicable(fit, "estimate"));
+        };
+        require_no_summary(self.expr, fit.recipe())?;
+        let quantity = self.quantity(self.expr, coefficients)?;
+        let mut p = quantity.p();
+        let mut test_note = p.is_finite().then(|| "p tests whether it is 0.".to_owned());
+        if let Some(exponent) = exponent_of(self.expr)
+            && p.is_finite()
+        {
+            p = f64::NAN;
+            test_note = Some(ratio_note(&self.quantity(exponent, coefficients)?, level));
+        }
         let margin = quantity.margin(level);
         let fields = [
             ("estimate", quantity.estimate),
             ("se", quantity.se),
             ("lower", quantity.estimate - margin),
             ("upper", quantity.estimate + margin),
-            ("p", quantity.p()),
+            ("p", p),
         ];
         let shown = match fit.covariance() {
             Some(_) => &fields[..],
@@ -47,14 +62,15 @@ impl Estimand<'_> {
         let report = Report::titled(format!("Estimate of {}", self.expr))
             .grid(Grid::new(headers, [shown.iter().map(cell).collect()]))
             .notes(missing_note(&quantity))
+            .notes(test_note)
             .then(about_errors(fit, level, command))
             .notes(fit.selection_caveat());
         Ok(Value::record(fields).shown_as(report))
     }
 
-    fn quantity(&mut self, coefficients: &Coefficients) -> Result<Quantity> {
+    fn quantity(&mut self, typed: &Expr, coefficients: &Coefficients) -> Result<Quantity> {
         let mut values = coefficients.values().to_vec();
-        let (expr, slots) = substituted(self.expr, self.fit.recipe(), &values);
+        let (expr, slots) = substituted(typed, self.fit.recipe(), &values);
         let value = match (self.number)(&expr) {
             Ok(value) => value,
             Err(error) => return Err(self.unknown_name(&expr).unwrap_or(error)).at(&expr.span),
@@ -70,7 +86,7 @@ impl Estimand<'_> {
             let scale = estimate.abs().max(each[slot].se);
             let slope = derivative(estimate, scale, |moved| {
                 values[slot] = moved;
-                let (expr, _) = substituted(self.expr, self.fit.recipe(), &values);
+                let (expr, _) = substituted(typed, self.fit.recipe(), &values);
                 (self.number)(&expr).unwrap_or(f64::NAN)
             });
             values[slot] = estimate;
@@ -81,7 +97,7 @@ impl Estimand<'_> {
             jacobian[(0, slot)] = slope;
         }
         if !value.is_finite() {
-            let error = error!("{} has no finite value at the estimates", self.expr;
+            let error = error!("{} has no finite value at the estimates", typed;
                 "m.coef shows them");
             return Err(error.at(&expr.span));
         }
@@ -101,6 +117,52 @@ impl Estimand<'_> {
         (self.number)(expr).err()?;
         Some(no_such_coefficient(self.fit.recipe(), expr).at(&expr.span))
     }
+}
+
+/// Refuses `mean(x)` and the like, which would take the coefficient where the column was meant.
+fn require_no_summary(expr: &Expr, recipe: &Recipe) -> Result<()> {
+    if slot_named(recipe, expr).is_some() || names_a_whole(expr) {
+        return Ok(());
+    }
+    if let ExprKind::Call {
+        name, arguments, ..
+    } = &expr.kind
+        && let Some(function) = functions::find(name)
+        && matches!(function.role, Role::Summary(_) | Role::Learnt { .. })
+        && let [first, rest @ ..] = &arguments[..]
+        && slot_named(recipe, &first.value).is_some()
+        && (rest.is_empty() || !matches!(function.nature, Nature::Extreme { .. }))
+    {
+        let error = error!("here {} is a coefficient, not a column", first.value;
+            "work out v = {expr} first, and write v here");
+        return Err(error.at(&expr.span));
+    }
+    let mut children = expr.children().into_iter();
+    children.try_for_each(|child| require_no_summary(child, recipe))
+}
+
+/// The `b` of `exp(b)`.
+fn exponent_of(expr: &Expr) -> Option<&Expr> {
+    match &expr.ungrouped().kind {
+        ExprKind::Call {
+            name, arguments, ..
+        } if name == "exp" => Some(&arguments.first()?.value),
+        _ => None,
+    }
+}
+
+/// A ratio is never 0, and its logarithm is nearer to normal than it is.
+fn ratio_note(logarithm: &Quantity, level: f64) -> String {
+    let margin = logarithm.margin(level);
+    let limit = |side: f64| significant((logarithm.estimate + side * margin).exp(), DIGITS);
+    format!(
+        "For a ratio, such as one of odds, prefer the interval made on the log scale: {} CI {} to \
+         {}. The test that it is 1 has p = {}.",
+        percent(level),
+        limit(-1.0),
+        limit(1.0),
+        significant(logarithm.p(), 2)
+    )
 }
 
 /// The expression with these values for the coefficients, and the slots of those that it names.

@@ -4,7 +4,7 @@ use super::average::{Average, quantities};
 use super::averager::Averager;
 use super::population::{Population, Setting};
 use super::question::Question;
-use super::request::{At, Request, ordered_use, settable_input};
+use super::request::{At, Request, columns_in_terms, ordered_use, settable_input};
 use super::results::{self, Results, leading_columns, require_few_enough};
 use super::scale::Scale;
 use super::target::{Change, Target, secant_note};
@@ -132,8 +132,7 @@ fn choose<'a>(fit: &'a Fit, named: &[String], context: &Context) -> Result<Chose
     let mut names: Vec<&str> = named.iter().map(String::as_str).collect();
     let mut ordered = Vec::new();
     if named.is_empty() {
-        let variables = fit.formula().variables.iter();
-        let used: foldhash::HashSet<&str> = variables.flat_map(|it| it.column_names()).collect();
+        let used = columns_in_terms(fit);
         let all = fit.inputs(context)?.iter().map(|input| &input.name[..]);
         let in_terms = all.filter(|name| used.contains(name));
         let (free, passed_over) = in_terms.partition(|name| ordered_use(fit, name).is_none());

@@ -127,8 +127,23 @@ impl<'a> Means<'a> {
                 notes.push(note.into());
             }
         }
+        notes.extend(self.impossible_limits_note(&results));
         let title = format!("Adjusted means of {}", self.subject());
         results.into_value(title, notes, fit, request, self.context)
+    }
+
+    /// The delta method's intervals are symmetric, and so can pass the ends of the mean's range.
+    fn impossible_limits_note(&self, results: &Results) -> Option<String> {
+        let link = self.fit.family().link;
+        let is_impossible = |&limit: &f64| limit.is_finite() && link.linkfun(limit).is_nan();
+        let mut limits = results.intervals.iter().flatten();
+        limits.any(is_impossible).then(|| {
+            format!(
+                "An interval reaches values that the mean cannot have, so the data are too few \
+                 for the delta method. `bootstrap {}` keeps within them.",
+                self.request.expression
+            )
+        })
     }
 
     fn back_transform(&self, results: &mut Results) {

@@ -89,10 +89,19 @@ impl At {
         })
     }
 
-    /// Names the numbers that lie outside what the model saw, if any do.
-    pub(super) fn extrapolation_note(&self, inputs: &[InputSummary]) -> Option<String> {
+    /// Names the numbers that lie outside what the model saw, if any do. An offset's effect is
+    /// known everywhere.
+    pub(super) fn extrapolation_note(
+        &self,
+        fit: &Fit,
+        context: &Context,
+    ) -> Result<Option<String>> {
+        let in_terms = columns_in_terms(fit);
         let mut places = Vec::new();
-        for input in inputs.iter().filter(|input| !input.is_categorical) {
+        for input in fit.inputs(context)? {
+            if input.is_categorical || !in_terms.contains(&input.name[..]) {
+                continue;
+            }
             let (low, high) = input.range();
             let is_outside = |value: &f64| !(low..=high).contains(value);
             if let Some(column) = self.table.column(&input.name)
@@ -103,8 +112,14 @@ impl At {
             }
         }
         let note = format!("Extrapolation beyond the fitted data: {}.", listed(&places));
-        (!places.is_empty()).then_some(note)
+        Ok((!places.is_empty()).then_some(note))
     }
+}
+
+/// The predictors, without the columns that only an offset uses.
+pub(super) fn columns_in_terms(fit: &Fit) -> foldhash::HashSet<&str> {
+    let variables = fit.formula().variables.iter();
+    variables.flat_map(|it| it.column_names()).collect()
 }
 
 /// The predictor of this name, in any letter case if none has it exactly.

@@ -102,7 +102,7 @@ impl Results {
             notes.push(inverse.note());
         }
         notes.extend(self.missing_notes());
-        notes.extend(request.at.extrapolation_note(fit.inputs(context)?));
+        notes.extend(request.at.extrapolation_note(fit, context)?);
         let through_estimate = self.labels.len() + 1;
         let mut columns = self.into_columns();
         let table = Table::with_unique_names(columns.clone())?;
@@ -152,7 +152,11 @@ impl Results {
                 None => ("estimate", UNDEFINED),
             };
             let place = self.place_of(&rows);
-            notes.push(format!("No {missing}{place}: {reason}."));
+            let advice = match cause {
+                Some(NotEstimable::Separated) => AVOIDING_SEPARATION,
+                _ => "",
+            };
+            notes.push(format!("No {missing}{place}: {reason}.{advice}"));
         }
         notes
     }
@@ -169,6 +173,8 @@ impl Results {
     }
 }
 
+const AVOIDING_SEPARATION: &str = " An average that leaves out the separated rows has one: fix \
+                                   their predictor at another value with at=, or filter them out.";
 const UNDEFINED: &str = "in some row a term would be undefined, have no finite slope, or have a \
                          level that the model never saw";
 
