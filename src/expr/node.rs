@@ -26,7 +26,8 @@ pub enum NodeKind {
     /// One value for each row of a table, which follows its row into subsets and folds.
     Hidden {
         name: String,
-        table: Table,
+        /// Boxed, or every node would need room for one.
+        table: Box<Table>,
         values: Vector,
     },
     Unary(UnaryOp),
@@ -82,7 +83,7 @@ impl Node {
     pub(super) fn hidden(name: String, table: &Table, values: Vector, span: &Span) -> Self {
         let kind = NodeKind::Hidden {
             name,
-            table: table.clone(),
+            table: Box::new(table.clone()),
             values,
         };
         Self::leaf(kind, span)

@@ -247,7 +247,7 @@ fn column(name: &str, was_list: bool) -> NodeKind {
     }
     NodeKind::Hidden {
         name: name.to_owned(),
-        table: Table::empty(0),
+        table: Box::new(Table::empty(0)),
         values: Vector::numbers([]),
     }
 }
