@@ -190,3 +190,12 @@ fn what_the_draws_cannot_tell_is_refused() {
         assert_mentions(&desk.refusal(statement), &[words]);
     }
 }
+
+#[test]
+fn a_table_that_is_not_drawn_is_named_once_and_apart_from_the_one_that_is() {
+    let mut desk = Desk::after("load credit; m = Balance ~ Income; few = head(20); use few");
+    let unnamed = desk.words("bootstrap m.r2 + mean(Income), draws=5");
+    assert_mentions(&unnamed, &["The rows of the current table are the same"]);
+    let named = desk.words("bootstrap m.r2 + mean(Income) + mean(few.Age), draws=5");
+    assert_mentions(&named, &["The rows of few are the same"]);
+}

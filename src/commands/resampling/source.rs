@@ -11,8 +11,8 @@ pub struct Source {
     pub table: Table,
     /// Each table with the same rows that the expression reads, `table` first.
     pub tables: Vec<Table>,
-    /// The names of the other tables that it reads.
-    pub fixed: Vec<String>,
+    /// The other tables that it reads, each with what the note calls it.
+    fixed: Vec<(String, Table)>,
 }
 
 /// A table that is read, or a list as the only column of one.
@@ -59,25 +59,39 @@ impl Source {
             table,
             fixed: Vec::new(),
         };
-        for table in of_models.iter().chain(current) {
+        for table in &of_models {
             source.add(table, &table.name);
         }
         for candidate in candidates.iter().filter(|candidate| !candidate.is_list) {
             source.add(&candidate.table, &candidate.name);
         }
+        if let Some(current) = current {
+            // What a verb makes of a table keeps its name.
+            let is_namesake = current.name == source.table.name;
+            let name = if is_namesake {
+                "the current table"
+            } else {
+                &current.name
+            };
+            source.add(current, name);
+        }
         Ok(source)
     }
 
     fn add(&mut self, table: &Table, name: &str) {
-        if !have_same_rows(&self.table, table) {
-            self.fixed.push(name.to_owned());
-        } else if !self.tables.iter().any(|known| known.is(table)) {
+        let fixed = self.fixed.iter().map(|(_, table)| table);
+        if self.tables.iter().chain(fixed).any(|known| known.is(table)) {
+            return;
+        }
+        if have_same_rows(&self.table, table) {
             self.tables.push(table.clone());
+        } else {
+            self.fixed.push((name.to_owned(), table.clone()));
         }
     }
 
     pub fn fixed_note(&self) -> Option<String> {
-        let names = listed(&self.fixed);
+        let names = listed(self.fixed.iter().map(|(name, _)| name));
         (!self.fixed.is_empty()).then(|| format!("The rows of {names} are the same in every draw."))
     }
 }
