@@ -1,6 +1,7 @@
 //! Whether some more columns would improve a fit, found without fitting it again: the added-variable
 //! test, which in a generalised linear model is the score test.
 
+use super::clusters::Clusters;
 use super::residuals::Residuals;
 use crate::error::Result;
 use crate::numeric::Matrix;
@@ -28,12 +29,6 @@ pub trait Candidate: Sync {
 
     /// Writes the columns for these rows, end to end.
     fn write(&self, rows: Range<usize>, out: &mut [f64]);
-}
-
-/// Groups of rows whose errors may be correlated.
-pub struct Clusters {
-    pub of_row: Vec<usize>,
-    pub count: usize,
 }
 
 /// What is new in a candidate, as orthonormal columns under the working weights.

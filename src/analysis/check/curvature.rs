@@ -1,7 +1,8 @@
 //! The search for a curve along each predictor and the fit, and for a missing interaction.
 
-use super::added::{Addition, Clusters, additions};
+use super::added::{Addition, additions};
 use super::axes::Source;
+use super::clusters::Clusters;
 use super::evidence::{Evidence, bonferroni};
 use super::probes::{Place, Probe, probes};
 use super::residuals::Residuals;

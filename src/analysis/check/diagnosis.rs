@@ -2,7 +2,7 @@
 //! which the earlier ones have been taken: wild rows, a curve, correlation, unequal variance, and
 //! last the errors' shape.
 
-use super::added::Clusters;
+use super::clusters::Clusters;
 use super::curvature::{self, Curvature, Errors};
 use super::mending::{Mending, ReadFormula, fit_formula, mend};
 use super::residuals::Residuals;
@@ -11,7 +11,6 @@ use super::variance::{self, UnequalVariance};
 use super::wild::{WildRows, is_irregular, is_outlier};
 use crate::error::Result;
 use crate::formula::Variable;
-use crate::table::groups::Groups;
 
 /// A spline takes up much of any correlation, so even this much left beside one is suspect.
 const LINGERING_CORRELATION: f64 = 0.1;
@@ -97,7 +96,7 @@ impl<'a> Diagnosis<'a> {
     }
 
     fn find_curve(&mut self, read: &mut ReadFormula) -> Result<()> {
-        let clusters = clusters(self.without_wild_rows())?;
+        let clusters = Clusters::of(self.without_wild_rows())?;
         let mut mending = self.search_robustly(clusters.as_ref(), read)?;
         if clusters.is_none() {
             if self.curvature.failure().is_none() {
@@ -181,21 +180,4 @@ fn refitted<'a>(model: &Residuals<'a>, mending: Option<&Mending>) -> Result<Opti
     let fit = fit_formula(model, mending.formula.clone())?;
     fit.map(|fit| Residuals::of(&fit, model.context))
         .transpose()
-}
-
-/// Those of the model's `cluster=`.
-pub fn clusters(model: &Residuals) -> Result<Option<Clusters>> {
-    let sample = model.sample();
-    let Some(cluster) = &sample.roles.cluster else {
-        return Ok(None);
-    };
-    let groups = Groups::new(&[cluster.node().per_row(&sample.rows)?], model.rows())?;
-    let mut of_row = vec![0; model.rows()];
-    for (group, rows) in groups.iter().enumerate() {
-        for &row in rows {
-            of_row[row as usize] = group;
-        }
-    }
-    let count = groups.count();
-    Ok(Some(Clusters { of_row, count }))
 }

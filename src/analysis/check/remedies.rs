@@ -2,8 +2,9 @@
 //! options, and carries the remedies for a curve and for wild rows, on which it was chosen.
 
 use super::axes::Source;
+use super::clusters::Clusters;
 use super::curvature::{self, Errors};
-use super::diagnosis::{Diagnosis, clusters};
+use super::diagnosis::Diagnosis;
 use super::distribution::Normality;
 use super::mending::{ReadFormula, best_fit, change_of_response, fit_changed};
 use super::residuals::{Residuals, if_possible};
@@ -244,10 +245,10 @@ fn depends_on_position(variable: &Variable) -> bool {
 
 /// Whether a least-squares fit would pass on linearity, normality, variance and influence.
 fn is_sound(model: &Residuals) -> Result<bool> {
-    let is_skewed = Normality::of_residuals(model).is_some_and(|found| found.evidence.fails());
-    Ok(!is_skewed
+    let is_non_normal = Normality::of_residuals(model).is_some_and(|found| found.evidence.fails());
+    Ok(!is_non_normal
         && variance::search(model, 0.0)?.is_none_or(|found| !found.evidence.fails())
-        && curvature::search(model, Errors::Robust(clusters(model)?.as_ref()))?
+        && curvature::search(model, Errors::Robust(Clusters::of(model)?.as_ref()))?
             .failure()
             .is_none()
         && WildRows::of(model, false)?.rows.is_empty())

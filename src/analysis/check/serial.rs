@@ -1,6 +1,6 @@
 //! The search for correlation between residuals that are some steps apart in time.
 
-use super::added::Clusters;
+use super::clusters::Clusters;
 use super::evidence::{Evidence, bonferroni};
 use super::residuals::Residuals;
 use crate::error::Result;
@@ -129,7 +129,7 @@ impl Timeline {
             let statistic = unbiased / (variance - explained).max(f64::EPSILON).sqrt();
             let p = bonferroni(
                 t_two_sided(statistic, steps - 1.0),
-                price_of(lag, most_lags),
+                bonferroni_factor(lag, most_lags),
             );
             let correlation = product / total;
             let evidence = Evidence {
@@ -153,7 +153,7 @@ impl Timeline {
 }
 
 /// One over a lag's share of the threshold. The first and the seasonal ones are the usual culprits.
-fn price_of(lag: usize, most_lags: usize) -> f64 {
+fn bonferroni_factor(lag: usize, most_lags: usize) -> f64 {
     let share = |lag: usize| match lag {
         1 => 12.0,
         4 | 7 | 12 => 4.0,

@@ -19,6 +19,8 @@ const MATTERS_FROM: f64 = 1.2;
 const LEAST_IN_LEVEL: f64 = 5.0;
 /// Sizes, which are near 1, differ only by rounding if their variance is below this.
 const CONSTANT_SIZES: f64 = 1e-20;
+/// The fit follows its strongest predictor, and is named only where it does clearly better.
+const HANDICAP_OF_FIT: f64 = 0.9;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pattern {
@@ -171,7 +173,7 @@ pub fn search(model: &Residuals, autocorrelation: f64) -> Result<Option<UnequalV
     let others: Vec<Axis> = model
         .fitted_axis()
         .into_iter()
-        .chain(weights(model))
+        .chain(weights_axis(model))
         .collect();
     let excesses = &sizes.excesses;
     let counts = &sizes.counts;
@@ -221,9 +223,7 @@ pub fn search(model: &Residuals, autocorrelation: f64) -> Result<Option<UnequalV
     }))
 }
 
-/// The fit follows its strongest predictor, and is named only where it does clearly better.
 fn strength(pattern: &UnequalVariance) -> f64 {
-    const HANDICAP_OF_FIT: f64 = 0.9;
     let size = pattern.evidence.test.statistic.abs();
     if pattern.source == Source::Fit && pattern.evidence.fails() {
         HANDICAP_OF_FIT * size
@@ -232,7 +232,7 @@ fn strength(pattern: &UnequalVariance) -> f64 {
     }
 }
 
-fn weights(model: &Residuals) -> Option<Axis> {
+fn weights_axis(model: &Residuals) -> Option<Axis> {
     let sample = model.sample();
     let logarithms = sample.precisions.as_ref()?.iter().map(|weight| weight.ln());
     Axis::of_numbers(Source::Weights, Vector::numbers(logarithms), sample)

@@ -1,6 +1,7 @@
 //! The verdicts on the errors: their shape, dispersion, independence and variance.
 
-use crate::analysis::check::diagnosis::{Diagnosis, clusters};
+use crate::analysis::check::clusters::Clusters;
+use crate::analysis::check::diagnosis::Diagnosis;
 use crate::analysis::check::distribution::{
     self, MARKED_SKEW, NORMAL_KURTOSIS, Normality, is_lopsided,
 };
@@ -163,7 +164,7 @@ pub fn independence(remedies: &Remedies) -> Result<Finding> {
         };
         return Ok(Finding::passed(evidence, &fault, &size));
     }
-    let is_allowed_for = match (errors(diagnosis), clusters(diagnosis.clean())?) {
+    let is_allowed_for = match (errors(diagnosis), Clusters::of(diagnosis.clean())?) {
         (CovarianceKind::Hac { lags }, _) => *lags >= found.lag,
         (_, Some(clusters)) => diagnosis.timeline()?.keeps_within(&clusters, found.lag),
         _ => false,
