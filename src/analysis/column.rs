@@ -1,7 +1,8 @@
 //! A column of figures, declared once for a result's table and for its report.
 
+use crate::error::Result;
 use crate::report::Cell;
-use crate::table::Vector;
+use crate::table::{Table, Vector};
 
 /// The kind of [`Cell`] in which a figure is shown.
 #[derive(Clone, Copy)]
@@ -45,4 +46,24 @@ impl Column {
     pub fn named_vector(&self) -> (&'static str, Vector) {
         (self.name, Vector::numbers(self.values.iter().copied()))
     }
+}
+
+/// A column of labels under `heading`, and then the figures.
+pub fn labelled_table(heading: &str, labels: &[String], columns: &[Column]) -> Result<Table> {
+    let mut vectors = vec![(heading, Vector::texts(labels))];
+    for column in columns {
+        vectors.push(column.named_vector());
+    }
+    Table::new(vectors)
+}
+
+/// The same, as the lines of a grid.
+pub fn labelled_lines(labels: &[String], columns: &[Column]) -> Vec<Vec<Cell>> {
+    let mut lines = Vec::new();
+    for (row, label) in labels.iter().enumerate() {
+        let mut line = vec![Cell::text(label)];
+        line.extend(columns.iter().map(|column| column.cell(row)));
+        lines.push(line);
+    }
+    lines
 }

@@ -67,13 +67,13 @@ fn compare(call: &mut Call) -> Result<Value> {
             "with test=, which needs no folds",
         )?;
         call.require_all_read()?;
-        return compare::tested(&models, &table, &call.context());
+        return compare::ranked_on_test_rows(&models, &table, &call.context());
     }
     if is_cross_validated {
         let (_, first) = &models[0];
         let plan = fold_plan(call, &first.sample()?.rows.table)?;
         call.require_all_read()?;
-        return compare::ranked(&models, &plan, &call.context());
+        return compare::ranked_by_folds(&models, &plan, &call.context());
     }
     forbid_order(call)?;
     let layout = layout(call, &models)?;

@@ -20,11 +20,13 @@ pub fn add_wald_test(
         let wald = fit.test_terms(terms, context)?;
         wald.ok_or_else(|| not_applicable(fit, "anova"))
     };
-    let (mut df_before, mut chi_square_before) = (0.0, 0.0);
+    let mut df_before = 0.0;
+    let mut chi_square_before = 0.0;
     if !interactions.is_empty() {
         let before = test(&interactions)?;
         if before.df > 0.0 {
-            (df_before, chi_square_before) = (before.df, before.f * before.df);
+            df_before = before.df;
+            chi_square_before = before.f * before.df;
         }
     }
     interactions.push(term);

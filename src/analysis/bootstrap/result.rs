@@ -2,11 +2,11 @@
 
 use super::draws::Draws;
 use super::percentile::{fewest_draws, percentile};
-use crate::analysis::column::{Column, Format};
+use crate::analysis::column::{Column, Format, labelled_lines, labelled_table};
 use crate::error::Result;
 use crate::model::{ALIAS_MARK, ALIAS_MARK_NOTE, Value};
 use crate::numeric::stats::{range, sorted, variance};
-use crate::report::{Cell, Grid, Report};
+use crate::report::{Grid, Report};
 use crate::resample::Population;
 use crate::table::{Table, Vector};
 use crate::words::{counted, grouped, listed, percent};
@@ -95,8 +95,7 @@ impl Bootstrap {
             .map(|(&estimate, draws)| Summary::new(estimate, draws, self.level))
             .collect();
         let columns = self.columns(&summaries);
-        let mut vectors = vec![("term", Vector::texts(&self.labels))];
-        vectors.extend(columns.iter().map(Column::named_vector));
+        let table = labelled_table("term", &self.labels, &columns)?;
         let about = format!(
             "Percentile intervals from {} of {}.",
             counted(self.draws.count, "draw"),
@@ -116,7 +115,7 @@ impl Bootstrap {
             .notes(self.few_draws_note())
             .notes(population.few_clusters_note())
             .notes(&self.notes);
-        Ok(Value::from(Table::new(vectors)?).shown_with_source(report, Arc::new(self)))
+        Ok(Value::from(table).shown_with_source(report, Arc::new(self)))
     }
 
     fn columns(&self, summaries: &[Summary]) -> [Column; 4] {
@@ -135,14 +134,11 @@ impl Bootstrap {
         let level = percent(self.level);
         let low = format!("{level} low");
         let high = format!("{level} high");
-        let mut lines = Vec::new();
-        for (row, label) in self.labels.iter().enumerate() {
-            let mut line = vec![Cell::text(label)];
-            line.extend(columns.iter().map(|column| column.cell(row)));
-            if self.depends_on_aliased.get(row) == Some(&true) {
-                line[1] = columns[0].cell(row).marked(ALIAS_MARK);
+        let mut lines = labelled_lines(&self.labels, columns);
+        for (row, &is_marked) in self.depends_on_aliased.iter().enumerate() {
+            if is_marked {
+                lines[row][1] = columns[0].cell(row).marked(ALIAS_MARK);
             }
-            lines.push(line);
         }
         Grid::new(["term", "estimate", "se", &low, &high], lines)
     }

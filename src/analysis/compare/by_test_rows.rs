@@ -41,19 +41,11 @@ pub fn rank(
             "Left out for all: {left_out} with no response, no count or no prediction{gaps}."
         ));
     }
-    let trained_on = models.iter().find(|model| model.has_rows());
-    if trained_on.is_none() {
-        notes
-            .push("A model file holds no rows, so the mean alone is that of the test rows.".into());
+    if !models.iter().any(|model| model.has_rows()) {
+        let note = "A model file holds no rows, so the mean alone is that of the test rows.";
+        notes.push(note.into());
     }
-    let (model, training) = match trained_on {
-        Some(model) => (model, &model.sample()?.rows),
-        None => (&models[0], &common),
-    };
-    let mut mean = mean_alone(model);
-    // The rows carry their frequencies.
-    mean.roles.freq = None;
-    let yardstick = mean.fit_for(Purpose::Prediction, training, context)?;
+    let yardstick = yardstick(models, &common, context)?;
     names.push(YARDSTICK.into());
     results.push(scored(&yardstick, &rows, context)?);
     share_missing_predictions(&mut results, rows.len());
@@ -77,6 +69,18 @@ pub fn rank(
         loss,
         notes,
     })
+}
+
+/// The mean alone, of the first model's rows that are at hand, or else of the test rows.
+fn yardstick(models: &[&Fit], test_rows: &Rows, context: &Context) -> Result<Fit> {
+    let (model, training) = match models.iter().find(|model| model.has_rows()) {
+        Some(model) => (model, &model.sample()?.rows),
+        None => (&models[0], test_rows),
+    };
+    let mut mean = mean_alone(model);
+    // The rows carry their frequencies.
+    mean.roles.freq = None;
+    mean.fit_for(Purpose::Prediction, training, context)
 }
 
 /// With the frequencies that the models' `freq=` gives them.

@@ -23,13 +23,16 @@ pub struct Layout {
     pub exponentiates: bool,
 }
 
+/// For each model, the test of a term that is shown on a single line; `None` if it lacks the term.
+type FoldedTests = Vec<Option<FoldedTerm>>;
+
 pub struct Comparison<'a> {
     names: &'a [String],
     layout: &'a Layout,
     groups: Vec<TermGroup<'a>>,
     shown: Vec<Place>,
-    /// By term, for one that is shown on a single line: for each model, its test.
-    folded: Vec<Option<Vec<Option<FoldedTerm>>>>,
+    /// By term; `None` for one whose coefficients are listed.
+    folded: Vec<Option<FoldedTests>>,
     /// For each model; `None` where its coefficients are shown as they are.
     ratios: Vec<Option<Ratio>>,
     has_errors: Vec<bool>,
@@ -224,7 +227,7 @@ fn fold(
     models: &[&Fit],
     layout: &Layout,
     context: &Context,
-) -> Result<Vec<Option<Vec<Option<FoldedTerm>>>>> {
+) -> Result<Vec<Option<FoldedTests>>> {
     let mut folded = Vec::new();
     for (group, term) in groups.iter().enumerate() {
         let is_whole = || shown.iter().filter(|it| it.group == group).count() == term.rows.len();

@@ -37,11 +37,19 @@ pub fn side_by_side(entries: &[NamedModel], layout: &Layout, context: &Context) 
     Comparison::of(&names, &fits(entries), layout, context)?.into_value()
 }
 
-pub fn ranked(entries: &[NamedModel], plan: &FoldPlan, context: &Context) -> Result<Value> {
+pub fn ranked_by_folds(
+    entries: &[NamedModel],
+    plan: &FoldPlan,
+    context: &Context,
+) -> Result<Value> {
     by_folds::rank(names_or_calls(entries), &fits(entries), plan, context)?.into_value()
 }
 
-pub fn tested(entries: &[NamedModel], table: &Table, context: &Context) -> Result<Value> {
+pub fn ranked_on_test_rows(
+    entries: &[NamedModel],
+    table: &Table,
+    context: &Context,
+) -> Result<Value> {
     by_test_rows::rank(names_or_calls(entries), &fits(entries), table, context)?.into_value()
 }
 

@@ -1,15 +1,14 @@
 //! Models in order of their errors on rows that they have not seen.
 
-use crate::analysis::column::{Column, Format};
+use crate::analysis::column::{Column, Format, labelled_lines, labelled_table};
 use crate::error::Result;
 use crate::estimators::glm::Glm;
 use crate::estimators::ols::Ols;
 use crate::formula::Formula;
 use crate::model::{Estimator, Family, Fit, Loss, Metrics, Scored, Spec, Units, Value};
 use crate::numeric::stats::order;
-use crate::report::{Cell, Grid, Report};
+use crate::report::{Grid, Report};
 use crate::resample::Score;
-use crate::table::{Table, Vector};
 use crate::words::listed;
 use std::sync::Arc;
 
@@ -41,16 +40,9 @@ pub fn best_first(models: &[RankedModel]) -> Vec<RankedModel> {
 impl Ranking {
     pub fn into_value(self) -> Result<Value> {
         let columns = self.columns();
-        let names = self.models.iter().map(|model| &model.name);
-        let mut vectors = vec![("model", Vector::texts(names))];
-        vectors.extend(columns.iter().map(Column::named_vector));
-        let table = Table::new(vectors)?;
-        let mut lines = Vec::new();
-        for (index, model) in self.models.iter().enumerate() {
-            let mut line = vec![Cell::text(&model.name)];
-            line.extend(columns.iter().map(|column| column.cell(index)));
-            lines.push(line);
-        }
+        let names: Vec<String> = self.models.iter().map(|it| it.name.clone()).collect();
+        let table = labelled_table("model", &names, &columns)?;
+        let lines = labelled_lines(&names, &columns);
         let report = self
             .heading
             .clone()

@@ -2,7 +2,7 @@
 
 mod shuffling;
 
-use super::column::{Column, Format};
+use super::column::{Column, Format, labelled_lines, labelled_table};
 use super::predictors::predictor_columns;
 use super::score::scale_notes;
 use crate::context::Context;
@@ -13,7 +13,7 @@ use crate::numeric::columns::in_parallel;
 use crate::numeric::kernels::dot;
 use crate::numeric::random::Random;
 use crate::numeric::stats::{order, weighted_mean};
-use crate::report::{Cell, Grid, Report};
+use crate::report::{Grid, Report};
 use crate::resample::{FoldPlan, Folds, Score};
 use crate::table::{Table, Vector};
 use crate::words::{listed, percent};
@@ -27,16 +27,16 @@ const MOST_UNSCORED: f64 = 0.25;
 
 pub struct Importance {
     /// The most important first.
-    pub predictors: Vec<PredictorImportance>,
-    pub correlated: Vec<[String; 2]>,
+    predictors: Vec<PredictorImportance>,
+    correlated: Vec<[String; 2]>,
     folds: Folds,
     units: Units,
 }
 
-pub struct PredictorImportance {
-    pub name: String,
+struct PredictorImportance {
+    name: String,
     /// Of the mean held-out loss.
-    pub rise: Score,
+    rise: Score,
 }
 
 impl Importance {
@@ -87,13 +87,9 @@ impl Importance {
             Column::new(name, Format::Number, figures.collect())
         };
         let columns = [column("estimate", |it| it.mean), column("se", |it| it.se)];
-        let names = self.predictors.iter().map(|predictor| &predictor.name);
-        let mut vectors = vec![("term", Vector::texts(names.clone()))];
-        vectors.extend(columns.iter().map(Column::named_vector));
-        let table = Table::new(vectors)?;
-        let lines = names
-            .enumerate()
-            .map(|(row, name)| vec![Cell::text(name), columns[0].cell(row), columns[1].cell(row)]);
+        let names: Vec<String> = self.predictors.iter().map(|it| it.name.clone()).collect();
+        let table = labelled_table("term", &names, &columns)?;
+        let lines = labelled_lines(&names, &columns);
 
         let procedure = fit.procedure();
         let title = format!(
