@@ -91,6 +91,7 @@ impl Influence {
     fn into_value(self, view: &Linearisation) -> Result<Value> {
         let rows = &view.sample.rows;
         let shown = self.rows_to_show(view);
+        let heading = heading(shown.len(), rows.len());
         let notes = self.notes(view);
         let columns = self.into_columns();
 
@@ -107,15 +108,12 @@ impl Influence {
             line.push(Cell::Text(remark));
             lines.push(line);
         }
-        let report = Report::titled(format!("Influence: {}", view.fit.formula().text))
-            .text(format!(
-                "The {} of {} with the most influence, by Cook's distance.",
-                lines.len(),
-                counted(rows.len(), "row")
-            ))
-            .grid(Grid::new(table.names().chain([""]), lines))
-            .notes(notes);
-        Ok(Value::from(table).shown_as(report))
+        let mut report =
+            Report::titled(format!("Influence: {}", view.fit.formula().text)).text(heading);
+        if !lines.is_empty() {
+            report = report.grid(Grid::new(table.names().chain([""]), lines));
+        }
+        Ok(Value::from(table).shown_as(report.notes(notes)))
     }
 
     fn into_columns(self) -> [Column; 5] {
@@ -184,9 +182,15 @@ impl Influence {
         }
         let is_separated = view.inference.is_separated();
         let separated = is_separated.iter().filter(|is| **is).count();
-        if separated > 0 {
+        if separated == rows.len() {
+            notes.push(
+                "Separation: every outcome is predicted perfectly, so no coefficient has a finite \
+                 estimate for a row to move."
+                    .into(),
+            );
+        } else if separated > 0 {
             notes.push(format!(
-                "Separation: no figures for the {} whose outcome is predicted perfectly. Any \
+                "Separation: no figures for the {} whose outcome is predicted perfectly. The \
                  others are from the fit of the remaining rows.",
                 counted(separated, "row")
             ));
@@ -204,6 +208,21 @@ impl Influence {
             notes.push("Each figure is for one of the observations that its row counts.".into());
         }
         notes
+    }
+}
+
+fn heading(shown: usize, rows: usize) -> String {
+    if shown == 0 {
+        return "No row's influence can be measured.".into();
+    }
+    let leading = format!(
+        "The {} of {} with the largest Cook's distance",
+        shown.min(ALWAYS_SHOWN),
+        counted(rows, "row")
+    );
+    match shown.saturating_sub(ALWAYS_SHOWN) {
+        0 => format!("{leading}."),
+        marked => format!("{leading}, then {}.", counted(marked, "marked row")),
     }
 }
 

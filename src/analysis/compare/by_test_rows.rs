@@ -35,6 +35,7 @@ pub fn rank(
     }
 
     let mut notes = Vec::from_iter(leak_caution(&names, models, table));
+    notes.extend(unknown_overlap_caution(&names, models, table));
     if common.len() < table.height() {
         let left_out = counted(table.height() - common.len(), "row");
         notes.push(format!(
@@ -158,6 +159,20 @@ fn leak_caution(names: &[String], models: &[&Fit], table: &Table) -> Option<Stri
          too small and the ranking favours flexible models.",
         listed(names)
     ))
+}
+
+/// A model file can tell only whether the test rows are its whole table.
+fn unknown_overlap_caution(names: &[String], models: &[&Fit], table: &Table) -> Option<String> {
+    let pairs = names.iter().zip(models);
+    let unknown = pairs.filter(|(_, model)| !model.has_rows() && !model.has_seen_rows_of(table));
+    let names: Vec<&String> = unknown.map(|(name, _)| name).collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "Caution: a model file holds no rows, so overlap with the test rows cannot be checked \
+             for {}. A model's errors are too small on rows that it was fitted on.",
+            listed(names)
+        )
+    })
 }
 
 /// The first `cluster=` whose column the test rows have, and its groups.
