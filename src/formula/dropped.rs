@@ -8,7 +8,7 @@ pub struct Dropped {
     pub count: usize,
     /// Columns or terms, each with its number of missing rows.
     pub causes: Vec<(String, usize)>,
-    /// Complete rows with a weight of zero.
+    /// Complete rows with a weight or a frequency of zero.
     pub weightless: usize,
 }
 
@@ -23,6 +23,11 @@ impl Dropped {
     }
 
     pub fn note(&self) -> Option<String> {
+        self.note_naming("weight")
+    }
+
+    /// `zero` is what the weightless rows have none of.
+    pub fn note_naming(&self, zero: &str) -> Option<String> {
         let mut parts = Vec::new();
         if self.count > 0 {
             let rows = counted(self.count, "row");
@@ -31,7 +36,7 @@ impl Dropped {
         }
         if self.weightless > 0 {
             let rows = counted(self.weightless, "row");
-            parts.push(format!("{rows} with a weight of zero"));
+            parts.push(format!("{rows} with a {zero} of zero"));
         }
         (!parts.is_empty()).then(|| format!("Left out {}.", parts.join(", and ")))
     }

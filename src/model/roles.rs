@@ -67,6 +67,15 @@ impl Roles {
         }
     }
 
+    /// Tells of the rows that were left out, and of which role was zero in them.
+    pub fn note_on(&self, dropped: &Dropped) -> Option<String> {
+        dropped.note_naming(match (&self.freq, &self.weights) {
+            (None, _) => "weight",
+            (Some(_), Some(Weights::Given(_))) => "weight or a frequency",
+            (Some(_), _) => "frequency",
+        })
+    }
+
     /// Adds what a fit reads of each row.
     pub fn add_variables_to<'a>(&'a self, structure: &mut Structure<'a>) {
         structure.others.extend(self.weight_variables());

@@ -75,7 +75,7 @@ impl Fit {
 
     pub fn notes(&self, context: &Context) -> Result<Vec<String>> {
         let table = self.coefficient_table();
-        let mut notes: Vec<String> = self.statistics.dropped.note().into_iter().collect();
+        let mut notes = Vec::from_iter(self.spec.roles.note_on(&self.statistics.dropped));
         notes.extend(self.formula().notes.iter().cloned());
         notes.extend(table.iter().flat_map(|table| table.aliasing_notes()));
         notes.extend(self.role_notes());

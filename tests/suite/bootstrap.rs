@@ -52,6 +52,27 @@ fn frequencies_are_drawn_as_the_expanded_table_is() {
 }
 
 #[test]
+fn beside_frequencies_a_column_must_heed_them() {
+    let mut desk = Desk::after(
+        "use table(x=normal(20)); derive y = x + normal(), f = 2
+         expanded = stack(head(20)); m = ols y ~ x, freq=f",
+    );
+    for part in ["mean(x)", "median(x)", "cor(x, y)", "sd(m.resid)"] {
+        let refusal = desk.refusal(&format!("bootstrap [m.r2, {part}]"));
+        assert_mentions(&refusal, &["counts each row once"]);
+    }
+    desk.agree(
+        "bootstrap([m.r2, sum(f * x) / sum(f)]).se",
+        "bootstrap([ols(y ~ x).r2, mean(x)], data=expanded).se",
+        2.0 * CHANCE,
+    );
+    assert!(desk.number("bootstrap([m.r2, max(x)], draws=100).se[2]") > 0.0);
+    assert!(desk.number("bootstrap(cv(m, seed=1).mse, draws=5).se") > 0.0);
+    let words = desk.words("bootstrap ols(y ~ x, freq=f * (row() > 1)), draws=20");
+    assert_mentions(&words, &["1 row with a frequency of zero"]);
+}
+
+#[test]
 fn clusters_are_drawn_whole() {
     let mut desk = Desk::after(
         "use table(id=seq(1, 50), x=normal(50)); derive y = x + normal()

@@ -416,3 +416,116 @@ fn correct_models_seldom_fail() {
         assert!(share < MOST_FALSE_ALARMS, "{model} on {rows} rows: {share}");
     }
 }
+
+/// R: MASS::Animals, of Rousseeuw and Leroy (1987).
+const ANIMALS: &str = "use table(
+    body=[1.35, 465, 36.33, 27.66, 1.04, 11700, 2547, 187.1, 521, 10, 3.3, 529, 207, 62, 6654, 9400,
+          6.8, 35, 0.12, 0.023, 2.5, 55.5, 100, 52.16, 0.28, 87000, 0.122, 192],
+    brain=[8.1, 423, 119.5, 115, 5.5, 50, 4603, 419, 655, 115, 25.6, 680, 406, 1320, 5712, 70, 179,
+           56, 1, 0.4, 12.1, 175, 157, 440, 1.9, 154.5, 3, 180])";
+
+#[test]
+fn a_long_tailed_predictor_gets_its_logarithm() {
+    let both = ["log(brain) ~ . - body + log(body)"];
+    assert_mended(ANIMALS, "brain ~ body", "linearity", &both);
+    let mut desk = Desk::after(ANIMALS);
+    assert_eq!(failed(&mut desk, "check(log(brain) ~ body)"), ["influence"]);
+    let words = ["row 26 decides the slope of body", "- body + log(body)"];
+    assert_mentions(&desk.words("found"), &words);
+}
+
+#[test]
+fn the_outlier_is_that_of_the_model_as_fitted() {
+    let mut desk = Desk::after(&format!("{ANIMALS}\nm = brain ~ body"));
+    let largest = "max(influence(m).student_resid)";
+    desk.agree("check(m).tests[\"influence\"].statistic", largest, 1e-9);
+    assert_mentions(&desk.words("check m"), &["5.75 in row 15", "the curve"]);
+    let setup = format!(
+        "{}\nderive y = z^2 + e / 4 + 6 * (row() == 7)",
+        columns(200)
+    );
+    let report = Desk::after(&setup).words("check y ~ z");
+    assert_mentions(&report, &["row 7 distorts", "figures are of the fit with"]);
+}
+
+#[test]
+fn outliers_among_irregular_residuals_are_named_and_do_not_pass() {
+    let mut desk = Desk::after(
+        "use table(x=seq(1, 200))
+         derive y = x + sin(7 * x) + 9 * (x == 50) + 8 * (x == 90) + 6 * (x % 60 == 0)",
+    );
+    assert_mentions(
+        &desk.words("c = check y ~ x; c"),
+        &["in row 50", "in row 90"],
+    );
+    assert_eq!(desk.json("c.tests[\"influence\"].ok"), "null");
+}
+
+#[test]
+fn an_empty_cell_is_named_and_no_term_is_dropped_from_under_its_interaction() {
+    let table = format!("{}\nderive a = C(g), b = C(u > 3), y = x + e", columns(200));
+    let setup = format!("{table}\nfilter g != 2 or u <= 3");
+    let words = ["a:b has an empty cell", "a = 2 and b = true"];
+    assert_mended(&setup, "y ~ a * b", "collinearity", &words);
+    let setup = format!("{table}, twin = x + normal() / 20");
+    assert_mended(&setup, "y ~ x * z + twin", "collinearity", &["- twin"]);
+}
+
+#[test]
+fn what_was_not_tested_is_not_said_to_pass() {
+    let mut desk = Desk::after(&columns(40));
+    let report = desk.words("m = logit(I(x > 0) ~ x); check m");
+    assert_mentions(&report, &["No test could be run. Separation"]);
+    assert_eq!(desk.json("check(m).ok"), "null");
+    assert_omits(&desk.words("influence m"), &["The 0 of", "leverage"]);
+    let report = desk.words("check logit(I(e > 0 or g == 1) ~ x + C(g))");
+    assert_mentions(&report, &["Separation: the outcome of 10 rows"]);
+    assert_omits(&desk.words("check e ~ 1"), &["inflation"]);
+    assert_fits_screen(&desk.text("check ols(e ~ x, weights=u)"));
+}
+
+#[test]
+fn a_season_that_grows_with_the_trend_is_mended_by_a_logarithm() {
+    let mut desk = Desk::after(
+        "use table(t=seq(1, 144))
+         derive y = exp(t / 100 + sin(t * 0.5236) / 6 + normal() / 15)",
+    );
+    for model in [
+        "y ~ t + I(t^2)",
+        "ols(y ~ t + I(t^2), se=hac, lags=36, order=t)",
+    ] {
+        let report = desk.words(&format!("check({model}, order=t)"));
+        assert_mentions(&report, &["where t is high", "log(y) ~ ."]);
+    }
+}
+
+#[test]
+fn correlated_errors_seldom_pass_for_unequal_variance() {
+    for errors in [
+        "e + lag(e) + lag(e, 2) + lag(e, 3)",
+        "e + lag(e, 12) + lag(e, 24)",
+    ] {
+        let setup = format!("{}\nderive t = row(), y = x + {errors}", columns(150));
+        let fails = "fill(not c.tests[\"variance\"].ok, false)";
+        let share = share(200, &setup, "check(y ~ x + t, order=t)", fails);
+        assert!(share < MOST_FALSE_ALARMS, "{errors}: {share}");
+    }
+}
+
+#[test]
+fn nothing_waits_on_a_fault_that_the_errors_allow_for() {
+    let setup = format!("{}\nderive y = x + e * u^3", columns(400));
+    let report = Desk::after(&setup).words("check ols(y ~ x + u, se=hc3)");
+    assert_mentions(&report, &["the unequal variance can bring about"]);
+    assert_omits(&report, &["judged yet"]);
+}
+
+#[test]
+fn influence_tells_the_leading_rows_from_those_that_are_only_marked() {
+    let mut desk = Desk::after(
+        "use table(k=seq(1, 31))
+         derive x = ifelse(k == 31, 60, k), y = x + (k < 31) * ((k % 4 < 2) - 0.5) * (-1)^(k > 15)",
+    );
+    let words = desk.words("influence y ~ x");
+    assert_mentions(&words, &["The 5 of 31 rows", "then 1 marked row"]);
+}

@@ -272,3 +272,11 @@ fn latex_is_ascii_and_comes_in_pieces_that_fit_a_page() {
     desk.text(r#"save filter(Age < 0), "empty.tex""#);
     assert_mentions(&desk.read("empty.tex"), &["Income", r"\bottomrule"]);
 }
+
+#[test]
+fn a_loaded_models_overlap_with_the_test_rows_is_said_to_be_unknown() {
+    let mut desk =
+        Desk::after("load auto; save ols(mpg ~ weight), \"m.rgsm\"; m = load \"m.rgsm\"");
+    let words = desk.words("compare m, ols(mpg ~ year), test=head(10)");
+    assert_mentions(&words, &["cannot be checked for m."]);
+}

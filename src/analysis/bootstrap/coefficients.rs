@@ -66,7 +66,7 @@ pub fn of_model(
         original.counterparts_in(&refit)
     })?;
     let coefficients = coefficients_of(fit)?;
-    let dropped = fit.statistics.dropped.note();
+    let dropped = fit.spec.roles.note_on(&fit.statistics.dropped);
     Ok(Bootstrap {
         subject: procedure.call(&procedure.formula.text),
         labels: fit.recipe().labels[slots.clone()].to_vec(),

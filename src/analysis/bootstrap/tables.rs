@@ -8,7 +8,7 @@ use crate::formula::Variable;
 use crate::model::Fit;
 use crate::numeric::columns::Picks;
 use crate::numeric::random::Random;
-use crate::numeric::stats::range;
+use crate::numeric::stats::{argmin, range};
 use crate::resample::Population;
 use crate::table::{Rows, Table, Vector};
 use std::sync::Arc;
@@ -106,12 +106,44 @@ impl TableSampler {
         self.at(positions.into_iter().map(|position| position as usize))
     }
 
+    /// The column of counts, if a draw changes those in place of copying rows.
+    pub fn frequency_column(&self) -> Option<&str> {
+        self.frequency_column.as_deref()
+    }
+
+    /// The same observations, in tables where one row has so many copies that it outweighs the rest
+    /// unless `column` is heeded. The copies count nothing, but for one that takes over an
+    /// observation if the count `may_be_split`.
+    pub fn restatements(&self, column: &str, may_be_split: bool) -> Result<Vec<TableDraw>> {
+        let rows = &self.population.rows;
+        let counted: Vec<_> = (0..rows.len()).map(|at| (at, rows.frequency(at))).collect();
+        let commonest = argmin(counted.iter().map(|(_, count)| -count)).unwrap_or(0);
+        let restated = |position: usize| {
+            let moved = f64::from(may_be_split && rows.frequency(position) >= 2.0);
+            let mut counted = counted.clone();
+            counted[position].1 -= moved;
+            counted.push((position, moved));
+            counted.extend(std::iter::repeat_n((position, 0.0), rows.len()));
+            self.with_counts(column, &counted)
+        };
+        [0, commonest, rows.len() - 1]
+            .map(restated)
+            .into_iter()
+            .collect()
+    }
+
+    fn with_counts(&self, column: &str, counted: &[(usize, f64)]) -> Result<TableDraw> {
+        let mut draw = self.at(counted.iter().map(|(position, _)| *position))?;
+        draw.replace_column(column, |_| Vector::numbers(counted.iter().map(|it| it.1)))?;
+        Ok(draw)
+    }
+
     pub fn draw(&self, random: &mut Random) -> Result<TableDraw> {
         let counts = self.population.counts(random);
         if let Some(name) = &self.frequency_column {
-            let mut draw = self.undrawn()?;
-            draw.replace_column(name, |_| Vector::numbers(counts.iter().copied()))?;
-            return Ok(draw);
+            let drawn = counts.into_iter().enumerate();
+            let drawn: Vec<_> = drawn.filter(|(_, count)| *count > 0.0).collect();
+            return self.with_counts(name, &drawn);
         }
         let copies = self.copies(&counts);
         let mut draw = self.at(copies.iter().map(|copy| copy.position))?;

@@ -46,12 +46,11 @@ impl<'a> Diagnosis<'a> {
             variance: None,
         };
         diagnosis.find_curve(read)?;
-        diagnosis.autocorrelation = diagnosis.timeline()?.search(diagnosis.clean());
+        let timeline = diagnosis.timeline()?;
+        diagnosis.autocorrelation = timeline.search(diagnosis.clean());
         if diagnosis.model.has_normal_errors() {
-            let correlation = diagnosis
-                .serial_fault()
-                .map_or(0.0, |found| found.correlation);
-            diagnosis.variance = variance::search(diagnosis.clean(), correlation)?;
+            let serial = diagnosis.serial_fault().map(|found| (&timeline, found));
+            diagnosis.variance = variance::search(diagnosis.clean(), serial)?;
         }
         Ok(diagnosis)
     }

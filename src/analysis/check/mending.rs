@@ -1,7 +1,8 @@
 //! The choice of a formula that follows a curve, made by fitting the likely ones.
 
-use super::axes::Source;
+use super::axes::{Axis, Source};
 use super::curvature::{self, Curve, Errors};
+use super::evidence::THRESHOLD;
 use super::probes::Place;
 use super::residuals::{Residuals, if_possible};
 use crate::error::Result;
@@ -83,7 +84,47 @@ fn changes(model: &Residuals, place: &Place) -> Vec<String> {
         changes.push("~ . + 1".into());
     }
     changes.extend(change_of_response(model, "log"));
+    changes.extend(power_law(model, place));
     changes
+}
+
+/// The logarithms of the response and of predictors together, of which neither may help alone.
+fn power_law(model: &Residuals, place: &Place) -> Option<String> {
+    let mut change = change_of_response(model, "log")?;
+    let is_concerned = |axis: &&Axis| match place {
+        Place::Along(Source::Fit) => true,
+        Place::Along(source) => axis.source == *source,
+        Place::Between(..) => false,
+    };
+    let formula = model.fit.formula();
+    let axes = model.predictors.iter().filter(is_concerned);
+    let edits: Vec<String> = axes.filter_map(|axis| to_logarithm(model, axis)).collect();
+    // Two edits of one product would undo each other.
+    let has_products = formula.terms.iter().any(|term| term.len() > 1);
+    if edits.is_empty() || (has_products && edits.len() > 1) {
+        return None;
+    }
+    change.extend(edits);
+    Some(change)
+}
+
+/// " - x + log(x)", for a positive predictor that is a plain column.
+pub fn to_logarithm(model: &Residuals, axis: &Axis) -> Option<String> {
+    let formula = model.fit.formula();
+    let variables = axis.source.variables();
+    let (least, _) = range(axis.numbers()?.values());
+    let is_plain =
+        matches!(variables, [only] if formula.variables[*only].node().column_name().is_some());
+    let logarithm = format!("log({})", axis.source.label());
+    (is_plain && least > 0.0).then(|| replacing(formula, variables, &logarithm))
+}
+
+/// Whether the change makes the rows so much likelier that chance would do so less often than a test
+/// fails.
+pub fn fits_far_better(model: &Residuals, change: &str, read: &mut ReadFormula) -> Result<bool> {
+    let needed = criterion(model, &model.fit) + 2.0 * THRESHOLD.ln();
+    let fit = fit_changed(model, change, read)?;
+    Ok(fit.is_some_and(|fit| criterion(model, &fit) < needed))
 }
 
 fn changes_along(model: &Residuals, source: &Source) -> Vec<String> {
@@ -99,12 +140,13 @@ fn changes_along(model: &Residuals, source: &Source) -> Vec<String> {
         replacements.insert(0, column.span.text().to_owned());
     }
     for replacement in replacements {
-        changes.push(replacing(formula, source.variables(), &replacement));
+        let edits = replacing(formula, source.variables(), &replacement);
+        changes.push(format!("~ .{edits}"));
     }
     changes
 }
 
-/// The change that puts `replacement` for these variables in every term.
+/// The edits that put `replacement` for these variables in every term.
 fn replacing(formula: &Formula, variables: &[usize], replacement: &str) -> String {
     let mut removed = String::new();
     let mut added = String::new();
@@ -122,7 +164,7 @@ fn replacing(formula: &Formula, variables: &[usize], replacement: &str) -> Strin
             added += &format!(" + {}", parts.join(":"));
         }
     }
-    format!("~ .{removed}{added}")
+    removed + &added
 }
 
 /// A curve along the fit belongs to the response, to an offset, or to several predictors at once.

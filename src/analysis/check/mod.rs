@@ -7,6 +7,7 @@
 mod added;
 mod assumptions;
 mod axes;
+mod cells;
 mod clusters;
 mod curvature;
 mod diagnosis;

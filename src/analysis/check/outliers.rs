@@ -1,7 +1,7 @@
 //! The row that fits the others worst, and the row that alone decides a slope.
 
-use super::axes::{Axis, Numbers, Scale};
-use super::evidence::bonferroni;
+use super::axes::{Axis, Numbers, Scale, highest};
+use super::evidence::{SUGGESTIVE, bonferroni};
 use super::residuals::Residuals;
 use crate::numeric::distributions::t_two_sided;
 use crate::numeric::normality::Test;
@@ -82,14 +82,7 @@ pub fn suspect(model: &Residuals) -> Option<Suspect> {
     if !model.can_test() && isolated.is_none() {
         return None;
     }
-    let pull = |row: usize| {
-        let leverage = model.leverages[row];
-        if leverage < 1.0 {
-            leverage / (1.0 - leverage)
-        } else {
-            0.0
-        }
-    };
+    let pull = |row: usize| pull(model.leverages[row]);
     let total_pull = sum_by(model.rows(), &|row| model.counts[row] * pull(row));
     let price =
         |row: usize| 2.0 / (model.n.recip() + pull(row) / total_pull.max(f64::MIN_POSITIVE));
@@ -104,6 +97,17 @@ pub fn suspect(model: &Residuals) -> Option<Suspect> {
     } else {
         Test::UNAVAILABLE
     };
+    Some(Suspect {
+        position,
+        row: model.row_number(position),
+        test,
+        leverage: model.leverages[position],
+        cooks: cooks(model, position),
+        isolation,
+    })
+}
+
+pub fn cooks(model: &Residuals, position: usize) -> f64 {
     let leverage = model.leverages[position];
     let scale = if model.has_known_dispersion() {
         model.dispersion().max(1.0)
@@ -111,14 +115,35 @@ pub fn suspect(model: &Residuals) -> Option<Suspect> {
         model.dispersion()
     };
     let square = model.pearson[position].powi(2) / (scale * (1.0 - leverage));
-    Some(Suspect {
-        position,
-        row: model.sample().rows.id(position) + 1,
-        test,
-        leverage,
-        cooks: square * pull(position) / model.bread().rank().max(1) as f64,
-        isolation,
-    })
+    square * pull(leverage) / model.bread().rank().max(1) as f64
+}
+
+fn pull(leverage: f64) -> f64 {
+    if leverage < 1.0 {
+        leverage / (1.0 - leverage)
+    } else {
+        0.0
+    }
+}
+
+/// The worst row and the next few that `influence` would mark as outliers, each with its studentised
+/// residual.
+pub fn outlying_rows(model: &Residuals, worst: &Suspect) -> Vec<(usize, f64)> {
+    let others: Vec<usize> = (0..model.rows())
+        .filter(|&at| at != worst.position)
+        .collect();
+    let sizes: Vec<f64> = others
+        .iter()
+        .map(|&at| studentised(model, at).abs())
+        .collect();
+    let mut rows = vec![(worst.row, worst.test.statistic)];
+    for position in highest(others, &sizes, MOST_ROWS - 1) {
+        let t = studentised(model, position);
+        if bonferroni(tail(model, t), model.n) < SUGGESTIVE {
+            rows.push((model.row_number(position), t));
+        }
+    }
+    rows
 }
 
 /// Tail probabilities are slow, so only the largest residual and the largest shift of the fit have

@@ -1,12 +1,14 @@
 //! The statement to try after a failed assumption. Each runs as printed and keeps the model's
 //! options, and carries the remedies for a curve and for wild rows, on which it was chosen.
 
-use super::axes::Source;
+use super::axes::{Numbers, Source};
 use super::clusters::Clusters;
 use super::curvature::{self, Errors};
 use super::diagnosis::Diagnosis;
 use super::distribution::Normality;
-use super::mending::{ReadFormula, best_fit, change_of_response, fit_changed};
+use super::mending::{
+    ReadFormula, best_fit, change_of_response, fit_changed, fits_far_better, to_logarithm,
+};
 use super::residuals::{Residuals, if_possible};
 use super::variance::{self, Pattern, UnequalVariance};
 use super::wild::WildRows;
@@ -16,7 +18,7 @@ use crate::error::Result;
 use crate::expr::{Nature, Node, NodeKind};
 use crate::formula::{Formula, Variable};
 use crate::model::{Fit, Purpose, StandardErrors, Weights};
-use crate::numeric::stats::argmin;
+use crate::numeric::stats::{argmin, range};
 
 /// Below this ratio of standard deviations, weights gain too little to be worth estimating.
 const WEIGHTS_PAY_FROM: f64 = 2.0;
@@ -79,7 +81,8 @@ impl Remedies<'_, '_> {
         self.with("update", &format!("~ . - {term}"))
     }
 
-    /// Drops the worst term until none overlaps.
+    /// Drops the worst term until none overlaps, but never one from under its interaction, which would
+    /// take over its columns.
     pub fn for_collinearity(&mut self, model: &Residuals) -> Result<String> {
         let mut change = "~ .".to_owned();
         let mut fit = model.fit.clone();
@@ -89,7 +92,13 @@ impl Remedies<'_, '_> {
                 break;
             };
             let formula = fit.formula();
-            change += &format!(" - {}", formula.term_as_typed(&formula.terms[worst]));
+            let is_free = |term: &usize| outermost(formula, *term) == *term;
+            let mut troubling = (0..vifs.len()).rev().filter(|&it| vifs[it] > TROUBLING_VIF);
+            let free = Some(worst)
+                .filter(is_free)
+                .or_else(|| troubling.find(is_free));
+            let term = free.unwrap_or_else(|| outermost(formula, worst));
+            change += &format!(" - {}", formula.term_as_typed(&formula.terms[term]));
             match fit_changed(model, &change, self.read)? {
                 Some(smaller) => fit = smaller,
                 None => break,
@@ -142,7 +151,7 @@ impl Remedies<'_, '_> {
         for function in ["log", "sqrt"] {
             if let Some(change) = change_of_response(clean, function)
                 && let Some(fit) = best_fit(clean, &[change], self.read)?
-                && is_sound(&Residuals::of(&fit, clean.context)?)?
+                && self.is_sound(&Residuals::of(&fit, clean.context)?)?
             {
                 return Ok(Some(self.update(Some(&fit.spec.formula), None)));
             }
@@ -187,9 +196,45 @@ impl Remedies<'_, '_> {
             });
             if let Some(fit) = if_possible(fit, clean.context)?
                 && fit.statistics.rows == clean.rows()
-                && is_sound(&Residuals::of(&fit, clean.context)?)?
+                && self.is_sound(&Residuals::of(&fit, clean.context)?)?
             {
                 return Ok(Some(format!("variance = {terms}")));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether a least-squares fit to the clean rows would pass on linearity, normality, variance and
+    /// influence. Correlated errors pass for a curve, so with them none is sought.
+    fn is_sound(&self, model: &Residuals) -> Result<bool> {
+        let correlation = self.diagnosis.serial_fault();
+        let timeline = self.diagnosis.timeline()?;
+        let serial = correlation.map(|found| (&timeline, found));
+        let is_straight = || -> Result<bool> {
+            let clusters = Clusters::of(model)?;
+            let curvature = curvature::search(model, Errors::Robust(clusters.as_ref()))?;
+            Ok(curvature.failure().is_none())
+        };
+        Ok(
+            Normality::of_residuals(model).is_none_or(|found| !found.evidence.fails())
+                && variance::search(model, serial)?.is_none_or(|found| !found.evidence.fails())
+                && (serial.is_some() || is_straight()?)
+                && WildRows::of(model, false)?.rows.is_empty(),
+        )
+    }
+
+    /// The predictor whose highest value is at this position, and the statement that takes its
+    /// logarithm, if that fits far better.
+    pub fn for_long_tail(&mut self, position: usize) -> Result<Option<(String, String)>> {
+        let model = &self.diagnosis.model;
+        for axis in &model.predictors {
+            let is_highest = |it: &Numbers| it.values()[position] == range(it.values()).1;
+            if axis.numbers().is_some_and(is_highest)
+                && let Some(change) = to_logarithm(model, axis).map(|edits| format!("~ .{edits}"))
+                && fits_far_better(model, &change, self.read)?
+            {
+                let statement = self.with("update", &change);
+                return Ok(Some((axis.source.label().to_owned(), statement)));
             }
         }
         Ok(None)
@@ -235,23 +280,22 @@ pub fn inflations(fit: &Fit, context: &Context) -> Result<(Vec<f64>, Option<usiz
     Ok((vifs, worst))
 }
 
+/// The largest term that contains this one, which may be itself.
+pub fn outermost(formula: &Formula, term: usize) -> usize {
+    let terms = &formula.terms;
+    let contains = |other: &usize| terms[term].iter().all(|it| terms[*other].contains(it));
+    let containing = (0..terms.len()).filter(contains);
+    containing
+        .max_by_key(|&other| terms[other].len())
+        .unwrap_or(term)
+}
+
 fn depends_on_position(variable: &Variable) -> bool {
     let is_positional = |node: &Node| {
         node.nature() == Nature::RowNumber || matches!(node.kind, NodeKind::Hidden { .. })
     };
     let mut inputs = variable.inputs.iter();
     inputs.any(|input| input.uses_order() || input.any(&is_positional))
-}
-
-/// Whether a least-squares fit would pass on linearity, normality, variance and influence.
-fn is_sound(model: &Residuals) -> Result<bool> {
-    let is_non_normal = Normality::of_residuals(model).is_some_and(|found| found.evidence.fails());
-    Ok(!is_non_normal
-        && variance::search(model, 0.0)?.is_none_or(|found| !found.evidence.fails())
-        && curvature::search(model, Errors::Robust(Clusters::of(model)?.as_ref()))?
-            .failure()
-            .is_none()
-        && WildRows::of(model, false)?.rows.is_empty())
 }
 
 /// As `update` takes it; `None` if there is none.

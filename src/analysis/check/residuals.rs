@@ -102,6 +102,16 @@ impl<'a> Residuals<'a> {
         self.pearson.len()
     }
 
+    /// In the table, from 1.
+    pub fn row_number(&self, position: usize) -> usize {
+        self.sample().rows.id(position) + 1
+    }
+
+    pub fn separated_rows(&self) -> usize {
+        let is_separated = self.inference().is_separated();
+        is_separated.iter().filter(|is| **is).count()
+    }
+
     pub fn df(&self) -> f64 {
         self.inference().df_resid()
     }

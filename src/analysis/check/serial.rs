@@ -29,6 +29,9 @@ pub struct Autocorrelation {
     pub most_lags: usize,
 }
 
+/// A correlation that was found, with the order in which it holds.
+pub type Serial<'a> = (&'a Timeline, &'a Autocorrelation);
+
 /// The sample's rows in order of time. Rows of one time are one step, and so are a row's copies.
 pub struct Timeline {
     step_of_row: Vec<usize>,
@@ -102,6 +105,20 @@ impl Timeline {
     pub fn first_correlation(&self, model: &Residuals) -> f64 {
         let series = self.series(model);
         dot(&series, &series[1..]) / dot(&series, &series)
+    }
+
+    /// The correlation of values about their mean with those `lag` steps before. With several
+    /// observations in a step it is taken at its highest.
+    pub fn persistence(&self, values: &[f64], counts: &[f64], lag: usize) -> f64 {
+        if self.has_ties() || counts.iter().any(|&count| count > 1.0) {
+            return 1.0;
+        }
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        let mut series = vec![0.0; self.steps];
+        for (value, &step) in values.iter().zip(&self.step_of_row) {
+            series[step] = value - mean;
+        }
+        dot(&series, &series[lag..]) / dot(&series, &series)
     }
 
     /// The strongest; `None` where the series is too short.

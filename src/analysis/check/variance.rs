@@ -6,6 +6,7 @@
 use super::axes::{Axis, Levels, Numbers, Scale, Source, roughest};
 use super::evidence::{Evidence, bonferroni, without_skew};
 use super::residuals::Residuals;
+use super::serial::Serial;
 use crate::error::Result;
 use crate::numeric::columns::in_parallel;
 use crate::numeric::distributions::t_two_sided;
@@ -61,6 +62,8 @@ struct Contrast {
     /// The observations in which it is above its mean, and their sizes' excess.
     count_above: f64,
     excess_above: f64,
+    /// Its own correlation at the lag where the errors have one; 1 where that is not worked out.
+    persistence: f64,
 }
 
 impl Sizes {
@@ -86,18 +89,18 @@ impl Sizes {
         }
     }
 
-    fn along(&self, numbers: &Numbers) -> Vec<Contrast> {
+    fn along(&self, numbers: &Numbers, serial: Option<Serial>) -> Vec<Contrast> {
         let rows = 0..self.counts.len();
         let mut values: Vec<f64> = rows.map(|row| numbers.bounded(row)).collect();
-        let fan = self.contrast(Pattern::Fan, &values);
+        let fan = self.contrast(Pattern::Fan, &values, serial);
         let centre = dot(&values, &self.counts) / self.n;
         for value in &mut values {
             *value = (*value - centre).powi(2);
         }
-        vec![fan, self.contrast(Pattern::BowTie, &values)]
+        vec![fan, self.contrast(Pattern::BowTie, &values, serial)]
     }
 
-    fn contrast(&self, pattern: Pattern, values: &[f64]) -> Contrast {
+    fn contrast(&self, pattern: Pattern, values: &[f64], serial: Option<Serial>) -> Contrast {
         let centre = dot(values, &self.counts) / self.n;
         let mut sums = Contrast {
             pattern,
@@ -106,6 +109,9 @@ impl Sizes {
             product: dot(values, &self.excesses),
             count_above: 0.0,
             excess_above: 0.0,
+            persistence: serial.map_or(1.0, |(timeline, found)| {
+                timeline.persistence(values, &self.counts, found.lag)
+            }),
         };
         for ((value, count), excess) in values.iter().zip(&self.counts).zip(&self.excesses) {
             let centred = value - centre;
@@ -140,6 +146,7 @@ impl Sizes {
                 product: excess,
                 count_above: count,
                 excess_above: excess,
+                persistence: 1.0,
             });
         }
         contrasts
@@ -161,8 +168,9 @@ impl Sizes {
 }
 
 /// The strongest pattern; `None` where there is nothing to test. Errors that are correlated with
-/// their neighbours have sizes that are too, which the test allows for.
-pub fn search(model: &Residuals, autocorrelation: f64) -> Result<Option<UnequalVariance>> {
+/// their neighbours have sizes that are too, which the test allows for as far as its regressor
+/// persists as well (Bartlett 1935).
+pub fn search(model: &Residuals, serial: Option<Serial>) -> Result<Option<UnequalVariance>> {
     if !model.can_test() {
         return Ok(None);
     }
@@ -180,7 +188,7 @@ pub fn search(model: &Residuals, autocorrelation: f64) -> Result<Option<UnequalV
     let mut numeric = roughest(&model.predictors, excesses, counts, model.shortlist())?;
     numeric.extend(roughest(&others, excesses, counts, others.len())?);
     let mut found = in_parallel(&numeric, |&(source, numbers)| {
-        Ok((source, sizes.along(numbers)))
+        Ok((source, sizes.along(numbers, serial)))
     })?;
     let mut tried = 0;
     for axis in model.predictors.iter().chain(&others) {
@@ -193,12 +201,13 @@ pub fn search(model: &Residuals, autocorrelation: f64) -> Result<Option<UnequalV
             }
         }
     }
-    let overlap = autocorrelation.powi(2);
-    let dilution = ((1.0 - overlap).max(0.0) / (1.0 + overlap)).sqrt();
+    let of_sizes = serial.map_or(0.0, |(_, found)| found.correlation.powi(2));
     let df = model.df().min(sizes.n - 2.0);
     let mut patterns = Vec::new();
     for (source, contrasts) in found {
         for contrast in contrasts {
+            let overlap = of_sizes * contrast.persistence.max(0.0);
+            let dilution = ((1.0 - overlap).max(0.0) / (1.0 + overlap)).sqrt();
             let statistic = dilution * sizes.t(&contrast);
             let p = bonferroni(t_two_sided(statistic, df), tried as f64);
             let ratio = sizes.ratio(&contrast);

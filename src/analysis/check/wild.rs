@@ -99,7 +99,7 @@ pub fn is_irregular(model: &Residuals) -> Result<bool> {
     if Normality::of_standardised(model).is_some_and(|found| found.evidence.fails()) {
         return Ok(true);
     }
-    let evidence = variance::search(model, 0.0)?.map(|found| found.evidence);
+    let evidence = variance::search(model, None)?.map(|found| found.evidence);
     Ok(evidence.is_some_and(|found| found.matters && found.test.p < HINT_OF_UNEQUAL_VARIANCE))
 }
 

@@ -109,7 +109,7 @@ impl Importance {
     }
 
     fn notes(&self, fit: &Fit) -> Vec<String> {
-        let mut notes: Vec<String> = fit.statistics.dropped.note().into_iter().collect();
+        let mut notes = Vec::from_iter(fit.spec.roles.note_on(&fit.statistics.dropped));
         let unknown = self.predictors.iter().filter(|it| it.rise.mean.is_nan());
         let unknown: Vec<&String> = unknown.map(|predictor| &predictor.name).collect();
         if !unknown.is_empty() {

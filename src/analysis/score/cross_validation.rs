@@ -95,7 +95,7 @@ impl CrossValidation {
     }
 
     fn notes(&self, fit: &Fit) -> Vec<String> {
-        let mut notes: Vec<String> = fit.statistics.dropped.note().into_iter().collect();
+        let mut notes = Vec::from_iter(fit.spec.roles.note_on(&fit.statistics.dropped));
         if fit.provenance.procedure.is_some() {
             notes.push("The whole search was repeated in each fold.".into());
         } else if fit.provenance.is_selected {

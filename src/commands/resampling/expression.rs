@@ -75,6 +75,7 @@ impl Statistic {
         self.require_summary(&estimates, &source.table)?;
         let sampler = self.sampler(&source, cluster, &estimates)?;
         self.require_any_order(&sampler, &estimates, session)?;
+        self.require_counts_heeded(&sampler, &estimates)?;
         let context = self.repeatable.context();
         let draws = Draws::make(settings, estimates.values.len(), context, |random| {
             let evaluation = self.on_draw(sampler.draw(random)?, random.clone())?;
@@ -204,6 +205,25 @@ impl Statistic {
                 self.text;
                 "for many series, derive the lags as columns first, and give the series' name as \
                  cluster=");
+        }
+        Ok(())
+    }
+
+    /// Under `freq=` a draw has other counts, which a plain `mean(x)` would not notice.
+    fn require_counts_heeded(&self, sampler: &TableSampler, estimates: &Numbers) -> Result<()> {
+        let Some(freq) = sampler.frequency_column() else {
+            return Ok(());
+        };
+        let agrees = |draw| self.gives(self.on_draw(draw, Random::new(self.seed)), estimates);
+        // Folds go by the rows' places, so splitting a count would change them too.
+        let ignores_places = agrees(sampler.shuffled(&mut Random::new(self.seed))?)?;
+        for restatement in sampler.restatements(freq, ignores_places)? {
+            if !agrees(restatement)? {
+                refuse!("part of {} counts each row once, but the model counts it {freq} times",
+                    self.text;
+                    "weight that part by the counts, as in sum({freq} * x) / sum({freq}), or \
+                     bootstrap it apart from the model");
+            }
         }
         Ok(())
     }

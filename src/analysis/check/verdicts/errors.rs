@@ -1,10 +1,8 @@
-//! The verdicts on the errors: their shape, dispersion, independence and variance.
+//! The verdicts on the errors: their dispersion, independence and variance.
 
 use crate::analysis::check::clusters::Clusters;
 use crate::analysis::check::diagnosis::Diagnosis;
-use crate::analysis::check::distribution::{
-    self, MARKED_SKEW, NORMAL_KURTOSIS, Normality, is_lopsided,
-};
+use crate::analysis::check::distribution;
 use crate::analysis::check::evidence::Evidence;
 use crate::analysis::check::finding::Finding;
 use crate::analysis::check::remedies::Remedies;
@@ -22,7 +20,7 @@ fn errors<'a>(diagnosis: &'a Diagnosis) -> &'a CovarianceKind {
 }
 
 /// "The HC3 standard errors"; `None` for classic ones.
-fn own_errors(diagnosis: &Diagnosis) -> Option<String> {
+pub fn own_errors(diagnosis: &Diagnosis) -> Option<String> {
     let kind = match errors(diagnosis) {
         CovarianceKind::Classic => return None,
         CovarianceKind::Clustered { .. } => "clustered".to_owned(),
@@ -34,70 +32,15 @@ fn own_errors(diagnosis: &Diagnosis) -> Option<String> {
     Some(format!("The {kind} standard errors"))
 }
 
-/// The test is of the model's own residuals, but a failure must outlast the other faults.
-pub fn normality(remedies: &mut Remedies) -> Result<Finding> {
-    let diagnosis = remedies.diagnosis;
-    let Some(Normality { evidence, shape }) = Normality::of_residuals(&diagnosis.model) else {
-        return Ok(Finding::too_few_residuals());
-    };
-    let skew = trimmed(shape.skew, 2);
-    let moments = format!(
-        "a skew of {skew} and a kurtosis of {}",
-        trimmed(shape.kurtosis, 3)
-    );
-    if !evidence.fails() {
-        return Ok(Finding::passed(&evidence, "non-normal errors", &moments));
-    }
-    let transformation = remedies.for_shape()?;
-    if let Some(cause) = other_cause_of_shape(diagnosis, transformation.is_some()) {
-        return Ok(Finding::deferred(&evidence, cause));
-    }
-    if !persists(diagnosis) {
-        let text = "The standardised residuals pass, though the raw ones do not.";
-        let verdict = "no evidence of non-normal errors, given the leverages";
-        return Ok(Finding::tested(&evidence, Some(true), verdict, text));
-    }
-    let verdict = if shape.skew.abs() > MARKED_SKEW {
-        "the residuals are skewed"
-    } else if shape.kurtosis > NORMAL_KURTOSIS {
-        "the residuals have heavy tails"
-    } else {
-        "the residuals have short tails"
-    };
-    let mut text = format!(
-        "They have {moments}, where normal errors have 0 and 3, so prediction intervals are \
-         unreliable."
-    );
-    let variance = diagnosis.variance.as_ref();
-    if variance.is_some_and(|found| found.evidence.is_suggestive() && !found.evidence.fails()) {
-        text += " Unequal variance can cause that, and its test below shows a sign of it.";
-    }
-    if transformation.is_none() {
-        text += " No transformation mends it, but the bootstrap's intervals for the coefficients \
-                 do not assume normal errors.";
-    }
-    let advice = transformation.unwrap_or_else(|| remedies.on("bootstrap"));
-    Ok(Finding::tested(&evidence, Some(false), verdict, &text).advising(advice))
-}
-
-fn persists(diagnosis: &Diagnosis) -> bool {
-    Normality::of_standardised(diagnosis.clean()).is_some_and(|found| found.evidence.fails())
-}
-
-fn other_cause_of_shape(diagnosis: &Diagnosis, is_transformable: bool) -> Option<&'static str> {
-    let persists = persists(diagnosis);
-    let is_correlated = diagnosis.serial_fault().is_some();
-    if diagnosis.is_still_curved() || (diagnosis.mending.is_some() && !persists) {
-        Some("the curve")
-    } else if !diagnosis.wild.rows.is_empty() && !persists {
-        Some("the outlier under Influence")
-    } else if persists && is_transformable && is_lopsided(diagnosis.clean()) {
-        None
-    } else if diagnosis.variance_fault().is_some() {
-        Some("the unequal variance")
-    } else {
-        is_correlated.then_some("the correlation")
-    }
+/// Whether the model's standard errors do.
+pub fn allows_for(diagnosis: &Diagnosis, found: &Autocorrelation) -> Result<bool> {
+    Ok(
+        match (errors(diagnosis), Clusters::of(diagnosis.clean())?) {
+            (CovarianceKind::Hac { lags }, _) => *lags >= found.lag,
+            (_, Some(clusters)) => diagnosis.timeline()?.keeps_within(&clusters, found.lag),
+            _ => false,
+        },
+    )
 }
 
 pub fn dispersion(remedies: &Remedies) -> Finding {
@@ -164,11 +107,7 @@ pub fn independence(remedies: &Remedies) -> Result<Finding> {
         };
         return Ok(Finding::passed(evidence, &fault, &size));
     }
-    let is_allowed_for = match (errors(diagnosis), Clusters::of(diagnosis.clean())?) {
-        (CovarianceKind::Hac { lags }, _) => *lags >= found.lag,
-        (_, Some(clusters)) => diagnosis.timeline()?.keeps_within(&clusters, found.lag),
-        _ => false,
-    };
+    let is_allowed_for = allows_for(diagnosis, found)?;
     let fact = format!(
         "In the order of {}, the residuals have {size}.",
         order.typed
@@ -227,16 +166,12 @@ pub fn constant_variance(remedies: &mut Remedies) -> Result<Finding> {
     let source = found.source.label();
     let has_weights = model.sample().precisions.is_some();
     if !evidence.fails() {
-        let fault = if has_weights {
-            "more than the weights allow for"
-        } else {
-            "unequal variance"
-        };
-        return Ok(Finding::passed(
-            evidence,
-            fault,
-            &format!("a change with {source}"),
-        ));
+        let nearest = format!("a change with {source}");
+        let mut finding = Finding::passed(evidence, "unequal variance", &nearest);
+        if has_weights {
+            finding.text += " The test is of the weighted residuals.";
+        }
+        return Ok(finding);
     }
     let residuals = if has_weights {
         "weighted residuals"
@@ -247,7 +182,13 @@ pub fn constant_variance(remedies: &mut Remedies) -> Result<Finding> {
         "The {residuals}' standard deviation is {}.",
         comparison(found)
     );
-    if let Some(finding) = excused(diagnosis, evidence, &fact, own_errors(diagnosis)) {
+    if let Some(mut finding) = excused(diagnosis, evidence, &fact, own_errors(diagnosis)) {
+        if finding.ok.is_some()
+            && let Some(transformation) = remedies.for_shape()?
+        {
+            finding.text += " The change below would mend the prediction intervals too.";
+            finding.advice = Some(transformation);
+        }
         return Ok(finding);
     }
     let verdict = format!("the variance changes with {source}");

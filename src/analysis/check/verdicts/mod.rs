@@ -2,7 +2,11 @@
 //! consequences, so that none can contradict another.
 
 mod errors;
+mod rows;
+mod shape;
 mod structure;
 
-pub use errors::{constant_variance, dispersion, independence, normality};
-pub use structure::{collinearity, influence, linearity};
+pub use errors::{constant_variance, dispersion, independence};
+pub use rows::influence;
+pub use shape::normality;
+pub use structure::{collinearity, linearity};

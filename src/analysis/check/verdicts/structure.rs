@@ -1,22 +1,18 @@
-//! The verdicts on the model's terms and rows.
+//! The verdicts on the model's terms.
 
 use crate::analysis::check::axes::Source;
+use crate::analysis::check::cells::empty_cell;
 use crate::analysis::check::curvature::Curvature;
-use crate::analysis::check::evidence::{Evidence, THRESHOLD, bonferroni};
+use crate::analysis::check::evidence::{THRESHOLD, bonferroni};
 use crate::analysis::check::finding::Finding;
-use crate::analysis::check::outliers::{Isolation, Suspect};
 use crate::analysis::check::probes::Place;
-use crate::analysis::check::remedies::{Remedies, inflations};
+use crate::analysis::check::remedies::{Remedies, inflations, outermost};
 use crate::analysis::check::residuals::Residuals;
-use crate::analysis::check::wild::Effect;
 use crate::analysis::collinearity::TROUBLING_VIF;
 use crate::error::Result;
 use crate::numeric::distributions::f_tail;
 use crate::numeric::normality::Test;
 use crate::words::{listed, percent, trimmed};
-
-/// By Cook's own rule, a row at this distance moves the estimates to the edge of their 50% region.
-const NOTABLE_COOKS: f64 = 1.0;
 
 pub fn linearity(remedies: &Remedies) -> Finding {
     let diagnosis = remedies.diagnosis;
@@ -92,8 +88,34 @@ pub fn collinearity(remedies: &mut Remedies) -> Result<Finding> {
         },
         ..Finding::untested(Some(ok), verdict, text)
     };
+    if vifs.len() < 2 && largest.is_finite() {
+        let text = "It takes two terms to overlap.".to_owned();
+        return Ok(measured(true, "nothing to test", text));
+    }
+    if largest.is_infinite()
+        && let Some(cell) = empty_cell(model)
+    {
+        let typed = |term: usize| formula.term_as_typed(&formula.terms[term]);
+        let verdict = format!("{} has an empty cell", typed(cell.term));
+        let text = format!(
+            "No row has {}, so not every coefficient can be estimated. Merge levels, or do without \
+             the interaction.",
+            cell.levels
+        );
+        let advice = remedies.without_term(&typed(outermost(formula, cell.term)));
+        return Ok(measured(false, &verdict, text).advising(advice));
+    }
+    if largest.is_infinite() && vifs.iter().any(|vif| vif.is_nan()) {
+        let text = "Separation leaves too few rows to tell the terms apart.";
+        return Ok(Finding::untested(None, "cannot be judged", text));
+    }
+    let opening = if is_only_wild && !diagnosis.wild.rows.is_empty() {
+        "Without the rows under Influence, the"
+    } else {
+        "The"
+    };
     let mut text = format!(
-        "The largest variance inflation factor is {} (threshold {TROUBLING_VIF}).",
+        "{opening} largest variance inflation factor is {} (threshold {TROUBLING_VIF}).",
         trimmed(largest, 3)
     );
     if largest <= TROUBLING_VIF {
@@ -108,8 +130,8 @@ pub fn collinearity(remedies: &mut Remedies) -> Result<Finding> {
         .filter(|(_, vif)| *vif > TROUBLING_VIF)
         .map(|(label, vif)| format!("{label} ({})", trimmed(vif, 3)));
     let text = format!(
-        "The variance inflation factor is over {TROUBLING_VIF} for {}, so their separate effects \
-         are hard to tell apart.",
+        "{opening} variance inflation factor is over {TROUBLING_VIF} for {}. Such a term's effect \
+         is hard to tell from the others'.",
         listed(high)
     );
     let advice = remedies.for_collinearity(model)?;
@@ -125,115 +147,4 @@ fn is_within_chance(model: &Residuals, vif: f64, terms: usize) -> bool {
     let df = model.df() + 1.0;
     let p = bonferroni(f_tail((vif - 1.0) * df / others, others, df), terms as f64);
     p >= THRESHOLD || vif * df / (df + others) <= TROUBLING_VIF
-}
-
-pub fn influence(remedies: &Remedies) -> Finding {
-    let diagnosis = remedies.diagnosis;
-    let wild = &diagnosis.wild;
-    let Some(worst) = &wild.worst else {
-        return Finding::too_few_residuals();
-    };
-    let effect = wild.effect(diagnosis.straightened());
-    let evidence = Evidence {
-        name: "Studentised residual test",
-        test: worst.test,
-        is_adjusted: true,
-        matters: effect.as_ref().is_some_and(Effect::matters),
-    };
-    if let Some(isolation) = &worst.isolation {
-        return isolated(remedies, worst, isolation, effect.as_ref());
-    }
-    let row = worst.row;
-    let Some(effect) = effect else {
-        return without_wild_rows(&evidence, worst);
-    };
-    if !evidence.matters {
-        return Finding::passed(&evidence, "", &format!("an outlier in row {row}"));
-    }
-    if diagnosis.is_still_curved() {
-        return Finding::deferred(&evidence, "the curve");
-    }
-    let verdict = match &wild.rows[..] {
-        [_] => format!("row {row} distorts the fit"),
-        rows => format!(
-            "rows {} distort the fit",
-            listed(rows.iter().map(|wild| wild.row))
-        ),
-    };
-    let text = format!(
-        "Row {row} has a studentised residual of {} and a leverage of {}. {}",
-        trimmed(worst.test.statistic, 3),
-        trimmed(worst.leverage, 2),
-        consequence(&effect, wild.rows.len())
-    );
-    Finding::tested(&evidence, Some(false), verdict, &text)
-        .advising(remedies.for_curve_or_wild_rows())
-}
-
-fn without_wild_rows(evidence: &Evidence, worst: &Suspect) -> Finding {
-    let row = worst.row;
-    let mut finding = if evidence.is_significant() {
-        let text = format!("Row {row} has the most extreme of several large residuals.");
-        Finding::tested(evidence, Some(true), "no one row stands apart", &text)
-    } else {
-        Finding::passed(evidence, "an outlier", &format!("row {row}"))
-    };
-    if worst.cooks > NOTABLE_COOKS {
-        let cooks = trimmed(worst.cooks, 2);
-        finding.text += &format!(" The fit leans on row {row} (Cook's distance {cooks}).");
-    }
-    finding
-}
-
-fn isolated(
-    remedies: &Remedies,
-    worst: &Suspect,
-    isolation: &Isolation,
-    effect: Option<&Effect>,
-) -> Finding {
-    let x = &isolation.predictor;
-    let row = worst.row;
-    let verdict = match &remedies.diagnosis.wild.rows[..] {
-        [_, second, ..] if second.isolation.is_some() => {
-            let rows = remedies.diagnosis.wild.rows.iter().map(|wild| wild.row);
-            format!("rows {} decide the slope of {x}", listed(rows))
-        }
-        _ => format!("row {row} alone decides the slope of {x}"),
-    };
-    let mut text = format!("Row {row} has a leverage of {}", trimmed(worst.leverage, 4));
-    let advice = match effect {
-        Some(effect) => {
-            let consequence = consequence(effect, remedies.diagnosis.wild.rows.len());
-            text += &format!(", as its {x} is far beyond the rest. {consequence}");
-            remedies.for_curve_or_wild_rows()
-        }
-        None => {
-            text += &format!(
-                ": the fit passes through it whatever its response, and no other row can confirm \
-                 the slope. Gather rows at other values of {x}, or do without it."
-            );
-            remedies.without_term(x)
-        }
-    };
-    let finding = Finding {
-        test: worst.test,
-        ..Finding::untested(Some(false), verdict, text)
-    };
-    finding.advising(advice)
-}
-
-fn consequence(effect: &Effect, rows: usize) -> String {
-    let (quantity, values) = match &effect.shift {
-        Some(shift) => (
-            format!("the coefficient of {}", shift.label),
-            [shift.with, shift.without],
-        ),
-        None => ("the residuals' standard deviation".to_owned(), effect.sds),
-    };
-    let [with, without] = values.map(|value| trimmed(value, 3));
-    let them = if rows == 1 { "it" } else { "these rows" };
-    format!(
-        "Without {them}, {quantity} goes from {with} to {without}. Look for a mistake in the data \
-         before leaving {them} out."
-    )
 }
