@@ -7,8 +7,9 @@ import pandas as pd
 import sklearn
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from scipy import stats
 from sklearn import decomposition, linear_model, model_selection, neighbors, pipeline, preprocessing, svm, tree
-from statsmodels.stats import diagnostic, outliers_influence, stattools
+from statsmodels.stats import outliers_influence, stattools
 
 HERE = Path(__file__).parent
 auto, credit = (pd.read_csv(HERE / f"../../datasets/{name}.csv") for name in ("auto", "credit"))
@@ -19,12 +20,40 @@ def case(script: str, value: object, tolerance: float = 1e-8) -> None:
     lines.append(f"{script}\t{tolerance:g}\t{json.dumps([float(f'{number:.13g}') for number in np.ravel(value)])}")
 
 
+def autocorrelation_t(e):
+    """Of the mean product of neighbours, with White's variance, or the classic one if that is larger."""
+    products = e[1:] * e[:-1]
+    variance = max(np.sum(products**2), len(products) * np.mean(e**2) ** 2)
+    return products.sum() / np.sqrt(variance - products.sum() ** 2 / len(e))
+
+
+def fan_and_bow_tie(x):
+    centred = (x - x.mean()) / (2 * np.abs(x - x.mean()).mean())
+    bounded = np.asarray(centred / np.hypot(1, centred))
+    return bounded, (bounded - bounded.mean()) ** 2
+
+
+def glejser_t(fit, x):
+    """With Im's (2000) term, and Wilson and Hilferty's cube root in the long tail."""
+    r = fit.get_influence().resid_studentized_internal
+    sizes = np.abs(r) - np.mean(np.sign(r)) * r
+    t = sm.OLS(sizes, sm.add_constant(x)).fit().tvalues[1]
+    skew = stats.skew(sizes) * stats.skew(x) / np.sqrt(len(x))
+    if t * skew <= 0:
+        return t
+    return np.sign(t) * min(abs(t), abs(6 / skew * (np.cbrt(1 + skew * t / 2) - 1) + skew / 6))
+
+
 m = smf.ols("mpg ~ weight + year + horsepower", auto).fit()
 plain = "load auto; m = mpg ~ weight + year + horsepower;"
 case(f"{plain} [m.aic, m.bic, m.cond, m.durbin_watson]", [m.aic, m.bic, m.condition_number, stattools.durbin_watson(m.resid)])
 case(f"{plain} [m.jarque_bera, m.jarque_bera_p, m.skew, m.kurtosis, m.omnibus, m.omnibus_p]", [*stattools.jarque_bera(m.resid), *stattools.omni_normtest(m.resid)])
 case(f"{plain} vif(m).vif", [outliers_influence.variance_inflation_factor(m.model.exog, j) for j in (1, 2, 3)])
-case(f"{plain} check(m).tests.statistic[[1, 4, 5]]", [diagnostic.linear_reset(m, 3, use_f=True).fvalue, diagnostic.acorr_breusch_godfrey(m, 1)[0], diagnostic.het_breuschpagan(m.resid, m.model.exog)[0]], 1e-7)
+# check finds the interaction, and tests the errors of the model that it advises.
+interaction = smf.ols("mpg ~ weight * horsepower + year", auto).fit(cov_type="HC2").tvalues["weight:horsepower"]
+advised = smf.ols("np.log(mpg) ~ weight * horsepower + I(year - 76) + I((year - 76)**2) + I((year - 76)**3)", auto).fit()
+glejser = [glejser_t(advised, x) for axis in (auto.weight, auto.horsepower, auto.year, advised.fittedvalues) for x in fan_and_bow_tie(axis)]
+case(f"{plain} check(m).tests.statistic[[1, 4, 5]]", [interaction**2, autocorrelation_t(advised.resid.to_numpy()), max(glejser, key=abs)], 1e-7)
 for formula, own in [("mpg ~ weight + horsepower",) * 2, ("mpg ~ C(year) + weight", "mpg ~ C(year) + weight")]:
     model = smf.wls(formula, auto, weights=1 / auto.displacement)
     robust = {f"se=hc{k}": dict(cov_type=f"HC{k}") for k in range(4)}

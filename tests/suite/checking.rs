@@ -463,10 +463,10 @@ fn outliers_among_irregular_residuals_are_named_and_do_not_pass() {
 
 #[test]
 fn an_empty_cell_is_named_and_no_term_is_dropped_from_under_its_interaction() {
-    let table = format!("{}\nderive a = C(g), b = C(u > 3), y = x + e", columns(200));
+    let table = format!("{}\nderive b = u > 3, y = x + e", columns(200));
     let setup = format!("{table}\nfilter g != 2 or u <= 3");
-    let words = ["a:b has an empty cell", "a = 2 and b = true"];
-    assert_mended(&setup, "y ~ a * b", "collinearity", &words);
+    let words = ["C(g):b has an empty cell", "C(g) = 2 and b = true"];
+    assert_mended(&setup, "y ~ C(g) * b", "collinearity", &words);
     let setup = format!("{table}, twin = x + normal() / 20");
     assert_mended(&setup, "y ~ x * z + twin", "collinearity", &["- twin"]);
 }

@@ -101,7 +101,7 @@ impl Assumptions {
             ("ok", Vector::bools(all().map(|one| one.ok))),
         ])?;
         let fields = [
-            ("ok", Value::from(Vector::bools([self.ok()]))),
+            ("ok", Value::from(Vector::bools([self.ok()]).scalar(true))),
             ("tests", Value::from(tests)),
             ("next", Value::from(Vector::texts(&self.next))),
         ];
