@@ -153,6 +153,7 @@ fn left_side(fit: &Fit) -> Result<String> {
         (Link::Logit, None) => format!("log-odds({response})"),
         (Link::Log, _) => format!("log(mean {response})"),
         (Link::Identity, _) => response.clone(),
+        (link, _) => format!("{}(mean {response})", link.word()),
     })
 }
 

@@ -8,32 +8,14 @@ use super::params::{
 };
 use super::roles::{CLUSTER, FREQ, LEVEL, NO_CLUSTER, NO_SE, WEIGHTS};
 use crate::error::Result;
-use crate::estimators::glm::Glm;
 use crate::estimators::huber::Huber;
 use crate::estimators::knn::Knn;
 use crate::estimators::svr::{KernelSetting, MAX_KERNEL_DEGREE, Svr};
 use crate::estimators::tree::Cart;
 use crate::estimators::tree::grow::Limits;
-use crate::expr::signature::{Param, Takes, choice, named};
-use crate::model::{Family, Value};
+use crate::expr::signature::{Takes, choice, named};
 use crate::session::{Call, Command};
 use crate::table::Table;
-
-const LIKELIHOOD_WEIGHTS: Param = named(
-    "weights",
-    Takes::Rows,
-    "the weight of each row's log-likelihood; a row of weight zero is left out",
-);
-const LOGIT_SE: Param = choice(
-    "se",
-    &["classic", "hc0", "hc1", "hc2", "hc3", "none"],
-    "hc0 to hc3 do not rely on the model's variance; none is classic",
-);
-const POISSON_SE: Param = choice(
-    "se",
-    &["classic", "quasi", "hc0", "hc1", "hc2", "hc3", "none"],
-    "quasi allows for overdispersion, and hc0 to hc3 for any variance; none is classic",
-);
 
 pub const COMMANDS: &[Command] = &[
     command(
@@ -145,36 +127,6 @@ pub const COMMANDS: &[Command] = &[
         &[FORMULA, WEIGHTS, FREQ, NO_CLUSTER, NO_SE, LEVEL, DATA],
         |call| estimate(call, |_, _| Ok(Huber)),
     ),
-    command(
-        "logit",
-        "Logistic regression, for a response of two values. Of two texts, it models the second.",
-        "load credit\nlogit Student ~ Balance + Rating",
-        &[
-            FORMULA,
-            LIKELIHOOD_WEIGHTS,
-            FREQ,
-            LOGIT_SE,
-            CLUSTER,
-            LEVEL,
-            DATA,
-        ],
-        |call| generalised(call, Family::LOGISTIC),
-    ),
-    command(
-        "poisson",
-        "Poisson regression, for counts.",
-        "load hitters\npoisson HmRun ~ Years + League + offset(log(AtBat)), se=quasi",
-        &[
-            FORMULA,
-            LIKELIHOOD_WEIGHTS,
-            FREQ,
-            POISSON_SE,
-            CLUSTER,
-            LEVEL,
-            DATA,
-        ],
-        |call| generalised(call, Family::POISSON),
-    ),
 ];
 
 #[derive(Clone, Copy)]
@@ -252,8 +204,4 @@ fn tree(call: &mut Call, table: &Table) -> Result<Cart> {
         cost,
         validation: validation(call, table)?,
     })
-}
-
-fn generalised(call: &mut Call, family: Family) -> Result<Value> {
-    estimate(call, |_, _| Ok(Glm { family }))
 }

@@ -18,6 +18,7 @@ mod comparing;
 mod ends;
 mod estimators;
 mod files;
+mod generalised;
 mod grouped_verbs;
 mod grouping;
 mod help;
@@ -42,7 +43,7 @@ pub use topics::TOPICS;
 
 use crate::session::Section;
 
-pub static SECTIONS: [Section; 13] = [
+pub static SECTIONS: [Section; 14] = [
     ("Files", files::COMMANDS),
     ("Changing a table", verbs::COMMANDS),
     ("Looking at a table", views::COMMANDS),
@@ -53,6 +54,7 @@ pub static SECTIONS: [Section; 13] = [
     ("What a model means", meaning::COMMANDS),
     ("Choosing a model", choosing::COMMANDS),
     ("Shrinking", shrinking::COMMANDS),
+    ("Outcomes, counts and amounts", generalised::COMMANDS),
     ("Other estimators", estimators::COMMANDS),
     ("Figures", plots::COMMANDS),
     ("Session", session::COMMANDS),

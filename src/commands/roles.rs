@@ -61,7 +61,7 @@ pub const LEVEL: Param = named(
 .or("0.95");
 
 /// The options that change what a row counts for.
-pub const WEIGHING_OPTIONS: [&str; 3] = ["weights", "variance", "freq"];
+pub const WEIGHING_OPTIONS: [&str; 4] = ["weights", "variance", "freq", "trials"];
 /// Those that change folds and standard errors, and leave out a row where they are missing.
 pub const GROUPING_OPTIONS: [&str; 2] = ["cluster", "order"];
 
@@ -74,6 +74,7 @@ pub fn is_role(option: &str) -> bool {
 pub fn overrule(call: &mut Call, table: &Table, spec: &mut Spec) -> Result<()> {
     overrule_weights(call, table, &mut spec.roles)?;
     overrule_role(call, "freq", table, &mut spec.roles.freq)?;
+    overrule_role(call, "trials", table, &mut spec.roles.trials)?;
     overrule_role(call, "cluster", table, &mut spec.roles.cluster)?;
     overrule_errors(call, spec)?;
     if spec.uses_order() || is_none(call, "order", table) {

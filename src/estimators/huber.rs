@@ -138,12 +138,12 @@ impl Iteration<'_> {
 
 impl Estimator for Huber {
     fn profile(&self) -> Profile {
-        Profile {
-            name: "huber",
-            coding: Coding::Contrasts,
-            family: Family::GAUSSIAN,
-            se_support: SeSupport::ClassicOnly,
-        }
+        Profile::new(
+            "huber",
+            Coding::Contrasts,
+            Family::GAUSSIAN,
+            SeSupport::ClassicOnly,
+        )
     }
 
     fn fit(&self, sample: &Sample, context: &Context) -> Result<Estimate> {

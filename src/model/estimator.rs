@@ -1,7 +1,8 @@
 //! What an estimator declares, and what it gives back.
 
 use super::coefficients::Coefficients;
-use super::family::Family;
+use super::distribution::Distribution;
+use super::family::{Family, Loss};
 use super::fields::Fields;
 use super::fit::Fit;
 use super::inference::Inference;
@@ -33,17 +34,27 @@ pub struct Profile {
     pub coding: Coding,
     pub family: Family,
     pub se_support: SeSupport,
+    /// What it is scored by, if not its family's loss.
+    pub loss: Option<Loss>,
+    /// Whether a response of two levels can stand for 0 and 1.
+    pub takes_classes: bool,
 }
 
 impl Profile {
-    /// Of an estimator that predicts a mean, and has no standard errors.
-    pub fn without_errors(name: &'static str, coding: Coding) -> Self {
+    pub fn new(name: &'static str, coding: Coding, family: Family, se_support: SeSupport) -> Self {
         Self {
             name,
             coding,
-            family: Family::GAUSSIAN,
-            se_support: SeSupport::None,
+            family,
+            se_support,
+            loss: None,
+            takes_classes: family.distribution == Distribution::Binomial,
         }
+    }
+
+    /// Of an estimator that predicts a mean, and has no standard errors.
+    pub fn without_errors(name: &'static str, coding: Coding) -> Self {
+        Self::new(name, coding, Family::GAUSSIAN, SeSupport::None)
     }
 }
 
@@ -80,6 +91,8 @@ pub struct Estimate {
     /// From an estimator that has them at hand anyway. Unlike the function's values, they include
     /// the offset and the inverse link.
     pub fitted: Option<Vec<f64>>,
+    /// One that is known only after the fit, in place of the profile's.
+    pub family: Option<Family>,
     pub details: Arc<dyn Details>,
 }
 
@@ -91,6 +104,7 @@ impl Estimate {
             coefficients: Some(coefficients),
             parameters: Some(parameters),
             fitted: None,
+            family: None,
             details: Arc::new(details),
         }
     }

@@ -1,200 +1,45 @@
-//! How a model's function becomes a mean, how the response varies about it, and how a prediction's
-//! error is measured.
+//! A distribution with its link, and how a prediction's error is measured.
 
-use statrs::function::gamma::ln_gamma;
+use super::distribution::Distribution;
+use super::link::{Link, Mean};
 
 /// A certain but wrong prediction counts as having this probability or mean, so that its loss is
 /// large and not infinite.
 const LEAST_MEAN: f64 = 1e-16;
 
-/// A mean with one minus it, which a probability near 1 would otherwise lose to rounding.
-#[derive(Clone, Copy, Debug)]
-pub struct Mean {
-    pub value: f64,
-    pub complement: f64,
-}
-
-impl From<f64> for Mean {
-    fn from(value: f64) -> Self {
-        Self {
-            value,
-            complement: 1.0 - value,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Link {
-    Identity,
-    Logit,
-    Log,
-}
-
-impl Link {
-    pub fn linkfun(self, mean: f64) -> f64 {
-        match self {
-            Self::Identity => mean,
-            Self::Logit => (mean / (1.0 - mean)).ln(),
-            Self::Log => mean.ln(),
-        }
-    }
-
-    pub fn linkinv(self, eta: f64) -> Mean {
-        match self {
-            Self::Identity => eta.into(),
-            Self::Logit => logistic(eta),
-            Self::Log => eta.exp().into(),
-        }
-    }
-
-    /// The derivative of the mean with respect to the linear predictor, where it has this value.
-    pub fn mu_eta(self, mean: Mean) -> f64 {
-        match self {
-            Self::Identity => 1.0,
-            Self::Logit => mean.value * mean.complement,
-            Self::Log => mean.value,
-        }
-    }
-}
-
-fn logistic(eta: f64) -> Mean {
-    let odds_against_likelier = (-eta.abs()).exp();
-    let likelier = 1.0 / (1.0 + odds_against_likelier);
-    let rarer = odds_against_likelier * likelier;
-    if eta >= 0.0 {
-        Mean {
-            value: likelier,
-            complement: rarer,
-        }
-    } else {
-        Mean {
-            value: rarer,
-            complement: likelier,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Distribution {
-    Gaussian,
-    Binomial,
-    Poisson,
-}
-
-/// An end of the response's range, which a mean can approach and never reach.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Boundary {
-    Lower,
-    Upper,
-}
-
-/// y·log(y / mean), which is zero at y = 0.
-fn y_log_ratio(y: f64, mean: f64) -> f64 {
-    if y > 0.0 { y * (y / mean).ln() } else { 0.0 }
-}
-
-impl Distribution {
-    pub fn admits(self, y: f64) -> bool {
-        match self {
-            Self::Gaussian => true,
-            Self::Binomial => y == 0.0 || y == 1.0,
-            Self::Poisson => y >= 0.0 && y.fract() == 0.0,
-        }
-    }
-
-    pub fn boundary(self, y: f64) -> Option<Boundary> {
-        match self {
-            Self::Binomial if y == 1.0 => Some(Boundary::Upper),
-            Self::Binomial | Self::Poisson if y == 0.0 => Some(Boundary::Lower),
-            Self::Gaussian | Self::Binomial | Self::Poisson => None,
-        }
-    }
-
-    /// Whether a text response of two levels can stand for 0 and 1.
-    pub fn takes_classes(self) -> bool {
-        self == Self::Binomial
-    }
-
-    /// Whether the data can vary more than the distribution allows. A 0/1 response cannot.
-    pub fn may_be_overdispersed(self) -> bool {
-        self == Self::Poisson
-    }
-
-    /// A mean near the response, and off the boundary.
-    pub fn starting_mean(self, y: f64) -> f64 {
-        match self {
-            Self::Gaussian => y,
-            Self::Binomial => (y + 0.5) / 2.0,
-            Self::Poisson => y + 0.1,
-        }
-    }
-
-    /// Up to the dispersion.
-    pub fn variance(self, mean: Mean) -> f64 {
-        match self {
-            Self::Gaussian => 1.0,
-            Self::Binomial => mean.value * mean.complement,
-            Self::Poisson => mean.value,
-        }
-    }
-
-    pub fn residual(self, y: f64, mean: Mean) -> f64 {
-        match self {
-            Self::Binomial => y * mean.complement - (1.0 - y) * mean.value,
-            Self::Gaussian | Self::Poisson => y - mean.value,
-        }
-    }
-
-    pub fn unit_deviance(self, y: f64, mean: Mean) -> f64 {
-        match self {
-            Self::Gaussian => (y - mean.value).powi(2),
-            Self::Binomial => {
-                2.0 * (y_log_ratio(y, mean.value) + y_log_ratio(1.0 - y, mean.complement))
-            }
-            Self::Poisson => 2.0 * (y_log_ratio(y, mean.value) - (y - mean.value)),
-        }
-    }
-
-    /// The log-likelihood of a mean equal to the response, at a dispersion of 1.
-    pub fn saturated_loglik(self, y: f64) -> f64 {
-        match self {
-            Self::Gaussian => -std::f64::consts::TAU.ln() / 2.0,
-            Self::Binomial => 0.0,
-            Self::Poisson => y_log_ratio(y, 1.0) - y - ln_gamma(y + 1.0),
-        }
-    }
-
-    /// What models of this distribution are ranked by.
-    pub fn loss(self) -> Loss {
-        match self {
-            Self::Gaussian => Loss::SquaredError,
-            Self::Binomial => Loss::LogLoss,
-            Self::Poisson => Loss::PoissonDeviance,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Loss {
     SquaredError,
+    /// Of one trial.
     LogLoss,
     PoissonDeviance,
+    GammaDeviance,
+    /// What the quantile `tau` makes least.
+    Check {
+        tau: f64,
+    },
 }
 
 impl Loss {
     /// Missing where either value is.
     pub fn of(self, actual: f64, predicted: f64) -> f64 {
-        if (actual - predicted).is_nan() {
+        let error = actual - predicted;
+        if error.is_nan() {
             return f64::NAN;
         }
-        let bounded = Mean {
-            value: predicted.max(LEAST_MEAN),
-            complement: (1.0 - predicted).max(LEAST_MEAN),
-        };
+        let mean = Mean::from(predicted.max(LEAST_MEAN));
         match self {
-            Self::SquaredError => (actual - predicted).powi(2),
-            Self::LogLoss => Distribution::Binomial.unit_deviance(actual, bounded) / 2.0,
-            Self::PoissonDeviance => Distribution::Poisson.unit_deviance(actual, bounded),
+            Self::SquaredError => error * error,
+            Self::LogLoss => {
+                let surprise = |share: f64, probability: f64| match share {
+                    0.0 => 0.0,
+                    _ => -share * probability.clamp(LEAST_MEAN, 1.0).ln(),
+                };
+                surprise(actual, predicted) + surprise(1.0 - actual, 1.0 - predicted)
+            }
+            Self::PoissonDeviance => Distribution::Poisson.unit_deviance(actual, mean),
+            Self::GammaDeviance => Distribution::Gamma.unit_deviance(actual.max(LEAST_MEAN), mean),
+            Self::Check { tau } => error * (tau - f64::from(error < 0.0)),
         }
     }
 
@@ -203,7 +48,8 @@ impl Loss {
         match self {
             Self::SquaredError => "mse",
             Self::LogLoss => "log_loss",
-            Self::PoissonDeviance => "deviance",
+            Self::PoissonDeviance | Self::GammaDeviance => "deviance",
+            Self::Check { .. } => "check_loss",
         }
     }
 
@@ -211,12 +57,13 @@ impl Loss {
         match self {
             Self::SquaredError => "MSE",
             Self::LogLoss => "Log loss",
-            Self::PoissonDeviance => "Mean deviance",
+            Self::PoissonDeviance | Self::GammaDeviance => "Mean deviance",
+            Self::Check { .. } => "Check loss",
         }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Family {
     pub distribution: Distribution,
     pub link: Link,
@@ -240,8 +87,49 @@ impl Family {
         self.link.linkinv(eta).value
     }
 
+    /// One observation's part in the deviance; infinite where it could not have that mean.
+    #[inline]
+    pub fn unit_deviance(self, y: f64, eta: f64) -> f64 {
+        let mean = self.link.linkinv(eta);
+        let deviance = self.distribution.unit_deviance(y, mean);
+        if self.distribution.admits_mean(mean) && !deviance.is_nan() {
+            deviance
+        } else {
+            f64::INFINITY
+        }
+    }
+
+    /// What its models are ranked by. That of counts does not depend on θ, which each fit
+    /// estimates anew, and which would lower the deviance of a fit by making it vaguer.
     pub fn loss(self) -> Loss {
-        self.distribution.loss()
+        match self.distribution {
+            Distribution::Gaussian => Loss::SquaredError,
+            Distribution::Binomial => Loss::LogLoss,
+            Distribution::Poisson | Distribution::NegativeBinomial { .. } => Loss::PoissonDeviance,
+            Distribution::Gamma => Loss::GammaDeviance,
+        }
+    }
+
+    /// A negative binomial with this θ. Any other family stays as it is.
+    pub fn with_theta(mut self, value: f64) -> Self {
+        if let Distribution::NegativeBinomial { theta } = &mut self.distribution {
+            *theta = value;
+        }
+        self
+    }
+
+    /// Without what a fit estimated.
+    pub fn as_asked(self) -> Self {
+        self.with_theta(f64::INFINITY)
+    }
+
+    /// "family=binomial, link=probit", with no link if it is the usual one.
+    pub fn options(self) -> String {
+        let family = format!("family={}", self.distribution.word());
+        if self.link == self.distribution.links()[0] {
+            return family;
+        }
+        format!("{family}, link={}", self.link.word())
     }
 }
 
@@ -250,17 +138,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_probability_near_one_keeps_its_distance_from_it() {
-        let mean = Link::Logit.linkinv(100.0);
-        let residual = Distribution::Binomial.residual(1.0, mean);
-        assert_eq!(mean.value, 1.0);
-        assert!((residual / (-100f64).exp() - 1.0).abs() < 1e-14);
-    }
-
-    #[test]
     fn a_missing_prediction_has_no_loss_and_a_wrong_certainty_a_finite_one() {
         assert!(Loss::LogLoss.of(1.0, f64::NAN).is_nan());
         assert!((Loss::LogLoss.of(1.0, 0.0) - 16.0 * 10f64.ln()).abs() < 1e-12);
         assert!((Loss::LogLoss.of(0.0, 0.5) - 2f64.ln()).abs() < 1e-15);
+    }
+
+    #[test]
+    fn the_check_loss_weighs_the_two_sides_by_tau() {
+        let loss = Loss::Check { tau: 0.75 };
+        assert_eq!([loss.of(4.0, 0.0), loss.of(0.0, 4.0)], [3.0, 1.0]);
     }
 }

@@ -3,9 +3,10 @@
 use super::coefficient_table::CoefficientTable;
 use super::coefficients::Coefficients;
 use super::covariance::{Covariance, Wald};
+use super::distribution::Distribution;
 use super::estimate_covariance::estimate_covariance;
 use super::estimator::{Details, Estimate};
-use super::family::Family;
+use super::family::{Family, Loss};
 use super::fingerprint;
 use super::inference::StandardErrors;
 use super::inputs::{self, InputRange, InputSummary};
@@ -86,7 +87,7 @@ impl Fit {
         let predictor = Predictor {
             recipe: sample.recipe.clone(),
             response: sample.response_scale.clone(),
-            family: spec.family(),
+            family: estimate.family.unwrap_or(spec.family()),
             function: estimate.function,
             coefficients: estimate.coefficients,
             noise,
@@ -234,6 +235,18 @@ impl Fit {
 
     pub fn family(&self) -> Family {
         self.predictor.family
+    }
+
+    /// What its predictions are scored by.
+    pub fn loss(&self) -> Loss {
+        let own = self.spec.estimator.profile().loss;
+        own.unwrap_or(self.family().loss())
+    }
+
+    /// Whether it predicts the probability of the second of two levels, or of a trial's success.
+    pub fn predicts_probability(&self) -> bool {
+        self.predictor.response.has_two_levels
+            || self.family().distribution == Distribution::Binomial
     }
 
     pub fn coefficients(&self) -> Option<&Coefficients> {

@@ -1,7 +1,9 @@
 //! All that predicting needs, and the one route to a prediction. It holds no rows.
 
 use super::coefficients::Coefficients;
+use super::distribution::Distribution;
 use super::family::Family;
+use super::link::Link;
 use super::null_space::NotEstimable;
 use super::response::{ResponseScale, Units};
 use super::weighting::Weighting;
@@ -118,6 +120,20 @@ impl Predictor {
         Ok(values)
     }
 
+    /// What the linear predictor is: "the log-odds of Student = Yes".
+    pub fn link_label(&self) -> String {
+        let response = self.response.event_label();
+        let mean = match self.family.distribution {
+            Distribution::Binomial => format!("the probability of {response}"),
+            _ => format!("the mean of {response}"),
+        };
+        match self.family.link {
+            Link::Identity => mean,
+            Link::Logit => format!("the log-odds of {response}"),
+            link => format!("the {} of {mean}", link.scale()),
+        }
+    }
+
     /// Whether some coefficients have no finite estimate.
     pub fn is_separated(&self) -> bool {
         self.coefficients.as_ref().is_some_and(|coefficients| {
@@ -168,6 +184,9 @@ impl Predictions<'_> {
         let Predictor {
             family, response, ..
         } = self.predictor;
+        if units == Units::Link {
+            return eta.collect();
+        }
         response.in_units(eta.map(|value| family.mean(value)), units)
     }
 
@@ -201,10 +220,26 @@ impl Predictions<'_> {
             let pairs = self.eta.iter().zip(half_widths);
             self.to_response(pairs.map(|(eta, half)| eta + side * half), units)
         };
+        if self.predictor.family.link == Link::Inverse && units != Units::Link {
+            return self.inverted_band(half_widths, edge(1.0), edge(-1.0));
+        }
         Interval {
             lower: edge(-1.0),
             upper: edge(1.0),
         }
+    }
+
+    /// One over a band that reaches zero has no end on that side.
+    fn inverted_band(&self, half_widths: &[f64], lower: Vec<f64>, upper: Vec<f64>) -> Interval {
+        let mut band = Interval { lower, upper };
+        for (row, (&eta, &half)) in self.eta.iter().zip(half_widths).enumerate() {
+            if (0.0..=half).contains(&eta) {
+                band.upper[row] = f64::INFINITY;
+            } else if (-half..0.0).contains(&eta) {
+                band.lower[row] = f64::NEG_INFINITY;
+            }
+        }
+        band
     }
 
     pub fn interval(&self, errors: &RowSes, level: f64, units: Units) -> Interval {

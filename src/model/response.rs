@@ -1,5 +1,6 @@
 //! The response as numbers, and the way between the model's scale and the response's own units.
 
+use super::trials;
 use crate::error::{Located, Result};
 use crate::expr::{Node, numeric};
 use crate::formula::transforms::factor::Levels;
@@ -12,7 +13,10 @@ use crate::words::{listed, quoted};
 pub enum Units {
     /// With `log` or `sqrt` of the response undone.
     Response,
+    /// Those of the response as the formula has it.
     Model,
+    /// Those of the linear predictor, such as log-odds. No response is observed in them.
+    Link,
 }
 
 #[derive(Clone)]
@@ -21,6 +25,10 @@ pub struct ResponseScale {
     pub variable: Variable,
     /// The two levels of a text response; the second counts as 1.
     pub classes: Option<[String; 2]>,
+    /// Whether it is such a text, a truth or 0 and 1, to an estimator that takes classes.
+    pub has_two_levels: bool,
+    /// With these it counts successes, and is observed and predicted as their share.
+    pub trials: Option<Variable>,
 }
 
 fn not_two_levels(variable: &Variable, levels: &[String], example: &str) -> crate::error::Error {
@@ -41,11 +49,19 @@ impl ResponseScale {
         let mut scale = Self {
             variable: variable.clone(),
             classes: None,
+            has_two_levels: false,
+            trials: None,
         };
-        if !variable.node().per_row(&rows.at([0]))?.is_text() {
+        let is_text = variable.node().per_row(&rows.at([0]))?.is_text();
+        if !is_text && !takes_classes {
             return Ok(scale);
         }
         let values = variable.node().per_row(rows)?;
+        if !is_text {
+            let is_level = |y: &f64| *y == 0.0 || *y == 1.0;
+            scale.has_two_levels = numeric(&values)?.iter().all(is_level);
+            return Ok(scale);
+        }
         let name = &variable.typed;
         if values.column_type() == Type::Text
             && let Some(doubt) = doubt_about(name, &values)
@@ -66,6 +82,7 @@ impl ResponseScale {
             return Err(not_two_levels(variable, &levels, &levels[0]));
         };
         scale.classes = Some([first.clone(), second.clone()]);
+        scale.has_two_levels = true;
         Ok(scale)
     }
 
@@ -85,8 +102,8 @@ impl ResponseScale {
     /// The way back to the response's own units, if one is needed.
     pub fn inverse(&self, units: Units) -> Option<Inverse> {
         match units {
-            Units::Response => Inverse::of(&self.variable),
-            Units::Model => None,
+            Units::Response => Inverse::of(&self.variable).filter(|_| self.trials.is_none()),
+            Units::Model | Units::Link => None,
         }
     }
 
@@ -111,6 +128,9 @@ impl ResponseScale {
 
     /// The response of any rows, as numbers in these units.
     pub fn observed(&self, rows: &Rows, units: Units) -> Result<Vector> {
+        if let Some(trials) = &self.trials {
+            return trials::shares(&self.variable, trials, rows).map(Vector::numbers);
+        }
         let values = self.node(units).per_row(rows)?;
         match &self.classes {
             Some(classes) => self.indicators(&values.to_text(), classes),
@@ -119,6 +139,23 @@ impl ResponseScale {
                 Ok(values)
             }
         }
+    }
+
+    /// Each row's number of trials, if the response counts successes.
+    pub fn trials_of(&self, rows: &Rows) -> Result<Option<Vec<f64>>> {
+        let trials = self.trials.as_ref();
+        trials.map(|it| trials::counts_of(it, rows)).transpose()
+    }
+
+    /// What each row counts for in a score: its frequency times its trials. `None` for all 1.
+    pub fn scoring_counts(&self, rows: &Rows) -> Result<Option<Vec<f64>>> {
+        let Some(mut counts) = self.trials_of(rows)? else {
+            return Ok(rows.frequencies().map(<[f64]>::to_vec));
+        };
+        for (position, count) in counts.iter_mut().enumerate() {
+            *count = count.max(0.0) * rows.frequency(position);
+        }
+        Ok(Some(counts))
     }
 
     fn indicators(&self, text: &Vector, classes: &[String; 2]) -> Result<Vector> {

@@ -1,5 +1,7 @@
-//! What the columns outside a formula stand for: weights, frequencies, clusters and time.
+//! What the columns outside a formula stand for: weights, frequencies, trials, clusters and
+//! time.
 
+use super::trials;
 use crate::context::Context;
 use crate::error::{Located, Result};
 use crate::expr::numeric;
@@ -20,6 +22,8 @@ pub struct Roles {
     pub weights: Option<Weights>,
     /// How many observations each row stands for.
     pub freq: Option<Variable>,
+    /// How many trials each row has, of which the response counts the successes.
+    pub trials: Option<Variable>,
     /// Groups within which errors may be correlated.
     pub cluster: Option<Variable>,
     /// The rows' time, for HAC errors and rolling folds.
@@ -34,6 +38,8 @@ pub struct UsableRows {
     /// The given weights, with what they take from the rows fixed before any row was left out for
     /// a weight of zero.
     pub weights: Option<Variable>,
+    /// Likewise.
+    pub trials: Option<Variable>,
 }
 
 /// A weight or a frequency for each row; missing where the variable is.
@@ -79,6 +85,7 @@ impl Roles {
     /// Adds what a fit reads of each row.
     pub fn add_variables_to<'a>(&'a self, structure: &mut Structure<'a>) {
         structure.others.extend(self.weight_variables());
+        structure.others.extend(&self.trials);
         structure.frequencies.extend(&self.freq);
     }
 
@@ -97,8 +104,8 @@ impl Roles {
         }
     }
 
-    /// The complete rows with a weight and a frequency above zero. Rows that come with frequencies,
-    /// as a fold's do, keep those.
+    /// The complete rows with a weight, a frequency and trials above zero. Rows that come with
+    /// frequencies, as a fold's do, keep those.
     pub fn usable_rows(
         &self,
         formula: &Formula,
@@ -106,6 +113,7 @@ impl Roles {
         context: &Context,
     ) -> Result<UsableRows> {
         let others = self.freq.iter().chain(self.weight_variables());
+        let others = others.chain(&self.trials);
         let others: Vec<&Variable> = others.chain(&self.cluster).chain(&self.order).collect();
         let (mut rows, mut dropped) = formula.complete_rows_with(&others, rows, context)?;
         let complete = rows.len();
@@ -120,6 +128,10 @@ impl Roles {
             rows = without_weightless(&rows, &weights_of(&learnt, &rows)?, variable)?;
             weights = Some(learnt);
         }
+        let trials = self.trials.as_ref().map(|it| it.learn(&rows)).transpose()?;
+        if let Some(trials) = &trials {
+            rows = trials::tried_rows(formula.response()?, trials, &rows)?;
+        }
         dropped.weightless = complete - rows.len();
         if let Some(source) = rows.source() {
             let usable = self.usable_rows(formula, source, context)?;
@@ -129,6 +141,7 @@ impl Roles {
             rows,
             dropped,
             weights,
+            trials,
         })
     }
 

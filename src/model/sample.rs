@@ -7,7 +7,7 @@ use super::roles::{Roles, Weights};
 use super::weighting::Weighting;
 use crate::context::Context;
 use crate::error::Result;
-use crate::formula::{Coding, Design, Dropped, Formula, Recipe, Unseen};
+use crate::formula::{Coding, Design, Dropped, Formula, Recipe, Unseen, Variable};
 use crate::numeric::columns::Picks;
 use crate::numeric::kernels::add_scaled;
 use crate::numeric::moments::Problem;
@@ -23,6 +23,7 @@ pub struct Preparation {
     pub estimator: &'static str,
     pub coding: Coding,
     pub family: Family,
+    pub takes_classes: bool,
 }
 
 #[derive(Clone)]
@@ -36,11 +37,11 @@ pub struct Sample {
     pub rows: Rows,
     pub dropped: Dropped,
     pub response_scale: ResponseScale,
-    /// On the model's scale.
+    /// On the model's scale. With trials, it is the share of them that succeeded.
     pub response: Vector,
     pub offset: Option<Vec<f64>>,
     pub weighting: Option<Weighting>,
-    /// One over each observation's variance, up to a constant.
+    /// One over each observation's variance, up to a constant: its weight times its trials.
     pub precisions: Option<Vec<f64>>,
     /// Precision times frequency, kept only where there are both.
     products: Option<Vec<f64>>,
@@ -64,7 +65,14 @@ impl Sample {
     ) -> Result<Self> {
         formula.response()?;
         let usable = roles.usable_rows(formula, rows, context)?;
-        let mut sample = Self::unweighted(formula, roles, preparation, usable.rows, context)?;
+        let mut sample = Self::unweighted(
+            formula,
+            roles,
+            usable.trials,
+            preparation,
+            usable.rows,
+            context,
+        )?;
         sample.dropped = usable.dropped;
         sample.weighting = match &roles.weights {
             Some(Weights::Estimated(variance)) => {
@@ -75,28 +83,36 @@ impl Sample {
             }
             _ => usable.weights.map(Weighting::Given),
         };
+        let mut precisions = sample.response_scale.trials_of(&sample.rows)?;
         if let Some(weighting) = &sample.weighting {
-            let precisions = weighting.precisions(&sample.rows, context)?;
-            sample.set_precisions(Some(precisions));
+            let mut weights = weighting.precisions(&sample.rows, context)?;
+            for (weight, trials) in weights.iter_mut().zip(precisions.iter().flatten()) {
+                *weight *= trials;
+            }
+            precisions = Some(weights);
         }
+        sample.set_precisions(precisions);
         Ok(sample)
     }
 
     fn unweighted(
         formula: &Arc<Formula>,
         roles: &Roles,
+        trials: Option<Variable>,
         preparation: Preparation,
         rows: Rows,
         context: &Context,
     ) -> Result<Self> {
         let teaching = rows.source().unwrap_or(&rows);
         let recipe = Recipe::learn(formula, teaching, preparation.coding, context)?;
-        let scale = ResponseScale::learn(
+        let mut scale = ResponseScale::learn(
             recipe.formula.response()?,
             &rows,
             preparation.estimator,
-            preparation.family.distribution.takes_classes(),
+            preparation.takes_classes,
         )?;
+        scale.has_two_levels &= trials.is_none();
+        scale.trials = trials;
         let response = scale.observed(&rows, Units::Model)?;
         let offset = recipe.apply(&rows, context)?.offset()?;
         Ok(Self {
@@ -135,7 +151,15 @@ impl Sample {
     pub fn with_formula(&self, formula: Formula, context: &Context) -> Result<Self> {
         let formula = Arc::new(formula);
         let rows = self.rows.clone();
-        let mut sample = Self::unweighted(&formula, &self.roles, self.preparation, rows, context)?;
+        let trials = self.response_scale.trials.clone();
+        let mut sample = Self::unweighted(
+            &formula,
+            &self.roles,
+            trials,
+            self.preparation,
+            rows,
+            context,
+        )?;
         sample.dropped = self.dropped.clone();
         sample.weighting = self.weighting.clone();
         sample.set_precisions(self.precisions.clone());

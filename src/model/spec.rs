@@ -1,7 +1,8 @@
 //! All that it takes to fit a model, or to fit it again.
 
+use super::distribution::Distribution;
 use super::estimator::{Estimator, Profile, SeSupport};
-use super::family::Family;
+use super::family::{Family, Loss};
 use super::fit::Fit;
 use super::inference::StandardErrors;
 use super::roles::{Roles, Weights};
@@ -87,6 +88,18 @@ impl Spec {
         self.estimator.profile().family
     }
 
+    /// What its predictions are scored by, as far as is known before the fit.
+    pub fn loss(&self) -> Loss {
+        let profile = self.estimator.profile();
+        profile.loss.unwrap_or(profile.family.loss())
+    }
+
+    /// Whether the data can vary more than its distribution allows. A 0/1 response cannot, and the
+    /// other distributions fit their own spread.
+    pub fn may_be_overdispersed(&self) -> bool {
+        self.family().distribution == Distribution::Poisson || self.roles.trials.is_some()
+    }
+
     /// Whether fitting it goes by the rows' time.
     pub fn uses_order(&self) -> bool {
         let of_search = self.search.as_ref().and_then(|search| search.validation());
@@ -124,6 +137,7 @@ impl Spec {
             estimator: self.name(),
             coding: profile.coding,
             family: profile.family,
+            takes_classes: profile.takes_classes,
         };
         Sample::new(&self.formula, &self.roles, preparation, rows, context)
     }
@@ -165,6 +179,7 @@ impl Spec {
             family, se_support, ..
         } = self.estimator.profile();
         let name = self.name();
+        self.require_binomial_for_trials()?;
         let se = self.errors.word();
         let has_se = self.errors != StandardErrors::Classic;
         let cluster = self.roles.cluster.as_ref().map(|cluster| &cluster.typed);
@@ -188,9 +203,9 @@ impl Spec {
             _ => {}
         }
         match self.errors {
-            StandardErrors::Quasi if !family.distribution.may_be_overdispersed() => {
-                refuse!("se=quasi is for counts, so {name} cannot keep it"; "add se=none, or \
-                    se=hc3")
+            StandardErrors::Quasi if !self.may_be_overdispersed() => {
+                refuse!("se=quasi is for Poisson counts and for trials=, so this {name} model \
+                    cannot keep it"; "add se=none, or se=hc3")
             }
             StandardErrors::Hac { .. } if self.roles.freq.is_some() => {
                 refuse!("se=hac needs one row for each time, so it cannot be combined with freq=";
@@ -204,5 +219,21 @@ impl Spec {
                 "add weights=none");
         }
         Ok(())
+    }
+
+    fn require_binomial_for_trials(&self) -> Result<()> {
+        let distribution = self.family().distribution;
+        let trials = self.roles.trials.as_ref();
+        let Some(trials) = trials.filter(|_| distribution != Distribution::Binomial) else {
+            return Ok(());
+        };
+        let (response, trials) = (&self.formula.response()?.typed, &trials.typed);
+        let instead = if distribution.is_of_counts() {
+            format!("for a rate, write {response} ~ … + offset(log({trials}))")
+        } else {
+            format!("to fit the share, write I({response} / {trials}) ~ …, weights={trials}")
+        };
+        refuse!("trials={trials} is for the binomial family, so this {} model cannot keep it",
+            self.name(); "{instead}")
     }
 }

@@ -1,7 +1,7 @@
 //! What every model shows and offers: its summary, its notes and its fields.
 
 use super::coefficient_table::CoefficientTable;
-use super::family::Distribution;
+use super::distribution::Distribution;
 use super::fields::Fields;
 use super::fit::Fit;
 use super::held_out::{Metrics, Scored};
@@ -59,9 +59,9 @@ impl Fit {
         let scored = Scored {
             actual: sample.response.values().to_vec(),
             predicted: self.fitted(context)?.to_vec(),
-            frequencies: sample.frequencies().map(<[f64]>::to_vec),
+            frequencies: sample.response_scale.scoring_counts(&sample.rows)?,
         };
-        Ok(scored.metrics(self.family().loss()))
+        Ok(scored.metrics(self.loss()))
     }
 
     /// The MSE and R² on the fitted rows, for a summary.
@@ -114,6 +114,14 @@ impl Fit {
                 variance.text
             )),
             None => {}
+        }
+        if let Some(trials) = &roles.trials {
+            notes.push(format!(
+                "{} counts the successes in {} trials. Predictions are the probability that one \
+                 trial succeeds.",
+                self.predictor.response.label(),
+                trials.typed
+            ));
         }
         if let Some(freq) = &roles.freq {
             let n = num(self.statistics.n);

@@ -41,8 +41,10 @@ impl StoredModel {
     pub fn restore(self) -> Result<Fit> {
         let spec = self.spec.restore(KINDS)?;
         let predictor = self.predictor.restore(KINDS)?;
+        let is_of_classes =
+            predictor.response.has_two_levels && spec.estimator.profile().takes_classes;
         let agree = spec.formula.terms == predictor.recipe.formula.terms
-            && spec.family() == predictor.family
+            && (spec.family() == predictor.family.as_asked() || is_of_classes)
             && spec.search.is_none();
         require(agree, "what was fitted is not what was asked for")?;
         let inputs = StoredInput::restore_all(&self.inputs, &predictor.recipe)?;

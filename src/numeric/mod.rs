@@ -3,6 +3,7 @@
 pub mod columns;
 pub mod derivative;
 pub mod distributions;
+pub mod gamma;
 pub mod kernels;
 pub mod linear;
 pub mod log_f;

@@ -77,7 +77,7 @@ pub fn is_lopsided(model: &Residuals) -> bool {
 /// cumulants of that follow from the variance function, if it is quadratic (Morris 1982).
 pub fn dispersion(model: &Residuals) -> Option<Evidence> {
     let family = model.fit.family();
-    let is_testable = family.distribution.may_be_overdispersed() && model.has_unit_dispersion();
+    let is_testable = model.fit.spec.may_be_overdispersed() && model.has_unit_dispersion();
     if !is_testable || !model.can_test() {
         return None;
     }

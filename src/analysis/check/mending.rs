@@ -256,12 +256,11 @@ fn criterion(model: &Residuals, fit: &Fit) -> f64 {
     if n - parameters < 2.0 {
         return f64::NAN;
     }
-    let misfit =
-        if fit.family().distribution.may_be_overdispersed() || !model.has_known_dispersion() {
-            n * deviance.max(EXACT * model.rss).ln()
-        } else {
-            deviance
-        };
+    let misfit = if fit.spec.may_be_overdispersed() || !model.has_known_dispersion() {
+        n * deviance.max(EXACT * model.rss).ln()
+    } else {
+        deviance
+    };
     misfit - 2.0 * log_jacobian(model, fit) + parameters * n.ln()
 }
 

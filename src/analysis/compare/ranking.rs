@@ -85,8 +85,8 @@ pub fn units_note(models: &[&Fit]) -> Option<String> {
 
 /// Models of different families have only squared error in common.
 pub fn common_loss(models: &[&Fit]) -> Loss {
-    let loss = models[0].family().loss();
-    if models.iter().all(|fit| fit.family().loss() == loss) {
+    let loss = models[0].loss();
+    if models.iter().all(|fit| fit.loss() == loss) {
         loss
     } else {
         Loss::SquaredError
@@ -107,10 +107,13 @@ pub fn mean_alone(fit: &Fit) -> Spec {
     }
     let estimator: Arc<dyn Estimator> = match fit.family() {
         Family::GAUSSIAN => Arc::new(Ols),
-        family => Arc::new(Glm { family }),
+        family => Arc::new(Glm {
+            family: family.as_asked(),
+        }),
     };
     let mut spec = Spec::new(Arc::new(formula), estimator);
     spec.roles.freq = fit.spec.roles.freq.clone();
+    spec.roles.trials = fit.spec.roles.trials.clone();
     spec
 }
 

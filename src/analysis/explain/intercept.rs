@@ -80,9 +80,8 @@ fn opening(fit: &Fit, origin: &Origin) -> Vec<String> {
     }
     if !origin.averaged.is_empty() {
         let scale = match fit.family().link {
-            Link::Identity => "",
-            Link::Logit => " on the log-odds scale",
-            Link::Log => " on the log scale",
+            Link::Identity => String::new(),
+            link => format!(" on the {} scale", link.scale()),
         };
         phrases.push(format!("averaged over {}{scale}", listed(&origin.averaged)));
     }

@@ -57,7 +57,7 @@ impl EffectScale {
                 Measure::OddsRatio
             }
             Link::Log => Measure::RateRatio,
-            Link::Identity => {
+            _ => {
                 if let Some(inverse) = scale.inverse(Units::Response)
                     && let Some(log_base) = inverse.log_base()
                 {

@@ -97,7 +97,7 @@ impl Importance {
             procedure.name(),
             procedure.formula.text
         );
-        let loss = fit.family().loss().label();
+        let loss = fit.loss().label();
         let report = Report::titled(title)
             .text(self.folds.about())
             .text(format!(

@@ -3,7 +3,7 @@
 use super::request::Request;
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Covariance, Fit, NotEstimable, Quantity, Value};
+use crate::model::{Covariance, Fit, NotEstimable, Quantity, Units, Value};
 use crate::numeric::columns::Picks;
 use crate::numeric::distributions::t_critical;
 use crate::report::Report;
@@ -69,7 +69,8 @@ pub(super) fn response_label(fit: &Fit, request: &Request) -> String {
     let response = &fit.predictor.response;
     match response.inverse(request.units) {
         Some(inverse) => inverse.label,
-        None if fit.family().distribution.takes_classes() => {
+        None if request.units == Units::Link => fit.predictor.link_label(),
+        None if fit.predicts_probability() => {
             format!("the probability of {}", response.event_label())
         }
         None => response.label().to_owned(),

@@ -28,7 +28,10 @@ impl Scale {
     /// That of `predict`.
     pub fn of(fit: &Fit, units: Units) -> Self {
         Self {
-            link: fit.family().link,
+            link: match units {
+                Units::Link => Link::Identity,
+                Units::Response | Units::Model => fit.family().link,
+            },
             inverse: fit.predictor.response.inverse(units),
         }
     }
@@ -39,12 +42,8 @@ impl Scale {
 
     pub(super) fn at(&self, eta: f64) -> Prediction {
         let mean = self.link.linkinv(eta);
-        let first = self.link.mu_eta(mean);
-        let second = match self.link {
-            Link::Identity => 0.0,
-            Link::Logit => first * (mean.complement - mean.value),
-            Link::Log => first,
-        };
+        let first = self.link.mu_eta(eta, mean);
+        let second = first * self.link.bend(eta, mean);
         let Some(inverse) = &self.inverse else {
             return Prediction {
                 value: mean.value,

@@ -21,7 +21,7 @@ impl Statistic {
         let mean = Self::new(loss.field(), loss.label(), metrics.loss);
         match loss {
             Loss::SquaredError => Vec::new(),
-            Loss::PoissonDeviance => vec![mean],
+            Loss::PoissonDeviance | Loss::GammaDeviance | Loss::Check { .. } => vec![mean],
             Loss::LogLoss => vec![mean, Self::new("accuracy", "Accuracy", metrics.accuracy)],
         }
     }

@@ -36,7 +36,7 @@ pub struct Linearised {
 impl Linearised {
     pub fn at(family: Family, y: f64, eta: f64) -> Self {
         let mean = family.link.linkinv(eta);
-        let slope = family.link.mu_eta(mean);
+        let slope = family.link.mu_eta(eta, mean);
         let variance = family.distribution.variance(mean);
         // Both vanish together where the mean underflows.
         let ratio = if variance > 0.0 {

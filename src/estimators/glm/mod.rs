@@ -1,17 +1,22 @@
-//! Generalised linear models: logistic and Poisson regression.
+//! Generalised linear models.
 
 mod irls;
 mod maximum;
+mod response;
 mod separation;
 mod summary;
+mod theta;
+
+pub use irls::Linearised;
+pub use response::check_response;
+pub use theta::{estimate_theta, theta_standard_error};
 
 use crate::context::Context;
-use crate::error::{Located, Result};
+use crate::error::Result;
 use crate::formula::Coding;
 use crate::model::stored::{Restorer, StoredFamily};
-use crate::model::{Distribution, Estimate, Estimator, Family, Profile, Sample, SeSupport};
-use crate::stored::{Remarks, Store, Tagged, require};
-use crate::words::exact;
+use crate::model::{Estimate, Estimator, Family, Profile, Sample, SeSupport};
+use crate::stored::{Remarks, Store, Tagged};
 use maximum::Maximum;
 use std::sync::Arc;
 use summary::GlmDetails;
@@ -23,22 +28,16 @@ pub struct Glm {
 
 impl Estimator for Glm {
     fn profile(&self) -> Profile {
-        let name = match self.family.distribution {
-            Distribution::Gaussian => "ols",
-            Distribution::Binomial => "logit",
-            Distribution::Poisson => "poisson",
+        let name = match self.family {
+            Family::LOGISTIC => "logit",
+            Family::POISSON => "poisson",
+            _ => "glm",
         };
-        Profile {
-            name,
-            coding: Coding::Contrasts,
-            family: self.family,
-            se_support: SeSupport::Sandwich,
-        }
+        Profile::new(name, Coding::Contrasts, self.family, SeSupport::Sandwich)
     }
 
     fn fit(&self, sample: &Sample, context: &Context) -> Result<Estimate> {
-        check_response(self.family.distribution, sample)
-            .at(&sample.response_scale.variable.span)?;
+        check_response(self.family.distribution, sample)?;
         let maximum = Maximum::find(self.family, sample, context)?;
         let coefficients = maximum.coefficients();
         let rank = maximum.rank as f64;
@@ -48,34 +47,6 @@ impl Estimator for Glm {
             GlmDetails::new(maximum),
         ))
     }
-}
-
-fn check_response(distribution: Distribution, sample: &Sample) -> Result<()> {
-    let values = sample.response.values();
-    let name = sample.response_scale.label();
-    if let Some(position) = values.iter().position(|&y| !distribution.admits(y)) {
-        let value = exact(values[position]);
-        let row = sample.rows.id(position) + 1;
-        return Err(match distribution {
-            Distribution::Binomial => {
-                error!("logit needs a response of two values, and {name} is {value} in row {row}";
-                    "use 0 and 1, two texts, or a comparison: I({name} > 0) ~ …")
-            }
-            Distribution::Poisson => {
-                error!("poisson needs counts, and {name} is {value} in row {row}";
-                    "for a rate, model the count and add offset(log(exposure))")
-            }
-            Distribution::Gaussian => {
-                error!("{name} is {value} in row {row}"; "filter that row out")
-            }
-        });
-    }
-    let first = distribution.boundary(values[0]);
-    if first.is_some() && values.iter().all(|&y| distribution.boundary(y) == first) {
-        refuse!("{name} is the same in every row, so there is nothing to explain";
-            "the rows must include other outcomes");
-    }
-    Ok(())
 }
 
 const KIND: &str = "glm";
@@ -89,8 +60,6 @@ impl Store for Glm {
 }
 
 fn restore(stored: &Tagged) -> Result<Arc<dyn Estimator>> {
-    let family = stored.fields::<StoredFamily>()?.restore();
-    let is_known = [Family::LOGISTIC, Family::POISSON].contains(&family);
-    require(is_known, "no command fits this distribution with this link")?;
+    let family = stored.fields::<StoredFamily>()?.restore()?;
     Ok(Arc::new(Glm { family }))
 }

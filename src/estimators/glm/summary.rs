@@ -79,7 +79,7 @@ impl GlmDetails {
         let weights = sample.weights();
         let saturated = |row: usize| {
             let weight = weights.map_or(1.0, |weights| weights[row]);
-            weight * distribution.saturated_loglik(response[row])
+            weight * distribution.saturated_loglik(response[row], 1.0)
         };
         sum_by(response.len(), &saturated) - self.maximum.deviance / 2.0
     }
@@ -153,7 +153,7 @@ impl GlmDetails {
         let maximum = &self.maximum;
         let is_allowed_for =
             fit.spec.errors != StandardErrors::Classic || fit.spec.roles.cluster.is_some();
-        let is_overdispersed = maximum.family.distribution.may_be_overdispersed()
+        let is_overdispersed = fit.spec.may_be_overdispersed()
             && maximum.pearson_dispersion() > DISPERSION_THAT_MATTERS
             && chi_square_tail(maximum.pearson, maximum.df_resid()) < SIGNIFICANT;
         (is_overdispersed && !is_allowed_for).then(|| {
@@ -178,9 +178,9 @@ fn is_due_to_levels(recipe: &Recipe, is_unbounded: &[bool]) -> bool {
 impl Details for GlmDetails {
     fn title(&self, _fit: &Fit) -> String {
         match self.maximum.family.distribution {
-            Distribution::Gaussian => "Gaussian regression".into(),
             Distribution::Binomial => "Logistic regression".into(),
             Distribution::Poisson => "Poisson regression".into(),
+            _ => "Generalised linear model".into(),
         }
     }
 
@@ -192,6 +192,7 @@ impl Details for GlmDetails {
             Link::Identity => format!("the units of {response}"),
             Link::Logit => format!("log-odds of {response}; `explain` gives odds ratios"),
             Link::Log => format!("logs of the expected {response}; `explain` gives rate ratios"),
+            link => format!("the {} scale", link.scale()),
         };
         let null_deviance = self.null_deviance(fit, context)?;
         let test = self.overall_test(fit, context)?;
@@ -201,7 +202,7 @@ impl Details for GlmDetails {
             ("  p-value", Cell::P(test.p)),
             ("Residual df", Cell::Datum(maximum.df_resid())),
         ];
-        if maximum.family.distribution.may_be_overdispersed() {
+        if fit.spec.may_be_overdispersed() {
             facts.push(("Dispersion", Cell::Number(maximum.pearson_dispersion())));
         }
         facts.extend([

@@ -25,12 +25,12 @@ pub fn coefficients(sample: &Sample, context: &Context) -> Result<Coefficients> 
 
 impl Estimator for Ols {
     fn profile(&self) -> Profile {
-        Profile {
-            name: "ols",
-            coding: Coding::Contrasts,
-            family: Family::GAUSSIAN,
-            se_support: SeSupport::Sandwich,
-        }
+        Profile::new(
+            "ols",
+            Coding::Contrasts,
+            Family::GAUSSIAN,
+            SeSupport::Sandwich,
+        )
     }
 
     fn fit(&self, sample: &Sample, context: &Context) -> Result<Estimate> {

@@ -34,6 +34,7 @@ impl Estimator for Svr {
             .zip(&outcome.placement.residuals);
         let fitted = pairs.map(|(actual, residual)| actual - residual).collect();
         Ok(Estimate {
+            family: None,
             coefficients: machine.linear().map(Coefficients::of_linear),
             function: Arc::new(machine),
             parameters: None,

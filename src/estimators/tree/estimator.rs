@@ -86,6 +86,7 @@ impl Estimator for Cart {
         let GrownTree { tree, gains, .. } = pruning.subtree(cost);
         let tree = Arc::new(tree);
         Ok(Estimate {
+            family: None,
             function: tree.clone(),
             coefficients: None,
             parameters: Some(tree.leaves() as f64),

@@ -40,7 +40,7 @@ impl<'a> Trials<'a> {
     pub fn new(first: &Fit, folds: &'a Folds) -> Result<Self> {
         Ok(Self {
             folds,
-            loss: first.family().loss(),
+            loss: first.loss(),
             response: response_of(first, folds)?,
             is_predicted: vec![true; folds.rows.len()],
             unscored: 0.0,

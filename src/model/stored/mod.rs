@@ -1,13 +1,15 @@
 //! The core's parts in a model file.
 
 mod coefficients;
+mod family;
 mod inputs;
 mod kinds;
 mod predictor;
 mod spec;
 
 pub use coefficients::LINEAR;
+pub use family::StoredFamily;
 pub use inputs::StoredInput;
 pub use kinds::{Kinds, Restorer};
-pub use predictor::{StoredFamily, StoredPredictor};
+pub use predictor::StoredPredictor;
 pub use spec::StoredSpec;

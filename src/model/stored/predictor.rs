@@ -1,10 +1,10 @@
 //! All that predicting needs, in a model file.
 
 use super::coefficients::{StoredCoefficients, StoredLinear};
+use super::family::StoredFamily;
 use super::kinds::Kinds;
 use crate::error::Result;
 use crate::formula::stored::{StoredRecipe, StoredVariable};
-use crate::model::family::{Distribution, Family, Link};
 use crate::model::predictor::{Noise, Predictor};
 use crate::model::response::ResponseScale;
 use crate::model::weighting::Weighting;
@@ -16,6 +16,10 @@ use std::sync::Arc;
 pub struct StoredPredictor {
     recipe: StoredRecipe,
     classes: Option<[String; 2]>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    two_levels: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    trials: Option<StoredVariable>,
     family: StoredFamily,
     function: Tagged,
     coefficients: Option<StoredCoefficients>,
@@ -29,6 +33,8 @@ impl StoredPredictor {
         Ok(Self {
             recipe: StoredRecipe::of(&predictor.recipe, remarks),
             classes: predictor.response.classes.clone(),
+            two_levels: predictor.response.has_two_levels,
+            trials: StoredVariable::of_optional(&predictor.response.trials, remarks),
             family: StoredFamily::of(predictor.family),
             function: predictor.function.store(remarks)?,
             coefficients: coefficients.map(StoredCoefficients::of).transpose()?,
@@ -43,67 +49,15 @@ impl StoredPredictor {
             response: ResponseScale {
                 variable: recipe.formula.response()?.clone(),
                 classes: self.classes.clone(),
+                has_two_levels: self.two_levels || self.classes.is_some(),
+                trials: StoredVariable::restore_optional(&self.trials)?,
             },
-            family: self.family.restore(),
+            family: self.family.restore()?,
             function: kinds.function(&self.function, &recipe)?,
             coefficients: coefficients.map(|it| it.restore(&recipe)).transpose()?,
             noise: self.noise.as_ref().map(StoredNoise::restore).transpose()?,
             recipe: Arc::new(recipe),
         })
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct StoredFamily {
-    distribution: StoredDistribution,
-    link: StoredLink,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum StoredDistribution {
-    Gaussian,
-    Binomial,
-    Poisson,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum StoredLink {
-    Identity,
-    Logit,
-    Log,
-}
-
-impl StoredFamily {
-    pub fn of(family: Family) -> Self {
-        Self {
-            distribution: match family.distribution {
-                Distribution::Gaussian => StoredDistribution::Gaussian,
-                Distribution::Binomial => StoredDistribution::Binomial,
-                Distribution::Poisson => StoredDistribution::Poisson,
-            },
-            link: match family.link {
-                Link::Identity => StoredLink::Identity,
-                Link::Logit => StoredLink::Logit,
-                Link::Log => StoredLink::Log,
-            },
-        }
-    }
-
-    pub fn restore(&self) -> Family {
-        Family {
-            distribution: match self.distribution {
-                StoredDistribution::Gaussian => Distribution::Gaussian,
-                StoredDistribution::Binomial => Distribution::Binomial,
-                StoredDistribution::Poisson => Distribution::Poisson,
-            },
-            link: match self.link {
-                StoredLink::Identity => Link::Identity,
-                StoredLink::Logit => Link::Logit,
-                StoredLink::Log => Link::Log,
-            },
-        }
     }
 }
 

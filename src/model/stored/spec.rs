@@ -15,6 +15,8 @@ pub struct StoredSpec {
     formula: StoredFormula,
     weights: Option<StoredWeights>,
     freq: Option<StoredVariable>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    trials: Option<StoredVariable>,
     cluster: Option<StoredVariable>,
     order: Option<StoredVariable>,
     se: StoredErrors,
@@ -119,6 +121,7 @@ impl StoredSpec {
             formula: StoredFormula::of(&spec.formula, remarks),
             weights: weights.map(|weights| StoredWeights::of(weights, remarks)),
             freq: StoredVariable::of_optional(&roles.freq, remarks),
+            trials: StoredVariable::of_optional(&roles.trials, remarks),
             cluster: StoredVariable::of_optional(&roles.cluster, remarks),
             order: StoredVariable::of_optional(&roles.order, remarks),
             se: StoredErrors::of(spec.errors),
@@ -138,6 +141,7 @@ impl StoredSpec {
             roles: Roles {
                 weights: weights.map(StoredWeights::restore).transpose()?,
                 freq: StoredVariable::restore_optional(&self.freq)?,
+                trials: StoredVariable::restore_optional(&self.trials)?,
                 cluster: StoredVariable::restore_optional(&self.cluster)?,
                 order: StoredVariable::restore_optional(&self.order)?,
             },

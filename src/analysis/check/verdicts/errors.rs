@@ -50,7 +50,7 @@ pub fn dispersion(remedies: &Remedies) -> Finding {
         let text = "The model estimates it from the data.";
         return Finding::untested(Some(true), ALLOWED_FOR, text);
     }
-    if !model.fit.family().distribution.may_be_overdispersed() {
+    if !model.fit.spec.may_be_overdispersed() {
         let text = "A 0/1 response cannot be overdispersed: its mean fixes its variance.";
         return Finding::untested(None, "does not apply", text);
     }

@@ -1,0 +1,116 @@
+//! The negative binomial's θ, by maximum likelihood at given means.
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::model::{Distribution, Sample};
+use crate::numeric::gamma::digamma_less_log;
+use crate::numeric::stats::sum_by;
+
+/// A θ this many times the largest mean adds nothing that could be seen to any variance.
+const AS_GOOD_AS_POISSON: f64 = 1e6;
+/// Newton's next step in log θ would be about the square of this.
+const SETTLED_STEP: f64 = 1e-7;
+const LONGEST_STEP: f64 = 2.0;
+/// Enough to cross the range of θ by the longest steps, and then to settle by bisection alone.
+const MOST_STEPS: usize = 100;
+
+struct Counts<'a> {
+    response: &'a [f64],
+    means: &'a [f64],
+    weights: Option<&'a [f64]>,
+}
+
+impl<'a> Counts<'a> {
+    fn of(sample: &'a Sample, means: &'a [f64]) -> Self {
+        Self {
+            response: sample.response.values(),
+            means,
+            weights: sample.weights(),
+        }
+    }
+
+    fn weight(&self, row: usize) -> f64 {
+        self.weights.map_or(1.0, |weights| weights[row])
+    }
+
+    fn total(&self, term: impl Fn(f64, f64) -> f64) -> f64 {
+        let weighted = |row: usize| self.weight(row) * term(self.response[row], self.means[row]);
+        sum_by(self.means.len(), &weighted)
+    }
+
+    /// The first two derivatives of the log-likelihood with respect to θ.
+    fn derivatives(&self, theta: f64) -> [f64; 2] {
+        let at_zero = digamma_less_log(theta);
+        let mut totals = [0.0; 2];
+        for (row, (&y, &mean)) in self.response.iter().zip(self.means).enumerate() {
+            let at_count = digamma_less_log(theta + y);
+            let excess = (y - mean) / (theta + mean);
+            let first = at_count[0] - at_zero[0] + (excess.ln_1p() - excess);
+            let second = at_count[1] - at_zero[1] + excess * excess / (theta + y);
+            totals[0] += self.weight(row) * first;
+            totals[1] += self.weight(row) * second;
+        }
+        totals
+    }
+
+    fn loglik(&self, theta: f64) -> f64 {
+        let distribution = Distribution::NegativeBinomial { theta };
+        self.total(|y, mean| {
+            distribution.saturated_loglik(y, 1.0) - distribution.unit_deviance(y, mean.into()) / 2.0
+        })
+    }
+
+    /// Newton's method on log θ, which bisects where a step would leave what is bracketed.
+    fn climb_from(&self, start: f64, context: &Context) -> Result<f64> {
+        let largest = AS_GOOD_AS_POISSON * self.means.iter().copied().fold(0.0, f64::max);
+        let (mut below, mut above) = (f64::NEG_INFINITY, f64::INFINITY);
+        let mut at = start.ln();
+        for _ in 0..MOST_STEPS {
+            context.checkpoint()?;
+            let theta = at.exp();
+            if theta > largest {
+                return Ok(f64::INFINITY);
+            }
+            let [first, second] = self.derivatives(theta);
+            *(if first > 0.0 { &mut below } else { &mut above }) = at;
+            let concavity = -(first + theta * second);
+            let step = if concavity > 0.0 {
+                (first / concavity).clamp(-LONGEST_STEP, LONGEST_STEP)
+            } else {
+                LONGEST_STEP.copysign(first)
+            };
+            if step.abs() < SETTLED_STEP || above - below < SETTLED_STEP {
+                return Ok((at + step.clamp(-SETTLED_STEP, SETTLED_STEP)).exp());
+            }
+            at += step;
+            if at <= below || at >= above {
+                at = below.midpoint(above);
+            }
+        }
+        Ok(at.exp())
+    }
+}
+
+/// Infinite where the counts vary no more than Poisson's would. `earlier` is an estimate at nearby
+/// means, or infinite if there is none.
+pub fn estimate_theta(
+    sample: &Sample,
+    means: &[f64],
+    earlier: f64,
+    context: &Context,
+) -> Result<f64> {
+    let counts = Counts::of(sample, means);
+    let start = if earlier.is_finite() { earlier } else { 1.0 };
+    let theta = counts.climb_from(start, context)?;
+    let has_peak_at_poisson = counts.total(|y, mean| (y - mean).powi(2) - y) <= 0.0;
+    if has_peak_at_poisson && counts.loglik(f64::INFINITY) >= counts.loglik(theta) {
+        return Ok(f64::INFINITY);
+    }
+    Ok(theta)
+}
+
+/// From the observed information, with the means taken as known.
+pub fn theta_standard_error(sample: &Sample, means: &[f64], theta: f64) -> f64 {
+    let [_, second] = Counts::of(sample, means).derivatives(theta);
+    (-second).sqrt().recip()
+}
