@@ -6,6 +6,7 @@ use super::fitting::estimate;
 use super::params::{
     DATA, FOLDS, FORMULA, MIN_FIRST, ONE_SE_FIRST, ORDER, SEED, forbid_validation, validation,
 };
+use super::quantile::QUANTREG;
 use super::roles::{CLUSTER, FREQ, LEVEL, NO_CLUSTER, NO_SE, WEIGHTS};
 use crate::error::Result;
 use crate::estimators::huber::Huber;
@@ -127,6 +128,7 @@ pub const COMMANDS: &[Command] = &[
         &[FORMULA, WEIGHTS, FREQ, NO_CLUSTER, NO_SE, LEVEL, DATA],
         |call| estimate(call, |_, _| Ok(Huber)),
     ),
+    QUANTREG,
 ];
 
 #[derive(Clone, Copy)]

@@ -26,6 +26,7 @@ mod least_squares;
 mod lists;
 mod meaning;
 mod plots;
+mod quantile;
 mod questions;
 mod resampling;
 mod reshaping;

@@ -11,6 +11,7 @@ use crate::analysis::allocate::{self, Goal, Limits};
 use crate::analysis::{covariance, equation, explain, hypothesis, predict, score};
 use crate::error::Result;
 use crate::estimators::pca::Pca;
+use crate::estimators::quantreg::QuantileProcess;
 use crate::expr::signature::{Param, Takes, choice, many, named, optional};
 use crate::formula::Unseen;
 use crate::model::{Fit, Value, weights_of};
@@ -186,7 +187,17 @@ fn predict(call: &mut Call) -> Result<Value> {
         call.forbid(&for_models, "on principal components")?;
         return Ok(pca.scores(new_rows.as_ref(), &context)?.into());
     }
-    let model = as_model(&subject)?;
+    let process = subject.source::<QuantileProcess>();
+    let model = match process {
+        Some(process) => {
+            call.forbid(
+                &["level", "weights"],
+                "on several quantiles, which get no intervals",
+            )?;
+            process.fits[0].clone()
+        }
+        None => as_model(&subject)?,
+    };
     require_new_rows(&model, new_rows.as_ref(), "predict")?;
     let table = match new_rows {
         Some(table) => table,
@@ -202,7 +213,10 @@ fn predict(call: &mut Call) -> Result<Value> {
         unseen: unseen(call)?,
         units: units_of(call, &model)?,
     };
-    predict::predict(&model, &table, &request, &context)
+    match process {
+        Some(process) => predict::predict_quantiles(process, &table, &request, &context),
+        None => predict::predict(&model, &table, &request, &context),
+    }
 }
 
 fn score(call: &mut Call) -> Result<Value> {

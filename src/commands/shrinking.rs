@@ -8,7 +8,7 @@ use super::params::{DATA, FOLDS, FORMULA, MIN_FIRST, ORDER, SEED, forbid_validat
 use super::roles::{CLUSTER, FREQ, NO_SE, WEIGHTS};
 use crate::error::Result;
 use crate::estimators::pca::Pca;
-use crate::estimators::pcr::Pcr;
+use crate::estimators::pcr::{Method, Pcr};
 use crate::estimators::penalised::{Penalised, Tool};
 use crate::expr::signature::{Param, Takes, many, named, optional, required};
 use crate::formula::{Formula, Variable};
@@ -61,6 +61,24 @@ const ENET_PARAMS: &[Param] = &[
 ];
 /// All but `mix=`.
 const PARAMS: &[Param] = ENET_PARAMS.split_at(ENET_PARAMS.len() - 1).0;
+
+const COMPONENT_PARAMS: &[Param] = &[
+    FORMULA,
+    named(
+        "components",
+        Takes::Value,
+        "how many; by default cross-validated",
+    ),
+    FOLDS,
+    SEED,
+    ORDER,
+    MIN_FIRST,
+    WEIGHTS,
+    FREQ,
+    CLUSTER,
+    NO_SE,
+    DATA,
+];
 
 pub const COMMANDS: &[Command] = &[
     command(
@@ -115,24 +133,16 @@ pub const COMMANDS: &[Command] = &[
         "pcr",
         "Regression on the first principal components of the standardised predictors.",
         "load hitters\npcr Salary ~ .",
-        &[
-            FORMULA,
-            named(
-                "components",
-                Takes::Value,
-                "how many; by default cross-validated",
-            ),
-            FOLDS,
-            SEED,
-            ORDER,
-            MIN_FIRST,
-            WEIGHTS,
-            FREQ,
-            CLUSTER,
-            NO_SE,
-            DATA,
-        ],
-        |call| estimate(call, pcr),
+        COMPONENT_PARAMS,
+        |call| estimate(call, |call, table| pcr(call, table, Method::Principal)),
+    ),
+    command(
+        "pls",
+        "Partial least squares: regression on the first components of the standardised predictors, \
+         each chosen for its covariance with the response.",
+        "load hitters\npls Salary ~ .",
+        COMPONENT_PARAMS,
+        |call| estimate(call, |call, table| pcr(call, table, Method::Partial)),
     ),
 ];
 
@@ -213,12 +223,13 @@ fn reconstruct(call: &mut Call) -> Result<Value> {
     pca.reconstruct(components, new_rows.as_ref(), &call.context())
 }
 
-fn pcr(call: &mut Call, table: &Table) -> Result<Pcr> {
+fn pcr(call: &mut Call, table: &Table, method: Method) -> Result<Pcr> {
     let components = call.optional("components", count_from(0))?;
     if components.is_some() {
         forbid_validation(call, "beside components=")?;
     }
     Ok(Pcr {
+        method,
         components,
         validation: validation(call, table)?,
     })

@@ -1,5 +1,7 @@
-//! Regression on the first principal components of the standardised columns.
+//! Regression on the first components of the standardised columns: the principal ones, or those of
+//! partial least squares.
 
+use super::pls::{self, Stage};
 use super::require_predictors;
 use super::standardised::{Prepared, Scaling, Series, Standardised};
 use crate::context::Context;
@@ -15,6 +17,7 @@ use crate::stored::{Remarks, Store, Tagged};
 use crate::table::{Table, Vector};
 use crate::words::counted;
 use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 const SCALING: Scaling = Scaling {
@@ -22,13 +25,24 @@ const SCALING: Scaling = Scaling {
     scale: true,
 };
 
+/// How the components are chosen.
+#[derive(Clone, Copy)]
+pub enum Method {
+    /// For their variance.
+    Principal,
+    /// For their covariance with the response.
+    Partial,
+}
+
 pub struct Pcr {
+    pub method: Method,
     /// `None` to cross-validate their number.
     pub components: Option<usize>,
     pub validation: Validation,
 }
 
 struct PcrDetails {
+    method: Method,
     components: usize,
     /// The share of the predictors' variance that the components hold.
     share: f64,
@@ -40,6 +54,41 @@ struct Selection {
     design: Standardised,
     components: usize,
     curve: Option<Curve>,
+}
+
+impl Method {
+    /// Of its command, and its kind in a model file.
+    const fn name(self) -> &'static str {
+        match self {
+            Self::Principal => "pcr",
+            Self::Partial => "pls",
+        }
+    }
+
+    fn stage(self, design: &Standardised, count: usize) -> Result<Stage> {
+        let spectrum = design.spectrum()?;
+        let count = count.min(spectrum.rank);
+        Ok(match self {
+            Self::Principal => Stage {
+                coefficients: spectrum.combination(f64::recip, count),
+                kept: spectrum.values.iter().take(count).sum(),
+            },
+            Self::Partial => pls::stages(spectrum, count, design.context())?.swap_remove(count),
+        })
+    }
+
+    /// The coefficients for each of these numbers of components.
+    fn path(self, design: &Standardised, counts: RangeInclusive<usize>) -> Result<Vec<Vec<f64>>> {
+        let spectrum = design.spectrum()?;
+        Ok(match self {
+            Self::Principal => spectrum.running_combinations(counts),
+            Self::Partial => {
+                let stages = pls::stages(spectrum, *counts.end(), design.context())?;
+                let stages = stages.into_iter().skip(*counts.start());
+                stages.map(|stage| stage.coefficients).collect()
+            }
+        })
+    }
 }
 
 impl Pcr {
@@ -70,7 +119,7 @@ impl Pcr {
         let rank = prepared.design.spectrum()?.rank;
         let counts = rank.min(1)..=rank;
         let scores = series.validate(prepared, folds, &|design| {
-            Ok(design.spectrum()?.running_combinations(counts.clone()))
+            self.method.path(design, counts.clone())
         })?;
         let choice = Choice::among(&scores, |step| step as f64, self.validation.rule)?;
         Ok(Curve {
@@ -86,7 +135,7 @@ impl Pcr {
 
 impl Estimator for Pcr {
     fn profile(&self) -> Profile {
-        Profile::without_errors("pcr", Coding::Contrasts)
+        Profile::without_errors(self.method.name(), Coding::Contrasts)
     }
 
     fn validation(&self) -> Option<&Validation> {
@@ -96,7 +145,8 @@ impl Estimator for Pcr {
     fn fit(&self, sample: &Sample, context: &Context) -> Result<Estimate> {
         require_predictors(sample)?;
         if !sample.formula.intercept {
-            refuse!("principal components are of centred columns, so pcr needs the intercept";
+            refuse!("components are of centred columns, so {} needs the intercept",
+                self.method.name();
                 "remove the 0 or - 1");
         }
         let Selection {
@@ -109,12 +159,13 @@ impl Estimator for Pcr {
             refuse!("these columns have only {}", counted(spectrum.rank, "component");
                 "ask for fewer");
         }
-        let kept: f64 = spectrum.values.iter().take(components).sum();
+        let stage = self.method.stage(&design, components)?;
         let total: f64 = spectrum.values.iter().sum();
-        let linear = design.linear(&spectrum.combination(f64::recip, components));
+        let linear = design.linear(&stage.coefficients);
         let details = PcrDetails {
+            method: self.method,
             components,
-            share: kept / total,
+            share: stage.kept / total,
             curve,
         };
         let parameters = components as f64 + 1.0;
@@ -139,7 +190,10 @@ impl PcrDetails {
 
 impl Details for PcrDetails {
     fn title(&self, _fit: &Fit) -> String {
-        "Principal-component regression".into()
+        match self.method {
+            Method::Principal => "Principal-component regression".into(),
+            Method::Partial => "Partial least squares".into(),
+        }
     }
 
     fn curve(&self) -> Option<&Curve> {
@@ -178,9 +232,14 @@ impl Details for PcrDetails {
     }
 }
 
-const KIND: &str = "pcr";
-
-pub const RESTORERS: &[Restorer] = &[Restorer::Estimator(KIND, restore)];
+pub const RESTORERS: &[Restorer] = &[
+    Restorer::Estimator(Method::Principal.name(), |stored| {
+        restore(Method::Principal, stored)
+    }),
+    Restorer::Estimator(Method::Partial.name(), |stored| {
+        restore(Method::Partial, stored)
+    }),
+];
 
 #[derive(Serialize, Deserialize)]
 struct StoredPcr {
@@ -194,13 +253,14 @@ impl Store for Pcr {
             components: self.components,
             validation: StoredValidation::of(&self.validation, remarks),
         };
-        Tagged::new(KIND, stored)
+        Tagged::new(self.method.name(), stored)
     }
 }
 
-fn restore(stored: &Tagged) -> Result<Arc<dyn Estimator>> {
+fn restore(method: Method, stored: &Tagged) -> Result<Arc<dyn Estimator>> {
     let stored: StoredPcr = stored.fields()?;
     Ok(Arc::new(Pcr {
+        method,
         components: stored.components,
         validation: stored.validation.restore()?,
     }))

@@ -1,6 +1,7 @@
 //! What an estimator declares, and what it gives back.
 
 use super::coefficients::Coefficients;
+use super::covariance::Covariance;
 use super::distribution::Distribution;
 use super::family::{Family, Loss};
 use super::fields::Fields;
@@ -23,6 +24,8 @@ use std::sync::Arc;
 pub enum SeSupport {
     None,
     ClassicOnly,
+    /// One kind of its own, or clustered ones.
+    OwnOrClustered,
     /// Robust and clustered ones too.
     Sandwich,
 }
@@ -128,6 +131,11 @@ pub trait Details: Send + Sync + 'static {
 
     fn inference(&self) -> Option<&dyn Inference> {
         None
+    }
+
+    /// For a model whose covariance takes further fits, and so does not come from `inference`.
+    fn own_covariance(&self, _sample: &Sample, _context: &Context) -> Result<Option<Covariance>> {
+        Ok(None)
     }
 
     /// Only least squares has them.

@@ -143,11 +143,14 @@ impl Fit {
         self.spec.level = level;
         self.spec.require_honoured()?;
         let sample = self.sample()?;
-        if let Some(inference) = self.details.inference() {
-            let covariance = estimate_covariance(inference, errors, sample, context)?;
-            if let Some(coefficients) = &mut Arc::make_mut(&mut self.predictor).coefficients {
-                coefficients.covariance = Some(covariance);
-            }
+        let covariance = match self.details.inference() {
+            Some(inference) => Some(estimate_covariance(inference, errors, sample, context)?),
+            None => self.details.own_covariance(sample, context)?,
+        };
+        if covariance.is_some()
+            && let Some(coefficients) = &mut Arc::make_mut(&mut self.predictor).coefficients
+        {
+            coefficients.covariance = covariance;
         }
         Ok(self)
     }

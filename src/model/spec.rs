@@ -187,7 +187,7 @@ impl Spec {
             (SeSupport::None, _) if has_se => {
                 refuse!("{name} has no standard errors, so it cannot keep se={se}"; "add se=none")
             }
-            (SeSupport::ClassicOnly, _) if has_se => {
+            (SeSupport::ClassicOnly | SeSupport::OwnOrClustered, _) if has_se => {
                 refuse!("{name} has only its own standard errors, so it cannot keep se={se}";
                     "add se=none")
             }

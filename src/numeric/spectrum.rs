@@ -27,7 +27,7 @@ pub struct Spectrum {
     pub values: Vec<f64>,
     pub vectors: Matrix,
     /// Each eigenvector's product with Xᵀy.
-    xty: Vec<f64>,
+    pub xty: Vec<f64>,
     /// The number of values that are more than rounding.
     pub rank: usize,
 }

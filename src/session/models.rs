@@ -3,6 +3,7 @@
 use super::types::{Call, Session};
 use crate::analysis::compare::NamedModel;
 use crate::error::{Located, Result};
+use crate::estimators::quantreg::QuantileProcess;
 use crate::formula::Formula;
 use crate::model::{Fit, Value};
 use crate::syntax::{Expr, ExprKind};
@@ -18,6 +19,10 @@ pub struct Subject {
 }
 
 pub fn as_model(value: &Value) -> Result<Arc<Fit>> {
+    if value.source::<QuantileProcess>().is_some() {
+        refuse!("this needs one model, but got the fits of several quantiles";
+            "give quantreg a single tau=; predict, plot and the field coef take several");
+    }
     let Value::Model(model) = value.plain() else {
         refuse!("this needs a model or a formula, but got {}", value.description();
             "give a formula, such as y ~ x, or a fitted model");

@@ -2,11 +2,13 @@
 
 mod extrapolation;
 mod intervals;
+mod quantiles;
 mod request;
 mod table;
 
 pub use extrapolation::Extrapolation;
 pub use intervals::{Intervals, NewCase};
+pub use quantiles::predict_quantiles;
 pub use request::Request;
 pub use table::PredictionTable;
 

@@ -43,28 +43,9 @@ impl PredictionTable {
         })
     }
 
-    /// The value has all of `table` beside the predictions; the report, only what the model uses.
     pub fn into_value(self, fit: &Fit, table: &Table) -> Result<Value> {
         let notes = self.notes(fit);
-        let has_seen_response = fit.has_seen_rows_of(table);
-        let mut results = Vec::new();
-        for (name, values) in self.into_columns() {
-            results.push((
-                name,
-                Vector::numbers(values).model_output(has_seen_response),
-            ));
-        }
-        let used: Vec<&str> = fit
-            .formula()
-            .predictor_columns()
-            .into_iter()
-            .filter_map(|column| table.resolve(column.column_name()?))
-            .collect();
-        let inputs = table.columns().filter(|(name, _)| used.contains(name));
-        let report = Report::default()
-            .data(&beside(inputs, &results)?)
-            .notes(notes);
-        Ok(Value::from(beside(table.columns(), &results)?).shown_as(report))
+        shown_beside(fit, table, self.into_columns(), notes)
     }
 
     fn into_columns(self) -> Vec<(&'static str, Vec<f64>)> {
@@ -84,7 +65,7 @@ impl PredictionTable {
         columns
     }
 
-    fn notes(&self, fit: &Fit) -> Vec<String> {
+    pub(super) fn notes(&self, fit: &Fit) -> Vec<String> {
         let mut notes = Vec::new();
         if let Some(intervals) = &self.intervals {
             notes.push(intervals.legend(self.inverse.is_some()));
@@ -112,6 +93,34 @@ impl PredictionTable {
         }
         notes
     }
+}
+
+/// The value has all of `table` beside the predictions; the report, only what the model uses.
+pub(super) fn shown_beside(
+    fit: &Fit,
+    table: &Table,
+    columns: Vec<(&str, Vec<f64>)>,
+    notes: Vec<String>,
+) -> Result<Value> {
+    let has_seen_response = fit.has_seen_rows_of(table);
+    let mut results = Vec::new();
+    for (name, values) in columns {
+        results.push((
+            name,
+            Vector::numbers(values).model_output(has_seen_response),
+        ));
+    }
+    let used: Vec<&str> = fit
+        .formula()
+        .predictor_columns()
+        .into_iter()
+        .filter_map(|column| table.resolve(column.column_name()?))
+        .collect();
+    let inputs = table.columns().filter(|(name, _)| used.contains(name));
+    let report = Report::default()
+        .data(&beside(inputs, &results)?)
+        .notes(notes);
+    Ok(Value::from(beside(table.columns(), &results)?).shown_as(report))
 }
 
 /// The inputs and then the results. An input gives way to a result of the same name.

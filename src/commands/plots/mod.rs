@@ -12,9 +12,10 @@ use super::params::DATA;
 use crate::analysis::overview::Association;
 use crate::error::Result;
 use crate::estimators::pca::Pca;
+use crate::estimators::quantreg::QuantileProcess;
 use crate::expr::Scope;
 use crate::expr::signature::{Param, Takes, choice, many, named};
-use crate::figures::{components, relations};
+use crate::figures::{components, estimates, relations};
 use crate::model::Value;
 use crate::report::figure::Figure;
 use crate::session::{Call, Command};
@@ -131,6 +132,10 @@ fn subject_figure(call: &mut Call) -> Result<Figure> {
     if let Some(pca) = value.source::<Pca>() {
         forbid_on_result(call, kind, "on principal components")?;
         return components::overview(pca, &call.context());
+    }
+    if let Some(process) = value.source::<QuantileProcess>() {
+        forbid_on_result(call, kind, "on several quantiles")?;
+        return estimates::quantiles(process, &call.context());
     }
     match value.plain() {
         Value::Model(model) => {

@@ -1,0 +1,138 @@
+//! The parameters in which the solvers work. Dependent columns are left out, the dense ones are made
+//! orthonormal, and the coded ones get unit length, so that one set of tolerances suits any units.
+
+use super::program::{Entry, Program};
+use crate::context::require_memory;
+use crate::error::Result;
+use crate::numeric::Matrix;
+use crate::numeric::columns::{Block, Columns, Picks};
+use crate::numeric::kernels::{add_scaled, dot};
+use crate::numeric::linear::Linear;
+use crate::numeric::solve::Solution;
+use crate::numeric::triangular::Triangle;
+
+/// The lists that the interior-point method holds for each row.
+const WORKING_LISTS: usize = 16;
+/// The basis's inverse and its successor, or the normal equations and their factor.
+const WORKING_SQUARES: usize = 3;
+
+pub struct Coordinates {
+    /// The kept slots that are dense, the constant first.
+    dense_slots: Vec<usize>,
+    /// Each dense parameter's column, as a combination of the first of those slots.
+    combinations: Vec<Vec<f64>>,
+    /// By slot, the parameter of a kept coded column, and its scale.
+    coded: Vec<Option<Entry>>,
+    pub shift: Vec<f64>,
+    pub width: usize,
+}
+
+impl Coordinates {
+    pub fn new(design: &dyn Columns, least_squares: &Solution) -> Result<Self> {
+        let is_dense = |slot: &usize| *slot == 0 || design.layout().dense.contains(slot);
+        let (dense_slots, coded_slots): (Vec<usize>, Vec<usize>) =
+            least_squares.kept.iter().copied().partition(is_dense);
+        let column = |&slot: &usize| least_squares.coordinates.column(slot).as_slice().to_vec();
+        let columns = dense_slots.iter().map(column).collect();
+        let floors = vec![0.0; dense_slots.len()];
+        let triangle = Triangle::from_columns(columns, &floors, design.context())?;
+        let mut combinations = triangle.inverse(design.context())?;
+        // Householder's signs depend on the order of the rows, and the choice among equally good
+        // solutions must not.
+        for combination in &mut combinations {
+            let sign = combination.last().map_or(1.0, |last| last.signum());
+            combination.iter_mut().for_each(|value| *value *= sign);
+        }
+        let mut coded = vec![None; least_squares.slots()];
+        for (parameter, &slot) in (dense_slots.len()..).zip(&coded_slots) {
+            coded[slot] = Some((parameter, least_squares.lengths[slot].recip()));
+        }
+        Ok(Self {
+            dense_slots,
+            combinations,
+            coded,
+            shift: least_squares.linear.shift.clone(),
+            width: least_squares.rank(),
+        })
+    }
+
+    /// These rows of the design, with their responses and weights.
+    pub fn program(
+        &self,
+        design: &dyn Columns,
+        rows: &[u32],
+        response: Vec<f64>,
+        weights: Vec<f64>,
+    ) -> Result<Program> {
+        let layout = design.layout();
+        let per_row = self.dense_slots.len() + 2 * layout.strips + WORKING_LISTS;
+        let numbers = rows.len() * per_row + WORKING_SQUARES * self.width.pow(2);
+        require_memory(numbers as f64, "this quantile regression")?;
+        let mut program = Program::new(self.dense_slots.len(), self.width);
+        let mut block = Block::default();
+        for part in rows.chunks(layout.block_rows()) {
+            design.fill(&Picks::List(part), &mut block)?;
+            self.append_dense(&layout.dense, &block, &mut program);
+            self.append_coded(&block, &mut program);
+        }
+        program.response = response;
+        program.weights = weights;
+        Ok(program)
+    }
+
+    /// `slots` are those of the block's columns.
+    fn append_dense(&self, slots: &[usize], block: &Block, program: &mut Program) {
+        let mut shifted = Matrix::from_element(block.rows, self.dense_slots.len(), 1.0);
+        for (index, slot) in slots.iter().enumerate() {
+            if let Ok(position) = self.dense_slots.binary_search(slot) {
+                let mut column = shifted.column_mut(position);
+                column.copy_from_slice(block.column(index));
+                column.add_scalar_mut(-self.shift[*slot]);
+            }
+        }
+        for (column, combination) in program.dense.iter_mut().zip(&self.combinations) {
+            let start = column.len();
+            column.resize(start + block.rows, 0.0);
+            for (source, &factor) in shifted.column_iter().zip(combination) {
+                add_scaled(&mut column[start..], factor, source.as_slice());
+            }
+        }
+    }
+
+    fn append_coded(&self, block: &Block, program: &mut Program) {
+        for row in 0..block.rows {
+            for at in (row..block.strip_slots.len()).step_by(block.rows) {
+                let value = block.strip_values[at];
+                let coded = self.coded[block.strip_slots[at] as usize];
+                if let Some((parameter, scale)) = coded.filter(|_| value != 0.0) {
+                    program.entries.push((parameter, scale * value));
+                }
+            }
+            program.starts.push(program.entries.len());
+        }
+    }
+
+    /// The row of a program whose shifted slots have these values.
+    pub fn row(&self, by_slot: &[f64]) -> Vec<f64> {
+        let dense: Vec<f64> = self.dense_slots.iter().map(|&slot| by_slot[slot]).collect();
+        let dense = self.combinations.iter().map(|factors| dot(factors, &dense));
+        let coded = self.coded.iter().zip(by_slot);
+        let coded = coded.filter_map(|(coded, value)| coded.map(|(_, scale)| scale * value));
+        dense.chain(coded).collect()
+    }
+
+    pub fn linear(&self, parameters: &[f64]) -> Linear {
+        let of_coded =
+            |coded: &Option<Entry>| coded.map_or(0.0, |(at, scale)| scale * parameters[at]);
+        let mut weights: Vec<f64> = self.coded.iter().map(of_coded).collect();
+        for (combination, parameter) in self.combinations.iter().zip(parameters) {
+            for (&slot, factor) in self.dense_slots.iter().zip(combination) {
+                weights[slot] += factor * parameter;
+            }
+        }
+        Linear {
+            weights,
+            shift: self.shift.clone(),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! The rows of one linear program, held in memory: dense columns, and the few coded entries of each
+//! row.
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::numeric::Matrix;
+use crate::numeric::columns::{blocks, in_parallel, stretches};
+use crate::numeric::kernels::{LANES, add_gram, add_scaled, dot, vectorised};
+use std::ops::Range;
+
+/// So many rows of the dense columns stay in cache while all their pairs are multiplied.
+const GRAM_BLOCK_ROWS: usize = 248;
+
+/// A coded column's parameter, and its value in some row.
+pub type Entry = (usize, f64);
+
+/// Minimise Σ weight · ρ(response − row · β). The dense columns' parameters come first.
+pub struct Program {
+    pub width: usize,
+    pub dense: Vec<Vec<f64>>,
+    pub entries: Vec<Entry>,
+    /// Where each row's entries start, and last where they all end.
+    pub starts: Vec<usize>,
+    pub response: Vec<f64>,
+    pub weights: Vec<f64>,
+}
+
+impl Program {
+    pub fn new(dense_columns: usize, width: usize) -> Self {
+        Self {
+            width,
+            dense: vec![Vec::new(); dense_columns],
+            entries: Vec::new(),
+            starts: vec![0],
+            response: Vec::new(),
+            weights: Vec::new(),
+        }
+    }
+
+    pub fn push(&mut self, row: &[f64], response: f64, weight: f64) {
+        for (column, &value) in self.dense.iter_mut().zip(row) {
+            column.push(value);
+        }
+        let coded = row.iter().copied().enumerate().skip(self.dense.len());
+        self.entries.extend(coded.filter(|entry| entry.1 != 0.0));
+        self.starts.push(self.entries.len());
+        self.response.push(response);
+        self.weights.push(weight);
+    }
+
+    pub fn rows(&self) -> usize {
+        self.response.len()
+    }
+
+    fn coded(&self, row: usize) -> &[Entry] {
+        &self.entries[self.starts[row]..self.starts[row + 1]]
+    }
+
+    pub fn row(&self, row: usize) -> Vec<Entry> {
+        let dense = self.dense.iter().map(|column| column[row]).enumerate();
+        dense.chain(self.coded(row).iter().copied()).collect()
+    }
+
+    /// Xβ.
+    pub fn times(&self, parameters: &[f64]) -> Vec<f64> {
+        let mut values = vec![0.0; self.rows()];
+        vectorised(
+            #[inline(always)]
+            || {
+                for (column, &parameter) in self.dense.iter().zip(parameters) {
+                    add_scaled(&mut values, parameter, column);
+                }
+            },
+        );
+        if !self.entries.is_empty() {
+            for (row, value) in values.iter_mut().enumerate() {
+                *value += sparse_dot(self.coded(row), parameters);
+            }
+        }
+        values
+    }
+
+    /// Xᵀ · values.
+    pub fn totals(&self, values: &[f64]) -> Vec<f64> {
+        let mut totals = vec![0.0; self.width];
+        vectorised(
+            #[inline(always)]
+            || {
+                for (total, column) in totals.iter_mut().zip(&self.dense) {
+                    *total = dot(column, values);
+                }
+            },
+        );
+        if !self.entries.is_empty() {
+            for (row, value) in values.iter().enumerate() {
+                for &(parameter, entry) in self.coded(row) {
+                    totals[parameter] += entry * value;
+                }
+            }
+        }
+        totals
+    }
+
+    /// XᵀWX under these weights.
+    pub fn gram(&self, weights: &[f64], context: &Context) -> Result<Matrix> {
+        let stretches = stretches(self.rows(), self.dense.len().pow(2))?;
+        let parts = in_parallel(&stretches, |stretch| {
+            self.dense_gram(stretch.clone(), weights, context)
+        })?;
+        let mut gram = Matrix::zeros(self.width, self.width);
+        for part in parts {
+            let mut corner = gram.view_mut((0, 0), part.shape());
+            corner += part;
+        }
+        if !self.entries.is_empty() {
+            self.add_coded_products(weights, &mut gram);
+        }
+        gram.fill_lower_triangle_with_upper_triangle();
+        Ok(gram)
+    }
+
+    /// The upper triangle.
+    fn dense_gram(&self, rows: Range<usize>, weights: &[f64], context: &Context) -> Result<Matrix> {
+        let mut gram = Matrix::zeros(self.dense.len(), self.dense.len());
+        let mut scaled = Vec::new();
+        for block in blocks(rows, GRAM_BLOCK_ROWS) {
+            context.checkpoint()?;
+            let roots: Vec<f64> = weights[block.clone()].iter().map(|w| w.sqrt()).collect();
+            scaled.clear();
+            for column in &self.dense {
+                let pairs = column[block.clone()].iter().zip(&roots);
+                scaled.extend(pairs.map(|(value, root)| value * root));
+                scaled.resize(scaled.len().next_multiple_of(LANES), 0.0);
+            }
+            if !scaled.is_empty() {
+                let padded_rows = block.len().next_multiple_of(LANES);
+                add_gram(&scaled, padded_rows, gram.as_mut_slice());
+            }
+        }
+        Ok(gram)
+    }
+
+    /// To the upper triangle.
+    fn add_coded_products(&self, weights: &[f64], gram: &mut Matrix) {
+        for (row, weight) in weights.iter().enumerate() {
+            let coded = self.coded(row);
+            for (position, &(parameter, entry)) in coded.iter().enumerate() {
+                for (other, column) in self.dense.iter().enumerate() {
+                    gram[(other, parameter)] += weight * entry * column[row];
+                }
+                for &(other, value) in &coded[..=position] {
+                    gram[(other.min(parameter), other.max(parameter))] += weight * entry * value;
+                }
+            }
+        }
+    }
+}
+
+pub fn sparse_dot(entries: &[Entry], values: &[f64]) -> f64 {
+    entries.iter().map(|&(at, entry)| entry * values[at]).sum()
+}
