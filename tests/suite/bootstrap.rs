@@ -57,7 +57,7 @@ fn beside_frequencies_a_column_must_heed_them() {
         "use table(x=normal(20)); derive y = x + normal(), f = 2
          expanded = stack(head(20)); m = ols y ~ x, freq=f",
     );
-    for part in ["mean(x)", "median(x)", "corr(x, y)", "sd(m.resid)"] {
+    for part in ["mean(x)", "median(x)", "corr(x, y).y[1]", "sd(m.resid)"] {
         let refusal = desk.refusal(&format!("bootstrap [m.r2, {part}]"));
         assert_mentions(&refusal, &["counts each row once"]);
     }
