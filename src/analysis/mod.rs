@@ -8,6 +8,7 @@ pub mod anova;
 mod applicability;
 pub mod bootstrap;
 pub mod check;
+pub mod classification;
 pub mod collinearity;
 mod column;
 pub mod compare;

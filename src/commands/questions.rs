@@ -4,10 +4,11 @@ use super::convert::share;
 use super::declare::command;
 use super::fitting::update;
 use super::meaning::columns_used;
-use super::params::{MODEL, REFIT, UNITS, units_of};
+use super::params::{FOLDS, MODEL, ORDER, REFIT, SEED, UNITS, fold_plan, forbid_order, units_of};
 use super::roles::{CLUSTER, FREQ, HAC_ORDER, LAGS, LEVEL, VARIANCE, WEIGHTS};
 use super::{checking, comparing, testing};
 use crate::analysis::allocate::{self, Goal, Limits};
+use crate::analysis::classification::{self, Evidence};
 use crate::analysis::{covariance, equation, explain, hypothesis, predict, score};
 use crate::error::Result;
 use crate::estimators::pca::Pca;
@@ -58,10 +59,34 @@ pub const COMMANDS: &[Command] = &[
     command(
         "score",
         "A model's prediction error on a table: MAE, MSE, RMSE, R² and the fraction of variance \
-         unexplained.",
+         unexplained; for two levels, AUC and accuracy too.",
         "load credit\ns = split 0.8\nscore ols(Balance ~ Rating, data=s.train), s.test",
         &[MODEL, NEW_ROWS, UNSEEN, UNITS],
         score,
+    ),
+    command(
+        "confusion",
+        "Actual against predicted levels for a model of two, with sensitivity, specificity and \
+         precision.",
+        "load credit\nconfusion logit(Student ~ Balance + Rating), threshold=0.3, folds=10",
+        &[
+            MODEL,
+            NEW_ROWS,
+            named(
+                "threshold",
+                Takes::Value,
+                "the probability above which the second level is predicted",
+            )
+            .or("0.5"),
+            Param {
+                default: "",
+                ..FOLDS
+            },
+            SEED,
+            ORDER,
+            UNSEEN,
+        ],
+        confusion,
     ),
     testing::ANOVA,
     command(
@@ -229,6 +254,30 @@ fn score(call: &mut Call) -> Result<Value> {
     let unseen = unseen(call)?;
     let units = units_of(call, &model)?;
     score::score(&model, new_rows.as_ref(), unseen, units, &call.context())
+}
+
+fn confusion(call: &mut Call) -> Result<Value> {
+    let (subject, new_rows) = call.model_and_rows()?;
+    let model = as_model(&subject)?;
+    require_new_rows(&model, new_rows.as_ref(), "confusion")?;
+    let threshold = call.get("threshold", share)?;
+    if new_rows.is_some() {
+        call.forbid(
+            &["folds", "seed", "order"],
+            "beside a table, which needs no folds",
+        )?;
+    } else {
+        call.forbid(&["unseen"], "on the rows that the model was fitted on")?;
+    }
+    let evidence = if call.has("folds") || call.has("seed") {
+        let plan = fold_plan(call, &model.sample()?.rows.table)?;
+        call.require_all_read()?;
+        Evidence::held_out(&model, &plan, &call.context())?
+    } else {
+        forbid_order(call)?;
+        Evidence::on_rows(&model, new_rows.as_ref(), unseen(call)?, &call.context())?
+    };
+    classification::confusion(&model, evidence, threshold)
 }
 
 fn test(call: &mut Call) -> Result<Value> {

@@ -11,6 +11,11 @@ pub fn title_of(fit: &Fit) -> String {
     format!("{}: {}", fit.title(), fit.formula().text)
 }
 
+/// For a model that has no name.
+pub fn call_of(fit: &Fit) -> String {
+    fit.procedure().call(&fit.formula().text)
+}
+
 /// For numbers or dates.
 pub fn axis_of(label: &str, values: &Vector) -> Axis {
     match values.kind {

@@ -6,7 +6,7 @@ use super::trend::trend;
 use crate::analysis::influence::{HIGH_COOKS, Influence};
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Distribution, Fit, LeastSquares};
+use crate::model::{Fit, LeastSquares};
 use crate::numeric::stats::{linspace, range};
 use crate::report::figure::{Figure, Ink, Layer, Mark, Panel, zipped};
 use crate::table::Rows;
@@ -164,12 +164,13 @@ pub fn actual_against_predicted(fit: &Fit, context: &Context) -> Result<Figure> 
     let predicted = pick(fitted);
     let actual = pick(sample.response.values());
 
-    let label = sample.response_scale.label();
+    let label = sample.response_scale.event_label();
+    let x_label = format!("predicted {}", fit.prediction_label());
     let perfect = diagonal(&predicted).in_ink(Ink::Dark);
-    let mut panel = Panel::new(format!("predicted {label}"), format!("observed {label}"))
+    let mut panel = Panel::new(x_label, format!("observed {label}"))
         .with(perfect.named("a perfect prediction"))
         .with(Mark::Points(zipped(&predicted, &actual)).series(0));
-    if fit.family().distribution == Distribution::Binomial {
+    if fit.predicts_probability() {
         let frequencies = sample.frequencies().map(pick);
         let shares = trend(&predicted, &actual, frequencies.as_deref());
         panel = panel.with(shares.named("observed proportion"));

@@ -72,6 +72,9 @@ pub fn diagram(fit: &Fit) -> Option<Figure> {
     };
     diagram.add(0, 0);
     let mut title = "Yes goes left, no goes right".to_owned();
+    if fit.predicts_probability() {
+        title += &format!("; leaves show {}", fit.prediction_label());
+    }
     if outline.nodes.iter().any(splits_further) {
         title += "; … splits further";
     }

@@ -15,6 +15,7 @@ use crate::resample::{FoldLoss, Folds, Score};
 pub struct Scored {
     pub actual: Vec<f64>,
     pub predicted: Vec<f64>,
+    /// Times the trials, where the response is their share.
     pub frequencies: Option<Vec<f64>>,
 }
 
@@ -26,8 +27,6 @@ pub struct Metrics {
     /// The fraction of variance unexplained, 1 − R².
     pub fvu: f64,
     pub loss: f64,
-    /// Meaningful for a two-level response only.
-    pub accuracy: f64,
 }
 
 /// For each of `folds.rows`, its prediction by a fit that never saw it. All that went into the
@@ -64,7 +63,7 @@ fn by_shortcut(
             .values()
             .to_vec(),
         predicted: sample.response_scale.in_units(means, units),
-        frequencies: folds.rows.frequencies().map(<[f64]>::to_vec),
+        frequencies: sample.response_scale.scoring_counts(&folds.rows)?,
     }))
 }
 
@@ -84,29 +83,33 @@ pub fn held_out_by_refitting(
         let predicted = predictor
             .predict(&test, Unseen::Missing, context)?
             .means(units);
-        Ok((actual, predicted))
+        Ok((actual, predicted, predictor.response.scoring_counts(&test)?))
     })?;
     let mut scored = Scored {
         actual: vec![f64::NAN; folds.rows.len()],
         predicted: vec![f64::NAN; folds.rows.len()],
-        frequencies: folds.rows.frequencies().map(<[f64]>::to_vec),
+        frequencies: None,
     };
-    for (fold, (actual, predicted)) in folds.held_out().zip(by_fold) {
+    for (fold, (actual, predicted, counts)) in folds.held_out().zip(by_fold) {
         for (index, position) in folds.positions(fold).enumerate() {
             scored.actual[position] = actual.values()[index];
             scored.predicted[position] = predicted[index];
+            if let Some(counts) = &counts {
+                let all = || vec![1.0; folds.rows.len()];
+                scored.frequencies.get_or_insert_with(all)[position] = counts[index];
+            }
         }
     }
     Ok(scored)
 }
 
 impl Scored {
-    fn frequency(&self, position: usize) -> f64 {
+    pub fn frequency(&self, position: usize) -> f64 {
         let frequencies = self.frequencies.as_ref();
         frequencies.map_or(1.0, |counts| counts[position])
     }
 
-    fn is_scored(&self, position: usize) -> bool {
+    pub(super) fn is_scored(&self, position: usize) -> bool {
         !(self.actual[position] - self.predicted[position]).is_nan()
     }
 
@@ -114,7 +117,9 @@ impl Scored {
     pub fn unscored(&self, folds: &Folds) -> f64 {
         let held_out = folds.held_out().flat_map(|fold| folds.positions(fold));
         let unscored = held_out.filter(|&position| !self.is_scored(position));
-        unscored.fold(0.0, |count, position| count + self.frequency(position))
+        unscored.fold(0.0, |count, position| {
+            count + folds.rows.frequency(position)
+        })
     }
 
     /// One for each fold that is held out.
@@ -131,7 +136,14 @@ impl Scored {
     }
 
     pub fn score(&self, folds: &Folds, loss: Loss) -> Score {
-        folds.score(self.fold_losses(folds, loss))
+        // A row's trials are held out together, so they must not pass for as many folds.
+        let counts = self.frequencies.as_deref();
+        let scale = counts.map_or(1.0, |counts| folds.rows.observations() / sum(counts));
+        let in_rows = |fold: FoldLoss| FoldLoss {
+            total: scale * fold.total,
+            count: scale * fold.count,
+        };
+        folds.score(self.fold_losses(folds, loss).into_iter().map(in_rows))
     }
 
     fn without_unscored(&self) -> Self {
@@ -157,14 +169,12 @@ impl Scored {
         let n = frequencies.map_or(scored.actual.len() as f64, sum);
         let rss = scored.total(|actual, predicted| (actual - predicted).powi(2));
         let tss = centred_sum_of_squares(&scored.actual, frequencies);
-        let hits = scored.total(|actual, predicted| f64::from((predicted > 0.5) == (actual > 0.5)));
         Metrics {
             n,
             mae: scored.total(|actual, predicted| (actual - predicted).abs()) / n,
             mse: rss / n,
             fvu: if tss > 0.0 { rss / tss } else { f64::NAN },
             loss: scored.total(|actual, predicted| loss.of(actual, predicted)) / n,
-            accuracy: hits / n,
         }
     }
 }

@@ -31,11 +31,23 @@ pub struct ResponseScale {
     pub trials: Option<Variable>,
 }
 
-fn not_two_levels(variable: &Variable, levels: &[String], example: &str) -> crate::error::Error {
+fn classes(variable: &Variable, rows: &Rows) -> Result<[String; 2]> {
+    let levels_in = |rows: &Rows| Levels::learn(variable, rows).at(&variable.span);
+    let mut levels = levels_in(rows)?.names;
+    // A fold or a draw may miss a rare level, which is no fault of the user's.
+    if levels.len() < 2 && (rows.is_fold() || rows.source().is_some()) {
+        levels = levels_in(rows.source().unwrap_or(&Rows::all(&rows.table)))?.names;
+    }
     let found = listed(levels.iter().map(|level| quoted(level)));
-    error!("the response must have two levels, but has {found}";
-        "choose one against the rest: I({} == {}) ~ …", variable.label, quoted(example))
-    .at(&variable.span)
+    let hint = match &levels[..] {
+        [first, second] => return Ok([first.clone(), second.clone()]),
+        [first, _, ..] => {
+            let test = format!("{} == {}", variable.label, quoted(first));
+            format!("choose one against the rest: I({test}) ~ …")
+        }
+        _ => "fit it on rows that have both".into(),
+    };
+    Err(error!("the response must have two levels, but has {found}"; "{hint}").at(&variable.span))
 }
 
 impl ResponseScale {
@@ -77,11 +89,7 @@ impl ResponseScale {
                 error!("the response {name} is text, and {estimator} needs numbers"; "{hint}");
             return Err(error.at(&variable.span));
         }
-        let levels = Levels::learn(variable, rows).at(&variable.span)?.names;
-        let [first, second] = &levels[..] else {
-            return Err(not_two_levels(variable, &levels, &levels[0]));
-        };
-        scale.classes = Some([first.clone(), second.clone()]);
+        scale.classes = Some(classes(variable, rows)?);
         scale.has_two_levels = true;
         Ok(scale)
     }
@@ -161,8 +169,11 @@ impl ResponseScale {
     fn indicators(&self, text: &Vector, classes: &[String; 2]) -> Result<Vector> {
         let codes = text.distinct().into_iter();
         let found: Vec<String> = codes.filter_map(|code| text.spell(code)).collect();
-        if found.iter().any(|level| !classes.contains(level)) {
-            return Err(not_two_levels(&self.variable, &found, &classes[0]));
+        if let Some(other) = found.iter().find(|level| !classes.contains(level)) {
+            let known = listed(classes.iter().map(|level| quoted(level)));
+            refuse!("the response must have the model's two levels, {known}, but {} is also {}",
+                self.label(), quoted(other);
+                "recode it, or filter those rows out");
         }
         let levels = text.levels().unwrap_or_default().iter();
         let by_level = Vector::numbers(levels.map(|level| f64::from(*level == classes[1])));

@@ -5,6 +5,7 @@ use super::distribution::Distribution;
 use super::fields::Fields;
 use super::fit::Fit;
 use super::held_out::{Metrics, Scored};
+use super::outcomes::Outcomes;
 use super::roles::Weights;
 use crate::context::Context;
 use crate::error::Result;
@@ -53,24 +54,33 @@ impl Fit {
         table.map_or_else(Grid::default, |table| table.grid())
     }
 
-    /// The errors on the fitted rows. As in `score`, weights do not count.
-    pub fn training_metrics(&self, context: &Context) -> Result<Metrics> {
+    fn training_scored(&self, context: &Context) -> Result<Scored> {
         let sample = self.sample()?;
-        let scored = Scored {
+        Ok(Scored {
             actual: sample.response.values().to_vec(),
             predicted: self.fitted(context)?.to_vec(),
             frequencies: sample.response_scale.scoring_counts(&sample.rows)?,
-        };
-        Ok(scored.metrics(self.loss()))
+        })
     }
 
-    /// The MSE and R² on the fitted rows, for a summary.
-    pub fn training_facts(&self, context: &Context) -> Result<[(&'static str, Cell); 2]> {
-        let metrics = self.training_metrics(context)?;
-        Ok([
-            ("Training MSE", Cell::Number(metrics.mse)),
-            ("Training R²", Cell::Number(1.0 - metrics.fvu)),
-        ])
+    /// The errors on the fitted rows. As in `score`, weights do not count.
+    pub fn training_metrics(&self, context: &Context) -> Result<Metrics> {
+        Ok(self.training_scored(context)?.metrics(self.loss()))
+    }
+
+    /// How well it fits its own rows, for a summary.
+    pub fn training_facts(&self, context: &Context) -> Result<Vec<(&'static str, Cell)>> {
+        let scored = self.training_scored(context)?;
+        let metrics = scored.metrics(self.loss());
+        let mut facts = vec![("Training MSE", Cell::Number(metrics.mse))];
+        if self.predicts_probability() {
+            let outcomes = Outcomes::new(&scored);
+            facts.push(("Training AUC", Cell::Number(outcomes.auc())));
+            facts.push(("Training accuracy", Cell::Number(outcomes.accuracy())));
+        } else {
+            facts.push(("Training R²", Cell::Number(1.0 - metrics.fvu)));
+        }
+        Ok(facts)
     }
 
     pub fn notes(&self, context: &Context) -> Result<Vec<String>> {

@@ -1,9 +1,10 @@
 //! A model's errors on rows that it was not fitted on.
 
-use super::statistic::{Statistic, scale_notes};
+use super::held_out_auc::HeldOutAuc;
+use super::statistic::{Statistic, probability_note, scale_notes};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::model::{Fit, Loss, Metrics, Units, Value, held_out};
+use crate::model::{Fit, Loss, Metrics, Outcomes, Scored, Units, Value, held_out};
 use crate::report::Report;
 use crate::resample::{FoldLoss, FoldPlan, Folds};
 use crate::table::{Table, Vector};
@@ -14,6 +15,7 @@ const WHY_UNSCORED: &str = "a level that its fold never saw, or a prediction tha
 
 pub struct CrossValidation {
     pub folds: Folds,
+    pub scored: Scored,
     /// Over all held-out rows.
     pub metrics: Metrics,
     /// The standard error of the mean squared error.
@@ -31,7 +33,7 @@ impl CrossValidation {
     pub fn of(fit: &Fit, plan: &FoldPlan, units: Units, context: &Context) -> Result<Self> {
         let folds = plan.split(&fit.sample()?.rows, &fit.procedure().structure())?;
         let scored = held_out(fit, &folds, units, context)?;
-        let loss = fit.family().loss();
+        let loss = fit.loss();
         let metrics = scored.metrics(loss);
         if metrics.n == 0.0 {
             return Err(nothing_predicted(fit));
@@ -39,11 +41,12 @@ impl CrossValidation {
         let squared_errors = scored.fold_losses(&folds, Loss::SquaredError);
         Ok(Self {
             metrics,
-            mse_se: folds.score(squared_errors.iter().copied()).se,
+            mse_se: scored.score(&folds, Loss::SquaredError).se,
             squared_errors,
             family_losses: (loss != Loss::SquaredError).then(|| scored.fold_losses(&folds, loss)),
             unscored: scored.unscored(&folds),
             folds,
+            scored,
             units,
         })
     }
@@ -57,22 +60,27 @@ impl CrossValidation {
             Statistic::new("mae", "MAE", metrics.mae),
             Statistic::new("r2", "R²", 1.0 - metrics.fvu),
         ];
-        statistics.extend(Statistic::of_family(fit.family(), metrics));
+        statistics.extend(Statistic::of_loss(fit.loss(), metrics));
+        let mut notes = Vec::new();
+        if fit.predicts_probability() {
+            let auc = HeldOutAuc::of(fit, &self.scored, &self.folds);
+            let accuracy = Outcomes::new(&self.scored).accuracy();
+            statistics.extend(Statistic::of_two_levels(auc.value, accuracy));
+            notes.push(format!("{} {}", probability_note(fit), auc.note()));
+        }
+        notes.extend(self.notes_on_rows(fit));
         let mut fields: Vec<_> = statistics.iter().map(Statistic::field).collect();
         fields.extend([
             ("n", Value::from(metrics.n)),
             ("unscored", Value::from(self.unscored)),
-            (
-                "folds",
-                Value::from(self.table_of_folds(fit.family().loss())?),
-            ),
+            ("folds", Value::from(self.table_of_folds(fit.loss())?)),
         ]);
         let estimator = fit.procedure().name();
         let formula = &fit.procedure().formula.text;
         let report = Report::titled(format!("Cross-validation of {estimator}: {formula}"))
             .text(self.folds.about())
             .facts(statistics.iter().map(Statistic::fact))
-            .notes(self.notes(fit));
+            .notes(notes);
         Ok(Value::record(fields).shown_as(report))
     }
 
@@ -94,7 +102,7 @@ impl CrossValidation {
         Table::new(columns)
     }
 
-    fn notes(&self, fit: &Fit) -> Vec<String> {
+    pub fn notes_on_rows(&self, fit: &Fit) -> Vec<String> {
         let mut notes = Vec::from_iter(fit.spec.roles.note_on(&fit.statistics.dropped));
         if fit.provenance.procedure.is_some() {
             notes.push("The whole search was repeated in each fold.".into());

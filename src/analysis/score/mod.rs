@@ -1,14 +1,16 @@
 //! A model's errors, on a table or by cross-validation.
 
 mod cross_validation;
+mod held_out_auc;
 mod left_out;
 mod scorecard;
 mod statistic;
 
 pub use cross_validation::CrossValidation;
+pub use held_out_auc::HeldOutAuc;
 pub use left_out::LeftOut;
-pub use scorecard::Scorecard;
-pub use statistic::scale_notes;
+pub use scorecard::{Scorecard, require_outcomes};
+pub use statistic::{Statistic, scale_notes};
 
 use crate::context::Context;
 use crate::error::Result;

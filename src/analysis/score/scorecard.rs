@@ -1,17 +1,19 @@
 //! A model's errors on a table.
 
 use super::left_out::LeftOut;
-use super::statistic::{Statistic, scale_notes};
+use super::statistic::{Statistic, probability_note, scale_notes};
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Unseen;
-use crate::model::{Family, Fit, Metrics, Scored, Units, Value};
+use crate::model::{Distribution, Fit, Loss, Metrics, Outcomes, Scored, Units, Value};
 use crate::report::Report;
 use crate::table::{Rows, Table};
-use crate::words::counted;
+use crate::words::{counted, exact};
 
 pub struct Scorecard {
     pub metrics: Metrics,
+    /// For a model of two levels.
+    pub outcomes: Option<Outcomes>,
     /// For least squares on its own training rows; NaN if none are left.
     pub df_resid: Option<f64>,
     pub scored_rows: usize,
@@ -37,6 +39,20 @@ fn with_response(fit: &Fit, rows: &Rows, units: Units) -> Result<(Rows, Vec<f64>
     Ok((present, response.present()))
 }
 
+/// Refuses a response of which a probability says nothing.
+pub fn require_outcomes(fit: &Fit, rows: &Rows, actual: &[f64]) -> Result<()> {
+    if let Some(position) = actual.iter().position(|&y| is_no_outcome(y)) {
+        refuse!("the model predicts a probability, but {} is {} in row {}",
+            fit.predictor.response.label(), exact(actual[position]), rows.id(position) + 1;
+            "code the response as 0 and 1, as it was in the fit");
+    }
+    Ok(())
+}
+
+fn is_no_outcome(y: f64) -> bool {
+    !(0.0..=1.0).contains(&y) && !y.is_nan()
+}
+
 impl Scorecard {
     /// On `table`, or else on the training rows.
     pub fn of(
@@ -52,6 +68,11 @@ impl Scorecard {
             None => fit.sample()?.rows.clone(),
         };
         let (rows, actual) = with_response(fit, &offered, units)?;
+        if fit.family().distribution == Distribution::Binomial {
+            require_outcomes(fit, &rows, &actual)?;
+        }
+        // A tree's counts may have been only 0 and 1 by chance.
+        let has_outcomes = fit.predicts_probability() && !actual.iter().any(|&y| is_no_outcome(y));
         let mut left_out = LeftOut {
             uncounted: table.map_or(0, |table| table.height() - offered.len()),
             without_response: offered.len() - rows.len(),
@@ -74,16 +95,17 @@ impl Scorecard {
         let scored = Scored {
             actual,
             predicted,
-            frequencies: rows.frequencies().map(<[f64]>::to_vec),
+            frequencies: fit.predictor.response.scoring_counts(&rows)?,
         };
         let sums = fit.details.sums_of_squares().filter(|_| is_in_sample);
         let positive = |df: f64| if df > 0.0 { df } else { f64::NAN };
         Ok(Self {
-            metrics: scored.metrics(fit.family().loss()),
+            metrics: scored.metrics(fit.loss()),
+            outcomes: has_outcomes.then(|| Outcomes::new(&scored)),
             df_resid: sums.map(|sums| positive(sums.df_resid())),
             scored_rows,
             left_out,
-            is_counted: scored.frequencies.is_some(),
+            is_counted: rows.frequencies().is_some(),
             table_name: rows.table.name.to_string(),
             is_in_sample,
             units,
@@ -91,26 +113,39 @@ impl Scorecard {
     }
 
     pub fn into_value(self, fit: &Fit) -> Value {
-        let statistics = self.statistics(fit.family());
+        let statistics = self.statistics(fit.loss());
         let mut fields = vec![("n", Value::from(self.metrics.n))];
         fields.extend(statistics.iter().map(Statistic::field));
 
+        let report = Report::titled(format!("Prediction error on {}", self.rows_in_words()))
+            .facts(statistics.iter().map(Statistic::fact))
+            .notes(self.notes_on_levels(fit))
+            .notes(self.notes_on_rows(fit));
+        Value::record(fields).shown_as(report)
+    }
+
+    /// "189 training rows of births".
+    pub fn rows_in_words(&self) -> String {
         let noun = if self.is_in_sample {
             "training row"
         } else {
             "row"
         };
-        let scored = counted(self.scored_rows, noun);
-        let report = Report::titled(format!(
-            "Prediction error on {scored} of {}",
-            self.table_name
-        ))
-        .facts(statistics.iter().map(Statistic::fact))
-        .notes(self.notes(fit));
-        Value::record(fields).shown_as(report)
+        format!("{} of {}", counted(self.scored_rows, noun), self.table_name)
     }
 
-    fn notes(&self, fit: &Fit) -> Vec<String> {
+    fn notes_on_levels(&self, fit: &Fit) -> Vec<String> {
+        let Some(outcomes) = &self.outcomes else {
+            return Vec::new();
+        };
+        let mut notes = vec![probability_note(fit)];
+        if !outcomes.has_both_levels() {
+            notes.push(fit.no_auc_note(outcomes));
+        }
+        notes
+    }
+
+    pub fn notes_on_rows(&self, fit: &Fit) -> Vec<String> {
         let mut notes = self.left_out.notes();
         if let Some(freq) = &fit.spec.roles.freq
             && !self.is_counted
@@ -124,7 +159,7 @@ impl Scorecard {
         notes
     }
 
-    fn statistics(&self, family: Family) -> Vec<Statistic> {
+    fn statistics(&self, loss: Loss) -> Vec<Statistic> {
         let Metrics {
             n, mae, mse, fvu, ..
         } = self.metrics;
@@ -142,7 +177,13 @@ impl Scorecard {
             statistics.push(Statistic::new("adj_r2", "Adjusted R²", adjusted));
         }
         statistics.push(Statistic::new("fvu", "Unexplained (1 - R²)", fvu));
-        statistics.extend(Statistic::of_family(family, &self.metrics));
+        statistics.extend(Statistic::of_loss(loss, &self.metrics));
+        if let Some(outcomes) = &self.outcomes {
+            statistics.extend(Statistic::of_two_levels(
+                outcomes.auc(),
+                outcomes.accuracy(),
+            ));
+        }
         statistics
     }
 }

@@ -1,6 +1,6 @@
 //! What `score` and `cv` show alike.
 
-use crate::model::{Family, Fit, Loss, Metrics, Units, Value};
+use crate::model::{Fit, Loss, Metrics, Units, Value};
 use crate::report::Cell;
 
 /// A figure that is both a field of the value and a fact of the report.
@@ -15,15 +15,16 @@ impl Statistic {
         Self { name, label, value }
     }
 
-    /// Those that a family has beyond squared and absolute error.
-    pub fn of_family(family: Family, metrics: &Metrics) -> Vec<Self> {
-        let loss = family.loss();
-        let mean = Self::new(loss.field(), loss.label(), metrics.loss);
-        match loss {
-            Loss::SquaredError => Vec::new(),
-            Loss::PoissonDeviance | Loss::GammaDeviance | Loss::Check { .. } => vec![mean],
-            Loss::LogLoss => vec![mean, Self::new("accuracy", "Accuracy", metrics.accuracy)],
-        }
+    /// A model's own loss, unless that is squared error, which every model is scored by.
+    pub fn of_loss(loss: Loss, metrics: &Metrics) -> Option<Self> {
+        (loss != Loss::SquaredError).then(|| Self::new(loss.field(), loss.label(), metrics.loss))
+    }
+
+    pub fn of_two_levels(auc: f64, accuracy: f64) -> [Self; 2] {
+        [
+            Self::new("auc", "AUC", auc),
+            Self::new("accuracy", "Accuracy", accuracy),
+        ]
     }
 
     pub fn field(&self) -> (&'static str, Value) {
@@ -44,5 +45,20 @@ pub fn scale_notes(fit: &Fit, units: Units) -> Vec<String> {
     if fit.spec.roles.weights.is_some() {
         notes.push("Every row's error counts alike here, whatever its weight in the fit.".into());
     }
+    if let Some(trials) = &fit.spec.roles.trials {
+        notes.push(format!("Each row counts for its {} trials.", trials.typed));
+    }
     notes
+}
+
+/// What the figures of a model of two levels are about.
+pub fn probability_note(fit: &Fit) -> String {
+    let brier = match fit.spec.roles.trials {
+        Some(_) => "",
+        None => ", so the MSE is the Brier score",
+    };
+    format!(
+        "It predicts the probability of {}{brier}. Accuracy is at a threshold of 0.5.",
+        fit.event()
+    )
 }

@@ -16,9 +16,10 @@ pub enum PlotKind {
     Coefficients,
     Penalty,
     Steps,
+    Roc,
 }
 
-const MEANINGS: [(&str, PlotKind); 10] = [
+const MEANINGS: [(&str, PlotKind); 11] = [
     ("auto", PlotKind::Auto),
     ("hist", PlotKind::Histogram),
     ("density", PlotKind::Density),
@@ -29,6 +30,7 @@ const MEANINGS: [(&str, PlotKind); 10] = [
     ("coef", PlotKind::Coefficients),
     ("penalty", PlotKind::Penalty),
     ("steps", PlotKind::Steps),
+    ("roc", PlotKind::Roc),
 ];
 
 impl PlotKind {
@@ -38,7 +40,12 @@ impl PlotKind {
 
     pub fn is_for_models(self) -> bool {
         match self {
-            Self::Fit | Self::Surface | Self::Coefficients | Self::Penalty | Self::Steps => true,
+            Self::Fit
+            | Self::Surface
+            | Self::Coefficients
+            | Self::Penalty
+            | Self::Steps
+            | Self::Roc => true,
             Self::Auto | Self::Histogram | Self::Density | Self::Boxes | Self::Line => false,
         }
     }

@@ -46,7 +46,7 @@ pub const COMMANDS: &[Command] = &[
                 "kind",
                 &[
                     "auto", "hist", "density", "box", "line", "fit", "surface", "coef", "penalty",
-                    "steps",
+                    "steps", "roc",
                 ],
                 "hist, density and box are for columns, line for a formula, and the rest for \
                  models",
@@ -62,7 +62,11 @@ pub const COMMANDS: &[Command] = &[
                 Takes::Column,
                 "for surface, the second predictor; for a search, a column of its results",
             ),
-            named("test", Takes::Table, "for fit: held-out rows to show too"),
+            named(
+                "test",
+                Takes::Table,
+                "held-out rows: for fit, to show too; for roc, in place of the model's own",
+            ),
             named(
                 "curve",
                 Takes::Unevaluated,

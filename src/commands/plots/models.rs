@@ -30,8 +30,9 @@ pub fn figure(call: &mut Call, models: &[NamedModel], kind: PlotKind) -> Result<
             }
             fits::curves(models, x.as_deref(), test.as_ref(), overlay, &context)
         }
+        PlotKind::Roc => fits::roc(models, call.optional_table("test")?.as_ref(), &context),
         _ if models.len() > 1 => {
-            refuse!("kind={kind} draws one model"; "kind=fit and kind=coef take several")
+            refuse!("kind={kind} draws one model"; "kind=fit, kind=coef and kind=roc take several")
         }
         PlotKind::Surface => fits::surface(first, x.as_deref(), y.as_deref(), &context),
         PlotKind::Penalty => estimates::penalty(first, &context),
@@ -51,6 +52,7 @@ fn forbid_unused(call: &Call, kind: PlotKind) -> Result<()> {
         PlotKind::Coefficients => &["x", "y", "test", "overlay", "curve"],
         PlotKind::Penalty => &["x", "y", "test", "overlay"],
         PlotKind::Steps => &["x", "test", "overlay"],
+        PlotKind::Roc => &["x", "y", "overlay"],
         PlotKind::Auto => return call.forbid(&["overlay"], "on a model's own figure"),
         // These are refused whatever the options.
         PlotKind::Histogram | PlotKind::Density | PlotKind::Boxes | PlotKind::Line => &[],

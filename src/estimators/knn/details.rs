@@ -28,8 +28,13 @@ impl Details for KnnDetails {
         } else {
             ""
         };
+        let predicted = if fit.predicts_probability() {
+            format!("the probability of {} by its share of", fit.event())
+        } else {
+            "the mean of".into()
+        };
         let method = format!(
-            "Predicts the mean of the {}{weighting}, on standardised predictors. Rows tied with \
+            "Predicts {predicted} the {}{weighting}, on standardised predictors. Rows tied with \
              the last all count.",
             counted(self.k, "nearest row")
         );

@@ -5,11 +5,11 @@ use super::neighbourhood::{NearestMean, Neighbourhood, default_counts};
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::features::at_least;
-use crate::estimators::require_predictors;
+use crate::estimators::requirements::{require_no_offset_on_classes, require_predictors};
 use crate::formula::Coding;
 use crate::model::{Estimate, Estimator, Profile, Sample, TestSet};
 use crate::report::figure::Scale;
-use crate::resample::{Choice, Curve, Validation};
+use crate::resample::{Choice, Curve, Measure, Validation};
 use crate::words::counted;
 use std::sync::Arc;
 
@@ -65,6 +65,7 @@ impl Knn {
         let complexity = |candidate: usize| -(candidate as f64);
         let choice = Choice::among(&scores, complexity, self.validation.rule)?;
         Ok(Curve {
+            measure: Measure::MSE,
             setting: "k".into(),
             scale: Scale::Whole,
             values: counts.iter().map(|&k| k as f64).collect(),
@@ -77,7 +78,10 @@ impl Knn {
 
 impl Estimator for Knn {
     fn profile(&self) -> Profile {
-        Profile::without_errors("knn", Coding::Indicators)
+        Profile {
+            takes_classes: true,
+            ..Profile::without_errors("knn", Coding::Indicators)
+        }
     }
 
     fn validation(&self) -> Option<&Validation> {
@@ -86,6 +90,7 @@ impl Estimator for Knn {
 
     fn fit(&self, sample: &Sample, context: &Context) -> Result<Estimate> {
         require_predictors(sample)?;
+        require_no_offset_on_classes(sample)?;
         self.require_enough_observations(sample)?;
         let (k, curve) = if let [k] = self.counts[..] {
             (k, None)

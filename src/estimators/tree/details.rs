@@ -91,7 +91,7 @@ impl TreeDetails {
                 Cell::text(remark),
             ]);
         }
-        Grid::new(["rule", "rows", fit.predictor.response.label(), ""], rows)
+        Grid::new(["rule", "rows", &fit.prediction_label(), ""], rows)
     }
 
     fn lines_under(&self, parent: &RuleLine, fork: &Fork, recipe: &Recipe) -> [RuleLine; 2] {
@@ -156,8 +156,12 @@ impl TreeDetails {
 }
 
 impl Details for TreeDetails {
-    fn title(&self, _fit: &Fit) -> String {
-        "Regression tree".into()
+    fn title(&self, fit: &Fit) -> String {
+        if fit.predicts_probability() {
+            "Classification tree".into()
+        } else {
+            "Regression tree".into()
+        }
     }
 
     fn curve(&self) -> Option<&Curve> {

@@ -8,12 +8,12 @@ use super::split::Target;
 use super::terms::{kind_of, levels_of};
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::require_predictors;
+use crate::estimators::requirements::{require_no_offset_on_classes, require_predictors};
 use crate::formula::Coding;
 use crate::model::{Estimate, Estimator, Profile, Sample, TestSet};
 use crate::numeric::columns::Columns;
 use crate::report::figure::Scale;
-use crate::resample::{Choice, Curve, Validation};
+use crate::resample::{Choice, Curve, Measure, Validation};
 use crate::table::Kind;
 use std::sync::Arc;
 
@@ -50,6 +50,7 @@ impl Cart {
         let scores = folds.scores(&by_fold);
         let choice = Choice::among(&scores, |step| step as f64, self.validation.rule)?;
         Ok(Curve {
+            measure: Measure::MSE,
             setting: "prune".into(),
             scale: Scale::Log,
             values: costs,
@@ -62,7 +63,10 @@ impl Cart {
 
 impl Estimator for Cart {
     fn profile(&self) -> Profile {
-        Profile::without_errors("tree", Coding::Levels)
+        Profile {
+            takes_classes: true,
+            ..Profile::without_errors("tree", Coding::Levels)
+        }
     }
 
     fn validation(&self) -> Option<&Validation> {
@@ -71,6 +75,7 @@ impl Estimator for Cart {
 
     fn fit(&self, sample: &Sample, context: &Context) -> Result<Estimate> {
         require_predictors(sample)?;
+        require_no_offset_on_classes(sample)?;
         let full = self.full_tree(sample, context)?;
         let pruning = Pruning::of(&full);
         let curve = if self.cost.is_none() && full.tree.leaves() > 1 {

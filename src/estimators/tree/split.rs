@@ -100,8 +100,10 @@ impl Target<'_> {
     }
 
     /// Its mean is taken about one of its own values, so that it is exact where they are all equal.
+    /// A share of ones is taken about zero, so that equal shares tie: 1 − 2/3 is not quite 1/3.
     pub fn leaf(&self, members: &[Keyed]) -> Leaf {
-        let pivot = self.values[members[0].row as usize];
+        let first = self.values[members[0].row as usize];
+        let pivot = if first == 1.0 { 0.0 } else { first };
         let sums = self.sums(members, pivot);
         Leaf {
             mean: pivot + sums.mean(),

@@ -10,7 +10,7 @@ pub fn response_label(fit: &Fit) -> String {
     let response = &fit.predictor.response;
     match response.inverse(Units::Response) {
         Some(inverse) => inverse.label,
-        None => response.label().to_owned(),
+        None => fit.prediction_label(),
     }
 }
 

@@ -8,7 +8,7 @@ use crate::analysis::typical::{Typical, equal_to, keep_dependences, levels};
 use crate::context::Context;
 use crate::error::Result;
 use crate::expr::numeric;
-use crate::figures::labels::{axis_of, title_of};
+use crate::figures::labels::{axis_of, call_of, title_of};
 use crate::model::{Fit, InputSummary, NotEstimable, Units};
 use crate::numeric::stats::{linspace, range};
 use crate::report::figure::{Figure, Ink, Layer, Mark, Panel, Point, zipped};
@@ -63,10 +63,6 @@ pub fn curves(
 
 fn first_obstacle(curves: &[FittedCurve]) -> Option<NotEstimable> {
     curves.iter().find_map(|curve| curve.obstacle)
-}
-
-fn call_of(fit: &Fit) -> String {
-    fit.procedure().call(&fit.formula().text)
 }
 
 /// One model along one predictor, with the others at typical values.

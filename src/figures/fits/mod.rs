@@ -4,7 +4,9 @@ mod axes;
 mod curve;
 mod curves;
 mod gaps;
+mod roc;
 mod surface;
 
 pub use curves::curves;
+pub use roc::roc;
 pub use surface::surface;
