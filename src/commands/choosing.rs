@@ -2,19 +2,20 @@
 
 use super::convert::{count_from, share};
 use super::declare::command;
-use super::fitting::search;
+use super::fitting;
+use super::generalised::{FAMILY, LINK, TRIALS, family_of};
 use super::params::{
     DATA, FOLDS, FORMULA, MODEL, ONE_SE_FIRST, ORDER, OWN_SEED, REFIT, SEED, UNITS, fold_plan,
     units_of, with_random,
 };
-use super::roles::{CLUSTER, FREQ, HAC_ORDER, LAGS, LEVEL, SE, WEIGHTS};
+use super::roles::{CLUSTER, FREQ, HAC_ORDER, LAGS, LEVEL, WEIGHTS};
 use super::select::select;
 use super::tune::tune;
 use crate::analysis::score::cross_validate;
 use crate::error::Result;
 use crate::estimators::polyorder::PolyOrder;
 use crate::expr::signature::{Param, Takes, choice, named, optional, pairs, required};
-use crate::model::Value;
+use crate::model::{Search, Value};
 use crate::report::Report;
 use crate::session::{Call, Command};
 use crate::table::{Table, verbs};
@@ -26,6 +27,14 @@ const ALPHA: Param = named(
     "the significance level for keeping a term",
 )
 .or("0.05");
+
+const SEARCH_SE: Param = choice(
+    "se",
+    &[
+        "classic", "quasi", "hc0", "hc1", "hc2", "hc3", "hac", "none",
+    ],
+    "as in ols, or for other families as in glm",
+);
 
 pub const COMMANDS: &[Command] = &[
     command(
@@ -107,9 +116,12 @@ pub const COMMANDS: &[Command] = &[
                 "for corr: the correlation beyond which two terms are too alike",
             )
             .or("0.9"),
+            FAMILY,
+            LINK,
+            TRIALS,
             WEIGHTS,
             FREQ,
-            SE,
+            SEARCH_SE,
             LAGS,
             named("order", Takes::Rows, "the time, for hac or rolling folds"),
             CLUSTER,
@@ -120,7 +132,7 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "polyorder",
-        "Chooses a polynomial's degree by t-tests on its highest power.",
+        "Chooses a polynomial's degree by tests of its highest power.",
         "load auto\npolyorder mpg ~ horsepower",
         &[
             FORMULA,
@@ -131,9 +143,12 @@ pub const COMMANDS: &[Command] = &[
             ),
             named("max", Takes::Value, "the highest degree to try").or("10"),
             ALPHA,
+            FAMILY,
+            LINK,
+            TRIALS,
             WEIGHTS,
             FREQ,
-            SE,
+            SEARCH_SE,
             LAGS,
             HAC_ORDER,
             CLUSTER,
@@ -143,6 +158,16 @@ pub const COMMANDS: &[Command] = &[
         |call| search(call, polyorder),
     ),
 ];
+
+/// A search keeps the family of a model that is handed on.
+fn search<S: Search + 'static>(
+    call: &mut Call,
+    settings: impl FnOnce(&mut Call, &Table) -> Result<S>,
+) -> Result<Value> {
+    let subject = call.subject()?;
+    let family = family_of(call, &subject)?;
+    fitting::search(call, &subject, family, settings)
+}
 
 fn split(call: &mut Call) -> Result<Value> {
     let table = call.table()?;

@@ -4,6 +4,7 @@
 use super::roles::{GROUPING_OPTIONS, WEIGHING_OPTIONS, overrule};
 use crate::error::Result;
 use crate::estimators::after_search::{Inherits, inheriting, keeping_record};
+use crate::estimators::glm::Glm;
 use crate::estimators::ols::Ols;
 use crate::model::{Estimator, Family, Fit, Provenance, SeSupport, Search, Spec, Value};
 use crate::session::{Call, Subject};
@@ -19,17 +20,8 @@ pub fn estimate<E: Estimator + 'static>(
     estimate_on(call, &subject, settings)
 }
 
-/// As [`estimate`], for a penalty, which does not change a model's family.
-pub fn penalise<E: Estimator + 'static>(
-    call: &mut Call,
-    settings: impl FnOnce(&mut Call, &Table) -> Result<E>,
-) -> Result<Value> {
-    let subject = call.subject()?;
-    require_gaussian(call, &subject)?;
-    estimate_on(call, &subject, settings)
-}
-
-fn estimate_on<E: Estimator + 'static>(
+/// As [`estimate`], for a command that has asked for its subject already.
+pub fn estimate_on<E: Estimator + 'static>(
     call: &mut Call,
     subject: &Subject,
     settings: impl FnOnce(&mut Call, &Table) -> Result<E>,
@@ -39,29 +31,22 @@ fn estimate_on<E: Estimator + 'static>(
     fit(call, subject, &spec)
 }
 
-/// Runs the search among least-squares models that `settings` reads from the call's options.
+/// Runs the search that `settings` reads from the call's options, among models of this family.
 pub fn search<S: Search + 'static>(
     call: &mut Call,
+    subject: &Subject,
+    family: Family,
     settings: impl FnOnce(&mut Call, &Table) -> Result<S>,
 ) -> Result<Value> {
-    let subject = call.subject()?;
-    require_gaussian(call, &subject)?;
+    let estimator: Arc<dyn Estimator> = match family {
+        Family::GAUSSIAN => Arc::new(Ols),
+        _ => Arc::new(Glm { family }),
+    };
     let search = settings(call, &subject.table)?;
-    let mut spec = handed_on(&subject, Arc::new(Ols));
+    let mut spec = handed_on(subject, estimator);
     spec.search = Some(Arc::new(search));
     overrule(call, &subject.table, &mut spec)?;
-    fit(call, &subject, &spec)
-}
-
-fn require_gaussian(call: &Call, subject: &Subject) -> Result<()> {
-    let source = subject.source.as_ref();
-    if let Some(source) = source.filter(|source| source.family() != Family::GAUSSIAN) {
-        let command = call.signature().name;
-        refuse!("{command} works by least squares, so it cannot keep the family of a {} model",
-            source.spec.name();
-            "to fit by least squares all the same, write {command} ols(m)");
-    }
-    Ok(())
+    fit(call, subject, &spec)
 }
 
 /// The subject's formula under this estimator, with the roles that were handed on or typed.

@@ -3,7 +3,8 @@
 use super::columns_asked::ColumnsAsked;
 use super::convert::{count_from, list_of, not_negative};
 use super::declare::command;
-use super::fitting::{estimate, penalise};
+use super::fitting::{estimate, estimate_on};
+use super::generalised::{FAMILY, LINK, TRIALS, family_of};
 use super::params::{DATA, FOLDS, FORMULA, MIN_FIRST, ORDER, SEED, forbid_validation, validation};
 use super::roles::{CLUSTER, FREQ, NO_SE, WEIGHTS};
 use crate::error::Result;
@@ -12,7 +13,7 @@ use crate::estimators::pcr::{Method, Pcr};
 use crate::estimators::penalised::{Penalised, Tool};
 use crate::expr::signature::{Param, Takes, many, named, optional, required};
 use crate::formula::{Formula, Variable};
-use crate::model::Value;
+use crate::model::{Family, Value};
 use crate::session::{Call, Command};
 use crate::table::{Kind, Rows, Table};
 
@@ -42,6 +43,9 @@ const ENET_PARAMS: &[Param] = &[
         "false penalises the predictors in their own units",
     )
     .or("true"),
+    FAMILY,
+    LINK,
+    TRIALS,
     FOLDS,
     SEED,
     ORDER,
@@ -83,17 +87,17 @@ const COMPONENT_PARAMS: &[Param] = &[
 pub const COMMANDS: &[Command] = &[
     command(
         "ridge",
-        "Minimises RSS + λ Σβ² on the standardised predictors: every coefficient shrinks.",
+        "Minimises RSS or deviance + λ Σβ² on the standardised predictors: every coefficient shrinks.",
         "load hitters\nridge Salary ~ .",
         PARAMS,
-        |call| penalise(call, |call, table| penalised(call, table, 0.0)),
+        |call| penalise(call, 0.0),
     ),
     command(
         "lasso",
-        "Minimises RSS + λ Σ|β| on the standardised predictors: some coefficients become zero.",
+        "Minimises RSS or deviance + λ Σ|β| on the standardised predictors: some coefficients become zero.",
         "load hitters\nlasso Salary ~ ., rule=one_se",
         PARAMS,
-        |call| penalise(call, |call, table| penalised(call, table, 1.0)),
+        |call| penalise(call, 1.0),
     ),
     command(
         "enet",
@@ -151,10 +155,19 @@ fn enet(call: &mut Call) -> Result<Value> {
     if mix > 1.0 {
         refuse!("mix={mix} is over 1"; "0 is ridge, and 1 the lasso");
     }
-    penalise(call, |call, table| penalised(call, table, mix))
+    penalise(call, mix)
 }
 
-fn penalised(call: &mut Call, table: &Table, mix: f64) -> Result<Penalised> {
+/// A penalty keeps the family of a model that is handed on.
+fn penalise(call: &mut Call, mix: f64) -> Result<Value> {
+    let subject = call.subject()?;
+    let family = family_of(call, &subject)?;
+    estimate_on(call, &subject, |call, table| {
+        penalised(call, table, family, mix)
+    })
+}
+
+fn penalised(call: &mut Call, table: &Table, family: Family, mix: f64) -> Result<Penalised> {
     let given = LAMBDAS.into_iter().find(|(name, _)| call.has(name));
     let (name, tool) = given.unwrap_or(LAMBDAS[0]);
     for (other, other_tool) in LAMBDAS {
@@ -169,6 +182,7 @@ fn penalised(call: &mut Call, table: &Table, mix: f64) -> Result<Penalised> {
         forbid_validation(call, &format!("beside a single {name}="))?;
     }
     Ok(Penalised {
+        family,
         mix,
         lambdas,
         tool,

@@ -1,6 +1,7 @@
 //! The estimators and the searches, one file or folder each.
 
 pub mod after_search;
+pub mod deviance;
 pub mod features;
 pub mod glm;
 pub mod huber;

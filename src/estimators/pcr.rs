@@ -12,7 +12,7 @@ use crate::model::{Coefficients, Details, Estimate, Estimator, Fields, Fit, Prof
 use crate::report::figure::Scale;
 use crate::report::{Cell, Report};
 use crate::resample::stored::StoredValidation;
-use crate::resample::{Choice, Curve, Folds, Score, Validation};
+use crate::resample::{Choice, Curve, Folds, Measure, Score, Validation};
 use crate::stored::{Remarks, Store, Tagged};
 use crate::table::{Table, Vector};
 use crate::words::counted;
@@ -123,6 +123,7 @@ impl Pcr {
         })?;
         let choice = Choice::among(&scores, |step| step as f64, self.validation.rule)?;
         Ok(Curve {
+            measure: Measure::MSE,
             setting: "components".into(),
             scale: Scale::Whole,
             values: counts.map(|count| count as f64).collect(),

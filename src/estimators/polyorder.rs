@@ -1,12 +1,14 @@
-//! A polynomial's order, by t-tests on its highest power.
+//! A polynomial's order, by t- or z-tests on its highest power.
 
-use super::select::{fit_selected, sample_to_select_on, sums_of_squares};
+use super::select::{fit_selected, sample_to_select_on};
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::transforms::Poly;
 use crate::formula::{Formula, Shape, Variable};
 use crate::model::stored::{Kinds, Restorer};
-use crate::model::{Fit, Purpose, Sample, Search, SearchRecord, Spec, Trail};
+use crate::model::{
+    Family, Fit, NotEstimable, Purpose, Sample, Search, SearchRecord, Spec, StandardErrors, Trail,
+};
 use crate::report::figure::Scale;
 use crate::report::{Cell, Grid, Report};
 use crate::resample::{Choice, Score};
@@ -30,7 +32,8 @@ struct DegreeTest {
     degree: usize,
     t: f64,
     p: f64,
-    r2: f64,
+    /// R² or, for other families than least squares', the deviance.
+    goodness: f64,
     is_needed: bool,
 }
 
@@ -40,6 +43,32 @@ struct DegreeSearch {
     highest: usize,
     tests: Vec<DegreeTest>,
     chosen_degree: usize,
+    /// The lowest degree that was tried and has no finite estimate.
+    separated: Option<usize>,
+    labels: Labels,
+}
+
+/// What the statistic and the goodness of fit are called.
+struct Labels {
+    statistic: &'static str,
+    goodness: &'static str,
+    goodness_field: &'static str,
+}
+
+impl Labels {
+    fn of(spec: &Spec) -> Self {
+        let is_t =
+            spec.family().distribution.has_dispersion() || spec.errors == StandardErrors::Quasi;
+        let (goodness, goodness_field) = match spec.family() {
+            Family::GAUSSIAN => ("R²", "r2"),
+            _ => ("deviance", "deviance"),
+        };
+        Self {
+            statistic: if is_t { "t" } else { "z" },
+            goodness,
+            goodness_field,
+        }
+    }
 }
 
 impl Search for PolyOrder {
@@ -75,6 +104,7 @@ impl PolyOrder {
             degrees.reverse();
         }
         let mut tests = Vec::new();
+        let mut separated = None;
         for degree in degrees {
             let formula = with_degree(&spec.formula, degree)?;
             let fit = spec.fit_sample(
@@ -82,7 +112,13 @@ impl PolyOrder {
                 sample.with_formula(formula, context)?,
                 context,
             )?;
-            let test = self.test(&fit, degree)?;
+            let Some(test) = self.test(&fit, degree)? else {
+                separated = Some(degree);
+                if self.is_forward {
+                    break;
+                }
+                continue;
+            };
             let is_last = if self.is_forward {
                 !test.is_needed
             } else {
@@ -99,14 +135,26 @@ impl PolyOrder {
             highest,
             tests,
             chosen_degree,
+            separated,
+            labels: Labels::of(spec),
         })
     }
 
-    fn test(&self, fit: &Fit, degree: usize) -> Result<DegreeTest> {
-        let sums = sums_of_squares(fit)?;
+    /// `None` where separation leaves the power no finite estimate.
+    fn test(&self, fit: &Fit, degree: usize) -> Result<Option<DegreeTest>> {
         let slot = fit.recipe().term_slots[0].end - 1;
-        let coefficients = fit.coefficients().expect("least squares has coefficients");
+        let Some(coefficients) = fit.coefficients() else {
+            refuse!("polyorder tests coefficients, and {} has none", fit.spec.name();
+                "use tune for other kinds of model");
+        };
         let power = coefficients.quantities()[slot];
+        if power.obstacle == Some(NotEstimable::Separated) {
+            if degree == 1 {
+                refuse!("even a line has no test: {}", NotEstimable::Separated.reason();
+                    "fit it with glm to see what separates the outcomes, or use ridge");
+            }
+            return Ok(None);
+        }
         if let Some(obstacle) = power.obstacle.filter(|cause| !cause.hides_estimate()) {
             let option = match fit.spec.roles.cluster {
                 Some(_) => "cluster",
@@ -116,26 +164,32 @@ impl PolyOrder {
                 "try only lower degrees with max=, or add {option}=none");
         }
         let p = power.p();
-        let is_needed = if sums.can_test() {
-            p < self.alpha
-        } else {
+        let sums = fit.details.sums_of_squares();
+        let is_needed = match sums.filter(|sums| !sums.can_test()) {
+            None => p < self.alpha,
             // In an exact fit a power is needed if it is there at all.
-            let contribution = power.estimate.abs() * sums.solution.lengths[slot];
-            sums.tss > 0.0 && contribution > LEAST_EXACT_CONTRIBUTION * sums.tss.sqrt()
+            Some(sums) => {
+                let contribution = power.estimate.abs() * sums.solution.lengths[slot];
+                sums.tss > 0.0 && contribution > LEAST_EXACT_CONTRIBUTION * sums.tss.sqrt()
+            }
         };
-        Ok(DegreeTest {
+        let goodness = sums.map(|sums| sums.r2()).or(fit.details.deviance());
+        Ok(Some(DegreeTest {
             degree,
             t: power.statistic(),
             p,
-            r2: sums.r2(),
+            goodness: goodness.unwrap_or(f64::NAN),
             is_needed,
-        })
+        }))
     }
 
     fn report(&self, formula: &Formula, search: &DegreeSearch) -> Report {
         let highest = search.highest;
         let alpha = self.alpha;
         let report = Report::titled(format!("Polynomial order: {}", formula.text));
+        let separation = search.separated.map(|degree| {
+            format!("From degree {degree} the polynomial separates the outcomes, and has no test.")
+        });
         if self.is_forward {
             let rule = format!(
                 "Raises the degree, up to {highest}, until the highest power is not significant (p \
@@ -143,13 +197,16 @@ impl PolyOrder {
             );
             let caution = "The forward search stops at the first power that is not significant, \
                 even if a higher one is; method=backward would find it.";
-            report.text(rule).grid(search.grid()).notes([caution])
+            report
+                .text(rule)
+                .grid(search.grid())
+                .notes([separation.unwrap_or(caution.into())])
         } else {
             let rule = format!(
                 "Lowers the degree, from {highest}, until the highest power is significant (p < \
                  {alpha})."
             );
-            report.text(rule).grid(search.grid())
+            report.text(rule).grid(search.grid()).notes(separation)
         }
     }
 }
@@ -159,15 +216,24 @@ impl DegreeSearch {
         let column = |read: fn(&DegreeTest) -> f64| Vector::numbers(self.tests.iter().map(read));
         Table::new([
             ("degree", column(|test| test.degree as f64)),
-            ("t", column(|test| test.t)),
+            (self.labels.statistic, column(|test| test.t)),
             ("p", column(|test| test.p)),
-            ("r2", column(|test| test.r2)),
+            (self.labels.goodness_field, column(|test| test.goodness)),
         ])
     }
 
     fn grid(&self) -> Grid {
         let rows = self.tests.iter().map(|test| self.grid_row(test));
-        Grid::new(["degree", "t", "p", "R²", ""], rows)
+        Grid::new(
+            [
+                "degree",
+                self.labels.statistic,
+                "p",
+                self.labels.goodness,
+                "",
+            ],
+            rows,
+        )
     }
 
     fn grid_row(&self, test: &DegreeTest) -> Vec<Cell> {
@@ -182,7 +248,7 @@ impl DegreeSearch {
             Cell::count(test.degree),
             Cell::Fixed(test.t, 2),
             Cell::P(test.p),
-            Cell::Fixed(test.r2, 4),
+            Cell::Fixed(test.goodness, 4),
             Cell::text(remark),
         ]
     }
@@ -200,7 +266,7 @@ impl DegreeSearch {
             scale: Scale::Whole,
             positions: tests.iter().map(|test| test.degree as f64).collect(),
             series: vec![String::new(); tests.len()],
-            criterion: "|t| of the highest power".into(),
+            criterion: format!("|{}| of the highest power", self.labels.statistic),
             scores: scores.collect(),
             training: Vec::new(),
             choice: Choice::only(chosen),
@@ -212,7 +278,7 @@ impl DegreeSearch {
 fn highest_estimable_degree(spec: &Spec, sample: &Sample, context: &Context) -> Result<usize> {
     let distinct_values = predictor_values(&spec.formula, &sample.rows)?.tally().len();
     let line = spec.fit_sample(Purpose::Prediction, sample.clone(), context)?;
-    let spare_observations = (sample.n() - sums_of_squares(&line)?.rank()) as usize;
+    let spare_observations = (sample.n() - line.statistics.parameters.unwrap_or(0.0)) as usize;
     Ok(spare_observations.min(distinct_values - 1))
 }
 

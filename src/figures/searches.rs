@@ -132,7 +132,7 @@ fn distinct(names: &[String]) -> Vec<&str> {
 pub fn curve_panel(curve: &Curve) -> Panel {
     let means = means(&curve.scores);
     let x_axis = Axis::new(&curve.setting, curve.scale.clone());
-    Panel::new(x_axis, error_axis("CV MSE", &means))
+    Panel::new(x_axis, error_axis(curve.measure.label, &means))
         .with_all(band(&curve.values, &curve.scores, 1))
         .with_all(choice_rules(&curve.choice, &curve.values))
         .with_all(line(zipped(&curve.values, &means), 1, ""))

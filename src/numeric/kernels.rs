@@ -7,8 +7,8 @@ use pulp::{Arch, Simd, WithSimd};
 pub const LANES: usize = 8;
 
 /// Tiles of 4 × 3 sums fill the sixteen registers of AVX2 exactly.
-const TILE_ROWS: usize = 4;
-const TILE_COLUMNS: usize = 3;
+pub(super) const TILE_ROWS: usize = 4;
+pub(super) const TILE_COLUMNS: usize = 3;
 
 /// Runs `work`, which must be `#[inline(always)]`, with the processor's vector instructions.
 #[inline(always)]
@@ -57,7 +57,7 @@ impl WithSimd for Gram<'_> {
 
 /// The product of each left column with each right one, lane by lane.
 #[inline(always)]
-fn tile_products<S: Simd>(
+pub(super) fn tile_products<S: Simd>(
     simd: S,
     left: [&[S::f64s]; TILE_ROWS],
     right: [&[S::f64s]; TILE_COLUMNS],

@@ -1,8 +1,10 @@
 //! Least-squares kernels and distributions. Nothing here knows of formulas or tables.
 
+pub mod batches;
 pub mod columns;
 pub mod derivative;
 pub mod distributions;
+pub mod elementary;
 pub mod gamma;
 pub mod kernels;
 pub mod linear;

@@ -15,6 +15,34 @@ pub struct Validation {
     pub rule: Rule,
 }
 
+/// What a curve's scores are the means of.
+#[derive(Clone, Copy)]
+pub struct Measure {
+    pub label: &'static str,
+    pub field: &'static str,
+}
+
+impl Measure {
+    pub const MSE: Self = Self {
+        label: "CV MSE",
+        field: "mse",
+    };
+    pub const DEVIANCE: Self = Self {
+        label: "CV deviance",
+        field: "deviance",
+    };
+    pub const LOG_LOSS: Self = Self {
+        label: "CV log loss",
+        field: "log_loss",
+    };
+
+    /// The means under this name, and their standard errors.
+    pub fn columns(self, scores: &[Score]) -> [(&'static str, Vector); 2] {
+        let [(_, means), errors] = Score::columns(scores);
+        [(self.field, means), errors]
+    }
+}
+
 #[derive(Clone)]
 pub struct Curve {
     /// What varies, and its value for each candidate.
@@ -22,6 +50,7 @@ pub struct Curve {
     pub scale: Scale,
     pub values: Vec<f64>,
     pub scores: Vec<Score>,
+    pub measure: Measure,
     pub choice: Choice,
     /// The folds, in words.
     pub folds: String,
@@ -35,7 +64,7 @@ impl Curve {
     pub fn facts(&self) -> [(&'static str, Cell); 2] {
         let score = self.scores[self.choice.chosen()];
         [
-            ("CV MSE", Cell::Number(score.mean)),
+            (self.measure.label, Cell::Number(score.mean)),
             ("  std. error", Cell::Number(score.se)),
         ]
     }
@@ -45,10 +74,10 @@ impl Curve {
         format!("Cross-validated on {}. {choice}", self.folds)
     }
 
-    /// The setting with `mse` and `se`.
+    /// The setting with its score and `se`.
     pub fn table(&self) -> Result<Table> {
         let mut columns = vec![(&self.setting[..], Vector::numbers(self.values.clone()))];
-        columns.extend(Score::columns(&self.scores));
+        columns.extend(self.measure.columns(&self.scores));
         Table::new(columns)
     }
 }

@@ -13,7 +13,7 @@ pub mod stored;
 mod structure;
 
 pub use choice::{Choice, Rule};
-pub use curve::{Curve, Validation};
+pub use curve::{Curve, Measure, Validation};
 pub use draw::Population;
 pub use folds::Folds;
 pub use plan::FoldPlan;

@@ -9,11 +9,11 @@
 
 use super::cholesky::{Cholesky, Dependent};
 
+use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::standardised::Standardised;
 use crate::numeric::kernels::{add_scaled, vectorised};
 use crate::numeric::stats::argmin;
-use std::borrow::Cow;
 
 /// The error of a correlation, beside the largest that it is computed from.
 const ROUNDING: f64 = 1e-13;
@@ -27,12 +27,15 @@ const REFUSED_ROUNDINGS: f64 = 1e3;
 const BASE_STEPS: usize = 100;
 const STEPS_PER_COLUMN: usize = 50;
 
-struct Active<'a> {
+/// One column's products with all the columns.
+type Products<'a> = Box<dyn Fn(usize) -> Vec<f64> + Send + Sync + 'a>;
+
+struct Active {
     column: usize,
     sign: f64,
     coefficient: f64,
     /// With every column.
-    products: Cow<'a, [f64]>,
+    products: Vec<f64>,
 }
 
 /// A column that left because its coefficient reached zero.
@@ -43,14 +46,18 @@ struct Exit {
 }
 
 pub struct ActiveSet<'a> {
-    design: &'a Standardised,
-    active: Vec<Active<'a>>,
+    products: Products<'a>,
+    /// It may change between solutions, at no cost to the factor.
+    pub xty: Vec<f64>,
+    context: Context,
+    active: Vec<Active>,
     /// Of the active columns' products, with `l2` added to the diagonal.
     factor: Cholesky,
-    l2: f64,
+    /// `None` until there is a factor.
+    l2: Option<f64>,
 }
 
-impl Active<'_> {
+impl Active {
     /// How many of these steps take the coefficient to zero.
     fn distance_to_zero(&self, step: f64) -> f64 {
         if self.sign * step < 0.0 {
@@ -63,16 +70,34 @@ impl Active<'_> {
 
 impl<'a> ActiveSet<'a> {
     pub fn new(design: &'a Standardised) -> Self {
+        let products = Box::new(|column| design.products(column).into_owned());
         Self {
-            design,
-            active: Vec::new(),
+            xty: design.xty.clone(),
+            ..Self::starting_at(&[], products, design.context())
+        }
+    }
+
+    /// From a guess at the coefficients. `xty` is yet to be set.
+    pub fn starting_at(guess: &[f64], products: Products<'a>, context: &Context) -> Self {
+        let nonzero = (0..guess.len()).filter(|&column| guess[column] != 0.0);
+        let active = nonzero.map(|column| Active {
+            column,
+            sign: guess[column].signum(),
+            coefficient: guess[column],
+            products: products(column),
+        });
+        Self {
+            active: active.collect(),
+            products,
+            xty: Vec::new(),
+            context: context.clone(),
             factor: Cholesky::default(),
-            l2: 0.0,
+            l2: None,
         }
     }
 
     pub fn coefficients(&self) -> Vec<f64> {
-        let mut coefficients = vec![0.0; self.design.width()];
+        let mut coefficients = vec![0.0; self.xty.len()];
         for active in &self.active {
             coefficients[active.column] = active.coefficient;
         }
@@ -93,13 +118,13 @@ impl<'a> ActiveSet<'a> {
     /// A new `l2` needs a new factor. Columns that it makes dependent are dropped.
     #[inline(always)]
     fn set_l2(&mut self, l2: f64) -> Result<()> {
-        if l2 == self.l2 {
+        if Some(l2) == self.l2 {
             return Ok(());
         }
-        self.l2 = l2;
+        self.l2 = Some(l2);
         self.factor = Cholesky::default();
         for active in std::mem::take(&mut self.active) {
-            self.design.context().checkpoint()?;
+            self.context.checkpoint()?;
             if self.extend_factor(&active).is_ok() {
                 self.active.push(active);
             }
@@ -109,11 +134,12 @@ impl<'a> ActiveSet<'a> {
 
     #[inline(always)]
     fn iterate(&mut self, l1: f64) -> Result<bool> {
-        let rounding = ROUNDING * self.design.largest_xty();
+        let sizes = self.xty.iter().map(|product| product.abs());
+        let rounding = ROUNDING * sizes.fold(0.0, f64::max);
         // Columns that rounding keeps from entering, at this λ.
         let mut refused: Vec<usize> = Vec::new();
-        for _ in 0..BASE_STEPS + STEPS_PER_COLUMN * self.design.width() {
-            self.design.context().checkpoint()?;
+        for _ in 0..BASE_STEPS + STEPS_PER_COLUMN * self.xty.len() {
+            self.context.checkpoint()?;
             let direction = self.newton_direction(l1);
             if let Some(exit) = self.advance(&direction, 1.0) {
                 if exit.distance == 0.0 {
@@ -144,7 +170,7 @@ impl<'a> ActiveSet<'a> {
     /// The way to the optimum for the active columns, were their signs to hold.
     #[inline(always)]
     fn newton_direction(&self, l1: f64) -> Vec<f64> {
-        let shrunk_xty = |active: &Active| self.design.xty[active.column] - l1 * active.sign;
+        let shrunk_xty = |active: &Active| self.xty[active.column] - l1 * active.sign;
         let mut direction = self.factor.solve(self.active.iter().map(shrunk_xty));
         for (step, active) in direction.iter_mut().zip(&self.active) {
             *step -= active.coefficient;
@@ -155,7 +181,7 @@ impl<'a> ActiveSet<'a> {
     /// One for each column, and zero for the active ones.
     #[inline(always)]
     fn inactive_correlations(&self) -> Vec<f64> {
-        let mut correlations = self.design.xty.clone();
+        let mut correlations = self.xty.clone();
         for active in &self.active {
             add_scaled(&mut correlations, -active.coefficient, &active.products);
         }
@@ -172,7 +198,7 @@ impl<'a> ActiveSet<'a> {
             column,
             sign,
             coefficient: 0.0,
-            products: self.design.products(column),
+            products: (self.products)(column),
         };
         if let Err(Dependent(combination)) = self.extend_factor(&entrant) {
             // A dependent column can only replace another: trading them leaves the fit, and lowers
@@ -193,7 +219,7 @@ impl<'a> ActiveSet<'a> {
     #[inline(always)]
     fn extend_factor(&mut self, entrant: &Active) -> std::result::Result<(), Dependent> {
         let product = |active: &Active| entrant.products[active.column];
-        let diagonal = entrant.products[entrant.column] + self.l2;
+        let diagonal = entrant.products[entrant.column] + self.l2.unwrap_or(0.0);
         self.factor.push(self.active.iter().map(product), diagonal)
     }
 

@@ -1,17 +1,19 @@
 //! The summary, fields and notes of a penalised fit, and its views.
 
+use super::notes::{scale_note, theta_note, warnings};
 use super::path::nonzero;
 use super::search::SolvedPath;
 use super::settings::Penalised;
 use super::units::{Conversion, Tool};
 use crate::context::Context;
 use crate::error::Result;
+use crate::estimators::deviance::Observed;
 use crate::estimators::standardised::Standardised;
-use crate::formula::{Formula, Recipe};
-use crate::model::{Coefficients, Details, Fields, Fit, PenaltyGeometry, PenaltyPath};
+use crate::formula::Recipe;
+use crate::model::{Coefficients, Details, Family, Fields, Fit, PenaltyGeometry, PenaltyPath};
 use crate::numeric::linear::Linear;
 use crate::report::{Cell, Grid, Report};
-use crate::resample::{Curve, Score};
+use crate::resample::{Curve, FoldLoss, Measure, Score};
 use crate::table::{Table, Vector};
 use crate::words::{counted, num};
 
@@ -23,15 +25,13 @@ pub struct PenalisedDetails {
     pub path: SolvedPath,
 }
 
-fn has_orthogonal_degrees(formula: &Formula) -> bool {
-    let variables = formula.orthogonal_polynomials().into_iter();
-    let mut polys = variables.filter_map(|variable| variable.shape.as_poly());
-    polys.any(|poly| poly.degree > 1)
-}
-
 impl PenalisedDetails {
     fn is_ridge(&self) -> bool {
         self.path.mix == 0.0
+    }
+
+    fn is_least_squares(&self) -> bool {
+        self.path.family == Family::GAUSSIAN
     }
 
     fn conversion_to(&self, tool: Tool) -> Conversion {
@@ -48,7 +48,12 @@ impl PenalisedDetails {
             None => &[Score::UNKNOWN],
         };
         let mut columns = vec![("lambda", Vector::numbers(self.path.lambdas.clone()))];
-        columns.extend(Score::columns(scores));
+        let measure = if self.is_least_squares() {
+            Measure::MSE
+        } else {
+            Measure::DEVIANCE
+        };
+        columns.extend(measure.columns(scores));
         columns.push((
             "nonzero",
             Vector::counts(self.path.fits.iter().map(nonzero)),
@@ -73,7 +78,12 @@ impl PenalisedDetails {
         } else {
             "the predictors as they are"
         };
-        format!("Minimises RSS + {penalty} on {columns}.")
+        let loss = if self.is_least_squares() {
+            "RSS"
+        } else {
+            "deviance"
+        };
+        format!("Minimises {loss} + {penalty} on {columns}.")
     }
 
     fn estimates(&self, fit: &Fit) -> Grid {
@@ -105,11 +115,28 @@ impl PenalisedDetails {
             let share = format!("{kept} of {}", self.path.scales.len());
             facts.push(("Non-zero", Cell::Text(share)));
         }
-        facts.extend(fit.training_facts(context)?);
+        if let Some(theta) = self.path.family.distribution.theta() {
+            facts.push(("θ", Cell::Number(theta)));
+        }
+        if self.is_least_squares() {
+            facts.extend(fit.training_facts(context)?);
+        } else {
+            facts.push((
+                "Training deviance",
+                Cell::Number(self.training_deviance(fit, context)?.mean()),
+            ));
+        }
         if let Some(curve) = &self.path.curve {
             facts.extend(curve.facts());
         }
         Ok(facts)
+    }
+
+    /// Counted as the held-out deviance is, to stand beside it.
+    fn training_deviance(&self, fit: &Fit, context: &Context) -> Result<FoldLoss> {
+        let sample = fit.sample()?;
+        let values = self.path.chosen_fit().apply(&sample.design(context)?)?;
+        Ok(Observed::of(sample)?.held_out_deviance(self.path.family, &values))
     }
 
     fn candidate_in_words(&self, step: usize) -> String {
@@ -119,36 +146,6 @@ impl PenalisedDetails {
         } else {
             format!("λ = {lambda} ({} non-zero)", nonzero(&self.path.fits[step]))
         }
-    }
-
-    fn warnings(&self, formula: &Formula) -> Vec<&'static str> {
-        let mut warnings = Vec::new();
-        let last = self.path.lambdas.len() - 1;
-        if last > 0 && self.path.chosen == 0 {
-            warnings.push(
-                "λ is at the large end of its grid: the terms predict little, or a larger λ would \
-                 do better.",
-            );
-        }
-        if last > 0 && self.path.chosen == last {
-            warnings.push(
-                "λ is at the small end of its grid: the penalty is not helping, and least squares \
-                 may do as well.",
-            );
-        }
-        if has_orthogonal_degrees(formula) {
-            warnings.push(
-                "The penalty shrinks all of poly's degrees alike; with raw=true it can \
-                 shrink the high powers most.",
-            );
-        }
-        if !self.path.has_converged {
-            warnings.push(
-                "The solver did not converge for some λ, because predictors are nearly collinear. \
-                 Use a larger λ, or enet.",
-            );
-        }
-        warnings
     }
 
     fn view_of(&self, path: &SolvedPath) -> PenaltyPath {
@@ -169,11 +166,16 @@ impl PenalisedDetails {
 
 impl Details for PenalisedDetails {
     fn title(&self, _fit: &Fit) -> String {
-        match self.path.mix {
-            0.0 => "Ridge".into(),
-            1.0 => "Lasso".into(),
-            _ => "Elastic net".into(),
+        let name = match self.path.mix {
+            0.0 => "Ridge",
+            1.0 => "Lasso",
+            _ => "Elastic net",
+        };
+        if self.is_least_squares() {
+            return name.into();
         }
+        let Family { distribution, link } = self.path.family;
+        format!("{name} ({}, {} link)", distribution.word(), link.word())
     }
 
     fn curve(&self) -> Option<&Curve> {
@@ -186,7 +188,7 @@ impl Details for PenalisedDetails {
         if all > MOST_WITH_ZEROS {
             grid.rows.retain(|row| row[1] != Cell::Number(0.0));
         }
-        let mut notes = Vec::new();
+        let mut notes = Vec::from_iter(scale_note(fit));
         if grid.rows.len() < all {
             let hidden = counted(all - grid.rows.len(), "estimate");
             notes.push(format!("Not shown: {hidden} of exactly zero."));
@@ -211,6 +213,9 @@ impl Details for PenalisedDetails {
         fields.lazy("glmnet_lambda", || Ok(self.lambda_in(Tool::Glmnet)));
         fields.lazy("sklearn_alpha", || Ok(self.lambda_in(Tool::Sklearn)));
         fields.add("df", self.path.effective_parameters);
+        if let Some(theta) = self.path.family.distribution.theta() {
+            fields.add("theta", theta);
+        }
         fields.add("converged", Vector::bool(self.path.has_converged));
         fields.lazy("path", || self.path_table(fit.recipe()));
     }
@@ -222,7 +227,12 @@ impl Details for PenalisedDetails {
         {
             notes.push(curve.note(|step| self.candidate_in_words(step)));
         }
-        notes.extend(self.warnings(fit.formula()).into_iter().map(String::from));
+        notes.extend(theta_note(fit)?);
+        notes.extend(
+            warnings(&self.path, fit.formula())
+                .into_iter()
+                .map(String::from),
+        );
         Ok(notes)
     }
 
@@ -245,6 +255,10 @@ impl Details for PenalisedDetails {
         let path = &self.path;
         if path.scales.len() != 2 {
             return Ok(None);
+        }
+        if !self.is_least_squares() {
+            refuse!("this figure draws the ellipses of equal RSS, and a deviance's contours are no \
+                ellipses"; "kind=path shows what the penalty does to the estimates");
         }
         let sample = fit.sample()?;
         let design = Standardised::from_columns(

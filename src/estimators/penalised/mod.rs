@@ -1,10 +1,14 @@
 //! Ridge, the lasso and the elastic net: RSS + λ (mix Σ|β| + (1 − mix) Σβ²) on the standardised
-//! columns.
+//! columns, or the deviance in place of RSS.
 
 mod active_set;
+mod candidates;
 mod cholesky;
 mod details;
 mod estimator;
+mod least_squares;
+mod likelihood;
+mod notes;
 mod path;
 mod search;
 mod settings;

@@ -16,17 +16,40 @@ pub struct Path {
     pub has_converged: bool,
 }
 
+/// What the grid needs of the fit with no slopes.
+#[derive(Clone, Copy)]
+pub struct NullFit {
+    /// The largest size of a column's product with its residuals, or its scores.
+    pub largest_pull: f64,
+    /// What the family multiplies a typical row's weight by.
+    pub working_weight: f64,
+}
+
+impl NullFit {
+    pub fn by_least_squares(design: &Standardised) -> Self {
+        Self {
+            largest_pull: design.largest_xty(),
+            working_weight: 1.0,
+        }
+    }
+}
+
 struct GridEnds {
     largest: f64,
     smallest: f64,
 }
 
 /// Descending, in equal ratios.
-pub fn default_grid(design: &Standardised, observations: f64, mix: f64) -> Result<Vec<f64>> {
+pub fn default_grid(
+    design: &Standardised,
+    null: NullFit,
+    observations: f64,
+    mix: f64,
+) -> Result<Vec<f64>> {
     let GridEnds { largest, smallest } = if mix == 0.0 {
-        ridge_ends(design, observations)?
+        ridge_ends(design, null, observations)?
     } else {
-        sparse_ends(design, observations, mix)
+        sparse_ends(design, null, observations, mix)
     };
     if largest <= 0.0 {
         return Ok(vec![0.0]);
@@ -35,7 +58,7 @@ pub fn default_grid(design: &Standardised, observations: f64, mix: f64) -> Resul
     Ok(logs.into_iter().map(|log| largest * log.exp()).collect())
 }
 
-fn ridge_ends(design: &Standardised, observations: f64) -> Result<GridEnds> {
+fn ridge_ends(design: &Standardised, null: NullFit, observations: f64) -> Result<GridEnds> {
     /// Shrinks the strongest direction to a hundredth.
     const ABOVE_STRONGEST: f64 = 100.0;
     /// Spares the weakest direction.
@@ -51,25 +74,25 @@ fn ridge_ends(design: &Standardised, observations: f64) -> Result<GridEnds> {
         _ => 0.0,
     };
     Ok(GridEnds {
-        largest: ABOVE_STRONGEST * strongest,
-        smallest: (BELOW_WEAKEST * weakest).max(BELOW_STRONGEST * strongest),
+        largest: null.working_weight * ABOVE_STRONGEST * strongest,
+        smallest: null.working_weight * (BELOW_WEAKEST * weakest).max(BELOW_STRONGEST * strongest),
     })
 }
 
 /// From where every coefficient is zero.
-fn sparse_ends(design: &Standardised, observations: f64, mix: f64) -> GridEnds {
+fn sparse_ends(design: &Standardised, null: NullFit, observations: f64, mix: f64) -> GridEnds {
     /// glmnet's ratio of the ends.
     const TALL_RATIO: f64 = 1e-4;
     /// A wide design is interpolated sooner.
     const WIDE_RATIO: f64 = 1e-3;
     /// A ridge this small beside a standardised column's squares hardly shrinks it.
     const NEGLIGIBLE_RIDGE: f64 = 1e-3;
-    let largest = 2.0 * design.largest_xty() / mix;
+    let largest = 2.0 * null.largest_pull / mix;
     let is_tall = observations > design.width() as f64;
     let mut smallest = largest * if is_tall { TALL_RATIO } else { WIDE_RATIO };
     if mix < 1.0 {
         // The squared part does not grow with the response's units, so it needs its own reach.
-        smallest = smallest.min(NEGLIGIBLE_RIDGE * design.total_weight);
+        smallest = smallest.min(NEGLIGIBLE_RIDGE * null.working_weight * design.total_weight);
     }
     GridEnds { largest, smallest }
 }
@@ -135,12 +158,11 @@ mod tests {
 
     fn assert_same_path(counted: &Standardised, expanded: &Standardised, mix: f64) {
         let observations = expanded.total_weight;
-        let grid = default_grid(expanded, observations, mix).unwrap();
-        assert_close(
-            &default_grid(counted, observations, mix).unwrap(),
-            &grid,
-            1e-10,
-        );
+        let grid_of = |design| {
+            default_grid(design, NullFit::by_least_squares(design), observations, mix).unwrap()
+        };
+        let grid = grid_of(expanded);
+        assert_close(&grid_of(counted), &grid, 1e-10);
         let actual = solve_path(counted, &grid, mix).unwrap().coefficients;
         let expected = solve_path(expanded, &grid, mix).unwrap().coefficients;
         assert_close(&actual.concat(), &expected.concat(), 1e-7);

@@ -1,18 +1,20 @@
 //! The fits along the values of λ, and the choice among them.
 
-use super::path::{default_grid, effective_slopes, solve_path, trusts_cross_products};
+use super::candidates::{Candidates, chosen_step};
+use super::path::trusts_cross_products;
 use super::settings::Penalised;
 use super::units::{Conversion, DataScale};
+use super::{least_squares, likelihood};
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::standardised::{Prepared, Scaling, Series};
-use crate::model::Sample;
+use crate::estimators::standardised::{Scaling, Series};
+use crate::model::{Family, Sample};
 use crate::numeric::linear::Linear;
-use crate::report::figure::Scale;
-use crate::resample::{Choice, Curve, Folds, Rule};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use crate::resample::Curve;
 
 pub struct SolvedPath {
+    /// With any θ.
+    pub family: Family,
     /// In rgs's units, as `lambdas` are.
     pub mix: f64,
     /// Largest first.
@@ -44,78 +46,14 @@ impl SolvedPath {
     }
 }
 
-/// The penalties to try, in rgs's units.
-struct Candidates {
-    mix: f64,
-    /// Largest first.
-    lambdas: Vec<f64>,
-}
-
-/// The fit at each λ, and their scores if there were folds.
-struct LambdaSearch {
-    path: Vec<Linear>,
-    curve: Option<Curve>,
-    /// In every fold as well.
-    has_converged: bool,
-}
-
-impl Candidates {
-    fn search(
-        &self,
-        series: &Series,
-        prepared: &Prepared,
-        folds: Option<&Folds>,
-        rule: Rule,
-    ) -> Result<LambdaSearch> {
-        let design = &prepared.design;
-        let validate = |folds| self.validate(series, prepared, folds, rule);
-        let (whole, validated) = rayon::join(
-            || solve_path(design, &self.lambdas, self.mix),
-            || folds.map(validate).transpose(),
-        );
-        let whole = whole?;
-        let (curve, folds_converged) = validated?.unzip();
-        let path = whole.coefficients.iter();
-        Ok(LambdaSearch {
-            path: path.map(|slopes| design.linear(slopes)).collect(),
-            curve,
-            has_converged: whole.has_converged && folds_converged.unwrap_or(true),
-        })
-    }
-
-    /// The curve, and whether every fold converged.
-    fn validate(
-        &self,
-        series: &Series,
-        prepared: &Prepared,
-        folds: &Folds,
-        rule: Rule,
-    ) -> Result<(Curve, bool)> {
-        let has_converged = AtomicBool::new(true);
-        let scores = series.validate(prepared, folds, &|design| {
-            let path = solve_path(design, &self.lambdas, self.mix)?;
-            has_converged.fetch_and(path.has_converged, Relaxed);
-            Ok(path.coefficients)
-        })?;
-        let curve = Curve {
-            setting: "lambda".into(),
-            scale: Scale::Log,
-            values: self.lambdas.clone(),
-            choice: Choice::among(&scores, |step| step as f64, rule)?,
-            scores,
-            folds: folds.description.clone(),
-        };
-        Ok((curve, has_converged.into_inner()))
-    }
-}
-
 impl Penalised {
-    fn given_candidates(&self, data: DataScale) -> Candidates {
+    /// The mix and the values of λ, largest first, in rgs's units.
+    fn in_own_units(&self, data: DataScale) -> (f64, Vec<f64>) {
         let Conversion { factor, mix } = self.tool.to_own(self.mix, data);
         let mut lambdas: Vec<f64> = self.lambdas.iter().map(|lambda| lambda * factor).collect();
         lambdas.sort_by(|a, b| b.total_cmp(a));
         lambdas.dedup();
-        Candidates { mix, lambdas }
+        (mix, lambdas)
     }
 
     pub(super) fn scaling(&self, sample: &Sample) -> Scaling {
@@ -126,38 +64,43 @@ impl Penalised {
     }
 
     pub(super) fn solve(&self, sample: &Sample, context: &Context) -> Result<SolvedPath> {
-        let data_scale = DataScale::of(&sample.target(), sample.weights());
-        let mut candidates = self.given_candidates(data_scale);
-        let mix = candidates.mix;
-        let least = candidates.lambdas.last().copied();
+        let family = likelihood::family_for(self.family, sample, context)?;
+        let is_least_squares = family == Family::GAUSSIAN;
+        let data_scale = DataScale::of(family, sample);
+        let (mix, lambdas) = self.in_own_units(data_scale);
+        let least = lambdas.last().copied();
         let series = Series {
             sample,
             scaling: self.scaling(sample),
-            trust: &|design| trusts_cross_products(design, least, mix),
+            // Newton's method mends the errors of its cross-products from the rows.
+            trust: &|design| Ok(!is_least_squares || trusts_cross_products(design, least, mix)?),
         };
-        let folds = match candidates.lambdas.len() {
+        let folds = match lambdas.len() {
             1 => None,
             _ => Some(sample.folds(&self.validation.plan)?),
         };
         let prepared = series.prepare(folds.as_ref(), context)?;
-        if candidates.lambdas.is_empty() {
-            candidates.lambdas = default_grid(&prepared.design, sample.n(), mix)?;
-        }
-        let search = candidates.search(&series, &prepared, folds.as_ref(), self.validation.rule)?;
-
-        let choice = search.curve.as_ref().map(|curve| curve.choice);
-        let chosen = choice.map_or(0, |choice| choice.chosen());
-        let linear = &search.path[chosen];
-        let slopes = effective_slopes(&prepared.design, linear, candidates.lambdas[chosen], mix)?;
+        let mut candidates = Candidates {
+            mix,
+            lambdas,
+            folds: folds.as_ref(),
+            rule: self.validation.rule,
+        };
+        let search = if is_least_squares {
+            least_squares::search(&mut candidates, &series, &prepared)?
+        } else {
+            likelihood::search(family, &mut candidates, &series, &prepared)?
+        };
         Ok(SolvedPath {
+            family,
             mix,
             lambdas: candidates.lambdas,
-            fits: search.path,
-            chosen,
+            fits: search.fits,
+            chosen: chosen_step(search.curve.as_ref()),
             curve: search.curve,
             scales: prepared.design.scales,
             data_scale,
-            effective_parameters: slopes + f64::from(sample.formula.intercept),
+            effective_parameters: search.effective_slopes + f64::from(sample.formula.intercept),
             has_converged: search.has_converged,
         })
     }

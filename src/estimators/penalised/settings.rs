@@ -1,10 +1,12 @@
 //! The settings of `ridge`, `lasso` and `enet`.
 
 use super::units::Tool;
+use crate::model::Family;
 use crate::resample::Validation;
 
 #[derive(Clone)]
 pub struct Penalised {
+    pub family: Family,
     /// 1 for the lasso, 0 for ridge.
     pub mix: f64,
     /// Empty for a grid from the data.

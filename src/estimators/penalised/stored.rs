@@ -3,8 +3,8 @@
 use super::settings::Penalised;
 use super::units::Tool;
 use crate::error::Result;
-use crate::model::Estimator;
-use crate::model::stored::Restorer;
+use crate::model::stored::{Restorer, StoredFamily};
+use crate::model::{Estimator, Family};
 use crate::resample::stored::StoredValidation;
 use crate::stored::{Number, Remarks, Store, Tagged};
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,9 @@ pub const RESTORERS: &[Restorer] = &[Restorer::Estimator(KIND, restore)];
 
 #[derive(Serialize, Deserialize)]
 struct StoredPenalised {
+    /// `None` for least squares.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    family: Option<StoredFamily>,
     mix: Number,
     lambdas: Vec<Number>,
     units: StoredUnits,
@@ -34,6 +37,7 @@ enum StoredUnits {
 impl Store for Penalised {
     fn store(&self, remarks: &mut Remarks) -> Result<Tagged> {
         let stored = StoredPenalised {
+            family: (self.family != Family::GAUSSIAN).then(|| StoredFamily::of(self.family)),
             mix: Number(self.mix),
             lambdas: self.lambdas.iter().copied().map(Number).collect(),
             units: match self.tool {
@@ -52,6 +56,10 @@ fn restore(stored: &Tagged) -> Result<Arc<dyn Estimator>> {
     let stored: StoredPenalised = stored.fields()?;
     let lambdas = stored.lambdas.iter().map(|it| it.not_negative("lambda"));
     Ok(Arc::new(Penalised {
+        family: stored
+            .family
+            .as_ref()
+            .map_or(Ok(Family::GAUSSIAN), StoredFamily::restore)?,
         mix: stored.mix.share("mix")?,
         lambdas: lambdas.collect::<Result<_>>()?,
         tool: match stored.units {

@@ -1,7 +1,8 @@
-//! λ in other tools' units. They divide the squared error by 2n, and glmnet also scales the
-//! response.
+//! λ in other tools' units. They divide the squared error or the deviance by 2n, and for least
+//! squares glmnet also scales the response.
 
 use crate::estimators::features::{total_weight, weighted_sd};
+use crate::model::{Family, Sample};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
@@ -15,7 +16,8 @@ pub enum Tool {
 pub struct DataScale {
     /// Σw: both tools scale the weights to a mean of 1 before they divide by n.
     n: f64,
-    response_sd: f64,
+    /// Only for least squares.
+    response_sd: Option<f64>,
 }
 
 /// The same penalty in other units.
@@ -26,10 +28,12 @@ pub struct Conversion {
 }
 
 impl DataScale {
-    pub fn of(target: &[f64], weights: Option<&[f64]>) -> Self {
+    pub fn of(family: Family, sample: &Sample) -> Self {
+        let weights = sample.weights();
         Self {
-            n: total_weight(weights, target.len()),
-            response_sd: weighted_sd(target, weights),
+            n: total_weight(weights, sample.rows.len()),
+            response_sd: (family == Family::GAUSSIAN)
+                .then(|| weighted_sd(&sample.target(), weights)),
         }
     }
 }
@@ -37,12 +41,12 @@ impl DataScale {
 impl Tool {
     /// What one unit of the tool's L1 and L2 penalties is in rgs's units.
     fn factors(self, mix: f64, DataScale { n, response_sd }: DataScale) -> (f64, f64) {
-        match self {
-            Self::Own => (1.0, 1.0),
-            Self::Glmnet if response_sd > 0.0 => (2.0 * n, n / response_sd),
-            // Its Ridge, unlike its ElasticNet, does not divide by n.
-            Self::Sklearn if mix == 0.0 => (2.0 * n, 1.0),
-            Self::Glmnet | Self::Sklearn => (2.0 * n, n),
+        match (self, response_sd) {
+            (Self::Own, _) => (1.0, 1.0),
+            (Self::Glmnet, Some(sd)) if sd > 0.0 => (2.0 * n, n / sd),
+            // Its Ridge, unlike its other models, does not divide by n.
+            (Self::Sklearn, Some(_)) if mix == 0.0 => (2.0 * n, 1.0),
+            (Self::Glmnet | Self::Sklearn, _) => (2.0 * n, n),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Best subsets by branch and bound. Dropping terms never lowers the residual sum, so a branch
+//! Best subsets by branch and bound. Dropping terms never lowers the misfit, so a branch
 //! whose largest model is already worse than the best of every size within it need not be opened.
 
 use super::criterion::Criterion;
@@ -19,7 +19,10 @@ const MOST_CANDIDATES: usize = 60;
 /// Where the large models all fit exactly they bound nothing, so nearly every subset is fitted.
 const MOST_CANDIDATES_WITHOUT_BOUNDS: usize = 20;
 
-/// Residual sums within this share of each other differ only by rounding; the first found stays.
+/// By maximum likelihood every subset that is not cut off is fitted from its rows.
+const MOST_CANDIDATES_BY_LIKELIHOOD: usize = 15;
+
+/// Misfits within this share of each other differ only by rounding; the first found stays.
 const TIE_TOLERANCE: f64 = 1e-12;
 
 pub fn search(scorer: &Scorer, marginality: &Marginality) -> Result<Path> {
@@ -35,16 +38,24 @@ pub fn search(scorer: &Scorer, marginality: &Marginality) -> Result<Path> {
         let rivals = steps_of(scorer, &on_all_rows.best_by_width, on_folds)?;
         insert_if_best(scorer, &mut steps, rivals);
     }
+    let best = match scorer.model.is_least_squares() {
+        true => "smallest residual sum of squares",
+        false => "greatest likelihood",
+    };
     Ok(Path {
         steps,
         tried: Vec::new(),
-        stopping_note:
-            "Each row is the subset of its size with the smallest residual sum of squares.".into(),
+        stopping_note: format!("Each row is the subset of its size with the {best}."),
     })
 }
 
 fn require_feasible(scorer: &Scorer) -> Result<()> {
     let count = scorer.model.term_count();
+    if !scorer.model.is_least_squares() && count > MOST_CANDIDATES_BY_LIKELIHOOD {
+        refuse!("{count} candidates are too many for best subsets, which by maximum likelihood \
+                 takes up to {MOST_CANDIDATES_BY_LIKELIHOOD}";
+            "use method=both, or lasso");
+    }
     let most = if scorer.is_too_wide_to_fit() {
         MOST_CANDIDATES_WITHOUT_BOUNDS
     } else {
@@ -104,7 +115,7 @@ fn validated_score(scorer: &Scorer, size: usize, on_folds: &[BranchAndBound]) ->
     Ok(scorer.validation.pooled(losses))
 }
 
-/// With factors, the subset of least RSS for its size may lose to one with fewer columns.
+/// With factors, the subset of least misfit for its size may lose to one with fewer columns.
 fn insert_if_best(scorer: &Scorer, steps: &mut Vec<Step>, rivals: Vec<Step>) {
     let objective = |step: &Step| scorer.objective(step);
     let best_rival = rivals
@@ -121,14 +132,14 @@ fn insert_if_best(scorer: &Scorer, steps: &mut Vec<Step>, rivals: Vec<Step>) {
 /// The best subset so far of some size or width.
 #[derive(Clone)]
 struct Incumbent {
-    rss: f64,
+    misfit: f64,
     subset: Subset,
 }
 
-fn beats(rss: f64, incumbent: &Option<Incumbent>) -> bool {
+fn beats(misfit: f64, incumbent: &Option<Incumbent>) -> bool {
     incumbent
         .as_ref()
-        .is_none_or(|best| rss < best.rss * (1.0 - TIE_TOLERANCE))
+        .is_none_or(|best| misfit < best.misfit * (1.0 - TIE_TOLERANCE))
 }
 
 /// The models that hold the `fixed` terms and any of the `free` ones.
@@ -150,7 +161,7 @@ impl Branch {
 struct Removal {
     /// Among the free terms.
     index: usize,
-    rss: f64,
+    misfit: f64,
 }
 
 /// The search on one split's training rows. A subset's size counts its terms and its width their
@@ -175,8 +186,8 @@ impl<'a> BranchAndBound<'a> {
             best_by_size: vec![None; all_terms.len() + 1],
             best_by_width: vec![None; split.recipe.layout.slots],
         };
-        search.offer(split.fit(&all_terms)?.rss, &[], &all_terms);
-        search.offer(split.fit(&[])?.rss, &[], &[]);
+        search.offer(split.fit(&all_terms)?.misfit, &[], &all_terms);
+        search.offer(split.fit(&[])?.misfit, &[], &[]);
         let context = split.model.context;
         let progress = context.start("searching subsets", all_terms.len());
         let root = Branch {
@@ -194,7 +205,7 @@ impl<'a> BranchAndBound<'a> {
         let mut removals = self.offer_removals(branch)?;
         // The largest branches lack the most important terms, and so have the best chance of being
         // cut.
-        removals.sort_by(|a, b| b.rss.total_cmp(&a.rss));
+        removals.sort_by(|a, b| b.misfit.total_cmp(&a.misfit));
         let order: Vec<usize> = removals.iter().map(|removal| removal.index).collect();
         let terms: Vec<usize> = order.iter().map(|&index| branch.free[index]).collect();
         // Each child lacks one term, fixes those before it and leaves those after it free. The last
@@ -202,7 +213,7 @@ impl<'a> BranchAndBound<'a> {
         for (position, removal) in removals.iter().enumerate().rev().skip(1) {
             let fixed = [&branch.fixed, &terms[..position]].concat();
             let free = &terms[position + 1..];
-            if self.could_improve(removal.rss, &fixed, free.len()) {
+            if self.could_improve(removal.misfit, &fixed, free.len()) {
                 let child = Branch {
                     fixed,
                     free: free.to_vec(),
@@ -223,12 +234,12 @@ impl<'a> BranchAndBound<'a> {
         let mut first_row = 0;
         for (index, &term) in branch.free.iter().enumerate() {
             let others = branch.free_without(index);
-            let rss = match self.swept_rss_without(branch, index, first_row) {
-                Some(rss) => rss,
-                None => self.split.fit(&union(&branch.fixed, &others))?.rss,
+            let misfit = match self.swept_rss_without(branch, index, first_row) {
+                Some(misfit) => misfit,
+                None => self.split.fit(&union(&branch.fixed, &others))?.misfit,
             };
-            self.offer(rss, &branch.fixed, &others);
-            removals.push(Removal { index, rss });
+            self.offer(misfit, &branch.fixed, &others);
+            removals.push(Removal { index, misfit });
             first_row += self.width(&[term]);
         }
         Ok(removals)
@@ -266,22 +277,22 @@ impl<'a> BranchAndBound<'a> {
     }
 
     /// Keeps the subset of these terms if it is allowed, and the best of its size or width.
-    fn offer(&mut self, rss: f64, fixed: &[usize], free: &[usize]) {
+    fn offer(&mut self, misfit: f64, fixed: &[usize], free: &[usize]) {
         let size = fixed.len() + free.len();
         let width = self.width(fixed) + self.width(free);
         for incumbent in [&mut self.best_by_size[size], &mut self.best_by_width[width]] {
-            if beats(rss, incumbent) {
+            if beats(misfit, incumbent) {
                 let subset = union(fixed, free);
                 if self.marginality.allows(&subset) {
-                    *incumbent = Some(Incumbent { rss, subset });
+                    *incumbent = Some(Incumbent { misfit, subset });
                 }
             }
         }
     }
 
-    /// Whether a branch is worth opening, given that no model in it does better than `least_rss`.
-    fn could_improve(&self, least_rss: f64, fixed: &[usize], free_count: usize) -> bool {
-        let is_beaten = |incumbent| beats(least_rss, incumbent);
+    /// Whether a branch is worth opening, given that no model in it does better than `least_misfit`.
+    fn could_improve(&self, least_misfit: f64, fixed: &[usize], free_count: usize) -> bool {
+        let is_beaten = |incumbent| beats(least_misfit, incumbent);
         let of_its_sizes = &self.best_by_size[fixed.len()..fixed.len() + free_count];
         if of_its_sizes.iter().any(is_beaten) {
             return true;
@@ -307,7 +318,7 @@ fn swept_to_full_model(
     let recipe = &split.recipe;
     let keeps_coding = |&term: &usize| recipe.codes_alike(&marginality.with_ancestors(term));
     let slots = recipe.slots_of(all_terms);
-    let mut swept = split.sweep.clone()?;
+    let mut swept = split.fitting_sweep()?.clone();
     if !all_terms.iter().all(keeps_coding) || swept.rss(&slots).is_none() {
         return None;
     }

@@ -16,7 +16,7 @@ pub enum Criterion {
 impl Criterion {
     pub fn label(self) -> &'static str {
         match self {
-            Self::CrossValidation => "CV MSE",
+            Self::CrossValidation => "CV",
             Self::Aic => "AIC",
             Self::Bic => "BIC",
             Self::Cp => "Cp",
@@ -35,11 +35,39 @@ impl Criterion {
     }
 }
 
-/// All that the criteria need of one subset's least-squares fit.
+/// All that the criteria need of one subset's fit.
 #[derive(Clone, Copy, Debug)]
 pub struct SubsetFit {
-    pub rss: f64,
+    /// What no further term can raise: RSS, the deviance or, where each fit has a θ of its own,
+    /// minus twice the log-likelihood.
+    pub misfit: f64,
     pub rank: usize,
+    /// `None` for least squares.
+    pub likelihood: Option<Likelihood>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Likelihood {
+    pub deviance: f64,
+    pub aic: f64,
+    pub bic: f64,
+    /// Where it is estimated.
+    pub dispersion: Option<f64>,
+}
+
+impl SubsetFit {
+    pub fn by_least_squares(rss: f64, rank: usize) -> Self {
+        Self {
+            misfit: rss,
+            rank,
+            likelihood: None,
+        }
+    }
+
+    /// RSS, for least squares.
+    pub fn deviance(self) -> f64 {
+        self.likelihood.map_or(self.misfit, |it| it.deviance)
+    }
 }
 
 /// What the criteria need that is the same for every subset.
@@ -60,7 +88,7 @@ impl SampleStatistics {
 
     pub fn r2(&self, fit: SubsetFit) -> f64 {
         if self.tss > 0.0 {
-            (1.0 - fit.rss / self.tss).max(0.0)
+            (1.0 - fit.misfit / self.tss).max(0.0)
         } else {
             f64::NAN
         }
@@ -71,9 +99,15 @@ impl SampleStatistics {
         let n = self.n;
         let rank = fit.rank as f64;
         match criterion {
-            Criterion::Aic => self.minus_twice_loglik(fit) + 2.0 * rank,
-            Criterion::Bic => self.minus_twice_loglik(fit) + n.ln() * rank,
-            Criterion::Cp => fit.rss / self.full_variance + 2.0 * rank - n,
+            Criterion::Aic => match fit.likelihood {
+                Some(likelihood) => likelihood.aic,
+                None => self.minus_twice_loglik(fit) + 2.0 * rank,
+            },
+            Criterion::Bic => match fit.likelihood {
+                Some(likelihood) => likelihood.bic,
+                None => self.minus_twice_loglik(fit) + n.ln() * rank,
+            },
+            Criterion::Cp => fit.misfit / self.full_variance + 2.0 * rank - n,
             Criterion::AdjustedR2 => {
                 let df_total = n - f64::from(self.intercept);
                 1.0 - (1.0 - self.r2(fit)) * df_total / self.df_resid(fit)
@@ -83,6 +117,6 @@ impl SampleStatistics {
     }
 
     fn minus_twice_loglik(&self, fit: SubsetFit) -> f64 {
-        -2.0 * gaussian_loglik(fit.rss, self.n, self.log_precisions)
+        -2.0 * gaussian_loglik(fit.misfit, self.n, self.log_precisions)
     }
 }

@@ -1,13 +1,14 @@
 //! The model with every candidate term. All that selection takes from rows, it takes here.
 
 use super::criterion::SubsetFit;
-use super::selected::sums_of_squares;
+use super::likelihood;
 use crate::context::Context;
 use crate::error::Result;
+use crate::estimators::ols::Ols;
 use crate::formula::{Formula, Memory, Recipe, Unseen};
-use crate::model::{Fit, FoldMoments, Purpose, Sample, Spec, StandardErrors};
+use crate::model::{Family, Fit, FoldMoments, Purpose, Sample, Spec, StandardErrors};
 use crate::numeric::moments::{Moments, Problem};
-use crate::resample::{FoldLoss, Folds};
+use crate::resample::{FoldLoss, Folds, Validation};
 use crate::table::Rows;
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ pub struct FullModel<'a> {
     pub spec: &'a Spec,
     /// Of the rows on which every candidate term is known.
     pub sample: &'a Sample,
+    pub validation: &'a Validation,
     pub context: &'a Context,
 }
 
@@ -61,8 +63,16 @@ impl FullModel<'_> {
         (0..self.term_count()).collect()
     }
 
-    pub fn has_classic_errors(&self) -> bool {
-        self.spec.errors == StandardErrors::Classic && self.spec.roles.cluster.is_none()
+    pub fn is_least_squares(&self) -> bool {
+        self.spec.family() == Family::GAUSSIAN
+    }
+
+    /// Whether the difference of two fits' deviances is a test under the model's own errors.
+    pub fn tests_by_deviance(&self) -> bool {
+        matches!(
+            self.spec.errors,
+            StandardErrors::Classic | StandardErrors::Quasi
+        ) && self.spec.roles.cluster.is_none()
     }
 
     /// The full design's cross-products on all the rows.
@@ -119,10 +129,12 @@ impl FullModel<'_> {
             Some(test) => self.test_loss(&model, &test.rows)?,
             None => FoldLoss::default(),
         };
-        let sums = sums_of_squares(&model)?;
-        let fit = SubsetFit {
-            rss: sums.rss(),
-            rank: sums.solution.rank(),
+        let fit = match model.details.sums_of_squares() {
+            Some(sums) => SubsetFit::by_least_squares(sums.rss(), sums.solution.rank()),
+            None => {
+                let is_quasi = self.spec.errors == StandardErrors::Quasi;
+                likelihood::subset_fit(&model, is_quasi, self.context)?
+            }
         };
         Ok(Evaluation { fit, test_loss })
     }
@@ -136,7 +148,12 @@ impl FullModel<'_> {
 
     /// Those of `test` whose prediction from every term is determined by `train`.
     pub fn estimable_rows(&self, train: &Train, test: &Rows) -> Result<Rows> {
-        let predictor = self.estimate(&self.all_terms(), train)?.predictor;
+        // Only the design decides that, and least squares knows no separation.
+        let least_squares = Spec::new(self.spec.formula.clone(), Arc::new(Ols));
+        let sample = self.sample_of(&self.all_terms(), train)?;
+        let predictor = least_squares
+            .fit_sample(Purpose::Prediction, sample, self.context)?
+            .predictor;
         let predictions = predictor.predict(test, Unseen::Missing, self.context)?;
         let values = predictions.linear_predictor();
         Ok(test.filter(|position| !values[position].is_nan()))
@@ -159,6 +176,9 @@ impl FullModel<'_> {
     /// Every row counts, as it does in a sweep: which of them are scored is settled beforehand, for
     /// all subsets alike.
     fn test_loss(&self, model: &Fit, test: &Rows) -> Result<FoldLoss> {
+        if !self.is_least_squares() {
+            return likelihood::test_loss(model, test, self.validation, self.context);
+        }
         let test_set = model.sample()?.test_set(test, self.context)?;
         let predicted = model.predictor.function.evaluate(&test_set.design)?;
         let frequencies = test_set.design.rows.frequencies();

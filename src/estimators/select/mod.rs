@@ -1,4 +1,4 @@
-//! Choosing a least-squares model's terms. Whole terms move, on one fixed set of rows.
+//! Choosing a linear or generalised linear model's terms. Whole terms move, on one fixed set of rows.
 //!
 //! A search (`stepwise`, `best_subsets` or `correlation`) asks the `scorer` about subsets and
 //! returns a `path`, which `summary` and `tables` describe. Only `full_model` fits from rows.
@@ -8,6 +8,7 @@ mod correlation;
 mod criterion;
 mod full_model;
 mod hierarchy;
+mod likelihood;
 mod path;
 mod scorer;
 mod search;
@@ -25,6 +26,6 @@ mod validation;
 
 pub use criterion::Criterion;
 pub use hierarchy::Hierarchy;
-pub(super) use selected::{fit_selected, sample_to_select_on, sums_of_squares};
+pub(super) use selected::{fit_selected, sample_to_select_on};
 pub use settings::{Method, Select};
 pub use stored::RESTORERS;

@@ -127,20 +127,21 @@ fn sample_statistics(all_rows: &Split, criterion: Criterion) -> Result<SampleSta
     }
     Ok(SampleStatistics {
         n,
-        tss: all_rows.fit(&[])?.rss,
+        tss: all_rows.fit(&[])?.misfit,
         intercept: model.formula().intercept,
         log_precisions: model.sample.log_precisions(),
         full_variance,
     })
 }
 
-/// The residual variance with every term. Missing where that model fits exactly.
+/// The residual variance with every term. Missing where that model fits exactly, and in other
+/// families.
 fn full_variance(all_rows: &Split, n: f64) -> Result<f64> {
-    if is_too_wide_to_fit(all_rows.model, n) {
+    if !all_rows.model.is_least_squares() || is_too_wide_to_fit(all_rows.model, n) {
         return Ok(f64::NAN);
     }
     let fit = all_rows.fit(&all_rows.model.all_terms())?;
-    let variance = fit.rss / (n - fit.rank as f64);
+    let variance = fit.misfit / (n - fit.rank as f64);
     Ok(if variance.is_normal() {
         variance
     } else {

@@ -6,7 +6,7 @@ use super::scorer::Scorer;
 use super::selected::{fit_selected, sample_to_select_on};
 use super::selection::Selection;
 use super::settings::{Method, Select};
-use super::{best_subsets, correlation, stepwise, summary, tables};
+use super::{best_subsets, correlation, likelihood, stepwise, summary, tables};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Fit, Purpose, Search, SearchRecord, Spec};
@@ -31,8 +31,12 @@ impl Search for Select {
         let full_model = FullModel {
             spec,
             sample: &sample,
+            validation: &self.validation,
             context,
         };
+        if !full_model.is_least_squares() {
+            likelihood::require_criterion(self.criterion, spec)?;
+        }
         let mut scorer = Scorer::new(self, &full_model)?;
         let marginality = Marginality::new(&spec.formula, self.hierarchy);
         let path = match self.method {

@@ -1,9 +1,9 @@
-//! How every search among a least-squares model's terms begins and ends.
+//! How every search among a model's terms begins and ends.
 
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Formula;
-use crate::model::{Fit, Provenance, Purpose, Sample, SearchRecord, Spec, SumsOfSquares, Weights};
+use crate::model::{Fit, Provenance, Purpose, Sample, SearchRecord, Spec, Weights};
 use crate::table::Rows;
 use std::sync::Arc;
 
@@ -15,14 +15,6 @@ pub fn sample_to_select_on(spec: &Spec, rows: &Rows, context: &Context) -> Resul
             "add weights=none, or give the weights as weights=");
     }
     spec.sample(rows, context)
-}
-
-pub fn sums_of_squares(fit: &Fit) -> Result<&SumsOfSquares> {
-    let Some(sums) = fit.details.sums_of_squares() else {
-        refuse!("terms are chosen by least squares, and not by {}", fit.spec.name();
-            "use tune or compare for other kinds of model");
-    };
-    Ok(sums)
 }
 
 /// The model that the user gets, on the rows and weights that the search used.

@@ -33,8 +33,16 @@ impl<'a> Selection<'a> {
         &self.path.steps[self.choice.chosen()].subset
     }
 
-    pub fn r2(&self, step: &Step) -> f64 {
-        self.scorer.statistics.r2(step.fit)
+    pub fn is_least_squares(&self) -> bool {
+        self.scorer.model.is_least_squares()
+    }
+
+    /// R² or, for other families than least squares', the deviance.
+    pub fn goodness(&self, step: &Step) -> f64 {
+        match step.fit.likelihood {
+            Some(likelihood) => likelihood.deviance,
+            None => self.scorer.statistics.r2(step.fit),
+        }
     }
 
     pub fn term_label(&self, term: usize) -> String {
@@ -61,7 +69,7 @@ impl<'a> Selection<'a> {
 fn choose_by_size(scorer: &Scorer, steps: &[Step], size: usize) -> Result<Choice> {
     let best = (0..steps.len())
         .filter(|&index| steps[index].size() == size)
-        .min_by(|&a, &b| steps[a].fit.rss.total_cmp(&steps[b].fit.rss));
+        .min_by(|&a, &b| steps[a].fit.misfit.total_cmp(&steps[b].fit.misfit));
     let Some(best) = best else {
         refuse!("the search reached no model of {size} terms";
             "there are {} candidates", scorer.model.term_count());

@@ -1,8 +1,8 @@
 //! Fits subsets of the terms on one set of rows, and perhaps scores them on another.
 //!
-//! The shortcut sweeps the cross-products of the full design. It holds for a subset whose terms are
-//! coded as they are in the full design and whose columns are not nearly dependent. Any other
-//! subset is fitted from its rows.
+//! The shortcut sweeps the cross-products of the full design. It holds for least squares, and a
+//! subset whose terms are coded as they are in the full design and whose columns are not nearly
+//! dependent. Any other subset is fitted from its rows.
 
 use super::criterion::SubsetFit;
 use super::full_model::{Evaluation, FullModel, TestRows, Train};
@@ -108,8 +108,15 @@ impl Split<'_> {
         sweep.is_some_and(|sweep| sweep.rss(&slots).is_some())
     }
 
+    /// If sweeping it gives the subsets' fits. For any family it tells which columns are dependent.
+    pub fn fitting_sweep(&self) -> Option<&SweepMatrix> {
+        self.sweep
+            .as_ref()
+            .filter(|_| self.model.is_least_squares())
+    }
+
     fn evaluate_by_sweeping(&self, subset: &[usize]) -> Option<Evaluation> {
-        let sweep = self.sweep.as_ref()?;
+        let sweep = self.fitting_sweep()?;
         if !self.recipe.codes_alike(subset) {
             return None;
         }
@@ -118,13 +125,13 @@ impl Split<'_> {
         let Some(test) = &self.test else {
             let rss = sweep.rss(&slots)?;
             return Some(Evaluation {
-                fit: SubsetFit { rss, rank },
+                fit: SubsetFit::by_least_squares(rss, rank),
                 test_loss: FoldLoss::default(),
             });
         };
         let (rss, coefficients) = sweep.rss_and_coefficients(&slots)?;
         Some(Evaluation {
-            fit: SubsetFit { rss, rank },
+            fit: SubsetFit::by_least_squares(rss, rank),
             test_loss: FoldLoss {
                 total: test.moments.squared_error(&coefficients),
                 count: test.moments.weight(),

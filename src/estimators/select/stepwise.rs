@@ -228,7 +228,7 @@ impl Position<'_> {
                 is_significant
             };
         }
-        let fits_as_well = step.fit.rank == current.fit.rank || step.fit.rss == 0.0;
+        let fits_as_well = step.fit.rank == current.fit.rank || step.fit.misfit == 0.0;
         (is_removal && fits_as_well) || self.scorer.objective(step) < self.scorer.objective(current)
     }
 
@@ -236,7 +236,7 @@ impl Position<'_> {
         self.steps
             .iter()
             .filter(|earlier| earlier.size() == step.size())
-            .all(|earlier| step.fit.rss < earlier.fit.rss)
+            .all(|earlier| step.fit.misfit < earlier.fit.misfit)
     }
 }
 

@@ -35,7 +35,7 @@ fn title(selection: &Selection) -> String {
         Method::Correlation(_) => "Filter",
     };
     let formula = &selection.scorer.model.formula().text;
-    format!("{method} by {}: {formula}", score_label(selection.settings))
+    format!("{method} by {}: {formula}", score_label(selection))
 }
 
 fn subtitle(selection: &Selection) -> String {
@@ -53,6 +53,15 @@ fn subtitle(selection: &Selection) -> String {
 fn notes(selection: &Selection) -> Vec<String> {
     let scorer = selection.scorer;
     let mut notes = vec![selection.path.stopping_note.clone()];
+    if selection.settings.is_validated() && !selection.is_least_squares() {
+        let of_counts = match scorer.model.spec.family().distribution.theta() {
+            Some(_) => " It is Poisson's, which does not depend on each fit's θ.",
+            None => "",
+        };
+        notes.push(format!(
+            "The held-out deviance is a mean, and the other a sum.{of_counts}"
+        ));
+    }
     if let Some(note) = choice_note(selection) {
         notes.push(note);
     }
@@ -109,11 +118,19 @@ fn number_label(settings: &Select) -> &'static str {
     }
 }
 
-fn score_label(settings: &Select) -> &'static str {
-    match settings.method {
-        Method::Correlation(_) => "correlation",
-        _ if settings.holdout.is_some() => "held-out MSE",
-        _ => settings.criterion.label(),
+fn score_label(selection: &Selection) -> &'static str {
+    let settings = selection.settings;
+    match (
+        settings.method,
+        settings.holdout.is_some(),
+        selection.is_least_squares(),
+    ) {
+        (Method::Correlation(_), ..) => "correlation",
+        _ if !settings.is_validated() => settings.criterion.label(),
+        (_, true, true) => "held-out MSE",
+        (_, true, false) => "held-out deviance",
+        (_, false, true) => "CV MSE",
+        (_, false, false) => "CV deviance",
     }
 }
 
@@ -136,7 +153,7 @@ fn shows_all_tried(selection: &Selection) -> bool {
 /// A row for each term and a column for each step, with the score had that term moved.
 fn tried_grid(selection: &Selection) -> Grid {
     let step_count = selection.path.tried.len();
-    let mut headers = vec![format!("{} by step", score_label(selection.settings))];
+    let mut headers = vec![format!("{} by step", score_label(selection))];
     headers.extend((1..=step_count).map(|number| format!("step {number}")));
     let mut rows = Vec::new();
     for term in 0..selection.scorer.model.term_count() {
@@ -193,11 +210,15 @@ impl<'a> StepsGrid<'a> {
             Method::Best => "terms",
             _ => "change",
         };
-        let mut headers = vec![number_label(settings), change, score_label(settings)];
+        let mut headers = vec![number_label(settings), change, score_label(self.selection)];
         if self.shows_se {
             headers.push("se");
         }
-        headers.push("R²");
+        headers.push(if self.selection.is_least_squares() {
+            "R²"
+        } else {
+            "deviance"
+        });
         if self.shows_runner_up {
             headers.push("runner-up");
         }
@@ -215,7 +236,11 @@ impl<'a> StepsGrid<'a> {
         if self.shows_se {
             cells.push(Cell::Number(step.score.se));
         }
-        cells.push(Cell::Fixed(selection.r2(step), 4));
+        let goodness = selection.goodness(step);
+        cells.push(match selection.is_least_squares() {
+            true => Cell::Fixed(goodness, 4),
+            false => Cell::Number(goodness),
+        });
         if self.shows_runner_up {
             let label = runner_up.and_then(|step| selection.moved_label(step));
             cells.push(Cell::Text(label.unwrap_or_default()));
@@ -270,10 +295,10 @@ pub fn trail(selection: &Selection) -> Trail {
         let labels = steps.iter().map(|step| tick_label(selection, step));
         Scale::Categories(labels.collect())
     };
-    let criterion = if settings.is_validated() {
-        "MSE"
-    } else {
-        score_label(settings)
+    let criterion = match (settings.is_validated(), selection.is_least_squares()) {
+        (true, true) => "MSE",
+        (true, false) => "mean deviance",
+        (false, _) => score_label(selection),
     };
     Trail {
         axis: axis.into(),
@@ -284,7 +309,7 @@ pub fn trail(selection: &Selection) -> Trail {
         series: vec![String::new(); steps.len()],
         criterion: criterion.into(),
         scores: steps.iter().map(|step| step.score).collect(),
-        training: training_mse(selection),
+        training: training_errors(selection),
         choice: selection.choice,
     }
 }
@@ -297,14 +322,16 @@ fn tick_label(selection: &Selection, step: &Step) -> String {
     }
 }
 
-/// Empty unless it is on the scale of the scores. Held-out errors are not weighted.
-fn training_mse(selection: &Selection) -> Vec<f64> {
+/// Empty unless it is on the scale of the scores. Held-out errors are not weighted, and have no θ.
+fn training_errors(selection: &Selection) -> Vec<f64> {
     let scorer = selection.scorer;
-    if !selection.settings.is_validated() || scorer.model.sample.precisions.is_some() {
+    let is_alike = scorer.model.sample.precisions.is_none()
+        && scorer.model.spec.family().distribution.theta().is_none();
+    if !selection.settings.is_validated() || !is_alike {
         return Vec::new();
     }
     let steps = selection.path.steps.iter();
     steps
-        .map(|step| step.fit.rss / scorer.statistics.n)
+        .map(|step| step.fit.misfit / scorer.statistics.n)
         .collect()
 }

@@ -43,7 +43,12 @@ fn steps_table(selection: &Selection, numbered_steps: &[(usize, &Step)]) -> Resu
     let steps = || numbered_steps.iter().map(|&(_, step)| step);
     let actions = steps().map(|step| step.action.name());
     let terms = steps().map(|step| selection.moved_label(step));
-    let r2 = steps().map(|step| selection.r2(step));
+    let goodness = steps().map(|step| selection.goodness(step));
+    let goodness_name = if selection.is_least_squares() {
+        "r2"
+    } else {
+        "deviance"
+    };
     Table::new([
         ("step", Vector::counts(numbers)),
         ("action", Vector::texts(actions)),
@@ -53,7 +58,7 @@ fn steps_table(selection: &Selection, numbered_steps: &[(usize, &Step)]) -> Resu
             Vector::numbers(steps().map(|step| step.score.mean)),
         ),
         ("se", Vector::numbers(steps().map(|step| step.score.se))),
-        ("r2", Vector::numbers(r2)),
+        (goodness_name, Vector::numbers(goodness)),
     ])
 }
 
@@ -63,7 +68,7 @@ fn sizes_table(selection: &Selection) -> Result<Table> {
     best.retain(|step| step.size() > 0);
     best.sort_by(|a, b| {
         let by_size = a.size().cmp(&b.size());
-        by_size.then(a.fit.rss.total_cmp(&b.fit.rss))
+        by_size.then(a.fit.misfit.total_cmp(&b.fit.misfit))
     });
     best.dedup_by_key(|step| step.size());
     let statistics = &selection.scorer.statistics;
@@ -74,12 +79,20 @@ fn sizes_table(selection: &Selection) -> Result<Table> {
         )
     };
     let terms = best.iter().map(|step| selection.subset_label(step));
-    Table::new([
+    let mut columns = vec![
         ("size", Vector::counts(best.iter().map(|step| step.size()))),
         ("terms", Vector::texts(terms)),
-        ("rss", Vector::numbers(best.iter().map(|step| step.fit.rss))),
-        ("adj_r2", values_of(Criterion::AdjustedR2)),
-        ("cp", values_of(Criterion::Cp)),
-        ("bic", values_of(Criterion::Bic)),
-    ])
+    ];
+    let deviances = Vector::numbers(best.iter().map(|step| step.fit.deviance()));
+    if selection.is_least_squares() {
+        columns.extend([
+            ("rss", deviances),
+            ("adj_r2", values_of(Criterion::AdjustedR2)),
+            ("cp", values_of(Criterion::Cp)),
+        ]);
+    } else {
+        columns.extend([("deviance", deviances), ("aic", values_of(Criterion::Aic))]);
+    }
+    columns.push(("bic", values_of(Criterion::Bic)));
+    Table::new(columns)
 }

@@ -6,7 +6,7 @@ use super::path::{Action, Step};
 use crate::error::Result;
 use crate::model::{Fit, NotEstimable, Wald};
 use crate::numeric::columns::in_parallel;
-use crate::numeric::distributions::f_tail;
+use crate::numeric::distributions::{chi_square_tail, f_tail};
 
 pub struct TermTest {
     pub f: f64,
@@ -27,9 +27,9 @@ pub fn tests(model: &FullModel, current: &Step, steps: &[Step]) -> Result<Vec<Te
         .iter()
         .map(|step| Nested::new(current, step))
         .collect();
-    if model.has_classic_errors() {
+    if model.tests_by_deviance() {
         let n = model.sample.n();
-        return Ok(pairs.iter().map(|pair| pair.partial_f(n)).collect());
+        return Ok(pairs.iter().map(|pair| pair.by_deviance(n)).collect());
     }
     // Every removal is tested in the current model, so one fit serves them all.
     let has_removals = steps.iter().any(|step| step.size() < current.size());
@@ -47,11 +47,21 @@ pub fn tests(model: &FullModel, current: &Step, steps: &[Step]) -> Result<Vec<Te
 impl TermTest {
     const ADDS_NOTHING: Self = Self { f: 0.0, p: 1.0 };
 
-    fn partial_f(smaller: SubsetFit, larger: SubsetFit, n: f64) -> Self {
+    /// The partial F test or, where the dispersion is known, the likelihood-ratio test.
+    fn by_deviance(smaller: SubsetFit, larger: SubsetFit, n: f64) -> Self {
         let df = larger.rank.saturating_sub(smaller.rank) as f64;
         let df_resid = n - larger.rank as f64;
-        let f = (smaller.rss - larger.rss) / df / (larger.rss / df_resid);
-        let p = f_tail(f, df, df_resid);
+        let dispersion = match larger.likelihood {
+            Some(likelihood) => likelihood.dispersion,
+            None => Some(larger.misfit / df_resid),
+        };
+        let gain = smaller.misfit - larger.misfit;
+        let f = gain / df / dispersion.unwrap_or(1.0);
+        let p = match dispersion {
+            Some(_) => f_tail(f, df, df_resid),
+            None if df > 0.0 => chi_square_tail(gain.max(0.0), df),
+            None => 1.0,
+        };
         Self {
             f,
             p: if p.is_nan() { 1.0 } else { p },
@@ -89,8 +99,8 @@ impl<'a> Nested<'a> {
         }
     }
 
-    fn partial_f(&self, n: f64) -> TermTest {
-        TermTest::partial_f(self.smaller.fit, self.larger.fit, n)
+    fn by_deviance(&self, n: f64) -> TermTest {
+        TermTest::by_deviance(self.smaller.fit, self.larger.fit, n)
     }
 
     /// The Wald test in the larger model, whose fit may be at hand.
@@ -101,9 +111,9 @@ impl<'a> Nested<'a> {
         let Some(term) = self.term.filter(|_| df > 0) else {
             return Ok(TermTest::ADDS_NOTHING);
         };
-        if self.larger.fit.rss == 0.0 {
+        if self.larger.fit.misfit == 0.0 {
             // An exact fit has no errors of any kind, and needs whatever makes it exact.
-            return Ok(self.partial_f(model.sample.n()));
+            return Ok(self.by_deviance(model.sample.n()));
         }
         if let Some(fit) = larger_fit {
             let position = self.larger.subset.partition_point(|&other| other < term);

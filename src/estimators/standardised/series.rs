@@ -26,6 +26,13 @@ pub struct Prepared<'a> {
     moments: Option<FoldMoments<'a>>,
 }
 
+impl Prepared<'_> {
+    /// Whether every fold would learn the whole sample's design, but for its centres and scales.
+    pub fn has_one_design(&self) -> bool {
+        self.moments.is_some()
+    }
+}
+
 impl Series<'_> {
     pub fn prepare<'f>(&self, folds: Option<&'f Folds>, context: &Context) -> Result<Prepared<'f>> {
         if let Some(folds) = folds
@@ -61,7 +68,20 @@ impl Series<'_> {
         }
     }
 
-    fn standardise(&self, sample: &Sample, context: &Context) -> Result<Standardised> {
+    /// Each fold's own standardisation, if they have one design.
+    pub fn fold_designs(
+        &self,
+        prepared: &Prepared,
+        folds: &Folds,
+    ) -> impl Iterator<Item = Standardised> {
+        let context = prepared.design.context();
+        prepared.moments.iter().flat_map(move |moments| {
+            let training = folds.held_out().map(|fold| moments.training(fold));
+            training.map(move |moments| Standardised::from_moments(&moments, self.scaling, context))
+        })
+    }
+
+    pub fn standardise(&self, sample: &Sample, context: &Context) -> Result<Standardised> {
         let columns = sample.design(context)?;
         let target = sample.target();
         Standardised::new(

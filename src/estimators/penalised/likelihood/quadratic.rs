@@ -1,0 +1,159 @@
+//! The penalised deviance near a point, as the quadratic problem that the active-set solver takes.
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::estimators::penalised::active_set::ActiveSet;
+use crate::numeric::Matrix;
+use crate::numeric::kernels::dot;
+use crate::numeric::spectrum::Spectrum;
+use std::sync::Arc;
+
+/// l1 Σ|β| + ½ l2 Σβ², which is added to half the deviance.
+#[derive(Clone, Copy)]
+pub struct Penalty {
+    pub l1: f64,
+    pub l2: f64,
+}
+
+impl Penalty {
+    /// It leaves only the intercept.
+    pub const TOTAL: Self = Self {
+        l1: f64::MAX,
+        l2: 0.0,
+    };
+
+    pub fn new(lambda: f64, mix: f64) -> Self {
+        Self {
+            l1: lambda * mix / 2.0,
+            l2: lambda * (1.0 - mix),
+        }
+    }
+
+    pub fn of(self, coefficient: f64) -> f64 {
+        self.l1 * coefficient.abs() + self.l2 * coefficient * coefficient / 2.0
+    }
+}
+
+/// Coefficients, the intercept first, with what a pass over the rows found there.
+pub struct Point {
+    pub coefficients: Vec<f64>,
+    pub deviance: f64,
+    /// Of minus half the deviance.
+    pub gradient: Vec<f64>,
+}
+
+pub struct Quadratic {
+    /// The slots that may move, ascending from the constant's.
+    slots: Vec<usize>,
+    /// Their cross-products under the working weights.
+    information: Matrix,
+    /// For each slot but the constant: what turns a penalised coefficient into its own.
+    factors: Vec<f64>,
+    /// Of the penalised columns, with the intercept solved out.
+    gram: Arc<Matrix>,
+    solver: ActiveSet<'static>,
+}
+
+impl Quadratic {
+    /// The penalty sees each coefficient times its scale; one of scale 0 stays at zero.
+    pub fn new(
+        slots: Vec<usize>,
+        information: Matrix,
+        scales: &[f64],
+        guess: &[f64],
+        context: &Context,
+    ) -> Self {
+        let penalised = &slots[1..];
+        let factors: Vec<f64> = penalised
+            .iter()
+            .map(|&slot| ratio(1.0, scales[slot]))
+            .collect();
+        let gram = Arc::new(Matrix::from_fn(factors.len(), factors.len(), |a, b| {
+            let centre = ratio(information[(0, a + 1)], information[(0, 0)]);
+            (information[(a + 1, b + 1)] - centre * information[(0, b + 1)])
+                * factors[a]
+                * factors[b]
+        }));
+        let guess: Vec<f64> = penalised
+            .iter()
+            .map(|&slot| guess[slot] * scales[slot])
+            .collect();
+        let shared = gram.clone();
+        let products = Box::new(move |column| shared.column(column).as_slice().to_vec());
+        Self {
+            solver: ActiveSet::starting_at(&guess, products, context),
+            slots,
+            information,
+            factors,
+            gram,
+        }
+    }
+
+    pub fn moves(&self, slot: usize) -> bool {
+        self.slots.binary_search(&slot).is_ok()
+    }
+
+    /// The coefficients at the minimum of the quadratic about `from`, and whether it was reached.
+    pub fn minimum(&mut self, from: &Point, penalty: Penalty) -> Result<(Vec<f64>, bool)> {
+        let penalised = || self.slots[1..].iter().zip(&self.factors).enumerate();
+        let total_weight = self.information[(0, 0)];
+        let centre = |index: usize| ratio(self.information[(0, index + 1)], total_weight);
+        let present: Vec<f64> = penalised()
+            .map(|(_, (&slot, &factor))| ratio(from.coefficients[slot], factor))
+            .collect();
+        let xty = penalised().map(|(index, (&slot, factor))| {
+            let slope = from.gradient[slot] - centre(index) * from.gradient[0];
+            slope * factor + dot(self.gram.column(index).as_slice(), &present)
+        });
+        self.solver.xty = xty.collect();
+        let is_reached = self.solver.solve(penalty.l1, penalty.l2)?;
+
+        let mut coefficients = from.coefficients.clone();
+        coefficients[0] += ratio(from.gradient[0], total_weight);
+        for ((index, (&slot, factor)), solved) in penalised().zip(self.solver.coefficients()) {
+            coefficients[slot] = solved * factor;
+            coefficients[0] -= centre(index) * (coefficients[slot] - from.coefficients[slot]);
+        }
+        Ok((coefficients, is_reached))
+    }
+
+    /// Σ w (change of the linear predictor)² between two sets of coefficients.
+    pub fn squared_distance(&self, from: &[f64], to: &[f64]) -> f64 {
+        let step = self.difference(to, from);
+        dot(&step, &self.times(&step)).max(0.0)
+    }
+
+    /// The share by which it mispredicts the change of the gradient between two points.
+    pub fn error_between(&self, from: &Point, to: &Point) -> f64 {
+        let expected = self.times(&self.difference(&to.coefficients, &from.coefficients));
+        let actual = self.difference(&from.gradient, &to.gradient);
+        let (mut missed, mut whole) = (0.0, 0.0);
+        for (index, (expected, actual)) in expected.iter().zip(actual).enumerate() {
+            let squares = self.information[(index, index)];
+            missed += ratio((actual - expected).powi(2), squares);
+            whole += ratio(expected * expected, squares);
+        }
+        ratio(missed, whole).sqrt()
+    }
+
+    /// The trace of ridge's hat matrix, the intercept aside.
+    pub fn effective_slopes(&self, l2: f64) -> f64 {
+        let spectrum = Spectrum::of_cross_products(&self.gram, &vec![0.0; self.factors.len()]);
+        let eigenvalues = spectrum.values.iter().take(spectrum.rank);
+        eigenvalues.map(|value| value / (value + l2)).sum()
+    }
+
+    fn difference(&self, a: &[f64], b: &[f64]) -> Vec<f64> {
+        self.slots.iter().map(|&slot| a[slot] - b[slot]).collect()
+    }
+
+    fn times(&self, step: &[f64]) -> Vec<f64> {
+        let columns = self.information.as_slice().chunks(step.len());
+        columns.map(|column| dot(column, step)).collect()
+    }
+}
+
+/// Zero for a column that is all zeros, as the constant is in a model with no intercept.
+pub fn ratio(value: f64, size: f64) -> f64 {
+    if size > 0.0 { value / size } else { 0.0 }
+}

@@ -1,0 +1,236 @@
+//! The search along λ where the loss is the deviance.
+
+use super::basis::Basis;
+use super::blocks::Blocks;
+use super::descent::{Descent, Goal, Precision, Training};
+use super::lockstep::Lockstep;
+use super::quadratic::Penalty;
+use super::start::ConstantMean;
+use crate::context::Context;
+use crate::error::Result;
+use crate::estimators::deviance::Observed;
+use crate::estimators::penalised::candidates::{Candidates, LambdaSearch, chosen_step};
+use crate::estimators::penalised::path::{NullFit, Path, default_grid, nonzero};
+use crate::estimators::standardised::{Prepared, Series, Standardised};
+use crate::model::{Family, Sample};
+use crate::numeric::linear::Linear;
+use crate::resample::{FoldLoss, Folds, Measure};
+use std::borrow::Cow;
+
+/// Every stretch of rows keeps sums for every fold in step, which grows with their square.
+const MOST_FOLDS_IN_STEP: usize = 50;
+
+/// One sample's rows, ready for the solver.
+struct Problem<'a> {
+    design: &'a Standardised,
+    basis: Basis<'a>,
+    blocks: Blocks,
+    group_count: usize,
+    /// The fit with no slopes, from which every path starts.
+    null_coefficients: Vec<f64>,
+    null_fit: NullFit,
+}
+
+/// A fold's held-out deviance at each λ.
+struct FoldPath {
+    losses: Vec<FoldLoss>,
+    has_converged: bool,
+}
+
+pub fn search(
+    family: Family,
+    candidates: &mut Candidates,
+    series: &Series,
+    prepared: &Prepared,
+) -> Result<LambdaSearch> {
+    let (sample, design, mix) = (series.sample, &prepared.design, candidates.mix);
+    let in_step = candidates
+        .folds
+        .filter(|folds| prepared.has_one_design() && folds.group_count() <= MOST_FOLDS_IN_STEP);
+    let problem = Problem::new(family, sample, design, in_step, mix)?;
+    if candidates.lambdas.is_empty() {
+        candidates.lambdas = default_grid(design, problem.null_fit, sample.n(), mix)?;
+    }
+    let (whole, by_fold) = match in_step {
+        Some(folds) => paths_in_step(&problem, candidates, folds, series, prepared)?,
+        None => paths_apart(&problem, candidates, family, series)?,
+    };
+    let folds_converged = by_fold.iter().all(|fold| fold.has_converged);
+    let losses: Vec<Vec<FoldLoss>> = by_fold.into_iter().map(|fold| fold.losses).collect();
+    let scores = candidates.folds.map(|folds| folds.scores(&losses));
+    let curve = candidates.curve(scores, Measure::DEVIANCE)?;
+
+    let chosen = chosen_step(curve.as_ref());
+    let path = whole.coefficients.iter();
+    let mut fits: Vec<Linear> = path.map(|step| problem.basis.linear(step)).collect();
+    let penalty = Penalty::new(candidates.lambdas[chosen], mix);
+    let mut polished = problem.polish(&whole.coefficients[chosen], penalty)?;
+    fits[chosen] = problem.basis.linear(polished.reached());
+    let effective_slopes = if mix == 0.0 {
+        let all = (0..problem.basis.slots()).collect();
+        polished
+            .quadratic_on(all, &problem.blocks)?
+            .effective_slopes(penalty.l2)
+    } else {
+        nonzero(&fits[chosen]) as f64
+    };
+    Ok(LambdaSearch {
+        fits,
+        curve,
+        effective_slopes,
+        has_converged: whole.has_converged && folds_converged && polished.has_converged(),
+    })
+}
+
+/// The shortcut, for folds that would all learn the same design but for its scales.
+fn paths_in_step(
+    problem: &Problem,
+    candidates: &Candidates,
+    folds: &Folds,
+    series: &Series,
+    prepared: &Prepared,
+) -> Result<(Path, Vec<FoldPath>)> {
+    let mut trainings = vec![problem.all_rows()];
+    for (fold, design) in folds.held_out().zip(series.fold_designs(prepared, folds)) {
+        trainings.push(Training {
+            groups: (0..folds.group_count())
+                .map(|group| folds.trains_on(fold, group))
+                .collect(),
+            scales: problem.basis.scales_for(&design),
+        });
+    }
+    let mut paths = problem.paths(trainings, candidates)?;
+    let whole = paths.remove(0);
+    let by_fold = folds.each(&problem.blocks.context, |fold| {
+        FoldPath::on(&problem.blocks, fold, &paths[fold - folds.held_out().start])
+    })?;
+    Ok((whole, by_fold))
+}
+
+/// The general route: each fold learns everything from its own rows.
+fn paths_apart(
+    problem: &Problem,
+    candidates: &Candidates,
+    family: Family,
+    series: &Series,
+) -> Result<(Path, Vec<FoldPath>)> {
+    let context = &problem.blocks.context;
+    let validate = |folds: &Folds| {
+        folds.each(context, |fold| {
+            fold_apart(candidates, family, series, folds, fold, context)
+        })
+    };
+    let (whole, by_fold) = rayon::join(
+        || problem.path(candidates),
+        || candidates.folds.map(validate).transpose(),
+    );
+    Ok((whole?, by_fold?.unwrap_or_default()))
+}
+
+fn fold_apart(
+    candidates: &Candidates,
+    family: Family,
+    series: &Series,
+    folds: &Folds,
+    fold: usize,
+    context: &Context,
+) -> Result<FoldPath> {
+    let training = series.sample.relearn(&folds.train(fold), context)?;
+    let design = series.standardise(&training, context)?;
+    let problem = Problem::new(family, &training, &design, None, candidates.mix)?;
+    let path = problem.path(candidates)?;
+    let test = training.test_set(&folds.test(fold), context)?.design;
+    let observed = Observed::held_out(&training, &test)?;
+    let blocks = Blocks::new(
+        family,
+        &problem.basis,
+        &test,
+        &observed,
+        &one_group(test.rows.len()),
+    )?;
+    FoldPath::on(&blocks, 0, &path)
+}
+
+fn one_group(rows: usize) -> Vec<Vec<u32>> {
+    vec![(0..rows as u32).collect()]
+}
+
+impl FoldPath {
+    fn on(blocks: &Blocks, group: usize, path: &Path) -> Result<Self> {
+        Ok(Self {
+            losses: blocks.held_out(group, &path.coefficients)?,
+            has_converged: path.has_converged,
+        })
+    }
+}
+
+impl<'a> Problem<'a> {
+    /// With `folds`, the rows are held by group.
+    fn new(
+        family: Family,
+        sample: &Sample,
+        design: &'a Standardised,
+        folds: Option<&Folds>,
+        mix: f64,
+    ) -> Result<Self> {
+        let sample = match folds.and_then(|folds| folds.origins().zip(Some(folds))) {
+            Some((origins, folds)) => Cow::Owned(sample.subset(origins, folds.rows.clone())),
+            None => Cow::Borrowed(sample),
+        };
+        let members = match folds {
+            Some(folds) => {
+                let of_group = |group| folds.positions(group).map(|at| at as u32).collect();
+                (0..folds.group_count()).map(of_group).collect()
+            }
+            None => one_group(sample.rows.len()),
+        };
+        let basis = Basis::new(design, sample.rows.len(), sample.formula.intercept, mix)?;
+        let observed = Observed::of(&sample)?;
+        let constant = ConstantMean::of(family, &observed);
+        let mut null_coefficients = vec![0.0; basis.slots()];
+        if sample.formula.intercept {
+            null_coefficients[0] = constant.intercept;
+        }
+        let columns = sample.design(design.context())?;
+        let mut problem = Self {
+            design,
+            blocks: Blocks::new(family, &basis, &columns, &observed, &members)?,
+            basis,
+            group_count: members.len(),
+            null_coefficients,
+            null_fit: NullFit {
+                largest_pull: f64::NAN,
+                working_weight: constant.working_weight,
+            },
+        };
+        let null = problem.polish(&problem.null_coefficients, Penalty::TOTAL)?;
+        let pulls = (1..problem.basis.slots()).map(|slot| null.pull(slot));
+        problem.null_fit.largest_pull = pulls.fold(0.0, f64::max);
+        problem.null_coefficients = null.reached().to_vec();
+        Ok(problem)
+    }
+
+    fn all_rows(&self) -> Training {
+        Training {
+            groups: vec![true; self.group_count],
+            scales: self.basis.scales_for(self.design),
+        }
+    }
+
+    fn paths(&self, trainings: Vec<Training>, candidates: &Candidates) -> Result<Vec<Path>> {
+        let mut lockstep = Lockstep::new(&self.blocks, trainings, &self.null_coefficients)?;
+        lockstep.paths(&candidates.lambdas, candidates.mix)
+    }
+
+    fn path(&self, candidates: &Candidates) -> Result<Path> {
+        Ok(self.paths(vec![self.all_rows()], candidates)?.remove(0))
+    }
+
+    /// The fit on all the rows, to rounding.
+    fn polish(&self, start: &[f64], penalty: Penalty) -> Result<Descent> {
+        let mut lockstep = Lockstep::new(&self.blocks, vec![self.all_rows()], start)?;
+        let precision = Precision::Full;
+        lockstep.solve(Goal { penalty, precision })?;
+        Ok(lockstep.fits.remove(0))
+    }
+}
