@@ -7,7 +7,7 @@ use crate::table::Rows;
 /// The refusal of `command`, with a hint of those that do apply.
 pub fn not_applicable(fit: &Fit, command: &str) -> Error {
     let mut others = String::new();
-    if fit.details.deviance().is_some() {
+    if fit.details.deviance().is_some() && !fit.formula().has_smooths() {
         others += "anova, ";
     }
     if fit.covariance().is_some() {

@@ -8,6 +8,7 @@ use super::params::{
 };
 use super::quantile::QUANTREG;
 use super::roles::{CLUSTER, FREQ, LEVEL, NO_CLUSTER, NO_SE, WEIGHTS};
+use super::smooth::GAM;
 use crate::error::Result;
 use crate::estimators::huber::Huber;
 use crate::estimators::knn::Knn;
@@ -19,6 +20,7 @@ use crate::session::{Call, Command};
 use crate::table::Table;
 
 pub const COMMANDS: &[Command] = &[
+    GAM,
     command(
         "svr",
         "Support vector regression: the flattest function that keeps most rows within a tube of \

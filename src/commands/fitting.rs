@@ -4,6 +4,7 @@
 use super::roles::{GROUPING_OPTIONS, WEIGHING_OPTIONS, overrule};
 use crate::error::Result;
 use crate::estimators::after_search::{Inherits, inheriting, keeping_record};
+use crate::estimators::gam::admit_smooths;
 use crate::estimators::glm::Glm;
 use crate::estimators::ols::Ols;
 use crate::model::{Estimator, Family, Fit, Provenance, SeSupport, Search, Spec, Value};
@@ -96,6 +97,7 @@ pub fn update(call: &mut Call) -> Result<Value> {
     let mut spec = source.spec.clone();
     if let Some(change) = change {
         spec.formula = Arc::new(call.formula_from(change, &table, Some(&source.spec.formula))?);
+        admit_smooths(&mut spec);
     }
     if spec.estimator.profile().se_support == SeSupport::None {
         call.forbid(&["level"], "on a model with no standard errors")?;

@@ -6,6 +6,7 @@ use super::params::{DATA, FORMULA, MODEL, REFIT};
 use super::roles::{CLUSTER, FREQ, HAC_ORDER, LAGS, LEVEL, SE, VARIANCE, WEIGHTS};
 use crate::analysis::overview;
 use crate::error::Result;
+use crate::estimators::gam::admit_smooths;
 use crate::estimators::ols::Ols;
 use crate::expr::signature::Param;
 use crate::formula::{Coding, Recipe};
@@ -70,7 +71,10 @@ fn least_squares_spec(call: &mut Call, subject: &Subject) -> Result<Spec> {
 
 fn ols(call: &mut Call) -> Result<Value> {
     let subject = call.subject()?;
-    let spec = least_squares_spec(call, &subject)?;
+    let mut spec = least_squares_spec(call, &subject)?;
+    if call.is_bare_formula() {
+        admit_smooths(&mut spec);
+    }
     fit(call, &subject, &spec)
 }
 

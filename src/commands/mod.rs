@@ -33,6 +33,7 @@ mod reshaping;
 mod select;
 mod session;
 mod shrinking;
+mod smooth;
 mod testing;
 mod topics;
 mod tune;

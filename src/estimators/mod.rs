@@ -3,6 +3,7 @@
 pub mod after_search;
 pub mod deviance;
 pub mod features;
+pub mod gam;
 pub mod glm;
 pub mod huber;
 pub mod knn;

@@ -33,6 +33,11 @@ impl Expandable<'_> {
 }
 
 impl Binder<'_> {
+    /// Whether the user has defined a function of this name.
+    pub fn is_defined(&mut self, name: &str) -> bool {
+        self.scope.calls().definition(name).is_some()
+    }
+
     pub(super) fn expandable<'e>(&mut self, expr: &'e Expr) -> Option<Expandable<'e>> {
         let (name, arguments) = expr.as_call()?;
         let definition = self.scope.calls().definition(name)?;

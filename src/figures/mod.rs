@@ -11,6 +11,7 @@ pub mod relations;
 mod residuals;
 pub mod searches;
 mod shapes;
+mod smooths;
 mod tree;
 mod trend;
 
@@ -30,6 +31,8 @@ pub fn of_model(fit: &Fit, context: &Context) -> Result<Figure> {
         && record.is_main_figure
     {
         Ok(searches::trail(record))
+    } else if let Some(curves) = smooths::partial_curves(fit)? {
+        Ok(curves)
     } else if let Some(least_squares) = fit.least_squares(context)? {
         residuals::diagnostics(&least_squares)
     } else if let Some(path) = fit.details.penalty_path(fit, context)? {

@@ -255,7 +255,12 @@ impl StoredEncoder {
             }
             (Self::Basis { basis }, Shape::Basis(transform)) => {
                 let basis = restore_basis(basis, variable.inputs.len())?;
-                let is_as_wide = basis.width() == transform.width();
+                let is_smooth = transform.as_smooth().is_some();
+                let is_alike = is_smooth == basis.as_smooth().is_some();
+                require(is_alike, "a basis does not suit its term")?;
+                // A smooth has no more knots than its input had values.
+                let is_as_wide = basis.width() == transform.width()
+                    || (is_smooth && basis.width() < transform.width());
                 require(is_as_wide, "a basis is not as wide as its term")?;
                 Ok(Encoder::Basis(basis))
             }

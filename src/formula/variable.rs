@@ -21,7 +21,8 @@ impl Variable {
     /// A call of a term function such as `poly`, or else any row expression.
     pub fn bind(expr: &Expr, binder: &mut Binder) -> Result<Self> {
         let expr = expr.ungrouped();
-        let is_term = |name: &str| transforms::find(name).is_some();
+        let is_s_own = binder.is_defined("s");
+        let is_term = |name: &str| transforms::find(name).is_some() && !(name == "s" && is_s_own);
         if let Some((inputs, shape)) = binder.expand_term(expr, is_term, bind_transform)? {
             return Ok(Self::labelled(expr, binder, inputs, shape));
         }

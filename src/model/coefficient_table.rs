@@ -60,14 +60,25 @@ impl<'a> CoefficientTable<'a> {
         }
     }
 
+    /// Without the coefficients of smooths, which mean nothing one by one.
+    pub fn parametric(mut self) -> Self {
+        let slots = self.recipe.parametric_slots();
+        self.rows
+            .retain(|row| slots.binary_search(&row.slot).is_ok());
+        self
+    }
+
     /// The field `coef`.
-    pub fn table(&self) -> Result<Table> {
-        let column = |read: fn(&CoefficientRow) -> f64| Vector::numbers(self.rows.iter().map(read));
+    pub fn table(self) -> Result<Table> {
+        let Self {
+            rows, statistic, ..
+        } = self.parametric();
+        let column = |read: fn(&CoefficientRow) -> f64| Vector::numbers(rows.iter().map(read));
         let mut columns = vec![
-            ("term", Vector::texts(self.rows.iter().map(|row| row.label))),
+            ("term", Vector::texts(rows.iter().map(|row| row.label))),
             ("estimate", column(|row| row.quantity.estimate)),
         ];
-        if let Some(statistic) = self.statistic {
+        if let Some(statistic) = statistic {
             columns.extend([
                 ("se", column(|row| row.quantity.se)),
                 (statistic, column(|row| row.quantity.statistic())),
@@ -79,14 +90,15 @@ impl<'a> CoefficientTable<'a> {
         Table::new(columns)
     }
 
-    pub fn grid(&self) -> Grid {
+    pub fn grid(self) -> Grid {
         let mut headers = vec!["term".to_owned(), "estimate".to_owned()];
         if let Some(statistic) = self.statistic {
             let level = percent(self.level);
             headers.extend(["se", statistic, "p"].map(str::to_owned));
             headers.extend([format!("{level} low"), format!("{level} high")]);
         }
-        Grid::new(headers, self.rows.iter().map(|row| self.cells(row)))
+        let table = self.parametric();
+        Grid::new(headers, table.rows.iter().map(|row| table.cells(row)))
     }
 
     fn cells(&self, row: &CoefficientRow) -> Vec<Cell> {

@@ -92,10 +92,13 @@ impl Sandwich<'_> {
     fn finish(
         &self,
         vcov: CovarianceKind,
-        meat: Matrix,
+        mut meat: Matrix,
         lone: Matrix,
         df: f64,
     ) -> Result<Covariance> {
+        if let Some(prior) = self.inference.prior_meat() {
+            meat += prior;
+        }
         let diagonal = meat.diagonal();
         let floor = |variance: &f64| MEAT_RANK_FLOOR * variance.max(0.0).sqrt();
         let floors: Vec<f64> = diagonal.iter().map(floor).collect();

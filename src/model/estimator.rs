@@ -65,6 +65,11 @@ impl Profile {
 pub trait Estimator: Store + Send + Sync {
     fn profile(&self) -> Profile;
 
+    /// Whether it penalises the columns of `s(x)`. Any other estimator is refused them.
+    fn takes_smooths(&self) -> bool {
+        false
+    }
+
     /// How it would choose a setting of its own, if it has one to choose.
     fn validation(&self) -> Option<&Validation> {
         None
@@ -141,6 +146,11 @@ pub trait Details: Send + Sync + 'static {
     /// Only least squares has them.
     fn sums_of_squares(&self) -> Option<&SumsOfSquares> {
         None
+    }
+
+    /// Of one observation of weight 1 about its mean, where the errors are taken to be normal.
+    fn residual_sd(&self) -> Option<f64> {
+        self.sums_of_squares().map(SumsOfSquares::rse)
     }
 
     /// The deviance of a model fitted by maximum likelihood, least squares included.

@@ -80,8 +80,8 @@ pub fn cached<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> Result<T>) -> Res
 
 impl Fit {
     pub(super) fn new(spec: Spec, sample: Sample, estimate: Estimate) -> Self {
-        let noise = estimate.details.sums_of_squares().map(|sums| Noise {
-            sd: sums.rse(),
+        let noise = estimate.details.residual_sd().map(|sd| Noise {
+            sd,
             weighting: sample.weighting.clone(),
         });
         let predictor = Predictor {

@@ -94,20 +94,20 @@ impl Fit {
         report: &mut Report,
         context: &Context,
     ) -> Result<Vec<String>> {
-        let slots = self.recipe().coefficient_slots();
+        let slots = self.recipe().parametric_slots();
         let Some(grid) = self.coefficient_grid_in(report) else {
             return Ok(Vec::new());
         };
         let mut notes = Vec::new();
         // From the last, so that the earlier terms' rows stay where they are.
         for (term, own_slots) in self.recipe().term_slots.iter().enumerate().rev() {
-            if !self.is_too_long_to_list(term) {
+            if !self.is_too_long_to_list(term) || self.formula().has_smooth_in(term) {
                 continue;
             }
             let folded = FoldedTerm::of(self, term, context)?;
             let line = folded.line(self, &grid.headers);
-            let rows = own_slots.start - slots.start..own_slots.end - slots.start;
-            grid.rows.splice(rows, [line]);
+            let first = slots.partition_point(|&slot| slot < own_slots.start);
+            grid.rows.splice(first..first + own_slots.len(), [line]);
             notes.insert(0, folded.note(self));
         }
         Ok(notes)
@@ -115,10 +115,10 @@ impl Fit {
 
     /// An estimator may have added columns to it, and a model file holds it whole.
     fn coefficient_grid_in<'a>(&self, report: &'a mut Report) -> Option<&'a mut Grid> {
-        let labels = &self.recipe().labels[self.recipe().coefficient_slots()];
+        let (labels, slots) = (&self.recipe().labels, self.recipe().parametric_slots());
         let lists_coefficients = |grid: &Grid| {
             let first_cells = grid.rows.iter().map(|row| row.first().cloned());
-            first_cells.eq(labels.iter().map(|label| Some(Cell::text(label))))
+            first_cells.eq(slots.iter().map(|&slot| Some(Cell::text(&labels[slot]))))
         };
         report.blocks.iter_mut().find_map(|block| match block {
             Block::Grid(grid) if lists_coefficients(grid) => Some(grid),

@@ -3,6 +3,7 @@
 use super::sample::Sample;
 use crate::context::Context;
 use crate::error::Result;
+use crate::numeric::Matrix;
 use crate::numeric::columns::Columns;
 use crate::numeric::linear::squared_lengths;
 use crate::numeric::moments::Problem;
@@ -88,6 +89,11 @@ pub trait Inference: Send + Sync {
     /// `None` only for an estimator whose profile does not declare sandwich errors.
     fn scores(&self, _sample: &Sample, _context: &Context) -> Result<Option<Scores>> {
         Ok(None)
+    }
+
+    /// What a penalty's bias adds to the sandwich's meat, in the bread's orthonormal basis.
+    fn prior_meat(&self) -> Option<Matrix> {
+        None
     }
 }
 

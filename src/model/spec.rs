@@ -132,6 +132,9 @@ impl Spec {
     }
 
     pub fn sample(&self, rows: &Rows, context: &Context) -> Result<Sample> {
+        if !self.estimator.takes_smooths() {
+            self.formula.forbid_smooths(self.name())?;
+        }
         let profile = self.estimator.profile();
         let preparation = Preparation {
             estimator: self.name(),

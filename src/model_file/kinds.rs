@@ -1,8 +1,8 @@
 //! Every kind of estimator, search and fitted function that a file can name.
 
 use crate::estimators::{
-    after_search, glm, huber, knn, ols, pcr, penalised, polyorder, quantreg, select, svr, tree,
-    tune,
+    after_search, gam, glm, huber, knn, ols, pcr, penalised, polyorder, quantreg, select, svr,
+    tree, tune,
 };
 use crate::model::stored::{Kinds, LINEAR};
 
@@ -10,6 +10,7 @@ pub const KINDS: Kinds = Kinds(&[
     LINEAR,
     ols::RESTORERS,
     glm::RESTORERS,
+    gam::RESTORERS,
     huber::RESTORERS,
     quantreg::RESTORERS,
     penalised::RESTORERS,

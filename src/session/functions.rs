@@ -24,7 +24,9 @@ impl Session {
             refuse!("{name} cannot be defined inside another function";
                 "define it before that one");
         }
-        if self.signature(name).is_some() || functions::find(name).is_some() || name == "function" {
+        // So short a name is the user's to take, though formulas then have no smooths.
+        let is_built_in = self.signature(name).is_some() && name != "s";
+        if is_built_in || functions::find(name).is_some() || name == "function" {
             let error = error!("{name} is built in, and cannot be defined again";
                 "pick another name, such as my_{name}");
             return Err(error.at(&definition.name_span));

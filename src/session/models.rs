@@ -156,6 +156,12 @@ impl Call<'_> {
         })
     }
 
+    /// Whether a formula stood alone, and no command was typed.
+    pub fn is_bare_formula(&self) -> bool {
+        let formula = self.given("formula");
+        formula.is_some_and(|formula| formula.span.contains(self.span))
+    }
+
     /// `data=`, or else the table that the model was fitted on.
     pub fn table_to_refit(&mut self, model: &Fit) -> Result<Table> {
         match self.optional_table("data")? {

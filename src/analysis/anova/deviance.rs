@@ -9,6 +9,10 @@ use crate::words::{num, trimmed};
 
 /// Refuses a model that was not fitted by maximum likelihood, and asks one from a file for rows.
 pub fn require_likelihood(fit: &Fit) -> Result<()> {
+    if fit.formula().has_smooths() {
+        refuse!("anova does not apply to a model with smooths, whose penalties void its tests";
+            "the summary tests each term; to set it against another model, use compare or cv");
+    }
     fit.sample()?;
     deviance(fit)?;
     Ok(())

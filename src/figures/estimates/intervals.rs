@@ -16,7 +16,7 @@ pub fn intervals(models: &[NamedModel]) -> Result<Figure> {
         let Some(table) = fit.coefficient_table() else {
             refuse!("a {} model has no coefficients", fit.spec.name(); "try kind=fit");
         };
-        tables.push(table);
+        tables.push(table.parametric());
     }
     let rows: Vec<&CoefficientRow> = tables.iter().flat_map(slopes).collect();
     let labels = labels_from_bottom(&rows)?;

@@ -1,5 +1,6 @@
 //! A term of several numeric columns, before and after it has seen data.
 
+use super::cubic::CubicBasis;
 use super::stored::{StoredBasis, StoredTransform};
 use crate::context::{Context, MAX_COLUMNS};
 use crate::error::Result;
@@ -27,6 +28,14 @@ pub struct PolyOptions {
     pub raw: bool,
 }
 
+/// What a call of `s` asked for.
+pub struct Smooth {
+    /// As it was typed.
+    pub input: String,
+    /// `None` if it was not given.
+    pub k: Option<usize>,
+}
+
 /// A basis that has not yet seen data.
 pub trait Transform: Send + Sync {
     fn width(&self) -> usize;
@@ -39,6 +48,10 @@ pub trait Transform: Send + Sync {
     fn store(&self, remarks: &mut Remarks) -> StoredTransform;
 
     fn as_poly(&self) -> Option<PolyOptions> {
+        None
+    }
+
+    fn as_smooth(&self) -> Option<&Smooth> {
         None
     }
 }
@@ -62,6 +75,10 @@ pub trait Basis: Send + Sync {
 
     /// The columns in powers of the inputs, if they are polynomials.
     fn polynomials(&self, _inputs: &[Polynomial]) -> Option<Vec<Polynomial>> {
+        None
+    }
+
+    fn as_smooth(&self) -> Option<&CubicBasis> {
         None
     }
 }

@@ -1,6 +1,6 @@
 //! What a term function declares, and the binding of its arguments.
 
-use super::basis::{PolyOptions, Transform};
+use super::basis::{PolyOptions, Smooth, Transform};
 use crate::error::{Located, Result};
 use crate::expr::signature::{Matched, Param, Signature, Takes, required};
 use crate::expr::{Binder, Node};
@@ -30,6 +30,13 @@ impl Shape {
     pub fn as_poly(&self) -> Option<PolyOptions> {
         match self {
             Self::Basis(transform) => transform.as_poly(),
+            _ => None,
+        }
+    }
+
+    pub fn as_smooth(&self) -> Option<&Smooth> {
+        match self {
+            Self::Basis(transform) => transform.as_smooth(),
             _ => None,
         }
     }

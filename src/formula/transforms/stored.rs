@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 pub enum StoredTransform {
     Poly { degree: usize, raw: bool },
     Spline(StoredSplineTransform),
+    Smooth { input: String, k: Option<usize> },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -24,6 +25,15 @@ pub struct StoredSplineTransform {
 pub enum StoredBasis {
     Poly(StoredPoly),
     Spline(StoredSpline),
+    Cubic(StoredCubic),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredCubic {
+    pub knots: Numbers,
+    /// For each column, its values at the knots.
+    pub heights: Vec<Numbers>,
+    pub roughness: Numbers,
 }
 
 #[derive(Serialize, Deserialize)]

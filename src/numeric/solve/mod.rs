@@ -1,6 +1,7 @@
 //! Least squares, and what follows from its factorisation.
 
 mod ladder;
+mod penalised;
 mod reduce;
 mod reorder;
 mod solution;

@@ -1,0 +1,115 @@
+//! The curvature of the log-likelihood, and how its log-determinant moves with the fit. For normal
+//! errors it does not; for the others, Laplace's approximation to REML must allow for it.
+
+use crate::error::Result;
+use crate::estimators::glm::Linearised;
+use crate::formula::Design;
+use crate::model::{Distribution, Family, Link, Sample};
+use crate::numeric::columns::{Block, Columns, Picks, blocks};
+use crate::numeric::kernels::dot;
+use crate::numeric::linear::{Linear, squared_lengths};
+use crate::numeric::solve::Solution;
+use nalgebra::DVector;
+
+/// On the link's scale. A central difference with this step is good to nine digits.
+const STEP: f64 = 1e-5;
+
+/// One observation's score and weight. The weight is its observed curvature, unless that can be
+/// negative in this family.
+pub fn observed(family: Family, y: f64, eta: f64) -> Linearised {
+    let expected = Linearised::at(family, y, eta);
+    let Family { distribution, link } = family;
+    let is_concave = match link {
+        Link::Probit | Link::Cloglog => true,
+        Link::Log => distribution == Distribution::Gamma || distribution.theta().is_some(),
+        Link::Identity | Link::Inverse | Link::Logit => false,
+    };
+    if !is_concave {
+        return expected;
+    }
+    let mean = link.linkinv(eta);
+    let [linear, square] = distribution.variance_coefficients();
+    let variance_slope = link.mu_eta(eta, mean) * (linear + 2.0 * square * mean.value);
+    let bend = link.bend(eta, mean) - variance_slope / distribution.variance(mean);
+    let weight = expected.weight - expected.score * bend;
+    match weight > 0.0 && weight.is_finite() {
+        true => Linearised { weight, ..expected },
+        false => expected,
+    }
+}
+
+fn weight_slope(family: Family, y: f64, eta: f64) -> f64 {
+    let step = match family.link {
+        Link::Identity | Link::Inverse => STEP * eta.abs(),
+        _ => STEP,
+    };
+    let weight = |eta: f64| observed(family, y, eta).weight;
+    let slope = (weight(eta + step) - weight(eta - step)) / (2.0 * step);
+    if slope.is_finite() { slope } else { 0.0 }
+}
+
+/// The derivatives of log det(XᵀWX + penalties).
+pub struct Determinant {
+    /// In each row's weight.
+    pub by_weight: Vec<f64>,
+    /// In the coefficient of each shifted slot.
+    pub by_slot: DVector<f64>,
+    /// The inverse matrix times `by_slot`. At a row, this is the derivative in the row's score.
+    pub by_score: Linear,
+}
+
+impl Determinant {
+    /// `bread` is the penalised solution under the weights at `eta`.
+    pub fn at(
+        family: Family,
+        sample: &Sample,
+        design: &Design,
+        eta: &[f64],
+        bread: &Solution,
+    ) -> Result<Self> {
+        let shift = &bread.linear.shift;
+        let by_weight = squared_lengths(design, shift, &bread.whitener)?;
+        let (response, prior) = (sample.response.values(), sample.weights());
+        let by_eta = |row: usize| {
+            let slope = weight_slope(family, response[row], eta[row]);
+            by_weight[row] * slope * prior.map_or(1.0, |prior| prior[row])
+        };
+        let by_slot = column_products(design, shift, by_eta)?;
+        let weights = &bread.whitener * bread.whitener.tr_mul(&by_slot);
+        let by_score = Linear {
+            weights: weights.as_slice().to_vec(),
+            shift: shift.clone(),
+        };
+        Ok(Self {
+            by_weight,
+            by_slot,
+            by_score,
+        })
+    }
+}
+
+/// The product of each slot, less its shift, with a value for each row.
+fn column_products(
+    design: &Design,
+    shift: &[f64],
+    value: impl Fn(usize) -> f64,
+) -> Result<DVector<f64>> {
+    let layout = design.layout();
+    let mut products = DVector::zeros(layout.slots);
+    let mut block = Block::default();
+    for rows in blocks(0..design.row_count(), layout.block_rows()) {
+        let values: Vec<f64> = rows.clone().map(&value).collect();
+        design.fill(&Picks::Range(rows), &mut block)?;
+        products[0] += values.iter().sum::<f64>();
+        for (index, &slot) in layout.dense.iter().enumerate() {
+            products[slot] += dot(block.column(index), &values);
+        }
+        for (row, slot, entry) in block.coded() {
+            products[slot] += entry * values[row];
+        }
+    }
+    for slot in 1..layout.slots {
+        products[slot] -= shift[slot] * products[0];
+    }
+    Ok(products)
+}

@@ -1,0 +1,114 @@
+//! Each smooth's effective degrees of freedom, and an approximate test that it is zero (Wood 2013).
+
+use crate::formula::SmoothCurve;
+use crate::model::Coefficients;
+use crate::numeric::Matrix;
+use crate::numeric::distributions::f_tail;
+use crate::numeric::solve::Solution;
+use crate::numeric::spectrum::Spectrum;
+use nalgebra::DVector;
+
+/// The share of each coefficient that the data decide, and not the penalty; zero where left out.
+pub fn edf_by_slot(solution: &Solution, penalties: &[f64]) -> Vec<f64> {
+    let mut edfs = vec![0.0; solution.slots()];
+    for &slot in &solution.kept {
+        let penalty_share = penalties[slot] * solution.whitener.row(slot).norm_squared();
+        edfs[slot] = (1.0 - penalty_share).max(0.0);
+    }
+    edfs
+}
+
+pub struct SmoothTest {
+    /// A little above the effective degrees of freedom, which allows for the penalty's bias.
+    pub df: f64,
+    pub f: f64,
+    pub p: f64,
+}
+
+impl SmoothTest {
+    pub const MISSING: Self = Self {
+        df: f64::NAN,
+        f: f64::NAN,
+        p: f64::NAN,
+    };
+}
+
+pub struct Tester<'a> {
+    solution: &'a Solution,
+    penalties: &'a [f64],
+    /// By slot, XᵀWX plus the penalties, inverted.
+    inverse: Matrix,
+    estimates: Vec<f64>,
+    covariance: Matrix,
+    df_resid: f64,
+}
+
+impl<'a> Tester<'a> {
+    /// `None` with no covariance.
+    pub fn new(
+        solution: &'a Solution,
+        penalties: &'a [f64],
+        coefficients: &Coefficients,
+    ) -> Option<Self> {
+        Some(Self {
+            solution,
+            penalties,
+            inverse: &solution.whitener * solution.whitener.transpose(),
+            estimates: coefficients.estimates(),
+            covariance: coefficients.covariance_matrix()?,
+            df_resid: coefficients.covariance.as_ref()?.df(),
+        })
+    }
+
+    /// The slot's part in the trace of 2F − F², where F takes unpenalised estimates to penalised.
+    fn test_df(&self, slot: usize) -> f64 {
+        let pairs = self.inverse.column(slot);
+        let pairs = pairs.iter().zip(self.penalties);
+        let shrinkage: f64 = pairs.map(|(entry, penalty)| entry * entry * penalty).sum();
+        1.0 - self.penalties[slot] * shrinkage
+    }
+
+    /// Takes these slots' coefficients to the curve's values, in an orthonormal basis.
+    fn curve_root(&self, slots: &[usize]) -> Matrix {
+        let mut columns = self.solution.coordinates.select_columns(slots);
+        let constant = self.solution.constant_direction();
+        if self.solution.is_kept(0) {
+            for (mut column, &slot) in columns.column_iter_mut().zip(slots) {
+                column.axpy(self.solution.linear.shift[slot], &constant, 1.0);
+            }
+        }
+        let mut gram = columns.tr_mul(&columns);
+        for (at, &slot) in slots.iter().enumerate() {
+            gram[(at, at)] -= self.penalties[slot];
+        }
+        let spectrum = Spectrum::of_cross_products(&gram, &[]);
+        let roots = DVector::from_vec(spectrum.values).map(f64::sqrt);
+        Matrix::from_diagonal(&roots) * spectrum.vectors.transpose()
+    }
+
+    /// A Wald test in the directions in which the curve can vary most, as many as it has degrees of
+    /// freedom. The others are shrunk to nothing, and would only dilute it.
+    pub fn test(&self, curve: &SmoothCurve) -> Option<SmoothTest> {
+        let mut slots = curve.slots.clone();
+        slots.retain(|&slot| self.solution.is_kept(slot));
+        let covariance = self.covariance.select_rows(&slots).select_columns(&slots);
+        if slots.is_empty() || self.df_resid == 0.0 || !covariance.sum().is_finite() {
+            return None;
+        }
+        let root = self.curve_root(&slots);
+        let values = &root * DVector::from_fn(slots.len(), |at, _| self.estimates[slots[at]]);
+        let spectrum = Spectrum::of_cross_products(&(&root * covariance * root.transpose()), &[]);
+        let df: f64 = slots.iter().map(|&slot| self.test_df(slot)).sum();
+        let df = df.max(1.0).min(spectrum.rank as f64);
+        let part = |direction: usize| {
+            let along = spectrum.vectors.column(direction).dot(&values);
+            (df - direction as f64).min(1.0) * along * along / spectrum.values[direction]
+        };
+        let f = (0..df.ceil() as usize).map(part).sum::<f64>() / df;
+        Some(SmoothTest {
+            df,
+            f,
+            p: f_tail(f, df, self.df_resid),
+        })
+    }
+}
