@@ -67,7 +67,7 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "knn",
-        "Predicts the mean of the nearest rows.",
+        "Predicts the mean of the nearest rows, or for two levels the second's share of them.",
         "load auto\nknn mpg ~ horsepower + weight + year",
         &[
             FORMULA,
@@ -95,7 +95,7 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "tree",
-        "A regression tree, shown as rules.",
+        "A tree, shown as rules. For a response of two levels it predicts the second's probability.",
         "load hitters\ntree log(Salary) ~ Years + Hits",
         &[
             FORMULA,

@@ -248,7 +248,8 @@ impl Fit {
 
     /// Whether it predicts the probability of the second of two levels, or of a trial's success.
     pub fn predicts_probability(&self) -> bool {
-        self.predictor.response.has_two_levels
+        // Without a link, an offset could take a prediction anywhere.
+        (self.predictor.response.has_two_levels && self.formula().offsets.is_empty())
             || self.family().distribution == Distribution::Binomial
     }
 

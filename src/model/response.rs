@@ -31,23 +31,28 @@ pub struct ResponseScale {
     pub trials: Option<Variable>,
 }
 
-fn classes(variable: &Variable, rows: &Rows) -> Result<[String; 2]> {
-    let levels_in = |rows: &Rows| Levels::learn(variable, rows).at(&variable.span);
-    let mut levels = levels_in(rows)?.names;
-    // A fold or a draw may miss a rare level, which is no fault of the user's.
-    if levels.len() < 2 && (rows.is_fold() || rows.source().is_some()) {
-        levels = levels_in(rows.source().unwrap_or(&Rows::all(&rows.table)))?.names;
-    }
-    let found = listed(levels.iter().map(|level| quoted(level)));
-    let hint = match &levels[..] {
-        [first, second] => return Ok([first.clone(), second.clone()]),
-        [first, _, ..] => {
-            let test = format!("{} == {}", variable.label, quoted(first));
-            format!("choose one against the rest: I({test}) ~ …")
+/// `values` are those of `rows`.
+fn classes(variable: &Variable, values: &Vector, rows: &Rows) -> Result<[String; 2]> {
+    let whole = Rows::all(&rows.table);
+    let teaching = match rows.source() {
+        _ if values.distinct().len() > 1 => rows,
+        // A draw or a fold may miss a rare level, which is no fault of the user's.
+        Some(source) => source,
+        None if rows.is_fold() => &whole,
+        None => {
+            let only = quoted(&values.label(0).unwrap_or_default());
+            let error = error!("the response must have two levels, but is always {only}";
+                "fit it on rows that have both");
+            return Err(error.at(&variable.span));
         }
-        _ => "fit it on rows that have both".into(),
     };
-    Err(error!("the response must have two levels, but has {found}"; "{hint}").at(&variable.span))
+    let levels = Levels::learn(variable, teaching).at(&variable.span)?.names;
+    levels.try_into().map_err(|levels: Vec<String>| {
+        let found = listed(levels.iter().map(|level| quoted(level)));
+        error!("the response must have two levels, but has {found}";
+            "choose one against the rest: I({} == {}) ~ …", variable.label, quoted(&levels[0]))
+        .at(&variable.span)
+    })
 }
 
 impl ResponseScale {
@@ -89,7 +94,7 @@ impl ResponseScale {
                 error!("the response {name} is text, and {estimator} needs numbers"; "{hint}");
             return Err(error.at(&variable.span));
         }
-        scale.classes = Some(classes(variable, rows)?);
+        scale.classes = Some(classes(variable, &values, rows)?);
         scale.has_two_levels = true;
         Ok(scale)
     }

@@ -40,7 +40,7 @@ impl Statistic {
 pub fn scale_notes(fit: &Fit, units: Units) -> Vec<String> {
     let mut notes = Vec::new();
     if let Some(inverse) = fit.predictor.response.inverse(units) {
-        notes.push(inverse.note());
+        notes.push(fit.inverse_note(&inverse));
     }
     if fit.spec.roles.weights.is_some() {
         notes.push("Every row's error counts alike here, whatever its weight in the fit.".into());
