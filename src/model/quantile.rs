@@ -9,6 +9,7 @@ use super::lone_directions;
 use super::sample::Sample;
 use crate::context::Context;
 use crate::error::Result;
+use crate::formula::Inverse;
 use crate::numeric::solve::Solution;
 use crate::words::exact;
 
@@ -27,6 +28,15 @@ impl Fit {
     /// `None` for a model of a mean.
     pub fn quantile_name(&self) -> Option<String> {
         self.loss().quantile_name()
+    }
+
+    /// What undoing the transform of the response does to its predictions.
+    pub fn inverse_note(&self, inverse: &Inverse) -> String {
+        let Some(quantile) = self.quantile_name() else {
+            return inverse.note();
+        };
+        let response = &inverse.label;
+        format!("In the units of {response}: the transform is undone, which gives its {quantile}.")
     }
 }
 

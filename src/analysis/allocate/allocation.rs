@@ -6,7 +6,6 @@ use super::search::{Optimiser, Plan};
 use crate::analysis::typical::{Typical, keep_dependences};
 use crate::context::Context;
 use crate::error::Result;
-use crate::formula::Inverse;
 use crate::model::{Fit, Units, Value};
 use crate::report::{Cell, Grid, Report};
 use crate::table::{Table, Vector};
@@ -31,8 +30,8 @@ pub struct Allocation {
     pub better_for_less: Option<Plan>,
     /// Where the predictors that are not channels stand.
     pub typical: Typical,
-    /// The transform of the response that was undone.
-    pub inverse: Option<Inverse>,
+    /// On a transform of the response that was undone.
+    pub inverse_note: Option<String>,
 }
 
 impl Allocation {
@@ -74,7 +73,7 @@ impl Allocation {
             plan,
             better_for_less,
             typical,
-            inverse,
+            inverse_note: inverse.map(|inverse| fit.inverse_note(&inverse)),
         })
     }
 
@@ -153,9 +152,7 @@ impl Allocation {
                 "Extrapolation: {names} would lie outside the fitted data."
             ));
         }
-        if let Some(inverse) = &self.inverse {
-            notes.push(inverse.note());
-        }
+        notes.extend(self.inverse_note.clone());
         notes.push(
             "This treats the model's associations as causal, which only an experiment can confirm."
                 .into(),

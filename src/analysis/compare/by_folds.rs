@@ -1,8 +1,8 @@
 //! Models ranked by cross-validation on the same rows and folds.
 
 use super::ranking::{
-    RankedModel, Ranking, YARDSTICK, best_first, common_loss, mean_alone,
-    share_missing_predictions, units_note,
+    RankedModel, Ranking, best_first, common_loss, mean_alone, scale_notes,
+    share_missing_predictions, yardstick_name,
 };
 use super::shared_folds::SharedFolds;
 use crate::context::Context;
@@ -20,8 +20,8 @@ pub fn rank(
 ) -> Result<Ranking> {
     let SharedFolds { folds, rows } = SharedFolds::of(models, plan)?;
     let loss = common_loss(models);
-    let yardstick = mean_alone(models[0]).fit_for(Purpose::Prediction, &rows[0], context)?;
-    names.push(YARDSTICK.into());
+    let yardstick = mean_alone(models[0], loss).fit_for(Purpose::Prediction, &rows[0], context)?;
+    names.push(yardstick_name(loss));
 
     let mut results = Vec::new();
     for (fit, rows) in models
@@ -65,7 +65,7 @@ pub fn rank(
         ));
     }
     notes.extend(blame.map(|blame| format!("Of those, {blame}.")));
-    notes.extend(units_note(models));
+    notes.extend(scale_notes(models));
     Ok(Ranking {
         heading: Report::titled("Models ranked by cross-validation").text(folds.about()),
         models: best_first(&scored),

@@ -1,8 +1,8 @@
 //! Models ranked by their errors on the same rows of another table. None is fitted again.
 
 use super::ranking::{
-    RankedModel, Ranking, YARDSTICK, best_first, common_loss, mean_alone,
-    share_missing_predictions, units_note,
+    RankedModel, Ranking, best_first, common_loss, mean_alone, scale_notes,
+    share_missing_predictions, yardstick_name,
 };
 use crate::context::Context;
 use crate::error::Result;
@@ -46,15 +46,15 @@ pub fn rank(
         let note = "A model file holds no rows, so the mean alone is that of the test rows.";
         notes.push(note.into());
     }
+    let loss = common_loss(models);
     let yardstick = yardstick(models, &common, context)?;
-    names.push(YARDSTICK.into());
+    names.push(yardstick_name(loss));
     results.push(scored(&yardstick, &rows, context)?);
     share_missing_predictions(&mut results, rows.len());
 
     let clusters = clusters(models, &rows)?;
     notes.extend(role_notes(models, &rows, clusters.as_ref().map(|it| it.0)));
-    notes.extend(units_note(models));
-    let loss = common_loss(models);
+    notes.extend(scale_notes(models));
     let mut ranked = Vec::new();
     for (name, result) in names.into_iter().zip(&results) {
         ranked.push(RankedModel {
@@ -78,7 +78,7 @@ fn yardstick(models: &[&Fit], test_rows: &Rows, context: &Context) -> Result<Fit
         Some(model) => (model, &model.sample()?.rows),
         None => (&models[0], test_rows),
     };
-    let mut mean = mean_alone(model);
+    let mut mean = mean_alone(model, common_loss(models));
     // The rows carry their frequencies.
     mean.roles.freq = None;
     mean.fit_for(Purpose::Prediction, training, context)

@@ -4,6 +4,7 @@ use crate::analysis::column::{Column, Format, labelled_lines, labelled_table};
 use crate::error::Result;
 use crate::estimators::glm::Glm;
 use crate::estimators::ols::Ols;
+use crate::estimators::quantreg::Quantreg;
 use crate::formula::Formula;
 use crate::model::{Estimator, Family, Fit, Loss, Metrics, Scored, Spec, Units, Value};
 use crate::numeric::stats::order;
@@ -11,8 +12,6 @@ use crate::report::{Grid, Report};
 use crate::resample::Score;
 use crate::words::listed;
 use std::sync::Arc;
-
-pub const YARDSTICK: &str = "the mean alone";
 
 pub struct Ranking {
     /// The title, and on which rows they were scored.
@@ -77,10 +76,25 @@ impl Ranking {
     }
 }
 
-/// On the first transform of a response that was undone.
-pub fn units_note(models: &[&Fit]) -> Option<String> {
-    let inverse = |fit: &&Fit| fit.predictor.response.inverse(Units::Response);
-    Some(models.iter().find_map(inverse)?.note())
+/// On the first transform of a response that was undone, and on a quantile that is scored as a mean.
+pub fn scale_notes(models: &[&Fit]) -> Vec<String> {
+    let undone =
+        |fit: &&Fit| Some(fit.inverse_note(&fit.predictor.response.inverse(Units::Response)?));
+    let mut notes = Vec::from_iter(models.iter().find_map(undone));
+    if let Some(quantile) = models.iter().find_map(|fit| fit.quantile_name())
+        && common_loss(models) == Loss::SquaredError
+    {
+        notes.push(format!(
+            "Squared error favours a model of the mean over one of the {quantile}. Models that \
+             share a tau are ranked by the check loss."
+        ));
+    }
+    notes
+}
+
+pub fn yardstick_name(loss: Loss) -> String {
+    let centre = loss.quantile_name().unwrap_or_else(|| "mean".into());
+    format!("the {centre} alone")
 }
 
 /// Models of different families have only squared error in common.
@@ -94,7 +108,8 @@ pub fn common_loss(models: &[&Fit]) -> Loss {
 }
 
 /// A constant for the response of `fit`, in its own units, with its frequencies and no weights.
-pub fn mean_alone(fit: &Fit) -> Spec {
+/// Under the check loss it is the quantile.
+pub fn mean_alone(fit: &Fit, loss: Loss) -> Spec {
     let mut formula = Formula {
         intercept: true,
         offsets: Vec::new(),
@@ -105,9 +120,10 @@ pub fn mean_alone(fit: &Fit) -> Spec {
     {
         response.inputs = vec![inverse.original];
     }
-    let estimator: Arc<dyn Estimator> = match fit.family() {
-        Family::GAUSSIAN => Arc::new(Ols),
-        family => Arc::new(Glm {
+    let estimator: Arc<dyn Estimator> = match (loss, fit.family()) {
+        (Loss::Check { tau }, _) => Arc::new(Quantreg { tau }),
+        (_, Family::GAUSSIAN) => Arc::new(Ols),
+        (_, family) => Arc::new(Glm {
             family: family.as_asked(),
         }),
     };

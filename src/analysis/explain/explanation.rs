@@ -134,7 +134,7 @@ impl<'a> Explanation<'a> {
         let response = &self.scale.response;
         let mut sentences = self.account.sentences.iter();
         match self.scale.measure {
-            Measure::Percent { .. } => Some(format!(
+            Measure::Percent { .. } if self.scale.quantile.is_none() => Some(format!(
                 "The model is of the logarithm of {response}, so these averages are geometric \
                  means."
             )),

@@ -91,10 +91,12 @@ fn opening(fit: &Fit, origin: &Origin) -> Vec<String> {
 /// What the intercept estimates, once it is on the response's scale.
 fn centre(fit: &Fit, scale: &EffectScale) -> String {
     let response = &scale.response;
-    match (
-        scale.measure,
-        fit.predictor.response.inverse(Units::Response),
-    ) {
+    let inverse = fit.predictor.response.inverse(Units::Response);
+    if let Some(quantile) = &scale.quantile {
+        let label = inverse.as_ref().map_or(response, |inverse| &inverse.label);
+        return format!("the {quantile} of {label}");
+    }
+    match (scale.measure, inverse) {
         (Measure::OddsRatio, _) => format!("the probability of {response}"),
         (Measure::Percent { .. }, _) => format!("the geometric mean of {response}"),
         (_, Some(inverse)) => format!("the median of {}", inverse.label),

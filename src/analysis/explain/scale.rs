@@ -33,6 +33,8 @@ pub struct EffectScale {
     pub measure: Measure,
     /// What is higher or lower: "price", or for odds and probabilities the event, "low = 1".
     pub response: String,
+    /// "median", for a model of a quantile.
+    pub quantile: Option<String>,
     /// Of the confidence intervals.
     pub level: f64,
 }
@@ -71,8 +73,15 @@ impl EffectScale {
         Self {
             measure,
             response,
+            quantile: fit.quantile_name(),
             level: fit.spec.level,
         }
+    }
+
+    /// What of the response a sentence is about, to stand before its name: "average", "median of".
+    pub fn centre(&self) -> String {
+        let quantile = self.quantile.as_ref();
+        quantile.map_or_else(|| "average".into(), |name| format!("{name} of"))
     }
 
     /// For the probability of the event whose odds this tells.
@@ -80,6 +89,7 @@ impl EffectScale {
         Self {
             measure: Measure::Points,
             response: self.response.clone(),
+            quantile: None,
             level: self.level,
         }
     }

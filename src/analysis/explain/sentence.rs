@@ -72,10 +72,14 @@ impl Effect {
             }
             Change::Rate(step) => {
                 let measure = match scale.measure {
-                    Measure::OddsRatio => "the odds of",
-                    _ => "the average",
+                    Measure::OddsRatio => "odds of".into(),
+                    _ => scale.centre(),
                 };
-                format!("{measure} {} {}", scale.response, as_rate(&amount, step))
+                format!(
+                    "the {measure} {} {}",
+                    scale.response,
+                    as_rate(&amount, step)
+                )
             }
             _ => format!("{opening}, {}", consequence(scale, &amount)),
         };
@@ -120,6 +124,9 @@ fn consequence(scale: &EffectScale, amount: &Amount) -> String {
     let predicate = as_predicate(amount);
     match scale.measure {
         Measure::OddsRatio => format!("the odds of {response} are {predicate}"),
+        _ if scale.quantile.is_some() => {
+            format!("the {} {response} is {predicate}", scale.centre())
+        }
         _ => format!("{response} is {predicate} on average"),
     }
 }
@@ -154,7 +161,12 @@ fn group_comparison(scale: &EffectScale, amount: &Amount) -> String {
         }
         (Measure::OddsRatio, _) => format!("{} odds of {response} than", as_predicate(amount)),
         (_, Amount::Same) => format!("the same predicted {response} as"),
-        (_, Amount::Times(multiple)) => format!("{multiple} the average {response} of"),
+        (_, Amount::Times(multiple)) => format!("{multiple} the {} {response} of", scale.centre()),
+        _ if scale.quantile.is_some() => format!(
+            "a {} {response} that is {} than",
+            scale.centre(),
+            as_predicate(amount)
+        ),
         _ => format!("an average {response} {} than", as_predicate(amount)),
     }
 }

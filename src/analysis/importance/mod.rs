@@ -65,7 +65,7 @@ impl Importance {
         let by_fold = folds.each(context, |fold| {
             let refit = procedure.fit_for(Purpose::Prediction, &folds.train(fold), context)?;
             let mut random = Random::new(seeds[fold]);
-            shuffler.rises(&refit.predictor, &folds.test(fold), &mut random)
+            shuffler.rises(&refit, &folds.test(fold), &mut random)
         })?;
         let is_unpredicted = |rise: &Rise| rise.loss.count + rise.unscored == 0.0;
         if by_fold.iter().flatten().all(is_unpredicted) {

@@ -4,7 +4,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::expr::Node;
 use crate::formula::Unseen;
-use crate::model::{Predictor, Spec, Units};
+use crate::model::{Fit, Spec, Units};
 use crate::numeric::columns::Picks;
 use crate::numeric::random::Random;
 use crate::resample::FoldLoss;
@@ -65,10 +65,11 @@ impl<'a> Shuffler<'a> {
 
     /// One for each predictor. All get their values from the same rows, so that chance does not
     /// reorder them.
-    pub fn rises(&self, model: &Predictor, test: &Rows, random: &mut Random) -> Result<Vec<Rise>> {
+    pub fn rises(&self, fit: &Fit, test: &Rows, random: &mut Random) -> Result<Vec<Rise>> {
+        let model = &fit.predictor;
         let actual = model.response.observed(test, self.units)?;
         let (table, ids) = self.table_around(test)?;
-        let losses = |table: &Table| self.losses(model, table, &ids, &actual);
+        let losses = |table: &Table| self.losses(fit, table, &ids, &actual);
         let unshuffled = losses(&table)?;
         let used = model.recipe.formula.predictor_columns();
         let used: HashSet<&str> = used.into_iter().filter_map(Node::column_name).collect();
@@ -110,16 +111,12 @@ impl<'a> Shuffler<'a> {
         self.donors.id(position) as u32
     }
 
-    fn losses(
-        &self,
-        model: &Predictor,
-        table: &Table,
-        ids: &[usize],
-        actual: &Vector,
-    ) -> Result<Vec<f64>> {
+    fn losses(&self, fit: &Fit, table: &Table, ids: &[usize], actual: &Vector) -> Result<Vec<f64>> {
         let rows = Rows::all(table).at(ids.iter().copied());
-        let predictions = model.predict(&rows, Unseen::Missing, self.context)?;
-        let loss = model.family.loss();
+        let predictions = fit
+            .predictor
+            .predict(&rows, Unseen::Missing, self.context)?;
+        let loss = fit.loss();
         let pairs = actual.values().iter().zip(predictions.means(self.units));
         Ok(pairs.map(|(&actual, mean)| loss.of(actual, mean)).collect())
     }

@@ -128,7 +128,8 @@ impl<'a> Means<'a> {
             }
         }
         notes.extend(self.impossible_limits_note(&results));
-        let title = format!("Adjusted means of {}", self.subject());
+        let noun = fit.quantile_name().map_or("means", |_| "predictions");
+        let title = format!("Adjusted {noun} of {}", self.subject());
         results.into_value(title, notes, fit, request, self.context)
     }
 

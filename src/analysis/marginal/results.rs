@@ -67,13 +67,17 @@ pub(super) fn leading_columns(table: &Table, rows: &[u32]) -> Vec<(String, Vecto
 /// What is predicted: "Sales", "the probability of Student = Yes".
 pub(super) fn response_label(fit: &Fit, request: &Request) -> String {
     let response = &fit.predictor.response;
-    match response.inverse(request.units) {
+    let label = match response.inverse(request.units) {
         Some(inverse) => inverse.label,
         None if request.units == Units::Link => fit.predictor.link_label(),
         None if fit.predicts_probability() => {
             format!("the probability of {}", response.event_label())
         }
         None => response.label().to_owned(),
+    };
+    match fit.quantile_name() {
+        Some(quantile) => format!("the {quantile} of {label}"),
+        None => label,
     }
 }
 
@@ -100,7 +104,7 @@ impl Results {
         context: &Context,
     ) -> Result<Value> {
         if let Some(inverse) = fit.predictor.response.inverse(request.units) {
-            notes.push(inverse.note());
+            notes.push(fit.inverse_note(&inverse));
         }
         notes.extend(self.missing_notes());
         notes.extend(request.at.extrapolation_note(fit, context)?);
@@ -199,7 +203,7 @@ fn intervals_note(covariance: &Covariance, level: f64) -> String {
         return format!("No intervals: {}.", NotEstimable::NoResiduals.reason());
     }
     let distribution = if df.is_finite() {
-        format!("t with {} df", exact(df))
+        format!("t with {} df", exact((df * 10.0).round() / 10.0))
     } else {
         "z".to_owned()
     };

@@ -65,13 +65,14 @@ impl Intervals {
     }
 
     /// What the columns mean. Undoing a transform of the response turns its mean into a median.
-    pub(super) fn legend(&self, is_transform_undone: bool) -> String {
+    pub(super) fn legend(&self, fit: &Fit, is_transform_undone: bool) -> String {
         let level = percent(self.level);
         let centre = if is_transform_undone {
             "median"
         } else {
             "average"
         };
+        let centre = fit.quantile_name().unwrap_or_else(|| centre.into());
         let mut note =
             format!("conf is the {level} confidence interval for the {centre} at these inputs");
         if self.new_case.is_some() {

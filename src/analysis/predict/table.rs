@@ -68,7 +68,7 @@ impl PredictionTable {
     pub(super) fn notes(&self, fit: &Fit) -> Vec<String> {
         let mut notes = Vec::new();
         if let Some(intervals) = &self.intervals {
-            notes.push(intervals.legend(self.inverse.is_some()));
+            notes.push(intervals.legend(fit, self.inverse.is_some()));
         }
         if self.unusable > 0 {
             notes.push(format!(
@@ -81,7 +81,7 @@ impl PredictionTable {
             notes.push(format!("No prediction for {rows}: {}.", cause.reason()));
         }
         if let Some(inverse) = &self.inverse {
-            notes.push(inverse.note());
+            notes.push(fit.inverse_note(inverse));
         }
         if let Some(intervals) = &self.intervals {
             notes.extend(intervals.missing_notes());

@@ -159,7 +159,7 @@ impl Tune {
         let rows = counted(folds.row_count(), "row");
         let mut notes = results.notes();
         if let Some(inverse) = best.predictor.response.inverse(Units::Response) {
-            notes.push(inverse.note());
+            notes.push(best.inverse_note(&inverse));
         }
         Report::titled(format!("Tuning {}", self.call))
             .text(format!("{candidates} on {rows}; {}.", folds.description))

@@ -52,6 +52,10 @@ impl<'a> Trials<'a> {
             refuse!("the response changes with the settings, so the errors cannot be compared";
                 "keep the response fixed");
         }
+        if self.loss != fit.loss() && fit.quantile_name().is_some() {
+            refuse!("each quantile has a loss of its own, so tau cannot be tuned";
+                "keep tau fixed; quantreg y ~ x, tau=[0.1, 0.5, 0.9] fits several");
+        }
         let mut scored = held_out(fit, self.folds, Units::Response, context)?;
         // A candidate that predicts nothing cannot be chosen, and takes no rows from the others.
         let predicts_some = scored.predicted.iter().any(|value| !value.is_nan());
