@@ -72,11 +72,10 @@ fn add_tile<S: Simd>(simd: S, columns: &[Weighted<S::f64s>], out: &mut [[S::f64s
     for piece in 0..pieces {
         let mut tile = [out[piece], out[pieces + piece], out[2 * pieces + piece]];
         for (column, weights) in columns {
-            let values = &column[piece];
-            for (sums, &weight) in tile.iter_mut().zip(weights) {
-                let weight = simd.splat_f64s(weight);
-                for (sum, &value) in sums.iter_mut().zip(values) {
-                    *sum = simd.mul_add_e_f64s(value, weight, *sum);
+            let weights = [0, 1, 2].map(|k| simd.splat_f64s(weights[k]));
+            for (row, &value) in column[piece].iter().enumerate() {
+                for (sums, weight) in tile.iter_mut().zip(weights) {
+                    sums[row] = simd.mul_add_e_f64s(value, weight, sums[row]);
                 }
             }
         }
