@@ -16,6 +16,7 @@ mod choosing;
 mod combining;
 mod comparing;
 mod ends;
+mod ensembles;
 mod estimators;
 mod files;
 mod generalised;
@@ -45,7 +46,7 @@ pub use topics::TOPICS;
 
 use crate::session::Section;
 
-pub static SECTIONS: [Section; 14] = [
+pub static SECTIONS: [Section; 15] = [
     ("Files", files::COMMANDS),
     ("Changing a table", verbs::COMMANDS),
     ("Looking at a table", views::COMMANDS),
@@ -57,6 +58,7 @@ pub static SECTIONS: [Section; 14] = [
     ("Choosing a model", choosing::COMMANDS),
     ("Shrinking", shrinking::COMMANDS),
     ("Outcomes, counts and amounts", generalised::COMMANDS),
+    ("Forests and boosting", ensembles::COMMANDS),
     ("Other estimators", estimators::COMMANDS),
     ("Figures", plots::COMMANDS),
     ("Session", session::COMMANDS),

@@ -1,8 +1,11 @@
 //! The estimators and the searches, one file or folder each.
 
 pub mod after_search;
+pub mod boost;
 pub mod deviance;
+pub mod ensemble;
 pub mod features;
+pub mod forest;
 pub mod gam;
 pub mod glm;
 pub mod huber;

@@ -2,6 +2,7 @@
 
 pub mod components;
 pub mod distributions;
+mod ensemble;
 pub mod estimates;
 pub mod fits;
 mod groups;
@@ -39,6 +40,8 @@ pub fn of_model(fit: &Fit, context: &Context) -> Result<Figure> {
         Ok(estimates::path(fit, &path))
     } else if let Some(diagram) = tree::diagram(fit) {
         Ok(diagram)
+    } else if let Some(overview) = ensemble::overview(fit) {
+        Ok(overview)
     } else {
         residuals::actual_against_predicted(fit, context)
     }

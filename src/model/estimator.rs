@@ -10,7 +10,7 @@ use super::inference::Inference;
 use super::least_squares::SumsOfSquares;
 use super::predictor::Function;
 use super::sample::Sample;
-use super::views::{PenaltyGeometry, PenaltyPath, TreeOutline, Tube};
+use super::views::{EnsembleOutline, PenaltyGeometry, PenaltyPath, TreeOutline, Tube};
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Coding;
@@ -179,6 +179,10 @@ pub trait Details: Send + Sync + 'static {
         _most_ends: usize,
         _most_depth: usize,
     ) -> Option<TreeOutline> {
+        None
+    }
+
+    fn ensemble_outline(&self) -> Option<EnsembleOutline<'_>> {
         None
     }
 

@@ -66,5 +66,7 @@ pub use sample::{Sample, TestSet};
 pub use search_record::{SearchRecord, Trail};
 pub use spec::{DEFAULT_LEVEL, Purpose, Search, Spec};
 pub use value::{Shown, Value};
-pub use views::{Below, OutlineNode, PenaltyGeometry, PenaltyPath, TreeOutline, Tube};
+pub use views::{
+    Below, EnsembleOutline, OutlineNode, PenaltyGeometry, PenaltyPath, TreeOutline, Tube,
+};
 pub use weighting::Weighting;

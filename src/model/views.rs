@@ -49,6 +49,14 @@ pub enum Below {
     },
 }
 
+/// What many trees show as a whole.
+pub struct EnsembleOutline<'a> {
+    /// The leading terms with their shares of the gain, largest first.
+    pub importances: &'a [(String, f64)],
+    /// For a forest: some numbers of trees, each with its out-of-bag MSE.
+    pub out_of_bag: &'a [(f64, f64)],
+}
+
 /// The band within which a support vector fit's errors cost nothing.
 pub struct Tube<'a> {
     /// On the model's scale.

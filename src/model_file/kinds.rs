@@ -1,8 +1,8 @@
 //! Every kind of estimator, search and fitted function that a file can name.
 
 use crate::estimators::{
-    after_search, gam, glm, huber, knn, ols, pcr, penalised, polyorder, quantreg, select, svr,
-    tree, tune,
+    after_search, boost, ensemble, forest, gam, glm, huber, knn, ols, pcr, penalised, polyorder,
+    quantreg, select, svr, tree, tune,
 };
 use crate::model::stored::{Kinds, LINEAR};
 
@@ -18,6 +18,9 @@ pub const KINDS: Kinds = Kinds(&[
     knn::RESTORERS,
     svr::RESTORERS,
     tree::RESTORERS,
+    ensemble::stored::RESTORERS,
+    forest::RESTORERS,
+    boost::RESTORERS,
     select::RESTORERS,
     polyorder::RESTORERS,
     tune::RESTORERS,

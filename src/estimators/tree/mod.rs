@@ -3,13 +3,16 @@
 mod details;
 mod estimator;
 pub mod grow;
+mod importance;
 mod nodes;
 mod prune;
 mod split;
 mod stored;
-mod terms;
+pub mod terms;
 #[cfg(test)]
 mod tests;
 
 pub use estimator::Cart;
+pub use importance::Importances;
+pub use split::BETTER;
 pub use stored::RESTORERS;
