@@ -49,9 +49,12 @@ impl Equation {
                 "leave out the terms that separate the outcomes, which summary names");
         }
         let recipe = fit.recipe();
-        let columns = recipe.polynomials().into_iter();
-        let terms = columns
-            .zip(coefficients.estimates())
+        let (columns, estimates) = (recipe.polynomials(), coefficients.estimates());
+        let parametric = recipe.parametric_slots().into_iter();
+        let curves = recipe.smooth_curves().into_iter();
+        let terms = parametric
+            .map(|slot| (columns[slot].clone(), estimates[slot]))
+            .chain(curves.map(|curve| (Polynomial::symbol(curve.label), 1.0)))
             .filter(|(_, estimate)| !estimate.is_nan())
             .flat_map(|(column, estimate)| (column * Polynomial::from(estimate)).terms);
         let mut right = Polynomial::gathered(terms);

@@ -67,7 +67,7 @@ impl Influence {
         let residuals = view.deviance_residuals()?;
         let deviance = total_square(&residuals, view);
         let df = view.inference.df_resid();
-        let rank = view.inference.bread().rank() as f64;
+        let rank = view.inference.parameters();
         let sd = view.dispersion().sqrt();
         let is_estimated = view.estimated_dispersion().is_some();
         for (row, residual) in residuals.into_iter().enumerate() {
@@ -149,7 +149,7 @@ impl Influence {
             signs.push("influential");
         }
         let df = view.inference.df_resid();
-        let rank = view.inference.bread().rank() as f64;
+        let rank = view.inference.parameters();
         let n = df + rank;
         let t = self.studentised[position].abs();
         let t_df = view

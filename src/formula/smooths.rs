@@ -36,13 +36,13 @@ impl Formula {
         variables.any(|variable| variable.shape.as_smooth().is_some())
     }
 
-    /// For whatever would take a smooth's columns with no penalty.
-    pub fn forbid_smooths(&self, user: &str) -> Result<()> {
+    /// For whatever would take a smooth's columns with no penalty. `instead` opens the hint.
+    pub fn forbid_smooths(&self, user: &str, instead: &str) -> Result<()> {
         let Some((variable, smooth)) = self.smooths().next() else {
             return Ok(());
         };
         let error = error!("{user} cannot choose the smoothness of {}", variable.typed;
-            "use gam, or give {user} a curve of fixed flexibility: ns({}, df=4)",
+            "{instead}give {user} a curve of fixed flexibility: ns({}, df=4)",
             smooth.input);
         Err(error.at(&variable.span))
     }

@@ -56,6 +56,8 @@ impl StandardErrors {
 pub enum Dispersion {
     /// Estimated, with exact t and F tests under normal errors.
     Estimated(f64),
+    /// From Pearson's residuals, with t and F tests that are approximate.
+    Pearson(f64),
     /// Estimated, with tests that hold only in large samples.
     Asymptotic(f64),
     /// 1 by the distribution, with the figure that the residuals suggest.
@@ -75,6 +77,11 @@ pub struct Scores {
 pub trait Inference: Send + Sync {
     /// The weighted least-squares problem whose (XᵀWX)⁻¹ is the bread of the sandwich.
     fn bread(&self) -> &Solution;
+
+    /// The sum of the leverages, which a penalty makes less than the rank.
+    fn parameters(&self) -> f64 {
+        self.bread().rank() as f64
+    }
 
     /// Of the rows that are not separated.
     fn df_resid(&self) -> f64;

@@ -133,7 +133,11 @@ impl Spec {
 
     pub fn sample(&self, rows: &Rows, context: &Context) -> Result<Sample> {
         if !self.estimator.takes_smooths() {
-            self.formula.forbid_smooths(self.name())?;
+            let instead = match self.family() {
+                Family::GAUSSIAN => "use gam, or ".to_owned(),
+                family => format!("use gam with {}, or ", family.options()),
+            };
+            self.formula.forbid_smooths(self.name(), &instead)?;
         }
         let profile = self.estimator.profile();
         let preparation = Preparation {

@@ -38,7 +38,7 @@ impl Weighting {
         let log_squares: Vec<f64> = (unweighted.response.iter().zip(fitted))
             .map(|(actual, fit)| (actual - fit).powi(2).max(floor).ln())
             .collect();
-        variance.forbid_smooths("variance=")?;
+        variance.forbid_smooths("variance=", "")?;
         let recipe = Recipe::learn(variance, rows, Coding::Contrasts, context)?;
         let solution = least_squares(&Problem {
             columns: &recipe.apply(rows, context)?,

@@ -130,7 +130,7 @@ fn curves_are_named_and_mended() {
     for (response, model, words) in [
         ("100 * x + z^2 + e", "y ~ x + z", "a curve in z"),
         ("x + 3 * log(s) + e", "y ~ x + s", "- s + log(s)"),
-        ("x + 2 * sin(3 * u) + e", "y ~ x + u", "ns(u"),
+        ("x + 2 * sin(3 * u) + e", "y ~ x + u", "+ s(u)"),
         (
             "x + z + x * z + e",
             "y ~ x + z + u",

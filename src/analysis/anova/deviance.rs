@@ -11,7 +11,8 @@ use crate::words::{num, trimmed};
 pub fn require_likelihood(fit: &Fit) -> Result<()> {
     if fit.formula().has_smooths() {
         refuse!("anova does not apply to a model with smooths, whose penalties void its tests";
-            "the summary tests each term; to set it against another model, use compare or cv");
+            "the summary tests each smooth, and `test` any coefficients; compare sets it against \
+             another model");
     }
     fit.sample()?;
     deviance(fit)?;

@@ -59,7 +59,7 @@ pub fn of_model(
 ) -> Result<Bootstrap> {
     require_independent_rows(fit, population)?;
     let original = Original::new(fit)?;
-    let slots = fit.recipe().coefficient_slots();
+    let slots = fit.recipe().parametric_slots();
     let procedure = fit.procedure();
     let draws = Draws::make(settings, slots.len(), context, |random| {
         let refit = procedure.fit_for(Purpose::Prediction, &population.draw(random), context)?;
@@ -69,13 +69,17 @@ pub fn of_model(
     let dropped = fit.spec.roles.note_on(&fit.statistics.dropped);
     Ok(Bootstrap {
         subject: procedure.call(&procedure.formula.text),
-        labels: fit.recipe().labels[slots.clone()].to_vec(),
-        estimates: coefficients.estimates()[slots.clone()].to_vec(),
-        depends_on_aliased: coefficients.depends_on_aliased()[slots].to_vec(),
+        labels: picked(&fit.recipe().labels, &slots),
+        estimates: picked(&coefficients.estimates(), &slots),
+        depends_on_aliased: picked(&coefficients.depends_on_aliased(), &slots),
         draws,
         level: settings.level,
         notes: dropped.into_iter().chain(model_notes(fit)).collect(),
     })
+}
+
+fn picked<T: Clone>(by_slot: &[T], slots: &[usize]) -> Vec<T> {
+    slots.iter().map(|&slot| by_slot[slot].clone()).collect()
 }
 
 fn coefficients_of(fit: &Fit) -> Result<&Coefficients> {
@@ -123,7 +127,7 @@ struct Original<'a> {
 impl<'a> Original<'a> {
     fn new(fit: &'a Fit) -> Result<Self> {
         let label = |slot: usize| fit.recipe().labels[slot].as_str();
-        let slots = fit.recipe().coefficient_slots();
+        let slots = fit.recipe().parametric_slots().into_iter();
         Ok(Self {
             fit,
             places: slots.map(label).zip(0..).collect(),
@@ -135,7 +139,7 @@ impl<'a> Original<'a> {
     fn counterparts_in(&self, refit: &Fit) -> Result<Vec<f64>> {
         let labels = self.labels_of(refit)?;
         let estimates = self.comparable_estimates(coefficients_of(refit)?, &labels);
-        let mut values = vec![0.0; self.fit.recipe().coefficient_slots().len()];
+        let mut values = vec![0.0; self.fit.recipe().parametric_slots().len()];
         for slot in refit.recipe().coefficient_slots() {
             if let Some(&place) = self.places.get(labels[slot].as_str()) {
                 values[place] = estimates[slot];

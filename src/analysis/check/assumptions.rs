@@ -24,7 +24,7 @@ pub struct Assumptions {
 impl Assumptions {
     pub fn of(remedies: &mut Remedies) -> Result<Self> {
         let has_normal_errors = remedies.diagnosis.model.has_normal_errors();
-        let mut findings = vec![(Assumption::Linearity, verdicts::linearity(remedies))];
+        let mut findings = vec![(Assumption::Linearity, verdicts::linearity(remedies)?)];
         findings.push(if has_normal_errors {
             (Assumption::Normality, verdicts::normality(remedies)?)
         } else {

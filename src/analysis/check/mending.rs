@@ -6,6 +6,7 @@ use super::evidence::THRESHOLD;
 use super::probes::Place;
 use super::residuals::{Residuals, if_possible};
 use crate::error::Result;
+use crate::estimators::gam::admit_smooths;
 use crate::formula::{Formula, Inverse};
 use crate::model::{Fit, Purpose};
 use crate::numeric::stats::{range, sum_by};
@@ -28,13 +29,24 @@ pub struct Mending {
 }
 
 /// What may stand in a predictor's place. Of two that fit alike, the earlier is taken.
-fn replacements(x: &str) -> [String; 4] {
-    [
-        format!("log({x})"),
-        format!("poly({x}, 3)"),
-        format!("ns({x}, df=4)"),
-        format!("ns({x}, df=8)"),
-    ]
+fn replacements(model: &Residuals, source: &Source) -> Vec<String> {
+    let x = source.label();
+    let mut replacements = vec![format!("log({x})"), format!("poly({x}, 3)")];
+    let variables = &model.fit.formula().variables;
+    let mut own = source.variables().iter().map(|&index| &variables[index]);
+    if let Some(smooth) = own.find_map(|variable| variable.shape.as_smooth()) {
+        replacements.push(format!("s({x}, k={})", 2 * smooth.knots_wanted()));
+    } else if fits_smooths_quickly(model) {
+        replacements.push(format!("s({x})"));
+    } else {
+        replacements.extend([4, 8].map(|df| format!("ns({x}, df={df})")));
+    }
+    replacements
+}
+
+/// Beyond least squares, choosing a smoothness takes tens of passes over the rows.
+pub fn fits_smooths_quickly(model: &Residuals) -> bool {
+    model.is_least_squares() || !model.is_large()
 }
 
 /// What may stand beside it.
@@ -132,7 +144,7 @@ fn changes_along(model: &Residuals, source: &Source) -> Vec<String> {
     let x = source.label();
     let mut changes: Vec<String> = companions(x).map(|term| format!("~ . + {term}")).into();
     let first = &formula.variables[source.variables()[0]];
-    let mut replacements = Vec::from(replacements(x));
+    let mut replacements = replacements(model, source);
     // Where a transformed column curves, the column itself may not.
     if let [column] = first.columns()[..]
         && first.node().column_name().is_none()
@@ -147,7 +159,7 @@ fn changes_along(model: &Residuals, source: &Source) -> Vec<String> {
 }
 
 /// The edits that put `replacement` for these variables in every term.
-fn replacing(formula: &Formula, variables: &[usize], replacement: &str) -> String {
+pub fn replacing(formula: &Formula, variables: &[usize], replacement: &str) -> String {
     let mut removed = String::new();
     let mut added = String::new();
     for term in &formula.terms {
@@ -217,11 +229,10 @@ pub fn fit_formula(model: &Residuals, formula: Formula) -> Result<Option<Fit>> {
             return Ok(None);
         }
         let sample = sample.with_formula(formula, context)?;
-        let fit = model
-            .fit
-            .spec
-            .fit_sample(Purpose::Prediction, sample, context)?;
-        Ok(Some(fit))
+        let mut spec = model.fit.spec.with_formula(sample.formula.clone());
+        admit_smooths(&mut spec);
+        spec.fit_sample(Purpose::Prediction, sample, context)
+            .map(Some)
     };
     Ok(if_possible(attempt(), context)?.flatten())
 }

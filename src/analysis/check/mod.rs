@@ -20,6 +20,7 @@ mod probes;
 mod remedies;
 mod residuals;
 mod serial;
+mod smoothing;
 mod variance;
 mod verdicts;
 mod wild;

@@ -115,7 +115,7 @@ pub fn cooks(model: &Residuals, position: usize) -> f64 {
         model.dispersion()
     };
     let square = model.pearson[position].powi(2) / (scale * (1.0 - leverage));
-    square * pull(leverage) / model.bread().rank().max(1) as f64
+    square * pull(leverage) / model.parameters().max(1.0)
 }
 
 fn pull(leverage: f64) -> f64 {

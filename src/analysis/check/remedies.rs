@@ -10,6 +10,7 @@ use super::mending::{
     ReadFormula, best_fit, change_of_response, fit_changed, fits_far_better, to_logarithm,
 };
 use super::residuals::{Residuals, if_possible};
+use super::smoothing::smoothed;
 use super::variance::{self, Pattern, UnequalVariance};
 use super::wild::WildRows;
 use crate::analysis::collinearity::{Inflation, TROUBLING_VIF, centred_inflations};
@@ -75,6 +76,15 @@ impl Remedies<'_, '_> {
 
     pub fn for_curve_or_wild_rows(&self) -> String {
         self.update(None, None)
+    }
+
+    /// Another way to follow the curves, if the mending has none of `s(x)`.
+    pub fn by_smooths(&mut self) -> Result<Option<String>> {
+        let Some(mending) = &self.diagnosis.mending else {
+            return Ok(None);
+        };
+        let formula = smoothed(&self.diagnosis.model, mending, self.read)?;
+        Ok(formula.map(|formula| self.update(Some(&formula), None)))
     }
 
     pub fn without_term(&self, term: &str) -> String {

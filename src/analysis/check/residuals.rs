@@ -112,6 +112,10 @@ impl<'a> Residuals<'a> {
         is_separated.iter().filter(|is| **is).count()
     }
 
+    pub fn parameters(&self) -> f64 {
+        self.inference().parameters()
+    }
+
     pub fn df(&self) -> f64 {
         self.inference().df_resid()
     }

@@ -135,7 +135,7 @@ impl Timeline {
             return None;
         }
         // Fitting makes the residuals of independent errors correlate negatively, by up to this.
-        let most_bias = (model.bread().rank() as f64 / steps).min(1.0) * total;
+        let most_bias = (model.parameters() / steps).min(1.0) * total;
         let at_lag = |lag: usize| {
             let product = dot(&series, &series[lag..]);
             let unbiased = product.max((product + most_bias).min(0.0));

@@ -126,7 +126,7 @@ impl Selection {
 
     fn kept(&self, vocabulary: &Vocabulary) -> Result<Vec<Place>> {
         let Some(keep) = &self.keep else {
-            let mut all = vocabulary.places(|_, _| true);
+            let mut all = vocabulary.places(|group, _| !group.is_smooth());
             all.sort_by_key(|place| !vocabulary.groups[place.group].is_intercept());
             return Ok(all);
         };

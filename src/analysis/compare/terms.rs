@@ -72,6 +72,12 @@ impl TermGroup<'_> {
     pub fn is_intercept(&self) -> bool {
         self.variables.is_empty()
     }
+
+    /// Its coefficients then mean nothing one by one.
+    pub fn is_smooth(&self) -> bool {
+        let mut variables = self.variables.iter();
+        variables.any(|variable| variable.shape.as_smooth().is_some())
+    }
 }
 
 /// The same for `a:b` as for `b:a`.

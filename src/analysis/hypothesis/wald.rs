@@ -131,7 +131,7 @@ impl HypothesisTest {
     pub fn into_value(self, fit: &Fit) -> Value {
         let Self { f, df, p, .. } = self;
         let statistic = if self.df_resid.is_finite() {
-            let label = format!("F ({df}, {})", exact(self.df_resid));
+            let label = format!("F ({df}, {})", exact((self.df_resid * 10.0).round() / 10.0));
             (label, Cell::Number(f))
         } else {
             (format!("Chi-square ({df})"), Cell::Number(f * df))

@@ -125,6 +125,10 @@ impl Inference for Posterior {
         &self.fit.solution
     }
 
+    fn parameters(&self) -> f64 {
+        self.edf()
+    }
+
     fn df_resid(&self) -> f64 {
         (self.informative - self.edf()).max(0.0)
     }

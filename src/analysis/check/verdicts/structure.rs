@@ -14,19 +14,23 @@ use crate::numeric::distributions::f_tail;
 use crate::numeric::normality::Test;
 use crate::words::{listed, percent, trimmed};
 
-pub fn linearity(remedies: &Remedies) -> Finding {
+pub fn linearity(remedies: &mut Remedies) -> Result<Finding> {
     let diagnosis = remedies.diagnosis;
     let curve = match &diagnosis.curvature {
-        Curvature::Untestable => return Finding::too_few_residuals(),
+        Curvature::Untestable => return Ok(Finding::too_few_residuals()),
         Curvature::Saturated => {
             let text = "The model draws no line through three or more values.";
-            return Finding::untested(Some(true), "nothing to test", text);
+            return Ok(Finding::untested(Some(true), "nothing to test", text));
         }
         Curvature::Tested(curve) => curve,
     };
     let fault = described(&curve.place);
     if !curve.evidence.fails() {
-        return Finding::passed(&curve.evidence, "a curve or an interaction", &fault);
+        return Ok(Finding::passed(
+            &curve.evidence,
+            "a curve or an interaction",
+            &fault,
+        ));
     }
     let mut text = if diagnosis.model.is_least_squares() {
         let share = percent(curve.share);
@@ -49,12 +53,15 @@ pub fn linearity(remedies: &Remedies) -> Finding {
         Some(mending) if !mending.is_complete => " The change below mends only part of it.",
         Some(_) => "",
     };
+    if let Some(statement) = remedies.by_smooths()? {
+        text += &format!(" To let the data choose the shape, write `{statement}`.");
+    }
     let verdict = format!("the model lacks {fault}");
     let advice = match diagnosis.mending {
         Some(_) => remedies.for_curve_or_wild_rows(),
         None => remedies.on("plot"),
     };
-    Finding::tested(&curve.evidence, Some(false), verdict, &text).advising(advice)
+    Ok(Finding::tested(&curve.evidence, Some(false), verdict, &text).advising(advice))
 }
 
 fn described(place: &Place) -> String {
