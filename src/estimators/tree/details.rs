@@ -1,12 +1,12 @@
 //! A fitted tree's rules, importances, fields and notes, and its outline.
 
+use super::importance::Importances;
 use super::nodes::{Fork, Test, Tree};
-use super::terms::{levels_of, term_of};
+use super::terms::levels_of;
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Recipe;
 use crate::model::{Below, Details, Fields, Fit, OutlineNode, TreeOutline};
-use crate::numeric::stats::order;
 use crate::report::{Cell, Grid, Report};
 use crate::resample::Curve;
 use crate::table::{Table, Vector, dates};
@@ -16,7 +16,6 @@ use std::sync::Arc;
 // What a summary shows, so that it fits on a screen.
 const MOST_ENDS_SHOWN: usize = 20;
 const DEEPEST_SHOWN: usize = 10;
-const MOST_TERMS_SHOWN: usize = 12;
 /// Enough to tell a limit from the values on either side of it.
 const LIMIT_DIGITS: usize = 7;
 
@@ -106,40 +105,10 @@ impl TreeDetails {
         })
     }
 
-    /// Each term's share of the decrease in squared error, largest first.
-    fn importances(&self, recipe: &Recipe) -> Vec<(String, f64)> {
-        let mut gains = vec![0.0; recipe.term_slots.len()];
-        for (node, fork) in self.tree.forks() {
-            gains[term_of(recipe, fork.column)] += self.gains[node];
-        }
-        // A tree with no fork has shares of zero.
-        let total = gains.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        let labels = recipe.formula.term_labels();
-        let negated: Vec<f64> = gains.iter().map(|gain| -gain).collect();
-        order(&negated)
-            .into_iter()
-            .map(|term| (labels[term].clone(), gains[term] / total))
-            .collect()
-    }
-
-    fn importance_grid(&self, recipe: &Recipe) -> Grid {
-        let mut rows = Vec::new();
-        for (label, share) in self.importances(recipe).into_iter().take(MOST_TERMS_SHOWN) {
-            if share > 0.0 {
-                let share = Cell::Fixed(100.0 * share, 1).marked("%");
-                rows.push(vec![Cell::Text(label), share]);
-            }
-        }
-        Grid::new(["term", "importance"], rows)
-    }
-
-    fn importance_table(&self, recipe: &Recipe) -> Result<Table> {
-        let (labels, shares): (Vec<String>, Vec<f64>) =
-            self.importances(recipe).into_iter().unzip();
-        Table::new([
-            ("term", Vector::texts(labels)),
-            ("importance", Vector::numbers(shares)),
-        ])
+    fn importances(&self, recipe: &Recipe) -> Importances {
+        let forks = self.tree.forks();
+        let gains = forks.map(|(node, fork)| (fork.column, self.gains[node]));
+        Importances::new(gains, recipe)
     }
 
     fn path_table(&self, curve: &Curve) -> Result<Table> {
@@ -170,8 +139,7 @@ impl Details for TreeDetails {
 
     fn describe(&self, fit: &Fit, context: &Context) -> Result<Report> {
         let mut report = Report::default().grid(self.rules(fit));
-        let importances = self.importance_grid(fit.recipe());
-        if !importances.rows.is_empty() {
+        if let Some(importances) = self.importances(fit.recipe()).grid() {
             report = report.grid(importances);
         }
         let mut facts = vec![
@@ -188,7 +156,7 @@ impl Details for TreeDetails {
     fn add_fields<'a>(&'a self, fit: &'a Fit, fields: &mut Fields<'a>, _context: &'a Context) {
         fields.add("leaves", self.tree.leaves() as f64);
         fields.add("prune", self.cost);
-        fields.lazy("importance", || self.importance_table(fit.recipe()));
+        fields.lazy("importance", || self.importances(fit.recipe()).table());
         if let Some(curve) = &self.curve {
             fields.lazy("path", || self.path_table(curve));
         }
