@@ -64,6 +64,14 @@ const ESTIMATORS: &[Contract] = &[
     Contract::new("svr"),
     Contract::new("knn"),
     Contract::new("tree"),
+    Contract {
+        options: ", trees = 20",
+        ..Contract::new("forest")
+    },
+    Contract {
+        options: ", rate = 0.3, leaves = 4, folds = 3",
+        ..Contract::new("boost")
+    },
     Contract::new("huber"),
     Contract {
         options: ", variance = ~ a",

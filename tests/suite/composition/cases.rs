@@ -55,7 +55,7 @@ const fn selection(command: &'static str, settings: &'static str) -> Estimator {
 pub const OLS: Estimator = with_errors("ols", "y");
 
 /// Those that can choose a setting by cross-validation do so.
-pub const ESTIMATORS: [Estimator; 15] = [
+pub const ESTIMATORS: [Estimator; 17] = [
     OLS,
     Estimator {
         refuses: &["se=", "cluster="],
@@ -70,6 +70,8 @@ pub const ESTIMATORS: [Estimator; 15] = [
     learner("svr", ""),
     learner("knn", ", folds=3"),
     learner("tree", ", folds=3, rule=min"),
+    learner("forest", ", trees=6"),
+    learner("boost", ", folds=3, leaves=4, rate=0.5, min_leaf=5"),
     selection("select", ", folds=3, rule=min"),
     selection("select", ", method=backward, by=p"),
     selection("polyorder", ""),

@@ -79,6 +79,8 @@ const ESTIMATORS: &[&str] = &[
     "svr",
     "knn",
     "tree",
+    "forest",
+    "boost",
     "huber",
     "logit",
     "poisson",
