@@ -26,6 +26,13 @@ pub struct Confusion {
     pub true_negatives: f64,
 }
 
+/// Undoes the rounding of a count that was divided by its trials: 1 / 49 · 49 is not quite 1.
+fn as_counted(events: f64) -> f64 {
+    let whole = events.round();
+    let is_whole = (events - whole).abs() <= f64::EPSILON * whole;
+    if is_whole { whole } else { events }
+}
+
 impl Outcomes {
     pub fn new(scored: &Scored) -> Self {
         Self::at(scored, 0..scored.actual.len())
@@ -35,7 +42,7 @@ impl Outcomes {
     pub fn at(scored: &Scored, positions: impl Iterator<Item = usize>) -> Self {
         let row = |position: usize| {
             let trials = scored.frequency(position);
-            let events = trials * scored.actual[position];
+            let events = as_counted(trials * scored.actual[position]);
             Tie {
                 probability: scored.predicted[position],
                 events,

@@ -25,7 +25,10 @@ impl Fit {
         let response = &self.predictor.response;
         let label = response.label();
         let node = response.variable.node();
-        if response.classes.is_some() || response.trials.is_some() {
+        if response.trials.is_some() {
+            return format!("a success in {label}");
+        }
+        if response.classes.is_some() {
             return response.event_label();
         }
         if node.column_name().is_some() {

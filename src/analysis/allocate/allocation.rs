@@ -50,7 +50,7 @@ impl Allocation {
         let inverse = fit.predictor.response.inverse(Units::Response);
         let response = match &inverse {
             Some(inverse) => inverse.label.clone(),
-            None => fit.predictor.response.label().to_owned(),
+            None => fit.prediction_label(),
         };
         let optimiser = Optimiser {
             fit,

@@ -1,13 +1,14 @@
 //! Models ranked by cross-validation on the same rows and folds.
 
 use super::ranking::{
-    RankedModel, Ranking, best_first, common_loss, mean_alone, scale_notes,
-    share_missing_predictions, yardstick_name,
+    Discrimination, RankedModel, Ranking, best_first, brier_note, common_loss, mean_alone,
+    scale_notes, share_missing_predictions, yardstick_name,
 };
 use super::shared_folds::SharedFolds;
+use crate::analysis::score::HeldOutAuc;
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Fit, Purpose, Scored, Units, held_out};
+use crate::model::{Fit, Outcomes, Purpose, Scored, Units, held_out};
 use crate::report::Report;
 use crate::resample::{FoldPlan, Folds};
 use crate::words::{counted, listed, num};
@@ -40,12 +41,20 @@ pub fn rank(
         refuse!("no row is predicted by every model, so none can be ranked: {blame}";
             "leave out that model, or the terms at fault, which its summary or cv names");
     }
+    let classifier = models.iter().find(|fit| fit.predicts_probability());
+    let mut auc_note = None;
     let mut scored = Vec::new();
     for (name, result) in names.into_iter().zip(&results) {
+        let auc = classifier.map(|fit| HeldOutAuc::of(fit, result, &folds));
+        auc_note = auc.as_ref().map(HeldOutAuc::note);
         scored.push(RankedModel {
             name,
             loss: result.score(&folds, loss),
             metrics: result.metrics(loss),
+            discrimination: auc.map(|auc| Discrimination {
+                auc: auc.value,
+                accuracy: Outcomes::new(result).accuracy(),
+            }),
         });
     }
 
@@ -66,6 +75,8 @@ pub fn rank(
     }
     notes.extend(blame.map(|blame| format!("Of those, {blame}.")));
     notes.extend(scale_notes(models));
+    notes.extend(brier_note(models));
+    notes.extend(auc_note.map(String::from));
     Ok(Ranking {
         heading: Report::titled("Models ranked by cross-validation").text(folds.about()),
         models: best_first(&scored),

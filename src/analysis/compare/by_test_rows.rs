@@ -1,13 +1,14 @@
 //! Models ranked by their errors on the same rows of another table. None is fitted again.
 
 use super::ranking::{
-    RankedModel, Ranking, best_first, common_loss, mean_alone, scale_notes,
-    share_missing_predictions, yardstick_name,
+    Discrimination, RankedModel, Ranking, best_first, brier_note, common_loss, mean_alone,
+    scale_notes, share_missing_predictions, yardstick_name,
 };
+use crate::analysis::score::require_outcomes;
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::{Unseen, Variable};
-use crate::model::{Fit, Loss, Purpose, Scored, Units};
+use crate::model::{Fit, Loss, Outcomes, Purpose, Scored, Units};
 use crate::report::Report;
 use crate::resample::Score;
 use crate::table::groups::Groups;
@@ -55,12 +56,16 @@ pub fn rank(
     let clusters = clusters(models, &rows)?;
     notes.extend(role_notes(models, &rows, clusters.as_ref().map(|it| it.0)));
     notes.extend(scale_notes(models));
+    notes.extend(brier_note(models));
+    let classifier = models.iter().find(|fit| fit.predicts_probability());
+    notes.extend(classifier.and_then(|fit| one_level_note(fit, &results[0])));
     let mut ranked = Vec::new();
     for (name, result) in names.into_iter().zip(&results) {
         ranked.push(RankedModel {
             name,
             loss: score(result, &rows, clusters.as_ref().map(|it| &it.1), loss),
             metrics: result.metrics(loss),
+            discrimination: classifier.map(|_| discrimination(result)),
         });
     }
     let about = format!("{} of {}.", counted(common.len(), "row"), table.name);
@@ -70,6 +75,19 @@ pub fn rank(
         loss,
         notes,
     })
+}
+
+fn discrimination(result: &Scored) -> Discrimination {
+    let outcomes = Outcomes::new(result);
+    Discrimination {
+        auc: outcomes.auc(),
+        accuracy: outcomes.accuracy(),
+    }
+}
+
+fn one_level_note(fit: &Fit, result: &Scored) -> Option<String> {
+    let outcomes = Outcomes::new(result);
+    (!outcomes.has_both_levels()).then(|| fit.no_auc_note(&outcomes))
 }
 
 /// The mean alone, of the first model's rows that are at hand, or else of the test rows.
@@ -101,6 +119,9 @@ fn test_rows(models: &[&Fit], table: &Table) -> Result<Rows> {
 /// A row with no response has no prediction either.
 fn scored(model: &Fit, rows: &Rows, context: &Context) -> Result<Scored> {
     let actual = model.predictor.response.observed(rows, Units::Response)?;
+    if model.predicts_probability() {
+        require_outcomes(model, rows, actual.values())?;
+    }
     let predictions = model.predictor.predict(rows, Unseen::Missing, context)?;
     let mut predicted = predictions.means(Units::Response);
     for (prediction, actual) in predicted.iter_mut().zip(actual.values()) {
@@ -111,7 +132,7 @@ fn scored(model: &Fit, rows: &Rows, context: &Context) -> Result<Scored> {
     Ok(Scored {
         actual: actual.values().to_vec(),
         predicted,
-        frequencies: rows.frequencies().map(<[f64]>::to_vec),
+        frequencies: model.predictor.response.scoring_counts(rows)?,
     })
 }
 
@@ -202,12 +223,17 @@ fn role_notes(models: &[&Fit], rows: &Rows, cluster: Option<&Variable>) -> Vec<S
 /// The mean loss, and its standard error over the observations or the clusters.
 fn score(result: &Scored, rows: &Rows, clusters: Option<&Groups>, loss: Loss) -> Score {
     let metrics = result.metrics(loss);
-    let residual = |at: usize| loss.of(result.actual[at], result.predicted[at]) - metrics.loss;
+    // A row's trials are not independent, so together they are one observation.
+    let residual = |at: usize| {
+        let trials = result.frequency(at) / rows.frequency(at);
+        trials * (loss.of(result.actual[at], result.predicted[at]) - metrics.loss)
+    };
     let positions = (0..rows.len()).filter(|&at| !result.predicted[at].is_nan());
     let (units, squares): (f64, f64) = match clusters {
         None => {
+            let units = positions.clone().map(|at| rows.frequency(at));
             let squares = positions.map(|at| rows.frequency(at) * residual(at).powi(2));
-            (metrics.n, squares.sum())
+            (units.sum(), squares.sum())
         }
         Some(clusters) => {
             let mut totals: Vec<Option<f64>> = vec![None; clusters.count()];

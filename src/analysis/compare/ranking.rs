@@ -28,6 +28,15 @@ pub struct RankedModel {
     pub name: String,
     pub loss: Score,
     pub metrics: Metrics,
+    /// For a response of two levels.
+    pub discrimination: Option<Discrimination>,
+}
+
+/// How well a model tells two levels apart.
+#[derive(Clone, Copy)]
+pub struct Discrimination {
+    pub auc: f64,
+    pub accuracy: f64,
 }
 
 pub fn best_first(models: &[RankedModel]) -> Vec<RankedModel> {
@@ -51,17 +60,24 @@ impl Ranking {
         Ok(Value::from(table).shown_as(report))
     }
 
-    fn columns(&self) -> [Column; 5] {
+    fn columns(&self) -> Vec<Column> {
         let column = |name, format, figure: fn(&RankedModel) -> f64| {
             Column::new(name, format, self.models.iter().map(figure).collect())
         };
-        [
+        let mut columns = vec![
             column(self.loss.field(), Format::Number, |model| model.loss.mean),
             column("se", Format::Number, |model| model.loss.se),
             column("rmse", Format::Number, |model| model.metrics.mse.sqrt()),
             column("mae", Format::Number, |model| model.metrics.mae),
             column("r2", Format::Fixed(3), |model| 1.0 - model.metrics.fvu),
-        ]
+        ];
+        let of_levels = self.models.iter().filter_map(|model| model.discrimination);
+        let (aucs, accuracies): (Vec<f64>, _) = of_levels.map(|it| (it.auc, it.accuracy)).unzip();
+        if !aucs.is_empty() {
+            columns.push(Column::new("auc", Format::Fixed(3), aucs));
+            columns.push(Column::new("accuracy", Format::Fixed(3), accuracies));
+        }
+        columns
     }
 
     fn close_call(&self) -> Option<String> {
@@ -97,6 +113,18 @@ pub fn yardstick_name(loss: Loss) -> String {
     format!("the {centre} alone")
 }
 
+/// On what models of two levels are ranked by, if that is not the loss that some were fitted by.
+pub fn brier_note(models: &[&Fit]) -> Option<String> {
+    let fit = models.iter().find(|fit| fit.loss() == Loss::LogLoss)?;
+    (common_loss(models) == Loss::SquaredError).then(|| {
+        format!(
+            "All are ranked by the Brier score, the mse of the probability of {}. Log loss would \
+             be infinite for a model that predicts 0 or 1 and misses.",
+            fit.event()
+        )
+    })
+}
+
 /// Models of different families have only squared error in common.
 pub fn common_loss(models: &[&Fit]) -> Loss {
     let loss = models[0].loss();
@@ -122,6 +150,9 @@ pub fn mean_alone(fit: &Fit, loss: Loss) -> Spec {
     }
     let estimator: Arc<dyn Estimator> = match (loss, fit.family()) {
         (Loss::Check { tau }, _) => Arc::new(Quantreg { tau }),
+        _ if fit.predictor.response.classes.is_some() => Arc::new(Glm {
+            family: Family::LOGISTIC,
+        }),
         (_, Family::GAUSSIAN) => Arc::new(Ols),
         (_, family) => Arc::new(Glm {
             family: family.as_asked(),

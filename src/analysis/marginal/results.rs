@@ -71,7 +71,7 @@ pub(super) fn response_label(fit: &Fit, request: &Request) -> String {
         Some(inverse) => inverse.label,
         None if request.units == Units::Link => fit.predictor.link_label(),
         None if fit.predicts_probability() => {
-            format!("the probability of {}", response.event_label())
+            format!("the probability of {}", fit.event())
         }
         None => response.label().to_owned(),
     };

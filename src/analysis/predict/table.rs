@@ -6,7 +6,7 @@ use super::request::Request;
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Inverse;
-use crate::model::{Fit, NotEstimable, Value};
+use crate::model::{Fit, Link, NotEstimable, Value};
 use crate::report::Report;
 use crate::table::{Rows, Table, Vector};
 use crate::words::{counted, listed};
@@ -69,6 +69,8 @@ impl PredictionTable {
         let mut notes = Vec::new();
         if let Some(intervals) = &self.intervals {
             notes.push(intervals.legend(fit, self.inverse.is_some()));
+        } else if fit.predicts_probability() && fit.family().link == Link::Identity {
+            notes.push(format!("fit is the probability of {}.", fit.event()));
         }
         if self.unusable > 0 {
             notes.push(format!(
