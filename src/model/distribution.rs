@@ -24,6 +24,16 @@ pub enum Boundary {
     Upper,
 }
 
+impl Boundary {
+    /// Of the way from the mean to it.
+    pub fn sign(self) -> f64 {
+        match self {
+            Self::Lower => -1.0,
+            Self::Upper => 1.0,
+        }
+    }
+}
+
 /// y·log(y / mean), which is zero at y = 0.
 #[inline]
 fn y_log_ratio(y: f64, mean: f64) -> f64 {

@@ -61,7 +61,9 @@ pub fn estimate_covariance(
 fn classic(inference: &dyn Inference, errors: StandardErrors) -> Covariance {
     let df_resid = inference.df_resid();
     let (vcov, dispersion, df) = match inference.dispersion() {
-        Dispersion::Estimated(dispersion) => (CovarianceKind::Classic, dispersion, df_resid),
+        Dispersion::Estimated(dispersion) | Dispersion::Pearson(dispersion) => {
+            (CovarianceKind::Classic, dispersion, df_resid)
+        }
         Dispersion::Asymptotic(dispersion) => (CovarianceKind::Classic, dispersion, f64::INFINITY),
         Dispersion::Unit { pearson } if errors == StandardErrors::Quasi => {
             let vcov = CovarianceKind::Quasi {
@@ -226,13 +228,16 @@ impl Sandwich<'_> {
         let further_copies = copies.iter().sum::<f64>() as usize - copies.len();
         let informative = self.informative_clusters(&clusters) + further_copies;
         let count = informative as f64;
-        // Stata's factors: the second, and t tests, are for least squares alone.
+        // Stata's factors: the second is for least squares alone.
         let mut factor = count / (count - 1.0);
-        let mut df = f64::INFINITY;
         if let Dispersion::Estimated(_) = self.inference.dispersion() {
             factor *= (self.sample.n() - 1.0) / self.inference.df_resid();
-            df = count - 1.0;
         }
+        let df = if self.df.is_finite() {
+            count - 1.0
+        } else {
+            f64::INFINITY
+        };
         let whole_rows = |values: &[f64]| self.scaled(values, |frequency| frequency);
         let mut scores = whole_rows(&self.scores.residuals);
         for (score, &cluster) in scores.iter_mut().zip(&clusters.of_row) {

@@ -1,6 +1,6 @@
 //! A distribution with its link, and how a prediction's error is measured.
 
-use super::distribution::Distribution;
+use super::distribution::{Boundary, Distribution};
 use super::link::{Link, Mean};
 
 /// A certain but wrong prediction counts as having this probability or mean, so that its loss is
@@ -90,12 +90,57 @@ impl Family {
     /// One observation's part in the deviance; infinite where it could not have that mean.
     #[inline]
     pub fn unit_deviance(self, y: f64, eta: f64) -> f64 {
-        let mean = self.link.linkinv(eta);
+        self.deviance_at_mean(y, eta, self.link.linkinv(eta))
+    }
+
+    /// The same, with the mean at `eta` at hand.
+    #[inline]
+    pub fn deviance_at_mean(self, y: f64, eta: f64, mean: Mean) -> f64 {
+        if let Some(tail) = self.link.far_tail(eta, mean) {
+            let wrong = if eta > 0.0 { 1.0 - y } else { y };
+            if wrong == 0.0 {
+                return 0.0;
+            }
+            return 2.0 * (wrong * tail.surprise - Loss::LogLoss.of(y, y));
+        }
         let deviance = self.distribution.unit_deviance(y, mean);
         if self.distribution.admits_mean(mean) && !deviance.is_nan() {
             deviance
         } else {
             f64::INFINITY
+        }
+    }
+
+    /// The end of the range that the response is at, if a finite linear predictor gives that mean.
+    #[inline]
+    pub fn reachable_edge(self, y: f64) -> Option<Boundary> {
+        let edge = self.distribution.boundary(y)?;
+        let is_reachable = matches!(
+            (self.link, edge),
+            (Link::Identity, _) | (Link::Log, Boundary::Upper)
+        );
+        is_reachable.then_some(edge)
+    }
+
+    /// The sign of the infinite linear predictor that fits this response exactly, if one does.
+    #[inline]
+    pub fn escape(self, y: f64) -> Option<f64> {
+        let sign = self.distribution.boundary(y)?.sign();
+        match self.link {
+            Link::Inverse => Some(-sign),
+            _ => self.reachable_edge(y).is_none().then_some(sign),
+        }
+    }
+
+    /// What the exponential of a coefficient is, if it is anything: "odds ratio".
+    pub fn ratio(self) -> Option<&'static str> {
+        match (self.link, self.distribution) {
+            (Link::Logit, _) => Some("odds ratio"),
+            (Link::Cloglog, _) => Some("hazard ratio"),
+            (Link::Log, Distribution::Binomial) => Some("risk ratio"),
+            (Link::Log, Distribution::Gaussian | Distribution::Gamma) => Some("mean ratio"),
+            (Link::Log, _) => Some("rate ratio"),
+            (Link::Identity | Link::Inverse | Link::Probit, _) => None,
         }
     }
 

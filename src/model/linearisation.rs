@@ -43,7 +43,9 @@ impl<'a> Linearisation<'a> {
     /// The dispersion, unless the distribution fixes it at 1.
     pub fn estimated_dispersion(&self) -> Option<f64> {
         match self.inference.dispersion() {
-            Dispersion::Estimated(value) | Dispersion::Asymptotic(value) => Some(value),
+            Dispersion::Estimated(value)
+            | Dispersion::Pearson(value)
+            | Dispersion::Asymptotic(value) => Some(value),
             Dispersion::Unit { pearson } => {
                 (self.fit.spec.errors == StandardErrors::Quasi).then_some(pearson)
             }
@@ -83,8 +85,7 @@ impl<'a> Linearisation<'a> {
         let response = self.sample.response.values();
         let mut residuals = Vec::with_capacity(response.len());
         for (row, &eta) in predictions.linear_predictor().iter().enumerate() {
-            let mean = family.link.linkinv(eta);
-            let deviance = family.distribution.unit_deviance(response[row], mean);
+            let deviance = family.unit_deviance(response[row], eta);
             let size = (deviance.abs() * self.sample.precision(row)).sqrt();
             residuals.push(size.copysign(self.scores.residuals[row]));
         }

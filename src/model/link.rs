@@ -3,6 +3,18 @@
 use crate::numeric::distributions::{normal_quantile, normal_tail};
 use std::f64::consts::TAU;
 
+/// A probability under this is near to underflow, and is worked with by its logarithm.
+const FAR_TAIL: f64 = 1e-280;
+
+/// The rarer outcome, where its probability is too small to hold.
+pub struct Tail {
+    /// Minus the logarithm of that probability.
+    pub surprise: f64,
+    /// The surprise's first two derivatives, away from a linear predictor of zero.
+    pub hazard: f64,
+    pub bend: f64,
+}
+
 /// A mean with one minus it, which a probability near 1 would otherwise lose to rounding.
 #[derive(Clone, Copy, Debug)]
 pub struct Mean {
@@ -125,6 +137,29 @@ impl Link {
             Self::Probit => (-eta * eta / 2.0).exp() / TAU.sqrt(),
             Self::Cloglog => (eta - eta.exp()).exp(),
         }
+    }
+
+    /// `None` unless the link gives probabilities, and that at `eta` is all but 0 or 1.
+    #[inline]
+    pub fn far_tail(self, eta: f64, mean: Mean) -> Option<Tail> {
+        if !self.gives_probabilities() || mean.value.min(mean.complement) >= FAR_TAIL {
+            return None;
+        }
+        let size = eta.abs();
+        let [surprise, hazard, bend] = match self {
+            Self::Probit => {
+                // Laplace's continued fraction for Mills's ratio.
+                let hazard = size + 1.0 / (size + 2.0 / (size + 3.0 / (size + 4.0 / size)));
+                [size * size / 2.0 + (hazard * TAU.sqrt()).ln(), hazard, 1.0]
+            }
+            Self::Cloglog if eta > 0.0 => [eta.exp(); 3],
+            _ => [size, 1.0, 0.0],
+        };
+        Some(Tail {
+            surprise,
+            hazard,
+            bend,
+        })
     }
 
     /// The second derivative of the mean over the first.

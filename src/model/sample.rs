@@ -11,6 +11,7 @@ use crate::formula::{Coding, Design, Dropped, Formula, Recipe, Unseen, Variable}
 use crate::numeric::columns::Picks;
 use crate::numeric::kernels::add_scaled;
 use crate::numeric::moments::Problem;
+use crate::numeric::stats::sum_by;
 use crate::resample::{FoldPlan, Folds, Structure};
 use crate::table::{Rows, Vector};
 use std::borrow::Cow;
@@ -206,6 +207,15 @@ impl Sample {
     pub fn weights(&self) -> Option<&[f64]> {
         let single = self.precisions.as_deref().or(self.frequencies());
         self.products.as_deref().or(single)
+    }
+
+    /// The sum of a function of the response, under [`Self::weights`].
+    pub fn total(&self, term: impl Fn(f64) -> f64) -> f64 {
+        let response = self.response.values();
+        match self.weights() {
+            Some(weights) => sum_by(response.len(), &|row| weights[row] * term(response[row])),
+            None => sum_by(response.len(), &|row| term(response[row])),
+        }
     }
 
     pub fn design<'a>(&'a self, context: &'a Context) -> Result<Design<'a>> {

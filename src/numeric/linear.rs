@@ -1,9 +1,12 @@
 //! Linear and quadratic functions of a design's rows.
 
 use super::columns::{Block, Columns, Layout, per_row};
-use super::kernels::dot;
+use super::kernels::{add_scaled, dot, vectorised};
 use super::matrix::Matrix;
 use crate::error::Result;
+
+/// Up to this many columns, a matrix product spends longer on packing than on multiplying.
+const MAX_UNPACKED_SLOTS: usize = 24;
 
 /// `weights[0] + Σ weights[slot] · (x[slot] − shift[slot])`. Working about the shift keeps large
 /// means from cancelling.
@@ -34,7 +37,7 @@ impl Linear {
     }
 
     /// A coded slot has no entry in most rows, so its shift is taken off here, once for all.
-    fn constant_term(&self, layout: &Layout) -> f64 {
+    pub(super) fn constant_term(&self, layout: &Layout) -> f64 {
         let mut is_coded = vec![true; layout.slots];
         for &slot in &layout.dense {
             is_coded[slot] = false;
@@ -46,7 +49,8 @@ impl Linear {
         self.weights[0] - coded_shift
     }
 
-    fn add_terms(&self, layout: &Layout, block: &Block, out: &mut [f64]) {
+    #[inline(always)]
+    pub(super) fn add_terms(&self, layout: &Layout, block: &Block, out: &mut [f64]) {
         for (index, &slot) in layout.dense.iter().enumerate() {
             let weight = self.weights[slot];
             let shift = self.shift[slot];
@@ -64,6 +68,16 @@ impl Linear {
 /// row per slot.
 pub fn squared_lengths(columns: &dyn Columns, shift: &[f64], root: &Matrix) -> Result<Vec<f64>> {
     let layout = columns.layout();
+    if layout.strips == 0 && layout.slots <= MAX_UNPACKED_SLOTS {
+        return per_row(columns, |picks, block, out| {
+            columns.fill(&picks, block)?;
+            vectorised(
+                #[inline(always)]
+                || add_squared_products(layout, block, shift, root, out),
+            );
+            Ok(())
+        });
+    }
     if layout.strips == 0 {
         return per_row(columns, |picks, _, out| {
             add_row_squares(&(columns.matrix(&picks, shift)? * root), out);
@@ -81,6 +95,34 @@ pub fn squared_lengths(columns: &dyn Columns, shift: &[f64], root: &Matrix) -> R
         }
         Ok(())
     })
+}
+
+/// For a block of dense columns, which it shifts in place.
+#[inline(always)]
+fn add_squared_products(
+    layout: &Layout,
+    block: &mut Block,
+    shift: &[f64],
+    root: &Matrix,
+    out: &mut [f64],
+) {
+    for (column, &slot) in block.dense.chunks_mut(out.len()).zip(&layout.dense) {
+        let shift = *shift.get(slot).unwrap_or(&0.0);
+        column.iter_mut().for_each(|value| *value -= shift);
+    }
+    let mut products = vec![0.0; out.len()];
+    for factors in root.column_iter() {
+        products.fill(factors[0]);
+        for (index, &slot) in layout.dense.iter().enumerate() {
+            // A whitener is triangular.
+            if factors[slot] != 0.0 {
+                add_scaled(&mut products, factors[slot], block.column(index));
+            }
+        }
+        for (sum, product) in out.iter_mut().zip(&products) {
+            *sum += product * product;
+        }
+    }
 }
 
 fn add_row_squares(matrix: &Matrix, out: &mut [f64]) {

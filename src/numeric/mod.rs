@@ -17,6 +17,7 @@ mod problem;
 mod product_sums;
 pub mod random;
 mod real;
+pub mod reweighted;
 pub mod separation;
 pub mod solve;
 pub mod spectrum;

@@ -47,12 +47,19 @@ impl Moments {
         total
     }
 
-    fn of_no_rows(shift: &[f64]) -> Self {
+    pub(super) fn of_no_rows(shift: &[f64]) -> Self {
         Self {
             cross: Matrix::zeros(shift.len(), shift.len()),
             shift: shift.to_vec(),
             rows: 0,
         }
+    }
+
+    pub(super) fn require_finite(&self) -> Result<()> {
+        if !all_finite(self.cross.as_slice()) {
+            refuse!("a column's values are too large to square (over 1e150)"; "change its units");
+        }
+        Ok(())
     }
 
     /// The response's row in `cross`, which is also the number of slots.
@@ -123,9 +130,7 @@ fn accumulate(
         }
     }
     for total in &totals {
-        if !all_finite(total.cross.as_slice()) {
-            refuse!("a column's values are too large to square (over 1e150)"; "change its units");
-        }
+        total.require_finite()?;
     }
     Ok(totals)
 }

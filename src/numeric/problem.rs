@@ -51,16 +51,16 @@ impl Problem<'_> {
         let excess: f64 = sample.iter().map(|value| value - first).sum();
         Ok(first + excess / sample.len() as f64)
     }
+}
 
-    /// Writes the square roots of the picked rows' weights; `out` has one place for each.
-    pub(super) fn write_root_weights(&self, picks: &Picks, out: &mut [f64]) {
-        let Some(weights) = self.weights else {
-            out.fill(1.0);
-            return;
-        };
-        picks.gather_into(weights, out);
-        for weight in out {
-            *weight = weight.sqrt();
-        }
+/// Writes the square roots of the picked rows' weights; `out` has one place for each.
+pub(super) fn write_root_weights(weights: Option<&[f64]>, picks: &Picks, out: &mut [f64]) {
+    let Some(weights) = weights else {
+        out.fill(1.0);
+        return;
+    };
+    picks.gather_into(weights, out);
+    for weight in out {
+        *weight = weight.sqrt();
     }
 }

@@ -6,7 +6,7 @@
 use super::columns::{Block, Layout, Picks};
 use super::kernels::{LANES, add_gram, add_scaled, vectorised};
 use super::matrix::Matrix;
-use super::problem::Problem;
+use super::problem::{Problem, write_root_weights};
 use crate::error::Result;
 
 fn work_width(layout: &Layout) -> usize {
@@ -16,7 +16,7 @@ fn work_width(layout: &Layout) -> usize {
 /// Buffers that serve one block after another.
 #[derive(Default)]
 pub struct Scratch {
-    block: Block,
+    pub block: Block,
     response: Vec<f64>,
     work: Vec<f64>,
     /// One row of the work columns.
@@ -28,18 +28,23 @@ impl Scratch {
         self.block.rows.next_multiple_of(LANES)
     }
 
-    /// Fills the block and its work columns.
-    fn load(&mut self, problem: &Problem, shift: &[f64], picks: &Picks) -> Result<()> {
-        let layout = problem.columns.layout();
-        problem.columns.fill(picks, &mut self.block)?;
+    /// Makes the work columns of the block, whose rows are `picks` of the response and weights.
+    pub fn weigh(
+        &mut self,
+        layout: &Layout,
+        shift: &[f64],
+        response: &[f64],
+        weights: Option<&[f64]>,
+        picks: &Picks,
+    ) {
         let rows = self.block.rows;
         self.response.resize(rows, 0.0);
-        picks.gather_into(problem.response, &mut self.response);
+        picks.gather_into(response, &mut self.response);
 
         let padded_rows = self.padded_rows();
         self.work.resize(padded_rows * work_width(layout), 0.0);
         let (root_weights, others) = self.work.split_at_mut(padded_rows);
-        problem.write_root_weights(picks, &mut root_weights[..rows]);
+        write_root_weights(weights, picks, &mut root_weights[..rows]);
         root_weights[rows..].fill(0.0);
         vectorised(
             #[inline(always)]
@@ -56,7 +61,6 @@ impl Scratch {
                 }
             },
         );
-        Ok(())
     }
 }
 
@@ -93,7 +97,13 @@ impl ProductSums {
         scratch: &mut Scratch,
     ) -> Result<()> {
         let layout = problem.columns.layout();
-        scratch.load(problem, shift, picks)?;
+        problem.columns.fill(picks, &mut scratch.block)?;
+        scratch.weigh(layout, shift, problem.response, problem.weights, picks);
+        self.add_weighed(layout, scratch);
+        Ok(())
+    }
+
+    pub fn add_weighed(&mut self, layout: &Layout, scratch: &mut Scratch) {
         self.rows += scratch.block.rows;
         add_gram(&scratch.work, scratch.padded_rows(), &mut self.dense);
         if layout.strips > 0 {
@@ -101,7 +111,6 @@ impl ProductSums {
             let work_row = &mut scratch.work_row;
             self.add_coded(&scratch.block, &scratch.work, work_row, layout.slots);
         }
-        Ok(())
     }
 
     fn add_coded(&mut self, block: &Block, work: &[f64], work_row: &mut [f64], slots: usize) {

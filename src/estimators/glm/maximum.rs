@@ -3,8 +3,11 @@
 //! In that limit the separated rows are fitted exactly and carry no information, so it is the fit
 //! of the other rows alone, and whatever those leave undetermined has no finite estimate.
 
-use super::irls::{Irls, Linearised, Progress, linear_predictor};
-use super::separation::{separated_rows, structure_of};
+use super::interior::{Findings, Interior, Outcome, iterate};
+use super::irls::linear_predictor;
+use super::linearised::Linearised;
+use super::separation::structure_of;
+use super::working::Totals;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{
@@ -14,7 +17,7 @@ use crate::model::{
 use crate::numeric::solve::Solution;
 use std::borrow::Cow;
 
-/// The last step was under 10⁻⁷ of the linear predictor, and what it leaves is about its square.
+/// What the last step leaves of a row that is fitted exactly, which converges quadratically.
 const ITERATION_ERROR: f64 = 1e-11;
 
 pub struct Maximum {
@@ -27,42 +30,10 @@ pub struct Maximum {
     pub n: f64,
     /// Of the rows that are not separated, since the others can have no residual.
     df_resid: f64,
-    pub deviance: f64,
-    pub pearson: f64,
-    pub has_converged: bool,
+    pub totals: Totals,
+    pub findings: Findings,
     /// For each row of the sample; empty if there is no separation.
     pub is_separated: Vec<bool>,
-}
-
-/// The end of an iteration on rows that have a maximum.
-struct Interior {
-    solution: Solution,
-    deviance: f64,
-    pearson: f64,
-    has_converged: bool,
-}
-
-enum Outcome {
-    Interior(Box<Interior>),
-    /// With these positions.
-    Separated(Vec<usize>),
-}
-
-fn iterate(family: Family, sample: &Sample, context: &Context) -> Result<Outcome> {
-    let mut irls = Irls::start(family, sample, context)?;
-    irls.run_while_improving()?;
-    let separated = separated_rows(&irls)?;
-    if !separated.is_empty() {
-        return Ok(Outcome::Separated(separated));
-    }
-    irls.run_to_convergence()?;
-    Ok(Outcome::Interior(Box::new(Interior {
-        deviance: irls.deviance,
-        pearson: irls.pearson(),
-        // On nearly dependent columns, rounding alone can keep the predictions moving.
-        has_converged: irls.progress != Progress::Improving,
-        solution: irls.solution,
-    })))
 }
 
 /// Takes separated rows out until the rest have a maximum, or none is left.
@@ -96,30 +67,24 @@ impl Maximum {
         let mut is_separated = vec![false; sample.rows.len()];
         match fit_unseparated(family, sample, &mut is_separated, context)? {
             Some(interior) if !is_separated.contains(&true) => {
-                Self::at_interior(family, sample, interior, context)
+                Self::at_interior(sample, interior, context)
             }
             rest => Self::in_the_limit(family, sample, rest, is_separated, context),
         }
     }
 
-    fn at_interior(
-        family: Family,
-        sample: &Sample,
-        interior: Interior,
-        context: &Context,
-    ) -> Result<Self> {
+    fn at_interior(sample: &Sample, interior: Interior, context: &Context) -> Result<Self> {
         let solution = with_baselines_left_out(interior.solution, &sample.recipe, context)?;
         let slots = sample.recipe.coefficient_slots();
         Ok(Self {
-            family,
+            family: interior.family,
             null_space: NullSpace::of_solution(&solution, slots, NotEstimable::Aliased),
             rank: solution.rank(),
             df_resid: (sample.n() - solution.rank() as f64).max(0.0),
             solution,
             n: sample.n(),
-            deviance: interior.deviance,
-            pearson: interior.pearson,
-            has_converged: interior.has_converged,
+            totals: interior.totals,
+            findings: interior.findings,
             is_separated: Vec::new(),
         })
     }
@@ -145,9 +110,8 @@ impl Maximum {
             null_space,
             n: sample.n(),
             df_resid: 0.0,
-            deviance: 0.0,
-            pearson: 0.0,
-            has_converged: true,
+            totals: Totals::default(),
+            findings: Findings::NONE,
             is_separated,
         };
         let cause = NotEstimable::Separated;
@@ -161,9 +125,9 @@ impl Maximum {
         limit.null_space.directions.extend(unbounded.directions);
         let informative_n = limit.n - sample.observations_where(&limit.is_separated);
         limit.df_resid = (informative_n - limit.solution.rank() as f64).max(0.0);
-        limit.deviance = rest.deviance;
-        limit.pearson = rest.pearson;
-        limit.has_converged = rest.has_converged;
+        limit.family = rest.family;
+        limit.totals = rest.totals;
+        limit.findings = rest.findings;
         Ok(limit)
     }
 
@@ -174,7 +138,7 @@ impl Maximum {
     /// Pearson's chi-square over its degrees of freedom.
     pub fn pearson_dispersion(&self) -> f64 {
         if self.df_resid() > 0.0 {
-            self.pearson / self.df_resid()
+            self.totals.pearson / self.df_resid()
         } else {
             f64::NAN
         }
@@ -196,6 +160,9 @@ impl Inference for Maximum {
 
     fn dispersion(&self) -> Dispersion {
         let pearson = self.pearson_dispersion();
+        if self.family.distribution.has_dispersion() {
+            return Dispersion::Pearson(pearson);
+        }
         Dispersion::Unit { pearson }
     }
 

@@ -8,28 +8,26 @@
 //! can be no such direction (Stiemke's lemma), and that settles most fits at no cost. The rows of
 //! which the step proves nothing go to an exact test, within the directions that the others leave open.
 
-use super::irls::{Irls, Linearised};
+use super::irls::Irls;
+use super::linearised::Linearised;
 use crate::context::require_memory;
 use crate::error::Result;
 use crate::formula::Design;
-use crate::model::{Boundary, NotEstimable, NullSpace, Sample};
+use crate::model::{Link, NotEstimable, NullSpace, Sample};
 use crate::numeric::Matrix;
-use crate::numeric::columns::{Columns, Picks};
+use crate::numeric::columns::{Columns, Picks, in_parallel, stretches};
 use crate::numeric::moments::Problem;
 use crate::numeric::separation::separable_rows;
 use crate::numeric::solve::{Solution, least_squares};
+use std::ops::Range;
 
 /// A multiplier under this could be the rounding of Σ m·x, and proves nothing.
 const LEAST_MULTIPLIER: f64 = 1e-8;
 /// Nor does one that the step has cut to under this share of the score: its row is still moving.
 const LEAST_SHARE_OF_SCORE: f64 = 0.5;
-
-fn sign(boundary: Boundary) -> f64 {
-    match boundary {
-        Boundary::Lower => -1.0,
-        Boundary::Upper => 1.0,
-    }
-}
+/// Within these a logit's score is over twice the least multiplier, and its weight is under its
+/// score, so a short step pins the row with no need to work either out.
+const MODERATE_LOG_ODDS: f64 = 17.0;
 
 /// A row on the boundary that the last step does not show to be pinned.
 struct Suspect {
@@ -37,21 +35,33 @@ struct Suspect {
     sign: f64,
 }
 
-fn suspects(irls: &Irls) -> Vec<Suspect> {
-    let family = irls.family();
-    let mut suspects = Vec::new();
-    for (position, &y) in irls.sample.response.values().iter().enumerate() {
-        let Some(sign) = family.distribution.boundary(y).map(sign) else {
-            continue;
-        };
-        let before = irls.previous_eta[position];
-        let Linearised { score, weight } = Linearised::at(family, y, before);
-        let multiplier = sign * (score - weight * (irls.eta[position] - before));
-        if multiplier <= LEAST_MULTIPLIER.max(LEAST_SHARE_OF_SCORE * score.abs()) {
-            suspects.push(Suspect { position, sign });
-        }
+fn suspects(irls: &Irls) -> Result<Vec<Suspect>> {
+    let response = irls.working.sample.response.values();
+    let suspect = |position: usize| {
+        let y = response[position];
+        let sign = irls.objective.family.escape(y)?;
+        (!is_pinned(irls, position, sign)).then_some(Suspect { position, sign })
+    };
+    let among = |rows: &Range<usize>| Ok(rows.clone().filter_map(suspect).collect::<Vec<_>>());
+    let parts = in_parallel(&stretches(response.len(), 1)?, among)?;
+    Ok(parts.into_iter().flatten().collect())
+}
+
+fn is_pinned(irls: &Irls, position: usize, sign: f64) -> bool {
+    let before = irls.previous_eta[position];
+    let step = irls.eta[position] - before;
+    let objective = &irls.objective;
+    if objective.family.link == Link::Logit
+        && before.abs() < MODERATE_LOG_ODDS
+        && step.abs() < LEAST_SHARE_OF_SCORE
+    {
+        return true;
     }
-    suspects
+    let y = irls.working.sample.response.values()[position];
+    let Linearised { score, weight } = objective.linearised(y, before);
+    let multiplier = sign * (score - weight * step);
+    let least = LEAST_MULTIPLIER / objective.unit;
+    multiplier > least.max(LEAST_SHARE_OF_SCORE * score.abs())
 }
 
 /// Which columns depend on others in these rows, whatever their weights.
@@ -66,7 +76,7 @@ pub fn structure_of(sample: &Sample, design: &Design) -> Result<Solution> {
 
 /// The positions, ascending, of the rows that are separated.
 pub fn separated_rows(irls: &Irls) -> Result<Vec<usize>> {
-    let suspects = suspects(irls);
+    let suspects = suspects(irls)?;
     if suspects.is_empty() {
         return Ok(Vec::new());
     }
@@ -77,7 +87,7 @@ pub fn separated_rows(irls: &Irls) -> Result<Vec<usize>> {
     for (mut coordinates, suspect) in open.column_iter_mut().zip(&suspects) {
         coordinates *= suspect.sign;
     }
-    let is_separable = separable_rows(&open, irls.design.context())?;
+    let is_separable = separable_rows(&open, irls.working.design.context())?;
     let pairs = suspects.iter().zip(is_separable);
     let separated = pairs.filter(|(_, is_separable)| *is_separable);
     Ok(separated.map(|(suspect, _)| suspect.position).collect())
@@ -85,7 +95,7 @@ pub fn separated_rows(irls: &Irls) -> Result<Vec<usize>> {
 
 /// One column for each suspect: its coordinates in the directions that are zero on all other rows.
 fn open_coordinates(irls: &Irls, suspects: &[Suspect]) -> Result<Matrix> {
-    let Irls { sample, design, .. } = irls;
+    let (sample, design) = (irls.working.sample, &irls.working.design);
     let mut is_pinned = vec![true; sample.rows.len()];
     for suspect in suspects {
         is_pinned[suspect.position] = false;

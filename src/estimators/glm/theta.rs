@@ -3,8 +3,10 @@
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Distribution, Sample};
+use crate::numeric::columns::{in_parallel, stretches};
 use crate::numeric::gamma::digamma_less_log;
 use crate::numeric::stats::sum_by;
+use std::ops::Range;
 
 /// A θ this many times the largest mean adds nothing that could be seen to any variance.
 const AS_GOOD_AS_POISSON: f64 = 1e6;
@@ -39,10 +41,19 @@ impl<'a> Counts<'a> {
     }
 
     /// The first two derivatives of the log-likelihood with respect to θ.
-    fn derivatives(&self, theta: f64) -> [f64; 2] {
+    fn derivatives(&self, theta: f64) -> Result<[f64; 2]> {
+        let stretches = stretches(self.means.len(), 2)?;
+        let parts = in_parallel(&stretches, |rows| {
+            Ok(self.derivatives_of(rows.clone(), theta))
+        })?;
+        Ok([0, 1].map(|order| parts.iter().map(|part| part[order]).sum()))
+    }
+
+    fn derivatives_of(&self, rows: Range<usize>, theta: f64) -> [f64; 2] {
         let at_zero = digamma_less_log(theta);
         let mut totals = [0.0; 2];
-        for (row, (&y, &mean)) in self.response.iter().zip(self.means).enumerate() {
+        for row in rows {
+            let (y, mean) = (self.response[row], self.means[row]);
             let at_count = digamma_less_log(theta + y);
             let excess = (y - mean) / (theta + mean);
             let first = at_count[0] - at_zero[0] + (excess.ln_1p() - excess);
@@ -71,7 +82,7 @@ impl<'a> Counts<'a> {
             if theta > largest {
                 return Ok(f64::INFINITY);
             }
-            let [first, second] = self.derivatives(theta);
+            let [first, second] = self.derivatives(theta)?;
             *(if first > 0.0 { &mut below } else { &mut above }) = at;
             let concavity = -(first + theta * second);
             let step = if concavity > 0.0 {
@@ -110,7 +121,7 @@ pub fn estimate_theta(
 }
 
 /// From the observed information, with the means taken as known.
-pub fn theta_standard_error(sample: &Sample, means: &[f64], theta: f64) -> f64 {
-    let [_, second] = Counts::of(sample, means).derivatives(theta);
-    (-second).sqrt().recip()
+pub(super) fn theta_standard_error(sample: &Sample, means: &[f64], theta: f64) -> Result<f64> {
+    let [_, second] = Counts::of(sample, means).derivatives(theta)?;
+    Ok((-second).sqrt().recip())
 }

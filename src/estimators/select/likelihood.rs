@@ -43,7 +43,9 @@ pub fn subset_fit(fit: &Fit, is_quasi: bool, context: &Context) -> Result<Subset
         })
     };
     let dispersion = match inference.dispersion() {
-        Dispersion::Estimated(value) | Dispersion::Asymptotic(value) => Some(value),
+        Dispersion::Estimated(value)
+        | Dispersion::Pearson(value)
+        | Dispersion::Asymptotic(value) => Some(value),
         Dispersion::Unit { pearson } => is_quasi.then_some(pearson),
     };
     Ok(SubsetFit {

@@ -22,35 +22,44 @@ const HEAVY_WORK_LOSS: f64 = 1e9;
 const CHOLESKY_RESOLUTION: f64 = 1e-5;
 
 pub fn least_squares(problem: &Problem) -> Result<Solution> {
+    least_squares_given(problem, &Moments::of(problem)?)
+}
+
+/// For a problem whose moments are at hand.
+pub fn least_squares_given(problem: &Problem, moments: &Moments) -> Result<Solution> {
+    moments.require_finite()?;
     let start = if work(problem) <= TRIVIAL_WORK {
         Rung::ExtendedQr
     } else {
         Rung::CrossProducts
     };
-    least_squares_from(problem, start)
+    climb(problem, moments, start)
 }
 
 /// Climbs from the rung `start`.
 pub fn least_squares_from(problem: &Problem, start: Rung) -> Result<Solution> {
+    climb(problem, &Moments::of(problem)?, start)
+}
+
+fn climb(problem: &Problem, moments: &Moments, start: Rung) -> Result<Solution> {
     let context = problem.columns.context();
-    let moments = Moments::of(problem)?;
     if start == Rung::CrossProducts
-        && let Some(solution) = by_cross_products(problem, &moments)?
+        && let Some(solution) = by_cross_products(problem, moments)?
     {
         return Ok(solution);
     }
-    let floors = qr_floors(&moments, problem.intercept);
+    let floors = qr_floors(moments, problem.intercept);
     if start != Rung::ExtendedQr {
         let reduced = reduce_by_qr(problem, &moments.shift)?;
         let triangle = Triangle::from_columns(reduced, &floors, context)?;
-        let solution = Solution::new(&triangle, &moments, Rung::Qr, context)?;
-        if inflation(&solution, &moments).sqrt() <= HARMLESS_LOSS {
+        let solution = Solution::new(&triangle, moments, Rung::Qr, context)?;
+        if inflation(&solution, moments).sqrt() <= HARMLESS_LOSS {
             return Ok(solution);
         }
     }
     let reduced = reduce_by_extended_qr(problem, &moments.shift)?;
     let triangle = Triangle::from_columns(reduced, &floors, context)?;
-    Solution::new(&triangle, &moments, Rung::ExtendedQr, context)
+    Solution::new(&triangle, moments, Rung::ExtendedQr, context)
 }
 
 /// The solution from moments alone, if every column is clearly independent and few digits are lost.

@@ -7,5 +7,7 @@ mod reorder;
 mod solution;
 
 pub use super::kernels::sum_of_squares;
-pub use ladder::{HARMLESS_LOSS, from_moments, least_squares, least_squares_from};
+pub use ladder::{
+    HARMLESS_LOSS, from_moments, least_squares, least_squares_from, least_squares_given,
+};
 pub use solution::{DEPENDENCE, Rung, Solution};

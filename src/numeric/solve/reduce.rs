@@ -8,6 +8,7 @@ use crate::numeric::columns::Picks;
 use crate::numeric::matrix::{Matrix, to_columns};
 use crate::numeric::moments::Problem;
 use crate::numeric::parallel::{blocks, in_parallel, stretches};
+use crate::numeric::problem::write_root_weights;
 use crate::numeric::real::Real;
 use crate::numeric::triangular::Triangle;
 use nalgebra::DVector;
@@ -73,7 +74,7 @@ fn merge_all<Part: Reducible>(
 
 fn root_weights(problem: &Problem, picks: &Picks) -> Vec<f64> {
     let mut roots = vec![0.0; picks.len()];
-    problem.write_root_weights(picks, &mut roots);
+    write_root_weights(problem.weights, picks, &mut roots);
     roots
 }
 
