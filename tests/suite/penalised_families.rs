@@ -173,8 +173,8 @@ fn the_summary_and_the_figure_speak_of_deviance_and_a_file_keeps_the_family() {
         ],
     );
     assert_mentions(&desk.words("plot m"), &["CV deviance"]);
-    desk.text("save m, \"m.rgsm\"; back = load \"m.rgsm\"");
-    desk.agree("update(back, data=credit).fitted", "m.fitted", 1e-12);
+    desk.text("save m, \"m.rgsm\"; back = load \"m.rgsm\"; all = head(400)");
+    desk.agree("update(back, data=all).fitted", "m.fitted", 1e-12);
     assert_mentions(
         &desk.refusal("lasso Income ~ Age, family=poisson"),
         &["needs counts", "row 1"],
@@ -192,7 +192,7 @@ const FAMILIES: [(&str, &str, &str); 8] = [
     (
         "family=binomial, link=probit",
         "number(z + normal() > 0)",
-        "dnorm(qnorm(mu)) / mu / (1 - mu)",
+        "exp(-qnorm(mu)^2 / 2) / sqrt(2 * pi) / mu / (1 - mu)",
     ),
     (
         "family=poisson",

@@ -32,7 +32,7 @@ fn backward_selection_takes_the_steps_of_rs_step() {
         ),
     ] {
         let mut desk = Desk::after(&format!("{call}; s = select m, method=backward, by=aic"));
-        assert_eq!(desk.strings("filter(s.steps, step > 0).term"), dropped);
+        assert_eq!(desk.strings("s.steps.term[s.steps.step > 0]"), dropped);
         assert_close(&desk.numbers("s.steps.score"), aics, PEER, call);
         desk.agree(
             "max(s.steps.deviance[s.steps.step == max(s.steps.step)])",

@@ -7,9 +7,9 @@ use crate::error::Result;
 use crate::estimators::penalised::path::Path;
 use rayon::prelude::*;
 
-/// For one λ. A few serve; only a fit with no minimum, or with one at the edge of the family's
-/// range, takes all.
-const MOST_PASSES: usize = 100;
+/// For one λ. A few serve where the deviance is convex, and some dozens where it is not. A fit with
+/// no minimum, or with one at the edge of the family's range, takes all.
+const MOST_PASSES: usize = 300;
 /// Up to this many values a pass is so quick that every λ is solved to rounding.
 const SMALL_DESIGN: usize = 20_000;
 

@@ -1,14 +1,11 @@
 //! What each row adds to the deviance and its derivatives, given its linear predictor.
 
 use crate::estimators::deviance::{Observed, bounded_deviance};
-use crate::estimators::glm::Linearised;
+use crate::estimators::glm::{Curvature, Linearised};
 use crate::model::Family;
 use crate::numeric::columns::Picks;
 use crate::numeric::elementary::{exp, ln_1p_of_share};
 use crate::numeric::kernels::{dot, vectorised};
-
-/// The observed curvature can vanish or be negative, so it is held to this share of the expected.
-const LEAST_CURVATURE: f64 = 0.01;
 
 /// One block's rows.
 pub struct Outcomes {
@@ -79,15 +76,11 @@ impl Outcomes {
     }
 
     /// Turns each linear predictor into the root of its row's working weight. That is the observed
-    /// curvature, by which Newton's method converges fast under any link.
+    /// curvature, with which a step does not overshoot as Fisher's can.
     pub fn turn_to_root_weights(&self, family: Family, eta: &mut [f64]) {
         for ((eta, &y), weight) in eta.iter_mut().zip(&self.response).zip(&self.weights) {
-            let Linearised {
-                score,
-                weight: expected,
-            } = Linearised::at(family, y, *eta);
-            let observed = expected - score * excess_bend(family, *eta);
-            *eta = (weight * observed.max(LEAST_CURVATURE * expected)).sqrt();
+            let curvature = Linearised::with(Curvature::Observed, family, y, *eta).weight;
+            *eta = (weight * curvature).sqrt();
         }
     }
 
@@ -145,17 +138,4 @@ impl Outcomes {
             *eta = weight * (y - mean);
         }
     }
-}
-
-/// How much more the link bends than the distribution's canonical one.
-fn excess_bend(family: Family, eta: f64) -> f64 {
-    if [Family::LOGISTIC, Family::POISSON].contains(&family) {
-        return 0.0;
-    }
-    let Family { distribution, link } = family;
-    let mean = link.linkinv(eta);
-    let [linear, square] = distribution.variance_coefficients();
-    let variance_slope = (linear + 2.0 * square * mean.value) * link.mu_eta(eta, mean);
-    let excess = link.bend(eta, mean) - variance_slope / distribution.variance(mean);
-    if excess.is_finite() { excess } else { 0.0 }
 }
