@@ -1,7 +1,7 @@
 //! Whether a question can be put to a model, or to a pair of them.
 
 use crate::error::Error;
-use crate::model::{Fit, Sample};
+use crate::model::{Family, Fit, Sample};
 use crate::table::Rows;
 
 /// The refusal of `command`, with a hint of those that do apply.
@@ -52,8 +52,12 @@ fn sample_mismatch(first: &Sample, second: &Sample) -> Option<String> {
         first.rows.table.is(&second.rows.table) && !first.rows.ids().eq(second.rows.ids());
     if rows_differ || responses_differ {
         Some("were fitted on different rows".into())
-    } else if first.preparation.family != second.preparation.family {
+    } else if !have_like_likelihoods(first, second) {
         Some("measure their fit in different ways".into())
+    } else if first.response_scale.trials_of(&first.rows).ok()
+        != second.response_scale.trials_of(&second.rows).ok()
+    {
+        Some("give the rows different trials".into())
     } else if frequencies_differ(&first.rows, &second.rows) {
         Some("give the rows different frequencies (freq=)".into())
     } else if (0..first.rows.len()).any(|row| first.precision(row) != second.precision(row)) {
@@ -61,6 +65,20 @@ fn sample_mismatch(first: &Sample, second: &Sample) -> Option<String> {
     } else {
         None
     }
+}
+
+/// A density is no probability, and the AIC of `glm` counts the variance where that of least squares
+/// does not.
+fn have_like_likelihoods(first: &Sample, second: &Sample) -> bool {
+    let [a, b] = [first, second].map(|sample| sample.preparation.family.distribution);
+    if !a.has_dispersion() || !b.has_dispersion() {
+        return a == b || (a.is_of_counts() && b.is_of_counts());
+    }
+    let [is_glm, other_is] = [first, second].map(|sample| {
+        sample.preparation.estimator == "glm" || sample.preparation.family != Family::GAUSSIAN
+    });
+    // Weights are precisions to the Gaussian, and counts to the gamma.
+    is_glm == other_is && (a == b || first.precisions.is_none())
 }
 
 /// For rows that match one for one.

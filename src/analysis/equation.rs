@@ -24,6 +24,8 @@ pub struct Equation {
     pub left: String,
     /// With the terms of fewest symbols first.
     pub right: Polynomial,
+    /// The labels of the smooths.
+    pub curves: Vec<String>,
     /// As typed.
     pub offsets: Vec<String>,
     /// Whether any symbol stands for an indicator of a level.
@@ -51,10 +53,8 @@ impl Equation {
         let recipe = fit.recipe();
         let (columns, estimates) = (recipe.polynomials(), coefficients.estimates());
         let parametric = recipe.parametric_slots().into_iter();
-        let curves = recipe.smooth_curves().into_iter();
         let terms = parametric
             .map(|slot| (columns[slot].clone(), estimates[slot]))
-            .chain(curves.map(|curve| (Polynomial::symbol(curve.label), 1.0)))
             .filter(|(_, estimate)| !estimate.is_nan())
             .flat_map(|(column, estimate)| (column * Polynomial::from(estimate)).terms);
         let mut right = Polynomial::gathered(terms);
@@ -63,6 +63,7 @@ impl Equation {
         Ok(Self {
             left: left_side(fit)?,
             right,
+            curves: Vec::from_iter(recipe.smooth_curves().into_iter().map(|it| it.label)),
             offsets: offsets
                 .map(|offset| offset.node().span.text().to_owned())
                 .collect(),
@@ -100,6 +101,9 @@ impl Equation {
             notes.push(
                 "A level in brackets counts as 1 where it applies, and otherwise as 0.".into(),
             );
+        }
+        if !self.curves.is_empty() {
+            notes.push("Each s() is a fitted curve, which `plot` draws.".into());
         }
         if !self.aliased.is_empty() {
             notes.push(format!(
@@ -139,10 +143,10 @@ impl Equation {
                 text: trimmed(coefficient.abs(), digits) + &factors(monomial, &symbols),
             });
         }
-        for offset in &self.offsets {
+        for whole in self.curves.iter().chain(&self.offsets) {
             summands.push(Summand {
                 is_negative: false,
-                text: offset.clone(),
+                text: whole.clone(),
             });
         }
         summands
@@ -154,8 +158,12 @@ fn left_side(fit: &Fit) -> Result<String> {
     Ok(match (fit.family().link, &fit.predictor.response.classes) {
         (Link::Logit, Some([_, event])) => format!("log-odds({response} = {event})"),
         (Link::Logit, None) => format!("log-odds({response})"),
-        (Link::Log, _) => format!("log(mean {response})"),
-        (Link::Identity, _) => response.clone(),
+        (Link::Identity, _) if !fit.predicts_probability() => response.clone(),
+        (Link::Identity, _) => fit.prediction_label(),
+        (link, _) if fit.predicts_probability() => {
+            format!("{}({})", link.word(), fit.prediction_label())
+        }
+        (Link::Inverse, _) => format!("1 / (mean {response})"),
         (link, _) => format!("{}(mean {response})", link.word()),
     })
 }

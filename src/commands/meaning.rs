@@ -2,7 +2,7 @@
 
 use super::convert::share;
 use super::declare::command;
-use super::params::{MODEL, REFIT, UNITS, units_of};
+use super::params::{MODEL, PREDICTION_UNITS, REFIT, prediction_units_of};
 use crate::analysis::hypothesis::Estimand;
 use crate::analysis::marginal::{self, Adjustment, At, Means, Request};
 use crate::error::{Located, Result};
@@ -51,7 +51,7 @@ pub const COMMANDS: &[Command] = &[
             ),
             AT,
             LEVEL,
-            UNITS,
+            PREDICTION_UNITS,
             REFIT,
         ],
         effects,
@@ -60,7 +60,15 @@ pub const COMMANDS: &[Command] = &[
         "means",
         "Adjusted means: the average prediction with every row set to each level.",
         "load credit\nmeans Balance ~ Rating + Student + Ethnicity, by=Student",
-        &[MODEL, BY_LEVELS, AT, BALANCE, LEVEL, UNITS, REFIT],
+        &[
+            MODEL,
+            BY_LEVELS,
+            AT,
+            BALANCE,
+            LEVEL,
+            PREDICTION_UNITS,
+            REFIT,
+        ],
         means,
     ),
     command(
@@ -78,7 +86,7 @@ pub const COMMANDS: &[Command] = &[
             AT,
             BALANCE,
             LEVEL,
-            UNITS,
+            PREDICTION_UNITS,
             REFIT,
         ],
         contrasts,
@@ -133,7 +141,7 @@ fn request(call: &mut Call, model: &Fit) -> Result<Request> {
     Ok(Request {
         at,
         level: level(call, model)?,
-        units: units_of(call, model)?,
+        units: prediction_units_of(call, model)?,
         expression: as_expression(call),
     })
 }

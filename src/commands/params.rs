@@ -37,12 +37,30 @@ pub const UNITS: Param = choice(
     "model leaves a log or sqrt of the response as it is",
 );
 
+/// For a command that gives predictions, and does not score them.
+pub const PREDICTION_UNITS: Param = Param {
+    help: "model leaves a log or sqrt of the response as it is, and gives a link's scale, such as \
+           log-odds",
+    ..UNITS
+};
+
+pub fn prediction_units_of(call: &Call, model: &Fit) -> Result<Units> {
+    let own = match model.family().link {
+        Link::Identity => Units::Model,
+        _ => Units::Link,
+    };
+    call.choose("units", &[("response", Units::Response), ("model", own)])
+}
+
+/// The units in which predictions are scored.
 pub fn units_of(call: &Call, model: &Fit) -> Result<Units> {
-    let meanings = [("response", Units::Response), ("model", Units::Model)];
-    let units = call.choose("units", &meanings)?;
-    // A logit's own scale is log-odds, which these commands do not give.
-    if units == Units::Model && model.family().link != Link::Identity {
-        let reason = format!("on a {} model", model.spec.name());
+    let units = prediction_units_of(call, model)?;
+    if units == Units::Link {
+        let scale = model.family().link.scale();
+        let reason = format!(
+            "on a {} model, since no response is observed on the {scale} scale",
+            model.spec.name()
+        );
         call.forbid(&["units"], &reason)?;
     }
     Ok(units)

@@ -3,8 +3,12 @@
 use super::convert::share;
 use super::declare::command;
 use super::fitting::update;
+use super::generalised::TRIALS;
 use super::meaning::columns_used;
-use super::params::{FOLDS, MODEL, ORDER, REFIT, SEED, UNITS, fold_plan, forbid_order, units_of};
+use super::params::{
+    FOLDS, MODEL, ORDER, PREDICTION_UNITS, REFIT, SEED, UNITS, fold_plan, forbid_order,
+    prediction_units_of, units_of,
+};
 use super::roles::{CLUSTER, FREQ, HAC_ORDER, LAGS, LEVEL, VARIANCE, WEIGHTS};
 use super::{checking, comparing, testing};
 use crate::analysis::allocate::{self, Goal, Limits};
@@ -52,7 +56,7 @@ pub const COMMANDS: &[Command] = &[
                 "the new rows' weights, for a weighted model's prediction intervals",
             ),
             UNSEEN,
-            UNITS,
+            PREDICTION_UNITS,
         ],
         predict,
     ),
@@ -124,6 +128,7 @@ pub const COMMANDS: &[Command] = &[
             WEIGHTS,
             VARIANCE,
             FREQ,
+            TRIALS,
             named(
                 "se",
                 Takes::Word(&[
@@ -236,7 +241,7 @@ fn predict(call: &mut Call) -> Result<Value> {
         level: call.optional("level", share)?,
         weights,
         unseen: unseen(call)?,
-        units: units_of(call, &model)?,
+        units: prediction_units_of(call, &model)?,
     };
     match process {
         Some(process) => predict::predict_quantiles(process, &table, &request, &context),

@@ -87,7 +87,7 @@ impl ResponseScale {
         }
         if !takes_classes {
             let hint = match values.tally().len() {
-                2 => "for two categories use logit",
+                2 => "for two categories use logit, or family=binomial",
                 _ => "put a numeric column on the left of ~",
             };
             let error =

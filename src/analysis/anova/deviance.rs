@@ -3,7 +3,7 @@
 use super::table::{AnovaRow, Untested, Variation};
 use crate::analysis::applicability::not_applicable;
 use crate::error::Result;
-use crate::model::{CovarianceKind, Fit, NotEstimable};
+use crate::model::{CovarianceKind, Dispersion, Fit, NotEstimable};
 use crate::numeric::distributions::{chi_square_tail, f_tail};
 use crate::words::{num, trimmed};
 
@@ -34,18 +34,20 @@ pub fn has_sandwich(fit: &Fit) -> bool {
     covariance.is_some_and(|covariance| covariance.vcov().is_sandwich())
 }
 
-/// What the tests of a quasi-likelihood divide by.
-pub struct QuasiDispersion {
+/// What the tests divide by, under a quasi-likelihood or a distribution that has a dispersion.
+pub struct PearsonDispersion {
     value: f64,
     /// Zero where it cannot be estimated.
     df: f64,
 }
 
-impl QuasiDispersion {
+impl PearsonDispersion {
     pub fn of(fit: &Fit) -> Option<Self> {
         let covariance = fit.covariance()?;
-        let &CovarianceKind::Quasi { dispersion } = covariance.vcov() else {
-            return None;
+        let dispersion = match (covariance.vcov(), fit.details.inference()?.dispersion()) {
+            (&CovarianceKind::Quasi { dispersion }, _)
+            | (CovarianceKind::Classic, Dispersion::Pearson(dispersion)) => dispersion,
+            _ => return None,
         };
         Some(Self {
             value: dispersion,
@@ -60,7 +62,7 @@ pub fn variation(fit: &Fit) -> Variation {
         Variation::Variance
     } else if has_sandwich(fit) {
         Variation::DevianceWithWald
-    } else if QuasiDispersion::of(fit).is_some() {
+    } else if PearsonDispersion::of(fit).is_some() {
         Variation::DevianceWithF
     } else {
         Variation::Deviance
@@ -69,7 +71,7 @@ pub fn variation(fit: &Fit) -> Variation {
 
 /// What those tests allow for, unless they are the classic ones.
 pub fn errors_note(fit: &Fit) -> Option<String> {
-    let Some(dispersion) = QuasiDispersion::of(fit) else {
+    let Some(dispersion) = PearsonDispersion::of(fit) else {
         return fit.errors_note();
     };
     (dispersion.df > 0.0).then(|| {
@@ -84,7 +86,7 @@ pub fn errors_note(fit: &Fit) -> Option<String> {
 
 /// Tests a row's fall in deviance, at the dispersion of `fit`.
 pub fn add_deviance_test(row: &mut AnovaRow, fit: &Fit) {
-    let dispersion = QuasiDispersion::of(fit);
+    let dispersion = PearsonDispersion::of(fit);
     let is_unknown = dispersion.as_ref().is_some_and(|it| it.df == 0.0);
     row.untested = Untested::of(row.df, is_unknown.then_some(NotEstimable::NoResiduals));
     if row.untested.is_some() {

@@ -1,13 +1,14 @@
 //! A test of each of some nested models against the next smaller.
 
 use super::deviance::{
-    QuasiDispersion, add_deviance_test, deviance, errors_note, has_sandwich, rank,
+    PearsonDispersion, add_deviance_test, deviance, errors_note, has_sandwich, rank,
     require_likelihood, variation,
 };
 use super::table::{AnovaRow, AnovaTable, Subject, Untested};
 use crate::analysis::applicability::mismatch;
 use crate::context::Context;
 use crate::error::Result;
+use crate::estimators::glm::loglik;
 use crate::model::{Fit, NotEstimable, Sample, SumsOfSquares};
 use crate::numeric::distributions::f_tail;
 use crate::numeric::linear::Linear;
@@ -46,29 +47,45 @@ pub fn test_nested(mut models: Vec<Arc<Fit>>, context: &Context) -> Result<Anova
         }
     }
     let caveat = models.iter().find_map(|fit| fit.selection_caveat());
+    let of_theta = largest.family().distribution.theta().map(|_| {
+        "Each model has its own theta, so a test is of twice the gain in log-likelihood.".to_owned()
+    });
+    let notes = [errors_note(largest), of_theta, caveat];
     Ok(AnovaTable {
         subject: Subject::NestedModels,
         variation: variation(largest),
         rows,
-        notes: errors_note(largest).into_iter().chain(caveat).collect(),
+        notes: notes.into_iter().flatten().collect(),
     })
 }
 
 /// What each model leaves, and what it gains on the one before.
 fn untested_rows(models: &[Arc<Fit>]) -> Result<Vec<AnovaRow>> {
     let mut rows: Vec<AnovaRow> = Vec::new();
+    let mut previous_misfit = f64::NAN;
     for fit in models {
+        let misfit = misfit(fit)?;
         let mut row = AnovaRow::blank(&fit.formula().text);
         row.df_resid = fit.statistics.n - rank(fit);
         row.resid_deviance = deviance(fit)?;
         if let Some(previous) = rows.last() {
             // Fractional frequencies leave rounding in the difference.
             row.df = (previous.df_resid - row.df_resid).round();
-            row.deviance = (previous.resid_deviance - row.resid_deviance).max(0.0);
+            row.deviance = (previous_misfit - misfit).max(0.0);
         }
+        previous_misfit = misfit;
         rows.push(row);
     }
     Ok(rows)
+}
+
+/// The deviance, unless θ gives each model's a scale of its own.
+fn misfit(fit: &Fit) -> Result<f64> {
+    let distribution = fit.family().distribution;
+    match distribution.theta() {
+        Some(_) => Ok(-2.0 * loglik(distribution, fit.sample()?, deviance(fit)?)?),
+        None => deviance(fit),
+    }
 }
 
 fn add_f_test(row: &mut AnovaRow, largest: &SumsOfSquares) {
@@ -98,7 +115,7 @@ fn require_classic_errors(fit: &Fit) -> Result<()> {
 }
 
 fn require_dispersion_honoured(fit: &Fit, largest: &Fit) -> Result<()> {
-    if QuasiDispersion::of(fit).is_some() && QuasiDispersion::of(largest).is_none() {
+    if PearsonDispersion::of(fit).is_some() && PearsonDispersion::of(largest).is_none() {
         refuse!("{} has se=quasi, but the tests go by the largest model, {}, which does not",
             fit.formula().text, largest.formula().text;
             "give se=quasi to all the models, or to none");
@@ -123,6 +140,12 @@ fn differing_option(a: &Sample, b: &Sample) -> Option<&'static str> {
 }
 
 fn require_nested(smaller: &Fit, larger: &Fit, context: &Context) -> Result<()> {
+    let [first, second] = [smaller, larger].map(|fit| fit.spec.family());
+    if first != second {
+        refuse!("the models have {} and {}, so no test can compare them",
+            first.options(), second.options();
+            "give both the same; or use compare, or compare …, folds=10");
+    }
     if let Some(reason) = mismatch(smaller, larger) {
         let remedy = match differing_option(smaller.sample()?, larger.sample()?) {
             Some(option) => format!("give both the same {option}="),

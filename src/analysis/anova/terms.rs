@@ -8,11 +8,18 @@ use super::wald::add_wald_test;
 use super::{directions, partial};
 use crate::context::Context;
 use crate::error::Result;
+use crate::estimators::glm::holding_theta;
 use crate::model::{Fit, LeastSquares};
 
 pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable> {
     require_likelihood(fit)?;
+    let fit = &holding_theta(fit);
     let mut notes = Vec::new();
+    if fit.family().distribution.theta().is_some() {
+        let note =
+            "Every test keeps this model's theta; `anova` of two models estimates each one's.";
+        notes.push(note.into());
+    }
     let rows = if sums == Sums::Partial {
         let recoded = partial::summing_to_zero(fit, context)?;
         let mut rows = rows_of(&recoded, sums, context)?;

@@ -3,7 +3,6 @@
 
 use super::evidence::{Evidence, THRESHOLD, without_skew};
 use super::residuals::Residuals;
-use crate::model::Distribution;
 use crate::numeric::distributions::normal_tail;
 use crate::numeric::normality::{Shape, Test, shapiro_wilk};
 
@@ -81,7 +80,7 @@ pub fn dispersion(model: &Residuals) -> Option<Evidence> {
     if !is_testable || !model.can_test() {
         return None;
     }
-    let [linear, quadratic] = variance_coefficients(family.distribution);
+    let [linear, quadratic] = family.distribution.variance_coefficients();
     let mut excess = 0.0;
     let mut variance = 0.0;
     let mut third_cumulant = 0.0;
@@ -91,6 +90,10 @@ pub fn dispersion(model: &Residuals) -> Option<Evidence> {
         let slope = linear + 2.0 * quadratic * mean.value;
         let skew = slope / (precision * family.distribution.variance(mean)).sqrt();
         let bend = quadratic / precision;
+        if bend <= -1.0 {
+            // One trial's mean fixes its variance.
+            continue;
+        }
         // Or else the rows with the rarest events would decide the test.
         let weight = (1.0 + skew * skew).recip();
         let count = model.counts[row];
@@ -100,6 +103,9 @@ pub fn dispersion(model: &Residuals) -> Option<Evidence> {
         excess += count * weight * (residual * residual - skew * residual - freedom);
         variance += second;
         third_cumulant += second * weight * (4.0 + 8.0 * bend + 2.0 * skew * skew);
+    }
+    if variance == 0.0 {
+        return None;
     }
     let z = without_skew(
         excess / variance.sqrt(),
@@ -118,21 +124,4 @@ pub fn dispersion(model: &Residuals) -> Option<Evidence> {
         is_adjusted: false,
         matters: factor >= DISPERSION_MATTERS_FROM,
     })
-}
-
-/// Those of the mean and of its square in the variance function.
-fn variance_coefficients(distribution: Distribution) -> [f64; 2] {
-    let [below, zero, above] = [-1.0, 0.0, 1.0].map(|mean| distribution.variance(mean.into()));
-    [(above - below) / 2.0, (above + below) / 2.0 - zero]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_variance_function_gives_its_coefficients() {
-        assert_eq!(variance_coefficients(Distribution::Poisson), [1.0, 0.0]);
-        assert_eq!(variance_coefficients(Distribution::Binomial), [1.0, -1.0]);
-    }
 }

@@ -7,12 +7,15 @@ use super::probes::Place;
 use super::residuals::{Residuals, if_possible};
 use crate::error::Result;
 use crate::estimators::gam::admit_smooths;
+use crate::estimators::glm::loglik;
 use crate::formula::{Formula, Inverse};
 use crate::model::{Fit, Purpose};
 use crate::numeric::stats::{range, sum_by};
 
 /// Each round mends one curve or interaction, at the cost of several fits.
 const MOST_ROUNDS: usize = 4;
+/// A curve along the fit is sought in this many predictors, the strongest.
+pub const MOST_PREDICTORS: usize = 4;
 /// A deviance below this share of the unmended one is rounding, and tells no remedies apart.
 const EXACT: f64 = 1e-16;
 
@@ -88,7 +91,7 @@ pub fn mend(
 fn changes(model: &Residuals, place: &Place) -> Vec<String> {
     let mut changes = Vec::new();
     match place {
-        Place::Between(a, b) => changes.push(format!("~ . + {}:{}", a.label(), b.label())),
+        Place::Between(a, b) => changes.push(format!("~ . + {}", interaction(model, a, b))),
         Place::Along(Source::Fit) => changes.extend(changes_for_fit(model)),
         Place::Along(source) => changes.extend(changes_along(model, source)),
     }
@@ -98,6 +101,23 @@ fn changes(model: &Residuals, place: &Place) -> Vec<String> {
     changes.extend(change_of_response(model, "log"));
     changes.extend(power_law(model, place));
     changes
+}
+
+/// A smooth holds a line already, so a factor is crossed with the whole curve.
+fn interaction(model: &Residuals, a: &Source, b: &Source) -> String {
+    let recipe = model.fit.recipe();
+    let beside = |own: &Source, other: &Source| {
+        let is_factor = |&index: &usize| recipe.levels(index).is_some();
+        let mut variables = own
+            .variables()
+            .iter()
+            .map(|&it| &recipe.formula.variables[it]);
+        match variables.find(|variable| variable.shape.as_smooth().is_some()) {
+            Some(smooth) if other.variables().iter().any(is_factor) => smooth.typed.clone(),
+            _ => own.label().to_owned(),
+        }
+    };
+    format!("{}:{}", beside(a, b), beside(b, a))
 }
 
 /// The logarithms of the response and of predictors together, of which neither may help alone.
@@ -181,7 +201,6 @@ pub fn replacing(formula: &Formula, variables: &[usize], replacement: &str) -> S
 
 /// A curve along the fit belongs to the response, to an offset, or to several predictors at once.
 fn changes_for_fit(model: &Residuals) -> Vec<String> {
-    const MOST_PREDICTORS: usize = 4;
     let mut changes = Vec::from_iter(change_of_response(model, "sqrt"));
     for offset in &model.fit.formula().offsets {
         changes.push(format!("~ . + I({})", offset.node().span.text()));
@@ -267,7 +286,11 @@ fn criterion(model: &Residuals, fit: &Fit) -> f64 {
     if n - parameters < 2.0 {
         return f64::NAN;
     }
-    let misfit = if fit.spec.may_be_overdispersed() || !model.has_known_dispersion() {
+    let distribution = fit.family().distribution;
+    let misfit = if distribution.theta().is_some() {
+        // Each fit's deviance is at its own θ.
+        -2.0 * loglik(distribution, sample, deviance).unwrap_or(f64::NAN)
+    } else if fit.spec.may_be_overdispersed() || !model.has_known_dispersion() {
         n * deviance.max(EXACT * model.rss).ln()
     } else {
         deviance

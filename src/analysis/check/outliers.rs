@@ -52,8 +52,8 @@ fn studentised(model: &Residuals, row: usize) -> f64 {
         return (square / others).sqrt().copysign(residual);
     };
     let scale = if model.has_unit_dispersion() {
-        // A large weight makes a 0/1 or a count no rarer.
-        others.max(model.sample().precision(row))
+        // A large weight makes a 0/1 or a count no rarer, as many trials do.
+        others.max(model.prior_weights.as_ref().map_or(1.0, |all| all[row]))
     } else {
         others
     };

@@ -143,6 +143,7 @@ impl Remedies<'_, '_> {
             .roles
             .weight_variables()
             .iter()
+            .chain(&spec.roles.trials)
             .chain(&spec.roles.cluster);
         let mut variables = spec.formula.all_variables().chain(roles);
         if self.naming.has_current_table && !variables.any(depends_on_position) {
@@ -186,6 +187,7 @@ impl Remedies<'_, '_> {
         let has_weights = clean.fit.spec.roles.weights.is_some();
         let pays = found.ratio.max(found.ratio.recip()) >= WEIGHTS_PAY_FROM;
         if has_weights
+            || !clean.is_least_squares()
             || !pays
             || clean.n < LEAST_FOR_WEIGHTS
             || !self.diagnosis.wild.rows.is_empty()

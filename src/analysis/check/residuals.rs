@@ -30,6 +30,8 @@ pub struct Residuals<'a> {
     /// `None` for normal errors, where they are the same.
     pub deviance: Option<Vec<f64>>,
     pub leverages: Vec<f64>,
+    /// Those of `weights=`, which unlike the precisions leave out the trials.
+    pub prior_weights: Option<Vec<f64>>,
     /// How many observations the row stands for.
     pub counts: Vec<f64>,
     pub linear_predictor: Vec<f64>,
@@ -65,6 +67,8 @@ impl<'a> Residuals<'a> {
         } else {
             Some(zero_where_missing(view.deviance_residuals()?))
         };
+        let weighting = sample.weighting.as_ref();
+        let prior_weights = weighting.map(|it| it.precisions(&sample.rows, context));
         let function = &view.inference.bread().linear;
         let mut linear_predictor = function.apply(&sample.design(context)?)?;
         if let Some(offset) = &sample.offset {
@@ -74,6 +78,7 @@ impl<'a> Residuals<'a> {
             fit: fit.clone(),
             context,
             root_weights,
+            prior_weights: prior_weights.transpose()?,
             deviance,
             leverages: zero_where_missing(view.leverages()?),
             linear_predictor,
@@ -130,7 +135,7 @@ impl<'a> Residuals<'a> {
 
     /// Weights may be on any scale, so with them the tests estimate the dispersion.
     pub fn has_known_dispersion(&self) -> bool {
-        self.has_unit_dispersion() && self.sample().precisions.is_none()
+        self.has_unit_dispersion() && self.prior_weights.is_none()
     }
 
     pub fn has_normal_errors(&self) -> bool {
@@ -153,7 +158,10 @@ impl<'a> Residuals<'a> {
 
     /// Whether the residuals say anything about the errors, and are not just rounding.
     pub fn can_test(&self) -> bool {
-        let is_exact = matches!(self.inference().dispersion(), Dispersion::Estimated(0.0));
+        let is_exact = matches!(
+            self.inference().dispersion(),
+            Dispersion::Estimated(0.0) | Dispersion::Pearson(0.0)
+        );
         self.df() >= LEAST_DF && self.rss > 0.0 && !is_exact
     }
 

@@ -215,7 +215,7 @@ fn ratios(models: &[&Fit], layout: &Layout) -> Result<Vec<Option<Ratio>>> {
     let ratios: Vec<Option<Ratio>> = models.iter().map(ratio).collect();
     if layout.exponentiates && ratios.iter().all(Option::is_none) {
         refuse!("exp=true gives odds and rate ratios, and no model here has them";
-            "leave it out; it is for a logit or a log link, or a response such as log(y)");
+            "leave it out; it is for a logit, cloglog or log link, or a response such as log(y)");
     }
     Ok(ratios)
 }

@@ -134,6 +134,7 @@ pub fn options(models: &[&Fit], labels: &Labels) -> Vec<FactRow> {
         Weights::Given(variable) => Some(labels.of_variable(variable)),
         Weights::Estimated(_) => Some("estimated".to_owned()),
     };
+    let trials = |model: &Fit| Some(labels.of_variable(model.spec.roles.trials.as_ref()?));
     let frequencies = |model: &Fit| Some(labels.of_variable(model.spec.roles.freq.as_ref()?));
     let clusters = |model: &Fit| match model.covariance()?.vcov() {
         CovarianceKind::Clustered { .. } => {
@@ -143,6 +144,7 @@ pub fn options(models: &[&Fit], labels: &Labels) -> Vec<FactRow> {
     };
     let mut rows = vec![
         FactRow::of("Offset", models, offset),
+        FactRow::of("Trials", models, trials),
         FactRow::of("Weights", models, weights),
         FactRow::of("Frequencies", models, frequencies),
         FactRow::of("Standard errors", models, kind_of_errors),
@@ -166,6 +168,7 @@ fn kind_of_errors(model: &Fit) -> Option<String> {
         CovarianceKind::Quasi { .. } => "quasi".into(),
         CovarianceKind::Hc(hc) => StandardErrors::Hc(*hc).word().to_uppercase(),
         CovarianceKind::Hac { .. } => "HAC".into(),
+        CovarianceKind::HendricksKoenker => "Hendricks–Koenker".into(),
         CovarianceKind::Clustered { .. } => "clustered".into(),
     })
 }

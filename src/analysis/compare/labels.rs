@@ -127,5 +127,6 @@ fn variables_of(model: &Fit) -> impl Iterator<Item = &Variable> {
     variables
         .chain(roles.weight_variables())
         .chain(&roles.freq)
+        .chain(&roles.trials)
         .chain(&roles.cluster)
 }

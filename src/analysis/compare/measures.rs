@@ -40,6 +40,7 @@ const MEASURES: &[Measure] = &[
     own(PSEUDO_R2, "Pseudo-R²", Format::Number),
     own(TRAINING_R2, "Training R²", Format::Number),
     own("rse", "Residual SE", Format::Number),
+    own("check_loss", "Check loss", Format::Number),
     relative("deviance", "Deviance"),
     relative("aic", "AIC"),
     relative("bic", "BIC"),
@@ -64,6 +65,10 @@ impl Measures {
     pub fn of(models: &[&Fit], context: &Context) -> Result<Self> {
         let mut others = models[1..].iter();
         let mismatch = others.find_map(|other| mismatch(models[0], other));
+        let distribution = |model: &&Fit| model.family().distribution;
+        let has_unlike_deviances = models
+            .iter()
+            .any(|it| distribution(it) != distribution(&models[0]));
         let mut rows = Vec::new();
         for measure in MEASURES {
             let values = models.iter().map(|it| figure(it, measure.name, context));
@@ -71,7 +76,8 @@ impl Measures {
             if values.iter().all(|value| value.is_nan()) {
                 continue;
             }
-            if measure.needs_same_data && mismatch.is_some() {
+            let is_unlike = measure.name == "deviance" && has_unlike_deviances;
+            if is_unlike || (measure.needs_same_data && mismatch.is_some()) {
                 values.fill(f64::NAN);
             }
             rows.push(MeasureRow { measure, values });
@@ -114,9 +120,12 @@ fn figure(model: &Fit, name: &str, context: &Context) -> Result<f64> {
     }
 }
 
+/// Or a figure that stands in its place.
 pub fn has_own_r2(model: &Fit, context: &Context) -> bool {
     let names = model.fields(context).names();
-    names.contains(&"r2") || names.contains(&"null_deviance")
+    ["r2", "null_deviance", "check_loss"]
+        .iter()
+        .any(|name| names.contains(name))
 }
 
 /// The mean then takes none of the degrees of freedom.

@@ -20,7 +20,7 @@ pub use selection::{Choice, Selection, Vocabulary};
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Fit, Spec, Value, Weights};
+use crate::model::{Family, Fit, Spec, Value, Weights};
 use crate::resample::FoldPlan;
 use crate::table::Table;
 use comparison::Comparison;
@@ -65,6 +65,12 @@ fn names_or_calls(entries: &[NamedModel]) -> Vec<String> {
 /// "ols(y ~ x, weights=w, freq=f)": with what tells models of one formula apart.
 fn call(spec: &Spec) -> String {
     let mut text = spec.formula.text.clone();
+    if spec.family() != Family::GAUSSIAN && !["logit", "poisson"].contains(&spec.name()) {
+        text += &format!(", {}", spec.family().options());
+    }
+    if let Some(trials) = &spec.roles.trials {
+        text += &format!(", trials={}", trials.typed);
+    }
     match &spec.roles.weights {
         Some(Weights::Given(weights)) => text += &format!(", weights={}", weights.typed),
         Some(Weights::Estimated(variance)) => text += &format!(", variance={}", variance.text),

@@ -7,7 +7,7 @@ use super::ratios::Ratio;
 use super::terms::{TermGroup, TermRow};
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{ALIAS_MARK_NOTE, Fit, NotEstimable};
+use crate::model::{ALIAS_MARK_NOTE, Fit, NotEstimable, StandardErrors};
 use crate::report::{Block, Report};
 use crate::words::{counted, listed, percent};
 use foldhash::HashSet;
@@ -233,6 +233,16 @@ impl Notes<'_> {
                 note += &format!("; left out for that reason: {}", listed(labels));
             }
             notes.push(note + ".");
+        } else if self.measures.rows.iter().any(|row| row.is_withheld()) {
+            notes
+                .push("Deviances of different families or thetas do not compare; AIC does.".into());
+        }
+        if self
+            .models
+            .iter()
+            .any(|it| it.spec.errors == StandardErrors::Quasi)
+        {
+            notes.push("A model with se=quasi has no AIC or BIC.".into());
         }
         notes
     }

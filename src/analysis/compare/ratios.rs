@@ -5,6 +5,8 @@ use crate::model::{Distribution, Fit, Link, Units};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ratio {
     Odds,
+    Hazards,
+    Risks,
     Rates,
     Means,
     /// Of a model of `log(y)`.
@@ -20,7 +22,9 @@ impl Ratio {
         let is_natural_log = inverse.and_then(|inverse| inverse.log_base()) == Some(1.0);
         match family.link {
             Link::Logit => Some(Self::Odds),
-            Link::Log if family.distribution == Distribution::Poisson => Some(Self::Rates),
+            Link::Cloglog => Some(Self::Hazards),
+            Link::Log if family.distribution == Distribution::Binomial => Some(Self::Risks),
+            Link::Log if family.distribution.is_of_counts() => Some(Self::Rates),
             Link::Log => Some(Self::Means),
             link => (link == Link::Identity && is_natural_log).then_some(Self::GeometricMeans),
         }
@@ -29,6 +33,8 @@ impl Ratio {
     pub fn name(self) -> &'static str {
         match self {
             Self::Odds => "odds ratios",
+            Self::Hazards => "hazard ratios",
+            Self::Risks => "risk ratios",
             Self::Rates => "rate ratios",
             Self::Means => "ratios of means",
             Self::GeometricMeans => "ratios of geometric means",
@@ -39,6 +45,8 @@ impl Ratio {
     pub fn baseline(self) -> &'static str {
         match self {
             Self::Odds => "odds",
+            Self::Hazards => "hazard",
+            Self::Risks => "risk",
             Self::Rates => "rate",
             Self::Means => "mean",
             Self::GeometricMeans => "geometric mean",

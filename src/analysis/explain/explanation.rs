@@ -8,13 +8,14 @@ use super::sentence::{Account, Omission, Sentence};
 use crate::analysis::typical::ordered_variable;
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Covariance, Fit, NotEstimable, Value};
+use crate::model::{Covariance, Fit, Link, NotEstimable, Value};
 use crate::report::{Block, Report};
 use crate::table::{Table, Vector};
 
 pub struct Explanation<'a> {
     fit: &'a Fit,
     scale: EffectScale,
+    averages: Option<EffectScale>,
     account: Account,
     intercept: Option<String>,
 }
@@ -23,7 +24,8 @@ impl<'a> Explanation<'a> {
     pub fn of(fit: &'a Fit, context: &Context) -> Result<Self> {
         let scale = EffectScale::of(fit);
         let is_ordered = ordered_variable(fit.formula()).is_some();
-        let with_averages = scale.measure == Measure::OddsRatio && fit.has_rows();
+        let averages = EffectScale::of_averages(fit);
+        let with_averages = averages.is_some() && fit.has_rows();
         let account = match fit.coefficients() {
             Some(coefficients) if is_ordered => {
                 explain_columns(fit.recipe(), coefficients, fit.inputs(context)?)
@@ -34,6 +36,7 @@ impl<'a> Explanation<'a> {
         Ok(Self {
             fit,
             scale,
+            averages,
             account,
             intercept,
         })
@@ -46,9 +49,11 @@ impl<'a> Explanation<'a> {
             Vector::numbers(effects.map(|effect| self.scale.figures(effect)[position]))
         };
         let subjects = sentences.iter().map(|sentence| &sentence.subject);
-        let texts = sentences
-            .iter()
-            .map(|sentence| sentence.paragraphs(&self.scale).join(" "));
+        let texts = sentences.iter().map(|sentence| {
+            sentence
+                .paragraphs(&self.scale, self.averages.as_ref())
+                .join(" ")
+        });
         let table = Table::new([
             ("predictor", Vector::texts(subjects)),
             ("estimate", figures(0)),
@@ -71,7 +76,7 @@ impl<'a> Explanation<'a> {
         for group in sentences.chunk_by(|a, b| a.subject == b.subject) {
             let texts = group
                 .iter()
-                .flat_map(|sentence| sentence.paragraphs(&self.scale));
+                .flat_map(|sentence| sentence.paragraphs(&self.scale, self.averages.as_ref()));
             report = report.with(Block::List(group[0].subject.clone(), texts.collect()));
         }
         if let Some(text) = &self.intercept {
@@ -131,24 +136,35 @@ impl<'a> Explanation<'a> {
     }
 
     fn scale_note(&self) -> Option<String> {
-        let response = &self.scale.response;
-        let mut sentences = self.account.sentences.iter();
-        match self.scale.measure {
-            Measure::Percent { .. } if self.scale.quantile.is_none() => Some(format!(
-                "The model is of the logarithm of {response}, so these averages are geometric \
-                 means."
-            )),
-            Measure::OddsRatio if !self.fit.has_rows() => Some(
-                "The average effects on the probability need rows, and a model file holds none: \
-                 add data=."
-                    .into(),
-            ),
-            Measure::OddsRatio if sentences.any(|sentence| sentence.average.is_some()) => Some(
-                "The odds are p / (1 − p), for a probability p. The percentage points are \
-                 average slopes and differences, as `effects` gives them."
-                    .into(),
-            ),
-            _ => None,
+        if matches!(self.scale.measure, Measure::Percent { .. }) && self.scale.aspect.is_none() {
+            return Some(format!(
+                "The model is of the logarithm of {}, so these averages are geometric means.",
+                self.scale.response
+            ));
         }
+        let averages = self.averages.as_ref()?;
+        if !self.fit.has_rows() {
+            return Some(format!(
+                "The average effects on the {} need rows, and a model file holds none: add data=.",
+                averages.aspect.as_ref()?
+            ));
+        }
+        let meaning = match self.fit.family().link {
+            Link::Logit => "The odds are p / (1 − p), for a probability p.",
+            Link::Probit => "The probit of a probability is the normal z-score that has it below.",
+            Link::Cloglog => "The hazard is −log(1 − p), for a probability p.",
+            _ => "The reciprocal mean is 1 / mean, so it falls as the mean rises.",
+        };
+        let figures = match averages.measure {
+            Measure::Points => "percentage points",
+            _ => "changes in the mean",
+        };
+        let mut sentences = self.account.sentences.iter();
+        sentences.any(|it| it.average.is_some()).then(|| {
+            format!(
+                "{meaning} The {figures} are average slopes and differences, as `effects` gives \
+                 them."
+            )
+        })
     }
 }

@@ -47,11 +47,10 @@ fn interpretation(fit: &Fit, scale: &EffectScale, origin: &Origin, intercept: &Q
     if let Some(obstacle) = intercept.obstacle.filter(|cause| cause.hides_estimate()) {
         return format!("It has no meaning of its own: {}.", obstacle.reason());
     }
-    let means = with_limits(intercept, scale.level).map(|eta| fit.family().mean(eta));
-    let values = fit.predictor.response.in_units(means, Units::Response);
-    let spell = |value: f64| match scale.measure {
-        Measure::OddsRatio => format!("{}%", figure(100.0 * value)),
-        _ => figure(value),
+    let values = with_limits_as_means(fit, intercept, scale.level);
+    let spell = |value: f64| match fit.predicts_probability() {
+        true => format!("{}%", figure(100.0 * value)),
+        false => figure(value),
     };
     let mut parts = Vec::new();
     if !values[1].is_nan() {
@@ -70,6 +69,28 @@ fn interpretation(fit: &Fit, scale: &EffectScale, origin: &Origin, intercept: &Q
         evidence(&parts, intercept.obstacle)
     ));
     closed(&opening.join(", "))
+}
+
+/// The estimate and its limits in the response's units. An inverse link turns the limits round, and
+/// leaves none if they span zero.
+fn with_limits_as_means(fit: &Fit, intercept: &Quantity, level: f64) -> Vec<f64> {
+    let mut etas = with_limits(intercept, level);
+    if fit.family().link == Link::Inverse {
+        etas.swap(1, 2);
+        if etas[1] * etas[2] <= 0.0 {
+            etas[1..].fill(f64::NAN);
+        }
+    }
+    let means = etas.map(|eta| fit.family().mean(eta));
+    fit.predictor.response.in_units(means, units(fit))
+}
+
+/// Under a link, effects are told of the response as the formula has it.
+fn units(fit: &Fit) -> Units {
+    match fit.family().link {
+        Link::Identity => Units::Response,
+        _ => Units::Model,
+    }
 }
 
 /// "when TV = 0 and Student = No", and "averaged over x".
@@ -91,13 +112,13 @@ fn opening(fit: &Fit, origin: &Origin) -> Vec<String> {
 /// What the intercept estimates, once it is on the response's scale.
 fn centre(fit: &Fit, scale: &EffectScale) -> String {
     let response = &scale.response;
-    let inverse = fit.predictor.response.inverse(Units::Response);
-    if let Some(quantile) = &scale.quantile {
+    let inverse = fit.predictor.response.inverse(units(fit));
+    if let Some(quantile) = fit.quantile_name() {
         let label = inverse.as_ref().map_or(response, |inverse| &inverse.label);
         return format!("the {quantile} of {label}");
     }
     match (scale.measure, inverse) {
-        (Measure::OddsRatio, _) => format!("the probability of {response}"),
+        _ if fit.predicts_probability() => format!("the probability of {response}"),
         (Measure::Percent { .. }, _) => format!("the geometric mean of {response}"),
         (_, Some(inverse)) => format!("the median of {}", inverse.label),
         (_, None) => format!("the mean of {response}"),

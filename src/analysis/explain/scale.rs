@@ -1,8 +1,6 @@
 //! The scale on which an effect is told, and its figures in words.
 
-use crate::expr::Nature;
 use crate::model::{Fit, Link, Quantity, Units};
-use crate::table::Kind;
 use crate::words::{percent, significant};
 
 /// As many as a reader takes in from a sentence.
@@ -24,7 +22,8 @@ pub enum Measure {
         log_base: f64,
     },
     OddsRatio,
-    RateRatio,
+    /// Of rates, means, risks or hazards; with its name.
+    Ratio(&'static str),
     /// A difference between probabilities.
     Points,
 }
@@ -33,8 +32,8 @@ pub struct EffectScale {
     pub measure: Measure,
     /// What is higher or lower: "price", or for odds and probabilities the event, "low = 1".
     pub response: String,
-    /// "median", for a model of a quantile.
-    pub quantile: Option<String>,
+    /// What of the response changes, unless that is its mean or its odds: "median", "hazard".
+    pub aspect: Option<String>,
     /// Of the confidence intervals.
     pub level: f64,
 }
@@ -52,46 +51,61 @@ pub enum Amount {
 impl EffectScale {
     pub fn of(fit: &Fit) -> Self {
         let scale = &fit.predictor.response;
-        let mut response = scale.label().to_owned();
-        let measure = match fit.family().link {
-            Link::Logit => {
-                response = event(fit);
-                Measure::OddsRatio
-            }
-            Link::Log => Measure::RateRatio,
-            _ => {
-                if let Some(inverse) = scale.inverse(Units::Response)
-                    && let Some(log_base) = inverse.log_base()
-                {
-                    response = inverse.label;
+        let family = fit.family();
+        let is_probability = fit.predicts_probability();
+        let mut response = match is_probability {
+            true => fit.event(),
+            false => scale.label().to_owned(),
+        };
+        let inverse = scale.inverse(Units::Response);
+        let measure = match (family.link, family.ratio()) {
+            (Link::Logit, _) => Measure::OddsRatio,
+            (_, Some(name)) => Measure::Ratio(name),
+            (Link::Identity, _) if is_probability => Measure::Points,
+            (Link::Identity, _) => match inverse.and_then(|it| Some((it.log_base()?, it.label))) {
+                Some((log_base, label)) => {
+                    response = label;
                     Measure::Percent { log_base }
-                } else {
-                    Measure::Difference
                 }
-            }
+                None => Measure::Difference,
+            },
+            _ => Measure::Difference,
+        };
+        let aspect = match family.link {
+            Link::Probit => Some("probit"),
+            Link::Cloglog => Some("hazard"),
+            Link::Inverse => Some("reciprocal mean"),
+            Link::Identity | Link::Log if is_probability => Some("probability"),
+            Link::Identity | Link::Log | Link::Logit => None,
         };
         Self {
             measure,
             response,
-            quantile: fit.quantile_name(),
+            aspect: fit.quantile_name().or(aspect.map(String::from)),
             level: fit.spec.level,
         }
     }
 
     /// What of the response a sentence is about, to stand before its name: "average", "median of".
     pub fn centre(&self) -> String {
-        let quantile = self.quantile.as_ref();
-        quantile.map_or_else(|| "average".into(), |name| format!("{name} of"))
+        let aspect = self.aspect.as_ref();
+        aspect.map_or_else(|| "average".into(), |name| format!("{name} of"))
     }
 
-    /// For the probability of the event whose odds this tells.
-    pub fn in_points(&self) -> Self {
-        Self {
-            measure: Measure::Points,
-            response: self.response.clone(),
-            quantile: None,
-            level: self.level,
-        }
+    /// For the average effects on the mean or the probability, where this tells of something else.
+    pub fn of_averages(fit: &Fit) -> Option<Self> {
+        let (measure, aspect) = match fit.family().link {
+            link if link.gives_probabilities() => (Measure::Points, "probability"),
+            Link::Inverse if fit.predictor.response.inverse(Units::Response).is_none() => {
+                (Measure::Difference, "mean")
+            }
+            _ => return None,
+        };
+        Some(Self {
+            measure,
+            aspect: Some(aspect.into()),
+            ..Self::of(fit)
+        })
     }
 
     /// The figure as sentences give it.
@@ -99,7 +113,7 @@ impl EffectScale {
         match self.measure {
             Measure::Difference => value,
             Measure::Percent { log_base } => 100.0 * (value * log_base).exp_m1(),
-            Measure::OddsRatio | Measure::RateRatio => value.exp(),
+            Measure::OddsRatio | Measure::Ratio(_) => value.exp(),
             Measure::Points => 100.0 * value,
         }
     }
@@ -119,7 +133,7 @@ impl EffectScale {
             Measure::Difference => figure(reported.abs()),
             Measure::Percent { .. } => format!("{}%", figure(reported.abs())),
             Measure::Points => format!("{} percentage points", figure(reported.abs())),
-            Measure::OddsRatio | Measure::RateRatio => {
+            Measure::OddsRatio | Measure::Ratio(_) => {
                 if !(LEAST_FRACTION..LEAST_MULTIPLE).contains(&reported) {
                     return Amount::Times(format!("{} times", figure(reported)));
                 }
@@ -139,12 +153,12 @@ impl EffectScale {
         let spell = |value: f64| match self.measure {
             Measure::Difference | Measure::Points => figure(value),
             Measure::Percent { .. } => format!("{}%", figure(value)),
-            Measure::OddsRatio | Measure::RateRatio => ratio(value, effect.estimate),
+            Measure::OddsRatio | Measure::Ratio(_) => ratio(value, effect.estimate),
         };
         let mut parts = Vec::new();
         match self.measure {
             Measure::OddsRatio => parts.push(format!("odds ratio {}", spell(estimate))),
-            Measure::RateRatio => parts.push(format!("rate ratio {}", spell(estimate))),
+            Measure::Ratio(name) => parts.push(format!("{name} {}", spell(estimate))),
             Measure::Difference | Measure::Percent { .. } | Measure::Points => {}
         }
         if !lower.is_nan() {
@@ -152,26 +166,6 @@ impl EffectScale {
         }
         parts
     }
-}
-
-/// "low = 1", "Student = Yes" or "Balance == 0".
-fn event(fit: &Fit) -> String {
-    let response = &fit.predictor.response;
-    let label = response.label();
-    if response.classes.is_some() {
-        return response.event_label();
-    }
-    if response.variable.node().column_name().is_none() {
-        let inside = label
-            .strip_prefix("I(")
-            .and_then(|rest| rest.strip_suffix(')'));
-        let is_wrapped = response.variable.node().nature() == Nature::Identity;
-        return inside.filter(|_| is_wrapped).unwrap_or(label).to_owned();
-    }
-    let is_truth = fit
-        .sample()
-        .is_ok_and(|sample| sample.response.kind == Kind::Bool);
-    format!("{label} = {}", if is_truth { "true" } else { "1" })
 }
 
 /// The estimate, then its lower and upper confidence limits.

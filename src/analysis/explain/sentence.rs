@@ -11,7 +11,7 @@ pub struct Sentence {
     pub setting: Option<Setting>,
     /// On the scale of the model's own function.
     pub effect: Effect,
-    /// The average effect on the probability, where the other is on the odds.
+    /// The average effect on the probability or the mean, where the other is on something else.
     pub average: Option<Effect>,
 }
 
@@ -22,21 +22,21 @@ pub struct Effect {
 
 impl Sentence {
     /// An average effect joins the sentence if it is of the same comparison, and else stands alone.
-    pub fn paragraphs(&self, scale: &EffectScale) -> Vec<String> {
+    pub fn paragraphs(&self, scale: &EffectScale, averages: Option<&EffectScale>) -> Vec<String> {
         let clause = self.effect.clause(scale);
         let text = match &self.setting {
             Some(setting) => closed(&format!("{}, {clause}", setting.words())),
             None => closed(&clause),
         };
-        let Some(average) = &self.average else {
+        let (Some(average), Some(averages)) = (&self.average, averages) else {
             return vec![text];
         };
-        let points = scale.in_points();
-        let amount = points.amount(&average.quantity);
-        let evidence = average.evidence(&points);
+        let aspect = averages.aspect.as_deref().unwrap_or_default();
+        let amount = averages.amount(&average.quantity);
+        let evidence = average.evidence(averages);
         if self.setting.is_none() && average.change == self.effect.change {
             return vec![format!(
-                "{text} The probability is {} on average{evidence}.",
+                "{text} The {aspect} is {} on average{evidence}.",
                 as_predicate(&amount)
             )];
         }
@@ -50,9 +50,9 @@ impl Sentence {
             Change::Rate(step) => as_rate(&amount, step),
             other => format!("is {} {}", as_predicate(&amount), other.opening()),
         };
-        let event = &scale.response;
+        let response = &scale.response;
         let overall =
-            format!("Averaged over all rows, the probability of {event} {claim}{evidence}.");
+            format!("Averaged over all rows, the {aspect} of {response} {claim}{evidence}.");
         vec![text, overall]
     }
 }
@@ -124,7 +124,7 @@ fn consequence(scale: &EffectScale, amount: &Amount) -> String {
     let predicate = as_predicate(amount);
     match scale.measure {
         Measure::OddsRatio => format!("the odds of {response} are {predicate}"),
-        _ if scale.quantile.is_some() => {
+        _ if scale.aspect.is_some() => {
             format!("the {} {response} is {predicate}", scale.centre())
         }
         _ => format!("{response} is {predicate} on average"),
@@ -162,7 +162,7 @@ fn group_comparison(scale: &EffectScale, amount: &Amount) -> String {
         (Measure::OddsRatio, _) => format!("{} odds of {response} than", as_predicate(amount)),
         (_, Amount::Same) => format!("the same predicted {response} as"),
         (_, Amount::Times(multiple)) => format!("{multiple} the {} {response} of", scale.centre()),
-        _ if scale.quantile.is_some() => format!(
+        _ if scale.aspect.is_some() => format!(
             "a {} {response} that is {} than",
             scale.centre(),
             as_predicate(amount)

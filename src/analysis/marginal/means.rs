@@ -10,7 +10,7 @@ use super::scale::Scale;
 use crate::analysis::typical::{Categories, equal_to, spell};
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Fit, InputSummary, Value, rows_are_needed};
+use crate::model::{Fit, InputSummary, Link, Units, Value, rows_are_needed};
 use crate::syntax::name_as_typed;
 use crate::table::{Kind, Table, Vector};
 use crate::words::listed;
@@ -135,8 +135,12 @@ impl<'a> Means<'a> {
 
     /// The delta method's intervals are symmetric, and so can pass the ends of the mean's range.
     fn impossible_limits_note(&self, results: &Results) -> Option<String> {
-        let link = self.fit.family().link;
-        let is_impossible = |&limit: &f64| limit.is_finite() && link.linkfun(limit).is_nan();
+        if self.request.units == Units::Link {
+            return None;
+        }
+        let distribution = self.fit.family().distribution;
+        let is_impossible =
+            |&limit: &f64| limit.is_finite() && !distribution.admits_mean(limit.into());
         let mut limits = results.intervals.iter().flatten();
         limits.any(is_impossible).then(|| {
             format!(
@@ -155,6 +159,11 @@ impl<'a> Means<'a> {
             *interval = interval.map(|end| self.scale.at(end).value);
             if prediction.first < 0.0 {
                 interval.reverse();
+            }
+            // One over an interval that spans zero has no end on that side.
+            if interval[0] > interval[1] && self.fit.family().link == Link::Inverse {
+                let end = usize::from(prediction.value > 0.0);
+                interval[end] = f64::INFINITY.copysign(prediction.value);
             }
         }
     }

@@ -85,7 +85,9 @@ pub(super) fn response_label(fit: &Fit, request: &Request) -> String {
 pub(super) fn over_observations(fit: &Fit) -> String {
     let observations = counted(fit.statistics.n.round() as usize, "observation");
     let is_weighted = fit.sample().is_ok_and(|it| it.precisions.is_some());
-    let manner = if is_weighted {
+    let manner = if fit.spec.roles.trials.is_some() {
+        ", which count equally whatever their trials"
+    } else if is_weighted {
         ", which count equally whatever their weights"
     } else {
         ""

@@ -6,10 +6,10 @@ use super::request::Request;
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Inverse;
-use crate::model::{Fit, Link, NotEstimable, Value};
+use crate::model::{Family, Fit, Link, NotEstimable, Units, Value};
 use crate::report::Report;
 use crate::table::{Rows, Table, Vector};
-use crate::words::{counted, listed};
+use crate::words::{counted, listed, percent};
 use std::collections::BTreeMap;
 
 /// Every list has a value for each row of the table, which is NaN where there is no prediction.
@@ -17,6 +17,7 @@ pub struct PredictionTable {
     pub means: Vec<f64>,
     /// For a model with standard errors.
     pub intervals: Option<Intervals>,
+    pub units: Units,
     /// The transform of the response that was undone.
     pub inverse: Option<Inverse>,
     /// Rows with a missing input or an unseen level.
@@ -35,6 +36,7 @@ impl PredictionTable {
         let predicted = rows.filter(|row| !means[row].is_nan());
         Ok(Self {
             means,
+            units: request.units,
             intervals: Intervals::of(fit, &predictions, &rows, request, context)?,
             inverse: fit.predictor.response.inverse(request.units),
             unusable: predictions.unusable(),
@@ -53,7 +55,7 @@ impl PredictionTable {
         let Some(intervals) = self.intervals else {
             return columns;
         };
-        if intervals.new_case.is_some() {
+        if intervals.new_case.is_some() || self.units == Units::Link {
             columns.push(("se", intervals.errors.values));
         }
         columns.push(("conf_lower", intervals.confidence.lower));
@@ -67,11 +69,17 @@ impl PredictionTable {
 
     pub(super) fn notes(&self, fit: &Fit) -> Vec<String> {
         let mut notes = Vec::new();
-        if let Some(intervals) = &self.intervals {
+        if self.units == Units::Link {
+            let interval = self.intervals.as_ref().map_or(String::new(), |it| {
+                format!(", and conf its {} confidence interval", percent(it.level))
+            });
+            notes.push(format!("fit is {}{interval}.", fit.predictor.link_label()));
+        } else if let Some(intervals) = &self.intervals {
             notes.push(intervals.legend(fit, self.inverse.is_some()));
         } else if fit.predicts_probability() && fit.family().link == Link::Identity {
             notes.push(format!("fit is the probability of {}.", fit.event()));
         }
+        notes.extend(self.impossible_note(fit));
         if self.unusable > 0 {
             notes.push(format!(
                 "No prediction for {}, where an input is missing or a level unseen.",
@@ -94,6 +102,23 @@ impl PredictionTable {
             notes.push(format!("Extrapolation beyond the fitted data: {places}."));
         }
         notes
+    }
+
+    /// Some links keep the mean in its range only on the fitted rows.
+    fn impossible_note(&self, fit: &Fit) -> Option<String> {
+        let Family { distribution, link } = fit.family();
+        let is_impossible =
+            |&&mean: &&f64| !mean.is_nan() && !distribution.admits_mean(mean.into());
+        let count = self.means.iter().filter(is_impossible).count();
+        (count > 0 && self.units != Units::Link).then(|| {
+            format!(
+                "In {} the prediction is no possible mean: link={} does not hold that far, and \
+                 link={} would.",
+                counted(count, "row"),
+                link.word(),
+                distribution.links()[0].word()
+            )
+        })
     }
 }
 

@@ -52,6 +52,10 @@ fn require_same_observations(candidates: &[Spec], rows: &Rows) -> Result<()> {
                 observations and their errors cannot be compared";
                 "keep freq= fixed; weights= may vary");
         }
+        if !are_equal(first.trials.as_ref(), roles.trials.as_ref(), rows)? {
+            refuse!("trials= changes with the settings, so the candidates are fitted to different \
+                responses and their errors cannot be compared"; "keep trials= fixed");
+        }
         if !are_equal(first.cluster.as_ref(), roles.cluster.as_ref(), rows)? {
             refuse!("cluster= changes with the settings, so the candidates cannot share folds";
                 "keep cluster= fixed");

@@ -22,7 +22,7 @@ fn errors<'a>(diagnosis: &'a Diagnosis) -> &'a CovarianceKind {
 /// "The HC3 standard errors"; `None` for classic ones.
 pub fn own_errors(diagnosis: &Diagnosis) -> Option<String> {
     let kind = match errors(diagnosis) {
-        CovarianceKind::Classic => return None,
+        CovarianceKind::Classic | CovarianceKind::HendricksKoenker => return None,
         CovarianceKind::Clustered { .. } => "clustered".to_owned(),
         CovarianceKind::Quasi { .. } => "quasi-likelihood".to_owned(),
         CovarianceKind::Hc(_) | CovarianceKind::Hac { .. } => {
@@ -50,7 +50,17 @@ pub fn dispersion(remedies: &Remedies) -> Finding {
         let text = "The model estimates it from the data.";
         return Finding::untested(Some(true), ALLOWED_FOR, text);
     }
-    if !model.fit.spec.may_be_overdispersed() {
+    if model.fit.family().distribution.theta().is_some() {
+        let text = "The model's theta lets the counts vary more than Poisson's.";
+        return Finding::untested(Some(true), ALLOWED_FOR, text);
+    }
+    let trials = model
+        .sample()
+        .precisions
+        .as_ref()
+        .filter(|_| model.fit.predicts_probability());
+    let has_single_trials = trials.is_some_and(|all| all.iter().all(|&count| count <= 1.0));
+    if !model.fit.spec.may_be_overdispersed() || has_single_trials {
         let text = "A 0/1 response cannot be overdispersed: its mean fixes its variance.";
         return Finding::untested(None, "does not apply", text);
     }
