@@ -79,9 +79,9 @@ pub fn render(markup: &dyn Markup, report: &Report, digits: Digits, extent: Exte
                 verdict,
                 ok,
                 text,
-                statement,
+                statements,
             } => {
-                let text = with_suggestion(text, statement.as_deref());
+                let text = with_suggestions(text, statements);
                 parts.push(markup.finding(&format!("{label}: {verdict}"), *ok, &text));
             }
         }
@@ -96,9 +96,11 @@ fn note(block: &Block) -> Option<&str> {
     }
 }
 
-fn with_suggestion(text: &str, statement: Option<&str>) -> String {
-    match statement {
-        Some(statement) => format!("{text} Try: `{statement}`"),
-        None => text.to_owned(),
+fn with_suggestions(text: &str, statements: &[String]) -> String {
+    let mut text = text.to_owned();
+    for (index, statement) in statements.iter().enumerate() {
+        let lead = if index == 0 { "Try" } else { "Or" };
+        text += &format!(" {lead}: `{statement}`");
     }
+    text
 }

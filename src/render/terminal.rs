@@ -42,10 +42,10 @@ impl Screen {
                 verdict,
                 ok,
                 text,
-                statement,
+                statements,
             } => {
                 let title = format!("{label}: {verdict}");
-                self.finding_lines(&title, *ok, text, statement.as_deref())
+                self.finding_lines(&title, *ok, text, statements)
             }
             Block::Figure(figure) => figure::terminal::render(figure, self),
         }
@@ -83,7 +83,7 @@ impl Screen {
         title: &str,
         ok: Option<bool>,
         text: &str,
-        statement: Option<&str>,
+        statements: &[String],
     ) -> Vec<String> {
         let (mark, colour) = match ok {
             Some(true) => ("✓", AnsiColor::Green),
@@ -94,8 +94,12 @@ impl Screen {
         let mut lines = vec![format!("{mark} {}", self.paint(BOLD, title))];
         lines.extend(self.wrap(text, "  ", "  "));
         // A statement is never wrapped, so that it can be copied.
-        if let Some(statement) = statement {
-            lines.push(format!("  Try: {}", self.paint(CODE, &one_line(statement))));
+        for (index, statement) in statements.iter().enumerate() {
+            let lead = if index == 0 { "Try:" } else { "Or: " };
+            lines.push(format!(
+                "  {lead} {}",
+                self.paint(CODE, &one_line(statement))
+            ));
         }
         lines
     }

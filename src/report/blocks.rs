@@ -27,14 +27,15 @@ pub enum Block {
     Grid(Grid),
     /// Labelled figures, set side by side where there is room.
     Facts(Vec<(String, Cell)>),
-    /// A label, a verdict and what follows from it, then perhaps a statement to try.
+    /// A label, a verdict and what follows from it, then perhaps a statement to try, and others that
+    /// could stand in for it.
     Finding {
         label: String,
         verdict: String,
         /// Whether the check was passed; `None` where that cannot be told.
         ok: Option<bool>,
         text: String,
-        statement: Option<String>,
+        statements: Vec<String>,
     },
     /// Sentences under a title.
     List(String, Vec<String>),

@@ -117,7 +117,11 @@ impl Assumptions {
                 verdict: finding.verdict,
                 ok: finding.ok,
                 text: finding.text,
-                statement: finding.advice,
+                statements: finding
+                    .advice
+                    .into_iter()
+                    .chain(finding.alternative)
+                    .collect(),
             });
         }
         report

@@ -51,6 +51,8 @@ pub struct Finding {
     pub text: String,
     /// A statement that mends the fault, or that would let it be judged.
     pub advice: Option<String>,
+    /// Another that would serve.
+    pub alternative: Option<String>,
 }
 
 impl Finding {
@@ -61,6 +63,7 @@ impl Finding {
             verdict: verdict.into(),
             text: text.into(),
             advice: None,
+            alternative: None,
         }
     }
 

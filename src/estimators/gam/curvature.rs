@@ -2,9 +2,9 @@
 //! errors it does not; for the others, Laplace's approximation to REML must allow for it.
 
 use crate::error::Result;
-use crate::estimators::glm::Linearised;
+use crate::estimators::glm::{Curvature, Linearised};
 use crate::formula::Design;
-use crate::model::{Distribution, Family, Link, Sample};
+use crate::model::{Family, Link, Sample};
 use crate::numeric::columns::{Block, Columns, Picks, blocks};
 use crate::numeric::kernels::dot;
 use crate::numeric::linear::{Linear, squared_lengths};
@@ -17,25 +17,7 @@ const STEP: f64 = 1e-5;
 /// One observation's score and weight. The weight is its observed curvature, unless that can be
 /// negative in this family.
 pub fn observed(family: Family, y: f64, eta: f64) -> Linearised {
-    let expected = Linearised::at(family, y, eta);
-    let Family { distribution, link } = family;
-    let is_concave = match link {
-        Link::Probit | Link::Cloglog => true,
-        Link::Log => distribution == Distribution::Gamma || distribution.theta().is_some(),
-        Link::Identity | Link::Inverse | Link::Logit => false,
-    };
-    if !is_concave {
-        return expected;
-    }
-    let mean = link.linkinv(eta);
-    let [linear, square] = distribution.variance_coefficients();
-    let variance_slope = link.mu_eta(eta, mean) * (linear + 2.0 * square * mean.value);
-    let bend = link.bend(eta, mean) - variance_slope / distribution.variance(mean);
-    let weight = expected.weight - expected.score * bend;
-    match weight > 0.0 && weight.is_finite() {
-        true => Linearised { weight, ..expected },
-        false => expected,
-    }
+    Linearised::with(Curvature::best_for(family), family, y, eta)
 }
 
 fn weight_slope(family: Family, y: f64, eta: f64) -> f64 {

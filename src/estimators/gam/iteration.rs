@@ -7,10 +7,11 @@
 use super::curvature::{Determinant, observed};
 use super::mixed::{MixedModel, Penalties};
 use super::reml::{Scale, choose};
+use super::smoothed::Smoothed;
 use super::variance::{next_dispersion, next_theta};
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::glm::Linearised;
+use crate::estimators::glm::{Linearised, linear_predictor};
 use crate::formula::Design;
 use crate::model::{Distribution, Family, Sample};
 use crate::numeric::kernels::add_scaled;
@@ -18,7 +19,6 @@ use crate::numeric::linear::Linear;
 use crate::numeric::moments::Problem;
 use crate::numeric::solve::{Solution, least_squares};
 use crate::numeric::stats::{range, sum_by, weighted_mean};
-use nalgebra::DVector;
 
 /// A separated row needs about 30 to stop mattering.
 pub const MOST_ROUNDS: usize = 150;
@@ -39,56 +39,19 @@ const AS_GOOD_AS_POISSON: f64 = 1e5;
 /// A relative change of any row's variance under which θ has settled.
 const SETTLED_VARIANCE: f64 = 1e-6;
 
-pub struct Smoothed {
-    pub family: Family,
-    /// Under the expected weights.
-    pub solution: Solution,
-    /// By slot.
-    pub penalties: Vec<f64>,
-    pub deviance: f64,
-    pub pearson: f64,
-    pub has_converged: bool,
-    /// The positions of the rows whose means head for an end of the response's range.
-    pub drifting: Vec<usize>,
-}
-
-impl Smoothed {
-    /// A finite θ is taken as known.
-    pub fn of(family: Family, sample: &Sample, context: &Context) -> Result<Self> {
-        let recipe = &sample.recipe;
-        let penalties = Penalties::of(&recipe.smooth_curves(), recipe.layout.slots);
-        if family == Family::GAUSSIAN {
-            return Self::by_least_squares(&penalties, sample, context);
-        }
-        let mut iteration = Iteration::start(family, &penalties, sample, context)?;
-        let mut has_converged = false;
-        while !has_converged && iteration.rounds < MOST_ROUNDS {
-            has_converged = iteration.round()?;
-        }
-        iteration.finish(has_converged)
+/// A finite θ is taken as known.
+pub fn smooth(family: Family, sample: &Sample, context: &Context) -> Result<Smoothed> {
+    let recipe = &sample.recipe;
+    let penalties = Penalties::of(&recipe.smooth_curves(), recipe.layout.slots);
+    if family == Family::GAUSSIAN {
+        return Smoothed::by_least_squares(&penalties, sample, context);
     }
-
-    /// From one pass over the rows.
-    fn by_least_squares(penalties: &Penalties, sample: &Sample, context: &Context) -> Result<Self> {
-        let free = least_squares(&sample.problem(&sample.design(context)?, &sample.target()))?;
-        let model = MixedModel::new(penalties, &free, &DVector::zeros(free.slots()), context)?;
-        let log_lambdas = choose(&model, Scale::Profiled(sample.n()), None, context)?;
-        let solution = model.solve(&log_lambdas, context)?;
-        let penalised = penalties.slots.iter().map(|&it| solution.coefficients[it]);
-        let rss = match model.is_exact_without_curves() {
-            true => 0.0,
-            false => free.rss + model.excess_rss(&DVector::from_vec(penalised.collect())),
-        };
-        Ok(Self {
-            family: Family::GAUSSIAN,
-            solution,
-            penalties: penalties.by_slot(&log_lambdas),
-            deviance: rss,
-            pearson: rss,
-            has_converged: true,
-            drifting: Vec::new(),
-        })
+    let mut iteration = Iteration::start(family, &penalties, sample, context)?;
+    let mut has_converged = false;
+    while !has_converged && iteration.rounds < MOST_ROUNDS {
+        has_converged = iteration.round()?;
     }
+    iteration.finish(has_converged)
 }
 
 struct Iteration<'a> {
@@ -194,7 +157,7 @@ impl<'a> Iteration<'a> {
             };
             let own = at(self.family, y, eta);
             weights.push(own.weight * prior.map_or(1.0, |prior| prior[row]));
-            working.push(eta + own.score / own.weight.max(f64::MIN_POSITIVE));
+            working.push(eta + own.working_residual());
         }
         if let Some(offset) = &self.sample.offset {
             add_scaled(&mut working, -1.0, offset);
@@ -208,8 +171,7 @@ impl<'a> Iteration<'a> {
 
     /// At the present smoothness.
     fn penalised(&self, free: &Solution) -> Result<Solution> {
-        let no_tilt = DVector::zeros(free.slots());
-        let model = MixedModel::new(self.penalties, free, &no_tilt, self.context)?;
+        let model = MixedModel::new(self.penalties, free, None, self.context)?;
         model.solve(&self.log_lambdas, self.context)
     }
 
@@ -217,17 +179,13 @@ impl<'a> Iteration<'a> {
     fn round(&mut self) -> Result<bool> {
         let (free, weights) = self.regression(observed)?;
         let determinant = self.determinant(&free)?;
-        let no_tilt = DVector::zeros(free.slots());
-        let tilt = determinant.as_ref().map_or(&no_tilt, |it| &it.by_slot);
+        let tilt = determinant.as_ref().map(|it| &it.by_slot);
         let model = MixedModel::new(self.penalties, &free, tilt, self.context)?;
         self.choose_smoothness(&model)?;
-        let linear = model.solve(&self.log_lambdas, self.context)?.linear;
-        let mut eta = linear.apply(&self.design)?;
-        if let Some(offset) = &self.sample.offset {
-            add_scaled(&mut eta, 1.0, offset);
-        }
+        let solution = model.solve(&self.log_lambdas, self.context)?;
+        let eta = linear_predictor(&solution, self.sample, &self.design)?;
         let length = self.squared_length_of_step(&eta, &weights);
-        let deviance = self.step_towards(linear, eta)?;
+        let deviance = self.step_towards(solution.linear, eta)?;
         if self.family.distribution.has_dispersion() {
             let fixed = model.fixed.len();
             self.dispersion = next_dispersion(self.family, self.sample, deviance, fixed);
@@ -267,7 +225,7 @@ impl<'a> Iteration<'a> {
         };
         let unit = match self.family.distribution.has_dispersion() {
             true => self.dispersion.max(f64::MIN_POSITIVE),
-            false => (self.total(|_, _| 1.0) / self.sample.n()).min(1.0),
+            false => (self.sample.total(|_| 1.0) / self.sample.n()).min(1.0),
         };
         sum_by(eta.len(), &square) / unit
     }

@@ -79,7 +79,7 @@ impl<'a> MixedModel<'a> {
     pub fn new(
         penalties: &'a Penalties,
         solution: &'a Solution,
-        tilt: &DVector<f64>,
+        tilt: Option<&DVector<f64>>,
         context: &Context,
     ) -> Result<Self> {
         let first = usize::from(!solution.is_kept(0));
@@ -89,7 +89,10 @@ impl<'a> MixedModel<'a> {
         let in_order = candidates.iter().chain(&penalties.slots).chain([&response]);
         let coordinates = |&slot: &usize| solution.coordinates.column(slot).as_slice().to_vec();
         let mut columns: Vec<Vec<f64>> = in_order.map(coordinates).collect();
-        columns.push(solution.whitener.tr_mul(tilt).as_slice().to_vec());
+        columns.push(match tilt {
+            Some(tilt) => solution.whitener.tr_mul(tilt).as_slice().to_vec(),
+            None => vec![0.0; solution.rank()],
+        });
 
         let floors: Vec<f64> = candidates
             .iter()

@@ -7,6 +7,7 @@ mod notes;
 mod posterior;
 mod reml;
 mod significance;
+mod smoothed;
 mod stiffness;
 mod summary;
 mod variance;

@@ -5,8 +5,8 @@ use super::posterior::Posterior;
 use super::stiffness::{leaves_a_pattern, uses_nearly_all};
 use crate::context::Context;
 use crate::error::Result;
-use crate::formula::SmoothCurve;
 use crate::formula::transforms::MOST_KNOTS;
+use crate::formula::{SmoothCurve, Variable};
 use crate::model::{Distribution, Fit, Inference, Linearisation, NotEstimable, StandardErrors};
 use crate::numeric::distributions::chi_square_tail;
 use crate::words::{counted, listed, trimmed};
@@ -79,8 +79,13 @@ fn missing_margins(fit: &Fit) -> Vec<String> {
     for term in &formula.terms {
         let mut margin = term.clone();
         margin.retain(|&variable| formula.variables[variable].shape.as_smooth().is_none());
+        let is_in_margin = |variable: &Variable| {
+            let smooth = variable.shape.as_smooth();
+            let typed = smooth.map_or(&variable.typed, |smooth| &smooth.input);
+            formula.variables_of(&margin).any(|own| own.typed == *typed)
+        };
         let is_margin = |other: &Vec<usize>| {
-            other.len() == margin.len() && other.iter().all(|it| margin.contains(it))
+            other.len() == margin.len() && formula.variables_of(other).all(is_in_margin)
         };
         if !margin.is_empty() && !formula.terms.iter().any(is_margin) {
             notes.push(format!(

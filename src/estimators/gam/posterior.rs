@@ -5,11 +5,12 @@
 //! No penalty holds back a line or a parametric term, so rows can be separated as in `glm`. The fit
 //! is then that of the other rows.
 
-use super::iteration::Smoothed;
+use super::iteration::smooth;
 use super::significance::edf_by_slot;
+use super::smoothed::Smoothed;
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::glm::Linearised;
+use crate::estimators::glm::{Linearised, linear_predictor};
 use crate::formula::SmoothCurve;
 use crate::model::{
     Coefficients, Dispersion, Family, Inference, NotEstimable, NullSpace, Sample, Scores,
@@ -37,7 +38,7 @@ pub struct Posterior {
 
 impl Posterior {
     pub fn find(family: Family, sample: &Sample, context: &Context) -> Result<Self> {
-        let mut fit = Smoothed::of(family, sample, context)?;
+        let mut fit = smooth(family, sample, context)?;
         fit.solution = with_baselines_left_out(fit.solution, &sample.recipe, context)?;
         let slots = sample.recipe.coefficient_slots();
         let mut null_space = NullSpace::of_solution(&fit.solution, slots, NotEstimable::Aliased);
@@ -112,7 +113,7 @@ fn without_drifting(
             sample.response_scale.label(); "drop the term that predicts it");
     }
     let rest = sample.subset(&positions, sample.rows.filter(|row| !marks[row]));
-    let rest = Smoothed::of(fit.family.as_asked(), &rest, context)?;
+    let rest = smooth(fit.family.as_asked(), &rest, context)?;
     if rest.solution.rank() == fit.solution.rank() {
         return Ok(None);
     }
@@ -146,13 +147,12 @@ impl Inference for Posterior {
     }
 
     fn scores(&self, sample: &Sample, context: &Context) -> Result<Option<Scores>> {
-        let values = self.bread().linear.apply(&sample.design(context)?)?;
+        let values = linear_predictor(self.bread(), sample, &sample.design(context)?)?;
         let mut residuals = vec![0.0; values.len()];
         let mut weights = vec![0.0; values.len()];
         for (row, &y) in sample.response.values().iter().enumerate() {
             if self.is_separated.get(row) != Some(&true) {
-                let offset = sample.offset.as_ref().map_or(0.0, |offset| offset[row]);
-                let own = Linearised::at(self.fit.family, y, values[row] + offset);
+                let own = Linearised::at(self.fit.family, y, values[row]);
                 residuals[row] = own.score * sample.precision(row);
                 weights[row] = own.weight * sample.precision(row);
             }

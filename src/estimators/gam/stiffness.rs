@@ -40,10 +40,10 @@ pub fn leaves_a_pattern(curve: &SmoothCurve, sample: &Sample, residuals: &[f64])
         squares += frequency * residual * residual;
     }
     bins.retain(|bin| bin.observations > 0.0);
-    let between: f64 = bins
-        .iter()
-        .map(|it| it.sum * it.sum / it.observations)
-        .sum();
+    let total: f64 = bins.iter().map(|bin| bin.sum).sum();
+    let of_mean = total * total / sample.n();
+    let of_bins = bins.iter().map(|bin| bin.sum * bin.sum / bin.observations);
+    let (between, squares) = (of_bins.sum::<f64>() - of_mean, squares - of_mean);
     let (chi_square, df) = (sample.n() * between / squares, bins.len() as f64);
     let matters = chi_square - df > SHARE_THAT_MATTERS * sample.n();
     Ok(matters && chi_square_tail(chi_square, df) < SIGNIFICANT)

@@ -1,13 +1,16 @@
 //! An additive model as a summary and as fields.
 
-use super::iteration::Smoothed;
+use super::iteration::smooth;
 use super::notes::notes;
 use super::posterior::Posterior;
 use super::significance::{SmoothTest, Tester};
+use super::smoothed::Smoothed;
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Details, Distribution, Family, Fields, Fit, Inference, Link, Sample, cached};
-use crate::numeric::stats::sum_by;
+use crate::estimators::glm::{loglik, units_note};
+use crate::model::{
+    Details, Distribution, Family, Fields, Fit, Inference, Link, StandardErrors, cached,
+};
 use crate::report::{Cell, Grid, Report};
 use crate::table::{Table, Vector};
 
@@ -75,7 +78,7 @@ impl Posterior {
             if family.distribution == Distribution::NEGBIN {
                 family.distribution = Distribution::Poisson;
             }
-            Ok(Smoothed::of(family, &sample, context)?.deviance)
+            Ok(smooth(family, &sample, context)?.deviance)
         };
         cached(&self.null_deviance, compute).copied()
     }
@@ -84,30 +87,21 @@ impl Posterior {
         Ok(1.0 - self.fit.deviance / self.null_deviance(fit, context)?)
     }
 
-    fn loglik(&self, sample: &Sample) -> f64 {
-        let distribution = self.fit.family.distribution;
-        let dispersion = match distribution.has_dispersion() {
-            true => self.fit.deviance / sample.n(),
-            false => 1.0,
-        };
-        let response = sample.response.values();
-        let saturated = |row: usize| {
-            let (frequency, precision) = (sample.rows.frequency(row), sample.precision(row));
-            let own = distribution.saturated_loglik(response[row], dispersion / precision);
-            frequency
-                * own
-                * if distribution.has_dispersion() {
-                    1.0
-                } else {
-                    precision
-                }
-        };
-        sum_by(response.len(), &saturated) - self.fit.deviance / dispersion / 2.0
+    /// A quasi-likelihood has none.
+    fn loglik(&self, fit: &Fit) -> Result<f64> {
+        if fit.spec.errors == StandardErrors::Quasi {
+            return Ok(f64::NAN);
+        }
+        loglik(
+            self.fit.family.distribution,
+            fit.sample()?,
+            self.fit.deviance,
+        )
     }
 
     /// Minus twice the log-likelihood, plus this price for each effective parameter.
     fn criterion(&self, fit: &Fit, price: f64) -> Result<f64> {
-        Ok(price * self.edf() - 2.0 * self.loglik(fit.sample()?))
+        Ok(price * self.edf() - 2.0 * self.loglik(fit)?)
     }
 
     fn facts(&self, fit: &Fit, context: &Context) -> Result<Vec<(&'static str, Cell)>> {
@@ -124,12 +118,13 @@ impl Posterior {
         if shows_dispersion && self.residual_sd().is_none() {
             facts.push(("Dispersion", Cell::Number(self.pearson_dispersion())));
         }
-        facts.extend(distribution.theta().map(|it| ("θ", Cell::Number(it))));
+        facts.extend(distribution.theta().map(|it| ("Theta", Cell::Number(it))));
         facts.extend([
             ("Effective df", Cell::Fixed(self.edf(), 1)),
             ("Residual df", Cell::Fixed(self.df_resid(), 1)),
-            ("AIC", Cell::Fixed(self.criterion(fit, 2.0)?, 1)),
         ]);
+        let aic = self.criterion(fit, 2.0)?;
+        facts.extend(aic.is_finite().then_some(("AIC", Cell::Fixed(aic, 1))));
         Ok(facts)
     }
 }
@@ -146,9 +141,7 @@ impl Details for Posterior {
     fn describe(&self, fit: &Fit, context: &Context) -> Result<Report> {
         let mut report = Report::default();
         if fit.family().link != Link::Identity {
-            let response = fit.predictor.response.event_label();
-            let scale = fit.family().link.scale();
-            report = report.text(format!("Estimates are on the {scale} scale of {response}."));
+            report = report.text(units_note(fit));
         }
         if !fit.recipe().parametric_slots().is_empty() {
             report = report.grid(fit.coefficient_grid());
@@ -169,14 +162,15 @@ impl Details for Posterior {
         if let Some(sd) = self.residual_sd() {
             fields.add("rse", sd);
             fields.lazy("r2", || self.explained(fit, context));
+        } else {
+            fields.add("deviance", self.fit.deviance);
+            fields.lazy("null_deviance", || self.null_deviance(fit, context));
         }
         if let Some(theta) = self.fit.family.distribution.theta() {
             fields.add("theta", theta);
         }
         fields.add("dispersion", self.pearson_dispersion());
-        fields.add("deviance", self.fit.deviance);
-        fields.lazy("null_deviance", || self.null_deviance(fit, context));
-        fields.lazy("loglik", || Ok(self.loglik(fit.sample()?)));
+        fields.lazy("loglik", || self.loglik(fit));
         fields.lazy("aic", || self.criterion(fit, 2.0));
         fields.lazy("bic", || self.criterion(fit, fit.statistics.n.ln()));
         let has_converged = self.fit.has_converged && self.is_separated().is_empty();

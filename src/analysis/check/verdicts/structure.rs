@@ -53,15 +53,15 @@ pub fn linearity(remedies: &mut Remedies) -> Result<Finding> {
         Some(mending) if !mending.is_complete => " The change below mends only part of it.",
         Some(_) => "",
     };
-    if let Some(statement) = remedies.by_smooths()? {
-        text += &format!(" To let the data choose the shape, write `{statement}`.");
-    }
     let verdict = format!("the model lacks {fault}");
     let advice = match diagnosis.mending {
         Some(_) => remedies.for_curve_or_wild_rows(),
         None => remedies.on("plot"),
     };
-    Ok(Finding::tested(&curve.evidence, Some(false), verdict, &text).advising(advice))
+    Ok(Finding {
+        alternative: remedies.by_smooths()?,
+        ..Finding::tested(&curve.evidence, Some(false), verdict, &text).advising(advice)
+    })
 }
 
 fn described(place: &Place) -> String {
