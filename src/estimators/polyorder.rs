@@ -9,6 +9,7 @@ use crate::model::stored::{Kinds, Restorer};
 use crate::model::{
     Family, Fit, NotEstimable, Purpose, Sample, Search, SearchRecord, Spec, StandardErrors, Trail,
 };
+use crate::numeric::distributions::chi_square_tail;
 use crate::report::figure::Scale;
 use crate::report::{Cell, Grid, Report};
 use crate::resample::{Choice, Score};
@@ -35,6 +36,7 @@ struct DegreeTest {
     /// R² or, for other families than least squares', the deviance.
     goodness: f64,
     is_needed: bool,
+    is_separated: bool,
 }
 
 /// A finished search.
@@ -43,8 +45,6 @@ struct DegreeSearch {
     highest: usize,
     tests: Vec<DegreeTest>,
     chosen_degree: usize,
-    /// The lowest degree that was tried and has no finite estimate.
-    separated: Option<usize>,
     labels: Labels,
 }
 
@@ -104,21 +104,13 @@ impl PolyOrder {
             degrees.reverse();
         }
         let mut tests = Vec::new();
-        let mut separated = None;
         for degree in degrees {
-            let formula = with_degree(&spec.formula, degree)?;
-            let fit = spec.fit_sample(
-                Purpose::Inference,
-                sample.with_formula(formula, context)?,
-                context,
-            )?;
-            let Some(test) = self.test(&fit, degree)? else {
-                separated = Some(degree);
-                if self.is_forward {
-                    break;
-                }
-                continue;
+            let fit_of = |degree: usize, purpose: Purpose| {
+                let formula = with_degree(&spec.formula, degree)?;
+                spec.fit_sample(purpose, sample.with_formula(formula, context)?, context)
             };
+            let fit = fit_of(degree, Purpose::Inference)?;
+            let test = self.test(&fit, degree, || fit_of(degree - 1, Purpose::Prediction))?;
             let is_last = if self.is_forward {
                 !test.is_needed
             } else {
@@ -135,27 +127,29 @@ impl PolyOrder {
             highest,
             tests,
             chosen_degree,
-            separated,
             labels: Labels::of(spec),
         })
     }
 
-    /// `None` where separation leaves the power no finite estimate.
-    fn test(&self, fit: &Fit, degree: usize) -> Result<Option<DegreeTest>> {
+    /// `lower` fits the degree below.
+    fn test(
+        &self,
+        fit: &Fit,
+        degree: usize,
+        lower: impl Fn() -> Result<Fit>,
+    ) -> Result<DegreeTest> {
         let slot = fit.recipe().term_slots[0].end - 1;
         let Some(coefficients) = fit.coefficients() else {
             refuse!("polyorder tests coefficients, and {} has none", fit.spec.name();
                 "use tune for other kinds of model");
         };
         let power = coefficients.quantities()[slot];
-        if power.obstacle == Some(NotEstimable::Separated) {
-            if degree == 1 {
-                refuse!("even a line has no test: {}", NotEstimable::Separated.reason();
-                    "fit it with glm to see what separates the outcomes, or use ridge");
-            }
-            return Ok(None);
-        }
-        if let Some(obstacle) = power.obstacle.filter(|cause| !cause.hides_estimate()) {
+        let is_separated = power.obstacle == Some(NotEstimable::Separated);
+        let is_classic =
+            fit.spec.errors == StandardErrors::Classic && fit.spec.roles.cluster.is_none();
+        let is_fatal =
+            |cause: &NotEstimable| !cause.hides_estimate() || (is_separated && !is_classic);
+        if let Some(obstacle) = power.obstacle.filter(is_fatal) {
             let option = match fit.spec.roles.cluster {
                 Some(_) => "cluster",
                 None => "se",
@@ -163,7 +157,12 @@ impl PolyOrder {
             refuse!("the power {degree} has no test: {}", obstacle.reason();
                 "try only lower degrees with max=, or add {option}=none");
         }
-        let p = power.p();
+        let deviance = |fit: &Fit| fit.details.deviance().unwrap_or(f64::NAN);
+        let p = if is_separated {
+            chi_square_tail((deviance(&lower()?) - deviance(fit)).max(0.0), 1.0)
+        } else {
+            power.p()
+        };
         let sums = fit.details.sums_of_squares();
         let is_needed = match sums.filter(|sums| !sums.can_test()) {
             None => p < self.alpha,
@@ -173,23 +172,23 @@ impl PolyOrder {
                 sums.tss > 0.0 && contribution > LEAST_EXACT_CONTRIBUTION * sums.tss.sqrt()
             }
         };
-        let goodness = sums.map(|sums| sums.r2()).or(fit.details.deviance());
-        Ok(Some(DegreeTest {
+        Ok(DegreeTest {
             degree,
             t: power.statistic(),
             p,
-            goodness: goodness.unwrap_or(f64::NAN),
+            goodness: sums.map_or_else(|| deviance(fit), |sums| sums.r2()),
             is_needed,
-        }))
+            is_separated,
+        })
     }
 
     fn report(&self, formula: &Formula, search: &DegreeSearch) -> Report {
         let highest = search.highest;
         let alpha = self.alpha;
         let report = Report::titled(format!("Polynomial order: {}", formula.text));
-        let separation = search.separated.map(|degree| {
-            format!("From degree {degree} the polynomial separates the outcomes, and has no test.")
-        });
+        let separation = search.tests.iter().any(|test| test.is_separated).then_some(
+            "Where separation leaves a power no finite estimate, p is the likelihood-ratio test's.",
+        );
         if self.is_forward {
             let rule = format!(
                 "Raises the degree, up to {highest}, until the highest power is not significant (p \
@@ -200,7 +199,7 @@ impl PolyOrder {
             report
                 .text(rule)
                 .grid(search.grid())
-                .notes([separation.unwrap_or(caution.into())])
+                .notes(separation.into_iter().chain([caution]))
         } else {
             let rule = format!(
                 "Lowers the degree, from {highest}, until the highest power is significant (p < \

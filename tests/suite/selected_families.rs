@@ -126,15 +126,11 @@ fn every_method_and_criterion_finds_a_perfect_predictor_or_says_why_not() {
     }
     let quasi = "select x ~ z, family=poisson, se=quasi, by=aic";
     assert_mentions(&desk.refusal(quasi), &["no likelihood"]);
-    assert_mentions(
-        &desk.refusal("polyorder logit(I(x > 20) ~ x)"),
-        &["separation"],
-    );
 }
 
 /// R: the last z of `glm(I(mpg > 25) ~ poly(horsepower, degree), binomial)`.
 #[test]
-fn a_polynomials_order_goes_by_z_tests_and_stops_short_of_separation() {
+fn a_polynomials_order_goes_by_z_tests_or_under_separation_by_deviances() {
     let mut desk = Desk::after("load auto; p = polyorder logit(I(mpg > 25) ~ horsepower)");
     assert_close(
         &desk.numbers("p.steps.z"),
@@ -144,6 +140,11 @@ fn a_polynomials_order_goes_by_z_tests_and_stops_short_of_separation() {
     );
     assert_eq!(desk.number("p.degree"), 1.0);
     desk.text("use table(x=seq(1, 40)); derive y = abs(x - 25) < 12");
-    let words = desk.words("polyorder y ~ x, family=binomial, method=backward, max=3");
-    assert_mentions(&words, &["From degree 2", "separates"]);
+    desk.text("p = polyorder y ~ x, family=binomial, method=backward, max=4");
+    assert_eq!(desk.number("p.degree"), 2.0);
+    assert_mentions(&desk.words("p"), &["likelihood-ratio test"]);
+    assert_mentions(
+        &desk.refusal("polyorder y ~ x, family=binomial, method=backward, max=2, se=hc3"),
+        &["no test", "separation"],
+    );
 }

@@ -93,7 +93,8 @@ fn slot_sd(moments: &Moments, slot: usize) -> f64 {
     }
 }
 
-fn divided(value: f64, scale: f64) -> f64 {
+/// Zero for a scale of zero, which is that of a column of zeros.
+pub fn divided(value: f64, scale: f64) -> f64 {
     if scale > 0.0 { value / scale } else { 0.0 }
 }
 

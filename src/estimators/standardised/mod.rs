@@ -4,5 +4,5 @@
 mod design;
 mod series;
 
-pub use design::{Scaling, Standardised};
+pub use design::{Scaling, Standardised, divided};
 pub use series::{Prepared, Series};

@@ -1,8 +1,7 @@
 //! The columns that the solver works on, and the way back from its coefficients.
 
-use super::quadratic::ratio;
 use crate::error::Result;
-use crate::estimators::standardised::Standardised;
+use crate::estimators::standardised::{Standardised, divided};
 use crate::numeric::Matrix;
 use crate::numeric::columns::{Columns, Picks};
 use crate::numeric::linear::Linear;
@@ -49,7 +48,7 @@ impl<'a> Basis<'a> {
         let scalings = self.design.centres.iter().zip(&self.design.scales);
         let values = matrix.as_mut_slice().chunks_exact_mut(picks.len());
         for (column, (centre, &scale)) in values.skip(1).zip(scalings) {
-            let factor = ratio(1.0, scale);
+            let factor = divided(1.0, scale);
             for value in column {
                 *value = (*value - centre) * factor;
             }
@@ -68,7 +67,7 @@ impl<'a> Basis<'a> {
             scales.resize(self.slots(), 1.0);
         } else {
             let pairs = training.scales.iter().zip(&self.design.scales);
-            scales.extend(pairs.map(|(&own, &shared)| ratio(own, shared)));
+            scales.extend(pairs.map(|(&own, &shared)| divided(own, shared)));
         }
         scales
     }

@@ -1,8 +1,9 @@
 //! One fit's way down the penalised deviance: which point to try next, and when to stop.
 
 use super::blocks::{Blocks, Groups};
-use super::quadratic::{Penalty, Point, Quadratic, ratio};
+use super::quadratic::{Penalty, Point, Quadratic};
 use crate::error::Result;
+use crate::estimators::standardised::divided;
 use crate::numeric::Matrix;
 use crate::numeric::stats::order;
 
@@ -146,7 +147,7 @@ impl Descent {
         self.quadratic = Some(quadratic);
 
         let objective = self.objective(&self.at, goal.penalty).max(0.0) + self.least_objective;
-        let size = ratio(gain, objective).sqrt();
+        let size = divided(gain, objective).sqrt();
         let is_rounding = size < ROUNDING_STEP && size >= self.step_size;
         self.is_settled = is_rounding || self.is_last_step(size, goal.precision);
         self.step_size = size;
@@ -186,7 +187,7 @@ impl Descent {
 
     /// A coefficient stays at zero while this is no more than l1.
     pub fn pull(&self, slot: usize) -> f64 {
-        ratio(self.at.gradient[slot].abs(), self.training.scales[slot])
+        divided(self.at.gradient[slot].abs(), self.training.scales[slot])
     }
 
     /// The constant, the slots in use and the likeliest to enter, ascending.

@@ -3,6 +3,7 @@
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::penalised::active_set::ActiveSet;
+use crate::estimators::standardised::divided;
 use crate::numeric::Matrix;
 use crate::numeric::kernels::dot;
 use crate::numeric::spectrum::Spectrum;
@@ -66,10 +67,10 @@ impl Quadratic {
         let penalised = &slots[1..];
         let factors: Vec<f64> = penalised
             .iter()
-            .map(|&slot| ratio(1.0, scales[slot]))
+            .map(|&slot| divided(1.0, scales[slot]))
             .collect();
         let gram = Arc::new(Matrix::from_fn(factors.len(), factors.len(), |a, b| {
-            let centre = ratio(information[(0, a + 1)], information[(0, 0)]);
+            let centre = divided(information[(0, a + 1)], information[(0, 0)]);
             (information[(a + 1, b + 1)] - centre * information[(0, b + 1)])
                 * factors[a]
                 * factors[b]
@@ -97,9 +98,9 @@ impl Quadratic {
     pub fn minimum(&mut self, from: &Point, penalty: Penalty) -> Result<(Vec<f64>, bool)> {
         let penalised = || self.slots[1..].iter().zip(&self.factors).enumerate();
         let total_weight = self.information[(0, 0)];
-        let centre = |index: usize| ratio(self.information[(0, index + 1)], total_weight);
+        let centre = |index: usize| divided(self.information[(0, index + 1)], total_weight);
         let present: Vec<f64> = penalised()
-            .map(|(_, (&slot, &factor))| ratio(from.coefficients[slot], factor))
+            .map(|(_, (&slot, &factor))| divided(from.coefficients[slot], factor))
             .collect();
         let xty = penalised().map(|(index, (&slot, factor))| {
             let slope = from.gradient[slot] - centre(index) * from.gradient[0];
@@ -109,7 +110,7 @@ impl Quadratic {
         let is_reached = self.solver.solve(penalty.l1, penalty.l2)?;
 
         let mut coefficients = from.coefficients.clone();
-        coefficients[0] += ratio(from.gradient[0], total_weight);
+        coefficients[0] += divided(from.gradient[0], total_weight);
         for ((index, (&slot, factor)), solved) in penalised().zip(self.solver.coefficients()) {
             coefficients[slot] = solved * factor;
             coefficients[0] -= centre(index) * (coefficients[slot] - from.coefficients[slot]);
@@ -130,10 +131,10 @@ impl Quadratic {
         let (mut missed, mut whole) = (0.0, 0.0);
         for (index, (expected, actual)) in expected.iter().zip(actual).enumerate() {
             let squares = self.information[(index, index)];
-            missed += ratio((actual - expected).powi(2), squares);
-            whole += ratio(expected * expected, squares);
+            missed += divided((actual - expected).powi(2), squares);
+            whole += divided(expected * expected, squares);
         }
-        ratio(missed, whole).sqrt()
+        divided(missed, whole).sqrt()
     }
 
     /// The trace of ridge's hat matrix, the intercept aside.
@@ -151,9 +152,4 @@ impl Quadratic {
         let columns = self.information.as_slice().chunks(step.len());
         columns.map(|column| dot(column, step)).collect()
     }
-}
-
-/// Zero for a column that is all zeros, as the constant is in a model with no intercept.
-pub fn ratio(value: f64, size: f64) -> f64 {
-    if size > 0.0 { value / size } else { 0.0 }
 }
