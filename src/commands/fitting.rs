@@ -39,6 +39,11 @@ pub fn search<S: Search + 'static>(
     family: Family,
     settings: impl FnOnce(&mut Call, &Table) -> Result<S>,
 ) -> Result<Value> {
+    if let Some(quantile) = subject.source.as_ref().and_then(|it| it.quantile_name()) {
+        let command = call.signature().name;
+        refuse!("{command} searches among models of the mean, and this one is of the {quantile}";
+            "rank quantile models with compare or tune, or write {command} ols(m)");
+    }
     let estimator: Arc<dyn Estimator> = match family {
         Family::GAUSSIAN => Arc::new(Ols),
         _ => Arc::new(Glm { family }),

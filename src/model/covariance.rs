@@ -29,6 +29,7 @@ pub enum CovarianceKind {
     Quasi { dispersion: f64 },
     Hc(Hc),
     Hac { lags: usize },
+    HendricksKoenker,
     Clustered { by: String, clusters: usize },
 }
 
@@ -36,7 +37,9 @@ impl CovarianceKind {
     pub fn is_sandwich(&self) -> bool {
         match self {
             Self::Classic | Self::Quasi { .. } => false,
-            Self::Hc(_) | Self::Hac { .. } | Self::Clustered { .. } => true,
+            Self::Hc(_) | Self::Hac { .. } | Self::HendricksKoenker | Self::Clustered { .. } => {
+                true
+            }
         }
     }
 
@@ -56,6 +59,7 @@ impl CovarianceKind {
                 let lags = counted(*lags, "lag");
                 format!("allow for unequal variance and for correlation over {lags} (HAC)")
             }
+            Self::HendricksKoenker => "allow for unequal spread (Hendricks–Koenker)".into(),
             Self::Clustered { by, clusters } if *clusters < ENOUGH_CLUSTERS => format!(
                 "are clustered by {by}: {clusters} clusters, which is few, so they may be too small"
             ),

@@ -57,7 +57,7 @@ impl DensitySandwich {
         let mut covariance =
             estimate_covariance(self, StandardErrors::Hc(Hc::Zero), sample, context)?;
         if sample.roles.cluster.is_none() {
-            covariance.vcov = CovarianceKind::Classic;
+            covariance.vcov = CovarianceKind::HendricksKoenker;
         }
         if let Meat::Sandwich { lone, exact, .. } = &mut covariance.meat
             && !self.without_density.is_empty()
@@ -86,7 +86,8 @@ impl Inference for DensitySandwich {
     }
 
     fn dispersion(&self) -> Dispersion {
-        Dispersion::Estimated(1.0)
+        // With no observation to spare, there is no standard error either.
+        Dispersion::Estimated(if self.df_resid > 0.0 { 1.0 } else { f64::NAN })
     }
 
     fn scores(&self, _sample: &Sample, _context: &Context) -> Result<Option<Scores>> {

@@ -8,6 +8,8 @@ use crate::numeric::kernels::{add_scaled, dot, vectorised};
 use crate::numeric::moments::Problem;
 use crate::numeric::stats::quantiles;
 
+/// The band reaches this many standard errors of a guess, which seldom leaves a row misplaced.
+const BAND_ERRORS: f64 = 3.5;
 /// The band's edges are placed by about this many rows, which puts them within a few percent.
 const EDGE_SAMPLE_ROWS: usize = 30_000;
 
@@ -32,6 +34,17 @@ pub struct Merged {
     pub response: f64,
     pub residual: f64,
     pub weight: f64,
+}
+
+/// The size of a pilot sample whose band has about as many rows again.
+pub fn balanced_rows(rows: f64, width: f64) -> f64 {
+    (BAND_ERRORS * rows * width.sqrt()).powf(2.0 / 3.0)
+}
+
+/// The share of all rows by which a guess from so many may be out, given one row's variance.
+pub fn margin(variance: f64, rows: f64, width: f64) -> f64 {
+    let share = width / rows;
+    BAND_ERRORS * ((variance * share).sqrt() + share)
 }
 
 impl Band {

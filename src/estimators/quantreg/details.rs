@@ -9,7 +9,7 @@ use crate::model::{Covariance, Details, Fields, Fit, Loss, Sample};
 use crate::numeric::stats::{order, sum_by};
 use crate::report::{Cell, Report};
 use crate::table::Vector;
-use crate::words::{listed, num, percent, trimmed};
+use crate::words::{exact, listed, num, percent, trimmed};
 use std::sync::OnceLock;
 
 /// With fewer observations beyond the quantile for each coefficient, estimates are far from normal.
@@ -92,18 +92,18 @@ impl QuantregDetails {
 
     fn tail_note(&self, n: f64) -> Option<String> {
         let beyond = n * self.tau.min(1.0 - self.tau);
+        let side = if self.tau < 0.5 { "below" } else { "above" };
         (beyond < ENOUGH_IN_TAIL * self.rank()).then(|| {
             format!(
-                "About {} observations lie on the thinner side of this quantile, which is under \
-                 {ENOUGH_IN_TAIL} for each coefficient, so the standard errors are rough.",
-                trimmed(beyond, 2)
+                "Fewer than {ENOUGH_IN_TAIL} observations for each coefficient lie {side} this \
+                 quantile, so the standard errors are rough."
             )
         })
     }
 
     fn crossing_note(&self, n: f64) -> Option<String> {
         let share = self.crossed.get()? / n;
-        (share > NOTABLE_CROSSING).then(|| {
+        (share > NOTABLE_CROSSING && self.rank() > 0.0).then(|| {
             format!(
                 "The standard errors come from the fits at tau ± {}, and those meet or cross at {} \
                  of the observations. `bootstrap` does without them.",
@@ -115,11 +115,8 @@ impl QuantregDetails {
 }
 
 impl Details for QuantregDetails {
-    fn title(&self, fit: &Fit) -> String {
-        format!(
-            "Regression of the {}",
-            fit.quantile_name().unwrap_or_default()
-        )
+    fn title(&self, _fit: &Fit) -> String {
+        format!("Quantile regression, tau={}", exact(self.tau))
     }
 
     fn describe(&self, fit: &Fit, context: &Context) -> Result<Report> {

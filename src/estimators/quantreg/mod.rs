@@ -12,6 +12,7 @@ mod process;
 mod program;
 mod simplex;
 mod solver;
+mod stages;
 #[cfg(test)]
 mod tests;
 

@@ -43,6 +43,19 @@ impl Program {
         }
         let coded = row.iter().copied().enumerate().skip(self.dense.len());
         self.entries.extend(coded.filter(|entry| entry.1 != 0.0));
+        self.end_row(response, weight);
+    }
+
+    /// Adds a row of another program, under this weight.
+    pub fn push_from(&mut self, other: &Self, row: usize, weight: f64) {
+        for (column, source) in self.dense.iter_mut().zip(&other.dense) {
+            column.push(source[row]);
+        }
+        self.entries.extend(other.coded(row));
+        self.end_row(other.response[row], weight);
+    }
+
+    fn end_row(&mut self, response: f64, weight: f64) {
         self.starts.push(self.entries.len());
         self.response.push(response);
         self.weights.push(weight);
@@ -78,6 +91,12 @@ impl Program {
             }
         }
         values
+    }
+
+    pub fn residuals(&self, parameters: &[f64]) -> Vec<f64> {
+        let mut residuals = self.response.clone();
+        add_scaled(&mut residuals, -1.0, &self.times(parameters));
+        residuals
     }
 
     /// Xᵀ · values.

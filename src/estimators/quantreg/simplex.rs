@@ -147,8 +147,7 @@ impl Simplex<'_> {
     fn measure(&mut self) -> Vec<f64> {
         let program = self.program;
         let parameters = self.basis.through(program, &program.response);
-        self.residuals.clone_from(&program.response);
-        add_scaled(&mut self.residuals, -1.0, &program.times(&parameters));
+        self.residuals = program.residuals(&parameters);
         let of_additions = self.basis.through(program, &self.additions);
         self.tie_breaks.clone_from(&self.additions);
         add_scaled(&mut self.tie_breaks, -1.0, &program.times(&of_additions));

@@ -3,17 +3,15 @@
 
 use super::band::{self, Band, Side};
 use super::geometry::Geometry;
-use super::interior;
 use super::program::Program;
-use super::simplex::{self, Optimum, tie_tolerance};
+use super::simplex::{Optimum, tie_tolerance};
+use super::stages::Stages;
 use crate::error::Result;
 use crate::numeric::columns::Picks;
 use crate::numeric::linear::Linear;
 use crate::numeric::moments::Problem;
 use crate::numeric::random::{DEFAULT_SEED, Random};
 
-/// The band reaches this many standard errors of a guess, which seldom leaves a row misplaced.
-const BAND_ERRORS: f64 = 3.5;
 /// From one quantile to the next, the band holds this many times the rows that lie between them,
 /// since the fit moves further in some places than in others.
 const SPREAD_ALLOWANCE: f64 = 2.0;
@@ -37,9 +35,8 @@ impl Solver<'_> {
     /// `start` is any fit, such as that of least squares.
     pub fn solve(&self, tau: f64, start: &Linear) -> Result<Vertex> {
         let residuals = self.residuals(start)?;
-        // The size at which the pilot and the band have about as many rows.
-        let pilot_rows = (BAND_ERRORS * self.rows() * self.width().sqrt()).powf(2.0 / 3.0);
-        let margin = self.margin(tau * (1.0 - tau), pilot_rows);
+        let pilot_rows = band::balanced_rows(self.rows(), self.width());
+        let margin = band::margin(tau * (1.0 - tau), pilot_rows, self.width());
         let band = Band {
             below: margin,
             above: margin,
@@ -55,7 +52,7 @@ impl Solver<'_> {
     /// From the residuals of the solution at a nearby quantile.
     pub fn solve_from(&self, known_tau: f64, residuals: &[f64], tau: f64) -> Result<Vertex> {
         let step = tau - known_tau;
-        let margin = self.margin(step.abs(), self.rows());
+        let margin = band::margin(step.abs(), self.rows(), self.width());
         let band = Band {
             below: margin + SPREAD_ALLOWANCE * (-step).max(0.0),
             above: margin + SPREAD_ALLOWANCE * step.max(0.0),
@@ -73,12 +70,6 @@ impl Solver<'_> {
 
     fn weight(&self, row: usize) -> f64 {
         self.problem.weights.map_or(1.0, |weights| weights[row])
-    }
-
-    /// The share of rows by which a guess from so many may be out, given one row's variance.
-    fn margin(&self, variance: f64, rows: f64) -> f64 {
-        let share = self.width() / rows;
-        BAND_ERRORS * ((variance * share).sqrt() + share)
     }
 
     fn repays(&self, band: Band) -> bool {
@@ -110,10 +101,12 @@ impl Solver<'_> {
         coordinates.program(self.problem.columns, rows, response, weights)
     }
 
-    fn optimum(&self, program: &Program, tau: f64, residuals: &[f64]) -> Result<Option<Optimum>> {
-        let context = self.problem.columns.context();
-        let nearer = interior::approach(program, tau, residuals, context)?;
-        simplex::finish(program, tau, &nearer, self.geometry.typical, context)
+    fn stages(&self, tau: f64) -> Stages<'_> {
+        Stages {
+            tau,
+            typical: self.geometry.typical,
+            context: self.problem.columns.context(),
+        }
     }
 
     fn vertex(&self, optimum: &Optimum) -> Result<Vertex> {
@@ -145,14 +138,16 @@ impl Solver<'_> {
             }
         }
         let program = self.program(&rows, weights)?;
-        let optimum = self.optimum(&program, tau, &Picks::List(&rows).gather(residuals))?;
+        let optimum = self
+            .stages(tau)
+            .optimum(&program, &Picks::List(&rows).gather(residuals))?;
         Ok(optimum.map(|optimum| self.geometry.linear(&optimum.lowest)))
     }
 
     fn solve_whole(&self, tau: f64, residuals: &[f64]) -> Result<Vertex> {
         let sides = vec![Side::Within; residuals.len()];
         let (program, _) = self.program_within(&sides)?;
-        match self.optimum(&program, tau, residuals)? {
+        match self.stages(tau).optimum(&program, residuals)? {
             Some(optimum) => self.vertex(&optimum),
             None => refuse!("rounding keeps quantreg from an exact solution for these columns";
                 "leave out a term that nearly repeats others, or transform one with extreme values"),
@@ -206,7 +201,7 @@ impl Solver<'_> {
     ) -> Result<Option<Vertex>> {
         let (program, residuals) = self.reduced(&sides, guess)?;
         let mut allowance = FEW_MISPLACED * program.rows() as f64;
-        let mut optimum = self.optimum(&program, tau, &residuals)?;
+        let mut optimum = self.stages(tau).optimum(&program, &residuals)?;
         while let Some(found) = optimum {
             let vertex = self.vertex(&found)?;
             let misplaced = band::take_in_misplaced(&mut sides, &vertex.residuals);
@@ -218,8 +213,7 @@ impl Solver<'_> {
             }
             // So near the optimum, a few simplex steps are quicker than a new interior path.
             let (program, residuals) = self.reduced(&sides, &vertex.residuals)?;
-            let context = self.problem.columns.context();
-            optimum = simplex::finish(&program, tau, &residuals, self.geometry.typical, context)?;
+            optimum = self.stages(tau).finish(&program, &residuals)?;
         }
         Ok(None)
     }

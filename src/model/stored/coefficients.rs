@@ -147,6 +147,7 @@ enum StoredVcov {
     Quasi { dispersion: Number },
     Hc { variant: StoredHc },
     Hac { lags: usize },
+    HendricksKoenker,
     Clustered { by: String, clusters: usize },
 }
 
@@ -174,6 +175,7 @@ impl StoredVcov {
                 variant: StoredHc::of(hc),
             },
             CovarianceKind::Hac { lags } => Self::Hac { lags },
+            CovarianceKind::HendricksKoenker => Self::HendricksKoenker,
             CovarianceKind::Clustered { by, clusters } => Self::Clustered { by, clusters },
         }
     }
@@ -186,6 +188,7 @@ impl StoredVcov {
             },
             Self::Hc { variant } => CovarianceKind::Hc(variant.restore()),
             Self::Hac { lags } => CovarianceKind::Hac { lags: *lags },
+            Self::HendricksKoenker => CovarianceKind::HendricksKoenker,
             Self::Clustered { by, clusters } => CovarianceKind::Clustered {
                 by: by.clone(),
                 clusters: *clusters,
