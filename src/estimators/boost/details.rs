@@ -8,7 +8,7 @@ use crate::estimators::tree::Importances;
 use crate::model::{Details, EnsembleOutline, Fields, Fit};
 use crate::report::{Cell, Report};
 use crate::resample::Curve;
-use crate::words::{counted, grouped};
+use crate::words::{counted, grouped, num};
 use std::sync::Arc;
 
 pub struct BoostDetails {
@@ -31,7 +31,7 @@ impl Details for BoostDetails {
         let mut facts = vec![
             ("Trees", Cell::count(self.trees.trees.len())),
             ("Leaves per tree", Cell::Fixed(self.trees.mean_leaves(), 1)),
-            ("Rate", Cell::Datum(self.rate)),
+            ("Rate", Cell::Text(num(self.rate))),
         ];
         facts.extend(fit.training_facts(context)?);
         facts.extend(self.curve.iter().flat_map(Curve::facts));
