@@ -46,7 +46,7 @@ pub const PREDICTION_UNITS: Param = Param {
 
 pub fn prediction_units_of(call: &Call, model: &Fit) -> Result<Units> {
     let own = match model.family().link {
-        Link::Identity => Units::Model,
+        Link::Identity if model.spec.name() != "glm" => Units::Model,
         _ => Units::Link,
     };
     call.choose("units", &[("response", Units::Response), ("model", own)])
@@ -54,9 +54,11 @@ pub fn prediction_units_of(call: &Call, model: &Fit) -> Result<Units> {
 
 /// The units in which predictions are scored.
 pub fn units_of(call: &Call, model: &Fit) -> Result<Units> {
-    let units = prediction_units_of(call, model)?;
-    if units == Units::Link {
-        let scale = model.family().link.scale();
+    let meanings = [("response", Units::Response), ("model", Units::Model)];
+    let units = call.choose("units", &meanings)?;
+    let link = model.family().link;
+    if units == Units::Model && link != Link::Identity {
+        let scale = link.scale();
         let reason = format!(
             "on a {} model, since no response is observed on the {scale} scale",
             model.spec.name()

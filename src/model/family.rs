@@ -126,10 +126,9 @@ impl Family {
     #[inline]
     pub fn escape(self, y: f64) -> Option<f64> {
         let sign = self.distribution.boundary(y)?.sign();
-        match self.link {
-            Link::Inverse => Some(-sign),
-            _ => self.reachable_edge(y).is_none().then_some(sign),
-        }
+        self.reachable_edge(y)
+            .is_none()
+            .then_some(sign * self.link.direction())
     }
 
     /// What the exponential of a coefficient is, if it is anything: "odds ratio".

@@ -65,10 +65,11 @@ impl<'a> Linearisation<'a> {
     /// Each residual over the standard deviation that the model gives it at a dispersion of 1.
     pub fn pearson_residuals(&self) -> Vec<f64> {
         let mut residuals = self.scores.residuals.clone();
+        let direction = self.fit.family().link.direction();
         let weights = self.working_weights().unwrap_or_default();
         for (residual, &weight) in residuals.iter_mut().zip(weights) {
             if weight > 0.0 {
-                *residual /= weight.sqrt();
+                *residual *= direction / weight.sqrt();
             }
         }
         self.without_separated(residuals)
@@ -87,7 +88,7 @@ impl<'a> Linearisation<'a> {
         for (row, &eta) in predictions.linear_predictor().iter().enumerate() {
             let deviance = family.unit_deviance(response[row], eta);
             let size = (deviance.abs() * self.sample.precision(row)).sqrt();
-            residuals.push(size.copysign(self.scores.residuals[row]));
+            residuals.push(size.copysign(family.link.direction() * self.scores.residuals[row]));
         }
         Ok(self.without_separated(residuals))
     }

@@ -90,6 +90,11 @@ impl Link {
         matches!(self, Self::Logit | Self::Probit | Self::Cloglog)
     }
 
+    /// −1 if the mean falls as the linear predictor rises, and else 1.
+    pub fn direction(self) -> f64 {
+        if self == Self::Inverse { -1.0 } else { 1.0 }
+    }
+
     pub fn linkfun(self, mean: f64) -> f64 {
         match self {
             Self::Identity => mean,

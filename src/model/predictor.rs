@@ -1,7 +1,6 @@
 //! All that predicting needs, and the one route to a prediction. It holds no rows.
 
 use super::coefficients::Coefficients;
-use super::distribution::Distribution;
 use super::family::Family;
 use super::link::Link;
 use super::null_space::NotEstimable;
@@ -118,20 +117,6 @@ impl Predictor {
             *value = self.family.mean(*value);
         }
         Ok(values)
-    }
-
-    /// What the linear predictor is: "the log-odds of Student = Yes".
-    pub fn link_label(&self) -> String {
-        let response = self.response.event_label();
-        let mean = match self.family.distribution {
-            Distribution::Binomial => format!("the probability of {response}"),
-            _ => format!("the mean of {response}"),
-        };
-        match self.family.link {
-            Link::Identity => mean,
-            Link::Logit => format!("the log-odds of {response}"),
-            link => format!("the {} of {mean}", link.scale()),
-        }
     }
 
     /// Whether some coefficients have no finite estimate.

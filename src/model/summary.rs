@@ -5,6 +5,7 @@ use super::distribution::Distribution;
 use super::fields::Fields;
 use super::fit::Fit;
 use super::held_out::{Metrics, Scored};
+use super::link::Link;
 use super::outcomes::Outcomes;
 use super::roles::Weights;
 use crate::context::Context;
@@ -20,6 +21,22 @@ impl Fit {
     /// "Least squares".
     pub fn title(&self) -> String {
         self.details.title(self)
+    }
+
+    /// What its linear predictor is: "the log-odds of Student = Yes".
+    pub fn link_label(&self) -> String {
+        let link = self.family().link;
+        let (centre, response) = match self.predicts_probability() {
+            true => ("probability", self.event()),
+            false => ("mean", self.predictor.response.label().to_owned()),
+        };
+        match link {
+            Link::Identity => format!("the {centre} of {response}"),
+            Link::Log | Link::Inverse => {
+                format!("the {} of the {centre} of {response}", link.scale())
+            }
+            _ => format!("the {} of {response}", link.scale()),
+        }
     }
 
     /// "Data: credit, 400 rows. Baseline: Student = No."

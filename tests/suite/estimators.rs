@@ -61,6 +61,7 @@ const ESTIMATORS: &[Contract] = &[
         ..Contract::new("enet")
     },
     Contract::new("pcr"),
+    Contract::new("pls"),
     Contract::new("svr"),
     Contract::new("knn"),
     Contract::new("tree"),
@@ -74,8 +75,17 @@ const ESTIMATORS: &[Contract] = &[
     },
     Contract::new("huber"),
     Contract {
+        options: " + s(id)",
+        ..Contract::new("gam")
+    },
+    Contract::new("quantreg"),
+    Contract {
         options: ", variance = ~ a",
         ..Contract::new("wls")
+    },
+    Contract {
+        options: ", family = negbin",
+        ..Contract::of_unitless_response("glm", "events")
     },
     Contract::of_unitless_response("logit", "yes"),
     Contract::of_unitless_response("poisson", "events"),

@@ -237,7 +237,7 @@ impl Addition {
             let leverage = new.norm_squared();
             let freedom = 1.0 - model.leverages[row] - leverage;
             let residual = if freedom > FITTED_EXACTLY {
-                (model.pearson[row] - new.dot(&self.coordinates)) / freedom.sqrt()
+                (model.working_residual(row) - new.dot(&self.coordinates)) / freedom.sqrt()
             } else {
                 0.0
             };

@@ -153,7 +153,12 @@ impl<'a> Residuals<'a> {
 
     /// Times a row of the design, the gradient of the log-likelihood of all its observations.
     pub fn score(&self, row: usize) -> f64 {
-        self.counts[row] * self.root_weights[row] * self.pearson[row]
+        self.counts[row] * self.root_weights[row] * self.working_residual(row)
+    }
+
+    /// Pearson's, with the sign that it has on the link's scale.
+    pub fn working_residual(&self, row: usize) -> f64 {
+        self.fit.family().link.direction() * self.pearson[row]
     }
 
     /// Whether the residuals say anything about the errors, and are not just rounding.

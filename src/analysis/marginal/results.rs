@@ -69,7 +69,7 @@ pub(super) fn response_label(fit: &Fit, request: &Request) -> String {
     let response = &fit.predictor.response;
     let label = match response.inverse(request.units) {
         Some(inverse) => inverse.label,
-        None if request.units == Units::Link => fit.predictor.link_label(),
+        None if request.units == Units::Link => fit.link_label(),
         None if fit.predicts_probability() => {
             format!("the probability of {}", fit.event())
         }

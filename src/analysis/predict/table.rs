@@ -73,7 +73,7 @@ impl PredictionTable {
             let interval = self.intervals.as_ref().map_or(String::new(), |it| {
                 format!(", and conf its {} confidence interval", percent(it.level))
             });
-            notes.push(format!("fit is {}{interval}.", fit.predictor.link_label()));
+            notes.push(format!("fit is {}{interval}.", fit.link_label()));
         } else if let Some(intervals) = &self.intervals {
             notes.push(intervals.legend(fit, self.inverse.is_some()));
         } else if fit.predicts_probability() && fit.family().link == Link::Identity {

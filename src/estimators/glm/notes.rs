@@ -37,7 +37,7 @@ pub fn units_note(fit: &Fit) -> String {
         Link::Log if distribution != Distribution::Binomial => {
             format!("logs of the expected {response}")
         }
-        _ => format!("units of {}", fit.predictor.link_label()),
+        _ => format!("units of {}", fit.link_label()),
     };
     let help = match (fit.family().ratio(), link) {
         (Some(ratio), _) => format!("; `explain` gives {ratio}s"),

@@ -80,6 +80,17 @@ impl GlmDetails {
         [2.0, self.maximum.n.ln()].map(|cost| cost * parameters - 2.0 * loglik)
     }
 
+    /// Against a constant, which has a θ of its own.
+    fn likelihood_ratio(&self, fit: &Fit, context: &Context) -> Result<f64> {
+        if fit.family().distribution.theta().is_none() {
+            return Ok(self.null_deviance(fit, context)? - self.maximum.totals.deviance);
+        }
+        let null = fit.with_terms(&[], context)?;
+        let deviance = null.details.deviance().unwrap_or(f64::NAN);
+        let null_loglik = loglik(null.family().distribution, fit.sample()?, deviance)?;
+        Ok((2.0 * (self.loglik(fit)? - null_loglik)).max(0.0))
+    }
+
     /// The test that the model is no better than a constant, under the model's own errors.
     fn overall_test(&self, fit: &Fit, context: &Context) -> Result<OverallTest> {
         let df = self.maximum.rank as f64 - f64::from(fit.formula().intercept);
@@ -91,10 +102,13 @@ impl GlmDetails {
             let wald = fit.test_terms(&terms, context)?;
             return Ok(OverallTest::of_wald(wald, df));
         }
-        let likelihood_ratio = self.null_deviance(fit, context)? - self.maximum.totals.deviance;
+        let likelihood_ratio = self.likelihood_ratio(fit, context)?;
         if fit.spec.errors == StandardErrors::Quasi || fit.family().distribution.has_dispersion() {
             let df_resid = self.maximum.df_resid();
-            let f = likelihood_ratio / df / self.maximum.pearson_dispersion();
+            let f = match self.maximum.pearson_dispersion() {
+                0.0 => f64::NAN,
+                dispersion => likelihood_ratio / df / dispersion,
+            };
             return Ok(OverallTest {
                 label: format!("F ({df}, {df_resid})"),
                 statistic: f,
@@ -113,6 +127,7 @@ impl GlmDetails {
         let maximum = &self.maximum;
         let distribution = maximum.family.distribution;
         match distribution.theta() {
+            Some(f64::INFINITY) => vec![("Theta", Cell::Number(f64::INFINITY))],
             Some(theta) => vec![
                 ("Theta", Cell::Number(theta)),
                 ("  std. error", Cell::Number(maximum.findings.theta_se)),

@@ -55,18 +55,44 @@ const fn selection(command: &'static str, settings: &'static str) -> Estimator {
 pub const OLS: Estimator = with_errors("ols", "y");
 
 /// Those that can choose a setting by cross-validation do so.
-pub const ESTIMATORS: [Estimator; 17] = [
+pub const ESTIMATORS: [Estimator; 24] = [
     OLS,
     Estimator {
         refuses: &["se=", "cluster="],
         ..with_errors("huber", "y")
     },
+    Estimator {
+        settings: ", tau=0.4",
+        refuses: &["se="],
+        ..with_errors("quantreg", "y")
+    },
+    Estimator {
+        terms: "x + s(z, k=5) + g",
+        ..with_errors("gam", "y")
+    },
     with_errors("logit", "b"),
     with_errors("poisson", "k"),
+    Estimator {
+        settings: ", family=binomial, link=probit",
+        ..with_errors("glm", "b")
+    },
+    Estimator {
+        settings: ", family=negbin",
+        ..with_errors("glm", "k")
+    },
     learner("ridge", ", folds=3"),
     learner("lasso", ", folds=3"),
     learner("enet", ", lambda=5"),
+    Estimator {
+        response: "b",
+        ..learner("lasso", ", family=binomial, lambda=[10, 3, 1], folds=3")
+    },
+    Estimator {
+        response: "k",
+        ..selection("select", ", family=poisson, folds=3, rule=min")
+    },
     learner("pcr", ", folds=3"),
+    learner("pls", ", folds=3"),
     learner("svr", ""),
     learner("knn", ", folds=3"),
     learner("tree", ", folds=3, rule=min"),
