@@ -103,12 +103,12 @@ fn boosting_is_validated_as_cv_would_do_it() {
 #[test]
 fn a_saved_model_of_two_levels_predicts_the_same() {
     for command in BOTH {
-        let mut desk = Desk::after("load credit");
+        let mut desk = Desk::after("load credit; all = filter true");
         desk.text(&format!(
             "m = {command} Student ~ Balance + Rating + Ethnicity, trees=10"
         ));
         desk.text("save m, \"m.rgsm\"; again = load \"m.rgsm\"");
-        desk.agree("predict(again, credit).fit", "m.fitted", ROUNDING);
+        desk.agree("predict(again, all).fit", "m.fitted", ROUNDING);
     }
 }
 
