@@ -43,7 +43,14 @@ pub fn rank(
             "Left out for all: {left_out} with no response, no count or no prediction{gaps}."
         ));
     }
+    let classifier = models.iter().find(|fit| fit.predicts_probability());
+    let one_level = classifier.and_then(|fit| one_level_note(fit, &results[0]));
     if !models.iter().any(|model| model.has_rows()) {
+        if one_level.is_some() {
+            refuse!("the test rows are all of one level, and a model file holds no others to take \
+                     the mean alone from";
+                "give test= a table that has both levels, or score each model on this one");
+        }
         let note = "A model file holds no rows, so the mean alone is that of the test rows.";
         notes.push(note.into());
     }
@@ -57,8 +64,7 @@ pub fn rank(
     notes.extend(role_notes(models, &rows, clusters.as_ref().map(|it| it.0)));
     notes.extend(scale_notes(models));
     notes.extend(brier_note(models));
-    let classifier = models.iter().find(|fit| fit.predicts_probability());
-    notes.extend(classifier.and_then(|fit| one_level_note(fit, &results[0])));
+    notes.extend(one_level);
     let mut ranked = Vec::new();
     for (name, result) in names.into_iter().zip(&results) {
         ranked.push(RankedModel {

@@ -11,6 +11,7 @@ mod notes;
 mod ranking;
 mod ratios;
 mod selection;
+mod share;
 mod shared_folds;
 mod terms;
 

@@ -1,5 +1,6 @@
 //! Models in order of their errors on rows that they have not seen.
 
+use super::share::Share;
 use crate::analysis::column::{Column, Format, labelled_lines, labelled_table};
 use crate::error::Result;
 use crate::estimators::glm::Glm;
@@ -11,6 +12,7 @@ use crate::numeric::stats::order;
 use crate::report::{Grid, Report};
 use crate::resample::Score;
 use crate::words::listed;
+use std::iter::once;
 use std::sync::Arc;
 
 pub struct Ranking {
@@ -47,14 +49,19 @@ pub fn best_first(models: &[RankedModel]) -> Vec<RankedModel> {
 
 impl Ranking {
     pub fn into_value(self) -> Result<Value> {
-        let columns = self.columns();
+        let mut columns = self.columns();
         let names: Vec<String> = self.models.iter().map(|it| it.name.clone()).collect();
         let table = labelled_table("model", &names, &columns)?;
+        if self.models[0].discrimination.is_some() {
+            // They say little of a probability, and the screen has no room for all.
+            columns.retain(|column| !["rmse", "mae"].contains(&column.name));
+        }
+        let headers = once("model").chain(columns.iter().map(|column| column.name));
         let lines = labelled_lines(&names, &columns);
         let report = self
             .heading
             .clone()
-            .grid(Grid::new(table.names(), lines))
+            .grid(Grid::new(headers, lines))
             .notes(self.close_call())
             .notes(self.notes);
         Ok(Value::from(table).shown_as(report))
@@ -150,9 +157,7 @@ pub fn mean_alone(fit: &Fit, loss: Loss) -> Spec {
     }
     let estimator: Arc<dyn Estimator> = match (loss, fit.family()) {
         (Loss::Check { tau }, _) => Arc::new(Quantreg { tau }),
-        _ if fit.predictor.response.classes.is_some() => Arc::new(Glm {
-            family: Family::LOGISTIC,
-        }),
+        _ if fit.predictor.response.classes.is_some() => Arc::new(Share),
         (_, Family::GAUSSIAN) => Arc::new(Ols),
         (_, family) => Arc::new(Glm {
             family: family.as_asked(),
