@@ -110,7 +110,8 @@ fn search_note(fit: &Fit) -> Option<&'static str> {
 
 /// What the intervals of anything made from this model do and do not allow for.
 pub fn model_notes(fit: &Fit) -> impl Iterator<Item = String> {
-    let bias = fit.details.inference().is_none().then_some(
+    let may_be_biased = fit.details.inference().is_none() && fit.quantile_name().is_none();
+    let bias = may_be_biased.then_some(
         "The intervals show how this model's estimates vary, and do not allow for their bias.",
     );
     search_note(fit).into_iter().chain(bias).map(str::to_owned)
