@@ -4,6 +4,8 @@ use crate::model::Fit;
 use crate::report::figure::{Axis, Scale};
 use crate::table::{Kind, Vector};
 
+/// More would each be too small to read.
+pub const MOST_PANELS: usize = 24;
 /// More names would not fit along an axis.
 pub const MOST_CATEGORIES: usize = 60;
 

@@ -17,14 +17,12 @@ mod tree;
 mod trend;
 
 pub use groups::Series;
+pub use labels::MOST_PANELS;
 
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Fit;
 use crate::report::figure::Figure;
-
-/// More would each be too small to read.
-pub const MOST_PANELS: usize = 24;
 
 /// The figure that `plot m` gives.
 pub fn of_model(fit: &Fit, context: &Context) -> Result<Figure> {

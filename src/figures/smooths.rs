@@ -1,7 +1,6 @@
 //! Each smooth of an additive model, as its own part of the linear predictor.
 
-use super::MOST_PANELS;
-use super::labels::{axis_of, title_of};
+use super::labels::{MOST_PANELS, axis_of, title_of};
 use crate::error::Result;
 use crate::formula::SmoothCurve;
 use crate::model::{Coefficients, Fit, Link, Quantity};
