@@ -66,11 +66,9 @@ impl Estimator for Boost {
 
         let task = context.start("boosting", count);
         let mut booster = self.growth.start(sample, family, context)?;
-        let mut trees = Vec::with_capacity(count);
-        for _ in 0..count {
-            trees.push(booster.add_tree(context)?);
-            task.step()?;
-        }
+        let add_tree = |_| task.step().and_then(|()| booster.add_tree(context));
+        // From within the pool, a split's shards are handed out without waking a thread.
+        let trees = rayon::scope(|_| (0..count).map(add_tree).collect::<Result<_>>())?;
         let trees = Arc::new(Trees {
             start: booster.constant(),
             divisor: 1.0,
