@@ -1,6 +1,7 @@
 """Prints the name and best time of a workload's fastest peer: peers.py WORKLOAD FILE
 
-It needs scikit-learn, polars, pyarrow and pyfixest, and gretlcli and Rscript (with leaps) on the PATH.
+It needs scikit-learn, polars, pyarrow, pyfixest and lightgbm, and on the PATH gretlcli and Rscript, with the
+packages that R_WORK names and data.table.
 """
 import subprocess
 import sys
@@ -8,10 +9,26 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from sklearn import feature_selection, linear_model, model_selection, neighbors, preprocessing, svm, tree
+from sklearn import ensemble, feature_selection, linear_model, model_selection, neighbors, preprocessing, svm, tree
+
+
+class RWork(NamedTuple):
+    package: str
+    call: str
+
+
+SMOOTHS = " + ".join(f"s(x{j}, bs='cr')" for j in range(1, 5))
+R_WORK = {
+    "subsets": RWork("leaps", "summary(regsubsets(x, y, nvmax=30))"),
+    "effects": RWork("marginaleffects", "avg_slopes(glm(y ~ ., binomial, d))"),
+    "lasso_logit": RWork("glmnet", "cv.glmnet(x, y, family='binomial', foldid=seq_along(y) %% 10 + 1)"),
+    "quantreg": RWork("quantreg", "rq.fit(cbind(1, x), y, 0.75, method='pfn')"),
+    "gam": RWork("mgcv", f"bam(y ~ {SMOOTHS}, data=d, discrete=TRUE, nthreads=2)"),
+}
 
 
 def best_time(work: Callable[[], object]) -> float:
@@ -48,9 +65,20 @@ def absorb_factor(file: str) -> float:
     return best_time(lambda: pyfixest.feols("y ~ x1 + x2 + x3 + x4 + x5 | g", table, vcov="iid"))
 
 
-def leaps(file: str) -> float:
-    code = ("library(leaps); table = as.matrix(read.csv(commandArgs(TRUE))); x = table[, -31]; y = table[, 31];"
-            "cat(min(replicate(3, system.time(summary(regsubsets(x, y, nvmax=30)))[['elapsed']])))")
+def lightgbm(file: str) -> float:
+    import lightgbm
+
+    table = pl.read_csv(file)
+    y = table.drop_in_place("y").to_numpy()
+    x = table.to_numpy(order="c")
+    return best_time(lambda: lightgbm.train({"verbose": -1}, lightgbm.Dataset(x, y), 200))
+
+
+def in_r(work: RWork, file: str) -> float:
+    code = (f"suppressMessages(library({work.package})); d = as.data.frame(data.table::fread(commandArgs(TRUE)));"
+            "x = as.matrix(d[grep('^x', names(d))]); y = d$y; times = c();"
+            f"while (length(times) < 3 && sum(times) < 10) times = c(times, system.time({work.call})[['elapsed']]);"
+            "cat(min(times))")
     return float(run("Rscript", "-e", code, file))
 
 
@@ -62,6 +90,7 @@ def scikit_learn(workload: str, file: str) -> float:
     folds = model_selection.PredefinedSplit(np.arange(1, len(y) + 1) % 10)
     line = linear_model.LinearRegression()
     forward = feature_selection.SequentialFeatureSelector(line, tol=1e-3, cv=folds, scoring="neg_mean_squared_error")
+    forest = ensemble.RandomForestRegressor(100, max_features=3, min_samples_leaf=5, oob_score=True, n_jobs=-1)
     work: dict[str, Callable[[], object]] = {
         "tall": lambda: line.fit(x, y),
         "wide": lambda: line.fit(x, y),
@@ -70,6 +99,8 @@ def scikit_learn(workload: str, file: str) -> float:
         "svr": lambda: svm.SVR(gamma="auto", cache_size=1000).fit(scaled, y).score(scaled, y),
         "knn": lambda: neighbors.KNeighborsRegressor(10, n_jobs=-1).fit(scaled, y).score(scaled, y),
         "tree": lambda: tree.DecisionTreeRegressor(max_depth=12, min_samples_leaf=5).fit(x, y).score(x, y),
+        "logit": lambda: linear_model.LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-8).fit(x, y),
+        "forest": lambda: forest.fit(x, y),
     }
     return best_time(work[workload])
 
@@ -79,12 +110,14 @@ def main(workload: str, file: str) -> None:
         "start": ("gretl", gretl),
         "csv": ("polars with numpy", read_and_solve),
         "factor": ("pyfixest", absorb_factor),
-        "subsets": ("leaps", leaps),
+        "boost": ("LightGBM", lightgbm),
     }
     if workload in others:
         name, measure = others[workload]
         print(name, measure(file), sep="\t")
-    elif workload in ("tall", "wide", "lasso", "select", "svr", "knn", "tree"):
+    elif workload in R_WORK:
+        print(R_WORK[workload].package, in_r(R_WORK[workload], file), sep="\t")
+    elif workload in ("tall", "wide", "lasso", "select", "svr", "knn", "tree", "logit", "forest"):
         print("scikit-learn", scikit_learn(workload, file), sep="\t")
 
 

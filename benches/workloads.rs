@@ -17,6 +17,7 @@ const RUNS: usize = 3;
 enum Data {
     Markets,
     Linear { rows: usize, columns: usize },
+    Binary { rows: usize, columns: usize },
     Grouped { rows: usize, levels: usize },
     Panel { rows: usize, units: usize },
     Curved { rows: usize },
@@ -35,6 +36,10 @@ impl Data {
                     .collect();
                 format!("{predictors}; derive y = round(normal(n){effects}, 6)")
             }
+            Self::Binary { rows, columns } => format!(
+                "{}; derive y = ifelse(uniform(n) < 1 / (1 + exp(-y / 2)), 1, 0)",
+                Self::Linear { rows, columns }.script()
+            ),
             Self::Grouped { rows, levels } => format!(
                 "{}; k = ceil(uniform(n, max={levels}))
                  derive g = cut(k, {levels}), y = round(x1 - x4 + sin(k) + normal(n), 6)",
@@ -56,6 +61,7 @@ impl Data {
         let name = match self {
             Self::Markets => "markets".into(),
             Self::Linear { rows, columns } => format!("linear-{rows}-{columns}"),
+            Self::Binary { rows, columns } => format!("binary-{rows}-{columns}"),
             Self::Grouped { rows, levels } => format!("grouped-{rows}-{levels}"),
             Self::Panel { rows, units } => format!("panel-{rows}-{units}"),
             Self::Curved { rows } => format!("curved-{rows}"),
@@ -99,6 +105,19 @@ const PANEL: Data = Data::Panel {
     rows: 1_000_000,
     units: 100_000,
 };
+const BINARY_TALL: Data = Data::Binary {
+    rows: 1_000_000,
+    columns: 20,
+};
+const BINARY: Data = Data::Binary {
+    rows: 100_000,
+    columns: 30,
+};
+const BINARY_SMALL: Data = Data::Binary {
+    rows: 50_000,
+    columns: 8,
+};
+const CURVED_TALL: Data = Data::Curved { rows: 1_000_000 };
 const CURVED: Data = Data::Curved { rows: 100_000 };
 const CURVED_SMALL: Data = Data::Curved { rows: 10_000 };
 
@@ -164,6 +183,21 @@ const WORKLOADS: &[Workload] = &[
         CURVED,
         "m = tree y ~ ., depth=12, prune=0; s = score(m)",
     ),
+    workload("logit", BINARY_TALL, "m = logit y ~ ."),
+    workload("effects", BINARY_SMALL, "e = effects logit(y ~ .)"),
+    workload(
+        "lasso_logit",
+        BINARY,
+        "m = lasso y ~ ., family=binomial, folds=row() % 10",
+    ),
+    workload("quantreg", TALL, "m = quantreg y ~ ., tau=0.75"),
+    workload(
+        "gam",
+        CURVED_TALL,
+        "m = gam y ~ s(x1) + s(x2) + s(x3) + s(x4)",
+    ),
+    workload("forest", CURVED, "m = forest y ~ ., trees=100, features=3"),
+    workload("boost", CURVED_TALL, "m = boost y ~ ., trees=200"),
 ];
 
 struct Peer {
