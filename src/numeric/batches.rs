@@ -42,6 +42,14 @@ impl WithSimd for Combinations<'_> {
         let (tiles, rest) = self.weights.as_chunks::<TILE_COLUMNS>();
         let tile_length = TILE_COLUMNS * self.rows;
         let (tiled_out, rest_out) = self.out.split_at_mut(tiles.len() * tile_length);
+        // These go first, since they read the block in order, as the cache fetches it best.
+        for (weights, out) in rest.iter().zip(rest_out.chunks_exact_mut(self.rows)) {
+            for (column, &weight) in self.columns.chunks_exact(self.rows).zip(*weights) {
+                if weight != 0.0 {
+                    add_scaled(out, weight, column);
+                }
+            }
+        }
         let mut used = Vec::new();
         for (tile, out) in tiles.iter().zip(tiled_out.chunks_exact_mut(tile_length)) {
             used.clear();
@@ -52,13 +60,6 @@ impl WithSimd for Combinations<'_> {
                 }
             }
             add_tile::<S>(simd, &used, S::as_mut_simd_f64s(out).0.as_chunks_mut().0);
-        }
-        for (weights, out) in rest.iter().zip(rest_out.chunks_exact_mut(self.rows)) {
-            for (column, &weight) in self.columns.chunks_exact(self.rows).zip(*weights) {
-                if weight != 0.0 {
-                    add_scaled(out, weight, column);
-                }
-            }
         }
     }
 }

@@ -11,8 +11,8 @@ use crate::numeric::stats::order;
 
 /// All that rounding lets a fit reach.
 const FULL_TOLERANCE: f64 = 1e-11;
-/// About a hundredth of what glmnet's threshold leaves.
-const PATH_TOLERANCE: f64 = 2e-6;
+/// About a thirtieth of what glmnet's threshold leaves.
+const PATH_TOLERANCE: f64 = 1e-5;
 /// A smaller step that is no shorter than the last is the rounding of nearly dependent columns.
 const ROUNDING_STEP: f64 = 1e-7;
 /// A smaller step changes the gradient by too little to judge the quadratic by.
