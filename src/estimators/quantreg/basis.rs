@@ -17,6 +17,18 @@ pub struct Basis {
 }
 
 impl Basis {
+    /// Of the rows with the smallest residuals.
+    pub fn nearest(
+        program: &Program,
+        residuals: &[f64],
+        context: &Context,
+    ) -> Result<Option<Self>> {
+        let sizes = residuals.iter().map(|residual| residual.abs().to_bits());
+        let mut rows: Vec<(u64, usize)> = sizes.zip(0..).collect();
+        rows.sort_unstable();
+        Self::among(program, rows.into_iter().map(|(_, row)| row), context)
+    }
+
     /// The first of the candidates that are independent; `None` if too few are.
     pub fn among(
         program: &Program,

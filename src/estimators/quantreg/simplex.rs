@@ -6,6 +6,7 @@
 //! which decides the side of a row whose residual is zero and changes nothing else.
 
 use super::basis::Basis;
+use super::interior;
 use super::program::Program;
 use crate::context::Context;
 use crate::error::Result;
@@ -24,10 +25,14 @@ const LEAST_PIVOT: f64 = 1e-9;
 const IRREGULARITY: f64 = 1e-5;
 /// A smaller cosine between an edge and the preference is rounding.
 const INDIFFERENCE: f64 = 1e-12;
+/// With more than this many rows on the fit for each parameter, the steps among them would be many.
+const MANY_TIES: usize = 4;
+/// Far beyond the additions, which are under 1, and near enough to leave them their digits.
+const FAR: f64 = 100.0;
 /// Rounding builds up in the updates, so all is computed afresh after this many, and one more for
 /// each parameter.
 const STEPS_PER_ROUND: usize = 50;
-/// From the interior point one round is usual, and up to ten where many rows tie.
+/// From the interior point, one round is usual.
 const MOST_ROUNDS: usize = 200;
 
 /// The optimal vertices whose mean fitted values are least and greatest. They are the same if the
@@ -79,13 +84,7 @@ pub fn finish(
     typical: f64,
     context: &Context,
 ) -> Result<Option<Optimum>> {
-    let mut nearest: Vec<(u64, usize)> = residuals
-        .iter()
-        .map(|r| r.abs().to_bits())
-        .zip(0..)
-        .collect();
-    nearest.sort_unstable();
-    let Some(basis) = Basis::among(program, nearest.iter().map(|pair| pair.1), context)? else {
+    let Some(basis) = Basis::nearest(program, residuals, context)? else {
         return Ok(None);
     };
     let mut random = Random::new(DEFAULT_SEED);
@@ -100,6 +99,7 @@ pub fn finish(
         tie_breaks: Vec::new(),
         context,
     };
+    simplex.approach_among_ties()?;
     let upward = simplex.upward();
     let downward: Vec<f64> = upward.iter().map(|value| -value).collect();
     let highest = simplex.optimise(&upward)?;
@@ -110,6 +110,31 @@ pub fn finish(
 }
 
 impl Simplex<'_> {
+    /// Among tied rows, the additions make a program of their own, whose optimum the interior-point
+    /// method nears far sooner than simplex steps.
+    fn approach_among_ties(&mut self) -> Result<()> {
+        self.measure();
+        let ties = self.residuals.iter().filter(|residual| **residual == 0.0);
+        if ties.count() <= MANY_TIES * self.program.width {
+            return Ok(());
+        }
+        let magnify = |(&residual, &addition): (&f64, &f64)| match residual {
+            0.0 => addition,
+            _ => FAR.copysign(residual),
+        };
+        let magnified: Vec<f64> = self
+            .residuals
+            .iter()
+            .zip(&self.additions)
+            .map(magnify)
+            .collect();
+        let nearer = interior::approach(self.program, self.tau, &magnified, self.context)?;
+        if let Some(basis) = Basis::nearest(self.program, &nearer, self.context)? {
+            self.basis = basis;
+        }
+        Ok(())
+    }
+
     /// The gradient of the mean fitted value, bent a little so that no edge is level in it.
     fn upward(&self) -> Vec<f64> {
         let mut random = Random::new(DEFAULT_SEED);
