@@ -164,15 +164,18 @@ pub fn actual_against_predicted(fit: &Fit, context: &Context) -> Result<Figure> 
     let predicted = pick(fitted);
     let actual = pick(sample.response.values());
 
-    let label = sample.response_scale.event_label();
+    let mut label = sample.response_scale.event_label();
+    if let Some(trials) = &sample.response_scale.trials {
+        label += &format!(" / {}", trials.typed);
+    }
     let x_label = format!("predicted {}", fit.prediction_label());
     let perfect = diagonal(&predicted).in_ink(Ink::Dark);
     let mut panel = Panel::new(x_label, format!("observed {label}"))
         .with(perfect.named("a perfect prediction"))
         .with(Mark::Points(zipped(&predicted, &actual)).series(0));
     if fit.predicts_probability() {
-        let frequencies = sample.frequencies().map(pick);
-        let shares = trend(&predicted, &actual, frequencies.as_deref());
+        let counts = sample.response_scale.scoring_counts(&sample.rows)?;
+        let shares = trend(&predicted, &actual, counts.as_deref().map(pick).as_deref());
         panel = panel.with(shares.named("observed proportion"));
     }
     if drawn.len() < fitted.len() {

@@ -75,7 +75,7 @@ impl ResponseScale {
         }
         let values = variable.node().per_row(rows)?;
         if !is_text {
-            let is_level = |y: &f64| *y == 0.0 || *y == 1.0;
+            let is_level = |y: &f64| y * (1.0 - y) == 0.0;
             scale.has_two_levels = numeric(&values)?.iter().all(is_level);
             return Ok(scale);
         }

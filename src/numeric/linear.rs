@@ -24,6 +24,18 @@ impl Linear {
         coefficients
     }
 
+    /// The same function about another shift.
+    pub fn about(&self, shift: &[f64]) -> Self {
+        let mut weights = self.weights.clone();
+        for (slot, weight) in self.weights.iter().enumerate().skip(1) {
+            weights[0] += weight * (shift[slot] - self.shift[slot]);
+        }
+        Self {
+            weights,
+            shift: shift.to_vec(),
+        }
+    }
+
     /// The function's value on each row.
     pub fn apply(&self, columns: &dyn Columns) -> Result<Vec<f64>> {
         let layout = columns.layout();

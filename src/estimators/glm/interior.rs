@@ -52,6 +52,14 @@ pub enum Outcome {
     Separated(Vec<usize>),
 }
 
+/// A fitted family such that θ is not estimated again.
+pub fn held(mut family: Family) -> Family {
+    if family.distribution == Distribution::NEGBIN {
+        family.distribution = Distribution::Poisson;
+    }
+    family
+}
+
 pub fn iterate(family: Family, sample: &Sample, context: &Context) -> Result<Outcome> {
     let estimates_theta = family.distribution == Distribution::NEGBIN;
     let mut irls = start(family, sample, context)?;

@@ -9,6 +9,7 @@ use crate::model::{Distribution, Family, Sample};
 use crate::numeric::kernels::add_scaled;
 use crate::numeric::linear::Linear;
 use crate::numeric::solve::Solution;
+use nalgebra::DVector;
 
 /// A far-out row moves by about 1 a round on the link's scale until it stops mattering, which for
 /// any finite data is within this many.
@@ -20,6 +21,12 @@ const MOST_HALVINGS: usize = 30;
 const SETTLED_QUADRATIC_STEP: f64 = 1e-5;
 /// Under another, convergence may be only linear.
 const SETTLED_STEP: f64 = 1e-9;
+/// With this many rows, a fit under a canonical link also ends if the last step moved no row by more
+/// than a short step, and the next would move a typical row too little to reach a standard error's
+/// seventh digit. The estimates take that step too.
+const LEAST_ROWS_TO_SAVE_A_PASS: usize = 50_000;
+const SHORT_STEP: f64 = 1e-2;
+const SETTLED_NEXT_STEP: f64 = 2e-7;
 /// Relative changes of the deviance under this are within the rounding of its sum.
 const DEVIANCE_ROUNDING: f64 = 1e-10;
 /// A step may raise the deviance by this share, which rounding alone can do.
@@ -119,24 +126,26 @@ impl<'a> Irls<'a> {
         let before = self.totals.deviance;
         let scale = before.abs() + self.least_deviance;
         let mut trial = self.next.linear.clone();
+        let earlier = self.estimates.about(&trial.shift);
         for halvings in 0..MOST_HALVINGS {
             let totals = self.working.at(&self.objective, &trial, &mut self.eta)?;
             if totals.deviance <= before + ALLOWED_RISE * scale {
-                self.progress = if halvings == 0 && self.has_settled() {
-                    Progress::Converged
-                } else if (before - totals.deviance).abs() <= DEVIANCE_ROUNDING * scale {
-                    Progress::Stalled
-                } else {
-                    Progress::Improving
-                };
                 (self.estimates, self.totals) = (trial, totals);
                 self.next = self.working.solve()?;
+                self.progress =
+                    if halvings == 0 && (self.is_about_to_settle() || self.has_settled()) {
+                        Progress::Converged
+                    } else if (before - totals.deviance).abs() <= DEVIANCE_ROUNDING * scale {
+                        Progress::Stalled
+                    } else {
+                        Progress::Improving
+                    };
                 return Ok(());
             }
             if self.objective.curvature == Curvature::Expected && !self.is_quadratic() {
                 self.objective.curvature = Curvature::Cautious;
             }
-            for (weight, &earlier) in trial.weights.iter_mut().zip(&self.estimates.weights) {
+            for (weight, &earlier) in trial.weights.iter_mut().zip(&earlier.weights) {
                 *weight = weight.midpoint(earlier);
             }
         }
@@ -147,6 +156,23 @@ impl<'a> Irls<'a> {
 
     fn is_quadratic(&self) -> bool {
         [Family::LOGISTIC, Family::POISSON].contains(&self.objective.family)
+    }
+
+    /// What the next step is expected to take off the deviance.
+    pub fn next_gain(&self) -> f64 {
+        let now = self.estimates.about(&self.next.linear.shift);
+        let step =
+            DVector::from_column_slice(&self.next.linear.weights) - DVector::from_vec(now.weights);
+        (self.next.coordinates.columns(0, step.len()) * step).norm_squared()
+    }
+
+    /// Saves a large fit the pass that would only show that the next step is too short to matter.
+    fn is_about_to_settle(&self) -> bool {
+        let is_short = |(new, old): (&f64, &f64)| (new - old).abs() < SHORT_STEP;
+        self.is_quadratic()
+            && self.eta.len() >= LEAST_ROWS_TO_SAVE_A_PASS
+            && self.next_gain().sqrt() < SETTLED_NEXT_STEP * self.next.lengths[0]
+            && self.eta.iter().zip(&self.previous_eta).all(is_short)
     }
 
     fn has_settled(&self) -> bool {
@@ -172,7 +198,7 @@ impl<'a> Irls<'a> {
         }
         if !can_step {
             self.next.coefficients = self.estimates.coefficients();
-            self.next.linear = self.estimates;
+            self.next.linear = self.estimates.about(&self.next.linear.shift);
         }
         Ok((self.next, self.totals))
     }

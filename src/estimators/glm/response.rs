@@ -15,7 +15,9 @@ fn require_in_range(distribution: Distribution, sample: &Sample) -> Result<()> {
     let name = sample.response_scale.label();
     // Successes were checked against their trials when the sample was made.
     let has_trials = sample.response_scale.trials.is_some();
-    if !has_trials && let Some(position) = values.iter().position(|&y| !distribution.admits(y)) {
+    let is_checked = has_trials
+        || (distribution == Distribution::Binomial && sample.response_scale.has_two_levels);
+    if !is_checked && let Some(position) = values.iter().position(|&y| !distribution.admits(y)) {
         return Err(out_of_range(distribution, sample, position));
     }
     let first = distribution.boundary(values[0]);

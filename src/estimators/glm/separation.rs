@@ -37,31 +37,23 @@ struct Suspect {
 
 fn suspects(irls: &Irls) -> Result<Vec<Suspect>> {
     let response = irls.working.sample.response.values();
+    let is_logit = irls.objective.family.link == Link::Logit;
     let suspect = |position: usize| {
+        let before = irls.previous_eta[position];
+        let step = irls.eta[position] - before;
+        if is_logit && before.abs() < MODERATE_LOG_ODDS && step.abs() < LEAST_SHARE_OF_SCORE {
+            return None;
+        }
         let y = response[position];
         let sign = irls.objective.family.escape(y)?;
-        (!is_pinned(irls, position, sign)).then_some(Suspect { position, sign })
+        let Linearised { score, weight } = irls.objective.linearised(y, before);
+        let least =
+            (LEAST_MULTIPLIER / irls.objective.unit).max(LEAST_SHARE_OF_SCORE * score.abs());
+        (sign * (score - weight * step) <= least).then_some(Suspect { position, sign })
     };
     let among = |rows: &Range<usize>| Ok(rows.clone().filter_map(suspect).collect::<Vec<_>>());
     let parts = in_parallel(&stretches(response.len(), 1)?, among)?;
     Ok(parts.into_iter().flatten().collect())
-}
-
-fn is_pinned(irls: &Irls, position: usize, sign: f64) -> bool {
-    let before = irls.previous_eta[position];
-    let step = irls.eta[position] - before;
-    let objective = &irls.objective;
-    if objective.family.link == Link::Logit
-        && before.abs() < MODERATE_LOG_ODDS
-        && step.abs() < LEAST_SHARE_OF_SCORE
-    {
-        return true;
-    }
-    let y = irls.working.sample.response.values()[position];
-    let Linearised { score, weight } = objective.linearised(y, before);
-    let multiplier = sign * (score - weight * step);
-    let least = LEAST_MULTIPLIER / objective.unit;
-    multiplier > least.max(LEAST_SHARE_OF_SCORE * score.abs())
 }
 
 /// Which columns depend on others in these rows, whatever their weights.

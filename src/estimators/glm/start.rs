@@ -1,6 +1,6 @@
 //! The first estimates, at which every row has a mean that it can have.
 
-use super::irls::{Irls, Progress};
+use super::irls::Irls;
 use super::linearised::Curvature;
 use super::working::{Objective, Working};
 use crate::context::Context;
@@ -11,12 +11,12 @@ use crate::numeric::linear::Linear;
 use crate::numeric::solve::least_squares;
 
 /// A pilot fit takes a run of this many rows, which lie together in memory, from every stride.
-const PILOT_RUN: usize = 64;
-const PILOT_STRIDE: usize = 1024;
+const PILOT_RUN: usize = 256;
+const PILOT_STRIDE: usize = 4096;
 /// With fewer rows than these, in all or for each column, a pilot is too rough to save a round.
 const LEAST_PILOT_ROWS: usize = 4000;
 const LEAST_PILOT_ROWS_PER_SLOT: usize = 100;
-/// A pilot that needs more has separated rows, or nearly.
+/// A pilot that needs more is no guide.
 const MOST_PILOT_ROUNDS: usize = 12;
 /// If all the rows' mean deviance is this many times the pilot's, it missed some that matter.
 const MOST_PILOT_SURPRISE: f64 = 1.25;
@@ -108,13 +108,22 @@ fn pilot(objective: &Objective, working: &Working) -> Option<Pilot> {
     let rows = sample.rows.at(positions.clone());
     let part = sample.subset(&positions.map(|at| at as u32).collect::<Vec<_>>(), rows);
     let mut irls = start(objective.family, &part, working.design.context()).ok()?;
-    irls.rounds_left = MOST_PILOT_ROUNDS;
-    irls.run_to_convergence().ok()?;
-    let has_every_column = irls.next.rank() == sample.recipe.coefficient_slots().len();
-    (irls.progress == Progress::Converged && has_every_column).then(|| Pilot {
-        mean_deviance: irls.totals.deviance / part.total(|_| 1.0),
-        estimates: irls.estimates,
-    })
+    let count = part.total(|_| 1.0);
+    for _ in 0..MOST_PILOT_ROUNDS {
+        if irls.next.rank() < sample.recipe.coefficient_slots().len() {
+            return None;
+        }
+        let mean_deviance = irls.totals.deviance / count;
+        // The next step then ends far within the pilot's own sampling error.
+        if irls.next_gain() < slots as f64 * mean_deviance {
+            return Some(Pilot {
+                estimates: irls.next.linear,
+                mean_deviance,
+            });
+        }
+        irls.round().ok()?;
+    }
+    None
 }
 
 /// Estimates that give every row about the typical mean, or one that the offset moves away from

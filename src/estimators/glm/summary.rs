@@ -1,8 +1,9 @@
 //! A generalised linear model as a summary and as fields.
 
+use super::interior::held;
 use super::likelihood::loglik;
 use super::maximum::Maximum;
-use super::{holding_theta, notes};
+use super::notes;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Details, Fields, Fit, Inference, StandardErrors, Wald, cached};
@@ -57,8 +58,10 @@ impl GlmDetails {
 
     fn null_deviance(&self, fit: &Fit, context: &Context) -> Result<f64> {
         let compute = || {
-            let null = holding_theta(fit).with_terms(&[], context)?;
-            Ok(null.details.deviance().unwrap_or(f64::NAN))
+            let sample = fit.sample()?;
+            let constant = sample.with_formula(fit.spec.formula.with_terms(&[]), context)?;
+            let null = Maximum::find(held(self.maximum.family), &constant, context)?;
+            Ok(null.totals.deviance)
         };
         cached(&self.null_deviance, compute).copied()
     }

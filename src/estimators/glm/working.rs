@@ -5,6 +5,7 @@ use super::linearised::{Curvature, LARGEST_WORKING_RESIDUAL, Linearised};
 use crate::error::Result;
 use crate::formula::Design;
 use crate::model::{Family, Link, Sample};
+use crate::numeric::columns::Columns;
 use crate::numeric::elementary::{exp, ln_1p_of_share};
 use crate::numeric::kernels::{add_scaled, dot, vectorised};
 use crate::numeric::linear::Linear;
@@ -14,6 +15,8 @@ use crate::numeric::solve::{Solution, least_squares_given};
 
 /// Rows are weighed this many at a time, so that their terms stay on the stack.
 const BATCH: usize = 128;
+/// A column with less than this share of its squares about its mean is a hundred deviations off.
+const FAR_SHIFT: f64 = 1e-4;
 
 /// What is being maximised, and how.
 #[derive(Clone, Copy)]
@@ -78,14 +81,9 @@ impl<'a> Working<'a> {
         })
     }
 
-    /// The same function about this design's shift, as every solution here is.
+    /// The same function about this design's shift.
     pub fn shifted(&self, linear: &Linear) -> Linear {
-        let shift = self.shift[..linear.shift.len()].to_vec();
-        let mut weights = linear.weights.clone();
-        for slot in 1..weights.len() {
-            weights[0] += weights[slot] * (shift[slot] - linear.shift[slot]);
-        }
-        Linear { weights, shift }
+        linear.about(&self.shift[..linear.shift.len()])
     }
 
     /// Writes the linear predictor of these estimates, offset included, and linearises there.
@@ -159,7 +157,20 @@ impl<'a> Working<'a> {
             .moments
             .take()
             .expect("a pass comes before each solution");
-        least_squares_given(&problem, &moments)
+        let solution = least_squares_given(&problem, &moments)?;
+        if problem.intercept {
+            self.follow_means(&moments);
+        }
+        Ok(solution)
+    }
+
+    /// A far-out row can draw a shift away from all the rows that keep any weight.
+    fn follow_means(&mut self, moments: &Moments) {
+        for &slot in &self.design.layout().dense {
+            if moments.centred(slot, slot) < FAR_SHIFT * moments.cross[(slot, slot)] {
+                self.shift[slot] = moments.mean(slot);
+            }
+        }
     }
 }
 
