@@ -78,6 +78,14 @@ fn classic(inference: &dyn Inference, errors: StandardErrors) -> Covariance {
     Covariance::new(vcov, inference.bread(), meat, df)
 }
 
+pub(super) fn meat_root(meat: &Matrix, context: &Context) -> Result<Matrix> {
+    let diagonal = meat.diagonal();
+    let floor = |variance: &f64| MEAT_RANK_FLOOR * variance.max(0.0).sqrt();
+    let floors: Vec<f64> = diagonal.iter().map(floor).collect();
+    let triangle = Triangle::from_cross_products(meat, &floors, context)?;
+    Ok(padded(&triangle.columns, triangle.kept.len()).transpose())
+}
+
 struct Sandwich<'a> {
     inference: &'a dyn Inference,
     sample: &'a Sample,
@@ -101,11 +109,7 @@ impl Sandwich<'_> {
         if let Some(prior) = self.inference.prior_meat() {
             meat += prior;
         }
-        let diagonal = meat.diagonal();
-        let floor = |variance: &f64| MEAT_RANK_FLOOR * variance.max(0.0).sqrt();
-        let floors: Vec<f64> = diagonal.iter().map(floor).collect();
-        let triangle = Triangle::from_cross_products(&meat, &floors, self.design.context())?;
-        let root = padded(&triangle.columns, triangle.kept.len()).transpose();
+        let root = meat_root(&meat, self.design.context())?;
         let mut exact_rows = lone_directions::exact_rows(self.bread, &self.scores, &self.leverages);
         let none = Matrix::zeros(self.bread.rank(), 0);
         let exact = lone_directions::joined(none, self.directions_of(&exact_rows)?);

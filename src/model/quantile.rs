@@ -1,17 +1,19 @@
 //! What the core knows of a model of a quantile: its name, and its sandwich.
 
 use super::covariance::{Covariance, CovarianceKind, Meat};
-use super::estimate_covariance::estimate_covariance;
+use super::estimate_covariance::{estimate_covariance, meat_root};
 use super::family::Loss;
 use super::fit::Fit;
-use super::inference::{Dispersion, Hc, Inference, Scores, StandardErrors};
-use super::lone_directions;
+use super::inference::{Dispersion, Inference, Scores, StandardErrors};
 use super::sample::Sample;
+use super::{lone_directions, sandwich};
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Inverse;
+use crate::numeric::Matrix;
 use crate::numeric::solve::Solution;
 use crate::words::exact;
+use std::borrow::Cow;
 
 impl Loss {
     /// "median" or "0.9 quantile", if that is what makes this loss least.
@@ -53,12 +55,30 @@ pub struct DensitySandwich {
 }
 
 impl DensitySandwich {
-    pub fn covariance(&self, sample: &Sample, context: &Context) -> Result<Covariance> {
-        let mut covariance =
-            estimate_covariance(self, StandardErrors::Hc(Hc::Zero), sample, context)?;
-        if sample.roles.cluster.is_none() {
-            covariance.vcov = CovarianceKind::HendricksKoenker;
+    /// The scores do not depend on the fit, so no row's leverage matters.
+    fn of_independent_rows(&self, sample: &Sample, context: &Context) -> Result<Covariance> {
+        let mut scores = Cow::from(&self.scores);
+        if let Some(frequencies) = sample.frequencies() {
+            let pairs = scores.to_mut().iter_mut().zip(frequencies);
+            pairs.for_each(|(score, frequency)| *score *= frequency.sqrt());
         }
+        let meat = sandwich::heteroscedastic(&sample.design(context)?, &self.bread, &scores)?;
+        let none = Matrix::zeros(self.bread.rank(), 0);
+        let meat = Meat::Sandwich {
+            root: meat_root(&meat, context)?,
+            lone: none.clone(),
+            exact: none,
+        };
+        let kind = CovarianceKind::HendricksKoenker;
+        Ok(Covariance::new(kind, &self.bread, meat, self.df_resid))
+    }
+
+    pub fn covariance(&self, sample: &Sample, context: &Context) -> Result<Covariance> {
+        let mut covariance = if sample.roles.cluster.is_some() || self.df_resid == 0.0 {
+            estimate_covariance(self, StandardErrors::Classic, sample, context)?
+        } else {
+            self.of_independent_rows(sample, context)?
+        };
         if let Meat::Sandwich { lone, exact, .. } = &mut covariance.meat
             && !self.without_density.is_empty()
         {

@@ -2,6 +2,7 @@
 //!
 //! Columns are numbered by *slot*. Slot 0 is always the constant, whether or not a model uses it.
 
+use super::kernels::vectorised;
 use super::matrix::Matrix;
 use crate::context::{Context, require_memory};
 use crate::error::Result;
@@ -92,6 +93,19 @@ pub struct Block {
 impl Block {
     pub fn column(&self, index: usize) -> &[f64] {
         &self.dense[index * self.rows..][..self.rows]
+    }
+
+    /// Shifts the dense columns, which have these slots. `shift` is by slot, or empty for none.
+    pub fn take_off(&mut self, slots: &[usize], shift: &[f64]) {
+        vectorised(
+            #[inline(always)]
+            || {
+                for (column, &slot) in self.dense.chunks_mut(self.rows).zip(slots) {
+                    let shift = *shift.get(slot).unwrap_or(&0.0);
+                    column.iter_mut().for_each(|value| *value -= shift);
+                }
+            },
+        );
     }
 
     /// The coded entries as (row, slot, value).

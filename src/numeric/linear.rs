@@ -118,10 +118,7 @@ fn add_squared_products(
     root: &Matrix,
     out: &mut [f64],
 ) {
-    for (column, &slot) in block.dense.chunks_mut(out.len()).zip(&layout.dense) {
-        let shift = *shift.get(slot).unwrap_or(&0.0);
-        column.iter_mut().for_each(|value| *value -= shift);
-    }
+    block.take_off(&layout.dense, shift);
     let mut products = vec![0.0; out.len()];
     for factors in root.column_iter() {
         products.fill(factors[0]);

@@ -120,15 +120,18 @@ pub fn merge(
         let mut counted = Vec::new();
         for rows in blocks(stretch.clone(), layout.block_rows()) {
             design.fill(&Picks::Range(rows.clone()), &mut block)?;
-            for (column, &slot) in block.dense.chunks_mut(rows.len()).zip(&layout.dense) {
-                let shift = shift[slot];
-                column.iter_mut().for_each(|value| *value -= shift);
-            }
+            block.take_off(&layout.dense, shift);
             for (totals, side) in totals.iter_mut().zip([Side::Below, Side::Above]) {
-                let weight =
-                    |row| f64::from(sides[row] == side) * weights.map_or(1.0, |all| all[row]);
                 counted.clear();
-                counted.extend(rows.clone().map(weight));
+                counted.extend(
+                    sides[rows.clone()]
+                        .iter()
+                        .map(|own| f64::from(*own == side)),
+                );
+                if let Some(weights) = weights {
+                    let pairs = counted.iter_mut().zip(&weights[rows.clone()]);
+                    pairs.for_each(|(count, weight)| *count *= weight);
+                }
                 add_totals(&layout.dense, &block, &counted, totals);
                 totals[layout.slots] += dot(&counted, &response[rows.clone()]);
                 totals[layout.slots + 1] += dot(&counted, &residuals[rows.clone()]);

@@ -194,12 +194,8 @@ impl Simplex<'_> {
 
     fn is_above(&self, row: usize) -> bool {
         let residual = self.residuals[row];
-        let deciding = if residual == 0.0 {
-            self.tie_breaks[row]
-        } else {
-            residual
-        };
-        deciding > 0.0
+        // Without short cuts, since a row's side cannot be foreseen.
+        (residual > 0.0) | ((residual == 0.0) & (self.tie_breaks[row] > 0.0))
     }
 
     /// How fast the loss of the rows outside the basis falls, by parameter.

@@ -11,12 +11,15 @@ use crate::numeric::columns::Picks;
 use crate::numeric::linear::Linear;
 use crate::numeric::moments::Problem;
 use crate::numeric::random::{DEFAULT_SEED, Random};
+use rayon::prelude::*;
 
 /// From one quantile to the next, the band holds this many times the rows that lie between them,
 /// since the fit moves further in some places than in others.
 const SPREAD_ALLOWANCE: f64 = 2.0;
 /// If the misplaced rows are under this share of the band, they join it; more call for a wider band.
 const FEW_MISPLACED: f64 = 0.1;
+/// Fewer subtractions do not repay waking a thread.
+const ROWS_PER_JOB: usize = 50_000;
 
 pub struct Vertex {
     pub linear: Linear,
@@ -34,7 +37,6 @@ pub struct Solver<'a> {
 impl Solver<'_> {
     /// `start` is any fit, such as that of least squares.
     pub fn solve(&self, tau: f64, start: &Linear) -> Result<Vertex> {
-        let residuals = self.residuals(start)?;
         let pilot_rows = band::balanced_rows(self.rows(), self.width());
         let margin = band::margin(tau * (1.0 - tau), pilot_rows, self.width());
         let band = Band {
@@ -42,11 +44,11 @@ impl Solver<'_> {
             above: margin,
         };
         if self.repays(band)
-            && let Some(pilot) = self.pilot(tau, pilot_rows, &residuals)?
+            && let Some(pilot) = self.pilot(tau, pilot_rows)?
         {
             return self.solve_about(tau, band, &self.residuals(&pilot)?);
         }
-        self.solve_whole(tau, &residuals)
+        self.solve_whole(tau, &self.residuals(start)?)
     }
 
     /// From the residuals of the solution at a nearby quantile.
@@ -83,12 +85,16 @@ impl Solver<'_> {
         let mut centred = linear.clone();
         centred.weights[0] -= centre;
         let mut values = centred.apply(self.problem.columns)?;
-        for (value, &response) in values.iter_mut().zip(self.problem.response) {
-            let residual = (response - centre) - *value;
-            let is_tied = residual.abs()
-                <= tie_tolerance(response - centre, typical) + f64::EPSILON * centre.abs();
-            *value = if is_tied { 0.0 } else { residual };
-        }
+        let of_centre = f64::EPSILON * centre.abs();
+        let pairs = values.par_iter_mut().zip(self.problem.response);
+        pairs
+            .with_min_len(ROWS_PER_JOB)
+            .for_each(|(value, &response)| {
+                let residual = (response - centre) - *value;
+                let is_tied =
+                    residual.abs() <= tie_tolerance(response - centre, typical) + of_centre;
+                *value = if is_tied { 0.0 } else { residual };
+            });
         Ok(values)
     }
 
@@ -120,7 +126,7 @@ impl Solver<'_> {
 
     /// A fit to about `count` rows. They are drawn by weight and leverage, so that a rare level is
     /// among them.
-    fn pilot(&self, tau: f64, count: f64, residuals: &[f64]) -> Result<Option<Linear>> {
+    fn pilot(&self, tau: f64, count: f64) -> Result<Option<Linear>> {
         let mut random = Random::new(DEFAULT_SEED);
         let mut rows = Vec::new();
         let mut weights = Vec::new();
@@ -138,9 +144,7 @@ impl Solver<'_> {
             }
         }
         let program = self.program(&rows, weights)?;
-        let optimum = self
-            .stages(tau)
-            .optimum(&program, &Picks::List(&rows).gather(residuals))?;
+        let optimum = self.stages(tau).optimum(&program, &program.response)?;
         Ok(optimum.map(|optimum| self.geometry.linear(&optimum.lowest)))
     }
 

@@ -14,6 +14,8 @@ use crate::numeric::stats::{median, quantiles};
 
 /// The sample and the band repay their making once each is this many times shorter than the whole.
 const LEAST_THINNING: usize = 4;
+/// The band has this many times the sample's rows, since it takes no account of leverage.
+const BAND_ALLOWANCE: f64 = 1.5;
 
 pub struct Stages<'a> {
     pub tau: f64,
@@ -74,11 +76,10 @@ fn thinned(program: &Program, residuals: &[f64], stride: usize) -> (Program, Vec
     (sample, kept)
 }
 
-/// The one row in `stride` that is nearest to a fit, and the others merged by side. With their
-/// residuals.
+/// The rows that are nearest to a fit, and the others merged by side. With their residuals.
 fn narrowed(program: &Program, residuals: &[f64], stride: usize) -> (Program, Vec<f64>) {
     let sizes: Vec<f64> = residuals.iter().map(|residual| residual.abs()).collect();
-    let edge = quantiles(&sizes, &[(stride as f64).recip()])[0];
+    let edge = quantiles(&sizes, &[BAND_ALLOWANCE / stride as f64])[0];
     let mut band = Program::new(program.dense.len(), program.width);
     let mut kept = Vec::new();
     for row in (0..program.rows()).filter(|&row| sizes[row] <= edge) {
