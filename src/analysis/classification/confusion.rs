@@ -25,38 +25,38 @@ pub fn confusion(fit: &Fit, evidence: Evidence, threshold: f64) -> Result<Value>
         ("threshold", threshold.into()),
     ]);
 
-    let [first, second] = &levels;
-    let headers = [
-        "actual".to_owned(),
-        format!("predicted {first}"),
-        format!("predicted {second}"),
-    ];
-    let spec = fit.procedure();
-    let report = Report::titled(format!(
-        "Confusion table of {}: {}",
-        spec.name(),
-        spec.formula.text
-    ))
-    .text(format!(
-        "Data: {}. It predicts {} where the probability is above {}.",
-        evidence.rows,
-        fit.event(),
-        exact(threshold)
-    ))
-    .grid(Grid::new(headers, labelled_lines(&levels, &columns)))
-    .facts(rates.iter().map(Statistic::fact))
-    .notes([format!(
-        "Sensitivity is the share of actual {second} that is predicted so, and specificity \
-             that of {first}. Precision is the share of predicted {second} that is right."
-    )])
-    .notes(missing_rates(&counts, &levels))
-    .notes(evidence.is_seen.then_some(SEEN_ROWS))
-    .notes(evidence.notes);
+    let report = heading(fit, &evidence, threshold)
+        .grid(grid(&levels, &columns))
+        .facts(rates.iter().map(Statistic::fact))
+        .notes(notes_on_rates(&counts, &levels))
+        .notes(evidence.is_seen.then_some(SEEN_ROWS))
+        .notes(evidence.notes);
     Ok(Value::record(fields).shown_as(report))
 }
 
 const SEEN_ROWS: &str = "The model was fitted on these rows, so the figures flatter it. For \
                          held-out ones, give a test table or add folds=10.";
+
+fn heading(fit: &Fit, evidence: &Evidence, threshold: f64) -> Report {
+    let spec = fit.procedure();
+    let title = format!("Confusion table of {}: {}", spec.name(), spec.formula.text);
+    Report::titled(title).text(format!(
+        "Data: {}. It predicts {} where the probability is above {}.",
+        evidence.rows,
+        fit.event(),
+        exact(threshold)
+    ))
+}
+
+fn grid(levels: &[String; 2], columns: &[Column]) -> Grid {
+    let [first, second] = levels;
+    let headers = [
+        "actual".to_owned(),
+        format!("predicted {first}"),
+        format!("predicted {second}"),
+    ];
+    Grid::new(headers, labelled_lines(levels, columns))
+}
 
 fn columns(counts: &Confusion) -> [Column; 2] {
     let negatives = vec![counts.true_negatives, counts.false_negatives];
@@ -67,8 +67,12 @@ fn columns(counts: &Confusion) -> [Column; 2] {
     ]
 }
 
-fn missing_rates(counts: &Confusion, [first, second]: &[String; 2]) -> Vec<String> {
-    let mut notes = Vec::new();
+/// What they mean, and why any is missing.
+fn notes_on_rates(counts: &Confusion, [first, second]: &[String; 2]) -> Vec<String> {
+    let mut notes = vec![format!(
+        "Sensitivity is the share of actual {second} that is predicted so, and specificity that \
+         of {first}. Precision is the share of predicted {second} that is right."
+    )];
     if counts.sensitivity().is_nan() {
         notes.push(format!("No row is {second}, so there is no sensitivity."));
     }

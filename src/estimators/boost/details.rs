@@ -35,8 +35,7 @@ impl Details for BoostDetails {
         ];
         facts.extend(fit.training_facts(context)?);
         facts.extend(self.curve.iter().flat_map(Curve::facts));
-        let grid = self.importances.grid().into_iter();
-        Ok(grid.fold(Report::default(), Report::grid).facts(facts))
+        Ok(self.importances.added_to(Report::default()).facts(facts))
     }
 
     fn add_fields<'a>(&'a self, _fit: &'a Fit, fields: &mut Fields<'a>, _context: &'a Context) {

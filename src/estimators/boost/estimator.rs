@@ -29,7 +29,7 @@ impl Boost {
             growth: self.growth,
             family,
             validation: &self.validation,
-            may_skip_folds: !self.uses_every_fold,
+            uses_every_fold: self.uses_every_fold,
         };
         validator.curve(sample, context)
     }

@@ -1,13 +1,13 @@
 //! Adds one tree after another. Each is grown leaf by leaf, the greatest gain first, and each leaf
 //! takes a Newton step (Friedman 2001; Ke and others 2017).
 
-use super::histogram::{BINS, Grid, Histogram};
+use super::histogram::{BINS, Histogram, PackedColumns};
 use super::objective::Objective;
 use super::shard::{GENERAL, PLAIN, Shard};
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::estimators::ensemble::nodes::Tree;
-use crate::estimators::ensemble::split::{Search, Split, Sums};
+use crate::estimators::ensemble::split::{Split, SplitSearch, Sums};
 use crate::estimators::ensemble::training::bin_columns;
 use crate::estimators::features::at_least;
 use crate::estimators::tree::BETTER;
@@ -60,18 +60,18 @@ impl Growth {
             context,
         )?;
         drop(columns);
-        let grid = Grid::new(binned);
+        let packed = PackedColumns::new(binned);
         let objective = Objective::new(sample, family)?;
         Ok(if objective.is_plain() {
-            Box::new(Grower::<PLAIN>::new(grid, objective, self)?)
+            Box::new(Grower::<PLAIN>::new(packed, objective, self)?)
         } else {
-            Box::new(Grower::<GENERAL>::new(grid, objective, self)?)
+            Box::new(Grower::<GENERAL>::new(packed, objective, self)?)
         })
     }
 }
 
 struct Grower<const LANES: usize> {
-    grid: Grid,
+    packed: PackedColumns,
     objective: Objective,
     growth: Growth,
     /// Their number depends on the rows alone, and they are merged in order, so the result is the
@@ -112,19 +112,19 @@ fn most_promising<const LANES: usize>(leaves: &[Leaf<LANES>]) -> Option<usize> {
 }
 
 impl<const LANES: usize> Grower<LANES> {
-    fn new(grid: Grid, objective: Objective, growth: Growth) -> Result<Self> {
+    fn new(packed: PackedColumns, objective: Objective, growth: Growth) -> Result<Self> {
         let scores = objective.starting_scores();
         let rows = scores.len();
         // A power of two divides evenly among the usual numbers of cores.
         let count = 1 << (rows / FEWEST_SHARD_ROWS).clamp(1, MOST_SHARDS).ilog2();
         let histograms = growth.leaves.min(rows) + count;
-        let numbers = histograms * grid.cells * LANES + rows * (LANES + 2);
+        let numbers = histograms * packed.cells * LANES + rows * (LANES + 2);
         require_memory(numbers as f64, "boosting")?;
         let stretches = blocks(0..rows, rows.div_ceil(count));
         Ok(Self {
             shards: stretches.map(|it| Shard::new(it, &scores)).collect(),
-            gains: vec![0.0; grid.columns.len()],
-            grid,
+            gains: vec![0.0; packed.columns.len()],
+            packed,
             objective,
             growth,
         })
@@ -143,9 +143,9 @@ impl<const LANES: usize> Grower<LANES> {
 
     fn leaf(&self, node: usize, sums: Sums<LANES>, mut histogram: Histogram<LANES>) -> Leaf<LANES> {
         let fewest = at_least(self.growth.smallest_leaf);
-        let mut search = Search::new(sums, fewest, self.objective.least_curvature);
+        let mut search = SplitSearch::new(sums, fewest, self.objective.least_curvature);
         if !search.is_hopeless() {
-            self.grid
+            self.packed
                 .search(&histogram, sums.observations(), &mut search);
         }
         if search.best.is_none() {
@@ -163,7 +163,7 @@ impl<const LANES: usize> Grower<LANES> {
         let totals = in_each(&mut self.shards, |shard| {
             let total = self.objective.differentiate(shard);
             shard.reset();
-            shard.sum(0, &self.grid);
+            shard.sum(0, &self.packed);
             total
         });
         let mut sums = Sums::ZERO;
@@ -178,10 +178,10 @@ impl<const LANES: usize> Grower<LANES> {
         let first = tree.nodes.len();
         let sums = [split.first, parent.sums - split.first];
         let smaller = usize::from(sums[1].observations() < sums[0].observations());
-        let binned = &self.grid.columns[split.column];
+        let binned = &self.packed.columns[split.column];
         in_each(&mut self.shards, |shard| {
             shard.divide(parent.node, &binned.codes, &split.rule);
-            shard.sum(first + smaller, &self.grid);
+            shard.sum(first + smaller, &self.packed);
         });
         self.gains[split.column] += split.gain;
         tree.fork(parent.node, split.column, binned, split.rule);

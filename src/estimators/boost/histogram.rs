@@ -1,7 +1,7 @@
 //! The sums in every bin of every column, over one node's rows. Boosting spends most time here.
 
 use crate::estimators::ensemble::bins::Binned;
-use crate::estimators::ensemble::split::{LEAST_SHARE, Search, Sums};
+use crate::estimators::ensemble::split::{LEAST_SHARE, SplitSearch, Sums};
 use std::ops::Range;
 
 /// As many as a byte tells apart.
@@ -13,7 +13,8 @@ const BATCH: usize = 256;
 
 pub type Histogram<const LANES: usize> = Vec<Sums<LANES>>;
 
-pub struct Grid {
+/// The binned columns, laid out for filling histograms.
+pub struct PackedColumns {
     pub columns: Vec<Binned>,
     /// Where each column's bins start in a histogram. The packs come first.
     starts: Vec<usize>,
@@ -35,7 +36,7 @@ fn pack(columns: &[Binned], members: &[usize]) -> Vec<[u8; PACK]> {
     pack
 }
 
-impl Grid {
+impl PackedColumns {
     pub fn new(columns: Vec<Binned>) -> Self {
         let (narrow, wide): (Vec<usize>, Vec<usize>) =
             (0..columns.len()).partition(|&column| columns[column].bins <= BINS);
@@ -58,7 +59,8 @@ impl Grid {
         }
     }
 
-    /// Makes the histogram that of `rows`. They, and the rows that `sums_of` takes, count from the start of `stretch`.
+    /// Makes the histogram that of `rows`. They, and the rows that `sums_of` takes, count from the
+    /// start of `stretch`.
     pub fn fill<const LANES: usize>(
         &self,
         histogram: &mut Histogram<LANES>,
@@ -86,7 +88,7 @@ impl Grid {
         &self,
         histogram: &Histogram<LANES>,
         observations: f64,
-        search: &mut Search<LANES>,
+        search: &mut SplitSearch<LANES>,
     ) {
         // Subtraction leaves the rounding of fractional frequencies in a bin that has no rows.
         let has_rows = |(_, sums): &(u16, Sums<LANES>)| {

@@ -1,6 +1,6 @@
 //! A stretch of the rows, which one thread at a time sorts into nodes and sums.
 
-use super::histogram::{Grid, Histogram};
+use super::histogram::{Histogram, PackedColumns};
 use crate::estimators::ensemble::split::{Rule, Sums, partition};
 use std::ops::Range;
 
@@ -46,20 +46,22 @@ impl<const LANES: usize> Shard<LANES> {
         self.nodes.push(0..self.stretch.len());
     }
 
-    pub fn sum(&mut self, node: usize, grid: &Grid) {
+    pub fn sum(&mut self, node: usize, packed: &PackedColumns) {
         let rows = &self.rows[self.nodes[node].clone()];
-        let (sums, scores) = (&self.sums[..], &self.scores[..]);
+        let sums = &self.sums[..];
+        let scores = &self.scores[..];
         let sums_of = move |row: usize| match LANES {
             PLAIN => Sums::new(-scores[row], 1.0, 1.0),
             _ => sums[row],
         };
-        grid.fill(&mut self.histogram, &self.stretch, rows, sums_of);
+        packed.fill(&mut self.histogram, &self.stretch, rows, sums_of);
     }
 
     /// Hands a node's rows to two new ones. `codes` are the whole column's.
     pub fn divide(&mut self, node: usize, codes: &[u16], rule: &Rule) {
         let range = self.nodes[node].clone();
-        let (rows, spare) = (&mut self.rows[range.clone()], &mut self.spare);
+        let rows = &mut self.rows[range.clone()];
+        let spare = &mut self.spare;
         let codes = &codes[self.stretch.clone()];
         let first = match rule {
             &Rule::Between { below, .. } => {

@@ -33,8 +33,8 @@ pub struct Validator<'a> {
     pub growth: Growth,
     pub family: Family,
     pub validation: &'a Validation,
-    /// Whether a large sample may be validated on its first few folds.
-    pub may_skip_folds: bool,
+    /// Otherwise a large sample is validated on its first few folds.
+    pub uses_every_fold: bool,
 }
 
 /// One fold's boosting, and its held-out rows.
@@ -57,16 +57,19 @@ impl Trial {
                 |row| row,
                 &mut self.linear_predictor,
             );
-            let mut loss = FoldLoss::default();
-            for (row, (&actual, &eta)) in
-                self.response.iter().zip(&self.linear_predictor).enumerate()
-            {
-                let frequency = weight_of(self.frequencies.as_deref(), row);
-                loss.add(family.loss().of(actual, family.mean(eta)), frequency);
-            }
-            losses.push(loss);
+            losses.push(self.loss(family));
         }
         Ok(losses)
+    }
+
+    fn loss(&self, family: Family) -> FoldLoss {
+        let mut loss = FoldLoss::default();
+        let pairs = self.response.iter().zip(&self.linear_predictor);
+        for (row, (&actual, &eta)) in pairs.enumerate() {
+            let frequency = weight_of(self.frequencies.as_deref(), row);
+            loss.add(family.loss().of(actual, family.mean(eta)), frequency);
+        }
+        loss
     }
 }
 
@@ -86,14 +89,12 @@ fn trees_without_improvement(scores: &[Score]) -> usize {
 
 impl Validator<'_> {
     fn folds_to_use(&self, folds: &Folds) -> Vec<usize> {
+        if self.uses_every_fold {
+            return folds.held_out().collect();
+        }
         let each = folds.rows.observations() / folds.held_out().len() as f64;
         let enough = FEWEST_FOLDS.max((ENOUGH_HELD_OUT / each).ceil() as usize);
-        let count = if self.may_skip_folds {
-            enough
-        } else {
-            usize::MAX
-        };
-        folds.held_out().take(count).collect()
+        folds.held_out().take(enough).collect()
     }
 
     fn trial(

@@ -72,7 +72,7 @@ pub struct Split<const LANES: usize = 3> {
 }
 
 /// Is shown one node's columns in turn, and keeps the best split. The first of equals wins.
-pub struct Search<const LANES: usize = 3> {
+pub struct SplitSearch<const LANES: usize = 3> {
     whole: Sums<LANES>,
     fewest_observations: f64,
     least_weight: f64,
@@ -87,7 +87,7 @@ struct Cut<const LANES: usize> {
     gain: f64,
 }
 
-impl<const LANES: usize> Search<LANES> {
+impl<const LANES: usize> SplitSearch<LANES> {
     /// The limits are for each side.
     pub fn new(whole: Sums<LANES>, fewest_observations: f64, least_weight: f64) -> Self {
         Self {
@@ -204,10 +204,10 @@ mod tests {
     use super::*;
 
     /// Bins 0, 2, 4 and 6, of two rows each, with these means.
-    fn search(means: [f64; 4], fewest: f64) -> (Search, [(u16, Sums); 4]) {
+    fn search(means: [f64; 4], fewest: f64) -> (SplitSearch, [(u16, Sums); 4]) {
         let bins = [0, 1, 2, 3].map(|at| (2 * at as u16, Sums::new(2.0 * means[at], 2.0, 2.0)));
         let whole = Sums::new(2.0 * means.iter().sum::<f64>(), 8.0, 8.0);
-        (Search::new(whole, fewest, LEAST_SHARE), bins)
+        (SplitSearch::new(whole, fewest, LEAST_SHARE), bins)
     }
 
     #[test]

@@ -24,15 +24,13 @@ impl ForestDetails {
 
     fn out_of_bag_facts(&self, fit: &Fit) -> Vec<(&'static str, Cell)> {
         let metrics = self.metrics();
+        let mse = ("Out-of-bag MSE", Cell::Number(metrics.mse));
         if !fit.predicts_probability() {
-            return vec![
-                ("Out-of-bag MSE", Cell::Number(metrics.mse)),
-                ("Out-of-bag R²", Cell::Number(1.0 - metrics.fvu)),
-            ];
+            return vec![mse, ("Out-of-bag R²", Cell::Number(1.0 - metrics.fvu))];
         }
         let outcomes = Outcomes::new(&self.out_of_bag.scored);
         vec![
-            ("Out-of-bag MSE", Cell::Number(metrics.mse)),
+            mse,
             ("Out-of-bag AUC", Cell::Number(outcomes.auc())),
             ("Out-of-bag accuracy", Cell::Number(outcomes.accuracy())),
         ]
@@ -62,8 +60,7 @@ impl Details for ForestDetails {
             ("Features per split", Cell::count(self.features)),
         ];
         facts.extend(self.out_of_bag_facts(fit));
-        let grid = self.importances.grid().into_iter();
-        Ok(grid.fold(Report::default(), Report::grid).facts(facts))
+        Ok(self.importances.added_to(Report::default()).facts(facts))
     }
 
     fn add_fields<'a>(&'a self, _fit: &'a Fit, fields: &mut Fields<'a>, _context: &'a Context) {

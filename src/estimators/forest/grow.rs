@@ -7,7 +7,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::ensemble::bins::Binned;
 use crate::estimators::ensemble::nodes::Tree;
-use crate::estimators::ensemble::split::{LEAST_SHARE, Rule, Search, Split, Sums, partition};
+use crate::estimators::ensemble::split::{LEAST_SHARE, Rule, Split, SplitSearch, Sums, partition};
 use crate::estimators::ensemble::training::UnitScale;
 use crate::numeric::random::Random;
 use std::ops::Range;
@@ -133,7 +133,7 @@ impl<'a> Grower<'a> {
     /// A column that is constant in the node does not count as tried.
     fn best_split(&mut self, members: &[Member], whole: Sums) -> Option<Split> {
         let least_weight = LEAST_SHARE * whole.weight();
-        let mut search = Search::new(whole, self.plan.fewest_observations, least_weight);
+        let mut search = SplitSearch::new(whole, self.plan.fewest_observations, least_weight);
         if search.is_hopeless() {
             return None;
         }
@@ -150,7 +150,7 @@ impl<'a> Grower<'a> {
     }
 
     /// Whether the column varies among the members.
-    fn try_column(&mut self, column: usize, members: &[Member], search: &mut Search) -> bool {
+    fn try_column(&mut self, column: usize, members: &[Member], search: &mut SplitSearch) -> bool {
         let binned = &self.plan.columns[column];
         self.codes.clear();
         let codes = members.iter().map(|it| binned.codes[it.row as usize]);
@@ -174,7 +174,7 @@ impl<'a> Grower<'a> {
         column: usize,
         members: &[Member],
         (low, high): (u16, u16),
-        search: &mut Search,
+        search: &mut SplitSearch,
     ) {
         let shift = ((high - low).ilog2() + 1).saturating_sub(BUCKETS.ilog2());
         let mut occupied = [0; BUCKETS / WORD_BITS];

@@ -2,6 +2,7 @@
 //! errors it does not; for the others, Laplace's approximation to REML must allow for it.
 
 use crate::error::Result;
+use crate::estimators::features::weight_of;
 use crate::estimators::glm::{Curvature, Linearised};
 use crate::formula::Design;
 use crate::model::{Family, Link, Sample};
@@ -14,9 +15,9 @@ use nalgebra::DVector;
 /// On the link's scale. A central difference with this step is good to nine digits.
 const STEP: f64 = 1e-5;
 
-/// One observation's score and weight. The weight is its observed curvature, unless that can be
-/// negative in this family.
-pub fn observed(family: Family, y: f64, eta: f64) -> Linearised {
+/// One observation's score, and the weight that REML goes by: its observed curvature, or the
+/// expected one in a family where that could be negative.
+pub fn linearise(family: Family, y: f64, eta: f64) -> Linearised {
     Linearised::with(Curvature::best_for(family), family, y, eta)
 }
 
@@ -25,13 +26,13 @@ fn weight_slope(family: Family, y: f64, eta: f64) -> f64 {
         Link::Identity | Link::Inverse => STEP * eta.abs(),
         _ => STEP,
     };
-    let weight = |eta: f64| observed(family, y, eta).weight;
+    let weight = |eta: f64| linearise(family, y, eta).weight;
     let slope = (weight(eta + step) - weight(eta - step)) / (2.0 * step);
     if slope.is_finite() { slope } else { 0.0 }
 }
 
 /// The derivatives of log det(XᵀWX + penalties).
-pub struct Determinant {
+pub struct LogDetGradient {
     /// In each row's weight.
     pub by_weight: Vec<f64>,
     /// In the coefficient of each shifted slot.
@@ -40,7 +41,7 @@ pub struct Determinant {
     pub by_score: Linear,
 }
 
-impl Determinant {
+impl LogDetGradient {
     /// `bread` is the penalised solution under the weights at `eta`.
     pub fn at(
         family: Family,
@@ -51,12 +52,13 @@ impl Determinant {
     ) -> Result<Self> {
         let shift = &bread.linear.shift;
         let by_weight = squared_lengths(design, shift, &bread.whitener)?;
-        let (response, prior) = (sample.response.values(), sample.weights());
+        let response = sample.response.values();
+        let prior = sample.weights();
         let by_eta = |row: usize| {
             let slope = weight_slope(family, response[row], eta[row]);
-            by_weight[row] * slope * prior.map_or(1.0, |prior| prior[row])
+            by_weight[row] * slope * weight_of(prior, row)
         };
-        let by_slot = column_products(design, shift, by_eta)?;
+        let by_slot = slot_products(design, shift, by_eta)?;
         let weights = &bread.whitener * bread.whitener.tr_mul(&by_slot);
         let by_score = Linear {
             weights: weights.as_slice().to_vec(),
@@ -71,7 +73,7 @@ impl Determinant {
 }
 
 /// The product of each slot, less its shift, with a value for each row.
-fn column_products(
+fn slot_products(
     design: &Design,
     shift: &[f64],
     value: impl Fn(usize) -> f64,

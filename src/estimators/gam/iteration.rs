@@ -4,14 +4,15 @@
 //! Near the end the choice also allows, to first order, for how the weights move with the fit. The
 //! rounds then settle where Laplace's approximation to the restricted likelihood is stationary.
 
-use super::curvature::{Determinant, observed};
+use super::curvature::LogDetGradient;
 use super::mixed::{MixedModel, Penalties};
 use super::reml::{Scale, choose};
 use super::smoothed::Smoothed;
 use super::variance::{next_dispersion, next_theta};
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::glm::{Linearised, linear_predictor};
+use crate::estimators::features::weight_of;
+use crate::estimators::glm::{Curvature, Linearised, linear_predictor};
 use crate::formula::Design;
 use crate::model::{Distribution, Family, Sample};
 use crate::numeric::kernels::add_scaled;
@@ -119,8 +120,9 @@ impl<'a> Iteration<'a> {
 
     /// The sum of a function of each row's position and response, under the sample's weights.
     fn total(&self, term: impl Fn(usize, f64) -> f64) -> f64 {
-        let (response, prior) = (self.sample.response.values(), self.sample.weights());
-        let weighted = |row: usize| prior.map_or(1.0, |all| all[row]) * term(row, response[row]);
+        let response = self.sample.response.values();
+        let prior = self.sample.weights();
+        let weighted = |row: usize| weight_of(prior, row) * term(row, response[row]);
         sum_by(response.len(), &weighted)
     }
 
@@ -146,7 +148,7 @@ impl<'a> Iteration<'a> {
     }
 
     /// The regression of the working response on the design with no penalty, and its weights.
-    fn regression(&self, at: fn(Family, f64, f64) -> Linearised) -> Result<(Solution, Vec<f64>)> {
+    fn regression(&self, curvature: Curvature) -> Result<(Solution, Vec<f64>)> {
         let prior = self.sample.weights();
         let mut weights = Vec::with_capacity(self.eta.len());
         let mut working = Vec::with_capacity(self.eta.len());
@@ -155,8 +157,8 @@ impl<'a> Iteration<'a> {
                 0 => self.first_eta(row, y),
                 _ => self.eta[row],
             };
-            let own = at(self.family, y, eta);
-            weights.push(own.weight * prior.map_or(1.0, |prior| prior[row]));
+            let own = Linearised::with(curvature, self.family, y, eta);
+            weights.push(own.weight * weight_of(prior, row));
             working.push(eta + own.working_residual());
         }
         if let Some(offset) = &self.sample.offset {
@@ -177,9 +179,9 @@ impl<'a> Iteration<'a> {
 
     /// Gives whether the fit has converged.
     fn round(&mut self) -> Result<bool> {
-        let (free, weights) = self.regression(observed)?;
-        let determinant = self.determinant(&free)?;
-        let tilt = determinant.as_ref().map(|it| &it.by_slot);
+        let (free, weights) = self.regression(Curvature::best_for(self.family))?;
+        let log_det = self.log_det(&free)?;
+        let tilt = log_det.as_ref().map(|it| &it.by_slot);
         let model = MixedModel::new(self.penalties, &free, tilt, self.context)?;
         self.choose_smoothness(&model)?;
         let solution = model.solve(&self.log_lambdas, self.context)?;
@@ -190,18 +192,18 @@ impl<'a> Iteration<'a> {
             let fixed = model.fixed.len();
             self.dispersion = next_dispersion(self.family, self.sample, deviance, fixed);
         }
-        let has_settled = self.step_theta(determinant.as_ref())? && length <= SETTLED;
+        let has_settled = self.step_theta(log_det.as_ref())? && length <= SETTLED;
         self.is_near |= self.rounds > 0 && (length <= NEAR || self.rounds >= DAMPED_FROM);
         self.rounds += 1;
-        Ok(has_settled && determinant.is_some())
+        Ok(has_settled && log_det.is_some())
     }
 
-    fn determinant(&self, free: &Solution) -> Result<Option<Determinant>> {
+    fn log_det(&self, free: &Solution) -> Result<Option<LogDetGradient>> {
         if !self.is_near {
             return Ok(None);
         }
         let bread = self.penalised(free)?;
-        Determinant::at(self.family, self.sample, &self.design, &self.eta, &bread).map(Some)
+        LogDetGradient::at(self.family, self.sample, &self.design, &self.eta, &bread).map(Some)
     }
 
     /// Each early round starts afresh, since Newton's method cannot come back from a straight line.
@@ -212,7 +214,9 @@ impl<'a> Iteration<'a> {
         };
         let last = (self.rounds > DAMPED_FROM).then_some(&self.log_lambdas[..]);
         let mut chosen = choose(model, scale, last, self.context)?;
-        halve_towards(&mut chosen, last.unwrap_or_default());
+        if let Some(last) = last {
+            halve_towards(&mut chosen, last);
+        }
         self.log_lambdas = chosen;
         Ok(())
     }
@@ -238,6 +242,7 @@ impl<'a> Iteration<'a> {
             if after.is_finite() && after <= before + ROUNDING * (before + 1.0) {
                 break;
             }
+            // Every round has the same shift, since the rows' weights do not move it.
             halve_towards(&mut linear.weights, &self.linear.weights);
             halve_towards(&mut eta, &self.eta);
             after = self.penalised_deviance(&linear, &eta);
@@ -252,21 +257,31 @@ impl<'a> Iteration<'a> {
     }
 
     /// Gives whether θ has settled, if there is one.
-    fn step_theta(&mut self, determinant: Option<&Determinant>) -> Result<bool> {
+    fn step_theta(&mut self, log_det: Option<&LogDetGradient>) -> Result<bool> {
         let theta = self.family.distribution.theta();
         let Some(theta) = theta.filter(|_| self.estimates_theta) else {
             return Ok(true);
         };
-        let (sample, eta) = (self.sample, &self.eta);
-        let next = next_theta(self.family, theta, sample, &self.design, eta, determinant)?;
+        let next = next_theta(
+            self.family,
+            theta,
+            self.sample,
+            &self.design,
+            &self.eta,
+            log_det,
+        )?;
         let next = next.min(self.largest_theta());
         self.family = self.family.with_theta(next);
-        let count = self.largest_theta() / AS_GOOD_AS_POISSON;
+        let count = self.largest_count();
         Ok((next / theta).ln().abs() * count / (count + theta) < SETTLED_VARIANCE)
     }
 
+    fn largest_count(&self) -> f64 {
+        range(self.sample.response.values()).1
+    }
+
     fn largest_theta(&self) -> f64 {
-        AS_GOOD_AS_POISSON * range(self.sample.response.values()).1
+        AS_GOOD_AS_POISSON * self.largest_count()
     }
 
     fn finish(mut self, has_converged: bool) -> Result<Smoothed> {
@@ -274,7 +289,8 @@ impl<'a> Iteration<'a> {
             self.family = self.family.with_theta(f64::INFINITY);
         }
         let Family { distribution, link } = self.family;
-        let mut solution = self.penalised(&self.regression(Linearised::at)?.0)?;
+        let (free, _) = self.regression(Curvature::Expected)?;
+        let mut solution = self.penalised(&free)?;
         solution.linear = self.linear.clone();
         solution.coefficients = solution.linear.coefficients();
         let pearson = self.total(|row, y| {

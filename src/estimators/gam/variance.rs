@@ -1,7 +1,8 @@
 //! The steps towards the restricted likelihood's dispersion, and its negative binomial θ.
 
-use super::curvature::{Determinant, observed};
+use super::curvature::{LogDetGradient, linearise};
 use crate::error::Result;
+use crate::estimators::features::weight_of;
 use crate::formula::Design;
 use crate::model::{Distribution, Family, Sample};
 use crate::numeric::gamma::digamma_less_log;
@@ -44,23 +45,23 @@ pub fn next_theta(
     sample: &Sample,
     design: &Design,
     eta: &[f64],
-    determinant: Option<&Determinant>,
+    log_det: Option<&LogDetGradient>,
 ) -> Result<f64> {
-    let by_score = determinant
-        .map(|it| it.by_score.apply(design))
-        .transpose()?;
-    let (response, prior) = (sample.response.values(), sample.weights());
+    let by_score = log_det.map(|it| it.by_score.apply(design)).transpose()?;
+    let response = sample.response.values();
+    let prior = sample.weights();
     let criterion = |change: f64| {
         let family = family.with_theta(theta * change.exp());
         let term = |row: usize| {
-            let (y, eta) = (response[row], eta[row]);
+            let y = response[row];
+            let eta = eta[row];
             let saturated = family.distribution.saturated_loglik(y, 1.0);
             let mut term = family.unit_deviance(y, eta) - 2.0 * saturated;
-            if let Some((determinant, by_score)) = determinant.zip(by_score.as_ref()) {
-                let own = observed(family, y, eta);
-                term += determinant.by_weight[row] * own.weight + by_score[row] * own.score;
+            if let Some((log_det, by_score)) = log_det.zip(by_score.as_ref()) {
+                let own = linearise(family, y, eta);
+                term += log_det.by_weight[row] * own.weight + by_score[row] * own.score;
             }
-            term * prior.map_or(1.0, |prior| prior[row])
+            term * weight_of(prior, row)
         };
         sum_by(eta.len(), &term)
     };

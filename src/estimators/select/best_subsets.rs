@@ -290,7 +290,8 @@ impl<'a> BranchAndBound<'a> {
         }
     }
 
-    /// Whether a branch is worth opening, given that no model in it does better than `least_misfit`.
+    /// Whether a branch is worth opening, given that no model in it does better than
+    /// `least_misfit`.
     fn could_improve(&self, least_misfit: f64, fixed: &[usize], free_count: usize) -> bool {
         let is_beaten = |incumbent| beats(least_misfit, incumbent);
         let of_its_sizes = &self.best_by_size[fixed.len()..fixed.len() + free_count];

@@ -1,4 +1,5 @@
-//! Choosing a linear or generalised linear model's terms. Whole terms move, on one fixed set of rows.
+//! Choosing a linear or generalised linear model's terms. Whole terms move, on one fixed set of
+//! rows.
 //!
 //! A search (`stepwise`, `best_subsets` or `correlation`) asks the `scorer` about subsets and
 //! returns a `path`, which `summary` and `tables` describe. Only `full_model` fits from rows.

@@ -138,10 +138,8 @@ impl Details for TreeDetails {
     }
 
     fn describe(&self, fit: &Fit, context: &Context) -> Result<Report> {
-        let mut report = Report::default().grid(self.rules(fit));
-        if let Some(importances) = self.importances(fit.recipe()).grid() {
-            report = report.grid(importances);
-        }
+        let rules = Report::default().grid(self.rules(fit));
+        let report = self.importances(fit.recipe()).added_to(rules);
         let mut facts = vec![
             ("Leaves", Cell::count(self.tree.leaves())),
             ("Cost per leaf", Cell::Number(self.cost)),

@@ -4,7 +4,7 @@ use super::terms::term_of;
 use crate::error::Result;
 use crate::formula::Recipe;
 use crate::numeric::stats::order;
-use crate::report::{Cell, Grid};
+use crate::report::{Cell, Grid, Report};
 use crate::table::{Table, Vector};
 
 /// So that a summary fits on a screen.
@@ -34,13 +34,16 @@ impl Importances {
         &self.0[..count.min(MOST_TERMS_SHOWN)]
     }
 
-    /// `None` with no split.
-    pub fn grid(&self) -> Option<Grid> {
+    /// With no split there is nothing to add.
+    pub fn added_to(&self, report: Report) -> Report {
+        if self.leading().is_empty() {
+            return report;
+        }
         let line = |(label, share): &(String, f64)| {
             vec![Cell::text(label), Cell::Fixed(100.0 * share, 1).marked("%")]
         };
-        let lines: Vec<_> = self.leading().iter().map(line).collect();
-        (!lines.is_empty()).then(|| Grid::new(["term", "importance"], lines))
+        let lines = self.leading().iter().map(line);
+        report.grid(Grid::new(["term", "importance"], lines))
     }
 
     pub fn table(&self) -> Result<Table> {

@@ -1,8 +1,8 @@
 //! The rows, held in blocks that fit the cache, and the passes over them.
 
 use super::basis::Basis;
-use super::outcomes::Outcomes;
 use super::quadratic::Point;
+use super::responses::Responses;
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::estimators::deviance::Observed;
@@ -28,7 +28,7 @@ pub struct Request<'a> {
 struct Block {
     /// Padded with copies of a row that have no weight.
     columns: Matrix,
-    outcomes: Outcomes,
+    responses: Responses,
 }
 
 /// Some of one group's rows, which one thread sums.
@@ -72,7 +72,7 @@ impl Block {
     fn predict(&self, points: &[&[f64]], etas: &mut Vec<f64>) {
         etas.clear();
         for _ in points {
-            etas.extend_from_slice(&self.outcomes.offset);
+            etas.extend_from_slice(&self.responses.offset);
         }
         add_combinations(self.columns.as_slice(), self.rows(), points, etas);
     }
@@ -101,7 +101,7 @@ impl Blocks {
             let picks = Picks::List(&padded);
             Ok(Block {
                 columns: basis.rows(design, &picks)?,
-                outcomes: Outcomes::new(family, observed, &picks, positions.len()),
+                responses: Responses::new(family, observed, &picks, positions.len()),
             })
         };
         let stretches = in_parallel(&parts, |&(group, positions)| {
@@ -159,7 +159,7 @@ impl Blocks {
             block.predict(points, &mut values);
             for (deviance, eta) in deviances.iter_mut().zip(values.chunks_mut(block.rows())) {
                 *deviance += block
-                    .outcomes
+                    .responses
                     .turn_to_scores(self.family, eta, &mut scratch);
             }
             add_products(
@@ -188,7 +188,9 @@ impl Blocks {
             for block in &stretch.blocks {
                 self.context.checkpoint()?;
                 block.predict(&[at], &mut roots);
-                block.outcomes.turn_to_root_weights(self.family, &mut roots);
+                block
+                    .responses
+                    .turn_to_root_weights(self.family, &mut roots);
                 weighted.clear();
                 for &slot in slots {
                     let column = &block.columns.as_slice()[slot * block.rows()..];
@@ -213,10 +215,10 @@ impl Blocks {
         for block in stretches.flat_map(|stretch| &stretch.blocks) {
             self.context.checkpoint()?;
             block.predict(&points, &mut etas);
-            let count = block.outcomes.count();
+            let count = block.responses.count();
             for (loss, eta) in losses.iter_mut().zip(etas.chunks_mut(block.rows())) {
                 loss.total += block
-                    .outcomes
+                    .responses
                     .held_out_deviance(self.family, eta, &mut scratch);
                 loss.count += count;
             }

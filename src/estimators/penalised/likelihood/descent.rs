@@ -54,7 +54,7 @@ pub struct Training {
 pub struct Descent {
     pub training: Training,
     /// The best point that has been evaluated.
-    at: Point,
+    best: Point,
     quadratic: Option<Quadratic>,
     /// The quadratic's relative error over the last step. It outlives the quadratic, since a new
     /// one is not known to be better until it has been tried.
@@ -77,7 +77,7 @@ impl Descent {
             is_error_of_this_quadratic: true,
             least_objective: LEAST_OBJECTIVE * start.deviance,
             trial: start.coefficients.clone(),
-            at: start,
+            best: start,
             step_size: f64::INFINITY,
             is_settled: false,
             is_solver_satisfied: true,
@@ -85,7 +85,7 @@ impl Descent {
     }
 
     pub fn best_point(&self) -> &Point {
-        &self.at
+        &self.best
     }
 
     pub fn has_converged(&self) -> bool {
@@ -97,7 +97,7 @@ impl Descent {
         if self.is_settled {
             &self.trial
         } else {
-            &self.at.coefficients
+            &self.best.coefficients
         }
     }
 
@@ -110,9 +110,9 @@ impl Descent {
     /// Takes in the trial's evaluation, and makes the next.
     pub fn advance(&mut self, tried: Point, goal: Goal, blocks: &Blocks) -> Result<()> {
         let objective = self.objective(&tried, goal.penalty);
-        let has_risen = objective > self.objective(&self.at, goal.penalty);
+        let has_risen = objective > self.objective(&self.best, goal.penalty);
         if !objective.is_finite() || (has_risen && self.step_size > VISIBLE_STEP) {
-            for (trial, &best) in self.trial.iter_mut().zip(&self.at.coefficients) {
+            for (trial, &best) in self.trial.iter_mut().zip(&self.best.coefficients) {
                 *trial = trial.midpoint(best);
             }
             self.step_size /= 2.0;
@@ -121,10 +121,10 @@ impl Descent {
         if let Some(quadratic) = &self.quadratic
             && self.step_size > TELLING_STEP
         {
-            self.error = quadratic.error_between(&self.at, &tried).min(1.0);
+            self.error = quadratic.error_between(&self.best, &tried).min(1.0);
             self.is_error_of_this_quadratic = true;
         }
-        self.at = tried;
+        self.best = tried;
         self.propose(goal, blocks)
     }
 
@@ -140,13 +140,13 @@ impl Descent {
             .any(|slot| self.pull(slot) > goal.penalty.l1);
         let mut quadratic = match (self.is_stale(1) || lacks_a_column, self.quadratic.take()) {
             (false, Some(quadratic)) => quadratic,
-            _ => self.fresh_quadratic(blocks)?,
+            _ => self.quadratic_on(self.working_slots(), blocks)?,
         };
-        (self.trial, self.is_solver_satisfied) = quadratic.minimum(&self.at, goal.penalty)?;
-        let gain = quadratic.squared_distance(&self.at.coefficients, &self.trial);
+        (self.trial, self.is_solver_satisfied) = quadratic.minimum(&self.best, goal.penalty)?;
+        let gain = quadratic.squared_distance(&self.best.coefficients, &self.trial);
         self.quadratic = Some(quadratic);
 
-        let objective = self.objective(&self.at, goal.penalty).max(0.0) + self.least_objective;
+        let objective = self.objective(&self.best, goal.penalty).max(0.0) + self.least_objective;
         let size = divided(gain, objective).sqrt();
         let is_rounding = size < ROUNDING_STEP && size >= self.step_size;
         self.is_settled = is_rounding || self.is_last_step(size, goal.precision);
@@ -168,7 +168,7 @@ impl Descent {
     /// Whether new cross-products are worth their cost, if so many fits share it.
     pub fn is_stale(&self, fits: usize) -> bool {
         let in_use = self
-            .at
+            .best
             .coefficients
             .iter()
             .filter(|value| **value != 0.0)
@@ -187,12 +187,12 @@ impl Descent {
 
     /// A coefficient stays at zero while this is no more than l1.
     pub fn pull(&self, slot: usize) -> f64 {
-        divided(self.at.gradient[slot].abs(), self.training.scales[slot])
+        divided(self.best.gradient[slot].abs(), self.training.scales[slot])
     }
 
     /// The constant, the slots in use and the likeliest to enter, ascending.
     pub fn working_slots(&self) -> Vec<usize> {
-        let is_in_use = |slot: &usize| *slot == 0 || self.at.coefficients[*slot] != 0.0;
+        let is_in_use = |slot: &usize| *slot == 0 || self.best.coefficients[*slot] != 0.0;
         let (mut slots, unused): (Vec<usize>, Vec<usize>) =
             (0..self.trial.len()).partition(is_in_use);
         let pulls: Vec<f64> = unused.iter().map(|&slot| self.pull(slot)).collect();
@@ -213,15 +213,11 @@ impl Descent {
         self.quadratic = Some(self.quadratic_of(slots, information, blocks));
     }
 
-    fn fresh_quadratic(&mut self, blocks: &Blocks) -> Result<Quadratic> {
-        self.quadratic_on(self.working_slots(), blocks)
-    }
-
     /// At the best point.
     pub fn quadratic_on(&mut self, slots: Vec<usize>, blocks: &Blocks) -> Result<Quadratic> {
         let groups = &self.training.groups;
         let information = blocks
-            .information(&self.at.coefficients, &slots, groups)?
+            .information(&self.best.coefficients, &slots, groups)?
             .of(groups);
         Ok(self.quadratic_of(slots, information, blocks))
     }
@@ -238,7 +234,7 @@ impl Descent {
             slots,
             information,
             scales,
-            &self.at.coefficients,
+            &self.best.coefficients,
             &blocks.context,
         )
     }

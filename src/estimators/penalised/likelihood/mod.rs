@@ -8,8 +8,8 @@ mod basis;
 mod blocks;
 mod descent;
 mod lockstep;
-mod outcomes;
 mod quadratic;
+mod responses;
 mod search;
 mod start;
 

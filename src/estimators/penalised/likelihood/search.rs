@@ -21,7 +21,7 @@ use std::borrow::Cow;
 const MOST_FOLDS_IN_STEP: usize = 50;
 
 /// One sample's rows, ready for the solver.
-struct Problem<'a> {
+struct PathProblem<'a> {
     design: &'a Standardised,
     basis: Basis<'a>,
     blocks: Blocks,
@@ -43,11 +43,13 @@ pub fn search(
     series: &Series,
     prepared: &Prepared,
 ) -> Result<LambdaSearch> {
-    let (sample, design, mix) = (series.sample, &prepared.design, candidates.mix);
+    let sample = series.sample;
+    let design = &prepared.design;
+    let mix = candidates.mix;
     let in_step = candidates
         .folds
         .filter(|folds| prepared.has_one_design() && folds.group_count() <= MOST_FOLDS_IN_STEP);
-    let problem = Problem::new(family, sample, design, in_step, mix)?;
+    let problem = PathProblem::new(family, sample, design, in_step, mix)?;
     if candidates.lambdas.is_empty() {
         candidates.lambdas = default_grid(design, problem.null_fit, sample.n(), mix)?;
     }
@@ -84,7 +86,7 @@ pub fn search(
 
 /// The shortcut, for folds that would all learn the same design but for its scales.
 fn paths_in_step(
-    problem: &Problem,
+    problem: &PathProblem,
     candidates: &Candidates,
     folds: &Folds,
     series: &Series,
@@ -109,7 +111,7 @@ fn paths_in_step(
 
 /// The general route: each fold learns everything from its own rows.
 fn paths_apart(
-    problem: &Problem,
+    problem: &PathProblem,
     candidates: &Candidates,
     family: Family,
     series: &Series,
@@ -137,7 +139,7 @@ fn fold_apart(
 ) -> Result<FoldPath> {
     let training = series.sample.relearn(&folds.train(fold), context)?;
     let design = series.standardise(&training, context)?;
-    let problem = Problem::new(family, &training, &design, None, candidates.mix)?;
+    let problem = PathProblem::new(family, &training, &design, None, candidates.mix)?;
     let path = problem.path(candidates)?;
     let test = training.test_set(&folds.test(fold), context)?.design;
     let observed = Observed::held_out(&training, &test)?;
@@ -149,6 +151,19 @@ fn fold_apart(
         &one_group(test.rows.len()),
     )?;
     FoldPath::on(&blocks, 0, &path)
+}
+
+/// The folds' rows are not the sample's where they divide a row's frequency among them.
+fn on_rows_of<'a>(folds: &Folds, sample: &'a Sample) -> Cow<'a, Sample> {
+    match folds.origins() {
+        Some(origins) => Cow::Owned(sample.subset(origins, folds.rows.clone())),
+        None => Cow::Borrowed(sample),
+    }
+}
+
+fn groups_of(folds: &Folds) -> Vec<Vec<u32>> {
+    let of_group = |group| folds.positions(group).map(|at| at as u32).collect();
+    (0..folds.group_count()).map(of_group).collect()
 }
 
 fn one_group(rows: usize) -> Vec<Vec<u32>> {
@@ -164,7 +179,7 @@ impl FoldPath {
     }
 }
 
-impl<'a> Problem<'a> {
+impl<'a> PathProblem<'a> {
     /// With `folds`, the rows are held by group.
     fn new(
         family: Family,
@@ -173,16 +188,9 @@ impl<'a> Problem<'a> {
         folds: Option<&Folds>,
         mix: f64,
     ) -> Result<Self> {
-        let sample = match folds.and_then(|folds| folds.origins().zip(Some(folds))) {
-            Some((origins, folds)) => Cow::Owned(sample.subset(origins, folds.rows.clone())),
-            None => Cow::Borrowed(sample),
-        };
-        let members = match folds {
-            Some(folds) => {
-                let of_group = |group| folds.positions(group).map(|at| at as u32).collect();
-                (0..folds.group_count()).map(of_group).collect()
-            }
-            None => one_group(sample.rows.len()),
+        let (sample, members) = match folds {
+            Some(folds) => (on_rows_of(folds, sample), groups_of(folds)),
+            None => (Cow::Borrowed(sample), one_group(sample.rows.len())),
         };
         let basis = Basis::new(design, sample.rows.len(), sample.formula.intercept, mix)?;
         let observed = Observed::of(&sample)?;

@@ -8,7 +8,7 @@ use crate::numeric::elementary::{exp, ln_1p_of_share};
 use crate::numeric::kernels::{dot, vectorised};
 
 /// One block's rows.
-pub struct Outcomes {
+pub struct Responses {
     response: Vec<f64>,
     pub offset: Vec<f64>,
     /// The part of half a row's deviance that its response alone gives, for the two families whose
@@ -22,7 +22,7 @@ fn y_ln_y(y: f64) -> f64 {
     if y > 0.0 { y * y.ln() } else { 0.0 }
 }
 
-impl Outcomes {
+impl Responses {
     /// Those picked after the first `rows` are padding.
     pub fn new(family: Family, observed: &Observed, picks: &Picks, rows: usize) -> Self {
         let pick_weights = |all: Option<&[f64]>| {
@@ -50,7 +50,7 @@ impl Outcomes {
 
     /// Turns each linear predictor into its row's weighted score, and gives the deviance.
     pub fn turn_to_scores(&self, family: Family, eta: &mut [f64], halves: &mut Vec<f64>) -> f64 {
-        if let Some(deviance) = self.vectorised(family, &self.weights, eta, halves) {
+        if let Some(deviance) = self.turn_to_scores_in_lanes(family, &self.weights, eta, halves) {
             return deviance;
         }
         let mut deviance = 0.0;
@@ -67,7 +67,7 @@ impl Outcomes {
 
     /// It may overwrite `eta`.
     pub fn held_out_deviance(&self, family: Family, eta: &mut [f64], halves: &mut Vec<f64>) -> f64 {
-        self.vectorised(family, &self.counts, eta, halves)
+        self.turn_to_scores_in_lanes(family, &self.counts, eta, halves)
             .unwrap_or_else(|| {
                 let rows = eta.iter().zip(&self.response).zip(&self.counts);
                 rows.map(|((&eta, &y), count)| count * bounded_deviance(family, y, eta))
@@ -84,8 +84,9 @@ impl Outcomes {
         }
     }
 
-    /// As [`Self::turn_to_scores`], if the family has such a loop.
-    fn vectorised(
+    /// As [`Self::turn_to_scores`], if the family has a loop that vectorises. `halves` is scratch,
+    /// for half of each row's deviance less its saturated part.
+    fn turn_to_scores_in_lanes(
         &self,
         family: Family,
         weights: &[f64],
