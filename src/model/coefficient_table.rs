@@ -1,6 +1,6 @@
 //! The per-term view of a model: its coefficients as a table, as a grid, and in notes.
 
-use super::coefficients::{Coefficients, Quantity};
+use super::coefficients::{Coefficients, Quantity, remembering_last};
 use super::null_space::{Direction, NotEstimable};
 use crate::error::Result;
 use crate::formula::Recipe;
@@ -25,6 +25,17 @@ pub struct CoefficientRow<'a> {
     pub depends_on_aliased: bool,
 }
 
+impl CoefficientRow<'_> {
+    /// Missing where there is no test.
+    fn df(&self) -> f64 {
+        if self.quantity.df > 0.0 {
+            self.quantity.df
+        } else {
+            f64::NAN
+        }
+    }
+}
+
 pub struct CoefficientTable<'a> {
     pub rows: Vec<CoefficientRow<'a>>,
     pub level: f64,
@@ -37,17 +48,18 @@ pub struct CoefficientTable<'a> {
 impl<'a> CoefficientTable<'a> {
     pub fn new(coefficients: &'a Coefficients, recipe: &'a Recipe, level: f64) -> Self {
         let df = coefficients.covariance.as_ref().map(|known| known.df());
-        let critical = df.map_or(f64::NAN, |df| t_critical(level, df));
+        let mut critical = remembering_last(|df| t_critical(level, df));
         let quantities = coefficients.quantities();
         let depends_on_aliased = coefficients.depends_on_aliased();
         let row = |slot: usize| {
             let quantity = quantities[slot];
+            let margin = critical(quantity.df) * quantity.se;
             CoefficientRow {
                 label: &recipe.labels[slot],
                 slot,
                 quantity,
-                lower: quantity.estimate - critical * quantity.se,
-                upper: quantity.estimate + critical * quantity.se,
+                lower: quantity.estimate - margin,
+                upper: quantity.estimate + margin,
                 depends_on_aliased: depends_on_aliased[slot],
             }
         };
@@ -68,8 +80,15 @@ impl<'a> CoefficientTable<'a> {
         self
     }
 
+    /// Whether each coefficient has degrees of freedom of its own.
+    fn lists_df(&self) -> bool {
+        let covariance = self.coefficients.covariance.as_ref();
+        covariance.is_some_and(|known| known.has_satterthwaite_df())
+    }
+
     /// The field `coef`.
     pub fn table(self) -> Result<Table> {
+        let lists_df = self.lists_df();
         let Self {
             rows, statistic, ..
         } = self.parametric();
@@ -79,8 +98,9 @@ impl<'a> CoefficientTable<'a> {
             ("estimate", column(|row| row.quantity.estimate)),
         ];
         if let Some(statistic) = statistic {
+            columns.push(("se", column(|row| row.quantity.se)));
+            columns.extend(lists_df.then(|| ("df", column(|row| row.df()))));
             columns.extend([
-                ("se", column(|row| row.quantity.se)),
                 (statistic, column(|row| row.quantity.statistic())),
                 ("p", column(|row| row.quantity.p())),
                 ("lower", column(|row| row.lower)),
@@ -94,7 +114,9 @@ impl<'a> CoefficientTable<'a> {
         let mut headers = vec!["term".to_owned(), "estimate".to_owned()];
         if let Some(statistic) = self.statistic {
             let level = percent(self.level);
-            headers.extend(["se", statistic, "p"].map(str::to_owned));
+            headers.push("se".into());
+            headers.extend(self.lists_df().then(|| "df".into()));
+            headers.extend([statistic, "p"].map(str::to_owned));
             headers.extend([format!("{level} low"), format!("{level} high")]);
         }
         let table = self.parametric();
@@ -108,8 +130,9 @@ impl<'a> CoefficientTable<'a> {
         }
         let mut cells = vec![Cell::text(row.label), estimate];
         if self.statistic.is_some() {
+            cells.push(Cell::Number(row.quantity.se).or_blank());
+            cells.extend(self.lists_df().then(|| Cell::Fixed(row.df(), 1).or_blank()));
             let figures = [
-                Cell::Number(row.quantity.se),
                 Cell::Fixed(row.quantity.statistic(), 2),
                 Cell::P(row.quantity.p()),
                 Cell::Number(row.lower),

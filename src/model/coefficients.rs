@@ -72,6 +72,18 @@ impl Quantity {
     }
 }
 
+/// A function of the degrees of freedom, such as a critical value, that is worked out again only when
+/// they change. In most models they never do.
+pub fn remembering_last(mut of_df: impl FnMut(f64) -> f64) -> impl FnMut(f64) -> f64 {
+    let mut last = (f64::NAN, f64::NAN);
+    move |df| {
+        if df != last.0 {
+            last = (df, of_df(df));
+        }
+        last.1
+    }
+}
+
 fn row_differences(matrix: &Matrix, pairs: &[[usize; 2]]) -> Matrix {
     Matrix::from_fn(pairs.len(), matrix.ncols(), |pair, column| {
         let [first, second] = pairs[pair];
@@ -253,8 +265,9 @@ impl Coefficients {
             .collect();
         if let Some((covariance, whitened)) = self.covariance.as_ref().zip(whitened) {
             let errors = covariance.standard_errors(&whitened);
-            for (quantity, se) in quantities.iter_mut().zip(errors) {
-                quantity.df = covariance.df();
+            let with_df = errors.into_iter().zip(covariance.df_of(&whitened));
+            for (quantity, (se, df)) in quantities.iter_mut().zip(with_df) {
+                quantity.df = df;
                 match se {
                     Some(se) => quantity.se = se,
                     None => quantity.obstacle = Some(covariance.lone_cause()),

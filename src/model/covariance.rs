@@ -4,10 +4,11 @@
 //! orthonormal basis of the fitted columns, where collinearity costs no digits.
 
 use super::null_space::NotEstimable;
+use super::satterthwaite::Satterthwaite;
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::Matrix;
-use crate::numeric::columns::Columns;
+use crate::numeric::columns::{Columns, per_row};
 use crate::numeric::distributions::f_tail;
 use crate::numeric::linear::squared_lengths;
 use crate::numeric::solve::Solution;
@@ -96,6 +97,8 @@ pub struct Covariance {
     pub(super) intercept_row: Vec<f64>,
     pub(super) meat: Meat,
     pub(super) df: f64,
+    /// Where each quantity has degrees of freedom of its own.
+    pub(super) satterthwaite: Option<Satterthwaite>,
 }
 
 /// A joint test that some quantities are all zero.
@@ -138,6 +141,20 @@ impl Covariance {
             intercept_row: bread.intercept_row.clone(),
             meat,
             df,
+            satterthwaite: None,
+        }
+    }
+
+    /// Of generalised least squares, with errors of this scale whose correlation was estimated.
+    pub fn with_estimated_correlation(
+        bread: &Solution,
+        sd: f64,
+        df: f64,
+        satterthwaite: Satterthwaite,
+    ) -> Self {
+        Self {
+            satterthwaite: Some(satterthwaite),
+            ..Self::new(CovarianceKind::Classic, bread, Meat::Spherical(sd), df)
         }
     }
 
@@ -148,6 +165,32 @@ impl Covariance {
     /// The degrees of freedom of t and F: infinite for z tests, and zero where there is no test.
     pub fn df(&self) -> f64 {
         self.df
+    }
+
+    /// Whether each quantity has its own, in place of [`Self::df`].
+    pub fn has_satterthwaite_df(&self) -> bool {
+        self.satterthwaite.is_some()
+    }
+
+    /// For each whitened gradient.
+    pub(super) fn df_of(&self, whitened: &Matrix) -> Vec<f64> {
+        match &self.satterthwaite {
+            Some(satterthwaite) => satterthwaite.df_of(whitened, self.df),
+            None => vec![self.df; whitened.nrows()],
+        }
+    }
+
+    /// For the linear predictor of each row of a design; `None` where all have [`Self::df`].
+    pub(super) fn df_of_rows(&self, design: &dyn Columns) -> Result<Option<Vec<f64>>> {
+        if self.satterthwaite.is_none() {
+            return Ok(None);
+        }
+        let df = per_row(design, |picks, _, out| {
+            let whitened = design.matrix(&picks, &self.shift)? * &self.whitener;
+            out.copy_from_slice(&self.df_of(&whitened));
+            Ok(())
+        });
+        df.map(Some)
     }
 
     /// Why a variance along a lone direction is missing.
@@ -241,13 +284,17 @@ impl Covariance {
                 }
             }
         };
+        let df_denominator = match &self.satterthwaite {
+            Some(satterthwaite) => satterthwaite.joint_df(whitened, df, self.df),
+            None => self.df,
+        };
         let df = df as f64;
         let f = chi_square.map_or(f64::NAN, |chi_square| chi_square / df);
         Ok(Wald {
             f,
             df,
-            df_denominator: self.df,
-            p: f_tail(f, df, self.df),
+            df_denominator,
+            p: f_tail(f, df, df_denominator),
             ss,
             obstacle: chi_square.err(),
         })

@@ -1,12 +1,15 @@
 //! Tests and intervals that hold the error rate of a whole family of pairwise comparisons.
 
+use super::results::{interval_of, symmetric_intervals};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Quantity;
-use crate::numeric::distributions::t_critical;
 use crate::numeric::stats::order;
 use crate::numeric::studentized_range::StudentizedRange;
 use std::f64::consts::SQRT_2;
+
+/// In a balanced design, the pairs' degrees of freedom differ by no more than this rounding.
+const SAME_DF: f64 = 1e-8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Adjustment {
@@ -22,13 +25,11 @@ pub(super) struct Family<'a> {
     pub pairs: &'a [[usize; 2]],
     /// One for each pair.
     pub differences: &'a [Quantity],
-    pub df: f64,
 }
 
 pub(super) struct Adjusted {
     pub p: Vec<f64>,
-    /// How many standard errors an interval reaches to each side.
-    pub critical: f64,
+    pub intervals: Vec<[f64; 2]>,
 }
 
 impl Family<'_> {
@@ -49,21 +50,27 @@ impl Family<'_> {
                 }
             }
         }
-        let critical = t_critical(level_of_each, self.df);
-        Ok(Adjusted { p, critical })
+        let intervals = symmetric_intervals(self.differences, level_of_each);
+        Ok(Adjusted { p, intervals })
     }
 
     fn tukey(&self, tested: &[usize], level: f64, context: &Context) -> Result<Adjusted> {
         let means: foldhash::HashSet<usize> =
             tested.iter().flat_map(|&it| self.pairs[it]).collect();
-        let mut range = StudentizedRange::new(means.len(), self.df);
         let mut p = vec![f64::NAN; self.pairs.len()];
-        for &pair in tested {
-            context.checkpoint()?;
-            p[pair] = range.tail(SQRT_2 * self.differences[pair].statistic().abs());
+        let mut intervals = symmetric_intervals(self.differences, level);
+        let df = |pair: &usize| self.differences[*pair].df;
+        for alike in tested.chunk_by(|a, b| (df(a) - df(b)).abs() <= SAME_DF || df(a) == df(b)) {
+            let mut range = StudentizedRange::new(means.len(), df(&alike[0]));
+            let critical = range.critical(level) / SQRT_2;
+            for &pair in alike {
+                context.checkpoint()?;
+                let difference = &self.differences[pair];
+                p[pair] = range.tail(SQRT_2 * difference.statistic().abs());
+                intervals[pair] = interval_of(difference, critical);
+            }
         }
-        let critical = range.critical(level) / SQRT_2;
-        Ok(Adjusted { p, critical })
+        Ok(Adjusted { p, intervals })
     }
 }
 

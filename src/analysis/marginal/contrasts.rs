@@ -3,7 +3,7 @@
 use super::adjustment::{Adjustment, Family};
 use super::average::differences;
 use super::means::Means;
-use super::results::{self, Results, leading_columns, require_few_enough};
+use super::results::{Results, leading_columns, require_few_enough};
 use crate::error::Result;
 use crate::model::Value;
 use crate::table::{Table, Vector};
@@ -26,13 +26,9 @@ pub fn contrasts(means: &Means, adjustment: Adjustment) -> Result<Value> {
         let family = Family {
             pairs: &pairs,
             differences: &differences,
-            df: results::degrees_of_freedom(fit),
         };
         let adjusted = family.adjust(adjustment, request.level, means.context)?;
-        intervals.extend(results::symmetric_intervals(
-            &differences,
-            adjusted.critical,
-        ));
+        intervals.extend(adjusted.intervals);
         let tested = adjusted.p.iter().filter(|p| !p.is_nan()).count();
         largest_family = largest_family.max(tested);
         p.extend(adjusted.p);

@@ -100,10 +100,9 @@ pub fn effects(
 
     let scale = Scale::of(fit, request.units);
     let quantities = estimate(fit, &targets, &population, at, &scale, context)?;
-    let critical = results::critical_value(fit, request);
     let results = Results {
         labels: labels(&at.table, &groups, &terms),
-        intervals: results::symmetric_intervals(&quantities, critical),
+        intervals: results::symmetric_intervals(&quantities, request.level),
         p: Some(quantities.iter().map(Quantity::p).collect()),
         quantities,
     };

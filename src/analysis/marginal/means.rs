@@ -112,10 +112,9 @@ impl<'a> Means<'a> {
         for row in 0..request.at.table.height() {
             estimates.extend(quantities(fit, &self.averages_on(scale, row)?));
         }
-        let critical = results::critical_value(fit, request);
         let mut results = Results {
             labels: self.labels(),
-            intervals: results::symmetric_intervals(&estimates, critical),
+            intervals: results::symmetric_intervals(&estimates, request.level),
             p: None,
             quantities: estimates,
         };

@@ -3,7 +3,7 @@
 use super::request::Request;
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Covariance, Fit, NotEstimable, Quantity, Units, Value};
+use crate::model::{Covariance, Fit, NotEstimable, Quantity, Units, Value, remembering_last};
 use crate::numeric::columns::Picks;
 use crate::numeric::distributions::t_critical;
 use crate::report::Report;
@@ -36,18 +36,15 @@ pub(super) struct Results {
 }
 
 /// Each estimate plus and minus its margin of error.
-pub(super) fn symmetric_intervals(quantities: &[Quantity], critical: f64) -> Vec<[f64; 2]> {
-    let interval = |it: &Quantity| [-1.0, 1.0].map(|side| it.estimate + side * critical * it.se);
+pub(super) fn symmetric_intervals(quantities: &[Quantity], level: f64) -> Vec<[f64; 2]> {
+    let mut critical = remembering_last(|df| t_critical(level, df));
+    let interval = |it: &Quantity| interval_of(it, critical(it.df));
     quantities.iter().map(interval).collect()
 }
 
-/// Of t, or infinite for z; zero where there is no test.
-pub(super) fn degrees_of_freedom(fit: &Fit) -> f64 {
-    fit.covariance().map_or(0.0, |covariance| covariance.df())
-}
-
-pub(super) fn critical_value(fit: &Fit, request: &Request) -> f64 {
-    t_critical(request.level, degrees_of_freedom(fit))
+/// So many standard errors to each side.
+pub(super) fn interval_of(quantity: &Quantity, critical: f64) -> [f64; 2] {
+    [-1.0, 1.0].map(|side| quantity.estimate + side * critical * quantity.se)
 }
 
 /// These rows of some columns of the user's, whose names give way to those of the results.
@@ -204,7 +201,9 @@ fn intervals_note(covariance: &Covariance, level: f64) -> String {
     if df == 0.0 {
         return format!("No intervals: {}.", NotEstimable::NoResiduals.reason());
     }
-    let distribution = if df.is_finite() {
+    let distribution = if covariance.has_satterthwaite_df() {
+        "t with Satterthwaite's df".to_owned()
+    } else if df.is_finite() {
         format!("t with {} df", exact((df * 10.0).round() / 10.0))
     } else {
         "z".to_owned()

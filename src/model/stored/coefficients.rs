@@ -8,6 +8,7 @@ use crate::model::coefficients::Coefficients;
 use crate::model::covariance::{Covariance, CovarianceKind, Meat};
 use crate::model::null_space::{Direction, NotEstimable, NullSpace};
 use crate::model::predictor::Function;
+use crate::model::satterthwaite::Satterthwaite;
 use crate::numeric::linear::Linear;
 use crate::stored::{Number, Numbers, Remarks, Store, StoredMatrix, Tagged, require};
 use serde::{Deserialize, Serialize};
@@ -138,6 +139,8 @@ struct StoredCovariance {
     shift: Numbers,
     intercept_row: Numbers,
     meat: StoredMeat,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    satterthwaite: Option<Vec<StoredMatrix>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -209,7 +212,13 @@ impl StoredCovariance {
                 exact: StoredMatrix::of(exact, WHAT)?,
             },
         };
+        let store_slopes = |known: &Satterthwaite| {
+            let slopes = known.slopes.iter();
+            slopes.map(|slope| StoredMatrix::of(slope, WHAT)).collect()
+        };
+        let satterthwaite = covariance.satterthwaite.as_ref().map(store_slopes);
         Ok(Self {
+            satterthwaite: satterthwaite.transpose()?,
             vcov: StoredVcov::of(&covariance.vcov),
             df: Number(covariance.df),
             whitener: StoredMatrix::of(&covariance.whitener, WHAT)?,
@@ -231,7 +240,18 @@ impl StoredCovariance {
                 exact: exact.restore(rank, rank, WHAT)?,
             },
         };
+        let restore_slopes = |slopes: &Vec<StoredMatrix>| {
+            let slopes = slopes.iter().map(|slope| slope.restore(rank, rank, WHAT));
+            slopes
+                .collect::<Result<_>>()
+                .map(|slopes| Satterthwaite { slopes })
+        };
         Ok(Covariance {
+            satterthwaite: self
+                .satterthwaite
+                .as_ref()
+                .map(restore_slopes)
+                .transpose()?,
             vcov: self.vcov.restore(),
             whitener,
             shift: self.shift.exactly(slots, "a shift")?,
