@@ -1,13 +1,16 @@
 //! The term algebra: `+ - : * / ^` and `.` expanded to a list of terms.
 
+use super::bars::{is_condition, means_or};
 use super::bound::Formula;
 use super::terms::{Term, TermSet};
+use super::transforms::Shape;
 use super::variable::Variable;
 use crate::error::{Error, Located, Result};
 use crate::expr::Binder;
 use crate::syntax::{BinaryOp, Expr, ExprKind, UnaryOp, name_as_typed};
 use crate::table::Vector;
 use crate::table::read::doubt_about;
+use crate::words::listed;
 use foldhash::HashMap;
 
 /// In a shorter table even a real factor may have a level for most rows.
@@ -22,39 +25,103 @@ pub(super) struct Expansion {
     pub identifiers: Vec<String>,
 }
 
+/// `.` passes over the columns that are `taken`.
 pub(super) fn expand(
-    expr: &Expr,
+    expr: Option<&Expr>,
     binder: &mut Binder,
-    response: Option<&Variable>,
+    taken: &[&str],
     previous: Option<&Formula>,
 ) -> Result<Expansion> {
     let mut expander = Expander {
         binder,
         previous,
-        response,
+        taken,
         variables: Vec::new(),
         indices: HashMap::default(),
         identifiers: Vec::new(),
     };
-    let terms = expander.expand(expr)?;
+    let terms = expr.map(|expr| expander.expand(expr)).transpose()?;
     let mut identifiers = expander.identifiers;
     identifiers.retain(|name| !expander.indices.contains_key(name));
     Ok(Expansion {
-        terms,
+        terms: terms.unwrap_or_default(),
         variables: expander.variables,
         identifiers,
     })
 }
 
-pub(super) fn second_tilde() -> Error {
-    error!("a formula has one ~"; "remove the other")
+pub(super) fn has_dot(terms: &Expr) -> bool {
+    let mut pending = vec![terms];
+    while let Some(expr) = pending.pop() {
+        match expr.kind {
+            ExprKind::Dot => return true,
+            _ => pending.extend(expr.children()),
+        }
+    }
+    false
+}
+
+pub(super) fn on_both_sides(variable: &Variable) -> Error {
+    let error = error!("{} is on both sides of the formula", variable.typed;
+        "remove it from the right");
+    error.at(&variable.span)
+}
+
+impl Expansion {
+    /// With no text yet.
+    pub fn into_formula(self, response: Option<Variable>) -> Result<Formula> {
+        let mut formula = Formula {
+            response,
+            intercept: self.terms.intercept.unwrap_or(true),
+            ..Formula::of_variables(Vec::new())
+        };
+        if !self.identifiers.is_empty() {
+            formula.notes.push(format!(
+                "`.` passed over {}: text with a level for most rows.",
+                listed(&self.identifiers)
+            ));
+        }
+        for term in self.terms.list {
+            formula.add_term(term, &self.variables)?;
+        }
+        formula.terms.sort_by_key(Vec::len);
+        formula.take_variables_from(&self.variables);
+        Ok(formula)
+    }
+}
+
+impl Formula {
+    /// Files a term of variables from `pool` among the offsets, the required ones or the terms.
+    fn add_term(&mut self, term: Term, pool: &[Variable]) -> Result<()> {
+        let members = || term.iter().map(|&index| &pool[index]);
+        if let Some(offset) = members().find(|member| matches!(member.shape, Shape::Offset)) {
+            if term.len() > 1 {
+                let error = error!("an offset cannot be part of an interaction"; "add it with +");
+                return Err(error.at(&offset.span));
+            }
+            self.offsets.push(offset.clone());
+            return Ok(());
+        }
+        if let Some(empty) = members().find(|member| member.shape.has_no_columns()) {
+            // Degree 0 adds no column, but keeps to the rows of the higher degrees.
+            self.required.push(empty.clone());
+            return Ok(());
+        }
+        if let (&[only], Some(response)) = (&term[..], &self.response)
+            && pool[only].typed == response.typed
+        {
+            return Err(on_both_sides(&pool[only]));
+        }
+        self.terms.push(term);
+        Ok(())
+    }
 }
 
 struct Expander<'a, 'b> {
     binder: &'a mut Binder<'b>,
     /// The formula being updated, whose terms `.` then stands for.
     previous: Option<&'a Formula>,
-    response: Option<&'a Variable>,
+    taken: &'a [&'a str],
     variables: Vec<Variable>,
     /// Each variable's position, by its text.
     indices: HashMap<String, usize>,
@@ -77,12 +144,19 @@ impl Expander<'_, '_> {
                 let name = name_as_typed(text);
                 Err(error!("text is not a term"; "a column is written {name}").at(span))
             }
-            ExprKind::Formula(..) => Err(second_tilde().at(span)),
+            ExprKind::Formula(..) | ExprKind::Binary(Bar | DoubleBar, ..) => {
+                let error = error!("this bracket cannot be part of another term";
+                    "add it on its own, with +: y ~ x + ({expr})");
+                Err(error.at(span))
+            }
             ExprKind::Dot => match self.previous {
                 Some(previous) => self.previous_terms(previous),
                 None => self.other_columns(expr).at(span),
             },
             ExprKind::Group(inner) if is_condition(inner) => self.condition(inner),
+            ExprKind::Group(inner) if means_or(inner, self.binder) => {
+                self.condition(&inner.with_bars_as_or())
+            }
             ExprKind::Group(inner) | ExprKind::Unary(UnaryOp::Positive, inner) => {
                 self.expand(inner)
             }
@@ -184,16 +258,14 @@ impl Expander<'_, '_> {
         Ok(terms)
     }
 
-    /// The columns that are neither in the response nor identifiers.
+    /// The columns that are neither taken nor identifiers.
     fn other_columns(&mut self, dot: &Expr) -> Result<TermSet> {
         let Some(table) = self.binder.table else {
             refuse!("`.` needs a table"; "load one first");
         };
-        let in_response = self.response.map(Variable::column_names);
-        let in_response = in_response.unwrap_or_default();
         let mut terms = TermSet::default();
         for (name, column) in table.columns() {
-            if in_response.contains(&name) {
+            if self.taken.contains(&name) {
                 continue;
             }
             if !is_identifier(name, &column) {
@@ -204,17 +276,6 @@ impl Expander<'_, '_> {
         }
         Ok(terms)
     }
-}
-
-fn is_condition(expr: &Expr) -> bool {
-    use BinaryOp::*;
-    let ExprKind::Binary(op, ..) = expr.kind else {
-        return false;
-    };
-    matches!(
-        op,
-        Or | And | Equal | Unequal | Less | LessOrEqual | Greater | GreaterOrEqual | In
-    )
 }
 
 /// Text, or long whole numbers, with a level for most rows.

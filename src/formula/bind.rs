@@ -1,80 +1,78 @@
 //! From a formula as it was typed to a [`Formula`].
 
-use super::algebra::{self, Expansion, second_tilde};
+use super::algebra;
+use super::bars;
+use super::bind_parts::Pending;
 use super::bound::Formula;
-use super::terms::Term;
-use super::transforms::Shape;
 use super::variable::Variable;
-use crate::error::Result;
+use crate::error::{Error, Located, Result};
 use crate::expr::Binder;
 use crate::syntax::{Expr, ExprKind, parse_expression};
-use crate::words::listed;
 
 impl Formula {
-    /// `previous` is the formula being updated, whose response and terms `.` then stands for.
+    /// `previous` is the formula being updated, whose response and terms `.` then stands for. Its
+    /// absorbed effects stay unless there is a bar.
     pub fn bind(expr: &Expr, binder: &mut Binder, previous: Option<&Formula>) -> Result<Formula> {
         let ExprKind::Formula(left, right) = &expr.ungrouped().kind else {
             return Err(error!("this is not a formula"; "write one as y ~ a + b").at(&expr.span));
         };
-        if left.as_deref().is_some_and(Expr::is_formula) {
-            return Err(second_tilde().at(&expr.span));
+        if let Some(left) = left.as_deref().filter(|left| left.is_formula()) {
+            return Err(second_tilde(left, right).at(&expr.span));
         }
         let response = bind_response(left.as_deref(), binder, previous)?;
-        let text = binder.label(expr.ungrouped());
-        let Expansion {
-            terms,
-            variables,
-            identifiers,
-        } = algebra::expand(right, binder, response.as_ref(), previous)?;
-        let mut formula = Formula {
-            response,
-            intercept: terms.intercept.unwrap_or(true),
-            text,
-            ..Formula::of_variables(Vec::new())
-        };
-        if !identifiers.is_empty() {
-            formula.notes.push(format!(
-                "`.` passed over {}: text with a level for most rows.",
-                listed(&identifiers)
-            ));
-        }
-        for term in terms.list {
-            formula.add_term(term, &variables)?;
-        }
-        formula.terms.sort_by_key(Vec::len);
-        formula.take_variables_from(&variables);
+        let (terms, pending) = bind_parts(right, binder, previous)?;
+        let mut taken = pending.column_names();
+        taken.extend(response.iter().flat_map(Variable::column_names));
+        let expansion = algebra::expand(terms.as_ref(), binder, &taken, previous)?;
+        let mut formula = expansion.into_formula(response)?;
+        formula.text = binder.label(expr.ungrouped());
+        pending
+            .add_to(&mut formula, previous.is_some())
+            .at(&expr.span)?;
         if previous.is_some() {
             formula.respell();
         }
         Ok(formula)
     }
+}
 
-    /// Files a term of variables from `pool` among the offsets, the required ones or the terms.
-    fn add_term(&mut self, term: Term, pool: &[Variable]) -> Result<()> {
-        let members = || term.iter().map(|&index| &pool[index]);
-        if let Some(offset) = members().find(|member| matches!(member.shape, Shape::Offset)) {
-            if term.len() > 1 {
-                let error = error!("an offset cannot be part of an interaction"; "add it with +");
-                return Err(error.at(&offset.span));
-            }
-            self.offsets.push(offset.clone());
-            return Ok(());
-        }
-        if let Some(empty) = members().find(|member| member.shape.has_no_columns()) {
-            // Degree 0 adds no column, but keeps to the rows of the higher degrees.
-            self.required.push(empty.clone());
-            return Ok(());
-        }
-        if let (&[only], Some(response)) = (&term[..], &self.response)
-            && pool[only].typed == response.typed
-        {
-            let error = error!("{} is on both sides of the formula", response.typed;
-                "remove it from the right");
-            return Err(error.at(&pool[only].span));
-        }
-        self.terms.push(term);
-        Ok(())
+/// The right side's ordinary terms, if it has any, and its parts.
+fn bind_parts(
+    right: &Expr,
+    binder: &mut Binder,
+    previous: Option<&Formula>,
+) -> Result<(Option<Expr>, Pending)> {
+    let (sum, groups) = bars::split_at_bar(right)?;
+    let mut brackets = Vec::new();
+    let terms = bars::without_brackets(sum, binder, &mut brackets);
+    let mut pending = Pending::default();
+    if let Some(previous) = previous.filter(|_| terms.as_ref().is_some_and(algebra::has_dot)) {
+        pending.inherit(previous);
     }
+    for bracket in &brackets {
+        pending.read(bracket, binder).at(&bracket.inner.span)?;
+    }
+    let absorbed = previous.map(|previous| &previous.parts.absorbed[..]);
+    pending.parts.absorbed = match groups {
+        Some(groups) => bars::absorbed(groups, binder, absorbed)?,
+        None => absorbed.unwrap_or_default().to_vec(),
+    };
+    Ok((terms, pending))
+}
+
+/// `y ~ x | id | d ~ z` is how fixest writes instruments.
+fn second_tilde(left: &Expr, instruments: &Expr) -> Error {
+    if let ExprKind::Formula(Some(response), right) = &left.kind
+        && let Some((rest, instrumented, _)) = right.as_bar()
+    {
+        let bracket = format!("({instrumented} ~ {instruments})");
+        let right = match rest.as_bar() {
+            Some((terms, groups, _)) => format!("{terms} + {bracket} | {groups}"),
+            None => format!("{rest} + {bracket}"),
+        };
+        return error!("instruments go in brackets"; "write {response} ~ {right}");
+    }
+    error!("a formula has one ~"; "remove the other; instruments go in brackets: y ~ x + (d ~ z)")
 }
 
 fn bind_response(

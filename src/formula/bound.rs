@@ -1,5 +1,6 @@
 //! A formula whose names are resolved and whose terms are expanded.
 
+use super::grouping::Grouping;
 use super::terms::Term;
 use super::transforms::Memory;
 use super::variable::Variable;
@@ -16,9 +17,76 @@ pub struct Formula {
     pub offsets: Vec<Variable>,
     /// Terms without columns, such as `poly(x, 0)`, whose variables a row must have all the same.
     pub required: Vec<Variable>,
+    pub parts: Parts,
     /// As typed, evenly spaced.
     pub text: String,
     pub notes: Vec<String>,
+}
+
+/// What a formula has besides its terms.
+#[derive(Clone, Default)]
+pub struct Parts {
+    /// `| id + year`
+    pub absorbed: Vec<Grouping>,
+    /// `(d ~ z1 + z2)`
+    pub instruments: Option<Instruments>,
+    /// `(1 + x | g)`
+    pub random: Vec<RandomTerm>,
+}
+
+#[derive(Clone)]
+pub struct Instruments {
+    /// Positions among the formula's terms. As it is bound, they are the last.
+    pub instrumented: Vec<usize>,
+    /// The instruments alone. [`Formula::first_stage`] has them with the other terms.
+    pub excluded: Box<Formula>,
+}
+
+#[derive(Clone)]
+pub struct RandomTerm {
+    /// What varies between the groups. It has no response.
+    pub effects: Formula,
+    pub grouping: Grouping,
+    pub is_correlated: bool,
+}
+
+impl Parts {
+    pub fn is_empty(&self) -> bool {
+        self.absorbed.is_empty() && self.instruments.is_none() && self.random.is_empty()
+    }
+
+    /// All but those of the instrumented terms, which are among the formula's own.
+    pub fn variables(&self) -> Vec<&Variable> {
+        let mut variables = Vec::from_iter(self.absorbed.iter().flat_map(|it| &it.keys));
+        if let Some(instruments) = &self.instruments {
+            variables.extend(&instruments.excluded.variables);
+        }
+        for term in &self.random {
+            variables.extend(term.effects.variables.iter().chain(&term.grouping.keys));
+        }
+        variables
+    }
+
+    /// For a formula of only these terms. Instruments go when no term is left for them.
+    fn with_terms(&self, chosen: &[usize]) -> Self {
+        let mut parts = self.clone();
+        if let Some(Instruments { instrumented, .. }) = &mut parts.instruments {
+            let kept = (0..chosen.len()).filter(|&at| instrumented.contains(&chosen[at]));
+            *instrumented = kept.collect();
+        }
+        parts.instruments.take_if(|it| it.instrumented.is_empty());
+        parts
+    }
+}
+
+impl RandomTerm {
+    /// `(1 + x | g)`
+    pub fn typed(&self) -> String {
+        let mut effects = vec![u8::from(self.effects.intercept).to_string()];
+        effects.extend(self.effects.spell_terms(|_| true));
+        let bar = if self.is_correlated { "|" } else { "||" };
+        format!("({} {bar} {})", effects.join(" + "), self.grouping.typed())
+    }
 }
 
 impl Formula {
@@ -32,6 +100,7 @@ impl Formula {
             intercept: true,
             offsets: Vec::new(),
             required: Vec::new(),
+            parts: Parts::default(),
             text: String::new(),
             notes: Vec::new(),
         }
@@ -43,13 +112,15 @@ impl Formula {
         )
     }
 
-    /// The response, the terms' variables, the offsets and the required variables, in that order.
+    /// The response, the terms' variables, the offsets, the required variables and those of the
+    /// parts, in that order.
     pub fn all_variables(&self) -> impl Iterator<Item = &Variable> {
         self.response
             .iter()
             .chain(&self.variables)
             .chain(&self.offsets)
             .chain(&self.required)
+            .chain(self.parts.variables())
     }
 
     /// The calls of `poly` that have columns, and not raw powers.
@@ -122,6 +193,7 @@ impl Formula {
             intercept: self.intercept,
             offsets: self.offsets.clone(),
             required: self.required.clone(),
+            parts: self.parts.with_terms(chosen),
             text: String::new(),
             notes: self.notes.clone(),
         };
@@ -142,18 +214,35 @@ impl Formula {
         }
     }
 
-    /// Writes the text again from the terms.
+    /// Writes the text again from the terms and the parts.
     pub fn respell(&mut self) {
-        let terms = self.terms.iter().map(|term| self.term_as_typed(term));
-        let offsets = self.offsets.iter().map(|offset| offset.typed.clone());
-        let mut parts: Vec<String> = terms.chain(offsets).collect();
-        if !self.intercept || parts.is_empty() {
-            parts.insert(0, u8::from(self.intercept).to_string());
+        let instruments = self.parts.instruments.as_ref();
+        let is_instrumented = |term| instruments.is_some_and(|it| it.instrumented.contains(&term));
+        let mut summands = self.spell_terms(|term| !is_instrumented(term));
+        summands.extend(self.offsets.iter().map(|offset| offset.typed.clone()));
+        if let Some(instruments) = instruments {
+            let terms = self.spell_terms(is_instrumented).join(" + ");
+            summands.push(format!("({terms} {})", instruments.excluded.text));
         }
-        let right = parts.join(" + ");
+        if !self.intercept || summands.is_empty() {
+            summands.insert(0, u8::from(self.intercept).to_string());
+        }
+        summands.extend(self.parts.random.iter().map(RandomTerm::typed));
+        let mut right = summands.join(" + ");
+        if !self.parts.absorbed.is_empty() {
+            let absorbed = Vec::from_iter(self.parts.absorbed.iter().map(Grouping::typed));
+            right += &format!(" | {}", absorbed.join(" + "));
+        }
         self.text = match &self.response {
             Some(response) => format!("{} ~ {right}", response.typed),
             None => format!("~ {right}"),
         };
+    }
+
+    fn spell_terms(&self, is_chosen: impl Fn(usize) -> bool) -> Vec<String> {
+        let chosen = (0..self.terms.len()).filter(|&term| is_chosen(term));
+        chosen
+            .map(|term| self.term_as_typed(&self.terms[term]))
+            .collect()
     }
 }

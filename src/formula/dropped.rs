@@ -10,6 +10,10 @@ pub struct Dropped {
     pub causes: Vec<(String, usize)>,
     /// Complete rows with a weight or a frequency of zero.
     pub weightless: usize,
+    /// Rows that are alone in an absorbed group.
+    pub singletons: usize,
+    /// The rows of absorbed groups in which every count is zero.
+    pub all_zero: usize,
 }
 
 impl Dropped {
@@ -19,7 +23,7 @@ impl Dropped {
     }
 
     pub fn total(&self) -> usize {
-        self.count + self.weightless
+        self.count + self.weightless + self.singletons + self.all_zero
     }
 
     pub fn note(&self) -> Option<String> {
@@ -37,6 +41,14 @@ impl Dropped {
         if self.weightless > 0 {
             let rows = counted(self.weightless, "row");
             parts.push(format!("{rows} with a {zero} of zero"));
+        }
+        if self.singletons > 0 {
+            let rows = counted(self.singletons, "singleton");
+            parts.push(format!("{rows} (alone in an absorbed group)"));
+        }
+        if self.all_zero > 0 {
+            let rows = counted(self.all_zero, "row");
+            parts.push(format!("{rows} of absorbed groups whose counts are all 0"));
         }
         (!parts.is_empty()).then(|| format!("Left out {}.", parts.join(", and ")))
     }

@@ -2,7 +2,9 @@
 //! its names, a [`Recipe`] has learnt from rows, and a [`Design`] fills blocks of rows.
 
 mod algebra;
+mod bars;
 mod bind;
+mod bind_parts;
 mod bound;
 mod coding;
 mod complete;
@@ -10,6 +12,8 @@ mod design;
 mod dropped;
 mod encoder;
 mod excerpt;
+mod grouping;
+mod parts;
 mod recipe;
 mod response;
 mod slope;
@@ -21,11 +25,12 @@ pub mod transforms;
 mod usable;
 mod variable;
 
-pub use bound::Formula;
+pub use bound::{Formula, Instruments, Parts, RandomTerm};
 pub use coding::Coding;
 pub use design::Design;
 pub use dropped::Dropped;
 pub use encoder::Encoder;
+pub use grouping::{GroupLevels, Grouped, Grouping};
 pub use recipe::Recipe;
 pub use response::Inverse;
 pub use slope::{Slope, Varied};

@@ -231,6 +231,13 @@ impl Recipe {
         usize::from(!self.formula.intercept)..self.layout.slots
     }
 
+    /// The slots whose coefficients are shown. Absorbed effects take the intercept's place.
+    pub fn listed_slots(&self) -> Vec<usize> {
+        let is_absorbed = !self.formula.parts.absorbed.is_empty();
+        let slots = self.coefficient_slots();
+        slots.filter(|&slot| slot > 0 || !is_absorbed).collect()
+    }
+
     /// The slots, ascending, that belong to the baseline of a factor coded with all its levels: in
     /// `post + t:post`, that of `t[true]:post[false]`.
     pub fn baseline_slots(&self) -> Vec<usize> {
@@ -325,6 +332,7 @@ fn learn_expressions(formula: &Formula, rows: &Rows) -> Result<Formula> {
         terms: formula.terms.clone(),
         intercept: formula.intercept,
         required: formula.required.clone(),
+        parts: formula.parts.clone(),
         text: formula.text.clone(),
         notes: formula.notes.clone(),
     })

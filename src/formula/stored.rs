@@ -1,8 +1,9 @@
 //! Formulas and recipes in a model file.
 
-use super::bound::Formula;
+use super::bound::{Formula, Instruments, Parts, RandomTerm};
 use super::coding::Coding;
 use super::encoder::Encoder;
+use super::grouping::{GroupLevels, Grouping};
 use super::recipe::Recipe;
 use super::terms::Term;
 use super::transforms::stored::{StoredBasis, StoredTransform};
@@ -107,6 +108,8 @@ pub struct StoredFormula {
     intercept: bool,
     offsets: Vec<StoredVariable>,
     required: Vec<StoredVariable>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    parts: Option<Box<StoredParts>>,
     notes: Vec<String>,
 }
 
@@ -146,6 +149,8 @@ impl StoredFormula {
             intercept: formula.intercept,
             offsets: store_all(&formula.offsets, remarks),
             required: store_all(&formula.required, remarks),
+            parts: (!formula.parts.is_empty())
+                .then(|| StoredParts::of(&formula.parts, remarks).into()),
             notes: formula.notes.clone(),
         }
     }
@@ -156,6 +161,7 @@ impl StoredFormula {
         let is_no_term =
             |it: &Variable| it.shape.has_no_columns() || matches!(it.shape, Shape::Offset);
         require(!variables.iter().any(is_no_term), "a term has no columns")?;
+        let parts = self.parts.as_ref().map(|parts| parts.restore(self));
         Ok(Formula {
             response: StoredVariable::restore_optional(&self.response)?,
             variables,
@@ -163,6 +169,7 @@ impl StoredFormula {
             intercept: self.intercept,
             offsets: restore_all(&self.offsets)?,
             required: restore_all(&self.required)?,
+            parts: parts.transpose()?.unwrap_or_default(),
             text: self.text.clone(),
             notes: self.notes.clone(),
         })
@@ -182,6 +189,116 @@ impl StoredFormula {
         require(!is_used.contains(&false), "a variable is in no term")?;
         let are_distinct = all_differ(self.terms.iter().map(sorted));
         require(are_distinct, "a term is listed twice")
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredParts {
+    absorbed: Vec<StoredGrouping>,
+    instrumented: Vec<usize>,
+    instruments: Option<StoredFormula>,
+    random: Vec<StoredRandomTerm>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredRandomTerm {
+    effects: StoredFormula,
+    grouping: StoredGrouping,
+    correlated: bool,
+}
+
+impl StoredParts {
+    fn of(parts: &Parts, remarks: &mut Remarks) -> Self {
+        let instruments = parts.instruments.as_ref();
+        let absorbed = parts.absorbed.iter();
+        let absorbed = absorbed.map(|it| StoredGrouping::of(it, remarks)).collect();
+        let random = parts.random.iter().map(|term| StoredRandomTerm {
+            effects: StoredFormula::of(&term.effects, remarks),
+            grouping: StoredGrouping::of(&term.grouping, remarks),
+            correlated: term.is_correlated,
+        });
+        Self {
+            absorbed,
+            random: random.collect(),
+            instrumented: instruments.map_or(Vec::new(), |it| it.instrumented.clone()),
+            instruments: instruments.map(|it| StoredFormula::of(&it.excluded, remarks)),
+        }
+    }
+
+    fn restore(&self, whole: &StoredFormula) -> Result<Parts> {
+        let is_term = |&term: &usize| term < whole.terms.len();
+        let is_sound = self.instrumented.iter().all(is_term)
+            && all_differ(&self.instrumented)
+            && self.instrumented.is_empty() == self.instruments.is_none()
+            && (self.absorbed.is_empty() || whole.intercept);
+        require(is_sound, "the parts of a formula do not suit its terms")?;
+        let absorbed = self.absorbed.iter().map(StoredGrouping::restore);
+        let mut parts = Parts {
+            absorbed: absorbed.collect::<Result<_>>()?,
+            ..Parts::default()
+        };
+        if let Some(excluded) = &self.instruments {
+            parts.instruments = Some(Instruments {
+                instrumented: self.instrumented.clone(),
+                excluded: Box::new(excluded.restore()?),
+            });
+        }
+        for term in &self.random {
+            parts.random.push(RandomTerm {
+                effects: term.effects.restore()?,
+                grouping: term.grouping.restore()?,
+                is_correlated: term.correlated,
+            });
+        }
+        Ok(parts)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+struct StoredGrouping(Vec<StoredVariable>);
+
+impl StoredGrouping {
+    fn of(grouping: &Grouping, remarks: &mut Remarks) -> Self {
+        Self(store_all(&grouping.keys, remarks))
+    }
+
+    fn restore(&self) -> Result<Grouping> {
+        require(!self.0.is_empty(), "a grouping has no key")?;
+        Ok(Grouping::new(restore_all(&self.0)?))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredGroupLevels {
+    grouping: StoredGrouping,
+    values: Vec<StoredVector>,
+}
+
+impl StoredGroupLevels {
+    pub fn of(levels: &GroupLevels, remarks: &mut Remarks) -> Self {
+        Self {
+            grouping: StoredGrouping::of(&levels.grouping, remarks),
+            values: levels.values.iter().map(StoredVector::of).collect(),
+        }
+    }
+
+    pub fn restore(&self) -> Result<GroupLevels> {
+        let values = self.values.iter().map(StoredVector::restore);
+        let levels = GroupLevels {
+            grouping: self.grouping.restore()?,
+            values: values.collect::<Result<_>>()?,
+        };
+        let keys = &levels.values;
+        let ascends = |level: usize| {
+            let order = levels.order(level - 1, |key| keys[key].values()[level]);
+            order.is_some_and(|order| order.is_lt())
+        };
+        let is_sound = keys.len() == levels.grouping.keys.len()
+            && keys.iter().all(|key| key.len() == levels.count())
+            && (1..levels.count()).all(ascends);
+        require(is_sound, "the groups are not in order")?;
+        Ok(levels)
     }
 }
 

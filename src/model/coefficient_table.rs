@@ -64,7 +64,7 @@ impl<'a> CoefficientTable<'a> {
             }
         };
         Self {
-            rows: recipe.coefficient_slots().map(row).collect(),
+            rows: recipe.listed_slots().into_iter().map(row).collect(),
             level,
             statistic: df.map(|df| if df.is_finite() { "t" } else { "z" }),
             coefficients,

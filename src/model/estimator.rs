@@ -6,6 +6,7 @@ use super::distribution::Distribution;
 use super::family::{Family, Loss};
 use super::fields::Fields;
 use super::fit::Fit;
+use super::group_effects::GroupEffects;
 use super::inference::Inference;
 use super::least_squares::SumsOfSquares;
 use super::predictor::Function;
@@ -30,6 +31,14 @@ pub enum SeSupport {
     Sandwich,
 }
 
+/// Which parts of a formula an estimator takes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PartsTaken {
+    pub absorbed: bool,
+    pub instruments: bool,
+    pub random: bool,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Profile {
     /// The command that fits it.
@@ -41,6 +50,7 @@ pub struct Profile {
     pub loss: Option<Loss>,
     /// Whether a response of two levels can stand for 0 and 1.
     pub takes_classes: bool,
+    pub parts: PartsTaken,
 }
 
 impl Profile {
@@ -51,6 +61,7 @@ impl Profile {
             family,
             se_support,
             loss: None,
+            parts: PartsTaken::default(),
             takes_classes: family.distribution == Distribution::Binomial,
         }
     }
@@ -101,6 +112,8 @@ pub struct Estimate {
     pub fitted: Option<Vec<f64>>,
     /// One that is known only after the fit, in place of the profile's.
     pub family: Option<Family>,
+    /// Added to the function's values.
+    pub group_effects: Vec<GroupEffects>,
     pub details: Arc<dyn Details>,
 }
 
@@ -113,6 +126,7 @@ impl Estimate {
             parameters: Some(parameters),
             fitted: None,
             family: None,
+            group_effects: Vec::new(),
             details: Arc::new(details),
         }
     }

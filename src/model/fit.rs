@@ -91,6 +91,7 @@ impl Fit {
             function: estimate.function,
             coefficients: estimate.coefficients,
             noise,
+            group_effects: estimate.group_effects,
         };
         let statistics = FitStatistics {
             data: sample.rows.table.name.to_string(),

@@ -2,6 +2,7 @@
 
 use super::coefficients::Coefficients;
 use super::family::Family;
+use super::group_effects::GroupEffects;
 use super::link::Link;
 use super::null_space::NotEstimable;
 use super::response::{ResponseScale, Units};
@@ -9,6 +10,7 @@ use super::weighting::Weighting;
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::{Design, Recipe, Unseen};
+use crate::numeric::columns::Columns;
 use crate::numeric::distributions::t_critical;
 use crate::numeric::kernels::add_scaled;
 use crate::numeric::linear::Linear;
@@ -44,6 +46,7 @@ pub struct Predictor {
     pub function: Arc<dyn Function>,
     pub coefficients: Option<Coefficients>,
     pub noise: Option<Noise>,
+    pub group_effects: Vec<GroupEffects>,
 }
 
 /// Every list that it gives has one value for each row that was asked about, missing where there
@@ -80,7 +83,7 @@ impl Predictor {
         unseen: Unseen,
         context: &'a Context,
     ) -> Result<Predictions<'a>> {
-        let is_usable = self.recipe.usable(rows, unseen, context)?;
+        let is_usable = self.usable(rows, unseen, context)?;
         let design = self
             .recipe
             .apply(&rows.filter(|at| is_usable[at]), context)?;
@@ -105,6 +108,15 @@ impl Predictor {
         })
     }
 
+    /// Which of some new rows have all that a prediction takes.
+    pub fn usable(&self, rows: &Rows, unseen: Unseen, context: &Context) -> Result<Vec<bool>> {
+        let mut is_usable = self.recipe.usable(rows, unseen, context)?;
+        for effects in &self.group_effects {
+            effects.mark_unusable(rows, unseen, &mut is_usable, context)?;
+        }
+        Ok(is_usable)
+    }
+
     /// The means, on the model's scale, of the rows that it was fitted on.
     pub(super) fn fitted(&self, rows: &Rows, context: &Context) -> Result<Vec<f64>> {
         if self.is_separated() {
@@ -127,11 +139,14 @@ impl Predictor {
         })
     }
 
-    /// Offset included, and whether or not the data determine it.
+    /// Offset and groups' effects included, and whether or not the data determine it.
     pub fn linear_predictor(&self, design: &Design) -> Result<Vec<f64>> {
         let mut values = self.function.evaluate(design)?;
         if let Some(offset) = design.offset()? {
             add_scaled(&mut values, 1.0, &offset);
+        }
+        for effects in &self.group_effects {
+            effects.add_to(&design.rows, &mut values, design.context())?;
         }
         Ok(values)
     }

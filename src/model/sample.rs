@@ -1,13 +1,17 @@
 //! All that an estimator may see of the data: the usable rows, with their response, weights and
 //! frequencies, and the recipe that was learnt from them.
 
+use super::distribution::Distribution;
 use super::family::Family;
 use super::response::{ResponseScale, Units};
 use super::roles::{Roles, Weights};
+use super::singletons::informative_rows;
 use super::weighting::Weighting;
 use crate::context::Context;
 use crate::error::Result;
-use crate::formula::{Coding, Design, Dropped, Formula, Recipe, Unseen, Variable};
+use crate::formula::{
+    Coding, Design, Dropped, Formula, Grouped, Grouping, Recipe, Unseen, Variable,
+};
 use crate::numeric::columns::Picks;
 use crate::numeric::kernels::add_scaled;
 use crate::numeric::moments::Problem;
@@ -37,6 +41,10 @@ pub struct Sample {
     /// With their frequencies.
     pub rows: Rows,
     pub dropped: Dropped,
+    /// The rows' groups, for each of the formula's absorbed effects.
+    pub absorbed: Vec<Grouped>,
+    /// Likewise for each of its random terms.
+    pub random: Vec<Grouped>,
     pub response_scale: ResponseScale,
     /// On the model's scale. With trials, it is the share of them that succeeded.
     pub response: Vector,
@@ -65,15 +73,13 @@ impl Sample {
         context: &Context,
     ) -> Result<Self> {
         formula.response()?;
-        let usable = roles.usable_rows(formula, rows, context)?;
-        let mut sample = Self::unweighted(
-            formula,
-            roles,
-            usable.trials,
-            preparation,
-            usable.rows,
-            context,
-        )?;
+        let mut usable = roles.usable_rows(formula, rows, context)?;
+        let is_count = preparation.family.distribution == Distribution::Poisson;
+        let (rows, absorbed) =
+            informative_rows(formula, usable.rows, is_count, &mut usable.dropped, context)?;
+        let mut sample =
+            Self::unweighted(formula, roles, usable.trials, preparation, rows, context)?;
+        sample.set_groups(&absorbed)?;
         sample.dropped = usable.dropped;
         sample.weighting = match &roles.weights {
             Some(Weights::Estimated(variance)) => {
@@ -123,6 +129,8 @@ impl Sample {
             recipe: Arc::new(recipe),
             rows,
             dropped: Dropped::default(),
+            absorbed: Vec::new(),
+            random: Vec::new(),
             response_scale: scale,
             response,
             offset,
@@ -130,6 +138,20 @@ impl Sample {
             precisions: None,
             products: None,
         })
+    }
+
+    /// `known` are of the same rows, and are not worked out again.
+    fn set_groups(&mut self, known: &[Grouped]) -> Result<()> {
+        let group = |grouping: &Grouping| {
+            let is_it = |it: &&Grouped| it.levels.grouping.typed() == grouping.typed();
+            let found = known.iter().find(is_it).cloned();
+            found.map_or_else(|| grouping.learn(&self.rows), Ok)
+        };
+        let parts = &self.formula.parts;
+        let random = parts.random.iter().map(|term| group(&term.grouping));
+        self.random = random.collect::<Result<_>>()?;
+        self.absorbed = parts.absorbed.iter().map(group).collect::<Result<_>>()?;
+        Ok(())
     }
 
     fn set_precisions(&mut self, precisions: Option<Vec<f64>>) {
@@ -161,6 +183,7 @@ impl Sample {
             rows,
             context,
         )?;
+        sample.set_groups(&[&self.absorbed[..], &self.random].concat())?;
         sample.dropped = self.dropped.clone();
         sample.weighting = self.weighting.clone();
         sample.set_precisions(self.precisions.clone());
@@ -178,6 +201,12 @@ impl Sample {
             recipe: self.recipe.clone(),
             rows,
             dropped: self.dropped.clone(),
+            absorbed: self
+                .absorbed
+                .iter()
+                .map(|it| it.subset(positions))
+                .collect(),
+            random: self.random.iter().map(|it| it.subset(positions)).collect(),
             response_scale: self.response_scale.clone(),
             response: self.response.pick(&picks),
             offset: self.offset.as_ref().map(gather),

@@ -1,7 +1,7 @@
 //! All that it takes to fit a model, or to fit it again.
 
 use super::distribution::Distribution;
-use super::estimator::{Estimator, Profile, SeSupport};
+use super::estimator::{Estimator, PartsTaken, Profile, SeSupport};
 use super::family::{Family, Loss};
 use super::fit::Fit;
 use super::inference::StandardErrors;
@@ -125,6 +125,7 @@ impl Spec {
     }
 
     pub fn fit_for(&self, purpose: Purpose, rows: &Rows, context: &Context) -> Result<Fit> {
+        self.require_parts_taken()?;
         match &self.search {
             Some(search) => search.run(self, rows, purpose, context),
             None => self.fit_sample(purpose, self.sample(rows, context)?, context),
@@ -132,6 +133,7 @@ impl Spec {
     }
 
     pub fn sample(&self, rows: &Rows, context: &Context) -> Result<Sample> {
+        self.require_parts_taken()?;
         if !self.estimator.takes_smooths() {
             let instead = match self.family() {
                 Family::GAUSSIAN => "use gam, or ".to_owned(),
@@ -224,6 +226,30 @@ impl Spec {
         if estimates_weights && family != Family::GAUSSIAN {
             refuse!("in {name} the variance follows from the mean, so it cannot keep variance=";
                 "add weights=none");
+        }
+        Ok(())
+    }
+
+    /// A search among terms takes no parts. One that runs other commands leaves it to them.
+    fn require_parts_taken(&self) -> Result<()> {
+        let taken = match &self.search {
+            Some(search) if search.specs().is_empty() => PartsTaken::default(),
+            _ => self.estimator.profile().parts,
+        };
+        let (name, parts) = (self.name(), &self.formula.parts);
+        if let Some(term) = parts.random.first().filter(|_| !taken.random) {
+            refuse!("{name} cannot fit random effects, such as {}", term.typed();
+                "use mixed, for a numeric response; or write C({}) for an effect of each group, \
+                 and I(a or b) for a condition", term.grouping.keys[0].typed);
+        }
+        if parts.instruments.is_some() && !taken.instruments {
+            refuse!("{name} cannot use instruments"; "use iv, or write the terms with no bracket");
+        }
+        if let Some(grouping) = parts.absorbed.first().filter(|_| !taken.absorbed) {
+            let keys = grouping.keys.iter().map(|key| format!("C({})", key.typed));
+            refuse!("{name} cannot absorb the effects of {}", grouping.typed();
+                "use ols, iv or poisson; or write + {} in place of the |, and I(a or b) for a \
+                 condition", keys.collect::<Vec<_>>().join(":"));
         }
         Ok(())
     }

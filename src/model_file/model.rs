@@ -67,6 +67,14 @@ struct StoredStatistics {
     incomplete: usize,
     missing: Vec<(String, usize)>,
     weightless: usize,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    singletons: usize,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    all_zero: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl StoredStatistics {
@@ -79,12 +87,19 @@ impl StoredStatistics {
             incomplete: statistics.dropped.count,
             missing: statistics.dropped.causes.clone(),
             weightless: statistics.dropped.weightless,
+            singletons: statistics.dropped.singletons,
+            all_zero: statistics.dropped.all_zero,
         }
     }
 
     fn restore(self) -> Result<FitStatistics> {
-        let dropped = self.incomplete.checked_add(self.weightless);
-        let total = dropped.and_then(|dropped| dropped.checked_add(self.rows));
+        let dropped = [
+            self.incomplete,
+            self.weightless,
+            self.singletons,
+            self.all_zero,
+        ];
+        let total = dropped.into_iter().try_fold(self.rows, usize::checked_add);
         let are_counts = self.rows > 0 && total.is_some();
         require(are_counts, "the number of rows is out of range")?;
         Ok(FitStatistics {
@@ -95,6 +110,8 @@ impl StoredStatistics {
                 count: self.incomplete,
                 causes: self.missing,
                 weightless: self.weightless,
+                singletons: self.singletons,
+                all_zero: self.all_zero,
             },
             parameters: self.parameters.map(|count| count.0),
         })

@@ -122,9 +122,10 @@ impl<'a> Structure<'a> {
     }
 
     fn predictors(&self) -> impl Iterator<Item = &'a Variable> {
-        self.formulas
-            .iter()
-            .flat_map(|formula| formula.variables.iter().chain(&formula.offsets))
+        self.formulas.iter().flat_map(|formula| {
+            let terms = formula.variables.iter().chain(&formula.offsets);
+            terms.chain(formula.parts.variables())
+        })
     }
 
     /// The first variable that goes by the rows' order, as a lag does.

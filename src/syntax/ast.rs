@@ -115,6 +115,9 @@ pub enum UnaryOp {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BinaryOp {
     Or,
+    /// `|` and `||` among a formula's terms.
+    Bar,
+    DoubleBar,
     And,
     Equal,
     Unequal,
@@ -133,8 +136,10 @@ pub enum BinaryOp {
 }
 
 /// Each operator's spellings; the first is the one that rgs prints.
-const SPELLINGS: [(BinaryOp, &[&str]); 16] = [
+const SPELLINGS: [(BinaryOp, &[&str]); 18] = [
     (BinaryOp::Or, &["or", "|", "||"]),
+    (BinaryOp::Bar, &["|"]),
+    (BinaryOp::DoubleBar, &["||"]),
     (BinaryOp::And, &["and", "&", "&&"]),
     (BinaryOp::Equal, &["=="]),
     (BinaryOp::Unequal, &["!="]),
@@ -166,6 +171,10 @@ impl BinaryOp {
             self,
             Equal | Unequal | Less | LessOrEqual | Greater | GreaterOrEqual | In
         )
+    }
+
+    pub fn is_bar(self) -> bool {
+        matches!(self, Self::Bar | Self::DoubleBar)
     }
 
     pub fn symbol(self) -> &'static str {

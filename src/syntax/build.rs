@@ -3,10 +3,10 @@
 use super::ast::{
     Argument, BinaryOp, Definition, Expr, ExprKind, Parameter, Statement, StatementKind, UnaryOp,
 };
-use super::chains;
 use super::diagnose::check_arrow;
 use super::grammar::{PRECEDENCE, Rule, is_primary, next};
 use super::quoting::unescape;
+use super::{bars, chains};
 use crate::context::MAX_TERMS;
 use crate::error::{Result, Source, Span};
 use crate::words::grouped;
@@ -207,7 +207,7 @@ impl Builder<'_> {
             Rule::negate => ExprKind::Unary(UnaryOp::Negate, operand),
             Rule::positive => ExprKind::Unary(UnaryOp::Positive, operand),
             Rule::not => ExprKind::Unary(UnaryOp::Not, operand),
-            _ => ExprKind::Formula(None, operand),
+            _ => formula(None, *operand),
         };
         Expr { kind, span }
     }
@@ -228,9 +228,14 @@ fn infix(left: Expr, op: &Pair<Rule>, right: Expr) -> Expr {
     let span = left.span.to(&right.span);
     let kind = match BinaryOp::from_spelling(op.as_str()) {
         Some(op) => ExprKind::Binary(op, Box::new(left), Box::new(right)),
-        None => ExprKind::Formula(Some(Box::new(left)), Box::new(right)),
+        None => formula(Some(left), right),
     };
     Expr { kind, span }
+}
+
+fn formula(response: Option<Expr>, mut terms: Expr) -> ExprKind {
+    bars::mark(&mut terms);
+    ExprKind::Formula(response.map(Box::new), Box::new(terms))
 }
 
 fn prose(line: &str) -> String {

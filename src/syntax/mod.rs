@@ -1,6 +1,7 @@
 //! Text to a syntax tree. The only user of pest.
 
 mod ast;
+mod bars;
 mod brackets;
 mod build;
 mod chains;

@@ -148,7 +148,7 @@ pub fn mean_alone(fit: &Fit, loss: Loss) -> Spec {
     let mut formula = Formula {
         intercept: true,
         offsets: Vec::new(),
-        ..fit.spec.formula.with_terms(&[])
+        ..fit.spec.formula.with_terms(&[]).without_parts()
     };
     if let Some(inverse) = fit.predictor.response.inverse(Units::Response)
         && let Some(response) = &mut formula.response

@@ -81,6 +81,7 @@ impl Estimator for Boost {
             coefficients: None,
             parameters: None,
             family: Some(family),
+            group_effects: Vec::new(),
             fitted: Some(etas.map(|eta| family.mean(eta)).collect()),
             details: Arc::new(BoostDetails {
                 trees,

@@ -131,6 +131,7 @@ impl Estimator for Forest {
             coefficients: None,
             parameters: None,
             family: None,
+            group_effects: Vec::new(),
             fitted: None,
             details: Arc::new(ForestDetails {
                 trees,

@@ -101,6 +101,7 @@ impl Estimator for Knn {
         let neighbourhood = self.neighbourhood(sample, context)?;
         Ok(Estimate {
             family: None,
+            group_effects: Vec::new(),
             function: Arc::new(NearestMean { neighbourhood, k }),
             coefficients: None,
             parameters: Some(sample.n() / k as f64),

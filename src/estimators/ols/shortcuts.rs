@@ -56,6 +56,7 @@ fn by_fitting(sample: &Sample, folds: &Folds, fold: usize, context: &Context) ->
         function: Arc::new(solution.linear),
         coefficients: Some(coefficients),
         noise: None,
+        group_effects: Vec::new(),
     };
     let predictions = predictor.predict(&folds.test(fold), Unseen::Missing, context)?;
     Ok(predictions.linear_predictor()[0])

@@ -35,6 +35,7 @@ impl Estimator for Svr {
         let fitted = pairs.map(|(actual, residual)| actual - residual).collect();
         Ok(Estimate {
             family: None,
+            group_effects: Vec::new(),
             coefficients: machine.linear().map(Coefficients::of_linear),
             function: Arc::new(machine),
             parameters: None,

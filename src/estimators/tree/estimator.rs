@@ -92,6 +92,7 @@ impl Estimator for Cart {
         let tree = Arc::new(tree);
         Ok(Estimate {
             family: None,
+            group_effects: Vec::new(),
             function: tree.clone(),
             coefficients: None,
             parameters: Some(tree.leaves() as f64),

@@ -46,7 +46,7 @@ pub fn binary(op: BinaryOp, left: &Vector, right: &Vector) -> Result<Vector> {
         Greater => comparisons::order(left, right, f64::gt),
         GreaterOrEqual => comparisons::order(left, right, f64::ge),
         And => connect(left, right, false),
-        Or => connect(left, right, true),
+        Or | Bar | DoubleBar => connect(left, right, true),
         In => comparisons::membership(left, right),
         Colon => {
             refuse!("`:` joins terms in a formula, and means nothing here";

@@ -2,6 +2,7 @@
 
 mod coefficients;
 mod family;
+mod group_effects;
 mod inputs;
 mod kinds;
 mod predictor;

@@ -2,13 +2,14 @@
 
 use super::coefficients::{StoredCoefficients, StoredLinear};
 use super::family::StoredFamily;
+use super::group_effects::StoredGroupEffects;
 use super::kinds::Kinds;
 use crate::error::Result;
 use crate::formula::stored::{StoredRecipe, StoredVariable};
 use crate::model::predictor::{Noise, Predictor};
 use crate::model::response::ResponseScale;
 use crate::model::weighting::Weighting;
-use crate::stored::{Number, Remarks, Tagged};
+use crate::stored::{Number, Remarks, Tagged, require};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -24,12 +25,15 @@ pub struct StoredPredictor {
     function: Tagged,
     coefficients: Option<StoredCoefficients>,
     noise: Option<StoredNoise>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    group_effects: Vec<StoredGroupEffects>,
 }
 
 impl StoredPredictor {
     pub fn of(predictor: &Predictor, remarks: &mut Remarks) -> Result<Self> {
         let coefficients = predictor.coefficients.as_ref();
         let noise = predictor.noise.as_ref();
+        let effects = predictor.group_effects.iter();
         Ok(Self {
             recipe: StoredRecipe::of(&predictor.recipe, remarks),
             classes: predictor.response.classes.clone(),
@@ -39,13 +43,21 @@ impl StoredPredictor {
             function: predictor.function.store(remarks)?,
             coefficients: coefficients.map(StoredCoefficients::of).transpose()?,
             noise: noise.map(|noise| StoredNoise::of(noise, remarks)),
+            group_effects: effects
+                .map(|it| StoredGroupEffects::of(it, remarks))
+                .collect(),
         })
     }
 
     pub fn restore(&self, kinds: Kinds) -> Result<Predictor> {
         let recipe = self.recipe.restore()?;
         let coefficients = self.coefficients.as_ref();
+        let parts = &recipe.formula.parts;
+        let is_whole = self.group_effects.len() >= parts.absorbed.len() + parts.random.len().min(1);
+        require(is_whole, "the effects of a grouping are missing")?;
+        let effects = self.group_effects.iter().map(StoredGroupEffects::restore);
         Ok(Predictor {
+            group_effects: effects.collect::<Result<_>>()?,
             response: ResponseScale {
                 variable: recipe.formula.response()?.clone(),
                 classes: self.classes.clone(),
