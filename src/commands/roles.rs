@@ -7,7 +7,7 @@ use crate::expr::signature::{Param, Takes, choice, named};
 use crate::formula::Variable;
 use crate::model::{Hc, Roles, Spec, StandardErrors, Weights};
 use crate::session::Call;
-use crate::syntax::ExprKind;
+use crate::syntax::{Expr, ExprKind};
 use crate::table::Table;
 
 pub const WEIGHTS: Param = named(
@@ -28,7 +28,7 @@ pub const FREQ: Param = named(
 pub const CLUSTER: Param = named(
     "cluster",
     Takes::Rows,
-    "groups within which errors may be correlated; folds keep them whole",
+    "groups within which errors may be correlated, or [a, b] for two; folds keep the first whole",
 );
 /// For an estimator that cannot allow for clusters.
 pub const NO_CLUSTER: Param = named(
@@ -75,7 +75,7 @@ pub fn overrule(call: &mut Call, table: &Table, spec: &mut Spec) -> Result<()> {
     overrule_weights(call, table, &mut spec.roles)?;
     overrule_role(call, "freq", table, &mut spec.roles.freq)?;
     overrule_role(call, "trials", table, &mut spec.roles.trials)?;
-    overrule_role(call, "cluster", table, &mut spec.roles.cluster)?;
+    overrule_clusters(call, table, &mut spec.roles)?;
     overrule_errors(call, spec)?;
     if spec.uses_order() || is_none(call, "order", table) {
         overrule_role(call, "order", table, &mut spec.roles.order)?;
@@ -112,6 +112,46 @@ fn overrule_role(
     Ok(())
 }
 
+fn overrule_clusters(call: &mut Call, table: &Table, roles: &mut Roles) -> Result<()> {
+    if is_none(call, "cluster", table) {
+        roles.cluster = None;
+        roles.second_cluster = None;
+    } else if let Some(expr) = call.given("cluster") {
+        let (first, second) = clusters_from(call, expr, table)?;
+        roles.cluster = Some(first);
+        roles.second_cluster = second;
+    }
+    Ok(())
+}
+
+/// One variable, or the two of `[a, b]`. A list of plain values has a label for each row.
+pub fn clusters_from(
+    call: &mut Call,
+    expr: &Expr,
+    table: &Table,
+) -> Result<(Variable, Option<Variable>)> {
+    let is_column = |item: &Expr| match &item.kind {
+        ExprKind::Name(name) => table.has(name),
+        ExprKind::Call { .. } | ExprKind::Binary(..) | ExprKind::Group(_) => true,
+        _ => false,
+    };
+    let items = match &expr.kind {
+        ExprKind::List(items) if items.len() < table.height() && items.iter().any(is_column) => {
+            items.as_slice()
+        }
+        _ => std::slice::from_ref(expr),
+    };
+    if let Some(third) = items.get(2) {
+        let error = error!("cluster= takes one variable or two, and this has {}", items.len();
+            "keep two; a variable whose groups lie within another's can be left out");
+        return Err(error.at(&third.span));
+    }
+    call.mark_read(expr);
+    let first = call.variable_from(&items[0], table)?;
+    let second = items.get(1).map(|item| call.variable_from(item, table));
+    Ok((first, second.transpose()?))
+}
+
 fn overrule_weights(call: &mut Call, table: &Table, roles: &mut Roles) -> Result<()> {
     if call.has("variance") {
         call.forbid(&["weights"], "beside variance=, which estimates them")?;
@@ -139,8 +179,9 @@ fn overrule_errors(call: &mut Call, spec: &mut Spec) -> Result<()> {
     }
     if call.has("se") {
         let asked = asked_errors(call, spec.errors)?;
-        if let (Some(StandardErrors::Classic), Some(cluster)) = (asked, &spec.roles.cluster) {
-            refuse!("se=classic cannot be combined with cluster={}", cluster.typed;
+        if let (Some(StandardErrors::Classic), Some(cluster)) = (asked, spec.roles.typed_clusters())
+        {
+            refuse!("se=classic cannot be combined with cluster={cluster}";
                 "leave out se=, or add cluster=none");
         }
         spec.errors = asked.unwrap_or_default();

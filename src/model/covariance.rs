@@ -14,6 +14,7 @@ use crate::numeric::linear::squared_lengths;
 use crate::numeric::solve::Solution;
 use crate::numeric::triangular::whitened_length;
 use crate::words::counted;
+use serde::{Deserialize, Serialize};
 
 use super::inference::{Hc, StandardErrors};
 
@@ -27,11 +28,28 @@ const ENOUGH_CLUSTERS: usize = 30;
 #[derive(Clone, Debug, PartialEq)]
 pub enum CovarianceKind {
     Classic,
-    Quasi { dispersion: f64 },
+    Quasi {
+        dispersion: f64,
+    },
     Hc(Hc),
-    Hac { lags: usize },
+    Hac {
+        lags: usize,
+    },
     HendricksKoenker,
-    Clustered { by: String, clusters: usize },
+    Clustered {
+        by: String,
+        clusters: usize,
+        second: Option<SecondWay>,
+    },
+}
+
+/// The second variable of `cluster=[a, b]`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SecondWay {
+    pub by: String,
+    pub clusters: usize,
+    /// Whether the covariance had negative eigenvalues, which were set to zero.
+    pub is_clipped: bool,
 }
 
 impl CovarianceKind {
@@ -61,14 +79,32 @@ impl CovarianceKind {
                 format!("allow for unequal variance and for correlation over {lags} (HAC)")
             }
             Self::HendricksKoenker => "allow for unequal spread (Hendricks–Koenker)".into(),
-            Self::Clustered { by, clusters } if *clusters < ENOUGH_CLUSTERS => format!(
-                "are clustered by {by}: {clusters} clusters, which is few, so they may be too small"
-            ),
-            Self::Clustered { by, clusters } => {
-                format!("are clustered by {by}: {clusters} clusters")
-            }
+            Self::Clustered {
+                by,
+                clusters,
+                second,
+            } => clusters_description(by, *clusters, second.as_ref()),
         })
     }
+
+    /// Whether a two-way clustered covariance had negative eigenvalues, which were set to zero.
+    pub fn is_clipped(&self) -> bool {
+        matches!(self, Self::Clustered { second: Some(second), .. } if second.is_clipped)
+    }
+}
+
+fn clusters_description(by: &str, clusters: usize, second: Option<&SecondWay>) -> String {
+    let mut text = match second {
+        None => format!("are clustered by {by}: {clusters} clusters"),
+        Some(second) => format!(
+            "are clustered by {by} and by {}: {clusters} and {} clusters",
+            second.by, second.clusters
+        ),
+    };
+    if clusters < ENOUGH_CLUSTERS || second.is_some_and(|it| it.clusters < ENOUGH_CLUSTERS) {
+        text += ", which is few, so they may be too small";
+    }
+    text
 }
 
 /// A square root of the covariance of the whitened coefficients.
@@ -82,7 +118,8 @@ pub enum Meat {
         /// Orthonormal columns along which the fit is decided by one row or one cluster alone, or
         /// by a few observations that are fitted exactly. No variance may have a part along them.
         lone: Matrix,
-        /// Likewise for exactly fitted rows, however many. No variance may lie wholly along them.
+        /// Likewise for exactly fitted rows, however many, and for what clipping left with no
+        /// variance. No variance may lie wholly along them.
         exact: Matrix,
     },
 }
@@ -198,6 +235,7 @@ impl Covariance {
         let has_exact_rows =
             matches!(&self.meat, Meat::Sandwich { exact, .. } if exact.ncols() > 0);
         match self.vcov {
+            _ if self.vcov.is_clipped() => NotEstimable::NegativeOrOneCluster,
             CovarianceKind::Clustered { .. } if has_exact_rows => {
                 NotEstimable::ExactRowsOrOneCluster
             }

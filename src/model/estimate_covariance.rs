@@ -1,19 +1,21 @@
 //! Estimates the covariance that was asked for, from any estimator's `Inference`.
 
-use super::covariance::{Covariance, CovarianceKind, Meat};
+use super::clipping::clipped;
+use super::clustering::Clustering;
+use super::covariance::{Covariance, CovarianceKind, Meat, SecondWay};
 use super::inference::{Dispersion, Hc, Inference, Scores, StandardErrors, leverages};
 use super::sample::Sample;
 use super::{lone_directions, sandwich};
 use crate::context::Context;
 use crate::error::Result;
-use crate::formula::{Design, Variable};
+use crate::formula::Variable;
 use crate::numeric::Matrix;
 use crate::numeric::columns::Columns;
 use crate::numeric::solve::Solution;
 use crate::numeric::triangular::{Triangle, padded};
-use crate::table::groups::Groups;
 use crate::words::counted;
 use nalgebra::DVector;
+use std::borrow::Cow;
 
 /// Each of up to five observations that alone inform a direction has more. So few may well agree by
 /// chance, or be copies; more that agree, as in a control group of zeros, show a small variance.
@@ -38,20 +40,23 @@ pub fn estimate_covariance(
             sample.preparation.estimator;
             "this is a bug in rgs; please report it with the statement");
     };
-    let design = sample.design(context)?;
+    let design = inference.score_design(sample, context)?;
     let bread = inference.bread();
-    let leverages = leverages(&design, bread, scores.working_weights.as_deref())?;
+    let leverages = leverages(&*design, bread, scores.working_weights.as_deref())?;
     let sandwich = Sandwich {
         inference,
         sample,
-        design,
+        design: &*design,
         bread,
         scores,
         leverages,
         df: classic.df(),
     };
     match (&sample.roles.cluster, errors) {
-        (Some(cluster), _) => sandwich.clustered(cluster),
+        (Some(first), _) => match &sample.roles.second_cluster {
+            Some(second) => sandwich.clustered_both_ways(first, second),
+            None => sandwich.clustered(first),
+        },
         (None, StandardErrors::Hc(hc)) => sandwich.heteroscedastic(hc),
         (None, StandardErrors::Hac { lags }) => sandwich.autocorrelated(lags),
         (None, StandardErrors::Classic | StandardErrors::Quasi) => Ok(classic),
@@ -89,7 +94,7 @@ pub(super) fn meat_root(meat: &Matrix, context: &Context) -> Result<Matrix> {
 struct Sandwich<'a> {
     inference: &'a dyn Inference,
     sample: &'a Sample,
-    design: Design<'a>,
+    design: &'a dyn Columns,
     bread: &'a Solution,
     scores: Scores,
     /// Of one observation in each row.
@@ -119,19 +124,20 @@ impl Sandwich<'_> {
         Ok(Covariance::new(vcov, self.bread, meat, df))
     }
 
-    /// Each row's value times a function of its frequency.
-    fn scaled(&self, values: &[f64], factor: impl Fn(f64) -> f64) -> Vec<f64> {
-        let rows = values.iter().enumerate();
-        rows.map(|(row, value)| value * factor(self.sample.rows.frequency(row)))
-            .collect()
+    /// Each row's value times a function of its frequency, which leaves 1 as it is.
+    fn scaled<'v>(&self, values: &'v [f64], factor: impl Fn(f64) -> f64) -> Cow<'v, [f64]> {
+        let Some(frequencies) = self.sample.frequencies() else {
+            return Cow::Borrowed(values);
+        };
+        let pairs = values.iter().zip(frequencies);
+        pairs.map(|(value, &count)| value * factor(count)).collect()
     }
 
     /// The working weights of whole rows, frequencies included.
     fn row_weights(&self) -> Vec<f64> {
-        match &self.scores.working_weights {
-            Some(weights) => self.scaled(weights, |frequency| frequency),
-            None => self.scaled(&vec![1.0; self.leverages.len()], |frequency| frequency),
-        }
+        let weights = self.scores.working_weights.as_ref();
+        let weight = |row| weights.map_or(1.0, |all| all[row]) * self.sample.rows.frequency(row);
+        (0..self.leverages.len()).map(weight).collect()
     }
 
     /// The number of observations that are not separated.
@@ -142,37 +148,30 @@ impl Sandwich<'_> {
                 .observations_where(self.inference.is_separated())
     }
 
-    /// The number of clusters that have a row that is not separated. Where that leaves fewer than
-    /// two, no standard error remains for the count to change, and all are counted.
-    fn informative_clusters(&self, clusters: &Groups) -> usize {
-        let is_separated = self.inference.is_separated();
-        if is_separated.is_empty() {
-            return clusters.count();
-        }
-        let is_informative = |rows: &&Vec<u32>| rows.iter().any(|&row| !is_separated[row as usize]);
-        let count = clusters.members().iter().filter(is_informative).count();
-        if count < 2 { clusters.count() } else { count }
-    }
-
     /// Those that only these rows inform.
     fn directions_of(&self, rows: &[u32]) -> Result<Vec<DVector<f64>>> {
         let leverage = |row: usize| self.leverages[row] * self.sample.rows.frequency(row);
         if !lone_directions::may_decide_alone(rows.iter().map(|&row| leverage(row as usize))) {
             return Ok(Vec::new());
         }
-        lone_directions::of_unit(&self.design, self.bread, &self.row_weights(), rows)
+        lone_directions::of_unit(self.design, self.bread, &self.row_weights(), rows)
     }
 
     fn lone_rows(&self) -> Result<Matrix> {
-        lone_directions::of_rows(&self.design, self.bread, &self.leverages)
+        lone_directions::of_rows(self.design, self.bread, &self.leverages)
     }
 
     fn heteroscedastic(&self, hc: Hc) -> Result<Covariance> {
-        let mut scores = self.scaled(&self.scores.residuals, f64::sqrt);
+        let mut scores = self.scaled(&self.scores.residuals, f64::sqrt).into_owned();
+        let mut leverages = Cow::from(&self.leverages);
+        if matches!(hc, Hc::Two | Hc::Three) {
+            let context = self.design.context();
+            leverages = (self.inference).whole_leverages(&self.leverages, self.sample, context)?;
+        }
         let n = self.informative_n();
         let df_resid = self.inference.df_resid();
-        let factor = sandwich::correct_scores(hc, &mut scores, &self.leverages, n, df_resid);
-        let meat = sandwich::heteroscedastic(&self.design, self.bread, &scores)? * factor;
+        let factor = sandwich::correct_scores(hc, &mut scores, &leverages, n, df_resid);
+        let meat = sandwich::heteroscedastic(self.design, self.bread, &scores)? * factor;
         self.finish(CovarianceKind::Hc(hc), meat, self.lone_rows()?, self.df)
     }
 
@@ -189,7 +188,10 @@ impl Sandwich<'_> {
             .iter()
             .map(|&at| self.scores.residuals[at])
             .collect();
-        let design = self.design.over(&rows.at(sequence));
+        let design = sandwich::Reordered {
+            columns: self.design,
+            sequence: &sequence,
+        };
         let meat = sandwich::autocorrelated(&design, self.bread, &scores, lags)?;
         self.finish(
             CovarianceKind::Hac { lags },
@@ -199,69 +201,83 @@ impl Sandwich<'_> {
         )
     }
 
-    /// How many times a bootstrap draw holds each cluster whole. Each time counts as a cluster.
-    fn copies_of(&self, clusters: &Groups) -> Result<Vec<f64>> {
-        let rows = &self.sample.rows;
-        if !rows.is_draw() {
-            return Ok(vec![1.0; clusters.count()]);
+    /// With no small-sample factor.
+    fn meat_of(&self, clusters: &Clustering) -> Result<Matrix> {
+        let mut scores = self.scaled(&self.scores.residuals, |frequency| frequency);
+        if let Some(copies) = clusters.copies(self.sample)? {
+            for (score, &cluster) in scores.to_mut().iter_mut().zip(&clusters.of_row) {
+                *score /= copies[cluster as usize].sqrt();
+            }
         }
-        let originals = self.sample.roles.counted(&rows.originals())?;
-        let times_drawn =
-            |&row: &u32| rows.frequency(row as usize) / originals.frequency(row as usize);
-        let copies = |members: &[u32]| {
-            members
-                .iter()
-                .map(times_drawn)
-                .fold(f64::INFINITY, f64::min)
-        };
-        Ok(clusters
-            .iter()
-            .map(|members| copies(members).round().max(1.0))
-            .collect())
+        sandwich::clustered(self.design, self.bread, &scores, clusters)
+    }
+
+    /// The directions that one cluster decides alone.
+    fn lone_clusters(&self, clusters: &Clustering) -> Result<Vec<DVector<f64>>> {
+        let leverages = self.scaled(&self.leverages, |frequency| frequency);
+        let suspects = lone_directions::suspect_clusters(&leverages, clusters);
+        if suspects.is_empty() {
+            return Ok(Vec::new());
+        }
+        lone_directions::of_units(self.design, self.bread, &self.row_weights(), &suspects)
+    }
+
+    fn count_of(&self, clusters: &Clustering) -> Result<usize> {
+        clusters.informative_count(self.inference.is_separated(), self.sample)
+    }
+
+    /// Stata's factors, of which the second is for least squares alone, and the degrees of freedom.
+    fn small_sample(&self, clusters: usize, clusterings: &[&[u32]]) -> (f64, f64) {
+        let count = clusters as f64;
+        let mut factor = count / (count - 1.0);
+        if let Dispersion::Estimated(_) = self.inference.dispersion() {
+            let nested = self.inference.df_within(clusterings, self.sample);
+            factor *= (self.sample.n() - 1.0) / (self.inference.df_resid() + nested);
+        }
+        let is_t = self.df.is_finite();
+        (factor, if is_t { count - 1.0 } else { f64::INFINITY })
     }
 
     fn clustered(&self, cluster: &Variable) -> Result<Covariance> {
-        let rows = &self.sample.rows;
-        let clusters = Groups::new(&[cluster.node().per_row(rows)?], rows.len())?;
-        if clusters.count() < 2 {
-            let error = error!("{} has only one cluster", cluster.typed;
-                "clustered errors need several, and are reliable from about 30");
-            return Err(error.at(&cluster.span));
-        }
-        let copies = self.copies_of(&clusters)?;
-        let further_copies = copies.iter().sum::<f64>() as usize - copies.len();
-        let informative = self.informative_clusters(&clusters) + further_copies;
-        let count = informative as f64;
-        // Stata's factors: the second is for least squares alone.
-        let mut factor = count / (count - 1.0);
-        if let Dispersion::Estimated(_) = self.inference.dispersion() {
-            factor *= (self.sample.n() - 1.0) / self.inference.df_resid();
-        }
-        let df = if self.df.is_finite() {
-            count - 1.0
-        } else {
-            f64::INFINITY
-        };
-        let whole_rows = |values: &[f64]| self.scaled(values, |frequency| frequency);
-        let mut scores = whole_rows(&self.scores.residuals);
-        for (score, &cluster) in scores.iter_mut().zip(&clusters.of_row) {
-            *score /= copies[cluster as usize].sqrt();
-        }
-        let meat = sandwich::clustered(&self.design, self.bread, &scores, &clusters)? * factor;
-
-        let weights = self.row_weights();
-        let leverages = whole_rows(&self.leverages);
-        let lone = lone_directions::of_clusters(
-            &self.design,
-            self.bread,
-            &weights,
-            &leverages,
-            &clusters,
-        )?;
+        let clusters = Clustering::by(cluster, self.sample)?;
+        let count = self.count_of(&clusters)?;
+        let (factor, df) = self.small_sample(count, &[&clusters.of_row]);
+        let meat = self.meat_of(&clusters)? * factor;
+        let lone = lone_directions::as_columns(&self.lone_clusters(&clusters)?, meat.nrows());
         let vcov = CovarianceKind::Clustered {
             by: cluster.typed.clone(),
-            clusters: informative,
+            clusters: count,
+            second: None,
         };
         self.finish(vcov, meat, lone, df)
+    }
+
+    /// Each way's meat, less that of the rows that share both clusters, which each has counted. The
+    /// way with fewer clusters gives the factor and the degrees of freedom.
+    fn clustered_both_ways(&self, first: &Variable, second: &Variable) -> Result<Covariance> {
+        let a = Clustering::by(first, self.sample)?;
+        let b = Clustering::by(second, self.sample)?;
+        let counts = [self.count_of(&a)?, self.count_of(&b)?];
+        let (factor, df) = self.small_sample(counts[0].min(counts[1]), &[&a.of_row, &b.of_row]);
+        let meat = self.meat_of(&a)? + self.meat_of(&b)? - self.meat_of(&a.crossed_with(&b)?)?;
+        let absorbs = !self.sample.formula.parts.absorbed.is_empty();
+        let clipped = clipped(&(meat * factor), self.bread, absorbs);
+        let lone = lone_directions::as_columns(&self.lone_clusters(&a)?, self.bread.rank());
+        let lone = lone_directions::joined(lone, self.lone_clusters(&b)?);
+        let vcov = CovarianceKind::Clustered {
+            by: first.typed.clone(),
+            clusters: counts[0],
+            second: Some(SecondWay {
+                by: second.typed.clone(),
+                clusters: counts[1],
+                is_clipped: clipped.flattened.ncols() > 0,
+            }),
+        };
+        let mut covariance = self.finish(vcov, clipped.meat, lone, df)?;
+        if let Meat::Sandwich { exact, .. } = &mut covariance.meat {
+            let flattened = clipped.flattened.column_iter().map(Into::into);
+            *exact = lone_directions::joined(exact.clone(), flattened.collect());
+        }
+        Ok(covariance)
     }
 }

@@ -98,6 +98,31 @@ pub trait Inference: Send + Sync {
         Ok(None)
     }
 
+    /// The rows that the scores multiply, in the bread's slots: X, or demeaned or fitted X.
+    fn score_design<'a>(
+        &'a self,
+        sample: &'a Sample,
+        context: &'a Context,
+    ) -> Result<Box<dyn Columns + 'a>> {
+        Ok(Box::new(sample.design(context)?))
+    }
+
+    /// The leverages by which HC2 and HC3 correct the residuals, given those of the score design.
+    fn whole_leverages<'a>(
+        &self,
+        of_score_design: &'a [f64],
+        _sample: &Sample,
+        _context: &Context,
+    ) -> Result<Cow<'a, [f64]>> {
+        Ok(Cow::Borrowed(of_score_design))
+    }
+
+    /// The degrees of freedom of the absorbed effects that are nested in one of these clusterings,
+    /// each of which gives every row's cluster. They cost clustered errors nothing.
+    fn df_within(&self, _clusterings: &[&[u32]], _sample: &Sample) -> f64 {
+        0.0
+    }
+
     /// What a penalty's bias adds to the sandwich's meat, in the bread's orthonormal basis.
     fn prior_meat(&self) -> Option<Matrix> {
         None

@@ -7,12 +7,12 @@
 //!
 //! The rows that are fitted exactly, such as the copies of a lone row, together act as one unit.
 
+use super::clustering::Clustering;
 use super::inference::Scores;
 use crate::error::Result;
 use crate::numeric::Matrix;
 use crate::numeric::columns::{Block, Columns, Picks, in_parallel};
 use crate::numeric::solve::{Rung, Solution};
-use crate::table::groups::Groups;
 use nalgebra::DVector;
 
 /// An eigenvalue from here on is 1 but for rounding, which the solver's first rung may raise to this.
@@ -22,7 +22,7 @@ const SOLVER_ROUNDING: f64 = 1e-10;
 /// A few roundings of each term of a fitted value, and of the response.
 const TERM_ROUNDING: f64 = 8.0 * f64::EPSILON;
 
-fn as_columns(directions: &[DVector<f64>], rank: usize) -> Matrix {
+pub fn as_columns(directions: &[DVector<f64>], rank: usize) -> Matrix {
     Matrix::from_fn(rank, directions.len(), |row, column| {
         directions[column][row]
     })
@@ -44,19 +44,24 @@ pub fn of_rows(design: &dyn Columns, bread: &Solution, leverages: &[f64]) -> Res
     Ok(directions)
 }
 
-/// `weights` and `leverages` are those of whole rows, frequencies included.
-pub fn of_clusters(
+/// The rows of each cluster that may decide a direction. `leverages` include the frequencies. A
+/// block's eigenvalues sum to its leverages, and all leverages to the rank, so there are few.
+pub fn suspect_clusters(leverages: &[f64], clusters: &Clustering) -> Vec<Vec<u32>> {
+    let totals = clusters.totals(|row| leverages[row]);
+    let all = 0..clusters.count as u32;
+    let suspects: Vec<u32> = all.filter(|&at| totals[at as usize] >= ALONE).collect();
+    clusters.members_of(&suspects)
+}
+
+/// As [`of_unit`], for units that share no row.
+pub fn of_units(
     design: &dyn Columns,
     bread: &Solution,
     weights: &[f64],
-    leverages: &[f64],
-    clusters: &Groups,
-) -> Result<Matrix> {
-    // A block's eigenvalues sum to its leverages, and all leverages to the rank, so few are left.
-    let mut suspects = clusters.members();
-    suspects.retain(|rows| may_decide_alone(rows.iter().map(|&row| leverages[row as usize])));
-    let found = in_parallel(&suspects, |rows| of_unit(design, bread, weights, rows))?;
-    Ok(as_columns(&found.concat(), bread.rank()))
+    units: &[Vec<u32>],
+) -> Result<Vec<DVector<f64>>> {
+    let found = in_parallel(units, |rows| of_unit(design, bread, weights, rows))?;
+    Ok(found.concat())
 }
 
 /// The positions of the rows whose residuals are zero to rounding, other than those that are alone

@@ -2,6 +2,8 @@
 //! sees, and a [`Fit`] holds a [`Predictor`], which needs no rows. Whatever asks questions of a
 //! model knows only these, and the views that its [`Details`] give.
 
+mod clipping;
+mod clustering;
 mod coefficient_table;
 mod coefficients;
 mod covariance;

@@ -27,6 +27,8 @@ pub enum NotEstimable {
     ExactRows,
     /// The same under clustering, where single clusters may decide other directions.
     ExactRowsOrOneCluster,
+    /// Under two-way clustering that gave some combinations a negative variance.
+    NegativeOrOneCluster,
     /// There are fewer clusters than variances to estimate.
     FewClusters,
     /// The fit is exact, or has no degrees of freedom left.
@@ -54,6 +56,9 @@ impl NotEstimable {
             Self::ExactRowsOrOneCluster => {
                 "its clustered variance would depend on rows that are fitted exactly, or on one \
                  cluster alone"
+            }
+            Self::NegativeOrOneCluster => {
+                "its clustered variance would be negative, or depend on one cluster alone"
             }
             Self::FewClusters => "there are too few clusters to estimate so many variances",
             Self::NoResiduals => {

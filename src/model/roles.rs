@@ -24,8 +24,10 @@ pub struct Roles {
     pub freq: Option<Variable>,
     /// How many trials each row has, of which the response counts the successes.
     pub trials: Option<Variable>,
-    /// Groups within which errors may be correlated.
+    /// Groups within which errors may be correlated. Folds keep these whole.
     pub cluster: Option<Variable>,
+    /// The second of `cluster=[a, b]`.
+    pub second_cluster: Option<Variable>,
     /// The rows' time, for HAC errors and rolling folds.
     pub order: Option<Variable>,
 }
@@ -73,6 +75,19 @@ impl Roles {
         }
     }
 
+    pub fn clusters(&self) -> impl Iterator<Item = &Variable> {
+        self.cluster.iter().chain(&self.second_cluster)
+    }
+
+    /// What follows `cluster=`.
+    pub fn typed_clusters(&self) -> Option<String> {
+        let first = &self.cluster.as_ref()?.typed;
+        Some(match &self.second_cluster {
+            Some(second) => format!("[{first}, {}]", second.typed),
+            None => first.clone(),
+        })
+    }
+
     /// Tells of the rows that were left out, and of which role was zero in them.
     pub fn note_on(&self, dropped: &Dropped) -> Option<String> {
         dropped.note_naming(match (&self.freq, &self.weights) {
@@ -91,7 +106,10 @@ impl Roles {
 
     /// Adds the clusters and the order, unless the structure has them already.
     pub fn add_grouping_to<'a>(&'a self, structure: &mut Structure<'a>) {
-        structure.cluster = structure.cluster.or(self.cluster.as_ref());
+        if structure.cluster.is_none() {
+            structure.cluster = self.cluster.as_ref();
+            structure.second_cluster = self.second_cluster.as_ref();
+        }
         structure.order = structure.order.or(self.order.as_ref());
     }
 
@@ -114,7 +132,7 @@ impl Roles {
     ) -> Result<UsableRows> {
         let others = self.freq.iter().chain(self.weight_variables());
         let others = others.chain(&self.trials);
-        let others: Vec<&Variable> = others.chain(&self.cluster).chain(&self.order).collect();
+        let others: Vec<&Variable> = others.chain(self.clusters()).chain(&self.order).collect();
         let (mut rows, mut dropped) = formula.complete_rows_with(&others, rows, context)?;
         let complete = rows.len();
         if let Some(freq) = self.freq.as_ref().filter(|_| rows.frequencies().is_none()) {

@@ -3,14 +3,14 @@
 //! All of it is in the bread's orthonormal basis, where the bread is the identity and collinearity
 //! costs no digits.
 
+use super::clustering::Clustering;
 use super::inference::Hc;
-use crate::context::require_memory;
+use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::numeric::Matrix;
-use crate::numeric::columns::{Block, Columns, Picks, blocks, in_parallel, stretches};
+use crate::numeric::columns::{Block, Columns, Layout, Picks, blocks, in_parallel, stretches};
 use crate::numeric::moments::{Moments, Problem};
 use crate::numeric::solve::{Rung, Solution};
-use crate::table::groups::Groups;
 use nalgebra::DVector;
 use std::ops::Range;
 
@@ -46,6 +46,35 @@ pub fn heteroscedastic(design: &dyn Columns, bread: &Solution, scores: &[f64]) -
     let cross = Moments::shifted(&problem, &shift)?.cross;
     let slots = bread.slots();
     Ok(bread.whitener.transpose() * cross.view((0, 0), (slots, slots)) * &bread.whitener)
+}
+
+/// The rows of a design in another order.
+pub struct Reordered<'a> {
+    pub columns: &'a dyn Columns,
+    pub sequence: &'a [usize],
+}
+
+impl Columns for Reordered<'_> {
+    fn row_count(&self) -> usize {
+        self.sequence.len()
+    }
+
+    fn layout(&self) -> &Layout {
+        self.columns.layout()
+    }
+
+    fn context(&self) -> &Context {
+        self.columns.context()
+    }
+
+    fn write(&self, picks: &Picks, block: &mut Block) -> Result<()> {
+        let original = |position: usize| self.sequence[position] as u32;
+        let positions: Vec<u32> = match picks {
+            Picks::Range(range) => range.clone().map(original).collect(),
+            Picks::List(list) => list.iter().map(|&at| original(at as usize)).collect(),
+        };
+        self.columns.write(&Picks::List(&positions), block)
+    }
 }
 
 /// Products of scores up to `lags` rows apart, with Bartlett's weights.
@@ -111,33 +140,47 @@ pub fn clustered(
     design: &dyn Columns,
     bread: &Solution,
     scores: &[f64],
-    clusters: &Groups,
+    clusters: &Clustering,
 ) -> Result<Matrix> {
+    if clusters.count == scores.len() {
+        return heteroscedastic(design, bread, scores);
+    }
     let layout = design.layout();
-    require_memory(
-        2.0 * clusters.count() as f64 * layout.slots as f64,
-        "so many clusters",
-    )?;
-    let mut totals = Matrix::zeros(layout.slots, clusters.count());
+    let slots = layout.slots;
+    require_memory(clusters.count as f64 * slots as f64, "so many clusters")?;
+    // A cluster's totals lie together, so that a row touches one place in memory.
+    let mut totals = vec![0.0; slots * clusters.count];
     let mut block = Block::default();
     for rows in blocks(0..scores.len(), layout.block_rows()) {
         design.fill(&Picks::Range(rows.clone()), &mut block)?;
+        block.take_off(&layout.dense, &bread.linear.shift);
         let cluster_of = &clusters.of_row[rows.clone()];
         let scores = &scores[rows];
-        let mut add = |row: usize, slot: usize, value: f64| {
-            totals[(slot, cluster_of[row] as usize)] += scores[row] * value;
-        };
-        for row in 0..block.rows {
-            add(row, 0, 1.0);
-            for (index, &slot) in layout.dense.iter().enumerate() {
-                let shifted = block.column(index)[row] - bread.linear.shift[slot];
-                add(row, slot, shifted);
+        for (&cluster, score) in cluster_of.iter().zip(scores) {
+            totals[cluster as usize * slots] += score;
+        }
+        for (index, &slot) in layout.dense.iter().enumerate() {
+            let values = scores.iter().zip(block.column(index));
+            for (&cluster, (score, value)) in cluster_of.iter().zip(values) {
+                totals[cluster as usize * slots + slot] += score * value;
             }
         }
         for (row, slot, value) in block.coded() {
-            add(row, slot, value);
+            totals[cluster_of[row] as usize * slots + slot] += scores[row] * value;
         }
     }
-    let whitened = bread.whitener.transpose() * totals;
-    Ok(&whitened * whitened.transpose())
+    whitened_products(&totals, bread, design)
+}
+
+/// Σ t tᵀ over the clusters' totals, each whitened first.
+fn whitened_products(totals: &[f64], bread: &Solution, design: &dyn Columns) -> Result<Matrix> {
+    let slots = bread.slots();
+    let mut meat = Matrix::zeros(bread.rank(), bread.rank());
+    let to_basis = bread.whitener.transpose();
+    for part in totals.chunks(slots * design.layout().block_rows()) {
+        design.context().checkpoint()?;
+        let whitened = &to_basis * Matrix::from_column_slice(slots, part.len() / slots, part);
+        meat.gemm(1.0, &whitened, &whitened.transpose(), 1.0);
+    }
+    Ok(meat)
 }

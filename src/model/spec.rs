@@ -191,7 +191,7 @@ impl Spec {
         self.require_binomial_for_trials()?;
         let se = self.errors.word();
         let has_se = self.errors != StandardErrors::Classic;
-        let cluster = self.roles.cluster.as_ref().map(|cluster| &cluster.typed);
+        let cluster = self.roles.typed_clusters();
         match (se_support, cluster) {
             (SeSupport::None, _) if has_se => {
                 refuse!("{name} has no standard errors, so it cannot keep se={se}"; "add se=none")

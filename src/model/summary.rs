@@ -163,7 +163,12 @@ impl Fit {
             .filter(|_| self.covariance().is_none())
         {
             let name = &cluster.typed;
-            notes.push(format!("Shuffled folds keep the clusters of {name} whole."));
+            let second = roles.second_cluster.as_ref();
+            let rest = second.map(|it| format!(", and may divide those of {}", it.typed));
+            let rest = rest.unwrap_or_default();
+            notes.push(format!(
+                "Shuffled folds keep the clusters of {name} whole{rest}."
+            ));
         }
         notes
     }
@@ -177,7 +182,11 @@ impl Fit {
         } else {
             ""
         };
-        Some(format!("Standard errors {}{test}.", vcov.description()?))
+        let mut note = format!("Standard errors {}{test}.", vcov.description()?);
+        if vcov.is_clipped() {
+            note += " The two-way covariance had negative eigenvalues, which were set to zero.";
+        }
+        Some(note)
     }
 
     fn orthogonal_note(&self) -> Option<String> {

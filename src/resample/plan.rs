@@ -47,14 +47,16 @@ impl FoldPlan {
         }
         match (self, structure.cluster) {
             (&Self::Shuffled { count, seed }, None) => shuffled(rows, structure, count, seed),
-            (&Self::Shuffled { count, seed }, Some(cluster)) => {
-                shuffled_clusters(rows, cluster, count, seed)
-            }
+            (&Self::Shuffled { count, seed }, Some(cluster)) => noting_divided(
+                shuffled_clusters(rows, cluster, count, seed)?,
+                structure.second_cluster,
+            ),
             (Self::LeaveOneOut, None) => Ok(leave_one_out(rows)),
             (Self::LeaveOneOut, Some(cluster)) => {
                 let groups = clusters(rows, cluster)?.of_row;
                 let about = format!("leaving out one cluster of {} at a time", cluster.typed);
-                Ok(Folds::of_rows(rows, groups, Scheme::Partition, about))
+                let folds = Folds::of_rows(rows, groups, Scheme::Partition, about);
+                noting_divided(folds, structure.second_cluster)
             }
             (Self::Rolling { order }, _) => rolling(rows, structure, order.as_ref()),
             (Self::Labelled(variable), _) => labelled(rows, structure, variable),
@@ -224,11 +226,29 @@ fn labelled(rows: &Rows, structure: &Structure, variable: &Variable) -> Result<F
 }
 
 /// For folds that go by something other than the clusters.
-fn noting_divided_clusters(mut folds: Folds, structure: &Structure) -> Result<Folds> {
-    if let Some(cluster) = structure.cluster
-        && divides_a_cluster(&folds, cluster)?
-    {
-        folds.description += &format!(", which divide the clusters of {}", cluster.typed);
+fn noting_divided_clusters(folds: Folds, structure: &Structure) -> Result<Folds> {
+    noting_divided(
+        folds,
+        structure
+            .cluster
+            .into_iter()
+            .chain(structure.second_cluster),
+    )
+}
+
+fn noting_divided<'a>(
+    mut folds: Folds,
+    clusters: impl IntoIterator<Item = &'a Variable>,
+) -> Result<Folds> {
+    let mut divided = Vec::new();
+    for cluster in clusters {
+        if divides_a_cluster(&folds, cluster)? {
+            divided.push(cluster.typed.as_str());
+        }
+    }
+    if !divided.is_empty() {
+        let names = divided.join(" and of ");
+        folds.description += &format!(", which divide the clusters of {names}");
     }
     Ok(folds)
 }

@@ -19,6 +19,8 @@ pub struct Structure<'a> {
     /// Apart from `others`, because a table and its counted form must get the same folds.
     pub frequencies: Vec<&'a Variable>,
     pub cluster: Option<&'a Variable>,
+    /// Folds cannot keep these whole as well, and say so.
+    pub second_cluster: Option<&'a Variable>,
     pub order: Option<&'a Variable>,
 }
 

@@ -144,7 +144,7 @@ impl Remedies<'_, '_> {
             .weight_variables()
             .iter()
             .chain(&spec.roles.trials)
-            .chain(&spec.roles.cluster);
+            .chain(spec.roles.clusters());
         let mut variables = spec.formula.all_variables().chain(roles);
         if self.naming.has_current_table && !variables.any(depends_on_position) {
             return Some(format!("data=filter({kept})"));

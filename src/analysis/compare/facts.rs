@@ -138,7 +138,8 @@ pub fn options(models: &[&Fit], labels: &Labels) -> Vec<FactRow> {
     let frequencies = |model: &Fit| Some(labels.of_variable(model.spec.roles.freq.as_ref()?));
     let clusters = |model: &Fit| match model.covariance()?.vcov() {
         CovarianceKind::Clustered { .. } => {
-            Some(labels.of_variable(model.spec.roles.cluster.as_ref()?))
+            let names = model.spec.roles.clusters().map(|it| labels.of_variable(it));
+            Some(names.collect::<Vec<_>>().join(", "))
         }
         _ => None,
     };

@@ -128,5 +128,5 @@ fn variables_of(model: &Fit) -> impl Iterator<Item = &Variable> {
         .chain(roles.weight_variables())
         .chain(&roles.freq)
         .chain(&roles.trials)
-        .chain(&roles.cluster)
+        .chain(roles.clusters())
 }

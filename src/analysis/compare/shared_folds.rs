@@ -120,6 +120,7 @@ fn table_for_all(models: &[&Fit], rows: &[Rows], plan: &FoldPlan) -> Result<Tabl
             .chain(structure.others)
             .chain(structure.frequencies)
             .chain(structure.cluster)
+            .chain(fit.procedure().roles.second_cluster.as_ref())
             .chain(structure.order);
         for variable in variables {
             add_columns(&mut table, variable, &rows.table)?;

@@ -9,6 +9,7 @@ use super::declare::command;
 use super::params::{
     FOLDS, MODEL, ORDER, OWN_SEED, REFIT, SEED, UNITS, fold_plan, units_of, with_random,
 };
+use super::roles::clusters_from;
 use crate::analysis::bootstrap::{self, Settings};
 use crate::analysis::importance::Importance;
 use crate::error::{Located, Result};
@@ -107,7 +108,12 @@ fn cluster(call: &mut Call, table: &Table, models: &[Arc<Fit>]) -> Result<Option
         if expr.word() == Some("none") && !table.has("none") {
             return Ok(None);
         }
-        return call.variable("cluster", table);
+        let (first, second) = clusters_from(call, expr, table)?;
+        require_one_way(Some(&first), second.as_ref())?;
+        return Ok(Some(first));
+    }
+    for roles in models.iter().map(|model| &model.spec.roles) {
+        require_one_way(roles.cluster.as_ref(), roles.second_cluster.as_ref())?;
     }
     let mut clusters = models.iter().flat_map(|model| &model.spec.roles.cluster);
     let first = clusters.next();
@@ -118,6 +124,15 @@ fn cluster(call: &mut Call, table: &Table, models: &[Arc<Fit>]) -> Result<Option
             "add cluster= with the groups to draw whole");
     }
     Ok(first.cloned())
+}
+
+fn require_one_way(first: Option<&Variable>, second: Option<&Variable>) -> Result<()> {
+    if let (Some(first), Some(second)) = (first, second) {
+        let (first, second) = (&first.typed, &second.typed);
+        refuse!("the bootstrap cannot draw the clusters of both {first} and {second} whole";
+            "write cluster={first} or cluster={second}, which allows for that one alone");
+    }
+    Ok(())
 }
 
 fn importance(call: &mut Call) -> Result<Value> {

@@ -5,7 +5,7 @@ use super::spec::StoredHc;
 use crate::error::Result;
 use crate::formula::Recipe;
 use crate::model::coefficients::Coefficients;
-use crate::model::covariance::{Covariance, CovarianceKind, Meat};
+use crate::model::covariance::{Covariance, CovarianceKind, Meat, SecondWay};
 use crate::model::null_space::{Direction, NotEstimable, NullSpace};
 use crate::model::predictor::Function;
 use crate::model::satterthwaite::Satterthwaite;
@@ -147,11 +147,22 @@ struct StoredCovariance {
 #[serde(tag = "kind", rename_all = "snake_case")]
 enum StoredVcov {
     Classic,
-    Quasi { dispersion: Number },
-    Hc { variant: StoredHc },
-    Hac { lags: usize },
+    Quasi {
+        dispersion: Number,
+    },
+    Hc {
+        variant: StoredHc,
+    },
+    Hac {
+        lags: usize,
+    },
     HendricksKoenker,
-    Clustered { by: String, clusters: usize },
+    Clustered {
+        by: String,
+        clusters: usize,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        second: Option<SecondWay>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -179,7 +190,15 @@ impl StoredVcov {
             },
             CovarianceKind::Hac { lags } => Self::Hac { lags },
             CovarianceKind::HendricksKoenker => Self::HendricksKoenker,
-            CovarianceKind::Clustered { by, clusters } => Self::Clustered { by, clusters },
+            CovarianceKind::Clustered {
+                by,
+                clusters,
+                second,
+            } => Self::Clustered {
+                by,
+                clusters,
+                second,
+            },
         }
     }
 
@@ -192,9 +211,14 @@ impl StoredVcov {
             Self::Hc { variant } => CovarianceKind::Hc(variant.restore()),
             Self::Hac { lags } => CovarianceKind::Hac { lags: *lags },
             Self::HendricksKoenker => CovarianceKind::HendricksKoenker,
-            Self::Clustered { by, clusters } => CovarianceKind::Clustered {
+            Self::Clustered {
+                by,
+                clusters,
+                second,
+            } => CovarianceKind::Clustered {
                 by: by.clone(),
                 clusters: *clusters,
+                second: second.clone(),
             },
         }
     }

@@ -18,6 +18,8 @@ pub struct StoredSpec {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     trials: Option<StoredVariable>,
     cluster: Option<StoredVariable>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    second_cluster: Option<StoredVariable>,
     order: Option<StoredVariable>,
     se: StoredErrors,
     level: Number,
@@ -123,6 +125,7 @@ impl StoredSpec {
             freq: StoredVariable::of_optional(&roles.freq, remarks),
             trials: StoredVariable::of_optional(&roles.trials, remarks),
             cluster: StoredVariable::of_optional(&roles.cluster, remarks),
+            second_cluster: StoredVariable::of_optional(&roles.second_cluster, remarks),
             order: StoredVariable::of_optional(&roles.order, remarks),
             se: StoredErrors::of(spec.errors),
             level: Number(spec.level),
@@ -143,6 +146,7 @@ impl StoredSpec {
                 freq: StoredVariable::restore_optional(&self.freq)?,
                 trials: StoredVariable::restore_optional(&self.trials)?,
                 cluster: StoredVariable::restore_optional(&self.cluster)?,
+                second_cluster: StoredVariable::restore_optional(&self.second_cluster)?,
                 order: StoredVariable::restore_optional(&self.order)?,
             },
             errors: self.se.restore(),
