@@ -28,6 +28,7 @@ R_WORK = {
     "lasso_logit": RWork("glmnet", "cv.glmnet(x, y, family='binomial', foldid=seq_along(y) %% 10 + 1)"),
     "quantreg": RWork("quantreg", "rq.fit(cbind(1, x), y, 0.75, method='pfn')"),
     "gam": RWork("mgcv", f"bam(y ~ {SMOOTHS}, data=d, discrete=TRUE, nthreads=2)"),
+    "mixed": RWork("lme4", "lmer(y ~ x1 + x2 + x3 + (x1 | g) + (1 | h), d, control=lmerControl(calc.derivs=FALSE))"),
 }
 
 
@@ -63,6 +64,14 @@ def absorb_factor(file: str) -> float:
 
     table = pl.read_csv(file).to_pandas()
     return best_time(lambda: pyfixest.feols("y ~ x1 + x2 + x3 + x4 + x5 | g", table, vcov="iid"))
+
+
+def absorb_movers(file: str) -> float:
+    import pyfixest
+
+    table = pl.read_csv(file).to_pandas()
+    formula = "y ~ x1 + x2 + x3 | id + firm + year"
+    return best_time(lambda: pyfixest.feols(formula, table, vcov={"CRV1": "id"}, demeaner=pyfixest.LsmrDemeaner()))
 
 
 def lightgbm(file: str) -> float:
@@ -110,6 +119,7 @@ def main(workload: str, file: str) -> None:
         "start": ("gretl", gretl),
         "csv": ("polars with numpy", read_and_solve),
         "factor": ("pyfixest", absorb_factor),
+        "absorb": ("pyfixest", absorb_movers),
         "boost": ("LightGBM", lightgbm),
     }
     if workload in others:

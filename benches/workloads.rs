@@ -20,6 +20,8 @@ enum Data {
     Binary { rows: usize, columns: usize },
     Grouped { rows: usize, levels: usize },
     Panel { rows: usize, units: usize },
+    Movers { rows: usize },
+    Crossed { rows: usize },
     Curved { rows: usize },
 }
 
@@ -49,6 +51,19 @@ impl Data {
                 "{}; derive id = ceil(uniform(n, max={units}))",
                 predictors(rows, 2)
             ),
+            // Ten years of each worker, who changes firm in one year of ten, and to a near one.
+            Self::Movers { rows } => format!(
+                "{}; derive id = ceil(row() / 10), year = row() % 10
+                 derive step = ifelse(uniform(n) < 0.1, round(uniform(n, -5, 5)), 0)
+                 derive firm = ceil(id / 20) + cumsum(step), by=id
+                 derive y = round(x1 + sin(id) + cos(firm) + normal(n), 6)",
+                predictors(rows, 3)
+            ),
+            Self::Crossed { rows } => format!(
+                "{}; derive g = ceil(uniform(n, max=5000)), h = ceil(uniform(n, max=200))
+                 derive y = round(x1 + sin(g) + cos(3 * g) * x1 / 2 + sin(h) + normal(n), 6)",
+                predictors(rows, 3)
+            ),
             Self::Curved { rows } => format!(
                 "{}; derive y = round(3 * sin(x1) + x2 * x3 + normal(n, sd=0.5), 6)",
                 predictors(rows, 8)
@@ -64,6 +79,8 @@ impl Data {
             Self::Binary { rows, columns } => format!("binary-{rows}-{columns}"),
             Self::Grouped { rows, levels } => format!("grouped-{rows}-{levels}"),
             Self::Panel { rows, units } => format!("panel-{rows}-{units}"),
+            Self::Movers { rows } => format!("movers-{rows}"),
+            Self::Crossed { rows } => format!("crossed-{rows}"),
             Self::Curved { rows } => format!("curved-{rows}"),
         };
         let path = Path::new(env!("CARGO_TARGET_TMPDIR"))
@@ -198,6 +215,16 @@ const WORKLOADS: &[Workload] = &[
     ),
     workload("forest", CURVED, "m = forest y ~ ., trees=100, features=3"),
     workload("boost", CURVED_TALL, "m = boost y ~ ., trees=200"),
+    workload(
+        "absorb",
+        Data::Movers { rows: 1_000_000 },
+        "m = ols y ~ x1 + x2 + x3 | id + firm + year, cluster=id",
+    ),
+    workload(
+        "mixed",
+        Data::Crossed { rows: 200_000 },
+        "m = mixed y ~ x1 + x2 + x3 + (x1 | g) + (1 | h)",
+    ),
 ];
 
 struct Peer {
