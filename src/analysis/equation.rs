@@ -3,7 +3,7 @@
 use super::applicability::not_applicable;
 use crate::error::Result;
 use crate::expr::polynomial::{Monomial, Polynomial};
-use crate::model::{Fit, Link, Value};
+use crate::model::{Fit, GroupEffects, Link, Value};
 use crate::report::Report;
 use crate::table::Vector;
 use crate::words::{listed, trimmed};
@@ -28,6 +28,8 @@ pub struct Equation {
     pub curves: Vec<String>,
     /// As typed.
     pub offsets: Vec<String>,
+    /// The effects of groups, absorbed or random: `effect(id)`.
+    pub groups: Vec<String>,
     /// Whether any symbol stands for an indicator of a level.
     pub has_indicators: bool,
     /// The labels of the columns that were left out as dependent on others.
@@ -60,6 +62,7 @@ impl Equation {
         let mut right = Polynomial::gathered(terms);
         right.terms.sort_by_key(|(monomial, _)| monomial.len());
         let offsets = recipe.formula.offsets.iter();
+        let listed = recipe.listed_slots();
         Ok(Self {
             left: left_side(fit)?,
             right,
@@ -67,11 +70,18 @@ impl Equation {
             offsets: offsets
                 .map(|offset| offset.node().span.text().to_owned())
                 .collect(),
+            groups: fit
+                .predictor
+                .group_effects
+                .iter()
+                .flat_map(group_summands)
+                .collect(),
             has_indicators: (0..recipe.formula.variables.len())
                 .filter_map(|variable| recipe.levels(variable))
                 .any(|levels| !levels.sum_to_zero),
             aliased: coefficients
                 .aliased()
+                .filter(|slot| listed.contains(slot))
                 .map(|slot| recipe.labels[slot].clone())
                 .collect(),
         })
@@ -104,6 +114,9 @@ impl Equation {
         }
         if !self.curves.is_empty() {
             notes.push("Each s() is a fitted curve, which `plot` draws.".into());
+        }
+        if !self.groups.is_empty() {
+            notes.push("Each effect() is the group's own, and is 0 for the average group.".into());
         }
         if !self.aliased.is_empty() {
             notes.push(format!(
@@ -143,7 +156,7 @@ impl Equation {
                 text: trimmed(coefficient.abs(), digits) + &factors(monomial, &symbols),
             });
         }
-        for whole in self.curves.iter().chain(&self.offsets) {
+        for whole in self.curves.iter().chain(&self.offsets).chain(&self.groups) {
             summands.push(Summand {
                 is_negative: false,
                 text: whole.clone(),
@@ -151,6 +164,17 @@ impl Equation {
         }
         summands
     }
+}
+
+/// `effect(g)`, and for a random slope `effect(g, x) * x`.
+fn group_summands(effects: &GroupEffects) -> Vec<String> {
+    let group = effects.levels.grouping.typed();
+    let summand = |slot: usize| match (slot, &effects.recipe) {
+        (1.., Some(recipe)) => format!("effect({group}, {0}) * {0}", recipe.labels[slot]),
+        _ => format!("effect({group})"),
+    };
+    let slots = effects.recipe.as_ref().map(|it| it.coefficient_slots());
+    slots.unwrap_or(0..1).map(summand).collect()
 }
 
 fn left_side(fit: &Fit) -> Result<String> {

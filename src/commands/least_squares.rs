@@ -118,6 +118,7 @@ fn terms(call: &mut Call) -> Result<Value> {
 fn design(call: &mut Call) -> Result<Value> {
     let subject = call.subject()?;
     let context = call.context();
+    subject.formula.forbid_parts("design")?;
     let roles = subject.source.map(|source| source.spec.roles.clone());
     let all_rows = Rows::all(&subject.table);
     let usable = roles

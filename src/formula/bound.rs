@@ -55,6 +55,12 @@ impl Parts {
         self.absorbed.is_empty() && self.instruments.is_none() && self.random.is_empty()
     }
 
+    /// Whether a column says which absorbed group a row is in.
+    pub fn absorbs(&self, column: &str) -> bool {
+        let mut keys = self.absorbed.iter().flat_map(|grouping| &grouping.keys);
+        keys.any(|key| key.node().without_factor().column_name() == Some(column))
+    }
+
     /// All but those of the instrumented terms, which are among the formula's own.
     pub fn variables(&self) -> Vec<&Variable> {
         let mut variables = Vec::from_iter(self.absorbed.iter().flat_map(|it| &it.keys));

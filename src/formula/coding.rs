@@ -6,6 +6,7 @@
 //! no earlier term with the same numeric variables has taken, and two that differ by one factor are
 //! merged again by giving it all its levels.
 
+use super::margins::Margins;
 use super::terms::Term;
 use foldhash::HashSet;
 use std::collections::BTreeSet;
@@ -55,6 +56,7 @@ pub struct Coder {
     coding: Coding,
     /// The subspaces that earlier terms span, each as its sorted variables.
     taken: HashSet<Term>,
+    margins: Margins,
 }
 
 impl Coder {
@@ -63,7 +65,19 @@ impl Coder {
         if intercept {
             taken.insert(Term::new());
         }
-        Self { coding, taken }
+        Self {
+            coding,
+            taken,
+            margins: Margins::default(),
+        }
+    }
+
+    /// A subspace that absorbed effects determine is then merged with no other.
+    pub fn beside(self, margins: &Margins) -> Self {
+        Self {
+            margins: margins.clone(),
+            ..self
+        }
     }
 
     /// Whether a factor in this term would be a column of level numbers.
@@ -84,7 +98,10 @@ impl Coder {
             members.push(Member { variable, bit });
         }
         let subspaces = self.take_subspaces(&members, factor_count);
-        let mut subspaces = merged(subspaces, factor_count);
+        let is_determined = |it: &Subspace| self.margins.determine(&it.variables(&members));
+        let (determined, free): (BTreeSet<_>, _) = subspaces.into_iter().partition(is_determined);
+        let mut subspaces = Vec::from_iter(determined);
+        subspaces.extend(merged(free, factor_count));
         subspaces.sort_by_key(|subspace| subspace.present.count_ones());
         let products = subspaces.iter().map(|subspace| subspace.parts(&members));
         products.collect()
@@ -110,10 +127,7 @@ impl Coder {
         let mut subspaces = BTreeSet::new();
         for present in 0..1 << factor_count {
             let subspace = Subspace { present, full: 0 };
-            let parts = subspace.parts(members);
-            let mut key: Term = parts.iter().map(|part| part.variable).collect();
-            key.sort_unstable();
-            if self.taken.insert(key) {
+            if self.taken.insert(subspace.variables(members)) {
                 subspaces.insert(subspace);
             }
         }
@@ -142,6 +156,13 @@ fn merged(mut subspaces: BTreeSet<Subspace>, factor_count: u32) -> Vec<Subspace>
 }
 
 impl Subspace {
+    /// In ascending order.
+    fn variables(self, members: &[Member]) -> Term {
+        let mut variables = Term::from_iter(self.parts(members).iter().map(|part| part.variable));
+        variables.sort_unstable();
+        variables
+    }
+
     fn parts(self, members: &[Member]) -> Vec<Part> {
         let mut parts = Vec::new();
         for &Member { variable, bit } in members {

@@ -2,6 +2,7 @@
 
 use super::Formula;
 use super::coding::{Part, Use};
+use super::margins::Margins;
 use super::recipe::{Piece, Recipe};
 use super::variable::Variable;
 use crate::numeric::columns::Layout;
@@ -36,6 +37,7 @@ impl Recipe {
             pieces: Vec::new(),
             term_parts: Vec::new(),
             has_shared_factors: false,
+            margins: Margins::default(),
         };
         let mut positions = vec![None; self.encoders.len()];
         for (term, slots) in self.formula.terms.iter().zip(&self.term_slots) {

@@ -13,6 +13,7 @@ mod dropped;
 mod encoder;
 mod excerpt;
 mod grouping;
+mod margins;
 mod parts;
 mod recipe;
 mod response;

@@ -3,6 +3,7 @@
 use super::bound::Formula;
 use super::coding::{Coder, Coding, Part, Use};
 use super::encoder::Encoder;
+use super::margins::Margins;
 use super::terms::Term;
 use super::transforms::Levels;
 use super::variable::Variable;
@@ -33,6 +34,7 @@ pub struct Recipe {
     pub(super) term_parts: Vec<Vec<Vec<Part>>>,
     /// Whether any factor's coding depends on which other terms there are.
     pub(super) has_shared_factors: bool,
+    pub(super) margins: Margins,
 }
 
 /// Some adjacent columns of the design.
@@ -60,21 +62,28 @@ impl Recipe {
         for variable in &formula.variables {
             encoders.push(Encoder::learn(variable, rows, context).at(&variable.span)?);
         }
-        Self::assemble(formula, encoders, coding)
+        let margins = Margins::learn(&formula, rows)?;
+        Self::assemble(formula, encoders, coding, margins)
     }
 
     /// Lays out the columns of a formula that has learnt, given an encoder for each variable. It
     /// needs no rows.
-    pub fn assemble(formula: Formula, encoders: Vec<Encoder>, coding: Coding) -> Result<Recipe> {
+    pub(super) fn assemble(
+        formula: Formula,
+        encoders: Vec<Encoder>,
+        coding: Coding,
+        margins: Margins,
+    ) -> Result<Recipe> {
         let count = formula.variables.len();
         let is_sound = |term: &Term| !term.is_empty() && term.iter().all(|&index| index < count);
         if encoders.len() != count || !formula.terms.iter().all(is_sound) {
             refuse!("the terms of {} do not match what it learnt", formula.text;
                 "fit the model again");
         }
-        let mut coder = Coder::new(coding, formula.intercept);
+        let mut coder = Coder::new(coding, formula.intercept).beside(&margins);
         let terms = formula.terms.clone();
         let mut recipe = Self::with_no_columns(formula, encoders, coding);
+        recipe.margins = margins;
         for term in &terms {
             recipe.add_term(term, &mut coder)?;
         }
@@ -95,6 +104,7 @@ impl Recipe {
             pieces: Vec::new(),
             term_parts: Vec::new(),
             has_shared_factors: false,
+            margins: Margins::default(),
         }
     }
 
@@ -104,6 +114,7 @@ impl Recipe {
         let encoders = self.encoders.clone();
         let mut recipe = Self::with_no_columns(self.formula.clone(), encoders, self.coding);
         recipe.has_shared_factors = self.has_shared_factors;
+        recipe.margins = self.margins.clone();
         let mut term_parts = self.term_parts.clone();
         term_parts[term].clear();
         for (term, products) in self.formula.terms.iter().zip(term_parts) {
@@ -205,7 +216,7 @@ impl Recipe {
             return true;
         }
         let is_factor = |variable| self.is_factor(variable);
-        let mut coder = Coder::new(Coding::Contrasts, self.formula.intercept);
+        let mut coder = Coder::new(Coding::Contrasts, self.formula.intercept).beside(&self.margins);
         for &term in terms {
             if coder.code(&self.formula.terms[term], is_factor) != self.term_parts[term] {
                 return false;
@@ -229,13 +240,6 @@ impl Recipe {
     /// The slots that have a coefficient: all, or all but the intercept's.
     pub fn coefficient_slots(&self) -> Range<usize> {
         usize::from(!self.formula.intercept)..self.layout.slots
-    }
-
-    /// The slots whose coefficients are shown. Absorbed effects take the intercept's place.
-    pub fn listed_slots(&self) -> Vec<usize> {
-        let is_absorbed = !self.formula.parts.absorbed.is_empty();
-        let slots = self.coefficient_slots();
-        slots.filter(|&slot| slot > 0 || !is_absorbed).collect()
     }
 
     /// The slots, ascending, that belong to the baseline of a factor coded with all its levels: in

@@ -1,4 +1,4 @@
-//! What each coefficient's label is made of.
+//! Which coefficients are listed, and what each one's label is made of.
 
 use super::coding::{Part, Use};
 use super::recipe::Recipe;
@@ -14,6 +14,25 @@ pub struct SlotPart {
 }
 
 impl Recipe {
+    /// The slots whose coefficients are shown. Absorbed effects take the place of the intercept,
+    /// and of the margins that they determine.
+    pub fn listed_slots(&self) -> Vec<usize> {
+        let has_intercept = self.formula.intercept && self.formula.parts.absorbed.is_empty();
+        let mut slots = Vec::from_iter(has_intercept.then_some(0));
+        for piece in &self.pieces {
+            let variables = Vec::from_iter(piece.parts.iter().map(|part| part.variable));
+            if !self.margins.hide(&variables, &self.formula) {
+                slots.extend(piece.slots.clone());
+            }
+        }
+        slots
+    }
+
+    /// Whether the variable interacts, and absorbed effects hold all that it does alone.
+    pub fn is_absorbed_margin(&self, variable: usize) -> bool {
+        self.margins.determine(&[variable])
+    }
+
     /// By slot. The intercept has no parts.
     pub fn slot_parts(&self) -> Vec<Vec<SlotPart>> {
         let mut by_slot = vec![Vec::new(); self.layout.slots];

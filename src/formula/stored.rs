@@ -4,6 +4,7 @@ use super::bound::{Formula, Instruments, Parts, RandomTerm};
 use super::coding::Coding;
 use super::encoder::Encoder;
 use super::grouping::{GroupLevels, Grouping};
+use super::margins::Margins;
 use super::recipe::Recipe;
 use super::terms::Term;
 use super::transforms::stored::{StoredBasis, StoredTransform};
@@ -307,6 +308,8 @@ pub struct StoredRecipe {
     formula: StoredFormula,
     encoders: Vec<StoredEncoder>,
     coding: StoredCoding,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    margins: Vec<Vec<usize>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -391,6 +394,7 @@ impl StoredRecipe {
         Self {
             formula: StoredFormula::of(&recipe.formula, remarks),
             encoders: recipe.encoders.iter().map(StoredEncoder::of).collect(),
+            margins: recipe.margins.constant.clone(),
             coding: match recipe.coding {
                 Coding::Contrasts => StoredCoding::Contrasts,
                 Coding::Indicators => StoredCoding::Indicators,
@@ -411,6 +415,7 @@ impl StoredRecipe {
             StoredCoding::Indicators => Coding::Indicators,
             StoredCoding::Levels => Coding::Levels,
         };
-        Recipe::assemble(formula, encoders, coding)
+        let constant = self.margins.clone();
+        Recipe::assemble(formula, encoders, coding, Margins { constant })
     }
 }

@@ -2,6 +2,7 @@
 
 use super::coefficient_table::CoefficientTable;
 use super::coefficients::Coefficients;
+use super::connected_sets::ConnectedSets;
 use super::covariance::{Covariance, Wald};
 use super::distribution::Distribution;
 use super::estimate_covariance::estimate_covariance;
@@ -92,6 +93,7 @@ impl Fit {
             coefficients: estimate.coefficients,
             noise,
             group_effects: estimate.group_effects,
+            connected_sets: ConnectedSets::among(&sample.absorbed),
         };
         let statistics = FitStatistics {
             data: sample.rows.table.name.to_string(),
@@ -144,10 +146,10 @@ impl Fit {
         self.spec.level = level;
         self.spec.require_honoured()?;
         let sample = self.sample()?;
-        let covariance = match self.details.inference() {
-            Some(inference) => Some(estimate_covariance(inference, errors, sample, context)?),
-            None => self.details.own_covariance(sample, context)?,
-        };
+        let mut covariance = self.details.own_covariance(sample, context)?;
+        if let Some(inference) = self.details.inference().filter(|_| covariance.is_none()) {
+            covariance = Some(estimate_covariance(inference, errors, sample, context)?);
+        }
         if covariance.is_some()
             && let Some(coefficients) = &mut Arc::make_mut(&mut self.predictor).coefficients
         {
@@ -235,6 +237,11 @@ impl Fit {
     /// With what its terms learnt fixed in them.
     pub fn formula(&self) -> &Formula {
         &self.recipe().formula
+    }
+
+    /// Whether it has random effects.
+    pub fn is_mixed(&self) -> bool {
+        !self.formula().parts.random.is_empty()
     }
 
     pub fn family(&self) -> Family {

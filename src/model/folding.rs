@@ -27,7 +27,7 @@ impl FoldedTerm {
         };
         let size = match levels {
             Some(levels) => counted(levels.names.len(), "level"),
-            None => counted(recipe.term_slots[term].len(), "coefficient"),
+            None => counted(fit.listed_count(term), "coefficient"),
         };
         let test = fit.test_terms(&[term], context)?;
         Ok(Self {
@@ -85,7 +85,24 @@ impl Fit {
     }
 
     pub fn is_too_long_to_list(&self, term: usize) -> bool {
-        self.recipe().term_slots[term].len() > MOST_UNFOLDED && self.has_factor_in(term)
+        let is_long = self.recipe().term_slots[term].len() > MOST_UNFOLDED;
+        is_long && self.has_factor_in(term) && self.listed_count(term) > MOST_UNFOLDED
+    }
+
+    fn listed_count(&self, term: usize) -> usize {
+        let listed = self.recipe().listed_slots().into_iter();
+        listed
+            .filter(|slot| self.recipe().term_slots[term].contains(slot))
+            .count()
+    }
+
+    fn slots_in_summary(&self) -> Vec<usize> {
+        let (mut slots, parametric) = (
+            self.recipe().listed_slots(),
+            self.recipe().parametric_slots(),
+        );
+        slots.retain(|slot| parametric.binary_search(slot).is_ok());
+        slots
     }
 
     /// Folds the long factors in the report's grid of coefficients, and gives a note on each.
@@ -94,7 +111,7 @@ impl Fit {
         report: &mut Report,
         context: &Context,
     ) -> Result<Vec<String>> {
-        let slots = self.recipe().parametric_slots();
+        let slots = self.slots_in_summary();
         let Some(grid) = self.coefficient_grid_in(report) else {
             return Ok(Vec::new());
         };
@@ -107,7 +124,8 @@ impl Fit {
             let folded = FoldedTerm::of(self, term, context)?;
             let line = folded.line(self, &grid.headers);
             let first = slots.partition_point(|&slot| slot < own_slots.start);
-            grid.rows.splice(first..first + own_slots.len(), [line]);
+            let end = slots.partition_point(|&slot| slot < own_slots.end);
+            grid.rows.splice(first..end, [line]);
             notes.insert(0, folded.note(self));
         }
         Ok(notes)
@@ -115,7 +133,7 @@ impl Fit {
 
     /// An estimator may have added columns to it, and a model file holds it whole.
     fn coefficient_grid_in<'a>(&self, report: &'a mut Report) -> Option<&'a mut Grid> {
-        let (labels, slots) = (&self.recipe().labels, self.recipe().parametric_slots());
+        let (labels, slots) = (&self.recipe().labels, self.slots_in_summary());
         let lists_coefficients = |grid: &Grid| {
             let first_cells = grid.rows.iter().map(|row| row.first().cloned());
             first_cells.eq(slots.iter().map(|&slot| Some(Cell::text(&labels[slot]))))

@@ -20,6 +20,8 @@ const NEGLIGIBLE_GAP: f64 = 1e-6;
 pub enum NotEstimable {
     Aliased,
     Separated,
+    /// It adds absorbed effects that no chain of rows links.
+    Unconnected,
     /// Its robust variance would rest on a row that is fitted exactly.
     OneRow,
     OneCluster,
@@ -38,7 +40,7 @@ pub enum NotEstimable {
 impl NotEstimable {
     /// Whether the estimate is missing too, and not only its standard error.
     pub fn hides_estimate(self) -> bool {
-        matches!(self, Self::Aliased | Self::Separated)
+        matches!(self, Self::Aliased | Self::Separated | Self::Unconnected)
     }
 
     /// To follow "because" or a colon.
@@ -49,6 +51,9 @@ impl NotEstimable {
             }
             Self::Separated => {
                 "it depends on a coefficient that has no finite estimate, under separation"
+            }
+            Self::Unconnected => {
+                "it adds the effects of absorbed groups that no chain of fitted rows connects"
             }
             Self::OneRow => "its robust variance would depend on one row alone",
             Self::OneCluster => "its clustered variance would depend on one cluster alone",
@@ -124,9 +129,15 @@ impl Direction {
         gap.abs() > NEGLIGIBLE_GAP * size
     }
 
-    /// Each row's product with the direction; exactly zero where that is only rounding.
-    fn gaps(&self, block: &Block, layout: &Layout, weights: &[f64]) -> Vec<f64> {
-        let mut gaps = vec![weights[0]; block.rows];
+    /// Each row's product with the direction; exactly zero where that is only rounding. `gaps`
+    /// starts as the part of what is in no column.
+    fn gaps(
+        &self,
+        block: &Block,
+        layout: &Layout,
+        weights: &[f64],
+        mut gaps: Vec<f64>,
+    ) -> Vec<f64> {
         let mut sizes = vec![weights[0].abs(); block.rows];
         let mut add = |row: usize, product: f64| {
             gaps[row] += product;
@@ -198,6 +209,16 @@ impl NullSpace {
     pub fn visit_gaps(
         &self,
         columns: &dyn Columns,
+        visit: impl FnMut(usize, usize, f64),
+    ) -> Result<()> {
+        self.visit_gaps_beside(columns, |_, _| 0.0, visit)
+    }
+
+    /// Where absorbed effects make up `absorbed(row, direction)` of each product.
+    pub(super) fn visit_gaps_beside(
+        &self,
+        columns: &dyn Columns,
+        absorbed: impl Fn(usize, usize) -> f64,
         mut visit: impl FnMut(usize, usize, f64),
     ) -> Result<()> {
         if self.directions.is_empty() {
@@ -212,7 +233,9 @@ impl NullSpace {
                 for &(slot, weight) in &direction.parts {
                     weights[slot] = weight;
                 }
-                for (row, gap) in range.clone().zip(direction.gaps(&block, layout, &weights)) {
+                let starts = range.clone().map(|row| weights[0] - absorbed(row, index));
+                let gaps = direction.gaps(&block, layout, &weights, starts.collect());
+                for (row, gap) in range.clone().zip(gaps) {
                     if gap != 0.0 {
                         visit(row, index, gap);
                     }
@@ -225,10 +248,15 @@ impl NullSpace {
         Ok(())
     }
 
-    /// For each row, why its prediction is not estimable, if it is not.
-    pub fn obstacles(&self, columns: &dyn Columns) -> Result<Vec<Option<NotEstimable>>> {
+    /// For each row, why its prediction is not estimable, if it is not. `absorbed` is as for
+    /// [`Self::visit_gaps_beside`].
+    pub(super) fn obstacles(
+        &self,
+        columns: &dyn Columns,
+        absorbed: impl Fn(usize, usize) -> f64,
+    ) -> Result<Vec<Option<NotEstimable>>> {
         let mut obstacles = vec![None; columns.row_count()];
-        self.visit_gaps(columns, |row, direction, _| {
+        self.visit_gaps_beside(columns, absorbed, |row, direction, _| {
             obstacles[row].get_or_insert(self.directions[direction].cause);
         })?;
         Ok(obstacles)
@@ -265,7 +293,7 @@ mod tests {
         );
         let new_rows = Augmented::new(None, vec![&[1e9, 5.0], &[2e9, 11.0]], &context);
         assert_eq!(
-            null_space.obstacles(&new_rows).unwrap(),
+            null_space.obstacles(&new_rows, |_, _| 0.0).unwrap(),
             [None, Some(aliased)]
         );
     }

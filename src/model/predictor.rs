@@ -1,6 +1,8 @@
 //! All that predicting needs, and the one route to a prediction. It holds no rows.
 
 use super::coefficients::Coefficients;
+use super::connected_sets::ConnectedSets;
+use super::effect_spread::EffectVariances;
 use super::family::Family;
 use super::group_effects::GroupEffects;
 use super::link::Link;
@@ -16,8 +18,13 @@ use crate::numeric::kernels::add_scaled;
 use crate::numeric::linear::Linear;
 use crate::stored::Store;
 use crate::table::Rows;
+use foldhash::HashMap;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+
+/// A critical value takes long to find, so rows share one if their degrees of freedom agree in these
+/// bits, which are five digits.
+const DF_BITS: u64 = u64::MAX << 36;
 
 /// What an estimator learnt: a function of a design's rows, before any offset or link.
 pub trait Function: Store + Send + Sync {
@@ -47,6 +54,7 @@ pub struct Predictor {
     pub coefficients: Option<Coefficients>,
     pub noise: Option<Noise>,
     pub group_effects: Vec<GroupEffects>,
+    pub connected_sets: ConnectedSets,
 }
 
 /// Every list that it gives has one value for each row that was asked about, missing where there
@@ -64,9 +72,14 @@ pub struct Predictions<'a> {
 }
 
 /// The standard errors of the linear predictor.
+#[derive(Clone)]
 pub struct RowSes {
     pub values: Vec<f64>,
     pub df: f64,
+    /// In place of `df`, where each row has its own.
+    own_df: Option<Vec<f64>>,
+    /// What the random effects of groups that were not seen add to the variance of a new case.
+    pub of_unseen_groups: Option<Vec<f64>>,
     /// The number of predictions that have none, and why.
     pub lone: Option<(usize, NotEstimable)>,
 }
@@ -87,10 +100,7 @@ impl Predictor {
         let design = self
             .recipe
             .apply(&rows.filter(|at| is_usable[at]), context)?;
-        let obstacles = match &self.coefficients {
-            Some(coefficients) => coefficients.null_space.obstacles(&design)?,
-            None => Vec::new(),
-        };
+        let obstacles = self.obstacles(&design)?;
         let mut eta = self.linear_predictor(&design)?;
         let mut not_estimable = BTreeMap::new();
         for (value, obstacle) in eta.iter_mut().zip(obstacles) {
@@ -106,6 +116,41 @@ impl Predictor {
             is_usable,
             not_estimable,
         })
+    }
+
+    /// For each row, why the data determine no prediction, if they do not.
+    fn obstacles(&self, design: &Design) -> Result<Vec<Option<NotEstimable>>> {
+        let Some(Coefficients { null_space, .. }) = &self.coefficients else {
+            return Ok(Vec::new());
+        };
+        let splits = self.connected_sets.splits();
+        let mut codes = Vec::new();
+        if self.has_absorbed_effects() && !(null_space.directions.is_empty() && splits.is_empty()) {
+            for effects in &self.group_effects {
+                codes.push(effects.codes_of(&design.rows)?);
+            }
+        }
+        let level = |grouping: usize, row: usize| codes[grouping].as_ref()?[row];
+        let absorbed = |row: usize, direction: usize| {
+            let part = |grouping: usize| {
+                let parts = self.group_effects[grouping].aliased.get(direction)?;
+                parts.get(level(grouping, row)? as usize)
+            };
+            (0..codes.len()).filter_map(part).sum()
+        };
+        let mut obstacles = null_space.obstacles(design, absorbed)?;
+        for split in splits {
+            for (row, obstacle) in obstacles.iter_mut().enumerate() {
+                if !split.links(split.groupings.map(|grouping| level(grouping, row))) {
+                    *obstacle = Some(NotEstimable::Unconnected);
+                }
+            }
+        }
+        Ok(obstacles)
+    }
+
+    pub fn has_absorbed_effects(&self) -> bool {
+        self.group_effects.iter().any(GroupEffects::is_absorbed)
     }
 
     /// Which of some new rows have all that a prediction takes.
@@ -141,12 +186,18 @@ impl Predictor {
 
     /// Offset and groups' effects included, and whether or not the data determine it.
     pub fn linear_predictor(&self, design: &Design) -> Result<Vec<f64>> {
+        let mut values = self.in_average_group(design)?;
+        for effects in &self.group_effects {
+            effects.add_to(&design.rows, &mut values, design.context())?;
+        }
+        Ok(values)
+    }
+
+    /// The linear predictor without the effects of the rows' groups.
+    pub fn in_average_group(&self, design: &Design) -> Result<Vec<f64>> {
         let mut values = self.function.evaluate(design)?;
         if let Some(offset) = design.offset()? {
             add_scaled(&mut values, 1.0, &offset);
-        }
-        for effects in &self.group_effects {
-            effects.add_to(&design.rows, &mut values, design.context())?;
         }
         Ok(values)
     }
@@ -190,13 +241,22 @@ impl Predictions<'_> {
         response.in_units(eta.map(|value| family.mean(value)), units)
     }
 
-    /// `None` for a model with no covariance.
+    /// `None` for a model with no covariance, and for one with absorbed effects, which the
+    /// covariance leaves out.
     pub fn standard_errors(&self) -> Result<Option<RowSes>> {
         let coefficients = self.predictor.coefficients.as_ref();
+        let coefficients = coefficients.filter(|_| !self.predictor.has_absorbed_effects());
         let Some(covariance) = coefficients.and_then(|known| known.covariance.as_ref()) else {
             return Ok(None);
         };
-        let errors = covariance.standard_errors_of_rows(&self.design)?;
+        let mut errors = covariance.standard_errors_of_rows(&self.design)?;
+        let effects = &self.predictor.group_effects;
+        let of_effects = EffectVariances::of(effects, &self.design.rows, self.design.context())?;
+        let of_seen_groups = of_effects.iter().flat_map(|it| &it.seen);
+        for (error, variance) in errors.iter_mut().zip(of_seen_groups) {
+            *error = error.map(|se| se.hypot(variance.sqrt()));
+        }
+        let own_df = covariance.df_of_rows(&self.design)?;
         let positions = (0..self.eta.len()).filter(|&position| self.is_usable[position]);
         let mut values = vec![f64::NAN; self.eta.len()];
         let mut lone = 0;
@@ -210,6 +270,8 @@ impl Predictions<'_> {
         Ok(Some(RowSes {
             values,
             df: covariance.df(),
+            own_df: own_df.map(|df| padded(df, &self.is_usable)),
+            of_unseen_groups: of_effects.map(|it| padded(it.unseen, &self.is_usable)),
             lone: (lone > 0).then(|| (lone, covariance.lone_cause())),
         }))
     }
@@ -243,9 +305,23 @@ impl Predictions<'_> {
     }
 
     pub fn interval(&self, errors: &RowSes, level: f64, units: Units) -> Interval {
-        let critical = t_critical(level, errors.df);
-        let half_widths: Vec<f64> = errors.values.iter().map(|se| critical * se).collect();
-        self.band(&half_widths, units)
+        self.band(&errors.half_widths(level), units)
+    }
+}
+
+impl RowSes {
+    fn half_widths(&self, level: f64) -> Vec<f64> {
+        let Some(own_df) = &self.own_df else {
+            let critical = t_critical(level, self.df);
+            return self.values.iter().map(|se| critical * se).collect();
+        };
+        let mut known: HashMap<u64, f64> = HashMap::default();
+        let half_width = |(se, df): (&f64, &f64)| {
+            let bits = df.to_bits() & DF_BITS;
+            let critical = || t_critical(level, f64::from_bits(bits));
+            se * *known.entry(bits).or_insert_with(critical)
+        };
+        self.values.iter().zip(own_df).map(half_width).collect()
     }
 }
 
@@ -263,12 +339,11 @@ impl Noise {
 
     /// The errors of predicting one new observation in each row, from those of its mean.
     pub fn added_to(&self, errors: &RowSes, precisions: &[f64]) -> RowSes {
-        let pairs = errors.values.iter().zip(precisions);
-        let total =
-            |(se, precision): (&f64, &f64)| (se * se + self.sd * self.sd / precision).sqrt();
-        RowSes {
-            values: pairs.map(total).collect(),
-            ..*errors
+        let mut total = errors.clone();
+        for (row, (se, precision)) in total.values.iter_mut().zip(precisions).enumerate() {
+            let of_groups = errors.of_unseen_groups.as_ref().map_or(0.0, |it| it[row]);
+            *se = (*se * *se + self.sd * self.sd / precision + of_groups).sqrt();
         }
+        total
     }
 }

@@ -32,6 +32,8 @@ pub struct Allocation {
     pub typical: Typical,
     /// On a transform of the response that was undone.
     pub inverse_note: Option<String>,
+    /// The model has absorbed or random effects, which no split is given.
+    pub is_for_average_group: bool,
 }
 
 impl Allocation {
@@ -73,6 +75,7 @@ impl Allocation {
             plan,
             better_for_less,
             typical,
+            is_for_average_group: !fit.predictor.group_effects.is_empty(),
             inverse_note: inverse.map(|inverse| fit.inverse_note(&inverse)),
         })
     }
@@ -126,6 +129,9 @@ impl Allocation {
 
     fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
+        if self.is_for_average_group {
+            notes.push("The prediction is for the average group.".into());
+        }
         if let Some(plan) = &self.better_for_less {
             notes.push(format!(
                 "Spending less would do better: a total of {} predicts {}.",

@@ -57,6 +57,7 @@ impl<'a> Comparison<'a> {
         let measures = Measures::of(models, context)?;
 
         let mut facts = facts::unlisted_terms(models, &groups, &shown, &layout.labels);
+        facts.extend(facts::parts(models, &layout.labels));
         let subjects = facts::subjects(models, &layout.labels).into_iter();
         let (shared, differing): (Vec<_>, Vec<_>) = subjects.partition(|it| it.shared().is_some());
         facts.extend(differing);

@@ -4,6 +4,7 @@ use super::labels::Labels;
 use super::ratios::Ratio;
 use super::selection::Place;
 use super::terms::{TermGroup, TermRow};
+use crate::formula::{Formula, Grouping, RandomTerm};
 use crate::model::{CovarianceKind, Fit, StandardErrors, Weights};
 use foldhash::HashSet;
 
@@ -89,6 +90,60 @@ fn counts(rows: &[FactRow]) -> FactRow {
         label: "Other terms".into(),
         words: (0..rows[0].words.len()).map(count).collect(),
     }
+}
+
+/// The absorbed effects, the random ones and the instruments, where any model has them.
+pub fn parts(models: &[&Fit], labels: &Labels) -> Vec<FactRow> {
+    let mut groupings: Vec<&Grouping> = Vec::new();
+    for grouping in models.iter().flat_map(|it| &it.formula().parts.absorbed) {
+        if !groupings.iter().any(|known| known.is_same_as(grouping)) {
+            groupings.push(grouping);
+        }
+    }
+    let mut rows = Vec::new();
+    for grouping in groupings {
+        let keys = Vec::from_iter(grouping.keys.iter().map(|key| labels.of_variable(key)));
+        rows.push(FactRow::of(
+            &format!("{} absorbed", keys.join(":")),
+            models,
+            |model| {
+                let has_it = model
+                    .formula()
+                    .parts
+                    .absorbed
+                    .iter()
+                    .any(|it| it.is_same_as(grouping));
+                Some(if has_it { "yes" } else { "no" }.into())
+            },
+        ));
+    }
+    let random = |model: &Fit| {
+        let terms = model.formula().parts.random.iter().map(RandomTerm::typed);
+        Some(Vec::from_iter(terms).join(" + "))
+    };
+    let instrumented = |model: &Fit| {
+        let instruments = model.formula().parts.instruments.as_ref()?;
+        Some(term_list(
+            &model.formula().with_terms(&instruments.instrumented),
+            labels,
+        ))
+    };
+    let instruments = |model: &Fit| {
+        Some(term_list(
+            &model.formula().parts.instruments.as_ref()?.excluded,
+            labels,
+        ))
+    };
+    rows.push(FactRow::of("Random effects", models, random));
+    rows.push(FactRow::of("Instrumented", models, instrumented));
+    rows.push(FactRow::of("Instruments", models, instruments));
+    rows.retain(|row| row.shared() != Some(""));
+    rows
+}
+
+fn term_list(formula: &Formula, labels: &Labels) -> String {
+    let label = |term| Vec::from_iter(formula.variables_of(term).map(|it| labels.of_variable(it)));
+    Vec::from_iter(formula.terms.iter().map(|term| label(term).join(":"))).join(", ")
 }
 
 /// The response and the method, which need no row where the models share them.

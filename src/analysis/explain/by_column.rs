@@ -63,7 +63,7 @@ fn share_a_value(first: &Variable, second: &Variable) -> bool {
 }
 
 /// What it means for each of a variable's columns to rise by 1; nothing where that is not plain.
-fn unit_changes(recipe: &Recipe, variable: usize, inputs: &[InputSummary]) -> Vec<Change> {
+pub fn unit_changes(recipe: &Recipe, variable: usize, inputs: &[InputSummary]) -> Vec<Change> {
     let label = &recipe.formula.variables[variable].label;
     let groups = |level: &str, baseline: &str| Change::Groups {
         group: format!("{label} = {level}"),

@@ -74,7 +74,15 @@ struct Explainer<'a> {
 impl Explainer<'_> {
     fn explain(&mut self, index: usize) -> Result<()> {
         let predictor = &self.typical.predictors[index];
-        if variables_using(self.fit.formula(), &predictor.name).is_empty() {
+        let variables = variables_using(self.fit.formula(), &predictor.name);
+        if variables.is_empty() {
+            return Ok(());
+        }
+        let is_margin = |&variable: &usize| self.fit.recipe().is_absorbed_margin(variable);
+        if variables.iter().any(is_margin) || self.fit.formula().parts.absorbs(&predictor.name) {
+            self.account
+                .omissions
+                .push(Omission::Absorbed(predictor.name.clone()));
             return Ok(());
         }
         let form = FunctionalForm::of(self.fit, &predictor.name);

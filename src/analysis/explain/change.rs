@@ -18,6 +18,8 @@ pub enum Change {
     },
     /// One group against the baseline: "smoke = 1" and "smoke = 0".
     Groups { group: String, baseline: String },
+    /// Two changes together, beyond what each does alone.
+    Both(Box<[Change; 2]>),
 }
 
 #[derive(Clone, PartialEq)]
@@ -41,6 +43,14 @@ impl Step {
 }
 
 impl Change {
+    /// "smoke = 1 (not smoke = 0)".
+    fn as_condition(&self) -> String {
+        match self {
+            Self::Groups { group, baseline } => format!("{group} (not {baseline})"),
+            other => other.opening().replacen("when ", "", 1),
+        }
+    }
+
     /// "when bedrooms is 1 higher", or "rows with smoke = 1".
     pub fn opening(&self) -> String {
         match self {
@@ -51,6 +61,10 @@ impl Change {
             Self::TenPercent(name) => format!("when {name} is 10% higher"),
             Self::Values { name, to, from } => format!("when {name} is {to} rather than {from}"),
             Self::Groups { group, .. } => format!("rows with {group}"),
+            Self::Both(changes) => {
+                let [first, second] = [0, 1].map(|at| changes[at].as_condition());
+                format!("when {first} and {second}, beyond what each does alone")
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::by_column::explain_columns;
 use super::by_predictor::explain_predictors;
+use super::differences::explain_differences;
 use super::intercept::explain_intercept;
 use super::scale::{EffectScale, Measure};
 use super::sentence::{Account, Omission, Sentence};
@@ -11,6 +12,7 @@ use crate::error::Result;
 use crate::model::{Covariance, Fit, Link, NotEstimable, Value};
 use crate::report::{Block, Report};
 use crate::table::{Table, Vector};
+use crate::words::listed;
 
 pub struct Explanation<'a> {
     fit: &'a Fit,
@@ -26,12 +28,13 @@ impl<'a> Explanation<'a> {
         let is_ordered = ordered_variable(fit.formula()).is_some();
         let averages = EffectScale::of_averages(fit);
         let with_averages = averages.is_some() && fit.has_rows();
-        let account = match fit.coefficients() {
+        let mut account = match fit.coefficients() {
             Some(coefficients) if is_ordered => {
                 explain_columns(fit.recipe(), coefficients, fit.inputs(context)?)
             }
             _ => explain_predictors(fit, with_averages, context)?,
         };
+        account.sentences.extend(explain_differences(fit, context)?);
         let intercept = explain_intercept(fit, &scale, context)?;
         Ok(Self {
             fit,
@@ -72,6 +75,13 @@ impl<'a> Explanation<'a> {
         } else if formula.predictor_columns().len() > 1 {
             report = report.text("Each comparison holds the other predictors fixed.");
         }
+        let absorbed = &formula.parts.absorbed;
+        if !absorbed.is_empty() {
+            let groupings = listed(absorbed.iter().map(|grouping| &grouping.label));
+            report = report.text(format!(
+                "It compares rows within the groups of {groupings}."
+            ));
+        }
         let sentences = &self.account.sentences;
         for group in sentences.chunk_by(|a, b| a.subject == b.subject) {
             let texts = group
@@ -99,11 +109,17 @@ impl<'a> Explanation<'a> {
         }
         notes.extend(self.scale_note());
         notes.extend(self.fit.selection_caveat());
-        notes.push(
-            "These are associations in the data. They do not show that one thing causes another."
-                .into(),
-        );
+        notes.push(self.causal_note().into());
         notes
+    }
+
+    fn causal_note(&self) -> &'static str {
+        if self.fit.formula().parts.instruments.is_some() {
+            "An instrumented term's effect is a cause only if its instruments reach the response \
+             by no other way, which the data cannot show."
+        } else {
+            "These are associations in the data. They do not show that one thing causes another."
+        }
     }
 
     fn interval_note(&self) -> Option<String> {

@@ -12,13 +12,16 @@ use crate::model::{Fit, Link, Quantity, Units};
 use crate::words::listed;
 use std::f64::consts::E;
 
-/// `None` for a model with no coefficients.
+/// `None` for a model with no coefficients, and where absorbed effects take its place.
 pub fn explain_intercept(
     fit: &Fit,
     scale: &EffectScale,
     context: &Context,
 ) -> Result<Option<String>> {
-    let Some(coefficients) = fit.coefficients() else {
+    let own = fit
+        .coefficients()
+        .filter(|_| !fit.predictor.has_absorbed_effects());
+    let Some(coefficients) = own else {
         return Ok(None);
     };
     if !fit.formula().intercept {

@@ -4,6 +4,7 @@
 mod by_column;
 mod by_predictor;
 mod change;
+mod differences;
 mod explanation;
 mod form;
 mod intercept;

@@ -200,6 +200,8 @@ pub enum Omission {
     Levels { predictor: String, count: usize },
     /// A term that is no plain main effect, in a model that depends on the order of its rows.
     Term(String),
+    /// A predictor that interacts, and whose own effect is absorbed.
+    Absorbed(String),
 }
 
 impl Omission {
@@ -214,6 +216,9 @@ impl Omission {
             Self::Levels { predictor, count } => {
                 let levels = counted(*count, "further level");
                 format!("{predictor} has {levels} not explained here.")
+            }
+            Self::Absorbed(name) => {
+                format!("The absorbed effects hold any effect of {name} alone.")
             }
             Self::Term(term) => format!(
                 "{term} is not explained here: derive the lagged columns first, and fit on those."

@@ -21,6 +21,8 @@ pub(super) struct Averager<'a> {
     /// Each group's average, where the scale is linear and the model has coefficients. There a
     /// change in some columns leaves the others' part of the gradient as it is.
     pub linear_averages: Option<Vec<Average>>,
+    /// Whether the answers must allow for their error.
+    pub has_absorbed_effects: bool,
     pub context: &'a Context,
 }
 
@@ -33,10 +35,18 @@ impl<'a> Averager<'a> {
         context: &'a Context,
     ) -> Result<Self> {
         let design = fit.recipe().apply(&population.rows, context)?;
-        let eta = fit.predictor.linear_predictor(&design)?;
+        let has_absorbed_effects = fit.predictor.has_absorbed_effects();
+        let mut eta = fit.predictor.in_average_group(&design)?;
+        // Random effects average zero, and an average is of their population.
+        if has_absorbed_effects && !population.is_made_up {
+            for effects in &fit.predictor.group_effects {
+                effects.add_to(&population.rows, &mut eta, context)?;
+            }
+        }
         let mut averager = Self {
             predictions: eta.iter().map(|&eta| scale.at(eta)).collect(),
             linear_averages: None,
+            has_absorbed_effects,
             fit,
             scale,
             population,
@@ -48,6 +58,12 @@ impl<'a> Averager<'a> {
             averager.linear_averages = Some(averager.averages_of_rows()?);
         }
         Ok(averager)
+    }
+
+    /// For slopes and differences alone, from which absorbed effects cancel on a linear scale.
+    pub fn for_differences(mut self) -> Self {
+        self.has_absorbed_effects &= !self.scale.is_linear();
+        self
     }
 
     fn averages_of_rows(&self) -> Result<Vec<Average>> {
@@ -67,11 +83,10 @@ impl<'a> Averager<'a> {
     /// Each group's weighted sum of these values, as yet with a gradient of zero.
     pub fn averages_of(&self, values: &[f64], weights: &[f64]) -> Vec<Average> {
         let groups = self.population.groups.iter();
-        let averages = groups.map(|group| Average {
-            value: dot(&values[group.clone()], &weights[group.clone()]),
-            gradient: vec![0.0; self.slots()],
-        });
-        averages.collect()
+        let averages = groups.map(|group| dot(&values[group.clone()], &weights[group.clone()]));
+        averages
+            .map(|value| Average::constant(value, self.slots()))
+            .collect()
     }
 
     /// Adds the weighted sum of an excerpt's rows to each group's gradient.

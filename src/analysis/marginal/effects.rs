@@ -58,7 +58,7 @@ fn estimate(
     let mut estimates = Vec::new();
     for row in 0..at.table.height() {
         let population = at.applied(row, population, fit, context)?;
-        let averager = Averager::new(fit, scale, population, context)?;
+        let averager = Averager::new(fit, scale, population, context)?.for_differences();
         let mut answers = averager.answer(&questions)?.into_iter();
         let mut effects: Vec<Average> = Vec::new();
         for target in targets {
@@ -133,7 +133,8 @@ fn choose<'a>(fit: &'a Fit, named: &[String], context: &Context) -> Result<Chose
     if named.is_empty() {
         let used = columns_in_terms(fit);
         let all = fit.inputs(context)?.iter().map(|input| &input.name[..]);
-        let in_terms = all.filter(|name| used.contains(name));
+        let is_absorbed = |name: &str| fit.formula().parts.absorbs(name);
+        let in_terms = all.filter(|name| used.contains(name) && !is_absorbed(name));
         let (free, passed_over) = in_terms.partition(|name| ordered_use(fit, name).is_none());
         names = free;
         ordered = passed_over;

@@ -2,7 +2,7 @@
 
 use super::average::{Average, quantities};
 use super::averager::Averager;
-use super::population::{Population, crossed, free_inputs, is_decided_by};
+use super::population::{Population, crossed, free_inputs, leaves_nothing_free};
 use super::question::Question;
 use super::request::{Request, settable_input};
 use super::results::{self, Results, leading_columns, require_few_enough};
@@ -54,7 +54,7 @@ impl<'a> Means<'a> {
             Population::beside(fit, &set, context)?
         };
         Ok(Self {
-            is_fixed: is_decided_by(fit.formula(), &set),
+            is_fixed: leaves_nothing_free(fit, &set),
             scale: Scale::of(fit, request.units),
             fit,
             request,
@@ -94,7 +94,7 @@ impl<'a> Means<'a> {
         for average in &mut averages {
             let prediction = self.scale.at(average.value);
             average.value = prediction.value;
-            for part in &mut average.gradient {
+            for part in average.gradient.iter_mut().chain(&mut average.own_error) {
                 *part *= prediction.first;
             }
         }
@@ -231,6 +231,9 @@ impl<'a> Means<'a> {
                 "holds numbers at their means ({})",
                 listed(numbers)
             ));
+        }
+        if self.fit.predictor.has_absorbed_effects() {
+            clauses.push("is for the average absorbed group".into());
         }
         format!("Each mean {}.", clauses.join(", and "))
     }

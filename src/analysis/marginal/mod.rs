@@ -3,6 +3,7 @@
 //! Each is an average of predictions for counterfactual rows. An `Averager` gives such averages
 //! with their gradients in the coefficients, and the core's delta method does the rest.
 
+mod absorbed;
 mod adjustment;
 mod average;
 mod averager;

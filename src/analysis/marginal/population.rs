@@ -72,10 +72,10 @@ impl Population {
     /// The model's observations; or one row, if `set` are all its predictors and so leave nothing
     /// to average over.
     pub fn beside(fit: &Fit, set: &[&str], context: &Context) -> Result<Self> {
-        if is_decided_by(fit.formula(), set) {
+        if leaves_nothing_free(fit, set) {
             return Self::balanced(fit, set, context);
         }
-        if !fit.has_rows() {
+        if !fit.has_rows() && !fit.predictor.has_absorbed_effects() {
             let free = free_inputs(fit.inputs(context)?, set);
             let names = listed(free.iter().map(|input| name_as_typed(&input.name)));
             refuse!("this averages over the model's rows, and a model file holds none";
@@ -135,6 +135,11 @@ pub(super) fn is_decided_by(formula: &Formula, set: &[&str]) -> bool {
     let columns = formula.predictor_columns();
     let mut names = columns.iter().filter_map(|column| column.column_name());
     names.all(|name| set.contains(&name)) && ordered_variable(formula).is_none()
+}
+
+/// Whether all rows have one prediction, once they are alike in the columns `set`.
+pub(super) fn leaves_nothing_free(fit: &Fit, set: &[&str]) -> bool {
+    is_decided_by(fit.formula(), set) && !fit.predictor.has_absorbed_effects()
 }
 
 pub(super) fn free_inputs<'a>(inputs: &'a [InputSummary], set: &[&str]) -> Vec<&'a InputSummary> {

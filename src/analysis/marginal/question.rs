@@ -1,5 +1,6 @@
 //! Questions about a population. One pass over the design finishes the gradients of many.
 
+use super::absorbed::{AbsorbedEffects, Dependence};
 use super::average::{Average, quantities};
 use super::averager::Averager;
 use super::change::Partial;
@@ -42,6 +43,9 @@ impl Averager<'_> {
                 task.step()?;
                 self.partial(question)
             })?;
+            if self.has_absorbed_effects {
+                self.allow_for_absorbed(batch, &mut partials)?;
+            }
             self.complete(&mut partials)?;
             answers.extend(partials.into_iter().map(|partial| partial.averages));
         }
@@ -54,6 +58,32 @@ impl Averager<'_> {
             Question::Slope(input) => self.slope(input),
             Question::Secant(input, reach) => self.secant(input, *reach),
         }
+    }
+
+    fn allow_for_absorbed(&self, questions: &[Question], partials: &mut [Partial]) -> Result<()> {
+        let effects = AbsorbedEffects::of(self.fit, self.context)?;
+        if self.population.is_made_up {
+            for average in partials.iter_mut().flat_map(|it| &mut it.averages) {
+                effects.allow_for_constant(average);
+            }
+            return Ok(());
+        }
+        let mut dependences = Vec::new();
+        for (question, partial) in questions.iter().zip(partials) {
+            let is_level = self.scale.is_linear() && matches!(question, Question::Prediction(_));
+            let of_level = is_level.then_some(&self.population.weights);
+            let Some(derivatives) = of_level.or(partial.row_weights.as_ref()) else {
+                continue;
+            };
+            for (group, average) in partial.averages.iter_mut().enumerate() {
+                dependences.push(Dependence {
+                    average,
+                    group,
+                    derivatives,
+                });
+            }
+        }
+        effects.allow_for(dependences, &self.population, &self.eta, self.scale)
     }
 
     fn complete(&self, partials: &mut [Partial]) -> Result<()> {
@@ -93,7 +123,10 @@ pub fn weighted_sum(
         return Ok(Quantity::without_error(f64::NAN));
     }
     let population = Population::weighted(rows, weights.to_vec());
-    let averager = Averager::new(fit, &scale, population, context)?;
+    let mut averager = Averager::new(fit, &scale, population, context)?;
+    if weights.iter().sum::<f64>() == 0.0 {
+        averager = averager.for_differences();
+    }
     let answers = averager.answer(&[Question::Prediction(Vec::new())])?;
     Ok(quantities(fit, &answers[0])[0])
 }

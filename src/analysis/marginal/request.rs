@@ -151,12 +151,23 @@ pub(super) fn settable_input<'a>(
     name: &str,
     context: &Context,
 ) -> Result<&'a InputSummary> {
+    require_no_grouping(fit, name)?;
     let input = input_named(fit, name, context)?;
+    require_no_grouping(fit, &input.name)?;
     if let Some(variable) = ordered_use(fit, &input.name) {
         refuse!("{variable} depends on the order of the rows, so {name} cannot be set freely";
             "derive {variable} as a column first, and fit on that");
     }
     Ok(input)
+}
+
+fn require_no_grouping(fit: &Fit, name: &str) -> Result<()> {
+    if fit.formula().parts.absorbs(name) {
+        refuse!("the effects of {name} are absorbed, so it is no predictor to be set or varied";
+            "effects with by={name} averages within its groups; to compare them, write C({name}) \
+             among the terms");
+    }
+    Ok(())
 }
 
 fn as_values_of(input: &InputSummary, given: &Vector) -> Result<Vector> {

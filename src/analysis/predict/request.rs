@@ -16,7 +16,7 @@ impl Request {
     /// Refuses an option for an interval that the model does not have.
     pub(super) fn require_honoured(&self, fit: &Fit) -> Result<()> {
         let name = fit.spec.name();
-        let has_intervals = fit.covariance().is_some();
+        let has_intervals = fit.covariance().is_some() && !fit.predictor.has_absorbed_effects();
         if self.level.is_some() && !has_intervals {
             refuse!("level= is for intervals, and this {name} model has none"; "leave out level=");
         }

@@ -25,6 +25,8 @@ pub struct PredictionTable {
     /// Rows for which the data determine no prediction, by cause.
     pub not_estimable: BTreeMap<NotEstimable, usize>,
     pub extrapolations: Vec<Extrapolation>,
+    /// The groupings whose columns the table lacks.
+    pub untold: Vec<String>,
 }
 
 impl PredictionTable {
@@ -34,7 +36,16 @@ impl PredictionTable {
         let predictions = fit.predictor.predict(&rows, request.unseen, context)?;
         let means = predictions.means(request.units);
         let predicted = rows.filter(|row| !means[row].is_nan());
+        let groupings = fit
+            .predictor
+            .group_effects
+            .iter()
+            .map(|it| &it.levels.grouping);
+        let untold = groupings.filter(|grouping| !grouping.applies_to(table));
+        let mut untold: Vec<String> = untold.map(|grouping| grouping.typed()).collect();
+        untold.dedup();
         Ok(Self {
+            untold,
             means,
             units: request.units,
             intervals: Intervals::of(fit, &predictions, &rows, request, context)?,
@@ -79,6 +90,7 @@ impl PredictionTable {
         } else if fit.predicts_probability() && fit.family().link == Link::Identity {
             notes.push(format!("fit is the probability of {}.", fit.event()));
         }
+        notes.extend(self.group_notes(fit));
         notes.extend(self.impossible_note(fit));
         if self.unusable > 0 {
             notes.push(format!(
@@ -100,6 +112,22 @@ impl PredictionTable {
         if !self.extrapolations.is_empty() {
             let places = listed(&self.extrapolations);
             notes.push(format!("Extrapolation beyond the fitted data: {places}."));
+        }
+        notes
+    }
+
+    fn group_notes(&self, fit: &Fit) -> Vec<String> {
+        let mut notes = Vec::new();
+        if !self.untold.is_empty() {
+            let groupings = listed(&self.untold);
+            notes.push(format!(
+                "The table does not give {groupings}, so fit is for the average group."
+            ));
+        }
+        if fit.predictor.has_absorbed_effects() {
+            let note = "No intervals: absorbed effects have no standard errors. `means` gives \
+                        intervals for averages over the groups.";
+            notes.push(note.into());
         }
         notes
     }
@@ -137,10 +165,16 @@ pub(super) fn shown_beside(
             Vector::numbers(values).model_output(has_seen_response),
         ));
     }
-    let used: Vec<&str> = fit
-        .formula()
-        .predictor_columns()
-        .into_iter()
+    let groupings = fit
+        .predictor
+        .group_effects
+        .iter()
+        .map(|it| &it.levels.grouping);
+    let keys = groupings
+        .flat_map(|it| &it.keys)
+        .flat_map(|key| key.columns());
+    let used: Vec<&str> = keys
+        .chain(fit.formula().predictor_columns())
         .filter_map(|column| table.resolve(column.column_name()?))
         .collect();
     let inputs = table.columns().filter(|(name, _)| used.contains(name));

@@ -45,6 +45,7 @@ pub fn scatters(call: &mut Call, formulas: &[&Expr], kind: PlotKind) -> Result<F
     let mut titles = Vec::new();
     for expr in formulas {
         let (formula, table) = call.bind_formula(expr)?;
+        formula.forbid_parts("a formula's scatter")?;
         let by = match call.given("by") {
             Some(by) => Some(call.column_from(by, &table)?),
             None => None,

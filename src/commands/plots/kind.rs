@@ -17,9 +17,10 @@ pub enum PlotKind {
     Penalty,
     Steps,
     Roc,
+    Event,
 }
 
-const MEANINGS: [(&str, PlotKind); 11] = [
+const MEANINGS: [(&str, PlotKind); 12] = [
     ("auto", PlotKind::Auto),
     ("hist", PlotKind::Histogram),
     ("density", PlotKind::Density),
@@ -31,6 +32,7 @@ const MEANINGS: [(&str, PlotKind); 11] = [
     ("penalty", PlotKind::Penalty),
     ("steps", PlotKind::Steps),
     ("roc", PlotKind::Roc),
+    ("event", PlotKind::Event),
 ];
 
 impl PlotKind {
@@ -45,7 +47,8 @@ impl PlotKind {
             | Self::Coefficients
             | Self::Penalty
             | Self::Steps
-            | Self::Roc => true,
+            | Self::Roc
+            | Self::Event => true,
             Self::Auto | Self::Histogram | Self::Density | Self::Boxes | Self::Line => false,
         }
     }

@@ -46,7 +46,7 @@ pub const COMMANDS: &[Command] = &[
                 "kind",
                 &[
                     "auto", "hist", "density", "box", "line", "fit", "surface", "coef", "penalty",
-                    "steps", "roc",
+                    "steps", "roc", "event",
                 ],
                 "hist, density and box are for columns, line for a formula, and the rest for \
                  models",
@@ -55,7 +55,7 @@ pub const COMMANDS: &[Command] = &[
             named(
                 "x",
                 Takes::Column,
-                "for fit and surface: the predictor on the x axis",
+                "for fit and surface: the predictor on the x axis; for event, the time",
             ),
             named(
                 "y",

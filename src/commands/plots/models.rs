@@ -22,6 +22,7 @@ pub fn figure(call: &mut Call, models: &[NamedModel], kind: PlotKind) -> Result<
     let context = call.context();
     match kind {
         PlotKind::Coefficients => estimates::intervals(models),
+        PlotKind::Event => estimates::event_study(models, x.as_deref()),
         PlotKind::Fit => {
             let test = call.optional_table("test")?;
             let overlay = call.flag("overlay")?;
@@ -32,7 +33,7 @@ pub fn figure(call: &mut Call, models: &[NamedModel], kind: PlotKind) -> Result<
         }
         PlotKind::Roc => fits::roc(models, call.optional_table("test")?.as_ref(), &context),
         _ if models.len() > 1 => {
-            refuse!("kind={kind} draws one model"; "kind=fit, kind=coef and kind=roc take several")
+            refuse!("kind={kind} draws one model"; "kind=fit, kind=coef, kind=event and kind=roc take several")
         }
         PlotKind::Surface => fits::surface(first, x.as_deref(), y.as_deref(), &context),
         PlotKind::Penalty => estimates::penalty(first, &context),
@@ -52,6 +53,7 @@ fn forbid_unused(call: &Call, kind: PlotKind) -> Result<()> {
         PlotKind::Coefficients => &["x", "y", "test", "overlay", "curve"],
         PlotKind::Penalty => &["x", "y", "test", "overlay"],
         PlotKind::Steps => &["x", "test", "overlay"],
+        PlotKind::Event => &["y", "test", "overlay", "curve"],
         PlotKind::Roc => &["x", "y", "overlay"],
         PlotKind::Auto => return call.forbid(&["overlay"], "on a model's own figure"),
         // These are refused whatever the options.
@@ -62,7 +64,12 @@ fn forbid_unused(call: &Call, kind: PlotKind) -> Result<()> {
 
 /// The kind that the other arguments call for; `Auto` leaves it to the model.
 fn implied_kind(call: &Call, models: &[NamedModel]) -> PlotKind {
-    if models.len() > 1 || call.has("x") || call.has("test") {
+    let is_bare = !["x", "y", "test", "overlay"]
+        .iter()
+        .any(|name| call.has(name));
+    if is_bare && models.iter().all(|(_, fit)| estimates::is_event_study(fit)) {
+        PlotKind::Event
+    } else if models.len() > 1 || call.has("x") || call.has("test") {
         PlotKind::Fit
     } else if call.has("y") {
         PlotKind::Steps

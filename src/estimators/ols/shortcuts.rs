@@ -57,6 +57,7 @@ fn by_fitting(sample: &Sample, folds: &Folds, fold: usize, context: &Context) ->
         coefficients: Some(coefficients),
         noise: None,
         group_effects: Vec::new(),
+        connected_sets: Default::default(),
     };
     let predictions = predictor.predict(&folds.test(fold), Unseen::Missing, context)?;
     Ok(predictions.linear_predictor()[0])

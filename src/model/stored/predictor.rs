@@ -6,6 +6,8 @@ use super::group_effects::StoredGroupEffects;
 use super::kinds::Kinds;
 use crate::error::Result;
 use crate::formula::stored::{StoredRecipe, StoredVariable};
+use crate::model::connected_sets::{ConnectedSets, Split};
+use crate::model::group_effects::GroupEffects;
 use crate::model::predictor::{Noise, Predictor};
 use crate::model::response::ResponseScale;
 use crate::model::weighting::Weighting;
@@ -27,6 +29,8 @@ pub struct StoredPredictor {
     noise: Option<StoredNoise>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     group_effects: Vec<StoredGroupEffects>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    connected_sets: Vec<Split>,
 }
 
 impl StoredPredictor {
@@ -36,6 +40,7 @@ impl StoredPredictor {
         let effects = predictor.group_effects.iter();
         Ok(Self {
             recipe: StoredRecipe::of(&predictor.recipe, remarks),
+            connected_sets: predictor.connected_sets.splits().to_vec(),
             classes: predictor.response.classes.clone(),
             two_levels: predictor.response.has_two_levels,
             trials: StoredVariable::of_optional(&predictor.response.trials, remarks),
@@ -56,8 +61,13 @@ impl StoredPredictor {
         let is_whole = self.group_effects.len() >= parts.absorbed.len() + parts.random.len().min(1);
         require(is_whole, "the effects of a grouping are missing")?;
         let effects = self.group_effects.iter().map(StoredGroupEffects::restore);
+        let group_effects: Vec<GroupEffects> = effects.collect::<Result<_>>()?;
+        let mut splits = self.connected_sets.iter();
+        let are_sound = splits.all(|split| suits(split, &group_effects));
+        require(are_sound, "the connected sets are not those of the groups")?;
         Ok(Predictor {
-            group_effects: effects.collect::<Result<_>>()?,
+            group_effects,
+            connected_sets: ConnectedSets::known(self.connected_sets.clone()),
             response: ResponseScale {
                 variable: recipe.formula.response()?.clone(),
                 classes: self.classes.clone(),
@@ -71,6 +81,17 @@ impl StoredPredictor {
             recipe: Arc::new(recipe),
         })
     }
+}
+
+fn suits(split: &Split, all: &[GroupEffects]) -> bool {
+    split
+        .groupings
+        .iter()
+        .zip(&split.sets)
+        .all(|(&grouping, sets)| {
+            let effects = all.get(grouping);
+            effects.is_some_and(|it| it.is_absorbed() && it.levels.count() == sets.len())
+        })
 }
 
 #[derive(Serialize, Deserialize)]
