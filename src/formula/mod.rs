@@ -15,6 +15,7 @@ mod excerpt;
 mod grouping;
 mod margins;
 mod parts;
+mod ranks;
 mod recipe;
 mod response;
 mod slope;

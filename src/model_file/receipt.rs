@@ -3,13 +3,22 @@
 use crate::model::Fit;
 use crate::stored::Remarks;
 use crate::syntax::name_as_typed;
-use crate::words::counted;
+use crate::words::{counted, listed};
 
 pub fn sentences(fit: &Fit, remarks: &Remarks) -> Vec<String> {
     let mut sentences = Vec::new();
     match &remarks.rows {
         Some(sentence) => sentences.push(sentence.clone()),
         None => sentences.push("It holds no rows of the data.".into()),
+    }
+    let groupings = fit.predictor.group_effects.iter();
+    let mut groupings = Vec::from_iter(groupings.map(|it| it.levels.grouping.typed()));
+    groupings.dedup();
+    if !groupings.is_empty() {
+        let groupings = listed(groupings);
+        sentences.push(format!(
+            "It holds the label and the effect of each group of {groupings}."
+        ));
     }
     for (typed, length) in &remarks.long_constants {
         let values = counted(*length, "value");

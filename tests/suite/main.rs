@@ -32,6 +32,7 @@ mod meaning;
 mod meaning_coverage;
 mod model_files;
 mod own_functions;
+mod parts;
 mod peers;
 mod penalised_families;
 mod prompt;
