@@ -166,7 +166,8 @@ fn overrule_weights(call: &mut Call, table: &Table, roles: &mut Roles) -> Result
             let error = error!("variance= takes terms only"; "write variance = ~ x");
             return Err(error.at(&expr.span));
         }
-        roles.weights = Some(Weights::Estimated(variance));
+        variance.forbid_parts("variance=")?;
+        roles.weights = Some(Weights::Estimated(Box::new(variance)));
     }
     Ok(())
 }

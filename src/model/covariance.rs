@@ -270,6 +270,12 @@ impl Covariance {
         }
     }
 
+    /// The covariances of these whitened gradients, whether or not they are in doubt.
+    pub fn of_whitened(&self, whitened: &Matrix) -> Matrix {
+        let root = self.root(whitened);
+        &root * root.transpose()
+    }
+
     /// For each whitened gradient, whether too much of it is along a doubtful direction.
     pub(super) fn rests_on_one(&self, whitened: &Matrix) -> Vec<bool> {
         let mut is_lone = vec![false; whitened.nrows()];
@@ -281,7 +287,7 @@ impl Covariance {
     }
 
     /// For each whitened gradient; `None` where it would rest on one row or one cluster.
-    pub(super) fn standard_errors(&self, whitened: &Matrix) -> Vec<Option<f64>> {
+    pub fn standard_errors(&self, whitened: &Matrix) -> Vec<Option<f64>> {
         let variances = row_squares(&self.root(whitened));
         unless_lone(variances, self.rests_on_one(whitened))
     }

@@ -227,21 +227,22 @@ impl Sandwich<'_> {
     }
 
     /// Stata's factors, of which the second is for least squares alone, and the degrees of freedom.
-    fn small_sample(&self, clusters: usize, clusterings: &[&[u32]]) -> (f64, f64) {
+    fn small_sample(&self, clusters: usize, clusterings: &[&[u32]]) -> Result<(f64, f64)> {
         let count = clusters as f64;
         let mut factor = count / (count - 1.0);
         if let Dispersion::Estimated(_) = self.inference.dispersion() {
-            let nested = self.inference.df_within(clusterings, self.sample);
+            let context = self.design.context();
+            let nested = (self.inference).df_within(clusterings, self.sample, context)?;
             factor *= (self.sample.n() - 1.0) / (self.inference.df_resid() + nested);
         }
         let is_t = self.df.is_finite();
-        (factor, if is_t { count - 1.0 } else { f64::INFINITY })
+        Ok((factor, if is_t { count - 1.0 } else { f64::INFINITY }))
     }
 
     fn clustered(&self, cluster: &Variable) -> Result<Covariance> {
         let clusters = Clustering::by(cluster, self.sample)?;
         let count = self.count_of(&clusters)?;
-        let (factor, df) = self.small_sample(count, &[&clusters.of_row]);
+        let (factor, df) = self.small_sample(count, &[&clusters.of_row])?;
         let meat = self.meat_of(&clusters)? * factor;
         let lone = lone_directions::as_columns(&self.lone_clusters(&clusters)?, meat.nrows());
         let vcov = CovarianceKind::Clustered {
@@ -258,7 +259,7 @@ impl Sandwich<'_> {
         let a = Clustering::by(first, self.sample)?;
         let b = Clustering::by(second, self.sample)?;
         let counts = [self.count_of(&a)?, self.count_of(&b)?];
-        let (factor, df) = self.small_sample(counts[0].min(counts[1]), &[&a.of_row, &b.of_row]);
+        let (factor, df) = self.small_sample(counts[0].min(counts[1]), &[&a.of_row, &b.of_row])?;
         let meat = self.meat_of(&a)? + self.meat_of(&b)? - self.meat_of(&a.crossed_with(&b)?)?;
         let absorbs = !self.sample.formula.parts.absorbed.is_empty();
         let clipped = clipped(&(meat * factor), self.bread, absorbs);

@@ -119,8 +119,13 @@ pub trait Inference: Send + Sync {
 
     /// The degrees of freedom of the absorbed effects that are nested in one of these clusterings,
     /// each of which gives every row's cluster. They cost clustered errors nothing.
-    fn df_within(&self, _clusterings: &[&[u32]], _sample: &Sample) -> f64 {
-        0.0
+    fn df_within(
+        &self,
+        _clusterings: &[&[u32]],
+        _sample: &Sample,
+        _context: &Context,
+    ) -> Result<f64> {
+        Ok(0.0)
     }
 
     /// What a penalty's bias adds to the sandwich's meat, in the bread's orthonormal basis.
@@ -169,7 +174,7 @@ pub fn centred_bread<'a>(
         *weight *= sample.rows.frequency(row);
     }
     let problem = Problem {
-        columns: &sample.design(context)?,
+        columns: &*inference.score_design(sample, context)?,
         response: &sample.target(),
         weights: weights.as_deref().or(sample.weights()),
         intercept: true,

@@ -14,7 +14,7 @@ pub enum Weights {
     /// One over each row's variance.
     Given(Variable),
     /// From a regression of log e² on these terms.
-    Estimated(Formula),
+    Estimated(Box<Formula>),
 }
 
 #[derive(Clone, Default)]

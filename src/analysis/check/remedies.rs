@@ -203,7 +203,7 @@ impl Remedies<'_, '_> {
         for terms in candidates {
             let fit = (self.read)(&terms, &nothing).and_then(|formula| {
                 let mut spec = clean.fit.spec.clone();
-                spec.roles.weights = Some(Weights::Estimated(formula));
+                spec.roles.weights = Some(Weights::Estimated(Box::new(formula)));
                 spec.fit_for(Purpose::Prediction, &clean.sample().rows, clean.context)
             });
             if let Some(fit) = if_possible(fit, clean.context)?

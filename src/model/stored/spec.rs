@@ -109,7 +109,7 @@ impl StoredWeights {
     fn restore(&self) -> Result<Weights> {
         Ok(match self {
             Self::Given { variable } => Weights::Given(variable.restore()?),
-            Self::Estimated { formula } => Weights::Estimated(formula.restore()?),
+            Self::Estimated { formula } => Weights::Estimated(Box::new(formula.restore()?)),
         })
     }
 }
