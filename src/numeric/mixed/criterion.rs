@@ -1,7 +1,8 @@
 //! Minus twice the profiled (restricted) log-likelihood, and its gradient in G.
 
 use super::cross_products::cross_products;
-use super::elimination::{Factor, Level};
+use super::elimination::Factor;
+use super::level::Level;
 use super::pattern::Pattern;
 use super::problem::MixedProblem;
 use super::random_design::RandomDesign;

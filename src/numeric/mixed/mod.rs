@@ -6,14 +6,18 @@
 //! Cholesky factor: there the gradient tells whether to leave the boundary, and a projection lands
 //! exactly on it.
 
+#[cfg(test)]
+mod cases;
 mod chart;
 mod criterion;
 mod cross_products;
 mod curvature;
 mod elimination;
 mod fit;
+mod level;
 mod optimiser;
 mod pattern;
+mod pivot;
 mod problem;
 mod random_design;
 mod scatter;

@@ -56,10 +56,10 @@ fn subtract_scattered<const N: usize>(
     }
 }
 
-/// Adds to `out` what column `j` of the symmetric values, and its mirror image, contribute to their
-/// product with `right`.
+/// Adds to `out` what column `j` of the symmetric values contributes to their product with `right`.
+/// Unless `MIRRORED`, that is the product with their upper triangle, its diagonal halved.
 #[inline(always)]
-pub fn multiply_column(
+pub fn multiply_column<const MIRRORED: bool>(
     places: &Places,
     j: usize,
     m: usize,
@@ -74,15 +74,19 @@ pub fn multiply_column(
             Places::Run(start) => {
                 let column = &values[start..][..m - j];
                 out[0] += dot(column, right);
-                add_scaled(&mut out[1..], right[0], &column[1..]);
+                if MIRRORED {
+                    add_scaled(&mut out[1..], right[0], &column[1..]);
+                } else {
+                    out[0] -= 0.5 * column[0] * right[0];
+                }
                 m
             }
             Places::Scattered(origin, rows) if right.len() > m => {
-                multiply_scattered::<2>(rows, m, right, &values[origin..], out);
+                multiply_scattered::<2, MIRRORED>(rows, m, right, &values[origin..], out);
                 2 * m
             }
             Places::Scattered(origin, rows) => {
-                multiply_scattered::<1>(rows, m, right, &values[origin..], out);
+                multiply_scattered::<1, MIRRORED>(rows, m, right, &values[origin..], out);
                 m
             }
         };
@@ -90,7 +94,7 @@ pub fn multiply_column(
 }
 
 #[inline(always)]
-fn multiply_scattered<const N: usize>(
+fn multiply_scattered<const N: usize, const MIRRORED: bool>(
     rows: &[u32],
     m: usize,
     right: &[f64],
@@ -99,12 +103,15 @@ fn multiply_scattered<const N: usize>(
 ) {
     let columns: [&[f64]; N] = from_fn(|a| &right[a * m..][..rows.len()]);
     let factors: [f64; N] = from_fn(|a| columns[a][0]);
-    let mut sums: [f64; N] = from_fn(|a| values[rows[0] as usize] * factors[a]);
+    let diagonal = values[rows[0] as usize] * if MIRRORED { 1.0 } else { 0.5 };
+    let mut sums: [f64; N] = from_fn(|a| diagonal * factors[a]);
     for i in 1..rows.len() {
         let value = values[rows[i] as usize];
         for a in 0..N {
             sums[a] += value * columns[a][i];
-            out[a * m + i] += value * factors[a];
+            if MIRRORED {
+                out[a * m + i] += value * factors[a];
+            }
         }
     }
     for a in 0..N {

@@ -32,40 +32,6 @@ pub fn transpose(k: usize, matrix: &mut [f64]) {
     }
 }
 
-/// Writes the inverse of `matrix`, which is used up, and gives its determinant. This is Gauss and
-/// Jordan's elimination on columns, with pivoting.
-#[inline(always)]
-pub fn invert(k: usize, matrix: &mut [f64], inverse: &mut [f64]) -> f64 {
-    inverse.fill(0.0);
-    (0..k).for_each(|i| inverse[i * k + i] = 1.0);
-    let mut determinant = 1.0;
-    for i in 0..k {
-        let size = |column: usize| matrix[column * k + i].abs();
-        let largest = (i..k).fold(i, |best, j| if size(j) > size(best) { j } else { best });
-        if largest != i {
-            determinant = -determinant;
-            for row in 0..k {
-                matrix.swap(i * k + row, largest * k + row);
-                inverse.swap(i * k + row, largest * k + row);
-            }
-        }
-        let pivot = matrix[i * k + i];
-        determinant *= pivot;
-        for row in 0..k {
-            matrix[i * k + row] /= pivot;
-            inverse[i * k + row] /= pivot;
-        }
-        for other in (0..k).filter(|&other| other != i) {
-            let factor = matrix[other * k + i];
-            for row in 0..k {
-                matrix[other * k + row] -= factor * matrix[i * k + row];
-                inverse[other * k + row] -= factor * inverse[i * k + row];
-            }
-        }
-    }
-    determinant
-}
-
 /// The eigenvalues of a symmetric matrix, from the largest, and their vectors.
 pub fn eigen(matrix: &Matrix) -> (Vec<f64>, Matrix) {
     if matrix.is_empty() {

@@ -1,163 +1,12 @@
-//! The sparse route against the textbook's formulas, on the whole covariance of the response.
+//! The sparse route against the dense formulas, and against designs whose answers are known.
 
+use super::cases::{Case, Term};
 use super::criterion::Criterion;
-use super::{Boundary, MixedProblem, MixedSolution, RandomColumns, fit_mixed};
-use crate::context::Context;
-use crate::error::Result;
-use crate::numeric::columns::Augmented;
+use super::fit::{MixedSolution, fit_mixed};
+use super::problem::MixedProblem;
+use super::term_estimate::Boundary;
 use crate::numeric::matrix::Matrix;
 use crate::numeric::random::Random;
-use nalgebra::DVector;
-use std::f64::consts::TAU;
-
-#[derive(Clone)]
-struct Term {
-    codes: Vec<u32>,
-    columns: Vec<Vec<f64>>,
-    is_correlated: bool,
-}
-
-impl Term {
-    fn new(codes: impl IntoIterator<Item = usize>, slopes: &[&[f64]]) -> Self {
-        let codes: Vec<u32> = codes.into_iter().map(|code| code as u32).collect();
-        let mut columns = vec![vec![1.0; codes.len()]];
-        columns.extend(slopes.iter().map(|slope| slope.to_vec()));
-        Self {
-            codes,
-            columns,
-            is_correlated: true,
-        }
-    }
-
-    fn levels(&self) -> usize {
-        *self.codes.iter().max().unwrap() as usize + 1
-    }
-
-    /// The columns of Z for one level.
-    fn level(&self, level: usize) -> Matrix {
-        Matrix::from_fn(self.codes.len(), self.columns.len(), |row, effect| {
-            self.columns[effect][row] * f64::from(self.codes[row] as usize == level)
-        })
-    }
-}
-
-#[derive(Clone, Default)]
-struct Case {
-    fixed: Vec<Vec<f64>>,
-    y: Vec<f64>,
-    precisions: Option<Vec<f64>>,
-    frequencies: Option<Vec<f64>>,
-    terms: Vec<Term>,
-    is_ml: bool,
-}
-
-impl Case {
-    fn one_way(y: &[f64], size: usize) -> Self {
-        let terms = vec![Term::new((0..y.len()).map(|row| row / size), &[])];
-        Self {
-            y: y.to_vec(),
-            terms,
-            ..Self::default()
-        }
-    }
-
-    /// A slope in eight groups, classes nested in those, and a crossed grouping.
-    fn simulated(seed: u64) -> Self {
-        let rows = 48;
-        let mut random = Random::new(seed);
-        let x: Vec<f64> = (0..rows).map(|_| 3.0 + random.normal()).collect();
-        let terms = vec![
-            Term::new((0..rows).map(|_| random.below(3)), &[]),
-            Term::new((0..rows).map(|row| row / 6), &[&x]),
-            Term::new((0..rows).map(|row| row / 2), &[]),
-        ];
-        let mut y = DVector::from_fn(rows, |_, _| random.normal());
-        for term in &terms {
-            for level in 0..term.levels() {
-                y += term.level(level)
-                    * DVector::from_fn(term.columns.len(), |_, _| random.normal());
-            }
-        }
-        Self {
-            fixed: vec![x],
-            y: y.as_slice().to_vec(),
-            precisions: Some((0..rows).map(|_| 0.5 + random.uniform()).collect()),
-            terms,
-            ..Self::default()
-        }
-    }
-
-    fn with_problem<T>(&self, work: impl FnOnce(&MixedProblem) -> T) -> T {
-        let context = Context::default();
-        // An aliased column comes last, so that there is always one to count the rows by.
-        let zeros = vec![0.0; self.y.len()];
-        let fixed = self.fixed.iter().chain([&zeros]).map(Vec::as_slice);
-        let terms = self.terms.iter().map(|term| RandomColumns {
-            codes: &term.codes,
-            levels: term.levels(),
-            columns: term.columns.clone(),
-            is_correlated: term.is_correlated,
-        });
-        work(&MixedProblem {
-            columns: &Augmented::new(None, fixed.collect(), &context),
-            intercept: true,
-            response: &self.y,
-            precisions: self.precisions.as_deref(),
-            frequencies: self.frequencies.as_deref(),
-            terms: &terms.collect::<Vec<_>>(),
-            is_reml: !self.is_ml,
-        })
-    }
-
-    fn try_fit(&self) -> Result<MixedSolution> {
-        self.with_problem(fit_mixed)
-    }
-
-    fn fit(&self) -> MixedSolution {
-        let fit = self.try_fit().unwrap();
-        assert!(fit.is_converged);
-        fit
-    }
-
-    fn dense(&self, sigma: f64, covariances: &[Matrix]) -> Dense {
-        let rows = self.y.len();
-        let precision = |row: usize| self.precisions.as_ref().map_or(1.0, |all| all[row]);
-        let noise = DVector::from_fn(rows, |row, _| sigma * sigma / precision(row));
-        let mut v = Matrix::from_diagonal(&noise);
-        for (term, covariance) in self.terms.iter().zip(covariances) {
-            for z in (0..term.levels()).map(|level| term.level(level)) {
-                v += &z * covariance * z.transpose();
-            }
-        }
-        let x = Matrix::from_vec(rows, self.fixed.len(), self.fixed.concat()).insert_column(0, 1.0);
-        let y = DVector::from_column_slice(&self.y);
-        let inverse = v.clone().try_inverse().unwrap();
-        let covariance = (x.transpose() * &inverse * &x).try_inverse().unwrap();
-        let beta = &covariance * x.transpose() * &inverse * &y;
-        let residuals = y - &x * &beta;
-        let scores = &inverse * &residuals;
-        let mut criterion = v.determinant().ln() + residuals.dot(&scores) + rows as f64 * TAU.ln();
-        if !self.is_ml {
-            criterion -= (&covariance * TAU).determinant().ln();
-        }
-        Dense {
-            criterion,
-            beta,
-            covariance,
-            inverse,
-            scores,
-        }
-    }
-}
-
-struct Dense {
-    criterion: f64,
-    beta: DVector<f64>,
-    covariance: Matrix,
-    /// V⁻¹, and that times the marginal residuals.
-    inverse: Matrix,
-    scores: DVector<f64>,
-}
 
 fn covariances(fit: &MixedSolution) -> Vec<Matrix> {
     fit.terms
@@ -309,6 +158,22 @@ fn the_units_and_origin_of_a_slope_change_nothing() {
 }
 
 #[test]
+fn one_variance_may_be_a_million_times_the_others() {
+    let mut case = Case::simulated(3);
+    let groups = case.terms[1].codes.iter();
+    for (y, &group) in case.y.iter_mut().zip(groups) {
+        *y += 1e3 * f64::from(group * group % 5);
+    }
+    let fit = case.fit();
+    assert_near(
+        fit.criterion,
+        case.dense(fit.sigma, &covariances(&fit)).criterion,
+        1e-8,
+    );
+    assert_near(df(&fit, 0), 7.0, 0.01);
+}
+
+#[test]
 fn frequencies_give_the_expanded_tables_fit() {
     let mut counted = Case::one_way(&[0.0, 2.0, 4.0, 7.0, 8.0, 10.0], 2);
     counted.precisions = Some(vec![3.0, 1.0, 1.0, 1.0, 1.0, 1.0]);
@@ -335,6 +200,28 @@ fn variances_that_the_data_cannot_tell_are_marked() {
 }
 
 #[test]
+fn a_slope_that_is_always_zero_leaves_least_squares() {
+    let mut case = Case::one_way(&[0.0, 2.0, 4.0, 6.0], 2);
+    case.terms[0].columns[0].fill(0.0);
+    let fit = case.fit();
+    assert_near(fit.sigma.powi(2), 20.0 / 3.0, 1e-12);
+    assert!(!fit.terms[0].is_identified);
+}
+
+#[test]
+fn a_model_may_have_no_fixed_effects() {
+    let fit = Case::one_way(&[0.0, 2.0, 4.0, 6.0], 2).with_problem(|problem| {
+        fit_mixed(&MixedProblem {
+            intercept: false,
+            ..*problem
+        })
+        .unwrap()
+    });
+    // The groups' means have a mean square of 13, of which the residuals give 1.
+    assert_near(fit.terms[0].covariance[0], 12.0, 1e-5);
+}
+
+#[test]
 fn a_response_that_is_constant_within_groups_is_refused() {
     let error = Case::one_way(&[1.0, 1.0, 4.0, 4.0, 6.0, 6.0], 2)
         .try_fit()
@@ -344,7 +231,7 @@ fn a_response_that_is_constant_within_groups_is_refused() {
 
 #[test]
 fn many_nested_levels_are_fitted_and_as_many_crossed_ones_refused() {
-    let rows = 24_000;
+    let rows = 20_400;
     let mut random = Random::new(1);
     let y: Vec<f64> = (0..rows)
         .map(|row| (row / 4 % 3) as f64 + random.normal())
