@@ -106,9 +106,14 @@ impl Node {
     }
 
     fn joined_keys(list: &Node) -> Option<Node> {
-        let kind = NodeKind::Call(FunctionCall::implicit(&UNIT));
         let keys = list.children.iter().cloned();
-        keys.reduce(|unit, key| Self::new(kind.clone(), vec![unit, key], &list.span))
+        keys.reduce(|unit, key| Self::unit_of(unit, key, &list.span))
+    }
+
+    /// A label for each combination of two keys.
+    pub fn unit_of(first: Node, second: Node, span: &Span) -> Node {
+        let kind = NodeKind::Call(FunctionCall::implicit(&UNIT));
+        Self::new(kind, vec![first, second], span)
     }
 
     pub fn map_children(&self, change: impl Fn(&Node) -> Result<Node>) -> Result<Node> {

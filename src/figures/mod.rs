@@ -8,6 +8,7 @@ pub mod fits;
 mod groups;
 mod labels;
 mod normal_qq;
+mod random_effects;
 pub mod relations;
 mod residuals;
 pub mod searches;
@@ -30,6 +31,8 @@ pub fn of_model(fit: &Fit, context: &Context) -> Result<Figure> {
         && record.is_main_figure
     {
         Ok(searches::trail(record))
+    } else if let Some(effects) = random_effects::caterpillars(fit, context)? {
+        Ok(effects)
     } else if let Some(curves) = smooths::partial_curves(fit)? {
         Ok(curves)
     } else if let Some(least_squares) = fit.least_squares(context)? {

@@ -152,7 +152,7 @@ pub trait Details: Send + Sync + 'static {
         None
     }
 
-    /// For a model whose covariance takes further fits, and so does not come from `inference`.
+    /// For a model whose covariance takes more than `inference` gives, such as further fits.
     fn own_covariance(&self, _sample: &Sample, _context: &Context) -> Result<Option<Covariance>> {
         Ok(None)
     }

@@ -1,6 +1,6 @@
 //! The effects of one grouping's levels, absorbed or random, which a prediction adds.
 
-use crate::context::Context;
+use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::formula::{GroupLevels, Recipe, Unseen};
 use crate::numeric::linear::Linear;
@@ -18,6 +18,32 @@ pub struct GroupEffects {
     /// For each direction of the coefficients' null space, this grouping's part in the absorbed
     /// effects that equal it on the fitted rows. Empty where it has no part.
     pub aliased: Vec<Vec<f64>>,
+    /// Of random effects.
+    pub spread: Option<EffectSpread>,
+}
+
+/// Covariance matrices of one random term's effects.
+#[derive(Clone)]
+pub struct EffectSpread {
+    pub between_groups: Vec<f64>,
+    /// Level after level: what is left of it by that level's rows, were all else known.
+    pub given_rows: Vec<f64>,
+}
+
+/// The columns that a random term's effects multiply.
+pub fn effect_columns(recipe: &Recipe, rows: &Rows, context: &Context) -> Result<Vec<Vec<f64>>> {
+    let slots = recipe.layout.slots;
+    require_memory(slots as f64 * rows.len() as f64, "the random effects")?;
+    let design = recipe.apply(rows, context)?;
+    let column = |slot: usize| {
+        let mut picker = Linear {
+            weights: vec![0.0; slots],
+            shift: vec![0.0; slots],
+        };
+        picker.weights[slot] = 1.0;
+        picker.apply(&design)
+    };
+    recipe.coefficient_slots().map(column).collect()
 }
 
 impl GroupEffects {
@@ -27,6 +53,7 @@ impl GroupEffects {
             values,
             recipe: None,
             aliased: Vec::new(),
+            spread: None,
         }
     }
 
@@ -110,16 +137,9 @@ impl GroupEffects {
             }
             return Ok(());
         };
-        let design = recipe.apply(rows, context)?;
         let width = self.width();
-        for (effect, slot) in recipe.coefficient_slots().enumerate() {
-            let mut picker = Linear {
-                weights: vec![0.0; recipe.layout.slots],
-                shift: vec![0.0; recipe.layout.slots],
-            };
-            picker.weights[slot] = 1.0;
-            for ((total, code), value) in totals.iter_mut().zip(&codes).zip(picker.apply(&design)?)
-            {
+        for (effect, column) in effect_columns(recipe, rows, context)?.iter().enumerate() {
+            for ((total, code), value) in totals.iter_mut().zip(&codes).zip(column) {
                 if let Some(code) = code {
                     *total += value * self.values[*code as usize * width + effect];
                 }

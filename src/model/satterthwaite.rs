@@ -8,6 +8,8 @@ use crate::numeric::Matrix;
 const LEAST_DF: f64 = 0.1;
 /// With no more degrees of freedom than this, F has no mean to match.
 const DF_WITHOUT_MEAN: f64 = 2.0;
+/// In a balanced design the degrees of freedom differ by less than this error of the optimiser.
+const SAME_DF: f64 = 1e-4;
 /// Eigenvalues are found to some tens of rounding errors in the largest.
 const EIGENVALUE_ROUNDING: f64 = 1e-13;
 
@@ -44,8 +46,11 @@ impl Satterthwaite {
         }
         let each = self.df_of(&principal_components(whitened, rank), most);
         let least = each.iter().copied().fold(f64::INFINITY, f64::min);
-        if each.len() == 1 || least <= DF_WITHOUT_MEAN {
+        if each.iter().all(|df| df - least < SAME_DF) {
             return least;
+        }
+        if least <= DF_WITHOUT_MEAN {
+            return DF_WITHOUT_MEAN;
         }
         // Each squared t has a mean of 1 + 2 / (df − 2), and so has F.
         let excess: f64 = each.iter().map(|df| (df - DF_WITHOUT_MEAN).recip()).sum();

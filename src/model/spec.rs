@@ -189,6 +189,7 @@ impl Spec {
         } = self.estimator.profile();
         let name = self.name();
         self.require_binomial_for_trials()?;
+        self.require_own_errors_of_mixed()?;
         let se = self.errors.word();
         let has_se = self.errors != StandardErrors::Classic;
         let cluster = self.roles.typed_clusters();
@@ -250,6 +251,23 @@ impl Spec {
             refuse!("{name} cannot absorb the effects of {}", grouping.typed();
                 "use ols, iv or poisson; or write + {} in place of the |, and I(a or b) for a \
                  condition", keys.collect::<Vec<_>>().join(":"));
+        }
+        Ok(())
+    }
+
+    fn require_own_errors_of_mixed(&self) -> Result<()> {
+        if !self.estimator.profile().parts.random {
+            return Ok(());
+        }
+        if let Some(cluster) = &self.roles.cluster {
+            refuse!("mixed allows for groups by its random terms, so it takes no cluster=";
+                "write cluster=none, with (1 | {0}) in the formula; for errors that assume less, \
+                 use bootstrap m, or ols with cluster={0}", cluster.typed);
+        }
+        if self.errors != StandardErrors::Classic {
+            refuse!("mixed takes its standard errors from its variances, so it has no se={}",
+                self.errors.word();
+                "write se=none; for errors that assume less, use bootstrap m, or ols with cluster=");
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use super::copies::folds_of_draw;
 use super::deal::{Share, Urn, copies_of, hand_out};
 use super::folds::{Folds, Scheme};
+use super::random_groups::kept_whole;
 use super::structure::{Structure, Times};
 use crate::error::Result;
 use crate::formula::Variable;
@@ -34,6 +35,11 @@ impl FoldPlan {
 
     pub fn split(&self, rows: &Rows, structure: &Structure) -> Result<Folds> {
         structure.require_no_model_output(rows)?;
+        let random_groups = kept_whole(&structure.formulas, rows)?;
+        let structure = &Structure {
+            cluster: structure.cluster.or(random_groups.as_ref()),
+            ..structure.clone()
+        };
         if rows.is_draw() {
             return folds_of_draw(rows, structure, |distinct| self.deal(distinct, structure));
         }

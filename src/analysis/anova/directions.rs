@@ -2,9 +2,11 @@
 //! columns in the solution's orthonormal basis.
 
 use super::table::Sums;
+use crate::context::Context;
 use crate::error::Result;
 use crate::model::LeastSquares;
 use crate::numeric::Matrix;
+use crate::numeric::solve::Solution;
 use nalgebra::DVector;
 use std::ops::Range;
 
@@ -48,26 +50,39 @@ fn after_others(view: &LeastSquares, term: usize, sums: Sums) -> Result<Matrix> 
 }
 
 /// An orthonormal basis of some of the design's columns.
-struct Basis<'a> {
-    view: &'a LeastSquares<'a>,
+pub struct Basis<'a> {
+    solution: &'a Solution,
+    context: &'a Context,
     vectors: Vec<DVector<f64>>,
 }
 
 impl<'a> Basis<'a> {
     /// With the intercept, if there is one.
     fn of_terms(view: &'a LeastSquares<'a>, terms: &[usize]) -> Result<Self> {
-        let vectors = Vec::new();
-        let mut basis = Self { view, vectors };
-        basis.extend(view.fit.recipe().slots_of(terms))?;
+        let slots = view.fit.recipe().slots_of(terms);
+        Self::of_slots(view.solution(), slots, view.context)
+    }
+
+    pub fn of_slots(
+        solution: &'a Solution,
+        slots: impl IntoIterator<Item = usize>,
+        context: &'a Context,
+    ) -> Result<Self> {
+        let mut basis = Self {
+            solution,
+            context,
+            vectors: Vec::new(),
+        };
+        basis.extend(slots)?;
         Ok(basis)
     }
 
     /// Adds whatever it does not yet span of these slots' columns, and gives what it added.
-    fn extend(&mut self, slots: impl IntoIterator<Item = usize>) -> Result<Matrix> {
-        let solution = self.view.solution();
+    pub fn extend(&mut self, slots: impl IntoIterator<Item = usize>) -> Result<Matrix> {
+        let solution = self.solution;
         let before = self.vectors.len();
         for slot in slots {
-            self.view.context.checkpoint()?;
+            self.context.checkpoint()?;
             let mut remainder = solution.coordinates.column(slot).into_owned();
             // Gram and Schmidt's process is accurate when done twice.
             for _ in 0..2 {

@@ -2,6 +2,7 @@
 
 mod deviance;
 mod directions;
+mod mixed;
 mod nested;
 mod partial;
 mod table;
@@ -18,6 +19,9 @@ use crate::model::{Fit, Value};
 use std::sync::Arc;
 
 pub fn of_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<Value> {
+    if fit.is_mixed() {
+        return mixed::test_terms(fit, sums, context)?.into_value();
+    }
     test_terms(fit, sums, context)?.into_value()
 }
 

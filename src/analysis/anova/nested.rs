@@ -164,7 +164,7 @@ fn require_nested(smaller: &Fit, larger: &Fit, context: &Context) -> Result<()> 
 
 /// Whether the larger model can reproduce the smaller. It is enough to try one random mixture of
 /// the smaller's columns, and the difference of their offsets.
-fn is_nested(smaller: &Fit, larger: &Fit, context: &Context) -> Result<bool> {
+pub(super) fn is_nested(smaller: &Fit, larger: &Fit, context: &Context) -> Result<bool> {
     let mixture = random_mixture(smaller, context)?;
     let smaller = smaller.sample()?;
     let larger = larger.sample()?;

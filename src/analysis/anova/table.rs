@@ -60,6 +60,8 @@ pub enum Variation {
     DevianceWithF,
     /// Deviances, with Wald tests under robust or clustered errors.
     DevianceWithWald,
+    /// F tests alone, each with its own degrees of freedom.
+    Mixed,
 }
 
 pub struct AnovaTable {
@@ -182,6 +184,14 @@ impl AnovaTable {
             Column::new(name, format, self.rows.iter().map(figure).collect())
         };
         let (name, resid_name) = match self.variation {
+            Variation::Mixed => {
+                return vec![
+                    column("df", Format::Datum, |row| row.df),
+                    column("df_resid", Format::Fixed(1), |row| row.df_resid),
+                    column("f", Format::Fixed(2), |row| row.f),
+                    column("p", Format::P, |row| row.p),
+                ];
+            }
             Variation::Variance => ("ss", "rss"),
             Variation::Deviance | Variation::DevianceWithF | Variation::DevianceWithWald => {
                 ("deviance", "resid_deviance")
@@ -210,7 +220,7 @@ impl AnovaTable {
 
     fn heading(&self) -> Report {
         let variation = match self.variation {
-            Variation::Variance => "variance",
+            Variation::Variance | Variation::Mixed => "variance",
             Variation::Deviance => "deviance",
             Variation::DevianceWithF => "deviance with F tests",
             Variation::DevianceWithWald => "deviance with Wald tests",

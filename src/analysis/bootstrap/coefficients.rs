@@ -6,7 +6,8 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::formula::{Formula, Shape, Variable};
 use crate::model::{Coefficients, Fit, NotEstimable, Purpose};
-use crate::resample::Population;
+use crate::resample::{Population, outermost};
+use crate::words::listed;
 use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -114,7 +115,19 @@ pub fn model_notes(fit: &Fit) -> impl Iterator<Item = String> {
     let bias = may_be_biased.then_some(
         "The intervals show how this model's estimates vary, and do not allow for their bias.",
     );
-    search_note(fit).into_iter().chain(bias).map(str::to_owned)
+    let notes = search_note(fit).into_iter().chain(bias).map(str::to_owned);
+    notes.chain(crossed_note(fit))
+}
+
+fn crossed_note(fit: &Fit) -> Option<String> {
+    let crossed = outermost(&fit.sample().ok()?.random);
+    let names = listed(crossed.iter().map(|it| &it.levels.grouping.label));
+    (crossed.len() > 1).then(|| {
+        format!(
+            "{names} are crossed, and only one can be drawn, so the intervals leave out the \
+             variation of the rest. The model's own allow for all."
+        )
+    })
 }
 
 /// The model whose coefficients are looked for in each draw's.

@@ -14,11 +14,11 @@ use crate::table::{Table, Vector};
 use crate::words::{counted, listed};
 
 pub struct Assumptions {
-    findings: Vec<(Assumption, Finding)>,
+    pub findings: Vec<(Assumption, Finding)>,
     /// For each, its advice, or else the command that shows more.
-    next: Vec<String>,
+    pub next: Vec<String>,
     /// Sentences on which rows and which fit were tested.
-    remarks: Vec<String>,
+    pub remarks: Vec<String>,
 }
 
 impl Assumptions {

@@ -38,7 +38,7 @@ impl Normality {
             .then(|| Self::of(&model.standardised(), &counts))?
     }
 
-    fn of(values: &[f64], counts: &[f64]) -> Option<Self> {
+    pub fn of(values: &[f64], counts: &[f64]) -> Option<Self> {
         let shape = Shape::of(values, Some(counts));
         let is_small_sample =
             shape.count <= MOST_FOR_SHAPIRO && counts.iter().all(|count| count.fract() == 0.0);

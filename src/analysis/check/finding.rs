@@ -12,6 +12,8 @@ pub enum Assumption {
     Independence,
     ConstantVariance,
     Influence,
+    /// Of a mixed model.
+    NormalEffects,
 }
 
 impl Assumption {
@@ -25,6 +27,7 @@ impl Assumption {
             Self::Independence => "independence",
             Self::ConstantVariance => "variance",
             Self::Influence => "influence",
+            Self::NormalEffects => "effects",
         }
     }
 
@@ -38,6 +41,7 @@ impl Assumption {
             Self::Independence => "Independence",
             Self::ConstantVariance => "Constant variance",
             Self::Influence => "Influence",
+            Self::NormalEffects => "Normal effects",
         }
     }
 }

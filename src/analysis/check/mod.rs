@@ -15,6 +15,7 @@ mod distribution;
 mod evidence;
 mod finding;
 mod mending;
+mod mixed;
 mod outliers;
 mod probes;
 mod remedies;
@@ -45,6 +46,11 @@ pub fn check(
     read: &mut ReadFormula,
     context: &Context,
 ) -> Result<Value> {
+    if fit.is_mixed() {
+        let order = order.or(default_order(fit.sample()?));
+        let assumptions = mixed::assumptions(fit, order.as_ref(), naming, read, context)?;
+        return assumptions.into_value(fit.formula());
+    }
     let model = Residuals::of(fit, context)?;
     let order = order.or_else(|| default_order(model.sample()));
     let diagnosis = Diagnosis::of(model, order, read)?;

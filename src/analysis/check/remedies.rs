@@ -44,10 +44,10 @@ pub struct Remedies<'a, 'b> {
     pub read: &'a mut ReadFormula<'b>,
 }
 
-impl Remedies<'_, '_> {
+impl Naming {
     /// The command on the model.
     pub fn on(&self, command: &str) -> String {
-        match &self.naming.model {
+        match &self.model {
             Some(name) => format!("{command} {name}"),
             None => command.to_owned(),
         }
@@ -55,10 +55,20 @@ impl Remedies<'_, '_> {
 
     /// The command on the model, with further arguments.
     pub fn with(&self, command: &str, arguments: &str) -> String {
-        match &self.naming.model {
+        match &self.model {
             Some(name) => format!("{command} {name}, {arguments}"),
             None => format!("{command}({arguments})"),
         }
+    }
+}
+
+impl Remedies<'_, '_> {
+    pub fn on(&self, command: &str) -> String {
+        self.naming.on(command)
+    }
+
+    pub fn with(&self, command: &str, arguments: &str) -> String {
+        self.naming.with(command, arguments)
     }
 
     /// With the curve mended and the wild rows left out.

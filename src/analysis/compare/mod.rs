@@ -17,6 +17,7 @@ mod terms;
 
 pub use comparison::Layout;
 pub use labels::Labels;
+pub use measures::field;
 pub use selection::{Choice, Selection, Vocabulary};
 
 use crate::context::Context;

@@ -17,9 +17,9 @@ use crate::expr::signature::{Takes, named, optional};
 use crate::formula::Variable;
 use crate::model::{DEFAULT_LEVEL, Fit, Value};
 use crate::numeric::random::Random;
-use crate::resample::{FoldPlan, Population};
+use crate::resample::{FoldPlan, Population, kept_whole};
 use crate::session::{Call, Command};
-use crate::table::Table;
+use crate::table::{Rows, Table};
 use expression::Statistic;
 use std::sync::Arc;
 
@@ -102,7 +102,7 @@ fn settings(call: &mut Call, seed: u64, models: &[Arc<Fit>]) -> Result<Settings>
     Ok(settings)
 }
 
-/// `cluster=`, or else the one that the models have.
+/// `cluster=`, or else the one that the models have, or else their random groups.
 fn cluster(call: &mut Call, table: &Table, models: &[Arc<Fit>]) -> Result<Option<Variable>> {
     if let Some(expr) = call.given("cluster") {
         if expr.word() == Some("none") && !table.has("none") {
@@ -123,7 +123,21 @@ fn cluster(call: &mut Call, table: &Table, models: &[Arc<Fit>]) -> Result<Option
         refuse!("the models are clustered by {} and by {}", first.typed, other.typed;
             "add cluster= with the groups to draw whole");
     }
-    Ok(first.cloned())
+    match first {
+        Some(first) => Ok(Some(first.clone())),
+        None => random_groups(table, models),
+    }
+}
+
+fn random_groups(table: &Table, models: &[Arc<Fit>]) -> Result<Option<Variable>> {
+    let Some(mixed) = models.iter().find(|model| model.is_mixed()) else {
+        return Ok(None);
+    };
+    let formulas = Vec::from_iter(models.iter().map(|model| &*model.spec.formula));
+    match mixed.sample() {
+        Ok(sample) => kept_whole(&formulas, &sample.rows),
+        Err(_) => kept_whole(&formulas, &Rows::all(table)),
+    }
 }
 
 fn require_one_way(first: Option<&Variable>, second: Option<&Variable>) -> Result<()> {

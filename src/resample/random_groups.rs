@@ -1,0 +1,47 @@
+//! Which of a mixed model's groupings folds and the bootstrap keep whole.
+
+use crate::error::Result;
+use crate::expr::Node;
+use crate::formula::{Formula, Grouped, Variable};
+use crate::table::Rows;
+
+/// Whether the rows of each of its levels all have the same label.
+pub fn is_nested_in(grouped: &Grouped, labels: &[u32]) -> bool {
+    let mut label_of = vec![None; grouped.count()];
+    let mut rows = grouped.codes.iter().zip(labels);
+    rows.all(|(&level, &label)| *label_of[level as usize].get_or_insert(label) == label)
+}
+
+/// Those that lie within no other, in their order and each once. Several are crossed.
+pub fn outermost(all: &[Grouped]) -> Vec<&Grouped> {
+    let gives_way = |own: usize, other: usize| {
+        (all[other].count(), other) < (all[own].count(), own)
+            && is_nested_in(&all[own], &all[other].codes)
+    };
+    let places = 0..all.len();
+    let is_outermost = |&own: &usize| !places.clone().any(|other| gives_way(own, other));
+    places
+        .clone()
+        .filter(is_outermost)
+        .map(|at| &all[at])
+        .collect()
+}
+
+/// The first of the outermost groupings in these formulas' random terms, as a cluster.
+pub fn kept_whole(formulas: &[&Formula], rows: &Rows) -> Result<Option<Variable>> {
+    let terms = formulas.iter().flat_map(|formula| &formula.parts.random);
+    let at_hand = terms.filter(|term| term.grouping.applies_to(&rows.table));
+    let all = at_hand.map(|term| term.grouping.learn(rows));
+    let all = all.collect::<Result<Vec<_>>>()?;
+    let Some(grouping) = outermost(&all).first().map(|it| &it.levels.grouping) else {
+        return Ok(None);
+    };
+    let keys = grouping.keys.iter().map(|key| key.node().clone());
+    let joined = |unit, key| Node::unit_of(unit, key, &grouping.keys[0].span);
+    Ok(keys.reduce(joined).map(|unit| Variable {
+        label: grouping.label.clone(),
+        typed: grouping.typed(),
+        inputs: vec![unit],
+        ..grouping.keys[0].clone()
+    }))
+}
