@@ -1,5 +1,6 @@
 //! The estimators and the searches, one file or folder each.
 
+pub mod absorbed;
 pub mod after_search;
 pub mod boost;
 pub mod deviance;
@@ -9,6 +10,7 @@ pub mod forest;
 pub mod gam;
 pub mod glm;
 pub mod huber;
+pub mod iv;
 pub mod knn;
 pub mod ols;
 pub mod pca;

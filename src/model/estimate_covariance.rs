@@ -5,7 +5,7 @@ use super::clustering::Clustering;
 use super::covariance::{Covariance, CovarianceKind, Meat, SecondWay};
 use super::inference::{Dispersion, Hc, Inference, Scores, StandardErrors, leverages};
 use super::sample::Sample;
-use super::{lone_directions, sandwich};
+use super::{lone_directions, lone_within, sandwich};
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Variable;
@@ -151,10 +151,33 @@ impl Sandwich<'_> {
     /// Those that only these rows inform.
     fn directions_of(&self, rows: &[u32]) -> Result<Vec<DVector<f64>>> {
         let leverage = |row: usize| self.leverages[row] * self.sample.rows.frequency(row);
-        if !lone_directions::may_decide_alone(rows.iter().map(|&row| leverage(row as usize))) {
+        let total: f64 = rows.iter().map(|&row| leverage(row as usize)).sum();
+        if total < self.least_lone_leverage() {
             return Ok(Vec::new());
         }
-        lone_directions::of_unit(self.design, self.bread, &self.row_weights(), rows)
+        self.decided_by(&[rows.to_vec()])
+    }
+
+    /// That a unit must have in all to decide a direction alone.
+    fn least_lone_leverage(&self) -> f64 {
+        match self.sample.absorbed[..] {
+            [] => lone_directions::ALONE,
+            _ => lone_within::LEAST_SHARE_KEPT,
+        }
+    }
+
+    /// The directions that one of these units, which share no row, decides alone.
+    fn decided_by(&self, units: &[Vec<u32>]) -> Result<Vec<DVector<f64>>> {
+        let weights = self.row_weights();
+        if self.sample.absorbed.is_empty() {
+            return lone_directions::of_units(self.design, self.bread, &weights, units);
+        }
+        let mut found = Matrix::zeros(self.bread.rank(), 0);
+        for rows in units {
+            let own = lone_within::of_unit(self.design, self.bread, &weights, rows, self.sample)?;
+            found = lone_directions::joined(found, own);
+        }
+        Ok(found.column_iter().map(Into::into).collect())
     }
 
     fn lone_rows(&self) -> Result<Matrix> {
@@ -215,11 +238,12 @@ impl Sandwich<'_> {
     /// The directions that one cluster decides alone.
     fn lone_clusters(&self, clusters: &Clustering) -> Result<Vec<DVector<f64>>> {
         let leverages = self.scaled(&self.leverages, |frequency| frequency);
-        let suspects = lone_directions::suspect_clusters(&leverages, clusters);
+        let suspects =
+            lone_directions::suspect_clusters(&leverages, clusters, self.least_lone_leverage());
         if suspects.is_empty() {
             return Ok(Vec::new());
         }
-        lone_directions::of_units(self.design, self.bread, &self.row_weights(), &suspects)
+        self.decided_by(&suspects)
     }
 
     fn count_of(&self, clusters: &Clustering) -> Result<usize> {

@@ -135,6 +135,11 @@ pub trait Inference: Send + Sync {
 }
 
 impl Sample {
+    /// Each row's level in each absorbed grouping.
+    pub fn absorbed_codes(&self) -> Vec<&[u32]> {
+        self.absorbed.iter().map(|it| &it.codes[..]).collect()
+    }
+
     /// The number of observations in the marked rows.
     pub fn observations_where(&self, is_marked: &[bool]) -> f64 {
         let marked = (0..is_marked.len()).filter(|&position| is_marked[position]);
@@ -150,12 +155,33 @@ pub fn leverages(
 ) -> Result<Vec<f64>> {
     let mut leverages = squared_lengths(design, &bread.linear.shift, &bread.whitener)?;
     for (row, leverage) in leverages.iter_mut().enumerate() {
-        *leverage *= working_weights.map_or(1.0, |weights| weights[row]);
-        if *leverage > 1.0 - LEVERAGE_ROUNDING {
-            *leverage = 1.0;
-        }
+        let weight = working_weights.map_or(1.0, |weights| weights[row]);
+        *leverage = rounded_leverage(*leverage * weight);
     }
     Ok(leverages)
+}
+
+/// Exactly 1 where it is so but for rounding.
+pub fn rounded_leverage(leverage: f64) -> f64 {
+    if leverage > 1.0 - LEVERAGE_ROUNDING {
+        1.0
+    } else {
+        leverage
+    }
+}
+
+/// As [`leverages`], in the whole model, with any absorbed effects.
+pub(super) fn model_leverages(
+    inference: &dyn Inference,
+    working_weights: Option<&[f64]>,
+    sample: &Sample,
+    context: &Context,
+) -> Result<Vec<f64>> {
+    let design = inference.score_design(sample, context)?;
+    let of_design = leverages(&*design, inference.bread(), working_weights)?;
+    Ok(inference
+        .whole_leverages(&of_design, sample, context)?
+        .into_owned())
 }
 
 /// The bread with an intercept, in which all rows of the coordinates but the first are of centred

@@ -2,7 +2,7 @@
 
 use super::covariance::{Covariance, Wald};
 use super::fit::{Fit, cached};
-use super::inference::{centred_bread, leverages};
+use super::inference::{centred_bread, model_leverages};
 use super::sample::Sample;
 use crate::context::Context;
 use crate::error::Result;
@@ -21,6 +21,8 @@ pub struct SumsOfSquares {
     pub tss: f64,
     /// Whether the columns span a constant, so that `tss` is about the mean.
     pub is_centred: bool,
+    /// What absorbed effects take beyond the constant. The solution is then of demeaned columns.
+    pub absorbed_df: f64,
     residual_shape: OnceLock<ResidualShape>,
 }
 
@@ -42,6 +44,7 @@ impl SumsOfSquares {
             n,
             tss,
             is_centred,
+            absorbed_df: 0.0,
             residual_shape: OnceLock::new(),
         }
     }
@@ -51,7 +54,21 @@ impl SumsOfSquares {
     }
 
     pub fn rank(&self) -> f64 {
-        self.solution.rank() as f64
+        self.solution.rank() as f64 + self.absorbed_df
+    }
+
+    /// What the columns explain beyond the constant and any absorbed effects.
+    fn explained(&self) -> f64 {
+        if self.absorbed_df == 0.0 {
+            return (self.tss - self.rss()).max(0.0);
+        }
+        let of_response = self.solution.coordinates.column(self.solution.slots());
+        sum_of_squares(&of_response.as_slice()[1..], None)
+    }
+
+    /// The share that the columns explain of what the absorbed effects leave.
+    pub fn within_r2(&self) -> f64 {
+        self.explained() / (self.explained() + self.rss())
     }
 
     pub fn df_model(&self) -> f64 {
@@ -164,8 +181,9 @@ impl<'a> LeastSquares<'a> {
 
     /// Of one observation in each row.
     pub fn leverages(&self) -> Result<Vec<f64>> {
-        let design = self.sample.design(self.context)?;
-        leverages(&design, self.solution(), self.sample.precisions.as_deref())
+        let inference = self.fit.details.inference().unwrap_or(self.sums);
+        let weights = self.sample.precisions.as_deref();
+        model_leverages(inference, weights, self.sample, self.context)
     }
 
     /// As [`centred_bread`].
@@ -189,14 +207,14 @@ impl<'a> LeastSquares<'a> {
         covariance.wald_whitened(values.as_slice(), &directions.transpose(), self.context)
     }
 
-    /// The test that the model is no better than a constant.
+    /// The test that the model is no better than a constant, or than its absorbed effects.
     pub fn overall_test(&self) -> Result<Wald> {
         let covariance = self.covariance()?;
-        let df = self.sums.df_model();
+        let df = self.sums.df_model() - self.sums.absorbed_df;
         if covariance.vcov().is_sandwich() && df > 0.0 {
             return self.test_directions(&self.directions_beyond_constant());
         }
-        let ss = (self.sums.tss - self.sums.rss()).max(0.0);
+        let ss = self.sums.explained();
         let is_testable = self.sums.can_test() && df > 0.0;
         let f = if is_testable {
             ss / df / self.sums.variance()

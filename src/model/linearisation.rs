@@ -2,7 +2,7 @@
 //! diagnostics of generalised linear models are built (Pregibon 1981). For least squares it is exact.
 
 use super::fit::Fit;
-use super::inference::{Dispersion, Inference, Scores, StandardErrors, leverages};
+use super::inference::{Dispersion, Inference, Scores, StandardErrors, model_leverages};
 use super::sample::Sample;
 use crate::context::Context;
 use crate::error::Result;
@@ -19,10 +19,12 @@ pub struct Linearisation<'a> {
 }
 
 impl<'a> Linearisation<'a> {
-    /// `None` for a model with no scores. A model from a file is asked for its rows.
+    /// `None` for a model with no scores, or with instruments, whose residuals are not those of its
+    /// bread. A model from a file is asked for its rows.
     pub fn of(fit: &'a Fit, context: &'a Context) -> Result<Option<Self>> {
         let sample = fit.sample()?;
-        let Some(inference) = fit.details.inference() else {
+        let is_instrumented = sample.formula.parts.instruments.is_some();
+        let Some(inference) = fit.details.inference().filter(|_| !is_instrumented) else {
             return Ok(None);
         };
         let view = |scores| Self {
@@ -57,8 +59,8 @@ impl<'a> Linearisation<'a> {
     }
 
     pub fn leverages(&self) -> Result<Vec<f64>> {
-        let design = self.sample.design(self.context)?;
-        let values = leverages(&design, self.inference.bread(), self.working_weights())?;
+        let weights = self.working_weights();
+        let values = model_leverages(self.inference, weights, self.sample, self.context)?;
         Ok(self.without_separated(values))
     }
 

@@ -16,7 +16,7 @@ use crate::numeric::solve::{Rung, Solution};
 use nalgebra::DVector;
 
 /// An eigenvalue from here on is 1 but for rounding, which the solver's first rung may raise to this.
-const ALONE: f64 = 1.0 - 1e-7;
+pub const ALONE: f64 = 1.0 - 1e-7;
 /// The solver's first rung leaves errors near this share of what it fits.
 const SOLVER_ROUNDING: f64 = 1e-10;
 /// A few roundings of each term of a fitted value, and of the response.
@@ -46,10 +46,10 @@ pub fn of_rows(design: &dyn Columns, bread: &Solution, leverages: &[f64]) -> Res
 
 /// The rows of each cluster that may decide a direction. `leverages` include the frequencies. A
 /// block's eigenvalues sum to its leverages, and all leverages to the rank, so there are few.
-pub fn suspect_clusters(leverages: &[f64], clusters: &Clustering) -> Vec<Vec<u32>> {
+pub fn suspect_clusters(leverages: &[f64], clusters: &Clustering, least: f64) -> Vec<Vec<u32>> {
     let totals = clusters.totals(|row| leverages[row]);
     let all = 0..clusters.count as u32;
-    let suspects: Vec<u32> = all.filter(|&at| totals[at as usize] >= ALONE).collect();
+    let suspects: Vec<u32> = all.filter(|&at| totals[at as usize] >= least).collect();
     clusters.members_of(&suspects)
 }
 
@@ -92,11 +92,6 @@ fn rounding_of_fit(bread: &Solution) -> f64 {
     SOLVER_ROUNDING * solved_length + TERM_ROUNDING * (term_lengths + bread.lengths[response])
 }
 
-/// Whether these rows' leverages, frequencies included, are enough for an eigenvalue of 1.
-pub fn may_decide_alone(leverages: impl Iterator<Item = f64>) -> bool {
-    leverages.sum::<f64>() >= ALONE
-}
-
 /// The columns of `known`, and then what `others` add to their span.
 pub fn joined(known: Matrix, others: Vec<DVector<f64>>) -> Matrix {
     if others.is_empty() {
@@ -115,7 +110,7 @@ pub fn joined(known: Matrix, others: Vec<DVector<f64>>) -> Matrix {
 }
 
 /// The directions that only these rows inform. `weights` include the frequencies.
-pub fn of_unit(
+fn of_unit(
     design: &dyn Columns,
     bread: &Solution,
     weights: &[f64],

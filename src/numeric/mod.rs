@@ -1,5 +1,6 @@
 //! Least-squares kernels and distributions. Nothing here knows of formulas or tables.
 
+pub mod absorb;
 pub mod batches;
 pub mod columns;
 pub mod derivative;

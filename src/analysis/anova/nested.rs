@@ -8,13 +8,14 @@ use super::table::{AnovaRow, AnovaTable, Subject, Untested};
 use crate::analysis::applicability::mismatch;
 use crate::context::Context;
 use crate::error::Result;
+use crate::estimators::absorbed::Within;
 use crate::estimators::glm::loglik;
 use crate::model::{Fit, NotEstimable, Sample, SumsOfSquares};
 use crate::numeric::distributions::f_tail;
 use crate::numeric::linear::Linear;
 use crate::numeric::moments::Problem;
 use crate::numeric::random::Random;
-use crate::numeric::solve::least_squares;
+use crate::numeric::solve::{least_squares, sum_of_squares};
 use nalgebra::DVector;
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -176,12 +177,16 @@ pub(super) fn is_nested(smaller: &Fit, larger: &Fit, context: &Context) -> Resul
         if response.iter().all(|value| *value == 0.0) {
             continue;
         }
-        let fit = least_squares(&Problem {
-            columns: &design,
-            response,
-            weights: None,
-            intercept: larger.formula.intercept,
-        })?;
+        let fit = if larger.absorbed.is_empty() {
+            least_squares(&Problem {
+                columns: &design,
+                response,
+                weights: None,
+                intercept: larger.formula.intercept,
+            })?
+        } else {
+            Within::fit(larger, &design, response, None, context)?.solution
+        };
         let response_length = fit.lengths[fit.slots()];
         if fit.rss.sqrt() > SPAN_TOLERANCE * response_length {
             return Ok(false);
@@ -190,7 +195,8 @@ pub(super) fn is_nested(smaller: &Fit, larger: &Fit, context: &Context) -> Resul
     Ok(true)
 }
 
-/// A combination of the design's columns in which each of their directions has a like share.
+/// A combination of the design's columns, and of any absorbed effects, in which each of their
+/// directions has a like share.
 fn random_mixture(fit: &Fit, context: &Context) -> Result<Vec<f64>> {
     let sample = fit.sample()?;
     let design = sample.design(context)?;
@@ -205,7 +211,17 @@ fn random_mixture(fit: &Fit, context: &Context) -> Result<Vec<f64>> {
         weights: weights.as_slice().to_vec(),
         shift: solution.linear.shift.clone(),
     };
-    linear.apply(&design)
+    let mut mixture = linear.apply(&design)?;
+    let size = (sum_of_squares(&mixture, None) / mixture.len() as f64).sqrt();
+    for grouped in &sample.absorbed {
+        let effects: Vec<f64> = (0..grouped.count())
+            .map(|_| size * random.normal())
+            .collect();
+        for (value, &code) in mixture.iter_mut().zip(grouped.codes.iter()) {
+            *value += effects[code as usize];
+        }
+    }
+    Ok(mixture)
 }
 
 fn offset_at(sample: &Sample, row: usize) -> f64 {

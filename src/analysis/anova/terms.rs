@@ -29,6 +29,9 @@ pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable
     } else {
         rows_of(fit, sums, context)?
     };
+    if !fit.formula().parts.absorbed.is_empty() {
+        notes.push("Every term is tested after the absorbed effects.".into());
+    }
     notes.extend(errors_note(fit));
     notes.extend(fit.selection_caveat());
     Ok(AnovaTable {

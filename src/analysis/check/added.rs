@@ -2,7 +2,9 @@
 //! test, which in a generalised linear model is the score test.
 
 use super::clusters::Clusters;
+use super::panel::demean;
 use super::residuals::Residuals;
+use crate::context::require_memory;
 use crate::error::Result;
 use crate::numeric::Matrix;
 use crate::numeric::columns::{Block, Columns, Picks, blocks, in_parallel, stretches};
@@ -31,6 +33,37 @@ pub trait Candidate: Sync {
     fn write(&self, rows: Range<usize>, out: &mut [f64]);
 }
 
+/// A candidate's columns, with the model's absorbed effects taken out.
+struct Demeaned(Vec<Vec<f64>>);
+
+impl Demeaned {
+    /// `None` for a model with no such effects.
+    fn of(candidate: &impl Candidate, model: &Residuals) -> Result<Option<Self>> {
+        if model.sample().absorbed.is_empty() {
+            return Ok(None);
+        }
+        let numbers = model.rows() * candidate.width();
+        require_memory(2.0 * numbers as f64, "the test of linearity")?;
+        let mut raw = vec![0.0; numbers];
+        candidate.write(0..model.rows(), &mut raw);
+        let mut columns: Vec<Vec<f64>> = raw.chunks(model.rows()).map(<[f64]>::to_vec).collect();
+        demean(model, &mut columns)?;
+        Ok(Some(Self(columns)))
+    }
+}
+
+impl Candidate for Demeaned {
+    fn width(&self) -> usize {
+        self.0.len()
+    }
+
+    fn write(&self, rows: Range<usize>, out: &mut [f64]) {
+        for (out, column) in out.chunks_mut(rows.len()).zip(&self.0) {
+            out.copy_from_slice(&column[rows.clone()]);
+        }
+    }
+}
+
 /// What is new in a candidate, as orthonormal columns under the working weights.
 pub struct Addition {
     /// Makes them from the candidate's columns.
@@ -49,13 +82,24 @@ struct Products {
     residuals: DVector<f64>,
 }
 
-/// One pass over the design serves all the candidates.
 pub fn additions(model: &Residuals, candidates: &[impl Candidate]) -> Result<Vec<Addition>> {
-    let design = model.sample().design(model.context)?;
+    let mut additions = Vec::new();
+    for candidate in candidates {
+        let Some(demeaned) = Demeaned::of(candidate, model)? else {
+            return additions_to_design(model, candidates);
+        };
+        additions.extend(additions_to_design(model, &[demeaned])?);
+    }
+    Ok(additions)
+}
+
+/// One pass over the design serves all the candidates.
+fn additions_to_design(model: &Residuals, candidates: &[impl Candidate]) -> Result<Vec<Addition>> {
+    let design = model.design()?;
     let width: usize = candidates.iter().map(Candidate::width).sum();
     let stretches = stretches(model.rows(), width * design.layout().slots)?;
     let mut parts = in_parallel(&stretches, |rows| {
-        products_over(model, &design, candidates, rows.clone())
+        products_over(model, &*design, candidates, rows.clone())
     })?;
     let mut totals = parts.remove(0);
     for part in parts {
@@ -207,16 +251,19 @@ impl Addition {
 
     /// The new columns, before weighting.
     fn columns(&self, model: &Residuals, candidate: &impl Candidate) -> Result<Matrix> {
-        let design = model.sample().design(model.context)?;
+        let design = model.design()?;
         let mut raw = Matrix::zeros(model.rows(), candidate.width());
-        candidate.write(0..model.rows(), raw.as_mut_slice());
+        match Demeaned::of(candidate, model)? {
+            Some(demeaned) => demeaned.write(0..model.rows(), raw.as_mut_slice()),
+            None => candidate.write(0..model.rows(), raw.as_mut_slice()),
+        }
         let mut columns = raw * &self.mixture;
         for (mut column, overlap) in columns.column_iter_mut().zip(self.overlap.column_iter()) {
             let spanned = Linear {
                 weights: overlap.iter().copied().collect(),
                 shift: model.bread().linear.shift.clone(),
             };
-            column -= DVector::from_vec(spanned.apply(&design)?);
+            column -= DVector::from_vec(spanned.apply(&*design)?);
         }
         Ok(columns)
     }

@@ -95,7 +95,7 @@ impl<'a> Diagnosis<'a> {
     }
 
     fn find_curve(&mut self, read: &mut ReadFormula) -> Result<()> {
-        let clusters = Clusters::of(self.without_wild_rows())?;
+        let clusters = Clusters::possible_in(self.without_wild_rows())?;
         let mut mending = self.search_robustly(clusters.as_ref(), read)?;
         if clusters.is_none() {
             if self.curvature.failure().is_none() {

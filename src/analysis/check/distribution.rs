@@ -85,8 +85,12 @@ pub fn dispersion(model: &Residuals) -> Option<Evidence> {
     let mut variance = 0.0;
     let mut third_cumulant = 0.0;
     for row in (0..model.rows()).filter(|&row| model.counts[row] > 0.0) {
-        let mean = family.link.linkinv(model.linear_predictor[row]);
         let precision = model.sample().precision(row);
+        let mean = family.link.linkinv(match model.sample().absorbed[..] {
+            [] => model.linear_predictor[row],
+            // A Poisson model's working weight is its mean, effects and all.
+            _ => (model.root_weights[row].powi(2) / precision).ln(),
+        });
         let slope = linear + 2.0 * quadratic * mean.value;
         let skew = slope / (precision * family.distribution.variance(mean)).sqrt();
         let bend = quadratic / precision;

@@ -47,9 +47,10 @@ fn replacements(model: &Residuals, source: &Source) -> Vec<String> {
     replacements
 }
 
-/// Beyond least squares, choosing a smoothness takes tens of passes over the rows.
+/// Beyond least squares, choosing a smoothness takes tens of passes over the rows. No model with
+/// absorbed effects has smooths.
 pub fn fits_smooths_quickly(model: &Residuals) -> bool {
-    model.is_least_squares() || !model.is_large()
+    model.sample().absorbed.is_empty() && (model.is_least_squares() || !model.is_large())
 }
 
 /// What may stand beside it.

@@ -17,6 +17,7 @@ mod finding;
 mod mending;
 mod mixed;
 mod outliers;
+mod panel;
 mod probes;
 mod remedies;
 mod residuals;

@@ -17,7 +17,7 @@ use crate::analysis::collinearity::{Inflation, TROUBLING_VIF, centred_inflations
 use crate::context::Context;
 use crate::error::Result;
 use crate::expr::{Nature, Node, NodeKind};
-use crate::formula::{Formula, Variable};
+use crate::formula::{Formula, Grouping, Variable};
 use crate::model::{Fit, Purpose, StandardErrors, Weights};
 use crate::numeric::stats::{argmin, range};
 
@@ -233,7 +233,7 @@ impl Remedies<'_, '_> {
         let timeline = self.diagnosis.timeline()?;
         let serial = correlation.map(|found| (&timeline, found));
         let is_straight = || -> Result<bool> {
-            let clusters = Clusters::of(model)?;
+            let clusters = Clusters::possible_in(model)?;
             let curvature = curvature::search(model, Errors::Robust(clusters.as_ref()))?;
             Ok(curvature.failure().is_none())
         };
@@ -264,6 +264,18 @@ impl Remedies<'_, '_> {
 
     pub fn for_dispersion(&self) -> String {
         self.update(None, Some(format!("se={}", StandardErrors::Quasi.word())))
+    }
+
+    pub fn for_units(&self, units: &Grouping) -> String {
+        let keys: Vec<&str> = units.keys.iter().map(|key| &key.typed[..]).collect();
+        let mut options = match keys[..] {
+            [key] => format!("cluster={key}"),
+            _ => format!("cluster=paste({})", keys.join(", ")),
+        };
+        if self.diagnosis.model.fit.spec.errors != StandardErrors::Classic {
+            options += ", se=none";
+        }
+        self.update(None, Some(options))
     }
 
     /// HAC errors go with neither clusters nor frequencies, nor with several rows at one time. Then

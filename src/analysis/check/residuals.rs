@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::model::{
     Dispersion, Distribution, Fit, Inference, Linearisation, Link, Purpose, Sample,
 };
+use crate::numeric::columns::Columns;
 use crate::numeric::kernels::{add_scaled, sum_of_squares};
 use crate::numeric::solve::Solution;
 use crate::table::Vector;
@@ -34,6 +35,7 @@ pub struct Residuals<'a> {
     pub prior_weights: Option<Vec<f64>>,
     /// How many observations the row stands for.
     pub counts: Vec<f64>,
+    /// Without absorbed effects, which share in the errors of their own rows.
     pub linear_predictor: Vec<f64>,
     pub predictors: Vec<Axis>,
     /// Pearson's chi-square, which in least squares is the residual sum of squares.
@@ -101,6 +103,19 @@ impl<'a> Residuals<'a> {
 
     pub fn bread(&self) -> &Solution {
         self.inference().bread()
+    }
+
+    /// The columns of the bread, from which any absorbed effects are taken out.
+    pub fn design(&self) -> Result<Box<dyn Columns + '_>> {
+        self.inference().score_design(self.sample(), self.context)
+    }
+
+    /// The share of the degrees of freedom that absorbed effects take.
+    pub fn absorbed_share(&self) -> f64 {
+        match self.sample().absorbed[..] {
+            [] => 0.0,
+            _ => (self.parameters() - self.bread().rank() as f64) / self.n,
+        }
     }
 
     pub fn rows(&self) -> usize {

@@ -29,6 +29,9 @@ pub fn smoothed(
     if edits.is_empty() || formula.has_smooths() || mending.formula.has_smooths() {
         return Ok(None);
     }
+    if !formula.parts.absorbed.is_empty() {
+        return Ok(None);
+    }
     let change = format!("~ .{edits}");
     if !fits_smooths_quickly(model) {
         return if_possible(read(&change, formula), model.context);

@@ -203,12 +203,14 @@ pub fn search(model: &Residuals, serial: Option<Serial>) -> Result<Option<Unequa
     }
     let of_sizes = serial.map_or(0.0, |(_, found)| found.correlation.powi(2));
     let df = model.df().min(sizes.n - 2.0);
+    // The residuals of a small absorbed group mirror each other, and so repeat their sizes.
+    let unrepeated = (1.0 - model.absorbed_share()).sqrt();
     let mut patterns = Vec::new();
     for (source, contrasts) in found {
         for contrast in contrasts {
             let overlap = of_sizes * contrast.persistence.max(0.0);
             let dilution = ((1.0 - overlap).max(0.0) / (1.0 + overlap)).sqrt();
-            let statistic = dilution * sizes.t(&contrast);
+            let statistic = unrepeated * dilution * sizes.t(&contrast);
             let p = bonferroni(t_two_sided(statistic, df), tried as f64);
             let ratio = sizes.ratio(&contrast);
             let evidence = Evidence {

@@ -64,6 +64,9 @@ impl Collinearity {
                     .into(),
             );
         }
+        if !formula.parts.absorbed.is_empty() {
+            notes.push("These are of what the absorbed effects leave of each term.".into());
+        }
         let report = Report::titled(format!("Variance inflation: {}", formula.text))
             .text("How many times each estimate's variance exceeds that with uncorrelated terms.")
             .grid(Grid::new(["term", "df", "vif", ""], lines))

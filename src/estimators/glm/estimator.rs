@@ -8,8 +8,9 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Coding;
 use crate::model::stored::{Restorer, StoredFamily};
-use crate::model::{Estimate, Estimator, Family, Fit, Profile, Sample, SeSupport};
+use crate::model::{Estimate, Estimator, Family, Fit, PartsTaken, Profile, Sample, SeSupport};
 use crate::stored::{Remarks, Store, Tagged};
+use std::mem::take;
 use std::sync::Arc;
 
 #[derive(Clone, Copy)]
@@ -35,15 +36,27 @@ impl Estimator for Glm {
             Family::POISSON => "poisson",
             _ => "glm",
         };
-        Profile::new(name, Coding::Contrasts, self.family, SeSupport::Sandwich)
+        Profile {
+            parts: PartsTaken {
+                absorbed: self.family == Family::POISSON,
+                ..PartsTaken::default()
+            },
+            ..Profile::new(name, Coding::Contrasts, self.family, SeSupport::Sandwich)
+        }
     }
 
     fn fit(&self, sample: &Sample, context: &Context) -> Result<Estimate> {
         check_response(self.family.distribution, sample)?;
-        let maximum = Maximum::find(self.family, sample, context)?;
+        let mut maximum = Maximum::find(self.family, sample, context)?;
         let coefficients = maximum.coefficients();
         let rank = maximum.rank as f64;
+        let absorbed = maximum.absorbed.as_mut();
+        let (group_effects, fitted) = absorbed
+            .map(|it| (take(&mut it.group_effects), it.means()))
+            .unzip();
         Ok(Estimate {
+            group_effects: group_effects.unwrap_or_default(),
+            fitted,
             family: Some(maximum.family),
             ..Estimate::linear(coefficients, rank, GlmDetails::new(maximum))
         })

@@ -3,6 +3,7 @@
 //! In that limit the separated rows are fitted exactly and carry no information, so it is the fit
 //! of the other rows alone, and whatever those leave undetermined has no finite estimate.
 
+use super::absorbed;
 use super::interior::{Findings, Interior, Outcome, iterate};
 use super::irls::linear_predictor;
 use super::linearised::Linearised;
@@ -10,10 +11,12 @@ use super::separation::structure_of;
 use super::working::Totals;
 use crate::context::Context;
 use crate::error::Result;
+use crate::estimators::absorbed::{Absorbed, Within};
 use crate::model::{
-    Coefficients, Direction, Dispersion, Family, Inference, NotEstimable, NullSpace, Sample,
-    Scores, with_baselines_left_out,
+    Coefficients, Direction, Dispersion, Family, GroupEffects, Inference, NotEstimable, NullSpace,
+    Sample, Scores, with_baselines_left_out,
 };
+use crate::numeric::columns::Columns;
 use crate::numeric::solve::Solution;
 use std::borrow::Cow;
 
@@ -34,6 +37,23 @@ pub struct Maximum {
     pub findings: Findings,
     /// For each row of the sample; empty if there is no separation.
     pub is_separated: Vec<bool>,
+    pub absorbed: Option<AbsorbedPart>,
+}
+
+pub struct AbsorbedPart {
+    pub effects: Absorbed,
+    /// On all the rows, beyond the constant.
+    pub df: f64,
+    /// Until the estimate takes them.
+    pub group_effects: Vec<GroupEffects>,
+    /// Offset and effects included; missing where a row is separated.
+    eta: Vec<f64>,
+}
+
+impl AbsorbedPart {
+    pub fn means(&self) -> Vec<f64> {
+        self.eta.iter().map(|eta| eta.exp()).collect()
+    }
 }
 
 /// Takes separated rows out until the rest have a maximum, or none is left.
@@ -64,6 +84,9 @@ fn fit_unseparated(
 
 impl Maximum {
     pub fn find(family: Family, sample: &Sample, context: &Context) -> Result<Self> {
+        if !sample.absorbed.is_empty() {
+            return Self::with_absorbed_effects(sample, context);
+        }
         let mut is_separated = vec![false; sample.rows.len()];
         match fit_unseparated(family, sample, &mut is_separated, context)? {
             Some(interior) if !is_separated.contains(&true) => {
@@ -86,6 +109,68 @@ impl Maximum {
             totals: interior.totals,
             findings: interior.findings,
             is_separated: Vec::new(),
+            absorbed: None,
+        })
+    }
+
+    fn with_absorbed_effects(sample: &Sample, context: &Context) -> Result<Self> {
+        let limit = absorbed::iterate(sample, context)?;
+        let design = sample.design(context)?;
+        let within = Within::fit(
+            sample,
+            &design,
+            &limit.response,
+            Some(&limit.weights),
+            context,
+        )?;
+        let eta = limit.linear_predictor(&within.residuals(context)?, sample);
+        let mut solution =
+            with_baselines_left_out(within.solution.clone(), &sample.recipe, context)?;
+        let slots = sample.recipe.coefficient_slots();
+        let mut null_space =
+            NullSpace::of_solution(&solution, slots.clone(), NotEstimable::Aliased);
+        let mut on_all_rows = None;
+        if !limit.is_separated.is_empty() {
+            let whole = Within::fit(sample, &design, &limit.response, None, context)?;
+            let structure =
+                with_baselines_left_out(whole.solution.clone(), &sample.recipe, context)?;
+            let aliased: Vec<usize> = slots
+                .clone()
+                .filter(|&slot| !structure.is_kept(slot))
+                .collect();
+            solution = within.solution.leaving_out_first(&aliased, context)?;
+            null_space = NullSpace::of_solution(&structure, slots, NotEstimable::Aliased);
+            let unbounded =
+                NullSpace::of_solution(&solution, structure.kept.clone(), NotEstimable::Separated);
+            null_space.directions.extend(unbounded.directions);
+            on_all_rows = Some((structure.rank(), Absorbed::new(whole)?.df()));
+        }
+        let group_effects = within.group_effects(&Coefficients::with_null_space(
+            &solution,
+            null_space.clone(),
+        ));
+        let effects = Absorbed::new(within)?;
+        let (rank, df) = on_all_rows.unwrap_or((solution.rank(), effects.df()));
+        let informative_n = sample.n() - sample.observations_where(&limit.is_separated);
+        Ok(Self {
+            family: Family::POISSON,
+            null_space,
+            rank: rank + df as usize,
+            n: sample.n(),
+            df_resid: (informative_n - solution.rank() as f64 - effects.df()).max(0.0),
+            solution,
+            totals: absorbed::totals(sample, &eta),
+            findings: Findings {
+                has_converged: limit.has_converged,
+                ..Findings::NONE
+            },
+            is_separated: limit.is_separated,
+            absorbed: Some(AbsorbedPart {
+                effects,
+                df,
+                group_effects,
+                eta,
+            }),
         })
     }
 
@@ -113,6 +198,7 @@ impl Maximum {
             totals: Totals::default(),
             findings: Findings::NONE,
             is_separated,
+            absorbed: None,
         };
         let cause = NotEstimable::Separated;
         let Some(rest) = rest else {
@@ -150,6 +236,10 @@ impl Inference for Maximum {
         &self.solution
     }
 
+    fn parameters(&self) -> f64 {
+        self.solution.rank() as f64 + self.absorbed.as_ref().map_or(0.0, |it| it.effects.df())
+    }
+
     fn df_resid(&self) -> f64 {
         self.df_resid
     }
@@ -167,7 +257,10 @@ impl Inference for Maximum {
     }
 
     fn scores(&self, sample: &Sample, context: &Context) -> Result<Option<Scores>> {
-        let eta = linear_predictor(&self.solution, sample, &sample.design(context)?)?;
+        let eta = match &self.absorbed {
+            Some(absorbed) => Cow::from(&absorbed.eta),
+            None => linear_predictor(&self.solution, sample, &sample.design(context)?)?.into(),
+        };
         let mut residuals = vec![0.0; eta.len()];
         let mut weights = vec![0.0; eta.len()];
         for (row, &y) in sample.response.values().iter().enumerate() {
@@ -182,5 +275,31 @@ impl Inference for Maximum {
             working_weights: Some(weights),
             iteration_error: ITERATION_ERROR,
         }))
+    }
+
+    fn score_design<'a>(
+        &'a self,
+        sample: &'a Sample,
+        context: &'a Context,
+    ) -> Result<Box<dyn Columns + 'a>> {
+        Ok(match &self.absorbed {
+            Some(absorbed) => Box::new(absorbed.effects.design.columns(context)),
+            None => Box::new(sample.design(context)?),
+        })
+    }
+
+    fn whole_leverages<'a>(
+        &self,
+        of_design: &'a [f64],
+        sample: &Sample,
+        context: &Context,
+    ) -> Result<Cow<'a, [f64]>> {
+        if self.absorbed.is_none() {
+            return Ok(of_design.into());
+        }
+        let weights = self
+            .scores(sample, context)?
+            .and_then(|it| it.working_weights);
+        Absorbed::whole_leverages(of_design, weights.as_deref(), sample, context).map(Cow::Owned)
     }
 }

@@ -1,5 +1,6 @@
 //! Generalised linear models.
 
+mod absorbed;
 mod estimator;
 mod interior;
 mod irls;
@@ -18,6 +19,9 @@ pub use estimator::{Glm, RESTORERS, holding_theta};
 pub use irls::linear_predictor;
 pub use likelihood::loglik;
 pub use linearised::{Curvature, Linearised};
-pub use notes::{overdispersion_note, units_note};
+pub use notes::{
+    errors_allow_for_dispersion, is_overdispersed, overdispersion_note, separation_finding,
+    units_note,
+};
 pub use response::check_response;
 pub use theta::estimate_theta;

@@ -6,6 +6,7 @@ use super::maximum::Maximum;
 use super::notes;
 use crate::context::Context;
 use crate::error::Result;
+use crate::estimators::absorbed::Absorbed;
 use crate::model::{Details, Fields, Fit, Inference, StandardErrors, Wald, cached};
 use crate::numeric::distributions::{chi_square_tail, f_tail};
 use crate::report::{Cell, Report};
@@ -94,9 +95,11 @@ impl GlmDetails {
         Ok((2.0 * (self.loglik(fit)? - null_loglik)).max(0.0))
     }
 
-    /// The test that the model is no better than a constant, under the model's own errors.
+    /// The test that the model is no better than a constant, or than its absorbed effects, under
+    /// its own errors.
     fn overall_test(&self, fit: &Fit, context: &Context) -> Result<OverallTest> {
-        let df = self.maximum.rank as f64 - f64::from(fit.formula().intercept);
+        let absorbed_df = self.maximum.absorbed.as_ref().map_or(0.0, |it| it.df);
+        let df = self.maximum.rank as f64 - absorbed_df - f64::from(fit.formula().intercept);
         let is_sandwich = fit
             .covariance()
             .is_some_and(|known| known.vcov().is_sandwich());
@@ -163,10 +166,14 @@ impl Details for GlmDetails {
             true => Cell::Number(deviance),
             false => Cell::Fixed(deviance, 1),
         };
+        let (null_label, r2_label) = match self.maximum.absorbed {
+            Some(_) => ("  effects alone", "Within deviance R²"),
+            None => ("Null deviance", "Deviance R²"),
+        };
         facts.extend([
             ("Deviance", sized(deviance)),
-            ("Null deviance", sized(null_deviance)),
-            ("Deviance R²", Cell::Number(1.0 - deviance / null_deviance)),
+            (null_label, sized(null_deviance)),
+            (r2_label, Cell::Number(1.0 - deviance / null_deviance)),
         ]);
         let loglik = self.loglik(fit)?;
         if loglik.is_finite() {
@@ -174,7 +181,11 @@ impl Details for GlmDetails {
             let figures = [("Log-likelihood", loglik), ("AIC", aic), ("BIC", bic)];
             facts.extend(figures.map(|(label, value)| (label, Cell::Fixed(value, 1))));
         }
-        let report = Report::default().text(notes::units_note(fit));
+        let mut report = Report::default();
+        if self.maximum.absorbed.is_some() {
+            report = report.text(Absorbed::line(fit.sample()?));
+        }
+        let report = report.text(notes::units_note(fit));
         Ok(report.grid(fit.coefficient_grid()).facts(facts))
     }
 
@@ -193,10 +204,17 @@ impl Details for GlmDetails {
         }
         let has_converged = maximum.findings.has_converged && maximum.is_separated.is_empty();
         fields.add("converged", Vector::bool(has_converged));
+        if let Some(absorbed) = &maximum.absorbed {
+            absorbed.effects.add_fields(fit, fields);
+        }
     }
 
     fn notes(&self, fit: &Fit, _context: &Context) -> Result<Vec<String>> {
-        Ok(notes::notes(fit, &self.maximum))
+        let mut notes = notes::notes(fit, &self.maximum);
+        if let Some(absorbed) = &self.maximum.absorbed {
+            notes.extend(absorbed.effects.notes(fit.sample()?));
+        }
+        Ok(notes)
     }
 
     fn inference(&self) -> Option<&dyn Inference> {

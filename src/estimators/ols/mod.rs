@@ -1,5 +1,6 @@
 //! Least squares, ordinary and weighted.
 
+mod absorbed;
 mod condition;
 mod shortcuts;
 mod solve;
@@ -9,9 +10,12 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Coding;
 use crate::model::stored::Restorer;
-use crate::model::{Coefficients, Estimate, Estimator, Family, Profile, Sample, SeSupport};
+use crate::model::{
+    Coefficients, Estimate, Estimator, Family, PartsTaken, Profile, Sample, SeSupport,
+};
 use crate::resample::Folds;
 use crate::stored::{Remarks, Store, Tagged};
+use absorbed::AbsorbedOls;
 use std::sync::Arc;
 use summary::OlsDetails;
 
@@ -25,15 +29,29 @@ pub fn coefficients(sample: &Sample, context: &Context) -> Result<Coefficients> 
 
 impl Estimator for Ols {
     fn profile(&self) -> Profile {
-        Profile::new(
-            "ols",
-            Coding::Contrasts,
-            Family::GAUSSIAN,
-            SeSupport::Sandwich,
-        )
+        Profile {
+            parts: PartsTaken {
+                absorbed: true,
+                ..PartsTaken::default()
+            },
+            ..Profile::new(
+                "ols",
+                Coding::Contrasts,
+                Family::GAUSSIAN,
+                SeSupport::Sandwich,
+            )
+        }
     }
 
     fn fit(&self, sample: &Sample, context: &Context) -> Result<Estimate> {
+        if !sample.absorbed.is_empty() {
+            let (fit, coefficients, group_effects) = AbsorbedOls::fit(sample, context)?;
+            let rank = fit.sums.rank();
+            return Ok(Estimate {
+                group_effects,
+                ..Estimate::linear(coefficients, rank, OlsDetails::absorbing(fit))
+            });
+        }
         let sums = solve::sums_of_squares(sample, context)?;
         let coefficients = Coefficients::of_solution(&sums.solution, &sample.recipe);
         let rank = sums.rank();

@@ -16,7 +16,8 @@ use std::sync::Arc;
 const LEAST_REMAINDER: f64 = 1e-4;
 
 pub fn held_out(sample: &Sample, folds: &Folds, context: &Context) -> Result<Option<Vec<f64>>> {
-    if sample.formula.memory() == Memory::Shape || sample.roles.weights_are_learnt() {
+    let is_learnt = sample.formula.memory() == Memory::Shape || sample.roles.weights_are_learnt();
+    if is_learnt || !sample.absorbed.is_empty() {
         return Ok(None);
     }
     if folds.is_row_by_row() {

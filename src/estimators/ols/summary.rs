@@ -1,15 +1,17 @@
 //! A least-squares fit as a summary, as fields, and as notes in plain words.
 
+use super::absorbed::AbsorbedOls;
 use super::condition;
 use crate::context::Context;
 use crate::error::Result;
+use crate::estimators::absorbed::Absorbed;
 use crate::model::{
     Details, Fields, Fit, Inference, LeastSquares, NotEstimable, ResidualShape, SumsOfSquares,
     cached,
 };
 use crate::report::{Cell, Report};
 use crate::words::{counted, num, trimmed};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// Belsley's threshold for a condition number that inflates variances.
 const COLLINEAR: f64 = 30.0;
@@ -58,7 +60,8 @@ const SHAPE_FIGURES: [ShapeFigure; 7] = [
 ];
 
 pub struct OlsDetails {
-    sums: SumsOfSquares,
+    sums: Arc<SumsOfSquares>,
+    absorbed: Option<AbsorbedOls>,
     scaled_condition: OnceLock<f64>,
 }
 
@@ -73,7 +76,16 @@ fn bic(view: &LeastSquares) -> f64 {
 impl OlsDetails {
     pub fn new(sums: SumsOfSquares) -> Self {
         Self {
-            sums,
+            sums: Arc::new(sums),
+            absorbed: None,
+            scaled_condition: OnceLock::new(),
+        }
+    }
+
+    pub fn absorbing(fit: AbsorbedOls) -> Self {
+        Self {
+            sums: fit.sums.clone(),
+            absorbed: Some(fit),
             scaled_condition: OnceLock::new(),
         }
     }
@@ -95,7 +107,7 @@ impl OlsDetails {
     fn untestable_note(&self, fit: &Fit) -> Option<String> {
         if self.sums.df_resid() == 0.0 && fit.spec.roles.freq.is_some() {
             let n = num(self.sums.n);
-            let coefficients = counted(self.sums.solution.rank(), "coefficient");
+            let coefficients = counted(self.sums.rank() as usize, "coefficient");
             Some(format!(
                 "The frequencies sum to {n}, so after {coefficients} no degrees of freedom are \
                  left to estimate the error variance, and there are no tests. If they are not \
@@ -136,7 +148,11 @@ impl Details for OlsDetails {
         } else {
             sums.df_resid()
         };
-        let f_label = format!("F ({}, {})", sums.df_model(), trimmed(df_tests, DF_DIGITS));
+        let f_label = format!(
+            "F ({}, {})",
+            sums.df_model() - sums.absorbed_df,
+            trimmed(df_tests, DF_DIGITS)
+        );
         let r2_label = if sums.is_centred {
             "R²"
         } else {
@@ -152,9 +168,17 @@ impl Details for OlsDetails {
             ("Log-likelihood", Cell::Fixed(view.loglik(), 1)),
             ("AIC", Cell::Fixed(aic(&view), 1)),
             ("BIC", Cell::Fixed(bic(&view), 1)),
+        ];
+        // Taking out effects gives residuals a correlation and a shape of its own making.
+        if self.absorbed.is_some() {
+            facts.insert(2, ("Within R²", Cell::Number(sums.within_r2())));
+            let report = Report::default().text(Absorbed::line(view.sample));
+            return Ok(report.grid(fit.coefficient_grid()).facts(facts));
+        }
+        facts.extend([
             ("Condition no.", Cell::Number(condition::unscaled(&view)?)),
             ("  when scaled", Cell::Number(self.scaled_condition(&view)?)),
-        ];
+        ]);
         let residuals = view.residual_shape()?;
         for figure in SHAPE_FIGURES {
             facts.push((figure.label, (figure.cell)((figure.read)(residuals))));
@@ -179,10 +203,15 @@ impl Details for OlsDetails {
         fields.lazy("loglik", move || Ok(view.loglik()));
         fields.lazy("aic", move || Ok(aic(&view)));
         fields.lazy("bic", move || Ok(bic(&view)));
-        fields.lazy("cond", move || condition::unscaled(&view));
-        fields.lazy("cond_scaled", move || self.scaled_condition(&view));
-        for figure in SHAPE_FIGURES {
-            fields.lazy(figure.field, move || view.residual_shape().map(figure.read));
+        if let Some(absorbed) = &self.absorbed {
+            fields.add("within_r2", sums.within_r2());
+            absorbed.effects.add_fields(fit, fields);
+        } else {
+            fields.lazy("cond", move || condition::unscaled(&view));
+            fields.lazy("cond_scaled", move || self.scaled_condition(&view));
+            for figure in SHAPE_FIGURES {
+                fields.lazy(figure.field, move || view.residual_shape().map(figure.read));
+            }
         }
         if let Some(precisions) = &view.sample.precisions {
             fields.per_row("weights", || Ok(precisions.clone()));
@@ -192,6 +221,9 @@ impl Details for OlsDetails {
     fn notes(&self, fit: &Fit, context: &Context) -> Result<Vec<String>> {
         let view = self.view(fit, context)?;
         let mut notes = Vec::new();
+        if let Some(absorbed) = &self.absorbed {
+            notes.extend(absorbed.effects.notes(view.sample));
+        }
         if !self.sums.is_centred {
             let note = "With no intercept, R² is measured about zero (uncentred); do not compare \
                         it with a centred R².";
@@ -222,7 +254,10 @@ impl Details for OlsDetails {
     }
 
     fn inference(&self) -> Option<&dyn Inference> {
-        Some(&self.sums)
+        match &self.absorbed {
+            Some(absorbed) => Some(absorbed),
+            None => Some(&*self.sums),
+        }
     }
 
     fn sums_of_squares(&self) -> Option<&SumsOfSquares> {

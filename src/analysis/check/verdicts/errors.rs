@@ -1,5 +1,6 @@
 //! The verdicts on the errors: their dispersion, independence and variance.
 
+use super::units::independence_within_units;
 use crate::analysis::check::clusters::Clusters;
 use crate::analysis::check::diagnosis::Diagnosis;
 use crate::analysis::check::distribution;
@@ -105,6 +106,12 @@ fn excused(
 
 pub fn independence(remedies: &Remedies) -> Result<Finding> {
     let diagnosis = remedies.diagnosis;
+    let within_units = independence_within_units(remedies)?;
+    if let Some(finding) =
+        within_units.filter(|it| it.ok == Some(false) || diagnosis.serial_fault().is_none())
+    {
+        return Ok(finding);
+    }
     let (Some(order), Some(found)) = (&diagnosis.order, &diagnosis.autocorrelation) else {
         return Ok(independence_without_series(remedies));
     };

@@ -5,6 +5,7 @@ mod errors;
 mod rows;
 mod shape;
 mod structure;
+mod units;
 
 pub use errors::{constant_variance, dispersion, independence};
 pub use rows::influence;
