@@ -26,6 +26,11 @@ pub fn require(holds: bool, fault: &str) -> Result<()> {
     Ok(())
 }
 
+/// A seed is stored as text, since many readers of JSON would round it.
+pub fn seed_from(text: &str) -> Result<u64> {
+    text.parse().map_err(|_| error!("a seed is no number"))
+}
+
 pub fn all_differ<T: Ord>(items: impl IntoIterator<Item = T>) -> bool {
     let mut seen = BTreeSet::new();
     items.into_iter().all(|item| seen.insert(item))

@@ -17,8 +17,8 @@ pub fn not_applicable(fit: &Fit, command: &str) -> Error {
         others += "equation, ";
     }
     error!("{command} does not apply to a {} model", fit.spec.name();
-        "these do: {others}summary, predict, score, cv, compare, explain, allocate and plot; \
-         ols(m) fits its formula by least squares")
+        "these do: {others}summary, predict, score, cv, compare, explain, effects, means, \
+         importance, allocate and plot; ols(m) fits its formula by least squares")
 }
 
 /// Why two models' fits cannot be set against each other, if they cannot. It follows "the models".

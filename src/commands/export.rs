@@ -3,6 +3,7 @@
 use super::receipts::dimensions;
 use crate::context::Context;
 use crate::error::Result;
+use crate::estimators::quantreg::QuantileProcess;
 use crate::model::Value;
 use crate::model_file;
 use crate::render::document::{self, Extent, Markup};
@@ -35,6 +36,10 @@ pub fn write_value(call: &Call, value: &Value, path: &Path) -> Result<()> {
             receipt.extend(write::workbook_note(&table));
         }
     } else if is_model_path(path) {
+        if let Some(process) = value.source::<QuantileProcess>() {
+            refuse!(".{extension} holds one quantile at a time, and this has {}", process.taus.len();
+                "fit and save each, with one tau=; or save the field coef as a table");
+        }
         let Value::Model(model) = value.plain() else {
             refuse!(".{extension} holds a model, but this is {}", value.description();
                 "only a model of a response can be saved so, as in save ols(y ~ x), \

@@ -7,7 +7,7 @@ use crate::estimators::after_search::{Inherits, inheriting, keeping_record};
 use crate::estimators::gam::admit_smooths;
 use crate::estimators::glm::Glm;
 use crate::estimators::ols::Ols;
-use crate::model::{Estimator, Family, Fit, Provenance, SeSupport, Search, Spec, Value};
+use crate::model::{Estimator, Family, Fit, Link, Provenance, SeSupport, Search, Spec, Value};
 use crate::session::{Call, Subject};
 use crate::table::{Rows, Table};
 use std::sync::Arc;
@@ -39,17 +39,13 @@ pub fn search<S: Search + 'static>(
     family: Family,
     settings: impl FnOnce(&mut Call, &Table) -> Result<S>,
 ) -> Result<Value> {
-    if let Some(quantile) = subject.source.as_ref().and_then(|it| it.quantile_name()) {
-        let command = call.signature().name;
-        refuse!("{command} searches among models of the mean, and this one is of the {quantile}";
-            "rank quantile models with compare or tune, or write {command} ols(m)");
-    }
+    forbid_quantile(call, subject)?;
     let estimator: Arc<dyn Estimator> = match family {
         Family::GAUSSIAN => Arc::new(Ols),
         _ => Arc::new(Glm { family }),
     };
     let search = settings(call, &subject.table)?;
-    let mut spec = handed_on(subject, estimator);
+    let mut spec = handed_on(subject, estimator)?;
     spec.search = Some(Arc::new(search));
     overrule(call, &subject.table, &mut spec)?;
     fit(call, subject, &spec)
@@ -57,19 +53,47 @@ pub fn search<S: Search + 'static>(
 
 /// The subject's formula under this estimator, with the roles that were handed on or typed.
 pub fn spec_for(call: &mut Call, subject: &Subject, estimator: Arc<dyn Estimator>) -> Result<Spec> {
-    let mut spec = handed_on(subject, estimator);
+    let mut spec = handed_on(subject, estimator)?;
     overrule(call, &subject.table, &mut spec)?;
     Ok(spec)
 }
 
-fn handed_on(subject: &Subject, estimator: Arc<dyn Estimator>) -> Spec {
-    match &subject.source {
-        Some(source) => Spec {
-            estimator,
-            ..source.spec.clone()
-        },
-        None => Spec::new(subject.formula.clone(), estimator),
+/// For a command that keeps what a model is of, and cannot keep a quantile.
+pub fn forbid_quantile(call: &Call, subject: &Subject) -> Result<()> {
+    if let Some(quantile) = subject.source.as_ref().and_then(|it| it.quantile_name()) {
+        let command = call.signature().name;
+        refuse!("{command} searches among models of the mean, and this one is of the {quantile}";
+            "rank quantile models with compare or tune, or write {command} ols(m)");
     }
+    Ok(())
+}
+
+fn handed_on(subject: &Subject, estimator: Arc<dyn Estimator>) -> Result<Spec> {
+    let Some(source) = &subject.source else {
+        return Ok(Spec::new(subject.formula.clone(), estimator));
+    };
+    let spec = Spec {
+        estimator,
+        ..source.spec.clone()
+    };
+    require_offset_on_scale(&source.spec, &spec)?;
+    Ok(spec)
+}
+
+/// An offset is in the units of its link: the log of an exposure cannot be added to a count.
+fn require_offset_on_scale(source: &Spec, heir: &Spec) -> Result<()> {
+    let [before, after] = [source, heir].map(|spec| spec.family().link);
+    let Some(offset) = source.formula.offsets.first().filter(|_| before != after) else {
+        return Ok(());
+    };
+    let scale = |link: Link| match link {
+        Link::Identity => "the response's own scale".to_owned(),
+        link => format!("the {} scale", link.word()),
+    };
+    refuse!("{} is on {}, and this model would add it on {}",
+        offset.typed, scale(before), scale(after);
+        "type the formula, with the offset's column as a predictor or the response as a rate; or \
+         hand on update(m, ~ . - {})", offset.typed)
 }
 
 /// Fits on the subject's whole table.

@@ -86,6 +86,13 @@ pub const COMMANDS: &[Command] = &[
 /// Reads `family=` and `link=`. What is not typed comes from a model that is handed on, whose link
 /// goes only with its own distribution. `trials=` alone means the binomial.
 pub fn family_of(call: &Call, subject: &Subject) -> Result<Family> {
+    if let Some(typed) = call.given("family")
+        && let Some(word @ ("quasipoisson" | "quasibinomial")) = typed.word()
+    {
+        let error = error!("{word} is no family here, but a kind of standard error";
+            "write family={}, se=quasi", word.trim_start_matches("quasi"));
+        return Err(error.at(&typed.span));
+    }
     let before = match &subject.source {
         Some(source) => source.spec.family(),
         None if call.has("trials") => Family::LOGISTIC,

@@ -3,7 +3,7 @@
 use super::columns_asked::ColumnsAsked;
 use super::convert::{count_from, list_of, not_negative};
 use super::declare::command;
-use super::fitting::{estimate, estimate_on};
+use super::fitting::{estimate, estimate_on, forbid_quantile};
 use super::generalised::{FAMILY, LINK, TRIALS, family_of};
 use super::params::{DATA, FOLDS, FORMULA, MIN_FIRST, ORDER, SEED, forbid_validation, validation};
 use super::roles::{CLUSTER, FREQ, NO_SE, WEIGHTS};
@@ -161,6 +161,7 @@ fn enet(call: &mut Call) -> Result<Value> {
 /// A penalty keeps the family of a model that is handed on.
 fn penalise(call: &mut Call, mix: f64) -> Result<Value> {
     let subject = call.subject()?;
+    forbid_quantile(call, &subject)?;
     let family = family_of(call, &subject)?;
     estimate_on(call, &subject, |call, table| {
         penalised(call, table, family, mix)

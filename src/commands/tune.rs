@@ -107,6 +107,13 @@ fn mentions(expr: &Expr, name: &str) -> bool {
 
 fn add_option(session: &Session, expr: &mut Expr, argument: Argument) -> Result<()> {
     let name = argument.name.as_deref().unwrap_or_default();
+    if let ExprKind::Name(variable) = &expr.kind
+        && let Some(Ok(value)) = session.variable(variable)
+        && let Ok(model) = as_model(&value)
+    {
+        refuse!("{variable} is fitted already, and tune needs a call that takes {name}=";
+            "write tune {}({variable}), {name}=…", model.spec.name());
+    }
     let ExprKind::Call {
         name: callee,
         arguments,

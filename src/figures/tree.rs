@@ -71,7 +71,7 @@ pub fn diagram(fit: &Fit) -> Option<Figure> {
         ends: Vec::new(),
     };
     diagram.add(0, 0);
-    let mut title = "Yes goes left, no goes right".to_owned();
+    let mut title = "Left where the rule holds".to_owned();
     if fit.predicts_probability() {
         title += &format!("; leaves show {}", fit.prediction_label());
     }

@@ -160,14 +160,13 @@ impl Expander<'_, '_> {
             ExprKind::Group(inner) | ExprKind::Unary(UnaryOp::Positive, inner) => {
                 self.expand(inner)
             }
-            ExprKind::Unary(UnaryOp::Negate, inner) => {
-                Ok(TermSet::default().minus(&self.expand(inner)?))
-            }
+            ExprKind::Unary(UnaryOp::Negate, inner) => self.without(TermSet::default(), inner),
             ExprKind::Binary(Add, left, right) => {
                 self.expand(left)?.plus(self.expand(right)?).at(span)
             }
             ExprKind::Binary(Subtract, left, right) => {
-                Ok(self.expand(left)?.minus(&self.expand(right)?))
+                let terms = self.expand(left)?;
+                self.without(terms, right)
             }
             ExprKind::Binary(op @ (Colon | Multiply | Divide), left, right) => {
                 self.product(*op, left, right, expr).at(span)
@@ -181,6 +180,50 @@ impl Expander<'_, '_> {
                 self.single(variable)
             }
         }
+    }
+
+    /// In an update, each term that is taken away must be there.
+    fn without(&mut self, terms: TermSet, removed: &Expr) -> Result<TermSet> {
+        let named = self.expand(removed)?;
+        if self.previous.is_none() {
+            return Ok(terms.minus(&named));
+        }
+        let mut found = TermSet::default();
+        found.intercept = named.intercept;
+        for term in &named.list {
+            let meant: Term = term.iter().map(|&it| self.meant_by(it, &terms)).collect();
+            let is_empty = |&it: &usize| self.variables[it].shape.has_no_columns();
+            if !terms.contains(&meant) && !term.iter().any(is_empty) {
+                return Err(self.absent(term, &terms).at(&removed.span));
+            }
+            found.push(meant)?;
+        }
+        Ok(terms.minus(&found))
+    }
+
+    /// The variable itself, or the one of these terms that it is short for: `s(x)` for `s(x, k=4)`.
+    fn meant_by(&self, variable: usize, terms: &TermSet) -> usize {
+        let smooth = |index: usize| self.variables[index].shape.as_smooth();
+        let mut present = terms.list.iter().flatten().copied();
+        match smooth(variable) {
+            Some(short) if !present.clone().any(|other| other == variable) => present
+                .find(|&other| smooth(other).is_some_and(|full| short.describes(full)))
+                .unwrap_or(variable),
+            _ => variable,
+        }
+    }
+
+    fn absent(&self, term: &Term, terms: &TermSet) -> Error {
+        let spell = |term: &Term| {
+            let typed = term.iter().map(|&it| self.variables[it].typed.as_str());
+            typed.collect::<Vec<_>>().join(":")
+        };
+        let hint = if terms.list.is_empty() {
+            "`.` stands for the model's terms: ~ . - x".to_owned()
+        } else {
+            format!("the terms are {}", listed(terms.list.iter().map(spell)))
+        };
+        error!("there is no term {} to remove", spell(term); "{hint}")
     }
 
     /// The variable's position, which is a new one unless it has come up before.

@@ -11,8 +11,13 @@ use crate::syntax::{Expr, ExprKind, parse_expression};
 
 impl Formula {
     /// `previous` is the formula being updated, whose response and terms `.` then stands for. Its
-    /// absorbed effects stay unless there is a bar.
-    pub fn bind(expr: &Expr, binder: &mut Binder, previous: Option<&Formula>) -> Result<Formula> {
+    /// absorbed effects stay unless there is a bar. Otherwise `.` passes over the `reserved` columns.
+    pub fn bind(
+        expr: &Expr,
+        binder: &mut Binder,
+        previous: Option<&Formula>,
+        reserved: &[&str],
+    ) -> Result<Formula> {
         let ExprKind::Formula(left, right) = &expr.ungrouped().kind else {
             return Err(error!("this is not a formula"; "write one as y ~ a + b").at(&expr.span));
         };
@@ -23,6 +28,7 @@ impl Formula {
         let (terms, pending) = bind_parts(right, binder, previous)?;
         let mut taken = pending.column_names();
         taken.extend(response.iter().flat_map(Variable::column_names));
+        taken.extend(reserved);
         let expansion = algebra::expand(terms.as_ref(), binder, &taken, previous)?;
         let mut formula = expansion.into_formula(response)?;
         formula.text = binder.label(expr.ungrouped());

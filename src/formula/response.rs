@@ -80,6 +80,11 @@ impl Inverse {
         }
     }
 
+    pub fn quantile_note(&self, quantile: &str) -> String {
+        let response = &self.label;
+        format!("In the units of {response}: the transform is undone, which gives its {quantile}.")
+    }
+
     pub fn note(&self) -> String {
         format!(
             "In the units of {}: {}() is undone, which makes the fit a median, not a mean.",

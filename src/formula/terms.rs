@@ -43,6 +43,10 @@ impl TermSet {
         Ok(())
     }
 
+    pub fn contains(&self, term: &Term) -> bool {
+        self.keys.contains(&key(term))
+    }
+
     pub fn plus(mut self, other: TermSet) -> Result<Self> {
         for term in other.list {
             self.push(term)?;

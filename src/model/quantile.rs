@@ -34,11 +34,10 @@ impl Fit {
 
     /// What undoing the transform of the response does to its predictions.
     pub fn inverse_note(&self, inverse: &Inverse) -> String {
-        let Some(quantile) = self.quantile_name() else {
-            return inverse.note();
-        };
-        let response = &inverse.label;
-        format!("In the units of {response}: the transform is undone, which gives its {quantile}.")
+        match self.quantile_name() {
+            Some(quantile) => inverse.quantile_note(&quantile),
+            None => inverse.note(),
+        }
     }
 }
 
@@ -49,7 +48,7 @@ pub struct DensitySandwich {
     pub densities: Vec<f64>,
     /// Within clusters each observation's own score, and otherwise its standard deviation.
     pub scores: Vec<f64>,
-    /// The rows that have no density, if some combination of the coefficients rests on them alone.
+    /// The rows that have no density. What rests on them alone has no standard error.
     pub without_density: Vec<u32>,
     pub df_resid: f64,
 }
@@ -87,8 +86,8 @@ impl DensitySandwich {
                 .map(|(row, density)| density * sample.rows.frequency(row))
                 .collect();
             let design = sample.design(context)?;
-            let unknown =
-                lone_directions::of_unit(&design, &self.bread, &weights, &self.without_density)?;
+            let unit = std::slice::from_ref(&self.without_density);
+            let unknown = lone_directions::of_units(&design, &self.bread, &weights, unit)?;
             *exact = lone_directions::joined(exact.clone(), unknown.clone());
             *lone = lone_directions::joined(lone.clone(), unknown);
         }

@@ -6,7 +6,7 @@ use crate::expr::{Node, numeric};
 use crate::formula::transforms::factor::Levels;
 use crate::formula::{Inverse, Variable};
 use crate::table::read::doubt_about;
-use crate::table::{Rows, Type, Vector};
+use crate::table::{Kind, Rows, Type, Vector};
 use crate::words::{listed, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub struct ResponseScale {
     pub classes: Option<[String; 2]>,
     /// Whether it is such a text, a truth or 0 and 1, to an estimator that takes classes.
     pub has_two_levels: bool,
+    /// Whether it is true or false.
+    pub is_truth: bool,
     /// With these it counts successes, and is observed and predicted as their share.
     pub trials: Option<Variable>,
 }
@@ -63,13 +65,15 @@ impl ResponseScale {
         estimator: &str,
         takes_classes: bool,
     ) -> Result<Self> {
+        let first = variable.node().per_row(&rows.at([0]))?;
         let mut scale = Self {
             variable: variable.clone(),
             classes: None,
             has_two_levels: false,
+            is_truth: first.kind == Kind::Bool,
             trials: None,
         };
-        let is_text = variable.node().per_row(&rows.at([0]))?.is_text();
+        let is_text = first.is_text();
         if !is_text && !takes_classes {
             return Ok(scale);
         }

@@ -14,6 +14,9 @@ use crate::report::{Cell, Grid, Report};
 use crate::table::Vector;
 use crate::words::{counted, listed, num};
 
+/// A constant's R² is no further from zero than this.
+const R2_ROUNDING: f64 = 1e-12;
+
 /// With more rows than this, the two ends of a summary are never in sight together.
 const LONG_SUMMARY: usize = 100;
 
@@ -95,7 +98,9 @@ impl Fit {
             facts.push(("Training AUC", Cell::Number(outcomes.auc())));
             facts.push(("Training accuracy", Cell::Number(outcomes.accuracy())));
         } else {
-            facts.push(("Training R²", Cell::Number(1.0 - metrics.fvu)));
+            let r2 = 1.0 - metrics.fvu;
+            let r2 = if r2.abs() < R2_ROUNDING { 0.0 } else { r2 };
+            facts.push(("Training R²", Cell::Number(r2)));
         }
         Ok(facts)
     }

@@ -3,7 +3,6 @@
 use super::fit::Fit;
 use super::outcomes::Outcomes;
 use crate::expr::Nature;
-use crate::table::Kind;
 
 impl Fit {
     /// The first level and the second, whose probability it predicts.
@@ -12,10 +11,10 @@ impl Fit {
         if let Some(classes) = &response.classes {
             return classes.clone();
         }
-        let names = match self.sample() {
-            _ if response.trials.is_some() => ["failure", "success"],
-            Ok(sample) if sample.response.kind == Kind::Bool => ["false", "true"],
-            _ => ["0", "1"],
+        let names = match response.trials {
+            Some(_) => ["failure", "success"],
+            None if response.is_truth => ["false", "true"],
+            None => ["0", "1"],
         };
         names.map(String::from)
     }

@@ -6,7 +6,7 @@ use super::plan::FoldPlan;
 use crate::error::Result;
 use crate::expr::{Node, NodeKind};
 use crate::formula::stored::StoredVariable;
-use crate::stored::{Remarks, require};
+use crate::stored::{Remarks, require, seed_from};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -18,18 +18,10 @@ pub struct StoredValidation {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 enum StoredPlan {
-    Shuffled {
-        count: usize,
-        /// As text, since many readers of JSON would round it.
-        seed: String,
-    },
+    Shuffled { count: usize, seed: String },
     LeaveOneOut,
-    Rolling {
-        order: Option<StoredVariable>,
-    },
-    Labelled {
-        labels: StoredVariable,
-    },
+    Rolling { order: Option<StoredVariable> },
+    Labelled { labels: StoredVariable },
     Unstored,
 }
 
@@ -85,10 +77,9 @@ impl StoredPlan {
         Ok(match self {
             Self::Shuffled { count, seed } => {
                 require(*count >= 2, "there are fewer than 2 folds")?;
-                let seed = seed.parse().map_err(|_| error!("a seed is no number"))?;
                 FoldPlan::Shuffled {
                     count: *count,
-                    seed,
+                    seed: seed_from(seed)?,
                 }
             }
             Self::LeaveOneOut => FoldPlan::LeaveOneOut,

@@ -42,7 +42,8 @@ impl Session {
             } => match self.command(name) {
                 Some(command) => self
                     .call(command, arguments, &expr.span, is_statement)
-                    .map_err(|error| self.hint_at_list_of_keys(error, arguments)),
+                    .map_err(|error| self.hint_at_list_of_keys(error, arguments))
+                    .map_err(|error| self.hint_at_subtraction(error, name, arguments)),
                 None if is_function(name) => self.compute(expr),
                 None if let Some(definition) = self.definition(name) => {
                     self.call_function(&definition, arguments, &expr.span)

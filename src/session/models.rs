@@ -188,9 +188,16 @@ impl Call<'_> {
         previous: Option<&Formula>,
     ) -> Result<Formula> {
         self.mark_read(expr);
+        // The trials are a part of the response.
+        let reserved = self.given("trials").map(names_in).unwrap_or_default();
         let was_in_formula = std::mem::replace(&mut self.session.is_in_formula, true);
         let formula = self.session.where_typed(expr, |session, expr| {
-            Formula::bind(expr, &mut session.binder_for(expr, Some(table))?, previous)
+            Formula::bind(
+                expr,
+                &mut session.binder_for(expr, Some(table))?,
+                previous,
+                &reserved,
+            )
         });
         self.session.is_in_formula = was_in_formula;
         formula
@@ -201,6 +208,13 @@ impl Call<'_> {
             return Ok(None);
         }
         self.session.where_typed(formula, table_of_lists)
+    }
+}
+
+fn names_in(expr: &Expr) -> Vec<&str> {
+    match &expr.kind {
+        ExprKind::Name(name) => vec![name],
+        _ => expr.children().into_iter().flat_map(names_in).collect(),
     }
 }
 

@@ -59,14 +59,26 @@ impl Session {
                 .hint("a function's value is that of its last statement: leave return out");
         }
         if self.is_known(name) {
-            return error.hint(format!(
-                "{name} is a value, so an operator must follow it; a minus needs a blank on both \
-                 sides: {name} - 1"
-            ));
+            return error.hint(operator_hint(name));
         }
         match translation(name) {
             Some(native) => error.hint(format!("in rgs that is {native}")),
             None => error.suggest(name, &self.callable_names(), "`help` lists them"),
+        }
+    }
+
+    /// For the failure of `means -1`, where the command's name is a value's too.
+    pub(super) fn hint_at_subtraction(
+        &self,
+        error: Error,
+        name: &str,
+        arguments: &[Argument],
+    ) -> Error {
+        match arguments {
+            [only] if only.span.text().starts_with('-') && self.is_known(name) => {
+                error.hint(operator_hint(name))
+            }
+            _ => error,
         }
     }
 
@@ -108,4 +120,11 @@ impl Session {
         }
         nearest(&name_as_typed(name), &known).is_some()
     }
+}
+
+fn operator_hint(name: &str) -> String {
+    format!(
+        "{name} is a value, so an operator must follow it; a minus needs a blank on both sides: \
+         {name} - 1"
+    )
 }

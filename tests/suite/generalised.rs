@@ -291,3 +291,12 @@ fn a_large_fit_that_starts_from_a_pilot_solves_the_score_equations() {
     let scores = desk.numbers("[sum(m.resid), sum(m.resid * x)]");
     assert!(scores.iter().all(|score| score.abs() < 1e-7), "{scores:?}");
 }
+
+#[test]
+fn the_dot_leaves_out_the_trials() {
+    let mut desk = Desk::after("use table(k=[1, 4, 4, 8], total=[9, 12, 8, 10], x=[1, 2, 3, 4])");
+    let [dot, named] = [".", "x"].map(|it| format!("logit(k ~ {it}, trials=total).coef.estimate"));
+    desk.agree(&dot, &named, 1e-12);
+    let refusal = desk.refusal("glm k ~ x, family=quasipoisson");
+    assert_mentions(&refusal, &["family=poisson, se=quasi"]);
+}

@@ -249,3 +249,14 @@ fn undo_counts_bytes_and_shared_columns_once() {
     desk.text("for k in seq(1, 8) { derive x = x + 0.5 }; for k in seq(1, 6) { undo }");
     assert_mentions(&desk.refusal("undo"), &["let go", "256 MB"]);
 }
+
+#[test]
+fn a_variable_may_have_the_name_of_a_command() {
+    for name in ["effects", "means", "estimate", "forest", "bootstrap"] {
+        let mut desk = Desk::after(&format!("{name} = 3"));
+        assert_eq!(desk.number(name), 3.0);
+        assert_eq!(desk.number(&format!("{name} - 1")), 2.0);
+        let refusal = desk.refusal(&format!("{name} -1"));
+        assert_mentions(&refusal, &[&format!("{name} - 1")]);
+    }
+}

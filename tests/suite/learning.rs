@@ -42,7 +42,7 @@ impl Bench {
             .session
             .binder_for(&expr, Some(&self.table))
             .unwrap();
-        Formula::bind(&expr, &mut binder, None).unwrap()
+        Formula::bind(&expr, &mut binder, None, &[]).unwrap()
     }
 
     /// An expression's values on the whole table, once it has learnt from `rows`.

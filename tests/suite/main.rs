@@ -21,6 +21,7 @@ mod functions;
 mod fuzzing;
 mod generalised;
 mod groups;
+mod handing_on;
 mod importance;
 mod inference;
 mod language;

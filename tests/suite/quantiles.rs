@@ -198,3 +198,26 @@ fn one_component_exhausts_orthogonal_columns() {
         assert_close(&estimates, &[2.0, 1.5, 1.0], 1e-13, "estimates");
     }
 }
+
+/// Whether the level is one row or tied rows, and whether or not it is the baseline.
+#[test]
+fn a_level_with_no_density_has_no_error_and_spoils_no_other() {
+    let mut desk = Desk::after(
+        "use table(y=[2.1, 0.3, 5.2, 3.7, 9.4, 4.6, 7.9, 12.5, 6.1, 15.8, 8.3, 7, 7, 7],
+                   g=[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2])",
+    );
+    for (rows, spread) in [(12, 15.8 - 0.3), (14, 12.5 - 2.1)] {
+        desk.text(&format!("part = head {rows}"));
+        let [usual, lone] = desk.array("quantreg(y ~ C(g), data=part).coef.se");
+        // The fits at tau ± h are order statistics of the first level's 11 rows, `spread` apart.
+        let bandwidth =
+            (1.959964_f64.powi(2) * 1.5 / std::f64::consts::TAU / f64::from(rows)).cbrt();
+        let expected = 0.5 / 11_f64.sqrt() * spread / (2.0 * bandwidth);
+        assert!((usual / expected - 1.0).abs() < 1e-6, "{usual} {expected}");
+        assert!(lone.is_nan());
+
+        desk.text("q = quantreg y ~ C(-g), data=part");
+        assert!(desk.numbers("q.coef.se").iter().all(|se| se.is_nan()));
+        assert_mentions(&desk.words("q"), &["No standard error for"]);
+    }
+}

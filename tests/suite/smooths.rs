@@ -212,3 +212,10 @@ fn check_crosses_a_factor_with_the_whole_curve() {
     let report = desk().words("m = y ~ s(x) + s(z) + g; check m");
     assert_mentions(&report, &["Try: update m, ~ . + s(x):g"]);
 }
+
+#[test]
+fn a_smooth_takes_one_predictor() {
+    let mut desk = Desk::after("use table(y=[1, 4, 4, 8], x=[9, 12, 8, 10], z=[1, 2, 3, 4])");
+    let refusal = desk.refusal("gam y ~ s(x, z)");
+    assert_mentions(&refusal, &["one predictor", "s(x) + s(z)"]);
+}

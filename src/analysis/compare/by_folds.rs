@@ -47,12 +47,18 @@ pub fn rank(
     for (name, result) in names.into_iter().zip(&results) {
         let auc = classifier.map(|fit| HeldOutAuc::of(fit, result, &folds));
         auc_note = auc.as_ref().map(HeldOutAuc::note);
+        // The folds' constants differ only by what each left out, so pooled they rank it backwards.
+        let is_yardstick = scored.len() == models.len();
         scored.push(RankedModel {
             name,
             loss: result.score(&folds, loss),
             metrics: result.metrics(loss),
             discrimination: auc.map(|auc| Discrimination {
-                auc: auc.value,
+                auc: if is_yardstick && auc.is_pooled {
+                    f64::NAN
+                } else {
+                    auc.value
+                },
                 accuracy: Outcomes::new(result).accuracy(),
             }),
         });

@@ -188,6 +188,9 @@ pub fn figure(value: f64) -> String {
 
 /// Where the estimate is near 1, a ratio needs more digits to show its distance from it.
 fn ratio(value: f64, log_estimate: f64) -> String {
+    if log_estimate == 0.0 {
+        return significant(value, DIGITS);
+    }
     let magnitude = log_estimate.abs().max(LEAST_LOG_RATIO).log10().floor();
     let leading_zeros = (-magnitude - 1.0).max(0.0) as usize;
     significant(value, DIGITS + leading_zeros)

@@ -27,7 +27,9 @@ pub fn predict_quantiles(
         let mut predictions = PredictionTable::of(fit, table, request, context)?;
         predictions.intervals = None;
         if columns.is_empty() {
+            let inverse = predictions.inverse.take();
             notes = predictions.notes(fit);
+            notes.extend(inverse.map(|inverse| inverse.quantile_note("quantiles")));
         }
         let name = format!("q{}", trimmed(100.0 * tau, NAME_DIGITS));
         columns.push((name, predictions.means));

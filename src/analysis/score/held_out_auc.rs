@@ -8,7 +8,7 @@ use crate::resample::Folds;
 /// another fold's would put even a constant's AUC under a half, so folds are kept apart if possible.
 pub struct HeldOutAuc {
     pub value: f64,
-    is_pooled: bool,
+    pub is_pooled: bool,
 }
 
 impl HeldOutAuc {

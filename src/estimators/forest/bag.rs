@@ -8,11 +8,13 @@ use crate::error::Result;
 use crate::estimators::ensemble::split::Sums;
 use crate::estimators::ensemble::training::{UnitScale, relative_precisions};
 use crate::estimators::features::weight_of;
+use crate::formula::Variable;
 use crate::model::Sample;
 use crate::numeric::Matrix;
 use crate::numeric::columns::{Columns, Picks};
 use crate::numeric::random::Random;
 use crate::resample::Population;
+use crate::table::Rows;
 use std::cmp::Ordering;
 
 /// Up to this many observations to a row, drawing them singly is faster than drawing their number.
@@ -64,6 +66,11 @@ fn distinct_rows(keys: &[&[f64]], frequencies: Option<&[f64]>) -> (Vec<u32>, Vec
         .unzip()
 }
 
+fn has_one_unit(rows: &Rows, cluster: Option<&Variable>) -> Result<bool> {
+    let labels = cluster.map(|it| it.node().per_row(rows)).transpose()?;
+    Ok(rows.observations() < 2.0 || labels.is_some_and(|labels| labels.distinct().len() < 2))
+}
+
 impl Method {
     fn new(sample: &Sample, positions: &[u32], frequencies: &[f64]) -> Result<Self> {
         let cluster = sample.roles.cluster.as_ref();
@@ -76,10 +83,12 @@ impl Method {
             ));
         }
         let rows = sample.rows.at(positions.iter().map(|&at| at as usize));
-        match Population::new(rows.with_frequencies(Some(frequencies.to_vec())), cluster) {
-            Err(_) if sample.rows.is_fold() || sample.rows.is_draw() => Ok(Self::Everything),
-            population => Ok(Self::ByCounts(population?.into())),
+        let rows = rows.with_frequencies(Some(frequencies.to_vec()));
+        // That a fold or a draw has only one thing to draw is no fault of the user's.
+        if (sample.rows.is_fold() || sample.rows.is_draw()) && has_one_unit(&rows, cluster)? {
+            return Ok(Self::Everything);
         }
+        Ok(Self::ByCounts(Population::new(rows, cluster)?.into()))
     }
 }
 

@@ -6,7 +6,7 @@ use crate::estimators::ensemble::MAX_TREES;
 use crate::estimators::ensemble::stored::remark_on_leaves;
 use crate::model::Estimator;
 use crate::model::stored::Restorer;
-use crate::stored::{Remarks, Store, Tagged, require};
+use crate::stored::{Remarks, Store, Tagged, require, seed_from};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -19,7 +19,6 @@ struct StoredForest {
     trees: usize,
     features: Option<usize>,
     min_leaf: usize,
-    /// As text, since many readers of JSON would round it.
     seed: String,
 }
 
@@ -44,11 +43,10 @@ fn restore(stored: &Tagged) -> Result<Arc<dyn Estimator>> {
     )?;
     require(stored.features != Some(0), "features is zero")?;
     require(stored.min_leaf > 0, "min_leaf is zero")?;
-    let seed = stored.seed.parse();
     Ok(Arc::new(Forest {
         trees: stored.trees,
         features: stored.features,
         smallest_leaf: stored.min_leaf,
-        seed: seed.map_err(|_| error!("a seed is no number"))?,
+        seed: seed_from(&stored.seed)?,
     }))
 }

@@ -5,16 +5,11 @@ use super::posterior::Posterior;
 use super::stiffness::{leaves_a_pattern, uses_nearly_all};
 use crate::context::Context;
 use crate::error::Result;
+use crate::estimators::glm::{errors_allow_for_dispersion, is_overdispersed, separation_finding};
 use crate::formula::transforms::MOST_KNOTS;
 use crate::formula::{SmoothCurve, Variable};
-use crate::model::{Distribution, Fit, Inference, Linearisation, NotEstimable, StandardErrors};
-use crate::numeric::distributions::chi_square_tail;
-use crate::words::{counted, listed, trimmed};
-
-/// From here on, standard errors are more than a tenth too small.
-const DISPERSION_THAT_MATTERS: f64 = 1.25;
-/// As strict as the tests of `check`.
-const SIGNIFICANT: f64 = 0.01;
+use crate::model::{Distribution, Fit, Inference, Linearisation};
+use crate::words::trimmed;
 
 pub fn notes(posterior: &Posterior, fit: &Fit, context: &Context) -> Result<Vec<String>> {
     let mut notes = Vec::from_iter(separation(posterior, fit));
@@ -33,29 +28,18 @@ pub fn notes(posterior: &Posterior, fit: &Fit, context: &Context) -> Result<Vec<
 }
 
 fn separation(posterior: &Posterior, fit: &Fit) -> Option<String> {
-    let rows = posterior.is_separated().iter().filter(|is| **is).count();
-    let coefficients = fit.coefficients().filter(|_| rows > 0)?;
-    let null_space = &coefficients.null_space;
-    let is_unbounded = null_space.involved(NotEstimable::Separated, coefficients.slots());
-    let slots = (0..is_unbounded.len()).filter(|&slot| is_unbounded[slot]);
+    let finding = separation_finding(fit, posterior.is_separated())?;
     Some(format!(
-        "Separation: the outcome of {} is predicted perfectly, so there is no finite estimate for \
-         {}, and no prediction for such rows. Drop the term that predicts it, or merge its levels.",
-        counted(rows, "row"),
-        listed(slots.map(|slot| &fit.recipe().labels[slot]))
+        "{finding}, and no prediction for such rows. Drop the term that predicts it, or merge its \
+         levels."
     ))
 }
 
 fn overdispersion(posterior: &Posterior, fit: &Fit) -> Option<String> {
-    let dispersion = posterior.pearson_dispersion();
-    let is_overdispersed = fit.spec.may_be_overdispersed()
-        && dispersion > DISPERSION_THAT_MATTERS
-        && chi_square_tail(posterior.fit.pearson, posterior.df_resid()) < SIGNIFICANT;
-    if !is_overdispersed {
+    if !is_overdispersed(fit, posterior.fit.pearson, posterior.df_resid()) {
         return None;
     }
-    let is_allowed_for =
-        fit.spec.errors != StandardErrors::Classic || fit.spec.roles.cluster.is_some();
+    let is_allowed_for = errors_allow_for_dispersion(fit);
     let errors = match is_allowed_for {
         true => "",
         false => ", and the standard errors are too small",
@@ -68,7 +52,7 @@ fn overdispersion(posterior: &Posterior, fit: &Fit) -> Option<String> {
     Some(format!(
         "Overdispersion: the variance is {} times what the family assumes, so the curves may \
          follow noise{errors}.{remedy}",
-        trimmed(dispersion, 3)
+        trimmed(posterior.pearson_dispersion(), 3)
     ))
 }
 

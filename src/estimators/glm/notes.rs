@@ -62,27 +62,42 @@ pub(super) fn notes(fit: &Fit, maximum: &Maximum) -> Vec<String> {
 
 fn separation_note(fit: &Fit, maximum: &Maximum) -> Option<String> {
     let is_separated = &maximum.is_separated;
-    let coefficients = fit.coefficients().filter(|_| !is_separated.is_empty())?;
-    let null_space = &coefficients.null_space;
-    let is_unbounded = null_space.involved(NotEstimable::Separated, coefficients.slots());
-    let slots = (0..is_unbounded.len()).filter(|&slot| is_unbounded[slot]);
-    let labels = listed(slots.map(|slot| &fit.recipe().labels[slot]));
-    let rows = counted(is_separated.iter().filter(|is| **is).count(), "row");
+    let finding = separation_finding(fit, is_separated)?;
     let predictions = if is_separated.contains(&false) {
         "such rows. The degrees of freedom are those of the other rows"
     } else {
         "any row"
     };
-    let remedy = if is_due_to_levels(fit.recipe(), &is_unbounded) {
+    let remedy = if is_due_to_levels(fit.recipe(), &unbounded_slots(fit)?) {
         "Drop the term, or merge its levels"
     } else {
         "Drop the term that predicts it"
     };
     Some(format!(
-        "Separation: the outcome of {rows} is predicted perfectly, so there is no finite estimate \
-         for {labels}, and no prediction for {predictions}. With classic standard errors, `anova` \
+        "{finding}, and no prediction for {predictions}. With classic standard errors, `anova` \
          still gives a likelihood-ratio test. {remedy}; or, to predict every row, try `ridge`."
     ))
+}
+
+/// How a note on separation begins, if any row is separated.
+pub fn separation_finding(fit: &Fit, is_separated: &[bool]) -> Option<String> {
+    let rows = is_separated.iter().filter(|is| **is).count();
+    if rows == 0 {
+        return None;
+    }
+    let is_unbounded = unbounded_slots(fit)?;
+    let slots = (0..is_unbounded.len()).filter(|&slot| is_unbounded[slot]);
+    Some(format!(
+        "Separation: the outcome of {} is predicted perfectly, so there is no finite estimate for {}",
+        counted(rows, "row"),
+        listed(slots.map(|slot| &fit.recipe().labels[slot]))
+    ))
+}
+
+fn unbounded_slots(fit: &Fit) -> Option<Vec<bool>> {
+    let coefficients = fit.coefficients()?;
+    let null_space = &coefficients.null_space;
+    Some(null_space.involved(NotEstimable::Separated, coefficients.slots()))
 }
 
 /// Whether every term with an unbounded slot has a factor with levels enough to merge some.
@@ -126,19 +141,25 @@ fn edge_note(maximum: &Maximum) -> Option<String> {
     })
 }
 
-/// Unless the standard errors allow for it already. `pearson` is the chi-square.
-pub fn overdispersion_note(fit: &Fit, pearson: f64, df_resid: f64) -> Option<String> {
-    let spec = &fit.spec;
-    let is_allowed_for = spec.errors != StandardErrors::Classic || spec.roles.cluster.is_some();
-    let is_overdispersed = spec.may_be_overdispersed()
+/// `pearson` is the chi-square.
+pub fn is_overdispersed(fit: &Fit, pearson: f64, df_resid: f64) -> bool {
+    fit.spec.may_be_overdispersed()
         && df_resid > 0.0
         && pearson / df_resid > DISPERSION_THAT_MATTERS
-        && chi_square_tail(pearson, df_resid) < SIGNIFICANT;
+        && chi_square_tail(pearson, df_resid) < SIGNIFICANT
+}
+
+pub fn errors_allow_for_dispersion(fit: &Fit) -> bool {
+    fit.spec.errors != StandardErrors::Classic || fit.spec.roles.cluster.is_some()
+}
+
+/// Unless the standard errors allow for it already.
+pub fn overdispersion_note(fit: &Fit, pearson: f64, df_resid: f64) -> Option<String> {
     let (model, other) = match fit.family().distribution {
         Distribution::Binomial => ("binomial", ""),
         _ => ("Poisson", ", or try `glm family=negbin`"),
     };
-    (is_overdispersed && !is_allowed_for).then(|| {
+    (is_overdispersed(fit, pearson, df_resid) && !errors_allow_for_dispersion(fit)).then(|| {
         format!(
             "Overdispersion: the variance of the counts is {} times what a {model} model assumes, \
              so these standard errors are too small. Add se=quasi{other}.",

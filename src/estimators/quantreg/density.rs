@@ -18,7 +18,8 @@ const UPPER_LIMIT: f64 = 0.975;
 /// Fits that are nearer than this share of the response's size have met, but for rounding.
 const MET: f64 = 1e-10;
 /// In place of no density, this share of the usual one keeps the bread regular and changes no
-/// digit that is shown.
+/// digit that is shown. With weights of zero, rounding could pass for the spread of a column that
+/// only such rows have.
 const TOKEN_DENSITY: f64 = 1e-8;
 
 /// Hall and Sheather's (1988), halved until both quantiles exist.
@@ -68,28 +69,13 @@ pub fn sandwich(
     mut densities: Vec<f64>,
 ) -> Result<DensitySandwich> {
     let rank = solver.geometry.coordinates.width;
-    let usual = mean(&densities);
-    let mut bread = if usual > 0.0 {
-        Some(bread_under(&densities, solver, sample)?)
-    } else {
-        None
-    };
+    let token = token_density(&densities);
     let mut without_density = Vec::new();
-    let bread = match bread.take_if(|bread| bread.rank() == rank) {
-        Some(bread) => bread,
-        None => {
-            let token = if usual > 0.0 {
-                TOKEN_DENSITY * usual
-            } else {
-                1.0
-            };
-            for (row, density) in (0..).zip(&mut densities).filter(|pair| *pair.1 == 0.0) {
-                without_density.push(row);
-                *density = token;
-            }
-            bread_under(&densities, solver, sample)?
-        }
-    };
+    for (row, density) in (0..).zip(&mut densities).filter(|pair| *pair.1 == 0.0) {
+        without_density.push(row);
+        *density = token;
+    }
+    let bread = bread_under(&densities, solver, sample)?;
     Ok(DensitySandwich {
         bread,
         densities,
@@ -97,6 +83,16 @@ pub fn sandwich(
         without_density,
         df_resid: (sample.n() - rank as f64).max(0.0),
     })
+}
+
+/// The usual density is the harmonic mean, which the rows where the fits nearly meet cannot inflate.
+fn token_density(densities: &[f64]) -> f64 {
+    let positive = densities.iter().filter(|density| **density > 0.0);
+    let sparsities: Vec<f64> = positive.map(|density| density.recip()).collect();
+    if sparsities.is_empty() {
+        return 1.0;
+    }
+    TOKEN_DENSITY / mean(&sparsities)
 }
 
 fn bread_under(densities: &[f64], solver: &Solver, sample: &Sample) -> Result<Solution> {

@@ -10,6 +10,7 @@ use crate::expr::Binder;
 use crate::expr::signature::{Matched, Takes, named, optional, signature};
 use crate::numeric::stats::{linspace, sorted};
 use crate::stored::Remarks;
+use crate::syntax::ExprKind;
 use crate::table::Rows;
 use std::sync::Arc;
 
@@ -46,6 +47,14 @@ fn bind(matched: &Matched, binder: &mut Binder) -> Result<Bound> {
         refuse!("a smooth is crossed with {by} as any other term is, and not with by=";
             "write {by} + s({x}):{by}");
     }
+    if let Some(second) = matched.given("k")
+        && !matches!(second.kind, ExprKind::List(_))
+        && binder.value(second)?.len() > 1
+    {
+        let z = binder.label(second);
+        refuse!("a smooth takes one predictor, and then its number of knots";
+            "write s({x}) + s({z}), or s({x}):{z} for a curve that varies with {z}");
+    }
     let smooth = Smooth::new(x, count(matched, binder, "k", FEWEST_KNOTS)?)?;
     Ok((bind_x(matched, binder)?, Shape::Basis(Arc::new(smooth))))
 }
@@ -57,6 +66,11 @@ impl Smooth {
                 "k=20 or k=40 is enough for most curves");
         }
         Ok(Self { input, k })
+    }
+
+    /// Whether it has that smooth's input, and its knots if it names any.
+    pub fn describes(&self, other: &Self) -> bool {
+        self.input == other.input && self.k.is_none_or(|k| k == other.knots_wanted())
     }
 
     /// It gets fewer if there are fewer distinct values.

@@ -21,6 +21,8 @@ pub struct StoredPredictor {
     classes: Option<[String; 2]>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     two_levels: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    true_or_false: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     trials: Option<StoredVariable>,
     family: StoredFamily,
@@ -43,6 +45,7 @@ impl StoredPredictor {
             connected_sets: predictor.connected_sets.splits().to_vec(),
             classes: predictor.response.classes.clone(),
             two_levels: predictor.response.has_two_levels,
+            true_or_false: predictor.response.is_truth,
             trials: StoredVariable::of_optional(&predictor.response.trials, remarks),
             family: StoredFamily::of(predictor.family),
             function: predictor.function.store(remarks)?,
@@ -72,6 +75,7 @@ impl StoredPredictor {
                 variable: recipe.formula.response()?.clone(),
                 classes: self.classes.clone(),
                 has_two_levels: self.two_levels || self.classes.is_some(),
+                is_truth: self.true_or_false,
                 trials: StoredVariable::restore_optional(&self.trials)?,
             },
             family: self.family.restore()?,

@@ -5,7 +5,7 @@ use super::cases::{
     desk,
 };
 use super::outcome::Outcome;
-use crate::support::Desk;
+use crate::support::{Desk, assert_mentions};
 
 /// Collects every disagreement, so that one run shows them all.
 struct Trial {
@@ -185,9 +185,15 @@ fn a_model_handed_on_gives_what_typing_it_again_does() {
     for (estimator, role) in with_every_role() {
         let formula = estimator.formula(role.terms);
         let typed = estimator.on(&formula, role.options);
-        trial
-            .desk
-            .text(&format!("source = ols({formula}{})", role.options));
+        let has_smooths = estimator.command == "gam";
+        let giver = if has_smooths { "gam" } else { "ols" };
+        let source = format!("source = {giver}({formula}{})", role.options);
+        trial.desk.text(&source);
+        if role.terms.contains("offset") && estimator.response != "y" {
+            let refusal = trial.desk.refusal(&estimator.on("source", ""));
+            assert_mentions(&refusal, &["is on the response's own scale"]);
+            continue;
+        }
         trial.same_answers(
             &estimator.on("source", ""),
             &typed,
@@ -196,7 +202,7 @@ fn a_model_handed_on_gives_what_typing_it_again_does() {
         );
 
         let chooses_terms = estimator.chooses == Chooses::Terms;
-        if trial.fit("source", &typed, (estimator, role)) && !chooses_terms {
+        if trial.fit("source", &typed, (estimator, role)) && !chooses_terms && !has_smooths {
             let least_squares = format!("ols({formula}{})", role.options);
             trial.same_answers("ols(source)", &least_squares, (estimator, role), every);
         }
