@@ -80,6 +80,10 @@ const ESTIMATORS: &[Contract] = &[
     },
     Contract::new("quantreg"),
     Contract {
+        options: " + (I(sin(id)) ~ I(sin(id) + cos(3 * id)))",
+        ..Contract::new("iv")
+    },
+    Contract {
         options: ", variance = ~ a",
         ..Contract::new("wls")
     },

@@ -1,5 +1,6 @@
 //! F tests of a mixed model's fixed terms, with Satterthwaite's degrees of freedom. The hypotheses
-//! are those of least squares, as in Kuznetsova, Brockhoff and Christensen (2017).
+//! are those of least squares, as in Kuznetsova, Brockhoff and Christensen (2017). A model with
+//! instruments has no sums of squares either, and gets the Wald tests of its second stage.
 
 use super::directions::Basis;
 use super::partial;
@@ -17,7 +18,13 @@ pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable
         refuse!("{} has no fixed term to test", fit.formula().text;
             "to test a random term, give anova the models with and without it");
     }
-    let mut notes = vec!["df_resid is Satterthwaite's.".to_owned()];
+    let mut notes = Vec::from_iter(match fit.is_mixed() {
+        true => Some("df_resid is Satterthwaite's.".to_owned()),
+        false => fit.errors_note(),
+    });
+    notes.extend((!fit.is_mixed()).then(|| {
+        "With instruments there are no sums of squares, so these are Wald tests.".to_owned()
+    }));
     let rows = if sums == Sums::Partial {
         let recoded = partial::summing_to_zero(fit, context)?;
         let mut rows = rows_of(&recoded, sums, context)?;
@@ -41,7 +48,10 @@ pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable
 
 fn rows_of(fit: &Fit, sums: Sums, context: &Context) -> Result<Vec<AnovaRow>> {
     let sample = fit.sample()?;
-    let solution = least_squares(&sample.problem(&sample.design(context)?, &sample.target()))?;
+    let solution = match fit.details.inference().filter(|_| !fit.is_mixed()) {
+        Some(second_stage) => second_stage.bread().clone(),
+        None => least_squares(&sample.problem(&sample.design(context)?, &sample.target()))?,
+    };
     let mut rows = Vec::new();
     for (term, label) in fit.formula().term_labels().into_iter().enumerate() {
         let wald = test_of(fit, term, sums, &solution, context)?;

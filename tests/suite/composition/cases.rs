@@ -55,7 +55,7 @@ const fn selection(command: &'static str, settings: &'static str) -> Estimator {
 pub const OLS: Estimator = with_errors("ols", "y");
 
 /// Those that can choose a setting by cross-validation do so.
-pub const ESTIMATORS: [Estimator; 24] = [
+pub const ESTIMATORS: [Estimator; 25] = [
     OLS,
     Estimator {
         refuses: &["se=", "cluster="],
@@ -69,6 +69,10 @@ pub const ESTIMATORS: [Estimator; 24] = [
     Estimator {
         terms: "x + s(z, k=5) + g",
         ..with_errors("gam", "y")
+    },
+    Estimator {
+        terms: "x + g + (z ~ I(z + w) + I(z * f))",
+        ..with_errors("iv", "y")
     },
     with_errors("logit", "b"),
     with_errors("poisson", "k"),
