@@ -2,12 +2,10 @@
 
 use crate::error::Result;
 use crate::formula::Design;
-use crate::model::{Family, Mean, Sample, Units};
+use crate::model::{Family, LEAST_MEAN, Mean, Sample, Units};
 use crate::resample::FoldLoss;
 
-/// A mean that is out of the family's range, or certain and wrong, counts as one of these, so that
-/// its deviance is large and not infinite.
-const LEAST_MEAN: f64 = 1e-16;
+/// A mean that overflows counts as this, so that its deviance is large and not infinite.
 const GREATEST_MEAN: f64 = 1e100;
 
 pub struct Observed {

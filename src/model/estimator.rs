@@ -81,6 +81,11 @@ pub trait Estimator: Store + Send + Sync {
         false
     }
 
+    /// Whether it is the unpenalised linear model of its family, which `gam` extends.
+    fn is_plain_linear(&self) -> bool {
+        false
+    }
+
     /// How it would choose a setting of its own, if it has one to choose.
     fn validation(&self) -> Option<&Validation> {
         None

@@ -5,7 +5,7 @@ use super::link::{Link, Mean};
 
 /// A certain but wrong prediction counts as having this probability or mean, so that its loss is
 /// large and not infinite.
-const LEAST_MEAN: f64 = 1e-16;
+pub const LEAST_MEAN: f64 = 1e-16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Loss {

@@ -56,7 +56,7 @@ pub use distribution::{Boundary, Distribution};
 pub use effect_spread::EffectVariances;
 pub use estimate_covariance::estimate_covariance;
 pub use estimator::{Details, Estimate, Estimator, PartsTaken, Profile, SeSupport};
-pub use family::{Family, Loss};
+pub use family::{Family, LEAST_MEAN, Loss};
 pub use fields::Fields;
 pub use fit::{Fit, FitStatistics, Provenance, cached, rows_are_needed};
 pub use fold_moments::FoldMoments;

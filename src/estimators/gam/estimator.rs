@@ -22,7 +22,7 @@ pub struct Gam {
 /// Least squares and generalised linear models are additive models with no smooths, so they become
 /// such when their formula gains one.
 pub fn admit_smooths(spec: &mut Spec) {
-    let is_linear = matches!(spec.name(), "ols" | "glm" | "logit" | "poisson");
+    let is_linear = spec.search.is_none() && spec.estimator.is_plain_linear();
     if is_linear && spec.formula.has_smooths() {
         let family = spec.family();
         spec.estimator = Arc::new(Gam { family });

@@ -45,6 +45,10 @@ impl Estimator for Glm {
         }
     }
 
+    fn is_plain_linear(&self) -> bool {
+        true
+    }
+
     fn fit(&self, sample: &Sample, context: &Context) -> Result<Estimate> {
         check_response(self.family.distribution, sample)?;
         let mut maximum = Maximum::find(self.family, sample, context)?;

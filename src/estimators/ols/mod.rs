@@ -43,6 +43,10 @@ impl Estimator for Ols {
         }
     }
 
+    fn is_plain_linear(&self) -> bool {
+        true
+    }
+
     fn fit(&self, sample: &Sample, context: &Context) -> Result<Estimate> {
         if !sample.absorbed.is_empty() {
             let (fit, coefficients, group_effects) = AbsorbedOls::fit(sample, context)?;
