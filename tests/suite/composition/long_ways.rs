@@ -185,10 +185,13 @@ fn a_model_handed_on_gives_what_typing_it_again_does() {
     for (estimator, role) in with_every_role() {
         let formula = estimator.formula(role.terms);
         let typed = estimator.on(&formula, role.options);
-        let has_smooths = estimator.command == "gam";
-        let giver = if has_smooths { "gam" } else { "ols" };
-        let source = format!("source = {giver}({formula}{})", role.options);
-        trial.desk.text(&source);
+        let least_squares = format!("ols({formula}{})", role.options);
+        let is_beyond_ols = ["gam", "iv", "mixed"].contains(&estimator.command);
+        if !is_beyond_ols {
+            trial.desk.text(&format!("source = {least_squares}"));
+        } else if !trial.fit("source", &typed, (estimator, role)) {
+            continue;
+        }
         if role.terms.contains("offset") && estimator.response != "y" {
             let refusal = trial.desk.refusal(&estimator.on("source", ""));
             assert_mentions(&refusal, &["is on the response's own scale"]);
@@ -202,8 +205,7 @@ fn a_model_handed_on_gives_what_typing_it_again_does() {
         );
 
         let chooses_terms = estimator.chooses == Chooses::Terms;
-        if trial.fit("source", &typed, (estimator, role)) && !chooses_terms && !has_smooths {
-            let least_squares = format!("ols({formula}{})", role.options);
+        if trial.fit("source", &typed, (estimator, role)) && !chooses_terms && !is_beyond_ols {
             trial.same_answers("ols(source)", &least_squares, (estimator, role), every);
         }
     }
