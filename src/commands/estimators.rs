@@ -3,6 +3,8 @@
 use super::convert::{count_from, list_of, not_negative, positive};
 use super::declare::command;
 use super::fitting::estimate;
+use super::instruments::IV;
+use super::mixed::MIXED;
 use super::params::{
     DATA, FOLDS, FORMULA, MIN_FIRST, ONE_SE_FIRST, ORDER, SEED, forbid_validation, validation,
 };
@@ -21,6 +23,7 @@ use crate::table::Table;
 
 pub const COMMANDS: &[Command] = &[
     GAM,
+    MIXED,
     command(
         "svr",
         "Support vector regression: the flattest function that keeps most rows within a tube of \
@@ -131,6 +134,7 @@ pub const COMMANDS: &[Command] = &[
         |call| estimate(call, |_, _| Ok(Huber)),
     ),
     QUANTREG,
+    IV,
 ];
 
 #[derive(Clone, Copy)]

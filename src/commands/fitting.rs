@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::estimators::after_search::{Inherits, inheriting, keeping_record};
 use crate::estimators::gam::admit_smooths;
 use crate::estimators::glm::Glm;
+use crate::estimators::mixed::admit_random_effects;
 use crate::estimators::ols::Ols;
 use crate::model::{Estimator, Family, Fit, Link, Provenance, SeSupport, Search, Spec, Value};
 use crate::session::{Call, Subject};
@@ -126,6 +127,7 @@ pub fn update(call: &mut Call) -> Result<Value> {
     let mut spec = source.spec.clone();
     if let Some(change) = change {
         spec.formula = Arc::new(call.formula_from(change, &table, Some(&source.spec.formula))?);
+        admit_random_effects(&mut spec);
         admit_smooths(&mut spec);
     }
     if spec.estimator.profile().se_support == SeSupport::None {

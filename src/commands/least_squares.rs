@@ -7,6 +7,8 @@ use super::roles::{CLUSTER, FREQ, HAC_ORDER, LAGS, LEVEL, SE, VARIANCE, WEIGHTS}
 use crate::analysis::overview;
 use crate::error::Result;
 use crate::estimators::gam::admit_smooths;
+use crate::estimators::iv::Iv;
+use crate::estimators::mixed::admit_random_effects;
 use crate::estimators::ols::Ols;
 use crate::expr::signature::Param;
 use crate::formula::{Coding, Recipe};
@@ -73,7 +75,11 @@ fn ols(call: &mut Call) -> Result<Value> {
     let subject = call.subject()?;
     let mut spec = least_squares_spec(call, &subject)?;
     if call.is_bare_formula() {
+        admit_random_effects(&mut spec);
         admit_smooths(&mut spec);
+        if spec.formula.parts.instruments.is_some() {
+            spec.estimator = Arc::new(Iv);
+        }
     }
     fit(call, &subject, &spec)
 }

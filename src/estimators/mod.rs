@@ -12,6 +12,7 @@ pub mod glm;
 pub mod huber;
 pub mod iv;
 pub mod knn;
+pub mod mixed;
 pub mod ols;
 pub mod pca;
 pub mod pcr;

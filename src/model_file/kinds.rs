@@ -1,8 +1,8 @@
 //! Every kind of estimator, search and fitted function that a file can name.
 
 use crate::estimators::{
-    after_search, boost, ensemble, forest, gam, glm, huber, knn, ols, pcr, penalised, polyorder,
-    quantreg, select, svr, tree, tune,
+    after_search, boost, ensemble, forest, gam, glm, huber, iv, knn, mixed, ols, pcr, penalised,
+    polyorder, quantreg, select, svr, tree, tune,
 };
 use crate::model::stored::{Kinds, LINEAR};
 
@@ -12,6 +12,8 @@ pub const KINDS: Kinds = Kinds(&[
     glm::RESTORERS,
     gam::RESTORERS,
     huber::RESTORERS,
+    mixed::RESTORERS,
+    iv::RESTORERS,
     quantreg::RESTORERS,
     penalised::RESTORERS,
     pcr::RESTORERS,

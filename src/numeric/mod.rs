@@ -11,6 +11,7 @@ pub mod kernels;
 pub mod linear;
 pub mod log_f;
 mod matrix;
+pub mod mixed;
 pub mod moments;
 pub mod normality;
 mod parallel;

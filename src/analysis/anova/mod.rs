@@ -2,6 +2,7 @@
 
 mod deviance;
 mod directions;
+mod likelihood_ratio;
 mod mixed;
 mod nested;
 mod partial;
@@ -19,12 +20,15 @@ use crate::model::{Fit, Value};
 use std::sync::Arc;
 
 pub fn of_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<Value> {
-    if fit.is_mixed() {
+    if fit.is_mixed() || fit.formula().parts.instruments.is_some() {
         return mixed::test_terms(fit, sums, context)?.into_value();
     }
     test_terms(fit, sums, context)?.into_value()
 }
 
 pub fn of_models(models: Vec<Arc<Fit>>, context: &Context) -> Result<Value> {
+    if models.iter().any(|fit| fit.is_mixed()) {
+        return likelihood_ratio::test_models(models, context);
+    }
     test_nested(models, context)?.into_value()
 }

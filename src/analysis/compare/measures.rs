@@ -4,7 +4,9 @@ use crate::analysis::applicability::mismatch;
 use crate::analysis::column::Format;
 use crate::context::Context;
 use crate::error::Result;
+use crate::estimators::mixed::is_reml;
 use crate::model::{Fit, Value};
+use std::collections::BTreeSet;
 
 pub struct Measure {
     pub name: &'static str,
@@ -40,6 +42,7 @@ const MEASURES: &[Measure] = &[
     own(PSEUDO_R2, "Pseudo-R²", Format::Number),
     own(TRAINING_R2, "Training R²", Format::Number),
     own("rse", "Residual SE", Format::Number),
+    own("effective_f", "Effective F", Format::Number),
     own("check_loss", "Check loss", Format::Number),
     relative("deviance", "Deviance"),
     relative("aic", "AIC"),
@@ -57,6 +60,8 @@ pub struct Measures {
     pub rows: Vec<MeasureRow>,
     /// Why the models' fits cannot be set against each other, if they cannot.
     pub mismatch: Option<String>,
+    /// Why AIC and BIC are left out though the models share their data, if they are.
+    pub unlike_criteria: Option<&'static str>,
     /// For each model, whether its R² is about zero, and not about the mean.
     pub is_uncentred: Vec<bool>,
 }
@@ -69,6 +74,7 @@ impl Measures {
         let has_unlike_deviances = models
             .iter()
             .any(|it| distribution(it) != distribution(&models[0]));
+        let unlike_criteria = unlike_criteria(models, context)?;
         let mut rows = Vec::new();
         for measure in MEASURES {
             let values = models.iter().map(|it| figure(it, measure.name, context));
@@ -76,7 +82,10 @@ impl Measures {
             if values.iter().all(|value| value.is_nan()) {
                 continue;
             }
-            let is_unlike = measure.name == "deviance" && has_unlike_deviances;
+            let is_unlike = match measure.name {
+                "deviance" => has_unlike_deviances,
+                _ => measure.needs_same_data && unlike_criteria.is_some(),
+            };
             if is_unlike || (measure.needs_same_data && mismatch.is_some()) {
                 values.fill(f64::NAN);
             }
@@ -86,6 +95,7 @@ impl Measures {
         Ok(Self {
             rows,
             mismatch,
+            unlike_criteria,
             is_uncentred: is_uncentred.collect::<Result<_>>()?,
         })
     }
@@ -99,6 +109,35 @@ impl MeasureRow {
     pub fn is_withheld(&self) -> bool {
         self.values.iter().all(|value| value.is_nan())
     }
+}
+
+fn unlike_criteria(models: &[&Fit], context: &Context) -> Result<Option<&'static str>> {
+    let mut kinds = Vec::new();
+    for model in models {
+        if !field(model, "aic", context)?.is_nan() {
+            let restriction = is_reml(model, context)?.then(|| fixed_columns(model));
+            kinds.push((model.is_mixed(), restriction));
+        }
+    }
+    Ok(if kinds.windows(2).all(|pair| pair[0] == pair[1]) {
+        None
+    } else if kinds.iter().any(|(is_mixed, _)| !is_mixed) {
+        Some(
+            "AIC and BIC are left out, since a mixed model's do not compare with another kind's. \
+             `anova` of a mixed model and least squares gives both on one footing.",
+        )
+    } else {
+        Some(
+            "AIC and BIC are left out, since REML's compare only among REML fits with the same \
+             fixed terms. Fit the models with reml=false, or test them with `anova`.",
+        )
+    })
+}
+
+/// A restricted likelihood is that of what these leave, and depends even on their coding.
+fn fixed_columns(model: &Fit) -> BTreeSet<&String> {
+    let recipe = model.recipe();
+    recipe.labels[recipe.coefficient_slots()].iter().collect()
 }
 
 /// Measures are read from fields, which a model from a file has too. Missing where there is none.

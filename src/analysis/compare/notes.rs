@@ -7,6 +7,7 @@ use super::ratios::Ratio;
 use super::terms::{TermGroup, TermRow};
 use crate::context::Context;
 use crate::error::Result;
+use crate::estimators::iv::weakness_caveat;
 use crate::model::{ALIAS_MARK_NOTE, Fit, NotEstimable, StandardErrors};
 use crate::report::{Block, Report};
 use crate::words::{counted, listed, percent};
@@ -180,6 +181,11 @@ impl Notes<'_> {
         let errors = fit.covariance().and_then(|it| it.vcov().description());
         notes.extend(errors.map(|errors| format!("Standard errors {errors}.")));
         notes.extend(fit.selection_caveat());
+        notes.extend(weakness_caveat(fit, context)?);
+        if fit.formula().parts.instruments.is_some() {
+            notes
+                .push("With instruments, R² does not judge the model, and can be negative.".into());
+        }
         if self.measures.is_uncentred[model] {
             notes.push("With no intercept, R² is measured about zero, not about the mean.".into());
         }
@@ -233,6 +239,8 @@ impl Notes<'_> {
                 note += &format!("; left out for that reason: {}", listed(labels));
             }
             notes.push(note + ".");
+        } else if let Some(note) = self.measures.unlike_criteria {
+            notes.push(note.into());
         } else if self.measures.rows.iter().any(|row| row.is_withheld()) {
             notes
                 .push("Deviances of different families or thetas do not compare; AIC does.".into());

@@ -1,0 +1,148 @@
+//! The estimator: from a sample to the numeric problem, and from its solution to a model.
+
+use super::copies::Copies;
+use super::details::MixedDetails;
+use super::terms::{Term, cross_products, spread};
+use super::variances::{FittedTerm, Variances};
+use crate::context::Context;
+use crate::error::Result;
+use crate::estimators::ols::Ols;
+use crate::formula::Coding;
+use crate::model::stored::Restorer;
+use crate::model::{
+    Coefficients, Estimate, Estimator, Family, PartsTaken, Profile, Sample, SeSupport, Spec,
+    Weights, with_baselines_left_out,
+};
+use crate::numeric::Matrix;
+use crate::numeric::mixed::{MixedProblem, MixedSolution, RandomColumns, fit_mixed};
+use crate::stored::{Remarks, Store, Tagged};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Mixed {
+    /// Restricted maximum likelihood, which allows for the fixed effects being estimated.
+    pub reml: bool,
+}
+
+/// Least squares with random terms is a mixed model, and a mixed model with none is least squares.
+pub fn admit_random_effects(spec: &mut Spec) {
+    let profile = spec.estimator.profile();
+    let has_random_terms = !spec.formula.parts.random.is_empty();
+    if has_random_terms && profile.name == Ols.profile().name {
+        spec.estimator = Arc::new(Mixed { reml: true });
+    } else if !has_random_terms && profile.parts.random {
+        spec.estimator = Arc::new(Ols);
+    }
+}
+
+impl Estimator for Mixed {
+    fn profile(&self) -> Profile {
+        let family = Family::GAUSSIAN;
+        Profile {
+            parts: PartsTaken {
+                random: true,
+                ..PartsTaken::default()
+            },
+            ..Profile::new(KIND, Coding::Contrasts, family, SeSupport::ClassicOnly)
+        }
+    }
+
+    fn fit(&self, given: &Sample, context: &Context) -> Result<Estimate> {
+        require_mixed(given)?;
+        let terms = Term::all_of(given, context)?;
+        let copies = Copies::of(given)?;
+        let sample = copies.as_ref().map_or(given, |copies| &copies.sample);
+        let makes_do = given.rows.is_fold() || given.rows.is_draw();
+        let mut columns = Vec::new();
+        for (index, term) in terms.iter().enumerate() {
+            if !makes_do {
+                term.require_replication(sample.n())?;
+            }
+            let (codes, levels) = match &copies {
+                Some(copies) => (&copies.codes[index].0[..], copies.codes[index].1),
+                None => (&given.random[index].codes[..], term.grouped.count()),
+            };
+            columns.push(term.columns(sample, codes, levels, context)?);
+        }
+        let solution = fit_mixed(&MixedProblem {
+            columns: &sample.design(context)?,
+            intercept: sample.formula.intercept,
+            response: &sample.target(),
+            precisions: sample.precisions.as_deref(),
+            frequencies: sample.frequencies(),
+            terms: &columns,
+            is_reml: self.reml,
+        })?;
+        if !given.rows.is_fold() {
+            for (term, estimate) in terms.iter().zip(&solution.terms) {
+                term.require_identified(estimate)?;
+            }
+        }
+        self.estimate(sample, terms, &columns, solution, context)
+    }
+}
+
+fn require_mixed(sample: &Sample) -> Result<()> {
+    if sample.formula.parts.random.is_empty() {
+        refuse!("mixed needs a random term, and {} has none", sample.formula.text;
+            "add + (1 | g), where g says which group a row is in; or use ols");
+    }
+    if let Some(Weights::Estimated(_)) = sample.roles.weights {
+        refuse!("mixed cannot keep variance=, whose estimates would take in the groups' variance";
+            "give weights= in its place, or weights=none");
+    }
+    Ok(())
+}
+
+impl Mixed {
+    fn estimate(
+        &self,
+        sample: &Sample,
+        terms: Vec<Term>,
+        columns: &[RandomColumns],
+        solution: MixedSolution,
+        context: &Context,
+    ) -> Result<Estimate> {
+        let (sigma, loglik) = (solution.sigma, solution.log_likelihood());
+        let mut group_effects = Vec::new();
+        let mut fitted_terms = Vec::new();
+        for ((term, columns), estimate) in terms.into_iter().zip(columns).zip(solution.terms) {
+            let mut products = cross_products(columns, sample.weights())?;
+            products.truncate(term.grouped.count() * estimate.covariance.len());
+            let spread = spread(&estimate.covariance, sigma, &products);
+            group_effects.push(term.group_effects(&estimate, spread));
+            fitted_terms.push(FittedTerm::new(term, estimate, columns, sample));
+        }
+        let bread = with_baselines_left_out(solution.fixed.clone(), &sample.recipe, context)?;
+        // Leaving out other columns turns the orthonormal basis.
+        let turn = solution.fixed.coordinates.columns(0, bread.slots()) * &bread.whitener;
+        let turned = |slope: &Matrix| turn.tr_mul(slope) * &turn;
+        let details = MixedDetails {
+            is_reml: self.reml,
+            n: sample.n(),
+            loglik,
+            has_converged: solution.is_converged,
+            slopes: solution.derivatives.iter().map(turned).collect(),
+            variances: Variances::new(fitted_terms, sigma, sample),
+            bread,
+        };
+        let coefficients = Coefficients::of_solution(&details.bread, &sample.recipe);
+        Ok(Estimate {
+            group_effects,
+            ..Estimate::linear(coefficients, details.parameters_but_sigma(), details)
+        })
+    }
+}
+
+const KIND: &str = "mixed";
+
+pub const RESTORERS: &[Restorer] = &[Restorer::Estimator(KIND, |stored| {
+    Ok(Arc::new(stored.fields::<Mixed>()?))
+})];
+
+impl Store for Mixed {
+    fn store(&self, _: &mut Remarks) -> Result<Tagged> {
+        Tagged::new(KIND, *self)
+    }
+}
