@@ -6,6 +6,12 @@ use crate::table::Rows;
 
 /// The refusal of `command`, with a hint of those that do apply.
 pub fn not_applicable(fit: &Fit, command: &str) -> Error {
+    if fit.formula().parts.instruments.is_some() {
+        return error!("{command} does not apply here: with instruments, the residuals are not those \
+            of least squares";
+            "m.tests has the tests of the instruments, and `test` or `anova m` those of the terms; \
+             se=hc1 or cluster= allows for unequal or correlated errors");
+    }
     let mut others = String::new();
     if fit.details.deviance().is_some() && !fit.formula().has_smooths() {
         others += "anova, ";

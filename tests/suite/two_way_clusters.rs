@@ -14,9 +14,15 @@ fn auto() -> Desk {
 fn errors_are_those_of_fixest() {
     let mut desk = auto();
     for (script, expected) in [
-        ("m.coef.se", &[2.695197392, 0.001098596534, 0.02882439608][..]),
+        (
+            "m.coef.se",
+            &[2.695197392, 0.001098596534, 0.02882439608][..],
+        ),
         ("m.coef.p[3]", &[0.1761268577]),
-        ("poisson(horsepower ~ weight, cluster=[year, cylinders]).coef.se[1]", &[0.01685860721]),
+        (
+            "poisson(horsepower ~ weight, cluster=[year, cylinders]).coef.se[1]",
+            &[0.01685860721],
+        ),
     ] {
         assert_close(&desk.numbers(script), expected, PEER, script);
     }
@@ -59,8 +65,20 @@ fn a_way_that_lies_within_the_other_adds_nothing() {
 fn folds_keep_the_first_whole_and_the_bootstrap_asks_for_one() {
     let mut desk = auto();
     desk.agree("cv(m).mse", "cv(update(m, cluster=year)).mse", PEER);
-    assert_mentions(&desk.words("cv m"), &["clusters of year", "divide the clusters of cylinders"]);
-    assert_mentions(&desk.refusal("bootstrap m"), &["cluster=year or cluster=cylinders"]);
-    assert_mentions(&desk.words("bootstrap m, cluster=year, draws=20"), &["13 clusters"]);
-    assert_mentions(&desk.refusal("ols m, cluster=[year, origin, name]"), &["one variable or two"]);
+    assert_mentions(
+        &desk.words("cv m"),
+        &["clusters of year", "divide the clusters of cylinders"],
+    );
+    assert_mentions(
+        &desk.refusal("bootstrap m"),
+        &["cluster=year or cluster=cylinders"],
+    );
+    assert_mentions(
+        &desk.words("bootstrap m, cluster=year, draws=20"),
+        &["13 clusters"],
+    );
+    assert_mentions(
+        &desk.refusal("ols m, cluster=[year, origin, name]"),
+        &["one variable or two"],
+    );
 }

@@ -99,7 +99,8 @@ impl Ranking {
     }
 }
 
-/// On the first transform of a response that was undone, and on a quantile that is scored as a mean.
+/// On the first transform of a response that was undone, and on models whose aim is not the
+/// least squared error.
 pub fn scale_notes(models: &[&Fit]) -> Vec<String> {
     let undone =
         |fit: &&Fit| Some(fit.inverse_note(&fit.predictor.response.inverse(Units::Response)?));
@@ -111,6 +112,14 @@ pub fn scale_notes(models: &[&Fit]) -> Vec<String> {
             "Squared error favours a model of the mean over one of the {quantile}. Models that \
              share a tau are ranked by the check loss."
         ));
+    }
+    if models
+        .iter()
+        .any(|fit| fit.formula().parts.instruments.is_some())
+    {
+        let note = "Instruments serve to estimate an effect, and not to predict, so a larger error \
+                    is no evidence against them.";
+        notes.push(note.into());
     }
     notes
 }

@@ -9,6 +9,7 @@ use super::sentence::{Account, Omission, Sentence};
 use crate::analysis::typical::ordered_variable;
 use crate::context::Context;
 use crate::error::Result;
+use crate::estimators::iv::weakness_caveat;
 use crate::model::{Covariance, Fit, Link, NotEstimable, Value};
 use crate::report::{Block, Report};
 use crate::table::{Table, Vector};
@@ -20,6 +21,7 @@ pub struct Explanation<'a> {
     averages: Option<EffectScale>,
     account: Account,
     intercept: Option<String>,
+    weakness: Option<String>,
 }
 
 impl<'a> Explanation<'a> {
@@ -42,6 +44,7 @@ impl<'a> Explanation<'a> {
             averages,
             account,
             intercept,
+            weakness: weakness_caveat(fit, context)?,
         })
     }
 
@@ -109,6 +112,7 @@ impl<'a> Explanation<'a> {
         }
         notes.extend(self.scale_note());
         notes.extend(self.fit.selection_caveat());
+        notes.extend(self.weakness.clone());
         notes.push(self.causal_note().into());
         notes
     }
@@ -116,7 +120,8 @@ impl<'a> Explanation<'a> {
     fn causal_note(&self) -> &'static str {
         if self.fit.formula().parts.instruments.is_some() {
             "An instrumented term's effect is a cause only if its instruments reach the response \
-             by no other way, which the data cannot show."
+             by no other way, which the data cannot show. Any other terms are controls, \
+             and not causes."
         } else {
             "These are associations in the data. They do not show that one thing causes another."
         }

@@ -152,6 +152,10 @@ impl Details for IvDetails {
                 &*diagnostics()?,
             )))
         });
+        fields.lazy(
+            "effective_f",
+            move || Ok(diagnostics()?.least_effective_f()),
+        );
         fields.lazy("anderson_rubin", move || self.anderson_rubin(fit, context));
     }
 

@@ -108,6 +108,13 @@ impl Diagnostics {
             anderson_rubin: inversion.map(|inversion| inversion.accepted(level)),
         })
     }
+
+    /// Missing if any is.
+    pub fn least_effective_f(&self) -> f64 {
+        let figures = self.strengths.iter().map(|strength| strength.effective_f);
+        let least = figures.reduce(|a, b| if a < b || a.is_nan() { a } else { b });
+        least.unwrap_or(f64::NAN)
+    }
 }
 
 impl Examiner<'_> {

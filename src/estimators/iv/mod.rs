@@ -14,3 +14,4 @@ mod tables;
 mod variables;
 
 pub use estimator::{Iv, RESTORERS};
+pub use notes::weakness_caveat;

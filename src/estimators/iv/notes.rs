@@ -2,8 +2,9 @@
 
 use super::diagnostics::{Diagnostics, MOST_INVERTED_INSTRUMENTS, Strength};
 use super::stages::Stages;
+use crate::context::Context;
 use crate::error::Result;
-use crate::model::Fit;
+use crate::model::{Fit, Value};
 use crate::words::{listed, num, p_clause, percent};
 
 /// Staiger and Stock's (1997) rule, as Andrews, Stock and Sun (2019) apply it to the effective F.
@@ -19,6 +20,23 @@ impl Strength {
 pub fn weakly_instrumented<'a>(fit: &'a Fit, diagnostics: &Diagnostics) -> Vec<&'a String> {
     let weak = diagnostics.strengths.iter().filter(|it| it.is_weak());
     weak.map(|it| &fit.recipe().labels[it.slot]).collect()
+}
+
+/// For a report other than the summary. It goes by the field, which a model from a file has too.
+pub fn weakness_caveat(fit: &Fit, context: &Context) -> Result<Option<String>> {
+    if fit.formula().parts.instruments.is_none() {
+        return Ok(None);
+    }
+    let Some(Value::Vector(weak)) = fit.fields(context).get("weak")? else {
+        return Ok(None);
+    };
+    let names = listed((0..weak.len()).filter_map(|index| weak.label(index)));
+    Ok((!weak.is_empty()).then(|| {
+        format!(
+            "Caution: the instruments are weak for {names}, so the estimates and their intervals \
+             are unreliable. The summary says more."
+        )
+    }))
 }
 
 pub fn of_instruments(fit: &Fit, stages: &Stages, diagnostics: &Diagnostics) -> Vec<String> {
@@ -85,10 +103,14 @@ fn agreement(diagnostics: &Diagnostics) -> Option<String> {
             "There is no test that the instruments agree: {reason}."
         ));
     }
+    let narrowing = match diagnostics.anderson_rubin {
+        Some(_) => " That makes the Anderson–Rubin interval too narrow.",
+        None => "",
+    };
     (test.p < SIGNIFICANCE).then(|| {
         format!(
             "Caution: the instruments disagree ({}). One of them may act on the response in \
-             another way, or the effect may differ between the rows that each one moves.",
+             another way, or the effect may differ between the rows that each one moves.{narrowing}",
             p_clause(test.p)
         )
     })
