@@ -33,6 +33,7 @@ pub use design::Design;
 pub use dropped::Dropped;
 pub use encoder::Encoder;
 pub use grouping::{GroupLevels, Grouped, Grouping};
+pub use margins::Margins;
 pub use recipe::Recipe;
 pub use response::Inverse;
 pub use slope::{Slope, Varied};

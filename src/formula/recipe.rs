@@ -68,7 +68,7 @@ impl Recipe {
 
     /// Lays out the columns of a formula that has learnt, given an encoder for each variable. It
     /// needs no rows.
-    pub(super) fn assemble(
+    pub fn assemble(
         formula: Formula,
         encoders: Vec<Encoder>,
         coding: Coding,

@@ -149,10 +149,13 @@ impl<'a> CoefficientTable<'a> {
 
     /// Names each column that was left out, and what it depends on.
     pub fn aliasing_notes(&self) -> Vec<String> {
+        let listed_slots = self.recipe.listed_slots();
+        let is_listed = |slot: usize| listed_slots.binary_search(&slot).is_ok();
         let aliased = self
             .coefficients
             .null_space
-            .with_cause(NotEstimable::Aliased);
+            .with_cause(NotEstimable::Aliased)
+            .filter(|direction| is_listed(direction.slot));
         let (empty, dependent): (Vec<&Direction>, Vec<&Direction>) =
             aliased.partition(|direction| direction.scale == 0.0);
         let (explained, rest) = dependent.split_at(dependent.len().min(MOST_EXPLAINED));
@@ -175,6 +178,13 @@ impl<'a> CoefficientTable<'a> {
 
     fn explain(&self, direction: &Direction) -> String {
         let label = &self.recipe.labels[direction.slot];
+        if !self.recipe.formula.parts.absorbed.is_empty() {
+            let sources = self.labels(direction.sources().filter(|&slot| slot > 0));
+            let others = if sources.is_empty() { "" } else { ", with " };
+            return format!(
+                "{label} is left out: the absorbed effects determine it{others}{sources}."
+            );
+        }
         if direction.sources().all(|slot| slot == 0) {
             return format!("{label} is left out: it is constant.");
         }

@@ -4,7 +4,7 @@ use crate::support::{Desk, assert_mentions, close};
 use rgs::context::Context;
 use rgs::error::Result;
 use rgs::expr::Node;
-use rgs::formula::{Coding, Formula, Memory, Recipe, Variable};
+use rgs::formula::{Coding, Formula, Margins, Memory, Recipe, Variable};
 use rgs::numeric::columns::{Block, Columns, Picks};
 use rgs::syntax::parse_expression;
 use rgs::table::{Rows, Table, Vector};
@@ -460,7 +460,9 @@ fn a_recipe_is_assembled_again_without_rows() {
     let formula = bench.formula("y ~ g + scale(x):t + poly(x, 2)");
     for coding in [Coding::Contrasts, Coding::Indicators, Coding::Levels] {
         let learnt = Recipe::learn(&formula, &bench.rows(), coding, &Context::default()).unwrap();
-        let assemble = |encoders| Recipe::assemble(learnt.formula.clone(), encoders, learnt.coding);
+        let assemble = |encoders| {
+            Recipe::assemble(learnt.formula.clone(), encoders, coding, Margins::default())
+        };
         let again = assemble(learnt.encoders.clone()).unwrap();
         assert_eq!(again.labels, learnt.labels);
         assert_eq!(again.term_slots, learnt.term_slots);

@@ -142,6 +142,20 @@ fn a_prediction_needs_effects_that_the_data_determine() {
 }
 
 #[test]
+fn a_determined_column_of_mean_zero_hinders_no_prediction() {
+    let mut desk = Desk::after(&format!("{PANEL}\nm = y ~ x + center(id) | id + time"));
+    desk.agree(
+        "predict(m, head(9)).fit",
+        "predict(ols(y ~ x | id + time), head(9)).fit",
+        1e-7,
+    );
+    assert!(
+        desk.words("summary m")
+            .contains("the absorbed effects determine it")
+    );
+}
+
+#[test]
 fn averages_have_the_errors_that_dummies_give() {
     let mut desk = Desk::after(PANEL);
     for (model, options) in [

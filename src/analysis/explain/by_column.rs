@@ -16,7 +16,7 @@ pub fn explain_columns(
     let mut account = Account::default();
     for (term, slots) in recipe.formula.terms.iter().zip(&recipe.term_slots) {
         let subject = recipe.formula.term_label(term);
-        let changes = unit_changes(recipe, term[0], inputs);
+        let changes = unit_changes(recipe, term[0], &subject, inputs);
         if !is_plain_main_effect(recipe, term) || changes.len() != slots.len() {
             account.omissions.push(Omission::Term(subject));
             continue;
@@ -63,13 +63,17 @@ fn share_a_value(first: &Variable, second: &Variable) -> bool {
 }
 
 /// What it means for each of a variable's columns to rise by 1; nothing where that is not plain.
-pub fn unit_changes(recipe: &Recipe, variable: usize, inputs: &[InputSummary]) -> Vec<Change> {
-    let label = &recipe.formula.variables[variable].label;
+pub fn unit_changes(
+    recipe: &Recipe,
+    variable: usize,
+    label: &str,
+    inputs: &[InputSummary],
+) -> Vec<Change> {
     let groups = |level: &str, baseline: &str| Change::Groups {
         group: format!("{label} = {level}"),
         baseline: format!("{label} = {baseline}"),
     };
-    let is_binary = |input: &InputSummary| input.name == *label && input.is_binary;
+    let is_binary = |input: &InputSummary| input.name == label && input.is_binary;
     match &recipe.encoders[variable] {
         Encoder::Factor(levels) if !levels.sum_to_zero => {
             let baseline = &levels.names[levels.baseline];
@@ -78,7 +82,7 @@ pub fn unit_changes(recipe: &Recipe, variable: usize, inputs: &[InputSummary]) -
         }
         Encoder::Number if inputs.iter().any(is_binary) => vec![groups("1", "0")],
         Encoder::Number => vec![Change::Step(Step {
-            name: label.clone(),
+            name: label.to_owned(),
             size: 1.0,
             is_date: false,
         })],

@@ -2,6 +2,7 @@
 
 use super::by_column::{coefficients_in, unit_changes};
 use super::change::Change;
+use super::origin::factor_name;
 use super::sentence::{Effect, Sentence};
 use crate::context::Context;
 use crate::error::Result;
@@ -21,7 +22,8 @@ pub fn explain_differences(fit: &Fit, context: &Context) -> Result<Vec<Sentence>
             continue;
         }
         let inputs = fit.inputs(context)?;
-        let [firsts, seconds] = [first, second].map(|it| unit_changes(recipe, it, inputs));
+        let [firsts, seconds] = [first, second]
+            .map(|it| unit_changes(recipe, it, factor_name(&formula.variables[it]), inputs));
         let count = firsts.len() * seconds.len();
         if count > MOST_SENTENCES.min(slots.len()) {
             continue;

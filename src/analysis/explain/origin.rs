@@ -191,7 +191,7 @@ impl Finder<'_> {
 }
 
 /// "origin" for `C(origin)`.
-fn factor_name(variable: &Variable) -> &str {
+pub fn factor_name(variable: &Variable) -> &str {
     let column = variable.node().without_factor().column_name();
     column.unwrap_or(&variable.label)
 }

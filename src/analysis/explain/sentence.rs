@@ -218,7 +218,9 @@ impl Omission {
                 format!("{predictor} has {levels} not explained here.")
             }
             Self::Absorbed(name) => {
-                format!("The absorbed effects hold any effect of {name} alone.")
+                format!(
+                    "The absorbed effects hold any effect of {name} alone; coef has its interactions."
+                )
             }
             Self::Term(term) => format!(
                 "{term} is not explained here: derive the lagged columns first, and fit on those."
