@@ -15,6 +15,8 @@ pub fn not_applicable(fit: &Fit, command: &str) -> Error {
     let mut others = String::new();
     if fit.details.deviance().is_some() && !fit.formula().has_smooths() {
         others += "anova, ";
+    } else if fit.is_mixed() {
+        others += "anova, check, ";
     }
     if fit.covariance().is_some() {
         others += "test, ";

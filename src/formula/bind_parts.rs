@@ -152,7 +152,7 @@ fn bind_plain(expr: &Expr, binder: &mut Binder) -> Result<Formula> {
             "move it outside");
         return Err(error.at(&other.span));
     }
-    formula.forbid_smooths("a bracket", "use ").at(&expr.span)?;
+    formula.forbid_smooths("a bracket", "").at(&expr.span)?;
     formula.respell();
     Ok(formula)
 }

@@ -136,6 +136,7 @@ impl Spec {
         self.require_parts_taken()?;
         if !self.estimator.takes_smooths() {
             let instead = match self.family() {
+                _ if !self.formula.parts.is_empty() => String::new(),
                 Family::GAUSSIAN => "use gam, or ".to_owned(),
                 family => format!("use gam with {}, or ", family.options()),
             };

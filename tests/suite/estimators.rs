@@ -84,6 +84,10 @@ const ESTIMATORS: &[Contract] = &[
         ..Contract::new("iv")
     },
     Contract {
+        options: " + (1 | floor(id / 10))",
+        ..Contract::new("mixed")
+    },
+    Contract {
         options: ", variance = ~ a",
         ..Contract::new("wls")
     },

@@ -18,13 +18,11 @@ pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable
         refuse!("{} has no fixed term to test", fit.formula().text;
             "to test a random term, give anova the models with and without it");
     }
-    let mut notes = Vec::from_iter(match fit.is_mixed() {
-        true => Some("df_resid is Satterthwaite's.".to_owned()),
-        false => fit.errors_note(),
+    let mut notes = Vec::from_iter(fit.errors_note());
+    notes.push(match fit.is_mixed() {
+        true => "df_resid is Satterthwaite's.".into(),
+        false => "With instruments there are no sums of squares, so these are Wald tests.".into(),
     });
-    notes.extend((!fit.is_mixed()).then(|| {
-        "With instruments there are no sums of squares, so these are Wald tests.".to_owned()
-    }));
     let rows = if sums == Sums::Partial {
         let recoded = partial::summing_to_zero(fit, context)?;
         let mut rows = rows_of(&recoded, sums, context)?;

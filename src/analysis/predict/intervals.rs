@@ -89,21 +89,9 @@ impl Intervals {
         let Some(variances) = &self.errors.of_unseen_groups else {
             return String::new();
         };
-        let predicted = variances.iter().zip(&self.errors.values);
-        let variances = Vec::from_iter(predicted.filter(|it| !it.1.is_nan()).map(|it| *it.0));
-        let unseen = variances.iter().filter(|it| **it != 0.0).count();
-        let mut legend = String::new();
-        if unseen < variances.len() {
-            legend += " A group that the model saw gets its own effect, and intervals that err on \
-                       the wide side.";
-        }
-        if unseen > 0 {
-            legend += &format!(
-                " In {} a group is new or not given: fit and conf take the average group, and pred \
-                 allows for how groups differ.",
-                counted(unseen, "row")
-            );
-        }
+        let mut legend = " A group that the model saw gets its own effect, and intervals that err \
+            on the wide side. Any other is taken as average, and pred allows for how groups differ."
+            .to_owned();
         if variances.iter().any(|variance| variance.is_nan()) {
             legend += " For that, pred needs the columns of the random slopes.";
         }

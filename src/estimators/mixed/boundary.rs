@@ -5,21 +5,22 @@ use crate::formula::RandomTerm;
 use crate::model::{Spec, Weights};
 use crate::numeric::mixed::Boundary;
 
-/// `None` for an optimum inside the boundary.
-pub fn note(terms: &[FittedTerm], spec: &Spec, is_reml: bool) -> Option<String> {
+/// None for an optimum inside the boundary.
+pub fn notes(terms: &[FittedTerm], spec: &Spec, is_reml: bool) -> Vec<String> {
     let mut sentences = Vec::new();
     for fitted in terms {
         let boundaries = fitted.estimate.boundaries.iter();
         sentences.extend(boundaries.map(|boundary| described(boundary, fitted)));
     }
-    (!sentences.is_empty()).then(|| {
-        format!(
-            "{} The fit is on the boundary (singular), as often happens with few groups or small \
-             ones. Try the simpler model: {}",
-            sentences.join(" "),
-            simpler_statement(terms, spec, is_reml)
-        )
-    })
+    if sentences.is_empty() {
+        return Vec::new();
+    }
+    let meaning = "Such a fit is on the boundary (singular), as often happens with few groups or \
+        small ones, and a simpler model may do as well.";
+    vec![
+        format!("{} {meaning}", sentences.join(" ")),
+        format!("Try: {}", simpler_statement(terms, spec, is_reml)),
+    ]
 }
 
 fn described(boundary: &Boundary, fitted: &FittedTerm) -> String {

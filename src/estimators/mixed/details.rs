@@ -136,7 +136,7 @@ impl Details for MixedDetails {
                 be the best. Fewer random slopes, or || in place of |, may help.";
             notes.push(note.into());
         }
-        notes.extend(boundary::note(
+        notes.extend(boundary::notes(
             &self.variances.terms,
             &fit.spec,
             self.is_reml,

@@ -21,7 +21,6 @@ impl Term {
         let teaching = sample.rows.source().unwrap_or(&sample.rows);
         let mut terms = Vec::new();
         for (typed, grouped) in sample.formula.parts.random.iter().zip(&sample.random) {
-            typed.effects.forbid_smooths("a random term", "use ")?;
             let recipe = Recipe::learn(&typed.effects, teaching, Coding::Contrasts, context)?;
             terms.push(Self {
                 typed: typed.clone(),

@@ -55,7 +55,7 @@ const fn selection(command: &'static str, settings: &'static str) -> Estimator {
 pub const OLS: Estimator = with_errors("ols", "y");
 
 /// Those that can choose a setting by cross-validation do so.
-pub const ESTIMATORS: [Estimator; 25] = [
+pub const ESTIMATORS: [Estimator; 26] = [
     OLS,
     Estimator {
         refuses: &["se=", "cluster="],
@@ -73,6 +73,11 @@ pub const ESTIMATORS: [Estimator; 25] = [
     Estimator {
         terms: "x + g + (z ~ I(z + w) + I(z * f))",
         ..with_errors("iv", "y")
+    },
+    Estimator {
+        terms: "x + poly(z, 2) + g + (1 | id)",
+        refuses: &["se=", "cluster="],
+        ..with_errors("mixed", "y")
     },
     with_errors("logit", "b"),
     with_errors("poisson", "k"),

@@ -22,6 +22,24 @@ const OUTLIER_MATTERS_FROM: f64 = 0.02;
 /// A level's rows say nothing of an effect if they take less than this share off its variance.
 const UNINFORMED: f64 = 1e-9;
 
+/// For errors that are not normal, or not equal in variance.
+pub enum Remedy {
+    Statement(String),
+    /// Another fault, which may be the cause.
+    MendFirst(&'static str),
+}
+
+impl Remedy {
+    fn failing(&self, evidence: &Evidence, verdict: &str, text: &str) -> Finding {
+        match self {
+            Self::Statement(statement) => {
+                Finding::tested(evidence, Some(false), verdict, text).advising(statement.clone())
+            }
+            Self::MendFirst(cause) => Finding::deferred(evidence, cause),
+        }
+    }
+}
+
 fn moments(shape: Shape) -> String {
     let (skew, kurtosis) = (trimmed(shape.skew, 2), trimmed(shape.kurtosis, 3));
     format!("a skew of {skew} and a kurtosis of {kurtosis}")
@@ -52,7 +70,7 @@ pub fn transformation(
     Ok(None)
 }
 
-pub fn normality(model: &Residuals, remedy: &str) -> Finding {
+pub fn normality(model: &Residuals, remedy: &Remedy) -> Finding {
     let Some(Normality { evidence, shape }) = Normality::of_standardised(model) else {
         return Finding::too_few_residuals();
     };
@@ -63,16 +81,10 @@ pub fn normality(model: &Residuals, remedy: &str) -> Finding {
         "They have {}, where normal errors have 0 and 3, so prediction intervals are unreliable.",
         moments(shape)
     );
-    Finding::tested(
-        &evidence,
-        Some(false),
-        "the residuals are not normal",
-        &text,
-    )
-    .advising(remedy.into())
+    remedy.failing(&evidence, "the residuals are not normal", &text)
 }
 
-pub fn constant_variance(model: &Residuals, remedy: &str) -> Result<Finding> {
+pub fn constant_variance(model: &Residuals, remedy: &Remedy) -> Result<Finding> {
     let Some(found) = variance::search(model, None)? else {
         let text = "There is no predictor along which to look.";
         return Ok(Finding::untested(None, "cannot be judged", text));
@@ -93,7 +105,7 @@ pub fn constant_variance(model: &Residuals, remedy: &str) -> Result<Finding> {
     }
     let verdict = format!("the variance changes with {along}");
     let text = format!("The residuals have {spread}, so the standard errors are unreliable.");
-    Ok(Finding::tested(&found.evidence, Some(false), verdict, &text).advising(remedy.into()))
+    Ok(remedy.failing(&found.evidence, &verdict, &text))
 }
 
 pub fn influence(model: &Residuals, naming: &Naming) -> Finding {

@@ -14,6 +14,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Variable;
 use crate::model::Fit;
+use errors::Remedy;
 
 pub fn assumptions(
     fit: &Fit,
@@ -31,25 +32,30 @@ pub fn assumptions(
             _ => slopes,
         },
     };
+    let influence = errors::influence(model, naming);
     let transformation = errors::transformation(model, naming, read)?;
-    let remedy = transformation.unwrap_or_else(|| naming.on("bootstrap"));
+    let faults = [
+        (&linearity, "the curve"),
+        (&independence, "the fault under Independence"),
+        (&influence, "the outlier under Influence"),
+    ];
+    let fault = faults.into_iter().find(|it| it.0.ok == Some(false));
+    let remedy = match (transformation, fault) {
+        (Some(statement), _) => Remedy::Statement(statement),
+        (None, Some((_, cause))) => Remedy::MendFirst(cause),
+        (None, None) => Remedy::Statement(naming.on("bootstrap")),
+    };
+    let collinearity = terms::collinearity(model, naming)?;
+    let variance = errors::constant_variance(model, &remedy)?;
+    let effects = errors::normal_effects(fit, naming);
     let findings = vec![
         (Assumption::Linearity, linearity),
         (Assumption::Normality, errors::normality(model, &remedy)),
-        (
-            Assumption::Collinearity,
-            terms::collinearity(model, naming)?,
-        ),
+        (Assumption::Collinearity, collinearity),
         (Assumption::Independence, independence),
-        (
-            Assumption::ConstantVariance,
-            errors::constant_variance(model, &remedy)?,
-        ),
-        (Assumption::Influence, errors::influence(model, naming)),
-        (
-            Assumption::NormalEffects,
-            errors::normal_effects(fit, naming),
-        ),
+        (Assumption::ConstantVariance, variance),
+        (Assumption::Influence, influence),
+        (Assumption::NormalEffects, effects),
     ];
     let next = |(_, finding): &(Assumption, Finding)| {
         finding.advice.clone().unwrap_or_else(|| naming.on("plot"))
