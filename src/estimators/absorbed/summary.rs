@@ -152,7 +152,9 @@ impl Absorbed {
             ));
         }
         let directions = fit.coefficients().map(|it| &it.null_space.directions[..]);
-        let left_out: Vec<_> = directions.unwrap_or_default().iter().collect();
+        let mut left_out: Vec<_> = directions.unwrap_or_default().iter().collect();
+        let listed_slots = fit.recipe().listed_slots();
+        left_out.retain(|it| listed_slots.contains(&it.slot));
         if !left_out.is_empty() {
             let labels = listed(left_out.iter().map(|it| &fit.recipe().labels[it.slot]));
             notes.push(format!("They take in whatever they determine of {labels}."));

@@ -10,9 +10,9 @@ use crate::numeric::absorb::{Absorber, Projection};
 use crate::numeric::columns::Columns;
 use crate::numeric::kernels::{add_scaled, sum_of_squares};
 use crate::numeric::moments::{Moments, Problem};
+use crate::numeric::random::{DEFAULT_SEED, Random};
 use crate::numeric::solve::{Solution, least_squares_given};
 use crate::numeric::triangular::Triangle;
-use rayon::prelude::*;
 
 /// The effects determine a column of which they leave less than this share of what the largest
 /// grouping leaves alone. It is a thousand times the error that the iteration aims at.
@@ -46,11 +46,12 @@ impl<'a> Within<'a> {
             refuse!("variance= cannot be estimated beside absorbed effects, whose small groups \
                 distort their residuals"; "add weights=none, and use cluster= or se=hc1");
         }
-        let absorber = Absorber::new(&sample.absorbed_codes(), weights, context)?;
-        let mut columns = held_whole(design)?;
-        columns.push(response.to_vec());
-        let length = |column: &Vec<f64>| sum_of_squares(column, weights).sqrt();
-        let lengths: Vec<f64> = columns.par_iter().map(length).collect();
+        let codes = sample.absorbed_codes();
+        let (absorber, columns) = rayon::join(
+            || Absorber::new(&codes, weights, context),
+            || held_whole(design).map(|columns| with_response(columns, response, weights)),
+        );
+        let (absorber, (mut columns, lengths)) = (absorber?, columns?);
         let projections = absorber.demean(&mut columns)?;
 
         let mut response = columns.pop().unwrap_or_default();
@@ -114,6 +115,29 @@ impl<'a> Within<'a> {
             .collect()
     }
 
+    /// For each grouping, random effects that add up to zero on every row of positive weight. They
+    /// do so on another row only if those rows determine the sum of its groups' effects.
+    pub fn undetermined_effects(&self) -> Result<Vec<Vec<f64>>> {
+        let mut random = Random::new(DEFAULT_SEED);
+        let mut sums = [vec![0.0; self.response.len()]];
+        let mut all: Vec<Vec<f64>> = Vec::new();
+        for grouped in &self.sample.absorbed {
+            let effects: Vec<f64> = (0..grouped.count()).map(|_| random.normal()).collect();
+            for (sum, &code) in sums[0].iter_mut().zip(grouped.codes.iter()) {
+                *sum += effects[code as usize];
+            }
+            all.push(effects);
+        }
+        let fitted = self.absorber.demean(&mut sums)?.remove(0);
+        for (effects, fitted) in all.iter_mut().zip(&fitted.effects) {
+            add_scaled(effects, -1.0, fitted);
+        }
+        for effect in &mut all[0] {
+            *effect -= fitted.mean;
+        }
+        Ok(all)
+    }
+
     /// A grouping's effects in a combination of the slots, after which comes the response.
     fn effects_in(&self, parts: &[(usize, f64)], grouping: usize) -> Vec<f64> {
         let mut effects = vec![0.0; self.sample.absorbed[grouping].count()];
@@ -126,6 +150,18 @@ impl<'a> Within<'a> {
         }
         effects
     }
+}
+
+/// The columns with the response after them, and the length of each.
+fn with_response(
+    mut columns: Vec<Vec<f64>>,
+    response: &[f64],
+    weights: Option<&[f64]>,
+) -> (Vec<Vec<f64>>, Vec<f64>) {
+    columns.push(response.to_vec());
+    let length = |column: &Vec<f64>| sum_of_squares(column, weights).sqrt();
+    let lengths = columns.iter().map(length).collect();
+    (columns, lengths)
 }
 
 /// `floors` bound the errors of the slots after the constant, and of the response.

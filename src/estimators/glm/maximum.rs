@@ -3,7 +3,7 @@
 //! In that limit the separated rows are fitted exactly and carry no information, so it is the fit
 //! of the other rows alone, and whatever those leave undetermined has no finite estimate.
 
-use super::absorbed;
+use super::absorbed::{AbsorbedFit, AbsorbedPart};
 use super::interior::{Findings, Interior, Outcome, iterate};
 use super::irls::linear_predictor;
 use super::linearised::Linearised;
@@ -11,10 +11,10 @@ use super::separation::structure_of;
 use super::working::Totals;
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::absorbed::{Absorbed, Within};
+use crate::estimators::absorbed::Absorbed;
 use crate::model::{
-    Coefficients, Direction, Dispersion, Family, GroupEffects, Inference, NotEstimable, NullSpace,
-    Sample, Scores, with_baselines_left_out,
+    Coefficients, Direction, Dispersion, Family, Inference, NotEstimable, NullSpace, Sample,
+    Scores, with_baselines_left_out,
 };
 use crate::numeric::columns::Columns;
 use crate::numeric::solve::Solution;
@@ -38,22 +38,6 @@ pub struct Maximum {
     /// For each row of the sample; empty if there is no separation.
     pub is_separated: Vec<bool>,
     pub absorbed: Option<AbsorbedPart>,
-}
-
-pub struct AbsorbedPart {
-    pub effects: Absorbed,
-    /// On all the rows, beyond the constant.
-    pub df: f64,
-    /// Until the estimate takes them.
-    pub group_effects: Vec<GroupEffects>,
-    /// Offset and effects included; missing where a row is separated.
-    eta: Vec<f64>,
-}
-
-impl AbsorbedPart {
-    pub fn means(&self) -> Vec<f64> {
-        self.eta.iter().map(|eta| eta.exp()).collect()
-    }
 }
 
 /// Takes separated rows out until the rest have a maximum, or none is left.
@@ -114,63 +98,23 @@ impl Maximum {
     }
 
     fn with_absorbed_effects(sample: &Sample, context: &Context) -> Result<Self> {
-        let limit = absorbed::iterate(sample, context)?;
-        let design = sample.design(context)?;
-        let within = Within::fit(
-            sample,
-            &design,
-            &limit.response,
-            Some(&limit.weights),
-            context,
-        )?;
-        let eta = limit.linear_predictor(&within.residuals(context)?, sample);
-        let mut solution =
-            with_baselines_left_out(within.solution.clone(), &sample.recipe, context)?;
-        let slots = sample.recipe.coefficient_slots();
-        let mut null_space =
-            NullSpace::of_solution(&solution, slots.clone(), NotEstimable::Aliased);
-        let mut on_all_rows = None;
-        if !limit.is_separated.is_empty() {
-            let whole = Within::fit(sample, &design, &limit.response, None, context)?;
-            let structure =
-                with_baselines_left_out(whole.solution.clone(), &sample.recipe, context)?;
-            let aliased: Vec<usize> = slots
-                .clone()
-                .filter(|&slot| !structure.is_kept(slot))
-                .collect();
-            solution = within.solution.leaving_out_first(&aliased, context)?;
-            null_space = NullSpace::of_solution(&structure, slots, NotEstimable::Aliased);
-            let unbounded =
-                NullSpace::of_solution(&solution, structure.kept.clone(), NotEstimable::Separated);
-            null_space.directions.extend(unbounded.directions);
-            on_all_rows = Some((structure.rank(), Absorbed::new(whole)?.df()));
-        }
-        let group_effects = within.group_effects(&Coefficients::with_null_space(
-            &solution,
-            null_space.clone(),
-        ));
-        let effects = Absorbed::new(within)?;
-        let (rank, df) = on_all_rows.unwrap_or((solution.rank(), effects.df()));
-        let informative_n = sample.n() - sample.observations_where(&limit.is_separated);
+        let fit = AbsorbedFit::find(sample, context)?;
+        let informative_n = sample.n() - sample.observations_where(&fit.is_separated);
+        let informative_rank = fit.solution.rank() as f64 + fit.part.effects.df();
         Ok(Self {
             family: Family::POISSON,
-            null_space,
-            rank: rank + df as usize,
+            solution: fit.solution,
+            null_space: fit.null_space,
+            rank: fit.rank,
             n: sample.n(),
-            df_resid: (informative_n - solution.rank() as f64 - effects.df()).max(0.0),
-            solution,
-            totals: absorbed::totals(sample, &eta),
+            df_resid: (informative_n - informative_rank).max(0.0),
+            totals: fit.part.totals(sample),
             findings: Findings {
-                has_converged: limit.has_converged,
+                has_converged: fit.has_converged,
                 ..Findings::NONE
             },
-            is_separated: limit.is_separated,
-            absorbed: Some(AbsorbedPart {
-                effects,
-                df,
-                group_effects,
-                eta,
-            }),
+            is_separated: fit.is_separated,
+            absorbed: Some(fit.part),
         })
     }
 

@@ -1,6 +1,7 @@
 //! Generalised linear models.
 
 mod absorbed;
+mod absorbed_newton;
 mod estimator;
 mod interior;
 mod irls;

@@ -63,6 +63,12 @@ pub(super) fn notes(fit: &Fit, maximum: &Maximum) -> Vec<String> {
 fn separation_note(fit: &Fit, maximum: &Maximum) -> Option<String> {
     let is_separated = &maximum.is_separated;
     let finding = separation_finding(fit, is_separated)?;
+    if maximum.absorbed.is_some() {
+        return Some(format!(
+            "{finding}, and no prediction for such rows. The other estimates and the degrees of \
+             freedom are those of the other rows."
+        ));
+    }
     let predictions = if is_separated.contains(&false) {
         "such rows. The degrees of freedom are those of the other rows"
     } else {
@@ -86,11 +92,19 @@ pub fn separation_finding(fit: &Fit, is_separated: &[bool]) -> Option<String> {
         return None;
     }
     let is_unbounded = unbounded_slots(fit)?;
-    let slots = (0..is_unbounded.len()).filter(|&slot| is_unbounded[slot]);
+    let slots = fit.recipe().listed_slots().into_iter();
+    let mut labels = listed(
+        slots
+            .filter(|&slot| is_unbounded[slot])
+            .map(|slot| &fit.recipe().labels[slot]),
+    );
+    if labels.is_empty() {
+        labels += "some of the absorbed effects";
+    }
     Some(format!(
-        "Separation: the outcome of {} is predicted perfectly, so there is no finite estimate for {}",
-        counted(rows, "row"),
-        listed(slots.map(|slot| &fit.recipe().labels[slot]))
+        "Separation: the outcome of {} is predicted perfectly, so there is no finite estimate for \
+         {labels}",
+        counted(rows, "row")
     ))
 }
 
@@ -157,6 +171,7 @@ pub fn errors_allow_for_dispersion(fit: &Fit) -> bool {
 pub fn overdispersion_note(fit: &Fit, pearson: f64, df_resid: f64) -> Option<String> {
     let (model, other) = match fit.family().distribution {
         Distribution::Binomial => ("binomial", ""),
+        _ if !fit.formula().parts.absorbed.is_empty() => ("Poisson", ", or cluster="),
         _ => ("Poisson", ", or try `glm family=negbin`"),
     };
     (is_overdispersed(fit, pearson, df_resid) && !errors_allow_for_dispersion(fit)).then(|| {

@@ -53,6 +53,19 @@ pub fn is_nested(inner: &[u32], outer: &[u32]) -> bool {
     })
 }
 
+/// Neighbouring rows often share a sum, and each would wait for the last. So the rows are taken
+/// from four quarters in turn.
+fn add_by_code(codes: &[u32], value: impl Fn(usize) -> f64, sums: &mut [f64]) {
+    let quarter = codes.len() / 4;
+    let mut add = |row: usize| sums[codes[row] as usize] += value(row);
+    for first in 0..quarter {
+        for part in 0..4 {
+            add(first + part * quarter);
+        }
+    }
+    (4 * quarter..codes.len()).for_each(add);
+}
+
 impl<'a> Absorber<'a> {
     /// `codes` has each row's level in each of at least one factor. A level may have no rows, and
     /// a row of weight zero informs nothing.
@@ -171,18 +184,10 @@ impl<'a> Absorber<'a> {
 
     /// Adds each row's weighted value to the sum of its level.
     fn add_by_level(&self, factor: usize, column: &[f64], sums: &mut [f64]) {
-        let rows = self.codes[factor].iter().zip(column);
+        let codes = self.codes[factor];
         match self.weights {
-            Some(weights) => {
-                for ((&code, value), weight) in rows.zip(weights) {
-                    sums[code as usize] += weight * value;
-                }
-            }
-            None => {
-                for (&code, value) in rows {
-                    sums[code as usize] += value;
-                }
-            }
+            Some(weights) => add_by_code(codes, |row| weights[row] * column[row], sums),
+            None => add_by_code(codes, |row| column[row], sums),
         }
     }
 

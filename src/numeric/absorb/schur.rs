@@ -13,6 +13,11 @@ use std::ops::Range;
 pub const LANES: usize = 4;
 pub type Lanes = [f64; LANES];
 
+/// Never astride two cache lines, which would slow every access at random.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Aligned(Lanes);
+
 /// Adds `factor` times `values`.
 #[inline(always)]
 pub fn add_lanes(out: &mut Lanes, factor: f64, values: Lanes) {
@@ -42,6 +47,16 @@ pub struct Schur {
 pub fn sorted_rows(codes: &[u32], levels: usize, weights: Option<&[f64]>) -> (Vec<u32>, Vec<u32>) {
     let counted = (0..codes.len()).filter(|&row| weights.is_none_or(|all| all[row] > 0.0));
     let mut starts = vec![0_u32; levels + 1];
+    if codes.is_sorted() {
+        let order: Vec<u32> = counted.map(|row| row as u32).collect();
+        for (end, &row) in (1..).zip(&order) {
+            starts[codes[row as usize] as usize + 1] = end;
+        }
+        for level in 0..levels {
+            starts[level + 1] = starts[level + 1].max(starts[level]);
+        }
+        return (order, starts);
+    }
     for row in counted.clone() {
         starts[codes[row] as usize + 1] += 1;
     }
@@ -129,16 +144,20 @@ impl Schur {
     pub fn times(&self, values: &[Lanes]) -> Result<Vec<Lanes>> {
         let group_at = |row: usize| self.starts.partition_point(|&start| (start as usize) < row);
         let cuts = stretches(self.row_count(), LANES * self.size())?;
+        let values: Vec<Aligned> = values.iter().copied().map(Aligned).collect();
         let parts = in_parallel(&cuts, |rows| {
             let groups = group_at(rows.start)..group_at(rows.end);
-            let mut product = vec![[0.0; LANES]; self.size()];
+            let mut product = vec![Aligned::default(); self.size()];
+            let out = &mut product[..];
             vectorised(
                 #[inline(always)]
-                // The usual widths are spelt out so that their loops are unrolled.
-                || match self.factors.len() {
-                    1 => self.add_product(1, groups, values, &mut product),
-                    2 => self.add_product(2, groups, values, &mut product),
-                    width => self.add_product(width, groups, values, &mut product),
+                // The usual cases are spelt out so that their loops are unrolled.
+                || match (self.factors.len(), &self.weights) {
+                    (1, None) => self.add_product(1, |_| 1.0, groups, &values, out),
+                    (2, None) => self.add_product(2, |_| 1.0, groups, &values, out),
+                    (1, Some(all)) => self.add_product(1, |at| all[at], groups, &values, out),
+                    (2, Some(all)) => self.add_product(2, |at| all[at], groups, &values, out),
+                    (more, _) => self.add_product(more, |at| self.weight(at), groups, &values, out),
                 },
             );
             Ok(product)
@@ -146,27 +165,35 @@ impl Schur {
         let mut total = vec![[0.0; LANES]; self.size()];
         for part in parts {
             for (total, part) in total.iter_mut().zip(part) {
-                add_lanes(total, 1.0, part);
+                add_lanes(total, 1.0, part.0);
             }
         }
         Ok(total)
     }
 
     #[inline(always)]
-    fn add_product(&self, width: usize, groups: Range<usize>, values: &[Lanes], out: &mut [Lanes]) {
+    fn add_product(
+        &self,
+        width: usize,
+        weight: impl Fn(usize) -> f64,
+        groups: Range<usize>,
+        values: &[Aligned],
+        out: &mut [Aligned],
+    ) {
         for group in groups {
             let rows = self.rows_of(group);
             let nodes = self.nodes[rows.start * width..rows.end * width].chunks_exact(width);
             let mut total = [0.0; LANES];
             for (row, nodes) in rows.clone().zip(nodes.clone()) {
-                add_lanes(&mut total, self.weight(row), sum_at(nodes, values));
+                add_lanes(&mut total, weight(row), sum_at(nodes, values));
             }
             let share = reciprocal(self.group_weights[group]);
+            let mean = total.map(|lane| lane * share);
             for (row, nodes) in rows.zip(nodes) {
                 let mut deviation = sum_at(nodes, values);
-                add_lanes(&mut deviation, -share, total);
+                add_lanes(&mut deviation, -1.0, mean);
                 for &node in nodes {
-                    add_lanes(&mut out[node as usize], self.weight(row), deviation);
+                    add_lanes(&mut out[node as usize].0, weight(row), deviation);
                 }
             }
         }
@@ -174,10 +201,10 @@ impl Schur {
 }
 
 #[inline(always)]
-fn sum_at(nodes: &[u32], values: &[Lanes]) -> Lanes {
-    let mut sum = values[nodes[0] as usize];
+fn sum_at(nodes: &[u32], values: &[Aligned]) -> Lanes {
+    let mut sum = values[nodes[0] as usize].0;
     for &node in &nodes[1..] {
-        add_lanes(&mut sum, 1.0, values[node as usize]);
+        add_lanes(&mut sum, 1.0, values[node as usize].0);
     }
     sum
 }
