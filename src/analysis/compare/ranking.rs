@@ -9,7 +9,7 @@ use crate::estimators::quantreg::Quantreg;
 use crate::formula::Formula;
 use crate::model::{Estimator, Family, Fit, Loss, Metrics, Scored, Spec, Units, Value};
 use crate::numeric::stats::order;
-use crate::report::{Grid, Report};
+use crate::report::{Cell, Grid, Report};
 use crate::resample::Score;
 use crate::words::listed;
 use std::iter::once;
@@ -57,7 +57,8 @@ impl Ranking {
             columns.retain(|column| !["rmse", "mae"].contains(&column.name));
         }
         let headers = once("model").chain(columns.iter().map(|column| column.name));
-        let lines = labelled_lines(&names, &columns);
+        let lines = labelled_lines(&names, &columns).into_iter();
+        let lines = lines.map(|line| line.into_iter().map(Cell::or_blank).collect());
         let report = self
             .heading
             .clone()

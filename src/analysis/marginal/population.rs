@@ -123,9 +123,14 @@ impl Population {
 fn predictor_table(fit: &Fit, table: &Table) -> Result<Table> {
     let all = Rows::all(table);
     let mut columns = Vec::new();
-    for column in fit.formula().predictor_columns() {
+    let keys = fit.formula().parts.absorbed.iter().flat_map(|it| &it.keys);
+    let keys = keys.flat_map(|key| key.columns());
+    let mut seen = foldhash::HashSet::default();
+    for column in fit.formula().predictor_columns().into_iter().chain(keys) {
         let name = column.column_name().unwrap_or_default();
-        columns.push((name, column.per_row(&all)?));
+        if seen.insert(name) {
+            columns.push((name, column.per_row(&all)?));
+        }
     }
     table.with_columns(columns)
 }
