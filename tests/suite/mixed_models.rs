@@ -105,7 +105,7 @@ fn means_and_contrasts_are_those_of_emmeans_in_a_loaded_model_too() {
     desk.text("save m, \"m.rgsm\"; loaded = load \"m.rgsm\"");
     for model in ["m", "loaded"] {
         desk.text(&format!(
-            "e = means({model}, by=b, balance=true); k = contrasts({model}, by=b, balance=true)
+            "e = means({model}, by=b, balance=true); c = contrasts({model}, by=b, balance=true)
              p = predict({model}, table(x=[0, 4], a=\"0\", b=\"1\"))"
         ));
         assert_gives(desk, "e.estimate", &[1.926582, 2.2440625, 4.6603964]);
@@ -114,8 +114,8 @@ fn means_and_contrasts_are_those_of_emmeans_in_a_loaded_model_too() {
             "e.estimate - e.lower",
             &[1.8871007, 2.0254437, 2.0429487],
         );
-        assert_gives(desk, "k.p", &[0.9596683, 0.087039814, 0.15843549]);
-        assert_gives(desk, "k.lower", &[-2.7577696, -0.36488639, -0.81583608]);
+        assert_gives(desk, "c.p", &[0.9596683, 0.087039814, 0.15843549]);
+        assert_gives(desk, "c.lower", &[-2.7577696, -0.36488639, -0.81583608]);
         assert_gives(desk, "p.conf_lower", &[-2.2690606, 1.1335529]);
     }
     desk.agree(

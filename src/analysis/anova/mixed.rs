@@ -81,10 +81,12 @@ fn test_of(
     context: &Context,
 ) -> Result<Option<Wald>> {
     let recipe = fit.recipe();
-    if sums == Sums::Partial && solution.rank() == recipe.coefficient_slots().len() {
+    let others = sums.adjusted_for(fit.formula(), term);
+    let follows_all_others =
+        sums != Sums::Sequential && others.len() + 1 == recipe.term_slots.len();
+    if follows_all_others && solution.rank() == recipe.coefficient_slots().len() {
         return fit.test_terms(&[term], context);
     }
-    let others = sums.adjusted_for(fit.formula(), term);
     let mut basis = Basis::of_slots(solution, recipe.slots_of(&others), context)?;
     let directions = basis.extend(recipe.term_slots[term].clone())?;
     if directions.ncols() == 0 {
