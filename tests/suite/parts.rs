@@ -156,6 +156,14 @@ fn a_determined_column_of_mean_zero_hinders_no_prediction() {
 }
 
 #[test]
+fn shuffled_rows_keep_the_effects_of_their_groups() {
+    let mut desk = Desk::after(&format!("{PANEL}\nm = y ~ x + x:C(time) | id + time"));
+    assert_eq!(desk.strings("importance(m).term"), ["x"]);
+    desk.text("m = y ~ x + treated | id + time");
+    assert!(desk.number("importance(m).estimate[1]") > 0.0);
+}
+
+#[test]
 fn averages_have_the_errors_that_dummies_give() {
     let mut desk = Desk::after(PANEL);
     for (model, options) in [

@@ -52,6 +52,7 @@ impl Importance {
         let columns = predictor_columns(procedure).into_iter();
         let names: Vec<String> = columns
             .filter_map(Node::column_name)
+            .filter(|name| !procedure.formula.parts.absorbs(name))
             .map(Into::into)
             .collect();
         if names.is_empty() {

@@ -50,7 +50,14 @@ impl<'a> Shuffler<'a> {
     ) -> Result<Self> {
         let structure = procedure.structure();
         let formulas = structure.formulas.iter();
-        let columns = formulas.flat_map(|formula| formula.predictor_columns());
+        let columns = formulas.flat_map(|formula| {
+            let of_parts = formula
+                .parts
+                .variables()
+                .into_iter()
+                .flat_map(|it| it.columns());
+            formula.predictor_columns().into_iter().chain(of_parts)
+        });
         Ok(Self {
             inputs: table_of(columns, &donors.table)?,
             names,
