@@ -5,27 +5,43 @@ use crate::error::Result;
 use crate::formula::Variable;
 use crate::table::Vector;
 use crate::table::groups::Groups;
+use std::sync::Arc;
 
 /// Whole labels below this many times the rows are looked up in a table, which is several times
 /// faster than hashing them.
 const LABELS_PER_ROW: usize = 4;
 
 pub struct Clustering {
-    /// Each row's cluster, numbered in the order of their first rows.
-    pub of_row: Vec<u32>,
+    /// Each row's cluster, from zero.
+    pub of_row: Arc<Vec<u32>>,
     pub count: usize,
 }
 
 impl Clustering {
     /// Refuses a variable that has only one value.
     pub fn by(variable: &Variable, sample: &Sample) -> Result<Self> {
-        let clustering = Self::of_labels(variable.node().per_row(&sample.rows)?)?;
+        let clustering = match Self::of_absorbed(variable, sample) {
+            Some(clustering) => clustering,
+            None => Self::of_labels(variable.node().per_row(&sample.rows)?)?,
+        };
         if clustering.count < 2 {
             let error = error!("{} has only one cluster", variable.typed;
                 "clustered errors need several, and are reliable from about 30");
             return Err(error.at(&variable.span));
         }
         Ok(clustering)
+    }
+
+    /// Where the clusters are groups whose effects are absorbed, the sample has their codes.
+    fn of_absorbed(variable: &Variable, sample: &Sample) -> Option<Self> {
+        let name = variable.node().column_name()?;
+        let grouped = sample.absorbed.iter().find(|grouped| {
+            matches!(&grouped.levels.grouping.keys[..], [key] if key.node().column_name() == Some(name))
+        })?;
+        Some(Self {
+            of_row: grouped.codes.clone(),
+            count: grouped.count(),
+        })
     }
 
     fn of_labels(labels: Vector) -> Result<Self> {
@@ -54,6 +70,7 @@ impl Clustering {
             of_row.push(*number - 1);
         }
         let count = count as usize;
+        let of_row = Arc::new(of_row);
         Some(Self { of_row, count })
     }
 
@@ -79,7 +96,7 @@ impl Clustering {
         if clusters.is_empty() {
             return members;
         }
-        for (row, cluster) in (0..).zip(&self.of_row) {
+        for (row, cluster) in (0..).zip(self.of_row.iter()) {
             if let Ok(index) = clusters.binary_search(cluster) {
                 members[index].push(row);
             }
@@ -123,7 +140,7 @@ impl From<Groups> for Clustering {
     fn from(groups: Groups) -> Self {
         Self {
             count: groups.count(),
-            of_row: groups.of_row,
+            of_row: Arc::new(groups.of_row),
         }
     }
 }
@@ -140,7 +157,7 @@ mod tests {
             [1e12, 2.0, 1e12, 1.0],
         ] {
             let clustering = Clustering::of_labels(Vector::numbers(labels)).unwrap();
-            assert_eq!(clustering.of_row, [0, 1, 0, 2]);
+            assert_eq!(*clustering.of_row, [0, 1, 0, 2]);
             assert_eq!(clustering.members_of(&[0, 2]), [vec![0, 2], vec![3]]);
         }
     }

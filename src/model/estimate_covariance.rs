@@ -228,7 +228,7 @@ impl Sandwich<'_> {
     fn meat_of(&self, clusters: &Clustering) -> Result<Matrix> {
         let mut scores = self.scaled(&self.scores.residuals, |frequency| frequency);
         if let Some(copies) = clusters.copies(self.sample)? {
-            for (score, &cluster) in scores.to_mut().iter_mut().zip(&clusters.of_row) {
+            for (score, &cluster) in scores.to_mut().iter_mut().zip(clusters.of_row.iter()) {
                 *score /= copies[cluster as usize].sqrt();
             }
         }

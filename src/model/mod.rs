@@ -8,6 +8,7 @@ mod coefficient_table;
 mod coefficients;
 mod connected_sets;
 mod covariance;
+mod covariance_kind;
 mod distribution;
 mod effect_spread;
 mod estimate_covariance;

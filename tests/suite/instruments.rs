@@ -73,7 +73,7 @@ fn errors_and_tests_follow_the_kind_of_errors() {
         desk.text(&format!("m.tests; r = update m, {options}"));
         let figures = "[r.coef.se[3], r.tests.statistic[1], r.tests.statistic[2]]";
         expect(desk, figures, &expected);
-        assert_eq!(desk.strings("r.tests.name[3]"), ["hansen_j"]);
+        assert_eq!(desk.strings("r.tests.name")[2], "hansen_j");
     }
 }
 
@@ -99,13 +99,13 @@ fn the_anderson_rubin_interval_ends_where_its_test_rejects() {
     let desk = &mut auto();
     for options in ["", ", se=hc3", ", cluster=year, weights=weight"] {
         desk.text(&format!(
-            "a = iv(mpg ~ year + (horsepower ~ cylinders + origin), level=0.9999{options}).anderson_rubin"
+            "a = iv(mpg ~ year + (horsepower ~ cylinders + displacement), level=0.9999{options}).anderson_rubin"
         ));
         for end in ["lower", "upper"] {
             let script = format!(
                 "b = a.{end}[1]
-                 test(ols(I(mpg - b * horsepower) ~ year + cylinders + origin{options}), \
-                      cylinders == 0, origin == 0).p * 1e4"
+                 test(ols(I(mpg - b * horsepower) ~ year + cylinders + displacement{options}), \
+                      cylinders == 0, displacement == 0).p * 1e4"
             );
             expect(desk, &script, &[1.0]);
         }
@@ -186,9 +186,8 @@ fn absorbed_effects_give_what_fixest_and_dummies_do() {
 
 #[test]
 fn frequencies_and_offsets_reach_the_tests() {
-    let mut desk = Desk::after(
-        "load auto; derive f = 1 + (year > 76); long = stack(filter(true), filter(f == 2))",
-    );
+    let mut desk =
+        Desk::after("load auto; derive f = 1 + (year > 76); long = stack(filter(f == 2))");
     for options in ["", ", se=hc3", ", cluster=year"] {
         desk.text(&format!(
             "a = iv({MODEL} + offset(origin), freq=f{options})
@@ -308,5 +307,9 @@ fn a_model_file_keeps_the_tests_and_an_unbounded_interval() {
             desk.json(&format!("again.{field}"))
         );
     }
-    desk.agree("update(again, data=auto).coef.se", "m.coef.se", ROUNDING);
+    desk.agree(
+        "update(again, data=filter(true)).coef.se",
+        "m.coef.se",
+        ROUNDING,
+    );
 }

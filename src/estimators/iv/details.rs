@@ -1,6 +1,7 @@
 //! A two-stage fit as a summary and as fields.
 
 use super::diagnostics::Diagnostics;
+use super::examination::examine;
 use super::stages::Stages;
 use super::{notes, tables};
 use crate::context::Context;
@@ -49,7 +50,7 @@ impl IvDetails {
         if let Some((_, diagnostics)) = kept().clone().filter(|it| it.0 == settings) {
             return Ok(diagnostics);
         }
-        let diagnostics = Diagnostics::new(&self.stages, fit.sample()?, errors, level, context)?;
+        let diagnostics = examine(&self.stages, fit.sample()?, errors, level, context)?;
         Ok(kept().insert((settings, Arc::new(diagnostics))).1.clone())
     }
 

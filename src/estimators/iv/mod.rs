@@ -5,6 +5,7 @@ mod auxiliary;
 mod details;
 mod diagnostics;
 mod estimator;
+mod examination;
 mod identification;
 mod notes;
 mod projection;

@@ -85,7 +85,8 @@ fn unknown_strength(fit: &Fit, diagnostics: &Diagnostics) -> Option<String> {
     let name = &fit.recipe().labels[strength.slot];
     let mut note = format!("The first stage of {name} has no test: {reason}.");
     if strength.effective_f.is_nan() {
-        note += " So the instruments may be weak, with nothing here to show it.";
+        note += " So the instruments may be weak, with nothing here to show it; the first stage \
+                 under classic errors gives a rough guide.";
     }
     Some(note)
 }

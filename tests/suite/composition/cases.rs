@@ -55,7 +55,7 @@ const fn selection(command: &'static str, settings: &'static str) -> Estimator {
 pub const OLS: Estimator = with_errors("ols", "y");
 
 /// Those that can choose a setting by cross-validation do so.
-pub const ESTIMATORS: [Estimator; 26] = [
+pub const ESTIMATORS: [Estimator; 28] = [
     OLS,
     Estimator {
         refuses: &["se=", "cluster="],
@@ -71,7 +71,7 @@ pub const ESTIMATORS: [Estimator; 26] = [
         ..with_errors("gam", "y")
     },
     Estimator {
-        terms: "x + g + (z ~ I(z + w) + I(z * f))",
+        terms: "x + g + (z ~ I(z + sin(40 * z)) + I(z^2 + cos(30 * z)))",
         ..with_errors("iv", "y")
     },
     Estimator {
@@ -81,6 +81,14 @@ pub const ESTIMATORS: [Estimator; 26] = [
     },
     with_errors("logit", "b"),
     with_errors("poisson", "k"),
+    Estimator {
+        terms: "x + poly(z, 2) + g | f + I(w > 1.2)",
+        ..OLS
+    },
+    Estimator {
+        terms: "x + poly(z, 2) + g | f + I(w > 1.2)",
+        ..with_errors("poisson", "k")
+    },
     Estimator {
         settings: ", family=binomial, link=probit",
         ..with_errors("glm", "b")
@@ -118,7 +126,13 @@ pub const ESTIMATORS: [Estimator; 26] = [
 
 impl Estimator {
     pub fn formula(&self, more_terms: &str) -> String {
-        format!("{} ~ {}{more_terms}", self.response, self.terms)
+        // A bar in brackets belongs to a random term.
+        let bar = self
+            .terms
+            .find(" | ")
+            .filter(|_| !self.terms.contains("(1 |"));
+        let (terms, absorbed) = self.terms.split_at(bar.unwrap_or(self.terms.len()));
+        format!("{} ~ {terms}{more_terms}{absorbed}", self.response)
     }
 
     /// The call on a formula or a model. `options` each come after a comma.

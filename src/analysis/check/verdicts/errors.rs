@@ -147,8 +147,12 @@ fn correlation(found: &Autocorrelation) -> String {
 /// The table's order may mean nothing, so the test in that order is reported but not judged.
 fn independence_without_series(remedies: &Remedies) -> Finding {
     let diagnosis = remedies.diagnosis;
-    if let CovarianceKind::Clustered { by, .. } = errors(diagnosis) {
-        let text = format!("The standard errors allow for correlation within each {by}.");
+    if let CovarianceKind::Clustered { by, second, .. } = errors(diagnosis) {
+        let mut text = format!("The standard errors allow for correlation within each {by}");
+        if let Some(second) = second {
+            text += &format!(" and each {}; the tests here, for {by} alone", second.by);
+        }
+        text.push('.');
         return Finding::untested(Some(true), "allowed for within clusters", text);
     }
     let Some(found) = &diagnosis.autocorrelation else {

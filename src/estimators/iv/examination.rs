@@ -1,0 +1,281 @@
+//! The tests of the instruments: their strength, whether they are needed, and whether they agree.
+
+use super::anderson_rubin::Inversion;
+use super::auxiliary::Auxiliary;
+use super::diagnostics::{Diagnostics, MOST_INVERTED_INSTRUMENTS, Strength, Test};
+use super::projection::complement;
+use super::regressors::Regressors;
+use super::stages::{FirstStage, Stages};
+use crate::context::Context;
+use crate::error::Result;
+use crate::model::{Covariance, Hc, Quantity, Sample, StandardErrors};
+use crate::numeric::Matrix;
+use crate::numeric::columns::Columns;
+use crate::numeric::distributions::chi_square_tail;
+use crate::numeric::kernels::{add_scaled, sum_of_squares};
+use crate::numeric::solve::least_squares;
+use nalgebra::DVector;
+
+struct Examiner<'a> {
+    stages: &'a Stages,
+    sample: &'a Sample,
+    instruments: Regressors<'a>,
+    errors: StandardErrors,
+    /// Each first stage's coordinates along the instruments' axes, one to a column.
+    reach: Matrix,
+}
+
+pub fn examine(
+    stages: &Stages,
+    sample: &Sample,
+    errors: StandardErrors,
+    level: f64,
+    context: &Context,
+) -> Result<Diagnostics> {
+    let mut reach = Matrix::zeros(stages.basis.excluded(), stages.first.len());
+    for (index, stage) in stages.first.iter().enumerate() {
+        reach.set_column(index, &stages.basis.excluded_part(&stage.projection));
+    }
+    let examiner = Examiner {
+        stages,
+        sample,
+        instruments: stages.variables.instruments(sample, context)?,
+        errors,
+        reach,
+    };
+    let strengths = (0..stages.first.len()).map(|index| examiner.strength(index));
+    let inversion = examiner.inversion()?;
+    Ok(Diagnostics {
+        strengths: strengths.collect::<Result<_>>()?,
+        wu_hausman: examiner.wu_hausman()?,
+        agreement: examiner.agreement()?,
+        anderson_rubin: inversion.map(|inversion| inversion.accepted(level)),
+    })
+}
+
+impl Examiner<'_> {
+    fn context(&self) -> &Context {
+        self.instruments.context()
+    }
+
+    fn on_instruments<'a>(&'a self, residuals: &'a [f64]) -> Auxiliary<'a> {
+        let bread = &self.stages.basis.solution;
+        Auxiliary {
+            stages: self.stages,
+            sample: self.sample,
+            design: &self.instruments,
+            bread,
+            residuals,
+            df_resid: self.stages.df_after(bread.rank()),
+        }
+    }
+
+    /// Of the coordinates of a regression on the instruments that leaves these residuals.
+    fn covariance(&self, residuals: &[f64]) -> Result<Covariance> {
+        self.on_instruments(residuals).covariance(self.errors)
+    }
+
+    fn instruments_axes(&self) -> Matrix {
+        self.stages
+            .basis
+            .gradients(&Matrix::identity(self.reach.nrows(), self.reach.nrows()))
+    }
+
+    fn strength(&self, index: usize) -> Result<Strength> {
+        let stage = &self.stages.first[index];
+        let covariance = self.covariance(&stage.projection.residuals)?;
+        let values = self.reach.column(index);
+        let wald = covariance.wald_whitened(
+            values.as_slice(),
+            &self.instruments_axes(),
+            self.context(),
+        )?;
+        let mut strength = Strength {
+            slot: stage.slot,
+            coefficients: self.coefficients(stage, &covariance),
+            test: wald.into(),
+            effective_f: self.effective_f(index, &covariance)?,
+        };
+        if stage.is_exact {
+            strength.test.statistic = f64::INFINITY;
+            strength.test.p = 0.0;
+            strength.test.obstacle = None;
+        }
+        Ok(strength)
+    }
+
+    fn coefficients(&self, stage: &FirstStage, covariance: &Covariance) -> Vec<(usize, Quantity)> {
+        let basis = &self.stages.basis;
+        let slots = &basis.solution.kept[basis.included..];
+        let whitened = basis.solution.whitener.select_rows(slots);
+        let estimates = &whitened * &stage.projection.coordinates;
+        let errors = covariance.standard_errors(&whitened);
+        let quantity = |index: usize| Quantity {
+            se: errors[index]
+                .filter(|_| !stage.is_exact)
+                .unwrap_or(f64::NAN),
+            df: covariance.df(),
+            ..Quantity::without_error(estimates[index])
+        };
+        (0..slots.len())
+            .map(|index| (slots[index], quantity(index)))
+            .collect()
+    }
+
+    /// What the instruments explain, over what they would by chance (Montiel Olea and Pflueger
+    /// 2013), of the part of this column that the other instrumented ones do not account for
+    /// (Sanderson and Windmeijer 2016). `own` is the covariance of its first stage.
+    fn effective_f(&self, index: usize, own: &Covariance) -> Result<f64> {
+        let others = self.reach.clone().remove_column(index);
+        let directions = complement(&others);
+        let explained = directions.tr_mul(&self.reach.column(index)).norm_squared();
+        let conditional = match others.is_empty() {
+            true => None,
+            false => Some(self.covariance(&self.conditional_residuals(index, others))?),
+        };
+        let covariance = conditional.as_ref().unwrap_or(own);
+        let errors = covariance.standard_errors(&self.stages.basis.gradients(&directions));
+        let variances = errors.iter().map(|se| se.unwrap_or(f64::NAN).powi(2));
+        Ok(explained / variances.sum::<f64>())
+    }
+
+    /// The first-stage residuals of this column, less its two-stage fit on the others.
+    fn conditional_residuals(&self, index: usize, others: Matrix) -> Vec<f64> {
+        let (basis, triangle) = others.qr().unpack();
+        let mut weights = basis.tr_mul(&self.reach.column(index));
+        triangle.solve_upper_triangular_mut(&mut weights);
+        let mut residuals = vec![0.0; self.stages.residuals.len()];
+        for (stage, weight) in self
+            .stages
+            .first
+            .iter()
+            .zip(&weights.insert_row(index, -1.0))
+        {
+            add_scaled(&mut residuals, -weight, &stage.projection.residuals);
+        }
+        residuals
+    }
+
+    /// Whether the fitted columns add anything to least squares on the columns themselves.
+    fn wu_hausman(&self) -> Result<Test> {
+        let stages = self.stages;
+        let variables = &stages.variables;
+        let both = variables.instrumented.iter().chain(&stages.predicted);
+        let design = variables.exogenous_and(both, self.sample, self.context())?;
+        let bread = least_squares(&design.problem(&variables.target))?;
+        let first = bread
+            .kept
+            .partition_point(|&slot| slot < stages.second.slots());
+        let count = bread.rank() - first;
+        if count == 0 || stages.rss == 0.0 {
+            return Ok(Test::missing(count));
+        }
+        let mut residuals = variables.target.clone();
+        add_scaled(&mut residuals, -1.0, &bread.linear.apply(&design)?);
+        let regression = Auxiliary {
+            design: &design,
+            bread: &bread,
+            df_resid: stages.df_after(bread.rank()),
+            ..self.on_instruments(&residuals)
+        };
+        let axes = Matrix::identity(count, count).insert_columns(0, first, 0.0);
+        let values = &axes * bread.coordinates.column(bread.slots());
+        let covariance = regression.covariance(self.errors)?;
+        let wald = covariance.wald_whitened(values.as_slice(), &axes, self.context())?;
+        Ok(wald.into())
+    }
+
+    /// Whether the residuals lie along what the instruments span beyond the fitted columns. This is
+    /// the least value of the two-step GMM criterion. By convention it has no small-sample factor,
+    /// but absorbed effects need theirs.
+    fn agreement(&self) -> Result<Test> {
+        let stages = self.stages;
+        let directions = complement(&self.reach);
+        if directions.ncols() == 0 || stages.rss == 0.0 {
+            return Ok(Test::missing(directions.ncols()));
+        }
+        let is_clustered = self.sample.roles.cluster.is_some();
+        let regression = Auxiliary {
+            df_resid: stages.df_after(usize::from(is_clustered)),
+            ..self.on_instruments(&stages.residuals)
+        };
+        let covariance = regression.covariance(match self.errors {
+            StandardErrors::Hc(_) => StandardErrors::Hc(Hc::One),
+            other => other,
+        })?;
+        let projection = stages
+            .basis
+            .project(&self.instruments.problem(&stages.residuals))?;
+        let gradients = stages.basis.gradients(&directions);
+        let values = &gradients * projection.coordinates;
+        let wald = covariance.wald_whitened(values.as_slice(), &gradients, self.context())?;
+        let mut statistic = wald.f * wald.df;
+        if is_clustered {
+            statistic *= (covariance.df() + 1.0) / covariance.df();
+        }
+        Ok(Test {
+            statistic,
+            df_resid: f64::NAN,
+            p: chi_square_tail(statistic, wald.df),
+            ..wald.into()
+        })
+    }
+
+    /// `None` where the test cannot be made.
+    fn inversion(&self) -> Result<Option<Inversion>> {
+        let stages = self.stages;
+        let [stage] = &stages.first[..] else {
+            return Ok(None);
+        };
+        let is_classic =
+            self.errors == StandardErrors::Classic && self.sample.roles.cluster.is_none();
+        let count = self.reach.nrows();
+        if stages.rss == 0.0 || (!is_classic && count > MOST_INVERTED_INSTRUMENTS) {
+            return Ok(None);
+        }
+        let of_errors = stages
+            .basis
+            .project(&self.instruments.problem(&stages.residuals))?;
+        let at_estimate = self.covariance(&of_errors.residuals)?;
+        let mut axes = self.instruments_axes();
+        let trial = at_estimate.wald_whitened(&vec![0.0; count], &axes, self.context())?;
+        if trial.obstacle.is_some() {
+            return Ok(None);
+        }
+        if is_classic {
+            axes = axes.rows(0, 1).into();
+        }
+        let constant = at_estimate.of_whitened(&axes);
+        let unit = constant.diagonal().mean().sqrt() / self.reach.norm();
+        let [linear, square] = self.growth(&constant, &of_errors.residuals, stage, &axes)?;
+        let reach: DVector<f64> = self.reach.column(0) * unit;
+        Ok(Some(Inversion {
+            estimate: stages.second.coefficients[stage.slot],
+            unit,
+            coordinates: [stages.basis.excluded_part(&of_errors), reach],
+            covariances: [constant, linear * unit, square * (unit * unit)],
+            df: at_estimate.df(),
+        }))
+    }
+
+    /// The covariance is quadratic in the coefficient, so two more points give its other terms.
+    /// They are a step apart at which both kinds of residuals count alike.
+    fn growth(
+        &self,
+        constant: &Matrix,
+        residuals: &[f64],
+        stage: &FirstStage,
+        axes: &Matrix,
+    ) -> Result<[Matrix; 2]> {
+        let of_stage = &stage.projection.residuals;
+        let square = self.covariance(of_stage)?.of_whitened(axes);
+        let step = (self.stages.rss / sum_of_squares(of_stage, self.sample.weights())).sqrt();
+        let mut moved = residuals.to_vec();
+        add_scaled(&mut moved, step, of_stage);
+        let at_step = self.covariance(&moved)?.of_whitened(axes);
+        Ok([
+            (at_step - constant - &square * (step * step)) / step,
+            square,
+        ])
+    }
+}
