@@ -1,9 +1,11 @@
 //! What random effects add to the uncertainty of a prediction.
 
+use super::covariance::Covariance;
 use super::group_effects::{EffectSpread, GroupEffects, effect_columns};
 use crate::context::Context;
 use crate::error::Result;
-use crate::formula::Unseen;
+use crate::formula::{Design, Unseen};
+use crate::numeric::columns::{Columns, Picks, blocks};
 use crate::table::Rows;
 
 /// For each row, the variance of the sum of its random effects.
@@ -49,6 +51,60 @@ impl EffectVariances {
             total.get_or_insert_with(zeros).add(term, rows, context)?;
         }
         Ok(total)
+    }
+
+    /// From the errors of each row's fixed part to those of its whole prediction. In a group that was
+    /// seen, the predicted effects make up for much of the first. That is exact for one random term.
+    pub(super) fn add_to(
+        &self,
+        errors: &mut [Option<f64>],
+        effects: &[GroupEffects],
+        covariance: &Covariance,
+        design: &Design,
+    ) -> Result<()> {
+        for term in effects {
+            self.take_up(errors, term, covariance, design)?;
+        }
+        for (error, variance) in errors.iter_mut().zip(&self.seen) {
+            *error = error.map(|se| se.hypot(variance.sqrt()));
+        }
+        Ok(())
+    }
+
+    fn take_up(
+        &self,
+        errors: &mut [Option<f64>],
+        term: &GroupEffects,
+        covariance: &Covariance,
+        design: &Design,
+    ) -> Result<()> {
+        let size = term.width() * design.layout().slots;
+        let spread = term.spread.as_ref();
+        let spread = spread.filter(|it| it.taken_up.len() == size * term.levels.count());
+        let Some((spread, recipe)) = spread.zip(term.recipe.as_ref()) else {
+            return Ok(());
+        };
+        let Some(codes) = term.codes_of(&design.rows)? else {
+            return Ok(());
+        };
+        let columns = effect_columns(recipe, &design.rows, design.context())?;
+        for range in blocks(0..errors.len(), design.layout().block_rows()) {
+            let mut gradients = design.matrix(&Picks::Range(range.clone()), &covariance.shift)?;
+            for (mut gradient, row) in gradients.row_iter_mut().zip(range.clone()) {
+                // Some of the error is that of the other groupings' average, which a new one lacks.
+                let Some(level) = codes[row].filter(|_| self.unseen[row] == 0.0) else {
+                    continue;
+                };
+                let by_slot = spread.taken_up[level as usize * size..].chunks(columns.len());
+                for (entry, shares) in gradient.iter_mut().zip(by_slot) {
+                    let parts = shares.iter().zip(&columns).map(|(share, z)| share * z[row]);
+                    *entry -= parts.sum::<f64>();
+                }
+            }
+            let whitened = gradients * &covariance.whitener;
+            errors[range].copy_from_slice(&covariance.standard_errors(&whitened));
+        }
+        Ok(())
     }
 
     fn add(&mut self, term: &GroupEffects, rows: &Rows, context: &Context) -> Result<()> {

@@ -22,12 +22,16 @@ pub struct GroupEffects {
     pub spread: Option<EffectSpread>,
 }
 
-/// Covariance matrices of one random term's effects.
+/// The uncertainty of one random term's effects.
 #[derive(Clone)]
 pub struct EffectSpread {
+    /// Their covariance.
     pub between_groups: Vec<f64>,
     /// Level after level: what is left of it by that level's rows, were all else known.
     pub given_rows: Vec<f64>,
+    /// Level after level and slot after slot: how much of an error in that coefficient each predicted
+    /// effect makes up for. At most one term of a model has it; in the others it is empty.
+    pub taken_up: Vec<f64>,
 }
 
 /// The columns that a random term's effects multiply.

@@ -252,9 +252,8 @@ impl Predictions<'_> {
         let mut errors = covariance.standard_errors_of_rows(&self.design)?;
         let effects = &self.predictor.group_effects;
         let of_effects = EffectVariances::of(effects, &self.design.rows, self.design.context())?;
-        let of_seen_groups = of_effects.iter().flat_map(|it| &it.seen);
-        for (error, variance) in errors.iter_mut().zip(of_seen_groups) {
-            *error = error.map(|se| se.hypot(variance.sqrt()));
+        if let Some(variances) = &of_effects {
+            variances.add_to(&mut errors, effects, covariance, &self.design)?;
         }
         let own_df = covariance.df_of_rows(&self.design)?;
         let positions = (0..self.eta.len()).filter(|&position| self.is_usable[position]);

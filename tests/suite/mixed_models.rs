@@ -127,6 +127,21 @@ fn means_and_contrasts_are_those_of_emmeans_in_a_loaded_model_too() {
 }
 
 #[test]
+fn a_seen_groups_errors_are_those_of_the_mixed_model_equations() {
+    // The diagonal of σ² C (CᵀWC + D)⁻¹ Cᵀ, for lmer's C = [X, ZΛ] and D = diag(0, …, 1, …).
+    let desk = &mut Desk::after(DATA);
+    let one_term = "predict(mixed(y ~ x + b + (x | g), weights=w)).se[[1, 3, 77]]";
+    assert_gives(desk, one_term, &[0.43927775, 0.46868025, 0.42573285]);
+    let crossed = desk.numbers("predict(m).se[[1, 3, 77]]");
+    assert_close(
+        &crossed,
+        &[0.45676077, 0.51522674, 0.42028641],
+        0.03,
+        "crossed",
+    );
+}
+
+#[test]
 fn nested_models_are_tested_by_maximum_likelihood() {
     // anova(small, m, lm(y ~ x))
     let desk = &mut Desk::after(DATA);
@@ -191,6 +206,7 @@ fn what_cannot_be_fitted_says_why() {
             "150 effects for 150 observations",
         ),
         ("y ~ C(g) + (1 | g)", "do not determine"),
+        ("y ~ x + (I(x + 1e9) | g)", "too far from zero"),
         ("mixed y ~ x", "needs a random term"),
         ("mixed small, se=hc3", "no se=hc3"),
         ("update small, cluster=h", "(1 | h)"),

@@ -89,8 +89,8 @@ impl Intervals {
         let Some(variances) = &self.errors.of_unseen_groups else {
             return String::new();
         };
-        let mut legend = " A group that the model saw gets its own effect, and intervals that err \
-            on the wide side. Any other is taken as average, and pred allows for how groups differ."
+        let mut legend = " A group that the model saw gets its own effects. Any other is taken as \
+            average, and pred allows for how groups differ."
             .to_owned();
         if variances.iter().any(|variance| variance.is_nan()) {
             legend += " For that, pred needs the columns of the random slopes.";

@@ -68,6 +68,7 @@ fn simplified(fitted: &FittedTerm) -> Option<RandomTerm> {
     let mut kept: Vec<usize> = (0..recipe.term_slots.len()).collect();
     kept.retain(|&term| recipe.term_slots[term].clone().all(varies));
     simpler.effects = simpler.effects.with_terms(&kept);
+    simpler.is_correlated |= kept.is_empty();
     if simpler.effects.intercept && !varies(0) {
         // With no intercept, a factor would only gain a column in its place.
         let variables = recipe.formula.variables.len();

@@ -2,7 +2,8 @@
 
 use super::copies::Copies;
 use super::details::MixedDetails;
-use super::terms::{Term, cross_products, spread};
+use super::spread::Shrinkage;
+use super::terms::Term;
 use super::variances::{FittedTerm, Variances};
 use crate::context::Context;
 use crate::error::Result;
@@ -10,8 +11,8 @@ use crate::estimators::ols::Ols;
 use crate::formula::Coding;
 use crate::model::stored::Restorer;
 use crate::model::{
-    Coefficients, Estimate, Estimator, Family, PartsTaken, Profile, Sample, SeSupport, Spec,
-    Weights, with_baselines_left_out,
+    Coefficients, Estimate, Estimator, Family, GroupEffects, PartsTaken, Profile, Sample,
+    SeSupport, Spec, Weights, with_baselines_left_out,
 };
 use crate::numeric::Matrix;
 use crate::numeric::mixed::{MixedProblem, MixedSolution, RandomColumns, fit_mixed};
@@ -95,6 +96,35 @@ fn require_mixed(sample: &Sample) -> Result<()> {
     Ok(())
 }
 
+fn group_effects(
+    sample: &Sample,
+    terms: &[Term],
+    columns: &[RandomColumns],
+    solution: &MixedSolution,
+    context: &Context,
+) -> Result<Vec<GroupEffects>> {
+    // Of the groupings that vary, the finest takes up the most.
+    let varying = (0..terms.len()).filter(|&at| solution.terms[at].covariance.trace() > 0.0);
+    let finest = varying.rev().max_by_key(|&at| columns[at].levels);
+    let gives_intervals = !sample.rows.is_fold() && !sample.rows.is_draw();
+    let mut effects = Vec::new();
+    for (index, (term, estimate)) in terms.iter().zip(&solution.terms).enumerate() {
+        let shrinkage = Shrinkage {
+            term: &columns[index],
+            weights: sample.weights(),
+            covariance: &estimate.covariance,
+            sigma: solution.sigma,
+        };
+        let mut spread = shrinkage.spread(term.grouped.count())?;
+        if gives_intervals && finest == Some(index) {
+            let shift = &solution.fixed.linear.shift;
+            spread.taken_up = shrinkage.taken_up(&spread, &sample.design(context)?, shift)?;
+        }
+        effects.push(term.group_effects(estimate, spread));
+    }
+    Ok(effects)
+}
+
 impl Mixed {
     fn estimate(
         &self,
@@ -105,13 +135,9 @@ impl Mixed {
         context: &Context,
     ) -> Result<Estimate> {
         let (sigma, loglik) = (solution.sigma, solution.log_likelihood());
-        let mut group_effects = Vec::new();
+        let group_effects = group_effects(sample, &terms, columns, &solution, context)?;
         let mut fitted_terms = Vec::new();
         for ((term, columns), estimate) in terms.into_iter().zip(columns).zip(solution.terms) {
-            let mut products = cross_products(columns, sample.weights())?;
-            products.truncate(term.grouped.count() * estimate.covariance.len());
-            let spread = spread(&estimate.covariance, sigma, &products);
-            group_effects.push(term.group_effects(&estimate, spread));
             fitted_terms.push(FittedTerm::new(term, estimate, columns, sample));
         }
         let bread = with_baselines_left_out(solution.fixed.clone(), &sample.recipe, context)?;

@@ -5,6 +5,7 @@ mod boundary;
 mod copies;
 mod details;
 mod estimator;
+mod spread;
 mod terms;
 mod variances;
 

@@ -1,13 +1,17 @@
 //! The random terms of a sample: their columns, what rules one out, and what is estimated of each.
 
-use crate::context::{Context, require_memory};
+use crate::context::Context;
 use crate::error::Result;
 use crate::formula::{Coding, Grouped, RandomTerm, Recipe};
 use crate::model::{EffectSpread, GroupEffects, Sample, effect_columns};
-use crate::numeric::Matrix;
 use crate::numeric::mixed::{RandomColumns, TermEstimate};
+use crate::numeric::stats::range;
 use crate::words::{counted, num};
 use std::sync::Arc;
+
+/// The variances are those at a column's zero. If that is this many times its range away, they keep
+/// too few digits to give those within the data.
+const FARTHEST_ORIGIN: f64 = 1e6;
 
 pub struct Term {
     pub typed: RandomTerm,
@@ -83,6 +87,17 @@ impl Term {
         Err(error.at(&grouping.keys[0].span))
     }
 
+    fn require_near_origin(&self, columns: &[Vec<f64>]) -> Result<()> {
+        for (column, label) in columns.iter().zip(self.labels()).skip(1) {
+            let (low, high) = range(column);
+            if high > low && high.abs() > FARTHEST_ORIGIN * (high - low) {
+                refuse!("{label} is too far from zero, for how little it varies, to have a random \
+                    slope"; "subtract a typical value from it first, such as {}", num(low));
+            }
+        }
+        Ok(())
+    }
+
     /// `codes` are those of the sample's rows, below `levels`.
     pub fn columns<'a>(
         &self,
@@ -91,10 +106,14 @@ impl Term {
         levels: usize,
         context: &Context,
     ) -> Result<RandomColumns<'a>> {
+        let columns = effect_columns(&self.recipe, &sample.rows, context)?;
+        if self.typed.effects.intercept && !sample.rows.is_fold() {
+            self.require_near_origin(&columns)?;
+        }
         Ok(RandomColumns {
             codes,
             levels,
-            columns: effect_columns(&self.recipe, &sample.rows, context)?,
+            columns,
             is_correlated: self.typed.is_correlated,
         })
     }
@@ -107,41 +126,5 @@ impl Term {
             spread: Some(spread),
             ..GroupEffects::random(levels, self.recipe.clone(), by_level.as_slice().to_vec())
         }
-    }
-}
-
-/// ZᵀWZ for each level, one after another.
-pub fn cross_products(term: &RandomColumns, weights: Option<&[f64]>) -> Result<Vec<f64>> {
-    let width = term.columns.len();
-    let size = width * width;
-    require_memory(2.0 * (term.levels * size) as f64, "the random effects")?;
-    let mut sums = vec![0.0; term.levels * size];
-    for (a, first) in term.columns.iter().enumerate() {
-        for (b, second) in term.columns.iter().enumerate() {
-            for (row, &code) in term.codes.iter().enumerate() {
-                let weight = weights.map_or(1.0, |weights| weights[row]);
-                sums[code as usize * size + a * width + b] += weight * first[row] * second[row];
-            }
-        }
-    }
-    Ok(sums)
-}
-
-/// What each level's own rows leave of the effects' covariance Σ: (I + Σ ZᵀWZ / σ²)⁻¹ Σ.
-pub fn spread(covariance: &Matrix, sigma: f64, cross_products: &[f64]) -> EffectSpread {
-    let width = covariance.nrows();
-    let relative = covariance / (sigma * sigma);
-    let mut products = Matrix::zeros(width, width);
-    let mut given_rows = Vec::with_capacity(cross_products.len());
-    for sums in cross_products.chunks(width * width) {
-        products.copy_from_slice(sums);
-        let mut shrinkage = Matrix::identity(width, width);
-        shrinkage.gemm(1.0, &relative, &products, 1.0);
-        let remaining = shrinkage.lu().solve(covariance);
-        given_rows.extend(remaining.as_ref().unwrap_or(covariance));
-    }
-    EffectSpread {
-        between_groups: covariance.as_slice().to_vec(),
-        given_rows,
     }
 }

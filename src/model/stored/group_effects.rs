@@ -21,6 +21,7 @@ pub(super) struct StoredGroupEffects {
 struct StoredSpread {
     between_groups: Numbers,
     given_rows: Numbers,
+    taken_up: Numbers,
 }
 
 impl StoredSpread {
@@ -28,12 +29,14 @@ impl StoredSpread {
         Self {
             between_groups: Numbers::of(&spread.between_groups),
             given_rows: Numbers::of(&spread.given_rows),
+            taken_up: Numbers::of(&spread.taken_up),
         }
     }
 
     fn restore(&self, effects: &GroupEffects) -> Result<EffectSpread> {
         let (size, what) = (effects.width().pow(2), "the random effects' covariance");
         Ok(EffectSpread {
+            taken_up: self.taken_up.to_vec(),
             between_groups: self.between_groups.exactly(size, what)?,
             given_rows: self
                 .given_rows
