@@ -185,15 +185,6 @@ impl<'a> CoefficientTable<'a> {
                 "{label} is left out: the absorbed effects determine it{others}{sources}."
             );
         }
-        if !self.recipe.formula.parts.absorbed.is_empty() {
-            let sources = self.labels(direction.sources().filter(|&slot| slot > 0));
-            if sources.is_empty() {
-                return format!("{label} is left out: the absorbed effects determine it.");
-            }
-            return format!(
-                "{label} is left out: within the absorbed groups, it is a linear combination of {sources}."
-            );
-        }
         if direction.sources().all(|slot| slot == 0) {
             return format!("{label} is left out: it is constant.");
         }

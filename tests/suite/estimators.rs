@@ -97,6 +97,14 @@ const ESTIMATORS: &[Contract] = &[
     },
     Contract::of_unitless_response("logit", "yes"),
     Contract::of_unitless_response("poisson", "events"),
+    Contract {
+        options: " | floor(id / 10) + I(id % 3)",
+        ..Contract::new("ols")
+    },
+    Contract {
+        options: " | floor(id / 10) + I(id % 3)",
+        ..Contract::of_unitless_response("poisson", "events")
+    },
 ];
 
 fn simulation(rows: usize) -> String {

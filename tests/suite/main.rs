@@ -35,6 +35,7 @@ mod meaning_coverage;
 mod mixed_models;
 mod model_files;
 mod own_functions;
+mod panels;
 mod parts;
 mod peers;
 mod penalised_families;

@@ -60,7 +60,7 @@ pub fn of_model(
 ) -> Result<Bootstrap> {
     require_independent_rows(fit, population)?;
     let original = Original::new(fit)?;
-    let slots = fit.recipe().parametric_slots();
+    let slots = shown_slots(fit);
     let procedure = fit.procedure();
     let draws = Draws::make(settings, slots.len(), context, |random| {
         let refit = procedure.fit_for(Purpose::Prediction, &population.draw(random), context)?;
@@ -77,6 +77,14 @@ pub fn of_model(
         level: settings.level,
         notes: dropped.into_iter().chain(model_notes(fit)).collect(),
     })
+}
+
+/// Those that `coef` lists.
+fn shown_slots(fit: &Fit) -> Vec<usize> {
+    let listed = fit.recipe().listed_slots();
+    let mut slots = fit.recipe().parametric_slots();
+    slots.retain(|slot| listed.binary_search(slot).is_ok());
+    slots
 }
 
 fn picked<T: Clone>(by_slot: &[T], slots: &[usize]) -> Vec<T> {
@@ -141,7 +149,7 @@ struct Original<'a> {
 impl<'a> Original<'a> {
     fn new(fit: &'a Fit) -> Result<Self> {
         let label = |slot: usize| fit.recipe().labels[slot].as_str();
-        let slots = fit.recipe().parametric_slots().into_iter();
+        let slots = shown_slots(fit).into_iter();
         Ok(Self {
             fit,
             places: slots.map(label).zip(0..).collect(),
@@ -153,7 +161,7 @@ impl<'a> Original<'a> {
     fn counterparts_in(&self, refit: &Fit) -> Result<Vec<f64>> {
         let labels = self.labels_of(refit)?;
         let estimates = self.comparable_estimates(coefficients_of(refit)?, &labels);
-        let mut values = vec![0.0; self.fit.recipe().parametric_slots().len()];
+        let mut values = vec![0.0; shown_slots(self.fit).len()];
         for slot in refit.recipe().coefficient_slots() {
             if let Some(&place) = self.places.get(labels[slot].as_str()) {
                 values[place] = estimates[slot];

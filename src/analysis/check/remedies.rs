@@ -9,6 +9,7 @@ use super::distribution::Normality;
 use super::mending::{
     ReadFormula, best_fit, change_of_response, fit_changed, fits_far_better, to_logarithm,
 };
+use super::panel::units;
 use super::residuals::{Residuals, if_possible};
 use super::smoothing::smoothed;
 use super::variance::{self, Pattern, UnequalVariance};
@@ -184,6 +185,9 @@ impl Remedies<'_, '_> {
     pub fn for_variance(&mut self, found: &UnequalVariance) -> Result<String> {
         if let Some(transformation) = self.for_shape()? {
             return Ok(transformation);
+        }
+        if let Some(units) = units(self.diagnosis.clean()) {
+            return Ok(self.for_units(&units.levels.grouping));
         }
         let option = self.variance_model(found)?;
         Ok(self.update(None, Some(option.unwrap_or("se=hc3".into()))))

@@ -134,6 +134,13 @@ fn nothing_predicted(fit: &Fit) -> Error {
                        no finite estimates";
             "leave out the terms that separate the outcomes, which summary names");
     }
+    let cluster = fit.spec.roles.cluster.as_ref();
+    if let Some(cluster) = cluster.filter(|_| fit.predictor.has_absorbed_effects()) {
+        return error!("no held-out row could be predicted: folds keep the clusters of {} whole, so \
+                       none sees the absorbed groups that it must predict", cluster.typed;
+            "cv update(m, cluster=none) scores new rows of known groups; for new groups, leave \
+             their effects out of the formula, or use mixed");
+    }
     error!("no held-out row could be predicted: each has {WHY_UNSCORED}";
         "use other folds, or leave out the term that only a few rows inform")
 }

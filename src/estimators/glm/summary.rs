@@ -167,7 +167,7 @@ impl Details for GlmDetails {
             false => Cell::Fixed(deviance, 1),
         };
         let (null_label, r2_label) = match self.maximum.absorbed {
-            Some(_) => ("  effects alone", "Within deviance R²"),
+            Some(_) => ("Effects' deviance", "Within deviance R²"),
             None => ("Null deviance", "Deviance R²"),
         };
         facts.extend([

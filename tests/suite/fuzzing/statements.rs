@@ -69,6 +69,7 @@ const TERMS: &[&str] = &[
     "0",
     "1",
 ];
+const ABSORBED: &[&str] = &[" | g", " | g + b", " | g:b + n", " | g + b + k", " | x"];
 const TERM_OPERATORS: &[&str] = &["+", "+", "+", "*", ":", "-", "/"];
 const ESTIMATORS: &[&str] = &[
     "ols",
@@ -216,7 +217,12 @@ impl StatementGenerator {
 
     fn formula(&mut self) -> String {
         let response = self.dice.pick(RESPONSES);
-        format!("{response} ~ {}", self.terms(DEPTH))
+        let absorbed = if self.dice.one_in(6) {
+            self.dice.pick(ABSORBED)
+        } else {
+            ""
+        };
+        format!("{response} ~ {}{absorbed}", self.terms(DEPTH))
     }
 
     fn terms(&mut self, depth: usize) -> String {
