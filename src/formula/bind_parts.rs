@@ -107,19 +107,18 @@ impl Pending {
         let instruments = self.parts.instruments.take();
         formula.parts = self.parts;
         let mut instrumented = Vec::new();
-        for (source, is_typed) in [(&self.typed, true), (&self.inherited, false)] {
-            let Some(source) = source else { continue };
+        // A bracket that is typed takes the place of one that is handed on.
+        if let Some(source) = self.typed.as_ref().or(self.inherited.as_ref()) {
             for term in &source.terms {
-                let position = formula.position_of(source, term);
-                if position.is_some() && !is_update {
-                    return Err(instrumented_and_not(source, term));
-                }
-                if position.is_some() || is_typed {
-                    instrumented.push(position.unwrap_or_else(|| formula.push_term(source, term)));
+                match formula.position_of(source, term) {
+                    Some(_) if !is_update => return Err(instrumented_and_not(source, term)),
+                    Some(position) => instrumented.push(position),
+                    None if self.typed.is_some() => {
+                        instrumented.push(formula.push_term(source, term))
+                    }
+                    None => {}
                 }
             }
-            // A bracket that is typed takes the place of one that is handed on.
-            break;
         }
         if let Some(instruments) = instruments.filter(|_| !instrumented.is_empty()) {
             formula.instrument(instrumented, instruments.excluded)?;
@@ -195,9 +194,9 @@ impl Formula {
     fn require_parts_agree(&self) -> Result<()> {
         let parts = &self.parts;
         if let Some(response) = &self.response {
-            let instrumented = self.terms.iter().filter(|term| term.len() == 1);
+            let main_effects = self.terms.iter().filter(|term| term.len() == 1);
             let mut used = parts.variables();
-            used.extend(instrumented.map(|term| &self.variables[term[0]]));
+            used.extend(main_effects.map(|term| &self.variables[term[0]]));
             if let Some(again) = used.iter().find(|it| it.typed == response.typed) {
                 return Err(algebra::on_both_sides(again));
             }

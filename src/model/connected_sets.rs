@@ -3,6 +3,7 @@
 //! the sum of two effects from different sets is not determined.
 
 use crate::formula::Grouped;
+use crate::numeric::levels::DisjointSets;
 use serde::{Deserialize, Serialize};
 use std::sync::OnceLock;
 
@@ -48,18 +49,15 @@ impl Split {
     fn of(groupings: [usize; 2], groups: &[Grouped]) -> Option<Self> {
         let [first, second] = groupings.map(|at| &groups[at]);
         let offset = first.count() as u32;
-        let mut parents: Vec<u32> = (0..offset + second.count() as u32).collect();
-        let mut count = parents.len();
+        let levels = first.count() + second.count();
+        let mut sets = DisjointSets::new(levels);
         for (&a, &b) in first.codes.iter().zip(second.codes.iter()) {
-            let (a, b) = (root(&mut parents, a), root(&mut parents, offset + b));
-            parents[a.max(b) as usize] = a.min(b);
-            count -= usize::from(a != b);
-            if count == 1 {
+            sets.merge(a, offset + b);
+            if levels - sets.merges() == 1 {
                 return None;
             }
         }
-        let nodes = 0..parents.len() as u32;
-        let mut of_first: Vec<u32> = nodes.map(|node| root(&mut parents, node)).collect();
+        let mut of_first: Vec<u32> = (0..levels as u32).map(|level| sets.find(level)).collect();
         let of_second = of_first.split_off(first.count());
         Some(Self {
             groupings,
@@ -73,12 +71,4 @@ impl Split {
         let set = |side: usize| levels[side].map(|level| self.sets[side][level as usize]);
         set(0) == set(1)
     }
-}
-
-fn root(parents: &mut [u32], mut node: u32) -> u32 {
-    while parents[node as usize] != node {
-        parents[node as usize] = parents[parents[node as usize] as usize];
-        node = parents[node as usize];
-    }
-    node
 }

@@ -3,7 +3,7 @@
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::formula::{GroupLevels, Recipe, Unseen};
-use crate::numeric::linear::Linear;
+use crate::numeric::linear::whole_column;
 use crate::table::Rows;
 use crate::words::listed;
 use std::sync::Arc;
@@ -39,14 +39,7 @@ pub fn effect_columns(recipe: &Recipe, rows: &Rows, context: &Context) -> Result
     let slots = recipe.layout.slots;
     require_memory(slots as f64 * rows.len() as f64, "the random effects")?;
     let design = recipe.apply(rows, context)?;
-    let column = |slot: usize| {
-        let mut picker = Linear {
-            weights: vec![0.0; slots],
-            shift: vec![0.0; slots],
-        };
-        picker.weights[slot] = 1.0;
-        picker.apply(&design)
-    };
+    let column = |slot| whole_column(&design, slot);
     recipe.coefficient_slots().map(column).collect()
 }
 

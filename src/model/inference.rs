@@ -74,6 +74,20 @@ pub struct Scores {
     pub iteration_error: f64,
 }
 
+impl Scores {
+    /// Of a linear regression with these residuals, under the sample's weights.
+    pub fn of_least_squares(mut residuals: Vec<f64>, sample: &Sample) -> Self {
+        for (row, residual) in residuals.iter_mut().enumerate() {
+            *residual *= sample.precision(row);
+        }
+        Self {
+            residuals,
+            working_weights: sample.precisions.clone(),
+            iteration_error: 0.0,
+        }
+    }
+}
+
 pub trait Inference: Send + Sync {
     /// The weighted least-squares problem whose (XᵀWX)⁻¹ is the bread of the sandwich.
     fn bread(&self) -> &Solution;

@@ -110,7 +110,7 @@ impl Sample {
         rows: Rows,
         context: &Context,
     ) -> Result<Self> {
-        let teaching = rows.source().unwrap_or(&rows);
+        let teaching = rows.teaching();
         let recipe = Recipe::learn(formula, teaching, preparation.coding, context)?;
         let mut scale = ResponseScale::learn(
             recipe.formula.response()?,

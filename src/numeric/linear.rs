@@ -76,6 +76,14 @@ impl Linear {
     }
 }
 
+/// One slot's value on each row.
+pub fn whole_column(columns: &dyn Columns, slot: usize) -> Result<Vec<f64>> {
+    let shift = vec![0.0; columns.layout().slots];
+    let mut weights = shift.clone();
+    weights[slot] = 1.0;
+    Linear { weights, shift }.apply(columns)
+}
+
 /// ‖(x − shift)ᵀ root‖² for each row x: leverages and the variances of predictions. `root` has one
 /// row per slot.
 pub fn squared_lengths(columns: &dyn Columns, shift: &[f64], root: &Matrix) -> Result<Vec<f64>> {

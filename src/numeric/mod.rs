@@ -8,6 +8,7 @@ pub mod distributions;
 pub mod elementary;
 pub mod gamma;
 pub mod kernels;
+pub mod levels;
 pub mod linear;
 pub mod log_f;
 mod matrix;

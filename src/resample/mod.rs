@@ -18,6 +18,6 @@ pub use curve::{Curve, Measure, Validation};
 pub use draw::Population;
 pub use folds::Folds;
 pub use plan::FoldPlan;
-pub use random_groups::{is_nested_in, kept_whole, outermost};
+pub use random_groups::{kept_whole, outermost};
 pub use score::{FoldLoss, Score};
 pub use structure::{Structure, require_times};

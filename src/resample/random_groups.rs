@@ -3,20 +3,14 @@
 use crate::error::Result;
 use crate::expr::Node;
 use crate::formula::{Formula, Grouped, Variable};
+use crate::numeric::levels::is_nested;
 use crate::table::Rows;
-
-/// Whether the rows of each of its levels all have the same label.
-pub fn is_nested_in(grouped: &Grouped, labels: &[u32]) -> bool {
-    let mut label_of = vec![None; grouped.count()];
-    let mut rows = grouped.codes.iter().zip(labels);
-    rows.all(|(&level, &label)| *label_of[level as usize].get_or_insert(label) == label)
-}
 
 /// Those that lie within no other, in their order and each once. Several are crossed.
 pub fn outermost(all: &[Grouped]) -> Vec<&Grouped> {
     let gives_way = |own: usize, other: usize| {
         (all[other].count(), other) < (all[own].count(), own)
-            && is_nested_in(&all[own], &all[other].codes)
+            && is_nested(&all[own].codes, &all[other].codes)
     };
     let places = 0..all.len();
     let is_outermost = |&own: &usize| !places.clone().any(|other| gives_way(own, other));

@@ -59,10 +59,20 @@ impl Rows {
         self.is_draw
     }
 
+    /// A fold or a draw, in which a fit makes do with what the rows allow.
+    pub fn is_resampled(&self) -> bool {
+        self.is_fold || self.is_draw
+    }
+
     /// The rows that these were drawn from. Terms learn from those, so that each coefficient means
     /// the same in every draw. A fold of a draw has none, and learns from itself.
     pub fn source(&self) -> Option<&Rows> {
         self.source.as_deref()
+    }
+
+    /// The rows that terms learn from: their source, or else themselves.
+    pub fn teaching(&self) -> &Rows {
+        self.source().unwrap_or(self)
     }
 
     /// The same number for two positions if they hold copies of one row.

@@ -12,8 +12,9 @@ use super::sums::weighted_rows;
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::model::{Clustering, CovarianceKind, Dispersion, Fit, Inference, Sample};
-use crate::numeric::absorb::{Absorber, is_nested};
+use crate::numeric::absorb::Absorber;
 use crate::numeric::kernels::add_scaled;
+use crate::numeric::levels::is_nested;
 use crate::numeric::stats::sum;
 
 /// u / W is a constant but for rounding if it departs from its mean by less than this share.
@@ -94,7 +95,7 @@ impl<'a> AbsorbedEffects<'a> {
         let rows = &self.sample.rows;
         let numbers = dependences.len() as f64 * rows.len() as f64;
         require_memory(numbers, "the standard errors of so many averages")?;
-        let codes = Vec::from_iter(self.sample.absorbed.iter().map(|it| &it.codes[..]));
+        let codes = self.sample.absorbed_codes();
         let absorber = Absorber::new(&codes, Some(&self.weights), self.context)?;
         let by_id = rows.padded(&Vec::from_iter((0..rows.len()).map(|at| at as f64)));
         let positions = Vec::from_iter(population.rows.ids().map(|id| by_id[id] as usize));

@@ -6,7 +6,8 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Grouped;
 use crate::model::{Sample, rounded_leverage};
-use crate::numeric::absorb::{Absorber, MAX_LEVERAGE_LEVELS, Rank, is_nested};
+use crate::numeric::absorb::{Absorber, MAX_LEVERAGE_LEVELS, Rank};
+use crate::numeric::levels::is_nested;
 use crate::words::{grouped, listed};
 
 pub struct Absorbed {

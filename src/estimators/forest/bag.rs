@@ -85,7 +85,7 @@ impl Method {
         let rows = sample.rows.at(positions.iter().map(|&at| at as usize));
         let rows = rows.with_frequencies(Some(frequencies.to_vec()));
         // That a fold or a draw has only one thing to draw is no fault of the user's.
-        if (sample.rows.is_fold() || sample.rows.is_draw()) && has_one_unit(&rows, cluster)? {
+        if sample.rows.is_resampled() && has_one_unit(&rows, cluster)? {
             return Ok(Self::Everything);
         }
         Ok(Self::ByCounts(Population::new(rows, cluster)?.into()))

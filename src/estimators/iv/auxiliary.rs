@@ -1,6 +1,6 @@
 //! The regressions behind the tests of the instruments, each under the model's kind of errors.
 
-use super::stages::{Stages, scores_of};
+use super::stages::Stages;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{
@@ -46,7 +46,8 @@ impl Inference for Auxiliary<'_> {
     }
 
     fn scores(&self, sample: &Sample, _: &Context) -> Result<Option<Scores>> {
-        Ok(Some(scores_of(self.residuals, sample)))
+        let residuals = self.residuals.to_vec();
+        Ok(Some(Scores::of_least_squares(residuals, sample)))
     }
 
     fn score_design<'a>(
@@ -69,7 +70,7 @@ impl Inference for Auxiliary<'_> {
     ) -> Result<Cow<'a, [f64]>> {
         self.stages
             .variables
-            .with_effects(of_design, sample, context)
+            .whole_leverages(of_design, sample, context)
     }
 
     fn df_within(&self, clusterings: &[&[u32]], sample: &Sample, context: &Context) -> Result<f64> {

@@ -46,7 +46,7 @@ impl Estimator for Iv {
         let variables = Variables::new(&first_stage, within.as_ref(), sample, context)?;
         let stages = Stages::new(variables, sample, context)?;
         // Some of the rows may leave a coefficient undetermined, which is then aliased.
-        if !sample.rows.is_fold() && !sample.rows.is_draw() {
+        if !sample.rows.is_resampled() {
             stages.require_identified(sample, context)?;
         }
         let coefficients = Coefficients::of_solution(&stages.second, &sample.recipe);

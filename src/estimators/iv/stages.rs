@@ -156,16 +156,6 @@ impl Stages {
     }
 }
 
-/// Of a weighted linear regression with these residuals.
-pub fn scores_of(residuals: &[f64], sample: &Sample) -> Scores {
-    let weighted = |(row, residual): (usize, &f64)| residual * sample.precision(row);
-    Scores {
-        residuals: residuals.iter().enumerate().map(weighted).collect(),
-        working_weights: sample.precisions.clone(),
-        iteration_error: 0.0,
-    }
-}
-
 impl Inference for Stages {
     fn bread(&self) -> &Solution {
         &self.second
@@ -184,7 +174,8 @@ impl Inference for Stages {
     }
 
     fn scores(&self, sample: &Sample, _: &Context) -> Result<Option<Scores>> {
-        Ok(Some(scores_of(&self.residuals, sample)))
+        let residuals = self.residuals.clone();
+        Ok(Some(Scores::of_least_squares(residuals, sample)))
     }
 
     fn score_design<'a>(
@@ -206,7 +197,7 @@ impl Inference for Stages {
         sample: &Sample,
         context: &Context,
     ) -> Result<Cow<'a, [f64]>> {
-        let mut leverages = self.variables.with_effects(of_fitted, sample, context)?;
+        let mut leverages = self.variables.whole_leverages(of_fitted, sample, context)?;
         let diagonal = self.hat_diagonal(of_fitted, sample, context)?;
         for (row, leverage) in leverages.to_mut().iter_mut().enumerate() {
             let own = *leverage - of_fitted[row] + diagonal[row];

@@ -8,7 +8,7 @@ use crate::estimators::absorbed::{Absorbed, Within};
 use crate::formula::{Formula, Recipe};
 use crate::model::Sample;
 use crate::numeric::columns::Columns;
-use crate::numeric::linear::Linear;
+use crate::numeric::linear::whole_column;
 use std::borrow::Cow;
 
 /// An instrumented column is held with its fitted values and its residuals.
@@ -36,7 +36,7 @@ impl Variables {
         sample: &Sample,
         context: &Context,
     ) -> Result<Self> {
-        let teaching = sample.rows.source().unwrap_or(&sample.rows);
+        let teaching = sample.rows.teaching();
         let first_stage = Recipe::learn(first_stage, teaching, sample.recipe.coding, context)?;
         let mut exogenous = Recipe::clone(&sample.recipe);
         for instruments in sample.formula.parts.instruments.iter() {
@@ -116,7 +116,7 @@ impl Variables {
     }
 
     /// Leverages among some of these columns, with the absorbed effects' part added.
-    pub fn with_effects<'a>(
+    pub fn whole_leverages<'a>(
         &self,
         leverages: &'a [f64],
         sample: &Sample,
@@ -148,11 +148,6 @@ fn columns_from(start: usize, design: &dyn Columns) -> Result<Vec<Vec<f64>>> {
     let slots = design.layout().slots;
     let numbers = COPIES_HELD * (slots - start) as f64 * design.row_count() as f64;
     require_memory(numbers, "instrumenting so many columns")?;
-    let column = |slot: usize| {
-        let mut weights = vec![0.0; slots];
-        weights[slot] = 1.0;
-        let shift = vec![0.0; slots];
-        Linear { weights, shift }.apply(design)
-    };
+    let column = |slot| whole_column(design, slot);
     (start..slots).map(column).collect()
 }

@@ -3,7 +3,8 @@
 use crate::error::Result;
 use crate::formula::Grouped;
 use crate::model::Sample;
-use crate::resample::{is_nested_in, outermost};
+use crate::numeric::levels::is_nested;
+use crate::resample::outermost;
 use foldhash::HashMap;
 
 /// A ratio of frequencies is whole if only rounding keeps it from being so.
@@ -69,9 +70,9 @@ fn was_drawn_whole(grouped: &Grouped, all: &[Grouped], times: &[u32]) -> bool {
     if times.iter().all(|&count| count == times[0]) {
         return outermost(all)
             .first()
-            .is_some_and(|outer| is_nested_in(grouped, &outer.codes));
+            .is_some_and(|outer| is_nested(&grouped.codes, &outer.codes));
     }
-    is_nested_in(grouped, times)
+    is_nested(&grouped.codes, times)
 }
 
 fn numbered_apart(grouped: &Grouped, numbers: &[u32]) -> (Vec<u32>, usize) {

@@ -54,10 +54,9 @@ impl Estimator for Mixed {
         let terms = Term::all_of(given, context)?;
         let copies = Copies::of(given)?;
         let sample = copies.as_ref().map_or(given, |copies| &copies.sample);
-        let makes_do = given.rows.is_fold() || given.rows.is_draw();
         let mut columns = Vec::new();
         for (index, term) in terms.iter().enumerate() {
-            if !makes_do {
+            if !given.rows.is_resampled() {
                 term.require_replication(sample.n())?;
             }
             let (codes, levels) = match &copies {
@@ -106,7 +105,7 @@ fn group_effects(
     // Of the groupings that vary, the finest takes up the most.
     let varying = (0..terms.len()).filter(|&at| solution.terms[at].covariance.trace() > 0.0);
     let finest = varying.rev().max_by_key(|&at| columns[at].levels);
-    let gives_intervals = !sample.rows.is_fold() && !sample.rows.is_draw();
+    let gives_intervals = !sample.rows.is_resampled();
     let mut effects = Vec::new();
     for (index, (term, estimate)) in terms.iter().zip(&solution.terms).enumerate() {
         let shrinkage = Shrinkage {

@@ -22,7 +22,7 @@ pub struct Term {
 
 impl Term {
     pub fn all_of(sample: &Sample, context: &Context) -> Result<Vec<Self>> {
-        let teaching = sample.rows.source().unwrap_or(&sample.rows);
+        let teaching = sample.rows.teaching();
         let mut terms = Vec::new();
         for (typed, grouped) in sample.formula.parts.random.iter().zip(&sample.random) {
             let recipe = Recipe::learn(&typed.effects, teaching, Coding::Contrasts, context)?;

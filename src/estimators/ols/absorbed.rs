@@ -66,14 +66,10 @@ impl Inference for AbsorbedOls {
     fn scores(&self, sample: &Sample, context: &Context) -> Result<Option<Scores>> {
         let design = self.effects.design.columns(context);
         let mut residuals = self.bread().linear.apply(&design)?;
-        for (row, (value, actual)) in residuals.iter_mut().zip(&self.response).enumerate() {
-            *value = (actual - *value) * sample.precision(row);
+        for (value, actual) in residuals.iter_mut().zip(&self.response) {
+            *value = actual - *value;
         }
-        Ok(Some(Scores {
-            residuals,
-            working_weights: sample.precisions.clone(),
-            iteration_error: 0.0,
-        }))
+        Ok(Some(Scores::of_least_squares(residuals, sample)))
     }
 
     fn score_design<'a>(

@@ -66,14 +66,7 @@ impl Inference for SumsOfSquares {
     }
 
     fn scores(&self, sample: &Sample, context: &Context) -> Result<Option<Scores>> {
-        let mut residuals = residuals(&self.solution, sample, context)?;
-        for (row, residual) in residuals.iter_mut().enumerate() {
-            *residual *= sample.precision(row);
-        }
-        Ok(Some(Scores {
-            residuals,
-            working_weights: sample.precisions.clone(),
-            iteration_error: 0.0,
-        }))
+        let residuals = residuals(&self.solution, sample, context)?;
+        Ok(Some(Scores::of_least_squares(residuals, sample)))
     }
 }

@@ -7,6 +7,7 @@ use super::schur::{LANES, Schur, reciprocal, sorted_rows};
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::numeric::kernels::sum_of_squares;
+use crate::numeric::levels::is_nested;
 use crate::numeric::stats::weighted_mean;
 use rayon::prelude::*;
 use std::array::from_fn;
@@ -40,17 +41,6 @@ pub struct Projection {
     /// is relative to this.
     pub scale: f64,
     pub has_converged: bool,
-}
-
-/// Whether all the rows of each level of `inner` have one level of `outer`.
-pub fn is_nested(inner: &[u32], outer: &[u32]) -> bool {
-    let mut outer_of: Vec<Option<u32>> = Vec::new();
-    inner.iter().zip(outer).all(|(&inner, &outer)| {
-        if outer_of.len() <= inner as usize {
-            outer_of.resize(inner as usize + 1, None);
-        }
-        *outer_of[inner as usize].get_or_insert(outer) == outer
-    })
 }
 
 /// Neighbouring rows often share a sum, and each would wait for the last. So the rows are taken

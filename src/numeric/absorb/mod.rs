@@ -10,6 +10,6 @@ mod leverage;
 mod rank;
 mod schur;
 
-pub use absorber::{Absorber, Projection, is_nested};
+pub use absorber::{Absorber, Projection};
 pub use leverage::MAX_LEVERAGE_LEVELS;
 pub use rank::Rank;

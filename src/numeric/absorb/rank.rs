@@ -1,13 +1,14 @@
 //! How many of the effects are free: the rank of all the factors' dummies.
 //!
 //! Effects that change no fitted value give all rows of a group the same sum over their nodes.
-//! Where two such rows differ in one factor alone, that makes two nodes equal, and they are merged.
-//! This settles two factors, and most cases of more. What is left is eliminated exactly, modulo a
-//! prime.
+//! Where two such rows differ in one factor alone, that makes two nodes equal, and they are merged
+//! into a *class*. This settles two factors, and most cases of more. What is left is eliminated
+//! exactly, modulo a prime.
 
 use super::schur::Schur;
 use crate::context::Context;
 use crate::error::Result;
+use crate::numeric::levels::DisjointSets;
 
 /// 2³¹ − 1. The rank modulo a prime is less only if the prime divides every largest minor.
 const PRIME: u64 = (1 << 31) - 1;
@@ -26,69 +27,42 @@ pub struct Rank {
     pub is_exact: bool,
 }
 
-/// Disjoint sets of nodes.
-struct Classes {
-    parents: Vec<u32>,
-    merges: usize,
+/// The classes in which two rows differ.
+fn find_differences(
+    schur: &Schur,
+    classes: &mut DisjointSets,
+    rows: [usize; 2],
+    out: &mut Vec<[u32; 2]>,
+) {
+    out.clear();
+    for (&a, &b) in schur.nodes_of(rows[0]).iter().zip(schur.nodes_of(rows[1])) {
+        if a != b {
+            let pair = [classes.find(a), classes.find(b)];
+            if pair[0] != pair[1] {
+                out.push(pair);
+            }
+        }
+    }
 }
 
-impl Classes {
-    fn new(size: usize) -> Self {
-        Self {
-            parents: (0..size as u32).collect(),
-            merges: 0,
+/// One pass, which stops at `most` merges. Says whether it accounted for every row.
+fn merge_equal_nodes(schur: &Schur, classes: &mut DisjointSets, most: usize) -> bool {
+    let mut is_settled = true;
+    let mut differences = Vec::new();
+    for rows in schur.groups() {
+        if classes.merges() == most {
+            return true;
         }
-    }
-
-    fn find(&mut self, mut node: u32) -> u32 {
-        while self.parents[node as usize] != node {
-            let grandparent = self.parents[self.parents[node as usize] as usize];
-            self.parents[node as usize] = grandparent;
-            node = grandparent;
-        }
-        node
-    }
-
-    fn merge(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.find(a), self.find(b));
-        if a != b {
-            self.parents[a.max(b) as usize] = a.min(b);
-            self.merges += 1;
-        }
-    }
-
-    /// The classes in which two rows differ.
-    fn differences(&mut self, schur: &Schur, rows: [usize; 2], out: &mut Vec<[u32; 2]>) {
-        out.clear();
-        for (&a, &b) in schur.nodes_of(rows[0]).iter().zip(schur.nodes_of(rows[1])) {
-            if a != b {
-                let pair = [self.find(a), self.find(b)];
-                if pair[0] != pair[1] {
-                    out.push(pair);
-                }
+        for row in rows.start + 1..rows.end {
+            find_differences(schur, classes, [row - 1, row], &mut differences);
+            match differences[..] {
+                [] => {}
+                [[a, b]] => classes.merge(a, b),
+                _ => is_settled = false,
             }
         }
     }
-
-    /// One pass, which stops at `most` merges. Says whether it accounted for every row.
-    fn merge_equal_nodes(&mut self, schur: &Schur, most: usize) -> bool {
-        let mut is_settled = true;
-        let mut differences = Vec::new();
-        for rows in schur.groups() {
-            if self.merges == most {
-                return true;
-            }
-            for row in rows.start + 1..rows.end {
-                self.differences(schur, [row - 1, row], &mut differences);
-                match differences[..] {
-                    [] => {}
-                    [[a, b]] => self.merge(a, b),
-                    _ => is_settled = false,
-                }
-            }
-        }
-        is_settled
-    }
+    is_settled
 }
 
 /// Classes, descending, with their coefficients.
@@ -123,7 +97,7 @@ fn cancel(equation: &Equation, pivot: &Equation, out: &mut Equation) {
 /// The rank, up to `most`, of the equations among the classes; `None` if that takes too long.
 fn eliminate(
     schur: &Schur,
-    classes: &mut Classes,
+    classes: &mut DisjointSets,
     most: usize,
     context: &Context,
 ) -> Result<Option<usize>> {
@@ -140,7 +114,7 @@ fn eliminate(
             if rank == most || work > budget {
                 return Ok((rank == most).then_some(rank));
             }
-            classes.differences(schur, [rows.start, row], &mut differences);
+            find_differences(schur, classes, [rows.start, row], &mut differences);
             equation.clear();
             equation.extend(
                 differences
@@ -167,7 +141,7 @@ fn eliminate(
 
 /// The sum of the ranks that the factors would have, each alone beside the leading one.
 fn separate_ranks(schur: &Schur) -> usize {
-    let mut classes = Classes::new(schur.size());
+    let mut classes = DisjointSets::new(schur.size());
     for rows in schur.groups() {
         for row in rows.start + 1..rows.end {
             for (&a, &b) in schur.nodes_of(row - 1).iter().zip(schur.nodes_of(row)) {
@@ -175,7 +149,7 @@ fn separate_ranks(schur: &Schur) -> usize {
             }
         }
     }
-    classes.merges
+    classes.merges()
 }
 
 pub fn rank(schur: &Schur, context: &Context) -> Result<Rank> {
@@ -186,19 +160,19 @@ pub fn rank(schur: &Schur, context: &Context) -> Result<Rank> {
     };
     // Each factor repeats the constant.
     let most = used(&schur.node_weights).saturating_sub(schur.factors.len());
-    let mut classes = Classes::new(schur.size());
+    let mut classes = DisjointSets::new(schur.size());
     for _ in 0..MERGING_PASSES {
         context.checkpoint()?;
-        let before = classes.merges;
-        if classes.merge_equal_nodes(schur, most) {
-            return Ok(with_groups(classes.merges, true));
+        let before = classes.merges();
+        if merge_equal_nodes(schur, &mut classes, most) {
+            return Ok(with_groups(classes.merges(), true));
         }
-        if classes.merges == before {
+        if classes.merges() == before {
             break;
         }
     }
     let bound = separate_ranks(schur);
-    let merges = classes.merges;
+    let merges = classes.merges();
     let further = eliminate(schur, &mut classes, bound - merges, context)?;
     Ok(match further {
         Some(further) => with_groups(merges + further, true),

@@ -4,6 +4,7 @@ use super::problem::{MixedProblem, RandomColumns};
 use crate::context::require_memory;
 use crate::error::Result;
 use crate::numeric::kernels::{add_scaled, sum_of_squares};
+use crate::numeric::levels::is_nested;
 use crate::numeric::matrix::Matrix;
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -126,17 +127,11 @@ fn elimination_order(terms: &[RandomColumns]) -> Vec<usize> {
     while !left.is_empty() {
         let outer = order.last().and_then(|&last| {
             left.iter()
-                .position(|&next| is_nested(&terms[last], &terms[next]))
+                .position(|&next| is_nested(terms[last].codes, terms[next].codes))
         });
         order.push(left.remove(outer.unwrap_or(0)));
     }
     order
-}
-
-fn is_nested(inner: &RandomColumns, outer: &RandomColumns) -> bool {
-    let mut outer_of = vec![None; inner.levels];
-    let mut pairs = inner.codes.iter().zip(outer.codes);
-    pairs.all(|(&inner, &outer)| *outer_of[inner as usize].get_or_insert(outer) == outer)
 }
 
 /// Gram and Schmidt's columns, of mean square 1, and the matrix that makes them from `raw`.

@@ -5,7 +5,7 @@ use crate::analysis::check::finding::Finding;
 use crate::analysis::check::panel::{correlation_within, units};
 use crate::analysis::check::remedies::Remedies;
 use crate::error::Result;
-use crate::numeric::absorb::is_nested;
+use crate::numeric::levels::is_nested;
 use crate::words::trimmed;
 
 /// `None` for a model with no such units, and where they cannot be tested.
