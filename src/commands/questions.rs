@@ -201,6 +201,16 @@ fn unseen(call: &Call) -> Result<Unseen> {
     call.choose("unseen", &meanings)
 }
 
+/// The singletons that a model left out of its own rows are no mistake in them.
+fn unseen_in(call: &Call, model: &Fit, table: &Table) -> Result<Unseen> {
+    let dropped = &model.statistics.dropped;
+    let has_left_groups_out = dropped.singletons + dropped.all_zero > 0;
+    if has_left_groups_out && !call.has("unseen") && model.has_seen_rows_of(table) {
+        return Ok(Unseen::Missing);
+    }
+    unseen(call)
+}
+
 fn require_new_rows(model: &Fit, new_rows: Option<&Table>, command: &str) -> Result<()> {
     if new_rows.is_none() && !model.has_rows() {
         refuse!("a model file holds no rows, so {command} needs a table";
@@ -240,7 +250,7 @@ fn predict(call: &mut Call) -> Result<Value> {
     let request = predict::Request {
         level: call.optional("level", share)?,
         weights,
-        unseen: unseen(call)?,
+        unseen: unseen_in(call, &model, &table)?,
         units: prediction_units_of(call, &model)?,
     };
     match process {
@@ -256,7 +266,10 @@ fn score(call: &mut Call) -> Result<Value> {
     if new_rows.is_none() {
         call.forbid(&["unseen"], "on the rows that the model was fitted on")?;
     }
-    let unseen = unseen(call)?;
+    let unseen = match &new_rows {
+        Some(table) => unseen_in(call, &model, table)?,
+        None => unseen(call)?,
+    };
     let units = units_of(call, &model)?;
     score::score(&model, new_rows.as_ref(), unseen, units, &call.context())
 }

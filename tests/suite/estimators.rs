@@ -98,11 +98,11 @@ const ESTIMATORS: &[Contract] = &[
     Contract::of_unitless_response("logit", "yes"),
     Contract::of_unitless_response("poisson", "events"),
     Contract {
-        options: " | floor(id / 10) + I(id % 3)",
+        options: " | ceil(id / 10) + I(id % 3)",
         ..Contract::new("ols")
     },
     Contract {
-        options: " | floor(id / 10) + I(id % 3)",
+        options: " | ceil(id / 10) + I(id % 3)",
         ..Contract::of_unitless_response("poisson", "events")
     },
 ];

@@ -191,6 +191,18 @@ fn what_the_effects_determine_is_aliased() {
 }
 
 #[test]
+fn singletons_are_counted_and_get_no_prediction() {
+    let mut desk = simulated(8);
+    desk.text("derive id = ifelse(i == 0, 99, id); m = y ~ x | id + year");
+    assert_eq!(
+        desk.numbers("[m.n, sum(is_na(predict(m).fit))]"),
+        [95.0, 1.0]
+    );
+    assert_mentions(&desk.words("m"), &["1 singleton"]);
+    assert_mentions(&desk.refusal("predict m, unseen=error"), &["id = 99"]);
+}
+
+#[test]
 fn effects_come_with_their_connected_sets() {
     let mut desk = simulated(2);
     desk.text("m = y ~ x | id + firm; b = y ~ x + C(firm) + C(id)");
