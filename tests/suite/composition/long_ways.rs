@@ -281,7 +281,9 @@ fn a_saved_model_answers_to_the_last_bit_or_asks_for_its_rows() {
         for question in &QUESTIONS {
             let long = question.about("fitted");
             let short = question.about("loaded");
-            if question.needs_no_rows {
+            // The error of a mean takes in that of absorbed effects, which only the rows give.
+            let absorbs = estimator.terms.contains("| f") && question.text.starts_with("means");
+            if question.needs_no_rows && !absorbs {
                 trial.compare(&typed, &short, &long, Outcome::is_identical_to);
                 continue;
             }
