@@ -82,11 +82,11 @@ pub const ESTIMATORS: [Estimator; 28] = [
     with_errors("logit", "b"),
     with_errors("poisson", "k"),
     Estimator {
-        terms: "x + poly(z, 2) + g | f + I(w > 1.2)",
+        terms: "x + poly(z, 2) + g | I(o > 0) + I(w > 1.2)",
         ..OLS
     },
     Estimator {
-        terms: "x + poly(z, 2) + g | f + I(w > 1.2)",
+        terms: "x + poly(z, 2) + g | I(o > 0) + I(w > 1.2)",
         ..with_errors("poisson", "k")
     },
     Estimator {
