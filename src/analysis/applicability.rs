@@ -6,11 +6,13 @@ use crate::table::Rows;
 
 /// The refusal of `command`, with a hint of those that do apply.
 pub fn not_applicable(fit: &Fit, command: &str) -> Error {
+    let plainer = fit.formula().advice_without_parts();
+    let plainer = plainer.unwrap_or_else(|| "ols(m) fits its formula by least squares".into());
     if fit.formula().parts.instruments.is_some() {
         return error!("{command} does not apply here: with instruments, the residuals are not those \
             of least squares";
             "m.tests has the tests of the instruments, and `test` or `anova m` those of the terms; \
-             se=hc1 or cluster= allows for unequal or correlated errors");
+             se=hc1 or cluster= allows for unequal or correlated errors; {plainer}");
     }
     let mut others = String::new();
     if fit.details.deviance().is_some() && !fit.formula().has_smooths() {
@@ -26,7 +28,7 @@ pub fn not_applicable(fit: &Fit, command: &str) -> Error {
     }
     error!("{command} does not apply to a {} model", fit.spec.name();
         "these do: {others}summary, predict, score, cv, compare, explain, effects, means, \
-         importance, allocate and plot; ols(m) fits its formula by least squares")
+         importance, allocate and plot; {plainer}")
 }
 
 /// Why two models' fits cannot be set against each other, if they cannot. It follows "the models".

@@ -20,6 +20,7 @@ pub mod hypothesis;
 pub mod importance;
 pub mod influence;
 pub mod marginal;
+mod membership;
 pub mod overview;
 pub mod predict;
 mod predictors;

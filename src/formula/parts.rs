@@ -1,6 +1,6 @@
 //! Formulas that are made from the parts of another.
 
-use super::bound::{Formula, Instruments, Parts};
+use super::bound::{Formula, Instruments, Parts, RandomTerm};
 use super::terms::Term;
 use super::variable::Variable;
 use crate::error::Result;
@@ -14,6 +14,39 @@ impl Formula {
         };
         formula.respell();
         formula
+    }
+
+    /// Advice on how to get a model of this formula without its parts; `None` if it has none.
+    pub fn advice_without_parts(&self) -> Option<String> {
+        let parts = &self.parts;
+        let bar = if parts.absorbed.is_empty() {
+            ""
+        } else {
+            " | 0"
+        };
+        let (change, left_out) = if !parts.random.is_empty() {
+            let terms = Vec::from_iter(parts.random.iter().map(RandomTerm::typed));
+            (format!("~ . - {}", terms.join(" - ")), "random effects")
+        } else if parts.instruments.is_some() {
+            (format!("{}{bar}", self.without_parts().text), "instruments")
+        } else if !parts.absorbed.is_empty() {
+            (format!("~ .{bar}"), "absorbed effects")
+        } else {
+            return None;
+        };
+        Some(format!(
+            "`update m, {change}` fits a model without its {left_out}"
+        ))
+    }
+
+    /// For a response of two levels; `None` with no random term.
+    pub fn advice_for_binomial_groups(&self) -> Option<String> {
+        let group = &self.parts.random.first()?.grouping.keys[0].typed;
+        Some(format!(
+            "there are no binomial mixed models; `logit {}, cluster={group}` allows for the groups \
+             in its standard errors",
+            self.without_parts().text
+        ))
     }
 
     /// For a command that would otherwise pass over them.

@@ -4,7 +4,7 @@ use super::trials;
 use crate::error::{Located, Result};
 use crate::expr::{Node, numeric};
 use crate::formula::transforms::factor::Levels;
-use crate::formula::{Inverse, Variable};
+use crate::formula::{Formula, Inverse, Variable};
 use crate::table::read::doubt_about;
 use crate::table::{Kind, Rows, Type, Vector};
 use crate::words::{listed, quoted};
@@ -57,14 +57,28 @@ fn classes(variable: &Variable, values: &Vector, rows: &Rows) -> Result<[String;
     })
 }
 
+/// `logit` takes no parts, so it is no way out for a formula that has them.
+fn advice_for_two_levels(formula: &Formula, name: &str) -> String {
+    match formula.advice_for_binomial_groups() {
+        Some(advice) => advice,
+        None if formula.parts.is_empty() => {
+            "for two categories use logit, or family=binomial".into()
+        }
+        None => format!(
+            "for a linear model of one category's probability, write I({name} == \"…\") ~ …"
+        ),
+    }
+}
+
 impl ResponseScale {
     /// `estimator` is named in the refusal of a text response, unless it `takes_classes`.
     pub(super) fn learn(
-        variable: &Variable,
+        formula: &Formula,
         rows: &Rows,
         estimator: &str,
         takes_classes: bool,
     ) -> Result<Self> {
+        let variable = formula.response()?;
         let first = variable.node().per_row(&rows.at([0]))?;
         let mut scale = Self {
             variable: variable.clone(),
@@ -91,8 +105,8 @@ impl ResponseScale {
         }
         if !takes_classes {
             let hint = match values.tally().len() {
-                2 => "for two categories use logit, or family=binomial",
-                _ => "put a numeric column on the left of ~",
+                2 => advice_for_two_levels(formula, name),
+                _ => "put a numeric column on the left of ~".into(),
             };
             let error =
                 error!("the response {name} is text, and {estimator} needs numbers"; "{hint}");

@@ -113,7 +113,7 @@ impl Sample {
         let teaching = rows.teaching();
         let recipe = Recipe::learn(formula, teaching, preparation.coding, context)?;
         let mut scale = ResponseScale::learn(
-            recipe.formula.response()?,
+            &recipe.formula,
             &rows,
             preparation.estimator,
             preparation.takes_classes,

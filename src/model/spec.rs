@@ -239,19 +239,28 @@ impl Spec {
             _ => self.estimator.profile().parts,
         };
         let (name, parts) = (self.name(), &self.formula.parts);
+        let plainer = || self.formula.advice_without_parts().unwrap_or_default();
         if let Some(term) = parts.random.first().filter(|_| !taken.random) {
+            let group = &term.grouping.keys[0].typed;
+            let instead = match self.formula.advice_for_binomial_groups() {
+                Some(advice) if self.family().distribution == Distribution::Binomial => advice,
+                _ => format!(
+                    "use mixed, for a numeric response; or write C({group}) for an effect of each \
+                     group, and I(a or b) for a condition"
+                ),
+            };
             refuse!("{name} cannot fit random effects, such as {}", term.typed();
-                "use mixed, for a numeric response; or write C({}) for an effect of each group, \
-                 and I(a or b) for a condition", term.grouping.keys[0].typed);
+                "{instead}; {}", plainer());
         }
         if parts.instruments.is_some() && !taken.instruments {
-            refuse!("{name} cannot use instruments"; "use iv, or write the terms with no bracket");
+            refuse!("{name} cannot use instruments";
+                "use iv, or write the terms with no bracket; {}", plainer());
         }
         if let Some(grouping) = parts.absorbed.first().filter(|_| !taken.absorbed) {
             let keys = grouping.keys.iter().map(|key| format!("C({})", key.typed));
             refuse!("{name} cannot absorb the effects of {}", grouping.typed();
                 "use ols, iv or poisson; or write + {} in place of the |, and I(a or b) for a \
-                 condition", keys.collect::<Vec<_>>().join(":"));
+                 condition; {}", keys.collect::<Vec<_>>().join(":"), plainer());
         }
         Ok(())
     }

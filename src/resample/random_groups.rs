@@ -5,20 +5,20 @@ use crate::expr::Node;
 use crate::formula::{Formula, Grouped, Variable};
 use crate::numeric::levels::is_nested;
 use crate::table::Rows;
+use std::cmp::Reverse;
 
-/// Those that lie within no other, in their order and each once. Several are crossed.
+/// Those that lie within no other, each once. Several are crossed: they go from the most levels to
+/// the fewest and then by name, so that the order in which they were typed decides nothing.
 pub fn outermost(all: &[Grouped]) -> Vec<&Grouped> {
+    let name = |at: usize| &all[at].levels.grouping.label;
+    let rank = |at: usize| (all[at].count(), name(at), at);
     let gives_way = |own: usize, other: usize| {
-        (all[other].count(), other) < (all[own].count(), own)
-            && is_nested(&all[own].codes, &all[other].codes)
+        rank(other) < rank(own) && is_nested(&all[own].codes, &all[other].codes)
     };
-    let places = 0..all.len();
-    let is_outermost = |&own: &usize| !places.clone().any(|other| gives_way(own, other));
-    places
-        .clone()
-        .filter(is_outermost)
-        .map(|at| &all[at])
-        .collect()
+    let is_outermost = |&own: &usize| !(0..all.len()).any(|other| gives_way(own, other));
+    let mut places: Vec<usize> = (0..all.len()).filter(is_outermost).collect();
+    places.sort_by_key(|&at| (Reverse(all[at].count()), name(at)));
+    places.into_iter().map(|at| &all[at]).collect()
 }
 
 /// The first of the outermost groupings in these formulas' random terms, as a cluster.

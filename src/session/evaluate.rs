@@ -136,6 +136,7 @@ impl Session {
     ) -> Result<Value> {
         let with_formulas = self.with_formulas_in_place(arguments);
         let arguments = with_formulas.as_deref().unwrap_or(arguments);
+        self.forbid_own_options(command, arguments)?;
         let mut call = Call {
             session: self,
             span,

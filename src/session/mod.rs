@@ -13,6 +13,7 @@ mod history;
 mod models;
 mod open_draw;
 mod open_group;
+mod own_options;
 mod parameters;
 mod prose;
 mod repeat;

@@ -32,6 +32,7 @@ mod least_squares;
 mod loading;
 mod meaning;
 mod meaning_coverage;
+mod mixed_advice;
 mod mixed_models;
 mod model_files;
 mod own_functions;

@@ -222,7 +222,7 @@ fn folds_keep_the_outermost_groups_whole() {
     desk.agree("cv(small, folds=loo).mse", "cv(small, folds=g).mse", 1e-12);
     for (terms, kept) in [
         ("(1 | g) + (1 | b)", "b"),
-        ("(1 | h) + (1 | g)", "h"),
+        ("(1 | h) + (1 | g)", "g"),
         ("(1 | g:a)", "g:a"),
     ] {
         let report = desk.words(&format!("cv y ~ x + {terms}, folds=3"));

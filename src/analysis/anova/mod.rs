@@ -3,12 +3,12 @@
 mod deviance;
 mod directions;
 mod likelihood_ratio;
-mod mixed;
 mod nested;
 mod partial;
 mod table;
 mod terms;
 mod wald;
+mod wald_table;
 
 pub use nested::test_nested;
 pub use table::{AnovaRow, AnovaTable, Subject, Sums, Untested, Variation};
@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 pub fn of_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<Value> {
     if fit.is_mixed() || fit.formula().parts.instruments.is_some() {
-        return mixed::test_terms(fit, sums, context)?.into_value();
+        return wald_table::test_terms(fit, sums, context)?.into_value();
     }
     test_terms(fit, sums, context)?.into_value()
 }

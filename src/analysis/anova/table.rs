@@ -60,8 +60,8 @@ pub enum Variation {
     DevianceWithF,
     /// Deviances, with Wald tests under robust or clustered errors.
     DevianceWithWald,
-    /// F tests alone, each with its own degrees of freedom.
-    Mixed,
+    /// Wald F tests alone, each with its own degrees of freedom.
+    Wald,
 }
 
 pub struct AnovaTable {
@@ -184,7 +184,7 @@ impl AnovaTable {
             Column::new(name, format, self.rows.iter().map(figure).collect())
         };
         let (name, resid_name) = match self.variation {
-            Variation::Mixed => {
+            Variation::Wald => {
                 return vec![
                     column("df", Format::Datum, |row| row.df),
                     column("df_resid", Format::Fixed(1), |row| row.df_resid),
@@ -220,7 +220,7 @@ impl AnovaTable {
 
     fn heading(&self) -> Report {
         let variation = match self.variation {
-            Variation::Variance | Variation::Mixed => "variance",
+            Variation::Variance | Variation::Wald => "variance",
             Variation::Deviance => "deviance",
             Variation::DevianceWithF => "deviance with F tests",
             Variation::DevianceWithWald => "deviance with Wald tests",

@@ -50,15 +50,19 @@ impl Collinearity {
             ("df", Vector::counts(terms.iter().map(|term| term.df))),
             ("vif", Vector::numbers(terms.iter().map(|term| term.vif))),
         ])?;
+        let has_roots = terms.iter().any(|term| term.df > 1);
+        let mut headings = vec!["term", "df", "vif"];
+        headings.extend(has_roots.then_some("df-th root"));
+        headings.push("");
         let lines = labels
             .iter()
             .zip(terms)
-            .map(|(label, term)| term.line(label));
+            .map(|(label, term)| term.line(label, has_roots));
         let mut notes = Vec::new();
         if terms.iter().any(|term| !term.vif.is_nan()) {
-            notes.push(self.verdict(&labels));
+            notes.push(self.verdict(&labels, has_roots));
         }
-        if terms.iter().any(|term| term.df > 1) {
+        if has_roots {
             notes.push(
                 "A term of several columns has the generalised VIF, judged by its df-th root."
                     .into(),
@@ -69,12 +73,12 @@ impl Collinearity {
         }
         let report = Report::titled(format!("Variance inflation: {}", formula.text))
             .text("How many times each estimate's variance exceeds that with uncorrelated terms.")
-            .grid(Grid::new(["term", "df", "vif", ""], lines))
+            .grid(Grid::new(headings, lines))
             .notes(notes);
         Ok(Value::from(table).shown_as(report))
     }
 
-    fn verdict(&self, labels: &[String]) -> String {
+    fn verdict(&self, labels: &[String], has_roots: bool) -> String {
         let high: Vec<&String> = labels
             .iter()
             .zip(&self.inflations)
@@ -82,7 +86,8 @@ impl Collinearity {
             .map(|(label, _)| label)
             .collect();
         if high.is_empty() {
-            format!("None is over {TROUBLING_VIF}, the usual sign of trouble.")
+            let none = if has_roots { "No root" } else { "None" };
+            format!("{none} is over {TROUBLING_VIF}, the usual sign of trouble.")
         } else if self.is_cured_by_centring {
             "The high ones come only from multiplying uncentred variables, and do no harm.".into()
         } else {
@@ -142,7 +147,7 @@ impl Inflation {
         self.per_column() > TROUBLING_VIF
     }
 
-    fn line(&self, label: &str) -> Vec<Cell> {
+    fn line(&self, label: &str, has_roots: bool) -> Vec<Cell> {
         let remark = if self.vif.is_nan() {
             "◂ no finite estimate (separation)"
         } else if self.vif.is_infinite() && self.df > 1 {
@@ -154,12 +159,14 @@ impl Inflation {
         } else {
             ""
         };
-        vec![
+        let mut cells = vec![
             Cell::text(label),
             Cell::count(self.df),
             Cell::Number(self.vif),
-            Cell::text(remark),
-        ]
+        ];
+        cells.extend(has_roots.then(|| Cell::Number(self.per_column())));
+        cells.push(Cell::text(remark));
+        cells
     }
 }
 

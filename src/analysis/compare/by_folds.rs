@@ -5,6 +5,7 @@ use super::ranking::{
     scale_notes, share_missing_predictions, yardstick_name,
 };
 use super::shared_folds::SharedFolds;
+use crate::analysis::membership::divided_groups_note;
 use crate::analysis::score::HeldOutAuc;
 use crate::context::Context;
 use crate::error::Result;
@@ -80,6 +81,7 @@ pub fn rank(
         ));
     }
     notes.extend(blame.map(|blame| format!("Of those, {blame}.")));
+    notes.extend(divided_groups_note(models, &folds)?);
     notes.extend(scale_notes(models));
     notes.extend(brier_note(models));
     notes.extend(auc_note.map(String::from));

@@ -4,6 +4,7 @@ use super::ranking::{
     Discrimination, RankedModel, Ranking, best_first, brier_note, common_loss, mean_alone,
     scale_notes, share_missing_predictions, yardstick_name,
 };
+use crate::analysis::membership::Membership;
 use crate::analysis::score::require_outcomes;
 use crate::context::Context;
 use crate::error::Result;
@@ -62,6 +63,10 @@ pub fn rank(
 
     let clusters = clusters(models, &rows)?;
     notes.extend(role_notes(models, &rows, clusters.as_ref().map(|it| it.0)));
+    for (name, model) in names.iter().zip(models) {
+        let own = Membership::of(model, &common)?.score_notes();
+        notes.extend(own.iter().map(|note| format!("{name}: {note}")));
+    }
     notes.extend(scale_notes(models));
     notes.extend(brier_note(models));
     notes.extend(one_level);

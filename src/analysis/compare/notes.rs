@@ -186,6 +186,13 @@ impl Notes<'_> {
             notes
                 .push("With instruments, R² does not judge the model, and can be negative.".into());
         }
+        if fit.is_mixed() && fit.has_rows() {
+            notes.push(
+                "Training R² includes each group's own fitted effects. With folds=, compare scores \
+                 new groups."
+                    .into(),
+            );
+        }
         if self.measures.is_uncentred[model] {
             notes.push("With no intercept, R² is measured about zero, not about the mean.".into());
         }

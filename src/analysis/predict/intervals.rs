@@ -86,12 +86,16 @@ impl Intervals {
 
     /// What random effects make of the intervals.
     fn groups_legend(&self) -> String {
-        let Some(variances) = &self.errors.of_unseen_groups else {
+        let of_groups = self.errors.of_unseen_groups.iter().flatten();
+        let predicted = of_groups
+            .zip(&self.errors.values)
+            .filter(|(_, se)| !se.is_nan());
+        let variances: Vec<f64> = predicted.map(|(&variance, _)| variance).collect();
+        if variances.iter().all(|&variance| variance == 0.0) {
             return String::new();
-        };
-        let mut legend = " A group that the model saw gets its own effects. Any other is taken as \
-            average, and pred allows for how groups differ."
-            .to_owned();
+        }
+        let mut legend =
+            " Where a group is taken as average, pred allows for how groups differ.".to_owned();
         if variances.iter().any(|variance| variance.is_nan()) {
             legend += " For that, pred needs the columns of the random slopes.";
         }

@@ -3,6 +3,7 @@
 use super::extrapolation::Extrapolation;
 use super::intervals::Intervals;
 use super::request::Request;
+use crate::analysis::membership::Membership;
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Inverse;
@@ -25,8 +26,7 @@ pub struct PredictionTable {
     /// Rows for which the data determine no prediction, by cause.
     pub not_estimable: BTreeMap<NotEstimable, usize>,
     pub extrapolations: Vec<Extrapolation>,
-    /// The groupings whose columns the table lacks.
-    pub untold: Vec<String>,
+    pub membership: Membership,
 }
 
 impl PredictionTable {
@@ -36,16 +36,8 @@ impl PredictionTable {
         let predictions = fit.predictor.predict(&rows, request.unseen, context)?;
         let means = predictions.means(request.units);
         let predicted = rows.filter(|row| !means[row].is_nan());
-        let groupings = fit
-            .predictor
-            .group_effects
-            .iter()
-            .map(|it| &it.levels.grouping);
-        let untold = groupings.filter(|grouping| !grouping.applies_to(table));
-        let mut untold: Vec<String> = untold.map(|grouping| grouping.typed()).collect();
-        untold.dedup();
         Ok(Self {
-            untold,
+            membership: Membership::of(fit, &predicted)?,
             means,
             units: request.units,
             intervals: Intervals::of(fit, &predictions, &rows, request, context)?,
@@ -117,13 +109,7 @@ impl PredictionTable {
     }
 
     fn group_notes(&self, fit: &Fit) -> Vec<String> {
-        let mut notes = Vec::new();
-        if !self.untold.is_empty() {
-            let groupings = listed(&self.untold);
-            notes.push(format!(
-                "The table does not give {groupings}, so fit is for the average group."
-            ));
-        }
+        let mut notes = self.membership.average_notes("fit is");
         if fit.predictor.has_absorbed_effects() {
             let note = "No intervals: absorbed effects have no standard errors. `means` gives \
                         intervals for averages over the groups.";

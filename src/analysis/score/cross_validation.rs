@@ -2,6 +2,7 @@
 
 use super::held_out_auc::HeldOutAuc;
 use super::statistic::{Statistic, probability_note, scale_notes};
+use crate::analysis::membership::divided_groups_note;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::{Fit, Loss, Metrics, Outcomes, Scored, Units, Value, held_out};
@@ -68,6 +69,7 @@ impl CrossValidation {
             statistics.extend(Statistic::of_two_levels(auc.value, accuracy));
             notes.push(format!("{} {}", probability_note(fit), auc.note()));
         }
+        notes.extend(divided_groups_note(&[fit], &self.folds)?);
         notes.extend(self.notes_on_rows(fit));
         let mut fields: Vec<_> = statistics.iter().map(Statistic::field).collect();
         fields.extend([

@@ -2,6 +2,7 @@
 
 use super::left_out::LeftOut;
 use super::statistic::{Statistic, probability_note, scale_notes};
+use crate::analysis::membership::Membership;
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Unseen;
@@ -18,6 +19,7 @@ pub struct Scorecard {
     pub df_resid: Option<f64>,
     pub scored_rows: usize,
     pub left_out: LeftOut,
+    pub membership: Membership,
     /// Whether the rows had frequencies.
     pub is_counted: bool,
     pub table_name: String,
@@ -92,6 +94,7 @@ impl Scorecard {
         if scored_rows == 0 {
             return Err(left_out.refusal(&rows.table.name));
         }
+        let membership = Membership::of(fit, &rows.filter(|row| !predicted[row].is_nan()))?;
         let scored = Scored {
             actual,
             predicted,
@@ -105,6 +108,7 @@ impl Scorecard {
             df_resid: sums.map(|sums| positive(sums.df_resid())),
             scored_rows,
             left_out,
+            membership,
             is_counted: rows.frequencies().is_some(),
             table_name: rows.table.name.to_string(),
             is_in_sample,
@@ -146,7 +150,8 @@ impl Scorecard {
     }
 
     pub fn notes_on_rows(&self, fit: &Fit) -> Vec<String> {
-        let mut notes = self.left_out.notes();
+        let mut notes = self.membership.score_notes();
+        notes.extend(self.left_out.notes());
         if let Some(freq) = &fit.spec.roles.freq
             && !self.is_counted
         {

@@ -25,13 +25,10 @@ pub fn assumptions(
 ) -> Result<Assumptions> {
     let model = &conditional::residuals(fit, context)?;
     let linearity = terms::linearity(model, naming, read)?;
-    let independence = match terms::slopes(model, naming, read)? {
-        slopes if slopes.ok == Some(false) => slopes,
-        slopes => match serial::correlation(model, order, naming)? {
-            Some(serial) if serial.ok == Some(false) || slopes.test.p.is_nan() => serial,
-            _ => slopes,
-        },
-    };
+    let mut independence = terms::slopes(model, naming, read)?;
+    if let Some(order) = order {
+        independence = serial::beside(independence, model, order, naming)?;
+    }
     let influence = errors::influence(model, naming);
     let transformation = errors::transformation(model, naming, read)?;
     let faults = [

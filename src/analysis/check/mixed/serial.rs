@@ -19,16 +19,36 @@ use crate::words::trimmed;
 /// Less moves a standard error by under a tenth.
 const MATTERS_FROM: f64 = 0.1;
 
-/// In the smallest groups. `None` with no order, and where a row stands for several at one time.
-pub fn correlation(
+/// One finding of the test of `slopes` and this one. A missing slope is mended first, since it
+/// makes neighbours alike too.
+pub fn beside(
+    mut slopes: Finding,
     model: &Residuals,
-    order: Option<&Variable>,
+    order: &Variable,
     naming: &Naming,
-) -> Result<Option<Finding>> {
+) -> Result<Finding> {
+    let outcome = if slopes.ok == Some(false) {
+        "correlation over time cannot be judged until that is mended.".to_owned()
+    } else {
+        match correlation(model, order, naming)? {
+            Some(serial) if serial.ok == Some(false) || slopes.test.p.is_nan() => {
+                return Ok(serial);
+            }
+            Some(serial) => format!("{}. {}", serial.verdict, serial.text),
+            None => "correlation over time cannot be tested: it needs groups of several rows, and \
+                     no freq=."
+                .to_owned(),
+        }
+    };
+    slopes.text += &format!(" In the order of {}: {outcome}", order.typed);
+    Ok(slopes)
+}
+
+/// In the smallest groups. `None` where a row stands for several at one time.
+fn correlation(model: &Residuals, order: &Variable, naming: &Naming) -> Result<Option<Finding>> {
     let sample = model.sample();
     let finest = sample.random.iter().max_by_key(|grouped| grouped.count());
-    let Some((order, grouped)) = order.zip(finest).filter(|_| sample.frequencies().is_none())
-    else {
+    let Some(grouped) = finest.filter(|_| sample.frequencies().is_none()) else {
         return Ok(None);
     };
     let pairs = neighbours(grouped, &sample.in_time_order(Some(order))?);

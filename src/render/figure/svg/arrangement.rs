@@ -1,7 +1,7 @@
 //! How many panels stand side by side, and how large each is. Lengths are in pixels.
 
 use super::shapes::Rect;
-use crate::report::figure::{Figure, Scale};
+use crate::report::figure::{Figure, Panel, Scale};
 
 #[derive(Clone, Copy)]
 struct Size {
@@ -56,9 +56,10 @@ impl Arrangement {
             Some(_) => (size_in_matrix(columns), MATRIX_MARGIN),
             None => (PANEL_SIZES[columns - 1], Size::new(0.0, 0.0)),
         };
-        if let Some(height) = height_for_categories(figure) {
-            panel.height = height;
-        }
+        let usual = panel.height;
+        let heights = figure.panels.iter().map(height_for_categories);
+        let heights = heights.map(|height| height.unwrap_or(usual));
+        panel.height = heights.reduce(f64::max).unwrap_or(usual);
         Self {
             columns,
             rows: count.div_ceil(columns),
@@ -98,12 +99,11 @@ fn size_in_matrix(columns: usize) -> Size {
     }
 }
 
-fn height_for_categories(figure: &Figure) -> Option<f64> {
-    let first = figure.panels.first()?;
-    let Scale::Categories(names) = &first.y.scale else {
+fn height_for_categories(panel: &Panel) -> Option<f64> {
+    let Scale::Categories(names) = &panel.y.scale else {
         return None;
     };
-    if first.heat().is_some() {
+    if panel.heat().is_some() {
         return Some(HEAT_MAP_HEIGHT);
     }
     let height = CATEGORY_HEIGHT * names.len() as f64 + AROUND_CATEGORIES;

@@ -1,6 +1,6 @@
-//! F tests of a mixed model's fixed terms, with Satterthwaite's degrees of freedom. The hypotheses
-//! are those of least squares, as in Kuznetsova, Brockhoff and Christensen (2017). A model with
-//! instruments has no sums of squares either, and gets the Wald tests of its second stage.
+//! Wald tests of every term, for models that have no sums of squares. A mixed model's have
+//! Satterthwaite's degrees of freedom and the hypotheses of least squares, as in Kuznetsova,
+//! Brockhoff and Christensen (2017). With instruments they are those of the second stage.
 
 use super::directions::Basis;
 use super::partial;
@@ -38,7 +38,7 @@ pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable
             formula: fit.formula().text.clone(),
             sums,
         },
-        variation: Variation::Mixed,
+        variation: Variation::Wald,
         rows,
         notes,
     })
