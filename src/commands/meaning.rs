@@ -6,6 +6,7 @@ use super::params::{MODEL, PREDICTION_UNITS, REFIT, prediction_units_of};
 use crate::analysis::hypothesis::Estimand;
 use crate::analysis::marginal::{self, Adjustment, At, Means, Request};
 use crate::error::{Located, Result};
+use crate::expr::Node;
 use crate::expr::signature::{Param, Takes, choice, many, named, optional};
 use crate::model::{Fit, Value};
 use crate::session::{Call, Command};
@@ -148,10 +149,27 @@ fn request(call: &mut Call, model: &Fit) -> Result<Request> {
 
 /// No rows, under the names of the columns that the model uses.
 pub(super) fn columns_used(model: &Fit) -> Result<Table> {
-    let columns = model.formula().predictor_columns();
+    without_rows(&model.formula().predictor_columns())
+}
+
+fn without_rows(columns: &[&Node]) -> Result<Table> {
     let names = columns.iter().filter_map(|column| column.column_name());
     let table = Table::with_height(0, names.map(|name| (name, Vector::numbers([]))))?;
     Ok(table.named("the model"))
+}
+
+/// With those of its groupings, which are known so that they can be refused for the right reason.
+fn columns_known(model: &Fit) -> Result<Table> {
+    let (formula, parts) = (model.formula(), &model.formula().parts);
+    let groupings = parts
+        .absorbed
+        .iter()
+        .chain(parts.random.iter().map(|it| &it.grouping));
+    let mut columns = formula.predictor_columns();
+    for key in groupings.flat_map(|it| &it.keys) {
+        key.node().collect_columns(&mut columns);
+    }
+    without_rows(&columns)
 }
 
 /// Whether it is a bare name of a column that the last model uses, and of no variable.
@@ -172,7 +190,7 @@ fn effects(call: &mut Call) -> Result<Value> {
         }
         _ => call.model()?,
     };
-    let predictors = call.names_from(&named, &columns_used(&model)?)?;
+    let predictors = call.names_from(&named, &columns_known(&model)?)?;
     let by = match call.given("by") {
         Some(keys) => call.keys_from(&[keys], &model.sample()?.rows.table)?,
         None => Vec::new(),
@@ -184,7 +202,7 @@ fn effects(call: &mut Call) -> Result<Value> {
 
 fn factors(call: &mut Call, model: &Fit) -> Result<Vec<String>> {
     match call.given("by") {
-        Some(names) => call.names_from(&[names], &columns_used(model)?),
+        Some(names) => call.names_from(&[names], &columns_known(model)?),
         None => Ok(Vec::new()),
     }
 }

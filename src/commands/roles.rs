@@ -7,7 +7,7 @@ use crate::expr::signature::{Param, Takes, choice, named};
 use crate::formula::Variable;
 use crate::model::{Hc, Roles, Spec, StandardErrors, Weights};
 use crate::session::Call;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::table::Table;
 
 pub const WEIGHTS: Param = named(
@@ -146,10 +146,42 @@ pub fn clusters_from(
             "keep two; a variable whose groups lie within another's can be left out");
         return Err(error.at(&third.span));
     }
+    for item in items {
+        forbid_joined_columns(item, table)?;
+    }
     call.mark_read(expr);
     let first = call.variable_from(&items[0], table)?;
     let second = items.get(1).map(|item| call.variable_from(item, table));
-    Ok((first, second.transpose()?))
+    let second = second.transpose()?;
+    if let Some(again) = second.as_ref().filter(|it| it.typed == first.typed) {
+        let error = error!("cluster= has {} twice", first.typed;
+            "write cluster={}, or name another variable", first.typed);
+        return Err(error.at(&again.span));
+    }
+    Ok((first, second))
+}
+
+/// Other programs write `a + b` for two ways, and `a:b` or `a^b` for the combinations.
+fn forbid_joined_columns(item: &Expr, table: &Table) -> Result<()> {
+    let Some(columns) = joined_columns(item, table).filter(|it| it.len() > 1) else {
+        return Ok(());
+    };
+    let error = error!("cluster= does not join columns as a formula does, so it cannot take {item}";
+        "write cluster=[{}] to cluster both ways, or cluster=paste({}) for their combinations; \
+         for arithmetic, write I({item})", columns[..2].join(", "), columns.join(", "));
+    Err(error.at(&item.span))
+}
+
+/// `None` unless it is only columns, with `+`, `:` or `^` between them.
+fn joined_columns(expr: &Expr, table: &Table) -> Option<Vec<String>> {
+    let expr = expr.ungrouped();
+    match &expr.kind {
+        ExprKind::Name(name) => table.resolve(name).map(|_| vec![expr.to_string()]),
+        ExprKind::Binary(BinaryOp::Add | BinaryOp::Colon | BinaryOp::Power, left, right) => {
+            Some([joined_columns(left, table)?, joined_columns(right, table)?].concat())
+        }
+        _ => None,
+    }
 }
 
 fn overrule_weights(call: &mut Call, table: &Table, roles: &mut Roles) -> Result<()> {

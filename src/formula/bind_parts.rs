@@ -123,7 +123,8 @@ impl Pending {
         if let Some(instruments) = instruments.filter(|_| !instrumented.is_empty()) {
             formula.instrument(instrumented, instruments.excluded)?;
         }
-        formula.require_parts_agree()
+        formula.require_parts_agree()?;
+        formula.require_lags_within_units()
     }
 }
 
@@ -184,6 +185,7 @@ impl Formula {
                     "move it into the bracket, with the same product of an instrument");
             }
         }
+        self.require_endogenous_apart(exogenous, &excluded)?;
         self.parts.instruments = Some(Instruments {
             instrumented: (exogenous..order.len()).collect(),
             excluded,

@@ -3,8 +3,8 @@
 //! lists, so that the interaction's coefficients are differences in differences.
 
 use super::bound::Formula;
-use super::variable::Variable;
 use crate::error::Result;
+use crate::expr::Node;
 use crate::table::Rows;
 
 #[derive(Clone, Default)]
@@ -29,7 +29,7 @@ impl Margins {
             let mut constant = Vec::new();
             for &index in &interacting {
                 let variable = &formula.variables[index];
-                if is_constant(variable, rows, &groups.codes, groups.count())? {
+                if is_constant_within(&variable.inputs, rows, &groups.codes, groups.count())? {
                     constant.push(index);
                 }
             }
@@ -51,8 +51,14 @@ impl Margins {
     }
 }
 
-fn is_constant(variable: &Variable, rows: &Rows, codes: &[u32], levels: usize) -> Result<bool> {
-    for input in &variable.inputs {
+/// Whether each input has one value in all the rows that share a code.
+pub fn is_constant_within(
+    inputs: &[Node],
+    rows: &Rows,
+    codes: &[u32],
+    levels: usize,
+) -> Result<bool> {
+    for input in inputs {
         let mut firsts = vec![None; levels];
         let column = input.per_row(rows)?;
         let mut pairs = codes.iter().zip(column.values());

@@ -158,8 +158,13 @@ impl<'a> CoefficientTable<'a> {
             .filter(|direction| is_listed(direction.slot));
         let (empty, dependent): (Vec<&Direction>, Vec<&Direction>) =
             aliased.partition(|direction| direction.scale == 0.0);
+        let has_absorbed = !self.recipe.formula.parts.absorbed.is_empty();
+        let (determined, dependent): (Vec<&Direction>, Vec<&Direction>) = dependent
+            .into_iter()
+            .partition(|direction| has_absorbed && direction.sources().all(|slot| slot == 0));
         let (explained, rest) = dependent.split_at(dependent.len().min(MOST_EXPLAINED));
-        let mut notes: Vec<String> = explained.iter().map(|each| self.explain(each)).collect();
+        let mut notes = self.determined_notes(&determined);
+        notes.extend(explained.iter().map(|each| self.explain(each)));
         if !rest.is_empty() {
             let labels = self.labels(rest.iter().map(|direction| direction.slot));
             notes.push(format!(
@@ -176,13 +181,32 @@ impl<'a> CoefficientTable<'a> {
         notes
     }
 
+    /// One for each term with columns that the absorbed effects alone determine.
+    fn determined_notes(&self, determined: &[&Direction]) -> Vec<String> {
+        let formula = &self.recipe.formula;
+        let mut notes = Vec::new();
+        for (term, slots) in formula.terms.iter().zip(&self.recipe.term_slots) {
+            let all = determined.iter().map(|direction| direction.slot);
+            let own = Vec::from_iter(all.filter(|slot| slots.contains(slot)));
+            let (subject, verb, object) = match own.len() {
+                0 => continue,
+                1 => (self.labels(own), "is", "it"),
+                count if count == slots.len() => (formula.term_label(term), "is", "it"),
+                _ => (self.labels(own), "are", "them"),
+            };
+            notes.push(format!(
+                "{subject} {verb} left out: the absorbed effects determine {object}."
+            ));
+        }
+        notes
+    }
+
     fn explain(&self, direction: &Direction) -> String {
         let label = &self.recipe.labels[direction.slot];
         if !self.recipe.formula.parts.absorbed.is_empty() {
             let sources = self.labels(direction.sources().filter(|&slot| slot > 0));
-            let others = if sources.is_empty() { "" } else { ", with " };
             return format!(
-                "{label} is left out: the absorbed effects determine it{others}{sources}."
+                "{label} is left out: the absorbed effects determine it, with {sources}."
             );
         }
         if direction.sources().all(|slot| slot == 0) {

@@ -146,6 +146,7 @@ impl Fit {
         self.spec.level = level;
         self.spec.require_honoured()?;
         let sample = self.sample()?;
+        sample.require_counts_for_classic_errors(&self.spec)?;
         let mut covariance = self.details.own_covariance(sample, context)?;
         if let Some(inference) = self.details.inference().filter(|_| covariance.is_none()) {
             covariance = Some(estimate_covariance(inference, errors, sample, context)?);

@@ -31,6 +31,7 @@ mod lone_within;
 mod null_space;
 mod outcomes;
 mod predictor;
+mod pseudo_poisson;
 mod quantile;
 mod response;
 mod roles;

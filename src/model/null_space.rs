@@ -22,6 +22,8 @@ pub enum NotEstimable {
     Separated,
     /// It adds absorbed effects that no chain of rows links.
     Unconnected,
+    /// It changes a predictor whose main effect the absorbed effects hold.
+    Absorbed,
     /// Its robust variance would rest on a row that is fitted exactly.
     OneRow,
     OneCluster,
@@ -40,7 +42,10 @@ pub enum NotEstimable {
 impl NotEstimable {
     /// Whether the estimate is missing too, and not only its standard error.
     pub fn hides_estimate(self) -> bool {
-        matches!(self, Self::Aliased | Self::Separated | Self::Unconnected)
+        matches!(
+            self,
+            Self::Aliased | Self::Separated | Self::Unconnected | Self::Absorbed
+        )
     }
 
     /// To follow "because" or a colon.
@@ -55,6 +60,7 @@ impl NotEstimable {
             Self::Unconnected => {
                 "it adds the effects of absorbed groups that no chain of fitted rows connects"
             }
+            Self::Absorbed => "it depends on a main effect that the absorbed effects hold",
             Self::OneRow => "its robust variance would depend on one row alone",
             Self::OneCluster => "its clustered variance would depend on one cluster alone",
             Self::ExactRows => "its robust variance would depend on rows that are fitted exactly",

@@ -4,6 +4,7 @@ use super::abridged::Abridged;
 use super::cells::{self, Column};
 use super::digits::Digits;
 use super::priority::shown_columns;
+use super::short_labels::shortened;
 use super::text::truncated_in_middle;
 use crate::report::{Cell, Data, Grid};
 use crate::words::{counted, listed};
@@ -38,19 +39,21 @@ const RULE: char = '─';
 /// Holds a rule's place among comfy-table's rows. No cell has a control character in it.
 const RULE_MARKER: char = '\u{1}';
 
-/// The whole grid: squeezed, then with its text wrapped, then split into parts that each repeat
-/// the first column.
+/// The whole grid: squeezed, then with shorter labels, then with its text wrapped, then split into
+/// parts that each repeat the first column.
 pub fn parts(grid: &Grid, width: usize, digits: Digits) -> Vec<Vec<String>> {
-    let columns = aligned_columns(grid, digits);
-    let widths = natural_widths(&columns);
-
-    let excess = total_width(&widths, GAP).saturating_sub(width);
-    let can_squeeze = excess < columns.len() && columns.len() > FEW_COLUMNS;
-    if excess == 0 || can_squeeze {
-        let gap = |index| if index <= excess { TIGHT_GAP } else { GAP };
-        return vec![draw(&columns, &widths, gap, grid.rule_above)];
+    let mut columns = aligned_columns(grid, digits);
+    if let Some(lines) = squeezed(&columns, width, grid.rule_above) {
+        return vec![lines];
+    }
+    if let Some(labels) = shortened(&columns[0].cells) {
+        columns[0].cells = labels;
+        if let Some(lines) = squeezed(&columns, width, grid.rule_above) {
+            return vec![lines];
+        }
     }
 
+    let widths = natural_widths(&columns);
     let wrapped = wrapped_widths(&columns, &widths, width);
     // Prose wraps well, but a term's label reads better whole, in a grid that is split.
     let is_prose = columns[1..].iter().any(|column| !column.is_numeric()) || widths[0] > width / 2;
@@ -62,6 +65,15 @@ pub fn parts(grid: &Grid, width: usize, digits: Digits) -> Vec<Vec<String>> {
     }
 
     split(&columns, &widths, width, grid.rule_above)
+}
+
+/// `None` unless it fits as it is, or with narrower gaps.
+fn squeezed(columns: &[Column], width: usize, rule_above: Option<usize>) -> Option<Vec<String>> {
+    let widths = natural_widths(columns);
+    let excess = total_width(&widths, GAP).saturating_sub(width);
+    let can_squeeze = excess < columns.len() && columns.len() > FEW_COLUMNS;
+    let gap = |index| if index <= excess { TIGHT_GAP } else { GAP };
+    (excess == 0 || can_squeeze).then(|| draw(columns, &widths, gap, rule_above))
 }
 
 /// Narrows the widest column of text until the grid fits, or none can give more.

@@ -15,6 +15,7 @@ pub mod markdown;
 mod priority;
 pub mod prose;
 mod screen;
+mod short_labels;
 pub mod terminal;
 mod text;
 mod values;

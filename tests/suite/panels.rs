@@ -1,5 +1,7 @@
 //! Absorbed effects beside fixest, and beside the same models with dummies.
 
+mod pitfalls;
+
 use crate::support::{Desk, assert_close, assert_fits_screen, assert_mentions, assert_omits};
 use rgs::context::Context;
 use rgs::numeric::Matrix;

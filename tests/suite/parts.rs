@@ -109,7 +109,7 @@ fn an_event_study_has_an_estimate_for_each_period_but_the_reference() {
     for treated in ["treated", "dose"] {
         desk.text(&format!("m = y ~ {treated}:C(time, ref=-1) | id + time"));
         desk.agree("m.coef.estimate", "d.coef.estimate", 1e-7);
-        assert!(desk.words("plot m").contains("relative to time = -1"));
+        assert!(desk.words("plot m").contains("relative to -1"));
         assert!(desk.refusal("effects m, time").contains("no predictor"));
     }
 }

@@ -2,6 +2,7 @@
 
 use super::adjustment::{Adjustment, Family};
 use super::average::differences;
+use super::held::withhold;
 use super::means::Means;
 use super::results::{Results, leading_columns, require_few_enough};
 use crate::error::Result;
@@ -22,7 +23,12 @@ pub fn contrasts(means: &Means, adjustment: Adjustment) -> Result<Value> {
     let mut p = Vec::new();
     let mut largest_family = 0;
     for row in 0..at.height() {
-        let differences = differences(fit, &means.averages(row)?, &pairs);
+        let mut differences = differences(fit, &means.averages(row)?, &pairs);
+        for (difference, &pair) in differences.iter_mut().zip(&pairs) {
+            if means.is_difference_unknown(pair) {
+                withhold(difference);
+            }
+        }
         let family = Family {
             pairs: &pairs,
             differences: &differences,

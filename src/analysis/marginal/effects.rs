@@ -2,6 +2,7 @@
 
 use super::average::{Average, quantities};
 use super::averager::Averager;
+use super::held::{Held, withhold};
 use super::population::{Population, Setting};
 use super::question::Question;
 use super::request::{At, Request, columns_in_terms, ordered_use, settable_input};
@@ -55,16 +56,29 @@ fn estimate(
     context: &Context,
 ) -> Result<Vec<Quantity>> {
     let questions: Vec<Question> = targets.iter().flat_map(Target::questions).collect();
+    let held = Held::of(fit)?;
+    // Off a linear scale, every effect depends on the level of the prediction.
+    let is_level_unknown = !scale.is_linear() && held.has_any(&at.names());
     let mut estimates = Vec::new();
     for row in 0..at.table.height() {
         let population = at.applied(row, population, fit, context)?;
         let averager = Averager::new(fit, scale, population, context)?.for_differences();
         let mut answers = averager.answer(&questions)?.into_iter();
         let mut effects: Vec<Average> = Vec::new();
+        let mut is_unknown = Vec::new();
         for target in targets {
             effects.extend(target.take_effects(&mut answers));
+            is_unknown.resize(
+                effects.len(),
+                is_level_unknown || held.has(&target.input.name),
+            );
         }
-        estimates.extend(quantities(fit, &effects));
+        for (mut quantity, is_unknown) in quantities(fit, &effects).into_iter().zip(is_unknown) {
+            if is_unknown {
+                withhold(&mut quantity);
+            }
+            estimates.push(quantity);
+        }
     }
     Ok(estimates)
 }

@@ -2,6 +2,7 @@
 
 use super::average::{Average, quantities};
 use super::averager::Averager;
+use super::held::{Held, withhold};
 use super::population::{Population, crossed, free_inputs, leaves_nothing_free};
 use super::question::Question;
 use super::request::{Request, settable_input};
@@ -26,6 +27,7 @@ pub struct Means<'a> {
     /// Whether `by=` and `at=` leave nothing to average over.
     is_fixed: bool,
     scale: Scale,
+    held: Held<'a>,
     pub(super) context: &'a Context,
 }
 
@@ -56,6 +58,7 @@ impl<'a> Means<'a> {
         Ok(Self {
             is_fixed: leaves_nothing_free(fit, &set),
             scale: Scale::of(fit, request.units),
+            held: Held::of(fit)?,
             fit,
             request,
             cells,
@@ -63,6 +66,20 @@ impl<'a> Means<'a> {
             is_balanced,
             context,
         })
+    }
+
+    fn sets_held_predictor(&self) -> bool {
+        self.held.has_any(&self.request.at.names())
+            || self.cells.names().any(|name| self.held.has(name))
+    }
+
+    /// Whether a main effect that the absorbed effects hold stays in two cells' difference.
+    pub(super) fn is_difference_unknown(&self, [a, b]: [usize; 2]) -> bool {
+        if !self.scale.is_linear() {
+            return self.sets_held_predictor();
+        }
+        let mut columns = self.cells.columns();
+        columns.any(|(name, levels)| self.held.has(name) && levels.label(a) != levels.label(b))
     }
 
     /// Whether each mean is one value of the linear predictor, carried to the response's scale.
@@ -111,6 +128,9 @@ impl<'a> Means<'a> {
         let mut estimates = Vec::new();
         for row in 0..request.at.table.height() {
             estimates.extend(quantities(fit, &self.averages_on(scale, row)?));
+        }
+        if self.sets_held_predictor() {
+            estimates.iter_mut().for_each(withhold);
         }
         let mut results = Results {
             labels: self.labels(),

@@ -10,6 +10,7 @@ mod averager;
 mod change;
 mod contrasts;
 mod effects;
+mod held;
 mod means;
 mod population;
 mod question;

@@ -167,6 +167,13 @@ fn require_no_grouping(fit: &Fit, name: &str) -> Result<()> {
             "effects with by={name} averages within its groups; to compare them, write C({name}) \
              among the terms");
     }
+    let random = fit.formula().parts.random.iter();
+    let mut keys = random.flat_map(|term| &term.grouping.keys);
+    if keys.any(|key| key.column_names().contains(&name)) && !columns_in_terms(fit).contains(name) {
+        refuse!("the effects of {name} are random, so it is no predictor to be set or varied";
+            "predict gives each group's own values; to compare the groups, write C({name}) among \
+             the terms in place of the bracket");
+    }
     Ok(())
 }
 

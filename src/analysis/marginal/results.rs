@@ -1,5 +1,6 @@
 //! The table that every question gives, and the notes that go under it.
 
+use super::held::Held;
 use super::request::Request;
 use crate::context::Context;
 use crate::error::Result;
@@ -105,7 +106,7 @@ impl Results {
         if let Some(inverse) = fit.predictor.response.inverse(request.units) {
             notes.push(fit.inverse_note(&inverse));
         }
-        notes.extend(self.missing_notes());
+        notes.extend(self.missing_notes(fit)?);
         notes.extend(request.at.extrapolation_note(fit, context)?);
         let through_estimate = self.labels.len() + 1;
         let mut columns = self.into_columns();
@@ -138,7 +139,7 @@ impl Results {
     }
 
     /// One for each cause of a missing number.
-    fn missing_notes(&self) -> Vec<String> {
+    fn missing_notes(&self, fit: &Fit) -> Result<Vec<String>> {
         let mut rows_by_cause: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for (row, quantity) in self.quantities.iter().enumerate() {
             if quantity.obstacle.is_some() || quantity.estimate.is_nan() {
@@ -157,12 +158,13 @@ impl Results {
             };
             let place = self.place_of(&rows);
             let advice = match cause {
-                Some(NotEstimable::Separated) => AVOIDING_SEPARATION,
-                _ => "",
+                Some(NotEstimable::Separated) => AVOIDING_SEPARATION.into(),
+                Some(NotEstimable::Absorbed) => Held::of(fit)?.advice(),
+                _ => String::new(),
             };
             notes.push(format!("No {missing}{place}: {reason}.{advice}"));
         }
-        notes
+        Ok(notes)
     }
 
     fn place_of(&self, rows: &[usize]) -> String {

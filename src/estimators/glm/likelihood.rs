@@ -10,6 +10,7 @@ pub fn loglik(distribution: Distribution, sample: &Sample, deviance: f64) -> Res
     let saturated =
         |dispersion: f64| sample.total(|y| distribution.saturated_loglik(y, dispersion));
     Ok(match distribution {
+        _ if sample.is_pseudo_poisson() => f64::NAN,
         Distribution::Gaussian => gaussian_loglik(deviance, sample.n(), sample.log_precisions()),
         Distribution::Gamma if deviance == 0.0 => f64::INFINITY,
         Distribution::Gamma => {

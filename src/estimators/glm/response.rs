@@ -17,7 +17,9 @@ fn require_in_range(distribution: Distribution, sample: &Sample) -> Result<()> {
     let has_trials = sample.response_scale.trials.is_some();
     let is_checked = has_trials
         || (distribution == Distribution::Binomial && sample.response_scale.has_two_levels);
-    if !is_checked && let Some(position) = values.iter().position(|&y| !distribution.admits(y)) {
+    let takes_fractions = can_be_pseudo_poisson(distribution, sample);
+    let admits = |y: f64| distribution.admits(y) || (takes_fractions && y > 0.0);
+    if !is_checked && let Some(position) = values.iter().position(|&y| !admits(y)) {
         return Err(out_of_range(distribution, sample, position));
     }
     let first = distribution.boundary(values[0]);
@@ -27,6 +29,13 @@ fn require_in_range(distribution: Distribution, sample: &Sample) -> Result<()> {
             "the rows must include other outcomes");
     }
     Ok(())
+}
+
+/// Poisson's estimates need only the mean to be right. A search or a penalty may need more. The
+/// standard errors are checked when they are made.
+fn can_be_pseudo_poisson(distribution: Distribution, sample: &Sample) -> bool {
+    distribution == Distribution::Poisson
+        && matches!(sample.preparation.estimator, "poisson" | "glm")
 }
 
 fn out_of_range(distribution: Distribution, sample: &Sample, position: usize) -> Error {
@@ -44,6 +53,10 @@ fn out_of_range(distribution: Distribution, sample: &Sample, position: usize) ->
              successes, add trials="),
         Distribution::Gamma => error!("{model} needs a positive response, and {found}";
             "filter {name} > 0, or use family=gaussian, link=log"),
+        _ if can_be_pseudo_poisson(distribution, sample) => {
+            error!("{model} needs counts, or amounts that are never negative, and {found}";
+                "filter {name} >= 0, or use ols")
+        }
         _ => error!("{model} needs counts, and {found}";
             "for a rate, model the count and add offset(log(exposure))"),
     }

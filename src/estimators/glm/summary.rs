@@ -184,6 +184,10 @@ impl Details for GlmDetails {
         let mut report = Report::default();
         if self.maximum.absorbed.is_some() {
             report = report.text(Absorbed::line(fit.sample()?));
+            if fit.formula().terms.is_empty() {
+                // Effects alone have no coefficients, and no test of them.
+                return Ok(report.facts(facts.split_off(2)));
+            }
         }
         let report = report.text(notes::units_note(fit));
         Ok(report.grid(fit.coefficient_grid()).facts(facts))
@@ -211,6 +215,11 @@ impl Details for GlmDetails {
 
     fn notes(&self, fit: &Fit, _context: &Context) -> Result<Vec<String>> {
         let mut notes = notes::notes(fit, &self.maximum);
+        if fit.sample()?.is_pseudo_poisson() {
+            let note = "The response is not all counts, so this is pseudo-Poisson: it models the \
+                        mean alone, and has no likelihood.";
+            notes.push(note.into());
+        }
         if let Some(absorbed) = &self.maximum.absorbed {
             notes.extend(absorbed.effects.notes(fit.sample()?));
         }

@@ -173,6 +173,12 @@ impl Details for OlsDetails {
         if self.absorbed.is_some() {
             facts.insert(2, ("Within R²", Cell::Number(sums.within_r2())));
             let report = Report::default().text(Absorbed::line(view.sample));
+            if sums.df_model() == sums.absorbed_df {
+                facts.retain(|(label, _)| ![&f_label[..], "  p-value"].contains(label));
+            }
+            if fit.formula().terms.is_empty() {
+                return Ok(report.facts(facts));
+            }
             return Ok(report.grid(fit.coefficient_grid()).facts(facts));
         }
         facts.extend([

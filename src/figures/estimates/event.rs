@@ -8,7 +8,7 @@ use crate::formula::{Levels, Shape, SlotPart};
 use crate::model::{CoefficientRow, Fit};
 use crate::report::figure::{Axis, Figure, Ink, Mark, Panel, Scale};
 use crate::table::Kind;
-use crate::words::{listed, percent};
+use crate::words::{listed, percent, quoted};
 
 /// Several series fan out over this share of the shortest step in time.
 const FAN_WIDTH: f64 = 0.4;
@@ -46,6 +46,7 @@ pub fn event_study(models: &[NamedModel], column: Option<&str>) -> Result<Figure
     for ((name, fit), time) in models.iter().zip(&times) {
         time.require_scale_of(&times[0])?;
         let own = time.series()?;
+        time.require_identified(&own)?;
         let is_alone = own.len() == 1;
         for mut series in own {
             if models.len() > 1 {
@@ -92,7 +93,7 @@ fn panel(time: &Time, all: &[Series]) -> Panel {
 
 fn remarks(time: &Time, all: &[Series]) -> String {
     let reference = &time.levels.names[time.levels.baseline];
-    let mut text = format!("relative to {} = {reference}", time.name());
+    let mut text = format!("relative to {reference}");
     if let [only] = all
         && !only.name.is_empty()
     {
@@ -103,10 +104,7 @@ fn remarks(time: &Time, all: &[Series]) -> String {
         text += &format!(", with {} intervals", percent(time.fit.spec.level));
     }
     if rows().any(|row| row.quantity.estimate.is_nan()) {
-        text += "; some periods have no estimate";
-    }
-    if rows().any(|row| row.depends_on_aliased) {
-        text += "; the others depend on which were left out";
+        text += "; some are NA";
     }
     text
 }
@@ -198,6 +196,28 @@ impl<'a> Time<'a> {
                 "give each the same ref=, or draw them one at a time");
         }
         Ok(())
+    }
+
+    /// Where every unit is treated, the effects of units and of time leave a trend undetermined.
+    fn require_identified(&self, all: &[Series]) -> Result<()> {
+        let mut rows = all.iter().flat_map(|it| &it.rows).map(|(_, row)| row);
+        if !rows.any(|row| row.depends_on_aliased && !row.quantity.estimate.is_nan()) {
+            return Ok(());
+        }
+        let Levels {
+            names, baseline, ..
+        } = self.levels;
+        let typed = |level: usize| match self.levels.values.kind {
+            Kind::Number => names[level].clone(),
+            _ => quoted(&names[level]),
+        };
+        let farthest = if *baseline == 0 { names.len() - 1 } else { 0 };
+        let (name, reference, second) = (self.name(), typed(*baseline), typed(farthest));
+        refuse!("the data do not identify the estimates by {name}, which the summary marks †; with \
+            no never-treated units, a second reference period is needed";
+            "keep some units that are never treated; or merge a period into the reference, as in \
+             C(ifelse({name} == {second}, {reference}, {name}), ref={reference}); or remove a \
+             term that repeats the periods")
     }
 
     /// Those that have an estimate, in the longest term that sets periods against the reference.
