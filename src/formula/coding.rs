@@ -103,8 +103,24 @@ impl Coder {
         let mut subspaces = Vec::from_iter(determined);
         subspaces.extend(merged(free, factor_count));
         subspaces.sort_by_key(|subspace| subspace.present.count_ones());
-        let products = subspaces.iter().map(|subspace| subspace.parts(&members));
-        products.collect()
+        let mut products = self.take_numeric_margins(&members);
+        products.extend(subspaces.iter().map(|subspace| subspace.parts(&members)));
+        products
+    }
+
+    /// In a product of numbers, those that absorbed effects determine get a column each, as a
+    /// factor's margin does. A row that contradicts its group then has no prediction.
+    fn take_numeric_margins(&mut self, members: &[Member]) -> Vec<Vec<Part>> {
+        let numbers = Vec::from_iter(members.iter().filter(|member| member.bit.is_none()));
+        let mut products = Vec::new();
+        for &&Member { variable, .. } in &numbers {
+            let is_margin = numbers.len() > 1 && self.margins.determine(&[variable]);
+            if is_margin && self.taken.insert(vec![variable]) {
+                let usage = Use::Numbers;
+                products.push(vec![Part { variable, usage }]);
+            }
+        }
+        products
     }
 
     fn without_contrasts(&self, term: &Term, is_factor: impl Fn(usize) -> bool) -> Vec<Part> {

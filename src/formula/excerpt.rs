@@ -15,15 +15,25 @@ impl Recipe {
             names.iter().any(|name| columns.contains(name))
         };
         let touched: Vec<bool> = self.formula.variables.iter().map(is_touched).collect();
-        let mut excerpt = self.excerpt(|variable| touched[variable]);
+        let mut excerpt = self.excerpt(|variable| touched[variable], |_| true);
         let offsets = self.formula.offsets.iter();
         excerpt.formula.offsets = offsets.filter(|it| is_touched(it)).cloned().collect();
         excerpt
     }
 
+    /// The columns that have this variable as a factor of their product. A term's margins may not.
+    pub fn multiples_of(&self, variable: usize) -> Recipe {
+        let is_multiple = |piece: &Piece| piece.parts.iter().any(|it| it.variable == variable);
+        self.excerpt(|other| other == variable, is_multiple)
+    }
+
     /// The terms that have a chosen variable, and no offset. Their columns keep their slots, and
     /// its designs leave the other slots empty. It has no labels.
-    pub fn excerpt(&self, is_chosen: impl Fn(usize) -> bool) -> Recipe {
+    fn excerpt(
+        &self,
+        is_chosen: impl Fn(usize) -> bool,
+        is_kept: impl Fn(&Piece) -> bool,
+    ) -> Recipe {
         let mut excerpt = Recipe {
             formula: Formula::of_variables(Vec::new()),
             encoders: Vec::new(),
@@ -55,7 +65,7 @@ impl Recipe {
             let renumbered = term.iter().filter_map(|&variable| positions[variable]);
             excerpt.formula.terms.push(renumbered.collect());
             excerpt.term_slots.push(slots.clone());
-            let is_own = |piece: &&Piece| slots.contains(&piece.slots.start);
+            let is_own = |piece: &&Piece| slots.contains(&piece.slots.start) && is_kept(piece);
             for piece in self.pieces.iter().filter(is_own) {
                 excerpt.add_renumbered(piece, &positions);
             }

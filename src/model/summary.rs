@@ -181,7 +181,9 @@ impl Fit {
     /// What the standard errors allow for, unless they are the classic ones.
     pub fn errors_note(&self) -> Option<String> {
         let vcov = self.covariance()?.vcov();
-        let has_wald_f = vcov.is_sandwich() && self.is_least_squares();
+        let has_effects_alone =
+            self.formula().terms.is_empty() && self.predictor.has_absorbed_effects();
+        let has_wald_f = vcov.is_sandwich() && self.is_least_squares() && !has_effects_alone;
         let test = if has_wald_f {
             "; F is the Wald test"
         } else {

@@ -191,7 +191,7 @@ impl Averager<'_> {
             if recipe.levels(index).is_some() || !variable.column_names().contains(&varied.name) {
                 continue;
             }
-            let excerpt = recipe.excerpt(|other| other == index);
+            let excerpt = recipe.multiples_of(index);
             let derivatives = excerpt.differentiate(variable, varied, rows, self.context)?;
             let slopes = contribution(&derivatives, coefficients)?;
             add_scaled(&mut eta_slopes, 1.0, &slopes);

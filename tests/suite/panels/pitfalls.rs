@@ -36,6 +36,25 @@ fn main_effects_that_are_absorbed_have_no_effects_or_means() {
 }
 
 #[test]
+fn a_product_of_numbers_predicts_no_row_that_contradicts_its_groups() {
+    let mut desk = panel();
+    desk.text("a = ols y ~ x + treat:post | id + year; b = ols y ~ x + treat*post | id + year");
+    let rows = "table(x=0, treat=[0, 1], post=1, id=1, year=4)";
+    let [contrary, own] = desk.array(&format!("predict(a, {rows}).fit"));
+    assert!(contrary.is_nan() && own.is_finite());
+    assert_eq!(desk.strings("a.coef.term"), ["x", "treat:post"]);
+    desk.text("derive dose = treat * post; c = ols y ~ x + dose | id + year");
+    desk.agree("a.coef.se", "c.coef.se", 1e-8);
+    desk.agree("a.fitted", "b.fitted", 1e-8);
+    let instrumented = "iv(y ~ (d:treat ~ z:treat) | id).coef.se";
+    desk.agree(
+        instrumented,
+        "iv(y ~ (I(d * treat) ~ I(z * treat)) | id).coef.se",
+        1e-8,
+    );
+}
+
+#[test]
 fn an_event_study_with_no_untreated_units_needs_a_second_reference() {
     let mut desk = panel();
     desk.text("m = ols y ~ C(time_to_treatment, ref=-1) | id + year");
