@@ -80,7 +80,7 @@ const ESTIMATORS: &[Contract] = &[
     },
     Contract::new("quantreg"),
     Contract {
-        options: " + (I(sin(id)) ~ I(sin(id) + cos(3 * id)))",
+        options: " + (I(sin(id)) ~ instrument)",
         ..Contract::new("iv")
     },
     Contract {
@@ -113,7 +113,7 @@ fn simulation(rows: usize) -> String {
          use table(a=uniform({rows}, max=9), b=round(uniform({rows}, max=20)), \
                    g=cut(uniform({rows}), 3), id=seq(1, {rows}))
          derive y = a + sqrt(b) + (g == g[1]) + normal(), yes = y + normal(sd=2) > 8, \
-                events = floor(abs(y))"
+                events = floor(abs(y)), instrument = sin(id) + cos(3 * id)"
     )
 }
 

@@ -52,6 +52,9 @@ const fn selection(command: &'static str, settings: &'static str) -> Estimator {
     }
 }
 
+/// The terms of the models with absorbed effects.
+pub const ABSORBING: &str = "x + poly(z, 2) + g | I(o > 0) + I(w > 1.2)";
+
 pub const OLS: Estimator = with_errors("ols", "y");
 
 /// Those that can choose a setting by cross-validation do so.
@@ -71,7 +74,7 @@ pub const ESTIMATORS: [Estimator; 28] = [
         ..with_errors("gam", "y")
     },
     Estimator {
-        terms: "x + g + (z ~ I(z + sin(40 * z)) + I(z^2 + cos(30 * z)))",
+        terms: "x + g + (z ~ near_z + near_square)",
         ..with_errors("iv", "y")
     },
     Estimator {
@@ -82,11 +85,11 @@ pub const ESTIMATORS: [Estimator; 28] = [
     with_errors("logit", "b"),
     with_errors("poisson", "k"),
     Estimator {
-        terms: "x + poly(z, 2) + g | I(o > 0) + I(w > 1.2)",
+        terms: ABSORBING,
         ..OLS
     },
     Estimator {
-        terms: "x + poly(z, 2) + g | I(o > 0) + I(w > 1.2)",
+        terms: ABSORBING,
         ..with_errors("poisson", "k")
     },
     Estimator {
@@ -265,6 +268,7 @@ pub fn desk() -> Desk {
              o = normal(sd=0.2), twice_x = 2 * x, gappy = ifelse(row() % 11 == 0, NA, normal())
          derive y = 1 + x + z^2 + (g == \"b\") + normal(), b = uniform() < 1 / (1 + exp(-x / 2)),
              k = floor(uniform() * exp(1.5 + x / 3))
+         derive near_z = z + sin(40 * z), near_square = z^2 + cos(30 * z)
          new = filter row() > 80
          filter row() <= 80
          d = filter true",

@@ -1,8 +1,8 @@
 //! Each short way of saying something, against its long way.
 
 use super::cases::{
-    Chooses, ESTIMATORS, Estimator, LEAST_SQUARES_ROLES, OLS, QUESTIONS, Question, ROLES, Role,
-    desk,
+    ABSORBING, Chooses, ESTIMATORS, Estimator, LEAST_SQUARES_ROLES, OLS, QUESTIONS, Question,
+    ROLES, Role, desk,
 };
 use super::outcome::Outcome;
 use crate::support::{Desk, assert_mentions};
@@ -282,7 +282,7 @@ fn a_saved_model_answers_to_the_last_bit_or_asks_for_its_rows() {
             let long = question.about("fitted");
             let short = question.about("loaded");
             // The error of a mean takes in that of absorbed effects, which only the rows give.
-            let absorbs = estimator.terms.contains("| f") && question.text.starts_with("means");
+            let absorbs = estimator.terms == ABSORBING && question.text.starts_with("means");
             if question.needs_no_rows && !absorbs {
                 trial.compare(&typed, &short, &long, Outcome::is_identical_to);
                 continue;
