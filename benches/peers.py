@@ -45,6 +45,12 @@ def run(*command: str) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
+def read_arrays(file: str) -> tuple[np.ndarray, np.ndarray]:
+    table = pl.read_csv(file)
+    y = table.drop_in_place("y").to_numpy()
+    return table.to_numpy(order="c"), y
+
+
 def gretl(file: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "fit.inp")
@@ -77,9 +83,7 @@ def absorb_movers(file: str) -> float:
 def lightgbm(file: str) -> float:
     import lightgbm
 
-    table = pl.read_csv(file)
-    y = table.drop_in_place("y").to_numpy()
-    x = table.to_numpy(order="c")
+    x, y = read_arrays(file)
     return best_time(lambda: lightgbm.train({"verbose": -1}, lightgbm.Dataset(x, y), 200))
 
 
@@ -92,9 +96,7 @@ def in_r(work: RWork, file: str) -> float:
 
 
 def scikit_learn(workload: str, file: str) -> float:
-    table = pl.read_csv(file)
-    y = table.drop_in_place("y").to_numpy()
-    x = table.to_numpy(order="c")
+    x, y = read_arrays(file)
     scaled = preprocessing.scale(x)
     folds = model_selection.PredefinedSplit(np.arange(1, len(y) + 1) % 10)
     line = linear_model.LinearRegression()

@@ -64,15 +64,17 @@ fn is_line_in(node: &Node, predictor: &str) -> bool {
     let Some(polynomial) = Polynomial::of(node) else {
         return false;
     };
+    let own_symbol = name_as_typed(predictor);
     let columns = node.columns();
     let names = columns.iter().filter_map(|column| column.column_name());
-    let others: Vec<_> = names
-        .filter(|name| *name != predictor)
-        .map(name_as_typed)
-        .collect();
+    let column_symbols: Vec<_> = names.map(name_as_typed).collect();
     let mut factors = polynomial.terms.iter().flat_map(|(monomial, _)| monomial);
     factors.all(|(symbol, &power)| {
-        others.iter().any(|other| other == symbol)
-            || (*symbol == name_as_typed(predictor) && power == 1)
+        if *symbol == own_symbol {
+            power == 1
+        } else {
+            // Any other symbol is a call, which may hide the predictor.
+            column_symbols.contains(symbol)
+        }
     })
 }

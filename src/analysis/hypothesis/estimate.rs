@@ -124,12 +124,10 @@ fn require_no_summary(expr: &Expr, recipe: &Recipe) -> Result<()> {
     if slot_named(recipe, expr).is_some() || names_a_whole(expr) {
         return Ok(());
     }
-    if let ExprKind::Call {
-        name, arguments, ..
-    } = &expr.kind
+    if let Some((name, arguments)) = expr.as_call()
         && let Some(function) = functions::find(name)
         && matches!(function.role, Role::Summary(_) | Role::Learnt { .. })
-        && let [first, rest @ ..] = &arguments[..]
+        && let [first, rest @ ..] = arguments
         && slot_named(recipe, &first.value).is_some()
         && (rest.is_empty() || !matches!(function.nature, Nature::Extreme { .. }))
     {
@@ -143,10 +141,8 @@ fn require_no_summary(expr: &Expr, recipe: &Recipe) -> Result<()> {
 
 /// The `b` of `exp(b)`.
 fn exponent_of(expr: &Expr) -> Option<&Expr> {
-    match &expr.ungrouped().kind {
-        ExprKind::Call {
-            name, arguments, ..
-        } if name == "exp" => Some(&arguments.first()?.value),
+    match expr.ungrouped().as_call()? {
+        ("exp", [exponent, ..]) => Some(&exponent.value),
         _ => None,
     }
 }
