@@ -142,9 +142,8 @@ pub fn matrix(columns: &[Series], title: &str) -> Result<Figure> {
         title.to_owned()
     };
     Ok(Figure {
-        title,
-        panels,
         matrix: Some(columns.len()),
+        ..Figure::new(title, panels)
     })
 }
 

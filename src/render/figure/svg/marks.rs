@@ -90,6 +90,7 @@ impl Plot<'_> {
                 .iter()
                 .map(|(point, label)| boxed(self.locate(*point), label, ink_colour(ink)))
                 .collect(),
+            Mark::Arrows(_) | Mark::Texts(_) | Mark::Observed(_) | Mark::Mesh(_) => String::new(),
             Mark::Heat(heat) => {
                 let (bottom_left, top_right) = heat.corners;
                 heat::tiles(heat, self.locate(bottom_left), self.locate(top_right))

@@ -86,6 +86,7 @@ impl Plot<'_> {
                     self.centred_text(*point, text, ink);
                 }
             }
+            Mark::Arrows(_) | Mark::Texts(_) | Mark::Observed(_) | Mark::Mesh(_) => {}
             Mark::Heat(heat) => {
                 self.heat(heat);
                 if heat.correlations {

@@ -1,51 +1,10 @@
-//! A figure, described once in data coordinates and drawn by each renderer in its own way.
+//! What a panel holds: layers of marks, in data coordinates.
 
 use crate::numeric::stats;
 use std::borrow::Cow;
 
-/// A round step may be this share of the one asked for, which gives up to a quarter more steps.
-const SMALLEST_STEP_SHARE: f64 = 0.8;
-
 /// x and y.
 pub type Point = (f64, f64);
-
-#[derive(Clone, Debug, Default)]
-pub struct Figure {
-    pub title: String,
-    pub panels: Vec<Panel>,
-    /// Panels to a row, where the figure is a matrix; otherwise the renderer chooses.
-    pub matrix: Option<usize>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Panel {
-    pub title: String,
-    pub x: Axis,
-    pub y: Axis,
-    pub layers: Vec<Layer>,
-    /// One unit is as long on both axes.
-    pub square: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Axis {
-    pub label: String,
-    pub scale: Scale,
-    pub limits: Option<(f64, f64)>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Scale {
-    #[default]
-    Linear,
-    /// Ticks only at whole numbers.
-    Whole,
-    Log,
-    Dates,
-    /// Named positions 0, 1, 2, …
-    Categories(Vec<String>),
-    Hidden,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ink {
@@ -66,6 +25,10 @@ pub struct Layer {
     pub name: Option<String>,
     /// Whether the axes stretch to hold it.
     pub sets_range: bool,
+    /// Drawn to stay in the background: a thin line, small points, or a pale area with an outline.
+    pub is_light: bool,
+    /// Text that is set on a line, as on a contour.
+    pub label: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -84,11 +47,20 @@ pub enum Mark {
     Blocks(Vec<(Point, Point)>),
     HorizontalRule(f64),
     VerticalRule(f64),
-    /// Text beside a point.
+    /// From the tail to the head.
+    Arrows(Vec<(Point, Point)>),
+    /// Text beside a point, or at the end of a leader where there is no room. The first have the
+    /// first choice of places.
     Labels(Vec<(Point, String)>),
+    /// Text centred on a point, unless it would cover earlier text.
+    Texts(Vec<(Point, String)>),
     /// Text centred on a point, over whatever lies there.
     Boxes(Vec<(Point, String)>),
     Heat(Heat),
+    /// Points with a value each, which is coloured on the scale of the panel's heat map.
+    Observed(Vec<(Point, f64)>),
+    /// Quadrilaterals from the back to the front, each with its height from 0 to 1 for a colour.
+    Mesh(Vec<([Point; 4], f64)>),
 }
 
 /// A grid of values shown by colour, row by row from the bottom.
@@ -101,16 +73,6 @@ pub struct Heat {
     /// From −1 to 1, with each value written in its cell.
     pub correlations: bool,
     pub label: String,
-}
-
-impl Figure {
-    pub fn new(title: impl Into<String>, panels: Vec<Panel>) -> Self {
-        Self {
-            title: title.into(),
-            panels,
-            matrix: None,
-        }
-    }
 }
 
 impl Heat {
@@ -128,84 +90,6 @@ impl Heat {
     }
 }
 
-impl Axis {
-    pub fn new(label: impl Into<String>, scale: Scale) -> Self {
-        Self {
-            label: label.into(),
-            scale,
-            limits: None,
-        }
-    }
-
-    pub fn is_categorical(&self) -> bool {
-        matches!(self.scale, Scale::Categories(_))
-    }
-
-    /// Widens `range` to hold `value`, if this axis has a place for it.
-    fn stretch(&self, range: &mut (f64, f64), value: f64) {
-        if value.is_finite() && (value > 0.0 || self.scale != Scale::Log) {
-            *range = (range.0.min(value), range.1.max(value));
-        }
-    }
-}
-
-impl<S: Into<String>> From<S> for Axis {
-    fn from(label: S) -> Self {
-        Self::new(label, Scale::Linear)
-    }
-}
-
-impl Panel {
-    pub fn new(x: impl Into<Axis>, y: impl Into<Axis>) -> Self {
-        Self {
-            x: x.into(),
-            y: y.into(),
-            ..Self::default()
-        }
-    }
-
-    pub fn has_axes(&self) -> bool {
-        self.x.scale != Scale::Hidden || self.y.scale != Scale::Hidden
-    }
-
-    pub fn heat(&self) -> Option<&Heat> {
-        self.layers.iter().find_map(|layer| match &layer.mark {
-            Mark::Heat(heat) => Some(heat),
-            _ => None,
-        })
-    }
-
-    /// The least and greatest x, and y, that the axes must hold; NaN where there are none.
-    pub fn extent(&self) -> [(f64, f64); 2] {
-        let mut x_range = (f64::NAN, f64::NAN);
-        let mut y_range = (f64::NAN, f64::NAN);
-        for layer in self.layers.iter().filter(|layer| layer.sets_range) {
-            for &(x, y) in layer.mark.bounding_points().iter() {
-                self.x.stretch(&mut x_range, x);
-                self.y.stretch(&mut y_range, y);
-            }
-        }
-        [x_range, y_range]
-    }
-
-    pub fn titled(self, title: impl Into<String>) -> Self {
-        Self {
-            title: title.into(),
-            ..self
-        }
-    }
-
-    pub fn with(mut self, layer: Layer) -> Self {
-        self.layers.push(layer);
-        self
-    }
-
-    pub fn with_all(mut self, layers: impl IntoIterator<Item = Layer>) -> Self {
-        self.layers.extend(layers);
-        self
-    }
-}
-
 impl Mark {
     pub fn in_ink(self, ink: Ink) -> Layer {
         Layer {
@@ -213,6 +97,8 @@ impl Mark {
             ink,
             name: None,
             sets_range: true,
+            is_light: false,
+            label: None,
         }
     }
 
@@ -238,20 +124,22 @@ impl Mark {
     }
 
     /// The points that must be in view for all of it to be. A rule has only one coordinate.
-    fn bounding_points(&self) -> Cow<'_, [Point]> {
+    pub fn bounding_points(&self) -> Cow<'_, [Point]> {
         match self {
             Self::Points(points)
             | Self::Rings(points)
             | Self::Line(points)
             | Self::Dashed(points)
             | Self::Area(points) => points.into(),
-            Self::Bars(bars) | Self::Blocks(bars) => {
+            Self::Bars(bars) | Self::Blocks(bars) | Self::Arrows(bars) => {
                 bars.iter().flat_map(|&(from, to)| [from, to]).collect()
             }
             Self::HorizontalRule(y) => vec![(f64::NAN, *y)].into(),
             Self::VerticalRule(x) => vec![(*x, f64::NAN)].into(),
             Self::Heat(heat) => vec![heat.corners.0, heat.corners.1].into(),
-            Self::Labels(_) | Self::Boxes(_) => Cow::default(),
+            Self::Observed(points) => points.iter().map(|&(point, _)| point).collect(),
+            Self::Mesh(faces) => faces.iter().flat_map(|&(corners, _)| corners).collect(),
+            Self::Labels(_) | Self::Texts(_) | Self::Boxes(_) => Cow::default(),
         }
     }
 }
@@ -266,6 +154,20 @@ impl Layer {
         }
     }
 
+    pub fn light(self) -> Self {
+        Self {
+            is_light: true,
+            ..self
+        }
+    }
+
+    pub fn labelled(self, label: impl Into<String>) -> Self {
+        Self {
+            label: Some(label.into()),
+            ..self
+        }
+    }
+
     /// Cut off at the edges that the other layers set.
     pub fn clipped(self) -> Self {
         Self {
@@ -273,17 +175,6 @@ impl Layer {
             ..self
         }
     }
-}
-
-/// 1, 2 or 5 times a power of ten, giving at most about `count` steps.
-pub fn round_step(span: f64, count: usize) -> f64 {
-    let rough = span / count.max(1) as f64;
-    let power = 10f64.powf(rough.log10().floor());
-    let factor = [1.0, 2.0, 5.0]
-        .into_iter()
-        .find(|factor| factor * power >= rough * SMALLEST_STEP_SHARE)
-        .unwrap_or(10.0);
-    power * factor
 }
 
 pub fn zipped(x: &[f64], y: &[f64]) -> Vec<Point> {
