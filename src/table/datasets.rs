@@ -23,7 +23,19 @@ enum Origin {
     Advertising,
 }
 
-pub const DATASETS: [Dataset; 5] = [
+/// One of the book's data sets, in `datasets/`.
+macro_rules! from_the_book {
+    ($name:literal, $about:literal) => {
+        Dataset {
+            name: $name,
+            about: $about,
+            origin: Origin::Bundled(include_str!(concat!("../../datasets/", $name, ".csv"))),
+            is_simulated: false,
+        }
+    };
+}
+
+pub const DATASETS: [Dataset; 15] = [
     Dataset {
         name: "advertising",
         about: "Sales and three budgets in 200 markets; downloaded once",
@@ -36,24 +48,44 @@ pub const DATASETS: [Dataset; 5] = [
         origin: Origin::Bundled(include_str!("../../datasets/advertising_sim.csv")),
         is_simulated: true,
     },
-    Dataset {
-        name: "auto",
-        about: "Fuel use and engines of 392 cars",
-        origin: Origin::Bundled(include_str!("../../datasets/auto.csv")),
-        is_simulated: false,
-    },
-    Dataset {
-        name: "credit",
-        about: "Card balances of 400 customers",
-        origin: Origin::Bundled(include_str!("../../datasets/credit.csv")),
-        is_simulated: false,
-    },
-    Dataset {
-        name: "hitters",
-        about: "Salaries and records of 322 baseball players",
-        origin: Origin::Bundled(include_str!("../../datasets/hitters.csv")),
-        is_simulated: false,
-    },
+    from_the_book!("auto", "Fuel use and engines of 392 cars"),
+    from_the_book!(
+        "bikeshare",
+        "Bicycles hired in Washington in each of 8,645 hours of 2011"
+    ),
+    from_the_book!("boston", "House values in 506 districts of Boston"),
+    from_the_book!(
+        "carseats",
+        "Simulated sales of child car seats in 400 shops"
+    ),
+    from_the_book!(
+        "college",
+        "Applications, costs and graduation at 777 US colleges"
+    ),
+    from_the_book!("credit", "Card balances of 400 customers"),
+    from_the_book!(
+        "default",
+        "Whether 10,000 simulated customers defaulted on their cards"
+    ),
+    from_the_book!("hitters", "Salaries and records of 322 baseball players"),
+    from_the_book!(
+        "oj",
+        "Which of two orange juices was bought, in 1,070 purchases"
+    ),
+    from_the_book!("portfolio", "100 simulated returns of two assets"),
+    from_the_book!("smarket", "Daily returns of the S&P 500, 2001 to 2005"),
+    from_the_book!("wage", "Wages, age and education of 3,000 men"),
+    from_the_book!("weekly", "Weekly returns of the S&P 500, 1990 to 2010"),
+];
+
+/// Typed bare, these mean the built-in data even beside a file of that name. The list cannot grow:
+/// a script that loads its own file by a bare name would get other data.
+const RESERVED_NAMES: [&str; 5] = [
+    "advertising",
+    "advertising_sim",
+    "auto",
+    "credit",
+    "hitters",
 ];
 
 pub fn find(name: &str) -> Option<&'static Dataset> {
@@ -63,6 +95,16 @@ pub fn find(name: &str) -> Option<&'static Dataset> {
 }
 
 impl Dataset {
+    /// Whether the user's own file or folder at `path` is meant instead. A bare name never means the
+    /// folder, which is as likely to hold the user's work on these data.
+    pub fn is_hidden_by(&self, path: &Path, is_bare_word: bool) -> bool {
+        if RESERVED_NAMES.contains(&self.name) {
+            !is_bare_word && path.is_file()
+        } else {
+            path.is_file() || (!is_bare_word && path.is_dir())
+        }
+    }
+
     /// The table, and the bytes that it was read from.
     pub fn load(&self, context: &Context) -> Result<(Loaded, Bytes)> {
         let (mut loaded, bytes) = match self.origin {

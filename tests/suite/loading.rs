@@ -3,6 +3,7 @@
 use crate::support::{Desk, assert_mentions, project};
 
 mod arrow;
+mod built_in;
 mod credit_forms;
 mod everyday;
 mod formats;

@@ -14,7 +14,6 @@ use crate::table::read::{
     self, Checksum, Format, Input, Listing, Loaded, Options, STANDARD_STREAM, Unpacked,
 };
 use crate::table::write;
-use crate::words::alternatives;
 use std::borrow::Borrow;
 use std::path::Path;
 
@@ -170,19 +169,14 @@ fn is_bare_word(call: &Call, source: &str) -> bool {
     matches!(&call.required("source").kind, ExprKind::Name(word) if word == source)
 }
 
-fn is_file(call: &Call, source: &str) -> bool {
-    write::locate(source, &call.session.folder).is_file()
-}
-
-/// A file hides the built-in data of the same name, unless the name is typed bare.
 fn built_in(call: &Call, source: &str) -> Option<&'static Dataset> {
-    datasets::find(source).filter(|_| is_bare_word(call, source) || !is_file(call, source))
+    let path = write::locate(source, &call.session.folder);
+    datasets::find(source).filter(|found| !found.is_hidden_by(&path, is_bare_word(call, source)))
 }
 
 fn no_such_dataset(name: &str) -> Error {
     let known = DATASETS.each_ref().map(|dataset| dataset.name);
-    let choices = alternatives(known);
-    let otherwise = format!("choose {choices}; a file's name goes in quotes");
+    let otherwise = "`datasets` lists them; a file's name goes in quotes";
     error!("there is no built-in data called {name}").suggest(name, &known, otherwise)
 }
 
