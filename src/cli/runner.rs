@@ -125,14 +125,17 @@ impl Runner {
     }
 
     fn echo(&self, statement: &Statement) -> Result<()> {
+        let Some(code) = statement.code() else {
+            return Ok(());
+        };
         let follows_a_block = self.console.has_shown_a_block();
         let gap = if follows_a_block { "\n" } else { "" };
         self.console
-            .narrate(|screen| format!("{gap}{}", self.as_if_typed(statement, screen)))
+            .narrate(|screen| format!("{gap}{}", self.as_if_typed(&code, screen)))
     }
 
-    fn as_if_typed(&self, statement: &Statement, screen: &Screen) -> String {
-        let text = harmless(&statement.span.text().replace('\r', ""));
+    fn as_if_typed(&self, code: &str, screen: &Screen) -> String {
+        let text = harmless(&code.replace('\r', ""));
         let mut typed = String::new();
         for (index, line) in text.lines().enumerate() {
             let prompt = screen.paint(DIM, if index == 0 { "rgs>" } else { " ..." });

@@ -18,6 +18,7 @@ pub const fn command(
         names_its_table: false,
         runs_a_script: false,
         fits_bare_formulas: false,
+        yields_its_name: false,
     }
 }
 

@@ -18,6 +18,7 @@ mod comparing;
 mod ends;
 mod ensembles;
 mod estimators;
+mod exercises;
 mod files;
 mod generalised;
 mod grouped_verbs;
@@ -48,7 +49,7 @@ pub use topics::TOPICS;
 
 use crate::session::Section;
 
-pub static SECTIONS: [Section; 15] = [
+pub static SECTIONS: [Section; 16] = [
     ("Files", files::COMMANDS),
     ("Changing a table", verbs::COMMANDS),
     ("Looking at a table", views::COMMANDS),
@@ -63,6 +64,7 @@ pub static SECTIONS: [Section; 15] = [
     ("Forests and boosting", ensembles::COMMANDS),
     ("Other estimators", estimators::COMMANDS),
     ("Figures", plots::COMMANDS),
+    ("Exercises", exercises::COMMANDS),
     ("Session", session::COMMANDS),
 ];
 

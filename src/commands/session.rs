@@ -2,6 +2,7 @@
 
 use super::convert::count_from;
 use super::declare::{aside, command, lone_call};
+use super::exercises;
 use super::help::help;
 use super::receipts::dimensions;
 use crate::error::{Error, ErrorKind, Result};
@@ -127,6 +128,9 @@ fn print(call: &mut Call) -> Result<Value> {
 }
 
 fn assert(call: &mut Call) -> Result<Value> {
+    if call.session.judging.is_some() {
+        return exercises::check(call);
+    }
     let expr = call.required("condition");
     let condition = call.vector_from(expr)?;
     if condition.kind != Kind::Bool {

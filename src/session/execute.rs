@@ -30,6 +30,8 @@ impl Session {
             .unwrap_or_else(|panic| Err(internal_fault(&*panic)));
         let is_aside = match &statement.kind {
             StatementKind::Show(expr) => self.effect_of(expr) == Effect::Aside,
+            // The history is shown on request, and would give the solution away.
+            StatementKind::Exercise(_) => true,
             _ => false,
         };
         if outcome.is_ok() && !is_aside {
@@ -101,6 +103,7 @@ impl Session {
                 self.run_all(chosen.unwrap_or(otherwise))
             }
             StatementKind::Function(definition) => self.define(definition),
+            StatementKind::Exercise(exercise) => self.pose(exercise),
         }
     }
 

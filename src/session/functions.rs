@@ -25,7 +25,11 @@ impl Session {
                 "define it before that one");
         }
         // So short a name is the user's to take, though formulas then have no smooths.
-        let is_built_in = self.signature(name).is_some() && name != "s";
+        let is_free = name == "s"
+            || self
+                .commands()
+                .any(|it| it.yields_its_name && it.signature.name == name);
+        let is_built_in = self.signature(name).is_some() && !is_free;
         if is_built_in || functions::find(name).is_some() || name == "function" {
             let error = error!("{name} is built in, and cannot be defined again";
                 "pick another name, such as my_{name}");

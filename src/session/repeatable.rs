@@ -5,12 +5,11 @@ use super::access::follow;
 use super::frame::Local;
 use super::history::History;
 use super::open_draw::{Earlier, ModelsSeen, OpenDraw, Substitute};
-use super::types::{Output, Session};
+use super::types::{Session, Silence};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Value;
 use crate::numeric::random::Random;
-use crate::render::Digits;
 use crate::syntax::Expr;
 use crate::table::Table;
 use std::sync::Arc;
@@ -27,21 +26,6 @@ pub struct Evaluation {
     pub models: ModelsSeen,
 }
 
-/// What each of a thousand draws printed would bury the result.
-struct Silence;
-
-impl Output for Silence {
-    fn show(&self, _: &[Value], _: Digits, _: &Context) -> Result<()> {
-        Ok(())
-    }
-
-    fn write(&self, _: &str) -> Result<()> {
-        Ok(())
-    }
-
-    fn receipt(&self, _: &[String]) {}
-}
-
 impl Repeatable {
     /// `data` takes the place of the current table, and of each model's own.
     pub fn new(expr: &Expr, session: &Session, data: Option<&Table>) -> Result<Self> {
@@ -54,6 +38,7 @@ impl Repeatable {
             session.add_earlier(name, &value, data, &mut earlier);
         }
         let mut own = Session {
+            // What each of a thousand draws printed would bury the result.
             output: Arc::new(Silence),
             history: History::default(),
             groups: Vec::new(),

@@ -1,5 +1,6 @@
 //! What statements change.
 
+use super::sheet::Sheet;
 use super::undo::EarlierTables;
 use crate::model::{Fit, Value};
 use crate::numeric::random::{DEFAULT_SEED, Random};
@@ -24,6 +25,7 @@ pub struct State {
     pub random: Random,
     pub seed: u64,
     pub digits: Digits,
+    pub exercises: Sheet,
     /// The name and SHA-256 of each file loaded, if they are being kept.
     pub checksums: Option<Vec<(String, String)>>,
 }
@@ -40,6 +42,7 @@ impl Default for State {
             random: Random::new(DEFAULT_SEED),
             seed: DEFAULT_SEED,
             digits: Digits::default(),
+            exercises: Sheet::default(),
             checksums: None,
         }
     }

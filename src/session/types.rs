@@ -5,6 +5,7 @@ use super::frame::{Caller, Frame};
 use super::history::History;
 use super::open_draw::OpenDraw;
 use super::open_group::OpenGroup;
+use super::sheet::Posed;
 use super::state::State;
 use super::unread::Unread;
 use crate::context::Context;
@@ -14,6 +15,7 @@ use crate::expr::signature::{Matched, Signature};
 use crate::formula::transforms::TERM_FUNCTIONS;
 use crate::model::Value;
 use crate::render::Digits;
+use crate::render::prose::Prose;
 use crate::table::Table;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -42,6 +44,8 @@ pub struct Command {
     pub runs_a_script: bool,
     /// A formula that stands alone is a call of this command.
     pub fits_bare_formulas: bool,
+    /// Its name is too ordinary to reserve, so a function of the user's may take it.
+    pub yields_its_name: bool,
 }
 
 /// Commands under a heading.
@@ -68,6 +72,46 @@ pub trait Output: Send + Sync {
     /// Text for another program to read, which goes out just as it is.
     fn write(&self, text: &str) -> Result<()>;
     fn receipt(&self, lines: &[String]);
+
+    fn exercise(&self, posed: &Posed, context: &Context) -> Result<()> {
+        self.show(&[posed.shown(posed.was_due)], Digits::default(), context)
+    }
+
+    /// Prose is worked out only for an output that shows it.
+    fn wants_prose(&self) -> bool {
+        false
+    }
+
+    fn prose(&self, _prose: &Prose) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// For a copy of the session that works out of sight.
+pub(super) struct Silence;
+
+impl Output for Silence {
+    fn show(&self, _: &[Value], _: Digits, _: &Context) -> Result<()> {
+        Ok(())
+    }
+
+    fn write(&self, _: &str) -> Result<()> {
+        Ok(())
+    }
+
+    fn receipt(&self, _: &[String]) {}
+}
+
+/// How the checks of an exercise stand, in the copy of the session that runs them.
+#[derive(Clone)]
+pub enum Judging {
+    Checking,
+    /// An assert has failed.
+    Failed {
+        why: Option<String>,
+        /// If not, its condition could not be worked out.
+        is_false: bool,
+    },
 }
 
 #[derive(Clone)]
@@ -80,6 +124,7 @@ pub struct Session {
     pub history: History,
     /// Through which the running statement is watched and interrupted.
     pub context: Context,
+    pub judging: Option<Judging>,
     pub(super) frame: Frame,
     /// One for each open call of the user's functions, innermost last.
     pub(super) callers: Vec<Caller>,
@@ -105,6 +150,7 @@ impl Session {
             folder: PathBuf::new(),
             history: History::default(),
             context: Context::default(),
+            judging: None,
             frame: Frame::default(),
             callers: Vec::new(),
             groups: Vec::new(),
@@ -123,6 +169,7 @@ impl Session {
     pub fn command(&self, name: &str) -> Option<&'static Command> {
         self.commands()
             .find(|command| command.signature.name == name)
+            .filter(|command| !(command.yields_its_name && self.state.functions.contains_key(name)))
     }
 
     /// Every command, function and transform.

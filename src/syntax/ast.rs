@@ -30,6 +30,67 @@ pub enum StatementKind {
         otherwise: Vec<Statement>,
     },
     Function(Arc<Definition>),
+    /// Only ever at the top level of a script.
+    Exercise(Arc<Exercise>),
+}
+
+impl Statement {
+    pub fn is_prose(&self) -> bool {
+        matches!(self.kind, StatementKind::Prose(_))
+    }
+
+    pub fn exercise(&self) -> Option<&Arc<Exercise>> {
+        match &self.kind {
+            StatementKind::Exercise(exercise) => Some(exercise),
+            _ => None,
+        }
+    }
+
+    /// The name and the arguments, if the statement is only a call.
+    pub fn call(&self) -> Option<(&str, &[Argument])> {
+        match &self.kind {
+            StatementKind::Show(expr) => expr.as_call(),
+            _ => None,
+        }
+    }
+
+    /// The statement, and those in its `for` and `if` blocks at any depth.
+    pub fn with_nested(&self) -> Vec<&Statement> {
+        let inner: Vec<&Statement> = match &self.kind {
+            StatementKind::For { body, .. } => body.iter().collect(),
+            StatementKind::If { arms, otherwise } => {
+                let bodies = arms.iter().flat_map(|(_, body)| body);
+                bodies.chain(otherwise).collect()
+            }
+            _ => Vec::new(),
+        };
+        let nested = inner.into_iter().flat_map(Self::with_nested);
+        std::iter::once(self).chain(nested).collect()
+    }
+}
+
+#[derive(Debug)]
+pub struct Exercise {
+    pub question: Wording,
+    pub hints: Vec<Wording>,
+    pub solution: Option<Solution>,
+    /// The asserts, of which there is at least one, and the statements that prepare them.
+    pub checks: Vec<Statement>,
+    pub span: Span,
+}
+
+/// Text that was given in quotes.
+#[derive(Debug)]
+pub struct Wording {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Solution {
+    pub statements: Vec<Statement>,
+    /// As it was written, with its comments.
+    pub text: String,
 }
 
 /// A function of the user's own.

@@ -1,9 +1,11 @@
 //! pest's pairs to the tree.
 
 use super::ast::{
-    Argument, BinaryOp, Definition, Expr, ExprKind, Parameter, Statement, StatementKind, UnaryOp,
+    Argument, BinaryOp, Definition, Expr, ExprKind, Parameter, Solution, Statement, StatementKind,
+    UnaryOp, Wording,
 };
 use super::diagnose::check_arrow;
+use super::exercise::{self, Part};
 use super::grammar::{PRECEDENCE, Rule, is_primary, next};
 use super::quoting::unescape;
 use super::{bars, chains};
@@ -23,7 +25,14 @@ pub fn program(source: &Arc<Source>, program: Pair<Rule>) -> Result<Vec<Statemen
         source,
         depth: Cell::new(0),
     };
-    builder.statements(program)
+    program
+        .into_inner()
+        .filter(|pair| pair.as_rule() != Rule::EOI)
+        .map(|pair| match pair.as_rule() {
+            Rule::exercise => builder.exercise(pair),
+            _ => builder.statement(pair),
+        })
+        .collect()
 }
 
 struct Builder<'a> {
@@ -37,10 +46,9 @@ impl Builder<'_> {
         Span::new(self.source, pair.as_span().start()..pair.as_span().end())
     }
 
-    fn statements(&self, parent: Pair<Rule>) -> Result<Vec<Statement>> {
-        parent
+    fn statements(&self, block: Pair<Rule>) -> Result<Vec<Statement>> {
+        block
             .into_inner()
-            .filter(|pair| pair.as_rule() != Rule::EOI)
             .map(|pair| self.statement(pair))
             .collect()
     }
@@ -54,9 +62,50 @@ impl Builder<'_> {
             Rule::definition => self.definition(pair.into_inner(), &span)?,
             Rule::for_loop => self.for_loop(pair.into_inner())?,
             Rule::if_chain => self.if_chain(pair.into_inner())?,
+            Rule::exercise => {
+                let error = error!("an exercise cannot stand inside a block";
+                    "move it to the top level of the script");
+                return Err(error.at(&span));
+            }
+            Rule::solution => {
+                let error = error!("this solution stands outside any exercise";
+                    "put it directly between the braces of exercise \"…\" {{ … }}");
+                return Err(error.at(&span));
+            }
             _ => StatementKind::Show(self.expr(pair)?),
         };
         Ok(Statement { kind, span })
+    }
+
+    fn exercise(&self, pair: Pair<Rule>) -> Result<Statement> {
+        let span = self.span(&pair);
+        let mut inner = pair.into_inner();
+        let literal = next(&mut inner);
+        let question = Wording {
+            text: unescape(unquoted(literal.as_str())),
+            span: self.span(&literal),
+        };
+        let block = next(&mut inner).into_inner();
+        let parts = block.map(|part| self.part_of_exercise(part));
+        let exercise = exercise::assemble(question, parts.collect::<Result<_>>()?, &span)?;
+        let kind = StatementKind::Exercise(Arc::new(exercise));
+        Ok(Statement { kind, span })
+    }
+
+    fn part_of_exercise(&self, pair: Pair<Rule>) -> Result<Part> {
+        if pair.as_rule() != Rule::solution {
+            return Ok(Part::Statement(self.statement(pair)?));
+        }
+        let span = self.span(&pair);
+        let block = next(&mut pair.into_inner());
+        let solution = Solution {
+            text: exercise::inside_braces(block.as_str()),
+            statements: self.statements(block)?,
+        };
+        if solution.text.is_empty() {
+            return Err(error!("this solution is empty"; "fill it in, or leave it out").at(&span));
+        }
+        Ok(Part::Solution(solution, span))
     }
 
     fn assignment(&self, mut parts: Pairs<Rule>) -> Result<StatementKind> {

@@ -41,6 +41,8 @@ pub fn explain(source: &Arc<Source>, at: usize) -> Error {
     let follows_a_value = previous.is_some_and(|token| ends_a_value(token, source));
     let hint = if is_in_function_head(&before, found, source) {
         "a function is written function name(a, b=1) { … }"
+    } else if word == "{" && starts_line_with("exercise", &source.text[..found.range.start]) {
+        "an exercise is written exercise \"question\" { … }"
     } else {
         hint_for_unexpected(found.kind, word, follows_a_value)
     };
@@ -57,6 +59,13 @@ fn is_in_function_head(before: &[Token], found: &Token, source: &Source) -> bool
     };
     let mut following = head[start + 1..].iter().chain([found]).take(2);
     following.any(|token| token.kind == TokenKind::Symbol('('))
+}
+
+fn starts_line_with(word: &str, text: &str) -> bool {
+    let line = text.lines().last().unwrap_or_default();
+    tokens(line)
+        .next()
+        .is_some_and(|first| &line[first.range] == word)
 }
 
 fn ends_a_value(token: &Token, source: &Source) -> bool {

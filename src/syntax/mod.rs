@@ -6,6 +6,7 @@ mod brackets;
 mod build;
 mod chains;
 mod diagnose;
+mod exercise;
 mod grammar;
 mod parse;
 mod print;
@@ -13,7 +14,8 @@ mod quoting;
 pub mod tokens;
 
 pub use ast::{
-    Argument, BinaryOp, Definition, Expr, ExprKind, Parameter, Statement, StatementKind, UnaryOp,
+    Argument, BinaryOp, Definition, Exercise, Expr, ExprKind, Parameter, Solution, Statement,
+    StatementKind, UnaryOp, Wording,
 };
 pub use parse::{parse, parse_expression};
 pub use print::{name_as_typed, text_as_typed};

@@ -49,7 +49,7 @@ fn add_expressions<'a>(block: &'a [Statement], found: &mut Vec<&'a Expr>) {
                 }
                 add_expressions(otherwise, found);
             }
-            StatementKind::Prose(_) | StatementKind::Function(_) => {}
+            StatementKind::Prose(_) | StatementKind::Function(_) | StatementKind::Exercise(_) => {}
         }
     }
 }

@@ -1,0 +1,208 @@
+//! What a student types at an exercise.
+
+use super::declare::{aside, command};
+use crate::error::Result;
+use crate::expr::signature::{Takes, optional};
+use crate::model::Value;
+use crate::render::prose;
+use crate::report::{Block, Report};
+use crate::session::{Call, Command, Judging, Posed, Verdict};
+use crate::table::{Kind, Vector};
+use crate::words::counted;
+
+pub const COMMANDS: &[Command] = &[
+    unreserved(command(
+        "exercise",
+        "Poses a question. Its block holds any hints, a solution, and the asserts that judge an \
+         answer, each with what to say if it fails. Other statements there prepare the judging, \
+         on a copy of the session. Alone, it shows the present question again.",
+        "load credit\n\
+         exercise \"Fit Balance on Rating, and call the model m.\" {\n  \
+           hint \"The response goes on the left of ~.\"\n  \
+           solution { m = Balance ~ Rating }\n  \
+           assert m.terms == [\"Rating\"], \"m should have Rating as its only term\"\n\
+         }",
+        &[optional(
+            "question",
+            Takes::Value,
+            "text in quotes, and then the block",
+        )],
+        exercise,
+    )),
+    unreserved(command(
+        "hint",
+        "Shows the present exercise's next hint.",
+        "exercise \"Set n to a dozen.\" { hint \"Think of eggs.\"; assert n == 12 }\nhint",
+        &[optional(
+            "text",
+            Takes::Value,
+            "only in an exercise's block: the hint to give",
+        )],
+        hint,
+    )),
+    unreserved(command(
+        "solution",
+        "Shows the present exercise's solution, and does not run it.",
+        "exercise \"Set n to a dozen.\" { solution { n = 12 }; assert n == 12 }\nsolution",
+        &[],
+        solution,
+    )),
+    unreserved(command(
+        "done",
+        "Judges your answer to the present exercise, and changes nothing. Its fields are \
+         `exercise`, `right` and `reason`.",
+        "exercise \"Set n to a dozen.\" { assert n == 12, \"a dozen is 12\" }\nn = 12\ndone",
+        &[],
+        done,
+    )),
+    unreserved(command(
+        "next",
+        "Goes on to the next exercise, or after the last to the first that is not right yet.",
+        "exercise \"Set n to a dozen.\" { assert n == 12 }\n\
+         exercise \"Set k to a score.\" { assert k == 20 }\nnext",
+        &[],
+        next,
+    )),
+];
+
+const fn unreserved(command: Command) -> Command {
+    Command {
+        yields_its_name: true,
+        ..aside(command)
+    }
+}
+
+fn present(call: &Call) -> Result<Posed> {
+    if call.session.judging.is_some() {
+        refuse!("`{}` cannot run while an answer is judged", call.signature().name;
+            "take it out of the exercise's checks");
+    }
+    call.session.state.exercises.present().cloned()
+}
+
+fn exercise(call: &mut Call) -> Result<Value> {
+    if call.has("question") {
+        refuse!("an exercise is a question in quotes, and then a block";
+            "start the block on the same line: exercise \"…\" {{ assert … }}");
+    }
+    Ok(present(call)?.shown(true))
+}
+
+fn hint(call: &mut Call) -> Result<Value> {
+    if call.has("text") {
+        refuse!("this hint stands outside any exercise";
+            "put it between the braces of exercise \"…\" {{ … }}; to read a hint, type hint alone");
+    }
+    let posed = present(call)?;
+    let way_out = match posed.exercise.solution {
+        Some(_) => "`solution` shows an answer.",
+        None => "`next` goes on.",
+    };
+    let count = posed.hints.len();
+    if count == 0 {
+        let text = format!("{} has no hint. {way_out}", posed.title());
+        return Ok(Value::Nothing.shown_as(Report::default().text(text)));
+    }
+    // Past the last they come round again, since the earlier ones may have left the screen.
+    let index = posed.progress.hints_shown % count;
+    let sheet = &mut call.session.state.exercises;
+    sheet.progress_mut(posed.number).hints_shown += 1;
+    let mut report = Report::titled(format!("Hint {} of {count}", index + 1))
+        .then(prose::to_report(&posed.hints[index]));
+    if posed.progress.hints_shown >= count {
+        report = report.with(Block::Advice(format!("There are no more. {way_out}")));
+    }
+    let text = Vector::text(&posed.exercise.hints[index].text);
+    Ok(Value::from(text).shown_as(report))
+}
+
+fn solution(call: &mut Call) -> Result<Value> {
+    let posed = present(call)?;
+    let Some(solution) = &posed.exercise.solution else {
+        let text = format!("{} comes without a solution.", posed.title());
+        return Ok(Value::Nothing.shown_as(Report::default().text(text)));
+    };
+    let sheet = &mut call.session.state.exercises;
+    sheet.progress_mut(posed.number).is_tried = true;
+    let mut report =
+        Report::titled(format!("A solution to exercise {}", posed.number)).code(&solution.text);
+    if !posed.progress.is_right {
+        let advice = "It has not been run. Type it to see what it does, then `done`.";
+        report = report.with(Block::Advice(advice.into()));
+    }
+    Ok(Value::from(Vector::text(&solution.text)).shown_as(report))
+}
+
+fn done(call: &mut Call) -> Result<Value> {
+    let posed = present(call)?;
+    let mut session = call.session.clone();
+    session.folder.clone_from(&posed.folder);
+    let verdict = session.judge(&posed.exercise)?;
+    let is_right = verdict.is_right();
+    let progress = call.session.state.exercises.progress_mut(posed.number);
+    progress.is_tried = true;
+    progress.is_right = is_right;
+
+    let (word, reason, cause) = match verdict {
+        Verdict::Right => ("right", None, None),
+        Verdict::Wrong { reason, cause } => ("not yet", Some(reason), cause),
+    };
+    let mut text = reason.clone().unwrap_or_else(|| "`next` goes on.".into());
+    if let Some(cause) = cause {
+        text += &format!("\n(It could not be checked: {cause}.)");
+    }
+    let report = Report::default().with(Block::Finding {
+        label: posed.title(),
+        verdict: word.into(),
+        ok: Some(is_right),
+        text,
+        statements: Vec::new(),
+    });
+    let fields = [
+        ("exercise", Vector::number(posed.number as f64)),
+        ("right", Vector::bool(is_right)),
+        ("reason", Vector::text(&reason.unwrap_or_default())),
+    ];
+    Ok(Value::record(fields).shown_as(report))
+}
+
+fn next(call: &mut Call) -> Result<Value> {
+    let present = present(call)?;
+    let sheet = &mut call.session.state.exercises;
+    let tally = Report::default().text(format!(
+        "That was the last. You have {} of {} right.",
+        sheet.right(),
+        counted(sheet.all().len(), "exercise")
+    ));
+    let Some(following) = sheet.following().cloned() else {
+        return Ok(Value::Nothing.shown_as(tally));
+    };
+    sheet.turn_to(following.number);
+    if following.number > present.number {
+        return Ok(following.shown(true));
+    }
+    Ok(Value::Nothing.shown_as(tally.then(following.report(true))))
+}
+
+/// `assert` while an answer is judged. A condition that is empty, or cannot be worked out, fails.
+pub fn check(call: &mut Call) -> Result<Value> {
+    let condition = call.vector_from(call.required("condition"));
+    let holds = condition.and_then(|condition| {
+        if condition.kind != Kind::Bool {
+            refuse!(
+                "assert needs true or false, but got {}",
+                condition.description()
+            );
+        }
+        Ok(!condition.is_empty() && condition.values().iter().all(|&value| value == 1.0))
+    });
+    if let Ok(true) = holds {
+        call.mark_option_read("why");
+        return Ok(Value::Nothing);
+    }
+    call.session.judging = Some(Judging::Failed {
+        why: call.optional("why", Vector::label_of_scalar).ok().flatten(),
+        is_false: holds.is_ok(),
+    });
+    Err(holds.err().unwrap_or_else(|| error!("a check failed")))
+}
