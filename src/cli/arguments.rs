@@ -8,6 +8,7 @@ use crate::session::Output;
 use crate::syntax::text_as_typed;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 /// A regression workbench: a formula in, a summary out.
 #[derive(clap::Parser)]
@@ -59,6 +60,43 @@ pub enum Subcommand {
     Report(ReportArguments),
     /// List the lessons, or step through one
     Lesson { name: Option<String> },
+    /// Judge hand-ins by a key's exercises, and write the marks as CSV
+    Mark(MarkArguments),
+    /// What `mark` starts for each hand-in
+    #[command(name = WORKER_SUBCOMMAND, hide = true)]
+    MarkOne,
+}
+
+pub const WORKER_SUBCOMMAND: &str = "mark-one";
+
+#[derive(clap::Args)]
+pub struct MarkArguments {
+    /// A script with exercises, or a lesson's name
+    pub key: PathBuf,
+    /// The students' scripts
+    #[arg(required = true, value_name = "HANDIN")]
+    pub hand_ins: Vec<PathBuf>,
+    /// Let hand-ins read this file, or the data in this folder
+    #[arg(long, value_name = "PATH")]
+    pub allow: Vec<PathBuf>,
+    /// The time that each hand-in may take
+    #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = seconds)]
+    pub timeout: Duration,
+    /// The memory that each hand-in may take
+    #[arg(long, value_name = "MB", default_value = "1000", value_parser = megabytes)]
+    pub memory: u32,
+}
+
+fn seconds(argument: &str) -> std::result::Result<Duration, &'static str> {
+    const A_DAY: f64 = 86_400.0;
+    let number = argument.parse().ok().filter(|&it| it > 0.0 && it <= A_DAY);
+    let time = number.map(Duration::from_secs_f64);
+    time.ok_or("give a number of seconds, above 0 and at most 86400")
+}
+
+fn megabytes(argument: &str) -> std::result::Result<u32, &'static str> {
+    let number = argument.parse().ok().filter(|&it| it > 0);
+    number.ok_or("give a whole number of megabytes, such as 500")
 }
 
 #[derive(clap::Args)]
@@ -68,9 +106,12 @@ pub struct ReportArguments {
     /// An .html or .md file; by default the script's name with .html
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
-    /// Leave the statements out
+    /// Leave the statements and their receipts out
     #[arg(long)]
     pub no_code: bool,
+    /// Show the exercises' hints and solutions
+    #[arg(long)]
+    pub solutions: bool,
     #[command(flatten)]
     pub preamble: Preamble,
 }
