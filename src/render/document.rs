@@ -1,10 +1,16 @@
 //! What Markdown, HTML and LaTeX have in common: the walk through a report.
 
-use super::abridged::Abridged;
 use super::cells::{self, Column};
 use super::digits::Digits;
 use crate::report::figure::Figure;
 use crate::report::{Block, Grid, Report};
+use crate::table::Table;
+use crate::words::grouped;
+
+/// About twenty sheets of paper, beyond which nobody reads a table.
+const MOST_ROWS: usize = 1000;
+/// About ten sheets side by side.
+const MOST_COLUMNS: usize = 100;
 
 /// Each method escapes the text that it is given.
 pub trait Markup {
@@ -29,8 +35,8 @@ pub trait Markup {
 pub enum Extent {
     /// Every row of every table.
     Whole,
-    /// Long tables cut as on a screen.
-    Abridged,
+    /// Tables up to a size that can be read, with a note of what is left out.
+    Page,
 }
 
 pub fn render(markup: &dyn Markup, report: &Report, digits: Digits, extent: Extent) -> String {
@@ -63,16 +69,10 @@ pub fn render(markup: &dyn Markup, report: &Report, digits: Digits, extent: Exte
                 parts.push(markup.list(&items));
             }
             Block::Data(data) => {
-                let most_rows = match extent {
-                    Extent::Whole => usize::MAX,
-                    Extent::Abridged => data.most_rows,
-                };
-                let abridged = Abridged::of(&data.table, most_rows);
+                let (grid, omission) = within(extent, &data.table);
                 // Data keep their hyphens, which a spreadsheet reads as signs.
-                parts.push(markup.table(cells::columns(&abridged.grid, digits), None));
-                if let Some(note) = &abridged.note {
-                    parts.push(markup.paragraph(note));
-                }
+                parts.push(markup.table(cells::columns(&grid, digits), None));
+                parts.extend(omission.map(|note| markup.paragraph(&note)));
             }
             Block::Finding {
                 label,
@@ -87,6 +87,31 @@ pub fn render(markup: &dyn Markup, report: &Report, digits: Digits, extent: Exte
         }
     }
     parts.join("\n")
+}
+
+/// What is shown of a table, and a note if that is not all.
+fn within(extent: Extent, table: &Table) -> (Grid, Option<String>) {
+    if extent == Extent::Whole {
+        return (Grid::of_table(table, 0..table.height()), None);
+    }
+    let mut grid = Grid::of_table(table, 0..table.height().min(MOST_ROWS));
+    grid.headers.truncate(MOST_COLUMNS);
+    for row in &mut grid.rows {
+        row.truncate(MOST_COLUMNS);
+    }
+    let sizes = [
+        (table.height(), MOST_ROWS, "rows"),
+        (table.width(), MOST_COLUMNS, "columns"),
+    ];
+    let cuts: Vec<String> = (sizes.into_iter())
+        .filter(|(all, most, _)| all > most)
+        .map(|(all, most, noun)| format!("the first {} of {} {noun}", grouped(most), grouped(all)))
+        .collect();
+    let note = format!(
+        "Only {} are shown; the rest are left out.",
+        cuts.join(" and ")
+    );
+    (grid, (!cuts.is_empty()).then_some(note))
 }
 
 fn note(block: &Block) -> Option<&str> {

@@ -2,10 +2,11 @@
 
 pub use super::text::escape_xml as escape;
 
-use super::cells::{self, Column};
+use super::cells::Column;
 use super::document::Markup;
 use super::figure::svg;
-use super::text::{FIGURE_SPACE, with_code_spans};
+use super::html_table;
+use super::text::with_code_spans;
 use crate::report::figure::Figure;
 
 pub struct Html;
@@ -40,25 +41,6 @@ fn code_span(code: &str) -> String {
     format!("<code>{}</code>", escape(code))
 }
 
-/// A `class` attribute, or nothing.
-fn class_if(applies: bool, name: &str) -> String {
-    if applies {
-        format!(" class=\"{name}\"")
-    } else {
-        String::new()
-    }
-}
-
-fn table_cell(tag: &str, column: &Column, text: &str) -> String {
-    let name = if column.is_centred() {
-        "n centred"
-    } else {
-        "n"
-    };
-    let class = class_if(column.is_numeric(), name);
-    format!("<{tag}{class}>{}</{tag}>", escape(text))
-}
-
 impl Markup for Html {
     fn heading(&self, text: &str) -> String {
         format!("<p class=\"title\">{}</p>", escape(text))
@@ -91,29 +73,8 @@ impl Markup for Html {
         format!("<p class=\"finding {class}\"><strong>{title}.</strong> {text}</p>")
     }
 
-    fn table(&self, mut columns: Vec<Column>, rule_above: Option<usize>) -> String {
-        let has_header = cells::has_header(&columns);
-        let class = class_if(!has_header, "facts");
-        let mut html = format!("<div class=\"scroll\"><table{class}>\n");
-        if has_header {
-            for column in &mut columns {
-                column.align_points(FIGURE_SPACE);
-            }
-            let headers: String = columns
-                .iter()
-                .map(|column| table_cell("th", column, &column.header))
-                .collect();
-            html += &format!("<thead><tr>{headers}</tr></thead>\n");
-        }
-        for row in 0..cells::row_count(&columns) {
-            let class = class_if(rule_above == Some(row), "ruled");
-            let cells: String = columns
-                .iter()
-                .map(|column| table_cell("td", column, &column.cells[row]))
-                .collect();
-            html += &format!("<tr{class}>{cells}</tr>\n");
-        }
-        html + "</table></div>"
+    fn table(&self, columns: Vec<Column>, rule_above: Option<usize>) -> String {
+        html_table::render(columns, rule_above)
     }
 
     fn figure(&self, figure: &Figure) -> String {

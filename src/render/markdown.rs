@@ -13,8 +13,16 @@ const SHORTEST_FENCE: usize = 3;
 
 pub struct Markdown;
 
+/// Text that stays text, even for a reader that makes a link of any address that it sees.
 pub fn escape(text: &str) -> String {
+    escape_markup(text)
+        .replace("://", "\\://")
+        .replace("www.", "www\\.")
+}
+
+pub(super) fn escape_markup(text: &str) -> String {
     let text = one_line(text);
+    let marker = block_marker(&text);
     let mut escaped = String::new();
     for (at, character) in text.char_indices() {
         let is_inside_a_word = text[..at].ends_with(char::is_alphanumeric)
@@ -23,6 +31,7 @@ pub fn escape(text: &str) -> String {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),
+            _ if marker == Some(at) => escaped.extend(['\\', character]),
             '_' if is_inside_a_word => escaped.push('_'),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '#' => {
                 escaped.extend(['\\', character])
@@ -33,15 +42,38 @@ pub fn escape(text: &str) -> String {
     escaped
 }
 
+/// Where the sign is that would open a list or rule a line, if the text began a line; or that would
+/// give attributes to a code span before it.
+fn block_marker(text: &str) -> Option<usize> {
+    let start = text.trim_start();
+    let after_number = start.trim_start_matches(|it: char| it.is_ascii_digit());
+    let word = after_number.split(' ').next().unwrap_or_default();
+    let is_marker = if after_number.len() < start.len() {
+        word == "." || word == ")"
+    } else {
+        word == "+" || word.starts_with('{') || word.trim_matches(['-', '=', ':']).is_empty()
+    };
+    is_marker.then_some(text.len() - after_number.len())
+}
+
 fn prose(text: &str) -> String {
-    with_code_spans(text, escape, |code| format!("`{}`", one_line(code)))
+    with_code_spans(text.trim_start(), escape, code_span)
+}
+
+pub(super) fn code_span(code: &str) -> String {
+    let ticks = "`".repeat(longest_backtick_run(code) + 1);
+    let gap = if ticks.len() > 1 { " " } else { "" };
+    format!("{ticks}{gap}{}{gap}{ticks}", one_line(code))
+}
+
+fn longest_backtick_run(code: &str) -> usize {
+    let runs = code.split(|character| character != '`');
+    runs.map(str::len).max().unwrap_or(0)
 }
 
 /// A fence longer than any run of backticks inside.
 pub fn fenced(language: &str, code: &str) -> String {
-    let backtick_runs = code.split(|character| character != '`');
-    let longest = backtick_runs.map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(SHORTEST_FENCE.max(longest + 1));
+    let fence = "`".repeat(SHORTEST_FENCE.max(longest_backtick_run(code) + 1));
     format!("{fence}{language}\n{}\n{fence}\n", harmless(code))
 }
 

@@ -1,6 +1,7 @@
 //! Statements.
 
 use super::frame::{Binding, Frame, Local};
+use super::prose::{Passage, passages};
 use super::types::{Effect, Session};
 use crate::error::{Error, Located, Result, Source, Span};
 use crate::model::Value;
@@ -78,8 +79,11 @@ impl Session {
     }
 
     pub(super) fn run_all(&mut self, statements: &[Statement]) -> Result<()> {
-        for statement in statements {
-            self.run(statement).at(&statement.span)?;
+        for passage in passages(statements) {
+            match passage {
+                Passage::Prose(lines) => self.narrate(lines)?,
+                Passage::Code(code) => code.iter().try_for_each(|it| self.run(it).at(&it.span))?,
+            }
         }
         Ok(())
     }
@@ -128,11 +132,15 @@ impl Session {
 
     /// Runs a function's statements, and gives the last one's value without showing it.
     pub(super) fn value_of_block(&mut self, statements: &[Statement]) -> Result<Value> {
-        let Some((last, earlier)) = statements.split_last() else {
-            return Ok(Value::Nothing);
+        let Some(last) = statements.iter().rposition(|it| !it.is_prose()) else {
+            return self.run_all(statements).map(|()| Value::Nothing);
         };
-        self.run_all(earlier)?;
-        self.value_of(last).at(&last.span)
+        self.run_all(&statements[..last])?;
+        let value = self
+            .value_of(&statements[last])
+            .at(&statements[last].span)?;
+        self.run_all(&statements[last + 1..])?;
+        Ok(value)
     }
 
     fn value_of(&mut self, statement: &Statement) -> Result<Value> {

@@ -3,6 +3,7 @@
 use super::sheet::{Posed, Progress};
 use super::types::{Judging, Session, Silence};
 use crate::error::{Error, ErrorKind, Result};
+use crate::render::prose::Prose;
 use crate::syntax::tokens::{TokenKind, tokens};
 use crate::syntax::{Exercise, Statement, StatementKind, Wording, name_as_typed};
 use crate::words::alternatives;
@@ -47,8 +48,8 @@ impl Session {
         self.output.exercise(posed, &self.context)
     }
 
-    fn worded(&mut self, wording: &Wording) -> Result<String> {
-        Ok(wording.text.clone())
+    fn worded(&self, wording: &Wording) -> Result<Prose> {
+        self.prose_of_text(&wording.text, &wording.span)
     }
 
     /// Runs the exercise's checks on a silent copy of the session. Only an interruption is an error.

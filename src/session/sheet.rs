@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::model::Value;
-use crate::render::prose;
+use crate::render::prose::{self, Prose};
 use crate::report::{Block, Report};
 use crate::syntax::Exercise;
 use crate::table::Vector;
@@ -15,8 +15,8 @@ pub struct Posed {
     pub number: usize,
     pub exercise: Arc<Exercise>,
     /// With the values that it quotes, as they were when it was posed.
-    pub question: String,
-    pub hints: Vec<String>,
+    pub question: Prose,
+    pub hints: Vec<Prose>,
     /// Where the paths in its checks start.
     pub folder: PathBuf,
     /// Whether it was the one to answer as soon as it was posed.
@@ -27,7 +27,7 @@ pub struct Posed {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Progress {
     pub hints_shown: usize,
-    /// Whether its solution or a verdict was asked for.
+    /// Whether its solution or a verdict was asked for, or it was passed over.
     pub is_tried: bool,
     /// By the latest verdict.
     pub is_right: bool,
@@ -98,6 +98,17 @@ impl Sheet {
 
     pub fn progress_mut(&mut self, number: usize) -> &mut Progress {
         &mut Arc::make_mut(&mut self.posed)[number - 1].progress
+    }
+
+    /// The present exercise keeps no later one waiting.
+    pub fn pass_over(&mut self) {
+        if !self.posed.is_empty() {
+            self.progress_mut(self.present + 1).is_tried = true;
+        }
+    }
+
+    pub fn has_later(&self) -> bool {
+        self.present + 1 < self.posed.len()
     }
 
     /// The one after the present, or after the last the first that is not right yet.

@@ -99,7 +99,7 @@ pub struct Definition {
     pub name: String,
     pub name_span: Span,
     pub parameters: Vec<Parameter>,
-    /// Never empty, and without prose.
+    /// Never empty.
     pub body: Vec<Statement>,
     pub span: Span,
 }
@@ -113,8 +113,9 @@ pub struct Parameter {
 impl Definition {
     /// The body, if it is a single expression.
     pub fn expression(&self) -> Option<&Expr> {
-        match &self.body[..] {
-            [only] if let StatementKind::Show(expr) = &only.kind => Some(expr),
+        let mut code = self.body.iter().filter(|it| !it.is_prose());
+        match (&code.next()?.kind, code.next()) {
+            (StatementKind::Show(expr), None) => Some(expr),
             _ => None,
         }
     }

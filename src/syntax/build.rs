@@ -120,8 +120,7 @@ impl Builder<'_> {
     fn definition(&self, mut parts: Pairs<Rule>, span: &Span) -> Result<StatementKind> {
         let callee = next(&mut parts);
         let parameters = self.parameters(next(&mut parts))?;
-        let mut body = self.statements(next(&mut parts))?;
-        body.retain(|statement| !matches!(statement.kind, StatementKind::Prose(_)));
+        let body = self.statements(next(&mut parts))?;
         if body.is_empty() {
             let error = error!("{} has an empty body", name(&callee);
                 "put its statements between the braces; the last one gives its value");

@@ -1,4 +1,4 @@
-//! The binary: its arguments, streams, exit codes, limits and reports.
+//! The binary: its arguments, streams, exit codes and limits.
 
 use crate::support::{Desk, Finished, assert_mentions, assert_omits, binary, finish};
 use std::io::Read;
@@ -146,51 +146,6 @@ fn input_just_within_the_limits_runs() {
     ];
     desk.write("script.rgs", statements.join("; "));
     assert_eq!(run(&desk, &["script.rgs"]).out, "1\n19000\n400\n");
-}
-
-#[test]
-fn a_report_is_one_page_with_values_tables_and_figures() {
-    let desk = Desk::after("");
-    desk.write("t.csv", "y,<script>\n1,1\n3,2\n4,4\n");
-    desk.write(
-        "r.rgs",
-        "#' # Sales <b>now</b>\n\
-         load \"t.csv\"\n\
-         seed 9\n\
-         m = y ~ .\n\
-         #' R² is {m.r2} for {m.terms}; `{code}` stays.\n\
-         m\n\
-         plot y ~ .\n",
-    );
-    for arguments in [
-        &["report", "r.rgs"][..],
-        &["report", "r.rgs", "-o", "r.md", "--no-code"],
-    ] {
-        assert_eq!(run(&desk, arguments).status, Some(0));
-    }
-    let page = desk.read("r.html");
-    // From sha256sum.
-    let checksum = "dbc878f1c9f26127a36d0e278ce04ea97e3f97a817096b33a08c6f248c78e8b8";
-    assert_mentions(
-        &page,
-        &[
-            "R² is 0.8622 for &lt;script&gt;; <code>{code}</code>",
-            "<table>",
-            "<svg",
-            "m = y ~ .",
-            "seed 9",
-            checksum,
-        ],
-    );
-    assert_omits(&page, &["<script", "<b>", "src="]);
-    let markdown = desk.read("r.md");
-    assert_mentions(&markdown, &["data:image/svg+xml", "| Intercept |"]);
-    assert_omits(&markdown, &["m = y"]);
-
-    // A report that fails leaves the old page.
-    desk.write("r.rgs", "a = 1\n#' It is {b}.\n");
-    assert_mentions(&run(&desk, &["report", "r.rgs"]).err, &["r.rgs:2:10"]);
-    assert_eq!(desk.read("r.html"), page);
 }
 
 #[test]

@@ -1,0 +1,141 @@
+//! A page that grows as its script runs.
+
+use super::collector::{Collector, Layout, Shown};
+use crate::cli::arguments::Preamble;
+use crate::cli::console::Console;
+use crate::cli::runner::Runner;
+use crate::commands::SECTIONS;
+use crate::error::{Error, Result};
+use crate::render::page::Format;
+use crate::render::prose::{self, Prose};
+use crate::session::{Passage, Session, passages};
+use crate::syntax::Statement;
+use std::path::Path;
+use std::sync::Arc;
+
+pub struct Page {
+    format: Format,
+    runner: Runner,
+    collector: Arc<Collector>,
+    /// The first heading in the prose.
+    title: Option<String>,
+    body: String,
+    /// After the body come the latest prose, and then the statements that have run since.
+    prose: Option<Prose>,
+    listing: Vec<String>,
+}
+
+impl Page {
+    pub fn new(layout: Layout, console: &Arc<Console>) -> Self {
+        let collector = Arc::new(Collector::new(layout));
+        let mut session = Session::new(&SECTIONS, collector.clone());
+        session.state.checksums = Some(Vec::new());
+        Self {
+            format: layout.format,
+            runner: Runner::new(session, console.clone(), false),
+            collector,
+            title: None,
+            body: String::new(),
+            prose: None,
+            listing: Vec::new(),
+        }
+    }
+
+    pub fn add_preamble(&mut self, preamble: &Preamble) -> Result<()> {
+        preamble.run(&mut self.runner)?;
+        self.add_shown();
+        Ok(())
+    }
+
+    /// Stops at the first error, since later results could rest on what failed.
+    pub fn add_script(&mut self, statements: &[Statement], folder: &Path) -> Result<()> {
+        self.runner.session.folder = folder.to_owned();
+        for passage in passages(statements) {
+            match passage {
+                Passage::Prose(lines) => self.add_prose(lines)?,
+                Passage::Code(code) => code.iter().try_for_each(|it| self.add_statement(it))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn add_prose(&mut self, lines: &[Statement]) -> Result<()> {
+        if !self.listing.is_empty() {
+            self.settle();
+        }
+        let outcome = self.runner.session.narrate(lines);
+        self.add_shown();
+        outcome
+    }
+
+    /// Statements share a listing until one of them shows something.
+    fn add_statement(&mut self, statement: &Statement) -> Result<()> {
+        if self.collector.layout.shows_code {
+            self.listing.extend(statement.code());
+        }
+        let outcome = self.runner.execute(statement);
+        self.add_shown();
+        outcome
+    }
+
+    fn add_shown(&mut self) {
+        for shown in self.collector.take() {
+            match shown {
+                Shown::Prose(next) => {
+                    let apart = match &mut self.prose {
+                        Some(latest) => latest.continue_with(next),
+                        None => Some(next),
+                    };
+                    if apart.is_some() {
+                        self.settle();
+                        self.prose = apart;
+                    }
+                }
+                Shown::Formatted(text) => {
+                    self.settle();
+                    self.body += &text;
+                }
+            }
+        }
+    }
+
+    /// Moves the latest prose and the listing into the body.
+    fn settle(&mut self) {
+        if let Some(prose) = self.prose.take() {
+            if self.title.is_none() {
+                self.title = prose::to_report(&prose).heading().map(str::to_owned);
+            }
+            self.body += &self.format.prose(&prose);
+        }
+        if !self.listing.is_empty() {
+            let code = std::mem::take(&mut self.listing).join("\n");
+            self.body += &self.format.listing(&code.replace('\r', ""));
+        }
+    }
+
+    /// The whole text, with a footer that says what it takes to make the page again.
+    pub fn finish(mut self, script: &str, failure: Option<&Error>) -> String {
+        self.settle();
+        if let Some(error) = failure {
+            self.body += &self.format.error(error);
+        }
+        let file_name = Path::new(script).file_name().unwrap_or_default();
+        let name = file_name.to_string_lossy();
+        let footer = self.format.footer(&self.origin(&name));
+        let title = self.title.as_deref().unwrap_or(&name);
+        self.format.whole(title, self.body + &footer)
+    }
+
+    fn origin(&self, script: &str) -> Vec<String> {
+        let state = &self.runner.session.state;
+        let version = env!("CARGO_PKG_VERSION");
+        let seed = state.seed;
+        let mut lines = vec![format!(
+            "Made by rgs {version} from {script}, with seed {seed}."
+        )];
+        for (data, checksum) in state.checksums.iter().flatten() {
+            lines.push(format!("Data: {data}, SHA-256 {checksum}"));
+        }
+        lines
+    }
+}

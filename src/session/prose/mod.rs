@@ -1,0 +1,10 @@
+//! A script as passages of prose and statements, and what goes into its prose.
+
+mod dollars;
+mod draft;
+mod images;
+mod maths;
+mod passage;
+mod values;
+
+pub use passage::{Passage, passages};

@@ -1,0 +1,132 @@
+//! From lines of prose to a passage with its values, mathematics and images.
+
+use super::dollars::mathematics_at;
+use super::draft::{Draft, final_command};
+use super::images;
+use crate::error::{Error, Located, Result, Span};
+use crate::render::prose::{Piece, Prose, parser};
+use crate::session::types::Session;
+use crate::syntax::Statement;
+use pulldown_cmark::{Event, Tag};
+
+const CURRENCIES: [char; 3] = ['$', '€', '£'];
+
+pub enum Passage<'a> {
+    Prose(&'a [Statement]),
+    Code(&'a [Statement]),
+}
+
+impl<'a> Passage<'a> {
+    fn of(run: &'a [Statement]) -> Self {
+        if run[0].is_prose() {
+            Self::Prose(run)
+        } else {
+            Self::Code(run)
+        }
+    }
+}
+
+pub fn passages(statements: &[Statement]) -> impl Iterator<Item = Passage<'_>> {
+    statements
+        .chunk_by(|a, b| a.is_prose() == b.is_prose())
+        .map(Passage::of)
+}
+
+impl Session {
+    /// Shows these lines, if the output wants prose. The lines before a faulty one are shown too,
+    /// so that its error is seen in its setting.
+    pub fn narrate(&mut self, lines: &[Statement]) -> Result<()> {
+        if self.is_quiet || !self.output.wants_prose() {
+            return Ok(());
+        }
+        let error = match self.prose(lines) {
+            Ok(prose) => return self.output.prose(&prose),
+            Err(error) => error,
+        };
+        if let Ok(prose) = self.prose(lines_before(&error, lines)) {
+            self.output.prose(&prose)?;
+        }
+        Err(error)
+    }
+
+    pub fn prose(&self, lines: &[Statement]) -> Result<Prose> {
+        self.fill_in(&Draft::of_lines(lines))
+    }
+
+    /// For text that was typed in quotes at `span`.
+    pub fn prose_of_text(&self, text: &str, span: &Span) -> Result<Prose> {
+        self.fill_in(&Draft::of_text(text, span))
+    }
+
+    fn fill_in(&self, draft: &Draft) -> Result<Prose> {
+        let mut prose = Prose::new(self.pieces(draft)?);
+        for (index, name) in prose.image_names().into_iter().enumerate() {
+            let image = images::embedded(&name, &self.folder).at(&image_place(draft, index))?;
+            prose.images.insert(name, image);
+        }
+        Ok(prose)
+    }
+
+    fn pieces(&self, draft: &Draft) -> Result<Vec<Piece>> {
+        let text = &draft.text;
+        let code = draft.code();
+        let mut pieces = Vec::new();
+        let (mut taken, mut at) = (0, 0);
+        while at < text.len() {
+            self.context.checkpoint()?;
+            if let Some(&end) = code.get(&at) {
+                at = end;
+            } else if let Some((piece, end)) = self.piece_at(draft, at)? {
+                pieces.extend([Piece::Markdown(text[taken..at].to_owned()), piece]);
+                (taken, at) = (end, end);
+            } else {
+                let is_pair = text[at..].starts_with('\\') || text[at..].starts_with("$$");
+                at = text.ceil_char_boundary(at + if is_pair { 2 } else { 1 });
+            }
+        }
+        pieces.push(Piece::Markdown(text[taken..].to_owned()));
+        Ok(pieces)
+    }
+
+    /// The value or the mathematics that starts here, and where it ends.
+    fn piece_at(&self, draft: &Draft, at: usize) -> Result<Option<(Piece, usize)>> {
+        let (before, rest) = draft.text.split_at(at);
+        if rest.starts_with('$') {
+            if let Some(enclosed) = mathematics_at(&draft.text, at) {
+                let maths = self.maths(draft, &enclosed)?;
+                return Ok(Some((Piece::Maths(maths), enclosed.end)));
+            }
+            if rest.starts_with("$$\n") || rest.starts_with("$$\\") {
+                let error = error!("this mathematics is never closed";
+                    "end it with $$ before the next empty line");
+                return Err(error.at(&draft.place(at..at + "$$".len())));
+            }
+        } else if let Some((expr, end)) = draft.braced_expression(at)
+            && !awaits_tex(before)
+        {
+            let is_money = before.ends_with(CURRENCIES);
+            let value = self.quoted(&expr, draft.place(at..end), is_money)?;
+            return Ok(Some((Piece::Value(value), end)));
+        }
+        Ok(None)
+    }
+}
+
+/// Even without dollars, braces after `^`, `_` or a command are TeX's, though not in the name of
+/// an image: `![](fit_{g}.png)`.
+fn awaits_tex(before: &str) -> bool {
+    let last_word = before.rsplit([' ', '\n', ')']).next().unwrap_or_default();
+    let is_in_address = last_word.contains("](");
+    !is_in_address && (before.ends_with(['^', '_']) || final_command(before).is_some())
+}
+
+fn lines_before<'a>(error: &Error, lines: &'a [Statement]) -> &'a [Statement] {
+    let start = error.span.as_ref().map_or(0, |span| span.range.start);
+    &lines[..lines.partition_point(|line| line.span.range.end < start)]
+}
+
+fn image_place(draft: &Draft, index: usize) -> Span {
+    let events = parser(&draft.text).into_offset_iter();
+    let mut images = events.filter(|(event, _)| matches!(event, Event::Start(Tag::Image { .. })));
+    draft.place(images.nth(index).map_or(0..0, |(_, range)| range))
+}
