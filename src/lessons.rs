@@ -22,13 +22,18 @@ macro_rules! lessons {
 pub const LESSONS: &[Lesson] = lessons!(
     "tour",
     "basics",
+    "inference",
     "advertising",
     "credit",
+    "diagnostics",
     "heteroscedasticity",
     "overfitting",
     "regularisation",
     "pca",
-    "nonlinear"
+    "nonlinear",
+    "classification",
+    "ensembles",
+    "groups"
 );
 
 impl Lesson {
@@ -48,4 +53,10 @@ pub fn find(name: &str) -> Result<Arc<Source>> {
     let names: Vec<&str> = LESSONS.iter().map(|lesson| lesson.name).collect();
     let otherwise = format!("choose {}", alternatives(&names));
     Err(error!("there is no lesson called {name}").suggest(name, &names, otherwise))
+}
+
+/// The lesson that follows this one in the course.
+pub fn after(source: &Source) -> Option<&'static Lesson> {
+    let mut onwards = LESSONS.iter().skip_while(|it| it.text != source.text);
+    onwards.nth(1)
 }

@@ -3,12 +3,13 @@
 use crate::context::{Context, Status};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Value;
+use crate::render::prose::{self, Prose};
 use crate::render::terminal::{DIM, Screen};
 use crate::render::{Digits, errors, json, report_of_all};
 use crate::session::Output;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, IsTerminal, Write, stderr, stdout};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use terminal_size::{Height, Width, terminal_size_of};
 
@@ -16,13 +17,18 @@ use terminal_size::{Height, Width, terminal_size_of};
 const NARROWEST_SCREEN: usize = 20;
 /// Wider than any window, so that a wild `COLUMNS` does no harm.
 const WIDEST_SCREEN: usize = 1000;
+/// A result of this many lines is set apart from its neighbours.
+const LINES_IN_A_BLOCK: usize = 2;
 
 pub struct Console {
     is_json: bool,
     bar: Mutex<Option<ProgressBar>>,
-    /// The lines in the result just shown. An empty line sets a result of several lines apart from
-    /// its neighbours.
+    /// The lines in the result just shown.
     lines_shown: AtomicUsize,
+    has_narrated: AtomicBool,
+    shows_prose: AtomicBool,
+    /// What has been written to either stream, while it is being held back.
+    held: Mutex<Option<Vec<String>>>,
 }
 
 impl Console {
@@ -31,6 +37,9 @@ impl Console {
             is_json,
             bar: Mutex::new(None),
             lines_shown: AtomicUsize::new(0),
+            has_narrated: AtomicBool::new(false),
+            shows_prose: AtomicBool::new(false),
+            held: Mutex::new(None),
         }
     }
 
@@ -43,18 +52,52 @@ impl Console {
         screen_for(stderr().is_terminal(), terminal_size_of(stderr()))
     }
 
+    /// Whether the terminal can move its cursor.
+    pub fn can_erase(&self) -> bool {
+        !is_dumb()
+    }
+
+    pub fn show_prose(&self, shows_prose: bool) {
+        self.shows_prose.store(shows_prose, Relaxed);
+    }
+
+    /// Whatever comes next has an empty line above it, unless it comes first.
+    pub fn leave_gap(&self) {
+        if self.has_narrated.load(Relaxed) {
+            self.lines_shown.fetch_max(LINES_IN_A_BLOCK, Relaxed);
+        }
+    }
+
+    /// Gives what `work` writes, a piece for each write, in place of showing it.
+    pub fn holding<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<String>) {
+        *lock(&self.held) = Some(Vec::new());
+        let outcome = work();
+        (outcome, lock(&self.held).take().unwrap_or_default())
+    }
+
+    pub fn holds_text(&self) -> bool {
+        let held = lock(&self.held);
+        held.iter().flatten().any(|piece| !piece.is_empty())
+    }
+
+    /// Text that was held back.
+    pub fn write_page(&self, text: &str) -> Result<()> {
+        self.write_to(stdout(), text)
+    }
+
     /// The next result follows a prompt or an echo, and needs no line above it.
     pub fn start_afresh(&self) {
         self.lines_shown.store(0, Relaxed);
     }
 
     pub fn has_shown_a_block(&self) -> bool {
-        self.lines_shown.load(Relaxed) > 1
+        self.lines_shown.load(Relaxed) >= LINES_IN_A_BLOCK
     }
 
     /// Echoed statements and prose, which under `--json` keep off standard output.
     pub fn narrate(&self, text: impl FnOnce(&Screen) -> String) -> Result<()> {
         self.start_afresh();
+        self.has_narrated.store(true, Relaxed);
         if self.is_json {
             self.write_to(stderr(), &text(&self.error_screen()))
         } else {
@@ -77,7 +120,7 @@ impl Console {
 
     /// Draws the running task's bar, or a spinner where it has no steps to count.
     pub fn show_progress(&self, status: Option<Status>) {
-        let mut slot = self.lock_bar();
+        let mut slot = lock(&self.bar);
         let bar = slot.get_or_insert_with(|| ProgressBar::new(1));
         let Status {
             label,
@@ -101,15 +144,15 @@ impl Console {
         self.aside("");
     }
 
-    fn lock_bar(&self) -> MutexGuard<'_, Option<ProgressBar>> {
-        self.bar.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn write_to(&self, mut stream: impl Write, text: &str) -> Result<()> {
         // Held while writing, so that the bar is not drawn into the text.
-        let mut slot = self.lock_bar();
+        let mut slot = lock(&self.bar);
         if let Some(bar) = slot.take() {
             bar.finish_and_clear();
+        }
+        if let Some(held) = lock(&self.held).as_mut() {
+            held.push(text.to_owned());
+            return Ok(());
         }
         stream.write_all(text.as_bytes()).map_err(cannot_write)?;
         stream.flush().map_err(cannot_write)
@@ -119,7 +162,7 @@ impl Console {
     fn set_apart(&self, text: String) -> String {
         let lines = text.lines().count();
         let lines_before = self.lines_shown.swap(lines, Relaxed);
-        if lines_before > 0 && lines_before.max(lines) > 1 {
+        if lines_before > 0 && lines_before.max(lines) >= LINES_IN_A_BLOCK {
             format!("\n{text}")
         } else {
             text
@@ -147,6 +190,19 @@ impl Output for Console {
         self.write_to(stdout(), text)
     }
 
+    fn wants_prose(&self) -> bool {
+        self.shows_prose.load(Relaxed)
+    }
+
+    fn prose(&self, prose: &Prose) -> Result<()> {
+        let has_narrated = self.has_narrated.load(Relaxed);
+        let gap = if has_narrated { "\n" } else { "" };
+        let report = prose::to_report(prose);
+        self.narrate(|screen| format!("{gap}{}", screen.render(&report)))?;
+        self.leave_gap();
+        Ok(())
+    }
+
     fn receipt(&self, lines: &[String]) {
         let screen = self.error_screen();
         let mut text = String::new();
@@ -161,6 +217,14 @@ impl Output for Console {
     }
 }
 
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn is_dumb() -> bool {
+    environment("TERM").is_some_and(|term| term == "dumb")
+}
+
 fn screen_for(is_terminal: bool, size: Option<(Width, Height)>) -> Screen {
     let mut screen = Screen::default();
     if let Some((Width(width), Height(height))) = size {
@@ -170,8 +234,7 @@ fn screen_for(is_terminal: bool, size: Option<(Width, Height)>) -> Screen {
         screen.width = columns.parse().unwrap_or(screen.width);
     }
     screen.width = screen.width.clamp(NARROWEST_SCREEN, WIDEST_SCREEN);
-    let is_dumb = environment("TERM").is_some_and(|term| term == "dumb");
-    screen.colour = is_terminal && !is_dumb && environment("NO_COLOR").is_none();
+    screen.colour = is_terminal && !is_dumb() && environment("NO_COLOR").is_none();
     screen
 }
 

@@ -3,13 +3,14 @@
 use super::arguments::{Arguments, Subcommand};
 use super::console::Console;
 use super::runner::{Pace, Runner};
-use super::{repl, report};
+use super::{mark, player, repl, report};
 use crate::commands::SECTIONS;
 use crate::error::{ErrorKind, Result, Source};
 use crate::lessons::{self, LESSONS};
 use crate::report::{Cell, Grid, Report};
 use crate::session::{Session, read_script};
 use crate::table::read;
+use crate::words::counted;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,6 +22,8 @@ pub fn run(arguments: &Arguments, console: &Arc<Console>) -> Result<()> {
         Some(Subcommand::Lesson { name: Some(name) }) => {
             run_session(arguments, Some(lessons::find(name)?), console)
         }
+        Some(Subcommand::Mark(arguments)) => mark::mark(arguments, console),
+        Some(Subcommand::MarkOne) => mark::work(),
         None => run_session(arguments, None, console),
     }
 }
@@ -41,13 +44,17 @@ fn run_session(
     console: &Arc<Console>,
 ) -> Result<()> {
     let has_script = arguments.has_script();
-    // A lesson ends at the prompt, for its exercises.
-    let wants_prompt = arguments.interactive || (!has_script && std::io::stdin().is_terminal());
+    let has_typist = match lesson {
+        Some(_) => player::has_reader(),
+        None => std::io::stdin().is_terminal(),
+    };
+    // A lesson ends at the prompt too, with all that it made.
+    let wants_prompt = arguments.interactive || (!has_script && has_typist);
     let session = Session::new(&SECTIONS, console.clone());
     let mut runner = Runner::new(session, console.clone(), wants_prompt);
 
     let outcome = match &lesson {
-        Some(lesson) => runner.run(lesson, Pace::Step),
+        Some(lesson) => player::play(&mut runner, lesson),
         None => run_scripts(arguments, &mut runner, wants_prompt),
     };
     if !wants_prompt {
@@ -56,6 +63,7 @@ fn run_session(
     match outcome {
         Err(error) if error.kind == ErrorKind::Quit => return Err(error),
         Err(error) => console.error(&error),
+        Ok(()) if let Some(lesson) = &lesson => take_leave(lesson, &runner)?,
         Ok(()) => {}
     }
 
@@ -65,10 +73,25 @@ fn run_session(
     repl::run(&mut runner, is_fresh)
 }
 
+fn take_leave(lesson: &Source, runner: &Runner) -> Result<()> {
+    let sheet = &runner.session.state.exercises;
+    let mut text = String::from("That is the end of the lesson");
+    if !sheet.all().is_empty() {
+        let exercises = counted(sheet.all().len(), "exercise");
+        text += &format!(", with {} of {exercises} right", sheet.right());
+    }
+    text += ". What it made is here to work with (`ls`), and Ctrl-D leaves.";
+    if let Some(following) = lessons::after(lesson) {
+        text += &format!(" The course goes on with `rgs lesson {}`.", following.name);
+    }
+    let report = Report::default().text(text);
+    runner
+        .console
+        .narrate(|screen| format!("\n{}", screen.render(&report)))
+}
+
 fn run_scripts(arguments: &Arguments, runner: &mut Runner, wants_prompt: bool) -> Result<()> {
-    let pace = if arguments.step {
-        Pace::Step
-    } else if arguments.echo {
+    let pace = if arguments.echo {
         Pace::Echo
     } else {
         Pace::Quiet
@@ -91,7 +114,11 @@ fn run_scripts(arguments: &Arguments, runner: &mut Runner, wants_prompt: bool) -
         arguments.preamble.check_used(&scripts, &runner.console)?;
     }
     for script in &scripts {
-        runner.run(script, pace)?;
+        if arguments.step {
+            player::play(runner, script)?;
+        } else {
+            runner.run(script, pace)?;
+        }
     }
     Ok(())
 }

@@ -40,7 +40,7 @@ fn word_style(word: &str, after: &str, session: &Session) -> Style {
     let table = session.state.table.as_ref();
     if CONSTANTS.contains(&word) {
         CONSTANT
-    } else if RESERVED.contains(&word) || starts_definition(word, after) {
+    } else if RESERVED.contains(&word) || starts_statement(word, after) {
         BOLD
     } else if is_given_a_value {
         PLAIN
@@ -53,8 +53,19 @@ fn word_style(word: &str, after: &str, session: &Session) -> Style {
     }
 }
 
-/// Anywhere else `function` is a name like any other.
-fn starts_definition(word: &str, after: &str) -> bool {
-    let kinds = tokens(after).take(2).map(|token| token.kind);
-    word == "function" && kinds.eq([TokenKind::Word, TokenKind::Symbol('(')])
+/// Anywhere else these words are names like any other.
+fn starts_statement(word: &str, after: &str) -> bool {
+    let mut kinds = tokens(after).map(|token| token.kind);
+    matches!(
+        (word, kinds.next(), kinds.next()),
+        (
+            "function",
+            Some(TokenKind::Word),
+            Some(TokenKind::Symbol('('))
+        ) | (
+            "exercise",
+            Some(TokenKind::Quoted { .. }),
+            Some(TokenKind::Symbol('{'))
+        ) | ("solution", Some(TokenKind::Symbol('{')), _)
+    )
 }

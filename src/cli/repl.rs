@@ -5,13 +5,15 @@ use super::console::Console;
 use super::highlight::highlighted;
 use super::runner::{Pace, Runner};
 use crate::error::{Error, ErrorKind, Result, Source};
-use crate::render::terminal::{BOLD, CODE, Screen};
+use crate::render::terminal::{BOLD, CODE, DIM, Screen};
+use crate::render::{one_line, truncated};
 use crate::session::Session;
 use crate::syntax::parse;
 use crate::table::datasets;
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
+use rustyline::hint::{Hint, Hinter};
 use rustyline::history::FileHistory;
 use rustyline::{ColorMode, CompletionType, Config, Editor};
 use std::borrow::Cow;
@@ -22,6 +24,7 @@ use std::sync::Arc;
 const HISTORY_ENTRIES: usize = 5000;
 /// The longest statement in the greeting, and a gap.
 const GREETING_COLUMN: usize = 38;
+const PROMPT: &str = "rgs> ";
 
 pub fn run(runner: &mut Runner, is_fresh: bool) -> Result<()> {
     let console = runner.console.clone();
@@ -30,7 +33,7 @@ pub fn run(runner: &mut Runner, is_fresh: bool) -> Result<()> {
         let has_table = runner.session.state.table.is_some();
         console.narrate(|screen| greeting(has_table, screen))?;
     }
-    while let Some(source) = prompt.read_entry(&runner.session, &console)? {
+    while let Some(source) = prompt.read_entry(&runner.session, &console, "")? {
         if source.text.is_empty() {
             continue;
         }
@@ -70,13 +73,13 @@ fn greeting(has_table: bool, screen: &Screen) -> String {
 
 /// The line editor and its history. A missing or unwritable history is no reason to refuse a
 /// session, so its failures are ignored.
-struct Prompt {
+pub struct Prompt {
     editor: Editor<Assistant, FileHistory>,
     history: Option<PathBuf>,
 }
 
 impl Prompt {
-    fn new(has_colour: bool) -> Result<Self> {
+    pub fn new(has_colour: bool) -> Result<Self> {
         let colours = if has_colour {
             ColorMode::Enabled
         } else {
@@ -96,14 +99,26 @@ impl Prompt {
         Ok(Self { editor, history })
     }
 
-    /// Reads lines until no statement is left unfinished. `None` when the user leaves.
-    fn read_entry(&mut self, session: &Session, console: &Console) -> Result<Option<Arc<Source>>> {
+    /// Reads lines until no statement is left unfinished. `None` when the user leaves. The status
+    /// stands beside the prompt until something is typed.
+    pub fn read_entry(
+        &mut self,
+        session: &Session,
+        console: &Console,
+        status: &str,
+    ) -> Result<Option<Arc<Source>>> {
+        // The last column is left free, or the terminal would start a new row.
+        let room = console.screen().width - PROMPT.len() - 2;
+        let status = truncated(&one_line(status), room);
+        if !status.is_empty() && !console.can_erase() {
+            console.write_page(&format!("{status}\n"))?;
+        }
         let mut pending = String::new();
         loop {
-            match self.read_line(session, &pending) {
+            match self.read_line(session, &pending, &status) {
                 Ok(line) => pending.extend([&line, "\n"]),
-                Err(ReadlineError::Interrupted) => pending.clear(),
                 Err(ReadlineError::Eof) if pending.is_empty() => return Ok(None),
+                Err(ReadlineError::Interrupted) => pending.clear(),
                 Err(ReadlineError::Eof) => {
                     // Says what the statement still lacked.
                     if let Err(error) = parse(&Source::new("prompt", &pending)) {
@@ -120,6 +135,10 @@ impl Prompt {
                 }
                 Err(cause) => return Err(prompt_failed(cause)),
             }
+            // A line that was cancelled is not an empty one, which would turn a lesson's page.
+            if pending.is_empty() {
+                continue;
+            }
             let source = Source::new("prompt", pending.trim_end());
             let goes_on = parse(&source).is_err_and(|error| error.kind == ErrorKind::Incomplete);
             if !goes_on {
@@ -129,12 +148,18 @@ impl Prompt {
         }
     }
 
-    fn read_line(&mut self, session: &Session, pending: &str) -> rustyline::Result<String> {
+    fn read_line(
+        &mut self,
+        session: &Session,
+        pending: &str,
+        status: &str,
+    ) -> rustyline::Result<String> {
         self.editor.set_helper(Some(Assistant {
             session: session.clone(),
             pending: pending.to_owned(),
+            status: status.to_owned(),
         }));
-        let prompt = if pending.is_empty() { "rgs> " } else { " ... " };
+        let prompt = if pending.is_empty() { PROMPT } else { " ... " };
         self.editor.readline(prompt)
     }
 
@@ -162,13 +187,32 @@ struct Assistant {
     session: Session,
     /// The lines so far of a statement that goes on.
     pending: String,
+    status: String,
 }
 
 impl rustyline::Helper for Assistant {}
 impl rustyline::validate::Validator for Assistant {}
 
-impl rustyline::hint::Hinter for Assistant {
-    type Hint = String;
+/// A hint that no key turns into text.
+struct Status(String);
+
+impl Hint for Status {
+    fn display(&self) -> &str {
+        &self.0
+    }
+
+    fn completion(&self) -> Option<&str> {
+        None
+    }
+}
+
+impl Hinter for Assistant {
+    type Hint = Status;
+
+    fn hint(&self, line: &str, _: usize, _: &rustyline::Context) -> Option<Status> {
+        let is_shown = !self.status.is_empty() && line.is_empty() && self.pending.is_empty();
+        is_shown.then(|| Status(format!(" {}", self.status)))
+    }
 }
 
 impl Completer for Assistant {
@@ -219,6 +263,10 @@ impl Highlighter for Assistant {
 
     fn highlight_prompt<'b, 's: 'b, 'p: 'b>(&'s self, prompt: &'p str, _: bool) -> Cow<'b, str> {
         format!("{BOLD}{prompt}{BOLD:#}").into()
+    }
+
+    fn highlight_hint<'h>(&self, hint: &'h str) -> Cow<'h, str> {
+        format!("{DIM}{hint}{DIM:#}").into()
     }
 
     fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {

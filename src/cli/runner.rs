@@ -1,16 +1,16 @@
 //! Runs statements where a person is watching: with an echo, a progress bar and Ctrl-C.
 
-use super::console::Console;
+use super::console::{Console, lock};
 use super::highlight::highlighted;
 use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result, Source};
+use crate::error::{Error, Result, Source};
+use crate::render::harmless;
 use crate::render::terminal::{DIM, Screen};
-use crate::render::{harmless, prose};
 use crate::session::{Passage, Session, passages};
 use crate::syntax::{Statement, parse};
 use std::io::IsTerminal;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -26,17 +26,12 @@ const GRACE_TICKS: usize = 2;
 /// A quicker statement would only flash its bar.
 const PROGRESS_DELAY: Duration = Duration::from_secs(1);
 
-/// Moves the cursor up, and clears that line.
-const ERASE_LINE_ABOVE: &str = "\x1b[A\x1b[2K";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pace {
     /// Results only.
     Quiet,
     /// Each statement before its result.
     Echo,
-    /// Prose as well, with a wait for Enter between steps.
-    Step,
 }
 
 pub struct Runner {
@@ -45,10 +40,6 @@ pub struct Runner {
     is_watched: bool,
     /// The session's context, where the handler of Ctrl-C can reach it.
     interruptible: Arc<Mutex<Context>>,
-}
-
-fn lock(context: &Mutex<Context>) -> MutexGuard<'_, Context> {
-    context.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Runner {
@@ -70,61 +61,30 @@ impl Runner {
 
     /// Stops at the first error.
     pub fn run(&mut self, source: &Arc<Source>, pace: Pace) -> Result<()> {
-        let statements = parse(source)?;
-        for (index, passage) in passages(&statements).enumerate() {
+        for passage in passages(&parse(source)?) {
             match passage {
-                Passage::Prose(lines) if pace == Pace::Step => {
-                    self.show_prose(lines, index == 0)?
+                Passage::Prose(lines) => self.session.narrate(lines)?,
+                Passage::Code(statements) => {
+                    for statement in statements {
+                        self.run_statement(statement, pace)?;
+                    }
                 }
-                Passage::Prose(_) => {}
-                Passage::Code(statements) => self.run_code(statements, pace)?,
             }
         }
         Ok(())
     }
 
-    fn show_prose(&mut self, lines: &[Statement], is_first: bool) -> Result<()> {
-        if !is_first {
-            self.pause()?;
+    pub fn run_statement(&mut self, statement: &Statement, pace: Pace) -> Result<()> {
+        if pace == Pace::Echo {
+            self.echo(statement)?;
         }
-        let report = prose::to_report(&self.session.prose(lines)?);
-        let gap = if is_first { "" } else { "\n" };
-        self.console
-            .narrate(|screen| format!("{gap}{}\n", screen.render(&report)))
-    }
-
-    fn run_code(&mut self, statements: &[Statement], pace: Pace) -> Result<()> {
-        for (index, statement) in statements.iter().enumerate() {
-            // The reader gets a moment with the question, and with each result, before the next
-            // statement.
-            if pace == Pace::Step && (index == 0 || self.console.has_shown_a_block()) {
-                self.pause()?;
-            }
-            if pace != Pace::Quiet {
-                self.echo(statement)?;
-            }
-            self.execute(statement)?;
-        }
-        Ok(())
-    }
-
-    /// Waits for Enter, if there is someone to press it.
-    fn pause(&self) -> Result<()> {
-        if !std::io::stdin().is_terminal() {
-            return Ok(());
-        }
-        let answer = ask("(Enter goes on, q stops) ");
-        let goes_on = answer.is_ok_and(|answer| !answer.trim().eq_ignore_ascii_case("q"));
-        if !goes_on {
-            return Err(Error::new("stopped").of_kind(ErrorKind::Quit));
-        }
-        if self.console.error_screen().colour {
-            self.console.aside(ERASE_LINE_ABOVE);
-        }
-        Ok(())
+        self.execute(statement)
     }
 
     fn echo(&self, statement: &Statement) -> Result<()> {
+        if statement.exercise().is_some() {
+            self.console.leave_gap();
+        }
         let Some(code) = statement.code() else {
             return Ok(());
         };
@@ -197,10 +157,6 @@ impl Runner {
             }
         }
     }
-}
-
-fn ask(question: &str) -> rustyline::Result<String> {
-    rustyline::DefaultEditor::new()?.readline(question)
 }
 
 /// Starts a thread whose stack is large enough to run statements.

@@ -1,6 +1,6 @@
 //! Sorts an exercise's block into its hints, its solution and its checks.
 
-use super::ast::{Argument, Exercise, ExprKind, Solution, Statement, StatementKind, Wording};
+use super::ast::{Argument, Exercise, ExprKind, Solution, Statement, Wording};
 use crate::error::{Result, Span};
 
 /// What may stand between an exercise's braces.

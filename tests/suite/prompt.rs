@@ -1,7 +1,7 @@
 //! The prompt, through a real terminal.
 #![cfg(unix)]
 
-use crate::support::{Desk, assert_omits, isolated};
+use crate::support::{Desk, assert_mentions, assert_omits, isolated};
 use rexpect::session::{PtySession, spawn_command};
 use std::io::Write;
 use std::net::TcpListener;
@@ -42,7 +42,7 @@ impl Terminal {
         if colour == Colour::Off {
             command.env("NO_COLOR", "1");
         }
-        let resize_and_run = r#"stty cols 80 rows 40; exec "$0" "$@""#;
+        let resize_and_run = r#"stty cols 80 rows 24; exec "$0" "$@""#;
         command.args(["-c", resize_and_run, env!("CARGO_BIN_EXE_rgs")]);
         command.args(arguments);
         Self(spawn_command(command, Some(TIMEOUT_MILLISECONDS)).unwrap())
@@ -137,21 +137,100 @@ fn control_c_cancels_a_line_or_a_statement_and_keeps_the_session() {
     terminal.expect("777");
 }
 
+/// `--step` on a script, without colours.
+fn stepping(desk: &Desk, script: &str) -> Terminal {
+    desk.write("s.rgs", script);
+    Terminal::open(desk, &["--step", "s.rgs"], Colour::Off)
+}
+
 #[test]
-fn stepping_shows_prose_and_waits() {
+fn stepping_shows_prose_and_runs_nothing_before_it_is_asked_for() {
     let desk = Desk::after("");
-    desk.write(
-        "s.rgs",
-        "a = 5\n#' Is {a} *enough*?\na * 111\n#' Never reached.\n",
-    );
-    let mut terminal = Terminal::open(&desk, &["--step", "s.rgs"], Colour::Off);
-    terminal.type_in("\r");
-    terminal.type_in("\r");
+    let script = "a = 5\n#' ## Size\n#' Is {a} *enough*?\na * 111\n\
+                  if a > 1 {\n#' It is {a + 1} less one.\n}\nhistory \"never.rgs\"";
+    let mut terminal = stepping(&desk, script);
     terminal.expect("Is 5 enough?");
-    terminal.type_in("\r");
+    terminal.expect("s 50% · Size");
+    terminal.press("\r");
     terminal.expect("555");
+    assert_omits(&terminal.expect("It is 6 less one."), &["#'", "if a"]);
     terminal.type_in("q\r");
-    assert!(!terminal.expect_exit().contains("Never"));
+    terminal.expect_exit();
+    assert!(!desk.path("never.rgs").exists());
+}
+
+#[test]
+fn a_pause_runs_what_is_typed_and_cannot_break_the_script() {
+    let desk = Desk::after("");
+    let script = "amount = 100\n#' First.\namount = amount + 11\n#' Now {amount}.";
+    let mut terminal = stepping(&desk, script);
+    for (keys, expected) in [
+        ("amont\r", "did you mean amount?"),
+        ("mine = amou\t + 600; amount = \"lost\"; mine\r", "700"),
+        ("\r", "Now 111."),
+        ("mine + amount\r", "811"),
+        ("back\r", "First."),
+        ("mine + amount\r", "800"),
+        ("\r", "Now 111."),
+    ] {
+        terminal.type_in(keys);
+        terminal.expect(expected);
+    }
+    terminal.type_in("\r");
+    terminal.expect_exit();
+}
+
+#[test]
+fn long_results_are_paged_whoever_asked_for_them() {
+    let desk = Desk::after("");
+    let mut terminal = stepping(&desk, "for k in seq(1001, 1030) { k }");
+    let first = terminal.expect("Enter for more");
+    assert_mentions(&first, &["1021"]);
+    assert_omits(&first, &["1022"]);
+    terminal.press("\r");
+    assert_mentions(&terminal.expect("Enter ends"), &["1022", "1030"]);
+    terminal.press("for k in seq(1, 30) { 2000 + k }\r");
+    terminal.expect("2022");
+    assert_omits(&terminal.expect("Enter for more"), &["2023"]);
+    terminal.press("\r");
+    terminal.expect("2030");
+}
+
+#[test]
+fn an_exercise_waits_for_its_answer_or_for_next() {
+    let desk = Desk::after("");
+    let script = r#"
+        exercise "A dozen as n?" { hint "Eggs."; solution { n = 6 + 6 }; assert n == 12, "too few" }
+        exercise "A score as k?" { assert k == 20 }
+        exercise "A gross as g?" { hint "Square it."; assert g == 144 }"#;
+    let mut terminal = stepping(&desk, script);
+    assert_omits(&terminal.expect("A dozen"), &["6 + 6", "assert", "Eggs"]);
+    terminal.type_in("\r");
+    terminal.type_in("hint\r");
+    assert_omits(&terminal.expect("Eggs."), &["A score"]);
+    for (keys, expected) in [
+        ("n = 10; done\r", "too few"),
+        ("solution\r", "6 + 6"),
+        ("n = 12; done\r", "Exercise 1: right"),
+        ("\r", "A score"),
+        ("next\r", "A gross"),
+        ("hint\r", "Square it."),
+        ("back\r", "A score"),
+        ("k = n + 8; done\r", "Exercise 2: right"),
+    ] {
+        terminal.type_in(keys);
+        terminal.expect(expected);
+    }
+}
+
+#[test]
+fn an_error_in_the_script_ends_the_stepping() {
+    let desk = Desk::after("");
+    let mut terminal = stepping(&desk, "#' Ready?\nprint 1, lacking\n#' Never reached.");
+    terminal.type_in("\r");
+    let shown = terminal.expect_exit();
+    assert_mentions(&shown, &["there is no variable lacking"]);
+    assert_omits(&shown, &["Never"]);
 }
 
 #[test]
