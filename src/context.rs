@@ -105,12 +105,24 @@ impl Drop for Task<'_> {
     }
 }
 
+static MEMORY_LIMIT: AtomicU64 = AtomicU64::new(u64::MAX);
+
+/// Makes [`require_memory`] refuse more than this, however much is free.
+pub fn limit_memory(bytes: u64) {
+    MEMORY_LIMIT.store(bytes, Relaxed);
+}
+
 /// Refuses work that needs `numbers` 8-byte values at once if they would not fit in memory.
 pub fn require_memory(numbers: f64, what: &str) -> Result<()> {
     const NOT_WORTH_ASKING: f64 = 32e6;
     let bytes = 8.0 * numbers;
     if bytes < NOT_WORTH_ASKING {
         return Ok(());
+    }
+    let limit = MEMORY_LIMIT.load(Relaxed);
+    if limit < u64::MAX && bytes > limit as f64 {
+        refuse!("{what} needs about {} MB of memory, and the limit is {} MB",
+            trimmed((bytes / 1e6).ceil(), 7), limit / 1_000_000; "use fewer rows or columns");
     }
     let mut system = sysinfo::System::new();
     system.refresh_memory();

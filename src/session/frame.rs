@@ -1,6 +1,7 @@
 //! The names that belong to running code and not to the session: the variables of loops and of
 //! functions.
 
+use super::guest::Visit;
 use super::undo::EarlierTables;
 use crate::error::Result;
 use crate::expr::Node;
@@ -61,6 +62,7 @@ pub(super) struct Caller {
     pub table: Option<Table>,
     pub earlier_tables: EarlierTables,
     pub last_model: Option<Arc<Fit>>,
+    pub visit: Option<Visit>,
     /// Where the thread's stack stood at the call.
     pub stack_address: usize,
 }

@@ -1,6 +1,7 @@
 //! The user's own functions: defining them, and running them on values.
 
 use super::frame::{Caller, Expansion, Frame, Local, PassedFormula};
+use super::guest::Visit;
 use super::types::Session;
 use crate::error::{Located, Result, Span};
 use crate::expr::calls::{Calls, Given, Operand, sort_arguments};
@@ -173,6 +174,8 @@ impl Session {
             table: self.state.table.clone(),
             earlier_tables: std::mem::take(&mut self.state.earlier_tables),
             last_model: self.state.last_model.clone(),
+            // Last, since it swaps the state.
+            visit: Visit::begin(definition, &mut self.guest, &mut self.state),
             stack_address,
         });
         Ok(())
@@ -217,6 +220,9 @@ impl Calls for Session {
         let ended = std::mem::replace(&mut self.frame, caller.frame);
         if let (Some(outer), Some(inner)) = (&mut self.frame.expansion, ended.expansion) {
             outer.spent = inner.spent;
+        }
+        if let Some(visit) = caller.visit {
+            visit.end(&mut self.guest, &mut self.state);
         }
         self.state.table = caller.table;
         self.state.earlier_tables = caller.earlier_tables;

@@ -2,6 +2,7 @@
 
 use crate::error::Span;
 use crate::syntax::text_as_typed;
+use crate::table::folders::canonical;
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
@@ -61,7 +62,7 @@ impl History {
     /// A script's paths start at its own folder, so they are written again for a script in
     /// `destination`.
     pub fn script(&self, destination: &Path) -> String {
-        let destination = absolute(destination);
+        let destination = canonical(destination);
         self.statements
             .iter()
             .map(|statement| statement.text_for(&destination) + "\n")
@@ -81,7 +82,7 @@ impl PastStatement {
         let mut text = self.span.text().to_owned();
         let start = self.span.range.start;
         for TypedPath { literal, path } in &self.paths {
-            let folder = absolute(&self.folder);
+            let folder = canonical(&self.folder);
             let is_relative = Path::new(path).is_relative() && !path.starts_with("~/");
             if is_relative && folder != destination {
                 let moved = text_as_typed(&folder.join(path).to_string_lossy());
@@ -91,8 +92,4 @@ impl PastStatement {
         }
         text
     }
-}
-
-fn absolute(folder: &Path) -> PathBuf {
-    std::fs::canonicalize(Path::new(".").join(folder)).unwrap_or_else(|_| folder.to_owned())
 }

@@ -55,7 +55,8 @@ impl Session {
     }
 
     fn shared_locals(&self) -> impl DoubleEndedIterator<Item = &Binding> {
-        let top_level = self.callers.first().into_iter();
+        let is_visited = self.callers.iter().any(|caller| caller.visit.is_some());
+        let top_level = self.callers.first().filter(|_| !is_visited).into_iter();
         let locals = top_level.flat_map(|caller| &caller.frame.locals);
         locals.filter(|local| local.is_shared)
     }

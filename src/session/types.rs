@@ -2,6 +2,7 @@
 //! therefore declared together, and the other files give them their methods.
 
 use super::frame::{Caller, Frame};
+use super::guest::Guest;
 use super::history::History;
 use super::open_draw::OpenDraw;
 use super::open_group::OpenGroup;
@@ -88,7 +89,7 @@ pub trait Output: Send + Sync {
 }
 
 /// For a copy of the session that works out of sight.
-pub(super) struct Silence;
+pub struct Silence;
 
 impl Output for Silence {
     fn show(&self, _: &[Value], _: Digits, _: &Context) -> Result<()> {
@@ -125,6 +126,8 @@ pub struct Session {
     /// Through which the running statement is watched and interrupted.
     pub context: Context,
     pub judging: Option<Judging>,
+    /// The session whose functions this one has borrowed.
+    pub guest: Option<Arc<Guest>>,
     pub(super) frame: Frame,
     /// One for each open call of the user's functions, innermost last.
     pub(super) callers: Vec<Caller>,
@@ -151,6 +154,7 @@ impl Session {
             history: History::default(),
             context: Context::default(),
             judging: None,
+            guest: None,
             frame: Frame::default(),
             callers: Vec::new(),
             groups: Vec::new(),

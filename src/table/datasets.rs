@@ -1,10 +1,12 @@
 //! The data that `load NAME` knows.
 
-use super::download::{self, Download};
+use super::confinement::Download;
+use super::download;
 use super::files::{Bytes, read_file};
+use super::folders;
 use super::frame::Table;
 use super::read::{self, Input, Loaded, Options};
-use super::replace::atomically;
+use super::replace::{atomically, create_folder};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use std::path::{Path, PathBuf};
@@ -99,9 +101,9 @@ impl Dataset {
     /// folder, which is as likely to hold the user's work on these data.
     pub fn is_hidden_by(&self, path: &Path, is_bare_word: bool) -> bool {
         if RESERVED_NAMES.contains(&self.name) {
-            !is_bare_word && path.is_file()
+            !is_bare_word && folders::is_file(path)
         } else {
-            path.is_file() || (!is_bare_word && path.is_dir())
+            folders::is_file(path) || (!is_bare_word && folders::is_folder(path))
         }
     }
 
@@ -156,7 +158,7 @@ fn advertising(context: &Context) -> Result<(Loaded, Bytes)> {
         let notes = vec![format!("read from {} (RGS_DATA)", path.display())];
         return Ok((Loaded { table, notes }, bytes));
     }
-    let cache = home().map(|home| home.join("advertising.csv"));
+    let cache = advertising_cache();
     if let Some(path) = &cache
         && let Ok(bytes) = read_file(path)
         && let Ok(table) = parse_advertising(&bytes, context)
@@ -176,12 +178,23 @@ fn advertising(context: &Context) -> Result<(Loaded, Bytes)> {
     Ok((Loaded { table, notes }, bytes))
 }
 
+/// The files that built-in data may come from.
+pub fn files() -> impl Iterator<Item = PathBuf> {
+    users_advertising_file()
+        .into_iter()
+        .chain(advertising_cache())
+}
+
+fn advertising_cache() -> Option<PathBuf> {
+    Some(home()?.join("advertising.csv"))
+}
+
 fn users_advertising_file() -> Option<PathBuf> {
     let folder = PathBuf::from(std::env::var_os("RGS_DATA")?);
     ["advertising.csv", "Advertising.csv"]
         .into_iter()
         .map(|name| folder.join(name))
-        .find(|path| path.is_file())
+        .find(|path| folders::is_file(path))
 }
 
 fn download_advertising(context: &Context) -> Result<Download> {
@@ -196,7 +209,7 @@ fn download_advertising(context: &Context) -> Result<Download> {
 }
 
 fn store(path: &Path, bytes: &[u8], context: &Context) -> Result<()> {
-    std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+    create_folder(path.parent().unwrap_or(path))?;
     atomically(path, |out| Ok(out.write_all(bytes)?), context)
 }
 

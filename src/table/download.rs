@@ -1,5 +1,6 @@
 //! Downloads, which `RGS_OFFLINE` forbids.
 
+use super::confinement::{self, Download};
 use super::files::require_memory_to_load;
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -21,13 +22,11 @@ const CHUNK_BYTES: usize = 64 << 10;
 /// How much arrives between two looks at the free memory.
 const BYTES_PER_MEMORY_CHECK: usize = 8 << 20;
 
-pub struct Download {
-    pub bytes: Vec<u8>,
-    /// The one that answered, after any redirects.
-    pub host: String,
+pub fn get(url: &str, context: &Context) -> Result<Download> {
+    confinement::admit_download(url, || request(url, context))
 }
 
-pub fn get(url: &str, context: &Context) -> Result<Download> {
+fn request(url: &str, context: &Context) -> Result<Download> {
     let Ok(address) = url.parse::<Uri>() else {
         refuse!("this is not a valid URL"; "write blanks as %20");
     };

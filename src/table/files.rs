@@ -1,5 +1,7 @@
 //! Finds and reads files, whatever they hold.
 
+use super::confinement::{self, Purpose};
+use super::folders;
 use crate::context::require_memory;
 use crate::error::{Error, Result};
 use crate::words::alternatives;
@@ -24,7 +26,7 @@ pub fn require_memory_to_load(bytes: u64, what: &str) -> Result<()> {
 }
 
 pub fn read_file(path: &Path) -> Result<Bytes> {
-    let mut file = open_file(path)?;
+    let mut file = open_file(path, Purpose::Other)?;
     let length = file.metadata()?.len();
     require_memory_to_load(length, &format!("reading {}", path.display()))?;
     let mut bytes = Vec::new();
@@ -34,7 +36,8 @@ pub fn read_file(path: &Path) -> Result<Bytes> {
     }
 }
 
-pub fn open_file(path: &Path) -> Result<File> {
+pub fn open_file(path: &Path, purpose: Purpose) -> Result<File> {
+    let path = &confinement::admit_reading(path, purpose)?;
     let shown = path.display();
     match fs::metadata(path) {
         Ok(found) if found.is_dir() => {
@@ -61,25 +64,10 @@ fn no_such_file(path: &Path) -> Error {
     error!("there is no file {}", path.display()).suggest(&name, &neighbours, otherwise)
 }
 
-/// The parent of a bare file name is the empty path, which the system does not take.
-pub fn current_if_empty(folder: &Path) -> &Path {
-    if folder.as_os_str().is_empty() {
-        Path::new(".")
-    } else {
-        folder
-    }
-}
-
 fn names_in(folder: &Path) -> Vec<String> {
-    let Ok(entries) = fs::read_dir(current_if_empty(folder)) else {
-        return Vec::new();
-    };
-    let mut names: Vec<String> = entries
-        .flatten()
-        .map(|entry| entry.file_name().to_string_lossy().into_owned())
-        .collect();
-    names.sort();
-    names
+    let names = folders::names_in(folder).unwrap_or_default();
+    let texts = names.iter().map(|name| name.to_string_lossy().into_owned());
+    texts.collect()
 }
 
 /// Some, such as /dev/zero, never end.

@@ -2,11 +2,13 @@
 
 mod column;
 mod combine;
+pub mod confinement;
 pub mod datasets;
 pub mod dates;
 mod download;
 mod errors;
 mod files;
+pub mod folders;
 mod frame;
 pub mod groups;
 mod levels;

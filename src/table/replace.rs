@@ -1,6 +1,7 @@
 //! Replaces a file so that a failure leaves the old one whole, and success changes only its bytes.
 
-use super::files::current_if_empty;
+use super::confinement;
+use super::folders::current_if_empty;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use std::fs::{self, File, Metadata};
@@ -18,11 +19,22 @@ pub fn atomically(
         .map_err(|error| error.within(format!("cannot write {}", path.display())))
 }
 
+/// Makes a folder, with those that lead to it.
+pub fn create_folder(path: &Path) -> Result<()> {
+    if confinement::admit_writing()? {
+        fs::create_dir_all(path)?;
+    }
+    Ok(())
+}
+
 fn replace(
     path: &Path,
     contents: impl FnOnce(&mut dyn Write) -> Result<()>,
     context: &Context,
 ) -> Result<()> {
+    if !confinement::admit_writing()? {
+        return Ok(());
+    }
     // Through a link, it is the file linked to that is replaced.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = target.parent().map_or(Path::new("."), current_if_empty);

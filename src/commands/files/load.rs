@@ -13,7 +13,7 @@ use crate::table::datasets::{self, DATASETS, Dataset};
 use crate::table::read::{
     self, Checksum, Format, Input, Listing, Loaded, Options, STANDARD_STREAM, Unpacked,
 };
-use crate::table::write;
+use crate::table::{folders, write};
 use std::borrow::Borrow;
 use std::path::Path;
 
@@ -75,7 +75,7 @@ fn load_source(call: &mut Call, source: &str, options: &Options) -> Result<Value
         return load_file(call, source, name, options);
     }
     let path = call.locate("source", source);
-    if is_bare_word(call, source) && !path.exists() && !source.contains('.') {
+    if is_bare_word(call, source) && !folders::exists(&path) && !source.contains('.') {
         return Err(no_such_dataset(source));
     }
     match Listing::of(source, &call.session.folder, &call.context())? {

@@ -3,6 +3,7 @@
 use super::input::Input;
 use crate::context::Context;
 use crate::error::Result;
+use crate::table::confinement::{self, Purpose};
 use crate::table::download;
 use crate::table::files::{Bytes, cannot_read, locate, open_file};
 use sha2::{Digest, Sha256};
@@ -33,10 +34,11 @@ pub fn fetch(source: &str, folder: &Path, context: &Context) -> Result<Input> {
 }
 
 pub fn open(path: &Path) -> Result<Input> {
-    Input::of_file(open_file(path)?).map_err(|cause| cannot_read(path, &cause))
+    Input::of_file(open_file(path, Purpose::Data)?).map_err(|cause| cannot_read(path, &cause))
 }
 
 pub fn read_standard_input() -> Result<Bytes> {
+    confinement::admit_standard_input()?;
     let mut bytes = Vec::new();
     if let Err(cause) = std::io::stdin().read_to_end(&mut bytes) {
         refuse!("cannot read standard input: {cause}");

@@ -3,11 +3,10 @@
 use super::partitions::partition;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::table::files::{cannot_read, current_if_empty, is_litter, is_readme, locate};
+use crate::table::files::{cannot_read, is_litter, is_readme, locate};
+use crate::table::folders::{self, current_if_empty};
 use crate::table::read::input::Input;
 use crate::table::read::source::open;
-use glob::Pattern;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
@@ -26,7 +25,7 @@ impl Listing {
     pub fn of(typed: &str, folder: &Path, context: &Context) -> Result<Option<Self>> {
         let (typed_root, pattern) = split_at_wildcard(typed, folder);
         let root = locate(&typed_root.to_string_lossy(), folder);
-        if pattern.as_os_str().is_empty() && !root.is_dir() {
+        if pattern.as_os_str().is_empty() && !folders::is_folder(&root) {
             return Ok(None);
         }
         let mut listing = Self {
@@ -56,8 +55,7 @@ impl Listing {
     fn add_folder(&mut self, folder: &Path, context: &Context) -> Result<()> {
         let path = self.root.join(folder);
         let unreadable = |cause| cannot_read(&path, &cause);
-        for entry in fs::read_dir(&path).map_err(unreadable)? {
-            let name = entry.map_err(unreadable)?.file_name();
+        for name in folders::names_in(&path).map_err(unreadable)? {
             if name == "_delta_log" {
                 refuse!("{} is a Delta table, whose files may hold deleted rows", path.display();
                     "export it as Parquet");
@@ -72,20 +70,18 @@ impl Listing {
     }
 
     fn add_matches(&mut self, pattern: &Path, context: &Context) -> Result<()> {
-        // The library drops a leading `./`, and would take the root's own brackets for wildcards.
+        // The library drops a leading `./`.
         let root = std::path::absolute(current_if_empty(&self.root))?;
-        let escaped = PathBuf::from(Pattern::escape(&root.to_string_lossy()));
         let invalid = |cause: glob::PatternError| {
             error!("there is no file {}, and it is not a valid pattern: {}",
                 self.root.join(pattern).display(), cause.msg;
                 "* stands for any letters, ? for one, and [abc] for one of those")
         };
         let asks_for_hidden = is_hidden(pattern);
-        for found in glob::glob(&escaped.join(pattern).to_string_lossy()).map_err(invalid)? {
-            let found = found.map_err(|cause| cannot_read(cause.path(), cause.error()))?;
-            let file = found.strip_prefix(&root).unwrap_or(&found);
-            if asks_for_hidden || !is_hidden(file) {
-                self.add(file.to_owned(), context)?;
+        for found in folders::matching(&root, pattern).map_err(invalid)? {
+            let file = found.map_err(|(folder, cause)| cannot_read(&folder, &cause))?;
+            if asks_for_hidden || !is_hidden(&file) {
+                self.add(file, context)?;
             }
         }
         Ok(())
@@ -98,9 +94,9 @@ impl Listing {
         }
         let path = self.root.join(&entry);
         let name = entry.file_name().unwrap_or_default().to_string_lossy();
-        if !path.is_dir() {
+        if !folders::is_folder(&path) {
             self.files.push(entry);
-        } else if partition(&name).is_some() && !path.is_symlink() {
+        } else if partition(&name).is_some() && !folders::is_link(&path) {
             self.add_folder(&entry, context)?;
         } else {
             self.passed_over.push(entry);
@@ -130,7 +126,7 @@ fn split_at_wildcard(typed: &str, folder: &Path) -> (PathBuf, PathBuf) {
     while let Some(name) = names.peek() {
         let longer = literal.join(name);
         let is_wild = name.to_string_lossy().contains(WILDCARDS);
-        if is_wild && !locate(&longer.to_string_lossy(), folder).exists() {
+        if is_wild && !folders::exists(&locate(&longer.to_string_lossy(), folder)) {
             break;
         }
         literal = longer;

@@ -1,0 +1,169 @@
+//! Runs a hand-in past its errors. Each answer is judged as it comes, so that the mark stands if the
+//! process is then stopped, and again at the end.
+
+use super::hand_in::{self, Entry};
+use super::key::{self, Question};
+use super::protocol::{Brief, Event};
+use super::rubric::{Rubric, TableOf};
+use super::{loan, names};
+use crate::context::Context;
+use crate::error::{Error, ErrorKind};
+use crate::numeric::random::Random;
+use crate::session::{Session, State, Verdict};
+use crate::syntax::Statement;
+use crate::table::confinement::Untrusted;
+use std::sync::Arc;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+/// A message can quote the hand-in's own text, which has any length.
+const LONGEST_MESSAGE: usize = 300;
+
+pub struct Attempt<'a> {
+    brief: &'a Brief,
+    questions: &'a [Question],
+    report: fn(&Event),
+    session: Session,
+    standings: Vec<Standing>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Wrong,
+    Right,
+    /// Its function took more than its share of the time, and waits for what is left at the end.
+    Slow,
+}
+
+impl<'a> Attempt<'a> {
+    pub fn new(brief: &'a Brief, questions: &'a [Question], report: fn(&Event)) -> Self {
+        let mut session = key::silent_session(&brief.folder);
+        let seed = questions[0].session.state.seed;
+        session.state.seed = seed;
+        session.state.random = Random::new(seed);
+        Self {
+            brief,
+            questions,
+            report,
+            session,
+            standings: vec![Standing::Wrong; questions.len()],
+        }
+    }
+
+    pub fn run(mut self, text: &str) {
+        let entries = hand_in::entries(text);
+        let in_hand = loan::exercises_in_hand(&entries, &self.brief.rubrics);
+        for (Entry { line, statement }, exercise) in entries.into_iter().zip(in_hand) {
+            match statement {
+                Ok(statement) => self.step(line, &statement, exercise),
+                Err(error) => self.report_error(line, &error),
+            }
+        }
+        let mut order: Vec<usize> = (0..self.questions.len()).collect();
+        order.sort_by_key(|&exercise| self.standings[exercise]);
+        for exercise in order {
+            self.judge(exercise, &Context::default());
+        }
+    }
+
+    fn step(&mut self, line: usize, statement: &Statement, in_hand: usize) {
+        // A worksheet's own exercises count for nothing.
+        if statement.exercise().is_some() {
+            return;
+        }
+        (self.report)(&Event::At(format!("on line {line}")));
+        let before = self.session.state.clone();
+        let untrusted = Untrusted::begin();
+        let rubric = &self.brief.rubrics[in_hand];
+        let question = &self.questions[in_hand];
+        let outcome = loan::execute(&mut self.session, statement, question, rubric);
+        drop(untrusted);
+        match outcome {
+            Ok(()) => self.judge_what_changed(statement, &before),
+            Err(error) if error.kind == ErrorKind::Quit => {}
+            Err(error) => self.report_error(line, &error),
+        }
+    }
+
+    fn judge_what_changed(&mut self, statement: &Statement, before: &State) {
+        let made = names::made_by([statement]);
+        for (exercise, rubric) in self.brief.rubrics.iter().enumerate() {
+            let after = &self.session.state;
+            let is_changed =
+                !rubric.answers.is_disjoint(&made) || changes_unnamed_answer(rubric, before, after);
+            if !rubric.calls_into(after) {
+                if is_changed {
+                    self.judge(exercise, &Context::default());
+                }
+                continue;
+            }
+            // A function may have lacked a name that is set only now.
+            let may_now_work = !made.is_empty() && self.standings[exercise] == Standing::Wrong;
+            if is_changed || may_now_work {
+                let share = self.brief.limits.time / (2 * self.questions.len() as u32);
+                with_deadline(share, |context| self.judge(exercise, context));
+            }
+        }
+    }
+
+    fn judge(&mut self, exercise: usize, context: &Context) {
+        let rubric = &self.brief.rubrics[exercise];
+        if rubric.is_transient && self.standings[exercise] == Standing::Right {
+            return;
+        }
+        let place = format!("while exercise {} was judged", exercise + 1);
+        (self.report)(&Event::At(place));
+        let verdict = rubric.judge(&self.questions[exercise], &self.session.state, context);
+        let (standing, fault) = match verdict {
+            Ok(Verdict::Right) => (Standing::Right, None),
+            Ok(Verdict::Wrong { reason, cause }) => {
+                let cause = cause.map_or(String::new(), |cause| format!(" ({cause})"));
+                (Standing::Wrong, Some(shortened(&(reason + &cause))))
+            }
+            Err(error) if error.kind == ErrorKind::Interrupted => {
+                (Standing::Slow, Some("The answer takes too long.".into()))
+            }
+            Err(error) => (Standing::Wrong, Some(shortened(&error.message))),
+        };
+        self.standings[exercise] = standing;
+        (self.report)(&Event::Verdict { exercise, fault });
+    }
+
+    fn report_error(&self, line: usize, error: &Error) {
+        let message = match &error.hint {
+            Some(hint) => shortened(&format!("{}; {hint}", error.message)),
+            None => shortened(&error.message),
+        };
+        (self.report)(&Event::Error { line, message });
+    }
+}
+
+fn changes_unnamed_answer(rubric: &Rubric, before: &State, after: &State) -> bool {
+    let has_same_table = match (&before.table, &after.table) {
+        (Some(old), Some(new)) => old.is(new),
+        (old, new) => old.is_none() && new.is_none(),
+    };
+    let model = |state: &State| state.last_model.as_ref().map(Arc::as_ptr);
+    (rubric.table == TableOf::HandIn && !has_same_table)
+        || (rubric.takes_last_model && model(before) != model(after))
+}
+
+/// Interrupts `work` once it has had this much time.
+fn with_deadline(time: Duration, work: impl FnOnce(&Context)) {
+    let context = Context::default();
+    let watched = context.clone();
+    let (_until_done, done) = channel::<()>();
+    std::thread::spawn(move || {
+        if done.recv_timeout(time) == Err(RecvTimeoutError::Timeout) {
+            watched.interrupt();
+        }
+    });
+    work(&context);
+}
+
+fn shortened(message: &str) -> String {
+    match message.char_indices().nth(LONGEST_MESSAGE) {
+        Some((end, _)) => format!("{}…", &message[..end]),
+        None => message.to_owned(),
+    }
+}

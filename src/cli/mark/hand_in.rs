@@ -1,0 +1,182 @@
+//! Reads a hand-in's statements, as many of them as can be read.
+
+use crate::error::{ErrorKind, Result, Source};
+use crate::syntax::tokens::{TokenKind, tokens};
+use crate::syntax::{Statement, parse};
+use crate::table::read;
+use encoding_rs::{UTF_16BE, UTF_16LE};
+use std::path::Path;
+
+/// Far more than anyone types, and little enough to read before any limit applies.
+const MAX_MEGABYTES: u64 = 10;
+/// No statement goes on for more lines outside its brackets, and each one costs another parse.
+const MOST_CONTINUATIONS: usize = 100;
+
+pub struct Entry {
+    /// From 1.
+    pub line: usize,
+    /// Or the syntax error in its place.
+    pub statement: Result<Statement>,
+}
+
+/// The text, with `\n` for every line break.
+pub fn read(path: &Path) -> Result<String> {
+    let found = path
+        .metadata()
+        .map_err(|cause| error!("it cannot be read: {cause}"))?;
+    // A pipe might never end.
+    if !found.is_file() {
+        refuse!("it is not a plain file");
+    }
+    if found.len() > MAX_MEGABYTES * 1_000_000 {
+        refuse!("it is larger than {MAX_MEGABYTES} MB");
+    }
+    let bytes = read::read_file(path)?;
+    let unmarked_utf16 = match bytes[..] {
+        [1..0x80, 0, ..] => Some(UTF_16LE),
+        [0, 1..0x80, ..] => Some(UTF_16BE),
+        _ => None,
+    };
+    let text = read::decode(&bytes, unmarked_utf16, &mut Vec::new());
+    if text.trim().is_empty() {
+        refuse!("it is empty");
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// A syntax error costs its line, or the block in braces that it stands in.
+pub fn entries(text: &str) -> Vec<Entry> {
+    let lines: Vec<Line> = text.lines().map(Line::new).collect();
+    let mut entries = Vec::new();
+    let mut start = 0;
+    while start < lines.len() {
+        let rest = &lines[start..];
+        match first_statements(rest) {
+            Ok((statements, length)) => {
+                entries.extend(statements.into_iter().map(|statement| Entry {
+                    line: start + 1,
+                    statement: Ok(statement),
+                }));
+                start += length;
+            }
+            Err(error) => {
+                let length = through_closing(rest, 0, |line| line.braces).unwrap_or(1);
+                let lines_before = error.span.as_ref().map_or(0, |span| {
+                    span.source.text[..span.range.start].matches('\n').count()
+                });
+                entries.push(Entry {
+                    line: start + lines_before.min(length - 1) + 1,
+                    statement: Err(error),
+                });
+                start += length;
+            }
+        }
+    }
+    entries
+}
+
+struct Line<'a> {
+    text: &'a str,
+    /// How many more it opens than it closes.
+    brackets: isize,
+    braces: isize,
+    /// Its first token, unless that is a comment.
+    opening: Option<&'a str>,
+}
+
+impl<'a> Line<'a> {
+    fn new(text: &'a str) -> Self {
+        let count = |symbols: &str| {
+            let is_one = |kind| matches!(kind, TokenKind::Symbol(it) if symbols.contains(it));
+            tokens(text).filter(|token| is_one(token.kind)).count() as isize
+        };
+        let first = tokens(text).find(|token| token.kind != TokenKind::Comment);
+        Self {
+            text,
+            brackets: count("([{") - count(")]}"),
+            braces: count("{") - count("}"),
+            opening: first.map(|token| &text[token.range]),
+        }
+    }
+}
+
+/// The statements that start on the first line, and the number of lines that they take.
+fn first_statements(lines: &[Line]) -> Result<(Vec<Statement>, usize)> {
+    if lines[0].opening.is_none() {
+        return Ok((Vec::new(), 1));
+    }
+    let mut from = 0;
+    for _ in 0..MOST_CONTINUATIONS {
+        let Some(length) = through_closing(lines, from, |line| line.brackets) else {
+            break;
+        };
+        from = length;
+        let next = lines[length..].iter().find_map(|line| line.opening);
+        if matches!(next, Some("else" | "{")) && is_awaited(&lines[0]) {
+            continue;
+        }
+        match parse_lines(&lines[..length]) {
+            Ok(statements) => return Ok((statements, length)),
+            Err(error) if error.kind == ErrorKind::Incomplete => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok((parse_lines(&lines[..1])?, 1))
+}
+
+/// Whether a later line may bring this one's `else` or its block.
+fn is_awaited(first: &Line) -> bool {
+    let mut words = tokens(first.text).map(|token| &first.text[token.range]);
+    words.any(|word| matches!(word, "if" | "exercise"))
+}
+
+/// The end of the first line, from `from` on, after which nothing is open.
+fn through_closing(lines: &[Line], from: usize, opened: fn(&Line) -> isize) -> Option<usize> {
+    let mut depth = 0;
+    let last = lines[from..].iter().position(|line| {
+        depth += opened(line);
+        depth <= 0
+    })?;
+    Some(from + last + 1)
+}
+
+fn parse_lines(lines: &[Line]) -> Result<Vec<Statement>> {
+    let texts: Vec<&str> = lines.iter().map(|line| line.text).collect();
+    parse(&Source::new("hand-in", texts.join("\n")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::entries;
+
+    /// The lines on which statements start, and those with errors.
+    fn lines(text: &str) -> (Vec<usize>, Vec<usize>) {
+        let (good, bad): (Vec<_>, Vec<_>) = entries(text)
+            .into_iter()
+            .partition(|entry| entry.statement.is_ok());
+        let numbers = |entries: Vec<super::Entry>| entries.iter().map(|it| it.line).collect();
+        (numbers(good), numbers(bad))
+    }
+
+    #[test]
+    fn statements_of_several_lines_stay_whole() {
+        let text = "m = y ~ x +\n\n  z\nif a {\n b\n}\n# no\nelse\n{ c }\nf(1,\n 2); g\nexercise 'q'\n{ assert a }";
+        assert_eq!(lines(text), (vec![1, 4, 10, 10, 12], vec![]));
+    }
+
+    #[test]
+    fn a_bad_line_costs_only_itself() {
+        for bad in [
+            "x = (1", "x = 1)", "x <- 1", "x = 'a", "x = 1 +", "x =", "if a {", "}", "1 2",
+        ] {
+            let text = format!("a = 1\n{bad}\nb = 2\nc = (3)");
+            assert_eq!(lines(&text), (vec![1, 3, 4], vec![2]), "{bad}");
+        }
+    }
+
+    #[test]
+    fn the_rest_of_a_bad_block_does_not_run_by_itself() {
+        let text = "function f(x) {\n  m = 1\n  (2 2\n}\nb = 2";
+        assert_eq!(lines(text).0, [5]);
+    }
+}
