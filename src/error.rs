@@ -4,10 +4,11 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// With more slips than this, a name is another name.
-const MOST_EDITS: usize = 3;
-/// A short name is allowed fewer: about one slip in this many characters.
-const CHARACTERS_PER_EDIT: usize = 3;
+/// One wrong, missing or extra letter makes another word of a shorter name: `lm` and `glm`.
+const SHORTEST_FOR_ONE_SLIP: usize = 4;
+/// Two slips leave a name recognisable only if it is this long.
+const SHORTEST_FOR_TWO_SLIPS: usize = 8;
+const DID_YOU_MEAN: &str = "did you mean";
 /// Longer text is no mistyped name, and comparing takes the square of its length.
 const LONGEST_TYPED: usize = 100;
 
@@ -146,9 +147,15 @@ impl Error {
         otherwise: impl Into<String>,
     ) -> Self {
         match nearest(typed, known) {
-            Some(name) => self.hint(format!("did you mean {name}?")),
+            Some(name) => self.hint(format!("{DID_YOU_MEAN} {name}?")),
             None => self.hint(otherwise),
         }
+    }
+
+    /// Whether [`Error::suggest`] found a name to offer.
+    pub fn is_slip(&self) -> bool {
+        let hint = self.hint.as_deref();
+        hint.is_some_and(|hint| hint.starts_with(DID_YOU_MEAN))
     }
 }
 
@@ -171,16 +178,26 @@ impl<T> Located<T> for Result<T> {
     }
 }
 
-/// The known name that is the fewest edits from `typed`, whatever its case, if any is near.
+/// The known name of which `typed` is the likeliest slip of the fingers, if it is one of any.
+///
+/// Letter case and punctuation do not count. Beyond them a slip is a swap of neighbours, or a wrong,
+/// missing or extra letter in a name long enough to survive it. It leaves the first letter and the
+/// digits alone, for those are what tell `dnorm` from `pnorm`, and `m1` from `m2`.
 pub fn nearest<'a, S: AsRef<str>>(typed: &str, known: &'a [S]) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
     if typed.chars().count() > LONGEST_TYPED {
         return None;
     }
+    let typed = letters(typed);
     let names = known.iter().map(AsRef::as_ref);
-    let near = names.filter_map(|name| Some((Slip::between(&typed, name)?, name)));
+    let near = names.filter_map(|name| Some((Slip::between(&typed, &letters(name))?, name)));
     let (_, name) = near.min_by_key(|&(slip, _)| slip)?;
     Some(name)
+}
+
+/// With the digits, and in lower case.
+fn letters(name: &str) -> Vec<char> {
+    let letters = name.chars().filter(|it| it.is_alphanumeric());
+    letters.flat_map(char::to_lowercase).collect()
 }
 
 /// How a name was mistyped. The lesser is the likelier.
@@ -188,27 +205,41 @@ pub fn nearest<'a, S: AsRef<str>>(typed: &str, known: &'a [S]) -> Option<&'a str
 struct Slip {
     edits: usize,
     /// Among equals, swapped letters are the likelier slip.
-    misses_a_letter: bool,
+    changes_letters: bool,
 }
 
 impl Slip {
-    /// `None` if they are too far apart. `typed` is in lower case.
-    fn between(typed: &str, name: &str) -> Option<Self> {
-        let length = typed.chars().count();
-        if name.chars().count().abs_diff(length) > MOST_EDITS {
+    fn between(typed: &[char], name: &[char]) -> Option<Self> {
+        // A single letter has nothing left to be recognised by.
+        let ([first, second, ..], [own_first, own_second, ..]) = (typed, name) else {
+            return None;
+        };
+        let starts_alike = first == own_first || (first == own_second && second == own_first);
+        let is_digit = |letter: &&char| letter.is_numeric();
+        let has_same_digits = typed
+            .iter()
+            .filter(is_digit)
+            .eq(name.iter().filter(is_digit));
+        let length = typed.len().max(name.len());
+        let allowed = usize::from(length >= SHORTEST_FOR_ONE_SLIP)
+            + usize::from(typed.len().min(name.len()) >= SHORTEST_FOR_TWO_SLIPS);
+        if !starts_alike || !has_same_digits || typed.len().abs_diff(name.len()) > allowed {
             return None;
         }
-        let name = name.to_lowercase();
-        let edits = strsim::osa_distance(typed, &name);
-        let allowed = ((length + 1) / CHARACTERS_PER_EDIT).min(MOST_EDITS);
-        if edits > allowed {
-            return None;
-        }
-        Some(Self {
+        let edits = strsim::osa_distance(&String::from_iter(typed), &String::from_iter(name));
+        let changes_letters = sorted(typed) != sorted(name);
+        let is_one_swap = edits == 1 && !changes_letters;
+        (edits <= allowed || is_one_swap).then_some(Self {
             edits,
-            misses_a_letter: name.contains(|letter| !typed.contains(letter)),
+            changes_letters,
         })
     }
+}
+
+fn sorted(letters: &[char]) -> Vec<char> {
+    let mut sorted = letters.to_vec();
+    sorted.sort_unstable();
+    sorted
 }
 
 /// `error!("cause {x}"; "fix {y}")`: both parts are format strings.
@@ -228,9 +259,37 @@ mod tests {
     use super::nearest;
 
     #[test]
-    fn near_misses_are_found_and_far_ones_are_not() {
-        assert_eq!(nearest("Radoi", &["TV", "Radio"]), Some("Radio"));
-        assert_eq!(nearest("Budget", &["TV", "Radio"]), None);
-        assert_eq!(nearest("z", &["x", "y"]), None);
+    fn slips_of_the_fingers_are_found() {
+        for (typed, meant) in [
+            ("Radoi", "Radio"),
+            ("Aeg", "Age"),
+            ("VT", "TV"),
+            ("Agee", "Age"),
+            ("Incme", "Income"),
+            ("Balanse", "Balance"),
+            ("Edcuaton", "Education"),
+            ("unit_price", "`Unit price`"),
+            ("\"Yse\"", "\"Yes\""),
+        ] {
+            assert_eq!(nearest(typed, &["other", meant]), Some(meant));
+        }
+    }
+
+    #[test]
+    fn another_word_is_no_slip() {
+        for (typed, other) in [
+            ("qt", "Q"),
+            ("q", "Q"),
+            ("lm", "glm"),
+            ("std", "sd"),
+            ("dnorm", "pnorm"),
+            ("kmeans", "means"),
+            ("model3", "model2"),
+            ("as.factor", "factor"),
+            ("\"No\"", "\"N\""),
+            ("Budget", "Radio"),
+        ] {
+            assert_eq!(nearest(typed, &[other]), None, "{typed}");
+        }
     }
 }

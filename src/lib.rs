@@ -35,6 +35,8 @@ pub mod figures;
 
 pub mod render;
 
+pub mod habits;
+
 pub mod session;
 
 pub mod commands;

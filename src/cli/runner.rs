@@ -7,7 +7,7 @@ use crate::error::{Error, Result, Source};
 use crate::render::harmless;
 use crate::render::terminal::{DIM, Screen};
 use crate::session::{Passage, Session, passages};
-use crate::syntax::{Statement, parse};
+use crate::syntax::Statement;
 use std::io::IsTerminal;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex};
@@ -61,7 +61,7 @@ impl Runner {
 
     /// Stops at the first error.
     pub fn run(&mut self, source: &Arc<Source>, pace: Pace) -> Result<()> {
-        for passage in passages(&parse(source)?) {
+        for passage in passages(&self.session.parse(source)?) {
             match passage {
                 Passage::Prose(lines) => self.session.narrate(lines)?,
                 Passage::Code(statements) => {

@@ -100,7 +100,8 @@ fn is_object(call: &Call, expr: &Expr, table: Option<&Table>) -> bool {
         return false;
     };
     let is_column = table.is_some_and(|table| table.has(name));
-    !is_column && call.session.is_variable(name)
+    let is_loaded = call.session.is_loaded_table(name) && !call.has("data");
+    !is_column && (call.session.is_variable(name) || is_loaded)
 }
 
 /// `None` for a list that is to be grouped, which needs the table whose rows it follows.

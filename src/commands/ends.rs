@@ -3,8 +3,8 @@
 use super::convert::count_from;
 use super::declare::command;
 use super::params::DATA;
-use crate::error::Result;
-use crate::expr::signature::{Param, Takes, optional};
+use crate::error::{Located, Result};
+use crate::expr::signature::{Form, Param, Takes, optional};
 use crate::model::Value;
 use crate::report::{Block, Data, Report};
 use crate::session::{Call, Command};
@@ -14,7 +14,12 @@ use crate::table::Table;
 const MAX_ROWS_SHOWN: usize = 10_000;
 
 const COUNT: Param = optional("n", Takes::Value, "how many").or("6");
-const PARAMS: &[Param] = &[COUNT, DATA];
+const TABLE: Param = Param {
+    form: Form::Optional,
+    help: "the table, which may also come first; by default the current one",
+    ..DATA
+};
+const PARAMS: &[Param] = &[COUNT, TABLE];
 
 pub const HEAD: Command = command(
     "head",
@@ -39,10 +44,7 @@ enum End {
 
 fn rows_at(call: &mut Call, end: End) -> Result<Value> {
     let (table, count) = match table_in_place_of_count(call)? {
-        Some(table) => {
-            call.forbid(&["data"], "beside another table")?;
-            (table, COUNT.default.parse().expect("it is a count"))
-        }
+        Some(table) => (table, count_after_table(call)?),
         None => (call.table()?, call.get("n", count_from(0))?),
     };
     let count = count.min(table.height()) as u32;
@@ -67,4 +69,17 @@ fn table_in_place_of_count(call: &mut Call) -> Result<Option<Table>> {
         Value::Table(table) => Ok(Some(table.clone())),
         _ => Ok(None),
     }
+}
+
+/// `head t, 3`, where the count stands in the table's place.
+fn count_after_table(call: &mut Call) -> Result<usize> {
+    let Some(expr) = call.given("data") else {
+        return Ok(COUNT.default.parse().expect("it is a count"));
+    };
+    let value = call.object_from(expr)?;
+    let Value::Vector(count) = value.plain() else {
+        let error = error!("data= has no effect beside another table"; "leave it out");
+        return Err(error.at(&expr.span));
+    };
+    count.as_count(0).at(&expr.span)
 }

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::expr::functions;
 use crate::expr::signature::{Form, Param, Signature};
 use crate::formula::transforms::TERM_FUNCTIONS;
+use crate::habits;
 use crate::model::Value;
 use crate::render::markdown::{escape, fenced};
 use crate::report::{Block, Cell, Grid, Report};
@@ -60,6 +61,9 @@ fn look_up(session: &Session, expr: &Expr) -> Result<Report> {
     if let Some(signature) = session.signature(name) {
         return Ok(signature_page(signature));
     }
+    if let Some(page) = habits::help_page(name) {
+        return Ok(page);
+    }
     let mut known = session.callable_names();
     known.extend(TOPICS.iter().map(|topic| topic.names[0]));
     Err(error!("there is no help on {expr}")
@@ -71,7 +75,8 @@ fn overview(sections: &[Section]) -> Report {
     Report::titled("rgs: a formula in, a summary out")
         .text(
             "Start with `load credit`, then `Balance ~ Rating + Income + Student`. `help NAME` \
-             explains any name below; `help formulas` and `help language` give the rest.",
+             explains any name below; `help formulas` and `help language` give the rest. \
+             `help` knows the names of R, Python and Stata too: try `help lm` or `help stata`.",
         )
         .grid(contents("Commands", &command_chapters(sections)))
         .grid(contents("Functions", &function_chapters()))

@@ -102,6 +102,10 @@ fn summary(call: &mut Call) -> Result<Value> {
     let context = call.context();
     match &value {
         Value::Table(table) => overview::describe(table, &context),
+        Value::Vector(list) if !list.is_scalar => {
+            let name = call.required("model").to_string();
+            overview::describe(&Table::new([(name, list.clone())])?, &context)
+        }
         Value::Shown(_) => Ok(value),
         _ => {
             let report = as_model(&value)?.summary(&context)?;

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::expr::signature::{Param, Takes, choice, many, optional, pairs};
 use crate::expr::{Grouping, check_extremes};
 use crate::model::Value;
+use crate::report::{Block, Report};
 use crate::session::{Call, Command, field_names};
 use crate::syntax::{Argument, Expr, ExprKind};
 use crate::table::{Table, Vector, verbs};
@@ -222,7 +223,21 @@ fn table(call: &mut Call) -> Result<Value> {
         }
         call.session.state.random = random;
     }
-    Ok(table.into())
+    Ok(with_advice_on_counting(call, table))
+}
+
+/// To R, `table(a, b)` counts.
+fn with_advice_on_counting(call: &Call, table: Table) -> Value {
+    let is_only_shown = call.is_statement && call.pairs().is_empty();
+    let Some(statement) = is_only_shown
+        .then(|| call.session.other_meaning(call.span))
+        .flatten()
+    else {
+        return table.into();
+    };
+    let advice = format!("`table` sets columns side by side. To count, write `{statement}`.");
+    let report = Report::default().data(&table).with(Block::Advice(advice));
+    Value::from(table).shown_as(report)
 }
 
 fn any_has_length(

@@ -119,6 +119,7 @@ impl Binder<'_> {
         }
         match built_in_constant(name) {
             Some(value) => Ok(Node::constant(Vector::number(value), &expr.span)),
+            None if scope.is_loaded_table(name) => self.ask_scope(expr, wanted),
             None => Err(self.unknown_name(name).at(&expr.span)),
         }
     }

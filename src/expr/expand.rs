@@ -170,7 +170,10 @@ impl Binder<'_> {
 
     fn is_for_session(&mut self, expr: &Expr) -> bool {
         match &expr.kind {
-            ExprKind::Name(name) => !self.stands_for_rows(expr) && self.scope.is_variable(name),
+            ExprKind::Name(name) => {
+                let is_held = self.scope.is_variable(name) || self.scope.is_loaded_table(name);
+                !self.stands_for_rows(expr) && is_held
+            }
             ExprKind::Call { name, .. } => {
                 name != functions::QUOTE.name && functions::find(name).is_none()
             }

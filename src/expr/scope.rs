@@ -15,6 +15,10 @@ pub trait Scope {
     fn is_local(&self, name: &str) -> bool;
     /// A variable, or a field of one.
     fn is_variable(&self, name: &str) -> bool;
+    /// A table that goes by the name that it was loaded by, since nothing else has that name.
+    fn is_loaded_table(&self, name: &str) -> bool;
+    /// The error for a name that stands for nothing, with what only the session knows of it.
+    fn explain_unknown(&self, name: &str, error: Error) -> Error;
     /// A command that gives a number or a list when named alone.
     fn is_lone_call(&self, name: &str) -> bool;
     fn variable_names(&self) -> Vec<String>;
@@ -81,6 +85,10 @@ impl Binder<'_> {
     }
 
     pub fn unknown_name(&self, name: &str) -> Error {
+        self.scope.explain_unknown(name, self.no_such_name(name))
+    }
+
+    fn no_such_name(&self, name: &str) -> Error {
         let typed = name_as_typed(name);
         let Some(table) = self.table else {
             return error!("there is no variable {typed}, and no table is loaded").suggest(

@@ -3,7 +3,8 @@
 use super::access::{field_names, follow, index};
 use super::types::{Call, Command, Session};
 use super::unread::Unread;
-use crate::error::{Error, Located, Result, Span};
+use crate::error::{Error, ErrorKind, Located, Result, Span};
+use crate::expr::Scope;
 use crate::expr::calls::Calls;
 use crate::expr::functions;
 use crate::model::Value;
@@ -20,6 +21,12 @@ impl Session {
     pub fn evaluate_object(&mut self, expr: &Expr) -> Result<Value> {
         match &expr.kind {
             ExprKind::Name(name) if let Some(value) = self.variable(name) => value.at(&expr.span),
+            ExprKind::Name(name)
+                if self.hides_loaded_table(expr)
+                    && let Some(table) = self.loaded_table(name) =>
+            {
+                table
+            }
             _ => self.evaluate(expr),
         }
     }
@@ -76,15 +83,28 @@ impl Session {
         if !self.is_column(name, table.as_ref())
             && let Some(value) = self.variable(name).or_else(|| self.fit_passed(name, expr))
         {
+            self.tell_loaded_apart(name);
             return value;
         }
         if let Some(command) = self.lone_command(name) {
-            return self.call(command, &[], &expr.span, is_statement);
+            let outcome = self.call(command, &[], &expr.span, is_statement);
+            // As in `predict m, test`, after `load "test.csv"`.
+            return match outcome {
+                Err(error) if error.kind == ErrorKind::Failure && !is_statement => {
+                    self.loaded_table(name).unwrap_or(Err(error))
+                }
+                outcome => outcome,
+            };
         }
         if let Some(definition) = self.definition(name)
             && !self.is_known(name)
         {
             return self.call_function(&definition, &[], &expr.span);
+        }
+        if self.is_loaded_table(name)
+            && let Some(table) = self.loaded_table(name)
+        {
+            return table;
         }
         if is_statement && !self.is_known(name) {
             return Err(self.unknown_word(name));
@@ -149,6 +169,9 @@ impl Session {
             Ok(value) => {
                 call.require_all_read()?;
                 self.note_fitted(&value);
+                if is_statement && command.names_its_table {
+                    self.name_loaded(arguments, &value);
+                }
                 if let Value::Model(model) = &value {
                     self.state.last_model = Some(model.clone());
                 }

@@ -5,7 +5,7 @@ use super::prose::{Passage, passages};
 use super::types::{Effect, Session};
 use crate::error::{Error, Located, Result, Source, Span};
 use crate::model::Value;
-use crate::syntax::{Expr, ExprKind, Statement, StatementKind, name_as_typed, parse};
+use crate::syntax::{Expr, ExprKind, Statement, StatementKind, name_as_typed};
 use crate::table::read;
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -51,12 +51,12 @@ impl Session {
             self.keeps_lists_whole = false;
             self.is_in_formula = false;
         }
-        outcome.at(&statement.span)
+        outcome.map_err(|error| self.hint_at_habit(error.at(&statement.span)))
     }
 
     /// Runs a whole text, stopping at its first error.
     pub fn execute_text(&mut self, name: &str, text: &str) -> Result<()> {
-        for statement in parse(&Source::new(name, text))? {
+        for statement in self.parse(&Source::new(name, text))? {
             self.execute(&statement)?;
         }
         Ok(())
@@ -68,7 +68,7 @@ impl Session {
             refuse!("scripts source each other more than {MAX_SOURCE_DEPTH} deep";
                 "look for a script that sources itself");
         }
-        let statements = parse(&read_script(path)?)?;
+        let statements = self.parse(&read_script(path)?)?;
         let script_folder = path.parent().unwrap_or(path).to_owned();
         let outer_folder = std::mem::replace(&mut self.folder, script_folder);
         self.scripts_open += 1;

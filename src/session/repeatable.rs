@@ -116,6 +116,8 @@ impl Session {
                 }
             }
         }
+        let loaded = self.state.loaded.tables();
+        held.extend(loaded.map(|(name, table)| (name.to_owned(), table.clone().into())));
         let last_model = self.state.last_model.clone();
         held.extend(last_model.map(|model| ("the last model".into(), Value::Model(model))));
         held

@@ -3,7 +3,7 @@
 use super::frame::Binding;
 use super::types::Session;
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::expr::calls::{Calls, Held};
 use crate::expr::{Binder, Scope};
 use crate::model::Value;
@@ -29,7 +29,12 @@ impl Session {
 
     /// A variable's value, or a field of it.
     pub fn variable(&self, name: &str) -> Option<Result<Value>> {
-        let (variable, fields) = self.split_variable(name)?;
+        let Some((variable, fields)) = self.split_variable(name) else {
+            let (table, column) = self.loaded_column(name)?;
+            let table = self.as_drawn(table.clone().into());
+            let value = table.and_then(|table| self.follow(table, column));
+            return Some(value.map(|value| self.narrowed(value)));
+        };
         if self.frame.has(variable) {
             let value = self.frame.value(variable)?;
             let value = value.and_then(|value| self.as_drawn(value));
@@ -163,7 +168,15 @@ impl Scope for Session {
     }
 
     fn is_variable(&self, name: &str) -> bool {
-        self.split_variable(name).is_some()
+        self.split_variable(name).is_some() || self.loaded_column(name).is_some()
+    }
+
+    fn is_loaded_table(&self, name: &str) -> bool {
+        self.state.loaded.table(name).is_some() && !self.is_known(name)
+    }
+
+    fn explain_unknown(&self, name: &str, error: Error) -> Error {
+        self.misused_table_name(name, error)
     }
 
     fn is_lone_call(&self, name: &str) -> bool {

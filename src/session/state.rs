@@ -1,5 +1,6 @@
 //! What statements change.
 
+use super::loaded::LoadedTables;
 use super::sheet::Sheet;
 use super::undo::EarlierTables;
 use crate::model::{Fit, Value};
@@ -21,6 +22,7 @@ pub struct State {
     pub parameters: BTreeMap<String, Option<String>>,
     pub table: Option<Table>,
     pub earlier_tables: EarlierTables,
+    pub(super) loaded: LoadedTables,
     pub last_model: Option<Arc<Fit>>,
     pub random: Random,
     pub seed: u64,
@@ -38,6 +40,7 @@ impl Default for State {
             parameters: BTreeMap::new(),
             table: None,
             earlier_tables: EarlierTables::default(),
+            loaded: LoadedTables::default(),
             last_model: None,
             random: Random::new(DEFAULT_SEED),
             seed: DEFAULT_SEED,
@@ -52,5 +55,6 @@ impl State {
     pub(super) fn make_current(&mut self, table: Table) {
         self.earlier_tables.push(self.table.take(), &table);
         self.table = Some(table);
+        self.loaded.has_told_apart = false;
     }
 }

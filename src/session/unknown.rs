@@ -4,32 +4,8 @@ use super::types::Session;
 use crate::error::{Error, nearest};
 use crate::expr::Scope;
 use crate::formula::transforms;
+use crate::habits;
 use crate::syntax::{Argument, name_as_typed};
-
-/// What R, Python and Stata call things, and what rgs does.
-const FOREIGN_NAMES: [(&str, &str); 16] = [
-    ("lm", "ols"),
-    ("reg", "ols"),
-    ("regress", "ols"),
-    ("glm", "logit or poisson"),
-    ("c", "a list in brackets: [1, 2, 3]"),
-    ("read.csv", "load"),
-    ("read_csv", "load"),
-    ("pd.read_csv", "load"),
-    ("data.frame", "table"),
-    ("mutate", "derive"),
-    ("subset", "filter"),
-    ("arrange", "sort"),
-    ("ln", "log"),
-    ("exit", "quit"),
-    ("coef", "m.coef"),
-    ("hist", "plot"),
-];
-
-fn translation(name: &str) -> Option<&'static str> {
-    let found = FOREIGN_NAMES.iter().find(|(foreign, _)| *foreign == name);
-    found.map(|(_, native)| *native)
-}
 
 impl Session {
     /// A word that is a whole statement may be meant as a command or as a value.
@@ -51,20 +27,10 @@ impl Session {
                 "for example: {}; `design` shows its columns", transform.signature.example_line());
         }
         let error = error!("there is no command or function {name}");
-        if name == "function" && !self.is_known(name) {
-            return error.hint("a function is written function name(a, b=1) { … }");
-        }
-        if name == "return" && !self.is_known(name) {
-            return error
-                .hint("a function's value is that of its last statement: leave return out");
-        }
         if self.is_known(name) {
             return error.hint(operator_hint(name));
         }
-        match translation(name) {
-            Some(native) => error.hint(format!("in rgs that is {native}")),
-            None => error.suggest(name, &self.callable_names(), "`help` lists them"),
-        }
+        error.suggest(name, &self.callable_names(), "`help` lists them")
     }
 
     /// For the failure of `means -1`, where the command's name is a value's too.
@@ -110,7 +76,7 @@ impl Session {
     }
 
     fn resembles_a_call(&self, name: &str) -> bool {
-        translation(name).is_some() || nearest(name, &self.callable_names()).is_some()
+        habits::is_known(name) || nearest(name, &self.callable_names()).is_some()
     }
 
     fn resembles_a_value(&self, name: &str) -> bool {

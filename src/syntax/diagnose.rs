@@ -29,6 +29,9 @@ pub fn explain(source: &Arc<Source>, at: usize) -> Error {
         .partition(|token| token.range.end <= at);
     let previous = before.last();
     let Some(found) = after.first() else {
+        if let Some(colon) = colon_for_a_block(&before, source) {
+            return error!("unexpected `:`"; "a block goes in braces: {{ … }}").at(&colon);
+        }
         let error = error!("the statement is not finished"; "something must follow here")
             .of_kind(ErrorKind::Incomplete);
         return match previous {
@@ -47,6 +50,21 @@ pub fn explain(source: &Arc<Source>, at: usize) -> Error {
         hint_for_unexpected(found.kind, word, follows_a_value)
     };
     error!("unexpected `{word}`"; "{hint}").at(&span)
+}
+
+/// The colon of a last line such as `for k in v:`, which no further line could mend.
+fn colon_for_a_block(tokens: &[Token], source: &Arc<Source>) -> Option<Span> {
+    let line_start = source.text[..tokens.last()?.range.start].rfind(['\n', ';', '{']);
+    let is_on_line = |token: &&Token| line_start.is_none_or(|start| token.range.start > start);
+    let mut line = tokens.iter().filter(is_on_line).map(|it| it.span(source));
+    line.next()
+        .filter(|it| ["for", "if"].contains(&it.text()))?;
+    let mut depth = 0;
+    line.find(|span| {
+        depth += i32::from(["(", "["].contains(&span.text()));
+        depth -= i32::from([")", "]"].contains(&span.text()));
+        depth == 0 && span.text() == ":"
+    })
 }
 
 /// Whether `found` comes after `function(` or `function name(`, and before the body.
@@ -79,9 +97,6 @@ fn hint_for_unexpected(kind: TokenKind, word: &str, follows_a_value: bool) -> &'
     match kind {
         TokenKind::Symbol('=') => {
             "`==` compares; `=` follows only a plain name, to assign it or to set an option"
-        }
-        TokenKind::Symbol('$') => {
-            "a table's column is t.name; a name with odd characters goes in `backticks`"
         }
         TokenKind::Symbol('“' | '”' | '‘' | '’') => "use straight quotes: \"text\"",
         TokenKind::Symbol('−' | '–') => "use the keyboard's minus sign: -",

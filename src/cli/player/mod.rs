@@ -8,7 +8,7 @@ use super::console::Console;
 use super::repl::Prompt;
 use super::runner::{Pace, Runner};
 use crate::error::{Error, ErrorKind, Result, Source};
-use crate::syntax::{Statement, parse};
+use crate::syntax::Statement;
 use std::collections::VecDeque;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -64,7 +64,7 @@ struct Player<'a> {
 
 impl<'a> Player<'a> {
     fn start(runner: &'a mut Runner, source: &Arc<Source>) -> Result<Self> {
-        let statements = parse(source)?;
+        let statements = runner.session.parse(source)?;
         let stem = Path::new(&source.name).file_stem().unwrap_or_default();
         Ok(Self {
             prompt: Prompt::new(runner.console.screen().colour)?,

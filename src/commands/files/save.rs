@@ -10,7 +10,7 @@ use std::path::Path;
 
 pub fn save(call: &mut Call) -> Result<Value> {
     let (parameter, text, value) = match call.path_text("file")? {
-        Some(text) => ("file", text, call.object_from(call.required("value"))?),
+        Some(text) => ("file", text, value_to_save(call)?),
         None => {
             let text = lone_file_name(call)?;
             let value = if is_model_path(Path::new(&text)) {
@@ -28,6 +28,15 @@ pub fn save(call: &mut Call) -> Result<Value> {
         write_value(call, &value, &path)?;
     }
     Ok(Value::Nothing)
+}
+
+/// A column can be saved too, so it keeps its name from a table that was loaded by the same.
+fn value_to_save(call: &mut Call) -> Result<Value> {
+    let expr = call.required("value");
+    if call.session.hides_loaded_table(expr) {
+        return call.value_from(expr);
+    }
+    call.object_from(expr)
 }
 
 /// The only argument of `save`, which must then say where to write.

@@ -2,7 +2,7 @@
 
 use super::fixed::is_fixed;
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::expr::Scope;
 use crate::expr::calls::{Calls, Held};
 use crate::session::Session;
@@ -74,6 +74,14 @@ impl Scope for Probe<'_> {
 
     fn is_variable(&self, name: &str) -> bool {
         self.session.is_variable(name)
+    }
+
+    fn is_loaded_table(&self, name: &str) -> bool {
+        self.session.is_loaded_table(name)
+    }
+
+    fn explain_unknown(&self, name: &str, error: Error) -> Error {
+        self.session.explain_unknown(name, error)
     }
 
     fn is_lone_call(&self, name: &str) -> bool {

@@ -1,0 +1,245 @@
+//! Where typed text has a pattern's shape, and what stands in for each placeholder there.
+
+use super::pattern::{Element, Pattern, Place};
+use super::pieces::{
+    Kind, Piece, dotted_name, end_of_group, is_attached, join, operand_ends, outermost, split,
+};
+use super::placeholders::{LIST, Placeholder, Stands};
+use crate::syntax::name_as_typed;
+use std::ops::Range;
+
+/// What was typed for a placeholder.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub name: &'static str,
+    pub stands: Stands,
+    /// One, unless it is a list.
+    pub items: Vec<String>,
+    pub range: Range<usize>,
+}
+
+/// Typed text that has a pattern's shape.
+#[derive(Clone, Debug, Default)]
+pub struct Match {
+    pub range: Range<usize>,
+    pub bindings: Vec<Binding>,
+    /// Where the pattern's own pieces are.
+    pub literals: Vec<usize>,
+    /// The options that a call has beyond the pattern's.
+    pub further_options: Option<String>,
+}
+
+impl Match {
+    pub fn binding(&self, name: &str) -> Option<&Binding> {
+        self.bindings.iter().find(|it| it.name == name)
+    }
+}
+
+pub fn match_at(pattern: &Pattern, pieces: &[Piece], start: usize) -> Option<Match> {
+    let matcher = Matcher {
+        pieces,
+        start,
+        place: pattern.place,
+    };
+    matcher.go_on(&pattern.elements, start, Match::default())
+}
+
+struct Matcher<'p, 'a> {
+    pieces: &'p [Piece<'a>],
+    start: usize,
+    place: Place,
+}
+
+impl Matcher<'_, '_> {
+    /// Matches the remaining elements from `at`, and tries each length of a hole in turn.
+    fn go_on(&self, elements: &[Element], at: usize, mut found: Match) -> Option<Match> {
+        let Some((element, rest)) = elements.split_first() else {
+            found.range = self.start..at;
+            return self.may_end_at(at).then_some(found);
+        };
+        let end = match element {
+            Element::Literal(literal) => self.literal(literal, at, rest.is_empty(), &mut found)?,
+            Element::Hole(hole) => {
+                return self.ends_of(hole, at, rest).into_iter().find_map(|end| {
+                    let mut found = found.clone();
+                    let typed = vec![join(&self.pieces[at..end])];
+                    bind(&mut found, hole.name, hole.stands, typed, at..end)?;
+                    self.go_on(rest, end, found)
+                });
+            }
+            Element::List { has_commas } => self.list(*has_commas, at, &mut found)?,
+            Element::Quoted(inner) => self.quoted(inner, at, &mut found)?,
+            Element::Rest if matches!(self.place, Place::Option(_)) => self.argument_end(at),
+            Element::Rest => {
+                let end = outermost(self.pieces, at).last();
+                let end = end.map_or(at, |last| end_of_group(self.pieces, last));
+                (end > at || !rest.is_empty()).then_some(end)?
+            }
+        };
+        self.go_on(rest, end, found)
+    }
+
+    fn may_end_at(&self, at: usize) -> bool {
+        let Some(next) = self.pieces.get(at) else {
+            return true;
+        };
+        match self.place {
+            Place::Statement => next.is_symbol(&[","]),
+            Place::Option(_) => next.is_symbol(&[",", ")"]),
+            Place::Expression => {
+                let is_in_name =
+                    is_attached(self.pieces, at, ".") || is_attached(self.pieces, at, "(");
+                self.pieces[at - 1].kind != Kind::Word || !is_in_name
+            }
+        }
+    }
+
+    /// Before the bracket that ends a pattern, there may be more options.
+    fn literal(
+        &self,
+        literal: &Piece,
+        at: usize,
+        is_last: bool,
+        found: &mut Match,
+    ) -> Option<usize> {
+        let mut at = at;
+        let piece = self.pieces.get(at)?;
+        if is_last && literal.text == ")" && piece.text == "," && self.is_named(at + 1) {
+            let close = end_of_group(self.pieces, outermost(self.pieces, at).last()?);
+            found.further_options = Some(join(&self.pieces[at + 1..close]));
+            at = close;
+        }
+        found.literals.push(at);
+        literal.is_like(self.pieces.get(at)?).then_some(at + 1)
+    }
+
+    fn is_named(&self, argument: usize) -> bool {
+        let end = self.argument_end(argument);
+        let mut own = outermost(self.pieces, argument).take_while(|&at| at < end);
+        own.any(|at| self.pieces[at].is_symbol(&["="]))
+    }
+
+    fn argument_end(&self, start: usize) -> usize {
+        let own = outermost(self.pieces, start).take_while(|&at| self.pieces[at].text != ",");
+        own.last()
+            .map_or(start, |last| end_of_group(self.pieces, last))
+    }
+
+    /// In the order in which to try them: the nearest first, unless the hole ends the pattern.
+    fn ends_of(&self, hole: &Placeholder, at: usize, rest: &[Element]) -> Vec<usize> {
+        let is_at_edge = self.place == Place::Expression && (at == self.start || rest.is_empty());
+        let is_field = at > self.start && self.pieces[at - 1].is_symbol(&[".", "$"]);
+        let is_beside_hole = matches!(rest.first(), Some(Element::Hole(_) | Element::List { .. }));
+        let mut ends = if is_field || hole.stands == Stands::Name {
+            let is_word = self.pieces.get(at).is_some_and(|it| it.kind == Kind::Word);
+            let end = if is_word {
+                dotted_name(self.pieces, at).end
+            } else {
+                at
+            };
+            (at + 1..=end).step_by(2).collect()
+        } else if is_at_edge
+            || is_beside_hole
+            || matches!(hole.stands, Stands::Table | Stands::Model)
+        {
+            operand_ends(self.pieces, at)
+        } else {
+            let is_own = |&at: &usize| ![",", "=", "if"].contains(&self.pieces[at].text);
+            let own = outermost(self.pieces, at).take_while(is_own);
+            own.map(|at| end_of_group(self.pieces, at)).collect()
+        };
+        if rest.is_empty() {
+            ends.reverse();
+        }
+        ends
+    }
+
+    fn list(&self, has_commas: bool, start: usize, found: &mut Match) -> Option<usize> {
+        let mut items = Vec::new();
+        let mut end = start;
+        let mut at = start;
+        loop {
+            let item_end = if has_commas {
+                self.argument_end(at)
+            } else {
+                self.name_end(at)
+            };
+            if item_end == at {
+                break;
+            }
+            items.push(join(&self.pieces[at..item_end]));
+            end = item_end;
+            at = end
+                + usize::from(has_commas && self.pieces.get(end).is_some_and(|it| it.text == ","));
+        }
+        (!items.is_empty()).then_some(())?;
+        bind(found, LIST, Stands::Anything, items, start..end)?;
+        Some(end)
+    }
+
+    /// The end of one of Stata's variables, such as `x` or `c.x#i.g`.
+    fn name_end(&self, start: usize) -> usize {
+        let is_part = |&(index, piece): &(usize, &Piece)| {
+            let is_name = piece.kind == Kind::Word && piece.text != "if";
+            piece.follows_a_blank == (index == 0) && (is_name || piece.is_symbol(&[".", "#", "##"]))
+        };
+        start
+            + self.pieces[start..]
+                .iter()
+                .enumerate()
+                .take_while(is_part)
+                .count()
+    }
+
+    fn quoted(&self, inner: &[Element], at: usize, found: &mut Match) -> Option<usize> {
+        let content = self
+            .pieces
+            .get(at)
+            .filter(|it| it.kind == Kind::Text)?
+            .content();
+        let place = at..at + 1;
+        if let [Element::Hole(hole)] = inner
+            && hole.length == 1
+        {
+            bind(
+                found,
+                hole.name,
+                hole.stands,
+                vec![name_as_typed(content)],
+                place,
+            )?;
+            return Some(at + 1);
+        }
+        let pieces = split(content);
+        let matcher = Matcher {
+            pieces: &pieces,
+            start: 0,
+            place: Place::Statement,
+        };
+        let within = matcher.go_on(inner, 0, Match::default());
+        for it in within.filter(|it| it.range.end == pieces.len())?.bindings {
+            bind(found, it.name, it.stands, it.items, place.clone())?;
+        }
+        Some(at + 1)
+    }
+}
+
+/// `None` if the placeholder stands for something else already.
+fn bind(
+    found: &mut Match,
+    name: &'static str,
+    stands: Stands,
+    items: Vec<String>,
+    range: Range<usize>,
+) -> Option<()> {
+    if let Some(earlier) = found.binding(name) {
+        return (earlier.items == items).then_some(());
+    }
+    found.bindings.push(Binding {
+        name,
+        stands,
+        items,
+        range,
+    });
+    Some(())
+}

@@ -1,0 +1,260 @@
+//! What users of R, Python and Stata type first.
+
+use crate::support::{
+    Desk, assert_fits_screen, assert_mentions, assert_omits, project, read_project_file,
+};
+use rgs::error::ErrorKind;
+use rgs::habits::{Habit, Spelling, habits, manual_tables};
+
+const PAGE: &str = "docs/coming-from.md";
+const MARKER: &str = "<!-- The rest is written from src/habits/table.txt. -->\n";
+/// Its statements stand on the right of a formula.
+const TERMS: &str = "Terms of a formula";
+
+/// Every name that the table uses. The response has two values, or else is a positive count.
+fn workbench(is_binary: bool) -> Desk {
+    let (response, estimator) = match is_binary {
+        true => ("number(x + normal(60) > 0)", "logit"),
+        false => ("ceil(exp(1 + x / 2 + normal(60) / 2))", "ols"),
+    };
+    let mut desk = Desk::after(&format!(
+        r#"
+        use table(x=normal(60), x1=normal(60), x2=normal(60), z=normal(60))
+        derive y = {response}, w = exp(z / 2 + normal(60) / 9), id = row() % 10
+        derive period = ceil(row() / 10), h = ifelse(row() % 7 < 3, "a", "b")
+        derive g = case(row() % 3 == 0, "a", row() % 3 == 1, "b", "c")
+        d = filter true; use d; new = d; d2 = head(d, 9); v = [1, 2]; k = 2
+        function topic() {{ 1 }}
+        save d, "a.csv"
+        m1 = {estimator} y ~ x; m2 = {estimator} y ~ x + z; m = {estimator} y ~ x + z + g
+        "#
+    ));
+    desk.write("a.rgs", "1");
+    desk
+}
+
+fn in_place(habit: &Habit, text: &str) -> String {
+    match habit.section {
+        TERMS => format!("y ~ {text}"),
+        _ => text.to_owned(),
+    }
+}
+
+/// Runs a text, and puts the session back.
+fn try_out(desk: &mut Desk, text: &str) -> rgs::error::Result<String> {
+    let before = desk.session.clone();
+    let outcome = desk.attempt(text);
+    desk.session = before;
+    outcome
+}
+
+/// What a text shows, or else its error's hint.
+fn answer(desk: &mut Desk, text: &str) -> String {
+    try_out(desk, text).unwrap_or_else(|error| error.hint.unwrap_or_default())
+}
+
+#[test]
+fn every_rgs_statement_in_the_table_runs() {
+    let mut desks = [workbench(false), workbench(true)];
+    let mut failures = Vec::new();
+    for habit in habits().iter().filter(|it| !it.statement.is_empty()) {
+        let statement = in_place(habit, habit.statement);
+        let errors = desks.iter_mut().map_while(|desk| {
+            let error = try_out(desk, &statement).err();
+            error.filter(|error| error.kind != ErrorKind::Quit)
+        });
+        if let [error, _] = &errors.collect::<Vec<_>>()[..] {
+            failures.push(format!("{statement}: {error}"));
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// An option is typed in the place of the statement's last one.
+fn typed(habit: &Habit, spelling: &Spelling) -> String {
+    if !spelling.is_option() {
+        return in_place(habit, &spelling.text.replace('…', "z"));
+    }
+    let option = match spelling.text.split_once("(…, ") {
+        Some((_, option)) => option.strip_suffix(')').unwrap(),
+        None => spelling.text.trim_start_matches(", "),
+    };
+    let is_enclosed = habit.statement.split(' ').next().unwrap().contains('(');
+    let mut call = habit.statement;
+    if let Some((before, _)) = call.rsplit_once('=') {
+        call = before.rsplit_once(", ").unwrap().0;
+    } else if is_enclosed {
+        call = call.strip_suffix(')').unwrap();
+    }
+    let close = if is_enclosed { ")" } else { "" };
+    format!("{call}, {}{close}", option.replace('…', "1"))
+}
+
+#[test]
+fn every_spelling_gets_its_statement() {
+    let mut desk = workbench(false);
+    let mut failures = Vec::new();
+    for habit in habits() {
+        let expected = match habit.statement {
+            "" => habit.note,
+            statement => statement,
+        };
+        for spelling in &habit.spellings {
+            let typed = typed(habit, spelling);
+            let answer = answer(&mut desk, &typed);
+            if !answer.contains(expected) {
+                failures.push(format!("{typed}  ⇒  {expected}  ≠  {answer:.150?}"));
+            }
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn every_name_has_a_help_page_that_fits() {
+    let mut desk = Desk::after("");
+    let spellings = habits().iter().flat_map(|habit| &habit.spellings);
+    let names = spellings
+        .map(|it| it.key.as_str())
+        .filter(|it| !it.is_empty());
+    for name in names.chain(["R", "python", "stata"]) {
+        assert_fits_screen(&desk.text(&format!("help {name:?}")));
+    }
+    assert_mentions(&desk.text("help lm"), &["lm(y ~ x, d)", "ols y ~ x"]);
+    assert_mentions(&desk.text("help read_csv"), &["load \"a.csv\""]);
+}
+
+#[test]
+fn the_manuals_page_is_fresh() {
+    let page = read_project_file(PAGE);
+    let (prose, _) = page.split_once(MARKER).unwrap();
+    let fresh = format!("{prose}{MARKER}{}", manual_tables());
+    if std::env::var_os("INSTA_UPDATE").is_some_and(|value| value == "always") {
+        std::fs::write(project(PAGE), &fresh).unwrap();
+    }
+    assert!(
+        read_project_file(PAGE) == fresh,
+        "run INSTA_UPDATE=always cargo test --release"
+    );
+}
+
+#[test]
+fn the_hint_has_the_users_own_arguments_and_runs() {
+    let mut desk = Desk::after("load auto; load credit; lm.fit = Balance ~ Age + Student");
+    for (typed, statement) in [
+        (
+            "fit <- lm(log(Limit) ~ Age + as.factor(Cards), data=credit)",
+            "fit = ols log(Limit) ~ Age + factor(Cards), data=credit",
+        ),
+        (
+            "summary(lm(mpg ~ year, auto))",
+            "summary(ols(mpg ~ year, data=auto))",
+        ),
+        ("confint(lm.fit)", "lm.fit.coef"),
+        ("1 / log(Age + 1, 10)", "1 / (log(Age + 1) / log(10))"),
+        ("mean(credit$Age, na.rm=TRUE)", "mean(credit.Age)"),
+        ("filter Cards %in% c(1, 2)", "filter Cards in [1, 2]"),
+        (
+            "auto |>\n  filter(year > 75) |>\n  arrange(desc(mpg))",
+            "sort -mpg, data=filter(year > 75, data=auto)",
+        ),
+        (
+            "smf.ols('Balance ~ Age', data=credit).fit().summary()",
+            "summary ols(Balance ~ Age, data=credit)",
+        ),
+        ("credit[credit['Age'] > 30]", "filter credit.Age > 30"),
+        (
+            "reg Balance c.Age##i.Student Income, robust",
+            "ols Balance ~ Age * factor(Student) + Income, se=hc1",
+        ),
+        ("hist(Age, main='Ages')", "plot Age, title='Ages'"),
+    ] {
+        let hint = answer(&mut desk, typed);
+        let lines: Vec<&str> = hint.lines().take(2).map(str::trim).collect();
+        assert_eq!(lines, ["in rgs that is", statement], "{typed}");
+        assert!(try_out(&mut desk, statement).is_ok(), "{statement}");
+    }
+}
+
+#[test]
+fn a_mistake_in_rgs_keeps_its_own_hint() {
+    let mut desk = Desk::after(
+        "load credit; m = Balance ~ Age; function step(a) { a }; function hist(a) { a }",
+    );
+    for (typed, hint) in [
+        ("hist(Agee)", "did you mean Age?"),
+        ("step(nothing)", "the columns of credit"),
+        ("Balance ~ range", "the columns of credit"),
+        ("summarize Agee", "did you mean Age?"),
+        ("filter(nothing, Age > 30)", "the columns of credit"),
+        ("m.coef[\"Aeg\"]", "did you mean \"Age\"?"),
+        ("ols Balance ~ Age, main=\"a\"", "its options are"),
+        ("select Balance ~ ., by=p, alpha=2", "share"),
+        ("if (nothing > 1) { 1 }", "the columns of credit"),
+        ("credit.Balanse", "did you mean Balance?"),
+    ] {
+        let answer = answer(&mut desk, typed);
+        assert_mentions(&answer, &[hint]);
+        assert_omits(&answer, &["in rgs"]);
+    }
+}
+
+#[test]
+fn a_python_block_is_not_waited_for() {
+    let error = Desk::after("").attempt("for i in range(3):").unwrap_err();
+    assert_eq!(error.kind, ErrorKind::Failure);
+}
+
+#[test]
+fn a_loaded_table_goes_by_its_name() {
+    let mut desk = Desk::after("load auto; load credit");
+    assert_eq!(desk.number("nrow(head(credit))"), 6.0);
+    assert_eq!(desk.number("nrow(tail(Credit, 3))"), 3.0);
+    assert_eq!(desk.number("ols(mpg ~ year, data=auto).n"), 392.0);
+    desk.agree("mean(credit.Balance)", "mean(Balance)", 0.0);
+    desk.agree(
+        "bootstrap(mean(credit.Age), draws=50, seed=1).coef.se",
+        "bootstrap(mean(Age), draws=50, seed=1).coef.se",
+        0.0,
+    );
+    desk.agree(
+        "summarize(a=mean(credit.Age), by=Student).a",
+        "summarize(a=mean(Age), by=Student).a",
+        0.0,
+    );
+    assert_eq!(
+        desk.number("function rows(t) { nrow(t) }; rows(auto) + 0"),
+        392.0
+    );
+    assert_mentions(&desk.text("describe auto"), &["392 rows"]);
+    assert_mentions(&desk.text("plot auto"), &["mpg"]);
+    assert_mentions(&desk.refusal("head(Hitters)"), &["load hitters"]);
+}
+
+#[test]
+fn the_name_stays_with_the_table_as_it_was_loaded_and_says_so() {
+    let mut desk = Desk::after("load credit");
+    assert_omits(&desk.text("nrow(credit)"), &["as it was loaded"]);
+    desk.text("filter Balance > 0");
+    assert_mentions(&desk.text("nrow(credit)"), &["as it was loaded", "400"]);
+    assert_eq!(desk.number("nrow()"), 310.0);
+    assert_eq!(desk.number("use credit; nrow()"), 400.0);
+}
+
+#[test]
+fn the_name_takes_nothing_from_a_column_a_variable_or_a_word() {
+    let mut desk = Desk::after("");
+    desk.write("sales.csv", "Sales,sales_2,x\n1,4,1\n2,5,3\n6,9,4\n");
+    desk.write("test.csv", "x\n2\n");
+    desk.text("load \"test.csv\"; load \"sales.csv\"; m = sales ~ x");
+    assert_eq!(desk.numbers("sales"), [1.0, 2.0, 6.0]);
+    assert_eq!(desk.number("ncol(keep(starts(sales_)))"), 1.0);
+    assert_eq!(
+        desk.number("nrow(sales) + ncol(head(sales)) + max(sales.x)"),
+        10.0
+    );
+    assert_eq!(desk.number("nrow(predict(m, test))"), 1.0);
+    desk.text("save sales, \"column.json\"");
+    assert_omits(&desk.read("column.json"), &["sales_2"]);
+    assert_eq!(desk.number("load credit; default credit=7; credit"), 7.0);
+}
