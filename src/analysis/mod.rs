@@ -15,6 +15,7 @@ pub mod compare;
 pub mod covariance;
 pub mod crosstab;
 pub mod equation;
+mod estimated;
 pub mod explain;
 pub mod hypothesis;
 pub mod importance;
@@ -28,3 +29,4 @@ pub mod score;
 pub mod typical;
 
 pub use applicability::{mismatch, not_applicable};
+pub use estimated::{Estimated, predicted_label};

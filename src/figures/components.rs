@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::estimators::pca::Pca;
 use crate::numeric::stats::{order, range};
 use crate::report::figure::{Axis, Figure, Ink, Layer, Mark, Panel, Point, Scale, zipped};
-use crate::words::percent;
+use crate::words::{grouped, percent, trimmed};
 
 /// Components stand 1 apart, so this leaves a gap between their bars.
 const BAR_HALF_WIDTH: f64 = 0.35;
@@ -19,12 +19,27 @@ pub fn overview(pca: &Pca, context: &Context) -> Result<Figure> {
         .titled("Singular values")
         .with(bars(&pca.singular_values));
     let mut panels = vec![scree(pca), singular_values];
+    let mut notes = Vec::new();
     if pca.singular_values.len() > 1 {
-        panels.push(biplot(pca, context)?);
+        let (panel, stretch) = biplot(pca, context)?;
+        panels.push(panel);
+        notes.push(arrows_note(pca, stretch));
     }
     let treatment = if pca.is_scaled { "scaled" } else { "centred" };
     let title = format!("Principal components of the {treatment} columns");
-    Ok(Figure::new(title, panels))
+    Ok(Figure {
+        notes,
+        ..Figure::new(title, panels)
+    })
+}
+
+fn arrows_note(pca: &Pca, stretch: f64) -> String {
+    let columns = pca.loadings.nrows();
+    let which = match columns > MOST_ARROWS {
+        true => format!("the {MOST_ARROWS} longest of {} loadings", grouped(columns)),
+        false => "the loadings".to_owned(),
+    };
+    format!("The arrows are {which}, times {}.", trimmed(stretch, 2))
 }
 
 fn component_axis() -> Axis {
@@ -54,7 +69,8 @@ fn scree(pca: &Pca) -> Panel {
         .with(Mark::Points(cumulative).series(1))
 }
 
-fn biplot(pca: &Pca, context: &Context) -> Result<Panel> {
+/// With the factor by which its arrows are longer than the loadings.
+fn biplot(pca: &Pca, context: &Context) -> Result<(Panel, f64)> {
     let scores = pca.scores(None, context)?;
     let first = scores.column_at(0);
     let second = scores.column_at(1);
@@ -79,11 +95,16 @@ fn biplot(pca: &Pca, context: &Context) -> Result<Panel> {
     let ratios = pca.ratios();
     let components: Vec<&str> = scores.names().collect();
     let axis = |index: usize| format!("{} ({})", components[index], percent(ratios[index]));
-    Ok(Panel::new(axis(0), axis(1))
+    let panel = Panel::new(axis(0), axis(1))
         .titled("Biplot")
-        .with(Mark::Points(zipped(first.values(), second.values())).in_ink(Ink::Faint))
-        .with(Mark::segments(arrows).series(1))
-        .with(Mark::Labels(labels.collect()).in_ink(Ink::Dark)))
+        .with(
+            Mark::Points(zipped(first.values(), second.values()))
+                .in_ink(Ink::Faint)
+                .light(),
+        )
+        .with(Mark::Arrows(arrows.collect()).series(1))
+        .with(Mark::Labels(labels.collect()).in_ink(Ink::Dark));
+    Ok((panel, stretch))
 }
 
 /// The greatest distance from zero.

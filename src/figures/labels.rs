@@ -1,13 +1,17 @@
 //! Titles and axes that many figures share.
 
+use crate::error::Result;
 use crate::model::Fit;
 use crate::report::figure::{Axis, Scale};
 use crate::table::{Kind, Vector};
+use crate::words::percent;
 
 /// More would each be too small to read.
 pub const MOST_PANELS: usize = 24;
 /// More names would not fit along an axis.
 pub const MOST_CATEGORIES: usize = 60;
+
+pub const TOO_NARROW: &str = "The intervals are too narrow: the same data chose the terms.";
 
 pub fn title_of(fit: &Fit) -> String {
     format!("{}: {}", fit.title(), fit.formula().text)
@@ -29,4 +33,29 @@ pub fn axis_of(label: &str, values: &Vector) -> Axis {
 pub fn category_axis<S: Into<String>>(label: &str, names: impl IntoIterator<Item = S>) -> Axis {
     let names = names.into_iter().map(Into::into).collect();
     Axis::new(label, Scale::Categories(names))
+}
+
+/// "95% confidence band".
+pub fn confidence_band(level: f64) -> String {
+    format!("{} confidence band", percent(level))
+}
+
+/// What the size of a point means, where the model's rows do not count alike.
+pub fn weights_note(fit: &Fit) -> Option<String> {
+    let sample = fit.sample().ok()?;
+    let measure = match (&sample.precisions, sample.frequencies()) {
+        (None, None) => return None,
+        (None, Some(_)) => "frequency",
+        (Some(_), None) if sample.weighting.is_none() => "trials",
+        (Some(_), _) => "weight in the fit",
+    };
+    Some(format!("A point's area goes with its {measure}."))
+}
+
+pub fn require_few_panels(count: usize) -> Result<()> {
+    if !(1..=MOST_PANELS).contains(&count) {
+        refuse!("that would be {count} panels, and a figure holds from 1 to {MOST_PANELS}";
+            "name the columns to show");
+    }
+    Ok(())
 }

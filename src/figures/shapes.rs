@@ -1,15 +1,9 @@
-//! The marks that sum up a sample: a histogram, a density curve and a box.
+//! The marks that sum up a sample: points, a density curve and a box.
 
-use crate::numeric::stats::{histogram, linspace, quantiles, range, variance};
-use crate::report::figure::{Ink, Layer, Mark, round_step, zipped};
+use super::groups::Counted;
+use crate::numeric::stats::{centred_sum_of_squares, linspace, quantiles_of_counted, range};
+use crate::report::figure::{Ink, Layer, Mark, Point, zipped};
 use std::f64::consts::TAU;
-
-/// Rice's rule, 2∛n, gives too few bins to a small sample without these.
-const EXTRA_BINS: f64 = 8.0;
-/// About the columns that a terminal has for a panel.
-const MOST_BINS_AIMED_AT: f64 = 60.0;
-/// A bound for ranges so extreme that rounding the width goes wrong.
-const MOST_BINS: usize = 200;
 
 /// So many that binning the values moves none by more than a small part of the bandwidth.
 const DENSITY_BINS: usize = 1024;
@@ -25,52 +19,30 @@ const NORMAL_IQR: f64 = 1.34;
 /// Tukey's reach of a whisker, in interquartile ranges.
 const WHISKER_REACH: f64 = 1.5;
 
-/// A histogram's bins, which have round edges.
-pub struct Bins {
-    start: f64,
-    width: f64,
-    count: usize,
-}
-
-impl Bins {
-    pub fn covering(values: &[f64]) -> Self {
-        let (low, high) = range(values);
-        let aim = (2.0 * (values.len() as f64).cbrt() + EXTRA_BINS).min(MOST_BINS_AIMED_AT);
-        let mut width = if high > low {
-            round_step(high - low, aim as usize)
-        } else {
-            1.0
-        };
-        let mut start = (low / width).floor() * width;
-        // Whole numbers get a bin each, centred on them.
-        if width <= 1.0 && values.iter().all(|value| value.fract() == 0.0) {
-            start = low - 0.5;
-            width = 1.0;
-        }
-        Self {
-            start,
-            width,
-            count: (((high - start) / width) as usize + 1).min(MOST_BINS),
-        }
-    }
-
-    pub fn bars(&self, values: &[f64]) -> Mark {
-        let edge = |bin: usize| self.start + self.width * bin as f64;
-        let counts = histogram(values, self.start, edge(self.count), self.count);
-        let bar = |(bin, count)| ((edge(bin), 0.0), (edge(bin + 1), count));
-        Mark::Bars(counts.into_iter().enumerate().map(bar).collect())
+/// The finite points of these rows. Where there are weights, a point's area goes with its own.
+pub fn scatter(x: &[f64], y: &[f64], weights: Option<&[f64]>, rows: &[u32]) -> Mark {
+    let point = |row: usize| -> Point { (x[row], y[row]) };
+    let rows = rows.iter().map(|&row| row as usize);
+    let rows = rows.filter(|&row| x[row].is_finite() && y[row].is_finite());
+    match weights {
+        None => Mark::Points(rows.map(point).collect()),
+        Some(weights) => Mark::Points(rows.filter(|&row| weights[row] > 0.0).map(point).collect()),
     }
 }
 
-/// A Gaussian kernel estimate, as an area and its outline. The values are binned first, so that the
-/// time does not grow with the curve's points.
-pub fn density(values: &[f64], series: usize, name: &str) -> [Layer; 2] {
-    let (least, most) = range(values);
-    let bandwidth = silverman_bandwidth(values).max((most - least) / MOST_BANDWIDTHS);
+/// A Gaussian kernel estimate, as its values and their heights. The sample is binned first, so that
+/// the time does not grow with the curve's points.
+fn kernel_estimate(sample: &Counted) -> (Vec<f64>, Vec<f64>) {
+    let (least, most) = range(&sample.values);
+    let bandwidth = silverman_bandwidth(sample).max((most - least) / MOST_BANDWIDTHS);
     let low = least - TAIL_BANDWIDTHS * bandwidth;
     let high = most + TAIL_BANDWIDTHS * bandwidth;
-    let counts = histogram(values, low, high, DENSITY_BINS);
-    let normaliser = values.len() as f64 * bandwidth * TAU.sqrt();
+    let mut counts = vec![0.0; DENSITY_BINS];
+    for (value, count) in sample.pairs() {
+        let bin = ((value - low) / (high - low) * DENSITY_BINS as f64) as usize;
+        counts[bin.min(DENSITY_BINS - 1)] += count;
+    }
+    let normaliser = sample.total() * bandwidth * TAU.sqrt();
     let grid = linspace(low, high, DENSITY_POINTS);
     let mut heights = Vec::with_capacity(grid.len());
     for x in &grid {
@@ -82,38 +54,59 @@ pub fn density(values: &[f64], series: usize, name: &str) -> [Layer; 2] {
         }
         heights.push(total / normaliser);
     }
+    (grid, heights)
+}
+
+/// An area and its outline. On a logarithmic axis it is the density of log₁₀ of the values.
+pub fn density(sample: &Counted, is_log: bool) -> [Mark; 2] {
+    let (grid, heights) = if is_log {
+        let positive = || sample.pairs().filter(|(value, _)| *value > 0.0);
+        let (grid, heights) = kernel_estimate(&Counted {
+            values: positive().map(|(value, _)| value.log10()).collect(),
+            counts: Some(positive().map(|(_, count)| count).collect()),
+        });
+        (grid.iter().map(|&it| 10f64.powf(it)).collect(), heights)
+    } else {
+        kernel_estimate(sample)
+    };
     [
-        Mark::band(&grid, &vec![0.0; grid.len()], &heights).series(series),
-        Mark::Line(zipped(&grid, &heights))
-            .series(series)
-            .named(name),
+        Mark::band(&grid, &vec![0.0; grid.len()], &heights),
+        Mark::Line(zipped(&grid, &heights)),
     ]
 }
 
+fn quantiles(sample: &Counted, probabilities: &[f64]) -> Vec<f64> {
+    quantiles_of_counted(&sample.values, sample.counts.as_deref(), probabilities)
+}
+
 /// Silverman's rule of thumb, with fallbacks for a sample whose middle half, or whole, is constant.
-fn silverman_bandwidth(values: &[f64]) -> f64 {
-    let quartiles = quantiles(values, &[0.25, 0.75]);
-    let sd = variance(values).sqrt();
+fn silverman_bandwidth(sample: &Counted) -> f64 {
+    let quartiles = quantiles(sample, &[0.25, 0.75]);
+    let squares = centred_sum_of_squares(&sample.values, sample.counts.as_deref());
+    let sd = (squares / (sample.total() - 1.0)).sqrt();
     let robust_sd = sd.min((quartiles[1] - quartiles[0]) / NORMAL_IQR);
-    let scale = [robust_sd, sd].into_iter().find(|scale| *scale > 0.0);
-    0.9 * scale.unwrap_or(1.0) * (values.len() as f64).powf(-0.2)
+    let is_usable = |scale: &f64| *scale > 0.0 && scale.is_finite();
+    let scale = [robust_sd, sd].into_iter().find(is_usable);
+    0.9 * scale.unwrap_or(1.0) * sample.total().powf(-0.2)
 }
 
 /// Tukey's box at `place`: quartiles, whiskers to the last values within reach, and those beyond.
 pub fn box_at(
-    values: &[f64],
+    sample: &Counted,
     place: f64,
     half_width: f64,
     series: usize,
     name: &str,
 ) -> Vec<Layer> {
-    let [lower, median, upper] = quantiles(values, &[0.25, 0.5, 0.75])[..] else {
+    if sample.values.is_empty() {
         return Vec::new();
-    };
+    }
+    let quartiles = quantiles(sample, &[0.25, 0.5, 0.75]);
+    let [lower, median, upper] = [0, 1, 2].map(|index| quartiles[index]);
     let reach = WHISKER_REACH * (upper - lower);
     let fences = lower - reach..=upper + reach;
     let (inside, outside): (Vec<f64>, Vec<f64>) =
-        values.iter().partition(|value| fences.contains(*value));
+        (sample.values.iter()).partition(|value| fences.contains(*value));
     let (least, most) = range(&inside);
     let left = place - half_width;
     let right = place + half_width;

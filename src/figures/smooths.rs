@@ -1,13 +1,12 @@
 //! Each smooth of an additive model, as its own part of the linear predictor.
 
-use super::labels::{MOST_PANELS, axis_of, title_of};
+use super::labels::{MOST_PANELS, axis_of, confidence_band, title_of};
 use crate::error::Result;
 use crate::formula::SmoothCurve;
 use crate::model::{Coefficients, Fit, Link, Quantity};
 use crate::numeric::Matrix;
 use crate::numeric::stats::linspace;
 use crate::report::figure::{Axis, Figure, Ink, Mark, Panel, zipped};
-use crate::words::percent;
 
 /// Enough for a curve of a hundred knots to look smooth.
 const GRID_POINTS: usize = 300;
@@ -43,8 +42,7 @@ fn panel(fit: &Fit, coefficients: &Coefficients, curve: &SmoothCurve) -> Result<
         .with(Mark::HorizontalRule(0.0).in_ink(Ink::Faint));
     if let Some(critical) = critical {
         let band = Mark::band(&grid, &edge(-critical), &edge(critical));
-        let caption = format!("{} confidence band", percent(level));
-        panel = panel.with(band.series(0).named(caption));
+        panel = panel.with(band.series(0).named(confidence_band(level)));
     }
     let estimates: Vec<f64> = heights.iter().map(|height| height.estimate).collect();
     if estimates.iter().all(|it| it.is_nan()) {

@@ -23,6 +23,7 @@ pub struct PenaltyGeometry {
     /// The lasso's share of the penalty.
     pub mix: f64,
     pub lambda: f64,
+    pub is_standardised: bool,
 }
 
 /// A tree's upper levels. The root comes first.

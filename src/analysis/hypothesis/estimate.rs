@@ -2,6 +2,7 @@
 
 use super::reader::{no_such_coefficient, slot_named};
 use crate::analysis::applicability::not_applicable;
+use crate::analysis::estimated::Estimated;
 use crate::analysis::marginal::about_errors;
 use crate::error::{Error, Located, Result};
 use crate::expr::functions::{self, Nature, Role};
@@ -13,6 +14,7 @@ use crate::report::{Cell, Grid, Report};
 use crate::syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
 use crate::words::{percent, significant};
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 /// As many as the table above the note has.
 const DIGITS: usize = 4;
@@ -65,7 +67,8 @@ impl Estimand<'_> {
             .notes(test_note)
             .then(about_errors(fit, level, command))
             .notes(fit.selection_caveat());
-        Ok(Value::record(fields).shown_as(report))
+        let source = Estimated::new("estimate", fit, level);
+        Ok(Value::record(fields).shown_with_source(report, Arc::new(source)))
     }
 
     fn quantity(&mut self, typed: &Expr, coefficients: &Coefficients) -> Result<Quantity> {

@@ -45,13 +45,20 @@ pub fn contrasts(means: &Means, adjustment: Adjustment) -> Result<Value> {
         quantities,
         intervals,
         p: Some(p),
+        are_simultaneous: largest_family > 1 && adjustment != Adjustment::None,
     };
     let mut notes = vec![means.legend()?];
     if largest_family > 1 {
         notes.push(adjustment_note(adjustment, largest_family, at.height()));
     }
     let title = format!("Differences in {}", means.subject());
-    results.into_value(title, notes, fit, request, means.context)
+    results.into_value(
+        [title, "difference".into()],
+        notes,
+        fit,
+        request,
+        means.context,
+    )
 }
 
 /// The first with each later one, then the second, and so on.

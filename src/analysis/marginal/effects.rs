@@ -119,6 +119,7 @@ pub fn effects(
         intervals: results::symmetric_intervals(&quantities, request.level),
         p: Some(quantities.iter().map(Quantity::p).collect()),
         quantities,
+        are_simultaneous: false,
     };
     let mut notes = vec![legend(fit, &targets, &population, &groups)];
     notes.extend(secant_note(&targets));
@@ -131,7 +132,13 @@ pub fn effects(
     }
     let response = results::response_label(fit, request);
     let title = format!("Average effects on {response}");
-    results.into_value(title, notes, fit, request, context)
+    results.into_value(
+        [title, "average effect".into()],
+        notes,
+        fit,
+        request,
+        context,
+    )
 }
 
 struct Chosen<'a> {

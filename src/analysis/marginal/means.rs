@@ -8,6 +8,7 @@ use super::question::Question;
 use super::request::{Request, settable_input};
 use super::results::{self, Results, leading_columns, require_few_enough};
 use super::scale::Scale;
+use crate::analysis::estimated::predicted_label;
 use crate::analysis::typical::{Categories, equal_to, spell};
 use crate::context::Context;
 use crate::error::Result;
@@ -25,7 +26,9 @@ pub struct Means<'a> {
     population: Population,
     is_balanced: bool,
     /// Whether `by=` and `at=` leave nothing to average over.
-    is_fixed: bool,
+    pub(super) is_fixed: bool,
+    /// Whether `at=`, or a cell, gives a number its value.
+    sets_values: bool,
     scale: Scale,
     held: Held<'a>,
     pub(super) context: &'a Context,
@@ -47,7 +50,20 @@ impl<'a> Means<'a> {
         }
         let count: f64 = lists.iter().map(|(_, list)| list.len() as f64).product();
         require_few_enough(count * request.at.table.height() as f64, "mean")?;
-        let cells = crossed(&lists)?;
+        Self::of_cells(fit, crossed(&lists)?, is_balanced, request, context)
+    }
+
+    /// One for each row of `cells`, whose columns are predictors.
+    pub(super) fn of_cells(
+        fit: &'a Fit,
+        cells: Table,
+        is_balanced: bool,
+        request: &'a Request,
+        context: &'a Context,
+    ) -> Result<Self> {
+        let is_set_number =
+            |it: &InputSummary| cells.has(&it.name) && Categories::of(fit, it).is_none();
+        let sets_number = fit.inputs(context)?.iter().any(is_set_number);
         let mut set = request.at.names();
         set.extend(cells.names());
         let population = if is_balanced {
@@ -57,6 +73,7 @@ impl<'a> Means<'a> {
         };
         Ok(Self {
             is_fixed: leaves_nothing_free(fit, &set),
+            sets_values: sets_number || request.at.table.width() > 0,
             scale: Scale::of(fit, request.units),
             held: Held::of(fit)?,
             fit,
@@ -84,7 +101,7 @@ impl<'a> Means<'a> {
 
     /// Whether each mean is one value of the linear predictor, carried to the response's scale.
     fn is_back_transformed(&self) -> bool {
-        let is_prediction = self.is_fixed && self.request.at.table.width() > 0;
+        let is_prediction = self.is_fixed && self.sets_values;
         !self.scale.is_linear() && (self.is_balanced || is_prediction)
     }
 
@@ -118,8 +135,8 @@ impl<'a> Means<'a> {
         Ok(averages)
     }
 
-    pub fn into_value(self) -> Result<Value> {
-        let Self { fit, request, .. } = self;
+    pub(super) fn results(&self) -> Result<Results> {
+        let Self { fit, request, .. } = *self;
         let scale = if self.is_back_transformed() {
             &Scale::LINEAR
         } else {
@@ -137,19 +154,27 @@ impl<'a> Means<'a> {
             intervals: results::symmetric_intervals(&estimates, request.level),
             p: None,
             quantities: estimates,
+            are_simultaneous: false,
         };
-        let mut notes = vec![self.legend()?];
         if self.is_back_transformed() {
             self.back_transform(&mut results);
-            if fit.covariance().is_some() {
-                let note = "Each interval is made on the model's own scale and transformed back.";
-                notes.push(note.into());
-            }
+        }
+        Ok(results)
+    }
+
+    pub fn into_value(self) -> Result<Value> {
+        let Self { fit, request, .. } = self;
+        let results = self.results()?;
+        let mut notes = vec![self.legend()?];
+        if self.is_back_transformed() && fit.covariance().is_some() {
+            let note = "Each interval is made on the model's own scale and transformed back.";
+            notes.push(note.into());
         }
         notes.extend(self.impossible_limits_note(&results));
         let noun = fit.quantile_name().map_or("means", |_| "predictions");
         let title = format!("Adjusted {noun} of {}", self.subject());
-        results.into_value(title, notes, fit, request, self.context)
+        let quantity = predicted_label(fit, request.units);
+        results.into_value([title, quantity], notes, fit, request, self.context)
     }
 
     /// The delta method's intervals are symmetric, and so can pass the ends of the mean's range.

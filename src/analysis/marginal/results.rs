@@ -2,6 +2,7 @@
 
 use super::held::Held;
 use super::request::Request;
+use crate::analysis::estimated::Estimated;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Covariance, Fit, NotEstimable, Quantity, Units, Value, remembering_last};
@@ -11,6 +12,7 @@ use crate::report::Report;
 use crate::table::{Table, Vector};
 use crate::words::{counted, exact, grouped, listed, percent};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// More would be read by nobody, and each has a gradient as long as the coefficients.
 pub(super) const MOST_RESULTS: usize = 100_000;
@@ -34,6 +36,8 @@ pub(super) struct Results {
     pub intervals: Vec<[f64; 2]>,
     /// Where a test makes sense.
     pub p: Option<Vec<f64>>,
+    /// Whether the intervals hold for all of a family at once.
+    pub are_simultaneous: bool,
 }
 
 /// Each estimate plus and minus its margin of error.
@@ -94,10 +98,11 @@ pub(super) fn over_observations(fit: &Fit) -> String {
 }
 
 impl Results {
-    /// `notes` say what the estimates are. Those on their errors follow.
+    /// `quantity` names the estimates on an axis, and `notes` say what they are. Those on their
+    /// errors follow.
     pub fn into_value(
         self,
-        title: String,
+        [title, quantity]: [String; 2],
         mut notes: Vec<String>,
         fit: &Fit,
         request: &Request,
@@ -108,6 +113,10 @@ impl Results {
         }
         notes.extend(self.missing_notes(fit)?);
         notes.extend(request.at.extrapolation_note(fit, context)?);
+        let source = Estimated {
+            are_simultaneous: self.are_simultaneous,
+            ..Estimated::new(quantity, fit, request.level)
+        };
         let through_estimate = self.labels.len() + 1;
         let mut columns = self.into_columns();
         let table = Table::with_unique_names(columns.clone())?;
@@ -120,7 +129,7 @@ impl Results {
             .notes(notes)
             .then(about_errors(fit, request.level, &request.expression))
             .notes(fit.selection_caveat());
-        Ok(Value::from(table).shown_as(report))
+        Ok(Value::from(table).shown_with_source(report, Arc::new(source)))
     }
 
     fn into_columns(self) -> Vec<(String, Vector)> {
@@ -181,7 +190,7 @@ impl Results {
 
 const AVOIDING_SEPARATION: &str = " An average that leaves out the separated rows has one: fix \
                                    their predictor at another value with at=, or filter them out.";
-const UNDEFINED: &str = "in some row a term would be undefined, have no finite slope, or have a \
+pub(super) const UNDEFINED: &str = "in some row a term would be undefined, have no finite slope, or have a \
                          level that the model never saw";
 
 /// Where the standard errors come from, or how to get some for this expression.

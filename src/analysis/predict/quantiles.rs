@@ -50,5 +50,6 @@ pub fn predict_quantiles(
     let columns = columns
         .iter_mut()
         .map(|(name, values)| (name.as_str(), std::mem::take(values)));
-    shown_beside(&process.fits[0], table, columns.collect(), notes)
+    let (value, report) = shown_beside(&process.fits[0], table, columns.collect(), notes)?;
+    Ok(value.shown_as(report))
 }

@@ -3,6 +3,7 @@
 use super::extrapolation::Extrapolation;
 use super::intervals::Intervals;
 use super::request::Request;
+use crate::analysis::estimated::{Estimated, predicted_label};
 use crate::analysis::membership::Membership;
 use crate::context::Context;
 use crate::error::Result;
@@ -12,6 +13,7 @@ use crate::report::Report;
 use crate::table::{Rows, Table, Vector};
 use crate::words::{counted, listed, percent};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// Every list has a value for each row of the table, which is NaN where there is no prediction.
 pub struct PredictionTable {
@@ -50,7 +52,13 @@ impl PredictionTable {
 
     pub fn into_value(self, fit: &Fit, table: &Table) -> Result<Value> {
         let notes = self.notes(fit);
-        shown_beside(fit, table, self.into_columns(), notes)
+        let level = self
+            .intervals
+            .as_ref()
+            .map_or(fit.spec.level, |it| it.level);
+        let source = Estimated::new(predicted_label(fit, self.units), fit, level);
+        let (value, report) = shown_beside(fit, table, self.into_columns(), notes)?;
+        Ok(value.shown_with_source(report, Arc::new(source)))
     }
 
     fn into_columns(self) -> Vec<(&'static str, Vec<f64>)> {
@@ -142,7 +150,7 @@ pub(super) fn shown_beside(
     table: &Table,
     columns: Vec<(&str, Vec<f64>)>,
     notes: Vec<String>,
-) -> Result<Value> {
+) -> Result<(Value, Report)> {
     let has_seen_response = fit.has_seen_rows_of(table);
     let mut results = Vec::new();
     for (name, values) in columns {
@@ -167,7 +175,7 @@ pub(super) fn shown_beside(
     let report = Report::default()
         .data(&beside(inputs, &results)?)
         .notes(notes);
-    Ok(Value::from(beside(table.columns(), &results)?).shown_as(report))
+    Ok((beside(table.columns(), &results)?.into(), report))
 }
 
 /// The inputs and then the results. An input gives way to a result of the same name.

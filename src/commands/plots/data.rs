@@ -1,17 +1,22 @@
-//! Figures of the data themselves: scatters and distributions.
+//! Figures of the data themselves: scatters, lines, bars and distributions.
 
 use super::kind::PlotKind;
-use super::overlay::{check_panel_count, has_categories_along_x, overlaid};
-use crate::error::Result;
-use crate::expr::Scope;
-use crate::figures::distributions::{self, Form};
-use crate::figures::{Series, relations};
+use super::overlay::{has_categories_along_x, overlaid};
+use super::view::View;
+use crate::error::{Located, Result};
+use crate::expr::{Scope, numeric};
+use crate::figures::distributions::{self, Distribution};
+use crate::figures::relations::{self, Relation};
+use crate::figures::{Binning, Keys, Series, facetted, matrices, require_few_panels};
 use crate::formula::{Formula, Shape};
 use crate::report::figure::{Figure, Panel};
 use crate::session::Call;
 use crate::syntax::{Expr, ExprKind};
-use crate::table::{Rows, Table};
-use crate::words::listed;
+use crate::table::{Rows, Table, Vector};
+use crate::words::{counted, grouped, listed};
+
+/// More would each be narrower than a pixel.
+const MOST_BINS: usize = 1000;
 
 /// " in credit", or nothing for a table without a name of its own.
 fn source_of(table: &Table) -> String {
@@ -20,6 +25,12 @@ fn source_of(table: &Table) -> String {
     } else {
         format!(" in {}", table.name)
     }
+}
+
+/// The same, if these are all its columns.
+fn source_of_columns(columns: &[Series], table: Option<&Table>) -> String {
+    let table = table.filter(|table| columns.iter().all(|(name, _)| table.has(name)));
+    table.map_or(String::new(), source_of)
 }
 
 pub fn scatter_matrix(table: &Table) -> Result<Figure> {
@@ -32,7 +43,86 @@ pub fn scatter_matrix(table: &Table) -> Result<Figure> {
         refuse!("a scatter matrix needs two numeric columns, and rows";
             "for one column, write plot x");
     }
-    relations::matrix(&columns, &format!("Pairs of columns{}", source_of(table)))
+    matrices::matrix(&columns, &format!("Pairs of columns{}", source_of(table)))
+}
+
+/// `by=`, `facet=` and `freq=`, for data of this height.
+fn keys(call: &mut Call, table: Option<&Table>, height: usize) -> Result<Keys> {
+    let mut key = |name: &str| -> Result<Option<Series>> {
+        let Some(expr) = call.given(name) else {
+            return Ok(None);
+        };
+        let (label, values) = match table.filter(|table| table.height() == height) {
+            Some(table) => call.column_from(expr, table)?,
+            None => call.series_from(expr, table)?,
+        };
+        let values = values.stretched(height).at(&expr.span)?;
+        if name == "freq" {
+            require_frequencies(&values).at(&expr.span)?;
+        }
+        Ok(Some((label, values)))
+    };
+    Ok(Keys {
+        by: key("by")?,
+        facet: key("facet")?,
+        frequencies: key("freq")?,
+    })
+}
+
+fn require_frequencies(values: &Vector) -> Result<()> {
+    let is_wrong = |count: &f64| *count < 0.0 || count.is_infinite();
+    if let Some(row) = numeric(values)?.iter().position(is_wrong) {
+        refuse!("freq= is negative or infinite in row {}", row + 1;
+            "it counts the observations that a row stands for");
+    }
+    Ok(())
+}
+
+/// Sets of panels, each with one for every facet, and the notes on them.
+#[derive(Default)]
+struct Drawing {
+    sets: Vec<Vec<Panel>>,
+    notes: Vec<String>,
+}
+
+impl Drawing {
+    fn add_relation(&mut self, relation: &Relation, kind: PlotKind) -> Result<()> {
+        let form = match kind {
+            PlotKind::Line => relations::Form::Line,
+            PlotKind::Bars => relations::Form::Bars,
+            _ => relations::Form::Points,
+        };
+        self.sets.push(relation.panels(form, &mut self.notes)?);
+        Ok(())
+    }
+
+    fn relations_figure(self, call: &mut Call, title: String, kind: PlotKind) -> Result<Figure> {
+        if kind == PlotKind::Line {
+            call.forbid(&["freq"], "on a line")?;
+            if self.sets.iter().flatten().all(has_categories_along_x) {
+                let reason = "where every predictor is a factor, which gets boxes";
+                call.forbid(&["kind"], reason)?;
+            }
+        }
+        let overlay = call.flag("overlay")?;
+        if overlay && self.sets.len() == 1 {
+            call.forbid(&["overlay"], "on a single panel")?;
+        }
+        self.figure(title, overlay)
+    }
+
+    fn figure(self, title: String, overlay: bool) -> Result<Figure> {
+        let sets = if overlay {
+            overlaid(self.sets)?
+        } else {
+            self.sets
+        };
+        require_few_panels(sets.iter().map(Vec::len).sum())?;
+        Ok(Figure {
+            notes: self.notes,
+            ..facetted(title, sets)
+        })
+    }
 }
 
 /// Each formula's response against each of its predictors.
@@ -41,122 +131,72 @@ pub fn scatters(call: &mut Call, formulas: &[&Expr], kind: PlotKind) -> Result<F
     if matches!(kind, PlotKind::Histogram | PlotKind::Density) {
         refuse!("kind={kind} is for one column"; "write plot y, by=g, kind={kind}");
     }
-    let mut panels = Vec::new();
+    let mut drawing = Drawing::default();
     let mut titles = Vec::new();
     for expr in formulas {
         let (formula, table) = call.bind_formula(expr)?;
         formula.forbid_parts("a formula's scatter")?;
-        let by = match call.given("by") {
-            Some(by) => Some(call.column_from(by, &table)?),
-            None => None,
-        };
-        panels.extend(scatter_panels(&formula, &table, by.as_ref(), kind)?);
+        // A table of lists has none of the current table's columns.
+        let own = (&*table.name != "lists").then(|| table.clone());
+        let keyed = own.or(call.table_at_hand()?);
+        let keys = &keys(call, keyed.as_ref(), table.height())?;
+        let response = formula.response()?;
+        let y = &(
+            response.label.clone(),
+            response.node().per_row(&Rows::all(&table))?,
+        );
+        for x in &predictors(&formula, &table, kind)? {
+            drawing.add_relation(&Relation { x, y, keys }, kind)?;
+        }
         titles.push(format!("{}{}", formula.text, source_of(&table)));
     }
-    check_panel_count(panels.len())?;
-    if kind == PlotKind::Line && panels.iter().all(has_categories_along_x) {
-        call.forbid(
-            &["kind"],
-            "where every predictor is a factor, which gets boxes",
-        )?;
-    }
-    if call.flag("overlay")? {
-        if panels.len() == 1 {
-            call.forbid(&["overlay"], "on a single panel")?;
-        }
-        panels = overlaid(panels)?;
-    }
-    Ok(Figure::new(titles.join("; "), panels))
+    drawing.relations_figure(call, titles.join("; "), kind)
 }
 
-fn scatter_panels(
-    formula: &Formula,
-    table: &Table,
-    by: Option<&Series>,
-    kind: PlotKind,
-) -> Result<Vec<Panel>> {
+/// A transform is drawn by its inputs: `poly(x, 2)` by x.
+fn predictors(formula: &Formula, table: &Table, kind: PlotKind) -> Result<Vec<Series>> {
     let rows = Rows::all(table);
-    let response = formula.response()?;
-    let response = (response.label.clone(), response.node().per_row(&rows)?);
-    let input_counts = formula
-        .variables
-        .iter()
-        .map(|variable| variable.inputs.len());
-    check_panel_count(input_counts.sum())?;
-    let mut seen = foldhash::HashSet::default();
-    let mut panels = Vec::new();
+    require_few_panels(formula.variables.iter().map(|it| it.inputs.len()).sum())?;
+    let mut predictors: Vec<Series> = Vec::new();
     for variable in &formula.variables {
-        // A transform is drawn by its inputs: `poly(x, 2)` by x.
         for input in &variable.inputs {
             let label = match variable.shape {
                 Shape::Plain => &variable.label,
                 _ => input.column_name().unwrap_or(input.span.text()),
             };
             let mut values = input.per_row(&rows)?;
-            if !seen.insert(label) {
-                continue;
-            }
             if kind == PlotKind::Boxes || matches!(variable.shape, Shape::Factor { .. }) {
                 values = values.to_categories();
             }
-            let predictor = (label.to_owned(), values);
-            let as_line = kind == PlotKind::Line;
-            panels.push(relations::against(&predictor, &response, by, as_line)?);
+            if predictors.iter().all(|(seen, _)| seen != label) {
+                predictors.push((label.to_owned(), values));
+            }
         }
     }
-    Ok(panels)
+    Ok(predictors)
 }
 
-pub fn distributions(call: &mut Call, subjects: &[&Expr], kind: PlotKind) -> Result<Figure> {
-    call.forbid(&["x", "y", "test"], "on a distribution")?;
-    check_panel_count(subjects.len())?;
-    let form = distribution_form(kind)?;
-    let table = call.table_at_hand()?;
-    let overlay = call.flag("overlay")?;
-    let mut columns = Vec::new();
-    for expr in subjects {
-        columns.push(call.series_from(expr, table.as_ref())?);
+/// Two columns are x and y, unless an option asks for their distributions.
+pub fn columns(call: &mut Call, subjects: &[&Expr], kind: PlotKind) -> Result<Figure> {
+    let is_pair = matches!(kind, PlotKind::Auto | PlotKind::Line | PlotKind::Bars)
+        && !call.has("overlay")
+        && !call.has("bins");
+    call.forbid(&["x", "y", "test"], "on columns that are given by position")?;
+    match subjects {
+        &[x, y] if is_pair => pair(call, [x, y], kind),
+        _ => distributions(call, subjects, kind),
     }
-    let by = groups(call)?;
-    if by.is_none()
-        && subjects
-            .iter()
-            .all(|expr| is_list(call, expr, table.as_ref()))
-    {
+}
+
+fn series(call: &mut Call, subjects: &[&Expr], table: Option<&Table>) -> Result<Vec<Series>> {
+    let has_keys = ["by", "facet", "freq"].iter().any(|name| call.has(name));
+    if !has_keys && subjects.iter().all(|expr| is_list(call, expr, table)) {
         call.forbid(&["data"], "on lists that are not its columns")?;
     }
-    let is_counted = columns.iter().all(|(_, column)| column.is_categorical());
-    if is_counted && form != Form::Histogram {
-        call.forbid(&["kind"], "on categories, which are counted")?;
-    }
-    // Only histograms give each group a panel.
-    let has_group_panels = by.is_some() && form == Form::Histogram && !is_counted;
-    if overlay && columns.len() == 1 && !has_group_panels {
-        call.forbid(&["overlay"], "on a single panel")?;
-    }
-    let mut panels = Vec::new();
-    for column in &columns {
-        if let Some(by) = &by {
-            require_same_length(column, by)?;
-        }
-        panels.extend(distributions::panels(column, by.as_ref(), form, overlay)?);
-    }
-    check_panel_count(panels.len())?;
-    if overlay {
-        panels = overlaid(panels)?;
-    }
-    let title = distribution_title(&columns, by.as_ref(), table.as_ref());
-    Ok(Figure::new(title, panels))
-}
-
-fn distribution_form(kind: PlotKind) -> Result<Form> {
-    match kind {
-        PlotKind::Auto | PlotKind::Histogram => Ok(Form::Histogram),
-        PlotKind::Density => Ok(Form::Density),
-        PlotKind::Boxes => Ok(Form::Boxes),
-        PlotKind::Line => refuse!("kind=line is for a formula"; "write plot y ~ row(), kind=line"),
-        _ => unreachable!("kind={kind} is for models"),
-    }
+    subjects
+        .iter()
+        .map(|expr| call.series_from(expr, table))
+        .collect()
 }
 
 /// A variable that no column hides.
@@ -167,29 +207,125 @@ fn is_list(call: &Call, expr: &Expr, table: Option<&Table>) -> bool {
     call.session.is_variable(name) && !table.is_some_and(|table| table.has(name))
 }
 
-fn groups(call: &mut Call) -> Result<Option<Series>> {
-    let Some(expr) = call.given("by") else {
-        return Ok(None);
+/// The second against the first.
+pub fn pair(call: &mut Call, subjects: [&Expr; 2], kind: PlotKind) -> Result<Figure> {
+    let table = call.table_at_hand()?;
+    let columns = series(call, &subjects, table.as_ref())?;
+    let (x, y) = (&columns[0], &columns[1]);
+    if x.1.len() != y.1.len() {
+        refuse!("{} has {} and {} has {}, so they do not pair up",
+            x.0, counted(x.1.len(), "value"), y.0, grouped(y.1.len());
+            "for a histogram of each, add kind=hist");
+    }
+    let keys = &keys(call, table.as_ref(), x.1.len())?;
+    let mut drawing = Drawing::default();
+    drawing.add_relation(&Relation { x, y, keys }, kind)?;
+    let source = source_of_columns(&columns, table.as_ref());
+    drawing.relations_figure(call, format!("{} against {}{source}", y.0, x.0), kind)
+}
+
+/// Of a table whose first column names its rows, such as that of `count`.
+pub fn bars_of(call: &mut Call, table: &Table) -> Result<Figure> {
+    let column = |call: &mut Call, name: &str, index: usize| match call.given(name) {
+        Some(expr) => call.column_from(expr, table),
+        None => {
+            let column = table.columns().nth(index).filter(|_| table.width() == 2);
+            let column = column.map(|(name, values)| (name.to_owned(), values));
+            column.ok_or_else(|| {
+                error!("bars need a column of names and one of heights"; "give them as x= and y=")
+            })
+        }
     };
-    let table = call.table()?;
-    Ok(Some(call.column_from(expr, &table)?))
+    let x = &column(call, "x", 0)?;
+    let y = &column(call, "y", 1)?;
+    let keys = &keys(call, Some(table), table.height())?;
+    let mut drawing = Drawing::default();
+    drawing.add_relation(&Relation { x, y, keys }, PlotKind::Bars)?;
+    drawing.figure(format!("{} by {}", y.0, x.0), false)
 }
 
-fn require_same_length((_, first): &Series, (_, second): &Series) -> Result<()> {
-    first.stretched(second.len())?;
-    second.stretched(first.len())?;
-    Ok(())
-}
-
-fn distribution_title(columns: &[Series], by: Option<&Series>, table: Option<&Table>) -> String {
+fn distributions(call: &mut Call, subjects: &[&Expr], kind: PlotKind) -> Result<Figure> {
+    require_few_panels(subjects.len())?;
+    let table = call.table_at_hand()?;
+    let mut columns = series(call, subjects, table.as_ref())?;
+    if kind == PlotKind::Bars {
+        columns
+            .iter_mut()
+            .for_each(|(_, it)| *it = it.to_categories());
+    }
+    let is_counted = columns.iter().all(|(_, column)| column.is_categorical());
+    let form = distribution_form(call, kind, is_counted)?;
+    let overlay = call.flag("overlay")?;
+    let is_histogram = matches!(form, distributions::Form::Histogram(_)) && !is_counted;
+    // Histograms of groups would hide each other, so each gets a panel if it can.
+    let has_group_panels = is_histogram && call.has("by") && !call.has("facet");
+    if overlay && columns.len() == 1 && !has_group_panels {
+        call.forbid(&["overlay"], "on a single panel")?;
+    }
+    let view = View::of(call)?.x;
+    let mut drawing = Drawing::default();
     let mut title = listed(columns.iter().map(|(name, _)| name));
-    if let Some((name, _)) = by {
-        title += &format!(" by {name}");
+    for (index, column) in columns.iter().enumerate() {
+        let mut keys = keys(call, table.as_ref(), column.1.len())?;
+        if let Some((name, _)) = keys.by.as_ref().filter(|_| index == 0) {
+            title += &format!(" by {name}");
+        }
+        if has_group_panels && !overlay {
+            keys.facet = keys.by.take();
+        }
+        let keys = &keys;
+        let distribution = Distribution { column, keys, view };
+        (drawing.sets).push(distribution.panels(&form, &mut drawing.notes)?);
     }
-    if let Some(table) = table
-        && columns.iter().all(|(name, _)| table.has(name))
+    drawing.figure(
+        title + &source_of_columns(&columns, table.as_ref()),
+        overlay,
+    )
+}
+
+fn distribution_form(
+    call: &mut Call,
+    kind: PlotKind,
+    is_counted: bool,
+) -> Result<distributions::Form> {
+    let form = match kind {
+        PlotKind::Line => refuse!("kind=line needs two columns"; "write plot y ~ row(), kind=line"),
+        PlotKind::Density => distributions::Form::Density,
+        PlotKind::Boxes => distributions::Form::Boxes,
+        _ if is_counted => {
+            call.forbid(&["bins"], "on categories, which are counted")?;
+            return Ok(distributions::Form::Histogram(None));
+        }
+        _ => {
+            return Ok(distributions::Form::Histogram(
+                call.optional("bins", binning)?,
+            ));
+        }
+    };
+    if is_counted {
+        call.forbid(&["kind"], "on categories, which are counted")?;
+    }
+    call.forbid(&["bins"], &format!("with kind={kind}"))?;
+    Ok(form)
+}
+
+fn binning(given: &Vector) -> Result<Binning> {
+    let values = numeric(given)?;
+    let (count, binning) = if values.len() == 1 {
+        let count = given.as_count(1)?;
+        (count, Binning::Count(count))
+    } else if values.len() > 1
+        && values
+            .windows(2)
+            .all(|it| it[0] < it[1] && (it[1] - it[0]).is_finite())
     {
-        title += &source_of(table);
+        (values.len() - 1, Binning::Edges(values.to_vec()))
+    } else {
+        refuse!("the edges must be finite numbers that rise"; "write bins=20, or bins=[0, 10, 20, 50]");
+    };
+    if count > MOST_BINS {
+        refuse!("that would be {} bins, and the limit is {}", grouped(count), grouped(MOST_BINS);
+            "ask for fewer");
     }
-    title
+    Ok(binning)
 }

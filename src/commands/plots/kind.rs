@@ -1,6 +1,8 @@
 //! What `kind=` can ask for.
 
 use crate::error::Result;
+use crate::expr::signature::{Param, choice};
+use crate::figures::Diagnostic;
 use crate::session::Call;
 use std::fmt;
 
@@ -11,8 +13,11 @@ pub enum PlotKind {
     Density,
     Boxes,
     Line,
+    Bars,
     Fit,
+    Effect,
     Surface,
+    Diagnostic(Diagnostic),
     Coefficients,
     Penalty,
     Steps,
@@ -20,14 +25,20 @@ pub enum PlotKind {
     Event,
 }
 
-const MEANINGS: [(&str, PlotKind); 12] = [
+const MEANINGS: [(&str, PlotKind); 18] = [
     ("auto", PlotKind::Auto),
     ("hist", PlotKind::Histogram),
     ("density", PlotKind::Density),
     ("box", PlotKind::Boxes),
     ("line", PlotKind::Line),
+    ("bar", PlotKind::Bars),
     ("fit", PlotKind::Fit),
+    ("effect", PlotKind::Effect),
     ("surface", PlotKind::Surface),
+    ("residuals", PlotKind::Diagnostic(Diagnostic::Residuals)),
+    ("qq", PlotKind::Diagnostic(Diagnostic::NormalQuantiles)),
+    ("scale", PlotKind::Diagnostic(Diagnostic::ScaleLocation)),
+    ("leverage", PlotKind::Diagnostic(Diagnostic::Leverage)),
     ("coef", PlotKind::Coefficients),
     ("penalty", PlotKind::Penalty),
     ("steps", PlotKind::Steps),
@@ -35,22 +46,32 @@ const MEANINGS: [(&str, PlotKind); 12] = [
     ("event", PlotKind::Event),
 ];
 
+const WORDS: [&str; MEANINGS.len()] = {
+    let mut words = [""; MEANINGS.len()];
+    let mut index = 0;
+    while index < words.len() {
+        words[index] = MEANINGS[index].0;
+        index += 1;
+    }
+    words
+};
+
+pub const KIND: Param = choice(
+    "kind",
+    &WORDS,
+    "hist, density, box, line and bar are for data, and the rest for models",
+);
+
 impl PlotKind {
     pub fn of(call: &Call) -> Result<Self> {
         call.choose("kind", &MEANINGS)
     }
 
     pub fn is_for_models(self) -> bool {
-        match self {
-            Self::Fit
-            | Self::Surface
-            | Self::Coefficients
-            | Self::Penalty
-            | Self::Steps
-            | Self::Roc
-            | Self::Event => true,
-            Self::Auto | Self::Histogram | Self::Density | Self::Boxes | Self::Line => false,
-        }
+        !matches!(
+            self,
+            Self::Auto | Self::Histogram | Self::Density | Self::Boxes | Self::Line | Self::Bars
+        )
     }
 }
 

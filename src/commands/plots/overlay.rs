@@ -1,29 +1,31 @@
-//! How many panels a figure holds, and making one of several.
+//! Making one panel of several.
 
 use crate::error::Result;
-use crate::figures::MOST_PANELS;
 use crate::report::figure::{Panel, Scale};
 
-pub fn check_panel_count(count: usize) -> Result<()> {
-    if !(1..=MOST_PANELS).contains(&count) {
-        refuse!("that would be {count} panels, and a figure holds from 1 to {MOST_PANELS}";
-            "name the columns to show");
+/// Each set has a panel for each facet. The result is one such set.
+pub fn overlaid(sets: Vec<Vec<Panel>>) -> Result<Vec<Vec<Panel>>> {
+    let facets = sets.first().map_or(0, Vec::len);
+    if sets.iter().any(|set| set.len() != facets) {
+        refuse!("these have different facets, so they cannot be overlaid"; "leave out overlay=");
     }
-    Ok(())
+    if sets.len() < 2 {
+        return Ok(sets);
+    }
+    let mut sets: Vec<_> = sets.into_iter().map(Vec::into_iter).collect();
+    let of_next_facet = |_| merged(sets.iter_mut().flat_map(Iterator::next).collect());
+    Ok(vec![(0..facets).map(of_next_facet).collect::<Result<_>>()?])
 }
 
 /// Each panel becomes a series of one, named by whichever of its axes tells it from the others.
-pub fn overlaid(panels: Vec<Panel>) -> Result<Vec<Panel>> {
-    if panels.len() < 2 {
-        return Ok(panels);
-    }
+fn merged(panels: Vec<Panel>) -> Result<Panel> {
     if panels.iter().any(shows_groups) {
         refuse!("panels of groups or boxes cannot be overlaid";
             "leave out overlay=, or plot one column with by=");
     }
     let first = &panels[0];
     let shares_x = panels.iter().all(|panel| panel.x.label == first.x.label);
-    let mut merged = Panel::new(first.x.clone(), first.y.clone());
+    let mut merged = Panel::new(first.x.clone(), first.y.clone()).titled(&first.title);
     let mixed_axis = if shares_x {
         &mut merged.y
     } else {
@@ -42,7 +44,7 @@ pub fn overlaid(panels: Vec<Panel>) -> Result<Vec<Panel>> {
             merged.layers.push(layer.mark.series(series).named(name));
         }
     }
-    Ok(vec![merged])
+    Ok(merged)
 }
 
 pub fn has_categories_along_x(panel: &Panel) -> bool {

@@ -258,7 +258,7 @@ impl Details for PenalisedDetails {
         }
         if !self.is_least_squares() {
             refuse!("this figure draws the ellipses of equal RSS, and a deviance's contours are no \
-                ellipses"; "kind=path shows what the penalty does to the estimates");
+                ellipses"; "plot m shows what the penalty does to the estimates");
         }
         let sample = fit.sample()?;
         let design = Standardised::from_columns(
@@ -280,6 +280,7 @@ impl Details for PenalisedDetails {
             estimates: [0, 1].map(|column| path.penalised_estimate(path.chosen_fit(), column)),
             mix: path.mix,
             lambda: path.lambda(),
+            is_standardised: self.settings.standardise,
         }))
     }
 }

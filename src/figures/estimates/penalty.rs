@@ -27,7 +27,12 @@ pub fn penalty(fit: &Fit, context: &Context) -> Result<Figure> {
     let chosen: Point = geometry.estimates.into();
     let ball = ball_through(chosen, geometry.mix);
     let ellipse = |share: f64| Mark::Line(bowl.ellipse(chosen, share));
-    let label = |slot: usize| format!("coefficient of {}", fit.recipe().labels[slot]);
+    let scale = if geometry.is_standardised {
+        "standardised "
+    } else {
+        ""
+    };
+    let label = |slot: usize| format!("{scale}coefficient of {}", fit.recipe().labels[slot]);
     let mut panel = Panel::new(label(1), label(2)).with_all([
         Mark::HorizontalRule(0.0).in_ink(Ink::Faint),
         Mark::VerticalRule(0.0).in_ink(Ink::Faint),
@@ -45,7 +50,11 @@ pub fn penalty(fit: &Fit, context: &Context) -> Result<Figure> {
     ]);
     panel.square = true;
     let title = format!("{}, λ = {}", title_of(fit), num(geometry.lambda));
-    Ok(Figure::new(title, vec![panel]))
+    let mut figure = Figure::new(title, vec![panel]);
+    if geometry.is_standardised {
+        figure = figure.noted("Each is m.coef's times its column's SD, as the penalty sees it.");
+    }
+    Ok(figure)
 }
 
 /// The residual sum of squares as a function of the two coefficients.

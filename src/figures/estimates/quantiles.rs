@@ -4,11 +4,10 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::ols::Ols;
 use crate::estimators::quantreg::QuantileProcess;
-use crate::figures::MOST_PANELS;
+use crate::figures::labels::{MOST_PANELS, confidence_band};
 use crate::model::{CoefficientRow, Spec};
 use crate::report::figure::{Figure, Ink, Mark, Panel, zipped};
 use crate::table::Rows;
-use crate::words::percent;
 use std::sync::Arc;
 
 pub fn quantiles(process: &QuantileProcess, context: &Context) -> Result<Figure> {
@@ -52,16 +51,12 @@ fn panel(taus: &[f64], rows: &[&CoefficientRow], mean: &CoefficientRow, level: f
     let level_line = [taus[0], taus[taus.len() - 1]].map(|tau| (tau, mean.quantity.estimate));
     Panel::new("tau", "estimate")
         .titled(mean.label)
-        .with(band.series(0))
+        .with(band.series(0).named(confidence_band(level)))
         .with(Mark::HorizontalRule(0.0).in_ink(Ink::Faint).clipped())
         .with(
             Mark::Dashed(level_line.to_vec())
                 .series(1)
                 .named("least squares"),
         )
-        .with(
-            Mark::Line(estimates)
-                .series(0)
-                .named(format!("quantile, {} band", percent(level))),
-        )
+        .with(Mark::Line(estimates).series(0).named("quantile"))
 }

@@ -1,17 +1,15 @@
 //! The predictors that a figure of a fit runs along, and the words for the rest.
 
-use crate::analysis::typical::Typical;
+use crate::analysis::typical::{Typical, spell};
 use crate::error::Result;
-use crate::model::{Fit, Units};
-use crate::table::Vector;
+use crate::model::{Fit, InputSummary, Units};
+use crate::table::{Rows, Vector};
 
-/// The name of what is predicted, in the response's own units.
-pub fn response_label(fit: &Fit) -> String {
+/// The response of some rows. `None` on a link's scale, where none is observed.
+pub fn observed(fit: &Fit, rows: &Rows, units: Units) -> Result<Option<Vector>> {
     let response = &fit.predictor.response;
-    match response.inverse(Units::Response) {
-        Some(inverse) => inverse.label,
-        None => fit.prediction_label(),
-    }
+    let values = (units != Units::Link).then(|| response.observed(rows, units));
+    values.transpose()
 }
 
 /// The values in the fitted rows of the predictor at this position among [`Typical::predictors`].
@@ -35,7 +33,7 @@ pub fn numeric_predictor(
             Some(_) => "two numeric predictors",
             None => "a numeric predictor",
         };
-        refuse!("this figure needs {needed} to plot against"; "for factors, use kind=coef");
+        refuse!("this figure needs {needed} to plot against"; "for factors, use kind=effect");
     };
     Ok(index)
 }
@@ -46,4 +44,18 @@ pub fn title_with_others(subject: String, typical: &Typical, varied: &[usize]) -
         Some(others) => format!("{subject}, at {others}"),
         None => subject,
     }
+}
+
+/// Says so if a curve or a surface runs past the values that the model saw.
+pub fn extrapolation_note(predictor: &InputSummary, (from, to): (f64, f64)) -> Option<String> {
+    let (low, high) = predictor.range();
+    let [least, most] = [low, high].map(|value| spell(predictor, value));
+    let name = &predictor.name;
+    (from < low || to > high).then(|| format!("Extrapolated: {name} ran from {least} to {most}."))
+}
+
+/// What undoing a transform of the response makes of the predictions, if one is undone.
+pub fn inverse_note(fit: &Fit, units: Units) -> Option<String> {
+    let inverse = fit.predictor.response.inverse(units)?;
+    Some(fit.inverse_note(&inverse))
 }

@@ -1,252 +1,202 @@
 //! Models' predictions along one predictor, over the data.
 
-use super::axes::{numeric_predictor, response_label, title_with_others, training_values};
+use super::axes::title_with_others;
 use super::curve::FittedCurve;
-use super::gaps::{nothing_to_draw, title_with_gaps};
-use crate::analysis::compare::NamedModel;
-use crate::analysis::typical::{Typical, equal_to, keep_dependences, levels};
+use super::gaps::title_with_gaps;
+use super::section::{CurveOptions, Section};
+use super::strata::{Stratum, Subject};
+use crate::analysis::predicted_label;
 use crate::context::Context;
 use crate::error::Result;
-use crate::expr::numeric;
-use crate::figures::labels::{axis_of, call_of, title_of};
-use crate::model::{Fit, InputSummary, NotEstimable, Units};
-use crate::numeric::stats::{linspace, range};
-use crate::report::figure::{Figure, Ink, Layer, Mark, Panel, Point, zipped};
-use crate::table::{Rows, Table};
+use crate::figures::labels::{TOO_NARROW, require_few_panels, title_of};
+use crate::figures::tracks::captioned;
+use crate::model::NotEstimable;
+use crate::report::figure::{Figure, Ink, Layer, Mark, Panel};
 
-/// Enough for the steps of a tree to look upright.
-const GRID_POINTS: usize = 300;
-/// The curves and bands of more levels would hide each other.
-const MOST_LEVELS: usize = 5;
+/// A curve, and how it is told from the others in its panel.
+struct Drawn {
+    curve: FittedCurve,
+    ink: Ink,
+    name: String,
+}
 
-pub fn curves(
-    entries: &[NamedModel],
-    x: Option<&str>,
-    test: Option<&Table>,
-    overlay: bool,
-    context: &Context,
-) -> Result<Figure> {
-    let is_only_model = entries.len() == 1;
-    let mut x = x.map(str::to_owned);
-    let mut title = String::new();
-    let mut panels: Vec<Panel> = Vec::new();
-    let mut obstacle = None;
-    for (index, (name, fit)) in entries.iter().enumerate() {
-        let section = Section::new(fit, x.as_deref(), test, is_only_model, context)?;
+pub fn curves(subjects: &[Subject], options: &CurveOptions, context: &Context) -> Result<Figure> {
+    let mut sections: Vec<Section> = Vec::new();
+    for subject in subjects {
         // Every model runs along the predictor that the first one took.
-        x = Some(section.predictor().name.clone());
-        if index == 0 {
-            title = section.title(is_only_model);
-        }
-        let name = name.clone().unwrap_or_else(|| call_of(fit));
-        let curves = match section.curves() {
-            Err(error) if !is_only_model => return Err(error.within(&name)),
-            outcome => outcome?,
-        };
-        obstacle = obstacle.or(first_obstacle(&curves));
-        if is_only_model {
-            panels.push(section.panel_alone(curves)?);
-        } else if !overlay {
-            panels.push(section.panel_alone(curves)?.titled(name));
-        } else {
-            if panels.is_empty() {
-                panels.push(section.shared_panel());
-            }
-            for curve in curves {
-                let layers = curve.without_captions(index, &name);
-                panels[0].layers.extend(layers);
-            }
-        }
+        let first = sections.first().map(|it| it.predictor().name.clone());
+        let x = first.as_deref().or(options.x.as_deref());
+        let section = Section::new(subject, x, subjects.len() == 1, options, context);
+        sections.push(naming(section, subject, subjects.len())?);
     }
-    Ok(Figure::new(title_with_gaps(title, obstacle), panels))
+    let mut painter = Painter::default();
+    let facets = &sections[0].facets;
+    let mut figure = Figure::default();
+    if options.overlay {
+        for facet in facets {
+            figure.panels.push(painter.shared_panel(&sections, facet)?);
+        }
+    } else {
+        require_few_panels(sections.iter().map(|it| it.facets.len()).sum())?;
+        for section in &sections {
+            let panels = painter.own_panels(section, subjects.len());
+            (figure.panels).extend(naming(panels, section.subject, subjects.len())?);
+        }
+        figure.columns = (sections.len() > 1 && facets.len() > 1).then_some(facets.len());
+    }
+    figure.title = title_with_gaps(title(&sections), painter.obstacle);
+    figure.shares_x = true;
+    figure.shares_y = (figure.panels.windows(2)).all(|it| it[0].y.label == it[1].y.label);
+    figure
+        .notes
+        .extend(sections.iter().flat_map(Section::notes));
+    let is_selected = |it: &Subject| it.fit.selection_caveat().is_some();
+    if painter.has_band && subjects.iter().any(is_selected) {
+        figure.notes.push(TOO_NARROW.into());
+    }
+    Ok(figure)
 }
 
-fn first_obstacle(curves: &[FittedCurve]) -> Option<NotEstimable> {
-    curves.iter().find_map(|curve| curve.obstacle)
+/// Among several models, an error says which one it is about.
+fn naming<T>(outcome: Result<T>, subject: &Subject, models: usize) -> Result<T> {
+    outcome.map_err(|error| match models {
+        1 => error,
+        _ => error.within(&subject.name),
+    })
 }
 
-/// One model along one predictor, with the others at typical values.
-struct Section<'a> {
-    fit: &'a Fit,
-    typical: Typical,
-    /// The position of the predictor.
-    x: usize,
-    /// That of a factor with a curve for each level.
-    factor: Option<usize>,
-    training: Vec<Point>,
-    test: Option<Vec<Point>>,
-    /// The predictor's values at which to predict.
-    grid: Vec<f64>,
-    context: &'a Context,
+fn title(sections: &[Section]) -> String {
+    let first = &sections[0];
+    let Subject { fit, units, .. } = first.subject;
+    let subject = match sections {
+        [_] => title_of(fit),
+        _ => format!(
+            "{} against {}",
+            predicted_label(fit, *units),
+            first.predictor().name
+        ),
+    };
+    // The model that holds the most predictors says where.
+    let held = |it: &&Section| it.typical.predictors.len().saturating_sub(it.varied.len());
+    let fullest = sections.iter().rev().max_by_key(held).unwrap_or(first);
+    title_with_others(subject, &fullest.typical, &fullest.varied)
 }
 
-impl<'a> Section<'a> {
-    fn new(
-        fit: &'a Fit,
-        x: Option<&str>,
-        test: Option<&Table>,
-        is_only_model: bool,
-        context: &'a Context,
-    ) -> Result<Self> {
-        let sample = fit.sample()?;
-        let mut typical = Typical::for_made_up_rows(fit, context)?;
-        let x = numeric_predictor(&typical, x, None)?;
-        let factor = small_factor(&typical).filter(|_| is_only_model);
-        let varied: Vec<usize> = [x].into_iter().chain(factor).collect();
-        keep_dependences(&mut typical, fit, &varied, context)?;
-        let predictor = &typical.predictors[x];
-        let response = sample
-            .response_scale
-            .observed(&sample.rows, Units::Response)?;
-        let training = zipped(training_values(fit, x)?.values(), response.values());
-        let test = test
-            .map(|table| test_points(fit, predictor, table))
-            .transpose()?;
-        let points = training.iter().chain(test.iter().flatten());
-        let positions: Vec<f64> = points.map(|&(x, _)| x).collect();
-        let (low, high) = range(&positions);
-        Ok(Self {
-            fit,
-            x,
-            factor,
-            typical,
-            training,
-            test,
-            grid: linspace(low, high, GRID_POINTS),
-            context,
-        })
-    }
+/// Makes panels, and remembers what the figure has to say of them.
+#[derive(Default)]
+struct Painter {
+    obstacle: Option<NotEstimable>,
+    has_band: bool,
+}
 
-    fn predictor(&self) -> &InputSummary {
-        &self.typical.predictors[self.x]
-    }
-
-    fn title(&self, is_only_model: bool) -> String {
-        let subject = if is_only_model {
-            title_of(self.fit)
-        } else {
-            format!(
-                "{} against {}",
-                response_label(self.fit),
-                self.predictor().name
-            )
-        };
-        let varied: Vec<usize> = [self.x].into_iter().chain(self.factor).collect();
-        title_with_others(subject, &self.typical, &varied)
-    }
-
-    fn empty_panel(&self) -> Panel {
-        let InputSummary { name, values, .. } = self.predictor();
-        Panel::new(axis_of(name, values), response_label(self.fit))
-    }
-
-    /// The data and the curves of a model that has a panel to itself.
-    fn panel_alone(&self, curves: Vec<FittedCurve>) -> Result<Panel> {
-        let (mut data, curves) = match self.factor {
-            Some(factor) => self.layers_by_level(factor, curves)?,
-            None => {
-                let lines = curves.into_iter().flat_map(|curve| curve.with_captions(1));
-                (self.data_layers(), lines.collect())
-            }
-        };
-        if let Some(points) = &self.test {
-            data.push(Mark::Points(points.clone()).series(2).named("test"));
+impl Painter {
+    /// One for each facet.
+    fn own_panels(&mut self, section: &Section, models: usize) -> Result<Vec<Panel>> {
+        let mut panels = Vec::new();
+        for facet in &section.facets {
+            let model = (models > 1).then_some(&section.subject.name);
+            let names = model.into_iter().chain([&facet.name]);
+            let names: Vec<&str> = names
+                .map(String::as_str)
+                .filter(|it| !it.is_empty())
+                .collect();
+            panels.push(self.own_panel(section, facet)?.titled(names.join(": ")));
         }
-        Ok(self.empty_panel().with_all(data).with_all(curves))
+        Ok(panels)
     }
 
-    /// The data, and the curves, in a colour for each level of a factor.
-    fn layers_by_level(
-        &self,
-        index: usize,
-        curves: Vec<FittedCurve>,
-    ) -> Result<(Vec<Layer>, Vec<Layer>)> {
-        let factor = &self.typical.predictors[index];
-        let values = training_values(self.fit, index)?;
-        let mut data = Vec::new();
+    fn own_panel(&mut self, section: &Section, facet: &Stratum) -> Result<Panel> {
+        let is_grouped = section.groups.len() > 1;
+        let curves = section.curves(facet)?;
+        let has_curve_each = is_grouped && curves.len() > 1;
+        let mut panel = section.empty_panel();
+        for (series, group) in section.groups.iter().enumerate() {
+            let name = match is_grouped {
+                true if has_curve_each => "",
+                true => &group.name,
+                false => training_name(section),
+            };
+            let points = section.points(&group.within(facet).positions);
+            panel = panel.with_all(points.map(|it| it.series(series).named(name)));
+        }
+        panel = panel.with_all(section.support_layers(facet)?);
+        if let Some(points) = section.test_points(facet)? {
+            let series = section.groups.len().max(2);
+            panel = panel.with(Mark::Points(points).series(series).named("test"));
+        }
+        let drawn = curves.into_iter().enumerate().map(|(series, curve)| {
+            let (ink, name) = match is_grouped {
+                true if has_curve_each => (Ink::Series(series), &*section.groups[series].name),
+                true => (Ink::Dark, ""),
+                false => (Ink::Series(1), ""),
+            };
+            let name = name.to_owned();
+            Drawn { curve, ink, name }
+        });
+        Ok(panel.with_all(self.layers(drawn.collect(), section.is_framed_by_data())))
+    }
+
+    /// The first model's data leave the colours to the models' curves.
+    fn shared_panel(&mut self, sections: &[Section], facet: &Stratum) -> Result<Panel> {
+        let first = &sections[0];
+        let points = first.points(&facet.positions);
+        let points = points.map(|it| it.in_ink(Ink::Faint).named(training_name(first)));
+        let mut panel = first.empty_panel().titled(&facet.name).with_all(points);
+        if let Some(points) = first.test_points(facet)? {
+            panel = panel.with(Mark::Rings(points).in_ink(Ink::Dark).named("test"));
+        }
+        let mut drawn = Vec::new();
+        for (series, section) in sections.iter().enumerate() {
+            if section.empty_panel().y.label != panel.y.label {
+                refuse!("{} and {} predict different things, so they cannot share an axis",
+                    first.subject.name, section.subject.name; "leave out overlay=");
+            }
+            let Some(facet) = section.facets.iter().find(|it| it.level == facet.level) else {
+                continue;
+            };
+            let curves = naming(section.curves(facet), section.subject, sections.len())?;
+            drawn.extend(curves.into_iter().map(|curve| Drawn {
+                curve,
+                ink: Ink::Series(series),
+                name: section.subject.name.clone(),
+            }));
+        }
+        Ok(panel.with_all(self.layers(drawn, first.is_framed_by_data())))
+    }
+
+    /// The bands, kind by kind, and then the lines over them.
+    fn layers(&mut self, drawn: Vec<Drawn>, is_framed_by_data: bool) -> Vec<Layer> {
+        let framed = |layer: Layer, holds_cases: bool| match is_framed_by_data && !holds_cases {
+            true => layer.clipped(),
+            false => layer,
+        };
+        let are_overlaid = drawn.len() > 1;
+        let mut kinds: Vec<(String, Vec<Layer>)> = Vec::new();
         let mut lines = Vec::new();
-        for (series, (&level, curve)) in levels(factor).iter().zip(curves).enumerate() {
-            let points = self.training_where(|row| values.values()[row] == level);
-            data.push(Mark::Points(points).series(series));
-            lines.extend(curve.without_captions(series, &equal_to(factor, level)));
-        }
-        Ok((data, lines))
-    }
-
-    fn data_layers(&self) -> Vec<Layer> {
-        let mut layers = vec![self.training_layer(Ink::Series(0))];
-        if let Some(tube) = self.fit.details.tube() {
-            let rings = Mark::Rings(self.training_where(|row| tube.is_support[row]));
-            layers.push(rings.in_ink(Ink::Dark).named("support vector"));
-        }
-        layers
-    }
-
-    /// Only the data, which leave the colours to several models' curves.
-    fn shared_panel(&self) -> Panel {
-        let mut panel = self.empty_panel().with(self.training_layer(Ink::Faint));
-        if let Some(points) = &self.test {
-            panel = panel.with(Mark::Rings(points.clone()).in_ink(Ink::Dark).named("test"));
-        }
-        panel
-    }
-
-    fn training_layer(&self, ink: Ink) -> Layer {
-        let name = if self.test.is_some() { "training" } else { "" };
-        Mark::Points(self.training.clone()).in_ink(ink).named(name)
-    }
-
-    fn training_where(&self, keep: impl Fn(usize) -> bool) -> Vec<Point> {
-        let rows = (0..self.training.len()).filter(|&row| keep(row));
-        rows.map(|row| self.training[row]).collect()
-    }
-
-    /// One for each level of the factor, or else just one. They are not all blank.
-    fn curves(&self) -> Result<Vec<FittedCurve>> {
-        let mut curves = Vec::new();
-        match self.factor {
-            Some(factor) => {
-                for &level in levels(&self.typical.predictors[factor]) {
-                    curves.push(self.curve(Some((factor, level)))?);
+        for Drawn { curve, ink, name } in drawn {
+            self.obstacle = self.obstacle.or(curve.obstacle);
+            for band in curve.bands {
+                let pieces = band.pieces.into_iter().map(|piece| piece.in_ink(ink));
+                let pieces = pieces.map(|piece| framed(piece, band.holds_cases));
+                let pieces = pieces.map(|it| if band.holds_cases { it.light() } else { it });
+                match kinds.iter_mut().find(|(known, _)| *known == band.caption) {
+                    Some((_, layers)) => layers.extend(pieces),
+                    None => kinds.push((band.caption, pieces.collect())),
                 }
             }
-            None => curves.push(self.curve(None)?),
+            lines.push(framed(curve.line.in_ink(ink), false).named(name));
         }
-        if curves.iter().all(|curve| curve.is_blank) {
-            return Err(nothing_to_draw(
-                &self.predictor().name,
-                first_obstacle(&curves),
-            ));
-        }
-        Ok(curves)
-    }
-
-    /// `level` is a factor's position and the value to hold it at.
-    fn curve(&self, level: Option<(usize, f64)>) -> Result<FittedCurve> {
-        let mut settings = vec![(self.x, self.grid.clone())];
-        if let Some((factor, value)) = level {
-            settings.push((factor, vec![value]));
-        }
-        let rows = self.typical.rows(self.grid.len(), &settings)?;
-        FittedCurve::of(self.fit, &rows, &self.grid, self.context)
+        self.has_band |= !kinds.is_empty();
+        let bands = kinds.into_iter();
+        let bands = bands.flat_map(|(caption, layers)| captioned(layers, &caption, are_overlaid));
+        bands.chain(lines).collect()
     }
 }
 
-fn test_points(fit: &Fit, predictor: &InputSummary, table: &Table) -> Result<Vec<Point>> {
-    let column = table.require(&predictor.name)?;
-    let x = numeric(&column)?;
-    let y = fit
-        .predictor
-        .response
-        .observed(&Rows::all(table), Units::Response)?;
-    Ok(zipped(x, y.values()))
-}
-
-/// The first factor, if it has few enough levels for a curve each.
-fn small_factor(typical: &Typical) -> Option<usize> {
-    let predictors = &typical.predictors;
-    let first = predictors
-        .iter()
-        .position(|predictor| predictor.is_categorical)?;
-    (levels(&predictors[first]).len() <= MOST_LEVELS).then_some(first)
+fn training_name(section: &Section) -> &'static str {
+    if section.has_test_rows() {
+        "training"
+    } else {
+        ""
+    }
 }
