@@ -58,6 +58,14 @@ pub fn write_value(call: &Call, value: &Value, path: &Path) -> Result<()> {
         write_bytes(latex::file(&body).as_bytes())?;
         receipt.push(format!("saved {}", path.display()));
         receipt.extend(latex::replacement_note(&body));
+    } else if extension == "png" || extension == "pdf" {
+        let image = match extension.as_str() {
+            "png" => figure::png::render(as_figure(value)?)?,
+            _ => figure::pdf::render(as_figure(value)?)?,
+        };
+        write_bytes(&image.bytes)?;
+        receipt.push(format!("saved {}", path.display()));
+        receipt.extend(image.warning);
     } else {
         write_bytes(&rendered(value, path, &extension, digits, &context)?)?;
         receipt.push(format!("saved {}", path.display()));
@@ -127,7 +135,6 @@ fn rendered(
     context: &Context,
 ) -> Result<Vec<u8>> {
     let text = match extension {
-        "png" => return figure::png::render(as_figure(value)?),
         "svg" => figure::svg::render(as_figure(value)?),
         "json" => json::render(value, context)? + "\n",
         "md" => marked_up(value, &markdown::Markdown, digits, context)?,
@@ -138,8 +145,8 @@ fn rendered(
         }
         _ => {
             refuse!("rgs cannot tell a format from the name {}", path.display();
-                "end it in .csv, .tsv, .xlsx, .parquet, .rgsm, .md, .html, .tex, .json, .svg \
-                 or .png")
+                "end it in .csv, .tsv, .xlsx, .parquet, .rgsm, .md, .html, .tex, .json, .svg, \
+                 .png or .pdf")
         }
     };
     Ok(text.into_bytes())

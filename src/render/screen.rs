@@ -20,7 +20,7 @@ impl Default for Screen {
     fn default() -> Self {
         Self {
             width: 80,
-            height: 40,
+            height: 24,
             colour: false,
             digits: Digits::default(),
         }

@@ -61,7 +61,7 @@ fn assert_draws_as_an_image(figure: &Figure, statement: &str) {
     assert!(!drawing.contains("NaN"), "{statement}");
     assert!(!drawing.contains("inf"), "{statement}");
     assert!(drawing.len() < MOST_SVG_BYTES, "{statement}");
-    let image = png::render(figure).unwrap();
+    let image = png::render(figure).unwrap().bytes;
     assert!(image.starts_with(b"\x89PNG"), "{statement}");
     assert!(image.len() > FEWEST_PNG_BYTES, "{statement}");
 }

@@ -103,7 +103,7 @@ pub const COMMANDS: &[Command] = &[
     command(
         "save",
         "Writes a table (.csv .tsv .xlsx .parquet), a model (.rgsm), any result (.md .html .tex \
-         .json) or a figure (.svg .png).",
+         .json) or a figure (.svg .png .pdf).",
         "load credit\nsave count(Student), \"students.csv\"",
         &[
             required(

@@ -1,10 +1,13 @@
-//! The options that every figure takes: its texts, its limits, a reference line and a file.
+//! The options that every figure takes: its texts, its axes, a reference line, its style and a file.
 
+use super::logarithms::{self, Direction};
+use super::view::{AxisView, View};
+use super::{models, style};
 use crate::commands::export::write_value;
 use crate::error::{Located, Result};
 use crate::expr::numeric;
 use crate::model::Value;
-use crate::numeric::stats::linspace;
+use crate::render::figure::svg;
 use crate::report::figure::{Axis, Figure, Ink, Mark, Panel, Scale, zipped};
 use crate::report::{Block, Report};
 use crate::session::Call;
@@ -19,71 +22,110 @@ pub fn finish(call: &mut Call, mut figure: Figure) -> Result<Value> {
     if let Some(title) = call.word("title")? {
         figure.title = title;
     }
-    let x_label = call.word("xlabel")?;
-    let y_label = call.word("ylabel")?;
-    let x_limits = call.optional("xlim", limits)?;
-    let y_limits = call.optional("ylim", limits)?;
+    if models::is_in_perspective(call)? {
+        call.forbid(&["log", "curve"], "in three dimensions")?;
+    } else {
+        set_axes(call, &mut figure)?;
+    }
+    let style = style::read(call)?;
+    let remark = style::apply(call, style, &mut figure)?;
+    require_room(call, &figure)?;
+    let mut value = Value::Nothing.shown_as(Report::default().with(Block::Figure(figure)));
+    if let Some(path) = call.path("file")? {
+        write_value(call, &value, &path)?;
+        value = Value::Nothing;
+    }
+    if let Some(remark) = remark {
+        call.session.receipt(&[remark]);
+    }
+    Ok(value)
+}
+
+fn set_axes(call: &mut Call, figure: &mut Figure) -> Result<()> {
+    let view = View::of(call)?;
+    if let Some(log) = call.given("log") {
+        turn_logarithmic(figure, view).at(&log.span)?;
+    }
     let panels = &figure.panels;
-    if panels.iter().all(|panel| is_beyond(&panel.x, x_limits)) {
+    if panels.iter().all(|panel| is_beyond(&panel.x, view.x)) {
         call.forbid(&["xlim"], BELOW_LOG_AXIS)?;
     }
-    if panels.iter().all(|panel| is_beyond(&panel.y, y_limits)) {
+    if panels.iter().all(|panel| is_beyond(&panel.y, view.y)) {
         call.forbid(&["ylim"], BELOW_LOG_AXIS)?;
     }
     if panels.iter().all(|panel| panel.y.scale == Scale::Hidden) {
         call.forbid(&["curve"], "on a diagram without axes")?;
     }
+    let x_label = call.word("xlabel")?;
+    let y_label = call.word("ylabel")?;
     for panel in &mut figure.panels {
-        adjust(&mut panel.x, x_label.as_deref(), x_limits);
-        adjust(&mut panel.y, y_label.as_deref(), y_limits);
+        for (axis, view) in [(&mut panel.x, view.x), (&mut panel.y, view.y)] {
+            if view.limits.is_some() && !is_beyond(axis, view) {
+                axis.limits = view.limits;
+                // Equal units would need other limits.
+                panel.square = false;
+            }
+        }
         if let Some(curve) = call.given("curve") {
-            add_curve(call, curve, panel)?;
+            add_curve(call, curve, x_label.as_deref(), panel)?;
         }
     }
-    let value = Value::Nothing.shown_as(Report::default().with(Block::Figure(figure)));
-    let Some(path) = call.path("file")? else {
-        return Ok(value);
-    };
-    write_value(call, &value, &path)?;
-    Ok(Value::Nothing)
+    // A figure of parts has had this done, and may since have been given the user's own names.
+    if figure.parts.is_empty() || view.x.is_log || view.y.is_log {
+        logarithms::announce(figure);
+    }
+    for panel in &mut figure.panels {
+        for (axis, label) in [(&mut panel.x, &x_label), (&mut panel.y, &y_label)] {
+            if let Some(label) = label {
+                axis.label = label.clone();
+            }
+        }
+    }
+    Ok(())
 }
 
-fn limits(list: &Vector) -> Result<(f64, f64)> {
-    if list.is_text() {
-        refuse!("limits are numbers"; "write [0, 10], or date([\"2024-01-01\", \"2024-12-31\"])");
+fn turn_logarithmic(figure: &mut Figure, view: View) -> Result<()> {
+    for (direction, view) in [(Direction::X, view.x), (Direction::Y, view.y)] {
+        if view.is_log && !logarithms::turn(figure, direction)? {
+            refuse!("log= has no effect on this figure's {} axis", direction.name();
+                "only an axis of numbers can be logarithmic, and not one of names or dates");
+        }
     }
-    match list.values() {
-        &[low, high] if low < high && (high - low).is_finite() => Ok((low, high)),
-        _ => refuse!("limits are two numbers, the lower first"; "write [0, 10]"),
-    }
+    Ok(())
 }
 
 /// Whether the limits reach where the axis cannot go.
-fn is_beyond(axis: &Axis, limits: Option<(f64, f64)>) -> bool {
-    axis.scale == Scale::Log && limits.is_some_and(|(low, _)| low <= 0.0)
+fn is_beyond(axis: &Axis, view: AxisView) -> bool {
+    axis.scale == Scale::Log && view.limits.is_some_and(|(low, _)| low <= 0.0)
 }
 
-fn adjust(axis: &mut Axis, label: Option<&str>, limits: Option<(f64, f64)>) {
-    if let Some(label) = label {
-        axis.label = label.to_owned();
-    }
-    if limits.is_some() {
-        axis.limits = limits;
-    }
-}
-
-/// The expression may be in `x`, or in the name on the axis.
-fn add_curve(call: &mut Call, expr: &Expr, panel: &mut Panel) -> Result<()> {
-    let (low, high) = panel.x.limits.unwrap_or(panel.extent()[0]);
-    let grid = Vector::new(Kind::Number, linspace(low, high, CURVE_POINTS));
-    let columns = vec![
-        ("x".into(), grid.clone()),
-        (panel.x.label.clone(), grid.clone()),
-    ];
+/// The expression may be in `x`, or in the axis's own name or the one that it is given.
+fn add_curve(call: &mut Call, expr: &Expr, label: Option<&str>, panel: &mut Panel) -> Result<()> {
+    let view = AxisView {
+        limits: panel.x.limits,
+        is_log: panel.x.scale == Scale::Log,
+    };
+    let span = view.limits.unwrap_or(panel.extent()[0]);
+    let grid = Vector::new(Kind::Number, view.grid(span, CURVE_POINTS));
+    let names = ["x", &panel.x.label].into_iter().chain(label);
+    let columns = names.map(|name| (name.to_owned(), grid.clone())).collect();
     let table = Table::with_unique_names(columns)?.named("the curve");
     let (_, heights) = call.column_from(expr, &table)?;
     let points = zipped(grid.values(), numeric(&heights).at(&expr.span)?);
     let line = Mark::Dashed(points).in_ink(Ink::Dark);
     panel.layers.push(line.named(expr.to_string()).clipped());
     Ok(())
+}
+
+/// Left to itself a figure grows as it needs to, so only an option can leave it too little room.
+fn require_room(call: &Call, figure: &Figure) -> Result<()> {
+    let mut options = ["font_size", "width", "height"].into_iter();
+    match options.find_map(|name| call.given(name)) {
+        Some(given) if !svg::is_legible(figure) => {
+            let error = error!("at this size, the figure's text leaves no room for its plots";
+                "make width= and height= larger, or font_size= smaller, or leave them out");
+            Err(error.at(&given.span))
+        }
+        _ => Ok(()),
+    }
 }

@@ -1,11 +1,13 @@
 //! The words in a figure that every renderer chooses alike.
 
-use crate::report::figure::{Layer, Panel};
+use crate::report::figure::{Figure, Layer, Mark, Panel, Point};
+use std::mem::discriminant;
 use std::ops::Range;
 
 /// Correlations that round to 1 at two decimals, but not at three.
 const NEARLY_ONE: Range<f64> = 0.995..0.9995;
 
+#[derive(Clone, Copy)]
 pub struct LegendEntry<'a> {
     pub name: &'a str,
     pub layer: &'a Layer,
@@ -22,6 +24,38 @@ pub fn legend(panel: &Panel) -> Vec<LegendEntry<'_>> {
         }
     }
     entries
+}
+
+/// One legend for several panels, if each has some of it and none contradicts another.
+pub fn common_legend(figure: &Figure) -> Option<Vec<LegendEntry<'_>>> {
+    let look = |entry: &LegendEntry| (entry.layer.ink, discriminant(&entry.layer.mark));
+    let mut common: Vec<LegendEntry> = Vec::new();
+    for panel in &figure.panels {
+        let entries = legend(panel);
+        if entries.is_empty() {
+            return None;
+        }
+        let earlier = common.len();
+        for entry in entries {
+            match common.iter().find(|known| known.name == entry.name) {
+                Some(known) if look(known) == look(&entry) => {}
+                None if common[..earlier].iter().all(|it| look(it) != look(&entry)) => {
+                    common.push(entry);
+                }
+                _ => return None,
+            }
+        }
+    }
+    (figure.panels.len() > 1).then_some(common)
+}
+
+/// The tail of the arrow whose head is this point. Its label belongs on the far side.
+pub fn tail_of_arrow_to(panel: &Panel, point: Point) -> Option<Point> {
+    let mut arrows = panel.layers.iter().flat_map(|layer| match &layer.mark {
+        Mark::Arrows(arrows) => arrows.as_slice(),
+        _ => &[],
+    });
+    arrows.find_map(|&(tail, head)| (head == point).then_some(tail))
 }
 
 /// To two decimals, or three where two would round a correlation up to 1.

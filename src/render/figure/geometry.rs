@@ -2,8 +2,31 @@
 
 use crate::report::figure::Point;
 
+/// Far under a pixel, and over the rounding error of a cut.
+const EDGE_TOLERANCE: f64 = 1e-6;
+
 pub fn is_inside((x, y): Point) -> bool {
     (0.0..=1.0).contains(&x) && (0.0..=1.0).contains(&y)
+}
+
+/// The part of a polygon inside the unit square, by Sutherland and Hodgman's method.
+pub fn clipped_polygon(mut corners: Vec<Point>) -> Vec<Point> {
+    // How far inside each edge a point is.
+    let depths: [fn(Point) -> f64; 4] = [|p| p.0, |p| 1.0 - p.0, |p| p.1, |p| 1.0 - p.1];
+    for depth in depths {
+        let mut kept = Vec::new();
+        for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+            if depth(from) >= 0.0 {
+                kept.push(from);
+            }
+            if (depth(from) >= 0.0) != (depth(to) >= 0.0) {
+                let share = depth(from) / (depth(from) - depth(to));
+                kept.push(Segment::new(from, to).along(share));
+            }
+        }
+        corners = kept;
+    }
+    corners
 }
 
 #[derive(Clone, Copy)]
@@ -69,10 +92,44 @@ impl Segment {
 
     /// Clamped, since rounding can leave a point of the edge just outside.
     fn point_at(self, share: f64) -> Point {
-        let x = self.from.0 + share * self.dx();
-        let y = self.from.1 + share * self.dy();
+        let (x, y) = self.along(share);
         (x.clamp(0.0, 1.0), y.clamp(0.0, 1.0))
     }
+
+    /// The point at this share of the way from its start.
+    pub fn along(self, share: f64) -> Point {
+        let (x, y) = self.from;
+        (x + share * self.dx(), y + share * self.dy())
+    }
+
+    pub fn length(self) -> f64 {
+        self.dx().hypot(self.dy())
+    }
+
+    /// Whether it lies along a side of the unit square, as where a polygon was cut.
+    pub fn is_on_edge(self) -> bool {
+        let is_at =
+            |edge: f64, a: f64, b: f64| (a - edge).abs() + (b - edge).abs() < EDGE_TOLERANCE;
+        [0.0, 1.0]
+            .into_iter()
+            .any(|edge| is_at(edge, self.from.0, self.to.0) || is_at(edge, self.from.1, self.to.1))
+    }
+}
+
+/// Evenly spaced points along segments, those nearest to the middle of the way first.
+pub fn spots_along(segments: &[Segment], count: usize) -> Vec<Point> {
+    let step = segments.iter().map(|it| it.length()).sum::<f64>() / count as f64;
+    let mut spots = Vec::new();
+    let mut travelled = 0.0;
+    for segment in segments {
+        let next = |spots: &Vec<_>| (spots.len() as f64 + 0.5) * step - travelled;
+        while spots.len() < count && next(&spots) < segment.length() {
+            spots.push((spots.len(), segment.along(next(&spots) / segment.length())));
+        }
+        travelled += segment.length();
+    }
+    spots.sort_by_key(|(index, _)| index.abs_diff(count / 2));
+    spots.into_iter().map(|(_, spot)| spot).collect()
 }
 
 /// The unit square cut into cells, with row 0 at the top.
@@ -150,5 +207,21 @@ impl Raster {
         (0..=steps as usize)
             .map(|step| step as f64)
             .map(move |step| (x + dx * step / steps, y + dy * step / steps))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_polygon_is_cut_where_it_crosses_the_edge() {
+        let triangle = vec![(0.5, 0.0), (1.5, 0.0), (0.5, 1.0)];
+        let cut = [(0.5, 0.0), (1.0, 0.0), (1.0, 0.5), (0.5, 1.0)];
+        assert_eq!(clipped_polygon(triangle), cut);
+        assert_eq!(
+            clipped_polygon(vec![(2.0, 0.0), (3.0, 0.0), (2.0, 1.0)]),
+            []
+        );
     }
 }

@@ -11,6 +11,8 @@ const REACH_AROUND_CONSTANT: f64 = 0.1;
 const FEWEST_TICKS: usize = 3;
 /// How often to ask for one more tick before making do, lest the labels crowd.
 const TICK_ATTEMPTS: usize = 4;
+/// On a logarithmic axis: so far off that a bar, band or line to it runs straight to the edge.
+const PLACE_OF_ZERO: f64 = -1e4;
 
 /// The shares of the data's range that are added at its two ends.
 #[derive(Clone, Copy)]
@@ -32,6 +34,7 @@ pub struct Tick {
     pub label: String,
 }
 
+#[derive(Clone)]
 pub struct Ruler {
     scale: Scale,
     /// The ends are logarithms on a logarithmic scale.
@@ -61,8 +64,16 @@ impl Ruler {
         self.high = middle + span / 2.0;
     }
 
+    /// The high end stays where it is.
+    pub fn keep_top(&mut self, span: f64) {
+        self.low = self.high - span;
+    }
+
     /// From 0 at the low end to 1 at the high end.
     pub fn place(&self, value: f64) -> f64 {
+        if self.scale == Scale::Log && value <= 0.0 {
+            return PLACE_OF_ZERO;
+        }
         (transformed(&self.scale, value) - self.low) / self.span()
     }
 

@@ -19,10 +19,10 @@ const FEW_DIGITS: usize = 4;
 
 /// Over fewer decades than this, even 1, 2 and 5 would give too few ticks.
 const DECADES_FOR_ONE_TWO_FIVE: f64 = 0.8;
-/// Over fewer decades than this, powers of ten alone would give too few.
-const DECADES_FOR_POWERS: f64 = 2.0;
-/// The powers of ten that take no more than five characters in full.
-const POWERS_IN_FULL: RangeInclusive<f64> = -3.0..=4.0;
+/// The ticks within a decade, from the most to the fewest. Past these come powers of ten alone.
+const WITHIN_DECADE: [&[f64]; 2] = [&[1.0, 2.0, 5.0], &[1.0, 3.0]];
+/// The powers of ten that are still easy to read in full.
+const POWERS_IN_FULL: RangeInclusive<f64> = -4.0..=6.0;
 
 /// Dates have long labels and so get half as many ticks, but at least these.
 const FEWEST_DATES: usize = 3;
@@ -88,13 +88,14 @@ fn linear_label(value: f64, digits: usize) -> String {
 
 fn logarithmic(low_power: f64, high_power: f64, count: usize) -> Vec<RoundValue> {
     let decades = high_power - low_power;
+    let has_room = |factors: &&[f64]| decades * factors.len() as f64 <= (count + 1) as f64;
     if decades < DECADES_FOR_ONE_TWO_FIVE {
         let low = 10f64.powf(low_power);
         let high = 10f64.powf(high_power);
         linear(low, high, round_step(high - low, count))
-    } else if decades < DECADES_FOR_POWERS {
+    } else if let Some(factors) = WITHIN_DECADE.into_iter().find(has_room) {
         (low_power.floor() as i32..=high_power.ceil() as i32)
-            .flat_map(|power| [1.0, 2.0, 5.0].map(|factor| factor * 10f64.powi(power)))
+            .flat_map(|power| factors.iter().map(move |factor| factor * 10f64.powi(power)))
             .map(|value| RoundValue::new(value, trimmed(value, 1)))
             .collect()
     } else {

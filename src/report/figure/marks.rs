@@ -34,6 +34,10 @@ pub struct Layer {
 #[derive(Clone, Debug)]
 pub enum Mark {
     Points(Vec<Point>),
+    /// Points whose areas go with their weights.
+    Bubbles(Vec<(Point, f64)>),
+    /// Values of x, as short strokes along that axis.
+    Rug(Vec<f64>),
     /// Points to be noticed.
     Rings(Vec<Point>),
     /// A missing coordinate breaks the line.
@@ -137,7 +141,10 @@ impl Mark {
             Self::HorizontalRule(y) => vec![(f64::NAN, *y)].into(),
             Self::VerticalRule(x) => vec![(*x, f64::NAN)].into(),
             Self::Heat(heat) => vec![heat.corners.0, heat.corners.1].into(),
-            Self::Observed(points) => points.iter().map(|&(point, _)| point).collect(),
+            Self::Rug(values) => values.iter().map(|&x| (x, f64::NAN)).collect(),
+            Self::Observed(points) | Self::Bubbles(points) => {
+                points.iter().map(|&(point, _)| point).collect()
+            }
             Self::Mesh(faces) => faces.iter().flat_map(|&(corners, _)| corners).collect(),
             Self::Labels(_) | Self::Texts(_) | Self::Boxes(_) => Cow::default(),
         }

@@ -8,6 +8,8 @@ pub use marks::{Heat, Ink, Layer, Mark, Point, zipped};
 pub use panel::{Axis, Panel, Scale};
 pub use style::{LegendPlace, Length, PIXELS_PER_INCH, POINTS_PER_INCH, Rgb, Style};
 
+use std::collections::BTreeSet;
+
 /// A round step may be this share of the one asked for, which gives up to a quarter more steps.
 const SMALLEST_STEP_SHARE: f64 = 0.8;
 
@@ -21,7 +23,8 @@ pub struct Figure {
     pub matrix: Option<usize>,
     /// Panels or parts to a row; otherwise the renderer chooses.
     pub columns: Option<usize>,
-    /// Whether all panels have the same range of x, and of y.
+    /// Whether all panels have the same range of x, and of y. With both, they share a scale of
+    /// colours too.
     pub shares_x: bool,
     pub shares_y: bool,
     /// Sentences under the figure.
@@ -36,6 +39,25 @@ impl Figure {
             panels,
             ..Self::default()
         }
+    }
+
+    /// The positions in the palette that its own panels use, in order.
+    pub fn series(&self) -> Vec<usize> {
+        let series = self.layers().filter_map(|layer| match layer.ink {
+            Ink::Series(index) => Some(index),
+            _ => None,
+        });
+        Vec::from_iter(series.collect::<BTreeSet<_>>())
+    }
+
+    pub fn has_colour_scale(&self) -> bool {
+        self.layers()
+            .any(|layer| matches!(layer.mark, Mark::Heat(_) | Mark::Mesh(_)))
+    }
+
+    /// Those of its own panels, and not of its parts.
+    pub fn layers(&self) -> impl Iterator<Item = &Layer> {
+        self.panels.iter().flat_map(|panel| &panel.layers)
     }
 
     pub fn noted(mut self, note: impl Into<String>) -> Self {

@@ -79,6 +79,19 @@ impl Panel {
         })
     }
 
+    /// The values at the ends of its scale of colours; NaN if it has none.
+    pub fn colour_range(&self) -> (f64, f64) {
+        let mut range = self.heat().map_or((f64::NAN, f64::NAN), Heat::range);
+        for layer in &self.layers {
+            if let Mark::Observed(points) = &layer.mark {
+                for &(_, value) in points {
+                    Axis::default().stretch(&mut range, value);
+                }
+            }
+        }
+        range
+    }
+
     /// The least and greatest x, and y, that the axes must hold; NaN where there are none.
     pub fn extent(&self) -> [(f64, f64); 2] {
         let mut x_range = (f64::NAN, f64::NAN);

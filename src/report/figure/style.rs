@@ -41,7 +41,10 @@ pub enum LegendPlace {
     Left,
     Right,
     /// Inside the plot.
-    Corner { is_top: bool, is_left: bool },
+    Corner {
+        is_top: bool,
+        is_left: bool,
+    },
 }
 
 /// Displays as `#rrggbb`.

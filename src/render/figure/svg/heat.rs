@@ -1,91 +1,124 @@
-//! A heat map and its colour bar.
+//! A heat map, the points on it, and its colour bar.
 
-use super::shapes::Rect;
-use super::text::{ANNOTATION, Anchor, LABEL, TICK, TextStyle, fitted, text};
+use super::plot::Plot;
+use super::shapes::{Rect, Size};
+use super::text::{ANNOTATION, Anchor, LABEL, Paragraph, TICK, text};
 use crate::render::figure::captions::correlation_text;
-use crate::render::figure::palette::heat_colour;
-use crate::render::figure::ruler::{Padding, Ruler};
-use crate::report::figure::{Axis, Heat, Point};
+use crate::render::figure::geometry::is_inside;
+use crate::render::figure::palette::{Palette, legible_on};
+use crate::render::figure::ruler::{Padding, Ruler, Tick};
+use crate::report::figure::{Axis, Heat, Panel, Point, Rgb};
 
 /// Tiles reach this far under their neighbours, so that no seam shows.
-const TILE_OVERLAP: f64 = 0.5;
-/// A tile must be wider than this to hold "-0.12" in the smallest font.
-const ROOM_FOR_NUMBER: f64 = 30.0;
-/// The width of such a number and the space around it, in font sizes.
-const NUMBER_WIDTH: f64 = 3.4;
+const TILE_OVERLAP: f64 = 0.6;
+/// The width of "-0.12" and the space around it, in font sizes.
+const NUMBER_WIDTH: f64 = 3.2;
 /// Numbers stay legible, and do not outgrow the titles.
-const SMALLEST_FONT: f64 = 10.0;
+const SMALLEST_FONT: f64 = 8.0;
 const LARGEST_FONT: f64 = 16.0;
-/// A stronger correlation has a tile too dark for dark text.
-const DARK_CORRELATION: f64 = 0.75;
 
-/// The room to the right of a plot for the bar, its ticks and its title.
-pub const COLOUR_BAR_ROOM: f64 = 96.0;
+/// From the plot to the bar, the bar's own width, and from there to its labels and their name.
+const BAR_GAP: f64 = 12.0;
+const BAR_WIDTH: f64 = 14.0;
+const TEXT_GAP: f64 = 5.0;
 /// Enough for the bar to look smooth. A gradient would need an id.
-const BAR_STEPS: u32 = 48;
-const BAR_STEP_OVERLAP: f64 = 0.6;
-const BAR_TICKS: usize = 5;
+const BAR_STEPS: u32 = 64;
+const BAR_TICK_SPACING: f64 = 70.0;
 
-/// The map, between two corners in pixels.
-pub fn tiles(heat: &Heat, (left, bottom): Point, (right, top): Point) -> String {
-    let (low, high) = heat.range();
-    let width = (right - left) / heat.columns as f64;
-    let height = (bottom - top) / heat.rows() as f64;
+pub fn tiles(plot: &Plot, heat: &Heat) -> String {
+    let (left, bottom) = plot.frame.place(heat.corners.0);
+    let (right, top) = plot.frame.place(heat.corners.1);
+    let place = |column: f64, row: f64| {
+        let x = left + (right - left) * column / heat.columns as f64;
+        (x, bottom + (top - bottom) * row / heat.rows() as f64)
+    };
+    let in_view = |(x, y): Point| (x.clamp(0.0, 1.0), y.clamp(0.0, 1.0));
     let mut tiles = String::new();
     let mut numbers = String::new();
     for (index, &value) in heat.values.iter().enumerate() {
-        if !value.is_finite() {
-            continue;
-        }
-        let tile = Rect {
-            left: left + width * (index % heat.columns) as f64,
-            top: bottom - height * (index / heat.columns + 1) as f64,
-            width,
-            height,
-        };
-        let overlapping = Rect {
-            width: width + TILE_OVERLAP,
-            height: height + TILE_OVERLAP,
-            ..tile
-        };
-        let fill = heat_colour(heat, (value - low) / (high - low));
-        tiles += &format!("<rect {} fill=\"{fill}\"/>", overlapping.attributes());
-        if heat.correlations && width > ROOM_FOR_NUMBER {
-            numbers += &correlation(value, tile);
+        let column = (index % heat.columns) as f64;
+        let row = (index / heat.columns) as f64;
+        let corners = (place(column, row), place(column + 1.0, row + 1.0));
+        let tile = plot.rect((in_view(corners.0), in_view(corners.1)));
+        if value.is_finite() && tile.size().shorter() > 0.0 {
+            let overlapping = Rect {
+                top: tile.top - TILE_OVERLAP,
+                width: tile.width + TILE_OVERLAP,
+                height: tile.height + TILE_OVERLAP,
+                ..tile
+            };
+            let fill = plot.palette.on_scale(plot.frame.shade(value));
+            tiles += &format!("<rect {} fill=\"{fill}\"/>", overlapping.attributes());
+            if heat.correlations && is_inside(place(column + 0.5, row + 0.5)) {
+                numbers += &correlation(value, tile, fill);
+            }
         }
     }
     format!("<g shape-rendering=\"crispEdges\">{tiles}</g>\n{numbers}")
 }
 
-fn correlation(value: f64, tile: Rect) -> String {
-    let size = (tile.width / NUMBER_WIDTH).clamp(SMALLEST_FONT, LARGEST_FONT);
-    let mut style = ANNOTATION.sized(size.round());
-    if value.abs() > DARK_CORRELATION {
-        style.colour = "#fff";
+/// Nothing, on a tile that is too small.
+fn correlation(value: f64, tile: Rect, background: Rgb) -> String {
+    let style = ANNOTATION.sized((tile.width / NUMBER_WIDTH).min(LARGEST_FONT));
+    let style = style.within_pitch(tile.height);
+    if style.size < SMALLEST_FONT {
+        return String::new();
     }
     let (x, y) = tile.middle();
+    let style = style.coloured(legible_on(background));
     text(&correlation_text(value), x, y, style)
 }
 
-pub fn colour_bar(heat: &Heat, plot: Rect) -> String {
-    const TITLE: TextStyle = LABEL.sized(14.0).rotated(-90.0);
-    let left = plot.right() + 12.0;
-    let step_height = plot.height / f64::from(BAR_STEPS);
-    let height = step_height + BAR_STEP_OVERLAP;
-    let mut svg = String::new();
-    for step in (0..BAR_STEPS).map(f64::from) {
-        let top = plot.top + step_height * step;
-        let fill = heat_colour(heat, 1.0 - (step + 0.5) / f64::from(BAR_STEPS));
-        svg += &format!(
-            "<rect x=\"{left:.1}\" y=\"{top:.1}\" width=\"14\" height=\"{height:.1}\" \
-             fill=\"{fill}\"/>\n"
-        );
+/// Each has the colour of its value, so that it stands out from the map as far as it is off it.
+pub fn observed(plot: &Plot, points: &[(Point, f64)], radius: f64) -> String {
+    let radius = radius + 1.0;
+    let mut svg = String::from("<g stroke=\"#fff\" stroke-width=\".9\">");
+    for (place, value) in plot.thinned(plot.frame.visible_with(points).collect()) {
+        let (x, y) = plot.pixel(place);
+        let fill = plot.palette.on_scale(plot.frame.shade(value));
+        svg += &format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"{radius}\" fill=\"{fill}\"/>");
     }
-    let ruler = Ruler::new(&Axis::default(), heat.range(), Padding::NONE);
-    for tick in ruler.ticks(BAR_TICKS) {
-        let y = plot.top + (1.0 - tick.place) * plot.height;
-        svg += &text(&tick.label, left + 18.0, y, TICK.anchored(Anchor::Start));
+    svg + "</g>\n"
+}
+
+pub struct ColourBar {
+    ticks: Vec<Tick>,
+    name: Paragraph,
+}
+
+impl ColourBar {
+    pub fn of(panel: &Panel, range: (f64, f64), height: f64) -> Option<Self> {
+        let name = &panel.heat()?.label;
+        let ruler = Ruler::new(&Axis::default(), range, Padding::NONE);
+        Some(Self {
+            ticks: ruler.ticks(((height / BAR_TICK_SPACING) as usize).max(1)),
+            name: Paragraph::new(name, LABEL.sized(14.0).rotated(-90.0), height, 2),
+        })
     }
-    let title = fitted(&heat.label, TITLE.size, plot.height);
-    svg + &text(&title, left + 74.0, plot.middle().1, TITLE)
+
+    /// From the plot to the far side of the name.
+    pub fn width(&self) -> f64 {
+        let labels = TICK.widest(self.ticks.iter().map(|tick| &tick.label));
+        BAR_GAP + BAR_WIDTH + TEXT_GAP + labels + self.name.height_with(TEXT_GAP)
+    }
+
+    pub fn draw(&self, plot: Rect, palette: &Palette) -> String {
+        let left = plot.right() + BAR_GAP;
+        let steps = f64::from(BAR_STEPS);
+        let step = Size::new(BAR_WIDTH, plot.height / steps + TILE_OVERLAP);
+        let mut svg = String::from("<g shape-rendering=\"crispEdges\">");
+        for index in (0..BAR_STEPS).map(f64::from) {
+            let tile = Rect::at((left, plot.top + plot.height * index / steps), step);
+            let fill = palette.on_scale(1.0 - (index + 0.5) / steps);
+            svg += &format!("<rect {} fill=\"{fill}\"/>", tile.attributes());
+        }
+        svg += "</g>\n";
+        for tick in &self.ticks {
+            let y = plot.bottom() - tick.place * plot.height;
+            let x = left + BAR_WIDTH + TEXT_GAP;
+            svg += &text(&tick.label, x, y, TICK.anchored(Anchor::Start));
+        }
+        let name_left = plot.right() + self.width() - self.name.height();
+        svg + &self.name.draw(name_left, plot.middle().1)
+    }
 }

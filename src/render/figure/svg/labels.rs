@@ -1,121 +1,298 @@
-//! Text among the marks: labels beside points, and boxes over them. Lengths are in pixels.
+//! Text among the marks, each piece where it hides least and touches no other. Lengths are in
+//! pixels.
 
-use super::shapes::Rect;
-use super::text::{ANNOTATION, Anchor, text, text_width};
-use crate::render::figure::palette::Rgb;
-use crate::report::figure::Point;
+use super::plot::Plot;
+use super::shapes::{Rect, Size, thin_line};
+use super::text::{ANNOTATION, TextStyle, text};
+use crate::render::figure::captions::tail_of_arrow_to;
+use crate::render::figure::geometry::{Position, Raster, Segment, spots_along};
+use crate::report::figure::{Layer, Mark, Point};
+use std::f64::consts::TAU;
 
-/// From a point to its label, clear of a ring around the point.
-const OFFSET: f64 = 7.0;
-const HALF_HEIGHT: f64 = 6.5;
-/// A label's middle keeps this far from the top and bottom, so that none of it is cut off.
-const EDGE_CLEARANCE: f64 = 8.0;
-/// Up to three lines up or down. Any further, and it would be unclear which point is meant.
-const SHIFTS: [f64; 7] = [0.0, -14.0, 14.0, -28.0, 28.0, -42.0, 42.0];
+const ON_LINE: TextStyle = ANNOTATION.sized(11.5);
+const LEADER_COLOUR: &str = "#555";
+/// Beside a text, on both sides together.
+const PADDING: f64 = 5.0;
 
-const BOX_LINE_HEIGHT: f64 = 16.0;
-/// The space around a box's text, on both sides together.
-const BOX_PADDING_X: f64 = 14.0;
-const BOX_PADDING_Y: f64 = 8.0;
+/// From a point to its label. At the first it is clear of a ring, and needs no leader.
+const DISTANCES: [f64; 8] = [5.5, 16.0, 26.0, 38.0, 54.0, 74.0, 100.0, 140.0];
+const DIRECTIONS: u32 = 16;
+/// A leader stops this short of its point, and no label comes nearer to a labelled point.
+const POINT_RADIUS: f64 = 4.0;
+/// The places along a line that are tried for its label.
+const SPOTS_ON_LINE: usize = 41;
+/// A plot has no room for more.
+const MOST_LABELS: usize = 400;
 
-#[derive(Clone, Copy)]
-struct Bounds {
-    left: f64,
-    top: f64,
-    right: f64,
-    bottom: f64,
-}
+/// A place costs its distance from the point, and besides, in the same units:
+/// for lying opposite to the direction that is preferred;
+const COST_OF_TURNING: f64 = 24.0;
+/// for each cell that it hides of a point, and of a line;
+const COST_OF_POINT: u8 = 6;
+const COST_OF_LINE: u8 = 3;
+/// for a leader that crosses another;
+const COST_OF_CROSSING: f64 = 60.0;
+/// and for standing without a leader beside a second labelled point, which it might seem to name.
+const COST_OF_DOUBT: f64 = 40.0;
+const CELL: f64 = 4.0;
 
-impl Bounds {
-    fn is_clear_of(&self, other: &Self) -> bool {
-        self.right < other.left
-            || other.right < self.left
-            || self.bottom < other.top
-            || other.bottom < self.top
+/// `inset` is a legend's box, which is kept clear.
+pub fn draw(plot: &Plot, inset: Option<Rect>) -> String {
+    let layers = &plot.panel.layers;
+    let has_text = |layer: &Layer| {
+        layer.label.is_some() || matches!(layer.mark, Mark::Labels(_) | Mark::Texts(_))
+    };
+    if !layers.iter().any(has_text) {
+        return String::new();
     }
-}
-
-/// Places the labels of one plot so that none covers another.
-pub struct Labeller {
-    plot: Rect,
-    taken: Vec<Bounds>,
-}
-
-impl Labeller {
-    pub fn new(plot: Rect) -> Self {
-        Self {
-            plot,
-            taken: Vec::new(),
-        }
-    }
-
-    /// Beside its point, moved up or down where another label is in the way, or else left out.
-    pub fn label(&mut self, (x, y): Point, label: &str) -> String {
-        let width = text_width(label, ANNOTATION.size);
-        let left = if x + OFFSET + width < self.plot.width {
-            x + OFFSET
-        } else {
-            (x - OFFSET - width).max(0.0)
-        };
-        let Some(bounds) = self.free_bounds(left, width, y) else {
-            return String::new();
-        };
-        self.taken.push(bounds);
-        // The width is an estimate, so the text is anchored at the end that is nearer its point.
-        let middle = bounds.top + HALF_HEIGHT;
-        if left > x {
-            text(
-                label,
-                bounds.left,
-                middle,
-                ANNOTATION.anchored(Anchor::Start),
-            )
-        } else {
-            text(
-                label,
-                bounds.right,
-                middle,
-                ANNOTATION.anchored(Anchor::End),
-            )
-        }
-    }
-
-    fn free_bounds(&self, left: f64, width: f64, y: f64) -> Option<Bounds> {
-        for shift in SHIFTS {
-            let middle = (y + shift).clamp(EDGE_CLEARANCE, self.plot.height - EDGE_CLEARANCE);
-            let bounds = Bounds {
-                left,
-                top: middle - HALF_HEIGHT,
-                right: left + width,
-                bottom: middle + HALF_HEIGHT,
-            };
-            if self.taken.iter().all(|other| bounds.is_clear_of(other)) {
-                return Some(bounds);
+    let mut labeller = Labeller::new(plot, inset);
+    for layer in layers {
+        if let Mark::Texts(texts) = &layer.mark {
+            for (point, text) in texts {
+                labeller.centre(*point, text);
             }
         }
-        None
+    }
+    for (point, label) in point_labels(plot) {
+        labeller.label_point(*point, label);
+    }
+    for layer in layers {
+        if let (Some(label), Mark::Line(line) | Mark::Dashed(line)) = (&layer.label, &layer.mark) {
+            labeller.label_line(line, label);
+        }
+    }
+    labeller.svg
+}
+
+/// Those in view.
+fn point_labels<'a>(plot: &'a Plot) -> impl Iterator<Item = &'a (Point, String)> {
+    let layers = plot.panel.layers.iter();
+    let labels = layers.flat_map(|layer| match &layer.mark {
+        Mark::Labels(labels) => labels.as_slice(),
+        _ => &[],
+    });
+    let in_view = labels.filter(|(point, _)| plot.locate(*point).is_some());
+    in_view.take(MOST_LABELS)
+}
+
+struct Labeller<'a> {
+    plot: &'a Plot<'a>,
+    raster: Raster,
+    /// Of hiding each cell.
+    costs: Vec<u8>,
+    /// The points that have labels.
+    anchors: Vec<Point>,
+    taken: Vec<Rect>,
+    leaders: Vec<Segment>,
+    svg: String,
+}
+
+impl<'a> Labeller<'a> {
+    fn new(plot: &'a Plot, inset: Option<Rect>) -> Self {
+        let raster = Raster {
+            columns: (plot.size.width / CELL).ceil() as usize,
+            rows: (plot.size.height / CELL).ceil() as usize,
+        };
+        let anchors = point_labels(plot).filter_map(|(point, _)| plot.locate(*point));
+        Self {
+            plot,
+            raster,
+            costs: costs_of_hiding(plot, raster),
+            anchors: anchors.collect(),
+            taken: inset.into_iter().collect(),
+            leaders: Vec::new(),
+            svg: String::new(),
+        }
+    }
+
+    /// Moved as little as keeps it in the plot.
+    fn centre(&mut self, point: Point, label: &str) {
+        if let Some(middle) = self.plot.locate(point) {
+            let size = size_of_text(label, ANNOTATION);
+            let Size { width, height } = self.plot.size;
+            let spare = Size::new(width - size.width, height - size.height);
+            let middles = Rect::around((width / 2.0, height / 2.0), spare);
+            let bounds = Rect::around(middles.nearest_to(middle), size);
+            if self.taken.iter().all(|other| !bounds.overlaps(*other)) {
+                self.write(label, bounds, ANNOTATION);
+            }
+        }
+    }
+
+    /// It is left out only if there is no place at all.
+    fn label_point(&mut self, point: Point, label: &str) {
+        let Some(anchor) = self.plot.locate(point) else {
+            return;
+        };
+        let label = ANNOTATION.fitted(label, self.plot.size.width / 2.0);
+        let size = size_of_text(&label, ANNOTATION);
+        let preferred = self.outwards(point, anchor);
+        let mut places = Vec::new();
+        for distance in DISTANCES {
+            for step in 0..DIRECTIONS {
+                let angle = TAU * f64::from(step) / f64::from(DIRECTIONS);
+                let bounds = beyond(anchor, angle, distance, size);
+                let leader = Segment::new(anchor, bounds.nearest_to(anchor));
+                let leader = Some(leader).filter(|_| distance > DISTANCES[0]);
+                if let Some(cost) = self.cost_beside(anchor, bounds, leader) {
+                    let turn = COST_OF_TURNING * (1.0 - (angle - preferred).cos()) / 2.0;
+                    places.push((cost + distance + turn, bounds, leader));
+                }
+            }
+        }
+        let best = places.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
+        if let Some((_, bounds, leader)) = best {
+            self.write(&label, bounds, ANNOTATION);
+            if let Some(leader) = leader {
+                let (x0, y0) = leader.along(POINT_RADIUS / leader.length());
+                let (x1, y1) = leader.to;
+                self.svg += &thin_line(&format!("M{x0:.1} {y0:.1}L{x1:.1} {y1:.1}"), LEADER_COLOUR);
+                self.leaders.push(leader);
+            }
+        }
+    }
+
+    /// The angle of the point's arrow, or else that from the middle of the plot.
+    fn outwards(&self, point: Point, anchor: Point) -> f64 {
+        let tail = tail_of_arrow_to(self.plot.panel, point);
+        let place = tail.map_or((0.5, 0.5), |tail| self.plot.frame.place(tail));
+        let direction = Segment::new(self.plot.pixel(place), anchor);
+        direction.dy().atan2(direction.dx())
+    }
+
+    fn cost_beside(&self, anchor: Point, bounds: Rect, leader: Option<Segment>) -> Option<f64> {
+        let cost = self.cost_of(bounds)?;
+        let Some(leader) = leader else {
+            let is_rival =
+                |&other: &Point| other != anchor && gap(bounds, other) < 2.0 * DISTANCES[0];
+            return Some(cost + COST_OF_DOUBT * f64::from(self.anchors.iter().any(is_rival)));
+        };
+        if self.taken.iter().any(|&text| passes_through(leader, text)) {
+            return None;
+        }
+        let crossings = self.leaders.iter().filter(|&&other| cross(leader, other));
+        Some(cost + COST_OF_CROSSING * crossings.count() as f64)
+    }
+
+    /// `None` where text may not go.
+    fn cost_of(&self, bounds: Rect) -> Option<f64> {
+        let Size { width, height } = self.plot.size;
+        let is_free = bounds.left.min(bounds.top) >= 1.0
+            && bounds.right() <= width - 1.0
+            && bounds.bottom() <= height - 1.0
+            && self.taken.iter().all(|&other| !bounds.overlaps(other))
+            && self
+                .anchors
+                .iter()
+                .all(|&it| gap(bounds, it) >= POINT_RADIUS)
+            && self.leaders.iter().all(|&it| !passes_through(it, bounds));
+        if !is_free {
+            return None;
+        }
+        let cell_of = |x: f64, y: f64| self.raster.position_of((x / width, 1.0 - y / height));
+        let first = cell_of(bounds.left, bounds.top);
+        let last = cell_of(bounds.right(), bounds.bottom());
+        let mut cost = 0.0;
+        for row in first.row..=last.row {
+            for column in first.column..=last.column {
+                cost += f64::from(self.costs[self.raster.index_of(Position { column, row })]);
+            }
+        }
+        Some(cost)
+    }
+
+    /// On the line, near the middle of what is in view unless it would hide more there.
+    fn label_line(&mut self, line: &[Point], label: &str) {
+        let segments = self.plot.frame.segments(line);
+        let segments: Vec<Segment> = segments.map(|it| self.plot.in_pixels(it)).collect();
+        let size = size_of_text(label, ON_LINE);
+        let spots = spots_along(&segments, SPOTS_ON_LINE).into_iter();
+        let places = spots.enumerate().filter_map(|(rank, spot)| {
+            let bounds = Rect::around(spot, size);
+            Some((self.cost_of(bounds)? + rank as f64, bounds))
+        });
+        if let Some((_, bounds)) = places.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            self.write(label, bounds, ON_LINE);
+        }
+    }
+
+    /// On a pale backing, through which the marks still show.
+    fn write(&mut self, label: &str, bounds: Rect, style: TextStyle) {
+        let (x, y) = bounds.middle();
+        let place = bounds.attributes();
+        self.svg += &format!("<rect {place} rx=\"3\" fill=\"#fff\" fill-opacity=\".75\"/>");
+        self.svg += &text(label, x, y, style);
+        self.taken.push(bounds);
     }
 }
 
-/// Lines of text in a box, centred on a point.
-pub fn boxed((x, y): Point, label: &str, border: Rgb) -> String {
-    let widths = label.lines().map(|line| text_width(line, ANNOTATION.size));
-    let width = widths.fold(0.0, f64::max) + BOX_PADDING_X;
-    let height = BOX_LINE_HEIGHT * label.lines().count() as f64 + BOX_PADDING_Y;
-    let outline = Rect {
-        left: x - width / 2.0,
-        top: y - height / 2.0,
-        width,
-        height,
+fn costs_of_hiding(plot: &Plot, raster: Raster) -> Vec<u8> {
+    let frame = plot.frame;
+    let mut costs = vec![0; raster.cell_count()];
+    let mut charge = |places: &mut dyn Iterator<Item = Point>, cost: u8| {
+        for place in places {
+            let cell = &mut costs[raster.index_of(raster.position_of(place))];
+            *cell = cost.max(*cell);
+        }
     };
-    let mut svg = format!(
-        "<rect {} rx=\"5\" fill=\"#fff\" stroke=\"{border}\" stroke-width=\"1.5\"/>\n",
-        outline.attributes()
-    );
-    let first_middle = outline.top + (BOX_PADDING_Y + BOX_LINE_HEIGHT) / 2.0;
-    for (index, line) in label.lines().enumerate() {
-        let middle = first_middle + BOX_LINE_HEIGHT * index as f64;
-        svg += &text(line, x, middle, ANNOTATION);
+    for layer in &plot.panel.layers {
+        match &layer.mark {
+            Mark::Points(it) | Mark::Rings(it) => charge(&mut frame.visible(it), COST_OF_POINT),
+            Mark::Observed(points) | Mark::Bubbles(points) => {
+                let mut places = frame.visible_with(points).map(|(place, _)| place);
+                charge(&mut places, COST_OF_POINT);
+            }
+            Mark::Line(line) | Mark::Dashed(line) => {
+                let mut places = frame.segments(line).flat_map(|it| raster.trace(it));
+                charge(&mut places, COST_OF_LINE);
+            }
+            Mark::Arrows(arrows) => {
+                let shafts = arrows.iter().filter_map(|it| frame.segment(it.0, it.1));
+                charge(
+                    &mut shafts.flat_map(|it| raster.trace(it)),
+                    2 * COST_OF_POINT,
+                );
+            }
+            _ => {}
+        }
     }
-    svg
+    costs
+}
+
+fn size_of_text(label: &str, style: TextStyle) -> Size {
+    Size::new(style.width(label) + PADDING, style.line_height())
+}
+
+/// A box whose nearest side or corner is at this angle and distance from a point.
+fn beyond((x, y): Point, angle: f64, distance: f64, size: Size) -> Rect {
+    let (sine, cosine) = angle.sin_cos();
+    // All but level or upright, it is centred on the ray; otherwise its corner is on it.
+    let side = |share: f64| (3.0 * share).clamp(-1.0, 1.0) / 2.0;
+    let middle_x = x + cosine * distance + side(cosine) * size.width;
+    Rect::around(
+        (middle_x, y + sine * distance + side(sine) * size.height),
+        size,
+    )
+}
+
+fn gap(bounds: Rect, point: Point) -> f64 {
+    Segment::new(point, bounds.nearest_to(point)).length()
+}
+
+fn passes_through(segment: Segment, bounds: Rect) -> bool {
+    let within = |(x, y): Point| {
+        (
+            (x - bounds.left) / bounds.width,
+            (y - bounds.top) / bounds.height,
+        )
+    };
+    let relative = Segment::new(within(segment.from), within(segment.to));
+    relative.clipped().is_some()
+}
+
+fn cross(a: Segment, b: Segment) -> bool {
+    let side = |line: Segment, (x, y): Point| {
+        line.dx() * (y - line.from.1) - line.dy() * (x - line.from.0)
+    };
+    side(a, b.from) * side(a, b.to) < 0.0 && side(b, a.from) * side(b, a.to) < 0.0
 }

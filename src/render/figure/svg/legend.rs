@@ -1,98 +1,149 @@
-//! A panel's legend, in lines above its plot. Lengths are in pixels.
+//! A legend: in lines above or below a plot, or in columns beside it or in its corner.
 
-use super::shapes::{marker, ring, stroke};
-use super::text::{Anchor, TICK, fitted, text, text_width};
-use crate::render::figure::captions::{LegendEntry, legend};
-use crate::render::figure::palette::ink_colour;
-use crate::report::figure::{Layer, Mark, Panel};
+use super::shapes::{Rect, Size, fill, marker, ring, stroke, thin_line};
+use super::text::{Anchor, TICK, TextStyle, text};
+use crate::render::figure::captions::LegendEntry;
+use crate::render::figure::palette::{DARK, Palette};
+use crate::report::figure::{Layer, LegendPlace, Mark, Point};
 
-pub const LINE_HEIGHT: f64 = 20.0;
-/// Any more would leave the plot too little of the panel; later entries are left out.
-const MOST_LINES: usize = 5;
-/// A legend starts above the plot's left edge, but no further into the panel than this.
-pub const LARGEST_INDENT: f64 = 74.0;
-/// The margin at the right, into which the space after a line's last entry may reach.
-const RIGHT_MARGIN: f64 = 16.0;
+const NAME: TextStyle = TICK.anchored(Anchor::Start);
+const LINE_HEIGHT: f64 = 19.0;
+/// A legend of more lines goes beside the plot, unless its place was chosen.
+const MOST_LINES_ABOVE: f64 = 3.0;
+/// Of the width, what a legend beside the plot may take for each name, or for all if unasked.
+const SHARE_BESIDE: f64 = 0.4;
 /// From the start of an entry to its name.
 const SWATCH_ROOM: f64 = 26.0;
-/// An entry's width apart from its name: the swatch, and the space before the next entry.
-const ENTRY_PADDING: f64 = SWATCH_ROOM + 18.0;
+const ENTRY_GAP: f64 = 16.0;
 
 struct PlacedEntry<'a> {
-    entry: LegendEntry<'a>,
-    /// From the start of its line.
-    offset: f64,
-    line: usize,
+    layer: &'a Layer,
+    name: String,
+    /// From the legend's top left corner to the entry's.
+    offset: Point,
 }
 
 pub struct Legend<'a> {
     entries: Vec<PlacedEntry<'a>>,
-    /// A wider name is cut.
-    name_room: f64,
+    pub size: Size,
+    pub place: LegendPlace,
 }
 
 impl<'a> Legend<'a> {
-    pub fn new(panel: &'a Panel, panel_width: f64) -> Self {
-        let room = panel_width - (LARGEST_INDENT + RIGHT_MARGIN);
-        let name_room = room - ENTRY_PADDING;
-        let mut entries = Vec::new();
-        let mut line = 0;
-        let mut end = 0.0;
-        for entry in legend(panel) {
-            let width = ENTRY_PADDING + text_width(entry.name, TICK.size).min(name_room);
-            if end > 0.0 && end + width > room + RIGHT_MARGIN {
-                line += 1;
-                end = 0.0;
+    /// It holds every entry, whatever that leaves of `room`.
+    pub fn new(
+        entries: &[LegendEntry<'a>],
+        place: Option<LegendPlace>,
+        room: Size,
+    ) -> Option<Self> {
+        match place {
+            _ if entries.is_empty() => None,
+            Some(LegendPlace::Hidden) => None,
+            Some(place @ (LegendPlace::Top | LegendPlace::Bottom)) => {
+                Some(Self::in_lines(entries, place, room))
             }
-            if line == MOST_LINES {
-                break;
+            Some(place) => Some(Self::in_columns(entries, place, room)),
+            None => {
+                let above = Self::in_lines(entries, LegendPlace::Top, room);
+                let beside = Self::in_columns(entries, LegendPlace::Right, room);
+                let is_tall = above.size.height > MOST_LINES_ABOVE * LINE_HEIGHT;
+                let fits_beside = beside.size.width <= SHARE_BESIDE * room.width;
+                Some(if is_tall && fits_beside {
+                    beside
+                } else {
+                    above
+                })
             }
-            end += width;
-            entries.push(PlacedEntry {
-                entry,
-                offset: end - width,
-                line,
-            });
         }
-        Self { entries, name_room }
     }
 
-    pub fn line_count(&self) -> usize {
-        self.entries.last().map_or(0, |placed| placed.line + 1)
+    fn empty(place: LegendPlace) -> Self {
+        Self {
+            entries: Vec::new(),
+            size: Size::default(),
+            place,
+        }
     }
 
-    /// Fills `lines` from the top, of which the last is centred on `last_y`.
-    pub fn draw(&self, left: f64, last_y: f64, lines: usize) -> String {
+    fn in_lines(entries: &[LegendEntry<'a>], place: LegendPlace, room: Size) -> Self {
+        let mut legend = Self::empty(place);
+        let mut offset = (0.0, 0.0);
+        for entry in entries {
+            let name = NAME.fitted(entry.name, room.width - SWATCH_ROOM);
+            let width = SWATCH_ROOM + NAME.width(&name);
+            if offset.0 > 0.0 && offset.0 + width > room.width {
+                offset = (0.0, offset.1 + LINE_HEIGHT);
+            }
+            legend.add(entry.layer, name, offset);
+            offset.0 += width + ENTRY_GAP;
+        }
+        legend
+    }
+
+    fn in_columns(entries: &[LegendEntry<'a>], place: LegendPlace, room: Size) -> Self {
+        let most_lines = ((room.height / LINE_HEIGHT) as usize).max(1);
+        let lines = entries.len().div_ceil(entries.len().div_ceil(most_lines));
+        let share = match place {
+            LegendPlace::Corner { .. } => 2.0 * SHARE_BESIDE,
+            _ => SHARE_BESIDE,
+        };
+        let mut legend = Self::empty(place);
+        let mut left = 0.0;
+        for column in entries.chunks(lines) {
+            for (line, entry) in column.iter().enumerate() {
+                let name = NAME.fitted(entry.name, share * room.width);
+                legend.add(entry.layer, name, (left, LINE_HEIGHT * line as f64));
+            }
+            left = legend.size.width + ENTRY_GAP;
+        }
+        legend
+    }
+
+    fn add(&mut self, layer: &'a Layer, name: String, offset: Point) {
+        let right = offset.0 + SWATCH_ROOM + NAME.width(&name);
+        self.size.width = self.size.width.max(right);
+        self.size.height = self.size.height.max(offset.1 + LINE_HEIGHT);
+        self.entries.push(PlacedEntry {
+            layer,
+            name,
+            offset,
+        });
+    }
+
+    pub fn draw(&self, (left, top): Point, palette: &Palette) -> String {
         let mut svg = String::new();
-        for placed in &self.entries {
-            let x = left + placed.offset;
-            let y = last_y - LINE_HEIGHT * (lines - 1 - placed.line) as f64;
-            let name = fitted(placed.entry.name, TICK.size, self.name_room);
-            svg += &swatch(placed.entry.layer, x, y);
-            svg += &text(&name, x + SWATCH_ROOM, y, TICK.anchored(Anchor::Start));
+        for entry in &self.entries {
+            let x = left + entry.offset.0;
+            let y = top + entry.offset.1 + LINE_HEIGHT / 2.0;
+            svg += &swatch(entry.layer, palette, x, y);
+            svg += &text(&entry.name, x + SWATCH_ROOM, y, NAME);
         }
         svg
     }
 }
 
 /// A sample of a layer.
-fn swatch(layer: &Layer, x: f64, y: f64) -> String {
-    let fill = ink_colour(layer.ink);
-    let middle = (x + 12.0, y);
+fn swatch(layer: &Layer, palette: &Palette, x: f64, y: f64) -> String {
+    let colour = palette.colour(layer.ink);
+    let middle = (x + 11.0, y);
+    let patch = Rect::around(middle, Size::new(18.0, 11.0)).outline();
     match layer.mark {
-        Mark::Points(_) => format!(
-            "<g fill=\"{fill}\">{}</g>\n",
+        Mark::Points(_) | Mark::Bubbles(_) => format!(
+            "<g fill=\"{colour}\">{}</g>\n",
             marker(layer.ink, middle, 4.0)
         ),
-        Mark::Rings(_) => ring(layer.ink, middle),
-        Mark::Area(_) | Mark::Bars(_) | Mark::Blocks(_) => {
-            let left = x + 2.0;
-            let top = y - 5.5;
-            format!(
-                "<rect x=\"{left:.1}\" y=\"{top:.1}\" width=\"18\" height=\"11\" fill=\"{fill}\" \
-                 fill-opacity=\".4\"/>\n"
-            )
+        Mark::Observed(_) => ring(DARK, middle),
+        Mark::Rug(_) => thin_line(
+            &format!("M{:.1} {:.1}v10m4 0v-10m7 0v10", x + 6.0, y - 5.0),
+            colour,
+        ),
+        Mark::Rings(_) => ring(colour, middle),
+        Mark::Area(_) if layer.is_light => {
+            fill(layer, palette, &patch) + &thin_line(&patch, colour)
         }
-        _ => stroke(layer, &format!("M{x:.1} {y:.1}h20")),
+        Mark::Area(_) | Mark::Bars(_) | Mark::Blocks(_) | Mark::Mesh(_) => {
+            fill(layer, palette, &patch)
+        }
+        _ => stroke(layer, palette, &format!("M{:.1} {y:.1}h20", x + 1.0)),
     }
 }

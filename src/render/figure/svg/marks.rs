@@ -1,202 +1,261 @@
-//! A panel's layers as SVG elements.
+//! A panel's layers as SVG elements, their text aside.
 
-use super::heat;
-use super::labels::{Labeller, boxed};
-use super::shapes::{Rect, marker, ring, stroke};
-use crate::render::figure::frame::Frame;
-use crate::render::figure::geometry::{Raster, is_inside};
-use crate::render::figure::palette::ink_colour;
-use crate::report::figure::{Ink, Layer, Mark, Panel, Point};
+use super::plot::Plot;
+use super::shapes::{fill, marker, ring, stroke, thin_line};
+use super::{density, heat};
+use crate::render::figure::geometry::{Raster, Segment};
+use crate::report::figure::{Layer, Mark, Point};
 
-/// Past this many, points are drawn as their density, which keeps the file small.
+/// Past this many in a panel, points are drawn as their density, which keeps the file small.
 const MOST_POINTS: usize = 6000;
+/// So they are in a small panel, past one to this many square pixels.
+const LEAST_AREA_FOR_POINT: f64 = 16.0;
 /// In points per thousand square pixels: below this, large markers seldom touch.
 const SPARSE: f64 = 0.6;
 /// From this on, only the smallest markers leave the cloud's shape visible.
 const CROWDED: f64 = 5.0;
+/// The opacity of a density among others, which must show through it.
+const SHARED_OPACITY: f64 = 0.6;
+/// In radii of a plain point.
+const LARGEST_BUBBLE: f64 = 3.0;
+/// In pixels.
+const SMALLEST_RADIUS: f64 = 1.5;
+const RUG_HEIGHT: f64 = 7.0;
 
-/// The side of a cell of a density in pixels, about that of the smallest marker.
-const DENSITY_CELL: f64 = 3.0;
-/// Opacities from 0.3 to 1, in tenths.
-const DENSITY_SHADES: usize = 8;
-/// It takes at least this many points to give a cell the darkest shade.
-const DARKEST_COUNT: u32 = 4;
+/// A line of more pieces is a tangle, and is drawn as its density.
+const MOST_SEGMENTS: usize = 20_000;
+/// In pixels: a shorter step along a line is joined to the next.
+const SHORTEST_STEP: f64 = 0.5;
+/// An arrow's head, in pixels.
+const HEAD_LENGTH: f64 = 9.0;
+const HEAD_HALF_WIDTH: f64 = 3.5;
 
-/// A shape's corners are kept within this many plots' lengths, where viewers still draw them well.
-const FURTHEST_PLACE: f64 = 100.0;
-
-/// In an inner `svg`, which cuts off what lies beyond it.
-pub fn draw(panel: &Panel, frame: &Frame, area: Rect) -> String {
-    let point_count: usize = panel.layers.iter().map(point_count).sum();
-    let plot = Plot {
-        frame,
-        area,
-        crowding: point_count as f64 / (area.width * area.height) * 1e3,
+pub fn draw(plot: &Plot) -> String {
+    let layers = &plot.panel.layers;
+    let counts: Vec<usize> = layers.iter().map(|it| points_in_view(plot, it)).collect();
+    let crowd = Crowd {
+        points: counts.iter().sum(),
+        layers: counts.iter().filter(|&&count| count > 0).count(),
+        area: plot.size.width * plot.size.height,
     };
-    let mut labeller = Labeller::new(area);
-    let mut svg = format!("<svg {}>\n", area.attributes());
-    for layer in &panel.layers {
-        svg += &plot.layer(layer, &mut labeller);
+    let mut svg = String::new();
+    for (layer, count) in layers.iter().zip(counts) {
+        svg += &match &layer.mark {
+            Mark::Points(points) if crowd.is_dense(count) => cloud(plot, layer, points, &crowd),
+            Mark::Points(points) => markers(plot, layer, points, &crowd),
+            Mark::Observed(points) => heat::observed(plot, points, crowd.radius_and_opacity().0),
+            Mark::Bubbles(points) => bubbles(plot, layer, points, &crowd),
+            Mark::Rug(values) => rug(plot, layer, values),
+            Mark::Rings(points) => rings(plot, layer, points),
+            Mark::Line(points) | Mark::Dashed(points) => line(plot, layer, points),
+            rule @ (Mark::HorizontalRule(_) | Mark::VerticalRule(_)) => {
+                stroke(layer, plot.palette, &path(plot, plot.frame.rule(rule)))
+            }
+            Mark::Area(outline) => area(plot, layer, outline),
+            Mark::Bars(bars) | Mark::Blocks(bars) => rectangles(plot, layer, bars),
+            Mark::Arrows(arrows) => arrows.iter().map(|&it| arrow(plot, layer, it)).collect(),
+            Mark::Heat(map) => heat::tiles(plot, map),
+            Mark::Mesh(faces) => faces.iter().map(|it| face(plot, it)).collect(),
+            Mark::Labels(_) | Mark::Texts(_) | Mark::Boxes(_) => String::new(),
+        };
     }
-    svg + "</svg>\n"
+    svg
 }
 
-fn point_count(layer: &Layer) -> usize {
+fn points_in_view(plot: &Plot, layer: &Layer) -> usize {
     match &layer.mark {
-        Mark::Points(points) => points.len(),
+        Mark::Points(points) => plot.frame.visible(points).count(),
+        Mark::Observed(points) | Mark::Bubbles(points) => points.len(),
         _ => 0,
     }
 }
 
-struct Plot<'a> {
-    frame: &'a Frame,
-    area: Rect,
-    /// The points of all layers, per thousand square pixels.
-    crowding: f64,
+/// The points of all of a panel's layers.
+struct Crowd {
+    points: usize,
+    /// That have any.
+    layers: usize,
+    /// Of the plot, in square pixels.
+    area: f64,
 }
 
-impl Plot<'_> {
-    /// From the unit square to pixels within the plot.
-    fn pixel(&self, (x, y): Point) -> Point {
-        let x = x.clamp(-FURTHEST_PLACE, FURTHEST_PLACE);
-        let y = y.clamp(-FURTHEST_PLACE, FURTHEST_PLACE);
-        (x * self.area.width, (1.0 - y) * self.area.height)
+impl Crowd {
+    /// Whether a layer of this many has more than its share of too many.
+    fn is_dense(&self, count: usize) -> bool {
+        let most = MOST_POINTS.min((self.area / LEAST_AREA_FOR_POINT) as usize);
+        self.points > most && count * self.layers > most
     }
 
-    /// From data coordinates to pixels within the plot.
-    fn locate(&self, point: Point) -> Point {
-        self.pixel(self.frame.place(point))
-    }
-
-    fn layer(&self, layer: &Layer, labeller: &mut Labeller) -> String {
-        let ink = layer.ink;
-        match &layer.mark {
-            Mark::Points(points) if points.len() > MOST_POINTS => self.density(points, ink),
-            Mark::Points(points) => self.points(points, ink),
-            Mark::Rings(points) => self.rings(points, ink),
-            Mark::Line(line) | Mark::Dashed(line) => stroke(layer, &self.path(line)),
-            Mark::HorizontalRule(y) => {
-                let (_, y) = self.pixel((0.0, self.frame.y.place(*y)));
-                stroke(layer, &format!("M0 {y:.1}h{:.1}", self.area.width))
-            }
-            Mark::VerticalRule(x) => {
-                let (x, _) = self.pixel((self.frame.x.place(*x), 0.0));
-                stroke(layer, &format!("M{x:.1} 0v{:.1}", self.area.height))
-            }
-            Mark::Area(outline) => self.polygon(outline, ink),
-            Mark::Bars(bars) | Mark::Blocks(bars) => self.bars(bars, ink),
-            Mark::Labels(labels) => self.labels(labels, labeller),
-            Mark::Boxes(boxes) => boxes
-                .iter()
-                .map(|(point, label)| boxed(self.locate(*point), label, ink_colour(ink)))
-                .collect(),
-            Mark::Arrows(_) | Mark::Texts(_) | Mark::Observed(_) | Mark::Mesh(_) => String::new(),
-            Mark::Heat(heat) => {
-                let (bottom_left, top_right) = heat.corners;
-                heat::tiles(heat, self.locate(bottom_left), self.locate(top_right))
-            }
-        }
-    }
-
-    fn points(&self, points: &[Point], ink: Ink) -> String {
-        let (radius, opacity) = match self.crowding {
+    fn radius_and_opacity(&self) -> (f64, f64) {
+        match self.points as f64 / self.area * 1e3 {
             ..SPARSE => (4.0, 0.85),
             ..CROWDED => (3.0, 0.6),
             _ => (1.7, 0.5),
-        };
-        let markers: String = self
-            .frame
+        }
+    }
+}
+
+fn markers(plot: &Plot, layer: &Layer, points: &[Point], crowd: &Crowd) -> String {
+    let (mut radius, mut opacity) = crowd.radius_and_opacity();
+    if layer.is_light {
+        radius *= 0.75;
+        opacity *= 0.7;
+    }
+    let places = plot.frame.visible(points);
+    let markers: String = places
+        .map(|place| marker(layer.ink, plot.pixel(place), radius))
+        .collect();
+    let fill = plot.palette.colour(layer.ink);
+    format!("<g fill=\"{fill}\" fill-opacity=\"{opacity:.2}\">{markers}</g>\n")
+}
+
+fn cloud(plot: &Plot, layer: &Layer, points: &[Point], crowd: &Crowd) -> String {
+    let counts = density::raster(plot.size).counts(plot.frame.visible(points));
+    let is_alone = crowd.layers == 1 && !layer.is_light;
+    let darkest = if is_alone { 1.0 } else { SHARED_OPACITY };
+    density::draw(&counts, plot.size, plot.palette.colour(layer.ink), darkest)
+}
+
+/// The heaviest of the panel has the largest radius; the lightest is still to be seen.
+fn bubbles(plot: &Plot, layer: &Layer, points: &[(Point, f64)], crowd: &Crowd) -> String {
+    if crowd.is_dense(points.len()) {
+        let points: Vec<Point> = points.iter().map(|&(point, _)| point).collect();
+        return cloud(plot, layer, &points, crowd);
+    }
+    let weights = plot
+        .panel
+        .layers
+        .iter()
+        .flat_map(|layer| match &layer.mark {
+            Mark::Bubbles(points) => points.as_slice(),
+            _ => &[],
+        });
+    let heaviest = weights.map(|&(_, weight)| weight).fold(0.0, f64::max);
+    let largest = LARGEST_BUBBLE * crowd.radius_and_opacity().0;
+    let colour = plot.palette.colour(layer.ink);
+    let mut svg = format!("<g fill=\"{colour}\" fill-opacity=\".5\">");
+    for (place, weight) in plot.frame.visible_with(points) {
+        let radius = (largest * (weight / heaviest).sqrt()).max(SMALLEST_RADIUS);
+        svg += &marker(layer.ink, plot.pixel(place), radius);
+    }
+    svg + "</g>\n"
+}
+
+/// One stroke for each pixel that holds a value.
+fn rug(plot: &Plot, layer: &Layer, values: &[f64]) -> String {
+    let raster = Raster {
+        columns: plot.size.width.ceil() as usize,
+        rows: 1,
+    };
+    let mut path = String::new();
+    for (column, count) in raster
+        .counts(plot.frame.rug(values))
+        .into_iter()
+        .enumerate()
+    {
+        if count > 0 {
+            let (x, y) = plot.pixel((raster.x_of(column), 0.0));
+            path += &format!("M{x:.1} {y:.1}v-{RUG_HEIGHT}");
+        }
+    }
+    thin_line(&path, plot.palette.colour(layer.ink))
+}
+
+/// Of too many, one for each cell that holds any.
+fn rings(plot: &Plot, layer: &Layer, points: &[Point]) -> String {
+    let colour = plot.palette.colour(layer.ink);
+    let places = plot.thinned(
+        plot.frame
             .visible(points)
-            .map(|place| marker(ink, self.pixel(place), radius))
-            .collect();
-        let fill = ink_colour(ink);
-        format!("<g fill=\"{fill}\" fill-opacity=\"{opacity}\">{markers}</g>\n")
-    }
+            .map(|place| (place, ()))
+            .collect(),
+    );
+    let rings = places.iter().map(|&(it, ())| ring(colour, plot.pixel(it)));
+    rings.collect()
+}
 
-    /// One path for each shade, which goes with the logarithm of a cell's count.
-    fn density(&self, points: &[Point], ink: Ink) -> String {
-        let raster = Raster {
-            columns: (self.area.width / DENSITY_CELL).ceil() as usize,
-            rows: (self.area.height / DENSITY_CELL).ceil() as usize,
-        };
-        let counts = raster.counts(self.frame.visible(points));
-        let darkest = counts.iter().copied().fold(DARKEST_COUNT, u32::max);
-        let log_darkest = f64::from(darkest).ln();
-        let mut paths = vec![String::new(); DENSITY_SHADES];
-        for (cell, count) in raster.positions().zip(counts) {
-            if count > 0 {
-                let share = f64::from(count).ln() / log_darkest;
-                let shade = (share * (DENSITY_SHADES - 1) as f64).round() as usize;
-                paths[shade] += &format!("M{} {}h1v1h-1z", cell.column, cell.row);
-            }
+fn line(plot: &Plot, layer: &Layer, points: &[Point]) -> String {
+    let path = path(plot, plot.frame.segments(points));
+    if path.matches('L').count() <= MOST_SEGMENTS {
+        return stroke(layer, plot.palette, &path);
+    }
+    let raster = density::raster(plot.size);
+    let segments = plot.frame.segments(points);
+    let counts = raster.counts(segments.flat_map(|segment| raster.trace(segment)));
+    density::draw(&counts, plot.size, plot.palette.colour(layer.ink), 1.0)
+}
+
+/// Through segments of the unit square. It stops once it has too many to be drawn.
+fn path(plot: &Plot, segments: impl IntoIterator<Item = Segment>) -> String {
+    let mut segments = segments.into_iter().map(|it| plot.in_pixels(it)).peekable();
+    let mut path = String::new();
+    let mut pen = None;
+    let mut count = 0;
+    while count <= MOST_SEGMENTS
+        && let Some(Segment { from, to }) = segments.next()
+    {
+        let start = *pen.get_or_insert_with(|| {
+            path += &format!("M{:.1} {:.1}", from.0, from.1);
+            from
+        });
+        let goes_on = segments.peek().is_some_and(|next| next.from == to);
+        if !goes_on || Segment::new(start, to).length() >= SHORTEST_STEP {
+            path += &format!("L{:.1} {:.1}", to.0, to.1);
+            pen = goes_on.then_some(to);
+            count += 1;
         }
-
-        let fill = ink_colour(ink);
-        let cell_width = self.area.width / raster.columns as f64;
-        let cell_height = self.area.height / raster.rows as f64;
-        let mut svg = format!(
-            "<g fill=\"{fill}\" transform=\"scale({cell_width:.4} {cell_height:.4})\" \
-             shape-rendering=\"crispEdges\">"
-        );
-        for (shade, path) in paths.iter().enumerate() {
-            let opacity = 0.3 + 0.1 * shade as f64;
-            svg += &format!("<path d=\"{path}\" fill-opacity=\"{opacity:.2}\"/>");
-        }
-        svg + "</g>\n"
     }
+    path
+}
 
-    /// Thinned evenly, where there are too many.
-    fn rings(&self, points: &[Point], ink: Ink) -> String {
-        let stride = points.len().div_ceil(MOST_POINTS).max(1);
-        let places = self.frame.visible(points).step_by(stride);
-        places.map(|place| ring(ink, self.pixel(place))).collect()
-    }
+fn sides(corners: &[Point]) -> impl Iterator<Item = Segment> {
+    let next_corners = corners.iter().cycle().skip(1);
+    let pairs = corners.iter().zip(next_corners);
+    pairs.map(|(&from, &to)| Segment::new(from, to))
+}
 
-    fn path(&self, line: &[Point]) -> String {
-        let mut path = String::new();
-        let mut pen = None;
-        for segment in self.frame.segments(line) {
-            if pen != Some(segment.from) {
-                let (x, y) = self.pixel(segment.from);
-                path += &format!("M{x:.1} {y:.1}");
-            }
-            let (x, y) = self.pixel(segment.to);
-            path += &format!("L{x:.1} {y:.1}");
-            pen = Some(segment.to);
-        }
-        path
+/// A light one has an outline, though not at its upright ends, nor where the plot cuts it.
+fn area(plot: &Plot, layer: &Layer, outline: &[Point]) -> String {
+    let corners = plot.frame.polygon(outline);
+    let mut svg = fill(layer, plot.palette, &path(plot, sides(&corners)));
+    if layer.is_light {
+        let edges = sides(&corners).filter(|side| !side.is_on_edge() && !side.is_vertical());
+        svg += &thin_line(&path(plot, edges), plot.palette.colour(layer.ink));
     }
+    svg
+}
 
-    fn polygon(&self, outline: &[Point], ink: Ink) -> String {
-        let corners: String = outline
-            .iter()
-            .map(|&point| self.locate(point))
-            .filter(|(x, y)| (x + y).is_finite())
-            .map(|(x, y)| format!("{x:.1},{y:.1} "))
-            .collect();
-        let fill = ink_colour(ink);
-        format!("<polygon points=\"{corners}\" fill=\"{fill}\" fill-opacity=\".2\"/>\n")
-    }
+fn rectangles(plot: &Plot, layer: &Layer, bars: &[(Point, Point)]) -> String {
+    let visible = bars.iter().filter_map(|&bar| plot.frame.rectangle(bar));
+    let outlines: String = visible.map(|it| plot.rect(it).outline()).collect();
+    fill(layer, plot.palette, &outlines)
+}
 
-    fn bars(&self, bars: &[(Point, Point)], ink: Ink) -> String {
-        let mut path = String::new();
-        for &(from, to) in bars {
-            let (left, bottom) = self.locate(from);
-            let (right, top) = self.locate(to);
-            path += &format!("M{left:.1} {bottom:.1}H{right:.1}V{top:.1}H{left:.1}z");
-        }
-        let fill = ink_colour(ink);
-        format!("<path d=\"{path}\" fill=\"{fill}\" fill-opacity=\".45\" stroke=\"{fill}\"/>\n")
+/// It has a head only if its end is in view.
+fn arrow(plot: &Plot, layer: &Layer, (tail, head): (Point, Point)) -> String {
+    let Some(shaft) = plot.frame.segment(tail, head) else {
+        return String::new();
+    };
+    let pixels = plot.in_pixels(shaft);
+    let length = pixels.length();
+    if plot.locate(head).is_none() || length < HEAD_LENGTH {
+        return stroke(layer, plot.palette, &path(plot, [shaft]));
     }
+    let share = 1.0 - HEAD_LENGTH / length;
+    let stem = path(plot, [Segment::new(shaft.from, shaft.along(share))]);
+    let (x, y) = pixels.along(share);
+    let [dx, dy] = [pixels.dy(), -pixels.dx()].map(|it| it / length * HEAD_HALF_WIDTH);
+    let corners = [pixels.to, (x + dx, y + dy), (x - dx, y - dy)];
+    let corners = corners.map(|(x, y)| format!("{x:.1} {y:.1}")).join("L");
+    let colour = plot.palette.colour(layer.ink);
+    stroke(layer, plot.palette, &stem) + &format!("<path d=\"M{corners}z\" fill=\"{colour}\"/>\n")
+}
 
-    fn labels(&self, labels: &[(Point, String)], labeller: &mut Labeller) -> String {
-        let mut svg = String::new();
-        for (point, label) in labels {
-            let place = self.frame.place(*point);
-            if is_inside(place) {
-                svg += &labeller.label(self.pixel(place), label);
-            }
-        }
-        svg
-    }
+fn face(plot: &Plot, (corners, height): &([Point; 4], f64)) -> String {
+    let outline = path(plot, sides(&plot.frame.polygon(corners)));
+    let colour = plot.palette.on_scale(*height);
+    format!(
+        "<path d=\"{outline}z\" fill=\"{colour}\" fill-opacity=\".55\" stroke=\"{colour}\" \
+         stroke-width=\".7\" stroke-linejoin=\"round\"/>\n"
+    )
 }

@@ -1,7 +1,40 @@
 //! The shapes that a layer and its sample in the legend have in common. Lengths are in pixels.
 
-use crate::render::figure::palette::{SERIES_COLOURS, for_series, ink_colour};
-use crate::report::figure::{Ink, Layer, Mark, Point};
+use crate::render::figure::palette::{Palette, for_series};
+use crate::report::figure::{Ink, Layer, Mark, Point, Rgb};
+use std::fmt::Display;
+
+#[derive(Clone, Copy, Default)]
+pub struct Size {
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Size {
+    pub const fn new(width: f64, height: f64) -> Self {
+        Self { width, height }
+    }
+
+    pub fn times(self, factor: f64) -> Self {
+        Self::new(self.width * factor, self.height * factor)
+    }
+
+    /// Each side as a multiple of the other's.
+    pub fn over(self, other: Self) -> Self {
+        Self::new(self.width / other.width, self.height / other.height)
+    }
+
+    pub fn min(self, other: Self) -> Self {
+        Self::new(self.width.min(other.width), self.height.min(other.height))
+    }
+
+    pub fn shorter(self) -> f64 {
+        self.width.min(self.height)
+    }
+}
+
+/// Room is the width and the height that something has, as shares of what it would like.
+pub const ENOUGH_ROOM: Size = Size::new(1.0, 1.0);
 
 /// A rectangle of the page, on which y grows downwards.
 #[derive(Clone, Copy)]
@@ -13,6 +46,45 @@ pub struct Rect {
 }
 
 impl Rect {
+    pub fn at((left, top): Point, Size { width, height }: Size) -> Self {
+        Self {
+            left,
+            top,
+            width,
+            height,
+        }
+    }
+
+    pub fn around((x, y): Point, size: Size) -> Self {
+        Self::at((x - size.width / 2.0, y - size.height / 2.0), size)
+    }
+
+    pub fn size(self) -> Size {
+        Size::new(self.width, self.height)
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.left < other.right()
+            && other.left < self.right()
+            && self.top < other.bottom()
+            && other.top < self.bottom()
+    }
+
+    /// The point of it that is nearest to this one, which is itself if it is inside.
+    pub fn nearest_to(self, (x, y): Point) -> Point {
+        (
+            x.min(self.right()).max(self.left),
+            y.min(self.bottom()).max(self.top),
+        )
+    }
+
+    /// A path around it.
+    pub fn outline(self) -> String {
+        let (right, bottom) = (self.right(), self.bottom());
+        let Self { left, top, .. } = self;
+        format!("M{left:.1} {bottom:.1}H{right:.1}V{top:.1}H{left:.1}z")
+    }
+
     pub fn right(self) -> f64 {
         self.left + self.width
     }
@@ -75,8 +147,7 @@ pub fn marker(ink: Ink, (x, y): Point, radius: f64) -> String {
     }
 }
 
-pub fn ring(ink: Ink, (x, y): Point) -> String {
-    let colour = ink_colour(ink);
+pub fn ring(colour: Rgb, (x, y): Point) -> String {
     format!(
         "<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"5.5\" fill=\"none\" stroke=\"{colour}\" \
          stroke-width=\"1.5\"/>"
@@ -84,21 +155,40 @@ pub fn ring(ink: Ink, (x, y): Point) -> String {
 }
 
 /// A path in the colour, width and dashes of its layer.
-pub fn stroke(layer: &Layer, path: &str) -> String {
-    let is_line = matches!(layer.mark, Mark::Line(_));
-    let repeats_a_colour = matches!(layer.ink, Ink::Series(index) if index >= SERIES_COLOURS);
-    let dashes = if !is_line {
+pub fn stroke(layer: &Layer, palette: &Palette, path: &str) -> String {
+    let is_solid = matches!(layer.mark, Mark::Line(_) | Mark::Arrows(_));
+    let dashes = if !is_solid {
         " stroke-dasharray=\"6 4\""
-    } else if repeats_a_colour {
+    } else if palette.repeats(layer.ink) {
         " stroke-dasharray=\"9 3\""
     } else {
         ""
     };
-    let is_prominent = is_line && !matches!(layer.ink, Ink::Faint | Ink::Light);
-    let width = if is_prominent { 2.2 } else { 1.3 };
-    let colour = ink_colour(layer.ink);
+    let width = match (&layer.mark, layer.ink) {
+        _ if layer.is_light => 1.0,
+        (Mark::Line(_), Ink::Series(_) | Ink::Dark) => 2.2,
+        (Mark::Arrows(_), _) => 1.6,
+        _ => 1.3,
+    };
+    let colour = palette.colour(layer.ink);
     format!(
         "<path d=\"{path}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"{width}\" \
          stroke-linejoin=\"round\"{dashes}/>\n"
     )
+}
+
+/// A filled path in the manner of its layer: a band, or bars.
+pub fn fill(layer: &Layer, palette: &Palette, path: &str) -> String {
+    let colour = palette.colour(layer.ink);
+    let (opacity, outline) = match (&layer.mark, layer.is_light) {
+        (Mark::Area(_), true) => (0.07, String::new()),
+        (Mark::Area(_), false) => (0.2, String::new()),
+        (_, true) => (0.2, format!(" stroke=\"{colour}\"")),
+        (_, false) => (0.45, format!(" stroke=\"{colour}\"")),
+    };
+    format!("<path d=\"{path}\" fill=\"{colour}\" fill-opacity=\"{opacity}\"{outline}/>\n")
+}
+
+pub fn thin_line(path: &str, colour: impl Display) -> String {
+    format!("<path d=\"{path}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\".9\"/>\n")
 }

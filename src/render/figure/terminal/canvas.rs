@@ -1,14 +1,14 @@
 //! A plot's character cells, and which character wins where two want the same cell.
 
+use super::line::Brush;
 use crate::render::figure::geometry::{Position, Raster, Segment};
-use crate::render::figure::palette::terminal_colour;
-use crate::render::screen::{DIM, Screen};
 use crate::render::text::one_line;
 use crate::report::figure::{Ink, Point};
-use anstyle::Style;
 use std::ops::Range;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthChar;
 
+/// A cell is about twice as tall as it is wide.
+pub const CELL_ASPECT: usize = 2;
 /// Stands in the second cell of a wide character.
 const SECOND_HALF: char = '\0';
 
@@ -118,21 +118,20 @@ impl Canvas {
         }
     }
 
-    /// Beside a cell, on its row or the next where other text is in the way, or else left out.
-    pub fn label(&mut self, beside: Position, text: &str) {
-        let width = text.width();
-        let column = if beside.column + 1 + width <= self.raster.columns {
-            beside.column + 1
-        } else {
-            beside.column.saturating_sub(width)
-        };
-        let with_spaces = column.saturating_sub(1)..self.raster.columns.min(column + width + 1);
-        let free_row = [beside.row, beside.row.wrapping_sub(1), beside.row + 1]
-            .into_iter()
-            .find(|&row| row < self.raster.rows && !self.has_text(row, with_spaces.clone()));
-        if let Some(row) = free_row {
-            self.write(Position { column, row }, text, Ink::Dark);
+    /// How many of these cells show data; `None` if any holds text or lies beyond the edge.
+    pub fn data_under(&self, row: usize, columns: Range<usize>) -> Option<usize> {
+        let is_inside = row < self.raster.rows && columns.end <= self.raster.columns;
+        if !is_inside || self.has_text(row, columns.clone()) {
+            return None;
         }
+        let glyphs = self.row(row)[columns].iter();
+        Some(glyphs.filter(|glyph| !is_background(glyph.symbol)).count())
+    }
+
+    /// Whether text just before or after these cells would run into text in them.
+    pub fn has_text_beside(&self, row: usize, columns: &Range<usize>) -> bool {
+        let end = self.raster.columns.min(columns.end + 1);
+        self.has_text(row, columns.start.saturating_sub(1)..end)
     }
 
     fn row(&self, row: usize) -> &[Glyph] {
@@ -143,22 +142,14 @@ impl Canvas {
         self.row(row)[columns].iter().any(|glyph| glyph.is_text)
     }
 
-    pub fn painted_row(&self, row: usize, screen: &Screen) -> String {
+    pub fn painted_row(&self, row: usize, brush: Brush) -> String {
         let mut painted = String::new();
         for run in self.row(row).chunk_by(|a, b| a.ink == b.ink) {
             let symbols = run.iter().map(|glyph| glyph.symbol);
             let text: String = symbols.filter(|&symbol| symbol != SECOND_HALF).collect();
-            painted += &screen.paint(ink_style(run[0].ink), &text);
+            painted += &brush.paint(run[0].ink, &text);
         }
         painted
-    }
-}
-
-pub fn ink_style(ink: Ink) -> Style {
-    match ink {
-        Ink::Series(index) => terminal_colour(index).on_default(),
-        Ink::Dark | Ink::Light => Style::new(),
-        Ink::Faint => DIM,
     }
 }
 

@@ -1,10 +1,9 @@
-//! The lines under a plot that say what its symbols stand for.
+//! The lines by a plot that say what its symbols stand for.
 
-use super::canvas::ink_style;
-use super::line::Line;
+use super::line::{Brush, Line};
 use super::symbols::{SHADES, Symbols};
 use crate::render::figure::captions::legend;
-use crate::render::screen::Screen;
+use crate::render::figure::frame::Frame;
 use crate::report::figure::{Heat, Ink, Panel};
 use crate::words::trimmed;
 
@@ -15,6 +14,7 @@ const GAP: usize = 2;
 /// Five shades are too coarse for more.
 const BOUND_DIGITS: usize = 3;
 
+#[derive(Clone, PartialEq)]
 struct KeyEntry {
     symbol: char,
     ink: Ink,
@@ -22,8 +22,8 @@ struct KeyEntry {
 }
 
 impl KeyEntry {
-    fn draw(&self, room: usize, screen: &Screen) -> Line {
-        let symbol = screen.paint(ink_style(self.ink), &self.symbol.to_string());
+    fn draw(&self, room: usize, brush: Brush) -> Line {
+        let symbol = brush.paint(self.ink, &self.symbol.to_string());
         let name = Line::fitted(&self.name, room.saturating_sub(SYMBOL_WIDTH));
         Line {
             text: format!("{symbol} {}", name.text),
@@ -32,42 +32,76 @@ impl KeyEntry {
     }
 }
 
-pub fn draw(panel: &Panel, symbols: &Symbols, width: usize, screen: &Screen) -> Vec<Line> {
-    let entries = match panel.heat() {
-        Some(heat) => shade_entries(heat),
-        None => layer_entries(panel, symbols),
-    };
+#[derive(Default)]
+pub struct Key(Vec<KeyEntry>);
+
+impl Key {
+    pub fn of(panel: &Panel, frame: &Frame, symbols: &Symbols) -> Self {
+        let mut entries = panel
+            .heat()
+            .map_or(Vec::new(), |it| shade_entries(it, frame));
+        for entry in legend(panel) {
+            if symbols.is_drawn(entry.layer) {
+                entries.push(KeyEntry {
+                    symbol: symbols.of(entry.layer),
+                    ink: entry.layer.ink,
+                    name: entry.name.to_owned(),
+                });
+            }
+        }
+        Self(entries)
+    }
+
+    /// One key for several panels, unless a symbol stands for different things in two of them.
+    pub fn common(keys: &[Self]) -> Option<Self> {
+        let mut common: Vec<KeyEntry> = Vec::new();
+        for Self(entries) in keys {
+            let earlier = common.len();
+            for entry in entries {
+                if !common.contains(entry) {
+                    if common[..earlier].iter().any(|it| it.symbol == entry.symbol) {
+                        return None;
+                    }
+                    common.push(entry.clone());
+                }
+            }
+        }
+        Some(Self(common))
+    }
+
+    /// If it takes too many lines, the last says how many entries are left out.
+    pub fn draw(&self, width: usize, most_lines: usize, brush: Brush) -> Vec<Line> {
+        let entries: Vec<Line> = self.0.iter().map(|it| it.draw(width, brush)).collect();
+        let mut lines = flowed(&entries, width);
+        let mut kept = entries.len();
+        while lines.len() > most_lines && kept > 0 {
+            kept -= 1;
+            let rest = Line::fitted(&format!("… {} more", entries.len() - kept), width);
+            lines = flowed(entries[..kept].iter().chain([&rest]), width);
+        }
+        lines
+    }
+}
+
+fn flowed<'a>(entries: impl IntoIterator<Item = &'a Line>, width: usize) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     for entry in entries {
-        let entry = entry.draw(width, screen);
         match lines.last_mut() {
             Some(line) if line.width + GAP + entry.width <= width => {
-                line.append_at(line.width + GAP, &entry);
+                line.append_at(line.width + GAP, entry);
             }
-            _ => lines.push(entry),
+            _ => lines.push(entry.clone()),
         }
     }
     lines
 }
 
-fn layer_entries(panel: &Panel, symbols: &Symbols) -> Vec<KeyEntry> {
-    let mut entries = Vec::new();
-    for entry in legend(panel) {
-        entries.push(KeyEntry {
-            symbol: symbols.of(entry.layer),
-            ink: entry.layer.ink,
-            name: entry.name.to_owned(),
-        });
-    }
-    entries
-}
-
 /// A heading, and the value at which each shade begins.
-fn shade_entries(heat: &Heat) -> Vec<KeyEntry> {
+fn shade_entries(heat: &Heat, frame: &Frame) -> Vec<KeyEntry> {
     let (low, high) = if heat.correlations {
         (0.0, 1.0)
     } else {
-        heat.range()
+        frame.colours
     };
     let prefix = if heat.correlations { "size of " } else { "" };
     let mut entries = vec![KeyEntry {

@@ -1,12 +1,12 @@
 //! A panel's layers in character cells.
 
-use super::canvas::Canvas;
+use super::canvas::{CELL_ASPECT, Canvas};
 use super::symbols::{AREA, HEAVY_LINE, LINE_NUMBER_RADIX, SHADES, SOLID_BAR, Symbols};
-use crate::render::figure::captions::correlation_text;
+use super::{heat, labels};
 use crate::render::figure::frame::Frame;
-use crate::render::figure::geometry::{Position, Raster, Segment, is_inside};
-use crate::report::figure::{Heat, Ink, Layer, Mark, Panel, Point};
-use unicode_width::UnicodeWidthStr;
+use crate::render::figure::geometry::{Position, Raster, Segment};
+use crate::report::figure::{Ink, Layer, Mark, Panel, Point};
+use std::f64::consts::FRAC_PI_4;
 
 /// A cell has eight dots. With more points than that to a cell, they are drawn as their density.
 const MOST_POINTS_PER_CELL: usize = 8;
@@ -20,79 +20,72 @@ const NUMBER_SPACING: usize = 11;
 /// Each line's numbers are shifted this far from the last one's, so that they seldom collide.
 const NUMBER_STAGGER: usize = 3;
 
-/// The width of "-0.12".
-const CORRELATION_WIDTH: usize = 5;
+/// From the right, anticlockwise.
+const ARROW_HEADS: [char; 8] = ['→', '↗', '↑', '↖', '←', '↙', '↓', '↘'];
+/// A mesh with fewer cells than this to a face has no room for its edges.
+const CELLS_PER_FACE: usize = 12;
 
-pub fn draw(panel: &Panel, frame: &Frame, raster: Raster) -> Canvas {
+pub fn draw(panel: &Panel, frame: &Frame, symbols: &Symbols, raster: Raster) -> Canvas {
     let mut plot = Plot {
-        panel,
         frame,
         raster,
-        symbols: Symbols::new(panel, raster),
+        symbols,
         canvas: Canvas::new(raster),
     };
-    let is_heat_map = panel.heat().is_some();
-    for layer in &panel.layers {
-        // Shading has no room for marks on top of it.
-        if !is_heat_map || matches!(layer.mark, Mark::Heat(_)) {
-            plot.layer(layer);
-        }
+    for layer in panel.layers.iter().filter(|layer| symbols.is_drawn(layer)) {
+        plot.layer(layer);
     }
+    labels::write(panel, frame, &mut plot.canvas);
     plot.canvas
 }
 
 struct Plot<'a> {
-    panel: &'a Panel,
     frame: &'a Frame,
     raster: Raster,
-    symbols: Symbols<'a>,
+    symbols: &'a Symbols<'a>,
     canvas: Canvas,
 }
 
 impl Plot<'_> {
     fn layer(&mut self, layer: &Layer) {
+        let frame = self.frame;
         let ink = layer.ink;
         let symbol = self.symbols.of(layer);
         match &layer.mark {
-            Mark::Points(points) if self.symbols.is_dotted(layer) => self.cloud(points, ink),
-            Mark::Points(points) | Mark::Rings(points) => {
-                for place in self.frame.visible(points) {
+            Mark::Points(points) | Mark::Rings(points) => self.points(layer, points),
+            Mark::Bubbles(points) | Mark::Observed(points) => {
+                let points: Vec<Point> = points.iter().map(|&(point, _)| point).collect();
+                self.points(layer, &points);
+            }
+            Mark::Rug(values) => {
+                for place in frame.rug(values) {
                     self.canvas.put_at(place, symbol, ink);
                 }
             }
+            Mark::Line(line) if layer.is_light && layer.name.is_none() => {
+                self.dotted(frame.segments(line), ink);
+            }
             Mark::Line(line) => self.line(line, symbol, ink),
-            Mark::Dashed(line) => {
-                for segment in self.frame.segments(line) {
-                    self.canvas.stroke(segment, symbol, ink);
-                }
-            }
-            Mark::HorizontalRule(y) => {
-                let y = self.frame.y.place(*y);
-                self.rule(Segment::new((0.0, y), (1.0, y)), symbol, ink);
-            }
-            Mark::VerticalRule(x) => {
-                let x = self.frame.x.place(*x);
-                self.rule(Segment::new((x, 0.0), (x, 1.0)), symbol, ink);
+            Mark::Dashed(line) => self.dashed(frame.segments(line), symbol, ink),
+            rule @ (Mark::HorizontalRule(_) | Mark::VerticalRule(_)) => {
+                self.dashed(frame.rule(rule), symbol, ink);
             }
             Mark::Area(outline) => self.area(outline, ink),
-            Mark::Bars(bars) | Mark::Blocks(bars) => {
-                for &(from, to) in bars {
-                    self.bar(from, to, symbol, ink);
-                }
-            }
-            Mark::Labels(labels) => self.labels(labels),
-            Mark::Boxes(boxes) => {
-                for (point, text) in boxes {
-                    self.centred_text(*point, text, ink);
-                }
-            }
-            Mark::Arrows(_) | Mark::Texts(_) | Mark::Observed(_) | Mark::Mesh(_) => {}
-            Mark::Heat(heat) => {
-                self.heat(heat);
-                if heat.correlations {
-                    self.correlations(heat);
-                }
-            }
+            Mark::Bars(bars) | Mark::Blocks(bars) => self.bars(bars, symbol, ink),
+            Mark::Arrows(arrows) => self.arrows(arrows, ink),
+            Mark::Mesh(faces) => self.mesh(faces, ink),
+            Mark::Heat(map) => heat::draw(map, frame, &mut self.canvas),
+            Mark::Labels(_) | Mark::Texts(_) | Mark::Boxes(_) => {}
+        }
+    }
+
+    fn points(&mut self, layer: &Layer, points: &[Point]) {
+        if self.symbols.is_dotted(layer) {
+            return self.cloud(points, layer.ink);
+        }
+        let symbol = self.symbols.of(layer);
+        for place in self.frame.visible(points) {
+            self.canvas.put_at(place, symbol, layer.ink);
         }
     }
 
@@ -120,9 +113,51 @@ impl Plot<'_> {
         }
     }
 
-    fn rule(&mut self, segment: Segment, symbol: char, ink: Ink) {
-        if let Some(visible) = segment.clipped() {
-            self.canvas.stroke(visible, symbol, ink);
+    fn dashed(&mut self, segments: impl IntoIterator<Item = Segment>, symbol: char, ink: Ink) {
+        for segment in segments {
+            self.canvas.stroke(segment, symbol, ink);
+        }
+    }
+
+    fn dotted(&mut self, segments: impl IntoIterator<Item = Segment>, ink: Ink) {
+        for segment in segments {
+            for place in self.canvas.dots().trace(segment) {
+                self.canvas.dot(place, ink);
+            }
+        }
+    }
+
+    /// Among dotted points, their shafts take whole cells.
+    fn arrows(&mut self, arrows: &[(Point, Point)], ink: Ink) {
+        let frame = self.frame;
+        for shaft in arrows
+            .iter()
+            .filter_map(|&(tail, head)| frame.segment(tail, head))
+        {
+            self.curve_segment(shaft, '·', ink);
+        }
+        for &(tail, head) in arrows {
+            if let Some(place) = frame.place_in_view(head) {
+                let shaft = Segment::new(frame.place(tail), place);
+                let across = shaft.dx() * self.raster.columns as f64;
+                let up = shaft.dy() * (CELL_ASPECT * self.raster.rows) as f64;
+                let eighths = (up.atan2(across) / FRAC_PI_4).round().rem_euclid(8.0);
+                self.canvas
+                    .put_at(place, ARROW_HEADS[eighths as usize], ink);
+            }
+        }
+    }
+
+    /// A few faces have their edges drawn. The edges of many would be solid, so only corners are.
+    fn mesh(&mut self, faces: &[([Point; 4], f64)], ink: Ink) {
+        let frame = self.frame;
+        let is_coarse = faces.len() * CELLS_PER_FACE <= self.raster.cell_count();
+        for &([a, b, c, d], _) in faces {
+            if is_coarse {
+                self.dotted(frame.segments(&[a, b, c, d, a]), ink);
+            } else {
+                self.cloud(&[a, b, c, d], ink);
+            }
         }
     }
 
@@ -170,16 +205,7 @@ impl Plot<'_> {
 
     /// Shades the cells whose middles are inside, by the even–odd rule.
     fn area(&mut self, outline: &[Point], ink: Ink) {
-        let layers = self.panel.layers.iter();
-        let areas = layers.filter(|layer| matches!(layer.mark, Mark::Area(_)));
-        // Several overlapping areas would be one grey blot.
-        if areas.count() > 1 {
-            return;
-        }
-        let corners: Vec<Point> = outline
-            .iter()
-            .map(|&point| self.frame.place(point))
-            .collect();
+        let corners = self.frame.polygon(outline);
         for column in 0..self.raster.columns {
             let crossings = crossings(&corners, self.raster.x_of(column));
             for row in 0..self.raster.rows {
@@ -192,90 +218,32 @@ impl Plot<'_> {
         }
     }
 
-    fn bar(&mut self, from: Point, to: Point, symbol: char, ink: Ink) {
-        let (left, bottom) = self.frame.place(from);
-        let (right, top) = self.frame.place(to);
-        let rows = self.raster.rows;
-        let bottom = bottom.clamp(0.0, 1.0) * rows as f64;
-        let top = top.clamp(0.0, 1.0) * rows as f64;
-        for column in 0..self.raster.columns {
-            if !(left..right).contains(&self.raster.x_of(column)) {
-                continue;
+    /// Where narrow bars share a column, the tallest shows.
+    fn bars(&mut self, bars: &[(Point, Point)], symbol: char, ink: Ink) {
+        let mut visible: Vec<_> = bars
+            .iter()
+            .filter_map(|&it| self.frame.rectangle(it))
+            .collect();
+        visible.retain(|&((left, bottom), (right, top))| left < right && bottom < top);
+        visible.sort_by(|(_, a), (_, b)| a.1.total_cmp(&b.1));
+        let Raster { columns, rows } = self.raster;
+        for ((left, bottom), (right, top)) in visible {
+            let top = top * rows as f64;
+            let highest = (top.ceil() as usize).clamp(1, rows) - 1;
+            let lowest = ((bottom * rows as f64).round() as usize).min(highest);
+            let middle = self.raster.column_of(left.midpoint(right));
+            for column in 0..columns {
+                if column == middle || (left..right).contains(&self.raster.x_of(column)) {
+                    for level in lowest..=highest {
+                        let shown = match symbol {
+                            SOLID_BAR => partial_block(top - level as f64),
+                            _ => symbol,
+                        };
+                        let row = rows - 1 - level;
+                        self.canvas.put(Position { column, row }, shown, ink);
+                    }
+                }
             }
-            for level in bottom as usize..top.ceil() as usize {
-                let row = rows - 1 - level;
-                let shown = match symbol {
-                    SOLID_BAR => partial_block(top - level as f64),
-                    _ => symbol,
-                };
-                self.canvas.put(Position { column, row }, shown, ink);
-            }
-        }
-    }
-
-    fn labels(&mut self, labels: &[(Point, String)]) {
-        for (point, label) in labels {
-            let place = self.frame.place(*point);
-            if is_inside(place) {
-                self.canvas.label(self.raster.position_of(place), label);
-            }
-        }
-    }
-
-    /// The first line is on the point's row.
-    fn centred_text(&mut self, point: Point, text: &str, ink: Ink) {
-        let middle = self.raster.position_of(self.frame.place(point));
-        for (row, line) in (middle.row..self.raster.rows).zip(text.lines()) {
-            let rightmost = self.raster.columns.saturating_sub(line.width());
-            let column = middle
-                .column
-                .saturating_sub(line.width() / 2)
-                .min(rightmost);
-            self.canvas.write(Position { column, row }, line, ink);
-        }
-    }
-
-    /// The shade of a correlation gives its size, and the colour its sign.
-    fn heat(&mut self, heat: &Heat) {
-        let (low, high) = heat.range();
-        let (left, bottom) = self.frame.place(heat.corners.0);
-        let (right, top) = self.frame.place(heat.corners.1);
-        for position in self.raster.positions() {
-            let x = (self.raster.x_of(position.column) - left) / (right - left);
-            let y = (self.raster.y_of(position.row) - bottom) / (top - bottom);
-            let value = heat.values[bin(y, heat.rows()) * heat.columns + bin(x, heat.columns)];
-            if !value.is_finite() || !is_inside((x, y)) {
-                continue;
-            }
-            let share = if heat.correlations {
-                value.abs()
-            } else {
-                (value - low) / (high - low)
-            };
-            let ink = Ink::Series(usize::from(heat.correlations && value < 0.0));
-            self.canvas
-                .put(position, SHADES[bin(share, SHADES.len())], ink);
-        }
-    }
-
-    /// Writes each value on its tile, if there is room.
-    fn correlations(&mut self, heat: &Heat) {
-        let tile_width = self.raster.columns / heat.columns;
-        if tile_width <= CORRELATION_WIDTH || heat.rows() > self.raster.rows {
-            return;
-        }
-        // A space sets the number off, where some shading would still show on both sides.
-        let space = if tile_width > CORRELATION_WIDTH + 2 {
-            " "
-        } else {
-            ""
-        };
-        for (index, &value) in heat.values.iter().enumerate() {
-            let tile = ((index % heat.columns) as f64, (index / heat.columns) as f64);
-            let mut start = self.raster.position_of(self.frame.place(tile));
-            start.column = start.column.saturating_sub(CORRELATION_WIDTH.div_ceil(2));
-            let text = format!("{:>CORRELATION_WIDTH$}{space}", correlation_text(value));
-            self.canvas.write(start, &text, Ink::Dark);
         }
     }
 }
@@ -305,9 +273,4 @@ fn partial_block(share: f64) -> char {
     const EIGHTHS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
     let eighths = (8.0 * share).ceil().clamp(1.0, 8.0) as usize;
     EIGHTHS[eighths - 1]
-}
-
-/// Which of `count` equal parts of the unit interval holds `share`.
-fn bin(share: f64, count: usize) -> usize {
-    ((share * count as f64) as usize).min(count - 1)
 }

@@ -1,194 +1,205 @@
 //! One panel: its plot, with the titles and axes around it.
 
-use super::line::Line;
+use super::axes::XAxis;
+use super::canvas::CELL_ASPECT;
+use super::line::{Brush, Line};
+use super::marks;
 use super::symbols::Symbols;
-use super::{key, marks};
+use super::window::{Omitted, Window};
 use crate::render::figure::frame::Frame;
 use crate::render::figure::geometry::Raster;
 use crate::render::figure::ruler::Tick;
-use crate::render::screen::{BOLD, DIM, Screen};
-use crate::report::figure::{Panel, Scale};
+use crate::render::screen::{BOLD, DIM};
+use crate::render::text::{one_line, truncated_in_middle};
+use crate::report::figure::{Figure, Ink, Panel};
+use std::collections::HashSet;
 use unicode_width::UnicodeWidthStr;
 
-/// A cell is about twice as tall as it is wide.
-const CELL_ASPECT: usize = 2;
-/// Categories get a row each up to this many, which is a tall window's worth.
-const MOST_CATEGORY_ROWS: usize = 60;
 /// Ticks are this far apart, which leaves their labels clear of each other.
 const ROWS_PER_TICK: usize = 3;
-const COLUMNS_PER_TICK: usize = 10;
-const FEWEST_X_TICKS: usize = 3;
-/// A category's name keeps this many cells, even if its neighbours must then be left out.
-const SHORTEST_NAME: usize = 5;
-/// A thumbnail's title ends in its variable's range: "1 to 5".
-const WORDS_IN_RANGE: usize = 3;
+/// A panel of fewer lines sets its labels in the axis, and both names on one line.
+const COMPACT_LINES: usize = 13;
+/// However long the numbers beside it, a plot keeps this many columns.
+const FEWEST_COLUMNS: usize = 4;
 
-/// A panel of a matrix. Those on the diagonal carry their variable's name.
-pub fn thumbnail(panel: &Panel, width: usize, rows: usize, screen: &Screen) -> Vec<Line> {
-    let columns = width - 1;
-    let canvas = marks::draw(panel, &Frame::of(panel), Raster { columns, rows });
-
-    let name = Line::fitted(thumbnail_title(&panel.title, columns), columns);
-    let mut top = screen.paint(DIM, "┼");
-    top += &screen.paint(BOLD, &name.text);
-    top += &screen.paint(DIM, &"─".repeat(columns - name.width));
-
-    let mut lines = vec![Line { text: top, width }];
-    for row in 0..rows {
-        let text = screen.paint(DIM, "│") + &canvas.painted_row(row, screen);
-        lines.push(Line { text, width });
-    }
-    lines
+/// Where the names of a panel's axes go.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Names {
+    /// That of y above the plot, and that of x below.
+    Apart,
+    /// On one line below.
+    Together,
+    /// They are written once for all panels.
+    Elsewhere,
 }
 
-/// The range is the first thing to give way.
-fn thumbnail_title(title: &str, room: usize) -> &str {
-    if title.width() <= room {
-        return title;
+impl Names {
+    pub fn of(figure: &Figure, cell: Window, are_common: bool) -> Self {
+        if are_common {
+            Self::Elsewhere
+        } else if cell.lines < COMPACT_LINES && figure.panels.iter().all(Panel::has_axes) {
+            Self::Together
+        } else {
+            Self::Apart
+        }
     }
-    let parts = title.rsplitn(WORDS_IN_RANGE + 1, ' ');
-    parts.last().unwrap_or_default()
 }
 
-pub fn with_axes(panel: &Panel, width: usize, usual_rows: usize, screen: &Screen) -> Vec<Line> {
-    let layout = PanelLayout::new(panel, width, usual_rows, screen);
-    let mut lines = Vec::new();
-    if !panel.title.is_empty() {
-        lines.push(Line::fitted(&panel.title, width).painted(BOLD, screen));
-    }
-    if !panel.y.label.is_empty() {
-        lines.push(Line::fitted(&panel.y.label, width));
-    }
-    lines.extend(layout.plot_rows());
-    if panel.has_axes() {
-        lines.extend(layout.x_axis());
-        lines.extend(layout.x_name());
-    }
-    let symbols = Symbols::new(panel, layout.raster);
-    lines.extend(key::draw(panel, &symbols, width, screen));
-    lines
+/// Each with an arrow along its axis. The longer is the first to be cut.
+pub fn both_names(panel: &Panel, width: usize) -> Option<Line> {
+    let named = |arrow: char, name: &str| match name {
+        "" => String::new(),
+        _ => format!("{arrow} {name}"),
+    };
+    let x = named('→', &panel.x.label);
+    let y = named('↑', &panel.y.label);
+    let mut line = Line::fitted(&y, width.saturating_sub(x.width() + 1).max(width / 2));
+    let start = (line.width + 2 * usize::from(line.width > 0)).min(width.saturating_sub(x.width()));
+    let start = start.max(line.width + usize::from(line.width > 0));
+    line.append_at(start, &Line::fitted(&x, width.saturating_sub(start)));
+    (line.width > 0).then_some(line)
 }
 
-fn y_ticks(frame: &Frame, rows: usize) -> Vec<Tick> {
-    frame.y.ticks(rows / ROWS_PER_TICK + 1)
-}
-
-/// The room for the y axis's labels, which is at most a third of the panel.
-fn left_margin(frame: &Frame, width: usize, rows: usize) -> usize {
-    let ticks = y_ticks(frame, rows);
-    let widest = ticks.iter().map(|tick| tick.label.width()).max();
-    widest.unwrap_or(0).min(width / 3)
-}
-
-/// From left to right: the margin, one column for the y axis, and the raster.
-struct PanelLayout<'a> {
+pub struct PanelLayout<'a> {
     panel: &'a Panel,
-    screen: &'a Screen,
-    frame: Frame,
-    width: usize,
-    margin: usize,
-    raster: Raster,
+    frame: &'a Frame,
+    symbols: &'a Symbols<'a>,
+    cell: Window,
+    names: Names,
+    brush: Brush<'a>,
 }
 
 impl<'a> PanelLayout<'a> {
-    fn new(panel: &'a Panel, width: usize, usual_rows: usize, screen: &'a Screen) -> Self {
-        let rows = match &panel.y.scale {
-            Scale::Categories(names) => names.len().clamp(1, MOST_CATEGORY_ROWS),
-            _ => usual_rows,
-        };
-        let mut frame = Frame::of(panel);
-        if panel.square {
-            let columns = width - left_margin(&frame, width, rows) - 1;
-            frame.make_square(columns as f64 / (CELL_ASPECT * rows) as f64);
-        }
-        let margin = left_margin(&frame, width, rows);
-        let columns = width - margin - 1;
+    pub fn new(
+        panel: &'a Panel,
+        frame: &'a Frame,
+        symbols: &'a Symbols,
+        cell: Window,
+        names: Names,
+        brush: Brush<'a>,
+    ) -> Self {
         Self {
             panel,
-            screen,
             frame,
-            width,
-            margin,
-            raster: Raster { columns, rows },
+            symbols,
+            cell,
+            names,
+            brush,
         }
     }
 
-    fn plot_left(&self) -> usize {
-        self.margin + 1
+    /// Those that are not rows of the plot.
+    pub fn lines_around(&self) -> usize {
+        let margin = self.margin(&y_ticks(self.frame, self.cell.lines));
+        self.above().len() + self.below(self.frame, margin).0.len()
     }
 
-    /// Each with its piece of the y axis.
-    fn plot_rows(&self) -> Vec<Line> {
-        let canvas = marks::draw(self.panel, &self.frame, self.raster);
-        let ticks = y_ticks(&self.frame, self.raster.rows);
+    /// Its plot has at most `free` rows, and more than `usual` only to give categories theirs.
+    pub fn draw(&self, free: usize, usual: usize, omitted: &mut Omitted) -> Vec<Line> {
+        let mut frame = self.frame.clone();
+        let mut rows = free.min(usual);
+        if self.panel.y.is_categorical() {
+            let count = (frame.y.span().ceil() as usize).max(1);
+            rows = (count * (free / count).clamp(1, self.rows_for_category())).min(free);
+            if count > rows {
+                frame.y.keep_top(rows as f64);
+                omitted.rows += count - rows;
+            }
+        }
+        if self.panel.square {
+            let columns = self.cell.width - self.margin(&y_ticks(&frame, rows)) - 1;
+            frame.make_square(columns as f64 / (CELL_ASPECT * rows) as f64);
+        }
+        let ticks = y_ticks(&frame, rows);
+        let margin = self.margin(&ticks);
+        let (below, names_left_out) = self.below(&frame, margin);
+        omitted.names += names_left_out;
+        let raster = Raster {
+            columns: self.cell.width - margin - 1,
+            rows,
+        };
+        [self.above(), self.plot(&frame, raster, &ticks), below].concat()
+    }
+
+    /// One for each series, as they stand a little apart.
+    fn rows_for_category(&self) -> usize {
+        let named = self.panel.layers.iter().filter(|it| it.name.is_some());
+        let series = named.filter_map(|layer| match layer.ink {
+            Ink::Series(index) => Some(index),
+            _ => None,
+        });
+        series.collect::<HashSet<_>>().len().max(1)
+    }
+
+    /// The room for the y axis's labels. Names are cut to a third of the panel, but numbers not.
+    fn margin(&self, ticks: &[Tick]) -> usize {
+        let widest = ticks.iter().map(|tick| tick.label.width()).max();
+        let most = if self.panel.y.is_categorical() {
+            self.cell.width / 3
+        } else {
+            self.cell.width - FEWEST_COLUMNS - 1
+        };
+        widest.unwrap_or(0).min(most)
+    }
+
+    fn above(&self) -> Vec<Line> {
+        let width = self.cell.width;
+        let mut lines =
+            vec![Line::fitted(&self.panel.title, width).painted(BOLD, self.brush.screen)];
+        if self.names == Names::Apart {
+            lines.push(Line::fitted(&self.panel.y.label, width));
+        }
+        lines.retain(|line| line.width > 0);
+        lines
+    }
+
+    /// With how many categories' names are left out.
+    fn below(&self, frame: &Frame, margin: usize) -> (Vec<Line>, usize) {
+        if !self.panel.has_axes() {
+            return (Vec::new(), 0);
+        }
+        let width = self.cell.width;
+        let columns = width - margin - 1;
+        let axis = XAxis::new(&frame.x, self.panel.x.is_categorical(), margin, columns);
+        let (mut lines, left_out) = axis.draw(self.cell.lines < COMPACT_LINES, self.brush.screen);
+        let name = Line::fitted(&self.panel.x.label, width);
+        match self.names {
+            Names::Apart if name.width > 0 => {
+                let centred = (margin + 1 + columns / 2).saturating_sub(name.width / 2);
+                lines.push(name.indented(centred.min(width - name.width)));
+            }
+            Names::Together => lines.extend(both_names(self.panel, width)),
+            _ => {}
+        }
+        (lines, left_out)
+    }
+
+    /// Each row with its piece of the y axis.
+    fn plot(&self, frame: &Frame, raster: Raster, ticks: &[Tick]) -> Vec<Line> {
+        let canvas = marks::draw(self.panel, frame, self.symbols, raster);
+        let margin = self.cell.width - raster.columns - 1;
         let mut lines = Vec::new();
-        for row in 0..self.raster.rows {
-            let tick = ticks
-                .iter()
-                .find(|tick| self.raster.row_of(tick.place) == row);
-            let label = Line::fitted(tick.map_or("", |tick| &tick.label), self.margin);
+        for row in 0..raster.rows {
+            let tick = ticks.iter().find(|tick| raster.row_of(tick.place) == row);
+            let label = one_line(tick.map_or("", |tick| &tick.label));
+            let label = Line::fitted(&truncated_in_middle(&label, margin), margin);
             let axis = match tick {
                 _ if !self.panel.has_axes() => " ",
                 Some(_) => "┤",
                 None => "│",
             };
-            let mut text = label.indented(self.margin - label.width).text;
-            text += &self.screen.paint(DIM, axis);
-            text += &canvas.painted_row(row, self.screen);
+            let mut text = label.indented(margin - label.width).text;
+            text += &self.brush.screen.paint(DIM, axis);
+            text += &canvas.painted_row(row, self.brush);
             lines.push(Line {
                 text,
-                width: self.width,
+                width: self.cell.width,
             });
         }
         lines
     }
+}
 
-    /// The axis and its labels. A tick whose label would touch the one before is left out.
-    fn x_axis(&self) -> Vec<Line> {
-        let columns = self.raster.columns;
-        let count = (columns / COLUMNS_PER_TICK).max(FEWEST_X_TICKS);
-        let ticks = self.frame.x.ticks(count);
-
-        // Names that would touch take turns on two lines.
-        let spacing = columns / ticks.len().max(1);
-        let is_categorical = self.panel.x.is_categorical();
-        let would_touch = ticks.iter().any(|tick| tick.label.width() >= spacing);
-        let tier_count = if is_categorical && would_touch { 2 } else { 1 };
-        let room = if is_categorical {
-            (tier_count * spacing).saturating_sub(1).max(SHORTEST_NAME)
-        } else {
-            self.width
-        };
-
-        let mut axis = vec!['─'; columns];
-        let mut tiers = vec![Line::default(); tier_count];
-        for (index, tick) in ticks.iter().enumerate() {
-            let column = self.raster.column_of(tick.place);
-            let label = Line::fitted(&tick.label, room);
-            let centred = (self.plot_left() + column).saturating_sub(label.width / 2);
-            let start = centred.min(self.width.saturating_sub(label.width));
-            let tier = &mut tiers[index % tier_count];
-            if tier.width == 0 || start > tier.width {
-                tier.append_at(start, &label);
-                axis[column] = '┬';
-            }
-        }
-
-        let axis = Line {
-            text: format!("{}└{}", " ".repeat(self.margin), String::from_iter(axis)),
-            width: self.width,
-        };
-        let mut lines = vec![axis.painted(DIM, self.screen)];
-        lines.extend(tiers);
-        lines
-    }
-
-    fn x_name(&self) -> Option<Line> {
-        let columns = self.raster.columns;
-        let name = Line::fitted(&self.panel.x.label, columns);
-        if name.width == 0 {
-            return None;
-        }
-        Some(name.indented(self.plot_left() + (columns - name.width) / 2))
-    }
+fn y_ticks(frame: &Frame, rows: usize) -> Vec<Tick> {
+    frame.y.ticks(rows / ROWS_PER_TICK + 1)
 }

@@ -1,6 +1,5 @@
 //! The character that each layer is known by. Layers differ in them, so none relies on colour.
 
-use crate::render::figure::geometry::Raster;
 use crate::render::figure::palette::for_series;
 use crate::report::figure::{Ink, Layer, Mark, Panel};
 
@@ -25,14 +24,32 @@ pub struct Symbols<'a> {
     dotted: Option<&'a Layer>,
     /// They are told apart by number, if there are several.
     named_lines: Vec<&'a Layer>,
+    has_one_area: bool,
+    is_heat_map: bool,
 }
 
 impl<'a> Symbols<'a> {
-    pub fn new(panel: &'a Panel, raster: Raster) -> Self {
+    /// For a plot of about this many cells.
+    pub fn new(panel: &'a Panel, cells: usize) -> Self {
         let layers = || panel.layers.iter();
+        let areas = layers().filter(|layer| matches!(layer.mark, Mark::Area(_)));
+        let inks: Vec<Ink> = areas.map(|layer| layer.ink).collect();
         Self {
-            dotted: layers().find(|layer| is_crowded(layer, raster)),
+            has_one_area: inks.windows(2).all(|pair| pair[0] == pair[1]),
+            is_heat_map: panel.heat().is_some(),
+            dotted: layers().find(|layer| is_crowded(layer, cells)),
             named_lines: layers().filter(|layer| is_named_line(layer)).collect(),
+        }
+    }
+
+    /// Overlapping areas would be one grey blot, and a heat map has room only for a few points.
+    pub fn is_drawn(&self, layer: &Layer) -> bool {
+        match layer.mark {
+            Mark::Heat(_) => true,
+            Mark::Points(_) | Mark::Observed(_) if self.is_heat_map => !self.has_dotted_points(),
+            _ if self.is_heat_map => false,
+            Mark::Area(_) => self.has_one_area,
+            _ => true,
         }
     }
 
@@ -47,9 +64,11 @@ impl<'a> Symbols<'a> {
 
     pub fn of(&self, layer: &Layer) -> char {
         match layer.mark {
-            Mark::Points(_) if self.is_dotted(layer) => '⠪',
-            Mark::Points(_) => for_series(&POINTS, layer.ink),
-            Mark::Rings(_) => 'o',
+            Mark::Points(_) | Mark::Bubbles(_) if self.is_dotted(layer) => '⠪',
+            Mark::Points(_) | Mark::Bubbles(_) => for_series(&POINTS, layer.ink),
+            Mark::Rings(_) | Mark::Observed(_) => 'o',
+            Mark::Rug(_) => '╷',
+            Mark::Arrows(_) | Mark::Mesh(_) => '⠒',
             Mark::Area(_) => AREA,
             Mark::Blocks(_) => for_series(&BLOCKS, layer.ink),
             Mark::Bars(_) => for_series(&BARS, layer.ink),
@@ -72,9 +91,10 @@ impl<'a> Symbols<'a> {
     }
 }
 
-fn is_crowded(layer: &Layer, raster: Raster) -> bool {
+fn is_crowded(layer: &Layer, cells: usize) -> bool {
     match &layer.mark {
-        Mark::Points(points) => CELLS_PER_POINT * points.len() > raster.cell_count(),
+        Mark::Points(points) => CELLS_PER_POINT * points.len() > cells,
+        Mark::Bubbles(points) | Mark::Observed(points) => CELLS_PER_POINT * points.len() > cells,
         _ => false,
     }
 }
