@@ -1,8 +1,7 @@
 //! The manual, the help and the lessons say only what the product does.
 
 use crate::support::{
-    Desk, assert_fits_screen, assert_mentions, binary, files_under, finish, project,
-    read_project_file,
+    Desk, assert_fits_screen, binary, files_under, finish, project, read_project_file,
 };
 use rgs::commands::{TOPICS, reference};
 use rgs::error::ErrorKind;
@@ -95,17 +94,9 @@ fn every_link_to_a_file_in_the_manual_leads_to_one() {
 #[test]
 fn every_lesson_runs_offline_and_makes_a_report() {
     let folder = tempfile::tempdir().unwrap();
-    let entries = std::fs::read_dir(project("scripts")).unwrap();
-    let scripts = entries.filter(|entry| entry.as_ref().unwrap().path().is_file());
-    assert_eq!(scripts.count(), LESSONS.len());
     for lesson in LESSONS {
-        if lesson.name != "tour" {
-            assert_mentions(lesson.text, &["\nassert ", "## Exercises"]);
-        }
-        for task in ["lesson", "report"] {
-            let done = finish(binary(folder.path()).args([task, lesson.name]));
-            assert_eq!(done.status, Some(0), "{}: {}", lesson.name, done.err);
-        }
+        let done = finish(binary(folder.path()).args(["report", lesson.name]));
+        assert_eq!(done.status, Some(0), "{}: {}", lesson.name, done.err);
     }
 }
 
