@@ -207,8 +207,8 @@ fn a_figure_refuses_the_options_that_it_does_not_use() {
         ("plot y, by=g, kind=density", &[OVERLAY]),
         ("plot g", &["kind=density", "kind=box"]),
         ("plot v", &["data=t"]),
-        ("plot m", &[BY, OVERLAY]),
-        ("plot m, x=z", &[BY, Y, OVERLAY]),
+        ("plot m", &[OVERLAY, "depth=2", "bins=3"]),
+        ("plot m, x=z", &[Y, OVERLAY, "view=3d"]),
         ("plot m, kind=surface", &[BY, TEST, OVERLAY]),
         (
             "plot m, l, kind=coef",
