@@ -22,7 +22,7 @@ pub struct State {
     pub parameters: BTreeMap<String, Option<String>>,
     pub table: Option<Table>,
     pub earlier_tables: EarlierTables,
-    pub(super) loaded: LoadedTables,
+    pub loaded: LoadedTables,
     pub last_model: Option<Arc<Fit>>,
     pub random: Random,
     pub seed: u64,

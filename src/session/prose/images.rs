@@ -1,6 +1,7 @@
 //! The images that prose names, as addresses that hold their bytes.
 
 use crate::error::Result;
+use crate::table::folders;
 use crate::table::read;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -43,7 +44,7 @@ pub fn embedded(name: &str, folder: &Path) -> Result<String> {
 /// Markdown has a space in a name written as in an address.
 fn locate(name: &str, folder: &Path) -> PathBuf {
     let as_typed = folder.join(name);
-    if as_typed.exists() {
+    if folders::exists(&as_typed) {
         as_typed
     } else {
         folder.join(name.replace("%20", " "))
