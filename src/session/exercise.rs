@@ -120,7 +120,7 @@ impl Session {
         let text = error.span.as_ref()?.text();
         let name = names_in(text).next()?;
         let is_alone = tokens(text).count() == 1;
-        let is_unknown = !self.has_own(text) && !self.has_own(name);
+        let is_unknown = !self.has_own(text) && !self.has_own(name) && self.command(name).is_none();
         (is_alone && is_unknown).then(|| name.to_owned())
     }
 

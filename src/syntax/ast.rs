@@ -34,41 +34,6 @@ pub enum StatementKind {
     Exercise(Arc<Exercise>),
 }
 
-impl Statement {
-    pub fn is_prose(&self) -> bool {
-        matches!(self.kind, StatementKind::Prose(_))
-    }
-
-    pub fn exercise(&self) -> Option<&Arc<Exercise>> {
-        match &self.kind {
-            StatementKind::Exercise(exercise) => Some(exercise),
-            _ => None,
-        }
-    }
-
-    /// The name and the arguments, if the statement is only a call.
-    pub fn call(&self) -> Option<(&str, &[Argument])> {
-        match &self.kind {
-            StatementKind::Show(expr) => expr.as_call(),
-            _ => None,
-        }
-    }
-
-    /// The statement, and those in its `for` and `if` blocks at any depth.
-    pub fn with_nested(&self) -> Vec<&Statement> {
-        let inner: Vec<&Statement> = match &self.kind {
-            StatementKind::For { body, .. } => body.iter().collect(),
-            StatementKind::If { arms, otherwise } => {
-                let bodies = arms.iter().flat_map(|(_, body)| body);
-                bodies.chain(otherwise).collect()
-            }
-            _ => Vec::new(),
-        };
-        let nested = inner.into_iter().flat_map(Self::with_nested);
-        std::iter::once(self).chain(nested).collect()
-    }
-}
-
 #[derive(Debug)]
 pub struct Exercise {
     pub question: Wording,

@@ -11,6 +11,7 @@ mod grammar;
 mod parse;
 mod print;
 mod quoting;
+mod statement;
 pub mod tokens;
 
 pub use ast::{

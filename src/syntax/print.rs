@@ -1,8 +1,6 @@
 //! The tree back to text, evenly spaced. Term labels are made this way.
 
-use super::ast::{
-    Argument, BinaryOp, Definition, Expr, ExprKind, Parameter, Statement, StatementKind, UnaryOp,
-};
+use super::ast::{Argument, BinaryOp, Definition, Expr, ExprKind, Parameter, UnaryOp};
 use super::tokens::{CONSTANTS, RESERVED, is_name_part};
 use crate::words::exact;
 use std::fmt::{Display, Formatter, Result};
@@ -54,21 +52,6 @@ impl Display for Parameter {
             Some(default) => write!(f, "{name}={default}"),
             None => f.write_str(&name),
         }
-    }
-}
-
-impl Statement {
-    /// What a reader is shown of it, which is neither its prose nor anything of an exercise.
-    pub fn code(&self) -> Option<String> {
-        use StatementKind::{Exercise, For, If, Prose};
-        let does_nothing =
-            |it: &&Statement| matches!(it.kind, Prose(_) | Exercise(_) | If { .. } | For { .. });
-        if self.with_nested().iter().all(does_nothing) {
-            return None;
-        }
-        let lines = self.span.text().lines();
-        let code = lines.filter(|line| !line.trim_start().starts_with("#'"));
-        Some(code.collect::<Vec<_>>().join("\n"))
     }
 }
 

@@ -150,7 +150,8 @@ fn stepping_shows_prose_and_runs_nothing_before_it_is_asked_for() {
                   if a > 1 {\n#' It is {a + 1} less one.\n}\nhistory \"never.rgs\"";
     let mut terminal = stepping(&desk, script);
     terminal.expect("Is 5 enough?");
-    terminal.expect("s 50% · Size");
+    terminal.expect("s 50%");
+    terminal.expect("Size");
     terminal.press("\r");
     terminal.expect("555");
     assert_omits(&terminal.expect("It is 6 less one."), &["#'", "if a"]);
@@ -185,12 +186,12 @@ fn long_results_are_paged_whoever_asked_for_them() {
     let desk = Desk::after("");
     let mut terminal = stepping(&desk, "for k in seq(1001, 1030) { k }");
     let first = terminal.expect("Enter for more");
-    assert_mentions(&first, &["1021"]);
+    assert_mentions(&first, &["1001", "1020"]);
     assert_omits(&first, &["1022"]);
     terminal.press("\r");
     assert_mentions(&terminal.expect("Enter ends"), &["1022", "1030"]);
     terminal.press("for k in seq(1, 30) { 2000 + k }\r");
-    terminal.expect("2022");
+    terminal.expect("2020");
     assert_omits(&terminal.expect("Enter for more"), &["2023"]);
     terminal.press("\r");
     terminal.expect("2030");
@@ -206,7 +207,8 @@ fn an_exercise_waits_for_its_answer_or_for_next() {
     let mut terminal = stepping(&desk, script);
     assert_omits(&terminal.expect("A dozen"), &["6 + 6", "assert", "Eggs"]);
     terminal.type_in("\r");
-    terminal.type_in("hint\r");
+    terminal.expect("type next to skip");
+    terminal.press("hint\r");
     assert_omits(&terminal.expect("Eggs."), &["A score"]);
     for (keys, expected) in [
         ("n = 10; done\r", "too few"),

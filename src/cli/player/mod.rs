@@ -60,6 +60,8 @@ struct Player<'a> {
     work: Work,
     /// The pages still to come of a result that the student asked for.
     unread: VecDeque<String>,
+    /// Whether Enter has just failed to get past an exercise.
+    is_held_up: bool,
 }
 
 impl<'a> Player<'a> {
@@ -77,6 +79,7 @@ impl<'a> Player<'a> {
             page: 0,
             work: Work::default(),
             unread: VecDeque::new(),
+            is_held_up: false,
         })
     }
 
@@ -95,7 +98,7 @@ impl<'a> Player<'a> {
                     self.show_page()?;
                 }
                 _ if let Some(error) = &self.present().failure => return Err(error.clone()),
-                Request::More if self.waits_for_answer() => {}
+                Request::More if self.waits_for_answer() => self.is_held_up = true,
                 Request::More | Request::Next if self.is_last_step() => break,
                 Request::More | Request::Next => self.go_on()?,
             }
@@ -232,6 +235,7 @@ impl<'a> Player<'a> {
     fn pause(&mut self) -> Result<Request> {
         self.write("\n")?;
         let status = format!("[{}]  {}", self.keys(), self.place());
+        self.is_held_up = false;
         let session = &self.runner.session;
         let Some(entry) = self.prompt.read_entry(session, &self.console, &status)? else {
             return Err(quit());
@@ -257,8 +261,10 @@ impl<'a> Player<'a> {
             "Enter for more, next skips it"
         } else if self.has_more_pages() {
             "Enter for more, back, quit"
+        } else if self.is_held_up {
+            "type next to skip this exercise"
         } else if self.waits_for_answer() {
-            "answer, then done; hint, next skips"
+            "answer, then done; next, back"
         } else if self.is_last_step() {
             "Enter ends, back"
         } else {
@@ -273,7 +279,7 @@ impl<'a> Player<'a> {
             |within: &[Statement]| within.iter().filter_map(Statement::exercise).count();
         if self.is_at_exercise() {
             let (number, all) = (exercises(self.past()), exercises(&self.statements));
-            return format!("{place} · {number} of {all}");
+            return format!("{place} · exercise {number} of {all}");
         }
         match steps::heading(self.past()) {
             Some(heading) => format!("{place} · {heading}"),
