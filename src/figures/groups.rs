@@ -10,7 +10,7 @@ use crate::words::{alternatives, counted};
 /// More colours could not be told apart.
 pub const MOST_GROUPS: usize = 12;
 /// More panels to a row would be too narrow.
-const MOST_ACROSS: usize = 4;
+pub const MOST_ACROSS: usize = 4;
 
 /// A label and a value for each row.
 pub type Series = (String, Vector);

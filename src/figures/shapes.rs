@@ -26,7 +26,7 @@ pub fn scatter(x: &[f64], y: &[f64], weights: Option<&[f64]>, rows: &[u32]) -> M
     let rows = rows.filter(|&row| x[row].is_finite() && y[row].is_finite());
     match weights {
         None => Mark::Points(rows.map(point).collect()),
-        Some(weights) => Mark::Points(rows.filter(|&row| weights[row] > 0.0).map(point).collect()),
+        Some(weights) => Mark::Bubbles(rows.map(|row| (point(row), weights[row])).collect()),
     }
 }
 

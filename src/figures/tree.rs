@@ -4,6 +4,7 @@ use super::labels::title_of;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Below, Fit, OutlineNode, Value};
+use crate::numeric::stats::argmin;
 use crate::report::figure::{Axis, Figure, Ink, Mark, Panel, Point, Scale};
 use crate::words::{counted, grouped, num, trimmed};
 
@@ -14,10 +15,12 @@ const ENDS_IN_FILE: usize = 16;
 /// However the depth is chosen, more could not be read.
 const MOST_ENDS: usize = 64;
 /// As many levels as fit down a terminal, and down a slide.
-const DEPTH_ON_SCREEN: usize = 6;
+const DEPTH_ON_SCREEN: usize = 5;
 const DEPTH_IN_FILE: usize = 8;
 /// A longer question would run into its neighbours.
 const QUESTION_WIDTH: usize = 18;
+/// A shorter one fits over two ends, however close.
+const SHORT_QUESTION: usize = 13;
 const QUESTION_LINES: usize = 2;
 
 /// How much of a tree to draw.
@@ -38,6 +41,8 @@ struct Diagram<'a> {
     /// Leaves and nodes that are cut off, at 0, 1, 2, … from the left.
     ends: Vec<(Point, String)>,
     cut_off: usize,
+    /// Whether the ends stand as close as they can.
+    is_narrow: bool,
 }
 
 impl Diagram<'_> {
@@ -61,7 +66,9 @@ impl Diagram<'_> {
             (above_left, above_right),
         ]);
         let place = (left.0.midpoint(right.0), y);
-        self.questions.push((place, question_text(question)));
+        let is_cramped = self.is_narrow && right.0 - left.0 < 2.0;
+        self.questions
+            .push((place, question_text(question, is_cramped)));
         place
     }
 
@@ -78,7 +85,14 @@ impl Diagram<'_> {
     }
 }
 
-fn question_text(question: &str) -> String {
+/// One whose branches are short is broken after its name, as it has little room on either side.
+fn question_text(question: &str, is_cramped: bool) -> String {
+    if is_cramped
+        && (SHORT_QUESTION..=QUESTION_WIDTH).contains(&question.chars().count())
+        && let Some((name, rule)) = question.split_once(' ')
+    {
+        return format!("{name}\n{rule}");
+    }
     let lines = textwrap::wrap(question, QUESTION_WIDTH);
     let more = if lines.len() > QUESTION_LINES {
         "…"
@@ -98,15 +112,26 @@ fn end_text(node: &OutlineNode, is_cut: bool) -> String {
     format!("{}{more}\nn={count}", trimmed(node.mean, 4))
 }
 
-/// The splits to draw, so that there are at most so many ends: those of the most observations.
+/// The splits to draw, so that there are at most so many ends. Of those within reach, the one that
+/// lowers the sum of squares most comes next.
 fn opened(nodes: &[OutlineNode], most_ends: usize) -> Vec<bool> {
-    let is_split = |index: &usize| matches!(nodes[*index].below, Below::Split { .. });
-    let mut splits: Vec<usize> = (0..nodes.len()).filter(is_split).collect();
-    // A parent has more than its children, and comes before them.
-    splits.sort_by(|&a, &b| nodes[b].observations.total_cmp(&nodes[a].observations));
+    let children = |index: usize| match nodes[index].below {
+        Below::Split { children, .. } => Some(children),
+        Below::Nothing | Below::More => None,
+    };
+    let gain = |index: usize| {
+        let shift =
+            |it: usize| nodes[it].observations * (nodes[it].mean - nodes[index].mean).powi(2);
+        children(index).map_or(f64::NAN, |[left, right]| shift(left) + shift(right))
+    };
     let mut is_open = vec![false; nodes.len()];
-    for &index in splits.iter().take(most_ends - 1) {
+    let mut ends = vec![0];
+    while ends.len() < most_ends
+        && let Some(best) = argmin(ends.iter().map(|&end| -gain(end)))
+    {
+        let index = ends.remove(best);
         is_open[index] = true;
+        ends.extend(children(index).into_iter().flatten());
     }
     is_open
 }
@@ -128,6 +153,7 @@ pub fn diagram(fit: &Fit, reach: Reach, context: &Context) -> Result<Option<Figu
         questions: Vec::new(),
         ends: Vec::new(),
         cut_off: 0,
+        is_narrow: matches!(reach, Reach::Screen) && outline.nodes.len() > ENDS_ON_SCREEN,
     };
     diagram.add(0, 0);
     if outline.depth < depth && diagram.cut_off > 0 && matches!(reach, Reach::Depth(_)) {

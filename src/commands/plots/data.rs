@@ -207,7 +207,7 @@ fn is_list(call: &Call, expr: &Expr, table: Option<&Table>) -> bool {
     call.session.is_variable(name) && !table.is_some_and(|table| table.has(name))
 }
 
-/// The second against the first.
+/// The second against the first. Two columns of categories are counted together.
 pub fn pair(call: &mut Call, subjects: [&Expr; 2], kind: PlotKind) -> Result<Figure> {
     let table = call.table_at_hand()?;
     let columns = series(call, &subjects, table.as_ref())?;
@@ -217,10 +217,21 @@ pub fn pair(call: &mut Call, subjects: [&Expr; 2], kind: PlotKind) -> Result<Fig
             x.0, counted(x.1.len(), "value"), y.0, grouped(y.1.len());
             "for a histogram of each, add kind=hist");
     }
-    let keys = &keys(call, table.as_ref(), x.1.len())?;
-    let mut drawing = Drawing::default();
-    drawing.add_relation(&Relation { x, y, keys }, kind)?;
+    let mut keys = keys(call, table.as_ref(), x.1.len())?;
     let source = source_of_columns(&columns, table.as_ref());
+    let mut drawing = Drawing::default();
+    if x.1.is_categorical() && y.1.is_text() && keys.by.is_none() {
+        keys.by = Some(y.clone());
+        let counts = Distribution {
+            column: x,
+            keys: &keys,
+            view: View::of(call)?.x,
+        };
+        let form = distributions::Form::Histogram(None);
+        drawing.sets.push(counts.panels(&form, &mut drawing.notes)?);
+    } else {
+        drawing.add_relation(&Relation { x, y, keys: &keys }, kind)?;
+    }
     drawing.relations_figure(call, format!("{} against {}{source}", y.0, x.0), kind)
 }
 

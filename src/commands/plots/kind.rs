@@ -63,8 +63,15 @@ pub const KIND: Param = choice(
 );
 
 impl PlotKind {
+    /// `view=` asks for a surface.
     pub fn of(call: &Call) -> Result<Self> {
-        call.choose("kind", &MEANINGS)
+        match call.choose("kind", &MEANINGS)? {
+            Self::Auto | Self::Surface if call.has("view") => Ok(Self::Surface),
+            kind => {
+                call.forbid(&["view"], &format!("with kind={kind}"))?;
+                Ok(kind)
+            }
+        }
     }
 
     pub fn is_for_models(self) -> bool {

@@ -1,40 +1,71 @@
 //! Figures: which one a call asks for, and the options that all of them take.
 
+mod colours;
 mod data;
+mod estimates;
 mod finish;
 mod kind;
+mod logarithms;
 mod models;
 mod overlay;
+mod panels;
+mod style;
+mod subject;
+mod view;
 
 use super::columns_asked::numeric_columns;
 use super::declare::command;
-use super::params::DATA;
-use crate::analysis::overview::Association;
+use super::params::{DATA, PREDICTION_UNITS};
+use super::roles::FREQ;
 use crate::error::Result;
-use crate::estimators::pca::Pca;
-use crate::estimators::quantreg::QuantileProcess;
-use crate::expr::Scope;
 use crate::expr::signature::{Param, Takes, choice, many, named};
-use crate::figures::{components, estimates, relations};
 use crate::model::Value;
-use crate::report::figure::Figure;
 use crate::session::{Call, Command};
-use crate::syntax::Expr;
 use finish::finish;
-use kind::PlotKind;
+use kind::KIND;
 
 const FILE: Param = named(
     "file",
     Takes::Path,
-    "a .svg or .png file to write, in place of drawing here",
+    "a .svg, .png or .pdf file to write, in place of drawing here",
 );
 const TITLE: Param = named("title", Takes::Value, "text above the figure");
+const WIDTH: Param = named(
+    "width",
+    Takes::Value,
+    "inches up to 50, pixels from 100, or with a unit: \"12cm\"",
+);
+const HEIGHT: Param = named(
+    "height",
+    Takes::Value,
+    "as width; given one of them, the other keeps in proportion",
+);
+const FONT_SIZE: Param = named(
+    "font_size",
+    Takes::Value,
+    "of the axes' names, in points; by default it suits the size",
+);
+const COLORS: Param = named(
+    "colors",
+    Takes::Value,
+    "for the series in order, or a heat map's scale: [\"navy\", \"#d55e00\"]",
+);
+const LOG: Param = choice(
+    "log",
+    &["none", "x", "y", "xy"],
+    "which axes are logarithmic",
+);
+const LEGEND: Param = named(
+    "legend",
+    Takes::Value,
+    "none, top, bottom, left, right, or a corner such as topleft",
+);
 
 pub const COMMANDS: &[Command] = &[
     command(
         "plot",
-        "Draws a formula's scatters, a column's distribution, corr(), pca() or a model's own \
-         figure.",
+        "Draws a formula's scatters, y against x, a column's distribution, a model, or estimates \
+         with their intervals.",
         "load auto\nplot mpg ~ horsepower\nplot ols(mpg ~ poly(horsepower, 2)), kind=fit",
         &[
             many(
@@ -42,25 +73,49 @@ pub const COMMANDS: &[Command] = &[
                 Takes::Unevaluated,
                 "a formula, columns, models or a result; by default the last model",
             ),
-            choice(
-                "kind",
-                &[
-                    "auto", "hist", "density", "box", "line", "fit", "surface", "coef", "penalty",
-                    "steps", "roc", "event",
-                ],
-                "hist, density and box are for columns, line for a formula, and the rest for \
-                 models",
+            KIND,
+            named("by", Takes::Rows, "groups to tell apart by colour"),
+            named(
+                "facet",
+                Takes::Rows,
+                "groups that get a panel each, on the same axes",
             ),
-            named("by", Takes::Rows, "groups to tell apart"),
             named(
                 "x",
                 Takes::Column,
-                "for fit and surface: the predictor on the x axis; for event, the time",
+                "the predictor or column on the x axis; for event, the time",
             ),
             named(
                 "y",
                 Takes::Column,
-                "for surface, the second predictor; for a search, a column of its results",
+                "for surface, the second predictor; for a search or a table, a column of it",
+            ),
+            named(
+                "bins",
+                Takes::Value,
+                "for a histogram: how many, or a list of their edges",
+            ),
+            FREQ,
+            choice(
+                "interval",
+                &["auto", "confidence", "prediction", "both", "none"],
+                "the band about a curve; auto is the confidence band, or the ε-tube",
+            ),
+            named(
+                "level",
+                Takes::Value,
+                "the band's level; by default the model's",
+            ),
+            PREDICTION_UNITS,
+            choice(
+                "view",
+                &["2d", "3d"],
+                "for surface: contours on a heat map, or the surface with its residuals",
+            ),
+            named(
+                "depth",
+                Takes::Value,
+                "for a tree: how many levels to draw; by default what fits",
             ),
             named(
                 "test",
@@ -78,6 +133,12 @@ pub const COMMANDS: &[Command] = &[
             named("ylabel", Takes::Value, "text beside the y axis"),
             named("xlim", Takes::Value, "[low, high]"),
             named("ylim", Takes::Value, "[low, high]"),
+            LOG,
+            WIDTH,
+            HEIGHT,
+            FONT_SIZE,
+            COLORS,
+            LEGEND,
             FILE,
             DATA,
         ],
@@ -94,15 +155,43 @@ pub const COMMANDS: &[Command] = &[
                 "up to 8; by default all numeric columns",
             ),
             TITLE,
+            LOG,
+            WIDTH,
+            HEIGHT,
+            FONT_SIZE,
+            COLORS,
+            LEGEND,
             FILE,
             DATA,
         ],
         pairs,
     ),
+    command(
+        "panels",
+        "Sets figures side by side, each with its own options.",
+        "load auto\nf = plot(mpg ~ weight)\npanels f, plot(mpg), title=\"Fuel use\"",
+        &[
+            many(
+                "figure",
+                Takes::Value,
+                "from 2 to 16 results of plot or pairs",
+            ),
+            named("columns", Takes::Value, "how many figures to a row"),
+            TITLE,
+            LOG,
+            WIDTH,
+            HEIGHT,
+            FONT_SIZE,
+            COLORS,
+            LEGEND,
+            FILE,
+        ],
+        panels,
+    ),
 ];
 
 fn plot(call: &mut Call) -> Result<Value> {
-    let figure = subject_figure(call)?;
+    let figure = subject::figure(call)?;
     finish(call, figure)
 }
 
@@ -111,73 +200,7 @@ fn pairs(call: &mut Call) -> Result<Value> {
     finish(call, figure)
 }
 
-/// The first subject decides what is drawn.
-fn subject_figure(call: &mut Call) -> Result<Figure> {
-    let subjects = call.many();
-    let kind = PlotKind::of(call)?;
-    let Some((&first, others)) = subjects.split_first() else {
-        let last = call.last_model_on_data()?;
-        return models::figure(call, &[(None, last)], kind);
-    };
-    if !kind.is_for_models() {
-        if first.is_formula() {
-            return data::scatters(call, &subjects, kind);
-        }
-        if !is_object(call, first) {
-            return data::distributions(call, &subjects, kind);
-        }
-    }
-    let value = call.model_value(first)?;
-    if let Some(association) = value.source::<Association>() {
-        forbid_on_result(call, kind, "on a heat map")?;
-        call.forbid(&["curve"], "on a heat map")?;
-        return relations::heat_map(association);
-    }
-    if let Some(pca) = value.source::<Pca>() {
-        forbid_on_result(call, kind, "on principal components")?;
-        return components::overview(pca, &call.context());
-    }
-    if let Some(process) = value.source::<QuantileProcess>() {
-        forbid_on_result(call, kind, "on several quantiles")?;
-        return estimates::quantiles(process, &call.context());
-    }
-    match value.plain() {
-        Value::Model(model) => {
-            let mut named_models = vec![(first.word().map(str::to_owned), model.clone())];
-            for expr in others {
-                named_models.push(call.named_model_from(expr)?);
-            }
-            models::figure(call, &named_models, kind)
-        }
-        Value::Table(table) => {
-            forbid_on_result(call, kind, "on a table's scatter matrix")?;
-            data::scatter_matrix(table)
-        }
-        Value::Vector(_) | Value::Nothing if !kind.is_for_models() => {
-            data::distributions(call, &subjects, kind)
-        }
-        other => {
-            let error = error!("plot cannot draw {} as kind={kind}", other.description();
-                "see help plot");
-            Err(error.at(&first.span))
-        }
-    }
-}
-
-/// A table, `corr()` or `pca()` has just one figure, and brings its own rows.
-fn forbid_on_result(call: &Call, kind: PlotKind, reason: &str) -> Result<()> {
-    if kind != PlotKind::Auto {
-        call.forbid(&["kind"], reason)?;
-    }
-    call.forbid(&["by", "x", "y", "test", "overlay", "data"], reason)
-}
-
-/// A variable or a command's result, which may be more than a column.
-fn is_object(call: &Call, expr: &Expr) -> bool {
-    match expr.as_call() {
-        Some((name, _)) => call.session.command(name).is_some(),
-        None => expr
-            .word()
-            .is_some_and(|name| call.session.is_variable(name)),
-    }
+fn panels(call: &mut Call) -> Result<Value> {
+    let figure = panels::figure(call)?;
+    finish(call, figure)
 }

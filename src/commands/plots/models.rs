@@ -82,12 +82,10 @@ fn forbid_unused(call: &Call, kind: PlotKind) -> Result<()> {
 /// The kind that the other arguments call for; `Auto` leaves it to the model.
 fn implied_kind(call: &Call, models: &[NamedModel]) -> PlotKind {
     let has_any = |names: &[&str]| names.iter().any(|name| call.has(name));
-    let asks_for_curves = has_any(&["x", "test", "by", "facet", "interval"]);
-    let is_bare = !asks_for_curves && !has_any(&["y", "overlay", "view"]);
+    let asks_for_curves = has_any(&["x", "test", "by", "facet", "interval", "level", "units"]);
+    let is_bare = !asks_for_curves && !has_any(&["y", "overlay"]);
     if is_bare && models.iter().all(|(_, fit)| estimates::is_event_study(fit)) {
         PlotKind::Event
-    } else if call.has("view") {
-        PlotKind::Surface
     } else if models.len() > 1 || asks_for_curves {
         PlotKind::Fit
     } else if call.has("y") {

@@ -6,7 +6,6 @@ use crate::analysis::overview::Association;
 use crate::error::Result;
 use crate::estimators::pca::Pca;
 use crate::estimators::quantreg::QuantileProcess;
-use crate::expr::Scope;
 use crate::figures::{self, components, matrices};
 use crate::model::Value;
 use crate::report::figure::Figure;
@@ -33,7 +32,6 @@ fn of_subjects(call: &mut Call) -> Result<Figure> {
         });
     let Some((&first, others)) = subjects.split_first() else {
         if matches!(kind, PlotKind::Auto | PlotKind::Line | PlotKind::Bars)
-            && !call.has("view")
             && call.has("x")
             && call.has("y")
         {
@@ -112,12 +110,13 @@ fn forbid_on_result(call: &Call, kind: PlotKind, reason: &str) -> Result<()> {
     call.forbid(&["by", "x", "y", "test", "overlay", "data"], reason)
 }
 
-/// A variable or a command's result, which may be more than a column.
+/// A variable, a command's result or its table of estimates, which may be more than a column.
 fn is_object(call: &Call, expr: &Expr) -> bool {
+    if let ExprKind::Field(_, field) = &expr.kind {
+        return field == "coef" || field == "random";
+    }
     match expr.as_call() {
         Some((name, _)) => call.session.command(name).is_some(),
-        None => expr
-            .word()
-            .is_some_and(|name| call.session.is_variable(name)),
+        None => expr.word().is_some_and(|name| call.names_an_object(name)),
     }
 }

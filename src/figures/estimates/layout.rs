@@ -12,6 +12,9 @@ const MOST_FACETS: usize = 12;
 /// The columns that name what is estimated, which is mostly judged against zero.
 const SUBJECTS: [&str; 2] = ["contrast", "term"];
 
+/// The axis of a table that has no column for one.
+pub const ROW: &str = "row";
+
 /// The columns that say what each row is about. Any may be given; the rest are then filled in.
 #[derive(Default)]
 pub struct Layout {
@@ -33,10 +36,12 @@ impl Layout {
         [&self.x, &self.by, &self.facet].into_iter().flatten()
     }
 
-    /// Whether no two rows fall on one place.
-    pub fn tells_apart(&self, height: usize) -> Result<bool> {
-        let keys: Vec<Vector> = self.keys().map(|(_, values)| values.clone()).collect();
-        Ok(Groups::new(&keys, height)?.count() == height)
+    /// Whether no two rows that differ in `keys` fall on one place.
+    pub fn tells_apart(&self, keys: &Table) -> Result<bool> {
+        let mut columns: Vec<Vector> = self.keys().map(|(_, values)| values.clone()).collect();
+        let places = Groups::new(&columns, keys.height())?.count();
+        columns.extend(keys.columns().map(|(_, values)| values));
+        Ok(Groups::new(&columns, keys.height())?.count() == places)
     }
 
     /// Gives a part to as many of `keys` as it takes to tell the rows apart, and returns the others
@@ -52,8 +57,10 @@ impl Layout {
         }
         free.retain(|key| count(key) > 1);
         if self.x.is_none() {
-            let rows = Vector::counts(1..=keys.height());
-            self.x = Some(("row".into(), rows));
+            self.x = Some(match keys.height() {
+                1 => (String::new(), Vector::texts(["estimate"])),
+                height => (ROW.into(), Vector::counts(1..=height)),
+            });
         }
         // Terms are in different units, so along a number each has a panel.
         if self.facet.is_none() && self.x.as_ref().is_some_and(|(_, x)| !x.is_categorical()) {
@@ -61,10 +68,10 @@ impl Layout {
                 is_subject(key) && count(key) <= MOST_FACETS
             });
         }
-        if self.by.is_none() && !self.tells_apart(keys.height())? {
+        if self.by.is_none() && !self.tells_apart(keys)? {
             self.by = take(&mut free, |key| count(key) <= MOST_TRACKS);
         }
-        if self.facet.is_none() && !self.tells_apart(keys.height())? {
+        if self.facet.is_none() && !self.tells_apart(keys)? {
             self.facet = take(&mut free, |key| count(key) <= MOST_FACETS);
         }
         Ok(free)

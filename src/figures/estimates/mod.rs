@@ -6,6 +6,7 @@ mod intervals;
 mod layout;
 mod path;
 mod penalty;
+mod places;
 mod quantiles;
 mod table;
 

@@ -2,7 +2,7 @@
 
 use super::gaps::obstacle;
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::figures::labels::confidence_band;
 use crate::figures::tracks::{Estimate, band_pieces};
 use crate::formula::Unseen;
@@ -132,7 +132,9 @@ impl Tracer<'_> {
             refuse!("this {} model has no prediction intervals", self.fit.spec.name();
                 "interval=confidence gives the band for the mean");
         };
-        let Some(precisions) = noise.precisions(rows, self.context)? else {
+        let precisions = noise.precisions(rows, self.context);
+        let precisions = precisions.map_err(|error| error.within("along the prediction band"));
+        let Some(precisions) = precisions? else {
             refuse!("a prediction band needs the weight at each point, and the model's weights do \
                 not come from its predictors";
                 "write them in terms of those, as in weights=1 / x^2 or variance=~ x");
@@ -141,7 +143,7 @@ impl Tracer<'_> {
     }
 }
 
-fn no_band(fit: &Fit) -> crate::error::Error {
+fn no_band(fit: &Fit) -> Error {
     if fit.predictor.has_absorbed_effects() {
         return error!("absorbed effects have no standard errors, so this curve has no band";
             "kind=effect has a band for the average over the groups");

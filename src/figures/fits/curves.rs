@@ -8,6 +8,7 @@ use super::strata::{Stratum, Subject};
 use crate::analysis::predicted_label;
 use crate::context::Context;
 use crate::error::Result;
+use crate::figures::groups::MOST_ACROSS;
 use crate::figures::labels::{TOO_NARROW, require_few_panels, title_of};
 use crate::figures::tracks::captioned;
 use crate::model::NotEstimable;
@@ -42,7 +43,8 @@ pub fn curves(subjects: &[Subject], options: &CurveOptions, context: &Context) -
             let panels = painter.own_panels(section, subjects.len());
             (figure.panels).extend(naming(panels, section.subject, subjects.len())?);
         }
-        figure.columns = (sections.len() > 1 && facets.len() > 1).then_some(facets.len());
+        let is_grid = sections.len() > 1 && (2..=MOST_ACROSS).contains(&facets.len());
+        figure.columns = is_grid.then_some(facets.len());
     }
     figure.title = title_with_gaps(title(&sections), painter.obstacle);
     figure.shares_x = true;

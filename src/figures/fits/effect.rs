@@ -18,7 +18,7 @@ use crate::figures::shapes::scatter;
 use crate::figures::tracks::{self, Estimate, Track};
 use crate::figures::view::AxisView;
 use crate::formula::Variable;
-use crate::report::figure::{Figure, Ink, Layer, Panel};
+use crate::report::figure::{Figure, Ink, Layer, Mark, Panel};
 use crate::words::{counted, percent};
 
 /// Each point of a curve is a pass over the rows, so a large sample gets fewer: about this many
@@ -103,7 +103,10 @@ fn panels(models: &[Effects], name: &str, notes: &mut Vec<String>) -> Result<Vec
         } else {
             tracks::curves(&tracks, &confidence_band(level))
         };
-        let panel = Panel::new(along.axis(first.options.view), first.response_label());
+        let panel = Panel::new(
+            along.axis(first.options.view),
+            format!("predicted {}", first.response_label()),
+        );
         panels.push(panel.titled(title).with_all(data.clone()).with_all(layers));
     }
     Ok(panels)
@@ -287,7 +290,7 @@ impl<'a> Effects<'a> {
                 let all: Vec<u32> = (0..y.len() as u32).collect();
                 scatter(x.values(), y.values(), sample.weights(), &all)
             }
-            None => return Ok(None),
+            None => Mark::Rug(x.distinct()),
         };
         Ok(Some(mark.in_ink(Ink::Faint)))
     }

@@ -15,7 +15,7 @@ use crate::table::Kind;
 /// Lines of the mesh each way: enough to show a bend, with room to see the points through it.
 const SIDE: usize = 17;
 /// Along an edge that is seen at a slant, more numbers would touch.
-const TICKS_AIMED_AT: usize = 4;
+const TICKS_AIMED_AT: usize = 5;
 
 /// An observation, and the height of the surface under it.
 struct Pin {

@@ -10,6 +10,7 @@ use crate::report::figure::{Figure, Heat, Ink, Mark, Panel};
 
 /// Cells along each side: enough for smooth contours, from a few thousand predictions.
 const SIDE: usize = 64;
+const OBSERVED: &str = "observed response, on the same colours";
 
 pub fn surface(subject: &Subject, options: &SurfaceOptions, context: &Context) -> Result<Figure> {
     let all = Sheets::new(subject, options, SIDE, context)?;
@@ -20,10 +21,7 @@ pub fn surface(subject: &Subject, options: &SurfaceOptions, context: &Context) -
         let predictor = all.predictor(axis);
         options.views[axis].axis(&predictor.name, &predictor.values)
     });
-    let mut values: Vec<f64> = all.values().collect();
-    let predicted = range(&values);
-    let observations = all.sheets.iter().flat_map(|sheet| &sheet.observations);
-    values.extend(observations.map(|it| it.response));
+    let predicted = range(&all.values().collect::<Vec<_>>());
     let mut panels = Vec::new();
     for sheet in &all.sheets {
         let heat = Heat {
@@ -39,14 +37,13 @@ pub fn surface(subject: &Subject, options: &SurfaceOptions, context: &Context) -
             .titled(&sheet.stratum.name)
             .with(Mark::Heat(heat).series(0))
             .with_all(contours(xs, ys, &sheet.values, predicted))
-            .with(points.in_ink(Ink::Dark));
+            .with_all(
+                all.has_observations()
+                    .then(|| points.in_ink(Ink::Dark).named(OBSERVED)),
+            );
         panels.push(panel);
     }
-    let mut figure = all.figure(panels);
-    if all.has_observations() {
-        figure = figure.noted("Points are coloured by the observed response, on the same scale.");
-    }
-    Ok(figure)
+    Ok(all.figure(panels).sharing_x().sharing_y())
 }
 
 /// Of the first and the last of the cells that have these centres.
