@@ -62,8 +62,7 @@ impl Format {
     }
 
     pub fn cautions(self, lines: &[String]) -> String {
-        let notes: Vec<String> = lines.iter().map(|line| format!("Note: {line}")).collect();
-        self.small_print("p", "caution", &notes)
+        self.small_print("p", "caution", lines)
     }
 
     pub fn footer(self, lines: &[String]) -> String {

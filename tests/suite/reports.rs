@@ -86,13 +86,13 @@ fn a_function_with_prose_still_serves_in_a_formula() {
 #[test]
 fn a_loop_adds_rows_to_a_table_and_items_to_a_list() {
     let text = markdown(
-        "#' | k | half |\n#' |---|--:|\nfor k in 1:2 {\nh = k / 2\n#' | {k} | {h} |\n}\n\
-         for k in 1:2 {\n#' 1. item {k}\n}",
+        "#' | k | half |\n#' |---|--:|\nfor k in seq(1, 3) {\nh = k / 2\n#' | {k} | {h} |\n}\n\
+         for k in seq(1, 2) {\n#' 1. item {k}\n}",
     );
     assert_mentions(
         &text,
         &[
-            "| --- | ---: |\n| 1 | 0.5 |\n| 2 | 1 |\n",
+            "| --- | ---: |\n| 1 | 0.5 |\n| 2 | 1 |\n| 3 | 1.5 |\n",
             "1. item 1\n2. item 2\n",
         ],
     );
@@ -143,7 +143,7 @@ fn faults_in_prose_are_errors_with_their_places() {
         ("$$\n#' a + b", &["r.rgs:3:4", "never closed"]),
         ("$R^2 = {m.r22}$", &["r.rgs:3:11", "r22"]),
         ("It is {y}.", &["r.rgs:3:10", "whole column", "mean(y)"]),
-        ("It is {1:99}.", &["99 values"]),
+        ("It is {seq(1, 99)}.", &["99 values"]),
         ("It is {m.coef}.", &["cannot quote a table"]),
         ("See ![it](gone.png).", &["r.rgs:3:8", "no image file"]),
         ("![it](notes.png)", &["not an image"]),
@@ -229,10 +229,10 @@ fn a_value_is_never_markup() {
 
 #[test]
 fn tables_are_whole_up_to_a_stated_limit() {
-    let whole = html("table(k=1:1000)");
+    let whole = html("table(k=seq(1, 1000))");
     assert_eq!(whole.matches("<td").count(), 1000);
     assert_omits(&whole, &["left out"]);
-    let cut = markdown("table(k=1:1001)");
+    let cut = markdown("table(k=seq(1, 1001))");
     assert_mentions(&cut, &["| 1000 |", "first 1,000 of 1,001 rows"]);
     assert_omits(&cut, &["| 1001 |"]);
 }
@@ -264,6 +264,9 @@ fn without_code_only_cautions_are_left_of_the_receipts() {
     let bare = page(&desk, script, "r.html", &["--no-code"]);
     assert_omits(&bare, &receipts);
     assert_mentions(&bare, &["dropped 1 row where the condition is missing"]);
+    let script = "load \"gone.csv\", fallback=\"credit\"";
+    let bare = page(&desk, script, "r.html", &["--no-code"]);
+    assert_mentions(&bare, &["Note on credit: this stands in"]);
 }
 
 #[test]

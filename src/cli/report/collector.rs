@@ -1,5 +1,6 @@
 //! Gathers what the running statement shows, for a page.
 
+use super::cautions::cautions;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Value;
@@ -9,21 +10,6 @@ use crate::render::{Digits, report_of_all};
 use crate::report::Report;
 use crate::session::{Output, Posed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// How the lines of a receipt start that say only how a file was found and read. Any other may bear
-/// on a result. Missing values do, but each result counts those that it left out.
-const ROUTINE: [&str; 10] = [
-    "missing: ",
-    "separated by ",
-    "unpacked ",
-    "the records under ",
-    "the table starts on ",
-    "the names are joined ",
-    "dropped pandas' index",
-    "read from ",
-    "downloaded from ",
-    "not kept for next time",
-];
 
 #[derive(Clone, Copy)]
 pub struct Layout {
@@ -104,20 +90,5 @@ impl Output for Collector {
             solution: self.layout.shows_solutions.then_some(code),
         }));
         Ok(())
-    }
-}
-
-/// The lines of a receipt, after its headline, that a reader of the results should know.
-fn cautions(receipt: &[String]) -> Vec<String> {
-    let starts = |line: &String, starts: &[&str]| starts.iter().any(|it| line.starts_with(it));
-    match receipt {
-        // A sentence, where a headline is a phrase.
-        [note] if note.starts_with(char::is_uppercase) => vec![note.clone()],
-        // What was written elsewhere changes nothing on the page.
-        [headline, notes @ ..] if !starts(headline, &["saved ", "wrote "]) => {
-            let cautions = notes.iter().filter(|note| !starts(note, &ROUTINE));
-            cautions.cloned().collect()
-        }
-        _ => Vec::new(),
     }
 }

@@ -1,5 +1,6 @@
 //! `rgs report`: a script as one self-contained page.
 
+mod cautions;
 mod collector;
 mod page;
 

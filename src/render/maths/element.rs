@@ -7,8 +7,18 @@ use crate::render::text::escape_xml;
 const TOKENS: [&str; 4] = ["mi", "mn", "mo", "mtext"];
 const LAYOUTS: &str = "math mrow mspace msub msup msubsup mover munder munderover mroot msqrt mfrac \
     mpadded mphantom menclose mmultiscripts mprescripts mtable mtr mtd";
-/// A page is not TeX's to link from, so only the words of these are kept.
-const LINK: &str = "a";
+/// The tags that may wrap a token's text, outermost first, and the style that stands in for each.
+/// Of a link, only the words are kept.
+const WRAPPERS: [(&str, &str); 8] = [
+    ("a", ""),
+    ("b", "font-weight:bold;"),
+    ("i", "font-style:italic;"),
+    ("em", "font-style:italic;"),
+    ("code", "font-family:monospace;"),
+    ("s", "text-decoration:line-through;"),
+    ("u", "text-decoration:underline;"),
+    ("span", ""),
+];
 const ATTRIBUTES: &str = "accent accentunder class display displaystyle form height largeop \
     linethickness lspace mathvariant maxsize minsize movablelimits notation rspace scriptlevel \
     stretchy style symmetric width";
@@ -35,7 +45,7 @@ impl Element {
         let closing = format!("</{name}>");
         if TOKENS.contains(&name) {
             let (text, after) = rest.split_once(&closing)?;
-            element.text = plain(text);
+            element.take_text(text);
             *rest = after;
         } else if !is_among(LAYOUTS, name) {
             return None;
@@ -63,6 +73,27 @@ impl Element {
         }
     }
 
+    fn take_text(&mut self, mut content: &str) {
+        let mut style = String::new();
+        for (tag, look) in WRAPPERS {
+            if content.starts_with(&format!("<{tag}"))
+                && let Some(opened) = content.strip_suffix(&format!("</{tag}>"))
+                && let Some((_, inner)) = opened.split_once('>')
+            {
+                content = inner;
+                style += look;
+            }
+        }
+        if !style.is_empty() && self.attribute("style").is_none() {
+            self.attributes.push(("style".into(), style));
+        }
+        self.text = content
+            .replace("&lt;", "<")
+            .replace("&gt;", ">")
+            .replace("&quot;", "\"")
+            .replace("&amp;", "&");
+    }
+
     pub fn attribute(&self, wanted: &str) -> Option<&str> {
         let (_, value) = self.attributes.iter().find(|(name, _)| name == wanted)?;
         Some(value)
@@ -81,21 +112,4 @@ impl Element {
 
 fn is_among(names: &str, name: &str) -> bool {
     names.split(' ').any(|known| known == name)
-}
-
-/// A token's text, without the tags that style it or link it.
-fn plain(mut content: &str) -> String {
-    for tag in [LINK, "b", "i", "em", "code", "span", "b", "i"] {
-        if content.starts_with(&format!("<{tag}"))
-            && let Some(opened) = content.strip_suffix(&format!("</{tag}>"))
-            && let Some((_, inner)) = opened.split_once('>')
-        {
-            content = inner;
-        }
-    }
-    content
-        .replace("&lt;", "<")
-        .replace("&gt;", ">")
-        .replace("&quot;", "\"")
-        .replace("&amp;", "&")
 }

@@ -116,7 +116,7 @@ mod tests {
             assert!(!mathml.contains("<script"), "{mathml}");
             assert!(!mathml.contains("href"), "{mathml}");
         }
-        let mathml = Maths::new(r"a < \text{b & c}", false).map(|it| it.to_mathml());
-        assert!(mathml.is_err() || mathml.is_ok_and(|it| it.contains("&amp;")));
+        let mathml = Maths::new(r"\textbf{b \& c}", false).unwrap().to_mathml();
+        assert!(mathml.contains("bold;\">b\u{a0}&amp;"), "{mathml}");
     }
 }

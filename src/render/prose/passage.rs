@@ -62,7 +62,12 @@ impl Prose {
         {
             return Some(next);
         }
-        self.pieces.extend(next.pieces);
+        for piece in next.pieces {
+            match (self.pieces.last_mut(), piece) {
+                (Some(Piece::Markdown(text)), Piece::Markdown(more)) => *text += &more,
+                (_, piece) => self.pieces.push(piece),
+            }
+        }
         self.images.extend(next.images);
         None
     }

@@ -1,14 +1,13 @@
 //! The images that prose names, as addresses that hold their bytes.
 
 use crate::error::Result;
-use crate::table::folders;
-use crate::table::read;
+use crate::table::{folders, read};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use std::path::{Path, PathBuf};
 
 /// More than any photograph, and as much as a page can carry and still be sent.
-const MOST_MEGABYTES: u64 = 25;
+const MOST_MEGABYTES: usize = 25;
 /// Room for the declaration and comments that may come before an SVG's root.
 const SVG_PROLOGUE_BYTES: usize = 4096;
 
@@ -22,15 +21,15 @@ pub fn embedded(name: &str, folder: &Path) -> Result<String> {
     }
     let path = locate(name, folder);
     let shown = path.display();
-    let Some(found) = path.metadata().ok().filter(|found| found.is_file()) else {
+    if !folders::is_file(&path) {
         refuse!("there is no image file {shown}";
             "its name starts from the script's folder; a script that draws it must do so first");
-    };
-    if found.len() > MOST_MEGABYTES * 1_000_000 {
+    }
+    let bytes = read::read_file(&path)?;
+    if bytes.len() > MOST_MEGABYTES * 1_000_000 {
         refuse!("{shown} is over {MOST_MEGABYTES} MB, the most that an image may be";
             "save it at a smaller size");
     }
-    let bytes = read::read_file(&path)?;
     let Some(kind) = media_type(&bytes) else {
         refuse!("{shown} is not an image that a page can show";
             "use a PNG, JPEG, GIF, WebP or SVG file");
