@@ -58,6 +58,62 @@ fn a_module_imports_only_from_those_above_it() {
     }
 }
 
+/// What marks a route to files, the network or other processes.
+const ROUTES: [&str; 20] = [
+    "std::fs",
+    " fs::",
+    "{fs",
+    "std::net",
+    "TcpStream",
+    "ureq",
+    "tempfile",
+    "glob::glob",
+    "stdin()",
+    "std::process",
+    ".exists()",
+    ".try_exists()",
+    ".is_file()",
+    ".is_dir()",
+    ".is_symlink()",
+    "path.metadata()",
+    ".read_dir()",
+    ".read_link()",
+    ".canonicalize()",
+    "from_path(",
+];
+
+/// These ask `table::confinement` first. No statement can call into `cli`.
+const GATEKEEPERS: [&str; 8] = [
+    "table/confinement/",
+    "table/download.rs",
+    "table/files.rs",
+    "table/folders.rs",
+    "table/read/source.rs",
+    "table/replace.rs",
+    "cli/",
+    "main.rs",
+];
+
+/// These run only once a gatekeeper has opened their file.
+const BEHIND_THE_GATE: [&str; 2] = ["table/read/input.rs", "table/write/workbook/mod.rs"];
+
+#[test]
+fn every_route_out_of_the_process_passes_its_confinement() {
+    for (path, text) in sources() {
+        let mut exempt = GATEKEEPERS.iter().chain(&BEHIND_THE_GATE);
+        if exempt.any(|start| path.starts_with(start)) {
+            continue;
+        }
+        let code = text.split("#[cfg(test)]\nmod tests").next().unwrap();
+        for route in ROUTES {
+            assert!(
+                !code.contains(route),
+                "{path} uses {route}, which would not confine a hand-in; see table::folders"
+            );
+        }
+    }
+}
+
 #[test]
 fn no_files_import_each_other_in_a_circle() {
     let mut sources = sources();

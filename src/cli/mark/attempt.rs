@@ -86,7 +86,9 @@ impl<'a> Attempt<'a> {
     }
 
     fn judge_what_changed(&mut self, statement: &Statement, before: &State) {
-        let made = names::made_by([statement]);
+        // `source` and `default` make names too.
+        let new = &names::held_by(&self.session.state) - &names::held_by(before);
+        let made = &names::made_by([statement]) | &new;
         for (exercise, rubric) in self.brief.rubrics.iter().enumerate() {
             let after = &self.session.state;
             let is_changed =

@@ -69,7 +69,7 @@ fn check_key(arguments: &MarkArguments, files: &[PathBuf], console: &Console) ->
     let findings = solutions::check(&questions)?;
     let limits = Limits {
         time: arguments.timeout,
-        // Each check has run some four times, which a hand-in seldom needs.
+        // Each check has just run several times, and runs about twice for a hand-in.
         time_to_judge: started.elapsed(),
         bytes: u64::from(arguments.memory) * 1_000_000,
     };

@@ -39,6 +39,7 @@ pub fn execute(
     question: &Question,
     rubric: &Rubric,
 ) -> Result<()> {
+    lend_loaded_tables(question, &mut session.state);
     let Err(mut error) = session.execute(statement) else {
         return Ok(());
     };
@@ -67,6 +68,15 @@ pub fn execute(
         names::copy(name, &own, &mut session.state);
     }
     outcome
+}
+
+/// For `data=credit`. These names give way to all others, so they can be lent at once, and for good.
+fn lend_loaded_tables(question: &Question, state: &mut State) {
+    for (name, table) in question.session.state.loaded.tables() {
+        if state.loaded.find(name).is_none() {
+            state.loaded.add(name, table);
+        }
+    }
 }
 
 /// Not in place of the hand-in's own version of the same data.

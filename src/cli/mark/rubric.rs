@@ -18,6 +18,8 @@ pub struct Rubric {
     pub asked: Names,
     pub table: TableOf,
     pub takes_last_model: bool,
+    /// The checks need data that only the solution loads.
+    pub repeats_loads: bool,
     /// The key's variables and functions that a hand-in may use.
     pub lent: Names,
     /// Later work replaces the answer, so it counts if it is right at any time.
@@ -43,17 +45,18 @@ impl Rubric {
     ) -> Result<Verdict> {
         let mut session = question.session.clone();
         session.context = context.clone();
-        if self.table == TableOf::Solution {
-            load_as_solution_does(question, &mut session)?;
+        if self.repeats_loads {
+            load_as_solution_does(question, &mut session);
         }
         for name in &self.answers {
             names::copy(name, hand_in, &mut session.state);
         }
-        if self.table == TableOf::HandIn {
-            let table = hand_in.table.as_ref();
-            let cleared = table.map(|table| without_shadows(table, question, &session.state));
-            session.state.table = cleared.transpose()?;
-        }
+        session.state.table = match (self.table, &hand_in.table) {
+            (TableOf::Key, _) => question.session.state.table.clone(),
+            (TableOf::Solution, _) => session.state.table.take(),
+            (TableOf::HandIn, Some(own)) => Some(without_shadows(own, question, &session.state)?),
+            (TableOf::HandIn, None) => None,
+        };
         if self.takes_last_model {
             session.state.last_model = hand_in.last_model.clone();
         }
@@ -82,17 +85,19 @@ impl Rubric {
     }
 }
 
-fn load_as_solution_does(question: &Question, session: &mut Session) -> Result<()> {
-    let mut statements = question.solution().iter();
-    match statements.rfind(|statement| matches!(statement.call(), Some(("load", _)))) {
-        Some(load) => session.execute(load),
-        None => Ok(()),
+fn load_as_solution_does(question: &Question, session: &mut Session) {
+    for statement in question.solution() {
+        if matches!(statement.call(), Some(("load", _))) {
+            // One that needs the solution's variables fails, and the checks then do without it.
+            let _ = session.execute(statement);
+        }
     }
 }
 
 /// A column hides a variable of its name, and one called `m.r2` hides that field of `m`.
 fn without_shadows(table: &Table, question: &Question, judging: &State) -> Result<Table> {
     let mut taken = &names::held_by(judging) | &names::made_by(question.checks());
+    taken.extend(judging.loaded.tables().map(|(name, _)| name.to_owned()));
     taken.insert("pi".into());
     let keys_table = question.session.state.table.as_ref();
     let is_harmless = |column: &str| {

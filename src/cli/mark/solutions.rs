@@ -9,7 +9,6 @@ use crate::model::Value;
 use crate::session::{State, Verdict};
 use crate::syntax::tokens::is_name_part;
 use crate::table::confinement::{Grant, Untrusted, recording};
-use crate::table::datasets;
 
 #[derive(Default)]
 pub struct Findings {
@@ -73,6 +72,7 @@ impl Findings {
             answers: &(&own | &inherited) & &names::used_by(question.checks(), key),
             table: TableOf::HandIn,
             takes_last_model: true,
+            repeats_loads: true,
             ..Rubric::default()
         };
         if let Verdict::Wrong { reason, cause } = self.judge(&rubric, question, &solved)? {
@@ -137,6 +137,7 @@ impl Findings {
         if rubric.table == TableOf::HandIn && has_other_answer {
             adopt_if_passing(rubric, &|trial| trial.table = TableOf::Solution);
         }
+        adopt_if_passing(rubric, &|trial| trial.repeats_loads = false);
     }
 
     fn judge(&mut self, rubric: &Rubric, question: &Question, state: &State) -> Result<Verdict> {
@@ -180,9 +181,8 @@ impl Findings {
 fn without_solution(question: &Question) -> Rubric {
     let session = &question.session;
     let mut answers = names::used_by(question.checks(), &session.state);
-    answers.retain(|name| {
-        !name.contains('.') && !session.has_own(name) && datasets::find(name).is_none()
-    });
+    let is_data = |name: &str| session.state.loaded.find(name).is_some();
+    answers.retain(|name| !name.contains('.') && !session.has_own(name) && !is_data(name));
     Rubric {
         asked: answers.clone(),
         answers,

@@ -37,6 +37,14 @@ impl Outcome {
             stop: None,
         }
     }
+
+    fn add_error(&mut self, line: usize, message: String) {
+        if self.errors.len() < MOST_ERRORS_KEPT {
+            self.errors.push((line, message));
+        } else {
+            self.errors_left_out += 1;
+        }
+    }
 }
 
 /// An error is the marker's or the key's, and never the hand-in's.
@@ -91,37 +99,40 @@ impl Worker {
         Ok(writeln!(input, "{line}")?)
     }
 
-    fn follow(&self, watch: &mut Watch, mut outcome: Outcome) -> Outcome {
+    /// Until the worker ends or is ended. What it reported before that still counts.
+    fn follow(&mut self, watch: &mut Watch, mut outcome: Outcome) -> Outcome {
         let mut place = String::from("while it was read");
-        let cause = loop {
+        let mut breach = None;
+        loop {
             match self.events.recv_timeout(TICK) {
                 Ok(Event::Finished) => return outcome,
                 Ok(Event::At(now)) => place = now,
                 Ok(Event::Verdict { exercise, fault }) => outcome.faults[exercise] = fault,
-                Ok(Event::Error { line, message }) if outcome.errors.len() < MOST_ERRORS_KEPT => {
-                    outcome.errors.push((line, message));
-                }
-                Ok(Event::Error { .. }) => outcome.errors_left_out += 1,
+                Ok(Event::Error { line, message }) => outcome.add_error(line, message),
                 Ok(Event::Started { .. } | Event::KeyFailed(_)) => {}
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => {
-                    break "it crashed, perhaps for want of memory".into();
-                }
+                Err(RecvTimeoutError::Disconnected) => break,
             }
-            if let Some(breach) = watch.breach() {
-                break breach;
+            breach = breach.or_else(|| watch.breach());
+            if breach.is_some() {
+                self.end();
             }
-        };
+        }
+        let cause = breach.unwrap_or_else(|| "it crashed, perhaps for want of memory".into());
         outcome.stop = Some(format!("stopped {place}: {cause}"));
         outcome
+    }
+
+    fn end(&mut self) {
+        // These fail only if it has ended already.
+        let _ = self.process.kill();
+        let _ = self.process.wait();
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        // These fail only if it has ended already.
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        self.end();
     }
 }
 
