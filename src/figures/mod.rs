@@ -3,6 +3,7 @@
 mod bins;
 mod calibration;
 pub mod components;
+mod cooks;
 pub mod distributions;
 mod ensemble;
 pub mod estimates;

@@ -1,24 +1,20 @@
 //! A model's residuals, on the scales that show what is wrong with it.
 
+use super::cooks;
 use super::groups::{Group, Keys, Series, categories, groups_or_all};
 use super::labels::{MOST_PANELS, axis_of, category_axis, title_of};
 use super::normal_qq;
 use super::shapes::scatter;
 use super::trend::trend;
-use crate::analysis::influence::{HIGH_COOKS, Influence};
+use crate::analysis::influence::Influence;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Distribution, Fit, Linearisation, Link, Sample, Units};
-use crate::numeric::stats::{linspace, range, weighted_mean};
+use crate::numeric::stats::{range, weighted_mean};
 use crate::report::figure::{Axis, Figure, Ink, Layer, Mark, Panel};
-use crate::words::trimmed;
 
 /// The most extreme rows get their numbers beside them, as many as in R.
 const ROWS_NAMED: usize = 3;
-/// Contours of Cook's distance end at this multiple of the greatest leverage, past the panel's edge.
-const CONTOUR_REACH: f64 = 1.1;
-/// Enough for them to look smooth.
-const CONTOUR_POINTS: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Diagnostic {
@@ -216,8 +212,6 @@ impl<'a> Residuals<'a> {
         else {
             return panel;
         };
-        let (_, greatest) = range(leverage);
-        let contours = cooks_levels(cooks).into_iter();
         let points = scatter(
             leverage,
             &self.standardised,
@@ -226,7 +220,7 @@ impl<'a> Residuals<'a> {
         );
         panel
             .with(zero_line())
-            .with_all(contours.flat_map(|level| cooks_contours(level, *rank, greatest)))
+            .with_all(cooks::contours(leverage, cooks, *rank))
             .with(points.series(0))
             .with(self.row_numbers(leverage, &self.standardised, cooks, rows))
     }
@@ -291,27 +285,6 @@ fn column_axis(column: &Series) -> Result<(Axis, Vec<f64>)> {
     let levels = categories(column)?.into_iter().map(|group| group.level);
     let places = values.to_categories().values().to_vec();
     Ok((category_axis(label, levels), places))
-}
-
-/// The customary two, and where no row comes near those, a round one that the furthest row passes.
-fn cooks_levels(cooks: &[f64]) -> Vec<f64> {
-    let (_, greatest) = range(cooks);
-    let power = 10f64.powf(greatest.log10().floor());
-    let mut round = [5.0, 2.0, 1.0].into_iter().map(|factor| factor * power);
-    let passed = round.find(|level| *level <= greatest && greatest < HIGH_COOKS);
-    passed.into_iter().chain([HIGH_COOKS, 1.0]).collect()
-}
-
-/// The standardised residuals, of either sign, at which Cook's distance is `level`.
-fn cooks_contours(level: f64, rank: f64, greatest_leverage: f64) -> [Layer; 2] {
-    let end = (CONTOUR_REACH * greatest_leverage).min(1.0);
-    // At zero leverage they are infinite.
-    let leverages = linspace(end / CONTOUR_POINTS as f64, end, CONTOUR_POINTS);
-    [1.0, -1.0].map(|sign| {
-        let point = |&h: &f64| (h, sign * (level * rank * (1.0 - h) / h).sqrt());
-        let line = Mark::Dashed(leverages.iter().map(point).collect()).series(1);
-        line.light().labelled(trimmed(level, 1)).clipped()
-    })
 }
 
 fn zero_line() -> Layer {

@@ -66,7 +66,7 @@ impl Diagram<'_> {
             (above_left, above_right),
         ]);
         let place = (left.0.midpoint(right.0), y);
-        let is_cramped = self.is_narrow && right.0 - left.0 < 2.0;
+        let is_cramped = self.is_narrow && right.0 - left.0 <= 1.0;
         self.questions
             .push((place, question_text(question, is_cramped)));
         place

@@ -29,7 +29,11 @@ fn named<'a>(panel: &'a Panel, name: &str) -> &'a Layer {
 /// The x and the y of a layer's points, without the breaks between its pieces.
 fn coordinates(layer: &Layer) -> (Vec<f64>, Vec<f64>) {
     let points = layer.mark.bounding_points();
-    points.iter().copied().filter(|(x, _)| !x.is_nan()).unzip()
+    points
+        .iter()
+        .copied()
+        .filter(|(x, y)| !(x + y).is_nan())
+        .unzip()
 }
 
 fn first(panel: &Panel, is_it: fn(&Mark) -> bool) -> (Vec<f64>, Vec<f64>) {

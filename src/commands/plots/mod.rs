@@ -2,6 +2,7 @@
 
 mod colours;
 mod data;
+mod data_options;
 mod estimates;
 mod finish;
 mod kind;

@@ -52,7 +52,8 @@ pub fn penalty(fit: &Fit, context: &Context) -> Result<Figure> {
     let title = format!("{}, λ = {}", title_of(fit), num(geometry.lambda));
     let mut figure = Figure::new(title, vec![panel]);
     if geometry.is_standardised {
-        figure = figure.noted("Each is m.coef's times its column's SD, as the penalty sees it.");
+        figure =
+            figure.noted("The penalty sees each coefficient per standard deviation of its column.");
     }
     Ok(figure)
 }

@@ -8,7 +8,7 @@ use crate::figures::labels::TOO_NARROW;
 use crate::figures::tracks::{self, Estimate, Track};
 use crate::report::figure::{Figure, Ink, Layer, Mark, Panel};
 use crate::table::Table;
-use crate::words::counted;
+use crate::words::{counted, listed};
 
 /// Each list has a value for each row of `keys`.
 pub struct Estimates {
@@ -64,6 +64,10 @@ impl Estimates {
         }
         figure.notes.extend(keys.missing_note(&[]));
         figure.notes.extend(self.notes(&places));
+        if places.form == Form::Dots && !others.is_empty() {
+            let names = listed(others.iter().map(|(name, _)| name));
+            figure = figure.noted(format!("The rows also differ in {names}."));
+        }
         figure
             .notes
             .extend(is_selected.then(|| TOO_NARROW.to_owned()));

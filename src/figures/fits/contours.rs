@@ -4,9 +4,9 @@ use crate::report::figure::{Ink, Layer, Mark, Point, round_step};
 use crate::words::trimmed;
 
 /// About as many contours as the eye can follow.
-const CONTOURS_AIMED_AT: usize = 8;
+const CONTOURS_AIMED_AT: usize = 10;
 /// Rounding the step between them can make room for a few more.
-const MOST_CONTOURS: u32 = 12;
+const MOST_CONTOURS: u32 = 13;
 /// Enough to tell round levels apart far from zero, and to hide the rounding in them.
 const LEVEL_DIGITS: usize = 10;
 

@@ -193,9 +193,10 @@ impl<'a> Section<'a> {
             let edges = predictions.band(&vec![tube.epsilon; rows.len()], self.subject.units);
             let slack = support.iter().enumerate().filter_map(|(index, &at)| {
                 let nearest = y[at].max(edges.lower[index]).min(edges.upper[index]);
-                (nearest != y[at]).then_some(((x[at], nearest), (x[at], y[at])))
+                let line = [nearest, y[at], f64::NAN].map(|height| (x[at], height));
+                (nearest != y[at]).then_some(line)
             });
-            let slack = Mark::segments(slack).in_ink(Ink::Faint);
+            let slack = Mark::Dashed(slack.flatten().collect()).in_ink(Ink::Dark);
             layers.insert(0, slack.light().named("slack"));
         }
         Ok(layers)
