@@ -208,7 +208,7 @@ fn a_figure_refuses_the_options_that_it_does_not_use() {
         ("plot g", &["kind=density", "kind=box"]),
         ("plot v", &["data=t"]),
         ("plot m", &[OVERLAY, "depth=2", "bins=3"]),
-        ("plot m, x=z", &[Y, OVERLAY, "view=3d"]),
+        ("plot m, x=z", &[Y, OVERLAY]),
         ("plot m, kind=surface", &[BY, TEST, OVERLAY]),
         (
             "plot m, l, kind=coef",

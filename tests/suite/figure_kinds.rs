@@ -398,7 +398,7 @@ fn an_axis_says_when_it_is_standardised_or_logarithmic() {
             .label
     };
     assert_mentions(&penalty(""), &["standardised"]);
-    assert_omits(&penalty(", standardise=false"), &["standardised"]);
+    assert_omits(&penalty(", standardize=false"), &["standardised"]);
     let search = panel(
         &mut desk,
         "plot tune(Limit ~ poly(Rating, d), d=[1, 9], data=head(15))",
