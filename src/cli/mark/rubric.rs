@@ -5,7 +5,7 @@ use super::key::Question;
 use super::names::{self, Names};
 use crate::context::Context;
 use crate::error::Result;
-use crate::session::{Guest, Session, State, Verdict};
+use crate::session::{Guest, Session, State, Verdict, as_model};
 use crate::table::Table;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -16,6 +16,8 @@ pub struct Rubric {
     pub answers: Names,
     /// Those of them that this exercise asks for, and not an earlier one.
     pub asked: Names,
+    /// Those that must be models, since a table could be given any of a model's fields.
+    pub models: Names,
     pub table: TableOf,
     pub takes_last_model: bool,
     /// The checks need data that only the solution loads.
@@ -43,6 +45,17 @@ impl Rubric {
         hand_in: &State,
         context: &Context,
     ) -> Result<Verdict> {
+        let is_other = |name: &&String| {
+            let value = hand_in.variables.get(*name);
+            value.is_some_and(|value| as_model(value).is_err())
+        };
+        if let Some(name) = self.models.intersection(&self.answers).find(is_other) {
+            let reason = format!("`{name}` should be a fitted model.");
+            return Ok(Verdict::Wrong {
+                reason,
+                cause: None,
+            });
+        }
         let mut session = question.session.clone();
         session.context = context.clone();
         if self.repeats_loads {

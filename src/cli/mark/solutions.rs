@@ -83,6 +83,9 @@ impl Findings {
             return Err(error.at(&question.posed.exercise.question.span));
         }
         self.narrow(&mut rubric, question, &solved);
+        let is_model =
+            |name: &&String| matches!(solved.variables.get(*name), Some(Value::Model(_)));
+        rubric.models = rubric.answers.iter().filter(is_model).cloned().collect();
         rubric.asked = &rubric.answers & &own;
         self.made.extend(own);
         self.solved = solved;

@@ -41,6 +41,7 @@ fn the_keys_names_are_neither_seen_nor_replaced() {
         &[],
         &[
             ("a = mean(Balance)\nm = Balance ~ Rating", "11"),
+            ("m = table(r2=[0.7458], n=[400])", "00"),
             ("a = expected\nm = reference", "00"),
             (
                 "expected = 1\na = 1\nload credit\nm = Balance ~ Age\nreference = m",
