@@ -125,6 +125,12 @@ fn mathematics_keeps_its_braces_and_money_its_values() {
 }
 
 #[test]
+fn mathematics_survives_a_cell_and_a_value_its_emphasis() {
+    let text = markdown("k = 3\n#' _{k}_ of x_{k}\n#'\n#' | a |\n#' |---|\n#' | $|x|$ |");
+    assert_mentions(&text, &[r"*3* of x\_{k}", r"| $\vert{}x\vert{}$ |"]);
+}
+
+#[test]
 fn quoted_values_are_written_for_reading() {
     let text = html(
         "#' {1999}; {1234567.891}; {2/3}; {round(2/3, 6)}; {round(0.5, 2)}; {-1.5e-9}; \

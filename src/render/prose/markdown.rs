@@ -28,7 +28,9 @@ impl Writer {
         let is_in_cell = is_in(|tag| matches!(tag, Tag::TableCell));
         let text = match part {
             Part::Value(value) => escape(&value),
-            Part::Maths(maths) if is_in_cell => tex(maths).replace('|', r"\vert "),
+            Part::Maths(maths) if is_in_cell => tex(maths)
+                .replace(r"\|", r"\Vert{}")
+                .replace('|', r"\vert{}"),
             Part::Maths(maths) => tex(maths),
             Part::Markup(event) => match event {
                 Event::Start(tag) => return self.open.push((tag, std::mem::take(&mut self.text))),

@@ -156,7 +156,7 @@ impl Prose {
             Part::Markup(Event::Text(text)) => text.into_string(),
             Part::Markup(_) => String::new(),
             Part::Value(value) => value,
-            Part::Maths(maths) => maths.to_text(),
+            Part::Maths(maths) => format!("${}$", maths.tex),
         });
         texts.collect()
     }

@@ -117,7 +117,11 @@ impl Session {
 fn awaits_tex(before: &str) -> bool {
     let last_word = before.rsplit([' ', '\n', ')']).next().unwrap_or_default();
     let is_in_address = last_word.contains("](");
-    !is_in_address && (before.ends_with(['^', '_']) || final_command(before).is_some())
+    let opens_emphasis =
+        !last_word.is_empty() && last_word.trim_matches('_').is_empty() && !before.ends_with(")_");
+    !is_in_address
+        && !opens_emphasis
+        && (before.ends_with(['^', '_']) || final_command(before).is_some())
 }
 
 fn lines_before<'a>(error: &Error, lines: &'a [Statement]) -> &'a [Statement] {
