@@ -11,7 +11,6 @@ use crate::error::{Error, ErrorKind, Result, Source};
 use crate::lessons;
 use crate::render::page::Format;
 use crate::session::{Output, read_script};
-use crate::syntax::parse;
 use crate::table::write;
 use collector::Layout;
 use page::Page;
@@ -33,7 +32,7 @@ pub fn write(arguments: &ReportArguments, console: &Arc<Console>) -> Result<()> 
     };
 
     let mut page = Page::new(layout, console);
-    let outcome = match parse(&script) {
+    let outcome = match page.parse(&script) {
         Ok(statements) => {
             let preamble = &arguments.preamble;
             preamble.check_used(std::slice::from_ref(&script), console)?;

@@ -5,7 +5,7 @@ use crate::cli::arguments::Preamble;
 use crate::cli::console::Console;
 use crate::cli::runner::Runner;
 use crate::commands::SECTIONS;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Source};
 use crate::render::page::Format;
 use crate::render::prose::{self, Prose};
 use crate::session::{Passage, Session, passages};
@@ -39,6 +39,10 @@ impl Page {
             prose: None,
             listing: Vec::new(),
         }
+    }
+
+    pub fn parse(&self, script: &Arc<Source>) -> Result<Vec<Statement>> {
+        self.runner.session.parse(script)
     }
 
     pub fn add_preamble(&mut self, preamble: &Preamble) -> Result<()> {
