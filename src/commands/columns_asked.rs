@@ -2,7 +2,6 @@
 
 use super::grouping::Within;
 use crate::error::Result;
-use crate::expr::Scope;
 use crate::model::Value;
 use crate::session::Call;
 use crate::syntax::{Expr, ExprKind};
@@ -100,8 +99,7 @@ fn is_object(call: &Call, expr: &Expr, table: Option<&Table>) -> bool {
         return false;
     };
     let is_column = table.is_some_and(|table| table.has(name));
-    let is_loaded = call.session.is_loaded_table(name) && !call.has("data");
-    !is_column && (call.session.is_variable(name) || is_loaded)
+    !is_column && call.names_an_object(name)
 }
 
 /// `None` for a list that is to be grouped, which needs the table whose rows it follows.

@@ -157,6 +157,10 @@ fn summarize(call: &mut Call) -> Result<Value> {
     for expr in call.many() {
         definitions.push((label_of(call, expr, &table)?, expr));
     }
+    if definitions.is_empty() && within.grouping.is_none() {
+        refuse!("summarize needs something to work out, such as mean(x)";
+            "`describe` summarises every column");
+    }
     let keys = within.grouping.iter().flat_map(|grouping| &grouping.keys);
     let mut columns: Vec<NamedColumn> = keys.cloned().collect();
     for (name, expr) in &definitions {

@@ -7,16 +7,16 @@ use super::pieces::{
 use super::rewrite::{MAX_PIECES, Rewritten, rewrite};
 use super::search::{Found, Search};
 use super::table::{Habit, named};
-use super::template::is_bare_call;
+use super::template::{fill, is_bare_call};
 use crate::error::{Source, Span};
-use crate::syntax::parse;
 use crate::syntax::tokens::RESERVED;
+use crate::syntax::{Expr, Statement, StatementKind, parse};
 use std::ops::Range;
 
 /// More would bury the statement.
 const MOST_NOTES: usize = 2;
 /// Those that only the other languages have.
-const FOREIGN_OPERATORS: [&str; 5] = ["%>%", "|>", "%in%", "%*%", "$"];
+const FOREIGN_OPERATORS: [&str; 4] = ["%>%", "|>", "%in%", "%*%"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Failure {
@@ -38,6 +38,7 @@ pub fn hint(place: &Span, failure: Failure, names: &dyn Names) -> Option<String>
     let search = Search {
         names,
         is_malformed,
+        has_run: !is_malformed,
     };
     let mut found = search.habits_in(&pieces);
     // What is wrong with the syntax shows up later than where the habit starts.
@@ -54,11 +55,19 @@ pub fn hint(place: &Span, failure: Failure, names: &dyn Names) -> Option<String>
         let first = found.first().map(|it| it.habit);
         first.or_else(|| habit_named_at(&pieces, blamed.start, failure, names))
     }?;
-    Some(worded(&Rewritten {
-        text: habit.statement.to_owned(),
+    Some(worded(&example(habit, &found, names)))
+}
+
+/// A habit's statement by itself, with such of the user's arguments as are rgs already.
+fn example(habit: &'static Habit, found: &[Found], names: &dyn Names) -> Rewritten {
+    let own = found.iter().find(|it| std::ptr::eq(it.habit, habit));
+    let filled = own.map(|it| fill(&split(habit.statement), &it.at).text);
+    let filled = filled.filter(|text| is_rgs(text, names));
+    Rewritten {
+        text: filled.unwrap_or_else(|| habit.statement.to_owned()),
         habits: vec![habit],
         is_faithful: false,
-    }))
+    }
 }
 
 /// The rgs statement for a call that is right as it stands, if the others mean something else by it.
@@ -66,6 +75,7 @@ pub fn statement_for(call: &Span, names: &dyn Names) -> Option<String> {
     let search = Search {
         names,
         is_malformed: false,
+        has_run: true,
     };
     let rewritten = rewrite(&search, &split(call.text()));
     (rewritten.is_faithful && !rewritten.habits.is_empty()).then_some(rewritten.text)
@@ -78,11 +88,24 @@ fn is_to_blame(found: &Found, blamed: &Range<usize>, failure: Failure) -> bool {
     holds(&found.at.range) && !(is_in_argument && failure == Failure::Slip)
 }
 
-/// Whether it parses, and calls only what there is.
+/// Whether it parses, and calls only what there is, with the arguments that that takes.
 fn is_rgs(text: &str, names: &dyn Names) -> bool {
-    let pieces = split(text);
-    let is_sound = |at| called_at(&pieces, at).is_none_or(|name| is_own(&name, names));
-    (0..pieces.len()).all(is_sound) && parse(&Source::new("", text)).is_ok()
+    let is_sound = |statement: &Statement| match &statement.kind {
+        StatementKind::Show(expr) | StatementKind::Assign { value: expr, .. } => {
+            has_sound_calls(expr, names)
+        }
+        _ => true,
+    };
+    parse(&Source::new("", text)).is_ok_and(|statements| statements.iter().all(is_sound))
+}
+
+fn has_sound_calls(expr: &Expr, names: &dyn Names) -> bool {
+    let is_sound = |(name, arguments)| match names.built_in(name) {
+        Some(signature) => signature.sort(arguments).is_ok(),
+        None => is_own(name, names),
+    };
+    expr.as_call().is_none_or(is_sound)
+        && expr.children().iter().all(|it| has_sound_calls(it, names))
 }
 
 fn is_own(name: &str, names: &dyn Names) -> bool {

@@ -6,6 +6,7 @@ use super::pieces::{
 };
 use super::placeholders::{LIST, Placeholder, Stands};
 use crate::syntax::name_as_typed;
+use crate::syntax::tokens::RESERVED;
 use std::ops::Range;
 
 /// What was typed for a placeholder.
@@ -127,26 +128,15 @@ impl Matcher<'_, '_> {
 
     /// In the order in which to try them: the nearest first, unless the hole ends the pattern.
     fn ends_of(&self, hole: &Placeholder, at: usize, rest: &[Element]) -> Vec<usize> {
-        let is_at_edge = self.place == Place::Expression && (at == self.start || rest.is_empty());
         let is_field = at > self.start && self.pieces[at - 1].is_symbol(&[".", "$"]);
+        let is_at_edge = self.place == Place::Expression && (at == self.start || rest.is_empty());
         let is_beside_hole = matches!(rest.first(), Some(Element::Hole(_) | Element::List { .. }));
-        let mut ends = if is_field || hole.stands == Stands::Name {
-            let is_word = self.pieces.get(at).is_some_and(|it| it.kind == Kind::Word);
-            let end = if is_word {
-                dotted_name(self.pieces, at).end
-            } else {
-                at
-            };
-            (at + 1..=end).step_by(2).collect()
-        } else if is_at_edge
-            || is_beside_hole
-            || matches!(hole.stands, Stands::Table | Stands::Model)
-        {
-            operand_ends(self.pieces, at)
-        } else {
-            let is_own = |&at: &usize| ![",", "=", "if"].contains(&self.pieces[at].text);
-            let own = outermost(self.pieces, at).take_while(is_own);
-            own.map(|at| end_of_group(self.pieces, at)).collect()
+        let mut ends = match hole.stands {
+            _ if is_field => name_ends(self.pieces, at),
+            Stands::Name => name_ends(self.pieces, at),
+            Stands::Table | Stands::Model => operand_ends(self.pieces, at),
+            _ if is_at_edge || is_beside_hole => operand_ends(self.pieces, at),
+            _ => expression_ends(self.pieces, at),
         };
         if rest.is_empty() {
             ends.reverse();
@@ -222,6 +212,34 @@ impl Matcher<'_, '_> {
         }
         Some(at + 1)
     }
+}
+
+/// After each part of a dotted name.
+fn name_ends(pieces: &[Piece], start: usize) -> Vec<usize> {
+    if !pieces.get(start).is_some_and(|it| it.kind == Kind::Word) {
+        return Vec::new();
+    }
+    (start + 1..=dotted_name(pieces, start).end)
+        .step_by(2)
+        .collect()
+}
+
+/// Up to a comma, an `=`, Stata's `if`, or a second operand with no operator before it.
+fn expression_ends(pieces: &[Piece], start: usize) -> Vec<usize> {
+    const PREFIXES: [&str; 5] = ["-", "!", ".", "(", "["];
+    let is_operand = |it: &Piece| it.kind != Kind::Symbol && !RESERVED.contains(&it.text);
+    let belongs = |&at: &usize| {
+        let piece = &pieces[at];
+        if at == start {
+            return piece.text != "if"
+                && (piece.kind != Kind::Symbol || piece.is_symbol(&PREFIXES));
+        }
+        let previous = &pieces[at - 1];
+        let follows_an_operand = is_operand(previous) || previous.closes();
+        !([",", "=", "if"].contains(&piece.text) || (follows_an_operand && is_operand(piece)))
+    };
+    let own = outermost(pieces, start).take_while(belongs);
+    own.map(|at| end_of_group(pieces, at)).collect()
 }
 
 /// `None` if the placeholder stands for something else already.

@@ -8,6 +8,8 @@ pub enum Holds {
     Model,
     /// A column, or a list of several values.
     Column,
+    /// A column or a list of true and false.
+    Truths,
     Anything,
 }
 

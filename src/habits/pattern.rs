@@ -80,9 +80,10 @@ fn place_of(pieces: &[Piece<'static>]) -> (Place, Range<usize>) {
         && pieces.get(1).is_some_and(|it| {
             it.follows_a_blank && (it.kind != Kind::Symbol || it.opens() || it.text == ELLIPSIS)
         });
-    let signs = ["=", "<-", "+=", ",", "?"];
+    let starts_with_a_sign = pieces[0].kind == Kind::Symbol && !pieces[0].opens();
+    let signs = ["=", "<-", "+=", ","];
     let has_sign = outermost(pieces, 0).any(|at| pieces[at].is_symbol(&signs));
-    if is_lone_command || has_bare_arguments || has_sign {
+    if is_lone_command || has_bare_arguments || starts_with_a_sign || has_sign {
         (Place::Statement, all)
     } else {
         (Place::Expression, all)

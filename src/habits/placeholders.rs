@@ -20,10 +20,13 @@ pub enum Stands {
 
 const PLACEHOLDERS: [(Stands, &[&str]); 7] = [
     (Stands::Condition, &["x > 0"]),
-    (Stands::Anything, &["2 * x", "median(w)", "v", "k"]),
+    (
+        Stands::Anything,
+        &["2 * x", "median(w)", "x + (1 | id)", "v", "k"],
+    ),
     (Stands::Table, &["d", "d2", "new"]),
     (Stands::Model, &["m"]),
-    (Stands::Column, &["g", "h"]),
+    (Stands::Column, &["g", "h", "age"]),
     (Stands::Values, &["x", "y", "z", "w", "id", "period"]),
     (Stands::Name, &["credit", "topic", "pkg"]),
 ];

@@ -1,5 +1,6 @@
 //! A statement with its habits replaced, one after another, by what rgs writes.
 
+use super::matching::Binding;
 use super::names::Names;
 use super::pattern::Place;
 use super::pieces::{Piece, join, split, start_of_value};
@@ -7,6 +8,8 @@ use super::placeholders::Stands;
 use super::search::{Found, Search};
 use super::table::Habit;
 use super::template::{CallText, Filled, fill, kept_whole};
+use crate::error::Source;
+use crate::syntax::parse;
 
 /// More habits than one statement has.
 const MAX_STEPS: usize = 24;
@@ -38,6 +41,10 @@ pub fn rewrite(search: &Search, pieces: &[Piece]) -> Rewritten {
         if pieces.len() > MAX_PIECES {
             break;
         }
+        let search = Search {
+            is_malformed: search.is_malformed && !parses(&rewritten.text),
+            ..*search
+        };
         let next = search.habits_in(&pieces).into_iter().find_map(|found| {
             let step = step(&found, &pieces, search.names)?;
             (step.text != rewritten.text).then_some((found, step))
@@ -53,6 +60,10 @@ pub fn rewrite(search: &Search, pieces: &[Piece]) -> Rewritten {
         rewritten.text = step.text;
     }
     rewritten
+}
+
+fn parses(text: &str) -> bool {
+    parse(&Source::new("", text)).is_ok()
 }
 
 /// Whether its statement is an example, which cannot be set into the user's.
@@ -100,9 +111,11 @@ fn step(found: &Found, pieces: &[Piece], names: &dyn Names) -> Option<Step> {
         None if arguments.is_empty() => kept_whole(filled.text.clone(), before, after),
         None => return None,
     };
+    let is_kept =
+        |it: &Binding| it.stands == Stands::Table || filled.placeholders_used.contains(&it.name);
     Some(Step {
         text: spliced(pieces, found, &text),
-        is_faithful: filled.is_complete,
+        is_faithful: filled.is_complete && found.at.bindings.iter().all(is_kept),
     })
 }
 

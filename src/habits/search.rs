@@ -2,7 +2,7 @@
 
 use super::matching::{Binding, Match, match_at};
 use super::names::{Holds, Names};
-use super::pattern::Place;
+use super::pattern::{ELLIPSIS, Place};
 use super::pieces::{Kind, Piece, dotted_name, is_attached, join, split, start_of_value};
 use super::placeholders::Stands;
 use super::table::{Habit, Spelling, spellings};
@@ -31,14 +31,18 @@ impl Found {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Search<'s> {
     pub names: &'s dyn Names,
-    /// Whether the statement that was typed is not even the syntax of rgs.
+    /// Whether the text, as it now stands, is not even the syntax of rgs.
     pub is_malformed: bool,
+    /// A script with a syntax error does not start, so the names that it makes are unknown.
+    pub has_run: bool,
 }
 
 impl Search<'_> {
-    /// From left to right. Of those that start together, the longest and most particular is first.
+    /// From left to right. Of those that start together, examples are last, and before that the
+    /// longest and most particular is first.
     pub fn habits_in(&self, pieces: &[Piece]) -> Vec<Found> {
         let mut all = Vec::new();
         for (habit, spelling) in spellings() {
@@ -62,8 +66,8 @@ impl Search<'_> {
             let is_open = spelling.pattern.is_open();
             (
                 at.range.start,
-                Reverse(at.range.end),
                 is_open,
+                Reverse(at.range.end),
                 Reverse(at.literals.len()),
             )
         });
@@ -72,6 +76,10 @@ impl Search<'_> {
 
     fn is_meant(&self, found: &Found, pieces: &[Piece]) -> bool {
         let pattern = &found.spelling.pattern;
+        let bindings = &found.at.bindings;
+        if !bindings.iter().all(|it| self.is_possible(it)) {
+            return false;
+        }
         if let Place::Option(command) = pattern.place {
             return self.is_misplaced_option(found, command, pieces);
         }
@@ -88,13 +96,12 @@ impl Search<'_> {
             _ => piece.text != ".",
         };
         let has_own_words = pattern.literals().all(is_own);
-        let could_be_rgs = has_own_words && parse(&Source::new("", found.spelling.text)).is_ok();
+        let example = found.spelling.text.replace(ELLIPSIS, "0");
+        let could_be_rgs = has_own_words && parse(&Source::new("", example)).is_ok();
         if has_own_words && !could_be_rgs && !self.is_malformed {
             return false;
         }
-        found.at.bindings.iter().all(|binding| {
-            self.is_possible(binding) && (!could_be_rgs || self.is_certain(binding, &found.at))
-        })
+        !could_be_rgs || bindings.iter().all(|it| self.is_certain(it, &found.at))
     }
 
     /// Whether a word of the pattern is here part of a name that means something.
@@ -118,10 +125,14 @@ impl Search<'_> {
             match binding.stands {
                 Stands::Table => holds(Holds::Table) || !holds(Holds::Column),
                 Stands::Model => !holds(Holds::Table) && !holds(Holds::Column),
+                Stands::Column if typed.starts_with(['"', '\'']) => {
+                    self.holds(split(typed)[0].content(), Holds::Column)
+                }
                 Stands::Column | Stands::Values => {
                     holds(Holds::Column) || !(holds(Holds::Table) || holds(Holds::Model))
                 }
                 Stands::Number => !holds(Holds::Column) && !holds(Holds::Table),
+                Stands::Condition => compares(typed) || typed.contains('(') || holds(Holds::Truths),
                 _ => true,
             }
         })
@@ -132,15 +143,14 @@ impl Search<'_> {
         let typed = &binding.items[0];
         let pieces = split(typed);
         match binding.stands {
-            Stands::Table => self.holds(typed, Holds::Table),
+            Stands::Table => self.holds(typed, Holds::Table) || self.is_yet_to_be_made(typed),
             Stands::Model => self.holds(typed, Holds::Model),
-            Stands::Column => {
-                let table = found.bindings.iter().find(|it| it.stands == Stands::Table);
-                let name =
-                    table.map_or_else(|| typed.clone(), |it| format!("{}.{typed}", it.items[0]));
-                self.holds(&name, Holds::Column)
-            }
-            Stands::Condition => pieces.iter().any(|it| COMPARISONS.contains(&it.text)),
+            Stands::Column => match found.bindings.iter().find(|it| it.stands == Stands::Table) {
+                Some(table) if self.is_yet_to_be_made(&table.items[0]) => true,
+                Some(table) => self.holds(&format!("{}.{typed}", table.items[0]), Holds::Column),
+                None => self.holds(typed, Holds::Column),
+            },
+            Stands::Condition => compares(typed),
             Stands::Text => pieces[0].kind == Kind::Text,
             Stands::Number if binding.range.start == found.range.start => {
                 pieces[0].kind == Kind::Number
@@ -149,15 +159,23 @@ impl Search<'_> {
         }
     }
 
+    fn is_yet_to_be_made(&self, typed: &str) -> bool {
+        let is_name = matches!(&split(typed)[..], [only] if only.kind == Kind::Word);
+        is_name && !self.has_run && !self.holds(typed, Holds::Anything)
+    }
+
+    /// Some tell by their form alone: `filter(…)` is a table, and `d$x` and `d["x"]` are columns.
     fn holds(&self, typed: &str, what: Holds) -> bool {
-        let pieces = split(typed);
-        if is_attached(&pieces, 1, "(") {
-            return what == Holds::Table
-                && typed.ends_with(')')
-                && self.names.is_verb(pieces[0].text);
+        match &split(typed)[..] {
+            [name, open, .., close] if open.text == "(" && close.text == ")" => {
+                what == Holds::Table && self.names.is_verb(name.text)
+            }
+            [_, dollar, ..] if dollar.text == "$" => what == Holds::Column,
+            [_, open, key, _] if open.text == "[" && key.kind == Kind::Text => {
+                what == Holds::Column
+            }
+            _ => self.names.holds(&typed.replace('`', ""), what),
         }
-        self.names
-            .holds(&typed.replace('$', ".").replace('`', ""), what)
     }
 
     /// Whether the call around it lacks this option, and has the one that rgs uses.
@@ -194,6 +212,10 @@ impl Search<'_> {
         self.names
             .built_in(&join(&pieces[dotted_name(pieces, name)]))
     }
+}
+
+fn compares(typed: &str) -> bool {
+    split(typed).iter().any(|it| COMPARISONS.contains(&it.text))
 }
 
 fn may_start(place: Place, pieces: &[Piece], at: usize) -> bool {

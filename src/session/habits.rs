@@ -7,6 +7,7 @@ use crate::expr::signature::Signature;
 use crate::habits::{self, Failure, Holds, Names};
 use crate::model::Value;
 use crate::syntax::{Statement, parse};
+use crate::table::Kind;
 use std::sync::Arc;
 
 impl Session {
@@ -43,7 +44,8 @@ impl Session {
 impl Names for Session {
     fn holds(&self, name: &str, what: Holds) -> bool {
         let current = self.state.table.as_ref();
-        let is_column = current.is_some_and(|table| table.resolve(name).is_some());
+        let column = current.and_then(|table| table.column(table.resolve(name)?));
+        let is_column = column.is_some();
         let is_loaded = self.state.loaded.table(name).is_some();
         let value = self.variable(name).and_then(Result::ok);
         match (what, value.as_ref().map(Value::plain)) {
@@ -51,6 +53,8 @@ impl Names for Session {
             (Holds::Table, None) => is_loaded,
             (Holds::Column, Some(Value::Vector(list))) => is_column || list.len() > 1,
             (Holds::Column, _) => is_column,
+            (Holds::Truths, Some(Value::Vector(list))) => list.kind == Kind::Bool,
+            (Holds::Truths, _) => column.is_some_and(|it| it.kind == Kind::Bool),
             (Holds::Anything, value) => is_column || is_loaded || value.is_some(),
             _ => false,
         }

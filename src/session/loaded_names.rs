@@ -1,8 +1,9 @@
 //! `credit` after `load credit`. It is the last thing that a name can stand for, and no variable.
 
 use super::loaded::MAX_MEGABYTES;
-use super::types::Session;
+use super::types::{Call, Session};
 use crate::error::{Error, Result};
+use crate::expr::Scope;
 use crate::model::Value;
 use crate::syntax::{Argument, Expr, ExprKind, name_as_typed};
 use crate::table::{Table, datasets};
@@ -82,5 +83,12 @@ impl Session {
             }
             _ => unknown,
         }
+    }
+}
+
+impl Call<'_> {
+    /// Whether it is a variable, or a loaded table that cannot be meant as a column of `data=`.
+    pub fn names_an_object(&self, name: &str) -> bool {
+        self.session.is_variable(name) || (self.session.is_loaded_table(name) && !self.has("data"))
     }
 }

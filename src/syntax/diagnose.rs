@@ -46,6 +46,8 @@ pub fn explain(source: &Arc<Source>, at: usize) -> Error {
         "a function is written function name(a, b=1) { … }"
     } else if word == "{" && starts_line_with("exercise", &source.text[..found.range.start]) {
         "an exercise is written exercise \"question\" { … }"
+    } else if word == "," && follows_a_formula(&source.text[..found.range.start]) {
+        "options need a command before the formula: ols y ~ x, se=hc3"
     } else {
         hint_for_unexpected(found.kind, word, follows_a_value)
     };
@@ -58,7 +60,7 @@ fn colon_for_a_block(tokens: &[Token], source: &Arc<Source>) -> Option<Span> {
     let is_on_line = |token: &&Token| line_start.is_none_or(|start| token.range.start > start);
     let mut line = tokens.iter().filter(is_on_line).map(|it| it.span(source));
     line.next()
-        .filter(|it| ["for", "if"].contains(&it.text()))?;
+        .filter(|it| ["for", "if", "elif", "while", "def"].contains(&it.text()))?;
     let mut depth = 0;
     line.find(|span| {
         depth += i32::from(["(", "["].contains(&span.text()));
@@ -84,6 +86,11 @@ fn starts_line_with(word: &str, text: &str) -> bool {
     tokens(line)
         .next()
         .is_some_and(|first| &line[first.range] == word)
+}
+
+fn follows_a_formula(text: &str) -> bool {
+    let statement = text.rsplit(['\n', ';']).next().unwrap_or_default();
+    tokens(statement).any(|token| token.kind == TokenKind::Symbol('~'))
 }
 
 fn ends_a_value(token: &Token, source: &Source) -> bool {

@@ -4,7 +4,7 @@ use crate::support::{
     Desk, assert_fits_screen, assert_mentions, assert_omits, project, read_project_file,
 };
 use rgs::error::ErrorKind;
-use rgs::habits::{Habit, Spelling, habits, manual_tables};
+use rgs::habits::{Habit, Spelling, System, habits, manual_tables};
 
 const PAGE: &str = "docs/coming-from.md";
 const MARKER: &str = "<!-- The rest is written from src/habits/table.txt. -->\n";
@@ -17,16 +17,16 @@ fn workbench(is_binary: bool) -> Desk {
         true => ("number(x + normal(60) > 0)", "logit"),
         false => ("ceil(exp(1 + x / 2 + normal(60) / 2))", "ols"),
     };
-    let mut desk = Desk::after(&format!(
+    let desk = Desk::after(&format!(
         r#"
-        use table(x=normal(60), x1=normal(60), x2=normal(60), z=normal(60))
-        derive y = {response}, w = exp(z / 2 + normal(60) / 9), id = row() % 10
+        use table(x=normal(60), x1=normal(60), x2=normal(60), z=normal(60), age=uniform(60))
+        derive y = {response}, w = exp(z / 2 + normal(60) / 9), id = paste("u", row() % 10)
         derive period = ceil(row() / 10), h = ifelse(row() % 7 < 3, "a", "b")
         derive g = case(row() % 3 == 0, "a", row() % 3 == 1, "b", "c")
         d = filter true; use d; new = d; d2 = head(d, 9); v = [1, 2]; k = 2
         function topic() {{ 1 }}
         save d, "a.csv"
-        m1 = {estimator} y ~ x; m2 = {estimator} y ~ x + z; m = {estimator} y ~ x + z + g
+        m1 = {estimator} y ~ x; m2 = {estimator} y ~ x + z; m = {estimator} y ~ x + z + age + g
         "#
     ));
     desk.write("a.rgs", "1");
@@ -73,7 +73,12 @@ fn every_rgs_statement_in_the_table_runs() {
 /// An option is typed in the place of the statement's last one.
 fn typed(habit: &Habit, spelling: &Spelling) -> String {
     if !spelling.is_option() {
-        return in_place(habit, &spelling.text.replace('…', "z"));
+        let text = spelling.text.replace('…', " 1");
+        return match (habit.section, spelling.system) {
+            (TERMS, System::Stata) if text.contains(' ') => text,
+            (TERMS, System::Stata) => format!("regress y {text}"),
+            _ => in_place(habit, &text),
+        };
     }
     let option = match spelling.text.split_once("(…, ") {
         Some((_, option)) => option.strip_suffix(')').unwrap(),
@@ -167,6 +172,11 @@ fn the_hint_has_the_users_own_arguments_and_runs() {
             "reg Balance c.Age##i.Student Income, robust",
             "ols Balance ~ Age * factor(Student) + Income, se=hc1",
         ),
+        ("hist(Age, col='red')", "plot Age, colors='red'"),
+        (
+            "lmer(Age ~ Limit + (Limit | Cards), credit)",
+            "mixed Age ~ Limit + (Limit | Cards)",
+        ),
         ("hist(Age, main='Ages')", "plot Age, title='Ages'"),
     ] {
         let hint = answer(&mut desk, typed);
@@ -200,6 +210,18 @@ fn a_mistake_in_rgs_keeps_its_own_hint() {
 }
 
 #[test]
+fn a_script_that_has_not_started_gets_the_statement_too() {
+    for (typed, statement) in [
+        ("d['Age'].mean()", "mean(d.Age)"),
+        ("table(d$a, d$b)", "crosstab d.a, d.b"),
+        ("for (i in 1:3) { print(i) }", "for i in seq(1, 3) {"),
+    ] {
+        let script = format!("d = load credit\n{typed}\nhead");
+        assert_mentions(&Desk::after("").refusal(&script), &[statement]);
+    }
+}
+
+#[test]
 fn a_python_block_is_not_waited_for() {
     let error = Desk::after("").attempt("for i in range(3):").unwrap_err();
     assert_eq!(error.kind, ErrorKind::Failure);
@@ -213,8 +235,8 @@ fn a_loaded_table_goes_by_its_name() {
     assert_eq!(desk.number("ols(mpg ~ year, data=auto).n"), 392.0);
     desk.agree("mean(credit.Balance)", "mean(Balance)", 0.0);
     desk.agree(
-        "bootstrap(mean(credit.Age), draws=50, seed=1).coef.se",
-        "bootstrap(mean(Age), draws=50, seed=1).coef.se",
+        "bootstrap(mean(credit.Age), draws=50, seed=1).se",
+        "bootstrap(mean(Age), draws=50, seed=1).se",
         0.0,
     );
     desk.agree(
