@@ -6,7 +6,7 @@ use crate::model::Value;
 use crate::render::prose::{self, Prose};
 use crate::render::terminal::{DIM, Screen};
 use crate::render::{Digits, errors, json, report_of_all};
-use crate::session::Output;
+use crate::session::{Output, Posed};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, IsTerminal, Write, stderr, stdout};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -27,6 +27,7 @@ pub struct Console {
     lines_shown: AtomicUsize,
     has_narrated: AtomicBool,
     shows_prose: AtomicBool,
+    has_prompt: AtomicBool,
     /// What has been written to either stream, while it is being held back.
     held: Mutex<Option<Vec<String>>>,
 }
@@ -39,6 +40,7 @@ impl Console {
             lines_shown: AtomicUsize::new(0),
             has_narrated: AtomicBool::new(false),
             shows_prose: AtomicBool::new(false),
+            has_prompt: AtomicBool::new(false),
             held: Mutex::new(None),
         }
     }
@@ -55,6 +57,11 @@ impl Console {
     /// Whether the terminal can move its cursor.
     pub fn can_erase(&self) -> bool {
         !is_dumb()
+    }
+
+    /// Someone will be able to type, and so to answer an exercise.
+    pub fn expect_prompt(&self) {
+        self.has_prompt.store(true, Relaxed);
     }
 
     pub fn show_prose(&self, shows_prose: bool) {
@@ -188,6 +195,11 @@ impl Output for Console {
     fn write(&self, text: &str) -> Result<()> {
         self.start_afresh();
         self.write_to(stdout(), text)
+    }
+
+    fn exercise(&self, posed: &Posed, context: &Context) -> Result<()> {
+        let is_due = posed.was_due && self.has_prompt.load(Relaxed);
+        self.show(&[posed.shown(is_due)], Digits::default(), context)
     }
 
     fn wants_prose(&self) -> bool {

@@ -44,6 +44,9 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(session: Session, console: Arc<Console>, has_prompt: bool) -> Self {
+        if has_prompt {
+            console.expect_prompt();
+        }
         let interruptible = Arc::new(Mutex::new(session.context.clone()));
         let mut is_watched = has_prompt || std::io::stderr().is_terminal();
         if is_watched {

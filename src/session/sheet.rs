@@ -20,7 +20,7 @@ pub struct Posed {
     /// Where the paths in its checks start.
     pub folder: PathBuf,
     /// Whether it was the one to answer as soon as it was posed.
-    pub(super) was_due: bool,
+    pub was_due: bool,
     pub progress: Progress,
 }
 

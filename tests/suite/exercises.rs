@@ -39,6 +39,7 @@ fn no_way_of_running_a_script_gives_the_answer_away() {
         let done = finish(binary(desk.folder()).args([option, "s.rgs"]));
         assert_eq!(done.status, Some(0), "{}", done.err);
         assert_mentions(&done.out, &["call the model m."]);
+        assert_omits(&done.out, &["Type your answer"]);
         assert_omits(&(done.out + &done.err), &SECRETS);
     }
 }

@@ -206,6 +206,7 @@ fn an_exercise_waits_for_its_answer_or_for_next() {
         exercise "A gross as g?" { hint "Square it."; assert g == 144 }"#;
     let mut terminal = stepping(&desk, script);
     assert_omits(&terminal.expect("A dozen"), &["6 + 6", "assert", "Eggs"]);
+    terminal.expect("Type your answer");
     terminal.type_in("\r");
     terminal.expect("type next to skip");
     terminal.press("hint\r");

@@ -29,6 +29,7 @@ pub fn has_reader() -> bool {
 pub fn play(runner: &mut Runner, source: &Arc<Source>) -> Result<()> {
     runner.console.show_prose(true);
     let outcome = if has_reader() {
+        runner.console.expect_prompt();
         Player::start(runner, source).and_then(Player::play)
     } else {
         runner.run(source, Pace::Echo)
