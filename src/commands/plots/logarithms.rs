@@ -163,7 +163,7 @@ impl Losses {
             (points, bars) => format!("{} and {}", counted(points, "point"), counted(bars, "bar")),
         };
         Some(format!(
-            "Not shown on the {LOG_SCALE}: {lost} with {name} ≤ 0."
+            "{lost} with {name} ≤ 0 cannot be shown on the {LOG_SCALE}."
         ))
     }
 }

@@ -24,7 +24,11 @@ pub fn figure(call: &mut Call) -> Result<Figure> {
             return Err(error.at(&expr.span));
         }
     }
-    figure.columns = call.optional("columns", |given| given.as_count(1))?;
+    let count = figure.parts.len();
+    figure.columns = call.optional("columns", |given| match given.as_count(1)? {
+        columns if columns <= count => Ok(columns),
+        columns => refuse!("{count} figures cannot fill {columns} columns"; "give at most {count}"),
+    })?;
     Ok(figure)
 }
 

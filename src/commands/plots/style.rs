@@ -136,7 +136,7 @@ pub fn apply(call: &Call, style: Style, figure: &mut Figure) -> Result<Option<St
     }
     // To have no legend where there is none is no mistake.
     if !taken.has_legend && style.legend != Some(LegendPlace::Hidden) {
-        call.forbid(&["legend"], "here, as there is no legend to place")?;
+        call.forbid(&["legend"], "here, as there is no legend that can move")?;
     }
     figure.style.width = style.width;
     figure.style.height = style.height;

@@ -26,7 +26,8 @@ pub fn legend(panel: &Panel) -> Vec<LegendEntry<'_>> {
     entries
 }
 
-/// One legend for several panels, if each has some of it and none contradicts another.
+/// One legend for several panels, if each has some of it and none contradicts another. Unless they
+/// share an axis, and so show the same things, one of them must have it all.
 pub fn common_legend(figure: &Figure) -> Option<Vec<LegendEntry<'_>>> {
     let look = |entry: &LegendEntry| (entry.layer.ink, discriminant(&entry.layer.mark));
     let mut common: Vec<LegendEntry> = Vec::new();
@@ -46,7 +47,9 @@ pub fn common_legend(figure: &Figure) -> Option<Vec<LegendEntry<'_>>> {
             }
         }
     }
-    (figure.panels.len() > 1).then_some(common)
+    let has_all = |panel: &Panel| legend(panel).len() == common.len();
+    let is_of_all = figure.shares_x || figure.shares_y || figure.panels.iter().any(has_all);
+    (is_of_all && figure.panels.len() > 1).then_some(common)
 }
 
 /// The tail of the arrow whose head is this point. Its label belongs on the far side.

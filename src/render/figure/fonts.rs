@@ -123,10 +123,12 @@ pub fn runs(text: &str, is_bold: bool) -> Vec<(String, Option<&'static Face>)> {
     for character in text.chars() {
         let is_unusual = |face: &&Face| face.id.is_some() || face.is_bold != is_bold;
         let face = face_for(character, is_bold).filter(is_unusual);
+        let goes_on = |last: Option<&Face>| {
+            let is_its_space = character == ' ' && last.is_some_and(|it| it.advance(' ').is_some());
+            address(last) == address(face) || takes_no_room(character) || is_its_space
+        };
         match runs.last_mut() {
-            Some((run, last)) if address(*last) == address(face) || takes_no_room(character) => {
-                run.push(character);
-            }
+            Some((run, last)) if goes_on(*last) => run.push(character),
             _ => runs.push((character.into(), face)),
         }
     }

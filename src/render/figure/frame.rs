@@ -41,7 +41,14 @@ impl Frame {
             }
         }
         let panels = figure.panels.iter().zip(extents);
-        panels.map(|(panel, it)| Self::new(panel, it)).collect()
+        let mut frames: Vec<Self> = panels.map(|(panel, it)| Self::new(panel, it)).collect();
+        // The ticks under a column of a matrix serve for its histogram too.
+        let size = figure.matrix.unwrap_or(0);
+        for column in 0..size {
+            let scatter = (column + 1) % size * size + column;
+            frames[column * size + column].x = frames[scatter].x.clone();
+        }
+        frames
     }
 
     fn new(panel: &Panel, [x_extent, y_extent, colours]: [(f64, f64); 3]) -> Self {

@@ -106,6 +106,15 @@ impl Segment {
         self.dx().hypot(self.dy())
     }
 
+    pub fn crosses(self, other: Self) -> bool {
+        self.parts_the_ends_of(other) && other.parts_the_ends_of(self)
+    }
+
+    fn parts_the_ends_of(self, other: Self) -> bool {
+        let side = |(x, y): Point| self.dx() * (y - self.from.1) - self.dy() * (x - self.from.0);
+        side(other.from) * side(other.to) < 0.0
+    }
+
     /// Whether it lies along a side of the unit square, as where a polygon was cut.
     pub fn is_on_edge(self) -> bool {
         let is_at =

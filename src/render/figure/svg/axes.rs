@@ -14,6 +14,9 @@ const Y_TICK_SPACING: f64 = 52.0;
 const FEWEST_TICKS: usize = 2;
 /// Between neighbouring labels on the x axis.
 const CLEARANCE: f64 = 8.0;
+const NAME_CLEARANCE: f64 = 5.0;
+/// For names that then stand level.
+const SMALL_TICK: TextStyle = TICK.sized(11.0);
 /// From the plot to the labels, and from those to the name.
 const LABEL_GAP: f64 = 7.0;
 const NAME_GAP: f64 = 6.0;
@@ -156,12 +159,15 @@ impl AxisLayout {
     /// Level if they fit, on two lines if need be; otherwise slanted, or at last upright.
     fn set_names_below(&mut self, pitch: f64, cell: Size) {
         self.room.width = pitch / CATEGORY_PITCH;
-        let level = |tick: &Tick| in_two_lines(&tick.label, pitch - CLEARANCE);
-        if let Some(labels) = self.ticks.iter().map(level).collect::<Option<Vec<_>>>() {
-            for (tick, label) in self.ticks.iter_mut().zip(labels) {
-                tick.label = label;
+        for style in [TICK, SMALL_TICK] {
+            let level = |tick: &Tick| in_two_lines(&tick.label, style, pitch - NAME_CLEARANCE);
+            if let Some(labels) = self.ticks.iter().map(level).collect::<Option<Vec<_>>>() {
+                for (tick, label) in self.ticks.iter_mut().zip(labels) {
+                    tick.label = label;
+                }
+                self.style = style;
+                return;
             }
-            return;
         }
         let can_slant = pitch * SLANT.to_radians().sin() >= TICK.line_height();
         let angle = if can_slant { SLANT } else { 90.0 };
@@ -225,13 +231,13 @@ impl AxisLayout {
 }
 
 /// The name itself if it fits, or else broken at a space, if that is enough.
-fn in_two_lines(name: &str, room: f64) -> Option<String> {
-    match TICK.width(name) {
+fn in_two_lines(name: &str, style: TextStyle, room: f64) -> Option<String> {
+    match style.width(name) {
         width if width <= room => return Some(name.to_owned()),
-        width if width > 2.0 * room + TICK.size => return None,
+        width if width > 2.0 * room + style.size => return None,
         _ => {}
     }
     let spaces = name.rmatch_indices(' ');
     let mut broken = spaces.map(|(at, _)| format!("{}\n{}", &name[..at], &name[at + 1..]));
-    broken.find(|lines| TICK.widest(lines.lines()) <= room)
+    broken.find(|lines| style.widest(lines.lines()) <= room)
 }

@@ -4,7 +4,7 @@ use super::plot::Plot;
 use super::shapes::{ENOUGH_ROOM, Rect, Size};
 use super::text::{ANNOTATION, text};
 use crate::render::figure::frame::Frame;
-use crate::report::figure::{Ink, Mark, Panel};
+use crate::report::figure::{Ink, Mark, Panel, Point};
 
 /// The space around a box's text, on both sides together.
 const PADDING: Size = Size::new(14.0, 8.0);
@@ -25,7 +25,7 @@ fn boxes_in_view<'a>(panel: &'a Panel, frame: &Frame, plot: Size) -> Vec<TextBox
             continue;
         };
         for (point, text) in texts {
-            if let Some((x, y)) = frame.place_in_view(*point) {
+            if let Some((x, y)) = frame.place_in_view(*point).filter(|&it| is_off_edges(it)) {
                 let width = ANNOTATION.widest(text.lines());
                 let height = ANNOTATION.line_height() * text.lines().count() as f64;
                 let size = Size::new(width + PADDING.width, height + PADDING.height);
@@ -38,6 +38,11 @@ fn boxes_in_view<'a>(panel: &'a Panel, frame: &Frame, plot: Size) -> Vec<TextBox
         }
     }
     boxes
+}
+
+/// A box that the user's limits cut in half has no size at which it fits.
+fn is_off_edges((x, y): Point) -> bool {
+    x.min(y) > 0.0 && x.max(y) < 1.0
 }
 
 /// The share of their full size at which the boxes stay clear of each other and of the edges.

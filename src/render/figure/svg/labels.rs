@@ -32,7 +32,7 @@ const COST_OF_POINT: u8 = 6;
 const COST_OF_LINE: u8 = 3;
 /// for a leader that crosses another;
 const COST_OF_CROSSING: f64 = 60.0;
-/// and for standing without a leader beside a second labelled point, which it might seem to name.
+/// and for standing without a leader beside a second point, which it might seem to name.
 const COST_OF_DOUBT: f64 = 40.0;
 const CELL: f64 = 4.0;
 
@@ -163,14 +163,17 @@ impl<'a> Labeller<'a> {
     fn cost_beside(&self, anchor: Point, bounds: Rect, leader: Option<Segment>) -> Option<f64> {
         let cost = self.cost_of(bounds)?;
         let Some(leader) = leader else {
-            let is_rival =
-                |&other: &Point| other != anchor && gap(bounds, other) < 2.0 * DISTANCES[0];
-            return Some(cost + COST_OF_DOUBT * f64::from(self.anchors.iter().any(is_rival)));
+            let margins = 2.0 * DISTANCES[0];
+            let reach = Size::new(bounds.width + margins, bounds.height + margins);
+            let mut nearby = self.cells_under(Rect::around(bounds.middle(), reach));
+            let own = self.raster.index_of(self.cell_of(anchor));
+            let has_rival = nearby.any(|cell| cell != own && self.costs[cell] == COST_OF_POINT);
+            return Some(cost + COST_OF_DOUBT * f64::from(has_rival));
         };
-        if self.taken.iter().any(|&text| passes_through(leader, text)) {
+        if self.taken.iter().any(|&text| text.meets(leader)) {
             return None;
         }
-        let crossings = self.leaders.iter().filter(|&&other| cross(leader, other));
+        let crossings = self.leaders.iter().filter(|&&other| leader.crosses(other));
         Some(cost + COST_OF_CROSSING * crossings.count() as f64)
     }
 
@@ -184,21 +187,22 @@ impl<'a> Labeller<'a> {
             && self
                 .anchors
                 .iter()
-                .all(|&it| gap(bounds, it) >= POINT_RADIUS)
-            && self.leaders.iter().all(|&it| !passes_through(it, bounds));
-        if !is_free {
-            return None;
-        }
-        let cell_of = |x: f64, y: f64| self.raster.position_of((x / width, 1.0 - y / height));
-        let first = cell_of(bounds.left, bounds.top);
-        let last = cell_of(bounds.right(), bounds.bottom());
-        let mut cost = 0.0;
-        for row in first.row..=last.row {
-            for column in first.column..=last.column {
-                cost += f64::from(self.costs[self.raster.index_of(Position { column, row })]);
-            }
-        }
-        Some(cost)
+                .all(|&it| bounds.distance_to(it) >= POINT_RADIUS)
+            && self.leaders.iter().all(|&it| !bounds.meets(it));
+        let costs = self.cells_under(bounds).map(|cell| self.costs[cell]);
+        is_free.then(|| costs.map(f64::from).sum())
+    }
+
+    fn cell_of(&self, (x, y): Point) -> Position {
+        let Size { width, height } = self.plot.size;
+        self.raster.position_of((x / width, 1.0 - y / height))
+    }
+
+    fn cells_under(&self, bounds: Rect) -> impl Iterator<Item = usize> {
+        let first = self.cell_of((bounds.left, bounds.top));
+        let last = self.cell_of((bounds.right(), bounds.bottom()));
+        let starts = (first.row..=last.row).map(|row| row * self.raster.columns);
+        starts.flat_map(move |start| start + first.column..=start + last.column)
     }
 
     /// On the line, near the middle of what is in view unless it would hide more there.
@@ -273,26 +277,4 @@ fn beyond((x, y): Point, angle: f64, distance: f64, size: Size) -> Rect {
         (middle_x, y + sine * distance + side(sine) * size.height),
         size,
     )
-}
-
-fn gap(bounds: Rect, point: Point) -> f64 {
-    Segment::new(point, bounds.nearest_to(point)).length()
-}
-
-fn passes_through(segment: Segment, bounds: Rect) -> bool {
-    let within = |(x, y): Point| {
-        (
-            (x - bounds.left) / bounds.width,
-            (y - bounds.top) / bounds.height,
-        )
-    };
-    let relative = Segment::new(within(segment.from), within(segment.to));
-    relative.clipped().is_some()
-}
-
-fn cross(a: Segment, b: Segment) -> bool {
-    let side = |line: Segment, (x, y): Point| {
-        line.dx() * (y - line.from.1) - line.dy() * (x - line.from.0)
-    };
-    side(a, b.from) * side(a, b.to) < 0.0 && side(b, a.from) * side(b, a.to) < 0.0
 }

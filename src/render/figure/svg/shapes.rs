@@ -1,5 +1,6 @@
 //! The shapes that a layer and its sample in the legend have in common. Lengths are in pixels.
 
+use crate::render::figure::geometry::Segment;
 use crate::render::figure::palette::{Palette, for_series};
 use crate::report::figure::{Ink, Layer, Mark, Point, Rgb};
 use std::fmt::Display;
@@ -76,6 +77,16 @@ impl Rect {
             x.min(self.right()).max(self.left),
             y.min(self.bottom()).max(self.top),
         )
+    }
+
+    pub fn distance_to(self, point: Point) -> f64 {
+        Segment::new(point, self.nearest_to(point)).length()
+    }
+
+    pub fn meets(self, segment: Segment) -> bool {
+        let within = |(x, y): Point| ((x - self.left) / self.width, (y - self.top) / self.height);
+        let relative = Segment::new(within(segment.from), within(segment.to));
+        relative.clipped().is_some()
     }
 
     /// A path around it.

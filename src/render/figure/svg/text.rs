@@ -12,6 +12,8 @@ const BASELINE_DROP: f64 = 0.35;
 const LEADING: f64 = 1.25;
 /// The sizes that a paragraph tries, as shares of its own, before any of it is cut.
 const SHRINKAGES: [f64; 4] = [1.0, 0.9, 0.8, 0.7];
+/// No figure has room for more characters in one text, so no time is spent on them.
+const LONGEST_TEXT: usize = 1500;
 
 /// Which part of a text stands at its x.
 #[derive(Clone, Copy)]
@@ -87,7 +89,8 @@ impl TextStyle {
 
     /// Without its middle if it is wider than `room`, since names that start alike end unlike.
     pub fn fitted(self, text: &str, room: f64) -> String {
-        self.cut_by(truncated_in_middle, text, room)
+        let text = truncated_in_middle(text, LONGEST_TEXT);
+        self.cut_by(truncated_in_middle, &text, room)
     }
 
     fn cut_by(self, cut: fn(&str, usize) -> String, text: &str, room: f64) -> String {
@@ -139,6 +142,7 @@ pub struct Paragraph {
 impl Paragraph {
     /// It is wrapped; failing that, made smaller; and only then cut.
     pub fn new(text: &str, usual: TextStyle, room: f64, most_lines: usize) -> Self {
+        let text = &truncated(text, LONGEST_TEXT);
         let mut style = usual;
         let mut lines = Vec::new();
         for shrinkage in SHRINKAGES {
@@ -205,24 +209,37 @@ pub fn text(content: &str, x: f64, y: f64, style: TextStyle) -> String {
     if angle != 0.0 {
         attributes += &format!(" transform=\"rotate({angle} {x:.1} {y:.1})\"");
     }
-    format!("<text {attributes}>{}</text>\n", spans(content, style))
+    format!("<text {attributes}>{}</text>\n", spans(content, x, style))
 }
 
-/// Escaped, and with the font named wherever the bundled one will not do.
-fn spans(content: &str, style: TextStyle) -> String {
+/// Escaped, and with the font named wherever the bundled one will not do. Each run is then placed
+/// by itself, since usvg cannot shape Devanagari, for one, on a line with another font.
+fn spans(content: &str, x: f64, style: TextStyle) -> String {
+    let runs = fonts::runs(&one_line(content), style.is_bold);
+    if let [(run, None)] = runs.as_slice() {
+        return escape_xml(run);
+    }
+    let mut left = match style.anchor {
+        Anchor::Start => x,
+        Anchor::Middle => x - style.width(content) / 2.0,
+        Anchor::End => x - style.width(content),
+    };
     let mut svg = String::new();
-    for (run, face) in fonts::runs(&one_line(content), style.is_bold) {
-        let run = escape_xml(&run);
-        let Some(face) = face else {
-            svg += &run;
-            continue;
-        };
-        let weight = if face.is_bold { "bold" } else { "normal" };
-        svg += &format!(
-            "<tspan font-family=\"'{}', {BUNDLED_FAMILY}, sans-serif\" \
-             font-weight=\"{weight}\">{run}</tspan>",
-            face.family
-        );
+    for (run, face) in &runs {
+        svg += "<tspan";
+        if runs.len() > 1 {
+            let width = style.width(run);
+            svg += &format!(" x=\"{:.1}\" text-anchor=\"middle\"", left + width / 2.0);
+            left += width;
+        }
+        if let Some(face) = face {
+            let weight = if face.is_bold { "bold" } else { "normal" };
+            svg += &format!(
+                " font-family=\"'{}', {BUNDLED_FAMILY}, sans-serif\" font-weight=\"{weight}\"",
+                face.family
+            );
+        }
+        svg += &format!(">{}</tspan>", escape_xml(run));
     }
     svg
 }

@@ -30,6 +30,8 @@ struct Glyph {
 pub struct Canvas {
     pub raster: Raster,
     glyphs: Vec<Glyph>,
+    /// How many had no room, or not for all their text.
+    pub lost_labels: usize,
 }
 
 impl Canvas {
@@ -42,6 +44,7 @@ impl Canvas {
         Self {
             raster,
             glyphs: vec![blank; raster.cell_count()],
+            lost_labels: 0,
         }
     }
 
@@ -154,7 +157,7 @@ impl Canvas {
 }
 
 fn is_background(symbol: char) -> bool {
-    matches!(symbol, ' ' | '░' | '┄' | '┊')
+    matches!(symbol, ' ' | '.' | '░' | '┄' | '┊')
 }
 
 fn braille_bits(symbol: char) -> Option<u8> {

@@ -9,7 +9,7 @@ use crate::render::figure::scene::Scene;
 use crate::report::figure::{Figure, LegendPlace};
 
 const SMALLEST_PANEL: Window = Window {
-    width: 18,
+    width: 14,
     lines: 6,
 };
 /// Any wider, and a plot of so few rows would be a flat strip, unless that width was asked for.

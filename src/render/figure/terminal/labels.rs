@@ -7,6 +7,7 @@ use crate::render::figure::frame::Frame;
 use crate::render::figure::geometry::{Position, Segment, spots_along};
 use crate::report::figure::{Ink, Mark, Panel, Point};
 use std::ops::Range;
+use unicode_width::UnicodeWidthStr;
 
 /// The rows that a label tries, from its point's. Past the first, a leader joins them.
 const SHIFTS: [isize; 7] = [0, -1, 1, -2, 2, -3, 3];
@@ -95,7 +96,9 @@ fn write_boxes(canvas: &mut Canvas, boxes: &[(Position, &str, Ink)]) {
         let gaps = neighbours.map(|(other, ..)| other.column.abs_diff(middle.column) - 1);
         let line = Line::fitted(text, gaps.fold(canvas.raster.columns, usize::min));
         let columns = centred(canvas, middle, line.width);
-        if !canvas.has_text_beside(middle.row, &columns) {
+        let is_free = !canvas.has_text_beside(middle.row, &columns);
+        canvas.lost_labels += usize::from(!is_free || line.width < text.width());
+        if is_free {
             let start = Position {
                 column: columns.start,
                 ..middle
@@ -197,5 +200,7 @@ fn label_point(
             row: place.row,
         };
         canvas.write(start, &text.text, Ink::Dark);
+    } else {
+        canvas.lost_labels += 1;
     }
 }

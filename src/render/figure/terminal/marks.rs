@@ -1,7 +1,7 @@
 //! A panel's layers in character cells.
 
 use super::canvas::{CELL_ASPECT, Canvas};
-use super::symbols::{AREA, HEAVY_LINE, LINE_NUMBER_RADIX, SHADES, SOLID_BAR, Symbols};
+use super::symbols::{HEAVY_LINE, LINE_NUMBER_RADIX, SHADES, SOLID_BAR, Symbols};
 use super::{heat, labels};
 use crate::render::figure::frame::Frame;
 use crate::render::figure::geometry::{Position, Raster, Segment};
@@ -10,6 +10,8 @@ use std::f64::consts::FRAC_PI_4;
 
 /// A cell has eight dots. With more points than that to a cell, they are drawn as their density.
 const MOST_POINTS_PER_CELL: usize = 8;
+/// In a thumbnail, fewer still show their shape better as dots.
+const FEWEST_FOR_DENSITY: usize = 1000;
 /// It takes at least this many points to give a cell the darkest shade.
 const DARKEST_COUNT: u32 = 2;
 /// A little over the last shade's index, so that cells near the fullest are as dark as it is.
@@ -32,7 +34,10 @@ pub fn draw(panel: &Panel, frame: &Frame, symbols: &Symbols, raster: Raster) -> 
         symbols,
         canvas: Canvas::new(raster),
     };
-    for layer in panel.layers.iter().filter(|layer| symbols.is_drawn(layer)) {
+    // A light band is the wider, and lies under the other.
+    let mut layers: Vec<&Layer> = panel.layers.iter().collect();
+    layers.sort_by_key(|layer| !(layer.is_light && matches!(layer.mark, Mark::Area(_))));
+    for layer in layers.into_iter().filter(|layer| symbols.is_drawn(layer)) {
         plot.layer(layer);
     }
     labels::write(panel, frame, &mut plot.canvas);
@@ -70,7 +75,11 @@ impl Plot<'_> {
             rule @ (Mark::HorizontalRule(_) | Mark::VerticalRule(_)) => {
                 self.dashed(frame.rule(rule), symbol, ink);
             }
-            Mark::Area(outline) => self.area(outline, ink),
+            Mark::Area(outline) if self.symbols.has_one_area => self.area(outline, symbol, ink),
+            Mark::Area(outline) => {
+                let edges = frame.segments(outline).filter(|edge| !edge.is_vertical());
+                self.dashed(edges, symbol, ink);
+            }
             Mark::Bars(bars) | Mark::Blocks(bars) => self.bars(bars, symbol, ink),
             Mark::Arrows(arrows) => self.arrows(arrows, ink),
             Mark::Mesh(faces) => self.mesh(faces, ink),
@@ -91,7 +100,7 @@ impl Plot<'_> {
 
     /// Points that are too many for a cell each.
     fn cloud(&mut self, points: &[Point], ink: Ink) {
-        if points.len() > MOST_POINTS_PER_CELL * self.raster.cell_count() {
+        if points.len() > FEWEST_FOR_DENSITY.max(MOST_POINTS_PER_CELL * self.raster.cell_count()) {
             self.density(points, ink);
             return;
         }
@@ -204,7 +213,7 @@ impl Plot<'_> {
     }
 
     /// Shades the cells whose middles are inside, by the even–odd rule.
-    fn area(&mut self, outline: &[Point], ink: Ink) {
+    fn area(&mut self, outline: &[Point], symbol: char, ink: Ink) {
         let corners = self.frame.polygon(outline);
         for column in 0..self.raster.columns {
             let crossings = crossings(&corners, self.raster.x_of(column));
@@ -212,7 +221,7 @@ impl Plot<'_> {
                 let y = self.raster.y_of(row);
                 let edges_above = crossings.iter().filter(|&&crossing| crossing > y).count();
                 if edges_above % 2 == 1 {
-                    self.canvas.put(Position { column, row }, AREA, ink);
+                    self.canvas.put(Position { column, row }, symbol, ink);
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! One panel: its plot, with the titles and axes around it.
 
 use super::axes::XAxis;
-use super::canvas::CELL_ASPECT;
+use super::canvas::{CELL_ASPECT, Canvas};
 use super::line::{Brush, Line};
 use super::marks;
 use super::symbols::Symbols;
@@ -113,12 +113,13 @@ impl<'a> PanelLayout<'a> {
         let ticks = y_ticks(&frame, rows);
         let margin = self.margin(&ticks);
         let (below, names_left_out) = self.below(&frame, margin);
-        omitted.names += names_left_out;
         let raster = Raster {
             columns: self.cell.width - margin - 1,
             rows,
         };
-        [self.above(), self.plot(&frame, raster, &ticks), below].concat()
+        let canvas = marks::draw(self.panel, &frame, self.symbols, raster);
+        omitted.labels += names_left_out + canvas.lost_labels;
+        [self.above(), self.plot(&canvas, &ticks), below].concat()
     }
 
     /// One for each series, as they stand a little apart.
@@ -175,8 +176,8 @@ impl<'a> PanelLayout<'a> {
     }
 
     /// Each row with its piece of the y axis.
-    fn plot(&self, frame: &Frame, raster: Raster, ticks: &[Tick]) -> Vec<Line> {
-        let canvas = marks::draw(self.panel, frame, self.symbols, raster);
+    fn plot(&self, canvas: &Canvas, ticks: &[Tick]) -> Vec<Line> {
+        let raster = canvas.raster;
         let margin = self.cell.width - raster.columns - 1;
         let mut lines = Vec::new();
         for row in 0..raster.rows {

@@ -5,7 +5,8 @@ use crate::report::figure::{Ink, Layer, Mark, Panel};
 
 /// From light to dark.
 pub const SHADES: [char; 5] = ['·', '░', '▒', '▓', '█'];
-pub const AREA: char = '░';
+const AREA: char = '░';
+const LIGHT_AREA: char = '.';
 pub const SOLID_BAR: char = '█';
 pub const HEAVY_LINE: char = '━';
 /// Lines are numbered 1 to 9, and then a to z.
@@ -24,7 +25,8 @@ pub struct Symbols<'a> {
     dotted: Option<&'a Layer>,
     /// They are told apart by number, if there are several.
     named_lines: Vec<&'a Layer>,
-    has_one_area: bool,
+    /// Or several of one ink. Otherwise only light ones are drawn, by their edges.
+    pub has_one_area: bool,
     is_heat_map: bool,
 }
 
@@ -48,7 +50,7 @@ impl<'a> Symbols<'a> {
             Mark::Heat(_) => true,
             Mark::Points(_) | Mark::Observed(_) if self.is_heat_map => !self.has_dotted_points(),
             _ if self.is_heat_map => false,
-            Mark::Area(_) => self.has_one_area,
+            Mark::Area(_) => self.has_one_area || layer.is_light,
             _ => true,
         }
     }
@@ -69,6 +71,7 @@ impl<'a> Symbols<'a> {
             Mark::Rings(_) | Mark::Observed(_) => 'o',
             Mark::Rug(_) => '╷',
             Mark::Arrows(_) | Mark::Mesh(_) => '⠒',
+            Mark::Area(_) if layer.is_light => LIGHT_AREA,
             Mark::Area(_) => AREA,
             Mark::Blocks(_) => for_series(&BLOCKS, layer.ink),
             Mark::Bars(_) => for_series(&BARS, layer.ink),

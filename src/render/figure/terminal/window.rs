@@ -6,7 +6,7 @@ use crate::words::{counted, listed};
 /// Between neighbours in a row.
 pub const GAP: usize = 2;
 /// A plot looks best at about this width over height.
-const BEST_ASPECT: f64 = 1.5;
+const BEST_ASPECT: f64 = 2.2;
 /// Of a cell's lines, about this many go to titles and axes.
 const LINES_AROUND_PLOT: usize = 3;
 
@@ -52,14 +52,16 @@ impl Cells {
             return with(asked.clamp(*possible.start(), *possible.end()));
         }
         let layouts = possible.map(with);
-        let best = layouts.max_by(|a, b| a.plot_side().total_cmp(&b.plot_side()));
+        let best = layouts.max_by(|a, b| a.merit().total_cmp(&b.merit()));
         best.expect("the count is one that fits")
     }
 
-    /// The height, in columns, of the largest plot of a good shape that a cell holds.
-    fn plot_side(&self) -> f64 {
+    /// The height, in columns, of the largest plot of a good shape that a cell holds, less the
+    /// share of the cells that stay empty.
+    fn merit(&self) -> f64 {
         let rows = self.size.lines.saturating_sub(LINES_AROUND_PLOT);
-        (self.size.width as f64 / BEST_ASPECT).min((CELL_ASPECT * rows) as f64)
+        let side = (self.size.width as f64 / BEST_ASPECT).min((CELL_ASPECT * rows) as f64);
+        side * self.count as f64 / self.count.next_multiple_of(self.per_row) as f64
     }
 
     pub fn pitch(&self) -> usize {
@@ -76,8 +78,8 @@ pub struct Omitted {
     pub columns: usize,
     /// Categories along the y axis, with their marks.
     pub rows: usize,
-    /// Of categories along the x axis, whose marks are still drawn.
-    pub names: usize,
+    /// Of points, of boxes, and of categories along the x axis, whose marks are still drawn.
+    pub labels: usize,
 }
 
 impl Omitted {
@@ -87,7 +89,7 @@ impl Omitted {
             (self.panels, "more panel"),
             (self.columns, "more column"),
             (self.rows, "more row"),
-            (self.names, "name"),
+            (self.labels, "label"),
         ];
         let counts = counts.into_iter().filter(|&(count, _)| count > 0);
         let things: Vec<String> = counts.map(|(count, noun)| counted(count, noun)).collect();
