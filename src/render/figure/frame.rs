@@ -159,5 +159,7 @@ fn has(panel: &Panel, is_wanted: impl Fn(&Mark) -> bool) -> bool {
 /// A density stands on the axis, as bars do. An area among points is a band.
 fn is_density(panel: &Panel) -> bool {
     has(panel, |mark| matches!(mark, Mark::Area(_)))
-        && !has(panel, |mark| matches!(mark, Mark::Points(_)))
+        && !has(panel, |mark| {
+            matches!(mark, Mark::Points(_) | Mark::Bubbles(_))
+        })
 }
