@@ -25,7 +25,7 @@ pub fn help_page(name: &str) -> Option<Report> {
         } else {
             habit.statement
         };
-        vec![Cell::text(spelling.text), Cell::text(statement)]
+        vec![Cell::text(spelling.typed()), Cell::text(statement)]
     };
     if let Some(system) = system {
         let grid = Grid::new([system.name(), "rgs"], entries.iter().map(row));
@@ -34,7 +34,7 @@ pub fn help_page(name: &str) -> Option<Report> {
     let mut report = Report::titled(format!("{name} in rgs"));
     for (habit, spelling) in entries {
         let system = spelling.system.name();
-        let mut lines = format!("{system:<LABEL_WIDTH$}{}", spelling.text);
+        let mut lines = format!("{system:<LABEL_WIDTH$}{}", spelling.typed());
         if !habit.statement.is_empty() {
             lines += &format!("\n{:<LABEL_WIDTH$}{}", "rgs", habit.statement);
         }
@@ -54,7 +54,7 @@ pub fn manual_tables() -> String {
         for habit in section {
             for system in System::ALL {
                 let first = habit.spellings.iter().find(|it| it.system == system);
-                text += &cell(&first.map(|it| code(it.text)).unwrap_or_default());
+                text += &cell(&first.map(|it| code(it.typed())).unwrap_or_default());
             }
             text += &cell(&answer(habit));
             text += "|\n";

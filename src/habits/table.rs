@@ -40,7 +40,7 @@ pub struct Habit {
 #[derive(Debug)]
 pub struct Spelling {
     pub system: System,
-    pub text: &'static str,
+    pub(super) text: &'static str,
     pub(super) pattern: Pattern,
     /// The name, method, option or operator by which it is known.
     pub key: String,
@@ -55,6 +55,12 @@ impl Spelling {
             key: key_of(&pattern),
             pattern,
         }
+    }
+
+    /// As the user types it: an option without the rgs command that it is kept to.
+    pub fn typed(&self) -> &'static str {
+        let option = self.text.split_once("(…, ").filter(|_| self.is_option());
+        option.map_or(self.text, |(_, option)| &option[..option.len() - ")".len()])
     }
 
     pub fn is_option(&self) -> bool {

@@ -73,17 +73,14 @@ fn every_rgs_statement_in_the_table_runs() {
 /// An option is typed in the place of the statement's last one.
 fn typed(habit: &Habit, spelling: &Spelling) -> String {
     if !spelling.is_option() {
-        let text = spelling.text.replace('…', " 1");
+        let text = spelling.typed().replace('…', " 1");
         return match (habit.section, spelling.system) {
             (TERMS, System::Stata) if text.contains(' ') => text,
             (TERMS, System::Stata) => format!("regress y {text}"),
             _ => in_place(habit, &text),
         };
     }
-    let option = match spelling.text.split_once("(…, ") {
-        Some((_, option)) => option.strip_suffix(')').unwrap(),
-        None => spelling.text.trim_start_matches(", "),
-    };
+    let option = spelling.typed().trim_start_matches(", ");
     let is_enclosed = habit.statement.split(' ').next().unwrap().contains('(');
     let mut call = habit.statement;
     if let Some((before, _)) = call.rsplit_once('=') {
