@@ -1,5 +1,6 @@
 //! Results to standard output; receipts, progress and errors to standard error.
 
+use super::platform;
 use crate::context::{Context, Status};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Value;
@@ -234,7 +235,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn is_dumb() -> bool {
-    environment("TERM").is_some_and(|term| term == "dumb")
+    environment("TERM").is_some_and(|term| term == "dumb") || !platform::obeys_escapes()
 }
 
 fn screen_for(is_terminal: bool, size: Option<(Width, Height)>) -> Screen {

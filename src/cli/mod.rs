@@ -7,6 +7,7 @@ mod dispatch;
 mod highlight;
 mod mark;
 mod parameters;
+mod platform;
 mod player;
 mod repl;
 mod report;
@@ -25,7 +26,7 @@ use std::sync::Arc;
 const EXIT_INTERRUPTED: u8 = 130;
 
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::parse_from(platform::arguments());
     // A panic is caught where its statement runs, and reported as an error.
     std::panic::set_hook(Box::new(|_| {}));
     // If this fails, rayon starts its default pool when first needed.

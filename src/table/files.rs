@@ -13,7 +13,10 @@ pub type Bytes = polars_buffer::Buffer<u8>;
 
 /// A path as typed: from the home folder after `~/`, and otherwise from `folder`.
 pub fn locate(typed: &str, folder: &Path) -> PathBuf {
-    match (typed.strip_prefix("~/"), std::env::home_dir()) {
+    let in_home = typed
+        .strip_prefix('~')
+        .and_then(|rest| rest.strip_prefix(std::path::is_separator));
+    match (in_home, std::env::home_dir()) {
         (Some(rest), Some(home)) => home.join(rest),
         _ => folder.join(typed),
     }
@@ -53,7 +56,19 @@ pub fn open_file(path: &Path, purpose: Purpose) -> Result<File> {
 }
 
 pub fn cannot_read(path: &Path, cause: &io::Error) -> Error {
+    if is_held_open(cause) {
+        return error!("cannot read {}: another program has it open", path.display();
+            "close it there, and try again");
+    }
     error!("cannot read {}: {cause}", path.display(); "check the path and its permissions")
+}
+
+/// Windows lets a program, such as Excel, keep a file to itself.
+pub fn is_held_open(cause: &io::Error) -> bool {
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    const ERROR_LOCK_VIOLATION: i32 = 33;
+    let code = cause.raw_os_error();
+    cfg!(windows) && matches!(code, Some(ERROR_SHARING_VIOLATION | ERROR_LOCK_VIOLATION))
 }
 
 fn no_such_file(path: &Path) -> Error {

@@ -1,6 +1,7 @@
 //! Replaces a file so that a failure leaves the old one whole, and success changes only its bytes.
 
 use super::confinement;
+use super::files::is_held_open;
 use super::folders::current_if_empty;
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -188,6 +189,9 @@ fn copy_range(mut from: &File, mut to: &File, range: std::ops::Range<u64>) -> io
 fn failure(cause: io::Error) -> Error {
     let make_room = "free some space, or save elsewhere; any old file is untouched";
     match cause.kind() {
+        _ if is_held_open(&cause) => {
+            error!("another program has it open"; "close it there, or choose another name")
+        }
         ErrorKind::StorageFull => error!("the disk is full"; "{make_room}"),
         ErrorKind::QuotaExceeded => {
             error!("the disk is full: your quota is used up"; "{make_room}")

@@ -206,3 +206,18 @@ fn the_history_replays_from_another_folder() {
         expected
     );
 }
+
+#[cfg(windows)]
+#[test]
+fn a_file_that_another_program_holds_is_named_so_and_left_whole() {
+    use std::os::windows::fs::OpenOptionsExt;
+    let mut desk = Desk::after("use table(x=[1, 2]); save table(x=7), \"held.csv\"");
+    let mut unshared = std::fs::File::options();
+    unshared.read(true).share_mode(0);
+    let held = unshared.open(desk.path("held.csv")).unwrap();
+    for statement in ["save table(x=8), \"held.csv\"", "load \"held.csv\""] {
+        assert_mentions(&desk.refusal(statement), &["another program has it open"]);
+    }
+    drop(held);
+    assert_eq!(desk.read("held.csv"), "x\n7\n");
+}
