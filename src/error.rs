@@ -14,11 +14,22 @@ const LONGEST_TYPED: usize = 100;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// A script, or one entry at the prompt.
+/// A script, a notebook or one of its cells, or one entry at the prompt.
 #[derive(Debug)]
 pub struct Source {
     pub name: String,
     pub text: String,
+    pub form: Form,
+}
+
+#[derive(Debug)]
+pub enum Form {
+    Script,
+    /// With its cells. Its own text is JSON.
+    Notebook(Vec<Arc<Source>>),
+    Code,
+    /// With the name and the base64 of each image that is attached.
+    Markdown(Vec<(String, String)>),
 }
 
 impl Source {
@@ -26,7 +37,20 @@ impl Source {
         Arc::new(Self {
             name: name.into(),
             text: text.into(),
+            form: Form::Script,
         })
+    }
+
+    /// What is parsed apart: a notebook's cells, or else the whole.
+    pub fn parts(self: &Arc<Self>) -> Vec<Arc<Self>> {
+        match &self.form {
+            Form::Notebook(cells) => cells.clone(),
+            _ => vec![self.clone()],
+        }
+    }
+
+    pub fn is_markdown(&self) -> bool {
+        matches!(self.form, Form::Markdown(_))
     }
 }
 

@@ -1,7 +1,9 @@
 //! The lessons in `scripts/`, built in.
 
 use crate::error::{Result, Source};
+use crate::table::folders;
 use crate::words::alternatives;
+use std::path::Path;
 use std::sync::Arc;
 
 pub struct Lesson {
@@ -53,6 +55,18 @@ pub fn find(name: &str) -> Result<Arc<Source>> {
     let names: Vec<&str> = LESSONS.iter().map(|lesson| lesson.name).collect();
     let otherwise = format!("choose {}", alternatives(&names));
     Err(error!("there is no lesson called {name}").suggest(name, &names, otherwise))
+}
+
+/// `None` unless it is built in.
+pub fn name_of(source: &Source) -> Option<&'static str> {
+    let lesson = LESSONS.iter().find(|lesson| lesson.text == source.text)?;
+    Some(lesson.name)
+}
+
+/// Whether a name means a sheet of the user's, which would be at `path`. A lesson's bare name never
+/// does.
+pub fn means_a_file(name: &str, path: &Path) -> bool {
+    name.contains(['.', '/', '\\']) || (find(name).is_err() && folders::is_file(path))
 }
 
 /// The lesson that follows this one in the course.

@@ -13,6 +13,8 @@ pub mod numeric;
 
 pub mod table;
 
+pub mod notebook;
+
 pub mod stored;
 
 pub mod report;
@@ -39,8 +41,8 @@ pub mod habits;
 
 pub mod session;
 
-pub mod commands;
-
 pub mod lessons;
+
+pub mod commands;
 
 pub mod cli;

@@ -21,7 +21,7 @@ use std::time::Duration;
 pub struct Arguments {
     #[command(subcommand)]
     pub subcommand: Option<Subcommand>,
-    /// A script to run. Without it or -e: the prompt, or standard input as a script
+    /// A script or a notebook to run. Without it or -e: the prompt, or standard input as a script
     pub file: Option<PathBuf>,
     /// Run this text
     #[arg(
@@ -58,8 +58,8 @@ impl Arguments {
 pub enum Subcommand {
     /// Write a script's prose, statements, tables and figures as one page
     Report(ReportArguments),
-    /// List the lessons, or step through one
-    Lesson { name: Option<String> },
+    /// List the lessons, step through one, or write it as a notebook
+    Lesson(LessonArguments),
     /// Judge hand-ins by a key's exercises, and write the marks as CSV
     Mark(MarkArguments),
     /// What `mark` starts for each hand-in
@@ -70,10 +70,28 @@ pub enum Subcommand {
 pub const WORKER_SUBCOMMAND: &str = "mark-one";
 
 #[derive(clap::Args)]
+pub struct LessonArguments {
+    /// A lesson's name, or a sheet of your own
+    pub name: Option<String>,
+    /// Write it as a Jupyter notebook
+    #[arg(long, requires = "name")]
+    pub notebook: bool,
+    /// An .ipynb file, or - for standard output; by default NAME.ipynb
+    #[arg(short, long, value_name = "OUT", requires = "notebook")]
+    pub output: Option<PathBuf>,
+    /// Replace the notebook if it exists
+    #[arg(long, requires = "notebook")]
+    pub force: bool,
+    /// Leave out hints, solutions and `done`, so that students need no copy of the sheet
+    #[arg(long, requires = "notebook")]
+    pub no_checks: bool,
+}
+
+#[derive(clap::Args)]
 pub struct MarkArguments {
-    /// A script with exercises, or a lesson's name
+    /// A script or a notebook with exercises, or a lesson's name
     pub key: PathBuf,
-    /// The students' scripts
+    /// The students' scripts or notebooks
     #[arg(required = true, value_name = "HANDIN")]
     pub hand_ins: Vec<PathBuf>,
     /// Let hand-ins read this file, or the data in this folder
@@ -101,7 +119,7 @@ fn megabytes(argument: &str) -> std::result::Result<u32, &'static str> {
 
 #[derive(clap::Args)]
 pub struct ReportArguments {
-    /// A script, or a lesson's name
+    /// A script, a notebook, or a lesson's name
     pub file: PathBuf,
     /// An .html or .md file; by default the script's name with .html
     #[arg(short, long, value_name = "OUT")]

@@ -3,7 +3,7 @@
 use super::arguments::{Arguments, Subcommand};
 use super::console::Console;
 use super::runner::{Pace, Runner};
-use super::{mark, player, repl, report};
+use super::{lesson_notebook, mark, player, repl, report};
 use crate::commands::SECTIONS;
 use crate::error::{ErrorKind, Result, Source};
 use crate::lessons::{self, LESSONS};
@@ -12,19 +12,31 @@ use crate::session::{Session, read_script};
 use crate::table::read;
 use crate::words::counted;
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub fn run(arguments: &Arguments, console: &Arc<Console>) -> Result<()> {
     match &arguments.subcommand {
         Some(Subcommand::Report(arguments)) => report::write(arguments, console),
-        Some(Subcommand::Lesson { name: None }) => list_lessons(console),
-        Some(Subcommand::Lesson { name: Some(name) }) => {
-            run_session(arguments, Some(lessons::find(name)?), console)
-        }
+        Some(Subcommand::Lesson(options)) => match &options.name {
+            None => list_lessons(console),
+            Some(name) if options.notebook => {
+                lesson_notebook::write(&lesson_or_sheet(name)?, options, console)
+            }
+            Some(name) => run_session(arguments, Some(lesson_or_sheet(name)?), console),
+        },
         Some(Subcommand::Mark(arguments)) => mark::mark(arguments, console),
         Some(Subcommand::MarkOne) => mark::work(),
         None => run_session(arguments, None, console),
+    }
+}
+
+fn lesson_or_sheet(name: &str) -> Result<Arc<Source>> {
+    let path = Path::new(name);
+    if lessons::means_a_file(name, path) && (path.exists() || lessons::find(name).is_err()) {
+        read_script(path)
+    } else {
+        lessons::find(name)
     }
 }
 
@@ -54,7 +66,11 @@ fn run_session(
     let mut runner = Runner::new(session, console.clone(), wants_prompt);
 
     let outcome = match &lesson {
-        Some(lesson) => player::play(&mut runner, lesson),
+        Some(lesson) => {
+            let path = Path::new(&lesson.name);
+            runner.session.folder = path.parent().unwrap_or(path).to_owned();
+            player::play(&mut runner, lesson)
+        }
         None => run_scripts(arguments, &mut runner, wants_prompt),
     };
     if !wants_prompt {

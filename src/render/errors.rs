@@ -2,7 +2,7 @@
 
 use super::screen::{BOLD, CODE, DIM, Screen};
 use super::text::{one_line, truncated, truncated_at_start};
-use crate::error::{Error, Span};
+use crate::error::{Error, Form, Span};
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
@@ -74,6 +74,10 @@ fn underlined(span: &Span, role: &str, screen: &Screen) -> [String; 3] {
         after,
     } = Excerpt::of(span).cut_to(width);
     let name = one_line(&span.source.name);
+    let place = match span.source.form {
+        Form::Script => format!("{name}:{line}:{column}"),
+        _ => format!("{name}, line {line}"),
+    };
     let margin = " ".repeat(line.to_string().len());
     let numbered_gutter = screen.paint(DIM, &format!("{line} |"));
     let empty_gutter = screen.paint(DIM, &format!("{margin} |"));
@@ -81,7 +85,7 @@ fn underlined(span: &Span, role: &str, screen: &Screen) -> [String; 3] {
     let carets = screen.paint(ALARM, &"^".repeat(marked.width().max(1)));
     let marked = screen.paint(BOLD, &marked);
     [
-        screen.paint(DIM, &format!("{margin}--> {role}{name}:{line}:{column}")),
+        screen.paint(DIM, &format!("{margin}--> {role}{place}")),
         format!("{numbered_gutter} {before}{marked}{after}"),
         format!("{empty_gutter} {indent}{carets}"),
     ]

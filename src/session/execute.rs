@@ -5,7 +5,9 @@ use super::prose::{Passage, passages};
 use super::types::{Effect, Session};
 use crate::error::{Error, Located, Result, Source, Span};
 use crate::model::Value;
-use crate::syntax::{Expr, ExprKind, Statement, StatementKind, name_as_typed};
+use crate::notebook;
+use crate::syntax::{Expr, ExprKind, Statement, StatementKind, hint_at_shell, name_as_typed};
+use crate::table::confinement::Purpose;
 use crate::table::read;
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -13,13 +15,20 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// Deeper than any real project nests its scripts, and far short of filling the stack.
-const MAX_SOURCE_DEPTH: usize = 20;
+pub(super) const MAX_SOURCE_DEPTH: usize = 20;
 
-/// A script's text, in whatever encoding it was saved.
+/// A script or a notebook, in whatever encoding it was saved.
 pub fn read_script(path: &Path) -> Result<Arc<Source>> {
+    let name = path.display().to_string();
+    if notebook::is_named_as_one(path) {
+        let length = read::open_file(path, Purpose::Other)?.metadata()?.len();
+        if length > notebook::MOST_MEGABYTES * 1_000_000 {
+            return Err(notebook::too_large().within(format!("cannot read {name}")));
+        }
+    }
     let bytes = read::read_file(path)?;
     let text = read::decode(&bytes, None, &mut Vec::new());
-    Ok(Source::new(path.display().to_string(), text))
+    notebook::script(name, text.into_owned())
 }
 
 impl Session {
@@ -51,6 +60,7 @@ impl Session {
             self.keeps_lists_whole = false;
             self.is_in_formula = false;
         }
+        let outcome = outcome.map_err(|error| hint_at_shell(error, &statement.span));
         outcome.map_err(|error| self.hint_at_habit(error.at(&statement.span)))
     }
 

@@ -130,7 +130,7 @@ impl Session {
     }
 }
 
-fn name_made_by(statement: &Statement) -> Option<&str> {
+pub(super) fn name_made_by(statement: &Statement) -> Option<&str> {
     match &statement.kind {
         StatementKind::Assign { name, .. } | StatementKind::For { name, .. } => Some(name),
         StatementKind::Function(definition) => Some(&definition.name),
@@ -139,7 +139,7 @@ fn name_made_by(statement: &Statement) -> Option<&str> {
 }
 
 /// The words in some code, without their fields. Those before `=` are options, and are left out.
-fn names_in(code: &str) -> impl Iterator<Item = &str> {
+pub(super) fn names_in(code: &str) -> impl Iterator<Item = &str> {
     let words = tokens(code).filter(|token| token.kind == TokenKind::Word);
     words.filter_map(|token| {
         let after = code[token.range.end..].trim_start();

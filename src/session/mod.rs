@@ -2,6 +2,7 @@
 //! arguments.
 
 mod access;
+mod bookmark;
 mod call;
 mod columns;
 mod evaluate;
@@ -23,6 +24,7 @@ mod parameters;
 mod prose;
 mod repeat;
 mod repeatable;
+mod replay;
 mod scope;
 mod sheet;
 mod state;

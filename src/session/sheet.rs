@@ -62,6 +62,19 @@ impl Posed {
         Value::record(fields).shown_as(self.report(is_due))
     }
 
+    /// How to go about it in a notebook.
+    pub fn invitation(&self) -> Value {
+        let number = self.number;
+        let mut advice = String::from("Answer in the empty cell, and then run `done`.");
+        if !self.hints.is_empty() {
+            advice += &format!(" `hint {number}` gives a hint.");
+        }
+        if self.exercise.solution.is_some() {
+            advice += &format!(" `solution {number}` shows an answer.");
+        }
+        Value::Nothing.shown_as(Report::default().with(Block::Advice(advice)))
+    }
+
     fn shares_script_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.exercise.span.source, &other.exercise.span.source)
     }
@@ -116,6 +129,24 @@ impl Sheet {
         let mut earlier = self.posed[..self.present].iter();
         let after = self.posed.get(self.present + 1);
         after.or_else(|| earlier.find(|it| !it.progress.is_right))
+    }
+
+    /// Takes a lesson's first exercises, under its numbers. Progress with the same questions stays,
+    /// and so do the later exercises, unless they are another lesson's.
+    pub(super) fn adopt(&mut self, lesson: &Sheet) {
+        let mut posed = lesson.posed.to_vec();
+        let mut is_same_lesson = true;
+        for (new, old) in posed.iter_mut().zip(self.all()) {
+            is_same_lesson &= new.exercise.question.text == old.exercise.question.text;
+            if is_same_lesson {
+                new.progress = old.progress;
+            }
+        }
+        if is_same_lesson {
+            posed.extend(self.all().iter().skip(posed.len()).cloned());
+        }
+        self.present = self.present.min(posed.len() - 1);
+        self.posed = Arc::new(posed);
     }
 
     /// A script that is run again poses its questions afresh under their old numbers. A new exercise

@@ -1,6 +1,7 @@
 //! A session holds commands, a command runs on a call, and a call holds the session. The three are
 //! therefore declared together, and the other files give them their methods.
 
+use super::bookmark::Bookmark;
 use super::frame::{Caller, Frame};
 use super::guest::Guest;
 use super::history::History;
@@ -78,6 +79,11 @@ pub trait Output: Send + Sync {
         self.show(&[posed.shown(posed.was_due)], Digits::default(), context)
     }
 
+    /// For one that is posed by its lesson's name, where the cell above has the question.
+    fn exercise_by_name(&self, posed: &Posed, context: &Context) -> Result<()> {
+        self.show(&[posed.invitation()], Digits::default(), context)
+    }
+
     /// Prose is worked out only for an output that shows it.
     fn wants_prose(&self) -> bool {
         false
@@ -128,6 +134,8 @@ pub struct Session {
     pub judging: Option<Judging>,
     /// The session whose functions this one has borrowed.
     pub guest: Option<Arc<Guest>>,
+    /// The exercise that a notebook last entered or left.
+    pub(super) bookmark: Option<Arc<Bookmark>>,
     pub(super) frame: Frame,
     /// One for each open call of the user's functions, innermost last.
     pub(super) callers: Vec<Caller>,
@@ -155,6 +163,7 @@ impl Session {
             context: Context::default(),
             judging: None,
             guest: None,
+            bookmark: None,
             frame: Frame::default(),
             callers: Vec::new(),
             groups: Vec::new(),

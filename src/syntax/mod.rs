@@ -4,6 +4,7 @@ mod ast;
 mod bars;
 mod brackets;
 mod build;
+mod cells;
 mod chains;
 mod diagnose;
 mod exercise;
@@ -18,6 +19,7 @@ pub use ast::{
     Argument, BinaryOp, Definition, Exercise, Expr, ExprKind, Parameter, Solution, Statement,
     StatementKind, UnaryOp, Wording,
 };
+pub use cells::hint_at_shell;
 pub use parse::{parse, parse_expression};
 pub use print::{name_as_typed, text_as_typed};
 pub use quoting::require_intact_path;

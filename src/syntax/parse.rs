@@ -2,13 +2,27 @@
 
 use super::ast::{Expr, Statement, StatementKind};
 use super::grammar::{Grammar, Rule, next};
-use super::{brackets, build, diagnose};
-use crate::error::{Result, Source};
+use super::{brackets, build, cells, diagnose};
+use crate::error::{Form, Result, Source};
 use pest::Parser;
 use pest::error::InputLocation;
 use std::sync::Arc;
 
+/// No statement of a notebook runs on from one cell into the next.
 pub fn parse(source: &Arc<Source>) -> Result<Vec<Statement>> {
+    match &source.form {
+        Form::Notebook(cells) => {
+            let parsed: Result<Vec<_>> = cells.iter().map(parse).collect();
+            Ok(parsed?.into_iter().flatten().collect())
+        }
+        Form::Markdown(_) => Ok(cells::prose_of(source)),
+        Form::Script | Form::Code => {
+            parse_code(source).map_err(|error| cells::blame_ipython(error, source))
+        }
+    }
+}
+
+fn parse_code(source: &Arc<Source>) -> Result<Vec<Statement>> {
     brackets::check(source)?;
     match Grammar::parse(Rule::program, &source.text) {
         Ok(mut pairs) => build::program(source, next(&mut pairs)),

@@ -97,6 +97,11 @@ pub fn find(name: &str) -> Option<&'static Dataset> {
 }
 
 impl Dataset {
+    /// Whether it is part of the program, and so the same on every computer.
+    pub fn is_bundled(&self) -> bool {
+        matches!(self.origin, Origin::Bundled(_))
+    }
+
     /// Whether the user's own file or folder at `path` is meant instead. A bare name never means the
     /// folder, which is as likely to hold the user's work on these data.
     pub fn is_hidden_by(&self, path: &Path, is_bare_word: bool) -> bool {

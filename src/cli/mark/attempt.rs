@@ -1,10 +1,11 @@
 //! Runs a hand-in past its errors. Each answer is judged as it comes, so that the mark stands if the
 //! process is then stopped, and again at the end.
 
-use super::hand_in::{self, Entry};
+use super::hand_in::{self, Entry, Part};
 use super::key::{self, Question};
 use super::protocol::{Brief, Event};
 use super::rubric::{Rubric, TableOf};
+use super::worksheet::{Fixture, fixture};
 use super::{loan, names};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind};
@@ -12,6 +13,7 @@ use crate::numeric::random::Random;
 use crate::session::{Session, State, Verdict};
 use crate::syntax::Statement;
 use crate::table::confinement::Untrusted;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
@@ -25,6 +27,10 @@ pub struct Attempt<'a> {
     report: fn(&Event),
     session: Session,
     standings: Vec<Standing>,
+    /// While a notebook is at an exercise: what its `resume` puts back.
+    before_answer: Option<State>,
+    /// The exercises whose answers `resume` has replaced, and which keep the verdict from before.
+    settled: BTreeSet<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,31 +53,62 @@ impl<'a> Attempt<'a> {
             report,
             session,
             standings: vec![Standing::Wrong; questions.len()],
+            before_answer: None,
+            settled: BTreeSet::new(),
         }
     }
 
-    pub fn run(mut self, text: &str) {
-        let entries = hand_in::entries(text);
+    pub fn run(mut self, parts: &[Part]) {
+        let entries: Vec<Entry> = parts.iter().flat_map(hand_in::entries).collect();
         let in_hand = loan::exercises_in_hand(&entries, &self.brief.rubrics);
-        for (Entry { line, statement }, exercise) in entries.into_iter().zip(in_hand) {
-            match statement {
-                Ok(statement) => self.step(line, &statement, exercise),
-                Err(error) => self.report_error(line, &error),
+        for (entry, exercise) in entries.iter().zip(in_hand) {
+            match &entry.statement {
+                Ok(statement) => match fixture(statement, &self.session) {
+                    None => self.step(entry.place(), statement, exercise),
+                    Some(Fixture::Start(number)) => self.start_answer(number),
+                    Some(Fixture::Resume) => self.resume(),
+                    Some(Fixture::Other) => {}
+                },
+                Err(error) => self.report_error(entry.place(), error),
             }
         }
         let mut order: Vec<usize> = (0..self.questions.len()).collect();
+        order.retain(|exercise| !self.settled.contains(exercise));
         order.sort_by_key(|&exercise| self.standings[exercise]);
         for exercise in order {
             self.judge(exercise, &Context::default());
         }
     }
 
-    fn step(&mut self, line: usize, statement: &Statement, in_hand: usize) {
-        // A worksheet's own exercises count for nothing.
-        if statement.exercise().is_some() {
+    /// The notebook's own cells have just made what the lesson has here, so the key lends nothing
+    /// but the names to keep.
+    fn start_answer(&mut self, number: usize) {
+        let question = self.questions.iter().find(|it| it.posed.number == number);
+        let (Some(question), None) = (question, &self.before_answer) else {
             return;
+        };
+        let mut state = self.session.state.clone();
+        let lessons = names::held_by(&question.session.state);
+        state.variables.retain(|name, _| lessons.contains(name));
+        Arc::make_mut(&mut state.functions).retain(|name, _| lessons.contains(name));
+        self.before_answer = Some(state);
+    }
+
+    fn resume(&mut self) {
+        let Some(lesson) = self.before_answer.take() else {
+            return;
+        };
+        let replaced = names::held_by(&lesson);
+        for (exercise, rubric) in self.brief.rubrics.iter().enumerate() {
+            if !rubric.answers.is_disjoint(&replaced) && self.settled.insert(exercise) {
+                self.judge(exercise, &Context::default());
+            }
         }
-        (self.report)(&Event::At(format!("on line {line}")));
+        self.session.state.put_back(&lesson);
+    }
+
+    fn step(&mut self, place: String, statement: &Statement, in_hand: usize) {
+        (self.report)(&Event::At(format!("on {place}")));
         let before = self.session.state.clone();
         let untrusted = Untrusted::begin();
         let rubric = &self.brief.rubrics[in_hand];
@@ -81,7 +118,7 @@ impl<'a> Attempt<'a> {
         match outcome {
             Ok(()) => self.judge_what_changed(statement, &before),
             Err(error) if error.kind == ErrorKind::Quit => {}
-            Err(error) => self.report_error(line, &error),
+            Err(error) => self.report_error(place, &error),
         }
     }
 
@@ -131,12 +168,9 @@ impl<'a> Attempt<'a> {
         (self.report)(&Event::Verdict { exercise, fault });
     }
 
-    fn report_error(&self, line: usize, error: &Error) {
-        let message = match &error.hint {
-            Some(hint) => shortened(&format!("{}; {hint}", error.message)),
-            None => shortened(&error.message),
-        };
-        (self.report)(&Event::Error { line, message });
+    fn report_error(&self, place: String, error: &Error) {
+        let message = shortened(&hand_in::with_hint(error));
+        (self.report)(&Event::Error { place, message });
     }
 }
 

@@ -28,15 +28,15 @@ pub fn mark(arguments: &MarkArguments, console: &Console) -> Result<()> {
     for file in &files {
         let name = file.to_string_lossy();
         marks.push(match hand_in::read(file) {
-            Ok(text) => {
-                let outcome = supervise(&brief, &text)?;
+            Ok(parts) => {
+                let outcome = supervise(&brief, &parts)?;
                 let passed: Vec<bool> = outcome.faults.iter().map(Option::is_none).collect();
                 tell(console, &name, &passed, &remarks(&outcome));
                 passed
             }
             Err(error) => {
                 let passed = vec![false; exercises];
-                tell(console, &name, &passed, &[error.message]);
+                tell(console, &name, &passed, &[hand_in::with_hint(&error)]);
                 passed
             }
         });
@@ -114,7 +114,7 @@ fn given(
 fn remarks(outcome: &Outcome) -> Vec<String> {
     let errors = outcome.errors.iter();
     let mut remarks: Vec<String> = errors
-        .map(|(line, message)| format!("line {line}: {message}"))
+        .map(|(place, message)| format!("{place}: {message}"))
         .collect();
     if outcome.errors_left_out > 0 {
         remarks.push(format!(

@@ -1,10 +1,12 @@
 //! Reads a hand-in's statements, as many of them as can be read.
 
-use crate::error::{ErrorKind, Result, Source};
+use crate::error::{Error, ErrorKind, Form, Result, Source};
+use crate::notebook;
 use crate::syntax::tokens::{TokenKind, tokens};
 use crate::syntax::{Statement, parse};
 use crate::table::read;
 use encoding_rs::{UTF_16BE, UTF_16LE};
+use serde::{Deserialize, Serialize};
 use std::path::Path;
 
 /// Far more than anyone types, and little enough to read before any limit applies.
@@ -12,15 +14,61 @@ const MAX_MEGABYTES: u64 = 10;
 /// No statement goes on for more lines outside its brackets, and each one costs another parse.
 const MOST_CONTINUATIONS: usize = 100;
 
+/// A script, or a code cell of a notebook.
+#[derive(Serialize, Deserialize)]
+pub struct Part {
+    cell: Option<usize>,
+    /// With `\n` for every line break.
+    text: String,
+}
+
 pub struct Entry {
+    cell: Option<usize>,
     /// From 1.
-    pub line: usize,
+    line: usize,
     /// Or the syntax error in its place.
     pub statement: Result<Statement>,
 }
 
-/// The text, with `\n` for every line break.
-pub fn read(path: &Path) -> Result<String> {
+impl Entry {
+    pub fn place(&self) -> String {
+        match self.cell {
+            Some(cell) => format!("line {} of cell {cell}", self.line),
+            None => format!("line {}", self.line),
+        }
+    }
+}
+
+pub fn with_hint(error: &Error) -> String {
+    match &error.hint {
+        Some(hint) => format!("{error}; {hint}"),
+        None => error.message.clone(),
+    }
+}
+
+pub fn read(path: &Path) -> Result<Vec<Part>> {
+    let text = text_of(path)?;
+    if !notebook::is_notebook(path, &text) {
+        return Ok(vec![Part { cell: None, text }]);
+    }
+    let cells = notebook::cells(&text)?.into_iter();
+    let code = cells.filter(|cell| matches!(cell.form, Form::Code));
+    let parts: Vec<Part> = code
+        .map(|cell| Part {
+            cell: Some(cell.number),
+            text: cell.text,
+        })
+        .collect();
+    if parts.is_empty() {
+        refuse!("it has no code");
+    }
+    if parts.iter().map(|it| it.text.len() as u64).sum::<u64>() > MAX_MEGABYTES * 1_000_000 {
+        refuse!("its code is larger than {MAX_MEGABYTES} MB");
+    }
+    Ok(parts)
+}
+
+fn text_of(path: &Path) -> Result<String> {
     let found = path
         .metadata()
         .map_err(|cause| error!("it cannot be read: {cause}"))?;
@@ -28,8 +76,13 @@ pub fn read(path: &Path) -> Result<String> {
     if !found.is_file() {
         refuse!("it is not a plain file");
     }
-    if found.len() > MAX_MEGABYTES * 1_000_000 {
-        refuse!("it is larger than {MAX_MEGABYTES} MB");
+    let most = if notebook::is_named_as_one(path) {
+        notebook::MOST_MEGABYTES
+    } else {
+        MAX_MEGABYTES
+    };
+    if found.len() > most * 1_000_000 {
+        refuse!("it is larger than {most} MB");
     }
     let bytes = read::read_file(path)?;
     let unmarked_utf16 = match bytes[..] {
@@ -45,8 +98,9 @@ pub fn read(path: &Path) -> Result<String> {
 }
 
 /// A syntax error costs its line, or the block in braces that it stands in.
-pub fn entries(text: &str) -> Vec<Entry> {
-    let lines: Vec<Line> = text.lines().map(Line::new).collect();
+pub fn entries(part: &Part) -> Vec<Entry> {
+    let cell = part.cell;
+    let lines: Vec<Line> = part.text.lines().map(Line::new).collect();
     let mut entries = Vec::new();
     let mut start = 0;
     while start < lines.len() {
@@ -54,6 +108,7 @@ pub fn entries(text: &str) -> Vec<Entry> {
         match first_statements(rest) {
             Ok((statements, length)) => {
                 entries.extend(statements.into_iter().map(|statement| Entry {
+                    cell,
                     line: start + 1,
                     statement: Ok(statement),
                 }));
@@ -65,6 +120,7 @@ pub fn entries(text: &str) -> Vec<Entry> {
                     span.source.text[..span.range.start].matches('\n').count()
                 });
                 entries.push(Entry {
+                    cell,
                     line: start + lines_before.min(length - 1) + 1,
                     statement: Err(error),
                 });
@@ -147,11 +203,12 @@ fn parse_lines(lines: &[Line]) -> Result<Vec<Statement>> {
 
 #[cfg(test)]
 mod tests {
-    use super::entries;
+    use super::{Part, entries};
 
     /// The lines on which statements start, and those with errors.
     fn lines(text: &str) -> (Vec<usize>, Vec<usize>) {
-        let (good, bad): (Vec<_>, Vec<_>) = entries(text)
+        let text = text.to_owned();
+        let (good, bad): (Vec<_>, Vec<_>) = entries(&Part { cell: None, text })
             .into_iter()
             .partition(|entry| entry.statement.is_ok());
         let numbers = |entries: Vec<super::Entry>| entries.iter().map(|it| it.line).collect();

@@ -13,6 +13,7 @@ mod rubric;
 mod solutions;
 mod supervisor;
 mod worker;
+mod worksheet;
 
 pub use class::mark;
 pub use worker::work;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// All that a worker needs but the hand-in's text, which follows it.
+/// All that a worker needs but the hand-in's parts, which follow it.
 #[derive(Serialize, Deserialize)]
 pub struct Brief {
     pub key_name: String,
@@ -44,7 +44,7 @@ pub enum Event {
     /// Where the worker has got to, in words that can follow "stopped".
     At(String),
     Error {
-        line: usize,
+        place: String,
         message: String,
     },
     /// It stands until the exercise gets another. Without a fault, the answer is right.

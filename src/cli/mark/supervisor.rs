@@ -1,5 +1,6 @@
 //! Starts a worker on a hand-in, holds it to the limits, and keeps what it reports.
 
+use super::hand_in::Part;
 use super::limits::Gauge;
 use super::protocol::{Brief, Event, Limits};
 use crate::cli::arguments::WORKER_SUBCOMMAND;
@@ -20,8 +21,8 @@ const EVENTS_QUEUED: usize = 256;
 pub struct Outcome {
     /// For each exercise, why it failed.
     pub faults: Vec<Option<String>>,
-    /// The first ones, with their lines.
-    pub errors: Vec<(usize, String)>,
+    /// The first ones, with their places.
+    pub errors: Vec<(String, String)>,
     pub errors_left_out: usize,
     /// Why the hand-in did not run to its end.
     pub stop: Option<String>,
@@ -38,9 +39,9 @@ impl Outcome {
         }
     }
 
-    fn add_error(&mut self, line: usize, message: String) {
+    fn add_error(&mut self, place: String, message: String) {
         if self.errors.len() < MOST_ERRORS_KEPT {
-            self.errors.push((line, message));
+            self.errors.push((place, message));
         } else {
             self.errors_left_out += 1;
         }
@@ -48,10 +49,10 @@ impl Outcome {
 }
 
 /// An error is the marker's or the key's, and never the hand-in's.
-pub fn supervise(brief: &Brief, text: &str) -> Result<Outcome> {
+pub fn supervise(brief: &Brief, parts: &[Part]) -> Result<Outcome> {
     let mut worker = Worker::start()?;
     worker.send(brief)?;
-    worker.send(&text)?;
+    worker.send(&parts)?;
     let bytes_held = match worker.events.recv() {
         Ok(Event::Started { bytes_held }) => bytes_held,
         Ok(Event::KeyFailed(message)) => {
@@ -108,7 +109,7 @@ impl Worker {
                 Ok(Event::Finished) => return outcome,
                 Ok(Event::At(now)) => place = now,
                 Ok(Event::Verdict { exercise, fault }) => outcome.faults[exercise] = fault,
-                Ok(Event::Error { line, message }) => outcome.add_error(line, message),
+                Ok(Event::Error { place, message }) => outcome.add_error(place, message),
                 Ok(Event::Started { .. } | Event::KeyFailed(_)) => {}
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,

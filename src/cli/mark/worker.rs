@@ -1,11 +1,13 @@
 //! The process that runs one hand-in. Its standard output carries only events: sessions show nothing.
 
 use super::attempt::Attempt;
+use super::hand_in::Part;
 use super::key;
 use super::limits::{Gauge, ask_system_to_enforce};
 use super::protocol::{Brief, Event};
 use crate::context::limit_memory;
-use crate::error::{Result, Source};
+use crate::error::Result;
+use crate::notebook;
 use crate::table::confinement::confine;
 use serde::de::DeserializeOwned;
 use std::io::{self, Write};
@@ -13,11 +15,11 @@ use std::mem::take;
 
 pub fn work() -> Result<()> {
     let mut brief: Brief = receive()?;
-    let text: String = receive()?;
+    let parts: Vec<Part> = receive()?;
     end_with_the_marker()?;
     confine(take(&mut brief.key_grant), take(&mut brief.hand_in_grant));
 
-    let source = Source::new(take(&mut brief.key_name), take(&mut brief.key_text));
+    let source = notebook::script(take(&mut brief.key_name), take(&mut brief.key_text))?;
     let questions = match key::pose(&source, &brief.folder, brief.rubrics.len()) {
         Ok(questions) if questions.len() == brief.rubrics.len() => questions,
         outcome => {
@@ -33,7 +35,7 @@ pub fn work() -> Result<()> {
     ask_system_to_enforce(&brief.limits);
     let bytes_held = Gauge::of(std::process::id()).bytes_held();
     report(&Event::Started { bytes_held });
-    Attempt::new(&brief, &questions, report).run(&text);
+    Attempt::new(&brief, &questions, report).run(&parts);
     report(&Event::Finished);
     Ok(())
 }

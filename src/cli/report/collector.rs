@@ -80,6 +80,13 @@ impl Output for Collector {
         Ok(())
     }
 
+    fn exercise_by_name(&self, posed: &Posed, context: &Context) -> Result<()> {
+        if self.layout.shows_solutions {
+            self.exercise(posed, context)?;
+        }
+        Ok(())
+    }
+
     fn exercise(&self, posed: &Posed, _: &Context) -> Result<()> {
         let solution = posed.exercise.solution.as_ref();
         let code = solution.map_or("", |solution| &solution.text);

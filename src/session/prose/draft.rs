@@ -1,6 +1,6 @@
 //! Prose as it was typed, and the way back from any part of it to the script.
 
-use crate::error::Span;
+use crate::error::{Source, Span};
 use crate::render::prose::parser;
 use crate::syntax::{Expr, Statement, StatementKind, parse_expression};
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
@@ -44,6 +44,12 @@ impl Draft {
         }
     }
 
+    /// The notebook's Markdown cell that this is, if it is one.
+    pub fn cell(&self) -> Option<&Source> {
+        let (_, first) = self.lines.first()?;
+        first.source.is_markdown().then_some(&first.source)
+    }
+
     /// Where this part of the text was typed, as far as the end of its first line.
     pub fn place(&self, range: Range<usize>) -> Span {
         let later = self.lines.partition_point(|(at, _)| *at <= range.start);
@@ -65,8 +71,10 @@ impl Draft {
         code.collect()
     }
 
-    /// The `{expression}` that opens at `start`, and where it ends.
+    /// The `{expression}` that opens at `start`, and where it ends. Jupyter has none, so a cell's
+    /// braces are only braces.
     pub fn braced_expression(&self, start: usize) -> Option<(Expr, usize)> {
+        self.cell().is_none().then_some(())?;
         let inside = self.text[start..].strip_prefix('{')?;
         let length = inside.find(['{', '}', '\n'])?;
         inside[length..].starts_with('}').then_some(())?;

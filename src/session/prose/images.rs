@@ -1,6 +1,6 @@
 //! The images that prose names, as addresses that hold their bytes.
 
-use crate::error::Result;
+use crate::error::{Form, Result, Source};
 use crate::table::{folders, read};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -25,12 +25,31 @@ pub fn embedded(name: &str, folder: &Path) -> Result<String> {
         refuse!("there is no image file {shown}";
             "its name starts from the script's folder; a script that draws it must do so first");
     }
-    let bytes = read::read_file(&path)?;
+    address(&read::read_file(&path)?, &shown.to_string())
+}
+
+/// `None` unless the name is that of an attachment.
+pub fn attached(name: &str, cell: &Source) -> Option<Result<String>> {
+    let (Form::Markdown(images), Some(wanted)) = (&cell.form, name.strip_prefix("attachment:"))
+    else {
+        return None;
+    };
+    let unescaped = wanted.replace("%20", " ");
+    let mut images = images.iter();
+    let Some((_, text)) = images.find(|(name, _)| name == wanted || *name == unescaped) else {
+        return Some(Err(error!("no image {wanted} is attached")));
+    };
+    // An SVG may be attached as it stands.
+    let bytes = STANDARD.decode(text.split_whitespace().collect::<String>());
+    Some(address(bytes.as_deref().unwrap_or(text.as_bytes()), wanted))
+}
+
+fn address(bytes: &[u8], shown: &str) -> Result<String> {
     if bytes.len() > MOST_MEGABYTES * 1_000_000 {
         refuse!("{shown} is over {MOST_MEGABYTES} MB, the most that an image may be";
             "save it at a smaller size");
     }
-    let Some(kind) = media_type(&bytes) else {
+    let Some(kind) = media_type(bytes) else {
         refuse!("{shown} is not an image that a page can show";
             "use a PNG, JPEG, GIF, WebP or SVG file");
     };

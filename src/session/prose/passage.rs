@@ -3,11 +3,12 @@
 use super::dollars::mathematics_at;
 use super::draft::{Draft, final_command};
 use super::images;
-use crate::error::{Error, Located, Result, Span};
+use crate::error::{Error, Result, Span};
 use crate::render::prose::{Piece, Prose, parser};
 use crate::session::types::Session;
 use crate::syntax::Statement;
 use pulldown_cmark::{Event, Tag};
+use std::sync::Arc;
 
 const CURRENCIES: [char; 3] = ['$', '€', '£'];
 
@@ -26,10 +27,13 @@ impl<'a> Passage<'a> {
     }
 }
 
+/// Each Markdown cell of a notebook is a passage of its own.
 pub fn passages(statements: &[Statement]) -> impl Iterator<Item = Passage<'_>> {
-    statements
-        .chunk_by(|a, b| a.is_prose() == b.is_prose())
-        .map(Passage::of)
+    let are_one = |a: &Statement, b: &Statement| match (a.is_prose(), b.is_prose()) {
+        (true, true) => Arc::ptr_eq(&a.span.source, &b.span.source),
+        (first, second) => first == second,
+    };
+    statements.chunk_by(are_one).map(Passage::of)
 }
 
 impl Session {
@@ -61,10 +65,26 @@ impl Session {
     fn fill_in(&self, draft: &Draft) -> Result<Prose> {
         let mut prose = Prose::new(self.pieces(draft)?);
         for (index, name) in prose.image_names().into_iter().enumerate() {
-            let image = images::embedded(&name, &self.folder).at(&image_place(draft, index))?;
-            prose.images.insert(name, image);
+            let attached = draft.cell().and_then(|cell| images::attached(&name, cell));
+            match attached.unwrap_or_else(|| images::embedded(&name, &self.folder)) {
+                Ok(image) => drop(prose.images.insert(name, image)),
+                Err(error) => {
+                    self.make_do(draft, error, "only its words are shown")
+                        .map_err(|error| error.at(&image_place(draft, index)))?;
+                }
+            }
         }
         Ok(prose)
+    }
+
+    /// A Markdown cell was written for Jupyter, which fetches images and knows more TeX. So what is
+    /// an error in a script's prose is only a caution there.
+    fn make_do(&self, draft: &Draft, error: Error, outcome: &str) -> Result<()> {
+        let Some(cell) = draft.cell() else {
+            return Err(error);
+        };
+        self.receipt(&[format!("In {}, {error}; {outcome}.", cell.name)]);
+        Ok(())
     }
 
     fn pieces(&self, draft: &Draft) -> Result<Vec<Piece>> {
@@ -93,10 +113,16 @@ impl Session {
         let (before, rest) = draft.text.split_at(at);
         if rest.starts_with('$') {
             if let Some(enclosed) = mathematics_at(&draft.text, at) {
-                let maths = self.maths(draft, &enclosed)?;
-                return Ok(Some((Piece::Maths(maths), enclosed.end)));
+                let piece = match self.maths(draft, &enclosed) {
+                    Ok(maths) => Piece::Maths(maths),
+                    Err(error) => {
+                        self.make_do(draft, error, "it is shown as it was typed")?;
+                        Piece::Value(draft.text[at..enclosed.end].to_owned())
+                    }
+                };
+                return Ok(Some((piece, enclosed.end)));
             }
-            if rest.starts_with("$$\n") || rest.starts_with("$$\\") {
+            if draft.cell().is_none() && (rest.starts_with("$$\n") || rest.starts_with("$$\\")) {
                 let error = error!("this mathematics is never closed";
                     "end it with $$ before the next empty line");
                 return Err(error.at(&draft.place(at..at + "$$".len())));

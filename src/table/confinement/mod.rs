@@ -9,6 +9,7 @@ mod grant;
 pub use grant::{Download, Grant, Purpose};
 
 use crate::error::Result;
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -22,6 +23,18 @@ static GRANTS: OnceLock<Grants> = OnceLock::new();
 /// How many [`Untrusted`] there are.
 static UNTRUSTED: AtomicUsize = AtomicUsize::new(0);
 static RECORD: Mutex<Option<Grant>> = Mutex::new(None);
+
+thread_local! {
+    static IS_REHEARSING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// For statements that are run a second time, and whose files the user may since have changed.
+pub fn without_writing<T>(work: impl FnOnce() -> T) -> T {
+    let before = IS_REHEARSING.replace(true);
+    let outcome = work();
+    IS_REHEARSING.set(before);
+    outcome
+}
 
 /// From now on the process writes nothing, and nothing exists for it but what is granted.
 pub fn confine(key: Grant, hand_in: Grant) {
@@ -90,7 +103,7 @@ pub(super) fn admit_reading(path: &Path, purpose: Purpose) -> Result<PathBuf> {
 pub(super) fn admit_writing() -> Result<bool> {
     match (grant(), is_untrusted()) {
         (Some(_), true) => refuse!("a hand-in may not write files"),
-        (None, false) => Ok(true),
+        (None, false) => Ok(!IS_REHEARSING.get()),
         _ => Ok(false),
     }
 }

@@ -25,7 +25,7 @@ mod typing;
 mod unpack;
 mod workbook;
 
-pub use super::files::{Bytes, read_file};
+pub use super::files::{Bytes, open_file, read_file};
 pub use super::text::{as_seen, needs_guard};
 pub use delimited::decode;
 pub use format::Format;
