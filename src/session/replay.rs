@@ -98,7 +98,7 @@ impl Session {
         Ok(bookmark)
     }
 
-    /// A silent session that has only what was set from the command line.
+    /// A silent session that has only the parameters, which `--set` may have given.
     fn understudy(&self, lesson: &Source) -> Result<Session> {
         if self.scripts_open >= MAX_SOURCE_DEPTH {
             refuse!("{} poses its exercises by its own name", lesson.name;
@@ -109,11 +109,10 @@ impl Session {
         copy.folder = path.parent().unwrap_or(path).to_owned();
         copy.context = self.context.clone();
         copy.scripts_open = self.scripts_open + 1;
-        for (name, typed) in &self.state.parameters {
-            if let Some(typed) = typed {
-                copy.set_parameter(name, typed)?;
-            }
-        }
+        let parameters = &self.state.parameters;
+        copy.state.parameters = parameters.clone();
+        copy.state.variables = self.state.variables.clone();
+        (copy.state.variables).retain(|name, _| parameters.contains_key(name));
         Ok(copy)
     }
 

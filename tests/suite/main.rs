@@ -40,6 +40,7 @@ mod meaning_coverage;
 mod mixed_advice;
 mod mixed_models;
 mod model_files;
+mod notebooks;
 mod own_functions;
 mod panels;
 mod parts;
