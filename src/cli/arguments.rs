@@ -62,9 +62,27 @@ pub enum Subcommand {
     Lesson(LessonArguments),
     /// Judge hand-ins by a key's exercises, and write the marks as CSV
     Mark(MarkArguments),
+    /// The Jupyter kernel
+    #[command(subcommand)]
+    Kernel(KernelAction),
     /// What `mark` starts for each hand-in
     #[command(name = WORKER_SUBCOMMAND, hide = true)]
     MarkOne,
+}
+
+#[derive(clap::Subcommand)]
+pub enum KernelAction {
+    /// Register the kernel with Jupyter, under the name rgs
+    Install {
+        /// In this Python environment, and not in your own Jupyter folder
+        #[arg(long, value_name = "DIR")]
+        prefix: Option<PathBuf>,
+    },
+    /// Start the kernel, as Jupyter does
+    Run {
+        /// The JSON file that says where to listen
+        connection_file: PathBuf,
+    },
 }
 
 pub const WORKER_SUBCOMMAND: &str = "mark-one";

@@ -35,6 +35,38 @@ pub fn complete(text: &str, session: &Session) -> Completion {
     }
 }
 
+/// The statement in which several lines end, as one line. It goes on inside brackets, and after a
+/// comma or an operator.
+pub fn last_statement(text: &str) -> String {
+    let mut statement = String::new();
+    let mut done = 0;
+    let mut depth = 0_usize;
+    let mut goes_on = false;
+    for token in tokens(text) {
+        match token.kind {
+            TokenKind::Newline if depth == 0 && !goes_on => statement.clear(),
+            TokenKind::Newline => statement.push(' '),
+            TokenKind::Comment if token.range.end < text.len() => {}
+            kind => {
+                statement += &text[done..token.range.end];
+                goes_on = matches!(kind, TokenKind::Symbol(it) if ",+-*/~=:^&|<>".contains(it));
+                match kind {
+                    TokenKind::Symbol('(' | '[') => depth += 1,
+                    TokenKind::Symbol(')' | ']') => depth = depth.saturating_sub(1),
+                    _ => {}
+                }
+            }
+        }
+        done = token.range.end;
+    }
+    statement + &text[done..]
+}
+
+/// The innermost call that is still open at the end of `text`.
+pub fn callee_at_end<'a>(text: &'a str, session: &Session) -> Option<&'a str> {
+    enclosing_call(text, &Vec::from_iter(tokens(text)), session)
+}
+
 fn is_being_typed(token: &Token, text: &str) -> bool {
     let can_grow = matches!(
         token.kind,

@@ -5,7 +5,7 @@ use crate::context::{Context, Status};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Value;
 use crate::render::prose::{self, Prose};
-use crate::render::terminal::{DIM, Screen};
+use crate::render::terminal::Screen;
 use crate::render::{Digits, errors, json, report_of_all};
 use crate::session::{Output, Posed};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -217,16 +217,7 @@ impl Output for Console {
     }
 
     fn receipt(&self, lines: &[String]) {
-        let screen = self.error_screen();
-        let mut text = String::new();
-        for (index, line) in lines.iter().enumerate() {
-            let indent = if index == 0 { "" } else { "  " };
-            for wrapped in screen.wrap(line, indent, "    ") {
-                text += &screen.paint(DIM, &wrapped);
-                text.push('\n');
-            }
-        }
-        self.aside(&text);
+        self.aside(&self.error_screen().receipt(lines));
     }
 }
 

@@ -1,9 +1,9 @@
 //! Does what the arguments ask for: scripts, a lesson, a report or the prompt.
 
-use super::arguments::{Arguments, Subcommand};
+use super::arguments::{Arguments, KernelAction, Subcommand};
 use super::console::Console;
 use super::runner::{Pace, Runner};
-use super::{lesson_notebook, mark, player, repl, report};
+use super::{kernel, lesson_notebook, mark, player, repl, report};
 use crate::commands::SECTIONS;
 use crate::error::{ErrorKind, Result, Source};
 use crate::lessons::{self, LESSONS};
@@ -26,6 +26,10 @@ pub fn run(arguments: &Arguments, console: &Arc<Console>) -> Result<()> {
             Some(name) => run_session(arguments, Some(lesson_or_sheet(name)?), console),
         },
         Some(Subcommand::Mark(arguments)) => mark::mark(arguments, console),
+        Some(Subcommand::Kernel(action)) => match action {
+            KernelAction::Install { prefix } => kernel::install(prefix.as_deref(), console),
+            KernelAction::Run { connection_file } => kernel::serve(connection_file, console),
+        },
         Some(Subcommand::MarkOne) => mark::work(),
         None => run_session(arguments, None, console),
     }

@@ -5,6 +5,7 @@ mod completion;
 mod console;
 mod dispatch;
 mod highlight;
+mod kernel;
 mod lesson_notebook;
 mod mark;
 mod parameters;

@@ -1,6 +1,6 @@
 //! The prompt.
 
-use super::completion::{Completion, complete};
+use super::completion::{Completion, complete, last_statement};
 use super::console::Console;
 use super::highlight::highlighted;
 use super::runner::{Pace, Runner};
@@ -224,29 +224,15 @@ impl Completer for Assistant {
         position: usize,
         _: &rustyline::Context,
     ) -> rustyline::Result<(usize, Vec<Pair>)> {
-        let text = joined(&self.pending) + &line[..position];
+        let text = last_statement(&(self.pending.clone() + &line[..position]));
         match complete(&text, &self.session) {
             Completion::Path => FilenameCompleter::new().complete_path(line, position),
             Completion::Words { start, words } => {
-                let start_in_line = start.saturating_sub(self.pending.len());
+                let start_in_line = position.saturating_sub(text.len() - start);
                 Ok((start_in_line, words.into_iter().map(candidate).collect()))
             }
         }
     }
-}
-
-/// The earlier lines of an entry as one of the same length. In a block each is a statement, unless
-/// it goes on after a comma or an operator.
-fn joined(pending: &str) -> String {
-    let mut text = String::new();
-    for line in pending.lines() {
-        let goes_on = line
-            .trim_end()
-            .ends_with(|last| ",+-*/~=:^&|<>".contains(last));
-        text += line;
-        text.push(if goes_on { ' ' } else { '\n' });
-    }
-    text
 }
 
 fn candidate(word: String) -> Pair {

@@ -9,7 +9,7 @@ use crate::render::terminal::{DIM, Screen};
 use crate::session::{Passage, Session, passages};
 use crate::syntax::Statement;
 use std::io::IsTerminal;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -119,45 +119,49 @@ impl Runner {
         self.console.start_afresh();
     }
 
-    /// The statement works on a copy of the session in another thread. Ctrl-C can then give the
-    /// prompt back at once, even from inside a library call that cannot be interrupted.
     pub fn execute(&mut self, statement: &Statement) -> Result<()> {
         if !self.is_watched {
             return self.session.execute(statement);
         }
-        let mut draft = self.session.clone();
         let statement = statement.clone();
-        let (sender, receiver) = channel();
-        spawn(move || {
-            let outcome = draft.execute(&statement);
-            // Nobody listens once the statement is abandoned.
-            let _ = sender.send(outcome.map(|()| draft));
-        })?;
-        let outcome = self.watch(&receiver);
+        let work = move |mut draft: Session| draft.execute(&statement).map(|()| draft);
+        let outcome = watched(&self.session, work, &|is_slow| {
+            if is_slow {
+                self.console.show_progress(self.session.context.status());
+            }
+        });
         self.console.clear_progress();
         self.session = outcome?;
         Ok(())
     }
+}
 
-    /// Waits for the session that the worker sends back, and shows its progress meanwhile.
-    fn watch(&self, receiver: &Receiver<Result<Session>>) -> Result<Session> {
-        let context = &self.session.context;
-        let started = Instant::now();
-        let mut grace_ticks = GRACE_TICKS;
-        loop {
-            match receiver.recv_timeout(TICK) {
-                Ok(outcome) => return outcome,
-                Err(RecvTimeoutError::Disconnected) => return Err(internal_fault()),
-                Err(RecvTimeoutError::Timeout) => {}
-            }
-            if let Err(interruption) = context.checkpoint() {
-                if grace_ticks == 0 {
-                    return Err(interruption);
-                }
-                grace_ticks -= 1;
-            } else if started.elapsed() >= PROGRESS_DELAY {
-                self.console.show_progress(context.status());
-            }
+/// Works on a copy of the session in another thread. An interrupt can then end the wait at once,
+/// even from inside a library call that cannot be interrupted. Meanwhile `on_tick` is told whether
+/// the work has taken long enough to show its progress.
+pub fn watched<T: Send + 'static>(
+    session: &Session,
+    work: impl FnOnce(Session) -> Result<T> + Send + 'static,
+    on_tick: &dyn Fn(bool),
+) -> Result<T> {
+    let copy = session.clone();
+    let (sender, receiver) = channel();
+    spawn(move || {
+        // Nobody listens once the work is abandoned.
+        let _ = sender.send(work(copy));
+    })?;
+    let started = Instant::now();
+    let mut grace_ticks = GRACE_TICKS;
+    loop {
+        match receiver.recv_timeout(TICK) {
+            Ok(outcome) => return outcome,
+            Err(RecvTimeoutError::Disconnected) => return Err(internal_fault()),
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+        match session.context.checkpoint() {
+            Ok(()) => on_tick(started.elapsed() >= PROGRESS_DELAY),
+            Err(interruption) if grace_ticks == 0 => return Err(interruption),
+            Err(_) => grace_ticks -= 1,
         }
     }
 }

@@ -123,7 +123,9 @@ fn print(call: &mut Call) -> Result<Value> {
     }
     call.require_all_read()?;
     let digits = call.session.state.digits;
-    call.session.output.show(&values, digits, &call.context())?;
+    call.session
+        .output
+        .print(&values, digits, &call.context())?;
     Ok(Value::Nothing)
 }
 

@@ -14,6 +14,7 @@ pub mod json;
 pub mod latex;
 pub mod markdown;
 pub mod maths;
+pub mod output_area;
 pub mod page;
 mod priority;
 pub mod prose;

@@ -53,6 +53,19 @@ impl Screen {
             .collect()
     }
 
+    /// The first line says what was done, and any others what to know about it.
+    pub fn receipt(&self, lines: &[String]) -> String {
+        let mut text = String::new();
+        for (index, line) in lines.iter().enumerate() {
+            let indent = if index == 0 { "" } else { "  " };
+            for wrapped in self.wrap(line, indent, "    ") {
+                text += &self.paint(DIM, &wrapped);
+                text.push('\n');
+            }
+        }
+        text
+    }
+
     /// Long code may still break, or it would leave the line before it half empty.
     fn glue_code(&self, code: &str) -> String {
         if code.len() < self.width / 2 {

@@ -69,11 +69,15 @@ pub struct Call<'a> {
 
 /// Where a session's results go. The session itself prints nothing.
 pub trait Output: Send + Sync {
-    /// Several values at once come from `print`.
     fn show(&self, values: &[Value], digits: Digits, context: &Context) -> Result<()>;
     /// Text for another program to read, which goes out just as it is.
     fn write(&self, text: &str) -> Result<()>;
     fn receipt(&self, lines: &[String]);
+
+    /// For an output that sets what is printed apart from a statement's own value.
+    fn print(&self, values: &[Value], digits: Digits, context: &Context) -> Result<()> {
+        self.show(values, digits, context)
+    }
 
     fn exercise(&self, posed: &Posed, context: &Context) -> Result<()> {
         self.show(&[posed.shown(posed.was_due)], Digits::default(), context)

@@ -33,6 +33,8 @@ pub use input::Input;
 pub use options::{Options, RowCount, Separator, TimeParts, Typed};
 pub use parse::{Loaded, parse};
 pub use parts::{Listing, parse_parts};
-pub use source::{Checksum, STANDARD_STREAM, fetch, is_url, read_standard_input};
+pub use source::{
+    Checksum, STANDARD_STREAM, fetch, is_url, read_standard_input, withhold_standard_input,
+};
 pub use typing::doubt_about;
 pub use unpack::{Unpacked, unpack};

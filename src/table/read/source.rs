@@ -9,11 +9,14 @@ use crate::table::files::{Bytes, cannot_read, locate, open_file};
 use sha2::{Digest, Sha256};
 use std::io::Read;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// In place of a file's name, standard input or output.
 pub const STANDARD_STREAM: &str = "-";
 /// How much of a file is in memory while its checksum is worked out.
 const HASHED_AT_ONCE: usize = 1 << 20;
+
+static IS_STANDARD_INPUT_WITHHELD: AtomicBool = AtomicBool::new(false);
 
 pub fn is_url(source: &str) -> bool {
     let scheme = source
@@ -37,7 +40,15 @@ pub fn open(path: &Path) -> Result<Input> {
     Input::of_file(open_file(path, Purpose::Data)?).map_err(|cause| cannot_read(path, &cause))
 }
 
+/// For a kernel, whose standard input is nobody's and might never end.
+pub fn withhold_standard_input() {
+    IS_STANDARD_INPUT_WITHHELD.store(true, Relaxed);
+}
+
 pub fn read_standard_input() -> Result<Bytes> {
+    if IS_STANDARD_INPUT_WITHHELD.load(Relaxed) {
+        refuse!("a notebook has no standard input"; "put the data in a file, and load that");
+    }
     confinement::admit_standard_input()?;
     let mut bytes = Vec::new();
     if let Err(cause) = std::io::stdin().read_to_end(&mut bytes) {

@@ -1,0 +1,140 @@
+//! What is shown, in each form that a client might want.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::render::figure::{png, svg};
+use crate::render::prose::{self, Prose};
+use crate::render::terminal::Screen;
+use crate::render::{Digits, errors, output_area};
+use crate::report::figure::{Figure, PIXELS_PER_INCH};
+use crate::report::{Block, Report};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Value as Json, json};
+
+const TEXT: &str = "text/plain";
+const PNG: &str = "image/png";
+
+/// The forms by their media types, of which plain text is always one.
+pub struct Bundle {
+    data: Json,
+    metadata: Json,
+}
+
+impl Bundle {
+    pub fn of_text(text: &str) -> Self {
+        Self {
+            data: json!({TEXT: text.strip_suffix('\n').unwrap_or(text)}),
+            metadata: json!({}),
+        }
+    }
+
+    /// Values and lists need no HTML.
+    pub fn of_report(report: &Report, digits: Digits) -> Self {
+        let screen = Screen {
+            digits,
+            ..Screen::default()
+        };
+        let bundle = Self::of_text(&screen.render(report));
+        if report.blocks.iter().all(|it| matches!(it, Block::Code(_))) {
+            return bundle;
+        }
+        bundle.with("text/html", output_area::result(report, digits))
+    }
+
+    /// A figure is a bundle by itself, between those of what comes before and after it.
+    pub fn all_of(report: &Report, digits: Digits) -> Result<Vec<Self>> {
+        let is_figure = |block: &Block| matches!(block, Block::Figure(_));
+        let mut bundles = Vec::new();
+        for run in report
+            .blocks
+            .chunk_by(|a, b| !is_figure(a) && !is_figure(b))
+        {
+            let blocks = run.to_vec();
+            bundles.push(match run {
+                [Block::Figure(figure)] => {
+                    Self::of_text(&Screen::default().render(&Report { blocks }))
+                        .with_image(figure)?
+                }
+                _ => Self::of_report(&Report { blocks }, digits),
+            });
+        }
+        Ok(bundles)
+    }
+
+    pub fn of_prose(prose: &Prose) -> Self {
+        let text = Screen::default().render(&prose::to_report(prose));
+        Self::of_text(&text).with("text/markdown", prose::to_markdown(prose))
+    }
+
+    pub fn of_receipt(lines: &[String]) -> Self {
+        let text = Screen::default().receipt(lines);
+        Self::of_text(&text).with("text/html", output_area::receipt(lines))
+    }
+
+    fn with(mut self, media_type: &str, content: String) -> Self {
+        self.data[media_type] = content.into();
+        self
+    }
+
+    /// A PNG shows even in a notebook that is not trusted.
+    fn with_image(mut self, figure: &Figure) -> Result<Self> {
+        let image = png::render(figure)?;
+        self.metadata = json!({PNG: {"width": width_on_screen(&image.bytes)}});
+        if image.warning.is_some() {
+            // The browser may have the letters that this computer's fonts lack.
+            self = self.with("image/svg+xml", svg::render(figure));
+        }
+        Ok(self.with(PNG, STANDARD.encode(image.bytes)))
+    }
+
+    pub fn text(&self) -> &str {
+        self.data[TEXT].as_str().unwrap_or_default()
+    }
+
+    pub fn is_only_text(&self) -> bool {
+        self.data.as_object().is_some_and(|forms| forms.len() == 1)
+    }
+
+    pub fn is_figure(&self) -> bool {
+        self.data.get(PNG).is_some()
+    }
+
+    /// The content of a message that has these other fields too.
+    pub fn within(self, mut content: Json) -> Json {
+        content["data"] = self.data;
+        content["metadata"] = self.metadata;
+        content
+    }
+}
+
+/// The image has more dots than the figure has pixels, so as to be sharp. Its header says how many
+/// it has across, and the next chunk how many go to a metre.
+fn width_on_screen(png: &[u8]) -> u32 {
+    const WIDTH_AT: usize = 16;
+    const RESOLUTION_AT: usize = 41;
+    const METRES_PER_INCH: f64 = 0.0254;
+    let number = |at: usize| {
+        png[at..at + 4]
+            .iter()
+            .fold(0.0, |sum, &byte| 256.0 * sum + f64::from(byte))
+    };
+    let inches = number(WIDTH_AT) / number(RESOLUTION_AT) / METRES_PER_INCH;
+    (inches * PIXELS_PER_INCH).round() as u32
+}
+
+/// Clients show the traceback, and understand a terminal's colours in it.
+pub fn of_error(error: &Error) -> Json {
+    let screen = Screen {
+        colour: true,
+        ..Screen::default()
+    };
+    let (name, text) = match error.kind {
+        ErrorKind::Interrupted => (
+            "interrupted",
+            "interrupted; the statement that was running changed nothing".to_owned(),
+        ),
+        _ => ("error", errors::render(error, &screen)),
+    };
+    let traceback: Vec<&str> = text.lines().collect();
+    json!({"ename": name, "evalue": crate::render::one_line(&error.message), "traceback": traceback})
+}
