@@ -1,37 +1,17 @@
-//! rgs, a regression workbench. A module imports only from those declared above it; see `docs/architecture.md`.
+//! rgs, a regression workbench: the language, commands and output around `rgs_engine`. A module imports
+//! only from those declared above it; see `docs/architecture.md`.
 
 #[macro_use]
-pub mod error;
+extern crate rgs_engine;
 
-pub mod words;
+pub use rgs_engine::{
+    analysis, context, error, estimators, expr, formula, model, model_file, numeric, report,
+    resample, stored, syntax, table, words,
+};
 
-pub mod context;
-
-pub mod syntax;
-
-pub mod numeric;
-
-pub mod table;
+pub mod datasets;
 
 pub mod notebook;
-
-pub mod stored;
-
-pub mod report;
-
-pub mod expr;
-
-pub mod formula;
-
-pub mod resample;
-
-pub mod model;
-
-pub mod estimators;
-
-pub mod model_file;
-
-pub mod analysis;
 
 pub mod figures;
 

@@ -1,11 +1,11 @@
 //! What Tab offers: commands, options and their choices, columns, variables, fields and topics.
 
 use crate::commands::TOPICS;
+use crate::datasets::DATASETS;
 use crate::expr::signature::{Signature, Takes};
 use crate::session::{Session, field_names};
 use crate::syntax::name_as_typed;
 use crate::syntax::tokens::{Token, TokenKind, tokens};
-use crate::table::datasets::DATASETS;
 
 pub enum Completion {
     /// The cursor is inside quotes.

@@ -2,11 +2,12 @@
 
 use super::loaded::MAX_MEGABYTES;
 use super::types::{Call, Session};
+use crate::datasets;
 use crate::error::{Error, Result};
 use crate::expr::Scope;
 use crate::model::Value;
 use crate::syntax::{Argument, Expr, ExprKind, name_as_typed};
-use crate::table::{Table, datasets};
+use crate::table::Table;
 
 impl Session {
     /// Names the table that a `load` statement gave.

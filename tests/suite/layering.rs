@@ -15,15 +15,26 @@ const ONLY_USERS: [(&str, &str); 5] = [
     ("println!", "cli"),
 ];
 
-/// Each file's path from `src/`, and its text.
+/// The folders of the two crates, the lower first.
+const CRATES: [&str; 2] = ["engine/src", "src"];
+
+/// The modules of both crates, in the order of their declarations.
+fn module_declarations() -> String {
+    let roots = CRATES.map(|folder| read_project_file(&format!("{folder}/lib.rs")));
+    let lines = roots.iter().flat_map(|root| root.split_inclusive('\n'));
+    lines.filter(|line| line.starts_with("pub mod ")).collect()
+}
+
+/// Each file's path from its crate's folder, and its text, as if the two crates were one.
 fn sources() -> Vec<(String, String)> {
-    let root = project("src");
-    let mut sources = Vec::new();
-    for path in files_under(&root) {
-        let name = path.strip_prefix(&root).unwrap().to_str().unwrap();
-        if name.ends_with(".rs") {
-            let text = std::fs::read_to_string(&path).unwrap();
-            sources.push((name.replace('\\', "/"), text));
+    let mut sources = vec![("lib.rs".to_owned(), module_declarations())];
+    for root in CRATES.map(project) {
+        for path in files_under(&root) {
+            let name = path.strip_prefix(&root).unwrap().to_str().unwrap();
+            if name.ends_with(".rs") && name != "lib.rs" {
+                let text = std::fs::read_to_string(&path).unwrap();
+                sources.push((name.replace('\\', "/"), text));
+            }
         }
     }
     sources
@@ -31,8 +42,8 @@ fn sources() -> Vec<(String, String)> {
 
 #[test]
 fn a_module_imports_only_from_those_above_it() {
-    let root = read_project_file("src/lib.rs");
-    let layers: Vec<&str> = root
+    let declarations = module_declarations();
+    let layers: Vec<&str> = declarations
         .lines()
         .filter_map(|line| line.strip_prefix("pub mod ")?.strip_suffix(';'))
         .collect();

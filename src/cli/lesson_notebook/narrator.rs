@@ -1,11 +1,11 @@
 //! Works out a lesson's prose, for as long as its numbers are the same on every computer.
 
 use crate::commands::SECTIONS;
+use crate::datasets;
 use crate::error::{ErrorKind, Result, Source};
 use crate::session::{Session, Silence};
 use crate::syntax::Statement;
 use crate::syntax::tokens::{TokenKind, tokens};
-use crate::table::datasets;
 use std::path::Path;
 use std::sync::Arc;
 

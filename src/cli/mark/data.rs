@@ -1,8 +1,8 @@
 //! Which files a hand-in is given.
 
+use crate::datasets;
 use crate::error::Result;
 use crate::table::confinement::{Grant, Purpose};
-use crate::table::datasets;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 

@@ -4,12 +4,12 @@ use super::file_name::file_name;
 use super::load_options::{forbid_reading_options, forbid_unused_options, reading_options};
 use crate::commands::export::is_model_path;
 use crate::commands::receipts::dimensions;
+use crate::datasets::{self, DATASETS, Dataset};
 use crate::error::{Error, ErrorKind, Located, Result};
 use crate::model::Value;
 use crate::model_file;
 use crate::session::Call;
 use crate::syntax::ExprKind;
-use crate::table::datasets::{self, DATASETS, Dataset};
 use crate::table::read::{
     self, Checksum, Format, Input, Listing, Loaded, Options, STANDARD_STREAM, Unpacked,
 };

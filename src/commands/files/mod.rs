@@ -6,12 +6,12 @@ mod load_options;
 mod save;
 
 use super::declare::{command, verb};
+use crate::datasets::DATASETS;
 use crate::error::Result;
 use crate::expr::signature::{Takes, named, optional, required};
 use crate::model::Value;
 use crate::report::{Cell, Grid, Report};
 use crate::session::{Call, Command};
-use crate::table::datasets::DATASETS;
 use crate::table::{Table, Vector};
 use load::load;
 use save::save;

@@ -267,6 +267,7 @@ fn sorted(letters: &[char]) -> Vec<char> {
 }
 
 /// `error!("cause {x}"; "fix {y}")`: both parts are format strings.
+#[macro_export]
 macro_rules! error {
     ($($message:expr),+ $(; $($hint:expr),+)?) => {
         $crate::error::Error::new(format!($($message),+))$(.hint(format!($($hint),+)))?
@@ -274,8 +275,9 @@ macro_rules! error {
 }
 
 /// Returns `error!(…)` from the enclosing function.
+#[macro_export]
 macro_rules! refuse {
-    ($($arguments:tt)+) => { return Err(error!($($arguments)+)) };
+    ($($arguments:tt)+) => { return Err($crate::error!($($arguments)+)) };
 }
 
 #[cfg(test)]

@@ -44,6 +44,8 @@ pub struct Param {
     pub help: &'static str,
     /// It takes a comparison, so an unknown `name=value` in the call was probably meant as `==`.
     pub is_condition: bool,
+    /// It takes coefficients' labels, which may look like calls of functions that are not there.
+    pub is_label: bool,
 }
 
 pub const fn required(name: &'static str, takes: Takes, help: &'static str) -> Param {
@@ -54,6 +56,7 @@ pub const fn required(name: &'static str, takes: Takes, help: &'static str) -> P
         default: "",
         help,
         is_condition: false,
+        is_label: false,
     }
 }
 
@@ -102,6 +105,13 @@ impl Param {
     pub const fn condition(self) -> Self {
         Self {
             is_condition: true,
+            ..self
+        }
+    }
+
+    pub const fn label(self) -> Self {
+        Self {
+            is_label: true,
             ..self
         }
     }
@@ -186,31 +196,40 @@ impl Signature {
 
     /// Gives each argument to a parameter: first those with a name, then the others in order.
     pub fn sort<'a>(&'static self, arguments: &'a [Argument]) -> Result<Matched<'a>> {
+        let (matched, errors) = self.sort_leniently(arguments);
+        errors.into_iter().next().map_or(Ok(matched), Err)
+    }
+
+    /// As [`Signature::sort`], with an error for each argument that has no place.
+    pub fn sort_leniently<'a>(
+        &'static self,
+        arguments: &'a [Argument],
+    ) -> (Matched<'a>, Vec<Error>) {
         let mut matched = Matched {
             signature: self,
             given: vec![None; self.params.len()],
             many: Vec::new(),
             pairs: Vec::new(),
         };
+        let mut errors = Vec::new();
         for argument in arguments {
             if let Some(name) = &argument.name {
-                matched
-                    .add_named(name, &argument.value)
-                    .at(&argument.span)?;
+                let outcome = matched.add_named(name, &argument.value);
+                errors.extend(outcome.at(&argument.span).err());
             }
         }
-        for argument in arguments {
-            if argument.name.is_none() {
-                matched.add_positional(&argument.value).at(&argument.span)?;
+        for argument in arguments.iter().filter(|it| it.name.is_none()) {
+            if let Err(error) = matched.add_positional(&argument.value) {
+                // There is no place for the rest either.
+                errors.push(error.at(&argument.span));
+                break;
             }
         }
-        for (param, given) in self.params.iter().zip(&matched.given) {
-            if param.form == Form::Required && given.is_none() {
-                refuse!("{} needs its {}: {}", self.name, param.name, param.help;
-                    "for example: {}", self.example_line());
-            }
+        // Otherwise it may be the one that was mistyped.
+        if errors.is_empty() {
+            errors.extend(matched.require_complete().err());
         }
-        Ok(matched)
+        (matched, errors)
     }
 
     fn has_form(&self, form: Form) -> bool {
@@ -270,6 +289,26 @@ impl<'a> Matched<'a> {
             }
         }
         Ok(())
+    }
+
+    fn require_complete(&self) -> Result<()> {
+        let signature = self.signature;
+        for (param, given) in signature.params.iter().zip(&self.given) {
+            if param.form == Form::Required && given.is_none() {
+                refuse!("{} needs its {}: {}", signature.name, param.name, param.help;
+                    "for example: {}", signature.example_line());
+            }
+        }
+        Ok(())
+    }
+
+    /// Each argument with its parameter, except for the pairs.
+    pub fn assignments(&self) -> impl Iterator<Item = (&'static Param, &'a Expr)> {
+        let params = self.signature.params.iter().zip(&self.given);
+        params.flat_map(|(param, given)| {
+            let many = self.many.iter().filter(|_| param.form == Form::Many);
+            given.iter().chain(many).map(move |expr| (param, *expr))
+        })
     }
 
     pub fn signature(&self) -> &'static Signature {

@@ -1,14 +1,15 @@
 //! The data that `load NAME` knows.
 
-use super::confinement::Download;
-use super::download;
-use super::files::{Bytes, read_file};
-use super::folders;
-use super::frame::Table;
-use super::read::{self, Input, Loaded, Options};
-use super::replace::{atomically, create_folder};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
+use crate::table::Table;
+use crate::table::Vector;
+use crate::table::confinement::Download;
+use crate::table::download;
+use crate::table::files::{Bytes, read_file};
+use crate::table::folders;
+use crate::table::read::{self, Input, Loaded, Options};
+use crate::table::replace::{atomically, create_folder};
 use std::path::{Path, PathBuf};
 
 pub struct Dataset {
@@ -31,7 +32,7 @@ macro_rules! from_the_book {
         Dataset {
             name: $name,
             about: $about,
-            origin: Origin::Bundled(include_str!(concat!("../../datasets/", $name, ".csv"))),
+            origin: Origin::Bundled(include_str!(concat!("../datasets/", $name, ".csv"))),
             is_simulated: false,
         }
     };
@@ -47,7 +48,7 @@ pub const DATASETS: [Dataset; 15] = [
     Dataset {
         name: "advertising_sim",
         about: "200 markets simulated from the published Advertising fit",
-        origin: Origin::Bundled(include_str!("../../datasets/advertising_sim.csv")),
+        origin: Origin::Bundled(include_str!("../datasets/advertising_sim.csv")),
         is_simulated: true,
     },
     from_the_book!("auto", "Fuel use and engines of 392 cars"),
@@ -100,6 +101,16 @@ impl Dataset {
     /// Whether it is part of the program, and so the same on every computer.
     pub fn is_bundled(&self) -> bool {
         matches!(self.origin, Origin::Bundled(_))
+    }
+
+    /// Its columns' names alone, if it is bundled.
+    pub fn without_rows(&self) -> Option<Table> {
+        let Origin::Bundled(csv) = self.origin else {
+            return None;
+        };
+        let names = csv.lines().next()?.split(',');
+        let table = Table::new(names.map(|name| (name, Vector::numbers([])))).ok()?;
+        Some(table.renamed(self.name))
     }
 
     /// Whether the user's own file or folder at `path` is meant instead. A bare name never means the

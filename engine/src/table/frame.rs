@@ -162,7 +162,7 @@ impl Table {
         self.source.as_deref()
     }
 
-    pub(super) fn simulated(self, is_simulated: bool) -> Self {
+    pub fn simulated(self, is_simulated: bool) -> Self {
         Self {
             is_simulated,
             ..self

@@ -12,6 +12,7 @@ mod grammar;
 mod parse;
 mod print;
 mod quoting;
+mod recover;
 mod statement;
 pub mod tokens;
 
@@ -23,3 +24,4 @@ pub use cells::hint_at_shell;
 pub use parse::{parse, parse_expression};
 pub use print::{name_as_typed, text_as_typed};
 pub use quoting::require_intact_path;
+pub use recover::recover;
