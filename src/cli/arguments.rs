@@ -4,8 +4,9 @@ use super::console::Console;
 use super::parameters;
 use super::runner::{Pace, Runner};
 use crate::error::{Result, Source};
-use crate::session::Output;
+use crate::session::{Linter, Output};
 use crate::syntax::text_as_typed;
+use clap::ValueHint;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -46,6 +47,39 @@ pub struct Arguments {
     /// Stay at the prompt afterwards
     #[arg(short, long)]
     pub interactive: bool,
+    /// Find these scripts' syntax errors and unknown commands and options, and run nothing
+    #[arg(
+        long,
+        value_name = "FILE",
+        num_args = 0..,
+        conflicts_with_all = ["json", "echo", "step", "interactive"]
+    )]
+    pub check: Option<Vec<PathBuf>>,
+    /// Print an editor's grammar, a shell's completions or the manual page
+    #[arg(
+        long,
+        value_name = "WHAT",
+        conflicts_with_all = [
+            "file", "texts", "data", "assignments", "json", "echo", "step", "interactive", "check"
+        ]
+    )]
+    pub generate: Option<Target>,
+    /// Write what --generate makes in this folder, with the files that go with it
+    #[arg(long, value_name = "FOLDER", requires = "generate", value_hint = ValueHint::DirPath)]
+    pub into: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Target {
+    Vscode,
+    Textmate,
+    Vim,
+    Bash,
+    Zsh,
+    Fish,
+    Powershell,
+    Elvish,
+    Man,
 }
 
 impl Arguments {
@@ -155,7 +189,7 @@ pub struct ReportArguments {
 #[derive(clap::Args)]
 pub struct Preamble {
     /// Load this table first: a file, a URL, built-in data, or - for standard input
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     data: Option<String>,
     /// Bind a variable first, in place of the script's `default`
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
@@ -173,6 +207,16 @@ impl Preamble {
             runner.run(&Source::new("--data", load), Pace::Quiet)?;
         }
         Ok(())
+    }
+
+    /// What a check must take for granted.
+    pub fn assume(&self, linter: &mut Linter) {
+        for (name, _) in &self.assignments {
+            linter.declare(name);
+        }
+        if let Some(data) = &self.data {
+            linter.assume_loaded(data);
+        }
     }
 
     /// Speaks up about a `--set` that these scripts, which are all that will run, cannot read.

@@ -1,9 +1,11 @@
 //! Arguments, the prompt and the script runner. The only user of rustyline, and the only printer.
 
 mod arguments;
+mod check;
 mod completion;
 mod console;
 mod dispatch;
+mod generate;
 mod highlight;
 mod kernel;
 mod lesson_notebook;
@@ -37,8 +39,9 @@ pub fn main() -> ExitCode {
         .build_global();
 
     let console = Arc::new(Console::new(arguments.json));
-    let Err(error) = run_on_large_stack(arguments, console.clone()) else {
-        return ExitCode::SUCCESS;
+    let error = match run_on_large_stack(arguments, console.clone()) {
+        Ok(status) => return status,
+        Err(error) => error,
     };
     console.error(&error);
     match error.kind {
@@ -48,7 +51,18 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run_on_large_stack(arguments: Arguments, console: Arc<Console>) -> Result<()> {
-    let thread = runner::spawn(move || dispatch::run(&arguments, &console))?;
+fn run_on_large_stack(arguments: Arguments, console: Arc<Console>) -> Result<ExitCode> {
+    let thread = runner::spawn(move || run(&arguments, &console))?;
     thread.join().map_err(|_| runner::internal_fault())?
+}
+
+fn run(arguments: &Arguments, console: &Arc<Console>) -> Result<ExitCode> {
+    if let Some(files) = &arguments.check {
+        return check::check(arguments, files, console);
+    }
+    match arguments.generate {
+        Some(target) => generate::generate(target, arguments.into.as_deref(), console)?,
+        None => dispatch::run(arguments, console)?,
+    }
+    Ok(ExitCode::SUCCESS)
 }

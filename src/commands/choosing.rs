@@ -1,7 +1,7 @@
 //! Choosing a model: splits, cross-validation, selection and tuning.
 
 use super::convert::{count_from, share};
-use super::declare::command;
+use super::declare::{checked, command};
 use super::fitting;
 use super::generalised::{FAMILY, LINK, TRIALS, family_of};
 use super::params::{
@@ -10,7 +10,7 @@ use super::params::{
 };
 use super::roles::{CLUSTER, FREQ, HAC_ORDER, LAGS, LEVEL, WEIGHTS};
 use super::select::select;
-use super::tune::tune;
+use super::tune::{check_names, tune};
 use crate::analysis::score::cross_validate;
 use crate::error::Result;
 use crate::estimators::polyorder::PolyOrder;
@@ -62,21 +62,24 @@ pub const COMMANDS: &[Command] = &[
         &[MODEL, FOLDS, SEED, ORDER, UNITS, REFIT],
         cv,
     ),
-    command(
-        "tune",
-        "Cross-validates a call for each combination of values. A name that the call does not use \
+    checked(
+        check_names,
+        command(
+            "tune",
+            "Cross-validates a call for each combination of values. A name that the call does not use \
          is passed as its option; weights=, freq= and cluster= are passed as they are.",
-        "load auto\ntune ols(mpg ~ poly(horsepower, d)), d=seq(1, 6)",
-        &[
-            required("call", Takes::Unevaluated, "a call that fits a model"),
-            pairs("name", Takes::Value, "a name and the values to try"),
-            FOLDS,
-            SEED,
-            ORDER,
-            ONE_SE_FIRST,
-            DATA,
-        ],
-        tune,
+            "load auto\ntune ols(mpg ~ poly(horsepower, d)), d=seq(1, 6)",
+            &[
+                required("call", Takes::Unevaluated, "a call that fits a model"),
+                pairs("name", Takes::Value, "a name and the values to try"),
+                FOLDS,
+                SEED,
+                ORDER,
+                ONE_SE_FIRST,
+                DATA,
+            ],
+            tune,
+        ),
     ),
     command(
         "select",

@@ -23,12 +23,14 @@ pub const COMPARE: Command = command(
             "keep",
             Takes::Unevaluated,
             "the terms or coefficients to show, in this order",
-        ),
+        )
+        .label(),
         named(
             "drop",
             Takes::Unevaluated,
             "the terms or coefficients to leave out",
-        ),
+        )
+        .label(),
         named(
             "labels",
             Takes::Unevaluated,

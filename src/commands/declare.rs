@@ -1,7 +1,7 @@
 //! How a command is declared.
 
 use crate::expr::signature::{Param, signature};
-use crate::session::{Command, Effect, Run};
+use crate::session::{Check, Command, Effect, Run};
 
 pub const fn command(
     name: &'static str,
@@ -14,6 +14,7 @@ pub const fn command(
         signature: signature(name, summary, example, params),
         effect: Effect::Show,
         run,
+        check: |_, _| Ok(()),
         is_lone_call: false,
         names_its_table: false,
         runs_a_script: false,
@@ -50,4 +51,9 @@ pub const fn lone_call(command: Command) -> Command {
         is_lone_call: true,
         ..command
     }
+}
+
+/// A command with more to tell `rgs --check` than its parameters do.
+pub const fn checked(check: Check, command: Command) -> Command {
+    Command { check, ..command }
 }

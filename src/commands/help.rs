@@ -3,7 +3,7 @@
 use super::topics::{TOPICS, Topic};
 use crate::error::Result;
 use crate::expr::functions;
-use crate::expr::signature::{Form, Param, Signature};
+use crate::expr::signature::{Form, Matched, Param, Signature};
 use crate::formula::transforms::TERM_FUNCTIONS;
 use crate::habits;
 use crate::model::Value;
@@ -47,6 +47,13 @@ pub fn help(call: &mut Call) -> Result<Value> {
         None => overview(call.session.sections),
     };
     Ok(Value::Nothing.shown_as(report))
+}
+
+pub fn check_topic(session: &Session, matched: &Matched) -> Result<()> {
+    if let Some(topic) = matched.given("topic") {
+        look_up(session, topic)?;
+    }
+    Ok(())
 }
 
 fn look_up(session: &Session, expr: &Expr) -> Result<Report> {

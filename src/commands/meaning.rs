@@ -104,7 +104,8 @@ pub const COMMANDS: &[Command] = &[
                 "expression",
                 Takes::Unevaluated,
                 "in the coefficients' labels",
-            ),
+            )
+            .label(),
             LEVEL,
             REFIT,
         ],

@@ -104,7 +104,8 @@ pub const COMMANDS: &[Command] = &[
                 "hypothesis",
                 Takes::Unevaluated,
                 "an equality in the coefficients' labels",
-            ),
+            )
+            .label(),
             REFIT,
         ],
         test,

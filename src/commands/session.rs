@@ -1,9 +1,9 @@
 //! Commands about the session itself.
 
 use super::convert::count_from;
-use super::declare::{aside, command, lone_call};
+use super::declare::{aside, checked, command, lone_call};
 use super::exercises;
-use super::help::help;
+use super::help::{check_topic, help};
 use super::receipts::dimensions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::signature::{Takes, many, named, optional, pairs, required};
@@ -19,16 +19,19 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 pub const COMMANDS: &[Command] = &[
-    aside(command(
-        "help",
-        "Lists the commands, or explains one, or a topic.",
-        "help formulas",
-        &[optional(
-            "topic",
-            Takes::Word(&[]),
-            "a command, a function or a topic",
-        )],
-        help,
+    aside(checked(
+        check_topic,
+        command(
+            "help",
+            "Lists the commands, or explains one, or a topic.",
+            "help formulas",
+            &[optional(
+                "topic",
+                Takes::Word(&[]),
+                "a command, a function or a topic",
+            )],
+            help,
+        ),
     )),
     command(
         "print",

@@ -5,6 +5,7 @@ use super::roles::is_role;
 use crate::context::Context;
 use crate::error::{Located, Result};
 use crate::estimators::tune::{Tune, describe_settings};
+use crate::expr::signature::Matched;
 use crate::model::{Fit, Spec, Value};
 use crate::resample::Validation;
 use crate::session::{Call, Session, as_model};
@@ -79,6 +80,20 @@ pub fn tune(call: &mut Call) -> Result<Value> {
     call.require_all_read()?;
     let fit = tune.fit(&Rows::all(&candidates.table), &candidates.fitted, &context)?;
     Ok(fit.into())
+}
+
+/// Refuses a name that the call neither uses nor has as an option.
+pub fn check_names(session: &Session, matched: &Matched) -> Result<()> {
+    let Some(typed) = matched.given("call") else {
+        return Ok(());
+    };
+    let mut expr = typed.ungrouped().clone();
+    for &(name, values) in &matched.pairs {
+        if !mentions(typed, name) {
+            add_option(session, &mut expr, option(name, values.clone())).at(&values.span)?;
+        }
+    }
+    Ok(())
 }
 
 /// The call with the roles as they were typed, and each other name that it does not mention passed

@@ -34,10 +34,15 @@ pub enum Effect {
 
 pub type Run = fn(&mut Call) -> Result<Value>;
 
+/// Refuses what the arguments' text alone shows to be wrong, beyond what the parameters say.
+pub type Check = fn(&Session, &Matched) -> Result<()>;
+
 pub struct Command {
     pub signature: Signature,
     pub effect: Effect,
     pub run: Run,
+    /// For `rgs --check`.
+    pub check: Check,
     /// It gives a number or a list, so its name alone calls it even inside an expression.
     pub is_lone_call: bool,
     /// Its table keeps the name that it gave it, and does not take a variable's.

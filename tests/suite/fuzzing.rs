@@ -8,8 +8,13 @@ mod statements;
 
 use crate::support::{Desk, assert_mentions, explain};
 use dice::{Dice, case_count};
+use rgs::commands::SECTIONS;
+use rgs::error::{Error, Source};
+use rgs::session::Linter;
+use rgs::syntax::parse;
 use rgs::syntax::tokens::tokens;
 use statements::{SETUP, StatementGenerator};
+use std::path::Path;
 
 /// Enough to see a pattern in, of what may be thousands.
 const MOST_FAULTS_SHOWN: usize = 60;
@@ -142,6 +147,49 @@ fn no_garbled_script_faults() {
     assert_no_script_faults(Desk::after(SETUP), || {
         garbled(&scripts, &vocabulary, &mut dice)
     });
+}
+
+fn checked(script: &str) -> Vec<Error> {
+    Linter::new(&SECTIONS, Path::new("")).faults(&[Source::new("test", script)])
+}
+
+#[test]
+fn a_check_finds_no_fault_in_a_statement_that_runs() {
+    let mut desk = Desk::after(SETUP);
+    let start = desk.session.clone();
+    let mut generator = StatementGenerator::new(&start);
+    let mut alarms = Vec::new();
+    for _ in 0..case_count(1000) {
+        let statement = generator.statement();
+        desk.session = start.clone();
+        if desk.attempt(&statement).is_ok() {
+            alarms.extend(
+                checked(&format!("{SETUP}\n{statement}"))
+                    .iter()
+                    .map(explain),
+            );
+        }
+    }
+    assert_no_faults(&alarms);
+}
+
+#[test]
+fn a_check_goes_on_past_a_garbled_script() {
+    let scripts = SCRIPTS.map(split_into_tokens);
+    let vocabulary = [
+        &scripts.concat()[..],
+        &["é ", "\n", "exercise 'q' ", "solution "],
+    ]
+    .concat();
+    let mut dice = Dice::new();
+    for _ in 0..case_count(1000) {
+        let script = garbled(&scripts, &vocabulary, &mut dice);
+        let faults = checked(&format!("{script}\n;\nabsent(1)"));
+        let shown: String = faults.iter().map(explain).collect();
+        let is_sound = parse(&Source::new("test", &script)).is_ok();
+        assert!(shown.contains("function absent"), "{script}\n{shown}");
+        assert!(is_sound || faults.len() > 1, "{script}\n{shown}");
+    }
 }
 
 fn sound_files(desk: &mut Desk) -> Vec<Vec<u8>> {

@@ -11,6 +11,7 @@ mod comparing;
 mod composition;
 mod documents;
 mod downloads;
+mod editors;
 mod ensembles;
 mod estimability;
 mod estimators;

@@ -2,20 +2,26 @@
 
 use super::dollars::Enclosed;
 use super::draft::{Draft, final_command};
+use super::values::Quoter;
 use crate::error::{ErrorKind, Result};
 use crate::render::maths::{Maths, takes_an_argument};
 use crate::session::types::Session;
 use crate::syntax::{Expr, ExprKind};
 
 impl Session {
-    pub(super) fn maths(&self, draft: &Draft, enclosed: &Enclosed) -> Result<Maths> {
+    pub(super) fn maths(
+        &self,
+        draft: &Draft,
+        enclosed: &Enclosed,
+        quoter: &dyn Quoter,
+    ) -> Result<Maths> {
         let mut tex = String::new();
         // For each byte of the TeX, where it comes from in the draft.
         let mut origins = Vec::new();
         let mut at = enclosed.tex.start;
         while at < enclosed.tex.end {
             let rest = &draft.text[at..enclosed.tex.end];
-            let (text, length) = match self.number_in_maths(draft, at, &tex, rest)? {
+            let (text, length) = match self.number_in_maths(draft, at, &tex, rest, quoter)? {
                 Some(number) => number,
                 None => next_token(&tex, rest),
             };
@@ -39,6 +45,7 @@ impl Session {
         at: usize,
         before: &str,
         rest: &str,
+        quoter: &dyn Quoter,
     ) -> Result<Option<(String, usize)>> {
         let Some((expr, end)) = draft.braced_expression(at) else {
             return Ok(None);
@@ -47,7 +54,7 @@ impl Session {
         if !after.is_some_and(|after| stands_free(before, after)) || is_literal(&expr) {
             return Ok(None);
         }
-        match self.quoted_number(&expr, draft.place(at..end)) {
+        match quoter.quoted_number(&expr, draft.place(at..end)) {
             // The space keeps it apart from a command before it.
             Ok(number) => Ok(number.map(|number| {
                 let gap = final_command(before).map_or("", |_| " ");
@@ -90,7 +97,7 @@ fn is_literal(expr: &Expr) -> bool {
 }
 
 /// `m.r2` is surely meant as a value, so a slip in it is an error.
-fn names_a_field(text: &str) -> bool {
+pub(super) fn names_a_field(text: &str) -> bool {
     text.match_indices('.').any(|(at, _)| {
         text[..at].ends_with(char::is_alphanumeric)
             && text[at + 1..].starts_with(char::is_alphabetic)

@@ -5,6 +5,8 @@ mod draft;
 mod images;
 mod maths;
 mod passage;
+mod quotations;
 mod values;
 
 pub use passage::{Passage, passages};
+pub(super) use quotations::Quotation;

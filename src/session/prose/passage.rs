@@ -3,6 +3,7 @@
 use super::dollars::mathematics_at;
 use super::draft::{Draft, final_command};
 use super::images;
+use super::values::Quoter;
 use crate::error::{Error, Result, Span};
 use crate::render::prose::{Piece, Prose, parser};
 use crate::session::types::Session;
@@ -63,7 +64,7 @@ impl Session {
     }
 
     fn fill_in(&self, draft: &Draft) -> Result<Prose> {
-        let mut prose = Prose::new(self.pieces(draft)?);
+        let mut prose = Prose::new(self.pieces(draft, self)?);
         for (index, name) in prose.image_names().into_iter().enumerate() {
             let attached = draft.cell().and_then(|cell| images::attached(&name, cell));
             match attached.unwrap_or_else(|| images::embedded(&name, &self.folder)) {
@@ -87,7 +88,7 @@ impl Session {
         Ok(())
     }
 
-    fn pieces(&self, draft: &Draft) -> Result<Vec<Piece>> {
+    pub(super) fn pieces(&self, draft: &Draft, quoter: &dyn Quoter) -> Result<Vec<Piece>> {
         let text = &draft.text;
         let code = draft.code();
         let mut pieces = Vec::new();
@@ -96,7 +97,7 @@ impl Session {
             self.context.checkpoint()?;
             if let Some(&end) = code.get(&at) {
                 at = end;
-            } else if let Some((piece, end)) = self.piece_at(draft, at)? {
+            } else if let Some((piece, end)) = self.piece_at(draft, at, quoter)? {
                 pieces.extend([Piece::Markdown(text[taken..at].to_owned()), piece]);
                 (taken, at) = (end, end);
             } else {
@@ -109,11 +110,16 @@ impl Session {
     }
 
     /// The value or the mathematics that starts here, and where it ends.
-    fn piece_at(&self, draft: &Draft, at: usize) -> Result<Option<(Piece, usize)>> {
+    fn piece_at(
+        &self,
+        draft: &Draft,
+        at: usize,
+        quoter: &dyn Quoter,
+    ) -> Result<Option<(Piece, usize)>> {
         let (before, rest) = draft.text.split_at(at);
         if rest.starts_with('$') {
             if let Some(enclosed) = mathematics_at(&draft.text, at) {
-                let piece = match self.maths(draft, &enclosed) {
+                let piece = match self.maths(draft, &enclosed, quoter) {
                     Ok(maths) => Piece::Maths(maths),
                     Err(error) => {
                         self.make_do(draft, error, "it is shown as it was typed")?;
@@ -131,7 +137,7 @@ impl Session {
             && !awaits_tex(before)
         {
             let is_money = before.ends_with(CURRENCIES);
-            let value = self.quoted(&expr, draft.place(at..end), is_money)?;
+            let value = quoter.quoted(&expr, draft.place(at..end), is_money)?;
             return Ok(Some((Piece::Value(value), end)));
         }
         Ok(None)

@@ -13,9 +13,16 @@ const MOST_QUOTED: usize = 30;
 /// An `f64` of ordinary size has no more.
 const MOST_DECIMALS: usize = 17;
 
-impl Session {
+/// What gives prose its values.
+pub(super) trait Quoter {
     /// A value in words, or a short list as "a, b and c".
-    pub(super) fn quoted(&self, expr: &Expr, place: Span, is_money: bool) -> Result<String> {
+    fn quoted(&self, expr: &Expr, place: Span, is_money: bool) -> Result<String>;
+    /// `None` unless it is one number.
+    fn quoted_number(&self, expr: &Expr, place: Span) -> Result<Option<Figures>>;
+}
+
+impl Quoter for Session {
+    fn quoted(&self, expr: &Expr, place: Span, is_money: bool) -> Result<String> {
         let values = self.quotable(expr).map_err(placed_at(place))?;
         let decimals = self.decimals_asked(expr);
         let word = |index| match self.figures(&values, index, decimals, is_money) {
@@ -30,15 +37,16 @@ impl Session {
         })
     }
 
-    /// `None` unless it is one number.
-    pub(super) fn quoted_number(&self, expr: &Expr, place: Span) -> Result<Option<Figures>> {
+    fn quoted_number(&self, expr: &Expr, place: Span) -> Result<Option<Figures>> {
         let values = self.quotable(expr).map_err(placed_at(place))?;
         if values.len() != 1 {
             return Ok(None);
         }
         Ok(self.figures(&values, 0, self.decimals_asked(expr), false))
     }
+}
 
+impl Session {
     fn quotable(&self, expr: &Expr) -> Result<Vector> {
         let summary =
             format!("quote a summary, such as {{mean({expr})}}, or one value, {{{expr}[1]}}");

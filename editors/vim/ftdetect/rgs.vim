@@ -1,0 +1,1 @@
+autocmd BufNewFile,BufRead *.rgs set filetype=rgs
