@@ -4,6 +4,7 @@ use crate::context::require_memory;
 use crate::error::Result;
 use rayon::prelude::*;
 use std::ops::Range;
+use std::sync::Mutex;
 
 /// Eight full blocks: a shorter stretch does not repay waking a thread.
 const MIN_STRETCH_ROWS: usize = 4032;
@@ -43,6 +44,36 @@ pub fn in_parallel<T: Sync, R: Send>(
         return items.iter().map(work).collect();
     }
     // Collected first, so that the error reported is the first in order and not the first in time.
-    let results: Vec<Result<R>> = items.par_iter().map(work).collect();
-    results.into_iter().collect()
+    let results: Vec<_> = items.iter().map(|_| Mutex::new(None)).collect();
+    for_each_index(items.len(), &|index| {
+        let result = work(&items[index]);
+        *results[index].lock().expect("each result has one writer") = Some(result);
+    });
+    let filled = results
+        .into_iter()
+        .map(|slot| slot.into_inner().ok().flatten());
+    filled
+        .map(|result| result.expect("every index was run"))
+        .collect()
+}
+
+/// Not generic, so that rayon's machinery is compiled once and not for each caller.
+fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    (0..count).into_par_iter().for_each(work);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_and_the_first_error_come_in_the_order_of_the_items() {
+        let items: Vec<usize> = (0..100).collect();
+        assert_eq!(in_parallel(&items, |&item| Ok(item)).unwrap(), items);
+        let failing = in_parallel(&items, |&item| match item {
+            0..40 => Ok(item),
+            _ => Err(error!("item {item}")),
+        });
+        assert_eq!(failing.unwrap_err().message, "item 40");
+    }
 }

@@ -4,7 +4,9 @@ use super::order::{FEWEST_ROWS_FOR_THREADS, key_columns, order_by};
 use super::vector::Vector;
 use crate::error::Result;
 use crate::numeric::columns::Picks;
-use polars::prelude::{Column, DataFrame, GroupPositions, GroupsIndicator, GroupsType};
+use polars::prelude::{
+    ChunkAgg, Column, DataFrame, DataType, GroupPositions, GroupsIndicator, GroupsType,
+};
 use std::ops::Range;
 
 /// Missing is a key like any other.
@@ -112,8 +114,34 @@ fn partition(keys: &[Column], height: usize) -> Result<GroupPositions> {
     }
     let frame = DataFrame::empty_with_height(height);
     let uses_threads = height >= FEWEST_ROWS_FOR_THREADS;
-    let grouped = frame.group_by_with_series(keys.to_vec(), uses_threads, false)?;
+    let keys = packed(keys)?.map_or_else(|| keys.to_vec(), |key| vec![key]);
+    let grouped = frame.group_by_with_series(keys, uses_threads, false)?;
     Ok(grouped.into_groups())
+}
+
+/// Several keys of whole numbers as the digits of one, if it can hold them. Polars compares several
+/// keys as rows of bytes, which is slower.
+fn packed(keys: &[Column]) -> Result<Option<Column>> {
+    if keys.len() < 2 || !keys.iter().all(|key| key.dtype().is_integer()) {
+        return Ok(None);
+    }
+    let mut numbers = vec![0; keys[0].len()];
+    let mut place: u64 = 1;
+    for key in keys {
+        let key = key.cast(&DataType::Int64)?;
+        let key = key.i64()?;
+        let (least, greatest) = key.min_max().unwrap_or_default();
+        // The digit 0 is for a missing value.
+        let base = greatest.abs_diff(least).saturating_add(2);
+        let Some(next_place) = place.checked_mul(base).filter(|&next| next < u64::MAX) else {
+            return Ok(None);
+        };
+        for (number, value) in numbers.iter_mut().zip(key.iter()) {
+            *number += place * value.map_or(0, |value| value.abs_diff(least) + 1);
+        }
+        place = next_place;
+    }
+    Ok(Some(Column::new("packed".into(), numbers)))
 }
 
 fn first_rows(partition: &GroupsType) -> Vec<u32> {
@@ -140,6 +168,16 @@ mod tests {
     fn whole_numbers_are_told_apart_past_the_reach_of_a_float() {
         let key = Vector::wholes([i64::MAX, i64::MAX - 1, i64::MAX].map(Some));
         assert_eq!(Groups::new(&[key], 3).unwrap().of_row, [1, 0, 1]);
+    }
+
+    #[test]
+    fn several_whole_keys_are_told_apart_whatever_their_range() {
+        for far in [9, i64::MAX] {
+            let first = Vector::wholes([Some(-3), None, Some(far), Some(-3), Some(-3), None]);
+            let second = Vector::wholes([Some(1), Some(1), None, Some(1), None, Some(1)]);
+            let groups = Groups::new(&[first, second], 6).unwrap();
+            assert_eq!(groups.of_row, [0, 3, 2, 0, 1, 3]);
+        }
     }
 
     #[test]
