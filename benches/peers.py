@@ -3,6 +3,8 @@
 It needs scikit-learn, polars, pyarrow, pyfixest and lightgbm, and on the PATH gretlcli and Rscript, with the
 packages that R_WORK names and data.table.
 """
+from __future__ import annotations
+
 import subprocess
 import sys
 import tempfile

@@ -56,9 +56,9 @@ glejser = [glejser_t(advised, x) for axis in (auto.weight, auto.horsepower, auto
 case(f"{plain} check(m).tests.statistic[[1, 4, 5]]", [interaction**2, autocorrelation_t(advised.resid.to_numpy()), max(glejser, key=abs)], 1e-7)
 for formula, own in [("mpg ~ weight + horsepower",) * 2, ("mpg ~ C(year) + weight", "mpg ~ C(year) + weight")]:
     model = smf.wls(formula, auto, weights=1 / auto.displacement)
-    robust = {f"se=hc{k}": dict(cov_type=f"HC{k}") for k in range(4)}
-    robust["se=hac, lags=5"] = dict(cov_type="HAC", cov_kwds=dict(maxlags=5))
-    robust["cluster=acceleration"] = dict(cov_type="cluster", cov_kwds=dict(groups=pd.factorize(auto.acceleration)[0]))
+    robust = {f"se=hc{k}": {"cov_type": f"HC{k}"} for k in range(4)}
+    robust["se=hac, lags=5"] = {"cov_type": "HAC", "cov_kwds": {"maxlags": 5}}
+    robust["cluster=acceleration"] = {"cov_type": "cluster", "cov_kwds": {"groups": pd.factorize(auto.acceleration)[0]}}
     for option, how in robust.items():
         fit = model.fit(use_t=True, **how)
         case(f'load auto; m = ols {own}, weights=1 / displacement, {option}; c = m.coef["weight"]; [c.se, c.p, c.upper, m.f, test(m, 1000 * weight == -6).f]',
