@@ -33,23 +33,8 @@ pub fn result(report: &Report, digits: Digits) -> String {
             html += &document::render(&Inline, &Report { blocks }, digits, Extent::Page);
         }
     }
-    enclosed(&html)
-}
-
-/// The first line says what was done, and any others what to know about it.
-pub fn receipt(lines: &[String]) -> String {
-    let mut html = String::new();
-    for (index, line) in lines.iter().enumerate() {
-        let indent = if index == 0 { "0" } else { "1.5em" };
-        let text = escape(line);
-        html += &format!("<div style=\"color:{GREY};margin-left:{indent}\">{text}</div>");
-    }
-    enclosed(&html)
-}
-
-/// The classes keep MathJax from taking what lies between two prices for mathematics.
-fn enclosed(html: &str) -> String {
-    format!("<div class=\"rgs tex2jax_ignore mathjax_ignore\">{html}</div>")
+    // The classes keep MathJax from taking what lies between two prices for mathematics.
+    format!("<div class=\"tex2jax_ignore mathjax_ignore\">{html}</div>")
 }
 
 fn advice_as_note(block: &Block) -> Block {
@@ -147,6 +132,10 @@ fn cell(tag: &str, column: &Column, text: &str) -> String {
     });
     if column.is_numeric() && tag == "td" {
         style += ";font-family:monospace";
+    }
+    if column.is_numeric() && column.header.is_empty() {
+        // Keeps a fact's value away from the next one's label.
+        style += ";padding-right:2em";
     }
     if text.width() <= WIDEST_UNBROKEN {
         style += ";white-space:pre";

@@ -66,11 +66,6 @@ impl Bundle {
         Self::of_text(&text).with("text/markdown", prose::to_markdown(prose))
     }
 
-    pub fn of_receipt(lines: &[String]) -> Self {
-        let text = Screen::default().receipt(lines);
-        Self::of_text(&text).with("text/html", output_area::receipt(lines))
-    }
-
     fn with(mut self, media_type: &str, content: String) -> Self {
         self.data[media_type] = content.into();
         self
@@ -122,18 +117,14 @@ fn width_on_screen(png: &[u8]) -> u32 {
     (inches * PIXELS_PER_INCH).round() as u32
 }
 
-/// Clients show the traceback, and understand a terminal's colours in it.
+/// Clients show the traceback. It has no colours, since red cannot be read on a dark theme's red.
 pub fn of_error(error: &Error) -> Json {
-    let screen = Screen {
-        colour: true,
-        ..Screen::default()
-    };
     let (name, text) = match error.kind {
         ErrorKind::Interrupted => (
             "interrupted",
             "interrupted; the statement that was running changed nothing".to_owned(),
         ),
-        _ => ("error", errors::render(error, &screen)),
+        _ => ("error", errors::render(error, &Screen::default())),
     };
     let traceback: Vec<&str> = text.lines().collect();
     json!({"ename": name, "evalue": crate::render::one_line(&error.message), "traceback": traceback})

@@ -7,6 +7,7 @@ use crate::context::{Context, Status};
 use crate::error::Result;
 use crate::model::Value;
 use crate::render::prose::Prose;
+use crate::render::terminal::Screen;
 use crate::render::{Digits, report_of_all};
 use crate::session::Output;
 use serde_json::json;
@@ -17,6 +18,8 @@ const MOST_DISPLAYS: usize = 500;
 /// Nobody reads as much, and a loop without end would fill the memory.
 const MOST_MEGABYTES: usize = 10;
 const BAR_WIDTH: u64 = 24;
+const STDOUT: &str = "stdout";
+const STDERR: &str = "stderr";
 
 pub struct Display(Mutex<Area>);
 
@@ -29,6 +32,7 @@ struct Area {
     result_number: Option<usize>,
     /// Gathered between two ticks, since a message for each line would swamp the client.
     text: String,
+    stream: &'static str,
     text_bytes: usize,
     displays: usize,
     prose: Option<OpenProse>,
@@ -49,6 +53,7 @@ impl Display {
             request,
             result_number: None,
             text: String::new(),
+            stream: STDOUT,
             text_bytes: 0,
             displays: 0,
             prose: None,
@@ -114,12 +119,14 @@ impl Output for Display {
     }
 
     fn write(&self, text: &str) -> Result<()> {
-        lock(&self.0).add_text(text)
+        lock(&self.0).add_text(STDOUT, text)
     }
 
     fn receipt(&self, lines: &[String]) {
+        // JupyterLab tints standard error, which only what may bear on a result deserves.
+        let stream = if lines.len() == 1 { STDOUT } else { STDERR };
         // Past the limit on text, whatever is shown next fails and says so.
-        let _ = lock(&self.0).add(Bundle::of_receipt(lines), None);
+        let _ = lock(&self.0).add_text(stream, &Screen::default().receipt(lines));
     }
 
     fn wants_prose(&self) -> bool {
@@ -151,7 +158,7 @@ impl Area {
     fn add(&mut self, bundle: Bundle, result_number: Option<usize>) -> Result<()> {
         let is_for_stream = bundle.is_only_text() && result_number.is_none();
         if is_for_stream || self.displays >= MOST_DISPLAYS {
-            return self.add_text(&format!("{}\n", bundle.text()));
+            return self.add_text(STDOUT, &format!("{}\n", bundle.text()));
         }
         self.flush();
         self.prose = None;
@@ -165,9 +172,10 @@ impl Area {
         Ok(())
     }
 
-    fn add_text(&mut self, text: &str) -> Result<()> {
-        if self.prose.is_some() {
+    fn add_text(&mut self, stream: &'static str, text: &str) -> Result<()> {
+        if self.prose.is_some() || stream != self.stream {
             self.flush();
+            self.stream = stream;
             self.prose = None;
         }
         self.text_bytes += text.len();
@@ -183,7 +191,7 @@ impl Area {
     fn flush(&mut self) {
         let text = std::mem::take(&mut self.text);
         if let Some(request) = self.request.as_ref().filter(|_| !text.is_empty()) {
-            request.publish("stream", json!({"name": "stdout", "text": text}));
+            request.publish("stream", json!({"name": self.stream, "text": text}));
         }
         if let Some(mut open) = self.prose.take_if(|open| !open.is_published) {
             open.display = Some(self.publish_in(open.display, Bundle::of_prose(&open.prose)));

@@ -44,9 +44,8 @@ impl Shell {
             request.answer(|| self.reply(&request));
             for request in std::mem::take(&mut self.stranded) {
                 request.answer(|| match request.kind() {
-                    "execute_request" => {
-                        Some(json!({"status": "aborted", "execution_count": self.history.count()}))
-                    }
+                    // Without a count, which JupyterLab would show as if the cell had run.
+                    "execute_request" => Some(json!({"status": "aborted"})),
                     _ => self.reply(&request),
                 });
             }

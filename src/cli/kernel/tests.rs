@@ -66,7 +66,7 @@ fn only_the_last_expression_is_the_result() {
 
 #[test]
 fn a_long_table_is_abridged_in_both_forms() {
-    let shown = outputs("table(x = 1:100)\nhead 100\nT = table(x = 1:100)\nT");
+    let shown = outputs("T = table(x = seq(1, 100))\nT");
     let last = shown.last().unwrap();
     assert_eq!(form(last, "text/html").matches("<td").count(), 16);
     for media_type in ["text/html", "text/plain"] {
@@ -84,7 +84,8 @@ fn data_never_become_markup() {
 
 #[test]
 fn a_figure_is_shown_at_the_width_asked_for() {
-    let shown = outputs("T = table(x = 1:3, y = [2, 1, 3])\nplot y ~ x, data=T, width=\"5in\"");
+    let shown =
+        outputs("T = table(x = seq(1, 3), y = [2, 1, 3])\nplot y ~ x, data=T, width=\"5in\"");
     let figure = shown.last().unwrap();
     assert!(form(figure, "image/png").starts_with("iVBOR"));
     assert_eq!(figure.1["metadata"]["image/png"]["width"], 480);
@@ -92,14 +93,14 @@ fn a_figure_is_shown_at_the_width_asked_for() {
 
 #[test]
 fn a_loop_adds_to_one_list_of_prose() {
-    let shown = outputs("for i in 1:3 {\n#' - item {i}\n}");
+    let shown = outputs("for i in seq(1, 3) {\n#' - item {i}\n}");
     let markdown = form(shown.last().unwrap(), "text/markdown");
     assert_eq!(markdown.trim(), "- item 1\n- item 2\n- item 3");
 }
 
 #[test]
 fn past_many_displays_the_rest_are_text() {
-    let shown = outputs("T = table(x = [7])\nfor i in 1:510 { print T }");
+    let shown = outputs("T = table(x = [7])\nfor i in seq(1, 510) { print T }");
     let streams = shown.iter().filter_map(|(_, it)| it["text"].as_str());
     let in_text = streams.collect::<String>().matches('7').count();
     let tables = shown
