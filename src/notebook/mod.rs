@@ -1,8 +1,10 @@
 //! Jupyter's `.ipynb` files: reading one as a script, and writing one.
 
+mod dialect;
 mod read;
 mod write;
 
+pub use dialect::to_jupyter;
 pub use read::{MOST_MEGABYTES, cells, is_named_as_one, is_notebook, script, too_large};
 pub use write::{NewCell, Role, to_json};
 

@@ -1,6 +1,7 @@
 //! The cells of a notebook. Stored outputs are passed over, and never held.
 
 use super::KERNEL;
+use super::dialect::from_jupyter;
 use crate::error::{Error, Form, Result, Source};
 use crate::words::quoted;
 use serde::Deserialize;
@@ -149,7 +150,10 @@ impl StoredCell {
         let Some(text) = self.source.as_ref().and_then(joined) else {
             refuse!("cell {number} has no text as its source"; "{SAVE_AGAIN}");
         };
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let mut text = text.replace("\r\n", "\n").replace('\r', "\n");
+        if let Form::Markdown(_) = form {
+            text = from_jupyter(&text);
+        }
         Ok((!text.trim().is_empty()).then_some(Cell { number, text, form }))
     }
 

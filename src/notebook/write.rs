@@ -1,6 +1,7 @@
 //! A notebook in version 4.5 of the format, without outputs.
 
 use super::KERNEL;
+use super::dialect::to_jupyter;
 use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 use serde_json::{Map, Value as Json, json};
@@ -60,9 +61,11 @@ impl NewCell {
     }
 
     fn markdown(&self, images: &[String]) -> Json {
-        let mut text = self.text.clone();
+        let mut text = to_jupyter(&self.text);
         let mut attachments = Map::new();
-        for (address, number) in images.iter().zip(1..) {
+        // JupyterLab shows an SVG from its address, but not from an attachment.
+        let rasters = images.iter().filter(|it| !it.starts_with("data:image/svg"));
+        for (address, number) in rasters.zip(1..) {
             if let Some((kind, data)) = address.trim_start_matches("data:").split_once(";base64,") {
                 text = text.replace(address, &format!("attachment:image{number}"));
                 attachments.insert(format!("image{number}"), json!({kind: data}));

@@ -238,6 +238,23 @@ fn numbers_from_outside_are_worked_out_where_the_notebook_runs() {
 }
 
 #[test]
+fn dollars_and_environments_are_spelt_as_jupyter_has_them() {
+    let desk = desk_with("sheet.rgs", "#' From $5 to ${2 * 5}, or $x$ and `$`.");
+    let mut cells = cells_of(&desk, "sheet.rgs");
+    assert_eq!(
+        text_of(&cells, "markdown"),
+        r"From \\$5 to \\$10, or $x$ and `$`."
+    );
+    cells.push(cell("markdown", "\\begin{align}\na &= b\n\\end{align}"));
+    desk.write("a.ipynb", notebook(&cells));
+    succeed(&desk, "report a.ipynb");
+    assert_mentions(
+        &desk.read("a.html"),
+        &["From $5 to $10, or <math", "<mtable"],
+    );
+}
+
+#[test]
 fn an_image_is_attached() {
     let desk = desk_with(
         "sheet.rgs",
