@@ -1,6 +1,7 @@
 //! What is shown, in each form that a client might want.
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::notebook::to_jupyter;
 use crate::render::figure::{png, svg};
 use crate::render::prose::{self, Prose};
 use crate::render::terminal::Screen;
@@ -63,7 +64,8 @@ impl Bundle {
 
     pub fn of_prose(prose: &Prose) -> Self {
         let text = Screen::default().render(&prose::to_report(prose));
-        Self::of_text(&text).with("text/markdown", prose::to_markdown(prose))
+        let markdown = to_jupyter(&prose::to_markdown(prose));
+        Self::of_text(&text).with("text/markdown", markdown)
     }
 
     fn with(mut self, media_type: &str, content: String) -> Self {
