@@ -71,7 +71,7 @@ fn what_runs_has_no_fault() {
         "default kind='hc1'; ols Age ~ Cards, se=kind; ols Age ~ Cards, se=HC3",
         "tune ols(Age ~ poly(Cards, d)), d=[1, 2]; tune knn(Age ~ Cards), k=[1, 2]",
         "derive lamda=1, sumary=2; sumary; rename new=Age; summarize anything=mean(new)",
-        "Age; credit; credit.Age; pi; names; count Student; n",
+        "Age; credit; credit.Age; pi; names; longer Age, Cards; name",
         "keep contains('a'), starts('I'); np.log(2); Q('Balance')",
         "Age ~ C(Student, Treatment('Yes')) + factor(Married, Sum) + log(Cards)\n\
          test LOG(Cards) == 0",
@@ -154,7 +154,7 @@ fn every_fault_is_found_wherever_it_stands() {
 
 #[test]
 fn an_unreadable_statement_brings_no_other_fault() {
-    assert_eq!(blamed("function f(x y) { x }\nf(1)"), ["y"]);
+    assert_eq!(blamed("function f(x y) { x }\nf(1)"), ["x"]);
     assert_eq!(blamed("kind = 'hc3\nols y ~ x, se=kind"), ["'hc3"]);
 }
 

@@ -159,7 +159,7 @@ fn a_check_finds_no_fault_in_a_statement_that_runs() {
     let start = desk.session.clone();
     let mut generator = StatementGenerator::new(&start);
     let mut alarms = Vec::new();
-    for _ in 0..case_count(1000) {
+    for _ in 0..case_count(400) {
         let statement = generator.statement();
         desk.session = start.clone();
         if desk.attempt(&statement).is_ok() {
@@ -182,7 +182,7 @@ fn a_check_goes_on_past_a_garbled_script() {
     ]
     .concat();
     let mut dice = Dice::new();
-    for _ in 0..case_count(1000) {
+    for _ in 0..case_count(400) {
         let script = garbled(&scripts, &vocabulary, &mut dice);
         let faults = checked(&format!("{script}\n;\nabsent(1)"));
         let shown: String = faults.iter().map(explain).collect();

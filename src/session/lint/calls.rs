@@ -4,7 +4,7 @@ use super::linter::Linter;
 use crate::error::{Error, Result, Span};
 use crate::expr::calls::sort_arguments;
 use crate::expr::functions;
-use crate::expr::signature::{Matched, Param, Signature, Takes};
+use crate::expr::signature::{Form, Matched, Param, Signature, Takes};
 use crate::formula::transforms;
 use crate::session::types::Effect;
 use crate::syntax::{Argument, Expr, ExprKind};
@@ -129,7 +129,7 @@ impl Linter {
             {
                 self.report_in(called, error);
             }
-            self.follow(command, &matched);
+            self.follow(command, &matched, &called.expr.span);
         }
         let is_aside = command.is_some_and(|command| command.effect == Effect::Aside);
         let params: HashMap<*const Expr, &Param> = matched
@@ -138,7 +138,9 @@ impl Linter {
             .collect();
         for Argument { value, .. } in called.arguments {
             match params.get(&std::ptr::from_ref(value)) {
-                Some(param) if param.is_label => self.expression(value, Setting::Label),
+                Some(param) if may_be_label(param, signature) => {
+                    self.expression(value, Setting::Label)
+                }
                 Some(param) if !param.choices().is_empty() => {}
                 // `help lm()` and `C(x, Treatment("a"))` call nothing.
                 Some(param) if is_aside && matches!(param.takes, Takes::Word(_)) => {}
@@ -165,4 +167,10 @@ impl Linter {
             self.report(error);
         }
     }
+}
+
+/// Where the model is left out, the first label stands in its place.
+fn may_be_label(param: &Param, signature: &Signature) -> bool {
+    let follows = |other: &Param| other.is_label && other.form != Form::Named;
+    param.is_label || (param.takes == Takes::Model && signature.params.iter().any(follows))
 }

@@ -1,13 +1,14 @@
 //! Reads the scripts that `source` would run.
 
 use super::linter::Linter;
+use crate::error::Span;
 use crate::session::execute::read_script;
 use crate::syntax::{Expr, require_intact_path};
 use crate::table::{folders, write};
 use std::path::{Path, PathBuf};
 
 impl Linter {
-    pub(super) fn source(&mut self, argument: &Expr) {
+    pub(super) fn source(&mut self, argument: &Expr, call: &Span) {
         let Some(typed) = self.literal(argument) else {
             return self.allow_for_unseen_script();
         };
@@ -26,7 +27,7 @@ impl Linter {
                 self.session.folder = outer_folder;
             }
             Err(error) => {
-                self.report(error.at(&argument.span));
+                self.report(error.at(call));
                 self.allow_for_unseen_script();
             }
         }

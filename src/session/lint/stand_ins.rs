@@ -2,7 +2,7 @@
 
 use super::linter::Linter;
 use crate::datasets;
-use crate::error::Result;
+use crate::error::{Result, Span};
 use crate::expr::signature::{Matched, Takes};
 use crate::model::Value;
 use crate::session::frame::Local;
@@ -76,7 +76,7 @@ impl Linter {
     }
 
     /// Takes note of what a call makes.
-    pub(super) fn follow(&mut self, command: &Command, matched: &Matched) {
+    pub(super) fn follow(&mut self, command: &Command, matched: &Matched, call: &Span) {
         let params = command.signature.params;
         let makes_columns = params.iter().any(|param| param.takes == Takes::Rows);
         for (name, _) in &matched.pairs {
@@ -91,7 +91,7 @@ impl Linter {
         let path = params.iter().find(|param| param.takes == Takes::Path);
         let path = path.and_then(|param| matched.given(param.name));
         match path {
-            Some(path) if command.runs_a_script => self.source(path),
+            Some(path) if command.runs_a_script => self.source(path, call),
             Some(path) if command.names_its_table => self.load(path),
             Some(path) => self.note_file(path),
             None => self.doubts.has_unseen_data |= command.effect == Effect::Use,
