@@ -161,8 +161,8 @@ fn completion_counts_code_points_and_knows_the_statement() {
 fn inspection_finds_variables_commands_and_the_call_around() {
     for (code, cursor, expected) in [
         ("1 + n", 5, "n: "),
-        ("vif", 1, "inflated"),
-        ("vif(unknown, ", 13, "inflated"),
+        ("vif", 1, "inflates"),
+        ("vif(unknown, ", 13, "inflates"),
     ] {
         let asked = json!({"code": code, "cursor_pos": cursor});
         let reply = reply_after("n = 12", "inspect_request", asked);
