@@ -1,6 +1,6 @@
 //! A histogram's bins.
 
-use super::groups::Counted;
+use super::groups::{Counted, Series};
 use super::view::AxisView;
 use crate::numeric::stats::{linspace, range};
 use crate::report::figure::{Mark, round_step};
@@ -20,6 +20,16 @@ pub enum Binning {
     Count(usize),
     /// Ascending, and at least two.
     Edges(Vec<f64>),
+}
+
+impl Binning {
+    /// Edges that suit all these columns, since on one axis wider bins would stand taller. `None` if
+    /// they have no values.
+    pub fn shared(columns: &[Series], asked: Option<&Self>, is_log: bool) -> Option<Self> {
+        let values = columns.iter().flat_map(|(_, column)| column.values());
+        let values: Vec<f64> = values.copied().filter(|it| it.is_finite()).collect();
+        (!values.is_empty()).then(|| Self::Edges(Bins::new(&values, asked, is_log).edges))
+    }
 }
 
 /// Each holds its lower edge, and the last its upper edge too.

@@ -13,12 +13,11 @@ const BAR_HALF_WIDTH: f64 = 0.35;
 const MOST_ARROWS: usize = 12;
 /// How far towards the furthest score an arrow may reach, leaving room for its label.
 const ARROW_REACH: f64 = 0.9;
+/// In arrows' lengths, how far the axes reach across and up, so that labels fit beyond the tips.
+const LABEL_REACH: Point = (1.7, 1.25);
 
 pub fn overview(pca: &Pca, context: &Context) -> Result<Figure> {
-    let singular_values = Panel::new(component_axis(), "singular value")
-        .titled("Singular values")
-        .with(bars(&pca.singular_values));
-    let mut panels = vec![scree(pca), singular_values];
+    let mut panels = vec![scree(pca)];
     let mut notes = Vec::new();
     if pca.singular_values.len() > 1 {
         let (panel, stretch) = biplot(pca, context)?;
@@ -91,12 +90,18 @@ fn biplot(pca: &Pca, context: &Context) -> Result<(Panel, f64)> {
     longest.truncate(MOST_ARROWS);
     let arrows = longest.iter().map(|&row| ((0.0, 0.0), tips[row]));
     let labels = longest.iter().map(|&row| (tips[row], names[row].clone()));
+    // No point of this line has both coordinates, so it is not drawn.
+    let room = longest.iter().flat_map(|&row| {
+        let (x, y) = tips[row];
+        [(LABEL_REACH.0 * x, f64::NAN), (f64::NAN, LABEL_REACH.1 * y)]
+    });
 
     let ratios = pca.ratios();
     let components: Vec<&str> = scores.names().collect();
     let axis = |index: usize| format!("{} ({})", components[index], percent(ratios[index]));
     let panel = Panel::new(axis(0), axis(1))
         .titled("Biplot")
+        .with(Mark::Line(room.collect()).in_ink(Ink::Faint))
         .with(
             Mark::Points(zipped(first.values(), second.values()))
                 .in_ink(Ink::Faint)

@@ -32,7 +32,7 @@ impl Distribution<'_> {
         let (label, vector) = self.column;
         let facets = self.keys.facets(vector.len())?;
         notes.extend(self.keys.missing_note(&[self.column]));
-        let panels = if vector.is_categorical() {
+        let panels: Vec<Panel> = if vector.is_categorical() {
             let categories = categories(self.column)?;
             let panel = |facet| self.counts(facet, &categories);
             facets.iter().map(panel).collect()
@@ -50,7 +50,7 @@ impl Distribution<'_> {
             }
         };
         let titled = |(panel, facet): (Panel, &Facet)| panel.titled(&facet.name);
-        Ok(Vec::into_iter(panels).zip(&facets).map(titled).collect())
+        Ok(panels.into_iter().zip(&facets).map(titled).collect())
     }
 
     /// One for each group.

@@ -101,8 +101,13 @@ impl Facet<'_> {
 
 impl Keys {
     pub fn facets(&self, height: usize) -> Result<Vec<Facet<'_>>> {
+        self.facets_of_at_most(height, MOST_GROUPS)
+    }
+
+    /// With up to `most` groups in each.
+    pub fn facets_of_at_most(&self, height: usize, most: usize) -> Result<Vec<Facet<'_>>> {
         let frequencies = self.frequencies.as_ref().map(|(_, it)| it.values());
-        let groups = groups_or_all(self.by.as_ref(), height, MOST_GROUPS)?;
+        let groups = groups_or_all(self.by.as_ref(), height, most)?;
         let mut facets = Vec::new();
         for mut facet in groups_or_all(self.facet.as_ref(), height, MOST_PANELS)? {
             if let Some(frequencies) = frequencies {

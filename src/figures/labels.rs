@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::model::Fit;
 use crate::report::figure::{Axis, Scale};
 use crate::table::{Kind, Vector};
-use crate::words::percent;
+use crate::words::{grouped, percent};
 
 /// More would each be too small to read.
 pub const MOST_PANELS: usize = 24;
@@ -38,6 +38,14 @@ pub fn category_axis<S: Into<String>>(label: &str, names: impl IntoIterator<Item
 /// "95% confidence band".
 pub fn confidence_band(level: f64) -> String {
     format!("{} confidence band", percent(level))
+}
+
+/// For groups that are too many for a colour each.
+pub fn strands_note(label: &str, count: usize) -> String {
+    format!(
+        "A line for each of the {} values of {label}.",
+        grouped(count)
+    )
 }
 
 /// What the size of a point means, where the model's rows do not count alike.

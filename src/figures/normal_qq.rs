@@ -21,6 +21,20 @@ pub fn points(values: &[f64], frequencies: Option<&[f64]>) -> Vec<Point> {
     }
 }
 
+/// The outermost of these points that has this value.
+pub fn place(points: &[Point], value: f64) -> Point {
+    let index = match value < 0.0 {
+        true => points.partition_point(|&(_, it)| it < value),
+        false => points
+            .partition_point(|&(_, it)| it <= value)
+            .saturating_sub(1),
+    };
+    (
+        points.get(index).map_or(f64::NAN, |&(score, _)| score),
+        value,
+    )
+}
+
 fn points_of_counted(values: &[f64], counts: &[f64]) -> Vec<Point> {
     let total = sum(counts);
     let share_drawn = (MOST_COPIES / total).min(1.0);

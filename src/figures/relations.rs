@@ -1,7 +1,7 @@
 //! One column against another: points, lines, boxes and bars.
 
-use super::groups::{Facet, Group, Keys, Series, categories, common};
-use super::labels::{MOST_CATEGORIES, axis_of, category_axis};
+use super::groups::{Facet, Group, Keys, MOST_GROUPS, Series, categories, common};
+use super::labels::{MOST_CATEGORIES, axis_of, category_axis, strands_note};
 use super::shapes::{box_at, scatter};
 use super::tracks::{self, Estimate, Track};
 use crate::error::Result;
@@ -12,6 +12,9 @@ use crate::report::figure::{Axis, Layer, Mark, Panel, Point};
 const SLIVERS: usize = 2000;
 /// From four points to a sliver, keeping two of them is a saving.
 const SHORTEST_SLIVER: usize = 4;
+
+/// More thin lines would be one blot.
+const MOST_LINES: usize = 10_000;
 
 /// Of the distance between categories, what the boxes at one of them share.
 const BOXES_WIDTH: f64 = 0.7;
@@ -37,7 +40,10 @@ impl Relation<'_> {
     /// One for each facet. What a reader should know of them is added to `notes`.
     pub fn panels(&self, form: Form, notes: &mut Vec<String>) -> Result<Vec<Panel>> {
         let ((x_label, x), (y_label, y)) = (self.x, self.y);
-        let facets = self.keys.facets(y.len())?;
+        let facets = match form == Form::Line && !x.is_categorical() {
+            true => self.keys.facets_of_at_most(y.len(), MOST_LINES)?,
+            false => self.keys.facets(y.len())?,
+        };
         notes.extend(self.keys.missing_note(&[self.x, self.y]));
         let mut y_axis = self.response_axis()?;
         let panel = |facet: &Facet, axes: [&Axis; 2], layers: Vec<Layer>| {
@@ -46,6 +52,9 @@ impl Relation<'_> {
         };
         if form != Form::Bars && !x.is_categorical() {
             notes.extend(self.note(form, &facets));
+            let count = facets[0].groups.len();
+            let by = self.keys.by.as_ref().filter(|_| count > MOST_GROUPS);
+            notes.extend(by.map(|(label, _)| strands_note(label, count)));
             let axes = [&axis_of(x_label, x), &y_axis];
             let scatter = |facet| panel(facet, axes, self.points_or_lines(facet, form));
             return Ok(facets.iter().map(scatter).collect());
@@ -94,7 +103,18 @@ impl Relation<'_> {
         turns_back.then(|| format!("Joined in the order of the rows, not of {}.", self.x.0))
     }
 
+    /// Thin lines of one colour, for groups that are too many for a colour each.
+    fn strands(&self, facet: &Facet) -> Vec<Layer> {
+        let broken = |group| self.path(group).into_iter().chain([(f64::NAN, f64::NAN)]);
+        let (line, lone_points) = joined(&facet.groups.iter().flat_map(broken).collect::<Vec<_>>());
+        let marks = lone_points.into_iter().chain([line]);
+        marks.map(|mark| mark.series(0).light()).collect()
+    }
+
     fn points_or_lines(&self, facet: &Facet, form: Form) -> Vec<Layer> {
+        if facet.groups.len() > MOST_GROUPS {
+            return self.strands(facet);
+        }
         let (x, y) = (self.x.1.values(), self.y.1.values());
         let mut layers = Vec::new();
         for (series, group) in facet.groups.iter().enumerate() {

@@ -11,10 +11,14 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Distribution, Fit, Linearisation, Link, Sample, Units};
 use crate::numeric::stats::{range, weighted_mean};
-use crate::report::figure::{Axis, Figure, Ink, Layer, Mark, Panel};
+use crate::report::figure::{Axis, Figure, Ink, Layer, Mark, Panel, Point};
 
 /// The most extreme rows get their numbers beside them, as many as in R.
 const ROWS_NAMED: usize = 3;
+/// Of the distance between categories, what the points of one are spread over.
+const JITTER: f64 = 0.4;
+/// Its multiples fill the unit interval evenly, with no need of random numbers.
+const GOLDEN_FRACTION: f64 = 0.618_033_988_749_895;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Diagnostic {
@@ -181,7 +185,7 @@ impl<'a> Residuals<'a> {
             let [x, y] = [&self.x, values].map(|all| picked(all, &rows));
             layers.push(trend(&x, &y, counts.as_deref()));
         }
-        layers.push(self.row_numbers(&self.x, values, values, &rows));
+        layers.push(self.row_numbers(|at| (self.x[at], values[at]), values, &rows));
         layers
     }
 
@@ -196,9 +200,11 @@ impl<'a> Residuals<'a> {
         let points = normal_qq::points(&picked(values, rows), counts.as_deref());
         let scores: Vec<f64> = points.iter().map(|&(score, _)| score).collect();
         let (low, high) = range(&scores);
+        let numbers = self.row_numbers(|at| normal_qq::place(&points, values[at]), values, rows);
         Panel::new("normal quantile", label)
             .with(Mark::Dashed(vec![(low, low), (high, high)]).in_ink(Ink::Faint))
             .with(Mark::Points(points).series(0))
+            .with(numbers)
     }
 
     fn against_leverage(&self, rows: &[u32]) -> Panel {
@@ -222,11 +228,11 @@ impl<'a> Residuals<'a> {
             .with(zero_line())
             .with_all(cooks::contours(leverage, cooks, *rank))
             .with(points.series(0))
-            .with(self.row_numbers(leverage, &self.standardised, cooks, rows))
+            .with(self.row_numbers(|at| (leverage[at], self.standardised[at]), cooks, rows))
     }
 
     /// Beside the few points whose `sizes` are furthest from zero, the furthest first.
-    fn row_numbers(&self, x: &[f64], y: &[f64], sizes: &[f64], rows: &[u32]) -> Layer {
+    fn row_numbers(&self, place: impl Fn(usize) -> Point, sizes: &[f64], rows: &[u32]) -> Layer {
         let mut positions: Vec<usize> = rows.iter().map(|&row| row as usize).collect();
         positions.retain(|&at| !sizes[at].is_nan());
         let larger_first = |&a: &usize, &b: &usize| sizes[b].abs().total_cmp(&sizes[a].abs());
@@ -235,7 +241,7 @@ impl<'a> Residuals<'a> {
             positions.truncate(ROWS_NAMED);
         }
         positions.sort_by(larger_first);
-        let label = |at: usize| ((x[at], y[at]), (self.sample.rows.id(at) + 1).to_string());
+        let label = |at: usize| (place(at), (self.sample.rows.id(at) + 1).to_string());
         Mark::Labels(positions.into_iter().map(label).collect()).in_ink(Ink::Dark)
     }
 }
@@ -283,7 +289,10 @@ fn column_axis(column: &Series) -> Result<(Axis, Vec<f64>)> {
         return Ok((axis_of(label, values), values.values().to_vec()));
     }
     let levels = categories(column)?.into_iter().map(|group| group.level);
-    let places = values.to_categories().values().to_vec();
+    let mut places = values.to_categories().values().to_vec();
+    for (row, place) in places.iter_mut().enumerate() {
+        *place += JITTER * ((row as f64 * GOLDEN_FRACTION).fract() - 0.5);
+    }
     Ok((category_axis(label, levels), places))
 }
 

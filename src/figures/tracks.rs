@@ -130,6 +130,10 @@ pub fn captioned(bands: Vec<Layer>, caption: &str, are_overlaid: bool) -> Vec<La
     if !are_overlaid || bands.is_empty() {
         return bands.into_iter().map(|band| band.named(caption)).collect();
     }
-    let key = Mark::Area(Vec::new()).in_ink(Ink::Faint).named(caption);
+    let key = match bands[0].mark {
+        Mark::Dashed(_) => Mark::Dashed(Vec::new()),
+        _ => Mark::Area(Vec::new()),
+    };
+    let key = key.in_ink(Ink::Faint).named(caption);
     bands.into_iter().chain([key]).map(Layer::light).collect()
 }

@@ -9,25 +9,25 @@ const SAME: f64 = 1e-9;
 
 const CREDIT: &str = "load credit; m = Balance ~ Income * Student + Rating + Ethnicity";
 
-fn figure(desk: &mut Desk, statement: &str) -> Figure {
+pub fn figure(desk: &mut Desk, statement: &str) -> Figure {
     let Value::Shown(shown) = desk.value(statement) else {
         panic!("{statement}")
     };
     shown.report.figure().unwrap().clone()
 }
 
-fn panel(desk: &mut Desk, statement: &str) -> Panel {
+pub fn panel(desk: &mut Desk, statement: &str) -> Panel {
     figure(desk, statement).panels.remove(0)
 }
 
-fn named<'a>(panel: &'a Panel, name: &str) -> &'a Layer {
+pub fn named<'a>(panel: &'a Panel, name: &str) -> &'a Layer {
     let mut layers = panel.layers.iter();
     let found = layers.find(|layer| layer.name.as_deref() == Some(name));
     found.unwrap_or_else(|| panic!("no layer is named {name}"))
 }
 
 /// The x and the y of a layer's points, without the breaks between its pieces.
-fn coordinates(layer: &Layer) -> (Vec<f64>, Vec<f64>) {
+pub fn coordinates(layer: &Layer) -> (Vec<f64>, Vec<f64>) {
     let points = layer.mark.bounding_points();
     points
         .iter()
@@ -40,7 +40,7 @@ fn first(panel: &Panel, is_it: fn(&Mark) -> bool) -> (Vec<f64>, Vec<f64>) {
     coordinates(panel.layers.iter().find(|it| is_it(&it.mark)).unwrap())
 }
 
-fn points(panel: &Panel) -> (Vec<f64>, Vec<f64>) {
+pub fn points(panel: &Panel) -> (Vec<f64>, Vec<f64>) {
     first(panel, |it| matches!(it, Mark::Points(_) | Mark::Bubbles(_)))
 }
 
@@ -49,7 +49,7 @@ fn line(panel: &Panel) -> (Vec<f64>, Vec<f64>) {
 }
 
 /// The height of each bar.
-fn heights(panel: &Panel) -> Vec<f64> {
+pub fn heights(panel: &Panel) -> Vec<f64> {
     let (_, corners) = first(panel, |it| matches!(it, Mark::Bars(_)));
     corners.into_iter().skip(1).step_by(2).collect()
 }

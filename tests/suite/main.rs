@@ -17,6 +17,7 @@ mod estimability;
 mod estimators;
 mod exercises;
 mod explanations;
+mod figure_honesty;
 mod figure_kinds;
 mod figures;
 mod folds;

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::expr::Scope;
 use crate::figures::distributions::{self, Distribution};
 use crate::figures::relations::{self, Relation};
-use crate::figures::{Series, facetted, matrices, require_few_panels};
+use crate::figures::{Binning, Series, facetted, matrices, require_few_panels};
 use crate::formula::{Formula, Shape};
 use crate::report::figure::{Figure, Panel};
 use crate::session::Call;
@@ -17,7 +17,7 @@ use crate::table::{Rows, Table};
 use crate::words::{counted, grouped, listed};
 
 /// " in credit", or nothing for a table without a name of its own.
-fn source_of(table: &Table) -> String {
+fn in_table(table: &Table) -> String {
     if matches!(&*table.name, "table" | "lists") {
         String::new()
     } else {
@@ -26,9 +26,9 @@ fn source_of(table: &Table) -> String {
 }
 
 /// The same, if these are all its columns.
-fn source_of_columns(columns: &[Series], table: Option<&Table>) -> String {
+fn in_table_of(columns: &[Series], table: Option<&Table>) -> String {
     let table = table.filter(|table| columns.iter().all(|(name, _)| table.has(name)));
-    table.map_or(String::new(), source_of)
+    table.map_or(String::new(), in_table)
 }
 
 pub fn scatter_matrix(table: &Table) -> Result<Figure> {
@@ -41,7 +41,7 @@ pub fn scatter_matrix(table: &Table) -> Result<Figure> {
         refuse!("a scatter matrix needs two numeric columns, and rows";
             "for one column, write plot x");
     }
-    matrices::matrix(&columns, &format!("Pairs of columns{}", source_of(table)))
+    matrices::matrix(&columns, &format!("Pairs of columns{}", in_table(table)))
 }
 
 /// Sets of panels, each with one for every facet, and the notes on them.
@@ -114,7 +114,7 @@ pub fn scatters(call: &mut Call, formulas: &[&Expr], kind: PlotKind) -> Result<F
         for x in &predictors(&formula, &table, kind)? {
             drawing.add_relation(&Relation { x, y, keys }, kind)?;
         }
-        titles.push(format!("{}{}", formula.text, source_of(&table)));
+        titles.push(format!("{}{}", formula.text, in_table(&table)));
     }
     drawing.relations_figure(call, titles.join("; "), kind)
 }
@@ -145,7 +145,7 @@ fn predictors(formula: &Formula, table: &Table, kind: PlotKind) -> Result<Vec<Se
 /// Two columns are x and y, unless an option asks for their distributions.
 pub fn columns(call: &mut Call, subjects: &[&Expr], kind: PlotKind) -> Result<Figure> {
     let is_pair = matches!(kind, PlotKind::Auto | PlotKind::Line | PlotKind::Bars)
-        && !call.has("overlay")
+        && !call.flag("overlay")?
         && !call.has("bins");
     call.forbid(&["x", "y", "test"], "on columns that are given by position")?;
     match subjects {
@@ -184,7 +184,7 @@ pub fn pair(call: &mut Call, subjects: [&Expr; 2], kind: PlotKind) -> Result<Fig
             "for a histogram of each, add kind=hist");
     }
     let mut keys = keys(call, table.as_ref(), x.1.len())?;
-    let source = source_of_columns(&columns, table.as_ref());
+    let source = in_table_of(&columns, table.as_ref());
     let mut drawing = Drawing::default();
     if x.1.is_categorical() && y.1.is_text() && keys.by.is_none() {
         keys.by = Some(y.clone());
@@ -231,7 +231,7 @@ fn distributions(call: &mut Call, subjects: &[&Expr], kind: PlotKind) -> Result<
             .for_each(|(_, it)| *it = it.to_categories());
     }
     let is_counted = columns.iter().all(|(_, column)| column.is_categorical());
-    let form = distribution_form(call, kind, is_counted)?;
+    let mut form = distribution_form(call, kind, is_counted)?;
     let overlay = call.flag("overlay")?;
     let is_histogram = matches!(form, distributions::Form::Histogram(_)) && !is_counted;
     // Histograms of groups would hide each other, so each gets a panel if it can.
@@ -240,6 +240,12 @@ fn distributions(call: &mut Call, subjects: &[&Expr], kind: PlotKind) -> Result<
         call.forbid(&["overlay"], "on a single panel")?;
     }
     let view = View::of(call)?.x;
+    if overlay
+        && columns.len() > 1
+        && let distributions::Form::Histogram(binning) = &mut form
+    {
+        *binning = Binning::shared(&columns, binning.as_ref(), view.is_log);
+    }
     let mut drawing = Drawing::default();
     let mut title = listed(columns.iter().map(|(name, _)| name));
     for (index, column) in columns.iter().enumerate() {
@@ -254,10 +260,7 @@ fn distributions(call: &mut Call, subjects: &[&Expr], kind: PlotKind) -> Result<
         let distribution = Distribution { column, keys, view };
         (drawing.sets).push(distribution.panels(&form, &mut drawing.notes)?);
     }
-    drawing.figure(
-        title + &source_of_columns(&columns, table.as_ref()),
-        overlay,
-    )
+    drawing.figure(title + &in_table_of(&columns, table.as_ref()), overlay)
 }
 
 fn distribution_form(

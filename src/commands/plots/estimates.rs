@@ -48,11 +48,10 @@ pub fn table_of(value: &Value) -> Option<Table> {
         }
         _ => return None,
     };
-    let has_both =
-        |a: &str, b: &str| table.has(a) && table.column(b).is_some_and(|it| !it.is_text());
-    let holds_estimates = has_both("lower", "upper")
-        || has_both("conf_lower", "conf_upper")
-        || has_both("term", "estimate")
+    let has_numbers = |name: &str| table.column(name).is_some_and(|it| !it.is_text());
+    let holds_estimates = (has_numbers("lower") && has_numbers("upper"))
+        || (has_numbers("conf_lower") && has_numbers("conf_upper"))
+        || (table.has("term") && has_numbers("estimate"))
         || value.source::<Estimated>().is_some();
     holds_estimates.then_some(table)
 }

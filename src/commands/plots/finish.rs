@@ -2,7 +2,7 @@
 
 use super::logarithms::{self, Direction};
 use super::view::{AxisView, View};
-use super::{models, style};
+use super::{limits, models, style};
 use crate::commands::export::write_value;
 use crate::error::{Located, Result};
 use crate::expr::numeric;
@@ -58,14 +58,22 @@ fn set_axes(call: &mut Call, figure: &mut Figure) -> Result<()> {
     }
     let x_label = call.word("xlabel")?;
     let y_label = call.word("ylabel")?;
-    for panel in &mut figure.panels {
-        for (axis, view) in [(&mut panel.x, view.x), (&mut panel.y, view.y)] {
+    for (direction, view) in [(Direction::X, view.x), (Direction::Y, view.y)] {
+        for panel in addressed(figure, direction) {
+            let axis = direction.axis(panel);
             if view.limits.is_some() && !is_beyond(axis, view) {
                 axis.limits = view.limits;
                 // Equal units would need other limits.
                 panel.square = false;
             }
         }
+    }
+    if view.x.limits.or(view.y.limits).is_some() {
+        // It comes first, where a small window is sure to show it.
+        let note = limits::note(figure);
+        figure.notes.splice(..0, note);
+    }
+    for panel in &mut figure.panels {
         if let Some(curve) = call.given("curve") {
             add_curve(call, curve, x_label.as_deref(), panel)?;
         }
@@ -74,14 +82,33 @@ fn set_axes(call: &mut Call, figure: &mut Figure) -> Result<()> {
     if figure.parts.is_empty() || view.x.is_log || view.y.is_log {
         logarithms::announce(figure);
     }
-    for panel in &mut figure.panels {
-        for (axis, label) in [(&mut panel.x, &x_label), (&mut panel.y, &y_label)] {
-            if let Some(label) = label {
-                axis.label = label.clone();
-            }
+    rename(figure, Direction::X, x_label, view.x);
+    rename(figure, Direction::Y, y_label, view.y);
+    Ok(())
+}
+
+/// The panels that an axis's options are for. Among axes of numbers, those of names are spared.
+fn addressed(figure: &mut Figure, direction: Direction) -> Vec<&mut Panel> {
+    let mut panels: Vec<&mut Panel> = figure.panels.iter_mut().collect();
+    if panels
+        .iter_mut()
+        .any(|panel| !direction.axis(panel).is_categorical())
+    {
+        panels.retain_mut(|panel| !direction.axis(panel).is_categorical());
+    }
+    panels
+}
+
+/// A logarithmic scale that the user did not ask for is still announced.
+fn rename(figure: &mut Figure, direction: Direction, label: Option<String>, view: AxisView) {
+    let Some(label) = label else { return };
+    for panel in addressed(figure, direction) {
+        let axis = direction.axis(panel);
+        axis.label.clone_from(&label);
+        if axis.scale == Scale::Log && !view.is_log {
+            logarithms::announce_in_name(axis);
         }
     }
-    Ok(())
 }
 
 fn turn_logarithmic(figure: &mut Figure, view: View) -> Result<()> {

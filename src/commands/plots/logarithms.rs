@@ -31,7 +31,7 @@ impl Direction {
         }
     }
 
-    fn axis(self, panel: &mut Panel) -> &mut Axis {
+    pub fn axis(self, panel: &mut Panel) -> &mut Axis {
         match self {
             Self::X => &mut panel.x,
             Self::Y => &mut panel.y,
@@ -180,9 +180,15 @@ pub fn announce(figure: &mut Figure) {
                 if !figure.notes.contains(&note) {
                     figure.notes.push(note);
                 }
-            } else if !axis.label.contains(LOG_SCALE) {
-                axis.label = format!("{} ({LOG_SCALE})", axis.label).trim_start().into();
+            } else {
+                announce_in_name(axis);
             }
         }
+    }
+}
+
+pub fn announce_in_name(axis: &mut Axis) {
+    if !axis.label.contains(LOG_SCALE) {
+        axis.label = format!("{} ({LOG_SCALE})", axis.label).trim_start().into();
     }
 }

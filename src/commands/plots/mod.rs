@@ -6,6 +6,7 @@ mod data_options;
 mod estimates;
 mod finish;
 mod kind;
+mod limits;
 mod logarithms;
 mod models;
 mod overlay;

@@ -7,6 +7,7 @@ use crate::commands::convert::{count_from, share};
 use crate::commands::meaning::columns_used;
 use crate::commands::params::prediction_units_of;
 use crate::error::{Located, Result};
+use crate::estimators::quantreg::QuantileProcess;
 use crate::figures::fits::{
     self, Bands, CurveOptions, EffectOptions, IntervalKind, Subject, SurfaceOptions,
 };
@@ -38,7 +39,10 @@ pub fn figure(
     match kind {
         PlotKind::Coefficients => estimates::intervals(models),
         PlotKind::Event => estimates::event_study(models, call.word("x")?.as_deref()),
-        PlotKind::Fit => curves(call, models),
+        PlotKind::Fit => {
+            let overlay = call.flag("overlay")?;
+            curves(call, models, overlay)
+        }
         PlotKind::Effect => effects(call, models, predictors),
         PlotKind::Diagnostic(diagnostic) => diagnostics(call, models, diagnostic),
         PlotKind::Roc => fits::roc(models, call.optional_table("test")?.as_ref(), &context),
@@ -167,8 +171,17 @@ fn bands(call: &mut Call, has_band: bool) -> Result<Bands> {
     Ok(Bands { kind, level })
 }
 
-fn curves(call: &mut Call, models: &[NamedModel]) -> Result<Figure> {
-    let overlay = call.flag("overlay")?;
+/// A curve for each quantile, in one panel unless `overlay=false`.
+pub fn fan(call: &mut Call, process: &QuantileProcess) -> Result<Figure> {
+    require_few_panels(process.fits.len())?;
+    forbid_unused(call, PlotKind::Fit)?;
+    let names = process.taus.iter().map(|tau| Some(format!("tau = {tau}")));
+    let models: Vec<NamedModel> = names.zip(process.fits.iter().cloned()).collect();
+    let overlay = !call.has("overlay") || call.flag("overlay")?;
+    curves(call, &models, overlay)
+}
+
+fn curves(call: &mut Call, models: &[NamedModel], overlay: bool) -> Result<Figure> {
     if overlay && models.len() == 1 {
         call.forbid(&["overlay"], "on a single model")?;
     }
@@ -235,7 +248,6 @@ fn surface(call: &mut Call, model: &NamedModel) -> Result<Figure> {
     if !is_in_perspective(call)? {
         return fits::surface(&subject, &options, &call.context());
     }
-    call.forbid(&["log"], "in three dimensions")?;
     let labels = [call.word("xlabel")?, call.word("ylabel")?];
     fits::perspective(&subject, &options, labels, &call.context())
 }
@@ -271,6 +283,10 @@ fn diagnostics(call: &mut Call, models: &[NamedModel], kind: Diagnostic) -> Resu
     }
     require_few_panels(sets.iter().map(Vec::len).sum())?;
     let title = match models {
+        // The other diagnostics are known by their axes.
+        [(_, only)] if kind == Diagnostic::NormalQuantiles => {
+            format!("{}. {}", kind.title(), title_of(only))
+        }
         [(_, only)] => title_of(only),
         _ if call.has("x") => "Residuals".to_owned(),
         _ => kind.title().to_owned(),

@@ -1,7 +1,7 @@
 //! Making one panel of several.
 
 use crate::error::Result;
-use crate::report::figure::{Panel, Scale};
+use crate::report::figure::{Ink, Panel, Scale};
 
 /// Each set has a panel for each facet. The result is one such set.
 pub fn overlaid(sets: Vec<Vec<Panel>>) -> Result<Vec<Vec<Panel>>> {
@@ -17,32 +17,39 @@ pub fn overlaid(sets: Vec<Vec<Panel>>) -> Result<Vec<Vec<Panel>>> {
     Ok(vec![(0..facets).map(of_next_facet).collect::<Result<_>>()?])
 }
 
-/// Each panel becomes a series of one, named by whichever of its axes tells it from the others.
+/// Each panel becomes a series of one, named by whichever of its axes tell it from the others.
 fn merged(panels: Vec<Panel>) -> Result<Panel> {
     if panels.iter().any(shows_groups) {
         refuse!("panels of groups or boxes cannot be overlaid";
             "leave out overlay=, or plot one column with by=");
     }
     let first = &panels[0];
+    if panels
+        .iter()
+        .any(|it| it.x.scale != first.x.scale || it.y.scale != first.y.scale)
+    {
+        refuse!("these have different kinds of axes, such as dates and numbers, so they cannot be overlaid";
+            "leave out overlay=");
+    }
     let shares_x = panels.iter().all(|panel| panel.x.label == first.x.label);
+    let shares_y = panels.iter().all(|panel| panel.y.label == first.y.label);
     let mut merged = Panel::new(first.x.clone(), first.y.clone()).titled(&first.title);
-    let mixed_axis = if shares_x {
-        &mut merged.y
-    } else {
-        &mut merged.x
-    };
-    mixed_axis.label = "value".into();
-    for (series, panel) in panels.into_iter().enumerate() {
-        let distinct_axis = if shares_x { panel.y } else { panel.x };
-        let last = panel.layers.len().saturating_sub(1);
-        for (index, layer) in panel.layers.into_iter().enumerate() {
-            let name = if index == last {
-                &distinct_axis.label
-            } else {
-                ""
-            };
-            merged.layers.push(layer.mark.series(series).named(name));
+    for (axis, is_shared) in [(&mut merged.x, shares_x), (&mut merged.y, shares_y)] {
+        if !is_shared {
+            axis.label = "value".into();
         }
+    }
+    for (series, mut panel) in panels.into_iter().enumerate() {
+        let name = match (shares_x, shares_y) {
+            (true, _) => panel.y.label,
+            (false, true) => panel.x.label,
+            (false, false) => format!("{} ~ {}", panel.y.label, panel.x.label),
+        };
+        for layer in &mut panel.layers {
+            layer.ink = Ink::Series(series);
+        }
+        let last = panel.layers.pop().map(|layer| layer.named(name));
+        merged.layers.extend(panel.layers.into_iter().chain(last));
     }
     Ok(merged)
 }

@@ -92,6 +92,9 @@ fn of_result(
         forbid_on_result(call, kind, "on principal components")?;
         components::overview(pca, &call.context())
     } else if let Some(process) = value.source::<QuantileProcess>() {
+        if kind == PlotKind::Fit {
+            return models::fan(call, process).map(Some);
+        }
         forbid_on_result(call, kind, "on several quantiles")?;
         figures::estimates::quantiles(process, &call.context())
     } else if let Some(table) = estimates::table_of(value) {

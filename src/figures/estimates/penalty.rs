@@ -12,6 +12,10 @@ use std::f64::consts::TAU;
 
 /// One for each degree, which takes in the lasso's four corners and closes the curve.
 const OUTLINE_POINTS: usize = 361;
+/// A penalty that moves the estimates by less than this share leaves its contour too small to see.
+const SLIGHT_SHRINKAGE: f64 = 0.1;
+/// Wider contours then pass through these multiples of the estimates.
+const WIDER_CONTOURS: [f64; 3] = [0.8, 0.6, 0.4];
 
 pub fn penalty(fit: &Fit, context: &Context) -> Result<Figure> {
     // A model from a file gives no views, so it is asked for its rows first.
@@ -49,11 +53,21 @@ pub fn penalty(fit: &Fit, context: &Context) -> Result<Figure> {
             .named(fit.title().to_lowercase()),
     ]);
     panel.square = true;
+    let (a, b) = bowl.lowest;
+    let is_slight = (chosen.0 - a).hypot(chosen.1 - b) < SLIGHT_SHRINKAGE * a.hypot(b);
+    if is_slight {
+        let contour = |share: f64| Mark::Line(bowl.ellipse((share * a, share * b), 1.0));
+        let wider = WIDER_CONTOURS.map(|share| contour(share).in_ink(Ink::Faint).clipped());
+        panel.layers.splice(..0, wider);
+    }
     let title = format!("{}, λ = {}", title_of(fit), num(geometry.lambda));
     let mut figure = Figure::new(title, vec![panel]);
+    if is_slight {
+        figure = figure
+            .noted("At this λ the two solutions nearly coincide; a larger lambda= parts them. Grey contours have a higher RSS.");
+    }
     if geometry.is_standardised {
-        figure =
-            figure.noted("The penalty sees each coefficient per standard deviation of its column.");
+        figure = figure.noted("A standardised coefficient is the usual one times its column's sd.");
     }
     Ok(figure)
 }

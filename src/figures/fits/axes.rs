@@ -2,7 +2,7 @@
 
 use crate::analysis::typical::{Typical, spell};
 use crate::error::Result;
-use crate::model::{Fit, InputSummary, Units};
+use crate::model::{Fit, InputSummary, Link, Units};
 use crate::table::{Rows, Vector};
 
 /// The response of some rows. `None` on a link's scale, where none is observed.
@@ -58,4 +58,18 @@ pub fn extrapolation_note(predictor: &InputSummary, (from, to): (f64, f64)) -> O
 pub fn inverse_note(fit: &Fit, units: Units) -> Option<String> {
     let inverse = fit.predictor.response.inverse(units)?;
     Some(fit.inverse_note(&inverse))
+}
+
+/// Says so if an interval about a mean, given as `[mean, lower, upper]`, holds values that no mean
+/// can have.
+pub fn impossible_note(fit: &Fit, means: &[[f64; 3]]) -> Option<&'static str> {
+    let is_below = means.iter().any(|&[_, lower, _]| lower < 0.0);
+    let is_above = means.iter().any(|&[_, _, upper]| upper > 1.0);
+    if fit.predicts_probability() && (is_below || is_above) {
+        Some("An interval passes 0 or 1, so it is only a rough guide there.")
+    } else if fit.family().link == Link::Log && is_below {
+        Some("An interval passes 0, so it is only a rough guide there.")
+    } else {
+        None
+    }
 }

@@ -51,6 +51,8 @@ pub struct FittedCurve {
 
 pub struct Band {
     pub pieces: Vec<Mark>,
+    /// Its two edges, as dashed lines.
+    pub edges: Mark,
     pub caption: String,
     /// Whether it is for single cases, and so reaches about as far as the data.
     pub holds_cases: bool,
@@ -63,7 +65,11 @@ impl Band {
             upper: interval.upper[index],
             ..Estimate::without_interval(grid[index], f64::NAN)
         };
+        let mut edges = zipped(grid, &interval.lower);
+        edges.push((f64::NAN, f64::NAN));
+        edges.extend(zipped(grid, &interval.upper));
         Self {
+            edges: Mark::Dashed(edges),
             pieces: band_pieces(&(0..grid.len()).map(at).collect::<Vec<_>>()),
             caption,
             holds_cases,

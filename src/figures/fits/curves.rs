@@ -110,6 +110,9 @@ impl Painter {
     fn own_panel(&mut self, section: &Section, facet: &Stratum) -> Result<Panel> {
         let is_grouped = section.groups.len() > 1;
         let curves = section.curves(facet)?;
+        if section.has_strands() {
+            return self.strands_panel(section, facet, curves);
+        }
         let has_curve_each = is_grouped && curves.len() > 1;
         let mut panel = section.empty_panel();
         for (series, group) in section.groups.iter().enumerate() {
@@ -135,18 +138,28 @@ impl Painter {
             let name = name.to_owned();
             Drawn { curve, ink, name }
         });
-        Ok(panel.with_all(self.layers(drawn.collect(), section.is_framed_by_data())))
+        Ok(panel.with_all(self.layers(drawn.collect(), section.reach())))
+    }
+
+    /// Thin curves of one colour, over grey points.
+    fn strands_panel(
+        &mut self,
+        section: &Section,
+        facet: &Stratum,
+        curves: Vec<FittedCurve>,
+    ) -> Result<Panel> {
+        let mut panel = backdrop(section, facet)?;
+        for curve in curves {
+            self.obstacle = self.obstacle.or(curve.obstacle);
+            panel = panel.with(framed(curve.line.series(0).light(), section.reach()));
+        }
+        Ok(panel)
     }
 
     /// The first model's data leave the colours to the models' curves.
     fn shared_panel(&mut self, sections: &[Section], facet: &Stratum) -> Result<Panel> {
         let first = &sections[0];
-        let points = first.points(&facet.positions);
-        let points = points.map(|it| it.in_ink(Ink::Faint).named(training_name(first)));
-        let mut panel = first.empty_panel().titled(&facet.name).with_all(points);
-        if let Some(points) = first.test_points(facet)? {
-            panel = panel.with(Mark::Rings(points).in_ink(Ink::Dark).named("test"));
-        }
+        let panel = backdrop(first, facet)?.titled(&facet.name);
         let mut drawn = Vec::new();
         for (series, section) in sections.iter().enumerate() {
             if section.empty_panel().y.label != panel.y.label {
@@ -163,15 +176,11 @@ impl Painter {
                 name: section.subject.name.clone(),
             }));
         }
-        Ok(panel.with_all(self.layers(drawn, first.is_framed_by_data())))
+        Ok(panel.with_all(self.layers(drawn, first.reach())))
     }
 
     /// The bands, kind by kind, and then the lines over them.
-    fn layers(&mut self, drawn: Vec<Drawn>, is_framed_by_data: bool) -> Vec<Layer> {
-        let framed = |layer: Layer, holds_cases: bool| match is_framed_by_data && !holds_cases {
-            true => layer.clipped(),
-            false => layer,
-        };
+    fn layers(&mut self, drawn: Vec<Drawn>, reach: Option<(f64, f64)>) -> Vec<Layer> {
         let are_overlaid = drawn.len() > 1;
         let mut kinds: Vec<(String, Vec<Layer>)> = Vec::new();
         let mut lines = Vec::new();
@@ -179,20 +188,42 @@ impl Painter {
             self.obstacle = self.obstacle.or(curve.obstacle);
             for band in curve.bands {
                 let pieces = band.pieces.into_iter().map(|piece| piece.in_ink(ink));
-                let pieces = pieces.map(|piece| framed(piece, band.holds_cases));
-                let pieces = pieces.map(|it| if band.holds_cases { it.light() } else { it });
+                let pieces: Vec<Layer> = match band.holds_cases {
+                    // Among pale confidence bands, only dashes tell the other kind apart.
+                    true if are_overlaid => vec![band.edges.in_ink(ink).light()],
+                    true => pieces.map(Layer::light).collect(),
+                    false => pieces.map(|piece| framed(piece, reach)).collect(),
+                };
                 match kinds.iter_mut().find(|(known, _)| *known == band.caption) {
                     Some((_, layers)) => layers.extend(pieces),
-                    None => kinds.push((band.caption, pieces.collect())),
+                    None => kinds.push((band.caption, pieces)),
                 }
             }
-            lines.push(framed(curve.line.in_ink(ink), false).named(name));
+            lines.push(framed(curve.line.in_ink(ink), reach).named(name));
         }
         self.has_band |= !kinds.is_empty();
         let bands = kinds.into_iter();
         let bands = bands.flat_map(|(caption, layers)| captioned(layers, &caption, are_overlaid));
         bands.chain(lines).collect()
     }
+}
+
+/// A facet's data, in no group's colour.
+fn backdrop(section: &Section, facet: &Stratum) -> Result<Panel> {
+    let points = section.points(&facet.positions);
+    let points = points.map(|it| it.in_ink(Ink::Faint).named(training_name(section)));
+    let test = section.test_points(facet)?;
+    let test = test.map(|points| Mark::Rings(points).in_ink(Ink::Dark).named("test"));
+    Ok(section.empty_panel().with_all(points).with_all(test))
+}
+
+/// The axes hold it, unless it goes beyond `reach`.
+fn framed(layer: Layer, reach: Option<(f64, f64)>) -> Layer {
+    let is_wild = reach.is_some_and(|(low, high)| {
+        let points = layer.mark.bounding_points();
+        points.iter().any(|&(_, y)| y < low || y > high)
+    });
+    if is_wild { layer.clipped() } else { layer }
 }
 
 fn training_name(section: &Section) -> &'static str {

@@ -1,6 +1,6 @@
 //! A predictor's fitted or partial curve: the adjusted means along it.
 
-use super::axes::{extrapolation_note, inverse_note, observed, training_values};
+use super::axes::{extrapolation_note, impossible_note, inverse_note, observed, training_values};
 use super::curve::{Bands, IntervalKind};
 use super::strata::Subject;
 use super::sweep::{Sweep, cells, names};
@@ -18,6 +18,7 @@ use crate::figures::shapes::scatter;
 use crate::figures::tracks::{self, Estimate, Track};
 use crate::figures::view::AxisView;
 use crate::formula::Variable;
+use crate::model::Units;
 use crate::report::figure::{Figure, Ink, Layer, Mark, Panel};
 use crate::words::{counted, percent};
 
@@ -272,6 +273,9 @@ impl<'a> Effects<'a> {
                 .gap
                 .map(|reason| format!("There are gaps: {reason}.")),
         );
+        if self.options.bands.kind != IntervalKind::None && *units != Units::Link {
+            notes.extend(impossible_note(fit, &profile.means).map(str::to_owned));
+        }
         notes.extend(fit.selection_caveat().map(|_| TOO_NARROW.to_owned()));
         notes
     }

@@ -8,6 +8,7 @@ mod curves;
 mod effect;
 mod gaps;
 mod perspective;
+mod pins;
 mod roc;
 mod section;
 mod sheet;

@@ -2,12 +2,12 @@
 
 use super::camera::{Camera, Edge, Place};
 use super::contours::{level_text, round_levels};
+use super::pins::{Heights, Pin, pins};
 use super::sheet::{Sheet, Sheets, SurfaceOptions};
 use super::strata::Subject;
 use crate::analysis::typical::spell;
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Link, Units};
 use crate::numeric::stats::range;
 use crate::report::figure::{Axis, Figure, Ink, Layer, Mark, Panel, Scale};
 use crate::table::Kind;
@@ -17,25 +17,6 @@ const SIDE: usize = 17;
 /// Along an edge that is seen at a slant, more numbers would touch.
 const TICKS_AIMED_AT: usize = 5;
 
-/// An observation, and the height of the surface under it.
-struct Pin {
-    x: f64,
-    y: f64,
-    height: f64,
-    surface: f64,
-}
-
-/// How the observations stand to the surface.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Heights {
-    /// As they are, and the way to the surface is the residual.
-    Observed,
-    /// Other predictors are held, so each is the surface plus its residual.
-    Adjusted,
-    /// As they are, since through a link no residual can be added to the surface.
-    Untied,
-}
-
 /// `labels` are for x and y, in place of the predictors' names.
 pub fn perspective(
     subject: &Subject,
@@ -44,14 +25,7 @@ pub fn perspective(
     context: &Context,
 ) -> Result<Figure> {
     let all = Sheets::new(subject, options, SIDE, context)?;
-    let fit = &subject.fit;
-    let heights = if all.holds_nothing() {
-        Heights::Observed
-    } else if fit.family().link == Link::Identity && !fit.predicts_probability() {
-        Heights::Adjusted
-    } else {
-        Heights::Untied
-    };
+    let heights = Heights::of(&all);
     let pins = all.sheets.iter().map(|it| pins(&all, it, heights, context));
     let pins = pins.collect::<Result<Vec<_>>>()?;
     let scene = Scene::new(&all, &pins, heights);
@@ -75,28 +49,6 @@ pub fn perspective(
         Heights::Adjusted => figure.noted("Each point is the surface plus its row's residual."),
         Heights::Untied => figure.noted("Points are as observed, whatever their other predictors."),
     })
-}
-
-fn pins(all: &Sheets, sheet: &Sheet, heights: Heights, context: &Context) -> Result<Vec<Pin>> {
-    let Subject { fit, units, .. } = all.subject;
-    let observations = &sheet.observations;
-    if observations.is_empty() {
-        return Ok(Vec::new());
-    }
-    let places: (Vec<f64>, Vec<f64>) = observations.iter().map(|it| (it.x, it.y)).unzip();
-    let (on_model, _) = all.heights(&sheet.stratum, places.into(), Units::Model, context)?;
-    let in_units = |value: f64| fit.predictor.response.in_units([value], *units)[0];
-    let residuals = fit.residuals(context)?;
-    let pins = observations.iter().zip(on_model).map(|(it, surface)| Pin {
-        x: it.x,
-        y: it.y,
-        height: match heights {
-            Heights::Adjusted => in_units(surface + residuals[it.position]),
-            Heights::Observed | Heights::Untied => it.response,
-        },
-        surface: in_units(surface),
-    });
-    Ok(pins.filter(|pin| pin.height.is_finite()).collect())
 }
 
 struct Scene<'a> {

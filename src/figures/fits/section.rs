@@ -1,7 +1,7 @@
 //! One model along one predictor, with the others at typical values.
 
 use super::axes::{extrapolation_note, inverse_note, numeric_predictor, observed, training_values};
-use super::curve::{Bands, FittedCurve, Tracer};
+use super::curve::{Bands, FittedCurve, IntervalKind, Tracer};
 use super::gaps::nothing_to_draw;
 use super::strata::{Divider, Stratum, Subject};
 use crate::analysis::predicted_label;
@@ -9,12 +9,13 @@ use crate::analysis::typical::{Typical, keep_dependences, levels};
 use crate::context::Context;
 use crate::error::Result;
 use crate::expr::numeric;
-use crate::figures::groups::MOST_GROUPS;
-use crate::figures::labels::{MOST_PANELS, weights_note};
+use crate::figures::groups::{MOST_GROUPS, require_few_values};
+use crate::figures::labels::{MOST_PANELS, strands_note, weights_note};
 use crate::figures::shapes::scatter;
 use crate::figures::view::AxisView;
 use crate::formula::Unseen;
 use crate::model::{Fit, InputSummary};
+use crate::numeric::stats::range;
 use crate::report::figure::{Ink, Layer, Mark, Panel};
 use crate::table::{Rows, Table};
 use crate::words::counted;
@@ -23,6 +24,10 @@ use crate::words::counted;
 const GRID_POINTS: usize = 300;
 /// Unasked, the curves and bands of more levels would hide each other.
 const MOST_LEVELS: usize = 5;
+/// More thin curves would be one blot.
+const MOST_STRANDS: usize = 200;
+/// In ranges of the response, each way. The data then keep a third of the plot.
+const REACH_BEYOND_DATA: f64 = 1.0;
 
 pub struct CurveOptions {
     pub x: Option<String>,
@@ -66,7 +71,7 @@ impl<'a> Section<'a> {
         let fit = &*subject.fit;
         let mut typical = Typical::for_made_up_rows(fit, context)?;
         let x = numeric_predictor(&typical, x, None)?;
-        let [facets, groups] = strata(subject, &typical, x, is_only_model)?;
+        let [facets, groups] = strata(subject, &typical, x, is_only_model, options.bands)?;
         let mut varied = vec![x];
         varied.extend(groups[0].within(&facets[0]).set_predictors());
         keep_dependences(&mut typical, fit, &varied, context)?;
@@ -110,9 +115,21 @@ impl<'a> Section<'a> {
         Panel::new(self.options.view.axis(name, values), response)
     }
 
-    /// Whether the data show how far the y axis should reach. A curve may go far beyond them.
-    pub fn is_framed_by_data(&self) -> bool {
-        self.training.is_some() && self.extrapolation_note().is_none()
+    /// The heights within which a curve or a band may stretch the y axis. One that goes further
+    /// would flatten the data, and is cut off. `None` if the data are no guide.
+    pub fn reach(&self) -> Option<(f64, f64)> {
+        let data = self
+            .training
+            .as_ref()
+            .filter(|_| self.extrapolation_note().is_none())?;
+        let (low, high) = range(&data.y);
+        let margin = REACH_BEYOND_DATA * (high - low);
+        Some((low - margin, high + margin))
+    }
+
+    /// Whether the groups are too many for a colour each.
+    pub fn has_strands(&self) -> bool {
+        self.groups.len() > MOST_GROUPS
     }
 
     fn extrapolation_note(&self) -> Option<String> {
@@ -219,6 +236,9 @@ impl<'a> Section<'a> {
         if !self.groups[0].within(&self.facets[0]).has_own_effects(fit) {
             notes.push("The curve is for the average group.".into());
         }
+        if let Some(key) = by.as_ref().filter(|_| self.has_strands()) {
+            notes.push(strands_note(&key.label, self.groups.len()));
+        }
         for (key, strata) in [(by, &self.groups), (facet, &self.facets)] {
             let Some(key) = key else { continue };
             if !strata[0].moves_predictions() {
@@ -252,6 +272,7 @@ fn strata(
     typical: &Typical,
     x: usize,
     is_only_model: bool,
+    bands: Bands,
 ) -> Result<[Vec<Stratum>; 2]> {
     let divider = Divider {
         fit: &subject.fit,
@@ -267,7 +288,15 @@ fn strata(
     let factor = factor.map(|index| (index, levels(&typical.predictors[index])));
     let groups = match factor.filter(|_| is_only_model && subject.by.is_none()) {
         Some((index, levels)) if levels.len() <= MOST_LEVELS => divider.of_factor(index, levels)?,
-        _ => divider.strata(subject.by.as_ref(), MOST_GROUPS)?,
+        _ => divider.strata(subject.by.as_ref(), MOST_STRANDS)?,
     };
+    // Thin curves of one colour have no bands, and say nothing of groups that share a curve.
+    let asks_for_bands =
+        bands.level.is_some() || !matches!(bands.kind, IntervalKind::Auto | IntervalKind::None);
+    if let Some(key) = &subject.by
+        && (asks_for_bands || !groups[0].moves_predictions())
+    {
+        require_few_values(&key.label, groups.len(), MOST_GROUPS)?;
+    }
     Ok([facets, groups])
 }

@@ -15,6 +15,7 @@ use crate::figures::view::AxisView;
 use crate::formula::Unseen;
 use crate::model::{InputSummary, NotEstimable, Units};
 use crate::report::figure::{Figure, Panel};
+use crate::words::counted;
 
 /// More points would hide the surface, so then they are thinned evenly.
 const MOST_POINTS: usize = 1000;
@@ -52,6 +53,8 @@ pub struct Sheets<'a> {
     pub sheets: Vec<Sheet>,
     /// One row in so many is drawn.
     stride: usize,
+    /// How many rows lie off the grid.
+    beyond_limits: usize,
     obstacle: Option<NotEstimable>,
 }
 
@@ -88,6 +91,7 @@ impl<'a> Sheets<'a> {
         let mut all = Self {
             stride: largest.unwrap_or(0).div_ceil(MOST_POINTS).max(1),
             sheets: Vec::new(),
+            beyond_limits: 0,
             obstacle: None,
             subject,
             typical,
@@ -110,8 +114,14 @@ impl<'a> Sheets<'a> {
         let y = ys.iter().flat_map(|&y| vec![y; xs.len()]).collect();
         let (values, obstacle) = self.heights(&stratum, [x, y], self.subject.units, context)?;
         self.obstacle = self.obstacle.or(obstacle);
+        let rows = self.observations(&stratum)?;
+        let [across, up] = [0, 1].map(|axis| self.span(axis).0..=self.span(axis).1);
+        let (seen, unseen): (Vec<_>, Vec<_>) = rows
+            .into_iter()
+            .partition(|it| across.contains(&it.x) && up.contains(&it.y));
+        self.beyond_limits += unseen.len();
         self.sheets.push(Sheet {
-            observations: self.observations(&stratum)?,
+            observations: seen.into_iter().step_by(self.stride).collect(),
             stratum,
             values,
         });
@@ -141,7 +151,7 @@ impl<'a> Sheets<'a> {
         };
         let x = training_values(fit, self.varied[0])?;
         let y = training_values(fit, self.varied[1])?;
-        let positions = stratum.positions.iter().step_by(self.stride);
+        let positions = stratum.positions.iter();
         let observations = positions
             .map(|&at| at as usize)
             .map(|position| Observation {
@@ -150,8 +160,7 @@ impl<'a> Sheets<'a> {
                 y: y.values()[position],
                 response: response.values()[position],
             });
-        let [across, up] = [0, 1].map(|axis| self.span(axis).0..=self.span(axis).1);
-        Ok((observations.filter(|it| across.contains(&it.x) && up.contains(&it.y))).collect())
+        Ok(observations.collect())
     }
 
     /// Axis 0 is x, and 1 is y.
@@ -191,6 +200,10 @@ impl<'a> Sheets<'a> {
             (figure.notes).extend(extrapolation_note(self.predictor(axis), self.span(axis)));
         }
         figure.notes.extend(inverse_note(fit, *units));
+        if self.beyond_limits > 0 {
+            let points = counted(self.beyond_limits, "point");
+            figure = figure.noted(format!("The limits leave out {points}."));
+        }
         if self.stride > 1 && self.has_observations() {
             figure = figure.noted(format!("Shows one row in {}.", self.stride));
         }

@@ -1,6 +1,7 @@
 //! A model's predictions over two predictors, as a heat map with contours.
 
 use super::contours::contours;
+use super::pins::{Heights, pins};
 use super::sheet::{Sheets, SurfaceOptions};
 use super::strata::Subject;
 use crate::context::Context;
@@ -10,7 +11,6 @@ use crate::report::figure::{Figure, Heat, Ink, Mark, Panel};
 
 /// Cells along each side: enough for smooth contours, from a few thousand predictions.
 const SIDE: usize = 64;
-const OBSERVED: &str = "observed response, on the same colours";
 
 pub fn surface(subject: &Subject, options: &SurfaceOptions, context: &Context) -> Result<Figure> {
     let all = Sheets::new(subject, options, SIDE, context)?;
@@ -22,6 +22,12 @@ pub fn surface(subject: &Subject, options: &SurfaceOptions, context: &Context) -
         options.views[axis].axis(&predictor.name, &predictor.values)
     });
     let predicted = range(&all.values().collect::<Vec<_>>());
+    let heights = Heights::of(&all);
+    let name = match heights {
+        Heights::Observed => "observed response, on the same colours",
+        Heights::Adjusted => "surface plus the row's residual, on the same colours",
+        Heights::Untied => "observed response, whatever the other predictors",
+    };
     let mut panels = Vec::new();
     for sheet in &all.sheets {
         let heat = Heat {
@@ -31,15 +37,15 @@ pub fn surface(subject: &Subject, options: &SurfaceOptions, context: &Context) -
             correlations: false,
             label: format!("predicted {}", all.response_label()),
         };
-        let points = sheet.observations.iter();
-        let points = Mark::Observed(points.map(|it| ((it.x, it.y), it.response)).collect());
+        let points = pins(&all, sheet, heights, context)?.into_iter();
+        let points = Mark::Observed(points.map(|it| ((it.x, it.y), it.height)).collect());
         let panel = Panel::new(axes[0].clone(), axes[1].clone())
             .titled(&sheet.stratum.name)
             .with(Mark::Heat(heat).series(0))
             .with_all(contours(xs, ys, &sheet.values, predicted))
             .with_all(
                 all.has_observations()
-                    .then(|| points.in_ink(Ink::Dark).named(OBSERVED)),
+                    .then(|| points.in_ink(Ink::Dark).named(name)),
             );
         panels.push(panel);
     }

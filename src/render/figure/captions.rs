@@ -11,6 +11,8 @@ const NEARLY_ONE: Range<f64> = 0.995..0.9995;
 pub struct LegendEntry<'a> {
     pub name: &'a str,
     pub layer: &'a Layer,
+    /// The points that go with a line, and share its entry.
+    pub points: Option<&'a Layer>,
 }
 
 /// The named layers, each name once.
@@ -20,7 +22,18 @@ pub fn legend(panel: &Panel) -> Vec<LegendEntry<'_>> {
         if let Some(name) = &layer.name
             && entries.iter().all(|entry| entry.name != name)
         {
-            entries.push(LegendEntry { name, layer });
+            let goes_with = |other: &&Layer| {
+                matches!(layer.mark, Mark::Line(_))
+                    && matches!(other.mark, Mark::Points(_) | Mark::Bubbles(_))
+                    && other.ink == layer.ink
+                    && other.name.is_none()
+            };
+            let points = panel.layers.iter().find(goes_with);
+            entries.push(LegendEntry {
+                name,
+                layer,
+                points,
+            });
         }
     }
     entries

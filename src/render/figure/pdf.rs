@@ -155,7 +155,7 @@ impl Painter {
         let local = |point: Point| (rounded(point.x - origin.x), rounded(point.y - origin.y));
         let mut pen = origin;
         for segment in path.segments() {
-            match as_cubic(segment, pen) {
+            match segment {
                 PathSegment::MoveTo(to) => {
                     content.move_to(local(to).0, local(to).1);
                     pen = to;
@@ -169,7 +169,13 @@ impl Painter {
                     content.cubic_to(x1, y1, x2, y2, x, y);
                     pen = to;
                 }
-                PathSegment::QuadTo(..) | PathSegment::Close => {
+                PathSegment::QuadTo(control, to) => {
+                    let [first, second] = [pen, to].map(|end| cubic_control(end, control));
+                    let [(x1, y1), (x2, y2), (x, y)] = [first, second, to].map(local);
+                    content.cubic_to(x1, y1, x2, y2, x, y);
+                    pen = to;
+                }
+                PathSegment::Close => {
                     content.close_path();
                 }
             }
@@ -178,17 +184,11 @@ impl Painter {
 }
 
 /// A PDF has no quadratic curves. A cubic's controls lie two thirds of the way to a quadratic's.
-fn as_cubic(segment: PathSegment, from: Point) -> PathSegment {
-    let PathSegment::QuadTo(control, to) = segment else {
-        return segment;
-    };
-    let towards_control = |end: Point| {
-        Point::from_xy(
-            (end.x + 2.0 * control.x) / 3.0,
-            (end.y + 2.0 * control.y) / 3.0,
-        )
-    };
-    PathSegment::CubicTo(towards_control(from), towards_control(to), to)
+fn cubic_control(end: Point, control: Point) -> Point {
+    Point::from_xy(
+        (end.x + 2.0 * control.x) / 3.0,
+        (end.y + 2.0 * control.y) / 3.0,
+    )
 }
 
 fn rounded(coordinate: f32) -> f32 {

@@ -11,6 +11,10 @@ const PANEL_SIZES: [Size; 3] = [
 ];
 /// Past three rows of three, a fourth column keeps the figure from growing tall.
 const MOST_IN_THREE_COLUMNS: usize = 9;
+/// More wide parts than this, one above another, would be longer than a page.
+const MOST_IN_ONE_COLUMN: usize = 3;
+const SMALL_MULTIPLE: Size = Size::new(210.0, 190.0);
+const MOST_SMALL_ACROSS: usize = 6;
 /// A plot looks best at about this width over height.
 const BEST_ASPECT: f64 = 1.3;
 /// A matrix fills a page's width, unless its panels would be larger than they need be.
@@ -36,11 +40,7 @@ pub fn columns(figure: &Figure, given: Option<Size>) -> usize {
         return columns.clamp(1, count);
     }
     let Some(size) = given else {
-        return match count {
-            4 => 2,
-            ..=MOST_IN_THREE_COLUMNS => count.min(3),
-            _ => 4,
-        };
+        return usual_columns(figure, count);
     };
     let side = |columns: &usize| {
         let width = size.width / *columns as f64;
@@ -48,6 +48,28 @@ pub fn columns(figure: &Figure, given: Option<Size>) -> usize {
     };
     let best = (1..=count).rev().max_by(|a, b| side(a).total_cmp(&side(b)));
     best.unwrap_or(1)
+}
+
+fn usual_columns(figure: &Figure, count: usize) -> usize {
+    // Parts that are several panels wide would make a strip, which a page shrinks past reading.
+    let wide_parts = figure
+        .parts
+        .iter()
+        .filter(|it| it.panels.len() != 1)
+        .count();
+    match count {
+        ..=MOST_IN_ONE_COLUMN if wide_parts > 1 => 1,
+        _ if wide_parts > 0 => 2,
+        4 => 2,
+        ..=MOST_IN_THREE_COLUMNS => count.min(3),
+        _ if has_small_multiples(figure) => count.div_ceil(3).min(MOST_SMALL_ACROSS),
+        _ => 4,
+    }
+}
+
+/// Many panels on the same axes need little room each, and so can lie in a landscape.
+fn has_small_multiples(figure: &Figure) -> bool {
+    figure.shares_x && figure.shares_y && figure.panels.len() > MOST_IN_THREE_COLUMNS
 }
 
 pub fn natural_size(figure: &Figure, columns: usize, is_part: bool) -> Size {
@@ -58,7 +80,10 @@ pub fn natural_size(figure: &Figure, columns: usize, is_part: bool) -> Size {
         WHOLE_MATRIX.min(LARGEST_IN_MATRIX.times(columns as f64))
     } else {
         let smallest = PANEL_SIZES.len();
-        let usual = PANEL_SIZES[columns.clamp(1 + usize::from(is_part), smallest) - 1];
+        let usual = match has_small_multiples(figure) {
+            true => SMALL_MULTIPLE,
+            false => PANEL_SIZES[columns.clamp(1 + usize::from(is_part), smallest) - 1],
+        };
         let heights = figure.panels.iter().map(|panel| height_of(panel, usual));
         let height = heights.reduce(f64::max).unwrap_or(usual.height);
         let rows = figure.panels.len().div_ceil(columns).max(1);

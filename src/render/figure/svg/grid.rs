@@ -92,6 +92,7 @@ fn roles(figure: &Figure, columns: usize) -> Vec<Role<'_>> {
             entries,
             legend: figure.style.legend,
             is_in_matrix,
+            has_colour_bar: !(figure.shares_x && figure.shares_y) || index + 1 == columns,
         });
     }
     roles

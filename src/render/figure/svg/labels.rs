@@ -1,12 +1,14 @@
 //! Text among the marks, each piece where it hides least and touches no other. Lengths are in
 //! pixels.
 
+use super::cover::{Cover, covers};
 use super::plot::Plot;
 use super::shapes::{Rect, Size, thin_line};
 use super::text::{ANNOTATION, TextStyle, text};
 use crate::render::figure::captions::tail_of_arrow_to;
 use crate::render::figure::geometry::{Position, Raster, Segment, spots_along};
 use crate::report::figure::{Layer, Mark, Point};
+use crate::words::counted;
 use std::f64::consts::TAU;
 
 const ON_LINE: TextStyle = ANNOTATION.sized(11.5);
@@ -27,13 +29,15 @@ const MOST_LABELS: usize = 400;
 /// A place costs its distance from the point, and besides, in the same units:
 /// for lying opposite to the direction that is preferred;
 const COST_OF_TURNING: f64 = 24.0;
-/// for each cell that it hides of a point, and of a line;
-const COST_OF_POINT: u8 = 6;
-const COST_OF_LINE: u8 = 3;
+/// or to its arrow, where it would seem to name another;
+const COST_OF_TURNING_BACK: f64 = 400.0;
+/// for what it hides, cell by cell;
 /// for a leader that crosses another;
 const COST_OF_CROSSING: f64 = 60.0;
 /// and for standing without a leader beside a second point, which it might seem to name.
 const COST_OF_DOUBT: f64 = 40.0;
+/// A label on a line goes far along it to keep clear of a point.
+const COST_OF_POINT_BY_LINE: f64 = 40.0;
 const CELL: f64 = 4.0;
 
 /// `inset` is a legend's box, which is kept clear.
@@ -45,21 +49,25 @@ pub fn draw(plot: &Plot, inset: Option<Rect>) -> String {
     if !layers.iter().any(has_text) {
         return String::new();
     }
-    let mut labeller = Labeller::new(plot, inset);
-    for layer in layers {
-        if let Mark::Texts(texts) = &layer.mark {
-            for (point, text) in texts {
-                labeller.centre(*point, text);
-            }
-        }
+    let first_try = Labeller::new(plot, inset).labelled();
+    if first_try.named == point_labels(plot).count() {
+        return first_try.svg;
     }
-    for (point, label) in point_labels(plot) {
-        labeller.label_point(*point, label);
-    }
-    for layer in layers {
-        if let (Some(label), Mark::Line(line) | Mark::Dashed(line)) = (&layer.label, &layer.mark) {
-            labeller.label_line(line, label);
-        }
+    // A corner is kept for saying how many found no room.
+    let remark = |count: usize| {
+        let words = format!("{} left out", counted(count, "label"));
+        ON_LINE.fitted(&words, plot.size.width - PADDING)
+    };
+    let total = point_labels(plot).count();
+    let size = size_of_text(&remark(total), ON_LINE);
+    let middle = (
+        plot.size.width - size.width / 2.0,
+        plot.size.height - size.height / 2.0,
+    );
+    let corner = Rect::around(middle, size);
+    let mut labeller = Labeller::new(plot, inset.into_iter().chain([corner])).labelled();
+    if labeller.named < total {
+        labeller.write(&remark(total - labeller.named), corner, ON_LINE);
     }
     labeller.svg
 }
@@ -71,24 +79,24 @@ fn point_labels<'a>(plot: &'a Plot) -> impl Iterator<Item = &'a (Point, String)>
         Mark::Labels(labels) => labels.as_slice(),
         _ => &[],
     });
-    let in_view = labels.filter(|(point, _)| plot.locate(*point).is_some());
-    in_view.take(MOST_LABELS)
+    labels.filter(|(point, _)| plot.locate(*point).is_some())
 }
 
 struct Labeller<'a> {
     plot: &'a Plot<'a>,
     raster: Raster,
-    /// Of hiding each cell.
-    costs: Vec<u8>,
+    covers: Vec<Cover>,
     /// The points that have labels.
     anchors: Vec<Point>,
+    /// How many of them have been given theirs.
+    named: usize,
     taken: Vec<Rect>,
     leaders: Vec<Segment>,
     svg: String,
 }
 
 impl<'a> Labeller<'a> {
-    fn new(plot: &'a Plot, inset: Option<Rect>) -> Self {
+    fn new(plot: &'a Plot, kept_clear: impl IntoIterator<Item = Rect>) -> Self {
         let raster = Raster {
             columns: (plot.size.width / CELL).ceil() as usize,
             rows: (plot.size.height / CELL).ceil() as usize,
@@ -97,12 +105,35 @@ impl<'a> Labeller<'a> {
         Self {
             plot,
             raster,
-            costs: costs_of_hiding(plot, raster),
-            anchors: anchors.collect(),
-            taken: inset.into_iter().collect(),
+            covers: covers(plot, raster),
+            anchors: anchors.take(MOST_LABELS).collect(),
+            named: 0,
+            taken: kept_clear.into_iter().collect(),
             leaders: Vec::new(),
             svg: String::new(),
         }
+    }
+
+    fn labelled(mut self) -> Self {
+        let plot = self.plot;
+        for layer in &plot.panel.layers {
+            if let Mark::Texts(texts) = &layer.mark {
+                for (point, text) in texts {
+                    self.centre(*point, text);
+                }
+            }
+        }
+        for (point, label) in point_labels(plot).take(MOST_LABELS) {
+            self.label_point(*point, label);
+        }
+        for layer in &plot.panel.layers {
+            if let (Some(label), Mark::Line(line) | Mark::Dashed(line)) =
+                (&layer.label, &layer.mark)
+            {
+                self.label_line(line, label);
+            }
+        }
+        self
     }
 
     /// Moved as little as keeps it in the plot.
@@ -127,6 +158,10 @@ impl<'a> Labeller<'a> {
         let label = ANNOTATION.fitted(label, self.plot.size.width / 2.0);
         let size = size_of_text(&label, ANNOTATION);
         let preferred = self.outwards(point, anchor);
+        let cost_of_turning = match tail_of_arrow_to(self.plot.panel, point) {
+            Some(_) => COST_OF_TURNING_BACK,
+            None => COST_OF_TURNING,
+        };
         let mut places = Vec::new();
         for distance in DISTANCES {
             for step in 0..DIRECTIONS {
@@ -135,7 +170,7 @@ impl<'a> Labeller<'a> {
                 let leader = Segment::new(anchor, bounds.nearest_to(anchor));
                 let leader = Some(leader).filter(|_| distance > DISTANCES[0]);
                 if let Some(cost) = self.cost_beside(anchor, bounds, leader) {
-                    let turn = COST_OF_TURNING * (1.0 - (angle - preferred).cos()) / 2.0;
+                    let turn = cost_of_turning * (1.0 - (angle - preferred).cos()) / 2.0;
                     places.push((cost + distance + turn, bounds, leader));
                 }
             }
@@ -143,6 +178,7 @@ impl<'a> Labeller<'a> {
         let best = places.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
         if let Some((_, bounds, leader)) = best {
             self.write(&label, bounds, ANNOTATION);
+            self.named += 1;
             if let Some(leader) = leader {
                 let (x0, y0) = leader.along(POINT_RADIUS / leader.length());
                 let (x1, y1) = leader.to;
@@ -167,7 +203,7 @@ impl<'a> Labeller<'a> {
             let reach = Size::new(bounds.width + margins, bounds.height + margins);
             let mut nearby = self.cells_under(Rect::around(bounds.middle(), reach));
             let own = self.raster.index_of(self.cell_of(anchor));
-            let has_rival = nearby.any(|cell| cell != own && self.costs[cell] == COST_OF_POINT);
+            let has_rival = nearby.any(|cell| cell != own && self.covers[cell].has_point);
             return Some(cost + COST_OF_DOUBT * f64::from(has_rival));
         };
         if self.taken.iter().any(|&text| text.meets(leader)) {
@@ -189,7 +225,7 @@ impl<'a> Labeller<'a> {
                 .iter()
                 .all(|&it| bounds.distance_to(it) >= POINT_RADIUS)
             && self.leaders.iter().all(|&it| !bounds.meets(it));
-        let costs = self.cells_under(bounds).map(|cell| self.costs[cell]);
+        let costs = self.cells_under(bounds).map(|cell| self.covers[cell].cost);
         is_free.then(|| costs.map(f64::from).sum())
     }
 
@@ -213,7 +249,13 @@ impl<'a> Labeller<'a> {
         let spots = spots_along(&segments, SPOTS_ON_LINE).into_iter();
         let places = spots.enumerate().filter_map(|(rank, spot)| {
             let bounds = Rect::around(spot, size);
-            Some((self.cost_of(bounds)? + rank as f64, bounds))
+            let margins = 2.0 * POINT_RADIUS;
+            let reach = Rect::around(spot, Size::new(size.width + margins, size.height + margins));
+            let cost = self.cost_of(bounds)? + rank as f64;
+            let points = self
+                .cells_under(reach)
+                .filter(|&cell| self.covers[cell].has_point);
+            Some((cost + COST_OF_POINT_BY_LINE * points.count() as f64, bounds))
         });
         if let Some((_, bounds)) = places.min_by(|a, b| a.0.total_cmp(&b.0)) {
             self.write(label, bounds, ON_LINE);
@@ -228,39 +270,6 @@ impl<'a> Labeller<'a> {
         self.svg += &text(label, x, y, style);
         self.taken.push(bounds);
     }
-}
-
-fn costs_of_hiding(plot: &Plot, raster: Raster) -> Vec<u8> {
-    let frame = plot.frame;
-    let mut costs = vec![0; raster.cell_count()];
-    let mut charge = |places: &mut dyn Iterator<Item = Point>, cost: u8| {
-        for place in places {
-            let cell = &mut costs[raster.index_of(raster.position_of(place))];
-            *cell = cost.max(*cell);
-        }
-    };
-    for layer in &plot.panel.layers {
-        match &layer.mark {
-            Mark::Points(it) | Mark::Rings(it) => charge(&mut frame.visible(it), COST_OF_POINT),
-            Mark::Observed(points) | Mark::Bubbles(points) => {
-                let mut places = frame.visible_with(points).map(|(place, _)| place);
-                charge(&mut places, COST_OF_POINT);
-            }
-            Mark::Line(line) | Mark::Dashed(line) => {
-                let mut places = frame.segments(line).flat_map(|it| raster.trace(it));
-                charge(&mut places, COST_OF_LINE);
-            }
-            Mark::Arrows(arrows) => {
-                let shafts = arrows.iter().filter_map(|it| frame.segment(it.0, it.1));
-                charge(
-                    &mut shafts.flat_map(|it| raster.trace(it)),
-                    2 * COST_OF_POINT,
-                );
-            }
-            _ => {}
-        }
-    }
-    costs
 }
 
 fn size_of_text(label: &str, style: TextStyle) -> Size {

@@ -17,7 +17,7 @@ const SWATCH_ROOM: f64 = 26.0;
 const ENTRY_GAP: f64 = 16.0;
 
 struct PlacedEntry<'a> {
-    layer: &'a Layer,
+    source: LegendEntry<'a>,
     name: String,
     /// From the legend's top left corner to the entry's.
     offset: Point,
@@ -74,7 +74,7 @@ impl<'a> Legend<'a> {
             if offset.0 > 0.0 && offset.0 + width > room.width {
                 offset = (0.0, offset.1 + LINE_HEIGHT);
             }
-            legend.add(entry.layer, name, offset);
+            legend.add(*entry, name, offset);
             offset.0 += width + ENTRY_GAP;
         }
         legend
@@ -92,19 +92,19 @@ impl<'a> Legend<'a> {
         for column in entries.chunks(lines) {
             for (line, entry) in column.iter().enumerate() {
                 let name = NAME.fitted(entry.name, share * room.width);
-                legend.add(entry.layer, name, (left, LINE_HEIGHT * line as f64));
+                legend.add(*entry, name, (left, LINE_HEIGHT * line as f64));
             }
             left = legend.size.width + ENTRY_GAP;
         }
         legend
     }
 
-    fn add(&mut self, layer: &'a Layer, name: String, offset: Point) {
+    fn add(&mut self, source: LegendEntry<'a>, name: String, offset: Point) {
         let right = offset.0 + SWATCH_ROOM + NAME.width(&name);
         self.size.width = self.size.width.max(right);
         self.size.height = self.size.height.max(offset.1 + LINE_HEIGHT);
         self.entries.push(PlacedEntry {
-            layer,
+            source,
             name,
             offset,
         });
@@ -115,7 +115,9 @@ impl<'a> Legend<'a> {
         for entry in &self.entries {
             let x = left + entry.offset.0;
             let y = top + entry.offset.1 + LINE_HEIGHT / 2.0;
-            svg += &swatch(entry.layer, palette, x, y);
+            for layer in [entry.source.layer].into_iter().chain(entry.source.points) {
+                svg += &swatch(layer, palette, x, y);
+            }
             svg += &text(&entry.name, x + SWATCH_ROOM, y, NAME);
         }
         svg

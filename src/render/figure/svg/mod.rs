@@ -6,6 +6,7 @@
 mod arrangement;
 mod axes;
 mod boxes;
+mod cover;
 mod density;
 mod grid;
 mod heat;

@@ -30,6 +30,8 @@ pub struct Role<'a> {
     pub entries: Vec<LegendEntry<'a>>,
     pub legend: Option<LegendPlace>,
     pub is_in_matrix: bool,
+    /// Panels that share their colours have one bar, at the end of the first row.
+    pub has_colour_bar: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -85,7 +87,7 @@ impl<'a> PanelLayout<'a> {
             }
             _ => Size::new(plot.width.max(cell.width - 10.0 * GAP), plot.height),
         };
-        let has_bar = role.legend != Some(LegendPlace::Hidden);
+        let has_bar = role.has_colour_bar && role.legend != Some(LegendPlace::Hidden);
         Self {
             panel,
             is_in_matrix,

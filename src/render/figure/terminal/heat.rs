@@ -10,7 +10,7 @@ use crate::report::figure::{Heat, Ink};
 /// The width of "-0.12".
 const CORRELATION_WIDTH: usize = 5;
 
-/// The shade of a correlation gives its size, and the colour its sign.
+/// The shade of a correlation gives its size, and a minus and the colour its sign.
 pub fn draw(heat: &Heat, frame: &Frame, canvas: &mut Canvas) {
     let raster = canvas.raster;
     let (left, bottom) = frame.place(heat.corners.0);
@@ -35,12 +35,9 @@ pub fn draw(heat: &Heat, frame: &Frame, canvas: &mut Canvas) {
     }
 }
 
-/// Writes each value on its tile, if there is room.
+/// Writes each value on its tile, or where there is no room, its sign.
 fn correlations(heat: &Heat, frame: &Frame, canvas: &mut Canvas) {
     let tile_width = (canvas.raster.columns as f64 / frame.x.span()) as usize;
-    if tile_width <= CORRELATION_WIDTH {
-        return;
-    }
     // A space sets the number off, where some shading would still show on both sides.
     let space = if tile_width > CORRELATION_WIDTH + 2 {
         " "
@@ -51,6 +48,12 @@ fn correlations(heat: &Heat, frame: &Frame, canvas: &mut Canvas) {
         let tile = ((index % heat.columns) as f64, (index / heat.columns) as f64);
         if let Some(place) = frame.place_in_view(tile) {
             let mut start = canvas.raster.position_of(place);
+            if tile_width <= CORRELATION_WIDTH {
+                if value < 0.0 {
+                    canvas.write(start, "-", Ink::Dark);
+                }
+                continue;
+            }
             start.column = start.column.saturating_sub(CORRELATION_WIDTH.div_ceil(2));
             let text = format!("{:>CORRELATION_WIDTH$}{space}", correlation_text(value));
             canvas.write(start, &text, Ink::Dark);

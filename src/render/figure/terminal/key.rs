@@ -41,10 +41,11 @@ impl Key {
             .heat()
             .map_or(Vec::new(), |it| shade_entries(it, frame));
         for entry in legend(panel) {
-            if symbols.is_drawn(entry.layer) {
+            let layers = [entry.layer].into_iter().chain(entry.points);
+            for layer in layers.filter(|layer| symbols.is_drawn(layer)) {
                 entries.push(KeyEntry {
-                    symbol: symbols.of(entry.layer),
-                    ink: entry.layer.ink,
+                    symbol: symbols.of(layer),
+                    ink: layer.ink,
                     name: entry.name.to_owned(),
                 });
             }
@@ -115,6 +116,13 @@ fn shade_entries(heat: &Heat, frame: &Frame) -> Vec<KeyEntry> {
             symbol: shade,
             ink: Ink::Series(0),
             name: format!("{}+", trimmed(bound, BOUND_DIGITS)),
+        });
+    }
+    if heat.correlations && heat.values.iter().any(|&value| value < 0.0) {
+        entries.push(KeyEntry {
+            symbol: '-',
+            ink: Ink::Dark,
+            name: "negative".into(),
         });
     }
     entries
