@@ -57,6 +57,12 @@ pub fn find(name: &str) -> Result<Arc<Source>> {
     Err(error!("there is no lesson called {name}").suggest(name, &names, otherwise))
 }
 
+/// The lesson of this name, unless there is such a file.
+pub fn in_place_of(path: &Path) -> Option<Arc<Source>> {
+    let lesson = find(&path.to_string_lossy()).ok();
+    lesson.filter(|_| !folders::is_file(path))
+}
+
 /// `None` unless it is built in.
 pub fn name_of(source: &Source) -> Option<&'static str> {
     let lesson = LESSONS.iter().find(|lesson| lesson.text == source.text)?;

@@ -1,6 +1,6 @@
 //! The verbs that take a second table.
 
-use super::receipts::{dimensions, done, kept_rows};
+use super::receipts::{dimensions, done, done_keeping, kept_rows};
 use crate::error::{Located, Result};
 use crate::model::Value;
 use crate::numeric::columns::Picks;
@@ -49,7 +49,7 @@ pub fn join(call: &mut Call) -> Result<Value> {
         JoinKind::Anti => {
             let kept = kept_rows(&joined.table, &table);
             let headline = format!("{kept}, those without a match on {}", listed(&on));
-            return done(call, joined.table, headline, Vec::new());
+            return done_keeping(call, joined.table, &table, headline, Vec::new());
         }
     };
     let mut cautions = Vec::new();

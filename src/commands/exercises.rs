@@ -213,11 +213,14 @@ fn hint(call: &mut Call) -> Result<Value> {
     if call.session.follows_a_notebook() {
         title += &format!(" for exercise {}", posed.number);
     }
+    if posed.progress.hints_shown >= count {
+        title += ", again";
+    }
     let mut report = Report::titled(title).then(prose::to_report(&posed.hints[index]));
     if posed.progress.hints_shown >= count {
         report = report.with(Block::Advice(format!("There are no more. {way_out}")));
     }
-    let text = Vector::text(&posed.exercise.hints[index].text);
+    let text = Vector::text(prose::to_markdown(&posed.hints[index]).trim_end());
     Ok(Value::from(text).shown_as(report))
 }
 

@@ -4,7 +4,7 @@ use super::convert::count_from;
 use super::declare::verb;
 use super::grouping::{BY, Derived, Within};
 use super::params::{DATA, OWN_SEED, with_random};
-use super::receipts::{done, kept_rows, require_a_column};
+use super::receipts::{done, done_keeping, kept_rows, require_a_column};
 use crate::context::require_length;
 use crate::error::{Located, Result};
 use crate::expr::Grouping;
@@ -101,7 +101,7 @@ fn filter(call: &mut Call) -> Result<Value> {
         }
     }
     let headline = kept_rows(&kept, &table);
-    done(call, kept, headline, cautions)
+    done_keeping(call, kept, &table, headline, cautions)
 }
 
 fn has_text(expr: &Expr, table: &Table) -> bool {

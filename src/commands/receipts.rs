@@ -13,15 +13,37 @@ pub fn dimensions(table: &Table) -> String {
     format!("{rows} and {columns}")
 }
 
-/// Ends a verb. The headline is given for a statement of its own; cautions are given anywhere.
+/// Ends a verb. The headline is given for a statement of its own, outside functions and loops, where
+/// it would come again and again. Cautions are given anywhere.
 pub fn done(call: &Call, table: Table, headline: String, cautions: Vec<String>) -> Result<Value> {
+    let is_told = call.is_statement && !call.session.is_in_function_or_loop();
+    finish(call, is_told, headline, cautions)?;
+    Ok(table.into())
+}
+
+/// Ends a verb that drops rows. If any went, a function or a loop says so too.
+pub fn done_keeping(
+    call: &Call,
+    kept: Table,
+    of: &Table,
+    headline: String,
+    cautions: Vec<String>,
+) -> Result<Value> {
+    if kept.height() == of.height() {
+        return done(call, kept, headline, cautions);
+    }
+    finish(call, call.is_statement, headline, cautions)?;
+    Ok(kept.into())
+}
+
+fn finish(call: &Call, is_told: bool, headline: String, cautions: Vec<String>) -> Result<()> {
     call.require_all_read()?;
-    if call.is_statement || !cautions.is_empty() {
+    if is_told || !cautions.is_empty() {
         let mut lines = vec![headline];
         lines.extend(cautions);
         call.session.receipt(&lines);
     }
-    Ok(table.into())
+    Ok(())
 }
 
 pub fn kept_rows(kept: &Table, before: &Table) -> String {

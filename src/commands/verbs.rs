@@ -4,7 +4,7 @@ use super::combining::{join, stack};
 use super::declare::verb;
 use super::grouped_verbs::{DERIVE, FILTER, SAMPLE};
 use super::params::DATA;
-use super::receipts::{dimensions, done, kept_rows, require_a_column};
+use super::receipts::{dimensions, done, done_keeping, kept_rows, require_a_column};
 use super::reshaping::COLUMNS;
 use super::undo::UNDO;
 use crate::error::Result;
@@ -219,7 +219,7 @@ fn dropna(call: &mut Call) -> Result<Value> {
     let is_complete = |row: usize| columns.iter().all(|column| !column.values()[row].is_nan());
     let kept = verbs::filter(&table, is_complete)?;
     let headline = kept_rows(&kept, &table);
-    done(call, kept, headline, Vec::new())
+    done_keeping(call, kept, &table, headline, Vec::new())
 }
 
 fn distinct(call: &mut Call) -> Result<Value> {
@@ -227,7 +227,7 @@ fn distinct(call: &mut Call) -> Result<Value> {
     let columns = columns_or_all(call, &table)?;
     let kept = verbs::distinct(&table, &columns)?;
     let headline = kept_rows(&kept, &table);
-    done(call, kept, headline, Vec::new())
+    done_keeping(call, kept, &table, headline, Vec::new())
 }
 
 fn use_table(call: &mut Call) -> Result<Value> {

@@ -11,6 +11,8 @@ use std::sync::Arc;
 
 /// For a check that has no words of its own. Its condition would give the answer away.
 const UNEXPLAINED: &str = "That is not what the question asks for.";
+/// For a check that cannot be worked out. Its own words would describe a mistake that was not made.
+const UNFIT: &str = "That is not the kind of answer that the question asks for.";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -90,10 +92,12 @@ impl Session {
                 cause: None,
             };
         }
-        Verdict::Wrong {
-            reason: why.unwrap_or_else(|| UNEXPLAINED.into()),
-            cause: (!is_false).then(|| error.message.clone()),
-        }
+        let (reason, cause) = if is_false {
+            (why.unwrap_or_else(|| UNEXPLAINED.into()), None)
+        } else {
+            (UNFIT.into(), Some(error.message.clone()))
+        };
+        Verdict::Wrong { reason, cause }
     }
 
     /// The names that the solution makes and this check uses, but which stand for nothing.

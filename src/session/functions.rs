@@ -60,6 +60,9 @@ impl Session {
         self.open(definition, None)?;
         let outcome = self.run_function(definition, locals);
         self.close();
+        if let (Some(guest), Ok(result)) = (&self.guest, &outcome) {
+            guest.note_result(name, result);
+        }
         outcome.map_err(|error| error.called_at(span))
     }
 

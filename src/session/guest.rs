@@ -2,15 +2,42 @@
 //! hand-in's own names and with its access to files, and so sees none of the key's.
 
 use super::state::State;
+use crate::model::Value;
+use crate::numeric::random::Random;
 use crate::syntax::Definition;
 use crate::table::confinement::Untrusted;
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex};
 
 pub struct Guest {
-    pub state: State,
+    state: State,
     /// Those that the host has taken from it.
-    pub names: BTreeSet<String>,
+    names: BTreeSet<String>,
+    /// For each function that has given the host a result, whether all were models.
+    gave_models: Mutex<BTreeMap<String, bool>>,
+}
+
+impl Guest {
+    pub fn new(state: State, names: BTreeSet<String>) -> Self {
+        Self {
+            state,
+            names,
+            gave_models: Mutex::default(),
+        }
+    }
+
+    pub(super) fn note_result(&self, function: &str, result: &Value) {
+        if let Ok(mut functions) = self.gave_models.lock() {
+            let is_model = matches!(result.plain(), Value::Model(_));
+            *functions.entry(function.to_owned()).or_insert(true) &= is_model;
+        }
+    }
+
+    /// At least one, and nothing else.
+    pub fn gave_models(&self, function: &str) -> bool {
+        let functions = self.gave_models.lock();
+        functions.is_ok_and(|functions| functions.get(function) == Some(&true))
+    }
 }
 
 /// An open call of a guest's function.
@@ -45,8 +72,10 @@ impl Visit {
     }
 
     pub fn end(self, guest: &mut Option<Arc<Guest>>, state: &mut State) {
-        let visiting = std::mem::replace(state, self.host);
-        state.random = visiting.random;
+        *state = self.host;
+        // The stream moves on, so that the next call draws anew, and to a place that owes nothing
+        // to what the guest drew or seeded.
+        state.random = Random::new(state.random.seed());
         *guest = Some(self.guest);
     }
 }

@@ -59,6 +59,10 @@ impl Session {
         }
     }
 
+    pub fn is_in_function_or_loop(&self) -> bool {
+        self.frame.is_function() || !self.frame.locals.is_empty()
+    }
+
     fn shared_locals(&self) -> impl DoubleEndedIterator<Item = &Binding> {
         let is_visited = self.callers.iter().any(|caller| caller.visit.is_some());
         let top_level = self.callers.first().filter(|_| !is_visited).into_iter();

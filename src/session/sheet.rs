@@ -57,7 +57,10 @@ impl Posed {
     pub fn shown(&self, is_due: bool) -> Value {
         let fields = [
             ("exercise", Vector::number(self.number as f64)),
-            ("question", Vector::text(&self.exercise.question.text)),
+            (
+                "question",
+                Vector::text(prose::to_markdown(&self.question).trim_end()),
+            ),
         ];
         Value::record(fields).shown_as(self.report(is_due))
     }

@@ -51,7 +51,7 @@ fn hints_come_one_at_a_time_and_the_solution_is_only_shown() {
     assert_mentions(&first, &["1 of 2", "on the left"]);
     assert_omits(&first, &["least squares"]);
     assert_mentions(&desk.text("hint"), &["2 of 2", "least squares"]);
-    assert_mentions(&desk.text("hint"), &["on the left", "no more"]);
+    assert_mentions(&desk.text("hint"), &["again", "on the left", "no more"]);
     let solution = desk.text("solution");
     assert_mentions(
         &solution,
@@ -65,7 +65,7 @@ fn the_verdict_is_in_the_exercises_words() {
     let mut desk = Desk::after(RATING);
     for (answer, verdict) in [
         ("", "There is nothing called `m` yet"),
-        ("m = 3", "its only term"),
+        ("m = 3", "not the kind of answer"),
         ("m = Balance ~ 1", "its only term"),
         ("m = Balance ~ Rating + Age", "its only term"),
         ("m = ols Balance ~ Rating, data=head(50)", "every row"),
@@ -75,6 +75,14 @@ fn the_verdict_is_in_the_exercises_words() {
         assert_mentions(&shown, &[verdict]);
         assert_omits(&shown, &["assert", "400"]);
     }
+}
+
+#[test]
+fn questions_and_hints_quote_their_values_as_data_too() {
+    let script = "k = 2; exercise \"Say {k} times.\" { hint \"Not {k + 1}.\"; assert a }";
+    let mut desk = Desk::after(script);
+    assert_eq!(desk.json("exercise().question"), "\"Say 2 times.\"");
+    assert_eq!(desk.json("hint()"), "\"Not 3.\"");
 }
 
 #[test]

@@ -1,13 +1,15 @@
 //! Every lesson runs and is true, and its exercises tell a right answer from a wrong one.
 //!
 //! `tests/lessons/NAME.rgs` asserts what the prose claims, in the session that the lesson leaves.
-//! `NAME.wrong.rgs` has a paragraph for each exercise: an answer that a student might give.
+//! `NAME.wrong.rgs` has a paragraph for each exercise: answers that a student might give, with a
+//! line `# or` between them.
 
 use crate::support::{
     Desk, assert_fits_screen, binary, explain, finish, project, read_project_file,
 };
 use rgs::error::Result;
 use rgs::lessons::{self, LESSONS};
+use rgs::model::Value;
 use rgs::session::{Passage, Session, Verdict, passages, read_script};
 use rgs::syntax::{Exercise, Statement, parse};
 use std::sync::Arc;
@@ -58,29 +60,52 @@ fn verdict_on(answer: &[Statement], exercise: &Exercise, session: &Session) -> V
     succeed(student.judge(exercise))
 }
 
-fn assert_tells_answers_apart(exercise: &Exercise, session: &Session, wrong: &[Statement]) {
+fn assert_tells_answers_apart(exercise: &Exercise, session: &Session, wrong: &[Vec<Statement>]) {
     let question = &exercise.question.text;
-    let solved = verdict_on(solution(exercise), exercise, session);
-    assert_eq!(solved, Verdict::Right, "the solution of: {question}");
+    let mut solved = session.clone();
+    run(&mut solved, solution(exercise));
+    let verdict = succeed(solved.judge(exercise));
+    assert_eq!(verdict, Verdict::Right, "the solution of: {question}");
+    assert_refuses_a_list_for_one_value(exercise, &solved);
     let unanswered = verdict_on(&[], exercise, session);
     assert!(!unanswered.is_right(), "no answer passes: {question}");
-    let mistaken = verdict_on(wrong, exercise, session);
-    // A wrong answer that is not even found, or breaks the checks, tests none of them.
-    let is_explained = matches!(&mistaken, Verdict::Wrong { reason, cause: None }
-        if !reason.starts_with("There is nothing called"));
-    assert!(
-        is_explained,
-        "the wrong answer gets {mistaken:?}: {question}"
-    );
+    for (answer, number) in wrong.iter().zip(1..) {
+        let mistaken = verdict_on(answer, exercise, session);
+        // A wrong answer that is not even found, or breaks the checks, tests none of them.
+        let is_explained = matches!(&mistaken, Verdict::Wrong { reason, cause: None }
+            if !reason.starts_with("There is nothing called"));
+        assert!(
+            is_explained,
+            "wrong answer {number} gets {mistaken:?}: {question}"
+        );
+    }
 }
 
-/// A paragraph of comments alone is no answer.
-fn wrong_answers(name: &str) -> Vec<Vec<Statement>> {
+fn assert_refuses_a_list_for_one_value(exercise: &Exercise, solved: &Session) {
+    for (name, value) in &solved.state.variables {
+        let is_single = matches!(value.plain(), Value::Vector(it) if it.len() == 1);
+        if is_single && exercise.question.text.contains(&format!("`{name}`")) {
+            let twice = statements_of("a list", &format!("{name} = [{name}[1], {name}[1]]"));
+            let verdict = verdict_on(&twice, exercise, solved);
+            assert!(!verdict.is_right(), "a list passes for {name}");
+        }
+    }
+}
+
+fn statements_of(name: &str, text: &str) -> Vec<Statement> {
+    succeed(parse(&rgs::error::Source::new(name, text)))
+}
+
+/// For each exercise. A paragraph of comments alone is no answer.
+fn wrong_answers(name: &str) -> Vec<Vec<Vec<Statement>>> {
     let file = format!("tests/lessons/{name}.wrong.rgs");
     let text = read_project_file(&file).replace('\r', "");
-    let parsed = |paragraph| succeed(parse(&rgs::error::Source::new(&file, paragraph)));
-    let answers = text.split("\n\n").map(parsed);
-    answers.filter(|answer| !answer.is_empty()).collect()
+    let parsed = |paragraph: &str| -> Vec<Vec<Statement>> {
+        let answers = paragraph.split("\n# or\n");
+        answers.map(|answer| statements_of(&file, answer)).collect()
+    };
+    let paragraphs = text.split("\n\n").map(parsed);
+    paragraphs.filter(|it| !it[0].is_empty()).collect()
 }
 
 fn assert_reads_well(statements: &[Statement]) {

@@ -104,11 +104,16 @@ fn a_hand_in_goes_on_past_errors_and_quit() {
             ("a = 1\nnonsense(3)\nx = (1 +\nb = 2", "11"),
             ("a <- 1\nb = 2", "01"),
             ("a = 1\nquit\nb = 2", "11"),
+            ("rgs> a = 1\nrgs> a\n1\nrgs> b = 2", "11"),
+            ("Question 1:\na = 1", "10"),
             ("a = 1\nfunction f(x) { f(x) }\nf(1)\nb = 2", "11"),
             ("a = 1\nassert a == 5\nb = 2", "11"),
         ],
     );
-    assert_mentions(&remarks, &["line 2: ", "line 3: ", "line 1: `<-`"]);
+    assert_mentions(
+        &remarks,
+        &["line 2: ", "line 3: ", "line 1: `<-`", "prose with #"],
+    );
 }
 
 #[test]
@@ -168,8 +173,12 @@ fn a_faulty_key_marks_nothing() {
         ),
         ("load \"gone.csv\"", "gone.csv"),
         ("a = 1", "has no exercises"),
+        ("exercise 'q' { assert a == 1 }", "has no solution"),
+        ("source 'sheet.rgs'", "must stand in the key itself"),
     ] {
-        let finished = finish(&mut Class::with_key(key).marking(&[], &["a = 1"]));
+        let class = Class::with_key(key);
+        class.write("sheet.rgs", KEY);
+        let finished = finish(&mut class.marking(&[], &["a = 1"]));
         assert_eq!((finished.status, &finished.out[..]), (Some(1), ""));
         assert_mentions(&finished.err, &[cause]);
     }

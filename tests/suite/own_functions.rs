@@ -281,3 +281,17 @@ fn undo_in_a_function_stays_within_it() {
     let mut desk = desk("filter x > 1; function back() { undo; nrow() }");
     assert_mentions(&desk.refusal("back()"), &["nothing to undo"]);
 }
+
+#[test]
+fn a_function_or_a_loop_gives_only_the_receipts_of_cautions_and_lost_rows() {
+    let desk = Desk::after("");
+    let script = "use table(x=[1, 2, NA])
+        function f() { derive inner = x; filter x > 0; 1 }
+        f()
+        for k in [1, 2] { derive looped = k; dropna }
+        derive outer = x";
+    let done = finish(binary(desk.folder()).args(["-e", script]));
+    assert_mentions(&done.err, &["condition is missing", "derived outer"]);
+    assert_eq!(done.err.matches("kept ").count(), 2, "{}", done.err);
+    assert_omits(&done.err, &["inner", "looped"]);
+}

@@ -106,6 +106,8 @@ fn tab_completes_commands_data_columns_options_fields_and_paths() {
         ("fitted_model.df_r\t\r", "397"),
         ("ols Balance ~ Age, se=ha\t\r", "(HAC)"),
         ("load \"quar\t\"\r", "from quarterly.csv"),
+        ("nrow(cred\t) + 1000\r", "1400"),
+        ("max(credit.Bala\t)\r", "1999"),
     ] {
         terminal.type_in(keys);
         terminal.expect(expected);
@@ -219,7 +221,8 @@ fn an_exercise_waits_for_its_answer_or_for_next() {
         ("next\r", "A gross"),
         ("hint\r", "Square it."),
         ("back\r", "A score"),
-        ("k = n + 8; done\r", "Exercise 2: right"),
+        ("k = n + 8; k\r", "20"),
+        ("\r", "A gross"),
     ] {
         terminal.type_in(keys);
         terminal.expect(expected);

@@ -33,6 +33,8 @@ pub struct Attempt<'a> {
     settled: BTreeSet<usize>,
 }
 
+/// In the order of the last judging. The time may run out during it, so the answers that can only
+/// gain come first, and those that may never end come last.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Standing {
     Wrong,
@@ -175,12 +177,10 @@ impl<'a> Attempt<'a> {
 }
 
 fn changes_unnamed_answer(rubric: &Rubric, before: &State, after: &State) -> bool {
-    let has_same_table = match (&before.table, &after.table) {
-        (Some(old), Some(new)) => old.is(new),
-        (old, new) => old.is_none() && new.is_none(),
-    };
+    let [old, new] = [before, after].map(|state| rubric.columns.candidates(state));
+    let has_same_tables = new.iter().all(|table| old.iter().any(|it| it.is(table)));
     let model = |state: &State| state.last_model.as_ref().map(Arc::as_ptr);
-    (rubric.table == TableOf::HandIn && !has_same_table)
+    (rubric.table == TableOf::HandIn && !has_same_tables)
         || (rubric.takes_last_model && model(before) != model(after))
 }
 

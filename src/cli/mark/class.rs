@@ -25,23 +25,31 @@ pub fn mark(arguments: &MarkArguments, console: &Console) -> Result<()> {
     let brief = check_key(arguments, &files, console)?;
     let exercises = brief.rubrics.len();
     let mut marks = Vec::new();
-    for file in &files {
-        let name = file.to_string_lossy();
-        marks.push(match hand_in::read(file) {
-            Ok(parts) => {
-                let outcome = supervise(&brief, &parts)?;
-                let passed: Vec<bool> = outcome.faults.iter().map(Option::is_none).collect();
-                tell(console, &name, &passed, &remarks(&outcome));
-                passed
-            }
-            Err(error) => {
-                let passed = vec![false; exercises];
-                tell(console, &name, &passed, &[hand_in::with_hint(&error)]);
-                passed
-            }
-        });
+    let outcome = files.iter().try_for_each(|file| {
+        marks.push(mark_one(file, &brief, console)?);
+        Ok(())
+    });
+    // A failure of the marker's own does not lose the marks given before it.
+    if outcome.is_ok() || !marks.is_empty() {
+        console.write(&as_csv(&files, &marks, exercises)?)?;
     }
-    console.write(&as_csv(&files, &marks, exercises)?)
+    outcome
+}
+
+fn mark_one(file: &Path, brief: &Brief, console: &Console) -> Result<Vec<bool>> {
+    let (passed, remarks): (Vec<bool>, _) = match hand_in::read(file) {
+        Ok(parts) => {
+            let outcome = supervise(brief, &parts)?;
+            let passed = outcome.faults.iter().map(Option::is_none).collect();
+            (passed, remarks(&outcome))
+        }
+        Err(error) => (
+            vec![false; brief.rubrics.len()],
+            vec![hand_in::with_hint(&error)],
+        ),
+    };
+    tell(console, &file.to_string_lossy(), &passed, &remarks);
+    Ok(passed)
 }
 
 /// The files that a pattern matches, since the shells of Windows pass it on as typed.
@@ -57,8 +65,7 @@ fn expand(typed: &Path) -> Vec<PathBuf> {
 
 fn check_key(arguments: &MarkArguments, files: &[PathBuf], console: &Console) -> Result<Brief> {
     let path = &arguments.key;
-    let source =
-        read_script(path).or_else(|error| lessons::find(&path.to_string_lossy()).or(Err(error)))?;
+    let source = lessons::in_place_of(path).map_or_else(|| read_script(path), Ok)?;
     let folder = path.parent().unwrap_or(path).to_owned();
     let mut read_openly = Grant::default();
     let questions = recording(&mut read_openly, || key::pose(&source, &folder, usize::MAX))?;
@@ -82,7 +89,7 @@ fn check_key(arguments: &MarkArguments, files: &[PathBuf], console: &Console) ->
     let mut key_grant = findings.read_by_checks;
     key_grant.extend(read_openly.clone());
     let hand_in_grant = given(read_openly.only_data(), &key_grant, arguments, files)?;
-    // The checks of an exercise without a solution may not have got as far as their files.
+    // The checks may take another way through a hand-in's answer than through the solution.
     key_grant.extend(hand_in_grant.clone());
     Ok(Brief {
         key_name: source.name.clone(),
@@ -148,17 +155,30 @@ fn total(passed: &[bool]) -> usize {
     passed.iter().filter(|&&is_right| is_right).count()
 }
 
+/// The files after the last that has marks get missing values.
 fn as_csv(files: &[PathBuf], marks: &[Vec<bool>], exercises: usize) -> Result<String> {
     let names = files.iter().map(|file| file.to_string_lossy());
     let mut columns = vec![("file".to_owned(), Vector::texts(names))];
+    let column = |mark: &dyn Fn(&[bool]) -> usize| {
+        let rows = (0..files.len()).map(|index| marks.get(index));
+        Vector::wholes(rows.map(|row| row.map(|row| mark(row) as i64)))
+    };
     for exercise in 0..exercises {
-        let passed = marks.iter().map(|row| usize::from(row[exercise]));
-        columns.push((format!("exercise{}", exercise + 1), Vector::counts(passed)));
+        let passed = column(&|row| usize::from(row[exercise]));
+        columns.push((format!("exercise{}", exercise + 1), passed));
     }
-    let totals = marks.iter().map(|row| total(row));
-    columns.push(("total".to_owned(), Vector::counts(totals)));
+    columns.push(("total".to_owned(), column(&total)));
     let writer = write::writer_for("csv").expect("save writes CSV");
     let mut bytes = Vec::new();
     writer(&Table::new(columns)?, &mut bytes, &Context::default())?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_file_that_was_not_reached_gets_no_marks_rather_than_zeros() {
+        let csv = super::as_csv(&["a".into(), "b".into()], &[vec![true]], 1).unwrap();
+        assert_eq!(csv, "file,exercise1,total\na,1,1\nb,,\n");
+    }
 }

@@ -13,6 +13,8 @@ use std::path::Path;
 const MAX_MEGABYTES: u64 = 10;
 /// No statement goes on for more lines outside its brackets, and each one costs another parse.
 const MOST_CONTINUATIONS: usize = 100;
+/// Those of rgs, which a pasted transcript has.
+const PROMPTS: [&str; 2] = ["rgs> ", " ... "];
 
 /// A script, or a code cell of a notebook.
 #[derive(Serialize, Deserialize)]
@@ -100,7 +102,7 @@ fn text_of(path: &Path) -> Result<String> {
 /// A syntax error costs its line, or the block in braces that it stands in.
 pub fn entries(part: &Part) -> Vec<Entry> {
     let cell = part.cell;
-    let lines: Vec<Line> = part.text.lines().map(Line::new).collect();
+    let lines: Vec<Line> = lines_of(&part.text);
     let mut entries = Vec::new();
     let mut start = 0;
     while start < lines.len() {
@@ -115,7 +117,7 @@ pub fn entries(part: &Part) -> Vec<Entry> {
                 start += length;
             }
             Err(error) => {
-                let length = through_closing(rest, 0, |line| line.braces).unwrap_or(1);
+                let length = rest[0].through_braces.unwrap_or(1);
                 let lines_before = error.span.as_ref().map_or(0, |span| {
                     span.source.text[..span.range.start].matches('\n').count()
                 });
@@ -133,27 +135,52 @@ pub fn entries(part: &Part) -> Vec<Entry> {
 
 struct Line<'a> {
     text: &'a str,
-    /// How many more it opens than it closes.
-    brackets: isize,
-    braces: isize,
     /// Its first token, unless that is a comment.
     opening: Option<&'a str>,
+    /// How many lines, from this one, it takes until no bracket of any kind is open.
+    through_brackets: Option<usize>,
+    through_braces: Option<usize>,
 }
 
-impl<'a> Line<'a> {
-    fn new(text: &'a str) -> Self {
+fn lines_of(text: &str) -> Vec<Line<'_>> {
+    let texts: Vec<&str> = text.lines().map(without_prompt).collect();
+    let brackets = lengths_to_close(&texts, "([{", ")]}");
+    let braces = lengths_to_close(&texts, "{", "}");
+    let lines = texts.into_iter().enumerate().map(|(index, text)| {
+        let first = tokens(text).find(|token| token.kind != TokenKind::Comment);
+        Line {
+            text,
+            opening: first.map(|token| &text[token.range]),
+            through_brackets: brackets[index],
+            through_braces: braces[index],
+        }
+    });
+    lines.collect()
+}
+
+fn without_prompt(line: &str) -> &str {
+    let mut stripped = PROMPTS.iter().filter_map(|it| line.strip_prefix(it));
+    stripped.next().unwrap_or(line)
+}
+
+/// For each line, how many it takes until as many symbols have closed as have opened.
+fn lengths_to_close(lines: &[&str], opening: &str, closing: &str) -> Vec<Option<usize>> {
+    let mut lengths = vec![None; lines.len()];
+    // Each with the depth before it, which rises towards the last.
+    let mut waiting: Vec<(usize, isize)> = Vec::new();
+    let mut depth = 0;
+    for (index, line) in lines.iter().enumerate() {
         let count = |symbols: &str| {
             let is_one = |kind| matches!(kind, TokenKind::Symbol(it) if symbols.contains(it));
-            tokens(text).filter(|token| is_one(token.kind)).count() as isize
+            tokens(line).filter(|token| is_one(token.kind)).count() as isize
         };
-        let first = tokens(text).find(|token| token.kind != TokenKind::Comment);
-        Self {
-            text,
-            brackets: count("([{") - count(")]}"),
-            braces: count("{") - count("}"),
-            opening: first.map(|token| &text[token.range]),
+        waiting.push((index, depth));
+        depth += count(opening) - count(closing);
+        while let Some((start, _)) = waiting.pop_if(|(_, before)| depth <= *before) {
+            lengths[start] = Some(index + 1 - start);
         }
     }
+    lengths
 }
 
 /// The statements that start on the first line, and the number of lines that they take.
@@ -161,12 +188,16 @@ fn first_statements(lines: &[Line]) -> Result<(Vec<Statement>, usize)> {
     if lines[0].opening.is_none() {
         return Ok((Vec::new(), 1));
     }
-    let mut from = 0;
+    // Its colon would join it to the next line.
+    if is_heading(lines[0].text) {
+        refuse!("this is a heading, and not a statement"; "start a line of prose with #");
+    }
+    let mut length = 0;
     for _ in 0..MOST_CONTINUATIONS {
-        let Some(length) = through_closing(lines, from, |line| line.brackets) else {
+        let Some(more) = lines.get(length).and_then(|line| line.through_brackets) else {
             break;
         };
-        from = length;
+        length += more;
         let next = lines[length..].iter().find_map(|line| line.opening);
         if matches!(next, Some("else" | "{")) && is_awaited(&lines[0]) {
             continue;
@@ -186,14 +217,9 @@ fn is_awaited(first: &Line) -> bool {
     words.any(|word| matches!(word, "if" | "exercise"))
 }
 
-/// The end of the first line, from `from` on, after which nothing is open.
-fn through_closing(lines: &[Line], from: usize, opened: fn(&Line) -> isize) -> Option<usize> {
-    let mut depth = 0;
-    let last = lines[from..].iter().position(|line| {
-        depth += opened(line);
-        depth <= 0
-    })?;
-    Some(from + last + 1)
+/// Such as `Question 1:`.
+fn is_heading(line: &str) -> bool {
+    line.trim_end().ends_with(':') && !line.contains(['~', '=', ',', '(', '#'])
 }
 
 fn parse_lines(lines: &[Line]) -> Result<Vec<Statement>> {
@@ -229,6 +255,15 @@ mod tests {
             let text = format!("a = 1\n{bad}\nb = 2\nc = (3)");
             assert_eq!(lines(&text), (vec![1, 3, 4], vec![2]), "{bad}");
         }
+    }
+
+    #[test]
+    fn a_heading_is_at_fault_itself_and_prompts_are_not() {
+        assert_eq!(lines("Question 1:\na = 1"), (vec![2], vec![1]));
+        assert_eq!(
+            lines("rgs> a = (1 +\n ... 2)\nrgs> b = 2"),
+            (vec![1, 3], vec![])
+        );
     }
 
     #[test]

@@ -4,6 +4,7 @@ use super::names::{self, Names};
 use crate::commands::SECTIONS;
 use crate::error::{ErrorKind, Result, Source};
 use crate::session::{History, Posed, Session, Silence};
+use crate::syntax::tokens::is_name_part;
 use crate::syntax::{Statement, StatementKind, parse};
 use std::path::Path;
 use std::sync::Arc;
@@ -33,6 +34,7 @@ pub fn pose(key: &Arc<Source>, folder: &Path, most: usize) -> Result<Vec<Questio
         loaded.retain(|name| !made.contains(name));
         loaded.extend(name_loaded_by(statement));
         for posed in &session.state.exercises.all()[questions.len()..] {
+            refuse_if_sourced(statement)?;
             questions.push(Question {
                 posed: posed.clone(),
                 session: without_secrets(&session, &posed.folder),
@@ -45,6 +47,17 @@ pub fn pose(key: &Arc<Source>, folder: &Path, most: usize) -> Result<Vec<Questio
         }
     }
     Ok(questions)
+}
+
+/// The session could be kept only as it stands at the sourced sheet's end.
+fn refuse_if_sourced(poser: &Statement) -> Result<()> {
+    let mut statements = poser.with_nested().into_iter();
+    if let Some(source) = statements.find(|it| matches!(it.call(), Some(("source", _)))) {
+        let error = error!("a key's exercises must stand in the key itself";
+            "give rgs mark the sheet that has them; nothing was marked");
+        return Err(error.at(&source.span));
+    }
+    Ok(())
 }
 
 /// Nothing that it shows is even laid out, so no amount of output costs anything.
@@ -77,5 +90,30 @@ impl Question {
 
     pub fn checks(&self) -> &[Statement] {
         &self.posed.exercise.checks
+    }
+
+    /// All that the checks may name.
+    pub fn checked(&self) -> Names {
+        names::used_by(self.checks(), &self.session.state)
+    }
+
+    /// All that the question may name.
+    pub fn words(&self) -> Names {
+        let text = &self.posed.exercise.question.text;
+        let words = text.split(|character| !is_name_part(character));
+        let starts = words.flat_map(names::starts_of);
+        starts.map(str::to_owned).collect()
+    }
+
+    /// The session, once it has loaded what the solution does.
+    pub fn after_loads(&self) -> Session {
+        let mut session = self.session.clone();
+        for statement in self.solution() {
+            if matches!(statement.call(), Some(("load", _))) {
+                // One that needs the solution's variables fails, and the checks then do without it.
+                let _ = session.execute(statement);
+            }
+        }
+        session
     }
 }

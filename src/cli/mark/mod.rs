@@ -2,6 +2,7 @@
 
 mod attempt;
 mod class;
+mod columns;
 mod data;
 mod hand_in;
 mod key;

@@ -1,11 +1,12 @@
 //! What an exercise takes from a hand-in. Its checks run in the key's own session, into which only
 //! that is copied, so nothing else that a hand-in defines can change their meaning.
 
+use super::columns::Columns;
 use super::key::Question;
 use super::names::{self, Names};
 use crate::context::Context;
 use crate::error::Result;
-use crate::session::{Guest, Session, State, Verdict, as_model};
+use crate::session::{Guest, State, Verdict, as_model};
 use crate::table::Table;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -16,9 +17,11 @@ pub struct Rubric {
     pub answers: Names,
     /// Those of them that this exercise asks for, and not an earlier one.
     pub asked: Names,
-    /// Those that must be models, since a table could be given any of a model's fields.
+    /// Those that must be models, or return them, since a table could be given any of a model's fields.
     pub models: Names,
     pub table: TableOf,
+    /// If the table is the hand-in's.
+    pub columns: Columns,
     pub takes_last_model: bool,
     /// The checks need data that only the solution loads.
     pub repeats_loads: bool,
@@ -49,37 +52,65 @@ impl Rubric {
             let value = hand_in.variables.get(*name);
             value.is_some_and(|value| as_model(value).is_err())
         };
-        if let Some(name) = self.models.intersection(&self.answers).find(is_other) {
-            let reason = format!("`{name}` should be a fitted model.");
-            return Ok(Verdict::Wrong {
-                reason,
-                cause: None,
-            });
+        if let Some(name) = self.models.iter().find(is_other) {
+            return Ok(wrong(format!("`{name}` should be a fitted model.")));
         }
-        let mut session = question.session.clone();
+        if self.table != TableOf::HandIn {
+            return self.run_checks(question, hand_in, None, context);
+        }
+        let mut first_fault = None;
+        for table in self.columns.candidates(hand_in) {
+            let verdict = match self.columns.changed_in(table) {
+                Some(name) => wrong(format!(
+                    "`{name}` should stay as it was given, in every row."
+                )),
+                None => self.run_checks(question, hand_in, Some(table), context)?,
+            };
+            if verdict.is_right() {
+                return Ok(verdict);
+            }
+            first_fault.get_or_insert(verdict);
+        }
+        Ok(first_fault.unwrap_or_else(|| wrong(self.columns.lack())))
+    }
+
+    fn run_checks(
+        &self,
+        question: &Question,
+        hand_in: &State,
+        own_table: Option<&Table>,
+        context: &Context,
+    ) -> Result<Verdict> {
+        let mut session = if self.repeats_loads {
+            question.after_loads()
+        } else {
+            question.session.clone()
+        };
         session.context = context.clone();
-        if self.repeats_loads {
-            load_as_solution_does(question, &mut session);
-        }
         for name in &self.answers {
             names::copy(name, hand_in, &mut session.state);
         }
-        session.state.table = match (self.table, &hand_in.table) {
-            (TableOf::Key, _) => question.session.state.table.clone(),
-            (TableOf::Solution, _) => session.state.table.take(),
-            (TableOf::HandIn, Some(own)) => Some(without_shadows(own, question, &session.state)?),
-            (TableOf::HandIn, None) => None,
-        };
+        if let Some(table) = own_table {
+            session.state.table = Some(without_shadows(table, question, &session.state)?);
+        } else if self.table == TableOf::Key {
+            session.state.table = question.session.state.table.clone();
+        }
         if self.takes_last_model {
             session.state.last_model = hand_in.last_model.clone();
         }
-        let mut guest = Guest {
-            state: hand_in.clone(),
-            names: self.answers.clone(),
-        };
-        self.lend(question, &mut guest.state);
-        session.guest = Some(Arc::new(guest));
-        session.judge(&question.posed.exercise)
+        let mut state = hand_in.clone();
+        self.lend(question, &mut state);
+        let guest = Arc::new(Guest::new(state, self.answers.clone()));
+        session.guest = Some(guest.clone());
+        let verdict = session.judge(&question.posed.exercise)?;
+        let gave_other =
+            |name: &&String| hand_in.functions.contains_key(*name) && !guest.gave_models(name);
+        Ok(match self.models.iter().find(gave_other) {
+            Some(name) if verdict.is_right() => {
+                wrong(format!("`{name}` should return a fitted model."))
+            }
+            _ => verdict,
+        })
     }
 
     /// Adds what is lent, unless the state has its own. Gives the names that it added.
@@ -98,12 +129,10 @@ impl Rubric {
     }
 }
 
-fn load_as_solution_does(question: &Question, session: &mut Session) {
-    for statement in question.solution() {
-        if matches!(statement.call(), Some(("load", _))) {
-            // One that needs the solution's variables fails, and the checks then do without it.
-            let _ = session.execute(statement);
-        }
+fn wrong(reason: String) -> Verdict {
+    Verdict::Wrong {
+        reason,
+        cause: None,
     }
 }
 

@@ -1,13 +1,14 @@
 //! Checks a key by its own solutions, and learns from them what each exercise takes from a hand-in.
 
+use super::columns::Columns;
 use super::key::Question;
+use super::loan;
 use super::names::{self, Names};
 use super::rubric::{Rubric, TableOf};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Value;
 use crate::session::{State, Verdict};
-use crate::syntax::tokens::is_name_part;
 use crate::table::confinement::{Grant, Untrusted, recording};
 
 #[derive(Default)]
@@ -16,61 +17,79 @@ pub struct Findings {
     pub read_by_solutions: Grant,
     pub read_by_checks: Grant,
     pub cautions: Vec<String>,
-    /// The state after the latest solution, with what the earlier ones made.
-    solved: State,
-    /// What the solutions so far have set.
+}
+
+/// Where the solutions so far have left off.
+#[derive(Default)]
+struct Solved {
+    state: State,
+    /// What they have set.
     made: Names,
+}
+
+/// What a solution starts from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Start {
+    /// The key's session, with those earlier answers that replace nothing of it.
+    Key,
+    /// Where the solution before it left off, as an answer may.
+    LastSolution,
 }
 
 pub fn check(questions: &[Question]) -> Result<Findings> {
     let mut findings = Findings::default();
-    for question in questions {
-        findings.add(question)?;
-    }
-    let mut made_later = Names::new();
-    for (question, rubric) in questions.iter().zip(&mut findings.rubrics).rev() {
-        rubric.is_transient = rubric.table == TableOf::HandIn
-            || rubric.takes_last_model
-            || !rubric.answers.is_disjoint(&made_later)
-            || !rubric.answers.is_disjoint(&question.made_later);
-        made_later.extend(names::made_by(question.solution()));
+    let mut solved = Solved::default();
+    let checked: Names = questions.iter().flat_map(Question::checked).collect();
+    for (index, question) in questions.iter().enumerate() {
+        require_solution(question)?;
+        let mut rubric = findings
+            .solve(question, &mut solved, Start::Key)
+            .or_else(|error| {
+                let going_on = findings.solve(question, &mut solved, Start::LastSolution);
+                going_on.or(Err(error))
+            })?;
+        if findings.passes(&rubric, question, &State::default()) {
+            findings.caution(question, "is passed without any answer");
+        }
+        rubric.lent = loan::choose(question, &checked, &mut findings.cautions);
+        findings.note_replacement(&mut rubric, question, &questions[index + 1..]);
+        findings.rubrics.push(rubric);
     }
     Ok(findings)
 }
 
+fn require_solution(question: &Question) -> Result<()> {
+    let exercise = &question.posed.exercise;
+    if exercise.solution.is_none() {
+        let error = error!("exercise {} has no solution", question.posed.number;
+            "add solution {{ … }}, which tells rgs mark what the answers are; nothing was marked");
+        return Err(error.at(&exercise.question.span));
+    }
+    Ok(())
+}
+
 impl Findings {
-    fn add(&mut self, question: &Question) -> Result<()> {
+    fn caution(&mut self, question: &Question, text: &str) {
         let number = question.posed.number;
-        let mut rubric = if question.posed.exercise.solution.is_some() {
-            // A solution may go on from where the one before left off, as an answer may.
-            self.solve(question, false)
-                .or_else(|error| self.solve(question, true).or(Err(error)))?
-        } else {
-            let caution = format!("exercise {number} has no solution, so its checks are untried");
-            self.cautions.push(caution);
-            without_solution(question)
-        };
-        if self.passes(&rubric, question, &State::default()) {
-            let caution = format!("exercise {number} is passed without any answer");
-            self.cautions.push(caution);
-        }
-        rubric.lent = self.choose_loans(question);
-        self.rubrics.push(rubric);
-        Ok(())
+        self.cautions.push(format!("exercise {number} {text}"));
     }
 
-    fn solve(&mut self, question: &Question, goes_on: bool) -> Result<Rubric> {
-        let key = &question.session.state;
-        let mut inherited = self.made.clone();
-        if !goes_on {
-            inherited = &inherited - &names::held_by(key);
-        }
-        let solved = self.run_solution(question, &inherited, goes_on)?;
-        let new = &(&names::held_by(&solved) - &names::held_by(key)) - &inherited;
-        let own = &names::made_by(question.solution()) | &new;
+    fn solve(&mut self, question: &Question, before: &mut Solved, start: Start) -> Result<Rubric> {
+        let keys = names::held_by(&question.session.state);
+        let inherited = match start {
+            Start::Key => &before.made - &keys,
+            Start::LastSolution => before.made.clone(),
+        };
+        let solved = self.run_solution(question, &before.state, &inherited, start)?;
+        // `source` and `default` make names too.
+        let mut own = &names::held_by(&solved) - &(&keys | &inherited);
+        own.extend(names::made_by(question.solution()));
         let mut rubric = Rubric {
-            answers: &(&own | &inherited) & &names::used_by(question.checks(), key),
-            table: TableOf::HandIn,
+            answers: &(&own | &inherited) & &question.checked(),
+            table: match solved.table {
+                Some(_) => TableOf::HandIn,
+                None => TableOf::Key,
+            },
             takes_last_model: true,
             repeats_loads: true,
             ..Rubric::default()
@@ -83,28 +102,27 @@ impl Findings {
             return Err(error.at(&question.posed.exercise.question.span));
         }
         self.narrow(&mut rubric, question, &solved);
-        let is_model =
-            |name: &&String| matches!(solved.variables.get(*name), Some(Value::Model(_)));
-        rubric.models = rubric.answers.iter().filter(is_model).cloned().collect();
+        self.require_like_solution(&mut rubric, question, &solved);
         rubric.asked = &rubric.answers & &own;
-        self.made.extend(own);
-        self.solved = solved;
+        before.made.extend(own);
+        before.state = solved;
         Ok(rubric)
     }
 
     fn run_solution(
         &mut self,
         question: &Question,
+        before: &State,
         inherited: &Names,
-        goes_on: bool,
+        start: Start,
     ) -> Result<State> {
         let mut session = question.session.clone();
         for name in inherited {
-            names::copy(name, &self.solved, &mut session.state);
+            names::copy(name, before, &mut session.state);
         }
-        if goes_on {
-            session.state.table = self.solved.table.clone();
-            session.state.last_model = self.solved.last_model.clone();
+        if start == Start::LastSolution {
+            session.state.table = before.table.clone();
+            session.state.last_model = before.last_model.clone();
         }
         // What it would write, no hand-in can.
         let _as_a_hand_in = Untrusted::begin();
@@ -121,26 +139,72 @@ impl Findings {
         Ok(session.state)
     }
 
-    /// Whatever the key has itself stays the key's, unless the solution fails without its own.
+    /// Whatever the key has itself stays the key's, unless the solution fails without its own or the
+    /// question asks for it.
     fn narrow(&mut self, rubric: &mut Rubric, question: &Question, solved: &State) {
-        let mut adopt_if_passing = |rubric: &mut Rubric, change: &dyn Fn(&mut Rubric)| {
-            let mut trial = rubric.clone();
-            change(&mut trial);
-            if self.passes(&trial, question, solved) {
-                *rubric = trial;
-            }
+        let mut adopt = |rubric: &mut Rubric, change: &dyn Fn(&mut Rubric)| {
+            self.adopt_if_passing(rubric, question, solved, change);
         };
-        adopt_if_passing(rubric, &|trial| trial.takes_last_model = false);
-        adopt_if_passing(rubric, &|trial| trial.table = TableOf::Key);
-        for name in &rubric.answers & &names::held_by(&question.session.state) {
-            adopt_if_passing(rubric, &|trial| trial.answers.retain(|it| *it != name));
+        adopt(rubric, &|trial| trial.takes_last_model = false);
+        adopt(rubric, &|trial| trial.table = TableOf::Key);
+        let mut asked_for = &names::made_by(question.solution()) & &question.words();
+        asked_for.retain(|name| !question.loaded.contains(name));
+        let keys = &names::held_by(&question.session.state) - &asked_for;
+        for name in &rubric.answers & &keys {
+            adopt(rubric, &|trial| trial.answers.retain(|it| *it != name));
         }
         // With nothing else to answer, the loading is itself the answer.
         let has_other_answer = !rubric.answers.is_empty() || rubric.takes_last_model;
         if rubric.table == TableOf::HandIn && has_other_answer {
-            adopt_if_passing(rubric, &|trial| trial.table = TableOf::Solution);
+            adopt(rubric, &|trial| trial.table = TableOf::Solution);
         }
-        adopt_if_passing(rubric, &|trial| trial.repeats_loads = false);
+        adopt(rubric, &|trial| trial.repeats_loads = false);
+    }
+
+    /// Models where the solution gives models, and the data that it leaves alone.
+    fn require_like_solution(&mut self, rubric: &mut Rubric, question: &Question, solved: &State) {
+        for name in rubric.answers.clone() {
+            if matches!(solved.variables.get(&name), Some(Value::Model(_))) {
+                rubric.models.insert(name);
+            } else if solved.functions.contains_key(&name) {
+                let require_model = |trial: &mut Rubric| trial.models.extend([name.clone()]);
+                self.adopt_if_passing(rubric, question, solved, &require_model);
+            }
+        }
+        if let (TableOf::HandIn, Some(table)) = (rubric.table, &solved.table) {
+            let given = question.after_loads().state.table;
+            rubric.columns = Columns::new(given.as_ref(), table, &question.checked());
+        }
+    }
+
+    /// An answer that later work replaces can only be judged as it comes.
+    fn note_replacement(&mut self, rubric: &mut Rubric, question: &Question, later: &[Question]) {
+        let mut made_later = names::made_by(later.iter().flat_map(Question::solution));
+        made_later.extend(question.made_later.iter().cloned());
+        let replaced = rubric.answers.intersection(&made_later).next();
+        rubric.is_transient =
+            replaced.is_some() || rubric.table == TableOf::HandIn || rubric.takes_last_model;
+        if let Some(name) = replaced {
+            let text = format!(
+                "counts if it is right at any time, even among guesses, since `{name}` is set \
+                 again later; give each answer a name of its own"
+            );
+            self.caution(question, &text);
+        }
+    }
+
+    fn adopt_if_passing(
+        &mut self,
+        rubric: &mut Rubric,
+        question: &Question,
+        solved: &State,
+        change: &dyn Fn(&mut Rubric),
+    ) {
+        let mut trial = rubric.clone();
+        change(&mut trial);
+        if self.passes(&trial, question, solved) {
+            *rubric = trial;
+        }
     }
 
     fn judge(&mut self, rubric: &Rubric, question: &Question, state: &State) -> Result<Verdict> {
@@ -153,52 +217,4 @@ impl Findings {
         let verdict = self.judge(rubric, question, state);
         verdict.is_ok_and(|verdict| verdict.is_right())
     }
-
-    /// The key's data, and whatever else an answer needs that is not an expected value.
-    fn choose_loans(&mut self, question: &Question) -> Names {
-        let key = &question.session.state;
-        let by_solution = names::used_by(question.solution(), key);
-        let by_checks = names::used_by(question.checks(), key);
-        let by_question = words_of(&question.posed.exercise.question.text);
-        let mut lent = question.loaded.clone();
-        for name in &names::held_by(key) - &question.loaded {
-            let is_table = matches!(key.variables.get(&name), Some(Value::Table(_)));
-            let is_needed = by_solution.contains(&name);
-            let is_named = by_question.contains(&name);
-            let is_open = is_table || is_named || !by_checks.contains(&name);
-            if (is_needed && is_open) || (is_table && is_named) {
-                lent.insert(name);
-            } else if is_needed && !names::made_by(question.solution()).contains(&name) {
-                self.cautions.push(format!(
-                    "hand-ins cannot use `{name}`, since exercise {} checks by it; if they \
-                     should, name it in the question",
-                    question.posed.number
-                ));
-            }
-        }
-        lent
-    }
-}
-
-/// The answers are then the names in the checks that mean nothing to the key.
-fn without_solution(question: &Question) -> Rubric {
-    let session = &question.session;
-    let mut answers = names::used_by(question.checks(), &session.state);
-    let is_data = |name: &str| session.state.loaded.find(name).is_some();
-    answers.retain(|name| !name.contains('.') && !session.has_own(name) && !is_data(name));
-    Rubric {
-        asked: answers.clone(),
-        answers,
-        table: match session.state.table {
-            Some(_) => TableOf::Key,
-            None => TableOf::HandIn,
-        },
-        ..Rubric::default()
-    }
-}
-
-fn words_of(prose: &str) -> Names {
-    let words = prose.split(|character| !is_name_part(character));
-    let starts = words.flat_map(names::starts_of);
-    starts.map(str::to_owned).collect()
 }

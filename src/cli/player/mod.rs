@@ -99,7 +99,7 @@ impl<'a> Player<'a> {
                     self.show_page()?;
                 }
                 _ if let Some(error) = &self.present().failure => return Err(error.clone()),
-                Request::More if self.waits_for_answer() => self.is_held_up = true,
+                Request::More if !self.may_pass()? => self.is_held_up = true,
                 Request::More | Request::Next if self.is_last_step() => break,
                 Request::More | Request::Next => self.go_on()?,
             }
@@ -133,6 +133,14 @@ impl<'a> Player<'a> {
     fn waits_for_answer(&self) -> bool {
         let present = self.runner.session.state.exercises.present();
         self.is_at_exercise() && present.is_ok_and(|posed| !posed.progress.is_right)
+    }
+
+    /// An answer that is waited for is judged now, as by `done`.
+    fn may_pass(&mut self) -> Result<bool> {
+        if self.waits_for_answer() {
+            self.run_entry(&Source::new("Enter", "done()"))?;
+        }
+        Ok(!self.waits_for_answer())
     }
 
     fn write(&self, text: &str) -> Result<()> {
@@ -263,9 +271,9 @@ impl<'a> Player<'a> {
         } else if self.has_more_pages() {
             "Enter for more, back, quit"
         } else if self.is_held_up {
-            "type next to skip this exercise"
+            "try again, or type next to skip"
         } else if self.waits_for_answer() {
-            "answer, then done; next, back"
+            "answer, then Enter; next, back"
         } else if self.is_last_step() {
             "Enter ends, back"
         } else {

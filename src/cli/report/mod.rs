@@ -7,7 +7,7 @@ mod page;
 use super::arguments::ReportArguments;
 use super::console::Console;
 use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result, Source};
+use crate::error::{Error, ErrorKind, Result};
 use crate::lessons;
 use crate::render::page::Format;
 use crate::session::{Output, read_script};
@@ -20,7 +20,7 @@ use std::sync::Arc;
 /// A script that fails has its page too, which ends at the error.
 pub fn write(arguments: &ReportArguments, console: &Arc<Console>) -> Result<()> {
     let file = &arguments.file;
-    let script = script_or_lesson(file)?;
+    let script = lessons::in_place_of(file).map_or_else(|| read_script(file), Ok)?;
     let target = match &arguments.output {
         Some(path) => path.clone(),
         None => file.with_extension("html"),
@@ -64,11 +64,6 @@ fn save(text: &str, target: &Path, failure: Option<Error>, console: &Console) ->
     let extent = failure.as_ref().map_or("", |_| ", as far as this error");
     console.receipt(&[format!("wrote {}{extent}", target.display())]);
     failure.map_or(Ok(()), Err)
-}
-
-/// If it is neither, the error is the file's.
-fn script_or_lesson(file: &Path) -> Result<Arc<Source>> {
-    read_script(file).or_else(|error| lessons::find(&file.to_string_lossy()).or(Err(error)))
 }
 
 fn format_of(target: &Path) -> Result<Format> {

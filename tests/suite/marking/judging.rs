@@ -125,13 +125,78 @@ fn the_current_table_may_be_the_answer() {
           solution { derive double = 2 * Age }
           assert double == twice * Age
         }"#;
-    Class::with_key(key).expect(
+    let remarks = Class::with_key(key).expect(
         &[],
         &[
             ("derive double = Age + Age\nload auto", "1"),
             ("derive double = Age, twice = 1", "0"),
+            ("load credit\nsort Limit\nderive double = 2 * Age", "1"),
+            ("d = load credit\nd = derive double = 2 * Age, data=d", "1"),
+            ("use table(Age=1, double=2)", "0"),
+            ("derive Age = 2 * Age\nderive double = 2 * Age", "0"),
+            ("filter Age > 50\nderive double = 2 * Age", "0"),
+            ("double = 2 * Age", "0"),
         ],
     );
+    assert_mentions(
+        &remarks,
+        &["`Age` should stay", "No table has a column `double`"],
+    );
+}
+
+#[test]
+fn what_one_exercise_checks_by_is_not_lent_for_another() {
+    let key = r#"
+        truth = 42
+        exercise "1" { solution { a = truth / 42 }; assert a == 1 }
+        exercise "2" { solution { b = 42 }; assert b == truth }"#;
+    let remarks = Class::with_key(key).expect(&[], &[("x = truth\na = 1\nb = x", "10")]);
+    assert_mentions(&remarks, &["cannot use `truth`"]);
+}
+
+#[test]
+fn an_answer_that_the_key_has_already_is_still_asked_for() {
+    let key = "m = 1\nexercise 'Set m and r.' { solution { m = 1; r = 3 }; assert m + r == 4 }";
+    Class::with_key(key).expect(&[], &[("r = 3", "0"), ("m = 1\nr = 3", "1")]);
+}
+
+#[test]
+fn a_function_must_return_a_model_if_the_solutions_does() {
+    let key = r#"
+        load auto
+        exercise "Write fitted_to(d)." {
+          solution { function fitted_to(d) { ols mpg ~ weight, data=d } }
+          g = fitted_to(auto)
+          assert g.r2 > 0.6
+        }"#;
+    Class::with_key(key).expect(
+        &[],
+        &[
+            (
+                "function fitted_to(d) { ols mpg ~ weight + year, data=d }",
+                "1",
+            ),
+            ("function fitted_to(d) { table(r2=[1]) }", "0"),
+        ],
+    );
+}
+
+#[test]
+fn a_function_draws_anew_at_each_call_and_cannot_steer_the_checks_draws() {
+    let key = r#"
+        exercise "Write draw()." {
+          solution { function draw() { uniform(1) } }
+          assert draw() != draw()
+        }
+        exercise "Write same(x)." {
+          solution { function same(x) { x } }
+          first_try = same(1)
+          u = uniform(1)
+          assert same(u) == u
+        }"#;
+    let steering = "function same(x) { seed 5; v = uniform(1); seed 5; v }";
+    let honest = "function draw() { uniform(1) }\nfunction same(x) { x }";
+    Class::with_key(key).expect(&[], &[(honest, "11"), (steering, "00")]);
 }
 
 #[test]
@@ -163,12 +228,12 @@ fn loaded_data_are_known_by_name_to_answers_and_to_checks() {
 }
 
 #[test]
-fn exercises_may_share_a_name_build_on_each_other_or_lack_a_solution() {
+fn exercises_may_share_a_name_or_build_on_each_other() {
     let key = r#"
         exercise "1" { solution { a = 1 }; assert a == 1 }
         exercise "2" { solution { a = 2 }; assert a == 2 }
         exercise "3" { solution { b = a + 1 }; assert b == a + 1 }
-        exercise "4" { assert c == pi }"#;
+        exercise "4" { solution { c = pi }; assert c == pi }"#;
     let remarks = Class::with_key(key).expect(
         &[],
         &[
@@ -176,5 +241,5 @@ fn exercises_may_share_a_name_build_on_each_other_or_lack_a_solution() {
             ("a = 2\npi = 3\nc = 3", "0100"),
         ],
     );
-    assert_mentions(&remarks, &["exercise 4 has no solution"]);
+    assert_mentions(&remarks, &["exercise 1 counts if it is right at any time"]);
 }
