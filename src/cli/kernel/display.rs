@@ -3,6 +3,7 @@
 use super::bundle::Bundle;
 use super::messages::Request;
 use crate::cli::console::lock;
+use crate::cli::report::cautions;
 use crate::context::{Context, Status};
 use crate::error::Result;
 use crate::model::Value;
@@ -124,7 +125,11 @@ impl Output for Display {
 
     fn receipt(&self, lines: &[String]) {
         // JupyterLab tints standard error, which only what may bear on a result deserves.
-        let stream = if lines.len() == 1 { STDOUT } else { STDERR };
+        let stream = if cautions(lines).is_empty() {
+            STDOUT
+        } else {
+            STDERR
+        };
         // Past the limit on text, whatever is shown next fails and says so.
         let _ = lock(&self.0).add_text(stream, &Screen::default().receipt(lines));
     }

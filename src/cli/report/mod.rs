@@ -4,6 +4,8 @@ mod cautions;
 mod collector;
 mod page;
 
+pub use cautions::cautions;
+
 use super::arguments::ReportArguments;
 use super::console::Console;
 use crate::context::Context;
