@@ -181,10 +181,13 @@ impl Cursor<'_> {
         }
     }
 
-    /// After a variable and a dot.
+    /// After a variable or a loaded table's name, and a dot.
     fn fields(&self) -> Option<Vec<String>> {
         let (variable, _) = self.partial.rsplit_once('.')?;
-        let value = self.session.variable(variable)?.ok()?;
+        let value = match self.session.variable(variable) {
+            Some(value) => value.ok()?,
+            None => self.session.state.loaded.table(variable)?.clone().into(),
+        };
         let in_full = |field: &String| format!("{variable}.{}", name_as_typed(field));
         Some(field_names(&value).iter().map(in_full).collect())
     }
@@ -230,7 +233,9 @@ impl Cursor<'_> {
         let state = &self.session.state;
         let columns = state.table.iter().flat_map(|table| table.names());
         let variables = state.variables.keys().map(String::as_str);
-        columns.chain(variables).map(name_as_typed).collect()
+        let loaded = state.loaded.tables().map(|(name, _)| name);
+        let names = columns.chain(variables).chain(loaded);
+        names.map(name_as_typed).collect()
     }
 
     fn callables(&self) -> Vec<String> {

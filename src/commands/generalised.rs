@@ -120,6 +120,15 @@ pub fn family_of(call: &Call, subject: &Subject) -> Result<Family> {
     Ok(Family { distribution, link })
 }
 
+/// `Gamma`, with its capital, is R's, and has another link there.
+fn tell_gammas_apart(call: &Call) {
+    let family = call.given("family").and_then(|it| it.word());
+    if family == Some("Gamma") && !call.has("link") {
+        let note = "The gamma family's link is the log here; for R's, add link=inverse.";
+        call.session.receipt(&[note.into()]);
+    }
+}
+
 /// `fixed` is the family of a command that has only one.
 fn generalised(call: &mut Call, fixed: Option<Family>) -> Result<Value> {
     let subject = call.subject()?;
@@ -127,6 +136,9 @@ fn generalised(call: &mut Call, fixed: Option<Family>) -> Result<Value> {
         Some(family) => family,
         None => family_of(call, &subject)?,
     };
+    if fixed.is_none() && family.link == Link::Log {
+        tell_gammas_apart(call);
+    }
     let spec = spec_for(call, &subject, Arc::new(Glm { family }))?;
     fit(call, &subject, &spec)
 }

@@ -19,7 +19,7 @@ use crate::estimators::pca::Pca;
 use crate::estimators::quantreg::QuantileProcess;
 use crate::expr::signature::{Param, Takes, choice, many, named, optional};
 use crate::formula::Unseen;
-use crate::model::{Fit, Value, weights_of};
+use crate::model::{Fit, Link, Value, weights_of};
 use crate::session::{Call, Command, as_model};
 use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::table::{Rows, Table, Vector};
@@ -254,9 +254,21 @@ fn predict(call: &mut Call) -> Result<Value> {
         unseen: unseen_in(call, &model, &table)?,
         units: prediction_units_of(call, &model)?,
     };
+    tell_scales_apart(call, model.family().link);
     match process {
         Some(process) => predict::predict_quantiles(process, &table, &request, &context),
         None => predict::predict(&model, &table, &request, &context),
+    }
+}
+
+/// Typed as R has it, `predict(m)` may be expected to give what it does there.
+fn tell_scales_apart(call: &Call, link: Link) {
+    let is_as_in_r = call.is_statement && call.span.text().starts_with("predict(");
+    if is_as_in_r && link != Link::Identity && !call.has("units") {
+        let scale = link.scale();
+        call.session.receipt(&[format!(
+            "in the response's units; units=model gives the {scale} scale, as R does"
+        )]);
     }
 }
 

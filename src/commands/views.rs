@@ -240,7 +240,7 @@ fn with_advice_on_counting(call: &Call, table: Table) -> Value {
         return table.into();
     };
     let advice = format!("`table` sets columns side by side. To count, write `{statement}`.");
-    let report = Report::default().data(&table).with(Block::Advice(advice));
+    let report = Report::default().with(Block::Advice(advice)).data(&table);
     Value::from(table).shown_as(report)
 }
 

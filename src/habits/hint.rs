@@ -1,20 +1,19 @@
 //! Whether a habit is to blame for a failure, and what to say of it.
 
+use super::left_out;
 use super::names::{Holds, Names};
 use super::pieces::{
-    Kind, Piece, dotted_name, is_attached, join, split, start_of_value, statement_at,
+    Kind, Piece, dotted_name, is_attached, is_bare_call, join, split, start_of_value, statement_at,
 };
 use super::rewrite::{MAX_PIECES, Rewritten, rewrite};
 use super::search::{Found, Search};
 use super::table::{Habit, named};
-use super::template::{fill, is_bare_call};
+use super::template::fill;
 use crate::error::{Source, Span};
 use crate::syntax::tokens::RESERVED;
 use crate::syntax::{Expr, Statement, StatementKind, parse};
 use std::ops::Range;
 
-/// More would bury the statement.
-const MOST_NOTES: usize = 2;
 /// Those that only the other languages have.
 const FOREIGN_OPERATORS: [&str; 4] = ["%>%", "|>", "%in%", "%*%"];
 
@@ -55,16 +54,27 @@ pub fn hint(place: &Span, failure: Failure, names: &dyn Names) -> Option<String>
         let first = found.first().map(|it| it.habit);
         first.or_else(|| habit_named_at(&pieces, blamed.start, failure, names))
     }?;
-    Some(worded(&example(habit, &found, names)))
+    Some(worded(&example(habit, &found, &pieces, names)))
 }
 
 /// A habit's statement by itself, with such of the user's arguments as are rgs already.
-fn example(habit: &'static Habit, found: &[Found], names: &dyn Names) -> Rewritten {
+fn example(
+    habit: &'static Habit,
+    found: &[Found],
+    pieces: &[Piece],
+    names: &dyn Names,
+) -> Rewritten {
     let own = found.iter().find(|it| std::ptr::eq(it.habit, habit));
     let filled = own.map(|it| fill(&split(habit.statement), &it.at).text);
     let filled = filled.filter(|text| is_rgs(text, names));
+    let text = filled.unwrap_or_else(|| habit.statement.to_owned());
+    let remark = match own {
+        Some(found) => found.left_out_of(&text, pieces),
+        None => left_out::remark(pieces, 0..pieces.len(), &[], &text),
+    };
     Rewritten {
-        text: filled.unwrap_or_else(|| habit.statement.to_owned()),
+        text,
+        remarks: Vec::from_iter(remark),
         habits: vec![habit],
         is_faithful: false,
     }
@@ -159,9 +169,10 @@ fn worded(rewritten: &Rewritten) -> String {
         };
         lines.push(format!("{opening}\n  {}", rewritten.text));
     }
+    lines.extend(rewritten.remarks.iter().cloned());
     let mut notes: Vec<&str> = Vec::new();
     for habit in &rewritten.habits {
-        if !habit.note.is_empty() && !notes.contains(&habit.note) && notes.len() < MOST_NOTES {
+        if !habit.note.is_empty() && !notes.contains(&habit.note) {
             notes.push(habit.note);
         }
     }

@@ -1,8 +1,10 @@
 //! Where typed text has a pattern's shape, and what stands in for each placeholder there.
 
-use super::pattern::{Element, Pattern, Place};
+use super::operands::{INFIXES, left_ends, right_ends};
+use super::pattern::{BASE_LEVEL, Element, Pattern, Place};
 use super::pieces::{
-    Kind, Piece, dotted_name, end_of_group, is_attached, join, operand_ends, outermost, split,
+    Kind, Piece, argument_end, dotted_name, end_of_group, is_attached, join, operand_ends,
+    outermost, split,
 };
 use super::placeholders::{LIST, Placeholder, Stands};
 use crate::syntax::name_as_typed;
@@ -69,8 +71,11 @@ impl Matcher<'_, '_> {
                 });
             }
             Element::List { has_commas } => self.list(*has_commas, at, &mut found)?,
+            Element::BaseLevel(number) => self.base_level(number, at, &mut found)?,
             Element::Quoted(inner) => self.quoted(inner, at, &mut found)?,
-            Element::Rest if matches!(self.place, Place::Option(_)) => self.argument_end(at),
+            Element::Rest if matches!(self.place, Place::Option(_)) => {
+                argument_end(self.pieces, at)
+            }
             Element::Rest => {
                 let end = outermost(self.pieces, at).last();
                 let end = end.map_or(at, |last| end_of_group(self.pieces, last));
@@ -115,15 +120,22 @@ impl Matcher<'_, '_> {
     }
 
     fn is_named(&self, argument: usize) -> bool {
-        let end = self.argument_end(argument);
+        let end = argument_end(self.pieces, argument);
         let mut own = outermost(self.pieces, argument).take_while(|&at| at < end);
         own.any(|at| self.pieces[at].is_symbol(&["="]))
     }
 
-    fn argument_end(&self, start: usize) -> usize {
-        let own = outermost(self.pieces, start).take_while(|&at| self.pieces[at].text != ",");
-        own.last()
-            .map_or(start, |last| end_of_group(self.pieces, last))
+    fn base_level(&self, name: &'static str, at: usize, found: &mut Match) -> Option<usize> {
+        let level = self.pieces.get(at)?.text.strip_prefix(BASE_LEVEL)?;
+        level.parse::<u64>().ok()?;
+        bind(
+            found,
+            name,
+            Stands::Anything,
+            vec![level.into()],
+            at..at + 1,
+        )?;
+        Some(at + 1)
     }
 
     /// In the order in which to try them: the nearest first, unless the hole ends the pattern.
@@ -135,6 +147,15 @@ impl Matcher<'_, '_> {
             _ if is_field => name_ends(self.pieces, at),
             Stands::Name => name_ends(self.pieces, at),
             Stands::Table | Stands::Model => operand_ends(self.pieces, at),
+            _ if is_at_edge
+                && let Some(Element::Literal(next)) = rest.first()
+                && next.is_symbol(&INFIXES) =>
+            {
+                left_ends(self.pieces, at, next)
+            }
+            _ if is_at_edge && at > self.start && self.pieces[at - 1].is_symbol(&INFIXES) => {
+                right_ends(self.pieces, at)
+            }
             _ if is_at_edge || is_beside_hole => operand_ends(self.pieces, at),
             _ => expression_ends(self.pieces, at),
         };
@@ -150,7 +171,7 @@ impl Matcher<'_, '_> {
         let mut at = start;
         loop {
             let item_end = if has_commas {
-                self.argument_end(at)
+                argument_end(self.pieces, at)
             } else {
                 self.name_end(at)
             };

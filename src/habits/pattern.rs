@@ -5,6 +5,8 @@ use super::placeholders::{Placeholder, list_at, placeholder_at, repeated};
 use std::ops::Range;
 
 pub const ELLIPSIS: &str = "…";
+/// Stata's `ib2.g` has its base level within a word.
+pub const BASE_LEVEL: &str = "ib";
 
 /// Where a spelling may stand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +25,8 @@ pub enum Element {
     List {
         has_commas: bool,
     },
+    /// `ib` and a number, which the statement repeats.
+    BaseLevel(&'static str),
     /// Text with placeholders in it, as in `"y ~ x"`.
     Quoted(Vec<Element>),
     /// Whatever is left of the brackets or the statement.
@@ -100,6 +104,8 @@ fn elements(pieces: &[Piece<'static>], statement: &[Piece]) -> Vec<Element> {
             (Element::List { has_commas }, between.len() + 2)
         } else if let Some(placeholder) = placeholder {
             (Element::Hole(placeholder), placeholder.length)
+        } else if let Some(number) = piece.text.strip_prefix(BASE_LEVEL) {
+            (Element::BaseLevel(number), 1)
         } else if piece.text == ELLIPSIS {
             (Element::Rest, 1)
         } else if let Some(inner) = quoted_elements(piece) {

@@ -1,6 +1,7 @@
 //! Text as the pieces that habits are compared by. They are rgs's rough tokens, but a dotted name is
 //! several pieces, and the other languages' operators are one each.
 
+use crate::syntax::crossing_length;
 use crate::syntax::tokens::{TokenKind, tokens};
 use std::ops::Range;
 
@@ -82,11 +83,11 @@ pub fn split(text: &str) -> Vec<Piece<'_>> {
         let start = position + token.range.start;
         let rest = &text[start..];
         let follows_a_blank = start > position;
-        let follows_a_word =
-            !follows_a_blank && pieces.last().is_some_and(|it| it.kind == Kind::Word);
+        let ends_a_term = |it: &Piece| it.kind == Kind::Word || it.text == ")";
+        let follows_a_term = !follows_a_blank && pieces.last().is_some_and(ends_a_term);
         let whole = &rest[..token.range.len()];
         let (kind, length) = match token.kind {
-            TokenKind::Comment if follows_a_word && let Some(length) = crossing(rest) => {
+            TokenKind::Comment if follows_a_term && let Some(length) = crossing_length(rest) => {
                 (Kind::Symbol, length)
             }
             TokenKind::Comment => {
@@ -112,13 +113,6 @@ pub fn split(text: &str) -> Vec<Piece<'_>> {
         position = start + length;
     }
     pieces
-}
-
-/// The length of Stata's `#` or `##` between two names, which to rgs starts a comment.
-fn crossing(comment: &str) -> Option<usize> {
-    let after = comment.trim_start_matches('#');
-    let length = comment.len() - after.len();
-    (length <= 2 && after.starts_with(char::is_alphabetic)).then_some(length)
 }
 
 /// On one line, with single blanks.
@@ -162,6 +156,12 @@ pub fn outermost<'p>(pieces: &'p [Piece], start: usize) -> impl Iterator<Item = 
     positions.take_while(|&at| pieces.get(at).is_some_and(|it| !it.closes()))
 }
 
+/// The end of the argument that starts at `start`: its comma, or the bracket after it.
+pub fn argument_end(pieces: &[Piece], start: usize) -> usize {
+    let own = outermost(pieces, start).take_while(|&at| pieces[at].text != ",");
+    own.last().map_or(start, |last| end_of_group(pieces, last))
+}
+
 /// Where an operand that starts at `start` could end, nearest first: after a name, a number, text or
 /// brackets, and after each field, index or call of that.
 pub fn operand_ends(pieces: &[Piece], start: usize) -> Vec<usize> {
@@ -199,6 +199,22 @@ pub fn dotted_name(pieces: &[Piece], at: usize) -> Range<usize> {
         name.end += 2;
     }
     name
+}
+
+/// Whether they are a name, a blank and arguments, and one statement.
+pub fn is_bare_call(pieces: &[Piece]) -> bool {
+    let [name, first, rest @ ..] = pieces else {
+        return false;
+    };
+    let is_negation = first.text == "-" && rest.first().is_some_and(|it| !it.follows_a_blank);
+    let is_argument =
+        (first.kind != Kind::Symbol && first.text != "in") || first.opens() || is_negation;
+    let is_single = !outermost(pieces, 0).any(|at| pieces[at].is_symbol(&[";", "{"]));
+    name.kind == Kind::Word
+        && name.text != "not"
+        && first.follows_a_blank
+        && is_argument
+        && is_single
 }
 
 /// Where the value starts in `name = value`, and else 0.

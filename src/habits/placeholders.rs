@@ -12,13 +12,15 @@ pub enum Stands {
     Values,
     Condition,
     Name,
+    /// A term's name, in quotes.
+    Term,
     Anything,
     /// A number or text that the rgs statement repeats.
     Number,
     Text,
 }
 
-const PLACEHOLDERS: [(Stands, &[&str]); 7] = [
+const PLACEHOLDERS: [(Stands, &[&str]); 8] = [
     (Stands::Condition, &["x > 0"]),
     (
         Stands::Anything,
@@ -28,6 +30,7 @@ const PLACEHOLDERS: [(Stands, &[&str]); 7] = [
     (Stands::Model, &["m"]),
     (Stands::Column, &["g", "h", "age"]),
     (Stands::Values, &["x", "y", "z", "w", "id", "period"]),
+    (Stands::Term, &["\"age\""]),
     (Stands::Name, &["credit", "topic", "pkg"]),
 ];
 

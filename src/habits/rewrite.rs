@@ -3,12 +3,13 @@
 use super::matching::Binding;
 use super::names::Names;
 use super::pattern::Place;
-use super::pieces::{Piece, join, split, start_of_value};
+use super::pieces::{Kind, Piece, is_attached, is_bare_call, join, split, start_of_value};
 use super::placeholders::Stands;
 use super::search::{Found, Search};
-use super::table::Habit;
+use super::table::{Habit, System};
 use super::template::{CallText, Filled, fill, kept_whole};
 use crate::error::Source;
+use crate::expr::functions;
 use crate::syntax::parse;
 
 /// More habits than one statement has.
@@ -22,18 +23,22 @@ pub struct Rewritten {
     pub habits: Vec<&'static Habit>,
     /// Whether it is the user's statement throughout, and no mere example.
     pub is_faithful: bool,
+    /// How it falls short of what was typed, beyond what the habits' notes say.
+    pub remarks: Vec<String>,
 }
 
 /// One habit replaced.
 struct Step {
     text: String,
     is_faithful: bool,
+    remark: Option<String>,
 }
 
 pub fn rewrite(search: &Search, pieces: &[Piece]) -> Rewritten {
     let mut rewritten = Rewritten {
         text: join(pieces),
         habits: Vec::new(),
+        remarks: Vec::new(),
         is_faithful: true,
     };
     for _ in 0..MAX_STEPS {
@@ -46,7 +51,7 @@ pub fn rewrite(search: &Search, pieces: &[Piece]) -> Rewritten {
             ..*search
         };
         let next = search.habits_in(&pieces).into_iter().find_map(|found| {
-            let step = step(&found, &pieces, search.names)?;
+            let step = step(&found, &pieces, &search)?;
             (step.text != rewritten.text).then_some((found, step))
         });
         let Some((found, step)) = next else {
@@ -57,6 +62,7 @@ pub fn rewrite(search: &Search, pieces: &[Piece]) -> Rewritten {
         }
         rewritten.habits.push(found.habit);
         rewritten.is_faithful &= step.is_faithful;
+        rewritten.remarks.extend(step.remark);
         rewritten.text = step.text;
     }
     rewritten
@@ -72,51 +78,118 @@ fn stands_alone(found: &Found) -> bool {
     found.spelling.pattern.is_open() || statement.is_empty() || statement.contains(['{', ';'])
 }
 
-fn step(found: &Found, pieces: &[Piece], names: &dyn Names) -> Option<Step> {
-    let (before, after) = (
-        &pieces[..found.at.range.start],
-        &pieces[found.at.range.end..],
-    );
+/// `None` if the habit's statement cannot take the place of what was typed.
+fn step(found: &Found, pieces: &[Piece], search: &Search) -> Option<Step> {
     if !stands_alone(found) && matches!(found.spelling.pattern.place, Place::Option(_)) {
         return Some(option_step(found, pieces));
     }
     let filled = fill(&split(found.habit.statement), &found.at);
     if stands_alone(found) {
         return Some(Step {
+            remark: found.left_out_of(&filled.text, pieces),
             text: filled.text,
             is_faithful: false,
         });
     }
-    let is_statement = found.spelling.pattern.place == Place::Statement;
-    let is_outermost = before.len() == start_of_value(pieces) && (after.is_empty() || is_statement);
-    let mut arguments = Vec::from_iter(found.at.further_options.clone());
-    let call = CallText::of(&filled.text);
-    let text = match call.and_then(|call| Some((names.built_in(&call.name)?, call))) {
-        // A column may have a function's name.
-        Some(_)
-            if !filled.placeholders_used.is_empty() && split(found.habit.statement).len() == 1 =>
-        {
-            filled.text.clone()
-        }
-        Some((signature, mut call)) => {
-            if signature.params.iter().any(|it| it.name == "data") {
-                arguments
-                    .extend(unused_table(found, &filled, names).map(|it| format!("data={it}")));
-            }
-            for argument in arguments {
-                call.add(argument);
-            }
-            call.written(is_outermost)
-        }
-        None if arguments.is_empty() => kept_whole(filled.text.clone(), before, after),
-        None => return None,
-    };
+    let text = replacement(found, &filled, pieces, search.names)?;
     let is_kept =
         |it: &Binding| it.stands == Stands::Table || filled.placeholders_used.contains(&it.name);
+    let index = index_from_zero(found, pieces);
+    let next_index = index.and_then(|at| next_index(pieces, at));
+    let remark = match search.missing_field(found) {
+        Some(field) => Some(format!("but this kind of model has no {field}")),
+        None if index.is_some() && next_index.is_none() => {
+            Some("lists count from 1, so add 1 to the index".into())
+        }
+        None => None,
+    };
+    let mut pieces = pieces.to_vec();
+    if let Some((at, next)) = index.zip(next_index.as_deref()) {
+        pieces[at].text = next;
+    }
     Some(Step {
-        text: spliced(pieces, found, &text),
-        is_faithful: filled.is_complete && found.at.bindings.iter().all(is_kept),
+        text: spliced(&pieces, found, &text),
+        is_faithful: filled.is_complete
+            && found.at.bindings.iter().all(is_kept)
+            && remark.is_none(),
+        remark,
     })
+}
+
+/// The filled statement with the call's further options, written to suit what is around it.
+fn replacement(
+    found: &Found,
+    filled: &Filled,
+    pieces: &[Piece],
+    names: &dyn Names,
+) -> Option<String> {
+    let template = split(found.habit.statement);
+    let before = &pieces[..found.at.range.start];
+    let after = &pieces[found.at.range.end..];
+    // A column may have a function's name.
+    if template.len() == 1
+        && !filled.placeholders_used.is_empty()
+        && is_built_in_call(filled, names)
+    {
+        return Some(filled.text.clone());
+    }
+    // Neither a command, which the table writes without parentheses, nor coef gives plain values.
+    let gives_a_table = is_bare_call(&template) || found.habit.statement.ends_with(".coef");
+    if gives_a_table && wants_values(before, after) {
+        return None;
+    }
+    let options = found.at.further_options.clone();
+    let call = CallText::of(&filled.text);
+    let Some((signature, mut call)) = call.and_then(|it| Some((names.built_in(&it.name)?, it)))
+    else {
+        return options
+            .is_none()
+            .then(|| kept_whole(filled.text.clone(), before, after));
+    };
+    let takes_data = signature.params.iter().any(|it| it.name == "data");
+    let table = unused_table(found, filled, names).filter(|_| takes_data);
+    for argument in options
+        .into_iter()
+        .chain(table.map(|it| format!("data={it}")))
+    {
+        call.add(argument);
+    }
+    let is_statement = found.spelling.pattern.place == Place::Statement;
+    let is_outermost = before.len() == start_of_value(pieces) && (after.is_empty() || is_statement);
+    Some(call.written(is_outermost))
+}
+
+fn is_built_in_call(filled: &Filled, names: &dyn Names) -> bool {
+    CallText::of(&filled.text).is_some_and(|call| names.built_in(&call.name).is_some())
+}
+
+/// Whether what stands between them is a function's argument, or an operand.
+fn wants_values(before: &[Piece], after: &[Piece]) -> bool {
+    const OPERATORS: [&str; 10] = ["+", "-", "*", "/", "^", "<", "<=", ">", ">=", "=="];
+    if after
+        .first()
+        .is_some_and(|it| it.is_symbol(&[".", "$", "["]))
+    {
+        return false;
+    }
+    let is_in_function = matches!(before, [.., name, open] if open.text == "(" && functions::find(name.text).is_some());
+    let mut neighbours = before.last().into_iter().chain(after.first());
+    is_in_function || neighbours.any(|it| it.is_symbol(&OPERATORS))
+}
+
+/// Where the index is that follows a spelling of Python's, unless it is a name in quotes.
+fn index_from_zero(found: &Found, pieces: &[Piece]) -> Option<usize> {
+    let open = found.at.range.end;
+    let is_indexed = found.spelling.system == System::Python && is_attached(pieces, open, "[");
+    let index = pieces.get(open + 1)?;
+    (is_indexed && index.kind != Kind::Text).then_some(open + 1)
+}
+
+/// One more than the index at `at`, if that is a whole number and no more.
+fn next_index(pieces: &[Piece], at: usize) -> Option<String> {
+    let index: u32 = pieces[at].text.parse().ok()?;
+    let is_whole = pieces.get(at + 1)?.closes();
+    is_whole.then(|| (u64::from(index) + 1).to_string())
 }
 
 /// The table that was typed, if the rgs statement leaves it to be the current one and it is not.
@@ -144,6 +217,7 @@ fn option_step(found: &Found, pieces: &[Piece]) -> Step {
         rest.drain(gone);
         return Step {
             text: join(&rest),
+            remark: None,
             is_faithful: true,
         };
     };
@@ -151,6 +225,7 @@ fn option_step(found: &Found, pieces: &[Piece]) -> Step {
     Step {
         text: spliced(pieces, found, &filled.text),
         is_faithful: filled.is_complete,
+        remark: None,
     }
 }
 

@@ -1,12 +1,14 @@
 //! The habits in a statement: text that has a spelling's shape, and cannot be meant as rgs.
 
+use super::left_out;
 use super::matching::{Binding, Match, match_at};
 use super::names::{Holds, Names};
 use super::pattern::{ELLIPSIS, Place};
-use super::pieces::{Kind, Piece, dotted_name, is_attached, join, split, start_of_value};
+use super::pieces::{
+    Kind, Piece, dotted_name, is_attached, is_bare_call, join, split, start_of_value,
+};
 use super::placeholders::Stands;
 use super::table::{Habit, Spelling, spellings};
-use super::template::is_bare_call;
 use crate::error::Source;
 use crate::expr::signature::{Form, Signature};
 use crate::syntax::parse;
@@ -22,6 +24,11 @@ pub struct Found {
 }
 
 impl Found {
+    /// A remark on the arguments that were typed here, and are not in `example`.
+    pub fn left_out_of(&self, example: &str, pieces: &[Piece]) -> Option<String> {
+        left_out::remark(pieces, self.at.range.clone(), &self.at.literals, example)
+    }
+
     /// The rgs option that takes the place of an option; `None` if that is to be left out.
     pub fn option(&self) -> Option<Vec<Piece<'static>>> {
         let statement = split(self.habit.statement);
@@ -62,16 +69,26 @@ impl Search<'_> {
             });
             all.extend(found.filter(|found| self.is_meant(found, pieces)));
         }
-        all.sort_by_key(|Found { spelling, at, .. }| {
+        all.sort_by_key(|found| {
+            let Found { spelling, at, .. } = found;
             let is_open = spelling.pattern.is_open();
             (
                 at.range.start,
                 is_open,
                 Reverse(at.range.end),
                 Reverse(at.literals.len()),
+                self.missing_field(found).is_some(),
             )
         });
         all
+    }
+
+    /// The field that the rgs statement asks of the user's model, if that kind of model lacks it.
+    pub fn missing_field(&self, found: &Found) -> Option<&'static str> {
+        let field = split(found.habit.statement.strip_prefix("m.")?)[0].text;
+        let model = &found.at.binding("m")?.items[0];
+        let has_it = self.holds(&format!("{model}.{field}"), Holds::Anything);
+        (self.holds(model, Holds::Model) && !has_it).then_some(field)
     }
 
     fn is_meant(&self, found: &Found, pieces: &[Piece]) -> bool {
@@ -132,6 +149,7 @@ impl Search<'_> {
                     holds(Holds::Column) || !(holds(Holds::Table) || holds(Holds::Model))
                 }
                 Stands::Number => !holds(Holds::Column) && !holds(Holds::Table),
+                Stands::Term => split(typed)[0].kind == Kind::Text,
                 Stands::Condition => compares(typed) || typed.contains('(') || holds(Holds::Truths),
                 _ => true,
             }
@@ -153,7 +171,8 @@ impl Search<'_> {
             Stands::Condition => compares(typed),
             Stands::Text => pieces[0].kind == Kind::Text,
             Stands::Number if binding.range.start == found.range.start => {
-                pieces[0].kind == Kind::Number
+                let unsigned = pieces.iter().find(|it| it.text != "-");
+                unsigned.is_some_and(|it| it.kind == Kind::Number)
             }
             _ => true,
         }

@@ -1,11 +1,15 @@
 //! An rgs statement of the table, written with the user's own arguments.
 
 use super::matching::Match;
-use super::pieces::{Kind, Piece, end_of_group, is_attached, is_operand, join, outermost, split};
+use super::pieces::{
+    Kind, Piece, end_of_group, is_attached, is_bare_call, is_operand, join, split,
+};
 use super::placeholders::{LIST, list_at, placeholder_at};
 
 /// Beside these, an expression that is put in needs parentheses to keep its meaning.
-const TIGHT_OPERATORS: [&str; 10] = ["*", "/", "%", "^", "**", "-", ":", ".", "==", "!="];
+const TIGHT_OPERATORS: [&str; 13] = [
+    "*", "/", "%", "^", "**", "-", ":", ".", "==", "!=", "%%", "%/%", "//",
+];
 
 pub struct Filled {
     pub text: String,
@@ -107,20 +111,4 @@ impl CallText {
         }
         format!("{name} {arguments}").trim_end().to_owned()
     }
-}
-
-/// Whether they are a name, a blank and arguments, and one statement.
-pub fn is_bare_call(pieces: &[Piece]) -> bool {
-    let [name, first, rest @ ..] = pieces else {
-        return false;
-    };
-    let is_negation = first.text == "-" && rest.first().is_some_and(|it| !it.follows_a_blank);
-    let is_argument =
-        (first.kind != Kind::Symbol && first.text != "in") || first.opens() || is_negation;
-    let is_single = !outermost(pieces, 0).any(|at| pieces[at].is_symbol(&[";", "{"]));
-    name.kind == Kind::Word
-        && name.text != "not"
-        && first.follows_a_blank
-        && is_argument
-        && is_single
 }

@@ -183,6 +183,125 @@ fn the_hint_has_the_users_own_arguments_and_runs() {
     }
 }
 
+const CARS: &str = "load auto; derive am = origin == 1; g = logit am ~ weight
+                    m = mpg ~ weight + year";
+
+/// The answers are those of R on ISLR's Auto, by the call itself or its like (`confint.default` for
+/// the logit), or of Python's arithmetic.
+#[test]
+fn what_is_said_to_be_the_same_gives_the_originals_answer() {
+    let mut desk = Desk::after(CARS);
+    for (typed, field, expected) in [
+        ("-7 %% 3", "", 2.0),
+        ("2^3 %% 3", "", 2.0),
+        ("11 %% 3^2", "", 2.0),
+        ("17 %% 10 %% 4", "", 3.0),
+        ("9 - 7 %% 3", "", 8.0),
+        ("-7 // 2", "", -4.0),
+        ("3 * 5 // 2", "", 7.0),
+        ("sum(-1:3)", "", 5.0),
+        ("m.params[1]", "", -0.006632075),
+        ("m.bse[1]", "", 0.0002145559),
+        ("m.params['weight']", "", -0.006632075),
+        ("coef(m)[\"weight\"]", "", -0.006632075),
+        ("coef(m)[2]", "", -0.006632075),
+        ("deviance(m)", "", 4568.952),
+        ("deviance(g) / g.deviance", "", 1.0),
+        ("length(unique(origin))", "", 3.0),
+        ("np.var(mpg)", "", 60.76274),
+        ("np.std(mpg)", "", 7.795046),
+        ("signif(1234.567, 2)", "", 1200.0),
+        ("auto.iloc[0]", "mpg", 18.0),
+        ("confint(m, level=0.9)", "lower[2]", -0.006985831),
+        ("m.conf_int(alpha=0.1)", "lower[2]", -0.006985831),
+        ("exp(confint(g))", "lower[2]", 1.00208),
+        ("oneway mpg origin", "f[1]", 96.60154),
+        ("ttest mpg, by(am)", "coef[2].t", -13.529),
+        ("t.test(mpg ~ am, var.equal=TRUE)", "coef[2].t", -13.529),
+        ("t.test(mpg, mu=23)", "coef[1].t", 1.13116),
+        ("ttest mpg == 23", "coef[1].t", 1.13116),
+        (
+            "t.test(mpg, acceleration, paired=TRUE)",
+            "coef[1].estimate",
+            7.904592,
+        ),
+        (
+            "cor.test(mpg, weight, method='spearman')",
+            "coef[2].t",
+            -35.80,
+        ),
+        (
+            "TukeyHSD(aov(mpg ~ factor(origin), auto))",
+            "estimate[1]",
+            7.569472,
+        ),
+        (
+            "reg mpg ib2.origin, level(90)",
+            "coef[1].estimate",
+            27.60294,
+        ),
+        ("sum mpg if origin == 1", "mean[1]", 20.03347),
+    ] {
+        let hint = answer(&mut desk, typed);
+        let lines: Vec<&str> = hint.lines().map(str::trim).collect();
+        assert_eq!(lines[0], "in rgs that is", "{typed}: {hint}");
+        let dot = if field.is_empty() { "" } else { "." };
+        let got = desk.number(&format!("it = {}; it{dot}{field}", lines[1]));
+        assert!((got / expected - 1.0).abs() < 2e-4, "{typed}: {got}");
+    }
+}
+
+#[test]
+fn what_differs_or_is_left_out_is_said() {
+    let mut desk = Desk::after(CARS);
+    for (typed, words) in [
+        ("residuals(g)", "deviance or working residuals"),
+        ("AIC(m)", "larger by 2"),
+        ("t.test(mpg ~ origin)", "for two groups"),
+        ("summary(g)$r.squared", "this kind of model has no r2"),
+        ("m.params[-1]", "lists count from 1"),
+        ("step(m, direction='forward')", "method=forward"),
+        ("step(m, k=log(392))", "by=bic"),
+        ("step(m, k=4)", "leaves out your `k=4`"),
+        ("t.test(mpg, alternative='less')", "`alternative='less'`"),
+        ("rexp(3, 10)", "leaves out your `3` and `10`"),
+        ("rbinom(3, 10, 0.5)", "repeat 3 { sum(uniform(10) < 0.5) }"),
+        ("rnorm(3, 10)", "normal(3, mean=10)"),
+        ("sample(1:20, 3)", "sample(3, data=table(value=seq(1, 20)))"),
+        ("sample(mpg, 5)", "sample(5, data=table(value=mpg))"),
+        ("auto[, 1]", "a column goes by its name"),
+        ("corr(mpg, weight) > 0.4", "corr(mpg, weight).weight[1]"),
+        ("cor(mpg, weight) > 0.4", "corr(x, y).y[1]"),
+        ("glm(mpg ~ weight, family=Gamma)", "link=inverse"),
+        ("predict(g)", "units=model"),
+    ] {
+        assert_mentions(&answer(&mut desk, typed), &[words]);
+    }
+    for typed in [
+        "cor(mpg, weight) > 0.4",
+        "max(unique(origin))",
+        "np.exp(g.conf_int())",
+    ] {
+        assert_omits(&answer(&mut desk, typed), &["that is"]);
+    }
+    let counts = desk.text("table(am, origin)");
+    assert!(counts.find("crosstab").unwrap() < counts.find("true").unwrap());
+}
+
+#[test]
+fn statas_crossing_is_not_taken_for_a_comment() {
+    let mut desk = Desk::after("load auto");
+    for (typed, statement) in [
+        ("mpg ~ weight##year", "mpg ~ weight * year"),
+        ("ols(mpg ~ origin +\n weight#year)", "weight:year)"),
+        ("m = mpg ~ log(weight)##year", "log(weight) * year"),
+    ] {
+        assert_mentions(&desk.refusal(typed), &["starts a comment", statement]);
+    }
+    let commented = "m = mpg ~ weight #year\nm = mpg ~ weight# year\nn = m.n#rows\nn";
+    assert_eq!(desk.number(commented), 392.0);
+}
+
 #[test]
 fn a_mistake_in_rgs_keeps_its_own_hint() {
     let mut desk = Desk::after(

@@ -6,6 +6,7 @@ mod brackets;
 mod build;
 mod cells;
 mod chains;
+mod crossing;
 mod diagnose;
 mod exercise;
 mod grammar;
@@ -21,6 +22,7 @@ pub use ast::{
     StatementKind, UnaryOp, Wording,
 };
 pub use cells::hint_at_shell;
+pub use crossing::crossing_length;
 pub use parse::{parse, parse_expression};
 pub use print::{name_as_typed, text_as_typed};
 pub use quoting::require_intact_path;

@@ -2,7 +2,7 @@
 
 use super::ast::{Expr, Statement, StatementKind};
 use super::grammar::{Grammar, Rule, next};
-use super::{brackets, build, cells, diagnose};
+use super::{brackets, build, cells, crossing, diagnose};
 use crate::error::{Form, Result, Source};
 use pest::Parser;
 use pest::error::InputLocation;
@@ -23,6 +23,7 @@ pub fn parse(source: &Arc<Source>) -> Result<Vec<Statement>> {
 }
 
 fn parse_code(source: &Arc<Source>) -> Result<Vec<Statement>> {
+    crossing::check(source)?;
     brackets::check(source)?;
     match Grammar::parse(Rule::program, &source.text) {
         Ok(mut pairs) => build::program(source, next(&mut pairs)),

@@ -60,6 +60,8 @@ pub fn find(name: &str) -> Option<&'static Function> {
     let name = match prefixes.find_map(|prefix| name.strip_prefix(prefix)) {
         Some("minimum") => "pmin",
         Some("maximum") => "pmax",
+        // It divides by n, and `var` by n − 1.
+        Some("var") => return None,
         Some(bare) => bare,
         None => name,
     };
