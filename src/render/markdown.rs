@@ -77,6 +77,28 @@ pub fn fenced(language: &str, code: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}\n", harmless(code))
 }
 
+/// For a reader who cannot see it: its title, or else what its parts or panels show.
+fn description(figure: &Figure) -> String {
+    if !figure.title.is_empty() {
+        return figure.title.clone();
+    }
+    let panels = figure.panels.iter().map(|panel| {
+        let axes = [&panel.y.label, &panel.x.label].map(String::as_str);
+        match panel.title.as_str() {
+            "" if axes.contains(&"") => axes.concat(),
+            "" => axes.join(" against "),
+            title => title.to_owned(),
+        }
+    });
+    let mut all: Vec<String> = figure.parts.iter().map(description).chain(panels).collect();
+    all.retain(|it| !it.is_empty());
+    if all.is_empty() {
+        "A figure".into()
+    } else {
+        all.join("; ")
+    }
+}
+
 fn table_row(columns: &[Column], cell: impl Fn(&Column) -> String) -> String {
     let cells: Vec<String> = columns.iter().map(cell).collect();
     format!("| {} |\n", cells.join(" | "))
@@ -120,7 +142,7 @@ impl Markup for Markdown {
     }
 
     fn figure(&self, figure: &Figure) -> String {
-        let title = escape(&figure.title);
+        let title = escape(&description(figure));
         let image = STANDARD.encode(svg::render(figure));
         format!("![{title}](data:image/svg+xml;base64,{image})\n")
     }

@@ -141,6 +141,57 @@ fn quoted_values_are_written_for_reading() {
 }
 
 #[test]
+fn a_loop_is_listed_whole_above_the_table_that_it_fills() {
+    let text = markdown(
+        "#' Halves:\n#'\n#' | k | half |\n#' |---|--:|\nfor k in [2, 4] {\nh = k / 2\n\
+         #' | {k} | {h} |\n}",
+    );
+    let table = "| k | half |\n| --- | ---: |\n| 2 | 1 |\n| 4 | 2 |";
+    assert_in_order(&text, &["Halves:", "for k", "#' | {k} | {h} |", table]);
+}
+
+#[test]
+fn r_markdowns_habits_are_read() {
+    let script = "#' ---\n#' title: \"Pay in {2000 + 8}\"\n#' author: Ann\n#' ---\n\
+                  #' So \\(x^2\\) and \\[a = b\\] but \\[1\\],[^n] ~~gone~~, ~kept~.\n#'\n\
+                  #' [^n]: A note.";
+    let parts = [
+        "<h1>Pay in 2008</h1>",
+        "<p>Ann</p>",
+        "<msup>",
+        "<math display=\"block\">",
+        "but [1],<sup>n</sup> <del>gone</del>, ~kept~.",
+        "<sup>n</sup>",
+        "A note.",
+    ];
+    assert_in_order(&html(script), &parts);
+    let parts = ["# Pay in 2008", "$x^2$", "[^n] ~~gone~~", "[^n]: A note."];
+    assert_in_order(&markdown(script), &parts);
+    let error = failure(&desk(), "#' ---\n#' title: A\n#' output: pdf\n#' ---");
+    assert_mentions(&error, &["r.rgs:3:4", "a header holds only"]);
+}
+
+#[test]
+fn wide_accents_and_tags_are_set() {
+    let desk = desk();
+    let script = r"#' $$\widehat{\text{pay}} = \widetilde{xy} \tag{1a}$$";
+    let text = page(&desk, script, "r.html", &[]);
+    assert_in_order(&text, &["pay", "<mo stretchy=\"true\">", "<mover", "(1a)"]);
+    assert_mentions(&desk.read("r.html"), &["mo[stretchy=true] { outline"]);
+    assert_omits(&failure(&desk, r"#' $\nosuch$"), &["dollar"]);
+}
+
+#[test]
+fn a_figure_has_words_and_a_saved_one_appears_where_it_is_named() {
+    let text = markdown(
+        "load \"sales.csv\"\npanels plot(y ~ x), plot(x ~ y)\n\
+         plot y ~ x, file=\"a.svg\"\n#' ![Saved](a.svg)",
+    );
+    assert_eq!(text.matches("](data:image").count(), 2);
+    assert_omits(&text, &["![]"]);
+}
+
+#[test]
 fn faults_in_prose_are_errors_with_their_places() {
     let desk = desk();
     desk.write("notes.png", "not a picture");

@@ -55,3 +55,22 @@ fn is_routine(note: &str) -> bool {
 fn starts(line: &str, starts: &[&str]) -> bool {
     starts.iter().any(|start| line.starts_with(start))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_note_stays_unless_it_is_known_to_be_routine() {
+        let of = |lines: &[&str]| cautions(&Vec::from_iter(lines.iter().map(|it| it.to_string())));
+        let loaded = [
+            "loaded 3 rows and 2 columns from a.csv",
+            "separated by semicolons",
+            "passed over 2 empty rows",
+            "something new",
+        ];
+        assert_eq!(of(&loaded), ["Note on a.csv: something new"]);
+        assert_eq!(of(&["A sentence."]), ["Note: A sentence."]);
+        assert!(of(&["saved a.csv", "something new"]).is_empty());
+    }
+}

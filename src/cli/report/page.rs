@@ -9,7 +9,7 @@ use crate::error::{Error, Result, Source};
 use crate::render::page::Format;
 use crate::render::prose::{self, Prose};
 use crate::session::{Passage, Session, passages};
-use crate::syntax::Statement;
+use crate::syntax::{Statement, StatementKind};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -75,7 +75,7 @@ impl Page {
     /// Statements share a listing until one of them shows something.
     fn add_statement(&mut self, statement: &Statement) -> Result<()> {
         if self.collector.layout.shows_code {
-            self.listing.extend(statement.code());
+            self.listing.extend(listed(statement));
         }
         let outcome = self.runner.execute(statement);
         self.add_shown();
@@ -85,21 +85,27 @@ impl Page {
     fn add_shown(&mut self) {
         for shown in self.collector.take() {
             match shown {
-                Shown::Prose(next) => {
-                    let apart = match &mut self.prose {
-                        Some(latest) => latest.continue_with(next),
-                        None => Some(next),
-                    };
-                    if apart.is_some() {
-                        self.settle();
-                        self.prose = apart;
-                    }
-                }
+                Shown::Prose(next) => self.add_passage(next),
                 Shown::Formatted(text) => {
                     self.settle();
                     self.body += &text;
                 }
             }
+        }
+    }
+
+    fn add_passage(&mut self, next: Prose) {
+        let apart = match &mut self.prose {
+            Some(latest) => latest.continue_with(next).or_else(|| {
+                // The statements that fill a table go above it, as with any result.
+                let is_filled_by_code = !self.listing.is_empty();
+                is_filled_by_code.then(|| latest.split_off_table())?
+            }),
+            None => Some(next),
+        };
+        if apart.is_some() {
+            self.settle();
+            self.prose = apart;
         }
     }
 
@@ -142,4 +148,16 @@ impl Page {
         }
         lines
     }
+}
+
+/// A loop keeps its lines of prose, without which it may seem to do nothing; but not if it has
+/// branches, whose prose is only for when they are taken.
+fn listed(statement: &Statement) -> Option<String> {
+    let code = statement.code()?;
+    let is_branch = |it: &&Statement| matches!(it.kind, StatementKind::If { .. });
+    let has_branches = statement.with_nested().iter().any(is_branch);
+    Some(match statement.kind {
+        StatementKind::For { .. } if !has_branches => statement.span.text().to_owned(),
+        _ => code,
+    })
 }

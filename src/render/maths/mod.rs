@@ -4,7 +4,7 @@ mod element;
 mod linear;
 
 use element::Element;
-use math_core::{LatexToMathML, MathDisplay};
+use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
 use std::ops::Range;
 
 /// Pages of algebra, and short enough that no nesting can fill the stack.
@@ -64,7 +64,13 @@ fn convert(tex: &str, is_displayed: bool) -> Result<String, BadTex> {
     } else {
         MathDisplay::Inline
     };
-    match LatexToMathML::default().convert_with_local_state(tex, display) {
+    let config = MathCoreConfig {
+        // For `\widetilde` and `\widecheck`, which not every font can stretch.
+        allow_unreliable_rendering: true,
+        ..MathCoreConfig::default()
+    };
+    let converter = LatexToMathML::new(config).expect("only macros can be at fault");
+    match converter.convert_with_local_state(tex, display) {
         Ok(converted) => Ok(converted.mathml),
         Err(error) => {
             let sentence = error.error_message();

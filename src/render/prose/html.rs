@@ -14,6 +14,14 @@ pub fn to_html(prose: &Prose) -> String {
             Part::Markup(event @ Event::End(TagEnd::Table)) => {
                 events.extend([event, markup("</div>\n")]);
             }
+            // Labels are kept as typed, since numbers would start afresh in each passage.
+            Part::Markup(Event::FootnoteReference(label)) => {
+                events.extend([markup("<sup>"), Event::Text(label), markup("</sup>")]);
+            }
+            Part::Markup(Event::Start(Tag::FootnoteDefinition(label))) => {
+                let opening = markup("<div class=\"footnote\"><sup>");
+                events.extend([opening, Event::Text(label), markup("</sup>")]);
+            }
             Part::Markup(event) => events.push(event),
             Part::Value(value) => events.push(Event::Text(value.into())),
             Part::Maths(maths) => events.push(Event::InlineHtml(maths.to_mathml().into())),

@@ -39,6 +39,7 @@ impl Writer {
                 Event::Text(words) => escape_markup(&words),
                 Event::Code(code) if is_in_cell => code_span(&code).replace('|', r"\|"),
                 Event::Code(code) => code_span(&code),
+                Event::FootnoteReference(label) => format!("[^{}]", escape(&label)),
                 Event::HardBreak => "\\\n".into(),
                 Event::Rule => "\n___\n\n".into(),
                 _ => "\n".into(),
@@ -58,6 +59,7 @@ impl Writer {
         let inner = std::mem::replace(&mut self.text, before);
         let text = match tag {
             Tag::Emphasis => format!("*{inner}*"),
+            Tag::Strikethrough => format!("~~{inner}~~"),
             Tag::Strong => format!("**{inner}**"),
             Tag::Image {
                 dest_url, title, ..
@@ -113,6 +115,9 @@ impl Writer {
                     "#".repeat(level as usize),
                     inner.replace('\n', " ")
                 )
+            }
+            Tag::FootnoteDefinition(label) => {
+                prefixed(inner, &format!("[^{}]: ", escape(&label)), "    ")
             }
             Tag::BlockQuote(_) => prefixed(inner, "> ", "> "),
             Tag::CodeBlock(kind) => fenced(&language(&kind), inner.trim_end_matches('\n')),

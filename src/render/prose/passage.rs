@@ -34,9 +34,11 @@ pub(super) enum Part<'a> {
     Maths(&'a Maths),
 }
 
-/// The dialect: CommonMark, with tables.
+/// The dialect: CommonMark, with tables, footnotes and strikethrough.
 pub fn parser(markdown: &str) -> Parser<'_> {
-    Parser::new_ext(markdown, Options::ENABLE_TABLES)
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_STRIKETHROUGH;
+    Parser::new_ext(markdown, options)
 }
 
 impl Prose {
@@ -72,6 +74,34 @@ impl Prose {
         None
     }
 
+    /// Takes off the table that it ends in, if it does.
+    pub fn split_off_table(&mut self) -> Option<Prose> {
+        (Series::of(self.start_of_last_line())? == Series::Table).then_some(())?;
+        let (mut index, mut start) = (0, 0);
+        let mut is_in_table = false;
+        for (position, piece) in self.pieces.iter().enumerate() {
+            let Piece::Markdown(text) = piece else {
+                continue;
+            };
+            let first = (position == 0).then_some(0);
+            let later = text.match_indices('\n').map(|(at, _)| at + 1);
+            for at in first.into_iter().chain(later).filter(|&at| at < text.len()) {
+                let is_row = text[at..].starts_with('|');
+                if is_row && !is_in_table {
+                    (index, start) = (position, at);
+                }
+                is_in_table = is_row;
+            }
+        }
+        let mut pieces = self.pieces.split_off(index);
+        if let Some(Piece::Markdown(text)) = pieces.first_mut() {
+            self.pieces
+                .push(Piece::Markdown(text.drain(..start).collect()));
+        }
+        let images = self.images.clone();
+        Some(Self { pieces, images })
+    }
+
     fn start_of_last_line(&self) -> &str {
         let mut start = "";
         for (from_end, piece) in self.pieces.iter().rev().enumerate() {
@@ -98,7 +128,8 @@ impl Prose {
 
     pub(super) fn parts(&self) -> Vec<Part<'_>> {
         let markdown = self.markdown();
-        let events = parser(&markdown).map(html_as_text);
+        let events = (parser(&markdown).into_offset_iter())
+            .map(|(event, range)| html_as_text(lone_tilde_as_text(event, &markdown[range])));
         let mut parts = Vec::new();
         // For each open element: whether it is kept, and whether it can hold only text.
         let mut open: Vec<(bool, bool)> = Vec::new();
@@ -111,6 +142,9 @@ impl Prose {
                     None
                 }
                 Event::Code(code) => Some(Event::Code(self.as_text(&code).into())),
+                Event::FootnoteReference(label) => {
+                    Some(Event::FootnoteReference(self.as_text(&label).into()))
+                }
                 Event::Start(tag) => {
                     let holds_text = matches!(tag, Tag::Image { .. } | Tag::CodeBlock(_));
                     let tag = self.vetted(tag).filter(|_| !is_plain);
@@ -163,6 +197,9 @@ impl Prose {
 
     /// `None` for a link or an image of which only the words may stay.
     fn vetted(&self, mut tag: Tag<'static>) -> Option<Tag<'static>> {
+        if let Tag::FootnoteDefinition(label) = &mut tag {
+            *label = self.as_text(label).into();
+        }
         let is_image = matches!(tag, Tag::Image { .. });
         if let Tag::Link {
             dest_url, title, ..
@@ -200,6 +237,18 @@ impl Series {
             let is_item = markers.iter().any(|it| line.starts_with(it));
             (is_item || after_number.starts_with(". ")).then_some(Self::List)
         }
+    }
+}
+
+/// Only `~~` strikes out, since one tilde is more likely a formula's.
+fn lone_tilde_as_text<'a>(event: Event<'a>, typed: &str) -> Event<'a> {
+    match event {
+        Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough)
+            if !typed.starts_with("~~") =>
+        {
+            Event::Text("~".into())
+        }
+        other => other,
     }
 }
 

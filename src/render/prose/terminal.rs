@@ -34,6 +34,11 @@ impl Builder {
         match event {
             Event::Text(words) => self.text += &words,
             Event::Code(code) => self.text += &format!("`{code}`"),
+            Event::FootnoteReference(label) => self.text += &format!("[{label}]"),
+            Event::Start(Tag::FootnoteDefinition(label)) => self.text += &format!("[{label}] "),
+            Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough) => {
+                self.text += "~~"
+            }
             Event::SoftBreak => self.text.push(' '),
             Event::HardBreak => self.text.push('\n'),
             Event::Start(Tag::List(_)) => {

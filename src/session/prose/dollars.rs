@@ -33,6 +33,26 @@ pub fn mathematics_at(text: &str, start: usize) -> Option<Enclosed> {
     })
 }
 
+/// The mathematics that `\(` or `\[` opens at `start`, as in LaTeX. Markdown has `\[1\]` for plain
+/// brackets, so those must hold a sign of mathematics.
+pub fn bracketed_at(text: &str, start: usize) -> Option<Enclosed> {
+    let (opener, closer, is_displayed) = [(r"\(", r"\)", false), (r"\[", r"\]", true)]
+        .into_iter()
+        .find(|(opener, ..)| text[start..].starts_with(opener))?;
+    let from = start + opener.len();
+    let (tex, _) = text[from..].split(opener).next()?.split_once(closer)?;
+    let has_signs = tex.contains(TEX_SIGNS) || tex.contains('=');
+    let is_mathematics = !tex.trim().is_empty()
+        && !tex.contains("\n\n")
+        && !tex.contains('`')
+        && (has_signs || !is_displayed);
+    is_mathematics.then_some(Enclosed {
+        tex: from..from + tex.len(),
+        is_displayed,
+        end: from + tex.len() + closer.len(),
+    })
+}
+
 /// Mathematics runs neither past its paragraph nor into code.
 fn next_dollar(text: &str) -> Option<usize> {
     let mut characters = text.char_indices();

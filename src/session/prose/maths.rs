@@ -31,8 +31,13 @@ impl Session {
         }
         Maths::new(&tex, enclosed.is_displayed).map_err(|bad| {
             let origin = |byte: usize| origins.get(byte).copied().unwrap_or(enclosed.tex.end);
-            let error = error!("this mathematics cannot be read: {}", bad.cause;
-                "what stands between dollar signs is TeX; for a dollar sign itself, write \\$");
+            let advice = if tex.contains('\\') {
+                "the commands of LaTeX's mathematics and of amsmath are known, but no packages \
+                 or macros; in backticks, TeX is shown as it is typed"
+            } else {
+                "what stands between dollar signs is TeX; for a dollar sign itself, write \\$"
+            };
+            let error = error!("this mathematics cannot be read: {}", bad.cause; "{advice}");
             error.at(&draft.place(origin(bad.range.start)..origin(bad.range.end)))
         })
     }
@@ -69,6 +74,12 @@ impl Session {
 
 /// The TeX for the start of `rest`, and the length of that.
 fn next_token(before: &str, rest: &str) -> (String, usize) {
+    if let Some(tag) = tag_in_plain_display(before, rest) {
+        return (
+            format!(r"\qquad\text{{({tag})}}"),
+            r"\tag{}".len() + tag.len(),
+        );
+    }
     if rest.starts_with('%') {
         // After a number it is a percentage, and not a comment that would hide the rest.
         return if before.ends_with(|it: char| it.is_ascii_digit()) {
@@ -79,6 +90,13 @@ fn next_token(before: &str, rest: &str) -> (String, usize) {
     }
     let length = rest.ceil_char_boundary(if rest.starts_with('\\') { 2 } else { 1 });
     (rest[..length].to_owned(), length)
+}
+
+/// The converter takes `\tag{1}` only in an environment that numbers its lines.
+fn tag_in_plain_display<'a>(before: &str, rest: &'a str) -> Option<&'a str> {
+    const NUMBERED: [&str; 4] = ["{equation}", "{align}", "{gather}", "{multline}"];
+    let (tag, _) = rest.strip_prefix(r"\tag{")?.split_once('}')?;
+    (!NUMBERED.iter().any(|it| before.contains(it))).then_some(tag)
 }
 
 fn stands_free(before: &str, after: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod dollars;
 mod draft;
+mod header;
 mod images;
 mod maths;
 mod passage;

@@ -1,7 +1,8 @@
 //! From lines of prose to a passage with its values, mathematics and images.
 
-use super::dollars::mathematics_at;
+use super::dollars::{bracketed_at, mathematics_at};
 use super::draft::{Draft, final_command};
+use super::header::header_of;
 use super::images;
 use super::values::Quoter;
 use crate::error::{Error, Result, Span};
@@ -9,6 +10,7 @@ use crate::render::prose::{Piece, Prose, parser};
 use crate::session::types::Session;
 use crate::syntax::Statement;
 use pulldown_cmark::{Event, Tag};
+use std::ops::Range;
 use std::sync::Arc;
 
 const CURRENCIES: [char; 3] = ['$', '€', '£'];
@@ -89,15 +91,34 @@ impl Session {
     }
 
     pub(super) fn pieces(&self, draft: &Draft, quoter: &dyn Quoter) -> Result<Vec<Piece>> {
-        let text = &draft.text;
+        let header = header_of(draft)?;
+        let mut pieces = Vec::new();
+        for (opening, value) in header.fields {
+            pieces.push(Piece::Markdown(opening.into()));
+            pieces.extend(self.pieces_in(draft, value, quoter)?);
+            pieces.push(Piece::Markdown("\n\n".into()));
+        }
+        pieces.extend(self.pieces_in(draft, header.end..draft.text.len(), quoter)?);
+        Ok(pieces)
+    }
+
+    fn pieces_in(
+        &self,
+        draft: &Draft,
+        range: Range<usize>,
+        quoter: &dyn Quoter,
+    ) -> Result<Vec<Piece>> {
+        let text = &draft.text[..range.end];
         let code = draft.code();
         let mut pieces = Vec::new();
-        let (mut taken, mut at) = (0, 0);
+        let (mut taken, mut at) = (range.start, range.start);
         while at < text.len() {
             self.context.checkpoint()?;
             if let Some(&end) = code.get(&at) {
                 at = end;
-            } else if let Some((piece, end)) = self.piece_at(draft, at, quoter)? {
+            } else if let Some((piece, end)) = self.piece_at(draft, at, quoter)?
+                && end <= range.end
+            {
                 pieces.extend([Piece::Markdown(text[taken..at].to_owned()), piece]);
                 (taken, at) = (end, end);
             } else {
@@ -117,8 +138,12 @@ impl Session {
         quoter: &dyn Quoter,
     ) -> Result<Option<(Piece, usize)>> {
         let (before, rest) = draft.text.split_at(at);
-        if rest.starts_with('$') {
-            if let Some(enclosed) = mathematics_at(&draft.text, at) {
+        if rest.starts_with(['$', '\\']) {
+            let enclosed = match rest.starts_with('$') {
+                true => mathematics_at(&draft.text, at),
+                false => bracketed_at(&draft.text, at),
+            };
+            if let Some(enclosed) = enclosed {
                 let piece = match self.maths(draft, &enclosed, quoter) {
                     Ok(maths) => Piece::Maths(maths),
                     Err(error) => {
