@@ -1,6 +1,6 @@
 //! A sheet gives the values that it shows, in whichever format it was saved.
 
-use crate::support::{Desk, assert_mentions, assert_omits, binary, finish, project};
+use crate::support::{Desk, assert_mentions, assert_omits, project};
 use rust_xlsxwriter::{Format, Workbook};
 use std::io::{Cursor, Write};
 use zip::write::{SimpleFileOptions, ZipWriter};
@@ -144,6 +144,7 @@ fn saved_times_load_back_equal() {
 #[cfg(unix)]
 #[test]
 fn saving_without_a_temporary_folder_is_an_error() {
+    use crate::support::{binary, finish};
     let desk = Desk::after("");
     desk.write("save.rgs", "save table(a=1), \"t.xlsx\"");
     let mut command = binary(desk.folder());
