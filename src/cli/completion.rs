@@ -4,8 +4,8 @@ use crate::commands::TOPICS;
 use crate::datasets::DATASETS;
 use crate::expr::signature::{Signature, Takes};
 use crate::session::{Session, field_names};
-use crate::syntax::name_as_typed;
 use crate::syntax::tokens::{Token, TokenKind, tokens};
+use crate::syntax::{TRAILING_SYMBOLS, name_as_typed};
 
 pub enum Completion {
     /// The cursor is inside quotes.
@@ -49,7 +49,7 @@ pub fn last_statement(text: &str) -> String {
             TokenKind::Comment if token.range.end < text.len() => {}
             kind => {
                 statement += &text[done..token.range.end];
-                goes_on = matches!(kind, TokenKind::Symbol(it) if ",+-*/~=:^&|<>".contains(it));
+                goes_on = matches!(kind, TokenKind::Symbol(it) if TRAILING_SYMBOLS.contains(it));
                 match kind {
                     TokenKind::Symbol('(' | '[') => depth += 1,
                     TokenKind::Symbol(')' | ']') => depth = depth.saturating_sub(1),

@@ -30,7 +30,7 @@ use std::sync::Arc;
 const EXIT_INTERRUPTED: u8 = 130;
 
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse_from(platform::arguments());
+    let arguments = Arguments::parse();
     // A panic is caught where its statement runs, and reported as an error.
     std::panic::set_hook(Box::new(|_| {}));
     // If this fails, rayon starts its default pool when first needed.

@@ -1,17 +1,4 @@
-//! What shells and terminals do for a program on Unix, and leave to it on Windows.
-
-use std::ffi::OsString;
-
-/// With patterns such as `handins\*.rgs` expanded.
-#[cfg(windows)]
-pub fn arguments() -> impl Iterator<Item = OsString> {
-    wild::args_os()
-}
-
-#[cfg(not(windows))]
-pub fn arguments() -> impl Iterator<Item = OsString> {
-    std::env::args_os()
-}
+//! What a terminal does for a program on Unix, and must be asked for on Windows.
 
 /// A console prints the codes for colour and movement as text until it is asked to obey them.
 #[cfg(windows)]

@@ -26,4 +26,4 @@ pub use crossing::crossing_length;
 pub use parse::{parse, parse_expression};
 pub use print::{name_as_typed, text_as_typed};
 pub use quoting::require_intact_path;
-pub use recover::recover;
+pub use recover::{TRAILING_SYMBOLS, recover};

@@ -11,9 +11,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// A line that ends in one of these goes on.
-const TRAILING_SYMBOLS: &str = "+-*/%^~|&<>=,:!";
+pub const TRAILING_SYMBOLS: &str = "+-*/%^~|&<>=,:!";
 
-/// The shortest that there is.
+/// Stands in for an assert that does not parse. It is the shortest one, so that it fits in its place.
 const ASSERT: &str = "assert 0";
 
 pub type Parser<'a> = &'a dyn Fn(&Arc<Source>) -> Result<Vec<Statement>>;
@@ -46,6 +46,7 @@ pub fn recover(source: &Arc<Source>, parse: Parser) -> Recovered {
     }
     let copy = Source::new(&source.name, mender.text);
     Recovered {
+        // Should the copy not parse either, its faults are reported all the same.
         statements: parse(&copy).unwrap_or_default(),
         copy,
         errors: mender.errors,
@@ -234,7 +235,9 @@ fn group_ends(tokens: &[Token]) -> Vec<usize> {
         match token.kind {
             TokenKind::Symbol('(' | '[') => brackets.push(index),
             TokenKind::Symbol(')' | ']') => {
-                if let Some(open) = brackets.pop_if(|open| Some(*open) > braces.last().copied()) {
+                let is_in_this_block =
+                    |open: &mut usize| braces.last().is_none_or(|brace| brace < open);
+                if let Some(open) = brackets.pop_if(is_in_this_block) {
                     ends[open] = index;
                 }
             }

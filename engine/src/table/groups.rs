@@ -128,12 +128,12 @@ fn packed(keys: &[Column]) -> Result<Option<Column>> {
     let mut numbers = vec![0; keys[0].len()];
     let mut place: u64 = 1;
     for key in keys {
-        let key = key.cast(&DataType::Int64)?;
+        let key = key.strict_cast(&DataType::Int64)?;
         let key = key.i64()?;
         let (least, greatest) = key.min_max().unwrap_or_default();
         // The digit 0 is for a missing value.
-        let base = greatest.abs_diff(least).saturating_add(2);
-        let Some(next_place) = place.checked_mul(base).filter(|&next| next < u64::MAX) else {
+        let base = greatest.abs_diff(least).checked_add(2);
+        let Some(next_place) = base.and_then(|base| place.checked_mul(base)) else {
             return Ok(None);
         };
         for (number, value) in numbers.iter_mut().zip(key.iter()) {
