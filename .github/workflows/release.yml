@@ -54,21 +54,23 @@ jobs:
         run: |
           python -m pip install --no-index target/wheels/*.whl
           python -m pytest tests/jupyter
-      - name: Pack the binary
+      - name: Hold the version to the tag
+        if: github.ref_type == 'tag'
+        run: test "$(rgs --version)" = "rgs ${GITHUB_REF_NAME#v}"
+      - name: Pack the wheel's binary
         env:
-          PLATFORM: ${{ matrix.platform }}
+          NAME: rgs-${{ matrix.platform }}
         run: |
-          mkdir dist "rgs-$PLATFORM"
-          program=rgs
-          format=tar.gz
-          if [ "$RUNNER_OS" = Windows ]; then program=rgs.exe format=zip; fi
-          cp "target/release/$program" LICENSE datasets/LICENSE-ISLP "rgs-$PLATFORM"
-          if [ "$format" = zip ]; then
-            python -m zipfile -c "dist/rgs-$PLATFORM.zip" "rgs-$PLATFORM"
-          else
-            tar -czf "dist/rgs-$PLATFORM.tar.gz" "rgs-$PLATFORM"
-          fi
+          mkdir dist "$NAME"
           cp target/wheels/*.whl dist
+          python -m zipfile -e dist/*.whl unpacked
+          cp unpacked/*.data/scripts/rgs* LICENSE datasets/LICENSE-* "$NAME"
+          if [ "$RUNNER_OS" = Windows ]; then
+            python -m zipfile -c "dist/$NAME.zip" "$NAME"
+          else
+            chmod +x "$NAME/rgs"
+            tar -czf "dist/$NAME.tar.gz" "$NAME"
+          fi
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}
