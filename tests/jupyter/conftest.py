@@ -1,16 +1,19 @@
 """Installs the kernel of the `rgs` on PATH under a temporary prefix, and starts it for the tests that ask."""
 
 import subprocess
+from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
 import pytest
 from jupyter_client import KernelManager
 
-TIMEOUT = 30
+from driver import TIMEOUT, Json, Kernel, Start
 
 
 @pytest.fixture(scope="session", autouse=True)
-def kernelspec(tmp_path_factory):
+def kernelspec(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
     """Makes the name `rgs` known to every client in this process."""
     prefix = tmp_path_factory.mktemp("a prefix")
     subprocess.run(["rgs", "kernel", "install", "--prefix", prefix], check=True)
@@ -21,44 +24,12 @@ def kernelspec(tmp_path_factory):
         yield
 
 
-class Kernel:
-    def __init__(self, manager, client):
-        self.manager = manager
-        self.client = client
-
-    def run(self, code, **options):
-        return self.finish(self.client.execute(code, **options))
-
-    def finish(self, request):
-        """The content of a request's reply, and the messages that were shown for it."""
-        shown = []
-        while (message := self.published(request))["content"].get("execution_state") != "idle":
-            if message["msg_type"] not in ("status", "execute_input"):
-                shown.append(message)
-        while (reply := self.client.get_shell_msg(timeout=TIMEOUT))["parent_header"]["msg_id"] != request:
-            pass
-        return reply["content"], shown
-
-    def published(self, request, kind=None):
-        while True:
-            message = self.client.get_iopub_msg(timeout=TIMEOUT)
-            if message["parent_header"]["msg_id"] == request and kind in (None, message["msg_type"]):
-                return message
-
-    def text(self, code):
-        """All that a cell shows, as plain text. It must succeed."""
-        reply, shown = self.run(code)
-        assert reply["status"] == "ok", reply
-        contents = [message["content"] for message in shown]
-        return "\n".join(content.get("text") or content["data"]["text/plain"] for content in contents)
-
-
 @pytest.fixture
-def start(tmp_path):
+def start(tmp_path: Path) -> Start:
     """Starts a kernel in the test's own folder, with settings for its manager."""
 
     @contextmanager
-    def started(launch=None, **settings):
+    def started(launch: Json | None = None, **settings: Any) -> Iterator[Kernel]:
         manager = KernelManager(kernel_name="rgs", **settings)
         manager.start_kernel(cwd=str(tmp_path), **(launch or {}))
         client = manager.client()
@@ -74,6 +45,6 @@ def start(tmp_path):
 
 
 @pytest.fixture
-def kernel(start):
+def kernel(start: Start) -> Iterator[Kernel]:
     with start() as kernel:
         yield kernel

@@ -23,4 +23,6 @@ class TestConformance(jupyter_kernel_test.KernelTests):
         {"code": "load credit\nplot Balance ~ Rating", "mime": "image/png"},
         {"code": "#' Some *prose*", "mime": "text/markdown"},
     )
-    supported_history_operations = ("tail", "range")
+    supported_history_operations = ("tail", "range", "search")
+    code_history_pattern = "6 ? 7*"
+    code_stderr = "load credit\nderive root = sqrt(Age - 30)"

@@ -18,6 +18,8 @@ use std::sync::Mutex;
 const MOST_DISPLAYS: usize = 500;
 /// Nobody reads as much, and a loop without end would fill the memory.
 const MOST_MEGABYTES: usize = 10;
+/// Prose is sent whole each time that it grows, so longer prose waits for the end of its statement.
+const MOST_BYTES_OF_GROWING_PROSE: usize = 100_000;
 const BAR_WIDTH: u64 = 24;
 const STDOUT: &str = "stdout";
 const STDERR: &str = "stderr";
@@ -34,16 +36,22 @@ struct Area {
     /// Gathered between two ticks, since a message for each line would swamp the client.
     text: String,
     stream: &'static str,
+    /// Of all that the cell has shown, as plain text.
     text_bytes: usize,
     displays: usize,
     prose: Option<OpenProse>,
-    /// Its display, and what that says.
-    progress: Option<(usize, String)>,
+    progress: Option<Progress>,
+}
+
+struct Progress {
+    display: usize,
+    text: String,
 }
 
 /// The latest prose, to whose table or list a loop may yet add.
 struct OpenProse {
     prose: Prose,
+    text_bytes: usize,
     display: Option<usize>,
     is_published: bool,
 }
@@ -70,20 +78,35 @@ impl Display {
         lock(&self.0).flush();
     }
 
+    /// Publishes what a statement that is still running has shown so far.
+    pub fn keep_up(&self) {
+        let mut area = lock(&self.0);
+        let is_short = |open: &OpenProse| open.text_bytes <= MOST_BYTES_OF_GROWING_PROSE;
+        if area.prose.as_ref().is_none_or(is_short) {
+            area.flush();
+        }
+    }
+
+    pub fn require_room(&self) -> Result<()> {
+        lock(&self.0).require_room()
+    }
+
     pub fn show_progress(&self, status: Option<Status>) {
         let mut area = lock(&self.0);
         let text = progress_text(status);
-        let display = match area.progress.take() {
-            Some((display, shown)) if shown == text => display,
-            earlier => area.publish_in(earlier.map(|(it, _)| it), Bundle::of_text(&text)),
-        };
-        area.progress = Some((display, text));
+        let earlier = area.progress.as_ref();
+        if earlier.is_some_and(|it| it.text == text) {
+            return;
+        }
+        let display = earlier.map(|it| it.display);
+        let display = area.publish_in(display, Bundle::of_text(&text));
+        area.progress = Some(Progress { display, text });
     }
 
     /// The protocol can empty one display, but cannot take it away.
     pub fn clear_progress(&self) {
         let mut area = lock(&self.0);
-        if let Some((display, _)) = area.progress.take() {
+        if let Some(Progress { display, .. }) = area.progress.take() {
             area.publish_in(Some(display), Bundle::of_text(""));
         }
     }
@@ -130,7 +153,7 @@ impl Output for Display {
         } else {
             STDERR
         };
-        // Past the limit on text, whatever is shown next fails and says so.
+        // Past the limit on text, `require_room` fails the statement.
         let _ = lock(&self.0).add_text(stream, &Screen::default().receipt(lines));
     }
 
@@ -139,19 +162,24 @@ impl Output for Display {
     }
 
     fn prose(&self, prose: &Prose) -> Result<()> {
+        let alone = Bundle::of_prose(prose);
+        let text_bytes = alone.text().len();
         let mut area = lock(&self.0);
         if let Some(open) = &mut area.prose
             && open.prose.continue_with(prose.clone()).is_none()
         {
             open.is_published = false;
-            return Ok(());
+            open.text_bytes += text_bytes;
+            return area.count(text_bytes);
         }
         if area.displays >= MOST_DISPLAYS {
-            return area.add(Bundle::of_prose(prose), None);
+            return area.add(alone, None);
         }
+        area.count(text_bytes)?;
         area.flush();
         area.prose = Some(OpenProse {
             prose: prose.clone(),
+            text_bytes,
             display: None,
             is_published: false,
         });
@@ -165,6 +193,7 @@ impl Area {
         if is_for_stream || self.displays >= MOST_DISPLAYS {
             return self.add_text(STDOUT, &format!("{}\n", bundle.text()));
         }
+        self.count(bundle.text().len())?;
         self.flush();
         self.prose = None;
         self.displays += 1;
@@ -183,12 +212,21 @@ impl Area {
             self.stream = stream;
             self.prose = None;
         }
-        self.text_bytes += text.len();
+        self.count(text.len())?;
+        self.text += text;
+        Ok(())
+    }
+
+    fn count(&mut self, text_bytes: usize) -> Result<()> {
+        self.text_bytes += text_bytes;
+        self.require_room()
+    }
+
+    fn require_room(&self) -> Result<()> {
         if self.text_bytes > MOST_MEGABYTES * 1_000_000 {
             refuse!("this cell would show more than {MOST_MEGABYTES} MB of text";
                 "show less, or save it to a file");
         }
-        self.text += text;
         Ok(())
     }
 
@@ -215,7 +253,7 @@ impl Area {
             }
         };
         if let Some(request) = &self.request {
-            let id = format!("{}-{number}", request.message.header.msg_id);
+            let id = format!("{}-{number}", request.id());
             self.publish(kind, bundle, json!({"transient": {"display_id": id}}));
         }
         number

@@ -17,10 +17,16 @@ pub enum Channel {
 /// One queue for all channels, so that messages leave in the order in which they were made.
 pub type Outbox = UnboundedSender<(Channel, JupyterMessage)>;
 
+/// As a client sent it.
+pub struct Message {
+    /// The header and the sender, which is all that an answer needs.
+    pub envelope: JupyterMessage,
+    pub content: Json,
+}
+
 #[derive(Clone)]
 pub struct Request {
-    pub message: Arc<JupyterMessage>,
-    pub content: Arc<Json>,
+    pub message: Arc<Message>,
     pub channel: Channel,
     pub outbox: Outbox,
     /// Given on arrival, so that an interrupt reaches all that was sent before it and nothing later.
@@ -29,15 +35,23 @@ pub struct Request {
 
 impl Request {
     pub fn kind(&self) -> &str {
-        &self.message.header.msg_type
+        &self.message.envelope.header.msg_type
+    }
+
+    pub fn id(&self) -> &str {
+        &self.message.envelope.header.msg_id
+    }
+
+    pub fn content(&self) -> &Json {
+        &self.message.content
     }
 
     pub fn text(&self, field: &str) -> &str {
-        self.content[field].as_str().unwrap_or_default()
+        self.content()[field].as_str().unwrap_or_default()
     }
 
     pub fn flag(&self, field: &str, default: bool) -> bool {
-        self.content[field].as_bool().unwrap_or(default)
+        self.content()[field].as_bool().unwrap_or(default)
     }
 
     /// Tells every client that the kernel is busy until `work` has given its reply, if it has one.
@@ -56,7 +70,7 @@ impl Request {
 
     fn send(&self, channel: Channel, kind: &str, content: Json) {
         let msg_type = kind.to_owned();
-        let mut message = UnknownMessage { msg_type, content }.as_child_of(&self.message);
+        let mut message = UnknownMessage { msg_type, content }.as_child_of(&self.message.envelope);
         message.header.username = "rgs".to_owned();
         if channel == Channel::IoPub {
             message.zmq_identities.clear();

@@ -9,10 +9,12 @@ mod history;
 mod install;
 mod messages;
 mod parent;
+mod reception;
+mod serve;
 mod shell;
 mod sockets;
 #[cfg(test)]
 mod tests;
 
 pub use install::install;
-pub use sockets::serve;
+pub use serve::serve;

@@ -55,13 +55,13 @@ impl Shell {
     fn reply(&mut self, request: &Request) -> Option<Json> {
         self.session.context = request.context.clone();
         let code = request.text("code");
-        let before = assist::before_cursor(code, &request.content["cursor_pos"]);
+        let before_cursor = || assist::before_cursor(code, &request.content()["cursor_pos"]);
         Some(match request.kind() {
             "execute_request" => self.execute(request),
-            "complete_request" => assist::completions(before, &self.session),
-            "inspect_request" => self.inspect(code.to_owned(), before.len()),
+            "complete_request" => assist::completions(before_cursor(), &self.session),
+            "inspect_request" => self.inspect(code.to_owned(), before_cursor().len()),
             "is_complete_request" => assist::completeness(code),
-            "history_request" => self.history.reply(&request.content),
+            "history_request" => self.history.reply(request.content()),
             "comm_info_request" => json!({"status": "ok", "comms": {}}),
             // There are no targets, and the protocol has such a comm closed at once.
             "comm_open" => {
@@ -105,7 +105,7 @@ impl Shell {
             Ok(()) => json!({
                 "status": "ok",
                 "payload": payload,
-                "user_expressions": self.user_expressions(&request.content["user_expressions"]),
+                "user_expressions": self.user_expressions(&request.content()["user_expressions"]),
             }),
             Err(error) if is_silent => failed(bundle::of_error(&error)),
             Err(error) => self.fail(request, bundle::of_error(&error)),
@@ -158,14 +158,17 @@ impl Shell {
     ) -> Result<()> {
         let work = |mut draft: Session| work(&mut draft).map(|()| draft);
         let outcome = watched(&self.session, work, &|is_slow| {
-            display.flush();
+            display.keep_up();
             if is_slow {
                 display.show_progress(self.session.context.status());
             }
         });
         display.flush();
         display.clear_progress();
-        self.session = outcome?;
+        let advanced = outcome?;
+        // A receipt cannot fail its statement, but none may be lost in silence.
+        display.require_room()?;
+        self.session = advanced;
         Ok(())
     }
 

@@ -1,9 +1,9 @@
 //! The shell, without sockets. Those are tested by real clients, in `tests/jupyter`.
 
-use super::messages::{Channel, Request};
+use super::messages::{Channel, Message, Request};
 use super::shell::Shell;
 use crate::context::Context;
-use jupyter_protocol::{JupyterMessage, UnknownMessage};
+use jupyter_protocol::UnknownMessage;
 use serde_json::{Value as Json, json};
 use std::sync::{Arc, mpsc};
 
@@ -12,13 +12,15 @@ fn answers(requests: &[(&str, Json)]) -> Vec<(String, Json)> {
     let (queue, queued) = mpsc::channel();
     let (outbox, mut outgoing) = tokio::sync::mpsc::unbounded_channel();
     for (kind, content) in requests {
-        let message = UnknownMessage {
+        let envelope = UnknownMessage {
             msg_type: (*kind).to_owned(),
             content: json!({}),
         };
         let request = Request {
-            message: Arc::new(JupyterMessage::from(message)),
-            content: Arc::new(content.clone()),
+            message: Arc::new(Message {
+                envelope: envelope.into(),
+                content: content.clone(),
+            }),
             channel: Channel::Shell,
             outbox: outbox.clone(),
             context: Context::default(),
@@ -109,6 +111,25 @@ fn past_many_displays_the_rest_are_text() {
     let in_html = tables.filter(|html| html.contains("<table")).count();
     assert!(in_text >= 10);
     assert_eq!(in_text + in_html, 510);
+}
+
+#[test]
+fn prose_and_receipts_count_towards_the_limit_on_text() {
+    let long = "x".repeat(100_000);
+    // With room left for one pass of the loop.
+    let nearly_full = format!("use table(x = [1, 2])\nfor i in seq(1, 98) {{ print '{long}' }}");
+    for body in [
+        format!("#' - {long}"),
+        format!("#' {long}"),
+        format!("derive {long} = sqrt(-x)"),
+    ] {
+        let code = format!("{nearly_full}\nfor i in seq(1, 3) {{\n{body}\n}}");
+        let (_, reply) = answers(&[cell(&code)]).pop().unwrap();
+        assert_eq!(
+            reply["evalue"],
+            "this cell would show more than 10 MB of text"
+        );
+    }
 }
 
 #[test]
