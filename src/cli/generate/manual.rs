@@ -37,6 +37,7 @@ fn subcommands(parent: &Command) -> Result<String> {
         man.render_description_section(&mut sections)?;
         man.render_options_section(&mut sections)?;
         text += &format!(".SS {}\n", command.get_bin_name().unwrap_or_default());
+        // Inside a subsection, the headings of a page of its own become paragraph breaks.
         for line in String::from_utf8_lossy(&sections).lines() {
             text += if line.starts_with(".SH") { ".PP" } else { line };
             text.push('\n');

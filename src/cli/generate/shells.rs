@@ -38,7 +38,8 @@ fn for_fish(script: &str, command: &Command) -> String {
         .replace(&format!("{first} -l"), &format!("{outside} -l"))
 }
 
-/// The generators offer hidden subcommands, and zsh's mistakes a subcommand for the script.
+/// Without the hidden subcommands, which the generators would offer, and without the script, which
+/// zsh's would take a subcommand for.
 fn completable(original: &Command) -> Command {
     let visible = original.get_subcommands().filter(|it| !it.is_hide_set());
     let subcommands = visible.map(|subcommand| match subcommand.get_name() {
