@@ -2,10 +2,12 @@
 
 use super::arguments::Arguments;
 use super::console::Console;
+use super::platform::expand;
 use crate::commands::SECTIONS;
 use crate::error::{Error, Result, Source, Span};
+use crate::render::errors::line_breaks;
 use crate::render::one_line;
-use crate::session::{Linter, read_script};
+use crate::session::{Linter, read_piped_script, read_script};
 use crate::table::read;
 use std::collections::HashSet;
 use std::io::IsTerminal;
@@ -14,12 +16,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 pub fn check(arguments: &Arguments, files: &[PathBuf], console: &Console) -> Result<ExitCode> {
-    let mut files: Vec<&Path> = arguments.file.iter().chain(files).map(|it| &**it).collect();
+    let typed = arguments.file.iter().chain(files);
+    let mut files: Vec<PathBuf> = typed.flat_map(|it| expand(it)).collect();
     if files.is_empty() && arguments.texts.is_empty() {
         if std::io::stdin().is_terminal() {
             refuse!("--check needs a script"; "write rgs --check FILE.rgs");
         }
-        files.push(Path::new(read::STANDARD_STREAM));
+        files.push(read::STANDARD_STREAM.into());
     }
     let faults = |scripts: &[Arc<Source>], folder: &Path| {
         let mut linter = Linter::new(&SECTIONS, folder);
@@ -28,7 +31,7 @@ pub fn check(arguments: &Arguments, files: &[PathBuf], console: &Console) -> Res
     };
     let texts = arguments.texts.iter().map(|text| Source::new("-e", text));
     let mut found = faults(&texts.collect::<Vec<_>>(), Path::new(""));
-    for file in files {
+    for file in &files {
         match read(file) {
             Ok(script) => found.extend(faults(&[script], file.parent().unwrap_or(file))),
             Err(error) => found.push(line(&file.display().to_string(), &error)),
@@ -45,12 +48,10 @@ pub fn check(arguments: &Arguments, files: &[PathBuf], console: &Console) -> Res
 }
 
 fn read(file: &Path) -> Result<Arc<Source>> {
-    if file != Path::new(read::STANDARD_STREAM) {
-        return read_script(file);
+    if file == Path::new(read::STANDARD_STREAM) {
+        return read_piped_script();
     }
-    let bytes = read::read_standard_input()?;
-    let text = read::decode(&bytes, None, &mut Vec::new());
-    Ok(Source::new("stdin", text))
+    read_script(file)
 }
 
 fn lines(errors: &[Error]) -> Vec<String> {
@@ -95,7 +96,7 @@ impl Cursor {
             Some(last) => (last.range.start, self.lines_before),
             None => (0, 0),
         };
-        self.lines_before = lines_before + text[from..start].matches('\n').count();
+        self.lines_before = lines_before + line_breaks(&text[from..start]);
         let line_start = text[..start].rfind(['\n', '\r']).map_or(0, |at| at + 1);
         let column = text[line_start..start].chars().count() + 1;
         format!("{}:{}:{column}", span.source.name, self.lines_before + 1)

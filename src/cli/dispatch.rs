@@ -8,8 +8,7 @@ use crate::commands::SECTIONS;
 use crate::error::{ErrorKind, Result, Source};
 use crate::lessons::{self, LESSONS};
 use crate::report::{Cell, Grid, Report};
-use crate::session::{Session, read_script};
-use crate::table::read;
+use crate::session::{Session, read_piped_script, read_script};
 use crate::words::counted;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -126,9 +125,7 @@ fn run_scripts(arguments: &Arguments, runner: &mut Runner, wants_prompt: bool) -
         runner.session.folder = path.parent().unwrap_or(path).to_owned();
     }
     if !arguments.has_script() && !wants_prompt {
-        let bytes = read::read_standard_input()?;
-        let text = read::decode(&bytes, None, &mut Vec::new());
-        scripts.push(Source::new("stdin", text));
+        scripts.push(read_piped_script()?);
     }
     if !wants_prompt {
         arguments.preamble.check_used(&scripts, &runner.console)?;

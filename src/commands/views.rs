@@ -62,7 +62,8 @@ pub const COMMANDS: &[Command] = &[
     ),
     command(
         "corr",
-        "Correlations, each on the rows that have both values. Strong ones are marked.",
+        "Correlations, each on the rows that have both values. Strong ones are marked. In \
+         arithmetic, corr(x, y) is one number.",
         "load credit\ncorr",
         &[COLUMNS, METHOD, DATA],
         |call| association(call, Measure::Correlation),

@@ -3,14 +3,14 @@
 use super::left_out;
 use super::matching::{Binding, Match, match_at};
 use super::names::{Holds, Names};
-use super::pattern::{ELLIPSIS, Place};
+use super::pattern::{ELLIPSIS, Element, Place};
 use super::pieces::{
     Kind, Piece, dotted_name, is_attached, is_bare_call, join, split, start_of_value,
 };
 use super::placeholders::Stands;
 use super::table::{Habit, Spelling, spellings};
 use crate::error::Source;
-use crate::expr::signature::{Form, Signature};
+use crate::expr::signature::{Form, Signature, Takes};
 use crate::syntax::parse;
 use crate::syntax::tokens::RESERVED;
 use std::cmp::Reverse;
@@ -100,6 +100,9 @@ impl Search<'_> {
         if let Place::Option(command) = pattern.place {
             return self.is_misplaced_option(found, command, pieces);
         }
+        if self.is_no_expression(found, pieces) {
+            return false;
+        }
         if found
             .at
             .literals
@@ -119,6 +122,29 @@ impl Search<'_> {
             return false;
         }
         !could_be_rgs || bindings.iter().all(|it| self.is_certain(it, &found.at))
+    }
+
+    /// `"f"` is not R's `F`, and where columns are named `2019:2020` is not a run of numbers.
+    fn is_no_expression(&self, found: &Found, pieces: &[Piece]) -> bool {
+        let pattern = &found.spelling.pattern;
+        if pattern.place != Place::Expression {
+            return false;
+        }
+        let start = found.at.range.start;
+        let starts_with_a_word =
+            matches!(&pattern.elements[0], Element::Literal(it) if it.kind == Kind::Word);
+        if starts_with_a_word && pieces[start].kind == Kind::Text {
+            return true;
+        }
+        let first_param = self
+            .call_around(pieces, start)
+            .and_then(|it| it.params.first());
+        let has_numbers = found
+            .at
+            .bindings
+            .iter()
+            .any(|it| it.stands == Stands::Number);
+        has_numbers && first_param.is_some_and(|it| it.takes == Takes::Column)
     }
 
     /// Whether a word of the pattern is here part of a name that means something.

@@ -100,6 +100,11 @@ struct Excerpt {
     after: String,
 }
 
+/// Old Macs end a line with a carriage return alone.
+pub fn line_breaks(text: &str) -> usize {
+    text.matches(['\n', '\r']).count() - text.matches("\r\n").count()
+}
+
 impl Excerpt {
     fn of(span: &Span) -> Self {
         const LINE_BREAKS: [char; 2] = ['\n', '\r'];
@@ -111,7 +116,7 @@ impl Excerpt {
         let end = span.range.end.min(line_end);
         let before = one_line(&text[line_start..start]);
         Self {
-            line: text[..start].matches('\n').count() + 1,
+            line: line_breaks(&text[..start]) + 1,
             column: before.chars().count() + 1,
             before,
             marked: one_line(&text[start..end]),

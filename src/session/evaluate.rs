@@ -34,7 +34,10 @@ impl Session {
     pub fn vector(&mut self, expr: &Expr) -> Result<Vector> {
         match self.evaluate(expr)?.plain() {
             Value::Vector(vector) => Ok(vector.clone()),
-            other => Err(not_a_vector(expr, other)),
+            other => match between_pair(other) {
+                Some(number) if is_call_on_two(expr) => Ok(Vector::number(number)),
+                _ => Err(not_a_vector(expr, other)),
+            },
         }
     }
 
@@ -194,24 +197,34 @@ fn is_function(name: &str) -> bool {
     name == functions::QUOTE.name || functions::find(name).is_some()
 }
 
-/// Whether it is a table with a row and a column for each of two names, as `corr(a, b)` is.
-fn is_matrix_of_pair(value: &Value) -> bool {
+/// The number off the diagonal of a table that has a row and a column for each of two names.
+fn between_pair(value: &Value) -> Option<f64> {
     let Value::Table(table) = value.plain() else {
+        return None;
+    };
+    let [(_, labels), (first, _), (second, numbers)] = table.columns().collect::<Vec<_>>()[..]
+    else {
+        return None;
+    };
+    let is_labelled = |row: usize, name: &str| labels.label(row).is_some_and(|it| it == name);
+    if table.height() != 2 || !is_labelled(0, first) || !is_labelled(1, second) {
+        return None;
+    }
+    Some(numbers.nearest_values()[0])
+}
+
+/// As `corr(a, b)` is, which stands for its one number where a number is wanted.
+fn is_call_on_two(expr: &Expr) -> bool {
+    let ExprKind::Call { arguments, .. } = &expr.ungrouped().kind else {
         return false;
     };
-    let Some((_, labels)) = table.columns().next() else {
-        return false;
-    };
-    let mut names = table.names().skip(1).enumerate();
-    table.height() == 2
-        && table.width() == 3
-        && names.all(|(row, name)| labels.label(row).is_some_and(|label| label == name))
+    arguments.iter().filter(|it| it.name.is_none()).count() == 2
 }
 
 fn not_a_vector(expr: &Expr, value: &Value) -> Error {
     let fields = field_names(value);
     let hint = match fields.first() {
-        Some(_) if is_matrix_of_pair(value) => format!(
+        Some(_) if between_pair(value).is_some() => format!(
             "the value for the pair is {expr}.{}[1]",
             name_as_typed(&fields[2])
         ),

@@ -31,6 +31,12 @@ pub fn read_script(path: &Path) -> Result<Arc<Source>> {
     notebook::script(name, text.into_owned())
 }
 
+pub fn read_piped_script() -> Result<Arc<Source>> {
+    let bytes = read::read_standard_input()?;
+    let text = read::decode(&bytes, None, &mut Vec::new());
+    notebook::script("stdin".into(), text.into_owned())
+}
+
 impl Session {
     /// Runs one statement, wholly or not at all.
     pub fn execute(&mut self, statement: &Statement) -> Result<()> {

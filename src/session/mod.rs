@@ -35,7 +35,7 @@ mod unknown;
 mod unread;
 
 pub use access::field_names;
-pub use execute::read_script;
+pub use execute::{read_piped_script, read_script};
 pub use exercise::Verdict;
 pub use guest::Guest;
 pub use history::History;

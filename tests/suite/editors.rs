@@ -220,6 +220,19 @@ fn a_check_takes_text_standard_input_notebooks_and_what_comes_before_a_script() 
         &done.err,
         &["a.ipynb, cell 1:2:3: ", "a.ipynb, cell 3:2:1: "],
     );
+    let input = std::fs::File::open(desk.path("a.ipynb")).unwrap();
+    let done = finish(binary(desk.folder()).arg("--check").stdin(input));
+    assert_mentions(&done.err, &["stdin, cell 3:2:1: "]);
+}
+
+#[test]
+fn a_check_expands_a_pattern_and_counts_lines_however_they_end() {
+    let desk = Desk::after("");
+    desk.write("a.rgs", "1\r2\rnope(1)");
+    desk.write("b.rgs", "1\r\n2\r\nnope(1)");
+    let done = run(&desk, &["--check", "*.rgs"]);
+    assert_mentions(&done.err, &["a.rgs:3:1: ", "b.rgs:3:1: "]);
+    assert_mentions(&run(&desk, &["a.rgs"]).err, &["a.rgs:3:1"]);
 }
 
 #[test]

@@ -443,10 +443,20 @@ fn functions_see_the_groups_part_of_models_and_lists() {
 }
 
 #[test]
+fn the_correlation_of_a_pair_is_a_number_where_one_is_wanted() {
+    let mut desk =
+        Desk::after("use table(g=[1, 1, 1, 2, 2, 2], x=[1, 2, 3, 1, 2, 3], y=[2, 4, 6, 3, 1, 2])");
+    desk.text("t = summarize(r=corr(x, y), c=cov(x, y), by=g)");
+    desk.text("assert abs(t.r[1] - 1) + abs(t.r[2] + 0.5) < 1e-12");
+    desk.text("assert abs(t.c[1] - 2) + abs(t.c[2] + 0.5) < 1e-12");
+    desk.text("assert abs(corr(x, y)^2 - ols(y ~ x).r2) < 1e-12");
+}
+
+#[test]
 fn near_misses_get_hints() {
     let mut desk = Desk::after(FIVE);
     for (script, expected) in [
-        ("summarize r=corr(x, y), by=g", "corr(x, y).y[1]"),
+        ("r = corr(x, y); r > 0.5", "r.y[1]"),
         ("summarize m=mean(x), by=g, y", "by=[g, y]"),
         ("derive m=mean(x), by=g, y", "by=[g, y]"),
         ("summarize m=mean(x), s=m*2", "cannot see each other"),

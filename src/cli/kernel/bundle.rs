@@ -6,7 +6,7 @@ use crate::render::figure::{png, svg};
 use crate::render::prose::{self, Prose};
 use crate::render::terminal::Screen;
 use crate::render::{Digits, errors, output_area};
-use crate::report::figure::{Figure, PIXELS_PER_INCH};
+use crate::report::figure::Figure;
 use crate::report::{Block, Report};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -76,7 +76,7 @@ impl Bundle {
     /// A PNG shows even in a notebook that is not trusted.
     fn with_image(mut self, figure: &Figure) -> Result<Self> {
         let image = png::render(figure)?;
-        self.metadata = json!({PNG: {"width": width_on_screen(&image.bytes)}});
+        self.metadata = json!({PNG: {"width": image.width.round() as u32}});
         if image.warning.is_some() {
             // The browser may have the letters that this computer's fonts lack.
             self = self.with("image/svg+xml", svg::render(figure));
@@ -102,21 +102,6 @@ impl Bundle {
         content["metadata"] = self.metadata;
         content
     }
-}
-
-/// The image has more dots than the figure has pixels, so as to be sharp. Its header says how many
-/// it has across, and the next chunk how many go to a metre.
-fn width_on_screen(png: &[u8]) -> u32 {
-    const WIDTH_AT: usize = 16;
-    const RESOLUTION_AT: usize = 41;
-    const METRES_PER_INCH: f64 = 0.0254;
-    let number = |at: usize| {
-        png[at..at + 4]
-            .iter()
-            .fold(0.0, |sum, &byte| 256.0 * sum + f64::from(byte))
-    };
-    let inches = number(WIDTH_AT) / number(RESOLUTION_AT) / METRES_PER_INCH;
-    (inches * PIXELS_PER_INCH).round() as u32
 }
 
 /// Clients show the traceback. It has no colours, since red cannot be read on a dark theme's red.

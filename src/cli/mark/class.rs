@@ -5,6 +5,7 @@ use super::supervisor::{Outcome, supervise};
 use super::{data, hand_in, key, solutions};
 use crate::cli::arguments::MarkArguments;
 use crate::cli::console::Console;
+use crate::cli::platform::expand;
 use crate::context::Context;
 use crate::error::Result;
 use crate::lessons;
@@ -50,17 +51,6 @@ fn mark_one(file: &Path, brief: &Brief, console: &Console) -> Result<Vec<bool>> 
     };
     tell(console, &file.to_string_lossy(), &passed, &remarks);
     Ok(passed)
-}
-
-/// The files that a pattern matches, since the shells of Windows pass it on as typed.
-fn expand(typed: &Path) -> Vec<PathBuf> {
-    let pattern = typed.to_str().filter(|_| !typed.exists());
-    let matches = pattern.and_then(|pattern| glob::glob(pattern).ok());
-    let files: Vec<PathBuf> = matches.into_iter().flatten().flatten().collect();
-    if files.is_empty() {
-        return vec![typed.to_owned()];
-    }
-    files
 }
 
 fn check_key(arguments: &MarkArguments, files: &[PathBuf], console: &Console) -> Result<Brief> {
@@ -179,6 +169,6 @@ mod tests {
     #[test]
     fn a_file_that_was_not_reached_gets_no_marks_rather_than_zeros() {
         let csv = super::as_csv(&["a".into(), "b".into()], &[vec![true]], 1).unwrap();
-        assert_eq!(csv, "file,exercise1,total\na,1,1\nb,,\n");
+        assert_eq!(csv, "file,exercise1,total\na,1,1\nb,NA,NA\n");
     }
 }

@@ -11,6 +11,8 @@ const MOST_CHARACTERS_SHOWN: usize = 8;
 
 pub struct Image {
     pub bytes: Vec<u8>,
+    /// In the figure's own pixels. A PNG has more dots than that, so as to be sharp.
+    pub width: f32,
     /// Says which characters could not be drawn, if any.
     pub warning: Option<String>,
 }

@@ -31,7 +31,11 @@ pub fn render(figure: &Figure) -> Result<Image> {
     painter.content.transform(flip);
     painter.group(tree.root());
     let bytes = document(painter, Rect::new(0.0, 0.0, width, height), &figure.title)?;
-    Ok(Image { bytes, warning })
+    Ok(Image {
+        bytes,
+        width: tree.size().width(),
+        warning,
+    })
 }
 
 fn document(painter: Painter, paper: Rect, title: &str) -> Result<Vec<u8>> {

@@ -31,7 +31,11 @@ pub fn render(figure: &Figure) -> Result<Image> {
     let mut bytes = pixmap.encode_png().map_err(cannot_draw)?;
     let resolution = resolution_chunk(magnification * PIXELS_PER_INCH);
     bytes.splice(HEADER_BYTES..HEADER_BYTES, resolution);
-    Ok(Image { bytes, warning })
+    Ok(Image {
+        bytes,
+        width: size.width(),
+        warning,
+    })
 }
 
 fn magnification(style: &Style, area: f64) -> f64 {
