@@ -202,12 +202,15 @@ fn between_pair(value: &Value) -> Option<f64> {
     let Value::Table(table) = value.plain() else {
         return None;
     };
-    let [(_, labels), (first, _), (second, numbers)] = table.columns().collect::<Vec<_>>()[..]
-    else {
+    if table.height() != 2 {
+        return None;
+    }
+    let columns: Vec<_> = table.columns().collect();
+    let [(_, labels), (first, _), (second, numbers)] = &columns[..] else {
         return None;
     };
     let is_labelled = |row: usize, name: &str| labels.label(row).is_some_and(|it| it == name);
-    if table.height() != 2 || !is_labelled(0, first) || !is_labelled(1, second) {
+    if !is_labelled(0, first) || !is_labelled(1, second) {
         return None;
     }
     Some(numbers.nearest_values()[0])
