@@ -270,18 +270,13 @@ fn what_differs_or_is_left_out_is_said() {
         ("sample(1:20, 3)", "sample(3, data=table(value=seq(1, 20)))"),
         ("sample(mpg, 5)", "sample(5, data=table(value=mpg))"),
         ("auto[, 1]", "a column goes by its name"),
-        ("corr(mpg, weight) > 0.4", "corr(mpg, weight).weight[1]"),
-        ("cor(mpg, weight) > 0.4", "corr(x, y).y[1]"),
+        ("cor(mpg, weight)", "in arithmetic it is the one number"),
         ("glm(mpg ~ weight, family=Gamma)", "link=inverse"),
         ("predict(g)", "units=model"),
     ] {
         assert_mentions(&answer(&mut desk, typed), &[words]);
     }
-    for typed in [
-        "cor(mpg, weight) > 0.4",
-        "max(unique(origin))",
-        "np.exp(g.conf_int())",
-    ] {
+    for typed in ["max(unique(origin))", "np.exp(g.conf_int())"] {
         assert_omits(&answer(&mut desk, typed), &["that is"]);
     }
     let counts = desk.text("table(am, origin)");
