@@ -6,7 +6,7 @@ extern crate rgs_engine;
 
 pub use rgs_engine::{
     analysis, context, error, estimators, expr, formula, model, model_file, numeric, report,
-    resample, stored, syntax, table, words,
+    resample, scan, stored, syntax, table, words, worker,
 };
 
 pub mod datasets;

@@ -12,6 +12,8 @@ pub const MAX_TERMS: usize = 10_000;
 pub const MAX_EXPANSION: usize = 10_000;
 pub const MAX_COLUMNS: usize = 10_000;
 pub const MAX_LENGTH: usize = 100_000_000;
+/// Room for the deepest expression that the limits allow. Only the pages that are touched take memory.
+pub const WORKER_STACK_BYTES: usize = 54 << 20;
 
 /// Links a running statement with whoever watches it. Clones share their state.
 #[derive(Clone, Default)]

@@ -14,6 +14,9 @@ pub mod numeric;
 
 pub mod table;
 
+pub mod scan;
+
+#[macro_use]
 pub mod stored;
 
 pub mod report;
@@ -31,3 +34,5 @@ pub mod estimators;
 pub mod model_file;
 
 pub mod analysis;
+
+pub mod worker;

@@ -95,6 +95,49 @@ impl Tagged {
     }
 }
 
+/// A stored form inside a message to a worker, whose own format cannot hold one.
+pub struct AsJson<T>(pub T);
+
+impl<T: Serialize> Serialize for AsJson<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let text = serde_json::to_string(&self.0).map_err(serde::ser::Error::custom)?;
+        text.serialize(serializer)
+    }
+}
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for AsJson<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        serde_json::from_str(&text)
+            .map(Self)
+            .map_err(de::Error::custom)
+    }
+}
+
+/// Sends a type to workers in its stored form.
+macro_rules! packed_as_stored {
+    ($type:ty, $stored:ty) => {
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(
+                &self,
+                to: S,
+            ) -> std::result::Result<S::Ok, S::Error> {
+                let stored = <$stored>::of(self, &mut $crate::stored::Remarks::default());
+                $crate::stored::AsJson(stored).serialize(to)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(
+                from: D,
+            ) -> std::result::Result<Self, D::Error> {
+                let stored = $crate::stored::AsJson::<$stored>::deserialize(from)?;
+                stored.0.restore().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+
 /// What JSON has no number for is written as text. So is -0, whose sign some tools drop.
 #[derive(Clone, Copy)]
 pub struct Number(pub f64);

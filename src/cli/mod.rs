@@ -35,7 +35,7 @@ pub fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|_| {}));
     // If this fails, rayon starts its default pool when first needed.
     let _ = rayon::ThreadPoolBuilder::new()
-        .stack_size(STACK_BYTES / 3)
+        .stack_size(crate::context::WORKER_STACK_BYTES)
         .build_global();
 
     let console = Arc::new(Console::new(arguments.json));

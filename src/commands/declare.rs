@@ -20,6 +20,7 @@ pub const fn command(
         runs_a_script: false,
         fits_bare_formulas: false,
         yields_its_name: false,
+        scans: false,
     }
 }
 
@@ -49,6 +50,14 @@ pub const fn aside(command: Command) -> Command {
 pub const fn lone_call(command: Command) -> Command {
     Command {
         is_lone_call: true,
+        ..command
+    }
+}
+
+/// A command that also takes a scanned table.
+pub const fn scanning(command: Command) -> Command {
+    Command {
+        scans: true,
         ..command
     }
 }

@@ -1,6 +1,6 @@
 //! Least squares, and looking at a formula.
 
-use super::declare::command;
+use super::declare::{command, scanning};
 use super::fitting::{fit, spec_for};
 use super::params::{DATA, FORMULA, MODEL, REFIT};
 use super::roles::{CLUSTER, FREQ, HAC_ORDER, LAGS, LEVEL, SE, VARIANCE, WEIGHTS};
@@ -25,6 +25,7 @@ const PARAMS: &[Param] = &[
 pub const COMMANDS: &[Command] = &[
     Command {
         fits_bare_formulas: true,
+        scans: true,
         ..command(
             "ols",
             "Fits by least squares, as a bare formula does.",
@@ -33,13 +34,13 @@ pub const COMMANDS: &[Command] = &[
             ols,
         )
     },
-    command(
+    scanning(command(
         "wls",
         "Weighted least squares, with weights given or estimated.",
         "load auto\nwls mpg ~ weight, variance = ~ weight",
         PARAMS,
         wls,
-    ),
+    )),
     command(
         "summary",
         "Shows a model's summary.",
@@ -47,13 +48,13 @@ pub const COMMANDS: &[Command] = &[
         &[MODEL, REFIT],
         summary,
     ),
-    command(
+    scanning(command(
         "terms",
         "Lists a formula's terms, less the intercept.",
         "load credit\nterms Balance ~ (Age + Cards + Student)^2",
         &[FORMULA, DATA],
         terms,
-    ),
+    )),
     command(
         "design",
         "A formula's design matrix, as a table.",

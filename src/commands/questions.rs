@@ -1,7 +1,7 @@
 //! Questions to a model.
 
 use super::convert::share;
-use super::declare::command;
+use super::declare::{command, scanning};
 use super::fitting::update;
 use super::generalised::TRIALS;
 use super::meaning::columns_used;
@@ -118,7 +118,7 @@ pub const COMMANDS: &[Command] = &[
         |call| covariance::vcov(&*call.model()?),
     ),
     comparing::COMPARE,
-    command(
+    scanning(command(
         "update",
         "Fits a model again with other options, or a changed formula in which . stands for what \
          was there. `none` takes an option away.",
@@ -147,7 +147,7 @@ pub const COMMANDS: &[Command] = &[
             named("data", Takes::Table, "other rows to fit on"),
         ],
         update,
-    ),
+    )),
     checking::CHECK,
     testing::VIF,
     testing::INFLUENCE,

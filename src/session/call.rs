@@ -9,7 +9,7 @@ use crate::error::{Located, Result};
 use crate::expr::signature::Signature;
 use crate::model::Value;
 use crate::syntax::{Expr, ExprKind, require_intact_path};
-use crate::table::{Vector, write};
+use crate::table::{Table, Vector, write};
 use std::path::PathBuf;
 
 impl<'a> Call<'a> {
@@ -65,13 +65,31 @@ impl<'a> Call<'a> {
 
     pub fn value_from(&mut self, expr: &Expr) -> Result<Value> {
         self.mark_read(expr);
-        self.session.evaluate(expr)
+        let value = self.session.evaluate(expr)?;
+        self.admit_value(&value).at(&expr.span)?;
+        Ok(value)
+    }
+
+    fn admit_value(&self, value: &Value) -> Result<()> {
+        match value.plain() {
+            Value::Table(table) => self.admit(table),
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses a scanned table, unless the command takes one. Every table that it is given comes here.
+    pub(super) fn admit(&self, table: &Table) -> Result<()> {
+        if table.is_scanned() && !self.scans {
+            return Err(table.not_in_memory(self.signature().name));
+        }
+        Ok(())
     }
 
     /// For where a model or a table is wanted, so that a column cannot hide a variable.
     pub fn object_from(&mut self, expr: &Expr) -> Result<Value> {
         self.mark_read(expr);
         let value = self.session.evaluate_object(expr)?;
+        self.admit_value(&value).at(&expr.span)?;
         if let Value::Model(model) = value.plain() {
             self.lend_group_to(model);
         }

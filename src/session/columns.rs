@@ -40,7 +40,9 @@ impl Call<'_> {
     /// `data=`, or else the current table if there is one.
     pub fn table_at_hand(&mut self) -> Result<Option<Table>> {
         let given = self.optional_table("data")?;
-        Ok(given.or_else(|| self.session.state.table.clone()))
+        let table = given.or_else(|| self.session.state.table.clone());
+        table.iter().try_for_each(|table| self.admit(table))?;
+        Ok(table)
     }
 
     /// `data=`, or else the current table.

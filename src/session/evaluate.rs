@@ -164,6 +164,7 @@ impl Session {
             session: self,
             span,
             is_statement,
+            scans: command.scans,
             matched: command.signature.sort(arguments)?,
             unread: Unread::all_of(arguments),
             data: None,

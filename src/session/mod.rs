@@ -46,4 +46,6 @@ pub use prose::{Passage, passages};
 pub use repeatable::{Evaluation, Repeatable};
 pub use sheet::{Posed, Progress};
 pub use state::State;
-pub use types::{Call, Check, Command, Effect, Judging, Output, Run, Section, Session, Silence};
+pub use types::{
+    Call, Check, Clusters, Command, Effect, Judging, Output, Run, Section, Session, Silence,
+};

@@ -63,7 +63,7 @@ impl Call<'_> {
             return Ok(model.clone());
         };
         if model
-            .sample()
+            .any_sample()
             .is_ok_and(|sample| sample.rows.table.is(&table))
         {
             return Ok(model.clone());
@@ -164,10 +164,12 @@ impl Call<'_> {
 
     /// `data=`, or else the table that the model was fitted on.
     pub fn table_to_refit(&mut self, model: &Fit) -> Result<Table> {
-        match self.optional_table("data")? {
-            Some(table) => Ok(table),
-            None => Ok(model.sample()?.rows.table.clone()),
+        if let Some(table) = self.optional_table("data")? {
+            return Ok(table);
         }
+        let table = &model.any_sample()?.rows.table;
+        self.admit(table)?;
+        Ok(table.clone())
     }
 
     /// A typed formula, and the table that it is about.

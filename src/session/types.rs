@@ -18,6 +18,7 @@ use crate::formula::transforms::TERM_FUNCTIONS;
 use crate::model::Value;
 use crate::render::Digits;
 use crate::render::prose::Prose;
+use crate::scan::Cluster;
 use crate::table::Table;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -53,6 +54,8 @@ pub struct Command {
     pub fits_bare_formulas: bool,
     /// Its name is too ordinary to reserve, so a function of the user's may take it.
     pub yields_its_name: bool,
+    /// It may be given a scanned table. Any other command would take that for one with no rows.
+    pub scans: bool,
 }
 
 /// Commands under a heading.
@@ -65,6 +68,8 @@ pub struct Call<'a> {
     pub span: &'a Span,
     /// Whether the call is the whole statement.
     pub is_statement: bool,
+    /// As [`Command::scans`].
+    pub(super) scans: bool,
     pub(super) matched: Matched<'a>,
     pub(super) unread: Unread<'a>,
     /// The value of `data=`, which is worked out only once, since it may draw rows at random.
@@ -101,6 +106,11 @@ pub trait Output: Send + Sync {
     fn prose(&self, _prose: &Prose) -> Result<()> {
         Ok(())
     }
+}
+
+/// Finds or starts what `spark=` names.
+pub trait Clusters: Send + Sync {
+    fn connect(&self, master: &str, context: &Context) -> Result<Arc<dyn Cluster>>;
 }
 
 /// For a copy of the session that works out of sight.
@@ -140,6 +150,8 @@ pub struct Session {
     pub history: History,
     /// Through which the running statement is watched and interrupted.
     pub context: Context,
+    /// `None` where `spark=` is not allowed.
+    pub clusters: Option<Arc<dyn Clusters>>,
     pub judging: Option<Judging>,
     /// The session whose functions this one has borrowed.
     pub guest: Option<Arc<Guest>>,
@@ -170,6 +182,7 @@ impl Session {
             folder: PathBuf::new(),
             history: History::default(),
             context: Context::default(),
+            clusters: None,
             judging: None,
             guest: None,
             bookmark: None,

@@ -54,6 +54,7 @@ mod quantiles;
 mod reports;
 mod reshaping;
 mod saving;
+mod scanning;
 mod searches;
 mod selected_families;
 mod smooths;

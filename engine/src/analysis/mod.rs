@@ -25,6 +25,7 @@ mod membership;
 pub mod overview;
 pub mod predict;
 mod predictors;
+pub mod scanned;
 pub mod score;
 pub mod typical;
 

@@ -38,6 +38,9 @@ struct Counted {
 impl Node {
     /// Summaries and the like are those of the table that the rows' frequencies stand for.
     pub fn evaluate(&self, rows: &Rows) -> Result<Vector> {
+        if rows.is_scanned() && self.uses_rows() {
+            return Err(rows.table.not_in_memory(self.span.text()).at(&self.span));
+        }
         if rows.frequencies().is_some() && self.is_stateful() {
             return Ok(self.evaluate_counted(rows)?.values);
         }
@@ -51,6 +54,7 @@ impl Node {
 
     /// One value for each row.
     pub fn per_row(&self, rows: &Rows) -> Result<Vector> {
+        rows.require_in_memory().at(&self.span)?;
         self.evaluate(rows)?.stretched(rows.len()).at(&self.span)
     }
 

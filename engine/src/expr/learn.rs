@@ -15,16 +15,29 @@ impl Node {
             return self.as_constant(rows);
         }
         let mut node = self.map_children(|child| child.learn(rows))?;
-        if let NodeKind::Binary(op) = node.kind {
-            if op.is_comparison() {
-                node.learn_compared_dates(rows)?;
-            }
-            if op == BinaryOp::In {
-                node.children[1] = node.children[1].as_constant(rows)?;
-            }
+        if let NodeKind::Binary(BinaryOp::In) = node.kind {
+            node.children[1] = node.children[1].as_constant(rows)?;
         }
-        node.keep_category_order(&rows.table)?;
-        node.learn_call(rows)
+        node.learn_own(rows)
+    }
+
+    /// What this very node learns, once its operands have.
+    pub(super) fn learn_own(mut self, rows: &Rows) -> Result<Node> {
+        if self.is_comparison() {
+            self.learn_compared_dates(rows)?;
+        }
+        self.keep_category_order(&rows.table)?;
+        self.learn_call(rows)
+    }
+
+    /// Whether this very node may learn how text is written or ordered.
+    pub(super) fn learns_spelling(&self) -> bool {
+        let reads = matches!(self.role(), Some(Role::Reading { .. }));
+        reads || self.is_comparison() || self.goes_by_order()
+    }
+
+    fn is_comparison(&self) -> bool {
+        matches!(self.kind, NodeKind::Binary(op) if op.is_comparison())
     }
 
     fn as_constant(&self, rows: &Rows) -> Result<Node> {

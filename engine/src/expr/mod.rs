@@ -3,6 +3,7 @@
 mod attach;
 mod bind;
 pub mod calls;
+pub mod digest;
 mod evaluate;
 mod expand;
 mod extended;
@@ -15,6 +16,7 @@ mod node;
 mod operators;
 mod ordering;
 pub mod polynomial;
+pub mod scanned;
 mod scope;
 pub mod signature;
 pub mod stored;

@@ -3,6 +3,7 @@
 
 use super::functions::{Function, INDEX, Nature, Role, UNIT};
 use crate::error::{Result, Span};
+use crate::scan::ColumnSet;
 use crate::syntax::{BinaryOp, UnaryOp};
 use crate::table::{Table, Vector};
 use std::sync::Arc;
@@ -199,6 +200,12 @@ impl Node {
         for child in &self.children {
             child.collect_columns(found);
         }
+    }
+
+    /// All that these nodes use.
+    pub fn column_set<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> ColumnSet {
+        let columns = nodes.into_iter().flat_map(Node::columns);
+        columns.filter_map(Node::column_name).collect()
     }
 
     pub fn columns(&self) -> Vec<&Node> {

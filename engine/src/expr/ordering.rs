@@ -51,7 +51,7 @@ impl Node {
         Ok(())
     }
 
-    fn goes_by_order(&self) -> bool {
+    pub(super) fn goes_by_order(&self) -> bool {
         if let Some(function) = self.function() {
             let row_wise = function.signature.name;
             return functions::all().any(|other| other.nature == Nature::Extreme { row_wise });

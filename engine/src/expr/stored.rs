@@ -93,6 +93,8 @@ enum Operation {
     },
 }
 
+packed_as_stored!(Node, StoredExpression);
+
 /// A restored node that no other has taken as an operand yet.
 struct Subtree {
     node: Node,

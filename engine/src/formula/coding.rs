@@ -9,9 +9,10 @@
 use super::margins::Margins;
 use super::terms::Term;
 use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Coding {
     /// No redundant column: for models with coefficients.
     Contrasts,

@@ -32,22 +32,28 @@ impl Formula {
         rows: &Rows,
         context: &Context,
     ) -> Result<(Rows, Dropped)> {
-        if rows.is_empty() {
-            refuse!("{} has no rows", rows.table.name;
-                "load a table that has some, or `undo` a filter that kept none");
-        }
+        rows.require_in_memory()?;
+        // With no rows, a term such as scale(x) would fail for a reason of its own.
+        Dropped::default().require_some_of(rows.len(), &rows.table)?;
         let mut variables: Vec<&Variable> = self.all_variables().collect();
         variables.extend(others);
-        let (usable, dropped) = scan(&variables, rows, Undefined::Error, context)?;
-        if dropped.count == 0 {
-            return Ok((rows.clone(), dropped));
-        }
-        if dropped.count == rows.len() {
-            refuse!("every row has a missing value, in {}", dropped.listed_causes();
-                "leave out the emptiest column, or fill() it");
-        }
-        Ok((rows.filter(|position| usable[position]), dropped))
+        let (complete, dropped) = complete_rows_of(&variables, rows, context)?;
+        dropped.require_some_of(rows.len(), &rows.table)?;
+        Ok((complete, dropped))
     }
+}
+
+/// The rows in which all these variables are there, which may be none.
+pub fn complete_rows_of(
+    variables: &[&Variable],
+    rows: &Rows,
+    context: &Context,
+) -> Result<(Rows, Dropped)> {
+    let (usable, dropped) = scan(variables, rows, Undefined::Error, context)?;
+    if dropped.count == 0 {
+        return Ok((rows.clone(), dropped));
+    }
+    Ok((rows.filter(|position| usable[position]), dropped))
 }
 
 /// What `log(0)` and the like lead to, on a row that is otherwise complete.
@@ -173,12 +179,13 @@ impl<'a> Gaps<'a> {
             let value = column.evaluate(first)?.label(0).unwrap_or("NA".into());
             values.push(format!("{} is {value}", typed_name(column)));
         }
-        let row = first.id(0) + 1;
-        let mut message = format!("{} has no finite value in row {row}", self.variable.typed);
+        let place = first.place(0);
+        let mut message = format!("{} has no finite value in {place}", self.variable.typed);
         if !values.is_empty() {
             message += &format!(", where {}", listed(values));
         }
-        if count > 1 {
+        // A batch does not know of the others.
+        if count > 1 && first.table.numbering().is_none() {
             message += &format!(" (and in {})", counted(count - 1, "other row"));
         }
         let is_logarithm = |node: &Node| matches!(node.nature(), Nature::Logarithm { .. });

@@ -49,6 +49,7 @@ impl Source {
 impl Recipe {
     /// `rows` must be usable: those it learnt from, or those that [`Recipe::usable`] accepts.
     pub fn apply<'a>(&'a self, rows: &Rows, context: &'a Context) -> Result<Design<'a>> {
+        rows.require_in_memory()?;
         let mut sources = Vec::new();
         for (variable, encoder) in self.formula.variables.iter().zip(&self.encoders) {
             sources.push(Source::attach(variable, encoder, &rows.table)?);

@@ -1,8 +1,15 @@
 //! The rows left out of a fit, and how that is told.
 
+use super::variable::Variable;
+use crate::context::Context;
+use crate::error::Result;
+use crate::scan::Merge;
+use crate::syntax::name_as_typed;
+use crate::table::Table;
 use crate::words::{counted, grouped, listed};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Dropped {
     /// For missing values.
     pub count: usize,
@@ -17,7 +24,31 @@ pub struct Dropped {
 }
 
 impl Dropped {
-    pub(super) fn listed_causes(&self) -> String {
+    /// Refuses a table that had no rows, or none without a missing value.
+    pub fn require_some_of(&self, row_count: usize, table: &Table) -> Result<()> {
+        if row_count == 0 {
+            refuse!("{} has no rows", table.name;
+                "load a table that has some, or `undo` a filter that kept none");
+        }
+        if self.count == row_count {
+            refuse!("every row has a missing value, in {}", self.listed_causes();
+                "leave out the emptiest column, or fill() it");
+        }
+        Ok(())
+    }
+
+    /// Puts the causes, which batches found in any order, in that of the variables.
+    pub fn sort_causes_as(&mut self, variables: &[Variable]) {
+        let names_of = |variable: &Variable| {
+            let columns = variable.column_names().into_iter().map(name_as_typed);
+            Vec::from_iter(columns.chain([variable.typed.clone()]))
+        };
+        let names: Vec<String> = variables.iter().flat_map(names_of).collect();
+        let place = |(name, _): &(String, usize)| names.iter().position(|it| it == name);
+        self.causes.sort_by_cached_key(place);
+    }
+
+    fn listed_causes(&self) -> String {
         let spell = |(name, count): &(String, usize)| format!("{name} ({})", grouped(*count));
         listed(self.causes.iter().map(spell))
     }
@@ -51,5 +82,20 @@ impl Dropped {
             parts.push(format!("{rows} of absorbed groups whose counts are all 0"));
         }
         (!parts.is_empty()).then(|| format!("Left out {}.", parts.join(", and ")))
+    }
+}
+
+/// A scanned table takes no absorbed effects, so it has none of their rows to merge.
+impl Merge for Dropped {
+    fn merge(&mut self, later: Self, _: &Context) -> Result<()> {
+        self.count += later.count;
+        self.weightless += later.weightless;
+        for (name, count) in later.causes {
+            match self.causes.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, total)) => *total += count,
+                None => self.causes.push((name, count)),
+            }
+        }
+        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use crate::error::{Located, Result};
 use crate::expr::numeric;
 use crate::numeric::columns::Picks;
 use crate::table::read::doubt_about;
-use crate::table::{Rows, Type};
+use crate::table::{Rows, Type, Vector};
 use crate::words::{listed, quoted};
 use std::sync::Arc;
 
@@ -60,7 +60,7 @@ impl Encoder {
 
 /// One row shows the type without gathering a whole column. A column of whole numbers too long to
 /// calculate with holds identifiers.
-fn is_categorical(variable: &Variable, rows: &Rows) -> Result<bool> {
+pub(super) fn is_categorical(variable: &Variable, rows: &Rows) -> Result<bool> {
     let first = Picks::List(&[rows.id(0) as u32]);
     let value = variable.node().evaluate_at(&rows.table, &first)?;
     let is_identifier = value.has_long_wholes() && variable.node().column_name().is_some();
@@ -85,7 +85,11 @@ fn learn_basis(
 
 impl Levels {
     pub fn learn(variable: &Variable, rows: &Rows) -> Result<Self> {
-        let column = variable.node().per_row(rows)?;
+        Self::among(&variable.node().per_row(rows)?, variable, rows)
+    }
+
+    /// `column` has each level at least once. The rows show how its text is written.
+    pub(super) fn among(column: &Vector, variable: &Variable, rows: &Rows) -> Result<Self> {
         let mut values = column.with_values(column.distinct());
         if values.has_long_wholes() {
             // Only their digits are the same in every table.

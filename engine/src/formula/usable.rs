@@ -45,11 +45,11 @@ impl Recipe {
 }
 
 fn unseen_level_error(variable: &Variable, levels: &Levels, row: &Rows) -> Result<Error> {
-    let number = row.id(0) + 1;
+    let place = row.place(0);
     let name = &variable.typed;
     let level = quoted(&variable.node().per_row(row)?.label(0).unwrap_or_default());
     let known = listed(levels.names.iter().map(|name| quoted(name)));
-    let error = error!("row {number} has {name} = {level}, a level that the model never saw";
+    let error = error!("{place} has {name} = {level}, a level that the model never saw";
         "it knows {known}; unseen=missing gives such rows no prediction");
     Ok(error)
 }

@@ -79,13 +79,17 @@ impl Variable {
     /// The same variable, with what its expressions take from `rows` fixed in them.
     pub fn learn(&self, rows: &Rows) -> Result<Self> {
         let inputs = self.inputs.iter().map(|input| input.learn(rows));
-        Ok(Self {
+        Ok(self.with_inputs(inputs.collect::<Result<_>>()?))
+    }
+
+    pub(super) fn with_inputs(&self, inputs: Vec<Node>) -> Self {
+        Self {
             label: self.label.clone(),
             typed: self.typed.clone(),
-            inputs: inputs.collect::<Result<_>>()?,
+            inputs,
             shape: self.shape.clone(),
             span: self.span.clone(),
-        })
+        }
     }
 
     /// Its first input, which for most shapes is the only one.

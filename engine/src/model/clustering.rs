@@ -17,6 +17,15 @@ pub struct Clustering {
     pub count: usize,
 }
 
+pub(super) fn require_several(count: usize, variable: &Variable) -> Result<()> {
+    if count < 2 {
+        let error = error!("{} has only one cluster", variable.typed;
+            "clustered errors need several, and are reliable from about 30");
+        return Err(error.at(&variable.span));
+    }
+    Ok(())
+}
+
 impl Clustering {
     /// Refuses a variable that has only one value.
     pub fn by(variable: &Variable, sample: &Sample) -> Result<Self> {
@@ -24,11 +33,7 @@ impl Clustering {
             Some(clustering) => clustering,
             None => Self::of_labels(variable.node().per_row(&sample.rows)?)?,
         };
-        if clustering.count < 2 {
-            let error = error!("{} has only one cluster", variable.typed;
-                "clustered errors need several, and are reliable from about 30");
-            return Err(error.at(&variable.span));
-        }
+        require_several(clustering.count, variable)?;
         Ok(clustering)
     }
 
@@ -49,7 +54,7 @@ impl Clustering {
             return Ok(clustering);
         }
         let height = labels.len();
-        Ok(Groups::by_appearance(&[labels], height)?.into())
+        Ok(Self::from(&Groups::by_appearance(&[labels], height)?))
     }
 
     fn of_small_wholes(labels: &[f64]) -> Option<Self> {
@@ -78,7 +83,10 @@ impl Clustering {
     pub fn crossed_with(&self, other: &Self) -> Result<Self> {
         let labels = |of_row: &[u32]| Vector::numbers(of_row.iter().map(|&at| f64::from(at)));
         let keys = [labels(&self.of_row), labels(&other.of_row)];
-        Ok(Groups::by_appearance(&keys, self.of_row.len())?.into())
+        Ok(Self::from(&Groups::by_appearance(
+            &keys,
+            self.of_row.len(),
+        )?))
     }
 
     /// Each cluster's sum of a function of the row.
@@ -136,11 +144,11 @@ impl Clustering {
     }
 }
 
-impl From<Groups> for Clustering {
-    fn from(groups: Groups) -> Self {
+impl From<&Groups> for Clustering {
+    fn from(groups: &Groups) -> Self {
         Self {
             count: groups.count(),
-            of_row: Arc::new(groups.of_row),
+            of_row: Arc::new(groups.of_row.clone()),
         }
     }
 }

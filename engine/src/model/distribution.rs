@@ -2,9 +2,10 @@
 
 use super::link::{Link, Mean};
 use crate::numeric::gamma::stirling_remainder;
+use serde::{Deserialize, Serialize};
 use statrs::function::gamma::ln_gamma;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Distribution {
     Gaussian,
     /// Of the share of a row's trials that succeed.

@@ -51,6 +51,8 @@ pub struct Profile {
     /// Whether a response of two levels can stand for 0 and 1.
     pub takes_classes: bool,
     pub parts: PartsTaken,
+    /// Whether it can fit a sample whose rows are scanned.
+    pub scans: bool,
 }
 
 impl Profile {
@@ -62,6 +64,7 @@ impl Profile {
             se_support,
             loss: None,
             parts: PartsTaken::default(),
+            scans: false,
             takes_classes: family.distribution == Distribution::Binomial,
         }
     }

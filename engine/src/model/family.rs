@@ -2,12 +2,13 @@
 
 use super::distribution::{Boundary, Distribution};
 use super::link::{Link, Mean};
+use serde::{Deserialize, Serialize};
 
 /// A certain but wrong prediction counts as having this probability or mean, so that its loss is
 /// large and not infinite.
 pub const LEAST_MEAN: f64 = 1e-16;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Loss {
     SquaredError,
     /// Of one trial.
@@ -63,7 +64,7 @@ impl Loss {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Family {
     pub distribution: Distribution,
     pub link: Link,

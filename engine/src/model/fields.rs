@@ -1,6 +1,5 @@
 //! A model's fields. The costly ones are computed only when read.
 
-use super::fit::rows_are_needed;
 use super::value::Value;
 use crate::error::Result;
 use crate::table::{Rows, Vector};
@@ -12,13 +11,13 @@ enum Getter<'a> {
 }
 
 pub struct Fields<'a> {
-    /// `None` for a model from a file.
-    rows: Option<&'a Rows>,
+    /// Or why they are not at hand.
+    rows: Result<&'a Rows>,
     entries: Vec<(&'a str, Getter<'a>)>,
 }
 
 impl<'a> Fields<'a> {
-    pub fn new(rows: Option<&'a Rows>) -> Self {
+    pub fn new(rows: Result<&'a Rows>) -> Self {
         Self {
             rows,
             entries: Vec::new(),
@@ -52,7 +51,7 @@ impl<'a> Fields<'a> {
         match getter {
             Getter::Whole(compute) => compute(),
             Getter::PerRow(compute) => {
-                let rows = self.rows.ok_or_else(rows_are_needed)?;
+                let rows = self.rows.clone()?;
                 let values = Vector::numbers(rows.padded(&compute()?));
                 Ok(values.model_output(true).into())
             }
@@ -61,7 +60,7 @@ impl<'a> Fields<'a> {
 
     fn available(&self) -> impl Iterator<Item = &(&'a str, Getter<'a>)> {
         let entries = self.entries.iter();
-        entries.filter(|(_, getter)| self.rows.is_some() || matches!(getter, Getter::Whole(_)))
+        entries.filter(|(_, getter)| self.rows.is_ok() || matches!(getter, Getter::Whole(_)))
     }
 
     /// Those that can be read.

@@ -97,7 +97,7 @@ impl Fit {
         };
         let statistics = FitStatistics {
             data: sample.rows.table.name.to_string(),
-            rows: sample.rows.len(),
+            rows: sample.row_count(),
             n: sample.n(),
             dropped: sample.dropped.clone(),
             parameters: estimate.parameters,
@@ -145,8 +145,8 @@ impl Fit {
         self.spec.errors = errors;
         self.spec.level = level;
         self.spec.require_honoured()?;
-        let sample = self.sample()?;
-        sample.require_counts_for_classic_errors(&self.spec)?;
+        let sample = self.any_sample()?;
+        sample.require_counts_for_classic_errors(&self.spec, context)?;
         let mut covariance = self.details.own_covariance(sample, context)?;
         if let Some(inference) = self.details.inference().filter(|_| covariance.is_none()) {
             covariance = Some(estimate_covariance(inference, errors, sample, context)?);
@@ -178,7 +178,7 @@ impl Fit {
     /// The same estimator on the same rows and weights, with other terms and no covariance.
     pub fn with_terms(&self, terms: &[usize], context: &Context) -> Result<Fit> {
         let formula = self.spec.formula.with_terms(terms);
-        let sample = self.sample()?.with_formula(formula, context)?;
+        let sample = self.any_sample()?.with_formula(formula, context)?;
         self.spec.fit_sample(Purpose::Prediction, sample, context)
     }
 
@@ -193,12 +193,27 @@ impl Fit {
         coefficients.test_slots(slots, context)
     }
 
+    /// Whether the rows that it was fitted on are in memory.
     pub fn has_rows(&self) -> bool {
-        matches!(self.training, Training::Sample(_))
+        matches!(&self.training, Training::Sample(sample) if !sample.rows.is_scanned())
     }
 
-    /// The rows that it was fitted on, or an error that asks for `data=`.
+    /// The rows that it was fitted on, or an error that says why they are not at hand.
     pub fn sample(&self) -> Result<&Sample> {
+        let sample = self.any_sample()?;
+        if sample.rows.is_scanned() {
+            let error = error!(
+                "this needs the rows that the model was fitted on, and {} is scanned",
+                self.statistics.data;
+                "fit it again on some of them: add data=sample(100000), or for a field write \
+                 update(m, data=sample(100000)) first");
+            return Err(error);
+        }
+        Ok(sample)
+    }
+
+    /// As [`Self::sample`], for code that can also pass over scanned rows.
+    pub fn any_sample(&self) -> Result<&Sample> {
         match &self.training {
             Training::Sample(sample) => Ok(sample),
             Training::Digest(_) => Err(rows_are_needed()),

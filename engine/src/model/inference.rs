@@ -1,5 +1,6 @@
 //! What an estimator supplies so that the covariance of its estimates can be chosen after the fit.
 
+use super::filling::Filling;
 use super::sample::Sample;
 use crate::context::Context;
 use crate::error::Result;
@@ -8,6 +9,7 @@ use crate::numeric::columns::Columns;
 use crate::numeric::linear::squared_lengths;
 use crate::numeric::moments::Problem;
 use crate::numeric::solve::{Solution, least_squares};
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
 /// A leverage within this of 1 is 1 but for rounding.
@@ -28,7 +30,7 @@ pub enum StandardErrors {
 }
 
 /// The heteroscedasticity-consistent estimators of MacKinnon and White (1985).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Hc {
     Zero,
     One,
@@ -88,6 +90,18 @@ impl Scores {
     }
 }
 
+/// The scores of scanned rows, which any `scanned::Scorer` gives.
+pub trait ScannedScores {
+    /// Without `hc`, for the sample's clusters.
+    fn filling(
+        &self,
+        hc: Option<Hc>,
+        bread: &Solution,
+        sample: &Sample,
+        context: &Context,
+    ) -> Result<Filling>;
+}
+
 pub trait Inference: Send + Sync {
     /// The weighted least-squares problem whose (XᵀWX)⁻¹ is the bread of the sandwich.
     fn bread(&self) -> &Solution;
@@ -110,6 +124,11 @@ pub trait Inference: Send + Sync {
     /// `None` only for an estimator whose profile does not declare sandwich errors.
     fn scores(&self, _sample: &Sample, _context: &Context) -> Result<Option<Scores>> {
         Ok(None)
+    }
+
+    /// In place of `scores`, for an estimator whose profile also declares that it scans.
+    fn scanned_scores(&self) -> Option<Box<dyn ScannedScores>> {
+        None
     }
 
     /// The rows that the scores multiply, in the bread's slots: X, or demeaned or fitted X.

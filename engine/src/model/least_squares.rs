@@ -3,12 +3,13 @@
 use super::covariance::{Covariance, Wald};
 use super::fit::{Fit, cached};
 use super::inference::{centred_bread, model_leverages};
+use super::residual_shape::ResidualShape;
 use super::sample::Sample;
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::Matrix;
-use crate::numeric::normality::Shape;
-use crate::numeric::solve::{Solution, sum_of_squares};
+use crate::numeric::linear::Linear;
+use crate::numeric::solve::{Solution, least_squares, sum_of_squares};
 use crate::numeric::stats::sum_by;
 use std::borrow::Cow;
 use std::f64::consts::TAU;
@@ -24,12 +25,6 @@ pub struct SumsOfSquares {
     /// What absorbed effects take beyond the constant. The solution is then of demeaned columns.
     pub absorbed_df: f64,
     residual_shape: OnceLock<ResidualShape>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct ResidualShape {
-    pub durbin_watson: f64,
-    pub shape: Shape,
 }
 
 /// The normal log-likelihood at its maximum. `log_precisions` is their sum over the observations.
@@ -119,11 +114,30 @@ impl SumsOfSquares {
 impl Sample {
     /// The sum of the logarithms of the observations' precisions, which a likelihood includes.
     pub fn log_precisions(&self) -> f64 {
+        if let Some(survey) = &self.survey {
+            return survey.log_precisions;
+        }
         let Some(precisions) = &self.precisions else {
             return 0.0;
         };
         let term = |row: usize| self.rows.frequency(row) * precisions[row].ln();
         sum_by(precisions.len(), &term)
+    }
+
+    /// What a linear function leaves of each row's target.
+    pub fn residuals_of(&self, fit: &Linear, context: &Context) -> Result<Vec<f64>> {
+        let fitted = fit.apply(&self.design(context)?)?;
+        let target = self.target();
+        let pairs = target.iter().zip(fitted);
+        Ok(pairs.map(|(actual, fitted)| actual - fitted).collect())
+    }
+
+    /// Residuals times the root of their precision, which the model takes to have one variance.
+    pub(super) fn standardised(&self, mut residuals: Vec<f64>) -> Vec<f64> {
+        for (residual, precision) in residuals.iter_mut().zip(self.precisions.iter().flatten()) {
+            *residual *= precision.sqrt();
+        }
+        residuals
     }
 }
 
@@ -147,34 +161,25 @@ impl<'a> LeastSquares<'a> {
 
     /// Residuals times the root of their precision, which the model takes to have one variance.
     pub fn weighted_residuals(&self) -> Result<Vec<f64>> {
-        let mut residuals = self.fit.residuals(self.context)?;
-        if let Some(precisions) = &self.sample.precisions {
-            for (residual, precision) in residuals.iter_mut().zip(precisions) {
-                *residual *= precision.sqrt();
-            }
-        }
-        Ok(residuals)
+        Ok(self.sample.standardised(self.fit.residuals(self.context)?))
     }
 
     /// Of the weighted residuals.
     pub fn residual_shape(&self) -> Result<ResidualShape> {
         let compute = || {
             if !self.sums.can_test() {
-                return Ok(ResidualShape {
-                    durbin_watson: f64::NAN,
-                    shape: Shape::of(&[], None),
-                });
+                return Ok(ResidualShape::of(&[], None, |place| place));
+            }
+            if self.sample.rows.is_scanned() {
+                let fit = &self.solution().linear;
+                return self.sample.scanned_residual_shape(fit, self.context);
             }
             let residuals = self.weighted_residuals()?;
-            let frequencies = self.sample.frequencies();
             let sequence = self.sample.in_time_order(None)?;
-            let steps = sequence
-                .windows(2)
-                .map(|pair| (residuals[pair[1]] - residuals[pair[0]]).powi(2));
-            Ok(ResidualShape {
-                durbin_watson: steps.sum::<f64>() / sum_of_squares(&residuals, frequencies),
-                shape: Shape::of(&residuals, frequencies),
-            })
+            let frequencies = self.sample.frequencies();
+            Ok(ResidualShape::of(&residuals, frequencies, |at| {
+                sequence[at]
+            }))
         };
         cached(&self.sums.residual_shape, compute).copied()
     }
@@ -188,6 +193,11 @@ impl<'a> LeastSquares<'a> {
 
     /// As [`centred_bread`].
     pub fn centred_solution(&self) -> Result<Cow<'a, Solution>> {
+        if self.sample.rows.is_scanned() && !self.sample.formula.intercept {
+            let mut problem = self.sample.posed(self.context);
+            problem.poser.intercept = true;
+            return least_squares(&problem).map(Cow::Owned);
+        }
         centred_bread(self.sums, self.sample, self.context)
     }
 

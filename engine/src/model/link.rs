@@ -1,6 +1,7 @@
 //! How a model's function becomes a mean.
 
 use crate::numeric::distributions::{normal_quantile, normal_tail};
+use serde::{Deserialize, Serialize};
 use std::f64::consts::TAU;
 
 /// A probability under this is near to underflow, and is worked with by its logarithm.
@@ -44,7 +45,7 @@ impl Mean {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Link {
     Identity,
     Log,

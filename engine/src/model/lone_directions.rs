@@ -11,9 +11,10 @@ use super::clustering::Clustering;
 use super::inference::Scores;
 use crate::error::Result;
 use crate::numeric::Matrix;
-use crate::numeric::columns::{Block, Columns, Picks, in_parallel};
+use crate::numeric::columns::{Block, Columns, Layout, Picks, in_parallel};
 use crate::numeric::solve::{Rung, Solution};
 use nalgebra::DVector;
+use std::collections::BTreeSet;
 
 /// An eigenvalue from here on is 1 but for rounding, which the solver's first rung may raise to this.
 pub const ALONE: f64 = 1.0 - 1e-7;
@@ -116,53 +117,91 @@ fn of_unit(
     weights: &[f64],
     rows: &[u32],
 ) -> Result<Vec<DVector<f64>>> {
-    // A unit touches few of a large factor's slots, so its block is formed within their span.
-    let slots = touched_slots(design, rows)?;
-    let whitener = bread.whitener.select_rows(&slots);
-    let (basis, to_basis) = if slots.len() < bread.rank() {
-        let (basis, triangle) = whitener.transpose().qr().unpack();
-        (Some(basis), triangle.transpose())
-    } else {
-        (None, whitener)
-    };
-
-    let size = to_basis.ncols();
-    let mut hat = Matrix::zeros(size, size);
-    for part in rows.chunks(design.layout().block_rows()) {
-        let whitened = weighted_rows(design, bread, weights, part, &slots)? * &to_basis;
-        hat += whitened.transpose() * &whitened;
-    }
-    // The Frobenius norm bounds the largest eigenvalue.
-    if !(ALONE..f64::INFINITY).contains(&hat.norm()) {
-        return Ok(Vec::new());
-    }
-    let eigen = hat.symmetric_eigen();
-    let lone = (0..size).filter(|&index| eigen.eigenvalues[index] >= ALONE);
-    let direction = |index: usize| match &basis {
-        Some(basis) => basis * eigen.eigenvectors.column(index),
-        None => eigen.eigenvectors.column(index).into_owned(),
-    };
-    Ok(lone.map(direction).collect())
+    let span = Span::new(bread, touched_slots(design, rows)?);
+    Ok(span.lone(span.hat(design, bread, weights, rows)?))
 }
 
-/// The constant, the dense slots, and the coded ones that these rows use; ascending.
+/// A unit touches few of a large factor's slots, so its block is formed within their span.
+pub struct Span {
+    /// Ascending.
+    slots: Vec<usize>,
+    /// In the bread's orthonormal basis; `None` if it is that basis.
+    basis: Option<Matrix>,
+    to_basis: Matrix,
+}
+
+impl Span {
+    pub fn new(bread: &Solution, slots: Vec<usize>) -> Self {
+        let whitener = bread.whitener.select_rows(&slots);
+        let (basis, to_basis) = if slots.len() < bread.rank() {
+            let (basis, triangle) = whitener.transpose().qr().unpack();
+            (Some(basis), triangle.transpose())
+        } else {
+            (None, whitener)
+        };
+        Self {
+            slots,
+            basis,
+            to_basis,
+        }
+    }
+
+    pub fn of_all(bread: &Solution) -> Self {
+        Self::new(bread, (0..bread.slots()).collect())
+    }
+
+    /// What these rows add to their unit's block of the hat matrix.
+    pub fn hat(
+        &self,
+        design: &dyn Columns,
+        bread: &Solution,
+        weights: &[f64],
+        rows: &[u32],
+    ) -> Result<Matrix> {
+        let size = self.to_basis.ncols();
+        let mut hat = Matrix::zeros(size, size);
+        for part in rows.chunks(design.layout().block_rows()) {
+            let weighted = weighted_rows(design, bread, weights, part, &self.slots)?;
+            let whitened = weighted * &self.to_basis;
+            hat += whitened.transpose() * &whitened;
+        }
+        Ok(hat)
+    }
+
+    /// The directions that only the unit with this block informs.
+    pub fn lone(&self, hat: Matrix) -> Vec<DVector<f64>> {
+        // The Frobenius norm bounds the largest eigenvalue.
+        if !(ALONE..f64::INFINITY).contains(&hat.norm()) {
+            return Vec::new();
+        }
+        let eigen = hat.symmetric_eigen();
+        let values = &eigen.eigenvalues;
+        let lone = (0..values.len()).filter(|&index| values[index] >= ALONE);
+        let direction = |index: usize| match &self.basis {
+            Some(basis) => basis * eigen.eigenvectors.column(index),
+            None => eigen.eigenvectors.column(index).into_owned(),
+        };
+        lone.map(direction).collect()
+    }
+}
+
+/// The constant, the dense slots and these coded ones; ascending.
+pub fn slots_with(layout: &Layout, coded: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    let all = layout.dense.iter().copied().chain([0]).chain(coded);
+    Vec::from_iter(BTreeSet::from_iter(all))
+}
+
 fn touched_slots(design: &dyn Columns, rows: &[u32]) -> Result<Vec<usize>> {
     let layout = design.layout();
-    let mut is_touched = vec![false; layout.slots];
-    is_touched[0] = true;
-    for &slot in &layout.dense {
-        is_touched[slot] = true;
-    }
+    let mut coded = BTreeSet::new();
     if layout.strips > 0 {
         let mut block = Block::default();
         for part in rows.chunks(layout.block_rows()) {
             design.fill(&Picks::List(part), &mut block)?;
-            for (_, slot, _) in block.coded() {
-                is_touched[slot] = true;
-            }
+            coded.extend(block.coded().map(|(_, slot, _)| slot));
         }
     }
-    Ok((0..layout.slots).filter(|&slot| is_touched[slot]).collect())
+    Ok(slots_with(layout, coded))
 }
 
 /// These rows' shifted values in these slots, times the root of their weights.

@@ -15,6 +15,7 @@ mod estimate_covariance;
 mod estimator;
 mod family;
 mod fields;
+mod filling;
 mod fingerprint;
 mod fit;
 mod fold_moments;
@@ -33,16 +34,22 @@ mod outcomes;
 mod predictor;
 mod pseudo_poisson;
 mod quantile;
+mod residual_shape;
 mod response;
 mod roles;
 mod sample;
 mod sandwich;
 mod satterthwaite;
+pub mod scanned;
+pub mod scanned_folds;
+pub mod scanned_predictions;
+mod scored_rows;
 mod search_record;
 mod singletons;
 mod spec;
 pub mod stored;
 mod summary;
+mod survey;
 mod time_order;
 mod trials;
 mod two_levels;
@@ -66,22 +73,25 @@ pub use folding::FoldedTerm;
 pub use group_effects::{EffectSpread, GroupEffects, effect_columns};
 pub use held_out::{Metrics, Scored, held_out, held_out_by_refitting};
 pub use inference::{
-    Dispersion, Hc, Inference, Scores, StandardErrors, centred_bread, leverages, rounded_leverage,
+    Dispersion, Hc, Inference, ScannedScores, Scores, StandardErrors, centred_bread, leverages,
+    rounded_leverage,
 };
 pub use inputs::{InputRange, InputSummary};
-pub use least_squares::{LeastSquares, ResidualShape, SumsOfSquares, gaussian_loglik};
+pub use least_squares::{LeastSquares, SumsOfSquares, gaussian_loglik};
 pub use linearisation::Linearisation;
 pub use link::{Link, Mean};
 pub use null_space::{Direction, NotEstimable, NullSpace};
 pub use outcomes::{Confusion, Outcomes};
 pub use predictor::{Function, Interval, Noise, Predictions, Predictor, RowSes};
 pub use quantile::DensitySandwich;
+pub use residual_shape::ResidualShape;
 pub use response::{ResponseScale, Units};
-pub use roles::{Roles, Weights, weights_of};
-pub use sample::{Sample, TestSet};
+pub use roles::{Roles, UsableRows, Weights, weights_of};
+pub use sample::{Preparation, Sample, TestSet};
 pub use satterthwaite::Satterthwaite;
 pub use search_record::{SearchRecord, Trail};
 pub use spec::{DEFAULT_LEVEL, Purpose, Search, Spec};
+pub use survey::Survey;
 pub use value::{Shown, Value};
 pub use views::{
     Below, EnsembleOutline, OutlineNode, PenaltyGeometry, PenaltyPath, TreeOutline, Tube,

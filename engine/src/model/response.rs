@@ -1,15 +1,18 @@
 //! The response as numbers, and the way between the model's scale and the response's own units.
 
 use super::trials;
-use crate::error::{Located, Result};
+use crate::error::{Error, Located, Result};
+use crate::expr::digest::Gist;
+use crate::expr::scanned::Learner;
 use crate::expr::{Node, numeric};
 use crate::formula::transforms::factor::Levels;
 use crate::formula::{Formula, Inverse, Variable};
 use crate::table::read::doubt_about;
 use crate::table::{Kind, Rows, Type, Vector};
 use crate::words::{listed, quoted};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Units {
     /// With `log` or `sqrt` of the response undone.
     Response,
@@ -19,7 +22,7 @@ pub enum Units {
     Link,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct ResponseScale {
     /// With all that it learns from the rows fixed.
     pub variable: Variable,
@@ -41,20 +44,40 @@ fn classes(variable: &Variable, values: &Vector, rows: &Rows) -> Result<[String;
         // A draw or a fold may miss a rare level, which is no fault of the user's.
         Some(source) => source,
         None if rows.is_fold() => &whole,
-        None => {
-            let only = quoted(&values.label(0).unwrap_or_default());
-            let error = error!("the response must have two levels, but is always {only}";
-                "fit it on rows that have both");
-            return Err(error.at(&variable.span));
-        }
+        None => return Err(only_one_level(variable, values)),
     };
-    let levels = Levels::learn(variable, teaching).at(&variable.span)?.names;
-    levels.try_into().map_err(|levels: Vec<String>| {
+    two_levels(
+        variable,
+        Levels::learn(variable, teaching).at(&variable.span)?,
+    )
+}
+
+fn only_one_level(variable: &Variable, values: &Vector) -> Error {
+    let only = quoted(&values.label(0).unwrap_or_default());
+    let error = error!("the response must have two levels, but is always {only}";
+        "fit it on rows that have both");
+    error.at(&variable.span)
+}
+
+fn two_levels(variable: &Variable, levels: Levels) -> Result<[String; 2]> {
+    levels.names.try_into().map_err(|levels: Vec<String>| {
         let found = listed(levels.iter().map(|level| quoted(level)));
         error!("the response must have two levels, but has {found}";
             "choose one against the rest: I({} == {}) ~ …", variable.label, quoted(&levels[0]))
         .at(&variable.span)
     })
+}
+
+/// As [`classes`], of scanned rows. `None` until the learner has their tally.
+fn classes_by(variable: &Variable, learner: &mut Learner) -> Result<Option<[String; 2]>> {
+    if let Some(tally) = learner.digest(variable.node(), Gist::Levels)?
+        && let values = tally.stand_in().values
+        && values.len() == 1
+    {
+        return Err(only_one_level(variable, &values));
+    }
+    let levels = Levels::learn_by(variable, learner).at(&variable.span)?;
+    levels.map(|it| two_levels(variable, it)).transpose()
 }
 
 /// `logit` takes no parts, so it is no way out for a formula that has them.
@@ -79,6 +102,51 @@ impl ResponseScale {
         takes_classes: bool,
     ) -> Result<Self> {
         let variable = formula.response()?;
+        let (mut scale, text) =
+            Self::but_classes(variable, formula, rows, estimator, takes_classes)?;
+        scale.classes = text
+            .map(|text| classes(variable, &text, rows))
+            .transpose()?;
+        Ok(scale)
+    }
+
+    /// As [`Self::learn`], for scanned rows; of which the first alone say whether numbers have two
+    /// levels. `None` until the learner has what it asks for.
+    pub(super) fn learn_by(
+        formula: &Formula,
+        estimator: &str,
+        takes_classes: bool,
+        learner: &mut Learner,
+    ) -> Result<Option<Self>> {
+        let Some(variable) = formula.response()?.learn_by(learner)? else {
+            return Ok(None);
+        };
+        let rows = learner.first_rows()?;
+        let (mut scale, text) =
+            Self::but_classes(&variable, formula, &rows, estimator, takes_classes)?;
+        if text.is_none() {
+            return Ok(Some(scale));
+        }
+        scale.classes = classes_by(&variable, learner)?;
+        Ok(scale.classes.is_some().then_some(scale))
+    }
+
+    pub(super) fn with_trials(self, trials: Option<Variable>) -> Self {
+        Self {
+            has_two_levels: self.has_two_levels && trials.is_none(),
+            trials,
+            ..self
+        }
+    }
+
+    /// With the rows' text, if it is still to learn its classes.
+    fn but_classes(
+        variable: &Variable,
+        formula: &Formula,
+        rows: &Rows,
+        estimator: &str,
+        takes_classes: bool,
+    ) -> Result<(Self, Option<Vector>)> {
         let first = variable.node().per_row(&rows.at([0]))?;
         let mut scale = Self {
             variable: variable.clone(),
@@ -89,13 +157,13 @@ impl ResponseScale {
         };
         let is_text = first.is_text();
         if !is_text && !takes_classes {
-            return Ok(scale);
+            return Ok((scale, None));
         }
         let values = variable.node().per_row(rows)?;
         if !is_text {
             let is_level = |y: &f64| y * (1.0 - y) == 0.0;
             scale.has_two_levels = numeric(&values)?.iter().all(is_level);
-            return Ok(scale);
+            return Ok((scale, None));
         }
         let name = &variable.typed;
         if values.column_type() == Type::Text
@@ -112,9 +180,8 @@ impl ResponseScale {
                 error!("the response {name} is text, and {estimator} needs numbers"; "{hint}");
             return Err(error.at(&variable.span));
         }
-        scale.classes = Some(classes(variable, &values, rows)?);
         scale.has_two_levels = true;
-        Ok(scale)
+        Ok((scale, Some(values)))
     }
 
     /// As the formula has it: `log(y)`.

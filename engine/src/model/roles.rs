@@ -3,13 +3,14 @@
 
 use super::trials;
 use crate::context::Context;
-use crate::error::{Located, Result};
+use crate::error::{Error, Located, Result};
 use crate::expr::numeric;
 use crate::formula::{Dropped, Formula, Memory, Variable};
 use crate::resample::Structure;
 use crate::table::Rows;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Weights {
     /// One over each row's variance.
     Given(Variable),
@@ -17,7 +18,7 @@ pub enum Weights {
     Estimated(Box<Formula>),
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Roles {
     pub weights: Option<Weights>,
     /// How many observations each row stands for.
@@ -50,7 +51,7 @@ pub fn weights_of(variable: &Variable, rows: &Rows) -> Result<Vec<f64>> {
     let weights = numeric(&values).at(&variable.span)?;
     if let Some(position) = weights.iter().position(|weight| *weight < 0.0) {
         let error = error!(
-            "the weight {} is negative in row {}", variable.typed, rows.id(position) + 1;
+            "the weight {} is negative in {}", variable.typed, rows.place(position);
             "a weight is an inverse variance or a count, so it cannot be negative");
         return Err(error.at(&variable.span));
     }
@@ -60,10 +61,13 @@ pub fn weights_of(variable: &Variable, rows: &Rows) -> Result<Vec<f64>> {
 fn without_weightless(rows: &Rows, weights: &[f64], variable: &Variable) -> Result<Rows> {
     let kept = rows.filter(|position| weights[position] > 0.0);
     if kept.is_empty() {
-        let error = error!("every weight is zero"; "give at least one row a weight");
-        return Err(error.at(&variable.span));
+        return Err(every_weight_is_zero(variable));
     }
     Ok(kept)
+}
+
+pub(super) fn every_weight_is_zero(variable: &Variable) -> Error {
+    error!("every weight is zero"; "give at least one row a weight").at(&variable.span)
 }
 
 impl Roles {
@@ -77,6 +81,13 @@ impl Roles {
 
     pub fn clusters(&self) -> impl Iterator<Item = &Variable> {
         self.cluster.iter().chain(&self.second_cluster)
+    }
+
+    /// All that a row must have.
+    pub fn variables(&self) -> impl Iterator<Item = &Variable> {
+        let counting = self.freq.iter().chain(self.weight_variables());
+        let grouping = self.clusters().chain(&self.order);
+        counting.chain(&self.trials).chain(grouping)
     }
 
     /// What follows `cluster=`.
@@ -130,9 +141,7 @@ impl Roles {
         rows: &Rows,
         context: &Context,
     ) -> Result<UsableRows> {
-        let others = self.freq.iter().chain(self.weight_variables());
-        let others = others.chain(&self.trials);
-        let others: Vec<&Variable> = others.chain(self.clusters()).chain(&self.order).collect();
+        let others: Vec<&Variable> = self.variables().collect();
         let (mut rows, mut dropped) = formula.complete_rows_with(&others, rows, context)?;
         let complete = rows.len();
         if let Some(freq) = self.freq.as_ref().filter(|_| rows.frequencies().is_none()) {

@@ -6,6 +6,7 @@ use super::family::Family;
 use super::response::{ResponseScale, Units};
 use super::roles::{Roles, Weights};
 use super::singletons::informative_rows;
+use super::survey::Survey;
 use super::weighting::Weighting;
 use crate::context::Context;
 use crate::error::Result;
@@ -16,16 +17,20 @@ use crate::numeric::columns::Picks;
 use crate::numeric::kernels::add_scaled;
 use crate::numeric::moments::Problem;
 use crate::numeric::stats::sum_by;
+use crate::numeric::sums::Sums;
 use crate::resample::{FoldPlan, Folds, Structure};
+use crate::scan::{Name, leaked};
 use crate::table::{Rows, Vector};
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::sync::Arc;
 
 /// How an estimator wants its sample.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Preparation {
     /// The estimator's name, for refusals.
-    pub estimator: &'static str,
+    #[serde(deserialize_with = "leaked")]
+    pub estimator: Name,
     pub coding: Coding,
     pub family: Family,
     pub takes_classes: bool,
@@ -54,6 +59,8 @@ pub struct Sample {
     pub precisions: Option<Vec<f64>>,
     /// Precision times frequency, kept only where there are both.
     products: Option<Vec<f64>>,
+    /// Of scanned rows, for which all that goes by row is empty.
+    pub survey: Option<Arc<Survey>>,
 }
 
 /// Those of some other rows that have both a response and a design row.
@@ -73,6 +80,9 @@ impl Sample {
         context: &Context,
     ) -> Result<Self> {
         formula.response()?;
+        if rows.is_scanned() {
+            return Self::scanned(formula, roles, preparation, rows, context);
+        }
         let mut usable = roles.usable_rows(formula, rows, context)?;
         let is_count = preparation.family.distribution == Distribution::Poisson;
         let (rows, absorbed) =
@@ -81,7 +91,7 @@ impl Sample {
             Self::unweighted(formula, roles, usable.trials, preparation, rows, context)?;
         sample.set_groups(&absorbed)?;
         sample.dropped = usable.dropped;
-        sample.weighting = match &roles.weights {
+        let weighting = match &roles.weights {
             Some(Weights::Estimated(variance)) => {
                 let design = sample.design(context)?;
                 let target = sample.target();
@@ -90,16 +100,26 @@ impl Sample {
             }
             _ => usable.weights.map(Weighting::Given),
         };
-        let mut precisions = sample.response_scale.trials_of(&sample.rows)?;
-        if let Some(weighting) = &sample.weighting {
-            let mut weights = weighting.precisions(&sample.rows, context)?;
+        sample.set_weighting(weighting, context)?;
+        Ok(sample)
+    }
+
+    pub(super) fn set_weighting(
+        &mut self,
+        weighting: Option<Weighting>,
+        context: &Context,
+    ) -> Result<()> {
+        let mut precisions = self.response_scale.trials_of(&self.rows)?;
+        if let Some(weighting) = &weighting {
+            let mut weights = weighting.precisions(&self.rows, context)?;
             for (weight, trials) in weights.iter_mut().zip(precisions.iter().flatten()) {
                 *weight *= trials;
             }
             precisions = Some(weights);
         }
-        sample.set_precisions(precisions);
-        Ok(sample)
+        self.weighting = weighting;
+        self.set_precisions(precisions);
+        Ok(())
     }
 
     fn unweighted(
@@ -112,21 +132,33 @@ impl Sample {
     ) -> Result<Self> {
         let teaching = rows.teaching();
         let recipe = Recipe::learn(formula, teaching, preparation.coding, context)?;
-        let mut scale = ResponseScale::learn(
+        let scale = ResponseScale::learn(
             &recipe.formula,
             &rows,
             preparation.estimator,
             preparation.takes_classes,
         )?;
-        scale.has_two_levels &= trials.is_none();
-        scale.trials = trials;
+        let (recipe, scale) = (Arc::new(recipe), scale.with_trials(trials));
+        Self::under(formula, roles, preparation, recipe, scale, rows, context)
+    }
+
+    /// Without weights, under what has been learnt already.
+    pub(super) fn under(
+        formula: &Arc<Formula>,
+        roles: &Roles,
+        preparation: Preparation,
+        recipe: Arc<Recipe>,
+        scale: ResponseScale,
+        rows: Rows,
+        context: &Context,
+    ) -> Result<Self> {
         let response = scale.observed(&rows, Units::Model)?;
         let offset = recipe.apply(&rows, context)?.offset()?;
         Ok(Self {
             formula: formula.clone(),
             roles: roles.clone(),
             preparation,
-            recipe: Arc::new(recipe),
+            recipe,
             rows,
             dropped: Dropped::default(),
             absorbed: Vec::new(),
@@ -137,6 +169,7 @@ impl Sample {
             weighting: None,
             precisions: None,
             products: None,
+            survey: None,
         })
     }
 
@@ -172,6 +205,9 @@ impl Sample {
 
     /// The same rows and weights under another formula, which must be complete on them.
     pub fn with_formula(&self, formula: Formula, context: &Context) -> Result<Self> {
+        if self.rows.is_scanned() {
+            return self.scanned_with(formula, context);
+        }
         let formula = Arc::new(formula);
         let rows = self.rows.clone();
         let trials = self.response_scale.trials.clone();
@@ -213,6 +249,7 @@ impl Sample {
             weighting: self.weighting.clone(),
             precisions: None,
             products: None,
+            survey: None,
         };
         subset.set_precisions(self.precisions.as_ref().map(gather));
         subset
@@ -220,7 +257,13 @@ impl Sample {
 
     /// The number of observations, which frequencies make differ from the number of rows.
     pub fn n(&self) -> f64 {
-        self.rows.observations()
+        let survey = self.survey.as_ref();
+        survey.map_or_else(|| self.rows.observations(), |survey| survey.n)
+    }
+
+    pub fn row_count(&self) -> usize {
+        let survey = self.survey.as_ref();
+        survey.map_or(self.rows.len(), |survey| survey.rows)
     }
 
     pub fn frequencies(&self) -> Option<&[f64]> {
@@ -258,6 +301,14 @@ impl Sample {
             add_scaled(target.to_mut(), -1.0, offset);
         }
         target
+    }
+
+    /// Of [`Self::target`], under [`Self::weights`].
+    pub fn target_sums(&self) -> Sums {
+        match &self.survey {
+            Some(survey) => survey.target,
+            None => Sums::of(&self.target(), self.weights()),
+        }
     }
 
     /// The regression of `response` on this sample's `design`, under its weights.

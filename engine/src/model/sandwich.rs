@@ -14,8 +14,8 @@ use crate::numeric::solve::{Rung, Solution};
 use nalgebra::DVector;
 use std::ops::Range;
 
-/// Scales each score as the estimator asks, and gives the factor for the whole meat.
-pub fn correct_scores(hc: Hc, scores: &mut [f64], leverages: &[f64], n: f64, df_resid: f64) -> f64 {
+/// Scales each score as the estimator asks.
+pub fn correct_scores(hc: Hc, scores: &mut [f64], leverages: &[f64]) {
     for (score, &leverage) in scores.iter_mut().zip(leverages) {
         *score = match hc {
             // Such a row is fitted exactly, and its residual is only rounding.
@@ -25,7 +25,6 @@ pub fn correct_scores(hc: Hc, scores: &mut [f64], leverages: &[f64], n: f64, df_
             Hc::Three => *score / (1.0 - leverage),
         };
     }
-    if hc == Hc::One { n / df_resid } else { 1.0 }
 }
 
 /// Σ score² · x xᵀ.
@@ -145,6 +144,17 @@ pub fn clustered(
     if clusters.count == scores.len() {
         return heteroscedastic(design, bread, scores);
     }
+    let totals = cluster_totals(design, bread, scores, clusters)?;
+    whitened_products(totals.chunks(bread.slots()), bread, design.context())
+}
+
+/// Σ score · x of each cluster in turn, by shifted slot.
+pub fn cluster_totals(
+    design: &dyn Columns,
+    bread: &Solution,
+    scores: &[f64],
+    clusters: &Clustering,
+) -> Result<Vec<f64>> {
     let layout = design.layout();
     let slots = layout.slots;
     require_memory(clusters.count as f64 * slots as f64, "so many clusters")?;
@@ -169,18 +179,32 @@ pub fn clustered(
             totals[cluster_of[row] as usize * slots + slot] += scores[row] * value;
         }
     }
-    whitened_products(&totals, bread, design)
+    Ok(totals)
 }
 
 /// Σ t tᵀ over the clusters' totals, each whitened first.
-fn whitened_products(totals: &[f64], bread: &Solution, design: &dyn Columns) -> Result<Matrix> {
+pub fn whitened_products<'a>(
+    mut totals: impl Iterator<Item = &'a [f64]>,
+    bread: &Solution,
+    context: &Context,
+) -> Result<Matrix> {
+    /// Enough for a matrix product to run at full speed.
+    const CLUSTERS_AT_ONCE: usize = 256;
     let slots = bread.slots();
     let mut meat = Matrix::zeros(bread.rank(), bread.rank());
     let to_basis = bread.whitener.transpose();
-    for part in totals.chunks(slots * design.layout().block_rows()) {
-        design.context().checkpoint()?;
-        let whitened = &to_basis * Matrix::from_column_slice(slots, part.len() / slots, part);
+    loop {
+        context.checkpoint()?;
+        let part: Vec<f64> = totals
+            .by_ref()
+            .take(CLUSTERS_AT_ONCE)
+            .flatten()
+            .copied()
+            .collect();
+        if part.is_empty() {
+            return Ok(meat);
+        }
+        let whitened = &to_basis * Matrix::from_vec(slots, part.len() / slots, part);
         meat.gemm(1.0, &whitened, &whitened.transpose(), 1.0);
     }
-    Ok(meat)
 }

@@ -42,6 +42,11 @@ pub trait Search: Store + Send + Sync {
     fn specs(&self) -> &[Spec] {
         &[]
     }
+
+    /// Whether it can run on scanned rows.
+    fn scans(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone)]
@@ -126,6 +131,7 @@ impl Spec {
 
     pub fn fit_for(&self, purpose: Purpose, rows: &Rows, context: &Context) -> Result<Fit> {
         self.require_parts_taken()?;
+        self.require_scannable(rows)?;
         match &self.search {
             Some(search) => search.run(self, rows, purpose, context),
             None => self.fit_sample(purpose, self.sample(rows, context)?, context),
@@ -134,6 +140,7 @@ impl Spec {
 
     pub fn sample(&self, rows: &Rows, context: &Context) -> Result<Sample> {
         self.require_parts_taken()?;
+        self.require_scannable(rows)?;
         if !self.estimator.takes_smooths() {
             let instead = match self.family() {
                 _ if !self.formula.parts.is_empty() => String::new(),
@@ -230,6 +237,21 @@ impl Spec {
                 "add weights=none");
         }
         Ok(())
+    }
+
+    /// Refuses on scanned rows whatever needs them all at once.
+    pub fn require_scannable(&self, rows: &Rows) -> Result<()> {
+        let searches_in_memory = self.search.as_ref().is_some_and(|search| !search.scans());
+        let what = match &self.roles {
+            _ if !rows.is_scanned() => return Ok(()),
+            _ if searches_in_memory || !self.estimator.profile().scans => self.name(),
+            _ if !self.formula.parts.is_empty() => "absorbing effects",
+            _ if matches!(self.errors, StandardErrors::Hac { .. }) => "se=hac",
+            roles if matches!(roles.weights, Some(Weights::Estimated(_))) => "variance=",
+            roles if roles.order.is_some() => "order=",
+            _ => return Ok(()),
+        };
+        Err(rows.table.not_in_memory(what))
     }
 
     /// A search among terms takes no parts. One that runs other commands leaves it to them.

@@ -227,7 +227,7 @@ impl Fit {
     }
 
     pub fn fields<'a>(&'a self, context: &'a Context) -> Fields<'a> {
-        let mut fields = Fields::new(self.sample().ok().map(|sample| &sample.rows));
+        let mut fields = Fields::new(self.sample().map(|sample| &sample.rows));
         fields.add("formula", Vector::text(&self.formula().text));
         fields.lazy("terms", || Ok(Vector::texts(self.formula().term_labels())));
         fields.add("n", self.statistics.n);

@@ -1,6 +1,6 @@
 //! A response that counts the successes among each row's trials.
 
-use crate::error::{Located, Result};
+use crate::error::{Error, Located, Result};
 use crate::expr::numeric;
 use crate::formula::Variable;
 use crate::table::Rows;
@@ -11,8 +11,8 @@ pub(super) fn counts_of(trials: &Variable, rows: &Rows) -> Result<Vec<f64>> {
     let values = trials.node().per_row(rows).at(&trials.span)?;
     let counts = numeric(&values).at(&trials.span)?;
     if let Some(position) = counts.iter().position(|&count| is_no_count(count)) {
-        let error = error!("trials= needs counts, and {} is {} in row {}",
-            trials.typed, exact(counts[position]), rows.id(position) + 1;
+        let error = error!("trials= needs counts, and {} is {} in {}",
+            trials.typed, exact(counts[position]), rows.place(position);
             "give the number of trials in each row, successes and failures together");
         return Err(error.at(&trials.span));
     }
@@ -34,15 +34,14 @@ pub(super) fn shares(response: &Variable, trials: &Variable, rows: &Rows) -> Res
     }
     let pairs = numeric(&values)?.iter().zip(counts_of(trials, rows)?);
     let share = |(position, (&successes, count)): (usize, (&f64, f64))| {
-        let row = rows.id(position) + 1;
         if is_no_count(successes) {
-            refuse!("with trials=, the response counts successes, and {name} is {} in row {row}",
-                exact(successes);
+            refuse!("with trials=, the response counts successes, and {name} is {} in {}",
+                exact(successes), rows.place(position);
                 "for a proportion, write I(round({name} * {})) ~ …", trials.typed);
         }
         if successes > count {
-            refuse!("row {row} has more successes than trials: {name} is {}, and {} is {}",
-                exact(successes), trials.typed, exact(count);
+            refuse!("{} has more successes than trials: {name} is {}, and {} is {}",
+                rows.place(position), exact(successes), trials.typed, exact(count);
                 "trials= counts successes and failures together");
         }
         Ok(successes / count)
@@ -56,9 +55,12 @@ pub(super) fn tried_rows(response: &Variable, trials: &Variable, rows: &Rows) ->
     let shares = shares(response, trials, rows)?;
     let tried = rows.filter(|position| !shares[position].is_nan());
     if tried.is_empty() {
-        let error = error!("{} is zero in every row", trials.typed;
-            "give at least one row a trial");
-        return Err(error.at(&trials.span));
+        return Err(none_is_tried(trials));
     }
     Ok(tried)
+}
+
+pub(super) fn none_is_tried(trials: &Variable) -> Error {
+    let error = error!("{} is zero in every row", trials.typed; "give at least one row a trial");
+    error.at(&trials.span)
 }

@@ -73,7 +73,7 @@ impl StoredField {
 
 impl StoredDetails {
     pub fn of(fit: &Fit, context: &Context) -> Result<Self> {
-        let mut own_fields = Fields::new(None);
+        let mut own_fields = Fields::new(Err(rows_are_needed()));
         fit.details.add_fields(fit, &mut own_fields, context);
         let mut fields = Vec::new();
         for name in own_fields.all_names() {

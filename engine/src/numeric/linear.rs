@@ -4,13 +4,14 @@ use super::columns::{Block, Columns, Layout, per_row};
 use super::kernels::{add_scaled, dot, vectorised};
 use super::matrix::Matrix;
 use crate::error::Result;
+use serde::{Deserialize, Serialize};
 
 /// Up to this many columns, a matrix product spends longer on packing than on multiplying.
 const MAX_UNPACKED_SLOTS: usize = 24;
 
 /// `weights[0] + Σ weights[slot] · (x[slot] − shift[slot])`. Working about the shift keeps large
 /// means from cancelling.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Linear {
     pub weights: Vec<f64>,
     pub shift: Vec<f64>,

@@ -4,14 +4,17 @@ use super::columns::Picks;
 use super::kernels::{all_finite, dot, vectorised};
 use super::linear::Linear;
 use super::matrix::Matrix;
+use super::merge::{Merge, blended};
 use super::parallel::{blocks, in_parallel, stretches};
 use super::product_sums::{ProductSums, Scratch};
+use crate::context::Context;
 use crate::error::Result;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 pub use super::problem::Problem;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Moments {
     /// Symmetric, one row per slot and a last one for the response, all less `shift`.
     pub cross: Matrix,
@@ -34,17 +37,35 @@ impl Moments {
         accumulate(problem, &problem.shift()?, Some(groups), count)
     }
 
-    /// The sum of one or more parts, which must have the same shift. Sets are merged and never
-    /// subtracted, which would cancel digits.
+    /// The sum of one or more parts. Sets are merged and never subtracted, which would cancel digits.
     pub fn merged<'a>(parts: impl IntoIterator<Item = &'a Moments>) -> Self {
         let mut parts = parts.into_iter();
         let mut total = parts.next().expect("at least one part").clone();
-        for part in parts {
-            assert_eq!(part.shift, total.shift, "moments about different shifts");
-            total.cross += &part.cross;
-            total.rows += part.rows;
-        }
+        parts.for_each(|part| total.add(part));
         total
+    }
+
+    /// Parts with different shifts meet at one in between, so that it stays near the mean.
+    fn add(&mut self, other: &Moments) {
+        if self.shift == other.shift {
+            self.cross += &other.cross;
+        } else {
+            let weights = [self.weight(), other.weight()];
+            let pairs = self.shift.iter().zip(&other.shift);
+            let shift: Vec<f64> = pairs.map(|(&a, &b)| blended([a, b], weights)).collect();
+            self.cross = self.cross_about(&shift) + other.cross_about(&shift);
+            self.shift = shift;
+        }
+        self.rows += other.rows;
+    }
+
+    fn cross_about(&self, shift: &[f64]) -> Matrix {
+        let moves: Vec<f64> = self.shift.iter().zip(shift).map(|(a, b)| a - b).collect();
+        let sums = self.cross.column(0);
+        self.cross.map_with_location(|a, b, product| {
+            let mixed = moves[a] * sums[b] + moves[b] * sums[a];
+            product + (mixed + moves[a] * moves[b] * self.weight())
+        })
     }
 
     pub(super) fn of_no_rows(shift: &[f64]) -> Self {
@@ -107,6 +128,13 @@ impl Moments {
                 total.max(0.0)
             },
         )
+    }
+}
+
+impl Merge for Moments {
+    fn merge(&mut self, later: Self, _: &Context) -> Result<()> {
+        self.add(&later);
+        self.require_finite()
     }
 }
 
@@ -177,11 +205,26 @@ fn sum_by_group(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::numeric::columns::Augmented;
+
+    fn moments(x: &[f64], y: &[f64]) -> Moments {
+        let context = Context::default();
+        let columns = Augmented::new(None, vec![x], &context);
+        let problem = Problem {
+            columns: &columns,
+            response: y,
+            weights: None,
+            intercept: true,
+        };
+        Moments::of(&problem).unwrap()
+    }
 
     #[test]
-    #[should_panic(expected = "different shifts")]
-    fn moments_about_different_shifts_do_not_merge() {
-        let parts = [[0.0, 1.0], [0.0, 2.0]].map(|shift| Moments::of_no_rows(&shift));
-        Moments::merged(&parts);
+    fn parts_about_different_shifts_merge_without_losing_digits() {
+        let x = [1.0, 2.0, 6.0, 11.0].map(|value| value + 1e12);
+        let y = [7.0; 4];
+        let merged = Moments::merged(&[moments(&x[..2], &y[..2]), moments(&x[2..], &y[2..])]);
+        assert_eq!((merged.rows, merged.mean(1)), (4, 1e12 + 5.0));
+        assert_eq!((merged.centred(1, 1), merged.cross[(2, 2)]), (62.0, 0.0));
     }
 }

@@ -2,7 +2,9 @@
 
 use super::distributions::{chi_square_tail, normal_quantile, normal_tail};
 use super::kernels::dot;
-use super::stats::{centred_sum_of_squares, sorted, sum, sum_by, weighted_mean};
+use super::stats::{centred_sum_of_squares, sorted, sum_by};
+use super::sums::Sums;
+use serde::{Deserialize, Serialize};
 
 /// D'Agostino's transform of the skew is not defined for fewer values.
 const MIN_OMNIBUS_COUNT: f64 = 8.0;
@@ -38,9 +40,9 @@ impl Test {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Shape {
-    pub count: f64,
+    pub sums: Sums,
     pub skew: f64,
     /// 3 for a normal distribution.
     pub kurtosis: f64,
@@ -49,27 +51,52 @@ pub struct Shape {
 impl Shape {
     /// Each value stands for `frequencies` of itself.
     pub fn of(values: &[f64], frequencies: Option<&[f64]>) -> Self {
-        let count = frequencies.map_or(values.len() as f64, sum);
-        let mean = weighted_mean(values, frequencies);
-        let sd = (centred_sum_of_squares(values, frequencies) / count).sqrt();
+        let sums = Sums::of(values, frequencies);
+        let (mean, sd) = (sums.mean, sums.population_sd());
         let frequency = |i: usize| frequencies.map_or(1.0, |frequencies| frequencies[i]);
         let term = |i: usize, power: i32| frequency(i) * ((values[i] - mean) / sd).powi(power);
-        let moment = |power: i32| sum_by(values.len(), &|i| term(i, power)) / count;
+        let moment = |power: i32| sum_by(values.len(), &|i| term(i, power)) / sums.count;
         Self {
-            count,
+            sums,
             skew: moment(3),
             kurtosis: moment(4),
         }
     }
 
+    /// Of the values of both, neither of which has none.
+    pub fn with(&self, other: &Self) -> Self {
+        let sums = self.sums.with(&other.sums);
+        let [first, second] = [self, other].map(|part| part.share_in(&sums));
+        Self {
+            sums,
+            skew: first[0] + second[0],
+            kurtosis: first[1] + second[1],
+        }
+    }
+
+    /// What it adds to the skew and the kurtosis of a whole that has these sums.
+    fn share_in(&self, whole: &Sums) -> [f64; 2] {
+        let spread = self.sums.population_sd() / whole.population_sd();
+        let offset = (self.sums.mean - whole.mean) / whole.population_sd();
+        let second = spread * spread;
+        let (third, fourth) = match spread {
+            0.0 => (0.0, 0.0),
+            _ => (self.skew * spread.powi(3), self.kurtosis * spread.powi(4)),
+        };
+        let cubes = third + 3.0 * offset * second + offset.powi(3);
+        let fourths =
+            fourth + 4.0 * offset * third + 6.0 * offset.powi(2) * second + offset.powi(4);
+        [cubes, fourths].map(|moment| moment * self.sums.count / whole.count)
+    }
+
     pub fn jarque_bera(&self) -> Test {
         let departure = self.skew.powi(2) + (self.kurtosis - 3.0).powi(2) / 4.0;
-        Test::chi_square(self.count / 6.0 * departure, 2.0)
+        Test::chi_square(self.sums.count / 6.0 * departure, 2.0)
     }
 
     /// D'Agostino and Pearson's K², which needs eight values.
     pub fn omnibus(&self) -> Test {
-        if self.count < MIN_OMNIBUS_COUNT {
+        if self.sums.count < MIN_OMNIBUS_COUNT {
             Test::UNAVAILABLE
         } else {
             Test::chi_square(self.skew_z().powi(2) + self.kurtosis_z().powi(2), 2.0)
@@ -78,7 +105,7 @@ impl Shape {
 
     /// The skew as a normal deviate, by D'Agostino (1970).
     fn skew_z(&self) -> f64 {
-        let n = self.count;
+        let n = self.sums.count;
         let scaled = self.skew * ((n + 1.0) * (n + 3.0) / (6.0 * (n - 2.0))).sqrt();
         let beta = 3.0 * (n * n + 27.0 * n - 70.0) * (n + 1.0) * (n + 3.0)
             / ((n - 2.0) * (n + 5.0) * (n + 7.0) * (n + 9.0));
@@ -88,7 +115,7 @@ impl Shape {
 
     /// The kurtosis as a normal deviate, by Anscombe and Glynn (1983).
     fn kurtosis_z(&self) -> f64 {
-        let n = self.count;
+        let n = self.sums.count;
         let variance =
             24.0 * n * (n - 2.0) * (n - 3.0) / ((n + 1.0).powi(2) * (n + 3.0) * (n + 5.0));
         let standard = (self.kurtosis - 3.0 * (n - 1.0) / (n + 1.0)) / variance.sqrt();

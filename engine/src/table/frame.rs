@@ -1,6 +1,7 @@
 //! An immutable table of named columns, which it shares with the tables made from it.
 
 use super::column::SharedColumn;
+use super::numbering::Numbering;
 use super::vector::Vector;
 use crate::context::require_memory;
 use crate::error::{Error, Result};
@@ -9,10 +10,14 @@ use crate::words::{grouped, listed};
 use foldhash::{HashMap, HashSet};
 use polars::prelude::{DataFrame, PlIndexSet, PlSmallStr};
 use rayon::prelude::*;
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 /// Gathering fewer takes less time than waking other threads.
 const ROWS_WORTH_THREADS: usize = 50_000;
+
+/// Where rows that are not in memory come from. Only the module `scan` knows its type.
+pub type ScanMark = Arc<dyn Any + Send + Sync>;
 
 #[derive(Clone, Debug)]
 pub struct Table {
@@ -25,6 +30,10 @@ pub struct Table {
     origins: Option<Arc<[u32]>>,
     /// The table that this very one was drawn from.
     source: Option<Arc<Table>>,
+    /// A scanned table has the columns and no row, and stands for the rows that this reads.
+    scan: Option<ScanMark>,
+    /// Of a batch of a scanned table.
+    numbering: Option<Numbering>,
 }
 
 #[derive(Debug)]
@@ -108,6 +117,8 @@ impl Table {
             is_simulated: false,
             origins: None,
             source: None,
+            scan: None,
+            numbering: None,
         }
     }
 
@@ -141,6 +152,7 @@ impl Table {
     fn beside(self, source: &Table) -> Self {
         Self {
             origins: source.origins.clone(),
+            numbering: source.numbering.clone(),
             ..self.derived_from(source)
         }
     }
@@ -160,6 +172,56 @@ impl Table {
 
     pub(super) fn source(&self) -> Option<&Table> {
         self.source.as_deref()
+    }
+
+    /// A new table of these columns, which have no row, for the rows that `scan` reads.
+    pub fn standing_for(&self, scan: ScanMark) -> Self {
+        let Contents { names, columns, .. } = &*self.contents;
+        Self {
+            scan: Some(scan),
+            ..Self::assemble(0, names.clone(), columns.clone()).derived_from(self)
+        }
+    }
+
+    pub(super) fn scan(&self) -> Option<&ScanMark> {
+        self.scan.as_ref()
+    }
+
+    pub fn is_scanned(&self) -> bool {
+        self.scan.is_some()
+    }
+
+    /// Of a scanned table, just the columns.
+    pub fn without_scan(&self) -> Self {
+        Self {
+            scan: None,
+            ..self.clone()
+        }
+    }
+
+    /// The refusal of `what` on a scanned table.
+    pub fn not_in_memory(&self, what: &str) -> Error {
+        error!("{what} needs the rows in memory, and {} is scanned", self.name;
+            "draw some of its rows first, with `sample 100000`; or `load` it, if it fits")
+    }
+
+    pub fn numbered(self, numbering: Numbering) -> Self {
+        Self {
+            numbering: Some(numbering),
+            ..self
+        }
+    }
+
+    pub fn numbering(&self) -> Option<&Numbering> {
+        self.numbering.as_ref()
+    }
+
+    /// "row 12", from 0; in a batch of a scanned table, "row 12 of b.parquet".
+    pub fn place_of(&self, row: usize) -> String {
+        match &self.numbering {
+            Some(numbering) => numbering.place(row),
+            None => format!("row {}", row + 1),
+        }
     }
 
     pub fn simulated(self, is_simulated: bool) -> Self {
@@ -295,6 +357,7 @@ impl Table {
         let gather = |origins: &[u32]| rows.iter().map(|&row| origins[row as usize]).collect();
         Ok(Self {
             origins: self.origins().map(gather),
+            numbering: self.numbering.as_ref().map(|it| it.take(&rows)),
             ..Self::assemble(rows.len(), names, taken).derived_from(self)
         })
     }

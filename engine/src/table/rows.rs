@@ -1,7 +1,8 @@
 //! Some rows of a shared table, by their original numbers.
 
-use super::frame::Table;
+use super::frame::{ScanMark, Table};
 use super::vector::Vector;
+use crate::error::Result;
 use crate::numeric::columns::Picks;
 use crate::numeric::stats::sum;
 use polars_buffer::Buffer;
@@ -20,6 +21,8 @@ pub struct Rows {
     is_draw: bool,
     /// The rows that these were drawn from.
     source: Option<Arc<Rows>>,
+    /// Scanned rows seem to be none, and stand for those that this reads.
+    scan: Option<ScanMark>,
 }
 
 impl Rows {
@@ -31,6 +34,30 @@ impl Rows {
             is_fold: false,
             is_draw: table.origins().is_some(),
             source: table.source().map(|source| Arc::new(Self::all(source))),
+            scan: table.scan().cloned(),
+        }
+    }
+
+    pub fn scan(&self) -> Option<&ScanMark> {
+        self.scan.as_ref()
+    }
+
+    pub fn with_scan(&self, scan: ScanMark) -> Self {
+        Self {
+            scan: Some(scan),
+            ..self.clone()
+        }
+    }
+
+    pub fn is_scanned(&self) -> bool {
+        self.scan.is_some()
+    }
+
+    /// Keeps what knows nothing of scans from taking scanned rows for none.
+    pub fn require_in_memory(&self) -> Result<()> {
+        match self.scan {
+            Some(_) => Err(self.table.not_in_memory("this")),
+            None => Ok(()),
         }
     }
 
@@ -128,6 +155,11 @@ impl Rows {
             .map_or(position, |ids| ids[position] as usize)
     }
 
+    /// "row 12", for a message about the row at a position.
+    pub fn place(&self, position: usize) -> String {
+        self.table.place_of(self.id(position))
+    }
+
     pub fn ids(&self) -> impl Iterator<Item = usize> + '_ {
         (0..self.len()).map(|position| self.id(position))
     }
@@ -168,6 +200,7 @@ impl Rows {
             is_fold: self.is_fold,
             is_draw: self.is_draw,
             source: self.source.clone(),
+            scan: self.scan.clone(),
         }
     }
 

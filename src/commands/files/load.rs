@@ -181,7 +181,7 @@ fn no_such_dataset(name: &str) -> Error {
 }
 
 /// The last part of the source. A URL's query and password stay out of summaries and reports.
-fn table_name(source: &str) -> &str {
+pub fn table_name(source: &str) -> &str {
     if source == STANDARD_STREAM {
         return "standard input";
     }

@@ -1,4 +1,4 @@
-//! The options of `load` that say how to read the bytes.
+//! The options of `load` and `scan` that say how to read the bytes.
 
 use crate::commands::convert::count_from;
 use crate::error::{Located, Result};
@@ -57,7 +57,7 @@ pub fn forbid_unused_options(call: &Call, format: Format) -> Result<()> {
 
 fn option_names(call: &Call) -> Vec<&'static str> {
     let mut names = call.signature().option_names();
-    names.retain(|name| *name != "fallback");
+    names.retain(|name| !["fallback", "spark"].contains(name));
     names
 }
 

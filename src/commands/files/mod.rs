@@ -1,9 +1,11 @@
-//! Loading and saving.
+//! Loading, scanning and saving.
 
 mod file_name;
 mod load;
 mod load_options;
+mod option;
 mod save;
+mod scan;
 
 use super::declare::{command, verb};
 use crate::datasets::DATASETS;
@@ -31,55 +33,18 @@ pub const COMMANDS: &[Command] = &[
                     "a file, folder, pattern or URL in quotes, \"-\" for standard input, or a name \
                      from `datasets`",
                 ),
-                named(
-                    "sep",
-                    Takes::Value,
-                    "the separator: one character, tab or blank",
-                ),
-                named(
-                    "quotes",
-                    Takes::Value,
-                    "false if quotes are part of the cells' text",
-                ),
-                named("decimal", Takes::Value, "the decimal mark: \".\" or \",\""),
-                named("skip", Takes::Value, "the number of lines above the header"),
-                named("header", Takes::Value, "false if the first row is data"),
-                named(
-                    "units",
-                    Takes::Value,
-                    "the number of lines under the header that are not data; true is 1",
-                ),
-                named(
-                    "rows",
-                    Takes::Value,
-                    "the number of the table's rows, or all to read on past a second header, working \
-                     or a total",
-                ),
-                named(
-                    "na",
-                    Takes::Value,
-                    "more marks for a missing value: one, or a list; [] leaves only the empty cell",
-                ),
-                named(
-                    "text",
-                    Takes::Unevaluated,
-                    "columns to read as text: one, or a list",
-                ),
-                named(
-                    "encoding",
-                    Takes::Value,
-                    "such as \"utf-16le\" or \"windows-1250\"",
-                ),
-                named(
-                    "dates",
-                    Takes::Word(&["dmy", "mdy", "ymd"]),
-                    "day, month or year first, where the file leaves it open",
-                ),
-                named(
-                    "times",
-                    Takes::Word(&["hm", "ms"]),
-                    "whether 3:45 is hours and minutes, or minutes and seconds",
-                ),
+                option::SEP,
+                option::QUOTES,
+                option::DECIMAL,
+                option::SKIP,
+                option::HEADER,
+                option::UNITS,
+                option::ROWS,
+                option::NA,
+                option::TEXT,
+                option::ENCODING,
+                option::DATES,
+                option::TIMES,
                 named(
                     "sheet",
                     Takes::Value,
@@ -100,6 +65,7 @@ pub const COMMANDS: &[Command] = &[
             load,
         )
     },
+    scan::SCAN,
     command(
         "save",
         "Writes a table (.csv .tsv .xlsx .parquet), a model (.rgsm), any result (.md .html .tex \

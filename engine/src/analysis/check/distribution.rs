@@ -41,7 +41,7 @@ impl Normality {
     pub fn of(values: &[f64], counts: &[f64]) -> Option<Self> {
         let shape = Shape::of(values, Some(counts));
         let is_small_sample =
-            shape.count <= MOST_FOR_SHAPIRO && counts.iter().all(|count| count.fract() == 0.0);
+            shape.sums.count <= MOST_FOR_SHAPIRO && counts.iter().all(|count| count.fract() == 0.0);
         let (name, test) = if is_small_sample {
             let copies = |(&value, &count)| std::iter::repeat_n(value, count as usize);
             let expanded: Vec<f64> = values.iter().zip(counts).flat_map(copies).collect();

@@ -10,6 +10,7 @@ mod linearised;
 mod maximum;
 mod notes;
 mod response;
+pub mod scanned;
 mod separation;
 mod start;
 mod summary;

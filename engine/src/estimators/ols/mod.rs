@@ -34,6 +34,7 @@ impl Estimator for Ols {
                 absorbed: true,
                 ..PartsTaken::default()
             },
+            scans: true,
             ..Profile::new(
                 "ols",
                 Coding::Contrasts,

@@ -3,7 +3,7 @@
 //! They hold when neither a term's shape nor the weights are learnt from the rows, so that every
 //! fold's problem is the whole problem on fewer rows.
 
-use super::solve::{residuals, sums_of_squares};
+use super::solve::sums_of_squares;
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::{Memory, Unseen};
@@ -29,7 +29,7 @@ pub fn held_out(sample: &Sample, folds: &Folds, context: &Context) -> Result<Opt
 /// Leaving a row out stretches its residual by 1/(1 − leverage).
 fn by_leverage(sample: &Sample, folds: &Folds, context: &Context) -> Result<Vec<f64>> {
     let solution = sums_of_squares(sample, context)?.solution;
-    let residuals = residuals(&solution, sample, context)?;
+    let residuals = sample.residuals_of(&solution.linear, context)?;
     let design = sample.design(context)?;
     let leverages = leverages(&design, &solution, sample.precisions.as_deref())?;
     let mut predictions = Vec::with_capacity(residuals.len());

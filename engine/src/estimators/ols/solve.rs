@@ -2,11 +2,13 @@
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Dispersion, Inference, Sample, Scores, SumsOfSquares, with_baselines_left_out};
+use crate::model::scanned::LinearScorer;
+use crate::model::{
+    Dispersion, Inference, Sample, ScannedScores, Scores, SumsOfSquares, with_baselines_left_out,
+};
 use crate::numeric::linear::Linear;
-use crate::numeric::moments::Problem;
-use crate::numeric::solve::{Solution, least_squares, sum_of_squares};
-use crate::numeric::stats::centred_sum_of_squares;
+use crate::numeric::regression::{Regression, SquaredLengths};
+use crate::numeric::solve::{Solution, least_squares, least_squares_given};
 
 /// Columns that hold less than all but this share of a constant's squared length clearly do not
 /// span it, and the rows need not be looked at.
@@ -15,24 +17,34 @@ const CLEARLY_SHORT: f64 = 1e-6;
 const ONLY_ROUNDING: f64 = 1e-16;
 
 pub fn sums_of_squares(sample: &Sample, context: &Context) -> Result<SumsOfSquares> {
+    if sample.rows.is_scanned() {
+        return solved(&sample.posed(context), sample);
+    }
     let design = sample.design(context)?;
-    let target = sample.target();
-    let problem = sample.problem(&design, &target);
-    let solution = least_squares(&problem)?;
+    solved(&sample.problem(&design, &sample.target()), sample)
+}
+
+fn solved(problem: &impl Regression, sample: &Sample) -> Result<SumsOfSquares> {
+    let context = problem.context();
+    let solution = match sample.survey.as_ref().and_then(|it| it.moments.as_ref()) {
+        Some(moments) => least_squares_given(problem, moments)?,
+        None => least_squares(problem)?,
+    };
     let mut solution = with_baselines_left_out(solution, &sample.recipe, context)?;
     if solution.is_exact() {
         solution.rss = 0.0;
     }
-    let is_centred = problem.intercept || spans_constant(&solution, &problem)?;
+    let is_centred = problem.has_intercept() || spans_constant(&solution, problem)?;
+    let target = sample.target_sums();
     let tss = if is_centred {
-        centred_sum_of_squares(&target, problem.weights)
+        target.squares
     } else {
-        sum_of_squares(&target, problem.weights)
+        target.squares_about_zero()
     };
     Ok(SumsOfSquares::new(solution, sample.n(), tss, is_centred))
 }
 
-fn spans_constant(solution: &Solution, problem: &Problem) -> Result<bool> {
+fn spans_constant(solution: &Solution, problem: &impl Regression) -> Result<bool> {
     let projection = solution.constant_direction();
     let squared_length = solution.sums[0];
     if projection.norm_squared() < squared_length * (1.0 - CLEARLY_SHORT) {
@@ -41,15 +53,8 @@ fn spans_constant(solution: &Solution, problem: &Problem) -> Result<bool> {
     let mut weights: Vec<f64> = (&solution.whitener * projection).iter().copied().collect();
     weights[0] = -1.0;
     let shift = solution.linear.shift.clone();
-    let remainder = Linear { weights, shift }.apply(problem.columns)?;
-    Ok(sum_of_squares(&remainder, problem.weights) <= ONLY_ROUNDING * squared_length)
-}
-
-pub fn residuals(solution: &Solution, sample: &Sample, context: &Context) -> Result<Vec<f64>> {
-    let fitted = solution.linear.apply(&sample.design(context)?)?;
-    let target = sample.target();
-    let pairs = target.iter().zip(fitted);
-    Ok(pairs.map(|(actual, fitted)| actual - fitted).collect())
+    let remainder = problem.reduce(SquaredLengths(vec![Linear { weights, shift }]))?;
+    Ok(remainder[0] <= ONLY_ROUNDING * squared_length)
 }
 
 impl Inference for SumsOfSquares {
@@ -66,7 +71,11 @@ impl Inference for SumsOfSquares {
     }
 
     fn scores(&self, sample: &Sample, context: &Context) -> Result<Option<Scores>> {
-        let residuals = residuals(&self.solution, sample, context)?;
+        let residuals = sample.residuals_of(&self.solution.linear, context)?;
         Ok(Some(Scores::of_least_squares(residuals, sample)))
+    }
+
+    fn scanned_scores(&self) -> Option<Box<dyn ScannedScores>> {
+        Some(Box::new(LinearScorer(self.solution.linear.clone())))
     }
 }

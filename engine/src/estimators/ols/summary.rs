@@ -48,7 +48,7 @@ const fn p_value(field: &'static str, read: fn(ResidualShape) -> f64) -> ShapeFi
 }
 
 const SHAPE_FIGURES: [ShapeFigure; 7] = [
-    statistic("durbin_watson", "Durbin-Watson", |of| of.durbin_watson),
+    statistic("durbin_watson", "Durbin-Watson", |of| of.durbin_watson()),
     statistic("skew", "Skewness", |of| of.shape.skew),
     statistic("kurtosis", "Kurtosis", |of| of.shape.kurtosis),
     statistic("jarque_bera", "Jarque-Bera", |of| {
@@ -93,7 +93,7 @@ impl OlsDetails {
     fn view<'a>(&'a self, fit: &'a Fit, context: &'a Context) -> Result<LeastSquares<'a>> {
         Ok(LeastSquares {
             fit,
-            sample: fit.sample()?,
+            sample: fit.any_sample()?,
             sums: &self.sums,
             context,
         })

@@ -1,12 +1,13 @@
 //! Making and merging categories.
 
-use super::declaration::{Function, Inputs, Role, X, function};
+use super::declaration::{Digested, Function, Inputs, Role, X, function};
 use super::factor::FACTOR;
 use super::observations::Observations;
 use super::summaries::numbers_observed;
 use super::text::{by_level, relabelled};
 use crate::context::MAX_COLUMNS;
 use crate::error::Result;
+use crate::expr::digest::Gist;
 use crate::expr::operators::numeric;
 use crate::expr::signature::{Takes, named, optional, pairs, required};
 use crate::numeric::stats;
@@ -49,7 +50,8 @@ pub const FUNCTIONS: &[Function] = &[
             learn: commonest,
             apply: lump,
         },
-    ),
+    )
+    .digested(Digested::StandIn(|_| Some(Gist::Tally))),
     function(
         "cut",
         "Sorts numbers into intervals closed on the right; the lowest break is included too.",
@@ -67,7 +69,10 @@ pub const FUNCTIONS: &[Function] = &[
             learn: edges,
             apply: cut,
         },
-    ),
+    )
+    .digested(Digested::StandIn(|operands| {
+        (operands[1].len() == 1).then_some(Gist::Ends)
+    })),
 ];
 
 fn recode(inputs: &Inputs) -> Result<Vector> {

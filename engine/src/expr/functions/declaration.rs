@@ -3,6 +3,7 @@
 use super::gaps::Gaps;
 use super::observations::Observations;
 use crate::error::Result;
+use crate::expr::digest::{Amounts, Gist};
 use crate::expr::signature::{Param, Signature, Takes, many, required, signature};
 use crate::table::Vector;
 use crate::table::groups::Groups;
@@ -21,6 +22,20 @@ pub struct Function {
     pub direct: Option<Run>,
     /// The operand that says which rows belong together, and may be a list of keys.
     pub unit_operand: Option<usize>,
+    pub digested: Digested,
+}
+
+/// How a summary, or a function that learns, is worked out on a scanned table.
+#[derive(Clone, Copy)]
+pub enum Digested {
+    Never,
+    /// From the sums of its one operand.
+    Sums(fn(&Amounts) -> Result<Vector>),
+    /// Likewise, with the infinite values left out.
+    FiniteSums(fn(&Amounts) -> Result<Vector>),
+    /// As it is in memory, on the stand-ins of a gist. That may depend on the operands that are
+    /// settings, and is `None` if it then needs nothing of the rows.
+    StandIn(fn(&[Vector]) -> Option<Gist>),
 }
 
 /// How a function treats rows, which decides what a formula learns of it.
@@ -138,6 +153,7 @@ pub(super) const fn function(
         grouped: None,
         direct: None,
         unit_operand: None,
+        digested: Digested::Never,
     }
 }
 
@@ -163,6 +179,10 @@ impl Function {
             grouped: Some(grouped),
             ..self
         }
+    }
+
+    pub(super) const fn digested(self, digested: Digested) -> Self {
+        Self { digested, ..self }
     }
 
     pub(super) const fn with_unit_at(self, operand: usize) -> Self {

@@ -1,6 +1,6 @@
 //! Functions of numbers.
 
-use super::declaration::{Function, Inputs, MORE, Nature, Role, X, function};
+use super::declaration::{Digested, Function, Inputs, MORE, Nature, Role, X, function};
 use super::gaps::Gaps;
 use super::observations::Observations;
 use super::summaries::numbers_observed;
@@ -143,6 +143,7 @@ pub const FUNCTIONS: &[Function] = &[
             apply: rescale,
         },
     )
+    .digested(Digested::FiniteSums(|of| rescaling(of.sums.mean, 1.0)))
     .of_nature(Nature::Rescaling)
     .with_gaps(Gaps::Spread),
     function(
@@ -155,6 +156,9 @@ pub const FUNCTIONS: &[Function] = &[
             apply: rescale,
         },
     )
+    .digested(Digested::FiniteSums(|of| {
+        rescaling(of.sums.mean, of.sums.sd())
+    }))
     .of_nature(Nature::Rescaling)
     .with_gaps(Gaps::Spread),
     function(
@@ -167,6 +171,9 @@ pub const FUNCTIONS: &[Function] = &[
             apply: rescale,
         },
     )
+    .digested(Digested::FiniteSums(|of| {
+        rescaling(of.sums.mean, of.sums.population_sd())
+    }))
     .of_nature(Nature::Rescaling)
     .with_gaps(Gaps::Spread),
 ];
@@ -207,11 +214,14 @@ fn row_extreme(inputs: &Inputs, choose: fn(f64, f64) -> f64) -> Result<Vector> {
 /// The centre and the scale of the finite values.
 fn learn_scale(inputs: &Inputs, scale_of: fn(&Observations) -> f64) -> Result<Vector> {
     let observations = numbers_observed(inputs, f64::is_finite)?;
-    let scale = scale_of(&observations);
+    rescaling(observations.mean(), scale_of(&observations))
+}
+
+fn rescaling(centre: f64, scale: f64) -> Result<Vector> {
     if scale.is_nan() || scale <= 0.0 {
         refuse!("this does not vary, so it cannot be scaled"; "leave it out");
     }
-    Ok(Vector::numbers([observations.mean(), scale]))
+    Ok(Vector::numbers([centre, scale]))
 }
 
 fn rescale(inputs: &Inputs, learnt: &Vector) -> Result<Vector> {

@@ -21,7 +21,7 @@ mod tracing;
 mod writing;
 
 pub use date_reading::COMPARED_DATE;
-pub use declaration::{Function, Inputs, Nature, Role};
+pub use declaration::{Digested, Function, Inputs, Nature, Role};
 pub use factor::{FACTOR, LABELS, LEVELS};
 pub use gaps::Gaps;
 pub(super) use rows::indexed_frequencies;

@@ -1,13 +1,18 @@
 //! Summaries of a list or column. All but `first` and `last` skip missing values.
 
-use super::declaration::{Function, Inputs, MORE, Nature, Role, X, function};
+use super::declaration::{Digested, Function, Inputs, MORE, Nature, Role, X, function};
 use super::observations::Observations;
 use crate::error::Result;
+use crate::expr::digest::{Amounts, Gist, whole_total};
 use crate::expr::operators::numeric;
 use crate::expr::signature::{Takes, optional};
 use crate::numeric::stats;
 use crate::table::groups::Groups;
 use crate::table::{Kind, Type, Vector};
+
+const BY_COUNTS: Digested = Digested::StandIn(|_| Some(Gist::Counts));
+const BY_ENDS: Digested = Digested::StandIn(|_| Some(Gist::Ends));
+const BY_QUANTILES: Digested = Digested::StandIn(|_| Some(Gist::Quantiles));
 
 pub const FUNCTIONS: &[Function] = &[
     function(
@@ -17,6 +22,7 @@ pub const FUNCTIONS: &[Function] = &[
         &[X],
         Role::Summary(|inputs| location(inputs, Observations::mean)),
     )
+    .digested(Digested::Sums(digested_mean))
     .grouped_by(|inputs, groups| locations(inputs, groups, stats::mean)),
     function(
         "median",
@@ -25,6 +31,7 @@ pub const FUNCTIONS: &[Function] = &[
         &[X],
         Role::Summary(|inputs| location(inputs, Observations::median)),
     )
+    .digested(BY_QUANTILES)
     .grouped_by(|inputs, groups| locations(inputs, groups, stats::median)),
     function(
         "sum",
@@ -33,6 +40,7 @@ pub const FUNCTIONS: &[Function] = &[
         &[X],
         Role::Summary(sum),
     )
+    .digested(Digested::Sums(digested_sum))
     .grouped_by(sums),
     function(
         "var",
@@ -41,6 +49,7 @@ pub const FUNCTIONS: &[Function] = &[
         &[X],
         Role::Summary(|inputs| dispersion(inputs, Observations::variance)),
     )
+    .digested(Digested::Sums(|of| Ok(Vector::number(of.sums.variance()))))
     .grouped_by(|inputs, groups| dispersions(inputs, groups, stats::variance)),
     function(
         "sd",
@@ -49,6 +58,7 @@ pub const FUNCTIONS: &[Function] = &[
         &[X],
         Role::Summary(|inputs| dispersion(inputs, Observations::sd)),
     )
+    .digested(Digested::Sums(|of| Ok(Vector::number(of.sums.sd()))))
     .grouped_by(|inputs, groups| {
         dispersions(inputs, groups, |values| stats::variance(values).sqrt())
     }),
@@ -59,6 +69,7 @@ pub const FUNCTIONS: &[Function] = &[
         &[X, MORE],
         Role::Summary(|inputs| extreme(inputs, f64::lt)),
     )
+    .digested(BY_ENDS)
     .grouped_by(|inputs, groups| extremes(inputs, groups, f64::lt))
     .of_nature(Nature::Extreme { row_wise: "pmin" }),
     function(
@@ -68,6 +79,7 @@ pub const FUNCTIONS: &[Function] = &[
         &[X, MORE],
         Role::Summary(|inputs| extreme(inputs, f64::gt)),
     )
+    .digested(BY_ENDS)
     .grouped_by(|inputs, groups| extremes(inputs, groups, f64::gt))
     .of_nature(Nature::Extreme { row_wise: "pmax" }),
     function(
@@ -80,6 +92,7 @@ pub const FUNCTIONS: &[Function] = &[
         ],
         Role::Summary(quantile),
     )
+    .digested(BY_QUANTILES)
     .grouped_by(one_quantile_each),
     function(
         "length",
@@ -88,6 +101,7 @@ pub const FUNCTIONS: &[Function] = &[
         &[X],
         Role::Summary(length),
     )
+    .digested(BY_COUNTS)
     .grouped_by(lengths),
     function(
         "n",
@@ -96,6 +110,7 @@ pub const FUNCTIONS: &[Function] = &[
         &[],
         Role::Summary(|inputs| Ok(Vector::number(inputs.observations))),
     )
+    .digested(BY_COUNTS)
     .of_nature(Nature::RowNumber)
     .grouped_by(|_, groups| Some(Vector::numbers(groups.iter().map(|rows| rows.len() as f64)))),
     function(
@@ -105,6 +120,7 @@ pub const FUNCTIONS: &[Function] = &[
         &[X],
         Role::Summary(|inputs| Ok(value_at(inputs, observed(inputs).next()))),
     )
+    .digested(BY_ENDS)
     .grouped_by(|inputs, groups| Some(groups.key(&inputs.values[0]))),
     function(
         "last",
@@ -113,6 +129,7 @@ pub const FUNCTIONS: &[Function] = &[
         &[X],
         Role::Summary(|inputs| Ok(value_at(inputs, observed(inputs).next_back()))),
     )
+    .digested(BY_ENDS)
     .grouped_by(last_values),
 ];
 
@@ -227,16 +244,22 @@ fn whole_sum(
     positions: impl Iterator<Item = usize>,
     frequencies: Option<&[f64]>,
 ) -> Option<i64> {
-    let mut total: i128 = 0;
-    for position in positions {
-        let mut term = i128::from(source.whole(position).unwrap_or(0));
-        if let Some(frequencies) = frequencies {
-            let copies = Some(frequencies[position]).filter(|copies| copies.fract() == 0.0)?;
-            term = term.checked_mul(copies as i128)?;
-        }
-        total = total.checked_add(term)?;
-    }
-    total.try_into().ok()
+    whole_total(source, positions, frequencies)?.try_into().ok()
+}
+
+fn digested_sum(amounts: &Amounts) -> Result<Vector> {
+    Ok(match amounts.whole_total.map(i64::try_from) {
+        Some(Ok(total)) => Vector::wholes([Some(total)]).scalar(true),
+        _ => Vector::number(amounts.sums.total),
+    })
+}
+
+fn digested_mean(amounts: &Amounts) -> Result<Vector> {
+    let mean = Vector::number(amounts.sums.mean);
+    Ok(match amounts.is_date {
+        true => mean.with_kind(Kind::Date),
+        false => mean,
+    })
 }
 
 fn extreme(inputs: &Inputs, beats: impl Fn(&f64, &f64) -> bool) -> Result<Vector> {

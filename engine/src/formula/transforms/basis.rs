@@ -4,7 +4,9 @@ use super::cubic::CubicBasis;
 use super::stored::{StoredBasis, StoredTransform};
 use crate::context::{Context, MAX_COLUMNS};
 use crate::error::Result;
+use crate::expr::Node;
 use crate::expr::polynomial::Polynomial;
+use crate::expr::scanned::Learner;
 use crate::numeric::Quad;
 use crate::stored::Remarks;
 use crate::table::Rows;
@@ -44,6 +46,11 @@ pub trait Transform: Send + Sync {
 
     /// Each of `inputs` has a value for each of `rows`, whose frequencies are all above zero.
     fn learn(&self, inputs: &[&[f64]], rows: &Rows, context: &Context) -> Result<Arc<dyn Basis>>;
+
+    /// On scanned rows, from inputs that have learnt. `None` until the learner has what it asks for.
+    fn learn_by(&self, _inputs: &[Node], learner: &mut Learner) -> Result<Option<Arc<dyn Basis>>> {
+        Err(learner.rows.table.not_in_memory("this term"))
+    }
 
     fn store(&self, remarks: &mut Remarks) -> StoredTransform;
 

@@ -9,6 +9,7 @@ use crate::numeric::columns::Picks;
 use crate::syntax::Expr;
 use crate::table::{Table, Vector};
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 const PARAMS: &[Param] = &[
     X,
@@ -101,7 +102,7 @@ fn list(matched: &Matched, binder: &mut Binder, param: &Param) -> Result<Vector>
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Levels {
     pub names: Vec<String>,
     /// The levels as values, in the same order.

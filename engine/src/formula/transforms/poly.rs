@@ -5,10 +5,13 @@ use super::declaration::{Bound, Shape, TermFunction, count};
 use super::stored::{StoredBasis, StoredPoly, StoredRecurrence, StoredTransform};
 use crate::context::{Context, MAX_COLUMNS};
 use crate::error::{Located, Result};
-use crate::expr::Binder;
+use crate::expr::digest::{Digest, Gist};
 use crate::expr::polynomial::Polynomial;
+use crate::expr::scanned::Learner;
 use crate::expr::signature::{Matched, Takes, many, named, signature};
-use crate::numeric::{Quad, stats};
+use crate::expr::{Binder, Node};
+use crate::numeric::Quad;
+use crate::numeric::measure::{Jacobi, Measure};
 use crate::stored::{Number, Numbers, Remarks, require};
 use crate::table::Rows;
 use std::ops::{Mul, Sub};
@@ -112,6 +115,21 @@ impl Poly {
         Ok(poly)
     }
 
+    /// With a measure for each variable, or with none for raw powers.
+    fn orthonormal_over<'a>(
+        &self,
+        measures: impl IntoIterator<Item = &'a Measure>,
+    ) -> Result<Arc<dyn Basis>> {
+        let recurrence = |measure| Recurrence::new(measure, self.degree);
+        Ok(Arc::new(Self {
+            recurrences: measures
+                .into_iter()
+                .map(recurrence)
+                .collect::<Result<_>>()?,
+            ..self.clone()
+        }))
+    }
+
     /// The columns, end to end.
     fn evaluate<T: Ring>(&self, inputs: &[&[T]]) -> Vec<T> {
         let mut by_variable = Vec::new();
@@ -175,39 +193,22 @@ struct Recurrence {
 }
 
 impl Recurrence {
-    /// The polynomials are orthonormal over the table that the rows' frequencies stand for.
-    fn learn(values: &[f64], degree: usize, rows: &Rows, context: &Context) -> Result<Self> {
-        check_distinct(values, degree)?;
-        let centre = stats::weighted_mean(values, rows.frequencies());
-        let mut alphas = Vec::new();
-        let mut norms = vec![rows.observations().sqrt()];
-        let mut previous = vec![0.0; values.len()];
-        let mut current = vec![norms[0].recip(); values.len()];
-        for k in 0..degree {
-            context.checkpoint()?;
-            let alpha = sum_over(rows, |i| (values[i] - centre) * current[i] * current[i]);
-            // The next polynomial is written over the previous one.
-            let mut next = previous;
-            for ((value, x), current) in next.iter_mut().zip(values).zip(&current) {
-                *value = (x - centre - alpha) * current - norms[k] * *value;
-            }
-            let norm = sum_over(rows, |i| next[i] * next[i]).sqrt();
-            if !norm.is_normal() {
-                refuse!("the values are too large or too small for degree {degree}";
-                    "change their units");
-            }
-            for value in &mut next {
-                *value /= norm;
-            }
-            previous = current;
-            current = next;
-            alphas.push(alpha);
-            norms.push(norm);
+    /// The polynomials are orthonormal over the observations that the measure is of.
+    fn new(measure: &Measure, degree: usize) -> Result<Self> {
+        let found = measure.distinct_count();
+        if found <= degree {
+            refuse!("degree {degree} needs more than {degree} distinct values, and there are {found}";
+                "use a degree of at most {}", found.saturating_sub(1));
+        }
+        let Jacobi { diagonal, beside } = &measure.jacobi;
+        if beside.len() < degree || !beside.iter().all(|norm| norm.is_normal()) {
+            refuse!("the values are too large or too small for degree {degree}";
+                "change their units");
         }
         Ok(Self {
-            centre,
-            alpha: alphas,
-            norm: norms,
+            centre: measure.centre,
+            alpha: diagonal[..degree].to_vec(),
+            norm: [&[measure.count.sqrt()], &beside[..]].concat(),
         })
     }
 
@@ -230,28 +231,6 @@ impl Recurrence {
     }
 }
 
-/// The sum of a term for each row, times its frequency.
-fn sum_over(rows: &Rows, term: impl Fn(usize) -> f64) -> f64 {
-    match rows.frequencies() {
-        Some(frequencies) => stats::sum_by(rows.len(), &|i| frequencies[i] * term(i)),
-        None => stats::sum_by(rows.len(), &term),
-    }
-}
-
-fn check_distinct(values: &[f64], degree: usize) -> Result<()> {
-    let mut distinct = foldhash::HashSet::default();
-    for value in values {
-        // Adding zero turns -0 into 0.
-        distinct.insert((value + 0.0).to_bits());
-        if distinct.len() > degree {
-            return Ok(());
-        }
-    }
-    let found = distinct.len();
-    refuse!("degree {degree} needs more than {degree} distinct values, and there are {found}";
-        "use a degree of at most {}", found.saturating_sub(1))
-}
-
 impl Transform for Poly {
     fn width(&self) -> usize {
         self.powers.len()
@@ -266,12 +245,18 @@ impl Transform for Poly {
     }
 
     fn learn(&self, inputs: &[&[f64]], rows: &Rows, context: &Context) -> Result<Arc<dyn Basis>> {
-        let mut learnt = self.clone();
-        if !self.raw {
-            let learn = |values: &&[f64]| Recurrence::learn(values, self.degree, rows, context);
-            learnt.recurrences = inputs.iter().map(learn).collect::<Result<_>>()?;
-        }
-        Ok(Arc::new(learnt))
+        let inputs = if self.raw { &[] } else { inputs };
+        let measure =
+            |values: &&[f64]| Measure::of(values, rows.frequencies(), self.degree, context);
+        let measures = inputs.iter().map(measure).collect::<Result<Vec<_>>>()?;
+        self.orthonormal_over(&measures)
+    }
+
+    fn learn_by(&self, inputs: &[Node], learner: &mut Learner) -> Result<Option<Arc<dyn Basis>>> {
+        let inputs = if self.raw { &[] } else { inputs };
+        let digests = learner.digests(inputs, Gist::Polynomials(self.degree))?;
+        let learnt = digests.map(|all| self.orthonormal_over(all.into_iter().map(Digest::measure)));
+        learnt.transpose()
     }
 
     fn store(&self, _: &mut Remarks) -> StoredTransform {

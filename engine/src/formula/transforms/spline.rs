@@ -5,13 +5,15 @@ use super::declaration::{Bound, Shape, TermFunction, X, bind_x, count};
 use super::stored::{StoredBasis, StoredSpline, StoredSplineTransform, StoredTransform};
 use crate::context::Context;
 use crate::error::Result;
+use crate::expr::digest::{Digest, Gist};
+use crate::expr::scanned::Learner;
 use crate::expr::signature::{Matched, Param, Takes, named, optional, signature};
 use crate::expr::stored::StoredExpression;
 use crate::expr::{Binder, Node, numeric};
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::stats;
 use crate::stored::{Number, Numbers, Remarks, require};
-use crate::table::Rows;
+use crate::table::{Rows, Vector};
 use std::sync::Arc;
 
 const CUBIC: usize = 3;
@@ -149,17 +151,28 @@ struct SplineTransform {
 }
 
 impl SplineTransform {
-    fn inner_knots(&self, values: &[f64], rows: &Rows) -> Result<Vec<f64>> {
-        if let Some(knots) = &self.knots {
-            return Ok(stats::sorted(numeric(&knots.evaluate(rows)?)?));
+    /// `knots` are the values of its own, if it has any.
+    fn spline_for(
+        &self,
+        values: &[f64],
+        frequencies: Option<&[f64]>,
+        knots: Option<Vector>,
+    ) -> Result<Arc<dyn Basis>> {
+        let (low, high) = stats::range(values);
+        if low >= high {
+            refuse!("a spline needs at least two distinct values"; "leave it out");
         }
         let with_ends = stats::linspace(0.0, 1.0, self.inner_knot_count + 2);
         let probabilities = &with_ends[1..=self.inner_knot_count];
-        Ok(stats::quantiles_of_counted(
-            values,
-            rows.frequencies(),
-            probabilities,
-        ))
+        let inner = match knots {
+            Some(knots) => stats::sorted(numeric(&knots)?),
+            None => stats::quantiles_of_counted(values, frequencies, probabilities),
+        };
+        if !inner.iter().all(|knot| (low..=high).contains(knot)) {
+            refuse!("a knot lies outside the data"; "put the knots between {low} and {high}");
+        }
+        let spline = Spline::new(self.degree, self.ends, [low, high], inner);
+        Ok(Arc::new(spline))
     }
 }
 
@@ -173,16 +186,26 @@ impl Transform for SplineTransform {
     }
 
     fn learn(&self, inputs: &[&[f64]], rows: &Rows, _: &Context) -> Result<Arc<dyn Basis>> {
-        let (low, high) = stats::range(inputs[0]);
-        if low >= high {
-            refuse!("a spline needs at least two distinct values"; "leave it out");
-        }
-        let inner = self.inner_knots(inputs[0], rows)?;
-        if !inner.iter().all(|knot| (low..=high).contains(knot)) {
-            refuse!("a knot lies outside the data"; "put the knots between {low} and {high}");
-        }
-        let spline = Spline::new(self.degree, self.ends, [low, high], inner);
-        Ok(Arc::new(spline))
+        let knots = self.knots.as_ref().map(|knots| knots.evaluate(rows));
+        self.spline_for(inputs[0], rows.frequencies(), knots.transpose()?)
+    }
+
+    fn learn_by(&self, inputs: &[Node], learner: &mut Learner) -> Result<Option<Arc<dyn Basis>>> {
+        let knots = learner.all(&self.knots, Node::learn_by)?;
+        let has_own_knots = self.knots.is_some() || self.inner_knot_count == 0;
+        let gist = if has_own_knots {
+            Gist::Ends
+        } else {
+            Gist::Quantiles
+        };
+        let input = learner.digest(&inputs[0], gist)?.map(Digest::stand_in);
+        let (Some(knots), Some(input)) = (knots, input) else {
+            return Ok(None);
+        };
+        let knots = knots.first().map(|knots| knots.evaluate(learner.rows));
+        let values = numeric(&input.values)?;
+        self.spline_for(values, Some(&input.frequencies), knots.transpose()?)
+            .map(Some)
     }
 
     fn store(&self, remarks: &mut Remarks) -> StoredTransform {

@@ -1,12 +1,13 @@
 //! Least squares by a ladder: the cheapest method whose measured loss of digits is harmless.
 
-use super::reduce::{reduce_by_extended_qr, reduce_by_qr};
+use super::reduce::{ExtendedQr, Qr};
 use super::solution::{DEPENDENCE, Rung, Solution};
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::kernels::{add_scaled, sum_of_squares};
 use crate::numeric::linear::Linear;
 use crate::numeric::moments::{Moments, Problem};
+use crate::numeric::regression::{CrossProducts, Regression, ResidualProducts, SquaredLengths};
 use crate::numeric::triangular::Triangle;
 
 /// The factor by which a rung may magnify rounding errors: six of sixteen digits.
@@ -21,14 +22,14 @@ const HEAVY_WORK_LOSS: f64 = 1e9;
 /// column with less than this share of its shifted length left is only suspected of dependence.
 const CHOLESKY_RESOLUTION: f64 = 1e-5;
 
-pub fn least_squares(problem: &Problem) -> Result<Solution> {
-    least_squares_given(problem, &Moments::of(problem)?)
+pub fn least_squares(problem: &impl Regression) -> Result<Solution> {
+    least_squares_given(problem, &problem.reduce(CrossProducts)?)
 }
 
 /// For a problem whose moments are at hand.
-pub fn least_squares_given(problem: &Problem, moments: &Moments) -> Result<Solution> {
+pub fn least_squares_given(problem: &impl Regression, moments: &Moments) -> Result<Solution> {
     moments.require_finite()?;
-    let start = if work(problem) <= TRIVIAL_WORK {
+    let start = if work(moments) <= TRIVIAL_WORK {
         Rung::ExtendedQr
     } else {
         Rung::CrossProducts
@@ -41,24 +42,24 @@ pub fn least_squares_from(problem: &Problem, start: Rung) -> Result<Solution> {
     climb(problem, &Moments::of(problem)?, start)
 }
 
-fn climb(problem: &Problem, moments: &Moments, start: Rung) -> Result<Solution> {
-    let context = problem.columns.context();
+fn climb(problem: &impl Regression, moments: &Moments, start: Rung) -> Result<Solution> {
+    let context = problem.context();
     if start == Rung::CrossProducts
         && let Some(solution) = by_cross_products(problem, moments)?
     {
         return Ok(solution);
     }
-    let floors = qr_floors(moments, problem.intercept);
+    let floors = qr_floors(moments, problem.has_intercept());
     if start != Rung::ExtendedQr {
-        let reduced = reduce_by_qr(problem, &moments.shift)?;
-        let triangle = Triangle::from_columns(reduced, &floors, context)?;
+        let reduced = problem.reduce(Qr(moments.shift.clone()))?;
+        let triangle = Triangle::from_columns(reduced.into_columns(), &floors, context)?;
         let solution = Solution::new(&triangle, moments, Rung::Qr, context)?;
         if inflation(&solution, moments).sqrt() <= HARMLESS_LOSS {
             return Ok(solution);
         }
     }
-    let reduced = reduce_by_extended_qr(problem, &moments.shift)?;
-    let triangle = Triangle::from_columns(reduced, &floors, context)?;
+    let reduced = problem.reduce(ExtendedQr(moments.shift.clone()))?;
+    let triangle = Triangle::from_columns(reduced.0, &floors, context)?;
     Solution::new(&triangle, moments, Rung::ExtendedQr, context)
 }
 
@@ -75,9 +76,8 @@ pub fn from_moments(
 }
 
 /// Rows × columns², the response included.
-fn work(problem: &Problem) -> f64 {
-    let width = problem.columns.layout().slots + 1;
-    problem.columns.row_count() as f64 * (width as f64).powi(2)
+fn work(moments: &Moments) -> f64 {
+    moments.rows as f64 * (moments.shift.len() as f64).powi(2)
 }
 
 /// The sum of the variance inflation factors: about the squared condition number of the scaled
@@ -121,10 +121,10 @@ fn by_cholesky(
 }
 
 /// The first rung; `None` if it loses too many digits or leaves out an independent column.
-fn by_cross_products(problem: &Problem, moments: &Moments) -> Result<Option<Solution>> {
-    let context = problem.columns.context();
-    let (triangle, mut solution) = by_cholesky(moments, problem.intercept, context)?;
-    let allowed_loss = if work(problem) > HEAVY_WORK {
+fn by_cross_products(problem: &impl Regression, moments: &Moments) -> Result<Option<Solution>> {
+    let context = problem.context();
+    let (triangle, mut solution) = by_cholesky(moments, problem.has_intercept(), context)?;
+    let allowed_loss = if work(moments) > HEAVY_WORK {
         HEAVY_WORK_LOSS
     } else {
         HARMLESS_LOSS
@@ -137,50 +137,39 @@ fn by_cross_products(problem: &Problem, moments: &Moments) -> Result<Option<Solu
     let response = moments.response();
     let rss_has_cancelled = solution.rss * HARMLESS_LOSS < moments.cross[(response, response)];
     if rss_has_cancelled {
-        refine(problem, moments, &mut solution)?;
+        refine(problem, &mut solution)?;
     }
     Ok(Some(solution))
 }
 
 /// Checks each column that looks dependent against the rows themselves.
 fn leaves_out_too_much(
-    problem: &Problem,
+    problem: &impl Regression,
     moments: &Moments,
     triangle: &Triangle<f64>,
     solution: &Solution,
 ) -> Result<bool> {
-    let suspects = (1..moments.response())
-        .filter(|&slot| !solution.is_kept(slot) && moments.cross[(slot, slot)] > 0.0);
-    for slot in suspects {
+    let suspects: Vec<usize> = (1..moments.response())
+        .filter(|&slot| !solution.is_kept(slot) && moments.cross[(slot, slot)] > 0.0)
+        .collect();
+    if suspects.is_empty() {
+        return Ok(false);
+    }
+    let remainder = |&slot: &usize| {
         let mut weights = solution.by_slot(&triangle.solve(&triangle.columns[slot]));
         weights[slot] = -1.0;
-        let dependence = Linear {
-            weights,
-            shift: moments.shift.clone(),
-        };
-        let remainder = dependence.apply(problem.columns)?;
-        if sum_of_squares(&remainder, problem.weights).sqrt() > DEPENDENCE * moments.length(slot) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+        let shift = moments.shift.clone();
+        Linear { weights, shift }
+    };
+    let squares = problem.reduce(SquaredLengths(suspects.iter().map(remainder).collect()))?;
+    let mut pairs = suspects.into_iter().zip(squares);
+    Ok(pairs.any(|(slot, square)| square.sqrt() > DEPENDENCE * moments.length(slot)))
 }
 
 /// Fits the residuals, which recovers their sum of squares and also refines the estimates.
-fn refine(problem: &Problem, moments: &Moments, solution: &mut Solution) -> Result<()> {
-    let mut residuals = solution.linear.apply(problem.columns)?;
-    for (value, actual) in residuals.iter_mut().zip(problem.response) {
-        *value = actual - *value;
-    }
-    let residual_problem = Problem {
-        response: &residuals,
-        ..*problem
-    };
-    let mut shift = moments.shift.clone();
-    shift[moments.response()] = 0.0;
-    let residual_moments = Moments::shifted(&residual_problem, &shift)?;
-    let context = problem.columns.context();
-    let (_, correction) = by_cholesky(&residual_moments, problem.intercept, context)?;
+fn refine(problem: &impl Regression, solution: &mut Solution) -> Result<()> {
+    let moments = problem.reduce(ResidualProducts(solution.linear.clone()))?;
+    let (_, correction) = by_cholesky(&moments, problem.has_intercept(), problem.context())?;
     add_scaled(
         &mut solution.linear.weights,
         1.0,

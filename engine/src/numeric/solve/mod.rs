@@ -10,4 +10,5 @@ pub use super::kernels::sum_of_squares;
 pub use ladder::{
     HARMLESS_LOSS, from_moments, least_squares, least_squares_from, least_squares_given,
 };
+pub use reduce::{ExtendedQr, Qr};
 pub use solution::{DEPENDENCE, Rung, Solution};

@@ -6,13 +6,16 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::columns::Picks;
 use crate::numeric::matrix::{Matrix, to_columns};
+use crate::numeric::merge::Merge;
 use crate::numeric::moments::Problem;
 use crate::numeric::parallel::{blocks, in_parallel, stretches};
 use crate::numeric::problem::write_root_weights;
 use crate::numeric::real::Real;
+use crate::numeric::regression::Reduction;
 use crate::numeric::triangular::Triangle;
 use nalgebra::DVector;
 use qd::Quad;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// A thread holds a triangle on top of a block twice as tall, at two numbers to an entry.
@@ -20,22 +23,33 @@ const SQUARES_PER_THREAD: usize = 6;
 /// Extended precision has about 32 digits, so a smaller share of a column's length is rounding.
 const EXTENDED_ROUNDING: f64 = 1e-28;
 
-pub fn reduce_by_qr(problem: &Problem, shift: &[f64]) -> Result<Vec<Vec<f64>>> {
-    let reduced: Matrix = reduce(problem, shift)?;
-    Ok(to_columns(&reduced))
+/// It holds the shift.
+#[derive(Serialize, Deserialize)]
+pub struct Qr(pub Vec<f64>);
+
+impl Reduction for Qr {
+    type State = PlainRows;
+
+    fn of(&self, problem: &Problem) -> Result<PlainRows> {
+        reduce(problem, &self.0)
+    }
 }
 
-pub fn reduce_by_extended_qr(problem: &Problem, shift: &[f64]) -> Result<Vec<Vec<Quad>>> {
-    let reduced: ExtendedColumns = reduce(problem, shift)?;
-    Ok(reduced.0)
+/// As [`Qr`], in extended precision.
+#[derive(Serialize, Deserialize)]
+pub struct ExtendedQr(pub Vec<f64>);
+
+impl Reduction for ExtendedQr {
+    type State = ExtendedRows;
+
+    fn of(&self, problem: &Problem) -> Result<ExtendedRows> {
+        reduce(problem, &self.0)
+    }
 }
 
-/// Some rows of the problem, in one precision.
-trait Reducible: Send + Sized {
+/// Some rows of the problem, in one precision. Merging leaves the triangular factor of both.
+trait Reducible: Merge {
     fn read(problem: &Problem, shift: &[f64], picks: &Picks) -> Result<Self>;
-
-    /// The triangular factor of these rows on top of those.
-    fn merge(self, below: Self, context: &Context) -> Result<Self>;
 }
 
 fn reduce<Part: Reducible>(problem: &Problem, shift: &[f64]) -> Result<Part> {
@@ -67,7 +81,7 @@ fn merge_all<Part: Reducible>(
     };
     let mut merged = first?;
     for part in parts {
-        merged = merged.merge(part?, problem.columns.context())?;
+        merged.merge(part?, problem.columns.context())?;
     }
     Ok(merged)
 }
@@ -78,7 +92,16 @@ fn root_weights(problem: &Problem, picks: &Picks) -> Vec<f64> {
     roots
 }
 
-impl Reducible for Matrix {
+#[derive(Serialize, Deserialize)]
+pub struct PlainRows(Matrix);
+
+impl PlainRows {
+    pub(super) fn into_columns(self) -> Vec<Vec<f64>> {
+        to_columns(&self.0)
+    }
+}
+
+impl Reducible for PlainRows {
     fn read(problem: &Problem, shift: &[f64], picks: &Picks) -> Result<Self> {
         let slots = problem.columns.layout().slots;
         let design = problem.columns.matrix(picks, shift)?;
@@ -90,24 +113,48 @@ impl Reducible for Matrix {
         for mut column in matrix.column_iter_mut() {
             column.component_mul_assign(&roots);
         }
-        Ok(matrix)
-    }
-
-    fn merge(self, below: Self, _context: &Context) -> Result<Self> {
-        let height = self.nrows();
-        let mut stacked = self.insert_rows(height, below.nrows(), 0.0);
-        stacked.rows_mut(height, below.nrows()).copy_from(&below);
-        Ok(stacked.qr().unpack_r())
+        Ok(Self(matrix))
     }
 }
 
-struct ExtendedColumns(Vec<Vec<Quad>>);
+impl Merge for PlainRows {
+    fn merge(&mut self, Self(below): Self, _: &Context) -> Result<()> {
+        let height = self.0.nrows();
+        let mut stacked = std::mem::take(&mut self.0).insert_rows(height, below.nrows(), 0.0);
+        stacked.rows_mut(height, below.nrows()).copy_from(&below);
+        self.0 = stacked.qr().unpack_r();
+        Ok(())
+    }
+}
+
+/// By columns.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(into = "Halves", from = "Halves")]
+pub struct ExtendedRows(pub(super) Vec<Vec<Quad>>);
+
+/// Each number as the two that it is made of.
+type Halves = Vec<Vec<(f64, f64)>>;
+
+impl From<ExtendedRows> for Halves {
+    fn from(rows: ExtendedRows) -> Self {
+        let halve = |column: Vec<Quad>| column.into_iter().map(|it| (it.0, it.1)).collect();
+        rows.0.into_iter().map(halve).collect()
+    }
+}
+
+impl From<Halves> for ExtendedRows {
+    fn from(halves: Halves) -> Self {
+        let join =
+            |column: Vec<(f64, f64)>| column.into_iter().map(|it| Quad(it.0, it.1)).collect();
+        Self(halves.into_iter().map(join).collect())
+    }
+}
 
 fn widen(values: &[f64]) -> Vec<Quad> {
     values.iter().map(|&value| Quad::from(value)).collect()
 }
 
-impl Reducible for ExtendedColumns {
+impl Reducible for ExtendedRows {
     fn read(problem: &Problem, shift: &[f64], picks: &Picks) -> Result<Self> {
         let plain = problem.columns.matrix(picks, &[])?;
         let mut columns: Vec<Vec<Quad>> = plain
@@ -129,9 +176,11 @@ impl Reducible for ExtendedColumns {
         }
         Ok(Self(columns))
     }
+}
 
-    fn merge(self, below: Self, context: &Context) -> Result<Self> {
-        let mut stacked = self.0;
+impl Merge for ExtendedRows {
+    fn merge(&mut self, below: Self, context: &Context) -> Result<()> {
+        let mut stacked = std::mem::take(&mut self.0);
         for (column, more) in stacked.iter_mut().zip(below.0) {
             column.extend(more);
         }
@@ -143,6 +192,7 @@ impl Reducible for ExtendedColumns {
         for column in &mut triangle.columns {
             column.resize(triangle.kept.len(), Quad::ZERO);
         }
-        Ok(Self(triangle.columns))
+        self.0 = triangle.columns;
+        Ok(())
     }
 }

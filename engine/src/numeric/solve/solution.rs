@@ -8,6 +8,7 @@ use crate::numeric::moments::Moments;
 use crate::numeric::real::Real;
 use crate::numeric::triangular::{Triangle, padded};
 use nalgebra::DVector;
+use serde::{Deserialize, Serialize};
 
 /// A column is dependent when less than this share of its length remains after the earlier ones.
 /// It is well above the rounding of a column that was computed from others.
@@ -20,14 +21,14 @@ pub(super) const QR_ROUNDING: f64 = 1e-14;
 const EXACT_FIT_ROUNDING: f64 = 2.0 * f64::EPSILON;
 
 /// The methods of solution, from the fastest to the most accurate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Rung {
     CrossProducts,
     Qr,
     ExtendedQr,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Solution {
     pub rung: Rung,
     /// The slots that are in the fit, in order.

@@ -48,6 +48,10 @@ impl Listing {
         Ok(Some(listing))
     }
 
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.files.iter().map(|file| self.root.join(file)).collect()
+    }
+
     pub fn inputs(&self) -> impl Iterator<Item = Result<Input>> {
         self.files.iter().map(|file| open(&self.root.join(file)))
     }

@@ -1,0 +1,16 @@
+//! Expressions on scanned rows. What they take from the rows as a whole is learnt from digests, in as
+//! few passes as their nesting allows. After that they work row by row, on any batch.
+
+mod digests;
+mod learn;
+mod learner;
+
+pub use digests::Request;
+pub use learner::{Learner, Learnt, learn_all, learning};
+
+use crate::scan::Kind;
+
+/// What this module sends to a worker.
+pub fn kinds() -> Vec<Kind> {
+    vec![Kind::statistic::<digests::Digests>()]
+}

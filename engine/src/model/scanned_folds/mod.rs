@@ -1,0 +1,8 @@
+//! Cross-validation on scanned rows.
+
+use crate::scan::Kind;
+
+/// What this module sends to a worker.
+pub fn kinds() -> Vec<Kind> {
+    Vec::new()
+}

@@ -1,0 +1,1 @@
+//! Reading files a batch at a time.

@@ -1,0 +1,1 @@
+//! Generalised linear models on scanned tables.

@@ -1,0 +1,1 @@
+//! Predicting and scoring scanned tables, and saving their models.
