@@ -5,7 +5,7 @@ use crate::support::assert_mentions;
 
 /// Sorted, so that no part has every level, or the means of the whole.
 const CREDIT: &str = "load credit
-sort Region, Rating
+sort Ethnicity, Rating
 derive w = 1 + Cards / 3, f = Cards % 3, g = Education % 5, h = Age % 40
 derive gappy = ifelse(Age % 11 == 0, NA, Income), late = ifelse(row() > 390, NA, Age)";
 
@@ -13,17 +13,17 @@ derive gappy = ifelse(Age % 11 == 0, NA, Income), late = ifelse(row() > 390, NA,
 fn every_kind_of_term_gives_the_loaded_summary() {
     let mut trio = Trio::of(CREDIT);
     for formula in [
-        "Balance ~ Income + Rating * Student + Region",
+        "Balance ~ Income + Rating * Student + Ethnicity",
         "Balance ~ 0 + Income + Age",
-        "Balance ~ 0 + Region + Income",
+        "Balance ~ 0 + Ethnicity + Income",
         "Balance ~ 1",
         "log(Limit) ~ poly(Income, 4) + poly(Age, Cards, degree=2) + offset(log(Rating))",
-        "Balance ~ poly(Income, 2, raw=true) + C(Education, Sum) + C(Region, ref=\"West\")",
+        "Balance ~ poly(Income, 2, raw=true) + C(Education, Sum) + C(Ethnicity, ref=\"West\")",
         "Balance ~ bs(Income, df=5) + ns(Age, df=3) + bs(Rating, knots=quantile(Rating, [0.3]))",
         "Balance ~ scale(Income) + center(log(Age)) + poly(standardize(Rating), 2)",
         "scale(Balance) ~ I(Income / max(Income)) + I(Age > median(Age)) + I(Cards * n())",
         "Balance ~ cut(Age, 4) + cut(Income, [0, 50, 200]) + lump(text(Cards), 3)",
-        "Balance ~ I(factor(Education) > \"9\") + I(Region in [\"East\"]) + paste(Own, Married)",
+        "Balance ~ I(factor(Education) > \"9\") + I(Ethnicity in [\"East\"]) + paste(Gender, Married)",
         "Balance ~ late + gappy + fill(late, mean(late)):Cards",
         "Balance ~ Income + I(2 * Income) + Age",
         "I(1 + 2 * Age) ~ Age",
@@ -37,7 +37,7 @@ fn every_kind_of_term_gives_the_loaded_summary() {
         );
         trio.show_alike("m.notes; m.coef.term");
     }
-    trio.show_alike("Balance ~ late + gappy + Region");
+    trio.show_alike("Balance ~ late + gappy + Ethnicity");
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn weights_and_robust_errors_are_the_loaded_ones() {
             "cluster=g",
             "cluster=Education",
             "cluster=cut(Age, 9)",
-            "cluster=[h, Region]",
+            "cluster=[h, Ethnicity]",
         ] {
             trio.run(&format!("m = ols Balance ~ {terms}, {options}"));
             trio.agree_within("[m.coef.estimate, m.coef.se, m.n, m.f, m.loglik]", 1e-7);
@@ -89,7 +89,7 @@ fn a_fit_takes_no_more_passes_than_it_needs() {
         ("m; m.coef; m.durbin_watson", 0),
         ("n = update(m, se=hc3)", 1),
         (
-            "m = Balance ~ poly(Age, 3) + scale(Income) + bs(Rating, df=4) + Region",
+            "m = Balance ~ poly(Age, 3) + scale(Income) + bs(Rating, df=4) + Ethnicity",
             2,
         ),
         ("m = ols Balance ~ Income, cluster=h", 2),
@@ -133,8 +133,8 @@ fn what_needs_all_the_rows_at_once_offers_a_sample() {
         "Balance ~ rank(Income)",
         "Balance ~ I(Age in Cards)",
         "Balance ~ s(Income)",
-        "Balance ~ Income | Region",
-        "Balance ~ Income + (1 | Region)",
+        "Balance ~ Income | Ethnicity",
+        "Balance ~ Income + (1 | Ethnicity)",
         "ols Balance ~ Income, se=hac",
         "wls Balance ~ Income, variance= ~ Income",
         "svr Balance ~ Income",
