@@ -1,11 +1,13 @@
 //! A scanned table gives what a loaded one gives, here and on a cluster.
 
+mod accuracy;
 mod files;
 mod folds;
 mod generalised;
 mod least_squares;
 mod predictions;
 mod verbs;
+mod views;
 
 use crate::support::{Desk, Tolerance, assert_close};
 use rgs::context::Context;

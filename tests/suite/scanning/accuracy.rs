@@ -1,0 +1,1 @@
+//! Digits that survive a scan in parts.

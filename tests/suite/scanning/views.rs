@@ -1,0 +1,1 @@
+//! Descriptions, counts and summaries of scanned tables.
