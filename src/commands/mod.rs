@@ -34,6 +34,7 @@ mod quantile;
 mod questions;
 mod resampling;
 mod reshaping;
+mod scanned_views;
 mod select;
 mod session;
 mod shrinking;

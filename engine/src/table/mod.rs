@@ -30,7 +30,7 @@ pub mod write;
 pub use frame::Table;
 pub use numbering::Numbering;
 pub use rows::Rows;
-pub use text::compare_text;
+pub use text::{compare_text, is_calendar_name};
 pub use types::{Kind, Type};
 pub use vector::Vector;
 pub use wholes::is_long_whole;

@@ -5,4 +5,5 @@ mod hoisted;
 mod probe;
 mod within;
 
+pub use probe::Probe;
 pub use within::{BY, Derived, Within};

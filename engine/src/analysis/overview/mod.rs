@@ -3,6 +3,7 @@
 mod association;
 mod description;
 mod grouped;
+pub mod scanned;
 
 pub use association::Association;
 pub use description::{ColumnSummary, Description, Statistics};

@@ -1,0 +1,1 @@
+//! Expressions within the groups of scanned rows.

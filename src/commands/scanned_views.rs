@@ -1,0 +1,1 @@
+//! The arguments of a view of a scanned table.
