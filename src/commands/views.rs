@@ -1,7 +1,7 @@
 //! Views: tables about a table, which do not become current.
 
 use super::columns_asked::{ColumnsAsked, label_of, numeric_columns};
-use super::declare::{command, lone_call};
+use super::declare::{command, lone_call, scanning};
 use super::ends::{HEAD, TAIL};
 use super::grouping::{BY, Within};
 use super::params::DATA;
@@ -13,7 +13,7 @@ use crate::model::Value;
 use crate::report::{Block, Report};
 use crate::session::{Call, Command, field_names};
 use crate::syntax::{Argument, Expr, ExprKind};
-use crate::table::{Table, Vector, verbs};
+use crate::table::{Rows, Table, Vector, verbs};
 
 const COLUMNS: Param = many(
     "column",
@@ -93,21 +93,21 @@ pub const COMMANDS: &[Command] = &[
         &[pairs("name", Takes::Value, "a column's values")],
         |call| Ok(verbs::grid(&typed_columns(call)?)?.named("grid").into()),
     ),
-    lone_call(command(
+    scanning(lone_call(command(
         "nrow",
         "The number of rows.",
         "load credit\nnrow()",
         &[TABLE],
-        |call| Ok((call.table()?.height() as f64).into()),
-    )),
-    lone_call(command(
+        |call| Ok((Rows::all(&call.table()?).count(&call.context())? as f64).into()),
+    ))),
+    scanning(lone_call(command(
         "ncol",
         "The number of columns.",
         "load credit\nncol()",
         &[TABLE],
         |call| Ok((call.table()?.width() as f64).into()),
-    )),
-    lone_call(command(
+    ))),
+    scanning(lone_call(command(
         "names",
         "A table's columns, or a model's fields.",
         "load credit\nnames(ols(Balance ~ Age))",
@@ -117,7 +117,7 @@ pub const COMMANDS: &[Command] = &[
             "by default the current table",
         )],
         names,
-    )),
+    ))),
 ];
 
 type NamedColumn = (String, Vector);

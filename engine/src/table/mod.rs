@@ -6,6 +6,7 @@ pub mod confinement;
 pub mod dates;
 pub mod download;
 mod errors;
+mod exemplar;
 pub mod files;
 pub mod folders;
 mod frame;
@@ -27,6 +28,7 @@ pub mod verbs;
 mod wholes;
 pub mod write;
 
+pub use exemplar::Exemplar;
 pub use frame::Table;
 pub use numbering::Numbering;
 pub use rows::Rows;
