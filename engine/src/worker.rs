@@ -14,6 +14,9 @@ pub fn work(job: &[u8], task: &[u8], context: &Context) -> Result<Vec<u8>> {
         model::scanned_predictions::kinds(),
         estimators::glm::scanned::kinds(),
         analysis::scanned::kinds(),
+        analysis::anova::kinds(),
+        analysis::predict::kinds(),
+        analysis::score::kinds(),
     ];
     let kinds: Vec<scan::Kind> = kinds.into_iter().flatten().collect();
     scan::work(job, task, &kinds, context)

@@ -2,6 +2,7 @@
 //! option beside it says otherwise.
 
 use super::roles::{GROUPING_OPTIONS, WEIGHING_OPTIONS, overrule};
+use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::after_search::{Inherits, inheriting, keeping_record};
 use crate::estimators::gam::admit_smooths;
@@ -102,7 +103,7 @@ pub fn fit(call: &Call, subject: &Subject, spec: &Spec) -> Result<Value> {
     call.require_all_read()?;
     let fit = spec.fit(&Rows::all(&subject.table), &call.context())?;
     Ok(match &subject.source {
-        Some(source) if search_has_seen(source, &subject.table) => {
+        Some(source) if search_has_seen(source, &subject.table, &call.context())? => {
             inheriting(fit, source, Inherits::Terms).into()
         }
         _ => fit.into(),
@@ -110,10 +111,10 @@ pub fn fit(call: &Call, subject: &Subject, spec: &Spec) -> Result<Value> {
 }
 
 /// Whether a search led to the model, on rows that are in this table.
-fn search_has_seen(source: &Fit, table: &Table) -> bool {
+fn search_has_seen(source: &Fit, table: &Table, context: &Context) -> Result<bool> {
     let provenance = &source.provenance;
     let was_searched = provenance.is_selected || provenance.procedure.is_some();
-    was_searched && source.has_seen_rows_of(table)
+    Ok(was_searched && source.has_seen_rows_of(table, context)?)
 }
 
 pub fn update(call: &mut Call) -> Result<Value> {
@@ -145,7 +146,7 @@ pub fn update(call: &mut Call) -> Result<Value> {
         let bare = Fit::clone(&source).with_provenance(Provenance::default());
         bare.with_errors(spec.errors, spec.level, &context)?
     };
-    if !search_has_seen(&source, &table) {
+    if !search_has_seen(&source, &table, &context)? {
         return Ok(fit.into());
     }
     let is_same_fit = !changes_estimates && fit.statistics.rows == source.statistics.rows;

@@ -19,10 +19,10 @@ use crate::estimators::pca::Pca;
 use crate::estimators::quantreg::QuantileProcess;
 use crate::expr::signature::{Param, Takes, choice, many, named, optional};
 use crate::formula::Unseen;
-use crate::model::{Fit, Link, Value, weights_of};
+use crate::model::{Fit, Link, Value};
 use crate::session::{Call, Command, as_model};
 use crate::syntax::{BinaryOp, Expr, ExprKind};
-use crate::table::{Rows, Table, Vector};
+use crate::table::{Table, Vector};
 
 const NEW_ROWS: Param = optional(
     "data",
@@ -36,7 +36,7 @@ const UNSEEN: Param = choice(
 );
 
 pub const COMMANDS: &[Command] = &[
-    command(
+    scanning(command(
         "predict",
         "One prediction for each row, with confidence and prediction intervals where the model has \
          them.",
@@ -59,15 +59,15 @@ pub const COMMANDS: &[Command] = &[
             PREDICTION_UNITS,
         ],
         predict,
-    ),
-    command(
+    )),
+    scanning(command(
         "score",
         "A model's prediction error on a table: MAE, MSE, RMSE, R² and the fraction of variance \
          unexplained; for two levels, AUC and accuracy too.",
         "load credit\ns = split 0.8\nscore ols(Balance ~ Rating, data=s.train), s.test",
         &[MODEL, NEW_ROWS, UNSEEN, UNITS],
         score,
-    ),
+    )),
     command(
         "confusion",
         "Actual against predicted levels for a model of two, with sensitivity, specificity and \
@@ -206,14 +206,17 @@ fn unseen(call: &Call) -> Result<Unseen> {
 fn unseen_in(call: &Call, model: &Fit, table: &Table) -> Result<Unseen> {
     let dropped = &model.statistics.dropped;
     let has_left_groups_out = dropped.singletons + dropped.all_zero > 0;
-    if has_left_groups_out && !call.has("unseen") && model.has_seen_rows_of(table) {
+    if has_left_groups_out
+        && !call.has("unseen")
+        && model.has_seen_rows_of(table, &call.context())?
+    {
         return Ok(Unseen::Missing);
     }
     unseen(call)
 }
 
 fn require_new_rows(model: &Fit, new_rows: Option<&Table>, command: &str) -> Result<()> {
-    if new_rows.is_none() && !model.has_rows() {
+    if new_rows.is_none() && model.any_sample().is_err() {
         refuse!("a model file holds no rows, so {command} needs a table";
             "write {command} m, data=TABLE");
     }
@@ -226,6 +229,9 @@ fn predict(call: &mut Call) -> Result<Value> {
     if let Some(pca) = subject.source::<Pca>() {
         let for_models = ["level", "weights", "unseen", "units"];
         call.forbid(&for_models, "on principal components")?;
+        if let Some(table) = new_rows.as_ref().filter(|table| table.is_scanned()) {
+            return Err(table.not_in_memory("predict of principal components"));
+        }
         return Ok(pca.scores(new_rows.as_ref(), &context)?.into());
     }
     let process = subject.source::<QuantileProcess>();
@@ -242,17 +248,14 @@ fn predict(call: &mut Call) -> Result<Value> {
     require_new_rows(&model, new_rows.as_ref(), "predict")?;
     let table = match new_rows {
         Some(table) => table,
-        None => model.sample()?.rows.table.clone(),
-    };
-    let weights = match call.variable("weights", &table)? {
-        Some(weights) => Some(weights_of(&weights, &Rows::all(&table))?),
-        None => None,
+        None => model.any_sample()?.rows.table.clone(),
     };
     let request = predict::Request {
+        weights: call.variable("weights", &table)?,
         level: call.optional("level", share)?,
-        weights,
         unseen: unseen_in(call, &model, &table)?,
         units: prediction_units_of(call, &model)?,
+        is_shown: call.is_statement,
     };
     tell_scales_apart(call, model.family().link);
     match process {
@@ -291,6 +294,14 @@ fn confusion(call: &mut Call) -> Result<Value> {
     let (subject, new_rows) = call.model_and_rows()?;
     let model = as_model(&subject)?;
     require_new_rows(&model, new_rows.as_ref(), "confusion")?;
+    if new_rows.is_none()
+        && let Err(error) = model.sample()
+    {
+        let option = model.option_for_rows();
+        return Err(error.hint(format!(
+            "count some of them: add {option}; with folds=, write update(m, {option}) for the model"
+        )));
+    }
     let threshold = call.get("threshold", share)?;
     if new_rows.is_some() {
         call.forbid(

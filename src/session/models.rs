@@ -168,7 +168,10 @@ impl Call<'_> {
             return Ok(table);
         }
         let table = &model.any_sample()?.rows.table;
-        self.admit(table)?;
+        self.admit(table).map_err(|error| {
+            let option = model.option_for_rows();
+            error.hint(format!("fit it on some of them: add {option}"))
+        })?;
         Ok(table.clone())
     }
 

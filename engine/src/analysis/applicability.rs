@@ -1,7 +1,8 @@
 //! Whether a question can be put to a model, or to a pair of them.
 
-use crate::error::Error;
-use crate::model::{Family, Fit, Sample};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::model::{Family, Fit, Likeness, Sample};
 use crate::table::Rows;
 
 /// The refusal of `command`, with a hint of those that do apply.
@@ -32,25 +33,27 @@ pub fn not_applicable(fit: &Fit, command: &str) -> Error {
 }
 
 /// Why two models' fits cannot be set against each other, if they cannot. It follows "the models".
-pub fn mismatch(a: &Fit, b: &Fit) -> Option<String> {
+pub fn mismatch(a: &Fit, b: &Fit, context: &Context) -> Result<Option<String>> {
     if std::ptr::eq(a, b) {
-        return None;
+        return Ok(None);
     }
     if a.statistics.rows != b.statistics.rows {
-        return Some(format!(
+        return Ok(Some(format!(
             "were fitted on different rows ({} and {})",
             a.statistics.rows, b.statistics.rows
-        ));
+        )));
     }
-    match (a.sample(), b.sample()) {
-        (Ok(first), Ok(second)) => sample_mismatch(first, second),
-        _ => Some("cannot be shown to share their rows, which a model file does not hold".into()),
-    }
+    let (Ok(first), Ok(second)) = (a.any_sample(), b.any_sample()) else {
+        let reason = "cannot be shown to share their rows, which a model file does not hold";
+        return Ok(Some(reason.into()));
+    };
+    let likenesses = [a.likeness(context)?, b.likeness(context)?];
+    Ok(sample_mismatch([first, second], likenesses))
 }
 
 /// For samples of as many rows.
-fn sample_mismatch(first: &Sample, second: &Sample) -> Option<String> {
-    let responses_differ = first.response.values() != second.response.values();
+fn sample_mismatch([first, second]: [&Sample; 2], [a, b]: [&Likeness; 2]) -> Option<String> {
+    let responses_differ = a.responses != b.responses;
     if responses_differ && first.response_scale.label() != second.response_scale.label() {
         return Some(format!(
             "have different responses ({} and {})",
@@ -58,19 +61,16 @@ fn sample_mismatch(first: &Sample, second: &Sample) -> Option<String> {
             second.response_scale.label()
         ));
     }
-    let rows_differ =
-        first.rows.table.is(&second.rows.table) && !first.rows.ids().eq(second.rows.ids());
+    let rows_differ = first.rows.table.is(&second.rows.table) && a.places != b.places;
     if rows_differ || responses_differ {
         Some("were fitted on different rows".into())
     } else if !have_like_likelihoods(first, second) {
         Some("measure their fit in different ways".into())
-    } else if first.response_scale.trials_of(&first.rows).ok()
-        != second.response_scale.trials_of(&second.rows).ok()
-    {
+    } else if a.trials != b.trials {
         Some("give the rows different trials".into())
-    } else if frequencies_differ(&first.rows, &second.rows) {
+    } else if a.frequencies != b.frequencies {
         Some("give the rows different frequencies (freq=)".into())
-    } else if (0..first.rows.len()).any(|row| first.precision(row) != second.precision(row)) {
+    } else if a.precisions != b.precisions {
         Some("give the rows different weights".into())
     } else {
         None

@@ -1,70 +1,76 @@
 //! Which predictions have their group's own effects, and which those of the average group.
 
+use crate::context::Context;
 use crate::error::Result;
-use crate::formula::Grouping;
-use crate::model::Fit;
+use crate::model::{Fit, GroupEffects, Predictor};
 use crate::numeric::levels::is_nested;
 use crate::resample::{Folds, outermost};
+use crate::scan::Merge;
 use crate::table::Rows;
 use crate::words::{counted, listed, quoted};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
-#[derive(Default)]
-pub struct Membership {
-    /// The groupings in which some row has a group that the model saw.
-    known: Vec<String>,
-    /// Those whose columns the table lacks.
-    untold: Vec<String>,
-    /// Notes on the rows whose group is new or missing.
-    strangers: Vec<String>,
+/// A scanned table's new groups are told apart up to this many.
+const MOST_NEW_GROUPS: usize = 100_000;
+
+/// One for each grouping.
+#[derive(Serialize, Deserialize)]
+pub struct Membership(Vec<Members>);
+
+#[derive(Default, Serialize, Deserialize)]
+struct Members {
+    grouping: String,
+    /// Whether the table has its columns.
+    is_told: bool,
+    /// Whether some row has a group that the model saw.
+    is_known: bool,
+    /// The rows whose group is new.
+    unseen: usize,
+    new_groups: BTreeSet<String>,
+    has_more_groups: bool,
+    /// The rows whose group is missing.
+    missing: usize,
 }
 
 impl Membership {
     /// `rows` are those that got a prediction.
-    pub fn of(fit: &Fit, rows: &Rows) -> Result<Self> {
-        let mut membership = Self::default();
+    pub fn of(predictor: &Predictor, rows: &Rows) -> Result<Self> {
         let mut met = BTreeSet::new();
-        for effects in fit.predictor.group_effects.iter() {
-            let grouping = &effects.levels.grouping;
-            if !met.insert(grouping.typed()) {
-                continue;
-            }
-            let Some(codes) = effects.codes_of(rows)? else {
-                membership.untold.push(grouping.typed());
-                continue;
-            };
-            if codes.iter().any(Option::is_some) {
-                membership.known.push(grouping.typed());
-            }
-            if codes.contains(&None) {
-                let notes = stranger_notes(grouping, rows, &codes)?;
-                membership.strangers.extend(notes);
-            }
-        }
-        Ok(membership)
+        let effects = predictor.group_effects.iter();
+        let distinct = effects.filter(|it| met.insert(it.levels.grouping.typed()));
+        let members = distinct.map(|effects| Members::of(effects, rows));
+        members.collect::<Result<_>>().map(Self)
+    }
+
+    fn groupings(&self, keep: fn(&Members) -> bool) -> Vec<&String> {
+        let kept = self.0.iter().filter(|members| keep(members));
+        kept.map(|members| &members.grouping).collect()
     }
 
     /// On the rows that are taken as average. `subject` is their prediction: "fit is".
     pub fn average_notes(&self, subject: &str) -> Vec<String> {
         let mut notes = Vec::new();
-        if !self.untold.is_empty() {
-            let groupings = listed(&self.untold);
+        let untold = self.groupings(|members| !members.is_told);
+        if !untold.is_empty() {
+            let groupings = listed(untold);
             notes.push(format!(
                 "The table does not give {groupings}, so {subject} for the average group."
             ));
         }
-        notes.extend_from_slice(&self.strangers);
+        notes.extend(self.0.iter().flat_map(Members::stranger_notes));
         notes
     }
 
     /// Which predictions were scored.
     pub fn score_notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
-        if !self.known.is_empty() {
+        let known = self.groupings(|members| members.is_known);
+        if !known.is_empty() {
             notes.push(format!(
                 "The predictions include the fitted effects of {}, so the errors are those for \
                  groups that the model saw.",
-                listed(&self.known)
+                listed(known)
             ));
         }
         notes.extend(self.average_notes("the predictions are"));
@@ -72,34 +78,74 @@ impl Membership {
     }
 }
 
-fn stranger_notes(grouping: &Grouping, rows: &Rows, codes: &[Option<u32>]) -> Result<Vec<String>> {
-    let keys = grouping.keys.iter().map(|key| key.node().per_row(rows));
-    let keys = keys.collect::<Result<Vec<_>>>()?;
-    let (mut names, mut unseen, mut missing) = (BTreeSet::new(), 0, 0);
-    for row in (0..rows.len()).filter(|&row| codes[row].is_none()) {
-        let labels: Option<Vec<String>> = keys.iter().map(|key| key.label(row)).collect();
-        match labels {
-            Some(labels) => {
-                names.insert(labels.join(":"));
-                unseen += 1;
-            }
-            None => missing += 1,
+impl Merge for Membership {
+    fn merge(&mut self, later: Self, context: &Context) -> Result<()> {
+        self.0.merge(later.0, context)
+    }
+}
+
+impl Members {
+    fn of(effects: &GroupEffects, rows: &Rows) -> Result<Self> {
+        let grouping = &effects.levels.grouping;
+        let mut members = Self {
+            grouping: grouping.typed(),
+            ..Self::default()
+        };
+        let Some(codes) = effects.codes_of(rows)? else {
+            return Ok(members);
+        };
+        members.is_told = true;
+        members.is_known = codes.iter().any(Option::is_some);
+        if !codes.contains(&None) {
+            return Ok(members);
         }
+        let keys = grouping.keys.iter().map(|key| key.node().per_row(rows));
+        let keys = keys.collect::<Result<Vec<_>>>()?;
+        for row in (0..rows.len()).filter(|&row| codes[row].is_none()) {
+            let labels: Option<Vec<String>> = keys.iter().map(|key| key.label(row)).collect();
+            match labels {
+                Some(labels) => {
+                    members.new_groups.insert(labels.join(":"));
+                    members.unseen += 1;
+                }
+                None => members.missing += 1,
+            }
+        }
+        Ok(members)
     }
-    let (name, mut notes) = (grouping.typed(), Vec::new());
-    if unseen > 0 {
-        notes.push(format!(
-            "Taken as average, in {}: {} of {name} that the model never saw ({}).",
-            counted(unseen, "row"),
-            counted(names.len(), "group"),
-            listed(names.iter().map(|name| quoted(name)))
-        ));
+
+    fn stranger_notes(&self) -> Vec<String> {
+        let (name, mut notes) = (&self.grouping, Vec::new());
+        if self.unseen > 0 {
+            notes.push(format!(
+                "Taken as average, in {}: {}{} of {name} that the model never saw ({}).",
+                counted(self.unseen, "row"),
+                if self.has_more_groups { "over " } else { "" },
+                counted(self.new_groups.len(), "group"),
+                listed(self.new_groups.iter().map(|name| quoted(name)))
+            ));
+        }
+        if self.missing > 0 {
+            let rows = counted(self.missing, "row");
+            notes.push(format!("Taken as average: {rows} where {name} is missing."));
+        }
+        notes
     }
-    if missing > 0 {
-        let rows = counted(missing, "row");
-        notes.push(format!("Taken as average: {rows} where {name} is missing."));
+}
+
+impl Merge for Members {
+    fn merge(&mut self, later: Self, _: &Context) -> Result<()> {
+        self.is_known |= later.is_known;
+        self.unseen += later.unseen;
+        self.missing += later.missing;
+        self.has_more_groups |= later.has_more_groups;
+        self.new_groups.extend(later.new_groups);
+        while self.new_groups.len() > MOST_NEW_GROUPS {
+            self.new_groups.pop_last();
+            self.has_more_groups = true;
+        }
+        Ok(())
     }
-    Ok(notes)
 }
 
 /// Where folds divide a random term's groups, a held-out row is not that of a new group.

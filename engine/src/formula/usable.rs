@@ -8,9 +8,10 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::table::Rows;
 use crate::words::{listed, quoted};
+use serde::{Deserialize, Serialize};
 
 /// What becomes of a row with a level that the recipe never saw.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unseen {
     Error,
     Missing,

@@ -1,15 +1,20 @@
 //! Recognising the rows that a model has seen in a table that was sorted, filtered or loaded again.
 
+use crate::context::Context;
+use crate::error::Result;
 use crate::formula::{Formula, Variable};
+use crate::scan::{ColumnSet, Merge, Statistic};
 use crate::table::{Kind, Rows, Table, Vector};
 use rayon::slice::ParallelSliceMut;
-use std::collections::BTreeSet;
+use serde::{Deserialize, Serialize};
 
 /// Separate samples can have a few rows alike by chance, but not this share of them.
 const LEAST_SHARE_IN_COMMON: f64 = 0.5;
+/// Where either side is scanned, that share is judged from this many rows.
+const MOST_PROBES: usize = 4096;
 
 /// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014). Model files rely on it.
-fn mix(state: u64, word: u64) -> u64 {
+pub(super) fn mix(state: u64, word: u64) -> u64 {
     let mut bits = state.wrapping_add(0x9E37_79B9_7F4A_7C15) ^ word;
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
@@ -42,46 +47,133 @@ fn of_text(text: &str) -> u64 {
 }
 
 /// One for each row, from those of these columns that its table has.
-fn of_rows(rows: &Rows, names: &BTreeSet<&str>) -> Vec<u64> {
+fn of_rows(rows: &Rows, names: &ColumnSet) -> Vec<u64> {
     let mut fingerprints = vec![0; rows.len()];
-    for column in names.iter().filter_map(|name| rows.table.column(name)) {
+    for column in names.names().filter_map(|name| rows.table.column(name)) {
         mix_in(&mut fingerprints, &rows.gather(&column));
     }
     fingerprints
 }
 
-fn column_names<'a>(variables: impl IntoIterator<Item = &'a Variable>) -> BTreeSet<&'a str> {
-    let columns = variables.into_iter().flat_map(Variable::columns);
-    columns.filter_map(|column| column.column_name()).collect()
-}
-
 /// Whether the table has what the response is made from.
 pub fn has_response(formula: &Formula, table: &Table) -> bool {
-    let names = column_names(&formula.response);
-    names.iter().all(|name| table.has(name))
+    let names = Variable::column_set(&formula.response);
+    names.names().all(|name| table.has(name))
 }
 
 /// One number for a table's values in the formula's columns, in whatever order its rows are. It
 /// tells nothing of any one row.
-pub fn digest(formula: &Formula, table: &Table) -> u64 {
-    let names = column_names(formula.all_variables());
-    let fingerprints = of_rows(&Rows::all(table), &names);
-    fingerprints.into_iter().fold(0, u64::wrapping_add)
+pub fn digest(formula: &Formula, table: &Table, context: &Context) -> Result<u64> {
+    let digesting = Digesting(Variable::column_set(formula.all_variables()));
+    Ok(Rows::all(table).pass(&digesting, context)?.0)
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Digesting(ColumnSet);
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct WrappingSum(u64);
+
+impl Statistic for Digesting {
+    type State = WrappingSum;
+
+    fn columns(&self) -> ColumnSet {
+        self.0.clone()
+    }
+
+    fn of(&self, rows: &Rows, _: &Context) -> Result<WrappingSum> {
+        let fingerprints = of_rows(rows, &self.0).into_iter();
+        Ok(WrappingSum(fingerprints.fold(0, u64::wrapping_add)))
+    }
+}
+
+impl Merge for WrappingSum {
+    fn merge(&mut self, later: Self, _: &Context) -> Result<()> {
+        self.0 = self.0.wrapping_add(later.0);
+        Ok(())
+    }
 }
 
 /// Whether most rows of the smaller set are in the larger, going by all the columns that both
 /// have. Rows that occur twice in a set prove nothing, as with a few categories, and do not count.
-pub fn overlap(rows: &Rows, table: &Table) -> bool {
+pub fn overlap(rows: &Rows, table: &Table, context: &Context) -> Result<bool> {
     let is_shared = |(name, column): &(&str, Vector)| {
         let other = table.column(name);
         !column.is_model_output && other.is_some_and(|other| !other.is_model_output)
     };
     let shared = rows.table.columns().filter(is_shared);
-    let names: BTreeSet<&str> = shared.map(|(name, _)| name).collect();
+    let names: ColumnSet = shared.map(|(name, _)| name).collect();
+    let others = Rows::all(table);
+    if rows.is_scanned() || others.is_scanned() {
+        return overlap_by_probes([rows, &others], names, context);
+    }
     let first = singletons(of_rows(rows, &names));
-    let second = singletons(of_rows(&Rows::all(table), &names));
+    let second = singletons(of_rows(&others, &names));
     let fewest = first.len().min(second.len());
-    count_in_common(&first, &second) as f64 > LEAST_SHARE_IN_COMMON * fewest as f64
+    Ok(count_in_common(&first, &second) as f64 > LEAST_SHARE_IN_COMMON * fewest as f64)
+}
+
+/// Looks in the larger set for those rows of the smaller that have the least fingerprints.
+fn overlap_by_probes(mut sets: [&Rows; 2], names: ColumnSet, context: &Context) -> Result<bool> {
+    if sets[0].count(context)? > sets[1].count(context)? {
+        sets.reverse();
+    }
+    let [smaller, larger] = sets;
+    let mut tallying = Tallying { names, only: None };
+    let probes = smaller.pass(&tallying, context)?.singletons();
+    let least_found = LEAST_SHARE_IN_COMMON * probes.len() as f64;
+    tallying.only = Some(probes);
+    Ok(larger.pass(&tallying, context)?.singletons().len() as f64 > least_found)
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Tallying {
+    names: ColumnSet,
+    /// Sorted.
+    only: Option<Vec<u64>>,
+}
+
+/// The least fingerprints in order, each with its count.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Tally(Vec<(u64, usize)>);
+
+impl Statistic for Tallying {
+    type State = Tally;
+
+    fn columns(&self) -> ColumnSet {
+        self.names.clone()
+    }
+
+    fn of(&self, rows: &Rows, _: &Context) -> Result<Tally> {
+        let mut fingerprints = of_rows(rows, &self.names);
+        if let Some(only) = &self.only {
+            fingerprints.retain(|fingerprint| only.binary_search(fingerprint).is_ok());
+        }
+        Ok(Tally::of(
+            fingerprints.into_iter().map(|it| (it, 1)).collect(),
+        ))
+    }
+}
+
+impl Tally {
+    fn of(mut counts: Vec<(u64, usize)>) -> Self {
+        counts.sort_unstable();
+        let runs = counts.chunk_by(|a, b| a.0 == b.0).take(MOST_PROBES);
+        let total = |run: &[(u64, usize)]| (run[0].0, run.iter().map(|it| it.1).sum());
+        Self(runs.map(total).collect())
+    }
+
+    fn singletons(self) -> Vec<u64> {
+        let once = self.0.into_iter().filter(|&(_, count)| count == 1);
+        once.map(|(fingerprint, _)| fingerprint).collect()
+    }
+}
+
+impl Merge for Tally {
+    fn merge(&mut self, later: Self, _: &Context) -> Result<()> {
+        *self = Self::of([&self.0[..], &later.0].concat());
+        Ok(())
+    }
 }
 
 /// Those that occur once, sorted.
@@ -105,6 +197,19 @@ mod tests {
     fn table(x: &[f64], g: &[&str]) -> Table {
         let x = Vector::numbers(x.iter().copied());
         Table::new([("x", x), ("g", Vector::texts(g.iter().copied()))]).unwrap()
+    }
+
+    /// By all the rows, and by probes.
+    fn overlap(rows: &Rows, table: &Table) -> bool {
+        let context = Context::default();
+        let found = super::overlap(rows, table, &context).unwrap();
+        let probed = overlap_by_probes(
+            [rows, &Rows::all(table)],
+            ColumnSet::all_of(table),
+            &context,
+        );
+        assert_eq!(probed.unwrap(), found);
+        found
     }
 
     #[test]

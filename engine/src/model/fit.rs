@@ -5,6 +5,7 @@ use super::coefficients::Coefficients;
 use super::connected_sets::ConnectedSets;
 use super::covariance::{Covariance, Wald};
 use super::distribution::Distribution;
+use super::errors::Errors;
 use super::estimate_covariance::estimate_covariance;
 use super::estimator::{Details, Estimate};
 use super::family::{Family, Loss};
@@ -12,15 +13,23 @@ use super::fingerprint;
 use super::inference::StandardErrors;
 use super::inputs::{self, InputRange, InputSummary};
 use super::least_squares::LeastSquares;
+use super::likeness::Likeness;
 use super::predictor::{Noise, Predictor};
 use super::sample::Sample;
+use super::scanned_predictions::training_errors;
 use super::search_record::SearchRecord;
 use super::spec::{Purpose, Spec};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::formula::{Dropped, Formula, Recipe};
 use crate::table::{Rows, Table};
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
+
+/// As many rows as are offered in place of a scanned table, unless it has fewer.
+const ROWS_TO_SAMPLE: usize = 100_000;
+/// How the refusal of a scanned fit's rows begins, until a command's name takes its first word.
+const SCANNED_ROWS_ARE_NEEDED: &str = "this needs the model's rows in memory";
 
 #[derive(Clone, Debug)]
 pub struct FitStatistics {
@@ -55,6 +64,16 @@ pub struct Fit {
     training: Training,
     fitted: Arc<OnceLock<Vec<f64>>>,
     inputs: Arc<OnceLock<Vec<InputSummary>>>,
+    remembered: Arc<Remembered>,
+}
+
+/// What takes a pass over a scanned fit's rows, and so is found only once.
+#[derive(Default)]
+struct Remembered {
+    ranges: OnceLock<Vec<InputRange>>,
+    errors: OnceLock<Errors>,
+    likeness: OnceLock<Likeness>,
+    digest: OnceLock<u64>,
 }
 
 /// What a model knows of the data that it was fitted on.
@@ -68,6 +87,14 @@ enum Training {
 pub fn rows_are_needed() -> Error {
     error!("this needs the rows that the model was fitted on, and a model file holds none";
         "add data=, to fit it again on a table; for a field, write update(m, data=…) first")
+}
+
+/// Has a refusal by [`Fit::sample`] name the command that asked.
+pub fn naming_command(mut error: Error, command: &str) -> Error {
+    if error.message.starts_with(SCANNED_ROWS_ARE_NEEDED) {
+        error.message = error.message.replacen("this", command, 1);
+    }
+    error
 }
 
 /// Computes a value when first asked for. A failure, such as an interruption, is not remembered.
@@ -111,6 +138,7 @@ impl Fit {
             training: Training::Sample(Arc::new(sample)),
             fitted: Arc::new(estimate.fitted.map_or_else(OnceLock::new, OnceLock::from)),
             inputs: Arc::default(),
+            remembered: Arc::default(),
         }
     }
 
@@ -132,6 +160,7 @@ impl Fit {
             training: Training::Digest(digest),
             fitted: Arc::default(),
             inputs: Arc::new(OnceLock::from(inputs)),
+            remembered: Arc::default(),
         }
     }
 
@@ -171,7 +200,9 @@ impl Fit {
     /// Repeats all that went into it on another table.
     pub fn refitted(&self, table: &Table, context: &Context) -> Result<Fit> {
         let mut fit = self.procedure().fit(&Rows::all(table), context)?;
-        fit.provenance.is_selected |= self.provenance.is_selected && self.has_seen_rows_of(table);
+        if self.provenance.is_selected && !fit.provenance.is_selected {
+            fit.provenance.is_selected = self.has_seen_rows_of(table, context)?;
+        }
         Ok(fit)
     }
 
@@ -198,18 +229,36 @@ impl Fit {
         matches!(&self.training, Training::Sample(sample) if !sample.rows.is_scanned())
     }
 
+    /// Whether it was fitted on a scanned table, which passes can still reach.
+    pub fn is_scanned(&self) -> bool {
+        matches!(&self.training, Training::Sample(sample) if sample.rows.is_scanned())
+    }
+
+    /// A clause for a fit without [`Self::has_rows`].
+    pub fn why_no_rows(&self) -> String {
+        match self.is_scanned() {
+            true => format!("the rows of {} are scanned", self.statistics.data),
+            false => "a model file holds no rows".into(),
+        }
+    }
+
+    /// The option that gives such a fit rows: "data=", with a sample of a scanned table.
+    pub fn option_for_rows(&self) -> String {
+        match self.is_scanned() {
+            true => format!("data=sample({})", self.statistics.rows.min(ROWS_TO_SAMPLE)),
+            false => "data=".into(),
+        }
+    }
+
     /// The rows that it was fitted on, or an error that says why they are not at hand.
     pub fn sample(&self) -> Result<&Sample> {
-        let sample = self.any_sample()?;
-        if sample.rows.is_scanned() {
-            let error = error!(
-                "this needs the rows that the model was fitted on, and {} is scanned",
-                self.statistics.data;
-                "fit it again on some of them: add data=sample(100000), or for a field write \
-                 update(m, data=sample(100000)) first");
-            return Err(error);
+        if self.is_scanned() {
+            let (table, option) = (&self.statistics.data, self.option_for_rows());
+            refuse!("{SCANNED_ROWS_ARE_NEEDED}, and {table} is scanned";
+                "fit it again on some of them: add {option}, or for a field write \
+                 update(m, {option}) first");
         }
-        Ok(sample)
+        self.any_sample()
     }
 
     /// As [`Self::sample`], for code that can also pass over scanned rows.
@@ -221,29 +270,56 @@ impl Fit {
     }
 
     /// Stands for its table, in the columns that the formula reads.
-    pub fn digest(&self) -> u64 {
-        match &self.training {
-            Training::Sample(sample) => fingerprint::digest(&self.spec.formula, &sample.rows.table),
-            Training::Digest(digest) => *digest,
-        }
+    pub fn digest(&self, context: &Context) -> Result<u64> {
+        let table = match &self.training {
+            Training::Sample(sample) => &sample.rows.table,
+            Training::Digest(digest) => return Ok(*digest),
+        };
+        let compute = || fingerprint::digest(&self.spec.formula, table, context);
+        cached(&self.remembered.digest, compute).copied()
+    }
+
+    fn is_fitted_on(&self, table: &Table) -> bool {
+        matches!(&self.training, Training::Sample(sample) if sample.rows.table.is(table))
+    }
+
+    /// Whether the table has the values that its own has, in the columns that the formula reads.
+    pub fn has_data_of(&self, table: &Table, context: &Context) -> Result<bool> {
+        let digest = || fingerprint::digest(&self.spec.formula, table, context);
+        Ok(self.is_fitted_on(table) || self.digest(context)? == digest()?)
     }
 
     /// Whether the table is no fresh data to it. A model from a file knows only its whole table.
-    pub fn has_seen_rows_of(&self, table: &Table) -> bool {
-        let formula = &self.spec.formula;
-        let is_same_data = || self.digest() == fingerprint::digest(formula, table);
+    /// Scanned rows, on either side, take passes.
+    pub fn has_seen_rows_of(&self, table: &Table, context: &Context) -> Result<bool> {
+        if self.is_fitted_on(table) {
+            return Ok(true);
+        }
+        if !fingerprint::has_response(&self.spec.formula, table) {
+            return Ok(false);
+        }
         let Training::Sample(sample) = &self.training else {
-            return fingerprint::has_response(formula, table) && is_same_data();
+            return self.has_data_of(table, context);
         };
-        let own_table = &sample.rows.table;
-        if own_table.is(table) {
-            return true;
+        let height = |table| Rows::all(table).count(context);
+        if height(&sample.rows.table)? == height(table)? && self.has_data_of(table, context)? {
+            return Ok(true);
         }
-        if !fingerprint::has_response(formula, table) {
-            return false;
+        fingerprint::overlap(&sample.rows, table, context)
+    }
+
+    /// As [`Self::has_seen_rows_of`], as far as it shows without a pass.
+    pub fn is_known_to_have_seen(&self, table: &Table, context: &Context) -> Result<bool> {
+        match self.is_scanned() || table.is_scanned() {
+            true => Ok(self.is_fitted_on(table)),
+            false => self.has_seen_rows_of(table, context),
         }
-        let is_as_long = own_table.height() == table.height();
-        (is_as_long && is_same_data()) || fingerprint::overlap(&sample.rows, table)
+    }
+
+    /// What tells whether another fit is of the same observations.
+    pub fn likeness(&self, context: &Context) -> Result<&Likeness> {
+        let compute = || Likeness::of(self.any_sample()?, context);
+        cached(&self.remembered.likeness, compute)
     }
 
     pub fn recipe(&self) -> &Recipe {
@@ -296,7 +372,16 @@ impl Fit {
 
     /// `None` for another kind of model. A model from a file is asked for its rows.
     pub fn least_squares<'a>(&'a self, context: &'a Context) -> Result<Option<LeastSquares<'a>>> {
-        let sample = self.sample()?;
+        self.sample()?;
+        self.any_least_squares(context)
+    }
+
+    /// As [`Self::least_squares`], for code that needs no row of it.
+    pub fn any_least_squares<'a>(
+        &'a self,
+        context: &'a Context,
+    ) -> Result<Option<LeastSquares<'a>>> {
+        let sample = self.any_sample()?;
         let view = |sums| LeastSquares {
             fit: self,
             sample,
@@ -318,17 +403,27 @@ impl Fit {
         Ok(pairs.map(|(actual, fitted)| actual - fitted).collect())
     }
 
+    /// On the fitted rows, and the model's scale.
+    pub(super) fn training_errors(&self, context: &Context) -> Result<Cow<'_, Errors>> {
+        let compute = || training_errors(self, context);
+        match self.is_scanned() {
+            true => cached(&self.remembered.errors, compute).map(Cow::Borrowed),
+            false => compute().map(Cow::Owned),
+        }
+    }
+
     /// Each column that the predictors and offsets use, as the fitted rows had it.
     pub fn inputs(&self, context: &Context) -> Result<&[InputSummary]> {
-        let compute = || inputs::summaries(self.sample()?, context);
+        let compute = || inputs::summaries(self.any_sample()?, context);
         cached(&self.inputs, compute).map(Vec::as_slice)
     }
 
     /// The ranges among [`Self::inputs`], without the time that quartiles take.
     pub fn input_ranges(&self, context: &Context) -> Result<Vec<InputRange>> {
-        match self.inputs.get() {
-            Some(inputs) => Ok(inputs.iter().filter_map(InputSummary::as_range).collect()),
-            None => inputs::ranges(self.sample()?, context),
+        if let Some(inputs) = self.inputs.get() {
+            return Ok(inputs.iter().filter_map(InputSummary::as_range).collect());
         }
+        let compute = || inputs::ranges(self.any_sample()?, context);
+        cached(&self.remembered.ranges, compute).cloned()
     }
 }

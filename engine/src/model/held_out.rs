@@ -1,5 +1,6 @@
 //! Cross-validation of any model, and the measures of error.
 
+use super::error_sums::{ErrorSums, Metrics};
 use super::family::Loss;
 use super::fit::Fit;
 use super::response::Units;
@@ -7,7 +8,8 @@ use super::spec::{Purpose, Spec};
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Unseen;
-use crate::numeric::stats::{centred_sum_of_squares, sum, sum_by};
+use crate::numeric::stats::{sum, sum_by};
+use crate::numeric::sums::Sums;
 use crate::resample::{FoldLoss, Folds, Score};
 
 /// Some rows' responses and predictions. A row where either is missing is not scored.
@@ -17,16 +19,6 @@ pub struct Scored {
     pub predicted: Vec<f64>,
     /// Times the trials, where the response is their share.
     pub frequencies: Option<Vec<f64>>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Metrics {
-    pub n: f64,
-    pub mae: f64,
-    pub mse: f64,
-    /// The fraction of variance unexplained, 1 − R².
-    pub fvu: f64,
-    pub loss: f64,
 }
 
 /// For each of `folds.rows`, its prediction by a fit that never saw it. All that went into the
@@ -163,18 +155,17 @@ impl Scored {
         sum_by(self.actual.len(), &term)
     }
 
-    pub fn metrics(&self, loss: Loss) -> Metrics {
+    pub fn sums(&self, loss: Loss) -> ErrorSums {
         let scored = self.without_unscored();
-        let frequencies = scored.frequencies.as_deref();
-        let n = frequencies.map_or(scored.actual.len() as f64, sum);
-        let rss = scored.total(|actual, predicted| (actual - predicted).powi(2));
-        let tss = centred_sum_of_squares(&scored.actual, frequencies);
-        Metrics {
-            n,
-            mae: scored.total(|actual, predicted| (actual - predicted).abs()) / n,
-            mse: rss / n,
-            fvu: if tss > 0.0 { rss / tss } else { f64::NAN },
-            loss: scored.total(|actual, predicted| loss.of(actual, predicted)) / n,
+        ErrorSums {
+            actual: Sums::of(&scored.actual, scored.frequencies.as_deref()),
+            absolute: scored.total(|actual, predicted| (actual - predicted).abs()),
+            squared: scored.total(|actual, predicted| (actual - predicted).powi(2)),
+            loss: scored.total(|actual, predicted| loss.of(actual, predicted)),
         }
+    }
+
+    pub fn metrics(&self, loss: Loss) -> Metrics {
+        self.sums(loss).metrics()
     }
 }

@@ -4,8 +4,10 @@ use super::sample::Sample;
 use crate::context::Context;
 use crate::error::Result;
 use crate::expr::Node;
+use crate::expr::digest::{Gist, StandIn};
+use crate::expr::scanned::{Learner, learning};
 use crate::formula::Recipe;
-use crate::numeric::columns::in_parallel;
+use crate::numeric::columns::{Picks, in_parallel};
 use crate::numeric::stats::{argmin, quantiles_of_counted, range, weighted_mean};
 use crate::table::{Kind, Rows, Vector};
 
@@ -66,6 +68,10 @@ impl InputRange {
 }
 
 pub(super) fn ranges(sample: &Sample, context: &Context) -> Result<Vec<InputRange>> {
+    if sample.rows.is_scanned() {
+        let ranges = of_scanned_columns(sample, context, scanned_range)?;
+        return Ok(ranges.into_iter().flatten().collect());
+    }
     let mut ranges = Vec::new();
     for column in sample.recipe.formula.predictor_columns() {
         context.checkpoint()?;
@@ -76,10 +82,82 @@ pub(super) fn ranges(sample: &Sample, context: &Context) -> Result<Vec<InputRang
 }
 
 pub(super) fn summaries(sample: &Sample, context: &Context) -> Result<Vec<InputSummary>> {
+    if sample.rows.is_scanned() {
+        return of_scanned_columns(sample, context, |column, learner| {
+            scanned_summary(column, &sample.recipe, learner)
+        });
+    }
     in_parallel(&sample.recipe.formula.predictor_columns(), |column| {
         context.checkpoint()?;
         summary(column, sample)
     })
+}
+
+/// Something of each column that the predictors use, from one pass.
+fn of_scanned_columns<T>(
+    sample: &Sample,
+    context: &Context,
+    learn: impl Fn(&Node, &mut Learner) -> Result<Option<T>>,
+) -> Result<Vec<T>> {
+    let columns = sample.recipe.formula.predictor_columns();
+    let names = Node::column_set(columns.iter().copied());
+    let learnt = learning(&sample.rows, names, context, |learner| {
+        learner.all(columns.iter().copied(), &learn)
+    });
+    Ok(learnt?.value)
+}
+
+/// `None` until the learner has its ends; and within that, for categories.
+fn scanned_range(column: &Node, learner: &mut Learner) -> Result<Option<Option<InputRange>>> {
+    if column.first_value(&learner.rows.table)?.is_categorical() {
+        return Ok(Some(None));
+    }
+    let name = column.column_name().unwrap_or_default();
+    let ends = learner.digest(column, Gist::Ends)?;
+    Ok(ends.map(|ends| InputRange::of(name, &ends.stand_in().values)))
+}
+
+/// Among very many distinct values, its quartiles are near ones.
+fn scanned_summary(
+    column: &Node,
+    recipe: &Recipe,
+    learner: &mut Learner,
+) -> Result<Option<InputSummary>> {
+    let name = column.column_name().unwrap_or_default();
+    let exemplar = column.first_value(&learner.rows.table)?;
+    if exemplar.is_categorical() || is_a_factor(name, recipe) {
+        let tally = learner.digest(column, Gist::Tally)?;
+        return Ok(tally.map(|tally| {
+            let StandIn {
+                values,
+                frequencies,
+            } = without_missing(tally.stand_in());
+            summary_of(name, &values, Some(&frequencies), recipe)
+        }));
+    }
+    let sums = learner
+        .digest(column, Gist::Sums)?
+        .map(|it| it.amounts().sums);
+    let points = learner
+        .digest(column, Gist::Quantiles)?
+        .map(|it| it.stand_in());
+    Ok(sums.zip(points).map(|(sums, points)| {
+        let values = exemplar.with_values(points.values.values().to_vec());
+        InputSummary {
+            mean: Some(sums.mean).filter(|mean| mean.is_finite()),
+            ..summary_of(name, &values, Some(&points.frequencies), recipe)
+        }
+    }))
+}
+
+fn without_missing(all: StandIn) -> StandIn {
+    let is_present = |at: &u32| !all.values.values()[*at as usize].is_nan();
+    let present: Vec<u32> = (0..all.values.len() as u32).filter(is_present).collect();
+    let picks = Picks::List(&present);
+    StandIn {
+        values: all.values.pick(&picks),
+        frequencies: picks.gather(&all.frequencies),
+    }
 }
 
 fn is_a_factor(name: &str, recipe: &Recipe) -> bool {
@@ -115,14 +193,24 @@ fn summary(column: &Node, sample: &Sample) -> Result<InputSummary> {
 fn summary_on(column: &Node, rows: &Rows, recipe: &Recipe) -> Result<InputSummary> {
     let name = column.column_name().unwrap_or_default();
     let (present, values) = where_present(column, rows)?;
+    Ok(summary_of(name, &values, present.frequencies(), recipe))
+}
+
+/// None of the values is missing.
+fn summary_of(
+    name: &str,
+    values: &Vector,
+    frequencies: Option<&[f64]>,
+    recipe: &Recipe,
+) -> InputSummary {
     let is_categorical = values.is_categorical() || is_a_factor(name, recipe);
     let (landmarks, typical) = if is_categorical {
         let levels = values.distinct();
-        let commonest = commonest(&levels, values.values(), present.frequencies());
+        let commonest = commonest(&levels, values.values(), frequencies);
         (levels, commonest)
     } else {
         let shares = [0.0, 0.25, 0.5, 0.75, 1.0];
-        let five = quantiles_of_counted(values.values(), present.frequencies(), &shares);
+        let five = quantiles_of_counted(values.values(), frequencies, &shares);
         let median = five[2];
         (five, median)
     };
@@ -130,8 +218,8 @@ fn summary_on(column: &Node, rows: &Rows, recipe: &Recipe) -> Result<InputSummar
     let is_binary = numbers.iter().all(|&value| value == 0.0 || value == 1.0)
         && landmarks.first() != landmarks.last()
         && values.kind == Kind::Number;
-    let mean = || weighted_mean(numbers, present.frequencies());
-    Ok(InputSummary {
+    let mean = || weighted_mean(numbers, frequencies);
+    InputSummary {
         is_binary: is_binary && !is_categorical,
         mean: (!is_categorical).then(mean).filter(|mean| mean.is_finite()),
         name: name.to_owned(),
@@ -142,7 +230,7 @@ fn summary_on(column: &Node, rows: &Rows, recipe: &Recipe) -> Result<InputSummar
         is_categorical,
         typical,
         unlisted: 0,
-    })
+    }
 }
 
 /// Of equally common levels, the first.

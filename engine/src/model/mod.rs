@@ -11,6 +11,8 @@ mod covariance;
 mod covariance_kind;
 mod distribution;
 mod effect_spread;
+mod error_sums;
+mod errors;
 mod estimate_covariance;
 mod estimator;
 mod family;
@@ -25,6 +27,7 @@ mod held_out;
 mod inference;
 mod inputs;
 mod least_squares;
+mod likeness;
 mod linearisation;
 mod link;
 mod lone_directions;
@@ -63,21 +66,24 @@ pub use coefficients::{Coefficients, Quantity, remembering_last, with_baselines_
 pub use covariance::{Covariance, CovarianceKind, Wald};
 pub use distribution::{Boundary, Distribution};
 pub use effect_spread::EffectVariances;
+pub use error_sums::{ErrorSums, Metrics};
+pub use errors::Errors;
 pub use estimate_covariance::estimate_covariance;
 pub use estimator::{Details, Estimate, Estimator, PartsTaken, Profile, SeSupport};
 pub use family::{Family, LEAST_MEAN, Loss};
 pub use fields::Fields;
-pub use fit::{Fit, FitStatistics, Provenance, cached, rows_are_needed};
+pub use fit::{Fit, FitStatistics, Provenance, cached, naming_command, rows_are_needed};
 pub use fold_moments::FoldMoments;
 pub use folding::FoldedTerm;
 pub use group_effects::{EffectSpread, GroupEffects, effect_columns};
-pub use held_out::{Metrics, Scored, held_out, held_out_by_refitting};
+pub use held_out::{Scored, held_out, held_out_by_refitting};
 pub use inference::{
     Dispersion, Hc, Inference, ScannedScores, Scores, StandardErrors, centred_bread, leverages,
     rounded_leverage,
 };
 pub use inputs::{InputRange, InputSummary};
 pub use least_squares::{LeastSquares, SumsOfSquares, gaussian_loglik};
+pub use likeness::Likeness;
 pub use linearisation::Linearisation;
 pub use link::{Link, Mean};
 pub use null_space::{Direction, NotEstimable, NullSpace};

@@ -7,6 +7,7 @@
 use crate::error::Result;
 use crate::numeric::columns::{Block, Columns, Layout, Picks, blocks};
 use crate::numeric::solve::Solution;
+use serde::{Deserialize, Serialize};
 
 /// A column takes no part in a dependence if it supplies less than this share of it. The solver's
 /// first rung leaves errors near 10⁻¹⁰.
@@ -16,7 +17,7 @@ const NEGLIGIBLE_PART: f64 = 1e-8;
 const NEGLIGIBLE_GAP: f64 = 1e-6;
 
 /// Why a number is missing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum NotEstimable {
     Aliased,
     Separated,

@@ -1,21 +1,43 @@
 //! How well predicted probabilities tell two levels apart. The second level is the event.
 
 use super::held_out::Scored;
+use crate::context::Context;
+use crate::error::Result;
+use crate::scan::Merge;
+use serde::{Deserialize, Serialize};
 
 /// Accuracy is that of predicting the likelier level.
 const EVEN_ODDS: f64 = 0.5;
+/// Merged outcomes tell no more probabilities apart than this.
+const MOST_TIES: usize = 1 << 16;
+/// Those of a float's fraction. With no more dropped, even odds end a bin, and accuracy is exact.
+const MOST_DROPPED_BITS: u32 = 52;
 
 /// The observations that were given one probability.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Tie {
     probability: f64,
     events: f64,
     others: f64,
 }
 
+impl Tie {
+    /// The same for probabilities that round up to one number, once these bits are dropped.
+    fn bin(&self, dropped_bits: u32) -> i64 {
+        let bits = self.probability.to_bits() as i64;
+        let ascending = if bits < 0 { i64::MIN - bits } else { bits };
+        (ascending - 1) >> dropped_bits
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Outcomes {
     /// The highest probability first.
     ties: Vec<Tie>,
+    /// Probabilities that differ only in these last bits count as tied.
+    dropped_bits: u32,
+    /// How many ties a merge may leave.
+    room: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -52,15 +74,48 @@ impl Outcomes {
         let positions = positions.filter(|&position| scored.is_scored(position));
         let mut ties: Vec<Tie> = positions.map(row).collect();
         ties.sort_unstable_by(|a, b| b.probability.total_cmp(&a.probability));
-        ties.dedup_by(|next, tie| {
-            let is_tied = next.probability == tie.probability;
+        let mut outcomes = Self {
+            ties,
+            dropped_bits: 0,
+            room: MOST_TIES,
+        };
+        outcomes.join_ties();
+        outcomes
+    }
+
+    /// For one of so many that are held at once.
+    pub fn one_of(self, count: usize) -> Self {
+        const FULL_SIZED_AT_ONCE: usize = 4;
+        let room = (FULL_SIZED_AT_ONCE * MOST_TIES / count).min(MOST_TIES);
+        Self { room, ..self }
+    }
+
+    fn join_ties(&mut self) {
+        let dropped_bits = self.dropped_bits;
+        self.ties.dedup_by(|next, tie| {
+            let is_tied = next.bin(dropped_bits) == tie.bin(dropped_bits);
             if is_tied {
                 tie.events += next.events;
                 tie.others += next.others;
             }
             is_tied
         });
-        Self { ties }
+    }
+
+    /// The fewest bits to drop, for the ties to fit their room.
+    fn bits_to_drop(&self) -> u32 {
+        let mut joined_at = [0; u64::BITS as usize + 1];
+        for pair in self.ties.windows(2) {
+            let differing = pair[0].bin(0) ^ pair[1].bin(0);
+            joined_at[(u64::BITS - differing.leading_zeros()) as usize] += 1;
+        }
+        let mut left = self.ties.len();
+        let is_enough = |bits: &u32| {
+            left -= joined_at[*bits as usize];
+            left <= self.room
+        };
+        let bits = (0..MOST_DROPPED_BITS).find(is_enough);
+        bits.unwrap_or(MOST_DROPPED_BITS)
     }
 
     pub fn events(&self) -> f64 {
@@ -85,6 +140,15 @@ impl Outcomes {
             events_above += tie.events;
         }
         pairs_in_order / (events_above * self.others())
+    }
+
+    /// The most that the AUC can be off by, because near probabilities were taken as tied.
+    pub fn auc_doubt(&self) -> f64 {
+        if self.dropped_bits == 0 || !self.has_both_levels() {
+            return 0.0;
+        }
+        let tied_pairs: f64 = self.ties.iter().map(|tie| tie.events * tie.others).sum();
+        tied_pairs / 2.0 / (self.events() * self.others())
     }
 
     /// The rates of false and of true positives, as the threshold falls past each probability.
@@ -117,6 +181,19 @@ impl Outcomes {
 
     pub fn accuracy(&self) -> f64 {
         self.confusion(EVEN_ODDS).accuracy()
+    }
+}
+
+impl Merge for Outcomes {
+    fn merge(&mut self, later: Self, _: &Context) -> Result<()> {
+        self.ties.extend(later.ties);
+        // This sort finds the two runs, and merges them.
+        self.ties
+            .sort_by(|a, b| b.probability.total_cmp(&a.probability));
+        let dropped_already = self.dropped_bits.max(later.dropped_bits);
+        self.dropped_bits = self.bits_to_drop().max(dropped_already);
+        self.join_ties();
+        Ok(())
     }
 }
 
@@ -164,6 +241,26 @@ mod tests {
         assert_eq!(outcomes.roc(), corners);
         assert_eq!(outcomes.confusion(0.5).sensitivity(), 0.5);
         assert_eq!(outcomes.confusion(0.4).specificity(), 0.5);
+    }
+
+    #[test]
+    fn many_probabilities_merge_to_an_auc_within_its_doubt_and_the_exact_accuracy() {
+        let wave = |at: u32, speed: f64| (1.0 + (speed * f64::from(at)).sin()) / 2.0;
+        let mut predicted: Vec<f64> = (0..3000).map(|at| wave(at, 1.0)).collect();
+        predicted[..3].copy_from_slice(&[0.5, 0.5_f64.next_up(), 0.5_f64.next_down()]);
+        let outcome = |(at, probability): (u32, &f64)| f64::from(wave(at, 2.3) < *probability);
+        let actual: Vec<f64> = (0..).zip(&predicted).map(outcome).collect();
+        let rows = scored(&actual, &predicted);
+        let exact = Outcomes::new(&rows);
+        for (count, is_exact) in [(1, true), (1000, false)] {
+            let [mut merged, later] =
+                [0..1000, 1000..3000].map(|part| Outcomes::at(&rows, part).one_of(count));
+            merged.merge(later, &Context::default()).unwrap();
+            assert!(merged.ties.len() <= merged.room);
+            assert_eq!(merged.auc_doubt() == 0.0, is_exact);
+            assert!((merged.auc() - exact.auc()).abs() <= merged.auc_doubt());
+            assert_eq!(merged.confusion(0.5), exact.confusion(0.5));
+        }
     }
 
     #[test]

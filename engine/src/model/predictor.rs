@@ -163,7 +163,7 @@ impl Predictor {
     }
 
     /// The means, on the model's scale, of the rows that it was fitted on.
-    pub(super) fn fitted(&self, rows: &Rows, context: &Context) -> Result<Vec<f64>> {
+    pub fn fitted(&self, rows: &Rows, context: &Context) -> Result<Vec<f64>> {
         if self.is_separated() {
             let predictions = self.predict(rows, Unseen::Missing, context)?;
             return Ok(predictions.means(Units::Model));

@@ -2,11 +2,10 @@
 
 use super::coefficient_table::CoefficientTable;
 use super::distribution::Distribution;
+use super::error_sums::Metrics;
 use super::fields::Fields;
 use super::fit::Fit;
-use super::held_out::{Metrics, Scored};
 use super::link::Link;
-use super::outcomes::Outcomes;
 use super::roles::Weights;
 use crate::context::Context;
 use crate::error::Result;
@@ -74,28 +73,22 @@ impl Fit {
         table.map_or_else(Grid::default, |table| table.grid())
     }
 
-    fn training_scored(&self, context: &Context) -> Result<Scored> {
-        let sample = self.sample()?;
-        Ok(Scored {
-            actual: sample.response.values().to_vec(),
-            predicted: self.fitted(context)?.to_vec(),
-            frequencies: sample.response_scale.scoring_counts(&sample.rows)?,
-        })
-    }
-
     /// The errors on the fitted rows. As in `score`, weights do not count.
     pub fn training_metrics(&self, context: &Context) -> Result<Metrics> {
-        Ok(self.training_scored(context)?.metrics(self.loss()))
+        Ok(self.training_errors(context)?.sums.metrics())
     }
 
     /// How well it fits its own rows, for a summary.
     pub fn training_facts(&self, context: &Context) -> Result<Vec<(&'static str, Cell)>> {
-        let scored = self.training_scored(context)?;
-        let metrics = scored.metrics(self.loss());
+        let errors = self.training_errors(context)?;
+        let metrics = errors.sums.metrics();
         let mut facts = vec![("Training MSE", Cell::Number(metrics.mse))];
-        if self.predicts_probability() {
-            let outcomes = Outcomes::new(&scored);
-            facts.push(("Training AUC", Cell::Number(outcomes.auc())));
+        if let Some(outcomes) = &errors.outcomes {
+            let label = match outcomes.auc_doubt() > 0.0 {
+                true => "Training AUC (approximate)",
+                false => "Training AUC",
+            };
+            facts.push((label, Cell::Number(outcomes.auc())));
             facts.push(("Training accuracy", Cell::Number(outcomes.accuracy())));
         } else {
             let r2 = 1.0 - metrics.fvu;

@@ -4,6 +4,7 @@ mod details;
 mod envelope;
 mod kinds;
 mod model;
+mod packed;
 mod provenance;
 mod receipt;
 mod report;

@@ -29,7 +29,7 @@ impl StoredModel {
         let input = |input| StoredInput::of(input, fit.recipe());
         Ok(Self {
             statistics: StoredStatistics::of(&fit.statistics),
-            digest: format!("{:016x}", fit.digest()),
+            digest: format!("{:016x}", fit.digest(context)?),
             spec: StoredSpec::of(&fit.spec, remarks)?,
             predictor: StoredPredictor::of(&fit.predictor, remarks)?,
             inputs: fit.inputs(context)?.iter().map(input).collect(),

@@ -48,6 +48,9 @@ pub fn roc(entries: &[NamedModel], test: Option<&Table>, context: &Context) -> R
 }
 
 fn evidence(fit: &Fit, test: Option<&Table>, context: &Context) -> Result<Evidence> {
+    if test.is_none() && fit.is_scanned() {
+        fit.sample()?;
+    }
     if test.is_none() && !fit.has_rows() {
         refuse!("a model file holds no rows, so its ROC curve needs a table"; "add test=TABLE");
     }

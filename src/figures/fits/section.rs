@@ -231,7 +231,11 @@ impl<'a> Section<'a> {
         notes.extend(inverse_note(fit, *units));
         notes.extend(weights_note(fit).filter(|_| self.training.is_some()));
         if !fit.has_rows() && self.test.is_none() {
-            notes.push("A model file holds no rows to show; test= adds some.".into());
+            let note = match fit.is_scanned() {
+                true => "The model's rows are scanned, and not shown; test= adds some.",
+                false => "A model file holds no rows to show; test= adds some.",
+            };
+            notes.push(note.into());
         }
         if !self.groups[0].within(&self.facets[0]).has_own_effects(fit) {
             notes.push("The curve is for the average group.".into());

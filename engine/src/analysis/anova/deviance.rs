@@ -14,7 +14,7 @@ pub fn require_likelihood(fit: &Fit) -> Result<()> {
             "the summary tests each smooth, and `test` any coefficients; compare sets it against \
              another model");
     }
-    fit.sample()?;
+    fit.any_sample()?;
     deviance(fit)?;
     Ok(())
 }

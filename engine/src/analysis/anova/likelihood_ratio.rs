@@ -1,6 +1,6 @@
 //! Likelihood-ratio tests of nested mixed models. Least squares may be the smallest of them.
 
-use super::nested::is_nested;
+use super::nesting::is_nested;
 use crate::analysis::applicability::mismatch;
 use crate::analysis::column::{Column, Format, labelled_table};
 use crate::analysis::compare::field;
@@ -138,7 +138,7 @@ fn require_normal_model(fit: &Fit) -> Result<()> {
 }
 
 fn require_nested(smaller: &Fit, larger: &Fit, context: &Context) -> Result<()> {
-    if let Some(reason) = mismatch(smaller, larger) {
+    if let Some(reason) = mismatch(smaller, larger, context)? {
         refuse!("the models {reason}, so no test can compare them";
             "fit both on the same rows, response and weights, after dropna if need be; or use \
              compare …, folds=10");

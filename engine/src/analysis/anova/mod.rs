@@ -4,6 +4,7 @@ mod deviance;
 mod directions;
 mod likelihood_ratio;
 mod nested;
+mod nesting;
 mod partial;
 mod table;
 mod terms;
@@ -11,6 +12,7 @@ mod wald;
 mod wald_table;
 
 pub use nested::test_nested;
+pub use nesting::kinds;
 pub use table::{AnovaRow, AnovaTable, Subject, Sums, Untested, Variation};
 pub use terms::test_terms;
 

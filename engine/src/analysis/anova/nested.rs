@@ -4,25 +4,15 @@ use super::deviance::{
     PearsonDispersion, add_deviance_test, deviance, errors_note, has_sandwich, rank,
     require_likelihood, variation,
 };
+use super::nesting::is_nested;
 use super::table::{AnovaRow, AnovaTable, Subject, Untested};
 use crate::analysis::applicability::mismatch;
+use crate::analysis::compare::field;
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::absorbed::Within;
-use crate::estimators::glm::loglik;
-use crate::model::{Fit, NotEstimable, Sample, SumsOfSquares};
+use crate::model::{Fit, NotEstimable, SumsOfSquares};
 use crate::numeric::distributions::f_tail;
-use crate::numeric::linear::Linear;
-use crate::numeric::moments::Problem;
-use crate::numeric::random::Random;
-use crate::numeric::solve::{least_squares, sum_of_squares};
-use nalgebra::DVector;
-use std::borrow::Cow;
 use std::sync::Arc;
-
-/// A vector lies in a span if no more than this share of its length is left over: far above
-/// rounding, and far below what a column from outside the span leaves.
-const SPAN_TOLERANCE: f64 = 1e-6;
 
 pub fn test_nested(mut models: Vec<Arc<Fit>>, context: &Context) -> Result<AnovaTable> {
     for fit in &models {
@@ -40,7 +30,7 @@ pub fn test_nested(mut models: Vec<Arc<Fit>>, context: &Context) -> Result<Anova
         require_dispersion_honoured(fit, largest)?;
     }
     let sums = largest.details.sums_of_squares();
-    let mut rows = untested_rows(&models)?;
+    let mut rows = untested_rows(&models, context)?;
     for row in &mut rows[1..] {
         match sums {
             Some(sums) => add_f_test(row, sums),
@@ -61,11 +51,11 @@ pub fn test_nested(mut models: Vec<Arc<Fit>>, context: &Context) -> Result<Anova
 }
 
 /// What each model leaves, and what it gains on the one before.
-fn untested_rows(models: &[Arc<Fit>]) -> Result<Vec<AnovaRow>> {
+fn untested_rows(models: &[Arc<Fit>], context: &Context) -> Result<Vec<AnovaRow>> {
     let mut rows: Vec<AnovaRow> = Vec::new();
     let mut previous_misfit = f64::NAN;
     for fit in models {
-        let misfit = misfit(fit)?;
+        let misfit = misfit(fit, context)?;
         let mut row = AnovaRow::blank(&fit.formula().text);
         row.df_resid = fit.statistics.n - rank(fit);
         row.resid_deviance = deviance(fit)?;
@@ -81,10 +71,9 @@ fn untested_rows(models: &[Arc<Fit>]) -> Result<Vec<AnovaRow>> {
 }
 
 /// The deviance, unless θ gives each model's a scale of its own.
-fn misfit(fit: &Fit) -> Result<f64> {
-    let distribution = fit.family().distribution;
-    match distribution.theta() {
-        Some(_) => Ok(-2.0 * loglik(distribution, fit.sample()?, deviance(fit)?)?),
+fn misfit(fit: &Fit, context: &Context) -> Result<f64> {
+    match fit.family().distribution.theta() {
+        Some(_) => Ok(-2.0 * field(fit, "loglik", context)?),
         None => deviance(fit),
     }
 }
@@ -124,20 +113,24 @@ fn require_dispersion_honoured(fit: &Fit, largest: &Fit) -> Result<()> {
     Ok(())
 }
 
-/// The option, if any, that is what keeps two samples from being the same.
-fn differing_option(a: &Sample, b: &Sample) -> Option<&'static str> {
+/// The option, if any, that is what keeps two fits' samples from being the same.
+fn differing_option(first: &Fit, second: &Fit, context: &Context) -> Result<Option<&'static str>> {
+    let (a, b) = (first.likeness(context)?, second.likeness(context)?);
     // A weight or a frequency of zero takes its row out.
-    let may_share_rows =
-        a.response.values() == b.response.values() || a.dropped.weightless != b.dropped.weightless;
-    if !may_share_rows {
+    let may_share_rows = a.responses == b.responses
+        || first.statistics.dropped.weightless != second.statistics.dropped.weightless;
+    let has_frequencies = [first, second]
+        .iter()
+        .any(|fit| fit.spec.roles.freq.is_some());
+    Ok(if !may_share_rows {
         None
-    } else if a.frequencies() != b.frequencies() {
+    } else if has_frequencies && a.frequencies != b.frequencies {
         Some("freq")
     } else if a.precisions != b.precisions {
         Some("weights")
     } else {
         None
-    }
+    })
 }
 
 fn require_nested(smaller: &Fit, larger: &Fit, context: &Context) -> Result<()> {
@@ -147,8 +140,8 @@ fn require_nested(smaller: &Fit, larger: &Fit, context: &Context) -> Result<()> 
             first.options(), second.options();
             "give both the same; or use compare, or compare …, folds=10");
     }
-    if let Some(reason) = mismatch(smaller, larger) {
-        let remedy = match differing_option(smaller.sample()?, larger.sample()?) {
+    if let Some(reason) = mismatch(smaller, larger, context)? {
+        let remedy = match differing_option(smaller, larger, context)? {
             Some(option) => format!("give both the same {option}="),
             None => "fit both on the same rows and response, after dropna if need be".into(),
         };
@@ -161,70 +154,4 @@ fn require_nested(smaller: &Fit, larger: &Fit, context: &Context) -> Result<()> 
             "compare …, folds=10 ranks any models");
     }
     Ok(())
-}
-
-/// Whether the larger model can reproduce the smaller. It is enough to try one random mixture of
-/// the smaller's columns, and the difference of their offsets.
-pub(super) fn is_nested(smaller: &Fit, larger: &Fit, context: &Context) -> Result<bool> {
-    let mixture = random_mixture(smaller, context)?;
-    let smaller = smaller.sample()?;
-    let larger = larger.sample()?;
-    let offset_gap: Vec<f64> = (0..mixture.len())
-        .map(|row| offset_at(smaller, row) - offset_at(larger, row))
-        .collect();
-    let design = larger.design(context)?;
-    for response in [&mixture, &offset_gap] {
-        if response.iter().all(|value| *value == 0.0) {
-            continue;
-        }
-        let fit = if larger.absorbed.is_empty() {
-            least_squares(&Problem {
-                columns: &design,
-                response,
-                weights: None,
-                intercept: larger.formula.intercept,
-            })?
-        } else {
-            Within::fit(larger, &design, response, None, context)?.solution
-        };
-        let response_length = fit.lengths[fit.slots()];
-        if fit.rss.sqrt() > SPAN_TOLERANCE * response_length {
-            return Ok(false);
-        }
-    }
-    Ok(true)
-}
-
-/// A combination of the design's columns, and of any absorbed effects, in which each of their
-/// directions has a like share.
-fn random_mixture(fit: &Fit, context: &Context) -> Result<Vec<f64>> {
-    let sample = fit.sample()?;
-    let design = sample.design(context)?;
-    // Under separation the bread lacks the directions that have no finite estimate.
-    let solution = match fit.details.inference() {
-        Some(inference) if !fit.predictor.is_separated() => Cow::Borrowed(inference.bread()),
-        _ => Cow::Owned(least_squares(&sample.problem(&design, &sample.target()))?),
-    };
-    let mut random = Random::new(1);
-    let weights = &solution.whitener * DVector::from_fn(solution.rank(), |_, _| random.normal());
-    let linear = Linear {
-        weights: weights.as_slice().to_vec(),
-        shift: solution.linear.shift.clone(),
-    };
-    let mut mixture = linear.apply(&design)?;
-    let size = (sum_of_squares(&mixture, None) / mixture.len() as f64).sqrt();
-    for grouped in &sample.absorbed {
-        let effects: Vec<f64> = (0..grouped.count())
-            .map(|_| size * random.normal())
-            .collect();
-        for (value, &code) in mixture.iter_mut().zip(grouped.codes.iter()) {
-            *value += effects[code as usize];
-        }
-    }
-    Ok(mixture)
-}
-
-fn offset_at(sample: &Sample, row: usize) -> f64 {
-    let offset = sample.offset.as_ref();
-    offset.map_or(0.0, |offset| offset[row])
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 /// The same model, with each factor of an interaction coded to sum to zero.
 pub fn summing_to_zero(fit: &Fit, context: &Context) -> Result<Fit> {
-    let sample = fit.sample()?;
+    let sample = fit.any_sample()?;
     let mut formula = (*sample.formula).clone();
     let interactions = sample.formula.terms.iter().filter(|term| term.len() > 1);
     let mut has_changed = false;

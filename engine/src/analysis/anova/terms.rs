@@ -46,7 +46,7 @@ pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable
 }
 
 fn rows_of(fit: &Fit, sums: Sums, context: &Context) -> Result<Vec<AnovaRow>> {
-    match fit.least_squares(context)? {
+    match fit.any_least_squares(context)? {
         Some(view) => variance_rows(&view, sums),
         None => deviance_rows(fit, sums, context),
     }

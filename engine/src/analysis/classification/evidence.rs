@@ -35,7 +35,7 @@ impl Evidence {
         };
         Ok(Self {
             rows: card.rows_in_words(),
-            is_seen: table.is_none_or(|table| fit.has_seen_rows_of(table)),
+            is_seen: table.map_or(Ok(true), |table| fit.has_seen_rows_of(table, context))?,
             notes: card.notes_on_rows(fit),
             outcomes,
         })

@@ -178,7 +178,7 @@ fn log_gram_determinant(columns: Matrix) -> f64 {
 
 /// One for each term.
 fn inflations(fit: &Fit, context: &Context) -> Result<Vec<Inflation>> {
-    let sample = fit.sample()?;
+    let sample = fit.any_sample()?;
     let Some((inference, coefficients)) = fit.details.inference().zip(fit.coefficients()) else {
         return Err(not_applicable(fit, "vif"));
     };
@@ -189,7 +189,12 @@ fn inflations(fit: &Fit, context: &Context) -> Result<Vec<Inflation>> {
     if term_slots.iter().all(has_separated) {
         return Ok(term_slots.iter().map(Inflation::missing).collect());
     }
-    let solution = centred_bread(inference, sample, context)?;
+    let solution = match fit.any_least_squares(context)? {
+        Some(view) if fit.is_scanned() => view.centred_solution()?,
+        _ if sample.formula.intercept => centred_bread(inference, sample, context)?,
+        // The constant is then added under each row's working weight.
+        _ => centred_bread(inference, fit.sample()?, context)?,
+    };
     let mut inflations = Vec::new();
     for (slots, is_tied) in term_slots.iter().zip(tied_terms(&solution, term_slots)) {
         inflations.push(if has_separated(slots) {
@@ -223,8 +228,8 @@ fn tied_terms(solution: &Solution, term_slots: &[Range<usize>]) -> Vec<bool> {
 /// The inflations after centring whatever is multiplied. A product is always correlated with its
 /// uncentred factors, and that says nothing about the data.
 pub fn centred_inflations(fit: &Fit, context: &Context) -> Result<Vec<Inflation>> {
-    let sample = fit.sample()?;
-    let Some(formula) = centring::centred_formula(sample)? else {
+    let sample = fit.any_sample()?;
+    let Some(formula) = centring::centred_formula(sample, context)? else {
         return inflations(fit, context);
     };
     let sample = sample.with_formula(formula, context)?;

@@ -36,8 +36,12 @@ pub fn rank(
             "score each model on it, to see what is missing");
     }
 
-    let mut notes = Vec::from_iter(leak_caution(&names, models, table));
-    notes.extend(unknown_overlap_caution(&names, models, table));
+    let have_seen = models
+        .iter()
+        .map(|model| model.has_seen_rows_of(table, context));
+    let have_seen: Vec<bool> = have_seen.collect::<Result<_>>()?;
+    let mut notes = Vec::from_iter(leak_caution(&names, &have_seen));
+    notes.extend(unknown_overlap_caution(&names, models, &have_seen));
     if common.len() < table.height() {
         let left_out = counted(table.height() - common.len(), "row");
         notes.push(format!(
@@ -46,7 +50,7 @@ pub fn rank(
     }
     let classifier = models.iter().find(|fit| fit.predicts_probability());
     let one_level = classifier.and_then(|fit| one_level_note(fit, &results[0]));
-    if !models.iter().any(|model| model.has_rows()) {
+    if models.iter().all(|model| model.any_sample().is_err()) {
         if one_level.is_some() {
             refuse!("the test rows are all of one level, and a model file holds no others to take \
                      the mean alone from";
@@ -64,7 +68,7 @@ pub fn rank(
     let clusters = clusters(models, &rows)?;
     notes.extend(role_notes(models, &rows, clusters.as_ref().map(|it| it.0)));
     for (name, model) in names.iter().zip(models) {
-        let own = Membership::of(model, &common)?.score_notes();
+        let own = Membership::of(&model.predictor, &common)?.score_notes();
         notes.extend(own.iter().map(|note| format!("{name}: {note}")));
     }
     notes.extend(scale_notes(models));
@@ -101,10 +105,10 @@ fn one_level_note(fit: &Fit, result: &Scored) -> Option<String> {
     (!outcomes.has_both_levels()).then(|| fit.no_auc_note(&outcomes))
 }
 
-/// The mean alone, of the first model's rows that are at hand, or else of the test rows.
+/// The mean alone, of the first model's rows that can be reached, or else of the test rows.
 fn yardstick(models: &[&Fit], test_rows: &Rows, context: &Context) -> Result<Fit> {
-    let (model, training) = match models.iter().find(|model| model.has_rows()) {
-        Some(model) => (model, &model.sample()?.rows),
+    let (model, training) = match models.iter().find(|model| model.any_sample().is_ok()) {
+        Some(model) => (model, &model.any_sample()?.rows),
         None => (&models[0], test_rows),
     };
     let mut mean = mean_alone(model, common_loss(models));
@@ -131,7 +135,7 @@ fn test_rows(models: &[&Fit], table: &Table) -> Result<Rows> {
 fn scored(model: &Fit, rows: &Rows, context: &Context) -> Result<Scored> {
     let actual = model.predictor.response.observed(rows, Units::Response)?;
     if model.predicts_probability() {
-        require_outcomes(model, rows, actual.values())?;
+        require_outcomes(&model.predictor.response, rows, actual.values())?;
     }
     let predictions = model.predictor.predict(rows, Unseen::Missing, context)?;
     let mut predicted = predictions.means(Units::Response);
@@ -177,9 +181,11 @@ fn gaps(names: &[String], results: &[Scored]) -> String {
     format!(" ({})", listed(clauses))
 }
 
-fn leak_caution(names: &[String], models: &[&Fit], table: &Table) -> Option<String> {
-    let pairs = names.iter().zip(models);
-    let seen = pairs.filter(|(_, model)| model.has_seen_rows_of(table));
+fn leak_caution(names: &[String], have_seen: &[bool]) -> Option<String> {
+    let seen = names
+        .iter()
+        .zip(have_seen)
+        .filter(|(_, has_seen)| **has_seen);
     let names: Vec<&String> = seen.map(|(name, _)| name).collect();
     let (verb, whose) = match names.len() {
         0 => return None,
@@ -194,10 +200,14 @@ fn leak_caution(names: &[String], models: &[&Fit], table: &Table) -> Option<Stri
 }
 
 /// A model file can tell only whether the test rows are its whole table.
-fn unknown_overlap_caution(names: &[String], models: &[&Fit], table: &Table) -> Option<String> {
-    let pairs = names.iter().zip(models);
-    let unknown = pairs.filter(|(_, model)| !model.has_rows() && !model.has_seen_rows_of(table));
-    let names: Vec<&String> = unknown.map(|(name, _)| name).collect();
+fn unknown_overlap_caution(
+    names: &[String],
+    models: &[&Fit],
+    have_seen: &[bool],
+) -> Option<String> {
+    let unknown =
+        (0..models.len()).filter(|&at| models[at].any_sample().is_err() && !have_seen[at]);
+    let names: Vec<&String> = unknown.map(|at| &names[at]).collect();
     (!names.is_empty()).then(|| {
         format!(
             "Caution: a model file holds no rows, so overlap with the test rows cannot be checked \

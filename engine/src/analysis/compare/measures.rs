@@ -69,7 +69,8 @@ pub struct Measures {
 impl Measures {
     pub fn of(models: &[&Fit], context: &Context) -> Result<Self> {
         let mut others = models[1..].iter();
-        let mismatch = others.find_map(|other| mismatch(models[0], other));
+        let mismatch = others.find_map(|other| mismatch(models[0], other, context).transpose());
+        let mismatch = mismatch.transpose()?;
         let distribution = |model: &&Fit| model.family().distribution;
         let has_unlike_deviances = models
             .iter()
@@ -152,7 +153,7 @@ fn figure(model: &Fit, name: &str, context: &Context) -> Result<f64> {
     let field = |name| field(model, name, context);
     match name {
         PSEUDO_R2 => Ok(1.0 - field("deviance")? / field("null_deviance")?),
-        TRAINING_R2 if model.has_rows() && !has_own_r2(model, context) => {
+        TRAINING_R2 if model.any_sample().is_ok() && !has_own_r2(model, context) => {
             Ok(1.0 - model.training_metrics(context)?.fvu)
         }
         _ => field(name),

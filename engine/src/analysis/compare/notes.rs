@@ -196,7 +196,7 @@ impl Notes<'_> {
         if self.measures.is_uncentred[model] {
             notes.push("With no intercept, R² is measured about zero, not about the mean.".into());
         }
-        if !fit.has_rows() && !measures::has_own_r2(fit, context) {
+        if fit.any_sample().is_err() && !measures::has_own_r2(fit, context) {
             notes.push("The model file holds no training R².".into());
         }
         Ok(notes)
@@ -284,6 +284,8 @@ impl Notes<'_> {
             "They differ in freq=; given the same, compare ranks them with folds=."
         } else if self.models.iter().all(|model| model.has_rows()) {
             "With folds= or test=, compare ranks them on common rows."
+        } else if self.models.iter().all(|model| model.any_sample().is_ok()) {
+            "With test=, compare ranks them on common rows."
         } else {
             "With data=, compare fits them again on one table."
         })

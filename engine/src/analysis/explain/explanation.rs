@@ -166,8 +166,13 @@ impl<'a> Explanation<'a> {
         let averages = self.averages.as_ref()?;
         if !self.fit.has_rows() {
             return Some(format!(
-                "The average effects on the {} need rows, and a model file holds none: add data=.",
-                averages.aspect.as_ref()?
+                "The average effects on the {} need {}: add {}.",
+                averages.aspect.as_ref()?,
+                match self.fit.is_scanned() {
+                    true => format!("rows in memory, and {}", self.fit.why_no_rows()),
+                    false => "rows, and a model file holds none".into(),
+                },
+                self.fit.option_for_rows()
             ));
         }
         let meaning = match self.fit.family().link {

@@ -78,6 +78,14 @@ impl Population {
         if !fit.has_rows() && !fit.predictor.has_absorbed_effects() {
             let free = free_inputs(fit.inputs(context)?, set);
             let names = listed(free.iter().map(|input| name_as_typed(&input.name)));
+            if let Err(error) = fit.sample()
+                && fit.is_scanned()
+            {
+                let option = fit.option_for_rows();
+                return Err(error.hint(format!(
+                    "add {option}, to fit it again on some of them, or fix {names} with at="
+                )));
+            }
             refuse!("this averages over the model's rows, and a model file holds none";
                 "add data=, to fit it again on a table, or fix {names} with at=");
         }

@@ -41,6 +41,10 @@ pub fn profile(
     let is_balanced = !fit.has_rows()
         && !fit.predictor.has_absorbed_effects()
         && cells.width() < fit.inputs(context)?.len();
+    if is_balanced && fit.is_scanned() {
+        // It has rows, and so the means must be over those.
+        fit.sample()?;
+    }
     let means = Means::of_cells(fit, cells, is_balanced, &request, context)?;
     let results = means.results()?;
     let is_missing = |it: &&Quantity| it.estimate.is_nan();

@@ -200,7 +200,12 @@ pub fn about_errors(fit: &Fit, level: f64, expression: &str) -> Report {
     }
     let lack = format!("This {} model has no standard errors.", fit.spec.name());
     if !fit.has_rows() {
-        return Report::default().notes([format!("{lack} To bootstrap it, fit it on a table.")]);
+        let table = if fit.is_scanned() {
+            "a loaded table"
+        } else {
+            "a table"
+        };
+        return Report::default().notes([format!("{lack} To bootstrap it, fit it on {table}.")]);
     }
     Report::default()
         .notes([format!("{lack} The bootstrap gives some, with intervals:")])

@@ -2,55 +2,79 @@
 
 use crate::context::Context;
 use crate::error::Result;
+use crate::expr::Node;
 use crate::model::{Fit, InputRange};
+use crate::scan::Merge;
 use crate::syntax::name_as_typed;
 use crate::table::{Kind, Rows, dates};
 use crate::words::{counted, num};
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
-pub struct Extrapolation {
-    pub column: String,
-    /// How many rows lie outside.
-    pub count: usize,
-    /// The table's row, from 0, of the first of them.
-    pub first_row: usize,
-    /// The least and greatest in the training rows.
-    pub seen: (f64, f64),
-    pub is_date: bool,
+/// What the training rows held in a numeric predictor.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SeenRange {
+    column: Node,
+    /// The least and the greatest.
+    ends: (f64, f64),
+    is_date: bool,
 }
 
-impl Extrapolation {
-    /// One for each numeric predictor that leaves its range in `rows`.
-    pub(super) fn find(fit: &Fit, rows: &Rows, context: &Context) -> Result<Vec<Self>> {
+#[derive(Serialize, Deserialize)]
+pub(super) struct Extrapolation {
+    column: String,
+    /// How many rows lie outside.
+    count: usize,
+    /// The table's row, from 0, of the first of them. A batch does not know it.
+    first_row: Option<usize>,
+    seen: (f64, f64),
+    is_date: bool,
+}
+
+impl SeenRange {
+    pub fn all_of(fit: &Fit, context: &Context) -> Result<Vec<Self>> {
         let ranges = fit.input_ranges(context)?;
         let by_name: HashMap<&str, &InputRange> =
             ranges.iter().map(|seen| (&*seen.name, seen)).collect();
-        let mut found = Vec::new();
-        for column in fit.formula().predictor_columns() {
-            let Some(seen) = column.column_name().and_then(|name| by_name.get(name)) else {
-                continue;
-            };
-            let new = column.evaluate(rows)?;
-            if !new.is_categorical() {
-                found.extend(Self::beyond(seen, rows, new.values()));
-            }
-        }
-        Ok(found)
+        let range_of = |column: &Node| {
+            let seen = by_name.get(column.column_name()?)?;
+            Some(Self {
+                column: column.clone(),
+                ends: (seen.low, seen.high),
+                is_date: seen.kind == Kind::Date,
+            })
+        };
+        let columns = fit.formula().predictor_columns();
+        Ok(columns.into_iter().filter_map(range_of).collect())
     }
 
-    /// `values` has one for each of `rows`.
-    fn beyond(seen: &InputRange, rows: &Rows, values: &[f64]) -> Option<Self> {
-        let pairs = rows.ids().zip(values);
-        let mut outside = pairs.filter(|&(_, &value)| value < seen.low || value > seen.high);
-        let (first_row, _) = outside.next()?;
-        Some(Self {
-            column: seen.name.clone(),
+    /// `None` if all the rows lie within it.
+    pub fn left_by(&self, rows: &Rows) -> Result<Option<Extrapolation>> {
+        let new = self.column.evaluate(rows)?;
+        if new.is_categorical() {
+            return Ok(None);
+        }
+        let (low, high) = self.ends;
+        let pairs = rows.ids().zip(new.values());
+        let mut outside = pairs.filter(|&(_, &value)| value < low || value > high);
+        let Some((first_row, _)) = outside.next() else {
+            return Ok(None);
+        };
+        Ok(Some(Extrapolation {
+            column: self.column.column_name().unwrap_or_default().to_owned(),
             count: 1 + outside.count(),
-            first_row,
-            seen: (seen.low, seen.high),
-            is_date: seen.kind == Kind::Date,
-        })
+            first_row: rows.table.numbering().is_none().then_some(first_row),
+            seen: self.ends,
+            is_date: self.is_date,
+        }))
+    }
+}
+
+impl Merge for Extrapolation {
+    fn merge(&mut self, later: Self, _: &Context) -> Result<()> {
+        self.count += later.count;
+        Ok(())
     }
 }
 
@@ -58,10 +82,9 @@ impl Extrapolation {
 impl fmt::Display for Extrapolation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let column = name_as_typed(&self.column);
-        let place = if self.count == 1 {
-            format!("row {}", self.first_row + 1)
-        } else {
-            counted(self.count, "row")
+        let place = match self.first_row {
+            Some(row) if self.count == 1 => format!("row {}", row + 1),
+            _ => counted(self.count, "row"),
         };
         let spell = if self.is_date { dates::format } else { num };
         let (low, high) = self.seen;

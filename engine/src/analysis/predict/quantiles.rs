@@ -1,16 +1,15 @@
 //! The predictions of several quantiles, side by side.
 
+use super::forecast::Forecaster;
 use super::request::Request;
-use super::table::{PredictionTable, shown_beside};
+use super::table::predicted;
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::quantreg::QuantileProcess;
 use crate::model::Value;
 use crate::table::Table;
-use crate::words::{counted, trimmed};
+use crate::words::trimmed;
 
-/// Fits that pass through the same row differ there by less than this share of their size.
-const ROUNDING: f64 = 1e-10;
 /// Enough for any quantile that is typed, and too few to show its rounding as a percentage.
 const NAME_DIGITS: usize = 14;
 
@@ -21,35 +20,14 @@ pub fn predict_quantiles(
     request: &Request,
     context: &Context,
 ) -> Result<Value> {
-    let mut columns = Vec::new();
-    let mut notes = Vec::new();
-    for (fit, tau) in process.fits.iter().zip(&process.taus) {
-        let mut predictions = PredictionTable::of(fit, table, request, context)?;
-        predictions.intervals = None;
-        if columns.is_empty() {
-            let inverse = predictions.inverse.take();
-            notes = predictions.notes(fit);
-            notes.extend(inverse.map(|inverse| inverse.quantile_note("quantiles")));
-        }
-        let name = format!("q{}", trimmed(100.0 * tau, NAME_DIGITS));
-        columns.push((name, predictions.means));
-    }
-    let is_crossed = |&row: &usize| {
-        columns.windows(2).any(|pair| {
-            let (lower, upper) = (pair[0].1[row], pair[1].1[row]);
-            lower - upper > ROUNDING * lower.abs()
-        })
+    let name = |tau: &f64| format!("q{}", trimmed(100.0 * tau, NAME_DIGITS));
+    let predictors = process.fits.iter().map(|fit| fit.predictor.clone());
+    let first = &process.fits[0];
+    let forecaster = Forecaster {
+        predictors: process.taus.iter().map(name).zip(predictors).collect(),
+        is_of_quantiles: true,
+        ..Forecaster::new(first, request)?
     };
-    let crossed = (0..table.height()).filter(is_crossed).count();
-    if crossed > 0 {
-        notes.push(format!(
-            "The quantiles are out of order in {}: each is fitted alone, and there the fits cross.",
-            counted(crossed, "row")
-        ));
-    }
-    let columns = columns
-        .iter_mut()
-        .map(|(name, values)| (name.as_str(), std::mem::take(values)));
-    let (value, report) = shown_beside(&process.fits[0], table, columns.collect(), notes)?;
+    let (value, report) = predicted(first, forecaster, table, request, context)?;
     Ok(value.shown_as(report))
 }

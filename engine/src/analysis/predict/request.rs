@@ -1,15 +1,17 @@
 //! What is asked of a prediction.
 
 use crate::error::Result;
-use crate::formula::Unseen;
+use crate::formula::{Unseen, Variable};
 use crate::model::{Fit, Units};
 
 pub struct Request {
     pub level: Option<f64>,
-    /// One for each of the table's rows, for prediction intervals.
-    pub weights: Option<Vec<f64>>,
+    /// Of the table's rows, for prediction intervals.
+    pub weights: Option<Variable>,
     pub unseen: Unseen,
     pub units: Units,
+    /// Whether the notes are sure to be read, and so worth a pass over a scanned table.
+    pub is_shown: bool,
 }
 
 impl Request {

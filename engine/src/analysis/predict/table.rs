@@ -1,181 +1,106 @@
 //! The predictions for a table, and how they are shown.
 
-use super::extrapolation::Extrapolation;
-use super::intervals::Intervals;
+use super::cautions::Cautions;
+use super::extrapolation::SeenRange;
+use super::forecast::Forecaster;
 use super::request::Request;
-use crate::analysis::estimated::{Estimated, predicted_label};
-use crate::analysis::membership::Membership;
+use super::scanned::{Cautioning, Predicting, ScannedForecaster};
 use crate::context::Context;
 use crate::error::Result;
-use crate::formula::Inverse;
-use crate::model::{Family, Fit, Link, NotEstimable, Units, Value};
+use crate::model::{Fit, Value};
 use crate::report::Report;
 use crate::table::{Rows, Table, Vector};
-use crate::words::{counted, listed, percent};
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-/// Every list has a value for each row of the table, which is NaN where there is no prediction.
-pub struct PredictionTable {
-    pub means: Vec<f64>,
-    /// For a model with standard errors.
-    pub intervals: Option<Intervals>,
-    pub units: Units,
-    /// The transform of the response that was undone.
-    pub inverse: Option<Inverse>,
-    /// Rows with a missing input or an unseen level.
-    pub unusable: usize,
-    /// Rows for which the data determine no prediction, by cause.
-    pub not_estimable: BTreeMap<NotEstimable, usize>,
-    pub extrapolations: Vec<Extrapolation>,
-    pub membership: Membership,
-}
-
-impl PredictionTable {
-    pub fn of(fit: &Fit, table: &Table, request: &Request, context: &Context) -> Result<Self> {
-        request.require_honoured(fit)?;
-        let rows = Rows::all(table);
-        let predictions = fit.predictor.predict(&rows, request.unseen, context)?;
-        let means = predictions.means(request.units);
-        let predicted = rows.filter(|row| !means[row].is_nan());
-        Ok(Self {
-            membership: Membership::of(fit, &predicted)?,
-            means,
-            units: request.units,
-            intervals: Intervals::of(fit, &predictions, &rows, request, context)?,
-            inverse: fit.predictor.response.inverse(request.units),
-            unusable: predictions.unusable(),
-            not_estimable: predictions.not_estimable,
-            extrapolations: Extrapolation::find(fit, &predicted, context)?,
-        })
-    }
-
-    pub fn into_value(self, fit: &Fit, table: &Table) -> Result<Value> {
-        let notes = self.notes(fit);
-        let level = self
-            .intervals
-            .as_ref()
-            .map_or(fit.spec.level, |it| it.level);
-        let source = Estimated::new(predicted_label(fit, self.units), fit, level);
-        let (value, report) = shown_beside(fit, table, self.into_columns(), notes)?;
-        Ok(value.shown_with_source(report, Arc::new(source)))
-    }
-
-    fn into_columns(self) -> Vec<(&'static str, Vec<f64>)> {
-        let mut columns = vec![("fit", self.means)];
-        let Some(intervals) = self.intervals else {
-            return columns;
-        };
-        if intervals.new_case.is_some() || self.units == Units::Link {
-            columns.push(("se", intervals.errors.values));
-        }
-        columns.push(("conf_lower", intervals.confidence.lower));
-        columns.push(("conf_upper", intervals.confidence.upper));
-        if let Some(new_case) = intervals.new_case {
-            columns.push(("pred_lower", new_case.interval.lower));
-            columns.push(("pred_upper", new_case.interval.upper));
-        }
-        columns
-    }
-
-    pub(super) fn notes(&self, fit: &Fit) -> Vec<String> {
-        let mut notes = Vec::new();
-        if self.units == Units::Link {
-            let interval = self.intervals.as_ref().map_or(String::new(), |it| {
-                format!(", and conf its {} confidence interval", percent(it.level))
-            });
-            notes.push(format!("fit is {}{interval}.", fit.link_label()));
-        } else if let Some(intervals) = &self.intervals {
-            notes.push(intervals.legend(fit, self.inverse.is_some()));
-        } else if fit.predicts_probability() && fit.family().link == Link::Identity {
-            notes.push(format!("fit is the probability of {}.", fit.event()));
-        }
-        notes.extend(self.group_notes(fit));
-        notes.extend(self.impossible_note(fit));
-        if self.unusable > 0 {
-            notes.push(format!(
-                "No prediction for {}, where an input is missing or a level unseen.",
-                counted(self.unusable, "row")
-            ));
-        }
-        for (cause, &count) in &self.not_estimable {
-            let rows = counted(count, "row");
-            notes.push(format!("No prediction for {rows}: {}.", cause.reason()));
-        }
-        if let Some(inverse) = &self.inverse {
-            notes.push(fit.inverse_note(inverse));
-        }
-        if let Some(intervals) = &self.intervals {
-            notes.extend(intervals.missing_notes());
-            notes.extend(fit.selection_caveat());
-        }
-        if !self.extrapolations.is_empty() {
-            let places = listed(&self.extrapolations);
-            notes.push(format!("Extrapolation beyond the fitted data: {places}."));
-        }
-        notes
-    }
-
-    fn group_notes(&self, fit: &Fit) -> Vec<String> {
-        let mut notes = self.membership.average_notes("fit is");
-        if fit.predictor.has_absorbed_effects() {
-            let note = "No intervals: absorbed effects have no standard errors. `means` gives \
-                        intervals for averages over the groups.";
-            notes.push(note.into());
-        }
-        notes
-    }
-
-    /// Some links keep the mean in its range only on the fitted rows.
-    fn impossible_note(&self, fit: &Fit) -> Option<String> {
-        let Family { distribution, link } = fit.family();
-        let is_impossible =
-            |&&mean: &&f64| !mean.is_nan() && !distribution.admits_mean(mean.into());
-        let count = self.means.iter().filter(is_impossible).count();
-        (count > 0 && self.units != Units::Link).then(|| {
-            format!(
-                "In {} the prediction is no possible mean: link={} does not hold that far, and \
-                 link={} would.",
-                counted(count, "row"),
-                link.word(),
-                distribution.links()[0].word()
-            )
-        })
-    }
-}
+use crate::words::counted;
 
 /// The value has all of `table` beside the predictions; the report, only what the model uses.
-pub(super) fn shown_beside(
+pub(super) fn predicted(
     fit: &Fit,
+    forecaster: Forecaster,
     table: &Table,
-    columns: Vec<(&str, Vec<f64>)>,
-    notes: Vec<String>,
+    request: &Request,
+    context: &Context,
 ) -> Result<(Value, Report)> {
-    let has_seen_response = fit.has_seen_rows_of(table);
+    let has_seen_response = fit.is_known_to_have_seen(table, context)?;
+    if table.is_scanned() {
+        return predicted_as_read(fit, forecaster, table, request, has_seen_response, context);
+    }
+    let rows = Rows::all(table);
+    let forecast = forecaster.forecast(&rows, true, context)?;
+    let cautions = Cautions::of(
+        &forecaster,
+        &forecast,
+        &rows,
+        &SeenRange::all_of(fit, context)?,
+    )?;
     let mut results = Vec::new();
-    for (name, values) in columns {
+    for (name, values) in forecaster.columns_of(forecast) {
         results.push((
             name,
             Vector::numbers(values).model_output(has_seen_response),
         ));
     }
-    let groupings = fit
-        .predictor
-        .group_effects
-        .iter()
-        .map(|it| &it.levels.grouping);
-    let keys = groupings
-        .flat_map(|it| &it.keys)
+    let report = Report::default().data(&beside_its_inputs(fit, table, &results)?);
+    let report = report.notes(cautions.notes(fit, &forecaster));
+    Ok((beside(table.columns(), &results)?.into(), report))
+}
+
+/// Of a scanned table, which gives another. The report has its first rows.
+fn predicted_as_read(
+    fit: &Fit,
+    forecaster: Forecaster,
+    table: &Table,
+    request: &Request,
+    has_seen_response: bool,
+    context: &Context,
+) -> Result<(Value, Report)> {
+    let (scanned, learning_note) = ScannedForecaster::new(forecaster, table, context)?;
+    let forecaster = &scanned.forecaster;
+    let first = Rows::all(&scanned.first_rows(table, context)?);
+    let forecast = forecaster.forecast(&first, true, context)?;
+    let mut cautions = Cautions::of(forecaster, &forecast, &first, &[])?;
+    let mut extent = format!(
+        "These are the first {}, and the notes are of them alone; the statement `predict` \
+         checks every row, for extrapolation too.",
+        counted(first.len(), "row")
+    );
+    if request.is_shown {
+        let ranges = SeenRange::all_of(fit, context)?;
+        cautions = Rows::all(table).pass(&Cautioning::new(&scanned, ranges), context)?;
+        extent = format!(
+            "These are the first {} of {}. The result is scanned too: `save` writes it all.",
+            first.len(),
+            counted(cautions.rows, "row")
+        );
+    }
+    let (mut shown, mut empty) = (Vec::new(), Vec::new());
+    for (name, values) in forecaster.columns_of(forecast) {
+        shown.push((name, Vector::numbers(values)));
+        empty.push((name, Vector::numbers([]).model_output(has_seen_response)));
+    }
+    let report = Report::default()
+        .data(&beside_its_inputs(fit, &first.table, &shown)?)
+        .notes([extent])
+        .notes(cautions.notes(fit, forecaster))
+        .notes(learning_note);
+    let schema = beside(table.columns(), &empty)?;
+    let step = Predicting::new(&scanned, table, &schema, has_seen_response);
+    Ok((table.then(step, &schema).into(), report))
+}
+
+/// The columns that the model uses, and then the results.
+fn beside_its_inputs(fit: &Fit, table: &Table, results: &[(&str, Vector)]) -> Result<Table> {
+    let effects = fit.predictor.group_effects.iter();
+    let keys = effects
+        .flat_map(|it| &it.levels.grouping.keys)
         .flat_map(|key| key.columns());
     let used: Vec<&str> = keys
         .chain(fit.formula().predictor_columns())
         .filter_map(|column| table.resolve(column.column_name()?))
         .collect();
-    let inputs = table.columns().filter(|(name, _)| used.contains(name));
-    let report = Report::default()
-        .data(&beside(inputs, &results)?)
-        .notes(notes);
-    Ok((beside(table.columns(), &results)?.into(), report))
+    beside(
+        table.columns().filter(|(name, _)| used.contains(name)),
+        results,
+    )
 }
 
 /// The inputs and then the results. An input gives way to a result of the same name.

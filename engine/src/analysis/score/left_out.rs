@@ -1,12 +1,15 @@
 //! The rows that cannot be scored, by cause.
 
-use crate::error::Error;
+use crate::context::Context;
+use crate::error::{Error, Result};
 use crate::model::NotEstimable;
+use crate::scan::Merge;
 use crate::words::counted;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// Each row is counted once, under the first cause that applies to it.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct LeftOut {
     /// With a frequency that is missing or zero.
     pub uncounted: usize,
@@ -14,6 +17,18 @@ pub struct LeftOut {
     /// With a missing input or an unseen level.
     pub unusable: usize,
     pub not_estimable: BTreeMap<NotEstimable, usize>,
+}
+
+impl Merge for LeftOut {
+    fn merge(&mut self, later: Self, _: &Context) -> Result<()> {
+        self.uncounted += later.uncounted;
+        self.without_response += later.without_response;
+        self.unusable += later.unusable;
+        for (cause, count) in later.not_estimable {
+            *self.not_estimable.entry(cause).or_default() += count;
+        }
+        Ok(())
+    }
 }
 
 impl LeftOut {

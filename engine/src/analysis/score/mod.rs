@@ -4,12 +4,14 @@ mod cross_validation;
 mod held_out_auc;
 mod left_out;
 mod scorecard;
+mod scorer;
 mod statistic;
 
 pub use cross_validation::CrossValidation;
 pub use held_out_auc::HeldOutAuc;
 pub use left_out::LeftOut;
-pub use scorecard::{Scorecard, require_outcomes};
+pub use scorecard::Scorecard;
+pub use scorer::require_outcomes;
 pub use statistic::{Statistic, scale_notes};
 
 use crate::context::Context;
@@ -17,7 +19,13 @@ use crate::error::Result;
 use crate::formula::Unseen;
 use crate::model::{Fit, Units, Value};
 use crate::resample::FoldPlan;
+use crate::scan::Kind;
 use crate::table::Table;
+
+/// What this module sends to a worker.
+pub fn kinds() -> Vec<Kind> {
+    vec![Kind::statistic::<scorer::Scoring>()]
+}
 
 /// On `table`, or else on the training rows.
 pub fn score(

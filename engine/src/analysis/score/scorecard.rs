@@ -1,15 +1,16 @@
 //! A model's errors on a table.
 
 use super::left_out::LeftOut;
-use super::statistic::{Statistic, probability_note, scale_notes};
+use super::scorer::Scorer;
+use super::statistic::{Statistic, auc_doubt_note, probability_note, scale_notes};
 use crate::analysis::membership::Membership;
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Unseen;
-use crate::model::{Distribution, Fit, Loss, Metrics, Outcomes, Scored, Units, Value};
+use crate::model::{Fit, Loss, Metrics, Outcomes, Units, Value};
 use crate::report::Report;
 use crate::table::{Rows, Table};
-use crate::words::{counted, exact};
+use crate::words::counted;
 
 pub struct Scorecard {
     pub metrics: Metrics,
@@ -27,34 +28,6 @@ pub struct Scorecard {
     pub units: Units,
 }
 
-/// Those of `rows` that have a response, and their responses.
-fn with_response(fit: &Fit, rows: &Rows, units: Units) -> Result<(Rows, Vec<f64>)> {
-    let response = fit.predictor.response.observed(rows, units)?;
-    let values = response.values();
-    let node = fit.predictor.response.node(units);
-    let undefined = node.undefined_positions(&response, |trace| trace.per_row(rows))?;
-    if let Some(&position) = undefined.first() {
-        refuse!("the response has no finite value in row {}", rows.id(position) + 1;
-            "filter that row out");
-    }
-    let present = rows.filter(|position| !values[position].is_nan());
-    Ok((present, response.present()))
-}
-
-/// Refuses a response of which a probability says nothing.
-pub fn require_outcomes(fit: &Fit, rows: &Rows, actual: &[f64]) -> Result<()> {
-    if let Some(position) = actual.iter().position(|&y| is_no_outcome(y)) {
-        refuse!("the model predicts a probability, but {} is {} in row {}",
-            fit.predictor.response.label(), exact(actual[position]), rows.id(position) + 1;
-            "code the response as 0 and 1, as it was in the fit");
-    }
-    Ok(())
-}
-
-fn is_no_outcome(y: f64) -> bool {
-    !(0.0..=1.0).contains(&y) && !y.is_nan()
-}
-
 impl Scorecard {
     /// On `table`, or else on the training rows.
     pub fn of(
@@ -65,51 +38,24 @@ impl Scorecard {
         context: &Context,
     ) -> Result<Self> {
         let is_in_sample = table.is_none();
-        let offered = match table {
-            Some(table) => fit.spec.roles.counted(&Rows::all(table))?,
-            None => fit.sample()?.rows.clone(),
+        let rows = match table {
+            Some(table) => Rows::all(table),
+            None => fit.any_sample()?.rows.clone(),
         };
-        let (rows, actual) = with_response(fit, &offered, units)?;
-        if fit.family().distribution == Distribution::Binomial {
-            require_outcomes(fit, &rows, &actual)?;
+        let tally = Scorer::new(fit, is_in_sample, unseen, units).tally_all(fit, &rows, context)?;
+        if tally.scored_rows == 0 {
+            return Err(tally.left_out.refusal(&rows.table.name));
         }
-        // A tree's counts may have been only 0 and 1 by chance.
-        let has_outcomes = fit.predicts_probability() && !actual.iter().any(|&y| is_no_outcome(y));
-        let mut left_out = LeftOut {
-            uncounted: table.map_or(0, |table| table.height() - offered.len()),
-            without_response: offered.len() - rows.len(),
-            ..LeftOut::default()
-        };
-        let predicted = if is_in_sample && !fit.predictor.is_separated() {
-            // Every fitted row then has its prediction, which may be at hand already.
-            let fitted = fit.fitted(context)?.iter().copied();
-            fit.predictor.response.in_units(fitted, units)
-        } else {
-            let predictions = fit.predictor.predict(&rows, unseen, context)?;
-            left_out.unusable = predictions.unusable();
-            left_out.not_estimable = predictions.not_estimable.clone();
-            predictions.means(units)
-        };
-        let scored_rows = predicted.iter().filter(|value| !value.is_nan()).count();
-        if scored_rows == 0 {
-            return Err(left_out.refusal(&rows.table.name));
-        }
-        let membership = Membership::of(fit, &rows.filter(|row| !predicted[row].is_nan()))?;
-        let scored = Scored {
-            actual,
-            predicted,
-            frequencies: fit.predictor.response.scoring_counts(&rows)?,
-        };
         let sums = fit.details.sums_of_squares().filter(|_| is_in_sample);
         let positive = |df: f64| if df > 0.0 { df } else { f64::NAN };
         Ok(Self {
-            metrics: scored.metrics(fit.loss()),
-            outcomes: has_outcomes.then(|| Outcomes::new(&scored)),
+            metrics: tally.errors.sums.metrics(),
+            outcomes: tally.errors.outcomes,
             df_resid: sums.map(|sums| positive(sums.df_resid())),
-            scored_rows,
-            left_out,
-            membership,
-            is_counted: rows.frequencies().is_some(),
+            scored_rows: tally.scored_rows,
+            left_out: tally.left_out,
+            membership: tally.membership,
+            is_counted: tally.is_counted,
             table_name: rows.table.name.to_string(),
             is_in_sample,
             units,
@@ -146,6 +92,7 @@ impl Scorecard {
         if !outcomes.has_both_levels() {
             notes.push(fit.no_auc_note(outcomes));
         }
+        notes.extend(auc_doubt_note(outcomes.auc_doubt()));
         notes
     }
 

@@ -2,6 +2,7 @@
 
 use crate::model::{Fit, Loss, Metrics, Units, Value};
 use crate::report::Cell;
+use crate::words::num;
 
 /// A figure that is both a field of the value and a fact of the report.
 pub struct Statistic {
@@ -49,6 +50,17 @@ pub fn scale_notes(fit: &Fit, units: Units) -> Vec<String> {
         notes.push(format!("Each row counts for its {} trials.", trials.typed));
     }
     notes
+}
+
+/// For an AUC that may be off by this much.
+pub fn auc_doubt_note(doubt: f64) -> Option<String> {
+    let bound = 10_f64.powf(doubt.log10().ceil());
+    (doubt > 0.0).then(|| {
+        format!(
+            "The AUC is approximate, since the table is scanned: it is right to within {}.",
+            num(bound)
+        )
+    })
 }
 
 /// What the figures of a model of two levels are about.

@@ -1,8 +1,20 @@
 //! Predicting and scoring scanned rows.
 
+mod reading;
+mod training;
+
+pub use reading::Reading;
+pub(super) use training::training_errors;
+
+use super::{fingerprint, likeness};
 use crate::scan::Kind;
 
 /// What this module sends to a worker.
 pub fn kinds() -> Vec<Kind> {
-    Vec::new()
+    vec![
+        Kind::statistic::<training::TrainingErrors>(),
+        Kind::statistic::<fingerprint::Digesting>(),
+        Kind::statistic::<fingerprint::Tallying>(),
+        Kind::statistic::<likeness::Likening>(),
+    ]
 }

@@ -5,6 +5,7 @@ use super::family::StoredFamily;
 use super::group_effects::StoredGroupEffects;
 use super::kinds::Kinds;
 use crate::error::Result;
+use crate::formula::Recipe;
 use crate::formula::stored::{StoredRecipe, StoredVariable};
 use crate::model::connected_sets::{ConnectedSets, Split};
 use crate::model::group_effects::GroupEffects;
@@ -58,7 +59,11 @@ impl StoredPredictor {
     }
 
     pub fn restore(&self, kinds: Kinds) -> Result<Predictor> {
-        let recipe = self.recipe.restore()?;
+        self.restore_under(self.recipe.restore()?, kinds)
+    }
+
+    /// With a recipe that came by another way.
+    pub fn restore_under(&self, recipe: Recipe, kinds: Kinds) -> Result<Predictor> {
         let coefficients = self.coefficients.as_ref();
         let parts = &recipe.formula.parts;
         let is_whole = self.group_effects.len() >= parts.absorbed.len() + parts.random.len().min(1);
