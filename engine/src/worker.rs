@@ -15,6 +15,7 @@ pub fn work(job: &[u8], task: &[u8], context: &Context) -> Result<Vec<u8>> {
         estimators::glm::scanned::kinds(),
         analysis::scanned::kinds(),
         analysis::anova::kinds(),
+        analysis::overview::scanned::kinds(),
         analysis::predict::kinds(),
         analysis::score::kinds(),
     ];
