@@ -1,8 +1,9 @@
 //! The rows at either end of a table.
 
 use super::convert::count_from;
-use super::declare::command;
+use super::declare::{command, scanning};
 use super::params::DATA;
+use crate::analysis::scanned::first_rows;
 use crate::error::{Located, Result};
 use crate::expr::signature::{Form, Param, Takes, optional};
 use crate::model::Value;
@@ -21,13 +22,13 @@ const TABLE: Param = Param {
 };
 const PARAMS: &[Param] = &[COUNT, TABLE];
 
-pub const HEAD: Command = command(
+pub const HEAD: Command = scanning(command(
     "head",
     "The first rows.",
     "load credit\nhead 3",
     PARAMS,
     |call| rows_at(call, End::Top),
-);
+));
 
 pub const TAIL: Command = command(
     "tail",
@@ -47,12 +48,14 @@ fn rows_at(call: &mut Call, end: End) -> Result<Value> {
         Some(table) => (table, count_after_table(call)?),
         None => (call.table()?, call.get("n", count_from(0))?),
     };
-    let count = count.min(table.height()) as u32;
-    let first = match end {
-        End::Top => 0,
-        End::Bottom => table.height() as u32 - count,
+    let rows = match end {
+        End::Top if table.is_scanned() => first_rows(&table, count, &call.context())?,
+        End::Top => table.take((0..count.min(table.height()) as u32).collect())?,
+        End::Bottom => {
+            let first = table.height().saturating_sub(count);
+            table.take((first as u32..table.height() as u32).collect())?
+        }
     };
-    let rows = table.take((first..first + count).collect())?;
     let block = Block::Data(Data {
         table: rows.clone(),
         most_rows: MAX_ROWS_SHOWN,

@@ -34,6 +34,8 @@ mod quantile;
 mod questions;
 mod resampling;
 mod reshaping;
+mod sample;
+mod scanned_verbs;
 mod scanned_views;
 mod select;
 mod session;

@@ -6,11 +6,16 @@ use crate::session::Call;
 use crate::table::Table;
 use crate::words::{counted, grouped};
 
-/// "3 rows and 2 columns".
+/// "3 rows and 2 columns". A scanned table's rows may not have been counted.
 pub fn dimensions(table: &Table) -> String {
-    let rows = counted(table.height(), "row");
-    let columns = counted(table.width(), "column");
-    format!("{rows} and {columns}")
+    let mut size = counted(table.width(), "column");
+    if let Some(height) = table.known_height() {
+        size = format!("{} and {size}", counted(height, "row"));
+    }
+    match table.is_scanned() {
+        true => format!("{size}, scanned"),
+        false => size,
+    }
 }
 
 /// Ends a verb. The headline is given for a statement of its own, outside functions and loops, where

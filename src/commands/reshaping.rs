@@ -1,6 +1,6 @@
 //! Long and wide forms of a table, cross-tables, and columns chosen by their names.
 
-use super::declare::{command, verb};
+use super::declare::{command, scanning, verb};
 use super::params::DATA;
 use super::receipts::{dimensions, done, require_a_column};
 use crate::analysis::crosstab::{Crosstab, Shares};
@@ -68,20 +68,20 @@ pub const COMMANDS: &[Command] = &[
         ],
         crosstab,
     ),
-    command(
+    scanning(command(
         Place::Start.name(),
         "The columns whose names start so, for keep, drop, longer, describe and the like.",
         "load credit\nkeep starts(\"Ca\")",
         &[PIECE, DATA],
         |call| names_with(call, Place::Start),
-    ),
-    command(
+    )),
+    scanning(command(
         Place::End.name(),
         "The columns whose names end so. contains(\"x\") likewise looks anywhere in a name.",
         "load credit\ndrop ends(\"ing\")",
         &[PIECE, DATA],
         |call| names_with(call, Place::End),
-    ),
+    )),
 ];
 
 fn longer(call: &mut Call) -> Result<Value> {

@@ -1,7 +1,7 @@
 //! Commands about the session itself.
 
 use super::convert::count_from;
-use super::declare::{aside, checked, command, lone_call};
+use super::declare::{aside, checked, command, lone_call, scanning};
 use super::exercises;
 use super::help::{check_topic, help};
 use super::receipts::dimensions;
@@ -33,13 +33,13 @@ pub const COMMANDS: &[Command] = &[
             help,
         ),
     )),
-    command(
+    scanning(command(
         "print",
         "Shows several values, on one line where they are short.",
         "print \"two and two:\", 2 + 2",
         &[many("value", Takes::Value, "anything")],
         print,
-    ),
+    )),
     command(
         "assert",
         "Stops with an error unless a condition is true, in every row.",

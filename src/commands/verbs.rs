@@ -1,11 +1,13 @@
 //! The verbs: each gives a changed table, and says what it did.
 
 use super::combining::{join, stack};
-use super::declare::verb;
-use super::grouped_verbs::{DERIVE, FILTER, SAMPLE};
+use super::declare::{scanning, verb};
+use super::grouped_verbs::{DERIVE, FILTER};
 use super::params::DATA;
 use super::receipts::{dimensions, done, done_keeping, kept_rows, require_a_column};
 use super::reshaping::COLUMNS;
+use super::sample::SAMPLE;
+use super::scanned_verbs;
 use super::undo::UNDO;
 use crate::error::Result;
 use crate::expr::signature::{Takes, choice, many, named, pairs, required};
@@ -19,21 +21,21 @@ use foldhash::{HashMap, HashSet};
 pub const COMMANDS: &[Command] = &[
     FILTER,
     DERIVE,
-    verb(
+    scanning(verb(
         "keep",
         "Keeps these columns, in this order.",
         "load credit\nkeep Balance, Income:Rating, starts(\"S\")",
         &[COLUMNS, DATA],
         keep,
-    ),
-    verb(
+    )),
+    scanning(verb(
         "drop",
         "Drops these columns.",
         "load credit\ndrop Limit",
         &[COLUMNS, DATA],
         drop_columns,
-    ),
-    verb(
+    )),
+    scanning(verb(
         "rename",
         "Renames columns.",
         "load auto\nrename hp = horsepower",
@@ -42,7 +44,7 @@ pub const COMMANDS: &[Command] = &[
             DATA,
         ],
         rename,
-    ),
+    )),
     verb(
         "sort",
         "Sorts the rows. Ties keep their order, and missing values go last.",
@@ -57,7 +59,7 @@ pub const COMMANDS: &[Command] = &[
         ],
         sort,
     ),
-    verb(
+    scanning(verb(
         "dropna",
         "Drops the rows with a missing value.",
         "load hitters\ndropna",
@@ -70,7 +72,7 @@ pub const COMMANDS: &[Command] = &[
             DATA,
         ],
         dropna,
-    ),
+    )),
     verb(
         "distinct",
         "Keeps the first row of each combination of values.",
@@ -120,13 +122,13 @@ pub const COMMANDS: &[Command] = &[
         ],
         join,
     ),
-    verb(
+    scanning(verb(
         "use",
         "Makes a table the current one.",
         "use table(x=[1, 2, 3], y=[2, 4, 7])",
         &[required("table", Takes::Table, "a table")],
         use_table,
-    ),
+    )),
     UNDO,
 ];
 
@@ -145,7 +147,7 @@ fn keep(call: &mut Call) -> Result<Value> {
     let table = call.table()?;
     let names = call.names_from(&call.many(), &table)?;
     let positions: HashMap<&str, usize> = table.names().zip(0..).collect();
-    let kept = table.select(names.iter().map(|name| (name, positions[name.as_str()])))?;
+    let kept = table.selected(names.iter().map(|name| (name, positions[name.as_str()])))?;
     let headline = format!("kept {} of {} columns", kept.width(), table.width());
     done(call, kept, headline, Vec::new())
 }
@@ -156,7 +158,7 @@ fn drop_columns(call: &mut Call) -> Result<Value> {
     let names = call.names_from(&call.many(), &table)?;
     let dropped: HashSet<&str> = names.iter().map(String::as_str).collect();
     let columns = table.names().zip(0..);
-    let kept = table.select(columns.filter(|(name, _)| !dropped.contains(name)))?;
+    let kept = table.selected(columns.filter(|(name, _)| !dropped.contains(name)))?;
     let left = counted(kept.width(), "column");
     let headline = format!("dropped {}, leaving {left}", listed(&names));
     done(call, kept, headline, Vec::new())
@@ -187,7 +189,7 @@ fn rename(call: &mut Call) -> Result<Value> {
         let change = changes.iter().find(|(old, _)| old == name);
         (change.map_or(name, |(_, new)| new), position)
     });
-    let renamed = table.select(columns)?;
+    let renamed = table.selected(columns)?;
     let told = listed(changes.iter().map(|(old, new)| format!("{old} to {new}")));
     done(call, renamed, format!("renamed {told}"), Vec::new())
 }
@@ -215,6 +217,9 @@ fn sort(call: &mut Call) -> Result<Value> {
 
 fn dropna(call: &mut Call) -> Result<Value> {
     let table = call.table()?;
+    if table.is_scanned() {
+        return scanned_verbs::dropna(call, &table);
+    }
     let columns = columns_or_all(call, &table)?;
     let is_complete = |row: usize| columns.iter().all(|column| !column.values()[row].is_nan());
     let kept = verbs::filter(&table, is_complete)?;

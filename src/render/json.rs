@@ -1,10 +1,11 @@
 //! Values as JSON, at full precision.
 
 use super::terminal::Screen;
+use crate::analysis::scanned::Preview;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Shown, Value};
-use crate::table::{Kind, Vector};
+use crate::table::{Kind, Table, Vector};
 use serde_json::Value as Json;
 
 /// Just under 2⁵³, up to which every whole number is exact.
@@ -28,6 +29,7 @@ fn write(value: &Value, out: &mut String, context: &Context) -> Result<()> {
             write_elements(vector, out, context)?;
             out.push(']');
         }
+        Value::Table(table) if table.is_scanned() => write_scanned(table, out, context)?,
         Value::Table(table) => {
             let columns = table.columns().map(|(name, column)| (name, column.into()));
             write_object(columns, out, context)?;
@@ -44,6 +46,18 @@ fn write(value: &Value, out: &mut String, context: &Context) -> Result<()> {
         Value::Shown(shown) => write_shown(shown, out, context)?,
     }
     Ok(())
+}
+
+/// In another shape than a table's, so that no program takes the first rows for all of them.
+fn write_scanned(table: &Table, out: &mut String, context: &Context) -> Result<()> {
+    let preview = Preview::of(table, context)?;
+    let row_count = preview.row_count.map_or(f64::NAN, |count| count as f64);
+    let record = Value::record([
+        ("scanned", Value::from(Vector::text(&table.name))),
+        ("rows", row_count.into()),
+        ("first_rows", preview.first_rows.into()),
+    ]);
+    write(&record, out, context)
 }
 
 /// The value behind what is shown. Failing that, a figure's title, or the text on the screen.

@@ -1,13 +1,14 @@
 //! Values as reports.
 
 use super::digits::Digits;
+use crate::analysis::scanned::Preview;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Value;
 use crate::report::{Cell, Report};
 use crate::syntax::text_as_typed;
-use crate::table::{Kind, Type, Vector};
-use crate::words::{counted, trimmed};
+use crate::table::{Kind, Table, Type, Vector};
+use crate::words::{counted, grouped, trimmed};
 
 /// A list this long already fills several lines.
 const MOST_ELEMENTS: usize = 60;
@@ -45,6 +46,7 @@ pub fn report_of(value: &Value, digits: Digits, context: &Context) -> Result<Rep
     Ok(match value {
         Value::Nothing => report,
         Value::Vector(vector) => report.code(inline(vector, digits)),
+        Value::Table(table) if table.is_scanned() => report_of_scanned(table, context)?,
         Value::Table(table) => report.data(table),
         Value::Model(model) => model.summary(context)?,
         Value::Shown(shown) => shown.report.clone(),
@@ -54,6 +56,18 @@ pub fn report_of(value: &Value, digits: Digits, context: &Context) -> Result<Rep
                 .map(|(name, value)| (name, field_cell(value, digits))),
         ),
     })
+}
+
+fn report_of_scanned(table: &Table, context: &Context) -> Result<Report> {
+    let preview = Preview::of(table, context)?;
+    let shown = preview.first_rows.height();
+    let extent = match preview.row_count {
+        Some(count) if count == shown => format!("It has {}.", counted(count, "row")),
+        Some(count) => format!("These are the first {shown} of {} rows.", grouped(count)),
+        None => format!("These are its first {shown} rows."),
+    };
+    let note = format!("{} is scanned. {extent}", table.name);
+    Ok(Report::default().data(&preview.first_rows).notes([note]))
 }
 
 fn field_cell(value: &Value, digits: Digits) -> Cell {

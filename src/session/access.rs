@@ -35,6 +35,9 @@ fn field(value: &Value, name: &str, context: &Context) -> Result<Option<Value>> 
         return Ok(Some(bootstrap.table_of_draws()?.into()));
     }
     Ok(match value.plain() {
+        Value::Table(table) if table.is_scanned() && table.resolve(name).is_some() => {
+            return Err(table.not_in_memory(&format!("the whole column {}", name_as_typed(name))));
+        }
         Value::Table(table) => table
             .resolve(name)
             .and_then(|name| table.column(name))
@@ -91,6 +94,7 @@ fn no_such_field(value: &Value, name: &str) -> Error {
 pub fn index(value: &Value, key: &Vector, context: &Context) -> Result<Value> {
     match value.plain() {
         Value::Vector(list) => functions::index(list, key).map(Value::from),
+        Value::Table(table) if table.is_scanned() => Err(table.not_in_memory("picking a row")),
         Value::Table(table) => row_as_record(table, key),
         _ => follow(value.clone(), &key.label_of_scalar()?, context),
     }

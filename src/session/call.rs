@@ -3,6 +3,7 @@
 //! An argument counts as read once it is asked for by its parameter's name, or its expression is
 //! given to one of the `…_from` methods.
 
+use super::scanned::about_value;
 use super::types::Call;
 use crate::context::Context;
 use crate::error::{Located, Result};
@@ -66,30 +67,31 @@ impl<'a> Call<'a> {
     pub fn value_from(&mut self, expr: &Expr) -> Result<Value> {
         self.mark_read(expr);
         let value = self.session.evaluate(expr)?;
-        self.admit_value(&value).at(&expr.span)?;
+        self.admit_value(&value, expr)?;
         Ok(value)
     }
 
-    fn admit_value(&self, value: &Value) -> Result<()> {
-        match value.plain() {
-            Value::Table(table) => self.admit(table),
-            _ => Ok(()),
-        }
+    fn admit_value(&self, value: &Value, typed: &Expr) -> Result<()> {
+        let Value::Table(table) = value.plain() else {
+            return Ok(());
+        };
+        let advise = |error| about_value(value, typed, error);
+        self.admit(table).map_err(advise).at(&typed.span)
     }
 
     /// Refuses a scanned table, unless the command takes one. Every table that it is given comes here.
-    pub(super) fn admit(&self, table: &Table) -> Result<()> {
+    pub fn admit(&self, table: &Table) -> Result<()> {
         if table.is_scanned() && !self.scans {
             return Err(table.not_in_memory(self.signature().name));
         }
-        Ok(())
+        self.session.require_no_draw(table)
     }
 
     /// For where a model or a table is wanted, so that a column cannot hide a variable.
     pub fn object_from(&mut self, expr: &Expr) -> Result<Value> {
         self.mark_read(expr);
         let value = self.session.evaluate_object(expr)?;
-        self.admit_value(&value).at(&expr.span)?;
+        self.admit_value(&value, expr)?;
         if let Value::Model(model) = value.plain() {
             self.lend_group_to(model);
         }

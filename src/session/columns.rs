@@ -5,7 +5,7 @@ use crate::error::{Located, Result};
 use crate::expr::Scope;
 use crate::formula::Variable;
 use crate::model::Value;
-use crate::syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
+use crate::syntax::{BinaryOp, Expr, ExprKind, UnaryOp, name_as_typed};
 use crate::table::verbs::selection::{Chosen, Place, Selection, names_between};
 use crate::table::{Rows, Table, Vector};
 
@@ -75,7 +75,7 @@ impl Call<'_> {
     pub fn column_from(&mut self, expr: &Expr, table: &Table) -> Result<(String, Vector)> {
         if let ExprKind::Text(name) = &expr.kind {
             self.mark_read(expr);
-            let column = table.require(name).at(&expr.span)?;
+            let column = whole_column(table, name).at(&expr.span)?;
             let label = table.resolve(name).unwrap_or(name);
             return Ok((label.to_owned(), column));
         }
@@ -111,7 +111,7 @@ impl Call<'_> {
                     None => labels_of(self.object_from(expr)?.plain()),
                 };
                 for name in names {
-                    let column = table.require(&name).at(&expr.span)?;
+                    let column = whole_column(table, &name).at(&expr.span)?;
                     keys.push((table.resolve(&name).unwrap_or(&name).to_owned(), column));
                 }
             } else {
@@ -181,7 +181,7 @@ impl Call<'_> {
         for expr in self.flattened(exprs) {
             if let Some(names) = self.selection_from(expr, table)? {
                 for name in chosen.add_selected(names) {
-                    let column = table.require(&name)?;
+                    let column = whole_column(table, &name)?;
                     columns.push((name, column));
                 }
                 continue;
@@ -296,6 +296,14 @@ impl Call<'_> {
         let words = (0..list.len()).filter_map(|index| list.label(index));
         Ok(words.collect())
     }
+}
+
+fn whole_column(table: &Table, name: &str) -> Result<Vector> {
+    let column = table.require(name)?;
+    if table.is_scanned() {
+        return Err(table.not_in_memory(&name_as_typed(name)));
+    }
+    Ok(column)
 }
 
 /// Whether it is a selection, and no range of numbers between two variables.

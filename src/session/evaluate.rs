@@ -1,6 +1,7 @@
 //! Expressions. Arithmetic is left to `expr`; here are variables, fields and commands.
 
 use super::access::{field_names, follow, index};
+use super::scanned::{about_value, is_scanned};
 use super::types::{Call, Command, Session};
 use super::unread::Unread;
 use crate::error::{Error, ErrorKind, Located, Result, Span};
@@ -56,7 +57,10 @@ impl Session {
                     .map_err(|error| self.hint_at_subtraction(error, name, arguments)),
                 None if is_function(name) => self.compute(expr),
                 None if let Some(definition) = self.definition(name) => {
-                    self.call_function(&definition, arguments, &expr.span)
+                    match self.passes_scanned_column(&definition, arguments) {
+                        true => self.compute(expr),
+                        false => self.call_function(&definition, arguments, &expr.span),
+                    }
                 }
                 None => Err(self.unknown_call(name).at(name_span)),
             },
@@ -65,14 +69,16 @@ impl Session {
             }
             ExprKind::Field(base, path) => {
                 let owner = self.evaluate_object(base)?;
-                self.field_of(owner, path)
+                let field = self.field_of(owner.clone(), path);
+                field.map_err(|error| about_value(&owner, base, error))
             }
             ExprKind::Index(base, key) => {
-                let base = self.evaluate(base)?;
+                let owner = self.evaluate(base)?;
                 let key = self.vector(key)?;
-                match base.plain() {
-                    Value::Model(_) => self.field_of(base, &key.label_of_scalar()?),
-                    _ => index(&base, &key, &self.context),
+                match owner.plain() {
+                    Value::Model(_) => self.field_of(owner, &key.label_of_scalar()?),
+                    _ => index(&owner, &key, &self.context)
+                        .map_err(|error| about_value(&owner, base, error)),
                 }
             }
             ExprKind::Repeat(count, body) => self.repeat(count, body),
@@ -232,7 +238,7 @@ fn not_a_vector(expr: &Expr, value: &Value) -> Error {
             "the value for the pair is {expr}.{}[1]",
             name_as_typed(&fields[2])
         ),
-        Some(field) if !expr.is_formula() => {
+        Some(field) if !expr.is_formula() && !is_scanned(value) => {
             format!("pick one of its fields, such as {expr}.{field}")
         }
         _ => "give a number, text or a list".into(),

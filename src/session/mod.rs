@@ -26,6 +26,7 @@ mod prose;
 mod repeat;
 mod repeatable;
 mod replay;
+mod scanned;
 mod scope;
 mod sheet;
 mod state;

@@ -57,6 +57,9 @@ fn split_body(body: &[Statement]) -> Result<(&[Statement], &Expr)> {
 
 fn as_rows(value: &Value, expr: &Expr) -> Result<Table> {
     match value.plain() {
+        Value::Table(table) if table.is_scanned() => {
+            Err(table.not_in_memory("repeat").at(&expr.span))
+        }
         Value::Table(table) => Ok(table.clone()),
         Value::Vector(values) => Table::new([("value", values.clone())]),
         Value::Record(fields) => {

@@ -1,6 +1,7 @@
 //! What names stand for: locals, the session's variables, and columns.
 
 use super::frame::Binding;
+use super::scanned::about_variable;
 use super::types::Session;
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -29,6 +30,17 @@ impl Session {
 
     /// A variable's value, or a field of it.
     pub fn variable(&self, name: &str) -> Option<Result<Value>> {
+        let advise = |error: Error| {
+            let owner = name.rsplit_once('.').map(|(owner, _)| owner);
+            match owner.filter(|owner| self.holds_scanned(owner)) {
+                Some(owner) => about_variable(owner, error),
+                None => error,
+            }
+        };
+        Some(self.look_up(name)?.map_err(advise))
+    }
+
+    pub(super) fn look_up(&self, name: &str) -> Option<Result<Value>> {
         let Some((variable, fields)) = self.split_variable(name) else {
             let (table, column) = self.loaded_column(name)?;
             let table = self.as_drawn(table.clone().into());
@@ -205,5 +217,18 @@ impl Scope for Session {
 
     fn calls(&mut self) -> &mut dyn Calls {
         self
+    }
+
+    fn scanned_field(&mut self, expr: &Expr, table: Option<&Table>) -> Option<(Table, usize)> {
+        let found = self.for_binder(table, |session| Ok(session.column_of_scanned(expr)));
+        found.ok()?
+    }
+
+    fn allow_passes(&self, table: &Table) -> Result<()> {
+        self.require_no_draw(table)
+    }
+
+    fn caution(&self, note: String) {
+        self.receipt(&[note]);
     }
 }

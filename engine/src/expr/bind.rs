@@ -57,6 +57,7 @@ impl Binder<'_> {
     pub fn value(&mut self, expr: &Expr) -> Result<Vector> {
         let node = self.plain(expr)?;
         match self.table {
+            Some(table) if table.is_scanned() => self.summarised(node, table),
             Some(table) => node.evaluate(&Rows::all(table)),
             None => node.evaluate_without_rows(),
         }
@@ -92,7 +93,12 @@ impl Binder<'_> {
             ExprKind::Call {
                 name, arguments, ..
             } if let Some(function) = functions::find(name) => {
-                self.call(function, arguments, expr, wanted).at(span)
+                match self.call(function, arguments, expr, wanted).at(span) {
+                    Err(error) if matches!(function.role, Role::Summary(_)) => {
+                        self.summary_of_fields(expr, error)
+                    }
+                    outcome => outcome,
+                }
             }
             ExprKind::Call { .. } if let Some(call) = self.expandable(expr) => {
                 self.expand(&call, wanted)
@@ -204,7 +210,7 @@ impl Binder<'_> {
     /// A leaf that keeps the values which `expr` has now.
     fn snapshot(&mut self, values: Vector, expr: &Expr, wanted: Wanted) -> Node {
         let may_follow_rows = wanted != Wanted::Value && !values.is_scalar;
-        match self.table {
+        match self.table.filter(|table| !table.is_scanned()) {
             Some(table) if may_follow_rows && values.len() == table.height() => {
                 let mut meant = expr.clone();
                 self.substitute_arguments(&mut meant);

@@ -19,9 +19,10 @@ pub mod polynomial;
 pub mod scanned;
 mod scope;
 pub mod signature;
-mod staged;
+pub mod staged;
 pub mod stored;
 mod undefined;
+mod verdicts;
 
 pub use extremes::check_extremes;
 pub use functions::Nature;
@@ -29,3 +30,4 @@ pub use grouped::{Grouping, require_one_value};
 pub use node::{FunctionCall, Node, NodeKind};
 pub use operators::numeric;
 pub use scope::{Binder, Scope};
+pub use verdicts::Verdicts;

@@ -28,6 +28,19 @@ pub trait Scope {
     /// As [`Scope::evaluate`], for an argument of the user's function, which may be any value.
     fn hold(&mut self, expr: &Expr, table: Option<&Table>) -> Result<Held>;
     fn calls(&mut self) -> &mut dyn Calls;
+
+    /// The scanned table of which `expr` is a field, as `t.x` is, and the position of that column.
+    fn scanned_field(&mut self, _expr: &Expr, _table: Option<&Table>) -> Option<(Table, usize)> {
+        None
+    }
+
+    /// Refuses a scanned table where only one in memory would serve.
+    fn allow_passes(&self, _table: &Table) -> Result<()> {
+        Ok(())
+    }
+
+    /// Tells the user what bears on a value.
+    fn caution(&self, note: String);
 }
 
 /// Turns expressions into nodes, against one scope and one table.

@@ -73,11 +73,16 @@ impl Value {
         match self.plain() {
             Self::Vector(vector) => vector.description(),
             Self::Table(table) => {
-                format!(
-                    "a table of {} and {}",
-                    counted(table.height(), "row"),
-                    counted(table.width(), "column")
-                )
+                let kind = if table.is_scanned() {
+                    "scanned table"
+                } else {
+                    "table"
+                };
+                let columns = counted(table.width(), "column");
+                match table.known_height() {
+                    Some(height) => format!("a {kind} of {} and {columns}", counted(height, "row")),
+                    None => format!("a {kind} of {columns}"),
+                }
             }
             Self::Record(fields) => {
                 format!(

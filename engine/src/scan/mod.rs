@@ -14,6 +14,7 @@ mod pass;
 mod pipeline;
 mod posed;
 mod route;
+mod select;
 mod source;
 mod statistic;
 mod step;
@@ -32,5 +33,9 @@ pub use step::Step;
 
 /// What this module sends to a worker.
 pub fn kinds() -> Vec<Kind> {
-    vec![Kind::statistic::<Head>(), Kind::statistic::<pass::Count>()]
+    vec![
+        Kind::statistic::<Head>(),
+        Kind::statistic::<pass::Count>(),
+        Kind::step::<select::Select>(),
+    ]
 }

@@ -77,6 +77,14 @@ impl Table {
         }))
     }
 
+    /// The number of rows, unless it is scanned and that would take a pass.
+    pub fn known_height(&self) -> Option<usize> {
+        match Scan::of(&Rows::all(self)) {
+            Some(scan) => scan.known_row_count(),
+            None => Some(self.height()),
+        }
+    }
+
     /// This scanned table after a step, which gives it the columns of `schema`.
     pub fn then(&self, step: impl Step, schema: &Table) -> Table {
         let rows = Rows::all(self);

@@ -205,6 +205,11 @@ impl Table {
             "draw some of its rows first, with `sample 100000`; or `load` it, if it fits")
     }
 
+    /// Whether it is such a refusal.
+    pub fn is_not_in_memory(error: &Error) -> bool {
+        error.message.contains(" needs the rows in memory, and ")
+    }
+
     pub fn numbered(self, numbering: Numbering) -> Self {
         Self {
             numbering: Some(numbering),

@@ -93,6 +93,13 @@ fn contents(name: &str, session: &Session) -> Result<Option<Report>> {
         && let Some(column) = table.column(name)
     {
         let title = format!("{name}, a column of {}", table.name);
+        if table.is_scanned() {
+            let text = format!(
+                "Its type is {}. The table is scanned.",
+                column.column_type().name()
+            );
+            return Ok(Some(Report::titled(title).text(text)));
+        }
         return Ok(Some(Report::titled(title).code(inline(&column, digits))));
     }
     let Some(Ok(value)) = session.variable(name) else {

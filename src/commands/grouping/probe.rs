@@ -114,4 +114,8 @@ impl Scope for Probe<'_> {
     fn calls(&mut self) -> &mut dyn Calls {
         self.session.calls()
     }
+
+    fn caution(&self, note: String) {
+        self.session.caution(note);
+    }
 }

@@ -61,7 +61,11 @@ impl Statistic {
         let without_table = on_originals(&self.repeatable, None, self.seed);
         let needs_table = !self.gives(without_table, &estimates)?;
         let current = self.repeatable.current_table().filter(|_| needs_table);
-        Source::new(&self.original.read, self.data.as_ref(), current)
+        let source = Source::new(&self.original.read, self.data.as_ref(), current)?;
+        if source.table.is_scanned() {
+            return Err(source.table.not_in_memory("bootstrap"));
+        }
+        Ok(source)
     }
 
     pub fn bootstrap(

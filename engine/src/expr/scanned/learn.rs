@@ -3,10 +3,10 @@
 use super::learner::Learner;
 use crate::error::{Error, Located, Result};
 use crate::expr::digest::{Digest, Gist};
-use crate::expr::functions::{Digested, FACTOR, Inputs, Role};
+use crate::expr::functions::{Digested, FACTOR, Inputs, Nature, Role};
 use crate::expr::node::{Node, NodeKind};
 use crate::syntax::BinaryOp;
-use crate::table::{Type, Vector};
+use crate::table::{Kind, Rows, Table, Type, Vector};
 
 impl Node {
     /// As [`Node::learn`]. `None` until the learner has the digests that it asks for.
@@ -30,7 +30,7 @@ impl Node {
         match node.role() {
             Some(Role::Summary(_) | Role::Learnt { .. }) => node.learn_from_digests(learner),
             _ if node.is_factor_without_levels() => node.with_levels(learner),
-            _ if node.learns_spelling() => node.learn_own(&learner.first_rows()?).map(Some),
+            _ if node.learns_spelling() => node.learn_spelling(learner).map(Some),
             _ => Ok(Some(node)),
         }
     }
@@ -43,21 +43,47 @@ impl Node {
         }
     }
 
+    fn learn_spelling(self, learner: &mut Learner) -> Result<Node> {
+        let columns = learner.rows.table.without_scan();
+        match self.may_interpret_text(&columns) {
+            true => self.learn_own(&learner.first_rows()?),
+            false => self.learn_own(&Rows::all(&columns)),
+        }
+    }
+
+    /// Whether this very node may take a column's text for numbers, dates or a category's levels.
+    fn may_interpret_text(&self, table: &Table) -> bool {
+        let specimens = self.children.iter().map(|child| child.specimen(table));
+        let Ok(specimens) = specimens.collect::<Result<Vec<_>>>() else {
+            return true;
+        };
+        let mut operands = self.children.iter().zip(&specimens);
+        let has_text = operands.any(|(child, specimen)| child.uses_rows() && specimen.is_text());
+        let gives_meaning = |specimen: &Vector| {
+            let is_order = specimen.column_type() == Type::Category && self.goes_by_order();
+            is_order || specimen.kind == Kind::Date
+        };
+        let reads = matches!(self.role(), Some(Role::Reading { .. }));
+        has_text && (reads || specimens.iter().any(gives_meaning))
+    }
+
     fn as_fixed(&self) -> Result<Node> {
         Ok(Node::constant(self.evaluate_without_rows()?, &self.span))
     }
 
     /// Whether this very node needs other rows, in a way that no digest serves.
-    fn goes_beyond_its_row(&self) -> bool {
+    pub(in crate::expr) fn goes_beyond_its_row(&self) -> bool {
         match (&self.kind, self.function()) {
             (NodeKind::List, _) => self.children.iter().any(Node::is_per_row),
             (NodeKind::Binary(BinaryOp::In), _) => self.children[1].is_per_row(),
             (_, Some(function)) => {
                 let is_digested = !matches!(function.digested, Digested::Never);
+                let has_rows = self.nature() == Nature::RowNumber
+                    || self.children.iter().any(Node::is_per_row);
                 let mut operands = self.children.iter().enumerate();
                 match function.role {
-                    Role::Ordered(_) => true,
-                    Role::Summary(_) | Role::Learnt { .. } if !is_digested => true,
+                    Role::Ordered(_) => has_rows,
+                    Role::Summary(_) | Role::Learnt { .. } if !is_digested => has_rows,
                     _ => operands.any(|(at, child)| !function.takes_rows(at) && child.is_per_row()),
                 }
             }
@@ -65,7 +91,7 @@ impl Node {
         }
     }
 
-    fn needs_memory(&self, learner: &Learner) -> Error {
+    pub(in crate::expr) fn needs_memory(&self, learner: &Learner) -> Error {
         let table = &learner.rows.table;
         table.not_in_memory(self.span.text()).at(&self.span)
     }
@@ -75,7 +101,7 @@ impl Node {
     }
 
     /// A list among operands that go row by row. A batch of just its length would take it for a column.
-    fn list_beside_rows(&self) -> Option<&Node> {
+    pub(in crate::expr) fn list_beside_rows(&self) -> Option<&Node> {
         let goes_by_row = |at: usize| match (&self.kind, self.function()) {
             (NodeKind::Binary(BinaryOp::In), _) => at == 0,
             (_, Some(function)) if matches!(function.role, Role::Summary(_)) => false,
@@ -90,7 +116,7 @@ impl Node {
         found.map(|(_, list)| list)
     }
 
-    fn follows_no_rows(&self) -> Error {
+    pub(in crate::expr) fn follows_no_rows(&self) -> Error {
         error!("{} is a list, and a list cannot follow the rows of a scanned table",
             self.span.text(); "use a column, or a single value")
         .at(&self.span)

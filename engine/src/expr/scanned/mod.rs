@@ -4,9 +4,12 @@
 mod digests;
 mod learn;
 mod learner;
+mod specimen;
+mod value;
 
 pub use digests::Request;
 pub use learner::{Learner, Learnt, learn_all, learning};
+pub use specimen::missing_like;
 
 use crate::scan::Kind;
 
