@@ -1,11 +1,15 @@
 //! Each fold's cross-products from one pass, in place of a pass for each fold.
 
 use super::sample::Sample;
+use super::scanned::Sampler;
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Design;
 use crate::numeric::moments::{Moments, Problem};
-use crate::resample::Folds;
+use crate::resample::{Dealer, Folds};
+use crate::scan::{ColumnSet, Merge, Statistic};
+use crate::table::Rows;
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
 /// Merging the groups for every fold takes time that grows with the square of their number.
@@ -15,10 +19,22 @@ const MOST_NUMBERS: usize = 30_000_000;
 
 pub struct FoldMoments<'a> {
     folds: &'a Folds,
-    /// By group, under the weights of the fit.
+    by_group: GroupMoments,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct GroupMoments {
+    /// Under the weights of the fit.
     weighted: Vec<Moments>,
-    /// By group, under frequencies alone, if that differs. Held-out errors are scored so.
+    /// Under frequencies alone, if that differs. Held-out errors are scored so.
     counted: Option<Vec<Moments>>,
+}
+
+/// The first and the last group in which a factor's level occurs.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Occurrence {
+    first: u32,
+    last: u32,
 }
 
 impl<'a> FoldMoments<'a> {
@@ -32,6 +48,16 @@ impl<'a> FoldMoments<'a> {
         if !has_room || !folds.trains_on_whole_groups() || sample.roles.weights_are_learnt() {
             return Ok(None);
         }
+        let trains_on_all = |levels: &[Occurrence]| {
+            let mut levels = levels.iter();
+            levels.all(|it| folds.always_trains_on(it.first, it.last))
+        };
+        if let Some(dealer) = folds.dealer().cloned() {
+            let sampler = sample.sampler();
+            let summing = SummingGroups { sampler, dealer };
+            let (levels, by_group) = folds.rows.pass(&summing, context)?;
+            return Ok(trains_on_all(&levels).then_some(Self { folds, by_group }));
+        }
         let sample = match folds
             .origins()
             .filter(|_| sample.rows.len() < folds.rows.len())
@@ -40,59 +66,113 @@ impl<'a> FoldMoments<'a> {
             None => Cow::Borrowed(sample),
         };
         let design = sample.design(context)?;
-        if !trains_on_every_level(folds, &design)? {
+        if !trains_on_all(&occurrences(&design, folds)?) {
             return Ok(None);
         }
-        let target = sample.target();
-        let problem = sample.problem(&design, &target);
-        let weighted = Moments::by_group(&problem, &folds.groups, count)?;
-        let mut counted = None;
-        if sample.precisions.is_some() {
-            let problem = Problem {
-                weights: sample.frequencies(),
-                ..problem
-            };
-            counted = Some(Moments::by_group(&problem, &folds.groups, count)?);
-        }
-        Ok(Some(Self {
-            folds,
-            weighted,
-            counted,
-        }))
+        let by_group = GroupMoments::of(&sample, &design, folds)?;
+        Ok(Some(Self { folds, by_group }))
     }
 
     pub fn whole(&self) -> Moments {
-        Moments::merged(&self.weighted)
+        Moments::merged(&self.by_group.weighted)
     }
 
     pub fn training(&self, fold: usize) -> Moments {
-        let groups = (0..self.weighted.len()).filter(|&group| self.folds.trains_on(fold, group));
-        Moments::merged(groups.map(|group| &self.weighted[group]))
+        let weighted = &self.by_group.weighted;
+        let groups = (0..weighted.len()).filter(|&group| self.folds.trains_on(fold, group));
+        Moments::merged(groups.map(|group| &weighted[group]))
     }
 
     pub fn held_out(&self, fold: usize) -> &Moments {
-        &self.counted.as_ref().unwrap_or(&self.weighted)[fold]
+        let GroupMoments { weighted, counted } = &self.by_group;
+        &counted.as_ref().unwrap_or(weighted)[fold]
     }
 }
 
-fn trains_on_every_level(folds: &Folds, design: &Design) -> Result<bool> {
+impl GroupMoments {
+    /// The sample and its design are of `folds.rows`.
+    fn of(sample: &Sample, design: &Design, folds: &Folds) -> Result<Self> {
+        let target = sample.target();
+        let by_group = |weights| {
+            let problem = Problem {
+                weights,
+                ..sample.problem(design, &target)
+            };
+            Moments::by_group(&problem, &folds.groups, folds.group_count())
+        };
+        let weighted = by_group(sample.weights())?;
+        let counted = match sample.precisions {
+            Some(_) => Some(by_group(sample.frequencies())?),
+            None => None,
+        };
+        Ok(Self { weighted, counted })
+    }
+}
+
+impl Merge for GroupMoments {
+    fn merge(&mut self, later: Self, context: &Context) -> Result<()> {
+        self.weighted.merge(later.weighted, context)?;
+        self.counted.merge(later.counted, context)
+    }
+}
+
+impl Occurrence {
+    const NEVER: Self = Self {
+        first: u32::MAX,
+        last: 0,
+    };
+
+    fn widen(&mut self, first: u32, last: u32) {
+        self.first = self.first.min(first);
+        self.last = self.last.max(last);
+    }
+}
+
+impl Merge for Occurrence {
+    fn merge(&mut self, later: Self, _: &Context) -> Result<()> {
+        self.widen(later.first, later.last);
+        Ok(())
+    }
+}
+
+/// Of every level of every factor.
+fn occurrences(design: &Design, folds: &Folds) -> Result<Vec<Occurrence>> {
+    let mut all = Vec::new();
     for variable in 0..design.recipe.encoders.len() {
         let Some(levels) = design.recipe.levels(variable) else {
             continue;
         };
-        let mut first_groups = vec![u32::MAX; levels.names.len()];
-        let mut last_groups = vec![0; levels.names.len()];
+        let mut by_level = vec![Occurrence::NEVER; levels.names.len()];
         for (level, &group) in design.levels(variable)?.into_iter().zip(&folds.groups) {
-            let Some(level) = level.map(|level| level as usize) else {
-                continue;
-            };
-            first_groups[level] = first_groups[level].min(group);
-            last_groups[level] = last_groups[level].max(group);
+            if let Some(level) = level {
+                by_level[level as usize].widen(group, group);
+            }
         }
-        let mut spans = first_groups.into_iter().zip(last_groups);
-        if !spans.all(|(first, last)| folds.always_trains_on(first, last)) {
-            return Ok(false);
-        }
+        all.extend(by_level);
     }
-    Ok(true)
+    Ok(all)
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SummingGroups {
+    sampler: Sampler,
+    dealer: Dealer,
+}
+
+impl Statistic for SummingGroups {
+    type State = (Vec<Occurrence>, GroupMoments);
+
+    const LABEL: &'static str = "cross-validating";
+
+    fn columns(&self) -> ColumnSet {
+        self.sampler.columns().with(&self.dealer.columns())
+    }
+
+    fn of(&self, rows: &Rows, context: &Context) -> Result<Self::State> {
+        let folds = self.dealer.folds_of(rows)?;
+        let batch = self.sampler.sample(&folds.rows, context)?;
+        let design = batch.design(context)?;
+        let by_group = GroupMoments::of(&batch, &design, &folds)?;
+        Ok((occurrences(&design, &folds)?, by_group))
+    }
 }

@@ -337,10 +337,19 @@ impl Sample {
 
     /// Folds for choosing a setting of the estimator's own.
     pub fn folds(&self, plan: &FoldPlan) -> Result<Folds> {
+        plan.split(&self.rows, &self.structure())
+    }
+
+    /// As [`Self::folds`], for code that can also pass over scanned rows.
+    pub fn any_folds(&self, plan: &FoldPlan, context: &Context) -> Result<Folds> {
+        plan.split_any(&self.rows, &self.structure(), context)
+    }
+
+    fn structure(&self) -> Structure<'_> {
         let mut structure = Structure::default();
         structure.formulas.push(&self.formula);
         self.roles.add_variables_to(&mut structure);
         self.roles.add_grouping_to(&mut structure);
-        plan.split(&self.rows, &structure)
+        structure
     }
 }

@@ -10,7 +10,7 @@ use qd::Quad;
 use rayon::prelude::*;
 use std::ops::Range;
 
-pub use super::parallel::{blocks, in_parallel, stretches};
+pub use super::parallel::{blocks, in_parallel, in_turn_if, stretches};
 
 /// Blocks are sized to stay in the second-level cache, and off powers of two, which alias in the
 /// first.

@@ -57,6 +57,19 @@ pub fn in_parallel<T: Sync, R: Send>(
         .collect()
 }
 
+/// As [`in_parallel`], unless the work may pass over scanned rows. One pass uses every core, and
+/// several at once would only take more memory.
+pub fn in_turn_if<T: Sync, R: Send>(
+    may_pass: bool,
+    items: &[T],
+    work: impl Fn(&T) -> Result<R> + Sync + Send,
+) -> Result<Vec<R>> {
+    match may_pass {
+        true => items.iter().map(work).collect(),
+        false => in_parallel(items, work),
+    }
+}
+
 /// Not generic, so that rayon's machinery is compiled once and not for each caller.
 fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
     (0..count).into_par_iter().for_each(work);

@@ -5,6 +5,14 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 
 pub const DEFAULT_SEED: u64 = 1;
 
+/// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014). Model files rely on it.
+pub fn mix(state: u64, word: u64) -> u64 {
+    let mut bits = state.wrapping_add(0x9E37_79B9_7F4A_7C15) ^ word;
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    bits ^ (bits >> 31)
+}
+
 #[derive(Clone)]
 pub struct Random(ChaCha8Rng);
 

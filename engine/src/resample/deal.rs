@@ -23,6 +23,16 @@ pub struct Portion {
     pub frequency: f64,
 }
 
+impl Portion {
+    pub fn whole(rows: &Rows, position: usize, fold: u32) -> Self {
+        Self {
+            position: position as u32,
+            fold,
+            frequency: rows.frequency(position),
+        }
+    }
+}
+
 /// A fractional frequency ends in one lighter copy.
 pub fn copies_of(rows: &Rows, positions: &[u32]) -> f64 {
     let frequencies = positions.iter().map(|&at| rows.frequency(at as usize));

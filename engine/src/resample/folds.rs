@@ -1,10 +1,11 @@
 //! Which rows are held out together, and which each fold trains on.
 
 use super::deal::Portion;
+use super::scanned::{Dealer, Side, Taking};
 use super::score::{FoldLoss, Score};
 use crate::context::Context;
 use crate::error::Result;
-use crate::numeric::columns::in_parallel;
+use crate::numeric::columns::in_turn_if;
 use crate::table::Rows;
 use crate::words::counted;
 use std::ops::Range;
@@ -32,6 +33,14 @@ pub struct Folds {
     /// The positions in each group.
     members: Vec<Vec<u32>>,
     pub(super) scheme: Scheme,
+    /// Of scanned rows, for which all that goes by row is empty.
+    scanned: Option<Scanned>,
+}
+
+#[derive(Clone)]
+struct Scanned {
+    dealer: Dealer,
+    row_count: usize,
 }
 
 impl Folds {
@@ -51,7 +60,37 @@ impl Folds {
             origins: None,
             members,
             scheme,
+            scanned: None,
         }
+    }
+
+    pub(super) fn of_scanned(rows: &Rows, row_count: usize, dealer: Dealer, about: String) -> Self {
+        let empty = Self::of_rows(rows, Vec::new(), Scheme::Partition, about);
+        let mut folds = empty.with_group_count(dealer.group_count());
+        folds.scanned = Some(Scanned { dealer, row_count });
+        folds
+    }
+
+    /// One batch's share of some scanned folds.
+    pub(super) fn of_batch(batch: &Rows, portions: Vec<Portion>, group_count: usize) -> Self {
+        let folds = Self::of_portions(batch, portions, Scheme::Partition, String::new());
+        folds.with_group_count(group_count)
+    }
+
+    fn with_group_count(mut self, count: usize) -> Self {
+        self.members.resize(count, Vec::new());
+        self.names = (1..=count).map(|number| number.to_string()).collect();
+        self
+    }
+
+    /// What gives each batch of `self.rows` its folds, if they are scanned.
+    pub fn dealer(&self) -> Option<&Dealer> {
+        self.scanned.as_ref().map(|scanned| &scanned.dealer)
+    }
+
+    fn scanned_side(&self, fold: usize, side: Side) -> Option<Rows> {
+        let dealer = self.dealer()?.clone();
+        Some(self.rows.then(Taking { dealer, fold, side }))
     }
 
     pub(super) fn of_portions(
@@ -132,6 +171,9 @@ impl Folds {
     }
 
     pub fn train(&self, fold: usize) -> Rows {
+        if let Some(rows) = self.scanned_side(fold, Side::Training) {
+            return rows.into_fold();
+        }
         if self.scheme == Scheme::OneCopyOut && self.rows.frequency(fold) > 1.0 {
             let mut frequencies = self.rows.frequencies().unwrap_or_default().to_vec();
             frequencies[fold] -= 1.0;
@@ -142,7 +184,8 @@ impl Folds {
     }
 
     pub fn test(&self, fold: usize) -> Rows {
-        self.rows.at(self.positions(fold))
+        let scanned = self.scanned_side(fold, Side::HeldOut);
+        scanned.unwrap_or_else(|| self.rows.at(self.positions(fold)))
     }
 
     /// The same folds of other rows, which match those that were split one for one.
@@ -160,6 +203,9 @@ impl Folds {
 
     /// The number of rows that were split.
     pub fn row_count(&self) -> usize {
+        if let Some(scanned) = &self.scanned {
+            return scanned.row_count;
+        }
         let last_origin = self.origins().and_then(<[u32]>::last);
         last_origin.map_or(self.rows.len(), |last| *last as usize + 1)
     }
@@ -171,7 +217,7 @@ impl Folds {
         format!("Data: {table}, {rows}; {}.", self.description)
     }
 
-    /// Runs `work` on every fold, in parallel.
+    /// Runs `work` on every fold: in parallel, unless the rows are scanned.
     pub fn each<T: Send>(
         &self,
         context: &Context,
@@ -179,7 +225,7 @@ impl Folds {
     ) -> Result<Vec<T>> {
         let task = context.start("cross-validating", self.held_out().len());
         let folds: Vec<usize> = self.held_out().collect();
-        in_parallel(&folds, |&fold| {
+        in_turn_if(self.rows.is_scanned(), &folds, |&fold| {
             context.checkpoint()?;
             let place = format!("in fold {}", self.names[fold]);
             let result = work(fold).map_err(|error| error.within(place))?;

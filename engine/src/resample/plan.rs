@@ -4,13 +4,13 @@ use super::copies::folds_of_draw;
 use super::deal::{Share, Urn, copies_of, hand_out};
 use super::folds::{Folds, Scheme};
 use super::random_groups::kept_whole;
-use super::structure::{Structure, Times};
-use crate::error::Result;
+use super::structure::{ContentOrder, Structure, Times};
+use crate::error::{Error, Result};
 use crate::formula::Variable;
 use crate::numeric::random::{DEFAULT_SEED, Random};
 use crate::numeric::stats::order;
-use crate::table::Rows;
 use crate::table::groups::Groups;
+use crate::table::{Rows, Vector};
 use crate::words::counted;
 
 /// How to make folds. It is applied again to whatever rows a search is repeated on.
@@ -33,7 +33,13 @@ pub enum FoldPlan {
 impl FoldPlan {
     pub const DEFAULT_COUNT: usize = 10;
 
+    pub(super) const USUAL: Self = Self::Shuffled {
+        count: Self::DEFAULT_COUNT,
+        seed: DEFAULT_SEED,
+    };
+
     pub fn split(&self, rows: &Rows, structure: &Structure) -> Result<Folds> {
+        rows.require_in_memory()?;
         structure.require_no_model_output(rows)?;
         let random_groups = kept_whole(&structure.formulas, rows)?;
         let structure = &Structure {
@@ -47,12 +53,15 @@ impl FoldPlan {
     }
 
     fn deal(&self, rows: &Rows, structure: &Structure) -> Result<Folds> {
-        if total_copies(rows) < 2.0 {
-            refuse!("cross-validation needs at least 2 rows, and there is {}", rows.len();
-                "use more rows, or give the setting yourself");
-        }
+        require_two_rows(total_copies(rows), rows.len())?;
+        self.deal_any_number(rows, structure)
+    }
+
+    pub(super) fn deal_any_number(&self, rows: &Rows, structure: &Structure) -> Result<Folds> {
         match (self, structure.cluster) {
-            (&Self::Shuffled { count, seed }, None) => shuffled(rows, structure, count, seed),
+            (&Self::Shuffled { count, seed }, None) => {
+                deal_in_order(rows, || structure.content_order(rows), count, seed)
+            }
             (&Self::Shuffled { count, seed }, Some(cluster)) => noting_divided(
                 shuffled_clusters(rows, cluster, count, seed)?,
                 structure.second_cluster,
@@ -66,26 +75,42 @@ impl FoldPlan {
             }
             (Self::Rolling { order }, _) => rolling(rows, structure, order.as_ref()),
             (Self::Labelled(variable), _) => labelled(rows, structure, variable),
-            (Self::Unstored, _) => {
-                refuse!("this model's folds= was a list with a label for each row, which its file \
-                    does not hold"; "type the model's call again, with folds= of its own")
-            }
+            (Self::Unstored, _) => Err(Self::labels_are_unstored()),
         }
     }
+
+    pub(super) fn labels_are_unstored() -> Error {
+        error!("this model's folds= was a list with a label for each row, which its file does not \
+            hold"; "type the model's call again, with folds= of its own")
+    }
+}
+
+pub(super) fn require_two_rows(copies: f64, rows: usize) -> Result<()> {
+    if copies < 2.0 {
+        refuse!("cross-validation needs at least 2 rows, and there is {rows}";
+            "use more rows, or give the setting yourself");
+    }
+    Ok(())
 }
 
 fn all_positions(rows: &Rows) -> Vec<u32> {
     (0..rows.len() as u32).collect()
 }
 
-fn total_copies(rows: &Rows) -> f64 {
+pub(super) fn total_copies(rows: &Rows) -> f64 {
     match rows.frequencies() {
         Some(frequencies) => frequencies.iter().map(|count| count.ceil()).sum(),
         None => rows.len() as f64,
     }
 }
 
-fn shuffled(rows: &Rows, structure: &Structure, count: usize, seed: u64) -> Result<Folds> {
+/// Shuffled folds. `order` is not asked for if each observation is a fold.
+pub(super) fn deal_in_order(
+    rows: &Rows,
+    order: impl FnOnce() -> Result<ContentOrder>,
+    count: usize,
+    seed: u64,
+) -> Result<Folds> {
     let total = total_copies(rows);
     if count as f64 >= total {
         return Ok(leave_one_out(rows));
@@ -97,7 +122,7 @@ fn shuffled(rows: &Rows, structure: &Structure, count: usize, seed: u64) -> Resu
     let mut urn = Urn::new(total, count, seed);
     let mut shares = Vec::new();
     let mut portions = Vec::with_capacity(rows.len());
-    for run in structure.content_order(rows)?.runs() {
+    for run in order()?.runs() {
         urn.draw(copies_of(rows, run), &mut shares);
         hand_out(rows, run, &shares, &mut portions);
     }
@@ -203,20 +228,21 @@ fn rolling_in_time(rows: &Rows, times: &Times) -> Result<Folds> {
     Ok(Folds::of_rows(rows, groups, Scheme::Rolling, about))
 }
 
-fn labelled(rows: &Rows, structure: &Structure, variable: &Variable) -> Result<Folds> {
-    let labels = variable.node().learn(rows)?.per_row(rows)?;
+pub(super) fn require_labels(labels: &Vector, variable: &Variable, rows: &Rows) -> Result<()> {
     if let Some(position) = labels.values().iter().position(|label| label.is_nan()) {
-        refuse!("row {} has no fold: {} is missing there", rows.id(position) + 1, variable.typed;
+        refuse!("{} has no fold: {} is missing there", rows.place(position), variable.typed;
             "fill it, or filter the row out");
     }
+    Ok(())
+}
+
+fn labelled(rows: &Rows, structure: &Structure, variable: &Variable) -> Result<Folds> {
+    let labels = variable.node().learn(rows)?.per_row(rows)?;
+    require_labels(&labels, variable, rows)?;
     let groups = Groups::new(std::slice::from_ref(&labels), rows.len())?;
     if groups.count() == 1 && rows.is_fold() {
         // The outer fold took the only other label away.
-        let usual = FoldPlan::Shuffled {
-            count: FoldPlan::DEFAULT_COUNT,
-            seed: DEFAULT_SEED,
-        };
-        return usual.deal(rows, structure);
+        return FoldPlan::USUAL.deal(rows, structure);
     }
     if groups.count() == 1 {
         refuse!("{} names only one fold", variable.typed;

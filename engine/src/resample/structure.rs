@@ -73,7 +73,7 @@ fn compare_rows(keys: &[Vector], a: u32, b: u32) -> Ordering {
 }
 
 impl ContentOrder {
-    fn new(keys: Vec<Vector>, rows: usize) -> Self {
+    pub fn new(keys: Vec<Vector>, rows: usize) -> Self {
         // The first key nearly always decides, and is faster to compare where it lies at hand.
         let first = |position: usize| keys.first().map_or(0.0, |key| key.values()[position]);
         let mut keyed: Vec<(f64, u32)> = (0..rows).map(|at| (first(at), at as u32)).collect();
@@ -92,6 +92,17 @@ impl ContentOrder {
     pub fn runs(&self) -> impl Iterator<Item = &[u32]> {
         self.positions
             .chunk_by(|&a, &b| compare_rows(&self.keys, a, b).is_eq())
+    }
+
+    /// One key that orders the rows, and ties them, as all of its own do.
+    pub fn into_ranks(self) -> Vector {
+        let mut ranks = vec![0.0; self.positions.len()];
+        for (rank, run) in self.runs().enumerate() {
+            for &position in run {
+                ranks[position as usize] = rank as f64;
+            }
+        }
+        Vector::numbers(ranks)
     }
 }
 
@@ -160,17 +171,20 @@ impl<'a> Structure<'a> {
 
     /// Only what the models read counts, so that other columns and the table's order move no row.
     /// The response comes first, so that two models of it get the same order but for its ties.
-    pub(super) fn content_order(&self, rows: &Rows) -> Result<ContentOrder> {
+    pub(super) fn content_keys(&self) -> Vec<&'a Node> {
         let response_columns = columns_of(self.responses());
         let other_columns = columns_of(self.predictors().chain(self.others.iter().copied()));
         let inputs = self.predictors().flat_map(|variable| &variable.inputs);
-        let keys = response_columns
+        response_columns
             .into_values()
             .chain(other_columns.into_values())
             .chain(inputs.filter(|input| input.uses_order()))
-            .map(|node| node.per_row(rows))
-            .collect::<Result<_>>()?;
-        Ok(ContentOrder::new(keys, rows.len()))
+            .collect()
+    }
+
+    pub(super) fn content_order(&self, rows: &Rows) -> Result<ContentOrder> {
+        let keys = self.content_keys().into_iter().map(|key| key.per_row(rows));
+        Ok(ContentOrder::new(keys.collect::<Result<_>>()?, rows.len()))
     }
 
     /// By `given`, or else the model's order, or else the table's dates. `None` leaves the rows' own.
