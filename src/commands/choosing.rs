@@ -1,7 +1,7 @@
 //! Choosing a model: splits, cross-validation, selection and tuning.
 
 use super::convert::{count_from, share};
-use super::declare::{checked, command};
+use super::declare::{checked, command, scanning};
 use super::fitting;
 use super::generalised::{FAMILY, LINK, TRIALS, family_of};
 use super::params::{
@@ -81,7 +81,7 @@ pub const COMMANDS: &[Command] = &[
             tune,
         ),
     ),
-    command(
+    scanning(command(
         "select",
         "Chooses the terms of a least-squares model, and shows the path.",
         "load credit\nselect Balance ~ ., by=bic",
@@ -132,7 +132,7 @@ pub const COMMANDS: &[Command] = &[
             DATA,
         ],
         |call| search(call, select),
-    ),
+    )),
     command(
         "polyorder",
         "Chooses a polynomial's degree by tests of its highest power.",

@@ -2,7 +2,7 @@
 
 use super::columns_asked::ColumnsAsked;
 use super::convert::{count_from, list_of, not_negative};
-use super::declare::command;
+use super::declare::{command, scanning};
 use super::fitting::{estimate, estimate_on, forbid_quantile};
 use super::generalised::{FAMILY, LINK, TRIALS, family_of};
 use super::params::{DATA, FOLDS, FORMULA, MIN_FIRST, ORDER, SEED, forbid_validation, validation};
@@ -85,27 +85,27 @@ const COMPONENT_PARAMS: &[Param] = &[
 ];
 
 pub const COMMANDS: &[Command] = &[
-    command(
+    scanning(command(
         "ridge",
         "Minimises RSS or deviance + λ Σβ² on the standardised predictors: every coefficient shrinks.",
         "load hitters\nridge Salary ~ .",
         PARAMS,
         |call| penalise(call, 0.0),
-    ),
-    command(
+    )),
+    scanning(command(
         "lasso",
         "Minimises RSS or deviance + λ Σ|β| on the standardised predictors: some coefficients become zero.",
         "load hitters\nlasso Salary ~ ., rule=one_se",
         PARAMS,
         |call| penalise(call, 1.0),
-    ),
-    command(
+    )),
+    scanning(command(
         "enet",
         "The elastic net: a mix of the lasso's and ridge's penalties.",
         "load credit\nenet Balance ~ ., mix=0.9",
         ENET_PARAMS,
         enet,
-    ),
+    )),
     command(
         "pca",
         "Principal components. `predict` gives their scores.",

@@ -87,6 +87,7 @@ impl Search for AfterSearch {
         let searched_rows = if freq_as_typed(search) == freq_as_typed(receiver) {
             rows.clone()
         } else {
+            rows.require_in_memory()?;
             each_row_once(rows)
         };
         let chosen = search.fit_for(Purpose::Prediction, &searched_rows, context)?;
@@ -105,6 +106,11 @@ impl Search for AfterSearch {
 
     fn specs(&self) -> &[Spec] {
         &self.specs
+    }
+
+    /// Each of its two fits refuses for itself.
+    fn scans(&self) -> bool {
+        true
     }
 }
 

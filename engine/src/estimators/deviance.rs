@@ -1,9 +1,15 @@
 //! Some rows' outcomes, and the deviance of predictions for them.
 
+use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Design;
-use crate::model::{Family, LEAST_MEAN, Mean, Sample, Units};
+use crate::model::scanned_folds::Tester;
+use crate::model::{Family, LEAST_MEAN, Mean, ResponseScale, Sample, Units};
+use crate::numeric::linear::Linear;
 use crate::resample::FoldLoss;
+use crate::scan::{ColumnSet, Statistic};
+use crate::table::Rows;
+use serde::{Deserialize, Serialize};
 
 /// A mean that overflows counts as this, so that its deviance is large and not infinite.
 const GREATEST_MEAN: f64 = 1e100;
@@ -31,9 +37,8 @@ impl Observed {
         })
     }
 
-    /// Of the design of one of the sample's test sets.
-    pub fn held_out(sample: &Sample, test: &Design) -> Result<Self> {
-        let scale = &sample.response_scale;
+    /// Of the design of a test set.
+    pub fn held_out(scale: &ResponseScale, test: &Design) -> Result<Self> {
         let response = scale.observed(&test.rows, Units::Model)?.values().to_vec();
         Ok(Self {
             offset: test.offset()?.unwrap_or_else(|| vec![0.0; response.len()]),
@@ -51,6 +56,30 @@ impl Observed {
             loss.add(bounded_deviance(family, y, value + self.offset[row]), count);
         }
         loss
+    }
+}
+
+/// The deviance of a linear function of a sample's design, on the rows that it can be tested on.
+#[derive(Serialize, Deserialize)]
+pub struct TestDeviance {
+    pub tester: Tester,
+    pub family: Family,
+    pub fit: Linear,
+}
+
+impl Statistic for TestDeviance {
+    type State = FoldLoss;
+
+    const LABEL: &'static str = "scoring";
+
+    fn columns(&self) -> ColumnSet {
+        self.tester.columns()
+    }
+
+    fn of(&self, rows: &Rows, context: &Context) -> Result<FoldLoss> {
+        let design = self.tester.test_set(rows, context)?.design;
+        let observed = Observed::held_out(&self.tester.response_scale, &design)?;
+        Ok(observed.held_out_deviance(self.family, &self.fit.apply(&design)?))
     }
 }
 

@@ -71,6 +71,27 @@ pub struct TestSet<'a> {
     pub target: Vec<f64>,
 }
 
+impl<'a> TestSet<'a> {
+    pub(super) fn of(
+        rows: &Rows,
+        recipe: &'a Recipe,
+        scale: &ResponseScale,
+        context: &'a Context,
+    ) -> Result<Self> {
+        rows.require_in_memory()?;
+        let is_usable = recipe.usable(rows, Unseen::Missing, context)?;
+        let response = scale.observed(rows, Units::Model)?;
+        let is_scored = |at: usize| is_usable[at] && response.values()[at].is_finite();
+        let design = recipe.apply(&rows.filter(is_scored), context)?;
+        let scored = (0..rows.len()).filter(|&position| is_scored(position));
+        let mut target: Vec<f64> = scored.map(|position| response.values()[position]).collect();
+        if let Some(offset) = design.offset()? {
+            add_scaled(&mut target, -1.0, &offset);
+        }
+        Ok(Self { design, target })
+    }
+}
+
 impl Sample {
     pub fn new(
         formula: &Arc<Formula>,
@@ -323,16 +344,7 @@ impl Sample {
 
     /// Rows with a missing value or a level that this sample lacks are passed over.
     pub fn test_set<'a>(&'a self, rows: &Rows, context: &'a Context) -> Result<TestSet<'a>> {
-        let is_usable = self.recipe.usable(rows, Unseen::Missing, context)?;
-        let response = self.response_scale.observed(rows, Units::Model)?;
-        let is_scored = |at: usize| is_usable[at] && response.values()[at].is_finite();
-        let design = self.recipe.apply(&rows.filter(is_scored), context)?;
-        let scored = (0..rows.len()).filter(|&position| is_scored(position));
-        let mut target: Vec<f64> = scored.map(|position| response.values()[position]).collect();
-        if let Some(offset) = design.offset()? {
-            add_scaled(&mut target, -1.0, &offset);
-        }
-        Ok(TestSet { design, target })
+        TestSet::of(rows, &self.recipe, &self.response_scale, context)
     }
 
     /// Folds for choosing a setting of the estimator's own.

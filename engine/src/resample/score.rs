@@ -1,10 +1,14 @@
 //! Pooling the folds' errors.
 
+use crate::context::Context;
+use crate::error::Result;
 use crate::numeric::stats::{centred_sum_of_squares, sum, variance};
+use crate::scan::Merge;
 use crate::table::Vector;
+use serde::{Deserialize, Serialize};
 
 /// One fold's total loss over the observations that it scored.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct FoldLoss {
     pub total: f64,
     pub count: f64,
@@ -31,6 +35,14 @@ impl FoldLoss {
 
     pub fn mean(&self) -> f64 {
         self.total / self.count
+    }
+}
+
+impl Merge for FoldLoss {
+    fn merge(&mut self, later: Self, _: &Context) -> Result<()> {
+        self.total += later.total;
+        self.count += later.count;
+        Ok(())
     }
 }
 

@@ -7,7 +7,7 @@ use super::settings::Penalised;
 use super::units::{Conversion, Tool};
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::deviance::Observed;
+use crate::estimators::deviance::{Observed, TestDeviance};
 use crate::estimators::standardised::Standardised;
 use crate::formula::Recipe;
 use crate::model::{Coefficients, Details, Family, Fields, Fit, PenaltyGeometry, PenaltyPath};
@@ -134,7 +134,15 @@ impl PenalisedDetails {
 
     /// Counted as the held-out deviance is, to stand beside it.
     fn training_deviance(&self, fit: &Fit, context: &Context) -> Result<FoldLoss> {
-        let sample = fit.sample()?;
+        let sample = fit.any_sample()?;
+        if sample.rows.is_scanned() {
+            let deviance = TestDeviance {
+                tester: sample.tester(),
+                family: self.path.family,
+                fit: self.path.chosen_fit().clone(),
+            };
+            return sample.rows.pass(&deviance, context);
+        }
         let values = self.path.chosen_fit().apply(&sample.design(context)?)?;
         Ok(Observed::of(sample)?.held_out_deviance(self.path.family, &values))
     }
@@ -247,7 +255,7 @@ impl Details for PenalisedDetails {
             mix: self.path.mix,
             ..self.settings.clone()
         };
-        let path = on_default_grid.solve(fit.sample()?, context)?;
+        let path = on_default_grid.solve(fit.any_sample()?, context)?;
         Ok(Some(self.view_of(&path)))
     }
 

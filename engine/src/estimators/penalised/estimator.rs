@@ -17,7 +17,10 @@ impl Estimator for Penalised {
             1.0 => "lasso",
             _ => "enet",
         };
-        Profile::new(name, Coding::Contrasts, self.family, SeSupport::None)
+        Profile {
+            scans: true,
+            ..Profile::new(name, Coding::Contrasts, self.family, SeSupport::None)
+        }
     }
 
     fn validation(&self) -> Option<&Validation> {

@@ -18,3 +18,13 @@ mod units;
 pub use settings::Penalised;
 pub use stored::RESTORERS;
 pub use units::Tool;
+
+use super::deviance::TestDeviance;
+use crate::scan::Kind;
+
+/// What this module sends to a worker.
+pub fn kinds() -> Vec<Kind> {
+    let mut kinds = likelihood::kinds();
+    kinds.push(Kind::statistic::<TestDeviance>());
+    kinds
+}

@@ -27,7 +27,7 @@ pub fn theta_note(fit: &Fit) -> Result<Option<String>> {
     if fit.family().distribution.theta().is_none() {
         return Ok(None);
     }
-    let source = if takes_theta_from_all_terms(fit.sample()?) {
+    let source = if takes_theta_from_all_terms(fit.any_sample()?) {
         "with no penalty"
     } else {
         "with no terms, since the rows are too few to estimate it with them all"

@@ -77,7 +77,7 @@ impl Penalised {
         };
         let folds = match lambdas.len() {
             1 => None,
-            _ => Some(sample.folds(&self.validation.plan)?),
+            _ => Some(sample.any_folds(&self.validation.plan, context)?),
         };
         let prepared = series.prepare(folds.as_ref(), context)?;
         let mut candidates = Candidates {

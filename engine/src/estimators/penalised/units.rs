@@ -29,6 +29,12 @@ pub struct Conversion {
 
 impl DataScale {
     pub fn of(family: Family, sample: &Sample) -> Self {
+        if let Some(survey) = &sample.survey {
+            return Self {
+                n: survey.target.count,
+                response_sd: (family == Family::GAUSSIAN).then(|| survey.target.population_sd()),
+            };
+        }
         let weights = sample.weights();
         Self {
             n: total_weight(weights, sample.rows.len()),

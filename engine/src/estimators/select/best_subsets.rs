@@ -10,7 +10,6 @@ use super::sweep::{SweepMatrix, sweep};
 use crate::context::Task;
 use crate::error::Result;
 use crate::numeric::Matrix;
-use crate::numeric::columns::in_parallel;
 use crate::resample::Score;
 
 /// The time grows exponentially, and past this not even good bounds save it.
@@ -30,7 +29,9 @@ pub fn search(scorer: &Scorer, marginality: &Marginality) -> Result<Path> {
     // Each fold finds its own best subsets; those of all the rows have seen the held-out ones.
     let mut splits = vec![&scorer.all_rows];
     splits.extend(&scorer.validation.splits);
-    let searches = in_parallel(&splits, |split| BranchAndBound::run(split, marginality))?;
+    let searches = scorer
+        .model
+        .each(&splits, |split| BranchAndBound::run(split, marginality))?;
     let on_all_rows = &searches[0];
     let on_folds = &searches[1..];
     let mut steps = steps_of(scorer, &on_all_rows.best_by_size, on_folds)?;

@@ -1,13 +1,18 @@
 //! The model with every candidate term. All that selection takes from rows, it takes here.
 
 use super::criterion::SubsetFit;
+use super::full_fit::FullFit;
 use super::likelihood;
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::ols::Ols;
 use crate::formula::{Formula, Memory, Recipe, Unseen};
+use crate::model::scanned_folds::Estimable;
 use crate::model::{Family, Fit, FoldMoments, Purpose, Sample, Spec, StandardErrors};
+use crate::numeric::columns::in_turn_if;
+use crate::numeric::linear::Linear;
 use crate::numeric::moments::{Moments, Problem};
+use crate::numeric::regression::{CrossProducts, Regression};
 use crate::resample::{FoldLoss, Folds, Validation};
 use crate::table::Rows;
 use std::sync::Arc;
@@ -17,6 +22,8 @@ pub struct FullModel<'a> {
     /// Of the rows on which every candidate term is known.
     pub sample: &'a Sample,
     pub validation: &'a Validation,
+    /// Whether its rows, or those that it is scored on, are scanned.
+    pub may_pass: bool,
     pub context: &'a Context,
 }
 
@@ -37,6 +44,7 @@ pub struct TestRows {
 pub struct Relearnt {
     pub recipe: Arc<Recipe>,
     pub train_moments: Moments,
+    pub full_fit: Option<FullFit>,
     pub test: TestRows,
 }
 
@@ -44,6 +52,48 @@ pub struct Relearnt {
 pub struct Evaluation {
     pub fit: SubsetFit,
     pub test_loss: FoldLoss,
+}
+
+impl TestRows {
+    /// `moments` are those of `rows`.
+    pub fn new(rows: Rows, moments: Moments) -> Self {
+        let rows = rows.known_to_be(moments.rows);
+        Self { rows, moments }
+    }
+
+    /// Those of `rows` that have a row in the sample's design.
+    fn of(rows: &Rows, sample: &Sample, shift: &[f64], context: &Context) -> Result<Self> {
+        if rows.is_scanned() {
+            let tester = sample.tester();
+            let moments = rows.pass(&tester, context)?;
+            return Ok(Self::new(rows.then(tester), moments));
+        }
+        let test_set = sample.test_set(rows, context)?;
+        let rows = test_set.design.rows.clone();
+        let problem = Problem {
+            columns: &test_set.design,
+            response: &test_set.target,
+            weights: rows.frequencies(),
+            intercept: sample.formula.intercept,
+        };
+        let moments = Moments::shifted(&problem, shift)?;
+        Ok(Self::new(rows, moments))
+    }
+
+    /// Of a function of the full design.
+    pub fn loss_of(&self, fit: &Linear) -> FoldLoss {
+        FoldLoss {
+            total: self.moments.squared_error(fit),
+            count: self.moments.weight(),
+        }
+    }
+
+    pub fn observations(&self) -> f64 {
+        match self.rows.is_scanned() {
+            true => self.moments.weight(),
+            false => self.rows.observations(),
+        }
+    }
 }
 
 impl FullModel<'_> {
@@ -65,6 +115,15 @@ impl FullModel<'_> {
 
     pub fn is_least_squares(&self) -> bool {
         self.spec.family() == Family::GAUSSIAN
+    }
+
+    /// Maps in parallel, unless the work may take passes.
+    pub fn each<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> Result<R> + Sync + Send,
+    ) -> Result<Vec<R>> {
+        in_turn_if(self.may_pass, items, work)
     }
 
     /// Whether the difference of two fits' deviances is a test under the model's own errors.
@@ -99,21 +158,11 @@ impl FullModel<'_> {
             }
         };
         let train_moments = moments_of(sample, self.context)?;
-        let test_set = sample.test_set(test, self.context)?;
-        let test_problem = Problem {
-            columns: &test_set.design,
-            response: &test_set.target,
-            weights: test_set.design.rows.frequencies(),
-            intercept: sample.formula.intercept,
-        };
-        let test = TestRows {
-            rows: test_set.design.rows.clone(),
-            moments: Moments::shifted(&test_problem, &train_moments.shift)?,
-        };
         Ok(Relearnt {
             recipe: sample.recipe.clone(),
+            test: TestRows::of(test, sample, &train_moments.shift, self.context)?,
+            full_fit: FullFit::new(sample, &sample.rows, &train_moments, self.context),
             train_moments,
-            test,
         })
     }
 
@@ -151,10 +200,14 @@ impl FullModel<'_> {
         // Only the design decides that, and least squares knows no separation.
         let least_squares = Spec::new(self.spec.formula.clone(), Arc::new(Ols));
         let sample = self.sample_of(&self.all_terms(), train)?;
-        let predictor = least_squares
-            .fit_sample(Purpose::Prediction, sample, self.context)?
-            .predictor;
-        let predictions = predictor.predict(test, Unseen::Missing, self.context)?;
+        let fit = least_squares.fit_sample(Purpose::Prediction, sample, self.context)?;
+        if let Some(sums) = fit.details.sums_of_squares().filter(|_| test.is_scanned()) {
+            return Ok(test.then(Estimable {
+                recipe: fit.predictor.recipe.clone(),
+                solution: sums.solution.clone(),
+            }));
+        }
+        let predictions = fit.predictor.predict(test, Unseen::Missing, self.context)?;
         let values = predictions.linear_predictor();
         Ok(test.filter(|position| !values[position].is_nan()))
     }
@@ -176,10 +229,11 @@ impl FullModel<'_> {
     /// Every row counts, as it does in a sweep: which of them are scored is settled beforehand, for
     /// all subsets alike.
     fn test_loss(&self, model: &Fit, test: &Rows) -> Result<FoldLoss> {
-        if !self.is_least_squares() {
+        // The Gaussian deviance is the squared error.
+        if !self.is_least_squares() || test.is_scanned() {
             return likelihood::test_loss(model, test, self.validation, self.context);
         }
-        let test_set = model.sample()?.test_set(test, self.context)?;
+        let test_set = model.any_sample()?.test_set(test, self.context)?;
         let predicted = model.predictor.function.evaluate(&test_set.design)?;
         let frequencies = test_set.design.rows.frequencies();
         Ok(FoldLoss::squared(&test_set.target, &predicted, frequencies))
@@ -187,6 +241,10 @@ impl FullModel<'_> {
 }
 
 fn moments_of(sample: &Sample, context: &Context) -> Result<Moments> {
+    if let Some(survey) = &sample.survey {
+        let by_a_pass = || sample.posed(context).reduce(CrossProducts);
+        return survey.moments.clone().map_or_else(by_a_pass, Ok);
+    }
     let design = sample.design(context)?;
     let target = sample.target();
     Moments::of(&sample.problem(&design, &target))

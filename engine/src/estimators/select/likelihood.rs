@@ -3,7 +3,7 @@
 use super::criterion::{Criterion, Likelihood, SubsetFit};
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::deviance::Observed;
+use crate::estimators::deviance::TestDeviance;
 use crate::estimators::penalised::{Penalised, Tool};
 use crate::model::{Dispersion, Estimator, Fit, Spec, StandardErrors, Value};
 use crate::resample::{FoldLoss, Validation};
@@ -75,9 +75,13 @@ pub fn test_loss(
     validation: &Validation,
     context: &Context,
 ) -> Result<FoldLoss> {
-    let sample = fit.sample()?;
+    let sample = fit.any_sample()?;
     let inference = fit.details.inference();
-    let function = if inference.is_some_and(|it| !it.is_separated().is_empty()) {
+    let is_separated = match sample.rows.is_scanned() {
+        true => fit.predictor.is_separated(),
+        false => inference.is_some_and(|it| !it.is_separated().is_empty()),
+    };
+    let coefficients = if is_separated {
         let ridge = Penalised {
             family: fit.spec.family(),
             mix: 0.0,
@@ -86,11 +90,14 @@ pub fn test_loss(
             standardise: true,
             validation: validation.clone(),
         };
-        ridge.fit(sample, context)?.function
+        ridge.fit(sample, context)?.coefficients
     } else {
-        fit.predictor.function.clone()
+        fit.coefficients().cloned()
     };
-    let test = sample.test_set(test, context)?.design;
-    let observed = Observed::held_out(sample, &test)?;
-    Ok(observed.held_out_deviance(fit.spec.family(), &function.evaluate(&test)?))
+    let deviance = TestDeviance {
+        tester: sample.tester(),
+        family: fit.spec.family(),
+        fit: coefficients.expect("the fit is linear").linear,
+    };
+    test.pass(&deviance, context)
 }

@@ -7,6 +7,7 @@
 mod best_subsets;
 mod correlation;
 mod criterion;
+mod full_fit;
 mod full_model;
 mod hierarchy;
 mod likelihood;

@@ -7,7 +7,6 @@ use super::settings::Select;
 use super::split::{Split, Splitter};
 use super::validation::ValidationSplits;
 use crate::error::Result;
-use crate::numeric::columns::in_parallel;
 use crate::numeric::moments::Moments;
 use crate::resample::Score;
 
@@ -32,7 +31,11 @@ impl<'a> Scorer<'a> {
             takes_shortcuts: settings.takes_shortcuts,
         };
         let folds = if settings.is_validated() && settings.holdout.is_none() {
-            Some(model.sample.folds(&settings.validation.plan)?)
+            Some(
+                model
+                    .sample
+                    .any_folds(&settings.validation.plan, model.context)?,
+            )
         } else {
             None
         };
@@ -84,7 +87,8 @@ impl<'a> Scorer<'a> {
     }
 
     pub fn score_moves(&self, moves: &[Move]) -> Result<Vec<Step>> {
-        in_parallel(moves, |candidate| self.score_move(candidate))
+        self.model
+            .each(moves, |candidate| self.score_move(candidate))
     }
 
     pub fn score_move(&self, candidate: &Move) -> Result<Step> {

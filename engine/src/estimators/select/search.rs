@@ -22,16 +22,22 @@ impl Search for Select {
         Some(&self.validation)
     }
 
+    fn scans(&self) -> bool {
+        true
+    }
+
     fn run(&self, spec: &Spec, rows: &Rows, purpose: Purpose, context: &Context) -> Result<Fit> {
         if spec.formula.terms.is_empty() {
             refuse!("there are no terms to select from";
                 "write select y ~ . for all the other columns");
         }
         let sample = sample_to_select_on(spec, rows, context)?;
+        let mut holdout = self.holdout.iter();
         let full_model = FullModel {
             spec,
             sample: &sample,
             validation: &self.validation,
+            may_pass: rows.is_scanned() || holdout.any(|table| Rows::all(table).is_scanned()),
             context,
         };
         if !full_model.is_least_squares() {

@@ -2,13 +2,16 @@
 //!
 //! The shortcut sweeps the cross-products of the full design. It holds for least squares, and a
 //! subset whose terms are coded as they are in the full design and whose columns are not nearly
-//! dependent. Any other subset is fitted from its rows.
+//! dependent. Any other subset is fitted from its rows or, where those are scanned and it is coded
+//! alike, from the fit of every term.
 
 use super::criterion::SubsetFit;
+use super::full_fit::FullFit;
 use super::full_model::{Evaluation, FullModel, TestRows, Train};
 use super::sweep::SweepMatrix;
 use crate::error::Result;
 use crate::formula::Recipe;
+use crate::model::scanned_folds::Estimable;
 use crate::numeric::moments::Moments;
 use crate::resample::FoldLoss;
 use crate::table::Rows;
@@ -22,6 +25,8 @@ pub struct Split<'a> {
     pub test: Option<TestRows>,
     /// Of the cross-products on `train`. `None` turns the shortcut off.
     pub sweep: Option<SweepMatrix>,
+    /// Only where `train` is scanned.
+    full_fit: Option<FullFit>,
 }
 
 /// Makes the splits of one model's rows.
@@ -38,7 +43,15 @@ impl<'a> Splitter<'a> {
         train_moments: &Moments,
         test: Option<TestRows>,
     ) -> Split<'a> {
+        let FullModel {
+            sample, context, ..
+        } = *self.model;
+        let rows = match &train {
+            Train::All => &sample.rows,
+            Train::Fold(rows) => rows,
+        };
         Split {
+            full_fit: FullFit::new(sample, rows, train_moments, context),
             model: self.model,
             recipe: self.model.sample.recipe.clone(),
             train,
@@ -52,6 +65,7 @@ impl<'a> Splitter<'a> {
         Ok(Split {
             model: self.model,
             recipe: relearnt.recipe,
+            full_fit: relearnt.full_fit,
             train,
             test: Some(relearnt.test),
             sweep: self.sweep_matrix(&relearnt.train_moments),
@@ -68,7 +82,10 @@ impl<'a> Splitter<'a> {
 impl Split<'_> {
     pub fn evaluate(&self, subset: &[usize]) -> Result<Evaluation> {
         self.model.context.checkpoint()?;
-        match self.evaluate_by_sweeping(subset) {
+        if let Some(evaluation) = self.evaluate_by_sweeping(subset) {
+            return Ok(evaluation);
+        }
+        match self.evaluate_by_full_fit(subset)? {
             Some(evaluation) => Ok(evaluation),
             None => self.model.refit(subset, &self.train, self.test.as_ref()),
         }
@@ -92,14 +109,16 @@ impl Split<'_> {
         let Some(test) = &self.test else {
             return Ok(None);
         };
-        if test.rows.is_empty() || self.has_clearly_full_rank() {
+        if test.moments.rows == 0 || self.has_clearly_full_rank() {
             return Ok(Some(test.rows.clone()));
         }
+        if let Some(full_fit) = self.full_fit.as_ref().filter(|_| test.rows.is_scanned()) {
+            return Ok(Some(test.rows.then(Estimable {
+                recipe: self.recipe.clone(),
+                solution: full_fit.solution(self.model.context)?.clone(),
+            })));
+        }
         self.model.estimable_rows(&self.train, &test.rows).map(Some)
-    }
-
-    pub fn test_rows(&self) -> Option<&Rows> {
-        self.test.as_ref().map(|test| &test.rows)
     }
 
     fn has_clearly_full_rank(&self) -> bool {
@@ -113,6 +132,19 @@ impl Split<'_> {
         self.sweep
             .as_ref()
             .filter(|_| self.model.is_least_squares())
+    }
+
+    fn evaluate_by_full_fit(&self, subset: &[usize]) -> Result<Option<Evaluation>> {
+        let holds = self.fitting_sweep().is_some() && self.recipe.codes_alike(subset);
+        let Some(full_fit) = self.full_fit.as_ref().filter(|_| holds) else {
+            return Ok(None);
+        };
+        let fit = full_fit.of_slots(&self.recipe.slots_of(subset), self.model.context)?;
+        let test_loss = self.test.as_ref().map(|test| test.loss_of(&fit.linear));
+        Ok(Some(Evaluation {
+            fit: SubsetFit::by_least_squares(fit.rss, fit.rank),
+            test_loss: test_loss.unwrap_or_default(),
+        }))
     }
 
     fn evaluate_by_sweeping(&self, subset: &[usize]) -> Option<Evaluation> {
@@ -132,10 +164,7 @@ impl Split<'_> {
         let (rss, coefficients) = sweep.rss_and_coefficients(&slots)?;
         Some(Evaluation {
             fit: SubsetFit::by_least_squares(rss, rank),
-            test_loss: FoldLoss {
-                total: test.moments.squared_error(&coefficients),
-                count: test.moments.weight(),
-            },
+            test_loss: test.loss_of(&coefficients),
         })
     }
 }

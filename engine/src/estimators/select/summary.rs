@@ -41,7 +41,7 @@ fn title(selection: &Selection) -> String {
 fn subtitle(selection: &Selection) -> String {
     let scorer = selection.scorer;
     let candidates = counted(scorer.model.term_count(), "candidate");
-    let rows = counted(scorer.model.sample.rows.len(), "row");
+    let rows = counted(scorer.model.sample.row_count(), "row");
     if selection.settings.is_validated() {
         let validation = &scorer.validation.description;
         format!("{candidates}, {rows}; scored on {validation}.")

@@ -5,7 +5,6 @@ use super::full_model::FullModel;
 use super::path::{Action, Step};
 use crate::error::Result;
 use crate::model::{Fit, NotEstimable, Wald};
-use crate::numeric::columns::in_parallel;
 use crate::numeric::distributions::{chi_square_tail, f_tail};
 
 pub struct TermTest {
@@ -38,7 +37,7 @@ pub fn tests(model: &FullModel, current: &Step, steps: &[Step]) -> Result<Vec<Te
     } else {
         None
     };
-    in_parallel(&pairs, |pair| {
+    model.each(&pairs, |pair| {
         let is_removal = pair.larger.size() == current.size();
         pair.robust(model, current_fit.as_ref().filter(|_| is_removal))
     })

@@ -5,7 +5,6 @@ use super::split::{Split, Splitter};
 use crate::context::require_memory;
 use crate::error::Result;
 use crate::model::FoldMoments;
-use crate::numeric::columns::in_parallel;
 use crate::resample::{FoldLoss, Folds, Score};
 use crate::table::{Rows, Table};
 
@@ -31,30 +30,37 @@ impl<'a> ValidationSplits<'a> {
         let mut splits = folds.each(splitter.model.context, split_of)?;
         leave_out_inestimable(splitter, &mut splits)?;
         let fold_sizes = folds.held_out().map(|fold| folds.test(fold).observations());
+        let held_out_observations = match folds.rows.is_scanned() {
+            true => splitter.model.sample.n(),
+            false => fold_sizes.sum(),
+        };
         Ok(Self {
             splits,
             description: folds.description.clone(),
             folds: Some(folds.clone()),
-            held_out_observations: fold_sizes.sum(),
+            held_out_observations,
         })
     }
 
     pub fn by_holdout(splitter: &Splitter<'a>, table: &Table) -> Result<Self> {
-        let rows = splitter.model.spec.roles.counted(&Rows::all(table))?;
+        let model = splitter.model;
+        let roles = &model.spec.roles;
+        let (rows, held_out_observations) =
+            roles.counted_test_rows(&Rows::all(table), model.context)?;
         let mut splits = vec![splitter.with_relearnt_design(Train::All, &rows)?];
         leave_out_inestimable(splitter, &mut splits)?;
         Ok(Self {
             splits,
             description: format!("the held-out rows of {}", table.name),
             folds: None,
-            held_out_observations: rows.observations(),
+            held_out_observations,
         })
     }
 
     /// How many held-out observations could not be predicted.
     pub fn unscored(&self) -> usize {
-        let test_rows = self.splits.iter().filter_map(Split::test_rows);
-        let scored: f64 = test_rows.map(Rows::observations).sum();
+        let test_rows = self.splits.iter().filter_map(|split| split.test.as_ref());
+        let scored: f64 = test_rows.map(TestRows::observations).sum();
         (self.held_out_observations - scored).round() as usize
     }
 
@@ -94,10 +100,7 @@ fn fold_split<'a>(
     let Some(moments) = moments else {
         return splitter.with_relearnt_design(train, &folds.test(fold));
     };
-    let test = TestRows {
-        rows: folds.test(fold),
-        moments: moments.held_out(fold).clone(),
-    };
+    let test = TestRows::new(folds.test(fold), moments.held_out(fold).clone());
     Ok(splitter.with_shared_design(train, &moments.training(fold), Some(test)))
 }
 
@@ -111,13 +114,19 @@ fn leave_out_inestimable<'a>(splitter: &Splitter<'a>, splits: &mut [Split<'a>]) 
     if model.recipe().coefficient_slots().len() as f64 > model.sample.n() {
         return Ok(());
     }
-    let estimable = in_parallel(splits, Split::estimable_test_rows)?;
-    if estimable.iter().flatten().all(Rows::is_empty) {
+    let estimable = model.each(splits, |split| {
+        let counted = |rows: Rows| Ok((rows.count(model.context)?, rows));
+        split.estimable_test_rows()?.map(counted).transpose()
+    })?;
+    if estimable.iter().flatten().all(|(count, _)| *count == 0) {
         return Ok(());
     }
     for (split, rows) in splits.iter_mut().zip(estimable) {
-        if let Some(rows) = rows
-            && split.test_rows().is_some_and(|all| rows.len() < all.len())
+        if let Some((count, rows)) = rows
+            && split
+                .test
+                .as_ref()
+                .is_some_and(|all| count < all.moments.rows)
         {
             *split = splitter.with_relearnt_design(split.train.clone(), &rows)?;
         }

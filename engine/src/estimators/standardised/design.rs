@@ -26,7 +26,7 @@ const LEAST_EIGENVALUE_RATIO: f64 = 1e-9;
 
 enum Source {
     CrossProducts(Matrix),
-    /// Each row is multiplied by the root of its weight.
+    /// Each row is multiplied by the root of its weight. Any rows with the same products serve.
     Columns {
         matrix: Matrix,
         response: Vec<f64>,
@@ -211,6 +211,28 @@ impl Standardised {
             spectrum: OnceLock::new(),
             context: columns.context().clone(),
         })
+    }
+
+    /// The same design, held as some rows that have the cross-products of its slots and response,
+    /// all less `shift`.
+    pub(super) fn with_factor(self, factor: Matrix, shift: &[f64]) -> Self {
+        let centred = |row: usize, slot: usize, centre: f64| {
+            factor[(row, slot)] + (shift[slot] - centre) * factor[(row, 0)]
+        };
+        let matrix = Matrix::from_fn(factor.nrows(), self.width(), |row, column| {
+            divided(
+                centred(row, column + 1, self.centres[column]),
+                self.scales[column],
+            )
+        });
+        let response = |row| centred(row, self.width() + 1, self.response_centre);
+        let response: Vec<f64> = (0..factor.nrows()).map(response).collect();
+        Self {
+            xty: products_with(&matrix, &response),
+            source: Source::Columns { matrix, response },
+            spectrum: OnceLock::new(),
+            ..self
+        }
     }
 
     pub fn context(&self) -> &Context {

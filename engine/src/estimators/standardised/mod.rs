@@ -2,6 +2,7 @@
 //! cross-validation.
 
 mod design;
+mod scanned;
 mod series;
 
 pub use design::{Scaling, Standardised, divided};

@@ -1,6 +1,7 @@
 //! Cross-validation of a series of fits to a standardised design.
 
 use super::design::{Scaling, Standardised, with_intercept};
+use super::scanned::is_tall;
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Memory;
@@ -60,8 +61,11 @@ impl Series<'_> {
         let learns_nothing = formula.memory() == Memory::Nothing;
         // Otherwise the moments are about zero, and large means would cancel the variances.
         let is_shifted = formula.intercept;
-        let columns = self.sample.design(context)?;
-        if learns_nothing && is_shifted && Standardised::suits_cross_products(&columns) {
+        let suits = match self.sample.rows.is_scanned() {
+            true => is_tall(self.sample),
+            false => Standardised::suits_cross_products(&self.sample.design(context)?),
+        };
+        if learns_nothing && is_shifted && suits {
             FoldMoments::new(self.sample, folds, context)
         } else {
             Ok(None)
@@ -82,6 +86,9 @@ impl Series<'_> {
     }
 
     pub fn standardise(&self, sample: &Sample, context: &Context) -> Result<Standardised> {
+        if sample.rows.is_scanned() {
+            return Standardised::of_scanned(sample, self.scaling, self.trust, context);
+        }
         let columns = sample.design(context)?;
         let target = sample.target();
         Standardised::new(
@@ -129,8 +136,13 @@ impl Series<'_> {
     ) -> Result<Vec<FoldLoss>> {
         let training = self.sample.relearn(&folds.train(fold), context)?;
         let design = self.standardise(&training, context)?;
-        let test = training.test_set(&folds.test(fold), context)?;
-        losses_on_rows(&fit_all(&design, candidates)?, &test)
+        let fits = fit_all(&design, candidates)?;
+        let test = folds.test(fold);
+        if test.is_scanned() {
+            let moments = test.pass(&training.tester(), context)?;
+            return Ok(losses_on_moments(&fits, &moments));
+        }
+        losses_on_rows(&fits, &training.test_set(&test, context)?)
     }
 }
 

@@ -11,4 +11,4 @@ pub use ladder::{
     HARMLESS_LOSS, from_moments, least_squares, least_squares_from, least_squares_given,
 };
 pub use reduce::{ExtendedQr, Qr};
-pub use solution::{DEPENDENCE, Rung, Solution};
+pub use solution::{DEPENDENCE, Restricted, Rung, Solution};

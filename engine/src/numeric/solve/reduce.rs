@@ -96,6 +96,10 @@ fn root_weights(problem: &Problem, picks: &Picks) -> Vec<f64> {
 pub struct PlainRows(Matrix);
 
 impl PlainRows {
+    pub fn into_matrix(self) -> Matrix {
+        self.0
+    }
+
     pub(super) fn into_columns(self) -> Vec<Vec<f64>> {
         to_columns(&self.0)
     }

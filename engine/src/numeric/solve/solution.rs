@@ -52,6 +52,13 @@ pub struct Solution {
     pub sums: Vec<f64>,
 }
 
+/// The fit on only some of a solution's slots.
+pub struct Restricted {
+    pub rank: usize,
+    pub rss: f64,
+    pub linear: Linear,
+}
+
 impl Solution {
     /// From the factor of the shifted slots and the response.
     pub(super) fn new<T: Real>(
@@ -168,6 +175,41 @@ impl Solution {
 
     /// The rank and residual sum of squares of the fit on only these slots.
     pub fn restricted_to(&self, slots: &[usize], context: &Context) -> Result<(usize, f64)> {
+        let triangle = self.factor_of(slots, context)?;
+        let unexplained = triangle.remaining[slots.len()].powi(2);
+        Ok((triangle.kept.len(), self.rss + unexplained))
+    }
+
+    /// As [`Self::restricted_to`], with the estimates. A fit that keeps all of an exact one is exact.
+    pub fn fit_of(
+        &self,
+        slots: &[usize],
+        response_shift: f64,
+        context: &Context,
+    ) -> Result<Restricted> {
+        let triangle = self.factor_of(slots, context)?;
+        let kept: Vec<usize> = triangle.kept.iter().map(|&at| slots[at]).collect();
+        let estimates = triangle.solve(&triangle.columns[slots.len()]);
+        let mut weights = scatter(&kept, &estimates, self.slots());
+        weights[0] += response_shift;
+        let unexplained = triangle.remaining[slots.len()];
+        let is_exact = self.rss == 0.0 && unexplained <= self.negligible(self.slots());
+        Ok(Restricted {
+            rank: kept.len(),
+            rss: if is_exact {
+                0.0
+            } else {
+                self.rss + unexplained.powi(2)
+            },
+            linear: Linear {
+                weights,
+                shift: self.linear.shift.clone(),
+            },
+        })
+    }
+
+    /// Of the coordinates of these slots, and last of the response.
+    fn factor_of(&self, slots: &[usize], context: &Context) -> Result<Triangle<f64>> {
         let mut columns = Vec::new();
         let mut floors = Vec::new();
         for &slot in slots {
@@ -176,9 +218,7 @@ impl Solution {
         }
         columns.push(column_of(&self.coordinates, self.slots()).to_vec());
         floors.push(f64::INFINITY);
-        let triangle = Triangle::from_columns(columns, &floors, context)?;
-        let unexplained = triangle.remaining[slots.len()].powi(2);
-        Ok((triangle.kept.len(), self.rss + unexplained))
+        Triangle::from_columns(columns, &floors, context)
     }
 }
 

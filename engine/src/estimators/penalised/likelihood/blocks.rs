@@ -1,17 +1,22 @@
 //! The rows, held in blocks that fit the cache, and the passes over them.
 
-use super::basis::Basis;
+use super::basis::Transform;
 use super::quadratic::Point;
 use super::responses::Responses;
+use super::scanned::{Batching, Evaluating, Informing, Role, ScannedBlocks, Scoring};
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::estimators::deviance::Observed;
-use crate::model::Family;
+use crate::model::scanned_folds::Tester;
+use crate::model::{Family, Sample};
 use crate::numeric::Matrix;
 use crate::numeric::batches::{ROW_MULTIPLE, add_combinations, add_products};
 use crate::numeric::columns::{Columns, Picks, in_parallel, stretches};
 use crate::numeric::kernels::{add_gram, add_scaled};
-use crate::resample::FoldLoss;
+use crate::resample::{FoldLoss, Folds};
+use crate::scan::Merge;
+use crate::table::Rows;
+use serde::{Deserialize, Serialize};
 
 /// Off a power of two, at which columns would alias in the cache.
 const BLOCK_ROWS: usize = 7 * ROW_MULTIPLE;
@@ -20,9 +25,27 @@ const BLOCK_ROWS: usize = 7 * ROW_MULTIPLE;
 pub type Groups = Vec<bool>;
 
 /// A point at which to evaluate a fit.
-pub struct Request<'a> {
-    pub coefficients: &'a [f64],
-    pub groups: &'a Groups,
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Request {
+    pub coefficients: Vec<f64>,
+    pub groups: Groups,
+}
+
+/// The fits along a path, and the group to score them on.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct HeldOutPath {
+    pub group: usize,
+    pub coefficients: Vec<Vec<f64>>,
+}
+
+/// The positions in each group.
+pub fn members_of(folds: &Folds) -> Vec<Vec<u32>> {
+    let of_group = |group| folds.positions(group).map(|at| at as u32).collect();
+    (0..folds.group_count()).map(of_group).collect()
+}
+
+pub fn one_group(rows: usize) -> Vec<Vec<u32>> {
+    vec![(0..rows as u32).collect()]
 }
 
 struct Block {
@@ -41,12 +64,15 @@ pub struct Blocks {
     family: Family,
     slots: usize,
     stretches: Vec<Stretch>,
+    /// In place of the stretches.
+    scanned: Option<ScannedBlocks>,
     /// Rows times slots.
     pub size: usize,
     pub context: Context,
 }
 
 /// Cross-products under the working weights: each stretch's group, and its lower triangle.
+#[derive(Serialize, Deserialize)]
 pub struct Information {
     width: usize,
     parts: Vec<(usize, Vec<f64>)>,
@@ -60,6 +86,18 @@ impl Information {
             add_scaled(&mut sums, 1.0, part);
         }
         Matrix::from_fn(width, width, |a, b| sums[a.max(b) * width + a.min(b)])
+    }
+}
+
+impl Merge for Information {
+    fn merge(&mut self, later: Self, _: &Context) -> Result<()> {
+        for (group, sums) in later.parts {
+            match self.parts.iter_mut().find(|(own, _)| *own == group) {
+                Some((_, own)) => add_scaled(own, 1.0, &sums),
+                None => self.parts.push((group, sums)),
+            }
+        }
+        Ok(())
     }
 }
 
@@ -82,12 +120,12 @@ impl Blocks {
     /// `members` are the positions in each group.
     pub fn new(
         family: Family,
-        basis: &Basis,
+        transform: &Transform,
         design: &dyn Columns,
         observed: &Observed,
         members: &[Vec<u32>],
     ) -> Result<Self> {
-        let slots = basis.slots();
+        let slots = transform.slots();
         let size = design.row_count() * slots;
         require_memory(size as f64, "the design matrix")?;
         let mut parts = Vec::new();
@@ -100,7 +138,7 @@ impl Blocks {
             padded.resize(positions.len().next_multiple_of(ROW_MULTIPLE), positions[0]);
             let picks = Picks::List(&padded);
             Ok(Block {
-                columns: basis.rows(design, &picks)?,
+                columns: transform.rows(design, &picks)?,
                 responses: Responses::new(family, observed, &picks, positions.len()),
             })
         };
@@ -115,22 +153,94 @@ impl Blocks {
             family,
             slots,
             stretches,
+            scanned: None,
             size,
             context: design.context().clone(),
         })
     }
 
+    /// Of a scanned sample; by group, if there are folds.
+    pub fn of_scanned(
+        family: Family,
+        transform: &Transform,
+        sample: &Sample,
+        folds: Option<&Folds>,
+        context: &Context,
+    ) -> Self {
+        let dealer = folds.and_then(Folds::dealer).cloned();
+        let role = Role::Training(Box::new(sample.sampler()), dealer);
+        Self {
+            size: sample.row_count() * transform.slots(),
+            ..Self::passing(family, transform, role, &sample.rows, context)
+        }
+    }
+
+    /// Of a test set, in one group.
+    pub fn of_test(
+        family: Family,
+        transform: &Transform,
+        tester: &Tester,
+        rows: &Rows,
+        context: &Context,
+    ) -> Result<Self> {
+        if rows.is_scanned() {
+            let role = Role::HeldOut(Box::new(tester.clone()));
+            return Ok(Self::passing(family, transform, role, rows, context));
+        }
+        let test = tester.test_set(rows, context)?.design;
+        let observed = Observed::held_out(&tester.response_scale, &test)?;
+        Self::new(
+            family,
+            transform,
+            &test,
+            &observed,
+            &one_group(test.rows.len()),
+        )
+    }
+
+    fn passing(
+        family: Family,
+        transform: &Transform,
+        role: Role,
+        rows: &Rows,
+        context: &Context,
+    ) -> Self {
+        let batching = Batching {
+            family,
+            transform: transform.clone(),
+            role,
+        };
+        Self {
+            family,
+            slots: transform.slots(),
+            stretches: Vec::new(),
+            scanned: Some(ScannedBlocks {
+                rows: rows.clone(),
+                batching,
+            }),
+            size: 0,
+            context: context.clone(),
+        }
+    }
+
+    pub fn are_scanned(&self) -> bool {
+        self.scanned.is_some()
+    }
+
     /// One point for each request, from a single pass.
     pub fn evaluate(&self, requests: &[Request]) -> Result<Vec<Point>> {
+        if let Some(scanned) = &self.scanned {
+            return scanned.ask(Evaluating(requests.to_vec()), &self.context);
+        }
         let parts = in_parallel(&self.stretches, |stretch| {
             let asking = requests
                 .iter()
                 .filter(|request| request.groups[stretch.group]);
-            let points: Vec<&[f64]> = asking.map(|request| request.coefficients).collect();
+            let points: Vec<&[f64]> = asking.map(|request| &request.coefficients[..]).collect();
             self.sum_stretch(stretch, &points)
         })?;
         let unsummed = |request: &Request| Point {
-            coefficients: request.coefficients.to_vec(),
+            coefficients: request.coefficients.clone(),
             deviance: 0.0,
             gradient: vec![0.0; self.slots],
         };
@@ -174,6 +284,14 @@ impl Blocks {
 
     /// Of these slots and groups, at these coefficients.
     pub fn information(&self, at: &[f64], slots: &[usize], groups: &Groups) -> Result<Information> {
+        if let Some(scanned) = &self.scanned {
+            let informing = Informing {
+                at: at.to_vec(),
+                slots: slots.to_vec(),
+                groups: groups.clone(),
+            };
+            return scanned.ask(informing, &self.context);
+        }
         let width = slots.len();
         let wanted: Vec<&Stretch> = self
             .stretches
@@ -203,8 +321,15 @@ impl Blocks {
         Ok(Information { width, parts })
     }
 
-    /// The deviance of each fit along a path, on one group's rows.
-    pub fn held_out(&self, group: usize, path: &[Vec<f64>]) -> Result<Vec<FoldLoss>> {
+    /// The deviance of each fit along each path.
+    pub fn held_out(&self, paths: &[HeldOutPath]) -> Result<Vec<Vec<FoldLoss>>> {
+        match &self.scanned {
+            Some(scanned) => scanned.ask(Scoring(paths.to_vec()), &self.context),
+            None => in_parallel(paths, |path| self.losses_of(path.group, &path.coefficients)),
+        }
+    }
+
+    fn losses_of(&self, group: usize, path: &[Vec<f64>]) -> Result<Vec<FoldLoss>> {
         let points: Vec<&[f64]> = path.iter().map(Vec::as_slice).collect();
         let mut losses = vec![FoldLoss::default(); points.len()];
         let (mut etas, mut scratch) = (Vec::new(), Vec::new());

@@ -22,8 +22,8 @@ pub struct Lockstep<'a> {
 impl<'a> Lockstep<'a> {
     pub fn new(blocks: &'a Blocks, trainings: Vec<Training>, start: &[f64]) -> Result<Self> {
         let requests = trainings.iter().map(|training| Request {
-            coefficients: start,
-            groups: &training.groups,
+            coefficients: start.to_vec(),
+            groups: training.groups.clone(),
         });
         let points = blocks.evaluate(&requests.collect::<Vec<_>>())?;
         if !points[0].deviance.is_finite() {
@@ -68,8 +68,15 @@ impl<'a> Lockstep<'a> {
         if self.fits.len() > 1 && self.fits[0].is_stale(self.fits.len()) {
             self.share_information()?;
         }
+        // A fit may take a pass of its own, and over scanned rows those go one at a time.
+        let least_share = if blocks.are_scanned() {
+            self.fits.len()
+        } else {
+            1
+        };
         self.fits
             .par_iter_mut()
+            .with_min_len(least_share)
             .try_for_each(|fit| fit.aim(goal, blocks))?;
         for _ in 0..MOST_PASSES {
             let moving: Vec<&mut Descent> =
@@ -78,11 +85,11 @@ impl<'a> Lockstep<'a> {
                 break;
             }
             let requests = moving.iter().map(|fit| Request {
-                coefficients: &fit.trial,
-                groups: &fit.training.groups,
+                coefficients: fit.trial.clone(),
+                groups: fit.training.groups.clone(),
             });
             let points = blocks.evaluate(&requests.collect::<Vec<_>>())?;
-            let tried = moving.into_par_iter().zip(points);
+            let tried = moving.into_par_iter().zip(points).with_min_len(least_share);
             tried.try_for_each(|(fit, point)| fit.advance(point, goal, blocks))?;
         }
         Ok(())

@@ -10,8 +10,10 @@ mod descent;
 mod lockstep;
 mod quadratic;
 mod responses;
+mod scanned;
 mod search;
 mod start;
 
+pub use scanned::kinds;
 pub use search::search;
 pub use start::{family_for, takes_theta_from_all_terms};

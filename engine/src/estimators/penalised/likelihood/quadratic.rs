@@ -7,6 +7,8 @@ use crate::estimators::standardised::divided;
 use crate::numeric::Matrix;
 use crate::numeric::kernels::dot;
 use crate::numeric::spectrum::Spectrum;
+use crate::scan::Merge;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// l1 Σ|β| + ½ l2 Σβ², which is added to half the deviance.
@@ -36,11 +38,19 @@ impl Penalty {
 }
 
 /// Coefficients, the intercept first, with what a pass over the rows found there.
+#[derive(Serialize, Deserialize)]
 pub struct Point {
     pub coefficients: Vec<f64>,
     pub deviance: f64,
     /// Of minus half the deviance.
     pub gradient: Vec<f64>,
+}
+
+impl Merge for Point {
+    fn merge(&mut self, later: Self, context: &Context) -> Result<()> {
+        self.deviance += later.deviance;
+        self.gradient.merge(later.gradient, context)
+    }
 }
 
 pub struct Quadratic {

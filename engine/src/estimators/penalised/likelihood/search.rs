@@ -1,7 +1,7 @@
 //! The search along λ where the loss is the deviance.
 
 use super::basis::Basis;
-use super::blocks::Blocks;
+use super::blocks::{Blocks, HeldOutPath, members_of, one_group};
 use super::descent::{Descent, Goal, Precision, Training};
 use super::lockstep::Lockstep;
 use super::quadratic::Penalty;
@@ -103,9 +103,7 @@ fn paths_in_step(
     }
     let mut paths = problem.paths(trainings, candidates)?;
     let whole = paths.remove(0);
-    let by_fold = folds.each(&problem.blocks.context, |fold| {
-        FoldPath::on(&problem.blocks, fold, &paths[fold - folds.held_out().start])
-    })?;
+    let by_fold = FoldPath::on(&problem.blocks, folds.held_out().zip(paths))?;
     Ok((whole, by_fold))
 }
 
@@ -122,10 +120,12 @@ fn paths_apart(
             fold_apart(candidates, family, series, folds, fold, context)
         })
     };
-    let (whole, by_fold) = rayon::join(
-        || problem.path(candidates),
-        || candidates.folds.map(validate).transpose(),
-    );
+    let whole = || problem.path(candidates);
+    let by_fold = || candidates.folds.map(validate).transpose();
+    let (whole, by_fold) = match problem.blocks.are_scanned() {
+        true => (Ok(whole()?), by_fold()),
+        false => rayon::join(whole, by_fold),
+    };
     Ok((whole?, by_fold?.unwrap_or_default()))
 }
 
@@ -141,16 +141,9 @@ fn fold_apart(
     let design = series.standardise(&training, context)?;
     let problem = PathProblem::new(family, &training, &design, None, candidates.mix)?;
     let path = problem.path(candidates)?;
-    let test = training.test_set(&folds.test(fold), context)?.design;
-    let observed = Observed::held_out(&training, &test)?;
-    let blocks = Blocks::new(
-        family,
-        &problem.basis,
-        &test,
-        &observed,
-        &one_group(test.rows.len()),
-    )?;
-    FoldPath::on(&blocks, 0, &path)
+    let (tester, test) = (training.tester(), folds.test(fold));
+    let blocks = Blocks::of_test(family, &problem.basis.transform, &tester, &test, context)?;
+    Ok(FoldPath::on(&blocks, [(0, path)])?.remove(0))
 }
 
 /// The folds' rows are not the sample's where they divide a row's frequency among them.
@@ -161,21 +154,51 @@ fn on_rows_of<'a>(folds: &Folds, sample: &'a Sample) -> Cow<'a, Sample> {
     }
 }
 
-fn groups_of(folds: &Folds) -> Vec<Vec<u32>> {
-    let of_group = |group| folds.positions(group).map(|at| at as u32).collect();
-    (0..folds.group_count()).map(of_group).collect()
-}
-
-fn one_group(rows: usize) -> Vec<Vec<u32>> {
-    vec![(0..rows as u32).collect()]
+/// With `folds`, the rows are held by group.
+fn blocks_of(
+    family: Family,
+    basis: &Basis,
+    sample: &Sample,
+    folds: Option<&Folds>,
+    context: &Context,
+) -> Result<(Blocks, ConstantMean)> {
+    let transform = &basis.transform;
+    if let Some(survey) = &sample.survey {
+        let blocks = Blocks::of_scanned(family, transform, sample, folds, context);
+        return Ok((blocks, ConstantMean::of_survey(family, survey)));
+    }
+    let members = folds.map_or_else(|| one_group(sample.rows.len()), members_of);
+    let observed = Observed::of(sample)?;
+    let blocks = Blocks::new(
+        family,
+        transform,
+        &sample.design(context)?,
+        &observed,
+        &members,
+    )?;
+    Ok((blocks, ConstantMean::of(family, &observed)))
 }
 
 impl FoldPath {
-    fn on(blocks: &Blocks, group: usize, path: &Path) -> Result<Self> {
-        Ok(Self {
-            losses: blocks.held_out(group, &path.coefficients)?,
-            has_converged: path.has_converged,
-        })
+    /// Each path comes with the group that it is scored on.
+    fn on(blocks: &Blocks, paths: impl IntoIterator<Item = (usize, Path)>) -> Result<Vec<Self>> {
+        let part = |(group, path): (usize, Path)| {
+            let coefficients = path.coefficients;
+            (
+                HeldOutPath {
+                    group,
+                    coefficients,
+                },
+                path.has_converged,
+            )
+        };
+        let (paths, have_converged): (Vec<_>, Vec<_>) = paths.into_iter().map(part).unzip();
+        let pairs = blocks.held_out(&paths)?.into_iter().zip(have_converged);
+        let scored = pairs.map(|(losses, has_converged)| Self {
+            losses,
+            has_converged,
+        });
+        Ok(scored.collect())
     }
 }
 
@@ -188,23 +211,18 @@ impl<'a> PathProblem<'a> {
         folds: Option<&Folds>,
         mix: f64,
     ) -> Result<Self> {
-        let (sample, members) = match folds {
-            Some(folds) => (on_rows_of(folds, sample), groups_of(folds)),
-            None => (Cow::Borrowed(sample), one_group(sample.rows.len())),
-        };
-        let basis = Basis::new(design, sample.rows.len(), sample.formula.intercept, mix)?;
-        let observed = Observed::of(&sample)?;
-        let constant = ConstantMean::of(family, &observed);
+        let sample = folds.map_or(Cow::Borrowed(sample), |folds| on_rows_of(folds, sample));
+        let basis = Basis::new(design, sample.row_count(), sample.formula.intercept, mix)?;
+        let (blocks, constant) = blocks_of(family, &basis, &sample, folds, design.context())?;
         let mut null_coefficients = vec![0.0; basis.slots()];
         if sample.formula.intercept {
             null_coefficients[0] = constant.intercept;
         }
-        let columns = sample.design(design.context())?;
         let mut problem = Self {
             design,
-            blocks: Blocks::new(family, &basis, &columns, &observed, &members)?,
+            blocks,
             basis,
-            group_count: members.len(),
+            group_count: folds.map_or(1, Folds::group_count),
             null_coefficients,
             null_fit: NullFit {
                 largest_pull: f64::NAN,

@@ -4,7 +4,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::deviance::Observed;
 use crate::estimators::glm::{Glm, Linearised, check_response};
-use crate::model::{Estimator, Family, Sample};
+use crate::model::{Estimator, Family, Sample, Survey};
 use crate::numeric::stats::weighted_mean;
 
 /// With fewer observations to a column, the unpenalised fit absorbs much of the overdispersion.
@@ -17,6 +17,11 @@ pub fn takes_theta_from_all_terms(sample: &Sample) -> bool {
 
 /// The family for a whole path. Deviances under different θ could not be compared, so it has one.
 pub fn family_for(asked: Family, sample: &Sample, context: &Context) -> Result<Family> {
+    match asked {
+        _ if !sample.rows.is_scanned() => {}
+        Family::GAUSSIAN => return Ok(asked),
+        _ => return Err(sample.rows.table.not_in_memory(&asked.options())),
+    }
     check_response(asked.distribution, sample)?;
     if asked.distribution.theta().is_none() {
         return Ok(asked);
@@ -40,15 +45,27 @@ pub struct ConstantMean {
 
 impl ConstantMean {
     pub fn of(family: Family, observed: &Observed) -> Self {
-        let weights = observed.weights.as_deref();
-        let mut mean = weighted_mean(&observed.response, weights);
+        let mean_of = |values| weighted_mean(values, observed.weights.as_deref());
+        Self::at(
+            family,
+            mean_of(&observed.response),
+            mean_of(&observed.offset),
+        )
+    }
+
+    pub fn of_survey(family: Family, survey: &Survey) -> Self {
+        let mean = survey.response.mean;
+        Self::at(family, mean, mean - survey.target.mean)
+    }
+
+    fn at(family: Family, mut mean: f64, mean_offset: f64) -> Self {
         // A fold may train on one outcome alone.
         if family.distribution.boundary(mean).is_some() {
             mean = family.distribution.starting_mean(mean);
         }
         let eta = family.link.linkfun(mean);
         Self {
-            intercept: eta - weighted_mean(&observed.offset, weights),
+            intercept: eta - mean_offset,
             working_weight: Linearised::at(family, mean, eta).weight,
         }
     }
