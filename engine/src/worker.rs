@@ -13,6 +13,7 @@ pub fn work(job: &[u8], task: &[u8], context: &Context) -> Result<Vec<u8>> {
         model::scanned_folds::kinds(),
         model::scanned_predictions::kinds(),
         estimators::glm::scanned::kinds(),
+        estimators::penalised::kinds(),
         analysis::scanned::kinds(),
         analysis::anova::kinds(),
         analysis::overview::scanned::kinds(),

@@ -54,14 +54,14 @@ pub const COMMANDS: &[Command] = &[
         ],
         split,
     ),
-    command(
+    scanning(command(
         "cv",
         "A model's cross-validation error, on held-out rows. All that it learnt, selection and \
          tuning too, is learnt again in each fold.",
         "load auto\ncv mpg ~ poly(horsepower, 2), folds=loo",
         &[MODEL, FOLDS, SEED, ORDER, UNITS, REFIT],
         cv,
-    ),
+    )),
     checked(
         check_names,
         command(
@@ -204,7 +204,7 @@ fn split(call: &mut Call) -> Result<Value> {
 
 fn cv(call: &mut Call) -> Result<Value> {
     let model = call.model()?;
-    let plan = fold_plan(call, &model.sample()?.rows.table)?;
+    let plan = fold_plan(call, &model.any_sample()?.rows.table)?;
     let units = units_of(call, &model)?;
     call.require_all_read()?;
     cross_validate(&model, &plan, units, &call.context())
