@@ -126,7 +126,12 @@ impl Desk {
     #[track_caller]
     pub fn value(&mut self, script: &str) -> Value {
         self.text(script);
-        self.recorder.values.lock().unwrap().pop().expect(script)
+        self.last_shown().expect(script)
+    }
+
+    /// By the latest script.
+    pub fn last_shown(&self) -> Option<Value> {
+        self.recorder.values.lock().unwrap().last().cloned()
     }
 
     #[track_caller]
