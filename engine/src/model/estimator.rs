@@ -9,7 +9,7 @@ use super::fit::Fit;
 use super::group_effects::GroupEffects;
 use super::inference::Inference;
 use super::least_squares::SumsOfSquares;
-use super::predictor::Function;
+use super::predictor::{Function, Predictor};
 use super::sample::Sample;
 use super::views::{EnsembleOutline, PenaltyGeometry, PenaltyPath, TreeOutline, Tube};
 use crate::context::Context;
@@ -105,6 +105,16 @@ pub trait Estimator: Store + Send + Sync {
         _folds: &Folds,
         _context: &Context,
     ) -> Result<Option<Vec<f64>>> {
+        Ok(None)
+    }
+
+    /// Likewise for scanned rows, to the predictor of each fold that is held out.
+    fn fold_predictors(
+        &self,
+        _sample: &Sample,
+        _folds: &Folds,
+        _context: &Context,
+    ) -> Result<Option<Vec<Predictor>>> {
         Ok(None)
     }
 }

@@ -3,6 +3,7 @@
 use super::error_sums::{ErrorSums, Metrics};
 use super::family::Loss;
 use super::fit::Fit;
+use super::predictor::Predictor;
 use super::response::Units;
 use super::spec::{Purpose, Spec};
 use crate::context::Context;
@@ -11,9 +12,10 @@ use crate::formula::Unseen;
 use crate::numeric::stats::{sum, sum_by};
 use crate::numeric::sums::Sums;
 use crate::resample::{FoldLoss, Folds, Score};
+use crate::table::Rows;
 
 /// Some rows' responses and predictions. A row where either is missing is not scored.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Scored {
     pub actual: Vec<f64>,
     pub predicted: Vec<f64>,
@@ -70,23 +72,18 @@ pub fn held_out_by_refitting(
         let predictor = spec
             .fit_for(Purpose::Prediction, &folds.train(fold), context)?
             .predictor;
-        let test = folds.test(fold);
-        let actual = predictor.response.observed(&test, units)?;
-        let predicted = predictor
-            .predict(&test, Unseen::Missing, context)?
-            .means(units);
-        Ok((actual, predicted, predictor.response.scoring_counts(&test)?))
+        Scored::of(&predictor, &folds.test(fold), units, context)
     })?;
     let mut scored = Scored {
         actual: vec![f64::NAN; folds.rows.len()],
         predicted: vec![f64::NAN; folds.rows.len()],
         frequencies: None,
     };
-    for (fold, (actual, predicted, counts)) in folds.held_out().zip(by_fold) {
+    for (fold, own) in folds.held_out().zip(by_fold) {
         for (index, position) in folds.positions(fold).enumerate() {
-            scored.actual[position] = actual.values()[index];
-            scored.predicted[position] = predicted[index];
-            if let Some(counts) = &counts {
+            scored.actual[position] = own.actual[index];
+            scored.predicted[position] = own.predicted[index];
+            if let Some(counts) = &own.frequencies {
                 let all = || vec![1.0; folds.rows.len()];
                 scored.frequencies.get_or_insert_with(all)[position] = counts[index];
             }
@@ -96,6 +93,22 @@ pub fn held_out_by_refitting(
 }
 
 impl Scored {
+    /// Of held-out rows, which may have levels that the predictor never saw.
+    pub(super) fn of(
+        predictor: &Predictor,
+        rows: &Rows,
+        units: Units,
+        context: &Context,
+    ) -> Result<Self> {
+        Ok(Self {
+            actual: predictor.response.observed(rows, units)?.values().to_vec(),
+            predicted: predictor
+                .predict(rows, Unseen::Missing, context)?
+                .means(units),
+            frequencies: predictor.response.scoring_counts(rows)?,
+        })
+    }
+
     pub fn frequency(&self, position: usize) -> f64 {
         let frequencies = self.frequencies.as_ref();
         frequencies.map_or(1.0, |counts| counts[position])

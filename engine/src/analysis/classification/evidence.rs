@@ -44,10 +44,11 @@ impl Evidence {
     /// Each row is predicted by a fit that never saw it.
     pub fn held_out(fit: &Fit, plan: &FoldPlan, context: &Context) -> Result<Self> {
         require_two_levels(fit)?;
-        let validation = CrossValidation::of(fit, plan, Units::Response, context)?;
+        let mut validation = CrossValidation::of(fit, plan, Units::Response, context)?;
+        let (outcomes, _) = validation.outcomes.take().expect("it has two levels");
         let folds = &validation.folds;
         Ok(Self {
-            outcomes: Outcomes::new(&validation.scored),
+            outcomes,
             rows: format!(
                 "held-out rows of {}; {}",
                 folds.rows.table.name, folds.description

@@ -1,13 +1,15 @@
 //! A model's errors on rows that it was not fitted on.
 
 use super::held_out_auc::HeldOutAuc;
-use super::statistic::{Statistic, probability_note, scale_notes};
+use super::statistic::{Statistic, auc_doubt_note, probability_note, scale_notes};
 use crate::analysis::membership::divided_groups_note;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::model::{Fit, Loss, Metrics, Outcomes, Scored, Units, Value, held_out};
+use crate::model::scanned_predictions::{FoldErrors, fold_errors};
+use crate::model::{ErrorSums, Fit, Loss, Metrics, Outcomes, Units, Value, held_out};
 use crate::report::Report;
 use crate::resample::{FoldLoss, FoldPlan, Folds};
+use crate::scan::Merge;
 use crate::table::{Table, Vector};
 use crate::words::counted;
 
@@ -16,7 +18,8 @@ const WHY_UNSCORED: &str = "a level that its fold never saw, or a prediction tha
 
 pub struct CrossValidation {
     pub folds: Folds,
-    pub scored: Scored,
+    /// For a model of two levels: of all held-out rows, and their AUC.
+    pub outcomes: Option<(Outcomes, HeldOutAuc)>,
     /// Over all held-out rows.
     pub metrics: Metrics,
     /// The standard error of the mean squared error.
@@ -32,22 +35,62 @@ pub struct CrossValidation {
 
 impl CrossValidation {
     pub fn of(fit: &Fit, plan: &FoldPlan, units: Units, context: &Context) -> Result<Self> {
-        let folds = plan.split(&fit.sample()?.rows, &fit.procedure().structure())?;
-        let scored = held_out(fit, &folds, units, context)?;
-        let loss = fit.loss();
-        let metrics = scored.metrics(loss);
-        if metrics.n == 0.0 {
+        let rows = &fit.any_sample()?.rows;
+        let folds = plan.split_any(rows, &fit.procedure().structure(), context)?;
+        let validation = match rows.is_scanned() {
+            true => Self::by_passes(fit, folds, units, context)?,
+            false => Self::in_memory(fit, folds, units, context)?,
+        };
+        if validation.metrics.n == 0.0 {
             return Err(nothing_predicted(fit));
         }
-        let squared_errors = scored.fold_losses(&folds, Loss::SquaredError);
+        Ok(validation)
+    }
+
+    fn in_memory(fit: &Fit, folds: Folds, units: Units, context: &Context) -> Result<Self> {
+        let scored = held_out(fit, &folds, units, context)?;
+        let loss = fit.loss();
+        let outcomes = || (Outcomes::new(&scored), HeldOutAuc::of(fit, &scored, &folds));
         Ok(Self {
-            metrics,
+            outcomes: fit.predicts_probability().then(outcomes),
+            metrics: scored.metrics(loss),
             mse_se: scored.score(&folds, Loss::SquaredError).se,
-            squared_errors,
+            squared_errors: scored.fold_losses(&folds, Loss::SquaredError),
             family_losses: (loss != Loss::SquaredError).then(|| scored.fold_losses(&folds, loss)),
             unscored: scored.unscored(&folds),
             folds,
-            scored,
+            units,
+        })
+    }
+
+    fn by_passes(fit: &Fit, folds: Folds, units: Units, context: &Context) -> Result<Self> {
+        let mut by_fold = fold_errors(fit, &folds, units, context)?;
+        let losses = |total: fn(&ErrorSums) -> f64| -> Vec<FoldLoss> {
+            let loss = |FoldErrors { errors, .. }: &FoldErrors| FoldLoss {
+                total: total(&errors.sums),
+                count: errors.sums.actual.count,
+            };
+            by_fold.iter().map(loss).collect()
+        };
+        let squared_errors = losses(|sums| sums.squared);
+        let family_losses = (fit.loss() != Loss::SquaredError).then(|| losses(|sums| sums.loss));
+        let auc = HeldOutAuc::within(fit, by_fold.iter().flat_map(|it| &it.errors.outcomes));
+        let mut whole = by_fold.remove(0);
+        for fold in by_fold {
+            whole.merge(fold, context)?;
+        }
+        let with_auc = |outcomes| {
+            let auc = auc.unwrap_or_else(|| HeldOutAuc::pooled(&outcomes));
+            (outcomes, auc)
+        };
+        Ok(Self {
+            outcomes: whole.errors.outcomes.map(with_auc),
+            metrics: whole.errors.sums.metrics(),
+            mse_se: folds.score(squared_errors.iter().copied()).se,
+            squared_errors,
+            family_losses,
+            unscored: whole.unscored,
+            folds,
             units,
         })
     }
@@ -63,11 +106,10 @@ impl CrossValidation {
         ];
         statistics.extend(Statistic::of_loss(fit.loss(), metrics));
         let mut notes = Vec::new();
-        if fit.predicts_probability() {
-            let auc = HeldOutAuc::of(fit, &self.scored, &self.folds);
-            let accuracy = Outcomes::new(&self.scored).accuracy();
-            statistics.extend(Statistic::of_two_levels(auc.value, accuracy));
+        if let Some((outcomes, auc)) = &self.outcomes {
+            statistics.extend(Statistic::of_two_levels(auc.value, outcomes.accuracy()));
             notes.push(format!("{} {}", probability_note(fit), auc.note()));
+            notes.extend(auc_doubt_note(auc.doubt));
         }
         notes.extend(divided_groups_note(&[fit], &self.folds)?);
         notes.extend(self.notes_on_rows(fit));
@@ -116,10 +158,11 @@ impl CrossValidation {
             );
         }
         if self.unscored > 0.0 {
-            let noun = match self.folds.rows.frequencies() {
-                Some(_) => "held-out observation",
-                None => "held-out row",
-            };
+            let noun =
+                match fit.spec.roles.freq.is_some() || self.folds.rows.frequencies().is_some() {
+                    true => "held-out observation",
+                    false => "held-out row",
+                };
             let unscored = counted(self.unscored.ceil() as usize, noun);
             notes.push(format!(
                 "Left out of the score: {unscored} with {WHY_UNSCORED}."

@@ -3,30 +3,48 @@
 use crate::model::{Fit, Outcomes, Scored};
 use crate::numeric::stats::mean;
 use crate::resample::Folds;
+use std::borrow::Borrow;
 
 /// A fold with many events trains on few, so its probabilities are low. Setting them against
 /// another fold's would put even a constant's AUC under a half, so folds are kept apart if possible.
 pub struct HeldOutAuc {
     pub value: f64,
     pub is_pooled: bool,
+    /// The most that it can be off by, on scanned rows.
+    pub doubt: f64,
 }
 
 impl HeldOutAuc {
     pub fn of(fit: &Fit, scored: &Scored, folds: &Folds) -> Self {
+        let apart = folds.held_out().filter(|_| !folds.is_row_by_row());
+        let by_fold = apart.map(|fold| Outcomes::at(scored, folds.positions(fold)));
+        Self::within(fit, by_fold).unwrap_or_else(|| Self::pooled(&Outcomes::new(scored)))
+    }
+
+    /// `None` if the folds cannot be kept apart.
+    pub(super) fn within(
+        fit: &Fit,
+        by_fold: impl Iterator<Item = impl Borrow<Outcomes>>,
+    ) -> Option<Self> {
         // A row's trials share a fold and a probability, so ties would swamp a small fold.
-        let keeps_apart = !folds.is_row_by_row() && fit.spec.roles.trials.is_none();
-        let mut by_fold = Vec::new();
-        if keeps_apart {
-            let auc = |fold| Outcomes::at(scored, folds.positions(fold)).auc();
-            by_fold.extend(folds.held_out().map(auc).filter(|auc| !auc.is_nan()));
+        if fit.spec.roles.trials.is_some() {
+            return None;
         }
-        let is_pooled = by_fold.is_empty();
-        let value = if is_pooled {
-            Outcomes::new(scored).auc()
-        } else {
-            mean(&by_fold)
-        };
-        Self { value, is_pooled }
+        let figures = by_fold.map(|it| (it.borrow().auc(), it.borrow().auc_doubt()));
+        let (aucs, doubts): (Vec<f64>, Vec<f64>) = figures.filter(|(auc, _)| !auc.is_nan()).unzip();
+        (!aucs.is_empty()).then(|| Self {
+            value: mean(&aucs),
+            is_pooled: false,
+            doubt: mean(&doubts),
+        })
+    }
+
+    pub(super) fn pooled(outcomes: &Outcomes) -> Self {
+        Self {
+            value: outcomes.auc(),
+            is_pooled: true,
+            doubt: outcomes.auc_doubt(),
+        }
     }
 
     pub fn note(&self) -> &'static str {

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::formula::Coding;
 use crate::model::stored::Restorer;
 use crate::model::{
-    Coefficients, Estimate, Estimator, Family, PartsTaken, Profile, Sample, SeSupport,
+    Coefficients, Estimate, Estimator, Family, PartsTaken, Predictor, Profile, Sample, SeSupport,
 };
 use crate::resample::Folds;
 use crate::stored::{Remarks, Store, Tagged};
@@ -70,6 +70,15 @@ impl Estimator for Ols {
         context: &Context,
     ) -> Result<Option<Vec<f64>>> {
         shortcuts::held_out(sample, folds, context)
+    }
+
+    fn fold_predictors(
+        &self,
+        sample: &Sample,
+        folds: &Folds,
+        context: &Context,
+    ) -> Result<Option<Vec<Predictor>>> {
+        shortcuts::fold_predictors(sample, folds, context)
     }
 }
 

@@ -8,6 +8,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::formula::{Memory, Unseen};
 use crate::model::{Coefficients, Family, FoldMoments, Predictor, Sample, leverages};
+use crate::numeric::linear::Linear;
 use crate::numeric::solve::from_moments;
 use crate::resample::Folds;
 use std::sync::Arc;
@@ -15,9 +16,26 @@ use std::sync::Arc;
 /// Dividing a residual by less than this would magnify its rounding, so that fold is fitted.
 const LEAST_REMAINDER: f64 = 1e-4;
 
-pub fn held_out(sample: &Sample, folds: &Folds, context: &Context) -> Result<Option<Vec<f64>>> {
+fn holds_for(sample: &Sample) -> bool {
     let is_learnt = sample.formula.memory() == Memory::Shape || sample.roles.weights_are_learnt();
-    if is_learnt || !sample.absorbed.is_empty() {
+    !is_learnt && sample.absorbed.is_empty()
+}
+
+pub fn fold_predictors(
+    sample: &Sample,
+    folds: &Folds,
+    context: &Context,
+) -> Result<Option<Vec<Predictor>>> {
+    if !holds_for(sample) {
+        return Ok(None);
+    }
+    let predictor = |function| predictor_of(sample, function, None);
+    let functions = fold_functions(sample, folds, context)?;
+    Ok(functions.map(|all| all.into_iter().map(predictor).collect()))
+}
+
+pub fn held_out(sample: &Sample, folds: &Folds, context: &Context) -> Result<Option<Vec<f64>>> {
+    if !holds_for(sample) {
         return Ok(None);
     }
     if folds.is_row_by_row() {
@@ -50,34 +68,59 @@ fn by_fitting(sample: &Sample, folds: &Folds, fold: usize, context: &Context) ->
     let training = sample.relearn(&folds.train(fold), context)?;
     let solution = sums_of_squares(&training, context)?.solution;
     let coefficients = Coefficients::of_solution(&solution, &training.recipe);
-    let predictor = Predictor {
-        recipe: training.recipe,
-        response: training.response_scale,
+    let predictor = predictor_of(&training, solution.linear, Some(coefficients));
+    let predictions = predictor.predict(&folds.test(fold), Unseen::Missing, context)?;
+    Ok(predictions.linear_predictor()[0])
+}
+
+fn predictor_of(
+    sample: &Sample,
+    function: Linear,
+    coefficients: Option<Coefficients>,
+) -> Predictor {
+    Predictor {
+        recipe: sample.recipe.clone(),
+        response: sample.response_scale.clone(),
         family: Family::GAUSSIAN,
-        function: Arc::new(solution.linear),
-        coefficients: Some(coefficients),
+        function: Arc::new(function),
+        coefficients,
         noise: None,
         group_effects: Vec::new(),
         connected_sets: Default::default(),
+    }
+}
+
+/// One for each fold that is held out, from the folds' cross-products; `None` where those do not
+/// serve, as when a fold loses a direction.
+fn fold_functions(
+    sample: &Sample,
+    folds: &Folds,
+    context: &Context,
+) -> Result<Option<Vec<Linear>>> {
+    let Some(moments) = FoldMoments::new(sample, folds, context)? else {
+        return Ok(None);
     };
-    let predictions = predictor.predict(&folds.test(fold), Unseen::Missing, context)?;
-    Ok(predictions.linear_predictor()[0])
+    let mut functions = Vec::new();
+    for fold in folds.held_out() {
+        let training = moments.training(fold);
+        let Some(solution) = from_moments(&training, sample.formula.intercept, context)? else {
+            return Ok(None);
+        };
+        functions.push(solution.linear);
+    }
+    Ok(Some(functions))
 }
 
 /// This does without `Predictor::predict`, which would check every row's inputs again and compute
 /// its offset again. They are the sample's own rows, and no fold that gets here loses a direction.
 fn by_moments(sample: &Sample, folds: &Folds, context: &Context) -> Result<Option<Vec<f64>>> {
-    let Some(moments) = FoldMoments::new(sample, folds, context)? else {
+    let Some(functions) = fold_functions(sample, folds, context)? else {
         return Ok(None);
     };
     let design = sample.design(context)?;
-    let intercept = sample.formula.intercept;
     let mut predictions = vec![f64::NAN; sample.rows.len()];
-    for fold in folds.held_out() {
-        let Some(solution) = from_moments(&moments.training(fold), intercept, context)? else {
-            return Ok(None);
-        };
-        let values = solution.linear.apply(&design.over(&folds.test(fold)))?;
+    for (fold, function) in folds.held_out().zip(functions) {
+        let values = function.apply(&design.over(&folds.test(fold)))?;
         for (position, value) in folds.positions(fold).zip(values) {
             let offset = sample.offset.as_ref();
             predictions[position] = value + offset.map_or(0.0, |offset| offset[position]);

@@ -1,8 +1,10 @@
 //! Predicting and scoring scanned rows.
 
+mod folds;
 mod reading;
 mod training;
 
+pub use folds::{FoldErrors, fold_errors};
 pub use reading::Reading;
 pub(super) use training::training_errors;
 
@@ -12,6 +14,7 @@ use crate::scan::Kind;
 /// What this module sends to a worker.
 pub fn kinds() -> Vec<Kind> {
     vec![
+        Kind::statistic::<folds::FoldScoring>(),
         Kind::statistic::<training::TrainingErrors>(),
         Kind::statistic::<fingerprint::Digesting>(),
         Kind::statistic::<fingerprint::Tallying>(),
