@@ -3,6 +3,7 @@
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::{Formula, Variable};
+use crate::numeric::random::mix;
 use crate::scan::{ColumnSet, Merge, Statistic};
 use crate::table::{Kind, Rows, Table, Vector};
 use rayon::slice::ParallelSliceMut;
@@ -12,14 +13,6 @@ use serde::{Deserialize, Serialize};
 const LEAST_SHARE_IN_COMMON: f64 = 0.5;
 /// Where either side is scanned, that share is judged from this many rows.
 const MOST_PROBES: usize = 4096;
-
-/// The finaliser of SplitMix64 (Steele, Lea and Flood, 2014). Model files rely on it.
-pub(super) fn mix(state: u64, word: u64) -> u64 {
-    let mut bits = state.wrapping_add(0x9E37_79B9_7F4A_7C15) ^ word;
-    bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-    bits ^ (bits >> 31)
-}
 
 /// Text goes by its spelling, since two tables can number their levels differently. So do
 /// long whole numbers, whose numeric view depends on the rest of their column.

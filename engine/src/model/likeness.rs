@@ -1,10 +1,10 @@
 //! Whether two samples are of the same observations, told without their rows.
 
-use super::fingerprint::mix;
 use super::sample::Sample;
 use super::scanned::Sampler;
 use crate::context::Context;
 use crate::error::Result;
+use crate::numeric::random::mix;
 use crate::scan::{ColumnSet, Merge, Statistic};
 use crate::table::Rows;
 use serde::{Deserialize, Serialize};
