@@ -1,6 +1,7 @@
 //! The columns that a command such as `describe`, `corr` or `pca` is about.
 
 use super::grouping::Within;
+use crate::analysis::overview::require_numbers;
 use crate::error::Result;
 use crate::model::Value;
 use crate::session::Call;
@@ -54,6 +55,24 @@ impl<'a> ColumnsAsked<'a> {
         }
         let columns = call.selected_columns_from(&self.exprs, &self.table)?;
         Ok(Table::with_unique_names(columns)?.derived_from(&self.table))
+    }
+
+    /// As [`numeric_columns`].
+    pub fn into_numeric_table(self, call: &mut Call, least: usize) -> Result<Table> {
+        let is_explicit = !self.exprs.is_empty();
+        let table = self.into_table(call)?;
+        if is_explicit {
+            require_numbers(&table)?;
+        }
+        let columns = table
+            .columns()
+            .filter(|(_, column)| is_explicit || column.kind == Kind::Number);
+        let numeric = table.with_columns(columns)?;
+        if numeric.width() < least {
+            refuse!("this needs at least {}", counted(least, "numeric column");
+                "`describe` shows the columns' types");
+        }
+        Ok(numeric)
     }
 
     /// As [`ColumnsAsked::into_table`], where an expression sees each group alone.
@@ -118,20 +137,5 @@ fn object_as_table(call: &mut Call, expr: &Expr) -> Result<Option<Table>> {
 
 /// The numeric columns asked about, at least `least` of them. Those asked for must not be text.
 pub fn numeric_columns(call: &mut Call, least: usize) -> Result<Table> {
-    let asked = ColumnsAsked::of(call)?;
-    let is_explicit = !asked.exprs.is_empty();
-    let table = asked.into_table(call)?;
-    if is_explicit && let Some((name, _)) = table.columns().find(|(_, column)| column.is_text()) {
-        refuse!("{name} is text, and this needs numbers";
-            "leave it out, or compare it with a level: {name} == \"…\"");
-    }
-    let columns = table
-        .columns()
-        .filter(|(_, column)| is_explicit || column.kind == Kind::Number);
-    let numeric = table.with_columns(columns)?;
-    if numeric.width() < least {
-        refuse!("this needs at least {}", counted(least, "numeric column");
-            "`describe` shows the columns' types");
-    }
-    Ok(numeric)
+    ColumnsAsked::of(call)?.into_numeric_table(call, least)
 }

@@ -1,10 +1,11 @@
 //! Views: tables about a table, which do not become current.
 
-use super::columns_asked::{ColumnsAsked, label_of, numeric_columns};
+use super::columns_asked::{ColumnsAsked, label_of};
 use super::declare::{command, lone_call, scanning};
 use super::ends::{HEAD, TAIL};
 use super::grouping::{BY, Within};
 use super::params::DATA;
+use super::scanned_views::{Scanned, nothing_to_summarize};
 use crate::analysis::overview::{self, Association};
 use crate::error::{Error, Result};
 use crate::expr::signature::{Param, Takes, choice, many, optional, pairs};
@@ -34,21 +35,21 @@ const TABLE: Param = optional(
 pub const COMMANDS: &[Command] = &[
     HEAD,
     TAIL,
-    command(
+    scanning(command(
         "describe",
         "Each column's type, missing values and quartiles, with a small histogram or its levels.",
         "load credit\ndescribe",
         &[COLUMNS, BY, DATA],
         describe,
-    ),
-    command(
+    )),
+    scanning(command(
         "count",
         "The number of rows in each group.",
         "load credit\ncount Student, Married",
         &[many("group", Takes::Rows, "what to group by"), DATA],
         count,
-    ),
-    command(
+    )),
+    scanning(command(
         "summarize",
         "One value for the table, or for each group.",
         "load credit\nsummarize typical = median(Balance), sd = sd(Balance), by=Student",
@@ -59,22 +60,22 @@ pub const COMMANDS: &[Command] = &[
             DATA,
         ],
         summarize,
-    ),
-    command(
+    )),
+    scanning(command(
         "corr",
         "Correlations, each on the rows that have both values. Strong ones are marked. In \
          arithmetic, corr(x, y) is one number.",
         "load credit\ncorr",
         &[COLUMNS, METHOD, DATA],
         |call| association(call, Measure::Correlation),
-    ),
-    command(
+    )),
+    scanning(command(
         "cov",
         "Covariances, each on the rows that have both values.",
         "load credit\ncov Income, Age",
         &[COLUMNS, METHOD, DATA],
         |call| association(call, Measure::Covariance),
-    ),
+    )),
     command(
         "table",
         "A table of these columns. A single value is repeated, and a later column may use an \
@@ -124,6 +125,9 @@ type NamedColumn = (String, Vector);
 
 fn describe(call: &mut Call) -> Result<Value> {
     let asked = ColumnsAsked::of(call)?;
+    if asked.table.is_scanned() {
+        return Scanned::new(call, &asked.table).describe(&asked.exprs);
+    }
     let within = Within::of(call, &asked.table)?;
     let context = call.context();
     match &within.grouping {
@@ -137,6 +141,9 @@ fn describe(call: &mut Call) -> Result<Value> {
 
 fn count(call: &mut Call) -> Result<Value> {
     let table = call.table()?;
+    if table.is_scanned() {
+        return Scanned::new(call, &table).count();
+    }
     let keys = call.keys_from(&call.many(), &table)?;
     if keys.is_empty() {
         return Ok(Table::new([("n", Vector::counts([table.height()]))])?.into());
@@ -150,7 +157,6 @@ fn count(call: &mut Call) -> Result<Value> {
 
 fn summarize(call: &mut Call) -> Result<Value> {
     let table = call.table()?;
-    let within = Within::of(call, &table)?;
     let mut definitions = Vec::new();
     for (name, expr) in call.pairs() {
         definitions.push((name.to_owned(), expr));
@@ -158,16 +164,26 @@ fn summarize(call: &mut Call) -> Result<Value> {
     for expr in call.many() {
         definitions.push((label_of(call, expr, &table)?, expr));
     }
+    let summaries = match table.is_scanned() {
+        true => Scanned::new(call, &table).summarize(&definitions),
+        false => summarize_loaded(call, &definitions, &table),
+    };
+    summaries.map_err(|error| hint_at_other_summary(error, &definitions, &table))
+}
+
+fn summarize_loaded(
+    call: &mut Call,
+    definitions: &[(String, &Expr)],
+    table: &Table,
+) -> Result<Value> {
+    let within = Within::of(call, table)?;
     if definitions.is_empty() && within.grouping.is_none() {
-        refuse!("summarize needs something to work out, such as mean(x)";
-            "`describe` summarises every column");
+        return Err(nothing_to_summarize());
     }
     let keys = within.grouping.iter().flat_map(|grouping| &grouping.keys);
     let mut columns: Vec<NamedColumn> = keys.cloned().collect();
-    for (name, expr) in &definitions {
-        let values = within.summaries(call, name, expr, &table);
-        let values = values.map_err(|error| hint_at_other_summary(error, &definitions, &table))?;
-        columns.push((name.clone(), values));
+    for (name, expr) in definitions {
+        columns.push((name.clone(), within.summaries(call, name, expr, table)?));
     }
     Ok(Table::with_unique_names(columns)?.into())
 }
@@ -203,15 +219,17 @@ enum Measure {
 }
 
 fn association(call: &mut Call, measure: Measure) -> Result<Value> {
-    let table = numeric_columns(call, 1)?;
+    let asked = ColumnsAsked::of(call)?;
+    let is_correlation = measure == Measure::Correlation;
     let by_rank = call.choose("method", &[("pearson", false), ("spearman", true)])?;
-    Association::new(
-        &table,
-        measure == Measure::Correlation,
-        by_rank,
-        &call.context(),
-    )?
-    .into_value()
+    if asked.table.is_scanned() {
+        if by_rank {
+            return Err(asked.table.not_in_memory("method=spearman"));
+        }
+        return Scanned::new(call, &asked.table).associate(&asked.exprs, is_correlation);
+    }
+    let table = asked.into_numeric_table(call, 1)?;
+    Association::new(&table, is_correlation, by_rank, &call.context())?.into_value()
 }
 
 fn table(call: &mut Call) -> Result<Value> {

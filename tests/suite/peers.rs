@@ -6,13 +6,20 @@ use crate::support::{Desk, close, read_project_file};
 const FEWEST_CASES: usize = 11;
 
 /// One line of a file.
-struct Case<'a> {
-    script: &'a str,
-    tolerance: f64,
-    expected: Vec<f64>,
+pub struct Case<'a> {
+    pub script: &'a str,
+    pub tolerance: f64,
+    pub expected: Vec<f64>,
 }
 
 impl<'a> Case<'a> {
+    pub fn all_in(text: &'a str) -> Vec<Self> {
+        let lines = text.lines().filter(|line| !line.starts_with('#'));
+        let cases: Vec<Case> = lines.map(Case::parse).collect();
+        assert!(cases.len() >= FEWEST_CASES);
+        cases
+    }
+
     fn parse(line: &'a str) -> Self {
         let cells: Vec<&str> = line.split('\t').collect();
         let expected: Vec<Option<f64>> = serde_json::from_str(cells[2]).unwrap();
@@ -27,11 +34,8 @@ impl<'a> Case<'a> {
 
 fn assert_agrees_with(file: &str) {
     let text = read_project_file(&format!("tests/peers/{file}"));
-    let lines = text.lines().filter(|line| !line.starts_with('#'));
-    let cases: Vec<Case> = lines.map(Case::parse).collect();
-    assert!(cases.len() >= FEWEST_CASES);
     let mut disagreements = Vec::new();
-    for case in cases {
+    for case in Case::all_in(&text) {
         let got = Desk::after("").numbers(case.script);
         if !close(&got, &case.expected, case.tolerance) {
             disagreements.push(format!(

@@ -9,7 +9,9 @@ use crate::numeric::stats::{sum, sum_by};
 use crate::numeric::sums::Sums;
 use crate::scan::{Keyed, Merge};
 use crate::table::groups::Groups;
-use crate::table::{Kind, Type, Vector};
+use crate::table::{Kind, Type, Vector, is_calendar_name};
+use crate::words::{exponent, listed, percent};
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 /// What a digest is to keep.
@@ -98,6 +100,14 @@ impl Digest {
         !matches!(self, Self::Quantiles { sketch, .. } if !sketch.is_exact())
     }
 
+    /// As [`Sketch::relative_error`]; zero for any other digest.
+    pub fn relative_error(&self) -> f64 {
+        match self {
+            Self::Quantiles { sketch, .. } => sketch.relative_error(),
+            _ => 0.0,
+        }
+    }
+
     /// Whether it is a tally of more values than a factor may have levels.
     pub fn has_too_many_levels(&self) -> bool {
         matches!(self, Self::Tally(tally) if tally.len() > MAX_COLUMNS + 1)
@@ -138,6 +148,38 @@ impl Digest {
             values,
             frequencies,
         }
+    }
+}
+
+/// The expressions whose quantiles were approximate.
+#[derive(Default)]
+pub struct Approximations {
+    typed: IndexSet<String>,
+    /// The greatest, as [`Sketch::relative_error`].
+    error: f64,
+}
+
+impl Approximations {
+    pub fn add(&mut self, typed: &str, relative_error: f64) {
+        if relative_error > 0.0 {
+            self.typed.insert(typed.to_owned());
+            self.error = self.error.max(relative_error);
+        }
+    }
+
+    pub fn note(&self) -> Option<String> {
+        if self.typed.is_empty() {
+            return None;
+        }
+        // Rounded up, so that it stays a bound.
+        let unit = 10_f64.powi(exponent(self.error, 2));
+        let bound = (self.error / unit).ceil() * unit;
+        Some(format!(
+            "The quantiles of {} are approximate, since the table is scanned: each is within {} of \
+             the exact one.",
+            listed(&self.typed),
+            percent(bound)
+        ))
     }
 }
 
@@ -191,7 +233,24 @@ fn ends_of(values: &Vector) -> Vector {
     let by_value = |a: &u32, b: &u32| value(a).total_cmp(&value(b));
     let (least, greatest) = (present.clone().min_by(by_value), present.max_by(by_value));
     let ends = values.pick_or_missing(&[Some(0), least, greatest, Some(last)]);
-    ends.without_spare_levels()
+    detached(&ends)
+}
+
+/// Without the spellings and long numbers of the rest of their batch, which each of many groups
+/// would otherwise keep. Whether the names of months go by the calendar depends on the rest.
+fn detached(few: &Vector) -> Vector {
+    let positions = 0..few.len();
+    if few.has_long_wholes() {
+        return Vector::wholes(positions.map(|at| few.whole(at)));
+    }
+    if few.column_type() != Type::Text {
+        return few.without_spare_levels();
+    }
+    let labels: Vec<Option<String>> = positions.map(|at| few.label(at)).collect();
+    match labels.iter().flatten().any(|label| is_calendar_name(label)) {
+        true => few.without_spare_levels(),
+        false => Vector::optional_texts(labels),
+    }
 }
 
 impl Merge for Digest {

@@ -9,6 +9,8 @@ use crate::error::Result;
 use serde::{Deserialize, Serialize};
 
 pub const MOST_BUCKETS: usize = 1 << 16;
+/// With more dropped, a bucket would span several powers of two, and its error would have no bound.
+const MOST_DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 /// A bucket's values are taken to be spread evenly, over this many points.
 const POINTS_PER_BUCKET: usize = 8;
 
@@ -24,25 +26,43 @@ pub struct Sketch {
     /// Ascending.
     buckets: Vec<Bucket>,
     dropped_bits: u32,
+    /// It has more only if its values span more powers of two.
+    most_buckets: usize,
 }
 
 impl Sketch {
     /// Missing values are passed over.
     pub fn of(values: &[f64], frequencies: Option<&[f64]>) -> Self {
-        let present = (0..values.len()).filter(|&at| !values[at].is_nan());
-        let bucket = |at: usize| Bucket {
+        let bucket = |value: f64, count: f64| Bucket {
             // Adding zero turns −0 into 0.
-            least: values[at] + 0.0,
-            greatest: values[at] + 0.0,
-            count: frequencies.map_or(1.0, |frequencies| frequencies[at]),
+            least: value + 0.0,
+            greatest: value + 0.0,
+            count,
         };
-        let mut buckets: Vec<Bucket> = present.map(bucket).collect();
-        buckets.sort_unstable_by(|a, b| a.least.total_cmp(&b.least));
-        Self::of_sorted(buckets, 0)
+        let buckets = match frequencies {
+            Some(frequencies) => {
+                let pairs = values.iter().zip(frequencies);
+                let present = pairs.filter(|(value, _)| !value.is_nan());
+                let mut buckets: Vec<_> = present.map(|(&it, &count)| bucket(it, count)).collect();
+                buckets.sort_unstable_by(|a, b| a.least.total_cmp(&b.least));
+                buckets
+            }
+            // Bare numbers sort faster.
+            None => {
+                let mut present: Vec<_> =
+                    values.iter().copied().filter(|it| !it.is_nan()).collect();
+                present.sort_unstable_by(f64::total_cmp);
+                let ties = present.chunk_by(|a, b| a == b);
+                ties.map(|tied| bucket(tied[0], tied.len() as f64))
+                    .collect()
+            }
+        };
+        Self::of_sorted(buckets, 0, MOST_BUCKETS)
     }
 
-    fn of_sorted(mut buckets: Vec<Bucket>, least_dropped: u32) -> Self {
-        let dropped_bits = bits_to_drop(&buckets).max(least_dropped);
+    fn of_sorted(mut buckets: Vec<Bucket>, least_dropped: u32, most_buckets: usize) -> Self {
+        let dropped_bits = bits_to_drop(&buckets, most_buckets);
+        let dropped_bits = dropped_bits.clamp(least_dropped, MOST_DROPPED_BITS);
         buckets.dedup_by(|later, kept| {
             let is_shared = differing_bits(kept, later) <= dropped_bits;
             if is_shared {
@@ -55,6 +75,29 @@ impl Sketch {
         Self {
             buckets,
             dropped_bits,
+            most_buckets,
+        }
+    }
+
+    pub fn bucket_count(&self) -> usize {
+        self.buckets.len()
+    }
+
+    /// From now on, and in whatever it merges with.
+    pub fn limit_to(&mut self, most_buckets: usize) {
+        self.most_buckets = self.most_buckets.min(most_buckets);
+        if self.buckets.len() > self.most_buckets {
+            let buckets = std::mem::take(&mut self.buckets);
+            *self = Self::of_sorted(buckets, self.dropped_bits, self.most_buckets);
+        }
+    }
+
+    /// No quantile is off by more than this share of its size. A bucket's values have one sign and
+    /// their leading bits in common, and a quantile between two buckets is exact.
+    pub fn relative_error(&self) -> f64 {
+        match self.dropped_bits {
+            0 => 0.0,
+            bits => (1_u64 << bits) as f64 * f64::EPSILON,
         }
     }
 
@@ -87,8 +130,8 @@ fn differing_bits(a: &Bucket, b: &Bucket) -> u32 {
     u64::BITS - (a.least.to_bits() ^ b.least.to_bits()).leading_zeros()
 }
 
-/// The fewest that leave no more than [`MOST_BUCKETS`].
-fn bits_to_drop(sorted: &[Bucket]) -> u32 {
+/// The fewest that leave no more than `most_buckets`.
+fn bits_to_drop(sorted: &[Bucket], most_buckets: usize) -> u32 {
     let mut joined_at = [0; u64::BITS as usize + 1];
     for pair in sorted.windows(2) {
         joined_at[differing_bits(&pair[0], &pair[1]) as usize] += 1;
@@ -96,7 +139,7 @@ fn bits_to_drop(sorted: &[Bucket]) -> u32 {
     let mut left = sorted.len();
     let is_enough = |joined: &usize| {
         left -= joined;
-        left <= MOST_BUCKETS
+        left <= most_buckets
     };
     let bits = joined_at.iter().position(is_enough);
     bits.expect("with every bit dropped, one bucket is left") as u32
@@ -107,7 +150,9 @@ impl Merge for Sketch {
         let mut buckets = [&self.buckets[..], &later.buckets].concat();
         // This sort finds the two runs, and merges them.
         buckets.sort_by(|a, b| a.least.total_cmp(&b.least));
-        *self = Self::of_sorted(buckets, self.dropped_bits.max(later.dropped_bits));
+        let least_dropped = self.dropped_bits.max(later.dropped_bits);
+        let most_buckets = self.most_buckets.min(later.most_buckets);
+        *self = Self::of_sorted(buckets, least_dropped, most_buckets);
         Ok(())
     }
 }

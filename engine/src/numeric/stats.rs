@@ -218,10 +218,23 @@ pub fn linspace(from: f64, to: f64, count: usize) -> Vec<f64> {
 
 /// Counts in `bins` equal bins from `low` to `high`, the last bin closed.
 pub fn histogram(values: &[f64], low: f64, high: f64, bins: usize) -> Vec<f64> {
+    histogram_of_counted(values, None, low, high, bins)
+}
+
+/// As [`histogram`], where each value stands there `frequencies` times.
+pub fn histogram_of_counted(
+    values: &[f64],
+    frequencies: Option<&[f64]>,
+    low: f64,
+    high: f64,
+    bins: usize,
+) -> Vec<f64> {
     let mut counts = vec![0.0; bins];
-    for value in values.iter().filter(|value| (low..=high).contains(*value)) {
-        let bin = ((value - low) / (high - low) * bins as f64) as usize;
-        counts[bin.min(bins - 1)] += 1.0;
+    for (index, value) in values.iter().enumerate() {
+        if (low..=high).contains(value) {
+            let bin = ((value - low) / (high - low) * bins as f64) as usize;
+            counts[bin.min(bins - 1)] += frequencies.map_or(1.0, |all| all[index]);
+        }
     }
     counts
 }

@@ -15,6 +15,16 @@ pub struct Sums {
     pub mean: f64,
     /// About the mean.
     pub squares: f64,
+    /// What rounding took from the mean. Far from zero, the gap between two means needs it.
+    remainder: f64,
+}
+
+/// Of two lists that go together.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct PairSums {
+    pub sides: [Sums; 2],
+    /// About the means.
+    pub products: f64,
 }
 
 impl Sums {
@@ -22,11 +32,26 @@ impl Sums {
     pub fn of(values: &[f64], weights: Option<&[f64]>) -> Self {
         let weight = |at: usize| weights.map_or(1.0, |weights| weights[at]);
         let mean = weighted_mean(values, weights);
+        let count = weights.map_or(values.len() as f64, sum);
+        let deviations = sum_by(values.len(), &|at| weight(at) * (values[at] - mean));
         Self {
-            count: weights.map_or(values.len() as f64, sum),
+            count,
             total: sum_by(values.len(), &|at| weight(at) * values[at]),
             mean,
             squares: sum_by(values.len(), &|at| weight(at) * (values[at] - mean).powi(2)),
+            remainder: deviations / count,
+        }
+    }
+
+    /// Of values whose mean is `shift + excess`.
+    pub fn about(shift: f64, excess: f64, count: f64, squares: f64) -> Self {
+        let mean = shift + excess;
+        Self {
+            count,
+            total: count * mean,
+            mean,
+            squares,
+            remainder: (shift - mean) + excess,
         }
     }
 
@@ -57,13 +82,53 @@ impl Sums {
             return if other.count == 0.0 { *self } else { *other };
         }
         let count = self.count + other.count;
-        let between = (other.mean - self.mean).powi(2) * self.count * (other.count / count);
-        Self {
-            count,
-            total: self.total + other.total,
-            mean: blended([self.mean, other.mean], [self.count, other.count]),
-            squares: self.squares + other.squares + between,
+        let (gap, share) = (self.gap_to(other), other.count / count);
+        let squares = self.squares + other.squares + gap * gap * self.count * share;
+        let mut both = Self::about(self.mean, self.remainder + gap * share, count, squares);
+        both.total = self.total + other.total;
+        if !gap.is_finite() {
+            both.mean = blended([self.mean, other.mean], [self.count, other.count]);
         }
+        both
+    }
+
+    /// From its mean to the other's.
+    fn gap_to(&self, other: &Self) -> f64 {
+        (other.mean - self.mean) + (other.remainder - self.remainder)
+    }
+}
+
+impl PairSums {
+    /// None of the values is missing.
+    pub fn of(x: &[f64], y: &[f64]) -> Self {
+        let sides = [x, y].map(|values| Sums::of(values, None));
+        let product = |at: usize| (x[at] - sides[0].mean) * (y[at] - sides[1].mean);
+        let products = sum_by(x.len(), &product);
+        Self { sides, products }
+    }
+
+    pub fn covariance(&self) -> f64 {
+        match self.sides[0].count {
+            count if count > 1.0 => self.products / (count - 1.0),
+            _ => f64::NAN,
+        }
+    }
+
+    pub fn correlation(&self) -> f64 {
+        (self.covariance() / self.sides[0].sd() / self.sides[1].sd()).clamp(-1.0, 1.0)
+    }
+}
+
+impl Merge for PairSums {
+    fn merge(&mut self, later: Self, _: &Context) -> Result<()> {
+        let (own, other) = (self.sides[0].count, later.sides[0].count);
+        self.products += later.products;
+        if own > 0.0 && other > 0.0 {
+            let [x, y] = [0, 1].map(|side| self.sides[side].gap_to(&later.sides[side]));
+            self.products += x * y * own * (other / (own + other));
+        }
+        self.sides = [0, 1].map(|side| self.sides[side].with(&later.sides[side]));
+        Ok(())
     }
 }
 
@@ -84,7 +149,18 @@ mod tests {
         let parts = [&values[..1], &[], &values[1..]].map(|part| Sums::of(part, None));
         let whole = parts[0].with(&parts[1]).with(&parts[2]);
         assert_eq!((whole.count, whole.mean), (4.0, 1e12 + 5.0));
-        assert!((whole.squares - 62.0).abs() < 1e-2);
+        assert!((whole.squares - 62.0).abs() < 1e-7);
+    }
+
+    #[test]
+    fn single_values_merge_to_the_last_digits() {
+        let pair = |(x, y): (f64, f64)| PairSums::of(&[x + 1e12], &[y]);
+        let mut whole = PairSums::of(&[], &[]);
+        for point in [(1.0, 0.0), (2.0, 0.0), (7.0, 0.0), (10.0, 4.0)] {
+            whole.merge(pair(point), &Context::default()).unwrap();
+        }
+        assert!((whole.sides[0].squares - 54.0).abs() < 1e-13);
+        assert!((whole.products - 20.0).abs() < 1e-13);
     }
 
     #[test]

@@ -5,15 +5,20 @@ use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::numeric::merge::Merge;
 use crate::table::groups::Groups;
-use crate::table::{Type, Vector, is_long_whole};
+use crate::table::{Exemplar, Type, Vector, is_long_whole};
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
+use postcard::experimental::serialized_size;
 use serde::{Deserialize, Serialize};
 
-/// About what an entry takes besides its state, in 8-byte words.
-const WORDS_PER_ENTRY: usize = 16;
+/// About what an entry takes besides its state and its keys' text, in bytes.
+const BYTES_PER_ENTRY: usize = 128;
+/// A state in memory has pointers and spare room, which its packed form lacks.
+const MEMORY_PER_PACKED_BYTE: usize = 3;
+/// So many show how large the entries are.
+const SAMPLED_ENTRIES: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Key {
@@ -37,6 +42,10 @@ impl Key {
             // Adding zero turns −0 into 0.
             _ => Self::Number((value + 0.0).to_bits()),
         }
+    }
+
+    pub fn of_each(vectors: &[Vector], index: usize) -> Box<[Self]> {
+        vectors.iter().map(|it| Self::of(it, index)).collect()
     }
 
     fn text(&self) -> Option<&str> {
@@ -66,17 +75,16 @@ impl Key {
 /// The entries are in the order of their first rows.
 #[derive(Serialize, Deserialize)]
 pub struct Keyed<T> {
-    /// One value of each key's type, with its levels if it is a category.
-    exemplars: Vec<Vector>,
+    exemplars: Vec<Exemplar>,
     entries: IndexMap<Box<[Key]>, T, RandomState>,
 }
 
 impl<T> Keyed<T> {
     /// The groups are those of `keys`, by appearance. `states` has one for each.
     pub fn new(keys: &[Vector], groups: &Groups, states: impl IntoIterator<Item = T>) -> Self {
-        let key_of = |&row: &u32| keys.iter().map(|key| Key::of(key, row as usize)).collect();
+        let key_of = |&row: &u32| Key::of_each(keys, row as usize);
         Self {
-            exemplars: keys.iter().map(exemplar).collect(),
+            exemplars: keys.iter().map(Exemplar::of).collect(),
             entries: groups.first_rows.iter().map(key_of).zip(states).collect(),
         }
     }
@@ -97,10 +105,23 @@ impl<T> Keyed<T> {
         self.entries.values()
     }
 
+    pub fn states_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.entries.values_mut()
+    }
+
+    pub fn into_entries(self) -> impl Iterator<Item = (Box<[Key]>, T)> {
+        self.entries.into_iter()
+    }
+
+    /// The place among the entries of the one with these keys.
+    pub fn position(&self, keys: &[Key]) -> Option<usize> {
+        self.entries.get_index_of(keys)
+    }
+
     /// One key's value in each entry, with the type and the order that the whole column would have.
     pub fn key(&self, index: usize) -> Vector {
         let keys = self.entries.keys().map(|keys| &keys[index]);
-        let exemplar = &self.exemplars[index];
+        let exemplar = &self.exemplars[index].0;
         match exemplar.column_type() {
             Type::Text => Vector::optional_texts(keys.map(Key::text)),
             Type::Whole => Vector::wholes(keys.map(Key::whole)),
@@ -115,24 +136,25 @@ impl<T> Keyed<T> {
     }
 }
 
-/// It is missing only if all the key's values are, which then say nothing of its type.
-fn exemplar(key: &Vector) -> Vector {
-    let present = key.values().iter().position(|value| !value.is_nan());
-    match key.column_type() {
-        Type::Text => Vector::texts([""]),
-        Type::Whole => Vector::wholes([present.map(|_| 0)]),
-        _ => key.pick_or_missing(&[present.map(|at| at as u32)]),
+impl<T: Merge> Keyed<T> {
+    /// About how much memory it takes, to judge by some of its entries.
+    fn bytes(&self) -> f64 {
+        let stride = self.len().div_ceil(SAMPLED_ENTRIES).max(1);
+        let sampled = self.entries.iter().step_by(stride);
+        let count = sampled.len().max(1);
+        let packed: usize = sampled.flat_map(|entry| serialized_size(&entry)).sum();
+        let each = BYTES_PER_ENTRY + size_of::<T>() + MEMORY_PER_PACKED_BYTE * packed / count;
+        each as f64 * self.len() as f64
     }
 }
 
 impl<T: Merge> Merge for Keyed<T> {
     fn merge(&mut self, later: Self, context: &Context) -> Result<()> {
-        for (own, other) in self.exemplars.iter_mut().zip(later.exemplars) {
-            *own = exemplar(&Vector::concat(&[own.clone(), other])?);
-        }
+        self.exemplars.merge(later.exemplars, context)?;
         if self.len() + later.entries.len() > self.entries.capacity() {
-            let words = WORDS_PER_ENTRY + size_of::<T>() / size_of::<f64>();
-            require_memory((2 * words * self.len()) as f64, "so many groups")?;
+            // It is asked again when the entries have doubled.
+            let numbers = 2.0 * self.bytes() / size_of::<f64>() as f64;
+            require_memory(numbers, "keeping so many groups apart")?;
         }
         for (keys, state) in later.entries {
             match self.entries.entry(keys) {

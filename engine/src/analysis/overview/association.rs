@@ -1,12 +1,11 @@
 //! Correlations or covariances of each pair of columns.
 
+use super::pairs::{Pairs, SumsOfPairs};
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::model::Value;
-use crate::numeric::columns::{Augmented, in_parallel};
-use crate::numeric::kernels::all_finite;
-use crate::numeric::moments::{Moments, Problem};
-use crate::numeric::{Matrix, stats};
+use crate::numeric::Matrix;
+use crate::numeric::columns::in_parallel;
 use crate::report::{Cell, Grid, Report};
 use crate::table::{Table, Vector};
 use crate::words::listed;
@@ -16,6 +15,15 @@ use std::sync::Arc;
 const STRONG: f64 = 0.8;
 /// A wider matrix is shown as data, which a screen may cut.
 const WIDEST_GRID: usize = 24;
+
+/// For columns that were asked for by name.
+pub fn require_numbers(table: &Table) -> Result<()> {
+    if let Some((name, _)) = table.columns().find(|(_, column)| column.is_text()) {
+        refuse!("{name} is text, and this needs numbers";
+            "leave it out, or compare it with a level: {name} == \"…\"");
+    }
+    Ok(())
+}
 
 pub struct Association {
     pub names: Vec<String>,
@@ -44,6 +52,25 @@ impl Association {
             by_rank,
             has_gaps: pairs.has_gaps,
         })
+    }
+
+    pub(super) fn of_sums(names: Vec<String>, sums: &SumsOfPairs, is_correlation: bool) -> Self {
+        let value = |a: usize, b: usize| {
+            let pair = &sums.lower[a.max(b)][a.min(b)];
+            match pair.correlation() {
+                _ if !is_correlation => pair.covariance(),
+                // Rounding must not show on the diagonal.
+                correlation if a == b && !correlation.is_nan() => 1.0,
+                correlation => correlation,
+            }
+        };
+        Self {
+            values: Matrix::from_fn(names.len(), names.len(), value),
+            names,
+            is_correlation,
+            by_rank: false,
+            has_gaps: sums.has_gaps,
+        }
     }
 
     pub fn title(&self) -> String {
@@ -127,111 +154,5 @@ impl Association {
             notes.push("NA: a column is constant, or the pair shares too few rows.".into());
         }
         notes
-    }
-}
-
-/// Columns without gaps share one pass of cross-products; the others go pair by pair.
-struct Pairs {
-    columns: Vec<Vector>,
-    height: usize,
-    /// The columns that `moments` holds, from its slot 1 on.
-    complete: Vec<usize>,
-    moments: Moments,
-    has_gaps: bool,
-    is_correlation: bool,
-    by_rank: bool,
-}
-
-impl Pairs {
-    fn new(table: &Table, is_correlation: bool, by_rank: bool, context: &Context) -> Result<Self> {
-        let height = table.height();
-        let columns: Vec<Vector> = table.columns().map(|(_, column)| column).collect();
-        let mut complete: Vec<usize> = (0..columns.len())
-            .filter(|&index| all_finite(columns[index].values()))
-            .collect();
-        let has_gaps = complete.len() < columns.len();
-        if height <= 1 {
-            complete.clear();
-        }
-        let mut inputs: Vec<Vector> = complete.iter().map(|&at| columns[at].clone()).collect();
-        if by_rank {
-            inputs = in_parallel(&inputs, |input| {
-                Ok(Vector::numbers(stats::ranks(input.values())))
-            })?;
-        }
-        let moments = Moments::of(&Problem {
-            columns: &Augmented::new(
-                None,
-                inputs.iter().map(Vector::nearest_values).collect(),
-                context,
-            ),
-            response: &vec![0.0; height],
-            weights: None,
-            intercept: true,
-        })?;
-        Ok(Self {
-            columns,
-            height,
-            complete,
-            moments,
-            has_gaps,
-            is_correlation,
-            by_rank,
-        })
-    }
-
-    /// A row of the matrix's lower triangle.
-    fn up_to_diagonal(&self, row: usize, context: &Context) -> Result<Vec<f64>> {
-        let mut values = Vec::with_capacity(row + 1);
-        for column in 0..=row {
-            context.checkpoint()?;
-            values.push(match (self.slot(row), self.slot(column)) {
-                (Some(a), Some(b)) => self.by_moments(a, b),
-                _ => self.by_shared_rows(row, column),
-            });
-        }
-        // Rounding must not show on the diagonal.
-        if self.is_correlation && !values[row].is_nan() {
-            values[row] = 1.0;
-        }
-        Ok(values)
-    }
-
-    fn slot(&self, column: usize) -> Option<usize> {
-        let position = self.complete.binary_search(&column).ok()?;
-        Some(position + 1)
-    }
-
-    /// `a` and `b` are slots.
-    fn by_moments(&self, a: usize, b: usize) -> f64 {
-        let cross_product = self.moments.centred(a, b);
-        if self.is_correlation {
-            let scale = self.moments.centred(a, a).sqrt() * self.moments.centred(b, b).sqrt();
-            (cross_product / scale).clamp(-1.0, 1.0)
-        } else {
-            cross_product / (self.height as f64 - 1.0)
-        }
-    }
-
-    fn by_shared_rows(&self, a: usize, b: usize) -> f64 {
-        let values = if self.by_rank {
-            Vector::values
-        } else {
-            Vector::nearest_values
-        };
-        let (mut x, mut y): (Vec<f64>, Vec<f64>) = values(&self.columns[a])
-            .iter()
-            .zip(values(&self.columns[b]))
-            .filter(|(x, y)| !x.is_nan() && !y.is_nan())
-            .unzip();
-        if self.by_rank {
-            x = stats::ranks(&x);
-            y = stats::ranks(&y);
-        }
-        if self.is_correlation {
-            stats::correlation(&x, &y)
-        } else {
-            stats::covariance(&x, &y)
-        }
     }
 }

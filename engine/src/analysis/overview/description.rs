@@ -1,19 +1,25 @@
 //! A summary of each column of a table.
 
+use super::outline::outline;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Value;
 use crate::numeric::columns::{Picks, in_parallel};
 use crate::numeric::stats;
 use crate::report::{Cell, Grid, Report};
+use crate::syntax::name_as_typed;
 use crate::table::{Kind, Table, Vector, dates};
-use crate::words::{counted, grouped, significant};
+use crate::words::{counted, grouped, listed, significant};
 
 pub struct Description {
     /// In the table's order.
     pub columns: Vec<ColumnSummary>,
+    /// Each column's histogram or levels.
+    pub(super) outlines: Vec<String>,
+    pub(super) height: usize,
 }
 
+#[derive(Clone, Copy)]
 pub struct ColumnSummary {
     pub present: usize,
     pub missing: usize,
@@ -35,7 +41,10 @@ pub struct Statistics {
 impl Statistics {
     const NAMES: [&str; 7] = ["mean", "sd", "min", "q1", "median", "q3", "max"];
 
-    const UNAVAILABLE: Self = Self {
+    /// The shares of the quantiles from `min` to `max`.
+    pub(super) const QUARTERS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
+
+    pub(super) const UNAVAILABLE: Self = Self {
         mean: f64::NAN,
         sd: f64::NAN,
         min: f64::NAN,
@@ -50,10 +59,16 @@ impl Statistics {
             return Self::UNAVAILABLE;
         }
         let values = column.present();
-        let quartiles = stats::quantiles(&values, &[0.0, 0.25, 0.5, 0.75, 1.0]);
+        let quartiles = stats::quantiles(&values, &Self::QUARTERS);
+        let sd = stats::variance(&values).sqrt();
+        Self::new(stats::mean(&values), sd, &quartiles)
+    }
+
+    /// The quartiles are at [`Self::QUARTERS`].
+    pub(super) fn new(mean: f64, sd: f64, quartiles: &[f64]) -> Self {
         Self {
-            mean: stats::mean(&values),
-            sd: stats::variance(&values).sqrt(),
+            mean,
+            sd,
             min: quartiles[0],
             q1: quartiles[1],
             median: quartiles[2],
@@ -91,12 +106,21 @@ impl ColumnSummary {
 impl Description {
     pub fn of(table: &Table, context: &Context) -> Result<Self> {
         let columns: Vec<Vector> = table.columns().map(|(_, column)| column).collect();
-        Ok(Self {
-            columns: in_parallel(&columns, |column| ColumnSummary::of(column, context))?,
-        })
+        let summaries = in_parallel(&columns, |column| ColumnSummary::of(column, context))?;
+        Ok(Self::outlining(table, summaries))
     }
 
-    /// `table` is the one that was described.
+    /// For a table whose columns have these summaries.
+    pub(super) fn outlining(table: &Table, columns: Vec<ColumnSummary>) -> Self {
+        let outlines = table.columns().map(|(_, column)| outline(&column));
+        Self {
+            columns,
+            outlines: outlines.collect(),
+            height: table.height(),
+        }
+    }
+
+    /// `table` has the columns that were described.
     pub fn into_value(self, table: &Table) -> Result<Value> {
         let report = self.report(table, &table.name);
         Ok(Value::from(Table::new(as_columns(&self.columns, table))?).shown_as(report))
@@ -105,14 +129,15 @@ impl Description {
     pub(super) fn report(&self, table: &Table, title: &str) -> Report {
         let mut numbers = Vec::new();
         let mut others = Vec::new();
-        for ((name, column), summary) in table.columns().zip(&self.columns) {
-            let statistics = &summary.statistics;
+        for (index, (name, column)) in table.columns().enumerate() {
+            let statistics = &self.columns[index].statistics;
+            let outline = Cell::text(&self.outlines[index]);
             let type_name = column.column_type().name();
             let mut line = vec![Cell::text(name)];
             match column.kind {
                 Kind::Number => {
                     line.extend(statistics.values().map(short_cell));
-                    line.push(Cell::Text(small_histogram(&column)));
+                    line.push(outline);
                     numbers.push(line);
                 }
                 Kind::Date => {
@@ -125,14 +150,14 @@ impl Description {
                     others.push(line);
                 }
                 _ => {
-                    line.extend([Cell::text(type_name), Cell::Text(levels(&column))]);
+                    line.extend([Cell::text(type_name), outline]);
                     others.push(line);
                 }
             }
         }
         let mut report = Report::titled(format!(
             "{title}: {}, {}",
-            counted(table.height(), "row"),
+            counted(self.height, "row"),
             counted(table.width(), "column")
         ));
         if !numbers.is_empty() {
@@ -145,7 +170,20 @@ impl Description {
         if !others.is_empty() {
             report = report.grid(Grid::new(["column", "type", "values"], others));
         }
-        report.notes([missing_note(table)])
+        report.notes([self.missing_note(table)])
+    }
+
+    fn missing_note(&self, table: &Table) -> String {
+        let mut parts = Vec::new();
+        for (name, ColumnSummary { missing, .. }) in table.names().zip(&self.columns) {
+            if *missing > 0 {
+                parts.push(format!("{} in {}", grouped(*missing), name_as_typed(name)));
+            }
+        }
+        match parts.is_empty() {
+            true => "Nothing is missing.".into(),
+            false => format!("Missing: {}.", listed(parts)),
+        }
     }
 }
 
@@ -172,61 +210,9 @@ pub(super) fn as_columns(summaries: &[ColumnSummary], table: &Table) -> Vec<(Str
     columns
 }
 
-fn missing_note(table: &Table) -> String {
-    let Some(mut note) = table.missing_note() else {
-        return "Nothing is missing.".into();
-    };
-    note[..1].make_ascii_uppercase();
-    note + "."
-}
-
 /// Rounded first, so that a whole number or a short one shows as it is.
 fn short_cell(value: f64) -> Cell {
     /// Few enough for seven statistics to share a line.
     const DIGITS: usize = 4;
     Cell::Datum(significant(value, DIGITS).parse().unwrap_or(value)).marked("")
-}
-
-fn small_histogram(column: &Vector) -> String {
-    /// A character each, in what room the statistics leave.
-    const BINS: usize = 8;
-    const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-    let values = column.nearest_values().iter().copied();
-    let finite: Vec<f64> = values.filter(|value| value.is_finite()).collect();
-    let (low, high) = stats::range(&finite);
-    let counts = stats::histogram(&finite, low, high, BINS);
-    let (_, largest) = stats::range(&counts);
-    let tallest = (BARS.len() - 1) as f64;
-    counts
-        .iter()
-        .map(|count| BARS[(tallest * count / largest).ceil() as usize])
-        .collect()
-}
-
-/// Every level with its count, or only the commonest if they would not fit a line.
-fn levels(column: &Vector) -> String {
-    /// About as many as fit a line.
-    const MOST_IN_FULL: usize = 5;
-    /// Fewer, to leave room for the number of levels.
-    const COMMONEST: usize = 3;
-    let mut tally = column.tally();
-    if tally.len() <= MOST_IN_FULL {
-        return with_counts(column, &tally);
-    }
-    tally.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    let commonest = with_counts(column, &tally[..COMMONEST]);
-    format!("{}: {commonest}, …", counted(tally.len(), "level"))
-}
-
-/// "No (360), Yes (40)".
-fn with_counts(column: &Vector, tally: &[(f64, usize)]) -> String {
-    /// In characters: half a line, so that free text does not flood the report.
-    const LONGEST_LEVEL: usize = 40;
-    let mut parts = Vec::new();
-    for &(value, count) in tally {
-        let level = column.spell(value).unwrap_or_default();
-        let level: String = level.chars().take(LONGEST_LEVEL).collect();
-        parts.push(format!("{level} ({})", grouped(count)));
-    }
-    parts.join(", ")
 }

@@ -3,9 +3,11 @@
 mod association;
 mod description;
 mod grouped;
+mod outline;
+mod pairs;
 pub mod scanned;
 
-pub use association::Association;
+pub use association::{Association, require_numbers};
 pub use description::{ColumnSummary, Description, Statistics};
 pub use grouped::describe_groups;
 
@@ -15,5 +17,8 @@ use crate::model::Value;
 use crate::table::Table;
 
 pub fn describe(table: &Table, context: &Context) -> Result<Value> {
+    if table.is_scanned() {
+        return scanned::describe_all(table, context);
+    }
     Description::of(table, context)?.into_value(table)
 }

@@ -1,8 +1,29 @@
-//! Descriptions, counts and summaries of a scanned table.
+//! Descriptions, counts and summaries of a scanned table. Their memory grows with the groups, and
+//! never with the rows.
+
+mod association;
+mod description;
+mod keys;
+mod labelled;
+mod profiles;
+mod rationed;
+mod stage;
+mod summaries;
+
+pub use association::associate;
+pub use description::{describe, describe_all};
+pub use keys::count;
+pub use labelled::{Labelled, Noted};
+pub use summaries::summarize;
 
 use crate::scan::Kind;
 
 /// What this module sends to a worker.
 pub fn kinds() -> Vec<Kind> {
-    Vec::new()
+    vec![
+        Kind::statistic::<association::Associating>(),
+        Kind::statistic::<keys::Keys>(),
+        Kind::statistic::<profiles::Profiling>(),
+        Kind::statistic::<stage::Stage>(),
+    ]
 }
