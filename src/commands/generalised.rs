@@ -1,6 +1,6 @@
 //! Generalised linear models, and the options by which any command takes a family.
 
-use super::declare::command;
+use super::declare::{command, scanning};
 use super::fitting::{fit, spec_for};
 use super::params::{DATA, FORMULA};
 use super::roles::{CLUSTER, FREQ, LEVEL};
@@ -40,7 +40,7 @@ const SE: Param = choice(
 );
 
 pub const COMMANDS: &[Command] = &[
-    command(
+    scanning(command(
         "glm",
         "A generalised linear model, for outcomes, counts and positive amounts.",
         "load hitters\nglm Salary ~ Years + Hits, family=gamma",
@@ -57,8 +57,8 @@ pub const COMMANDS: &[Command] = &[
             DATA,
         ],
         |call| generalised(call, None),
-    ),
-    command(
+    )),
+    scanning(command(
         "logit",
         "Logistic regression, for a response of two values. Of two texts, it models the second.",
         "load credit\nlogit Student ~ Balance + Rating",
@@ -73,14 +73,14 @@ pub const COMMANDS: &[Command] = &[
             DATA,
         ],
         |call| generalised(call, Some(Family::LOGISTIC)),
-    ),
-    command(
+    )),
+    scanning(command(
         "poisson",
         "Poisson regression, for counts.",
         "load hitters\npoisson HmRun ~ Years + League + offset(log(AtBat)), se=quasi",
         &[FORMULA, LIKELIHOOD_WEIGHTS, FREQ, SE, CLUSTER, LEVEL, DATA],
         |call| generalised(call, Some(Family::POISSON)),
-    ),
+    )),
 ];
 
 /// Reads `family=` and `link=`. What is not typed comes from a model that is handed on, whose link

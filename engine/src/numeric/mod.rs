@@ -6,6 +6,7 @@ pub mod columns;
 pub mod derivative;
 pub mod distributions;
 pub mod elementary;
+pub mod extent;
 pub mod gamma;
 pub mod kernels;
 pub mod levels;

@@ -2,7 +2,7 @@
 //! the limit.
 
 use super::absorbed_newton::iterate;
-use super::working::Totals;
+use super::objective::Totals;
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::absorbed::{Absorbed, Within};

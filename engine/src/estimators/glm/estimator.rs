@@ -2,7 +2,7 @@
 
 use super::interior::held;
 use super::maximum::Maximum;
-use super::response::check_response;
+use super::scanned::check_any_response;
 use super::summary::GlmDetails;
 use crate::context::Context;
 use crate::error::Result;
@@ -41,6 +41,7 @@ impl Estimator for Glm {
                 absorbed: self.family == Family::POISSON,
                 ..PartsTaken::default()
             },
+            scans: true,
             ..Profile::new(name, Coding::Contrasts, self.family, SeSupport::Sandwich)
         }
     }
@@ -50,7 +51,7 @@ impl Estimator for Glm {
     }
 
     fn fit(&self, sample: &Sample, context: &Context) -> Result<Estimate> {
-        check_response(self.family.distribution, sample)?;
+        check_any_response(self.family.distribution, sample, context)?;
         let mut maximum = Maximum::find(self.family, sample, context)?;
         let coefficients = maximum.coefficients();
         let rank = maximum.rank as f64;

@@ -1,20 +1,17 @@
 //! The maximum of a likelihood, on rows that have one.
 
 use super::irls::{Irls, MOST_ROUNDS, Progress};
-use super::separation::separated_rows;
+use super::objective::{Objective, Totals};
 use super::start::start;
 use super::theta::{estimate_theta, theta_standard_error};
-use super::working::{Objective, Totals};
-use crate::context::Context;
+use super::working::Working;
 use crate::error::Result;
-use crate::model::{Distribution, Family, Link, Sample};
+use crate::model::{Distribution, Family, Link};
 use crate::numeric::solve::Solution;
 
 /// Each barrier is this share of the one before, and the fourth moves no digit that is shown.
 const MARGIN_SHRINKAGE: f64 = 1e-2;
 const LOWER_BARRIERS: usize = 4;
-/// A mean within this many of the last margins of an edge is held there by the barrier alone.
-const MARGINS_FROM_EDGE: f64 = 1e4;
 /// A relative change in θ that is within the rounding of its likelihood's slope.
 const SETTLED_THETA: f64 = 1e-7;
 /// Residuals under this share of the linear predictor are its rounding.
@@ -46,10 +43,10 @@ impl Findings {
     };
 }
 
-pub enum Outcome {
+pub enum Outcome<S> {
     Interior(Box<Interior>),
-    /// With these positions.
-    Separated(Vec<usize>),
+    /// With what tells the rows that are.
+    Separated(S),
 }
 
 /// A fitted family such that θ is not estimated again.
@@ -60,23 +57,22 @@ pub fn held(mut family: Family) -> Family {
     family
 }
 
-pub fn iterate(family: Family, sample: &Sample, context: &Context) -> Result<Outcome> {
+pub fn iterate<'a, W: Working<'a>>(family: Family, working: W) -> Result<Outcome<W::Separated>> {
     let estimates_theta = family.distribution == Distribution::NEGBIN;
-    let mut irls = start(family, sample, context)?;
+    let mut irls = start(family, working)?;
     let first_rank = irls.next.rank();
     irls.run_while_improving()?;
-    let separated = separated_rows(&irls)?;
-    if !separated.is_empty() {
+    if let Some(separated) = irls.working.separated(&irls.objective)? {
         return Ok(Outcome::Separated(separated));
     }
     lower_barrier(&mut irls)?;
     let mut findings = Findings::NONE;
     if estimates_theta {
-        findings = fit_theta(&mut irls, context)?;
+        findings = fit_theta(&mut irls)?;
     }
     irls.run_to_convergence()?;
     findings.has_converged &= has_converged(&irls, first_rank);
-    findings.rows_on_edge = rows_on_edge(&irls);
+    findings.rows_on_edge = irls.working.rows_on_edge(&irls.objective);
     let Objective { family, unit, .. } = irls.objective;
     let (solution, mut totals) = irls.finish()?;
     let size = solution.lengths[solution.slots()] + unit * solution.lengths[0];
@@ -95,7 +91,7 @@ pub fn iterate(family: Family, sample: &Sample, context: &Context) -> Result<Out
 /// On nearly dependent columns, rounding alone can keep the predictions moving, so a deviance that
 /// has stopped falling is enough. But a Gaussian mean can run off to where its link gives out, and
 /// no test for separation finds that.
-fn has_converged(irls: &Irls, first_rank: usize) -> bool {
+fn has_converged<W>(irls: &Irls<W>, first_rank: usize) -> bool {
     let Family { distribution, link } = irls.objective.family;
     if distribution == Distribution::Gaussian && link != Link::Identity {
         return irls.progress == Progress::Converged && irls.next.rank() == first_rank;
@@ -104,7 +100,7 @@ fn has_converged(irls: &Irls, first_rank: usize) -> bool {
 }
 
 /// Follows the maximum as the barrier falls, since steps that are only halved can jam at an edge.
-fn lower_barrier(irls: &mut Irls) -> Result<()> {
+fn lower_barrier<'a>(irls: &mut Irls<impl Working<'a>>) -> Result<()> {
     if irls.objective.margin == 0.0 {
         return Ok(());
     }
@@ -119,29 +115,16 @@ fn lower_barrier(irls: &mut Irls) -> Result<()> {
     Ok(())
 }
 
-fn rows_on_edge(irls: &Irls) -> usize {
-    let Objective { family, margin, .. } = irls.objective;
-    if margin == 0.0 {
-        return 0;
-    }
-    let is_on_edge = |&(&y, &eta): &(&f64, &f64)| {
-        family.reachable_edge(y).is_some()
-            && (y - family.mean(eta)).abs() < MARGINS_FROM_EDGE * margin
-    };
-    let response = irls.working.sample.response.values();
-    response.iter().zip(&irls.eta).filter(is_on_edge).count()
-}
-
 /// θ and the coefficients by turns. Their estimates are nearly independent, so few turns are needed.
-fn fit_theta(irls: &mut Irls, context: &Context) -> Result<Findings> {
-    let sample = irls.working.sample;
+fn fit_theta<'a>(irls: &mut Irls<impl Working<'a>>) -> Result<Findings> {
+    let context = irls.working.context();
     let mut findings = Findings::NONE;
     let mut theta = f64::INFINITY;
     for _ in 0..MOST_ROUNDS {
         let family = irls.objective.family;
-        let means: Vec<f64> = irls.eta.iter().map(|&eta| family.mean(eta)).collect();
+        let counts = irls.working.counts(family);
         let earlier = theta;
-        theta = estimate_theta(sample, &means, earlier, context)?;
+        theta = estimate_theta(&*counts, earlier, context)?;
         irls.turn_to(Objective {
             family: family.with_theta(theta),
             ..irls.objective
@@ -150,7 +133,7 @@ fn fit_theta(irls: &mut Irls, context: &Context) -> Result<Findings> {
         irls.run_while_improving()?;
         if theta == earlier || (theta / earlier - 1.0).abs() < SETTLED_THETA {
             if theta.is_finite() {
-                findings.theta_se = theta_standard_error(sample, &means, theta)?;
+                findings.theta_se = theta_standard_error(&*counts, theta)?;
             }
             return Ok(findings);
         }

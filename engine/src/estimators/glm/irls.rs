@@ -2,11 +2,11 @@
 //! a row a mean that it cannot have.
 
 use super::linearised::Curvature;
-use super::working::{Objective, Totals, Working};
+use super::objective::{Objective, Totals};
+use super::outline::total_squares;
+use super::working::Working;
 use crate::error::Result;
-use crate::formula::Design;
-use crate::model::{Distribution, Family, Sample};
-use crate::numeric::kernels::add_scaled;
+use crate::model::Distribution;
 use crate::numeric::linear::Linear;
 use crate::numeric::solve::Solution;
 use nalgebra::DVector;
@@ -16,16 +16,10 @@ use nalgebra::DVector;
 pub const MOST_ROUNDS: usize = 100;
 /// After this many a step is under 10⁻⁹ of Newton's.
 const MOST_HALVINGS: usize = 30;
-/// Under a canonical link, what a relative step this small leaves is about its square, and the
-/// estimates take one step more.
-const SETTLED_QUADRATIC_STEP: f64 = 1e-5;
-/// Under another, convergence may be only linear.
-const SETTLED_STEP: f64 = 1e-9;
 /// With this many rows, a fit under a canonical link also ends if the last step moved no row by more
 /// than a short step, and the next would move a typical row too little to reach a standard error's
 /// seventh digit. The estimates take that step too.
 const LEAST_ROWS_TO_SAVE_A_PASS: usize = 50_000;
-const SHORT_STEP: f64 = 1e-2;
 const SETTLED_NEXT_STEP: f64 = 2e-7;
 /// Relative changes of the deviance under this are within the rounding of its sum.
 const DEVIANCE_ROUNDING: f64 = 1e-10;
@@ -46,15 +40,12 @@ pub enum Progress {
     Converged,
 }
 
-pub struct Irls<'a> {
+pub struct Irls<W> {
     pub objective: Objective,
-    pub working: Working<'a>,
+    pub working: W,
     pub estimates: Linear,
     /// The weighted problem's solution at the estimates, which is the next step.
     pub next: Solution,
-    /// The linear predictor, offset included, before the last round and after it.
-    pub previous_eta: Vec<f64>,
-    pub eta: Vec<f64>,
     pub totals: Totals,
     pub progress: Progress,
     /// How many more it may make.
@@ -62,17 +53,16 @@ pub struct Irls<'a> {
     least_deviance: f64,
 }
 
-impl<'a> Irls<'a> {
+impl<'a, W: Working<'a>> Irls<W> {
     /// From estimates at which `working` has just been linearised.
     pub fn new(
         objective: Objective,
-        mut working: Working<'a>,
+        mut working: W,
         estimates: Linear,
-        eta: Vec<f64>,
         totals: Totals,
     ) -> Result<Self> {
         let least_deviance = match objective.family.distribution {
-            Distribution::Gaussian => LEAST_SHARE_OF_SQUARES * working.sample.total(|y| y * y),
+            Distribution::Gaussian => LEAST_SHARE_OF_SQUARES * total_squares(working.sample()),
             _ => LEAST_DEVIANCE,
         };
         Ok(Self {
@@ -80,8 +70,6 @@ impl<'a> Irls<'a> {
             next: working.solve()?,
             working,
             estimates,
-            previous_eta: vec![0.0; eta.len()],
-            eta,
             totals,
             progress: Progress::Improving,
             rounds_left: MOST_ROUNDS,
@@ -112,9 +100,7 @@ impl<'a> Irls<'a> {
     /// Stays at the estimates, and goes by another objective from there.
     pub fn turn_to(&mut self, objective: Objective) -> Result<()> {
         self.objective = objective;
-        self.totals = self
-            .working
-            .at(&objective, &self.estimates, &mut self.eta)?;
+        self.totals = self.working.at(&objective, &self.estimates)?;
         self.next = self.working.solve()?;
         self.progress = Progress::Improving;
         Ok(())
@@ -122,13 +108,13 @@ impl<'a> Irls<'a> {
 
     pub fn round(&mut self) -> Result<()> {
         self.rounds_left -= 1;
-        std::mem::swap(&mut self.previous_eta, &mut self.eta);
+        self.working.begin_step();
         let before = self.totals.deviance;
         let scale = before.abs() + self.least_deviance;
         let mut trial = self.next.linear.clone();
         let earlier = self.estimates.about(&trial.shift);
         for halvings in 0..MOST_HALVINGS {
-            let totals = self.working.at(&self.objective, &trial, &mut self.eta)?;
+            let totals = self.working.at(&self.objective, &trial)?;
             if totals.deviance <= before + ALLOWED_RISE * scale {
                 (self.estimates, self.totals) = (trial, totals);
                 self.next = self.working.solve()?;
@@ -142,7 +128,7 @@ impl<'a> Irls<'a> {
                     };
                 return Ok(());
             }
-            if self.objective.curvature == Curvature::Expected && !self.is_quadratic() {
+            if self.objective.curvature == Curvature::Expected && !self.objective.is_quadratic() {
                 self.objective.curvature = Curvature::Cautious;
             }
             for (weight, &earlier) in trial.weights.iter_mut().zip(&earlier.weights) {
@@ -152,10 +138,6 @@ impl<'a> Irls<'a> {
         self.turn_to(self.objective)?;
         self.progress = Progress::Stuck;
         Ok(())
-    }
-
-    fn is_quadratic(&self) -> bool {
-        [Family::LOGISTIC, Family::POISSON].contains(&self.objective.family)
     }
 
     /// What the next step is expected to take off the deviance.
@@ -168,22 +150,14 @@ impl<'a> Irls<'a> {
 
     /// Saves a large fit the pass that would only show that the next step is too short to matter.
     fn is_about_to_settle(&self) -> bool {
-        let is_short = |(new, old): (&f64, &f64)| (new - old).abs() < SHORT_STEP;
-        self.is_quadratic()
-            && self.eta.len() >= LEAST_ROWS_TO_SAVE_A_PASS
+        self.objective.is_quadratic()
+            && self.working.sample().row_count() >= LEAST_ROWS_TO_SAVE_A_PASS
             && self.next_gain().sqrt() < SETTLED_NEXT_STEP * self.next.lengths[0]
-            && self.eta.iter().zip(&self.previous_eta).all(is_short)
+            && self.working.is_step_short()
     }
 
     fn has_settled(&self) -> bool {
-        let share = if self.is_quadratic() {
-            SETTLED_QUADRATIC_STEP
-        } else {
-            SETTLED_STEP
-        };
-        let unit = self.objective.unit;
-        let is_settled = |(new, old): (&f64, &f64)| (new - old).abs() < share * old.abs().max(unit);
-        self.eta.iter().zip(&self.previous_eta).all(is_settled)
+        self.working.has_settled(&self.objective)
     }
 
     /// The estimates, in the solution under the expected weights, and the totals there.
@@ -202,12 +176,4 @@ impl<'a> Irls<'a> {
         }
         Ok((self.next, self.totals))
     }
-}
-
-pub fn linear_predictor(solution: &Solution, sample: &Sample, design: &Design) -> Result<Vec<f64>> {
-    let mut eta = solution.linear.apply(design)?;
-    if let Some(offset) = &sample.offset {
-        add_scaled(&mut eta, 1.0, offset);
-    }
-    Ok(eta)
 }

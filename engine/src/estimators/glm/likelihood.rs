@@ -1,25 +1,53 @@
 //! A fit's log-likelihood, from its deviance.
 
+use super::outline::total_weight;
 use crate::error::Result;
 use crate::model::{Distribution, Sample, gaussian_loglik};
 use crate::numeric::stats::sum_by;
 use statrs::function::gamma::ln_gamma;
 
-/// As in R, a dispersion is taken here as the mean deviance.
+/// The rows are in memory.
 pub fn loglik(distribution: Distribution, sample: &Sample, deviance: f64) -> Result<f64> {
-    let saturated =
-        |dispersion: f64| sample.total(|y| distribution.saturated_loglik(y, dispersion));
+    sample.rows.require_in_memory()?;
+    let dispersion = dispersion_for(distribution, sample, deviance);
+    let saturated = saturated_loglik(distribution, sample, dispersion)?;
+    Ok(loglik_given(distribution, sample, deviance, saturated))
+}
+
+/// As in R, a dispersion is taken here as the mean deviance.
+pub fn dispersion_for(distribution: Distribution, sample: &Sample, deviance: f64) -> f64 {
+    match distribution {
+        Distribution::Gamma => deviance / total_weight(sample),
+        _ => 1.0,
+    }
+}
+
+/// The part that takes the rows, and adds up over them. The Gaussian has none.
+pub fn saturated_loglik(
+    distribution: Distribution,
+    sample: &Sample,
+    dispersion: f64,
+) -> Result<f64> {
     Ok(match distribution {
+        Distribution::Gaussian => 0.0,
+        Distribution::Gamma if dispersion == 0.0 => f64::INFINITY,
+        Distribution::Binomial => saturated_trials(sample)?,
+        _ => sample.total(|y| distribution.saturated_loglik(y, dispersion)),
+    })
+}
+
+pub fn loglik_given(
+    distribution: Distribution,
+    sample: &Sample,
+    deviance: f64,
+    saturated: f64,
+) -> f64 {
+    match distribution {
         _ if sample.is_pseudo_poisson() => f64::NAN,
         Distribution::Gaussian => gaussian_loglik(deviance, sample.n(), sample.log_precisions()),
-        Distribution::Gamma if deviance == 0.0 => f64::INFINITY,
-        Distribution::Gamma => {
-            let count = sample.total(|_| 1.0);
-            saturated(deviance / count) - count / 2.0
-        }
-        Distribution::Binomial => saturated_trials(sample)? - deviance / 2.0,
-        _ => saturated(1.0) - deviance / 2.0,
-    })
+        Distribution::Gamma => saturated - total_weight(sample) / 2.0,
+        _ => saturated - deviance / 2.0,
+    }
 }
 
 /// The log-probability of each row's successes, were their share the probability of one.

@@ -1,6 +1,7 @@
 //! One observation's log-likelihood near a value of its linear predictor.
 
 use crate::model::{Distribution, Family, Link, Mean};
+use serde::{Deserialize, Serialize};
 
 /// The working residual of a row that is predicted wrongly and with certainty is kept under this, by
 /// raising its weight. The gradient, and so the maximum, stays the same.
@@ -9,7 +10,7 @@ pub(super) const LARGEST_WORKING_RESIDUAL: f64 = 1e6;
 const LEAST_SHARE_OF_EXPECTED: f64 = 1e-3;
 
 /// Which second derivative a step goes by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Curvature {
     /// Fisher's scoring, and the standard errors.
     Expected,

@@ -5,23 +5,21 @@
 
 use super::absorbed::{AbsorbedFit, AbsorbedPart};
 use super::interior::{Findings, Interior, Outcome, iterate};
-use super::irls::linear_predictor;
-use super::linearised::Linearised;
+use super::loaded::Loaded;
+use super::objective::Totals;
+use super::scanned::{self, GlmScorer, Scanned, Separation};
+use super::scores::{linear_predictor, scores_at};
 use super::separation::structure_of;
-use super::working::Totals;
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::absorbed::Absorbed;
 use crate::model::{
     Coefficients, Direction, Dispersion, Family, Inference, NotEstimable, NullSpace, Sample,
-    Scores, with_baselines_left_out,
+    ScannedScores, Scores, with_baselines_left_out,
 };
 use crate::numeric::columns::Columns;
 use crate::numeric::solve::Solution;
 use std::borrow::Cow;
-
-/// What the last step leaves of a row that is fitted exactly, which converges quadratically.
-const ITERATION_ERROR: f64 = 1e-11;
 
 pub struct Maximum {
     pub family: Family,
@@ -35,23 +33,48 @@ pub struct Maximum {
     df_resid: f64,
     pub totals: Totals,
     pub findings: Findings,
-    /// For each row of the sample; empty if there is no separation.
-    pub is_separated: Vec<bool>,
+    pub separated: Separated,
     pub absorbed: Option<AbsorbedPart>,
+}
+
+/// The rows that are separated.
+#[derive(Default)]
+pub struct Separated {
+    pub rows: usize,
+    observations: f64,
+    /// For each row of a loaded sample; empty if there is no separation.
+    marks: Vec<bool>,
+    /// Of a scanned one. Each tells them among the rows that the earlier ones leave.
+    rules: Vec<Separation>,
+}
+
+impl Separated {
+    fn marked(marks: Vec<bool>, sample: &Sample) -> Self {
+        let rows = marks.iter().filter(|is| **is).count();
+        if rows == 0 {
+            return Self::default();
+        }
+        Self {
+            rows,
+            observations: sample.observations_where(&marks),
+            marks,
+            rules: Vec::new(),
+        }
+    }
 }
 
 /// Takes separated rows out until the rest have a maximum, or none is left.
 fn fit_unseparated(
     family: Family,
     sample: &Sample,
-    is_separated: &mut [bool],
     context: &Context,
-) -> Result<Option<Interior>> {
+) -> Result<(Option<Interior>, Separated)> {
+    let mut is_separated = vec![false; sample.rows.len()];
     let mut positions: Vec<u32> = (0..sample.rows.len() as u32).collect();
     let mut rest = Cow::Borrowed(sample);
-    loop {
-        let separated = match iterate(family, &rest, context)? {
-            Outcome::Interior(interior) => return Ok(Some(*interior)),
+    let interior = loop {
+        let separated = match iterate(family, Loaded::new(&rest, None, context)?)? {
+            Outcome::Interior(interior) => break Some(*interior),
             Outcome::Separated(separated) => separated,
         };
         for position in separated {
@@ -59,11 +82,42 @@ fn fit_unseparated(
         }
         positions.retain(|&position| !is_separated[position as usize]);
         if positions.is_empty() {
-            return Ok(None);
+            break None;
         }
         let rows = sample.rows.filter(|position| !is_separated[position]);
         rest = Cow::Owned(sample.subset(&positions, rows));
+    };
+    Ok((interior, Separated::marked(is_separated, sample)))
+}
+
+/// The same for scanned rows, which rules take out as they are read.
+fn fit_unseparated_scanned(
+    family: Family,
+    sample: &Sample,
+    context: &Context,
+) -> Result<(Option<Interior>, Separated)> {
+    let mut rules = Vec::new();
+    let mut rest = Some(sample.clone());
+    let mut interior = None;
+    while let Some(left) = &rest {
+        match iterate(family, Scanned::new(left, context))? {
+            Outcome::Interior(found) => {
+                interior = Some(*found);
+                break;
+            }
+            Outcome::Separated(rule) => {
+                rest = left.narrowed(rule.clone(), context)?;
+                rules.push(rule);
+            }
+        }
     }
+    let separated = Separated {
+        rows: sample.row_count() - rest.as_ref().map_or(0, Sample::row_count),
+        observations: sample.n() - rest.as_ref().map_or(0.0, Sample::n),
+        marks: Vec::new(),
+        rules,
+    };
+    Ok((interior, separated))
 }
 
 impl Maximum {
@@ -71,12 +125,13 @@ impl Maximum {
         if !sample.absorbed.is_empty() {
             return Self::with_absorbed_effects(sample, context);
         }
-        let mut is_separated = vec![false; sample.rows.len()];
-        match fit_unseparated(family, sample, &mut is_separated, context)? {
-            Some(interior) if !is_separated.contains(&true) => {
-                Self::at_interior(sample, interior, context)
-            }
-            rest => Self::in_the_limit(family, sample, rest, is_separated, context),
+        let (rest, separated) = match sample.rows.is_scanned() {
+            true => fit_unseparated_scanned(family, sample, context)?,
+            false => fit_unseparated(family, sample, context)?,
+        };
+        match rest {
+            Some(interior) if separated.rows == 0 => Self::at_interior(sample, interior, context),
+            rest => Self::in_the_limit(family, sample, rest, separated, context),
         }
     }
 
@@ -92,7 +147,7 @@ impl Maximum {
             n: sample.n(),
             totals: interior.totals,
             findings: interior.findings,
-            is_separated: Vec::new(),
+            separated: Separated::default(),
             absorbed: None,
         })
     }
@@ -113,7 +168,7 @@ impl Maximum {
                 has_converged: fit.has_converged,
                 ..Findings::NONE
             },
-            is_separated: fit.is_separated,
+            separated: Separated::marked(fit.is_separated, sample),
             absorbed: Some(fit.part),
         })
     }
@@ -123,10 +178,13 @@ impl Maximum {
         family: Family,
         sample: &Sample,
         rest: Option<Interior>,
-        is_separated: Vec<bool>,
+        separated: Separated,
         context: &Context,
     ) -> Result<Self> {
-        let whole = structure_of(sample, &sample.design(context)?)?;
+        let whole = match sample.rows.is_scanned() {
+            true => scanned::structure_of(sample, &sample.rows, context)?,
+            false => structure_of(&sample.design(context)?)?,
+        };
         let whole = with_baselines_left_out(whole, &sample.recipe, context)?;
         let slots = sample.recipe.coefficient_slots();
         let null_space = NullSpace::of_solution(&whole, slots, NotEstimable::Aliased);
@@ -141,7 +199,7 @@ impl Maximum {
             df_resid: 0.0,
             totals: Totals::default(),
             findings: Findings::NONE,
-            is_separated,
+            separated,
             absorbed: None,
         };
         let cause = NotEstimable::Separated;
@@ -153,7 +211,7 @@ impl Maximum {
         limit.solution = rest.solution.leaving_out_first(&aliased, context)?;
         let unbounded = NullSpace::of_solution(&limit.solution, kept, cause);
         limit.null_space.directions.extend(unbounded.directions);
-        let informative_n = limit.n - sample.observations_where(&limit.is_separated);
+        let informative_n = limit.n - limit.separated.observations;
         limit.df_resid = (informative_n - limit.solution.rank() as f64).max(0.0);
         limit.family = rest.family;
         limit.totals = rest.totals;
@@ -189,7 +247,7 @@ impl Inference for Maximum {
     }
 
     fn is_separated(&self) -> &[bool] {
-        &self.is_separated
+        &self.separated.marks
     }
 
     fn dispersion(&self) -> Dispersion {
@@ -205,19 +263,19 @@ impl Inference for Maximum {
             Some(absorbed) => Cow::from(&absorbed.eta),
             None => linear_predictor(&self.solution, sample, &sample.design(context)?)?.into(),
         };
-        let mut residuals = vec![0.0; eta.len()];
-        let mut weights = vec![0.0; eta.len()];
-        for (row, &y) in sample.response.values().iter().enumerate() {
-            if self.is_separated.get(row) != Some(&true) {
-                let linearised = Linearised::at(self.family, y, eta[row]);
-                residuals[row] = linearised.score * sample.precision(row);
-                weights[row] = linearised.weight * sample.precision(row);
-            }
-        }
-        Ok(Some(Scores {
-            residuals,
-            working_weights: Some(weights),
-            iteration_error: ITERATION_ERROR,
+        Ok(Some(scores_at(
+            self.family,
+            sample,
+            &eta,
+            self.is_separated(),
+        )))
+    }
+
+    fn scanned_scores(&self) -> Option<Box<dyn ScannedScores>> {
+        Some(Box::new(GlmScorer {
+            family: self.family,
+            estimates: self.solution.linear.clone(),
+            separations: self.separated.rules.clone(),
         }))
     }
 

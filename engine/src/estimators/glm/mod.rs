@@ -7,18 +7,23 @@ mod interior;
 mod irls;
 mod likelihood;
 mod linearised;
+mod loaded;
 mod maximum;
+mod movement;
 mod notes;
+mod objective;
+mod outline;
 mod response;
 pub mod scanned;
+mod scores;
 mod separation;
 mod start;
 mod summary;
 mod theta;
+mod weighing;
 mod working;
 
 pub use estimator::{Glm, RESTORERS, holding_theta};
-pub use irls::linear_predictor;
 pub use likelihood::loglik;
 pub use linearised::{Curvature, Linearised};
 pub use notes::{
@@ -26,4 +31,5 @@ pub use notes::{
     units_note,
 };
 pub use response::check_response;
-pub use theta::estimate_theta;
+pub use scanned::check_any_response;
+pub use scores::linear_predictor;

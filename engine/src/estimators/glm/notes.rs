@@ -61,15 +61,15 @@ pub(super) fn notes(fit: &Fit, maximum: &Maximum) -> Vec<String> {
 }
 
 fn separation_note(fit: &Fit, maximum: &Maximum) -> Option<String> {
-    let is_separated = &maximum.is_separated;
-    let finding = separation_finding(fit, is_separated)?;
+    let rows = maximum.separated.rows;
+    let finding = finding_of(fit, rows)?;
     if maximum.absorbed.is_some() {
         return Some(format!(
             "{finding}, and no prediction for such rows. The other estimates and the degrees of \
              freedom are those of the other rows."
         ));
     }
-    let predictions = if is_separated.contains(&false) {
+    let predictions = if rows < fit.statistics.rows {
         "such rows. The degrees of freedom are those of the other rows"
     } else {
         "any row"
@@ -87,7 +87,10 @@ fn separation_note(fit: &Fit, maximum: &Maximum) -> Option<String> {
 
 /// How a note on separation begins, if any row is separated.
 pub fn separation_finding(fit: &Fit, is_separated: &[bool]) -> Option<String> {
-    let rows = is_separated.iter().filter(|is| **is).count();
+    finding_of(fit, is_separated.iter().filter(|is| **is).count())
+}
+
+fn finding_of(fit: &Fit, rows: usize) -> Option<String> {
     if rows == 0 {
         return None;
     }

@@ -8,11 +8,12 @@
 //! can be no such direction (Stiemke's lemma), and that settles most fits at no cost. The rows of
 //! which the step proves nothing go to an exact test, within the directions that the others leave open.
 
-use super::irls::Irls;
 use super::linearised::Linearised;
+use super::movement::Movement;
+use super::objective::Objective;
 use crate::context::require_memory;
 use crate::error::Result;
-use crate::formula::Design;
+use crate::formula::{Design, Recipe};
 use crate::model::{Link, NotEstimable, NullSpace, Sample};
 use crate::numeric::Matrix;
 use crate::numeric::columns::{Columns, Picks, in_parallel, stretches};
@@ -30,25 +31,24 @@ const LEAST_SHARE_OF_SCORE: f64 = 0.5;
 const MODERATE_LOG_ODDS: f64 = 17.0;
 
 /// A row on the boundary that the last step does not show to be pinned.
-struct Suspect {
-    position: usize,
-    sign: f64,
+pub struct Suspect {
+    pub position: usize,
+    pub sign: f64,
 }
 
-fn suspects(irls: &Irls) -> Result<Vec<Suspect>> {
-    let response = irls.working.sample.response.values();
-    let is_logit = irls.objective.family.link == Link::Logit;
+pub fn suspects(objective: &Objective, sample: &Sample, last: Movement) -> Result<Vec<Suspect>> {
+    let response = sample.response.values();
+    let is_logit = objective.family.link == Link::Logit;
     let suspect = |position: usize| {
-        let before = irls.previous_eta[position];
-        let step = irls.eta[position] - before;
+        let before = last.before[position];
+        let step = last.after[position] - before;
         if is_logit && before.abs() < MODERATE_LOG_ODDS && step.abs() < LEAST_SHARE_OF_SCORE {
             return None;
         }
         let y = response[position];
-        let sign = irls.objective.family.escape(y)?;
-        let Linearised { score, weight } = irls.objective.linearised(y, before);
-        let least =
-            (LEAST_MULTIPLIER / irls.objective.unit).max(LEAST_SHARE_OF_SCORE * score.abs());
+        let sign = objective.family.escape(y)?;
+        let Linearised { score, weight } = objective.linearised(y, before);
+        let least = (LEAST_MULTIPLIER / objective.unit).max(LEAST_SHARE_OF_SCORE * score.abs());
         (sign * (score - weight * step) <= least).then_some(Suspect { position, sign })
     };
     let among = |rows: &Range<usize>| Ok(rows.clone().filter_map(suspect).collect::<Vec<_>>());
@@ -56,62 +56,112 @@ fn suspects(irls: &Irls) -> Result<Vec<Suspect>> {
     Ok(parts.into_iter().flatten().collect())
 }
 
-/// Which columns depend on others in these rows, whatever their weights.
-pub fn structure_of(sample: &Sample, design: &Design) -> Result<Solution> {
-    least_squares(&Problem {
+/// Whether each of these many rows is no suspect.
+pub fn pinned_among(rows: usize, suspects: &[Suspect]) -> Vec<bool> {
+    let mut is_pinned = vec![true; rows];
+    for suspect in suspects {
+        is_pinned[suspect.position] = false;
+    }
+    is_pinned
+}
+
+/// Has `solve` take the problem that shows which columns depend on others in the design's rows,
+/// whatever their weights.
+pub fn with_structure<T>(design: &Design, solve: impl FnOnce(&Problem) -> T) -> T {
+    solve(&Problem {
         columns: design,
         response: &vec![0.0; design.rows.len()],
         weights: None,
-        intercept: sample.formula.intercept,
+        intercept: design.recipe.formula.intercept,
     })
 }
 
+pub fn structure_of(design: &Design) -> Result<Solution> {
+    with_structure(design, |problem| least_squares(problem))
+}
+
+/// The directions that are zero on all the pinned rows.
+pub enum Opening<'a> {
+    /// No row is pinned, and this is the structure of them all.
+    Everything(&'a Solution),
+    Within(NullSpace),
+}
+
+impl Opening<'_> {
+    /// Beside pinned rows of this structure.
+    pub fn beside(pinned: &Solution, recipe: &Recipe) -> Self {
+        let slots = recipe.coefficient_slots();
+        Self::Within(NullSpace::of_solution(
+            pinned,
+            slots,
+            NotEstimable::Separated,
+        ))
+    }
+
+    pub fn dimension(&self) -> usize {
+        match self {
+            Self::Everything(whole) => whole.rank(),
+            Self::Within(open) => open.directions.len(),
+        }
+    }
+
+    /// One column for each of the design's rows.
+    pub fn coordinates(&self, design: &Design) -> Result<Matrix> {
+        let count = design.rows.len();
+        match self {
+            Self::Everything(whole) => {
+                require_room(count, 2 * whole.slots())?;
+                let rows = design.matrix(&Picks::Range(0..count), &whole.linear.shift)?;
+                Ok((rows * &whole.whitener).transpose())
+            }
+            Self::Within(open) => {
+                require_room(count, open.directions.len())?;
+                let mut coordinates = Matrix::zeros(open.directions.len(), count);
+                open.visit_gaps(design, |row, direction, gap| {
+                    coordinates[(direction, row)] = gap;
+                })?;
+                Ok(coordinates)
+            }
+        }
+    }
+}
+
 /// The positions, ascending, of the rows that are separated.
-pub fn separated_rows(irls: &Irls) -> Result<Vec<usize>> {
-    let suspects = suspects(irls)?;
+pub fn separated_rows(
+    objective: &Objective,
+    sample: &Sample,
+    design: &Design,
+    last: Movement,
+) -> Result<Vec<usize>> {
+    let suspects = suspects(objective, sample, last)?;
     if suspects.is_empty() {
         return Ok(Vec::new());
     }
-    let mut open = open_coordinates(irls, &suspects)?;
+    let mut open = open_coordinates(design, &suspects)?;
     if open.nrows() == 0 {
         return Ok(Vec::new());
     }
     for (mut coordinates, suspect) in open.column_iter_mut().zip(&suspects) {
         coordinates *= suspect.sign;
     }
-    let is_separable = separable_rows(&open, irls.working.design.context())?;
+    let is_separable = separable_rows(&open, design.context())?;
     let pairs = suspects.iter().zip(is_separable);
     let separated = pairs.filter(|(_, is_separable)| *is_separable);
     Ok(separated.map(|(suspect, _)| suspect.position).collect())
 }
 
 /// One column for each suspect: its coordinates in the directions that are zero on all other rows.
-fn open_coordinates(irls: &Irls, suspects: &[Suspect]) -> Result<Matrix> {
-    let (sample, design) = (irls.working.sample, &irls.working.design);
-    let mut is_pinned = vec![true; sample.rows.len()];
-    for suspect in suspects {
-        is_pinned[suspect.position] = false;
-    }
-    let pinned = design.over(&sample.rows.filter(|position| is_pinned[position]));
+fn open_coordinates(design: &Design, suspects: &[Suspect]) -> Result<Matrix> {
+    let rows = &design.rows;
+    let is_pinned = pinned_among(rows.len(), suspects);
+    let pinned = design.over(&rows.filter(|position| is_pinned[position]));
     if pinned.rows.is_empty() {
-        let whole = structure_of(sample, design)?;
-        require_room(suspects.len(), 2 * whole.slots())?;
-        let rows = design.matrix(&Picks::Range(0..suspects.len()), &whole.linear.shift)?;
-        return Ok((rows * whole.whitener).transpose());
+        return Opening::Everything(&structure_of(design)?).coordinates(design);
     }
 
-    let slots = sample.recipe.coefficient_slots();
-    let open = NullSpace::of_solution(
-        &structure_of(sample, &pinned)?,
-        slots,
-        NotEstimable::Separated,
-    );
-    require_room(suspects.len(), open.directions.len())?;
-    let mut coordinates = Matrix::zeros(open.directions.len(), suspects.len());
-    let suspected = design.over(&sample.rows.filter(|position| !is_pinned[position]));
-    open.visit_gaps(&suspected, |row, direction, gap| {
-        coordinates[(direction, row)] = gap;
-    })?;
+    let opening = Opening::beside(&structure_of(&pinned)?, design.recipe);
+    let suspected = design.over(&rows.filter(|position| !is_pinned[position]));
+    let coordinates = opening.coordinates(&suspected)?;
     // A column that is aliased on all the rows opens nothing.
     let is_used = |direction: &usize| coordinates.row(*direction).amax() > 0.0;
     let used: Vec<usize> = (0..coordinates.nrows()).filter(is_used).collect();
@@ -122,7 +172,7 @@ fn open_coordinates(irls: &Irls, suspects: &[Suspect]) -> Result<Matrix> {
     Ok(coordinates)
 }
 
-fn require_room(rows: usize, directions: usize) -> Result<()> {
+pub fn require_room(rows: usize, directions: usize) -> Result<()> {
     let numbers = 2.0 * rows as f64 * directions as f64;
     require_memory(numbers, "the test for separation")
 }

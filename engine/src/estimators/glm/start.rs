@@ -2,17 +2,14 @@
 
 use super::irls::Irls;
 use super::linearised::Curvature;
-use super::working::{Objective, Working};
-use crate::context::Context;
+use super::loaded::Loaded;
+use super::objective::Objective;
+use super::outline::{offset_extent, response_extent, total_response, total_weight, typical_mean};
+use super::working::Working;
 use crate::error::{Error, Result};
 use crate::model::{Distribution, Family, Link, Sample};
-use crate::numeric::columns::Columns;
 use crate::numeric::linear::Linear;
-use crate::numeric::solve::least_squares;
 
-/// A pilot fit takes a run of this many rows, which lie together in memory, from every stride.
-const PILOT_RUN: usize = 256;
-const PILOT_STRIDE: usize = 4096;
 /// With fewer rows than these, in all or for each column, a pilot is too rough to save a round.
 const LEAST_PILOT_ROWS: usize = 4000;
 const LEAST_PILOT_ROWS_PER_SLOT: usize = 100;
@@ -29,43 +26,43 @@ struct Pilot {
     mean_deviance: f64,
 }
 
-pub fn start<'a>(family: Family, sample: &'a Sample, context: &'a Context) -> Result<Irls<'a>> {
+pub fn start<'a, W: Working<'a>>(family: Family, mut working: W) -> Result<Irls<W>> {
+    let sample = working.sample();
     let objective = objective(family, sample);
-    let mut working = Working::new(sample, sample.design(context)?)?;
-    let mut eta = vec![0.0; sample.rows.len()];
     if let Some(pilot) = pilot(&objective, &working) {
         let estimates = working.shifted(&pilot.estimates);
-        let totals = working.at(&objective, &estimates, &mut eta)?;
-        if totals.deviance <= MOST_PILOT_SURPRISE * pilot.mean_deviance * sample.total(|_| 1.0) {
-            return Irls::new(objective, working, estimates, eta, totals);
+        let totals = working.at(&objective, &estimates)?;
+        if totals.deviance <= MOST_PILOT_SURPRISE * pilot.mean_deviance * total_weight(sample) {
+            return Irls::new(objective, working, estimates, totals);
         }
     }
-    let scoring = Objective {
-        curvature: Curvature::Expected,
-        ..objective
-    };
-    let is_in_range = |y: &f64| {
-        family
-            .link
-            .linkfun(family.distribution.starting_mean(*y))
-            .is_finite()
-    };
-    if family.distribution != Distribution::Gaussian
-        || sample.response.values().iter().all(is_in_range)
-    {
-        working.at_response(&scoring, &mut eta)?;
+    if can_start_at_response(family, sample) {
+        working.at_response(&Objective {
+            curvature: Curvature::Expected,
+            ..objective
+        })?;
         let estimates = working.solve()?.linear;
-        let totals = working.at(&objective, &estimates, &mut eta)?;
+        let totals = working.at(&objective, &estimates)?;
         if totals.deviance.is_finite() {
-            return Irls::new(objective, working, estimates, eta, totals);
+            return Irls::new(objective, working, estimates, totals);
         }
     }
-    let estimates = working.shifted(&level(family, &working)?);
-    let totals = working.at(&objective, &estimates, &mut eta)?;
+    let estimates = working.shifted(&working.constant(level(family, sample))?);
+    let totals = working.at(&objective, &estimates)?;
     if !totals.deviance.is_finite() {
         return Err(no_start(family));
     }
-    Irls::new(objective, working, estimates, eta, totals)
+    Irls::new(objective, working, estimates, totals)
+}
+
+/// Only a Gaussian response can be where its link gives out, which is at zero or under it.
+fn can_start_at_response(family: Family, sample: &Sample) -> bool {
+    if family.distribution != Distribution::Gaussian {
+        return true;
+    }
+    let extent = response_extent(sample);
+    let is_in_range = |y: f64| family.link.linkfun(y).is_finite();
+    is_in_range(extent.least) && (!extent.has_zero || is_in_range(0.0))
 }
 
 fn objective(family: Family, sample: &Sample) -> Objective {
@@ -87,28 +84,17 @@ fn objective(family: Family, sample: &Sample) -> Objective {
     objective
 }
 
-/// The mean size of the response, unless that is zero.
-fn typical_mean(sample: &Sample) -> f64 {
-    match sample.total(f64::abs) / sample.total(|_| 1.0) {
-        0.0 => 1.0,
-        mean => mean,
-    }
-}
-
 /// Whatever goes wrong in a pilot is left for the fit of all the rows to find.
-fn pilot(objective: &Objective, working: &Working) -> Option<Pilot> {
-    let sample = working.sample;
-    let slots = working.design.layout().slots;
-    let runs = sample.rows.len() / PILOT_STRIDE;
-    let is_large = runs * PILOT_RUN >= LEAST_PILOT_ROWS.max(LEAST_PILOT_ROWS_PER_SLOT * slots);
-    if !is_large || objective.margin > 0.0 {
+fn pilot<'a>(objective: &Objective, working: &impl Working<'a>) -> Option<Pilot> {
+    if objective.margin > 0.0 {
         return None;
     }
-    let positions = (0..runs).flat_map(|run| run * PILOT_STRIDE..run * PILOT_STRIDE + PILOT_RUN);
-    let rows = sample.rows.at(positions.clone());
-    let part = sample.subset(&positions.map(|at| at as u32).collect::<Vec<_>>(), rows);
-    let mut irls = start(objective.family, &part, working.design.context()).ok()?;
-    let count = part.total(|_| 1.0);
+    let sample = working.sample();
+    let slots = sample.recipe.layout.slots;
+    let part = working.pilot_sample(LEAST_PILOT_ROWS.max(LEAST_PILOT_ROWS_PER_SLOT * slots))?;
+    let loaded = Loaded::new(&part, None, working.context()).ok()?;
+    let mut irls = start(objective.family, loaded).ok()?;
+    let count = total_weight(&part);
     for _ in 0..MOST_PILOT_ROUNDS {
         if irls.next.rank() < sample.recipe.coefficient_slots().len() {
             return None;
@@ -126,22 +112,18 @@ fn pilot(objective: &Objective, working: &Working) -> Option<Pilot> {
     None
 }
 
-/// Estimates that give every row about the typical mean, or one that the offset moves away from
+/// The constant that gives every row about the typical mean, or one that the offset moves away from
 /// where the link gives out.
-fn level(family: Family, working: &Working) -> Result<Linear> {
-    let sample = working.sample;
-    let offsets = sample.offset.iter().flatten().copied();
-    let offset = offsets.reduce(if family.link == Link::Log {
-        f64::max
-    } else {
-        f64::min
+fn level(family: Family, sample: &Sample) -> f64 {
+    let offset = offset_extent(sample).map_or(0.0, |extent| match family.link {
+        Link::Log => extent.greatest,
+        _ => extent.least,
     });
     let mut mean = typical_mean(sample);
     if family.link == Link::Inverse {
-        mean = mean.copysign(sample.total(|y| y));
+        mean = mean.copysign(total_response(sample));
     }
-    let constant = vec![family.link.linkfun(mean) - offset.unwrap_or(0.0); sample.rows.len()];
-    Ok(least_squares(&sample.problem(&working.design, &constant))?.linear)
+    family.link.linkfun(mean) - offset
 }
 
 fn no_start(family: Family) -> Error {

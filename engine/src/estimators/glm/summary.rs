@@ -4,10 +4,11 @@ use super::interior::held;
 use super::likelihood::loglik;
 use super::maximum::Maximum;
 use super::notes;
+use super::scanned::Benchmarks;
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::absorbed::Absorbed;
-use crate::model::{Details, Fields, Fit, Inference, StandardErrors, Wald, cached};
+use crate::model::{Details, Fields, Fit, Inference, Sample, StandardErrors, Wald, cached};
 use crate::numeric::distributions::{chi_square_tail, f_tail};
 use crate::report::{Cell, Report};
 use crate::table::Vector;
@@ -47,6 +48,10 @@ impl OverallTest {
 pub struct GlmDetails {
     maximum: Maximum,
     null_deviance: OnceLock<f64>,
+    /// Of a negative binomial's constant, with its own θ.
+    null_loglik: OnceLock<f64>,
+    /// Only of scanned rows.
+    benchmarks: OnceLock<Benchmarks>,
 }
 
 impl GlmDetails {
@@ -54,12 +59,28 @@ impl GlmDetails {
         Self {
             maximum,
             null_deviance: OnceLock::new(),
+            null_loglik: OnceLock::new(),
+            benchmarks: OnceLock::new(),
         }
+    }
+
+    /// `None` where the rows are in memory.
+    fn benchmarks(&self, sample: &Sample, context: &Context) -> Result<Option<&Benchmarks>> {
+        if !sample.rows.is_scanned() {
+            return Ok(None);
+        }
+        let Maximum { family, totals, .. } = self.maximum;
+        let compute = || Benchmarks::of(family, sample, totals.deviance, context);
+        cached(&self.benchmarks, compute).map(Some)
     }
 
     fn null_deviance(&self, fit: &Fit, context: &Context) -> Result<f64> {
         let compute = || {
-            let sample = fit.sample()?;
+            let sample = fit.any_sample()?;
+            let benchmarks = self.benchmarks(sample, context)?;
+            if let Some(deviance) = benchmarks.and_then(|it| it.null_deviance) {
+                return Ok(deviance);
+            }
             let constant = sample.with_formula(fit.spec.formula.with_terms(&[]), context)?;
             let null = Maximum::find(held(self.maximum.family), &constant, context)?;
             Ok(null.totals.deviance)
@@ -68,12 +89,29 @@ impl GlmDetails {
     }
 
     /// A quasi-likelihood has none.
-    fn loglik(&self, fit: &Fit) -> Result<f64> {
+    fn loglik(&self, fit: &Fit, context: &Context) -> Result<f64> {
         if fit.spec.errors == StandardErrors::Quasi {
             return Ok(f64::NAN);
         }
+        let sample = fit.any_sample()?;
+        if let Some(benchmarks) = self.benchmarks(sample, context)? {
+            return Ok(benchmarks.loglik);
+        }
         let distribution = self.maximum.family.distribution;
-        loglik(distribution, fit.sample()?, self.maximum.totals.deviance)
+        loglik(distribution, sample, self.maximum.totals.deviance)
+    }
+
+    fn null_loglik(&self, fit: &Fit, context: &Context) -> Result<f64> {
+        let compute = || {
+            let sample = fit.any_sample()?;
+            let null = fit.with_terms(&[], context)?;
+            let deviance = null.details.deviance().unwrap_or(f64::NAN);
+            match sample.rows.is_scanned() {
+                true => Ok(Benchmarks::of(null.family(), sample, deviance, context)?.loglik),
+                false => loglik(null.family().distribution, sample, deviance),
+            }
+        };
+        cached(&self.null_loglik, compute).copied()
     }
 
     /// AIC and BIC, in which θ or a dispersion counts as a parameter, as in R.
@@ -89,10 +127,8 @@ impl GlmDetails {
         if fit.family().distribution.theta().is_none() {
             return Ok(self.null_deviance(fit, context)? - self.maximum.totals.deviance);
         }
-        let null = fit.with_terms(&[], context)?;
-        let deviance = null.details.deviance().unwrap_or(f64::NAN);
-        let null_loglik = loglik(null.family().distribution, fit.sample()?, deviance)?;
-        Ok((2.0 * (self.loglik(fit)? - null_loglik)).max(0.0))
+        let null_loglik = self.null_loglik(fit, context)?;
+        Ok((2.0 * (self.loglik(fit, context)? - null_loglik)).max(0.0))
     }
 
     /// The test that the model is no better than a constant, or than its absorbed effects, under
@@ -175,7 +211,7 @@ impl Details for GlmDetails {
             (null_label, sized(null_deviance)),
             (r2_label, Cell::Number(1.0 - deviance / null_deviance)),
         ]);
-        let loglik = self.loglik(fit)?;
+        let loglik = self.loglik(fit, context)?;
         if loglik.is_finite() {
             let [aic, bic] = self.criteria(loglik);
             let figures = [("Log-likelihood", loglik), ("AIC", aic), ("BIC", bic)];
@@ -198,15 +234,15 @@ impl Details for GlmDetails {
         fields.add("df_resid", maximum.df_resid());
         fields.add("deviance", maximum.totals.deviance);
         fields.lazy("null_deviance", || self.null_deviance(fit, context));
-        fields.lazy("loglik", || self.loglik(fit));
-        fields.lazy("aic", || Ok(self.criteria(self.loglik(fit)?)[0]));
-        fields.lazy("bic", || Ok(self.criteria(self.loglik(fit)?)[1]));
+        fields.lazy("loglik", || self.loglik(fit, context));
+        fields.lazy("aic", || Ok(self.criteria(self.loglik(fit, context)?)[0]));
+        fields.lazy("bic", || Ok(self.criteria(self.loglik(fit, context)?)[1]));
         fields.add("dispersion", maximum.pearson_dispersion());
         if let Some(theta) = maximum.family.distribution.theta() {
             fields.add("theta", theta);
             fields.add("theta_se", maximum.findings.theta_se);
         }
-        let has_converged = maximum.findings.has_converged && maximum.is_separated.is_empty();
+        let has_converged = maximum.findings.has_converged && maximum.separated.rows == 0;
         fields.add("converged", Vector::bool(has_converged));
         if let Some(absorbed) = &maximum.absorbed {
             absorbed.effects.add_fields(fit, fields);
@@ -215,7 +251,7 @@ impl Details for GlmDetails {
 
     fn notes(&self, fit: &Fit, _context: &Context) -> Result<Vec<String>> {
         let mut notes = notes::notes(fit, &self.maximum);
-        if fit.sample()?.is_pseudo_poisson() {
+        if fit.any_sample()?.is_pseudo_poisson() {
             let note = "The response is not all counts, so this is pseudo-Poisson: it models the \
                         mean alone, and has no likelihood.";
             notes.push(note.into());

@@ -10,10 +10,11 @@ use crate::model::family::Family;
 use crate::model::response::ResponseScale;
 use crate::model::roles::Roles;
 use crate::model::sample::{Preparation, Sample};
-use crate::model::survey::Survey;
+use crate::model::survey::{Excerpt, Survey};
+use crate::numeric::extent::Extent;
 use crate::numeric::moments::Moments;
 use crate::numeric::sums::Sums;
-use crate::scan::{ColumnSet, Statistic};
+use crate::scan::{ColumnSet, Statistic, Step};
 use crate::table::Rows;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -79,6 +80,23 @@ impl Sample {
         sample.rows = self.rows.clone();
         sample.dropped = self.dropped.clone();
         Ok(sample)
+    }
+
+    /// The scanned rows that a step leaves, if it leaves any, with nothing learnt again. It takes a
+    /// pass.
+    pub fn narrowed(&self, step: impl Step, context: &Context) -> Result<Option<Self>> {
+        let rows = self.rows.then(step);
+        let surveying = Surveying {
+            sieve: Sieve::default(),
+            sampler: self.sampler(),
+        };
+        let (_, Some(survey)) = rows.pass(&surveying, context)? else {
+            return Ok(None);
+        };
+        let mut sample = self.clone();
+        sample.rows = rows.known_to_be(survey.rows);
+        sample.survey = Some(Arc::new(survey));
+        Ok(Some(sample))
     }
 
     /// As [`Sample::require_counts`], which names the row.
@@ -149,10 +167,12 @@ impl Statistic for Surveying {
 fn survey_of(batch: &Sample, context: &Context) -> Result<Survey> {
     let values = batch.response.values();
     let response = Sums::of(values, batch.weights());
-    let mut moments = None;
+    let (mut moments, mut excerpt) = (None, None);
     if batch.preparation.family == Family::GAUSSIAN {
         let (design, target) = (batch.design(context)?, batch.target());
         moments = Some(Moments::of(&batch.problem(&design, &target))?);
+    } else {
+        excerpt = Some(Excerpt::of(&batch.rows, &batch.sampler().columns()));
     }
     Ok(Survey {
         rows: batch.rows.len(),
@@ -163,9 +183,13 @@ fn survey_of(batch: &Sample, context: &Context) -> Result<Survey> {
             .offset
             .as_ref()
             .map_or(response, |_| batch.target_sums()),
+        response_size: batch.total(f64::abs),
+        response_extent: Extent::of(values),
+        offset_extent: batch.offset.as_deref().map(Extent::of),
         is_binary: values.iter().all(|y| y * (1.0 - y) == 0.0),
         has_fractions: values.iter().any(|y| y.fract() > 0.0),
         moments,
+        excerpt,
     })
 }
 

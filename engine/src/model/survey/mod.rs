@@ -1,7 +1,12 @@
 //! What one pass found in a scanned sample, in place of the values that a loaded one holds.
 
+mod excerpt;
+
+pub use excerpt::Excerpt;
+
 use crate::context::Context;
 use crate::error::Result;
+use crate::numeric::extent::Extent;
 use crate::numeric::moments::Moments;
 use crate::numeric::sums::Sums;
 use crate::scan::Merge;
@@ -17,12 +22,18 @@ pub struct Survey {
     pub response: Sums,
     /// Likewise, of the response less any offset.
     pub target: Sums,
+    /// The sum of the response's absolute values, under the weights.
+    pub response_size: f64,
+    pub response_extent: Extent,
+    pub offset_extent: Option<Extent>,
     /// Whether the response is always 0 or 1.
     pub is_binary: bool,
     /// Whether any response has a fraction.
     pub has_fractions: bool,
     /// Of the regression of the target, in the Gaussian family.
     pub moments: Option<Moments>,
+    /// In any other family.
+    pub excerpt: Option<Excerpt>,
 }
 
 impl Merge for Survey {
@@ -34,6 +45,10 @@ impl Merge for Survey {
         self.target = self.target.with(&later.target);
         self.is_binary &= later.is_binary;
         self.has_fractions |= later.has_fractions;
-        self.moments.merge(later.moments, context)
+        self.response_size += later.response_size;
+        self.response_extent.merge(later.response_extent, context)?;
+        self.offset_extent.merge(later.offset_extent, context)?;
+        self.moments.merge(later.moments, context)?;
+        self.excerpt.merge(later.excerpt, context)
     }
 }
