@@ -5,7 +5,7 @@ use crate::support::{Desk, assert_mentions, project};
 mod arrow;
 mod built_in;
 mod credit_forms;
-mod everyday;
+pub mod everyday;
 mod formats;
 mod layout;
 mod parts;

@@ -4,6 +4,7 @@ use super::file_name::file_name;
 use super::load_options::{forbid_reading_options, forbid_unused_options, reading_options};
 use crate::commands::export::is_model_path;
 use crate::commands::receipts::dimensions;
+use crate::context::is_about_size;
 use crate::datasets::{self, DATASETS, Dataset};
 use crate::error::{Error, ErrorKind, Located, Result};
 use crate::model::Value;
@@ -78,10 +79,18 @@ fn load_source(call: &mut Call, source: &str, options: &Options) -> Result<Value
     if is_bare_word(call, source) && !folders::exists(&path) && !source.contains('.') {
         return Err(no_such_dataset(source));
     }
-    match Listing::of(source, &call.session.folder, &call.context())? {
-        Some(listing) => load_parts(call, &listing, name, options),
+    let listing = Listing::of(source, &call.session.folder, &call.context())?;
+    let outcome = match &listing {
+        Some(listing) => load_parts(call, listing, name, options),
         None => load_file(call, source, &path.to_string_lossy(), options),
-    }
+    };
+    outcome.map_err(|error| {
+        let listing = listing.unwrap_or_else(|| Listing::of_file(&path));
+        match is_about_size(&error) && listing.can_be_scanned() {
+            true => error.hint(options.typed.as_scan()),
+            false => error,
+        }
+    })
 }
 
 /// `path` is how other programs would open the file.

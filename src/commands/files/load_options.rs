@@ -69,6 +69,7 @@ fn as_typed(call: &Call) -> Typed {
         }
     }
     Typed {
+        is_scan: call.signature().name == "scan",
         source: call.required("source").to_string(),
         options,
     }

@@ -5,9 +5,10 @@ mod load;
 mod load_options;
 mod option;
 mod save;
+mod save_scanned;
 mod scan;
 
-use super::declare::{command, verb};
+use super::declare::{command, scanning, verb};
 use crate::datasets::DATASETS;
 use crate::error::Result;
 use crate::expr::signature::{Takes, named, optional, required};
@@ -66,7 +67,7 @@ pub const COMMANDS: &[Command] = &[
         )
     },
     scan::SCAN,
-    command(
+    scanning(command(
         "save",
         "Writes a table (.csv .tsv .xlsx .parquet), a model (.rgsm), any result (.md .html .tex \
          .json) or a figure (.svg .png .pdf).",
@@ -84,7 +85,7 @@ pub const COMMANDS: &[Command] = &[
             ),
         ],
         save,
-    ),
+    )),
     command(
         "datasets",
         "Lists the data that `load` knows by name.",

@@ -1,6 +1,7 @@
 //! `save`: what to write, and where.
 
 use super::file_name::file_name;
+use super::save_scanned::save_scanned;
 use crate::commands::export::{is_model_path, write_to_output, write_value};
 use crate::error::Result;
 use crate::model::Value;
@@ -21,7 +22,12 @@ pub fn save(call: &mut Call) -> Result<Value> {
             ("value", text, value)
         }
     };
-    if text == STANDARD_STREAM {
+    if let Value::Table(table) = value.plain()
+        && table.is_scanned()
+    {
+        let path = (text != STANDARD_STREAM).then(|| call.locate(parameter, &text));
+        save_scanned(call, table, path.as_deref())?;
+    } else if text == STANDARD_STREAM {
         write_to_output(call, &value)?;
     } else {
         let path = call.locate(parameter, &text);

@@ -1,7 +1,7 @@
 //! A random table, written in a random everyday way, comes back whole or is refused.
 
-mod tables;
-mod ways;
+pub mod tables;
+pub mod ways;
 
 use crate::support::{Desk, seeded};
 use proptest::test_runner::{TestCaseError, TestError, TestRunner};

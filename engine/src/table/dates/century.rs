@@ -50,6 +50,14 @@ impl ShortYears {
         self.0 & (1 << year.rem_euclid(100)) != 0
     }
 
+    /// Whether it has a year that `earlier` lacks, and that their century puts long ago although it
+    /// could as well lie a few years ahead.
+    pub fn strays_from(self, earlier: Self) -> bool {
+        let new = Self(self.0 & !earlier.0);
+        let ahead = earlier.century().last_year + 1..=Century::past().last_year + MOST_YEARS_AHEAD;
+        ahead.into_iter().any(|year| new.has(year))
+    }
+
     pub fn century(self) -> Century {
         self.century_in(Century::past().last_year)
     }

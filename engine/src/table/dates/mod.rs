@@ -12,6 +12,7 @@ pub use survey::{Survey, Verdict, read_dates};
 
 use crate::words::exact;
 use chrono::{DateTime, Month, NaiveDateTime, Timelike};
+use serde::{Deserialize, Serialize};
 
 pub const SECONDS_PER_DAY: f64 = 86_400.0;
 pub const MILLISECONDS_PER_DAY: f64 = 86_400_000.0;
@@ -26,7 +27,7 @@ const DAYS_WITH_MICROSECONDS: f64 = 65_536.0;
 /// 260,000 years either side of 1970, which is about as far as chrono counts.
 pub const MAX_DAYS: f64 = 95e6;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DateOrder {
     DayFirst,
     MonthFirst,

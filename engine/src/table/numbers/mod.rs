@@ -9,6 +9,7 @@ pub use marks::{is_missing_mark, is_usual_missing_mark, without_footnote};
 pub use survey::Survey;
 
 use crate::error::Result;
+use serde::{Deserialize, Serialize};
 
 const CURRENCIES: [&str; 16] = [
     "US$", "R$", "$", "€", "£", "¥", "₹", "₩", "₽", "USD", "EUR", "GBP", "CHF", "kr", "zł", "Kč",
@@ -17,7 +18,7 @@ const MINUS_SIGNS: [&str; 3] = ["-", "−", "–"];
 /// How far above its ASCII character Unicode puts a full-width form.
 const FULL_WIDTH_OFFSET: u32 = 0xFEE0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DecimalMark {
     Point,
     Comma,

@@ -100,7 +100,7 @@ impl Cell<'_> {
 }
 
 /// A column's cells, with their text end to end.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Cells {
     text: String,
     ends: Vec<usize>,

@@ -29,11 +29,24 @@ impl Input {
             file.read_to_end(&mut bytes)?;
             return Ok(Self::Memory(bytes.into()));
         }
+        Self::left_in(file)
+    }
+
+    /// However small the file is, nothing is read until it is asked for.
+    pub fn left_in(file: File) -> io::Result<Self> {
+        let metadata = file.metadata()?;
         Ok(Self::File {
             file: Mutex::new(file),
             length: metadata.len() as usize,
             modified: metadata.modified().ok(),
         })
+    }
+
+    pub fn modified(&self) -> Option<SystemTime> {
+        match self {
+            Self::Memory(_) => None,
+            Self::File { modified, .. } => *modified,
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -79,5 +92,5 @@ impl Input {
 }
 
 fn changed() -> Error {
-    error!("the file changed while it was being read"; "load it again once it has been written")
+    error!("the file changed while it was being read"; "read it again once it has been written")
 }

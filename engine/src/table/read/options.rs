@@ -1,10 +1,12 @@
-//! The options of `load`.
+//! The options of `load` and `scan`.
 
+use crate::syntax::text_as_typed;
 use crate::table::dates::DateOrder;
 use crate::table::numbers::DecimalMark;
 use encoding_rs::Encoding;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Separator {
     Byte(u8),
     /// Runs of blanks and tabs.
@@ -14,14 +16,14 @@ pub enum Separator {
 }
 
 /// What a time of two parts, such as `3:45`, counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TimeParts {
     HoursMinutes,
     MinutesSeconds,
 }
 
 /// Where the table ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RowCount {
     /// What follows this many rows is passed over.
     First(usize),
@@ -30,7 +32,7 @@ pub enum RowCount {
 }
 
 /// What the user has settled; the rest is worked out.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Options {
     pub separator: Option<Separator>,
     /// Whether a quote at the start of a cell opens it, or is part of its text.
@@ -47,6 +49,7 @@ pub struct Options {
     pub missing: Option<Vec<String>>,
     /// The columns to be read as text.
     pub text: Vec<String>,
+    #[serde(serialize_with = "encoding_name", deserialize_with = "named_encoding")]
     pub encoding: Option<&'static Encoding>,
     pub dates: Option<DateOrder>,
     pub times: Option<TimeParts>,
@@ -67,11 +70,45 @@ impl Options {
         let mut marks = self.missing.iter().flatten();
         marks.any(|mark| mark.eq_ignore_ascii_case(cell) || is_same_number(mark))
     }
+
+    /// A line of a hint, and under it the statement that reads this column as text too.
+    pub(crate) fn text_choice(&self, condition: &str, name: &str) -> String {
+        let names = list_with(&self.text, name);
+        self.typed.choice(condition, &[("text", names)])
+    }
+
+    /// Likewise, with this cell as one more mark for a missing value.
+    pub(crate) fn missing_choice(&self, cell: &str) -> String {
+        let marks = list_with(self.missing.as_deref().unwrap_or_default(), cell);
+        let condition = "if it marks a missing value";
+        self.typed.choice(condition, &[("na", marks)])
+    }
 }
 
-/// The call of `load` as it was typed, from which a message makes the call to try next.
-#[derive(Clone, Debug, Default)]
+fn list_with(items: &[String], last: &str) -> String {
+    let items = items.iter().map(String::as_str).chain([last]);
+    format!("[{}]", Vec::from_iter(items.map(text_as_typed)).join(", "))
+}
+
+fn encoding_name<S: Serializer>(
+    encoding: &Option<&'static Encoding>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    encoding.map(Encoding::name).serialize(serializer)
+}
+
+fn named_encoding<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<&'static Encoding>, D::Error> {
+    let name = Option::<String>::deserialize(deserializer)?;
+    Ok(name.and_then(|name| Encoding::for_label(name.as_bytes())))
+}
+
+/// The call as it was typed, from which a message makes the call to try next.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Typed {
+    /// Or else it is of `load`.
+    pub is_scan: bool,
     pub source: String,
     /// Each option's name and value.
     pub options: Vec<(String, String)>,
@@ -80,7 +117,8 @@ pub struct Typed {
 impl Typed {
     /// The statement with these options, which replace any of the same name.
     pub(super) fn with(&self, settings: &[(&str, String)]) -> String {
-        let mut parts = vec![format!("load {}", self.source)];
+        let command = if self.is_scan { "scan" } else { "load" };
+        let mut parts = vec![format!("{command} {}", self.source)];
         for (name, value) in &self.options {
             if settings.iter().all(|(setting, _)| setting != name) {
                 parts.push(format!("{name}={value}"));
@@ -90,6 +128,15 @@ impl Typed {
             parts.push(format!("{name}={value}"));
         }
         parts.join(", ")
+    }
+
+    /// The hint for a table that is too large to load.
+    pub fn as_scan(&self) -> String {
+        let scan = Self {
+            is_scan: true,
+            ..self.clone()
+        };
+        scan.choice("pass over it a batch at a time instead", &[])
     }
 
     /// A line of a hint, and under it the statement to run if that line is true.

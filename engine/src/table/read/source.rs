@@ -40,6 +40,11 @@ pub fn open(path: &Path) -> Result<Input> {
     Input::of_file(open_file(path, Purpose::Data)?).map_err(|cause| cannot_read(path, &cause))
 }
 
+/// For a file of which only some is read at a time.
+pub fn open_lazily(path: &Path) -> Result<Input> {
+    Input::left_in(open_file(path, Purpose::Data)?).map_err(|cause| cannot_read(path, &cause))
+}
+
 /// For a kernel, whose standard input is nobody's and might never end.
 pub fn withhold_standard_input() {
     IS_STANDARD_INPUT_WITHHELD.store(true, Relaxed);

@@ -33,7 +33,7 @@ fn as_text(column: &Vector) -> Vector {
     }
 }
 
-fn with_declared_missing(
+pub fn with_declared_missing(
     table: Table,
     options: &Options,
     notes: &mut Vec<String>,

@@ -1,5 +1,15 @@
 //! The files of a scanned table, read a batch at a time.
 
+mod conform;
+mod cutting;
 mod files;
+mod levels;
+mod part;
+mod reader;
+mod sampling;
 
-pub use files::{Files, Flow, Part, Reader};
+pub use super::read::Sizes;
+pub(super) use conform::{blank, conformed};
+pub use files::Files;
+pub use part::Part;
+pub use reader::{Flow, Reader};

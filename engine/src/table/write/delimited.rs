@@ -13,13 +13,32 @@ use std::ops::Range;
 /// Bounds the memory that cells take as text, and lets Ctrl-C in.
 const ROWS_AT_ONCE: usize = 20_000;
 
-pub fn write(
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub separator: u8,
+    pub quotes_all: bool,
+    pub has_header: bool,
+}
+
+pub fn write(table: &Table, separator: u8, out: &mut dyn Write, context: &Context) -> Result<()> {
+    let style = Style {
+        separator,
+        quotes_all: needs_all_quoted(table, separator),
+        has_header: true,
+    };
+    write_in(style, table, out, context)
+}
+
+pub fn write_in(
+    style: Style,
     table: &Table,
-    separator: u8,
     mut out: &mut dyn Write,
     context: &Context,
 ) -> Result<()> {
-    let quote_style = quote_style(table, separator);
+    let quote_style = match style.quotes_all {
+        true => QuoteStyle::Always,
+        false => QuoteStyle::Necessary,
+    };
     // A table without rows still gets its header.
     for block in blocks(0..table.height().max(1), ROWS_AT_ONCE) {
         context.checkpoint()?;
@@ -29,8 +48,8 @@ pub fn write(
             .map(|(name, vector)| spelled(name, &vector, rows.clone()));
         let mut frame = DataFrame::new(rows.len(), columns.collect())?;
         CsvWriter::new(&mut out)
-            .include_header(rows.start == 0)
-            .with_separator(separator)
+            .include_header(style.has_header && rows.start == 0)
+            .with_separator(style.separator)
             .with_quote_style(quote_style)
             .with_null_value("NA".into())
             .finish(&mut frame)?;
@@ -39,20 +58,17 @@ pub fn write(
 }
 
 /// Unquoted, text that holds another separator could pass for several cells.
-fn quote_style(table: &Table, separator: u8) -> QuoteStyle {
+pub fn needs_all_quoted(table: &Table, separator: u8) -> bool {
     let mut rivals = vec![',', ';', '|', '\t'];
     if table.width() == 1 {
         rivals.push(' ');
     }
     rivals.retain(|rival| *rival != char::from(separator));
     let has_rival = |text: &str| text.contains(&rivals[..]);
-    for (name, vector) in table.columns() {
+    table.columns().any(|(name, vector)| {
         let levels = vector.levels().unwrap_or_default();
-        if has_rival(name) || levels.iter().any(|level| has_rival(level)) {
-            return QuoteStyle::Always;
-        }
-    }
-    QuoteStyle::Necessary
+        has_rival(name) || levels.iter().any(|level| has_rival(level))
+    })
 }
 
 fn spelled(name: &str, vector: &Vector, rows: Range<usize>) -> Column {

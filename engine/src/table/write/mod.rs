@@ -1,5 +1,6 @@
 //! Writes tables as CSV, Parquet and xlsx, and any file atomically.
 
+mod batches;
 mod delimited;
 mod parquet;
 mod round_trip;
@@ -7,6 +8,7 @@ mod workbook;
 
 pub use super::files::locate;
 pub use super::replace::atomically;
+pub use batches::{Feed, Saved, Streamed, print_batches, save_batches};
 pub use round_trip::changes_on_loading;
 pub use workbook::workbook_note;
 

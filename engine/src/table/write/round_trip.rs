@@ -11,8 +11,13 @@ use crate::words::listed;
 /// CSV has no types and `load` reads a sheet's text as it does CSV's, so some columns do not come
 /// back as they were.
 pub fn changes_on_loading(table: &Table) -> Option<String> {
+    changes_with(table, names_where(table, is_at_risk))
+}
+
+/// As [`changes_on_loading`], given the names of the columns whose text is at risk.
+pub fn changes_with(table: &Table, at_risk: Option<String>) -> Option<String> {
     let mut changes = Vec::new();
-    if let Some(names) = names_where(table, is_at_risk) {
+    if let Some(names) = at_risk {
         changes.push(format!(
             "text in {names} may load back as numbers, dates or missing, or with other blanks"
         ));
@@ -30,7 +35,7 @@ pub fn names_where(table: &Table, holds: impl Fn(&Vector) -> bool) -> Option<Str
     (!names.is_empty()).then(|| listed(names))
 }
 
-fn is_at_risk(column: &Vector) -> bool {
+pub fn is_at_risk(column: &Vector) -> bool {
     let Some(levels) = column.levels() else {
         return false;
     };

@@ -10,6 +10,8 @@ use crate::table::text::Encoder;
 use crate::table::types::Kind;
 use crate::table::vector::Vector;
 use crate::table::wholes::is_long_whole;
+use polars_arrow::array::{Array, PrimitiveArray};
+use polars_arrow::types::NativeType;
 
 /// Up to here a power of ten is exact as a floating-point number, so one division rounds rightly.
 const MAX_EXACT_SCALE: usize = 22;
@@ -24,8 +26,8 @@ pub fn to_vector(
     Some(match logical_type {
         LogicalType::Null => Vector::numbers(vec![f64::NAN; cells::length(arrays)]),
         LogicalType::Truth => Vector::bools(cells::truths(arrays)),
-        LogicalType::Whole => Vector::wholes(cells::integers(arrays)),
-        LogicalType::Number => numbers(cells::floats(arrays)),
+        LogicalType::Whole => wholes(arrays),
+        LogicalType::Number => floats(arrays),
         LogicalType::Float16 => numbers(cells::float16s(arrays)),
         LogicalType::Decimal { scale: 0 } => identifiers(arrays, remarks),
         LogicalType::Decimal { scale } => {
@@ -79,6 +81,35 @@ pub fn to_category(
     }
     let ordered = Vector::categories(levels.into_levels(), Vec::new());
     Vector::concat(&[ordered, values.to_text()])
+}
+
+/// The usual widths go without an indirect call for each value.
+fn wholes(arrays: &Arrays) -> Vector {
+    if let Some(array) = only::<i64>(arrays) {
+        Vector::wholes(array.iter().map(Option::<&i64>::copied))
+    } else if let Some(array) = only::<i32>(arrays) {
+        Vector::wholes(array.iter().map(|cell| cell.map(|&whole| whole.into())))
+    } else {
+        Vector::wholes(cells::integers(arrays))
+    }
+}
+
+/// One array with no missing value is not copied.
+fn floats(arrays: &Arrays) -> Vector {
+    match only::<f64>(arrays) {
+        Some(array) if array.null_count() == 0 => {
+            Vector::numbers([]).with_moved(array.values().clone())
+        }
+        Some(array) => numbers(array.iter().map(Option::<&f64>::copied)),
+        None => numbers(cells::floats(arrays)),
+    }
+}
+
+fn only<T: NativeType>(arrays: &Arrays) -> Option<&PrimitiveArray<T>> {
+    match arrays {
+        [array] => array.as_any().downcast_ref(),
+        _ => None,
+    }
 }
 
 fn numbers(cells: impl Iterator<Item = Option<f64>>) -> Vector {

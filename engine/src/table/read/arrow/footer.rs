@@ -1,7 +1,9 @@
 //! A Parquet file's footer, which describes its columns and says where their pages are.
 
+use super::table::repeated_name;
 use crate::error::{Error, Result};
-use crate::table::read::errors;
+use crate::table::read::{Input, errors};
+use foldhash::HashSet;
 use polars_parquet::parquet::read::deserialize_metadata;
 use polars_parquet::read::FileMetadata;
 use polars_parquet_format::FileMetaData;
@@ -14,11 +16,25 @@ const BUDGET_PER_BYTE: usize = 16;
 const LAST_KNOWN_ANNOTATION: i16 = 15;
 /// In Thrift's compact encoding: a structure, in a field whose number is 15 past the previous one.
 const UNDEFINED_FIELD: u8 = 0xfc;
+/// The footer's length, and the signature.
+const ENDING_BYTES: usize = 8;
 
 pub fn damaged() -> Error {
     errors::damaged("Parquet")
 }
 
+/// Reads no more of the file than its footer.
+pub fn read_from(input: &Input) -> Result<FileMetadata> {
+    let last = |bytes: usize| input.slice(input.len().saturating_sub(bytes)..input.len());
+    let ending = last(ENDING_BYTES)?;
+    let length = match ending.strip_suffix(b"PAR1").and_then(<[u8]>::last_chunk) {
+        Some(length) => u32::from_le_bytes(*length) as usize,
+        None => 0,
+    };
+    read(&last(length + ENDING_BYTES)?)
+}
+
+/// `file` is the file, or enough of its end.
 pub fn read(file: &[u8]) -> Result<FileMetadata> {
     if file.ends_with(b"PARE") {
         refuse!("the Parquet file is encrypted"; "export it without encryption");
@@ -39,6 +55,11 @@ pub fn read(file: &[u8]) -> Result<FileMetadata> {
         .map(|group| group.num_rows() as u128);
     if heights.sum::<u128>() != metadata.num_rows as u128 {
         return Err(damaged());
+    }
+    let fields = metadata.schema().fields();
+    let names: HashSet<&str> = fields.iter().map(|field| field.name()).collect();
+    if names.len() < fields.len() {
+        return Err(repeated_name());
     }
     Ok(metadata)
 }

@@ -1,9 +1,11 @@
 //! Parquet and Arrow IPC, whose columns bring their own types. Both are decoded to Arrow's arrays,
 //! and share the way from there to a table.
 
+pub mod batches;
 mod cells;
 mod column;
 mod convert;
+mod cursor;
 mod footer;
 pub mod ipc;
 mod logical_type;

@@ -4,18 +4,29 @@
 use super::footer::{damaged, thrift};
 use crate::error::Result;
 use crate::syntax::name_as_typed;
-use polars_parquet::read::{ColumnChunkMetadata, PhysicalType};
+use crate::table::files::Bytes;
+use crate::table::read::Input;
+use polars_parquet::parquet::read::PageMetaData;
+use polars_parquet::read::{BasicDecompressor, ColumnChunkMetadata, PageReader, PhysicalType};
 use polars_parquet_format::{PageHeader, PageType};
+use std::io::Cursor;
+use std::ops::Range;
+
+const USUAL_HEADER_BYTES: usize = 1 << 10;
+/// A header may hold its page's least and greatest text. Arrow reads none that is longer.
+const LONGEST_HEADER_BYTES: usize = 16 << 20;
 
 /// Checks the pages that hold `rows` rows of a column, and gives the most bytes that they unpack to.
 pub fn check_pages(file: &[u8], chunk: &ColumnChunkMetadata, rows: usize) -> Result<f64> {
-    let range = chunk.byte_range();
-    let mut rest = file
-        .get(range.start as usize..range.end as usize)
-        .ok_or_else(damaged)?;
+    let pages = file.get(bytes_of(chunk)).ok_or_else(damaged)?;
     if chunk.num_values() != rows as i64 {
         return Err(damaged());
     }
+    check_run(pages, chunk, rows)
+}
+
+/// As [`check_pages`], for some of a chunk's pages.
+pub fn check_run(mut rest: &[u8], chunk: &ColumnChunkMetadata, rows: usize) -> Result<f64> {
     let mut rows_left = rows;
     let mut unpacked = 0.0;
     while rows_left > 0 {
@@ -37,6 +48,51 @@ pub fn check_pages(file: &[u8], chunk: &ColumnChunkMetadata, rows: usize) -> Res
         unpacked += width as f64 * rows as f64;
     }
     Ok(unpacked)
+}
+
+/// What its header says of a page.
+pub struct PageSize {
+    /// With the header's own.
+    pub bytes: usize,
+    pub rows: usize,
+    pub is_dictionary: bool,
+}
+
+/// Of the first page among these bytes of the file.
+pub fn first_page(input: &Input, within: Range<usize>) -> Result<PageSize> {
+    for most in [USUAL_HEADER_BYTES, LONGEST_HEADER_BYTES] {
+        let start = input.slice(within.start..within.end.min(within.start.saturating_add(most)))?;
+        let mut rest = &start[..];
+        let Ok(header) = PageHeader::read_from_in_protocol(&mut thrift(&mut rest)) else {
+            continue;
+        };
+        let body = usize::try_from(header.compressed_page_size).map_err(|_| damaged())?;
+        let bytes = start.len() - rest.len() + body;
+        if bytes > within.len() {
+            break;
+        }
+        return Ok(PageSize {
+            bytes,
+            rows: rows_in(&header).ok_or_else(damaged)?,
+            is_dictionary: header.type_ == PageType::DICTIONARY_PAGE,
+        });
+    }
+    Err(damaged())
+}
+
+pub fn bytes_of(chunk: &ColumnChunkMetadata) -> Range<usize> {
+    let range = chunk.byte_range();
+    range.start as usize..range.end as usize
+}
+
+/// Unpacks some of a chunk's pages, which hold this many rows.
+pub fn unpacker(pages: Bytes, chunk: &ColumnChunkMetadata, rows: usize) -> BasicDecompressor {
+    let run = PageMetaData {
+        num_values: rows as i64,
+        ..chunk.into()
+    };
+    let pages = PageReader::new_with_page_meta(Cursor::new(pages), run, Vec::new(), usize::MAX);
+    BasicDecompressor::new(pages, Vec::new())
 }
 
 fn next_page<'a>(rest: &mut &'a [u8]) -> Option<(PageHeader, &'a [u8])> {

@@ -8,6 +8,7 @@ use crate::table::vector::Vector;
 use foldhash::HashSet;
 use polars_arrow::datatypes::Metadata;
 use serde_json::Value;
+use std::ops::Range;
 
 /// How the columns of an index without a name begin: pandas' own, and Dask's.
 const UNNAMED_PREFIXES: [&str; 2] = ["__index_level_", "__null_dask_index__"];
@@ -20,6 +21,8 @@ const HIGHEST_FIRST_ROW_NUMBER: f64 = 3.0;
 const ROWS_TO_JUDGE_GAPS: usize = 20;
 /// A random sample of rows starts within this many of its mean gaps, 49 times in 50.
 const GAPS_BEFORE_A_SAMPLE: f64 = 4.0;
+/// More labels of an even range show nothing new.
+const ROWS_TO_JUDGE_A_RANGE: usize = 10_000;
 
 /// Null for a file that is not from pandas.
 fn description(properties: &Metadata) -> Value {
@@ -35,7 +38,7 @@ pub fn restore_index(
     notes: &mut Vec<String>,
 ) {
     let width = columns.len();
-    columns.retain(|column| !is_unnamed(column) || !holds_row_numbers(column));
+    columns.retain(|column| !is_dropped(column));
     if columns.len() < width {
         notes.push("dropped pandas' index of row numbers".into());
     }
@@ -43,7 +46,7 @@ pub fn restore_index(
         column.name = INDEX.into();
         column.remarks.insert(Remark::phrase(KEPT));
     }
-    let range = range_index(&description(properties), height);
+    let range = RangeIndex::of(properties, height).map(|range| range.column(height));
     columns.extend(range.filter(|range| columns.iter().all(|column| column.name != range.name)));
 }
 
@@ -52,8 +55,8 @@ fn is_unnamed(column: &Column) -> bool {
     prefixes.any(|prefix| column.name.starts_with(prefix))
 }
 
-fn holds_row_numbers(column: &Column) -> bool {
-    column.values.as_ref().is_some_and(is_row_numbers)
+pub fn is_dropped(column: &Column) -> bool {
+    is_unnamed(column) && column.values.as_ref().is_some_and(is_row_numbers)
 }
 
 /// Distinct whole numbers that start near 0, as a filter, a sample or a shuffle leaves them. Gaps
@@ -75,29 +78,55 @@ fn is_row_numbers(index: &Vector) -> bool {
 }
 
 /// pandas keeps no column for evenly spaced whole numbers, even after `set_index("year")`.
-fn range_index(description: &Value, height: usize) -> Option<Column> {
-    let range = &description["index_columns"][0];
-    let start = range["start"].as_i64()?;
-    let stop = range["stop"].as_i64()?;
-    let step = range["step"].as_i64().filter(|step| *step != 0)?;
-    // Other programs pass the description on when they change the rows.
-    if stop.abs_diff(start).div_ceil(step.unsigned_abs()) != height as u64 {
-        return None;
+pub struct RangeIndex {
+    pub name: String,
+    start: i64,
+    step: i64,
+}
+
+impl RangeIndex {
+    /// `None` if there is none, or it only numbers the rows.
+    pub fn of(properties: &Metadata, height: usize) -> Option<Self> {
+        Self::described(&description(properties), height)
     }
-    let name = range["name"].as_str();
-    if name.is_none() && start == 0 {
-        return None;
+
+    fn described(description: &Value, height: usize) -> Option<Self> {
+        let range = &description["index_columns"][0];
+        let start = range["start"].as_i64()?;
+        let stop = range["stop"].as_i64()?;
+        let step = range["step"].as_i64().filter(|step| *step != 0)?;
+        // Other programs pass the description on when they change the rows.
+        if stop.abs_diff(start).div_ceil(step.unsigned_abs()) != height as u64 {
+            return None;
+        }
+        let name = range["name"].as_str();
+        let index = Self {
+            name: name.unwrap_or(INDEX).into(),
+            start,
+            step,
+        };
+        let lowest_rows = if step > 0 {
+            0..height.min(ROWS_TO_JUDGE_A_RANGE)
+        } else {
+            height.saturating_sub(ROWS_TO_JUDGE_A_RANGE)..height
+        };
+        let numbers_rows = || start == 0 || is_row_numbers(&index.labels(lowest_rows));
+        (name.is_some() || !numbers_rows()).then_some(index)
     }
-    let labels = (0..height as i64).map(|row| start.checked_add(row.checked_mul(step)?));
-    let values = Vector::wholes(labels);
-    if name.is_none() && is_row_numbers(&values) {
-        return None;
+
+    pub fn labels(&self, rows: Range<usize>) -> Vector {
+        let label = |row: usize| self.start.checked_add((row as i64).checked_mul(self.step)?);
+        Vector::wholes(rows.map(label))
     }
-    Some(Column {
-        name: name.unwrap_or(INDEX).into(),
-        values: Some(values),
-        remarks: [Remark::phrase(KEPT)].into(),
-    })
+
+    /// Of the first rows.
+    pub fn column(&self, height: usize) -> Column {
+        Column {
+            name: self.name.clone(),
+            values: Some(self.labels(0..height)),
+            remarks: [Remark::phrase(KEPT)].into(),
+        }
+    }
 }
 
 /// The names of the columns of categories.
@@ -135,8 +164,8 @@ mod tests {
     #[test]
     fn a_range_of_another_length_is_out_of_date() {
         let years = &serde_json::json!({"index_columns": [{"name": "year", "start": 2001, "stop": 2006, "step": 2}]});
-        let values = range_index(years, 3).unwrap().values.unwrap();
+        let values = RangeIndex::described(years, 3).unwrap().labels(0..3);
         assert_eq!(values.values(), [2001.0, 2003.0, 2005.0]);
-        assert!(range_index(years, 2).is_none());
+        assert!(RangeIndex::described(years, 2).is_none());
     }
 }

@@ -5,25 +5,23 @@ use super::cells::Arrays;
 use super::column::Column;
 use super::convert::{to_category, to_vector};
 use super::footer::{self, damaged};
-use super::logical_type::LogicalType;
-use super::pages::check_pages;
+use super::logical_type::{LevelOrder, LogicalType};
+use super::pages::{bytes_of, check_pages, first_page, unpacker};
 use super::parquet_schema::{ColumnSpec, column_specs};
-use super::table::{repeated_name, require_room, require_room_to_unpack, to_table};
+use super::table::{require_room, require_room_to_unpack, to_table};
 use crate::context::Context;
 use crate::error::Result;
 use crate::table::files::Bytes;
 use crate::table::frame::Table;
 use crate::table::read::{Input, Options};
 use crate::table::vector::Vector;
-use foldhash::HashSet;
 use polars::prelude::{ParquetReader, SerReader};
 use polars_arrow::array::Array;
 use polars_arrow::datatypes::ArrowSchema;
 use polars_parquet::parquet::metadata::SchemaDescriptor;
+use polars_parquet::parquet::page::DictPage;
 use polars_parquet::read::schema::read_custom_key_value_metadata;
-use polars_parquet::read::{
-    BasicDecompressor, ColumnChunkMetadata, FileMetadata, PageReader, PhysicalType,
-};
+use polars_parquet::read::{ColumnChunkMetadata, FileMetadata, PhysicalType};
 use polars_parquet::write::schema_to_metadata_key;
 use std::io::Cursor;
 
@@ -50,10 +48,7 @@ struct File {
 impl File {
     fn read_table(&self, notes: &mut Vec<String>, context: &Context) -> Result<Table> {
         let fields = self.metadata.schema().fields();
-        let names: HashSet<&str> = fields.iter().map(|field| field.name()).collect();
-        if names.len() < fields.len() {
-            return Err(repeated_name());
-        }
+        let input = Input::Memory(self.bytes.clone());
         let properties = read_custom_key_value_metadata(self.metadata.key_value_metadata());
         let specs = column_specs(self.metadata.schema(), &properties);
         let passes = specs.chunks(specs.len().div_ceil(MAX_PASSES).max(1));
@@ -65,7 +60,8 @@ impl File {
         for pass in passes {
             for (spec, arrays) in pass.iter().zip(self.decode(pass)?) {
                 context.checkpoint()?;
-                self.convert(spec, &arrays, &mut columns[spec.position])?;
+                let column = &mut columns[spec.position];
+                convert(&input, &self.metadata, spec, &arrays, column)?;
             }
         }
         to_table(self.metadata.num_rows, columns, &properties, notes)
@@ -103,58 +99,67 @@ impl File {
             .map(|column| column.take_materialized_series().chunks().clone())
             .collect())
     }
+}
 
-    fn convert(&self, spec: &ColumnSpec, arrays: &Arrays, column: &mut Column) -> Result<()> {
-        let remarks = &mut column.remarks;
-        column.values = match (
-            to_vector(&spec.logical_type, arrays, remarks),
-            &spec.logical_type,
-        ) {
-            (Some(values), LogicalType::Category(_, order)) => Some(to_category(
-                &values,
-                &self.dictionary(spec)?,
-                order,
-                remarks,
-            )?),
-            (values, _) => values,
-        };
-        Ok(())
-    }
-
-    /// Arrow writes every level of text, in order, as the dictionary of each row group.
-    /// `ParquetReader` gives neither that order nor the unused levels.
-    fn dictionary(&self, spec: &ColumnSpec) -> Result<Vector> {
-        let mut pages = Vec::new();
-        if spec.physical_type == PhysicalType::ByteArray {
-            for chunk in self.chunks(spec) {
-                pages.extend(self.pages(chunk).read_dict_page().map_err(|_| damaged())?);
-                pages.dedup_by(|page, previous| *page.buffer == *previous.buffer);
-            }
+pub(super) fn convert(
+    input: &Input,
+    metadata: &FileMetadata,
+    spec: &ColumnSpec,
+    arrays: &Arrays,
+    column: &mut Column,
+) -> Result<()> {
+    let remarks = &mut column.remarks;
+    let values = to_vector(&spec.logical_type, arrays, remarks);
+    column.values = match (values, &spec.logical_type) {
+        (Some(values), LogicalType::Category(_, order)) => {
+            let dictionary = dictionary(input, metadata, spec)?;
+            Some(to_category(&values, &dictionary, order, remarks)?)
         }
-        let mut levels = Vec::new();
-        for page in &pages {
-            let mut rest = &page.buffer[..];
-            while let Some((length, tail)) = rest.split_first_chunk() {
-                rest = tail;
-                let level = rest.split_off(..u32::from_le_bytes(*length) as usize);
-                levels.push(String::from_utf8_lossy(level.ok_or_else(damaged)?));
-            }
+        (values, _) => values,
+    };
+    Ok(())
+}
+
+/// Arrow writes every level of text, in order, as the dictionary of each row group.
+/// `ParquetReader` gives neither that order nor the unused levels. It is empty for other columns.
+pub(super) fn dictionary(
+    input: &Input,
+    metadata: &FileMetadata,
+    spec: &ColumnSpec,
+) -> Result<Vector> {
+    let is_ordered = matches!(
+        spec.logical_type,
+        LogicalType::Category(_, LevelOrder::Dictionary)
+    );
+    let mut pages = Vec::new();
+    if is_ordered && spec.physical_type == PhysicalType::ByteArray {
+        for group in &metadata.row_groups {
+            pages.extend(dictionary_page(
+                input,
+                &group.parquet_columns()[spec.chunk],
+            )?);
+            pages.dedup_by(|page, previous| *page.buffer == *previous.buffer);
         }
-        Ok(Vector::texts(levels))
     }
+    let mut levels = Vec::new();
+    for page in &pages {
+        let mut rest = &page.buffer[..];
+        while let Some((length, tail)) = rest.split_first_chunk() {
+            rest = tail;
+            let level = rest.split_off(..u32::from_le_bytes(*length) as usize);
+            levels.push(String::from_utf8_lossy(level.ok_or_else(damaged)?));
+        }
+    }
+    Ok(Vector::texts(levels))
+}
 
-    fn chunks(&self, spec: &ColumnSpec) -> impl Iterator<Item = &ColumnChunkMetadata> {
-        let groups = self.metadata.row_groups.iter();
-        groups.map(|group| &group.parquet_columns()[spec.chunk])
+fn dictionary_page(input: &Input, chunk: &ColumnChunkMetadata) -> Result<Option<DictPage>> {
+    let range = bytes_of(chunk);
+    let first = first_page(input, range.clone())?;
+    if !first.is_dictionary {
+        return Ok(None);
     }
-
-    fn pages(&self, chunk: &ColumnChunkMetadata) -> BasicDecompressor {
-        let range = chunk.byte_range();
-        let bytes = self
-            .bytes
-            .clone()
-            .sliced(range.start as usize..range.end as usize);
-        let pages = PageReader::new(Cursor::new(bytes), chunk, Vec::new(), usize::MAX);
-        BasicDecompressor::new(pages, Vec::new())
-    }
+    let page = input.slice(range.start..range.start + first.bytes)?;
+    let page = unpacker(page, chunk, 0).read_dict_page();
+    page.map_err(|_| damaged())
 }

@@ -1,28 +1,33 @@
 //! Delimited text. polars reads the rows for as long as they are plainly clean, and the tokeniser
 //! the rest.
 
+mod batches;
+mod blocks;
 mod clean;
 mod encoding;
 mod head;
 mod lines;
+mod opening;
 mod plan;
+mod rows;
 mod separator;
 mod slabs;
 mod tokens;
 
 pub use encoding::decode;
+pub use opening::Opening;
 
 use super::input::Input;
-use super::layout::{Body, Layout, Preview};
-use super::options::{Options, RowCount, Separator};
+use super::layout::{Layout, Preview};
+use super::options::Options;
 use super::typing::Origin;
 use crate::context::Context;
 use crate::error::Result;
 use crate::table::frame::Table;
-use clean::CleanReader;
 use head::Head;
 use plan::Plan;
-use tokens::{Dialect, Escape, Records, tabs_as_blanks};
+use rows::RowReader;
+use tokens::{Dialect, Records, tabs_as_blanks};
 
 pub fn read(
     input: &Input,
@@ -60,68 +65,10 @@ fn read_utf8(
     let dialect = Dialect::of(&text, separator, options);
     let preview = Preview::take(Records::new(&text, head.first_line, dialect, options))?;
     let layout = Layout::find(preview, head.first_line, options, notes)?;
-    let rows = RowReader {
-        input,
-        start: head.start_of(layout.first_line),
-        dialect,
-        header_line: layout.repeatable_header().map(|it| head.line(it.line)),
-        layout: &layout,
-        options,
-    };
+    let rows = RowReader::under(&head, &layout, dialect, input, options);
     let mut plan = Plan::new(&layout, separator, options);
-    while let Some(body) = rows.read(&plan, context)? {
-        let revised = plan.revised(&body.columns, &body.has_non_numbers, options);
-        if revised == plan {
-            let table = body.into_table(Origin::Delimited(separator), notes, context)?;
-            return Ok(Some(table));
-        }
-        // The first rows were misleading, so the rows are read again.
-        plan = revised;
-    }
-    Ok(None)
-}
-
-/// Reads what is under the header.
-struct RowReader<'a> {
-    input: &'a Input,
-    start: usize,
-    dialect: Dialect,
-    header_line: Option<&'a str>,
-    layout: &'a Layout<'a>,
-    options: &'a Options,
-}
-
-impl<'a> RowReader<'a> {
-    /// `None` if it is not UTF-8.
-    fn read(&self, plan: &Plan, context: &Context) -> Result<Option<Body<'a>>> {
-        let mut body = Body::new(self.layout, plan.empty_columns(), self.options);
-        let mut start = self.start;
-        if let Some(separator) = self.separator_for_polars() {
-            let reader = CleanReader::new(separator, self.header_line, &body.columns);
-            let rows = slabs::read(self.input, start, &reader, &mut body.columns, context)?;
-            body.height = rows.count;
-            start = rows.end;
-        }
-
-        let rest = self.input.slice(start..self.input.len())?;
-        let Ok(rest) = str::from_utf8(&rest) else {
-            return Ok(None);
-        };
-        let rest = tabs_as_blanks(rest, self.dialect.separator);
-        let dialect = Dialect::of(&rest, self.dialect.separator, self.options);
-        let line = self.layout.first_line + body.height;
-        body.add(Records::new(&rest, line, dialect, self.options), context)?;
-        Ok(Some(body))
-    }
-
-    /// `None` if it is clear already that polars cannot read the rows.
-    fn separator_for_polars(&self) -> Option<u8> {
-        let is_plain = self.dialect.escape == Escape::Doubled
-            && self.options.quotes != Some(false)
-            && !matches!(self.options.rows, Some(RowCount::First(_)));
-        match self.dialect.separator {
-            Separator::Byte(byte) if is_plain => Some(byte),
-            _ => None,
-        }
-    }
+    let body = rows.read(&mut plan, context)?;
+    let origin = Origin::Delimited(separator);
+    body.map(|body| body.into_table(origin, notes, context))
+        .transpose()
 }

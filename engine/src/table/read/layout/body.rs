@@ -1,5 +1,6 @@
 //! Gathers the rows under a header into columns.
 
+use super::block::Block;
 use super::ending::{Ending, Step, table_or_more};
 use super::preview::Preview;
 use super::start::Layout;
@@ -12,16 +13,20 @@ use crate::table::read::cell::RawColumn;
 use crate::table::read::naming;
 use crate::table::read::options::{Options, RowCount};
 use crate::table::read::record::Record;
-use crate::table::read::typing::{Origin, typed_columns};
-use crate::words::counted;
+use crate::table::read::typing::{Origin, Reading, typed_columns, typed_with_readings};
+use crate::table::vector::Vector;
+use crate::words::{counted, quoted};
 
 pub struct Body<'a> {
     layout: &'a Layout<'a>,
     options: &'a Options,
+    block: Block,
     pub columns: Vec<RawColumn>,
     /// For each column, whether it was read as numbers and had a cell that is no plain one.
     pub has_non_numbers: Vec<bool>,
     pub height: usize,
+    /// Each row that is not on the line after the last, with its line.
+    leaps: Vec<(usize, usize)>,
     /// The lines among the rows that are not rows themselves.
     empty_lines: usize,
     repeated_headers: usize,
@@ -42,13 +47,20 @@ pub fn plain_number(cell: &str) -> Option<f64> {
 }
 
 impl<'a> Body<'a> {
-    pub fn new(layout: &'a Layout<'a>, columns: Vec<RawColumn>, options: &'a Options) -> Self {
+    pub fn new(
+        layout: &'a Layout<'a>,
+        columns: Vec<RawColumn>,
+        block: Block,
+        options: &'a Options,
+    ) -> Self {
         Self {
             layout,
             options,
+            block,
             has_non_numbers: vec![false; columns.len()],
             columns,
             height: 0,
+            leaps: Vec::new(),
             empty_lines: 0,
             repeated_headers: 0,
             continuation_lines: 0,
@@ -57,14 +69,14 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// Adds the rest of the file, which starts on the line after the rows so far.
+    /// Adds the rest of the block, which starts on the line after the rows so far.
     pub fn add<'r>(
         &mut self,
         records: impl Iterator<Item = Result<Record<'r>>>,
         context: &Context,
     ) -> Result<()> {
         let mut ending = Ending::new(self.layout, self.options);
-        let mut next_line = self.layout.first_line + self.height;
+        let mut next_line = self.block.first_line + self.height;
         let mut empty_lines = 0;
         for record in records {
             context.checkpoint()?;
@@ -72,7 +84,7 @@ impl<'a> Body<'a> {
             if record.is_blank() {
                 continue;
             }
-            if self.options.rows == Some(RowCount::First(self.height)) {
+            if self.options.rows == Some(RowCount::First(self.rows())) {
                 let line = record.line;
                 let excerpt = record.excerpt();
                 self.last_note = Some(format!("passed over the rest, from line {line}: {excerpt}"));
@@ -81,7 +93,7 @@ impl<'a> Body<'a> {
             let gap = record.line - next_line;
             empty_lines += gap;
             next_line = record.last_line + 1;
-            match ending.step(record, gap > 0, self.height)? {
+            match ending.step(record, gap > 0, self.rows())? {
                 Step::Rows(rows) => {
                     if let Some(first) = rows.first()
                         && self.empty_lines < empty_lines
@@ -93,18 +105,71 @@ impl<'a> Body<'a> {
                         self.push(row)?;
                     }
                 }
+                Step::End(_) if !self.block.is_all() => {
+                    let line = ending.into_pending()[0].line;
+                    return Err(table_or_more(
+                        line,
+                        self.rows(),
+                        "a second table",
+                        self.options,
+                    ));
+                }
                 Step::End(note) => {
                     self.last_note = Some(note);
                     return Ok(());
                 }
             }
         }
-        if let Some(RowCount::First(rows)) = self.options.rows
-            && rows > self.height
-        {
-            refuse!("the table has only {}", counted(self.height, "row"); "leave out rows=");
+        if !self.block.is_last {
+            // Too much follows for these to be notes under the table.
+            return ending
+                .into_pending()
+                .iter()
+                .try_for_each(|row| self.push(row));
         }
-        self.last_note = ending.finish(self.height)?;
+        if let Some(RowCount::First(rows)) = self.options.rows
+            && rows > self.rows()
+        {
+            refuse!("the table has only {}", counted(self.rows(), "row"); "leave out rows=");
+        }
+        self.last_note = ending.finish(self.rows())?;
+        Ok(())
+    }
+
+    /// With those before the block.
+    fn rows(&self) -> usize {
+        self.block.rows_before + self.height
+    }
+
+    /// On what follows the table, once that has been met.
+    pub fn last_note(&self) -> Option<&str> {
+        self.last_note.as_deref()
+    }
+
+    pub fn line_of(&self, row: usize) -> usize {
+        let leap = self.leaps.iter().rfind(|(first_row, _)| *first_row <= row);
+        let (first_row, line) = leap.copied().unwrap_or((0, self.block.first_line));
+        line + row - first_row
+    }
+
+    /// A file's last block has too few of the rows to check a total by, so a likely one is refused.
+    pub fn require_no_total(&self) -> Result<()> {
+        if self.options.rows.is_some() || !self.block.is_last {
+            return Ok(());
+        }
+        if let Some((rows, line)) = self.last_block
+            && total::may_sum_more_rows(&self.columns, rows, self.height)
+        {
+            let rows = self.block.rows_before + rows;
+            return Err(table_or_more(line, rows, "their sums", self.options));
+        }
+        if let Some(label) = total::possible_total(&self.columns, self.height) {
+            let choice = |condition, rows| self.options.typed.choice(condition, &[("rows", rows)]);
+            refuse!("the last row, {} on line {}, may be a total of the others",
+                quoted(&label), self.line_of(self.height - 1);
+                "{}\n{}", choice("if it is", (self.rows() - 1).to_string()),
+                choice("if it is data", "all".into()));
+        }
         Ok(())
     }
 
@@ -144,9 +209,28 @@ impl<'a> Body<'a> {
                 }
             }
         }
+        if row.line != self.line_of(self.height) {
+            self.leaps.push((self.height, row.line));
+        }
         self.height += 1;
         self.continuation_lines += row.last_line - row.line;
         Ok(())
+    }
+
+    /// The table of a file's first block, and how each of the file's columns is to be read on.
+    pub fn into_sample(
+        self,
+        origin: Origin,
+        notes: &mut Vec<String>,
+        context: &Context,
+    ) -> Result<(Table, Vec<(Vector, Reading)>)> {
+        notes.extend(self.last_note);
+        let names = naming::unique(&self.layout.names, notes);
+        let typed =
+            typed_with_readings(&names, self.columns, origin, self.options, notes, context)?;
+        let vectors = typed.iter().map(|(vector, _)| vector.clone()).collect();
+        let table = columns::without_clutter(self.layout, &names, vectors, notes)?;
+        Ok((table, typed))
     }
 
     pub fn into_table(

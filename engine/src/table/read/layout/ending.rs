@@ -96,6 +96,11 @@ impl<'a, 'r> Ending<'a, 'r> {
         )))
     }
 
+    /// The records since the last sure row.
+    pub fn into_pending(self) -> Vec<Record<'r>> {
+        self.pending
+    }
+
     fn may_be_past_the_table(&self, record: &Record, is_set_apart: bool) -> bool {
         let has_values = !self.layout.value_columns.is_empty();
         match self.options.rows {

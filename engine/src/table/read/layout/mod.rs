@@ -14,6 +14,7 @@
 //!
 //! The first four are told from a [`Preview`] of the file, by `top` and `vocabulary`.
 
+mod block;
 mod body;
 mod columns;
 mod ending;
@@ -28,6 +29,7 @@ mod top;
 mod total;
 mod vocabulary;
 
+pub use block::Block;
 pub use body::{Body, plain_number};
 pub use preview::Preview;
 pub use sheet::read_sheet;

@@ -1,5 +1,6 @@
 //! The table in a sheet.
 
+use super::block::Block;
 use super::body::Body;
 use super::preview::Preview;
 use super::start::Layout;
@@ -26,7 +27,12 @@ pub fn read_sheet<'a>(
     }
     let layout = Layout::find(preview, first_line, options, notes)?;
     let columns = (0..layout.width()).map(|_| RawColumn::Cells(Cells::default()));
-    let mut body = Body::new(&layout, columns.collect(), options);
+    let mut body = Body::new(
+        &layout,
+        columns.collect(),
+        Block::all(layout.first_line),
+        options,
+    );
     body.add(from_line(layout.first_line), context)?;
     body.into_table(Origin::Typed, notes, context)
 }

@@ -80,6 +80,20 @@ pub fn summarise_rows_above(columns: &[RawColumn], first: usize, height: usize) 
         && (agrees(sum_finding) || agrees(mean_finding))
 }
 
+/// The label of a last row that may be a total of more rows than these.
+pub fn possible_total(columns: &[RawColumn], height: usize) -> Option<String> {
+    let last = height.checked_sub(1)?;
+    let label = label_in(columns, last, mentions_total)?;
+    let outweighs = |column| finding(column, last, 0..last, excess_finding) == Finding::Strong;
+    (is_total(&label) || columns.iter().any(outweighs)).then_some(label)
+}
+
+/// Whether the few rows from `first` on may start with the sums of more rows than are above them.
+pub fn may_sum_more_rows(columns: &[RawColumn], first: usize, height: usize) -> bool {
+    let outweighs = |column| finding(column, first, 0..first, excess_finding) == Finding::Strong;
+    (first + 1..=first + MOST_SUMMARIES).contains(&height) && columns.iter().any(outweighs)
+}
+
 /// A cell of the row that passes the test, and that no other row has.
 fn label_in(columns: &[RawColumn], row: usize, test: fn(&str) -> bool) -> Option<String> {
     for column in columns {
@@ -179,6 +193,22 @@ fn sum_finding(total: f64, others: &[f64]) -> Finding {
         Finding::Weak
     } else {
         Finding::Strong
+    }
+}
+
+fn excess_finding(own: f64, others: &[f64]) -> Finding {
+    let parts = || {
+        others
+            .iter()
+            .map(|part| part.abs())
+            .filter(|part| *part > 0.0)
+    };
+    if parts().nth(FEWEST_PARTS - 1).is_none() {
+        Finding::Nothing
+    } else if own.abs() >= (1.0 - RELATIVE_TOLERANCE) * parts().sum::<f64>() {
+        Finding::Strong
+    } else {
+        Finding::Against
     }
 }
 

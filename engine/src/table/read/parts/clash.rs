@@ -2,7 +2,7 @@
 
 use super::part::Part;
 use crate::error::{Error, Result};
-use crate::syntax::{name_as_typed, text_as_typed};
+use crate::syntax::name_as_typed;
 use crate::table::dates::{DateOrder, read_date};
 use crate::table::numbers::{is_missing_mark, read_number};
 use crate::table::read::Options;
@@ -66,10 +66,7 @@ impl<'a> Clash<'a> {
 
     /// The refusal, with these choices and that of text.
     pub fn refusal(&self, mut choices: Vec<String>) -> Error {
-        let asked = self.options.text.iter().map(String::as_str);
-        let names = Vec::from_iter(asked.chain([self.name]).map(text_as_typed));
-        let list = format!("[{}]", names.join(", "));
-        choices.push(self.choice("to keep both as text", "text", &list));
+        choices.push(self.options.text_choice("to keep both as text", self.name));
         self.error().hint(choices.join("\n"))
     }
 

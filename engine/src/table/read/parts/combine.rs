@@ -23,58 +23,107 @@ pub fn parse_parts(
     admit: &dyn Fn(Format) -> Result<()>,
     context: &Context,
 ) -> Result<Loaded> {
-    let mut keys = partition_names(&listing.files);
-    let mut reader = Reader {
-        root: &listing.root,
-        options: options.clone(),
-        admit,
-        context,
+    listing.require_room()?;
+    let read = |options: &Options| {
+        let reader = Reader {
+            root: &listing.root,
+            options: options.clone(),
+            admit,
+            context,
+        };
+        read_all(listing, &reader)
     };
-    reader.options.text.retain(|name| !keys.contains(name));
-    let mut parts = read_all(listing, &reader)?;
-    let mut notes = listing_notes(listing, &parts);
-    drop_rowless(&mut parts);
+    let joined = Joined::of(listing, options, &read)?;
+    let mut notes = listing_notes(listing, &joined.files);
+    notes.extend_from_slice(&joined.notes);
 
-    let names: Vec<String> = parts[0].table.names().map(String::from).collect();
-    let mut as_text = Vec::new();
-    for name in &names {
-        // Some programs keep a partition's column in the files too.
-        let is_asked_key = keys.contains(name) && options.text.contains(name);
-        if is_asked_key || is_partly_text(name, &parts, options)? {
-            as_text.push(name);
-        }
-    }
-    keys.retain(|key| !parts[0].table.has(key));
-    if !as_text.is_empty() {
-        reader.options.text.extend(as_text.iter().copied().cloned());
-        parts = read_all(listing, &reader)?;
-        drop_rowless(&mut parts);
-        let names = listed(as_text.iter().map(|name| name_as_typed(name)));
-        notes.push(format!("read {names} as text in all the files"));
-    }
-    notes.extend(notes_of_files(&parts));
-
+    let Joined {
+        parts, names, keys, ..
+    } = &joined;
     let height = parts.iter().map(|part| part.table.height() as f64).sum();
     let height = require_length(height, names.len() + keys.len(), "this table")?;
-    let as_text = HashSet::from_iter(as_text);
-    let mut columns = Vec::new();
-    for name in &names {
-        context.checkpoint()?;
-        let column = end_to_end(name, &parts, options)?;
-        columns.push(match column.levels() {
-            // `text=` makes categories, and a formula would not doubt those.
-            Some(levels) if as_text.contains(name) => column.look_up(&Vector::texts(levels)),
-            _ => column,
-        });
-    }
+    let mut columns = joined.columns(options, context)?;
     if !keys.is_empty() {
         let files: Vec<&Path> = parts.iter().map(|part| part.file).collect();
-        let by_file = partition_columns(&keys, &files, options, &mut notes, context)?;
-        let owners = file_of_each_row(&parts);
+        let by_file = partition_columns(keys, &files, options, &mut notes, context)?;
+        let owners = file_of_each_row(parts);
         columns.extend(by_file.iter().map(|column| column.pick_or_missing(&owners)));
     }
-    let table = Table::with_height(height, names.iter().chain(&keys).zip(columns))?;
+    let table = Table::with_height(height, names.iter().chain(keys).zip(columns))?;
     Ok(Loaded { table, notes })
+}
+
+/// Reads the files with these options, and gives at least one part, all with the same columns.
+pub type ReadAll<'r, 'a> = &'r dyn Fn(&Options) -> Result<Vec<Part<'a>>>;
+
+/// Parts in which a column is text in all or in none.
+pub(super) struct Joined<'a> {
+    /// Those with rows, if any has one.
+    pub parts: Vec<Part<'a>>,
+    /// All that were read.
+    pub files: Vec<&'a Path>,
+    pub names: Vec<String>,
+    /// The columns that only the names of folders hold.
+    pub keys: Vec<String>,
+    pub notes: Vec<String>,
+    /// The columns that had to be read again.
+    as_text: HashSet<String>,
+}
+
+impl<'a> Joined<'a> {
+    pub fn of(listing: &Listing, options: &Options, read: ReadAll<'_, 'a>) -> Result<Self> {
+        let mut keys = partition_names(&listing.files);
+        let mut file_options = options.clone();
+        file_options.text.retain(|name| !keys.contains(name));
+        let mut parts = read(&file_options)?;
+        let files = parts.iter().map(|part| part.file).collect();
+        drop_rowless(&mut parts);
+
+        let names: Vec<String> = parts[0].table.names().map(String::from).collect();
+        let mut as_text = Vec::new();
+        for name in &names {
+            // Some programs keep a partition's column in the files too.
+            let is_asked_key = keys.contains(name) && options.text.contains(name);
+            if is_asked_key || is_partly_text(name, &parts, options)? {
+                as_text.push(name.clone());
+            }
+        }
+        keys.retain(|key| !parts[0].table.has(key));
+        let mut notes = Vec::new();
+        if !as_text.is_empty() {
+            file_options.text.extend_from_slice(&as_text);
+            parts = read(&file_options)?;
+            drop_rowless(&mut parts);
+            let names = listed(as_text.iter().map(|name| name_as_typed(name)));
+            notes.push(format!("read {names} as text in all the files"));
+        }
+        notes.extend(notes_of_files(&parts));
+        Ok(Self {
+            parts,
+            files,
+            names,
+            keys,
+            notes,
+            as_text: HashSet::from_iter(as_text),
+        })
+    }
+
+    /// One for each of the names, with the parts' rows end to end.
+    pub fn columns(&self, options: &Options, context: &Context) -> Result<Vec<Vector>> {
+        let mut columns = Vec::new();
+        for name in &self.names {
+            context.checkpoint()?;
+            let column = end_to_end(name, &self.parts, options)?;
+            columns.push(match column.levels() {
+                // `text=` makes categories, and a formula would not doubt those.
+                Some(levels) if self.as_text.contains(name) => {
+                    column.look_up(&Vector::texts(levels))
+                }
+                _ => column,
+            });
+        }
+        Ok(columns)
+    }
 }
 
 /// At least one part, and all with the same columns.
@@ -85,7 +134,7 @@ fn read_all<'a>(listing: &'a Listing, reader: &Reader) -> Result<Vec<Part<'a>>> 
     for file in &listing.files {
         if let Some(mut part) = reader.read(file)? {
             if let Some(first) = parts.first() {
-                part.conform_to(first, rows)?;
+                part.conform_to(first, Some(rows))?;
             }
             rows += part.table.height();
             parts.push(part);

@@ -1,12 +1,14 @@
 //! The files that a folder or a pattern stands for.
 
 use super::partitions::partition;
-use crate::context::Context;
+use crate::context::{Context, require_memory};
 use crate::error::{Error, Result};
 use crate::table::files::{cannot_read, is_litter, is_readme, locate};
 use crate::table::folders::{self, current_if_empty};
+use crate::table::read::format::Format;
 use crate::table::read::input::Input;
-use crate::table::read::source::open;
+use crate::table::read::source::{open, open_lazily};
+use crate::table::read::stream::sniff;
 use std::path::{Path, PathBuf};
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
@@ -48,12 +50,47 @@ impl Listing {
         Ok(Some(listing))
     }
 
+    /// Of one file by itself.
+    pub fn of_file(path: &Path) -> Self {
+        Self {
+            root: path.parent().unwrap_or(path).to_owned(),
+            files: vec![path.file_name().unwrap_or_default().into()],
+            passed_over: Vec::new(),
+        }
+    }
+
+    /// The files, as messages name them.
+    pub fn names(&self) -> &[PathBuf] {
+        &self.files
+    }
+
     pub fn paths(&self) -> Vec<PathBuf> {
         self.files.iter().map(|file| self.root.join(file)).collect()
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = Result<Input>> {
         self.files.iter().map(|file| open(&self.root.join(file)))
+    }
+
+    /// Going by the first file.
+    pub fn can_be_scanned(&self) -> bool {
+        let path = self.root.join(&self.files[0]);
+        // To open a pipe again would wait for a writer.
+        if !folders::is_file(&path) {
+            return false;
+        }
+        let input = open_lazily(&path);
+        let sniffed = input.and_then(|input| sniff(&input, "")).ok().flatten();
+        sniffed.is_some_and(|it| matches!(it.format, Format::Text | Format::Parquet))
+    }
+
+    /// Refuses at once the files that each fit in memory, but not together.
+    pub(super) fn require_room(&self) -> Result<()> {
+        let mut bytes = 0.0;
+        for path in self.paths().iter().filter(|path| folders::is_file(path)) {
+            bytes += open_lazily(path)?.len() as f64;
+        }
+        require_memory(bytes / size_of::<f64>() as f64, "this table")
     }
 
     fn add_folder(&mut self, folder: &Path, context: &Context) -> Result<()> {

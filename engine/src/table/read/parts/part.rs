@@ -47,8 +47,9 @@ impl Reader<'_> {
 }
 
 impl Part<'_> {
-    /// Gives it the columns of the first file, or refuses it.
-    pub fn conform_to(&mut self, first: &Part, rows_before: usize) -> Result<()> {
+    /// Gives it the columns of the first file, or refuses it. The rows of the files before it may
+    /// be unknown.
+    pub fn conform_to(&mut self, first: &Part, rows_before: Option<usize>) -> Result<()> {
         if self.continues_row_numbers(first, rows_before) {
             self.table = self.table.select(self.table.names().zip(0..).skip(1))?;
             self.notes
@@ -66,7 +67,7 @@ impl Part<'_> {
     }
 
     /// Whether it has an unnamed column more, which counts on from the rows of the files before.
-    fn continues_row_numbers(&self, first: &Part, rows_before: usize) -> bool {
+    fn continues_row_numbers(&self, first: &Part, rows_before: Option<usize>) -> bool {
         let unnamed = naming::or_position("", 0);
         if first.table.has(&unnamed) || self.table.names().next() != Some(&unnamed) {
             return false;
@@ -76,6 +77,8 @@ impl Part<'_> {
             let mut pairs = column.values().iter().zip(start..);
             pairs.all(|(&value, row)| value == row as f64)
         };
+        let first_number = column.values().first().map(|&number| number as usize);
+        let rows_before = rows_before.or(first_number).unwrap_or(0);
         !column.is_text() && (counts_from(rows_before) || counts_from(rows_before + 1))
     }
 }

@@ -10,14 +10,9 @@ use std::path::Path;
 const MOST_NOTES: usize = 12;
 
 /// Which files were read, and what was not.
-pub fn listing_notes(listing: &Listing, parts: &[Part]) -> Vec<String> {
-    let files: Vec<&Path> = parts.iter().map(|part| part.file).collect();
-    let mut notes = vec![format!(
-        "{}: {}",
-        counted(files.len(), "file"),
-        span(&files)
-    )];
-    let read = HashSet::from_iter(files);
+pub fn listing_notes(listing: &Listing, files: &[&Path]) -> Vec<String> {
+    let mut notes = vec![format!("{}: {}", counted(files.len(), "file"), span(files))];
+    let read = HashSet::from_iter(files.iter().copied());
     let mut unread = Vec::from_iter(&listing.passed_over);
     unread.extend(
         listing

@@ -3,6 +3,7 @@
 use super::locale::{Evidence, Locale};
 use super::missing::{NonMissing, blank_declared};
 use super::numeric::{Numbers, numbers_as_written};
+use super::reading::Reading;
 use super::serial_dates::serial_dates;
 use super::{temporal, textual};
 use crate::table::dates::{self, Verdict};
@@ -70,6 +71,18 @@ impl<'a> Surveyed<'a> {
                 Verdict::Plain | Verdict::Open => None,
             },
             Stage::Cells(..) => None,
+        }
+    }
+
+    /// How its cells are read, unless they turn out to be text.
+    pub fn reading(&self, locale: &Locale) -> Reading {
+        match &self.stage {
+            Stage::Parsed(vector) => Reading::of_plain_numbers(vector, locale),
+            Stage::Cells(_, Content::Numbers(numbers)) => Reading::of_numbers(numbers, locale),
+            Stage::Cells(_, Content::Truths) => Reading::Truths,
+            Stage::Cells(_, Content::Dates(survey)) => Reading::of_dates(survey, locale),
+            Stage::Cells(_, Content::Other) => Reading::Durations,
+            Stage::Cells(_, Content::AskedAsText) => Reading::Text,
         }
     }
 

@@ -66,6 +66,11 @@ impl<'a> Locale<'a> {
         }
     }
 
+    /// The one that was given, or that the columns agree on.
+    pub fn decimal_mark(&self) -> Option<DecimalMark> {
+        self.options.decimal.or(self.decimal_mark)
+    }
+
     /// `None` if the decimal mark is open, or at odds with the option.
     pub fn decimal_mark_of(&self, numbers: &Numbers) -> Option<DecimalMark> {
         let survey = &numbers.survey;

@@ -6,12 +6,14 @@ mod locale;
 mod missing;
 mod numeric;
 mod origin;
+mod reading;
 mod serial_dates;
 mod temporal;
 mod textual;
 
 pub use doubt::doubt_about;
 pub use origin::Origin;
+pub use reading::{BadCell, Reading};
 pub use textual::{asked_as_text, may_be_asked_as_text, meant_as_text};
 
 use super::cell::{Cells, RawColumn};
@@ -38,6 +40,19 @@ pub fn typed_columns(
     notes: &mut Vec<String>,
     context: &Context,
 ) -> Result<Vec<Vector>> {
+    let typed = typed_with_readings(names, columns, origin, options, notes, context)?;
+    Ok(typed.into_iter().map(|(vector, _)| vector).collect())
+}
+
+/// As [`typed_columns`], each with the way to read further cells of it.
+pub fn typed_with_readings(
+    names: &[String],
+    columns: Vec<RawColumn>,
+    origin: Origin,
+    options: &Options,
+    notes: &mut Vec<String>,
+    context: &Context,
+) -> Result<Vec<(Vector, Reading)>> {
     let as_text = asked_as_text(names, options)?;
     let is_large = columns.iter().map(height).sum::<usize>() >= FEWEST_CELLS_IN_PARALLEL;
     let named = names.iter().zip(columns).zip(as_text).collect();
@@ -46,11 +61,14 @@ pub fn typed_columns(
     })?;
     let evidence: Vec<_> = surveyed.iter().filter_map(Surveyed::evidence).collect();
     let locale = Locale::shown_by(&evidence, origin, options);
-    let typed = map_columns(surveyed, is_large, context, |column| column.typed(&locale))?;
+    let typed = map_columns(surveyed, is_large, context, |column| {
+        (column.reading(&locale), column.typed(&locale))
+    })?;
     let mut vectors = Vec::new();
     let mut remarks = Remarks::default();
-    for (name, (vector, own_remarks)) in names.iter().zip(typed) {
-        vectors.push(vector);
+    for (name, (reading, (vector, own_remarks))) in names.iter().zip(typed) {
+        let reading = reading.borne_out_by(&vector);
+        vectors.push((vector, reading));
         remarks.add(name, own_remarks);
     }
     notes.extend(remarks.into_notes());

@@ -82,6 +82,11 @@ impl Numbers {
         self.has_stored_fraction |= value.fract() != 0.0;
     }
 
+    /// Whether any cell has a point or a comma.
+    pub fn has_marks(&self) -> bool {
+        self.has_point || self.has_comma
+    }
+
     fn needs_point(&self) -> bool {
         self.survey.evidence() == Some(DecimalMark::Point)
     }

@@ -32,11 +32,7 @@ pub fn dates(
     let order = locale.date_order_of(survey)?;
     let short_years = survey.short_years(order);
     let mut reader = DateReader::new(order, short_years.century());
-    let mut days = Vec::new();
-    for row in present.rows() {
-        days.push(row.map_or(Some(f64::NAN), |cell| reader.read(&cell))?);
-    }
-    days.shrink_to_fit();
+    let vector = reader.read_all(present)?;
     let mut remarks = vec![match survey.verdict() {
         Verdict::Plain => Remark::phrase("dates"),
         _ => Remark::Phrase(format!("dates, {} first,", order.first_part())),
@@ -44,17 +40,12 @@ pub fn dates(
     if let Some(years) = short_years.range() {
         remarks.push(Remark::Century(*years.start(), *years.end()));
     }
-    let vector = if reader.has_time {
-        Vector::date_times(days)
-    } else {
-        Vector::new(Kind::Date, days)
-    };
     remarks.extend(reader.losses());
     Some((vector, remarks))
 }
 
 /// Reads a column's dates, and keeps count of what that loses.
-struct DateReader {
+pub struct DateReader {
     order: DateOrder,
     century: Century,
     has_time: bool,
@@ -65,7 +56,7 @@ struct DateReader {
 }
 
 impl DateReader {
-    fn new(order: DateOrder, century: Century) -> Self {
+    pub fn new(order: DateOrder, century: Century) -> Self {
         Self {
             order,
             century,
@@ -74,6 +65,20 @@ impl DateReader {
             is_cut_to_milliseconds: false,
             offsets: BTreeSet::new(),
         }
+    }
+
+    /// `None` unless every cell is a date.
+    pub fn read_all(&mut self, present: NonMissing) -> Option<Vector> {
+        let mut days = Vec::new();
+        for row in present.rows() {
+            days.push(row.map_or(Some(f64::NAN), |cell| self.read(&cell))?);
+        }
+        days.shrink_to_fit();
+        Some(if self.has_time {
+            Vector::date_times(days)
+        } else {
+            Vector::new(Kind::Date, days)
+        })
     }
 
     fn read(&mut self, cell: &Cell) -> Option<f64> {
