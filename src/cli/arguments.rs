@@ -102,6 +102,9 @@ pub enum Subcommand {
     /// What `mark` starts for each hand-in
     #[command(name = WORKER_SUBCOMMAND, hide = true)]
     MarkOne,
+    /// What Spark's executors start for each task
+    #[command(hide = true)]
+    SparkTask,
 }
 
 #[derive(clap::Subcommand)]

@@ -3,7 +3,7 @@
 use super::arguments::{Arguments, KernelAction, Subcommand};
 use super::console::Console;
 use super::runner::{Pace, Runner};
-use super::{kernel, lesson_notebook, mark, player, repl, report};
+use super::{kernel, lesson_notebook, mark, player, repl, report, spark};
 use crate::commands::SECTIONS;
 use crate::error::{ErrorKind, Result, Source};
 use crate::lessons::{self, LESSONS};
@@ -30,6 +30,7 @@ pub fn run(arguments: &Arguments, console: &Arc<Console>) -> Result<()> {
             KernelAction::Run { connection_file } => kernel::serve(connection_file, console),
         },
         Some(Subcommand::MarkOne) => mark::work(),
+        Some(Subcommand::SparkTask) => spark::work(),
         None => run_session(arguments, None, console),
     }
 }
@@ -65,7 +66,8 @@ fn run_session(
     };
     // A lesson ends at the prompt too, with all that it made.
     let wants_prompt = arguments.interactive || (!has_script && has_typist);
-    let session = Session::new(&SECTIONS, console.clone());
+    let mut session = Session::new(&SECTIONS, console.clone());
+    session.clusters = Some(Arc::new(spark::Spark));
     let mut runner = Runner::new(session, console.clone(), wants_prompt);
 
     let outcome = match &lesson {

@@ -16,10 +16,11 @@ mod player;
 mod repl;
 mod report;
 mod runner;
+mod spark;
 
 pub use runner::STACK_BYTES;
 
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use arguments::Arguments;
 use clap::Parser;
 use console::Console;
@@ -39,11 +40,14 @@ pub fn main() -> ExitCode {
         .build_global();
 
     let console = Arc::new(Console::new(arguments.json));
-    let error = match run_on_large_stack(arguments, console.clone()) {
-        Ok(status) => return status,
-        Err(error) => error,
-    };
-    console.error(&error);
+    let outcome = run_on_large_stack(arguments, console.clone());
+    let status = outcome.unwrap_or_else(|error| report_failure(&error, &console));
+    spark::stop_applications();
+    status
+}
+
+fn report_failure(error: &Error, console: &Console) -> ExitCode {
+    console.error(error);
     match error.kind {
         ErrorKind::Quit => ExitCode::SUCCESS,
         ErrorKind::Interrupted => ExitCode::from(EXIT_INTERRUPTED),

@@ -108,6 +108,7 @@ impl Session {
         let path = Path::new(&lesson.name);
         copy.folder = path.parent().unwrap_or(path).to_owned();
         copy.context = self.context.clone();
+        copy.clusters = self.clusters.clone();
         copy.scripts_open = self.scripts_open + 1;
         let parameters = &self.state.parameters;
         copy.state.parameters = parameters.clone();

@@ -6,6 +6,7 @@ use super::display::Display;
 use super::history::History;
 use super::messages::Request;
 use crate::cli::runner::watched;
+use crate::cli::spark::Spark;
 use crate::commands::SECTIONS;
 use crate::error::{ErrorKind, Result, Source};
 use crate::render::report_of;
@@ -31,9 +32,11 @@ pub struct Shell {
 
 impl Shell {
     pub fn new(requests: Receiver<Request>) -> Self {
+        let mut session = Session::new(&SECTIONS, Arc::new(Silence));
+        session.clusters = Some(Arc::new(Spark));
         Self {
             requests,
-            session: Session::new(&SECTIONS, Arc::new(Silence)),
+            session,
             history: History::default(),
             stranded: Vec::new(),
         }

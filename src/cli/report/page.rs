@@ -4,6 +4,7 @@ use super::collector::{Collector, Layout, Shown};
 use crate::cli::arguments::Preamble;
 use crate::cli::console::Console;
 use crate::cli::runner::Runner;
+use crate::cli::spark::Spark;
 use crate::commands::SECTIONS;
 use crate::error::{Error, Result, Source};
 use crate::render::page::Format;
@@ -29,6 +30,7 @@ impl Page {
     pub fn new(layout: Layout, console: &Arc<Console>) -> Self {
         let collector = Arc::new(Collector::new(layout));
         let mut session = Session::new(&SECTIONS, collector.clone());
+        session.clusters = Some(Arc::new(Spark));
         session.state.checksums = Some(Vec::new());
         Self {
             format: layout.format,

@@ -6,6 +6,8 @@ mod folds;
 mod generalised;
 mod least_squares;
 mod predictions;
+#[cfg(unix)]
+mod spark;
 mod verbs;
 mod views;
 
