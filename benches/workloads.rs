@@ -12,6 +12,7 @@ use std::time::Instant;
 
 /// The fastest of this many runs counts, since other work on the machine only ever adds time.
 const RUNS: usize = 3;
+const SCANNED_COPIES: usize = 20;
 
 #[derive(Clone, Copy)]
 enum Data {
@@ -93,6 +94,20 @@ impl Data {
     }
 }
 
+/// A folder beside the file, which is written once and kept.
+fn parquet_copies(file: &Path) -> PathBuf {
+    let folder = file.with_extension("parts");
+    let part = |number: usize| folder.join(format!("{number:02}.parquet"));
+    if !part(SCANNED_COPIES).exists() {
+        std::fs::create_dir_all(&folder).expect("a folder");
+        output(rgs().args(["-e", &format!("load {file:?}; save {:?}", part(1))]));
+        for number in 2..=SCANNED_COPIES {
+            std::fs::copy(part(1), part(number)).expect("a copy");
+        }
+    }
+    folder
+}
+
 /// Statements that make a table of correlated columns x1, x2, …
 fn predictors(rows: usize, columns: usize) -> String {
     let definitions: Vec<String> = (1..=columns)
@@ -143,6 +158,8 @@ enum Timing {
     WholeProcess,
     /// From when the table is in memory.
     Statement,
+    /// The whole process, on `SCANNED_COPIES` Parquet files of the table.
+    Scanned,
 }
 
 struct Workload {
@@ -164,6 +181,13 @@ const fn workload(name: &'static str, data: Data, statement: &'static str) -> Wo
 const fn whole_process(name: &'static str, data: Data, statement: &'static str) -> Workload {
     Workload {
         timing: Timing::WholeProcess,
+        ..workload(name, data, statement)
+    }
+}
+
+const fn scanned(name: &'static str, data: Data, statement: &'static str) -> Workload {
+    Workload {
+        timing: Timing::Scanned,
         ..workload(name, data, statement)
     }
 }
@@ -225,6 +249,11 @@ const WORKLOADS: &[Workload] = &[
         Data::Crossed { rows: 200_000 },
         "m = mixed y ~ x1 + x2 + x3 + (x1 | g) + (1 | h)",
     ),
+    scanned("scan_fit", TALL, "m = y ~ ."),
+    scanned("scan_summary", TALL, "y ~ ."),
+    scanned("scan_logit", BINARY_TALL, "logit y ~ ."),
+    scanned("scan_lasso", TALL, "lasso y ~ ."),
+    scanned("scan_describe", TALL, "describe"),
 ];
 
 struct Peer {
@@ -249,6 +278,12 @@ impl Workload {
             Timing::Statement => {
                 let script = format!("began = clock(); {}; clock() - began", self.statement);
                 run(&script).parse().expect("a time")
+            }
+            Timing::Scanned => {
+                let script = format!("scan {:?}; {}", parquet_copies(file), self.statement);
+                let began = Instant::now();
+                output(rgs().args(["-e", &script]));
+                began.elapsed().as_secs_f64()
             }
         }
     }
