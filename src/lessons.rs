@@ -2,7 +2,7 @@
 
 use crate::error::{Result, Source};
 use crate::table::folders;
-use crate::words::alternatives;
+use crate::words::all_alternatives;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -53,7 +53,7 @@ pub fn find(name: &str) -> Result<Arc<Source>> {
         return Ok(Source::new(format!("{}.rgs", lesson.name), lesson.text));
     }
     let names: Vec<&str> = LESSONS.iter().map(|lesson| lesson.name).collect();
-    let otherwise = format!("choose {}", alternatives(&names));
+    let otherwise = format!("choose {}", all_alternatives(&names));
     Err(error!("there is no lesson called {name}").suggest(name, &names, otherwise))
 }
 

@@ -105,6 +105,8 @@ pub enum ErrorKind {
     /// The text ends in the middle of a statement, so a prompt can ask for more.
     Incomplete,
     Interrupted,
+    /// A hand-in was refused a file or the network, which its author's computer may have allowed.
+    Withheld,
     /// `quit`, or a reader that closed the pipe: stop, and say nothing.
     Quit,
 }
@@ -155,7 +157,7 @@ impl Error {
     /// Says where a failure happened: "in fold 3: …".
     pub fn within(self, place: impl fmt::Display) -> Self {
         match self.kind {
-            ErrorKind::Failure => Self {
+            ErrorKind::Failure | ErrorKind::Withheld => Self {
                 message: format!("{place}: {}", self.message),
                 ..self
             },

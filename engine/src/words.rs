@@ -40,19 +40,28 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// "a, b and c"; a long list ends in "and 12 more".
 pub fn listed<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    joined(items, "and")
+    joined(items, "and", MOST_LISTED)
 }
 
 /// "a, b or c".
 pub fn alternatives<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    joined(items, "or")
+    joined(items, "or", MOST_LISTED)
 }
 
-fn joined<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
+/// As [`alternatives`], with every one of them.
+pub fn all_alternatives<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    joined(items, "or", usize::MAX)
+}
+
+fn joined<T: Display>(
+    items: impl IntoIterator<Item = T>,
+    conjunction: &str,
+    most: usize,
+) -> String {
     let mut items = items.into_iter();
     let mut shown: Vec<String> = items
         .by_ref()
-        .take(MOST_LISTED)
+        .take(most)
         .map(|item| item.to_string())
         .collect();
     let more = items.count();

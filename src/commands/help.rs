@@ -11,7 +11,7 @@ use crate::render::markdown::{escape, fenced};
 use crate::report::{Block, Cell, Grid, Report};
 use crate::session::{Call, Section, Session};
 use crate::syntax::{Definition, Expr};
-use crate::words::alternatives;
+use crate::words::all_alternatives;
 
 /// Commands or functions under a title.
 struct Chapter {
@@ -132,7 +132,7 @@ fn param_row(param: &Param) -> Vec<Cell> {
         [] => vec![Cell::Text(param.usage()), Cell::text(param.help)],
         choices => vec![
             Cell::Text(format!("{}={}", param.name, param.default)),
-            Cell::Text(format!("{}: {}", alternatives(choices), param.help)),
+            Cell::Text(format!("{}: {}", all_alternatives(choices), param.help)),
         ],
     }
 }

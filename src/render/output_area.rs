@@ -67,7 +67,7 @@ struct Inline;
 impl Markup for Inline {
     fn heading(&self, text: &str) -> String {
         let text = escape(text);
-        format!("<p style=\"margin-bottom:0.3em\"><strong>{text}</strong></p>")
+        format!("<p style=\"margin:0.6em 0 0.3em\"><strong>{text}</strong></p>")
     }
 
     fn paragraph(&self, text: &str) -> String {
@@ -125,11 +125,16 @@ impl Markup for Inline {
 }
 
 fn cell(tag: &str, column: &Column, text: &str) -> String {
-    let mut style = String::from(match (column.is_numeric(), column.is_centred()) {
+    // Where points are aligned, a header at the right edge would stand apart from short numbers.
+    let is_centred = column.is_centred() || tag == "th";
+    let mut style = String::from(match (column.is_numeric(), is_centred) {
         (true, true) => "text-align:center",
         (true, false) => "text-align:right",
         (false, _) => "text-align:left",
     });
+    if column.is_numeric() {
+        style += ";padding-left:1.4em";
+    }
     if column.is_numeric() && tag == "td" {
         style += ";font-family:monospace";
     }

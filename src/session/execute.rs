@@ -42,6 +42,7 @@ impl Session {
     pub fn execute(&mut self, statement: &Statement) -> Result<()> {
         let state_before = self.state.clone();
         let folder_before = self.folder.clone();
+        let bookmark_before = self.bookmark.clone();
         let outcome = catch_unwind(AssertUnwindSafe(|| self.run(statement)))
             .unwrap_or_else(|panic| Err(internal_fault(&*panic)));
         let is_aside = match &statement.kind {
@@ -50,7 +51,10 @@ impl Session {
             StatementKind::Exercise(_) => true,
             _ => false,
         };
-        if outcome.is_ok() && !is_aside {
+        // Posing a lesson's exercise sets the data.
+        let has_moved =
+            self.bookmark.as_ref().map(Arc::as_ptr) != bookmark_before.as_ref().map(Arc::as_ptr);
+        if outcome.is_ok() && (has_moved || !is_aside) {
             self.history.record(&statement.span, &folder_before);
         } else {
             self.history.skip();

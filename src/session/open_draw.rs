@@ -42,15 +42,6 @@ impl Earlier {
             None => Ok(model.sample()?.rows.table.clone()),
         }
     }
-
-    fn is(&self, value: &Value) -> bool {
-        match (&self.value, value) {
-            (Value::Model(a), Value::Model(b)) => Arc::ptr_eq(a, b),
-            (Value::Table(a), Value::Table(b)) => a.is(b),
-            (Value::Vector(a), Value::Vector(b)) => std::ptr::eq(a.values(), b.values()),
-            _ => false,
-        }
-    }
 }
 
 impl OpenDraw {
@@ -68,7 +59,11 @@ impl OpenDraw {
         if let Value::Record(fields) = value.plain() {
             return self.counterpart_of_record(fields);
         }
-        let Some(index) = self.earlier.iter().position(|it| it.is(value.plain())) else {
+        let Some(index) = self
+            .earlier
+            .iter()
+            .position(|it| it.value.is(value.plain()))
+        else {
             return Ok(None);
         };
         let make = || {

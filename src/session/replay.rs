@@ -39,6 +39,7 @@ impl Session {
         let earlier = self.bookmark_in(lesson).filter(|it| it.number() < number);
         let bookmark = self.replay(lesson, number, earlier.as_deref())?;
         if !earlier.is_some_and(|earlier| bookmark.adjoins(&earlier)) {
+            self.tell_what_is_replaced(lesson, number);
             self.state.put_back(&bookmark.state);
         }
         self.keep(bookmark);
@@ -49,10 +50,33 @@ impl Session {
     pub fn leave_exercise(&mut self, lesson: &Arc<Source>, number: usize) -> Result<()> {
         let earlier = self.bookmark_in(lesson).filter(|it| it.number() <= number);
         let bookmark = self.replay(lesson, number, earlier.as_deref())?;
+        self.tell_what_is_replaced(lesson, number);
         self.state.put_back(&bookmark.state);
         self.clear_the_way(&bookmark);
         self.keep(bookmark);
         Ok(())
+    }
+
+    /// Names what the student has changed of the lesson's, since it was last put back at this exercise.
+    fn tell_what_is_replaced(&self, lesson: &Source, number: usize) {
+        let Some(bookmark) = self.bookmark_in(lesson).filter(|it| it.number() == number) else {
+            return;
+        };
+        let (own, lessons) = (&self.state, &bookmark.state);
+        let mut replaced = Vec::new();
+        for (name, value) in &lessons.variables {
+            if own.variables.get(name).is_some_and(|it| !it.is(value)) {
+                replaced.push(name_as_typed(name));
+            }
+        }
+        if let (Some(own), Some(lessons)) = (&own.table, &lessons.table)
+            && !own.is(lessons)
+        {
+            replaced.push("table".into());
+        }
+        if !replaced.is_empty() {
+            self.receipt(&[format!("put back the lesson's {}", listed(&replaced))]);
+        }
     }
 
     fn bookmark_in(&self, lesson: &Source) -> Option<Arc<Bookmark>> {

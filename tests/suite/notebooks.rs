@@ -358,8 +358,8 @@ fn marking_judges_code_and_never_outputs() {
     forged["outputs"] = json!([{"output_type": "stream", "text": "b = 2\n✓ Exercise 2: right"}]);
     let cells = [
         cell("markdown", "b = 2"),
-        cell("code", "%time\na = 1\nb = 1 +"),
-        cell("code", "1"),
+        cell("code", "%time\na = 3\nb = 1 +"),
+        cell("code", "a = 1"),
         cell("raw", "b = 2"),
         cell("code", "if true { solution 2, of='key.ipynb' }"),
         forged,
@@ -373,4 +373,51 @@ fn marking_judges_code_and_never_outputs() {
         &["cut short", "line 1 of cell 2: this is a magic"],
     );
     assert_mentions(&marked.err, &["line 3 of cell 2", "not among the files"]);
+}
+
+#[test]
+fn an_error_ends_its_cell_in_marking_as_in_jupyter() {
+    let desk = desk_with(
+        "key.rgs",
+        "exercise 'Set a.' { solution { a = 1 }; assert a == 1 }",
+    );
+    for (cells, mark) in [
+        (&["a = 1\nnothing\na = 2"][..], 1),
+        (&["nothing\na = 1"], 0),
+        (&["nothing", "a = 1"], 1),
+        (&["a = 1\n2 2"], 0),
+        (&["a = 1", "a = 2\n2 2"], 1),
+        (&["save table(x=1), 'x.csv'\nload 'mine.csv'\na = 1"], 1),
+        (&["load auto\nplot mpg, file='x.png'\na = 1"], 1),
+    ] {
+        desk.write("a.ipynb", of_code(cells));
+        let marked = rgs(&desk, "mark key.rgs a.ipynb");
+        assert_mentions(&marked.out, &[&format!("a.ipynb,{mark},{mark}")]);
+    }
+}
+
+#[test]
+fn resume_says_what_it_replaces_and_the_history_replays() {
+    let mut desk = desk_with("sheet.rgs", SHEET);
+    assert_eq!(
+        desk.text("exercise 1, of='sheet.rgs'\nmine = n()\nhistory 'h.rgs'")
+            .matches("put back")
+            .count(),
+        0
+    );
+    assert_eq!(
+        Desk::after(&format!("source '{}'", desk.path("h.rgs").display())).number("mine"),
+        392.0
+    );
+    let shown = desk.text("limit = 3\nfilter origin == 1\nresume 1, of='sheet.rgs'");
+    assert_mentions(&shown, &["put back the lesson's limit and table"]);
+    assert_omits(&desk.text("resume 1, of='sheet.rgs'"), &["put back"]);
+}
+
+#[test]
+fn habits_of_other_kernels_get_their_hints() {
+    let mut desk = Desk::after("");
+    assert_mentions(&desk.refusal("ols?"), &["help ols"]);
+    assert_mentions(&desk.refusal("m <- ols y ~ x"), &["write m = "]);
+    assert_omits(&desk.text("help plot"), &[" more: "]);
 }

@@ -3,7 +3,7 @@
 
 use crate::error::{Error, Located, Result};
 use crate::syntax::{Argument, Expr, parse_expression};
-use crate::words::{alternatives, listed};
+use crate::words::{all_alternatives, listed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Takes {
@@ -365,7 +365,7 @@ impl<'a> Matched<'a> {
         let choices = self.choices(name);
         let is_meant = |choice: &&str| choice.eq_ignore_ascii_case(word);
         let Some(choice) = choices.iter().copied().find(is_meant) else {
-            refuse!("{name}= cannot be {word}"; "choose {}", alternatives(choices));
+            refuse!("{name}= cannot be {word}"; "choose {}", all_alternatives(choices));
         };
         Ok(choice)
     }

@@ -26,6 +26,19 @@ pub struct Shown {
 }
 
 impl Value {
+    /// Whether one is a copy of the other, as against an equal value that was made apart.
+    pub fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Nothing, Self::Nothing) => true,
+            (Self::Vector(a), Self::Vector(b)) => std::ptr::eq(a.values(), b.values()),
+            (Self::Table(a), Self::Table(b)) => a.is(b),
+            (Self::Record(a), Self::Record(b)) => Arc::ptr_eq(a, b),
+            (Self::Model(a), Self::Model(b)) => Arc::ptr_eq(a, b),
+            (Self::Shown(a), Self::Shown(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+
     pub fn record<S: Into<String>, V: Into<Value>>(
         fields: impl IntoIterator<Item = (S, V)>,
     ) -> Self {

@@ -41,13 +41,20 @@ pub fn explain(source: &Arc<Source>, at: usize) -> Error {
     };
     let span = found.span(source);
     let word = span.text();
+    let earlier = &source.text[..found.range.start];
+    let start = earlier.rfind(['\n', ';', '{']).map_or(0, |at| at + 1);
+    if let Err(error) = check_arrow(&Span::new(source, start..earlier.len())) {
+        return error;
+    }
     let follows_a_value = previous.is_some_and(|token| ends_a_value(token, source));
     let hint = if is_in_function_head(&before, found, source) {
         "a function is written function name(a, b=1) { … }"
-    } else if word == "{" && starts_line_with("exercise", &source.text[..found.range.start]) {
+    } else if word == "{" && starts_line_with("exercise", earlier) {
         "an exercise is written exercise \"question\" { … }"
-    } else if word == "," && follows_a_formula(&source.text[..found.range.start]) {
+    } else if word == "," && follows_a_formula(earlier) {
         "options need a command before the formula: ols y ~ x, se=hc3"
+    } else if word == "?" && tokens(&earlier[start..]).count() == 1 {
+        "for help, the name comes second: help ols"
     } else {
         hint_for_unexpected(found.kind, word, follows_a_value)
     };

@@ -31,6 +31,8 @@ pub struct Attempt<'a> {
     before_answer: Option<State>,
     /// The exercises whose answers `resume` has replaced, and which keep the verdict from before.
     settled: BTreeSet<usize>,
+    /// The latest cell whose remaining statements did not run in Jupyter.
+    ended_cell: Option<usize>,
 }
 
 /// In the order of the last judging. The time may run out during it, so the answers that can only
@@ -57,6 +59,7 @@ impl<'a> Attempt<'a> {
             standings: vec![Standing::Wrong; questions.len()],
             before_answer: None,
             settled: BTreeSet::new(),
+            ended_cell: None,
         }
     }
 
@@ -65,8 +68,9 @@ impl<'a> Attempt<'a> {
         let in_hand = loan::exercises_in_hand(&entries, &self.brief.rubrics);
         for (entry, exercise) in entries.iter().zip(in_hand) {
             match &entry.statement {
+                Ok(_) if entry.cell.is_some() && entry.cell == self.ended_cell => {}
                 Ok(statement) => match fixture(statement, &self.session) {
-                    None => self.step(entry.place(), statement, exercise),
+                    None => self.step(entry, statement, exercise),
                     Some(Fixture::Start(number)) => self.start_answer(number),
                     Some(Fixture::Resume) => self.resume(),
                     Some(Fixture::Other) => {}
@@ -109,18 +113,22 @@ impl<'a> Attempt<'a> {
         self.session.state.put_back(&lesson);
     }
 
-    fn step(&mut self, place: String, statement: &Statement, in_hand: usize) {
-        (self.report)(&Event::At(format!("on {place}")));
+    fn step(&mut self, entry: &Entry, statement: &Statement, in_hand: usize) {
+        (self.report)(&Event::At(format!("on {}", entry.place())));
         let before = self.session.state.clone();
         let untrusted = Untrusted::begin();
         let rubric = &self.brief.rubrics[in_hand];
         let question = &self.questions[in_hand];
         let outcome = loan::execute(&mut self.session, statement, question, rubric);
         drop(untrusted);
-        match outcome {
-            Ok(()) => self.judge_what_changed(statement, &before),
-            Err(error) if error.kind == ErrorKind::Quit => {}
-            Err(error) => self.report_error(place, &error),
+        let Err(error) = outcome else {
+            return self.judge_what_changed(statement, &before);
+        };
+        if error.kind != ErrorKind::Withheld {
+            self.ended_cell = entry.cell;
+        }
+        if error.kind != ErrorKind::Quit {
+            self.report_error(entry.place(), &error);
         }
     }
 

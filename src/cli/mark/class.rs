@@ -60,7 +60,7 @@ fn check_key(arguments: &MarkArguments, files: &[PathBuf], console: &Console) ->
     let mut read_openly = Grant::default();
     let questions = recording(&mut read_openly, || key::pose(&source, &folder, usize::MAX))?;
     if questions.is_empty() {
-        refuse!("{} has no exercises", source.name; "the key comes first: rgs mark KEY HANDIN…");
+        refuse!("{} has no exercises", source.name; "the key comes first: rgs mark KEY HANDIN…; for a notebook without checks, the key is its sheet");
     }
     let started = Instant::now();
     let findings = solutions::check(&questions)?;

@@ -25,7 +25,7 @@ pub struct Part {
 }
 
 pub struct Entry {
-    cell: Option<usize>,
+    pub cell: Option<usize>,
     /// From 1.
     line: usize,
     /// Or the syntax error in its place.
@@ -99,7 +99,8 @@ fn text_of(path: &Path) -> Result<String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// A syntax error costs its line, or the block in braces that it stands in.
+/// A syntax error costs its line, or the block in braces that it stands in. In a notebook it costs its
+/// cell, as it did in Jupyter.
 pub fn entries(part: &Part) -> Vec<Entry> {
     let cell = part.cell;
     let lines: Vec<Line> = lines_of(&part.text);
@@ -129,6 +130,9 @@ pub fn entries(part: &Part) -> Vec<Entry> {
                 start += length;
             }
         }
+    }
+    if cell.is_some() && entries.iter().any(|entry| entry.statement.is_err()) {
+        entries.retain(|entry| entry.statement.is_err());
     }
     entries
 }

@@ -8,7 +8,7 @@ mod grant;
 
 pub use grant::{Download, Grant, Purpose};
 
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -87,8 +87,9 @@ pub(super) fn grant() -> Option<&'static Grant> {
 pub(super) fn admit_reading(path: &Path, purpose: Purpose) -> Result<PathBuf> {
     if let Some(grant) = grant() {
         let Some(file) = grant.find(path) else {
-            refuse!("{} is not among the files that a hand-in is given", path.display();
+            let error = error!("{} is not among the files that a hand-in is given", path.display();
                 "the lecturer can give it with --allow");
+            return Err(error.of_kind(ErrorKind::Withheld));
         };
         return Ok(file.to_owned());
     }
@@ -102,7 +103,9 @@ pub(super) fn admit_reading(path: &Path, purpose: Purpose) -> Result<PathBuf> {
 /// checked, and a key's solution must not leave files that a hand-in could not.
 pub(super) fn admit_writing() -> Result<bool> {
     match (grant(), is_untrusted()) {
-        (Some(_), true) => refuse!("a hand-in may not write files"),
+        (Some(_), true) => {
+            Err(error!("a hand-in may not write files").of_kind(ErrorKind::Withheld))
+        }
         (None, false) => Ok(!IS_REHEARSING.get()),
         _ => Ok(false),
     }
@@ -115,7 +118,9 @@ pub(super) fn admit_download(
 ) -> Result<Download> {
     if let Some(grant) = grant() {
         let Some(copy) = grant.download(url) else {
-            refuse!("a hand-in may not use the network"; "it may load the addresses that the key loads");
+            let error = error!("a hand-in may not use the network";
+                "it may load the addresses that the key loads");
+            return Err(error.of_kind(ErrorKind::Withheld));
         };
         return Ok(copy);
     }

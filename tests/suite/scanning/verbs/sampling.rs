@@ -35,7 +35,7 @@ fn more_rows_than_there_are_give_the_whole_table_in_its_order() {
     );
     trio.clustered
         .text("filter Age < 0\nsample 5, replace=true");
-    assert_eq!(trio.clustered.numbers("Age"), []);
+    assert!(trio.clustered.numbers("Age").is_empty());
 }
 
 const ROWS: usize = 2000;
