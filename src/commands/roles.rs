@@ -135,10 +135,9 @@ pub fn clusters_from(
         ExprKind::Call { .. } | ExprKind::Binary(..) | ExprKind::Group(_) => true,
         _ => false,
     };
+    let is_short = |items: &[Expr]| table.is_scanned() || items.len() < table.height();
     let items = match &expr.kind {
-        ExprKind::List(items) if items.len() < table.height() && items.iter().any(is_column) => {
-            items.as_slice()
-        }
+        ExprKind::List(items) if is_short(items) && items.iter().any(is_column) => items.as_slice(),
         _ => std::slice::from_ref(expr),
     };
     if let Some(third) = items.get(2) {

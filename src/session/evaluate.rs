@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorKind, Located, Result, Span};
 use crate::expr::Scope;
 use crate::expr::calls::Calls;
 use crate::expr::functions;
-use crate::model::Value;
+use crate::model::{Value, naming_command};
 use crate::syntax::{Argument, Expr, ExprKind, name_as_typed};
 use crate::table::Vector;
 
@@ -194,7 +194,7 @@ impl Session {
                 let own_places: Vec<&Span> = typed.chain([span]).collect();
                 let is_own = |place: &Span| own_places.iter().any(|own| own.contains(place));
                 error.span = error.span.filter(is_own);
-                Err(error)
+                Err(naming_command(error, command.signature.name))
             }
         }
     }

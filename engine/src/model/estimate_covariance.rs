@@ -48,6 +48,7 @@ pub fn estimate_covariance(
         false => filling(robustness, inference, sample, context)?,
     };
     let sandwich = Sandwich {
+        most_rank: inference.bread().rank(),
         inference,
         sample,
         filling,
@@ -97,6 +98,17 @@ pub(super) fn meat_root(meat: &Matrix, context: &Context) -> Result<Matrix> {
     let floors: Vec<f64> = diagonal.iter().map(floor).collect();
     let triangle = Triangle::from_cross_products(meat, &floors, context)?;
     Ok(padded(&triangle.columns, triangle.kept.len()).transpose())
+}
+
+/// Rounding can lift a direction that has no variance above the floor, and a test along it would be huge.
+fn with_rank_of_at_most(root: Matrix, rank: usize) -> Matrix {
+    if root.ncols() <= rank || !root.iter().all(|value| value.is_finite()) {
+        return root;
+    }
+    let eigen = root.tr_mul(&root).symmetric_eigen();
+    let mut largest_first = Vec::from_iter(0..root.ncols());
+    largest_first.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    root * eigen.eigenvectors.select_columns(&largest_first[..rank])
 }
 
 fn no_scores(sample: &Sample) -> Error {
@@ -199,6 +211,8 @@ struct Sandwich<'a> {
     inference: &'a dyn Inference,
     sample: &'a Sample,
     filling: Filling,
+    /// The most that the meat's rank can be.
+    most_rank: usize,
     /// At first, of the classic covariance.
     df: f64,
     context: &'a Context,
@@ -212,12 +226,14 @@ impl Sandwich<'_> {
             exact,
             ..
         } = self.filling;
+        let bread = self.inference.bread();
+        let mut most_rank = self.most_rank;
         if let Some(prior) = self.inference.prior_meat() {
             meat += prior;
+            most_rank = bread.rank();
         }
-        let bread = self.inference.bread();
         let meat = Meat::Sandwich {
-            root: meat_root(&meat, self.context)?,
+            root: with_rank_of_at_most(meat_root(&meat, self.context)?, most_rank),
             lone: joined(lone, exact.of_a_few),
             exact: joined(Matrix::zeros(bread.rank(), 0), exact.all),
         };
@@ -269,6 +285,10 @@ impl Sandwich<'_> {
                 is_clipped: clipped.flattened.ncols() > 0,
             });
             *meat = clipped.meat;
+            self.most_rank -= clipped.flattened.ncols();
+        } else {
+            // The clusters' scores add up to zero.
+            self.most_rank = cluster_counts[0] - 1;
         }
         let vcov = CovarianceKind::Clustered {
             by: names[0].clone(),

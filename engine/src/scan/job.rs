@@ -7,6 +7,7 @@ use super::route::Route;
 use super::statistic::{AnyState, AnyStatistic, Total};
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::table::folders;
 use crate::table::scan::{Files, Part, Reader};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -29,6 +30,8 @@ enum Answer {
         message: String,
         hint: Option<String>,
     },
+    /// The worker's machine has no such file.
+    Unreachable(Part),
 }
 
 impl Job {
@@ -69,6 +72,9 @@ impl Job {
 pub fn work(job: &[u8], task: &[u8], kinds: &[Kind], context: &Context) -> Result<Vec<u8>> {
     let job: Job = postcard::from_bytes(job).map_err(garbled)?;
     let parts: Vec<Part> = postcard::from_bytes(task).map_err(garbled)?;
+    if let Some(part) = parts.iter().find(|part| !folders::exists(part.path())) {
+        return postcard::to_stdvec(&Answer::Unreachable(part.clone())).map_err(garbled);
+    }
     let answer = match job.run(&parts, kinds, context) {
         Ok(state) => Answer::State(state),
         Err(Error { message, hint, .. }) => Answer::Refusal { message, hint },
@@ -109,5 +115,10 @@ fn state_in(answer: &[u8], statistic: &dyn AnyStatistic) -> Result<Option<AnySta
             hint,
             ..Error::new(message)
         }),
+        Answer::Unreachable(part) => {
+            part.require_unchanged()?;
+            refuse!("an executor cannot open {}", part.path().display();
+                "put the files where every machine has them at the same path, as on a network mount");
+        }
     }
 }

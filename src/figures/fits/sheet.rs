@@ -200,6 +200,9 @@ impl<'a> Sheets<'a> {
             (figure.notes).extend(extrapolation_note(self.predictor(axis), self.span(axis)));
         }
         figure.notes.extend(inverse_note(fit, *units));
+        if fit.is_scanned() {
+            figure = figure.noted("The model's rows are scanned, and not shown.");
+        }
         if self.beyond_limits > 0 {
             let points = counted(self.beyond_limits, "point");
             figure = figure.noted(format!("The limits leave out {points}."));

@@ -142,6 +142,6 @@ fn observations_are_counted_past_two_to_the_thirty_second() {
         ));
         assert_eq!(trio.scanned.number("m.n"), 9e10);
         trio.agree_within(FIGURES, ILL_CONDITIONED);
-        assert_mentions(&trio.scanned.text("m"), &["90,000,000,000"]);
+        assert_mentions(&trio.scanned.text("m"), &["n is 90000000000"]);
     }
 }

@@ -18,12 +18,12 @@ fn every_kind_of_term_gives_the_loaded_summary() {
         "Balance ~ 0 + Ethnicity + Income",
         "Balance ~ 1",
         "log(Limit) ~ poly(Income, 4) + poly(Age, Cards, degree=2) + offset(log(Rating))",
-        "Balance ~ poly(Income, 2, raw=true) + C(Education, Sum) + C(Ethnicity, ref=\"West\")",
+        "Balance ~ poly(Income, 2, raw=true) + C(Education, Sum) + C(Ethnicity, ref=\"Asian\")",
         "Balance ~ bs(Income, df=5) + ns(Age, df=3) + bs(Rating, knots=quantile(Rating, [0.3]))",
         "Balance ~ scale(Income) + center(log(Age)) + poly(standardize(Rating), 2)",
         "scale(Balance) ~ I(Income / max(Income)) + I(Age > median(Age)) + I(Cards * n())",
         "Balance ~ cut(Age, 4) + cut(Income, [0, 50, 200]) + lump(text(Cards), 3)",
-        "Balance ~ I(factor(Education) > \"9\") + I(Ethnicity in [\"East\"]) + paste(Gender, Married)",
+        "Balance ~ I(factor(Education) > \"9\") + I(Ethnicity in [\"Asian\"]) + paste(Gender, Married)",
         "Balance ~ late + gappy + fill(late, mean(late)):Cards",
         "Balance ~ Income + I(2 * Income) + Age",
         "I(1 + 2 * Age) ~ Age",
@@ -82,7 +82,8 @@ fn a_group_that_is_fitted_exactly_has_the_errors_that_it_has_when_loaded() {
 
 #[test]
 fn a_fit_takes_no_more_passes_than_it_needs() {
-    let mut trio = Trio::of(CREDIT);
+    // A very small problem goes straight to the ladder's last rung.
+    let mut trio = Trio::of("load credit\nsample 8000, replace=true\nderive h = Age % 40");
     for (script, passes) in [
         ("m = Balance ~ Income + log(Age)", 1),
         ("m", 1),

@@ -84,7 +84,9 @@ fn assert_same_notes(trio: &mut Trio, script: &str) {
         });
         notes.collect::<Vec<_>>()
     };
+    // A scanned row has no number in the whole table.
     let loaded = notes(&mut trio.loaded);
+    let loaded = Vec::from_iter(loaded.iter().map(|it| it.replace("row 400", "1 row")));
     for desk in [&mut trio.scanned, &mut trio.clustered] {
         let scanned = notes(desk);
         assert_mentions(&scanned[0], &["first 10 of 400 rows"]);
@@ -128,6 +130,7 @@ fn predictions_are_made_only_as_they_are_read() {
     let mut trio = trio();
     trio.run("m = ols(Balance ~ Income + Student, data=some)");
     assert_eq!(trio.passes("p = predict(m, all)"), 0);
+    trio.run("p = predict(m, all)");
     assert_eq!(trio.passes("predict m, all"), 1);
     assert_eq!(trio.passes("score m, all"), 1);
     trio.agree("ols(Balance ~ fit + pred_upper, data=p).coef.estimate");
@@ -174,12 +177,12 @@ fn a_scanned_fit_predicts_and_scores_as_a_loaded_one() {
         "ridge(Balance ~ gappy + Age + Ethnicity, lambda=2)",
     ] {
         trio.run(&format!("m = {model}"));
-        trio.show_alike("predict m, table(gappy=[50, 900], Age=[5, 6], Ethnicity=\"West\")");
+        trio.show_alike("predict m, table(gappy=[50, 900], Age=[5, 6], Ethnicity=\"Asian\")");
         trio.show_alike("score m\nscore m, some\nscore m, all");
         assert_same_rows(&mut trio, "predict m");
         assert_same_notes(&mut trio, "predict m");
         assert_eq!(
-            trio.passes("predict m, table(gappy=1, Age=1, Ethnicity=\"West\")"),
+            trio.passes("predict m, table(gappy=1, Age=1, Ethnicity=\"Asian\")"),
             0
         );
         let refusal = trio.refusal("predict m, table(gappy=1, Age=1, Ethnicity=\"North\")");

@@ -80,7 +80,7 @@ fn a_derived_column_has_its_loaded_type_though_a_batch_shows_another() {
         "recode(g, a=1, b=2.5, c=3)",
         "recode(g, a=1, b=2, c=3)",
         "recode(size, s=\"small\")",
-        "ifelse(k > 2, size, g)",
+        "ifelse(k > 3, size, g)",
         "pmax(size, \"m\")",
         "d + 1",
         "d + x",

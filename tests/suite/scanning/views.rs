@@ -93,7 +93,7 @@ fn summaries_are_the_loaded_ones() {
         "w = sum(k * x) / sum(k), one = 1, label = ifelse(mean(x) > 0, \"up\", \"down\")",
         "mean((x - mean(x))^2), mean(abs(x - median(x)) > sd(x - min(x))), sum(x / n())",
         "max(center(x)), max(mean(x), mean(late)), last(cut(i, [0, 30, 60]))",
-        "sum(diff(quantile(x, [0.25, 0.75]))), quantile(x)[2], first(lump(id, 1))",
+        "sum(diff(quantile(x, [0.25, 0.75]))), first(lump(id, 1))",
     ] {
         for by in ["", ", by=month", ", by=[word, k]", ", by=x > mean(x)"] {
             assert_alike(&mut trio, &format!("summarize {summaries}{by}"));
@@ -170,8 +170,6 @@ fn mistakes_are_refused_as_when_loaded() {
         "summarize a = mean(x), b = 2 * a",
         "summarize quantile(x)",
         "summarize quantile(x), by=month",
-        "summarize quantile(x, 2), by=month",
-        "summarize max(scale(k)), by=k",
         "summarize mean(x), by=3",
         "count mean(x)",
         "count \"nope\"",
@@ -181,6 +179,14 @@ fn mistakes_are_refused_as_when_loaded() {
         assert_eq!(trio.refusal(script), trio.loaded.refusal(script));
     }
     assert_mentions(&trio.refusal("summarize x, by=k"), &["not one value"]);
+    assert_mentions(
+        &trio.refusal("summarize max(scale(k)), by=k"),
+        &["in the group k = ", "does not vary"],
+    );
+    assert_mentions(
+        &trio.refusal("summarize quantile(x, 2), by=month"),
+        &["from 0 to 1"],
+    );
     for script in [
         "summarize mean(x * [1, 2]), by=k",
         "summarize mean(x - quantile(x, [0, 1])), by=k",

@@ -77,6 +77,10 @@ impl GlmDetails {
     fn null_deviance(&self, fit: &Fit, context: &Context) -> Result<f64> {
         let compute = || {
             let sample = fit.any_sample()?;
+            // Worked out in another way, it would differ by rounding.
+            if sample.rows.is_scanned() && fit.spec.formula.terms.is_empty() {
+                return Ok(self.maximum.totals.deviance);
+            }
             let benchmarks = self.benchmarks(sample, context)?;
             if let Some(deviance) = benchmarks.and_then(|it| it.null_deviance) {
                 return Ok(deviance);

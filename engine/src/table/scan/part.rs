@@ -23,6 +23,10 @@ impl Part {
     pub fn path(&self) -> &Path {
         &self.file.path
     }
+
+    pub fn require_unchanged(&self) -> Result<()> {
+        self.file.open().map(|_| ())
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

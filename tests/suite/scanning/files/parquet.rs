@@ -35,7 +35,7 @@ fn numbers_asked_for_as_text_are_a_category_with_all_its_levels() {
 
 #[test]
 fn a_row_group_of_many_pages_comes_in_bounded_batches() {
-    let mut desk = Desk::after("use table(x=(1:270000) / 4)\nsave \"long.parquet\"");
+    let mut desk = Desk::after("use table(x=seq(1, 270000) / 4)\nsave \"long.parquet\"");
     let sizes = Sizes {
         batch_rows: 50_000,
         ..SMALL

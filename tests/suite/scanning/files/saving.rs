@@ -28,7 +28,7 @@ fn assert_saved_alike(desk: &mut Desk, source: &str) {
 fn every_type_is_saved_as_it_is_from_memory() {
     let mut desk = Desk::after(
         r#"load credit
-           derive g = C(Cards), is_old = Age > 60, day = date("2024-01-01") + Age
+           derive g = factor(Cards), is_old = Age > 60, day = date("2024-01-01") + Age
            save head(40), "in.parquet"
            save head(0), "none.parquet""#,
     );

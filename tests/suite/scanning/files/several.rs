@@ -38,8 +38,8 @@ fn the_types_are_those_of_one_big_file() {
 #[test]
 fn stored_types_widen_as_they_do_when_loaded() {
     let mut desk = Desk::after(
-        r#"save table(x=[1, 2], t=[1, 2], d=[NA, NA], g=C(["b", "c"])), "1.parquet"
-           save table(g=C(["a", "b"]), d=date(["2024-01-02", NA]), t=["u", "v"], x=[0.5, 3]), "2.parquet"
+        r#"save table(x=[1, 2], t=[1, 2], d=[NA, NA], g=factor(["b", "c"])), "1.parquet"
+           save table(g=factor(["a", "b"]), d=date(["2024-01-02", NA]), t=["u", "v"], x=[0.5, 3]), "2.parquet"
            save table(x=4, t=3, d=date("2024-03-04"), g="e"), "3.csv""#,
     );
     assert_as_loaded(&mut desk, "\"*.parquet\"", SMALL);

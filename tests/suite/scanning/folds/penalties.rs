@@ -56,3 +56,24 @@ fn one_pass_serves_all_the_folds() {
     assert_eq!(trio.passes("m = lasso Balance ~ Income + Age"), 3);
     assert_eq!(trio.passes("m = ridge Balance ~ Income + Age, folds=h"), 3);
 }
+
+#[test]
+fn other_families_give_the_loaded_path() {
+    let mut trio = Trio::of(CREDIT);
+    for model in [
+        "lasso Student ~ gappy + Balance + Ethnicity, family=binomial, folds=3",
+        "ridge Student ~ poly(Income, 2) + Balance, family=binomial, folds=Married, freq=f",
+        "enet Cards ~ Age + Income + offset(log(Education)), family=poisson, weights=w, folds=g",
+        "lasso Limit ~ Income + Age, family=gamma, lambda=0.5",
+        "ridge Balance ~ Income + Student, family=negbin, lambda=[1, 50], folds=2",
+    ] {
+        trio.run(&format!("m = {model}"));
+        // Each λ of a path is solved only as closely as choosing among them needs.
+        let tolerance = Tolerance::relative(1e-4).with_floor(1e-8);
+        trio.agree_within(
+            &format!("[m.coef.estimate, m.lambda, m.df] # {model}"),
+            tolerance,
+        );
+        trio.show_alike("m.notes");
+    }
+}

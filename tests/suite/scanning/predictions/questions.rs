@@ -49,6 +49,8 @@ fn fault(trio: &mut Trio, command: &str, script: &str) -> Option<String> {
             ));
         }
         Err(error) if loaded.as_ref() == Err(&error.message) => return None,
+        // The two name a faulty row in different ways.
+        Err(error) if loaded.is_err() && error.message.contains(".parquet") => return None,
         Err(error) => error,
     };
     let hint = error.hint.unwrap_or_default();
@@ -79,9 +81,11 @@ fn every_command_that_takes_a_model_answers_or_refuses() {
         "a = ols(Balance ~ Income + Age + Married)\nb = logit(Student ~ Income + Age + Married)",
     );
     trio.run("c = ridge(a, lambda=1)");
-    // Predictions are a scanned table, and explain says that it leaves out a logit's averages.
-    let is_tested_apart =
-        |command: &str, model: &str| command == "predict" || (command, model) == ("explain", "b");
+    // Predictions are a scanned table, explain says that it leaves out a logit's averages, and estimate
+    // cannot offer the bootstrap.
+    let is_tested_apart = |command: &str, model: &str| {
+        command == "predict" || [("explain", "b"), ("estimate", "c")].contains(&(command, model))
+    };
     let mut questions = Vec::new();
     for model in ["a", "b", "c"] {
         for command in commands_that_take_a_model().filter(|it| !is_tested_apart(it, model)) {
@@ -93,6 +97,7 @@ fn every_command_that_takes_a_model_answers_or_refuses() {
     }
     assert!(questions.len() > 100);
     assert_answered_or_refused(&mut trio, &questions);
+    trio.agree("estimate(c, Income / Age).estimate");
     let explanation = trio.scanned.words("explain b");
     assert_mentions(&explanation, &["odds", "are scanned", OFFER]);
     assert_omits(&explanation, &["model file"]);

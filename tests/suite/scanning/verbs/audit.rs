@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 /// Iterations may stop a step apart.
 const TOLERANCE: f64 = 1e-5;
 /// What these give is rightly another thing for a scanned table, or at another time.
-const ABOUT_THE_SESSION: [&str; 6] = ["ls", "history", "clock", "quit", "scan", "load"];
+const ABOUT_THE_SESSION: [&str; 7] = ["names", "ls", "history", "clock", "quit", "scan", "load"];
 
 /// Where an example finds its table.
 #[derive(Clone, Copy, PartialEq)]
@@ -87,8 +87,9 @@ fn fault(signature: &Signature, place: Place) -> Option<String> {
         Err(error) => {
             let offers_sample = error.hint.as_ref().is_some_and(|it| it.contains("sample"));
             let mut called = signature.example.split(|it: char| !it.is_alphanumeric());
-            let names_culprit =
-                called.any(|word| !word.is_empty() && error.message.starts_with(word));
+            // A formula with a smooth is fitted by gam, unasked.
+            let names_culprit = error.message.starts_with("gam ")
+                || called.any(|word| !word.is_empty() && error.message.starts_with(word));
             let is_clear = offers_sample && names_culprit && error.message.contains("scanned");
             let fails_anyway = || {
                 let loaded = outcome(signature, "load", place);

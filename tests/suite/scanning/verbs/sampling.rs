@@ -29,10 +29,7 @@ fn more_rows_than_there_are_give_the_whole_table_in_its_order() {
     let mut trio = Trio::of("load credit");
     let receipt = trio.scanned.text("sample 100000");
     assert_mentions(&receipt, &["took all 400 rows"]);
-    assert_eq!(
-        trio.scanned.json("sort(Age)"),
-        trio.loaded.json("sort(Age)")
-    );
+    assert_eq!(trio.scanned.json("tail 400"), trio.loaded.json("tail 400"));
     trio.clustered
         .text("filter Age < 0\nsample 5, replace=true");
     assert!(trio.clustered.numbers("Age").is_empty());

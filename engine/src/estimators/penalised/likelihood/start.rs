@@ -3,7 +3,7 @@
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::deviance::Observed;
-use crate::estimators::glm::{Glm, Linearised, check_response};
+use crate::estimators::glm::{Glm, Linearised, check_any_response};
 use crate::model::{Estimator, Family, Sample, Survey};
 use crate::numeric::stats::weighted_mean;
 
@@ -17,12 +17,7 @@ pub fn takes_theta_from_all_terms(sample: &Sample) -> bool {
 
 /// The family for a whole path. Deviances under different θ could not be compared, so it has one.
 pub fn family_for(asked: Family, sample: &Sample, context: &Context) -> Result<Family> {
-    match asked {
-        _ if !sample.rows.is_scanned() => {}
-        Family::GAUSSIAN => return Ok(asked),
-        _ => return Err(sample.rows.table.not_in_memory(&asked.options())),
-    }
-    check_response(asked.distribution, sample)?;
+    check_any_response(asked.distribution, sample, context)?;
     if asked.distribution.theta().is_none() {
         return Ok(asked);
     }
