@@ -1,7 +1,7 @@
 //! What long computations share with whoever waits for them: cancellation and progress. And the
 //! limits on size.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::words::{grouped, trimmed};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -107,16 +107,6 @@ impl Drop for Task<'_> {
     }
 }
 
-const OVER_THE_LIMIT: &str = "use fewer rows or columns";
-const OVER_THE_FREE_MEMORY: &str = "use fewer rows or columns, or close other programs";
-const OVER_THE_LENGTH: &str = "ask for fewer";
-
-/// Whether it is a refusal of [`require_memory`] or [`require_length`].
-pub fn is_about_size(error: &Error) -> bool {
-    let hint = error.hint.as_deref().unwrap_or_default();
-    [OVER_THE_LIMIT, OVER_THE_FREE_MEMORY, OVER_THE_LENGTH].contains(&hint)
-}
-
 static MEMORY_LIMIT: AtomicU64 = AtomicU64::new(u64::MAX);
 
 /// Makes [`require_memory`] refuse more than this, however much is free.
@@ -133,8 +123,9 @@ pub fn require_memory(numbers: f64, what: &str) -> Result<()> {
     }
     let limit = MEMORY_LIMIT.load(Relaxed);
     if limit < u64::MAX && bytes > limit as f64 {
-        refuse!("{what} needs about {} MB of memory, and the limit is {} MB",
-            trimmed((bytes / 1e6).ceil(), 7), limit / 1_000_000; "{OVER_THE_LIMIT}");
+        let error = error!("{what} needs about {} MB of memory, and the limit is {} MB",
+            trimmed((bytes / 1e6).ceil(), 7), limit / 1_000_000; "use fewer rows or columns");
+        return Err(error.because(Cause::Size));
     }
     let mut system = sysinfo::System::new();
     system.refresh_memory();
@@ -149,8 +140,9 @@ pub fn require_memory(numbers: f64, what: &str) -> Result<()> {
     // Reserving touches no page, and is what notices a cap on the address space.
     let mut trial = Vec::<u8>::new();
     if bytes > available as f64 || trial.try_reserve_exact(bytes as usize).is_err() {
-        refuse!("{what} needs about {} GB of memory, more than is free", trimmed(bytes / 1e9, 2);
-            "{OVER_THE_FREE_MEMORY}");
+        let error = error!("{what} needs about {} GB of memory, more than is free", trimmed(bytes / 1e9, 2);
+            "use fewer rows or columns, or close other programs");
+        return Err(error.because(Cause::Size));
     }
     std::hint::black_box(&trial);
     Ok(())
@@ -164,7 +156,8 @@ pub fn require_length(length: f64, width: usize, what: &str) -> Result<usize> {
         } else {
             trimmed(length, 3)
         };
-        refuse!("{what} would have {count} elements, and the limit is {}", grouped(MAX_LENGTH); "{OVER_THE_LENGTH}");
+        let error = error!("{what} would have {count} elements, and the limit is {}", grouped(MAX_LENGTH); "ask for fewer");
+        return Err(error.because(Cause::Size));
     }
     require_memory(length * width as f64, what)?;
     Ok(length as usize)

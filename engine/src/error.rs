@@ -105,15 +105,27 @@ pub enum ErrorKind {
     /// The text ends in the middle of a statement, so a prompt can ask for more.
     Incomplete,
     Interrupted,
-    /// A hand-in was refused a file or the network, which its author's computer may have allowed.
-    Withheld,
     /// `quit`, or a reader that closed the pipe: stop, and say nothing.
     Quit,
+}
+
+/// A reason for failing that some caller acts on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// It would take too much memory.
+    Size,
+    /// It needs the rows of a scanned table.
+    ScannedTable,
+    /// It needs the rows of a scanned fit. The message begins with "this", in place of the command.
+    ScannedFit,
+    /// A hand-in was refused a file or the network, which its author's computer may have allowed.
+    Confinement,
 }
 
 #[derive(Clone, Debug)]
 pub struct Error {
     pub kind: ErrorKind,
+    pub cause: Option<Cause>,
     pub message: String,
     pub hint: Option<String>,
     pub span: Option<Span>,
@@ -123,10 +135,16 @@ impl Error {
     pub fn new(message: impl Into<String>) -> Self {
         Self {
             kind: ErrorKind::Failure,
+            cause: None,
             message: message.into(),
             hint: None,
             span: None,
         }
+    }
+
+    pub fn because(self, cause: Cause) -> Self {
+        let cause = Some(cause);
+        Self { cause, ..self }
     }
 
     pub fn of_kind(self, kind: ErrorKind) -> Self {
@@ -157,7 +175,7 @@ impl Error {
     /// Says where a failure happened: "in fold 3: …".
     pub fn within(self, place: impl fmt::Display) -> Self {
         match self.kind {
-            ErrorKind::Failure | ErrorKind::Withheld => Self {
+            ErrorKind::Failure => Self {
                 message: format!("{place}: {}", self.message),
                 ..self
             },

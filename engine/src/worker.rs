@@ -2,24 +2,23 @@
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::{analysis, estimators, expr, model, scan};
+use crate::{analysis, estimators, expr, model, resample, scan};
 
 /// The answer to one task of a job, both as [`scan::Cluster::run`] was given them.
 pub fn work(job: &[u8], task: &[u8], context: &Context) -> Result<Vec<u8>> {
-    let kinds = [
-        scan::kinds(),
-        expr::scanned::kinds(),
-        model::scanned::kinds(),
-        model::scanned_folds::kinds(),
-        model::scanned_predictions::kinds(),
-        estimators::glm::scanned::kinds(),
-        estimators::penalised::kinds(),
-        analysis::scanned::kinds(),
-        analysis::anova::kinds(),
-        analysis::overview::scanned::kinds(),
-        analysis::predict::kinds(),
-        analysis::score::kinds(),
+    let sendables = [
+        scan::sendables(),
+        expr::scanned::sendables(),
+        resample::scanned::sendables(),
+        model::sendables(),
+        estimators::glm::scanned::sendables(),
+        estimators::penalised::sendables(),
+        analysis::scanned::sendables(),
+        analysis::anova::sendables(),
+        analysis::overview::scanned::sendables(),
+        analysis::predict::sendables(),
+        analysis::score::sendables(),
     ];
-    let kinds: Vec<scan::Kind> = kinds.into_iter().flatten().collect();
-    scan::work(job, task, &kinds, context)
+    let sendables: Vec<scan::Sendable> = sendables.into_iter().flatten().collect();
+    scan::work(job, task, &sendables, context)
 }

@@ -51,7 +51,7 @@ fn report_failure(error: &Error, console: &Console) -> ExitCode {
     match error.kind {
         ErrorKind::Quit => ExitCode::SUCCESS,
         ErrorKind::Interrupted => ExitCode::from(EXIT_INTERRUPTED),
-        ErrorKind::Failure | ErrorKind::Incomplete | ErrorKind::Withheld => ExitCode::FAILURE,
+        ErrorKind::Failure | ErrorKind::Incomplete => ExitCode::FAILURE,
     }
 }
 

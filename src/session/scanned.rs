@@ -1,7 +1,7 @@
 //! Scanned tables among the session's values.
 
 use super::types::Session;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::model::Value;
 use crate::syntax::{Argument, Definition, Expr, ExprKind, name_as_typed};
 use crate::table::Table;
@@ -87,7 +87,7 @@ pub(super) fn about_variable(name: &str, error: Error) -> Error {
 }
 
 fn advising(target: &str, table: &str, error: Error) -> Error {
-    if !Table::is_not_in_memory(&error) {
+    if error.cause != Some(Cause::ScannedTable) {
         return error;
     }
     error.hint(format!(

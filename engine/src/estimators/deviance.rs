@@ -3,7 +3,7 @@
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Design;
-use crate::model::scanned_folds::Tester;
+use crate::model::scanned::Tester;
 use crate::model::{Family, LEAST_MEAN, Mean, ResponseScale, Sample, Units};
 use crate::numeric::linear::Linear;
 use crate::resample::FoldLoss;

@@ -1,7 +1,7 @@
 //! As much of a column as some function needs to know, in a form that merges.
 
 use super::operators::numeric;
-use crate::context::{Context, MAX_COLUMNS};
+use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::measure::Measure;
 use crate::numeric::sketch::Sketch;
@@ -96,10 +96,6 @@ impl Digest {
         })
     }
 
-    pub fn is_exact(&self) -> bool {
-        !matches!(self, Self::Quantiles { sketch, .. } if !sketch.is_exact())
-    }
-
     /// As [`Sketch::relative_error`]; zero for any other digest.
     pub fn relative_error(&self) -> f64 {
         match self {
@@ -108,9 +104,9 @@ impl Digest {
         }
     }
 
-    /// Whether it is a tally of more values than a factor may have levels.
-    pub fn has_too_many_levels(&self) -> bool {
-        matches!(self, Self::Tally(tally) if tally.len() > MAX_COLUMNS + 1)
+    /// Whether it is a tally of more values than this, besides the missing one.
+    pub fn has_more_levels_than(&self, most: usize) -> bool {
+        matches!(self, Self::Tally(tally) if tally.len() > most + 1)
     }
 
     /// For a digest of `Sums` or `FiniteSums`.

@@ -19,6 +19,7 @@ pub mod polynomial;
 pub mod scanned;
 mod scope;
 pub mod signature;
+mod spellings;
 pub mod staged;
 pub mod stored;
 mod undefined;

@@ -16,11 +16,11 @@ use super::least_squares::LeastSquares;
 use super::likeness::Likeness;
 use super::predictor::{Noise, Predictor};
 use super::sample::Sample;
-use super::scanned_predictions::training_errors;
+use super::scanned::training_errors;
 use super::search_record::SearchRecord;
 use super::spec::{Purpose, Spec};
 use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::formula::{Dropped, Formula, Recipe};
 use crate::table::{Rows, Table};
 use std::borrow::Cow;
@@ -28,8 +28,6 @@ use std::sync::{Arc, OnceLock};
 
 /// As many rows as are offered in place of a scanned table, unless it has fewer.
 const ROWS_TO_SAMPLE: usize = 100_000;
-/// How the refusal of a scanned fit's rows begins, until a command's name takes its first word.
-const SCANNED_ROWS_ARE_NEEDED: &str = "this needs the model's rows in memory";
 
 #[derive(Clone, Debug)]
 pub struct FitStatistics {
@@ -91,7 +89,7 @@ pub fn rows_are_needed() -> Error {
 
 /// Has a refusal by [`Fit::sample`] name the command that asked.
 pub fn naming_command(mut error: Error, command: &str) -> Error {
-    if error.message.starts_with(SCANNED_ROWS_ARE_NEEDED) {
+    if error.cause.take_if(|it| *it == Cause::ScannedFit).is_some() {
         error.message = error.message.replacen("this", command, 1);
     }
     error
@@ -254,9 +252,10 @@ impl Fit {
     pub fn sample(&self) -> Result<&Sample> {
         if self.is_scanned() {
             let (table, option) = (&self.statistics.data, self.option_for_rows());
-            refuse!("{SCANNED_ROWS_ARE_NEEDED}, and {table} is scanned";
+            let error = error!("this needs the model's rows in memory, and {table} is scanned";
                 "fit it again on some of them: add {option}, or for a field write \
                  update(m, {option}) first");
+            return Err(error.because(Cause::ScannedFit));
         }
         self.any_sample()
     }

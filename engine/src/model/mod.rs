@@ -44,8 +44,6 @@ mod sample;
 mod sandwich;
 mod satterthwaite;
 pub mod scanned;
-pub mod scanned_folds;
-pub mod scanned_predictions;
 mod scored_rows;
 mod search_record;
 mod singletons;
@@ -103,3 +101,16 @@ pub use views::{
     Below, EnsembleOutline, OutlineNode, PenaltyGeometry, PenaltyPath, TreeOutline, Tube,
 };
 pub use weighting::Weighting;
+
+/// What this module sends to a worker.
+pub fn sendables() -> Vec<crate::scan::Sendable> {
+    use crate::scan::Sendable;
+    let mut sendables = vec![
+        Sendable::statistic::<fingerprint::Digesting>(),
+        Sendable::statistic::<fingerprint::Tallying>(),
+        Sendable::statistic::<fold_moments::SummingGroups>(),
+        Sendable::statistic::<likeness::Likening>(),
+    ];
+    sendables.extend(scanned::sendables());
+    sendables
+}

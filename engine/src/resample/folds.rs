@@ -1,13 +1,15 @@
 //! Which rows are held out together, and which each fold trains on.
 
 use super::deal::Portion;
-use super::scanned::{Dealer, Side, Taking};
+use super::dealer::Dealer;
 use super::score::{FoldLoss, Score};
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::columns::in_turn_if;
+use crate::scan::{ColumnSet, Step};
 use crate::table::Rows;
 use crate::words::counted;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -249,5 +251,44 @@ impl Folds {
         (0..candidates)
             .map(|candidate| self.score(by_fold.iter().map(|losses| losses[candidate])))
             .collect()
+    }
+}
+
+impl Dealer {
+    /// Of a whole batch of the rows that were split. Some of its groups may be empty.
+    pub fn folds_of(&self, batch: &Rows) -> Result<Folds> {
+        Ok(Folds::of_batch(
+            batch,
+            self.portions(batch)?,
+            self.group_count(),
+        ))
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+enum Side {
+    Training,
+    HeldOut,
+}
+
+/// Leaves one side of one fold.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Taking {
+    dealer: Dealer,
+    fold: usize,
+    side: Side,
+}
+
+impl Step for Taking {
+    fn needs(&self, wanted: &ColumnSet) -> ColumnSet {
+        self.dealer.columns().with(wanted)
+    }
+
+    fn apply(&self, rows: Rows, _: &ColumnSet, _: &Context) -> Result<Rows> {
+        let folds = self.dealer.folds_of(&rows)?;
+        Ok(match self.side {
+            Side::Training => folds.train(self.fold),
+            Side::HeldOut => folds.test(self.fold),
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::cluster::Cluster;
 use super::columns::ColumnSet;
-use super::packing::{Kind, Packed, garbled};
+use super::packing::{Packed, Sendable, garbled};
 use super::route::Route;
 use super::statistic::{AnyState, AnyStatistic, Total};
 use crate::context::Context;
@@ -49,7 +49,12 @@ impl Job {
         })
     }
 
-    fn run(&self, parts: &[Part], kinds: &[Kind], context: &Context) -> Result<Option<Vec<u8>>> {
+    fn run(
+        &self,
+        parts: &[Part],
+        sendables: &[Sendable],
+        context: &Context,
+    ) -> Result<Option<Vec<u8>>> {
         let mut route = Route {
             reader: &self.reader,
             name: &self.name,
@@ -57,9 +62,9 @@ impl Job {
             steps: Vec::new(),
         };
         for (step, wanted) in &self.steps {
-            route.steps.push((step.step(kinds)?, wanted.clone()));
+            route.steps.push((step.step(sendables)?, wanted.clone()));
         }
-        let statistic = self.statistic.statistic(kinds)?;
+        let statistic = self.statistic.statistic(sendables)?;
         let mut total = Total::new(&*statistic);
         let mut add = |_, state| total.add(state, context);
         route.states(parts, &*statistic, context, &mut add)?;
@@ -69,13 +74,13 @@ impl Job {
 }
 
 /// A worker's answer to one task of a job.
-pub fn work(job: &[u8], task: &[u8], kinds: &[Kind], context: &Context) -> Result<Vec<u8>> {
+pub fn work(job: &[u8], task: &[u8], sendables: &[Sendable], context: &Context) -> Result<Vec<u8>> {
     let job: Job = postcard::from_bytes(job).map_err(garbled)?;
     let parts: Vec<Part> = postcard::from_bytes(task).map_err(garbled)?;
     if let Some(part) = parts.iter().find(|part| !folders::exists(part.path())) {
         return postcard::to_stdvec(&Answer::Unreachable(part.clone())).map_err(garbled);
     }
-    let answer = match job.run(&parts, kinds, context) {
+    let answer = match job.run(&parts, sendables, context) {
         Ok(state) => Answer::State(state),
         Err(Error { message, hint, .. }) => Answer::Refusal { message, hint },
     };

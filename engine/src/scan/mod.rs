@@ -25,17 +25,17 @@ pub use columns::ColumnSet;
 pub use head::Head;
 pub use job::work;
 pub use keyed::{Key, Keyed};
-pub use packing::{Kind, Name, leaked};
+pub use packing::{Name, Sendable, leaked};
 pub use posed::{Posed, Poser};
 pub use source::Scan;
 pub use statistic::Statistic;
 pub use step::Step;
 
 /// What this module sends to a worker.
-pub fn kinds() -> Vec<Kind> {
+pub fn sendables() -> Vec<Sendable> {
     vec![
-        Kind::statistic::<Head>(),
-        Kind::statistic::<pass::Count>(),
-        Kind::step::<select::Select>(),
+        Sendable::statistic::<Head>(),
+        Sendable::statistic::<pass::Count>(),
+        Sendable::step::<select::Select>(),
     ]
 }

@@ -17,13 +17,13 @@ pub(super) struct Packed {
 type Unpack<T> = fn(&[u8]) -> postcard::Result<Arc<T>>;
 
 /// A type of step or statistic that a worker can be sent.
-pub struct Kind {
+pub struct Sendable {
     name: &'static str,
     step: Option<Unpack<dyn AnyStep>>,
     statistic: Option<Unpack<dyn AnyStatistic>>,
 }
 
-impl Kind {
+impl Sendable {
     pub fn step<S: Step>() -> Self {
         Self {
             name: type_name::<S>(),
@@ -49,20 +49,20 @@ impl Packed {
         })
     }
 
-    pub fn step(&self, kinds: &[Kind]) -> Result<Arc<dyn AnyStep>> {
-        self.unpacked(kinds, |kind| kind.step)
+    pub fn step(&self, sendables: &[Sendable]) -> Result<Arc<dyn AnyStep>> {
+        self.unpacked(sendables, |it| it.step)
     }
 
-    pub fn statistic(&self, kinds: &[Kind]) -> Result<Arc<dyn AnyStatistic>> {
-        self.unpacked(kinds, |kind| kind.statistic)
+    pub fn statistic(&self, sendables: &[Sendable]) -> Result<Arc<dyn AnyStatistic>> {
+        self.unpacked(sendables, |it| it.statistic)
     }
 
     fn unpacked<T: ?Sized>(
         &self,
-        kinds: &[Kind],
-        unpack_of: fn(&Kind) -> Option<Unpack<T>>,
+        sendables: &[Sendable],
+        unpack_of: fn(&Sendable) -> Option<Unpack<T>>,
     ) -> Result<Arc<T>> {
-        let mut namesakes = kinds.iter().filter(|kind| kind.name == self.kind);
+        let mut namesakes = sendables.iter().filter(|it| it.name == self.kind);
         let Some(unpack) = namesakes.find_map(unpack_of) else {
             refuse!("internal fault: a worker does not know {}", self.kind;
                 "this is a bug in rgs; please report it with the statement");

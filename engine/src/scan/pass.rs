@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::table::Rows;
 use crate::table::scan::{Files, Flow};
 use serde::{Deserialize, Serialize};
+use std::sync::atomic::AtomicBool;
 
 impl Rows {
     /// Rows in memory are a single batch.
@@ -67,9 +68,10 @@ impl Rows {
         let parts = &scan.files.parts;
         let progress = context.start(label, parts.len());
         let mut parts_done = 0;
-        let produce = |index: usize, send: &mut dyn FnMut(Rows) -> Result<Flow>| {
-            route.read(&parts[index], context, send)
-        };
+        let produce =
+            |index: usize, is_over: &AtomicBool, send: &mut dyn FnMut(Rows) -> Result<Flow>| {
+                route.read(&parts[index], is_over, context, send)
+            };
         in_order(parts.len(), &produce, &mut |part, rows| {
             while parts_done < part {
                 progress.step()?;

@@ -3,11 +3,12 @@
 use crate::context::WORKER_STACK_BYTES;
 use crate::error::Result;
 use crate::table::scan::Flow;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
-/// Makes one part's results, and hands each on until that breaks.
+/// Makes one part's results, and hands each on until that breaks or the flag says that no more are wanted.
 pub type Produce<'a, T> =
-    dyn Fn(usize, &mut dyn FnMut(T) -> Result<Flow>) -> Result<()> + Sync + 'a;
+    dyn Fn(usize, &AtomicBool, &mut dyn FnMut(T) -> Result<Flow>) -> Result<()> + Sync + 'a;
 
 enum Message<T> {
     Item(T),
@@ -21,8 +22,9 @@ pub fn in_order<T: Send>(
     produce: &Produce<T>,
     consume: &mut dyn FnMut(usize, T) -> Result<Flow>,
 ) -> Result<()> {
+    let is_over = &AtomicBool::new(false);
     if count == 1 {
-        return produce(0, &mut |item| consume(0, item));
+        return produce(0, is_over, &mut |item| consume(0, item));
     }
     let threads = rayon::current_num_threads().min(count);
     std::thread::scope(|scope| {
@@ -34,17 +36,20 @@ pub fn in_order<T: Send>(
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1);
             let pool = pool.stack_size(WORKER_STACK_BYTES).build();
             let pool = pool.map_err(|cause| error!("a thread could not be started: {cause}"))?;
-            let work = move || pool.install(|| produce_all(parts, produce, &sender));
+            let work = move || pool.install(|| produce_all(parts, produce, is_over, &sender));
             std::thread::Builder::new().spawn_scoped(scope, work)?;
             receivers.push(receiver);
         }
-        consume_all(count, &receivers, consume)
+        let outcome = consume_all(count, &receivers, consume);
+        is_over.store(true, Relaxed);
+        outcome
     })
 }
 
 fn produce_all<T>(
     parts: impl Iterator<Item = usize>,
     produce: &Produce<T>,
+    is_over: &AtomicBool,
     sender: &SyncSender<Message<T>>,
 ) {
     let send = |message| match sender.send(message) {
@@ -52,7 +57,7 @@ fn produce_all<T>(
         Err(_) => Flow::Break(()),
     };
     for part in parts {
-        let outcome = produce(part, &mut |item| Ok(send(Message::Item(item))));
+        let outcome = produce(part, is_over, &mut |item| Ok(send(Message::Item(item))));
         let has_failed = outcome.is_err();
         if send(Message::EndOfPart(outcome)).is_break() || has_failed {
             return;
@@ -74,7 +79,10 @@ fn consume_all<T>(
                     }
                 }
                 Ok(Message::EndOfPart(outcome)) => break outcome?,
-                Err(_) => refuse!("internal fault"; "this is a bug in rgs"),
+                Err(_) => {
+                    refuse!("internal fault: the thread that read part {} has stopped", part + 1;
+                    "this is a bug in rgs; please report it with the statement")
+                }
             }
         }
     }
@@ -84,9 +92,13 @@ fn consume_all<T>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    use std::sync::atomic::AtomicUsize;
 
-    fn two_items(part: usize, send: &mut dyn FnMut(usize) -> Result<Flow>) -> Result<()> {
+    fn two_items(
+        part: usize,
+        _: &AtomicBool,
+        send: &mut dyn FnMut(usize) -> Result<Flow>,
+    ) -> Result<()> {
         if part >= 40 {
             refuse!("part {part}");
         }
@@ -108,11 +120,28 @@ mod tests {
     }
 
     #[test]
+    fn a_part_that_has_nothing_to_send_is_told_of_a_break() {
+        let produce = |part, is_over: &AtomicBool, send: &mut dyn FnMut(usize) -> Result<Flow>| {
+            while part > 0 && !is_over.load(Relaxed) {
+                std::thread::yield_now();
+            }
+            send(part).map(|_| ())
+        };
+        let mut items = Vec::new();
+        let mut take_one = |_, item| {
+            items.push(item);
+            Ok(Flow::Break(()))
+        };
+        in_order(2, &produce, &mut take_one).unwrap();
+        assert_eq!(items, [0]);
+    }
+
+    #[test]
     fn a_break_stops_the_work() {
         let started = AtomicUsize::new(0);
-        let produce = |_, send: &mut dyn FnMut(usize) -> Result<Flow>| {
+        let produce = |_, is_over: &AtomicBool, send: &mut dyn FnMut(usize) -> Result<Flow>| {
             started.fetch_add(1, Relaxed);
-            two_items(0, send)
+            two_items(0, is_over, send)
         };
         in_order(100_000, &produce, &mut |_, _| Ok(Flow::Break(()))).unwrap();
         assert!(started.into_inner() <= 2 * rayon::current_num_threads());

@@ -1,7 +1,7 @@
 //! A least-squares problem on scanned rows, for the solver's ladder.
 
 use super::columns::ColumnSet;
-use super::packing::Kind;
+use super::packing::Sendable;
 use super::statistic::Statistic;
 use crate::context::Context;
 use crate::error::Result;
@@ -28,13 +28,13 @@ pub trait Poser: Portable + Clone {
     ) -> Result<R::State>;
 
     /// Every pass that the ladder may ask of it.
-    fn kinds() -> Vec<Kind> {
+    fn sendables() -> Vec<Sendable> {
         vec![
-            Kind::statistic::<Reduced<Self, CrossProducts>>(),
-            Kind::statistic::<Reduced<Self, ResidualProducts>>(),
-            Kind::statistic::<Reduced<Self, SquaredLengths>>(),
-            Kind::statistic::<Reduced<Self, Qr>>(),
-            Kind::statistic::<Reduced<Self, ExtendedQr>>(),
+            Sendable::statistic::<Reduced<Self, CrossProducts>>(),
+            Sendable::statistic::<Reduced<Self, ResidualProducts>>(),
+            Sendable::statistic::<Reduced<Self, SquaredLengths>>(),
+            Sendable::statistic::<Reduced<Self, Qr>>(),
+            Sendable::statistic::<Reduced<Self, ExtendedQr>>(),
         ]
     }
 }

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::table::Rows;
 use crate::table::scan::{Flow, Part, Reader};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub(super) struct Route<'a> {
     pub reader: &'a Reader,
@@ -21,16 +22,20 @@ pub(super) struct Route<'a> {
 }
 
 impl Route<'_> {
-    /// Hands on each batch that has a row left, until that breaks.
+    /// Hands on each batch that has a row left, until that breaks or the pass is over.
     pub fn read(
         &self,
         part: &Part,
+        is_over: &AtomicBool,
         context: &Context,
         take: &mut dyn FnMut(Rows) -> Result<Flow>,
     ) -> Result<()> {
         self.reader
             .read(part, &self.columns, context, &mut |batch| {
                 context.checkpoint()?;
+                if is_over.load(Relaxed) {
+                    return Ok(Flow::Break(()));
+                }
                 let mut rows = Rows::all(&batch.named(self.name));
                 for (step, wanted) in &self.steps {
                     if !rows.is_empty() {
@@ -52,13 +57,16 @@ impl Route<'_> {
         context: &Context,
         take: &mut dyn FnMut(usize, Option<AnyState>) -> Result<Flow>,
     ) -> Result<()> {
-        let produce = |index: usize, send: &mut dyn FnMut(Option<AnyState>) -> Result<Flow>| {
-            let mut total = Total::new(statistic);
-            self.read(&parts[index], context, &mut |rows| {
-                total.add(Some(statistic.state_of(&rows, context)?), context)
-            })?;
-            send(total.state).map(|_| ())
-        };
+        let produce =
+            |index: usize,
+             is_over: &AtomicBool,
+             send: &mut dyn FnMut(Option<AnyState>) -> Result<Flow>| {
+                let mut total = Total::new(statistic);
+                self.read(&parts[index], is_over, context, &mut |rows| {
+                    total.add(Some(statistic.state_of(&rows, context)?), context)
+                })?;
+                send(total.state).map(|_| ())
+            };
         in_order(parts.len(), &produce, take)
     }
 }

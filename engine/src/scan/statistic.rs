@@ -8,7 +8,7 @@ use crate::table::Rows;
 use crate::table::scan::Flow;
 use std::any::{Any, type_name};
 
-/// To run on a cluster it must be among the kinds that `worker` lists.
+/// To run on a cluster it must be among the sendables that `worker` lists.
 pub trait Statistic: Portable {
     type State: Merge;
 

@@ -8,7 +8,7 @@ use crate::table::Rows;
 use std::any::type_name;
 
 /// It treats each row by itself, and the same way in every pass. To run on a cluster it must be
-/// among the kinds that `worker` lists.
+/// among the sendables that `worker` lists.
 pub trait Step: Portable {
     /// Whether it gives back every row.
     const KEEPS_ROWS: bool = false;

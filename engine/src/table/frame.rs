@@ -4,7 +4,7 @@ use super::column::SharedColumn;
 use super::numbering::Numbering;
 use super::vector::Vector;
 use crate::context::require_memory;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::syntax::name_as_typed;
 use crate::words::{grouped, listed};
 use foldhash::{HashMap, HashSet};
@@ -203,11 +203,7 @@ impl Table {
     pub fn not_in_memory(&self, what: &str) -> Error {
         error!("{what} needs the rows in memory, and {} is scanned", self.name;
             "draw some of its rows first, with `sample 100000`; or `load` it, if it fits")
-    }
-
-    /// Whether it is such a refusal.
-    pub fn is_not_in_memory(error: &Error) -> bool {
-        error.message.contains(" needs the rows in memory, and ")
+        .because(Cause::ScannedTable)
     }
 
     pub fn numbered(self, numbering: Numbering) -> Self {

@@ -11,8 +11,9 @@ pub trait Origin: Send + Sync {
     /// Among all the parts of its table.
     fn index(&self) -> usize;
 
-    /// The file's rows before this part. Only a message asks, so it may take a reading of the file.
-    fn rows_before(&self) -> usize;
+    /// The file's rows before this part. Only a message asks, so it may take a reading of the file,
+    /// which can fail.
+    fn rows_before(&self) -> Option<usize>;
 }
 
 #[derive(Clone)]
@@ -47,8 +48,14 @@ impl Numbering {
 
     /// "row 12 of b.parquet".
     pub(super) fn place(&self, row: usize) -> String {
-        let number = self.origin.rows_before() + self.first + self.in_batch(row) + 1;
-        format!("row {number} of {}", self.origin.file())
+        let file = self.origin.file();
+        match self.origin.rows_before() {
+            Some(before) => format!(
+                "row {} of {file}",
+                before + self.first + self.in_batch(row) + 1
+            ),
+            None => format!("a row of {file}"),
+        }
     }
 
     /// Its part, and its position there: the same in every pass, and no other row's.

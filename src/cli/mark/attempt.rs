@@ -8,7 +8,7 @@ use super::rubric::{Rubric, TableOf};
 use super::worksheet::{Fixture, fixture};
 use super::{loan, names};
 use crate::context::Context;
-use crate::error::{Error, ErrorKind};
+use crate::error::{Cause, Error, ErrorKind};
 use crate::numeric::random::Random;
 use crate::session::{Session, State, Verdict};
 use crate::syntax::Statement;
@@ -124,7 +124,7 @@ impl<'a> Attempt<'a> {
         let Err(error) = outcome else {
             return self.judge_what_changed(statement, &before);
         };
-        if error.kind != ErrorKind::Withheld {
+        if error.cause != Some(Cause::Confinement) {
             self.ended_cell = entry.cell;
         }
         if error.kind != ErrorKind::Quit {

@@ -4,9 +4,8 @@ use super::file_name::file_name;
 use super::load_options::{forbid_reading_options, forbid_unused_options, reading_options};
 use crate::commands::export::is_model_path;
 use crate::commands::receipts::dimensions;
-use crate::context::is_about_size;
 use crate::datasets::{self, DATASETS, Dataset};
-use crate::error::{Error, ErrorKind, Located, Result};
+use crate::error::{Cause, Error, ErrorKind, Located, Result};
 use crate::model::Value;
 use crate::model_file;
 use crate::session::Call;
@@ -86,7 +85,7 @@ fn load_source(call: &mut Call, source: &str, options: &Options) -> Result<Value
     };
     outcome.map_err(|error| {
         let listing = listing.unwrap_or_else(|| Listing::of_file(&path));
-        match is_about_size(&error) && listing.can_be_scanned() {
+        match error.cause == Some(Cause::Size) && listing.can_be_scanned() {
             true => error.hint(options.typed.as_scan()),
             false => error,
         }

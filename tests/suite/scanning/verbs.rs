@@ -181,8 +181,23 @@ fn receipts_give_only_the_counts_that_are_known() {
 #[test]
 fn an_approximate_quantile_is_told() {
     let mut trio = Trio::of("use table(x=normal(200000))");
-    for statement in ["filter x > median(x)", "quantile(x, 0.9)"] {
-        assert_mentions(&trio.scanned.text(statement), &["approximate"]);
+    for statement in [
+        "quantile(x, 0.9)",
+        "ols x ~ 1, weights=x^2 / median(x^2)",
+        "filter x > median(x)",
+    ] {
+        assert_mentions(
+            &trio.scanned.words(statement),
+            &["approximate", "each is within"],
+        );
+    }
+}
+
+#[test]
+fn a_category_of_too_many_levels_is_refused() {
+    let mut trio = Trio::of("use table(id=seq(1, 100002))");
+    for statement in ["derive g = factor(id)", "id ~ lump(text(id), 3)"] {
+        assert_mentions(&trio.refusal(statement), &["more than 100,000 levels"]);
     }
 }
 

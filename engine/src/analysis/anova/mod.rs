@@ -12,7 +12,7 @@ mod wald;
 mod wald_table;
 
 pub use nested::test_nested;
-pub use nesting::kinds;
+pub use nesting::sendables;
 pub use table::{AnovaRow, AnovaTable, Subject, Sums, Untested, Variation};
 pub use terms::test_terms;
 

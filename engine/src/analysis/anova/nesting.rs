@@ -11,7 +11,7 @@ use crate::numeric::moments::Problem;
 use crate::numeric::random::Random;
 use crate::numeric::regression::Reduction;
 use crate::numeric::solve::{Solution, least_squares, sum_of_squares};
-use crate::scan::{ColumnSet, Kind, Posed, Poser};
+use crate::scan::{ColumnSet, Posed, Poser, Sendable};
 use crate::table::Rows;
 use nalgebra::DVector;
 use serde::{Deserialize, Serialize};
@@ -23,8 +23,8 @@ use std::sync::Arc;
 const SPAN_TOLERANCE: f64 = 1e-6;
 
 /// What this module sends to a worker.
-pub fn kinds() -> Vec<Kind> {
-    Spanning::kinds()
+pub fn sendables() -> Vec<Sendable> {
+    Spanning::sendables()
 }
 
 /// Whether the larger model can reproduce the smaller. It is enough to try one random mixture of

@@ -11,7 +11,7 @@ mod table;
 
 pub use quantiles::predict_quantiles;
 pub use request::Request;
-pub use scanned::kinds;
+pub use scanned::sendables;
 
 use crate::analysis::estimated::{Estimated, predicted_label};
 use crate::context::Context;

@@ -7,16 +7,19 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::expr::scanned::learning;
 use crate::formula::Variable;
-use crate::model::scanned_predictions::Reading;
-use crate::scan::{ColumnSet, Head, Kind, Statistic, Step};
+use crate::model::scanned::Reading;
+use crate::scan::{ColumnSet, Head, Sendable, Statistic, Step};
 use crate::table::{Rows, Table, Vector};
 use serde::{Deserialize, Serialize};
 
 const ROWS_SHOWN: usize = 10;
 
 /// What this module sends to a worker.
-pub fn kinds() -> Vec<Kind> {
-    vec![Kind::step::<Predicting>(), Kind::statistic::<Cautioning>()]
+pub fn sendables() -> Vec<Sendable> {
+    vec![
+        Sendable::step::<Predicting>(),
+        Sendable::statistic::<Cautioning>(),
+    ]
 }
 
 /// One that treats every batch of a table alike.

@@ -6,7 +6,7 @@
 use super::draw::piece_of;
 use crate::context::Context;
 use crate::error::Result;
-use crate::numeric::random::Random;
+use crate::numeric::random::{Random, mix};
 use crate::scan::{ColumnSet, Merge, Statistic};
 use crate::table::{Rows, Table, verbs};
 use serde::{Deserialize, Serialize};
@@ -79,14 +79,6 @@ fn with_repeats(count: usize, row_count: usize, random: &mut Random) -> Vec<u32>
     (0..count).map(&mut draw).collect()
 }
 
-/// The number at `index` in the SplitMix64 sequence that starts from `seed`.
-fn split_mix(seed: u64, index: usize) -> u64 {
-    let mut bits = seed.wrapping_add((index as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
-    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ (bits >> 31)
-}
-
 impl Statistic for Lottery {
     type State = Pool;
 
@@ -100,7 +92,7 @@ impl Statistic for Lottery {
         let ticket_of = |id: usize| {
             let numbering = rows.table.numbering().expect("a batch is numbered");
             let (part, position) = numbering.identity(id);
-            split_mix(split_mix(self.seed, part), position)
+            mix(mix(self.seed, part as u64), position as u64)
         };
         let entries = rows.ids().map(ticket_of).enumerate();
         let (positions, tickets): (Vec<usize>, Vec<u64>) =
@@ -156,11 +148,6 @@ impl Merge for Pool {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_hash_is_split_mix_64() {
-        assert_eq!(split_mix(0, 0), 0xe220_a839_7b1d_cdaf);
-    }
 
     #[test]
     fn draws_with_replacement_miss_a_share_of_one_over_e() {

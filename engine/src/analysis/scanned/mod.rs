@@ -12,14 +12,14 @@ pub use filter::{Demand, filter};
 pub use first_rows::{Preview, first_rows};
 pub use lottery::draw_by_lot;
 
-use crate::scan::Kind;
+use crate::scan::Sendable;
 
 /// What this module sends to a worker.
-pub fn kinds() -> Vec<Kind> {
+pub fn sendables() -> Vec<Sendable> {
     vec![
-        Kind::step::<derive::Derive>(),
-        Kind::step::<filter::Filter>(),
-        Kind::statistic::<draw::CountPast>(),
-        Kind::statistic::<lottery::Lottery>(),
+        Sendable::step::<derive::Derive>(),
+        Sendable::step::<filter::Filter>(),
+        Sendable::statistic::<draw::CountPast>(),
+        Sendable::statistic::<lottery::Lottery>(),
     ]
 }

@@ -5,7 +5,7 @@ use super::statistic::{Statistic, auc_doubt_note, probability_note, scale_notes}
 use crate::analysis::membership::divided_groups_note;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::model::scanned_predictions::{FoldErrors, fold_errors};
+use crate::model::scanned::{FoldErrors, fold_errors};
 use crate::model::{ErrorSums, Fit, Loss, Metrics, Outcomes, Units, Value, held_out};
 use crate::report::Report;
 use crate::resample::{FoldLoss, FoldPlan, Folds};

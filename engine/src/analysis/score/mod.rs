@@ -19,12 +19,12 @@ use crate::error::Result;
 use crate::formula::Unseen;
 use crate::model::{Fit, Units, Value};
 use crate::resample::FoldPlan;
-use crate::scan::Kind;
+use crate::scan::Sendable;
 use crate::table::Table;
 
 /// What this module sends to a worker.
-pub fn kinds() -> Vec<Kind> {
-    vec![Kind::statistic::<scorer::Scoring>()]
+pub fn sendables() -> Vec<Sendable> {
+    vec![Sendable::statistic::<scorer::Scoring>()]
 }
 
 /// On `table`, or else on the training rows.

@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::expr::scanned::learning;
 use crate::formula::{Unseen, Variable};
-use crate::model::scanned_predictions::Reading;
+use crate::model::scanned::Reading;
 use crate::model::{
     Distribution, Errors, Fit, Loss, Predictor, ResponseScale, Roles, Scored, Units,
 };

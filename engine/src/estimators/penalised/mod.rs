@@ -20,11 +20,11 @@ pub use stored::RESTORERS;
 pub use units::Tool;
 
 use super::deviance::TestDeviance;
-use crate::scan::Kind;
+use crate::scan::Sendable;
 
 /// What this module sends to a worker.
-pub fn kinds() -> Vec<Kind> {
-    let mut kinds = likelihood::kinds();
-    kinds.push(Kind::statistic::<TestDeviance>());
-    kinds
+pub fn sendables() -> Vec<Sendable> {
+    let mut sendables = likelihood::sendables();
+    sendables.push(Sendable::statistic::<TestDeviance>());
+    sendables
 }

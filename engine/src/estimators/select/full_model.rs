@@ -7,7 +7,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::ols::Ols;
 use crate::formula::{Formula, Memory, Recipe, Unseen};
-use crate::model::scanned_folds::Estimable;
+use crate::model::scanned::Estimable;
 use crate::model::{Family, Fit, FoldMoments, Purpose, Sample, Spec, StandardErrors};
 use crate::numeric::columns::in_turn_if;
 use crate::numeric::linear::Linear;

@@ -11,7 +11,7 @@ use super::full_model::{Evaluation, FullModel, TestRows, Train};
 use super::sweep::SweepMatrix;
 use crate::error::Result;
 use crate::formula::Recipe;
-use crate::model::scanned_folds::Estimable;
+use crate::model::scanned::Estimable;
 use crate::numeric::moments::Moments;
 use crate::resample::FoldLoss;
 use crate::table::Rows;

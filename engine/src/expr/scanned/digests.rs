@@ -1,11 +1,13 @@
 //! The pass that digests some expressions.
 
-use crate::context::Context;
+use crate::context::{Context, MAX_COLUMNS};
 use crate::error::{Located, Result};
 use crate::expr::digest::{Digest, Gist};
 use crate::expr::node::Node;
 use crate::scan::{ColumnSet, Statistic};
 use crate::table::Rows;
+use crate::table::scan::MOST_LEVELS;
+use crate::words::grouped;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -21,9 +23,24 @@ impl Request {
         Digest::of(self.gist, &values, rows.frequencies(), context).at(&self.node.span)
     }
 
-    /// Whether it is for a factor's levels, and has met more than a design has room for.
-    pub(super) fn overflows(&self, digest: &Digest) -> bool {
-        self.gist == Gist::Levels && digest.has_too_many_levels()
+    /// Refuses a tally that has met too many values.
+    pub(super) fn admit(&self, digest: &Digest) -> Result<()> {
+        let (most, fix) = match self.gist {
+            Gist::Levels => (
+                MAX_COLUMNS,
+                "leave it out, or merge rare levels with lump()",
+            ),
+            _ => (
+                MOST_LEVELS,
+                "a scanned category can have no more; leave it as it is, or first `sample 100000`",
+            ),
+        };
+        if digest.has_more_levels_than(most) {
+            let span = &self.node.span;
+            let error = error!("{} has more than {} levels", span.text(), grouped(most); "{fix}");
+            return Err(error.at(span));
+        }
+        Ok(())
     }
 }
 
@@ -43,6 +60,6 @@ impl Statistic for Digests {
 
     fn is_enough(&self, digests: &Vec<Digest>) -> bool {
         let mut pairs = self.0.iter().zip(digests);
-        pairs.any(|(request, digest)| request.overflows(digest))
+        pairs.any(|(request, digest)| request.admit(digest).is_err())
     }
 }

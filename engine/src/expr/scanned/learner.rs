@@ -1,15 +1,14 @@
 //! Gathers all that can be asked of the rows at once into one pass.
 
 use super::digests::{Digests, Request};
-use crate::context::{Context, MAX_COLUMNS};
+use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::expr::digest::{Digest, Gist};
+use crate::expr::digest::{Approximations, Digest, Gist};
 use crate::expr::node::Node;
 use crate::scan::{ColumnSet, Head};
 use crate::table::Rows;
-use crate::words::{grouped, listed};
 use foldhash::HashMap;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 /// Enough to show how a column's text is written.
 const FIRST_ROWS: usize = 10_000;
@@ -24,8 +23,7 @@ pub struct Learner<'a> {
     first_rows: Option<Rows>,
     answers: HashMap<Question, Digest>,
     asked: IndexMap<Question, Request>,
-    /// The expressions, as typed, whose quantiles were approximate.
-    approximate: IndexSet<String>,
+    approximations: Approximations,
 }
 
 pub struct Learnt<T> {
@@ -49,11 +47,11 @@ pub fn learning<T>(
         first_rows: None,
         answers: HashMap::default(),
         asked: IndexMap::new(),
-        approximate: IndexSet::new(),
+        approximations: Approximations::default(),
     };
     loop {
         if let Some(value) = attempt(&mut learner)? {
-            let note = learner.note();
+            let note = learner.approximations.note();
             return Ok(Learnt { value, note });
         }
         learner.answer()?;
@@ -88,9 +86,8 @@ impl Learner<'_> {
             self.asked.insert(question, request);
             return Ok(None);
         };
-        if !digest.is_exact() {
-            self.approximate.insert(request.node.span.text().to_owned());
-        }
+        let typed = request.node.span.text();
+        self.approximations.add(typed, digest.relative_error());
         Ok(Some(question))
     }
 
@@ -123,23 +120,10 @@ impl Learner<'_> {
         let (questions, requests): (Vec<_>, Vec<_>) = self.asked.drain(..).unzip();
         let pass = Digests(requests);
         let digests = self.rows.pass(&pass, self.context)?;
-        let mut pairs = pass.0.iter().zip(&digests);
-        if let Some((request, _)) = pairs.find(|(request, digest)| request.overflows(digest)) {
-            let span = &request.node.span;
-            let error = error!("{} has more than {} levels", span.text(), grouped(MAX_COLUMNS);
-                "leave it out, or merge rare levels with lump()");
-            return Err(error.at(span));
+        for (request, digest) in pass.0.iter().zip(&digests) {
+            request.admit(digest)?;
         }
         self.answers.extend(questions.into_iter().zip(digests));
         Ok(())
-    }
-
-    fn note(&self) -> Option<String> {
-        (!self.approximate.is_empty()).then(|| {
-            format!(
-                "The quantiles of {} are approximate, since the table is scanned.",
-                listed(&self.approximate)
-            )
-        })
     }
 }

@@ -11,9 +11,9 @@ pub use digests::Request;
 pub use learner::{Learner, Learnt, learn_all, learning};
 pub use specimen::missing_like;
 
-use crate::scan::Kind;
+use crate::scan::Sendable;
 
 /// What this module sends to a worker.
-pub fn kinds() -> Vec<Kind> {
-    vec![Kind::statistic::<digests::Digests>()]
+pub fn sendables() -> Vec<Sendable> {
+    vec![Sendable::statistic::<digests::Digests>()]
 }

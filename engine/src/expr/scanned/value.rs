@@ -1,7 +1,7 @@
 //! The value of an expression that summarises a scanned table.
 
 use super::learner::learn_all;
-use crate::error::{Error, Result};
+use crate::error::{Cause, Error, Result};
 use crate::expr::functions::{self, Nature};
 use crate::expr::node::Node;
 use crate::expr::scope::Binder;
@@ -35,7 +35,8 @@ impl Binder<'_> {
     pub(in crate::expr) fn summary_of_fields(&mut self, call: &Expr, error: Error) -> Result<Node> {
         let mut call = call.clone();
         let mut borrowed = Borrowed::default();
-        let is_of_fields = Table::is_not_in_memory(&error) && self.borrow(&mut call, &mut borrowed);
+        let is_of_fields =
+            error.cause == Some(Cause::ScannedTable) && self.borrow(&mut call, &mut borrowed);
         let Some(table) = borrowed.table.filter(|_| is_of_fields) else {
             return Err(error);
         };

@@ -1,4 +1,5 @@
-//! Each cluster's sums over the batches. They take memory for every cluster, and none for its rows.
+//! Each cluster's sums over the batches. They take memory for every cluster, and with two ways for
+//! every pair of clusters that share a row.
 
 use crate::context::Context;
 use crate::error::Result;
@@ -40,8 +41,8 @@ impl Merge for Total {
 #[derive(Serialize, Deserialize)]
 pub(super) struct ClusterTotals {
     ways: Vec<Keyed<Total>>,
-    /// With two ways, of the rows that share both clusters.
-    crossed: Option<Keyed<Total>>,
+    /// With two ways, the scores of the rows that share both clusters.
+    crossed: Option<Keyed<Vec<f64>>>,
 }
 
 /// A cluster with enough leverage to decide a direction alone.
@@ -64,7 +65,9 @@ impl ClusterTotals {
         let by = |keys: &[Vector]| totals_by(keys, scored, is_separated);
         Ok(Self {
             ways: labels.chunks(1).map(by).collect::<Result<_>>()?,
-            crossed: (labels.len() > 1).then(|| by(&labels)).transpose()?,
+            crossed: (labels.len() > 1)
+                .then(|| scores_by(&labels, scored))
+                .transpose()?,
         })
     }
 
@@ -84,15 +87,12 @@ impl ClusterTotals {
 
     /// Each way's, less that of the rows that share both clusters.
     pub fn meat(&self, bread: &Solution, context: &Context) -> Result<Matrix> {
-        let meat_of = |totals: &Keyed<Total>| {
-            whitened_products(totals.states().map(|it| &it.scores[..]), bread, context)
-        };
         let mut meat = Matrix::zeros(bread.rank(), bread.rank());
         for way in &self.ways {
-            meat += meat_of(way)?;
+            meat += whitened_products(way.states().map(|it| &it.scores[..]), bread, context)?;
         }
         if let Some(crossed) = &self.crossed {
-            meat -= meat_of(crossed)?;
+            meat -= whitened_products(crossed.states().map(Vec::as_slice), bread, context)?;
         }
         Ok(meat)
     }
@@ -110,6 +110,14 @@ impl ClusterTotals {
         }
         suspects
     }
+}
+
+fn scores_by(keys: &[Vector], scored: &ScoredRows) -> Result<Keyed<Vec<f64>>> {
+    let groups = Groups::by_appearance(keys, scored.sample.rows.len())?;
+    let clusters = Clustering::from(&groups);
+    let scores = cluster_totals(scored.design, scored.bread, &scored.row_scores(), &clusters)?;
+    let by_cluster = scores.chunks(scored.bread.slots()).map(<[f64]>::to_vec);
+    Ok(Keyed::new(keys, &groups, by_cluster))
 }
 
 fn totals_by(keys: &[Vector], scored: &ScoredRows, is_separated: &[bool]) -> Result<Keyed<Total>> {

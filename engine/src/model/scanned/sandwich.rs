@@ -14,7 +14,7 @@ use crate::model::scored_rows::ScoredRows;
 use crate::numeric::Matrix;
 use crate::numeric::linear::Linear;
 use crate::numeric::solve::Solution;
-use crate::scan::{ColumnSet, Kind, Merge, Portable, Statistic};
+use crate::scan::{ColumnSet, Merge, Portable, Sendable, Statistic};
 use crate::table::Rows;
 use nalgebra::DVector;
 use serde::{Deserialize, Serialize};
@@ -25,10 +25,10 @@ pub trait Scorer: Portable + Clone {
     fn scores(&self, batch: &Sample, context: &Context) -> Result<(Scores, Vec<bool>)>;
 
     /// Every pass that a sandwich may ask of it.
-    fn kinds() -> Vec<Kind> {
+    fn sendables() -> Vec<Sendable> {
         vec![
-            Kind::statistic::<Summing<Self>>(),
-            Kind::statistic::<Examining<Self>>(),
+            Sendable::statistic::<Summing<Self>>(),
+            Sendable::statistic::<Examining<Self>>(),
         ]
     }
 }

@@ -20,16 +20,24 @@ pub struct Sieve {
     pub trials: Option<Variable>,
     /// The response, where there are trials.
     successes: Option<Variable>,
+    /// On approximate quantiles in the roles.
+    pub(super) notes: Vec<String>,
 }
 
 /// How many rows came to a sieve, and which of them it left out.
 pub type Sifted = (usize, Dropped);
 
-fn learnt(variables: &[Variable], rows: &Rows, context: &Context) -> Result<Vec<Variable>> {
+fn learnt(
+    variables: &[Variable],
+    rows: &Rows,
+    notes: &mut Vec<String>,
+    context: &Context,
+) -> Result<Vec<Variable>> {
     let learnt = learning(rows, Variable::column_set(variables), context, |learner| {
         learner.all(variables, Variable::learn_by)
-    });
-    Ok(learnt?.value)
+    })?;
+    notes.extend(learnt.note);
+    Ok(learnt.value)
 }
 
 impl Sieve {
@@ -37,13 +45,15 @@ impl Sieve {
     pub fn new(formula: &Formula, roles: &Roles, rows: &Rows, context: &Context) -> Result<Self> {
         let variables = formula.all_variables().chain(roles.variables());
         let required: Vec<Variable> = variables.map(Variable::without_rescaling).collect();
+        // These only show what is missing. Whatever else uses them learns again, and has the note.
         let mut sieve = Self {
-            required: learnt(&required, rows, context)?,
+            required: learnt(&required, rows, &mut Vec::new(), context)?,
             ..Self::default()
         };
-        let learn = |sieve: &Self, variable: &Variable| -> Result<Option<Variable>> {
+        let mut notes = Vec::new();
+        let mut learn = |sieve: &Self, variable: &Variable| -> Result<Option<Variable>> {
             let left = rows.then(sieve.clone());
-            Ok(learnt(std::slice::from_ref(variable), &left, context)?.pop())
+            Ok(learnt(std::slice::from_ref(variable), &left, &mut notes, context)?.pop())
         };
         if let Some(freq) = &roles.freq {
             sieve.freq = learn(&sieve, freq)?;
@@ -55,7 +65,7 @@ impl Sieve {
             let successes = learn(&sieve, formula.response()?)?;
             (sieve.trials, sieve.successes) = (learn(&sieve, trials)?, successes);
         }
-        Ok(sieve)
+        Ok(Self { notes, ..sieve })
     }
 
     /// For rows that are usable already, under these weights and trials.

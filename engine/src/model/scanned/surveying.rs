@@ -54,6 +54,7 @@ impl Sample {
         let (mut sampler, first_rows) = learnt.value;
         let recipe = Arc::make_mut(&mut sampler.recipe);
         recipe.formula.notes.extend(learnt.note);
+        recipe.formula.notes.extend(sieve.notes.iter().cloned());
 
         let surveying = Surveying { sieve, sampler };
         let (sifted, survey) = source.pass(&surveying, context)?;

@@ -1,20 +1,12 @@
 //! Folds of more rows than can be put in order. Each observation draws its fold by itself, from the
 //! seed and its row's place in the files, so the folds are only about equal in size.
 
-use super::dealer::{Dealer, Method, identity};
 use crate::context::Context;
 use crate::error::Result;
-use crate::numeric::random::{Random, mix};
-use crate::resample::binomial::binomial;
-use crate::resample::deal::{Portion, Share, hand_out};
+use crate::numeric::random::mix;
+use crate::resample::dealer::{Chances, Dealer, Method};
 use crate::resample::folds::Folds;
 use crate::table::Rows;
-use serde::{Deserialize, Serialize};
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Chances {
-    key: u64,
-}
 
 pub(super) fn folds(rows: &Rows, count: usize, seed: u64, context: &Context) -> Result<Folds> {
     let row_count = rows.count(context)?;
@@ -23,48 +15,6 @@ pub(super) fn folds(rows: &Rows, count: usize, seed: u64, context: &Context) -> 
     let dealer = Dealer::new(Method::ByChance(Chances { key }), count);
     let about = format!("{count} folds drawn row by row (seed {seed})");
     Ok(Folds::of_scanned(rows, row_count, dealer, about))
-}
-
-impl Chances {
-    pub fn portions(&self, batch: &Rows, count: usize) -> Vec<Portion> {
-        self.portions_of(batch, |position| identity(batch, position), count)
-    }
-
-    fn portions_of(
-        &self,
-        batch: &Rows,
-        identity: impl Fn(usize) -> (usize, usize),
-        count: usize,
-    ) -> Vec<Portion> {
-        let mut portions = Vec::with_capacity(batch.len());
-        for position in 0..batch.len() {
-            let (part, row) = identity(position);
-            let bits = mix(mix(self.key, part as u64), row as u64);
-            let copies = batch.frequency(position).ceil();
-            if copies > 1.0 {
-                let shares = shares(copies, count, &mut Random::new(bits));
-                hand_out(batch, &[position as u32], &shares, &mut portions);
-            } else {
-                let fold = (bits % count as u64) as u32;
-                portions.push(Portion::whole(batch, position, fold));
-            }
-        }
-        portions
-    }
-}
-
-/// Each fold's share is binomial, given those of the folds before it.
-fn shares(mut undealt: f64, count: usize, random: &mut Random) -> Vec<Share> {
-    let share = |fold: usize| {
-        let copies = match count - fold {
-            1 => undealt,
-            folds_left => binomial(undealt, 1.0 / folds_left as f64, random),
-        };
-        undealt -= copies;
-        let fold = fold as u32;
-        Share { fold, copies }
-    };
-    (0..count).map(share).collect()
 }
 
 #[cfg(test)]

@@ -1,11 +1,10 @@
 //! The very folds that shuffling gives the loaded table. Those go by the order of the rows' contents,
 //! so the columns are gathered, a few at a time, until the rows can be told apart.
 
-use super::dealer::{Dealer, Method, identity, rows_have_changed};
 use crate::context::Context;
 use crate::error::Result;
 use crate::expr::Node;
-use crate::resample::deal::Portion;
+use crate::resample::dealer::{Dealer, Listing, Method, Run, rows_have_changed, runs_of};
 use crate::resample::folds::Folds;
 use crate::resample::plan::{deal_in_order, require_two_rows, total_copies};
 use crate::resample::structure::{ContentOrder, Structure};
@@ -18,24 +17,6 @@ use serde::{Deserialize, Serialize};
 const MOST_ROWS: usize = 1_000_000;
 /// In one pass.
 const MOST_VALUES: usize = 4_000_000;
-
-/// Rows that follow each other both in their part and among the rows that are split.
-#[derive(Serialize, Deserialize)]
-struct Run {
-    /// Of its first row.
-    identity: (usize, usize),
-    index: usize,
-}
-
-/// The fold of each row, by its index among all those that are split.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Listing {
-    runs: Vec<Run>,
-    /// One for each portion.
-    groups: Vec<u16>,
-    /// Each portion's row and frequency; `None` where each is a whole row.
-    divided: Option<(Vec<u32>, Vec<f64>)>,
-}
 
 /// `None` if the rows are too many.
 pub(super) fn folds(
@@ -77,7 +58,7 @@ pub(super) fn folds(
         order = ContentOrder::new([vec![ranks], joined(later.keys)?].concat(), first.rows);
     }
     let dealt = deal_in_order(&stand_in, || Ok(order), count, seed)?;
-    let listing = Listing::of(&dealt, first.runs);
+    let listing = listing_of(&dealt, first.runs);
     let dealer = Dealer::new(Method::ByContent(listing), dealt.group_count());
     let about = dealt.description;
     Ok(Some(Folds::of_scanned(rows, row_count, dealer, about)))
@@ -92,60 +73,13 @@ fn joined(keys: Vec<Vec<Vector>>) -> Result<Vec<Vector>> {
     keys.into_iter().map(|it| Vector::concat(&it)).collect()
 }
 
-impl Listing {
-    fn of(dealt: &Folds, runs: Vec<Run>) -> Self {
-        let divided = dealt.origins().zip(dealt.rows.frequencies());
-        Self {
-            runs,
-            groups: dealt.groups.iter().map(|&group| group as u16).collect(),
-            divided: divided.map(|(origins, counts)| (origins.to_vec(), counts.to_vec())),
-        }
+fn listing_of(dealt: &Folds, runs: Vec<Run>) -> Listing {
+    let divided = dealt.origins().zip(dealt.rows.frequencies());
+    Listing {
+        runs,
+        groups: dealt.groups.iter().map(|&group| group as u16).collect(),
+        divided: divided.map(|(origins, counts)| (origins.to_vec(), counts.to_vec())),
     }
-
-    /// A batch's rows follow each other among those that were split.
-    fn first_index(&self, batch: &Rows) -> Option<usize> {
-        let first = identity(batch, 0);
-        let runs_begun = self.runs.partition_point(|run| run.identity <= first);
-        self.runs[..runs_begun].last()?.index_of(first)
-    }
-
-    pub fn portions(&self, batch: &Rows) -> Result<Vec<Portion>> {
-        let changed = || rows_have_changed(batch);
-        let start = self.first_index(batch).ok_or_else(changed)?;
-        let end = start + batch.len();
-        let Some((origins, frequencies)) = &self.divided else {
-            let groups = self.groups.get(start..end).ok_or_else(changed)?;
-            let whole = |(at, &group): (usize, &u16)| Portion::whole(batch, at, group.into());
-            return Ok(groups.iter().enumerate().map(whole).collect());
-        };
-        let place_of = |index: usize| origins.partition_point(|&it| (it as usize) < index);
-        let portion = |place: usize| Portion {
-            position: origins[place] - start as u32,
-            fold: self.groups[place].into(),
-            frequency: frequencies[place],
-        };
-        Ok((place_of(start)..place_of(end)).map(portion).collect())
-    }
-}
-
-impl Run {
-    /// Of a row that is no earlier, were the run to reach it.
-    fn index_of(&self, (part, row): (usize, usize)) -> Option<usize> {
-        (part == self.identity.0).then(|| self.index + (row - self.identity.1))
-    }
-}
-
-/// A fold of counted rows lists a row several times, side by side. The first stands for them.
-fn runs_of(batch: &Rows) -> Vec<Run> {
-    let mut runs: Vec<Run> = Vec::new();
-    for index in 0..batch.len() {
-        let is_repeated = index > 0 && batch.id(index) == batch.id(index - 1);
-        let identity = identity(batch, index);
-        if !is_repeated && runs.last().and_then(|run| run.index_of(identity)) != Some(index) {
-            runs.push(Run { identity, index });
-        }
-    }
-    runs
 }
 
 /// Reads these columns into memory.

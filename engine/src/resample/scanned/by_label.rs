@@ -1,29 +1,20 @@
 //! Folds that go by a column or by clusters. One row for each combination of their values is split as
 //! a loaded table is, and every other row follows its like.
 
-use super::dealer::{Dealer, Method, rows_have_changed};
-use super::{MOST_FOLDS, require_few};
+use super::limit::{MOST_FOLDS, require_few};
 use crate::context::Context;
 use crate::error::Result;
 use crate::expr::Node;
 use crate::expr::scanned::learning;
 use crate::formula::Variable;
-use crate::resample::deal::Portion;
+use crate::resample::dealer::{Dealer, Labels, Method};
 use crate::resample::folds::Folds;
 use crate::resample::plan::{FoldPlan, require_labels};
 use crate::resample::structure::Structure;
-use crate::scan::{ColumnSet, Key, Keyed, Statistic};
+use crate::scan::{ColumnSet, Keyed, Statistic};
 use crate::table::groups::Groups;
 use crate::table::{Rows, Table, Vector};
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Labels {
-    /// It has learnt.
-    variable: Variable,
-    groups: HashMap<Key, u32>,
-}
 
 /// The plan is labelled, or else there are clusters.
 pub(super) fn folds(
@@ -103,22 +94,6 @@ fn split_combinations(
         ..Structure::default()
     };
     plan.deal_any_number(&Rows::all(&Table::new(columns)?), &structure)
-}
-
-impl Labels {
-    pub fn columns(&self) -> ColumnSet {
-        Variable::column_set([&self.variable])
-    }
-
-    pub fn portions(&self, batch: &Rows) -> Result<Vec<Portion>> {
-        let labels = [self.variable.node().per_row(batch)?];
-        let alike = Groups::by_appearance(&labels, batch.len())?;
-        let group_of = |&row: &u32| self.groups.get(&Key::of(&labels[0], row as usize));
-        let groups: Option<Vec<&u32>> = alike.first_rows.iter().map(group_of).collect();
-        let groups = groups.ok_or_else(|| rows_have_changed(batch))?;
-        let whole = |at: usize| Portion::whole(batch, at, *groups[alike.of_row[at] as usize]);
-        Ok((0..batch.len()).map(whole).collect())
-    }
 }
 
 /// Counts the rows of each combination of some variables' values.

@@ -1,32 +1,25 @@
-//! Folds of scanned rows. They are settled first, as a [`Dealer`] that then gives any batch its
-//! share of them, the same in every pass.
+//! Folds of scanned rows. They are settled first, and a `Dealer` then gives each batch its share.
 
 mod by_chance;
 mod by_content;
 mod by_label;
-mod dealer;
+mod limit;
 
-pub use dealer::Dealer;
-pub(super) use dealer::{Side, Taking};
-
-use super::folds::Folds;
+use super::folds::{Folds, Taking};
 use super::plan::{FoldPlan, require_two_rows};
 use super::structure::Structure;
 use crate::context::Context;
 use crate::error::Result;
-use crate::scan::Kind;
+use crate::scan::Sendable;
 use crate::table::Rows;
-use crate::words::grouped;
-
-/// Each fold may take passes of its own.
-const MOST_FOLDS: usize = 1000;
+use limit::require_few;
 
 /// What this module sends to a worker.
-pub fn kinds() -> Vec<Kind> {
+pub fn sendables() -> Vec<Sendable> {
     vec![
-        Kind::step::<Taking>(),
-        Kind::statistic::<by_content::Gathering>(),
-        Kind::statistic::<by_label::Combinations>(),
+        Sendable::step::<Taking>(),
+        Sendable::statistic::<by_content::Gathering>(),
+        Sendable::statistic::<by_label::Combinations>(),
     ]
 }
 
@@ -72,13 +65,4 @@ fn shuffled(
         Some(folds) => Ok(folds),
         None => by_chance::folds(rows, count, seed, context),
     }
-}
-
-fn require_few(count: usize, rows: &Rows) -> Result<()> {
-    if count > MOST_FOLDS {
-        refuse!("{} is scanned, and can be split into no more than {} folds",
-            rows.table.name, grouped(MOST_FOLDS);
-            "use fewer, as in folds=10; or draw some of its rows first, with `sample 100000`");
-    }
-    Ok(())
 }

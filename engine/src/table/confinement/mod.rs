@@ -8,7 +8,7 @@ mod grant;
 
 pub use grant::{Download, Grant, Purpose};
 
-use crate::error::{ErrorKind, Result};
+use crate::error::{Cause, Result};
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -89,7 +89,7 @@ pub(super) fn admit_reading(path: &Path, purpose: Purpose) -> Result<PathBuf> {
         let Some(file) = grant.find(path) else {
             let error = error!("{} is not among the files that a hand-in is given", path.display();
                 "the lecturer can give it with --allow");
-            return Err(error.of_kind(ErrorKind::Withheld));
+            return Err(error.because(Cause::Confinement));
         };
         return Ok(file.to_owned());
     }
@@ -103,9 +103,7 @@ pub(super) fn admit_reading(path: &Path, purpose: Purpose) -> Result<PathBuf> {
 /// checked, and a key's solution must not leave files that a hand-in could not.
 pub(super) fn admit_writing() -> Result<bool> {
     match (grant(), is_untrusted()) {
-        (Some(_), true) => {
-            Err(error!("a hand-in may not write files").of_kind(ErrorKind::Withheld))
-        }
+        (Some(_), true) => Err(error!("a hand-in may not write files").because(Cause::Confinement)),
         (None, false) => Ok(!IS_REHEARSING.get()),
         _ => Ok(false),
     }
@@ -120,7 +118,7 @@ pub(super) fn admit_download(
         let Some(copy) = grant.download(url) else {
             let error = error!("a hand-in may not use the network";
                 "it may load the addresses that the key loads");
-            return Err(error.of_kind(ErrorKind::Withheld));
+            return Err(error.because(Cause::Confinement));
         };
         return Ok(copy);
     }

@@ -20,7 +20,7 @@ pub struct ShortYears(u128);
 
 impl Century {
     /// It has 2000 for `00`, which unlike 1900 was a leap year.
-    pub(super) const WITH_ALL_LEAP_YEARS: Self = Self { last_year: 2099 };
+    pub const WITH_ALL_LEAP_YEARS: Self = Self { last_year: 2099 };
 
     /// The one that ends with this year.
     pub fn past() -> Self {

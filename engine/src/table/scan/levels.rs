@@ -13,7 +13,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 /// Every batch and every task carries them. So many are identifiers, which can as well be text.
-const MOST_LEVELS: usize = 100_000;
+pub const MOST_LEVELS: usize = 100_000;
 /// Parts are read this many at a time, and their levels then merged.
 const PARTS_AT_ONCE: usize = 16;
 

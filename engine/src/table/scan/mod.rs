@@ -1,5 +1,6 @@
 //! The files of a scanned table, read a batch at a time.
 
+mod allocator;
 mod conform;
 mod cutting;
 mod files;
@@ -11,5 +12,6 @@ mod sampling;
 pub use super::read::Sizes;
 pub(super) use conform::{blank, conformed};
 pub use files::Files;
+pub use levels::MOST_LEVELS;
 pub use part::Part;
 pub use reader::{Flow, Reader};

@@ -1,5 +1,6 @@
 //! From a part to its batches.
 
+use super::allocator::keep_freed_memory;
 use super::conform::conformed;
 use super::part::{File, Part, Storage};
 use crate::context::Context;
@@ -19,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::{Arc, Mutex, Once, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// Whether to read on.
 pub type Flow = ControlFlow<()>;
@@ -243,24 +244,11 @@ impl Reader {
     }
 }
 
-/// glibc gives memory back to the system once twice its largest freed block lies unused, so each batch
-/// would fault in all its pages anew. A large block that is never touched raises that bar.
-fn keep_freed_memory() {
-    /// It disregards a block of over 32 MiB.
-    const BLOCK_BYTES: usize = 31 << 20;
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| {
-        let mut block = Vec::<u8>::new();
-        _ = block.try_reserve_exact(BLOCK_BYTES);
-        std::hint::black_box(&block);
-    });
-}
-
 struct Place {
     reader: Reader,
     part: Part,
     context: Context,
-    rows_before: OnceLock<usize>,
+    rows_before: OnceLock<Option<usize>>,
 }
 
 impl Origin for Place {
@@ -272,13 +260,8 @@ impl Origin for Place {
         self.part.index
     }
 
-    /// A fault in the rows before is reported ahead of whatever asks for their number.
-    fn rows_before(&self) -> usize {
-        let count = || {
-            self.reader
-                .rows_before(&self.part, &self.context)
-                .unwrap_or(0)
-        };
+    fn rows_before(&self) -> Option<usize> {
+        let count = || self.reader.rows_before(&self.part, &self.context).ok();
         *self.rows_before.get_or_init(count)
     }
 }

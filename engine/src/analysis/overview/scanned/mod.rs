@@ -16,14 +16,14 @@ pub use keys::count;
 pub use labelled::{Labelled, Noted};
 pub use summaries::summarize;
 
-use crate::scan::Kind;
+use crate::scan::Sendable;
 
 /// What this module sends to a worker.
-pub fn kinds() -> Vec<Kind> {
+pub fn sendables() -> Vec<Sendable> {
     vec![
-        Kind::statistic::<association::Associating>(),
-        Kind::statistic::<keys::Keys>(),
-        Kind::statistic::<profiles::Profiling>(),
-        Kind::statistic::<stage::Stage>(),
+        Sendable::statistic::<association::Associating>(),
+        Sendable::statistic::<keys::Keys>(),
+        Sendable::statistic::<profiles::Profiling>(),
+        Sendable::statistic::<stage::Stage>(),
     ]
 }

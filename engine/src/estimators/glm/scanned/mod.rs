@@ -19,20 +19,20 @@ pub(super) use separation::Separation;
 pub(super) use working::Scanned;
 
 use crate::model::scanned::Scorer;
-use crate::scan::{Kind, Poser};
+use crate::scan::{Poser, Sendable};
 
 /// What this module sends to a worker.
-pub fn kinds() -> Vec<Kind> {
-    let mut kinds = vec![
-        Kind::statistic::<benchmarks::Benchmarking>(),
-        Kind::statistic::<counts::Counting>(),
-        Kind::statistic::<response::RequiringRange>(),
-        Kind::statistic::<round::Round>(),
-        Kind::statistic::<separation::Gathering>(),
-        Kind::step::<Separation>(),
-        Kind::step::<suspects::Pinned>(),
+pub fn sendables() -> Vec<Sendable> {
+    let mut sendables = vec![
+        Sendable::statistic::<benchmarks::Benchmarking>(),
+        Sendable::statistic::<counts::Counting>(),
+        Sendable::statistic::<response::RequiringRange>(),
+        Sendable::statistic::<round::Round>(),
+        Sendable::statistic::<separation::Gathering>(),
+        Sendable::step::<Separation>(),
+        Sendable::step::<suspects::Pinned>(),
     ];
-    kinds.extend(problem::GlmProblem::kinds());
-    kinds.extend(GlmScorer::kinds());
-    kinds
+    sendables.extend(problem::GlmProblem::sendables());
+    sendables.extend(GlmScorer::sendables());
+    sendables
 }

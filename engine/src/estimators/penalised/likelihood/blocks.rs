@@ -3,12 +3,11 @@
 use super::basis::Transform;
 use super::quadratic::Point;
 use super::responses::Responses;
-use super::scanned::{Batching, Evaluating, Informing, Role, ScannedBlocks, Scoring};
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::estimators::deviance::Observed;
-use crate::model::scanned_folds::Tester;
-use crate::model::{Family, Sample};
+use crate::model::Family;
+use crate::model::scanned::Tester;
 use crate::numeric::Matrix;
 use crate::numeric::batches::{ROW_MULTIPLE, add_combinations, add_products};
 use crate::numeric::columns::{Columns, Picks, in_parallel, stretches};
@@ -64,8 +63,6 @@ pub struct Blocks {
     family: Family,
     slots: usize,
     stretches: Vec<Stretch>,
-    /// In place of the stretches.
-    scanned: Option<ScannedBlocks>,
     /// Rows times slots.
     pub size: usize,
     pub context: Context,
@@ -153,26 +150,9 @@ impl Blocks {
             family,
             slots,
             stretches,
-            scanned: None,
             size,
             context: design.context().clone(),
         })
-    }
-
-    /// Of a scanned sample; by group, if there are folds.
-    pub fn of_scanned(
-        family: Family,
-        transform: &Transform,
-        sample: &Sample,
-        folds: Option<&Folds>,
-        context: &Context,
-    ) -> Self {
-        let dealer = folds.and_then(Folds::dealer).cloned();
-        let role = Role::Training(Box::new(sample.sampler()), dealer);
-        Self {
-            size: sample.row_count() * transform.slots(),
-            ..Self::passing(family, transform, role, &sample.rows, context)
-        }
     }
 
     /// Of a test set, in one group.
@@ -183,10 +163,6 @@ impl Blocks {
         rows: &Rows,
         context: &Context,
     ) -> Result<Self> {
-        if rows.is_scanned() {
-            let role = Role::HeldOut(Box::new(tester.clone()));
-            return Ok(Self::passing(family, transform, role, rows, context));
-        }
         let test = tester.test_set(rows, context)?.design;
         let observed = Observed::held_out(&tester.response_scale, &test)?;
         Self::new(
@@ -198,40 +174,8 @@ impl Blocks {
         )
     }
 
-    fn passing(
-        family: Family,
-        transform: &Transform,
-        role: Role,
-        rows: &Rows,
-        context: &Context,
-    ) -> Self {
-        let batching = Batching {
-            family,
-            transform: transform.clone(),
-            role,
-        };
-        Self {
-            family,
-            slots: transform.slots(),
-            stretches: Vec::new(),
-            scanned: Some(ScannedBlocks {
-                rows: rows.clone(),
-                batching,
-            }),
-            size: 0,
-            context: context.clone(),
-        }
-    }
-
-    pub fn are_scanned(&self) -> bool {
-        self.scanned.is_some()
-    }
-
     /// One point for each request, from a single pass.
     pub fn evaluate(&self, requests: &[Request]) -> Result<Vec<Point>> {
-        if let Some(scanned) = &self.scanned {
-            return scanned.ask(Evaluating(requests.to_vec()), &self.context);
-        }
         let parts = in_parallel(&self.stretches, |stretch| {
             let asking = requests
                 .iter()
@@ -284,14 +228,6 @@ impl Blocks {
 
     /// Of these slots and groups, at these coefficients.
     pub fn information(&self, at: &[f64], slots: &[usize], groups: &Groups) -> Result<Information> {
-        if let Some(scanned) = &self.scanned {
-            let informing = Informing {
-                at: at.to_vec(),
-                slots: slots.to_vec(),
-                groups: groups.clone(),
-            };
-            return scanned.ask(informing, &self.context);
-        }
         let width = slots.len();
         let wanted: Vec<&Stretch> = self
             .stretches
@@ -323,10 +259,7 @@ impl Blocks {
 
     /// The deviance of each fit along each path.
     pub fn held_out(&self, paths: &[HeldOutPath]) -> Result<Vec<Vec<FoldLoss>>> {
-        match &self.scanned {
-            Some(scanned) => scanned.ask(Scoring(paths.to_vec()), &self.context),
-            None => in_parallel(paths, |path| self.losses_of(path.group, &path.coefficients)),
-        }
+        in_parallel(paths, |path| self.losses_of(path.group, &path.coefficients))
     }
 
     fn losses_of(&self, group: usize, path: &[Vec<f64>]) -> Result<Vec<FoldLoss>> {

@@ -1,6 +1,7 @@
 //! One fit's way down the penalised deviance: which point to try next, and when to stop.
 
-use super::blocks::{Blocks, Groups};
+use super::blocks::Groups;
+use super::passes::Passes;
 use super::quadratic::{Penalty, Point, Quadratic};
 use crate::error::Result;
 use crate::estimators::standardised::divided;
@@ -102,13 +103,13 @@ impl Descent {
     }
 
     /// Makes the first trial for a new penalty.
-    pub fn aim(&mut self, goal: Goal, blocks: &Blocks) -> Result<()> {
+    pub fn aim(&mut self, goal: Goal, passes: &Passes) -> Result<()> {
         self.step_size = f64::INFINITY;
-        self.propose(goal, blocks)
+        self.propose(goal, passes)
     }
 
     /// Takes in the trial's evaluation, and makes the next.
-    pub fn advance(&mut self, tried: Point, goal: Goal, blocks: &Blocks) -> Result<()> {
+    pub fn advance(&mut self, tried: Point, goal: Goal, passes: &Passes) -> Result<()> {
         let objective = self.objective(&tried, goal.penalty);
         let has_risen = objective > self.objective(&self.best, goal.penalty);
         if !objective.is_finite() || (has_risen && self.step_size > VISIBLE_STEP) {
@@ -125,7 +126,7 @@ impl Descent {
             self.is_error_of_this_quadratic = true;
         }
         self.best = tried;
-        self.propose(goal, blocks)
+        self.propose(goal, passes)
     }
 
     fn objective(&self, point: &Point, penalty: Penalty) -> f64 {
@@ -134,13 +135,13 @@ impl Descent {
         point.deviance / 2.0 + penalties.sum::<f64>()
     }
 
-    fn propose(&mut self, goal: Goal, blocks: &Blocks) -> Result<()> {
+    fn propose(&mut self, goal: Goal, passes: &Passes) -> Result<()> {
         let lacks_a_column = self
             .left_out()
             .any(|slot| self.pull(slot) > goal.penalty.l1);
         let mut quadratic = match (self.is_stale(1) || lacks_a_column, self.quadratic.take()) {
             (false, Some(quadratic)) => quadratic,
-            _ => self.quadratic_on(self.working_slots(), blocks)?,
+            _ => self.quadratic_on(self.working_slots(), passes)?,
         };
         (self.trial, self.is_solver_satisfied) = quadratic.minimum(&self.best, goal.penalty)?;
         let gain = quadratic.squared_distance(&self.best.coefficients, &self.trial);
@@ -209,24 +210,24 @@ impl Descent {
     }
 
     /// Adopts cross-products that were made for several fits.
-    pub fn adopt(&mut self, slots: Vec<usize>, information: Matrix, blocks: &Blocks) {
-        self.quadratic = Some(self.quadratic_of(slots, information, blocks));
+    pub fn adopt(&mut self, slots: Vec<usize>, information: Matrix, passes: &Passes) {
+        self.quadratic = Some(self.quadratic_of(slots, information, passes));
     }
 
     /// At the best point.
-    pub fn quadratic_on(&mut self, slots: Vec<usize>, blocks: &Blocks) -> Result<Quadratic> {
+    pub fn quadratic_on(&mut self, slots: Vec<usize>, passes: &Passes) -> Result<Quadratic> {
         let groups = &self.training.groups;
-        let information = blocks
+        let information = passes
             .information(&self.best.coefficients, &slots, groups)?
             .of(groups);
-        Ok(self.quadratic_of(slots, information, blocks))
+        Ok(self.quadratic_of(slots, information, passes))
     }
 
     fn quadratic_of(
         &mut self,
         slots: Vec<usize>,
         information: Matrix,
-        blocks: &Blocks,
+        passes: &Passes,
     ) -> Quadratic {
         self.is_error_of_this_quadratic = false;
         let scales = &self.training.scales;
@@ -235,7 +236,7 @@ impl Descent {
             information,
             scales,
             &self.best.coefficients,
-            &blocks.context,
+            &passes.context,
         )
     }
 }

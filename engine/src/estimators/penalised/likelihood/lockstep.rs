@@ -1,7 +1,8 @@
 //! Fits on overlapping rows that go along the path together, and share each pass over the rows.
 
-use super::blocks::{Blocks, Request};
+use super::blocks::Request;
 use super::descent::{Descent, Goal, Precision, Training};
+use super::passes::Passes;
 use super::quadratic::Penalty;
 use crate::error::Result;
 use crate::estimators::penalised::path::Path;
@@ -14,18 +15,18 @@ const MOST_PASSES: usize = 300;
 const SMALL_DESIGN: usize = 20_000;
 
 pub struct Lockstep<'a> {
-    blocks: &'a Blocks,
+    passes: &'a Passes,
     /// The first trains on all the rows.
     pub fits: Vec<Descent>,
 }
 
 impl<'a> Lockstep<'a> {
-    pub fn new(blocks: &'a Blocks, trainings: Vec<Training>, start: &[f64]) -> Result<Self> {
+    pub fn new(passes: &'a Passes, trainings: Vec<Training>, start: &[f64]) -> Result<Self> {
         let requests = trainings.iter().map(|training| Request {
             coefficients: start.to_vec(),
             groups: training.groups.clone(),
         });
-        let points = blocks.evaluate(&requests.collect::<Vec<_>>())?;
+        let points = passes.evaluate(&requests.collect::<Vec<_>>())?;
         if !points[0].deviance.is_finite() {
             refuse!("a penalty shrinks every slope towards zero, where this link gives a mean \
                 outside the family's range";
@@ -33,7 +34,7 @@ impl<'a> Lockstep<'a> {
         }
         let fits = trainings.into_iter().zip(points);
         Ok(Self {
-            blocks,
+            passes,
             fits: fits
                 .map(|(training, point)| Descent::new(training, point))
                 .collect(),
@@ -42,7 +43,7 @@ impl<'a> Lockstep<'a> {
 
     /// Each fit's coefficients at each λ.
     pub fn paths(&mut self, lambdas: &[f64], mix: f64) -> Result<Vec<Path>> {
-        let precision = if self.blocks.size <= SMALL_DESIGN {
+        let precision = if self.passes.size <= SMALL_DESIGN {
             Precision::Full
         } else {
             Precision::Path
@@ -64,12 +65,12 @@ impl<'a> Lockstep<'a> {
     }
 
     pub fn solve(&mut self, goal: Goal) -> Result<()> {
-        let blocks = self.blocks;
+        let passes = self.passes;
         if self.fits.len() > 1 && self.fits[0].is_stale(self.fits.len()) {
             self.share_information()?;
         }
         // A fit may take a pass of its own, and over scanned rows those go one at a time.
-        let least_share = if blocks.are_scanned() {
+        let least_share = if passes.are_scanned() {
             self.fits.len()
         } else {
             1
@@ -77,7 +78,7 @@ impl<'a> Lockstep<'a> {
         self.fits
             .par_iter_mut()
             .with_min_len(least_share)
-            .try_for_each(|fit| fit.aim(goal, blocks))?;
+            .try_for_each(|fit| fit.aim(goal, passes))?;
         for _ in 0..MOST_PASSES {
             let moving: Vec<&mut Descent> =
                 self.fits.iter_mut().filter(|fit| !fit.is_settled).collect();
@@ -88,9 +89,9 @@ impl<'a> Lockstep<'a> {
                 coefficients: fit.trial.clone(),
                 groups: fit.training.groups.clone(),
             });
-            let points = blocks.evaluate(&requests.collect::<Vec<_>>())?;
+            let points = passes.evaluate(&requests.collect::<Vec<_>>())?;
             let tried = moving.into_par_iter().zip(points).with_min_len(least_share);
-            tried.try_for_each(|(fit, point)| fit.advance(point, goal, blocks))?;
+            tried.try_for_each(|(fit, point)| fit.advance(point, goal, passes))?;
         }
         Ok(())
     }
@@ -103,13 +104,13 @@ impl<'a> Lockstep<'a> {
         let whole = &self.fits[0];
         let at = &whole.best_point().coefficients;
         let information = self
-            .blocks
+            .passes
             .information(at, &slots, &whole.training.groups)?;
         for fit in &mut self.fits {
             fit.adopt(
                 slots.clone(),
                 information.of(&fit.training.groups),
-                self.blocks,
+                self.passes,
             );
         }
         Ok(())

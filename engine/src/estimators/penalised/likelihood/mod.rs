@@ -8,12 +8,13 @@ mod basis;
 mod blocks;
 mod descent;
 mod lockstep;
+mod passes;
 mod quadratic;
 mod responses;
 mod scanned;
 mod search;
 mod start;
 
-pub use scanned::kinds;
+pub use scanned::sendables;
 pub use search::search;
 pub use start::{family_for, takes_theta_from_all_terms};

@@ -8,18 +8,18 @@ use crate::error::Result;
 use crate::estimators::deviance::Observed;
 use crate::model::Family;
 use crate::model::scanned::Sampler;
-use crate::model::scanned_folds::Tester;
+use crate::model::scanned::Tester;
 use crate::resample::{Dealer, FoldLoss};
-use crate::scan::{ColumnSet, Kind, Merge, Portable, Statistic};
+use crate::scan::{ColumnSet, Merge, Portable, Sendable, Statistic};
 use crate::table::Rows;
 use serde::{Deserialize, Serialize};
 
 /// What this module sends to a worker.
-pub fn kinds() -> Vec<Kind> {
+pub fn sendables() -> Vec<Sendable> {
     vec![
-        Kind::statistic::<Asking<Evaluating>>(),
-        Kind::statistic::<Asking<Informing>>(),
-        Kind::statistic::<Asking<Scoring>>(),
+        Sendable::statistic::<Asking<Evaluating>>(),
+        Sendable::statistic::<Asking<Informing>>(),
+        Sendable::statistic::<Asking<Scoring>>(),
     ]
 }
 

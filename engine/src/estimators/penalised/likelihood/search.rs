@@ -4,6 +4,7 @@ use super::basis::Basis;
 use super::blocks::{Blocks, HeldOutPath, members_of, one_group};
 use super::descent::{Descent, Goal, Precision, Training};
 use super::lockstep::Lockstep;
+use super::passes::Passes;
 use super::quadratic::Penalty;
 use super::start::ConstantMean;
 use crate::context::Context;
@@ -24,7 +25,7 @@ const MOST_FOLDS_IN_STEP: usize = 50;
 struct PathProblem<'a> {
     design: &'a Standardised,
     basis: Basis<'a>,
-    blocks: Blocks,
+    passes: Passes,
     group_count: usize,
     /// The fit with no slopes, from which every path starts.
     null_coefficients: Vec<f64>,
@@ -71,7 +72,7 @@ pub fn search(
     let effective_slopes = if mix == 0.0 {
         let all = (0..problem.basis.slots()).collect();
         polished
-            .quadratic_on(all, &problem.blocks)?
+            .quadratic_on(all, &problem.passes)?
             .effective_slopes(penalty.l2)
     } else {
         nonzero(&fits[chosen]) as f64
@@ -103,7 +104,7 @@ fn paths_in_step(
     }
     let mut paths = problem.paths(trainings, candidates)?;
     let whole = paths.remove(0);
-    let by_fold = FoldPath::on(&problem.blocks, folds.held_out().zip(paths))?;
+    let by_fold = FoldPath::on(&problem.passes, folds.held_out().zip(paths))?;
     Ok((whole, by_fold))
 }
 
@@ -114,7 +115,7 @@ fn paths_apart(
     family: Family,
     series: &Series,
 ) -> Result<(Path, Vec<FoldPath>)> {
-    let context = &problem.blocks.context;
+    let context = &problem.passes.context;
     let validate = |folds: &Folds| {
         folds.each(context, |fold| {
             fold_apart(candidates, family, series, folds, fold, context)
@@ -122,7 +123,7 @@ fn paths_apart(
     };
     let whole = || problem.path(candidates);
     let by_fold = || candidates.folds.map(validate).transpose();
-    let (whole, by_fold) = match problem.blocks.are_scanned() {
+    let (whole, by_fold) = match problem.passes.are_scanned() {
         true => (Ok(whole()?), by_fold()),
         false => rayon::join(whole, by_fold),
     };
@@ -142,8 +143,8 @@ fn fold_apart(
     let problem = PathProblem::new(family, &training, &design, None, candidates.mix)?;
     let path = problem.path(candidates)?;
     let (tester, test) = (training.tester(), folds.test(fold));
-    let blocks = Blocks::of_test(family, &problem.basis.transform, &tester, &test, context)?;
-    Ok(FoldPath::on(&blocks, [(0, path)])?.remove(0))
+    let passes = Passes::of_test(family, &problem.basis.transform, &tester, &test, context)?;
+    Ok(FoldPath::on(&passes, [(0, path)])?.remove(0))
 }
 
 /// The folds' rows are not the sample's where they divide a row's frequency among them.
@@ -155,17 +156,17 @@ fn on_rows_of<'a>(folds: &Folds, sample: &'a Sample) -> Cow<'a, Sample> {
 }
 
 /// With `folds`, the rows are held by group.
-fn blocks_of(
+fn passes_of(
     family: Family,
     basis: &Basis,
     sample: &Sample,
     folds: Option<&Folds>,
     context: &Context,
-) -> Result<(Blocks, ConstantMean)> {
+) -> Result<(Passes, ConstantMean)> {
     let transform = &basis.transform;
     if let Some(survey) = &sample.survey {
-        let blocks = Blocks::of_scanned(family, transform, sample, folds, context);
-        return Ok((blocks, ConstantMean::of_survey(family, survey)));
+        let passes = Passes::of_scanned(family, transform, sample, folds, context);
+        return Ok((passes, ConstantMean::of_survey(family, survey)));
     }
     let members = folds.map_or_else(|| one_group(sample.rows.len()), members_of);
     let observed = Observed::of(sample)?;
@@ -176,12 +177,12 @@ fn blocks_of(
         &observed,
         &members,
     )?;
-    Ok((blocks, ConstantMean::of(family, &observed)))
+    Ok((blocks.into(), ConstantMean::of(family, &observed)))
 }
 
 impl FoldPath {
     /// Each path comes with the group that it is scored on.
-    fn on(blocks: &Blocks, paths: impl IntoIterator<Item = (usize, Path)>) -> Result<Vec<Self>> {
+    fn on(passes: &Passes, paths: impl IntoIterator<Item = (usize, Path)>) -> Result<Vec<Self>> {
         let part = |(group, path): (usize, Path)| {
             let coefficients = path.coefficients;
             (
@@ -193,7 +194,7 @@ impl FoldPath {
             )
         };
         let (paths, have_converged): (Vec<_>, Vec<_>) = paths.into_iter().map(part).unzip();
-        let pairs = blocks.held_out(&paths)?.into_iter().zip(have_converged);
+        let pairs = passes.held_out(&paths)?.into_iter().zip(have_converged);
         let scored = pairs.map(|(losses, has_converged)| Self {
             losses,
             has_converged,
@@ -213,14 +214,14 @@ impl<'a> PathProblem<'a> {
     ) -> Result<Self> {
         let sample = folds.map_or(Cow::Borrowed(sample), |folds| on_rows_of(folds, sample));
         let basis = Basis::new(design, sample.row_count(), sample.formula.intercept, mix)?;
-        let (blocks, constant) = blocks_of(family, &basis, &sample, folds, design.context())?;
+        let (passes, constant) = passes_of(family, &basis, &sample, folds, design.context())?;
         let mut null_coefficients = vec![0.0; basis.slots()];
         if sample.formula.intercept {
             null_coefficients[0] = constant.intercept;
         }
         let mut problem = Self {
             design,
-            blocks,
+            passes,
             basis,
             group_count: folds.map_or(1, Folds::group_count),
             null_coefficients,
@@ -244,7 +245,7 @@ impl<'a> PathProblem<'a> {
     }
 
     fn paths(&self, trainings: Vec<Training>, candidates: &Candidates) -> Result<Vec<Path>> {
-        let mut lockstep = Lockstep::new(&self.blocks, trainings, &self.null_coefficients)?;
+        let mut lockstep = Lockstep::new(&self.passes, trainings, &self.null_coefficients)?;
         lockstep.paths(&candidates.lambdas, candidates.mix)
     }
 
@@ -254,7 +255,7 @@ impl<'a> PathProblem<'a> {
 
     /// The fit on all the rows, to rounding.
     fn polish(&self, start: &[f64], penalty: Penalty) -> Result<Descent> {
-        let mut lockstep = Lockstep::new(&self.blocks, vec![self.all_rows()], start)?;
+        let mut lockstep = Lockstep::new(&self.passes, vec![self.all_rows()], start)?;
         let precision = Precision::Full;
         lockstep.solve(Goal { penalty, precision })?;
         Ok(lockstep.fits.remove(0))

@@ -122,17 +122,17 @@ impl Long {
             };
             let mut read = |block: &Placed| self.batch(block, &layout, &mut plan, columns, context);
             let mut outcome = read(&block);
+            // Only a message needs to know how much came before, and that takes a reading of the file.
             if start > 0
                 && outcome
                     .as_ref()
                     .is_err_and(|it| it.kind == ErrorKind::Failure)
             {
                 block.first_line = self.lines_before(input, start, context)? + 1;
-                outcome = read(&block);
-                if span.start > 0 && outcome.as_ref().is_err_and(offers_row_count) {
+                if span.start > 0 {
                     block.rows_before = self.rows_before(input, span.start, context)? + rows;
-                    outcome = read(&block);
                 }
+                outcome = read(&block);
             }
             let batch = outcome?;
             rows += batch.height();
@@ -292,14 +292,6 @@ impl Long {
         error!("line {line} has {} in {}, {unlike}", quoted(&cell.text), name_as_typed(name);
             "{}", choices.join("\n"))
     }
-}
-
-/// Whether its fix needs the rows to be counted.
-fn offers_row_count(error: &Error) -> bool {
-    error
-        .hint
-        .as_ref()
-        .is_some_and(|hint| hint.contains("rows="))
 }
 
 pub fn not_utf8(block: &Input, first_line: usize, options: &Options) -> Error {
