@@ -41,13 +41,13 @@ pub const COMMANDS: &[Command] = &[
         PARAMS,
         wls,
     )),
-    command(
+    scanning(command(
         "summary",
         "Shows a model's summary.",
         "load credit\nm = Balance ~ Rating\nsummary m",
         &[MODEL, REFIT],
         summary,
-    ),
+    )),
     scanning(command(
         "terms",
         "Lists a formula's terms, less the intercept.",

@@ -42,14 +42,14 @@ pub fn of_model(fit: &Fit, reach: Reach, context: &Context) -> Result<Figure> {
         && !matches!(reach, Reach::Depth(_))
     {
         Ok(searches::trail(record))
+    } else if let Some(path) = fit.details.penalty_path(fit, context)? {
+        Ok(estimates::path(fit, &path))
     } else if let Some(effects) = random_effects::caterpillars(fit, context)? {
         Ok(effects)
     } else if let Some(curves) = smooths::partial_curves(fit)? {
         Ok(curves)
     } else if fit.least_squares(context)?.is_some() {
         residuals::diagnostics(fit, context)
-    } else if let Some(path) = fit.details.penalty_path(fit, context)? {
-        Ok(estimates::path(fit, &path))
     } else if let Some(diagram) = tree::diagram(fit, reach, context)? {
         Ok(diagram)
     } else if let Some(overview) = ensemble::overview(fit) {

@@ -1,6 +1,7 @@
 //! As much of a column as some function needs to know, in a form that merges.
 
 use super::operators::numeric;
+use super::spellings::{Spellings, Spelt};
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::measure::Measure;
@@ -31,6 +32,8 @@ pub enum Gist {
     Quantiles,
     /// For orthogonal polynomials up to this degree.
     Polynomials(usize),
+    /// How text is written.
+    Spellings(Spelt),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,6 +44,7 @@ pub enum Digest {
     Tally(Keyed<f64>),
     Quantiles { sketch: Sketch, is_date: bool },
     Polynomials(Measure),
+    Spellings(Spellings),
 }
 
 /// Of the values that are not missing.
@@ -90,6 +94,7 @@ impl Digest {
                 sketch: Sketch::of(numeric(values)?, frequencies),
                 is_date: values.kind == Kind::Date,
             },
+            Gist::Spellings(spelt) => Self::Spellings(Spellings::of(values, spelt)),
             Gist::Polynomials(degree) => {
                 Self::Polynomials(Measure::of(numeric(values)?, frequencies, degree, context)?)
             }
@@ -132,6 +137,11 @@ impl Digest {
                 (Vector::numbers([1.0, f64::NAN]), vec![present, missing])
             }
             Self::Ends(ends) => (ends.clone(), vec![1.0; ends.len()]),
+            Self::Spellings(spellings) => {
+                let texts = spellings.texts();
+                let frequencies = vec![1.0; texts.len()];
+                (texts, frequencies)
+            }
             Self::Tally(tally) => (tally.key(0), tally.states().copied().collect()),
             Self::Quantiles { sketch, is_date } => {
                 let (values, frequencies) = sketch.points();
@@ -283,6 +293,7 @@ impl Merge for Digest {
                 *is_date |= is_later_date;
             }
             (Self::Polynomials(own), Self::Polynomials(later)) => own.merge(later, context)?,
+            (Self::Spellings(own), Self::Spellings(later)) => own.extend(later),
             _ => unreachable!("only digests of one gist meet"),
         }
         Ok(())

@@ -36,7 +36,7 @@ impl Node {
         reads || self.is_comparison() || self.goes_by_order()
     }
 
-    fn is_comparison(&self) -> bool {
+    pub(super) fn is_comparison(&self) -> bool {
         matches!(self.kind, NodeKind::Binary(op) if op.is_comparison())
     }
 
@@ -58,7 +58,7 @@ impl Node {
     }
 
     /// A comparison reads text beside a date as dates. That becomes a call, which keeps the order.
-    fn learn_compared_dates(&mut self, rows: &Rows) -> Result<()> {
+    pub(super) fn learn_compared_dates(&mut self, rows: &Rows) -> Result<()> {
         let left = self.children[0].evaluate(rows)?;
         let right = self.children[1].evaluate(rows)?;
         let text = if is_read_as_dates(&left, &right) {

@@ -34,18 +34,14 @@ pub struct Spellings(IndexMap<Evidence, String>);
 impl Spellings {
     pub fn of(text: &Vector, spelt: Spelt) -> Self {
         let mut first = IndexMap::new();
-        for cell in text
-            .distinct()
-            .into_iter()
-            .filter_map(|code| text.spell(code))
-        {
+        for cell in text.levels().unwrap_or_default() {
             let evidence = match spelt {
-                Spelt::Numbers => of_number(&cell),
-                Spelt::Dates => of_date(&cell),
+                Spelt::Numbers => of_number(cell),
+                Spelt::Dates => of_date(cell),
             };
             first
                 .entry(evidence.unwrap_or(Evidence::Unreadable))
-                .or_insert(cell);
+                .or_insert_with(|| cell.clone());
         }
         Self(first)
     }

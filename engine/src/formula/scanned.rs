@@ -12,6 +12,7 @@ use crate::expr::digest::Gist;
 use crate::expr::scanned::Learner;
 use crate::expr::{Nature, Node, numeric};
 use crate::scan::ColumnSet;
+use crate::table::Rows;
 
 impl Variable {
     pub fn column_set<'a>(variables: impl IntoIterator<Item = &'a Variable>) -> ColumnSet {
@@ -58,6 +59,20 @@ impl Recipe {
             ..formula.clone()
         };
         Self::assemble(formula, encoders, coding, Margins::default()).map(Some)
+    }
+
+    /// Refuses a batch that shows a column to hold identifiers, where the first rows had numbers.
+    pub fn require_no_identifiers(&self, batch: &Rows) -> Result<()> {
+        for (variable, encoder) in self.formula.variables.iter().zip(&self.encoders) {
+            if matches!(encoder, Encoder::Number) && is_categorical(variable, batch)? {
+                let name = &variable.typed;
+                let error = error!("{name} has whole numbers too long to calculate with, though its \
+                    first rows have none"; "if they are identifiers, write C({name}); if amounts, \
+                    number({name})");
+                return Err(error.at(&variable.span));
+            }
+        }
+        Ok(())
     }
 }
 

@@ -224,3 +224,37 @@ fn the_first_rows_are_shown_without_a_pass() {
         r#"{"scanned":"parts","rows":1,"first_rows":{"Age":[98]}}"#
     );
 }
+
+/// Each text fills a part by itself.
+fn in_parts(texts: &str) -> Trio {
+    Trio::in_parts_of(1, &format!("use table(s={texts})"))
+}
+
+#[test]
+fn text_is_read_as_the_whole_column_shows_it_to_be_written() {
+    for (texts, function) in [
+        ("['7', '2,5', '1.250']", "number"),
+        ("['7', '1.250', '2,5']", "number"),
+        ("['1.250', '7', '2.5', 'none']", "number"),
+        ("['01/02/2020', '2020-01-03', '25/02/2020']", "date"),
+        ("[NA, '01/02/2020', '02/25/2020']", "date"),
+    ] {
+        in_parts(texts).leave_alike(&format!("derive z = {function}(s)"));
+    }
+    in_parts("['01/02/2020', '03/01/2020', '25/02/2020']")
+        .leave_alike("filter s > date('2020-01-15')");
+    let mut trio = in_parts("['2020-01-03', '25/02/2020', '02/25/2020']");
+    let statement = "derive z = date(s)";
+    assert_eq!(trio.refusal(statement), trio.loaded.refusal(statement));
+}
+
+#[test]
+fn identifiers_that_come_late_are_not_fitted_as_numbers() {
+    let mut trio = Trio::in_parts_of(
+        4,
+        "use table(v=[1, 2, 1, 2, 9007199254740993, 1], y=seq(1, 6))",
+    );
+    assert_mentions(&trio.refusal("y ~ v"), &["too long", "C(v)", "number(v)"]);
+    trio.agree("ols(y ~ C(v)).coef.estimate");
+    trio.agree("ols(y ~ number(v)).rse");
+}

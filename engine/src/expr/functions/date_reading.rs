@@ -7,6 +7,7 @@ use super::declaration::{Function, Inputs, Role, function};
 use super::reading::first_cell;
 use crate::error::Result;
 use crate::expr::operators::{as_clear_dates, unclear_date};
+use crate::expr::spellings::Spelt;
 use crate::table::dates::{
     Century, DateOrder, MAX_DAYS, ShortYears, Survey, Verdict, read_as_date, read_dates,
 };
@@ -14,6 +15,7 @@ use crate::table::{Kind, Vector};
 use crate::words::{exact, quoted};
 
 pub(super) const DATE: Role = Role::Reading {
+    spelt: Spelt::Dates,
     learn: |inputs| Ok(Kept::learn(&inputs.values[0], given_order(inputs)?).to_vector()),
     read: date,
 };
@@ -25,6 +27,7 @@ pub static COMPARED_DATE: Function = function(
     "",
     &[],
     Role::Reading {
+        spelt: Spelt::Dates,
         learn: |inputs| Ok(Kept::learn(&inputs.values[0], None).to_vector()),
         read: compared_date,
     },

@@ -5,6 +5,7 @@ use super::observations::Observations;
 use crate::error::Result;
 use crate::expr::digest::{Amounts, Gist};
 use crate::expr::signature::{Param, Signature, Takes, many, required, signature};
+use crate::expr::spellings::Spelt;
 use crate::table::Vector;
 use crate::table::groups::Groups;
 
@@ -50,7 +51,11 @@ pub enum Role {
     Learnt { learn: Run, apply: Apply },
     /// Reads text row by row, and learns only how it is written. It learns that from the column's
     /// whole list of levels, so it is the same whichever rows are in use.
-    Reading { learn: Run, read: Read },
+    Reading {
+        spelt: Spelt,
+        learn: Run,
+        read: Read,
+    },
     /// Refers to the whole table in its order, whichever rows are in use.
     Ordered(Run),
 }

@@ -5,11 +5,13 @@
 
 use super::declaration::{Inputs, Role};
 use crate::error::Result;
+use crate::expr::spellings::Spelt;
 use crate::table::numbers::{DecimalMark, Reading, read_number, without_footnote};
 use crate::table::{Kind, Vector};
 use crate::words::quoted;
 
 pub(super) const NUMBER: Role = Role::Reading {
+    spelt: Spelt::Numbers,
     learn: learn_notation,
     read: number,
 };

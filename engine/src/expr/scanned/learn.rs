@@ -30,7 +30,7 @@ impl Node {
         match node.role() {
             Some(Role::Summary(_) | Role::Learnt { .. }) => node.learn_from_digests(learner),
             _ if node.is_factor_without_levels() => node.with_levels(learner),
-            _ if node.learns_spelling() => node.learn_spelling(learner).map(Some),
+            _ if node.learns_spelling() => node.learn_spelling(learner),
             _ => Ok(Some(node)),
         }
     }
@@ -43,12 +43,51 @@ impl Node {
         }
     }
 
-    fn learn_spelling(self, learner: &mut Learner) -> Result<Node> {
+    fn learn_spelling(mut self, learner: &mut Learner) -> Result<Option<Node>> {
         let columns = learner.rows.table.without_scan();
-        match self.may_interpret_text(&columns) {
-            true => self.learn_own(&learner.first_rows()?),
-            false => self.learn_own(&Rows::all(&columns)),
+        if !self.may_interpret_text(&columns) {
+            return self.learn_own(&Rows::all(&columns)).map(Some);
         }
+        let first_rows = learner.first_rows()?;
+        if self.is_comparison() {
+            self.learn_compared_dates(&first_rows)?;
+        }
+        let Some(children) = learner.all(&self.children, Node::read_as_a_whole)? else {
+            return Ok(None);
+        };
+        self.children = children;
+        self.learn_own(&first_rows)?.read_as_a_whole(learner)
+    }
+
+    /// The first rows may leave open how numbers or dates are written, so a call that reads text learns
+    /// that again from the whole column.
+    fn read_as_a_whole(&self, learner: &mut Learner) -> Result<Option<Node>> {
+        let mut node = self.clone();
+        let Some(&Role::Reading { spelt, learn, read }) = self.role() else {
+            return Ok(Some(node));
+        };
+        let text = &self.children[0];
+        if !text.uses_rows() || !learner.specimen(text)?.is_text() {
+            return Ok(Some(node));
+        }
+        let Some(spellings) = learner.digest(text, Gist::Spellings(spelt))? else {
+            return Ok(None);
+        };
+        let mut values = self.settings()?;
+        values[0] = spellings.stand_in().values;
+        let inputs = Inputs {
+            values: &values,
+            frequencies: &vec![None; values.len()],
+            pair_names: &[],
+            height: 0,
+            observations: 0.0,
+        };
+        // This refuses whatever the loaded column is refused for.
+        read(&inputs, None).at(&self.span)?;
+        if let NodeKind::Call(call) = &mut node.kind {
+            call.learnt = Some(learn(&inputs).at(&self.span)?);
+        }
+        Ok(Some(node))
     }
 
     /// Whether this very node may take a column's text for numbers, dates or a category's levels.

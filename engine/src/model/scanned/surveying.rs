@@ -160,6 +160,7 @@ impl Statistic for Surveying {
         if usable.is_empty() {
             return Ok((sifted, None));
         }
+        self.sampler.recipe.require_no_identifiers(&usable)?;
         let batch = self.sampler.sample(&usable, context)?;
         Ok((sifted, Some(survey_of(&batch, context)?)))
     }

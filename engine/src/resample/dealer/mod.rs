@@ -19,9 +19,9 @@ use std::sync::Arc;
 
 #[derive(Serialize, Deserialize)]
 pub enum Method {
-    ByLabel(Labels),
-    ByContent(Listing),
-    ByChance(Chances),
+    Labels(Labels),
+    Listing(Listing),
+    Chances(Chances),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -45,17 +45,17 @@ impl Dealer {
     /// Those that a batch must have.
     pub fn columns(&self) -> ColumnSet {
         match &*self.method {
-            Method::ByLabel(labels) => labels.columns(),
-            Method::ByContent(_) | Method::ByChance(_) => ColumnSet::default(),
+            Method::Labels(labels) => labels.columns(),
+            Method::Listing(_) | Method::Chances(_) => ColumnSet::default(),
         }
     }
 
     pub(super) fn portions(&self, batch: &Rows) -> Result<Vec<Portion>> {
         Ok(match &*self.method {
             _ if batch.is_empty() => Vec::new(),
-            Method::ByLabel(labels) => labels.portions(batch)?,
-            Method::ByContent(listing) => listing.portions(batch)?,
-            Method::ByChance(chances) => chances.portions(batch, self.group_count),
+            Method::Labels(labels) => labels.portions(batch)?,
+            Method::Listing(listing) => listing.portions(batch)?,
+            Method::Chances(chances) => chances.portions(batch, self.group_count),
         })
     }
 }

@@ -12,7 +12,7 @@ pub(super) fn folds(rows: &Rows, count: usize, seed: u64, context: &Context) -> 
     let row_count = rows.count(context)?;
     // A fold has fewer rows than its table, so its own folds do not follow the table's.
     let key = mix(mix(0, seed), row_count as u64);
-    let dealer = Dealer::new(Method::ByChance(Chances { key }), count);
+    let dealer = Dealer::new(Method::Chances(Chances { key }), count);
     let about = format!("{count} folds drawn row by row (seed {seed})");
     Ok(Folds::of_scanned(rows, row_count, dealer, about))
 }

@@ -59,7 +59,7 @@ pub(super) fn folds(
     }
     let dealt = deal_in_order(&stand_in, || Ok(order), count, seed)?;
     let listing = listing_of(&dealt, first.runs);
-    let dealer = Dealer::new(Method::ByContent(listing), dealt.group_count());
+    let dealer = Dealer::new(Method::Listing(listing), dealt.group_count());
     let about = dealt.description;
     Ok(Some(Folds::of_scanned(rows, row_count, dealer, about)))
 }

@@ -56,7 +56,7 @@ pub(super) fn folds(
         variable: combinations.variables.swap_remove(0),
         groups: keys.zip(dealt.groups.iter().copied()).collect(),
     };
-    let dealer = Dealer::new(Method::ByLabel(labels), dealt.group_count());
+    let dealer = Dealer::new(Method::Labels(labels), dealt.group_count());
     let mut folds = Folds::of_scanned(rows, found.states().sum(), dealer, dealt.description);
     folds.names = dealt.names;
     Ok(folds)

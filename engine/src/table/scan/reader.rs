@@ -32,10 +32,12 @@ const FILES_REMEMBERED: usize = 4;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Reader {
     pub(super) settings: Arc<Settings>,
-    /// The last files that were opened, by their numbers.
     #[serde(skip)]
-    recent: Arc<Mutex<VecDeque<(usize, Arc<Opened>)>>>,
+    recent: Arc<Mutex<Recent>>,
 }
+
+/// The last files that were opened, by their numbers.
+type Recent = VecDeque<(usize, Arc<Opened>)>;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Settings {
@@ -50,6 +52,10 @@ pub(super) struct Settings {
 }
 
 /// What all the parts of a file need.
+#[expect(
+    clippy::large_enum_variant,
+    reason = "the few that there are lie behind an Arc"
+)]
 enum Opened {
     Parquet(Footer),
     Text(Opening),

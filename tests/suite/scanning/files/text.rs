@@ -133,6 +133,8 @@ fn what_comes_late_and_does_not_fit_is_refused_by_its_line() {
         ("#,1", "1,007", &["\"007\" in b", "text="]),
         ("#,1", "1,5%", &["\"5%\" in b"]),
         ("#,1.5", "1,\"1,5\"", &["\"1,5\" in b", "decimal="]),
+        ("#,1", "1,\"1,5\"", &["\"1,5\" in b", "decimal="]),
+        ("#,", "1,25/01/2024", &["empty", "text=", "date(b)"]),
         ("#,", "1,word", &["\"word\" in b", "empty", "text="]),
         ("#,true", "1,maybe", &["\"maybe\" in b"]),
         (

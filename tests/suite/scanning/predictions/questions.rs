@@ -134,7 +134,7 @@ derive z = Age + 1",
         "anova update(a, ~ . + offset(Age)), b",
         "vif b\nvif d\nvif ols(Balance ~ 0 + Income + Age)",
         "compare a, b\ncompare c, d, exp=true\ncompare a, ridge(a, lambda=1)",
-        "plot a, b, kind=coef",
+        "plot a, b, kind=coef\nplot lasso(a)\nsummary parts",
         "means a, by=Ethnicity, at=table(Income=20)",
     ] {
         trio.show_alike(script);

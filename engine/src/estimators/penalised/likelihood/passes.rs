@@ -20,7 +20,7 @@ pub struct Passes {
 
 enum Source {
     Loaded(Blocks),
-    Scanned(ScannedBlocks),
+    Scanned(Box<ScannedBlocks>),
 }
 
 impl From<Blocks> for Passes {
@@ -79,7 +79,7 @@ impl Passes {
         };
         let rows = rows.clone();
         Self {
-            source: Source::Scanned(ScannedBlocks { rows, batching }),
+            source: Source::Scanned(Box::new(ScannedBlocks { rows, batching })),
             size: 0,
             context: context.clone(),
         }

@@ -267,7 +267,7 @@ impl Long {
 
     fn bad_cell(&self, name: &str, reading: Reading, cell: &BadCell, line: usize) -> Error {
         let options = &self.options;
-        let mut choices = vec![
+        let mut choices = [
             options.missing_choice(&cell.text),
             options.text_choice("if the column is text", name),
         ];
@@ -287,6 +287,11 @@ impl Long {
             Reading::Dates { .. } => "where the first rows have dates",
             Reading::Truths => "where the first rows have true or false",
             Reading::Durations => "where the first rows have times",
+            _ if is_date => {
+                choices.swap(0, 1);
+                choices[1] = format!("date({}) then gives its dates", name_as_typed(name));
+                "where the first rows are empty"
+            }
             _ => "where the first rows are empty",
         };
         error!("line {line} has {} in {}, {unlike}", quoted(&cell.text), name_as_typed(name);

@@ -9,7 +9,7 @@ use super::textual;
 use crate::table::dates::{self, DateOrder, ShortYears, Verdict, read_date};
 use crate::table::numbers::DecimalMark;
 use crate::table::read::cell::{Cells, RawColumn};
-use crate::table::read::options::Options;
+use crate::table::read::options::{Options, Separator};
 use crate::table::types::{Kind, Type};
 use crate::table::vector::Vector;
 
@@ -140,7 +140,11 @@ impl Reading {
                 let numbers = Numbers::survey(present)?;
                 let mut units = numbers.survey;
                 units.add_unit(sign, false);
-                let own_mark = || Locale::shown_by(&[], origin, options).decimal_mark_of(&numbers);
+                // Blocks are read apart, so they could otherwise each take another mark.
+                let own_mark = || {
+                    let mark = Locale::shown_by(&[], origin, options).decimal_mark_of(&numbers);
+                    mark.filter(|&it| !numbers.has_marks() || it == customary_mark(origin))
+                };
                 let (values, _) =
                     numbers.typed(present, mark.or_else(own_mark)?, origin, options)?;
                 (!units.mixes_units()).then_some(values)
@@ -158,6 +162,13 @@ impl Reading {
             }
             Self::Durations => Some(durations(present, options.times)?.0),
         }
+    }
+}
+
+fn customary_mark(origin: Origin) -> DecimalMark {
+    match origin {
+        Origin::Delimited(Separator::Byte(b';')) => DecimalMark::Comma,
+        _ => DecimalMark::Point,
     }
 }
 
