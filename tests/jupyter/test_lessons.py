@@ -42,9 +42,9 @@ def cells(notebook: NotebookNode, id_pattern: str) -> list[NotebookNode]:
 
 
 def shown(cell: NotebookNode) -> str:
-    """As one line of plain text, without the empty display that a progress bar leaves."""
+    """As one line of plain text, without the empty display that a progress bar leaves or the receipt of `resume`."""
     texts = (output.get("text") or output["data"]["text/plain"] for output in cell.outputs)
-    return " ".join(" ".join(texts).split())
+    return " ".join(re.sub(r"put back the lesson's .*", "", "\n".join(texts)).split())
 
 
 def solutions(lesson: str, count: int) -> list[str]:

@@ -13,6 +13,8 @@ FIT = "ols(Balance ~ poly(Income, 2) + Rating + Student, cluster=Age).coef"
 STATEMENTS = [
     FIT,
     "ols(Balance ~ Rating + Limit, weights=Cards, se=hc3).coef",
+    "cv(Balance ~ Rating + Student, folds=Married).mse",
+    "summarize(m=mean(Balance), q=median(Age), by=Ethnicity)",
 ]
 # A task gives no answer until it is killed. It first leaves a note of its cores.
 STALL = """#!/bin/sh
