@@ -54,12 +54,11 @@ impl Shape {
         let sums = Sums::of(values, frequencies);
         let (mean, sd) = (sums.mean, sums.population_sd());
         let frequency = |i: usize| frequencies.map_or(1.0, |frequencies| frequencies[i]);
-        let term = |i: usize, power: i32| frequency(i) * ((values[i] - mean) / sd).powi(power);
-        let moment = |power: i32| sum_by(values.len(), &|i| term(i, power)) / sums.count;
+        let score = |i: usize| (values[i] - mean) / sd;
         Self {
             sums,
-            skew: moment(3),
-            kurtosis: moment(4),
+            skew: sum_by(values.len(), &|i| frequency(i) * score(i).powi(3)) / sums.count,
+            kurtosis: sum_by(values.len(), &|i| frequency(i) * score(i).powi(4)) / sums.count,
         }
     }
 

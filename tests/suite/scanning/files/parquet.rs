@@ -91,3 +91,13 @@ fn a_file_that_is_cut_short_is_named() {
         &["b.parquet", "cut short"],
     );
 }
+
+#[test]
+fn a_page_of_doubles_with_one_missing_is_not_taken_for_a_full_one() {
+    let mut desk = Desk::after(
+        "use table(full=sqrt(seq(2, 3000)))
+         derive first = ifelse(row() == 1, NA, full), last = ifelse(row() == n(), NA, full)
+         save \"doubles.parquet\"",
+    );
+    assert_as_loaded(&mut desk, "\"doubles.parquet\"", Sizes::USUAL);
+}

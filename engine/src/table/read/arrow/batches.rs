@@ -103,7 +103,7 @@ impl Footer {
             context.checkpoint()?;
             let column = &mut columns[spec.position];
             guarded(|| {
-                let arrays = Cursor::new(input, spec, groups).take(height)?;
+                let arrays = Cursor::new(input, spec, groups).take(height, &mut Vec::new())?;
                 convert(input, &self.metadata, spec, &arrays, column)?;
                 let sorting = self.sorting(input, spec)?;
                 unlisted.extend(sorting.map(|sorting| (column.name.clone(), sorting)));
@@ -177,12 +177,14 @@ impl Footer {
         let wanted = cursors.iter().flatten().map(|cursor| cursor.spec);
         let most = guarded(|| Ok(rows_at_once(groups, wanted, sizes)))?;
         let batch_rows = height.div_ceil(height.div_ceil(most));
+        let mut scratch = Vec::new();
         while start < end {
             let rows = start..end.min(start + batch_rows);
             let mut batch = Vec::new();
             for (&(name, _), cursor) in columns.iter().zip(&mut cursors) {
                 context.checkpoint()?;
-                let values = guarded(|| self.values(name, cursor.as_mut(), rows.clone()))?;
+                let values =
+                    guarded(|| self.values(name, cursor.as_mut(), rows.clone(), &mut scratch))?;
                 batch.push((name, values));
             }
             if take(Table::with_height(rows.len(), batch)?)?.is_break() {
@@ -199,11 +201,12 @@ impl Footer {
         name: &str,
         cursor: Option<&mut Cursor>,
         rows: Range<usize>,
+        scratch: &mut Vec<u8>,
     ) -> Result<Vector> {
         let Some(cursor) = cursor else {
             return Ok(self.range_index.as_ref().ok_or_else(damaged)?.labels(rows));
         };
-        let arrays = cursor.take(rows.len())?;
+        let arrays = cursor.take(rows.len(), scratch)?;
         let values = to_vector(
             &cursor.spec.logical_type,
             &arrays,

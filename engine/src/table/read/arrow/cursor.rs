@@ -4,10 +4,12 @@ use super::cells;
 use super::footer::damaged;
 use super::pages::{bytes_of, check_run, first_page, unpacker};
 use super::parquet_schema::ColumnSpec;
+use super::plain_floats;
 use super::table::{require_room, require_room_to_unpack};
 use crate::error::Result;
+use crate::table::files::Bytes;
 use crate::table::read::Input;
-use polars_arrow::array::Array;
+use polars_arrow::array::{Array, PrimitiveArray};
 use polars_parquet::read::{ColumnChunkMetadata, RowGroupMetadata, column_iter_to_arrays};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -42,12 +44,12 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// The next rows.
-    pub fn take(&mut self, mut rows: usize) -> Result<Vec<Box<dyn Array>>> {
+    /// The next rows. All the columns of a batch can share one `scratch`.
+    pub fn take(&mut self, mut rows: usize, scratch: &mut Vec<u8>) -> Result<Vec<Box<dyn Array>>> {
         let mut arrays = Vec::new();
         while rows > 0 {
             let Some(mut array) = self.decoded.pop_front() else {
-                self.decode(rows)?;
+                self.decode(rows, scratch)?;
                 continue;
             };
             if array.len() > rows {
@@ -62,7 +64,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Decodes at least this many rows, or else the rest of a row group.
-    fn decode(&mut self, least: usize) -> Result<()> {
+    fn decode(&mut self, least: usize, scratch: &mut Vec<u8>) -> Result<()> {
         let mut chunk = match self.chunk.take() {
             Some(chunk) => chunk,
             None => Chunk::of(self.later_groups.next().ok_or_else(damaged)?, self.spec)?,
@@ -71,10 +73,16 @@ impl<'a> Cursor<'a> {
         let metadata = chunk.metadata;
         require_room_to_unpack(check_run(&pages, metadata, rows)?)?;
         require_room(rows, 0)?;
-        let pages = vec![unpacker(pages.into(), metadata, rows)];
-        let types = vec![&metadata.descriptor().descriptor.primitive_type];
-        let (arrays, _) = column_iter_to_arrays(pages, types, self.spec.stored.clone(), None)
-            .map_err(|_| damaged())?;
+        let pages = Bytes::from(pages);
+        let arrays = match plain_floats::decode(pages.clone(), metadata, rows, scratch) {
+            Some(values) => vec![PrimitiveArray::from_vec(values).boxed()],
+            None => {
+                let pages = vec![unpacker(pages, metadata, rows, Vec::new())];
+                let types = vec![&metadata.descriptor().descriptor.primitive_type];
+                let decoded = column_iter_to_arrays(pages, types, self.spec.stored.clone(), None);
+                decoded.map_err(|_| damaged())?.0
+            }
+        };
         if cells::length(&arrays) != rows {
             return Err(damaged());
         }

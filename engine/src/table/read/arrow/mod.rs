@@ -14,5 +14,6 @@ mod pages;
 mod pandas;
 pub mod parquet;
 mod parquet_schema;
+mod plain_floats;
 mod table;
 mod times;

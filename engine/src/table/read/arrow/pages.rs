@@ -85,14 +85,19 @@ pub fn bytes_of(chunk: &ColumnChunkMetadata) -> Range<usize> {
     range.start as usize..range.end as usize
 }
 
-/// Unpacks some of a chunk's pages, which hold this many rows.
-pub fn unpacker(pages: Bytes, chunk: &ColumnChunkMetadata, rows: usize) -> BasicDecompressor {
+/// Unpacks some of a chunk's pages, which hold this many rows, into `buffer`.
+pub fn unpacker(
+    pages: Bytes,
+    chunk: &ColumnChunkMetadata,
+    rows: usize,
+    buffer: Vec<u8>,
+) -> BasicDecompressor {
     let run = PageMetaData {
         num_values: rows as i64,
         ..chunk.into()
     };
     let pages = PageReader::new_with_page_meta(Cursor::new(pages), run, Vec::new(), usize::MAX);
-    BasicDecompressor::new(pages, Vec::new())
+    BasicDecompressor::new(pages, buffer)
 }
 
 fn next_page<'a>(rest: &mut &'a [u8]) -> Option<(PageHeader, &'a [u8])> {

@@ -160,6 +160,6 @@ fn dictionary_page(input: &Input, chunk: &ColumnChunkMetadata) -> Result<Option<
         return Ok(None);
     }
     let page = input.slice(range.start..range.start + first.bytes)?;
-    let page = unpacker(page, chunk, 0).read_dict_page();
+    let page = unpacker(page, chunk, 0, Vec::new()).read_dict_page();
     page.map_err(|_| damaged())
 }
