@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::table::files::Bytes;
 use crate::table::read::Input;
 use polars_arrow::array::{Array, PrimitiveArray};
+use polars_arrow::datatypes::ArrowDataType;
 use polars_parquet::read::{ColumnChunkMetadata, RowGroupMetadata, column_iter_to_arrays};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -75,7 +76,7 @@ impl<'a> Cursor<'a> {
         require_room(rows, 0)?;
         let pages = Bytes::from(pages);
         let arrays = match plain_floats::decode(pages.clone(), metadata, rows, scratch) {
-            Some(values) => vec![PrimitiveArray::from_vec(values).boxed()],
+            Some(values) => vec![PrimitiveArray::new(ArrowDataType::Float64, values, None).boxed()],
             None => {
                 let pages = vec![unpacker(pages, metadata, rows, Vec::new())];
                 let types = vec![&metadata.descriptor().descriptor.primitive_type];

@@ -1,10 +1,11 @@
 //! A shortcut for the commonest pages of a large file: doubles as they are, with none missing.
 //!
-//! polars' decoder takes the buffer into which pages are unpacked, and never gives it back. Zeroing a
-//! new one for each column of each row group is about a twelfth of a pass.
+//! polars' decoder takes the buffer into which pages are unpacked, and never gives it back. So a new
+//! one would be zeroed for each column of each row group.
 
 use super::pages::unpacker;
 use crate::table::files::Bytes;
+use polars_buffer::Buffer;
 use polars_parquet::parquet::encoding::Encoding;
 use polars_parquet::parquet::page::split_buffer;
 use polars_parquet::read::{ColumnChunkMetadata, PhysicalType};
@@ -19,12 +20,13 @@ pub fn decode(
     chunk: &ColumnChunkMetadata,
     rows: usize,
     scratch: &mut Vec<u8>,
-) -> Option<Vec<f64>> {
-    if chunk.physical_type() != PhysicalType::Double {
+) -> Option<Buffer<f64>> {
+    if chunk.physical_type() != PhysicalType::Double || cfg!(target_endian = "big") {
         return None;
     }
     let mut unpacker = unpacker(pages, chunk, rows, std::mem::take(scratch));
-    let mut values = Vec::with_capacity(rows);
+    // The system copies bytes faster than a loop does numbers.
+    let mut values = Vec::with_capacity(WIDTH * rows);
     while let Some(packed) = unpacker.next() {
         let packed = packed.ok()?;
         let bytes = WIDTH * packed.num_values();
@@ -37,10 +39,10 @@ pub fn decode(
         if page.encoding() != Encoding::Plain || stored.len() != bytes {
             return None;
         }
-        let (cells, _) = stored.as_chunks::<WIDTH>();
-        values.extend(cells.iter().copied().map(f64::from_le_bytes));
+        values.extend_from_slice(stored);
         unpacker.reuse_page_buffer(page);
     }
     *scratch = unpacker.into_inner();
+    let values = Bytes::from(values).try_transmute().ok()?;
     (values.len() == rows).then_some(values)
 }
