@@ -18,7 +18,7 @@ jobs:
   build:
     name: ${{ matrix.platform }}
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 90
+    timeout-minutes: 150
     strategy:
       fail-fast: false
       matrix:
@@ -49,7 +49,7 @@ jobs:
       - name: Run the tests
         run: cargo test --release --locked
       - name: Build and try the wheel
-        run: .ci/wheel
+        run: .ci/wheel dist
       - name: Test the wheel's Jupyter kernel
         run: |
           python -m pip install --no-index target/wheels/*.whl
