@@ -79,7 +79,7 @@ fn sample_scanned(call: &mut Call, table: &Table, replace: bool) -> Result<Value
         Some(count) => count,
         None => Rows::all(table).count(&context)?,
     };
-    let least_rows = scanned::count_past(table, MAX_ROWS_SHUFFLED, &context)?;
+    let least_rows = Rows::all(table).count_past(MAX_ROWS_SHUFFLED, &context)?;
     let is_short = least_rows <= MAX_ROWS_SHUFFLED;
     let most_drawn = match table.known_height() {
         Some(height) if !replace || height == 0 => count.min(height),

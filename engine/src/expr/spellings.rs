@@ -2,7 +2,7 @@
 
 use crate::table::Vector;
 use crate::table::dates::{Century, DateOrder, read_as_date};
-use crate::table::numbers::{read_number, without_footnote};
+use crate::table::numbers::{Reading, read_number, without_footnote};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -57,8 +57,13 @@ impl Spellings {
     }
 }
 
+/// As `number()` reads it.
+pub fn read_cell(cell: &str) -> Option<Reading> {
+    read_number(cell).or_else(|| read_number(without_footnote(cell)?))
+}
+
 fn of_number(cell: &str) -> Option<Evidence> {
-    let reading = read_number(cell).or_else(|| read_number(without_footnote(cell)?))?;
+    let reading = read_cell(cell)?;
     Some(Evidence::Number {
         allows_point: reading.point.is_some(),
         allows_comma: reading.comma.is_some(),

@@ -42,14 +42,22 @@ impl Rows {
 
     /// Their number, which may take a pass the first time.
     pub fn count(&self, context: &Context) -> Result<usize> {
+        self.count_past(usize::MAX, context)
+    }
+
+    /// Their number; or, if they are more than `limit`, perhaps only so many of them.
+    pub fn count_past(&self, limit: usize, context: &Context) -> Result<usize> {
         let Some(scan) = Scan::of(self) else {
             return Ok(self.len());
         };
         if let Some(count) = scan.known_row_count() {
             return Ok(count);
         }
-        let count = self.pass(&Count, context)?;
-        Ok(*scan.row_count.get_or_init(|| count))
+        let count = self.pass(&Count { limit }, context)?;
+        if count <= limit {
+            scan.row_count.get_or_init(|| count);
+        }
+        Ok(count)
     }
 
     /// Hands on the batches in order, with these columns at least, until that breaks. They are read
@@ -105,7 +113,10 @@ fn run_here(
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Count;
+pub(super) struct Count {
+    /// The pass stops once there are more rows than this.
+    limit: usize,
+}
 
 impl Statistic for Count {
     type State = usize;
@@ -118,5 +129,9 @@ impl Statistic for Count {
 
     fn of(&self, rows: &Rows, _: &Context) -> Result<usize> {
         Ok(rows.len())
+    }
+
+    fn is_enough(&self, count: &usize) -> bool {
+        *count > self.limit
     }
 }

@@ -3,45 +3,9 @@
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::columns::Picks;
-use crate::scan::{ColumnSet, Statistic};
+use crate::scan::ColumnSet;
 use crate::table::scan::Flow;
 use crate::table::{Rows, Table, Type, verbs};
-use serde::{Deserialize, Serialize};
-
-/// It stops once there are more rows than this.
-#[derive(Serialize, Deserialize)]
-pub(super) struct CountPast(usize);
-
-impl Statistic for CountPast {
-    type State = usize;
-
-    const LABEL: &'static str = "counting";
-
-    fn columns(&self) -> ColumnSet {
-        ColumnSet::default()
-    }
-
-    fn of(&self, rows: &Rows, _: &Context) -> Result<usize> {
-        Ok(rows.len())
-    }
-
-    fn is_enough(&self, count: &usize) -> bool {
-        *count > self.0
-    }
-}
-
-/// The number of rows; or, if they are more than `limit`, perhaps only so many of them.
-pub fn count_past(table: &Table, limit: usize, context: &Context) -> Result<usize> {
-    if let Some(height) = table.known_height() {
-        return Ok(height);
-    }
-    let rows = Rows::all(table);
-    let count = rows.pass(&CountPast(limit), context)?;
-    if count <= limit {
-        rows.known_to_be(count);
-    }
-    Ok(count)
-}
 
 /// As [`Table::take`]. The pass ends at the last of the rows.
 pub fn take(table: &Table, positions: &[u32], context: &Context) -> Result<Table> {

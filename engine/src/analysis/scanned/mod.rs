@@ -7,7 +7,7 @@ mod first_rows;
 mod lottery;
 
 pub use derive::derive;
-pub use draw::{count_past, take};
+pub use draw::take;
 pub use filter::{Demand, filter};
 pub use first_rows::{Preview, first_rows};
 pub use lottery::draw_by_lot;
@@ -19,7 +19,6 @@ pub fn sendables() -> Vec<Sendable> {
     vec![
         Sendable::step::<derive::Derive>(),
         Sendable::step::<filter::Filter>(),
-        Sendable::statistic::<draw::CountPast>(),
         Sendable::statistic::<lottery::Lottery>(),
     ]
 }

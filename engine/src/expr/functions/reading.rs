@@ -5,8 +5,8 @@
 
 use super::declaration::{Inputs, Role};
 use crate::error::Result;
-use crate::expr::spellings::Spelt;
-use crate::table::numbers::{DecimalMark, Reading, read_number, without_footnote};
+use crate::expr::spellings::{Spelt, read_cell};
+use crate::table::numbers::{DecimalMark, Reading};
 use crate::table::{Kind, Vector};
 use crate::words::quoted;
 
@@ -70,10 +70,6 @@ impl Notation {
             Some(Self::Mixed)
         }
     }
-}
-
-fn read_cell(cell: &str) -> Option<Reading> {
-    read_number(cell).or_else(|| read_number(without_footnote(cell)?))
 }
 
 fn read_numbers(cells: &[String]) -> Vec<Option<Reading>> {
