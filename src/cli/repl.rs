@@ -14,7 +14,7 @@ use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::{Hint, Hinter};
-use rustyline::history::FileHistory;
+use rustyline::history::{FileHistory, History};
 use rustyline::{ColorMode, CompletionType, Config, Editor};
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -167,6 +167,8 @@ impl Prompt {
         let is_new = self.editor.add_history_entry(entry).unwrap_or(false);
         if is_new && let Some(path) = &self.history {
             let _ = self.editor.append_history(path);
+            // That has cut the file to its limit. Keeping it there would rewrite it for each entry.
+            let _ = self.editor.history_mut().set_max_len(usize::MAX);
         }
     }
 }

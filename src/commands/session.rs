@@ -180,7 +180,7 @@ fn list(call: &mut Call) -> Result<Value> {
         names.push("(current table)");
         descriptions.push(format!("{}: {}", table.name, dimensions(table)));
     }
-    for (name, value) in &state.variables {
+    for (name, value) in state.variables.iter() {
         names.push(name);
         descriptions.push(value.description());
     }

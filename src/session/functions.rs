@@ -36,7 +36,9 @@ impl Session {
                 "pick another name, such as my_{name}");
             return Err(error.at(&definition.name_span));
         }
-        Arc::make_mut(&mut self.state.functions).insert(name.clone(), definition.clone());
+        self.state
+            .functions
+            .insert(name.clone(), definition.clone());
         Ok(())
     }
 

@@ -3,12 +3,14 @@
 use crate::error::Span;
 use crate::syntax::text_as_typed;
 use crate::table::folders::canonical;
+use rpds::VectorSync;
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Default)]
 pub struct History {
-    statements: Vec<PastStatement>,
+    /// Shared between copies, since the prompt copies the session for every statement.
+    statements: VectorSync<PastStatement>,
     /// Those that the running statement has used so far.
     pending_paths: Vec<TypedPath>,
 }
@@ -40,16 +42,16 @@ impl History {
 
     /// Ends the running statement, and keeps it.
     pub(super) fn record(&mut self, statement: &Span, folder: &Path) {
-        self.statements.push(PastStatement {
+        self.statements.push_back_mut(PastStatement {
             span: statement.clone(),
             folder: folder.to_owned(),
             paths: Vec::new(),
         });
         // A path in a function's body belongs to the earlier statement that defined it.
         for typed in std::mem::take(&mut self.pending_paths) {
-            let mut statements = self.statements.iter_mut();
-            if let Some(holder) = statements.rfind(|past| past.span.contains(&typed.literal)) {
-                holder.add_path(typed);
+            let holds = |past: &PastStatement| past.span.contains(&typed.literal);
+            if let Some(holder) = self.statements.iter().rposition(holds) {
+                self.statements[holder].add_path(typed);
             }
         }
     }

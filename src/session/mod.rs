@@ -18,6 +18,7 @@ mod lint;
 mod loaded;
 mod loaded_names;
 mod models;
+mod named;
 mod open_draw;
 mod open_group;
 mod own_options;

@@ -104,7 +104,8 @@ impl Session {
 
     /// All that a name could stand for here, and the last model.
     fn held_values(&self) -> Vec<(String, Value)> {
-        let mut held: Vec<_> = self.state.variables.clone().into_iter().collect();
+        let variables = self.state.variables.iter();
+        let mut held = Vec::from_iter(variables.map(|(name, it)| (name.clone(), it.clone())));
         let top_level = self.callers.first().map(|caller| &caller.frame);
         for frame in top_level.into_iter().chain([&self.frame]) {
             for local in &frame.locals {

@@ -64,7 +64,7 @@ impl Session {
         };
         let (own, lessons) = (&self.state, &bookmark.state);
         let mut replaced = Vec::new();
-        for (name, value) in &lessons.variables {
+        for (name, value) in lessons.variables.iter() {
             if own.variables.get(name).is_some_and(|it| !it.is(value)) {
                 replaced.push(name_as_typed(name));
             }
@@ -137,7 +137,9 @@ impl Session {
         let parameters = &self.state.parameters;
         copy.state.parameters = parameters.clone();
         copy.state.variables = self.state.variables.clone();
-        (copy.state.variables).retain(|name, _| parameters.contains_key(name));
+        copy.state
+            .variables
+            .retain(|name| parameters.contains_key(name));
         Ok(copy)
     }
 
@@ -154,7 +156,7 @@ impl Session {
         for name in code().flat_map(|it| names_in(it.span.text())) {
             if !answers.contains(name)
                 && !bookmark.state.variables.contains_key(name)
-                && self.state.variables.remove(name).is_some()
+                && self.state.variables.remove(name)
                 && !made_later.contains(name)
             {
                 lost.push(name_as_typed(name));
@@ -177,13 +179,8 @@ impl State {
     /// lesson does not have stay, and so do the exercises.
     pub fn put_back(&mut self, lesson: &State) {
         let own = std::mem::replace(self, lesson.clone());
-        for (name, value) in own.variables {
-            self.variables.entry(name).or_insert(value);
-        }
-        for (name, definition) in own.functions.iter() {
-            let functions = Arc::make_mut(&mut self.functions);
-            functions.entry(name.clone()).or_insert(definition.clone());
-        }
+        self.variables.fill_in_from(&own.variables);
+        self.functions.fill_in_from(&own.functions);
         for (name, table) in own.loaded.tables() {
             if self.loaded.find(name).is_none() {
                 self.loaded.add(name, table);

@@ -1,6 +1,7 @@
 //! What statements change.
 
 use super::loaded::LoadedTables;
+use super::named::Named;
 use super::sheet::Sheet;
 use super::undo::EarlierTables;
 use crate::model::{Fit, Value};
@@ -14,9 +15,8 @@ use std::sync::Arc;
 /// All that a failed statement must leave as it was.
 #[derive(Clone)]
 pub struct State {
-    pub variables: BTreeMap<String, Value>,
-    /// Shared, since the state is copied for every statement and these seldom change.
-    pub functions: Arc<BTreeMap<String, Arc<Definition>>>,
+    pub variables: Named<Value>,
+    pub functions: Named<Arc<Definition>>,
     /// The variables that were set from outside or by `default`, and not assigned to since.
     /// Those of `--set` come with their values as typed.
     pub parameters: BTreeMap<String, Option<String>>,
@@ -35,8 +35,8 @@ pub struct State {
 impl Default for State {
     fn default() -> Self {
         Self {
-            variables: BTreeMap::new(),
-            functions: Arc::default(),
+            variables: Named::default(),
+            functions: Named::default(),
             parameters: BTreeMap::new(),
             table: None,
             earlier_tables: EarlierTables::default(),

@@ -28,7 +28,7 @@ fn posing_shows_the_question_and_runs_nothing_of_the_block() {
     let shown = desk.text(&format!("{RATING}\nls; history; exercise"));
     assert_mentions(&shown, &["Exercise 1", "call the model m."]);
     assert_omits(&shown, &SECRETS);
-    assert!(desk.session.state.variables.is_empty());
+    assert!(desk.session.state.variables.keys().next().is_none());
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn assert_tells_answers_apart(exercise: &Exercise, session: &Session, wrong: &[V
 }
 
 fn assert_refuses_a_list_for_one_value(exercise: &Exercise, solved: &Session) {
-    for (name, value) in &solved.state.variables {
+    for (name, value) in solved.state.variables.iter() {
         let is_single = matches!(value.plain(), Value::Vector(it) if it.len() == 1);
         if is_single && exercise.question.text.contains(&format!("`{name}`")) {
             let twice = statements_of("a list", &format!("{name} = [{name}[1], {name}[1]]"));

@@ -95,8 +95,8 @@ impl<'a> Attempt<'a> {
         };
         let mut state = self.session.state.clone();
         let lessons = names::held_by(&question.session.state);
-        state.variables.retain(|name, _| lessons.contains(name));
-        Arc::make_mut(&mut state.functions).retain(|name, _| lessons.contains(name));
+        state.variables.retain(|name| lessons.contains(name));
+        state.functions.retain(|name| lessons.contains(name));
         self.before_answer = Some(state);
     }
 

@@ -4,7 +4,6 @@ use crate::session::State;
 use crate::syntax::tokens::{TokenKind, tokens};
 use crate::syntax::{Statement, StatementKind};
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 pub type Names = BTreeSet<String>;
 
@@ -62,13 +61,6 @@ pub fn starts_of(name: &str) -> impl Iterator<Item = &str> {
 
 /// Copies whatever `from` has under this name, and removes what it has not.
 pub fn copy(name: &str, from: &State, to: &mut State) {
-    match from.variables.get(name) {
-        Some(value) => to.variables.insert(name.to_owned(), value.clone()),
-        None => to.variables.remove(name),
-    };
-    let functions = Arc::make_mut(&mut to.functions);
-    match from.functions.get(name) {
-        Some(definition) => functions.insert(name.to_owned(), definition.clone()),
-        None => functions.remove(name),
-    };
+    to.variables.follow(&from.variables, name);
+    to.functions.follow(&from.functions, name);
 }

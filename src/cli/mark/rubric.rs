@@ -49,7 +49,7 @@ impl Rubric {
         context: &Context,
     ) -> Result<Verdict> {
         let is_other = |name: &&String| {
-            let value = hand_in.variables.get(*name);
+            let value = hand_in.variables.get(name);
             value.is_some_and(|value| as_model(value).is_err())
         };
         if let Some(name) = self.models.iter().find(is_other) {
@@ -104,7 +104,7 @@ impl Rubric {
         session.guest = Some(guest.clone());
         let verdict = session.judge(&question.posed.exercise)?;
         let gave_other =
-            |name: &&String| hand_in.functions.contains_key(*name) && !guest.gave_models(name);
+            |name: &&String| hand_in.functions.contains_key(name) && !guest.gave_models(name);
         Ok(match self.models.iter().find(gave_other) {
             Some(name) if verdict.is_right() => {
                 wrong(format!("`{name}` should return a fitted model."))
@@ -124,7 +124,7 @@ impl Rubric {
 
     /// Whether judging runs code of the hand-in's.
     pub fn calls_into(&self, hand_in: &State) -> bool {
-        let is_function = |name| hand_in.functions.contains_key(name);
+        let is_function = |name: &String| hand_in.functions.contains_key(name);
         self.answers.iter().any(is_function)
     }
 }

@@ -17,7 +17,7 @@ pub struct Work {
 impl Work {
     /// Takes in what the student has added to the script's session.
     pub fn keep(&mut self, student: &Session, script: &Session) {
-        for (name, value) in &student.state.variables {
+        for (name, value) in student.state.variables.iter() {
             if !script.state.variables.contains_key(name) {
                 self.variables.insert(name.clone(), value.clone());
             }
@@ -45,7 +45,7 @@ impl Work {
         }
         for (name, definition) in &self.functions {
             if !script.has_own(name) {
-                Arc::make_mut(&mut state.functions).insert(name.clone(), definition.clone());
+                state.functions.insert(name.clone(), definition.clone());
             }
         }
         for posed in script.state.exercises.all() {
