@@ -1,6 +1,7 @@
 //! A column in polars' own type and as a numeric view, and the way from each to the other.
 
 use super::dates::{MAX_DAYS, from_microseconds, to_microseconds};
+use super::pieces::Pieces;
 use super::types::{Kind, Type};
 use super::vector::Vector;
 use crate::error::Result;
@@ -29,6 +30,8 @@ pub struct SharedColumn {
 struct Forms {
     typed: OnceLock<Column>,
     view: OnceLock<Vector>,
+    /// In place of both, at first, for a column that was stacked.
+    pieces: Option<Pieces>,
 }
 
 impl SharedColumn {
@@ -36,8 +39,8 @@ impl SharedColumn {
         Self {
             is_model_output: vector.is_model_output,
             forms: Arc::new(Forms {
-                typed: OnceLock::new(),
                 view: vector.into(),
+                ..Forms::default()
             }),
         }
     }
@@ -60,13 +63,31 @@ impl SharedColumn {
             is_model_output: false,
             forms: Arc::new(Forms {
                 typed: column.into(),
-                view: OnceLock::new(),
+                ..Forms::default()
+            }),
+        })
+    }
+
+    /// One under another, unless their types take all the values to settle.
+    pub fn stacked(columns: &[SharedColumn]) -> Option<Self> {
+        let pieces_of = |column: &SharedColumn| match &column.forms.pieces {
+            Some(pieces) => pieces.clone(),
+            None => Pieces::of(column.view()),
+        };
+        Some(Self {
+            is_model_output: columns.iter().any(|column| column.is_model_output),
+            forms: Arc::new(Forms {
+                pieces: Some(Pieces::stacked(columns.iter().map(pieces_of).collect())?),
+                ..Forms::default()
             }),
         })
     }
 
     pub fn view(&self) -> Vector {
         let view = self.forms.view.get_or_init(|| {
+            if let Some(pieces) = &self.forms.pieces {
+                return pieces.joined();
+            }
             let typed = self.forms.typed.get().expect("a column has one form");
             Vector::from_polars(typed).expect("every stored type has a view")
         });
@@ -81,6 +102,7 @@ impl SharedColumn {
     /// The address and the size in bytes of each block of memory that it holds.
     pub fn buffers(&self) -> Vec<(usize, usize)> {
         let mut buffers = self.forms.view.get().map_or(Vec::new(), Vector::buffers);
+        buffers.extend(self.forms.pieces.iter().flat_map(Pieces::buffers));
         if let Some(typed) = self.forms.typed.get()
             && !typed.dtype().is_float()
         {

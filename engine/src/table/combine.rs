@@ -48,11 +48,16 @@ impl Vector {
     pub fn concat(vectors: &[Vector]) -> Result<Self> {
         let length: usize = vectors.iter().map(Vector::len).sum();
         require_length(length as f64, 1, "this list")?;
+        Self::end_to_end(vectors)
+    }
+
+    /// The same, of a length that has been checked.
+    pub(super) fn end_to_end(vectors: &[Vector]) -> Result<Self> {
         let parts = Self::unified(vectors)?;
         let Some(first) = parts.first() else {
             return Ok(Self::numbers([]));
         };
-        let mut values = Vec::with_capacity(length);
+        let mut values = Vec::with_capacity(vectors.iter().map(Vector::len).sum());
         for part in &parts {
             values.extend_from_slice(part.values());
         }
@@ -63,7 +68,7 @@ impl Vector {
     }
 }
 
-fn has_type(vector: &Vector) -> bool {
+pub(super) fn has_type(vector: &Vector) -> bool {
     vector.is_text() || !vector.is_all_missing()
 }
 

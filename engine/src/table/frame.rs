@@ -70,6 +70,12 @@ impl Table {
         Ok(Self::assemble(height, names.into(), shared))
     }
 
+    /// The names differ, and the columns are of this height.
+    pub(super) fn of_shared(height: usize, names: &[&str], columns: Vec<SharedColumn>) -> Self {
+        let names = names.iter().copied().map(PlSmallStr::from);
+        Self::assemble(height, Arc::new(names.collect()), columns)
+    }
+
     /// A column is model output if one of its name is in any of `sources`; the name and the
     /// simulated mark are the first's.
     pub(super) fn from_polars(frame: DataFrame, sources: &[&Table]) -> Result<Self> {
@@ -266,7 +272,7 @@ impl Table {
         self.contents.columns[index].view()
     }
 
-    fn shared(&self, name: &str) -> Option<&SharedColumn> {
+    pub(super) fn shared(&self, name: &str) -> Option<&SharedColumn> {
         Some(&self.contents.columns[self.contents.names.get_index_of(name)?])
     }
 

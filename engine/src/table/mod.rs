@@ -16,6 +16,7 @@ mod numbering;
 pub mod numbers;
 mod order;
 mod packed;
+mod pieces;
 pub mod read;
 pub mod replace;
 mod rows;

@@ -1,9 +1,11 @@
 //! One table under another.
 
 use crate::context::require_length;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::syntax::name_as_typed;
+use crate::table::column::SharedColumn;
 use crate::table::frame::Table;
+use crate::table::pieces::are_of_like_size;
 use crate::table::types::Type;
 use crate::table::vector::Vector;
 use foldhash::HashSet;
@@ -24,17 +26,16 @@ pub fn stack(tables: &[Table]) -> Result<Table> {
     }
     let height = tables.iter().map(|table| table.height() as f64).sum();
     let height = require_length(height, names.len(), "this table")?;
-    if tables[1..]
-        .iter()
-        .all(|table| has_same_schema(table, first))
+    let tallest = tables.iter().map(Table::height).max().unwrap_or(0);
+    // polars copies every row, which is too much where a few are added to many.
+    if are_of_like_size(tallest, height - tallest)
+        && tables[1..].iter().all(|it| has_same_schema(it, first))
     {
         return stack_frames(tables);
     }
-    let mut columns = Vec::new();
-    for name in names {
-        columns.push((name, stacked_column(tables, name, &name_set)?));
-    }
-    Ok(Table::with_height(height, columns)?.derived_from(first))
+    let stack_column = |name: &&str| stacked_column(tables, name, &name_set);
+    let columns = names.iter().map(stack_column).collect::<Result<_>>()?;
+    Ok(Table::of_shared(height, &names, columns).derived_from(first))
 }
 
 /// Polars stacks only what has the same names and types. Anything else is brought to one type.
@@ -61,14 +62,22 @@ fn is_respelling(name: &str, table: &Table, first: &Table) -> bool {
         .is_some_and(|original| original != name && !table.has(original))
 }
 
-fn stacked_column(tables: &[Table], name: &str, all_names: &HashSet<&str>) -> Result<Vector> {
-    let mut parts = Vec::new();
-    for table in tables {
-        parts.push(match table.resolve(name) {
-            // Another spelling serves, unless it is a column of the result in its own right.
-            Some(found) if found == name || !all_names.contains(found) => table.require(found)?,
-            _ => Vector::numbers(vec![f64::NAN; table.height()]),
-        });
+fn stacked_column(tables: &[Table], name: &str, all_names: &HashSet<&str>) -> Result<SharedColumn> {
+    let part_of = |table: &Table| {
+        // Another spelling serves, unless it is a column of the result in its own right.
+        let found = table.resolve(name);
+        let found = found.filter(|found| *found == name || !all_names.contains(found));
+        let missing = || SharedColumn::of_vector(Vector::numbers(vec![f64::NAN; table.height()]));
+        let column = found.and_then(|found| table.shared(found));
+        column.cloned().unwrap_or_else(missing)
+    };
+    let parts: Vec<SharedColumn> = tables.iter().map(part_of).collect();
+    if let Some(column) = SharedColumn::stacked(&parts) {
+        return Ok(column);
     }
-    Vector::concat(&parts).map_err(|error| error.within(format!("in {}", name_as_typed(name))))
+    let vectors: Vec<Vector> = parts.iter().map(SharedColumn::view).collect();
+    let place = |error: Error| error.within(format!("in {}", name_as_typed(name)));
+    Ok(SharedColumn::of_vector(
+        Vector::concat(&vectors).map_err(place)?,
+    ))
 }
