@@ -5,6 +5,7 @@ use crate::error::{Cause, Error, ErrorKind, Result};
 use crate::words::{grouped, trimmed};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 pub const MAX_NESTING: usize = 200;
 pub const MAX_TERMS: usize = 10_000;
@@ -127,25 +128,32 @@ pub fn require_memory(numbers: f64, what: &str) -> Result<()> {
             trimmed((bytes / 1e6).ceil(), 7), limit / 1_000_000; "use fewer rows or columns");
         return Err(error.because(Cause::Size));
     }
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    let container = system.cgroup_limits().map_or(u64::MAX, |limits| {
-        limits.total_memory.saturating_sub(limits.rss)
-    });
-    let available = if sysinfo::IS_SUPPORTED_SYSTEM {
-        system.available_memory().min(container)
-    } else {
-        u64::MAX
-    };
     // Reserving touches no page, and is what notices a cap on the address space.
     let mut trial = Vec::<u8>::new();
-    if bytes > available as f64 || trial.try_reserve_exact(bytes as usize).is_err() {
+    if bytes > available_memory() as f64 || trial.try_reserve_exact(bytes as usize).is_err() {
         let error = error!("{what} needs about {} GB of memory, more than is free", trimmed(bytes / 1e9, 2);
             "use fewer rows or columns, or close other programs");
         return Err(error.because(Cause::Size));
     }
     std::hint::black_box(&trial);
     Ok(())
+}
+
+/// What is free on the machine, within the limit of this process's control group and of each one
+/// above it. Cached files count as free, since the system gives them up.
+fn available_memory() -> u64 {
+    let Ok(own_id) = sysinfo::get_current_pid() else {
+        return u64::MAX;
+    };
+    let mut system = System::new();
+    system.refresh_memory();
+    let nothing_else = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own_id]), false, nothing_else);
+    let own_group = system.process(own_id).and_then(Process::cgroup_limits);
+    // A container may show its own group as the root, under another name.
+    let groups = own_group.into_iter().chain(system.cgroup_limits());
+    let left = groups.map(|limits| limits.total_memory.saturating_sub(limits.rss));
+    left.fold(system.available_memory(), u64::min)
 }
 
 /// Checks the length of a list or table that is about to be made, `width` values to an element.
