@@ -12,7 +12,7 @@ const DID_YOU_MEAN: &str = "did you mean";
 /// Longer text is no mistyped name, and comparing takes the square of its length.
 const LONGEST_TYPED: usize = 100;
 
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A script, a notebook or one of its cells, or one entry at the prompt.
 #[derive(Debug)]

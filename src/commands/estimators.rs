@@ -211,5 +211,6 @@ fn tree(call: &mut Call, table: &Table) -> Result<Cart> {
         limits,
         cost,
         validation: validation(call, table)?,
+        uses_every_fold: call.has("folds"),
     })
 }

@@ -92,6 +92,14 @@ for (mix in c(0, 1)) case(sprintf("load hitters; enet(Salary ~ ., mix=%g, glmnet
 m = glm(origin == 3 ~ weight, binomial, subset(auto, cylinders != 3), control = exact)
 case("load auto; m = logit I(origin == 3) ~ weight + I(cylinders == 3); [m.coef.estimate, m.coef.se, m.deviance]", c(coef(m), NA, column(m, 2), NA, m$deviance), 1e-6)
 
+# A factor of 150 levels, which the solver eliminates.
+many = transform(credit, g = factor(seq_len(400) %% 150))
+m = lm(Balance ~ Income + g + Rating, many)
+fit = "load credit; m = Balance ~ Income + C(row() % 150) + Rating"
+case(paste0(fit, "; m.coef.se"), column(m, 2))
+case(paste0(fit, "; anova(m, type=1).f[2]"), anova(m)$F[2])
+case(paste0(fit, "; m.cond"), kappa(m, exact = TRUE), 1e-6)
+
 # Tables.
 case("load hitters; d = describe()[\"Salary\"]; [d.q1, d.median, d.q3, d.sd]", c(quantile(players$Salary, 1:3 / 4), sd(players$Salary)))
 case("load hitters; corr(Hits, Salary, method=spearman).Salary[1]", cor(players$Hits, players$Salary, method = "spearman"))

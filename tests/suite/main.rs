@@ -36,6 +36,8 @@ mod learning;
 mod least_squares;
 mod lessons;
 mod loading;
+mod long_sessions;
+mod many_levels;
 mod marking;
 mod meaning;
 mod meaning_coverage;

@@ -108,10 +108,35 @@ fn the_shortcuts_of_least_squares_equal_refitting() {
         for plan in [
             FoldPlan::LeaveOneOut,
             FoldPlan::Shuffled { count: 7, seed: 1 },
+            FoldPlan::Shuffled { count: 37, seed: 1 },
             FoldPlan::Rolling { order: None },
         ] {
             let folds = folds_of(&model, &plan);
             let context = Context::default();
+            let quick = held_out(&model, &folds, Units::Response, &context).unwrap();
+            let general =
+                held_out_by_refitting(&model.spec, &folds, Units::Response, &context).unwrap();
+            assert_close(&quick.predicted, &general.predicted, SAME_FIT, fit);
+        }
+    }
+}
+
+#[test]
+fn many_groups_of_any_size_are_held_out_as_by_refitting() {
+    let mut desk = mixed_columns(600);
+    desk.text("derive pair = ceil(row() / 2), run = ceil(row() / 25), rare = row() == 5");
+    for (fit, labels) in [
+        ("ols y ~ a + b + g, weights=w, freq=k + 1", "pair"),
+        ("ols y ~ a + b + rare, weights=w, freq=k + 1", "pair"),
+        ("ols y ~ a + rare + offset(c)", "run"),
+    ] {
+        let model = desk.model(fit);
+        let labels = Variable::of_column(labels, &model.formula().response().unwrap().span);
+        let rolling = FoldPlan::Rolling {
+            order: Some(labels.clone()),
+        };
+        for plan in [FoldPlan::Labelled(labels), rolling] {
+            let (folds, context) = (folds_of(&model, &plan), Context::default());
             let quick = held_out(&model, &folds, Units::Response, &context).unwrap();
             let general =
                 held_out_by_refitting(&model.spec, &folds, Units::Response, &context).unwrap();
@@ -197,6 +222,93 @@ fn the_shortcuts_of_selection_equal_refitting() {
                 assert_close(got.values(), expected.values(), tolerance, &what);
             }
         }
+    }
+}
+
+/// Columns x1, x2, … that share a part, and a response made of the first three.
+fn flat(rows: usize, columns: usize) -> Desk {
+    let column = |j: usize| format!("x{j} = z + normal()");
+    let columns = Vec::from_iter((1..=columns).map(column)).join(", ");
+    Desk::after(&format!(
+        "seed 5; use table(z=normal({rows})); derive {columns}, w = 1 + uniform()
+         derive y = 100 + x1 - x2 + x3 / 2 + normal(); drop z"
+    ))
+}
+
+#[test]
+fn projections_on_a_flat_table_equal_refitting() {
+    let mut desk = flat(40, 45);
+    desk.text("derive twin = 2 * x1, g = cut(x4, 3)");
+    let Value::Table(holdout) = desk.value("head(20)").plain().clone() else {
+        panic!("head gives a table");
+    };
+    let mut steps_back = 0;
+    for call in ["ols y ~ . - w", "ols y ~ 0 + . - w - g, weights=w"] {
+        let model = desk.model(call);
+        for mut selection in selections(&holdout, Hierarchy::Strong) {
+            let is_rolling = matches!(selection.validation.plan, FoldPlan::Rolling { .. });
+            selection.size = match selection.method {
+                Method::Forward if !is_rolling => Some(4),
+                Method::Both => Some(18),
+                _ => continue,
+            };
+            let refitting = Select {
+                takes_shortcuts: false,
+                ..selection.clone()
+            };
+            let [quick, general] = [selection, refitting].map(|it| steps_of(&model, it));
+            let [got, expected] = [&quick, &general].map(|steps| steps.require("score").unwrap());
+            assert_close(got.values(), expected.values(), SAME_PATH, call);
+            let actions = quick.require("action").unwrap();
+            let is_drop = |step: &usize| actions.label(*step).as_deref() == Some("drop");
+            steps_back += (0..actions.len()).filter(is_drop).count();
+        }
+    }
+    assert!(steps_back > 0);
+}
+
+#[test]
+fn a_search_on_a_flat_table_stops_at_an_exact_fit() {
+    let mut desk = flat(30, 60);
+    desk.text("derive y = 1e6 + x7 - 3 * x20; m = select y ~ ., by=bic");
+    assert_eq!(desk.json("m.terms"), r#"["x7","x20"]"#);
+    assert_eq!(desk.number("m.rss"), 0.0);
+}
+
+#[test]
+fn a_search_for_a_size_ends_there() {
+    let mut desk = flat(60, 20);
+    for (method, steps) in [("forward", 3.0), ("backward", 18.0)] {
+        desk.text(&format!(
+            "m = select y ~ ., by=bic, size=3, method={method}"
+        ));
+        assert_eq!(desk.number("max(m.steps.step)"), steps);
+        assert_mentions(&desk.text("m"), &["Stopped at 3 terms."]);
+    }
+}
+
+#[test]
+fn a_long_path_on_a_flat_table_ends_at_an_optimum() {
+    let mut desk = flat(90, 150);
+    desk.text("drop w");
+    let columns = Vec::from_iter((1..=150).map(|j| format!("x{j}")));
+    for column in &columns {
+        desk.text(&format!("derive {column} = standardize({column})"));
+    }
+    for mix in [0.5, 1.0] {
+        desk.text(&format!(
+            "path = enet y ~ ., mix={mix}, lambda=[50, 20, 8, 3, 1], folds=3, rule=min
+             m = enet y ~ ., mix={mix}, lambda=1"
+        ));
+        assert!(desk.number("sum(m.coef.estimate != 0)") > 70.0);
+        for column in &columns {
+            assert!(kkt_violation(&mut desk, column, 1.0, mix) <= KKT_TOLERANCE * 90.0);
+        }
+        desk.agree(
+            "path.path.mse",
+            &format!("tune(enet(y ~ ., mix={mix}), lambda=[50, 20, 8, 3, 1], folds=3).results.mse"),
+            SAME_PATH,
+        );
     }
 }
 

@@ -1,6 +1,7 @@
 //! The covariance of a model's coefficients, as a table.
 
 use super::applicability::not_applicable;
+use crate::context::require_memory;
 use crate::error::Result;
 use crate::model::{CoefficientRow, CovarianceKind, Fit, NotEstimable, Value};
 use crate::report::Report;
@@ -8,7 +9,12 @@ use crate::table::{Table, Vector};
 use crate::words::listed;
 use std::collections::BTreeMap;
 
+/// Its root, the transpose of that, the product and the table.
+const MATRICES_HELD: f64 = 4.0;
+
 pub fn vcov(fit: &Fit) -> Result<Value> {
+    let slots = fit.recipe().layout.slots as f64;
+    require_memory(MATRICES_HELD * slots * slots, "this covariance")?;
     let matrix = fit.coefficients().and_then(|all| all.covariance_matrix());
     let (Some(matrix), Some(covariance), Some(coefficients)) =
         (matrix, fit.covariance(), fit.coefficient_table())

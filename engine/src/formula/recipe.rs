@@ -171,6 +171,9 @@ impl Recipe {
         let slots = self.layout.slots..self.layout.slots + width;
         if is_coded {
             self.layout.strips += strips;
+            if strips == 1 && width > self.layout.widest_strip.len() {
+                self.layout.widest_strip = slots.clone();
+            }
         } else {
             self.layout.dense.extend(slots.clone());
         }

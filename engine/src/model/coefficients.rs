@@ -11,6 +11,7 @@ use crate::numeric::distributions::{t_critical, t_two_sided};
 use crate::numeric::kernels::dot;
 use crate::numeric::linear::Linear;
 use crate::numeric::solve::Solution;
+use std::cell::OnceCell;
 
 /// Their gradients then take a few megabytes, even in a wide model.
 const PAIRS_AT_ONCE: usize = 256;
@@ -82,6 +83,16 @@ pub fn remembering_last(mut of_df: impl FnMut(f64) -> f64) -> impl FnMut(f64) ->
         }
         last.1
     }
+}
+
+/// Of each of some quantities.
+type ErrorsAndDf = (Vec<Option<f64>>, Vec<f64>);
+
+fn errors_and_df(covariance: &Covariance, whitened: &Matrix) -> ErrorsAndDf {
+    (
+        covariance.standard_errors(whitened),
+        covariance.df_of(whitened),
+    )
 }
 
 fn row_differences(matrix: &Matrix, pairs: &[[usize; 2]]) -> Matrix {
@@ -204,11 +215,10 @@ impl Coefficients {
 
     /// By slot, with the columns that were left out taken as absent.
     pub fn quantities(&self) -> Vec<Quantity> {
-        let whitened = self
-            .covariance
-            .as_ref()
-            .map(Covariance::whitened_coefficients);
-        self.assemble(&self.values, self.obstacles(), whitened)
+        self.assemble(&self.values, self.obstacles(), |covariance| {
+            let errors = covariance.standard_errors_of_coefficients();
+            (errors, covariance.df_of_coefficients())
+        })
     }
 
     /// Quantities with these values, by the delta method. The Jacobian has a row for each, and a
@@ -216,8 +226,9 @@ impl Coefficients {
     pub fn delta(&self, values: &[f64], jacobian: &Matrix) -> Vec<Quantity> {
         let obstacle = |row: usize| self.null_space.obstacle(|slot| jacobian[(row, slot)]);
         let obstacles = (0..values.len()).map(obstacle).collect();
-        let whiten = |covariance: &Covariance| jacobian * covariance.whitened_coefficients();
-        self.assemble(values, obstacles, self.covariance.as_ref().map(whiten))
+        self.assemble(values, obstacles, |covariance| {
+            errors_and_df(covariance, &covariance.whiten(jacobian))
+        })
     }
 
     /// As [`Self::delta`], for the second of each pair of quantities less the first. The Jacobian is
@@ -228,8 +239,7 @@ impl Coefficients {
         jacobian: &Matrix,
         pairs: &[[usize; 2]],
     ) -> Vec<Quantity> {
-        let whiten = |covariance: &Covariance| jacobian * covariance.whitened_coefficients();
-        let whitened = self.covariance.as_ref().map(whiten);
+        let whitened = OnceCell::new();
         let obstacle = |&[a, b]: &[usize; 2]| {
             let gradient = |slot| jacobian[(b, slot)] - jacobian[(a, slot)];
             self.null_space.obstacle(gradient)
@@ -238,8 +248,10 @@ impl Coefficients {
         for pairs in pairs.chunks(PAIRS_AT_ONCE) {
             let differences: Vec<f64> = pairs.iter().map(|&[a, b]| values[b] - values[a]).collect();
             let obstacles = pairs.iter().map(obstacle).collect();
-            let gradients = whitened.as_ref().map(|rows| row_differences(rows, pairs));
-            quantities.extend(self.assemble(&differences, obstacles, gradients));
+            quantities.extend(self.assemble(&differences, obstacles, |covariance| {
+                let whitened = whitened.get_or_init(|| covariance.whiten(jacobian));
+                errors_and_df(covariance, &row_differences(whitened, pairs))
+            }));
         }
         quantities
     }
@@ -256,17 +268,16 @@ impl Coefficients {
         &self,
         values: &[f64],
         obstacles: Vec<Option<NotEstimable>>,
-        whitened: Option<Matrix>,
+        errors_and_df: impl FnOnce(&Covariance) -> ErrorsAndDf,
     ) -> Vec<Quantity> {
         let mut quantities: Vec<Quantity> = values
             .iter()
             .copied()
             .map(Quantity::without_error)
             .collect();
-        if let Some((covariance, whitened)) = self.covariance.as_ref().zip(whitened) {
-            let errors = covariance.standard_errors(&whitened);
-            let with_df = errors.into_iter().zip(covariance.df_of(&whitened));
-            for (quantity, (se, df)) in quantities.iter_mut().zip(with_df) {
+        if let Some(covariance) = &self.covariance {
+            let (errors, df) = errors_and_df(covariance);
+            for (quantity, (se, df)) in quantities.iter_mut().zip(errors.into_iter().zip(df)) {
                 quantity.df = df;
                 match se {
                     Some(se) => quantity.se = se,
@@ -293,8 +304,7 @@ impl Coefficients {
         let Some(covariance) = &self.covariance else {
             return Ok(None);
         };
-        let whitened = jacobian * covariance.whitened_coefficients();
-        let wald = covariance.wald_whitened(values, &whitened, context)?;
+        let wald = covariance.wald_whitened(values, &covariance.whiten(jacobian), context)?;
         let obstacle = (0..values.len())
             .find_map(|row| self.null_space.obstacle(|slot| jacobian[(row, slot)]));
         Ok(Some(wald.unless(obstacle)))
@@ -314,8 +324,7 @@ impl Coefficients {
         let is_kept = |slot: &usize| obstacles[*slot] != Some(NotEstimable::Aliased);
         let slots: Vec<usize> = slots.filter(is_kept).collect();
         let values: Vec<f64> = slots.iter().map(|&slot| self.values[slot]).collect();
-        let whitened = covariance.whitened_coefficients().select_rows(&slots);
-        let wald = covariance.wald_whitened(&values, &whitened, context)?;
+        let wald = covariance.wald_of_slots(&slots, &values, context)?;
         let obstacle = slots.iter().find_map(|&slot| obstacles[slot]);
         Ok(Some(wald.unless(obstacle)))
     }
@@ -323,8 +332,8 @@ impl Coefficients {
     /// By slot; missing in the row and column of a coefficient that has no standard error.
     pub fn covariance_matrix(&self) -> Option<Matrix> {
         let covariance = self.covariance.as_ref()?;
-        let root = covariance.root(&covariance.whitened_coefficients());
-        let mut matrix = &root * root.transpose();
+        let slots = Vec::from_iter(0..self.slots());
+        let mut matrix = covariance.of_whitened(&covariance.whitened_coefficients(&slots));
         for (slot, quantity) in self.quantities().iter().enumerate() {
             if quantity.se.is_nan() {
                 matrix.row_mut(slot).fill(f64::NAN);

@@ -10,9 +10,13 @@ use crate::error::Result;
 use crate::numeric::Matrix;
 use crate::numeric::columns::{Columns, per_row};
 use crate::numeric::distributions::f_tail;
+use crate::numeric::kernels::dot;
 use crate::numeric::linear::squared_lengths;
-use crate::numeric::solve::Solution;
-use crate::numeric::triangular::whitened_length;
+use crate::numeric::matrix::{product, row_squares};
+use crate::numeric::solve::{Solution, Whitener};
+use crate::numeric::triangular::{Real, whitened_length};
+use nalgebra::DVector;
+use std::convert::Infallible;
 
 pub use super::covariance_kind::{CovarianceKind, SecondWay};
 
@@ -40,8 +44,8 @@ pub enum Meat {
 #[derive(Clone, Debug)]
 pub struct Covariance {
     pub(super) vcov: CovarianceKind,
-    /// One row for each slot, for the columns less `shift`.
-    pub(super) whitener: Matrix,
+    /// For the columns less `shift`.
+    pub(super) whitener: Whitener,
     pub(super) shift: Vec<f64>,
     /// The whitener's first row for the unshifted columns.
     pub(super) intercept_row: Vec<f64>,
@@ -130,13 +134,24 @@ impl Covariance {
         }
     }
 
+    /// By slot.
+    pub(super) fn df_of_coefficients(&self) -> Vec<f64> {
+        let slots = Vec::from_iter(0..self.whitener.slots());
+        match self.satterthwaite {
+            Some(_) => self.df_of(&self.whitened_coefficients(&slots)),
+            None => vec![self.df; slots.len()],
+        }
+    }
+
     /// For the linear predictor of each row of a design; `None` where all have [`Self::df`].
     pub(super) fn df_of_rows(&self, design: &dyn Columns) -> Result<Option<Vec<f64>>> {
         if self.satterthwaite.is_none() {
             return Ok(None);
         }
         let df = per_row(design, |picks, _, out| {
-            let whitened = design.matrix(&picks, &self.shift)? * &self.whitener;
+            let whitened = self
+                .whitener
+                .whiten_rows(&design.matrix(&picks, &self.shift)?);
             out.copy_from_slice(&self.df_of(&whitened));
             Ok(())
         });
@@ -168,18 +183,30 @@ impl Covariance {
         sets
     }
 
-    /// Row by row, the whitened gradient of each coefficient.
-    pub(super) fn whitened_coefficients(&self) -> Matrix {
-        let mut whitened = self.whitener.clone();
-        whitened.row_mut(0).copy_from_slice(&self.intercept_row);
+    /// Row by row, the whitened gradients of quantities with this Jacobian in the coefficients.
+    pub(super) fn whiten(&self, jacobian: &Matrix) -> Matrix {
+        let mut of_slopes = jacobian.clone();
+        of_slopes.column_mut(0).fill(0.0);
+        let mut whitened = self.whitener.whiten_rows(&of_slopes);
+        let intercept_row = DVector::from_column_slice(&self.intercept_row);
+        whitened.ger(1.0, &jacobian.column(0), &intercept_row, 1.0);
+        whitened
+    }
+
+    /// The same of these slots' coefficients.
+    pub(super) fn whitened_coefficients(&self, slots: &[usize]) -> Matrix {
+        let mut whitened = self.whitener.rows(slots);
+        if let Some(row) = slots.iter().position(|&slot| slot == 0) {
+            whitened.row_mut(row).copy_from_slice(&self.intercept_row);
+        }
         whitened
     }
 
     /// Rows whose products with each other are the covariances of these whitened gradients.
-    pub(super) fn root(&self, whitened: &Matrix) -> Matrix {
+    fn root(&self, whitened: &Matrix) -> Matrix {
         match &self.meat {
             Meat::Spherical(sd) => whitened * *sd,
-            Meat::Sandwich { root, .. } => whitened * root,
+            Meat::Sandwich { root, .. } => product(whitened, root),
         }
     }
 
@@ -189,32 +216,60 @@ impl Covariance {
         &root * root.transpose()
     }
 
-    /// For each whitened gradient, whether too much of it is along a doubtful direction.
-    pub(super) fn rests_on_one(&self, whitened: &Matrix) -> Vec<bool> {
-        let mut is_lone = vec![false; whitened.nrows()];
+    /// For each of some whitened gradients, whether too much of it is along a doubtful direction.
+    fn rests_on_one<E>(&self, count: usize, squares: &impl Squares<E>) -> Result<Vec<bool>, E> {
+        let mut is_lone = vec![false; count];
         for (directions, share) in self.doubtful_directions() {
-            let along = row_squares(&(whitened * directions));
-            mark_above(share, &along, &row_squares(whitened), &mut is_lone);
+            let pairs = squares(Some(directions))?.into_iter().zip(squares(None)?);
+            for ((along, whole), is_lone) in pairs.zip(&mut is_lone) {
+                *is_lone |= along > share * whole;
+            }
         }
-        is_lone
+        Ok(is_lone)
+    }
+
+    fn errors_by<E>(&self, squares: impl Squares<E>) -> Result<Vec<Option<f64>>, E> {
+        let (variances, scale) = match &self.meat {
+            Meat::Spherical(sd) => (squares(None)?, *sd),
+            Meat::Sandwich { root, .. } => (squares(Some(root))?, 1.0),
+        };
+        let is_lone = self.rests_on_one(variances.len(), &squares)?;
+        // Summing products of a factor's coded entries can leave a variance of zero just below it.
+        let errors = variances.into_iter().map(|it| scale * it.root());
+        let pairs = errors.zip(is_lone);
+        Ok(pairs
+            .map(|(se, is_lone)| (!is_lone).then_some(se))
+            .collect())
     }
 
     /// For each whitened gradient; `None` where it would rest on one row or one cluster.
     pub fn standard_errors(&self, whitened: &Matrix) -> Vec<Option<f64>> {
-        let variances = row_squares(&self.root(whitened));
-        unless_lone(variances, self.rests_on_one(whitened))
+        let Ok(errors) = self.errors_by(squares_of(whitened));
+        errors
+    }
+
+    /// As [`Self::standard_errors`], for each slot's coefficient.
+    pub(super) fn standard_errors_of_coefficients(&self) -> Vec<Option<f64>> {
+        let Ok(errors) = self.errors_by(|along: Option<&Matrix>| -> Result<_, Infallible> {
+            let Some(directions) = along else {
+                let mut squares = self.whitener.row_squares();
+                squares[0] = dot(&self.intercept_row, &self.intercept_row);
+                return Ok(squares);
+            };
+            let mut squares = row_squares(&self.whitener.combinations(directions));
+            let intercept_row = DVector::from_column_slice(&self.intercept_row);
+            squares[0] = directions.tr_mul(&intercept_row).norm_squared();
+            Ok(squares)
+        });
+        errors
     }
 
     /// As [`Self::standard_errors`], for the linear predictor of each row of a design.
     pub(super) fn standard_errors_of_rows(&self, design: &dyn Columns) -> Result<Vec<Option<f64>>> {
-        let squares = |root: &Matrix| squared_lengths(design, &self.shift, root);
-        let variances = squares(&self.root(&self.whitener))?;
-        let mut is_lone = vec![false; variances.len()];
-        for (directions, share) in self.doubtful_directions() {
-            let along = squares(&(&self.whitener * directions))?;
-            mark_above(share, &along, &squares(&self.whitener)?, &mut is_lone);
-        }
-        Ok(unless_lone(variances, is_lone))
+        self.errors_by(|along: Option<&Matrix>| match along {
+            Some(along) => squared_lengths(design, &self.shift, &self.whitener.combinations(along)),
+            None => self.whitener.squared_lengths(design, &self.shift),
+        })
     }
 
     /// Tests quantities with these values and whitened gradients, one to a row. Those that follow
@@ -226,18 +281,15 @@ impl Covariance {
         context: &Context,
     ) -> Result<Wald> {
         let (df, ss, _) = whitened_length(&whitened.transpose(), values, context)?;
+        let Ok(is_lone) = self.rests_on_one(values.len(), &squares_of(whitened));
         let chi_square = match &self.meat {
-            _ if self.df == 0.0 => Err(NotEstimable::NoResiduals),
             Meat::Spherical(sd) => Ok(ss / (sd * sd)),
-            Meat::Sandwich { .. } if self.rests_on_one(whitened).contains(&true) => {
-                Err(self.lone_cause())
-            }
+            Meat::Sandwich { .. } if is_lone.contains(&true) => Err(self.lone_cause()),
             Meat::Sandwich { .. } => {
                 let root = self.root(whitened).transpose();
-                match (whitened_length(&root, values, context)?, &self.vcov) {
-                    ((rank, chi_square, _), _) if rank == df => Ok(chi_square),
-                    (_, CovarianceKind::Clustered { .. }) => Err(NotEstimable::FewClusters),
-                    _ => Err(NotEstimable::NoResiduals),
+                match whitened_length(&root, values, context)? {
+                    (rank, chi_square, _) if rank == df => Ok(chi_square),
+                    _ => Err(self.too_few_variances()),
                 }
             }
         };
@@ -245,40 +297,50 @@ impl Covariance {
             Some(satterthwaite) => satterthwaite.joint_df(whitened, df, self.df),
             None => self.df,
         };
+        Ok(self.wald_from(chi_square, df, df_denominator, ss))
+    }
+
+    /// Why a sandwich of lower rank than a hypothesis gives no test.
+    pub(super) fn too_few_variances(&self) -> NotEstimable {
+        match self.vcov {
+            CovarianceKind::Clustered { .. } => NotEstimable::FewClusters,
+            _ => NotEstimable::NoResiduals,
+        }
+    }
+
+    pub(super) fn wald_from(
+        &self,
+        mut chi_square: Result<f64, NotEstimable>,
+        df: usize,
+        df_denominator: f64,
+        ss: f64,
+    ) -> Wald {
+        if self.df == 0.0 {
+            chi_square = Err(NotEstimable::NoResiduals);
+        }
         let df = df as f64;
         let f = chi_square.map_or(f64::NAN, |chi_square| chi_square / df);
-        Ok(Wald {
+        Wald {
             f,
             df,
             df_denominator,
             p: f_tail(f, df, df_denominator),
             ss,
             obstacle: chi_square.err(),
-        })
-    }
-}
-
-fn row_squares(matrix: &Matrix) -> Vec<f64> {
-    let mut squares = vec![0.0; matrix.nrows()];
-    for column in matrix.column_iter() {
-        for (sum, value) in squares.iter_mut().zip(&column) {
-            *sum += value * value;
         }
     }
-    squares
 }
 
-fn mark_above(share: f64, parts: &[f64], wholes: &[f64], marks: &mut [bool]) {
-    for ((part, whole), mark) in parts.iter().zip(wholes).zip(marks) {
-        *mark |= *part > share * whole;
+/// Gives the squared length of each of some whitened gradients, after multiplying them by any matrix.
+trait Squares<E>: Fn(Option<&Matrix>) -> Result<Vec<f64>, E> {}
+
+impl<E, F: Fn(Option<&Matrix>) -> Result<Vec<f64>, E>> Squares<E> for F {}
+
+fn squares_of(whitened: &Matrix) -> impl Squares<Infallible> {
+    move |along: Option<&Matrix>| {
+        Ok(match along {
+            Some(directions) => row_squares(&product(whitened, directions)),
+            None => row_squares(whitened),
+        })
     }
-}
-
-fn unless_lone(variances: Vec<f64>, is_lone: Vec<bool>) -> Vec<Option<f64>> {
-    // Summing products of a factor's coded entries can leave a variance of zero just below it.
-    let root = |variance: f64| if variance < 0.0 { 0.0 } else { variance.sqrt() };
-    let pairs = variances.into_iter().zip(is_lone);
-    pairs
-        .map(|(variance, is_lone)| (!is_lone).then(|| root(variance)))
-        .collect()
 }

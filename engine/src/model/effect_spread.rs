@@ -101,7 +101,7 @@ impl EffectVariances {
                     *entry -= parts.sum::<f64>();
                 }
             }
-            let whitened = gradients * &covariance.whitener;
+            let whitened = covariance.whitener.whiten_rows(&gradients);
             errors[range].copy_from_slice(&covariance.standard_errors(&whitened));
         }
         Ok(())

@@ -43,6 +43,9 @@ pub fn estimate_covariance(
             lags: lags_for(lags, sample.row_count())?,
         },
     };
+    inference
+        .bread()
+        .require_room_in_full("these robust errors")?;
     let filling = match sample.rows.is_scanned() {
         true => scanned_filling(robustness, inference, sample, context)?,
         false => filling(robustness, inference, sample, context)?,

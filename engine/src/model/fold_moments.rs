@@ -12,14 +12,17 @@ use crate::table::Rows;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
-/// Merging the groups for every fold takes time that grows with the square of their number.
-const MOST_GROUPS: usize = 1000;
+/// A fold merges the other groups of its own run, and the totals on either side of that.
+const GROUPS_PER_RUN: usize = 16;
 /// All the groups' matrices together, at 8 bytes each: 240 MB.
 const MOST_NUMBERS: usize = 30_000_000;
 
 pub struct FoldMoments<'a> {
     folds: &'a Folds,
     by_group: GroupMoments,
+    /// For each run of groups, the weighted moments of all before it, and of all after it.
+    before: Vec<Option<Moments>>,
+    after: Vec<Option<Moments>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,8 +46,8 @@ impl<'a> FoldMoments<'a> {
     /// formula's terms learn. The sample is of the rows that were split, or of `folds.rows`.
     pub fn new(sample: &Sample, folds: &'a Folds, context: &Context) -> Result<Option<Self>> {
         let count = folds.group_count();
-        let numbers = count * (sample.recipe.layout.slots + 1).pow(2);
-        let has_room = count <= MOST_GROUPS && numbers <= MOST_NUMBERS;
+        let numbers = count * sample.recipe.layout.product_count();
+        let has_room = numbers <= MOST_NUMBERS;
         if !has_room || !folds.trains_on_whole_groups() || sample.roles.weights_are_learnt() {
             return Ok(None);
         }
@@ -56,7 +59,7 @@ impl<'a> FoldMoments<'a> {
             let sampler = sample.sampler();
             let summing = SummingGroups { sampler, dealer };
             let (levels, by_group) = folds.rows.pass(&summing, context)?;
-            return Ok(trains_on_all(&levels).then_some(Self { folds, by_group }));
+            return Ok(trains_on_all(&levels).then(|| Self::of_groups(folds, by_group)));
         }
         let sample = match folds
             .origins()
@@ -70,7 +73,19 @@ impl<'a> FoldMoments<'a> {
             return Ok(None);
         }
         let by_group = GroupMoments::of(&sample, &design, folds)?;
-        Ok(Some(Self { folds, by_group }))
+        Ok(Some(Self::of_groups(folds, by_group)))
+    }
+
+    fn of_groups(folds: &'a Folds, by_group: GroupMoments) -> Self {
+        let runs = || by_group.weighted.chunks(GROUPS_PER_RUN);
+        let mut after = earlier_totals(runs().rev());
+        after.reverse();
+        Self {
+            folds,
+            before: earlier_totals(runs()),
+            after,
+            by_group,
+        }
     }
 
     pub fn whole(&self) -> Moments {
@@ -79,14 +94,31 @@ impl<'a> FoldMoments<'a> {
 
     pub fn training(&self, fold: usize) -> Moments {
         let weighted = &self.by_group.weighted;
-        let groups = (0..weighted.len()).filter(|&group| self.folds.trains_on(fold, group));
-        Moments::merged(groups.map(|group| &weighted[group]))
+        let run = fold / GROUPS_PER_RUN;
+        let trains_on = |group: &usize| self.folds.trains_on(fold, *group);
+        let own_run = (run * GROUPS_PER_RUN..weighted.len()).take(GROUPS_PER_RUN);
+        let others = own_run.filter(trains_on).map(|group| &weighted[group]);
+        let after = self.after[run].iter().filter(|_| trains_on(&(fold + 1)));
+        Moments::merged(self.before[run].iter().chain(others).chain(after))
     }
 
     pub fn held_out(&self, fold: usize) -> &Moments {
         let GroupMoments { weighted, counted } = &self.by_group;
         &counted.as_ref().unwrap_or(weighted)[fold]
     }
+}
+
+/// For each run, the total of those before it.
+fn earlier_totals<'m>(runs: impl Iterator<Item = &'m [Moments]>) -> Vec<Option<Moments>> {
+    let mut totals = Vec::new();
+    let mut last_run = None;
+    for run in runs {
+        let earlier = totals.last().into_iter().flatten();
+        let total = last_run.map(|last: &[Moments]| Moments::merged(earlier.chain(last)));
+        totals.push(total);
+        last_run = Some(run);
+    }
+    totals
 }
 
 impl GroupMoments {

@@ -6,7 +6,6 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::Matrix;
 use crate::numeric::columns::Columns;
-use crate::numeric::linear::squared_lengths;
 use crate::numeric::moments::Problem;
 use crate::numeric::solve::{Solution, least_squares};
 use serde::{Deserialize, Serialize};
@@ -186,7 +185,9 @@ pub fn leverages(
     bread: &Solution,
     working_weights: Option<&[f64]>,
 ) -> Result<Vec<f64>> {
-    let mut leverages = squared_lengths(design, &bread.linear.shift, &bread.whitener)?;
+    let mut leverages = bread
+        .whitener
+        .squared_lengths(design, &bread.linear.shift)?;
     for (row, leverage) in leverages.iter_mut().enumerate() {
         let weight = working_weights.map_or(1.0, |weights| weights[row]);
         *leverage = rounded_leverage(*leverage * weight);

@@ -57,8 +57,7 @@ impl SumsOfSquares {
         if self.absorbed_df == 0.0 {
             return (self.tss - self.rss()).max(0.0);
         }
-        let of_response = self.solution.coordinates.column(self.solution.slots());
-        sum_of_squares(&of_response.as_slice()[1..], None)
+        sum_of_squares(&self.solution.response().as_slice()[1..], None)
     }
 
     /// The share that the columns explain of what the absorbed effects leave.
@@ -211,8 +210,7 @@ impl<'a> LeastSquares<'a> {
     /// Tests, under the model's own errors, that the response has no part along these columns of
     /// the solution's orthonormal basis.
     pub fn test_directions(&self, directions: &Matrix) -> Result<Wald> {
-        let solution = self.solution();
-        let values = directions.tr_mul(&solution.coordinates.column(solution.slots()));
+        let values = directions.tr_mul(&self.solution().response());
         let covariance = self.covariance()?;
         covariance.wald_whitened(values.as_slice(), &directions.transpose(), self.context)
     }

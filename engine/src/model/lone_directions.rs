@@ -12,7 +12,7 @@ use super::inference::Scores;
 use crate::error::Result;
 use crate::numeric::Matrix;
 use crate::numeric::columns::{Block, Columns, Layout, Picks, in_parallel};
-use crate::numeric::solve::{Rung, Solution};
+use crate::numeric::solve::{LevelsEliminated, Rung, Solution, Whitener};
 use nalgebra::DVector;
 use std::collections::BTreeSet;
 
@@ -38,7 +38,7 @@ pub fn of_rows(design: &dyn Columns, bread: &Solution, leverages: &[f64]) -> Res
         return Ok(Matrix::zeros(bread.rank(), 0));
     }
     let rows = design.matrix(&Picks::List(&lone), &bread.linear.shift)?;
-    let mut directions = (rows * &bread.whitener).transpose();
+    let mut directions = bread.whitener.whiten_columns(&rows.transpose());
     for mut direction in directions.column_iter_mut() {
         direction.normalize_mut();
     }
@@ -88,7 +88,7 @@ fn rounding_of_fit(bread: &Solution) -> f64 {
     let term_lengths: f64 = terms.map(|(value, length)| value.abs() * length).sum();
     let mut solved_length = bread.rss.sqrt();
     if bread.rung == Rung::CrossProducts {
-        solved_length += bread.coordinates.column(response).norm();
+        solved_length += bread.response().norm();
     }
     SOLVER_ROUNDING * solved_length + TERM_ROUNDING * (term_lengths + bread.lengths[response])
 }
@@ -117,8 +117,53 @@ fn of_unit(
     weights: &[f64],
     rows: &[u32],
 ) -> Result<Vec<DVector<f64>>> {
-    let span = Span::new(bread, touched_slots(design, rows)?);
+    let slots = touched_slots(design, rows)?;
+    if let Whitener::Compact(_, eliminated) = &bread.whitener {
+        let mut bound = HatBound::new(eliminated, &slots);
+        for part in rows.chunks(design.layout().block_rows()) {
+            bound.add(&weighted_rows(design, bread, weights, part, &slots)?);
+        }
+        if bound.value() < ALONE {
+            return Ok(Vec::new());
+        }
+    }
+    let span = Span::new(bread, slots);
     Ok(span.lone(span.hat(design, bread, weights, rows)?))
+}
+
+/// A bound on the eigenvalues of a unit's block of the hat matrix, beside eliminated levels: its
+/// largest share of a level, plus what the other slots add to its leverages.
+struct HatBound {
+    /// For the slots that the unit touches.
+    diagonal: Vec<f64>,
+    shared: Matrix,
+    shares: Vec<f64>,
+    trace: f64,
+}
+
+impl HatBound {
+    fn new(eliminated: &LevelsEliminated, slots: &[usize]) -> Self {
+        Self {
+            diagonal: slots
+                .iter()
+                .map(|&slot| eliminated.diagonal[slot])
+                .collect(),
+            shared: eliminated.shared.select_rows(slots),
+            shares: vec![0.0; slots.len()],
+            trace: 0.0,
+        }
+    }
+
+    fn add(&mut self, weighted_rows: &Matrix) {
+        for (index, column) in weighted_rows.column_iter().enumerate() {
+            self.shares[index] += self.diagonal[index] * column.norm_squared();
+        }
+        self.trace += (weighted_rows * &self.shared).norm_squared();
+    }
+
+    fn value(&self) -> f64 {
+        self.shares.iter().copied().fold(0.0, f64::max) + self.trace
+    }
 }
 
 /// A unit touches few of a large factor's slots, so its block is formed within their span.
@@ -132,7 +177,7 @@ pub struct Span {
 
 impl Span {
     pub fn new(bread: &Solution, slots: Vec<usize>) -> Self {
-        let whitener = bread.whitener.select_rows(&slots);
+        let whitener = bread.whitener.rows(&slots);
         let (basis, to_basis) = if slots.len() < bread.rank() {
             let (basis, triangle) = whitener.transpose().qr().unpack();
             (Some(basis), triangle.transpose())

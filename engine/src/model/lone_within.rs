@@ -32,7 +32,7 @@ pub fn of_unit(
 ) -> Result<Vec<DVector<f64>>> {
     // The first direction is the constant, which the effects take out.
     let width = bread.rank() - 1;
-    let whitener = bread.whitener.columns(1, width).into_owned();
+    let whitener = bread.whitener.matrix().columns(1, width).into_owned();
     let shift = &bread.linear.shift;
     if width == 0 || largest_share(design, shift, &whitener, weights, rows)? < LEAST_SHARE_KEPT {
         return Ok(Vec::new());
@@ -57,7 +57,7 @@ pub fn of_unit(
         intercept: false,
     };
     let cross = Moments::shifted(&problem, &vec![0.0; width + 2])?.cross;
-    let remaining = cross.view((1, 1), (width, width)).into_owned();
+    let remaining = cross.matrix().view((1, 1), (width, width)).into_owned();
     if !remaining.norm().is_finite() {
         return Ok(Vec::new());
     }

@@ -57,6 +57,7 @@ mod two_levels;
 mod value;
 mod views;
 mod weighting;
+mod wide_test;
 
 pub use clustering::Clustering;
 pub use coefficient_table::{ALIAS_MARK, ALIAS_MARK_NOTE, CoefficientRow, CoefficientTable};

@@ -44,7 +44,9 @@ pub fn heteroscedastic(design: &dyn Columns, bread: &Solution, scores: &[f64]) -
     let shift = [&bread.linear.shift[..], &[0.0]].concat();
     let cross = Moments::shifted(&problem, &shift)?.cross;
     let slots = bread.slots();
-    Ok(bread.whitener.transpose() * cross.view((0, 0), (slots, slots)) * &bread.whitener)
+    let of_slots = cross.matrix().view((0, 0), (slots, slots)).into_owned();
+    let half_whitened = bread.whitener.whiten_columns(&of_slots).transpose();
+    Ok(bread.whitener.whiten_columns(&half_whitened))
 }
 
 /// The rows of a design in another order.
@@ -116,7 +118,7 @@ fn products_with_earlier(
 ) -> Result<Matrix> {
     let start = rows.start.saturating_sub(lags);
     let with_lags = design.matrix(&Picks::Range(start..rows.end), &bread.linear.shift)?;
-    let mut gradients = with_lags * &bread.whitener;
+    let mut gradients = bread.whitener.whiten_rows(&with_lags);
     let scores = DVector::from_column_slice(&scores[start..rows.end]);
     for mut column in gradients.column_iter_mut() {
         column.component_mul_assign(&scores);
@@ -192,7 +194,6 @@ pub fn whitened_products<'a>(
     const CLUSTERS_AT_ONCE: usize = 256;
     let slots = bread.slots();
     let mut meat = Matrix::zeros(bread.rank(), bread.rank());
-    let to_basis = bread.whitener.transpose();
     loop {
         context.checkpoint()?;
         let part: Vec<f64> = totals
@@ -204,7 +205,8 @@ pub fn whitened_products<'a>(
         if part.is_empty() {
             return Ok(meat);
         }
-        let whitened = &to_basis * Matrix::from_vec(slots, part.len() / slots, part);
+        let part = Matrix::from_vec(slots, part.len() / slots, part);
+        let whitened = bread.whitener.whiten_columns(&part);
         meat.gemm(1.0, &whitened, &whitened.transpose(), 1.0);
     }
 }

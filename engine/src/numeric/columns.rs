@@ -2,6 +2,7 @@
 //!
 //! Columns are numbered by *slot*. Slot 0 is always the constant, whether or not a model uses it.
 
+use super::cross::Cross;
 use super::kernels::vectorised;
 use super::matrix::Matrix;
 use crate::context::{Context, require_memory};
@@ -20,6 +21,10 @@ const WIDE_BLOCK_ROWS: usize = 248;
 const MAX_NARROW_COLUMNS: usize = 48;
 /// So few blocks take less time than waking other threads.
 const MAX_SERIAL_BLOCKS: usize = 4;
+/// With fewer levels than this, the full matrices take no time.
+const LEAST_LEVELS_ELIMINATED: usize = 100;
+/// With fewer for each other slot, the full matrices' faster arithmetic wins.
+const LEAST_LEVELS_PER_OTHER_SLOT: usize = 6;
 
 /// Positions among a design's rows.
 #[derive(Clone, Debug)]
@@ -69,9 +74,31 @@ pub struct Layout {
     /// The number of coded strips. A strip has one entry per row, in a slot that varies by row: a
     /// factor of many levels.
     pub strips: usize,
+    /// The longest run of slots that one strip has to itself.
+    pub widest_strip: Range<usize>,
 }
 
 impl Layout {
+    /// The slots whose cross-products are held as a diagonal block, if any are.
+    pub fn eliminated(&self) -> Range<usize> {
+        let levels = self.widest_strip.len();
+        let least = LEAST_LEVELS_PER_OTHER_SLOT * (self.slots - levels);
+        match levels >= least.max(LEAST_LEVELS_ELIMINATED) {
+            true => self.widest_strip.clone(),
+            false => 0..0,
+        }
+    }
+
+    /// The cross-products of no rows, with a last slot for the response.
+    pub fn no_products(&self) -> Cross {
+        Cross::zeros(self.slots + 1, self.eliminated())
+    }
+
+    /// The numbers that those take.
+    pub fn product_count(&self) -> usize {
+        (self.slots + 1) * (self.slots + 1 - self.eliminated().len())
+    }
+
     pub fn block_rows(&self) -> usize {
         if self.dense.len() <= MAX_NARROW_COLUMNS {
             NARROW_BLOCK_ROWS
@@ -115,6 +142,12 @@ impl Block {
             .cycle()
             .zip(entries)
             .map(|(row, (&slot, &value))| (row, slot as usize, value))
+    }
+
+    /// One row's, as (slot, value).
+    pub fn coded_in(&self, row: usize) -> impl Iterator<Item = (usize, f64)> + '_ {
+        let places = (row..self.strip_slots.len()).step_by(self.rows);
+        places.map(|at| (self.strip_slots[at] as usize, self.strip_values[at]))
     }
 }
 
@@ -169,11 +202,16 @@ pub trait Columns: Sync {
         let width = self.layout().slots - 1;
         require_memory(2.0 * rows as f64 * width as f64, "the design matrix")?;
         let mut whole = Matrix::zeros(rows, width);
+        let mut block = Block::default();
         for range in blocks(0..rows, self.layout().block_rows()) {
-            let part = self.matrix(&Picks::Range(range.clone()), &[])?;
-            whole
-                .rows_mut(range.start, range.len())
-                .copy_from(&part.columns(1, width));
+            self.fill(&Picks::Range(range.clone()), &mut block)?;
+            for (index, &slot) in self.layout().dense.iter().enumerate() {
+                let column = &mut whole.as_mut_slice()[(slot - 1) * rows..];
+                column[range.clone()].copy_from_slice(block.column(index));
+            }
+            for (row, slot, value) in block.coded() {
+                whole[(range.start + row, slot - 1)] = value;
+            }
         }
         Ok(whole)
     }

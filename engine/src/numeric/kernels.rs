@@ -7,8 +7,10 @@ use pulp::{Arch, Simd, WithSimd};
 pub const LANES: usize = 8;
 
 /// Tiles of 4 × 3 sums fill the sixteen registers of AVX2 exactly.
-pub(super) const TILE_ROWS: usize = 4;
-pub(super) const TILE_COLUMNS: usize = 3;
+pub const TILE_ROWS: usize = 4;
+pub const TILE_COLUMNS: usize = 3;
+
+pub type Tile<T> = [[T; TILE_COLUMNS]; TILE_ROWS];
 
 /// Runs `work`, which must be `#[inline(always)]`, with the processor's vector instructions.
 #[inline(always)]
@@ -57,15 +59,18 @@ impl WithSimd for Gram<'_> {
 
 /// The product of each left column with each right one, lane by lane.
 #[inline(always)]
-pub(super) fn tile_products<S: Simd>(
+pub(super) fn tile_products<S: Simd, const LEFT: usize, const RIGHT: usize>(
     simd: S,
-    left: [&[S::f64s]; TILE_ROWS],
-    right: [&[S::f64s]; TILE_COLUMNS],
+    left: [&[S::f64s]; LEFT],
+    right: [&[S::f64s]; RIGHT],
     steps: usize,
-) -> [[S::f64s; TILE_COLUMNS]; TILE_ROWS] {
-    let mut tile = [[simd.splat_f64s(0.0); TILE_COLUMNS]; TILE_ROWS];
+) -> [[S::f64s; RIGHT]; LEFT] {
+    let mut tile = [[simd.splat_f64s(0.0); RIGHT]; LEFT];
     for step in 0..steps {
-        let others = [right[0][step], right[1][step], right[2][step]];
+        let mut others = [simd.splat_f64s(0.0); RIGHT];
+        for (other, values) in others.iter_mut().zip(right) {
+            *other = values[step];
+        }
         for (sums, values) in tile.iter_mut().zip(left) {
             for (sum, other) in sums.iter_mut().zip(others) {
                 *sum = simd.mul_add_e_f64s(values[step], other, *sum);
@@ -73,6 +78,66 @@ pub(super) fn tile_products<S: Simd>(
         }
     }
     tile
+}
+
+/// The product of each left vector with each right one. All have one length.
+pub fn dots<const LEFT: usize, const RIGHT: usize>(
+    left: [&[f64]; LEFT],
+    right: [&[f64]; RIGHT],
+) -> [[f64; RIGHT]; LEFT] {
+    Arch::new().dispatch(Dots { left, right })
+}
+
+/// Of each of `count` vectors with one more. Several sums at once keep the processor from waiting.
+pub fn dots_with<'a>(count: usize, each: impl Fn(usize) -> &'a [f64], other: &[f64]) -> Vec<f64> {
+    let mut products = Vec::with_capacity(count + LANES);
+    for first in (0..count).step_by(LANES) {
+        let left: [_; LANES] = std::array::from_fn(|at| each((first + at).min(count - 1)));
+        products.extend_from_slice(dots(left, [other]).as_flattened());
+    }
+    products.truncate(count);
+    products
+}
+
+struct Dots<'a, const LEFT: usize, const RIGHT: usize> {
+    left: [&'a [f64]; LEFT],
+    right: [&'a [f64]; RIGHT],
+}
+
+impl<const LEFT: usize, const RIGHT: usize> WithSimd for Dots<'_, LEFT, RIGHT> {
+    type Output = [[f64; RIGHT]; LEFT];
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let Self { left, right } = self;
+        let (whole, rest) = S::as_simd_f64s(left[0]);
+        let (steps, done) = (whole.len(), left[0].len() - rest.len());
+        let lanes = (
+            as_lanes::<S, _>(left, steps),
+            as_lanes::<S, _>(right, steps),
+        );
+        let tile = tile_products(simd, lanes.0, lanes.1, steps);
+        let mut sums = [[0.0; RIGHT]; LEFT];
+        for a in 0..LEFT {
+            for b in 0..RIGHT {
+                let rest = left[a][done..].iter().zip(&right[b][done..]);
+                sums[a][b] = rest.fold(simd.reduce_sum_f64s(tile[a][b]), |sum, (x, y)| sum + x * y);
+            }
+        }
+        sums
+    }
+}
+
+#[inline(always)]
+fn as_lanes<S: Simd, const COUNT: usize>(
+    vectors: [&[f64]; COUNT],
+    steps: usize,
+) -> [&[S::f64s]; COUNT] {
+    let mut all = [&[][..]; COUNT];
+    for (lanes, vector) in all.iter_mut().zip(vectors) {
+        *lanes = &S::as_simd_f64s(vector).0[..steps];
+    }
+    all
 }
 
 /// Over the length of the shorter. Each lane has a sum of its own, so that the loop vectorises.

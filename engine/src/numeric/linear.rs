@@ -2,7 +2,7 @@
 
 use super::columns::{Block, Columns, Layout, per_row};
 use super::kernels::{add_scaled, dot, vectorised};
-use super::matrix::Matrix;
+use super::matrix::{Matrix, column_of, row_squares};
 use crate::error::Result;
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +47,17 @@ impl Linear {
             self.add_terms(layout, block, out);
             Ok(())
         })
+    }
+
+    /// The same, for columns that are held whole. Those with no weight take no time.
+    pub fn of_rows(&self, columns: &Matrix) -> Vec<f64> {
+        let mut values = vec![self.weights[0]; columns.nrows()];
+        for slot in (1..self.weights.len()).filter(|&slot| self.weights[slot] != 0.0) {
+            for (sum, value) in values.iter_mut().zip(column_of(columns, slot - 1)) {
+                *sum += self.weights[slot] * (value - self.shift[slot]);
+            }
+        }
+        values
     }
 
     /// A coded slot has no entry in most rows, so its shift is taken off here, once for all.
@@ -101,18 +112,25 @@ pub fn squared_lengths(columns: &dyn Columns, shift: &[f64], root: &Matrix) -> R
     }
     if layout.strips == 0 {
         return per_row(columns, |picks, _, out| {
-            add_row_squares(&(columns.matrix(&picks, shift)? * root), out);
+            out.copy_from_slice(&row_squares(&(columns.matrix(&picks, shift)? * root)));
             Ok(())
         });
     }
-    // With coded columns a row has few entries, and only their pairs matter.
-    let square = root * root.transpose();
+    // With coded columns a row has few entries. Their pairs are then less work than its coordinates,
+    // if there are rows enough to repay the product of the root with itself.
+    let entries = 1 + layout.dense.len() + layout.strips;
+    let has_many_rows = 4 * columns.row_count() * entries > layout.slots.pow(2);
+    let by_slot = root.transpose();
+    let square = (has_many_rows && root.ncols() > 2 * entries).then(|| root * &by_slot);
     per_row(columns, |picks, block, out| {
         columns.fill(&picks, block)?;
         let mut sparse = SparseRow::default();
         for (row, length) in out.iter_mut().enumerate() {
             sparse.read(layout, block, shift, row);
-            *length = sparse.quadratic_form(&square);
+            *length = match &square {
+                Some(square) => sparse.quadratic_form(square),
+                None => sparse.squared_length(&by_slot),
+            };
         }
         Ok(())
     })
@@ -143,19 +161,12 @@ fn add_squared_products(
     }
 }
 
-fn add_row_squares(matrix: &Matrix, out: &mut [f64]) {
-    for column in matrix.column_iter() {
-        for (sum, value) in out.iter_mut().zip(&column) {
-            *sum += value * value;
-        }
-    }
-}
-
 /// One shifted row of a design.
 #[derive(Default)]
 struct SparseRow {
     /// As (slot, value).
     entries: Vec<(usize, f64)>,
+    coordinates: Vec<f64>,
 }
 
 impl SparseRow {
@@ -166,10 +177,17 @@ impl SparseRow {
             let value = block.column(index)[row] - shift[slot];
             self.entries.push((slot, value));
         }
-        for at in (row..block.strip_slots.len()).step_by(block.rows) {
-            let slot = block.strip_slots[at] as usize;
-            self.entries.push((slot, block.strip_values[at]));
+        self.entries.extend(block.coded_in(row));
+    }
+
+    /// `by_slot` has a column of coordinates for each slot.
+    fn squared_length(&mut self, by_slot: &Matrix) -> f64 {
+        self.coordinates.clear();
+        self.coordinates.resize(by_slot.nrows(), 0.0);
+        for &(slot, value) in &self.entries {
+            add_scaled(&mut self.coordinates, value, column_of(by_slot, slot));
         }
+        dot(&self.coordinates, &self.coordinates)
     }
 
     fn quadratic_form(&self, square: &Matrix) -> f64 {

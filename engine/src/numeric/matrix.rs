@@ -1,13 +1,78 @@
 //! The dense matrix, which is stored by columns.
 
+use rayon::prelude::*;
+
 pub type Matrix = nalgebra::DMatrix<f64>;
 
-pub(super) fn column_of(matrix: &Matrix, index: usize) -> &[f64] {
+/// Fewer entries take less time than waking other threads.
+const MOST_SERIAL_ENTRIES: usize = 100_000;
+/// A product goes entry by entry if only one in so many of the left matrix's is not zero.
+const SPARSENESS: usize = 64;
+
+#[inline(always)]
+pub fn column_of(matrix: &Matrix, index: usize) -> &[f64] {
     &matrix.as_slice()[index * matrix.nrows()..][..matrix.nrows()]
 }
 
-pub(super) fn to_columns(matrix: &Matrix) -> Vec<Vec<f64>> {
+pub fn to_columns(matrix: &Matrix) -> Vec<Vec<f64>> {
     (0..matrix.ncols())
         .map(|index| column_of(matrix, index).to_vec())
         .collect()
+}
+
+/// A matrix of this shape, whose columns are worked out each by itself.
+pub(super) fn by_columns(
+    (height, width): (usize, usize),
+    column: &(dyn Fn(usize) -> Vec<f64> + Sync),
+) -> Matrix {
+    let mut values = vec![0.0; height * width];
+    let write = |(index, out): (usize, &mut [f64])| out.copy_from_slice(&column(index));
+    if values.len() <= MOST_SERIAL_ENTRIES {
+        values.chunks_mut(height.max(1)).enumerate().for_each(write);
+    } else {
+        values.par_chunks_mut(height).enumerate().for_each(write);
+    }
+    Matrix::from_vec(height, width, values)
+}
+
+/// For a left matrix that may do little more than pick rows, as the hypothesis of a joint test does.
+pub fn product(left: &Matrix, right: &Matrix) -> Matrix {
+    let most_entries = left.len() / SPARSENESS;
+    let nonzero = left.iter().enumerate().filter(|(_, value)| **value != 0.0);
+    let entries: Vec<(usize, &f64)> = nonzero.take(most_entries + 1).collect();
+    if entries.len() > most_entries {
+        return left * right;
+    }
+    let height = left.nrows();
+    by_columns((height, right.ncols()), &|index| {
+        let mut column = vec![0.0; height];
+        for &(at, value) in &entries {
+            column[at % height] += value * right[(at / height, index)];
+        }
+        column
+    })
+}
+
+/// The sum of each row's squares.
+pub fn row_squares(matrix: &Matrix) -> Vec<f64> {
+    let mut squares = vec![0.0; matrix.nrows()];
+    for column in matrix.column_iter() {
+        for (sum, value) in squares.iter_mut().zip(&column) {
+            *sum += value * value;
+        }
+    }
+    squares
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sparse_product_equals_the_dense_one() {
+        let mut left = Matrix::zeros(3, 100);
+        (left[(0, 7)], left[(2, 7)], left[(2, 99)]) = (2.0, -1.0, 3.0);
+        let right = Matrix::from_fn(100, 2, |row, column| (row + 10 * column) as f64);
+        assert_eq!(product(&left, &right), &left * &right);
+    }
 }

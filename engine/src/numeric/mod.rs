@@ -3,6 +3,7 @@
 pub mod absorb;
 pub mod batches;
 pub mod columns;
+pub mod cross;
 pub mod derivative;
 pub mod distributions;
 pub mod elementary;
@@ -12,7 +13,7 @@ pub mod kernels;
 pub mod levels;
 pub mod linear;
 pub mod log_f;
-mod matrix;
+pub mod matrix;
 pub mod measure;
 pub mod merge;
 pub mod mixed;
@@ -31,6 +32,7 @@ pub mod solve;
 pub mod spectrum;
 pub mod stats;
 pub mod studentized_range;
+mod substitution;
 pub mod sums;
 pub mod triangular;
 

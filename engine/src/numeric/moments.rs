@@ -1,9 +1,8 @@
 //! Weighted cross-products of a design and its response, whole or by group.
 
-use super::columns::Picks;
-use super::kernels::{all_finite, dot, vectorised};
+use super::columns::{Layout, Picks};
+use super::cross::Cross;
 use super::linear::Linear;
-use super::matrix::Matrix;
 use super::merge::{Merge, blended};
 use super::parallel::{blocks, in_parallel, stretches};
 use super::product_sums::{ProductSums, Scratch};
@@ -16,8 +15,8 @@ pub use super::problem::Problem;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Moments {
-    /// Symmetric, one row per slot and a last one for the response, all less `shift`.
-    pub cross: Matrix,
+    /// Of the slots and last the response, all less `shift`.
+    pub cross: Cross,
     pub shift: Vec<f64>,
     pub rows: usize,
 }
@@ -53,31 +52,38 @@ impl Moments {
             let weights = [self.weight(), other.weight()];
             let pairs = self.shift.iter().zip(&other.shift);
             let shift: Vec<f64> = pairs.map(|(&a, &b)| blended([a, b], weights)).collect();
-            self.cross = self.cross_about(&shift) + other.cross_about(&shift);
+            self.cross = self.cross_about(&shift);
+            self.cross += &other.cross_about(&shift);
             self.shift = shift;
         }
         self.rows += other.rows;
     }
 
-    fn cross_about(&self, shift: &[f64]) -> Matrix {
+    fn cross_about(&self, shift: &[f64]) -> Cross {
         let moves: Vec<f64> = self.shift.iter().zip(shift).map(|(a, b)| a - b).collect();
-        let sums = self.cross.column(0);
-        self.cross.map_with_location(|a, b, product| {
-            let mixed = moves[a] * sums[b] + moves[b] * sums[a];
-            product + (mixed + moves[a] * moves[b] * self.weight())
-        })
+        self.cross.moved(&moves)
     }
 
-    pub(super) fn of_no_rows(shift: &[f64]) -> Self {
+    pub(super) fn of_no_rows(layout: &Layout, shift: &[f64]) -> Self {
         Self {
-            cross: Matrix::zeros(shift.len(), shift.len()),
+            cross: layout.no_products(),
             shift: shift.to_vec(),
             rows: 0,
         }
     }
 
+    /// Of the constant, these other slots, which ascend, and the response.
+    pub fn restricted_to(&self, slots: &[usize]) -> Self {
+        let slots = [&[0], slots, &[self.response()]].concat();
+        Self {
+            cross: self.cross.restricted_to(&slots),
+            shift: slots.iter().map(|&slot| self.shift[slot]).collect(),
+            rows: self.rows,
+        }
+    }
+
     pub(super) fn require_finite(&self) -> Result<()> {
-        if !all_finite(self.cross.as_slice()) {
+        if !self.cross.is_finite() {
             refuse!("a column's values are too large to square (over 1e150)"; "change its units");
         }
         Ok(())
@@ -115,19 +121,7 @@ impl Moments {
             .map(|slot| fit.weights[slot] * (self.shift[slot] - fit.shift[slot]))
             .sum();
         error[0] += change_of_shift - self.shift[self.response()];
-        let columns = self.cross.as_slice().chunks(error.len());
-        vectorised(
-            #[inline(always)]
-            || {
-                let mut total = 0.0;
-                for (column, &weight) in columns.zip(&error) {
-                    if weight != 0.0 {
-                        total += weight * dot(column, &error);
-                    }
-                }
-                total.max(0.0)
-            },
-        )
+        self.cross.quadratic_form(&error).max(0.0)
     }
 }
 
@@ -145,15 +139,16 @@ fn accumulate(
     groups: Option<&[u32]>,
     count: usize,
 ) -> Result<Vec<Moments>> {
-    let stretches = stretches(problem.columns.row_count(), count * shift.len().pow(2))?;
+    let layout = problem.columns.layout();
+    let stretches = stretches(problem.columns.row_count(), count * layout.product_count())?;
     let parts = in_parallel(&stretches, |stretch| match groups {
         Some(groups) => sum_by_group(problem, shift, stretch.clone(), groups, count),
         None => Ok(vec![sum_all(problem, shift, stretch.clone())?]),
     })?;
-    let mut totals: Vec<Moments> = (0..count).map(|_| Moments::of_no_rows(shift)).collect();
+    let mut totals: Vec<Moments> = vec![Moments::of_no_rows(layout, shift); count];
     for part in parts {
         for (sums, total) in part.into_iter().zip(&mut totals) {
-            sums.add_to(problem.columns.layout(), &mut total.cross);
+            sums.add_to(layout, &mut total.cross);
             total.rows += sums.rows;
         }
     }

@@ -4,8 +4,8 @@
 //! times the root weights, and padded with zeros for [`add_gram`].
 
 use super::columns::{Block, Layout, Picks};
+use super::cross::Cross;
 use super::kernels::{LANES, add_gram, add_scaled, vectorised};
-use super::matrix::Matrix;
 use super::problem::{Problem, write_root_weights};
 use crate::error::Result;
 
@@ -71,21 +71,20 @@ pub struct ProductSums {
     /// Per slot, its products with the work columns.
     coded_by_dense: Vec<f64>,
     coded_squares: Vec<f64>,
-    /// Products between strips, slot by slot; empty with fewer than two strips.
-    coded_pairs: Vec<f64>,
+    /// Products between strips, if there are several.
+    coded_pairs: Option<Cross>,
 }
 
 impl ProductSums {
     pub fn new(layout: &Layout) -> Self {
         let width = work_width(layout);
         let coded = if layout.strips > 0 { layout.slots } else { 0 };
-        let pairs = if layout.strips > 1 { coded * coded } else { 0 };
         Self {
             rows: 0,
             dense: vec![0.0; width * width],
             coded_by_dense: vec![0.0; coded * width],
             coded_squares: vec![0.0; coded],
-            coded_pairs: vec![0.0; pairs],
+            coded_pairs: (layout.strips > 1).then(|| layout.no_products()),
         }
     }
 
@@ -109,11 +108,11 @@ impl ProductSums {
         if layout.strips > 0 {
             scratch.work_row.resize(work_width(layout), 0.0);
             let work_row = &mut scratch.work_row;
-            self.add_coded(&scratch.block, &scratch.work, work_row, layout.slots);
+            self.add_coded(&scratch.block, &scratch.work, work_row);
         }
     }
 
-    fn add_coded(&mut self, block: &Block, work: &[f64], work_row: &mut [f64], slots: usize) {
+    fn add_coded(&mut self, block: &Block, work: &[f64], work_row: &mut [f64]) {
         let width = work_row.len();
         let padded_rows = work.len() / width;
         for row in 0..block.rows {
@@ -127,40 +126,34 @@ impl ProductSums {
                 let by_dense = &mut self.coded_by_dense[slot * width..][..width];
                 add_scaled(by_dense, value, work_row);
                 self.coded_squares[slot] += value * value;
+                let Some(pairs) = &mut self.coded_pairs else {
+                    continue;
+                };
                 for earlier in (row..at).step_by(block.rows) {
                     let other_slot = block.strip_slots[earlier] as usize;
                     let other = block.strip_values[earlier] * root_weight;
-                    self.coded_pairs[slot * slots + other_slot] += value * other;
+                    pairs.add_at(slot, other_slot, value * other);
                 }
             }
         }
     }
 
-    /// Adds the sums to a symmetric matrix with a row for each slot and a last for the response.
-    pub fn add_to(&self, layout: &Layout, cross: &mut Matrix) {
+    pub fn add_to(&self, layout: &Layout, cross: &mut Cross) {
         let work_slots = [&[0], &layout.dense[..], &[layout.slots]].concat();
         let width = work_slots.len();
         for (i, &slot) in work_slots.iter().enumerate() {
             for (j, &other) in work_slots[..=i].iter().enumerate() {
-                add_symmetric(cross, slot, other, self.dense[i * width + j]);
+                cross.add_at(slot, other, self.dense[i * width + j]);
             }
         }
         for (slot, products) in self.coded_by_dense.chunks(width).enumerate() {
             for (&other, &product) in work_slots.iter().zip(products) {
-                add_symmetric(cross, slot, other, product);
+                cross.add_at(slot, other, product);
             }
-            add_symmetric(cross, slot, slot, self.coded_squares[slot]);
+            cross.add_at(slot, slot, self.coded_squares[slot]);
         }
-        for (at, &product) in self.coded_pairs.iter().enumerate() {
-            if product != 0.0 {
-                add_symmetric(cross, at / layout.slots, at % layout.slots, product);
-            }
+        if let Some(pairs) = &self.coded_pairs {
+            *cross += pairs;
         }
     }
-}
-
-#[inline]
-fn add_symmetric(cross: &mut Matrix, a: usize, b: usize, value: f64) {
-    cross[(a, b)] += value;
-    cross[(b, a)] = cross[(a, b)];
 }

@@ -67,13 +67,13 @@ pub fn reweigh<T: Send>(
         }
         Ok((sums, results))
     };
-    let cuts = stretches(columns.row_count(), shift.len().pow(2))?;
+    let cuts = stretches(columns.row_count(), layout.product_count())?;
     let mut stretches: Vec<RowsMut> = all.chunks(cuts.first().map_or(1, Range::len)).collect();
     let parts: Vec<Result<_>> = match &mut stretches[..] {
         [only] => vec![sum_stretch(only)],
         several => several.par_iter_mut().map(sum_stretch).collect(),
     };
-    let mut moments = Moments::of_no_rows(shift);
+    let mut moments = Moments::of_no_rows(layout, shift);
     let mut results = Vec::new();
     for part in parts {
         let (sums, own) = part?;

@@ -3,14 +3,21 @@
 
 use super::kernels::{dot, vectorised};
 use super::matrix::{Matrix, to_columns};
-use super::parallel::in_parallel;
+use super::parallel::{blocks, in_parallel};
+use super::substitution::{SIDES_AT_ONCE, substitute};
 use crate::context::Context;
 use crate::error::Result;
+use rayon::prelude::*;
+use std::ops::Range;
 
 pub use super::real::Real;
 
-/// A smaller inverse takes less time than waking another thread.
-const INVERSE_COLUMNS_PER_JOB: usize = 64;
+/// Cholesky's method takes so many columns together through the earlier ones.
+const CHOLESKY_PANEL: usize = 4 * SIDES_AT_ONCE;
+/// So many reflectors stay in the cache while the later columns pass through them.
+const HOUSEHOLDER_PANEL: usize = 16;
+/// Fewer entries are reflected in less time than it takes to wake other threads.
+const MOST_SERIAL_ENTRIES: usize = 50_000;
 /// A covariance's root comes from a fit that may have lost six digits, so a smaller share of a
 /// column's length is rounding.
 const COVARIANCE_DEPENDENCE: f64 = 1e-10;
@@ -31,38 +38,61 @@ impl Triangle<f64> {
     /// Cholesky's factor of `cross`, keeping the columns of which more than `floors` remains.
     pub fn from_cross_products(cross: &Matrix, floors: &[f64], context: &Context) -> Result<Self> {
         let mut triangle = Self::default();
-        for (j, &floor) in floors.iter().enumerate() {
-            context.checkpoint()?;
-            let mut column = triangle.forward_substitute(cross, j);
-            let remaining = (cross[(j, j)] - dot(&column, &column)).max(0.0).sqrt();
-            if remaining > floor {
-                column.push(remaining);
-                triangle.kept.push(j);
+        for panel in blocks(0..floors.len(), CHOLESKY_PANEL) {
+            let begun = triangle.coordinates_of(cross, panel.clone(), context)?;
+            for (j, mut column) in panel.zip(begun) {
+                triangle.complete(&mut column, cross, j);
+                let remaining = (cross[(j, j)] - dot(&column, &column)).max(0.0).sqrt();
+                if remaining > floors[j] {
+                    column.push(remaining);
+                    triangle.kept.push(j);
+                }
+                triangle.columns.push(column);
+                triangle.remaining.push(remaining);
             }
-            triangle.columns.push(column);
-            triangle.remaining.push(remaining);
         }
         Ok(triangle)
     }
 
-    /// The coordinates of column `j`, from its products with the columns kept so far.
-    fn forward_substitute(&self, cross: &Matrix, j: usize) -> Vec<f64> {
-        let mut column: Vec<f64> = Vec::with_capacity(self.kept.len() + 1);
+    /// Of these columns, from their products with those kept so far.
+    fn coordinates_of(
+        &self,
+        cross: &Matrix,
+        columns: Range<usize>,
+        context: &Context,
+    ) -> Result<Vec<Vec<f64>>> {
+        context.checkpoint()?;
+        if self.kept.is_empty() {
+            return Ok(vec![Vec::new(); columns.len()]);
+        }
+        let kept = Vec::from_iter(self.kept.iter().map(|&i| &self.columns[i][..]));
+        let products = |j| self.kept.iter().map(|&i| cross[(i, j)]).collect();
+        let parts = in_parallel(&Vec::from_iter(blocks(columns, SIDES_AT_ONCE)), |job| {
+            let mut sides: Vec<Vec<f64>> = job.clone().map(products).collect();
+            substitute(&kept, 0, &mut sides);
+            Ok(sides)
+        })?;
+        Ok(parts.into_iter().flatten().collect())
+    }
+
+    /// Adds column `j`'s coordinates along the axes that have come since it was begun.
+    fn complete(&self, column: &mut Vec<f64>, cross: &Matrix, j: usize) {
+        column.reserve_exact(self.kept.len() + 1 - column.len());
         vectorised(
             #[inline(always)]
             || {
-                for (position, &i) in self.kept.iter().enumerate() {
+                for (position, &i) in self.kept.iter().enumerate().skip(column.len()) {
                     let earlier = &self.columns[i];
-                    column.push((cross[(i, j)] - dot(earlier, &column)) / earlier[position]);
+                    column.push((cross[(i, j)] - dot(earlier, column)) / earlier[position]);
                 }
             },
         );
-        column
     }
 }
 
 impl<T: Real> Triangle<T> {
-    /// Householder's factor of `columns`, keeping those of which more than `floors` remains.
+    /// Householder's factor of `columns`, keeping those of which more than `floors` remains. Columns
+    /// beyond the floors are only reflected.
     pub fn from_columns(
         mut columns: Vec<Vec<T>>,
         floors: &[f64],
@@ -70,26 +100,33 @@ impl<T: Real> Triangle<T> {
     ) -> Result<Self> {
         let mut kept = Vec::new();
         let mut remaining = Vec::new();
-        for (j, &floor) in floors.iter().enumerate() {
-            context.checkpoint()?;
-            let rank = kept.len();
-            let remainder = columns[j].split_off(rank);
-            let length = T::dot(&remainder, &remainder).root();
-            remaining.push(length.rounded());
-            if length.rounded() <= floor {
-                continue;
+        for panel in blocks(0..floors.len(), HOUSEHOLDER_PANEL) {
+            let first_axis = kept.len();
+            let mut reflectors = Vec::new();
+            for j in panel.clone() {
+                context.checkpoint()?;
+                reflect(&reflectors, &mut columns[j][first_axis..]);
+                let remainder = columns[j].split_off(kept.len());
+                let length = T::dot(&remainder, &remainder).root();
+                remaining.push(length.rounded());
+                if length.rounded() <= floors[j] {
+                    continue;
+                }
+                let reflector = Reflector::new(remainder, length);
+                columns[j].push(reflector.diagonal);
+                reflectors.push(reflector);
+                kept.push(j);
             }
-            let reflector = Reflector::new(remainder, length);
-            vectorised(
-                #[inline(always)]
-                || {
-                    for later in &mut columns[j + 1..] {
-                        reflector.apply(&mut later[rank..]);
-                    }
-                },
-            );
-            columns[j].push(reflector.diagonal);
-            kept.push(j);
+            let later = &mut columns[panel.end..];
+            let entries: usize = later.iter().map(Vec::len).sum();
+            let reflect_later = |column: &mut Vec<T>| {
+                reflect(&reflectors, &mut column[first_axis..]);
+                context.checkpoint()
+            };
+            match entries > MOST_SERIAL_ENTRIES {
+                true => later.par_iter_mut().try_for_each(reflect_later)?,
+                false => later.iter_mut().try_for_each(reflect_later)?,
+            }
         }
         Ok(Self {
             columns,
@@ -105,31 +142,45 @@ impl<T: Real> Triangle<T> {
             let column = &self.columns[self.kept[position]];
             let value = values[position] / column[position];
             values[position] = value;
-            for (earlier, &entry) in values[..position].iter_mut().zip(column) {
-                *earlier = *earlier - value * entry;
-            }
+            T::add_scaled(&mut values[..position], T::from(0.0) - value, column);
         }
         values
     }
 
     /// The columns of R⁻¹, each cut at the diagonal.
     pub fn inverse(&self, context: &Context) -> Result<Vec<Vec<T>>> {
-        let positions: Vec<usize> = (0..self.kept.len()).collect();
-        let jobs: Vec<&[usize]> = positions.chunks(INVERSE_COLUMNS_PER_JOB).collect();
-        let parts = in_parallel(&jobs, |job| self.inverse_columns(job, context))?;
+        // Back substitution is forward substitution in R's rows, with every order reversed.
+        let rank = self.kept.len();
+        let reversed_row = |row: usize| {
+            let columns = self.kept[row..].iter().rev();
+            Vec::from_iter(columns.map(|&j| self.columns[j][row]))
+        };
+        let rows: Vec<Vec<T>> = (0..rank).rev().map(reversed_row).collect();
+        let rows: Vec<&[T]> = rows.iter().map(Vec::as_slice).collect();
+        let parts = in_parallel(&Vec::from_iter(blocks(0..rank, SIDES_AT_ONCE)), |job| {
+            context.checkpoint()?;
+            let unit = |position: usize| T::unit(rank - 1 - position, rank);
+            let mut columns: Vec<Vec<T>> = job.clone().map(unit).collect();
+            substitute(&rows, rank - job.end, &mut columns);
+            let cut = |(position, reversed): (usize, Vec<T>)| {
+                Vec::from_iter(reversed.iter().rev().take(position + 1).copied())
+            };
+            Ok(Vec::from_iter(job.clone().zip(columns).map(cut)))
+        })?;
         Ok(parts.into_iter().flatten().collect())
     }
+}
 
-    fn inverse_columns(&self, positions: &[usize], context: &Context) -> Result<Vec<Vec<T>>> {
-        let mut columns = Vec::with_capacity(positions.len());
-        for &position in positions {
-            context.checkpoint()?;
-            let mut unit = vec![T::from(0.0); position + 1];
-            unit[position] = T::from(1.0);
-            columns.push(self.solve(&unit));
-        }
-        Ok(columns)
-    }
+/// Applies each reflector one axis further on than the one before.
+pub(super) fn reflect<T: Real>(reflectors: &[Reflector<T>], values: &mut [T]) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for (axis, reflector) in reflectors.iter().enumerate() {
+                reflector.apply(&mut values[axis..]);
+            }
+        },
+    );
 }
 
 /// Householder's reflection that turns a vector into `diagonal` times the first axis.
@@ -150,6 +201,9 @@ impl<T: Real> Reflector<T> {
             length
         };
         let mut normal = vector;
+        // Ending at the last entry that counts, it is short where the columns are nearly triangular.
+        let last = normal.iter().rposition(|value| value.rounded() != 0.0);
+        normal.truncate(last.unwrap_or(0) + 1);
         normal[0] = normal[0] - diagonal;
         Self {
             diagonal,
@@ -158,13 +212,10 @@ impl<T: Real> Reflector<T> {
         }
     }
 
-    /// Reflects as many of the first `values` as the vector had.
     #[inline(always)]
-    pub fn apply(&self, values: &mut [T]) {
+    fn apply(&self, values: &mut [T]) {
         let factor = T::dot(&self.normal, values) / self.scale;
-        for (value, &entry) in values.iter_mut().zip(&self.normal) {
-            *value = *value + factor * entry;
-        }
+        T::add_scaled(values, factor, &self.normal);
     }
 }
 
@@ -222,6 +273,23 @@ mod tests {
             assert_eq!(triangle.kept, [0, 2]);
             assert!((triangle.remaining[2] - 5.0).abs() < 1e-12);
             assert!((triangle.solve(&triangle.columns[1])[0] - 2.0).abs() < 1e-12);
+        }
+    }
+
+    #[test]
+    fn factors_of_several_panels_give_the_products_back_and_have_their_inverses() {
+        let mut x = Matrix::from_fn(150, 130, |i, j| ((i * i + 7 * j) as f64 * j as f64).sin());
+        x.set_column(0, &(x.column(1) * 0.0));
+        x.set_column(100, &(x.column(3) + x.column(98)));
+        let (cross, context) = (x.tr_mul(&x), Context::default());
+        let by_qr = Triangle::from_columns(to_columns(&x), &[1e-4; 130], &context).unwrap();
+        let by_cholesky = Triangle::from_cross_products(&cross, &[1e-4; 130], &context).unwrap();
+        for triangle in [by_qr, by_cholesky] {
+            assert_eq!(triangle.kept.len(), 128);
+            let factor = padded(&triangle.columns, 128);
+            assert!((factor.tr_mul(&factor) - &cross).amax() < 1e-10);
+            let inverse = padded(&triangle.inverse(&context).unwrap(), 128);
+            assert!((factor.select_columns(&triangle.kept) * inverse).is_identity(1e-10));
         }
     }
 }

@@ -37,6 +37,8 @@ pub struct Folds {
     pub(super) scheme: Scheme,
     /// Of scanned rows, for which all that goes by row is empty.
     scanned: Option<Scanned>,
+    /// No more groups than this are held out.
+    most_held_out: usize,
 }
 
 #[derive(Clone)]
@@ -63,6 +65,7 @@ impl Folds {
             members,
             scheme,
             scanned: None,
+            most_held_out: usize::MAX,
         }
     }
 
@@ -127,7 +130,23 @@ impl Folds {
 
     /// The groups that are held out in turn.
     pub fn held_out(&self) -> Range<usize> {
-        usize::from(self.scheme == Scheme::Rolling)..self.members.len()
+        let first = usize::from(self.scheme == Scheme::Rolling);
+        first
+            ..self
+                .members
+                .len()
+                .min(first.saturating_add(self.most_held_out))
+    }
+
+    /// Only the first folds, enough to hold out so many observations, and at least `fewest`.
+    pub fn first_few(mut self, observations: f64, fewest: usize) -> Self {
+        let all = self.held_out().len();
+        let each = self.rows.observations() / all as f64;
+        self.most_held_out = fewest.max((observations / each).ceil() as usize);
+        if self.most_held_out < all {
+            self.description = format!("the first {} of {}", self.most_held_out, self.description);
+        }
+        self
     }
 
     pub fn group_count(&self) -> usize {
@@ -166,6 +185,16 @@ impl Folds {
             Scheme::Rolling => first_group == 0,
             Scheme::Partition | Scheme::OneCopyOut => first_group != last_group,
         }
+    }
+
+    /// Whether each fold trains on all the other groups.
+    pub fn is_partition(&self) -> bool {
+        self.scheme == Scheme::Partition
+    }
+
+    /// The positions in a group.
+    pub fn members(&self, fold: usize) -> &[u32] {
+        &self.members[fold]
     }
 
     pub fn positions(&self, fold: usize) -> impl Iterator<Item = usize> + '_ {

@@ -9,7 +9,7 @@ use crate::numeric::merge::Portable;
 use crate::numeric::regression::{
     CrossProducts, Reduction, Regression, ResidualProducts, SquaredLengths,
 };
-use crate::numeric::solve::{ExtendedQr, Qr};
+use crate::numeric::solve::{ExtendedProducts, ExtendedQr, Qr};
 use crate::table::Rows;
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +35,7 @@ pub trait Poser: Portable + Clone {
             Sendable::statistic::<Reduced<Self, SquaredLengths>>(),
             Sendable::statistic::<Reduced<Self, Qr>>(),
             Sendable::statistic::<Reduced<Self, ExtendedQr>>(),
+            Sendable::statistic::<Reduced<Self, ExtendedProducts>>(),
         ]
     }
 }

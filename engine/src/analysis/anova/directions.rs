@@ -11,6 +11,7 @@ use nalgebra::DVector;
 use std::ops::Range;
 
 pub fn by_term(view: &LeastSquares, sums: Sums) -> Result<Vec<Matrix>> {
+    view.solution().require_room_in_full("these tests")?;
     let term_slots = view.fit.recipe().term_slots.iter().cloned();
     match sums {
         Sums::Sequential if has_full_rank(view) => {
@@ -44,7 +45,11 @@ fn after_others(view: &LeastSquares, term: usize, sums: Sums) -> Result<Matrix> 
     let others = sums.adjusted_for(&recipe.formula, term);
     let follows_all_others = others.len() + 1 == recipe.term_slots.len();
     if follows_all_others && has_full_rank(view) {
-        return Ok(view.solution().whitener.rows_range(slots).transpose());
+        return Ok(view
+            .solution()
+            .whitener
+            .rows(&Vec::from_iter(slots))
+            .transpose());
     }
     Basis::of_terms(view, &others)?.extend(slots)
 }
@@ -83,7 +88,7 @@ impl<'a> Basis<'a> {
         let before = self.vectors.len();
         for slot in slots {
             self.context.checkpoint()?;
-            let mut remainder = solution.coordinates.column(slot).into_owned();
+            let mut remainder = solution.coordinates.column(slot);
             // Gram and Schmidt's process is accurate when done twice.
             for _ in 0..2 {
                 for earlier in &self.vectors {

@@ -6,6 +6,7 @@ mod likelihood_ratio;
 mod nested;
 mod nesting;
 mod partial;
+mod submodels;
 mod table;
 mod terms;
 mod wald;

@@ -13,7 +13,6 @@ use crate::numeric::regression::Reduction;
 use crate::numeric::solve::{Solution, least_squares, sum_of_squares};
 use crate::scan::{ColumnSet, Posed, Poser, Sendable};
 use crate::table::Rows;
-use nalgebra::DVector;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -78,9 +77,9 @@ fn random_function(fit: &Fit, random: &mut Random, context: &Context) -> Result<
         Some(inference) if !fit.predictor.is_separated() => Cow::Borrowed(inference.bread()),
         _ => Cow::Owned(solved(fit.any_sample()?, context)?),
     };
-    let weights = &solution.whitener * DVector::from_fn(solution.rank(), |_, _| random.normal());
+    let coordinates: Vec<f64> = (0..solution.rank()).map(|_| random.normal()).collect();
     Ok(Linear {
-        weights: weights.as_slice().to_vec(),
+        weights: solution.whitener.combination(&coordinates),
         shift: solution.linear.shift.clone(),
     })
 }

@@ -3,13 +3,15 @@
 use super::deviance::{
     add_deviance_test, deviance, errors_note, has_sandwich, rank, require_likelihood, variation,
 };
+use super::submodels::{Submodels, is_within_interaction};
 use super::table::{AnovaRow, AnovaTable, Subject, Sums, Untested, containing};
 use super::wald::add_wald_test;
 use super::{directions, partial};
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::glm::holding_theta;
-use crate::model::{Fit, LeastSquares};
+use crate::model::{Fit, LeastSquares, NotEstimable};
+use crate::numeric::distributions::f_tail;
 
 pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable> {
     require_likelihood(fit)?;
@@ -47,6 +49,9 @@ pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable
 
 fn rows_of(fit: &Fit, sums: Sums, context: &Context) -> Result<Vec<AnovaRow>> {
     match fit.any_least_squares(context)? {
+        Some(view) if view.solution().is_compact() && !has_sandwich(fit) => {
+            variance_rows_by_refitting(&view, sums)
+        }
         Some(view) => variance_rows(&view, sums),
         None => deviance_rows(fit, sums, context),
     }
@@ -75,27 +80,61 @@ fn variance_rows(view: &LeastSquares, sums: Sums) -> Result<Vec<AnovaRow>> {
             }
         }
     }
-    rows.push(AnovaRow {
+    rows.push(residual_row(view));
+    Ok(rows)
+}
+
+/// Beside eliminated levels, a fit takes far less time than a basis of their span.
+fn variance_rows_by_refitting(view: &LeastSquares, sums: Sums) -> Result<Vec<AnovaRow>> {
+    let fit = view.fit;
+    let mut submodels = Submodels::of(fit, sums, view.context);
+    let mut rows = Vec::new();
+    for (term, label) in fit.formula().term_labels().into_iter().enumerate() {
+        let mut row = added_by(&submodels.around(term)?, label)?;
+        let obstacle = (!view.sums.can_test()).then_some(NotEstimable::NoResiduals);
+        row.mean_square = row.deviance / row.df;
+        row.untested = Untested::of(row.df, obstacle);
+        if row.untested.is_none() {
+            row.f = row.mean_square / view.sums.variance();
+            row.p = f_tail(row.f, row.df, view.sums.df_resid());
+        }
+        rows.push(row);
+    }
+    rows.push(residual_row(view));
+    Ok(rows)
+}
+
+fn residual_row(view: &LeastSquares) -> AnovaRow {
+    AnovaRow {
         df: view.sums.df_resid(),
         deviance: view.sums.rss(),
         mean_square: view.sums.variance(),
         ..AnovaRow::blank("Residuals")
-    });
-    Ok(rows)
+    }
+}
+
+/// What the second model has beyond the first, with no test.
+fn added_by([without, with]: &[Fit; 2], label: String) -> Result<AnovaRow> {
+    let df = rank(with) - rank(without);
+    let fall = deviance(without)? - deviance(with)?;
+    Ok(AnovaRow {
+        df,
+        deviance: if df > 0.0 { fall.max(0.0) } else { 0.0 },
+        ..AnovaRow::blank(label)
+    })
 }
 
 fn deviance_rows(fit: &Fit, sums: Sums, context: &Context) -> Result<Vec<AnovaRow>> {
+    let mut submodels = Submodels::of(fit, sums, context);
     let mut rows = Vec::new();
+    let task = context.start("testing terms", fit.formula().terms.len());
     for (term, label) in fit.formula().term_labels().into_iter().enumerate() {
-        let (without, with) = models_around(fit, term, sums, context)?;
-        let mut row = AnovaRow {
-            df: rank(&with) - rank(&without),
-            deviance: (deviance(&without)? - deviance(&with)?).max(0.0),
-            ..AnovaRow::blank(label)
-        };
+        let models = submodels.around(term)?;
+        let mut row = added_by(&models, label)?;
         if !has_sandwich(fit) {
             add_deviance_test(&mut row, fit);
         } else if !is_within_interaction(fit, term, sums) {
+            let [_, with] = models;
             let with = with.with_errors(fit.spec.errors, fit.spec.level, context)?;
             let last = with.formula().terms.len() - 1;
             add_wald_test(&mut row, &with, last, Vec::new(), context)?;
@@ -111,23 +150,7 @@ fn deviance_rows(fit: &Fit, sums: Sums, context: &Context) -> Result<Vec<AnovaRo
             )?;
         }
         rows.push(row);
+        task.step()?;
     }
     Ok(rows)
-}
-
-/// Type 1 pays no heed to interactions.
-fn is_within_interaction(fit: &Fit, term: usize, sums: Sums) -> bool {
-    sums != Sums::Sequential && !containing(fit.formula(), term).is_empty()
-}
-
-/// The model that a term is added to, and the one that results.
-fn models_around(fit: &Fit, term: usize, sums: Sums, context: &Context) -> Result<(Fit, Fit)> {
-    if sums == Sums::Partial && is_within_interaction(fit, term, sums) {
-        return Ok((partial::without_term(fit, term, context)?, fit.clone()));
-    }
-    let mut terms = sums.adjusted_for(fit.formula(), term);
-    let without = fit.with_terms(&terms, context)?;
-    // In last place, the term keeps only the columns that it adds to the others.
-    terms.push(term);
-    Ok((without, fit.with_terms(&terms, context)?))
 }

@@ -50,6 +50,7 @@ fn rows_of(fit: &Fit, sums: Sums, context: &Context) -> Result<Vec<AnovaRow>> {
         Some(second_stage) => second_stage.bread().clone(),
         None => least_squares(&sample.problem(&sample.design(context)?, &sample.target()))?,
     };
+    solution.require_room_in_full("these tests")?;
     let mut rows = Vec::new();
     for (term, label) in fit.formula().term_labels().into_iter().enumerate() {
         let wald = test_of(fit, term, sums, &solution, context)?;
@@ -101,7 +102,8 @@ fn test_of(
 /// For each direction, the combination of the coefficients that lies along it. Its first weight in
 /// the term's own slots is 1: a joint test's degrees of freedom depend a little on such scales.
 fn hypotheses(directions: &Matrix, own: Range<usize>, solution: &Solution) -> Matrix {
-    let mut weights = directions.tr_mul(&solution.coordinates.columns(0, solution.slots()));
+    let mut weights =
+        directions.transpose() * solution.coordinates.matrix().columns(0, solution.slots());
     for (slot, mut column) in weights.column_iter_mut().enumerate() {
         let floor = solution.negligible(slot);
         column.apply(|weight| *weight *= f64::from(weight.abs() > floor));

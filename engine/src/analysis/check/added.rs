@@ -12,6 +12,7 @@ use crate::numeric::distributions::{chi_square_tail, f_tail};
 use crate::numeric::kernels::{dot, vectorised};
 use crate::numeric::linear::Linear;
 use crate::numeric::normality::Test;
+use crate::numeric::solve::Whitener;
 use nalgebra::DVector;
 use std::ops::Range;
 
@@ -185,8 +186,8 @@ impl Products {
 }
 
 impl Addition {
-    fn new(products: &Products, whitener: &Matrix) -> Self {
-        let spanned = whitener.tr_mul(&products.design);
+    fn new(products: &Products, whitener: &Whitener) -> Self {
+        let spanned = whitener.whiten_columns(&products.design);
         let to_unit = |square: f64| if square > 0.0 { square.powf(-0.5) } else { 0.0 };
         let to_unit = Matrix::from_diagonal(&products.own.diagonal().map(to_unit));
         let left = &to_unit * (&products.own - spanned.tr_mul(&spanned)) * &to_unit;
@@ -199,7 +200,7 @@ impl Addition {
         let directions = eigen.eigenvectors.select_columns(&new);
         let mixture = to_unit * directions * Matrix::from_diagonal(&lengths);
         Self {
-            overlap: whitener * spanned * &mixture,
+            overlap: whitener.combinations(&spanned) * &mixture,
             coordinates: mixture.tr_mul(&products.residuals),
             mixture,
         }

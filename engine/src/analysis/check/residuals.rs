@@ -230,13 +230,13 @@ impl<'a> Residuals<'a> {
     /// The sum of squares that a predictor's columns explain, each beside all the others.
     pub fn explained_by(&self, source: &Source) -> f64 {
         let bread = self.bread();
+        let variances = bread.unscaled_variances();
         let recipe = self.fit.recipe();
         let mut total = 0.0;
         for (term, slots) in recipe.formula.terms.iter().zip(&recipe.term_slots) {
             if term.iter().any(|index| source.variables().contains(index)) {
                 for slot in slots.clone().filter(|&slot| bread.is_kept(slot)) {
-                    let variance = bread.whitener.row(slot).norm_squared();
-                    total += bread.coefficients[slot].powi(2) / variance;
+                    total += bread.coefficients[slot].powi(2) / variances[slot];
                 }
             }
         }

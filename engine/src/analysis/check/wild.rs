@@ -132,10 +132,10 @@ fn largest_shift(model: &Residuals, rest: &Residuals) -> Option<Shift> {
     } else {
         rest.dispersion()
     };
-    let root = without.root();
+    let variances = without.unscaled_variances();
     let in_ses = |slot: usize| {
         let change = with.coefficients[slot] - without.coefficients[slot];
-        change.abs() / (root.row(slot).norm() * scale.sqrt())
+        change.abs() / (variances[slot] * scale).sqrt()
     };
     let moves = |slot: &usize| with.is_kept(*slot) && in_ses(*slot) >= SHIFT_MATTERS_FROM;
     // The intercept follows the slopes, so it is named only if none of them moves.

@@ -122,15 +122,22 @@ impl Inflation {
         }
     }
 
-    /// The volume of a term's centred columns times that of their covariance.
+    /// The volume of a term's centred columns times that of their covariance. The other columns give
+    /// the same figure, so the fewer are taken.
     fn of_slots(solution: &Solution, slots: Range<usize>) -> Self {
-        let width = slots.len();
-        let kept: Vec<usize> = slots.filter(|&slot| solution.is_kept(slot)).collect();
+        let predictors = solution.kept[1..].iter().copied();
+        let (kept, others): (Vec<usize>, Vec<usize>) =
+            predictors.partition(|it| slots.contains(it));
         if kept.is_empty() {
-            return Self::infinite(width);
+            return Self::infinite(slots.len());
         }
-        let centred = solution.coordinates.select_columns(&kept).remove_row(0);
-        let covariance_root = solution.whitener.select_rows(&kept).transpose();
+        let fewer = if others.len() < kept.len() {
+            &others
+        } else {
+            &kept
+        };
+        let centred = solution.coordinates.columns(fewer).remove_row(0);
+        let covariance_root = solution.whitener.rows(fewer).transpose();
         let log_vif = log_gram_determinant(centred) + log_gram_determinant(covariance_root);
         Self {
             df: kept.len(),
@@ -172,6 +179,9 @@ impl Inflation {
 
 /// ln det(XᵀX).
 fn log_gram_determinant(columns: Matrix) -> f64 {
+    if columns.is_empty() {
+        return 0.0;
+    }
     let diagonal = columns.qr().r().diagonal();
     2.0 * diagonal.iter().map(|entry| entry.abs().ln()).sum::<f64>()
 }

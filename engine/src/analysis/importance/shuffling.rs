@@ -3,8 +3,8 @@
 use crate::context::Context;
 use crate::error::Result;
 use crate::expr::Node;
-use crate::formula::Unseen;
-use crate::model::{Fit, Spec, Units};
+use crate::formula::{Formula, Unseen};
+use crate::model::{Fit, Predictor, Spec, Units};
 use crate::numeric::columns::Picks;
 use crate::numeric::random::Random;
 use crate::resample::FoldLoss;
@@ -74,15 +74,23 @@ impl<'a> Shuffler<'a> {
     /// reorder them.
     pub fn rises(&self, fit: &Fit, test: &Rows, random: &mut Random) -> Result<Vec<Rise>> {
         let model = &fit.predictor;
+        // A prediction's time grows with the columns however few the rows, so it takes the test rows
+        // once for each shuffle. Lags need one whole table at a time.
+        let (copies, rounds) = match self.has_lags {
+            true => (1, self.shuffles),
+            false => (self.shuffles, 1),
+        };
+        let test = &test.at((0..copies).flat_map(|_| 0..test.len()));
         let actual = model.response.observed(test, self.units)?;
         let (table, ids) = self.table_around(test)?;
         let losses = |table: &Table| self.losses(fit, table, &ids, &actual);
         let unshuffled = losses(&table)?;
-        let used = model.recipe.formula.predictor_columns();
+        let formula = formula_in_use(model);
+        let used = formula.predictor_columns();
         let used: HashSet<&str> = used.into_iter().filter_map(Node::column_name).collect();
 
         let mut rises = vec![Rise::default(); self.names.len()];
-        for _ in 0..self.shuffles {
+        for _ in 0..rounds {
             let donors: Vec<u32> = (0..table.height()).map(|_| self.donor(random)).collect();
             for (name, rise) in self.names.iter().zip(&mut rises) {
                 self.context.checkpoint()?;
@@ -149,6 +157,19 @@ impl<'a> Shuffler<'a> {
         }
         Table::new(columns)
     }
+}
+
+/// Without the terms whose coefficients a penalty has made zero.
+fn formula_in_use(model: &Predictor) -> Formula {
+    let recipe = &model.recipe;
+    let mut terms = Vec::from_iter(0..recipe.term_slots.len());
+    if let Some(coefficients) = &model.coefficients
+        && coefficients.null_space.directions.is_empty()
+    {
+        let of_term = |term: usize| &coefficients.values()[recipe.term_slots[term].clone()];
+        terms.retain(|&term| of_term(term).iter().any(|value| *value != 0.0));
+    }
+    recipe.formula.with_terms(&terms)
 }
 
 /// A list that follows the rows becomes a column of its name.

@@ -31,7 +31,7 @@ impl Demeaned {
             layout: Layout {
                 slots,
                 dense: (1..slots).collect(),
-                strips: 0,
+                ..Layout::default()
             },
         }
     }

@@ -88,15 +88,6 @@ fn trees_without_improvement(scores: &[Score]) -> usize {
 }
 
 impl Validator<'_> {
-    fn folds_to_use(&self, folds: &Folds) -> Vec<usize> {
-        if self.uses_every_fold {
-            return folds.held_out().collect();
-        }
-        let each = folds.rows.observations() / folds.held_out().len() as f64;
-        let enough = FEWEST_FOLDS.max((ENOUGH_HELD_OUT / each).ceil() as usize);
-        folds.held_out().take(enough).collect()
-    }
-
     fn trial(
         &self,
         sample: &Sample,
@@ -137,8 +128,11 @@ impl Validator<'_> {
     }
 
     pub fn curve(&self, sample: &Sample, context: &Context) -> Result<Curve> {
-        let folds = sample.folds(&self.validation.plan)?;
-        let used = self.folds_to_use(&folds);
+        let mut folds = sample.folds(&self.validation.plan)?;
+        if !self.uses_every_fold {
+            folds = folds.first_few(ENOUGH_HELD_OUT, FEWEST_FOLDS);
+        }
+        let used = Vec::from_iter(folds.held_out());
         let row_words = WORDS_PER_ROW + sample.recipe.layout.slots as f64 / 2.0;
         let words = row_words * sample.rows.len() as f64 * used.len() as f64;
         require_memory(words, "choosing the number of trees")
@@ -149,10 +143,6 @@ impl Validator<'_> {
             trial.map_err(|error| error.within(place))
         })?;
         let scores = self.scores(&mut trials, &folds, context)?;
-        let description = match used.len() {
-            count if count == folds.held_out().len() => folds.description,
-            count => format!("the first {count} of {}", folds.description),
-        };
         Ok(Curve {
             setting: "trees".into(),
             scale: Scale::Whole,
@@ -163,7 +153,7 @@ impl Validator<'_> {
                 Loss::LogLoss => Measure::LOG_LOSS,
                 _ => Measure::MSE,
             },
-            folds: description,
+            folds: folds.description,
         })
     }
 }

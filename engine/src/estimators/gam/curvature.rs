@@ -8,7 +8,7 @@ use crate::formula::Design;
 use crate::model::{Family, Link, Sample};
 use crate::numeric::columns::{Block, Columns, Picks, blocks};
 use crate::numeric::kernels::dot;
-use crate::numeric::linear::{Linear, squared_lengths};
+use crate::numeric::linear::Linear;
 use crate::numeric::solve::Solution;
 use nalgebra::DVector;
 
@@ -51,7 +51,7 @@ impl LogDetGradient {
         bread: &Solution,
     ) -> Result<Self> {
         let shift = &bread.linear.shift;
-        let by_weight = squared_lengths(design, shift, &bread.whitener)?;
+        let by_weight = bread.whitener.squared_lengths(design, shift)?;
         let response = sample.response.values();
         let prior = sample.weights();
         let by_eta = |row: usize| {
@@ -59,9 +59,9 @@ impl LogDetGradient {
             by_weight[row] * slope * weight_of(prior, row)
         };
         let by_slot = slot_products(design, shift, by_eta)?;
-        let weights = &bread.whitener * bread.whitener.tr_mul(&by_slot);
+        let whitened = bread.whitener.whiten(by_slot.as_slice());
         let by_score = Linear {
-            weights: weights.as_slice().to_vec(),
+            weights: bread.whitener.combination(&whitened),
             shift: shift.clone(),
         };
         Ok(Self {

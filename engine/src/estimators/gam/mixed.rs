@@ -82,15 +82,16 @@ impl<'a> MixedModel<'a> {
         tilt: Option<&DVector<f64>>,
         context: &Context,
     ) -> Result<Self> {
+        solution.require_room_in_full("this fit")?;
         let first = usize::from(!solution.is_kept(0));
         let mut candidates: Vec<usize> = (first..solution.slots()).collect();
         candidates.retain(|slot| !penalties.slots.contains(slot));
         let response = solution.slots();
         let in_order = candidates.iter().chain(&penalties.slots).chain([&response]);
-        let coordinates = |&slot: &usize| solution.coordinates.column(slot).as_slice().to_vec();
+        let coordinates = |&slot: &usize| solution.coordinates.of_slot(slot);
         let mut columns: Vec<Vec<f64>> = in_order.map(coordinates).collect();
         columns.push(match tilt {
-            Some(tilt) => solution.whitener.tr_mul(tilt).as_slice().to_vec(),
+            Some(tilt) => solution.whitener.whiten(tilt.as_slice()),
             None => vec![0.0; solution.rank()],
         });
 

@@ -170,7 +170,7 @@ impl Inference for Posterior {
             Dispersion::Estimated(dispersion) => dispersion,
             _ => 1.0,
         };
-        let mut root = self.bread().whitener.clone();
+        let mut root = self.bread().whitener.matrix().into_owned();
         for (mut row, penalty) in root.row_iter_mut().zip(&self.fit.penalties) {
             row *= (dispersion * penalty).sqrt();
         }

@@ -11,9 +11,9 @@ use nalgebra::DVector;
 /// The share of each coefficient that the data decide, and not the penalty; zero where left out.
 pub fn edf_by_slot(solution: &Solution, penalties: &[f64]) -> Vec<f64> {
     let mut edfs = vec![0.0; solution.slots()];
+    let variances = solution.whitener.row_squares();
     for &slot in &solution.kept {
-        let penalty_share = penalties[slot] * solution.whitener.row(slot).norm_squared();
-        edfs[slot] = (1.0 - penalty_share).max(0.0);
+        edfs[slot] = (1.0 - penalties[slot] * variances[slot]).max(0.0);
     }
     edfs
 }
@@ -50,10 +50,11 @@ impl<'a> Tester<'a> {
         penalties: &'a [f64],
         coefficients: &Coefficients,
     ) -> Option<Self> {
+        let whitener = solution.whitener.matrix();
         Some(Self {
             solution,
             penalties,
-            inverse: &solution.whitener * solution.whitener.transpose(),
+            inverse: &*whitener * whitener.transpose(),
             estimates: coefficients.estimates(),
             covariance: coefficients.covariance_matrix()?,
             df_resid: coefficients.covariance.as_ref()?.df(),
@@ -70,7 +71,7 @@ impl<'a> Tester<'a> {
 
     /// Takes these slots' coefficients to the curve's values, in an orthonormal basis.
     fn curve_root(&self, slots: &[usize]) -> Matrix {
-        let mut columns = self.solution.coordinates.select_columns(slots);
+        let mut columns = self.solution.coordinates.columns(slots);
         let constant = self.solution.constant_direction();
         if self.solution.is_kept(0) {
             for (mut column, &slot) in columns.column_iter_mut().zip(slots) {

@@ -7,9 +7,9 @@ use super::outline::total_squares;
 use super::working::Working;
 use crate::error::Result;
 use crate::model::Distribution;
+use crate::numeric::kernels::{add_scaled, sum_of_squares};
 use crate::numeric::linear::Linear;
 use crate::numeric::solve::Solution;
-use nalgebra::DVector;
 
 /// A far-out row moves by about 1 a round on the link's scale until it stops mattering, which for
 /// any finite data is within this many.
@@ -143,9 +143,9 @@ impl<'a, W: Working<'a>> Irls<W> {
     /// What the next step is expected to take off the deviance.
     pub fn next_gain(&self) -> f64 {
         let now = self.estimates.about(&self.next.linear.shift);
-        let step =
-            DVector::from_column_slice(&self.next.linear.weights) - DVector::from_vec(now.weights);
-        (self.next.coordinates.columns(0, step.len()) * step).norm_squared()
+        let mut step = self.next.linear.weights.clone();
+        add_scaled(&mut step, -1.0, &now.weights);
+        sum_of_squares(&self.next.coordinates.of_combination(&step), None)
     }
 
     /// Saves a large fit the pass that would only show that the next step is too short to matter.

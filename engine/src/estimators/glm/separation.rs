@@ -112,7 +112,7 @@ impl Opening<'_> {
             Self::Everything(whole) => {
                 require_room(count, 2 * whole.slots())?;
                 let rows = design.matrix(&Picks::Range(0..count), &whole.linear.shift)?;
-                Ok((rows * &whole.whitener).transpose())
+                Ok(whole.whitener.whiten_rows(&rows).transpose())
             }
             Self::Within(open) => {
                 require_room(count, open.directions.len())?;

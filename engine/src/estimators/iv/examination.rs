@@ -107,7 +107,7 @@ impl Examiner<'_> {
     fn coefficients(&self, stage: &FirstStage, covariance: &Covariance) -> Vec<(usize, Quantity)> {
         let basis = &self.stages.basis;
         let slots = &basis.solution.kept[basis.included..];
-        let whitened = basis.solution.whitener.select_rows(slots);
+        let whitened = basis.solution.whitener.rows(slots);
         let estimates = &whitened * &stage.projection.coordinates;
         let errors = covariance.standard_errors(&whitened);
         let quantity = |index: usize| Quantity {
@@ -179,7 +179,7 @@ impl Examiner<'_> {
             ..self.on_instruments(&residuals)
         };
         let axes = Matrix::identity(count, count).insert_columns(0, first, 0.0);
-        let values = &axes * bread.coordinates.column(bread.slots());
+        let values = &axes * bread.response();
         let covariance = regression.covariance(self.errors)?;
         let wald = covariance.wald_whitened(values.as_slice(), &axes, self.context())?;
         Ok(wald.into())

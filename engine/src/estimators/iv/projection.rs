@@ -63,13 +63,13 @@ impl Basis {
                 response: &residuals,
                 ..*problem
             };
-            let step = whitener.tr_mul(&products(&remainder, &linear.shift)?);
+            let step = whitener.whiten(products(&remainder, &linear.shift)?.as_slice());
             let fit = Linear {
-                weights: (whitener * &step).as_slice().to_vec(),
+                weights: whitener.combination(&step),
                 shift: linear.shift.clone(),
             };
             add_scaled(&mut residuals, -1.0, &fit.apply(problem.columns)?);
-            coordinates += step;
+            coordinates += DVector::from_vec(step);
         }
         Ok(Projection {
             coordinates,

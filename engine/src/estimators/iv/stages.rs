@@ -8,7 +8,6 @@ use crate::error::Result;
 use crate::model::{Dispersion, Inference, Sample, Scores, with_baselines_left_out};
 use crate::numeric::columns::Columns;
 use crate::numeric::kernels::{add_scaled, sum_of_squares};
-use crate::numeric::linear::squared_lengths;
 use crate::numeric::solve::{Solution, least_squares};
 use crate::numeric::stats::centred_sum_of_squares;
 use std::borrow::Cow;
@@ -133,10 +132,11 @@ impl Stages {
         } = &self.second;
         let variables = &self.variables;
         let regressors = variables.exogenous_and(&variables.instrumented, sample, context)?;
-        let mut diagonal = squared_lengths(&regressors, &linear.shift, whitener)?;
-        for axis in whitener.column_iter() {
+        let mut diagonal = whitener.squared_lengths(&regressors, &linear.shift)?;
+        let instrumented = Vec::from_iter(variables.first_instrumented..whitener.slots());
+        for axis in whitener.rows(&instrumented).column_iter() {
             context.checkpoint()?;
-            let weights = &axis.as_slice()[variables.first_instrumented..];
+            let weights = axis.as_slice();
             if weights.iter().all(|weight| *weight == 0.0) {
                 continue;
             }

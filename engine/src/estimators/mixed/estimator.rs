@@ -141,7 +141,10 @@ impl Mixed {
         }
         let bread = with_baselines_left_out(solution.fixed.clone(), &sample.recipe, context)?;
         // Leaving out other columns turns the orthonormal basis.
-        let turn = solution.fixed.coordinates.columns(0, bread.slots()) * &bread.whitener;
+        let slots = Vec::from_iter(0..bread.slots());
+        let turn = bread
+            .whitener
+            .whiten_rows(&solution.fixed.coordinates.columns(&slots));
         let turned = |slope: &Matrix| turn.tr_mul(slope) * &turn;
         let details = MixedDetails {
             is_reml: self.reml,

@@ -2,6 +2,7 @@
 
 mod absorbed;
 mod condition;
+mod downdating;
 mod shortcuts;
 mod solve;
 mod summary;

@@ -3,6 +3,7 @@
 //! They hold when neither a term's shape nor the weights are learnt from the rows, so that every
 //! fold's problem is the whole problem on fewer rows.
 
+use super::downdating::{LEAST_REMAINDER, WholeFit};
 use super::solve::sums_of_squares;
 use crate::context::Context;
 use crate::error::Result;
@@ -13,8 +14,8 @@ use crate::numeric::solve::from_moments;
 use crate::resample::Folds;
 use std::sync::Arc;
 
-/// Dividing a residual by less than this would magnify its rounding, so that fold is fitted.
-const LEAST_REMAINDER: f64 = 1e-4;
+/// Up to so many groups, a fit for each is little more work than all the rows' coordinates.
+const MOST_GROUPS_FITTED: usize = 20;
 
 fn holds_for(sample: &Sample) -> bool {
     let is_learnt = sample.formula.memory() == Memory::Shape || sample.roles.weights_are_learnt();
@@ -41,7 +42,46 @@ pub fn held_out(sample: &Sample, folds: &Folds, context: &Context) -> Result<Opt
     if folds.is_row_by_row() {
         return by_leverage(sample, folds, context).map(Some);
     }
-    by_moments(sample, folds, context)
+    match by_moments(sample, folds, context)? {
+        None if suits_downdating(sample, folds) => by_downdating(sample, folds, context).map(Some),
+        predictions => Ok(predictions),
+    }
+}
+
+/// Whether it takes fewer products for each row than a fit for each fold would.
+fn suits_downdating(sample: &Sample, folds: &Folds) -> bool {
+    let (layout, groups) = (&sample.recipe.layout, folds.group_count());
+    let by_downdating = layout.slots * layout.slots.min(sample.rows.len() / groups);
+    let by_fitting = groups * (layout.dense.len() + layout.strips + 2).pow(2);
+    folds.is_partition() && groups > MOST_GROUPS_FITTED && by_downdating < by_fitting
+}
+
+/// For groups that are too many to keep their moments, or of which some lose a direction.
+fn by_downdating(sample: &Sample, folds: &Folds, context: &Context) -> Result<Vec<f64>> {
+    let solution = sums_of_squares(sample, context)?.solution;
+    let whole = WholeFit {
+        sample,
+        design: &sample.design(context)?,
+        solution: &solution,
+        residuals: &sample.residuals_of(&solution.linear, context)?,
+    };
+    let actual = sample.response.values();
+    let by_fold = folds.each(context, |fold| {
+        let Some(residuals) = whole.residuals_without(folds.members(fold))? else {
+            return by_fitting(sample, folds, fold, context);
+        };
+        let pairs = folds.positions(fold).zip(residuals);
+        Ok(pairs
+            .map(|(position, residual)| actual[position] - residual)
+            .collect())
+    })?;
+    let mut predictions = vec![f64::NAN; actual.len()];
+    for (fold, values) in folds.held_out().zip(by_fold) {
+        for (position, value) in folds.positions(fold).zip(values) {
+            predictions[position] = value;
+        }
+    }
+    Ok(predictions)
 }
 
 /// Leaving a row out stretches its residual by 1/(1 − leverage).
@@ -57,20 +97,20 @@ fn by_leverage(sample: &Sample, folds: &Folds, context: &Context) -> Result<Vec<
         predictions.push(if is_exact {
             actual - residuals[position] / remainder
         } else {
-            by_fitting(sample, folds, folds.groups[position] as usize, context)?
+            by_fitting(sample, folds, folds.groups[position] as usize, context)?[0]
         });
     }
     Ok(predictions)
 }
 
-/// The prediction for a fold's one row; missing if the other rows do not determine it.
-fn by_fitting(sample: &Sample, folds: &Folds, fold: usize, context: &Context) -> Result<f64> {
+/// The predictions for a fold's rows; missing where the other rows do not determine them.
+fn by_fitting(sample: &Sample, folds: &Folds, fold: usize, context: &Context) -> Result<Vec<f64>> {
     let training = sample.relearn(&folds.train(fold), context)?;
     let solution = sums_of_squares(&training, context)?.solution;
     let coefficients = Coefficients::of_solution(&solution, &training.recipe);
     let predictor = predictor_of(&training, solution.linear, Some(coefficients));
     let predictions = predictor.predict(&folds.test(fold), Unseen::Missing, context)?;
-    Ok(predictions.linear_predictor()[0])
+    Ok(predictions.linear_predictor().to_vec())
 }
 
 fn predictor_of(

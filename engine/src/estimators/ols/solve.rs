@@ -50,7 +50,7 @@ fn spans_constant(solution: &Solution, problem: &impl Regression) -> Result<bool
     if projection.norm_squared() < squared_length * (1.0 - CLEARLY_SHORT) {
         return Ok(false);
     }
-    let mut weights: Vec<f64> = (&solution.whitener * projection).iter().copied().collect();
+    let mut weights = solution.whitener.combination(projection.as_slice());
     weights[0] = -1.0;
     let shift = solution.linear.shift.clone();
     let remainder = problem.reduce(SquaredLengths(vec![Linear { weights, shift }]))?;

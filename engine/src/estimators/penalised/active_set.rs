@@ -5,14 +5,14 @@
 //! correlated they are, and each λ starts from the last one's columns.
 //!
 //! A column's *correlation* is its product with the residuals. At the optimum, none of the
-//! inactive columns has one larger than l1.
+//! inactive columns has one larger than l1. Steps look only at a shortlist of columns, by the strong
+//! rule of Tibshirani and others (2012), and all are looked at before a solution stands.
 
 use super::cholesky::{Cholesky, Dependent};
-
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::standardised::Standardised;
-use crate::numeric::kernels::{add_scaled, vectorised};
+use crate::estimators::standardised::{Products, Standardised};
+use crate::numeric::kernels::vectorised;
 use crate::numeric::stats::argmin;
 
 /// The error of a correlation, beside the largest that it is computed from.
@@ -26,16 +26,23 @@ const REFUSED_ROUNDINGS: f64 = 1e3;
 /// The budget of steps for one λ, far more than any but a cycling solver takes.
 const BASE_STEPS: usize = 100;
 const STEPS_PER_COLUMN: usize = 50;
-
-/// One column's products with all the columns.
-type Products<'a> = Box<dyn Fn(usize) -> Vec<f64> + Send + Sync + 'a>;
+/// One more column enters at a step for every so many that are active. Among few, one that enters
+/// changes the others' correlations too much for that.
+const ACTIVE_PER_ENTRANT: usize = 32;
 
 struct Active {
     column: usize,
     sign: f64,
     coefficient: f64,
-    /// With every column.
+    /// With each active column before it, and last with itself.
     products: Vec<f64>,
+}
+
+/// An inactive column.
+#[derive(Clone, Copy)]
+struct Outsider {
+    column: usize,
+    correlation: f64,
 }
 
 /// A column that left because its coefficient reached zero.
@@ -45,8 +52,8 @@ struct Exit {
     distance: f64,
 }
 
-pub struct ActiveSet<'a> {
-    products: Products<'a>,
+pub struct ActiveSet {
+    products: Products,
     /// It may change between solutions, at no cost to the factor.
     pub xty: Vec<f64>,
     context: Context,
@@ -55,6 +62,8 @@ pub struct ActiveSet<'a> {
     factor: Cholesky,
     /// `None` until there is a factor.
     l2: Option<f64>,
+    /// The last solution's l1, and the columns that it left out.
+    last: Option<(f64, Vec<Outsider>)>,
 }
 
 impl Active {
@@ -68,23 +77,22 @@ impl Active {
     }
 }
 
-impl<'a> ActiveSet<'a> {
-    pub fn new(design: &'a Standardised) -> Self {
-        let products = Box::new(|column| design.products(column).into_owned());
+impl ActiveSet {
+    pub fn new(design: &Standardised) -> Self {
         Self {
             xty: design.xty.clone(),
-            ..Self::starting_at(&[], products, design.context())
+            ..Self::starting_at(&[], design.products(), design.context())
         }
     }
 
     /// From a guess at the coefficients. `xty` is yet to be set.
-    pub fn starting_at(guess: &[f64], products: Products<'a>, context: &Context) -> Self {
-        let nonzero = (0..guess.len()).filter(|&column| guess[column] != 0.0);
-        let active = nonzero.map(|column| Active {
+    pub fn starting_at(guess: &[f64], products: Products, context: &Context) -> Self {
+        let nonzero = Vec::from_iter((0..guess.len()).filter(|&column| guess[column] != 0.0));
+        let active = nonzero.iter().enumerate().map(|(index, &column)| Active {
             column,
             sign: guess[column].signum(),
             coefficient: guess[column],
-            products: products(column),
+            products: products.between(column, &nonzero[..=index]),
         });
         Self {
             active: active.collect(),
@@ -93,6 +101,7 @@ impl<'a> ActiveSet<'a> {
             context: context.clone(),
             factor: Cholesky::default(),
             l2: None,
+            last: None,
         }
     }
 
@@ -123,10 +132,12 @@ impl<'a> ActiveSet<'a> {
         }
         self.l2 = Some(l2);
         self.factor = Cholesky::default();
-        for active in std::mem::take(&mut self.active) {
+        let mut index = 0;
+        while let Some(active) = self.active.get(index) {
             self.context.checkpoint()?;
-            if self.extend_factor(&active).is_ok() {
-                self.active.push(active);
+            match self.factor.push(&active.products, l2) {
+                Ok(()) => index += 1,
+                Err(_) => _ = self.forget(index),
             }
         }
         Ok(())
@@ -136,35 +147,61 @@ impl<'a> ActiveSet<'a> {
     fn iterate(&mut self, l1: f64) -> Result<bool> {
         let sizes = self.xty.iter().map(|product| product.abs());
         let rounding = ROUNDING * sizes.fold(0.0, f64::max);
+        let least_to_enter = l1 * ENTRY_MARGIN + rounding;
+        let all = Vec::from_iter(0..self.xty.len());
+        let mut shortlist = self.shortlist(l1);
         // Columns that rounding keeps from entering, at this λ.
         let mut refused: Vec<usize> = Vec::new();
-        for _ in 0..BASE_STEPS + STEPS_PER_COLUMN * self.xty.len() {
+        // How many have entered since the coefficients last moved.
+        let mut newcomers = 0;
+        for _ in 0..BASE_STEPS + STEPS_PER_COLUMN * all.len() {
             self.context.checkpoint()?;
             let direction = self.newton_direction(l1);
             if let Some(exit) = self.advance(&direction, 1.0) {
-                if exit.distance == 0.0 {
-                    refused.push(exit.column);
+                // Of several that enter together, all but one may be crowded out.
+                match (exit.distance == 0.0, newcomers) {
+                    (true, 0 | 1) => refused.push(exit.column),
+                    (true, _) => newcomers -= 1,
+                    (false, _) => newcomers = 0,
                 }
                 continue;
             }
-
-            let mut correlations = self.inactive_correlations();
-            let mut worst_refused: f64 = 0.0;
-            for &column in &refused {
-                worst_refused = worst_refused.max(correlations[column].abs());
-                correlations[column] = 0.0;
+            let mut entrants = strongest(&self.outsiders(&shortlist), least_to_enter, &refused);
+            if entrants.is_empty() {
+                let outsiders = self.outsiders(&all);
+                entrants = strongest(&outsiders, least_to_enter, &refused);
+                if entrants.is_empty() {
+                    let limit = l1 * REFUSED_MARGIN + REFUSED_ROUNDINGS * rounding;
+                    let has_converged = strongest(&outsiders, limit, &[]).is_empty();
+                    self.last = Some((l1, outsiders));
+                    return Ok(has_converged);
+                }
+                shortlist.extend(entrants.iter().map(|entrant| entrant.column));
+                shortlist.sort_unstable();
+                shortlist.dedup();
             }
-            let strongest = argmin(correlations.iter().map(|value| -value.abs()))
-                .filter(|&column| correlations[column].abs() > l1 * ENTRY_MARGIN + rounding);
-            let Some(column) = strongest else {
-                return Ok(worst_refused <= l1 * REFUSED_MARGIN + REFUSED_ROUNDINGS * rounding);
-            };
-            let has_entered = self.enter(column, correlations[column].signum());
-            if !has_entered {
-                refused.push(column);
+            newcomers = self.admit(&entrants);
+            if newcomers == 0 {
+                refused.push(entrants[0].column);
             }
         }
         Ok(false)
+    }
+
+    /// The active columns, and those whose correlations would reach `l1` by moving as far as it has.
+    fn shortlist(&self, l1: f64) -> Vec<usize> {
+        let mut columns = self.active_columns();
+        if let Some((last_l1, outsiders)) = &self.last {
+            let is_near = |it: &&Outsider| it.correlation.abs() > l1 - (last_l1 - l1);
+            columns.extend(outsiders.iter().filter(is_near).map(|it| it.column));
+        }
+        columns.sort_unstable();
+        columns.dedup();
+        columns
+    }
+
+    fn active_columns(&self) -> Vec<usize> {
+        self.active.iter().map(|active| active.column).collect()
     }
 
     /// The way to the optimum for the active columns, were their signs to hold.
@@ -178,49 +215,67 @@ impl<'a> ActiveSet<'a> {
         direction
     }
 
-    /// One for each column, and zero for the active ones.
-    #[inline(always)]
-    fn inactive_correlations(&self) -> Vec<f64> {
-        let mut correlations = self.xty.clone();
+    /// Those of these columns that are not active.
+    fn outsiders(&self, columns: &[usize]) -> Vec<Outsider> {
+        let mut is_active = vec![false; self.xty.len()];
+        let mut fit = Vec::with_capacity(self.active.len());
         for active in &self.active {
-            add_scaled(&mut correlations, -active.coefficient, &active.products);
+            is_active[active.column] = true;
+            fit.push((active.column, active.coefficient));
         }
-        for active in &self.active {
-            correlations[active.column] = 0.0;
-        }
-        correlations
+        let columns = Vec::from_iter(columns.iter().copied().filter(|&it| !is_active[it]));
+        let explained = self.products.with_combination(&fit, &columns);
+        let outsider = |(column, explained): (usize, f64)| Outsider {
+            column,
+            correlation: self.xty[column] - explained,
+        };
+        columns.into_iter().zip(explained).map(outsider).collect()
     }
 
-    /// Whether the column could be made active.
+    /// Makes the first few active, and gives their number: none if the very first cannot be.
     #[inline(always)]
-    fn enter(&mut self, column: usize, sign: f64) -> bool {
-        let mut entrant = Active {
+    fn admit(&mut self, entrants: &[Outsider]) -> usize {
+        if let Err(Dependent(combination)) = self.enter(entrants[0], 0.0) {
+            return usize::from(self.trade(entrants[0], &combination));
+        }
+        let mut count = 1;
+        let more = self.active.len() / ACTIVE_PER_ENTRANT;
+        for &entrant in entrants[1..].iter().take(more) {
+            if self.enter(entrant, 0.0).is_err() {
+                break;
+            }
+            count += 1;
+        }
+        count
+    }
+
+    /// A dependent column can only replace another: trading them leaves the fit, and lowers the
+    /// penalty. Gives whether it did.
+    #[inline(always)]
+    fn trade(&mut self, entrant: Outsider, combination: &[f64]) -> bool {
+        let sign = entrant.correlation.signum();
+        let direction: Vec<f64> = combination.iter().map(|part| -sign * part).collect();
+        match self.advance(&direction, f64::INFINITY) {
+            Some(exit) => self.enter(entrant, exit.distance).is_ok(),
+            None => false,
+        }
+    }
+
+    /// With a coefficient of this size.
+    #[inline(always)]
+    fn enter(&mut self, entrant: Outsider, size: f64) -> Result<(), Dependent> {
+        let (column, sign) = (entrant.column, entrant.correlation.signum());
+        let mut partners = self.active_columns();
+        partners.push(column);
+        let products = self.products.between(column, &partners);
+        self.factor.push(&products, self.l2.unwrap_or(0.0))?;
+        self.active.push(Active {
             column,
             sign,
-            coefficient: 0.0,
-            products: (self.products)(column),
-        };
-        if let Err(Dependent(combination)) = self.extend_factor(&entrant) {
-            // A dependent column can only replace another: trading them leaves the fit, and lowers
-            // the penalty.
-            let trade: Vec<f64> = combination.iter().map(|part| -sign * part).collect();
-            let Some(exit) = self.advance(&trade, f64::INFINITY) else {
-                return false;
-            };
-            entrant.coefficient = sign * exit.distance;
-            if self.extend_factor(&entrant).is_err() {
-                return false;
-            }
-        }
-        self.active.push(entrant);
-        true
-    }
-
-    #[inline(always)]
-    fn extend_factor(&mut self, entrant: &Active) -> std::result::Result<(), Dependent> {
-        let product = |active: &Active| entrant.products[active.column];
-        let diagonal = entrant.products[entrant.column] + self.l2.unwrap_or(0.0);
-        self.factor.push(self.active.iter().map(product), diagonal)
+            coefficient: sign * size,
+            products,
+        });
+        Ok(())
     }
 
     /// Moves along `direction`, up to `limit` times it, stopping where a coefficient reaches zero
@@ -240,7 +295,23 @@ impl<'a> ActiveSet<'a> {
         }
         let blocker = blocker?;
         self.factor.remove(blocker);
-        let column = self.active.remove(blocker).column;
+        let column = self.forget(blocker);
         Some(Exit { column, distance })
     }
+
+    /// Takes out the active column at this index, which the factor does not have, and gives it.
+    fn forget(&mut self, index: usize) -> usize {
+        for later in &mut self.active[index + 1..] {
+            later.products.remove(index);
+        }
+        self.active.remove(index).column
+    }
+}
+
+/// Those whose correlations are larger than `least`, the largest first.
+fn strongest(outsiders: &[Outsider], least: f64, refused: &[usize]) -> Vec<Outsider> {
+    let may_enter = |it: &Outsider| it.correlation.abs() > least && !refused.contains(&it.column);
+    let mut entrants: Vec<Outsider> = outsiders.iter().copied().filter(may_enter).collect();
+    entrants.sort_by(|a, b| b.correlation.abs().total_cmp(&a.correlation.abs()));
+    entrants
 }

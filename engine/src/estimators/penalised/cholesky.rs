@@ -40,14 +40,12 @@ impl Cholesky {
         values
     }
 
-    /// Adds a last column, given its products with the others and with itself.
+    /// Adds a last column, given its products with the others and last with itself, which `ridge` is
+    /// added to.
     #[inline(always)]
-    pub fn push(
-        &mut self,
-        products: impl Iterator<Item = f64>,
-        diagonal: f64,
-    ) -> Result<(), Dependent> {
-        let mut row = self.forward(products);
+    pub fn push(&mut self, products: &[f64], ridge: f64) -> Result<(), Dependent> {
+        let diagonal = products[self.rows.len()] + ridge;
+        let mut row = self.forward(products.iter().copied());
         let squared_pivot = diagonal - dot(&row, &row);
         if squared_pivot <= DEPENDENT_PIVOT * diagonal {
             return Err(Dependent(self.backward(row)));

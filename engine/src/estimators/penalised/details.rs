@@ -281,7 +281,7 @@ impl Details for PenalisedDetails {
                 "choose two others");
         }
         let unpenalised = spectrum.combination(f64::recip, 2);
-        let products = [design.products(0), design.products(1)];
+        let products = [0, 1].map(|column| design.products().between(column, &[0, 1]));
         Ok(Some(PenaltyGeometry {
             gram: products.map(|row| [row[0], row[1]]),
             unpenalised: [unpenalised[0], unpenalised[1]],

@@ -29,10 +29,11 @@ pub struct Coordinates {
 
 impl Coordinates {
     pub fn new(design: &dyn Columns, least_squares: &Solution) -> Result<Self> {
+        least_squares.require_room_in_full("this fit")?;
         let is_dense = |slot: &usize| *slot == 0 || design.layout().dense.contains(slot);
         let (dense_slots, coded_slots): (Vec<usize>, Vec<usize>) =
             least_squares.kept.iter().copied().partition(is_dense);
-        let column = |&slot: &usize| least_squares.coordinates.column(slot).as_slice().to_vec();
+        let column = |&slot: &usize| least_squares.coordinates.of_slot(slot);
         let columns = dense_slots.iter().map(column).collect();
         let floors = vec![0.0; dense_slots.len()];
         let triangle = Triangle::from_columns(columns, &floors, design.context())?;

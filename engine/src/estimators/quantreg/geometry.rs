@@ -4,7 +4,7 @@ use super::coordinates::Coordinates;
 use super::simplex::{Optimum, tie_tolerance};
 use crate::error::Result;
 use crate::numeric::kernels::dot;
-use crate::numeric::linear::{Linear, squared_lengths};
+use crate::numeric::linear::Linear;
 use crate::numeric::moments::Problem;
 use crate::numeric::solve::Solution;
 use crate::numeric::stats::{median, sum};
@@ -56,7 +56,9 @@ impl Geometry {
         let mut reaches = Vec::new();
         if rows > FEW_ROWS {
             let shift = &least_squares.linear.shift;
-            reaches = squared_lengths(problem.columns, shift, &least_squares.whitener)?;
+            reaches = least_squares
+                .whitener
+                .squared_lengths(problem.columns, shift)?;
             // Adding the mean leverage keeps the band from pinching at the centre of the data.
             let mean = least_squares.rank() as f64 / total_weight;
             reaches

@@ -34,7 +34,8 @@ pub fn search(scorer: &mut Scorer, marginality: &Marginality, threshold: f64) ->
     let labels = scorer.model.formula().term_labels();
     let mut steps = vec![start];
     let mut reasons = Vec::new();
-    for pair in correlated_pairs(scorer.model.recipe(), &scorer.moments, threshold) {
+    let moments = scorer.model.moments()?;
+    for pair in correlated_pairs(scorer.model.recipe(), &moments, threshold) {
         let current = &steps[steps.len() - 1].subset;
         let Some(removal) = Move::dropping(pair.weaker, current) else {
             continue;

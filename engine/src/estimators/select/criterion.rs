@@ -1,6 +1,7 @@
 //! What a search judges a subset by.
 
 use crate::model::gaussian_loglik;
+use crate::resample::FoldLoss;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Criterion {
@@ -53,6 +54,12 @@ pub struct Likelihood {
     pub bic: f64,
     /// Where it is estimated.
     pub dispersion: Option<f64>,
+}
+
+/// A subset's fit, and its loss on the test rows if there are any.
+pub struct Evaluation {
+    pub fit: SubsetFit,
+    pub test_loss: FoldLoss,
 }
 
 impl SubsetFit {

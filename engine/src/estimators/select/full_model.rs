@@ -1,8 +1,9 @@
 //! The model with every candidate term. All that selection takes from rows, it takes here.
 
-use super::criterion::SubsetFit;
+use super::criterion::{Evaluation, SubsetFit};
 use super::full_fit::FullFit;
 use super::likelihood;
+use super::projection::Projection;
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::ols::Ols;
@@ -15,6 +16,7 @@ use crate::numeric::moments::{Moments, Problem};
 use crate::numeric::regression::{CrossProducts, Regression};
 use crate::resample::{FoldLoss, Folds, Validation};
 use crate::table::Rows;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 pub struct FullModel<'a> {
@@ -31,13 +33,26 @@ pub struct FullModel<'a> {
 #[derive(Clone)]
 pub enum Train {
     All,
-    Fold(Rows),
+    /// They are picked out only when asked for, since most folds never are.
+    Fold(Arc<Folds>, usize),
 }
 
-/// Held-out rows that can be predicted, with the full design's cross-products on them.
+impl Train {
+    /// `None` for all.
+    pub fn fold_rows(&self) -> Option<Rows> {
+        match self {
+            Self::All => None,
+            Self::Fold(folds, fold) => Some(folds.train(*fold)),
+        }
+    }
+}
+
+/// Held-out rows that can be predicted.
 pub struct TestRows {
     pub rows: Rows,
-    pub moments: Moments,
+    pub count: usize,
+    /// The full design's, unless it is flat.
+    moments: Option<Moments>,
 }
 
 /// The full design, learnt from some rows and applied to others.
@@ -48,17 +63,21 @@ pub struct Relearnt {
     pub test: TestRows,
 }
 
-/// A subset's fit, and its loss on the test rows if there are any.
-pub struct Evaluation {
-    pub fit: SubsetFit,
-    pub test_loss: FoldLoss,
+/// Likewise, where it is flat.
+pub struct Projected {
+    pub recipe: Arc<Recipe>,
+    pub projection: Projection,
+    pub test: Option<TestRows>,
 }
 
 impl TestRows {
     /// `moments` are those of `rows`.
     pub fn new(rows: Rows, moments: Moments) -> Self {
-        let rows = rows.known_to_be(moments.rows);
-        Self { rows, moments }
+        Self {
+            rows: rows.known_to_be(moments.rows),
+            count: moments.rows,
+            moments: Some(moments),
+        }
     }
 
     /// Those of `rows` that have a row in the sample's design.
@@ -80,18 +99,18 @@ impl TestRows {
         Ok(Self::new(rows, moments))
     }
 
-    /// Of a function of the full design.
-    pub fn loss_of(&self, fit: &Linear) -> FoldLoss {
-        FoldLoss {
-            total: self.moments.squared_error(fit),
-            count: self.moments.weight(),
-        }
+    /// Of a function of the full design; `None` if that is flat.
+    pub fn loss_of(&self, fit: &Linear) -> Option<FoldLoss> {
+        self.moments.as_ref().map(|moments| FoldLoss {
+            total: moments.squared_error(fit),
+            count: moments.weight(),
+        })
     }
 
     pub fn observations(&self) -> f64 {
-        match self.rows.is_scanned() {
-            true => self.moments.weight(),
-            false => self.rows.observations(),
+        match &self.moments {
+            Some(moments) if self.rows.is_scanned() => moments.weight(),
+            _ => self.rows.observations(),
         }
     }
 }
@@ -149,14 +168,7 @@ impl FullModel<'_> {
 
     /// Learns the full design from `train`, and keeps those of `test` that have a row in it.
     pub fn relearn(&self, train: &Train, test: &Rows) -> Result<Relearnt> {
-        let relearnt;
-        let sample = match train {
-            Train::All => self.sample,
-            Train::Fold(rows) => {
-                relearnt = self.sample.relearn(rows, self.context)?;
-                &relearnt
-            }
-        };
+        let sample = &*self.sample_on(train)?;
         let train_moments = moments_of(sample, self.context)?;
         Ok(Relearnt {
             recipe: sample.recipe.clone(),
@@ -164,6 +176,30 @@ impl FullModel<'_> {
             full_fit: FullFit::new(sample, &sample.rows, &train_moments, self.context),
             train_moments,
         })
+    }
+
+    /// The same for a flat design, which is held by its rows.
+    pub fn project(&self, train: &Train, test: Option<&Rows>) -> Result<Projected> {
+        let sample = &*self.sample_on(train)?;
+        let test_set = test.map(|rows| sample.test_set(rows, self.context));
+        let test_set = test_set.transpose()?;
+        let design = sample.design(self.context)?;
+        Ok(Projected {
+            recipe: sample.recipe.clone(),
+            projection: Projection::new(sample, &design, test_set.as_ref())?,
+            test: test_set.map(|set| TestRows {
+                count: set.design.rows.len(),
+                rows: set.design.rows,
+                moments: None,
+            }),
+        })
+    }
+
+    fn sample_on(&self, train: &Train) -> Result<Cow<'_, Sample>> {
+        match train.fold_rows() {
+            None => Ok(Cow::Borrowed(self.sample)),
+            Some(rows) => self.sample.relearn(&rows, self.context).map(Cow::Owned),
+        }
     }
 
     /// The general route to a subset's fit, which learns everything from `train`.
@@ -214,9 +250,9 @@ impl FullModel<'_> {
 
     fn sample_of(&self, terms: &[usize], train: &Train) -> Result<Sample> {
         let formula = self.spec.formula.with_terms(terms);
-        match train {
-            Train::All => self.sample.with_formula(formula, self.context),
-            Train::Fold(rows) => self.spec.with_formula(formula).sample(rows, self.context),
+        match train.fold_rows() {
+            None => self.sample.with_formula(formula, self.context),
+            Some(rows) => self.spec.with_formula(formula).sample(&rows, self.context),
         }
     }
 

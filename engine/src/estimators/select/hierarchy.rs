@@ -99,6 +99,9 @@ fn factor_name(variable: &Variable) -> &str {
 
 /// The terms marginal to `child` that are not themselves marginal to another such term.
 fn parents_of(child: &Factors, terms_by_factors: &BTreeMap<&Factors, Vec<usize>>) -> Vec<Parent> {
+    if child.len() < 2 {
+        return Vec::new();
+    }
     let ancestors: Vec<&Factors> = terms_by_factors
         .keys()
         .copied()

@@ -76,6 +76,14 @@ impl Step {
     pub fn size(&self) -> usize {
         self.subset.len()
     }
+
+    /// For a move that was only tried. Its action says what it was, in far less room.
+    pub fn without_subset(self) -> Self {
+        Self {
+            subset: Subset::new(),
+            ..self
+        }
+    }
 }
 
 pub struct Path {

@@ -1,13 +1,13 @@
 //! Scores subsets of the terms by the criterion, on all the rows or on held-out ones.
 
 use super::criterion::{Criterion, SampleStatistics, SubsetFit};
-use super::full_model::{FullModel, Train};
+use super::full_model::FullModel;
 use super::path::{Action, Move, Step, Subset};
 use super::settings::Select;
 use super::split::{Split, Splitter};
 use super::validation::ValidationSplits;
 use crate::error::Result;
-use crate::numeric::moments::Moments;
+use crate::model::FoldMoments;
 use crate::resample::Score;
 
 /// A design with this many columns to an observation all but surely fits exactly, and is slow to
@@ -17,8 +17,6 @@ const SATURATING_COLUMNS_PER_OBSERVATION: f64 = 2.0;
 pub struct Scorer<'a> {
     pub settings: &'a Select,
     pub model: &'a FullModel<'a>,
-    /// The full design's, on all the rows.
-    pub moments: Moments,
     pub statistics: SampleStatistics,
     pub all_rows: Split<'a>,
     pub validation: ValidationSplits<'a>,
@@ -26,10 +24,7 @@ pub struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     pub fn new(settings: &'a Select, model: &'a FullModel) -> Result<Self> {
-        let splitter = Splitter {
-            model,
-            takes_shortcuts: settings.takes_shortcuts,
-        };
+        let splitter = Splitter::new(model, settings);
         let folds = if settings.is_validated() && settings.holdout.is_none() {
             Some(
                 model
@@ -40,13 +35,12 @@ impl<'a> Scorer<'a> {
             None
         };
         let fold_moments = match &folds {
-            Some(folds) if settings.takes_shortcuts => model.fold_moments(folds)?,
+            Some(folds) if settings.takes_shortcuts && !splitter.projects => {
+                model.fold_moments(folds)?
+            }
             _ => None,
         };
-        let moments = match &fold_moments {
-            Some(by_fold) => by_fold.whole(),
-            None => model.moments()?,
-        };
+        let all_rows = splitter.of_all_rows(fold_moments.as_ref().map(FoldMoments::whole))?;
         let validation = match (&folds, &settings.holdout) {
             (Some(folds), _) => {
                 ValidationSplits::by_folds(&splitter, folds, fold_moments.as_ref())?
@@ -56,12 +50,10 @@ impl<'a> Scorer<'a> {
             }
             _ => ValidationSplits::default(),
         };
-        let all_rows = splitter.with_shared_design(Train::All, &moments, None);
         let statistics = sample_statistics(&all_rows, settings.criterion)?;
         Ok(Self {
             settings,
             model,
-            moments,
             statistics,
             all_rows,
             validation,

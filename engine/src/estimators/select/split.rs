@@ -1,19 +1,19 @@
 //! Fits subsets of the terms on one set of rows, and perhaps scores them on another.
 //!
-//! The shortcut sweeps the cross-products of the full design. It holds for least squares, and a
-//! subset whose terms are coded as they are in the full design and whose columns are not nearly
-//! dependent. Any other subset is fitted from its rows or, where those are scanned and it is coded
-//! alike, from the fit of every term.
+//! A shortcut holds for least squares, and a subset whose terms are coded as they are in the full design
+//! and whose columns are not nearly dependent. Any other subset is fitted from its rows or, where
+//! those are scanned and it is coded alike, from the fit of every term.
 
-use super::criterion::SubsetFit;
+use super::criterion::{Evaluation, SubsetFit};
 use super::full_fit::FullFit;
-use super::full_model::{Evaluation, FullModel, TestRows, Train};
+use super::full_model::{FullModel, TestRows, Train};
+use super::settings::{Method, Select};
+use super::shortcut::{Shortcut, evaluation};
 use super::sweep::SweepMatrix;
 use crate::error::Result;
 use crate::formula::Recipe;
 use crate::model::scanned::Estimable;
 use crate::numeric::moments::Moments;
-use crate::resample::FoldLoss;
 use crate::table::Rows;
 use std::sync::Arc;
 
@@ -23,8 +23,7 @@ pub struct Split<'a> {
     pub recipe: Arc<Recipe>,
     pub train: Train,
     pub test: Option<TestRows>,
-    /// Of the cross-products on `train`. `None` turns the shortcut off.
-    pub sweep: Option<SweepMatrix>,
+    shortcut: Option<Shortcut>,
     /// Only where `train` is scanned.
     full_fit: Option<FullFit>,
 }
@@ -32,10 +31,33 @@ pub struct Split<'a> {
 /// Makes the splits of one model's rows.
 pub struct Splitter<'a> {
     pub model: &'a FullModel<'a>,
-    pub takes_shortcuts: bool,
+    takes_shortcuts: bool,
+    /// Whether its splits have projections.
+    pub projects: bool,
 }
 
 impl<'a> Splitter<'a> {
+    pub fn new(model: &'a FullModel<'a>, settings: &Select) -> Self {
+        let layout = &model.recipe().layout;
+        let is_flat = 2 * layout.product_count() > layout.slots * model.sample.row_count();
+        let starts_empty = matches!(settings.method, Method::Forward | Method::Both);
+        let can_project = model.is_least_squares() && !model.may_pass;
+        Self {
+            model,
+            takes_shortcuts: settings.takes_shortcuts,
+            projects: settings.takes_shortcuts && is_flat && starts_empty && can_project,
+        }
+    }
+
+    /// With no test rows. Their moments may be at hand.
+    pub fn of_all_rows(&self, moments: Option<Moments>) -> Result<Split<'a>> {
+        if self.projects {
+            return self.projected(Train::All, None);
+        }
+        let moments = moments.map_or_else(|| self.model.moments(), Ok)?;
+        Ok(self.with_shared_design(Train::All, &moments, None))
+    }
+
     /// With the design that all the rows learnt.
     pub fn with_shared_design(
         &self,
@@ -46,21 +68,24 @@ impl<'a> Splitter<'a> {
         let FullModel {
             sample, context, ..
         } = *self.model;
-        let rows = match &train {
-            Train::All => &sample.rows,
-            Train::Fold(rows) => rows,
-        };
+        let full_fit = sample.rows.is_scanned().then(|| {
+            let rows = train.fold_rows().unwrap_or_else(|| sample.rows.clone());
+            FullFit::new(sample, &rows, train_moments, context)
+        });
         Split {
-            full_fit: FullFit::new(sample, rows, train_moments, context),
+            full_fit: full_fit.flatten(),
             model: self.model,
             recipe: self.model.sample.recipe.clone(),
             train,
             test,
-            sweep: self.sweep_matrix(train_moments),
+            shortcut: self.shortcut(train_moments),
         }
     }
 
     pub fn with_relearnt_design(&self, train: Train, test: &Rows) -> Result<Split<'a>> {
+        if self.projects {
+            return self.projected(train, Some(test));
+        }
         let relearnt = self.model.relearn(&train, test)?;
         Ok(Split {
             model: self.model,
@@ -68,21 +93,33 @@ impl<'a> Splitter<'a> {
             full_fit: relearnt.full_fit,
             train,
             test: Some(relearnt.test),
-            sweep: self.sweep_matrix(&relearnt.train_moments),
+            shortcut: self.shortcut(&relearnt.train_moments),
         })
     }
 
-    fn sweep_matrix(&self, moments: &Moments) -> Option<SweepMatrix> {
+    fn projected(&self, train: Train, test: Option<&Rows>) -> Result<Split<'a>> {
+        let projected = self.model.project(&train, test)?;
+        Ok(Split {
+            model: self.model,
+            recipe: projected.recipe,
+            full_fit: None,
+            train,
+            test: projected.test,
+            shortcut: Some(Shortcut::Projection(projected.projection)),
+        })
+    }
+
+    fn shortcut(&self, moments: &Moments) -> Option<Shortcut> {
         let intercept = self.model.formula().intercept;
         self.takes_shortcuts
-            .then(|| SweepMatrix::new(moments, intercept))
+            .then(|| Shortcut::of_moments(moments, intercept))
     }
 }
 
 impl Split<'_> {
     pub fn evaluate(&self, subset: &[usize]) -> Result<Evaluation> {
         self.model.context.checkpoint()?;
-        if let Some(evaluation) = self.evaluate_by_sweeping(subset) {
+        if let Some(evaluation) = self.evaluate_by_shortcut(subset)? {
             return Ok(evaluation);
         }
         match self.evaluate_by_full_fit(subset)? {
@@ -97,9 +134,8 @@ impl Split<'_> {
 
     /// Makes subsets near this one cheap.
     pub fn sweep_to(&mut self, subset: &[usize]) {
-        if let Some(sweep) = &mut self.sweep {
-            // Stopping short is harmless: a regression starts from wherever the matrix stands.
-            sweep.sweep_to(&self.recipe.slots_of(subset));
+        if let Some(shortcut) = &mut self.shortcut {
+            shortcut.move_to(&self.recipe.slots_of(subset));
         }
     }
 
@@ -109,7 +145,7 @@ impl Split<'_> {
         let Some(test) = &self.test else {
             return Ok(None);
         };
-        if test.moments.rows == 0 || self.has_clearly_full_rank() {
+        if test.count == 0 || self.has_clearly_full_rank()? {
             return Ok(Some(test.rows.clone()));
         }
         if let Some(full_fit) = self.full_fit.as_ref().filter(|_| test.rows.is_scanned()) {
@@ -121,17 +157,38 @@ impl Split<'_> {
         self.model.estimable_rows(&self.train, &test.rows).map(Some)
     }
 
-    fn has_clearly_full_rank(&self) -> bool {
+    /// For any family, a shortcut tells which columns are dependent.
+    fn has_clearly_full_rank(&self) -> Result<bool> {
+        let Some(shortcut) = &self.shortcut else {
+            return Ok(false);
+        };
         let slots = self.recipe.slots_of(&self.model.all_terms());
-        let sweep = self.sweep.as_ref();
-        sweep.is_some_and(|sweep| sweep.rss(&slots).is_some())
+        let evaluation = shortcut.evaluate(&slots, None, self.model.context)?;
+        Ok(evaluation.is_some_and(|it| it.fit.rank == slots.len()))
     }
 
-    /// If sweeping it gives the subsets' fits. For any family it tells which columns are dependent.
+    /// If it gives the subsets' fits.
+    fn fitting_shortcut(&self) -> Option<&Shortcut> {
+        let shortcut = self.shortcut.as_ref();
+        shortcut.filter(|_| self.model.is_least_squares())
+    }
+
+    /// Likewise.
     pub fn fitting_sweep(&self) -> Option<&SweepMatrix> {
-        self.sweep
-            .as_ref()
-            .filter(|_| self.model.is_least_squares())
+        match self.fitting_shortcut()? {
+            Shortcut::Sweep(sweep) => Some(sweep),
+            _ => None,
+        }
+    }
+
+    fn evaluate_by_shortcut(&self, subset: &[usize]) -> Result<Option<Evaluation>> {
+        match self.fitting_shortcut() {
+            Some(shortcut) if self.recipe.codes_alike(subset) => {
+                let slots = self.recipe.slots_of(subset);
+                shortcut.evaluate(&slots, self.test.as_ref(), self.model.context)
+            }
+            _ => Ok(None),
+        }
     }
 
     fn evaluate_by_full_fit(&self, subset: &[usize]) -> Result<Option<Evaluation>> {
@@ -140,31 +197,6 @@ impl Split<'_> {
             return Ok(None);
         };
         let fit = full_fit.of_slots(&self.recipe.slots_of(subset), self.model.context)?;
-        let test_loss = self.test.as_ref().map(|test| test.loss_of(&fit.linear));
-        Ok(Some(Evaluation {
-            fit: SubsetFit::by_least_squares(fit.rss, fit.rank),
-            test_loss: test_loss.unwrap_or_default(),
-        }))
-    }
-
-    fn evaluate_by_sweeping(&self, subset: &[usize]) -> Option<Evaluation> {
-        let sweep = self.fitting_sweep()?;
-        if !self.recipe.codes_alike(subset) {
-            return None;
-        }
-        let slots = self.recipe.slots_of(subset);
-        let rank = slots.len();
-        let Some(test) = &self.test else {
-            let rss = sweep.rss(&slots)?;
-            return Some(Evaluation {
-                fit: SubsetFit::by_least_squares(rss, rank),
-                test_loss: FoldLoss::default(),
-            });
-        };
-        let (rss, coefficients) = sweep.rss_and_coefficients(&slots)?;
-        Some(Evaluation {
-            fit: SubsetFit::by_least_squares(rss, rank),
-            test_loss: test.loss_of(&coefficients),
-        })
+        Ok(Some(evaluation(fit, self.test.as_ref())))
     }
 }

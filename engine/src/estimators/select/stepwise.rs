@@ -13,6 +13,9 @@ use crate::words::counted;
 /// The last 12 of a score's 52 bits, about 1e-12 of it, are rounding error, which must not decide
 /// between terms that are equally good.
 const ROUNDING_BITS: u64 = 0xFFF;
+/// Going both ways, a search adds so many terms beyond the size that was asked for, since a step back
+/// from there may find a better model of that size.
+const STEPS_PAST_SIZE: usize = 10;
 
 pub fn search(scorer: &mut Scorer, marginality: &Marginality) -> Result<Path> {
     let settings = scorer.settings;
@@ -21,6 +24,9 @@ pub fn search(scorer: &mut Scorer, marginality: &Marginality) -> Result<Path> {
     let model = scorer.model;
     let progress = model.context.start("selecting", model.term_count());
     let turned_down = loop {
+        if has_reached_size(settings, &steps) {
+            break Vec::new();
+        }
         let position = Position {
             scorer,
             marginality,
@@ -31,14 +37,20 @@ pub fn search(scorer: &mut Scorer, marginality: &Marginality) -> Result<Path> {
         let next = position
             .next_step(additions.first(), removals.first())
             .cloned();
-        let candidates = [additions, removals].concat();
+        let candidates = additions.into_iter().chain(removals);
+        let candidates: Vec<Step> = candidates.map(Step::without_subset).collect();
         let Some(next) = next else { break candidates };
         scorer.sweep_to(&next.subset);
         steps.push(next);
         tried.push(candidates);
         progress.step()?;
     };
-    let stopping_note = if turned_down.is_empty() || runs_to_the_end(settings) {
+    let stopping_note = if has_reached_size(settings, &steps) {
+        format!(
+            "Stopped at {}.",
+            counted(steps[steps.len() - 1].size(), "term")
+        )
+    } else if turned_down.is_empty() || runs_to_the_end(settings) {
         exhausted_note(settings)
     } else {
         tried.push(turned_down);
@@ -67,6 +79,14 @@ fn start(scorer: &mut Scorer) -> Result<Step> {
 /// Whether the model is chosen afterwards from the whole path, and not by where the search stops.
 fn runs_to_the_end(settings: &Select) -> bool {
     settings.criterion == Criterion::CrossValidation || settings.size.is_some()
+}
+
+fn has_reached_size(settings: &Select, steps: &[Step]) -> bool {
+    let reached = steps[steps.len() - 1].size();
+    settings.size.is_some_and(|size| match settings.method {
+        Method::Both => reached == size.saturating_add(STEPS_PAST_SIZE),
+        _ => reached == size,
+    })
 }
 
 fn exhausted_note(settings: &Select) -> String {

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::model::FoldMoments;
 use crate::resample::{FoldLoss, Folds, Score};
 use crate::table::{Rows, Table};
+use std::sync::Arc;
 
 /// Empty unless the criterion is the error on held-out rows.
 #[derive(Default)]
@@ -14,7 +15,7 @@ pub struct ValidationSplits<'a> {
     pub splits: Vec<Split<'a>>,
     pub description: String,
     /// `None` for a held-out table.
-    folds: Option<Folds>,
+    folds: Option<Arc<Folds>>,
     /// Including those that cannot be predicted.
     held_out_observations: f64,
 }
@@ -25,8 +26,9 @@ impl<'a> ValidationSplits<'a> {
         folds: &Folds,
         moments: Option<&FoldMoments>,
     ) -> Result<Self> {
-        require_room(folds, splitter.model.recipe().layout.slots)?;
-        let split_of = |fold| fold_split(splitter, folds, moments, fold);
+        require_room(folds, splitter)?;
+        let folds = Arc::new(folds.clone());
+        let split_of = |fold| fold_split(splitter, &folds, moments, fold);
         let mut splits = folds.each(splitter.model.context, split_of)?;
         leave_out_inestimable(splitter, &mut splits)?;
         let fold_sizes = folds.held_out().map(|fold| folds.test(fold).observations());
@@ -37,7 +39,7 @@ impl<'a> ValidationSplits<'a> {
         Ok(Self {
             splits,
             description: folds.description.clone(),
-            folds: Some(folds.clone()),
+            folds: Some(folds),
             held_out_observations,
         })
     }
@@ -81,22 +83,24 @@ impl<'a> ValidationSplits<'a> {
     }
 }
 
-/// A fold keeps two matrices of cross-products, row numbers of half a number's size, and any
-/// frequencies.
-fn require_room(folds: &Folds, slots: usize) -> Result<()> {
-    let frequencies = folds.rows.frequencies().map_or(0, <[f64]>::len);
-    let numbers_per_fold = 2 * (slots + 1).pow(2) + folds.rows.len() / 2 + frequencies;
+/// A fold keeps two matrices, of its cross-products or of its rows.
+fn require_room(folds: &Folds, splitter: &Splitter) -> Result<()> {
+    let layout = &splitter.model.recipe().layout;
+    let numbers_per_fold = match splitter.projects {
+        true => 2 * layout.slots * folds.rows.len(),
+        false => 2 * layout.product_count(),
+    };
     let numbers = folds.group_count() as f64 * numbers_per_fold as f64;
     require_memory(numbers, "selection on so many folds")
 }
 
 fn fold_split<'a>(
     splitter: &Splitter<'a>,
-    folds: &Folds,
+    folds: &Arc<Folds>,
     moments: Option<&FoldMoments>,
     fold: usize,
 ) -> Result<Split<'a>> {
-    let train = Train::Fold(folds.train(fold));
+    let train = Train::Fold(folds.clone(), fold);
     let Some(moments) = moments else {
         return splitter.with_relearnt_design(train, &folds.test(fold));
     };
@@ -123,10 +127,7 @@ fn leave_out_inestimable<'a>(splitter: &Splitter<'a>, splits: &mut [Split<'a>]) 
     }
     for (split, rows) in splits.iter_mut().zip(estimable) {
         if let Some((count, rows)) = rows
-            && split
-                .test
-                .as_ref()
-                .is_some_and(|all| count < all.moments.rows)
+            && split.test.as_ref().is_some_and(|all| count < all.count)
         {
             *split = splitter.with_relearnt_design(split.train.clone(), &rows)?;
         }

@@ -3,19 +3,20 @@
 //! With weights, the means, standard deviations (divisor Σw) and cross-products are all weighted,
 //! so that RSS is Σ w r².
 
+use super::products::Products;
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimators::features::{total_weight, weighted_sd};
+use crate::estimators::features::total_weight;
 use crate::model::cached;
 use crate::numeric::Matrix;
 use crate::numeric::columns::Columns;
-use crate::numeric::kernels::dot;
+use crate::numeric::kernels::{dot, dots_with, sum_of_squares};
 use crate::numeric::linear::Linear;
+use crate::numeric::matrix::column_of;
 use crate::numeric::moments::{Moments, Problem};
 use crate::numeric::spectrum::Spectrum;
 use crate::numeric::stats::weighted_mean;
-use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// Variation this small, beside the numbers that it was computed from, is their rounding.
 const CONSTANT_TOLERANCE: f64 = 1e-13;
@@ -25,10 +26,10 @@ const SMALL_DESIGN: usize = 20_000;
 const LEAST_EIGENVALUE_RATIO: f64 = 1e-9;
 
 enum Source {
-    CrossProducts(Matrix),
+    CrossProducts(Arc<Matrix>),
     /// Each row is multiplied by the root of its weight. Any rows with the same products serve.
     Columns {
-        matrix: Matrix,
+        matrix: Arc<Matrix>,
         response: Vec<f64>,
     },
 }
@@ -161,7 +162,7 @@ impl Standardised {
             response_centre: centre(response),
             response_squares: product(response, response).max(0.0),
             xty,
-            source: Source::CrossProducts(xtx),
+            source: Source::CrossProducts(xtx.into()),
             spectrum: OnceLock::new(),
             context: context.clone(),
         }
@@ -174,26 +175,26 @@ impl Standardised {
         scaling: Scaling,
     ) -> Result<Self> {
         let mut matrix = columns.whole()?;
-        let mut centres = Vec::new();
-        let mut scales = Vec::new();
-        for mut column in matrix.column_iter_mut() {
-            let mean = weighted_mean(column.as_slice(), weights);
-            let centre = scaling.centre_for(mean);
-            let scale = scaling.scale_for(mean, weighted_sd(column.as_slice(), weights));
-            column.apply(|value| *value = divided(*value - centre, scale));
+        let total_weight = total_weight(weights, response.len());
+        let roots: Vec<f64> = weights.into_iter().flatten().map(|it| it.sqrt()).collect();
+        let (mut centres, mut scales) = (Vec::new(), Vec::new());
+        for column in matrix.as_mut_slice().chunks_mut(response.len().max(1)) {
+            let mean = weighted_mean(column, weights);
+            let deviations: Vec<f64> = column.iter().map(|value| value - mean).collect();
+            let sd = (sum_of_squares(&deviations, weights) / total_weight).sqrt();
+            let (centre, scale) = (scaling.centre_for(mean), scaling.scale_for(mean, sd));
+            let factor = divided(1.0, scale);
+            column
+                .iter_mut()
+                .for_each(|it| *it = (*it - centre) * factor);
+            multiply(column, &roots);
             centres.push(centre);
             scales.push(scale);
         }
         let response_centre = scaling.centre_for(weighted_mean(response, weights));
         let centred = response.iter().map(|value| value - response_centre);
         let mut response: Vec<f64> = centred.collect();
-        if let Some(weights) = weights {
-            let roots: Vec<f64> = weights.iter().map(|weight| weight.sqrt()).collect();
-            multiply(&mut response, &roots);
-            for mut column in matrix.column_iter_mut() {
-                multiply(column.as_mut_slice(), &roots);
-            }
-        }
+        multiply(&mut response, &roots);
 
         let response_squares = dot(&response, &response);
         let column_squares = dot(matrix.as_slice(), matrix.as_slice());
@@ -201,13 +202,16 @@ impl Standardised {
             refuse!("a column's values are too large to square (over 1e150)"; "change its units");
         }
         Ok(Self {
-            total_weight: total_weight(weights, response.len()),
+            total_weight,
             centres,
             scales,
             response_centre,
             response_squares,
             xty: products_with(&matrix, &response),
-            source: Source::Columns { matrix, response },
+            source: Source::Columns {
+                matrix: matrix.into(),
+                response,
+            },
             spectrum: OnceLock::new(),
             context: columns.context().clone(),
         })
@@ -229,7 +233,10 @@ impl Standardised {
         let response: Vec<f64> = (0..factor.nrows()).map(response).collect();
         Self {
             xty: products_with(&matrix, &response),
-            source: Source::Columns { matrix, response },
+            source: Source::Columns {
+                matrix: matrix.into(),
+                response,
+            },
             spectrum: OnceLock::new(),
             ..self
         }
@@ -243,15 +250,10 @@ impl Standardised {
         self.scales.len()
     }
 
-    /// One column's products with all the columns.
-    pub fn products(&self, column: usize) -> Cow<'_, [f64]> {
+    pub fn products(&self) -> Products {
         match &self.source {
-            Source::CrossProducts(xtx) => {
-                Cow::Borrowed(&xtx.as_slice()[column * self.width()..][..self.width()])
-            }
-            Source::Columns { matrix, .. } => {
-                Cow::Owned(products_with(matrix, matrix.column(column).as_slice()))
-            }
+            Source::CrossProducts(xtx) => Products::Held(xtx.clone()),
+            Source::Columns { matrix, .. } => Products::OfColumns(matrix.clone()),
         }
     }
 
@@ -288,6 +290,7 @@ impl Standardised {
     }
 }
 
+/// With no factors, it changes nothing.
 fn multiply(values: &mut [f64], factors: &[f64]) {
     for (value, factor) in values.iter_mut().zip(factors) {
         *value *= factor;
@@ -295,10 +298,7 @@ fn multiply(values: &mut [f64], factors: &[f64]) {
 }
 
 fn products_with(matrix: &Matrix, values: &[f64]) -> Vec<f64> {
-    let columns = matrix.column_iter();
-    columns
-        .map(|column| dot(column.as_slice(), values))
-        .collect()
+    dots_with(matrix.ncols(), |column| column_of(matrix, column), values)
 }
 
 #[cfg(test)]
@@ -318,7 +318,7 @@ mod tests {
             &design.centres,
             &design.scales,
             &design.xty,
-            &design.products(1),
+            &design.products().between(1, &[0, 1, 2]),
             &design.spectrum().unwrap().values,
         ]
         .concat()

@@ -2,8 +2,10 @@
 //! cross-validation.
 
 mod design;
+mod products;
 mod scanned;
 mod series;
 
 pub use design::{Scaling, Standardised, divided};
+pub use products::Products;
 pub use series::{Prepared, Series};

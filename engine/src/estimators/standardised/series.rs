@@ -4,8 +4,9 @@ use super::design::{Scaling, Standardised, with_intercept};
 use super::scanned::is_tall;
 use crate::context::Context;
 use crate::error::Result;
-use crate::formula::Memory;
+use crate::formula::{Design, Memory};
 use crate::model::{FoldMoments, Sample, TestSet};
+use crate::numeric::columns::{Columns, Picks};
 use crate::numeric::linear::Linear;
 use crate::numeric::moments::Moments;
 use crate::resample::{FoldLoss, Folds, Score};
@@ -108,11 +109,55 @@ impl Series<'_> {
         candidates: &Candidates,
     ) -> Result<Vec<Score>> {
         let context = prepared.design.context();
-        let by_fold = folds.each(context, |fold| match &prepared.moments {
-            Some(moments) => self.fold_from_moments(moments, fold, candidates, context),
-            None => self.fold_from_rows(folds, fold, candidates, context),
+        let design = self.design_of_every_fold(folds, context)?;
+        let by_fold = folds.each(context, |fold| match (&prepared.moments, &design) {
+            (Some(moments), _) => self.fold_from_moments(moments, fold, candidates, context),
+            (None, Some(design)) => self.fold_from_design(design, folds, fold, candidates),
+            (None, None) => self.fold_from_rows(folds, fold, candidates, context),
         })?;
         Ok(folds.scores(&by_fold))
+    }
+
+    /// The whole sample's, if its columns are numbers that learn nothing, and each fold is some of
+    /// its rows as they stand. With thousands of columns, making one takes as long as a path.
+    fn design_of_every_fold<'c>(
+        &'c self,
+        folds: &Folds,
+        context: &'c Context,
+    ) -> Result<Option<Design<'c>>> {
+        let Sample { recipe, roles, .. } = self.sample;
+        let has_factor = (0..recipe.encoders.len()).any(|it| recipe.levels(it).is_some());
+        let is_learnt = has_factor
+            || self.sample.formula.memory() != Memory::Nothing
+            || roles.weights_are_learnt();
+        let has_whole_rows = folds.origins().is_none() && folds.trains_on_whole_groups();
+        let holds = has_whole_rows && !is_learnt && !self.sample.rows.is_scanned();
+        holds.then(|| self.sample.design(context)).transpose()
+    }
+
+    fn fold_from_design(
+        &self,
+        design: &Design,
+        folds: &Folds,
+        fold: usize,
+        candidates: &Candidates,
+    ) -> Result<Vec<FoldLoss>> {
+        let trains_on = |at: &u32| folds.trains_on(fold, folds.groups[*at as usize] as usize);
+        let positions = Vec::from_iter((0..folds.rows.len() as u32).filter(trains_on));
+        let (training, target) = (Picks::List(&positions), self.sample.target());
+        let weights = self.sample.weights().map(|all| training.gather(all));
+        let standardised = Standardised::new(
+            &design.over(&folds.train(fold)),
+            &training.gather(&target),
+            weights.as_deref(),
+            self.scaling,
+            self.trust,
+        )?;
+        let test = TestSet {
+            design: design.over(&folds.test(fold)),
+            target: Picks::List(folds.members(fold)).gather(&target),
+        };
+        losses_on_rows(&fit_all(&standardised, candidates)?, &test)
     }
 
     fn fold_from_moments(
@@ -166,9 +211,7 @@ fn losses_on_rows(fits: &[Linear], test: &TestSet) -> Result<Vec<FoldLoss>> {
         let moments = Moments::of(&with_intercept(design, target, frequencies))?;
         return Ok(losses_on_moments(fits, &moments));
     }
-    let mut losses = Vec::new();
-    for fit in fits {
-        losses.push(FoldLoss::squared(target, &fit.apply(design)?, frequencies));
-    }
-    Ok(losses)
+    let columns = design.whole()?;
+    let loss = |fit: &Linear| FoldLoss::squared(target, &fit.of_rows(&columns), frequencies);
+    Ok(fits.iter().map(loss).collect())
 }

@@ -17,11 +17,18 @@ use crate::resample::{Choice, Curve, Measure, Validation};
 use crate::table::Kind;
 use std::sync::Arc;
 
+/// So many held-out observations place the best size of tree about as well as all would.
+const ENOUGH_HELD_OUT: f64 = 200_000.0;
+/// The rule of one standard error needs a few.
+const FEWEST_FOLDS: usize = 3;
+
 pub struct Cart {
     pub limits: Limits,
     /// The cost per leaf; `None` to cross-validate it.
     pub cost: Option<f64>,
     pub validation: Validation,
+    /// Otherwise a large sample is validated on its first few folds.
+    pub uses_every_fold: bool,
 }
 
 impl Cart {
@@ -39,7 +46,10 @@ impl Cart {
     }
 
     fn validate(&self, sample: &Sample, costs: Vec<f64>, context: &Context) -> Result<Curve> {
-        let folds = sample.folds(&self.validation.plan)?;
+        let mut folds = sample.folds(&self.validation.plan)?;
+        if !self.uses_every_fold {
+            folds = folds.first_few(ENOUGH_HELD_OUT, FEWEST_FOLDS);
+        }
         let by_fold = folds.each(context, |fold| {
             let training = sample.relearn(&folds.train(fold), context)?;
             let TestSet { design, target } = training.test_set(&folds.test(fold), context)?;

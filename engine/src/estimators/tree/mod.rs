@@ -6,6 +6,7 @@ pub mod grow;
 mod importance;
 mod nodes;
 mod prune;
+mod sorted;
 mod split;
 mod stored;
 pub mod terms;

@@ -1,17 +1,11 @@
 //! The best split of one node on one column.
 
 use super::nodes::Test;
+use super::sorted::Keyed;
 use crate::estimators::features::weight_of;
 
 /// Gains that differ only by rounding are equal, so the first wins whatever the order of the rows.
 pub const BETTER: f64 = 1.0 + 1e-10;
-
-/// A row with its value in one column.
-#[derive(Clone, Copy, Default)]
-pub struct Keyed {
-    pub value: f64,
-    pub row: u32,
-}
 
 /// What a tree is fitted to, with one entry for each row.
 #[derive(Clone, Copy)]
@@ -30,10 +24,24 @@ pub struct Split {
 /// What splitting one node needs to know. Its methods take the node's rows, sorted by a column.
 pub struct Splitter<'a> {
     pub target: Target<'a>,
+    /// That column's, by row.
+    pub values: &'a [f64],
     /// The node's.
     pub mean: f64,
     /// In observations.
     pub smallest_leaf: f64,
+    /// From [`write_factors`], where rows are not weighted.
+    pub factors: &'a [f64],
+}
+
+/// For each cut of so many rows, what turns a squared total into a gain; zero if a side is too small.
+pub fn write_factors(rows: usize, smallest_leaf: usize, factors: &mut Vec<f64>) {
+    let factor = |first: usize| match first.min(rows - first) >= smallest_leaf {
+        true => rows as f64 / (first as f64 * (rows - first) as f64),
+        false => 0.0,
+    };
+    factors.clear();
+    factors.extend((1..rows).map(factor));
 }
 
 /// Sums over some rows.
@@ -81,7 +89,7 @@ pub struct Leaf {
 }
 
 impl Target<'_> {
-    fn is_weighted(&self) -> bool {
+    pub fn is_weighted(&self) -> bool {
         self.frequencies.is_some() || self.weights.is_some()
     }
 
@@ -93,7 +101,7 @@ impl Target<'_> {
             sums.add(Sums {
                 observations: weight_of(self.frequencies, row),
                 weight,
-                total: weight * (self.values[row] - centre),
+                total: weight * (keyed.target - centre),
             });
         }
         sums
@@ -102,7 +110,7 @@ impl Target<'_> {
     /// Its mean is taken about one of its own values, so that it is exact where they are all equal.
     /// A share of ones is taken about zero, so that equal shares tie: 1 − 2/3 is not quite 1/3.
     pub fn leaf(&self, members: &[Keyed]) -> Leaf {
-        let first = self.values[members[0].row as usize];
+        let first = members[0].target;
         let pivot = if first == 1.0 { 0.0 } else { first };
         let sums = self.sums(members, pivot);
         Leaf {
@@ -127,7 +135,11 @@ fn ascending_codes(levels: &[Group]) -> Vec<u32> {
 
 impl Splitter<'_> {
     fn residual(&self, keyed: &Keyed) -> f64 {
-        self.target.values[keyed.row as usize] - self.mean
+        keyed.target - self.mean
+    }
+
+    pub fn value(&self, keyed: &Keyed) -> f64 {
+        self.values[keyed.row as usize]
     }
 
     pub fn sum_of_squares(&self, sorted: &[Keyed]) -> f64 {
@@ -137,11 +149,6 @@ impl Splitter<'_> {
     }
 
     pub fn on_number(&self, sorted: &[Keyed]) -> Option<Split> {
-        if !self.target.is_weighted() {
-            let Cut { at, gain } = self.best_unweighted_cut(sorted)?;
-            let test = limit_between(sorted[at - 1].value, sorted[at].value);
-            return Some(Split { test, gain });
-        }
         let groups = self.groups(sorted);
         let Cut { at, gain } = self.best_cut(&groups)?;
         let test = limit_between(groups[at - 1].value, groups[at].value);
@@ -161,11 +168,11 @@ impl Splitter<'_> {
 
     fn groups(&self, sorted: &[Keyed]) -> Vec<Group> {
         let group = |run: &[Keyed]| Group {
-            value: run[0].value,
+            value: self.value(&run[0]),
             sums: self.target.sums(run, self.mean),
         };
         sorted
-            .chunk_by(|a, b| a.value == b.value)
+            .chunk_by(|a, b| a.rank == b.rank)
             .map(group)
             .collect()
     }
@@ -192,32 +199,32 @@ impl Splitter<'_> {
         (best.at > 0).then_some(best)
     }
 
-    /// A shortcut in one pass. Residuals sum to zero, so with a total t over the first m of n rows
-    /// the gain is n t² / (m (n − m)).
-    fn best_unweighted_cut(&self, sorted: &[Keyed]) -> Option<Cut> {
-        let rows = sorted.len() as f64;
+    /// A shortcut. Residuals sum to zero, so with a total t over the first m of n rows the gain is
+    /// n t² / (m (n − m)). Each row's comes with the cut after it, and is zero where there can be none.
+    #[inline(always)]
+    fn unweighted_gains(&self, sorted: &[Keyed]) -> impl Iterator<Item = f64> {
         let mut total = 0.0;
-        let mut first_rows = 0.0;
-        let mut best_gain_per_row = 0.0;
-        let mut best = None;
-        for (before, pair) in sorted.windows(2).enumerate() {
-            total += self.residual(&pair[0]);
-            first_rows += 1.0;
-            let second_rows = rows - first_rows;
-            let sizes = first_rows * second_rows;
-            // The test that seldom passes comes first, and has no division.
-            if total * total > BETTER * best_gain_per_row * sizes
-                && pair[0].value < pair[1].value
-                && self.allows(first_rows, second_rows)
-            {
-                best_gain_per_row = total * total / sizes;
-                best = Some(before + 1);
-            }
-        }
-        Some(Cut {
-            at: best?,
-            gain: best_gain_per_row * rows,
-        })
+        sorted
+            .windows(2)
+            .zip(self.factors)
+            .map(move |(pair, factor)| {
+                total += self.residual(&pair[0]);
+                f64::from(pair[0].rank < pair[1].rank) * factor * total * total
+            })
+    }
+
+    /// Of the best split on a number, where rows are not weighted. No branch depends on the data.
+    pub fn best_unweighted_gain(&self, sorted: &[Keyed]) -> f64 {
+        let larger = |best: f64, gain: f64| if gain > best { gain } else { best };
+        self.unweighted_gains(sorted).fold(0.0, larger)
+    }
+
+    /// The first that gains so much.
+    pub fn unweighted_split(&self, sorted: &[Keyed], gain: f64) -> Option<Split> {
+        let is_best = |own: f64| BETTER * own >= gain;
+        let before = self.unweighted_gains(sorted).position(is_best)?;
+        let test = limit_between(self.value(&sorted[before]), self.value(&sorted[before + 1]));
+        Some(Split { test, gain })
     }
 
     fn allows(&self, first_observations: f64, second_observations: f64) -> bool {

@@ -27,6 +27,8 @@ struct StoredCart {
     min_leaf: usize,
     prune: Option<Number>,
     validation: StoredValidation,
+    #[serde(default)]
+    every_fold: bool,
 }
 
 impl Store for Cart {
@@ -36,6 +38,7 @@ impl Store for Cart {
             min_leaf: self.limits.smallest_leaf,
             prune: self.cost.map(Number),
             validation: StoredValidation::of(&self.validation, remarks),
+            every_fold: self.uses_every_fold,
         };
         Tagged::new(KIND, stored)
     }
@@ -52,6 +55,7 @@ fn restore_estimator(stored: &Tagged) -> Result<Arc<dyn Estimator>> {
         },
         cost: cost.transpose()?,
         validation: stored.validation.restore()?,
+        uses_every_fold: stored.every_fold,
     }))
 }
 

@@ -2,6 +2,7 @@
 
 use super::kinds::Restorer;
 use super::spec::StoredHc;
+use super::whitener::StoredWhitener;
 use crate::error::Result;
 use crate::formula::Recipe;
 use crate::model::coefficients::Coefficients;
@@ -135,7 +136,7 @@ impl StoredDirection {
 struct StoredCovariance {
     vcov: StoredVcov,
     df: Number,
-    whitener: StoredMatrix,
+    whitener: StoredWhitener,
     shift: Numbers,
     intercept_row: Numbers,
     meat: StoredMeat,
@@ -245,7 +246,7 @@ impl StoredCovariance {
             satterthwaite: satterthwaite.transpose()?,
             vcov: StoredVcov::of(&covariance.vcov),
             df: Number(covariance.df),
-            whitener: StoredMatrix::of(&covariance.whitener, WHAT)?,
+            whitener: StoredWhitener::of(&covariance.whitener, WHAT)?,
             shift: Numbers::of(&covariance.shift),
             intercept_row: Numbers::of(&covariance.intercept_row),
             meat,
@@ -254,8 +255,8 @@ impl StoredCovariance {
 
     fn restore(&self, slots: usize) -> Result<Covariance> {
         require(self.df.0 >= 0.0, "the degrees of freedom are out of range")?;
-        let whitener = self.whitener.restore(slots, slots, WHAT)?;
-        let rank = whitener.ncols();
+        let whitener = self.whitener.restore(slots, WHAT)?;
+        let rank = whitener.rank();
         let meat = match &self.meat {
             StoredMeat::Spherical { sd } => Meat::Spherical(sd.0),
             StoredMeat::Sandwich { root, lone, exact } => Meat::Sandwich {

@@ -7,6 +7,7 @@ mod inputs;
 mod kinds;
 mod predictor;
 mod spec;
+mod whitener;
 
 pub use coefficients::LINEAR;
 pub use family::StoredFamily;

@@ -75,6 +75,7 @@ impl<'a> Criterion<'a> {
             refuse!("the fixed terms fit the response exactly, so there is no variance to divide";
                 "use fewer terms or more rows");
         }
+        ordinary.require_room_in_full("this fit")?;
         let design = RandomDesign::new(mixed, &weights)?;
         let pattern = Pattern::new(&design.groupings, ordinary.rank() + 1, context)?;
         let cross_products = cross_products(&problem, &ordinary, &design.groupings, &pattern)?;
@@ -83,7 +84,7 @@ impl<'a> Criterion<'a> {
         if mixed.is_reml {
             df -= rank;
             for (position, &slot) in ordinary.kept.iter().enumerate() {
-                constant += 2.0 * ordinary.coordinates[(position, slot)].abs().ln();
+                constant += 2.0 * ordinary.coordinates.of_slot(slot)[position].abs().ln();
             }
         }
         Ok(Self {

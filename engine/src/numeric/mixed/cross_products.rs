@@ -114,7 +114,11 @@ fn trailing_products(
         }
     }
     let rank = ordinary.rank();
-    let mut whitener = ordinary.whitener.transpose().resize(rank + 1, height, 0.0);
+    let mut whitener = ordinary
+        .whitener
+        .matrix()
+        .transpose()
+        .resize(rank + 1, height, 0.0);
     whitener[(rank, slots)] = 1.0;
     Ok(whitener * Matrix::from_vec(height, pattern.effects() + 1, sums))
 }

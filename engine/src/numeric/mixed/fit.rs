@@ -46,17 +46,19 @@ pub fn fit_mixed(problem: &MixedProblem) -> Result<MixedSolution> {
 /// Moves the ordinary solution to the generalised estimates, and to the basis that V⁻¹ makes
 /// orthonormal.
 fn generalised(mut solution: Solution, fixed: &FixedPart) -> Solution {
-    let shifted_change = &solution.whitener * &fixed.change;
-    let change = solution.root() * &fixed.change;
-    add_scaled(&mut solution.linear.weights, 1.0, shifted_change.as_slice());
+    let root = solution.root();
+    let shifted_change = solution.whitener.combination(fixed.change.as_slice());
+    let change = &root * &fixed.change;
+    add_scaled(&mut solution.linear.weights, 1.0, &shifted_change);
     add_scaled(&mut solution.coefficients, 1.0, change.as_slice());
-    let mut response = solution.coordinates.column_mut(change.len());
+    let mut coordinates = solution.coordinates.matrix().into_owned();
+    let mut response = coordinates.column_mut(change.len());
     response += &fixed.change;
 
-    let intercept_row = solution.root().row(0) * &fixed.inverse_root;
+    let intercept_row = root.row(0) * &fixed.inverse_root;
     solution.intercept_row = intercept_row.iter().copied().collect();
-    solution.whitener *= &fixed.inverse_root;
-    solution.coordinates = &fixed.root * solution.coordinates;
+    solution.whitener = solution.whitener.combinations(&fixed.inverse_root).into();
+    solution.coordinates = (&fixed.root * coordinates).into();
     solution.rss = fixed.rss;
     solution
 }

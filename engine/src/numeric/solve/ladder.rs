@@ -1,11 +1,11 @@
 //! Least squares by a ladder: the cheapest method whose measured loss of digits is harmless.
 
+use super::extended_products::ExtendedProducts;
 use super::reduce::{ExtendedQr, Qr};
 use super::solution::{DEPENDENCE, Rung, Solution};
 use crate::context::Context;
 use crate::error::Result;
-use crate::numeric::kernels::{add_scaled, sum_of_squares};
-use crate::numeric::linear::Linear;
+use crate::numeric::kernels::add_scaled;
 use crate::numeric::moments::{Moments, Problem};
 use crate::numeric::regression::{CrossProducts, Regression, ResidualProducts, SquaredLengths};
 use crate::numeric::triangular::Triangle;
@@ -50,6 +50,11 @@ fn climb(problem: &impl Regression, moments: &Moments, start: Rung) -> Result<So
         return Ok(solution);
     }
     let floors = qr_floors(moments, problem.has_intercept());
+    if !moments.cross.levels().is_empty() {
+        let cross = problem.reduce(ExtendedProducts(moments.shift.clone()))?;
+        let product = |a, b| cross.product(a, b);
+        return Solution::compact(&product, &floors, moments, Rung::ExtendedProducts, context);
+    }
     if start != Rung::ExtendedQr {
         let reduced = problem.reduce(Qr(moments.shift.clone()))?;
         let triangle = Triangle::from_columns(reduced.into_columns(), &floors, context)?;
@@ -69,27 +74,23 @@ pub fn from_moments(
     intercept: bool,
     context: &Context,
 ) -> Result<Option<Solution>> {
-    let (_, solution) = by_cholesky(moments, intercept, context)?;
+    let solution = by_cholesky(moments, intercept, context)?;
     let full_rank = moments.response() - usize::from(!intercept);
     let is_sound = solution.rank() == full_rank && inflation(&solution, moments) <= HARMLESS_LOSS;
     Ok(is_sound.then_some(solution))
 }
 
-/// Rows × columns², the response included.
+/// Rows × columns², with the response and without any levels that are eliminated.
 fn work(moments: &Moments) -> f64 {
-    moments.rows as f64 * (moments.shift.len() as f64).powi(2)
+    moments.rows as f64 * (moments.cross.border_width() as f64).powi(2)
 }
 
 /// The sum of the variance inflation factors: about the squared condition number of the scaled
 /// columns.
 fn inflation(solution: &Solution, moments: &Moments) -> f64 {
-    let squares: Vec<f64> = (0..moments.response())
-        .map(|slot| moments.cross[(slot, slot)])
-        .collect();
-    solution
-        .whitener
-        .column_iter()
-        .map(|column| sum_of_squares(column.as_slice(), Some(&squares)))
+    let variances = solution.whitener.row_squares().into_iter().enumerate();
+    variances
+        .map(|(slot, variance)| variance * moments.cross[(slot, slot)])
         .sum()
 }
 
@@ -106,31 +107,30 @@ fn qr_floors(moments: &Moments, intercept: bool) -> Vec<f64> {
     floors
 }
 
-fn by_cholesky(
-    moments: &Moments,
-    intercept: bool,
-    context: &Context,
-) -> Result<(Triangle<f64>, Solution)> {
+fn by_cholesky(moments: &Moments, intercept: bool, context: &Context) -> Result<Solution> {
     let mut floors = qr_floors(moments, intercept);
     for (slot, floor) in floors.iter_mut().enumerate() {
         *floor = floor.max(CHOLESKY_RESOLUTION * moments.cross[(slot, slot)].sqrt());
     }
-    let triangle = Triangle::from_cross_products(&moments.cross, &floors, context)?;
-    let solution = Solution::new(&triangle, moments, Rung::CrossProducts, context)?;
-    Ok((triangle, solution))
+    let (cross, rung) = (&moments.cross, Rung::CrossProducts);
+    if !cross.levels().is_empty() {
+        return Solution::compact(&|a, b| cross[(a, b)], &floors, moments, rung, context);
+    }
+    let triangle = Triangle::from_cross_products(&cross.matrix(), &floors, context)?;
+    Solution::new(&triangle, moments, rung, context)
 }
 
 /// The first rung; `None` if it loses too many digits or leaves out an independent column.
 fn by_cross_products(problem: &impl Regression, moments: &Moments) -> Result<Option<Solution>> {
     let context = problem.context();
-    let (triangle, mut solution) = by_cholesky(moments, problem.has_intercept(), context)?;
+    let mut solution = by_cholesky(moments, problem.has_intercept(), context)?;
     let allowed_loss = if work(moments) > HEAVY_WORK {
         HEAVY_WORK_LOSS
     } else {
         HARMLESS_LOSS
     };
     if inflation(&solution, moments) > allowed_loss
-        || leaves_out_too_much(problem, moments, &triangle, &solution)?
+        || leaves_out_too_much(problem, moments, &solution)?
     {
         return Ok(None);
     }
@@ -146,7 +146,6 @@ fn by_cross_products(problem: &impl Regression, moments: &Moments) -> Result<Opt
 fn leaves_out_too_much(
     problem: &impl Regression,
     moments: &Moments,
-    triangle: &Triangle<f64>,
     solution: &Solution,
 ) -> Result<bool> {
     let suspects: Vec<usize> = (1..moments.response())
@@ -155,13 +154,8 @@ fn leaves_out_too_much(
     if suspects.is_empty() {
         return Ok(false);
     }
-    let remainder = |&slot: &usize| {
-        let mut weights = solution.by_slot(&triangle.solve(&triangle.columns[slot]));
-        weights[slot] = -1.0;
-        let shift = moments.shift.clone();
-        Linear { weights, shift }
-    };
-    let squares = problem.reduce(SquaredLengths(suspects.iter().map(remainder).collect()))?;
+    let remainders = suspects.iter().map(|&slot| solution.dependence(slot));
+    let squares = problem.reduce(SquaredLengths(remainders.collect()))?;
     let mut pairs = suspects.into_iter().zip(squares);
     Ok(pairs.any(|(slot, square)| square.sqrt() > DEPENDENCE * moments.length(slot)))
 }
@@ -169,7 +163,7 @@ fn leaves_out_too_much(
 /// Fits the residuals, which recovers their sum of squares and also refines the estimates.
 fn refine(problem: &impl Regression, solution: &mut Solution) -> Result<()> {
     let moments = problem.reduce(ResidualProducts(solution.linear.clone()))?;
-    let (_, correction) = by_cholesky(&moments, problem.has_intercept(), problem.context())?;
+    let correction = by_cholesky(&moments, problem.has_intercept(), problem.context())?;
     add_scaled(
         &mut solution.linear.weights,
         1.0,

@@ -21,7 +21,8 @@ impl Solution {
     ) -> Result<Solution> {
         let slots = self.slots();
         let penalised: Vec<usize> = (0..slots).filter(|&slot| penalties[slot] > 0.0).collect();
-        let coordinates = self.coordinates.clone();
+        self.require_room_in_full("this fit")?;
+        let coordinates = self.coordinates.matrix().into_owned();
         let mut stacked = coordinates.insert_rows(self.rank(), penalised.len(), 0.0);
         for (row, &slot) in (self.rank()..).zip(&penalised) {
             stacked[(row, slot)] = penalties[slot].sqrt();
@@ -32,7 +33,7 @@ impl Solution {
         }
         let triangle = Triangle::from_columns(to_columns(&stacked), &floors, context)?;
         let shifts_only = Moments {
-            cross: Matrix::identity(slots + 1, slots + 1),
+            cross: Matrix::identity(slots + 1, slots + 1).into(),
             shift: [&self.linear.shift[..], &[self.response_shift()]].concat(),
             rows: 0,
         };
@@ -47,8 +48,7 @@ impl Solution {
 
     /// What was taken off the response before its coordinates were found.
     fn response_shift(&self) -> f64 {
-        let response = self.coordinates.column(self.slots());
-        self.linear.weights[0] - self.whitener.row(0).tr_dot(&response)
+        self.linear.weights[0] - self.whitener.combination(self.response().as_slice())[0]
     }
 }
 

@@ -5,10 +5,10 @@
 use super::solution::{QR_ROUNDING, Solution};
 use crate::context::Context;
 use crate::error::Result;
-use crate::numeric::kernels::{add_scaled, dot, vectorised};
+use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::linear::Linear;
 use crate::numeric::matrix::{Matrix, column_of};
-use crate::numeric::triangular::{Reflector, Triangle};
+use crate::numeric::triangular::{Reflector, Triangle, reflect};
 
 /// Kept columns can cancel by eleven digits, which lifts their rounding to this share of the
 /// result's length. A larger remainder is real, and is spared a back-substitution.
@@ -28,6 +28,7 @@ impl Solution {
         if order.len() == self.rank() || !self.kept.iter().any(|&slot| is_reluctant[slot]) {
             return Ok(self.clone());
         }
+        self.require_room_in_full("leaving out the dependent columns")?;
         order.sort_by_key(|&slot| is_reluctant[slot]);
         let kept = independent_slots(self, &order, context)?;
         if kept == self.kept {
@@ -70,40 +71,36 @@ fn on_slots(old: &Solution, kept: Vec<usize>, context: &Context) -> Result<Solut
         context.checkpoint()?;
         basis.push(slot);
     }
+    let mut coordinates = basis.rotate_columns(old.coordinates.matrix().into_owned(), context)?;
+    let by_slot = old.whitener.matrix().transpose();
+    let mut whitener = basis.rotate_columns(by_slot, context)?.transpose();
     let mut new = Solution {
-        rung: old.rung,
         kept,
-        linear: old.linear.clone(),
-        coefficients: old.coefficients.clone(),
-        coordinates: basis.rotate_columns(old.coordinates.clone(), context)?,
-        whitener: basis
-            .rotate_columns(old.whitener.transpose(), context)?
-            .transpose(),
         intercept_row: basis.rotate(&old.intercept_row),
-        rss: old.rss,
-        lengths: old.lengths.clone(),
-        sums: old.sums.clone(),
+        ..old.clone()
     };
     for &slot in &old.kept {
         context.checkpoint()?;
         if !new.is_kept(slot) {
-            let combination = basis.triangle.solve(column_of(&new.coordinates, slot));
-            leave_out(&mut new, slot, &combination);
+            let combination = basis.triangle.solve(column_of(&coordinates, slot));
+            leave_out(&mut new, &mut whitener, slot, &combination);
         }
     }
     // What lies under the diagonals is rounding.
     for (position, &slot) in new.kept.iter().enumerate() {
-        new.coordinates
-            .view_range_mut(position + 1.., slot)
-            .fill(0.0);
-        new.whitener.view_range_mut(slot, ..position).fill(0.0);
+        coordinates.view_range_mut(position + 1.., slot).fill(0.0);
+        whitener.view_range_mut(slot, ..position).fill(0.0);
     }
-    Ok(new)
+    Ok(Solution {
+        coordinates: coordinates.into(),
+        whitener: whitener.into(),
+        ..new
+    })
 }
 
 /// Hands a slot's estimate and its row of the whitener to the kept slots, of which it is this
 /// `combination`.
-fn leave_out(solution: &mut Solution, slot: usize, combination: &[f64]) {
+fn leave_out(solution: &mut Solution, whitener: &mut Matrix, slot: usize, combination: &[f64]) {
     let mut null = Linear {
         weights: solution.by_slot(combination),
         shift: solution.linear.shift.clone(),
@@ -114,7 +111,7 @@ fn leave_out(solution: &mut Solution, slot: usize, combination: &[f64]) {
     let estimate = solution.coefficients[slot];
     add_scaled(&mut solution.linear.weights, estimate, &null.weights);
     add_scaled(&mut solution.coefficients, estimate, &unshifted);
-    let columns = solution.whitener.as_mut_slice().chunks_mut(unshifted.len());
+    let columns = whitener.as_mut_slice().chunks_mut(unshifted.len());
     for (column, intercept) in columns.zip(&mut solution.intercept_row) {
         let entry = column[slot];
         add_scaled(column, entry, &null.weights);
@@ -124,8 +121,8 @@ fn leave_out(solution: &mut Solution, slot: usize, combination: &[f64]) {
 
 /// Householder's factorisation of some of a solution's coordinates, a slot at a time.
 ///
-/// The coordinates are nearly triangular already, so each reflector ends at its last nonzero entry.
-/// Moving k of p slots then takes time in kp², not p³.
+/// The coordinates are nearly triangular already, so the reflectors are short. Moving k of p slots
+/// then takes time in kp², not p³.
 struct Basis<'a> {
     solution: &'a Solution,
     slots: Vec<usize>,
@@ -154,14 +151,7 @@ impl<'a> Basis<'a> {
     /// From the solution's basis to this one.
     fn rotate(&self, coordinates: &[f64]) -> Vec<f64> {
         let mut rotated = coordinates.to_vec();
-        vectorised(
-            #[inline(always)]
-            || {
-                for (position, reflector) in self.reflectors.iter().enumerate() {
-                    reflector.apply(&mut rotated[position..]);
-                }
-            },
-        );
+        reflect(&self.reflectors, &mut rotated);
         rotated
     }
 
@@ -175,7 +165,7 @@ impl<'a> Basis<'a> {
     }
 
     fn coordinates(&self, slot: usize) -> Vec<f64> {
-        self.rotate(column_of(&self.solution.coordinates, slot))
+        self.rotate(&self.solution.coordinates.of_slot(slot))
     }
 
     /// What remains of a slot after those in the basis, as a multiple of what could be rounding.
@@ -218,9 +208,7 @@ impl<'a> Basis<'a> {
         let position = self.rank();
         let mut column = self.coordinates(slot);
         self.lengths.push(length(&column));
-        let mut remainder = column.split_off(position);
-        let last = remainder.iter().rposition(|&value| value != 0.0);
-        remainder.truncate(last.unwrap_or(0) + 1);
+        let remainder = column.split_off(position);
         let remaining = length(&remainder);
         let reflector = Reflector::new(remainder, remaining);
         column.push(reflector.diagonal);
@@ -295,7 +283,10 @@ mod tests {
             assert_eq!((new.rss, new.coefficients[1]), (old.rss, 0.0));
             assert_close(&new.coefficients, &direct.coefficients);
             assert_close(&new.linear.coefficients(), &direct.coefficients);
-            assert_close(&covariance(&new.whitener), &covariance(&direct.whitener));
+            assert_close(
+                &covariance(&new.whitener.matrix()),
+                &covariance(&direct.whitener.matrix()),
+            );
             assert_close(&covariance(&new.root()), &covariance(&direct.root()));
             let null = new.dependence(1).coefficients();
             assert_close(&null, &[1.0, -1.0, 0.0, -1.0, -1.0]);
@@ -306,14 +297,14 @@ mod tests {
     fn the_new_basis_is_triangular_and_holds_every_column() {
         let old = fit(&[&A, &X, &B, &C, &X], true, Rung::Qr);
         let new = reordered(&old, &[1]);
-        let triangle = new.coordinates.select_columns(&new.kept);
-        let inverse = new.whitener.select_rows(&new.kept);
+        let triangle = new.coordinates.columns(&new.kept);
+        let inverse = new.whitener.rows(&new.kept);
         assert_eq!(triangle, triangle.upper_triangle());
         assert_eq!(inverse, inverse.upper_triangle());
         assert!((triangle * inverse).is_identity(1e-14));
         assert_close(
-            &covariance(&new.coordinates.transpose()),
-            &covariance(&old.coordinates.transpose()),
+            &covariance(&new.coordinates.matrix().transpose()),
+            &covariance(&old.coordinates.matrix().transpose()),
         );
         let null = new.dependence(5).coefficients();
         assert_close(&null, &[0.0, 0.0, 1.0, 0.0, 0.0, -1.0]);

@@ -1,14 +1,19 @@
 //! A solved least-squares problem, with an orthonormal basis of its columns.
 
-use crate::context::Context;
+use super::compact::CompactTriangle;
+use super::coordinates::Coordinates;
+use super::whitener::{LevelsEliminated, Whitener};
+use crate::context::{Context, require_memory};
 use crate::error::Result;
+use crate::numeric::kernels::dot;
 use crate::numeric::linear::Linear;
-use crate::numeric::matrix::{Matrix, column_of};
+use crate::numeric::matrix::Matrix;
 use crate::numeric::moments::Moments;
 use crate::numeric::real::Real;
 use crate::numeric::triangular::{Triangle, padded};
 use nalgebra::DVector;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// A column is dependent when less than this share of its length remains after the earlier ones.
 /// It is well above the rounding of a column that was computed from others.
@@ -19,6 +24,8 @@ const CROSS_PRODUCTS_ROUNDING: f64 = 1e-8;
 pub(super) const QR_ROUNDING: f64 = 1e-14;
 /// A rounding of each term of the fitted values, and as much again for adding them up.
 const EXACT_FIT_ROUNDING: f64 = 2.0 * f64::EPSILON;
+/// Work on a solution's matrices in full holds about so many of their size at once.
+const FULL_MATRICES_HELD: f64 = 6.0;
 
 /// The methods of solution, from the fastest to the most accurate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +33,8 @@ pub enum Rung {
     CrossProducts,
     Qr,
     ExtendedQr,
+    /// In place of both kinds of QR, where levels are eliminated.
+    ExtendedProducts,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,12 +45,8 @@ pub struct Solution {
     pub linear: Linear,
     /// By slot; zero where a slot is not kept.
     pub coefficients: Vec<f64>,
-    /// The coordinates of each shifted slot, and last of the response, in an orthonormal basis of
-    /// the kept slots.
-    pub coordinates: Matrix,
-    /// One row per slot; a shifted row of the design times this gives its coordinates in that
-    /// basis.
-    pub whitener: Matrix,
+    pub coordinates: Coordinates,
+    pub whitener: Whitener,
     /// The whitener's first row for the unshifted design. With it in place,
     /// (XᵀWX)⁻¹ = whitener · whitenerᵀ.
     pub intercept_row: Vec<f64>,
@@ -50,6 +55,15 @@ pub struct Solution {
     pub lengths: Vec<f64>,
     /// The weighted sum of each slot.
     pub sums: Vec<f64>,
+}
+
+/// The parts of a solution that depend on how its factor is held.
+struct Factored {
+    coordinates: Coordinates,
+    whitener: Whitener,
+    intercept_row: Vec<f64>,
+    /// The length of what is left of the response.
+    remaining: f64,
 }
 
 /// The fit on only some of a solution's slots.
@@ -69,42 +83,99 @@ impl Solution {
     ) -> Result<Self> {
         let slots = moments.response();
         let kept = &triangle.kept;
-        let shift = &moments.shift[..slots];
-        let response_shift = moments.shift[slots];
-
-        let estimates = triangle.solve(&triangle.columns[slots]);
-        let mut weights = scatter(kept, &estimates, slots);
-        let mut coefficients = weights.clone();
-        coefficients[0] = unshifted_intercept(kept, &estimates, shift, response_shift);
-        weights[0] += response_shift;
-
-        let inverse = triangle.inverse(context)?;
         let mut whitener = Matrix::zeros(slots, kept.len());
         let mut intercept_row = Vec::with_capacity(kept.len());
-        for (position, column) in inverse.iter().enumerate() {
+        for (position, column) in triangle.inverse(context)?.iter().enumerate() {
             for (&slot, value) in kept.iter().zip(column) {
                 whitener[(slot, position)] = value.rounded();
             }
-            intercept_row.push(unshifted_intercept(kept, column, shift, 0.0));
+            intercept_row.push(unshifted_intercept(kept, column, &moments.shift, 0.0));
         }
+        let factored = Factored {
+            coordinates: padded(&triangle.columns, kept.len()).into(),
+            whitener: whitener.into(),
+            intercept_row,
+            remaining: triangle.remaining[slots],
+        };
+        let estimates = triangle.solve(&triangle.columns[slots]);
+        Ok(Self::assemble(kept, &estimates, factored, moments, rung))
+    }
 
-        Ok(Self {
+    /// From cross-products that have the moments' diagonal block, in any precision.
+    pub(super) fn compact<T: Real>(
+        cross: &impl Fn(usize, usize) -> T,
+        floors: &[f64],
+        moments: &Moments,
+        rung: Rung,
+        context: &Context,
+    ) -> Result<Self> {
+        let (triangle, remaining) =
+            CompactTriangle::new(moments.cross.levels(), cross, floors, context)?;
+        let eliminated = LevelsEliminated::new(&triangle, cross, context)?;
+        let estimates = triangle.solve(&triangle.columns[moments.response()]);
+        let at_origin = |&slot: &usize| T::from(if slot == 0 { 1.0 } else { -moments.shift[slot] });
+        let mut intercept_row: Vec<T> = triangle.kept.iter().map(at_origin).collect();
+        triangle.substitute(&mut intercept_row);
+        let triangle = Arc::new(triangle.rounded());
+        let factored = Factored {
+            coordinates: Coordinates::Compact(triangle.clone()),
+            whitener: Whitener::Compact(triangle.clone(), Arc::new(eliminated)),
+            intercept_row: intercept_row.into_iter().map(T::rounded).collect(),
+            remaining,
+        };
+        Ok(Self::assemble(
+            &triangle.kept,
+            &estimates,
+            factored,
+            moments,
             rung,
-            kept: kept.clone(),
+        ))
+    }
+
+    fn assemble<T: Real>(
+        kept: &[usize],
+        estimates: &[T],
+        factored: Factored,
+        moments: &Moments,
+        rung: Rung,
+    ) -> Self {
+        let slots = moments.response();
+        let shift = &moments.shift[..slots];
+        let response_shift = moments.shift[slots];
+        let mut weights = scatter(kept, estimates, slots);
+        let mut coefficients = weights.clone();
+        coefficients[0] = unshifted_intercept(kept, estimates, shift, response_shift);
+        weights[0] += response_shift;
+        Self {
+            rung,
+            kept: kept.to_vec(),
             linear: Linear {
                 weights,
                 shift: shift.to_vec(),
             },
             coefficients,
-            coordinates: padded(&triangle.columns, kept.len()),
-            whitener,
-            intercept_row,
-            rss: triangle.remaining[slots].powi(2),
+            coordinates: factored.coordinates,
+            whitener: factored.whitener,
+            intercept_row: factored.intercept_row,
+            rss: factored.remaining.powi(2),
             lengths: (0..=slots).map(|slot| moments.length(slot)).collect(),
             sums: (0..slots)
                 .map(|slot| moments.mean(slot) * moments.weight())
                 .collect(),
-        })
+        }
+    }
+
+    /// Whether a factor's levels are eliminated, so that no matrix of its full width is held.
+    pub fn is_compact(&self) -> bool {
+        matches!(self.coordinates, Coordinates::Compact(_))
+    }
+
+    /// For work that has to write such matrices out.
+    pub fn require_room_in_full(&self, what: &str) -> Result<()> {
+        match self.is_compact() {
+            true => require_memory(FULL_MATRICES_HELD * (self.slots() as f64).powi(2), what),
+            false => Ok(()),
+        }
     }
 
     pub fn rank(&self) -> usize {
@@ -126,18 +197,40 @@ impl Solution {
 
     /// A square root of (XᵀWX)⁻¹ for the unshifted design.
     pub fn root(&self) -> Matrix {
-        let mut root = self.whitener.clone();
+        let mut root = self.whitener.matrix().into_owned();
         root.row_mut(0).copy_from_slice(&self.intercept_row);
         root
+    }
+
+    /// The diagonal of that inverse.
+    pub fn unscaled_variances(&self) -> Vec<f64> {
+        let mut variances = self.whitener.row_squares();
+        variances[0] = dot(&self.intercept_row, &self.intercept_row);
+        variances
+    }
+
+    /// A slot's length about its mean, in a fit that has the constant.
+    pub fn centred_length(&self, slot: usize) -> f64 {
+        if let Coordinates::Compact(triangle) = &self.coordinates
+            && triangle.levels.contains(&slot)
+        {
+            // A level is zero in most rows, so little cancels.
+            return (self.lengths[slot].powi(2) - self.sums[slot].powi(2) / self.sums[0]).root();
+        }
+        self.coordinates.column(slot).rows_range(1..).norm()
+    }
+
+    /// The coordinates of the shifted response.
+    pub fn response(&self) -> DVector<f64> {
+        self.coordinates.column(self.slots())
     }
 
     /// The coordinates of the constant's projection on the kept columns.
     pub fn constant_direction(&self) -> DVector<f64> {
         if self.is_kept(0) {
-            return self.coordinates.column(0).into_owned();
+            return self.coordinates.column(0);
         }
-        let sums = DVector::from_column_slice(&self.sums);
-        self.whitener.tr_mul(&sums)
+        self.whitener.whiten(&self.sums).into()
     }
 
     /// Whether the residuals are no more than the rounding of the data.
@@ -155,8 +248,7 @@ impl Solution {
     /// The function of the other slots that a dependent slot equals, less the slot itself: zero on
     /// every fitted row.
     pub fn dependence(&self, slot: usize) -> Linear {
-        let combination = &self.whitener * self.coordinates.column(slot);
-        let mut weights = combination.as_slice().to_vec();
+        let mut weights = self.whitener.combination(&self.coordinates.of_slot(slot));
         weights[slot] = -1.0;
         Linear {
             weights,
@@ -168,19 +260,12 @@ impl Solution {
     pub fn negligible(&self, slot: usize) -> f64 {
         let rounding = match self.rung {
             Rung::CrossProducts => CROSS_PRODUCTS_ROUNDING,
-            Rung::Qr | Rung::ExtendedQr => QR_ROUNDING,
+            Rung::Qr | Rung::ExtendedQr | Rung::ExtendedProducts => QR_ROUNDING,
         };
         (DEPENDENCE * self.lengths[slot]).max(rounding * self.coordinates.column(slot).norm())
     }
 
-    /// The rank and residual sum of squares of the fit on only these slots.
-    pub fn restricted_to(&self, slots: &[usize], context: &Context) -> Result<(usize, f64)> {
-        let triangle = self.factor_of(slots, context)?;
-        let unexplained = triangle.remaining[slots.len()].powi(2);
-        Ok((triangle.kept.len(), self.rss + unexplained))
-    }
-
-    /// As [`Self::restricted_to`], with the estimates. A fit that keeps all of an exact one is exact.
+    /// The fit on only these slots. One that keeps all of an exact fit is exact.
     pub fn fit_of(
         &self,
         slots: &[usize],
@@ -210,13 +295,14 @@ impl Solution {
 
     /// Of the coordinates of these slots, and last of the response.
     fn factor_of(&self, slots: &[usize], context: &Context) -> Result<Triangle<f64>> {
+        require_memory(self.rank() as f64 * slots.len() as f64, "this fit")?;
         let mut columns = Vec::new();
         let mut floors = Vec::new();
         for &slot in slots {
-            columns.push(column_of(&self.coordinates, slot).to_vec());
+            columns.push(self.coordinates.of_slot(slot));
             floors.push(self.negligible(slot));
         }
-        columns.push(column_of(&self.coordinates, self.slots()).to_vec());
+        columns.push(self.coordinates.of_slot(self.slots()));
         floors.push(f64::INFINITY);
         Triangle::from_columns(columns, &floors, context)
     }

@@ -17,7 +17,6 @@ use crate::numeric::separation::separable_rows;
 use crate::scan::{ColumnSet, Merge, Statistic, Step};
 use crate::table::Rows;
 use crate::words::counted;
-use nalgebra::DVector;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -141,9 +140,8 @@ impl Gathering {
 fn open_part(function: &Linear, opening: &Opening) -> Vec<f64> {
     match opening {
         Opening::Everything(whole) => {
-            let weights = DVector::from_vec(function.about(&whole.linear.shift).weights);
-            let part = whole.coordinates.columns(0, weights.len()) * weights;
-            part.as_slice().to_vec()
+            let weights = function.about(&whole.linear.shift).weights;
+            whole.coordinates.of_combination(&weights)
         }
         // Each direction is −1 in its own slot, and zero in those of the others.
         Opening::Within(open) => {

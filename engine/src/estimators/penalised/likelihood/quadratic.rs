@@ -3,7 +3,7 @@
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::penalised::active_set::ActiveSet;
-use crate::estimators::standardised::divided;
+use crate::estimators::standardised::{Products, divided};
 use crate::numeric::Matrix;
 use crate::numeric::kernels::dot;
 use crate::numeric::spectrum::Spectrum;
@@ -62,7 +62,7 @@ pub struct Quadratic {
     factors: Vec<f64>,
     /// Of the penalised columns, with the intercept solved out.
     gram: Arc<Matrix>,
-    solver: ActiveSet<'static>,
+    solver: ActiveSet,
 }
 
 impl Quadratic {
@@ -89,8 +89,7 @@ impl Quadratic {
             .iter()
             .map(|&slot| guess[slot] * scales[slot])
             .collect();
-        let shared = gram.clone();
-        let products = Box::new(move |column| shared.column(column).as_slice().to_vec());
+        let products = Products::Held(gram.clone());
         Self {
             solver: ActiveSet::starting_at(&guess, products, context),
             slots,

@@ -1,0 +1,95 @@
+//! The ways to a subset's least-squares fit that do not read its rows again.
+
+use super::criterion::{Evaluation, SubsetFit};
+use super::full_model::TestRows;
+use super::projection::Projection;
+use super::sweep::SweepMatrix;
+use crate::context::Context;
+use crate::error::Result;
+use crate::numeric::linear::Linear;
+use crate::numeric::moments::Moments;
+use crate::numeric::solve::{HARMLESS_LOSS, Restricted, from_moments};
+use crate::resample::FoldLoss;
+
+pub enum Shortcut {
+    Sweep(SweepMatrix),
+    /// For a flat design. It holds its own test rows.
+    Projection(Projection),
+    /// For one with eliminated levels, which a sweep would fill in: each subset is solved afresh.
+    Moments {
+        moments: Moments,
+        intercept: bool,
+    },
+}
+
+impl Shortcut {
+    /// From the full design's.
+    pub fn of_moments(moments: &Moments, intercept: bool) -> Self {
+        if moments.cross.levels().is_empty() {
+            return Self::Sweep(SweepMatrix::new(moments, intercept));
+        }
+        let moments = moments.clone();
+        Self::Moments { moments, intercept }
+    }
+
+    /// Makes regressions near this one cheap. Stopping short is harmless, since each starts from
+    /// wherever the shortcut stands.
+    pub fn move_to(&mut self, slots: &[usize]) {
+        match self {
+            Self::Sweep(sweep) => _ = sweep.sweep_to(slots),
+            Self::Projection(projection) => projection.move_to(slots),
+            Self::Moments { .. } => {}
+        }
+    }
+
+    /// Of the regression on these slots; `None` where it would lose too many digits.
+    pub fn evaluate(
+        &self,
+        slots: &[usize],
+        test: Option<&TestRows>,
+        context: &Context,
+    ) -> Result<Option<Evaluation>> {
+        let rank = slots.len();
+        let fit = match self {
+            Self::Projection(projection) => return Ok(projection.evaluate(slots)),
+            Self::Sweep(sweep) if test.is_none() => {
+                return Ok(sweep.rss(slots).map(|rss| Evaluation {
+                    fit: SubsetFit::by_least_squares(rss, rank),
+                    test_loss: FoldLoss::default(),
+                }));
+            }
+            Self::Sweep(sweep) => sweep.rss_and_coefficients(slots),
+            Self::Moments { moments, intercept } => solved(moments, slots, *intercept, context)?,
+        };
+        Ok(fit.map(|(rss, linear)| evaluation(Restricted { rank, rss, linear }, test)))
+    }
+}
+
+/// Of a fit that is a function of the full design.
+pub fn evaluation(fit: Restricted, test: Option<&TestRows>) -> Evaluation {
+    let test_loss = test.and_then(|test| test.loss_of(&fit.linear));
+    Evaluation {
+        fit: SubsetFit::by_least_squares(fit.rss, fit.rank),
+        test_loss: test_loss.unwrap_or_default(),
+    }
+}
+
+/// The residual sum of squares and the fit.
+fn solved(
+    moments: &Moments,
+    slots: &[usize],
+    intercept: bool,
+    context: &Context,
+) -> Result<Option<(f64, Linear)>> {
+    let (predictors, response) = (&slots[usize::from(intercept)..], moments.response());
+    let solution = from_moments(&moments.restricted_to(predictors), intercept, context)?;
+    let least_rss = moments.cross[(response, response)] / HARMLESS_LOSS;
+    Ok(solution.filter(|it| it.rss > least_rss).map(|solution| {
+        let mut weights = vec![0.0; response];
+        for (&slot, weight) in [0].iter().chain(predictors).zip(solution.linear.weights) {
+            weights[slot] = weight;
+        }
+        let shift = moments.shift[..response].to_vec();
+        (solution.rss, Linear { weights, shift })
+    }))
+}
