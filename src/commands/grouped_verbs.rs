@@ -106,6 +106,7 @@ fn derive(call: &mut Call) -> Result<Value> {
             cautions.push(format!("{} is missing in every row", name_as_typed(name)));
         }
         table = table.with_column(name, column.values)?;
+        call.context().checkpoint()?;
     }
     let names = listed(definitions.iter().map(|(name, _)| name_as_typed(name)));
     let headline = format!("derived {names}{}", in_groups(&within));

@@ -196,7 +196,12 @@ fn pca(call: &mut Call) -> Result<Value> {
     let ColumnsAsked { table, exprs } = ColumnsAsked::of(call)?;
     let mut variables = Vec::new();
     for expr in exprs {
-        variables.push(call.variable_from(expr, &table)?);
+        match call.selection_from(expr, &table)? {
+            Some(names) => {
+                variables.extend(names.iter().map(|it| Variable::of_column(it, &expr.span)));
+            }
+            None => variables.push(call.variable_from(expr, &table)?),
+        }
     }
     if variables.is_empty() {
         variables = table

@@ -252,7 +252,8 @@ impl Call<'_> {
         place.names_in(table, &texts).at(&pieces.span)
     }
 
-    fn selection_from(&mut self, expr: &Expr, table: &Table) -> Result<Option<Vec<String>>> {
+    /// `None` unless it is a range or a match of names.
+    pub fn selection_from(&mut self, expr: &Expr, table: &Table) -> Result<Option<Vec<String>>> {
         let Some(selection) = Selection::of(expr) else {
             return Ok(None);
         };
