@@ -1,26 +1,23 @@
 //! A k-d tree that finds the k nearest observations and all that tie with the k-th.
 //!
-//! All distances here are squared.
+//! A fork stands for four rounds of splitting, so that the distances to its children's boxes are
+//! measured at once, as those to a tile's sites are. All distances here are squared.
 
 use crate::estimators::features::{canonical_order, point, weight_of};
 use crate::numeric::Matrix;
 use crate::numeric::kernels::vectorised;
-use std::array;
+use crate::numeric::stats::argmin;
 use std::ops::Range;
 
-/// The sites whose distances are measured at once.
+/// The sites, or the boxes, whose distances are measured at once.
 const TILE: usize = 16;
-/// The features of a box that are measured at once.
-const LANES: usize = 4;
 /// Distances that were equal before standardising differ afterwards by rounding.
 const TIE: f64 = 1.0 + 1e-9;
 /// Beyond this many features boxes exclude almost nothing, so large leaves make the search a plain
 /// scan.
 const MANY_FEATURES: usize = 16;
-const SMALL_LEAF: usize = 4 * TILE;
+const SMALL_LEAF: usize = TILE;
 const LARGE_LEAF: usize = 64 * TILE;
-/// A box is wider than its points by a few roundings, so that none on its edge is excluded.
-const BOX_MARGIN: f64 = 1e-15;
 /// The reach before k observations are found: beyond any point that a `Scaler` gives.
 const UNLIMITED_REACH: f64 = 1e305;
 /// The coordinates of a tile's spare lanes. Their square is finite, but out of any reach.
@@ -52,10 +49,12 @@ struct Site {
     contents: Contents,
 }
 
+#[derive(Clone)]
 enum Node {
-    /// The first child is the next node.
     Fork {
-        second_child: usize,
+        children: Range<usize>,
+        /// Where their boxes start.
+        boxes: usize,
     },
     Leaf {
         tiles: Range<usize>,
@@ -69,20 +68,25 @@ struct Interval {
     high: f64,
 }
 
-/// A node's bounding box along [`LANES`] features, padded with zeros.
-#[derive(Default)]
-struct BoxPart {
-    middle: [f64; LANES],
-    half_width: [f64; LANES],
+/// A tile's sites along one feature. Aligned, it takes the fewest lines of the cache.
+#[repr(align(64))]
+struct Coordinates([f64; TILE]);
+
+/// The boxes of a fork's children, along one feature.
+#[derive(Clone)]
+#[repr(align(64))]
+struct Intervals {
+    low: [f64; TILE],
+    high: [f64; TILE],
 }
 
 pub struct Index {
     features: usize,
     nodes: Vec<Node>,
-    /// Node by node.
-    boxes: Vec<BoxPart>,
+    /// Feature by feature within a fork.
+    boxes: Vec<Intervals>,
     /// Feature by feature within a tile.
-    tiles: Vec<[f64; TILE]>,
+    tiles: Vec<Coordinates>,
     /// For each lane of each tile.
     contents: Vec<Contents>,
 }
@@ -93,21 +97,6 @@ pub struct Lookup {
     found: Vec<Neighbour>,
     /// Nodes to visit, each after the distance to its box.
     pending: Vec<(f64, usize)>,
-    /// Padded as a box is.
-    query: Vec<[f64; LANES]>,
-}
-
-impl Lookup {
-    fn start(&mut self, query: &[f64]) {
-        self.found.clear();
-        self.pending.clear();
-        self.pending.push((0.0, 0));
-        self.query.clear();
-        for part in query.chunks(LANES) {
-            let padded = array::from_fn(|lane| part.get(lane).copied().unwrap_or(0.0));
-            self.query.push(padded);
-        }
-    }
 }
 
 fn distinct_sites(
@@ -155,16 +144,22 @@ fn bounding_box(points: &Matrix, sites: &[Site]) -> Vec<Interval> {
     intervals
 }
 
-impl BoxPart {
-    fn new(intervals: &[Interval]) -> Self {
-        let mut part = Self::default();
-        for (lane, interval) in intervals.iter().enumerate() {
-            let margin = BOX_MARGIN * (interval.low.abs() + interval.high.abs());
-            part.middle[lane] = interval.low.midpoint(interval.high);
-            part.half_width[lane] = interval.width() / 2.0 + margin;
-        }
-        part
+/// Cuts the sites into parts of `size`, of which the last may be smaller, each time across the widest
+/// feature.
+fn cut_into_parts(points: &Matrix, sites: &mut [Site], size: usize) {
+    if sites.len() <= size {
+        return;
     }
+    let intervals = bounding_box(points, sites);
+    let widest = (0..intervals.len())
+        .max_by(|&a, &b| intervals[a].width().total_cmp(&intervals[b].width()))
+        .unwrap_or(0);
+    let coordinate = |site: &Site| point(points, site.row)[widest];
+    let middle = sites.len().div_ceil(size) / 2 * size;
+    sites.select_nth_unstable_by(middle, |a, b| coordinate(a).total_cmp(&coordinate(b)));
+    let (first, second) = sites.split_at_mut(middle);
+    cut_into_parts(points, first, size);
+    cut_into_parts(points, second, size);
 }
 
 impl Index {
@@ -187,7 +182,7 @@ impl Index {
     /// The distinct points with what is at each, in the order in which they were indexed.
     pub fn sites(&self) -> (Matrix, Vec<Contents>) {
         let lanes = Matrix::from_fn(self.features, self.contents.len(), |feature, lane| {
-            self.tiles[lane / TILE * self.features + feature][lane % TILE]
+            self.tiles[lane / TILE * self.features + feature].0[lane % TILE]
         });
         let mut order = canonical_order(&lanes, &vec![0.0; lanes.ncols()]);
         order.retain(|&lane| self.contents[lane].observations > 0.0);
@@ -198,12 +193,12 @@ impl Index {
     fn build(points: &Matrix, mut sites: Vec<Site>) -> Self {
         let mut index = Self {
             features: points.nrows(),
-            nodes: Vec::new(),
+            nodes: vec![Node::Leaf { tiles: 0..0 }],
             boxes: Vec::new(),
             tiles: Vec::new(),
             contents: Vec::new(),
         };
-        index.add_subtree(points, &mut sites);
+        index.nodes[0] = index.add_subtree(points, &mut sites);
         index
     }
 
@@ -215,31 +210,38 @@ impl Index {
         }
     }
 
-    fn add_subtree(&mut self, points: &Matrix, sites: &mut [Site]) {
-        let intervals = bounding_box(points, sites);
-        self.boxes.extend(intervals.chunks(LANES).map(BoxPart::new));
-        if sites.len() <= self.leaf_size() {
-            self.add_leaf(points, sites);
-            return;
+    /// Adds all that lies below a node of these sites, and gives the node.
+    fn add_subtree(&mut self, points: &Matrix, sites: &mut [Site]) -> Node {
+        let mut size = self.leaf_size();
+        if sites.len() <= size {
+            return self.add_leaf(points, sites);
         }
-
-        let widest = (0..self.features)
-            .max_by(|&a, &b| intervals[a].width().total_cmp(&intervals[b].width()))
-            .unwrap_or(0);
-        let coordinate = |site: &Site| point(points, site.row)[widest];
-        let middle = (sites.len() / 2).next_multiple_of(TILE);
-        sites.select_nth_unstable_by(middle, |a, b| coordinate(a).total_cmp(&coordinate(b)));
-        let (first, second) = sites.split_at_mut(middle);
-
-        let fork = self.nodes.len();
-        self.nodes.push(Node::Fork { second_child: 0 });
-        self.add_subtree(points, first);
-        let second_child = self.nodes.len();
-        self.nodes[fork] = Node::Fork { second_child };
-        self.add_subtree(points, second);
+        // The lowest forks, which are nearly all of them, are then full.
+        while size * TILE < sites.len() {
+            size *= TILE;
+        }
+        cut_into_parts(points, sites, size);
+        let (first, boxes) = (self.nodes.len(), self.boxes.len());
+        let children = first..first + sites.len().div_ceil(size);
+        self.nodes.resize(children.end, Node::Leaf { tiles: 0..0 });
+        let spare = Intervals {
+            low: [FAR_AWAY; TILE],
+            high: [FAR_AWAY; TILE],
+        };
+        self.boxes.resize(boxes + self.features, spare);
+        for (lane, part) in sites.chunks_mut(size).enumerate() {
+            for (all, own) in self.boxes[boxes..]
+                .iter_mut()
+                .zip(bounding_box(points, part))
+            {
+                (all.low[lane], all.high[lane]) = (own.low, own.high);
+            }
+            self.nodes[first + lane] = self.add_subtree(points, part);
+        }
+        Node::Fork { children, boxes }
     }
 
-    fn add_leaf(&mut self, points: &Matrix, sites: &[Site]) {
+    fn add_leaf(&mut self, points: &Matrix, sites: &[Site]) -> Node {
         let first_tile = self.contents.len() / TILE;
         for tile in sites.chunks(TILE) {
             for feature in 0..self.features {
@@ -247,49 +249,46 @@ impl Index {
                 for (coordinate, site) in coordinates.iter_mut().zip(tile) {
                     *coordinate = point(points, site.row)[feature];
                 }
-                self.tiles.push(coordinates);
+                self.tiles.push(Coordinates(coordinates));
             }
             self.contents.extend(tile.iter().map(|site| site.contents));
         }
         let lanes = self.contents.len().next_multiple_of(TILE);
         self.contents.resize(lanes, Contents::default());
         let tiles = first_tile..lanes / TILE;
-        self.nodes.push(Node::Leaf { tiles });
+        Node::Leaf { tiles }
     }
 
+    /// Each is rounded as the distance to a site in that box is, and so is never the larger.
     #[inline(always)]
-    fn distance_to_box(&self, node: usize, query: &[[f64; LANES]]) -> f64 {
-        let mut sums = [0.0; LANES];
-        for (part, coordinates) in self.boxes[node * query.len()..].iter().zip(query) {
-            for lane in 0..LANES {
-                let gap = (coordinates[lane] - part.middle[lane]).abs() - part.half_width[lane];
-                let gap = if gap > 0.0 { gap } else { 0.0 };
-                sums[lane] += gap * gap;
+    fn distances_to_boxes(&self, boxes: usize, query: &[f64]) -> [f64; TILE] {
+        let larger = |a: f64, b: f64| if a > b { a } else { b };
+        let mut distances = [0.0; TILE];
+        for (Intervals { low, high }, coordinate) in self.boxes[boxes..].iter().zip(query) {
+            for lane in 0..TILE {
+                let gap = larger(larger(low[lane] - coordinate, coordinate - high[lane]), 0.0);
+                distances[lane] += gap * gap;
             }
         }
-        (sums[0] + sums[2]) + (sums[1] + sums[3])
+        distances
     }
 
     /// The leaf that a point is nearest to. Queries sorted by it find their neighbours in the
     /// processor's cache.
-    pub fn home(&self, query: &[f64], lookup: &mut Lookup) -> usize {
-        lookup.start(query);
+    pub fn home(&self, query: &[f64]) -> usize {
         let mut node = 0;
-        while let Node::Fork { second_child } = self.nodes[node] {
-            let to_first = self.distance_to_box(node + 1, &lookup.query);
-            let to_second = self.distance_to_box(second_child, &lookup.query);
-            node = if to_first <= to_second {
-                node + 1
-            } else {
-                second_child
-            };
+        while let Node::Fork { children, boxes } = &self.nodes[node] {
+            let distances = self.distances_to_boxes(*boxes, query);
+            let nearest = argmin(distances.into_iter().take(children.len()));
+            node = children.start + nearest.unwrap_or(0);
         }
         node
     }
 
     /// The neighbours, nearest first.
     pub fn nearest<'a>(&self, query: &[f64], k: f64, lookup: &'a mut Lookup) -> &'a [Neighbour] {
-        lookup.start(query);
+        lookup.found.clear();
+        lookup.pending.push((0.0, 0));
         vectorised(
             #[inline(always)]
             || self.descend(query, k, lookup),
@@ -299,27 +298,27 @@ impl Index {
 
     #[inline(always)]
     fn descend(&self, query: &[f64], k: f64, lookup: &mut Lookup) {
+        let Lookup { found, pending } = lookup;
         let mut reach = UNLIMITED_REACH;
-        while let Some((distance, node)) = lookup.pending.pop() {
-            if distance > reach {
-                continue;
-            }
+        while let Some((distance, node)) = pending.pop() {
             match &self.nodes[node] {
-                &Node::Fork { second_child } => {
-                    let to_first = self.distance_to_box(node + 1, &lookup.query);
-                    let to_second = self.distance_to_box(second_child, &lookup.query);
-                    let first = (to_first, node + 1);
-                    let second = (to_second, second_child);
-                    let nearer_last = if to_first <= to_second {
-                        [second, first]
-                    } else {
-                        [first, second]
-                    };
-                    lookup.pending.extend(nearer_last);
+                _ if distance > reach => {}
+                Node::Fork { children, boxes } => {
+                    let distances = self.distances_to_boxes(*boxes, query);
+                    let known = pending.len();
+                    let near = lanes_within(&distances, reach);
+                    for lane in near.take_while(|&lane| lane < children.len()) {
+                        pending.push((distances[lane], children.start + lane));
+                    }
+                    // The nearest go first. Among leaves, that repays sorting only at the start.
+                    let has_forks = matches!(self.nodes[children.start], Node::Fork { .. });
+                    if has_forks || reach == UNLIMITED_REACH {
+                        pending[known..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+                    }
                 }
                 Node::Leaf { tiles } => {
                     for tile in tiles.clone() {
-                        self.scan(tile, query, k, &mut reach, &mut lookup.found);
+                        self.scan(tile, query, k, &mut reach, found);
                     }
                 }
             }
@@ -338,19 +337,12 @@ impl Index {
     ) {
         let mut distances = [0.0; TILE];
         for (sites, coordinate) in self.tiles[tile * self.features..].iter().zip(query) {
-            for lane in 0..TILE {
-                let gap = sites[lane] - coordinate;
-                distances[lane] += gap * gap;
+            for (distance, site) in distances.iter_mut().zip(&sites.0) {
+                let gap = site - coordinate;
+                *distance += gap * gap;
             }
         }
-        // A mask of lanes, so that a tile with none in reach costs one branch.
-        let mut near_lanes = 0u32;
-        for (lane, distance) in distances.iter().enumerate() {
-            near_lanes |= u32::from(*distance <= *reach) << lane;
-        }
-        while near_lanes != 0 {
-            let lane = near_lanes.trailing_zeros() as usize;
-            near_lanes &= near_lanes - 1;
+        for lane in lanes_within(&distances, *reach) {
             let neighbour = Neighbour {
                 squared_distance: distances[lane],
                 contents: self.contents[tile * TILE + lane],
@@ -361,6 +353,20 @@ impl Index {
             }
         }
     }
+}
+
+/// By a mask, so that a tile with none in reach costs one branch.
+#[inline(always)]
+fn lanes_within(distances: &[f64; TILE], reach: f64) -> impl Iterator<Item = usize> + use<> {
+    let mut mask = 0u32;
+    for (lane, distance) in distances.iter().enumerate() {
+        mask |= u32::from(*distance <= reach) << lane;
+    }
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(lane)
+    })
 }
 
 /// Adds a neighbour and drops those no longer needed. Gives how far the others may be, once there

@@ -125,9 +125,8 @@ impl Neighbourhood {
     }
 
     fn order_by_home(&self, queries: &Matrix) -> Vec<usize> {
-        let mut lookup = Lookup::default();
         let mut order: Vec<usize> = (0..queries.ncols()).collect();
-        order.sort_by_cached_key(|&row| self.index.home(point(queries, row), &mut lookup));
+        order.sort_by_cached_key(|&row| self.index.home(point(queries, row)));
         order
     }
 }
