@@ -166,9 +166,9 @@ impl ActiveSet {
                 }
                 continue;
             }
-            let mut entrants = strongest(&self.outsiders(&shortlist), least_to_enter, &refused);
+            let mut entrants = strongest(&self.outsiders(&shortlist, l1), least_to_enter, &refused);
             if entrants.is_empty() {
-                let outsiders = self.outsiders(&all);
+                let outsiders = self.outsiders(&all, l1);
                 entrants = strongest(&outsiders, least_to_enter, &refused);
                 if entrants.is_empty() {
                     let limit = l1 * REFUSED_MARGIN + REFUSED_ROUNDINGS * rounding;
@@ -215,8 +215,8 @@ impl ActiveSet {
         direction
     }
 
-    /// Those of these columns that are not active.
-    fn outsiders(&self, columns: &[usize]) -> Vec<Outsider> {
+    /// Those of these columns that are not active. A correlation that is under `l1` may be rough.
+    fn outsiders(&self, columns: &[usize], l1: f64) -> Vec<Outsider> {
         let mut is_active = vec![false; self.xty.len()];
         let mut fit = Vec::with_capacity(self.active.len());
         for active in &self.active {
@@ -224,12 +224,16 @@ impl ActiveSet {
             fit.push((active.column, active.coefficient));
         }
         let columns = Vec::from_iter(columns.iter().copied().filter(|&it| !is_active[it]));
-        let explained = self.products.with_combination(&fit, &columns);
-        let outsider = |(column, explained): (usize, f64)| Outsider {
+        let correlations = self.products.left_by(&fit, &self.xty, &columns, l1);
+        let outsider = |(column, correlation)| Outsider {
             column,
-            correlation: self.xty[column] - explained,
+            correlation,
         };
-        columns.into_iter().zip(explained).map(outsider).collect()
+        columns
+            .into_iter()
+            .zip(correlations)
+            .map(outsider)
+            .collect()
     }
 
     /// Makes the first few active, and gives their number: none if the very first cannot be.

@@ -253,7 +253,7 @@ impl Standardised {
     pub fn products(&self) -> Products {
         match &self.source {
             Source::CrossProducts(xtx) => Products::Held(xtx.clone()),
-            Source::Columns { matrix, .. } => Products::OfColumns(matrix.clone()),
+            Source::Columns { matrix, .. } => Products::of_columns(matrix.clone()),
         }
     }
 

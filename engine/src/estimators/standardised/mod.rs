@@ -3,6 +3,7 @@
 
 mod design;
 mod products;
+mod rough;
 mod scanned;
 mod series;
 

@@ -1,33 +1,64 @@
 //! The products of some columns with each other, whether they are held or worked out when asked for.
 
+use super::rough::RoughColumns;
 use crate::numeric::Matrix;
-use crate::numeric::kernels::{add_scaled, dots_with, vectorised};
+use crate::numeric::kernels::{add_scaled, dot, dots_with, vectorised};
 use crate::numeric::matrix::column_of;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-#[derive(Clone)]
+/// With fewer entries together, columns take less time than rounding the vector does.
+const LEAST_ENTRIES_SCREENED: usize = 10_000;
+
 pub enum Products {
     Held(Arc<Matrix>),
-    OfColumns(Arc<Matrix>),
+    OfColumns(Arc<Matrix>, OnceLock<RoughColumns>),
 }
 
 impl Products {
+    pub fn of_columns(matrix: Arc<Matrix>) -> Self {
+        Self::OfColumns(matrix, OnceLock::new())
+    }
+
     /// Of one column with each of some others.
     pub fn between(&self, column: usize, others: &[usize]) -> Vec<f64> {
         match self {
             Self::Held(products) => others.iter().map(|&it| products[(it, column)]).collect(),
-            Self::OfColumns(matrix) => each_with(matrix, others, column_of(matrix, column)),
+            Self::OfColumns(matrix, _) => each_with(matrix, others, column_of(matrix, column)),
         }
     }
 
-    /// Of each of `columns` with a combination, which is given as (column, weight).
-    pub fn with_combination(&self, combination: &[(usize, f64)], columns: &[usize]) -> Vec<f64> {
-        let (Self::Held(matrix) | Self::OfColumns(matrix)) = self;
+    /// What a combination, given as (column, weight), leaves of each of `columns`' products in
+    /// `totals`. One that is under `least` in size may have only its first few digits right.
+    pub fn left_by(
+        &self,
+        combination: &[(usize, f64)],
+        totals: &[f64],
+        columns: &[usize],
+        least: f64,
+    ) -> Vec<f64> {
+        let (Self::Held(matrix) | Self::OfColumns(matrix, _)) = self;
         let sum = combined(matrix, combination);
-        match self {
+        let products = match self {
             Self::Held(_) => columns.iter().map(|&column| sum[column]).collect(),
-            Self::OfColumns(_) => each_with(matrix, columns, &sum),
-        }
+            _ if columns.len() * sum.len() < LEAST_ENTRIES_SCREENED => {
+                each_with(matrix, columns, &sum)
+            }
+            Self::OfColumns(_, rough) => {
+                let rough = rough.get_or_init(|| RoughColumns::of(matrix));
+                let pairs = columns.iter().zip(rough.products(columns, &sum));
+                let settled = pairs.map(|(&column, product)| {
+                    match (totals[column] - product.value).abs() + product.error < least {
+                        true => product.value,
+                        false => dot(column_of(matrix, column), &sum),
+                    }
+                });
+                settled.collect()
+            }
+        };
+        let pairs = columns.iter().zip(products);
+        pairs
+            .map(|(&column, product)| totals[column] - product)
+            .collect()
     }
 }
 
@@ -65,13 +96,13 @@ mod tests {
     fn both_forms_give_the_same_products() {
         let matrix = Matrix::from_fn(9, 6, |row, column| (row * column % 5) as f64);
         let held = Products::Held(Arc::new(matrix.tr_mul(&matrix)));
-        let of_columns = Products::OfColumns(Arc::new(matrix));
+        let of_columns = Products::of_columns(Arc::new(matrix));
         let columns = [5, 0, 1, 2, 4];
         assert_eq!(held.between(3, &columns), of_columns.between(3, &columns));
         let combination = [(1, 2.0), (4, -3.0), (0, 1.0), (2, 5.0), (3, -1.0)];
         assert_eq!(
-            held.with_combination(&combination, &columns),
-            of_columns.with_combination(&combination, &columns)
+            held.left_by(&combination, &[1.0; 6], &columns, 0.0),
+            of_columns.left_by(&combination, &[1.0; 6], &columns, 0.0)
         );
     }
 }

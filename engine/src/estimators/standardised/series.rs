@@ -2,7 +2,7 @@
 
 use super::design::{Scaling, Standardised, with_intercept};
 use super::scanned::is_tall;
-use crate::context::Context;
+use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::formula::{Design, Memory};
 use crate::model::{FoldMoments, Sample, TestSet};
@@ -37,6 +37,12 @@ impl Prepared<'_> {
 
 impl Series<'_> {
     pub fn prepare<'f>(&self, folds: Option<&'f Folds>, context: &Context) -> Result<Prepared<'f>> {
+        let layout = &self.sample.recipe.layout;
+        if !layout.eliminated().is_empty() {
+            // Centring fills the levels' block in, for the whole sample and for each thread's fold.
+            let squares = (1 + rayon::current_num_threads()) * layout.slots.pow(2);
+            require_memory(2.0 * squares as f64, "this fit")?;
+        }
         if let Some(folds) = folds
             && let Some(moments) = self.fold_moments(folds, context)?
         {
