@@ -123,17 +123,25 @@ fn products_with_earlier(
     for mut column in gradients.column_iter_mut() {
         column.component_mul_assign(&scores);
     }
-    let current = gradients.rows(rows.start - start, rows.len());
-    let mut smoothed = current * 0.5;
-    for lag in 1..=lags.min(rows.end - 1) {
-        design.context().checkpoint()?;
-        let bartlett = 1.0 - lag as f64 / (lags + 1) as f64;
-        let first = rows.start.max(lag);
-        let count = rows.end - first;
-        let mut later = smoothed.rows_mut(first - rows.start, count);
-        later += gradients.rows(first - lag - start, count) * bartlett;
+    let mut smoothed = gradients.clone();
+    for column in smoothed.as_mut_slice().chunks_mut(scores.len()) {
+        smooth(column, lags);
     }
-    Ok(current.transpose() * smoothed)
+    let current = |matrix: &Matrix| matrix.rows(rows.start - start, rows.len()).into_owned();
+    Ok(current(&gradients).transpose() * current(&smoothed))
+}
+
+/// Replaces each value by half of itself plus those before it under Bartlett's weights. From one row
+/// to the next every weight falls by the same step, so the time does not grow with the lags.
+fn smooth(values: &mut [f64], lags: usize) {
+    let own = values.to_vec();
+    let step = 1.0 / (lags + 1) as f64;
+    let (mut weighted, mut within_reach) = (0.0, 0.0);
+    for (row, value) in values.iter_mut().enumerate() {
+        *value = own[row] / 2.0 + weighted;
+        weighted += (1.0 - step) * own[row] - step * within_reach;
+        within_reach += own[row] - row.checked_sub(lags).map_or(0.0, |oldest| own[oldest]);
+    }
 }
 
 /// Σ over clusters of (Σ score · x)(Σ score · x)ᵀ.
@@ -208,5 +216,17 @@ pub fn whitened_products<'a>(
         let part = Matrix::from_vec(slots, part.len() / slots, part);
         let whitened = bread.whitener.whiten_columns(&part);
         meat.gemm(1.0, &whitened, &whitened.transpose(), 1.0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_value_is_passed_on_with_weights_that_fall_to_nothing() {
+        let mut values = [8.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+        smooth(&mut values, 3);
+        assert_eq!(values, [4.0, 6.0, 4.0, 2.0, 0.0, 0.0]);
     }
 }
