@@ -124,14 +124,14 @@ pub fn require_memory(numbers: f64, what: &str) -> Result<()> {
     }
     let limit = MEMORY_LIMIT.load(Relaxed);
     if limit < u64::MAX && bytes > limit as f64 {
-        let error = error!("{what} needs about {} MB of memory, and the limit is {} MB",
+        let error = error!("{what} would take about {} MB of memory, and the limit is {} MB",
             trimmed((bytes / 1e6).ceil(), 7), limit / 1_000_000; "use fewer rows or columns");
         return Err(error.because(Cause::Size));
     }
     // Reserving touches no page, and is what notices a cap on the address space.
     let mut trial = Vec::<u8>::new();
     if bytes > available_memory() as f64 || trial.try_reserve_exact(bytes as usize).is_err() {
-        let error = error!("{what} needs about {} GB of memory, more than is free", trimmed(bytes / 1e9, 2);
+        let error = error!("{what} would take about {} GB of memory, more than is free", trimmed(bytes / 1e9, 2);
             "use fewer rows or columns, or close other programs");
         return Err(error.because(Cause::Size));
     }

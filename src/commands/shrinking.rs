@@ -16,6 +16,10 @@ use crate::formula::{Formula, Variable};
 use crate::model::{Family, Value};
 use crate::session::{Call, Command};
 use crate::table::{Kind, Rows, Table};
+use crate::words::grouped;
+
+/// As many as `tune` tries.
+const MOST_LAMBDAS: usize = 10_000;
 
 /// The options that give the penalty, each in one tool's units.
 const LAMBDAS: [(&str, Tool); 3] = [
@@ -179,6 +183,11 @@ fn penalised(call: &mut Call, table: &Table, family: Family, mix: f64) -> Result
     let lambdas = call.optional(name, list_of(not_negative))?;
     let mut lambdas = lambdas.unwrap_or_default();
     lambdas.dedup();
+    if lambdas.len() > MOST_LAMBDAS {
+        refuse!("{name}= has {} values, and the limit is {}",
+            grouped(lambdas.len()), grouped(MOST_LAMBDAS);
+            "give fewer, or leave it out for a grid of 100");
+    }
     if lambdas.len() == 1 {
         forbid_validation(call, &format!("beside a single {name}="))?;
     }

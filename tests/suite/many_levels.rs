@@ -15,7 +15,7 @@ fn table() -> Desk {
          use table(a=normal(900), b=normal(900), w=1 + uniform(900))
          derive k = ifelse(row() == 900, 0, 1 + row() % {}), g = factor(k), same = cos(k)
          derive h = cut(uniform(), 9), y = a + sin(k) + normal(), c = 1 + round(exp(y / 3))
-         derive year = 2000 + round(3 * b), unit = row() % 31",
+         derive year = 2000 + round(3 * b), unit = row() % 31, z = a + b",
         LEVELS - 1
     ))
 }
@@ -97,7 +97,7 @@ fn other_estimators_are_the_same() {
     for call in [
         "poisson c ~ a + {g} + b",
         "huber y ~ a + {g}",
-        "iv y ~ {g} + (a ~ I(a + b))",
+        "iv y ~ {g} + (a ~ z)",
     ] {
         assert_same(&mut desk, call, &OF_ANY_MODEL, SAME_FIT.with_floor(1e-7));
     }

@@ -8,6 +8,9 @@ use crate::numeric::columns::Picks;
 use polars_buffer::Buffer;
 use std::sync::{Arc, OnceLock};
 
+/// For the memory that a vector holds.
+const LEVELS_MEASURED: usize = 100;
+
 /// What a type says beyond its kind.
 #[derive(Clone, Debug)]
 enum Subtype {
@@ -247,7 +250,10 @@ impl Vector {
         let length = self.values.offset() + self.values.clone().expand_end_to_storage().len();
         let mut buffers = vec![(self.values.storage_ptr().addr(), length * size_of::<f64>())];
         if let Some(levels) = self.levels() {
-            let texts: usize = levels.iter().map(String::capacity).sum();
+            // Every verb asks, so the texts' bytes are estimated from some of them.
+            let stride = levels.len().div_ceil(LEVELS_MEASURED).max(1);
+            let measured = levels.iter().step_by(stride).map(String::capacity);
+            let texts = stride * measured.sum::<usize>();
             buffers.push((levels.as_ptr().addr(), size_of_val(levels) + texts));
         }
         if let Subtype::Whole(Some(long)) = &self.subtype {

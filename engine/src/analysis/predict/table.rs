@@ -5,12 +5,15 @@ use super::extrapolation::SeenRange;
 use super::forecast::Forecaster;
 use super::request::Request;
 use super::scanned::{Cautioning, Predicting, ScannedForecaster};
-use crate::context::Context;
+use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::model::{Fit, Value};
 use crate::report::Report;
 use crate::table::{Rows, Table, Vector};
 use crate::words::counted;
+
+/// A prediction, its standard error, the ends of two intervals, and what is held on the way to them.
+const WORDS_PER_ROW: f64 = 10.0;
 
 /// The value has all of `table` beside the predictions; the report, only what the model uses.
 pub(super) fn predicted(
@@ -24,6 +27,7 @@ pub(super) fn predicted(
     if table.is_scanned() {
         return predicted_as_read(fit, forecaster, table, request, has_seen_response, context);
     }
+    require_memory(WORDS_PER_ROW * table.height() as f64, "these predictions")?;
     let rows = Rows::all(table);
     let forecast = forecaster.forecast(&rows, true, context)?;
     let cautions = Cautions::of(
