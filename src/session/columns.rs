@@ -58,12 +58,6 @@ impl Call<'_> {
         Variable::plain(expr, &mut self.session.binder_for(expr, Some(table))?)
     }
 
-    /// An expression that is to give one value for a group of rows.
-    pub fn summary_from(&mut self, expr: &Expr, table: &Table) -> Result<Variable> {
-        self.mark_read(expr);
-        Variable::summary(expr, &mut self.session.binder_for(expr, Some(table))?)
-    }
-
     /// An option that is worked out for each row.
     pub fn variable(&mut self, name: &str, table: &Table) -> Result<Option<Variable>> {
         self.given(name)

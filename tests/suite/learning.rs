@@ -4,7 +4,7 @@ use crate::support::{Desk, assert_mentions, close};
 use rgs::context::Context;
 use rgs::error::Result;
 use rgs::expr::Node;
-use rgs::formula::{Coding, Formula, Margins, Memory, Recipe, Variable};
+use rgs::formula::{Coding, Formula, Margins, Memory, Recipe};
 use rgs::numeric::columns::{Block, Columns, Picks};
 use rgs::syntax::parse_expression;
 use rgs::table::{Rows, Table, Vector};
@@ -302,16 +302,7 @@ fn max_of_a_column_and_more_is_refused_where_rows_are_wanted() {
         assert!(bench.bind(text).is_ok(), "{text}");
     }
     assert_eq!(bench.desk.number("max(a, b)"), 5.0);
-
-    let expr = parse_expression("test", "max(a, b)").unwrap();
-    let mut binder = bench
-        .desk
-        .session
-        .binder_for(&expr, Some(&bench.table))
-        .unwrap();
-    let summary = Variable::summary(&expr, &mut binder).unwrap();
-    let value = summary.node().evaluate(&bench.rows()).unwrap();
-    assert_eq!(value.values(), [5.0]);
+    assert_eq!(bench.desk.number("summarize(m = max(a, b)).m"), 5.0);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod extended;
 mod extremes;
 pub mod functions;
 mod grouped;
+mod grouping;
 mod label;
 mod learn;
 mod node;
@@ -27,7 +28,8 @@ mod verdicts;
 
 pub use extremes::check_extremes;
 pub use functions::Nature;
-pub use grouped::{Grouping, require_one_value};
+pub use grouped::require_one_value;
+pub use grouping::Grouping;
 pub use node::{FunctionCall, Node, NodeKind};
 pub use operators::numeric;
 pub use scope::{Binder, Scope};

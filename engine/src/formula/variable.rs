@@ -39,12 +39,6 @@ impl Variable {
         Ok(Self::of_node(node, expr, binder))
     }
 
-    /// An expression that reduces the rows to one value.
-    pub fn summary(expr: &Expr, binder: &mut Binder) -> Result<Self> {
-        let node = binder.summary(expr)?;
-        Ok(Self::of_node(node, expr, binder))
-    }
-
     pub fn of_column(name: &str, span: &Span) -> Self {
         Self {
             label: name.to_owned(),

@@ -139,6 +139,14 @@ impl Vector {
         self.levels().unwrap_or_default().len() > MAX_SPARE_LEVELS
     }
 
+    /// A category keeps its levels, which are part of its meaning.
+    pub fn without_spare_text(&self) -> Self {
+        match self.column_type() {
+            Type::Text => self.without_spare_levels(),
+            _ => self.clone(),
+        }
+    }
+
     /// The same values in the same order, with about as many levels as rows at most.
     pub fn without_spare_levels(&self) -> Self {
         let levels = self.levels().unwrap_or_default();

@@ -42,10 +42,7 @@ impl Pieces {
         if let [only] = &self.0[..] {
             return only.clone();
         }
-        let shed = self.0.iter().map(|piece| match piece.column_type() {
-            Type::Text => piece.without_spare_levels(),
-            _ => piece.clone(),
-        });
+        let shed = self.0.iter().map(Vector::without_spare_text);
         Vector::end_to_end(&Vec::from_iter(shed)).expect("their types go together")
     }
 

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::numeric::columns::Picks;
 use crate::scan::ColumnSet;
 use crate::table::scan::Flow;
-use crate::table::{Rows, Table, Type, verbs};
+use crate::table::{Rows, Table, verbs};
 
 /// As [`Table::take`]. The pass ends at the last of the rows.
 pub fn take(table: &Table, positions: &[u32], context: &Context) -> Result<Table> {
@@ -52,10 +52,7 @@ pub(super) fn piece_of(
     let mut columns = Vec::new();
     for name in names {
         let column = batch.table.require(name)?.pick(&Picks::List(&ids));
-        columns.push(match column.column_type() {
-            Type::Text => (name, column.without_spare_levels()),
-            _ => (name, column),
-        });
+        columns.push((name, column.without_spare_text()));
     }
     Table::with_height(ids.len(), columns)
 }

@@ -1,21 +1,20 @@
 //! A polynomial's order, by t- or z-tests on its highest power.
 
+mod stored;
+mod summary;
+
+pub use stored::RESTORERS;
+
 use super::select::{fit_selected, sample_to_select_on};
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::transforms::Poly;
 use crate::formula::{Formula, Shape, Variable};
-use crate::model::stored::{Kinds, Restorer};
 use crate::model::{
-    Family, Fit, NotEstimable, Purpose, Sample, Search, SearchRecord, Spec, StandardErrors, Trail,
+    Family, Fit, NotEstimable, Purpose, Sample, Search, SearchRecord, Spec, StandardErrors,
 };
 use crate::numeric::distributions::chi_square_tail;
-use crate::report::figure::Scale;
-use crate::report::{Cell, Grid, Report};
-use crate::resample::{Choice, Score};
-use crate::stored::{Number, Remarks, Store, Tagged, require};
-use crate::table::{Rows, Table, Vector};
-use serde::{Deserialize, Serialize};
+use crate::table::{Rows, Vector};
 use std::sync::Arc;
 
 /// In an exact fit, a power that accounts for less than this share of the response's length is
@@ -181,96 +180,6 @@ impl PolyOrder {
             is_separated,
         })
     }
-
-    fn report(&self, formula: &Formula, search: &DegreeSearch) -> Report {
-        let highest = search.highest;
-        let alpha = self.alpha;
-        let report = Report::titled(format!("Polynomial order: {}", formula.text));
-        let separation = search.tests.iter().any(|test| test.is_separated).then_some(
-            "Where separation leaves a power no finite estimate, p is the likelihood-ratio test's.",
-        );
-        if self.is_forward {
-            let rule = format!(
-                "Raises the degree, up to {highest}, until the highest power is not significant (p \
-                 ≥ {alpha})."
-            );
-            let caution = "The forward search stops at the first power that is not significant, \
-                even if a higher one is; method=backward would find it.";
-            report
-                .text(rule)
-                .grid(search.grid())
-                .notes(separation.into_iter().chain([caution]))
-        } else {
-            let rule = format!(
-                "Lowers the degree, from {highest}, until the highest power is significant (p < \
-                 {alpha})."
-            );
-            report.text(rule).grid(search.grid()).notes(separation)
-        }
-    }
-}
-
-impl DegreeSearch {
-    fn table(&self) -> Result<Table> {
-        let column = |read: fn(&DegreeTest) -> f64| Vector::numbers(self.tests.iter().map(read));
-        Table::new([
-            ("degree", column(|test| test.degree as f64)),
-            (self.labels.statistic, column(|test| test.t)),
-            ("p", column(|test| test.p)),
-            (self.labels.goodness_field, column(|test| test.goodness)),
-        ])
-    }
-
-    fn grid(&self) -> Grid {
-        let rows = self.tests.iter().map(|test| self.grid_row(test));
-        Grid::new(
-            [
-                "degree",
-                self.labels.statistic,
-                "p",
-                self.labels.goodness,
-                "",
-            ],
-            rows,
-        )
-    }
-
-    fn grid_row(&self, test: &DegreeTest) -> Vec<Cell> {
-        let remark = if test.degree == self.chosen_degree {
-            "◂ chosen"
-        } else if test.is_needed {
-            ""
-        } else {
-            "not significant"
-        };
-        vec![
-            Cell::count(test.degree),
-            Cell::Fixed(test.t, 2),
-            Cell::P(test.p),
-            Cell::Fixed(test.goodness, 4),
-            Cell::text(remark),
-        ]
-    }
-
-    fn trail(&self) -> Trail {
-        let tests = &self.tests;
-        // Degree 0 has no test, so its place is past the end and no point is marked.
-        let chosen = tests
-            .iter()
-            .position(|test| test.degree == self.chosen_degree)
-            .unwrap_or(tests.len());
-        let scores = tests.iter().map(|test| Score::exact(test.t.abs()));
-        Trail {
-            axis: "degree".into(),
-            scale: Scale::Whole,
-            positions: tests.iter().map(|test| test.degree as f64).collect(),
-            series: vec![String::new(); tests.len()],
-            criterion: format!("|{}| of the highest power", self.labels.statistic),
-            scores: scores.collect(),
-            training: Vec::new(),
-            choice: Choice::only(chosen),
-        }
-    }
 }
 
 /// A degree needs more distinct values than itself, and must leave a residual degree of freedom.
@@ -314,36 +223,4 @@ fn with_degree(formula: &Formula, degree: usize) -> Result<Formula> {
         changed.respell();
     }
     Ok(changed)
-}
-
-const KIND: &str = "polyorder";
-
-pub const RESTORERS: &[Restorer] = &[Restorer::Search(KIND, restore)];
-
-#[derive(Serialize, Deserialize)]
-struct StoredPolyOrder {
-    forward: bool,
-    max: usize,
-    alpha: Number,
-}
-
-impl Store for PolyOrder {
-    fn store(&self, _: &mut Remarks) -> Result<Tagged> {
-        let stored = StoredPolyOrder {
-            forward: self.is_forward,
-            max: self.highest,
-            alpha: Number(self.alpha),
-        };
-        Tagged::new(KIND, stored)
-    }
-}
-
-fn restore(stored: &Tagged, _: Kinds) -> Result<Arc<dyn Search>> {
-    let stored: StoredPolyOrder = stored.fields()?;
-    require(stored.max > 0, "the highest degree is zero")?;
-    Ok(Arc::new(PolyOrder {
-        is_forward: stored.forward,
-        highest: stored.max,
-        alpha: stored.alpha.share("alpha")?,
-    }))
 }
