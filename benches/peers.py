@@ -24,7 +24,12 @@ class RWork(NamedTuple):
 
 
 SMOOTHS = " + ".join(f"s(x{j}, bs='cr')" for j in range(1, 5))
+ABSORB_FACTOR = RWork("fixest", "se(feols(y ~ x1 + x2 + x3 + x4 + x5 | g, d, vcov='iid', nthreads=2))")
 R_WORK = {
+    "factor": ABSORB_FACTOR,
+    "levels": ABSORB_FACTOR,
+    "lasso_flat": RWork("glmnet", "cv.glmnet(x, y, foldid=seq_along(y) %% 10 + 1)"),
+    "select_flat": RWork("leaps", "regsubsets(x, y, nvmax=5, method='forward')"),
     "subsets": RWork("leaps", "summary(regsubsets(x, y, nvmax=30))"),
     "effects": RWork("marginaleffects", "avg_slopes(glm(y ~ ., binomial, d))"),
     "lasso_logit": RWork("glmnet", "cv.glmnet(x, y, family='binomial', foldid=seq_along(y) %% 10 + 1)"),
@@ -67,11 +72,10 @@ def read_and_solve(file: str) -> float:
     return best_time(lambda: run(sys.executable, "-c", code, file))
 
 
-def absorb_factor(file: str) -> float:
-    import pyfixest
-
-    table = pl.read_csv(file).to_pandas()
-    return best_time(lambda: pyfixest.feols("y ~ x1 + x2 + x3 + x4 + x5 | g", table, vcov="iid"))
+def within_groups(file: str) -> float:
+    table = pl.read_csv(file)
+    centred, lagged = pl.col.x1 - pl.col.x1.mean().over("id"), pl.col.x2.shift().over("id")
+    return best_time(lambda: table.with_columns(z=centred, l=lagged))
 
 
 def absorb_movers(file: str) -> float:
@@ -94,7 +98,8 @@ def in_r(work: RWork, file: str) -> float:
             "x = as.matrix(d[grep('^x', names(d))]); y = d$y; times = c();"
             f"while (length(times) < 3 && sum(times) < 10) times = c(times, system.time({work.call})[['elapsed']]);"
             "cat(min(times))")
-    return float(run("Rscript", "-e", code, file))
+    # Some packages print as they go.
+    return float(run("Rscript", "-e", code, file).split()[-1])
 
 
 def scikit_learn(workload: str, file: str) -> float:
@@ -122,7 +127,7 @@ def main(workload: str, file: str) -> None:
     others: dict[str, tuple[str, Callable[[str], float]]] = {
         "start": ("gretl", gretl),
         "csv": ("polars with numpy", read_and_solve),
-        "factor": ("pyfixest", absorb_factor),
+        "groups": ("polars", within_groups),
         "absorb": ("pyfixest", absorb_movers),
         "boost": ("LightGBM", lightgbm),
     }

@@ -1,8 +1,8 @@
 //! Times the binary on simulated data, and prints a Markdown table.
 //!
-//!     cargo bench                       every workload
-//!     cargo bench -- tall lasso         some of them
-//!     cargo bench -- --peers            beside the fastest peer of each
+//!     cargo bench --bench workloads                    every workload
+//!     cargo bench --bench workloads -- tall lasso      some of them
+//!     cargo bench --bench workloads -- --peers         beside the fastest peer of each
 //!
 //! `peers.py` says what the peers need.
 
@@ -33,7 +33,9 @@ impl Data {
             Self::Markets => "load advertising_sim".into(),
             Self::Linear { rows, columns } => {
                 let predictors = predictors(rows, columns);
-                let effects: String = (1..=columns)
+                // With fewer rows than columns, only a few effects can be found.
+                let with_effects = if columns > rows { 30 } else { columns };
+                let effects: String = (1..=with_effects)
                     .step_by(3)
                     .map(|j| format!(" + normal(1) * x{j}"))
                     .collect();
@@ -129,6 +131,18 @@ const PICK: Data = Data::Linear {
     rows: 100_000,
     columns: 30,
 };
+const FEW_ROWS: Data = Data::Linear {
+    rows: 200,
+    columns: 500,
+};
+const FLAT: Data = Data::Linear {
+    rows: 500,
+    columns: 5000,
+};
+const MANY_LEVELS: Data = Data::Grouped {
+    rows: 100_000,
+    levels: 5000,
+};
 const GROUPED: Data = Data::Grouped {
     rows: 1_000_000,
     levels: 500,
@@ -205,12 +219,15 @@ const WORKLOADS: &[Workload] = &[
     workload("missing", TALL, "m = y ~ . - x1 + ifelse(x1 > 2, NA, x1)"),
     workload("wide", WIDE, "m = y ~ ."),
     workload("factor", GROUPED, "m = y ~ ."),
+    workload("levels", MANY_LEVELS, "m = y ~ .; s = m.coef.se"),
     workload(
         "groups",
         PANEL,
         "d = derive z = x1 - mean(x1), l = lag(x2), by=id",
     ),
     workload("lasso", WIDE, "m = lasso y ~ ., folds=row() % 10"),
+    workload("lasso_flat", FLAT, "m = lasso y ~ ., folds=row() % 10"),
+    workload("select_flat", FEW_ROWS, "m = select y ~ ., by=bic, size=5"),
     workload("select", PICK, "m = select y ~ ., folds=row() % 10"),
     workload("subsets", PICK, "m = select y ~ ., method=best, by=bic"),
     workload(
