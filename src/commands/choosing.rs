@@ -83,7 +83,7 @@ pub const COMMANDS: &[Command] = &[
     ),
     scanning(command(
         "select",
-        "Chooses the terms of a least-squares model, and shows the path.",
+        "Chooses the terms of a linear model of any family, and shows the path.",
         "load credit\nselect Balance ~ ., by=bic",
         &[
             FORMULA,

@@ -8,6 +8,7 @@ use crate::model::Value;
 use crate::model_file;
 use crate::render::document::{self, Extent, Markup};
 use crate::render::{Digits, figure, html, json, latex, markdown, report_of};
+use crate::report::Block;
 use crate::report::figure::Figure;
 use crate::session::Call;
 use crate::table::{Table, write};
@@ -53,6 +54,8 @@ pub fn write_value(call: &Call, value: &Value, path: &Path) -> Result<()> {
             path.display()
         ));
         receipt.extend(written.receipt);
+    } else if is_figure_alone(value) && matches!(extension.as_str(), "tex" | "json") {
+        refuse!(".{extension} cannot hold a figure"; "end the name in .pdf, .png or .svg");
     } else if extension == "tex" {
         let body = marked_up(value, &latex::Latex, digits, &context)?;
         write_bytes(latex::file(&body).as_bytes())?;
@@ -115,6 +118,10 @@ fn has_infinities(value: &Value) -> bool {
     };
     let mut columns = table.columns();
     columns.any(|(_, column)| column.values().iter().any(|it| it.is_infinite()))
+}
+
+fn is_figure_alone(value: &Value) -> bool {
+    matches!(value, Value::Shown(shown) if matches!(shown.report.blocks[..], [Block::Figure(_)]))
 }
 
 fn as_figure(value: &Value) -> Result<&Figure> {

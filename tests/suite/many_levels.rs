@@ -1,6 +1,6 @@
 //! A factor whose levels are eliminated gives all that its columns give when they are written out.
 
-use crate::support::{Desk, Tolerance, assert_close, assert_mentions};
+use crate::support::{Desk, Tolerance, assert_close, assert_mentions, project};
 use rgs::context::Context;
 use rgs::numeric::solve::Rung;
 
@@ -92,6 +92,17 @@ fn robust_errors_are_the_same() {
 }
 
 #[test]
+fn robust_errors_hold_for_a_predictor_that_varies_almost_only_between_levels() {
+    let mut desk = table();
+    for errors in ["se=hc1", "se=hac", "cluster=unit"] {
+        let of = |slope: &str| format!("ols(y ~ {slope} + g, {errors}).coef.se[2]");
+        for scale in ["1e6", "1e7", "3e7", "1e8", "3e8"] {
+            desk.agree(&of(&format!("I(a + {scale} * same)")), &of("a"), 1e-5);
+        }
+    }
+}
+
+#[test]
 fn other_estimators_are_the_same() {
     let mut desk = table();
     for call in [
@@ -132,6 +143,52 @@ fn terms_are_tested_as_under_a_coding_that_is_not_eliminated() {
     }
     desk.agree("vif(m).vif", "vif(full).vif", SAME_FIT);
     desk.agree("cv(m).mse", "cv(full).mse", SAME_FIT);
+}
+
+#[test]
+fn a_weak_term_keeps_its_sum_of_squares_ahead_of_strong_levels() {
+    let mut desk = table();
+    desk.text("derive strong = y + 1e7 * same");
+    let of = |factor: &str| {
+        format!("anova(ols(strong ~ a + b + {factor}, weights=w, freq=1 + k % 2), type=1).ss")
+    };
+    desk.agree(&of("g"), &of("C(g, sum)"), 1e-6);
+    // Each level has the same values of `even`, which therefore owes nothing to the levels.
+    desk.text(
+        "use table(e=normal(480))
+         derive k = row() % 120, g = factor(k), even = ceil(row() / 120), y = 1e7 * sin(k) + e",
+    );
+    let first = |response: &str| format!("anova({response} ~ even + g, type=1).ss[1]");
+    desk.agree(&first("y"), &first("e"), 1e-6);
+}
+
+#[test]
+fn best_subsets_are_the_same_among_few_terms_and_among_many() {
+    let mut desk = table();
+    let noise = Vec::from_iter((1..=9).map(|index| format!("sin({index} * row())")));
+    for others in ["b".into(), noise.join(" + ")] {
+        let of = |factor: &str| {
+            format!("select(y ~ a + {factor} + {others}, method=best, by=bic).steps.score")
+        };
+        desk.agree(&of("g"), &of("C(g, sum)"), SAME_FIT);
+    }
+}
+
+#[test]
+fn the_kept_model_file_gives_the_errors_of_the_fit() {
+    let mut desk = table();
+    let path = project("tests/models/format-1/levels.rgsm");
+    desk.text(&format!(
+        "m = y ~ a + g; kept = load {path:?}; rows = head(5)"
+    ));
+    assert!(is_compact(&mut desk));
+    for figure in ["M.coef.se", "predict(M, rows).conf_upper"] {
+        desk.agree(
+            &figure.replace('M', "m"),
+            &figure.replace('M', "kept"),
+            SAME_FIT,
+        );
+    }
 }
 
 #[test]

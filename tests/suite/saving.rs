@@ -207,6 +207,16 @@ fn the_history_replays_from_another_folder() {
     );
 }
 
+#[test]
+fn a_figure_is_not_saved_where_only_its_title_would_be() {
+    let mut desk = Desk::after("load credit");
+    for name in ["a.tex", "a.json"] {
+        let refusal = desk.refusal(&format!("save plot(Rating), {name:?}"));
+        assert_mentions(&refusal, &["cannot hold a figure", ".pdf"]);
+        assert!(!desk.path(name).exists());
+    }
+}
+
 #[cfg(windows)]
 #[test]
 fn a_file_that_another_program_holds_is_named_so_and_left_whole() {

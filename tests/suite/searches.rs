@@ -443,3 +443,28 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_huge_unstandardised_column_keeps_no_other_out_of_the_lasso() {
+    let mut desk = Desk::after(
+        "use table(a=normal(40), b=normal(40), c=normal(40))
+         derive y = 3 * a - 2 * b + c + normal()",
+    );
+    for penalty in ["lasso", "enet"] {
+        // From 1e9 on, that column's coefficient is too small to be penalised.
+        let of = |scale: &str| {
+            format!("{penalty}(y ~ a + b + I(c * {scale}), standardize=false, lambda=1).fitted")
+        };
+        for scale in ["1e12", "1e15", "1e30"] {
+            desk.agree(&of(scale), &of("1e9"), 1e-7);
+        }
+    }
+}
+
+#[test]
+fn a_size_that_the_rows_cannot_bear_says_so() {
+    let mut desk = Desk::after("use table(x=normal(5), y=normal(5))");
+    let terms = Vec::from_iter((1..=6).map(|index| format!("sin({index} * x)"))).join(" + ");
+    let refusal = desk.refusal(&format!("select y ~ {terms}, by=bic, size=5"));
+    assert_mentions(&refusal, &["these rows leave room for 3"]);
+}

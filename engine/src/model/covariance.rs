@@ -304,6 +304,7 @@ impl Covariance {
     pub(super) fn too_few_variances(&self) -> NotEstimable {
         match self.vcov {
             CovarianceKind::Clustered { .. } => NotEstimable::FewClusters,
+            _ if !self.doubtful_directions().is_empty() => self.lone_cause(),
             _ => NotEstimable::NoResiduals,
         }
     }
@@ -331,7 +332,8 @@ impl Covariance {
     }
 }
 
-/// Gives the squared length of each of some whitened gradients, after multiplying them by any matrix.
+/// Gives the squared length of each of some whitened gradients: of its part along the columns of a
+/// matrix or, given `None`, of the whole. Only gradients that are read from rows can fail.
 trait Squares<E>: Fn(Option<&Matrix>) -> Result<Vec<f64>, E> {}
 
 impl<E, F: Fn(Option<&Matrix>) -> Result<Vec<f64>, E>> Squares<E> for F {}

@@ -98,7 +98,7 @@ impl<'a> FoldMoments<'a> {
         let trains_on = |group: &usize| self.folds.trains_on(fold, *group);
         let own_run = (run * GROUPS_PER_RUN..weighted.len()).take(GROUPS_PER_RUN);
         let others = own_run.filter(trains_on).map(|group| &weighted[group]);
-        let after = self.after[run].iter().filter(|_| trains_on(&(fold + 1)));
+        let after = self.after[run].iter().filter(|_| self.folds.is_partition());
         Moments::merged(self.before[run].iter().chain(others).chain(after))
     }
 

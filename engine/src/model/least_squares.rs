@@ -132,7 +132,7 @@ impl Sample {
     }
 
     /// Residuals times the root of their precision, which the model takes to have one variance.
-    pub(super) fn standardised(&self, mut residuals: Vec<f64>) -> Vec<f64> {
+    pub fn standardised(&self, mut residuals: Vec<f64>) -> Vec<f64> {
         for (residual, precision) in residuals.iter_mut().zip(self.precisions.iter().flatten()) {
             *residual *= precision.sqrt();
         }

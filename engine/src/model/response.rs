@@ -85,7 +85,7 @@ fn advice_for_two_levels(formula: &Formula, name: &str) -> String {
     match formula.advice_for_binomial_groups() {
         Some(advice) => advice,
         None if formula.parts.is_empty() => {
-            "for two categories use logit, or family=binomial".into()
+            "for two categories use logit, family=binomial, knn, tree, forest or boost".into()
         }
         None => format!(
             "for a linear model of one category's probability, write I({name} == \"…\") ~ …"

@@ -11,7 +11,7 @@ use crate::error::Result;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
-pub use super::problem::Problem;
+pub use super::problem::{Problem, too_large_to_square};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Moments {
@@ -84,7 +84,7 @@ impl Moments {
 
     pub(super) fn require_finite(&self) -> Result<()> {
         if !self.cross.is_finite() {
-            refuse!("a column's values are too large to square (over 1e150)"; "change its units");
+            return Err(too_large_to_square());
         }
         Ok(())
     }

@@ -1,12 +1,16 @@
 //! A least-squares problem, and the shift that it is solved about.
 
 use super::columns::{Block, Columns, Picks};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// The shift need only be within a deviation or so of the mean, and this many rows see to that.
 const SHIFT_SAMPLE_ROWS: usize = 64;
 /// Squares of smaller values, and their rounding errors, come near to underflow.
 const MIN_MAGNITUDE: f64 = 1e-140;
+
+pub fn too_large_to_square() -> Error {
+    error!("a column's values are too large to square (over 1e150)"; "change its units")
+}
 
 /// What to regress on what.
 #[derive(Clone, Copy)]

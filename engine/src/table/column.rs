@@ -16,10 +16,10 @@ use polars::prelude::{IntoSeries, UInt8Chunked, UInt16Chunked};
 use polars_arrow::array::PrimitiveArray;
 use polars_arrow::bitmap::Bitmap;
 use polars_arrow::datatypes::ArrowDataType;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-/// It starts with either form, and makes the other when that is first asked for, so a table that
-/// is only fitted, or only joined, holds its values once. Copies share both.
+/// It starts in one form, and makes another when that is first asked for, so a table that is only
+/// fitted, or only joined, holds its values once. Copies share them all.
 #[derive(Clone, Debug)]
 pub struct SharedColumn {
     forms: Arc<Forms>,
@@ -30,8 +30,14 @@ pub struct SharedColumn {
 struct Forms {
     typed: OnceLock<Column>,
     view: OnceLock<Vector>,
-    /// In place of both, at first, for a column that was stacked.
-    pieces: Option<Pieces>,
+    /// Of a column that was stacked, until they are joined into its view.
+    pieces: Mutex<Option<Pieces>>,
+}
+
+impl Forms {
+    fn pieces(&self) -> MutexGuard<'_, Option<Pieces>> {
+        self.pieces.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl SharedColumn {
@@ -70,14 +76,15 @@ impl SharedColumn {
 
     /// One under another, unless their types take all the values to settle.
     pub fn stacked(columns: &[SharedColumn]) -> Option<Self> {
-        let pieces_of = |column: &SharedColumn| match &column.forms.pieces {
-            Some(pieces) => pieces.clone(),
-            None => Pieces::of(column.view()),
+        let pieces_of = |column: &SharedColumn| {
+            let pieces = column.forms.pieces().clone();
+            pieces.unwrap_or_else(|| Pieces::of(column.view()))
         };
+        let pieces = Pieces::stacked(columns.iter().map(pieces_of).collect())?;
         Some(Self {
             is_model_output: columns.iter().any(|column| column.is_model_output),
             forms: Arc::new(Forms {
-                pieces: Some(Pieces::stacked(columns.iter().map(pieces_of).collect())?),
+                pieces: Some(pieces).into(),
                 ..Forms::default()
             }),
         })
@@ -85,10 +92,11 @@ impl SharedColumn {
 
     pub fn view(&self) -> Vector {
         let view = self.forms.view.get_or_init(|| {
-            if let Some(pieces) = &self.forms.pieces {
+            let pieces = self.forms.pieces().take();
+            if let Some(pieces) = pieces {
                 return pieces.joined();
             }
-            let typed = self.forms.typed.get().expect("a column has one form");
+            let typed = self.forms.typed.get().expect("a column has some form");
             Vector::from_polars(typed).expect("every stored type has a view")
         });
         view.clone().model_output(self.is_model_output)
@@ -102,7 +110,7 @@ impl SharedColumn {
     /// The address and the size in bytes of each block of memory that it holds.
     pub fn buffers(&self) -> Vec<(usize, usize)> {
         let mut buffers = self.forms.view.get().map_or(Vec::new(), Vector::buffers);
-        buffers.extend(self.forms.pieces.iter().flat_map(Pieces::buffers));
+        buffers.extend(self.forms.pieces().iter().flat_map(Pieces::buffers));
         if let Some(typed) = self.forms.typed.get()
             && !typed.dtype().is_float()
         {

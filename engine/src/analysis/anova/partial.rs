@@ -10,8 +10,20 @@ use crate::words::listed;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+/// The table of type 3, from the rows that `rows_of` gives for the model in the coding that it needs.
+pub fn rows_by(
+    fit: &Fit,
+    rows_of: impl Fn(&Fit) -> Result<Vec<AnovaRow>>,
+    context: &Context,
+) -> Result<Vec<AnovaRow>> {
+    let recoded = summing_to_zero(fit, context)?;
+    let mut rows = rows_of(&recoded)?;
+    withhold_undetermined(&mut rows, &recoded);
+    Ok(rows)
+}
+
 /// The same model, with each factor of an interaction coded to sum to zero.
-pub fn summing_to_zero(fit: &Fit, context: &Context) -> Result<Fit> {
+fn summing_to_zero(fit: &Fit, context: &Context) -> Result<Fit> {
     let sample = fit.any_sample()?;
     let mut formula = (*sample.formula).clone();
     let interactions = sample.formula.terms.iter().filter(|term| term.len() > 1);
@@ -40,7 +52,7 @@ pub fn without_term(fit: &Fit, term: usize, context: &Context) -> Result<Fit> {
 }
 
 /// A term that has lost columns to an interaction would be tested on only some of its levels.
-pub fn withhold_undetermined(rows: &mut [AnovaRow], fit: &Fit) {
+fn withhold_undetermined(rows: &mut [AnovaRow], fit: &Fit) {
     for (term, (row, slots)) in rows.iter_mut().zip(&fit.recipe().term_slots).enumerate() {
         if row.df < slots.len() as f64 && !containing(fit.formula(), term).is_empty() {
             *row = AnovaRow {

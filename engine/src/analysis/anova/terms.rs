@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::estimators::glm::holding_theta;
 use crate::model::{Fit, LeastSquares, NotEstimable};
 use crate::numeric::distributions::f_tail;
+use crate::numeric::kernels::{add_scaled, sum_of_squares};
 
 pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable> {
     require_likelihood(fit)?;
@@ -23,11 +24,8 @@ pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable
         notes.push(note.into());
     }
     let rows = if sums == Sums::Partial {
-        let recoded = partial::summing_to_zero(fit, context)?;
-        let mut rows = rows_of(&recoded, sums, context)?;
-        partial::withhold_undetermined(&mut rows, &recoded);
         notes.extend(partial::origin_note(fit));
-        rows
+        partial::rows_by(fit, |recoded| rows_of(recoded, sums, context), context)?
     } else {
         rows_of(fit, sums, context)?
     };
@@ -49,7 +47,7 @@ pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable
 
 fn rows_of(fit: &Fit, sums: Sums, context: &Context) -> Result<Vec<AnovaRow>> {
     match fit.any_least_squares(context)? {
-        Some(view) if view.solution().is_compact() && !has_sandwich(fit) => {
+        Some(view) if view.solution().is_compact() && !has_sandwich(fit) && !fit.is_scanned() => {
             variance_rows_by_refitting(&view, sums)
         }
         Some(view) => variance_rows(&view, sums),
@@ -90,7 +88,11 @@ fn variance_rows_by_refitting(view: &LeastSquares, sums: Sums) -> Result<Vec<Ano
     let mut submodels = Submodels::of(fit, sums, view.context);
     let mut rows = Vec::new();
     for (term, label) in fit.formula().term_labels().into_iter().enumerate() {
-        let mut row = added_by(&submodels.around(term)?, label)?;
+        let models = submodels.around(term)?;
+        let mut row = added_by(&models, label)?;
+        if row.df > 0.0 {
+            row.deviance = squared_distance(view, &models)?;
+        }
         let obstacle = (!view.sums.can_test()).then_some(NotEstimable::NoResiduals);
         row.mean_square = row.deviance / row.df;
         row.untested = Untested::of(row.df, obstacle);
@@ -102,6 +104,15 @@ fn variance_rows_by_refitting(view: &LeastSquares, sums: Sums) -> Result<Vec<Ano
     }
     rows.push(residual_row(view));
     Ok(rows)
+}
+
+/// Between the fitted values of two nested models. It is the fall in the residual sum of squares,
+/// without the digits that subtracting two large sums would lose.
+fn squared_distance(view: &LeastSquares, [without, with]: &[Fit; 2]) -> Result<f64> {
+    let mut gaps = without.residuals(view.context)?;
+    add_scaled(&mut gaps, -1.0, &with.residuals(view.context)?);
+    let gaps = view.sample.standardised(gaps);
+    Ok(sum_of_squares(&gaps, view.sample.rows.frequencies()))
 }
 
 fn residual_row(view: &LeastSquares) -> AnovaRow {

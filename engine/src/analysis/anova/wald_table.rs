@@ -24,11 +24,8 @@ pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable
         false => "With instruments there are no sums of squares, so these are Wald tests.".into(),
     });
     let rows = if sums == Sums::Partial {
-        let recoded = partial::summing_to_zero(fit, context)?;
-        let mut rows = rows_of(&recoded, sums, context)?;
-        partial::withhold_undetermined(&mut rows, &recoded);
         notes.extend(partial::origin_note(fit));
-        rows
+        partial::rows_by(fit, |recoded| rows_of(recoded, sums, context), context)?
     } else {
         rows_of(fit, sums, context)?
     };

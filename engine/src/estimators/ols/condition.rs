@@ -1,6 +1,5 @@
 //! Condition numbers of a least-squares design.
 
-use crate::context::Context;
 use crate::error::Result;
 use crate::model::LeastSquares;
 use crate::numeric::kernels::{add_scaled, dot};
@@ -37,7 +36,9 @@ pub fn unscaled(view: &LeastSquares) -> Result<f64> {
             weights
         },
         transposed_times: &|gradient| {
-            let mut whitened = solution.whitener.whiten(&[&[0.0], &gradient[1..]].concat());
+            let mut whitened = solution
+                .whitener
+                .whiten(&with_zero_constant(&gradient[1..]));
             add_scaled(&mut whitened, gradient[0], &solution.intercept_row);
             whitened
         },
@@ -47,46 +48,81 @@ pub fn unscaled(view: &LeastSquares) -> Result<f64> {
 
 /// Of the predictors, centred and of unit length.
 pub fn scaled(view: &LeastSquares) -> Result<f64> {
-    of_predictors(&*view.centred_solution()?, view.context)
-}
-
-/// The solution has the constant, whose axis and slot come first.
-fn of_predictors(solution: &Solution, context: &Context) -> Result<f64> {
-    let predictors = &solution.kept[1..];
-    let lengths = Vec::from_iter(predictors.iter().map(|&it| solution.centred_length(it)));
-    let reciprocals = Vec::from_iter(lengths.iter().map(|length| length.recip()));
-    let to_slots = |values: &[f64], scales: &[f64]| {
-        let scaled = values
-            .iter()
-            .zip(scales)
-            .map(|(value, scale)| value * scale);
-        solution.by_slot(&Vec::from_iter([0.0].into_iter().chain(scaled)))
-    };
-    let from_slots = |values: Vec<f64>, scales: &[f64]| {
-        let pairs = predictors.iter().zip(scales);
-        Vec::from_iter(pairs.map(|(&slot, scale)| values[slot] * scale))
-    };
-    let with_constant = |coordinates: &[f64]| [&[0.0], coordinates].concat();
-    let Solution {
-        coordinates,
-        whitener,
-        ..
-    } = solution;
+    let solution = view.centred_solution()?;
+    let predictors = Scaled::new(&solution);
+    let width = predictors.slots.len();
     let columns = Operator {
-        width: predictors.len(),
-        times: &|it| {
-            coordinates
-                .of_combination(&to_slots(it, &reciprocals))
-                .split_off(1)
-        },
-        transposed_times: &|it| {
-            from_slots(coordinates.products_with(&with_constant(it)), &reciprocals)
-        },
+        width,
+        times: &|weights| predictors.times(weights),
+        transposed_times: &|coordinates| predictors.transposed_times(coordinates),
     };
     let inverse = Operator {
-        width: predictors.len(),
-        times: &|it| from_slots(whitener.combination(&with_constant(it)), &lengths),
-        transposed_times: &|it| whitener.whiten(&to_slots(it, &lengths)).split_off(1),
+        width,
+        times: &|coordinates| predictors.inverse_times(coordinates),
+        transposed_times: &|gradient| predictors.transposed_inverse_times(gradient),
     };
-    Ok(columns.spectral_norm(context)? * inverse.spectral_norm(context)?)
+    Ok(columns.spectral_norm(view.context)? * inverse.spectral_norm(view.context)?)
+}
+
+/// A solution's predictors as a square matrix of their coordinates. The first axis is the
+/// constant's, so leaving it out centres them.
+struct Scaled<'a> {
+    solution: &'a Solution,
+    slots: &'a [usize],
+    lengths: Vec<f64>,
+    reciprocals: Vec<f64>,
+}
+
+impl<'a> Scaled<'a> {
+    fn new(solution: &'a Solution) -> Self {
+        let slots = &solution.kept[1..];
+        let lengths = Vec::from_iter(slots.iter().map(|&slot| solution.centred_length(slot)));
+        Self {
+            solution,
+            slots,
+            reciprocals: lengths.iter().map(|length| length.recip()).collect(),
+            lengths,
+        }
+    }
+
+    fn times(&self, weights: &[f64]) -> Vec<f64> {
+        let weights = self.spread_over_slots(weights, &self.reciprocals);
+        without_constant(self.solution.coordinates.of_combination(&weights))
+    }
+
+    fn transposed_times(&self, coordinates: &[f64]) -> Vec<f64> {
+        let coordinates = with_zero_constant(coordinates);
+        let products = self.solution.coordinates.products_with(&coordinates);
+        self.picked_from_slots(&products, &self.reciprocals)
+    }
+
+    fn inverse_times(&self, coordinates: &[f64]) -> Vec<f64> {
+        let coordinates = with_zero_constant(coordinates);
+        let weights = self.solution.whitener.combination(&coordinates);
+        self.picked_from_slots(&weights, &self.lengths)
+    }
+
+    fn transposed_inverse_times(&self, gradient: &[f64]) -> Vec<f64> {
+        let gradient = self.spread_over_slots(gradient, &self.lengths);
+        without_constant(self.solution.whitener.whiten(&gradient))
+    }
+
+    fn spread_over_slots(&self, values: &[f64], scales: &[f64]) -> Vec<f64> {
+        let pairs = values.iter().zip(scales);
+        let scaled = Vec::from_iter(pairs.map(|(value, scale)| value * scale));
+        self.solution.by_slot(&with_zero_constant(&scaled))
+    }
+
+    fn picked_from_slots(&self, values: &[f64], scales: &[f64]) -> Vec<f64> {
+        let pairs = self.slots.iter().zip(scales);
+        pairs.map(|(&slot, scale)| values[slot] * scale).collect()
+    }
+}
+
+fn with_zero_constant(values: &[f64]) -> Vec<f64> {
+    [&[0.0], values].concat()
+}
+
+fn without_constant(mut values: Vec<f64>) -> Vec<f64> {
+    values.split_off(1)
 }

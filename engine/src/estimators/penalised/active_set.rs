@@ -15,7 +15,7 @@ use crate::estimators::standardised::{Products, Standardised};
 use crate::numeric::kernels::vectorised;
 use crate::numeric::stats::argmin;
 
-/// The error of a correlation, beside the largest that it is computed from.
+/// The error of a correlation, beside the largest that a column of its length could have had.
 const ROUNDING: f64 = 1e-13;
 /// A column must beat l1 by this factor to enter, so that a tie does not go in and out for ever.
 const ENTRY_MARGIN: f64 = 1.0 + 1e-10;
@@ -45,6 +45,13 @@ struct Outsider {
     correlation: f64,
 }
 
+/// What a correlation must exceed: a size, plus so many of its own rounding errors.
+#[derive(Clone, Copy)]
+struct Bar {
+    size: f64,
+    roundings: f64,
+}
+
 /// A column that left because its coefficient reached zero.
 struct Exit {
     column: usize,
@@ -67,6 +74,10 @@ pub struct ActiveSet {
 }
 
 impl Active {
+    fn length(&self) -> f64 {
+        self.products[self.products.len() - 1].sqrt()
+    }
+
     /// How many of these steps take the coefficient to zero.
     fn distance_to_zero(&self, step: f64) -> f64 {
         if self.sign * step < 0.0 {
@@ -145,9 +156,14 @@ impl ActiveSet {
 
     #[inline(always)]
     fn iterate(&mut self, l1: f64) -> Result<bool> {
-        let sizes = self.xty.iter().map(|product| product.abs());
-        let rounding = ROUNDING * sizes.fold(0.0, f64::max);
-        let least_to_enter = l1 * ENTRY_MARGIN + rounding;
+        let to_enter = Bar {
+            size: l1 * ENTRY_MARGIN,
+            roundings: 1.0,
+        };
+        let to_object = Bar {
+            size: l1 * REFUSED_MARGIN,
+            roundings: REFUSED_ROUNDINGS,
+        };
         let all = Vec::from_iter(0..self.xty.len());
         let mut shortlist = self.shortlist(l1);
         // Columns that rounding keeps from entering, at this λ.
@@ -158,21 +174,23 @@ impl ActiveSet {
             self.context.checkpoint()?;
             let direction = self.newton_direction(l1);
             if let Some(exit) = self.advance(&direction, 1.0) {
-                // Of several that enter together, all but one may be crowded out.
-                match (exit.distance == 0.0, newcomers) {
-                    (true, 0 | 1) => refused.push(exit.column),
-                    (true, _) => newcomers -= 1,
-                    (false, _) => newcomers = 0,
+                let has_moved = exit.distance != 0.0;
+                if has_moved {
+                    newcomers = 0;
+                } else if newcomers > 1 {
+                    // Of several that enter together, all but one may be crowded out.
+                    newcomers -= 1;
+                } else {
+                    refused.push(exit.column);
                 }
                 continue;
             }
-            let mut entrants = strongest(&self.outsiders(&shortlist, l1), least_to_enter, &refused);
+            let mut entrants = self.strongest(&self.outsiders(&shortlist, l1), to_enter, &refused);
             if entrants.is_empty() {
                 let outsiders = self.outsiders(&all, l1);
-                entrants = strongest(&outsiders, least_to_enter, &refused);
+                entrants = self.strongest(&outsiders, to_enter, &refused);
                 if entrants.is_empty() {
-                    let limit = l1 * REFUSED_MARGIN + REFUSED_ROUNDINGS * rounding;
-                    let has_converged = strongest(&outsiders, limit, &[]).is_empty();
+                    let has_converged = self.strongest(&outsiders, to_object, &[]).is_empty();
                     self.last = Some((l1, outsiders));
                     return Ok(has_converged);
                 }
@@ -234,6 +252,26 @@ impl ActiveSet {
             .zip(correlations)
             .map(outsider)
             .collect()
+    }
+
+    /// Those whose correlations clear the bar, the largest first. Each is allowed the rounding of its
+    /// own scale, since unstandardised columns can differ by any factor.
+    fn strongest(&self, outsiders: &[Outsider], bar: Bar, refused: &[usize]) -> Vec<Outsider> {
+        let per_length = |it: &Active| self.xty[it.column].abs() / it.length();
+        let reach = self.active.iter().map(per_length).fold(0.0, f64::max);
+        let rounding = |column: usize| {
+            let length = self.products.between(column, &[column])[0].sqrt();
+            ROUNDING * self.xty[column].abs().max(length * reach)
+        };
+        let may_enter = |it: &Outsider| {
+            let excess = it.correlation.abs() - bar.size;
+            excess > 0.0
+                && excess > bar.roundings * rounding(it.column)
+                && !refused.contains(&it.column)
+        };
+        let mut entrants: Vec<Outsider> = outsiders.iter().copied().filter(may_enter).collect();
+        entrants.sort_by(|a, b| b.correlation.abs().total_cmp(&a.correlation.abs()));
+        entrants
     }
 
     /// Makes the first few active, and gives their number: none if the very first cannot be.
@@ -310,12 +348,4 @@ impl ActiveSet {
         }
         self.active.remove(index).column
     }
-}
-
-/// Those whose correlations are larger than `least`, the largest first.
-fn strongest(outsiders: &[Outsider], least: f64, refused: &[usize]) -> Vec<Outsider> {
-    let may_enter = |it: &Outsider| it.correlation.abs() > least && !refused.contains(&it.column);
-    let mut entrants: Vec<Outsider> = outsiders.iter().copied().filter(may_enter).collect();
-    entrants.sort_by(|a, b| b.correlation.abs().total_cmp(&a.correlation.abs()));
-    entrants
 }

@@ -51,7 +51,7 @@ impl Train {
 pub struct TestRows {
     pub rows: Rows,
     pub count: usize,
-    /// The full design's, unless it is flat.
+    /// The full design's, unless a projection scores the rows.
     moments: Option<Moments>,
 }
 
@@ -63,7 +63,7 @@ pub struct Relearnt {
     pub test: TestRows,
 }
 
-/// Likewise, where it is flat.
+/// Likewise, as a projection.
 pub struct Projected {
     pub recipe: Arc<Recipe>,
     pub projection: Projection,
@@ -99,12 +99,14 @@ impl TestRows {
         Ok(Self::new(rows, moments))
     }
 
-    /// Of a function of the full design; `None` if that is flat.
-    pub fn loss_of(&self, fit: &Linear) -> Option<FoldLoss> {
-        self.moments.as_ref().map(|moments| FoldLoss {
+    /// Of a function of the full design.
+    pub fn loss_of(&self, fit: &Linear) -> FoldLoss {
+        let moments = self.moments.as_ref();
+        let moments = moments.expect("a projection scores its own test rows");
+        FoldLoss {
             total: moments.squared_error(fit),
             count: moments.weight(),
-        })
+        }
     }
 
     pub fn observations(&self) -> f64 {
@@ -178,7 +180,7 @@ impl FullModel<'_> {
         })
     }
 
-    /// The same for a flat design, which is held by its rows.
+    /// The same as a projection, which holds the rows and not their cross-products.
     pub fn project(&self, train: &Train, test: Option<&Rows>) -> Result<Projected> {
         let sample = &*self.sample_on(train)?;
         let test_set = test.map(|rows| sample.test_set(rows, self.context));

@@ -14,14 +14,14 @@ use crate::numeric::Matrix;
 use crate::numeric::columns::Picks;
 use crate::numeric::kernels::{add_scaled, dot, vectorised};
 use crate::numeric::matrix::column_of;
-use crate::numeric::moments::Problem;
+use crate::numeric::moments::{Problem, too_large_to_square};
 use crate::numeric::solve::DEPENDENCE;
 use crate::resample::FoldLoss;
 
 /// With less than this share of its shifted length left, a column has lost too many digits to enter.
-const LEAST_REMAINDER: f64 = 1e-7;
+const LEAST_SHARE_TO_ENTER: f64 = 1e-7;
 /// A few roundings of the response, and of each term of the fitted values.
-const EXACT_FIT_ROUNDING: f64 = 8.0 * f64::EPSILON;
+const RESIDUAL_ROUNDING: f64 = 8.0 * f64::EPSILON;
 
 pub struct Projection {
     rows: Weighted,
@@ -69,7 +69,7 @@ impl Weighted {
         };
         let lengths: Vec<[f64; 2]> = shift.iter().enumerate().map(lengths_of).collect();
         if !lengths.iter().all(|[length, _]| length.is_finite()) {
-            refuse!("a column's values are too large to square (over 1e150)"; "change its units");
+            return Err(too_large_to_square());
         }
         Ok(Self {
             matrix,
@@ -114,7 +114,7 @@ impl Tableau {
             if self.rank == rows.training_rows || square.sqrt() <= DEPENDENCE * length {
                 return Some(());
             }
-            if square.sqrt() < LEAST_REMAINDER * shifted_length {
+            if square.sqrt() < LEAST_SHARE_TO_ENTER * shifted_length {
                 return None;
             }
         }
@@ -205,7 +205,7 @@ impl Projection {
         let (training, test) = residuals.split_at(self.rows.training_rows);
         let rss = dot(training, training);
         let is_exact =
-            part.rank == training.len() || rss.sqrt() <= EXACT_FIT_ROUNDING * part.term_lengths;
+            part.rank == training.len() || rss.sqrt() <= RESIDUAL_ROUNDING * part.term_lengths;
         Some(Evaluation {
             fit: SubsetFit::by_least_squares(if is_exact { 0.0 } else { rss }, part.rank),
             test_loss: FoldLoss {

@@ -24,7 +24,7 @@ pub struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     pub fn new(settings: &'a Select, model: &'a FullModel) -> Result<Self> {
-        let splitter = Splitter::new(model, settings);
+        let splitter = Splitter::new(model, settings)?;
         let folds = if settings.is_validated() && settings.holdout.is_none() {
             Some(
                 model
@@ -65,15 +65,15 @@ impl<'a> Scorer<'a> {
     }
 
     /// Makes subsets near this one cheap.
-    pub fn sweep_to(&mut self, subset: &[usize]) {
-        self.all_rows.sweep_to(subset);
+    pub fn move_to(&mut self, subset: &[usize]) {
+        self.all_rows.move_to(subset);
         for split in &mut self.validation.splits {
-            split.sweep_to(subset);
+            split.move_to(subset);
         }
     }
 
     pub fn start_at(&mut self, subset: Subset) -> Result<Step> {
-        self.sweep_to(&subset);
+        self.move_to(&subset);
         let action = Action::Start;
         self.score_move(&Move { action, subset })
     }

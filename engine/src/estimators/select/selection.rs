@@ -71,8 +71,13 @@ fn choose_by_size(scorer: &Scorer, steps: &[Step], size: usize) -> Result<Choice
         .filter(|&index| steps[index].size() == size)
         .min_by(|&a, &b| steps[a].fit.misfit.total_cmp(&steps[b].fit.misfit));
     let Some(best) = best else {
-        refuse!("the search reached no model of {size} terms";
-            "there are {} candidates", scorer.model.term_count());
+        let candidates = scorer.model.term_count();
+        let largest = steps.iter().map(Step::size).max().unwrap_or(0);
+        let cause = match largest < size && size <= candidates {
+            true => format!("these rows leave room for {largest}"),
+            false => format!("there are {candidates} candidates"),
+        };
+        refuse!("the search reached no model of {size} terms"; "{cause}");
     };
     Ok(Choice::only(best))
 }

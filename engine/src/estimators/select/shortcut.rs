@@ -13,7 +13,7 @@ use crate::resample::FoldLoss;
 
 pub enum Shortcut {
     Sweep(SweepMatrix),
-    /// For a flat design. It holds its own test rows.
+    /// For a design with few rows to a column. It holds its own test rows.
     Projection(Projection),
     /// For one with eliminated levels, which a sweep would fill in: each subset is solved afresh.
     Moments {
@@ -23,15 +23,6 @@ pub enum Shortcut {
 }
 
 impl Shortcut {
-    /// From the full design's.
-    pub fn of_moments(moments: &Moments, intercept: bool) -> Self {
-        if moments.cross.levels().is_empty() {
-            return Self::Sweep(SweepMatrix::new(moments, intercept));
-        }
-        let moments = moments.clone();
-        Self::Moments { moments, intercept }
-    }
-
     /// Makes regressions near this one cheap. Stopping short is harmless, since each starts from
     /// wherever the shortcut stands.
     pub fn move_to(&mut self, slots: &[usize]) {
@@ -67,7 +58,7 @@ impl Shortcut {
 
 /// Of a fit that is a function of the full design.
 pub fn evaluation(fit: Restricted, test: Option<&TestRows>) -> Evaluation {
-    let test_loss = test.and_then(|test| test.loss_of(&fit.linear));
+    let test_loss = test.map(|test| test.loss_of(&fit.linear));
     Evaluation {
         fit: SubsetFit::by_least_squares(fit.rss, fit.rank),
         test_loss: test_loss.unwrap_or_default(),

@@ -10,6 +10,7 @@ use super::full_model::{FullModel, TestRows, Train};
 use super::settings::{Method, Select};
 use super::shortcut::{Shortcut, evaluation};
 use super::sweep::SweepMatrix;
+use crate::context::require_memory;
 use crate::error::Result;
 use crate::formula::Recipe;
 use crate::model::scanned::Estimable;
@@ -34,19 +35,42 @@ pub struct Splitter<'a> {
     takes_shortcuts: bool,
     /// Whether its splits have projections.
     pub projects: bool,
+    /// Whether they have sweeps although some levels are eliminated.
+    fills_in_levels: bool,
+}
+
+/// Whether the design's rows take less than twice the room of its cross-products: without
+/// eliminated levels, whether it has under two rows to a column.
+fn is_flat(model: &FullModel) -> bool {
+    let layout = &model.recipe().layout;
+    layout.slots * model.sample.row_count() < 2 * layout.product_count()
+}
+
+/// A sweep takes about slots³ steps, once. Solving a subset afresh takes slots × terms², and best
+/// subsets may solve 2^terms of them.
+fn repays_filling_in_levels(model: &FullModel, settings: &Select) -> bool {
+    let terms = model.term_count() as f64;
+    let slots = model.recipe().layout.slots as f64;
+    settings.method == Method::Best && terms.exp2() * terms.powi(2) > slots.powi(2)
 }
 
 impl<'a> Splitter<'a> {
-    pub fn new(model: &'a FullModel<'a>, settings: &Select) -> Self {
+    pub fn new(model: &'a FullModel<'a>, settings: &Select) -> Result<Self> {
         let layout = &model.recipe().layout;
-        let is_flat = 2 * layout.product_count() > layout.slots * model.sample.row_count();
+        let fills_in_levels =
+            !layout.eliminated().is_empty() && repays_filling_in_levels(model, settings);
+        if fills_in_levels {
+            let numbers = model.term_count() as f64 * (layout.slots as f64).powi(2);
+            require_memory(numbers, "best subsets beside so many levels")?;
+        }
         let starts_empty = matches!(settings.method, Method::Forward | Method::Both);
         let can_project = model.is_least_squares() && !model.may_pass;
-        Self {
+        Ok(Self {
             model,
             takes_shortcuts: settings.takes_shortcuts,
-            projects: settings.takes_shortcuts && is_flat && starts_empty && can_project,
-        }
+            projects: settings.takes_shortcuts && is_flat(model) && starts_empty && can_project,
+            fills_in_levels,
+        })
     }
 
     /// With no test rows. Their moments may be at hand.
@@ -111,8 +135,13 @@ impl<'a> Splitter<'a> {
 
     fn shortcut(&self, moments: &Moments) -> Option<Shortcut> {
         let intercept = self.model.formula().intercept;
-        self.takes_shortcuts
-            .then(|| Shortcut::of_moments(moments, intercept))
+        self.takes_shortcuts.then(|| {
+            if self.fills_in_levels || moments.cross.levels().is_empty() {
+                return Shortcut::Sweep(SweepMatrix::new(moments, intercept));
+            }
+            let moments = moments.clone();
+            Shortcut::Moments { moments, intercept }
+        })
     }
 }
 
@@ -133,7 +162,7 @@ impl Split<'_> {
     }
 
     /// Makes subsets near this one cheap.
-    pub fn sweep_to(&mut self, subset: &[usize]) {
+    pub fn move_to(&mut self, subset: &[usize]) {
         if let Some(shortcut) = &mut self.shortcut {
             shortcut.move_to(&self.recipe.slots_of(subset));
         }
@@ -192,7 +221,7 @@ impl Split<'_> {
     }
 
     fn evaluate_by_full_fit(&self, subset: &[usize]) -> Result<Option<Evaluation>> {
-        let holds = self.fitting_sweep().is_some() && self.recipe.codes_alike(subset);
+        let holds = self.fitting_shortcut().is_some() && self.recipe.codes_alike(subset);
         let Some(full_fit) = self.full_fit.as_ref().filter(|_| holds) else {
             return Ok(None);
         };

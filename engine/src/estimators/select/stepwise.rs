@@ -40,7 +40,7 @@ pub fn search(scorer: &mut Scorer, marginality: &Marginality) -> Result<Path> {
         let candidates = additions.into_iter().chain(removals);
         let candidates: Vec<Step> = candidates.map(Step::without_subset).collect();
         let Some(next) = next else { break candidates };
-        scorer.sweep_to(&next.subset);
+        scorer.move_to(&next.subset);
         steps.push(next);
         tried.push(candidates);
         progress.step()?;
@@ -50,7 +50,7 @@ pub fn search(scorer: &mut Scorer, marginality: &Marginality) -> Result<Path> {
             "Stopped at {}.",
             counted(steps[steps.len() - 1].size(), "term")
         )
-    } else if turned_down.is_empty() || runs_to_the_end(settings) {
+    } else if turned_down.is_empty() || chooses_afterwards(settings) {
         exhausted_note(settings)
     } else {
         tried.push(turned_down);
@@ -76,8 +76,8 @@ fn start(scorer: &mut Scorer) -> Result<Step> {
     Ok(start)
 }
 
-/// Whether the model is chosen afterwards from the whole path, and not by where the search stops.
-fn runs_to_the_end(settings: &Select) -> bool {
+/// Whether the model is picked from the finished path, so that a step need not improve on the last.
+fn chooses_afterwards(settings: &Select) -> bool {
     settings.criterion == Criterion::CrossValidation || settings.size.is_some()
 }
 
@@ -206,7 +206,12 @@ impl Position<'_> {
         } else {
             for step in steps {
                 let objective = self.scorer.objective(&step);
-                ranked.push(RankedStep::new(step, objective, 0.0));
+                // Folds that are fitted exactly score every further term alike.
+                let tie_break = match self.scorer.settings.is_validated() {
+                    true => without_rounding_error(step.fit.misfit),
+                    false => 0.0,
+                };
+                ranked.push(RankedStep::new(step, objective, tie_break));
             }
         }
         Ok(ranked)
@@ -221,7 +226,7 @@ impl Position<'_> {
         let settings = self.scorer.settings;
         let useful_addition = addition.filter(|step| self.improves(step));
         let useful_removal = removal.filter(|step| self.improves(step));
-        if runs_to_the_end(settings) {
+        if chooses_afterwards(settings) {
             if settings.method != Method::Both {
                 return addition.or(removal);
             }

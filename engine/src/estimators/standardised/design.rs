@@ -13,7 +13,7 @@ use crate::numeric::columns::Columns;
 use crate::numeric::kernels::{dot, dots_with, sum_of_squares};
 use crate::numeric::linear::Linear;
 use crate::numeric::matrix::column_of;
-use crate::numeric::moments::{Moments, Problem};
+use crate::numeric::moments::{Moments, Problem, too_large_to_square};
 use crate::numeric::spectrum::Spectrum;
 use crate::numeric::stats::weighted_mean;
 use std::sync::{Arc, OnceLock};
@@ -180,6 +180,7 @@ impl Standardised {
         let (mut centres, mut scales) = (Vec::new(), Vec::new());
         for column in matrix.as_mut_slice().chunks_mut(response.len().max(1)) {
             let mean = weighted_mean(column, weights);
+            // Not `weighted_sd`, whose second mean and scalar sum are slow on thousands of columns.
             let deviations: Vec<f64> = column.iter().map(|value| value - mean).collect();
             let sd = (sum_of_squares(&deviations, weights) / total_weight).sqrt();
             let (centre, scale) = (scaling.centre_for(mean), scaling.scale_for(mean, sd));
@@ -199,7 +200,7 @@ impl Standardised {
         let response_squares = dot(&response, &response);
         let column_squares = dot(matrix.as_slice(), matrix.as_slice());
         if !(response_squares + dot(&scales, &scales) + column_squares).is_finite() {
-            refuse!("a column's values are too large to square (over 1e150)"; "change its units");
+            return Err(too_large_to_square());
         }
         Ok(Self {
             total_weight,

@@ -2,7 +2,7 @@
 
 use super::nodes::{Fork, GrownTree, Node, Test, Tree};
 use super::sorted::{Keyed, partition, sort_column};
-use super::split::{BETTER, Leaf, Split, Splitter, Target, write_factors};
+use super::split::{BETTER, Leaf, Split, Splitter, Target, write_gain_scales};
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::estimators::features::{at_least, total_weight};
@@ -56,7 +56,7 @@ struct Grower<'a> {
     /// One for each thread.
     spares: Vec<Vec<Keyed>>,
     /// For the node that is being searched.
-    factors: Vec<f64>,
+    gain_scales: Vec<f64>,
 }
 
 pub fn grow(
@@ -106,13 +106,13 @@ impl<'a> Ground<'a> {
         bud.depth < self.limits.depth && bud.leaf.rows >= 2.0 * at_least(self.limits.smallest_leaf)
     }
 
-    fn splitter(&self, bud: &Bud, column: usize, factors: &'a [f64]) -> Splitter<'a> {
+    fn splitter(&self, bud: &Bud, column: usize, gain_scales: &'a [f64]) -> Splitter<'a> {
         Splitter {
             target: self.target,
             values: column_of(self.columns, column),
             mean: bud.leaf.mean,
             smallest_leaf: at_least(self.limits.smallest_leaf),
-            factors,
+            gain_scales,
         }
     }
 }
@@ -126,7 +126,7 @@ impl<'a> Grower<'a> {
             gains: Vec::new(),
             goes_first: vec![false; ground.columns.nrows()],
             spares: vec![Vec::new(); rayon::current_num_threads()],
-            factors: Vec::new(),
+            gain_scales: Vec::new(),
         }
     }
 
@@ -186,13 +186,13 @@ impl<'a> Grower<'a> {
         if !ground.may_split(bud) {
             return None;
         }
-        write_factors(
+        write_gain_scales(
             bud.range.len(),
             ground.limits.smallest_leaf,
-            &mut self.factors,
+            &mut self.gain_scales,
         );
         let rows_by = |column: usize| &self.sorted[column][bud.range.clone()];
-        let splitter = |column: usize| ground.splitter(bud, column, &self.factors);
+        let splitter = |column: usize| ground.splitter(bud, column, &self.gain_scales);
         let is_plain = |column: usize| !ground.is_factor[column] && !ground.target.is_weighted();
         let split_on = |column: usize| match ground.is_factor[column] {
             true => splitter(column).on_factor(rows_by(column)),

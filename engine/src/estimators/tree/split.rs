@@ -30,18 +30,18 @@ pub struct Splitter<'a> {
     pub mean: f64,
     /// In observations.
     pub smallest_leaf: f64,
-    /// From [`write_factors`], where rows are not weighted.
-    pub factors: &'a [f64],
+    /// From [`write_gain_scales`], where rows are not weighted.
+    pub gain_scales: &'a [f64],
 }
 
 /// For each cut of so many rows, what turns a squared total into a gain; zero if a side is too small.
-pub fn write_factors(rows: usize, smallest_leaf: usize, factors: &mut Vec<f64>) {
-    let factor = |first: usize| match first.min(rows - first) >= smallest_leaf {
+pub fn write_gain_scales(rows: usize, smallest_leaf: usize, gain_scales: &mut Vec<f64>) {
+    let scale = |first: usize| match first.min(rows - first) >= smallest_leaf {
         true => rows as f64 / (first as f64 * (rows - first) as f64),
         false => 0.0,
     };
-    factors.clear();
-    factors.extend((1..rows).map(factor));
+    gain_scales.clear();
+    gain_scales.extend((1..rows).map(scale));
 }
 
 /// Sums over some rows.
@@ -206,7 +206,7 @@ impl Splitter<'_> {
         let mut total = 0.0;
         sorted
             .windows(2)
-            .zip(self.factors)
+            .zip(self.gain_scales)
             .map(move |(pair, factor)| {
                 total += self.residual(&pair[0]);
                 f64::from(pair[0].rank < pair[1].rank) * factor * total * total

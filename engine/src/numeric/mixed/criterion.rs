@@ -12,6 +12,7 @@ use crate::numeric::kernels::all_finite;
 use crate::numeric::matrix::Matrix;
 use crate::numeric::moments::Problem;
 use crate::numeric::solve::{Solution, least_squares};
+use crate::numeric::triangular::{Triangle, padded};
 use nalgebra::DVector;
 use std::f64::consts::TAU;
 
@@ -103,7 +104,7 @@ impl<'a> Criterion<'a> {
     pub fn at(&self, covariances: Vec<Matrix>) -> Result<Option<Point>> {
         let factor = self.factor(&covariances)?;
         let remainder = factor.remainder();
-        let Some(fixed) = FixedPart::new(&remainder) else {
+        let Some(fixed) = FixedPart::new(&remainder, self.context)? else {
             return Ok(None);
         };
         let mut value = self.constant + factor.log_determinant;
@@ -190,16 +191,21 @@ pub fn no_residual_variance() -> Error {
 
 impl FixedPart {
     /// From [X y]ᵀV⁻¹[X y], if that is positive definite.
-    fn new(remainder: &Matrix) -> Option<Self> {
+    fn new(remainder: &Matrix, context: &Context) -> Result<Option<Self>> {
         let rank = remainder.nrows() - 1;
-        let whole = remainder.clone().cholesky()?.unpack().transpose();
+        let mut triangle = Triangle::from_cross_products(remainder, &vec![0.0; rank + 1], context)?;
+        if triangle.kept.len() <= rank {
+            return Ok(None);
+        }
+        let whole = padded(&triangle.columns, rank + 1);
         let root = whole.view((0, 0), (rank, rank)).into_owned();
-        let inverse_root = root.solve_upper_triangular(&Matrix::identity(rank, rank))?;
-        Some(Self {
+        triangle.kept.pop();
+        let inverse_root = padded(&triangle.inverse(context)?, rank);
+        Ok(Some(Self {
             change: &inverse_root * whole.column(rank).rows(0, rank),
             rss: whole[(rank, rank)].powi(2),
             root,
             inverse_root,
-        })
+        }))
     }
 }

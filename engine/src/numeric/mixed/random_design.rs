@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::numeric::kernels::{add_scaled, sum_of_squares};
 use crate::numeric::levels::is_nested;
 use crate::numeric::matrix::Matrix;
+use crate::numeric::moments::too_large_to_square;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -146,7 +147,7 @@ fn orthonormal(
     for (index, original) in raw.iter().enumerate() {
         let original_size = size(original);
         if !original_size.is_finite() {
-            refuse!("a column's values are too large to square (over 1e150)"; "change its units");
+            return Err(too_large_to_square());
         }
         let mut column = original.clone();
         let mut combination = vec![0.0; raw.len()];
