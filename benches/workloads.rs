@@ -90,7 +90,10 @@ impl Data {
             .join(name)
             .with_extension("csv");
         if !path.exists() {
-            output(rgs().args(["-e", &format!("{}; save {path:?}", self.script())]));
+            // With thousands of columns it is too long for an argument.
+            let script = path.with_extension("rgs");
+            std::fs::write(&script, format!("{}; save {path:?}", self.script())).expect("a script");
+            output(rgs().arg(script));
         }
         path
     }
