@@ -115,7 +115,7 @@ pub const COMMANDS: &[Command] = &[
         "The covariance matrix of a model's coefficients, under its own standard errors.",
         "load credit\nvcov ols(Balance ~ Rating + Income, se=hc3)",
         &[MODEL, REFIT],
-        |call| covariance::vcov(&*call.model()?),
+        |call| covariance::vcov(&*call.model()?, &call.context()),
     ),
     comparing::COMPARE,
     scanning(command(

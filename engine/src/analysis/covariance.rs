@@ -1,7 +1,7 @@
 //! The covariance of a model's coefficients, as a table.
 
 use super::applicability::not_applicable;
-use crate::context::require_memory;
+use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::model::{CoefficientRow, CovarianceKind, Fit, NotEstimable, Value};
 use crate::report::Report;
@@ -12,10 +12,16 @@ use std::collections::BTreeMap;
 /// Its root, the transpose of that, the product and the table.
 const MATRICES_HELD: f64 = 4.0;
 
-pub fn vcov(fit: &Fit) -> Result<Value> {
-    let slots = fit.recipe().layout.slots as f64;
-    require_memory(MATRICES_HELD * slots * slots, "this covariance")?;
-    let matrix = fit.coefficients().and_then(|all| all.covariance_matrix());
+pub fn vcov(fit: &Fit, context: &Context) -> Result<Value> {
+    let slots = Vec::from_iter(0..fit.recipe().layout.slots);
+    require_memory(
+        MATRICES_HELD * (slots.len() as f64).powi(2),
+        "this covariance",
+    )?;
+    let matrix = fit
+        .coefficients()
+        .map(|all| all.covariance_of(&slots, context));
+    let matrix = matrix.transpose()?.flatten();
     let (Some(matrix), Some(covariance), Some(coefficients)) =
         (matrix, fit.covariance(), fit.coefficient_table())
     else {

@@ -11,6 +11,7 @@ mod column_uses;
 mod complete;
 mod design;
 mod dropped;
+mod elimination;
 mod encoder;
 mod excerpt;
 mod grouping;

@@ -87,6 +87,7 @@ impl Recipe {
         for term in &terms {
             recipe.add_term(term, &mut coder)?;
         }
+        recipe.layout.levels = recipe.levels_to_eliminate().into();
         Ok(recipe)
     }
 
@@ -120,6 +121,7 @@ impl Recipe {
         for (term, products) in self.formula.terms.iter().zip(term_parts) {
             recipe.add_products(term, products)?;
         }
+        recipe.layout.levels = recipe.levels_to_eliminate().into();
         Ok(recipe)
     }
 
@@ -171,9 +173,6 @@ impl Recipe {
         let slots = self.layout.slots..self.layout.slots + width;
         if is_coded {
             self.layout.strips += strips;
-            if strips == 1 && width > self.layout.widest_strip.len() {
-                self.layout.widest_strip = slots.clone();
-            }
         } else {
             self.layout.dense.extend(slots.clone());
         }
@@ -355,7 +354,7 @@ fn describe_baseline(label: &str, levels: &Levels) -> String {
 }
 
 /// The product of every choice of one item from each list, the first list varying fastest.
-fn all_products<T>(
+pub(super) fn all_products<T>(
     mut lists: impl Iterator<Item = Vec<T>>,
     multiply: impl Fn(&T, &T) -> T,
 ) -> Vec<T> {

@@ -329,17 +329,21 @@ impl Coefficients {
         Ok(Some(wald.unless(obstacle)))
     }
 
-    /// By slot; missing in the row and column of a coefficient that has no standard error.
-    pub fn covariance_matrix(&self) -> Option<Matrix> {
-        let covariance = self.covariance.as_ref()?;
-        let slots = Vec::from_iter(0..self.slots());
-        let mut matrix = covariance.of_whitened(&covariance.whitened_coefficients(&slots));
-        for (slot, quantity) in self.quantities().iter().enumerate() {
-            if quantity.se.is_nan() {
-                matrix.row_mut(slot).fill(f64::NAN);
-                matrix.column_mut(slot).fill(f64::NAN);
+    /// Of these slots' coefficients; missing in the row and column of one that has no standard error.
+    /// `None` with no covariance.
+    pub fn covariance_of(&self, slots: &[usize], context: &Context) -> Result<Option<Matrix>> {
+        let Some(covariance) = &self.covariance else {
+            return Ok(None);
+        };
+        let mut matrix =
+            covariance.of_whitened(&covariance.whitened_coefficients(slots), context)?;
+        let quantities = self.quantities();
+        for (position, &slot) in slots.iter().enumerate() {
+            if quantities[slot].se.is_nan() {
+                matrix.row_mut(position).fill(f64::NAN);
+                matrix.column_mut(position).fill(f64::NAN);
             }
         }
-        Some(matrix)
+        Ok(Some(matrix))
     }
 }

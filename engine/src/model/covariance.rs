@@ -1,8 +1,11 @@
 //! The covariance of the estimates, and the standard errors and Wald tests that follow from it.
 //!
 //! It is held as whitener · meat · whitenerᵀ. A gradient times the whitener is *whitened*: in the
-//! orthonormal basis of the fitted columns, where collinearity costs no digits.
+//! orthonormal basis of the fitted columns, where collinearity costs no digits. Beside eliminated
+//! levels, that is the basis in which they come first, and not the solution's own.
 
+use super::filling::ScoreProducts;
+use super::meat_root::{meat_root, with_rank_of_at_most};
 use super::null_space::NotEstimable;
 use super::satterthwaite::Satterthwaite;
 use crate::context::Context;
@@ -10,35 +13,65 @@ use crate::error::Result;
 use crate::numeric::Matrix;
 use crate::numeric::columns::{Columns, per_row};
 use crate::numeric::distributions::f_tail;
-use crate::numeric::kernels::dot;
+use crate::numeric::form::Form;
+use crate::numeric::householder::OrthonormalBasis;
+use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::linear::squared_lengths;
-use crate::numeric::matrix::{product, row_squares};
+use crate::numeric::matrix::{product, product_in_steps, row_squares, square_in_steps};
 use crate::numeric::solve::{Solution, Whitener};
 use crate::numeric::triangular::{Real, whitened_length};
 use nalgebra::DVector;
 use std::convert::Infallible;
+use std::sync::Arc;
 
 pub use super::covariance_kind::{CovarianceKind, SecondWay};
 
 /// A quantity rests on one unit if more than this share of its classic variance does. Less would
 /// not show in its standard error, and rounding stays well below it.
-const LONE_SHARE: f64 = 1e-6;
+pub(super) const LONE_SHARE: f64 = 1e-6;
 
-/// A square root of the covariance of the whitened coefficients.
+/// The covariance of the whitened coefficients.
 #[derive(Clone, Debug)]
 pub enum Meat {
     /// This standard deviation in every direction.
     Spherical(f64),
-    Sandwich {
-        /// One row for each whitened coefficient.
-        root: Matrix,
-        /// Orthonormal columns along which the fit is decided by one row or one cluster alone, or
-        /// by a few observations that are fitted exactly. No variance may have a part along them.
-        lone: Matrix,
-        /// Likewise for exactly fitted rows, however many, and for what clipping left with no
-        /// variance. No variance may lie wholly along them.
-        exact: Matrix,
-    },
+    Sandwich(Arc<Sandwich>),
+}
+
+/// Each form is of a whitened gradient.
+#[derive(Clone, Debug)]
+pub struct Sandwich {
+    /// Its variance.
+    pub spread: Form,
+    /// The most that the rank of that can be.
+    pub most_rank: usize,
+    /// The square of its part along which the fit is decided by one row or one cluster alone, or by
+    /// a few observations that are fitted exactly. No variance may have such a part.
+    pub lone: Form,
+    /// Likewise for exactly fitted rows, however many, and for what clipping left with no variance.
+    /// No variance may lie wholly there.
+    pub exact: Form,
+}
+
+impl Sandwich {
+    /// With no direction in doubt.
+    pub(super) fn new(meat: ScoreProducts, most_rank: usize, context: &Context) -> Result<Self> {
+        let (spread, most_rank) = match meat {
+            ScoreProducts::Sparse(form) => (form, most_rank),
+            ScoreProducts::Full(matrix) => {
+                let root = with_rank_of_at_most(meat_root(&matrix, context)?, most_rank, context)?;
+                let rank = root.ncols();
+                (root.into(), rank)
+            }
+        };
+        let none = Form::from(Matrix::zeros(spread.root.nrows(), 0));
+        Ok(Self {
+            spread,
+            most_rank,
+            lone: none.clone(),
+            exact: none,
+        })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -88,11 +121,23 @@ impl Wald {
 
 impl Covariance {
     pub(super) fn new(vcov: CovarianceKind, bread: &Solution, meat: Meat, df: f64) -> Self {
+        let shift = bread.linear.shift.clone();
+        let (whitener, intercept_row) = match bread.whitener.eliminated() {
+            None => (bread.whitener.clone(), bread.intercept_row.clone()),
+            Some(basis) => {
+                let mut at_origin = Vec::from_iter(shift.iter().map(|it| -it));
+                at_origin[0] = 1.0;
+                (
+                    Whitener::Eliminated(basis.clone()),
+                    basis.whiten(&at_origin),
+                )
+            }
+        };
         Self {
             vcov,
-            whitener: bread.whitener.clone(),
-            shift: bread.linear.shift.clone(),
-            intercept_row: bread.intercept_row.clone(),
+            whitener,
+            shift,
+            intercept_row,
             meat,
             df,
             satterthwaite: None,
@@ -160,8 +205,7 @@ impl Covariance {
 
     /// Why a variance along a lone direction is missing.
     pub fn lone_cause(&self) -> NotEstimable {
-        let has_exact_rows =
-            matches!(&self.meat, Meat::Sandwich { exact, .. } if exact.ncols() > 0);
+        let has_exact_rows = matches!(&self.meat, Meat::Sandwich(it) if !it.exact.is_empty());
         match self.vcov {
             _ if self.vcov.is_clipped() => NotEstimable::NegativeOrOneCluster,
             CovarianceKind::Clustered { .. } if has_exact_rows => {
@@ -174,12 +218,15 @@ impl Covariance {
     }
 
     /// Each set of directions, with the share of a gradient's squared length that may lie along it.
-    fn doubtful_directions(&self) -> Vec<(&Matrix, f64)> {
-        let Meat::Sandwich { lone, exact, .. } = &self.meat else {
+    fn doubtful_directions(&self) -> Vec<(&Form, f64)> {
+        let Meat::Sandwich(sandwich) = &self.meat else {
             return Vec::new();
         };
-        let mut sets = vec![(lone, LONE_SHARE), (exact, 1.0 - LONE_SHARE)];
-        sets.retain(|(directions, _)| directions.ncols() > 0);
+        let mut sets = vec![
+            (&sandwich.lone, LONE_SHARE),
+            (&sandwich.exact, 1.0 - LONE_SHARE),
+        ];
+        sets.retain(|(directions, _)| !directions.is_empty());
         sets
     }
 
@@ -202,18 +249,12 @@ impl Covariance {
         whitened
     }
 
-    /// Rows whose products with each other are the covariances of these whitened gradients.
-    fn root(&self, whitened: &Matrix) -> Matrix {
-        match &self.meat {
-            Meat::Spherical(sd) => whitened * *sd,
-            Meat::Sandwich { root, .. } => product(whitened, root),
-        }
-    }
-
     /// The covariances of these whitened gradients, whether or not they are in doubt.
-    pub fn of_whitened(&self, whitened: &Matrix) -> Matrix {
-        let root = self.root(whitened);
-        &root * root.transpose()
+    pub(super) fn of_whitened(&self, whitened: &Matrix, context: &Context) -> Result<Matrix> {
+        match &self.meat {
+            Meat::Spherical(sd) => square_in_steps(&(whitened * *sd), context),
+            Meat::Sandwich(sandwich) => sandwich.spread.between_rows(whitened, context),
+        }
     }
 
     /// For each of some whitened gradients, whether too much of it is along a doubtful direction.
@@ -231,7 +272,7 @@ impl Covariance {
     fn errors_by<E>(&self, squares: impl Squares<E>) -> Result<Vec<Option<f64>>, E> {
         let (variances, scale) = match &self.meat {
             Meat::Spherical(sd) => (squares(None)?, *sd),
-            Meat::Sandwich { root, .. } => (squares(Some(root))?, 1.0),
+            Meat::Sandwich(sandwich) => (squares(Some(&sandwich.spread))?, 1.0),
         };
         let is_lone = self.rests_on_one(variances.len(), &squares)?;
         // Summing products of a factor's coded entries can leave a variance of zero just below it.
@@ -243,22 +284,27 @@ impl Covariance {
     }
 
     /// For each whitened gradient; `None` where it would rest on one row or one cluster.
-    pub fn standard_errors(&self, whitened: &Matrix) -> Vec<Option<f64>> {
+    pub(super) fn standard_errors(&self, whitened: &Matrix) -> Vec<Option<f64>> {
         let Ok(errors) = self.errors_by(squares_of(whitened));
         errors
     }
 
     /// As [`Self::standard_errors`], for each slot's coefficient.
     pub(super) fn standard_errors_of_coefficients(&self) -> Vec<Option<f64>> {
-        let Ok(errors) = self.errors_by(|along: Option<&Matrix>| -> Result<_, Infallible> {
-            let Some(directions) = along else {
+        let Ok(errors) = self.errors_by(|form: Option<&Form>| -> Result<_, Infallible> {
+            let Some(form) = form else {
                 let mut squares = self.whitener.row_squares();
                 squares[0] = dot(&self.intercept_row, &self.intercept_row);
                 return Ok(squares);
             };
-            let mut squares = row_squares(&self.whitener.combinations(directions));
-            let intercept_row = DVector::from_column_slice(&self.intercept_row);
-            squares[0] = directions.tr_mul(&intercept_row).norm_squared();
+            let mut squares = row_squares(&self.whitener.combinations(&form.root));
+            if let Some((sparse, basis)) = form.sparse.as_ref().zip(self.whitener.eliminated()) {
+                for (slot, square) in squares.iter_mut().enumerate() {
+                    *square += sparse.quadratic_form(&basis.own[slot], basis.shared_row(slot));
+                }
+            }
+            let intercept_row = Matrix::from_row_slice(1, form.root.nrows(), &self.intercept_row);
+            squares[0] = form.at_rows(&intercept_row)[0];
             Ok(squares)
         });
         errors
@@ -266,15 +312,29 @@ impl Covariance {
 
     /// As [`Self::standard_errors`], for the linear predictor of each row of a design.
     pub(super) fn standard_errors_of_rows(&self, design: &dyn Columns) -> Result<Vec<Option<f64>>> {
-        self.errors_by(|along: Option<&Matrix>| match along {
-            Some(along) => squared_lengths(design, &self.shift, &self.whitener.combinations(along)),
+        self.errors_by(|form: Option<&Form>| match form {
+            Some(form) => self.form_at_rows(form, design),
             None => self.whitener.squared_lengths(design, &self.shift),
         })
     }
 
+    fn form_at_rows(&self, form: &Form, design: &dyn Columns) -> Result<Vec<f64>> {
+        let root = self.whitener.combinations(&form.root);
+        let mut values = squared_lengths(design, &self.shift, &root)?;
+        if let Some((sparse, basis)) = form.sparse.as_ref().zip(self.whitener.eliminated()) {
+            let of_sparse = per_row(design, |picks, _, out| {
+                basis.visit_rows(design, &self.shift, &picks, |row, level, border| {
+                    out[row] = sparse.quadratic_form(level, border);
+                })
+            })?;
+            add_scaled(&mut values, 1.0, &of_sparse);
+        }
+        Ok(values)
+    }
+
     /// Tests quantities with these values and whitened gradients, one to a row. Those that follow
     /// from the others are passed over.
-    pub fn wald_whitened(
+    pub(super) fn wald_whitened(
         &self,
         values: &[f64],
         whitened: &Matrix,
@@ -284,9 +344,10 @@ impl Covariance {
         let Ok(is_lone) = self.rests_on_one(values.len(), &squares_of(whitened));
         let chi_square = match &self.meat {
             Meat::Spherical(sd) => Ok(ss / (sd * sd)),
-            Meat::Sandwich { .. } if is_lone.contains(&true) => Err(self.lone_cause()),
-            Meat::Sandwich { .. } => {
-                let root = self.root(whitened).transpose();
+            Meat::Sandwich(_) if is_lone.contains(&true) => Err(self.lone_cause()),
+            Meat::Sandwich(sandwich) if df > sandwich.most_rank => Err(self.too_few_variances()),
+            Meat::Sandwich(sandwich) => {
+                let root = covariance_root(&sandwich.spread, whitened, context)?;
                 match whitened_length(&root, values, context)? {
                     (rank, chi_square, _) if rank == df => Ok(chi_square),
                     _ => Err(self.too_few_variances()),
@@ -294,10 +355,18 @@ impl Covariance {
             }
         };
         let df_denominator = match &self.satterthwaite {
-            Some(satterthwaite) => satterthwaite.joint_df(whitened, df, self.df),
+            Some(satterthwaite) => satterthwaite.joint_df(whitened, df, self.df, context)?,
             None => self.df,
         };
         Ok(self.wald_from(chi_square, df, df_denominator, ss))
+    }
+
+    /// Tests a sum of squares with so many degrees of freedom; `None` under a sandwich.
+    pub fn wald_of_squares(&self, ss: f64, df: usize) -> Option<Wald> {
+        let Meat::Spherical(sd) = self.meat else {
+            return None;
+        };
+        Some(self.wald_from(Ok(ss / (sd * sd)), df, self.df, ss))
     }
 
     /// Why a sandwich of lower rank than a hypothesis gives no test.
@@ -332,17 +401,26 @@ impl Covariance {
     }
 }
 
-/// Gives the squared length of each of some whitened gradients: of its part along the columns of a
-/// matrix or, given `None`, of the whole. Only gradients that are read from rows can fail.
-trait Squares<E>: Fn(Option<&Matrix>) -> Result<Vec<f64>, E> {}
+/// Columns whose products with each other are the covariances of these whitened gradients.
+fn covariance_root(spread: &Form, whitened: &Matrix, context: &Context) -> Result<Matrix> {
+    if spread.sparse.is_none() {
+        return Ok(product(whitened, &spread.root).transpose());
+    }
+    // Along orthonormal axes, gradients that are nearly alike lose no digits.
+    let basis = OrthonormalBasis::of(&whitened.transpose(), context)?;
+    let along_axes = spread.between_rows(&basis.axes(context)?.transpose(), context)?;
+    let root = meat_root(&along_axes, context)?;
+    product_in_steps(&root.transpose(), &basis.coordinates(), context)
+}
 
-impl<E, F: Fn(Option<&Matrix>) -> Result<Vec<f64>, E>> Squares<E> for F {}
+/// Gives a form's value at each of some whitened gradients or, given `None`, its squared length.
+/// Only gradients that are read from rows can fail.
+trait Squares<E>: Fn(Option<&Form>) -> Result<Vec<f64>, E> {}
+
+impl<E, F: Fn(Option<&Form>) -> Result<Vec<f64>, E>> Squares<E> for F {}
 
 fn squares_of(whitened: &Matrix) -> impl Squares<Infallible> {
-    move |along: Option<&Matrix>| {
-        Ok(match along {
-            Some(directions) => row_squares(&product(whitened, directions)),
-            None => row_squares(whitened),
-        })
+    move |form: Option<&Form>| {
+        Ok(form.map_or_else(|| row_squares(whitened), |form| form.at_rows(whitened)))
     }
 }

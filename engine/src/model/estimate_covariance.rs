@@ -1,25 +1,20 @@
 //! Estimates the covariance that was asked for, from any estimator's `Inference`.
 
-use super::clipping::clipped;
+use super::clipping::clip;
 use super::clustering::Clustering;
-use super::covariance::{Covariance, CovarianceKind, Meat, SecondWay};
-use super::filling::Filling;
+use super::covariance::{Covariance, CovarianceKind, Meat, Sandwich, SecondWay};
+use super::directions::Directions;
+use super::filling::{Filling, ScoreProducts};
 use super::inference::{Dispersion, Hc, Inference, StandardErrors};
-use super::lone_directions::{as_columns, joined};
 use super::sample::Sample;
 use super::scored_rows::ScoredRows;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::numeric::Matrix;
-use crate::numeric::triangular::{Triangle, padded};
+use crate::numeric::solve::Whitener;
+use crate::scan::Merge;
 use crate::words::counted;
 use std::borrow::Cow;
-
-/// The meat has no variance in a direction of which less than this share remains after the others.
-/// It is made of cross-products, which cannot see much under the root of the rounding error.
-const MEAT_RANK_FLOOR: f64 = 1e-7;
-/// Dividing by a smaller remainder would spread its rounding over the directions after it.
-const WEAK_REMAINDER: f64 = 1e-3;
 
 /// What a sandwich allows for.
 #[derive(Clone, Copy)]
@@ -45,19 +40,19 @@ pub fn estimate_covariance(
             lags: lags_for(lags, sample.row_count())?,
         },
     };
-    inference
-        .bread()
-        .require_room_in_full("these robust errors")?;
+    if sample.roles.clusters().count() > 1 {
+        (inference.bread()).require_room_in_full("errors that are clustered two ways")?;
+    }
     let filling = match sample.rows.is_scanned() {
         true => scanned_filling(robustness, inference, sample, context)?,
         false => filling(robustness, inference, sample, context)?,
     };
-    let sandwich = Sandwich {
+    let sandwich = Assembly {
         most_rank: inference.bread().rank(),
         inference,
         sample,
         filling,
-        df: classic.df(),
+        classic,
         context,
     };
     match robustness {
@@ -97,45 +92,6 @@ fn classic(inference: &dyn Inference, errors: StandardErrors) -> Covariance {
     Covariance::new(vcov, inference.bread(), meat, df)
 }
 
-/// A lower triangle if the meat has full rank. If not, its weak directions are taken last.
-pub(super) fn meat_root(meat: &Matrix, context: &Context) -> Result<Matrix> {
-    let root_of = |it: Triangle<f64>| padded(&it.columns, it.kept.len()).transpose();
-    let plain = triangle_of(meat, MEAT_RANK_FLOOR, context)?;
-    let is_weak =
-        |&axis: &usize| plain.remaining[axis] <= WEAK_REMAINDER * meat[(axis, axis)].sqrt();
-    if plain.kept.len() == meat.nrows() || !plain.kept.iter().any(is_weak) {
-        return Ok(root_of(plain));
-    }
-    let strong = triangle_of(meat, WEAK_REMAINDER, context)?;
-    let weak = (0..meat.nrows()).filter(|axis| strong.kept.binary_search(axis).is_err());
-    let weak: Vec<usize> = weak.collect();
-    let order = [strong.kept, weak].concat();
-    let reordered = Matrix::from_fn(order.len(), order.len(), |a, b| meat[(order[a], order[b])]);
-    let root = root_of(triangle_of(&reordered, MEAT_RANK_FLOOR, context)?);
-    let mut places = Vec::from_iter(0..order.len());
-    places.sort_by_key(|&place| order[place]);
-    Ok(root.select_rows(&places))
-}
-
-/// Passes over each direction of which less than this share remains after those before it.
-fn triangle_of(meat: &Matrix, least_share: f64, context: &Context) -> Result<Triangle<f64>> {
-    let diagonal = meat.diagonal();
-    let floor = |variance: &f64| least_share * variance.max(0.0).sqrt();
-    let floors: Vec<f64> = diagonal.iter().map(floor).collect();
-    Triangle::from_cross_products(meat, &floors, context)
-}
-
-/// Rounding can lift a direction that has no variance above the floor, and a test along it would be huge.
-fn with_rank_of_at_most(root: Matrix, rank: usize) -> Matrix {
-    if root.ncols() <= rank || !root.iter().all(|value| value.is_finite()) {
-        return root;
-    }
-    let eigen = root.tr_mul(&root).symmetric_eigen();
-    let mut largest_first = Vec::from_iter(0..root.ncols());
-    largest_first.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-    root * eigen.eigenvectors.select_columns(&largest_first[..rank])
-}
-
 fn no_scores(sample: &Sample) -> Error {
     error!("internal fault: {} declares robust errors, and gives no scores",
         sample.preparation.estimator;
@@ -170,7 +126,7 @@ fn filling(
         .ok_or_else(|| no_scores(sample))?;
     let design = inference.score_design(sample, context)?;
     let scored = ScoredRows::new(sample, &*design, inference.bread(), scores)?;
-    let of_rows = |meat: Matrix| -> Result<Filling> {
+    let of_rows = |meat: ScoreProducts| -> Result<Filling> {
         Ok(Filling {
             meat,
             lone: scored.lone_rows()?,
@@ -199,8 +155,6 @@ fn informative_n(inference: &dyn Inference, sample: &Sample) -> f64 {
     sample.n() - sample.observations_where(inference.is_separated())
 }
 
-/// With two ways, the meat is each one's, less that of the rows that share both clusters, which each
-/// has counted.
 fn clustered_filling(
     scored: &ScoredRows,
     inference: &dyn Inference,
@@ -210,11 +164,11 @@ fn clustered_filling(
     let ways = sample.roles.clusters().map(|it| Clustering::by(it, sample));
     let ways = ways.collect::<Result<Vec<_>>>()?;
     let mut meat = scored.clustered_meat(&ways[0])?;
-    let mut lone = as_columns(&scored.lone_clusters(&ways[0])?, scored.bread.rank());
+    let mut lone = scored.lone_clusters(&ways[0])?;
     if let [first, second] = &ways[..] {
-        meat += scored.clustered_meat(second)?;
-        meat -= scored.clustered_meat(&first.crossed_with(second)?)?;
-        lone = joined(lone, scored.lone_clusters(second)?);
+        let shared = scored.clustered_meat(&first.crossed_with(second)?)?;
+        meat = ScoreProducts::of_two_ways([meat, scored.clustered_meat(second)?], shared, context)?;
+        lone.join(scored.lone_clusters(second)?, context)?;
     }
     let count_of = |way: &Clustering| way.informative_count(inference.is_separated(), sample);
     let clusterings: Vec<&[u32]> = ways.iter().map(|way| &way.of_row[..]).collect();
@@ -232,42 +186,48 @@ fn clustered_filling(
 }
 
 /// Turns a filling into a covariance.
-struct Sandwich<'a> {
+struct Assembly<'a> {
     inference: &'a dyn Inference,
     sample: &'a Sample,
     filling: Filling,
     /// The most that the meat's rank can be.
     most_rank: usize,
-    /// At first, of the classic covariance.
-    df: f64,
+    /// Its bread stays.
+    classic: Covariance,
     context: &'a Context,
 }
 
-impl Sandwich<'_> {
-    fn finish(self, vcov: CovarianceKind) -> Result<Covariance> {
+impl Assembly<'_> {
+    fn finish(mut self, vcov: CovarianceKind) -> Result<Covariance> {
         let Filling {
             mut meat,
-            lone,
+            mut lone,
             exact,
             ..
         } = self.filling;
-        let bread = self.inference.bread();
-        let mut most_rank = self.most_rank;
-        if let Some(prior) = self.inference.prior_meat() {
-            meat += prior;
-            most_rank = bread.rank();
+        let (whitener, context) = (&self.classic.whitener, self.context);
+        if let Some(precisions) = self.inference.prior_precisions() {
+            let prior = prior_root(&precisions, whitener);
+            meat.merge(ScoreProducts::Sparse(prior.into()), context)?;
+            self.most_rank = whitener.rank();
         }
-        let meat = Meat::Sandwich {
-            root: with_rank_of_at_most(meat_root(&meat, self.context)?, most_rank),
-            lone: joined(lone, exact.of_a_few),
-            exact: joined(Matrix::zeros(bread.rank(), 0), exact.all),
+        lone.join(exact.of_a_few, context)?;
+        let sandwich = Sandwich {
+            lone: lone.form(whitener, context)?,
+            exact: exact.all.form(whitener, context)?,
+            ..Sandwich::new(meat, self.most_rank, context)?
         };
-        Ok(Covariance::new(vcov, bread, meat, self.df))
+        Ok(Covariance {
+            vcov,
+            meat: Meat::Sandwich(sandwich.into()),
+            ..self.classic
+        })
     }
 
     fn heteroscedastic(mut self, hc: Hc) -> Result<Covariance> {
         if hc == Hc::One {
-            self.filling.meat *= self.filling.informative_n / self.inference.df_resid();
+            let factor = self.filling.informative_n / self.inference.df_resid();
+            self.filling.meat.scale(factor);
         }
         self.finish(CovarianceKind::Hc(hc))
     }
@@ -282,9 +242,9 @@ impl Sandwich<'_> {
             let df = self.inference.df_resid() + self.filling.nested_df;
             factor *= (self.sample.n() - 1.0) / df;
         }
-        self.filling.meat *= factor;
-        if self.df.is_finite() {
-            self.df = count - 1.0;
+        self.filling.meat.scale(factor);
+        if self.classic.df.is_finite() {
+            self.classic.df = count - 1.0;
         }
     }
 
@@ -298,19 +258,23 @@ impl Sandwich<'_> {
         } = &mut self.filling;
         let names: Vec<&String> = self.sample.roles.clusters().map(|it| &it.typed).collect();
         let mut second = None;
-        if let Some(&by) = names.get(1) {
+        if let (Some(&by), ScoreProducts::Full(meat)) = (names.get(1), meat) {
             let absorbs = !self.sample.formula.parts.absorbed.is_empty();
-            let clipped = clipped(meat, self.inference.bread(), absorbs);
-            exact
-                .all
-                .extend(clipped.flattened.column_iter().map(Into::into));
+            let flattened = clip(
+                meat,
+                self.inference.bread(),
+                &self.classic,
+                absorbs,
+                self.context,
+            )?;
             second = Some(SecondWay {
                 by: by.clone(),
                 clusters: cluster_counts[1],
-                is_clipped: clipped.flattened.ncols() > 0,
+                is_clipped: flattened.ncols() > 0,
             });
-            *meat = clipped.meat;
-            self.most_rank -= clipped.flattened.ncols();
+            self.most_rank -= flattened.ncols();
+            let flattened = Vec::from_iter(flattened.column_iter().map(Into::into));
+            exact.all.join(Directions::from(flattened), self.context)?;
         } else {
             // The clusters' scores add up to zero.
             self.most_rank = cluster_counts[0] - 1;
@@ -322,4 +286,14 @@ impl Sandwich<'_> {
         };
         self.finish(vcov)
     }
+}
+
+/// A root of what a prior with these precisions, by slot, adds to the meat.
+fn prior_root(precisions: &[f64], whitener: &Whitener) -> Matrix {
+    let slots = Vec::from_iter((0..precisions.len()).filter(|&slot| precisions[slot] > 0.0));
+    let mut root = whitener.rows(&slots).transpose();
+    for (mut column, slot) in root.column_iter_mut().zip(slots) {
+        column *= precisions[slot].sqrt();
+    }
+    root
 }

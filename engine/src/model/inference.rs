@@ -4,7 +4,6 @@ use super::filling::Filling;
 use super::sample::Sample;
 use crate::context::Context;
 use crate::error::Result;
-use crate::numeric::Matrix;
 use crate::numeric::columns::Columns;
 use crate::numeric::moments::Problem;
 use crate::numeric::solve::{Solution, least_squares};
@@ -160,8 +159,8 @@ pub trait Inference: Send + Sync {
         Ok(0.0)
     }
 
-    /// What a penalty's bias adds to the sandwich's meat, in the bread's orthonormal basis.
-    fn prior_meat(&self) -> Option<Matrix> {
+    /// By slot, what a penalty's bias adds to the diagonal of the sandwich's meat.
+    fn prior_precisions(&self) -> Option<Vec<f64>> {
         None
     }
 }

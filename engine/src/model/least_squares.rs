@@ -1,5 +1,6 @@
 //! The view of a model fitted by least squares, for the questions that have no meaning without one.
 
+use super::coordinate_covariance::CoordinateCovariance;
 use super::covariance::{Covariance, Wald};
 use super::fit::{Fit, cached};
 use super::inference::{centred_bread, model_leverages};
@@ -7,7 +8,6 @@ use super::residual_shape::ResidualShape;
 use super::sample::Sample;
 use crate::context::Context;
 use crate::error::Result;
-use crate::numeric::Matrix;
 use crate::numeric::linear::Linear;
 use crate::numeric::solve::{Solution, least_squares, sum_of_squares};
 use crate::numeric::stats::sum_by;
@@ -207,12 +207,13 @@ impl<'a> LeastSquares<'a> {
         gaussian_loglik(self.sums.rss(), self.sums.n, self.sample.log_precisions())
     }
 
-    /// Tests, under the model's own errors, that the response has no part along these columns of
-    /// the solution's orthonormal basis.
-    pub fn test_directions(&self, directions: &Matrix) -> Result<Wald> {
-        let values = directions.tr_mul(&self.solution().response());
-        let covariance = self.covariance()?;
-        covariance.wald_whitened(values.as_slice(), &directions.transpose(), self.context)
+    /// Under the model's own errors.
+    pub fn coordinate_covariance(&self) -> Result<CoordinateCovariance<'a>> {
+        Ok(CoordinateCovariance {
+            covariance: Cow::Borrowed(self.covariance()?),
+            bread: self.solution(),
+            context: self.context,
+        })
     }
 
     /// The test that the model is no better than a constant, or than its absorbed effects.
@@ -220,7 +221,7 @@ impl<'a> LeastSquares<'a> {
         let covariance = self.covariance()?;
         let df = self.sums.df_model() - self.sums.absorbed_df;
         if covariance.vcov().is_sandwich() && df > 0.0 {
-            return self.test_directions(&self.directions_beyond_constant());
+            return self.coordinate_covariance()?.test_all(self.sums.is_centred);
         }
         let ss = self.sums.explained();
         let is_testable = self.sums.can_test() && df > 0.0;
@@ -237,18 +238,5 @@ impl<'a> LeastSquares<'a> {
             ss,
             obstacle: None,
         })
-    }
-
-    fn directions_beyond_constant(&self) -> Matrix {
-        let rank = self.solution().rank();
-        let mut directions = Matrix::identity(rank, rank);
-        if !self.sums.is_centred {
-            return directions;
-        }
-        let constant = self.solution().constant_direction();
-        let pivot = constant.iamax();
-        let balance = constant.transpose() / -constant[pivot];
-        directions.row_mut(pivot).copy_from(&balance);
-        directions.remove_column(pivot)
     }
 }

@@ -13,6 +13,7 @@ use crate::numeric::columns::{Augmented, Columns, Picks};
 use crate::numeric::linear::Linear;
 use crate::numeric::moments::{Moments, Problem};
 use crate::numeric::solve::Solution;
+use crate::numeric::spectrum::symmetric_eigen;
 use nalgebra::DVector;
 
 /// Of a direction that it decides alone, a unit keeps at least this share in the demeaned design,
@@ -61,7 +62,7 @@ pub fn of_unit(
     if !remaining.norm().is_finite() {
         return Ok(Vec::new());
     }
-    let eigen = remaining.symmetric_eigen();
+    let eigen = symmetric_eigen(remaining, context)?;
     let lone = (0..width).filter(|&index| eigen.eigenvalues[index] < VANISHED);
     let direction = |index: usize| eigen.eigenvectors.column(index).insert_row(0, 0.0);
     Ok(lone.map(direction).collect())

@@ -1,7 +1,7 @@
 //! What the core knows of a model of a quantile: its name, and its sandwich.
 
-use super::covariance::{Covariance, CovarianceKind, Meat};
-use super::estimate_covariance::{estimate_covariance, meat_root};
+use super::covariance::{Covariance, CovarianceKind, Meat, Sandwich};
+use super::estimate_covariance::estimate_covariance;
 use super::family::Loss;
 use super::fit::Fit;
 use super::inference::{Dispersion, Inference, Scores, StandardErrors};
@@ -10,10 +10,10 @@ use super::{lone_directions, sandwich};
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Inverse;
-use crate::numeric::Matrix;
 use crate::numeric::solve::Solution;
 use crate::words::exact;
 use std::borrow::Cow;
+use std::sync::Arc;
 
 impl Loss {
     /// "median" or "0.9 quantile", if that is what makes this loss least.
@@ -62,12 +62,7 @@ impl DensitySandwich {
             pairs.for_each(|(score, frequency)| *score *= frequency.sqrt());
         }
         let meat = sandwich::heteroscedastic(&sample.design(context)?, &self.bread, &scores)?;
-        let none = Matrix::zeros(self.bread.rank(), 0);
-        let meat = Meat::Sandwich {
-            root: meat_root(&meat, context)?,
-            lone: none.clone(),
-            exact: none,
-        };
+        let meat = Meat::Sandwich(Sandwich::new(meat, self.bread.rank(), context)?.into());
         let kind = CovarianceKind::HendricksKoenker;
         Ok(Covariance::new(kind, &self.bread, meat, self.df_resid))
     }
@@ -78,7 +73,7 @@ impl DensitySandwich {
         } else {
             self.of_independent_rows(sample, context)?
         };
-        if let Meat::Sandwich { lone, exact, .. } = &mut covariance.meat
+        if let Meat::Sandwich(sandwich) = &mut covariance.meat
             && !self.without_density.is_empty()
         {
             let rows = self.densities.iter().enumerate();
@@ -88,8 +83,11 @@ impl DensitySandwich {
             let design = sample.design(context)?;
             let unit = std::slice::from_ref(&self.without_density);
             let unknown = lone_directions::of_units(&design, &self.bread, &weights, unit)?;
-            *exact = lone_directions::joined(exact.clone(), unknown.clone());
-            *lone = lone_directions::joined(lone.clone(), unknown);
+            // They may overlap what is in doubt already, but any part along them is too much.
+            let unknown = unknown.form(&covariance.whitener, context)?;
+            let sandwich = Arc::make_mut(sandwich);
+            sandwich.exact.add(unknown.clone());
+            sandwich.lone.add(unknown);
         }
         Ok(covariance)
     }

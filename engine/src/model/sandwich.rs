@@ -1,13 +1,16 @@
 //! The meat of robust and clustered covariances.
 //!
-//! All of it is in the bread's orthonormal basis, where the bread is the identity and collinearity
-//! costs no digits.
+//! All of it is in the covariance's orthonormal basis, where the bread is the identity and
+//! collinearity costs no digits.
 
 use super::clustering::Clustering;
+use super::filling::ScoreProducts;
 use super::inference::Hc;
+use super::sparse_sandwich::{WhitenedScores, meat_of_totals};
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::numeric::Matrix;
+use crate::numeric::bartlett::add_earlier_by_bartlett;
 use crate::numeric::columns::{Block, Columns, Layout, Picks, blocks, in_parallel, stretches};
 use crate::numeric::moments::{Moments, Problem};
 use crate::numeric::solve::{Rung, Solution};
@@ -28,8 +31,12 @@ pub fn correct_scores(hc: Hc, scores: &mut [f64], leverages: &[f64]) {
 }
 
 /// Σ score² · x xᵀ.
-pub fn heteroscedastic(design: &dyn Columns, bread: &Solution, scores: &[f64]) -> Result<Matrix> {
-    if bread.rung != Rung::CrossProducts {
+pub fn heteroscedastic(
+    design: &dyn Columns,
+    bread: &Solution,
+    scores: &[f64],
+) -> Result<ScoreProducts> {
+    if bread.is_compact() || bread.rung != Rung::CrossProducts {
         return autocorrelated(design, bread, scores, 0);
     }
     // The columns were measured to be well conditioned, so their cross-products serve, and keep
@@ -46,7 +53,9 @@ pub fn heteroscedastic(design: &dyn Columns, bread: &Solution, scores: &[f64]) -
     let slots = bread.slots();
     let of_slots = cross.matrix().view((0, 0), (slots, slots)).into_owned();
     let half_whitened = bread.whitener.whiten_columns(&of_slots).transpose();
-    Ok(bread.whitener.whiten_columns(&half_whitened))
+    Ok(ScoreProducts::Full(
+        bread.whitener.whiten_columns(&half_whitened),
+    ))
 }
 
 /// The rows of a design in another order.
@@ -84,9 +93,15 @@ pub fn autocorrelated(
     bread: &Solution,
     scores: &[f64],
     lags: usize,
-) -> Result<Matrix> {
+) -> Result<ScoreProducts> {
     /// Each of two threads holds a block with its lags in six matrices.
     const COPIES_HELD: f64 = 12.0;
+    if let Some(basis) = bread.whitener.eliminated() {
+        let scores = WhitenedScores::new(design, basis, &bread.linear.shift, scores)?;
+        return scores
+            .meat(lags, design.context())
+            .map(ScoreProducts::Sparse);
+    }
     let rank = bread.rank();
     require_memory(
         COPIES_HELD * lags as f64 * bread.slots() as f64,
@@ -104,7 +119,7 @@ pub fn autocorrelated(
     for half in halves {
         meat += &half + half.transpose();
     }
-    Ok(meat)
+    Ok(ScoreProducts::Full(meat))
 }
 
 /// Each row's product with half of itself and the weighted rows before it. Adding the transpose
@@ -125,23 +140,10 @@ fn products_with_earlier(
     }
     let mut smoothed = gradients.clone();
     for column in smoothed.as_mut_slice().chunks_mut(scores.len()) {
-        smooth(column, lags);
+        add_earlier_by_bartlett(column, lags);
     }
     let current = |matrix: &Matrix| matrix.rows(rows.start - start, rows.len()).into_owned();
     Ok(current(&gradients).transpose() * current(&smoothed))
-}
-
-/// Replaces each value by half of itself plus those before it under Bartlett's weights. From one row
-/// to the next every weight falls by the same step, so the time does not grow with the lags.
-fn smooth(values: &mut [f64], lags: usize) {
-    let own = values.to_vec();
-    let step = 1.0 / (lags + 1) as f64;
-    let (mut weighted, mut within_reach) = (0.0, 0.0);
-    for (row, value) in values.iter_mut().enumerate() {
-        *value = own[row] / 2.0 + weighted;
-        weighted += (1.0 - step) * own[row] - step * within_reach;
-        within_reach += own[row] - row.checked_sub(lags).map_or(0.0, |oldest| own[oldest]);
-    }
 }
 
 /// Σ over clusters of (Σ score · x)(Σ score · x)ᵀ.
@@ -150,9 +152,15 @@ pub fn clustered(
     bread: &Solution,
     scores: &[f64],
     clusters: &Clustering,
-) -> Result<Matrix> {
+) -> Result<ScoreProducts> {
     if clusters.count == scores.len() {
         return heteroscedastic(design, bread, scores);
+    }
+    if let Some(basis) = bread.whitener.eliminated() {
+        let scores = WhitenedScores::new(design, basis, &bread.linear.shift, scores)?;
+        return scores
+            .clustered_meat(clusters, design.context())
+            .map(ScoreProducts::Sparse);
     }
     let totals = cluster_totals(design, bread, scores, clusters)?;
     whitened_products(totals.chunks(bread.slots()), bread, design.context())
@@ -197,9 +205,12 @@ pub fn whitened_products<'a>(
     mut totals: impl Iterator<Item = &'a [f64]>,
     bread: &Solution,
     context: &Context,
-) -> Result<Matrix> {
+) -> Result<ScoreProducts> {
     /// Enough for a matrix product to run at full speed.
     const CLUSTERS_AT_ONCE: usize = 256;
+    if let Some(basis) = bread.whitener.eliminated() {
+        return meat_of_totals(totals, basis, context).map(ScoreProducts::Sparse);
+    }
     let slots = bread.slots();
     let mut meat = Matrix::zeros(bread.rank(), bread.rank());
     loop {
@@ -211,22 +222,10 @@ pub fn whitened_products<'a>(
             .copied()
             .collect();
         if part.is_empty() {
-            return Ok(meat);
+            return Ok(ScoreProducts::Full(meat));
         }
         let part = Matrix::from_vec(slots, part.len() / slots, part);
         let whitened = bread.whitener.whiten_columns(&part);
         meat.gemm(1.0, &whitened, &whitened.transpose(), 1.0);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn one_value_is_passed_on_with_weights_that_fall_to_nothing() {
-        let mut values = [8.0, 0.0, 0.0, 0.0, 0.0, 0.0];
-        smooth(&mut values, 3);
-        assert_eq!(values, [4.0, 6.0, 4.0, 2.0, 0.0, 0.0]);
     }
 }

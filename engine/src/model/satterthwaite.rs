@@ -1,7 +1,11 @@
 //! Degrees of freedom where a variance is a function of several estimated ones, as in a mixed
 //! model: Satterthwaite's (1946) for one quantity, and Fai and Cornelius's (1996) for a joint test.
 
-use crate::numeric::Matrix;
+use crate::context::Context;
+use crate::error::Result;
+use crate::numeric::columns::blocks;
+use crate::numeric::matrix::{Matrix, product_in_steps, square_in_steps};
+use crate::numeric::spectrum::symmetric_eigen;
 
 /// Fewer would put the limits of an interval beyond any number. The approximation gives them only
 /// where the data say next to nothing of a variance.
@@ -12,6 +16,8 @@ const DF_WITHOUT_MEAN: f64 = 2.0;
 const SAME_DF: f64 = 1e-4;
 /// Eigenvalues are found to some tens of rounding errors in the largest.
 const EIGENVALUE_ROUNDING: f64 = 1e-13;
+/// Few enough to be interrupted between.
+const COMPONENTS_AT_ONCE: usize = 128;
 
 #[derive(Clone, Debug)]
 pub struct Satterthwaite {
@@ -40,46 +46,61 @@ impl Satterthwaite {
     }
 
     /// For F, the mean square of the t's of the gradients' `rank` principal components.
-    pub(super) fn joint_df(&self, whitened: &Matrix, rank: usize, most: f64) -> f64 {
+    pub(super) fn joint_df(
+        &self,
+        whitened: &Matrix,
+        rank: usize,
+        most: f64,
+        context: &Context,
+    ) -> Result<f64> {
         if rank == 0 || whitened.iter().any(|value| !value.is_finite()) {
-            return most;
+            return Ok(most);
         }
-        let each = self.df_of(&principal_components(whitened, rank), most);
+        let components = principal_components(whitened, rank, context)?;
+        let mut each = Vec::new();
+        for some in blocks(0..components.nrows(), COMPONENTS_AT_ONCE) {
+            context.checkpoint()?;
+            each.extend(self.df_of(&components.rows_range(some).into(), most));
+        }
         let least = each.iter().copied().fold(f64::INFINITY, f64::min);
         if each.iter().all(|df| df - least < SAME_DF) {
-            return least;
+            return Ok(least);
         }
         if least <= DF_WITHOUT_MEAN {
-            return DF_WITHOUT_MEAN;
+            return Ok(DF_WITHOUT_MEAN);
         }
         // Each squared t has a mean of 1 + 2 / (df − 2), and so has F.
         let excess: f64 = each.iter().map(|df| (df - DF_WITHOUT_MEAN).recip()).sum();
-        DF_WITHOUT_MEAN + each.len() as f64 / excess
+        Ok(DF_WITHOUT_MEAN + each.len() as f64 / excess)
     }
 }
 
 /// Up to `count` uncorrelated combinations of the rows, which leave out the least of their variance.
-fn principal_components(rows: &Matrix, count: usize) -> Matrix {
+fn principal_components(rows: &Matrix, count: usize, context: &Context) -> Result<Matrix> {
     // In units of very different sizes, the small components would be lost in rounding.
-    let mut components = leading_components(rows, count);
+    let mut components = leading_components(rows, count, context)?;
     if components.nrows() < count {
         let mut scaled = rows.clone();
         for mut row in scaled.row_iter_mut() {
             row.try_normalize_mut(0.0);
         }
-        components = leading_components(&scaled, count);
+        components = leading_components(&scaled, count, context)?;
     }
-    components
+    Ok(components)
 }
 
-fn leading_components(rows: &Matrix, count: usize) -> Matrix {
-    let eigen = (rows * rows.transpose()).symmetric_eigen();
+fn leading_components(rows: &Matrix, count: usize, context: &Context) -> Result<Matrix> {
+    let eigen = symmetric_eigen(square_in_steps(rows, context)?, context)?;
     let values = &eigen.eigenvalues;
     let floor = EIGENVALUE_ROUNDING * values.max();
     let mut leading: Vec<usize> = (0..values.len()).filter(|&at| values[at] > floor).collect();
     leading.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
     leading.truncate(count);
-    eigen.eigenvectors.select_columns(&leading).tr_mul(rows)
+    product_in_steps(
+        &eigen.eigenvectors.select_columns(&leading).transpose(),
+        rows,
+        context,
+    )
 }
 
 #[cfg(test)]
@@ -111,7 +132,9 @@ mod tests {
     fn a_joint_test_matches_the_mean_of_f_in_any_units() {
         for unit in [2.0, 1e12] {
             let gradients = Matrix::from_row_slice(3, 2, &[1.0, 0.0, 0.0, unit, 1.0, 0.0]);
-            let df = two_samples().joint_df(&gradients, 2, 14.0);
+            let df = two_samples()
+                .joint_df(&gradients, 2, 14.0, &Context::default())
+                .unwrap();
             assert!((df / (df - 2.0) - (2.0 + 1.25) / 2.0).abs() < 1e-12);
         }
     }

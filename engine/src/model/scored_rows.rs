@@ -1,15 +1,15 @@
 //! Rows in memory with their scores and leverages: a whole sample, or one batch of a scanned one.
 
 use super::clustering::Clustering;
-use super::filling::ExactDirections;
+use super::directions::Directions;
+use super::filling::{ExactDirections, ScoreProducts};
+use super::hat::ALONE;
 use super::inference::{Hc, Scores, leverages};
 use super::sample::Sample;
 use super::{lone_directions, lone_within, sandwich};
 use crate::error::Result;
-use crate::numeric::Matrix;
 use crate::numeric::columns::Columns;
 use crate::numeric::solve::Solution;
-use nalgebra::DVector;
 use std::borrow::Cow;
 
 /// Each of up to five observations that alone inform a direction has more. So few may well agree by
@@ -84,11 +84,11 @@ impl<'a> ScoredRows<'a> {
     }
 
     /// Those that only these rows inform.
-    fn directions_of(&self, rows: Vec<u32>) -> Result<Vec<DVector<f64>>> {
+    fn directions_of(&self, rows: Vec<u32>) -> Result<Directions> {
         let leverage = |row: usize| self.leverages[row] * self.sample.rows.frequency(row);
         let total: f64 = rows.iter().map(|&row| leverage(row as usize)).sum();
         if total < self.least_lone_leverage() {
-            return Ok(Vec::new());
+            return Ok(Directions::default());
         }
         self.decided_by(&[rows])
     }
@@ -96,47 +96,47 @@ impl<'a> ScoredRows<'a> {
     /// That a unit must have in all to decide a direction alone.
     fn least_lone_leverage(&self) -> f64 {
         match self.sample.absorbed[..] {
-            [] => lone_directions::ALONE,
+            [] => ALONE,
             _ => lone_within::LEAST_SHARE_KEPT,
         }
     }
 
     /// The directions that one of these units, which share no row, decides alone.
-    fn decided_by(&self, units: &[Vec<u32>]) -> Result<Vec<DVector<f64>>> {
+    fn decided_by(&self, units: &[Vec<u32>]) -> Result<Directions> {
         let weights = self.row_weights();
         if self.sample.absorbed.is_empty() {
             return lone_directions::of_units(self.design, self.bread, &weights, units);
         }
-        let mut found = Matrix::zeros(self.bread.rank(), 0);
+        let mut found = Directions::default();
         for rows in units {
             let own = lone_within::of_unit(self.design, self.bread, &weights, rows, self.sample)?;
-            found = lone_directions::joined(found, own);
+            found.join(own.into(), self.design.context())?;
         }
-        Ok(found.column_iter().map(Into::into).collect())
+        Ok(found)
     }
 
-    pub fn lone_rows(&self) -> Result<Matrix> {
+    pub fn lone_rows(&self) -> Result<Directions> {
         lone_directions::of_rows(self.design, self.bread, &self.leverages)
     }
 
     /// The directions that one cluster decides alone.
-    pub fn lone_clusters(&self, clusters: &Clustering) -> Result<Vec<DVector<f64>>> {
+    pub fn lone_clusters(&self, clusters: &Clustering) -> Result<Directions> {
         let least = self.least_lone_leverage();
         let suspects = lone_directions::suspect_clusters(&self.row_leverages(), clusters, least);
         if suspects.is_empty() {
-            return Ok(Vec::new());
+            return Ok(Directions::default());
         }
         self.decided_by(&suspects)
     }
 
     /// HC2 and HC3 correct the scores by `leverages`.
-    pub fn heteroscedastic_meat(&self, hc: Hc, leverages: &[f64]) -> Result<Matrix> {
+    pub fn heteroscedastic_meat(&self, hc: Hc, leverages: &[f64]) -> Result<ScoreProducts> {
         let mut scores = self.scaled(&self.scores.residuals, f64::sqrt).into_owned();
         sandwich::correct_scores(hc, &mut scores, leverages);
         sandwich::heteroscedastic(self.design, self.bread, &scores)
     }
 
-    pub fn autocorrelated_meat(&self, lags: usize) -> Result<Matrix> {
+    pub fn autocorrelated_meat(&self, lags: usize) -> Result<ScoreProducts> {
         let sequence = self.sample.in_time_order(None)?;
         let score = |&at: &usize| self.scores.residuals[at];
         let scores: Vec<f64> = sequence.iter().map(score).collect();
@@ -147,7 +147,7 @@ impl<'a> ScoredRows<'a> {
         sandwich::autocorrelated(&design, self.bread, &scores, lags)
     }
 
-    pub fn clustered_meat(&self, clusters: &Clustering) -> Result<Matrix> {
+    pub fn clustered_meat(&self, clusters: &Clustering) -> Result<ScoreProducts> {
         let mut scores = self.row_scores();
         if let Some(copies) = clusters.copies(self.sample)? {
             for (score, &cluster) in scores.to_mut().iter_mut().zip(clusters.of_row.iter()) {

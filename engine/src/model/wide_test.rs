@@ -1,15 +1,55 @@
-//! The Wald test of thousands of eliminated levels, by way of the few slots that are not tested.
+//! Wald tests along thousands of directions, beside eliminated levels.
 //!
-//! The tested part of the fit has coordinates c. What those other slots' coordinates cannot take up of
-//! c is its sum of squares, and under a sandwich the same holds once both are divided by the meat.
+//! The whitened coefficients' part c in a [`Subspace`] has the test's sum of squares. Under a sandwich
+//! the statistic is cᵀM⁻¹c for the meat M within that subspace, which conjugate gradients give with
+//! no factor of M.
 
-use super::covariance::{Covariance, Meat, Wald};
+use super::covariance::{Covariance, LONE_SHARE, Meat, Sandwich, Wald};
+use super::null_space::NotEstimable;
+use super::subspace::{Equation, Subspace};
 use crate::context::Context;
 use crate::error::Result;
-use crate::numeric::Matrix;
-use crate::numeric::matrix::to_columns;
-use crate::numeric::solve::{Coordinates, Whitener};
-use crate::numeric::triangular::Triangle;
+use crate::numeric::kernels::{add_scaled, dot};
+use crate::numeric::random::{DEFAULT_SEED, Random};
+use crate::numeric::solve::LevelsEliminated;
+use crate::numeric::stats::mean;
+
+/// The share of the first squared residual at which the statistic has more digits than are shown.
+const SETTLED: f64 = 1e-14;
+/// A direction has no variance if it has under this share of what its axes have by themselves.
+const LEAST_VARIANCE: f64 = 1e-12;
+/// An axis counts as having at least this share of the mean variance, since its own may be rounding.
+const LEAST_AXIS_VARIANCE: f64 = 1e-6;
+/// Without rounding, one for each direction would do.
+const MOST_STEPS_PER_DIRECTION: usize = 5;
+
+/// The directions of a test: those of one subspace that are orthogonal to any other, which lies in it.
+pub(super) struct Tested<'a> {
+    pub within: &'a Subspace,
+    pub beyond: Option<&'a Subspace>,
+}
+
+impl<'a> Tested<'a> {
+    pub fn within(subspace: &'a Subspace) -> Self {
+        Self {
+            within: subspace,
+            beyond: None,
+        }
+    }
+
+    fn dimension(&self) -> usize {
+        self.within.dimension - self.beyond.map_or(0, |it| it.dimension)
+    }
+
+    /// A vector's part along them.
+    fn project(&self, vector: &[f64]) -> Vec<f64> {
+        let mut part = self.within.project(vector);
+        if let Some(beyond) = self.beyond {
+            add_scaled(&mut part, -1.0, &beyond.project(vector));
+        }
+        part
+    }
+}
 
 impl Covariance {
     /// Tests that these slots' coefficients, which have these values, are all zero.
@@ -19,66 +59,153 @@ impl Covariance {
         values: &[f64],
         context: &Context,
     ) -> Result<Wald> {
-        match self.wald_by_other_slots(slots, values, context)? {
-            Some(wald) => Ok(wald),
-            None => self.wald_whitened(values, &self.whitened_coefficients(slots), context),
-        }
+        let basis = self.whitener.eliminated();
+        let Some(basis) = basis.filter(|basis| slots.len() > basis.border_axes()) else {
+            return self.wald_whitened(values, &self.whitened_coefficients(slots), context);
+        };
+        let values = slots.iter().copied().zip(values.iter().copied());
+        let (subspace, point) = self.subspace_of(values, basis, context)?;
+        self.wald_along(&Tested::within(&subspace), &point, context)
     }
 
-    /// `None` where that is no shorter a way.
-    fn wald_by_other_slots(
+    /// Of these slots' gradients, with whitened coefficients that give them these values.
+    pub(super) fn subspace_of(
         &self,
-        slots: &[usize],
-        values: &[f64],
+        values: impl Iterator<Item = (usize, f64)>,
+        basis: &LevelsEliminated,
         context: &Context,
-    ) -> Result<Option<Wald>> {
-        let Whitener::Compact(triangle, _) = &self.whitener else {
-            return Ok(None);
-        };
-        let mut tested = vec![None; self.whitener.slots()];
-        for (&slot, &value) in slots.iter().zip(values) {
-            tested[slot] = Some(value);
-        }
-        let mut others = triangle.kept.clone();
-        others.retain(|&slot| tested[slot].is_none());
-        let df = triangle.kept.len() - others.len();
-        // The intercept is no coefficient of the shifted slots.
-        if df <= others.len() || tested[0].is_some() {
-            return Ok(None);
-        }
-        let coordinates = Coordinates::Compact(triangle.clone());
-        let mut columns = coordinates
-            .columns(&others)
-            .insert_column(others.len(), 0.0);
-        let weights = Vec::from_iter(tested.iter().map(|value| value.unwrap_or(0.0)));
-        let of_tested = coordinates.of_combination(&weights);
-        columns.column_mut(others.len()).copy_from_slice(&of_tested);
-        let ss = left_of_last(&columns, context)?;
+    ) -> Result<(Subspace, Vec<f64>)> {
+        let equations = values.map(|(slot, value)| Equation {
+            level: basis.own[slot].clone(),
+            border: match slot {
+                0 => self.intercept_row[basis.level_axes..].to_vec(),
+                _ => basis.shared_row(slot).to_vec(),
+            },
+            value,
+        });
+        Subspace::of_equations(equations, basis, context)
+    }
 
-        let errors = self.standard_errors_of_coefficients();
+    /// Tests that these whitened coefficients have no part along some directions.
+    pub(super) fn wald_along(
+        &self,
+        tested: &Tested,
+        coefficients: &[f64],
+        context: &Context,
+    ) -> Result<Wald> {
+        let part = tested.project(coefficients);
+        let ss = dot(&part, &part);
         let chi_square = match &self.meat {
             Meat::Spherical(sd) => Ok(ss / (sd * sd)),
-            _ if slots.iter().any(|&slot| errors[slot].is_none()) => Err(self.lone_cause()),
-            Meat::Sandwich { root, .. } if root.ncols() < df => Err(self.too_few_variances()),
-            Meat::Sandwich { root, .. } => match divided_by(root, &columns) {
-                Some(divided) => Ok(left_of_last(&divided, context)?),
-                None => return Ok(None),
-            },
+            Meat::Sandwich(sandwich) => self.chi_square(sandwich, tested, &part, context)?,
         };
-        Ok(Some(self.wald_from(chi_square, df, self.df, ss)))
+        Ok(self.wald_from(chi_square, tested.dimension(), self.df, ss))
+    }
+
+    /// The sum of the variances along orthonormal directions that span it; missing if one is in doubt.
+    pub(super) fn total_variance_in(&self, subspace: &Subspace) -> f64 {
+        match &self.meat {
+            Meat::Spherical(sd) => subspace.dimension as f64 * sd * sd,
+            Meat::Sandwich(sandwich) if sandwich.has_lone_part(&Tested::within(subspace)) => {
+                f64::NAN
+            }
+            Meat::Sandwich(sandwich) => subspace.trace_of(&sandwich.spread),
+        }
+    }
+
+    fn chi_square(
+        &self,
+        sandwich: &Sandwich,
+        tested: &Tested,
+        part: &[f64],
+        context: &Context,
+    ) -> Result<Result<f64, NotEstimable>> {
+        if sandwich.has_lone_part(tested) {
+            return Ok(Err(self.lone_cause()));
+        }
+        if tested.dimension() > sandwich.most_rank {
+            return Ok(Err(self.too_few_variances()));
+        }
+        let form = |vector: &[f64]| inverse_form(sandwich, tested, vector, context);
+        let chi_square = match form(&tested.project(&sandwich.probe()))? {
+            Some(_) => form(part)?,
+            None => None,
+        };
+        Ok(chi_square.ok_or_else(|| match sandwich.exact.is_empty() {
+            true => self.too_few_variances(),
+            false => self.lone_cause(),
+        }))
     }
 }
 
-/// The squared length of what the other columns leave of the last.
-fn left_of_last(columns: &Matrix, context: &Context) -> Result<f64> {
-    let floors = vec![0.0; columns.ncols()];
-    let triangle = Triangle::from_columns(to_columns(columns), &floors, context)?;
-    Ok(triangle.remaining[columns.ncols() - 1].powi(2))
+/// vᵀM⁻¹v, for a vector along the tested directions; `None` if M has no variance along some of it.
+fn inverse_form(
+    sandwich: &Sandwich,
+    tested: &Tested,
+    vector: &[f64],
+    context: &Context,
+) -> Result<Option<f64>> {
+    let mut variances = sandwich.spread.diagonal();
+    let least = LEAST_AXIS_VARIANCE * mean(&variances);
+    variances.iter_mut().for_each(|it| *it = it.max(least));
+    let preconditioned = |residual: &[f64]| {
+        let divided = residual
+            .iter()
+            .zip(&variances)
+            .map(|(it, variance)| it / variance);
+        tested.project(&Vec::from_iter(divided))
+    };
+
+    let mut residual = vector.to_vec();
+    let mut direction = preconditioned(&residual);
+    let mut size = dot(&residual, &direction);
+    let (enough, mut form) = (SETTLED * size, 0.0);
+    for _ in 0..=MOST_STEPS_PER_DIRECTION * tested.dimension() {
+        context.checkpoint()?;
+        if size <= enough {
+            return Ok(Some(form));
+        }
+        let moved = sandwich.times_without_rounding(&direction);
+        let variance = dot(&direction, &moved);
+        let of_axes = direction
+            .iter()
+            .zip(&variances)
+            .map(|(it, variance)| it * it * variance);
+        if variance.is_nan() || variance <= LEAST_VARIANCE * of_axes.sum::<f64>() {
+            break;
+        }
+        form += size * size / variance;
+        add_scaled(&mut residual, -size / variance, &moved);
+        residual = tested.project(&residual);
+        let mut next = preconditioned(&residual);
+        let earlier = std::mem::replace(&mut size, dot(&residual, &next));
+        add_scaled(&mut next, size / earlier, &direction);
+        direction = next;
+    }
+    Ok(None)
 }
 
-/// `None` unless the root is a lower triangle, as that of a meat of full rank is.
-fn divided_by(root: &Matrix, columns: &Matrix) -> Option<Matrix> {
-    let is_lower = |index: usize| root.view_range(..index, index).iter().all(|it| *it == 0.0);
-    let is_triangle = root.is_square() && (0..root.ncols()).all(is_lower);
-    is_triangle.then(|| root.solve_lower_triangular(columns))?
+impl Sandwich {
+    /// An irregular vector has a part along every direction, so it finds any that is in doubt.
+    fn probe(&self) -> Vec<f64> {
+        let mut random = Random::new(DEFAULT_SEED);
+        (0..self.spread.root.nrows())
+            .map(|_| random.normal())
+            .collect()
+    }
+
+    fn has_lone_part(&self, tested: &Tested) -> bool {
+        let lone = tested.project(&self.lone.times(&self.probe()));
+        dot(&lone, &lone) > LONE_SHARE
+    }
+
+    /// The meat times a vector. What it has along the exact directions is only rounding.
+    fn times_without_rounding(&self, vector: &[f64]) -> Vec<f64> {
+        let inexact = |mut vector: Vec<f64>| {
+            let exact = self.exact.times(&vector);
+            add_scaled(&mut vector, -1.0, &exact);
+            vector
+        };
+        inexact(self.spread.times(&inexact(vector.to_vec())))
+    }
 }

@@ -4,12 +4,14 @@
 
 use super::cross::Cross;
 use super::kernels::vectorised;
+use super::level_blocks::LevelBlocks;
 use super::matrix::Matrix;
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use qd::Quad;
 use rayon::prelude::*;
 use std::ops::Range;
+use std::sync::Arc;
 
 pub use super::parallel::{blocks, in_parallel, in_turn_if, stretches};
 
@@ -21,10 +23,6 @@ const WIDE_BLOCK_ROWS: usize = 248;
 const MAX_NARROW_COLUMNS: usize = 48;
 /// So few blocks take less time than waking other threads.
 const MAX_SERIAL_BLOCKS: usize = 4;
-/// With fewer levels than this, the full matrices take no time.
-const LEAST_LEVELS_ELIMINATED: usize = 100;
-/// With fewer for each other slot, the full matrices' faster arithmetic wins.
-const LEAST_LEVELS_PER_OTHER_SLOT: usize = 6;
 
 /// Positions among a design's rows.
 #[derive(Clone, Debug)]
@@ -74,29 +72,20 @@ pub struct Layout {
     /// The number of coded strips. A strip has one entry per row, in a slot that varies by row: a
     /// factor of many levels.
     pub strips: usize,
-    /// The longest run of slots that one strip has to itself.
-    pub widest_strip: Range<usize>,
+    /// Those of a wide factor, where eliminating them saves time.
+    pub levels: Arc<LevelBlocks>,
 }
 
 impl Layout {
-    /// The slots whose cross-products are held as a diagonal block, if any are.
-    pub fn eliminated(&self) -> Range<usize> {
-        let levels = self.widest_strip.len();
-        let least = LEAST_LEVELS_PER_OTHER_SLOT * (self.slots - levels);
-        match levels >= least.max(LEAST_LEVELS_ELIMINATED) {
-            true => self.widest_strip.clone(),
-            false => 0..0,
-        }
-    }
-
     /// The cross-products of no rows, with a last slot for the response.
     pub fn no_products(&self) -> Cross {
-        Cross::zeros(self.slots + 1, self.eliminated())
+        Cross::zeros(self.slots + 1, self.levels.clone())
     }
 
-    /// The numbers that those take.
+    /// About the numbers that those take.
     pub fn product_count(&self) -> usize {
-        (self.slots + 1) * (self.slots + 1 - self.eliminated().len())
+        let border = self.slots + 1 - self.levels.slot_count();
+        (self.slots + 1) * (border + self.levels.widest())
     }
 
     pub fn block_rows(&self) -> usize {

@@ -1,82 +1,98 @@
 //! The symmetric matrix of cross-products.
 //!
-//! No row is at two levels of a factor, so the levels' block is diagonal. A wide one is held as
-//! such, and the matrix then grows with the number of levels and not with its square.
+//! Two levels of a factor have no product with each other. Those of a wide one are held as blocks,
+//! and the matrix then grows with the number of levels and not with its square.
 
-use super::kernels::{all_finite, dot, vectorised};
+use super::kernels::{add_scaled, all_finite, dot, vectorised};
+use super::level_blocks::{LevelBlocks, Place};
 use super::matrix::{Matrix, column_of};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
-use std::ops::{AddAssign, Index, Range};
+use std::ops::{AddAssign, Index};
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cross {
-    /// The slots of the diagonal block, if there is one.
-    levels: Range<usize>,
-    /// Its diagonal.
-    squares: Vec<f64>,
-    /// A row for every slot, and a column for each that is not a level.
+    levels: Arc<LevelBlocks>,
+    /// Each level's block in turn, padded to the widest.
+    within: Vec<f64>,
+    /// A row for every slot, and a column for each of the border.
     border: Matrix,
 }
 
 impl Cross {
-    pub fn zeros(size: usize, levels: Range<usize>) -> Self {
+    pub fn zeros(size: usize, levels: Arc<LevelBlocks>) -> Self {
         Self {
-            squares: vec![0.0; levels.len()],
-            border: Matrix::zeros(size, size - levels.len()),
+            within: vec![0.0; levels.blocks().len() * levels.widest().pow(2)],
+            border: Matrix::zeros(size, size - levels.slot_count()),
             levels,
         }
     }
 
-    pub fn levels(&self) -> Range<usize> {
-        self.levels.clone()
+    pub fn levels(&self) -> &Arc<LevelBlocks> {
+        &self.levels
     }
 
     pub fn size(&self) -> usize {
         self.border.nrows()
     }
 
-    /// The number of slots that are not levels.
     pub fn border_width(&self) -> usize {
         self.border.ncols()
     }
 
-    /// Those slots, in order.
-    fn border_slots(&self) -> impl Iterator<Item = usize> + use<> {
-        (0..self.levels.start).chain(self.levels.end..self.size())
+    fn border_slots(&self) -> impl Iterator<Item = usize> + '_ {
+        self.levels.border(self.size())
     }
 
     /// Each pair of slots whose product can be other than zero, once.
     pub fn pairs(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
-        let partners = |b: usize| {
-            let earlier = self.border_slots().take_while(move |&a| a <= b);
-            earlier.chain(self.levels()).map(move |a| (a, b))
+        let partners = move |b: usize| {
+            let is_partner = move |&a: &usize| a <= b || self.levels.level_of(a).is_some();
+            (0..self.size()).filter(is_partner).map(move |a| (a, b))
         };
-        let squares = self.levels().map(|level| (level, level));
-        self.border_slots().flat_map(partners).chain(squares)
+        let of_border = self.border_slots().flat_map(partners);
+        of_border.chain(self.pairs_within())
     }
 
-    /// `None` for a level.
+    /// Those that lie in a block.
+    fn pairs_within(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+        self.levels.blocks().iter().flat_map(|block| {
+            let partners = move |at: usize| block[..=at].iter().map(move |&a| (a, block[at]));
+            (0..block.len()).flat_map(partners)
+        })
+    }
+
+    /// Where `within` has the product of two slots; `None` unless they are of one level.
     #[inline]
-    fn column_for(&self, slot: usize) -> Option<usize> {
-        match slot {
-            _ if slot >= self.levels.end => Some(slot - self.levels.len()),
-            _ => (slot < self.levels.start).then_some(slot),
-        }
+    fn index_within(&self, a: Place, b: Place) -> Option<usize> {
+        let Place::Block { level, position } = a else {
+            return None;
+        };
+        let Place::Block {
+            level: other_level,
+            position: other,
+        } = b
+        else {
+            return None;
+        };
+        let width = self.levels.widest();
+        let index = (level * width + position.max(other)) * width + position.min(other);
+        (level == other_level).then_some(index)
     }
 
-    /// Of one of [`Self::pairs`], in either order.
+    /// In either order. The product of two levels stays zero.
     #[inline]
     pub fn set(&mut self, a: usize, b: usize, value: f64) {
-        let columns = (self.column_for(a), self.column_for(b));
-        if let Some(column) = columns.0 {
-            self.border[(b, column)] = value;
+        let places = (self.levels.place(a), self.levels.place(b));
+        if let Place::Border { position } = places.0 {
+            self.border[(b, position)] = value;
         }
-        if let Some(column) = columns.1 {
-            self.border[(a, column)] = value;
+        if let Place::Border { position } = places.1 {
+            self.border[(a, position)] = value;
         }
-        if columns == (None, None) {
-            self.squares[a - self.levels.start] = value;
+        if let Some(index) = self.index_within(places.0, places.1) {
+            self.within[index] = value;
         }
     }
 
@@ -100,11 +116,9 @@ impl Cross {
         moved
     }
 
-    /// Of only these slots, which ascend. The diagonal block stays one for those that are in it.
+    /// Of only these slots, which ascend.
     pub fn restricted_to(&self, slots: &[usize]) -> Self {
-        let position = |bound: usize| slots.partition_point(|&slot| slot < bound);
-        let levels = position(self.levels.start)..position(self.levels.end);
-        let mut part = Self::zeros(slots.len(), levels);
+        let mut part = Self::zeros(slots.len(), self.levels.restricted_to(slots).into());
         for (a, b) in Vec::from_iter(part.pairs()) {
             part.set(a, b, self[(slots[a], slots[b])]);
         }
@@ -112,32 +126,66 @@ impl Cross {
     }
 
     pub fn is_finite(&self) -> bool {
-        all_finite(self.border.as_slice()) && all_finite(&self.squares)
+        all_finite(self.border.as_slice()) && all_finite(&self.within)
     }
 
     /// The sum of squares of this combination of the slots.
     pub fn quadratic_form(&self, weights: &[f64]) -> f64 {
-        let of_levels = &weights[self.levels()];
+        // The border holds a level's products only on one side of the diagonal.
+        let mut mirrored = Cow::from(weights);
+        for &slot in self.levels.blocks().iter().flatten() {
+            mirrored.to_mut()[slot] *= 2.0;
+        }
         vectorised(
             #[inline(always)]
             || {
                 let mut total = 0.0;
                 for (index, slot) in self.border_slots().enumerate() {
                     if weights[slot] != 0.0 {
-                        let column = column_of(&self.border, index);
-                        let mirrored = dot(&column[self.levels()], of_levels);
-                        total += weights[slot] * (dot(column, weights) + mirrored);
+                        total += weights[slot] * dot(column_of(&self.border, index), &mirrored);
                     }
                 }
-                for (square, weight) in self.squares.iter().zip(of_levels) {
-                    total += square * weight * weight;
+                for (a, b) in self.pairs_within() {
+                    let copies = if a == b { 1.0 } else { 2.0 };
+                    total += copies * self[(a, b)] * weights[a] * weights[b];
                 }
                 total
             },
         )
     }
 
-    /// With any diagonal block written out.
+    /// Each slot's product with this combination of them all.
+    pub fn times(&self, weights: &[f64]) -> Vec<f64> {
+        let mut products = vec![0.0; weights.len()];
+        if !self.levels.is_empty() {
+            for (index, slot) in self.border_slots().enumerate() {
+                add_scaled(&mut products, weights[slot], column_of(&self.border, index));
+            }
+        }
+        for block in self.levels.blocks() {
+            for &a in block {
+                products[a] += block
+                    .iter()
+                    .map(|&b| self[(a, b)] * weights[b])
+                    .sum::<f64>();
+            }
+        }
+        for (index, slot) in self.border_slots().enumerate() {
+            products[slot] = dot(column_of(&self.border, index), weights);
+        }
+        products
+    }
+
+    /// After multiplying each slot by its factor.
+    pub fn scaled(&self, factors: &[f64]) -> Self {
+        let mut scaled = self.clone();
+        for (a, b) in self.pairs() {
+            scaled.set(a, b, self[(a, b)] * factors[a] * factors[b]);
+        }
+        scaled
+    }
+
+    /// With any blocks written out.
     pub fn matrix(&self) -> Cow<'_, Matrix> {
         if self.levels.is_empty() {
             return Cow::Borrowed(&self.border);
@@ -150,8 +198,8 @@ impl Cross {
 impl From<Matrix> for Cross {
     fn from(symmetric: Matrix) -> Self {
         Self {
-            levels: 0..0,
-            squares: Vec::new(),
+            levels: Arc::default(),
+            within: Vec::new(),
             border: symmetric,
         }
     }
@@ -162,11 +210,10 @@ impl Index<(usize, usize)> for Cross {
 
     #[inline]
     fn index(&self, (a, b): (usize, usize)) -> &f64 {
-        match (self.column_for(a), self.column_for(b)) {
-            (_, Some(column)) => &self.border[(a, column)],
-            (Some(column), None) => &self.border[(b, column)],
-            (None, None) if a == b => &self.squares[a - self.levels.start],
-            (None, None) => &0.0,
+        match (self.levels.place(a), self.levels.place(b)) {
+            (_, Place::Border { position }) => &self.border[(a, position)],
+            (Place::Border { position }, _) => &self.border[(b, position)],
+            (a, b) => self.index_within(a, b).map_or(&0.0, |at| &self.within[at]),
         }
     }
 }
@@ -174,8 +221,8 @@ impl Index<(usize, usize)> for Cross {
 impl AddAssign<&Cross> for Cross {
     fn add_assign(&mut self, other: &Cross) {
         self.border += &other.border;
-        for (square, other) in self.squares.iter_mut().zip(&other.squares) {
-            *square += other;
+        for (product, other) in self.within.iter_mut().zip(&other.within) {
+            *product += other;
         }
     }
 }
@@ -184,15 +231,16 @@ impl AddAssign<&Cross> for Cross {
 mod tests {
     use super::*;
 
-    /// A constant, two levels and a number.
-    const ROWS: [[f64; 4]; 3] = [
-        [1.0, 1.0, 0.0, 2.0],
-        [1.0, 0.0, 1.0, 3.0],
-        [1.0, 0.0, 1.0, 5.0],
+    /// A constant, two levels, a number, and its product with the second level.
+    const ROWS: [[f64; 5]; 3] = [
+        [1.0, 1.0, 0.0, 2.0, 0.0],
+        [1.0, 0.0, 1.0, 3.0, 3.0],
+        [1.0, 0.0, 1.0, 5.0, 5.0],
     ];
+    const LEVELS: [Option<usize>; 5] = [None, Some(0), Some(1), None, Some(1)];
 
-    fn of_rows(rows: [[f64; 4]; 3], levels: Range<usize>) -> Cross {
-        let mut cross = Cross::zeros(4, levels);
+    fn of_rows(rows: [[f64; 5]; 3], levels: &[Option<usize>]) -> Cross {
+        let mut cross = Cross::zeros(5, LevelBlocks::new(levels.to_vec()).into());
         for (a, b) in Vec::from_iter(cross.pairs()) {
             rows.iter()
                 .for_each(|row| cross.add_at(a, b, row[a] * row[b]));
@@ -201,19 +249,23 @@ mod tests {
     }
 
     #[test]
-    fn a_diagonal_block_changes_no_product() {
-        let (compact, full) = (of_rows(ROWS, 1..3), of_rows(ROWS, 0..0));
-        assert_eq!((compact.border_width(), full.border_width()), (2, 4));
+    fn blocks_change_no_product() {
+        let (compact, full) = (of_rows(ROWS, &LEVELS), of_rows(ROWS, &[]));
+        assert_eq!((compact.border_width(), full.border_width()), (2, 5));
         assert_eq!(compact.matrix(), full.matrix());
-        assert_eq!(compact[(3, 2)], 8.0);
-        // The rows' values are 1, 1 and -1.
-        assert_eq!(compact.quadratic_form(&[1.0, 2.0, 3.0, -1.0]), 3.0);
+        assert_eq!((compact[(3, 2)], compact[(2, 4)]), (8.0, 8.0));
+        // The rows' values are 1, 4 and 4.
+        assert_eq!(compact.quadratic_form(&[1.0, 2.0, 3.0, -1.0, 1.0]), 33.0);
+        assert_eq!(
+            compact.times(&[1.0, 2.0, 3.0, -1.0, 1.0]),
+            [9.0, 1.0, 8.0, 34.0, 32.0]
+        );
     }
 
     #[test]
     fn moving_a_column_gives_the_products_of_the_moved_rows() {
-        let moved = of_rows(ROWS, 1..3).moved(&[0.0, 0.0, 0.0, 10.0]);
-        let rows = ROWS.map(|[constant, a, b, x]| [constant, a, b, x + 10.0]);
-        assert_eq!(moved.matrix(), of_rows(rows, 0..0).matrix());
+        let moved = of_rows(ROWS, &LEVELS).moved(&[0.0, 0.0, 0.0, 10.0, 0.0]);
+        let rows = ROWS.map(|[constant, a, b, x, bx]| [constant, a, b, x + 10.0, bx]);
+        assert_eq!(moved.matrix(), of_rows(rows, &[]).matrix());
     }
 }

@@ -1,8 +1,9 @@
 //! Linear and quadratic functions of a design's rows.
 
 use super::columns::{Block, Columns, Layout, per_row};
-use super::kernels::{add_scaled, dot, vectorised};
+use super::kernels::{add_scaled, dot, sum_of_squares, vectorised};
 use super::matrix::{Matrix, column_of, row_squares};
+use super::solve::HARMLESS_LOSS;
 use crate::error::Result;
 use serde::{Deserialize, Serialize};
 
@@ -127,10 +128,8 @@ pub fn squared_lengths(columns: &dyn Columns, shift: &[f64], root: &Matrix) -> R
         let mut sparse = SparseRow::default();
         for (row, length) in out.iter_mut().enumerate() {
             sparse.read(layout, block, shift, row);
-            *length = match &square {
-                Some(square) => sparse.quadratic_form(square),
-                None => sparse.squared_length(&by_slot),
-            };
+            let quick = square.as_ref().and_then(|it| sparse.quadratic_form(it));
+            *length = quick.unwrap_or_else(|| sum_of_squares(sparse.coordinates(&by_slot), None));
         }
         Ok(())
     })
@@ -163,14 +162,14 @@ fn add_squared_products(
 
 /// One shifted row of a design.
 #[derive(Default)]
-struct SparseRow {
+pub(super) struct SparseRow {
     /// As (slot, value).
-    entries: Vec<(usize, f64)>,
+    pub entries: Vec<(usize, f64)>,
     coordinates: Vec<f64>,
 }
 
 impl SparseRow {
-    fn read(&mut self, layout: &Layout, block: &Block, shift: &[f64], row: usize) {
+    pub fn read(&mut self, layout: &Layout, block: &Block, shift: &[f64], row: usize) {
         self.entries.clear();
         self.entries.push((0, 1.0));
         for (index, &slot) in layout.dense.iter().enumerate() {
@@ -181,20 +180,23 @@ impl SparseRow {
     }
 
     /// `by_slot` has a column of coordinates for each slot.
-    fn squared_length(&mut self, by_slot: &Matrix) -> f64 {
+    pub fn coordinates(&mut self, by_slot: &Matrix) -> &[f64] {
         self.coordinates.clear();
         self.coordinates.resize(by_slot.nrows(), 0.0);
         for &(slot, value) in &self.entries {
             add_scaled(&mut self.coordinates, value, column_of(by_slot, slot));
         }
-        dot(&self.coordinates, &self.coordinates)
+        &self.coordinates
     }
 
-    fn quadratic_form(&self, square: &Matrix) -> f64 {
-        self.entries
-            .iter()
-            .map(|&(slot, value)| value * self.dot_column(square, slot))
-            .sum()
+    /// `None` where its terms cancel too far, as beside a baseline that has next to no weight.
+    fn quadratic_form(&self, square: &Matrix) -> Option<f64> {
+        let (mut form, mut terms) = (0.0, 0.0);
+        for &(slot, value) in &self.entries {
+            form += value * self.dot_column(square, slot);
+            terms += value * value * square[(slot, slot)];
+        }
+        (terms <= HARMLESS_LOSS * form).then_some(form)
     }
 
     fn dot_column(&self, matrix: &Matrix, column: usize) -> f64 {

@@ -1,5 +1,7 @@
 //! The dense matrix, which is stored by columns.
 
+use crate::context::Context;
+use crate::error::Result;
 use rayon::prelude::*;
 
 pub type Matrix = nalgebra::DMatrix<f64>;
@@ -8,6 +10,16 @@ pub type Matrix = nalgebra::DMatrix<f64>;
 const MOST_SERIAL_ENTRIES: usize = 100_000;
 /// A product goes entry by entry if only one in so many of the left matrix's is not zero.
 const SPARSENESS: usize = 64;
+/// A call to nalgebra cannot be interrupted. So many multiplications take it a few hundredths of a
+/// second in a decomposition, and larger ones are done here, in steps.
+const MOST_WORK_AT_ONCE: usize = 10_000_000;
+/// Enough for a matrix product to run at full speed.
+const COLUMNS_AT_ONCE: usize = 128;
+
+/// Whether nalgebra decomposes it too quickly for anyone to interrupt.
+pub(super) fn is_quick_to_decompose(matrix: &Matrix) -> bool {
+    matrix.len() * matrix.nrows().min(matrix.ncols()) <= MOST_WORK_AT_ONCE
+}
 
 #[inline(always)]
 pub fn column_of(matrix: &Matrix, index: usize) -> &[f64] {
@@ -21,7 +33,7 @@ pub fn to_columns(matrix: &Matrix) -> Vec<Vec<f64>> {
 }
 
 /// A matrix of this shape, whose columns are worked out each by itself.
-pub(super) fn by_columns(
+pub fn by_columns(
     (height, width): (usize, usize),
     column: &(dyn Fn(usize) -> Vec<f64> + Sync),
 ) -> Matrix {
@@ -51,6 +63,28 @@ pub fn product(left: &Matrix, right: &Matrix) -> Matrix {
         }
         column
     })
+}
+
+/// For large matrices: in parallel, and in steps that can be interrupted.
+pub fn product_in_steps(left: &Matrix, right: &Matrix, context: &Context) -> Result<Matrix> {
+    if right.ncols() <= COLUMNS_AT_ONCE {
+        return Ok(left * right);
+    }
+    let mut result = Matrix::zeros(left.nrows(), right.ncols());
+    let step = COLUMNS_AT_ONCE * left.nrows().max(1);
+    let parts = result.as_mut_slice().par_chunks_mut(step).enumerate();
+    parts.try_for_each(|(index, out)| {
+        let columns = right.columns(index * COLUMNS_AT_ONCE, out.len() / left.nrows());
+        context.checkpoint()?;
+        out.copy_from_slice((left * columns).as_slice());
+        context.checkpoint()
+    })?;
+    Ok(result)
+}
+
+/// Likewise, a matrix times its transpose.
+pub fn square_in_steps(root: &Matrix, context: &Context) -> Result<Matrix> {
+    product_in_steps(root, &root.transpose(), context)
 }
 
 /// The sum of each row's squares.

@@ -1,15 +1,20 @@
 //! Least-squares kernels and distributions. Nothing here knows of formulas or tables.
 
 pub mod absorb;
+pub mod bartlett;
 pub mod batches;
+pub mod bordered;
 pub mod columns;
 pub mod cross;
 pub mod derivative;
 pub mod distributions;
 pub mod elementary;
 pub mod extent;
+pub mod form;
 pub mod gamma;
+pub mod householder;
 pub mod kernels;
+pub mod level_blocks;
 pub mod levels;
 pub mod linear;
 pub mod log_f;
@@ -34,6 +39,7 @@ pub mod stats;
 pub mod studentized_range;
 mod substitution;
 pub mod sums;
+mod svd;
 pub mod triangular;
 
 pub use matrix::Matrix;

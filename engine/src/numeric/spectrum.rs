@@ -1,14 +1,16 @@
-//! Singular values and eigenvalues, by nalgebra, behind guards for the inputs that it panics on.
+//! Singular values and eigenvalues, behind guards for the inputs that nalgebra panics on.
 
 use super::columns::NARROW_BLOCK_ROWS;
+use super::householder::upper_factor;
 use super::kernels::{add_scaled, all_finite, dot};
-use super::matrix::Matrix;
+use super::matrix::{Matrix, is_quick_to_decompose};
 use super::parallel::blocks;
 use super::real::Real;
 use super::stats::order;
+use super::svd::Svd;
 use crate::context::Context;
 use crate::error::Result;
-use nalgebra::DVector;
+use nalgebra::{DVector, Dyn, SymmetricEigen};
 use std::ops::RangeInclusive;
 
 /// Singular values under 1e-12 of the largest are rounding, and eigenvalues are their squares.
@@ -60,21 +62,23 @@ impl Spectrum {
             return Ok(Self::empty(width));
         }
         let reduced = triangular_factor(matrix, response, context)?;
-        let svd = reduced.columns(0, width).into_owned().svd(true, true);
-        let (u, v_t) = svd.u.zip(svd.v_t).expect("both were asked for");
-        let singular = svd.singular_values;
-        let values = singular.iter().map(|value| value * value).collect();
-        let xty = u.tr_mul(&reduced.column(width)).component_mul(&singular);
-        let xty = xty.as_slice().to_vec();
-        Ok(Self::new(values, v_t.transpose(), xty, SVD_ROUNDING))
+        let svd = Svd::of(
+            reduced.columns(0, width).into_owned(),
+            reduced.column(width).as_slice(),
+            context,
+        )?;
+        let values = svd.values.iter().map(|value| value * value).collect();
+        let pairs = svd.values.iter().zip(&svd.along_left);
+        let xty = pairs.map(|(value, along)| value * along).collect();
+        Ok(Self::new(values, svd.right, xty, SVD_ROUNDING))
     }
 
     /// From XᵀX and Xᵀy.
-    pub fn of_cross_products(xtx: &Matrix, xty: &[f64]) -> Self {
+    pub fn of_cross_products(xtx: &Matrix, xty: &[f64], context: &Context) -> Result<Self> {
         if xtx.is_empty() {
-            return Self::empty(0);
+            return Ok(Self::empty(0));
         }
-        let eigen = xtx.clone().symmetric_eigen();
+        let eigen = symmetric_eigen(xtx.clone(), context)?;
         let descending = order((-&eigen.eigenvalues).as_slice());
         let values = descending
             .iter()
@@ -85,7 +89,7 @@ impl Spectrum {
             .column_iter()
             .map(|vector| dot(vector.as_slice(), xty))
             .collect();
-        Self::new(values, vectors, rotated_xty, EIGEN_ROUNDING)
+        Ok(Self::new(values, vectors, rotated_xty, EIGEN_ROUNDING))
     }
 
     /// Σ filter(value) · v vᵀXᵀy over the first `count` eigenvectors. A filter of 1/value gives
@@ -97,6 +101,12 @@ impl Spectrum {
             add_scaled(&mut sum, weight, self.vectors.column(index).as_slice());
         }
         sum
+    }
+
+    /// The trace of the hat matrix, once `ridge` is added to every eigenvalue.
+    pub fn effective_count(&self, ridge: f64) -> f64 {
+        let values = self.values.iter().take(self.rank);
+        values.map(|value| value / (value + ridge)).sum()
     }
 
     /// Least squares on the first eigenvectors, for each of these counts of them.
@@ -115,6 +125,22 @@ impl Spectrum {
     }
 }
 
+/// In no particular order. The matrix must not be empty.
+pub fn symmetric_eigen(matrix: Matrix, context: &Context) -> Result<SymmetricEigen<f64, Dyn>> {
+    if is_quick_to_decompose(&matrix) {
+        return Ok(matrix.symmetric_eigen());
+    }
+    // With no eigenvalue below zero, they are the singular values.
+    let lift = matrix.norm();
+    let size = matrix.nrows();
+    let lifted = matrix + Matrix::from_diagonal_element(size, size, lift);
+    let svd = Svd::of(lifted, &vec![0.0; size], context)?;
+    Ok(SymmetricEigen {
+        eigenvalues: DVector::from_vec(svd.values).add_scalar(-lift),
+        eigenvectors: svd.right,
+    })
+}
+
 /// R of the QR factorisation of the matrix with the response as a last column, block by block.
 fn triangular_factor(matrix: &Matrix, response: &[f64], context: &Context) -> Result<Matrix> {
     let width = matrix.ncols();
@@ -129,7 +155,7 @@ fn triangular_factor(matrix: &Matrix, response: &[f64], context: &Context) -> Re
         reduced
             .view_mut((height, width), (rows.len(), 1))
             .copy_from_slice(&response[rows]);
-        reduced = reduced.qr().unpack_r();
+        reduced = upper_factor(reduced, context)?;
     }
     Ok(reduced)
 }

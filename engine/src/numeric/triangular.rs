@@ -1,6 +1,7 @@
 //! Triangular factors that take columns in order and pass over dependent ones, in plain or extended
 //! precision.
 
+use super::householder::{Reflector, reflect};
 use super::kernels::{dot, vectorised};
 use super::matrix::{Matrix, to_columns};
 use super::parallel::{blocks, in_parallel};
@@ -93,10 +94,16 @@ impl Triangle<f64> {
 impl<T: Real> Triangle<T> {
     /// Householder's factor of `columns`, keeping those of which more than `floors` remains. Columns
     /// beyond the floors are only reflected.
-    pub fn from_columns(
+    pub fn from_columns(columns: Vec<Vec<T>>, floors: &[f64], context: &Context) -> Result<Self> {
+        Self::by_reflecting(columns, floors, context, drop)
+    }
+
+    /// Hands its reflectors to `keep`, some at a time.
+    pub(super) fn by_reflecting(
         mut columns: Vec<Vec<T>>,
         floors: &[f64],
         context: &Context,
+        mut keep: impl FnMut(Vec<Reflector<T>>),
     ) -> Result<Self> {
         let mut kept = Vec::new();
         let mut remaining = Vec::new();
@@ -127,6 +134,7 @@ impl<T: Real> Triangle<T> {
                 true => later.par_iter_mut().try_for_each(reflect_later)?,
                 false => later.iter_mut().try_for_each(reflect_later)?,
             }
+            keep(reflectors);
         }
         Ok(Self {
             columns,
@@ -168,54 +176,6 @@ impl<T: Real> Triangle<T> {
             Ok(Vec::from_iter(job.clone().zip(columns).map(cut)))
         })?;
         Ok(parts.into_iter().flatten().collect())
-    }
-}
-
-/// Applies each reflector one axis further on than the one before.
-pub(super) fn reflect<T: Real>(reflectors: &[Reflector<T>], values: &mut [T]) {
-    vectorised(
-        #[inline(always)]
-        || {
-            for (axis, reflector) in reflectors.iter().enumerate() {
-                reflector.apply(&mut values[axis..]);
-            }
-        },
-    );
-}
-
-/// Householder's reflection that turns a vector into `diagonal` times the first axis.
-pub(super) struct Reflector<T> {
-    pub diagonal: T,
-    normal: Vec<T>,
-    /// −‖normal‖² / 2.
-    scale: T,
-}
-
-impl<T: Real> Reflector<T> {
-    /// `length` is that of `vector`, and is not zero.
-    pub fn new(vector: Vec<T>, length: T) -> Self {
-        // The sign is chosen so that the subtraction does not cancel.
-        let diagonal = if vector[0].rounded() > 0.0 {
-            T::from(0.0) - length
-        } else {
-            length
-        };
-        let mut normal = vector;
-        // Ending at the last entry that counts, it is short where the columns are nearly triangular.
-        let last = normal.iter().rposition(|value| value.rounded() != 0.0);
-        normal.truncate(last.unwrap_or(0) + 1);
-        normal[0] = normal[0] - diagonal;
-        Self {
-            diagonal,
-            scale: normal[0] * diagonal,
-            normal,
-        }
-    }
-
-    #[inline(always)]
-    fn apply(&self, values: &mut [T]) {
-        let factor = T::dot(&self.normal, values) / self.scale;
-        T::add_scaled(values, factor, &self.normal);
     }
 }
 

@@ -6,7 +6,7 @@
 mod numbers;
 mod tables;
 
-pub use numbers::{Number, Numbers, StoredMatrix};
+pub use numbers::{Number, Numbers, StoredMatrix, WORDS_PER_STORED_NUMBER};
 pub use tables::{StoredTable, StoredVector};
 
 use crate::error::{Error, Result};

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::fmt;
 
 /// On its way to a file a number is held a few times as parsed JSON, and once as text.
-const WORDS_PER_STORED_NUMBER: f64 = 40.0;
+pub const WORDS_PER_STORED_NUMBER: f64 = 40.0;
 
 /// What JSON has no number for is written as text. So is -0, whose sign some tools drop.
 #[derive(Clone, Copy)]

@@ -1,5 +1,6 @@
 //! Analysis of variance and of deviance: a model's terms, or nested models.
 
+mod beside_levels;
 mod deviance;
 mod directions;
 mod likelihood_ratio;

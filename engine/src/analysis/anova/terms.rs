@@ -6,13 +6,11 @@ use super::deviance::{
 use super::submodels::{Submodels, is_within_interaction};
 use super::table::{AnovaRow, AnovaTable, Subject, Sums, Untested, containing};
 use super::wald::add_wald_test;
-use super::{directions, partial};
+use super::{beside_levels, directions, partial};
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::glm::holding_theta;
-use crate::model::{Fit, LeastSquares, NotEstimable};
-use crate::numeric::distributions::f_tail;
-use crate::numeric::kernels::{add_scaled, sum_of_squares};
+use crate::model::{Fit, LeastSquares, Wald};
 
 pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable> {
     require_likelihood(fit)?;
@@ -47,9 +45,6 @@ pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable
 
 fn rows_of(fit: &Fit, sums: Sums, context: &Context) -> Result<Vec<AnovaRow>> {
     match fit.any_least_squares(context)? {
-        Some(view) if view.solution().is_compact() && !has_sandwich(fit) && !fit.is_scanned() => {
-            variance_rows_by_refitting(&view, sums)
-        }
         Some(view) => variance_rows(&view, sums),
         None => deviance_rows(fit, sums, context),
     }
@@ -58,8 +53,7 @@ fn rows_of(fit: &Fit, sums: Sums, context: &Context) -> Result<Vec<AnovaRow>> {
 fn variance_rows(view: &LeastSquares, sums: Sums) -> Result<Vec<AnovaRow>> {
     let labels = view.fit.formula().term_labels();
     let mut rows = Vec::new();
-    for (label, directions) in labels.into_iter().zip(directions::by_term(view, sums)?) {
-        let wald = view.test_directions(&directions)?;
+    for (label, wald) in labels.into_iter().zip(tests_of_terms(view, sums)?) {
         rows.push(AnovaRow {
             df: wald.df,
             deviance: wald.ss,
@@ -82,37 +76,13 @@ fn variance_rows(view: &LeastSquares, sums: Sums) -> Result<Vec<AnovaRow>> {
     Ok(rows)
 }
 
-/// Beside eliminated levels, a fit takes far less time than a basis of their span.
-fn variance_rows_by_refitting(view: &LeastSquares, sums: Sums) -> Result<Vec<AnovaRow>> {
-    let fit = view.fit;
-    let mut submodels = Submodels::of(fit, sums, view.context);
-    let mut rows = Vec::new();
-    for (term, label) in fit.formula().term_labels().into_iter().enumerate() {
-        let models = submodels.around(term)?;
-        let mut row = added_by(&models, label)?;
-        if row.df > 0.0 {
-            row.deviance = squared_distance(view, &models)?;
-        }
-        let obstacle = (!view.sums.can_test()).then_some(NotEstimable::NoResiduals);
-        row.mean_square = row.deviance / row.df;
-        row.untested = Untested::of(row.df, obstacle);
-        if row.untested.is_none() {
-            row.f = row.mean_square / view.sums.variance();
-            row.p = f_tail(row.f, row.df, view.sums.df_resid());
-        }
-        rows.push(row);
+fn tests_of_terms(view: &LeastSquares, sums: Sums) -> Result<Vec<Wald>> {
+    if let Some(tests) = beside_levels::test_terms(view, sums)? {
+        return Ok(tests);
     }
-    rows.push(residual_row(view));
-    Ok(rows)
-}
-
-/// Between the fitted values of two nested models. It is the fall in the residual sum of squares,
-/// without the digits that subtracting two large sums would lose.
-fn squared_distance(view: &LeastSquares, [without, with]: &[Fit; 2]) -> Result<f64> {
-    let mut gaps = without.residuals(view.context)?;
-    add_scaled(&mut gaps, -1.0, &with.residuals(view.context)?);
-    let gaps = view.sample.standardised(gaps);
-    Ok(sum_of_squares(&gaps, view.sample.rows.frequencies()))
+    let covariance = view.coordinate_covariance()?;
+    let test = |directions| covariance.test_directions(directions);
+    directions::by_term(view, sums)?.iter().map(test).collect()
 }
 
 fn residual_row(view: &LeastSquares) -> AnovaRow {

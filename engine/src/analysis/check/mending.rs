@@ -48,10 +48,9 @@ fn replacements(model: &Residuals, source: &Source) -> Vec<String> {
 }
 
 /// Beyond least squares, choosing a smoothness takes tens of passes over the rows. No model with
-/// absorbed effects has smooths, and a penalty needs a factor's levels written out.
+/// absorbed effects has smooths.
 pub fn fits_smooths_quickly(model: &Residuals) -> bool {
-    let is_narrow = model.sample().absorbed.is_empty() && !model.bread().is_compact();
-    is_narrow && (model.is_least_squares() || !model.is_large())
+    model.sample().absorbed.is_empty() && (model.is_least_squares() || !model.is_large())
 }
 
 /// What may stand beside it.

@@ -1,5 +1,6 @@
 //! Centring whatever a formula multiplies.
 
+use super::wide_factor;
 use crate::context::Context;
 use crate::error::Result;
 use crate::expr::digest::Gist;
@@ -40,7 +41,8 @@ fn centred_variable(sample: &Sample, index: usize, context: &Context) -> Result<
             baseline: None,
             sum_to_zero: true,
         };
-        return Ok(is_in_product.then_some(variable));
+        let is_wide = wide_factor::of(recipe) == Some(index);
+        return Ok((is_in_product && !is_wide).then_some(variable));
     }
     let is_raw_power = variable.shape.as_poly().is_some_and(|poly| poly.raw);
     if variable.node().column_name().is_some() && !is_in_product && !is_raw_power {

@@ -44,7 +44,7 @@ impl Estimator for Gam {
         let posterior = Posterior::find(self.family, sample, context)?;
         Ok(Estimate {
             family: Some(posterior.fit.family),
-            ..Estimate::linear(posterior.coefficients(), posterior.edf(), posterior)
+            ..Estimate::linear(posterior.coefficients(), posterior.edf, posterior)
         })
     }
 }

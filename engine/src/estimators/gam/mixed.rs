@@ -2,10 +2,11 @@
 //! random effects, and the others are projected out once, so that choosing the smoothness costs the
 //! same for any number of rows and of parametric columns.
 
-use crate::context::Context;
+use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::formula::SmoothCurve;
 use crate::numeric::Matrix;
+use crate::numeric::matrix::to_columns;
 use crate::numeric::solve::Solution;
 use crate::numeric::triangular::Triangle;
 use nalgebra::DVector;
@@ -82,10 +83,12 @@ impl<'a> MixedModel<'a> {
         tilt: Option<&DVector<f64>>,
         context: &Context,
     ) -> Result<Self> {
-        solution.require_room_in_full("this fit")?;
         let first = usize::from(!solution.is_kept(0));
         let mut candidates: Vec<usize> = (first..solution.slots()).collect();
         candidates.retain(|slot| !penalties.slots.contains(slot));
+        let mut fixed = fixed_levels(penalties, solution);
+        candidates.retain(|slot| fixed.binary_search(slot).is_err());
+        require_memory(solution.rank() as f64 * candidates.len() as f64, "this fit")?;
         let response = solution.slots();
         let in_order = candidates.iter().chain(&penalties.slots).chain([&response]);
         let coordinates = |&slot: &usize| solution.coordinates.of_slot(slot);
@@ -94,6 +97,9 @@ impl<'a> MixedModel<'a> {
             Some(tilt) => solution.whitener.whiten(tilt.as_slice()),
             None => vec![0.0; solution.rank()],
         });
+        if !fixed.is_empty() {
+            columns = beyond(&fixed, columns, solution, context)?;
+        }
 
         let floors: Vec<f64> = candidates
             .iter()
@@ -102,14 +108,15 @@ impl<'a> MixedModel<'a> {
         let triangle = Triangle::from_columns(columns, &floors, context)?;
         let rank = triangle.kept.len();
         let rest = &triangle.columns[candidates.len()..];
-        let height = solution.rank() - rank;
+        let height = solution.rank() - fixed.len() - rank;
+        fixed.extend(triangle.kept.iter().map(|&at| candidates[at]));
         let left = Matrix::from_fn(height, rest.len(), |row, column| rest[column][rank + row]);
         let width = penalties.slots.len();
         let columns = left.columns(0, width).into_owned();
         Ok(Self {
             penalties,
             solution,
-            fixed: triangle.kept.iter().map(|&at| candidates[at]).collect(),
+            fixed,
             response: left.column(width).into_owned(),
             tilt: columns.tr_mul(&left.column(width + 1)),
             columns,
@@ -131,4 +138,35 @@ impl<'a> MixedModel<'a> {
         let penalties = self.penalties.by_slot(log_lambdas);
         self.solution.penalised(&penalties, &self.fixed, context)
     }
+}
+
+/// The kept slots of eliminated levels, ascending. None count if the levels have smooths of their own.
+fn fixed_levels(penalties: &Penalties, solution: &Solution) -> Vec<usize> {
+    let is_level = |slot: &usize| solution.is_level(*slot);
+    match penalties.slots.iter().any(is_level) {
+        true => Vec::new(),
+        false => solution.kept.iter().copied().filter(is_level).collect(),
+    }
+}
+
+/// What these kept slots leave of some coordinates, in an orthonormal basis. The whitener's rows for
+/// the other kept slots span all that they can leave.
+fn beyond(
+    slots: &[usize],
+    coordinates: Vec<Vec<f64>>,
+    solution: &Solution,
+    context: &Context,
+) -> Result<Vec<Vec<f64>>> {
+    let mut others = solution.kept.clone();
+    others.retain(|slot| slots.binary_search(slot).is_err());
+    let columns = [
+        to_columns(&solution.whitener.rows(&others).transpose()),
+        coordinates,
+    ]
+    .concat();
+    let mut triangle = Triangle::from_columns(columns, &vec![0.0; others.len()], context)?;
+    let mut left = triangle.columns.split_off(others.len());
+    left.iter_mut()
+        .for_each(|column| column.truncate(others.len()));
+    Ok(left)
 }

@@ -16,7 +16,6 @@ use crate::model::{
     Coefficients, Dispersion, Family, Inference, NotEstimable, NullSpace, Sample, Scores,
     with_baselines_left_out,
 };
-use crate::numeric::Matrix;
 use crate::numeric::solve::Solution;
 use std::sync::OnceLock;
 
@@ -29,6 +28,8 @@ pub struct Posterior {
     null_space: NullSpace,
     /// By slot.
     edfs: Vec<f64>,
+    /// Their sum: the effective number of parameters.
+    pub edf: f64,
     /// The observations that are not separated.
     informative: f64,
     /// For each row of the sample; empty if there is no separation.
@@ -54,8 +55,10 @@ impl Posterior {
         if !is_separated.contains(&true) {
             is_separated.clear();
         }
+        let edfs = edf_by_slot(&fit.solution, &fit.penalties);
         Ok(Self {
-            edfs: edf_by_slot(&fit.solution, &fit.penalties),
+            edf: edfs.iter().sum(),
+            edfs,
             fit,
             null_space,
             informative: sample.n() - sample.observations_where(&is_separated),
@@ -66,11 +69,6 @@ impl Posterior {
 
     pub fn coefficients(&self) -> Coefficients {
         Coefficients::with_null_space(&self.fit.solution, self.null_space.clone())
-    }
-
-    /// The effective number of parameters.
-    pub fn edf(&self) -> f64 {
-        self.edfs.iter().sum()
     }
 
     pub fn edf_of(&self, curve: &SmoothCurve) -> f64 {
@@ -127,11 +125,11 @@ impl Inference for Posterior {
     }
 
     fn parameters(&self) -> f64 {
-        self.edf()
+        self.edf
     }
 
     fn df_resid(&self) -> f64 {
-        (self.informative - self.edf()).max(0.0)
+        (self.informative - self.edf).max(0.0)
     }
 
     fn is_separated(&self) -> &[bool] {
@@ -165,15 +163,17 @@ impl Inference for Posterior {
         }))
     }
 
-    fn prior_meat(&self) -> Option<Matrix> {
+    fn prior_precisions(&self) -> Option<Vec<f64>> {
         let dispersion = match self.dispersion() {
             Dispersion::Estimated(dispersion) => dispersion,
             _ => 1.0,
         };
-        let mut root = self.bread().whitener.matrix().into_owned();
-        for (mut row, penalty) in root.row_iter_mut().zip(&self.fit.penalties) {
-            row *= (dispersion * penalty).sqrt();
-        }
-        Some(root.transpose() * root)
+        Some(
+            self.fit
+                .penalties
+                .iter()
+                .map(|it| dispersion * it)
+                .collect(),
+        )
     }
 }

@@ -1,7 +1,9 @@
 //! Each smooth's effective degrees of freedom, and an approximate test that it is zero (Wood 2013).
 
+use crate::context::Context;
+use crate::error::Result;
 use crate::formula::SmoothCurve;
-use crate::model::Coefficients;
+use crate::model::{Coefficients, Covariance};
 use crate::numeric::Matrix;
 use crate::numeric::distributions::f_tail;
 use crate::numeric::solve::Solution;
@@ -34,43 +36,25 @@ impl SmoothTest {
 }
 
 pub struct Tester<'a> {
-    solution: &'a Solution,
-    penalties: &'a [f64],
-    /// By slot, XᵀWX plus the penalties, inverted.
-    inverse: Matrix,
-    estimates: Vec<f64>,
-    covariance: Matrix,
-    df_resid: f64,
+    pub solution: &'a Solution,
+    /// By slot.
+    pub penalties: &'a [f64],
+    pub coefficients: &'a Coefficients,
+    pub context: &'a Context,
 }
 
-impl<'a> Tester<'a> {
-    /// `None` with no covariance.
-    pub fn new(
-        solution: &'a Solution,
-        penalties: &'a [f64],
-        coefficients: &Coefficients,
-    ) -> Option<Self> {
-        let whitener = solution.whitener.matrix();
-        Some(Self {
-            solution,
-            penalties,
-            inverse: &*whitener * whitener.transpose(),
-            estimates: coefficients.estimates(),
-            covariance: coefficients.covariance_matrix()?,
-            df_resid: coefficients.covariance.as_ref()?.df(),
-        })
-    }
-
+impl Tester<'_> {
     /// The slot's part in the trace of 2F − F², where F takes unpenalised estimates to penalised.
     fn test_df(&self, slot: usize) -> f64 {
-        let pairs = self.inverse.column(slot);
-        let pairs = pairs.iter().zip(self.penalties);
+        let whitener = &self.solution.whitener;
+        let of_inverse = whitener.combination(whitener.rows(&[slot]).as_slice());
+        let pairs = of_inverse.iter().zip(self.penalties);
         let shrinkage: f64 = pairs.map(|(entry, penalty)| entry * entry * penalty).sum();
         1.0 - self.penalties[slot] * shrinkage
     }
 
     /// Takes these slots' coefficients to the curve's values, in an orthonormal basis.
-    fn curve_root(&self, slots: &[usize]) -> Matrix {
+    fn curve_root(&self, slots: &[usize]) -> Result<Matrix> {
         let mut columns = self.solution.coordinates.columns(slots);
         let constant = self.solution.constant_direction();
         if self.solution.is_kept(0) {
@@ -82,23 +66,30 @@ impl<'a> Tester<'a> {
         for (at, &slot) in slots.iter().enumerate() {
             gram[(at, at)] -= self.penalties[slot];
         }
-        let spectrum = Spectrum::of_cross_products(&gram, &[]);
+        let spectrum = Spectrum::of_cross_products(&gram, &[], self.context)?;
         let roots = DVector::from_vec(spectrum.values).map(f64::sqrt);
-        Matrix::from_diagonal(&roots) * spectrum.vectors.transpose()
+        Ok(Matrix::from_diagonal(&roots) * spectrum.vectors.transpose())
     }
 
     /// A Wald test in the directions in which the curve can vary most, as many as it has degrees of
     /// freedom. The others are shrunk to nothing, and would only dilute it.
-    pub fn test(&self, curve: &SmoothCurve) -> Option<SmoothTest> {
+    pub fn test(&self, curve: &SmoothCurve) -> Result<SmoothTest> {
         let mut slots = curve.slots.clone();
         slots.retain(|&slot| self.solution.is_kept(slot));
-        let covariance = self.covariance.select_rows(&slots).select_columns(&slots);
-        if slots.is_empty() || self.df_resid == 0.0 || !covariance.sum().is_finite() {
-            return None;
-        }
-        let root = self.curve_root(&slots);
-        let values = &root * DVector::from_fn(slots.len(), |at, _| self.estimates[slots[at]]);
-        let spectrum = Spectrum::of_cross_products(&(&root * covariance * root.transpose()), &[]);
+        let df_resid = self
+            .coefficients
+            .covariance
+            .as_ref()
+            .map_or(0.0, Covariance::df);
+        let covariance = self.coefficients.covariance_of(&slots, self.context)?;
+        let is_known = |it: &Matrix| !it.is_empty() && df_resid > 0.0 && it.sum().is_finite();
+        let Some(covariance) = covariance.filter(is_known) else {
+            return Ok(SmoothTest::MISSING);
+        };
+        let (root, estimates) = (self.curve_root(&slots)?, self.coefficients.estimates());
+        let values = &root * DVector::from_fn(slots.len(), |at, _| estimates[slots[at]]);
+        let of_values = &root * covariance * root.transpose();
+        let spectrum = Spectrum::of_cross_products(&of_values, &[], self.context)?;
         let df: f64 = slots.iter().map(|&slot| self.test_df(slot)).sum();
         let df = df.max(1.0).min(spectrum.rank as f64);
         let part = |direction: usize| {
@@ -106,10 +97,10 @@ impl<'a> Tester<'a> {
             (df - direction as f64).min(1.0) * along * along / spectrum.values[direction]
         };
         let f = (0..df.ceil() as usize).map(part).sum::<f64>() / df;
-        Some(SmoothTest {
+        Ok(SmoothTest {
             df,
             f,
-            p: f_tail(f, df, self.df_resid),
+            p: f_tail(f, df, df_resid),
         })
     }
 }

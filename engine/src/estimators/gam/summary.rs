@@ -22,16 +22,21 @@ struct SmoothRow {
 }
 
 impl Posterior {
-    fn smooth_rows(&self, fit: &Fit) -> Vec<SmoothRow> {
+    fn smooth_rows(&self, fit: &Fit, context: &Context) -> Result<Vec<SmoothRow>> {
         let Smoothed {
             solution,
             penalties,
             ..
         } = &self.fit;
-        let tester = (fit.coefficients()).and_then(|it| Tester::new(solution, penalties, it));
+        let tester = fit.coefficients().map(|coefficients| Tester {
+            solution,
+            penalties,
+            coefficients,
+            context,
+        });
         let mut rows = Vec::new();
         for curve in fit.recipe().smooth_curves() {
-            let test = tester.as_ref().and_then(|tester| tester.test(&curve));
+            let test = tester.as_ref().map(|it| it.test(&curve)).transpose()?;
             rows.push(SmoothRow {
                 k: curve.basis.knots().len(),
                 edf: self.edf_of(&curve),
@@ -39,12 +44,12 @@ impl Posterior {
                 label: curve.label,
             });
         }
-        rows
+        Ok(rows)
     }
 
     /// The field `smooths`.
-    fn smooth_table(&self, fit: &Fit) -> Result<Table> {
-        let rows = self.smooth_rows(fit);
+    fn smooth_table(&self, fit: &Fit, context: &Context) -> Result<Table> {
+        let rows = self.smooth_rows(fit, context)?;
         let column = |read: fn(&SmoothRow) -> f64| Vector::numbers(rows.iter().map(read));
         Table::new(vec![
             ("term", Vector::texts(rows.iter().map(|row| &row.label))),
@@ -56,7 +61,7 @@ impl Posterior {
         ])
     }
 
-    fn smooth_grid(&self, fit: &Fit) -> Grid {
+    fn smooth_grid(&self, fit: &Fit, context: &Context) -> Result<Grid> {
         let cells = |row: SmoothRow| {
             vec![
                 Cell::Text(row.label),
@@ -66,8 +71,8 @@ impl Posterior {
                 Cell::P(row.test.p).or_blank(),
             ]
         };
-        let rows = self.smooth_rows(fit).into_iter().map(cells);
-        Grid::new(["smooth", "edf", "k", "F", "p"], rows)
+        let rows = self.smooth_rows(fit, context)?.into_iter().map(cells);
+        Ok(Grid::new(["smooth", "edf", "k", "F", "p"], rows))
     }
 
     /// With no terms, and the same θ.
@@ -101,7 +106,7 @@ impl Posterior {
 
     /// Minus twice the log-likelihood, plus this price for each effective parameter.
     fn criterion(&self, fit: &Fit, price: f64) -> Result<f64> {
-        Ok(price * self.edf() - 2.0 * self.loglik(fit)?)
+        Ok(price * self.edf - 2.0 * self.loglik(fit)?)
     }
 
     fn facts(&self, fit: &Fit, context: &Context) -> Result<Vec<(&'static str, Cell)>> {
@@ -120,7 +125,7 @@ impl Posterior {
         }
         facts.extend(distribution.theta().map(|it| ("Theta", Cell::Number(it))));
         facts.extend([
-            ("Effective df", Cell::Fixed(self.edf(), 1)),
+            ("Effective df", Cell::Fixed(self.edf, 1)),
             ("Residual df", Cell::Fixed(self.df_resid(), 1)),
         ]);
         let aic = self.criterion(fit, 2.0)?;
@@ -147,7 +152,7 @@ impl Details for Posterior {
             report = report.grid(fit.coefficient_grid());
         }
         if fit.formula().has_smooths() {
-            report = report.grid(self.smooth_grid(fit)).text(
+            report = report.grid(self.smooth_grid(fit, context)?).text(
                 "An edf of 1 is a straight line. Each p is approximate, and tests that the curve \
                  is flat. `plot` draws the curves.",
             );
@@ -156,8 +161,8 @@ impl Details for Posterior {
     }
 
     fn add_fields<'a>(&'a self, fit: &'a Fit, fields: &mut Fields<'a>, context: &'a Context) {
-        fields.lazy("smooths", || self.smooth_table(fit));
-        fields.add("edf", self.edf());
+        fields.lazy("smooths", || self.smooth_table(fit, context));
+        fields.add("edf", self.edf);
         fields.add("df_resid", self.df_resid());
         if let Some(sd) = self.residual_sd() {
             fields.add("rse", sd);

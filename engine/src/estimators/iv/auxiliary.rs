@@ -4,7 +4,8 @@ use super::stages::Stages;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{
-    Covariance, Dispersion, Inference, Sample, Scores, StandardErrors, estimate_covariance,
+    CoordinateCovariance, Dispersion, Inference, Sample, Scores, StandardErrors,
+    estimate_covariance,
 };
 use crate::numeric::columns::{Augmented, Columns};
 use crate::numeric::kernels::sum_of_squares;
@@ -21,9 +22,14 @@ pub struct Auxiliary<'a> {
     pub df_resid: f64,
 }
 
-impl Auxiliary<'_> {
-    pub fn covariance(&self, errors: StandardErrors) -> Result<Covariance> {
-        estimate_covariance(self, errors, self.sample, self.design.context())
+impl<'a> Auxiliary<'a> {
+    pub fn covariance(&self, errors: StandardErrors) -> Result<CoordinateCovariance<'a>> {
+        let covariance = estimate_covariance(self, errors, self.sample, self.design.context())?;
+        Ok(CoordinateCovariance {
+            covariance: Cow::Owned(covariance),
+            bread: self.bread,
+            context: self.design.context(),
+        })
     }
 }
 

@@ -3,12 +3,14 @@
 use super::anderson_rubin::Inversion;
 use super::auxiliary::Auxiliary;
 use super::diagnostics::{Diagnostics, MOST_INVERTED_INSTRUMENTS, Strength, Test};
-use super::projection::complement;
+use super::projection::Projection;
 use super::regressors::Regressors;
 use super::stages::{FirstStage, Stages};
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Covariance, Hc, Quantity, Sample, StandardErrors};
+use crate::model::{
+    CoordinateCovariance, Hc, LastAxesBeyond, Quantity, Sample, StandardErrors, Wald,
+};
 use crate::numeric::Matrix;
 use crate::numeric::columns::Columns;
 use crate::numeric::distributions::chi_square_tail;
@@ -71,25 +73,24 @@ impl Examiner<'_> {
     }
 
     /// Of the coordinates of a regression on the instruments that leaves these residuals.
-    fn covariance(&self, residuals: &[f64]) -> Result<Covariance> {
+    fn covariance<'a>(&'a self, residuals: &'a [f64]) -> Result<CoordinateCovariance<'a>> {
         self.on_instruments(residuals).covariance(self.errors)
     }
 
-    fn instruments_axes(&self) -> Matrix {
-        self.stages
-            .basis
-            .gradients(&Matrix::identity(self.reach.nrows(), self.reach.nrows()))
+    /// Tests that the instruments explain nothing of a response that has this projection on them.
+    fn test_instruments(
+        &self,
+        projection: &Projection,
+        covariance: &CoordinateCovariance,
+    ) -> Result<Wald> {
+        let none = Matrix::zeros(self.reach.nrows(), 0);
+        covariance.test_last_axes(projection.coordinates.as_slice(), LastAxesBeyond(&none))
     }
 
     fn strength(&self, index: usize) -> Result<Strength> {
         let stage = &self.stages.first[index];
         let covariance = self.covariance(&stage.projection.residuals)?;
-        let values = self.reach.column(index);
-        let wald = covariance.wald_whitened(
-            values.as_slice(),
-            &self.instruments_axes(),
-            self.context(),
-        )?;
+        let wald = self.test_instruments(&stage.projection, &covariance)?;
         let mut strength = Strength {
             slot: stage.slot,
             coefficients: self.coefficients(stage, &covariance),
@@ -104,46 +105,46 @@ impl Examiner<'_> {
         Ok(strength)
     }
 
-    fn coefficients(&self, stage: &FirstStage, covariance: &Covariance) -> Vec<(usize, Quantity)> {
+    fn coefficients(
+        &self,
+        stage: &FirstStage,
+        covariance: &CoordinateCovariance,
+    ) -> Vec<(usize, Quantity)> {
         let basis = &self.stages.basis;
         let slots = &basis.solution.kept[basis.included..];
-        let whitened = basis.solution.whitener.rows(slots);
-        let estimates = &whitened * &stage.projection.coordinates;
-        let errors = covariance.standard_errors(&whitened);
-        let quantity = |index: usize| Quantity {
-            se: errors[index]
-                .filter(|_| !stage.is_exact)
-                .unwrap_or(f64::NAN),
+        let coordinates = stage.projection.coordinates.as_slice();
+        let estimates = basis.solution.whitener.combination(coordinates);
+        let errors = covariance.errors_of_coefficients();
+        let quantity = |slot: usize| Quantity {
+            se: errors[slot].filter(|_| !stage.is_exact).unwrap_or(f64::NAN),
             df: covariance.df(),
-            ..Quantity::without_error(estimates[index])
+            ..Quantity::without_error(estimates[slot])
         };
-        (0..slots.len())
-            .map(|index| (slots[index], quantity(index)))
-            .collect()
+        slots.iter().map(|&slot| (slot, quantity(slot))).collect()
     }
 
     /// What the instruments explain, over what they would by chance (Montiel Olea and Pflueger
     /// 2013), of the part of this column that the other instrumented ones do not account for
     /// (Sanderson and Windmeijer 2016). `own` is the covariance of its first stage.
-    fn effective_f(&self, index: usize, own: &Covariance) -> Result<f64> {
+    fn effective_f(&self, index: usize, own: &CoordinateCovariance) -> Result<f64> {
         let others = self.reach.clone().remove_column(index);
-        let directions = complement(&others);
-        let explained = directions.tr_mul(&self.reach.column(index)).norm_squared();
-        let conditional = match others.is_empty() {
-            true => None,
-            false => Some(self.covariance(&self.conditional_residuals(index, others))?),
-        };
-        let covariance = conditional.as_ref().unwrap_or(own);
-        let errors = covariance.standard_errors(&self.stages.basis.gradients(&directions));
-        let variances = errors.iter().map(|se| se.unwrap_or(f64::NAN).powi(2));
-        Ok(explained / variances.sum::<f64>())
+        let mut unaccounted = self.reach.column(index).into_owned();
+        if others.is_empty() {
+            return Ok(unaccounted.norm_squared() / own.total_variance(LastAxesBeyond(&others))?);
+        }
+        let (basis, triangle) = others.clone().qr().unpack();
+        let mut weights = basis.tr_mul(&unaccounted);
+        unaccounted -= basis * &weights;
+        triangle.solve_upper_triangular_mut(&mut weights);
+        let residuals = self.conditional_residuals(index, weights);
+        let by_chance = self
+            .covariance(&residuals)?
+            .total_variance(LastAxesBeyond(&others))?;
+        Ok(unaccounted.norm_squared() / by_chance)
     }
 
-    /// The first-stage residuals of this column, less its two-stage fit on the others.
-    fn conditional_residuals(&self, index: usize, others: Matrix) -> Vec<f64> {
-        let (basis, triangle) = others.qr().unpack();
-        let mut weights = basis.tr_mul(&self.reach.column(index));
-        triangle.solve_upper_triangular_mut(&mut weights);
+    /// The first-stage residuals of this column, less those of the others under these weights.
+    fn conditional_residuals(&self, index: usize, weights: DVector<f64>) -> Vec<f64> {
         let mut residuals = vec![0.0; self.stages.residuals.len()];
         for (stage, weight) in self
             .stages
@@ -178,11 +179,11 @@ impl Examiner<'_> {
             df_resid: stages.df_after(bread.rank()),
             ..self.on_instruments(&residuals)
         };
-        let axes = Matrix::identity(count, count).insert_columns(0, first, 0.0);
-        let values = &axes * bread.response();
-        let covariance = regression.covariance(self.errors)?;
-        let wald = covariance.wald_whitened(values.as_slice(), &axes, self.context())?;
-        Ok(wald.into())
+        let axes = Matrix::identity(count, count).insert_rows(0, first, 0.0);
+        Ok(regression
+            .covariance(self.errors)?
+            .test_directions(&axes)?
+            .into())
     }
 
     /// Whether the residuals lie along what the instruments span beyond the fitted columns. This is
@@ -190,9 +191,9 @@ impl Examiner<'_> {
     /// but absorbed effects need theirs.
     fn agreement(&self) -> Result<Test> {
         let stages = self.stages;
-        let directions = complement(&self.reach);
-        if directions.ncols() == 0 || stages.rss == 0.0 {
-            return Ok(Test::missing(directions.ncols()));
+        let count = self.reach.nrows().saturating_sub(self.reach.ncols());
+        if count == 0 || stages.rss == 0.0 {
+            return Ok(Test::missing(count));
         }
         let is_clustered = self.sample.roles.cluster.is_some();
         let regression = Auxiliary {
@@ -206,9 +207,8 @@ impl Examiner<'_> {
         let projection = stages
             .basis
             .project(&self.instruments.problem(&stages.residuals))?;
-        let gradients = stages.basis.gradients(&directions);
-        let values = &gradients * projection.coordinates;
-        let wald = covariance.wald_whitened(values.as_slice(), &gradients, self.context())?;
+        let coordinates = projection.coordinates.as_slice();
+        let wald = covariance.test_last_axes(coordinates, LastAxesBeyond(&self.reach))?;
         let mut statistic = wald.f * wald.df;
         if is_clustered {
             statistic *= (covariance.df() + 1.0) / covariance.df();
@@ -237,15 +237,16 @@ impl Examiner<'_> {
             .basis
             .project(&self.instruments.problem(&stages.residuals))?;
         let at_estimate = self.covariance(&of_errors.residuals)?;
-        let mut axes = self.instruments_axes();
-        let trial = at_estimate.wald_whitened(&vec![0.0; count], &axes, self.context())?;
-        if trial.obstacle.is_some() {
+        if self
+            .test_instruments(&of_errors, &at_estimate)?
+            .obstacle
+            .is_some()
+        {
             return Ok(None);
         }
-        if is_classic {
-            axes = axes.rows(0, 1).into();
-        }
-        let constant = at_estimate.of_whitened(&axes);
+        let axes = Matrix::identity(count, if is_classic { 1 } else { count });
+        let axes = axes.insert_rows(0, stages.basis.included, 0.0);
+        let constant = at_estimate.along(&axes)?;
         let unit = constant.diagonal().mean().sqrt() / self.reach.norm();
         let [linear, square] = self.growth(&constant, &of_errors.residuals, stage, &axes)?;
         let reach: DVector<f64> = self.reach.column(0) * unit;
@@ -268,11 +269,11 @@ impl Examiner<'_> {
         axes: &Matrix,
     ) -> Result<[Matrix; 2]> {
         let of_stage = &stage.projection.residuals;
-        let square = self.covariance(of_stage)?.of_whitened(axes);
+        let square = self.covariance(of_stage)?.along(axes)?;
         let step = (self.stages.rss / sum_of_squares(of_stage, self.sample.weights())).sqrt();
         let mut moved = residuals.to_vec();
         add_scaled(&mut moved, step, of_stage);
-        let at_step = self.covariance(&moved)?.of_whitened(axes);
+        let at_step = self.covariance(&moved)?.along(axes)?;
         Ok([
             (at_step - constant - &square * (step * step)) / step,
             square,

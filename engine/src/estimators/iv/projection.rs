@@ -1,7 +1,6 @@
 //! Regressions on the instruments, which all share one orthonormal basis.
 
 use crate::error::Result;
-use crate::numeric::Matrix;
 use crate::numeric::columns::{Block, Columns, Picks, blocks, in_parallel, stretches};
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::linear::Linear;
@@ -45,11 +44,6 @@ impl Basis {
     /// A projection's coordinates along the instruments' axes.
     pub fn excluded_part(&self, projection: &Projection) -> DVector<f64> {
         projection.coordinates.rows_range(self.included..).into()
-    }
-
-    /// Columns along the instruments' axes, as whitened gradients with one to a row.
-    pub fn gradients(&self, directions: &Matrix) -> Matrix {
-        directions.transpose().insert_columns(0, self.included, 0.0)
     }
 
     pub fn project(&self, problem: &Problem) -> Result<Projection> {
@@ -102,27 +96,4 @@ fn products(problem: &Problem, shift: &[f64]) -> Result<DVector<f64>> {
     })?;
     let zeros = DVector::zeros(layout.slots);
     Ok(parts.iter().fold(zeros, |total, part| total + part))
-}
-
-/// Orthonormal columns that are orthogonal to these independent ones, and complete their space.
-pub fn complement(columns: &Matrix) -> Matrix {
-    let (size, count) = columns.shape();
-    let mut rotation = Matrix::identity(size, size);
-    if count > 0 {
-        columns.clone().qr().q_tr_mul(&mut rotation);
-    }
-    rotation.rows_range(count.min(size)..).transpose()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_complement_is_orthonormal_and_orthogonal_to_the_columns() {
-        let columns = Matrix::from_column_slice(3, 1, &[1.0, 2.0, 2.0]);
-        let rest = complement(&columns);
-        assert!(rest.tr_mul(&columns).amax() < 1e-14);
-        assert!((rest.tr_mul(&rest) - Matrix::identity(2, 2)).amax() < 1e-14);
-    }
 }

@@ -1,25 +1,19 @@
-//! A k-d tree that finds the k nearest observations and all that tie with the k-th.
+//! A k-d tree of the distinct points, and how it is built.
 //!
 //! A fork stands for four rounds of splitting, so that the distances to its children's boxes are
-//! measured at once, as those to a tile's sites are. All distances here are squared.
+//! measured at once, as those to a tile's sites are.
 
 use crate::estimators::features::{canonical_order, point, weight_of};
 use crate::numeric::Matrix;
-use crate::numeric::kernels::vectorised;
-use crate::numeric::stats::argmin;
 use std::ops::Range;
 
 /// The sites, or the boxes, whose distances are measured at once.
-const TILE: usize = 16;
-/// Distances that were equal before standardising differ afterwards by rounding.
-const TIE: f64 = 1.0 + 1e-9;
+pub(super) const TILE: usize = 16;
 /// Beyond this many features boxes exclude almost nothing, so large leaves make the search a plain
 /// scan.
 const MANY_FEATURES: usize = 16;
 const SMALL_LEAF: usize = TILE;
 const LARGE_LEAF: usize = 64 * TILE;
-/// The reach before k observations are found: beyond any point that a `Scaler` gives.
-const UNLIMITED_REACH: f64 = 1e305;
 /// The coordinates of a tile's spare lanes. Their square is finite, but out of any reach.
 const FAR_AWAY: f64 = 1e153;
 
@@ -32,16 +26,6 @@ pub struct Contents {
     pub total: f64,
 }
 
-#[derive(Clone, Copy)]
-pub struct Neighbour {
-    pub squared_distance: f64,
-    pub contents: Contents,
-}
-
-pub fn ties_with(nearer: f64, further: f64) -> bool {
-    further <= nearer * TIE
-}
-
 /// A distinct point.
 struct Site {
     /// One of the rows that are there.
@@ -50,7 +34,7 @@ struct Site {
 }
 
 #[derive(Clone)]
-enum Node {
+pub(super) enum Node {
     Fork {
         children: Range<usize>,
         /// Where their boxes start.
@@ -70,33 +54,25 @@ struct Interval {
 
 /// A tile's sites along one feature. Aligned, it takes the fewest lines of the cache.
 #[repr(align(64))]
-struct Coordinates([f64; TILE]);
+pub(super) struct Coordinates(pub [f64; TILE]);
 
 /// The boxes of a fork's children, along one feature.
 #[derive(Clone)]
 #[repr(align(64))]
-struct Intervals {
-    low: [f64; TILE],
-    high: [f64; TILE],
+pub(super) struct Intervals {
+    pub low: [f64; TILE],
+    pub high: [f64; TILE],
 }
 
 pub struct Index {
-    features: usize,
-    nodes: Vec<Node>,
+    pub(super) features: usize,
+    pub(super) nodes: Vec<Node>,
     /// Feature by feature within a fork.
-    boxes: Vec<Intervals>,
+    pub(super) boxes: Vec<Intervals>,
     /// Feature by feature within a tile.
-    tiles: Vec<Coordinates>,
+    pub(super) tiles: Vec<Coordinates>,
     /// For each lane of each tile.
-    contents: Vec<Contents>,
-}
-
-/// Buffers that are reused from query to query.
-#[derive(Default)]
-pub struct Lookup {
-    found: Vec<Neighbour>,
-    /// Nodes to visit, each after the distance to its box.
-    pending: Vec<(f64, usize)>,
+    pub(super) contents: Vec<Contents>,
 }
 
 fn distinct_sites(
@@ -258,139 +234,4 @@ impl Index {
         let tiles = first_tile..lanes / TILE;
         Node::Leaf { tiles }
     }
-
-    /// Each is rounded as the distance to a site in that box is, and so is never the larger.
-    #[inline(always)]
-    fn distances_to_boxes(&self, boxes: usize, query: &[f64]) -> [f64; TILE] {
-        let larger = |a: f64, b: f64| if a > b { a } else { b };
-        let mut distances = [0.0; TILE];
-        for (Intervals { low, high }, coordinate) in self.boxes[boxes..].iter().zip(query) {
-            for lane in 0..TILE {
-                let gap = larger(larger(low[lane] - coordinate, coordinate - high[lane]), 0.0);
-                distances[lane] += gap * gap;
-            }
-        }
-        distances
-    }
-
-    /// The leaf that a point is nearest to. Queries sorted by it find their neighbours in the
-    /// processor's cache.
-    pub fn home(&self, query: &[f64]) -> usize {
-        let mut node = 0;
-        while let Node::Fork { children, boxes } = &self.nodes[node] {
-            let distances = self.distances_to_boxes(*boxes, query);
-            let nearest = argmin(distances.into_iter().take(children.len()));
-            node = children.start + nearest.unwrap_or(0);
-        }
-        node
-    }
-
-    /// The neighbours, nearest first.
-    pub fn nearest<'a>(&self, query: &[f64], k: f64, lookup: &'a mut Lookup) -> &'a [Neighbour] {
-        lookup.found.clear();
-        lookup.pending.push((0.0, 0));
-        vectorised(
-            #[inline(always)]
-            || self.descend(query, k, lookup),
-        );
-        &lookup.found
-    }
-
-    #[inline(always)]
-    fn descend(&self, query: &[f64], k: f64, lookup: &mut Lookup) {
-        let Lookup { found, pending } = lookup;
-        let mut reach = UNLIMITED_REACH;
-        while let Some((distance, node)) = pending.pop() {
-            match &self.nodes[node] {
-                _ if distance > reach => {}
-                Node::Fork { children, boxes } => {
-                    let distances = self.distances_to_boxes(*boxes, query);
-                    let known = pending.len();
-                    let near = lanes_within(&distances, reach);
-                    for lane in near.take_while(|&lane| lane < children.len()) {
-                        pending.push((distances[lane], children.start + lane));
-                    }
-                    // The nearest go first. Among leaves, that repays sorting only at the start.
-                    let has_forks = matches!(self.nodes[children.start], Node::Fork { .. });
-                    if has_forks || reach == UNLIMITED_REACH {
-                        pending[known..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-                    }
-                }
-                Node::Leaf { tiles } => {
-                    for tile in tiles.clone() {
-                        self.scan(tile, query, k, &mut reach, found);
-                    }
-                }
-            }
-        }
-    }
-
-    /// Admits the tile's sites that are within reach, which narrows it.
-    #[inline(always)]
-    fn scan(
-        &self,
-        tile: usize,
-        query: &[f64],
-        k: f64,
-        reach: &mut f64,
-        found: &mut Vec<Neighbour>,
-    ) {
-        let mut distances = [0.0; TILE];
-        for (sites, coordinate) in self.tiles[tile * self.features..].iter().zip(query) {
-            for (distance, site) in distances.iter_mut().zip(&sites.0) {
-                let gap = site - coordinate;
-                *distance += gap * gap;
-            }
-        }
-        for lane in lanes_within(&distances, *reach) {
-            let neighbour = Neighbour {
-                squared_distance: distances[lane],
-                contents: self.contents[tile * TILE + lane],
-            };
-            // With no features even a spare lane is at distance zero.
-            if neighbour.squared_distance <= *reach && neighbour.contents.observations > 0.0 {
-                *reach = admit(found, neighbour, k).unwrap_or(*reach);
-            }
-        }
-    }
-}
-
-/// By a mask, so that a tile with none in reach costs one branch.
-#[inline(always)]
-fn lanes_within(distances: &[f64; TILE], reach: f64) -> impl Iterator<Item = usize> + use<> {
-    let mut mask = 0u32;
-    for (lane, distance) in distances.iter().enumerate() {
-        mask |= u32::from(*distance <= reach) << lane;
-    }
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
-        mask &= mask - 1;
-        Some(lane)
-    })
-}
-
-/// Adds a neighbour and drops those no longer needed. Gives how far the others may be, once there
-/// are k.
-fn admit(found: &mut Vec<Neighbour>, neighbour: Neighbour, k: f64) -> Option<f64> {
-    let place = found
-        .iter()
-        .rposition(|other| other.squared_distance <= neighbour.squared_distance)
-        .map_or(0, |before| before + 1);
-    found.insert(place, neighbour);
-    let reach = kth_distance(found, k)? * TIE;
-    while found.last()?.squared_distance > reach {
-        found.pop();
-    }
-    Some(reach)
-}
-
-fn kth_distance(found: &[Neighbour], k: f64) -> Option<f64> {
-    let mut observations = 0.0;
-    for neighbour in found {
-        observations += neighbour.contents.observations;
-        if observations >= k {
-            return Some(neighbour.squared_distance);
-        }
-    }
-    None
 }

@@ -4,6 +4,7 @@ mod details;
 mod estimator;
 mod index;
 mod neighbourhood;
+mod search;
 mod stored;
 
 pub use estimator::Knn;

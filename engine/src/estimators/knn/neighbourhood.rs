@@ -1,6 +1,7 @@
 //! Predicting by the weighted mean of the k nearest observations.
 
-use super::index::{Index, Lookup, Neighbour, ties_with};
+use super::index::Index;
+use super::search::{Lookup, Neighbour, ties_with};
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::features::{Scaler, at_least, point, total_weight, weight_of};

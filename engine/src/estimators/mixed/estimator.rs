@@ -15,7 +15,9 @@ use crate::model::{
     SeSupport, Spec, Weights, with_baselines_left_out,
 };
 use crate::numeric::Matrix;
+use crate::numeric::matrix::product_in_steps;
 use crate::numeric::mixed::{MixedProblem, MixedSolution, RandomColumns, fit_mixed};
+use crate::numeric::solve::Solution;
 use crate::stored::{Remarks, Store, Tagged};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -124,6 +126,23 @@ fn group_effects(
     Ok(effects)
 }
 
+/// Matrices in the orthonormal basis of one solution, in that of another which leaves out other columns.
+fn turned(
+    matrices: Vec<Matrix>,
+    from: &Solution,
+    to: &Solution,
+    context: &Context,
+) -> Result<Vec<Matrix>> {
+    if from.kept == to.kept {
+        return Ok(matrices);
+    }
+    let slots = Vec::from_iter(0..to.slots());
+    let product = |left: &Matrix, right: &Matrix| product_in_steps(left, right, context);
+    let turn = product(&from.coordinates.columns(&slots), &to.whitener.matrix())?;
+    let turned = |matrix| product(&product(&turn.transpose(), matrix)?, &turn);
+    matrices.iter().map(turned).collect()
+}
+
 impl Mixed {
     fn estimate(
         &self,
@@ -140,18 +159,12 @@ impl Mixed {
             fitted_terms.push(FittedTerm::new(term, estimate, columns, sample));
         }
         let bread = with_baselines_left_out(solution.fixed.clone(), &sample.recipe, context)?;
-        // Leaving out other columns turns the orthonormal basis.
-        let slots = Vec::from_iter(0..bread.slots());
-        let turn = bread
-            .whitener
-            .whiten_rows(&solution.fixed.coordinates.columns(&slots));
-        let turned = |slope: &Matrix| turn.tr_mul(slope) * &turn;
         let details = MixedDetails {
             is_reml: self.reml,
             n: sample.n(),
             loglik,
             has_converged: solution.is_converged,
-            slopes: solution.derivatives.iter().map(turned).collect(),
+            slopes: turned(solution.derivatives, &solution.fixed, &bread, context)?,
             variances: Variances::new(fitted_terms, sigma, sample),
             bread,
         };

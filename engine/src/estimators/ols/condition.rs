@@ -5,6 +5,7 @@ use crate::model::LeastSquares;
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::solve::Solution;
 use crate::numeric::spectrum::Operator;
+use std::ops::Range;
 
 /// Of the columns as they are.
 pub fn unscaled(view: &LeastSquares) -> Result<f64> {
@@ -48,8 +49,25 @@ pub fn unscaled(view: &LeastSquares) -> Result<f64> {
 
 /// Of the predictors, centred and of unit length.
 pub fn scaled(view: &LeastSquares) -> Result<f64> {
-    let solution = view.centred_solution()?;
-    let predictors = Scaled::new(&solution);
+    of_predictors(&Scaled::new(&*view.centred_solution()?, &[]), view)
+}
+
+/// The same, with each factor's columns made orthonormal. A factor whose baseline has few of the rows
+/// nearly repeats the constant, and that makes no estimate less sure than its rows do.
+pub fn scaled_between_terms(view: &LeastSquares) -> Result<f64> {
+    let recipe = view.fit.recipe();
+    let is_treated_factor = |term: &[usize]| match term {
+        [variable] => recipe.levels(*variable).is_some_and(|it| !it.sum_to_zero),
+        _ => false,
+    };
+    let terms = recipe.formula.terms.iter().zip(&recipe.term_slots);
+    let factors =
+        terms.filter(|(term, _)| is_treated_factor(term) && view.sample.absorbed.is_empty());
+    let factors = Vec::from_iter(factors.map(|(_, slots)| slots.clone()));
+    of_predictors(&Scaled::new(&*view.centred_solution()?, &factors), view)
+}
+
+fn of_predictors(predictors: &Scaled, view: &LeastSquares) -> Result<f64> {
     let width = predictors.slots.len();
     let columns = Operator {
         width,
@@ -71,39 +89,79 @@ struct Scaled<'a> {
     slots: &'a [usize],
     lengths: Vec<f64>,
     reciprocals: Vec<f64>,
+    weak_directions: Vec<WeakDirection>,
+}
+
+/// A factor's indicators of unit length are orthonormal, but for what centring takes from one direction.
+struct WeakDirection {
+    /// Among the predictors.
+    columns: Range<usize>,
+    /// Of unit length.
+    weights: Vec<f64>,
+    /// What is left of its length.
+    length: f64,
 }
 
 impl<'a> Scaled<'a> {
-    fn new(solution: &'a Solution) -> Self {
+    /// `factors` are the slots of those whose columns are to be made orthonormal.
+    fn new(solution: &'a Solution, factors: &[Range<usize>]) -> Self {
         let slots = &solution.kept[1..];
-        let lengths = Vec::from_iter(slots.iter().map(|&slot| solution.centred_length(slot)));
+        let mut lengths = Vec::from_iter(slots.iter().map(|&slot| solution.centred_length(slot)));
+        let mut weak_directions = Vec::new();
+        for factor in factors {
+            let position = |slot: usize| slots.partition_point(|&other| other < slot);
+            let columns = position(factor.start)..position(factor.end);
+            let counts = Vec::from_iter(slots[columns.clone()].iter().map(|&it| solution.sums[it]));
+            let total: f64 = counts.iter().sum();
+            for (length, count) in lengths[columns.clone()].iter_mut().zip(&counts) {
+                *length = count.sqrt();
+            }
+            weak_directions.push(WeakDirection {
+                columns,
+                weights: counts.iter().map(|count| (count / total).sqrt()).collect(),
+                length: (1.0 - total / solution.sums[0]).max(f64::EPSILON).sqrt(),
+            });
+        }
         Self {
             solution,
             slots,
             reciprocals: lengths.iter().map(|length| length.recip()).collect(),
             lengths,
+            weak_directions,
         }
     }
 
+    /// Multiplies the part along each weak direction by this power of its length.
+    fn stretched(&self, mut values: Vec<f64>, power: i32) -> Vec<f64> {
+        for weak in &self.weak_directions {
+            let own = &mut values[weak.columns.clone()];
+            let along = dot(own, &weak.weights);
+            add_scaled(own, along * (weak.length.powi(power) - 1.0), &weak.weights);
+        }
+        values
+    }
+
     fn times(&self, weights: &[f64]) -> Vec<f64> {
-        let weights = self.spread_over_slots(weights, &self.reciprocals);
+        let weights = self.stretched(weights.to_vec(), -1);
+        let weights = self.spread_over_slots(&weights, &self.reciprocals);
         without_constant(self.solution.coordinates.of_combination(&weights))
     }
 
     fn transposed_times(&self, coordinates: &[f64]) -> Vec<f64> {
         let coordinates = with_zero_constant(coordinates);
         let products = self.solution.coordinates.products_with(&coordinates);
-        self.picked_from_slots(&products, &self.reciprocals)
+        self.stretched(self.picked_from_slots(&products, &self.reciprocals), -1)
     }
 
     fn inverse_times(&self, coordinates: &[f64]) -> Vec<f64> {
         let coordinates = with_zero_constant(coordinates);
         let weights = self.solution.whitener.combination(&coordinates);
-        self.picked_from_slots(&weights, &self.lengths)
+        self.stretched(self.picked_from_slots(&weights, &self.lengths), 1)
     }
 
     fn transposed_inverse_times(&self, gradient: &[f64]) -> Vec<f64> {
-        let gradient = self.spread_over_slots(gradient, &self.lengths);
+        let gradient = self.stretched(gradient.to_vec(), 1);
+        let gradient = self.spread_over_slots(&gradient, &self.lengths);
         without_constant(self.solution.whitener.whiten(&gradient))
     }
 

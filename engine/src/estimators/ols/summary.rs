@@ -249,7 +249,7 @@ impl Details for OlsDetails {
             notes.push(format!("There is no F test: {}.", obstacle.reason()));
         }
         let condition = self.scaled_condition(&view)?;
-        if condition > COLLINEAR {
+        if condition > COLLINEAR && condition::scaled_between_terms(&view)? > COLLINEAR {
             notes.push(format!(
                 "Some predictors are nearly collinear (scaled condition number {}), so their \
                  separate estimates are unstable. `vif` names them.",

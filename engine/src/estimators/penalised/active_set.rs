@@ -8,12 +8,13 @@
 //! inactive columns has one larger than l1. Steps look only at a shortlist of columns, by the strong
 //! rule of Tibshirani and others (2012), and all are looked at before a solution stands.
 
-use super::cholesky::{Cholesky, Dependent};
+use super::active_factor::{ActiveFactor, factor_for};
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::standardised::{Products, Standardised};
-use crate::numeric::kernels::vectorised;
+use crate::numeric::solve::Dependent;
 use crate::numeric::stats::argmin;
+use std::sync::Arc;
 
 /// The error of a correlation, beside the largest that a column of its length could have had.
 const ROUNDING: f64 = 1e-13;
@@ -34,8 +35,7 @@ struct Active {
     column: usize,
     sign: f64,
     coefficient: f64,
-    /// With each active column before it, and last with itself.
-    products: Vec<f64>,
+    length: f64,
 }
 
 /// An inactive column.
@@ -60,24 +60,19 @@ struct Exit {
 }
 
 pub struct ActiveSet {
-    products: Products,
+    products: Arc<Products>,
     /// It may change between solutions, at no cost to the factor.
     pub xty: Vec<f64>,
     context: Context,
     active: Vec<Active>,
-    /// Of the active columns' products, with `l2` added to the diagonal.
-    factor: Cholesky,
-    /// `None` until there is a factor.
-    l2: Option<f64>,
+    factor: Box<dyn ActiveFactor>,
+    /// That of the factor; NaN until there is one.
+    l2: f64,
     /// The last solution's l1, and the columns that it left out.
     last: Option<(f64, Vec<Outsider>)>,
 }
 
 impl Active {
-    fn length(&self) -> f64 {
-        self.products[self.products.len() - 1].sqrt()
-    }
-
     /// How many of these steps take the coefficient to zero.
     fn distance_to_zero(&self, step: f64) -> f64 {
         if self.sign * step < 0.0 {
@@ -92,26 +87,26 @@ impl ActiveSet {
     pub fn new(design: &Standardised) -> Self {
         Self {
             xty: design.xty.clone(),
-            ..Self::starting_at(&[], design.products(), design.context())
+            ..Self::starting_at(&[], design.products().into(), design.context())
         }
     }
 
     /// From a guess at the coefficients. `xty` is yet to be set.
-    pub fn starting_at(guess: &[f64], products: Products, context: &Context) -> Self {
-        let nonzero = Vec::from_iter((0..guess.len()).filter(|&column| guess[column] != 0.0));
-        let active = nonzero.iter().enumerate().map(|(index, &column)| Active {
+    pub fn starting_at(guess: &[f64], products: Arc<Products>, context: &Context) -> Self {
+        let nonzero = (0..guess.len()).filter(|&column| guess[column] != 0.0);
+        let active = nonzero.map(|column| Active {
             column,
             sign: guess[column].signum(),
             coefficient: guess[column],
-            products: products.between(column, &nonzero[..=index]),
+            length: products.length(column),
         });
         Self {
             active: active.collect(),
+            factor: factor_for(&products),
             products,
             xty: Vec::new(),
             context: context.clone(),
-            factor: Cholesky::default(),
-            l2: None,
+            l2: f64::NAN,
             last: None,
         }
     }
@@ -126,35 +121,24 @@ impl ActiveSet {
 
     /// Whether the optimality conditions were met.
     pub fn solve(&mut self, l1: f64, l2: f64) -> Result<bool> {
-        vectorised(
-            #[inline(always)]
-            || {
-                self.set_l2(l2)?;
-                self.iterate(l1)
-            },
-        )
+        if l2 != self.l2 {
+            self.l2 = l2;
+            self.factor_afresh()?;
+        }
+        self.iterate(l1)
     }
 
-    /// A new `l2` needs a new factor. Columns that it makes dependent are dropped.
-    #[inline(always)]
-    fn set_l2(&mut self, l2: f64) -> Result<()> {
-        if Some(l2) == self.l2 {
-            return Ok(());
-        }
-        self.l2 = Some(l2);
-        self.factor = Cholesky::default();
-        let mut index = 0;
-        while let Some(active) = self.active.get(index) {
-            self.context.checkpoint()?;
-            match self.factor.push(&active.products, l2) {
-                Ok(()) => index += 1,
-                Err(_) => _ = self.forget(index),
-            }
-        }
+    /// Columns that prove dependent are dropped.
+    fn factor_afresh(&mut self) -> Result<()> {
+        let columns = self.active_columns();
+        let mut have_joined = self
+            .factor
+            .restart(&columns, self.l2, &self.context)?
+            .into_iter();
+        self.active.retain(|_| have_joined.next() == Some(true));
         Ok(())
     }
 
-    #[inline(always)]
     fn iterate(&mut self, l1: f64) -> Result<bool> {
         let to_enter = Bar {
             size: l1 * ENTRY_MARGIN,
@@ -173,7 +157,7 @@ impl ActiveSet {
         for _ in 0..BASE_STEPS + STEPS_PER_COLUMN * all.len() {
             self.context.checkpoint()?;
             let direction = self.newton_direction(l1);
-            if let Some(exit) = self.advance(&direction, 1.0) {
+            if let Some(exit) = self.advance(&direction, 1.0)? {
                 let has_moved = exit.distance != 0.0;
                 if has_moved {
                     newcomers = 0;
@@ -198,7 +182,7 @@ impl ActiveSet {
                 shortlist.sort_unstable();
                 shortlist.dedup();
             }
-            newcomers = self.admit(&entrants);
+            newcomers = self.admit(&entrants)?;
             if newcomers == 0 {
                 refused.push(entrants[0].column);
             }
@@ -223,10 +207,11 @@ impl ActiveSet {
     }
 
     /// The way to the optimum for the active columns, were their signs to hold.
-    #[inline(always)]
     fn newton_direction(&self, l1: f64) -> Vec<f64> {
         let shrunk_xty = |active: &Active| self.xty[active.column] - l1 * active.sign;
-        let mut direction = self.factor.solve(self.active.iter().map(shrunk_xty));
+        let mut direction = self
+            .factor
+            .solve(&Vec::from_iter(self.active.iter().map(shrunk_xty)));
         for (step, active) in direction.iter_mut().zip(&self.active) {
             *step -= active.coefficient;
         }
@@ -257,10 +242,10 @@ impl ActiveSet {
     /// Those whose correlations clear the bar, the largest first. Each is allowed the rounding of its
     /// own scale, since unstandardised columns can differ by any factor.
     fn strongest(&self, outsiders: &[Outsider], bar: Bar, refused: &[usize]) -> Vec<Outsider> {
-        let per_length = |it: &Active| self.xty[it.column].abs() / it.length();
+        let per_length = |it: &Active| self.xty[it.column].abs() / it.length;
         let reach = self.active.iter().map(per_length).fold(0.0, f64::max);
         let rounding = |column: usize| {
-            let length = self.products.between(column, &[column])[0].sqrt();
+            let length = self.products.length(column);
             ROUNDING * self.xty[column].abs().max(length * reach)
         };
         let may_enter = |it: &Outsider| {
@@ -275,10 +260,9 @@ impl ActiveSet {
     }
 
     /// Makes the first few active, and gives their number: none if the very first cannot be.
-    #[inline(always)]
-    fn admit(&mut self, entrants: &[Outsider]) -> usize {
+    fn admit(&mut self, entrants: &[Outsider]) -> Result<usize> {
         if let Err(Dependent(combination)) = self.enter(entrants[0], 0.0) {
-            return usize::from(self.trade(entrants[0], &combination));
+            return self.trade(entrants[0], &combination).map(usize::from);
         }
         let mut count = 1;
         let more = self.active.len() / ACTIVE_PER_ENTRANT;
@@ -288,41 +272,34 @@ impl ActiveSet {
             }
             count += 1;
         }
-        count
+        Ok(count)
     }
 
     /// A dependent column can only replace another: trading them leaves the fit, and lowers the
     /// penalty. Gives whether it did.
-    #[inline(always)]
-    fn trade(&mut self, entrant: Outsider, combination: &[f64]) -> bool {
+    fn trade(&mut self, entrant: Outsider, combination: &[f64]) -> Result<bool> {
         let sign = entrant.correlation.signum();
         let direction: Vec<f64> = combination.iter().map(|part| -sign * part).collect();
-        match self.advance(&direction, f64::INFINITY) {
-            Some(exit) => self.enter(entrant, exit.distance).is_ok(),
-            None => false,
-        }
+        let exit = self.advance(&direction, f64::INFINITY)?;
+        Ok(exit.is_some_and(|exit| self.enter(entrant, exit.distance).is_ok()))
     }
 
     /// With a coefficient of this size.
-    #[inline(always)]
     fn enter(&mut self, entrant: Outsider, size: f64) -> Result<(), Dependent> {
         let (column, sign) = (entrant.column, entrant.correlation.signum());
-        let mut partners = self.active_columns();
-        partners.push(column);
-        let products = self.products.between(column, &partners);
-        self.factor.push(&products, self.l2.unwrap_or(0.0))?;
+        self.factor.push(column)?;
         self.active.push(Active {
             column,
             sign,
             coefficient: sign * size,
-            products,
+            length: self.products.length(column),
         });
         Ok(())
     }
 
     /// Moves along `direction`, up to `limit` times it, stopping where a coefficient reaches zero
     /// and leaves.
-    fn advance(&mut self, direction: &[f64], limit: f64) -> Option<Exit> {
+    fn advance(&mut self, direction: &[f64], limit: f64) -> Result<Option<Exit>> {
         let moves = self.active.iter().zip(direction);
         let distances: Vec<f64> = moves
             .map(|(active, &step)| active.distance_to_zero(step))
@@ -335,17 +312,13 @@ impl ActiveSet {
                 active.coefficient += distance * step;
             }
         }
-        let blocker = blocker?;
-        self.factor.remove(blocker);
-        let column = self.forget(blocker);
-        Some(Exit { column, distance })
-    }
-
-    /// Takes out the active column at this index, which the factor does not have, and gives it.
-    fn forget(&mut self, index: usize) -> usize {
-        for later in &mut self.active[index + 1..] {
-            later.products.remove(index);
+        let Some(blocker) = blocker else {
+            return Ok(None);
+        };
+        let column = self.active.remove(blocker).column;
+        if self.factor.remove(blocker) {
+            self.factor_afresh()?;
         }
-        self.active.remove(index).column
+        Ok(Some(Exit { column, distance }))
     }
 }

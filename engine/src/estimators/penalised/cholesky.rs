@@ -1,6 +1,7 @@
 //! A Cholesky factor L that columns can join and leave.
 
 use crate::numeric::kernels::{add_scaled, dot};
+use crate::numeric::solve::Dependent;
 
 /// A squared pivot this small beside the diagonal is rounding: the column depends on the others.
 const DEPENDENT_PIVOT: f64 = 1e-13;
@@ -11,10 +12,11 @@ pub struct Cholesky {
     rows: Vec<Vec<f64>>,
 }
 
-/// A column that cannot join, since it is this combination of those that have.
-pub struct Dependent(pub Vec<f64>);
-
 impl Cholesky {
+    pub fn size(&self) -> usize {
+        self.rows.len()
+    }
+
     /// Solves L Lᵀ x = `values`.
     #[inline(always)]
     pub fn solve(&self, values: impl Iterator<Item = f64>) -> Vec<f64> {

@@ -1,6 +1,7 @@
 //! Ridge, the lasso and the elastic net: RSS + λ (mix Σ|β| + (1 − mix) Σβ²) on the standardised
 //! columns, or the deviance in place of RSS.
 
+mod active_factor;
 mod active_set;
 mod candidates;
 mod cholesky;

@@ -65,14 +65,9 @@ fn ridge_ends(design: &Standardised, null: NullFit, observations: f64) -> Result
     const BELOW_WEAKEST: f64 = 1e-3;
     /// The end where the weakest is nothing, as with dependent columns.
     const BELOW_STRONGEST: f64 = 1e-8;
-    let eigenvalues = &design.spectrum()?.values;
-    let strongest = eigenvalues.first().copied().unwrap_or(0.0);
-    // A wide design has an eigenvalue for each row, and copies of rows would add zeros.
-    let has_zeros = (eigenvalues.len() as f64) < observations.min(design.width() as f64);
-    let weakest = match eigenvalues.last() {
-        Some(&least) if !has_zeros => least,
-        _ => 0.0,
-    };
+    let strongest = design.largest_eigenvalue()?;
+    // A wide design has an eigenvalue for each observation, though copies of rows give zeros.
+    let weakest = design.small_eigenvalue(design.width().min(observations.ceil() as usize))?;
     Ok(GridEnds {
         largest: null.working_weight * ABOVE_STRONGEST * strongest,
         smallest: null.working_weight * (BELOW_WEAKEST * weakest).max(BELOW_STRONGEST * strongest),
@@ -103,8 +98,7 @@ pub fn solve_path(design: &Standardised, lambdas: &[f64], mix: f64) -> Result<Pa
     let mut has_converged = true;
     for &lambda in lambdas {
         if mix * lambda == 0.0 {
-            let ridge = |eigenvalue: f64| (eigenvalue + lambda).recip();
-            coefficients.push(design.spectrum()?.combination(ridge, usize::MAX));
+            coefficients.push(design.ridge_fit(lambda)?);
         } else {
             has_converged &= solver.solve(lambda * mix / 2.0, lambda * (1.0 - mix))?;
             coefficients.push(solver.coefficients());
@@ -131,9 +125,7 @@ pub fn effective_slopes(design: &Standardised, fit: &Linear, lambda: f64, mix: f
     if mix != 0.0 {
         return Ok(nonzero(fit) as f64);
     }
-    let spectrum = design.spectrum()?;
-    let eigenvalues = spectrum.values.iter().take(spectrum.rank);
-    Ok(eigenvalues.map(|value| value / (value + lambda)).sum())
+    design.effective_slopes(lambda)
 }
 
 /// The number of slopes that are not zero.

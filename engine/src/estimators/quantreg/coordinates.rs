@@ -10,11 +10,15 @@ use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::linear::Linear;
 use crate::numeric::solve::Solution;
 use crate::numeric::triangular::Triangle;
+use std::collections::BTreeSet;
 
 /// The lists that the interior-point method holds for each row.
 const WORKING_LISTS: usize = 16;
 /// The basis's inverse and its successor, or the normal equations and their factor.
 const WORKING_SQUARES: usize = 3;
+/// A band's merged rows are at every level, so it rules out eliminating them. With more rows to a
+/// level than this, the band saves more.
+const MOST_ROWS_PER_ELIMINATED_LEVEL: usize = 800;
 
 pub struct Coordinates {
     /// The kept slots that are dense, the constant first.
@@ -25,13 +29,14 @@ pub struct Coordinates {
     coded: Vec<Option<Entry>>,
     pub shift: Vec<f64>,
     pub width: usize,
+    /// As a `Program`'s.
+    pub first_level: usize,
 }
 
 impl Coordinates {
     pub fn new(design: &dyn Columns, least_squares: &Solution) -> Result<Self> {
-        least_squares.require_room_in_full("this fit")?;
         let is_dense = |slot: &usize| *slot == 0 || design.layout().dense.contains(slot);
-        let (dense_slots, coded_slots): (Vec<usize>, Vec<usize>) =
+        let (dense_slots, mut coded_slots): (Vec<usize>, Vec<usize>) =
             least_squares.kept.iter().copied().partition(is_dense);
         let column = |&slot: &usize| least_squares.coordinates.of_slot(slot);
         let columns = dense_slots.iter().map(column).collect();
@@ -44,6 +49,9 @@ impl Coordinates {
             let sign = combination.last().map_or(1.0, |last| last.signum());
             combination.iter_mut().for_each(|value| *value *= sign);
         }
+        let levels = level_slots(design, least_squares);
+        coded_slots.retain(|slot| !levels.contains(slot));
+        coded_slots.extend(&levels);
         let mut coded = vec![None; least_squares.slots()];
         for (parameter, &slot) in (dense_slots.len()..).zip(&coded_slots) {
             coded[slot] = Some((parameter, least_squares.lengths[slot].recip()));
@@ -54,6 +62,7 @@ impl Coordinates {
             coded,
             shift: least_squares.linear.shift.clone(),
             width: least_squares.rank(),
+            first_level: least_squares.rank() - levels.len(),
         })
     }
 
@@ -67,9 +76,10 @@ impl Coordinates {
     ) -> Result<Program> {
         let layout = design.layout();
         let per_row = self.dense_slots.len() + 2 * layout.strips + WORKING_LISTS;
-        let numbers = rows.len() * per_row + WORKING_SQUARES * self.width.pow(2);
+        let numbers = rows.len() * per_row + WORKING_SQUARES * self.width * self.first_level;
         require_memory(numbers as f64, "this quantile regression")?;
         let mut program = Program::new(self.dense_slots.len(), self.width);
+        program.first_level = self.first_level;
         let mut block = Block::default();
         for part in rows.chunks(layout.block_rows()) {
             design.fill(&Picks::List(part), &mut block)?;
@@ -136,4 +146,19 @@ impl Coordinates {
             shift: self.shift.clone(),
         }
     }
+}
+
+/// The slots to eliminate: the first that is kept of each level.
+fn level_slots(design: &dyn Columns, least_squares: &Solution) -> BTreeSet<usize> {
+    let blocks = design.layout().levels.blocks();
+    if design.row_count() > MOST_ROWS_PER_ELIMINATED_LEVEL * blocks.len() {
+        return BTreeSet::new();
+    }
+    let first_kept = |block: &Vec<usize>| {
+        block
+            .iter()
+            .copied()
+            .find(|&slot| least_squares.is_kept(slot))
+    };
+    blocks.iter().filter_map(first_kept).collect()
 }

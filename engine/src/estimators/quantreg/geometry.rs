@@ -25,7 +25,7 @@ pub struct Geometry {
     pub typical: f64,
     /// By slot, the root mean square of the shifted column.
     sizes: Vec<f64>,
-    /// In proportion to a fit's standard error at each row; empty where there are few rows.
+    /// In proportion to a fit's standard error at each row; empty where no band is made.
     pub reaches: Vec<f64>,
 }
 
@@ -47,14 +47,15 @@ impl Geometry {
             .iter_mut()
             .for_each(|value| *value = (*value - centre).abs());
         let total_weight = problem.weights.map_or(rows as f64, sum);
-        let size = |slot| least_squares.coordinates.column(slot).norm() / total_weight.sqrt();
+        let size = |slot| least_squares.coordinates.length(slot) / total_weight.sqrt();
         let typical = if sample.is_empty() {
             size(least_squares.slots()) + (least_squares.rss / total_weight).sqrt()
         } else {
             median(&sample)
         };
+        let coordinates = Coordinates::new(problem.columns, least_squares)?;
         let mut reaches = Vec::new();
-        if rows > FEW_ROWS {
+        if rows > FEW_ROWS && coordinates.first_level == coordinates.width {
             let shift = &least_squares.linear.shift;
             reaches = least_squares
                 .whitener
@@ -66,7 +67,7 @@ impl Geometry {
                 .for_each(|leverage| *leverage = (*leverage + mean).sqrt());
         }
         Ok(Self {
-            coordinates: Coordinates::new(problem.columns, least_squares)?,
+            coordinates,
             centre,
             typical,
             sizes: (0..least_squares.slots()).map(size).collect(),

@@ -3,11 +3,11 @@
 //! It works on the dual program: maximise yᵀa subject to Xᵀa = (1 − τ) Xᵀw and 0 ≤ a ≤ w. It need
 //! only come near the optimum, since the simplex method finishes from wherever it stops.
 
+use super::normal_equations::NormalEquations;
 use super::program::Program;
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::kernels::{add_scaled, all_finite, dot};
-use crate::numeric::triangular::Triangle;
 
 /// It usually takes 10 to 25.
 const MOST_ITERATIONS: usize = 60;
@@ -16,8 +16,6 @@ const MOST_ITERATIONS: usize = 60;
 const GAP_SHARE: f64 = 1e-9;
 /// A step stops this share of the way to the boundary, as in Portnoy and Koenker.
 const STEP_SHARE: f64 = 0.99995;
-/// With less than this share of a column left, the normal equations hold only rounding.
-const CHOLESKY_FLOOR: f64 = 1e-7;
 
 /// One value for each row in each list, all positive.
 struct Point {
@@ -42,7 +40,7 @@ struct Newton<'a> {
     program: &'a Program,
     point: &'a Point,
     weights: Vec<f64>,
-    factor: Triangle<f64>,
+    equations: NormalEquations,
 }
 
 /// From the residuals of any fit to those of a nearly optimal one.
@@ -131,23 +129,13 @@ impl<'a> Newton<'a> {
             .zip(lower)
             .map(|((up, slack), (down, dual))| slack * dual / (up * dual + down * slack))
             .collect();
-        let gram = program.gram(&weights, context)?;
-        let floors = gram.diagonal().map(|square| CHOLESKY_FLOOR * square.sqrt());
-        let factor = Triangle::from_cross_products(&gram, floors.as_slice(), context)?;
-        Ok((factor.kept.len() == program.width).then_some(Self {
+        let equations = NormalEquations::factor(program.gram(&weights, context)?, context)?;
+        Ok(equations.map(|equations| Self {
             program,
             point,
             weights,
-            factor,
+            equations,
         }))
-    }
-
-    fn solve(&self, totals: &[f64]) -> Vec<f64> {
-        let mut coordinates = Vec::with_capacity(totals.len());
-        for (position, (column, total)) in self.factor.columns.iter().zip(totals).enumerate() {
-            coordinates.push((total - dot(column, &coordinates)) / column[position]);
-        }
-        self.factor.solve(&coordinates)
     }
 
     /// The step in which the residuals' two parts would change by these amounts, if the dual
@@ -155,7 +143,9 @@ impl<'a> Newton<'a> {
     fn step(&self, mut positive: Vec<f64>, mut negative: Vec<f64>) -> Step {
         let changes = negative.iter().zip(&positive).zip(&self.weights);
         let mut dual: Vec<f64> = changes.map(|((down, up), w)| w * (down - up)).collect();
-        let fitted = self.program.times(&self.solve(&self.program.totals(&dual)));
+        let fitted = self
+            .program
+            .times(&self.equations.solve(self.program.totals(&dual)));
         for ((change, fitted), weight) in dual.iter_mut().zip(&fitted).zip(&self.weights) {
             *change -= weight * fitted;
         }

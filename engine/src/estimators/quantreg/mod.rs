@@ -8,6 +8,7 @@ mod details;
 mod estimator;
 mod geometry;
 mod interior;
+mod normal_equations;
 mod process;
 mod program;
 mod simplex;

@@ -5,7 +5,9 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::Matrix;
 use crate::numeric::columns::{blocks, in_parallel, stretches};
+use crate::numeric::cross::Cross;
 use crate::numeric::kernels::{LANES, add_gram, add_scaled, dot, vectorised};
+use crate::numeric::level_blocks::LevelBlocks;
 use std::ops::Range;
 
 /// So many rows of the dense columns stay in cache while all their pairs are multiplied.
@@ -17,6 +19,8 @@ pub type Entry = (usize, f64);
 /// Minimise Σ weight · ρ(response − row · β). The dense columns' parameters come first.
 pub struct Program {
     pub width: usize,
+    /// The parameters from here on are those of eliminated levels. No row has two of them.
+    pub first_level: usize,
     pub dense: Vec<Vec<f64>>,
     pub entries: Vec<Entry>,
     /// Where each row's entries start, and last where they all end.
@@ -26,9 +30,11 @@ pub struct Program {
 }
 
 impl Program {
+    /// With no levels eliminated.
     pub fn new(dense_columns: usize, width: usize) -> Self {
         Self {
             width,
+            first_level: width,
             dense: vec![Vec::new(); dense_columns],
             entries: Vec::new(),
             starts: vec![0],
@@ -69,9 +75,42 @@ impl Program {
         &self.entries[self.starts[row]..self.starts[row + 1]]
     }
 
-    pub fn row(&self, row: usize) -> Vec<Entry> {
+    pub fn has_levels(&self) -> bool {
+        self.first_level < self.width
+    }
+
+    /// A row's entries, but for its level's.
+    pub fn border_of(&self, row: usize) -> Vec<Entry> {
         let dense = self.dense.iter().map(|column| column[row]).enumerate();
-        dense.chain(self.coded(row).iter().copied()).collect()
+        let coded = self.coded(row).iter().filter(|it| it.0 < self.first_level);
+        dense.chain(coded.copied()).collect()
+    }
+
+    /// Its level's entry, if it has one.
+    pub fn level_of(&self, row: usize) -> Option<Entry> {
+        let mut entries = self.coded(row).iter().copied();
+        entries.find(|entry| entry.0 >= self.first_level)
+    }
+
+    /// For each level, its rows with their entries.
+    pub fn level_rows(&self) -> Vec<Vec<Entry>> {
+        let mut by_level = vec![Vec::new(); self.width - self.first_level];
+        for row in 0..self.rows() {
+            if let Some((parameter, value)) = self.level_of(row) {
+                by_level[parameter - self.first_level].push((row, value));
+            }
+        }
+        by_level
+    }
+
+    /// One element of Xβ.
+    pub fn fitted(&self, row: usize, parameters: &[f64]) -> f64 {
+        let dense = self
+            .dense
+            .iter()
+            .zip(parameters)
+            .map(|(column, it)| column[row] * it);
+        dense.sum::<f64>() + sparse_dot(self.coded(row), parameters)
     }
 
     /// Xβ.
@@ -121,20 +160,21 @@ impl Program {
     }
 
     /// XᵀWX under these weights.
-    pub fn gram(&self, weights: &[f64], context: &Context) -> Result<Matrix> {
+    pub fn gram(&self, weights: &[f64], context: &Context) -> Result<Cross> {
         let stretches = stretches(self.rows(), self.dense.len().pow(2))?;
         let parts = in_parallel(&stretches, |stretch| {
             self.dense_gram(stretch.clone(), weights, context)
         })?;
-        let mut gram = Matrix::zeros(self.width, self.width);
+        let levels = (0..self.width).map(|parameter| parameter.checked_sub(self.first_level));
+        let mut gram = Cross::zeros(self.width, LevelBlocks::new(levels).into());
         for part in parts {
-            let mut corner = gram.view_mut((0, 0), part.shape());
-            corner += part;
+            for b in 0..part.ncols() {
+                (0..=b).for_each(|a| gram.add_at(a, b, part[(a, b)]));
+            }
         }
         if !self.entries.is_empty() {
             self.add_coded_products(weights, &mut gram);
         }
-        gram.fill_lower_triangle_with_upper_triangle();
         Ok(gram)
     }
 
@@ -159,16 +199,15 @@ impl Program {
         Ok(gram)
     }
 
-    /// To the upper triangle.
-    fn add_coded_products(&self, weights: &[f64], gram: &mut Matrix) {
+    fn add_coded_products(&self, weights: &[f64], gram: &mut Cross) {
         for (row, weight) in weights.iter().enumerate() {
             let coded = self.coded(row);
             for (position, &(parameter, entry)) in coded.iter().enumerate() {
                 for (other, column) in self.dense.iter().enumerate() {
-                    gram[(other, parameter)] += weight * entry * column[row];
+                    gram.add_at(other, parameter, weight * entry * column[row]);
                 }
                 for &(other, value) in &coded[..=position] {
-                    gram[(other.min(parameter), other.max(parameter))] += weight * entry * value;
+                    gram.add_at(other, parameter, weight * entry * value);
                 }
             }
         }

@@ -7,7 +7,7 @@
 
 use super::basis::Basis;
 use super::interior;
-use super::program::Program;
+use super::program::{Entry, Program};
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::kernels::{add_scaled, dot};
@@ -52,7 +52,9 @@ struct Simplex<'a> {
     tau: f64,
     typical: f64,
     total_weight: f64,
-    basis: Basis,
+    basis: Basis<'a>,
+    /// For each eliminated level, its rows with their entries.
+    level_rows: Vec<Vec<Entry>>,
     residuals: Vec<f64>,
     additions: Vec<f64>,
     /// The residuals of the infinitesimal additions.
@@ -66,13 +68,23 @@ struct Edge {
     sign: f64,
     /// How fast the loss falls along it, beyond rounding.
     descent: f64,
+    /// Of its change to the parameters.
+    length: f64,
+}
+
+/// What to do next at a vertex that is not the one sought.
+enum Step {
+    /// Edges that each move only one level's rows, and so can all be followed.
+    WithinLevels(Vec<Edge>),
+    Shared(Edge),
 }
 
 /// Where along an edge the fit crosses a row, and what that adds to the loss's slope.
 struct Crossing {
     distance: (f64, f64),
     rise: f64,
-    row: usize,
+    /// With how far the edge moves it.
+    row: Entry,
 }
 
 /// Starts from the rows with the smallest of these residuals. `None` if the rows do not determine
@@ -94,6 +106,7 @@ pub fn finish(
         typical,
         total_weight: program.weights.iter().sum(),
         basis,
+        level_rows: program.level_rows(),
         residuals: Vec::new(),
         additions: residuals.iter().map(|_| random.uniform()).collect(),
         tie_breaks: Vec::new(),
@@ -149,13 +162,16 @@ impl Simplex<'_> {
     fn optimise(&mut self, preference: &[f64]) -> Result<Option<Vec<f64>>> {
         for _ in 0..MOST_ROUNDS {
             let parameters = self.measure();
-            if self.best_edge(preference).is_none() {
+            if self.next_step(preference).is_none() {
                 return Ok(Some(parameters));
             }
-            for _ in 0..STEPS_PER_ROUND + self.program.width {
+            for _ in 0..STEPS_PER_ROUND + self.program.first_level {
                 self.context.checkpoint()?;
-                let edge = self.best_edge(preference);
-                if edge.and_then(|edge| self.follow(&edge)).is_none() {
+                if self
+                    .next_step(preference)
+                    .and_then(|step| self.take(step))
+                    .is_none()
+                {
                     break;
                 }
             }
@@ -171,9 +187,9 @@ impl Simplex<'_> {
     /// Computes the residuals from the basis alone, and gives its parameters.
     fn measure(&mut self) -> Vec<f64> {
         let program = self.program;
-        let parameters = self.basis.through(program, &program.response);
+        let parameters = self.basis.through(&program.response);
         self.residuals = program.residuals(&parameters);
-        let of_additions = self.basis.through(program, &self.additions);
+        let of_additions = self.basis.through(&self.additions);
         self.tie_breaks.clone_from(&self.additions);
         add_scaled(&mut self.tie_breaks, -1.0, &program.times(&of_additions));
         self.drop_rounding();
@@ -210,41 +226,86 @@ impl Simplex<'_> {
         self.program.totals(&scores)
     }
 
-    /// The steepest edge down, or else a flat one in the preferred direction.
-    fn best_edge(&self, preference: &[f64]) -> Option<Edge> {
+    /// The edges within levels that help. Failing those, the steepest other edge down, or else a flat
+    /// one in the preferred direction.
+    fn next_step(&self, preference: &[f64]) -> Option<Step> {
         let pull = self.pull();
-        let mut steepest = (0.0, None);
-        let mut flat = None;
-        for (place, direction) in self.basis.edges.iter().enumerate() {
-            let weight = self.program.weights[self.basis.rows[place]];
-            let length = dot(direction, direction).sqrt();
-            let rounding = FLAT * weight + SLOPE_ROUNDING * length * self.total_weight.sqrt();
-            for (sign, own_cost) in [(1.0, 1.0 - self.tau), (-1.0, self.tau)] {
-                let fall = sign * dot(&pull, direction) - weight * own_cost;
-                let descent = (fall - rounding).max(0.0);
-                let edge = Edge {
-                    place,
-                    sign,
-                    descent,
-                };
-                if descent / length > steepest.0 {
-                    steepest = (descent / length, Some(edge));
-                } else if fall >= -rounding
-                    && sign * dot(preference, direction) > INDIFFERENCE * length
-                {
-                    flat = Some(edge);
+        let shared = self.basis.shared_places();
+        let alone = (self.program.first_level..self.program.width)
+            .filter(|place| shared.binary_search(place).is_err());
+        let within_levels = Vec::from_iter(alone.filter_map(|place| {
+            let step = self.basis.step_of_level(place);
+            self.helpful_edge(
+                place,
+                [pull[place] * step, preference[place] * step],
+                step.abs(),
+            )
+        }));
+        if !within_levels.is_empty() {
+            return Some(Step::WithinLevels(within_levels));
+        }
+        let edges = shared.into_iter().filter_map(|place| {
+            let edge = self.basis.edge(place);
+            let slopes = [dot(&pull, &edge), dot(preference, &edge)];
+            self.helpful_edge(place, slopes, dot(&edge, &edge).sqrt())
+        });
+        let steepness = |edge: &Edge| edge.descent / edge.length;
+        let steepest = edges.max_by(|a, b| steepness(a).total_cmp(&steepness(b)));
+        steepest.map(Step::Shared)
+    }
+
+    /// The way along a place's edge in which the loss falls, or stays while the preference gains.
+    /// The edge has this length, and these products with the pull and the preference.
+    fn helpful_edge(
+        &self,
+        place: usize,
+        [pull, preference]: [f64; 2],
+        length: f64,
+    ) -> Option<Edge> {
+        let weight = self.program.weights[self.basis.rows[place]];
+        let rounding = FLAT * weight + SLOPE_ROUNDING * length * self.total_weight.sqrt();
+        let way = |(sign, own_cost): (f64, f64)| {
+            let fall = sign * pull - weight * own_cost;
+            let is_preferred = fall >= -rounding && sign * preference > INDIFFERENCE * length;
+            (fall > rounding || is_preferred).then_some(Edge {
+                place,
+                sign,
+                descent: (fall - rounding).max(0.0),
+                length,
+            })
+        };
+        [(1.0, 1.0 - self.tau), (-1.0, self.tau)]
+            .into_iter()
+            .find_map(way)
+    }
+
+    /// `None` if some edge crosses no row.
+    fn take(&mut self, step: Step) -> Option<()> {
+        match step {
+            Step::Shared(edge) => {
+                let moves = self.program.times(&self.basis.edge(edge.place));
+                self.follow(&edge, moves.iter().copied().enumerate())?;
+            }
+            Step::WithinLevels(edges) => {
+                for edge in edges {
+                    let step = self.basis.step_of_level(edge.place);
+                    let rows = &self.level_rows[edge.place - self.program.first_level];
+                    let moves =
+                        Vec::from_iter(rows.iter().map(|&(row, value)| (row, step * value)));
+                    self.follow(&edge, moves.iter().copied())?;
                 }
             }
         }
-        steepest.1.or(flat)
+        self.drop_rounding();
+        Some(())
     }
 
-    /// Goes on for as long as the loss falls, and gives the row that enters the basis there.
-    fn follow(&mut self, edge: &Edge) -> Option<usize> {
-        let moves = self.program.times(&self.basis.edges[edge.place]);
+    /// Goes on for as long as the loss falls, and takes the row there into the basis. `moves` are the
+    /// rows that the edge may move, each with how far.
+    fn follow(&mut self, edge: &Edge, moves: impl Iterator<Item = Entry> + Clone) -> Option<()> {
         let leaving = self.basis.rows[edge.place];
         let mut crossings = Vec::new();
-        for (row, &moved) in moves.iter().enumerate() {
+        for (row, moved) in moves.clone() {
             let rate = edge.sign * moved;
             if (rate > 0.0) == self.is_above(row) && rate.abs() > LEAST_PIVOT && row != leaving {
                 crossings.push(Crossing {
@@ -253,24 +314,27 @@ impl Simplex<'_> {
                         self.tie_breaks[row] / rate,
                     ),
                     rise: self.program.weights[row] * rate.abs(),
-                    row,
+                    row: (row, moved),
                 });
             }
         }
-        let row = turning_point(&mut crossings, edge.descent)?;
-        let distance = self.residuals[row] / moves[row];
-        add_scaled(&mut self.residuals, -distance, &moves);
-        let distance = self.tie_breaks[row] / moves[row];
-        add_scaled(&mut self.tie_breaks, -distance, &moves);
-        self.basis.exchange(self.program, edge.place, row);
-        self.drop_rounding();
-        Some(row)
+        let (entering, pivot) = turning_point(&mut crossings, edge.descent)?;
+        let (real, infinitesimal) = (
+            self.residuals[entering] / pivot,
+            self.tie_breaks[entering] / pivot,
+        );
+        for (row, moved) in moves {
+            self.residuals[row] -= real * moved;
+            self.tie_breaks[row] -= infinitesimal * moved;
+        }
+        self.basis.exchange(edge.place, entering);
+        Some(())
     }
 }
 
 /// The row of the nearest crossing by which the rises add up to `descent`: a weighted quantile,
 /// found by halving.
-fn turning_point(mut crossings: &mut [Crossing], mut descent: f64) -> Option<usize> {
+fn turning_point(mut crossings: &mut [Crossing], mut descent: f64) -> Option<Entry> {
     while crossings.len() > 1 {
         let middle = crossings.len() / 2;
         crossings.select_nth_unstable_by(middle, |a, b| {

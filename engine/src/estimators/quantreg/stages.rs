@@ -47,7 +47,7 @@ impl Stages<'_> {
     fn by_sample_and_band(&self, program: &Program, residuals: &[f64]) -> Result<Option<Vec<f64>>> {
         let count = balanced_rows(program.rows() as f64, program.width.max(1) as f64);
         let stride = program.rows() / count as usize;
-        if stride < LEAST_THINNING {
+        if stride < LEAST_THINNING || program.has_levels() {
             return Ok(None);
         }
         let (sample, start) = thinned(program, residuals, stride);

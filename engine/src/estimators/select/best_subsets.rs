@@ -317,14 +317,14 @@ fn swept_to_full_model(
     marginality: &Marginality,
     all_terms: &[usize],
 ) -> Option<SweepMatrix> {
-    let recipe = &split.recipe;
+    let (recipe, context) = (&split.recipe, split.model.context);
     let keeps_coding = |&term: &usize| recipe.codes_alike(&marginality.with_ancestors(term));
     let slots = recipe.slots_of(all_terms);
     let mut swept = split.fitting_sweep()?.clone();
-    if !all_terms.iter().all(keeps_coding) || swept.rss(&slots).is_none() {
+    if !all_terms.iter().all(keeps_coding) || swept.rss(&slots, context).is_none() {
         return None;
     }
-    let has_arrived = swept.sweep_to(&slots);
+    let has_arrived = swept.sweep_to(&slots, context);
     has_arrived.then_some(swept)
 }
 

@@ -30,9 +30,7 @@ impl FullFit {
     }
 
     pub fn of_slots(&self, slots: &[usize], context: &Context) -> Result<Restricted> {
-        let response_shift = self.moments.shift[self.moments.response()];
-        self.solution(context)?
-            .fit_of(slots, response_shift, context)
+        self.solution(context)?.fit_of(slots, context)
     }
 
     /// It may take passes the first time.

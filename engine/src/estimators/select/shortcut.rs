@@ -25,9 +25,9 @@ pub enum Shortcut {
 impl Shortcut {
     /// Makes regressions near this one cheap. Stopping short is harmless, since each starts from
     /// wherever the shortcut stands.
-    pub fn move_to(&mut self, slots: &[usize]) {
+    pub fn move_to(&mut self, slots: &[usize], context: &Context) {
         match self {
-            Self::Sweep(sweep) => _ = sweep.sweep_to(slots),
+            Self::Sweep(sweep) => _ = sweep.sweep_to(slots, context),
             Self::Projection(projection) => projection.move_to(slots),
             Self::Moments { .. } => {}
         }
@@ -40,19 +40,18 @@ impl Shortcut {
         test: Option<&TestRows>,
         context: &Context,
     ) -> Result<Option<Evaluation>> {
-        let rank = slots.len();
         let fit = match self {
             Self::Projection(projection) => return Ok(projection.evaluate(slots)),
             Self::Sweep(sweep) if test.is_none() => {
-                return Ok(sweep.rss(slots).map(|rss| Evaluation {
-                    fit: SubsetFit::by_least_squares(rss, rank),
+                return Ok(sweep.rss(slots, context).map(|rss| Evaluation {
+                    fit: SubsetFit::by_least_squares(rss, slots.len()),
                     test_loss: FoldLoss::default(),
                 }));
             }
-            Self::Sweep(sweep) => sweep.rss_and_coefficients(slots),
+            Self::Sweep(sweep) => sweep.fit(slots, context),
             Self::Moments { moments, intercept } => solved(moments, slots, *intercept, context)?,
         };
-        Ok(fit.map(|(rss, linear)| evaluation(Restricted { rank, rss, linear }, test)))
+        Ok(fit.map(|fit| evaluation(fit, test)))
     }
 }
 
@@ -65,13 +64,12 @@ pub fn evaluation(fit: Restricted, test: Option<&TestRows>) -> Evaluation {
     }
 }
 
-/// The residual sum of squares and the fit.
 fn solved(
     moments: &Moments,
     slots: &[usize],
     intercept: bool,
     context: &Context,
-) -> Result<Option<(f64, Linear)>> {
+) -> Result<Option<Restricted>> {
     let (predictors, response) = (&slots[usize::from(intercept)..], moments.response());
     let solution = from_moments(&moments.restricted_to(predictors), intercept, context)?;
     let least_rss = moments.cross[(response, response)] / HARMLESS_LOSS;
@@ -81,6 +79,10 @@ fn solved(
             weights[slot] = weight;
         }
         let shift = moments.shift[..response].to_vec();
-        (solution.rss, Linear { weights, shift })
+        Restricted {
+            rank: slots.len(),
+            rss: solution.rss,
+            linear: Linear { weights, shift },
+        }
     }))
 }

@@ -58,7 +58,7 @@ impl<'a> Splitter<'a> {
     pub fn new(model: &'a FullModel<'a>, settings: &Select) -> Result<Self> {
         let layout = &model.recipe().layout;
         let fills_in_levels =
-            !layout.eliminated().is_empty() && repays_filling_in_levels(model, settings);
+            !layout.levels.is_empty() && repays_filling_in_levels(model, settings);
         if fills_in_levels {
             let numbers = model.term_count() as f64 * (layout.slots as f64).powi(2);
             require_memory(numbers, "best subsets beside so many levels")?;
@@ -148,10 +148,7 @@ impl<'a> Splitter<'a> {
 impl Split<'_> {
     pub fn evaluate(&self, subset: &[usize]) -> Result<Evaluation> {
         self.model.context.checkpoint()?;
-        if let Some(evaluation) = self.evaluate_by_shortcut(subset)? {
-            return Ok(evaluation);
-        }
-        match self.evaluate_by_full_fit(subset)? {
+        match self.evaluate_without_rows(subset)? {
             Some(evaluation) => Ok(evaluation),
             None => self.model.refit(subset, &self.train, self.test.as_ref()),
         }
@@ -164,7 +161,7 @@ impl Split<'_> {
     /// Makes subsets near this one cheap.
     pub fn move_to(&mut self, subset: &[usize]) {
         if let Some(shortcut) = &mut self.shortcut {
-            shortcut.move_to(&self.recipe.slots_of(subset));
+            shortcut.move_to(&self.recipe.slots_of(subset), self.model.context);
         }
     }
 
@@ -210,22 +207,18 @@ impl Split<'_> {
         }
     }
 
-    fn evaluate_by_shortcut(&self, subset: &[usize]) -> Result<Option<Evaluation>> {
-        match self.fitting_shortcut() {
-            Some(shortcut) if self.recipe.codes_alike(subset) => {
-                let slots = self.recipe.slots_of(subset);
-                shortcut.evaluate(&slots, self.test.as_ref(), self.model.context)
-            }
-            _ => Ok(None),
-        }
-    }
-
-    fn evaluate_by_full_fit(&self, subset: &[usize]) -> Result<Option<Evaluation>> {
-        let holds = self.fitting_shortcut().is_some() && self.recipe.codes_alike(subset);
-        let Some(full_fit) = self.full_fit.as_ref().filter(|_| holds) else {
+    fn evaluate_without_rows(&self, subset: &[usize]) -> Result<Option<Evaluation>> {
+        let shortcut = self.fitting_shortcut();
+        let Some(shortcut) = shortcut.filter(|_| self.recipe.codes_alike(subset)) else {
             return Ok(None);
         };
-        let fit = full_fit.of_slots(&self.recipe.slots_of(subset), self.model.context)?;
-        Ok(Some(evaluation(fit, self.test.as_ref())))
+        let (slots, test) = (self.recipe.slots_of(subset), self.test.as_ref());
+        let context = self.model.context;
+        match (shortcut.evaluate(&slots, test, context)?, &self.full_fit) {
+            (None, Some(full_fit)) => {
+                Ok(Some(evaluation(full_fit.of_slots(&slots, context)?, test)))
+            }
+            (found, _) => Ok(found),
+        }
     }
 }

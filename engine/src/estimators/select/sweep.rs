@@ -1,10 +1,12 @@
 //! The sweep operator: cross-products in a form from which columns enter and leave a regression in
 //! one step each.
 
+use crate::context::Context;
 use crate::numeric::Matrix;
 use crate::numeric::kernels::add_scaled;
 use crate::numeric::linear::Linear;
 use crate::numeric::moments::Moments;
+use crate::numeric::solve::Restricted;
 
 /// With less than this share of its variance left, a column or the response has lost too many
 /// digits to go on.
@@ -68,11 +70,12 @@ impl SweepMatrix {
         self.scales[self.response()].powi(2)
     }
 
-    /// Makes these slots the regression, as far as that is safe. Gives whether it got there.
-    pub fn sweep_to(&mut self, slots: &[usize]) -> bool {
+    /// Makes these slots the regression, as far as that is safe and not interrupted. Gives whether it
+    /// got there.
+    pub fn sweep_to(&mut self, slots: &[usize], context: &Context) -> bool {
         for slot in self.pivots_to(slots) {
             let is_safe = self.is_swept[slot] || self.matrix[(slot, slot)] > LEAST_PIVOT;
-            if !is_safe {
+            if !is_safe || context.is_interrupted() {
                 return false;
             }
             sweep(&mut self.matrix, slot);
@@ -81,19 +84,19 @@ impl SweepMatrix {
         true
     }
 
-    /// The residual sum of squares on these slots. `None` where sweeping is not safe.
-    pub fn rss(&self, slots: &[usize]) -> Option<f64> {
+    /// The residual sum of squares on these slots. `None` likewise where it stops short.
+    pub fn rss(&self, slots: &[usize], context: &Context) -> Option<f64> {
         let pivots = self.pivots_to(slots);
-        let part = self.swept_part(&pivots, &[])?;
+        let part = self.swept_part(&pivots, &[], context)?;
         self.rss_in(&part)
     }
 
-    /// As [`Self::rss`], with the fit.
-    pub fn rss_and_coefficients(&self, slots: &[usize]) -> Option<(f64, Linear)> {
+    /// As [`Self::rss`], with the coefficients.
+    pub fn fit(&self, slots: &[usize], context: &Context) -> Option<Restricted> {
         let pivots = self.pivots_to(slots);
         let mut staying = slots.to_vec();
         staying.retain(|&slot| self.is_swept[slot]);
-        let part = self.swept_part(&pivots, &staying)?;
+        let part = self.swept_part(&pivots, &staying, context)?;
         let rss = self.rss_in(&part)?;
 
         let response = self.response();
@@ -112,7 +115,11 @@ impl SweepMatrix {
         }
         weights[0] += self.shift[response];
         let shift = self.shift[..response].to_vec();
-        Some((rss, Linear { weights, shift }))
+        Some(Restricted {
+            rank: slots.len(),
+            rss,
+            linear: Linear { weights, shift },
+        })
     }
 
     fn response(&self) -> usize {
@@ -130,13 +137,19 @@ impl SweepMatrix {
 
     /// Sweeps a copy of no more than an answer needs. Its columns are the pivots and the response;
     /// its rows are those and then `extra_rows`.
-    fn swept_part(&self, pivots: &[usize], extra_rows: &[usize]) -> Option<Matrix> {
+    fn swept_part(
+        &self,
+        pivots: &[usize],
+        extra_rows: &[usize],
+        context: &Context,
+    ) -> Option<Matrix> {
         let slots = [pivots, &[self.response()], extra_rows].concat();
         let mut part = Matrix::from_fn(slots.len(), pivots.len() + 1, |row, column| {
             self.matrix[(slots[row], slots[column])]
         });
         for (pivot, &slot) in pivots.iter().enumerate() {
-            if !self.is_swept[slot] && part[(pivot, pivot)] <= LEAST_PIVOT {
+            let is_safe = self.is_swept[slot] || part[(pivot, pivot)] > LEAST_PIVOT;
+            if !is_safe || context.is_interrupted() {
                 return None;
             }
             sweep(&mut part, pivot);

@@ -3,6 +3,7 @@
 //! With weights, the means, standard deviations (divisor Σw) and cross-products are all weighted,
 //! so that RSS is Σ w r².
 
+use super::level_gram::LevelGram;
 use super::products::Products;
 use crate::context::Context;
 use crate::error::Result;
@@ -22,11 +23,10 @@ use std::sync::{Arc, OnceLock};
 const CONSTANT_TOLERANCE: f64 = 1e-13;
 /// Up to this many values a design is so quick to decompose that cross-products save nothing.
 const SMALL_DESIGN: usize = 20_000;
-/// With eigenvalues in this ratio, cross-products still leave about seven digits.
-const LEAST_EIGENVALUE_RATIO: f64 = 1e-9;
 
 enum Source {
     CrossProducts(Arc<Matrix>),
+    Levels(LevelGram),
     /// Each row is multiplied by the root of its weight. Any rows with the same products serve.
     Columns {
         matrix: Arc<Matrix>,
@@ -81,6 +81,20 @@ impl Scaling {
             moments.weight() * moments.mean(a) * moments.mean(b)
         };
         moments.centred(a, b) + of_means
+    }
+
+    /// Of the columns times these factors.
+    fn level_gram(self, moments: &Moments, factors: &[f64]) -> LevelGram {
+        let slots = Vec::from_iter(0..moments.response());
+        let mut cross = moments.cross.restricted_to(&slots);
+        if !self.centre {
+            cross = cross.moved(&moments.shift);
+        }
+        LevelGram(
+            cross
+                .scaled(&[&[f64::from(self.centre)], factors].concat())
+                .into(),
+        )
     }
 }
 
@@ -149,9 +163,12 @@ impl Standardised {
 
         let scales: Vec<f64> = (1..response).map(scale).collect();
         let factors: Vec<f64> = scales.iter().map(|&scale| divided(1.0, scale)).collect();
-        let xtx = Matrix::from_fn(width, width, |a, b| {
-            product(a + 1, b + 1) * factors[a] * factors[b]
-        });
+        let source = if moments.cross.levels().is_empty() {
+            let entry = |a: usize, b: usize| product(a + 1, b + 1) * factors[a] * factors[b];
+            Source::CrossProducts(Matrix::from_fn(width, width, entry).into())
+        } else {
+            Source::Levels(scaling.level_gram(moments, &factors))
+        };
         let xty = (0..width)
             .map(|column| product(column + 1, response) * factors[column])
             .collect();
@@ -162,7 +179,7 @@ impl Standardised {
             response_centre: centre(response),
             response_squares: product(response, response).max(0.0),
             xty,
-            source: Source::CrossProducts(xtx.into()),
+            source,
             spectrum: OnceLock::new(),
             context: context.clone(),
         }
@@ -254,7 +271,16 @@ impl Standardised {
     pub fn products(&self) -> Products {
         match &self.source {
             Source::CrossProducts(xtx) => Products::Held(xtx.clone()),
+            Source::Levels(gram) => Products::Levels(gram.clone()),
             Source::Columns { matrix, .. } => Products::of_columns(matrix.clone()),
+        }
+    }
+
+    /// `None` unless it is held as cross-products, with levels eliminated.
+    pub fn level_gram(&self) -> Option<&LevelGram> {
+        match &self.source {
+            Source::Levels(gram) => Some(gram),
+            _ => None,
         }
     }
 
@@ -266,18 +292,16 @@ impl Standardised {
 
     pub fn spectrum(&self) -> Result<&Spectrum> {
         cached(&self.spectrum, || match &self.source {
-            Source::CrossProducts(xtx) => Ok(Spectrum::of_cross_products(xtx, &self.xty)),
+            Source::CrossProducts(xtx) => {
+                Spectrum::of_cross_products(xtx, &self.xty, &self.context)
+            }
+            Source::Levels(gram) => {
+                Spectrum::of_cross_products(&gram.matrix()?, &self.xty, &self.context)
+            }
             Source::Columns { matrix, response } => {
                 Spectrum::of_columns(matrix, response, &self.context)
             }
         })
-    }
-
-    /// Whether cross-products lose few digits once `ridge` is added to their diagonal.
-    pub fn is_well_conditioned(&self, ridge: f64) -> Result<bool> {
-        let values = &self.spectrum()?.values;
-        let varying = self.scales.iter().filter(|scale| **scale > 0.0).count();
-        Ok(varying == 0 || values[varying - 1] + ridge >= LEAST_EIGENVALUE_RATIO * values[0])
     }
 
     /// Coefficients of the standardised columns as a function of the original ones.

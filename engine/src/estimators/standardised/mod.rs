@@ -2,11 +2,14 @@
 //! cross-validation.
 
 mod design;
+mod level_gram;
 mod products;
+mod ridge;
 mod rough;
 mod scanned;
 mod series;
 
 pub use design::{Scaling, Standardised, divided};
+pub use level_gram::{LevelFactor, LevelGram};
 pub use products::Products;
 pub use series::{Prepared, Series};

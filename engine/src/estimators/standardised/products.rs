@@ -1,5 +1,6 @@
 //! The products of some columns with each other, whether they are held or worked out when asked for.
 
+use super::level_gram::LevelGram;
 use super::rough::RoughColumns;
 use crate::numeric::Matrix;
 use crate::numeric::kernels::{add_scaled, dot, dots_with, vectorised};
@@ -11,6 +12,7 @@ const LEAST_ENTRIES_SCREENED: usize = 10_000;
 
 pub enum Products {
     Held(Arc<Matrix>),
+    Levels(LevelGram),
     OfColumns(Arc<Matrix>, OnceLock<RoughColumns>),
 }
 
@@ -23,8 +25,13 @@ impl Products {
     pub fn between(&self, column: usize, others: &[usize]) -> Vec<f64> {
         match self {
             Self::Held(products) => others.iter().map(|&it| products[(it, column)]).collect(),
+            Self::Levels(gram) => others.iter().map(|&it| gram.between(it, column)).collect(),
             Self::OfColumns(matrix, _) => each_with(matrix, others, column_of(matrix, column)),
         }
+    }
+
+    pub fn length(&self, column: usize) -> f64 {
+        self.between(column, &[column])[0].sqrt()
     }
 
     /// What a combination, given as (column, weight), leaves of each of `columns`' products in
@@ -36,14 +43,23 @@ impl Products {
         columns: &[usize],
         least: f64,
     ) -> Vec<f64> {
-        let (Self::Held(matrix) | Self::OfColumns(matrix, _)) = self;
-        let sum = combined(matrix, combination);
-        let products = match self {
-            Self::Held(_) => columns.iter().map(|&column| sum[column]).collect(),
-            _ if columns.len() * sum.len() < LEAST_ENTRIES_SCREENED => {
-                each_with(matrix, columns, &sum)
+        let picked = |all: Vec<f64>| columns.iter().map(|&column| all[column]).collect();
+        let products: Vec<f64> = match self {
+            Self::Held(matrix) => picked(combined(matrix, combination)),
+            Self::Levels(gram) => {
+                let mut weights = vec![0.0; totals.len()];
+                combination
+                    .iter()
+                    .for_each(|&(column, weight)| weights[column] = weight);
+                picked(gram.times(&weights))
             }
-            Self::OfColumns(_, rough) => {
+            Self::OfColumns(matrix, _)
+                if columns.len() * matrix.nrows() < LEAST_ENTRIES_SCREENED =>
+            {
+                each_with(matrix, columns, &combined(matrix, combination))
+            }
+            Self::OfColumns(matrix, rough) => {
+                let sum = combined(matrix, combination);
                 let rough = rough.get_or_init(|| RoughColumns::of(matrix));
                 let pairs = columns.iter().zip(rough.products(columns, &sum));
                 let settled = pairs.map(|(&column, product)| {

@@ -2,7 +2,7 @@
 
 use super::design::{Scaling, Standardised, with_intercept};
 use super::scanned::is_tall;
-use crate::context::{Context, require_memory};
+use crate::context::Context;
 use crate::error::Result;
 use crate::formula::{Design, Memory};
 use crate::model::{FoldMoments, Sample, TestSet};
@@ -37,12 +37,6 @@ impl Prepared<'_> {
 
 impl Series<'_> {
     pub fn prepare<'f>(&self, folds: Option<&'f Folds>, context: &Context) -> Result<Prepared<'f>> {
-        let layout = &self.sample.recipe.layout;
-        if !layout.eliminated().is_empty() {
-            // Centring fills the levels' block in, for the whole sample and for each thread's fold.
-            let squares = (1 + rayon::current_num_threads()) * layout.slots.pow(2);
-            require_memory(2.0 * squares as f64, "this fit")?;
-        }
         if let Some(folds) = folds
             && let Some(moments) = self.fold_moments(folds, context)?
         {
@@ -213,7 +207,7 @@ fn losses_on_moments(fits: &[Linear], test: &Moments) -> Vec<FoldLoss> {
 fn losses_on_rows(fits: &[Linear], test: &TestSet) -> Result<Vec<FoldLoss>> {
     let TestSet { design, target } = test;
     let frequencies = design.rows.frequencies();
-    if Standardised::suits_cross_products(design) {
+    if Standardised::suits_cross_products(design) || !design.layout().levels.is_empty() {
         let moments = Moments::of(&with_intercept(design, target, frequencies))?;
         return Ok(losses_on_moments(fits, &moments));
     }

@@ -5,10 +5,10 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Variable;
 use crate::model::clustering::{Clustering, require_several};
-use crate::model::lone_directions::{ALONE, slots_with};
+use crate::model::filling::ScoreProducts;
+use crate::model::hat::{ALONE, Span, slots_with};
 use crate::model::sandwich::{cluster_totals, whitened_products};
 use crate::model::scored_rows::ScoredRows;
-use crate::numeric::Matrix;
 use crate::numeric::columns::{Block, Columns, Layout, Picks, blocks};
 use crate::numeric::solve::Solution;
 use crate::scan::{Key, Keyed, Merge};
@@ -52,7 +52,7 @@ pub(super) struct Suspect {
     pub way: usize,
     key: Key,
     /// All in which it has an entry.
-    pub slots: Vec<usize>,
+    slots: Vec<usize>,
 }
 
 fn labels(clusters: &[&Variable], rows: &Rows) -> Result<Vec<Vector>> {
@@ -85,16 +85,16 @@ impl ClusterTotals {
         self.ways.iter().zip(clusters).map(count).collect()
     }
 
-    /// Each way's, less that of the rows that share both clusters.
-    pub fn meat(&self, bread: &Solution, context: &Context) -> Result<Matrix> {
-        let mut meat = Matrix::zeros(bread.rank(), bread.rank());
-        for way in &self.ways {
-            meat += whitened_products(way.states().map(|it| &it.scores[..]), bread, context)?;
-        }
-        if let Some(crossed) = &self.crossed {
-            meat -= whitened_products(crossed.states().map(Vec::as_slice), bread, context)?;
-        }
-        Ok(meat)
+    pub fn meat(&self, bread: &Solution, context: &Context) -> Result<ScoreProducts> {
+        let of_way = |way: usize| {
+            let totals = self.ways[way].states().map(|it| &it.scores[..]);
+            whitened_products(totals, bread, context)
+        };
+        let Some(crossed) = &self.crossed else {
+            return of_way(0);
+        };
+        let shared = whitened_products(crossed.states().map(Vec::as_slice), bread, context)?;
+        ScoreProducts::of_two_ways([of_way(0)?, of_way(1)?], shared, context)
     }
 
     pub fn suspects(&self, layout: &Layout) -> Vec<Suspect> {
@@ -164,6 +164,10 @@ impl Merge for ClusterTotals {
 }
 
 impl Suspect {
+    pub fn span<'a>(&self, bread: &'a Solution) -> Result<Span<'a>> {
+        Span::new(bread, || Ok(self.slots.clone()))
+    }
+
     /// Each suspect's positions among the rows of a batch.
     pub fn members(
         suspects: &[Self],

@@ -6,17 +6,16 @@ use super::sampler::Sampler;
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Variable;
-use crate::model::filling::{ExactDirections, Filling};
+use crate::model::directions::Directions;
+use crate::model::filling::{ExactDirections, Filling, ScoreProducts};
+use crate::model::hat::{Hat, Span};
 use crate::model::inference::{Hc, ScannedScores, Scores};
-use crate::model::lone_directions::{Span, as_columns, joined};
 use crate::model::sample::Sample;
 use crate::model::scored_rows::ScoredRows;
-use crate::numeric::Matrix;
 use crate::numeric::linear::Linear;
 use crate::numeric::solve::Solution;
 use crate::scan::{ColumnSet, Merge, Portable, Sendable, Statistic};
 use crate::table::Rows;
-use nalgebra::DVector;
 use serde::{Deserialize, Serialize};
 
 /// Gives a fit's scores on any batch of its sample.
@@ -86,10 +85,10 @@ struct Summing<S> {
 struct Summed {
     informative_n: f64,
     /// The block of the hat matrix of the rows that are fitted exactly, and of the few among them.
-    exact_hats: Vec<Option<Matrix>>,
+    exact_hats: Vec<Option<Hat>>,
     /// Of robust errors.
-    meat: Option<Matrix>,
-    lone_rows: Vec<DVector<f64>>,
+    meat: Option<ScoreProducts>,
+    lone_rows: Directions,
     clusters: Option<ClusterTotals>,
 }
 
@@ -117,7 +116,7 @@ impl<S: Scorer> Statistic for Summing<S> {
             .with_batch(rows, context, |scored, is_separated| {
                 let hat_of = |rows: &Vec<u32>| match rows.is_empty() {
                     true => Ok(None),
-                    false => hat(&Span::of_all(scored.bread), scored, rows).map(Some),
+                    false => hat(&Span::of_all(scored.bread)?, scored, rows).map(Some),
                 };
                 let batch = scored.sample;
                 let mut summed = Summed {
@@ -128,12 +127,12 @@ impl<S: Scorer> Statistic for Summing<S> {
                         .map(hat_of)
                         .collect::<Result<_>>()?,
                     meat: None,
-                    lone_rows: Vec::new(),
+                    lone_rows: Directions::default(),
                     clusters: None,
                 };
                 if let Some(hc) = self.hc {
                     summed.meat = Some(scored.heteroscedastic_meat(hc, &scored.leverages)?);
-                    summed.lone_rows = scored.lone_rows()?.column_iter().map(Into::into).collect();
+                    summed.lone_rows = scored.lone_rows()?;
                 } else {
                     let clusters = self.scoring.clusters();
                     summed.clusters = Some(ClusterTotals::of(&clusters, scored, is_separated)?);
@@ -143,8 +142,13 @@ impl<S: Scorer> Statistic for Summing<S> {
     }
 }
 
-fn hat(span: &Span, scored: &ScoredRows, rows: &[u32]) -> Result<Matrix> {
-    span.hat(scored.design, scored.bread, &scored.row_weights(), rows)
+fn hat(span: &Span, scored: &ScoredRows, rows: &[u32]) -> Result<Hat> {
+    span.hat(
+        scored.design,
+        &scored.bread.linear.shift,
+        &scored.row_weights(),
+        rows,
+    )
 }
 
 /// Sums each suspect's block of the hat matrix.
@@ -155,7 +159,7 @@ struct Examining<S> {
 }
 
 impl<S: Scorer> Statistic for Examining<S> {
-    type State = Vec<Option<Matrix>>;
+    type State = Vec<Option<Hat>>;
 
     const LABEL: &'static str = "summing scores";
 
@@ -168,8 +172,12 @@ impl<S: Scorer> Statistic for Examining<S> {
             let members = Suspect::members(&self.suspects, &self.scoring.clusters(), rows)?;
             let weights = scored.row_weights();
             let hat_of = |(suspect, rows): (&Suspect, Vec<u32>)| {
-                let span = || Span::new(scored.bread, suspect.slots.clone());
-                let hat = || span().hat(scored.design, scored.bread, &weights, &rows);
+                let shift = &scored.bread.linear.shift;
+                let hat = || {
+                    suspect
+                        .span(scored.bread)?
+                        .hat(scored.design, shift, &weights, &rows)
+                };
                 (!rows.is_empty()).then(hat).transpose()
             };
             self.suspects.iter().zip(members).map(hat_of).collect()
@@ -179,17 +187,19 @@ impl<S: Scorer> Statistic for Examining<S> {
 
 impl<S: Scorer> Examining<S> {
     /// The directions that one suspect decides alone.
-    fn lone(&self, rows: &Rows, context: &Context) -> Result<Matrix> {
-        let bread = &self.scoring.bread;
-        let mut by_way = [Vec::new(), Vec::new()];
+    fn lone(&self, rows: &Rows, context: &Context) -> Result<Directions> {
+        let mut by_way: [Directions; 2] = Default::default();
         if !self.suspects.is_empty() {
             for (suspect, hat) in self.suspects.iter().zip(rows.pass(self, context)?) {
-                let span = Span::new(bread, suspect.slots.clone());
-                by_way[suspect.way].extend(hat.into_iter().flat_map(|hat| span.lone(hat)));
+                if let Some(hat) = hat {
+                    let lone = suspect.span(&self.scoring.bread)?.lone(hat, context)?;
+                    by_way[suspect.way].extend(lone);
+                }
             }
         }
-        let [first, second] = by_way;
-        Ok(joined(as_columns(&first, bread.rank()), second))
+        let [mut first, second] = by_way;
+        first.join(second, context)?;
+        Ok(first)
     }
 }
 
@@ -207,29 +217,30 @@ impl<S: Scorer> ScannedScores for S {
             bread: bread.clone(),
         };
         let summing = Summing { scoring, hc };
-        let summed = sample.rows.pass(&summing, context)?;
-        let exact = |hat: &Option<Matrix>| match hat {
-            Some(hat) => Span::of_all(bread).lone(hat.clone()),
-            None => Vec::new(),
+        let mut summed = sample.rows.pass(&summing, context)?;
+        let mut exact = |index: usize| match summed.exact_hats[index].take() {
+            Some(hat) => Span::of_all(bread)?.lone(hat, context),
+            None => Ok(Directions::default()),
         };
-        let mut filling = Filling {
-            meat: summed.meat.unwrap_or_default(),
-            lone: as_columns(&summed.lone_rows, bread.rank()),
-            exact: ExactDirections {
-                all: exact(&summed.exact_hats[0]),
-                of_a_few: exact(&summed.exact_hats[1]),
-            },
-            informative_n: summed.informative_n,
-            cluster_counts: Vec::new(),
-            nested_df: 0.0,
+        let exact = ExactDirections {
+            all: exact(0)?,
+            of_a_few: exact(1)?,
         };
+        let (mut meat, mut lone, mut cluster_counts) = (summed.meat, summed.lone_rows, Vec::new());
         if let Some(totals) = summed.clusters {
             let scoring = summing.scoring;
-            filling.cluster_counts = totals.counts(&scoring.clusters())?;
-            filling.meat = totals.meat(bread, context)?;
+            cluster_counts = totals.counts(&scoring.clusters())?;
+            meat = Some(totals.meat(bread, context)?);
             let suspects = totals.suspects(&sample.recipe.layout);
-            filling.lone = Examining { scoring, suspects }.lone(&sample.rows, context)?;
+            lone = Examining { scoring, suspects }.lone(&sample.rows, context)?;
         }
-        Ok(filling)
+        Ok(Filling {
+            meat: meat.expect("each batch sums either its rows or its clusters"),
+            lone,
+            exact,
+            informative_n: summed.informative_n,
+            cluster_counts,
+            nested_df: 0.0,
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! Coefficients, their null space and their covariance, in a model file.
 
 use super::kinds::Restorer;
+use super::sandwich::StoredSandwich;
 use super::spec::StoredHc;
 use super::whitener::StoredWhitener;
 use crate::error::Result;
@@ -169,14 +170,8 @@ enum StoredVcov {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 enum StoredMeat {
-    Spherical {
-        sd: Number,
-    },
-    Sandwich {
-        root: StoredMatrix,
-        lone: StoredMatrix,
-        exact: StoredMatrix,
-    },
+    Spherical { sd: Number },
+    Sandwich(Box<StoredSandwich>),
 }
 
 impl StoredVcov {
@@ -231,11 +226,7 @@ impl StoredCovariance {
     fn of(covariance: &Covariance) -> Result<Self> {
         let meat = match &covariance.meat {
             Meat::Spherical(sd) => StoredMeat::Spherical { sd: Number(*sd) },
-            Meat::Sandwich { root, lone, exact } => StoredMeat::Sandwich {
-                root: StoredMatrix::of(root, WHAT)?,
-                lone: StoredMatrix::of(lone, WHAT)?,
-                exact: StoredMatrix::of(exact, WHAT)?,
-            },
+            Meat::Sandwich(it) => StoredMeat::Sandwich(StoredSandwich::of(it, WHAT)?.into()),
         };
         let store_slopes = |known: &Satterthwaite| {
             let slopes = known.slopes.iter();
@@ -259,11 +250,7 @@ impl StoredCovariance {
         let rank = whitener.rank();
         let meat = match &self.meat {
             StoredMeat::Spherical { sd } => Meat::Spherical(sd.0),
-            StoredMeat::Sandwich { root, lone, exact } => Meat::Sandwich {
-                root: root.restore(rank, rank, WHAT)?,
-                lone: lone.restore(rank, rank, WHAT)?,
-                exact: exact.restore(rank, rank, WHAT)?,
-            },
+            StoredMeat::Sandwich(it) => Meat::Sandwich(it.restore(&whitener, WHAT)?.into()),
         };
         let restore_slopes = |slopes: &Vec<StoredMatrix>| {
             let slopes = slopes.iter().map(|slope| slope.restore(rank, rank, WHAT));

@@ -6,6 +6,7 @@ mod group_effects;
 mod inputs;
 mod kinds;
 mod predictor;
+mod sandwich;
 mod spec;
 mod whitener;
 

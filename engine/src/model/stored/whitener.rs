@@ -1,7 +1,8 @@
 //! A covariance's whitener, in a model file.
 
 use crate::error::Result;
-use crate::numeric::solve::{CompactTriangle, LevelsEliminated, Whitener};
+use crate::numeric::bordered::LevelVector;
+use crate::numeric::solve::{LevelsEliminated, Whitener};
 use crate::stored::{Numbers, StoredMatrix, require};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -9,59 +10,61 @@ use std::sync::Arc;
 #[derive(Serialize, Deserialize)]
 #[serde(
     untagged,
-    expecting = "the whitener is neither a matrix nor a compact triangle"
+    expecting = "the whitener is neither a matrix nor that of eliminated levels"
 )]
 pub(super) enum StoredWhitener {
     Full(StoredMatrix),
-    Compact(StoredCompact),
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct StoredCompact {
-    levels: (usize, usize),
-    kept: Vec<usize>,
-    columns: Vec<Numbers>,
-    generators: Vec<Numbers>,
-    diagonal: Numbers,
-    shared: StoredMatrix,
+    Eliminated {
+        level_axes: usize,
+        own: Vec<(usize, Numbers)>,
+        shared: StoredMatrix,
+    },
 }
 
 impl StoredWhitener {
     pub(super) fn of(whitener: &Whitener, what: &str) -> Result<Self> {
-        let (triangle, eliminated) = match whitener {
-            Whitener::Full(matrix) => return StoredMatrix::of(matrix, what).map(Self::Full),
-            Whitener::Compact(triangle, eliminated) => (triangle, eliminated),
+        let Some(basis) = whitener.eliminated() else {
+            return StoredMatrix::of(&whitener.matrix(), what).map(Self::Full);
         };
-        let stored = |vectors: &[Vec<f64>]| vectors.iter().map(|it| Numbers::of(it)).collect();
-        Ok(Self::Compact(StoredCompact {
-            shared: StoredMatrix::of(&eliminated.shared, what)?,
-            levels: (triangle.levels.start, triangle.levels.end),
-            kept: triangle.kept.clone(),
-            columns: stored(&triangle.columns),
-            generators: stored(&triangle.generators),
-            diagonal: Numbers::of(&eliminated.diagonal),
-        }))
+        let own = |row: &LevelVector| (row.first_axis, Numbers::of(&row.values));
+        Ok(Self::Eliminated {
+            level_axes: basis.level_axes,
+            own: basis.own.iter().map(own).collect(),
+            shared: StoredMatrix::of(&basis.shared.transpose(), what)?,
+        })
     }
 
     pub(super) fn restore(&self, slots: usize, what: &str) -> Result<Whitener> {
-        let stored = match self {
+        let (level_axes, own, shared) = match self {
             Self::Full(matrix) => return Ok(matrix.restore(slots, slots, what)?.into()),
-            Self::Compact(stored) => stored,
+            Self::Eliminated {
+                level_axes,
+                own,
+                shared,
+            } => (*level_axes, own, shared),
         };
-        let triangle = CompactTriangle {
-            levels: stored.levels.0..stored.levels.1,
-            kept: stored.kept.clone(),
-            columns: stored.columns.iter().map(Numbers::to_vec).collect(),
-            generators: stored.generators.iter().map(Numbers::to_vec).collect(),
-        };
+        let own = Vec::from_iter(own.iter().map(|(first_axis, values)| LevelVector {
+            first_axis: *first_axis,
+            values: values.to_vec(),
+        }));
         require(
-            triangle.is_sound(slots),
+            own.len() == slots && are_levels_apart(&own, level_axes),
             "the parts of the whitener do not fit together",
         )?;
-        let eliminated = LevelsEliminated {
-            diagonal: stored.diagonal.exactly(slots, what)?,
-            shared: stored.shared.restore(slots, slots, what)?,
-        };
-        Ok(Whitener::Compact(Arc::new(triangle), Arc::new(eliminated)))
+        Ok(Whitener::Eliminated(Arc::new(LevelsEliminated {
+            level_axes,
+            own,
+            shared: shared.restore(slots, slots, what)?.transpose(),
+        })))
     }
+}
+
+/// Whether the rows' ranges, taken once each, follow each other from the first axis to the last.
+fn are_levels_apart(rows: &[LevelVector], level_axes: usize) -> bool {
+    let mut ranges = Vec::from_iter(rows.iter().map(|it| (it.first_axis, it.values.len())));
+    ranges.sort_unstable();
+    ranges.dedup();
+    let follow =
+        |end: usize, &(first, length): &(usize, usize)| (first == end).then_some(end + length);
+    ranges.iter().try_fold(0, follow) == Some(level_axes)
 }

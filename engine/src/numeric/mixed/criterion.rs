@@ -9,7 +9,7 @@ use super::random_design::RandomDesign;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::numeric::kernels::all_finite;
-use crate::numeric::matrix::Matrix;
+use crate::numeric::matrix::{Matrix, square_in_steps};
 use crate::numeric::moments::Problem;
 use crate::numeric::solve::{Solution, least_squares};
 use crate::numeric::triangular::{Triangle, padded};
@@ -112,7 +112,7 @@ impl<'a> Criterion<'a> {
         let mut fixed_covariance = Matrix::zeros(0, 0);
         if self.is_reml {
             value += 2.0 * fixed.root.diagonal().map(f64::ln).sum();
-            fixed_covariance = &fixed.inverse_root * fixed.inverse_root.transpose();
+            fixed_covariance = square_in_steps(&fixed.inverse_root, self.context)?;
         }
 
         let ordinary_rss = self.cross_products[self.cross_products.len() - 1];

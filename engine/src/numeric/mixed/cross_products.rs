@@ -7,9 +7,10 @@ use super::pattern::Pattern;
 use super::random_design::Grouping;
 use crate::context::require_memory;
 use crate::error::Result;
-use crate::numeric::columns::{Picks, blocks};
-use crate::numeric::kernels::{add_scaled, sum_of_squares};
-use crate::numeric::matrix::{Matrix, column_of};
+use crate::numeric::columns::{Block, Picks, blocks};
+use crate::numeric::kernels::sum_of_squares;
+use crate::numeric::linear::SparseRow;
+use crate::numeric::matrix::{Matrix, column_of, product_in_steps};
 use crate::numeric::moments::Problem;
 use crate::numeric::solve::Solution;
 
@@ -94,15 +95,20 @@ fn trailing_products(
     let slots = ordinary.slots();
     let height = slots + 1;
     let mut sums = vec![0.0; height * (pattern.effects() + 1)];
-    for range in blocks(0..residuals.len(), problem.columns.layout().block_rows()) {
-        let picks = Picks::Range(range.clone());
-        let fixed = problem.columns.matrix(&picks, &ordinary.linear.shift)?;
-        let mut by_row = fixed.insert_column(slots, 0.0).transpose();
-        for (row, entries) in range.zip(by_row.as_mut_slice().chunks_mut(height)) {
-            entries[slots] = residuals[row];
+    let layout = problem.columns.layout();
+    let (mut block, mut fixed) = (Block::default(), SparseRow::default());
+    for range in blocks(0..residuals.len(), layout.block_rows()) {
+        problem
+            .columns
+            .fill(&Picks::Range(range.clone()), &mut block)?;
+        for (place, row) in range.enumerate() {
+            fixed.read(layout, &block, &ordinary.linear.shift, place);
             let weight = problem.weights.map_or(1.0, |weights| weights[row]);
             let mut add = |column: usize, value: f64| {
-                add_scaled(&mut sums[column * height..], weight * value, entries);
+                let sums = &mut sums[column * height..][..height];
+                for &(slot, entry) in fixed.entries.iter().chain(&[(slots, residuals[row])]) {
+                    sums[slot] += weight * value * entry;
+                }
             };
             for (position, grouping) in groupings.iter().enumerate() {
                 let panel = &pattern.levels(position)[grouping.codes[row] as usize];
@@ -120,5 +126,6 @@ fn trailing_products(
         .transpose()
         .resize(rank + 1, height, 0.0);
     whitener[(rank, slots)] = 1.0;
-    Ok(whitener * Matrix::from_vec(height, pattern.effects() + 1, sums))
+    let sums = Matrix::from_vec(height, pattern.effects() + 1, sums);
+    product_in_steps(&whitener, &sums, problem.columns.context())
 }

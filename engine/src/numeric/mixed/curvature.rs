@@ -4,9 +4,10 @@
 use super::chart::Chart;
 use super::criterion::{Criterion, Point};
 use super::small::eigen;
+use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::columns::in_parallel;
-use crate::numeric::matrix::Matrix;
+use crate::numeric::matrix::{Matrix, product_in_steps, square_in_steps};
 use nalgebra::DVector;
 use std::f64::consts::FRAC_1_SQRT_2;
 
@@ -73,7 +74,10 @@ impl Curvature {
             covariances[parameter.block] += chart.unscaled(&parameter.direction(chart)) * step;
             let near = criterion.at_or_refuse(covariances)?;
             let bend = (gradient_of(&near) - &gradient) / step;
-            Ok((bend, covariance_change(point, &near) / step))
+            Ok((
+                bend,
+                covariance_change(point, &near, criterion.context)? / step,
+            ))
         })?;
         let (bends, covariance_slopes): (Vec<_>, _) = differences.into_iter().unzip();
         let hessian = Matrix::from_fn(bends.len(), bends.len(), |a, b| {
@@ -154,8 +158,8 @@ fn boundary_bend(a: Parameter, b: Parameter, charts: &[Chart]) -> f64 {
 }
 
 /// How β's covariance differs at `near`, in the basis where it is the identity at `point`.
-fn covariance_change(point: &Point, near: &Point) -> Matrix {
-    let root = &point.fixed.root * &near.fixed.inverse_root;
+fn covariance_change(point: &Point, near: &Point, context: &Context) -> Result<Matrix> {
+    let root = product_in_steps(&point.fixed.root, &near.fixed.inverse_root, context)?;
     let identity = Matrix::identity(root.nrows(), root.nrows());
-    &root * root.transpose() * (near.fixed.rss / point.fixed.rss) - identity
+    Ok(square_in_steps(&root, context)? * (near.fixed.rss / point.fixed.rss) - identity)
 }

@@ -4,9 +4,10 @@ use super::criterion::{Criterion, FixedPart};
 use super::optimiser::minimise;
 use super::problem::MixedProblem;
 use super::term_estimate::{TermEstimate, term_estimates};
+use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::kernels::add_scaled;
-use crate::numeric::matrix::Matrix;
+use crate::numeric::matrix::{Matrix, product_in_steps};
 use crate::numeric::solve::Solution;
 
 #[derive(Clone, Debug)]
@@ -39,13 +40,13 @@ pub fn fit_mixed(problem: &MixedProblem) -> Result<MixedSolution> {
         terms: term_estimates(problem.terms, &criterion, &optimum)?,
         is_converged: optimum.is_converged,
         derivatives: optimum.curvature.covariance_derivatives(&criterion),
-        fixed: generalised(criterion.ordinary, &optimum.point.fixed),
+        fixed: generalised(criterion.ordinary, &optimum.point.fixed, criterion.context)?,
     })
 }
 
 /// Moves the ordinary solution to the generalised estimates, and to the basis that V⁻¹ makes
 /// orthonormal.
-fn generalised(mut solution: Solution, fixed: &FixedPart) -> Solution {
+fn generalised(mut solution: Solution, fixed: &FixedPart, context: &Context) -> Result<Solution> {
     let root = solution.root();
     let shifted_change = solution.whitener.combination(fixed.change.as_slice());
     let change = &root * &fixed.change;
@@ -58,7 +59,7 @@ fn generalised(mut solution: Solution, fixed: &FixedPart) -> Solution {
     let intercept_row = root.row(0) * &fixed.inverse_root;
     solution.intercept_row = intercept_row.iter().copied().collect();
     solution.whitener = solution.whitener.combinations(&fixed.inverse_root).into();
-    solution.coordinates = (&fixed.root * coordinates).into();
+    solution.coordinates = product_in_steps(&fixed.root, &coordinates, context)?.into();
     solution.rss = fixed.rss;
-    solution
+    Ok(solution)
 }

@@ -2,6 +2,7 @@
 //! kept slots: a matrix with a row for each axis.
 
 use super::compact::CompactTriangle;
+use super::level_products::LevelProducts;
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::matrix::{Matrix, by_columns, column_of};
 use crate::numeric::real::Real;
@@ -13,7 +14,8 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Coordinates {
     Full(Arc<Matrix>),
-    Compact(Arc<CompactTriangle<f64>>),
+    /// With the products that it is the factor of.
+    Compact(Arc<CompactTriangle<f64>>, Arc<LevelProducts>),
 }
 
 impl From<Matrix> for Coordinates {
@@ -26,14 +28,31 @@ impl Coordinates {
     fn shape(&self) -> (usize, usize) {
         match self {
             Self::Full(matrix) => matrix.shape(),
-            Self::Compact(triangle) => (triangle.kept.len(), triangle.columns.len()),
+            Self::Compact(triangle, _) => (triangle.kept.len(), triangle.columns.len()),
+        }
+    }
+
+    pub(super) fn level_products(&self) -> Option<&Arc<LevelProducts>> {
+        match self {
+            Self::Full(_) => None,
+            Self::Compact(_, products) => Some(products),
+        }
+    }
+
+    /// Of a slot's column.
+    pub fn length(&self, slot: usize) -> f64 {
+        match self {
+            Self::Compact(_, products) if products.levels().level_of(slot).is_some() => {
+                products.length(slot)
+            }
+            _ => self.column(slot).norm(),
         }
     }
 
     pub fn of_slot(&self, slot: usize) -> Vec<f64> {
         match self {
             Self::Full(matrix) => column_of(matrix, slot).to_vec(),
-            Self::Compact(triangle) => triangle.times(&f64::unit(slot, slot + 1)),
+            Self::Compact(triangle, _) => triangle.times(&f64::unit(slot, slot + 1)),
         }
     }
 
@@ -49,7 +68,7 @@ impl Coordinates {
     pub fn of_combination(&self, weights: &[f64]) -> Vec<f64> {
         let matrix = match self {
             Self::Full(matrix) => matrix,
-            Self::Compact(triangle) => return triangle.times(weights),
+            Self::Compact(triangle, _) => return triangle.times(weights),
         };
         let mut coordinates = vec![0.0; matrix.nrows()];
         for (slot, &weight) in weights.iter().enumerate().filter(|it| *it.1 != 0.0) {
@@ -64,7 +83,7 @@ impl Coordinates {
             Self::Full(matrix) => (0..matrix.ncols())
                 .map(|slot| dot(column_of(matrix, slot), coordinates))
                 .collect(),
-            Self::Compact(triangle) => triangle.transposed_times(coordinates),
+            Self::Compact(triangle, _) => triangle.transposed_times(coordinates),
         }
     }
 
@@ -72,7 +91,7 @@ impl Coordinates {
     pub fn matrix(&self) -> Cow<'_, Matrix> {
         match self {
             Self::Full(matrix) => Cow::Borrowed(matrix),
-            Self::Compact(_) => Cow::Owned(by_columns(self.shape(), &|slot| self.of_slot(slot))),
+            Self::Compact(..) => Cow::Owned(by_columns(self.shape(), &|slot| self.of_slot(slot))),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Cross-products in extended precision. Beside a diagonal block, which QR would fill in, they give
+//! Cross-products in extended precision. Beside the blocks of levels, which QR would fill in, they give
 //! at least the digits that plain QR does.
 
 use crate::context::Context;
@@ -38,9 +38,9 @@ impl Reduction for ExtendedProducts {
 }
 
 /// Each product as the two numbers that it is made of.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ExtendedCross {
-    high: Cross,
+    pub(super) high: Cross,
     low: Cross,
 }
 
@@ -56,7 +56,7 @@ impl ExtendedCross {
         Quad(self.high[(a, b)], self.low[(a, b)])
     }
 
-    fn add_at(&mut self, a: usize, b: usize, value: Quad) {
+    pub(super) fn add_at(&mut self, a: usize, b: usize, value: Quad) {
         let Quad(high, low) = self.product(a, b).add_accurate(value);
         self.high.set(a, b, high);
         self.low.set(a, b, low);

@@ -1,14 +1,17 @@
 //! Least squares by a ladder: the cheapest method whose measured loss of digits is harmless.
 
 use super::extended_products::ExtendedProducts;
+use super::floors::{DEPENDENCE, floors};
+use super::level_products::LevelProducts;
 use super::reduce::{ExtendedQr, Qr};
-use super::solution::{DEPENDENCE, Rung, Solution};
+use super::solution::{Rung, SlotTotals, Solution};
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::kernels::add_scaled;
 use crate::numeric::moments::{Moments, Problem};
 use crate::numeric::regression::{CrossProducts, Regression, ResidualProducts, SquaredLengths};
 use crate::numeric::triangular::Triangle;
+use std::sync::Arc;
 
 /// The factor by which a rung may magnify rounding errors: six of sixteen digits.
 pub const HARMLESS_LOSS: f64 = 1e6;
@@ -18,9 +21,6 @@ const TRIVIAL_WORK: f64 = 5e4;
 /// Past this rows × columns², QR takes many seconds, so cross-products may lose nine digits.
 const HEAVY_WORK: f64 = 2e10;
 const HEAVY_WORK_LOSS: f64 = 1e9;
-/// Cross-products cannot see a remainder much under the square root of the rounding error, so a
-/// column with less than this share of its shifted length left is only suspected of dependence.
-const CHOLESKY_RESOLUTION: f64 = 1e-5;
 
 pub fn least_squares(problem: &impl Regression) -> Result<Solution> {
     least_squares_given(problem, &problem.reduce(CrossProducts)?)
@@ -49,23 +49,23 @@ fn climb(problem: &impl Regression, moments: &Moments, start: Rung) -> Result<So
     {
         return Ok(solution);
     }
-    let floors = qr_floors(moments, problem.has_intercept());
+    let floors = floors_of(moments, Rung::Qr, problem.has_intercept());
+    let totals = || SlotTotals::of(moments);
     if !moments.cross.levels().is_empty() {
         let cross = problem.reduce(ExtendedProducts(moments.shift.clone()))?;
-        let product = |a, b| cross.product(a, b);
-        return Solution::compact(&product, &floors, moments, Rung::ExtendedProducts, context);
+        return Arc::new(LevelProducts::Extended(cross)).solve(&floors, &[], totals(), context);
     }
     if start != Rung::ExtendedQr {
         let reduced = problem.reduce(Qr(moments.shift.clone()))?;
         let triangle = Triangle::from_columns(reduced.into_columns(), &floors, context)?;
-        let solution = Solution::new(&triangle, moments, Rung::Qr, context)?;
+        let solution = Solution::new(&triangle, totals(), Rung::Qr, context)?;
         if inflation(&solution, moments).sqrt() <= HARMLESS_LOSS {
             return Ok(solution);
         }
     }
     let reduced = problem.reduce(ExtendedQr(moments.shift.clone()))?;
     let triangle = Triangle::from_columns(reduced.0, &floors, context)?;
-    Solution::new(&triangle, moments, Rung::ExtendedQr, context)
+    Solution::new(&triangle, totals(), Rung::ExtendedQr, context)
 }
 
 /// The solution from moments alone, if every column is clearly independent and few digits are lost.
@@ -94,30 +94,20 @@ fn inflation(solution: &Solution, moments: &Moments) -> f64 {
         .sum()
 }
 
-/// How much of each slot must remain for it to be kept. The response, and the constant where there
-/// is no intercept, are never kept.
-fn qr_floors(moments: &Moments, intercept: bool) -> Vec<f64> {
-    let mut floors: Vec<f64> = (0..moments.response())
-        .map(|slot| DEPENDENCE * moments.length(slot))
-        .collect();
-    if !intercept {
-        floors[0] = f64::INFINITY;
-    }
-    floors.push(f64::INFINITY);
-    floors
+fn floors_of(moments: &Moments, rung: Rung, intercept: bool) -> Vec<f64> {
+    let lengths = Vec::from_iter((0..=moments.response()).map(|slot| moments.length(slot)));
+    let shifted_length = |slot| moments.cross[(slot, slot)].sqrt();
+    floors(rung, &lengths, shifted_length, intercept)
 }
 
 fn by_cholesky(moments: &Moments, intercept: bool, context: &Context) -> Result<Solution> {
-    let mut floors = qr_floors(moments, intercept);
-    for (slot, floor) in floors.iter_mut().enumerate() {
-        *floor = floor.max(CHOLESKY_RESOLUTION * moments.cross[(slot, slot)].sqrt());
-    }
     let (cross, rung) = (&moments.cross, Rung::CrossProducts);
+    let (floors, totals) = (floors_of(moments, rung, intercept), SlotTotals::of(moments));
     if !cross.levels().is_empty() {
-        return Solution::compact(&|a, b| cross[(a, b)], &floors, moments, rung, context);
+        return Arc::new(LevelProducts::Plain(cross.clone())).solve(&floors, &[], totals, context);
     }
     let triangle = Triangle::from_cross_products(&cross.matrix(), &floors, context)?;
-    Solution::new(&triangle, moments, rung, context)
+    Solution::new(&triangle, totals, rung, context)
 }
 
 /// The first rung; `None` if it loses too many digits or leaves out an independent column.

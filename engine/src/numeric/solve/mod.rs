@@ -1,22 +1,31 @@
 //! Least squares, and what follows from its factorisation.
 
 mod compact;
+mod compact_factoring;
 mod coordinates;
+mod eliminated;
 mod extended_products;
+mod floors;
+mod growing;
 mod ladder;
+mod level_products;
 mod penalised;
 mod reduce;
 mod reorder;
 mod solution;
+mod subsets;
 mod whitener;
 
 pub use super::kernels::sum_of_squares;
-pub use compact::CompactTriangle;
 pub use coordinates::Coordinates;
+pub use eliminated::LevelsEliminated;
 pub use extended_products::ExtendedProducts;
+pub use floors::DEPENDENCE;
+pub use growing::{Dependent, GrowingFactor};
 pub use ladder::{
     HARMLESS_LOSS, from_moments, least_squares, least_squares_from, least_squares_given,
 };
 pub use reduce::{ExtendedQr, Qr};
-pub use solution::{DEPENDENCE, Restricted, Rung, Solution};
-pub use whitener::{LevelsEliminated, Whitener};
+pub use solution::{Rung, Solution};
+pub use subsets::Restricted;
+pub use whitener::Whitener;

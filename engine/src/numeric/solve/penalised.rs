@@ -1,13 +1,14 @@
 //! A solved problem with a penalty on the squares of some coefficients.
 //!
-//! Everything is done on the solution's coordinates, so no row is read again.
+//! No row is read again.
 
+use super::floors::keeping;
 use super::solution::Solution;
 use crate::context::Context;
 use crate::error::Result;
-use crate::numeric::matrix::{Matrix, to_columns};
-use crate::numeric::moments::Moments;
+use crate::numeric::matrix::to_columns;
 use crate::numeric::triangular::Triangle;
+use std::sync::Arc;
 
 impl Solution {
     /// Minimises the residual sum of squares plus each slot's squared coefficient times its
@@ -21,34 +22,27 @@ impl Solution {
     ) -> Result<Solution> {
         let slots = self.slots();
         let penalised: Vec<usize> = (0..slots).filter(|&slot| penalties[slot] > 0.0).collect();
-        self.require_room_in_full("this fit")?;
+        let floors = keeping(unpenalised.iter().chain(&penalised).copied(), slots);
+        if let Some(products) = self.coordinates.level_products() {
+            let products = Arc::new(products.with_penalties(penalties));
+            let mut solution = products.solve(&floors, &[], self.totals(), context)?;
+            // What the products leave of the response has lost digits, if the fit is close.
+            let mut weights = solution.linear.weights.clone();
+            weights[0] -= self.response_shift;
+            let penalty = |&slot: &usize| penalties[slot] * weights[slot].powi(2);
+            let penalty: f64 = penalised.iter().map(penalty).sum();
+            solution.rss = self.rss + self.distance_from_fit(&weights).powi(2) + penalty;
+            return Ok(solution);
+        }
         let coordinates = self.coordinates.matrix().into_owned();
         let mut stacked = coordinates.insert_rows(self.rank(), penalised.len(), 0.0);
         for (row, &slot) in (self.rank()..).zip(&penalised) {
             stacked[(row, slot)] = penalties[slot].sqrt();
         }
-        let mut floors = vec![f64::INFINITY; slots + 1];
-        for &slot in unpenalised.iter().chain(&penalised) {
-            floors[slot] = 0.0;
-        }
         let triangle = Triangle::from_columns(to_columns(&stacked), &floors, context)?;
-        let shifts_only = Moments {
-            cross: Matrix::identity(slots + 1, slots + 1).into(),
-            shift: [&self.linear.shift[..], &[self.response_shift()]].concat(),
-            rows: 0,
-        };
-        let solution = Solution::new(&triangle, &shifts_only, self.rung, context)?;
-        Ok(Solution {
-            rss: self.rss + solution.rss,
-            lengths: self.lengths.clone(),
-            sums: self.sums.clone(),
-            ..solution
-        })
-    }
-
-    /// What was taken off the response before its coordinates were found.
-    fn response_shift(&self) -> f64 {
-        self.linear.weights[0] - self.whitener.combination(self.response().as_slice())[0]
+        let mut solution = Solution::new(&triangle, self.totals(), self.rung, context)?;
+        solution.rss += self.rss;
+        Ok(solution)
     }
 }
 

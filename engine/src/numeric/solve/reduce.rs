@@ -5,6 +5,7 @@
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::columns::Picks;
+use crate::numeric::householder::upper_factor;
 use crate::numeric::matrix::{Matrix, to_columns};
 use crate::numeric::merge::Merge;
 use crate::numeric::moments::Problem;
@@ -122,11 +123,11 @@ impl Reducible for PlainRows {
 }
 
 impl Merge for PlainRows {
-    fn merge(&mut self, Self(below): Self, _: &Context) -> Result<()> {
+    fn merge(&mut self, Self(below): Self, context: &Context) -> Result<()> {
         let height = self.0.nrows();
         let mut stacked = std::mem::take(&mut self.0).insert_rows(height, below.nrows(), 0.0);
         stacked.rows_mut(height, below.nrows()).copy_from(&below);
-        self.0 = stacked.qr().unpack_r();
+        self.0 = upper_factor(stacked, context)?;
         Ok(())
     }
 }

@@ -1,14 +1,18 @@
 //! The same fit with another choice of which dependent columns are left out.
 //!
-//! Everything is done on the solution's coordinates, so no row is read again.
+//! No row is read again.
 
+use super::floors::keeping;
+use super::level_products::LevelProducts;
 use super::solution::{QR_ROUNDING, Solution};
 use crate::context::Context;
 use crate::error::Result;
+use crate::numeric::householder::{Reflector, reflect};
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::linear::Linear;
 use crate::numeric::matrix::{Matrix, column_of};
-use crate::numeric::triangular::{Reflector, Triangle, reflect};
+use crate::numeric::triangular::Triangle;
+use std::sync::Arc;
 
 /// Kept columns can cancel by eleven digits, which lifts their rounding to this share of the
 /// result's length. A larger remainder is real, and is spared a back-substitution.
@@ -28,14 +32,46 @@ impl Solution {
         if order.len() == self.rank() || !self.kept.iter().any(|&slot| is_reluctant[slot]) {
             return Ok(self.clone());
         }
-        self.require_room_in_full("leaving out the dependent columns")?;
         order.sort_by_key(|&slot| is_reluctant[slot]);
+        if let Some(products) = self.coordinates.level_products() {
+            let kept = self.estimates_of(products, &order, context)?.kept;
+            if kept.len() == self.rank() {
+                return factored_again(self, products, &kept, &is_reluctant, context);
+            }
+        }
+        self.require_room_in_full("leaving out the dependent columns")?;
         let kept = independent_slots(self, &order, context)?;
         if kept == self.kept {
             return Ok(self.clone());
         }
         on_slots(self, kept, context)
     }
+}
+
+/// As [`on_slots`], where levels are eliminated. `kept` is in any order.
+fn factored_again(
+    old: &Solution,
+    products: &Arc<LevelProducts>,
+    kept: &[usize],
+    is_reluctant: &[bool],
+    context: &Context,
+) -> Result<Solution> {
+    if kept.iter().all(|&slot| old.is_kept(slot)) {
+        return Ok(old.clone());
+    }
+    let floors = keeping(kept.iter().copied(), old.slots());
+    let is_late =
+        |&slot: &usize| is_reluctant[slot] && floors[slot] > 0.0 && old.lengths[slot] > 0.0;
+    let late = Vec::from_iter((0..old.slots()).filter(is_late));
+    let mut new = products.solve(&floors, &late, old.totals(), context)?;
+    let mut linear = old.linear.clone();
+    for slot in late {
+        context.checkpoint()?;
+        let estimate = linear.weights[slot];
+        add_scaled(&mut linear.weights, estimate, &new.dependence(slot).weights);
+    }
+    (new.coefficients, new.linear, new.rss) = (linear.coefficients(), linear, old.rss);
+    Ok(new)
 }
 
 /// As many slots as the solution's rank, taken greedily from `order`; ascending.

@@ -1,8 +1,8 @@
 //! A solved least-squares problem, with an orthonormal basis of its columns.
 
-use super::compact::CompactTriangle;
 use super::coordinates::Coordinates;
-use super::whitener::{LevelsEliminated, Whitener};
+use super::floors::DEPENDENCE;
+use super::whitener::Whitener;
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::numeric::kernels::dot;
@@ -13,11 +13,7 @@ use crate::numeric::real::Real;
 use crate::numeric::triangular::{Triangle, padded};
 use nalgebra::DVector;
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
-/// A column is dependent when less than this share of its length remains after the earlier ones.
-/// It is well above the rounding of a column that was computed from others.
-pub const DEPENDENCE: f64 = 1e-11;
 /// Coordinates from cross-products can be trusted to half the digits.
 const CROSS_PRODUCTS_ROUNDING: f64 = 1e-8;
 /// Coordinates from QR are good to some tens of rounding errors.
@@ -55,33 +51,49 @@ pub struct Solution {
     pub lengths: Vec<f64>,
     /// The weighted sum of each slot.
     pub sums: Vec<f64>,
+    /// What was taken off the response before its coordinates were found.
+    pub(super) response_shift: f64,
+}
+
+/// The parts of a solution that do not depend on which slots it keeps.
+pub(super) struct SlotTotals {
+    /// Of each slot, and last of the response.
+    pub shift: Vec<f64>,
+    pub lengths: Vec<f64>,
+    sums: Vec<f64>,
+}
+
+impl SlotTotals {
+    pub fn of(moments: &Moments) -> Self {
+        let slots = moments.response();
+        let sum = |slot| moments.mean(slot) * moments.weight();
+        Self {
+            shift: moments.shift.clone(),
+            lengths: (0..=slots).map(|slot| moments.length(slot)).collect(),
+            sums: (0..slots).map(sum).collect(),
+        }
+    }
 }
 
 /// The parts of a solution that depend on how its factor is held.
-struct Factored {
-    coordinates: Coordinates,
-    whitener: Whitener,
-    intercept_row: Vec<f64>,
+pub(super) struct Factored {
+    pub rung: Rung,
+    pub coordinates: Coordinates,
+    pub whitener: Whitener,
+    pub intercept_row: Vec<f64>,
     /// The length of what is left of the response.
-    remaining: f64,
-}
-
-/// The fit on only some of a solution's slots.
-pub struct Restricted {
-    pub rank: usize,
-    pub rss: f64,
-    pub linear: Linear,
+    pub remaining: f64,
 }
 
 impl Solution {
     /// From the factor of the shifted slots and the response.
     pub(super) fn new<T: Real>(
         triangle: &Triangle<T>,
-        moments: &Moments,
+        totals: SlotTotals,
         rung: Rung,
         context: &Context,
     ) -> Result<Self> {
-        let slots = moments.response();
+        let slots = totals.sums.len();
         let kept = &triangle.kept;
         let mut whitener = Matrix::zeros(slots, kept.len());
         let mut intercept_row = Vec::with_capacity(kept.len());
@@ -89,65 +101,34 @@ impl Solution {
             for (&slot, value) in kept.iter().zip(column) {
                 whitener[(slot, position)] = value.rounded();
             }
-            intercept_row.push(unshifted_intercept(kept, column, &moments.shift, 0.0));
+            intercept_row.push(unshifted_intercept(kept, column, &totals.shift, 0.0));
         }
         let factored = Factored {
+            rung,
             coordinates: padded(&triangle.columns, kept.len()).into(),
             whitener: whitener.into(),
             intercept_row,
             remaining: triangle.remaining[slots],
         };
         let estimates = triangle.solve(&triangle.columns[slots]);
-        Ok(Self::assemble(kept, &estimates, factored, moments, rung))
+        Ok(Self::assemble(kept, &estimates, factored, totals))
     }
 
-    /// From cross-products that have the moments' diagonal block, in any precision.
-    pub(super) fn compact<T: Real>(
-        cross: &impl Fn(usize, usize) -> T,
-        floors: &[f64],
-        moments: &Moments,
-        rung: Rung,
-        context: &Context,
-    ) -> Result<Self> {
-        let (triangle, remaining) =
-            CompactTriangle::new(moments.cross.levels(), cross, floors, context)?;
-        let eliminated = LevelsEliminated::new(&triangle, cross, context)?;
-        let estimates = triangle.solve(&triangle.columns[moments.response()]);
-        let at_origin = |&slot: &usize| T::from(if slot == 0 { 1.0 } else { -moments.shift[slot] });
-        let mut intercept_row: Vec<T> = triangle.kept.iter().map(at_origin).collect();
-        triangle.substitute(&mut intercept_row);
-        let triangle = Arc::new(triangle.rounded());
-        let factored = Factored {
-            coordinates: Coordinates::Compact(triangle.clone()),
-            whitener: Whitener::Compact(triangle.clone(), Arc::new(eliminated)),
-            intercept_row: intercept_row.into_iter().map(T::rounded).collect(),
-            remaining,
-        };
-        Ok(Self::assemble(
-            &triangle.kept,
-            &estimates,
-            factored,
-            moments,
-            rung,
-        ))
-    }
-
-    fn assemble<T: Real>(
+    pub(super) fn assemble<T: Real>(
         kept: &[usize],
         estimates: &[T],
         factored: Factored,
-        moments: &Moments,
-        rung: Rung,
+        totals: SlotTotals,
     ) -> Self {
-        let slots = moments.response();
-        let shift = &moments.shift[..slots];
-        let response_shift = moments.shift[slots];
+        let slots = totals.sums.len();
+        let shift = &totals.shift[..slots];
+        let response_shift = totals.shift[slots];
         let mut weights = scatter(kept, estimates, slots);
         let mut coefficients = weights.clone();
         coefficients[0] = unshifted_intercept(kept, estimates, shift, response_shift);
         weights[0] += response_shift;
         Self {
-            rung,
+            rung: factored.rung,
             kept: kept.to_vec(),
             linear: Linear {
                 weights,
@@ -158,16 +139,29 @@ impl Solution {
             whitener: factored.whitener,
             intercept_row: factored.intercept_row,
             rss: factored.remaining.powi(2),
-            lengths: (0..=slots).map(|slot| moments.length(slot)).collect(),
-            sums: (0..slots)
-                .map(|slot| moments.mean(slot) * moments.weight())
-                .collect(),
+            lengths: totals.lengths,
+            sums: totals.sums,
+            response_shift,
+        }
+    }
+
+    pub(super) fn totals(&self) -> SlotTotals {
+        SlotTotals {
+            shift: [&self.linear.shift[..], &[self.response_shift]].concat(),
+            lengths: self.lengths.clone(),
+            sums: self.sums.clone(),
         }
     }
 
     /// Whether a factor's levels are eliminated, so that no matrix of its full width is held.
     pub fn is_compact(&self) -> bool {
-        matches!(self.coordinates, Coordinates::Compact(_))
+        self.coordinates.level_products().is_some()
+    }
+
+    /// Whether a slot is one of theirs.
+    pub fn is_level(&self, slot: usize) -> bool {
+        let products = self.coordinates.level_products();
+        products.is_some_and(|it| it.levels().level_of(slot).is_some())
     }
 
     /// For work that has to write such matrices out.
@@ -211,9 +205,7 @@ impl Solution {
 
     /// A slot's length about its mean, in a fit that has the constant.
     pub fn centred_length(&self, slot: usize) -> f64 {
-        if let Coordinates::Compact(triangle) = &self.coordinates
-            && triangle.levels.contains(&slot)
-        {
+        if self.is_level(slot) {
             // A level is zero in most rows, so little cancels.
             return (self.lengths[slot].powi(2) - self.sums[slot].powi(2) / self.sums[0]).root();
         }
@@ -262,54 +254,12 @@ impl Solution {
             Rung::CrossProducts => CROSS_PRODUCTS_ROUNDING,
             Rung::Qr | Rung::ExtendedQr | Rung::ExtendedProducts => QR_ROUNDING,
         };
-        (DEPENDENCE * self.lengths[slot]).max(rounding * self.coordinates.column(slot).norm())
-    }
-
-    /// The fit on only these slots. One that keeps all of an exact fit is exact.
-    pub fn fit_of(
-        &self,
-        slots: &[usize],
-        response_shift: f64,
-        context: &Context,
-    ) -> Result<Restricted> {
-        let triangle = self.factor_of(slots, context)?;
-        let kept: Vec<usize> = triangle.kept.iter().map(|&at| slots[at]).collect();
-        let estimates = triangle.solve(&triangle.columns[slots.len()]);
-        let mut weights = scatter(&kept, &estimates, self.slots());
-        weights[0] += response_shift;
-        let unexplained = triangle.remaining[slots.len()];
-        let is_exact = self.rss == 0.0 && unexplained <= self.negligible(self.slots());
-        Ok(Restricted {
-            rank: kept.len(),
-            rss: if is_exact {
-                0.0
-            } else {
-                self.rss + unexplained.powi(2)
-            },
-            linear: Linear {
-                weights,
-                shift: self.linear.shift.clone(),
-            },
-        })
-    }
-
-    /// Of the coordinates of these slots, and last of the response.
-    fn factor_of(&self, slots: &[usize], context: &Context) -> Result<Triangle<f64>> {
-        require_memory(self.rank() as f64 * slots.len() as f64, "this fit")?;
-        let mut columns = Vec::new();
-        let mut floors = Vec::new();
-        for &slot in slots {
-            columns.push(self.coordinates.of_slot(slot));
-            floors.push(self.negligible(slot));
-        }
-        columns.push(self.coordinates.of_slot(self.slots()));
-        floors.push(f64::INFINITY);
-        Triangle::from_columns(columns, &floors, context)
+        (DEPENDENCE * self.lengths[slot]).max(rounding * self.coordinates.length(slot))
     }
 }
 
 /// One number per slot: `values` for the first kept ones, and zero for the others.
-fn scatter<T: Real>(kept: &[usize], values: &[T], slots: usize) -> Vec<f64> {
+pub(super) fn scatter<T: Real>(kept: &[usize], values: &[T], slots: usize) -> Vec<f64> {
     let mut by_slot = vec![0.0; slots];
     for (&slot, value) in kept.iter().zip(values) {
         by_slot[slot] = value.rounded();

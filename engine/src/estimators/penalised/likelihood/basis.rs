@@ -3,10 +3,12 @@
 use crate::error::Result;
 use crate::estimators::standardised::{Standardised, divided};
 use crate::numeric::Matrix;
-use crate::numeric::columns::{Columns, Picks};
+use crate::numeric::columns::{Block, Columns, Picks};
+use crate::numeric::level_blocks::{LevelBlocks, Place};
 use crate::numeric::linear::Linear;
 use nalgebra::DVector;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 pub struct Basis<'a> {
     design: &'a Standardised,
@@ -22,6 +24,16 @@ pub struct Transform {
     /// Ridge's estimates lie in the span of the rows, and turning the columns leaves its penalty as
     /// it is. So these few directions stand in for more columns than there are rows.
     rotation: Option<Matrix>,
+    /// Their slots are scaled and not centred, and so stay zero in most rows.
+    pub levels: Arc<LevelBlocks>,
+}
+
+/// Some rows of the solver's columns.
+pub struct SolverRows {
+    /// A column for each slot that is not an eliminated level's.
+    pub border: Matrix,
+    /// The others, as (row, slot, value), in the order of the rows.
+    pub entries: Vec<(usize, usize, f64)>,
 }
 
 impl Transform {
@@ -34,21 +46,44 @@ impl Transform {
     }
 
     /// With no intercept, the constant is zero.
-    pub fn rows(&self, columns: &dyn Columns, picks: &Picks) -> Result<Matrix> {
-        let mut matrix = columns.matrix(picks, &[])?;
-        let scalings = self.centres.iter().zip(&self.scales);
-        let values = matrix.as_mut_slice().chunks_exact_mut(picks.len());
-        for (column, (centre, &scale)) in values.skip(1).zip(scalings) {
-            let factor = divided(1.0, scale);
-            for value in column {
-                *value = (*value - centre) * factor;
+    pub fn rows(&self, columns: &dyn Columns, picks: &Picks) -> Result<SolverRows> {
+        let mut block = Block::default();
+        columns.fill(picks, &mut block)?;
+        let slots = Vec::from_iter(self.levels.border(1 + self.scales.len()));
+        let mut border = Matrix::zeros(block.rows, slots.len());
+        let mut entries = Vec::new();
+        for (index, &slot) in columns.layout().dense.iter().enumerate() {
+            let position = slots.partition_point(|&other| other < slot);
+            border
+                .column_mut(position)
+                .copy_from_slice(block.column(index));
+        }
+        for row in 0..block.rows {
+            for (slot, value) in block.coded_in(row).filter(|entry| entry.1 != 0.0) {
+                match self.levels.place(slot) {
+                    Place::Border { position } => border[(row, position)] = value,
+                    Place::Block { .. } => {
+                        entries.push((row, slot, divided(value, self.scales[slot - 1])))
+                    }
+                }
             }
         }
-        if let Some(rotation) = &self.rotation {
-            matrix = (matrix.columns(1, self.scales.len()) * rotation).insert_column(0, 0.0);
+        for (column, slot) in border
+            .as_mut_slice()
+            .chunks_exact_mut(block.rows)
+            .zip(slots)
+            .skip(1)
+        {
+            let (centre, factor) = (self.centres[slot - 1], divided(1.0, self.scales[slot - 1]));
+            column
+                .iter_mut()
+                .for_each(|value| *value = (*value - centre) * factor);
         }
-        matrix.column_mut(0).fill(f64::from(self.has_intercept));
-        Ok(matrix)
+        if let Some(rotation) = &self.rotation {
+            border = (border.columns(1, self.scales.len()) * rotation).insert_column(0, 0.0);
+        }
+        border.column_mut(0).fill(f64::from(self.has_intercept));
+        Ok(SolverRows { border, entries })
     }
 }
 
@@ -64,8 +99,15 @@ impl<'a> Basis<'a> {
             let spectrum = design.spectrum()?;
             rotation = Some(spectrum.vectors.columns(0, spectrum.rank).into_owned());
         }
+        let gram = design.level_gram().filter(|_| rotation.is_none());
+        let levels = gram.map_or_else(Arc::default, |gram| gram.levels().clone());
+        let mut centres = design.centres.clone();
+        for slot in levels.blocks().iter().flatten() {
+            centres[slot - 1] = 0.0;
+        }
         let transform = Transform {
-            centres: design.centres.clone(),
+            centres,
+            levels,
             scales: design.scales.clone(),
             has_intercept,
             rotation,
@@ -97,6 +139,7 @@ impl<'a> Basis<'a> {
         };
         let mut linear = self.design.linear(slopes.as_slice());
         linear.weights[0] = coefficients[0];
+        linear.shift[1..].copy_from_slice(&self.transform.centres);
         linear
     }
 }

@@ -1,6 +1,7 @@
 //! The rows, held in blocks that fit the cache, and the passes over them.
 
-use super::basis::Transform;
+use super::basis::{SolverRows, Transform};
+use super::information::{Information, InformationSums};
 use super::quadratic::Point;
 use super::responses::Responses;
 use crate::context::{Context, require_memory};
@@ -8,17 +9,19 @@ use crate::error::Result;
 use crate::estimators::deviance::Observed;
 use crate::model::Family;
 use crate::model::scanned::Tester;
-use crate::numeric::Matrix;
 use crate::numeric::batches::{ROW_MULTIPLE, add_combinations, add_products};
 use crate::numeric::columns::{Columns, Picks, in_parallel, stretches};
-use crate::numeric::kernels::{add_gram, add_scaled};
+use crate::numeric::kernels::add_scaled;
+use crate::numeric::level_blocks::LevelBlocks;
 use crate::resample::{FoldLoss, Folds};
-use crate::scan::Merge;
 use crate::table::Rows;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// Off a power of two, at which columns would alias in the cache.
 const BLOCK_ROWS: usize = 7 * ROW_MULTIPLE;
+/// Its row, its slot and its value.
+const NUMBERS_PER_ENTRY: usize = 3;
 
 /// For each group of rows, whether a fit trains on it.
 pub type Groups = Vec<bool>;
@@ -49,7 +52,7 @@ pub fn one_group(rows: usize) -> Vec<Vec<u32>> {
 
 struct Block {
     /// Padded with copies of a row that have no weight.
-    columns: Matrix,
+    values: SolverRows,
     responses: Responses,
 }
 
@@ -62,55 +65,41 @@ struct Stretch {
 pub struct Blocks {
     family: Family,
     slots: usize,
+    levels: Arc<LevelBlocks>,
+    /// The slots that are not theirs.
+    border: Vec<usize>,
     stretches: Vec<Stretch>,
     /// Rows times slots.
     pub size: usize,
     pub context: Context,
 }
 
-/// Cross-products under the working weights: each stretch's group, and its lower triangle.
-#[derive(Serialize, Deserialize)]
-pub struct Information {
-    width: usize,
-    parts: Vec<(usize, Vec<f64>)>,
-}
-
-impl Information {
-    pub fn of(&self, groups: &Groups) -> Matrix {
-        let width = self.width;
-        let mut sums = vec![0.0; width * width];
-        for (_, part) in self.parts.iter().filter(|(group, _)| groups[*group]) {
-            add_scaled(&mut sums, 1.0, part);
-        }
-        Matrix::from_fn(width, width, |a, b| sums[a.max(b) * width + a.min(b)])
-    }
-}
-
-impl Merge for Information {
-    fn merge(&mut self, later: Self, _: &Context) -> Result<()> {
-        for (group, sums) in later.parts {
-            match self.parts.iter_mut().find(|(own, _)| *own == group) {
-                Some((_, own)) => add_scaled(own, 1.0, &sums),
-                None => self.parts.push((group, sums)),
-            }
-        }
-        Ok(())
-    }
-}
-
 impl Block {
     fn rows(&self) -> usize {
-        self.columns.nrows()
+        self.values.border.nrows()
     }
 
     /// Makes `etas` the linear predictors at each point in turn.
-    fn predict(&self, points: &[&[f64]], etas: &mut Vec<f64>) {
+    fn predict(&self, points: &Points, etas: &mut Vec<f64>) {
         etas.clear();
-        for _ in points {
+        for _ in points.whole {
             etas.extend_from_slice(&self.responses.offset);
         }
-        add_combinations(self.columns.as_slice(), self.rows(), points, etas);
+        let of_border = Vec::from_iter(points.of_border.iter().map(Vec::as_slice));
+        add_combinations(self.values.border.as_slice(), self.rows(), &of_border, etas);
+        for (point, eta) in points.whole.iter().zip(etas.chunks_mut(self.rows())) {
+            for &(row, slot, value) in &self.values.entries {
+                eta[row] += point[slot] * value;
+            }
+        }
     }
+}
+
+/// Several sets of coefficients.
+struct Points<'a> {
+    whole: &'a [&'a [f64]],
+    /// Those of the border alone.
+    of_border: Vec<Vec<f64>>,
 }
 
 impl Blocks {
@@ -124,10 +113,16 @@ impl Blocks {
     ) -> Result<Self> {
         let slots = transform.slots();
         let size = design.row_count() * slots;
-        require_memory(size as f64, "the design matrix")?;
+        let levels = transform.levels.clone();
+        let border = Vec::from_iter(levels.border(slots));
+        let held = border.len() + NUMBERS_PER_ENTRY * levels.widest();
+        require_memory((design.row_count() * held) as f64, "the design matrix")?;
         let mut parts = Vec::new();
         for (group, positions) in members.iter().enumerate() {
-            let ranges = stretches(positions.len(), slots.min(positions.len()).pow(2))?;
+            let ranges = stretches(
+                positions.len(),
+                slots.min(positions.len()) * held.min(positions.len()),
+            )?;
             parts.extend(ranges.into_iter().map(|range| (group, &positions[range])));
         }
         let block = |positions: &[u32]| {
@@ -135,7 +130,7 @@ impl Blocks {
             padded.resize(positions.len().next_multiple_of(ROW_MULTIPLE), positions[0]);
             let picks = Picks::List(&padded);
             Ok(Block {
-                columns: transform.rows(design, &picks)?,
+                values: transform.rows(design, &picks)?,
                 responses: Responses::new(family, observed, &picks, positions.len()),
             })
         };
@@ -149,6 +144,8 @@ impl Blocks {
         Ok(Self {
             family,
             slots,
+            levels,
+            border,
             stretches,
             size,
             context: design.context().clone(),
@@ -172,6 +169,14 @@ impl Blocks {
             &observed,
             &one_group(test.rows.len()),
         )
+    }
+
+    fn points<'a>(&self, whole: &'a [&'a [f64]]) -> Points<'a> {
+        let of_border = |point: &&[f64]| self.border.iter().map(|&slot| point[slot]).collect();
+        Points {
+            whole,
+            of_border: whole.iter().map(of_border).collect(),
+        }
     }
 
     /// One point for each request, from a single pass.
@@ -207,54 +212,65 @@ impl Blocks {
     fn sum_stretch(&self, stretch: &Stretch, points: &[&[f64]]) -> Result<(Vec<f64>, Vec<f64>)> {
         let mut deviances = vec![0.0; points.len()];
         let mut gradients = vec![0.0; points.len() * self.slots];
+        let mut of_border = vec![0.0; points.len() * self.border.len()];
+        let points = self.points(points);
         let (mut values, mut scratch) = (Vec::new(), Vec::new());
         for block in &stretch.blocks {
             self.context.checkpoint()?;
-            block.predict(points, &mut values);
-            for (deviance, eta) in deviances.iter_mut().zip(values.chunks_mut(block.rows())) {
+            block.predict(&points, &mut values);
+            let sums = deviances.iter_mut().zip(gradients.chunks_mut(self.slots));
+            for ((deviance, gradient), eta) in sums.zip(values.chunks_mut(block.rows())) {
                 *deviance += block
                     .responses
                     .turn_to_scores(self.family, eta, &mut scratch);
+                for &(row, slot, value) in &block.values.entries {
+                    gradient[slot] += eta[row] * value;
+                }
             }
             add_products(
-                block.columns.as_slice(),
+                block.values.border.as_slice(),
                 block.rows(),
                 &values,
-                &mut gradients,
+                &mut of_border,
             );
+        }
+        for (gradient, own) in gradients
+            .chunks_mut(self.slots)
+            .zip(of_border.chunks(self.border.len()))
+        {
+            for (&slot, &slope) in self.border.iter().zip(own) {
+                gradient[slot] = slope;
+            }
         }
         Ok((deviances, gradients))
     }
 
     /// Of these slots and groups, at these coefficients.
     pub fn information(&self, at: &[f64], slots: &[usize], groups: &Groups) -> Result<Information> {
-        let width = slots.len();
-        let wanted: Vec<&Stretch> = self
-            .stretches
-            .iter()
-            .filter(|it| groups[it.group])
-            .collect();
+        let wanted = Vec::from_iter(self.stretches.iter().filter(|it| groups[it.group]));
+        let levels = Arc::new(self.levels.restricted_to(slots));
+        let width = slots.len() - levels.slot_count() + levels.widest();
         // A quadratic holds as many numbers as four more parts.
-        require_memory(((wanted.len() + 4) * width * width) as f64, "this fit")?;
+        require_memory(
+            ((wanted.len() + 4) * slots.len() * width) as f64,
+            "this fit",
+        )?;
+        let at = [at];
+        let at = self.points(&at);
         let parts = in_parallel(&wanted, |stretch| {
-            let mut sums = vec![0.0; width * width];
-            let (mut roots, mut weighted) = (Vec::new(), Vec::new());
+            let mut sums = InformationSums::new(slots, &self.levels, levels.clone());
+            let mut roots = Vec::new();
             for block in &stretch.blocks {
                 self.context.checkpoint()?;
-                block.predict(&[at], &mut roots);
+                block.predict(&at, &mut roots);
                 block
                     .responses
                     .turn_to_root_weights(self.family, &mut roots);
-                weighted.clear();
-                for &slot in slots {
-                    let column = &block.columns.as_slice()[slot * block.rows()..];
-                    weighted.extend(column.iter().zip(&roots).map(|(x, root)| x * root));
-                }
-                add_gram(&weighted, block.rows(), &mut sums);
+                sums.add(&block.values, &roots);
             }
-            Ok((stretch.group, sums))
+            Ok((stretch.group, sums.finish()))
         })?;
-        Ok(Information { width, parts })
+        Ok(Information(parts))
     }
 
     /// The deviance of each fit along each path.
@@ -265,6 +281,7 @@ impl Blocks {
     fn losses_of(&self, group: usize, path: &[Vec<f64>]) -> Result<Vec<FoldLoss>> {
         let points: Vec<&[f64]> = path.iter().map(Vec::as_slice).collect();
         let mut losses = vec![FoldLoss::default(); points.len()];
+        let points = self.points(&points);
         let (mut etas, mut scratch) = (Vec::new(), Vec::new());
         let stretches = self
             .stretches

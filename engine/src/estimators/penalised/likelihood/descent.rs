@@ -5,7 +5,7 @@ use super::passes::Passes;
 use super::quadratic::{Penalty, Point, Quadratic};
 use crate::error::Result;
 use crate::estimators::standardised::divided;
-use crate::numeric::Matrix;
+use crate::numeric::cross::Cross;
 use crate::numeric::stats::order;
 
 // A step's *size* is the root of the share of the objective that it stands to gain.
@@ -210,7 +210,7 @@ impl Descent {
     }
 
     /// Adopts cross-products that were made for several fits.
-    pub fn adopt(&mut self, slots: Vec<usize>, information: Matrix, passes: &Passes) {
+    pub fn adopt(&mut self, slots: Vec<usize>, information: Cross, passes: &Passes) {
         self.quadratic = Some(self.quadratic_of(slots, information, passes));
     }
 
@@ -226,7 +226,7 @@ impl Descent {
     fn quadratic_of(
         &mut self,
         slots: Vec<usize>,
-        information: Matrix,
+        information: Cross,
         passes: &Passes,
     ) -> Quadratic {
         self.is_error_of_this_quadratic = false;

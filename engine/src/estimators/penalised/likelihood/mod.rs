@@ -7,6 +7,7 @@
 mod basis;
 mod blocks;
 mod descent;
+mod information;
 mod lockstep;
 mod passes;
 mod quadratic;

@@ -1,7 +1,8 @@
 //! The passes that the solver asks for, whether the rows are in memory or scanned.
 
 use super::basis::Transform;
-use super::blocks::{Blocks, Groups, HeldOutPath, Information, Request};
+use super::blocks::{Blocks, Groups, HeldOutPath, Request};
+use super::information::Information;
 use super::quadratic::Point;
 use super::scanned::{Batching, Evaluating, Informing, Role, ScannedBlocks, Scoring};
 use crate::context::Context;

@@ -3,8 +3,9 @@
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::penalised::active_set::ActiveSet;
-use crate::estimators::standardised::{Products, divided};
+use crate::estimators::standardised::{LevelGram, Products, divided};
 use crate::numeric::Matrix;
+use crate::numeric::cross::Cross;
 use crate::numeric::kernels::dot;
 use crate::numeric::spectrum::Spectrum;
 use crate::scan::Merge;
@@ -57,11 +58,11 @@ pub struct Quadratic {
     /// The slots that may move, ascending from the constant's.
     slots: Vec<usize>,
     /// Their cross-products under the working weights.
-    information: Matrix,
+    information: Cross,
     /// For each slot but the constant: what turns a penalised coefficient into its own.
     factors: Vec<f64>,
     /// Of the penalised columns, with the intercept solved out.
-    gram: Arc<Matrix>,
+    gram: Arc<Products>,
     solver: ActiveSet,
 }
 
@@ -69,7 +70,7 @@ impl Quadratic {
     /// The penalty sees each coefficient times its scale; one of scale 0 stays at zero.
     pub fn new(
         slots: Vec<usize>,
-        information: Matrix,
+        information: Cross,
         scales: &[f64],
         guess: &[f64],
         context: &Context,
@@ -79,19 +80,13 @@ impl Quadratic {
             .iter()
             .map(|&slot| divided(1.0, scales[slot]))
             .collect();
-        let gram = Arc::new(Matrix::from_fn(factors.len(), factors.len(), |a, b| {
-            let centre = divided(information[(0, a + 1)], information[(0, 0)]);
-            (information[(a + 1, b + 1)] - centre * information[(0, b + 1)])
-                * factors[a]
-                * factors[b]
-        }));
+        let gram = Arc::new(centred_products(&information, &factors));
         let guess: Vec<f64> = penalised
             .iter()
             .map(|&slot| guess[slot] * scales[slot])
             .collect();
-        let products = Products::Held(gram.clone());
         Self {
-            solver: ActiveSet::starting_at(&guess, products, context),
+            solver: ActiveSet::starting_at(&guess, gram.clone(), context),
             slots,
             information,
             factors,
@@ -108,14 +103,14 @@ impl Quadratic {
         let penalised = || self.slots[1..].iter().zip(&self.factors).enumerate();
         let total_weight = self.information[(0, 0)];
         let centre = |index: usize| divided(self.information[(0, index + 1)], total_weight);
-        let present: Vec<f64> = penalised()
-            .map(|(_, (&slot, &factor))| divided(from.coefficients[slot], factor))
-            .collect();
-        let xty = penalised().map(|(index, (&slot, factor))| {
-            let slope = from.gradient[slot] - centre(index) * from.gradient[0];
-            slope * factor + dot(self.gram.column(index).as_slice(), &present)
-        });
-        self.solver.xty = xty.collect();
+        let undoing = penalised()
+            .map(|(index, (&slot, &factor))| (index, -divided(from.coefficients[slot], factor)));
+        let undoing = Vec::from_iter(undoing.filter(|it| it.1 != 0.0));
+        let slopes = Vec::from_iter(penalised().map(|(index, (&slot, factor))| {
+            (from.gradient[slot] - centre(index) * from.gradient[0]) * factor
+        }));
+        let all = Vec::from_iter(0..slopes.len());
+        self.solver.xty = self.gram.left_by(&undoing, &slopes, &all, 0.0);
         let is_reached = self.solver.solve(penalty.l1, penalty.l2)?;
 
         let mut coefficients = from.coefficients.clone();
@@ -130,12 +125,14 @@ impl Quadratic {
     /// Σ w (change of the linear predictor)² between two sets of coefficients.
     pub fn squared_distance(&self, from: &[f64], to: &[f64]) -> f64 {
         let step = self.difference(to, from);
-        dot(&step, &self.times(&step)).max(0.0)
+        dot(&step, &self.information.times(&step)).max(0.0)
     }
 
     /// The share by which it mispredicts the change of the gradient between two points.
     pub fn error_between(&self, from: &Point, to: &Point) -> f64 {
-        let expected = self.times(&self.difference(&to.coefficients, &from.coefficients));
+        let expected = self
+            .information
+            .times(&self.difference(&to.coefficients, &from.coefficients));
         let actual = self.difference(&from.gradient, &to.gradient);
         let (mut missed, mut whole) = (0.0, 0.0);
         for (index, (expected, actual)) in expected.iter().zip(actual).enumerate() {
@@ -147,18 +144,41 @@ impl Quadratic {
     }
 
     /// The trace of ridge's hat matrix, the intercept aside.
-    pub fn effective_slopes(&self, l2: f64) -> f64 {
-        let spectrum = Spectrum::of_cross_products(&self.gram, &vec![0.0; self.factors.len()]);
-        let eigenvalues = spectrum.values.iter().take(spectrum.rank);
-        eigenvalues.map(|value| value / (value + l2)).sum()
+    pub fn effective_slopes(&self, l2: f64, context: &Context) -> Result<f64> {
+        match &*self.gram {
+            Products::Levels(gram) => gram.effective_slopes(l2, context),
+            products => {
+                let all = Vec::from_iter(0..self.factors.len());
+                let columns = all
+                    .iter()
+                    .flat_map(|&column| products.between(column, &all));
+                let gram = Matrix::from_iterator(all.len(), all.len(), columns);
+                Ok(Spectrum::of_cross_products(&gram, &[], context)?.effective_count(l2))
+            }
+        }
     }
 
     fn difference(&self, a: &[f64], b: &[f64]) -> Vec<f64> {
         self.slots.iter().map(|&slot| a[slot] - b[slot]).collect()
     }
+}
 
-    fn times(&self, step: &[f64]) -> Vec<f64> {
-        let columns = self.information.as_slice().chunks(step.len());
-        columns.map(|column| dot(column, step)).collect()
+/// Of the slots after the constant, times these factors, with the constant solved out.
+fn centred_products(information: &Cross, factors: &[f64]) -> Products {
+    if !information.levels().is_empty() {
+        return Products::Levels(LevelGram(
+            information.scaled(&[&[1.0], factors].concat()).into(),
+        ));
     }
+    let information = information.matrix();
+    Products::Held(Arc::new(Matrix::from_fn(
+        factors.len(),
+        factors.len(),
+        |a, b| {
+            let centre = divided(information[(0, a + 1)], information[(0, 0)]);
+            (information[(a + 1, b + 1)] - centre * information[(0, b + 1)])
+                * factors[a]
+                * factors[b]
+        },
+    )))
 }

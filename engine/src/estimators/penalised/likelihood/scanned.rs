@@ -1,7 +1,8 @@
 //! The passes over scanned rows, in each of which a batch is held in blocks as a loaded table is.
 
 use super::basis::Transform;
-use super::blocks::{Blocks, Groups, HeldOutPath, Information, Request, members_of, one_group};
+use super::blocks::{Blocks, Groups, HeldOutPath, Request, members_of, one_group};
+use super::information::Information;
 use super::quadratic::Point;
 use crate::context::Context;
 use crate::error::Result;

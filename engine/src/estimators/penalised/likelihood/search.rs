@@ -73,7 +73,7 @@ pub fn search(
         let all = (0..problem.basis.slots()).collect();
         polished
             .quadratic_on(all, &problem.passes)?
-            .effective_slopes(penalty.l2)
+            .effective_slopes(penalty.l2, design.context())?
     } else {
         nonzero(&fits[chosen]) as f64
     };

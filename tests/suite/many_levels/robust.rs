@@ -1,0 +1,111 @@
+//! Robust and clustered errors, and the tests under them.
+
+use super::{OF_ANY_MODEL, SAME_FIT, assert_same, table};
+use crate::support::assert_close;
+use rgs::context::Context;
+
+#[test]
+fn robust_errors_are_the_same() {
+    let mut desk = table();
+    for errors in [
+        "se=hc3",
+        "se=hac",
+        "se=hac, lags=200",
+        "cluster=unit",
+        "cluster=k",
+        "cluster=ceil(k / 7)",
+        "cluster=ceil(row() / 2)",
+        "cluster=[unit, ceil(row() / 9)]",
+    ] {
+        for terms in ["a + {g} + b", "a + b * ({g})"] {
+            let call = format!("ols y ~ {terms}, {errors}");
+            assert_same(&mut desk, &call, &OF_ANY_MODEL, SAME_FIT);
+        }
+    }
+}
+
+#[test]
+fn robust_errors_hold_for_a_predictor_that_varies_almost_only_between_levels() {
+    let mut desk = table();
+    for errors in ["se=hc1", "se=hac", "cluster=unit"] {
+        let of = |slope: &str| format!("ols(y ~ {slope} + g, {errors}).coef.se[2]");
+        for scale in ["1e6", "1e7", "3e7", "1e8", "3e8"] {
+            desk.agree(&of(&format!("I(a + {scale} * same)")), &of("a"), 1e-5);
+        }
+    }
+}
+
+#[test]
+fn the_whole_factor_is_tested_as_under_that_coding() {
+    let mut desk = table();
+    desk.text("filter k > 0");
+    for errors in [
+        "se=classic",
+        "se=hc1",
+        "cluster=unit",
+        "cluster=ceil(row() / 2)",
+    ] {
+        let [got, expected] = ["g", "C(g, sum)"].map(|factor| {
+            let model = desk.model(&format!("ols y ~ a + {factor} + b, {errors}"));
+            model
+                .test_terms(&[1], &Context::default())
+                .unwrap()
+                .unwrap()
+        });
+        assert_eq!((got.df, got.obstacle), (expected.df, expected.obstacle));
+        assert_close(
+            &[got.f, got.ss],
+            &[expected.f, expected.ss],
+            SAME_FIT,
+            errors,
+        );
+    }
+}
+
+#[test]
+fn every_term_and_the_whole_model_are_tested_as_under_that_coding() {
+    let mut desk = table();
+    desk.text("filter k > 0");
+    for errors in [
+        "se=hc2",
+        "se=hac",
+        "cluster=unit",
+        "cluster=ceil(row() / 2)",
+    ] {
+        desk.text(&format!(
+            "m = ols y ~ a + b * g, {errors}; full = ols y ~ a + b * C(g, sum), {errors}"
+        ));
+        for figure in ["M.f", "anova(M).f", "anova(M, type=1).f", "anova(M).ss"] {
+            desk.agree(
+                &figure.replace('M', "m"),
+                &figure.replace('M', "full"),
+                SAME_FIT,
+            );
+        }
+    }
+}
+
+#[test]
+fn levels_that_are_fitted_exactly_leave_no_joint_test() {
+    let mut desk = table();
+    desk.text("filter k > 0; derive flat = ifelse(k <= 3, 1, y)");
+    for factor in ["g", "C(g, sum)"] {
+        assert!(
+            desk.number(&format!("ols(flat ~ {factor}, se=hc1).f"))
+                .is_nan()
+        );
+        assert!(desk.number(&format!("ols(y ~ {factor}, se=hc1).f")) > 1.0);
+    }
+}
+
+#[test]
+fn two_levels_that_share_their_only_two_clusters_leave_no_joint_test() {
+    let mut desk = table();
+    desk.text("filter k > 0; derive shared = ifelse(k <= 3, -(ceil(row() / 119) % 2), row())");
+    for factor in ["g", "C(g, sum)"] {
+        assert!(
+            desk.number(&format!("ols(y ~ {factor}, cluster=shared).f"))
+                .is_nan()
+        );
+    }
+}
