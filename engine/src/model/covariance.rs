@@ -14,10 +14,10 @@ use crate::numeric::Matrix;
 use crate::numeric::columns::{Columns, per_row};
 use crate::numeric::distributions::f_tail;
 use crate::numeric::form::Form;
-use crate::numeric::householder::OrthonormalBasis;
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::linear::squared_lengths;
 use crate::numeric::matrix::{product, product_in_steps, row_squares, square_in_steps};
+use crate::numeric::qr::OrthonormalBasis;
 use crate::numeric::solve::{Solution, Whitener};
 use crate::numeric::triangular::{Real, whitened_length};
 use nalgebra::DVector;
@@ -29,6 +29,8 @@ pub use super::covariance_kind::{CovarianceKind, SecondWay};
 /// A quantity rests on one unit if more than this share of its classic variance does. Less would
 /// not show in its standard error, and rounding stays well below it.
 pub(super) const LONE_SHARE: f64 = 1e-6;
+/// A combination has no variance but for rounding, if it has under this share of what its parts have.
+pub(super) const LEAST_VARIANCE_SHARE: f64 = 1e-12;
 
 /// The covariance of the whitened coefficients.
 #[derive(Clone, Debug)]
@@ -349,7 +351,11 @@ impl Covariance {
             Meat::Sandwich(sandwich) => {
                 let root = covariance_root(&sandwich.spread, whitened, context)?;
                 match whitened_length(&root, values, context)? {
-                    (rank, chi_square, _) if rank == df => Ok(chi_square),
+                    (rank, chi_square, _)
+                        if rank == df && ss >= chi_square * least_variance(&root, whitened) =>
+                    {
+                        Ok(chi_square)
+                    }
                     _ => Err(self.too_few_variances()),
                 }
             }
@@ -411,6 +417,15 @@ fn covariance_root(spread: &Form, whitened: &Matrix, context: &Context) -> Resul
     let along_axes = spread.between_rows(&basis.axes(context)?.transpose(), context)?;
     let root = meat_root(&along_axes, context)?;
     product_in_steps(&root.transpose(), &basis.coordinates(), context)
+}
+
+/// For each unit of squared length, the least variance that a combination of these gradients can have
+/// beyond rounding. `root` is as [`covariance_root`] gives it.
+fn least_variance(root: &Matrix, whitened: &Matrix) -> f64 {
+    let pairs = root.column_iter().zip(row_squares(whitened));
+    let variances = pairs.map(|(column, square)| column.norm_squared() / square);
+    let least = variances.filter(|it| it.is_finite()).reduce(f64::min);
+    LEAST_VARIANCE_SHARE * least.unwrap_or(0.0)
 }
 
 /// Gives a form's value at each of some whitened gradients or, given `None`, its squared length.

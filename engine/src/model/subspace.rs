@@ -6,9 +6,9 @@ use crate::error::Result;
 use crate::numeric::Matrix;
 use crate::numeric::bordered::LevelVector;
 use crate::numeric::form::Form;
-use crate::numeric::householder::OrthonormalBasis;
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::matrix::column_of;
+use crate::numeric::qr::OrthonormalBasis;
 use crate::numeric::solve::LevelsEliminated;
 use std::collections::BTreeMap;
 

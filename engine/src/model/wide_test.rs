@@ -4,7 +4,7 @@
 //! the statistic is cᵀM⁻¹c for the meat M within that subspace, which conjugate gradients give with
 //! no factor of M.
 
-use super::covariance::{Covariance, LONE_SHARE, Meat, Sandwich, Wald};
+use super::covariance::{Covariance, LEAST_VARIANCE_SHARE, LONE_SHARE, Meat, Sandwich, Wald};
 use super::null_space::NotEstimable;
 use super::subspace::{Equation, Subspace};
 use crate::context::Context;
@@ -16,8 +16,6 @@ use crate::numeric::stats::mean;
 
 /// The share of the first squared residual at which the statistic has more digits than are shown.
 const SETTLED: f64 = 1e-14;
-/// A direction has no variance if it has under this share of what its axes have by themselves.
-const LEAST_VARIANCE: f64 = 1e-12;
 /// An axis counts as having at least this share of the mean variance, since its own may be rounding.
 const LEAST_AXIS_VARIANCE: f64 = 1e-6;
 /// Without rounding, one for each direction would do.
@@ -171,7 +169,7 @@ fn inverse_form(
             .iter()
             .zip(&variances)
             .map(|(it, variance)| it * it * variance);
-        if variance.is_nan() || variance <= LEAST_VARIANCE * of_axes.sum::<f64>() {
+        if variance.is_nan() || variance <= LEAST_VARIANCE_SHARE * of_axes.sum::<f64>() {
             break;
         }
         form += size * size / variance;

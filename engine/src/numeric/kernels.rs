@@ -1,6 +1,7 @@
 //! Inner loops, on the widest vector instructions that the processor has.
 
 use pulp::{Arch, Simd, WithSimd};
+use std::ops::Range;
 
 /// Columns given to [`add_gram`] are padded with zeros to a multiple of this many rows, which the
 /// widest vector holds.
@@ -16,6 +17,31 @@ pub type Tile<T> = [[T; TILE_COLUMNS]; TILE_ROWS];
 #[inline(always)]
 pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     Arch::new().dispatch(work)
+}
+
+/// Values that start on a line of the cache, so that no vector of them has to be read from two.
+#[derive(Default)]
+pub struct AlignedBuffer {
+    room: Vec<f64>,
+    used: Range<usize>,
+}
+
+impl AlignedBuffer {
+    /// Its values are then to be written afresh.
+    pub fn resized(&mut self, length: usize) -> &mut [f64] {
+        self.room.resize(length + LANES, 0.0);
+        let start = self
+            .room
+            .as_ptr()
+            .align_offset(size_of::<[f64; LANES]>())
+            .min(LANES);
+        self.used = start..start + length;
+        &mut self.room[self.used.clone()]
+    }
+
+    pub fn values(&self) -> &[f64] {
+        &self.room[self.used.clone()]
+    }
 }
 
 /// Adds the products of all pairs of `columns` (each `rows` long) to the lower triangle of the

@@ -3,12 +3,13 @@
 use super::columns::{Block, Columns, Layout, per_row};
 use super::kernels::{add_scaled, dot, sum_of_squares, vectorised};
 use super::matrix::{Matrix, column_of, row_squares};
-use super::solve::HARMLESS_LOSS;
 use crate::error::Result;
 use serde::{Deserialize, Serialize};
 
 /// Up to this many columns, a matrix product spends longer on packing than on multiplying.
 const MAX_UNPACKED_SLOTS: usize = 24;
+/// A sum may be smaller than its terms by this factor, which costs six of sixteen digits.
+const MOST_CANCELLATION: f64 = 1e6;
 
 /// `weights[0] + Σ weights[slot] · (x[slot] − shift[slot])`. Working about the shift keeps large
 /// means from cancelling.
@@ -196,7 +197,7 @@ impl SparseRow {
             form += value * self.dot_column(square, slot);
             terms += value * value * square[(slot, slot)];
         }
-        (terms <= HARMLESS_LOSS * form).then_some(form)
+        (terms <= MOST_CANCELLATION * form).then_some(form)
     }
 
     fn dot_column(&self, matrix: &Matrix, column: usize) -> f64 {

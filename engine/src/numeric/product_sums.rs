@@ -5,7 +5,7 @@
 
 use super::columns::{Block, Layout, Picks};
 use super::cross::Cross;
-use super::kernels::{LANES, add_gram, add_scaled, vectorised};
+use super::kernels::{AlignedBuffer, LANES, add_gram, add_scaled, vectorised};
 use super::problem::{Problem, write_root_weights};
 use crate::error::Result;
 
@@ -18,7 +18,7 @@ fn work_width(layout: &Layout) -> usize {
 pub struct Scratch {
     pub block: Block,
     response: Vec<f64>,
-    work: Vec<f64>,
+    work: AlignedBuffer,
     /// One row of the work columns.
     work_row: Vec<f64>,
 }
@@ -42,8 +42,8 @@ impl Scratch {
         picks.gather_into(response, &mut self.response);
 
         let padded_rows = self.padded_rows();
-        self.work.resize(padded_rows * work_width(layout), 0.0);
-        let (root_weights, others) = self.work.split_at_mut(padded_rows);
+        let work = self.work.resized(padded_rows * work_width(layout));
+        let (root_weights, others) = work.split_at_mut(padded_rows);
         write_root_weights(weights, picks, &mut root_weights[..rows]);
         root_weights[rows..].fill(0.0);
         vectorised(
@@ -104,11 +104,15 @@ impl ProductSums {
 
     pub fn add_weighed(&mut self, layout: &Layout, scratch: &mut Scratch) {
         self.rows += scratch.block.rows;
-        add_gram(&scratch.work, scratch.padded_rows(), &mut self.dense);
+        add_gram(
+            scratch.work.values(),
+            scratch.padded_rows(),
+            &mut self.dense,
+        );
         if layout.strips > 0 {
             scratch.work_row.resize(work_width(layout), 0.0);
             let work_row = &mut scratch.work_row;
-            self.add_coded(&scratch.block, &scratch.work, work_row);
+            self.add_coded(&scratch.block, scratch.work.values(), work_row);
         }
     }
 

@@ -1,10 +1,10 @@
 //! Singular values and eigenvalues, behind guards for the inputs that nalgebra panics on.
 
 use super::columns::NARROW_BLOCK_ROWS;
-use super::householder::upper_factor;
 use super::kernels::{add_scaled, all_finite, dot};
 use super::matrix::{Matrix, is_quick_to_decompose};
 use super::parallel::blocks;
+use super::qr::upper_factor;
 use super::real::Real;
 use super::stats::order;
 use super::svd::Svd;

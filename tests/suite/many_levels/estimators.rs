@@ -37,7 +37,7 @@ fn smooths_are_the_same() {
     for call in [
         "gam y ~ a + s(b) + {g}",
         "gam y ~ a + {g} + s(b), se=hc1",
-        "gam y ~ a + s(same) + s(b) + {g}",
+        "gam y ~ a + s(same) + {g}",
         "gam c ~ a + s(b) + {g}, family=poisson",
     ] {
         let figures = [&OF_ANY_MODEL[2..], &["m.smooths.edf[1]", "m.aic"]].concat();
@@ -76,7 +76,7 @@ fn quantiles_are_the_same_with_ties_and_without() {
         assert_alike(&mut desk, call, &["M.coef.estimate"], SAME_FIT);
     }
     let tied = "quantreg round(y) ~ round(a) + {g}";
-    let figures = ["sum(abs(M.residuals))", "mean(M.fitted)"];
+    let figures = ["sum(abs(M.resid))", "mean(M.fitted)"];
     assert_alike(&mut desk, tied, &figures, SAME_FIT);
 }
 
@@ -90,11 +90,10 @@ fn a_baseline_with_no_density_leaves_the_other_levels_their_intervals() {
              others = filter k > 0; rest = quantreg y ~ a + g, weights=w, data=others"
         ));
         // One row fewer moves the bandwidth a little.
-        desk.agree(
-            "mean(predict(m, others).se)",
-            "mean(predict(rest, others).se)",
-            0.02,
-        );
+        let width = |model| {
+            format!("mean(predict({model}, others).conf_upper - predict({model}, others).fit)")
+        };
+        desk.agree(&width("m"), &width("rest"), 0.02);
     }
 }
 

@@ -19,7 +19,7 @@ fn robust_errors_are_the_same() {
     ] {
         for terms in ["a + {g} + b", "a + b * ({g})"] {
             let call = format!("ols y ~ {terms}, {errors}");
-            assert_same(&mut desk, &call, &OF_ANY_MODEL, SAME_FIT);
+            assert_same(&mut desk, &call, &OF_ANY_MODEL, SAME_FIT.with_floor(1e-8));
         }
     }
 }

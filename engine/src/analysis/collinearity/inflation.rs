@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Direction, Fit, NotEstimable, Purpose, centred_bread};
 use crate::numeric::Matrix;
-use crate::numeric::householder::upper_factor;
+use crate::numeric::qr::upper_factor;
 use crate::numeric::solve::Solution;
 use std::ops::Range;
 

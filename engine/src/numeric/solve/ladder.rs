@@ -1,10 +1,10 @@
 //! Least squares by a ladder: the cheapest method whose measured loss of digits is harmless.
 
 use super::extended_products::ExtendedProducts;
-use super::floors::{DEPENDENCE, floors};
 use super::level_products::LevelProducts;
 use super::reduce::{ExtendedQr, Qr};
-use super::solution::{Rung, SlotTotals, Solution};
+use super::rung::{DEPENDENCE, Rung, floors};
+use super::solution::{SlotTotals, Solution};
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::kernels::add_scaled;
@@ -53,7 +53,8 @@ fn climb(problem: &impl Regression, moments: &Moments, start: Rung) -> Result<So
     let totals = || SlotTotals::of(moments);
     if !moments.cross.levels().is_empty() {
         let cross = problem.reduce(ExtendedProducts(moments.shift.clone()))?;
-        return Arc::new(LevelProducts::Extended(cross)).solve(&floors, &[], totals(), context);
+        let products = Arc::new(LevelProducts::Extended(cross));
+        return Solution::compact(&products, &floors, &[], totals(), context);
     }
     if start != Rung::ExtendedQr {
         let reduced = problem.reduce(Qr(moments.shift.clone()))?;
@@ -104,7 +105,8 @@ fn by_cholesky(moments: &Moments, intercept: bool, context: &Context) -> Result<
     let (cross, rung) = (&moments.cross, Rung::CrossProducts);
     let (floors, totals) = (floors_of(moments, rung, intercept), SlotTotals::of(moments));
     if !cross.levels().is_empty() {
-        return Arc::new(LevelProducts::Plain(cross.clone())).solve(&floors, &[], totals, context);
+        let products = Arc::new(LevelProducts::Plain(cross.clone()));
+        return Solution::compact(&products, &floors, &[], totals, context);
     }
     let triangle = Triangle::from_cross_products(&cross.matrix(), &floors, context)?;
     Solution::new(&triangle, totals, rung, context)

@@ -2,19 +2,13 @@
 //! keeps them, and solves them again for any other choice of slots or penalties.
 
 use super::compact::CompactTriangle;
-use super::compact_factoring::Product;
-use super::coordinates::Coordinates;
-use super::eliminated::LevelsEliminated;
 use super::extended_products::ExtendedCross;
-use super::solution::{Factored, Rung, SlotTotals, Solution};
-use super::whitener::Whitener;
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::cross::Cross;
 use crate::numeric::level_blocks::LevelBlocks;
 use crate::numeric::real::Real;
 use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum LevelProducts {
@@ -47,6 +41,8 @@ macro_rules! in_own_precision {
     };
 }
 
+pub(super) use in_own_precision;
+
 impl LevelProducts {
     fn rounded(&self) -> &Cross {
         match self {
@@ -74,57 +70,6 @@ impl LevelProducts {
             }
         }
         products
-    }
-
-    /// On the slots of which more than `floors` remains. Those of `late` are left out, and may depend
-    /// on later ones.
-    pub(super) fn solve(
-        self: &Arc<Self>,
-        floors: &[f64],
-        late: &[usize],
-        totals: SlotTotals,
-        context: &Context,
-    ) -> Result<Solution> {
-        in_own_precision!(&**self, product => self.solve_by(product, floors, late, totals, context))
-    }
-
-    fn solve_by<T: Real>(
-        self: &Arc<Self>,
-        product: &impl Product<T>,
-        floors: &[f64],
-        late: &[usize],
-        totals: SlotTotals,
-        context: &Context,
-    ) -> Result<Solution> {
-        let (mut triangle, remaining) =
-            CompactTriangle::new(self.levels(), product, floors, context)?;
-        for &slot in late {
-            context.checkpoint()?;
-            triangle.complete(slot, product);
-        }
-        let slots = floors.len() - 1;
-        let eliminated = LevelsEliminated::new(&triangle, slots, self.levels(), product, context)?;
-        let estimates = triangle.solve(triangle.response());
-        let at_origin = |&slot: &usize| T::from(if slot == 0 { 1.0 } else { -totals.shift[slot] });
-        let mut intercept_row: Vec<T> = triangle.kept.iter().map(at_origin).collect();
-        triangle.substitute(&mut intercept_row);
-        let triangle = Arc::new(triangle.rounded());
-        let factored = Factored {
-            rung: match **self {
-                Self::Plain(_) => Rung::CrossProducts,
-                Self::Extended(_) => Rung::ExtendedProducts,
-            },
-            coordinates: Coordinates::Compact(triangle.clone(), self.clone()),
-            whitener: Whitener::Compact(triangle.clone(), Arc::new(eliminated)),
-            intercept_row: intercept_row.into_iter().map(T::rounded).collect(),
-            remaining,
-        };
-        Ok(Solution::assemble(
-            &triangle.kept,
-            &estimates,
-            factored,
-            totals,
-        ))
     }
 
     /// With only these slots, which are offered in this order. `floors` are by slot.

@@ -2,7 +2,7 @@
 //!
 //! No row is read again.
 
-use super::floors::keeping;
+use super::rung::keeping;
 use super::solution::Solution;
 use crate::context::Context;
 use crate::error::Result;
@@ -25,7 +25,7 @@ impl Solution {
         let floors = keeping(unpenalised.iter().chain(&penalised).copied(), slots);
         if let Some(products) = self.coordinates.level_products() {
             let products = Arc::new(products.with_penalties(penalties));
-            let mut solution = products.solve(&floors, &[], self.totals(), context)?;
+            let mut solution = Solution::compact(&products, &floors, &[], self.totals(), context)?;
             // What the products leave of the response has lost digits, if the fit is close.
             let mut weights = solution.linear.weights.clone();
             weights[0] -= self.response_shift;

@@ -5,12 +5,12 @@
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::columns::Picks;
-use crate::numeric::householder::upper_factor;
 use crate::numeric::matrix::{Matrix, to_columns};
 use crate::numeric::merge::Merge;
 use crate::numeric::moments::Problem;
 use crate::numeric::parallel::{blocks, in_parallel, stretches};
 use crate::numeric::problem::write_root_weights;
+use crate::numeric::qr::upper_factor;
 use crate::numeric::real::Real;
 use crate::numeric::regression::Reduction;
 use crate::numeric::triangular::Triangle;

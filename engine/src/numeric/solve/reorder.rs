@@ -2,8 +2,8 @@
 //!
 //! No row is read again.
 
-use super::floors::keeping;
 use super::level_products::LevelProducts;
+use super::rung::keeping;
 use super::solution::{QR_ROUNDING, Solution};
 use crate::context::Context;
 use crate::error::Result;
@@ -63,7 +63,7 @@ fn factored_again(
     let is_late =
         |&slot: &usize| is_reluctant[slot] && floors[slot] > 0.0 && old.lengths[slot] > 0.0;
     let late = Vec::from_iter((0..old.slots()).filter(is_late));
-    let mut new = products.solve(&floors, &late, old.totals(), context)?;
+    let mut new = Solution::compact(products, &floors, &late, old.totals(), context)?;
     let mut linear = old.linear.clone();
     for slot in late {
         context.checkpoint()?;

@@ -1,7 +1,7 @@
 //! A solved least-squares problem, with an orthonormal basis of its columns.
 
 use super::coordinates::Coordinates;
-use super::floors::DEPENDENCE;
+use super::rung::{DEPENDENCE, Rung};
 use super::whitener::Whitener;
 use crate::context::{Context, require_memory};
 use crate::error::Result;
@@ -22,16 +22,6 @@ pub(super) const QR_ROUNDING: f64 = 1e-14;
 const EXACT_FIT_ROUNDING: f64 = 2.0 * f64::EPSILON;
 /// Work on a solution's matrices in full holds about so many of their size at once.
 const FULL_MATRICES_HELD: f64 = 6.0;
-
-/// The methods of solution, from the fastest to the most accurate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Rung {
-    CrossProducts,
-    Qr,
-    ExtendedQr,
-    /// In place of both kinds of QR, where levels are eliminated.
-    ExtendedProducts,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Solution {

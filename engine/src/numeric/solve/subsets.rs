@@ -1,8 +1,8 @@
 //! Fits on some of a solution's slots, for which no row is read again.
 
 use super::coordinates::Coordinates;
-use super::floors::floors;
 use super::level_products::{Estimates, LevelProducts};
+use super::rung::floors;
 use super::solution::{Solution, scatter};
 use crate::context::{Context, require_memory};
 use crate::error::Result;

@@ -1,7 +1,6 @@
 //! The cross-products of some slots under the working weights.
 
 use super::basis::SolverRows;
-use super::blocks::Groups;
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::cross::Cross;
@@ -17,7 +16,8 @@ use std::sync::Arc;
 pub struct Information(pub Vec<(usize, Cross)>);
 
 impl Information {
-    pub fn of(&self, groups: &Groups) -> Cross {
+    /// Of the groups that are marked.
+    pub fn of(&self, groups: &[bool]) -> Cross {
         let (_, any) = &self.0[0];
         let mut sum = Cross::zeros(any.size(), any.levels().clone());
         for (_, part) in self.0.iter().filter(|(group, _)| groups[*group]) {

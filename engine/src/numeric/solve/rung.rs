@@ -1,6 +1,6 @@
-//! How much of each slot must remain, after the earlier ones, for it to be kept.
+//! The methods of solution, and how much of a slot each needs to remain for it to be kept.
 
-use super::solution::Rung;
+use serde::{Deserialize, Serialize};
 
 /// A column is dependent when less than this share of its length remains after the earlier ones.
 /// It is well above the rounding of a column that was computed from others.
@@ -8,6 +8,16 @@ pub const DEPENDENCE: f64 = 1e-11;
 /// Cross-products cannot see a remainder much under the square root of the rounding error, so a
 /// column with less than this share of its shifted length left is only suspected of dependence.
 const CHOLESKY_RESOLUTION: f64 = 1e-5;
+
+/// From the fastest to the most accurate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Rung {
+    CrossProducts,
+    Qr,
+    ExtendedQr,
+    /// In place of both kinds of QR, where levels are eliminated.
+    ExtendedProducts,
+}
 
 /// `lengths` are of the unshifted slots and the response. The response, and the constant where there
 /// is no intercept, are never kept.
