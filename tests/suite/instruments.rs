@@ -218,6 +218,8 @@ fn instruments_that_move_two_terms_alike_are_weak_for_both() {
     assert_eq!(desk.strings("m.weak"), ["a", "b"]);
     assert_mentions(&summary, &["weak for a and b"]);
     assert_mentions(&desk.refusal("m.anderson_rubin"), &["for one"]);
+    let json = desk.json("m");
+    assert!(json.contains("first_stage") && !json.contains("anderson_rubin"));
 }
 
 #[test]

@@ -228,21 +228,39 @@ fn wrong_content_under_a_right_checksum_is_an_error_or_a_model() {
     let mut desk = with_every_model();
     let mut random = Random::new(7);
     for name in saved_names(&desk) {
-        let original: Json = serde_json::from_str(&desk.read(&format!("{name}.rgsm"))).unwrap();
-        let mut pointers = Vec::new();
-        add_pointers(&original, "", &mut pointers);
-        for _ in 0..ALTERATIONS_PER_MODEL {
-            let pointer = &pointers[random.below(pointers.len())];
-            let mut file = original.clone();
-            alter(file.pointer_mut(pointer).unwrap(), &mut random);
-            file["sha256"] = checksum(file.as_object().unwrap()).into();
-            desk.write("altered.rgsm", file.to_string());
-            // Shown if a question panics.
-            println!("{name}: {pointer} = {:?}", file.pointer(pointer));
-            if answers_without_fault(&mut desk, "m = load \"altered.rgsm\"") {
-                for question in QUESTIONS {
-                    answers_without_fault(&mut desk, &question.replace('M', "m"));
-                }
+        ask_of_altered_copies(&mut desk, &name, "", &mut random);
+    }
+}
+
+#[test]
+fn so_is_wrong_content_in_a_sparse_or_a_mixed_covariance() {
+    let mut desk = Desk::after(
+        r#"load credit; derive g = factor(row() % 100), region = row() % 7; rows = head(20)
+           save ols(Balance ~ Rating * g + Age, cluster=ceil(row() / 3) % 90), "sparse.rgsm"
+           save mixed(Balance ~ Rating + Age + (1 | region)), "random.rgsm""#,
+    );
+    let mut random = Random::new(7);
+    ask_of_altered_copies(&mut desk, "sparse", "/covariance/", &mut random);
+    ask_of_altered_copies(&mut desk, "random", "/satterthwaite", &mut random);
+}
+
+/// Each copy has one value altered, whose pointer contains `within`.
+fn ask_of_altered_copies(desk: &mut Desk, name: &str, within: &str, random: &mut Random) {
+    let original: Json = serde_json::from_str(&desk.read(&format!("{name}.rgsm"))).unwrap();
+    let mut pointers = Vec::new();
+    add_pointers(&original, "", &mut pointers);
+    pointers.retain(|pointer| pointer.contains(within));
+    for _ in 0..ALTERATIONS_PER_MODEL {
+        let pointer = &pointers[random.below(pointers.len())];
+        let mut file = original.clone();
+        alter(file.pointer_mut(pointer).unwrap(), random);
+        file["sha256"] = checksum(file.as_object().unwrap()).into();
+        desk.write("altered.rgsm", file.to_string());
+        // Shown if a question panics.
+        println!("{name}: {pointer} = {:?}", file.pointer(pointer));
+        if answers_without_fault(desk, "m = load \"altered.rgsm\"") {
+            for question in QUESTIONS {
+                answers_without_fault(desk, &question.replace('M', "m"));
             }
         }
     }

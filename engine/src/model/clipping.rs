@@ -7,22 +7,29 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::Matrix;
 use crate::numeric::columns::in_parallel;
-use crate::numeric::matrix::{product_in_steps, to_columns};
+use crate::numeric::matrix::{product_in_steps, row_squares, square_in_steps, to_columns};
 use crate::numeric::qr::OrthonormalBasis;
 use crate::numeric::solve::Solution;
 use crate::numeric::spectrum::symmetric_eigen;
+use crate::numeric::stats::range;
 use crate::numeric::triangular::{Triangle, padded};
+use std::borrow::Cow;
 
 /// An eigenvalue within this share of the whole is zero but for rounding.
 const EIGENVALUE_ROUNDING: f64 = 1e-12;
 /// Where the coefficients' scales differ by more than this, the eigenvalues of their covariance
 /// lose the smaller variances altogether.
 const MOST_UNEQUAL_SCALES: f64 = 1e6;
+/// An eigenvalue under this share of the largest has lost over a third of its digits.
+const SMALL_EIGENVALUE: f64 = 1e-6;
+/// So many more rounds reach the squares of the most unequal scales.
+const REFINEMENTS: usize = 2;
 
 /// Gives orthonormal columns that span what is left with no variance; none if nothing was negative.
 ///
 /// The constant of a model that absorbs effects is no coefficient, and its meat is negative as a
-/// rule, so `sets_constant_aside` keeps it from moving the others.
+/// rule, so `sets_constant_aside` keeps it from moving the others. Its axis is the first, since no
+/// levels are eliminated beside absorbed effects.
 pub fn clip(
     meat: &mut Matrix,
     bread: &Solution,
@@ -56,22 +63,22 @@ fn clip_as_coefficients(
     if !is_indefinite(meat, context)? {
         return Ok(Matrix::zeros(meat.nrows(), 0));
     }
-    let product = |left: &Matrix, right: &Matrix| product_in_steps(left, right, context);
-    let scales = to_coefficients
-        .map(|it| it * it)
-        .column_sum()
-        .map(f64::sqrt);
-    let (deficit, flattened) = if scales.max() <= MOST_UNEQUAL_SCALES * scales.min() {
-        let transposed = to_coefficients.transpose();
-        let covariance = product(&product(to_coefficients, meat)?, &transposed)?;
-        let deficit = deficit_root(covariance, context)?;
-        let flattened = product(&transposed, &deficit)?;
-        (solved(to_coefficients, &deficit, context)?, flattened)
-    } else {
-        let deficit = deficit_root(meat.clone(), context)?;
-        (deficit.clone(), deficit)
+    let scales = row_squares(to_coefficients).into_iter().map(f64::sqrt);
+    let (least, most) = range(&Vec::from_iter(scales));
+    let to_coefficients = match most <= MOST_UNEQUAL_SCALES * least {
+        true => Cow::Borrowed(to_coefficients),
+        false => Cow::Owned(Matrix::identity(meat.nrows(), meat.nrows())),
     };
-    *meat += product(&deficit, &deficit.transpose())?;
+    let (values, vectors) = graded_eigen(meat, &to_coefficients.transpose(), REFINEMENTS, context)?;
+    let (negative, others): (Vec<usize>, Vec<usize>) =
+        (0..values.len()).partition(|&at| values[at] < 0.0);
+    let mut root = vectors.select_columns(&others);
+    for (mut column, at) in root.column_iter_mut().zip(others) {
+        column *= values[at].sqrt();
+    }
+    *meat = square_in_steps(&solved(&to_coefficients, &root, context)?, context)?;
+    let flattened = vectors.select_columns(&negative);
+    let flattened = product_in_steps(&to_coefficients.transpose(), &flattened, context)?;
     OrthonormalBasis::of(&flattened, context)?.axes(context)
 }
 
@@ -87,18 +94,32 @@ fn is_indefinite(meat: &Matrix, context: &Context) -> Result<bool> {
     Ok(factor.kept.len() < size)
 }
 
-/// A root of what lifts the negative eigenvalues to zero.
-fn deficit_root(matrix: Matrix, context: &Context) -> Result<Matrix> {
-    let mut eigen = symmetric_eigen(matrix, context)?;
-    let values = &eigen.eigenvalues;
-    let negative: Vec<usize> = (0..values.len()).filter(|&at| values[at] < 0.0).collect();
-    for &at in &negative {
-        eigen
-            .eigenvectors
-            .column_mut(at)
-            .scale_mut((-values[at]).sqrt());
+/// The eigenvalues and eigenvectors of the covariance of these columns of whitened gradients. The
+/// small ones, which rounding would lose beside the large, are found again among themselves.
+fn graded_eigen(
+    meat: &Matrix,
+    gradients: &Matrix,
+    refinements: usize,
+    context: &Context,
+) -> Result<(Vec<f64>, Matrix)> {
+    let product = |left: &Matrix, right: &Matrix| product_in_steps(left, right, context);
+    let covariance = product(&gradients.transpose(), &product(meat, gradients)?)?;
+    let eigen = symmetric_eigen(covariance, context)?;
+    let least = SMALL_EIGENVALUE * eigen.eigenvalues.amax();
+    let (mut values, mut vectors): (Vec<f64>, _) =
+        (eigen.eigenvalues.data.into(), eigen.eigenvectors);
+    let small = Vec::from_iter((0..values.len()).filter(|&at| values[at].abs() < least));
+    if refinements > 0 && !small.is_empty() {
+        let span = vectors.select_columns(&small);
+        let (own_values, within) =
+            graded_eigen(meat, &product(gradients, &span)?, refinements - 1, context)?;
+        let own_vectors = product(&span, &within)?;
+        for (position, at) in small.into_iter().enumerate() {
+            values[at] = own_values[position];
+            vectors.set_column(at, &own_vectors.column(position));
+        }
     }
-    Ok(eigen.eigenvectors.select_columns(&negative))
+    Ok((values, vectors))
 }
 
 /// The X of `square` · X = `sides`.

@@ -22,6 +22,7 @@ pub struct CoordinateCovariance<'a> {
 }
 
 /// What the basis's last axes span beyond some independent columns, which have a row for each of them.
+/// In a regression on instruments, those axes are what the instruments add to the other terms.
 #[derive(Clone, Copy)]
 pub struct LastAxesBeyond<'a>(pub &'a Matrix);
 
@@ -142,7 +143,7 @@ impl CoordinateCovariance<'_> {
 
     /// Each column in the covariance's own basis.
     fn carried_over<'m>(&self, columns: &'m Matrix) -> Cow<'m, Matrix> {
-        if !self.bread.is_compact() {
+        if !self.bread.has_eliminated_levels() {
             return Cow::Borrowed(columns);
         }
         let carried = |index| self.in_own_basis(column_of(columns, index));

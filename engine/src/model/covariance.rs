@@ -302,7 +302,7 @@ impl Covariance {
             let mut squares = row_squares(&self.whitener.combinations(&form.root));
             if let Some((sparse, basis)) = form.sparse.as_ref().zip(self.whitener.eliminated()) {
                 for (slot, square) in squares.iter_mut().enumerate() {
-                    *square += sparse.quadratic_form(&basis.own[slot], basis.shared_row(slot));
+                    *square += sparse.quadratic_form(&basis.own[slot], basis.border_row(slot));
                 }
             }
             let intercept_row = Matrix::from_row_slice(1, form.root.nrows(), &self.intercept_row);

@@ -1,7 +1,7 @@
 //! The kinds of covariance, and how a summary describes each.
 
 use super::inference::{Hc, StandardErrors};
-use crate::words::counted;
+use crate::words::{counted, grouped};
 use serde::{Deserialize, Serialize};
 
 /// With fewer clusters than this, clustered errors are known to be too small (Cameron and Miller).
@@ -78,10 +78,12 @@ impl CovarianceKind {
 
 fn clusters_description(by: &str, clusters: usize, second: Option<&SecondWay>) -> String {
     let mut text = match second {
-        None => format!("are clustered by {by}: {clusters} clusters"),
+        None => format!("are clustered by {by}: {} clusters", grouped(clusters)),
         Some(second) => format!(
-            "are clustered by {by} and by {}: {clusters} and {} clusters",
-            second.by, second.clusters
+            "are clustered by {by} and by {}: {} and {} clusters",
+            second.by,
+            grouped(clusters),
+            grouped(second.clusters)
         ),
     };
     if clusters < ENOUGH_CLUSTERS || second.is_some_and(|it| it.clusters < ENOUGH_CLUSTERS) {

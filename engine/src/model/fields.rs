@@ -6,6 +6,8 @@ use crate::table::{Rows, Vector};
 
 enum Getter<'a> {
     Whole(Box<dyn Fn() -> Result<Value> + 'a>),
+    /// The inner error says why this model has none.
+    IfAny(Box<dyn Fn() -> Result<Result<Value>> + 'a>),
     /// One number for each fitted row.
     PerRow(Box<dyn Fn() -> Result<Vec<f64>> + 'a>),
 }
@@ -34,6 +36,17 @@ impl<'a> Fields<'a> {
         self.insert(name, getter);
     }
 
+    /// As [`Self::lazy`], for one that some models lack. The inner error is for whoever asks for it by
+    /// name.
+    pub fn if_any<V: Into<Value>>(
+        &mut self,
+        name: &'a str,
+        compute: impl Fn() -> Result<Result<V>> + 'a,
+    ) {
+        let getter = Getter::IfAny(Box::new(move || Ok(compute()?.map(Into::into))));
+        self.insert(name, getter);
+    }
+
     /// `compute` gives a number for each fitted row. The field has one for each row of the table.
     pub fn per_row(&mut self, name: &'a str, compute: impl Fn() -> Result<Vec<f64>> + 'a) {
         self.insert(name, Getter::PerRow(Box::new(compute)));
@@ -50,6 +63,7 @@ impl<'a> Fields<'a> {
     fn compute(&self, getter: &Getter) -> Result<Value> {
         match getter {
             Getter::Whole(compute) => compute(),
+            Getter::IfAny(compute) => compute()?,
             Getter::PerRow(compute) => {
                 let rows = self.rows.clone()?;
                 let values = Vector::numbers(rows.padded(&compute()?));
@@ -60,7 +74,7 @@ impl<'a> Fields<'a> {
 
     fn available(&self) -> impl Iterator<Item = &(&'a str, Getter<'a>)> {
         let entries = self.entries.iter();
-        entries.filter(|(_, getter)| self.rows.is_ok() || matches!(getter, Getter::Whole(_)))
+        entries.filter(|(_, getter)| self.rows.is_ok() || !matches!(getter, Getter::PerRow(_)))
     }
 
     /// Those that can be read.
@@ -85,8 +99,14 @@ impl<'a> Fields<'a> {
 
     /// Those that can be read, with their values.
     pub fn all(&self) -> Result<Vec<(&'a str, Value)>> {
-        self.available()
-            .map(|(name, getter)| Ok((*name, self.compute(getter)?)))
-            .collect()
+        let mut all = Vec::new();
+        for (name, getter) in self.available() {
+            let value = match getter {
+                Getter::IfAny(compute) => compute()?.ok(),
+                _ => Some(self.compute(getter)?),
+            };
+            all.extend(value.map(|value| (*name, value)));
+        }
+        Ok(all)
     }
 }

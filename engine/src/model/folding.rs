@@ -111,35 +111,44 @@ impl Fit {
         report: &mut Report,
         context: &Context,
     ) -> Result<Vec<String>> {
-        let slots = self.slots_in_summary();
-        let Some(grid) = self.coefficient_grid_in(report) else {
+        let Some((grid, slots)) = self.coefficient_grid_in(report) else {
             return Ok(Vec::new());
         };
         let mut notes = Vec::new();
         // From the last, so that the earlier terms' rows stay where they are.
         for (term, own_slots) in self.recipe().term_slots.iter().enumerate().rev() {
-            if !self.is_too_long_to_list(term) || self.formula().has_smooth_in(term) {
+            let first = slots.partition_point(|&slot| slot < own_slots.start);
+            let end = slots.partition_point(|&slot| slot < own_slots.end);
+            if end - first <= MOST_UNFOLDED
+                || !self.has_factor_in(term)
+                || self.formula().has_smooth_in(term)
+            {
                 continue;
             }
             let folded = FoldedTerm::of(self, term, context)?;
             let line = folded.line(self, &grid.headers);
-            let first = slots.partition_point(|&slot| slot < own_slots.start);
-            let end = slots.partition_point(|&slot| slot < own_slots.end);
             grid.rows.splice(first..end, [line]);
             notes.insert(0, folded.note(self));
         }
         Ok(notes)
     }
 
-    /// An estimator may have added columns to it, and a model file holds it whole.
-    fn coefficient_grid_in<'a>(&self, report: &'a mut Report) -> Option<&'a mut Grid> {
+    /// With the slot of each row. An estimator may have added columns to it or left rows out, and a
+    /// model file holds it whole.
+    fn coefficient_grid_in<'a>(
+        &self,
+        report: &'a mut Report,
+    ) -> Option<(&'a mut Grid, Vec<usize>)> {
         let (labels, slots) = (&self.recipe().labels, self.slots_in_summary());
-        let lists_coefficients = |grid: &Grid| {
-            let first_cells = grid.rows.iter().map(|row| row.first().cloned());
-            first_cells.eq(slots.iter().map(|&slot| Some(Cell::text(&labels[slot]))))
+        let slots_in = |grid: &Grid| -> Option<Vec<usize>> {
+            let mut later = slots.iter().copied();
+            let slot_of = |row: &Vec<Cell>| {
+                later.find(|&slot| row.first() == Some(&Cell::text(&labels[slot])))
+            };
+            grid.rows.iter().map(slot_of).collect()
         };
         report.blocks.iter_mut().find_map(|block| match block {
-            Block::Grid(grid) if lists_coefficients(grid) => Some(grid),
+            Block::Grid(grid) => slots_in(grid).map(|slots| (grid, slots)),
             _ => None,
         })
     }

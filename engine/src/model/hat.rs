@@ -7,6 +7,7 @@ use crate::numeric::Matrix;
 use crate::numeric::bordered::LevelVector;
 use crate::numeric::columns::{Block, Columns, Layout, Picks};
 use crate::numeric::kernels::add_scaled;
+use crate::numeric::qr::OrthonormalBasis;
 use crate::numeric::solve::{LevelsEliminated, Solution};
 use crate::numeric::spectrum::symmetric_eigen;
 use crate::scan::Merge;
@@ -40,14 +41,16 @@ impl Merge for Hat {
     }
 }
 
-/// Along one direction within a level, what an eigenvector has for each of its other coordinates.
-struct Follower {
+/// For back-substitution: what an eigenvector has along one direction within a level, for each of its
+/// coordinates in the corner.
+struct Substitution {
     direction: LevelVector,
     factors: DVector<f64>,
 }
 
 impl Hat {
-    /// The eigenvalues within a level are found first, and what is left of it joins the corner.
+    /// These are the null vectors of I − H. Each level gives its own, and the others come from the
+    /// corner's Schur complement.
     fn lone(mut self, level_axes: usize, context: &Context) -> Result<Directions> {
         let mut lone = Directions::default();
         let largest = self
@@ -57,7 +60,7 @@ impl Hat {
         if largest.fold(0.0, f64::max) + self.corner.trace() < ALONE {
             return Ok(lone);
         }
-        let mut followers = Vec::new();
+        let mut substitutions = Vec::new();
         for (&first_axis, block) in &self.levels {
             let (own, with_others) = block.columns_range_pair(..block.nrows(), block.nrows()..);
             let eigen = symmetric_eigen(own.into(), context)?;
@@ -75,7 +78,7 @@ impl Hat {
                 let products = with_others.tr_mul(&vector);
                 let factors = &products / (1.0 - share);
                 self.corner.ger(1.0, &factors, &products, 1.0);
-                followers.push(Follower { direction, factors });
+                substitutions.push(Substitution { direction, factors });
             }
         }
         // The Frobenius norm bounds the largest eigenvalue.
@@ -89,7 +92,7 @@ impl Hat {
             .zip(eigen.eigenvectors.column_iter());
         for (_, vector) in pairs.filter(|(share, _)| **share >= ALONE) {
             let mut whole = vector.into_owned().insert_rows(0, level_axes, 0.0);
-            for Follower { direction, factors } in &followers {
+            for Substitution { direction, factors } in &substitutions {
                 direction.add_to(whole.as_mut_slice(), factors.dot(&vector));
             }
             lone.join(vec![whole].into(), context)?;
@@ -113,15 +116,19 @@ pub enum Span<'a> {
 
 impl<'a> Span<'a> {
     /// `slots` gives all in which the unit has an entry.
-    pub fn new(bread: &'a Solution, slots: impl FnOnce() -> Result<Vec<usize>>) -> Result<Self> {
+    pub fn new(
+        bread: &'a Solution,
+        slots: impl FnOnce() -> Result<Vec<usize>>,
+        context: &Context,
+    ) -> Result<Self> {
         if let Some(eliminated) = bread.whitener.eliminated() {
             return Ok(Self::Eliminated(eliminated));
         }
         let slots = slots()?;
         let whitener = bread.whitener.rows(&slots);
         let (basis, to_basis) = if slots.len() < bread.rank() {
-            let (basis, triangle) = whitener.transpose().qr().unpack();
-            (Some(basis), triangle.transpose())
+            let basis = OrthonormalBasis::of(&whitener.transpose(), context)?;
+            (Some(basis.axes(context)?), basis.coordinates().transpose())
         } else {
             (None, whitener)
         };
@@ -132,8 +139,8 @@ impl<'a> Span<'a> {
         })
     }
 
-    pub fn of_all(bread: &'a Solution) -> Result<Self> {
-        Self::new(bread, || Ok((0..bread.slots()).collect()))
+    pub fn of_all(bread: &'a Solution, context: &Context) -> Result<Self> {
+        Self::new(bread, || Ok((0..bread.slots()).collect()), context)
     }
 
     /// What these rows add to their unit's block. `weights` include the frequencies.

@@ -73,7 +73,7 @@ pub fn of_units(
     units: &[Vec<u32>],
 ) -> Result<Directions> {
     let found = in_parallel(units, |rows| {
-        let span = Span::new(bread, || touched_slots(design, rows))?;
+        let span = Span::new(bread, || touched_slots(design, rows), design.context())?;
         let hat = span.hat(design, &bread.linear.shift, weights, rows)?;
         span.lone(hat, design.context())
     })?;

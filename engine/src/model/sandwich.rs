@@ -36,7 +36,7 @@ pub fn heteroscedastic(
     bread: &Solution,
     scores: &[f64],
 ) -> Result<ScoreProducts> {
-    if bread.is_compact() || bread.rung != Rung::CrossProducts {
+    if bread.has_eliminated_levels() || bread.rung != Rung::CrossProducts {
         return autocorrelated(design, bread, scores, 0);
     }
     // The columns were measured to be well conditioned, so their cross-products serve, and keep

@@ -1,7 +1,7 @@
 //! The meat of robust and clustered covariances beside eliminated levels.
 //!
 //! In their basis two levels have a product only where they share a cluster, or have rows within
-//! the lags of each other. So the meat takes time and room that grow with the rows alone.
+//! the lags of each other. So the meat has an entry for each such pair, and no others.
 
 use super::clustering::Clustering;
 use crate::context::{Context, require_memory};

@@ -7,9 +7,10 @@ use crate::numeric::Matrix;
 use crate::numeric::bordered::LevelVector;
 use crate::numeric::form::Form;
 use crate::numeric::kernels::{add_scaled, dot};
-use crate::numeric::matrix::column_of;
+use crate::numeric::matrix::{column_of, side_by_side};
 use crate::numeric::qr::OrthonormalBasis;
 use crate::numeric::solve::LevelsEliminated;
+use nalgebra::DVector;
 use std::collections::BTreeMap;
 
 pub(super) struct Subspace {
@@ -108,7 +109,7 @@ impl Subspace {
     pub fn less(mut self, columns: &Matrix, context: &Context) -> Result<Self> {
         let axes = OrthonormalBasis::of(columns, context)?.axes(context)?;
         self.dimension -= axes.ncols();
-        self.left_out.extend(axes.iter().copied());
+        self.left_out = side_by_side(&self.left_out, &axes);
         Ok(self)
     }
 
@@ -145,12 +146,9 @@ fn solve_in_border(
     let gradients = Matrix::from_fn(axes, equations.len(), |axis, at| equations[at].border[axis]);
     let basis = OrthonormalBasis::of(&gradients, context)?;
     let spanned = basis.axes(context)?;
-    let (mut solution, mut coordinates) = (vec![0.0; axes], Vec::new());
-    for (axis, &at) in basis.triangle.kept.iter().enumerate() {
-        let column = &basis.triangle.columns[at];
-        coordinates.push((equations[at].value - dot(column, &coordinates)) / column[axis]);
-        add_scaled(&mut solution, coordinates[axis], column_of(&spanned, axis));
-    }
+    let values = basis.triangle.kept.iter().map(|&at| equations[at].value);
+    let coordinates = basis.triangle.substitute(values.collect());
+    let solution = (spanned * DVector::from_vec(coordinates)).data.into();
     Ok((solution, basis.complement(context)?))
 }
 
@@ -163,7 +161,7 @@ mod tests {
         let basis = LevelsEliminated {
             level_axes: 2,
             own: Vec::new(),
-            shared: Matrix::zeros(1, 0),
+            border: Matrix::zeros(1, 0),
         };
         let equation = Equation {
             level: LevelVector {

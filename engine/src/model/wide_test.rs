@@ -21,7 +21,7 @@ const LEAST_AXIS_VARIANCE: f64 = 1e-6;
 /// Without rounding, one for each direction would do.
 const MOST_STEPS_PER_DIRECTION: usize = 5;
 
-/// The directions of a test: those of one subspace that are orthogonal to any other, which lies in it.
+/// The directions of a test: those of `within` that are orthogonal to `beyond`, which lies in it.
 pub(super) struct Tested<'a> {
     pub within: &'a Subspace,
     pub beyond: Option<&'a Subspace>,
@@ -77,7 +77,7 @@ impl Covariance {
             level: basis.own[slot].clone(),
             border: match slot {
                 0 => self.intercept_row[basis.level_axes..].to_vec(),
-                _ => basis.shared_row(slot).to_vec(),
+                _ => basis.border_row(slot).to_vec(),
             },
             value,
         });
@@ -125,10 +125,10 @@ impl Covariance {
             return Ok(Err(self.too_few_variances()));
         }
         let form = |vector: &[f64]| inverse_form(sandwich, tested, vector, context);
-        let chi_square = match form(&tested.project(&sandwich.probe()))? {
-            Some(_) => form(part)?,
-            None => None,
-        };
+        // Where rows are fitted exactly, `part` may miss the very direction that has no variance.
+        let is_singular =
+            !sandwich.exact.is_empty() && form(&tested.project(&sandwich.probe()))?.is_none();
+        let chi_square = if is_singular { None } else { form(part)? };
         Ok(chi_square.ok_or_else(|| match sandwich.exact.is_empty() {
             true => self.too_few_variances(),
             false => self.lone_cause(),

@@ -5,7 +5,7 @@ use super::bartlett::add_earlier_by_bartlett;
 use super::kernels::{add_scaled, dot};
 use super::matrix::{Matrix, column_of};
 use super::parallel::{blocks, in_parallel};
-use crate::context::Context;
+use crate::context::{Context, require_memory};
 use crate::error::Result;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -15,7 +15,7 @@ const VECTORS_AT_ONCE: usize = 256;
 /// Enough to repay a list of sums as long as the level axes.
 const AXES_PER_JOB: usize = 128;
 
-/// An axis or a vector, and a value there.
+/// Of a sparse vector: an index, and the value there.
 pub type Entry = (usize, f64);
 
 /// Coordinates along the axes of one level, which are adjacent.
@@ -138,13 +138,27 @@ impl BorderedVectors {
 
     /// Σ v vᵀ, and the products of vectors up to `lags` apart under Bartlett's weights.
     pub fn products(&self, lags: usize, context: &Context) -> Result<Bordered> {
-        Ok(Bordered {
+        let mut products = Bordered {
             levels: self.products_of_levels(lags, context)?,
             border: self.products_with_border(lags, context)?,
-        })
+        };
+        // Under lags a square is a sum of both signs, which rounding can leave just below zero.
+        for (axis, entries) in products.levels.iter_mut().enumerate() {
+            let square = entries.iter_mut().find(|entry| entry.0 == axis);
+            square.into_iter().for_each(|it| it.1 = it.1.abs());
+        }
+        for axis in 0..self.border_axes {
+            let square = &mut products.border[(axis, self.level_axes + axis)];
+            *square = square.abs();
+        }
+        Ok(products)
     }
 
     fn products_of_levels(&self, lags: usize, context: &Context) -> Result<Vec<Vec<Entry>>> {
+        let pairs = (0..self.count()).map(|index| self.entries(index).len().pow(2) as f64);
+        let entries =
+            (pairs.sum::<f64>() * (2 * lags + 1) as f64).min((self.level_axes as f64).powi(2));
+        require_memory(2.0 * entries, "the products of so many levels")?;
         let mut by_axis = vec![Vec::new(); self.level_axes];
         for index in 0..self.count() {
             for &(axis, value) in self.entries(index) {

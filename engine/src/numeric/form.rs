@@ -3,7 +3,8 @@
 use super::bordered::{Bordered, LevelVector};
 use super::kernels::{add_scaled, dot, dots_with};
 use super::matrix::{
-    Matrix, column_of, product, product_in_steps, row_squares, square_in_steps, to_columns,
+    Matrix, column_of, product, product_in_steps, row_squares, side_by_side, square_in_steps,
+    to_columns,
 };
 use crate::context::Context;
 use crate::error::Result;
@@ -34,7 +35,7 @@ impl From<Bordered> for Form {
 }
 
 impl Form {
-    /// Whether it has no part at all.
+    /// Whether it has neither part, which is how a form of no directions is held.
     pub fn is_empty(&self) -> bool {
         self.root.ncols() == 0 && self.sparse.is_none()
     }
@@ -106,7 +107,7 @@ impl Form {
     }
 
     pub fn add(&mut self, other: Self) {
-        self.root.extend(other.root.iter().copied());
+        self.root = side_by_side(&self.root, &other.root);
         match (&mut self.sparse, other.sparse) {
             (Some(own), Some(other)) => own.add(&other),
             (None, other) => self.sparse = other,

@@ -32,6 +32,12 @@ pub fn to_columns(matrix: &Matrix) -> Vec<Vec<f64>> {
         .collect()
 }
 
+/// The columns of one matrix, and then those of another.
+pub fn side_by_side(left: &Matrix, right: &Matrix) -> Matrix {
+    let entries = left.iter().chain(right).copied();
+    Matrix::from_iterator(left.nrows(), left.ncols() + right.ncols(), entries)
+}
+
 /// A matrix of this shape, whose columns are worked out each by itself.
 pub fn by_columns(
     (height, width): (usize, usize),

@@ -24,6 +24,7 @@ pub mod merge;
 pub mod mixed;
 pub mod moments;
 pub mod normality;
+pub mod operator;
 mod parallel;
 mod problem;
 mod product_sums;

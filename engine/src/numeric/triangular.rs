@@ -143,6 +143,15 @@ impl<T: Real> Triangle<T> {
         })
     }
 
+    /// Turns a vector's products with the kept columns into its coordinates along their axes.
+    pub fn substitute(&self, mut values: Vec<T>) -> Vec<T> {
+        for (axis, &kept) in self.kept.iter().enumerate() {
+            let column = &self.columns[kept];
+            values[axis] = (values[axis] - T::dot(column, &values[..axis])) / column[axis];
+        }
+        values
+    }
+
     /// The combination of the first kept columns that has these coordinates.
     pub fn solve(&self, coordinates: &[T]) -> Vec<T> {
         let mut values = coordinates.to_vec();

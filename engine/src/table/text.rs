@@ -99,7 +99,9 @@ impl Encoder {
     /// are renumbered to match.
     pub fn into_sorted(self, codes: &mut [f64]) -> Arc<[String]> {
         let mut levels: Vec<(String, usize)> = self.codes.into_iter().collect();
-        levels.sort_unstable_by(|a, b| compare_text(&a.0, &b.0));
+        // In the order in which they came they are often sorted runs, which a stable sort only merges.
+        levels.sort_unstable_by_key(|(_, code)| *code);
+        levels.sort_by(|a, b| compare_text(&a.0, &b.0));
         if let Some(rank) = calendar_of(levels.iter().map(|(level, _)| level.as_str())) {
             levels.sort_by_key(|(level, _)| rank(level).unwrap_or(u32::MAX));
         }

@@ -90,6 +90,7 @@ impl Statistic {
             labels: estimates.labels,
             estimates: estimates.values,
             depends_on_aliased: Vec::new(),
+            folded: Vec::new(),
             draws,
             level: settings.level,
             notes: self.notes(&source),

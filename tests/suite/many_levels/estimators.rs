@@ -1,7 +1,7 @@
 //! The estimators other than least squares.
 
 use super::{LEVELS, OF_ANY_MODEL, SAME_FIT, assert_same, table, written_out};
-use crate::support::{Desk, Tolerance};
+use crate::support::{Desk, Tolerance, assert_mentions};
 
 /// As [`assert_same`], for models that keep no solution.
 #[track_caller]
@@ -124,4 +124,42 @@ fn ridge_has_the_same_grid_and_degrees_of_freedom() {
     let mut desk = table();
     let call = "ridge y ~ a + z + {g}, folds=row() % 2";
     assert_alike(&mut desk, call, &["M.path.lambda", "M.df"], 1e-6.into());
+}
+
+#[test]
+fn a_fit_of_no_column_at_all_has_no_standard_error() {
+    let mut desk = table();
+    desk.text("derive zero = 0 * a");
+    for call in ["quantreg(y ~ 0 + zero)", "gam(y ~ 0 + zero:g, se=hc1)"] {
+        assert!(desk.number(&format!("{call}.coef.se[1]")).is_nan());
+    }
+}
+
+#[test]
+fn a_median_beside_small_levels_is_no_surer_than_a_mean() {
+    let mut desk = table();
+    let ratio = desk.number("quantreg(y ~ a + g).coef.se[2] / ols(y ~ a + g).coef.se[2]");
+    // Under normal errors and in large levels it is √(π/2).
+    assert!((1.0..1.6).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn a_lasso_and_a_bootstrap_fold_what_is_too_long_to_list() {
+    let mut desk = table();
+    for call in ["lasso y ~ a + g, lambda=20", "bootstrap y ~ a + g, draws=5"] {
+        assert!(desk.text(call).lines().count() < 40, "{call}");
+    }
+    let few_left = desk.text("lasso y ~ a + g, lambda=110");
+    assert!(
+        few_left.contains("g[") && !few_left.contains("folded"),
+        "{few_left}"
+    );
+}
+
+#[test]
+fn a_quantile_beyond_the_rows_of_small_levels_has_no_errors() {
+    let mut desk = table();
+    let summary = desk.text("m = quantreg y ~ a + g, tau=0.9; m");
+    assert_mentions(&summary, &["There are no standard errors", "lump()"]);
+    assert!(desk.number("predict(m, head(1)).fit").is_finite());
 }

@@ -1,6 +1,6 @@
 //! Model files, and scanned rows.
 
-use super::{LEVELS, SAME_FIT, is_compact, table};
+use super::{LEVELS, SAME_FIT, has_eliminated_levels, table};
 use crate::support::project;
 
 #[test]
@@ -10,7 +10,7 @@ fn the_kept_model_file_gives_the_errors_of_the_fit() {
     desk.text(&format!(
         "m = y ~ a + g; kept = load {path:?}; rows = head(5)"
     ));
-    assert!(is_compact(&mut desk));
+    assert!(has_eliminated_levels(&mut desk));
     for figure in ["M.coef.se", "predict(M, rows).conf_upper"] {
         desk.agree(
             &figure.replace('M', "m"),

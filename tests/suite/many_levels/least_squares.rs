@@ -1,6 +1,6 @@
 //! Fits, and the questions that are asked of them, under classic errors.
 
-use super::{OF_ANY_MODEL, SAME_FIT, assert_same, is_compact, table};
+use super::{OF_ANY_MODEL, SAME_FIT, assert_same, has_eliminated_levels, table};
 use crate::support::{assert_close, assert_mentions};
 use rgs::analysis::collinearity::centred_inflations;
 use rgs::context::Context;
@@ -55,7 +55,7 @@ fn an_exact_fit_is_recognised() {
 fn terms_are_tested_as_under_a_coding_that_is_not_eliminated() {
     let mut desk = table();
     desk.text("m = y ~ a * b + g; full = y ~ a * b + C(g, sum)");
-    assert!(is_compact(&mut desk));
+    assert!(has_eliminated_levels(&mut desk));
     for kind in 1..=3 {
         for column in ["df", "ss", "p"] {
             let of = |model: &str| format!("anova({model}, type={kind}).{column}");
@@ -127,7 +127,7 @@ fn each_level_may_have_slopes_of_its_own() {
 fn a_baseline_is_left_out_ahead_of_a_later_column() {
     let mut desk = table();
     desk.text("m = y ~ 0 + g + a + same");
-    assert!(is_compact(&mut desk));
+    assert!(has_eliminated_levels(&mut desk));
     assert_eq!(desk.numbers("number(is_na(m.coef.estimate))[1]"), [1.0]);
     desk.agree("m.fitted", "ols(y ~ a + g).fitted", SAME_FIT);
     desk.agree("predict(m).se", "predict(y ~ a + g).se", SAME_FIT);
@@ -150,7 +150,13 @@ fn a_product_with_the_factor_is_centred_as_under_that_coding() {
 fn a_rare_baseline_is_not_called_collinear() {
     let mut desk = table();
     assert!(desk.number("ols(y ~ a + g).cond_scaled") > 30.0);
-    assert!(!desk.text("y ~ a + g").contains("collinear"));
+    for call in ["y ~ a + g", "y ~ a * g + b"] {
+        assert!(!desk.text(call).contains("collinear"), "{call}");
+    }
+    assert_mentions(
+        &desk.text("y ~ a * g + I(a + b / 100)"),
+        &["nearly collinear"],
+    );
     assert_mentions(
         &desk.text("y ~ I(same + a / 100) + g"),
         &["nearly collinear"],

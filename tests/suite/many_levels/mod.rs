@@ -29,9 +29,14 @@ fn written_out(levels: std::ops::Range<usize>) -> String {
     Vec::from_iter(levels.map(indicator)).join(" + ")
 }
 
-fn is_compact(desk: &mut Desk) -> bool {
+fn has_eliminated_levels(desk: &mut Desk) -> bool {
     let model = desk.model("m");
-    model.details.inference().unwrap().bread().is_compact()
+    model
+        .details
+        .inference()
+        .unwrap()
+        .bread()
+        .has_eliminated_levels()
 }
 
 /// Compares these figures of the model `m`, with `g` in the call and with its indicators.
@@ -41,7 +46,7 @@ fn assert_same(desk: &mut Desk, call: &str, figures: &[&str], tolerance: Toleran
     let mut answers = Vec::new();
     for factor in ["g".into(), written_out(first_level..LEVELS)] {
         desk.text(&format!("m = {}", call.replace("{g}", &factor)));
-        assert_eq!(is_compact(desk), factor == "g", "{call}");
+        assert_eq!(has_eliminated_levels(desk), factor == "g", "{call}");
         answers.push(Vec::from_iter(figures.iter().map(|it| desk.numbers(it))));
     }
     for ((got, expected), figure) in answers[0].iter().zip(&answers[1]).zip(figures) {

@@ -109,3 +109,17 @@ fn two_levels_that_share_their_only_two_clusters_leave_no_joint_test() {
         );
     }
 }
+
+#[test]
+fn two_ways_are_clipped_rightly_where_the_variances_differ_by_many_digits() {
+    let mut desk = table();
+    desk.text("filter k > 0; m = ols y ~ year * g, cluster=[row() % 6, ceil(row() / 4)]");
+    // R's sandwich 3.0.2: vcovCL with type="HC0", cadjust=FALSE and fix=TRUE, times Stata's factor.
+    let expected = [705.585614549, 0.352991044, 881.302999056, 0.440809538];
+    assert_close(
+        &desk.numbers("m.coef.se[[1, 2, 3, 121]]"),
+        &expected,
+        1e-6,
+        "se",
+    );
+}

@@ -11,7 +11,7 @@ use crate::numeric::kernels::{add_scaled, dot};
 /// `None` for a fit that has no such levels, or has both a sandwich and dependent columns.
 pub fn test_terms(view: &LeastSquares, sums: Sums) -> Result<Option<Vec<Wald>>> {
     let is_robust = has_sandwich(view.fit);
-    if !view.solution().is_compact() || (is_robust && !has_full_rank(view)) {
+    if !view.solution().has_eliminated_levels() || (is_robust && !has_full_rank(view)) {
         return Ok(None);
     }
     let (recipe, covariance) = (view.fit.recipe(), view.coordinate_covariance()?);

@@ -9,6 +9,7 @@ use crate::model::{Coefficients, Fit, NotEstimable, Purpose};
 use crate::resample::{Population, outermost};
 use crate::words::listed;
 use foldhash::{HashMap, HashSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 const SERIES_HINT: &str = "use the model's own errors with se=hac; or, for many series, give their \
@@ -52,6 +53,21 @@ fn baselines(fit: &Fit) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
+/// Each term that is too long to list, with its places among these slots.
+fn long_terms(fit: &Fit, slots: &[usize]) -> Vec<(String, Range<usize>)> {
+    let place = |slot: usize| slots.partition_point(|&other| other < slot);
+    let terms = fit
+        .formula()
+        .term_labels()
+        .into_iter()
+        .zip(&fit.recipe().term_slots);
+    let terms = terms.map(|(label, own)| (label, place(own.start)..place(own.end)));
+    let is_long = |(term, (_, rows)): &(usize, (_, Range<usize>))| {
+        !rows.is_empty() && fit.is_too_long_to_list(*term)
+    };
+    terms.enumerate().filter(is_long).map(|it| it.1).collect()
+}
+
 pub fn of_model(
     fit: &Fit,
     population: &Population,
@@ -73,6 +89,7 @@ pub fn of_model(
         labels: picked(&fit.recipe().labels, &slots),
         estimates: picked(&coefficients.estimates(), &slots),
         depends_on_aliased: picked(&coefficients.depends_on_aliased(), &slots),
+        folded: long_terms(fit, &slots),
         draws,
         level: settings.level,
         notes: dropped.into_iter().chain(model_notes(fit)).collect(),

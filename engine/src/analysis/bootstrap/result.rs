@@ -6,10 +6,11 @@ use crate::analysis::column::{Column, Format, labelled_lines, labelled_table};
 use crate::error::Result;
 use crate::model::{ALIAS_MARK, ALIAS_MARK_NOTE, Value};
 use crate::numeric::stats::{range, sorted, variance};
-use crate::report::{Grid, Report};
+use crate::report::{Cell, Grid, Report};
 use crate::resample::Population;
 use crate::table::{Table, Vector};
 use crate::words::{counted, grouped, listed, percent};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// The draws that give no value are often the extreme ones. With more than this share of them, both
@@ -26,6 +27,8 @@ pub struct Bootstrap {
     pub estimates: Vec<f64>,
     /// For a model's coefficients; otherwise empty.
     pub depends_on_aliased: Vec<bool>,
+    /// The terms that are too long to list, each with its label and its rows, in order.
+    pub folded: Vec<(String, Range<usize>)>,
     pub draws: Draws,
     pub level: f64,
     pub notes: Vec<String>,
@@ -104,6 +107,7 @@ impl Bootstrap {
         let report = Report::titled(format!("Bootstrap: {}", self.subject))
             .text(about)
             .grid(self.grid(&columns))
+            .notes(self.folding_note())
             .notes(self.failure_note())
             .notes(self.missing_notes(&summaries))
             .notes(
@@ -140,7 +144,23 @@ impl Bootstrap {
                 lines[row][1] = columns[0].cell(row).marked(ALIAS_MARK);
             }
         }
+        for (label, rows) in self.folded.iter().rev() {
+            let size = counted(rows.len(), "coefficient");
+            lines.splice(
+                rows.clone(),
+                [vec![Cell::Text(format!("{label} ({size})"))]],
+            );
+        }
         Grid::new(["term", "estimate", "se", &low, &high], lines)
+    }
+
+    fn folding_note(&self) -> Option<String> {
+        let labels = listed(self.folded.iter().map(|(label, _)| label));
+        (!self.folded.is_empty()).then(|| {
+            format!(
+                "Folded to one line: {labels}. The result is a table that has every coefficient."
+            )
+        })
     }
 
     fn failure_note(&self) -> Option<String> {

@@ -41,7 +41,7 @@ fn centred_variable(sample: &Sample, index: usize, context: &Context) -> Result<
             baseline: None,
             sum_to_zero: true,
         };
-        let is_wide = wide_factor::of(recipe) == Some(index);
+        let is_wide = wide_factor::variable_in(recipe) == Some(index);
         return Ok((is_in_product && !is_wide).then_some(variable));
     }
     let is_raw_power = variable.shape.as_poly().is_some_and(|poly| poly.raw);

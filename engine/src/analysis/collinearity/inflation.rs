@@ -174,7 +174,7 @@ fn tied_terms(solution: &Solution, term_slots: &[Range<usize>]) -> Vec<bool> {
 /// uncentred factors, and that says nothing about the data.
 pub fn centred_inflations(fit: &Fit, context: &Context) -> Result<Vec<Inflation>> {
     let sample = fit.any_sample()?;
-    let wide = wide_factor::of(&sample.recipe);
+    let wide = wide_factor::variable_in(&sample.recipe);
     let Some(formula) = centring::centred_formula(sample, context)? else {
         return inflations(fit, wide, context);
     };

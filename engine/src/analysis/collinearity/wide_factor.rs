@@ -1,4 +1,4 @@
-//! Centring a product of numbers and a factor of very many levels.
+//! What stands in for centring, where numbers multiply a factor of very many levels.
 //!
 //! Coded to sum to zero, the factor's levels could not be eliminated. So it keeps its baseline, and
 //! each margin is judged by its slope averaged over the levels, which is what that coding would
@@ -8,7 +8,7 @@ use crate::formula::Recipe;
 use crate::numeric::Matrix;
 
 /// The variable whose levels are eliminated, if it is multiplied only by numbers.
-pub fn of(recipe: &Recipe) -> Option<usize> {
+pub fn variable_in(recipe: &Recipe) -> Option<usize> {
     let (formula, blocks) = (&recipe.formula, recipe.layout.levels.blocks());
     let slot = blocks.first()?[0];
     let term = recipe.term_slots.iter().position(|it| it.contains(&slot))?;

@@ -81,9 +81,8 @@ impl IvDetails {
         }
     }
 
-    fn anderson_rubin(&self, fit: &Fit, context: &Context) -> Result<Table> {
-        let diagnostics = self.diagnostics(fit, context)?;
-        let pieces = notes::require_anderson_rubin(&diagnostics)?;
+    fn anderson_rubin(diagnostics: &Diagnostics) -> Result<Table> {
+        let pieces = notes::require_anderson_rubin(diagnostics)?;
         let ends = |end: usize| Vector::numbers(pieces.iter().map(|piece| piece[end]));
         Table::new([("lower", ends(0)), ("upper", ends(1))])
     }
@@ -157,7 +156,9 @@ impl Details for IvDetails {
             "effective_f",
             move || Ok(diagnostics()?.least_effective_f()),
         );
-        fields.lazy("anderson_rubin", move || self.anderson_rubin(fit, context));
+        fields.if_any("anderson_rubin", move || {
+            Ok(Self::anderson_rubin(&*diagnostics()?))
+        });
     }
 
     fn notes(&self, fit: &Fit, context: &Context) -> Result<Vec<String>> {

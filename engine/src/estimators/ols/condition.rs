@@ -3,8 +3,8 @@
 use crate::error::Result;
 use crate::model::LeastSquares;
 use crate::numeric::kernels::{add_scaled, dot};
+use crate::numeric::operator::Operator;
 use crate::numeric::solve::Solution;
-use crate::numeric::spectrum::Operator;
 use std::ops::Range;
 
 /// Of the columns as they are.
@@ -49,22 +49,31 @@ pub fn unscaled(view: &LeastSquares) -> Result<f64> {
 
 /// Of the predictors, centred and of unit length.
 pub fn scaled(view: &LeastSquares) -> Result<f64> {
-    of_predictors(&Scaled::new(&*view.centred_solution()?, &[]), view)
+    of_predictors(&Scaled::new(&*view.centred_solution()?), view)
 }
 
-/// The same, with each factor's columns made orthonormal. A factor whose baseline has few of the rows
-/// nearly repeats the constant, and that makes no estimate less sure than its rows do.
+/// The same, without what a baseline alone does to it, which makes no estimate less sure than its rows
+/// do. Each factor's columns are made orthonormal, and an interaction of very many levels is passed
+/// over with its margins, unless some other term nearly depends on them.
 pub fn scaled_between_terms(view: &LeastSquares) -> Result<f64> {
     let recipe = view.fit.recipe();
-    let is_treated_factor = |term: &[usize]| match term {
-        [variable] => recipe.levels(*variable).is_some_and(|it| !it.sum_to_zero),
-        _ => false,
-    };
-    let terms = recipe.formula.terms.iter().zip(&recipe.term_slots);
-    let factors =
-        terms.filter(|(term, _)| is_treated_factor(term) && view.sample.absorbed.is_empty());
-    let factors = Vec::from_iter(factors.map(|(_, slots)| slots.clone()));
-    of_predictors(&Scaled::new(&*view.centred_solution()?, &factors), view)
+    let terms = &recipe.formula.terms;
+    let is_long = |&term: &usize| terms[term].len() > 1 && view.fit.is_too_long_to_list(term);
+    let long_interactions = Vec::from_iter((0..terms.len()).filter(is_long));
+    let solution = view.centred_solution()?;
+    let mut predictors = Scaled::new(&solution);
+    for (term, slots) in terms.iter().zip(&recipe.term_slots) {
+        let contains_it = |&other: &usize| term.iter().all(|it| terms[other].contains(it));
+        if long_interactions.iter().any(contains_it) {
+            predictors.pass_over(slots);
+        } else if let [variable] = term[..]
+            && recipe.levels(variable).is_some_and(|it| !it.sum_to_zero)
+            && view.sample.absorbed.is_empty()
+        {
+            predictors.make_orthonormal(slots);
+        }
+    }
+    of_predictors(&predictors, view)
 }
 
 fn of_predictors(predictors: &Scaled, view: &LeastSquares) -> Result<f64> {
@@ -103,32 +112,43 @@ struct WeakDirection {
 }
 
 impl<'a> Scaled<'a> {
-    /// `factors` are the slots of those whose columns are to be made orthonormal.
-    fn new(solution: &'a Solution, factors: &[Range<usize>]) -> Self {
+    fn new(solution: &'a Solution) -> Self {
         let slots = &solution.kept[1..];
-        let mut lengths = Vec::from_iter(slots.iter().map(|&slot| solution.centred_length(slot)));
-        let mut weak_directions = Vec::new();
-        for factor in factors {
-            let position = |slot: usize| slots.partition_point(|&other| other < slot);
-            let columns = position(factor.start)..position(factor.end);
-            let counts = Vec::from_iter(slots[columns.clone()].iter().map(|&it| solution.sums[it]));
-            let total: f64 = counts.iter().sum();
-            for (length, count) in lengths[columns.clone()].iter_mut().zip(&counts) {
-                *length = count.sqrt();
-            }
-            weak_directions.push(WeakDirection {
-                columns,
-                weights: counts.iter().map(|count| (count / total).sqrt()).collect(),
-                length: (1.0 - total / solution.sums[0]).max(f64::EPSILON).sqrt(),
-            });
-        }
+        let lengths = Vec::from_iter(slots.iter().map(|&slot| solution.centred_length(slot)));
         Self {
             solution,
             slots,
             reciprocals: lengths.iter().map(|length| length.recip()).collect(),
             lengths,
-            weak_directions,
+            weak_directions: Vec::new(),
         }
+    }
+
+    fn columns_of(&self, slots: &Range<usize>) -> Range<usize> {
+        let position = |slot: usize| self.slots.partition_point(|&other| other < slot);
+        position(slots.start)..position(slots.end)
+    }
+
+    /// They then count only for what they take from the other columns.
+    fn pass_over(&mut self, slots: &Range<usize>) {
+        let columns = self.columns_of(slots);
+        self.lengths[columns.clone()].fill(0.0);
+        self.reciprocals[columns].fill(0.0);
+    }
+
+    /// For the slots of a factor's indicators.
+    fn make_orthonormal(&mut self, slots: &Range<usize>) {
+        let (columns, sums) = (self.columns_of(slots), &self.solution.sums);
+        let counts = Vec::from_iter(self.slots[columns.clone()].iter().map(|&slot| sums[slot]));
+        let total: f64 = counts.iter().sum();
+        for (column, count) in columns.clone().zip(&counts) {
+            (self.lengths[column], self.reciprocals[column]) = (count.sqrt(), count.sqrt().recip());
+        }
+        self.weak_directions.push(WeakDirection {
+            columns,
+            weights: counts.iter().map(|count| (count / total).sqrt()).collect(),
+            length: (1.0 - total / sums[0]).max(f64::EPSILON).sqrt(),
+        });
     }
 
     /// Multiplies the part along each weak direction by this power of its length.

@@ -18,11 +18,19 @@ pub trait ActiveFactor: Send + Sync {
 
     fn push(&mut self, column: usize) -> Result<(), Dependent>;
 
-    /// By its place. Gives whether the factor has to be restarted.
-    fn remove(&mut self, place: usize) -> bool;
+    /// By its place.
+    fn remove(&mut self, place: usize) -> Removal;
 
     /// The combination of its columns that has these products with them.
     fn solve(&self, products: &[f64]) -> Vec<f64>;
+}
+
+#[must_use]
+#[derive(PartialEq, Eq)]
+pub enum Removal {
+    Done,
+    /// The factor has to be restarted without the column.
+    ByRestarting,
 }
 
 /// With no column yet.
@@ -93,10 +101,10 @@ impl ActiveFactor for Full {
         self.factor_next()
     }
 
-    fn remove(&mut self, place: usize) -> bool {
+    fn remove(&mut self, place: usize) -> Removal {
         self.cholesky.remove(place);
         self.forget(place);
-        false
+        Removal::Done
     }
 
     fn solve(&self, products: &[f64]) -> Vec<f64> {
@@ -124,8 +132,8 @@ impl ActiveFactor for BesideLevels {
     }
 
     /// Making this factor again takes little longer than solving with it.
-    fn remove(&mut self, _place: usize) -> bool {
-        true
+    fn remove(&mut self, _place: usize) -> Removal {
+        Removal::ByRestarting
     }
 
     fn solve(&self, products: &[f64]) -> Vec<f64> {

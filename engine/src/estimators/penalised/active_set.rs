@@ -8,7 +8,7 @@
 //! inactive columns has one larger than l1. Steps look only at a shortlist of columns, by the strong
 //! rule of Tibshirani and others (2012), and all are looked at before a solution stands.
 
-use super::active_factor::{ActiveFactor, factor_for};
+use super::active_factor::{ActiveFactor, Removal, factor_for};
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::standardised::{Products, Standardised};
@@ -316,7 +316,7 @@ impl ActiveSet {
             return Ok(None);
         };
         let column = self.active.remove(blocker).column;
-        if self.factor.remove(blocker) {
+        if self.factor.remove(blocker) == Removal::ByRestarting {
             self.factor_afresh()?;
         }
         Ok(Some(Exit { column, distance }))

@@ -67,7 +67,8 @@ fn ridge_ends(design: &Standardised, null: NullFit, observations: f64) -> Result
     const BELOW_STRONGEST: f64 = 1e-8;
     let strongest = design.largest_eigenvalue()?;
     // A wide design has an eigenvalue for each observation, though copies of rows give zeros.
-    let weakest = design.small_eigenvalue(design.width().min(observations.ceil() as usize))?;
+    let weakest =
+        design.least_eigenvalue_among(design.width().min(observations.ceil() as usize))?;
     Ok(GridEnds {
         largest: null.working_weight * ABOVE_STRONGEST * strongest,
         smallest: null.working_weight * (BELOW_WEAKEST * weakest).max(BELOW_STRONGEST * strongest),

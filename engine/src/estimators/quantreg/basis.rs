@@ -3,9 +3,10 @@
 //! Each eliminated level has a *key* among them, which gives its parameter once the others are known.
 //! So only the other rows, less their keys, need an inverse (Dantzig and Van Slyke, 1967).
 
-use super::program::{Entry, Program, sparse_dot};
+use super::program::{Program, sparse_dot};
 use crate::context::Context;
 use crate::error::Result;
+use crate::numeric::bordered::Entry;
 use crate::numeric::kernels::{add_scaled, dot};
 
 /// A row is passed over unless this share of it is independent of those already chosen, since a

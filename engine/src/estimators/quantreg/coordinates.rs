@@ -1,10 +1,11 @@
 //! The parameters in which the solvers work. Dependent columns are left out, the dense ones are made
 //! orthonormal, and the coded ones get unit length, so that one set of tolerances suits any units.
 
-use super::program::{Entry, Program};
+use super::program::Program;
 use crate::context::require_memory;
 use crate::error::Result;
 use crate::numeric::Matrix;
+use crate::numeric::bordered::Entry;
 use crate::numeric::columns::{Block, Columns, Picks};
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::linear::Linear;
@@ -64,6 +65,11 @@ impl Coordinates {
             width: least_squares.rank(),
             first_level: least_squares.rank() - levels.len(),
         })
+    }
+
+    /// The coded parameters, which are those of factors of more than a few levels.
+    pub fn levels(&self) -> usize {
+        self.width - self.dense_slots.len()
     }
 
     /// These rows of the design, with their responses and weights.
@@ -127,9 +133,14 @@ impl Coordinates {
     pub fn row(&self, by_slot: &[f64]) -> Vec<f64> {
         let dense: Vec<f64> = self.dense_slots.iter().map(|&slot| by_slot[slot]).collect();
         let dense = self.combinations.iter().map(|factors| dot(factors, &dense));
-        let coded = self.coded.iter().zip(by_slot);
-        let coded = coded.filter_map(|(coded, value)| coded.map(|(_, scale)| scale * value));
-        dense.chain(coded).collect()
+        let mut row: Vec<f64> = dense.collect();
+        row.resize(self.width, 0.0);
+        for (&coded, value) in self.coded.iter().zip(by_slot) {
+            if let Some((parameter, scale)) = coded {
+                row[parameter] = scale * value;
+            }
+        }
+        row
     }
 
     pub fn linear(&self, parameters: &[f64]) -> Linear {

@@ -21,9 +21,29 @@ const MET: f64 = 1e-10;
 /// digit that is shown. With weights of zero, rounding could pass for the spread of a column that
 /// only such rows have.
 const TOKEN_DENSITY: f64 = 1e-8;
+/// With fewer rows between the two fits for each of many levels, many a level's fits nearly meet, and
+/// the densities that they give are far too high.
+const ROWS_BETWEEN_PER_LEVEL: f64 = 12.0;
+/// With fewer beyond the quantile, each level's fit is at its most extreme row, and no density can
+/// be read there.
+pub const LEAST_IN_TAIL_PER_LEVEL: f64 = 2.0;
+/// Up to so many levels, the standard errors are R's.
+const FEW_LEVELS: usize = 30;
+/// The bandwidth is widened to at most this share of the way to the nearer end.
+const MOST_OF_TAIL: f64 = 0.8;
 
-/// Hall and Sheather's (1988), halved until both quantiles exist.
-pub fn bandwidth(tau: f64, n: f64) -> f64 {
+/// Hall and Sheather's, widened beside many small levels; `None` if they are too small for any.
+pub fn bandwidth(tau: f64, n: f64, levels: usize) -> Option<f64> {
+    if levels <= FEW_LEVELS {
+        return Some(hall_sheather(tau, n));
+    }
+    let (tail, per_level) = (tau.min(1.0 - tau), n / levels as f64);
+    let enough = (ROWS_BETWEEN_PER_LEVEL / (2.0 * per_level)).min(MOST_OF_TAIL * tail);
+    (tail * per_level >= LEAST_IN_TAIL_PER_LEVEL).then(|| hall_sheather(tau, n).max(enough))
+}
+
+/// Hall and Sheather's (1988) bandwidth, halved until both quantiles exist.
+fn hall_sheather(tau: f64, n: f64) -> f64 {
     // The lower tail keeps its digits.
     let tail = tau.min(1.0 - tau);
     let z = normal_quantile(tail);
@@ -41,9 +61,9 @@ pub fn densities(
     solver: &Solver,
     sample: &Sample,
     tau: f64,
+    bandwidth: f64,
     residuals: &[f64],
 ) -> Result<Vec<f64>> {
-    let bandwidth = bandwidth(tau, sample.n());
     let fits = in_parallel(&[tau + bandwidth, tau - bandwidth], |&other| {
         Ok(solver.solve_from(tau, residuals, other)?.linear)
     })?;
@@ -119,4 +139,17 @@ fn scores(sample: &Sample, tau: f64, residuals: &[f64]) -> Vec<f64> {
     let rows = residuals.iter().enumerate();
     rows.map(|(row, &residual)| sample.precision(row) * score(residual))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_small_levels_widen_the_bandwidth_or_leave_none() {
+        assert_eq!(bandwidth(0.5, 2400.0, 30), Some(hall_sheather(0.5, 2400.0)));
+        assert_eq!(bandwidth(0.5, 2400.0, 100), Some(0.25));
+        assert_eq!(bandwidth(0.5, 2400.0, 400), Some(0.4));
+        assert_eq!(bandwidth(0.9, 2400.0, 400), None);
+    }
 }

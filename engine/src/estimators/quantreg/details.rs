@@ -1,6 +1,6 @@
 //! A quantile regression's summary, notes and fields.
 
-use super::density::{self, bandwidth};
+use super::density::{self, LEAST_IN_TAIL_PER_LEVEL};
 use super::geometry::Geometry;
 use super::solver::{Solver, Vertex};
 use crate::context::Context;
@@ -35,6 +35,10 @@ fn observations(sample: &Sample, is_counted: impl Fn(usize) -> bool) -> f64 {
 impl QuantregDetails {
     fn rank(&self) -> f64 {
         self.geometry.coordinates.width as f64
+    }
+
+    fn bandwidth(&self, n: f64) -> Option<f64> {
+        density::bandwidth(self.tau, n, self.geometry.coordinates.levels())
     }
 
     /// Koenker and Machado's (1999): the share of a constant's check loss that the terms remove.
@@ -93,6 +97,12 @@ impl QuantregDetails {
     fn tail_note(&self, n: f64) -> Option<String> {
         let beyond = n * self.tau.min(1.0 - self.tau);
         let side = if self.tau < 0.5 { "below" } else { "above" };
+        if self.bandwidth(n).is_none() {
+            return Some(format!(
+                "There are no standard errors: fewer than {LEAST_IN_TAIL_PER_LEVEL} observations for \
+                 each level lie {side} this quantile. Merge small levels with lump()."
+            ));
+        }
         (beyond < ENOUGH_IN_TAIL * self.rank()).then(|| {
             format!(
                 "Fewer than {ENOUGH_IN_TAIL} observations for each coefficient lie {side} this \
@@ -102,12 +112,12 @@ impl QuantregDetails {
     }
 
     fn crossing_note(&self, n: f64) -> Option<String> {
-        let share = self.crossed.get()? / n;
+        let (share, bandwidth) = (self.crossed.get()? / n, self.bandwidth(n)?);
         (share > NOTABLE_CROSSING && self.rank() > 0.0).then(|| {
             format!(
                 "The standard errors come from the fits at tau ± {}, and those meet or cross at {} \
                  of the observations. `bootstrap` does without them.",
-                trimmed(bandwidth(self.tau, n), 2),
+                trimmed(bandwidth, 2),
                 percent((100.0 * share).round() / 100.0)
             )
         })
@@ -152,6 +162,9 @@ impl Details for QuantregDetails {
     }
 
     fn own_covariance(&self, sample: &Sample, context: &Context) -> Result<Option<Covariance>> {
+        let Some(bandwidth) = self.bandwidth(sample.n()) else {
+            return Ok(None);
+        };
         let design = sample.design(context)?;
         let target = sample.target();
         let solver = Solver {
@@ -159,7 +172,7 @@ impl Details for QuantregDetails {
             geometry: &self.geometry,
         };
         let residuals = &self.vertex.residuals;
-        let densities = density::densities(&solver, sample, self.tau, residuals)?;
+        let densities = density::densities(&solver, sample, self.tau, bandwidth, residuals)?;
         self.crossed
             .get_or_init(|| observations(sample, |row| densities[row] == 0.0));
         let sandwich = density::sandwich(&solver, sample, self.tau, residuals, densities)?;

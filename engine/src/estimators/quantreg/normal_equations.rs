@@ -3,7 +3,6 @@
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::cross::Cross;
-use crate::numeric::kernels::dot;
 use crate::numeric::solve::GrowingFactor;
 use crate::numeric::triangular::Triangle;
 
@@ -38,12 +37,7 @@ impl NormalEquations {
 
     pub fn solve(&self, mut totals: Vec<f64>) -> Vec<f64> {
         match self {
-            Self::Full(triangle) => {
-                for (at, column) in triangle.columns.iter().enumerate() {
-                    totals[at] = (totals[at] - dot(column, &totals[..at])) / column[at];
-                }
-                triangle.solve(&totals)
-            }
+            Self::Full(triangle) => triangle.solve(&triangle.substitute(totals)),
             Self::BesideLevels(factor) => {
                 totals.reverse();
                 factor.solve(totals).into_iter().rev().collect()

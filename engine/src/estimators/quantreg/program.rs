@@ -4,6 +4,7 @@
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::Matrix;
+use crate::numeric::bordered::Entry;
 use crate::numeric::columns::{blocks, in_parallel, stretches};
 use crate::numeric::cross::Cross;
 use crate::numeric::kernels::{LANES, add_gram, add_scaled, dot, vectorised};
@@ -13,15 +14,13 @@ use std::ops::Range;
 /// So many rows of the dense columns stay in cache while all their pairs are multiplied.
 const GRAM_BLOCK_ROWS: usize = 248;
 
-/// A coded column's parameter, and its value in some row.
-pub type Entry = (usize, f64);
-
 /// Minimise Σ weight · ρ(response − row · β). The dense columns' parameters come first.
 pub struct Program {
     pub width: usize,
     /// The parameters from here on are those of eliminated levels. No row has two of them.
     pub first_level: usize,
     pub dense: Vec<Vec<f64>>,
+    /// Each coded column's parameter, with its value.
     pub entries: Vec<Entry>,
     /// Where each row's entries start, and last where they all end.
     pub starts: Vec<usize>,

@@ -7,9 +7,10 @@
 
 use super::basis::Basis;
 use super::interior;
-use super::program::{Entry, Program};
+use super::program::Program;
 use crate::context::Context;
 use crate::error::Result;
+use crate::numeric::bordered::Entry;
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::random::{DEFAULT_SEED, Random};
 

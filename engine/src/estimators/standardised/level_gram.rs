@@ -6,8 +6,8 @@ use crate::error::Result;
 use crate::numeric::Matrix;
 use crate::numeric::cross::Cross;
 use crate::numeric::level_blocks::LevelBlocks;
+use crate::numeric::operator::Operator;
 use crate::numeric::solve::{Dependent, GrowingFactor};
-use crate::numeric::spectrum::Operator;
 use std::sync::Arc;
 
 /// Halvings, which leave about the rounding of the cross-products.

@@ -32,18 +32,15 @@ impl Standardised {
         }
     }
 
-    /// Counting from the largest, the eigenvalue at this place from 1; zero if there are fewer. No
-    /// place may be before that of the last column that varies.
-    pub fn small_eigenvalue(&self, place: usize) -> Result<f64> {
+    /// The least of the largest `count` eigenvalues, which is zero if there are fewer. Beside eliminated
+    /// levels, `count` must take in every column that varies.
+    pub fn least_eigenvalue_among(&self, count: usize) -> Result<f64> {
         match self.level_gram() {
-            Some(_) if place > self.varying() => Ok(0.0),
+            Some(_) if count > self.varying() => Ok(0.0),
             Some(gram) => gram.least_eigenvalue(self.context()),
             None => {
-                let values = &self.spectrum()?.values;
-                Ok(place
-                    .checked_sub(1)
-                    .and_then(|at| values.get(at))
-                    .map_or(0.0, |it| *it))
+                let largest = self.spectrum()?.values.get(..count);
+                Ok(largest.and_then(<[f64]>::last).copied().unwrap_or(0.0))
             }
         }
     }
@@ -55,6 +52,6 @@ impl Standardised {
     /// Whether cross-products lose few digits once `ridge` is added to their diagonal.
     pub fn is_well_conditioned(&self, ridge: f64) -> Result<bool> {
         let enough = LEAST_EIGENVALUE_RATIO * self.largest_eigenvalue()?;
-        Ok(ridge >= enough || self.small_eigenvalue(self.varying())? + ridge >= enough)
+        Ok(ridge >= enough || self.least_eigenvalue_among(self.varying())? + ridge >= enough)
     }
 }

@@ -164,8 +164,8 @@ impl Merge for ClusterTotals {
 }
 
 impl Suspect {
-    pub fn span<'a>(&self, bread: &'a Solution) -> Result<Span<'a>> {
-        Span::new(bread, || Ok(self.slots.clone()))
+    pub fn span<'a>(&self, bread: &'a Solution, context: &Context) -> Result<Span<'a>> {
+        Span::new(bread, || Ok(self.slots.clone()), context)
     }
 
     /// Each suspect's positions among the rows of a batch.

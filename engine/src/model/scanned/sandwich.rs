@@ -116,7 +116,7 @@ impl<S: Scorer> Statistic for Summing<S> {
             .with_batch(rows, context, |scored, is_separated| {
                 let hat_of = |rows: &Vec<u32>| match rows.is_empty() {
                     true => Ok(None),
-                    false => hat(&Span::of_all(scored.bread)?, scored, rows).map(Some),
+                    false => hat(&Span::of_all(scored.bread, context)?, scored, rows).map(Some),
                 };
                 let batch = scored.sample;
                 let mut summed = Summed {
@@ -175,7 +175,7 @@ impl<S: Scorer> Statistic for Examining<S> {
                 let shift = &scored.bread.linear.shift;
                 let hat = || {
                     suspect
-                        .span(scored.bread)?
+                        .span(scored.bread, context)?
                         .hat(scored.design, shift, &weights, &rows)
                 };
                 (!rows.is_empty()).then(hat).transpose()
@@ -192,7 +192,9 @@ impl<S: Scorer> Examining<S> {
         if !self.suspects.is_empty() {
             for (suspect, hat) in self.suspects.iter().zip(rows.pass(self, context)?) {
                 if let Some(hat) = hat {
-                    let lone = suspect.span(&self.scoring.bread)?.lone(hat, context)?;
+                    let lone = suspect
+                        .span(&self.scoring.bread, context)?
+                        .lone(hat, context)?;
                     by_way[suspect.way].extend(lone);
                 }
             }
@@ -219,7 +221,7 @@ impl<S: Scorer> ScannedScores for S {
         let summing = Summing { scoring, hc };
         let mut summed = sample.rows.pass(&summing, context)?;
         let mut exact = |index: usize| match summed.exact_hats[index].take() {
-            Some(hat) => Span::of_all(bread)?.lone(hat, context),
+            Some(hat) => Span::of_all(bread, context)?.lone(hat, context),
             None => Ok(Directions::default()),
         };
         let exact = ExactDirections {

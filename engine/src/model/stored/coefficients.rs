@@ -4,13 +4,14 @@ use super::kinds::Restorer;
 use super::sandwich::StoredSandwich;
 use super::spec::StoredHc;
 use super::whitener::StoredWhitener;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::formula::Recipe;
 use crate::model::coefficients::Coefficients;
 use crate::model::covariance::{Covariance, CovarianceKind, Meat, SecondWay};
 use crate::model::null_space::{Direction, NotEstimable, NullSpace};
 use crate::model::predictor::Function;
 use crate::model::satterthwaite::Satterthwaite;
+use crate::numeric::Matrix;
 use crate::numeric::linear::Linear;
 use crate::stored::{Number, Numbers, Remarks, Store, StoredMatrix, Tagged, require};
 use serde::{Deserialize, Serialize};
@@ -254,9 +255,10 @@ impl StoredCovariance {
         };
         let restore_slopes = |slopes: &Vec<StoredMatrix>| {
             let slopes = slopes.iter().map(|slope| slope.restore(rank, rank, WHAT));
-            slopes
-                .collect::<Result<_>>()
-                .map(|slopes| Satterthwaite { slopes })
+            let slopes: Vec<Matrix> = slopes.collect::<Result<_>>()?;
+            let are_square = slopes.iter().all(Matrix::is_square);
+            require(are_square, "a derivative of the covariance is not square")?;
+            Ok::<_, Error>(Satterthwaite { slopes })
         };
         Ok(Covariance {
             satterthwaite: self

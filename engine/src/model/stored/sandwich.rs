@@ -102,6 +102,8 @@ impl StoredForm {
                 && sparse.levels.iter().all(is_sound),
             "the parts of the meat do not fit together",
         )?;
+        let is_negative = sparse.diagonal().iter().any(|variance| *variance < 0.0);
+        require(!is_negative, "the meat has a negative variance")?;
         Ok(Form {
             root: restore_root(root)?,
             sparse: Some(sparse),

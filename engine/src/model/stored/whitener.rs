@@ -17,7 +17,7 @@ pub(super) enum StoredWhitener {
     Eliminated {
         level_axes: usize,
         own: Vec<(usize, Numbers)>,
-        shared: StoredMatrix,
+        border: StoredMatrix,
     },
 }
 
@@ -30,18 +30,18 @@ impl StoredWhitener {
         Ok(Self::Eliminated {
             level_axes: basis.level_axes,
             own: basis.own.iter().map(own).collect(),
-            shared: StoredMatrix::of(&basis.shared.transpose(), what)?,
+            border: StoredMatrix::of(&basis.border.transpose(), what)?,
         })
     }
 
     pub(super) fn restore(&self, slots: usize, what: &str) -> Result<Whitener> {
-        let (level_axes, own, shared) = match self {
+        let (level_axes, own, border) = match self {
             Self::Full(matrix) => return Ok(matrix.restore(slots, slots, what)?.into()),
             Self::Eliminated {
                 level_axes,
                 own,
-                shared,
-            } => (*level_axes, own, shared),
+                border,
+            } => (*level_axes, own, border),
         };
         let own = Vec::from_iter(own.iter().map(|(first_axis, values)| LevelVector {
             first_axis: *first_axis,
@@ -54,7 +54,7 @@ impl StoredWhitener {
         Ok(Whitener::Eliminated(Arc::new(LevelsEliminated {
             level_axes,
             own,
-            shared: shared.restore(slots, slots, what)?.transpose(),
+            border: border.restore(slots, slots, what)?.transpose(),
         })))
     }
 }

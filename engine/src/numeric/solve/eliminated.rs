@@ -26,7 +26,7 @@ pub struct LevelsEliminated {
     /// By slot, its row along the level axes; empty unless it is a level's, and kept.
     pub own: Vec<LevelVector>,
     /// Each slot's row along the border axes, as a column.
-    pub shared: Matrix,
+    pub border: Matrix,
 }
 
 impl LevelsEliminated {
@@ -39,9 +39,9 @@ impl LevelsEliminated {
         context: &Context,
     ) -> Result<Self> {
         let zero = T::from(0.0);
-        let border = border_rows(triangle, context)?;
+        let of_border = rows_of_border(triangle, context)?;
         let mut own = vec![LevelVector::default(); slots];
-        let mut shared = vec![Vec::new(); slots];
+        let mut border = vec![Vec::new(); slots];
         let mut first_axis = 0;
         for block in levels.blocks() {
             context.checkpoint()?;
@@ -50,36 +50,36 @@ impl LevelsEliminated {
             for (position, &slot) in kept.iter().enumerate() {
                 let values = vec![0.0; kept.len()];
                 own[slot] = LevelVector { first_axis, values };
-                shared[slot] = vec![zero; border.len()];
+                border[slot] = vec![zero; of_border.len()];
 
                 let earlier = triangle.columns[slot].earlier();
                 let with = |other| triangle.own_product((slot, earlier), other, product);
                 let square = with(slot);
-                let mut row = vec![zero; border.len()];
-                for (other, others_row) in &border {
+                let mut row = vec![zero; of_border.len()];
+                for (other, others_row) in &of_border {
                     T::add_scaled(&mut row, zero - with(*other) / square, others_row);
                 }
                 let multiples = earlier.iter().map(|it| it.1).chain([T::from(1.0)]);
                 for (&member, multiple) in kept.iter().zip(multiples) {
                     own[member].values[position] = (multiple / square.root()).rounded();
-                    T::add_scaled(&mut shared[member], multiple, &row);
+                    T::add_scaled(&mut border[member], multiple, &row);
                 }
             }
             first_axis += kept.len();
         }
-        let border_axes = border.len();
-        for (slot, row) in border {
-            shared[slot] = row;
+        let border_axes = of_border.len();
+        for (slot, row) in of_border {
+            border[slot] = row;
         }
         Ok(Self {
             level_axes: first_axis,
             own,
-            shared: padded(&shared, border_axes),
+            border: padded(&border, border_axes),
         })
     }
 
     pub fn border_axes(&self) -> usize {
-        self.shared.nrows()
+        self.border.nrows()
     }
 
     pub fn rank(&self) -> usize {
@@ -87,8 +87,8 @@ impl LevelsEliminated {
     }
 
     /// A slot's row along the border axes.
-    pub fn shared_row(&self, slot: usize) -> &[f64] {
-        column_of(&self.shared, slot)
+    pub fn border_row(&self, slot: usize) -> &[f64] {
+        column_of(&self.border, slot)
     }
 
     /// As `Whitener::whiten`.
@@ -100,7 +100,7 @@ impl LevelsEliminated {
             add_scaled(
                 &mut coordinates[self.level_axes..],
                 value,
-                self.shared_row(slot),
+                self.border_row(slot),
             );
         }
         coordinates
@@ -110,7 +110,7 @@ impl LevelsEliminated {
     pub fn combination(&self, coordinates: &[f64]) -> Vec<f64> {
         let border = &coordinates[self.level_axes..];
         let weight = |(slot, own): (usize, &LevelVector)| {
-            own.dot(coordinates) + dot(self.shared_row(slot), border)
+            own.dot(coordinates) + dot(self.border_row(slot), border)
         };
         self.own.iter().enumerate().map(weight).collect()
     }
@@ -118,7 +118,7 @@ impl LevelsEliminated {
     /// As `Whitener::row_squares`.
     pub fn row_squares(&self) -> Vec<f64> {
         let square = |(slot, own): (usize, &LevelVector)| {
-            dot(&own.values, &own.values) + dot(self.shared_row(slot), self.shared_row(slot))
+            dot(&own.values, &own.values) + dot(self.border_row(slot), self.border_row(slot))
         };
         self.own.iter().enumerate().map(square).collect()
     }
@@ -134,8 +134,8 @@ impl LevelsEliminated {
             }
             Ok(())
         })?;
-        let shared = squared_lengths(columns, shift, &self.shared.transpose())?;
-        add_scaled(&mut lengths, 1.0, &shared);
+        let of_border = squared_lengths(columns, shift, &self.border.transpose())?;
+        add_scaled(&mut lengths, 1.0, &of_border);
         Ok(lengths)
     }
 
@@ -154,7 +154,7 @@ impl LevelsEliminated {
         for row in 0..block.rows {
             self.along_level(&block, row, &mut level);
             entries.read(columns.layout(), &block, shift, row);
-            visit(row, &level, entries.coordinates(&self.shared));
+            visit(row, &level, entries.coordinates(&self.border));
         }
         Ok(())
     }
@@ -174,7 +174,7 @@ impl LevelsEliminated {
 }
 
 /// Each kept slot of the border, with its row of the triangle's whitener in a basis of those rows.
-fn border_rows<T: Real>(
+fn rows_of_border<T: Real>(
     triangle: &CompactTriangle<T>,
     context: &Context,
 ) -> Result<Vec<(usize, Vec<T>)>> {

@@ -143,12 +143,12 @@ impl Solution {
         }
     }
 
-    /// Whether a factor's levels are eliminated, so that no matrix of its full width is held.
-    pub fn is_compact(&self) -> bool {
+    /// If so, no matrix of its full width is held.
+    pub fn has_eliminated_levels(&self) -> bool {
         self.coordinates.level_products().is_some()
     }
 
-    /// Whether a slot is one of theirs.
+    /// Whether a slot is an eliminated level's.
     pub fn is_level(&self, slot: usize) -> bool {
         let products = self.coordinates.level_products();
         products.is_some_and(|it| it.levels().level_of(slot).is_some())
@@ -156,7 +156,7 @@ impl Solution {
 
     /// For work that has to write such matrices out.
     pub fn require_room_in_full(&self, what: &str) -> Result<()> {
-        match self.is_compact() {
+        match self.has_eliminated_levels() {
             true => require_memory(FULL_MATRICES_HELD * (self.slots() as f64).powi(2), what),
             false => Ok(()),
         }

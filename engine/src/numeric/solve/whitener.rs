@@ -30,7 +30,8 @@ impl From<Matrix> for Whitener {
 }
 
 impl Whitener {
-    /// `None` for one that is held in full.
+    /// `None` for one that is held in full. For a `Compact` one, it is not the basis that `whiten` and
+    /// `combination` work in.
     pub fn eliminated(&self) -> Option<&Arc<LevelsEliminated>> {
         match self {
             Self::Full(_) => None,

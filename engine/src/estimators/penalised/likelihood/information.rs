@@ -43,7 +43,7 @@ impl Merge for Information {
 pub struct InformationSums<'a> {
     /// Ascending. A slot's place among them is its own in `cross`.
     slots: &'a [usize],
-    /// For those in the border: the place, and the column of the rows.
+    /// For those in the border, as the constant always is: the place, and the column of the rows.
     border: Vec<(usize, usize)>,
     /// Their lower triangle.
     of_border: Vec<f64>,
