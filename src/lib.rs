@@ -5,7 +5,7 @@
 extern crate rgs_engine;
 
 pub use rgs_engine::{
-    analysis, context, error, estimators, expr, formula, model, model_file, numeric, report,
+    analysis, context, error, estimators, expr, formula, model, model_file, numeric, pulse, report,
     resample, scan, stored, syntax, table, words, worker,
 };
 

@@ -8,6 +8,8 @@ pub mod words;
 
 pub mod context;
 
+pub mod pulse;
+
 pub mod syntax;
 
 pub mod numeric;

@@ -6,6 +6,7 @@ use super::types::{Effect, Session};
 use crate::error::{Error, Located, Result, Source, Span};
 use crate::model::Value;
 use crate::notebook;
+use crate::pulse::interruptibly;
 use crate::syntax::{Expr, ExprKind, Statement, StatementKind, hint_at_shell, name_as_typed};
 use crate::table::confinement::Purpose;
 use crate::table::read;
@@ -43,7 +44,9 @@ impl Session {
         let state_before = self.state.clone();
         let folder_before = self.folder.clone();
         let bookmark_before = self.bookmark.clone();
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.run(statement)))
+        let context = self.context.clone();
+        let work = || interruptibly(&context, || self.run(statement));
+        let outcome = catch_unwind(AssertUnwindSafe(work))
             .unwrap_or_else(|panic| Err(internal_fault(&*panic)));
         let is_aside = match &statement.kind {
             StatementKind::Show(expr) => self.effect_of(expr) == Effect::Aside,

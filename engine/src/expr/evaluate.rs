@@ -5,6 +5,7 @@ use super::node::{FunctionCall, Node, NodeKind};
 use super::operators;
 use crate::error::{Error, Located, Result};
 use crate::numeric::columns::Picks;
+use crate::pulse::Pulse;
 use crate::syntax::BinaryOp;
 use crate::table::{Rows, Table, Vector};
 
@@ -188,6 +189,7 @@ impl Node {
             NodeKind::Column(_) | NodeKind::Hidden { .. } => unreachable!("columns are looked up"),
         };
         let result = result.at(&self.span)?;
+        Pulse::default().steps(result.len());
         let is_model_output = self.passes_on_model_output(&result, operands);
         Ok(result.model_output(is_model_output))
     }

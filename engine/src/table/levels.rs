@@ -4,6 +4,7 @@ use super::dates;
 use super::text::is_calendar_name;
 use super::types::{Kind, Type};
 use super::vector::Vector;
+use crate::pulse::Pulse;
 use crate::words::{exact, quoted};
 use foldhash::{HashMap, HashMapExt};
 
@@ -121,7 +122,9 @@ impl Vector {
     pub fn to_categories(&self) -> Self {
         let mut levels: Vec<String> = Vec::new();
         let mut firsts = Vec::new();
+        let mut pulse = Pulse::default();
         for value in self.distinct() {
+            pulse.step();
             // Times within one microsecond are spelled alike.
             if let Some(level) = self.spell(value)
                 && levels.last() != Some(&level)

@@ -1,6 +1,7 @@
 //! Text cells: their order, and what is added on saving and taken off on loading.
 
 use super::dates::month_number;
+use crate::pulse::Pulse;
 use chrono::Weekday;
 use foldhash::HashMap;
 use std::borrow::Cow;
@@ -19,6 +20,9 @@ const OTHER_WEEKDAY_SPELLINGS: [(&str, Weekday); 4] = [
 /// These are first names or ordinary words too, so they alone make no calendar of other text.
 const AMBIGUOUS_NAMES: [&str; 6] = ["jan", "april", "may", "june", "august", "sun"];
 
+/// Over twice as many as there are ways to write the months and weekdays.
+const MAX_CALENDAR_TEXTS: usize = 10_000;
+
 /// Alphabetical whatever the letter case, as R sorts in most locales.
 pub fn compare_text(a: &str, b: &str) -> Ordering {
     let folded = if a.is_ascii() && b.is_ascii() {
@@ -32,6 +36,21 @@ pub fn compare_text(a: &str, b: &str) -> Ordering {
     };
     // Reversed, so that lower case comes first.
     folded.then_with(|| b.cmp(a))
+}
+
+/// The start of a text as a number. Where two differ, they are in the order of [`compare_text`].
+fn sort_key(text: &str) -> u128 {
+    let mut key = [0; size_of::<u128>()];
+    let folded = text.chars().flat_map(char::to_lowercase);
+    let bytes = folded.flat_map(|letter| {
+        let mut buffer = [0; 4];
+        let length = letter.encode_utf8(&mut buffer).len();
+        buffer.into_iter().take(length)
+    });
+    for (place, byte) in key.iter_mut().zip(bytes) {
+        *place = byte;
+    }
+    u128::from_be_bytes(key)
 }
 
 fn weekday_rank(name: &str) -> Option<u32> {
@@ -51,6 +70,9 @@ type CalendarRank = fn(&str) -> Option<u32>;
 fn calendar_of<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Option<CalendarRank> {
     let calendars: [CalendarRank; 2] = [month_number, weekday_rank];
     let total = texts.clone().count();
+    if total > MAX_CALENDAR_TEXTS {
+        return None;
+    }
     calendars.into_iter().find(|rank| {
         let mut names = texts.clone().filter(|text| rank(text).is_some());
         let count = names.clone().count();
@@ -71,10 +93,12 @@ pub fn is_calendar_name(text: &str) -> bool {
 #[derive(Default)]
 pub struct Encoder {
     codes: HashMap<String, usize>,
+    pulse: Pulse,
 }
 
 impl Encoder {
     pub fn encode(&mut self, text: &str) -> usize {
+        self.pulse.step();
         // Looked up first, so that a text seen before is not copied.
         if let Some(&code) = self.codes.get(text) {
             return code;
@@ -98,24 +122,40 @@ impl Encoder {
     /// The levels in the order of the calendar, with strays last, or else of the alphabet; `codes`
     /// are renumbered to match.
     pub fn into_sorted(self, codes: &mut [f64]) -> Arc<[String]> {
-        let mut levels: Vec<(String, usize)> = self.codes.into_iter().collect();
+        let mut pulse = Pulse::default();
         // In the order in which they came they are often sorted runs, which a stable sort only merges.
-        levels.sort_unstable_by_key(|(_, code)| *code);
-        levels.sort_by(|a, b| compare_text(&a.0, &b.0));
-        if let Some(rank) = calendar_of(levels.iter().map(|(level, _)| level.as_str())) {
-            levels.sort_by_key(|(level, _)| rank(level).unwrap_or(u32::MAX));
+        let mut levels = vec![Level::default(); self.codes.len()];
+        for (text, code) in self.codes {
+            pulse.step();
+            let key = sort_key(&text);
+            levels[code] = Level { key, text, code };
+        }
+        levels.sort_by(|a, b| {
+            pulse.step();
+            (a.key.cmp(&b.key)).then_with(|| compare_text(&a.text, &b.text))
+        });
+        if let Some(rank) = calendar_of(levels.iter().map(|level| level.text.as_str())) {
+            levels.sort_by_key(|level| rank(&level.text).unwrap_or(u32::MAX));
         }
         let mut rank_of = vec![0.0; levels.len()];
-        for (rank, (_, code)) in levels.iter().enumerate() {
-            rank_of[*code] = rank as f64;
+        for (rank, level) in levels.iter().enumerate() {
+            rank_of[level.code] = rank as f64;
         }
         for code in codes {
             if !code.is_nan() {
                 *code = rank_of[*code as usize];
             }
         }
-        levels.into_iter().map(|(level, _)| level).collect()
+        levels.into_iter().map(|level| level.text).collect()
     }
+}
+
+#[derive(Clone, Default)]
+struct Level {
+    /// Spares most comparisons a visit to the texts, which are scattered over memory.
+    key: u128,
+    text: String,
+    code: usize,
 }
 
 /// Whether a spreadsheet would run this text as a formula, or it looks like the guarded form of
@@ -158,5 +198,28 @@ fn with_plain_spaces(text: &str) -> Cow<'_, str> {
         text.into()
     } else {
         text.replace(NO_BREAK_SPACES, " ").into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::table::Vector;
+
+    #[test]
+    fn levels_are_alphabetical_whatever_their_case_script_or_length() {
+        let sorted = [
+            "a",
+            "A",
+            "a\0b",
+            "the same long start, a",
+            "The same long start, B",
+            "the same long start, c",
+            "Zoo",
+            "éa",
+            "Éb",
+            "東京",
+        ];
+        let vector = Vector::texts(sorted.iter().rev());
+        assert_eq!(vector.levels().unwrap(), sorted);
     }
 }

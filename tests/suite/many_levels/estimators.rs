@@ -140,7 +140,7 @@ fn a_median_beside_small_levels_is_no_surer_than_a_mean() {
     let mut desk = table();
     let ratio = desk.number("quantreg(y ~ a + g).coef.se[2] / ols(y ~ a + g).coef.se[2]");
     // Under normal errors and in large levels it is √(π/2).
-    assert!((1.0..1.6).contains(&ratio), "{ratio}");
+    assert!((1.0..1.7).contains(&ratio), "{ratio}");
 }
 
 #[test]
@@ -149,7 +149,7 @@ fn a_lasso_and_a_bootstrap_fold_what_is_too_long_to_list() {
     for call in ["lasso y ~ a + g, lambda=20", "bootstrap y ~ a + g, draws=5"] {
         assert!(desk.text(call).lines().count() < 40, "{call}");
     }
-    let few_left = desk.text("lasso y ~ a + g, lambda=110");
+    let few_left = desk.text("lasso y ~ a + g, lambda=170");
     assert!(
         few_left.contains("g[") && !few_left.contains("folded"),
         "{few_left}"

@@ -7,6 +7,7 @@ use crate::expr::operators::{at_row, common_length, numeric};
 use crate::expr::signature::{Param, Takes, named, optional, required};
 use crate::numeric::distributions::{normal_quantile, normal_tail};
 use crate::numeric::log_f::{LogF, Tails};
+use crate::pulse::Pulse;
 use crate::table::Vector;
 
 const Q: Param = required("q", Takes::Rows, "a value; a missing one stays missing");
@@ -128,7 +129,9 @@ fn for_each_row<const N: usize>(
     let arguments = &inputs.values[..=N];
     let columns = arguments.iter().map(numeric).collect::<Result<Vec<_>>>()?;
     let mut results = vec![f64::NAN; common_length(arguments)?];
+    let mut pulse = Pulse::default();
     for (row, result) in results.iter_mut().enumerate() {
+        pulse.step();
         if !columns.iter().any(|column| at_row(column, row).is_nan()) {
             let parameters = std::array::from_fn(|index| at_row(columns[index + 1], row));
             *result = compute(at_row(columns[0], row), parameters).unwrap_or(f64::NAN);

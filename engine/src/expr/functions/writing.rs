@@ -6,6 +6,8 @@ use crate::error::Result;
 use crate::expr::operators::{at_row, common_length, numeric};
 use crate::table::{Kind, Type, Vector};
 use crate::words::trimmed;
+use std::borrow::Cow;
+use std::ops::Range;
 
 /// As many as R writes, which hides the rounding error of 0.1 + 0.2.
 const PASTED_DIGITS: usize = 15;
@@ -13,33 +15,30 @@ const PASTED_DIGITS: usize = 15;
 /// Enough significant digits to tell any two doubles apart.
 const MAX_DIGITS: usize = 17;
 
-/// Some text for each row, or one that serves for all.
-struct Cells<'a> {
-    codes: &'a [f64],
-    levels: &'a [String],
-}
+/// In bytes, of a number, or a date with its time.
+const LONGEST_VALUE: usize = 26;
 
-impl<'a> Cells<'a> {
-    fn of(text: &'a Vector) -> Self {
-        Self {
-            codes: text.values(),
-            levels: text.levels().unwrap_or_default(),
-        }
-    }
+const MISSING: &str = "NA";
 
-    fn at(&self, row: usize) -> Option<&'a str> {
-        let code = at_row(self.codes, row);
-        (!code.is_nan()).then(|| &self.levels[code as usize][..])
+/// The text of a row, or of the one value that serves for all. Only numbers that need not be whole
+/// are rounded.
+fn cell(vector: &Vector, row: usize, digits: usize) -> Option<Cow<'_, str>> {
+    let value = at_row(vector.values(), row);
+    match vector.levels() {
+        _ if value.is_nan() => None,
+        Some(levels) => Some(Cow::Borrowed(&levels[value as usize])),
+        None if vector.column_type() == Type::Number => Some(trimmed(value, digits).into()),
+        None => vector.spell(value).map(Cow::Owned),
     }
 }
 
-/// Only numbers that need not be whole are rounded.
-fn to_digits(vector: &Vector, digits: usize) -> Vector {
-    if vector.column_type() != Type::Number {
-        return vector.to_text();
+/// An upper bound on the bytes of its cells in `rows`.
+fn most_bytes(vector: &Vector, rows: Range<usize>) -> usize {
+    if !vector.is_text() {
+        return rows.len() * LONGEST_VALUE;
     }
-    let write = |&value: &f64| (!value.is_nan()).then(|| trimmed(value, digits));
-    Vector::optional_texts(vector.values().iter().map(write)).scalar(vector.is_scalar)
+    let length = |row| cell(vector, row, PASTED_DIGITS).map_or(MISSING.len(), |text| text.len());
+    rows.map(length).sum()
 }
 
 fn require_bytes(bytes: usize, what: &str) -> Result<()> {
@@ -50,22 +49,30 @@ pub(super) fn paste(inputs: &Inputs) -> Result<Vector> {
     let separator = inputs.values[1].label_of_scalar()?;
     let pieces = inputs.values[..1].iter().chain(&inputs.values[2..]);
     let rows = 0..common_length(pieces.clone())?;
-    let texts: Vec<Vector> = pieces.map(|it| to_digits(it, PASTED_DIGITS)).collect();
-    let columns: Vec<Cells> = texts.iter().map(Cells::of).collect();
-    let cells = |row| columns.iter().map(move |it| it.at(row).unwrap_or("NA"));
-    let all_cells = rows.clone().flat_map(cells);
-    let bytes = all_cells.map(|cell| cell.len() + separator.len()).sum();
-    require_bytes(bytes, "the pasted text")?;
-    let pasted = rows.map(|row| cells(row).collect::<Vec<_>>().join(&separator));
-    Ok(Vector::texts(pasted).scalar(texts.iter().all(|text| text.is_scalar)))
+    let bytes = |piece| most_bytes(piece, rows.clone()) + rows.len() * separator.len();
+    require_bytes(pieces.clone().map(bytes).sum(), "the pasted text")?;
+    let is_scalar = pieces.clone().all(|piece| piece.is_scalar);
+    let pasted = rows.map(|row| {
+        let cells = pieces.clone().map(|piece| cell(piece, row, PASTED_DIGITS));
+        let cells: Vec<_> = cells.map(|it| it.unwrap_or(MISSING.into())).collect();
+        cells.join(&separator)
+    });
+    Ok(Vector::texts(pasted).scalar(is_scalar))
 }
 
 pub(super) fn substring(inputs: &Inputs) -> Result<Vector> {
     let text = inputs.values[0].to_text();
-    let cells = Cells::of(&text);
+    let levels = text.levels().unwrap_or_default();
     let firsts = numeric(&inputs.values[1])?;
     let lasts = numeric(&inputs.values[2])?;
-    let piece = |row| characters(cells.at(row)?, at_row(firsts, row), at_row(lasts, row));
+    let piece = |row| {
+        let code = Some(at_row(text.values(), row)).filter(|code| !code.is_nan())?;
+        characters(
+            &levels[code as usize],
+            at_row(firsts, row),
+            at_row(lasts, row),
+        )
+    };
     let pieces = (0..common_length(inputs.values)?).map(piece);
     let is_scalar = inputs.values.iter().all(|value| value.is_scalar);
     Ok(Vector::optional_texts(pieces).scalar(is_scalar))
@@ -91,5 +98,6 @@ pub(super) fn format(inputs: &Inputs) -> Result<Vector> {
     if digits > MAX_DIGITS {
         refuse!("a number has no more than {MAX_DIGITS} significant digits"; "ask for fewer");
     }
-    Ok(to_digits(source, digits))
+    let cells = (0..source.len()).map(|row| cell(source, row, digits));
+    Ok(Vector::optional_texts(cells).scalar(source.is_scalar))
 }
