@@ -42,7 +42,7 @@ impl XAxis {
 
     /// The axis and its tiers of labels, of which the first stands in the axis if it is compact;
     /// and how many categories' names are left out.
-    pub fn draw(&self, has_eliminated_levels: bool, screen: &Screen) -> (Vec<Line>, usize) {
+    pub fn draw(&self, is_compact: bool, screen: &Screen) -> (Vec<Line>, usize) {
         let left = self.margin + 1;
         let width = left + self.columns;
         let tier_count = self.tier_count();
@@ -65,11 +65,11 @@ impl XAxis {
         for (index, tick) in self.ticks.iter().enumerate() {
             let column = left + raster.column_of(tick.place);
             let label = Line::fitted(&tick.label, room.min(self.columns));
-            let first = if has_eliminated_levels { left } else { 0 };
+            let first = if is_compact { left } else { 0 };
             let start = column
                 .saturating_sub(label.width / 2)
                 .clamp(first, width - label.width);
-            let is_in_axis = has_eliminated_levels && index % tier_count == 0;
+            let is_in_axis = is_compact && index % tier_count == 0;
             let tier = &mut tiers[index % tier_count];
             if tier.width > 0 && start <= tier.width {
                 left_out += usize::from(self.is_categorical);
@@ -81,13 +81,13 @@ impl XAxis {
             } else {
                 (column, Line::fitted("┬", 1).painted(DIM, screen))
             };
-            if is_in_axis || (!has_eliminated_levels && at >= axis.width) {
+            if is_in_axis || (!is_compact && at >= axis.width) {
                 axis.append_at(0, &rule(at - axis.width));
                 axis.append_at(0, &mark);
             }
         }
         axis.append_at(0, &rule(width - axis.width));
-        let tiers = tiers.into_iter().skip(usize::from(has_eliminated_levels));
+        let tiers = tiers.into_iter().skip(usize::from(is_compact));
         ([axis].into_iter().chain(tiers).collect(), left_out)
     }
 }
