@@ -4,6 +4,7 @@ use super::covariance::Wald;
 use super::fit::Fit;
 use crate::context::Context;
 use crate::error::Result;
+use crate::numeric::columns::places_among;
 use crate::report::{Block, Cell, Grid, Report};
 use crate::words::{counted, num, p_clause};
 
@@ -136,9 +137,8 @@ impl Fit {
         let mut notes = Vec::new();
         // From the last, so that the earlier terms' rows stay where they are.
         for (term, own_slots) in self.recipe().term_slots.iter().enumerate().rev() {
-            let first = slots.partition_point(|&slot| slot < own_slots.start);
-            let end = slots.partition_point(|&slot| slot < own_slots.end);
-            if end - first <= MOST_UNFOLDED
+            let rows = places_among(&slots, own_slots);
+            if rows.len() <= MOST_UNFOLDED
                 || !self.has_factor_in(term)
                 || self.formula().has_smooth_in(term)
             {
@@ -146,7 +146,7 @@ impl Fit {
             }
             let folded = FoldedTerm::of(self, term, context)?;
             let line = folded.line(self, &grid.headers);
-            grid.rows.splice(first..end, [line]);
+            grid.rows.splice(rows, [line]);
             notes.insert(0, folded.note(self));
         }
         Ok(notes)

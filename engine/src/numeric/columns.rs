@@ -24,6 +24,12 @@ const MAX_NARROW_COLUMNS: usize = 48;
 /// So few blocks take less time than waking other threads.
 const MAX_SERIAL_BLOCKS: usize = 4;
 
+/// Where the slots of a range lie in a list of slots that ascend.
+pub fn places_among(slots: &[usize], range: &Range<usize>) -> Range<usize> {
+    let place = |slot: usize| slots.partition_point(|&other| other < slot);
+    place(range.start)..place(range.end)
+}
+
 /// Positions among a design's rows.
 #[derive(Clone, Debug)]
 pub enum Picks<'a> {

@@ -6,6 +6,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::formula::{Formula, Shape, Variable};
 use crate::model::{Coefficients, Fit, NotEstimable, Purpose};
+use crate::numeric::columns::places_among;
 use crate::resample::{Population, outermost};
 use crate::words::listed;
 use foldhash::{HashMap, HashSet};
@@ -55,17 +56,14 @@ fn baselines(fit: &Fit) -> impl Iterator<Item = (&str, &str)> {
 
 /// Each term that is too long to list, with its places among these slots.
 fn long_terms(fit: &Fit, slots: &[usize]) -> Vec<(String, Range<usize>)> {
-    let place = |slot: usize| slots.partition_point(|&other| other < slot);
-    let terms = fit
-        .formula()
-        .term_labels()
-        .into_iter()
-        .zip(&fit.recipe().term_slots);
-    let terms = terms.map(|(label, own)| (label, place(own.start)..place(own.end)));
-    let is_long = |(term, (_, rows)): &(usize, (_, Range<usize>))| {
-        !rows.is_empty() && fit.is_too_long_to_list(*term)
-    };
-    terms.enumerate().filter(is_long).map(|it| it.1).collect()
+    let mut long = Vec::new();
+    for (term, label) in fit.formula().term_labels().into_iter().enumerate() {
+        let rows = places_among(slots, &fit.recipe().term_slots[term]);
+        if !rows.is_empty() && fit.is_too_long_to_list(term) {
+            long.push((label, rows));
+        }
+    }
+    long
 }
 
 pub fn of_model(

@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::model::LeastSquares;
+use crate::numeric::columns::places_among;
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::operator::Operator;
 use crate::numeric::solve::Solution;
@@ -124,21 +125,16 @@ impl<'a> Scaled<'a> {
         }
     }
 
-    fn columns_of(&self, slots: &Range<usize>) -> Range<usize> {
-        let position = |slot: usize| self.slots.partition_point(|&other| other < slot);
-        position(slots.start)..position(slots.end)
-    }
-
     /// They then count only for what they take from the other columns.
     fn pass_over(&mut self, slots: &Range<usize>) {
-        let columns = self.columns_of(slots);
+        let columns = places_among(self.slots, slots);
         self.lengths[columns.clone()].fill(0.0);
         self.reciprocals[columns].fill(0.0);
     }
 
     /// For the slots of a factor's indicators.
     fn make_orthonormal(&mut self, slots: &Range<usize>) {
-        let (columns, sums) = (self.columns_of(slots), &self.solution.sums);
+        let (columns, sums) = (places_among(self.slots, slots), &self.solution.sums);
         let counts = Vec::from_iter(self.slots[columns.clone()].iter().map(|&slot| sums[slot]));
         let total: f64 = counts.iter().sum();
         for (column, count) in columns.clone().zip(&counts) {

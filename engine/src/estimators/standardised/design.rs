@@ -90,11 +90,7 @@ impl Scaling {
         if !self.centre {
             cross = cross.moved(&moments.shift);
         }
-        LevelGram(
-            cross
-                .scaled(&[&[f64::from(self.centre)], factors].concat())
-                .into(),
-        )
+        LevelGram::new(&cross, factors, self.centre)
     }
 }
 

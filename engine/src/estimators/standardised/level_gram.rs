@@ -15,7 +15,7 @@ const BISECTIONS: usize = 50;
 
 /// A column's slot is one more than its index. Where nothing is centred, the constant is zero.
 #[derive(Clone)]
-pub struct LevelGram(pub Arc<Cross>);
+pub struct LevelGram(Arc<Cross>);
 
 /// Of some of its columns, with a ridge.
 pub struct LevelFactor {
@@ -25,6 +25,12 @@ pub struct LevelFactor {
 }
 
 impl LevelGram {
+    /// Of the slots after the constant, times these factors.
+    pub fn new(cross: &Cross, factors: &[f64], is_centred: bool) -> Self {
+        let by_slot = [&[f64::from(is_centred)], factors].concat();
+        Self(cross.scaled(&by_slot).into())
+    }
+
     pub fn levels(&self) -> &Arc<LevelBlocks> {
         self.0.levels()
     }

@@ -20,16 +20,22 @@ const LONGEST_VALUE: usize = 26;
 
 const MISSING: &str = "NA";
 
-/// The text of a row, or of the one value that serves for all. Only numbers that need not be whole
-/// are rounded.
+/// That of a row, or the one that serves for all; `None` if it is missing, or the vector is not text.
+fn text_at(vector: &Vector, row: usize) -> Option<&str> {
+    let (levels, code) = (vector.levels()?, at_row(vector.values(), row));
+    (!code.is_nan()).then(|| &levels[code as usize][..])
+}
+
+/// Any value as text. Only numbers that need not be whole are rounded.
 fn cell(vector: &Vector, row: usize, digits: usize) -> Option<Cow<'_, str>> {
-    let value = at_row(vector.values(), row);
-    match vector.levels() {
-        _ if value.is_nan() => None,
-        Some(levels) => Some(Cow::Borrowed(&levels[value as usize])),
-        None if vector.column_type() == Type::Number => Some(trimmed(value, digits).into()),
-        None => vector.spell(value).map(Cow::Owned),
+    if vector.is_text() {
+        return text_at(vector, row).map(Cow::Borrowed);
     }
+    let value = at_row(vector.values(), row);
+    if vector.column_type() == Type::Number && !value.is_nan() {
+        return Some(trimmed(value, digits).into());
+    }
+    vector.spell(value).map(Cow::Owned)
 }
 
 /// An upper bound on the bytes of its cells in `rows`.
@@ -37,7 +43,7 @@ fn most_bytes(vector: &Vector, rows: Range<usize>) -> usize {
     if !vector.is_text() {
         return rows.len() * LONGEST_VALUE;
     }
-    let length = |row| cell(vector, row, PASTED_DIGITS).map_or(MISSING.len(), |text| text.len());
+    let length = |row| text_at(vector, row).unwrap_or(MISSING).len();
     rows.map(length).sum()
 }
 
@@ -62,16 +68,11 @@ pub(super) fn paste(inputs: &Inputs) -> Result<Vector> {
 
 pub(super) fn substring(inputs: &Inputs) -> Result<Vector> {
     let text = inputs.values[0].to_text();
-    let levels = text.levels().unwrap_or_default();
     let firsts = numeric(&inputs.values[1])?;
     let lasts = numeric(&inputs.values[2])?;
     let piece = |row| {
-        let code = Some(at_row(text.values(), row)).filter(|code| !code.is_nan())?;
-        characters(
-            &levels[code as usize],
-            at_row(firsts, row),
-            at_row(lasts, row),
-        )
+        let whole = text_at(&text, row)?;
+        characters(whole, at_row(firsts, row), at_row(lasts, row))
     };
     let pieces = (0..common_length(inputs.values)?).map(piece);
     let is_scalar = inputs.values.iter().all(|value| value.is_scalar);

@@ -166,9 +166,7 @@ impl Quadratic {
 /// Of the slots after the constant, times these factors, with the constant solved out.
 fn centred_products(information: &Cross, factors: &[f64]) -> Products {
     if !information.levels().is_empty() {
-        return Products::Levels(LevelGram(
-            information.scaled(&[&[1.0], factors].concat()).into(),
-        ));
+        return Products::Levels(LevelGram::new(information, factors, true));
     }
     let information = information.matrix();
     Products::Held(Arc::new(Matrix::from_fn(
