@@ -4,6 +4,7 @@
 //! orthonormal basis of the fitted columns, where collinearity costs no digits. Beside eliminated
 //! levels, that is the basis in which they come first, and not the solution's own.
 
+use super::crowding::{Crowding, Reach};
 use super::filling::ScoreProducts;
 use super::meat_root::{meat_root, with_rank_of_at_most};
 use super::null_space::NotEstimable;
@@ -18,6 +19,7 @@ use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::linear::squared_lengths;
 use crate::numeric::matrix::{product, product_in_steps, row_squares, square_in_steps};
 use crate::numeric::qr::OrthonormalBasis;
+use crate::numeric::random::Random;
 use crate::numeric::solve::{Solution, Whitener};
 use crate::numeric::triangular::{Real, whitened_length};
 use nalgebra::DVector;
@@ -53,6 +55,8 @@ pub struct Sandwich {
     /// Likewise for exactly fitted rows, however many, and for what clipping left with no variance.
     /// No variance may lie wholly there.
     pub exact: Form,
+    /// `None` where no test can be inflated by it.
+    pub crowding: Option<Crowding>,
 }
 
 impl Sandwich {
@@ -72,7 +76,14 @@ impl Sandwich {
             most_rank,
             lone: none.clone(),
             exact: none,
+            crowding: None,
         })
+    }
+
+    /// An irregular vector, which has a part along every direction.
+    pub(super) fn probe(&self, random: &mut Random) -> Vec<f64> {
+        let axes = self.spread.root.nrows();
+        (0..axes).map(|_| random.normal()).collect()
     }
 }
 
@@ -364,7 +375,12 @@ impl Covariance {
             Some(satterthwaite) => satterthwaite.joint_df(whitened, df, self.df, context)?,
             None => self.df,
         };
-        Ok(self.wald_from(chi_square, df, df_denominator, ss))
+        let wald = self.wald_from(chi_square, df, df_denominator, ss);
+        let reach = match self.whitener.eliminated() {
+            Some(_) => Reach::BesideLevels,
+            None => Reach::Anywhere,
+        };
+        self.unless_crowded(wald, reach, || projection_on(whitened, context), context)
     }
 
     /// Tests a sum of squares with so many degrees of freedom; `None` under a sandwich.
@@ -405,6 +421,13 @@ impl Covariance {
             obstacle: chi_square.err(),
         }
     }
+}
+
+/// Gives a vector's part in the span of these gradients.
+fn projection_on(whitened: &Matrix, context: &Context) -> Result<impl Fn(&[f64]) -> Vec<f64>> {
+    let axes = OrthonormalBasis::of(&whitened.transpose(), context)?.axes(context)?;
+    let projection = Form::from(axes);
+    Ok(move |vector: &[f64]| projection.times(vector))
 }
 
 /// Columns whose products with each other are the covariances of these whitened gradients.

@@ -3,6 +3,7 @@
 use super::clipping::clip;
 use super::clustering::Clustering;
 use super::covariance::{Covariance, CovarianceKind, Meat, Sandwich, SecondWay};
+use super::crowding::Crowding;
 use super::directions::Directions;
 use super::filling::{Filling, ScoreProducts};
 use super::inference::{Dispersion, Hc, Inference, StandardErrors};
@@ -132,6 +133,7 @@ fn filling(
             lone: scored.lone_rows()?,
             exact: scored.exact_directions()?,
             informative_n: informative_n(inference, sample),
+            leverage_load: scored.leverage_load(),
             cluster_counts: Vec::new(),
             nested_df: 0.0,
         })
@@ -177,6 +179,7 @@ fn clustered_filling(
         lone,
         exact: scored.exact_directions()?,
         informative_n: informative_n(inference, sample),
+        leverage_load: scored.leverage_load(),
         cluster_counts: ways.iter().map(count_of).collect::<Result<_>>()?,
         nested_df: match inference.dispersion() {
             Dispersion::Estimated(_) => inference.df_within(&clusterings, sample, context)?,
@@ -198,7 +201,25 @@ struct Assembly<'a> {
 }
 
 impl Assembly<'_> {
+    fn crowding(&self, vcov: &CovarianceKind) -> Crowding {
+        let n = self.filling.informative_n;
+        let units = match (vcov, self.filling.cluster_counts.iter().min()) {
+            (_, Some(&clusters)) => clusters as f64,
+            (CovarianceKind::Hac { lags }, None) => n / (lags + 1) as f64,
+            _ => n,
+        };
+        Crowding {
+            units,
+            leverage_load: self.filling.leverage_load,
+            classic_variance: match self.classic.meat {
+                Meat::Spherical(sd) => sd * sd,
+                Meat::Sandwich(_) => 0.0,
+            },
+        }
+    }
+
     fn finish(mut self, vcov: CovarianceKind) -> Result<Covariance> {
+        let crowding = self.crowding(&vcov);
         let Filling {
             mut meat,
             mut lone,
@@ -215,6 +236,7 @@ impl Assembly<'_> {
         let sandwich = Sandwich {
             lone: lone.form(whitener, context)?,
             exact: exact.all.form(whitener, context)?,
+            crowding: crowding.at_rank(whitener.rank()),
             ..Sandwich::new(meat, self.most_rank, context)?
         };
         Ok(Covariance {

@@ -17,6 +17,8 @@ pub struct Filling {
     pub exact: ExactDirections,
     /// The number of observations that are not separated.
     pub informative_n: f64,
+    /// As [`Crowding`](super::crowding::Crowding) has it.
+    pub leverage_load: f64,
     /// For each way of clustering, the clusters that inform the fit.
     pub cluster_counts: Vec<usize>,
     /// The degrees of freedom of absorbed effects that are nested in the clusters.

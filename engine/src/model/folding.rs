@@ -11,10 +11,6 @@ use crate::words::{counted, num, p_clause};
 /// A factor with more coefficients than a screen has lines would push all else off it.
 const MOST_UNFOLDED: usize = 30;
 
-/// Of q√q / n, for q coefficients and n observations. Under HC1, this much moves F by about half
-/// its standard deviation.
-const MOST_CROWDING: f64 = 0.1;
-
 pub struct FoldedTerm {
     pub term: usize,
     /// "300 levels", or for an interaction "299 coefficients".
@@ -64,22 +60,7 @@ impl FoldedTerm {
     fn note(&self, fit: &Fit) -> String {
         let label = self.label(fit);
         let test = self.test.map(describe_test).unwrap_or_default();
-        let caution = if self.rejects_too_often(fit) {
-            " Caution: under these errors, with so few rows for so many coefficients, the test \
-             rejects too often."
-        } else {
-            ""
-        };
-        format!(
-            "{label} is folded to one line; the field coef lists its coefficients.{test}{caution}"
-        )
-    }
-
-    /// Noise in a sandwich inflates F by a multiple of q / n, while F's own spread shrinks as 1 / √q.
-    fn rejects_too_often(&self, fit: &Fit) -> bool {
-        let is_sandwich = fit.covariance().is_some_and(|it| it.vcov().is_sandwich());
-        let is_crowded = |test: Wald| test.df.powf(1.5) > MOST_CROWDING * fit.statistics.n;
-        is_sandwich && !self.p().is_nan() && self.test.is_some_and(is_crowded)
+        format!("{label} is folded to one line; the field coef lists its coefficients.{test}")
     }
 }
 

@@ -10,6 +10,7 @@ mod connected_sets;
 mod coordinate_covariance;
 mod covariance;
 mod covariance_kind;
+mod crowding;
 mod directions;
 mod distribution;
 mod effect_spread;

@@ -36,6 +36,8 @@ pub enum NotEstimable {
     NegativeOrOneCluster,
     /// There are fewer clusters than variances to estimate.
     FewClusters,
+    /// A robust test of many coefficients rejects, and the sandwich's noise may be why.
+    Crowded,
     /// The fit is exact, or has no degrees of freedom left.
     NoResiduals,
 }
@@ -47,6 +49,11 @@ impl NotEstimable {
             self,
             Self::Aliased | Self::Separated | Self::Unconnected | Self::Absorbed
         )
+    }
+
+    /// Whether each coefficient of a test that it stops may still have a standard error.
+    pub fn is_of_joint_tests(self) -> bool {
+        matches!(self, Self::FewClusters | Self::Crowded)
     }
 
     /// To follow "because" or a colon.
@@ -73,6 +80,10 @@ impl NotEstimable {
                 "its clustered variance would be negative, or depend on one cluster alone"
             }
             Self::FewClusters => "there are too few clusters to estimate so many variances",
+            Self::Crowded => {
+                "there is too little data for each of so many coefficients, and a robust test \
+                 would reject far too often"
+            }
             Self::NoResiduals => {
                 "the fit leaves no residual variation from which to estimate the error variance"
             }

@@ -1,6 +1,7 @@
 //! What the core knows of a model of a quantile: its name, and its sandwich.
 
 use super::covariance::{Covariance, CovarianceKind, Meat, Sandwich};
+use super::crowding::Crowding;
 use super::estimate_covariance::estimate_covariance;
 use super::family::Loss;
 use super::fit::Fit;
@@ -62,14 +63,35 @@ impl DensitySandwich {
             pairs.for_each(|(score, frequency)| *score *= frequency.sqrt());
         }
         let meat = sandwich::heteroscedastic(&sample.design(context)?, &self.bread, &scores)?;
-        let meat = Meat::Sandwich(Sandwich::new(meat, self.bread.rank(), context)?.into());
+        let rank = self.bread.rank();
+        let crowding = Crowding {
+            units: sample.n(),
+            leverage_load: 0.0,
+            classic_variance: 0.0,
+        };
+        let sandwich = Sandwich {
+            crowding: crowding.at_rank(rank),
+            ..Sandwich::new(meat, rank, context)?
+        };
+        let meat = Meat::Sandwich(sandwich.into());
         let kind = CovarianceKind::HendricksKoenker;
         Ok(Covariance::new(kind, &self.bread, meat, self.df_resid))
     }
 
+    fn of_clusters(&self, sample: &Sample, context: &Context) -> Result<Covariance> {
+        let mut covariance = estimate_covariance(self, StandardErrors::Classic, sample, context)?;
+        // The dispersion is a placeholder, so there are no classic errors to compare with.
+        if let Meat::Sandwich(sandwich) = &mut covariance.meat
+            && let Some(crowding) = &mut Arc::make_mut(sandwich).crowding
+        {
+            crowding.classic_variance = 0.0;
+        }
+        Ok(covariance)
+    }
+
     pub fn covariance(&self, sample: &Sample, context: &Context) -> Result<Covariance> {
         let mut covariance = if sample.roles.cluster.is_some() || self.df_resid == 0.0 {
-            estimate_covariance(self, StandardErrors::Classic, sample, context)?
+            self.of_clusters(sample, context)?
         } else {
             self.of_independent_rows(sample, context)?
         };

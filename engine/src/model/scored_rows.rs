@@ -1,6 +1,7 @@
 //! Rows in memory with their scores and leverages: a whole sample, or one batch of a scanned one.
 
 use super::clustering::Clustering;
+use super::crowding::leverage_load;
 use super::directions::Directions;
 use super::filling::{ExactDirections, ScoreProducts};
 use super::hat::ALONE;
@@ -58,6 +59,12 @@ impl<'a> ScoredRows<'a> {
     /// Likewise.
     pub fn row_leverages(&self) -> Cow<'_, [f64]> {
         self.scaled(&self.leverages, |frequency| frequency)
+    }
+
+    pub fn leverage_load(&self) -> f64 {
+        let rows = self.leverages.iter().enumerate();
+        rows.map(|(row, &leverage)| leverage_load(leverage) * self.sample.rows.frequency(row))
+            .sum()
     }
 
     /// The working weights of whole rows, frequencies included.

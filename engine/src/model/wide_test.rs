@@ -5,6 +5,7 @@
 //! no factor of M.
 
 use super::covariance::{Covariance, LEAST_VARIANCE_SHARE, LONE_SHARE, Meat, Sandwich, Wald};
+use super::crowding::Reach;
 use super::null_space::NotEstimable;
 use super::subspace::{Equation, Subspace};
 use crate::context::Context;
@@ -97,7 +98,9 @@ impl Covariance {
             Meat::Spherical(sd) => Ok(ss / (sd * sd)),
             Meat::Sandwich(sandwich) => self.chi_square(sandwich, tested, &part, context)?,
         };
-        Ok(self.wald_from(chi_square, tested.dimension(), self.df, ss))
+        let wald = self.wald_from(chi_square, tested.dimension(), self.df, ss);
+        let project = |vector: &[f64]| tested.project(vector);
+        self.unless_crowded(wald, Reach::Anywhere, || Ok(project), context)
     }
 
     /// The sum of the variances along orthonormal directions that span it; missing if one is in doubt.
@@ -126,8 +129,8 @@ impl Covariance {
         }
         let form = |vector: &[f64]| inverse_form(sandwich, tested, vector, context);
         // Where rows are fitted exactly, `part` may miss the very direction that has no variance.
-        let is_singular =
-            !sandwich.exact.is_empty() && form(&tested.project(&sandwich.probe()))?.is_none();
+        let probe = || tested.project(&sandwich.probe(&mut Random::new(DEFAULT_SEED)));
+        let is_singular = !sandwich.exact.is_empty() && form(&probe())?.is_none();
         let chi_square = if is_singular { None } else { form(part)? };
         Ok(chi_square.ok_or_else(|| match sandwich.exact.is_empty() {
             true => self.too_few_variances(),
@@ -184,16 +187,9 @@ fn inverse_form(
 }
 
 impl Sandwich {
-    /// An irregular vector has a part along every direction, so it finds any that is in doubt.
-    fn probe(&self) -> Vec<f64> {
-        let mut random = Random::new(DEFAULT_SEED);
-        (0..self.spread.root.nrows())
-            .map(|_| random.normal())
-            .collect()
-    }
-
     fn has_lone_part(&self, tested: &Tested) -> bool {
-        let lone = tested.project(&self.lone.times(&self.probe()));
+        let probe = self.probe(&mut Random::new(DEFAULT_SEED));
+        let lone = tested.project(&self.lone.times(&probe));
         dot(&lone, &lone) > LONE_SHARE
     }
 

@@ -1,5 +1,6 @@
 //! A factor whose levels are eliminated gives all that its columns give when they are written out.
 
+mod crowded;
 mod estimators;
 mod files;
 mod least_squares;

@@ -123,11 +123,3 @@ fn two_ways_are_clipped_rightly_where_the_variances_differ_by_many_digits() {
         "se",
     );
 }
-
-#[test]
-fn a_robust_test_of_many_small_levels_has_a_caution() {
-    let mut desk = table();
-    let mut is_cautioned = |call: &str| desk.words(call).contains("rejects too often");
-    assert!(is_cautioned("ols y ~ a + g, se=hc1, data=filter(k > 0)"));
-    assert!(!is_cautioned("ols y ~ a + g, data=filter(k > 0)"));
-}

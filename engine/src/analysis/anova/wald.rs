@@ -22,11 +22,13 @@ pub fn add_wald_test(
     };
     let mut df_before = 0.0;
     let mut chi_square_before = 0.0;
+    let mut obstacle_before = None;
     if !interactions.is_empty() {
         let before = test(&interactions)?;
         if before.df > 0.0 {
             df_before = before.df;
             chi_square_before = before.f * before.df;
+            obstacle_before = before.obstacle;
         }
     }
     interactions.push(term);
@@ -34,7 +36,7 @@ pub fn add_wald_test(
     // Where another term's baseline was left out in place of one of its own columns, its
     // coefficients stand for more than it adds.
     let tie = (joint.df - df_before != row.df).then_some(NotEstimable::Aliased);
-    row.untested = Untested::of(row.df, joint.obstacle.or(tie));
+    row.untested = Untested::of(row.df, joint.obstacle.or(obstacle_before).or(tie));
     row.chi_square = match row.untested {
         None => (joint.f * joint.df - chi_square_before).max(0.0),
         Some(_) => f64::NAN,

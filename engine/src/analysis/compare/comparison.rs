@@ -65,14 +65,15 @@ impl<'a> Comparison<'a> {
         facts.extend(facts::options(models, &layout.labels));
 
         let listed = shown.iter().filter(|it| folded[it.group].is_none());
-        let folded_groups = (0..groups.len()).filter(|&group| folded[group].is_some());
+        let with_tests = groups.iter().zip(&folded);
+        let with_tests = with_tests.filter_map(|(group, tests)| Some((group, tests.as_deref()?)));
         let notes = Notes {
             names,
             models,
             labels: &layout.labels,
             shared: &shared,
             rows: listed.map(|it| &groups[it.group].rows[it.row]).collect(),
-            folded: folded_groups.map(|group| &groups[group]).collect(),
+            folded: with_tests.collect(),
             ratios: &ratios,
             measures: &measures,
         };

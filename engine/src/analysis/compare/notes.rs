@@ -8,7 +8,7 @@ use super::terms::{TermGroup, TermRow};
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimators::iv::weakness_caveat;
-use crate::model::{ALIAS_MARK_NOTE, Fit, NotEstimable, StandardErrors};
+use crate::model::{ALIAS_MARK_NOTE, Fit, FoldedTerm, NotEstimable, StandardErrors};
 use crate::report::{Block, Report};
 use crate::words::{counted, listed, percent};
 use foldhash::HashSet;
@@ -24,7 +24,8 @@ pub struct Notes<'a> {
     pub shared: &'a [FactRow],
     /// The coefficients that are listed.
     pub rows: Vec<&'a TermRow<'a>>,
-    pub folded: Vec<&'a TermGroup<'a>>,
+    /// With its test in each model that has it.
+    pub folded: Vec<(&'a TermGroup<'a>, &'a [Option<FoldedTerm>])>,
     pub ratios: &'a [Option<Ratio>],
     pub measures: &'a Measures,
 }
@@ -178,6 +179,7 @@ impl Notes<'_> {
             notes.push("The fit did not converge.".into());
         }
         notes.extend(self.missing_figures(model));
+        notes.extend(self.missing_tests(model));
         let errors = fit.covariance().and_then(|it| it.vcov().description());
         notes.extend(errors.map(|errors| format!("Standard errors {errors}.")));
         notes.extend(fit.selection_caveat());
@@ -210,7 +212,7 @@ impl Notes<'_> {
                 by_cause.entry(cause).or_default().push(row.label.into());
             }
         }
-        for term in &self.folded {
+        for (term, _) in &self.folded {
             let mut causes: Vec<NotEstimable> = term.rows.iter().filter_map(cause).collect();
             causes.sort();
             for run in causes.chunk_by(|a, b| a == b) {
@@ -231,6 +233,17 @@ impl Notes<'_> {
             }
         };
         by_cause.into_iter().map(note).collect()
+    }
+
+    /// Of folded terms that have all their standard errors; the others' notes are on those.
+    fn missing_tests(&self, model: usize) -> Vec<String> {
+        let note = |(term, tests): &(&TermGroup, &[Option<FoldedTerm>])| {
+            let cause = tests[model].as_ref()?.test?.obstacle?;
+            let label = self.labels.of_term(term);
+            (cause.is_of_joint_tests())
+                .then(|| format!("No joint test of {label}: {}.", cause.reason()))
+        };
+        self.folded.iter().filter_map(note).collect()
     }
 
     fn on_measures(&self) -> Vec<String> {

@@ -21,15 +21,16 @@ struct OverallTest {
     p: f64,
 }
 
+/// The test of all terms under robust or clustered errors; `None` under any others.
+fn robust_test(fit: &Fit, context: &Context) -> Result<Option<Wald>> {
+    if !fit.covariance().is_some_and(|it| it.vcov().is_sandwich()) {
+        return Ok(None);
+    }
+    fit.test_terms(&Vec::from_iter(0..fit.formula().terms.len()), context)
+}
+
 impl OverallTest {
-    fn of_wald(wald: Option<Wald>, df_model: f64) -> Self {
-        let Some(wald) = wald else {
-            return Self {
-                label: format!("Wald χ² ({df_model})"),
-                statistic: f64::NAN,
-                p: f64::NAN,
-            };
-        };
+    fn of_wald(wald: Wald) -> Self {
         if wald.df_denominator.is_finite() {
             return Self {
                 label: format!("Wald F ({}, {})", wald.df, wald.df_denominator),
@@ -140,13 +141,8 @@ impl GlmDetails {
     fn overall_test(&self, fit: &Fit, context: &Context) -> Result<OverallTest> {
         let absorbed_df = self.maximum.absorbed.as_ref().map_or(0.0, |it| it.df);
         let df = self.maximum.rank as f64 - absorbed_df - f64::from(fit.formula().intercept);
-        let is_sandwich = fit
-            .covariance()
-            .is_some_and(|known| known.vcov().is_sandwich());
-        if is_sandwich {
-            let terms: Vec<usize> = (0..fit.formula().terms.len()).collect();
-            let wald = fit.test_terms(&terms, context)?;
-            return Ok(OverallTest::of_wald(wald, df));
+        if let Some(wald) = robust_test(fit, context)? {
+            return Ok(OverallTest::of_wald(wald));
         }
         let likelihood_ratio = self.likelihood_ratio(fit, context)?;
         if fit.spec.errors == StandardErrors::Quasi || fit.family().distribution.has_dispersion() {
@@ -253,8 +249,12 @@ impl Details for GlmDetails {
         }
     }
 
-    fn notes(&self, fit: &Fit, _context: &Context) -> Result<Vec<String>> {
+    fn notes(&self, fit: &Fit, context: &Context) -> Result<Vec<String>> {
         let mut notes = notes::notes(fit, &self.maximum);
+        let obstacle = robust_test(fit, context)?.and_then(|wald| wald.obstacle);
+        if let Some(cause) = obstacle.filter(|cause| cause.is_of_joint_tests()) {
+            notes.push(format!("The Wald test is missing: {}.", cause.reason()));
+        }
         if fit.any_sample()?.is_pseudo_poisson() {
             let note = "The response is not all counts, so this is pseudo-Poisson: it models the \
                         mean alone, and has no likelihood.";

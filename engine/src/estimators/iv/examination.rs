@@ -200,10 +200,11 @@ impl Examiner<'_> {
             df_resid: stages.df_after(usize::from(is_clustered)),
             ..self.on_instruments(&stages.residuals)
         };
-        let covariance = regression.covariance(match self.errors {
+        let mut covariance = regression.covariance(match self.errors {
             StandardErrors::Hc(_) => StandardErrors::Hc(Hc::One),
             other => other,
         })?;
+        covariance.covariance.to_mut().trust_when_crowded();
         let projection = stages
             .basis
             .project(&self.instruments.problem(&stages.residuals))?;

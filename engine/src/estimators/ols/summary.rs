@@ -246,7 +246,7 @@ impl Details for OlsDetails {
         }
         let obstacle = view.overall_test()?.obstacle;
         if let Some(obstacle) = obstacle.filter(|cause| *cause != NotEstimable::NoResiduals) {
-            notes.push(format!("There is no F test: {}.", obstacle.reason()));
+            notes.push(format!("F is missing: {}.", obstacle.reason()));
         }
         let condition = self.scaled_condition(&view)?;
         if condition > COLLINEAR && condition::scaled_between_terms(&view)? > COLLINEAR {

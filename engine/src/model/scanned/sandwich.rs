@@ -84,6 +84,7 @@ struct Summing<S> {
 #[derive(Serialize, Deserialize)]
 struct Summed {
     informative_n: f64,
+    leverage_load: f64,
     /// The block of the hat matrix of the rows that are fitted exactly, and of the few among them.
     exact_hats: Vec<Option<Hat>>,
     /// Of robust errors.
@@ -95,6 +96,7 @@ struct Summed {
 impl Merge for Summed {
     fn merge(&mut self, later: Self, context: &Context) -> Result<()> {
         self.informative_n += later.informative_n;
+        self.leverage_load += later.leverage_load;
         self.exact_hats.merge(later.exact_hats, context)?;
         self.meat.merge(later.meat, context)?;
         self.lone_rows.extend(later.lone_rows);
@@ -121,6 +123,7 @@ impl<S: Scorer> Statistic for Summing<S> {
                 let batch = scored.sample;
                 let mut summed = Summed {
                     informative_n: batch.n() - batch.observations_where(is_separated),
+                    leverage_load: scored.leverage_load(),
                     exact_hats: scored
                         .exact_rows()
                         .iter()
@@ -241,6 +244,7 @@ impl<S: Scorer> ScannedScores for S {
             lone,
             exact,
             informative_n: summed.informative_n,
+            leverage_load: summed.leverage_load,
             cluster_counts,
             nested_df: 0.0,
         })

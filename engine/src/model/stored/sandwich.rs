@@ -3,6 +3,7 @@
 use crate::context::require_memory;
 use crate::error::Result;
 use crate::model::covariance::Sandwich;
+use crate::model::crowding::Crowding;
 use crate::numeric::bordered::{Bordered, Entry};
 use crate::numeric::form::Form;
 use crate::numeric::solve::Whitener;
@@ -17,6 +18,8 @@ pub(super) struct StoredSandwich {
     /// Only where the root's columns do not tell it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     most_rank: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    crowding: Option<Crowding>,
 }
 
 impl StoredSandwich {
@@ -26,6 +29,7 @@ impl StoredSandwich {
             lone: StoredForm::of(&sandwich.lone, what)?,
             exact: StoredForm::of(&sandwich.exact, what)?,
             most_rank: sandwich.spread.sparse.as_ref().map(|_| sandwich.most_rank),
+            crowding: sandwich.crowding,
         })
     }
 
@@ -36,6 +40,7 @@ impl StoredSandwich {
             spread,
             lone: self.lone.restore(whitener, what)?,
             exact: self.exact.restore(whitener, what)?,
+            crowding: self.crowding,
         })
     }
 }

@@ -1,0 +1,81 @@
+//! A robust test of many coefficients is withheld where its own noise could make it reject.
+
+use crate::support::Desk;
+
+const WITHHELD: &str = "a robust test would reject far too often";
+
+/// `y` has no slope that varies by `g`, `noise` depends on nothing, and `clear` on `g`.
+fn small_levels() -> Desk {
+    Desk::after(
+        "seed 2
+         use table(x=normal(2400))
+         derive k = row() % 200, g = factor(k), noise = normal(), y = x + sin(k) + normal()
+         derive clear = sin(k) / 2 + normal(), pair = ceil(row() / 600) * 200 + k
+         derive few = factor(row() % 40), unit = ceil(row() / 40), z = x + normal()",
+    )
+}
+
+#[test]
+fn every_command_withholds_it_and_says_why() {
+    let mut desk = small_levels();
+    desk.text("m = ols y ~ x * g, se=hc1; flat = ols noise ~ g, cluster=pair");
+    assert!(desk.numbers("anova(y ~ x * g).p")[2] > 0.05);
+    assert!(desk.numbers("anova(m).p")[2].is_nan());
+    assert!(desk.numbers("[flat.f, flat.f_p]").iter().all(|it| it.is_nan()));
+    for statement in [
+        "m",
+        "flat",
+        "anova m",
+        "anova ols(y ~ x + g, se=hc1), m",
+        "compare m, flat",
+        "ols noise ~ few, cluster=unit",
+        "poisson round(abs(noise) * 5) ~ g, cluster=pair",
+        "iv y ~ (z ~ g), cluster=pair",
+    ] {
+        assert!(desk.words(statement).contains(WITHHELD), "{statement}");
+    }
+}
+
+#[test]
+fn a_term_within_such_an_interaction_has_no_test_of_type_2() {
+    let p = small_levels().numbers("anova(ols(y ~ x * g, se=hc1)).p");
+    assert!(p.iter().all(|it| it.is_nan()), "{p:?}");
+}
+
+#[test]
+fn a_clear_effect_keeps_its_test() {
+    let mut desk = small_levels();
+    for errors in ["se=hc1", "se=hc3", "se=hac"] {
+        let p = desk.numbers(&format!("ols(clear ~ g, {errors}).f_p"));
+        assert!(p[0] < 1e-6, "{errors}: {p:?}");
+    }
+}
+
+#[test]
+fn true_hypotheses_are_seldom_rejected() {
+    let mut desk = small_levels();
+    for errors in ["se=hc0", "se=hc3", "cluster=pair"] {
+        let p_of_fresh_noise = |_| {
+            desk.text("derive noise = normal() * (1 + k % 3)");
+            desk.numbers(&format!("ols(noise ~ g, {errors}).f_p"))[0]
+        };
+        let rejections = (0..40).map(p_of_fresh_noise).filter(|p| *p < 0.05).count();
+        assert!(rejections <= 2, "{errors}: {rejections} of 40");
+    }
+}
+
+#[test]
+fn a_few_tiny_levels_among_large_ones_are_enough() {
+    let mut desk = small_levels();
+    desk.text("derive uneven = factor(ifelse(row() <= 60, 100 + row() % 20, row() % 15))");
+    assert!(desk.words("ols noise ~ uneven, se=hc1").contains(WITHHELD));
+}
+
+#[test]
+fn a_saved_or_scanned_model_withholds_it_too() {
+    let mut desk = small_levels();
+    desk.text("save ols(y ~ x * g, se=hc1), \"m.rgsm\"; save \"t.parquet\"");
+    assert!(desk.words("load(\"m.rgsm\")").contains(WITHHELD));
+    desk.text("scan \"t.parquet\"");
+    assert!(desk.words("ols y ~ x * g, se=hc1").contains(WITHHELD));
+}
