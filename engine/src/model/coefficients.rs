@@ -1,8 +1,9 @@
 //! The coefficients of any model that is linear in its design, and the one route from them to a
 //! standard error or a test.
 
-use super::covariance::{Covariance, Wald};
+use super::covariance::Covariance;
 use super::null_space::{NotEstimable, NullSpace};
+use super::wald::Wald;
 use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Recipe;
@@ -11,10 +12,11 @@ use crate::numeric::distributions::{t_critical, t_two_sided};
 use crate::numeric::kernels::dot;
 use crate::numeric::linear::Linear;
 use crate::numeric::solve::Solution;
+use crate::numeric::sparse::{SparseVector, as_rows};
 use std::cell::OnceCell;
 
-/// Their gradients then take a few megabytes, even in a wide model.
-const PAIRS_AT_ONCE: usize = 256;
+/// Written out, they then take a few megabytes, even in a wide model.
+const GRADIENTS_AT_ONCE: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Coefficients {
@@ -231,6 +233,35 @@ impl Coefficients {
         })
     }
 
+    /// As [`Self::delta`], for thousands of quantities of which each involves few levels.
+    pub fn delta_of_sparse(
+        &self,
+        values: &[f64],
+        gradients: &[&SparseVector],
+        context: &Context,
+    ) -> Result<Vec<Quantity>> {
+        let mut quantities = Vec::new();
+        let batches = gradients.chunks(GRADIENTS_AT_ONCE);
+        for (values, gradients) in values.chunks(GRADIENTS_AT_ONCE).zip(batches) {
+            context.checkpoint()?;
+            let obstacle = |it: &&SparseVector| self.null_space.obstacle(|slot| it.at(slot));
+            let obstacles = gradients.iter().map(obstacle).collect();
+            quantities.extend(self.assemble(values, obstacles, |covariance| {
+                match covariance.whitener.eliminated() {
+                    Some(basis) if !covariance.has_satterthwaite_df() => (
+                        covariance.standard_errors_beside(basis, gradients),
+                        vec![covariance.df(); gradients.len()],
+                    ),
+                    _ => {
+                        let jacobian = as_rows(gradients, self.slots());
+                        errors_and_df(covariance, &covariance.whiten(&jacobian))
+                    }
+                }
+            }));
+        }
+        Ok(quantities)
+    }
+
     /// As [`Self::delta`], for the second of each pair of quantities less the first. The Jacobian is
     /// whitened once, however many pairs there are.
     pub fn delta_of_pairs(
@@ -245,7 +276,7 @@ impl Coefficients {
             self.null_space.obstacle(gradient)
         };
         let mut quantities = Vec::new();
-        for pairs in pairs.chunks(PAIRS_AT_ONCE) {
+        for pairs in pairs.chunks(GRADIENTS_AT_ONCE) {
             let differences: Vec<f64> = pairs.iter().map(|&[a, b]| values[b] - values[a]).collect();
             let obstacles = pairs.iter().map(obstacle).collect();
             quantities.extend(self.assemble(&differences, obstacles, |covariance| {

@@ -2,8 +2,9 @@
 //!
 //! Beside eliminated levels that is not the covariance's own basis, so directions are carried over.
 
-use super::covariance::{Covariance, Wald};
+use super::covariance::Covariance;
 use super::subspace::Subspace;
+use super::wald::Wald;
 use super::wide_test::Tested;
 use crate::context::Context;
 use crate::error::Result;

@@ -5,10 +5,11 @@
 //! the number of directions, while its own spread grows only with their root, so it rejects true
 //! hypotheses (Anatolyev and Sølvsten 2023).
 
-use super::covariance::{Covariance, CovarianceKind, Meat, Sandwich, Wald};
+use super::covariance::{Covariance, CovarianceKind, Meat, Sandwich};
 use super::hat::ALONE;
 use super::inference::Hc;
 use super::null_space::NotEstimable;
+use super::wald::Wald;
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::distributions::f_tail;

@@ -3,7 +3,7 @@
 use super::coefficient_table::CoefficientTable;
 use super::coefficients::Coefficients;
 use super::connected_sets::ConnectedSets;
-use super::covariance::{Covariance, Wald};
+use super::covariance::Covariance;
 use super::distribution::Distribution;
 use super::errors::Errors;
 use super::estimate_covariance::estimate_covariance;
@@ -19,6 +19,7 @@ use super::sample::Sample;
 use super::scanned::training_errors;
 use super::search_record::SearchRecord;
 use super::spec::{Purpose, Spec};
+use super::wald::Wald;
 use crate::context::Context;
 use crate::error::{Cause, Error, Result};
 use crate::formula::{Dropped, Formula, Recipe};

@@ -1,7 +1,7 @@
 //! Factors of very many levels, which a summary shows on one line each.
 
-use super::covariance::Wald;
 use super::fit::Fit;
+use super::wald::Wald;
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::columns::places_among;

@@ -1,11 +1,12 @@
 //! The view of a model fitted by least squares, for the questions that have no meaning without one.
 
 use super::coordinate_covariance::CoordinateCovariance;
-use super::covariance::{Covariance, Wald};
+use super::covariance::Covariance;
 use super::fit::{Fit, cached};
 use super::inference::{centred_bread, model_leverages};
 use super::residual_shape::ResidualShape;
 use super::sample::Sample;
+use super::wald::Wald;
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::linear::Linear;

@@ -54,6 +54,7 @@ mod search_record;
 mod singletons;
 mod sparse_sandwich;
 mod spec;
+mod standard_errors;
 pub mod stored;
 mod subspace;
 mod summary;
@@ -63,6 +64,7 @@ mod trials;
 mod two_levels;
 mod value;
 mod views;
+mod wald;
 mod weighting;
 mod wide_test;
 
@@ -70,7 +72,7 @@ pub use clustering::Clustering;
 pub use coefficient_table::{ALIAS_MARK, ALIAS_MARK_NOTE, CoefficientRow, CoefficientTable};
 pub use coefficients::{Coefficients, Quantity, remembering_last, with_baselines_left_out};
 pub use coordinate_covariance::{CoordinateCovariance, LastAxesBeyond};
-pub use covariance::{Covariance, CovarianceKind, Wald};
+pub use covariance::{Covariance, CovarianceKind};
 pub use distribution::{Boundary, Distribution};
 pub use effect_spread::EffectVariances;
 pub use error_sums::{ErrorSums, Metrics};
@@ -109,6 +111,7 @@ pub use value::{Shown, Value};
 pub use views::{
     Below, EnsembleOutline, OutlineNode, PenaltyGeometry, PenaltyPath, TreeOutline, Tube,
 };
+pub use wald::Wald;
 pub use weighting::Weighting;
 
 /// What this module sends to a worker.

@@ -4,10 +4,11 @@
 //! the statistic is cᵀM⁻¹c for the meat M within that subspace, which conjugate gradients give with
 //! no factor of M.
 
-use super::covariance::{Covariance, LEAST_VARIANCE_SHARE, LONE_SHARE, Meat, Sandwich, Wald};
+use super::covariance::{Covariance, LONE_SHARE, Meat, Sandwich};
 use super::crowding::Reach;
 use super::null_space::NotEstimable;
 use super::subspace::{Equation, Subspace};
+use super::wald::{LEAST_VARIANCE_SHARE, Wald};
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::kernels::{add_scaled, dot};
@@ -76,10 +77,7 @@ impl Covariance {
     ) -> Result<(Subspace, Vec<f64>)> {
         let equations = values.map(|(slot, value)| Equation {
             level: basis.own[slot].clone(),
-            border: match slot {
-                0 => self.intercept_row[basis.level_axes..].to_vec(),
-                _ => basis.border_row(slot).to_vec(),
-            },
+            border: self.border_row(basis, slot).to_vec(),
             value,
         });
         Subspace::of_equations(equations, basis, context)

@@ -5,6 +5,7 @@ use super::bartlett::add_earlier_by_bartlett;
 use super::kernels::{add_scaled, dot};
 use super::matrix::{Matrix, column_of};
 use super::parallel::{blocks, in_parallel};
+use super::sparse::{Entry, SparseVector};
 use crate::context::{Context, require_memory};
 use crate::error::Result;
 use serde::{Deserialize, Serialize};
@@ -14,9 +15,6 @@ use std::ops::Range;
 const VECTORS_AT_ONCE: usize = 256;
 /// Enough to repay a list of sums as long as the level axes.
 const AXES_PER_JOB: usize = 128;
-
-/// Of a sparse vector: an index, and the value there.
-pub type Entry = (usize, f64);
 
 /// Coordinates along the axes of one level, which are adjacent.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -42,6 +40,24 @@ impl LevelVector {
     /// Likewise.
     pub fn add_to(&self, whole: &mut [f64], factor: f64) {
         add_scaled(&mut whole[self.axes()], factor, &self.values);
+    }
+}
+
+/// A vector whose level axes may be those of several levels.
+pub struct BorderedVector {
+    pub levels: SparseVector,
+    pub border: Vec<f64>,
+}
+
+impl BorderedVector {
+    /// With a vector that has every axis.
+    pub fn dot(&self, whole: &[f64]) -> f64 {
+        let border = &whole[whole.len() - self.border.len()..];
+        self.levels.dot(whole) + dot(&self.border, border)
+    }
+
+    pub fn squared_length(&self) -> f64 {
+        self.levels.squared_length() + dot(&self.border, &self.border)
     }
 }
 
@@ -311,6 +327,17 @@ impl Bordered {
         total
     }
 
+    /// As [`Self::quadratic_form`], across levels.
+    pub fn at(&self, vector: &BorderedVector) -> f64 {
+        let mut total = self.quadratic_form(&LevelVector::default(), &vector.border);
+        for (axis, value) in vector.levels.entries() {
+            let entries = self.levels[axis].iter();
+            let within: f64 = entries.map(|&(b, it)| it * vector.levels.at(b)).sum();
+            total += value * (within + 2.0 * dot(column_of(&self.border, axis), &vector.border));
+        }
+        total
+    }
+
     pub fn scale(&mut self, factor: f64) {
         self.border *= factor;
         for entry in self.levels.iter_mut().flatten() {
@@ -385,6 +412,11 @@ mod tests {
             };
             let form = products.quadratic_form(&level, &[3.0, 1.0]);
             assert_eq!(form, probe.dot(&(&expected * &probe)));
+            let across = BorderedVector {
+                levels: level.entries().collect(),
+                border: vec![3.0, 1.0],
+            };
+            assert_eq!(products.at(&across), form);
         }
     }
 

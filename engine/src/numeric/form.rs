@@ -1,6 +1,6 @@
 //! A quadratic form that is never negative, such as a covariance or a projection.
 
-use super::bordered::{Bordered, LevelVector};
+use super::bordered::{Bordered, BorderedVector, LevelVector};
 use super::kernels::{add_scaled, dot, dots_with};
 use super::matrix::{
     Matrix, column_of, product, product_in_steps, row_squares, side_by_side, square_in_steps,
@@ -81,6 +81,13 @@ impl Form {
             .sparse
             .as_ref()
             .map(|it| it.quadratic_form(vector, &[]));
+        along.map(|it| it * it).sum::<f64>() + of_sparse.unwrap_or(0.0)
+    }
+
+    /// Its value at a vector that lies within few levels and the border.
+    pub fn at_bordered(&self, vector: &BorderedVector) -> f64 {
+        let along = (0..self.root.ncols()).map(|index| vector.dot(column_of(&self.root, index)));
+        let of_sparse = self.sparse.as_ref().map(|it| it.at(vector));
         along.map(|it| it * it).sum::<f64>() + of_sparse.unwrap_or(0.0)
     }
 

@@ -36,6 +36,7 @@ pub mod reweighted;
 pub mod separation;
 pub mod sketch;
 pub mod solve;
+pub mod sparse;
 pub mod spectrum;
 pub mod stats;
 pub mod studentized_range;

@@ -21,7 +21,11 @@ fn every_command_withholds_it_and_says_why() {
     desk.text("m = ols y ~ x * g, se=hc1; flat = ols noise ~ g, cluster=pair");
     assert!(desk.numbers("anova(y ~ x * g).p")[2] > 0.05);
     assert!(desk.numbers("anova(m).p")[2].is_nan());
-    assert!(desk.numbers("[flat.f, flat.f_p]").iter().all(|it| it.is_nan()));
+    assert!(
+        desk.numbers("[flat.f, flat.f_p]")
+            .iter()
+            .all(|it| it.is_nan())
+    );
     for statement in [
         "m",
         "flat",

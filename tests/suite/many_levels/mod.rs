@@ -4,6 +4,7 @@ mod crowded;
 mod estimators;
 mod files;
 mod least_squares;
+mod means;
 mod robust;
 
 use crate::support::{Desk, Tolerance, assert_close};

@@ -125,7 +125,8 @@ impl<'a> AbsorbedEffects<'a> {
         let total = sum(&self.weights);
         let shares = Vec::from_iter(self.weights.iter().map(|weight| weight / total));
         let pairs = shares.iter().zip(self.effects());
-        let owed = pairs.map(|(share, effect)| average.gradient[0] * share * effect);
+        let of_constant = average.gradient.at(0);
+        let owed = pairs.map(|(share, effect)| of_constant * share * effect);
         average.own_error = self.error(None, owed.collect(), &shares);
     }
 
@@ -160,7 +161,9 @@ impl<'a> AbsorbedEffects<'a> {
         let weighted = Vec::from_iter(fitted.iter().zip(&self.weights).map(|(h, w)| h * w));
         let design = self.sample.design(self.context)?;
         let sums = weighted_rows(&design, &(0..fitted.len()), &[&weighted])?.remove(0);
-        add_scaled(&mut average.gradient[1..], -1.0, &sums[1..]);
+        average
+            .gradient
+            .add_scaled(-1.0, &sums.only(|slot| slot > 0));
         Ok(())
     }
 

@@ -1,30 +1,40 @@
 //! An average of predictions with its gradient, and its way through the delta method.
 
+use crate::context::{Context, require_memory};
+use crate::error::Result;
 use crate::model::{Fit, Quantity};
-use crate::numeric::Matrix;
-use crate::numeric::kernels::{add_scaled, dot};
+use crate::numeric::kernels::dot;
+use crate::numeric::sparse::{SparseVector, as_rows};
+
+/// The delta method holds a row of the Jacobian, and two transforms of that.
+const COPIES_OF_A_JACOBIAN: f64 = 3.0;
 
 #[derive(Clone)]
 pub(super) struct Average {
     /// NaN where some term has no value.
     pub value: f64,
     /// In the coefficients, by slot. Empty for a model that has none.
-    pub gradient: Vec<f64>,
+    pub gradient: SparseVector,
     /// Independent parts of the error that absorbed effects add. Empty if they add none.
     pub own_error: Vec<f64>,
 }
 
 impl Average {
-    pub fn undefined(slots: usize) -> Self {
-        Self::constant(f64::NAN, slots)
+    pub fn undefined() -> Self {
+        Self::constant(f64::NAN)
     }
 
-    pub fn constant(value: f64, slots: usize) -> Self {
+    pub fn constant(value: f64) -> Self {
         Self {
             value,
-            gradient: vec![0.0; slots],
+            gradient: SparseVector::default(),
             own_error: Vec::new(),
         }
+    }
+
+    /// The numbers that it takes in memory.
+    pub fn size(&self) -> usize {
+        2 * self.gradient.entries().len() + self.own_error.len()
     }
 
     fn own_error_less(&self, other: &Self) -> Vec<f64> {
@@ -36,50 +46,60 @@ impl Average {
     pub fn less(mut self, other: &Self) -> Self {
         self.value -= other.value;
         self.own_error = self.own_error_less(other);
-        add_scaled(&mut self.gradient, -1.0, &other.gradient);
+        self.gradient.add_scaled(-1.0, &other.gradient);
         self
     }
 }
 
-/// Their values, and their gradients as rows. What is not finite is missing, with no gradient.
-fn values_and_jacobian(averages: &[Average], slots: usize) -> (Vec<f64>, Matrix) {
-    let mut values = vec![f64::NAN; averages.len()];
-    let mut jacobian = Matrix::zeros(averages.len(), slots);
-    for (row, average) in averages.iter().enumerate() {
-        if average.value.is_finite() {
-            values[row] = average.value;
-            jacobian.row_mut(row).copy_from_slice(&average.gradient);
-        }
-    }
-    (values, jacobian)
+/// What is not finite is missing, with no gradient.
+fn values_and_gradients<'a>(
+    averages: &'a [Average],
+    missing: &'a Average,
+) -> (Vec<f64>, Vec<&'a SparseVector>) {
+    let finite = |it: &'a Average| if it.value.is_finite() { it } else { missing };
+    let averages = averages.iter().map(finite);
+    averages.map(|it| (it.value, &it.gradient)).unzip()
 }
 
-pub(super) fn quantities(fit: &Fit, averages: &[Average]) -> Vec<Quantity> {
+pub(super) fn quantities(
+    fit: &Fit,
+    averages: &[Average],
+    context: &Context,
+) -> Result<Vec<Quantity>> {
     let Some(coefficients) = fit.coefficients() else {
         let values = averages.iter().map(|average| average.value);
-        return values.map(Quantity::without_error).collect();
+        return Ok(values.map(Quantity::without_error).collect());
     };
-    let (values, jacobian) = values_and_jacobian(averages, coefficients.slots());
-    let mut quantities = coefficients.delta(&values, &jacobian);
+    let missing = Average::undefined();
+    let (values, gradients) = values_and_gradients(averages, &missing);
+    let mut quantities = coefficients.delta_of_sparse(&values, &gradients, context)?;
     for (quantity, average) in quantities.iter_mut().zip(averages) {
         finish_error(quantity, &average.own_error);
     }
-    quantities
+    Ok(quantities)
 }
 
 /// For each pair of positions, the second average less the first.
-pub(super) fn differences(fit: &Fit, averages: &[Average], pairs: &[[usize; 2]]) -> Vec<Quantity> {
+pub(super) fn differences(
+    fit: &Fit,
+    averages: &[Average],
+    pairs: &[[usize; 2]],
+) -> Result<Vec<Quantity>> {
     let Some(coefficients) = fit.coefficients() else {
         let difference = |&[a, b]: &[usize; 2]| averages[b].value - averages[a].value;
         let values = pairs.iter().map(difference);
-        return values.map(Quantity::without_error).collect();
+        return Ok(values.map(Quantity::without_error).collect());
     };
-    let (values, jacobian) = values_and_jacobian(averages, coefficients.slots());
+    let numbers = COPIES_OF_A_JACOBIAN * averages.len() as f64 * coefficients.slots() as f64;
+    require_memory(numbers, "the standard errors of so many differences")?;
+    let missing = Average::undefined();
+    let (values, gradients) = values_and_gradients(averages, &missing);
+    let jacobian = as_rows(&gradients, coefficients.slots());
     let mut quantities = coefficients.delta_of_pairs(&values, &jacobian, pairs);
     for (quantity, &[a, b]) in quantities.iter_mut().zip(pairs) {
         finish_error(quantity, &averages[b].own_error_less(&averages[a]));
     }
-    quantities
+    Ok(quantities)
 }
 
 fn finish_error(quantity: &mut Quantity, own_error: &[f64]) {

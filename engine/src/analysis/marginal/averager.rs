@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::formula::Design;
 use crate::model::Fit;
-use crate::numeric::kernels::{add_scaled, dot};
+use crate::numeric::kernels::dot;
 
 pub(super) struct Averager<'a> {
     pub fit: &'a Fit,
@@ -75,18 +75,11 @@ impl<'a> Averager<'a> {
         Ok(averages)
     }
 
-    /// The length of a gradient.
-    pub fn slots(&self) -> usize {
-        self.fit.coefficients().map_or(0, |known| known.slots())
-    }
-
     /// Each group's weighted sum of these values, as yet with a gradient of zero.
     pub fn averages_of(&self, values: &[f64], weights: &[f64]) -> Vec<Average> {
         let groups = self.population.groups.iter();
         let averages = groups.map(|group| dot(&values[group.clone()], &weights[group.clone()]));
-        averages
-            .map(|value| Average::constant(value, self.slots()))
-            .collect()
+        averages.map(Average::constant).collect()
     }
 
     /// Adds the weighted sum of an excerpt's rows to each group's gradient.
@@ -99,7 +92,9 @@ impl<'a> Averager<'a> {
         for (average, group) in averages.iter_mut().zip(&self.population.groups) {
             let sums = weighted_rows(excerpt, group, &[weights])?.remove(0);
             // The constant is no part of an excerpt.
-            add_scaled(&mut average.gradient[1..], 1.0, &sums[1..]);
+            average
+                .gradient
+                .add_scaled(1.0, &sums.only(|slot| slot > 0));
         }
         Ok(())
     }

@@ -3,15 +3,15 @@
 
 use super::average::Average;
 use super::averager::Averager;
-use super::population::{Setting, is_decided_by};
+use super::population::Setting;
 use super::sums::contribution;
 use crate::error::Result;
 use crate::formula::{Encoder, Recipe, Slope, Unseen, Varied};
 use crate::model::InputSummary;
-use crate::numeric::columns::{Columns, Picks};
 use crate::numeric::kernels::add_scaled;
 use crate::numeric::linear::Linear;
-use crate::table::{Rows, Table};
+use crate::numeric::sparse::SparseVector;
+use crate::table::Rows;
 use std::ops::Range;
 
 /// Each group's average, whose gradient may still lack the part of the model's own rows.
@@ -24,7 +24,7 @@ pub(super) struct Partial {
 }
 
 impl Partial {
-    fn complete(averages: Vec<Average>) -> Self {
+    pub fn complete(averages: Vec<Average>) -> Self {
         Self {
             averages,
             changed: Vec::new(),
@@ -33,11 +33,9 @@ impl Partial {
     }
 
     /// Adds one group's sums to the slots that lack them.
-    pub fn add_unchanged(&mut self, group: usize, mut sums: Vec<f64>) {
-        for slots in &self.changed {
-            sums[slots.clone()].fill(0.0);
-        }
-        add_scaled(&mut self.averages[group].gradient, 1.0, &sums);
+    pub fn add_unchanged(&mut self, group: usize, sums: &SparseVector) {
+        let unchanged = sums.only(|slot| !self.changed.iter().any(|it| it.contains(&slot)));
+        self.averages[group].gradient.add_scaled(1.0, &unchanged);
     }
 }
 
@@ -47,48 +45,18 @@ impl Averager<'_> {
         let names: Vec<&str> = settings.iter().map(|(name, _)| &name[..]).collect();
         let excerpt = self.fit.recipe().excerpt_using(&names);
         let weights = &self.population.weights;
-        let Some((before, coefficients)) = self.linear_averages.as_ref().zip(self.linear()) else {
-            return self.counterfactual(&excerpt, settings, weights);
-        };
-        if is_decided_by(&excerpt.formula, &names) && excerpt.formula.offsets.is_empty() {
-            return self.by_one_row(&excerpt, settings, before, coefficients);
-        }
         let mut partial = self.counterfactual(&excerpt, settings, weights)?;
-        partial.row_weights = None;
-        for (group, average) in before.iter().enumerate() {
-            partial.add_unchanged(group, average.gradient.clone());
+        if let Some(before) = &self.linear_averages {
+            partial.row_weights = None;
+            for (group, average) in before.iter().enumerate() {
+                partial.add_unchanged(group, &average.gradient);
+            }
         }
         Ok(partial)
     }
 
-    fn linear(&self) -> Option<&Linear> {
+    pub fn linear(&self) -> Option<&Linear> {
         Some(&self.fit.coefficients()?.linear)
-    }
-
-    /// On a linear scale, columns that are the same in every row need only one. That keeps a
-    /// factor's cost from being its levels times the rows.
-    fn by_one_row(
-        &self,
-        excerpt: &Recipe,
-        settings: &[Setting],
-        before: &[Average],
-        coefficients: &Linear,
-    ) -> Result<Partial> {
-        let row = Rows::all(&Table::with_height(1, settings.iter().cloned())?);
-        if !self.is_usable(excerpt, &row)? {
-            return Ok(self.undefined());
-        }
-        let design = excerpt.apply(&row, self.context)?;
-        let columns = design.matrix(&Picks::Range(0..1), &[])?;
-        let mut averages = before.to_vec();
-        for average in &mut averages {
-            for slot in excerpt.term_slots.iter().cloned().flatten() {
-                let change = columns[slot] - average.gradient[slot];
-                average.value += coefficients.weights[slot] * change;
-                average.gradient[slot] = columns[slot];
-            }
-        }
-        Ok(Partial::complete(averages))
     }
 
     fn counterfactual(
@@ -132,9 +100,9 @@ impl Averager<'_> {
         Ok(!is_usable.contains(&false))
     }
 
-    fn undefined(&self) -> Partial {
+    pub fn undefined(&self) -> Partial {
         let groups = self.population.groups.len();
-        Partial::complete(vec![Average::undefined(self.slots()); groups])
+        Partial::complete(vec![Average::undefined(); groups])
     }
 
     /// The change for each unit of a predictor, from `reach` below each row's value to as far above

@@ -23,7 +23,7 @@ pub fn contrasts(means: &Means, adjustment: Adjustment) -> Result<Value> {
     let mut p = Vec::new();
     let mut largest_family = 0;
     for row in 0..at.height() {
-        let mut differences = differences(fit, &means.averages(row)?, &pairs);
+        let mut differences = differences(fit, &means.averages(row)?, &pairs)?;
         for (difference, &pair) in differences.iter_mut().zip(&pairs) {
             if means.is_difference_unknown(pair) {
                 withhold(difference);

@@ -73,7 +73,8 @@ fn estimate(
                 is_level_unknown || held.has(&target.input.name),
             );
         }
-        for (mut quantity, is_unknown) in quantities(fit, &effects).into_iter().zip(is_unknown) {
+        let quantities = quantities(fit, &effects, context)?;
+        for (mut quantity, is_unknown) in quantities.into_iter().zip(is_unknown) {
             if is_unknown {
                 withhold(&mut quantity);
             }

@@ -128,7 +128,8 @@ impl<'a> Means<'a> {
         for average in &mut averages {
             let prediction = self.scale.at(average.value);
             average.value = prediction.value;
-            for part in average.gradient.iter_mut().chain(&mut average.own_error) {
+            average.gradient.scale(prediction.first);
+            for part in &mut average.own_error {
                 *part *= prediction.first;
             }
         }
@@ -144,7 +145,8 @@ impl<'a> Means<'a> {
         };
         let mut estimates = Vec::new();
         for row in 0..request.at.table.height() {
-            estimates.extend(quantities(fit, &self.averages_on(scale, row)?));
+            let averages = self.averages_on(scale, row)?;
+            estimates.extend(quantities(fit, &averages, self.context)?);
         }
         if self.sets_held_predictor() {
             estimates.iter_mut().for_each(withhold);

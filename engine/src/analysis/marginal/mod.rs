@@ -7,6 +7,7 @@ mod absorbed;
 mod adjustment;
 mod average;
 mod averager;
+mod cells;
 mod change;
 mod contrasts;
 mod effects;

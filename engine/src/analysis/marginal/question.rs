@@ -3,6 +3,7 @@
 use super::absorbed::{AbsorbedEffects, Dependence};
 use super::average::{Average, quantities};
 use super::averager::Averager;
+use super::cells::Cells;
 use super::change::Partial;
 use super::population::{Population, Setting};
 use super::scale::Scale;
@@ -11,15 +12,13 @@ use crate::context::{Context, require_memory};
 use crate::error::Result;
 use crate::formula::Unseen;
 use crate::model::{Fit, InputSummary, Quantity};
-use crate::numeric::columns::in_parallel;
+use crate::numeric::columns::{blocks, in_parallel};
 use crate::table::Rows;
 
 /// The questions that share a pass hold a number for each row meanwhile: 32 MB between them.
 const BATCH_NUMBERS: usize = 4_000_000;
 /// Beyond this many, sharing a pass saves nothing more.
 const LARGEST_BATCH: usize = 64;
-/// The delta method holds a gradient, its row of the Jacobian, and two transforms of that.
-const COPIES_OF_A_GRADIENT: f64 = 4.0;
 
 pub(super) enum Question<'a> {
     /// The prediction, with some predictors set alike in every row.
@@ -29,25 +28,51 @@ pub(super) enum Question<'a> {
     Secant(&'a InputSummary, f64),
 }
 
+impl Question<'_> {
+    fn settings(&self) -> Option<&[Setting]> {
+        match self {
+            Self::Prediction(settings) => Some(settings),
+            Self::Slope(_) | Self::Secant(..) => None,
+        }
+    }
+
+    /// The predictors that it sets.
+    fn names(&self) -> Option<Vec<&str>> {
+        Some(self.settings()?.iter().map(|it| &it.0[..]).collect())
+    }
+}
+
 impl Averager<'_> {
     /// For each question, each group's average.
     pub fn answer(&self, questions: &[Question]) -> Result<Vec<Vec<Average>>> {
-        let gradients = questions.len() as f64 * self.population.groups.len() as f64;
-        let numbers = COPIES_OF_A_GRADIENT * gradients * self.slots() as f64;
-        require_memory(numbers, "the standard errors of so many averages")?;
         let task = self.context.start("averaging", questions.len());
         let batch_size = (BATCH_NUMBERS / self.eta.len().max(1)).clamp(2, LARGEST_BATCH);
         let mut answers = Vec::new();
-        for batch in questions.chunks(batch_size) {
-            let mut partials = in_parallel(batch, |question| {
-                task.step()?;
-                self.partial(question)
-            })?;
-            if self.has_absorbed_effects {
-                self.allow_for_absorbed(batch, &mut partials)?;
+        let is_alike =
+            |a: &Question, b: &Question| !self.scale.is_linear() || a.names() == b.names();
+        for run in questions.chunk_by(is_alike) {
+            let settings: Option<Vec<&[Setting]>> = run.iter().map(Question::settings).collect();
+            let cells = settings
+                .map(|it| Cells::new(self, &it))
+                .transpose()?
+                .flatten();
+            for (index, places) in blocks(0..run.len(), batch_size).enumerate() {
+                let mut partials = in_parallel(&Vec::from_iter(places.clone()), |&place| {
+                    task.step()?;
+                    match &cells {
+                        Some(cells) => Ok(cells.prediction(place)),
+                        None => self.partial(&run[place]),
+                    }
+                })?;
+                if self.has_absorbed_effects {
+                    self.allow_for_absorbed(&run[places], &mut partials)?;
+                }
+                self.complete(&mut partials)?;
+                if index == 0 {
+                    require_room_for(run.len(), &partials)?;
+                }
+                answers.extend(partials.into_iter().map(|partial| partial.averages));
             }
-            self.complete(&mut partials)?;
-            answers.extend(partials.into_iter().map(|partial| partial.averages));
         }
         Ok(answers)
     }
@@ -102,11 +127,21 @@ impl Averager<'_> {
         for (group, range) in self.population.groups.iter().enumerate() {
             let sums = weighted_rows(&self.design, range, &row_weights)?;
             for (partial, sums) in unfinished.iter_mut().zip(sums) {
-                partial.add_unchanged(group, sums);
+                partial.add_unchanged(group, &sums);
             }
         }
         Ok(())
     }
+}
+
+/// For so many answers of the size of these.
+fn require_room_for(count: usize, first: &[Partial]) -> Result<()> {
+    let averages = first.iter().flat_map(|partial| &partial.averages);
+    let each = averages.map(Average::size).sum::<usize>() as f64 / first.len() as f64;
+    require_memory(
+        count as f64 * each,
+        "the standard errors of so many averages",
+    )
 }
 
 /// The sum of each row's prediction times its weight, so that weights of −1 and 1 give a
@@ -128,5 +163,5 @@ pub fn weighted_sum(
         averager = averager.for_differences();
     }
     let answers = averager.answer(&[Question::Prediction(Vec::new())])?;
-    Ok(quantities(fit, &answers[0])[0])
+    Ok(quantities(fit, &answers[0], context)?[0])
 }

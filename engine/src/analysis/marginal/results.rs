@@ -14,7 +14,7 @@ use crate::words::{counted, exact, grouped, listed, percent};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// More would be read by nobody, and each has a gradient as long as the coefficients.
+/// More would be read by nobody.
 pub(super) const MOST_RESULTS: usize = 100_000;
 
 const OWN_NAMES: [&str; 7] = ["term", "contrast", "estimate", "se", "lower", "upper", "p"];

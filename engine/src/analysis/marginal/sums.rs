@@ -5,6 +5,7 @@ use crate::formula::Design;
 use crate::numeric::columns::{Block, Columns, Picks, blocks, in_parallel, stretches};
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::linear::Linear;
+use crate::numeric::sparse::SparseVector;
 use std::ops::Range;
 
 /// What an excerpt's columns and offsets add to each row's linear predictor.
@@ -26,23 +27,26 @@ pub(super) fn weighted_rows(
     design: &Design,
     range: &Range<usize>,
     weights: &[&[f64]],
-) -> Result<Vec<Vec<f64>>> {
+) -> Result<Vec<SparseVector>> {
     let slots = design.layout().slots;
     let parts = stretches(range.len(), weights.len() * slots)?;
     let sums = in_parallel(&parts, |part| {
         let rows = range.start + part.start..range.start + part.end;
         sum_stretch(design, rows, weights)
     })?;
-    let mut totals = vec![vec![0.0; slots]; weights.len()];
-    for stretch in &sums {
-        for (total, sum) in totals.iter_mut().zip(stretch) {
-            add_scaled(total, 1.0, sum);
-        }
-    }
-    Ok(totals)
+    let total = |index: usize| {
+        sums.iter()
+            .flat_map(move |it| it[index].entries())
+            .collect()
+    };
+    Ok((0..weights.len()).map(total).collect())
 }
 
-fn sum_stretch(design: &Design, rows: Range<usize>, weights: &[&[f64]]) -> Result<Vec<Vec<f64>>> {
+fn sum_stretch(
+    design: &Design,
+    rows: Range<usize>,
+    weights: &[&[f64]],
+) -> Result<Vec<SparseVector>> {
     let layout = design.layout();
     let mut sums = vec![vec![0.0; layout.slots]; weights.len()];
     let mut block = Block::default();
@@ -60,5 +64,5 @@ fn sum_stretch(design: &Design, rows: Range<usize>, weights: &[&[f64]]) -> Resul
             }
         }
     }
-    Ok(sums)
+    Ok(sums.iter().map(|it| SparseVector::of_dense(it)).collect())
 }

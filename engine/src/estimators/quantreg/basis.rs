@@ -6,8 +6,8 @@
 use super::program::{Program, sparse_dot};
 use crate::context::Context;
 use crate::error::Result;
-use crate::numeric::bordered::Entry;
 use crate::numeric::kernels::{add_scaled, dot};
+use crate::numeric::sparse::Entry;
 
 /// A row is passed over unless this share of it is independent of those already chosen, since a
 /// nearly singular start would leave no digits to steer by.

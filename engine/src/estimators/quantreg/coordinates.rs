@@ -5,11 +5,11 @@ use super::program::Program;
 use crate::context::require_memory;
 use crate::error::Result;
 use crate::numeric::Matrix;
-use crate::numeric::bordered::Entry;
 use crate::numeric::columns::{Block, Columns, Picks};
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::linear::Linear;
 use crate::numeric::solve::Solution;
+use crate::numeric::sparse::Entry;
 use crate::numeric::triangular::Triangle;
 use std::collections::BTreeSet;
 

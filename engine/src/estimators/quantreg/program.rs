@@ -4,11 +4,11 @@
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::Matrix;
-use crate::numeric::bordered::Entry;
 use crate::numeric::columns::{blocks, in_parallel, stretches};
 use crate::numeric::cross::Cross;
 use crate::numeric::kernels::{LANES, add_gram, add_scaled, dot, vectorised};
 use crate::numeric::level_blocks::LevelBlocks;
+use crate::numeric::sparse::Entry;
 use std::ops::Range;
 
 /// So many rows of the dense columns stay in cache while all their pairs are multiplied.

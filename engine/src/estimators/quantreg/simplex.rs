@@ -10,9 +10,9 @@ use super::interior;
 use super::program::Program;
 use crate::context::Context;
 use crate::error::Result;
-use crate::numeric::bordered::Entry;
 use crate::numeric::kernels::{add_scaled, dot};
 use crate::numeric::random::{DEFAULT_SEED, Random};
+use crate::numeric::sparse::Entry;
 
 /// A residual under this share of the response is rounding, and the row is on the fit.
 const TIE: f64 = 1e-13;

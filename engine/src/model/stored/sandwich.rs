@@ -4,9 +4,10 @@ use crate::context::require_memory;
 use crate::error::Result;
 use crate::model::covariance::Sandwich;
 use crate::model::crowding::Crowding;
-use crate::numeric::bordered::{Bordered, Entry};
+use crate::numeric::bordered::Bordered;
 use crate::numeric::form::Form;
 use crate::numeric::solve::Whitener;
+use crate::numeric::sparse::Entry;
 use crate::stored::{Number, StoredMatrix, WORDS_PER_STORED_NUMBER, require};
 use serde::{Deserialize, Serialize};
 
