@@ -10,31 +10,31 @@ use crate::table::read::remarks::Remark;
 use crate::table::types::Kind;
 use crate::table::vector::Vector;
 use crate::words::quoted;
-use chrono::{DateTime, FixedOffset, Offset, TimeZone};
-use chrono_tz::Tz;
+use chrono::FixedOffset;
+use jiff::Timestamp;
+use jiff::tz::{Offset, TimeZone};
 use polars_arrow::datatypes::TimeUnit;
 
-enum Zone {
-    Named(Tz),
-    Fixed(FixedOffset),
-}
+struct Zone(TimeZone);
 
 impl Zone {
     fn named(name: &str) -> Option<Self> {
-        let fixed = || name.parse().ok().map(Self::Fixed);
-        name.parse().ok().map(Self::Named).or_else(fixed)
+        let fixed = || {
+            let seconds = name.parse::<FixedOffset>().ok()?.local_minus_utc();
+            Offset::from_seconds(seconds).ok().map(TimeZone::fixed)
+        };
+        TimeZone::get(name).ok().or_else(fixed).map(Self)
     }
 
     /// What its clocks showed at an instant, both in microseconds since 1970.
     fn clock_at(&self, instant: i64) -> Option<i64> {
-        let offset = match self {
-            Self::Fixed(offset) => *offset,
-            Self::Named(zone) => {
-                let instant = DateTime::from_timestamp_micros(instant)?.naive_utc();
-                zone.offset_from_utc_datetime(&instant).fix()
-            }
-        };
-        instant.checked_add(i64::from(offset.local_minus_utc()) * MICROSECONDS_PER_SECOND)
+        // Zones have rules only for the years of four digits. Beyond them the nearest holds.
+        let [first, last] = [Timestamp::MIN, Timestamp::MAX].map(Timestamp::as_second);
+        let second = instant
+            .div_euclid(MICROSECONDS_PER_SECOND)
+            .clamp(first, last);
+        let offset = self.0.to_offset(Timestamp::from_second(second).ok()?);
+        instant.checked_add(i64::from(offset.seconds()) * MICROSECONDS_PER_SECOND)
     }
 }
 
@@ -136,5 +136,16 @@ mod tests {
         assert_eq!(minutes_ahead("Europe/Berlin"), Some(60));
         assert_eq!(minutes_ahead("-03:30"), Some(-210));
         assert_eq!(minutes_ahead("Mars/Olympus"), None);
+    }
+
+    #[test]
+    fn summer_time_goes_on_past_the_listed_years() {
+        // Noon on 1 July 2200, by Python's zoneinfo.
+        let noon = 7_273_800_000 * MICROSECONDS_PER_SECOND;
+        let berlin = Zone::named("Europe/Berlin").unwrap();
+        assert_eq!(
+            berlin.clock_at(noon),
+            Some(noon + 7200 * MICROSECONDS_PER_SECOND)
+        );
     }
 }
