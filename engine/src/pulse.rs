@@ -1,5 +1,6 @@
 //! Interrupts for loops over a column, which lie too deep in expressions to be given a [`Context`].
-//! They leave by unwinding, since most of them, such as a sort, have no error to return.
+//! They leave by unwinding, since most of them, such as a sort, have no error to return. So whatever
+//! a session shares must be whole wherever such a loop runs.
 
 use crate::context::Context;
 use crate::error::Result;

@@ -92,13 +92,15 @@ impl SharedColumn {
 
     pub fn view(&self) -> Vector {
         let view = self.forms.view.get_or_init(|| {
-            let pieces = self.forms.pieces().take();
+            // An interrupt may end the joining, so they stay until the view is made.
+            let pieces = self.forms.pieces().clone();
             if let Some(pieces) = pieces {
                 return pieces.joined();
             }
             let typed = self.forms.typed.get().expect("a column has some form");
             Vector::from_polars(typed).expect("every stored type has a view")
         });
+        *self.forms.pieces() = None;
         view.clone().model_output(self.is_model_output)
     }
 
@@ -257,4 +259,22 @@ fn from_ticks(ticks: &Int64Chunked, unit: TimeUnit) -> Vector {
     };
     let days = ticks.iter().map(|ticks| ticks.map_or(f64::NAN, to_days));
     Vector::date_times(days.collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::context::Context;
+    use crate::pulse::interruptibly;
+
+    #[test]
+    fn a_stacked_column_survives_an_interrupt_while_it_is_joined() {
+        let many = Vector::texts((0..40_000).map(|row| format!("row {row}")));
+        let parts = [many, Vector::texts(["last"])].map(SharedColumn::of_vector);
+        let column = SharedColumn::stacked(&parts).unwrap();
+        let context = Context::default();
+        context.interrupt();
+        assert!(interruptibly(&context, || Ok(column.view())).is_err());
+        assert_eq!(column.view().label(40_000).unwrap(), "last");
+    }
 }
