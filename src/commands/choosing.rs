@@ -198,7 +198,10 @@ fn split(call: &mut Call) -> Result<Value> {
         ("test", test.named(&format!("the test rows of {name}"))),
     ]);
     let rows = counted(train_count, "row");
-    let text = format!("train has {rows} and test {}.", height - train_count);
+    let text = format!(
+        "train has {rows} and test {}. After s = split …, they are s.train and s.test.",
+        height - train_count
+    );
     Ok(sides.shown_as(Report::default().text(text)))
 }
 

@@ -365,6 +365,10 @@ impl<'a> Matched<'a> {
         let choices = self.choices(name);
         let is_meant = |choice: &&str| choice.eq_ignore_ascii_case(word);
         let Some(choice) = choices.iter().copied().find(is_meant) else {
+            if let (Some(param), [only]) = (self.param(name), choices) {
+                refuse!("{name}= cannot be {word}, since this command has no choice of it";
+                    "leave it out; {name}={only} {}", param.help);
+            }
             refuse!("{name}= cannot be {word}"; "choose {}", all_alternatives(choices));
         };
         Ok(choice)

@@ -47,7 +47,7 @@ pub struct Sandwich {
     /// Likewise for exactly fitted rows, however many, and for what clipping left with no variance.
     /// No variance may lie wholly there.
     pub exact: Form,
-    /// `None` where no test can be inflated by it.
+    /// For judging tests of many coefficients; `None` where all are taken as they come.
     pub crowding: Option<Crowding>,
 }
 

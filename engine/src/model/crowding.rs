@@ -4,6 +4,9 @@
 //! from a few residuals, some are far too small by chance. That adds to the statistic in proportion to
 //! the number of directions, while its own spread grows only with their root, so it rejects true
 //! hypotheses (Anatolyev and Sølvsten 2023).
+//!
+//! The *load* of a test measures that noise. It is about the sum, over the tested directions, of one
+//! over the number of residuals that each one's variance comes from.
 
 use super::covariance::{Covariance, CovarianceKind, Meat, Sandwich};
 use super::hat::ALONE;
@@ -19,15 +22,16 @@ use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// A test of no more coefficients than this is given as every other program gives it.
-const MOST_UNEXAMINED: usize = 30;
+pub const MOST_UNEXAMINED: usize = 30;
 /// In standard deviations of the statistic. At this much, a test at 5% has a size near 10%.
 const MOST_INFLATION: f64 = 0.5;
 /// A test that is too ready to reject can still be believed when it does not.
 const LEAST_HARMLESS_P: f64 = 0.1;
 /// Residuals understate the mean variance by less than this multiple of the load on a direction.
 const UNDERSTATEMENT: f64 = 3.0;
-/// The load has no bound as a leverage nears 1, but the variance is never taken to be under the classic.
+/// The load has no bound as a leverage nears 1. There the classic variance is the floor.
 const MOST_UNDERSTATEMENT: f64 = 2.0;
+/// Of Box's test, for a crowded one to stand. It is strict, since the p that is shown is too small.
 const DECISIVE_P: f64 = 0.001;
 /// Random vectors from which the traces of the meat and of its square are estimated.
 const PROBES: usize = 16;
@@ -43,8 +47,8 @@ pub struct Crowding {
     pub classic_variance: f64,
 }
 
-/// What an observation of this leverage adds to the noise of a sandwich. A level of m rows has about
-/// 1 / (m − 3) in all, as the variance of its t does.
+/// What an observation of this leverage adds to the load. A level of m rows has about 1 / (m − 3) in
+/// all, which is how fast the variance of its t nears 1.
 pub fn leverage_load(leverage: f64) -> f64 {
     // What one observation decides alone has no test at all.
     if leverage >= ALONE {
@@ -55,8 +59,13 @@ pub fn leverage_load(leverage: f64) -> f64 {
 
 impl Crowding {
     /// `None` if a model of this rank has no test that is examined.
-    pub fn at_rank(self, rank: usize) -> Option<Self> {
+    pub fn if_examined(self, rank: usize) -> Option<Self> {
         (rank > MOST_UNEXAMINED).then_some(self)
+    }
+
+    /// Whether a model file's figures could be a fit's.
+    pub fn is_possible(&self) -> bool {
+        self.units > 0.0 && self.leverage_load >= 0.0 && self.classic_variance >= 0.0
     }
 
     /// On so many tested directions, which have this share of the leverage. Few units load them even
@@ -78,7 +87,8 @@ impl Crowding {
 
 /// What noise is expected to add to a true hypothesis's χ², in its standard deviations.
 fn inflation(kind: &CovarianceKind, df: f64, load: f64) -> f64 {
-    // Two from the noise; one more as residuals are smaller than errors, or one less as HC3 overshoots.
+    // With ν residuals a squared t has a mean near 1 + 2/ν. HC0 and HC1 understate its variance by
+    // up to 1/ν more, and HC3 overstates it by as much.
     let factor = match kind {
         CovarianceKind::Hc(Hc::Zero | Hc::One) => 3.0,
         CovarianceKind::Hc(Hc::Three) => 1.0,
@@ -117,15 +127,6 @@ impl Variances {
     }
 }
 
-/// Where the directions of a test lie.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reach {
-    /// Among all the model's, as far as is known.
-    Anywhere,
-    /// Mostly apart from the eliminated levels, whose leverage then does not count.
-    BesideLevels,
-}
-
 impl Covariance {
     /// For scores that were taken under the hypothesis. Their noise moves with the statistic's
     /// numerator, and does not inflate it.
@@ -135,12 +136,12 @@ impl Covariance {
         }
     }
 
-    /// Withholds a test whose rejection may be only the sandwich's noise. `projection` is called for
-    /// few tests, and makes the function that gives a vector's part along the tested directions.
+    /// Withholds a test whose rejection may be only the sandwich's noise. Its directions have this
+    /// `share` of the leverage, and `projection` makes the function that gives a vector's part along them.
     pub(super) fn unless_crowded<P: Fn(&[f64]) -> Vec<f64>>(
         &self,
         wald: Wald,
-        reach: Reach,
+        share: f64,
         projection: impl FnOnce() -> Result<P>,
         context: &Context,
     ) -> Result<Wald> {
@@ -150,10 +151,6 @@ impl Covariance {
         let is_examined = wald.df > MOST_UNEXAMINED as f64 && wald.p < LEAST_HARMLESS_P;
         let Some(crowding) = sandwich.crowding.filter(|_| is_examined) else {
             return Ok(wald);
-        };
-        let share = match reach {
-            Reach::Anywhere => wald.df / self.whitener.rank() as f64,
-            Reach::BesideLevels => 0.0,
         };
         let load = crowding.load(wald.df, share);
         if inflation(&self.vcov, wald.df, load) <= MOST_INFLATION {

@@ -211,10 +211,7 @@ impl Assembly<'_> {
         Crowding {
             units,
             leverage_load: self.filling.leverage_load,
-            classic_variance: match self.classic.meat {
-                Meat::Spherical(sd) => sd * sd,
-                Meat::Sandwich(_) => 0.0,
-            },
+            classic_variance: self.inference.classic_variance(),
         }
     }
 
@@ -236,7 +233,7 @@ impl Assembly<'_> {
         let sandwich = Sandwich {
             lone: lone.form(whitener, context)?,
             exact: exact.all.form(whitener, context)?,
-            crowding: crowding.at_rank(whitener.rank()),
+            crowding: crowding.if_examined(whitener.rank()),
             ..Sandwich::new(meat, self.most_rank, context)?
         };
         Ok(Covariance {

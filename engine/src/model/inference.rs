@@ -119,6 +119,14 @@ pub trait Inference: Send + Sync {
 
     fn dispersion(&self) -> Dispersion;
 
+    /// Of a whitened coefficient, if the scores were as alike as classic errors take them to be.
+    fn classic_variance(&self) -> f64 {
+        use Dispersion::*;
+        let (Estimated(value) | Pearson(value) | Asymptotic(value) | Unit { pearson: value }) =
+            self.dispersion();
+        value.max(0.0)
+    }
+
     /// `None` only for an estimator whose profile does not declare sandwich errors.
     fn scores(&self, _sample: &Sample, _context: &Context) -> Result<Option<Scores>> {
         Ok(None)

@@ -73,6 +73,7 @@ pub use coefficient_table::{ALIAS_MARK, ALIAS_MARK_NOTE, CoefficientRow, Coeffic
 pub use coefficients::{Coefficients, Quantity, remembering_last, with_baselines_left_out};
 pub use coordinate_covariance::{CoordinateCovariance, LastAxesBeyond};
 pub use covariance::{Covariance, CovarianceKind};
+pub use crowding::MOST_UNEXAMINED;
 pub use distribution::{Boundary, Distribution};
 pub use effect_spread::EffectVariances;
 pub use error_sums::{ErrorSums, Metrics};

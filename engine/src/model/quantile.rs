@@ -67,10 +67,10 @@ impl DensitySandwich {
         let crowding = Crowding {
             units: sample.n(),
             leverage_load: 0.0,
-            classic_variance: 0.0,
+            classic_variance: self.classic_variance(),
         };
         let sandwich = Sandwich {
-            crowding: crowding.at_rank(rank),
+            crowding: crowding.if_examined(rank),
             ..Sandwich::new(meat, rank, context)?
         };
         let meat = Meat::Sandwich(sandwich.into());
@@ -78,20 +78,9 @@ impl DensitySandwich {
         Ok(Covariance::new(kind, &self.bread, meat, self.df_resid))
     }
 
-    fn of_clusters(&self, sample: &Sample, context: &Context) -> Result<Covariance> {
-        let mut covariance = estimate_covariance(self, StandardErrors::Classic, sample, context)?;
-        // The dispersion is a placeholder, so there are no classic errors to compare with.
-        if let Meat::Sandwich(sandwich) = &mut covariance.meat
-            && let Some(crowding) = &mut Arc::make_mut(sandwich).crowding
-        {
-            crowding.classic_variance = 0.0;
-        }
-        Ok(covariance)
-    }
-
     pub fn covariance(&self, sample: &Sample, context: &Context) -> Result<Covariance> {
         let mut covariance = if sample.roles.cluster.is_some() || self.df_resid == 0.0 {
-            self.of_clusters(sample, context)?
+            estimate_covariance(self, StandardErrors::Classic, sample, context)?
         } else {
             self.of_independent_rows(sample, context)?
         };
@@ -127,6 +116,11 @@ impl Inference for DensitySandwich {
     fn dispersion(&self) -> Dispersion {
         // With no observation to spare, there is no standard error either.
         Dispersion::Estimated(if self.df_resid > 0.0 { 1.0 } else { f64::NAN })
+    }
+
+    /// A quantile has no classic errors.
+    fn classic_variance(&self) -> f64 {
+        0.0
     }
 
     fn scores(&self, _sample: &Sample, _context: &Context) -> Result<Option<Scores>> {

@@ -203,15 +203,15 @@ impl Spec {
         let cluster = self.roles.typed_clusters();
         match (se_support, cluster) {
             (SeSupport::None, _) if has_se => {
-                refuse!("{name} has no standard errors, so it cannot take se={se}"; "add se=none")
+                refuse!("{name} has no standard errors, so it cannot take se={se}"; "write se=none")
             }
             (SeSupport::ClassicOnly | SeSupport::OwnOrClustered, _) if has_se => {
                 refuse!("{name} has only its own standard errors, so it cannot take se={se}";
-                    "add se=none")
+                    "write se=none")
             }
             (SeSupport::ClassicOnly, Some(cluster)) => {
                 refuse!("{name} has no clustered standard errors, so it cannot take \
-                    cluster={cluster}"; "add cluster=none, or use ols")
+                    cluster={cluster}"; "write cluster=none, or use ols")
             }
             (SeSupport::Sandwich, Some(cluster)) if has_se => {
                 refuse!("se={se} would replace the standard errors clustered by {cluster}, which \
@@ -223,7 +223,7 @@ impl Spec {
         match self.errors {
             StandardErrors::Quasi if !self.may_be_overdispersed() => {
                 refuse!("se=quasi is for Poisson counts and for trials=, so this {name} model \
-                    cannot take it"; "add se=none, or se=hc3")
+                    cannot take it"; "write se=none, or se=hc3")
             }
             StandardErrors::Hac { .. } if self.roles.freq.is_some() => {
                 refuse!("se=hac needs one row for each time, so it cannot be combined with freq=";
@@ -234,7 +234,7 @@ impl Spec {
         let estimates_weights = matches!(self.roles.weights, Some(Weights::Estimated(_)));
         if estimates_weights && family != Family::GAUSSIAN {
             refuse!("in {name} the variance follows from the mean, so it cannot take variance=";
-                "add weights=none");
+                "leave it out, or add weights=none if it was handed on");
         }
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! Joint tests from the covariance of the estimates.
 
 use super::covariance::{Covariance, CovarianceKind, Meat};
-use super::crowding::Reach;
 use super::meat_root::meat_root;
 use super::null_space::NotEstimable;
 use crate::context::Context;
@@ -15,6 +14,8 @@ use crate::numeric::triangular::whitened_length;
 
 /// A combination has no variance but for rounding, if it has under this share of what its parts have.
 pub(super) const LEAST_VARIANCE_SHARE: f64 = 1e-12;
+/// A gradient involves the eliminated levels if more than this share of its square lies along them.
+const LEAST_LEVEL_PART: f64 = 0.01;
 
 /// A joint test that some quantities are all zero.
 #[derive(Clone, Copy, Debug)]
@@ -34,13 +35,17 @@ pub struct Wald {
 impl Wald {
     /// Without its figures, if there is an obstacle.
     pub(super) fn unless(self, obstacle: Option<NotEstimable>) -> Self {
-        if obstacle.is_none() {
+        let Some(cause) = obstacle else {
             return self;
-        }
+        };
         Self {
             f: f64::NAN,
             p: f64::NAN,
-            ss: f64::NAN,
+            ss: if cause.hides_estimate() {
+                f64::NAN
+            } else {
+                self.ss
+            },
             obstacle,
             ..self
         }
@@ -78,11 +83,20 @@ impl Covariance {
             None => self.df,
         };
         let wald = self.wald_from(chi_square, df, df_denominator, ss);
-        let reach = match self.whitener.eliminated() {
-            Some(_) => Reach::BesideLevels,
-            None => Reach::Anywhere,
+        let share = self.leverage_share(whitened, df);
+        self.unless_crowded(wald, share, || projection_on(whitened, context), context)
+    }
+
+    /// Roughly, the part of the rows' leverage that lies along `df` directions with these gradients.
+    /// Beside eliminated levels nearly all of it is theirs.
+    fn leverage_share(&self, whitened: &Matrix, df: usize) -> f64 {
+        let Some(basis) = self.whitener.eliminated() else {
+            return df as f64 / self.whitener.rank() as f64;
         };
-        self.unless_crowded(wald, reach, || projection_on(whitened, context), context)
+        let of_levels = row_squares(&whitened.columns(0, basis.level_axes).into());
+        let squares = of_levels.into_iter().zip(row_squares(whitened));
+        let involved = squares.filter(|(part, whole)| *part > LEAST_LEVEL_PART * whole);
+        involved.count().min(df) as f64 / basis.rank() as f64
     }
 
     /// Tests a sum of squares with so many degrees of freedom; `None` under a sandwich.

@@ -5,7 +5,6 @@
 //! no factor of M.
 
 use super::covariance::{Covariance, LONE_SHARE, Meat, Sandwich};
-use super::crowding::Reach;
 use super::null_space::NotEstimable;
 use super::subspace::{Equation, Subspace};
 use super::wald::{LEAST_VARIANCE_SHARE, Wald};
@@ -98,7 +97,8 @@ impl Covariance {
         };
         let wald = self.wald_from(chi_square, tested.dimension(), self.df, ss);
         let project = |vector: &[f64]| tested.project(vector);
-        self.unless_crowded(wald, Reach::Anywhere, || Ok(project), context)
+        let share = wald.df / self.whitener.rank() as f64;
+        self.unless_crowded(wald, share, || Ok(project), context)
     }
 
     /// The sum of the variances along orthonormal directions that span it; missing if one is in doubt.

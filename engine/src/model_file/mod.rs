@@ -1,4 +1,4 @@
-//! Model files: `save m, "m.rgsm"` and `load "m.rgsm"`. The format is in `docs/model-files.md`.
+//! Model files: `save m, "m.rgsm"` and `load "m.rgsm"`. The format is in `docs/model-format.md`.
 
 mod details;
 mod envelope;

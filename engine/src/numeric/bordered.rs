@@ -328,7 +328,7 @@ impl Bordered {
     }
 
     /// As [`Self::quadratic_form`], across levels.
-    pub fn at(&self, vector: &BorderedVector) -> f64 {
+    pub fn quadratic_form_across(&self, vector: &BorderedVector) -> f64 {
         let mut total = self.quadratic_form(&LevelVector::default(), &vector.border);
         for (axis, value) in vector.levels.entries() {
             let entries = self.levels[axis].iter();
@@ -416,7 +416,7 @@ mod tests {
                 levels: level.entries().collect(),
                 border: vec![3.0, 1.0],
             };
-            assert_eq!(products.at(&across), form);
+            assert_eq!(products.quadratic_form_across(&across), form);
         }
     }
 

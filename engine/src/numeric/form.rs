@@ -87,7 +87,10 @@ impl Form {
     /// Its value at a vector that lies within few levels and the border.
     pub fn at_bordered(&self, vector: &BorderedVector) -> f64 {
         let along = (0..self.root.ncols()).map(|index| vector.dot(column_of(&self.root, index)));
-        let of_sparse = self.sparse.as_ref().map(|it| it.at(vector));
+        let of_sparse = self
+            .sparse
+            .as_ref()
+            .map(|it| it.quadratic_form_across(vector));
         along.map(|it| it * it).sum::<f64>() + of_sparse.unwrap_or(0.0)
     }
 

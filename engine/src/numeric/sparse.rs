@@ -5,6 +5,10 @@ use super::matrix::Matrix;
 /// An index, and the value there.
 pub type Entry = (usize, f64);
 
+pub fn sparse_dot(entries: &[Entry], dense: &[f64]) -> f64 {
+    entries.iter().map(|&(index, it)| it * dense[index]).sum()
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SparseVector {
     /// In the order of their indices, which are distinct.
@@ -59,7 +63,7 @@ impl SparseVector {
     }
 
     pub fn dot(&self, dense: &[f64]) -> f64 {
-        self.entries().map(|(index, it)| it * dense[index]).sum()
+        sparse_dot(&self.entries, dense)
     }
 
     pub fn squared_length(&self) -> f64 {

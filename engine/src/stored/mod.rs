@@ -1,4 +1,4 @@
-//! What the stored forms of a model's parts are made of; see `docs/model-files.md`.
+//! What the stored forms of a model's parts are made of; see `docs/model-format.md`.
 //!
 //! A stored form is a promise to later releases, so it is a type of its own and never the one in
 //! memory. `of` makes it. `restore` goes back, and trusts nothing that it finds.

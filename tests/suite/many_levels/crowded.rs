@@ -30,7 +30,6 @@ fn every_command_withholds_it_and_says_why() {
         "m",
         "flat",
         "anova m",
-        "anova ols(y ~ x + g, se=hc1), m",
         "compare m, flat",
         "ols noise ~ few, cluster=unit",
         "poisson round(abs(noise) * 5) ~ g, cluster=pair",
@@ -42,8 +41,12 @@ fn every_command_withholds_it_and_says_why() {
 
 #[test]
 fn a_term_within_such_an_interaction_has_no_test_of_type_2() {
-    let p = small_levels().numbers("anova(ols(y ~ x * g, se=hc1)).p");
-    assert!(p.iter().all(|it| it.is_nan()), "{p:?}");
+    let mut desk = small_levels();
+    desk.text("m = ols y ~ x * g, se=hc1");
+    assert!(desk.numbers("anova(m).p").iter().all(|it| it.is_nan()));
+    assert!(desk.words("anova m").contains("type=1 does not need that"));
+    assert!(desk.numbers("anova(m, type=1).p")[0] < 1e-100);
+    desk.agree("anova(m).ss", "anova(y ~ x * g).ss", 1e-9);
 }
 
 #[test]
@@ -52,6 +55,15 @@ fn a_clear_effect_keeps_its_test() {
     for errors in ["se=hc1", "se=hc3", "se=hac"] {
         let p = desk.numbers(&format!("ols(clear ~ g, {errors}).f_p"));
         assert!(p[0] < 1e-6, "{errors}: {p:?}");
+    }
+}
+
+#[test]
+fn the_units_of_a_pseudo_poisson_response_do_not_matter() {
+    let mut desk = small_levels();
+    for factor in ["0.001", "1000"] {
+        let call = format!("poisson I({factor} * exp(sin(k) + noise / 2)) ~ g, se=hc1");
+        assert!(!desk.words(&call).contains(WITHHELD), "{factor}");
     }
 }
 

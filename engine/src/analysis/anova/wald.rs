@@ -36,7 +36,12 @@ pub fn add_wald_test(
     // Where another term's baseline was left out in place of one of its own columns, its
     // coefficients stand for more than it adds.
     let tie = (joint.df - df_before != row.df).then_some(NotEstimable::Aliased);
-    row.untested = Untested::of(row.df, joint.obstacle.or(obstacle_before).or(tie));
+    row.untested = match Untested::of(row.df, joint.obstacle.or(obstacle_before).or(tie)) {
+        Some(Untested::Obstacle(NotEstimable::Crowded)) if df_before > 0.0 => {
+            Some(Untested::InCrowdedInteraction)
+        }
+        untested => untested,
+    };
     row.chi_square = match row.untested {
         None => (joint.f * joint.df - chi_square_before).max(0.0),
         Some(_) => f64::NAN,

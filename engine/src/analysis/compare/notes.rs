@@ -235,7 +235,7 @@ impl Notes<'_> {
         by_cause.into_iter().map(note).collect()
     }
 
-    /// Of folded terms that have all their standard errors; the others' notes are on those.
+    /// Of folded terms, where no note on their coefficients gives the cause.
     fn missing_tests(&self, model: usize) -> Vec<String> {
         let note = |(term, tests): &(&TermGroup, &[Option<FoldedTerm>])| {
             let cause = tests[model].as_ref()?.test?.obstacle?;

@@ -161,9 +161,7 @@ impl<'a> AbsorbedEffects<'a> {
         let weighted = Vec::from_iter(fitted.iter().zip(&self.weights).map(|(h, w)| h * w));
         let design = self.sample.design(self.context)?;
         let sums = weighted_rows(&design, &(0..fitted.len()), &[&weighted])?.remove(0);
-        average
-            .gradient
-            .add_scaled(-1.0, &sums.only(|slot| slot > 0));
+        average.add_to_slopes(-1.0, &sums);
         Ok(())
     }
 

@@ -37,6 +37,12 @@ impl Average {
         2 * self.gradient.entries().len() + self.own_error.len()
     }
 
+    /// Adds a multiple of some sums of a design's rows to the gradient, in all but the constant.
+    pub fn add_to_slopes(&mut self, factor: f64, sums: &SparseVector) {
+        self.gradient
+            .add_scaled(factor, &sums.only(|slot| slot > 0));
+    }
+
     fn own_error_less(&self, other: &Self) -> Vec<f64> {
         let part = |of: &Self, index: usize| of.own_error.get(index).copied().unwrap_or(0.0);
         let indices = 0..self.own_error.len().max(other.own_error.len());

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::formula::Design;
 use crate::model::Fit;
 use crate::numeric::kernels::dot;
+use crate::numeric::linear::Linear;
 
 pub(super) struct Averager<'a> {
     pub fit: &'a Fit,
@@ -75,6 +76,11 @@ impl<'a> Averager<'a> {
         Ok(averages)
     }
 
+    /// `None` for a model that has no coefficients.
+    pub fn linear(&self) -> Option<&Linear> {
+        Some(&self.fit.coefficients()?.linear)
+    }
+
     /// Each group's weighted sum of these values, as yet with a gradient of zero.
     pub fn averages_of(&self, values: &[f64], weights: &[f64]) -> Vec<Average> {
         let groups = self.population.groups.iter();
@@ -92,9 +98,7 @@ impl<'a> Averager<'a> {
         for (average, group) in averages.iter_mut().zip(&self.population.groups) {
             let sums = weighted_rows(excerpt, group, &[weights])?.remove(0);
             // The constant is no part of an excerpt.
-            average
-                .gradient
-                .add_scaled(1.0, &sums.only(|slot| slot > 0));
+            average.add_to_slopes(1.0, &sums);
         }
         Ok(())
     }

@@ -14,8 +14,8 @@ use crate::table::{Rows, Table};
 
 pub(super) struct Cells<'a> {
     averager: &'a Averager<'a>,
-    /// The coefficients, by slot.
-    weights: &'a [f64],
+    /// By slot.
+    coefficients: &'a [f64],
     /// Each setting's values in the columns that it decides; `None` where a term has no value.
     rows: Vec<Option<SparseVector>>,
     /// For each group.
@@ -26,7 +26,8 @@ pub(super) struct Cells<'a> {
 struct Start {
     /// Its gradient lacks the columns that a cell decides, and its value lacks the coded ones.
     average: Average,
-    /// Of the others that a cell decides. Their difference from a cell's loses no digits.
+    /// The means of the dense columns that a cell decides. They are taken from the cell's values before
+    /// either is multiplied, so that a column far from zero loses no digits.
     dense_means: SparseVector,
 }
 
@@ -46,7 +47,7 @@ impl<'a> Cells<'a> {
         Ok(Some(Self {
             rows: rows_of(&excerpt, &stacked(settings)?, averager)?,
             starts: averages.iter().map(start).collect(),
-            weights: &linear.weights,
+            coefficients: &linear.weights,
             averager,
         }))
     }
@@ -59,7 +60,7 @@ impl<'a> Cells<'a> {
             let mut change = row.clone();
             change.add_scaled(-1.0, &start.dense_means);
             let mut average = start.average.clone();
-            average.value += change.dot(self.weights);
+            average.value += change.dot(self.coefficients);
             average.gradient.add_scaled(1.0, row);
             average
         };
@@ -68,7 +69,7 @@ impl<'a> Cells<'a> {
 }
 
 impl Start {
-    fn new(average: &Average, excerpt: &Recipe, weights: &[f64]) -> Self {
+    fn new(average: &Average, excerpt: &Recipe, coefficients: &[f64]) -> Self {
         let is_decided = |slot| excerpt.term_slots.iter().any(|it| it.contains(&slot));
         let means = &average.gradient;
         let dense = excerpt.layout.dense.iter();
@@ -78,7 +79,7 @@ impl Start {
         Self {
             average: Average {
                 gradient: means.only(|slot| !is_decided(slot)),
-                ..Average::constant(average.value - coded_means.dot(weights))
+                ..Average::constant(average.value - coded_means.dot(coefficients))
             },
             dense_means,
         }

@@ -9,7 +9,6 @@ use crate::error::Result;
 use crate::formula::{Encoder, Recipe, Slope, Unseen, Varied};
 use crate::model::InputSummary;
 use crate::numeric::kernels::add_scaled;
-use crate::numeric::linear::Linear;
 use crate::numeric::sparse::SparseVector;
 use crate::table::Rows;
 use std::ops::Range;
@@ -53,10 +52,6 @@ impl Averager<'_> {
             }
         }
         Ok(partial)
-    }
-
-    pub fn linear(&self) -> Option<&Linear> {
-        Some(&self.fit.coefficients()?.linear)
     }
 
     fn counterfactual(

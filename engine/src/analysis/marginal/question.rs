@@ -56,7 +56,7 @@ impl Averager<'_> {
                 .map(|it| Cells::new(self, &it))
                 .transpose()?
                 .flatten();
-            for (index, places) in blocks(0..run.len(), batch_size).enumerate() {
+            for places in blocks(0..run.len(), batch_size) {
                 let mut partials = in_parallel(&Vec::from_iter(places.clone()), |&place| {
                     task.step()?;
                     match &cells {
@@ -65,10 +65,10 @@ impl Averager<'_> {
                     }
                 })?;
                 if self.has_absorbed_effects {
-                    self.allow_for_absorbed(&run[places], &mut partials)?;
+                    self.allow_for_absorbed(&run[places.clone()], &mut partials)?;
                 }
                 self.complete(&mut partials)?;
-                if index == 0 {
+                if places.start == 0 {
                     require_room_for(run.len(), &partials)?;
                 }
                 answers.extend(partials.into_iter().map(|partial| partial.averages));

@@ -44,7 +44,7 @@ impl<'a> Within<'a> {
     ) -> Result<Self> {
         if let Some(Weighting::Estimated { .. }) = sample.weighting {
             refuse!("variance= cannot be estimated beside absorbed effects, whose small groups \
-                distort their residuals"; "add weights=none, and use cluster= or se=hc1");
+                distort their residuals"; "write weights=none in its place, with cluster= or se=hc1");
         }
         let codes = sample.absorbed_codes();
         let (absorber, columns) = rayon::join(

@@ -1,10 +1,10 @@
 //! What the tests of the instruments found.
 
-use crate::model::{NotEstimable, Quantity, Wald};
+use crate::model::{MOST_UNEXAMINED, NotEstimable, Quantity, Wald};
 
-/// Under robust errors each candidate value costs the cube of their number, and with so many the
-/// test no longer holds its level.
-pub const MOST_INVERTED_INSTRUMENTS: usize = 50;
+/// Under robust errors each candidate value costs the cube of their number, and with more the test
+/// may not hold its level.
+pub const MOST_INVERTED_INSTRUMENTS: usize = MOST_UNEXAMINED;
 
 /// An F test, or a chi-square test if it has no `df_resid`.
 #[derive(Clone, Copy)]

@@ -40,7 +40,7 @@ impl Estimator for Iv {
         };
         if matches!(sample.roles.weights, Some(Weights::Estimated(_))) {
             refuse!("variance= takes the residuals of least squares, so iv cannot keep it";
-                "add weights=none, and se=hc1 for unequal variance");
+                "write weights=none in its place, with se=hc1 for unequal variance");
         }
         let within = within_groups(sample, context)?;
         let variables = Variables::new(&first_stage, within.as_ref(), sample, context)?;

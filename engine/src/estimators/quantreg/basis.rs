@@ -3,11 +3,11 @@
 //! Each eliminated level has a *key* among them, which gives its parameter once the others are known.
 //! So only the other rows, less their keys, need an inverse (Dantzig and Van Slyke, 1967).
 
-use super::program::{Program, sparse_dot};
+use super::program::Program;
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::kernels::{add_scaled, dot};
-use crate::numeric::sparse::Entry;
+use crate::numeric::sparse::{Entry, sparse_dot};
 
 /// A row is passed over unless this share of it is independent of those already chosen, since a
 /// nearly singular start would leave no digits to steer by.

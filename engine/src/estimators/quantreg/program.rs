@@ -8,7 +8,7 @@ use crate::numeric::columns::{blocks, in_parallel, stretches};
 use crate::numeric::cross::Cross;
 use crate::numeric::kernels::{LANES, add_gram, add_scaled, dot, vectorised};
 use crate::numeric::level_blocks::LevelBlocks;
-use crate::numeric::sparse::Entry;
+use crate::numeric::sparse::{Entry, sparse_dot};
 use std::ops::Range;
 
 /// So many rows of the dense columns stay in cache while all their pairs are multiplied.
@@ -211,8 +211,4 @@ impl Program {
             }
         }
     }
-}
-
-pub fn sparse_dot(entries: &[Entry], values: &[f64]) -> f64 {
-    entries.iter().map(|&(at, entry)| entry * values[at]).sum()
 }

@@ -12,7 +12,7 @@ pub fn sample_to_select_on(spec: &Spec, rows: &Rows, context: &Context) -> Resul
     if let Some(Weights::Estimated(_)) = spec.roles.weights {
         refuse!("{} cannot keep variance=, because each candidate would estimate weights of its \
             own, and their fits could not be compared", spec.name();
-            "add weights=none, or give the weights as weights=");
+            "give weights= in its place, or weights=none");
     }
     spec.sample(rows, context)
 }

@@ -36,6 +36,8 @@ impl StoredSandwich {
 
     pub(super) fn restore(&self, whitener: &Whitener, what: &str) -> Result<Sandwich> {
         let spread = self.root.restore(whitener, what)?;
+        let is_possible = self.crowding.is_none_or(|it| it.is_possible());
+        require(is_possible, "the meat's crowding is negative")?;
         Ok(Sandwich {
             most_rank: self.most_rank.unwrap_or(spread.root.ncols()),
             spread,
