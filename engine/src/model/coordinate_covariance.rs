@@ -9,11 +9,16 @@ use super::wide_test::Tested;
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::Matrix;
+use crate::numeric::kernels::dot;
 use crate::numeric::matrix::{by_columns, column_of};
 use crate::numeric::qr::OrthonormalBasis;
 use crate::numeric::solve::{LevelsEliminated, Solution};
+use crate::numeric::triangular::Triangle;
 use nalgebra::DVector;
 use std::borrow::Cow;
+
+/// Carrying a column over goes through cross-products, and can move it by this share of its length.
+const CARRYING_ROUNDING: f64 = 1e-7;
 
 pub struct CoordinateCovariance<'a> {
     pub covariance: Cow<'a, Covariance>,
@@ -70,7 +75,7 @@ impl CoordinateCovariance<'_> {
     }
 
     /// Tests what the slots of `with` add to the span of those of `without`, which are among them.
-    /// `None` unless levels are eliminated. No slot may depend on others.
+    /// `None` unless levels are eliminated.
     pub fn test_addition(&self, without: &[usize], with: &[usize]) -> Result<Option<Wald>> {
         let Some(basis) = self.bread.whitener.eliminated() else {
             return Ok(None);
@@ -127,7 +132,31 @@ impl CoordinateCovariance<'_> {
         slots.iter().for_each(|&slot| is_other[slot] = false);
         let others = self.bread.kept.iter().filter(|&&slot| is_other[slot]);
         let zeros = others.map(|&slot| (slot, 0.0));
-        Ok(self.covariance.subspace_of(zeros, basis, self.context)?.0)
+        let beyond_kept = self.covariance.subspace_of(zeros, basis, self.context)?.0;
+        let added = self.added_by_left_out(slots, &beyond_kept)?;
+        beyond_kept.less(&added, self.context)
+    }
+
+    /// A column that was left out may depend on some that are not among `slots`, and so add to their
+    /// span. These are independent columns that span all such parts.
+    fn added_by_left_out(&self, slots: &[usize], beyond_kept: &Subspace) -> Result<Matrix> {
+        let (mut parts, mut floors) = (Vec::new(), Vec::new());
+        for &slot in slots.iter().filter(|&&slot| !self.bread.is_kept(slot)) {
+            self.context.checkpoint()?;
+            let column = self.in_own_basis(self.bread.coordinates.column(slot).as_slice());
+            let rounding = CARRYING_ROUNDING * dot(&column, &column).sqrt();
+            let floor = rounding.max(self.bread.negligible(slot));
+            let part = beyond_kept.project(&column);
+            if dot(&part, &part).sqrt() > floor {
+                parts.push(part);
+                floors.push(floor);
+            }
+        }
+        let independent = Triangle::from_columns(parts.clone(), &floors, self.context)?.kept;
+        let shape = (self.bread.rank(), independent.len());
+        Ok(by_columns(shape, &|index| {
+            parts[independent[index]].clone()
+        }))
     }
 
     fn test_part(&self, coordinates: &[f64], directions: &Matrix) -> Result<Wald> {

@@ -5,7 +5,8 @@
 //! is estimable if its gradient is orthogonal to every such direction.
 
 use crate::error::Result;
-use crate::numeric::columns::{Block, Columns, Layout, Picks, blocks};
+use crate::numeric::columns::Columns;
+use crate::numeric::combinations::{Combinations, Sum};
 use crate::numeric::solve::Solution;
 use serde::{Deserialize, Serialize};
 
@@ -147,38 +148,15 @@ impl Direction {
         gap.abs() > NEGLIGIBLE_GAP * size
     }
 
-    /// Each row's product with the direction; exactly zero where that is only rounding. `gaps`
-    /// starts as the part of what is in no column.
-    fn gaps(
-        &self,
-        block: &Block,
-        layout: &Layout,
-        weights: &[f64],
-        mut gaps: Vec<f64>,
-    ) -> Vec<f64> {
-        let mut sizes = vec![weights[0].abs(); block.rows];
-        let mut add = |row: usize, product: f64| {
-            gaps[row] += product;
-            sizes[row] += product.abs();
-        };
-        for (index, &slot) in layout.dense.iter().enumerate() {
-            if weights[slot] != 0.0 {
-                for (row, value) in block.column(index).iter().enumerate() {
-                    add(row, weights[slot] * value);
-                }
-            }
-        }
-        for (row, slot, value) in block.coded() {
-            add(row, weights[slot] * value);
-        }
-        for (gap, size) in gaps.iter_mut().zip(sizes) {
-            if gap.abs() <= NEGLIGIBLE_GAP * self.scale + NEGLIGIBLE_PART * size {
-                *gap = 0.0;
-            }
-        }
-        gaps
+    /// Whether a row with this product with it breaks the dependence by more than rounding.
+    fn is_missed_by(&self, product: Sum) -> bool {
+        let rounding = NEGLIGIBLE_GAP * self.scale + NEGLIGIBLE_PART * product.size;
+        product.value.abs() > rounding || product.value.is_nan()
     }
 }
+
+/// The part of a row's product with a direction that absorbed effects make up.
+pub(super) type AbsorbedPart<'a> = Option<&'a dyn Fn(usize, usize) -> f64>;
 
 #[derive(Clone, Debug, Default)]
 pub struct NullSpace {
@@ -229,49 +207,37 @@ impl NullSpace {
         columns: &dyn Columns,
         visit: impl FnMut(usize, usize, f64),
     ) -> Result<()> {
-        self.visit_gaps_beside(columns, |_, _| 0.0, visit)
+        self.visit_gaps_beside(columns, None, visit)
     }
 
-    /// Where absorbed effects make up `absorbed(row, direction)` of each product.
-    pub(super) fn visit_gaps_beside(
+    fn visit_gaps_beside(
         &self,
         columns: &dyn Columns,
-        absorbed: impl Fn(usize, usize) -> f64,
+        absorbed: AbsorbedPart,
         mut visit: impl FnMut(usize, usize, f64),
     ) -> Result<()> {
         if self.directions.is_empty() {
             return Ok(());
         }
-        let layout = columns.layout();
-        let mut block = Block::default();
-        let mut weights = vec![0.0; layout.slots];
-        for range in blocks(0..columns.row_count(), layout.block_rows()) {
-            columns.fill(&Picks::Range(range.clone()), &mut block)?;
-            for (index, direction) in self.directions.iter().enumerate() {
-                for &(slot, weight) in &direction.parts {
-                    weights[slot] = weight;
-                }
-                let starts = range.clone().map(|row| weights[0] - absorbed(row, index));
-                let gaps = direction.gaps(&block, layout, &weights, starts.collect());
-                for (row, gap) in range.clone().zip(gaps) {
-                    if gap != 0.0 {
-                        visit(row, index, gap);
-                    }
-                }
-                for &(slot, _) in &direction.parts {
-                    weights[slot] = 0.0;
+        let parts = self.directions.iter().map(|it| it.parts.iter().copied());
+        let products = Combinations::new(parts, vec![0.0; columns.layout().slots]);
+        products.visit_rows(columns, 0..columns.row_count(), |row, sums| {
+            if let Some(absorbed) = absorbed {
+                (0..self.directions.len()).for_each(|index| sums.add(index, -absorbed(row, index)));
+            }
+            for (index, product) in sums.drain() {
+                if self.directions[index].is_missed_by(product) {
+                    visit(row, index, product.value);
                 }
             }
-        }
-        Ok(())
+        })
     }
 
-    /// For each row, why its prediction is not estimable, if it is not. `absorbed` is as for
-    /// [`Self::visit_gaps_beside`].
+    /// For each row, why its prediction is not estimable, if it is not.
     pub(super) fn obstacles(
         &self,
         columns: &dyn Columns,
-        absorbed: impl Fn(usize, usize) -> f64,
+        absorbed: AbsorbedPart,
     ) -> Result<Vec<Option<NotEstimable>>> {
         let mut obstacles = vec![None; columns.row_count()];
         self.visit_gaps_beside(columns, absorbed, |row, direction, _| {
@@ -311,7 +277,7 @@ mod tests {
         );
         let new_rows = Augmented::new(None, vec![&[1e9, 5.0], &[2e9, 11.0]], &context);
         assert_eq!(
-            null_space.obstacles(&new_rows, |_, _| 0.0).unwrap(),
+            null_space.obstacles(&new_rows, None).unwrap(),
             [None, Some(aliased)]
         );
     }

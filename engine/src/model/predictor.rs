@@ -131,14 +131,15 @@ impl Predictor {
             }
         }
         let level = |grouping: usize, row: usize| codes[grouping].as_ref()?[row];
-        let absorbed = |row: usize, direction: usize| {
+        let absorbed = |row: usize, direction: usize| -> f64 {
             let part = |grouping: usize| {
                 let parts = self.group_effects[grouping].aliased.get(direction)?;
                 parts.get(level(grouping, row)? as usize)
             };
             (0..codes.len()).filter_map(part).sum()
         };
-        let mut obstacles = null_space.obstacles(design, absorbed)?;
+        let mut obstacles =
+            null_space.obstacles(design, (!codes.is_empty()).then_some(&absorbed))?;
         for split in splits {
             for (row, obstacle) in obstacles.iter_mut().enumerate() {
                 if !split.links(split.groupings.map(|grouping| level(grouping, row))) {

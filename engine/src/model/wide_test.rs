@@ -89,6 +89,9 @@ impl Covariance {
         coefficients: &[f64],
         context: &Context,
     ) -> Result<Wald> {
+        if tested.dimension() == 0 {
+            return Ok(self.wald_from(Ok(0.0), 0, self.df, 0.0));
+        }
         let part = tested.project(coefficients);
         let ss = dot(&part, &part);
         let chi_square = match &self.meat {

@@ -5,6 +5,7 @@ pub mod bartlett;
 pub mod batches;
 pub mod bordered;
 pub mod columns;
+pub mod combinations;
 pub mod cross;
 pub mod derivative;
 pub mod distributions;

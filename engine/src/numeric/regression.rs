@@ -1,7 +1,8 @@
 //! A least-squares problem whose rows need not be in memory. The solver asks only for results that
 //! merge, each of which is one pass over the rows.
 
-use super::kernels::sum_of_squares;
+use super::columns::{in_parallel, stretches};
+use super::combinations::Combinations;
 use super::linear::Linear;
 use super::merge::{Merge, Portable};
 use super::moments::{Moments, Problem};
@@ -72,16 +73,26 @@ impl Reduction for ResidualProducts {
 
 /// The weighted sum of squares of each of these functions of the columns.
 #[derive(Serialize, Deserialize)]
-pub struct SquaredLengths(pub Vec<Linear>);
+pub struct SquaredLengths(pub Combinations);
 
 impl Reduction for SquaredLengths {
     type State = Vec<f64>;
 
     fn of(&self, problem: &Problem) -> Result<Vec<f64>> {
-        let squared_length = |function: &Linear| {
-            let values = function.apply(problem.columns)?;
-            Ok(sum_of_squares(&values, problem.weights))
-        };
-        self.0.iter().map(squared_length).collect()
+        let count = self.0.count();
+        let parts = stretches(problem.columns.row_count(), count)?;
+        let of_parts = in_parallel(&parts, |rows| {
+            let mut squares = vec![0.0; count];
+            self.0
+                .visit_rows(problem.columns, rows.clone(), |row, sums| {
+                    let weight = problem.weights.map_or(1.0, |all| all[row]);
+                    for (function, sum) in sums.drain() {
+                        squares[function] += weight * sum.value * sum.value;
+                    }
+                })?;
+            Ok(squares)
+        })?;
+        let total = |function: usize| of_parts.iter().map(|it| it[function]).sum();
+        Ok((0..count).map(total).collect())
     }
 }

@@ -123,3 +123,42 @@ fn two_ways_are_clipped_rightly_where_the_variances_differ_by_many_digits() {
         "se",
     );
 }
+
+#[test]
+fn dependent_columns_leave_each_term_s_test_as_under_that_coding() {
+    let mut desk = table();
+    desk.text(
+        "filter k > 0; derive twice = 2 * a, region = factor(k % 4), strong = y + 3 * sin(k)",
+    );
+    for call in [
+        "ols strong ~ a + same + {g}",
+        "ols strong ~ {g} + region + a + twice",
+        "ols strong ~ a + I(a + same) + {g} + b",
+        "iv strong ~ same + {g} + (a ~ z)",
+        "iv strong ~ {g} + b + (a ~ z)",
+    ] {
+        for errors in ["se=hc2", "cluster=ceil(row() / 2)"] {
+            for (name, factor) in [("m", "g"), ("full", "C(g, sum)")] {
+                desk.text(&format!(
+                    "{name} = {}, {errors}",
+                    call.replace("{g}", factor)
+                ));
+            }
+            for figure in [
+                "anova(M).df",
+                "anova(M).f",
+                "anova(M, type=1).df",
+                "anova(M, type=1).f",
+            ] {
+                let [got, expected] =
+                    ["m", "full"].map(|it| desk.numbers(&figure.replace('M', it)));
+                assert_close(
+                    &got,
+                    &expected,
+                    1e-6,
+                    &format!("{call}, {errors}: {figure}"),
+                );
+            }
+        }
+    }
+}

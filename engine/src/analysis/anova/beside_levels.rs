@@ -2,27 +2,20 @@
 //! each term adds.
 
 use super::deviance::has_sandwich;
-use super::directions::has_full_rank;
 use super::table::Sums;
 use crate::error::Result;
 use crate::model::{LeastSquares, Wald};
 use crate::numeric::kernels::{add_scaled, dot};
 
-/// `None` for a fit that has no such levels, or has both a sandwich and dependent columns.
+/// `None` for a fit that has no such levels.
 pub fn test_terms(view: &LeastSquares, sums: Sums) -> Result<Option<Vec<Wald>>> {
     let is_robust = has_sandwich(view.fit);
-    if !view.solution().has_eliminated_levels() || (is_robust && !has_full_rank(view)) {
+    if !view.solution().has_eliminated_levels() {
         return Ok(None);
     }
     let (recipe, covariance) = (view.fit.recipe(), view.coordinate_covariance()?);
     let test = |term: usize| {
-        let without = recipe.slots_of(&sums.adjusted_for(&recipe.formula, term));
-        let with = Vec::from_iter(
-            without
-                .iter()
-                .copied()
-                .chain(recipe.term_slots[term].clone()),
-        );
+        let [without, with] = sums.slots_around(recipe, term);
         if is_robust {
             return covariance.test_addition(&without, &with);
         }

@@ -28,7 +28,7 @@ pub fn by_term(view: &LeastSquares, sums: Sums) -> Result<Vec<Matrix>> {
     }
 }
 
-pub fn has_full_rank(view: &LeastSquares) -> bool {
+fn has_full_rank(view: &LeastSquares) -> bool {
     view.solution().rank() == view.fit.recipe().coefficient_slots().len()
 }
 

@@ -2,7 +2,7 @@
 
 use crate::analysis::column::{Column, Format};
 use crate::error::Result;
-use crate::formula::{Formula, Term};
+use crate::formula::{Formula, Recipe, Term};
 use crate::model::{NotEstimable, Value};
 use crate::report::{Cell, Grid, Report};
 use crate::table::{Table, Vector};
@@ -41,6 +41,14 @@ impl Sums {
             }
             Self::Partial => others.collect(),
         }
+    }
+
+    /// The slots of those terms, without the term's own and with them.
+    pub(super) fn slots_around(self, recipe: &Recipe, term: usize) -> [Vec<usize>; 2] {
+        let without = recipe.slots_of(&self.adjusted_for(&recipe.formula, term));
+        let mut with = without.clone();
+        with.extend(recipe.term_slots[term].clone());
+        [without, with]
     }
 }
 

@@ -8,9 +8,10 @@ use super::table::{AnovaRow, AnovaTable, Subject, Sums, Untested, Variation};
 use crate::analysis::applicability::not_applicable;
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{Fit, Wald};
+use crate::model::{CoordinateCovariance, Fit, Wald};
 use crate::numeric::Matrix;
 use crate::numeric::solve::{Solution, least_squares};
+use std::borrow::Cow;
 use std::ops::Range;
 
 pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable> {
@@ -47,7 +48,6 @@ fn rows_of(fit: &Fit, sums: Sums, context: &Context) -> Result<Vec<AnovaRow>> {
         Some(second_stage) => second_stage.bread().clone(),
         None => least_squares(&sample.problem(&sample.design(context)?, &sample.target()))?,
     };
-    solution.require_room_in_full("these tests")?;
     let mut rows = Vec::new();
     for (term, label) in fit.formula().term_labels().into_iter().enumerate() {
         let wald = test_of(fit, term, sums, &solution, context)?;
@@ -85,7 +85,19 @@ fn test_of(
     if follows_all_others && solution.rank() == recipe.coefficient_slots().len() {
         return fit.test_terms(&[term], context);
     }
-    let mut basis = Basis::of_slots(solution, recipe.slots_of(&others), context)?;
+    let [without, with] = sums.slots_around(recipe, term);
+    if let Some(covariance) = fit.covariance().filter(|_| !fit.is_mixed()) {
+        let second_stage = CoordinateCovariance {
+            covariance: Cow::Borrowed(covariance),
+            bread: solution,
+            context,
+        };
+        if let Some(wald) = second_stage.test_addition(&without, &with)? {
+            return Ok(Some(wald).filter(|wald| wald.df > 0.0));
+        }
+    }
+    solution.require_room_in_full("these tests")?;
+    let mut basis = Basis::of_slots(solution, without, context)?;
     let directions = basis.extend(recipe.term_slots[term].clone())?;
     if directions.ncols() == 0 {
         return Ok(None);

@@ -6,7 +6,7 @@ use crate::model::scanned::LinearScorer;
 use crate::model::{
     Dispersion, Inference, Sample, ScannedScores, Scores, SumsOfSquares, with_baselines_left_out,
 };
-use crate::numeric::linear::Linear;
+use crate::numeric::combinations::Combinations;
 use crate::numeric::regression::{Regression, SquaredLengths};
 use crate::numeric::solve::{Solution, least_squares, least_squares_given};
 
@@ -53,7 +53,8 @@ fn spans_constant(solution: &Solution, problem: &impl Regression) -> Result<bool
     let mut weights = solution.whitener.combination(projection.as_slice());
     weights[0] = -1.0;
     let shift = solution.linear.shift.clone();
-    let remainder = problem.reduce(SquaredLengths(vec![Linear { weights, shift }]))?;
+    let combination = Combinations::new([weights.into_iter().enumerate()], shift);
+    let remainder = problem.reduce(SquaredLengths(combination))?;
     Ok(remainder[0] <= ONLY_ROUNDING * squared_length)
 }
 

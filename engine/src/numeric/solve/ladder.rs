@@ -7,12 +7,15 @@ use super::rung::{DEPENDENCE, Rung, floors};
 use super::solution::{SlotTotals, Solution};
 use crate::context::Context;
 use crate::error::Result;
+use crate::numeric::combinations::Combinations;
 use crate::numeric::kernels::add_scaled;
 use crate::numeric::moments::{Moments, Problem};
 use crate::numeric::regression::{CrossProducts, Regression, ResidualProducts, SquaredLengths};
 use crate::numeric::triangular::Triangle;
 use std::sync::Arc;
 
+/// Of a dependent column's length. Even thousands of such terms stay under [`DEPENDENCE`].
+const NEGLIGIBLE_TERM: f64 = 1e-13;
 /// The factor by which a rung may magnify rounding errors: six of sixteen digits.
 pub const HARMLESS_LOSS: f64 = 1e6;
 /// Up to this rows × columns², extended precision takes a fraction of a millisecond, so it is used
@@ -146,8 +149,17 @@ fn leaves_out_too_much(
     if suspects.is_empty() {
         return Ok(false);
     }
-    let remainders = suspects.iter().map(|&slot| solution.dependence(slot));
-    let squares = problem.reduce(SquaredLengths(remainders.collect()))?;
+    // Any combination that comes to nothing proves a dependence, so rounding may be left out of it.
+    let remainder = |&slot: &usize| {
+        let floor = NEGLIGIBLE_TERM * moments.length(slot);
+        let weights = solution.dependence(slot).weights.into_iter().enumerate();
+        weights.filter(move |&(other, weight)| weight.abs() * solution.lengths[other] > floor)
+    };
+    let remainders = Combinations::new(
+        suspects.iter().map(remainder),
+        solution.linear.shift.clone(),
+    );
+    let squares = problem.reduce(SquaredLengths(remainders))?;
     let mut pairs = suspects.into_iter().zip(squares);
     Ok(pairs.any(|(slot, square)| square.sqrt() > DEPENDENCE * moments.length(slot)))
 }
