@@ -67,6 +67,7 @@ mod views;
 mod wald;
 mod weighting;
 mod wide_test;
+mod withholding;
 
 pub use clustering::Clustering;
 pub use coefficient_table::{ALIAS_MARK, ALIAS_MARK_NOTE, CoefficientRow, CoefficientTable};

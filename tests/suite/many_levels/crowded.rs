@@ -10,7 +10,7 @@ fn small_levels() -> Desk {
         "seed 2
          use table(x=normal(2400))
          derive k = row() % 200, g = factor(k), noise = normal(), y = x + sin(k) + normal()
-         derive clear = sin(k) / 2 + normal(), pair = ceil(row() / 600) * 200 + k
+         derive clear = sin(k) + normal(), pair = ceil(row() / 600) * 200 + k
          derive few = factor(row() % 40), unit = ceil(row() / 40), z = x + normal()",
     )
 }
@@ -84,7 +84,11 @@ fn true_hypotheses_are_seldom_rejected() {
 fn a_few_tiny_levels_among_large_ones_are_enough() {
     let mut desk = small_levels();
     desk.text("derive uneven = factor(ifelse(row() <= 60, 100 + row() % 20, row() % 15))");
-    assert!(desk.words("ols noise ~ uneven, se=hc1").contains(WITHHELD));
+    for _ in 0..10 {
+        desk.text("derive noise = normal()");
+        let p = desk.number("ols(noise ~ uneven, se=hc1).f_p");
+        assert!(p.is_nan() || p >= 0.1, "{p}");
+    }
 }
 
 #[test]

@@ -135,7 +135,7 @@ fn dependent_columns_leave_each_term_s_test_as_under_that_coding() {
         "ols strong ~ {g} + region + a + twice",
         "ols strong ~ a + I(a + same) + {g} + b",
         "iv strong ~ same + {g} + (a ~ z)",
-        "iv strong ~ {g} + b + (a ~ z)",
+        "iv strong ~ {g} + w + (a ~ z)",
     ] {
         for errors in ["se=hc2", "cluster=ceil(row() / 2)"] {
             for (name, factor) in [("m", "g"), ("full", "C(g, sum)")] {

@@ -1,0 +1,98 @@
+//! Withholds a [crowded](super::crowding) test, unless its result is beyond doubt.
+
+use super::covariance::{Covariance, Meat, Sandwich};
+use super::crowding::{Crowding, MOST_UNEXAMINED, is_crowded};
+use super::null_space::NotEstimable;
+use super::wald::Wald;
+use crate::context::Context;
+use crate::error::Result;
+use crate::numeric::distributions::f_tail;
+use crate::numeric::kernels::dot;
+use crate::numeric::random::{DEFAULT_SEED, Random};
+use std::sync::Arc;
+
+/// A test that is too ready to reject can still be believed when it does not.
+const LEAST_HARMLESS_P: f64 = 0.1;
+/// Residuals understate the mean variance by less than this multiple of the load on a direction.
+const UNDERSTATEMENT: f64 = 3.0;
+/// The load has no bound as a leverage nears 1. There the classic variance is the floor.
+const MOST_UNDERSTATEMENT: f64 = 2.0;
+/// Of Box's test, for a crowded one to stand. It is strict, since the p that is shown is too small.
+const DECISIVE_P: f64 = 0.001;
+/// Random vectors from which the traces of the meat and of its square are estimated.
+const PROBES: usize = 16;
+
+impl Covariance {
+    /// For scores that were taken under the hypothesis. Their noise moves with the statistic's
+    /// numerator, and does not inflate it.
+    pub fn trust_when_crowded(&mut self) {
+        if let Meat::Sandwich(sandwich) = &mut self.meat {
+            Arc::make_mut(sandwich).crowding = None;
+        }
+    }
+
+    /// Withholds a test whose rejection may be only the sandwich's noise. Its directions have this
+    /// `share` of the leverage, and `projection` makes the function that gives a vector's part along them.
+    pub(super) fn unless_crowded<P: Fn(&[f64]) -> Vec<f64>>(
+        &self,
+        wald: Wald,
+        share: f64,
+        projection: impl FnOnce() -> Result<P>,
+        context: &Context,
+    ) -> Result<Wald> {
+        let Meat::Sandwich(sandwich) = &self.meat else {
+            return Ok(wald);
+        };
+        let is_examined = wald.df > MOST_UNEXAMINED as f64 && wald.p < LEAST_HARMLESS_P;
+        let Some(crowding) = sandwich.crowding.filter(|_| is_examined) else {
+            return Ok(wald);
+        };
+        let load = crowding.load(wald.df, share);
+        if !is_crowded(&self.vcov, wald.df, load) {
+            return Ok(wald);
+        }
+        let variances = Variances::probed(sandwich, projection()?, context)?;
+        let is_decisive = is_decisive(crowding, &wald, load, variances);
+        Ok(wald.unless((!is_decisive).then_some(NotEstimable::Crowded)))
+    }
+}
+
+/// Whether the sum of squares rejects by itself. This is Box's test, which needs only the mean and
+/// the spread of the variances (Brunner, Dette and Munk 1997).
+fn is_decisive(crowding: Crowding, wald: &Wald, load: f64, variances: Variances) -> bool {
+    let allowance = (1.0 + UNDERSTATEMENT * load / wald.df).min(MOST_UNDERSTATEMENT);
+    let variance = allowance * variances.mean.max(crowding.classic_variance);
+    let df = wald.df * variances.mean.powi(2) / variances.mean_square;
+    let f = wald.ss / (wald.df * variance);
+    f_tail(f, df.max(1.0), wald.df_denominator) < DECISIVE_P
+}
+
+/// The meat's eigenvalues within the tested directions.
+struct Variances {
+    mean: f64,
+    mean_square: f64,
+}
+
+impl Variances {
+    /// `project` gives a vector's part along those directions.
+    fn probed(
+        sandwich: &Sandwich,
+        project: impl Fn(&[f64]) -> Vec<f64>,
+        context: &Context,
+    ) -> Result<Self> {
+        let mut random = Random::new(DEFAULT_SEED);
+        let (mut lengths, mut variances, mut squares) = (0.0, 0.0, 0.0);
+        for _ in 0..PROBES {
+            context.checkpoint()?;
+            let probe = project(&sandwich.probe(&mut random));
+            let moved = project(&sandwich.spread.times(&probe));
+            lengths += dot(&probe, &probe);
+            variances += dot(&probe, &moved);
+            squares += dot(&moved, &moved);
+        }
+        Ok(Self {
+            mean: variances / lengths,
+            mean_square: squares / lengths,
+        })
+    }
+}
