@@ -9,8 +9,8 @@
 //! over the number of residuals that each one's variance comes from.
 
 use super::covariance_kind::CovarianceKind;
-use super::hat::ALONE;
 use super::inference::Hc;
+use super::row_totals::RowTotals;
 use serde::{Deserialize, Serialize};
 
 /// A test of no more coefficients than this is given as every other program gives it.
@@ -23,20 +23,9 @@ const MOST_INFLATION: f64 = 0.5;
 pub struct Crowding {
     /// The independent scores: rows, clusters, or stretches as long as the lags.
     pub units: f64,
-    /// Of [`leverage_load`], over the observations.
-    pub leverage_load: f64,
     /// Of a whitened coefficient under classic errors; zero where there are none.
     pub classic_variance: f64,
-}
-
-/// What an observation of this leverage adds to the load. A level of m rows has about 1 / (m − 3) in
-/// all, which is how fast the variance of its t nears 1.
-pub fn leverage_load(leverage: f64) -> f64 {
-    // What one observation decides alone has no test at all.
-    if leverage >= ALONE {
-        return 0.0;
-    }
-    leverage.powi(2) / (1.0 - leverage).powi(3)
+    pub rows: RowTotals,
 }
 
 impl Crowding {
@@ -47,38 +36,43 @@ impl Crowding {
 
     /// Whether a model file's figures could be a fit's.
     pub fn is_possible(&self) -> bool {
-        self.units > 0.0 && self.leverage_load >= 0.0 && self.classic_variance >= 0.0
+        self.units > 0.0 && self.rows.load >= 0.0 && self.classic_variance >= 0.0
     }
 
     /// On so many tested directions, which have this share of the leverage. Few units load them even
     /// where every leverage is small.
     pub fn load(&self, df: f64, share: f64) -> f64 {
-        (share * self.leverage_load).max(df * df / self.units)
+        (share * self.rows.load).max(df * df / self.units)
     }
-}
 
-/// By what noise is expected to add to a true hypothesis's χ², in its standard deviations.
-pub fn is_crowded(kind: &CovarianceKind, df: f64, load: f64) -> bool {
-    // With ν residuals a squared t has a mean near 1 + 2/ν. HC0 and HC1 understate its variance by
-    // up to 1/ν more, and HC3 overstates it by as much.
-    let factor = match kind {
-        CovarianceKind::Hc(Hc::Zero | Hc::One) => 3.0,
-        CovarianceKind::Hc(Hc::Three) => 1.0,
-        _ => 2.0,
-    };
-    factor * load / (2.0 * df).sqrt() > MOST_INFLATION
+    /// By what noise is expected to add to a true hypothesis's χ², in its standard deviations.
+    pub fn is_too_much(&self, kind: &CovarianceKind, df: f64, share: f64) -> bool {
+        // With ν residuals of skewness γ, a squared t has a mean near 1 + 2(1 + γ²)/ν. HC0 and HC1
+        // understate its variance by up to 1/ν more, and HC3 overstates it by as much.
+        let factor = match kind {
+            CovarianceKind::Hc(Hc::Zero | Hc::One) => 3.0,
+            CovarianceKind::Hc(Hc::Three) => 1.0,
+            _ => 2.0,
+        };
+        let of_skewness = 2.0 * self.rows.squared_skewness() * share * self.rows.load;
+        (factor * self.load(df, share) + of_skewness) / (2.0 * df).sqrt() > MOST_INFLATION
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// So many levels of so many rows.
-    fn levels(count: f64, rows: f64) -> Crowding {
+    /// So many levels of so many rows, with these residuals in turn.
+    fn levels(count: f64, rows: f64, residuals: &[f64]) -> Crowding {
+        let mut totals = RowTotals::default();
+        for &residual in residuals {
+            totals.add(count * rows / residuals.len() as f64, residual, 1.0 / rows);
+        }
         Crowding {
             units: count * rows,
-            leverage_load: count * rows * leverage_load(1.0 / rows),
             classic_variance: 1.0,
+            rows: totals,
         }
     }
 
@@ -87,16 +81,18 @@ mod tests {
         // Under HC0 a level's square is m / (m − 1) times that of a t, so its mean is m / (m − 3).
         for rows in [6.0, 10.0, 100.0] {
             let excess = rows / (rows - 3.0) - 1.0;
-            let estimate = 3.0 * levels(1.0, rows).leverage_load;
+            let estimate = 3.0 * levels(1.0, rows, &[-1.0, 1.0]).rows.load;
             assert!((estimate / excess - 1.0).abs() < 0.15, "{rows} rows");
         }
     }
 
     #[test]
-    fn more_levels_of_one_size_are_more_crowded() {
-        let hc1 = CovarianceKind::Hc(Hc::One);
-        let of = |count| is_crowded(&hc1, count, levels(count, 50.0).load(count, 1.0));
-        assert!(!of(50.0));
-        assert!(of(500.0));
+    fn more_levels_of_one_size_are_more_crowded_and_so_are_skewed_residuals() {
+        let is_crowded = |count, residuals: &[f64]| {
+            levels(count, 50.0, residuals).is_too_much(&CovarianceKind::Hc(Hc::One), count, 1.0)
+        };
+        assert!(!is_crowded(50.0, &[-1.0, 1.0]));
+        assert!(is_crowded(500.0, &[-1.0, 1.0]));
+        assert!(is_crowded(50.0, &[-1.0, -1.0, -1.0, -1.0, 4.0]));
     }
 }

@@ -133,7 +133,7 @@ fn filling(
             lone: scored.lone_rows()?,
             exact: scored.exact_directions()?,
             informative_n: informative_n(inference, sample),
-            leverage_load: scored.leverage_load(),
+            totals: scored.totals(),
             cluster_counts: Vec::new(),
             nested_df: 0.0,
         })
@@ -179,7 +179,7 @@ fn clustered_filling(
         lone,
         exact: scored.exact_directions()?,
         informative_n: informative_n(inference, sample),
-        leverage_load: scored.leverage_load(),
+        totals: scored.totals(),
         cluster_counts: ways.iter().map(count_of).collect::<Result<_>>()?,
         nested_df: match inference.dispersion() {
             Dispersion::Estimated(_) => inference.df_within(&clusterings, sample, context)?,
@@ -210,7 +210,7 @@ impl Assembly<'_> {
         };
         Crowding {
             units,
-            leverage_load: self.filling.leverage_load,
+            rows: self.filling.totals,
             classic_variance: self.inference.classic_variance(),
         }
     }

@@ -1,6 +1,7 @@
 //! All that a sandwich takes from the rows, whether they are in memory or scanned.
 
 use super::directions::Directions;
+use super::row_totals::RowTotals;
 use crate::context::Context;
 use crate::error::Result;
 use crate::numeric::Matrix;
@@ -17,8 +18,7 @@ pub struct Filling {
     pub exact: ExactDirections,
     /// The number of observations that are not separated.
     pub informative_n: f64,
-    /// As [`Crowding`](super::crowding::Crowding) has it.
-    pub leverage_load: f64,
+    pub totals: RowTotals,
     /// For each way of clustering, the clusters that inform the fit.
     pub cluster_counts: Vec<usize>,
     /// The degrees of freedom of absorbed effects that are nested in the clusters.

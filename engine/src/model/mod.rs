@@ -45,6 +45,7 @@ mod quantile;
 mod residual_shape;
 mod response;
 mod roles;
+mod row_totals;
 mod sample;
 mod sandwich;
 mod satterthwaite;

@@ -83,7 +83,7 @@ impl NotEstimable {
             Self::FewClusters => "there are too few clusters to estimate so many variances",
             Self::Crowded => {
                 "there is too little data for each of so many coefficients, and a robust test \
-                 would reject far too often"
+                 would reject far too often; merge small levels, or use classic errors"
             }
             Self::NoResiduals => {
                 "the fit leaves no residual variation from which to estimate the error variance"
@@ -106,16 +106,14 @@ pub struct Direction {
 impl Direction {
     /// For a slot that `solution` left out.
     pub fn of_dependence(solution: &Solution, slot: usize, cause: NotEstimable) -> Self {
-        let weights = solution.dependence(slot).coefficients();
         let floor = NEGLIGIBLE_PART * solution.lengths[slot];
-        let takes_part = |other: usize| {
-            let is_source = floor > 0.0 && weights[other].abs() * solution.lengths[other] > floor;
-            other == slot || is_source
+        let takes_part = |&(other, weight): &(usize, f64)| {
+            other == slot || (floor > 0.0 && weight.abs() * solution.lengths[other] > floor)
         };
-        let slots = (0..weights.len()).filter(|&other| takes_part(other));
+        let weights = solution.unshifted_dependence(slot);
         Self {
             slot,
-            parts: slots.map(|other| (other, weights[other])).collect(),
+            parts: weights.entries().filter(takes_part).collect(),
             scale: solution.lengths[slot] / solution.sums[0].sqrt(),
             cause,
         }

@@ -6,6 +6,7 @@ use super::estimate_covariance::estimate_covariance;
 use super::family::Loss;
 use super::fit::Fit;
 use super::inference::{Dispersion, Inference, Scores, StandardErrors};
+use super::row_totals::RowTotals;
 use super::sample::Sample;
 use super::{lone_directions, sandwich};
 use crate::context::Context;
@@ -66,7 +67,7 @@ impl DensitySandwich {
         let rank = self.bread.rank();
         let crowding = Crowding {
             units: sample.n(),
-            leverage_load: 0.0,
+            rows: RowTotals::default(),
             classic_variance: self.classic_variance(),
         };
         let sandwich = Sandwich {

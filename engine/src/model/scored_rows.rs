@@ -1,11 +1,11 @@
 //! Rows in memory with their scores and leverages: a whole sample, or one batch of a scanned one.
 
 use super::clustering::Clustering;
-use super::crowding::leverage_load;
 use super::directions::Directions;
 use super::filling::{ExactDirections, ScoreProducts};
 use super::hat::ALONE;
 use super::inference::{Hc, Scores, leverages};
+use super::row_totals::RowTotals;
 use super::sample::Sample;
 use super::{lone_directions, lone_within, sandwich};
 use crate::error::Result;
@@ -61,10 +61,17 @@ impl<'a> ScoredRows<'a> {
         self.scaled(&self.leverages, |frequency| frequency)
     }
 
-    pub fn leverage_load(&self) -> f64 {
-        let rows = self.leverages.iter().enumerate();
-        rows.map(|(row, &leverage)| leverage_load(leverage) * self.sample.rows.frequency(row))
-            .sum()
+    pub fn totals(&self) -> RowTotals {
+        let mut totals = RowTotals::default();
+        let weights = self.scores.working_weights.as_ref();
+        for (row, &leverage) in self.leverages.iter().enumerate() {
+            let weight = weights.map_or(1.0, |all| all[row]);
+            if weight > 0.0 {
+                let score = self.scores.residuals[row] / weight.sqrt();
+                totals.add(self.sample.rows.frequency(row), score, leverage);
+            }
+        }
+        totals
     }
 
     /// The working weights of whole rows, frequencies included.

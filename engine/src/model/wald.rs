@@ -30,6 +30,8 @@ pub struct Wald {
     pub ss: f64,
     /// Why there is no test, if there is none.
     pub obstacle: Option<NotEstimable>,
+    /// Whether it has [too little data for each coefficient](super::crowding), withheld or not.
+    pub is_crowded: bool,
 }
 
 impl Wald {
@@ -135,6 +137,7 @@ impl Covariance {
             p: f_tail(f, df, df_denominator),
             ss,
             obstacle: chi_square.err(),
+            is_crowded: false,
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Withholds a [crowded](super::crowding) test, unless its result is beyond doubt.
 
-use super::covariance::{Covariance, Meat, Sandwich};
-use super::crowding::{Crowding, MOST_UNEXAMINED, is_crowded};
+use super::covariance::{Covariance, CovarianceKind, Meat, Sandwich};
+use super::crowding::{Crowding, MOST_UNEXAMINED};
+use super::inference::Hc;
 use super::null_space::NotEstimable;
 use super::wald::Wald;
 use crate::context::Context;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 const LEAST_HARMLESS_P: f64 = 0.1;
 /// Residuals understate the mean variance by less than this multiple of the load on a direction.
 const UNDERSTATEMENT: f64 = 3.0;
-/// The load has no bound as a leverage nears 1. There the classic variance is the floor.
+/// The load has no bound as a leverage nears 1. There the hidden variance takes over.
 const MOST_UNDERSTATEMENT: f64 = 2.0;
 /// Of Box's test, for a crowded one to stand. It is strict, since the p that is shown is too small.
 const DECISIVE_P: f64 = 0.001;
@@ -43,28 +44,47 @@ impl Covariance {
         let Meat::Sandwich(sandwich) = &self.meat else {
             return Ok(wald);
         };
-        let is_examined = wald.df > MOST_UNEXAMINED as f64 && wald.p < LEAST_HARMLESS_P;
-        let Some(crowding) = sandwich.crowding.filter(|_| is_examined) else {
+        let is_crowded = |it: &Crowding| {
+            wald.df > MOST_UNEXAMINED as f64 && it.is_too_much(&self.vcov, wald.df, share)
+        };
+        let Some(crowding) = sandwich.crowding.filter(is_crowded) else {
             return Ok(wald);
         };
-        let load = crowding.load(wald.df, share);
-        if !is_crowded(&self.vcov, wald.df, load) {
+        let wald = Wald {
+            is_crowded: true,
+            ..wald
+        };
+        if wald.p.is_nan() || wald.p >= LEAST_HARMLESS_P {
             return Ok(wald);
         }
         let variances = Variances::probed(sandwich, projection()?, context)?;
-        let is_decisive = is_decisive(crowding, &wald, load, variances);
+        let variance = self.highest_variance(crowding, variances.mean, wald.df, share);
+        let is_decisive = box_p(&wald, variance, variances) < DECISIVE_P;
         Ok(wald.unless((!is_decisive).then_some(NotEstimable::Crowded)))
+    }
+
+    /// What the mean variance along the tested directions may really be, where the meat has `mean`.
+    fn highest_variance(&self, crowding: Crowding, mean: f64, df: f64, share: f64) -> f64 {
+        let allowance = 1.0 + UNDERSTATEMENT * crowding.load(df, share) / df;
+        let allowed = allowance.min(MOST_UNDERSTATEMENT) * mean.max(crowding.classic_variance);
+        let hidden = match self.vcov {
+            CovarianceKind::Hc(Hc::Three) => 0.0,
+            // Slopes take most of a high leverage, though they are only half of the directions.
+            _ => crowding.rows.hidden_variance * (2.0 * share).min(1.0),
+        };
+        allowed.max(mean + hidden / df)
     }
 }
 
-/// Whether the sum of squares rejects by itself. This is Box's test, which needs only the mean and
-/// the spread of the variances (Brunner, Dette and Munk 1997).
-fn is_decisive(crowding: Crowding, wald: &Wald, load: f64, variances: Variances) -> bool {
-    let allowance = (1.0 + UNDERSTATEMENT * load / wald.df).min(MOST_UNDERSTATEMENT);
-    let variance = allowance * variances.mean.max(crowding.classic_variance);
+/// Box's test of the plain sum of squares, at this mean variance. Of the others it needs only their
+/// spread (Brunner, Dette and Munk 1997).
+fn box_p(wald: &Wald, variance: f64, variances: Variances) -> f64 {
     let df = wald.df * variances.mean.powi(2) / variances.mean_square;
-    let f = wald.ss / (wald.df * variance);
-    f_tail(f, df.max(1.0), wald.df_denominator) < DECISIVE_P
+    f_tail(
+        wald.ss / (wald.df * variance),
+        df.max(1.0),
+        wald.df_denominator,
+    )
 }
 
 /// The meat's eigenvalues within the tested directions.

@@ -40,13 +40,34 @@ fn every_command_withholds_it_and_says_why() {
 }
 
 #[test]
-fn a_term_within_such_an_interaction_has_no_test_of_type_2() {
+fn a_term_within_such_an_interaction_keeps_a_test_of_type_2() {
     let mut desk = small_levels();
-    desk.text("m = ols y ~ x * g, se=hc1");
-    assert!(desk.numbers("anova(m).p").iter().all(|it| it.is_nan()));
-    assert!(desk.words("anova m").contains("type=1 does not need that"));
-    assert!(desk.numbers("anova(m, type=1).p")[0] < 1e-100);
+    desk.text("m = ols y ~ x * g, se=hc1; additive = ols y ~ x + g, se=hc1");
+    desk.agree("anova(m).f[[1, 2]]", "anova(additive).f[[1, 2]]", 1e-8);
     desk.agree("anova(m).ss", "anova(y ~ x * g).ss", 1e-9);
+    desk.text("derive c = round(exp(x / 4) * 9 * (1 + uniform()))");
+    let p = desk.number("anova(poisson(c ~ x * g, se=hc1)).p[1]");
+    assert!(p < 1e-100, "{p}");
+}
+
+#[test]
+fn variance_that_hides_at_high_leverage_and_skewed_responses_give_no_false_test() {
+    let mut desk = small_levels();
+    desk.text("derive far = exp(x), w = exp(1.5 * normal())");
+    for (response, test) in [
+        ("far * normal()", "anova(ols(y ~ far * g, se=hc1)).p[3]"),
+        ("normal()", "ols(y ~ g, se=hc1, weights=w).f_p"),
+        (
+            "(uniform() < 0.2) * exp(normal())",
+            "ols(y ~ few, se=hc3).f_p",
+        ),
+    ] {
+        for _ in 0..15 {
+            desk.text(&format!("derive y = {response}"));
+            let p = desk.number(test);
+            assert!(p.is_nan() || p >= 0.1, "{test}: {p}");
+        }
+    }
 }
 
 #[test]

@@ -85,8 +85,6 @@ pub enum Untested {
     AddsNothing,
     /// Type 3 would average over something that the data do not have.
     EmptyCell,
-    /// Type 2 would be the difference of two robust tests, of which one is crowded.
-    InCrowdedInteraction,
     Obstacle(NotEstimable),
 }
 
@@ -106,10 +104,6 @@ impl Untested {
             Self::EmptyCell => {
                 "the data do not determine its effect within an interaction, as when a combination \
                  of levels has no rows; type=2 does not need that"
-            }
-            Self::InCrowdedInteraction => {
-                "it needs a robust test of the interactions that contain it, and they have too \
-                 little data for each coefficient; type=1 does not need that"
             }
             Self::Obstacle(obstacle) => obstacle.reason(),
         };

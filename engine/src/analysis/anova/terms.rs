@@ -4,8 +4,8 @@ use super::deviance::{
     add_deviance_test, deviance, errors_note, has_sandwich, rank, require_likelihood, variation,
 };
 use super::submodels::{Submodels, is_within_interaction};
-use super::table::{AnovaRow, AnovaTable, Subject, Sums, Untested, containing};
-use super::wald::add_wald_test;
+use super::table::{AnovaRow, AnovaTable, Subject, Sums, Untested};
+use super::wald::{add_test_of_last_term, add_test_within_interactions, add_wald_test};
 use super::{beside_levels, directions, partial};
 use crate::context::Context;
 use crate::error::Result;
@@ -66,9 +66,8 @@ fn variance_rows(view: &LeastSquares, sums: Sums) -> Result<Vec<AnovaRow>> {
     }
     if sums == Sums::Marginal && has_sandwich(view.fit) {
         for (term, row) in rows.iter_mut().enumerate() {
-            let interactions = containing(view.fit.formula(), term);
-            if !interactions.is_empty() {
-                add_wald_test(row, view.fit, term, interactions, view.context)?;
+            if is_within_interaction(view.fit, term, sums) {
+                add_test_within_interactions(row, view.fit, term, view.context)?;
             }
         }
     }
@@ -116,19 +115,11 @@ fn deviance_rows(fit: &Fit, sums: Sums, context: &Context) -> Result<Vec<AnovaRo
             add_deviance_test(&mut row, fit);
         } else if !is_within_interaction(fit, term, sums) {
             let [_, with] = models;
-            let with = with.with_errors(fit.spec.errors, fit.spec.level, context)?;
-            let last = with.formula().terms.len() - 1;
-            add_wald_test(&mut row, &with, last, Vec::new(), context)?;
+            add_test_of_last_term(&mut row, with, fit, context)?;
         } else if sums == Sums::Partial {
             add_wald_test(&mut row, fit, term, Vec::new(), context)?;
         } else {
-            add_wald_test(
-                &mut row,
-                fit,
-                term,
-                containing(fit.formula(), term),
-                context,
-            )?;
+            add_test_within_interactions(&mut row, fit, term, context)?;
         }
         rows.push(row);
         task.step()?;

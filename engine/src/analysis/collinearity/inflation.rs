@@ -175,6 +175,13 @@ fn tied_terms(solution: &Solution, term_slots: &[Range<usize>]) -> Vec<bool> {
 pub fn centred_inflations(fit: &Fit, context: &Context) -> Result<Vec<Inflation>> {
     let sample = fit.any_sample()?;
     let wide = wide_factor::variable_in(&sample.recipe);
+    if wide.is_none() && !sample.recipe.layout.levels.is_empty() {
+        // Centring a crossing of factors takes the cube of its cells, and cannot cure empty ones.
+        let uncentred = inflations(fit, None, context)?;
+        if uncentred.iter().any(|term| term.vif.is_infinite()) {
+            return Ok(uncentred);
+        }
+    }
     let Some(formula) = centring::centred_formula(sample, context)? else {
         return inflations(fit, wide, context);
     };

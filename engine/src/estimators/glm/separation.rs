@@ -11,15 +11,15 @@
 use super::linearised::Linearised;
 use super::movement::Movement;
 use super::objective::Objective;
-use crate::context::require_memory;
 use crate::error::Result;
 use crate::formula::{Design, Recipe};
 use crate::model::{Link, NotEstimable, NullSpace, Sample};
-use crate::numeric::Matrix;
 use crate::numeric::columns::{Columns, Picks, in_parallel, stretches};
+use crate::numeric::matrix::column_of;
 use crate::numeric::moments::Problem;
-use crate::numeric::separation::separable_rows;
+use crate::numeric::separation::{require_room, separable_rows};
 use crate::numeric::solve::{Solution, least_squares};
+use crate::numeric::sparse::SparseVector;
 use std::ops::Range;
 
 /// A multiplier under this could be the rounding of Σ m·x, and proves nothing.
@@ -105,22 +105,23 @@ impl Opening<'_> {
         }
     }
 
-    /// One column for each of the design's rows.
-    pub fn coordinates(&self, design: &Design) -> Result<Matrix> {
+    /// Of each of the design's rows.
+    pub fn coordinates(&self, design: &Design) -> Result<Vec<SparseVector>> {
         let count = design.rows.len();
         match self {
             Self::Everything(whole) => {
                 require_room(count, 2 * whole.slots())?;
                 let rows = design.matrix(&Picks::Range(0..count), &whole.linear.shift)?;
-                Ok(whole.whitener.whiten_rows(&rows).transpose())
+                let whitened = whole.whitener.whiten_rows(&rows).transpose();
+                let of_row = |row| SparseVector::of_dense(column_of(&whitened, row));
+                Ok((0..count).map(of_row).collect())
             }
             Self::Within(open) => {
-                require_room(count, open.directions.len())?;
-                let mut coordinates = Matrix::zeros(open.directions.len(), count);
+                let mut entries = vec![Vec::new(); count];
                 open.visit_gaps(design, |row, direction, gap| {
-                    coordinates[(direction, row)] = gap;
+                    entries[row].push((direction, gap))
                 })?;
-                Ok(coordinates)
+                Ok(entries.into_iter().map(SparseVector::from_iter).collect())
             }
         }
     }
@@ -138,11 +139,8 @@ pub fn separated_rows(
         return Ok(Vec::new());
     }
     let mut open = open_coordinates(design, &suspects)?;
-    if open.nrows() == 0 {
-        return Ok(Vec::new());
-    }
-    for (mut coordinates, suspect) in open.column_iter_mut().zip(&suspects) {
-        coordinates *= suspect.sign;
+    for (coordinates, suspect) in open.iter_mut().zip(&suspects) {
+        coordinates.scale(suspect.sign);
     }
     let is_separable = separable_rows(&open, design.context())?;
     let pairs = suspects.iter().zip(is_separable);
@@ -150,8 +148,8 @@ pub fn separated_rows(
     Ok(separated.map(|(suspect, _)| suspect.position).collect())
 }
 
-/// One column for each suspect: its coordinates in the directions that are zero on all other rows.
-fn open_coordinates(design: &Design, suspects: &[Suspect]) -> Result<Matrix> {
+/// Each suspect's coordinates in the directions that are zero on all other rows.
+fn open_coordinates(design: &Design, suspects: &[Suspect]) -> Result<Vec<SparseVector>> {
     let rows = &design.rows;
     let is_pinned = pinned_among(rows.len(), suspects);
     let pinned = design.over(&rows.filter(|position| is_pinned[position]));
@@ -161,18 +159,5 @@ fn open_coordinates(design: &Design, suspects: &[Suspect]) -> Result<Matrix> {
 
     let opening = Opening::beside(&structure_of(&pinned)?, design.recipe);
     let suspected = design.over(&rows.filter(|position| !is_pinned[position]));
-    let coordinates = opening.coordinates(&suspected)?;
-    // A column that is aliased on all the rows opens nothing.
-    let is_used = |direction: &usize| coordinates.row(*direction).amax() > 0.0;
-    let used: Vec<usize> = (0..coordinates.nrows()).filter(is_used).collect();
-    let mut coordinates = coordinates.select_rows(&used);
-    for mut direction in coordinates.row_iter_mut() {
-        direction /= direction.amax();
-    }
-    Ok(coordinates)
-}
-
-pub fn require_room(rows: usize, directions: usize) -> Result<()> {
-    let numbers = 2.0 * rows as f64 * directions as f64;
-    require_memory(numbers, "the test for separation")
+    opening.coordinates(&suspected)
 }

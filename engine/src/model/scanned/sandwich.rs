@@ -10,6 +10,7 @@ use crate::model::directions::Directions;
 use crate::model::filling::{ExactDirections, Filling, ScoreProducts};
 use crate::model::hat::{Hat, Span};
 use crate::model::inference::{Hc, ScannedScores, Scores};
+use crate::model::row_totals::RowTotals;
 use crate::model::sample::Sample;
 use crate::model::scored_rows::ScoredRows;
 use crate::numeric::linear::Linear;
@@ -84,7 +85,7 @@ struct Summing<S> {
 #[derive(Serialize, Deserialize)]
 struct Summed {
     informative_n: f64,
-    leverage_load: f64,
+    totals: RowTotals,
     /// The block of the hat matrix of the rows that are fitted exactly, and of the few among them.
     exact_hats: Vec<Option<Hat>>,
     /// Of robust errors.
@@ -96,7 +97,7 @@ struct Summed {
 impl Merge for Summed {
     fn merge(&mut self, later: Self, context: &Context) -> Result<()> {
         self.informative_n += later.informative_n;
-        self.leverage_load += later.leverage_load;
+        self.totals.merge(later.totals, context)?;
         self.exact_hats.merge(later.exact_hats, context)?;
         self.meat.merge(later.meat, context)?;
         self.lone_rows.extend(later.lone_rows);
@@ -123,7 +124,7 @@ impl<S: Scorer> Statistic for Summing<S> {
                 let batch = scored.sample;
                 let mut summed = Summed {
                     informative_n: batch.n() - batch.observations_where(is_separated),
-                    leverage_load: scored.leverage_load(),
+                    totals: scored.totals(),
                     exact_hats: scored
                         .exact_rows()
                         .iter()
@@ -244,7 +245,7 @@ impl<S: Scorer> ScannedScores for S {
             lone,
             exact,
             informative_n: summed.informative_n,
-            leverage_load: summed.leverage_load,
+            totals: summed.totals,
             cluster_counts,
             nested_df: 0.0,
         })

@@ -8,23 +8,45 @@
 //! its margins, with positive weights, would add up to zero.
 
 mod nnls;
+mod parts;
 mod unit_rows;
 mod updated_qr;
 
+pub use parts::require_room;
+
 use super::matrix::Matrix;
+use super::sparse::SparseVector;
 use crate::context::Context;
 use crate::error::Result;
 use nnls::Nnls;
 use unit_rows::UnitRows;
 
 /// Marks the largest set of rows to which one separating direction gives a positive margin.
-/// `signed_rows` has one *column* for each row of data.
 ///
 /// Entries may be wrong by 1e-12 of themselves, and rows that tie to within that are not
 /// separable. The units of a coordinate and the length of a row do not matter, so a row or a
 /// coordinate that should be all zeros must be so exactly. A mean that dwarfs a coordinate's range
 /// thins every margin, and should be taken off first.
-pub fn separable_rows(signed_rows: &Matrix, context: &Context) -> Result<Vec<bool>> {
+pub fn separable_rows(signed_rows: &[SparseVector], context: &Context) -> Result<Vec<bool>> {
+    let entries = signed_rows.iter().flat_map(SparseVector::entries);
+    let dimension = entries.map(|entry| entry.0 + 1).max().unwrap_or(0);
+    let mut is_separable = vec![false; signed_rows.len()];
+    // What some of the coordinates separate, all of them do, and it holds back no later direction.
+    let simpler = parts::without_common_coordinates(signed_rows, dimension);
+    for rows in [&simpler[..], signed_rows] {
+        let undecided = Vec::from_iter((0..rows.len()).filter(|&row| !is_separable[row]));
+        for part in parts::unlinked(rows, &undecided, dimension) {
+            let verdicts = separable_columns(&parts::written_out(rows, &part)?, context)?;
+            for (row, verdict) in part.into_iter().zip(verdicts) {
+                is_separable[row] = verdict;
+            }
+        }
+    }
+    Ok(is_separable)
+}
+
+/// The same, with one column for each row of data.
+fn separable_columns(signed_rows: &Matrix, context: &Context) -> Result<Vec<bool>> {
     let rows = UnitRows::new(signed_rows)?;
     let mut is_separable = vec![false; signed_rows.ncols()];
     let mut undecided = rows.nonzero();
@@ -47,6 +69,7 @@ pub fn separable_rows(signed_rows: &Matrix, context: &Context) -> Result<Vec<boo
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::numeric::matrix::to_columns;
     use crate::numeric::random::Random;
     use nalgebra::Vector3;
 
@@ -59,7 +82,9 @@ mod tests {
     }
 
     fn of_matrix(signed_rows: &Matrix) -> Vec<bool> {
-        separable_rows(signed_rows, &Context::default()).unwrap()
+        let columns = to_columns(signed_rows);
+        let rows = Vec::from_iter(columns.iter().map(|it| SparseVector::of_dense(it)));
+        separable_rows(&rows, &Context::default()).unwrap()
     }
 
     /// The signed row of a logistic fit on a constant and `x`.
@@ -86,7 +111,7 @@ mod tests {
 
     #[test]
     fn values_that_are_not_finite_are_refused() {
-        let signed_rows = Matrix::from_element(1, 1, f64::NAN);
+        let signed_rows = [SparseVector::of_dense(&[f64::NAN])];
         assert!(separable_rows(&signed_rows, &Context::default()).is_err());
     }
 

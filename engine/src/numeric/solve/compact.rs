@@ -10,7 +10,11 @@
 
 use crate::numeric::kernels::{add_scaled, dot, vectorised};
 use crate::numeric::real::Real;
+use crate::numeric::sparse::SparseVector;
 use serde::{Deserialize, Serialize};
+
+/// Of a column's length. An own part that is not zero has more than this along the border.
+const ROUNDING: f64 = 1e-13;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CompactTriangle<T> {
@@ -147,6 +151,16 @@ impl<T: Real> CompactTriangle<T> {
 }
 
 impl CompactTriangle<f64> {
+    /// For a slot of this length that was left out, the combination of its level's earlier slots that
+    /// it equals, if there is one. Its own part is then zero, and so has nothing along the border.
+    pub fn within_level(&self, slot: usize, length: f64) -> Option<SparseVector> {
+        let column = &self.columns[slot];
+        let earlier = column.own.as_ref()?.earlier.iter();
+        let sources = earlier.map(|&(axis, multiple)| (self.kept[axis], -multiple));
+        let is_zero = dot(&column.above, &column.above).sqrt() <= ROUNDING * length;
+        is_zero.then(|| sources.collect())
+    }
+
     /// The coordinates of a combination of the first slots.
     pub fn times(&self, weights: &[f64]) -> Vec<f64> {
         let mut weights = weights.to_vec();

@@ -11,6 +11,7 @@ use crate::numeric::combinations::Combinations;
 use crate::numeric::kernels::add_scaled;
 use crate::numeric::moments::{Moments, Problem};
 use crate::numeric::regression::{CrossProducts, Regression, ResidualProducts, SquaredLengths};
+use crate::numeric::sparse::Entry;
 use crate::numeric::triangular::Triangle;
 use std::sync::Arc;
 
@@ -152,8 +153,8 @@ fn leaves_out_too_much(
     // Any combination that comes to nothing proves a dependence, so rounding may be left out of it.
     let remainder = |&slot: &usize| {
         let floor = NEGLIGIBLE_TERM * moments.length(slot);
-        let weights = solution.dependence(slot).weights.into_iter().enumerate();
-        weights.filter(move |&(other, weight)| weight.abs() * solution.lengths[other] > floor)
+        let is_real = |&(other, weight): &Entry| weight.abs() * solution.lengths[other] > floor;
+        Vec::from_iter(solution.dependence(slot).entries().filter(is_real))
     };
     let remainders = Combinations::new(
         suspects.iter().map(remainder),

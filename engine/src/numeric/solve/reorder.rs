@@ -68,7 +68,9 @@ fn factored_again(
     for slot in late {
         context.checkpoint()?;
         let estimate = linear.weights[slot];
-        add_scaled(&mut linear.weights, estimate, &new.dependence(slot).weights);
+        for (other, weight) in new.dependence(slot).entries() {
+            linear.weights[other] += estimate * weight;
+        }
     }
     (new.coefficients, new.linear, new.rss) = (linear.coefficients(), linear, old.rss);
     Ok(new)
@@ -324,7 +326,7 @@ mod tests {
                 &covariance(&direct.whitener.matrix()),
             );
             assert_close(&covariance(&new.root()), &covariance(&direct.root()));
-            let null = new.dependence(1).coefficients();
+            let null = [0, 1, 2, 3, 4].map(|slot| new.unshifted_dependence(1).at(slot));
             assert_close(&null, &[1.0, -1.0, 0.0, -1.0, -1.0]);
         }
     }
@@ -342,7 +344,7 @@ mod tests {
             &covariance(&new.coordinates.matrix().transpose()),
             &covariance(&old.coordinates.matrix().transpose()),
         );
-        let null = new.dependence(5).coefficients();
+        let null = [0, 1, 2, 3, 4, 5].map(|slot| new.unshifted_dependence(5).at(slot));
         assert_close(&null, &[0.0, 0.0, 1.0, 0.0, 0.0, -1.0]);
     }
 

@@ -10,6 +10,7 @@ use crate::numeric::linear::Linear;
 use crate::numeric::matrix::Matrix;
 use crate::numeric::moments::Moments;
 use crate::numeric::real::Real;
+use crate::numeric::sparse::SparseVector;
 use crate::numeric::triangular::{Triangle, padded};
 use nalgebra::DVector;
 use serde::{Deserialize, Serialize};
@@ -227,15 +228,24 @@ impl Solution {
         self.rss.sqrt() <= EXACT_FIT_ROUNDING * (term_lengths + response_length)
     }
 
-    /// The function of the other slots that a dependent slot equals, less the slot itself: zero on
-    /// every fitted row.
-    pub fn dependence(&self, slot: usize) -> Linear {
-        let mut weights = self.whitener.combination(&self.coordinates.of_slot(slot));
-        weights[slot] = -1.0;
-        Linear {
-            weights,
-            shift: self.linear.shift.clone(),
-        }
+    /// The combination of the other shifted slots that a dependent slot equals, less the slot itself:
+    /// zero on every fitted row.
+    pub fn dependence(&self, slot: usize) -> SparseVector {
+        let within_level = match &self.coordinates {
+            Coordinates::Compact(triangle, _) => triangle.within_level(slot, self.lengths[slot]),
+            Coordinates::Full(_) => None,
+        };
+        let sources = within_level.unwrap_or_else(|| {
+            SparseVector::of_dense(&self.whitener.combination(&self.coordinates.of_slot(slot)))
+        });
+        sources.entries().chain([(slot, -1.0)]).collect()
+    }
+
+    /// The same of the unshifted slots.
+    pub fn unshifted_dependence(&self, slot: usize) -> SparseVector {
+        let weights = self.dependence(slot);
+        let of_shift = weights.only(|other| other > 0).dot(&self.linear.shift);
+        weights.entries().chain([(0, -of_shift)]).collect()
     }
 
     /// The length under which what remains of a slot's coordinates is dependence or rounding.

@@ -9,9 +9,8 @@ use super::problem::structure_of;
 use super::suspects::{Bearing, LastStep, Pinned, Suspicion};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::estimators::glm::separation::{Opening, require_room};
+use crate::estimators::glm::separation::Opening;
 use crate::model::Sample;
-use crate::numeric::Matrix;
 use crate::numeric::linear::Linear;
 use crate::numeric::separation::separable_rows;
 use crate::scan::{ColumnSet, Merge, Statistic, Step};
@@ -51,15 +50,14 @@ impl Separation {
             is_any_pinned,
             structure: structure_of(sample, &rows, context)?,
         };
-        let dimension = suspicion.opening().dimension();
-        if dimension == 0 {
+        if suspicion.opening().dimension() == 0 {
             return Ok(None);
         }
 
         let gathering = Gathering::new(suspicion);
         let gathered = sample.rows.pass(&gathering, context)?;
         let spared = match &gathered.bearings {
-            Some(bearings) => inseparable(bearings, dimension, context)?,
+            Some(bearings) => inseparable(bearings, context)?,
             None if gathered.is_separating.contains(&true) => BTreeSet::new(),
             None => return Err(too_many_to_test(gathered.rows, sample)),
         };
@@ -92,18 +90,8 @@ impl Step for Separation {
     }
 }
 
-fn inseparable(
-    bearings: &BTreeSet<Bearing>,
-    dimension: usize,
-    context: &Context,
-) -> Result<BTreeSet<Bearing>> {
-    require_room(bearings.len(), dimension)?;
-    let mut signed_rows = Matrix::zeros(dimension, bearings.len());
-    for (row, bearing) in bearings.iter().enumerate() {
-        for (direction, value) in bearing.coordinates() {
-            signed_rows[(direction, row)] = value;
-        }
-    }
+fn inseparable(bearings: &BTreeSet<Bearing>, context: &Context) -> Result<BTreeSet<Bearing>> {
+    let signed_rows = Vec::from_iter(bearings.iter().map(|it| it.coordinates().collect()));
     let verdicts = bearings.iter().zip(separable_rows(&signed_rows, context)?);
     let spared = verdicts.filter(|(_, is_separable)| !is_separable);
     Ok(spared.map(|(bearing, _)| bearing.clone()).collect())

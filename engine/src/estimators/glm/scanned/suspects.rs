@@ -12,6 +12,7 @@ use crate::model::Sample;
 use crate::model::scanned::Sampler;
 use crate::numeric::linear::Linear;
 use crate::numeric::solve::Solution;
+use crate::numeric::sparse::SparseVector;
 use crate::scan::{ColumnSet, Step};
 use crate::table::Rows;
 use serde::{Deserialize, Serialize};
@@ -71,10 +72,14 @@ pub struct Bearing(Vec<(usize, u64)>);
 
 impl Bearing {
     /// `None` for a row that no open direction moves.
-    fn of(coordinates: &[f64], sign: f64) -> Option<Self> {
-        let largest = coordinates.iter().map(|it| it.abs()).fold(0.0, f64::max);
-        let nonzero = coordinates.iter().enumerate().filter(|(_, it)| **it != 0.0);
-        let entries = nonzero.map(|(at, value)| (at, (sign * value / largest).to_bits()));
+    fn of(coordinates: &SparseVector, sign: f64) -> Option<Self> {
+        let largest = coordinates
+            .entries()
+            .map(|it| it.1.abs())
+            .fold(0.0, f64::max);
+        let entries = coordinates
+            .entries()
+            .map(|(at, value)| (at, (sign * value / largest).to_bits()));
         (largest > 0.0).then(|| Self(entries.collect()))
     }
 
@@ -114,8 +119,8 @@ impl Suspicion {
         for some in suspects.chunks(SUSPECTS_AT_ONCE) {
             let suspected = design.over(&rows.at(some.iter().map(|it| it.position)));
             let coordinates = opening.coordinates(&suspected)?;
-            for (suspect, column) in some.iter().zip(coordinates.column_iter()) {
-                if let Some(bearing) = Bearing::of(column.as_slice(), suspect.sign) {
+            for (suspect, coordinates) in some.iter().zip(&coordinates) {
+                if let Some(bearing) = Bearing::of(coordinates, suspect.sign) {
                     visit(suspect.position, bearing);
                 }
             }

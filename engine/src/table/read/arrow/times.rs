@@ -10,20 +10,21 @@ use crate::table::read::remarks::Remark;
 use crate::table::types::Kind;
 use crate::table::vector::Vector;
 use crate::words::quoted;
-use chrono::FixedOffset;
 use jiff::Timestamp;
-use jiff::tz::{Offset, TimeZone};
+use jiff::fmt::temporal::DateTimeParser;
+use jiff::tz::TimeZone;
 use polars_arrow::datatypes::TimeUnit;
 
 struct Zone(TimeZone);
 
 impl Zone {
     fn named(name: &str) -> Option<Self> {
-        let fixed = || {
-            let seconds = name.parse::<FixedOffset>().ok()?.local_minus_utc();
-            Offset::from_seconds(seconds).ok().map(TimeZone::fixed)
+        // The parser would also take "UTC+5", which POSIX puts five hours behind.
+        let zone = match name.starts_with(['+', '-']) {
+            true => DateTimeParser::new().parse_time_zone(name),
+            false => TimeZone::get(name),
         };
-        TimeZone::get(name).ok().or_else(fixed).map(Self)
+        zone.ok().map(Self)
     }
 
     /// What its clocks showed at an instant, both in microseconds since 1970.
@@ -135,6 +136,9 @@ mod tests {
         let minutes_ahead = |name| Some(Zone::named(name)?.clock_at(0)? / 60_000_000);
         assert_eq!(minutes_ahead("Europe/Berlin"), Some(60));
         assert_eq!(minutes_ahead("-03:30"), Some(-210));
+        assert_eq!(minutes_ahead("+0530"), Some(330));
+        assert_eq!(minutes_ahead("+05"), Some(300));
+        assert_eq!(minutes_ahead("UTC+5"), None);
         assert_eq!(minutes_ahead("Mars/Olympus"), None);
     }
 
