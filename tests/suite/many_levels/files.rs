@@ -4,19 +4,21 @@ use super::{LEVELS, SAME_FIT, has_eliminated_levels, table};
 use crate::support::project;
 
 #[test]
-fn the_kept_model_file_gives_the_errors_of_the_fit() {
+fn the_kept_model_files_give_the_errors_of_the_fits() {
     let mut desk = table();
-    let path = project("tests/models/format-1/levels.rgsm");
-    desk.text(&format!(
-        "m = y ~ a + g; kept = load {path:?}; rows = head(5)"
-    ));
-    assert!(has_eliminated_levels(&mut desk));
-    for figure in ["M.coef.se", "predict(M, rows).conf_upper"] {
-        desk.agree(
-            &figure.replace('M', "m"),
-            &figure.replace('M', "kept"),
-            SAME_FIT,
-        );
+    for (name, errors) in [("levels", "classic"), ("robust_levels", "hc1")] {
+        let path = project(&format!("tests/models/format-1/{name}.rgsm"));
+        desk.text(&format!(
+            "m = ols y ~ a + g, se={errors}; kept = load {path:?}; rows = head(5)"
+        ));
+        assert!(has_eliminated_levels(&mut desk));
+        for figure in ["M.coef.se", "predict(M, rows).conf_upper"] {
+            desk.agree(
+                &figure.replace('M', "m"),
+                &figure.replace('M', "kept"),
+                SAME_FIT,
+            );
+        }
     }
 }
 
