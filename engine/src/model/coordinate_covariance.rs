@@ -75,14 +75,18 @@ impl CoordinateCovariance<'_> {
     }
 
     /// Tests what the slots of `with` add to the span of those of `without`, which are among them.
-    /// `None` unless levels are eliminated.
+    /// `None` unless levels are eliminated, and their basis is exact enough to tell what is added.
     pub fn test_addition(&self, without: &[usize], with: &[usize]) -> Result<Option<Wald>> {
         let Some(basis) = self.bread.whitener.eliminated() else {
             return Ok(None);
         };
+        let beyond = |slots| self.beyond_with_left_out(slots, basis);
+        let Some((within, beyond)) = beyond(without)?.zip(beyond(with)?) else {
+            return Ok(None);
+        };
         let tested = Tested {
-            within: &self.all_beyond(without, basis)?,
-            beyond: Some(&self.all_beyond(with, basis)?),
+            within: &within,
+            beyond: Some(&beyond),
         };
         self.test_along(self.bread.response().as_slice(), &tested)
             .map(Some)
@@ -126,19 +130,34 @@ impl CoordinateCovariance<'_> {
             .map(Some)
     }
 
-    /// All that these slots do not span, which is what the other coefficients' gradients do.
+    /// All that the kept ones of these slots do not span, which is what the other coefficients'
+    /// gradients do.
     fn all_beyond(&self, slots: &[usize], basis: &LevelsEliminated) -> Result<Subspace> {
         let mut is_other = vec![true; self.bread.slots()];
         slots.iter().for_each(|&slot| is_other[slot] = false);
         let others = self.bread.kept.iter().filter(|&&slot| is_other[slot]);
         let zeros = others.map(|&slot| (slot, 0.0));
-        let beyond_kept = self.covariance.subspace_of(zeros, basis, self.context)?.0;
-        let added = self.added_by_left_out(slots, &beyond_kept)?;
-        beyond_kept.less(&added, self.context)
+        Ok(self.covariance.subspace_of(zeros, basis, self.context)?.0)
     }
 
     /// A column that was left out may depend on some that are not among `slots`, and so add to their
-    /// span. These are independent columns that span all such parts.
+    /// span. `None` if what it adds is lost in rounding, as beside a number that is far from zero.
+    fn beyond_with_left_out(
+        &self,
+        slots: &[usize],
+        basis: &LevelsEliminated,
+    ) -> Result<Option<Subspace>> {
+        let beyond_kept = self.all_beyond(slots, basis)?;
+        if slots.iter().all(|&slot| self.bread.is_kept(slot)) {
+            return Ok(Some(beyond_kept));
+        }
+        let added = self.added_by_left_out(slots, &beyond_kept)?;
+        let beyond = beyond_kept.less(&added, self.context)?;
+        let rank = self.bread.fit_of(slots, self.context)?.rank;
+        Ok((rank + beyond.dimension == self.bread.rank()).then_some(beyond))
+    }
+
+    /// Independent columns that span the parts of the left-out slots in a subspace.
     fn added_by_left_out(&self, slots: &[usize], beyond_kept: &Subspace) -> Result<Matrix> {
         let (mut parts, mut floors) = (Vec::new(), Vec::new());
         for &slot in slots.iter().filter(|&&slot| !self.bread.is_kept(slot)) {

@@ -36,7 +36,12 @@ impl Crowding {
 
     /// Whether a model file's figures could be a fit's.
     pub fn is_possible(&self) -> bool {
-        self.units > 0.0 && self.rows.load >= 0.0 && self.classic_variance >= 0.0
+        let sizes = [
+            self.classic_variance,
+            self.rows.load,
+            self.rows.hidden_variance,
+        ];
+        self.units > 0.0 && sizes.iter().all(|size| *size >= 0.0)
     }
 
     /// On so many tested directions, which have this share of the leverage. Few units load them even

@@ -238,7 +238,7 @@ impl<'a> LeastSquares<'a> {
             p: crate::numeric::distributions::f_tail(f, df, covariance.df()),
             ss,
             obstacle: None,
-            is_crowded: false,
+            may_be_noise: false,
         })
     }
 }

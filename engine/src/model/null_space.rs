@@ -153,7 +153,7 @@ impl Direction {
     }
 }
 
-/// The part of a row's product with a direction that absorbed effects make up.
+/// Given a row and a direction, the part of their product that absorbed effects make up.
 pub(super) type AbsorbedPart<'a> = Option<&'a dyn Fn(usize, usize) -> f64>;
 
 #[derive(Clone, Debug, Default)]

@@ -36,7 +36,7 @@ impl RowTotals {
     pub fn squared_skewness(&self) -> f64 {
         let variance = self.squares / self.count;
         let skewness = self.cubes / self.squares / variance.sqrt();
-        // With no residuals there is none.
+        // With no residuals it is NaN, which this turns into zero.
         skewness.powi(2).max(0.0)
     }
 }

@@ -30,8 +30,8 @@ pub struct Wald {
     pub ss: f64,
     /// Why there is no test, if there is none.
     pub obstacle: Option<NotEstimable>,
-    /// Whether it has [too little data for each coefficient](super::crowding), withheld or not.
-    pub is_crowded: bool,
+    /// Whether it is [crowded](super::crowding) and shows no clear effect, be it withheld or not.
+    pub may_be_noise: bool,
 }
 
 impl Wald {
@@ -137,7 +137,7 @@ impl Covariance {
             p: f_tail(f, df, df_denominator),
             ss,
             obstacle: chi_square.err(),
-            is_crowded: false,
+            may_be_noise: false,
         }
     }
 }

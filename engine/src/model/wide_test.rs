@@ -37,7 +37,8 @@ impl<'a> Tested<'a> {
     }
 
     fn dimension(&self) -> usize {
-        self.within.dimension - self.beyond.map_or(0, |it| it.dimension)
+        let beyond = self.beyond.map_or(0, |it| it.dimension);
+        self.within.dimension.saturating_sub(beyond)
     }
 
     /// A vector's part along them.

@@ -18,6 +18,9 @@ const LEAST_HARMLESS_P: f64 = 0.1;
 const UNDERSTATEMENT: f64 = 3.0;
 /// The load has no bound as a leverage nears 1. There the hidden variance takes over.
 const MOST_UNDERSTATEMENT: f64 = 2.0;
+/// Tested directions may have this many times their share of the hidden variance: in `x * g` the slopes
+/// are half of the directions, and have nearly all of it.
+const MOST_CONCENTRATION: f64 = 2.0;
 /// Of Box's test, for a crowded one to stand. It is strict, since the p that is shown is too small.
 const DECISIVE_P: f64 = 0.001;
 /// Random vectors from which the traces of the meat and of its square are estimated.
@@ -50,17 +53,19 @@ impl Covariance {
         let Some(crowding) = sandwich.crowding.filter(is_crowded) else {
             return Ok(wald);
         };
-        let wald = Wald {
-            is_crowded: true,
+        let doubtful = Wald {
+            may_be_noise: true,
             ..wald
         };
         if wald.p.is_nan() || wald.p >= LEAST_HARMLESS_P {
-            return Ok(wald);
+            return Ok(doubtful);
         }
         let variances = Variances::probed(sandwich, projection()?, context)?;
         let variance = self.highest_variance(crowding, variances.mean, wald.df, share);
-        let is_decisive = box_p(&wald, variance, variances) < DECISIVE_P;
-        Ok(wald.unless((!is_decisive).then_some(NotEstimable::Crowded)))
+        Ok(match box_p(&wald, variance, variances) < DECISIVE_P {
+            true => wald,
+            false => doubtful.unless(Some(NotEstimable::Crowded)),
+        })
     }
 
     /// What the mean variance along the tested directions may really be, where the meat has `mean`.
@@ -69,8 +74,7 @@ impl Covariance {
         let allowed = allowance.min(MOST_UNDERSTATEMENT) * mean.max(crowding.classic_variance);
         let hidden = match self.vcov {
             CovarianceKind::Hc(Hc::Three) => 0.0,
-            // Slopes take most of a high leverage, though they are only half of the directions.
-            _ => crowding.rows.hidden_variance * (2.0 * share).min(1.0),
+            _ => crowding.rows.hidden_variance * (MOST_CONCENTRATION * share).min(1.0),
         };
         allowed.max(mean + hidden / df)
     }

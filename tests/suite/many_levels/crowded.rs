@@ -44,10 +44,26 @@ fn a_term_within_such_an_interaction_keeps_a_test_of_type_2() {
     let mut desk = small_levels();
     desk.text("m = ols y ~ x * g, se=hc1; additive = ols y ~ x + g, se=hc1");
     desk.agree("anova(m).f[[1, 2]]", "anova(additive).f[[1, 2]]", 1e-8);
+    assert!(
+        desk.words("anova m")
+            .contains("Tested in the model without")
+    );
     desk.agree("anova(m).ss", "anova(y ~ x * g).ss", 1e-9);
     desk.text("derive c = round(exp(x / 4) * 9 * (1 + uniform()))");
     let p = desk.number("anova(poisson(c ~ x * g, se=hc1)).p[1]");
     assert!(p < 1e-100, "{p}");
+}
+
+#[test]
+fn a_clear_interaction_stays_in_the_model_that_tests_its_terms() {
+    let mut desk = small_levels();
+    desk.text("m = ols I(y + x * (k % 2) * 6) ~ x * g, se=hc1");
+    assert!(
+        !desk
+            .words("anova m")
+            .contains("Tested in the model without")
+    );
+    assert!(desk.numbers("anova(m).p")[..3].iter().all(|p| *p < 1e-20));
 }
 
 #[test]

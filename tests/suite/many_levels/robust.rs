@@ -162,3 +162,33 @@ fn dependent_columns_leave_each_term_s_test_as_under_that_coding() {
         }
     }
 }
+
+#[test]
+fn dependent_columns_of_any_size_give_each_term_its_true_degrees_of_freedom() {
+    let mut desk = table();
+    desk.text("filter k > 0; derive region = factor(k % 4)");
+    for time in ["a", "100 * a + 1.7e9", "a + 1e9"] {
+        desk.text(&format!(
+            "derive t = {time}; m = ols y ~ region * t + g * t, se=hc1"
+        ));
+        assert_eq!(
+            desk.numbers("anova(m).df")[..5],
+            [0.0, 1.0, 115.0, 0.0, 115.0],
+            "{time}"
+        );
+        assert_eq!(
+            desk.numbers("anova(m, type=1).df")[..5],
+            [3.0, 1.0, 115.0, 3.0, 115.0],
+            "{time}"
+        );
+    }
+    for (first, second) in [("a", "a + 1e-7 * b"), ("1e6 * a", "b")] {
+        desk.text(&format!(
+            "derive u = {first}, v = {second}; derive both = u + v"
+        ));
+        for errors in ["classic", "hc1"] {
+            let df = desk.numbers(&format!("anova(ols(y ~ u + v + both + g, se={errors})).df"));
+            assert_eq!(df[..4], [0.0, 0.0, 0.0, 118.0], "{second}, {errors}");
+        }
+    }
+}

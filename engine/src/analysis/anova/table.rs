@@ -48,6 +48,8 @@ impl Sums {
         let without = recipe.slots_of(&self.adjusted_for(&recipe.formula, term));
         let mut with = without.clone();
         with.extend(recipe.term_slots[term].clone());
+        // In the fit's own order, the same columns are found dependent as it found.
+        with.sort_unstable();
         [without, with]
     }
 }
@@ -126,6 +128,8 @@ pub struct AnovaRow {
     /// What this model leaves.
     pub resid_deviance: f64,
     pub untested: Option<Untested>,
+    /// Whether it was tested in the model without the interactions that contain it.
+    pub is_tested_apart: bool,
 }
 
 impl AnovaRow {
@@ -141,6 +145,7 @@ impl AnovaRow {
             df_resid: f64::NAN,
             resid_deviance: f64::NAN,
             untested: None,
+            is_tested_apart: false,
         }
     }
 }

@@ -5,7 +5,9 @@ use super::deviance::{
 };
 use super::submodels::{Submodels, is_within_interaction};
 use super::table::{AnovaRow, AnovaTable, Subject, Sums, Untested};
-use super::wald::{add_test_of_last_term, add_test_within_interactions, add_wald_test};
+use super::wald::{
+    add_test_of_last_term, add_test_within_interactions, add_wald_test, tested_apart_note,
+};
 use super::{beside_levels, directions, partial};
 use crate::context::Context;
 use crate::error::Result;
@@ -30,6 +32,7 @@ pub fn test_terms(fit: &Fit, sums: Sums, context: &Context) -> Result<AnovaTable
     if !fit.formula().parts.absorbed.is_empty() {
         notes.push("Every term is tested after the absorbed effects.".into());
     }
+    notes.extend(tested_apart_note(&rows));
     notes.extend(errors_note(fit));
     notes.extend(fit.selection_caveat());
     Ok(AnovaTable {
@@ -117,7 +120,7 @@ fn deviance_rows(fit: &Fit, sums: Sums, context: &Context) -> Result<Vec<AnovaRo
             let [_, with] = models;
             add_test_of_last_term(&mut row, with, fit, context)?;
         } else if sums == Sums::Partial {
-            add_wald_test(&mut row, fit, term, Vec::new(), context)?;
+            add_wald_test(&mut row, fit, term, context)?;
         } else {
             add_test_within_interactions(&mut row, fit, term, context)?;
         }

@@ -1,4 +1,4 @@
-//! A term's test under robust or clustered errors.
+//! A term's test under robust or clustered errors. Each row must have its `df` already.
 
 use super::table::{AnovaRow, Sums, Untested, containing};
 use crate::analysis::applicability::not_applicable;
@@ -6,62 +6,12 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Fit, NotEstimable, Wald};
 use crate::numeric::distributions::f_tail;
+use crate::words::listed;
 
-/// Tests a term given that `interactions` are zero: by how much it raises their Wald statistic (Fox
-/// and Weisberg 2019). The row must have its `df`.
-pub fn add_wald_test(
-    row: &mut AnovaRow,
-    fit: &Fit,
-    term: usize,
-    mut interactions: Vec<usize>,
-    context: &Context,
-) -> Result<()> {
-    let test = |terms: &[usize]| -> Result<Wald> {
-        let wald = fit.test_terms(terms, context)?;
-        wald.ok_or_else(|| not_applicable(fit, "anova"))
-    };
-    let mut df_before = 0.0;
-    let mut chi_square_before = 0.0;
-    let mut obstacle_before = None;
-    if !interactions.is_empty() {
-        let before = test(&interactions)?;
-        if before.df > 0.0 {
-            df_before = before.df;
-            chi_square_before = before.f * before.df;
-            obstacle_before = before.obstacle;
-        }
-    }
-    interactions.push(term);
-    let joint = test(&interactions)?;
-    // Where another term's baseline was left out in place of one of its own columns, its
-    // coefficients stand for more than it adds.
-    let tie = (joint.df - df_before != row.df).then_some(NotEstimable::Aliased);
-    row.untested = Untested::of(row.df, joint.obstacle.or(obstacle_before).or(tie));
-    row.chi_square = match row.untested {
-        None => (joint.f * joint.df - chi_square_before).max(0.0),
-        Some(_) => f64::NAN,
-    };
-    row.f = row.chi_square / row.df;
-    row.p = f_tail(row.f, row.df, joint.df_denominator);
+/// Tests that the term's coefficients are all zero.
+pub fn add_wald_test(row: &mut AnovaRow, fit: &Fit, term: usize, context: &Context) -> Result<()> {
+    add_rise(row, None, test_of(fit, &[term], context)?);
     Ok(())
-}
-
-/// For a term of a type 2 table that some interactions contain. If their test is crowded, its noise
-/// would spread to the term's, which is then tested in the model without them.
-pub fn add_test_within_interactions(
-    row: &mut AnovaRow,
-    fit: &Fit,
-    term: usize,
-    context: &Context,
-) -> Result<()> {
-    let interactions = containing(fit.formula(), term);
-    let joint = fit.test_terms(&[&interactions[..], &[term]].concat(), context)?;
-    if !joint.is_some_and(|test| test.is_crowded) {
-        return add_wald_test(row, fit, term, interactions, context);
-    }
-    let mut terms = Sums::Marginal.adjusted_for(fit.formula(), term);
-    terms.push(term);
-    add_test_of_last_term(row, fit.with_terms(&terms, context)?, fit, context)
 }
 
 /// In a model of some of a fit's terms, under that fit's kind of errors.
@@ -72,6 +22,58 @@ pub fn add_test_of_last_term(
     context: &Context,
 ) -> Result<()> {
     let submodel = submodel.with_errors(fit.spec.errors, fit.spec.level, context)?;
-    let last = submodel.formula().terms.len() - 1;
-    add_wald_test(row, &submodel, last, Vec::new(), context)
+    add_wald_test(row, &submodel, submodel.formula().terms.len() - 1, context)
+}
+
+/// Tests a term given that the interactions which contain it are zero: by how much it raises their Wald
+/// statistic (Fox and Weisberg 2019). Where that statistic may be all noise, they are left out instead.
+pub fn add_test_within_interactions(
+    row: &mut AnovaRow,
+    fit: &Fit,
+    term: usize,
+    context: &Context,
+) -> Result<()> {
+    let mut terms = containing(fit.formula(), term);
+    let of_interactions = test_of(fit, &terms, context)?;
+    if of_interactions.may_be_noise {
+        let mut terms = Sums::Marginal.adjusted_for(fit.formula(), term);
+        terms.push(term);
+        row.is_tested_apart = true;
+        return add_test_of_last_term(row, fit.with_terms(&terms, context)?, fit, context);
+    }
+    terms.push(term);
+    let before = Some(of_interactions).filter(|test| test.df > 0.0);
+    add_rise(row, before, test_of(fit, &terms, context)?);
+    Ok(())
+}
+
+pub fn tested_apart_note(rows: &[AnovaRow]) -> Option<String> {
+    let apart = rows.iter().filter(|row| row.is_tested_apart);
+    let labels = listed(apart.map(|row| &row.label));
+    (!labels.is_empty()).then(|| {
+        format!(
+            "Tested in the model without its interactions, which have too little data for each \
+             coefficient: {labels}."
+        )
+    })
+}
+
+fn test_of(fit: &Fit, terms: &[usize], context: &Context) -> Result<Wald> {
+    let wald = fit.test_terms(terms, context)?;
+    wald.ok_or_else(|| not_applicable(fit, "anova"))
+}
+
+fn add_rise(row: &mut AnovaRow, before: Option<Wald>, joint: Wald) {
+    let (df_before, chi_square_before) = before.map_or((0.0, 0.0), |it| (it.df, it.f * it.df));
+    // Where another term's baseline was left out in place of one of its own columns, its
+    // coefficients stand for more than it adds.
+    let tie = (joint.df - df_before != row.df).then_some(NotEstimable::Aliased);
+    let obstacle = joint.obstacle.or(before.and_then(|it| it.obstacle));
+    row.untested = Untested::of(row.df, obstacle.or(tie));
+    row.chi_square = match row.untested {
+        None => (joint.f * joint.df - chi_square_before).max(0.0),
+        Some(_) => f64::NAN,
+    };
+    row.f = row.chi_square / row.df;
+    row.p = f_tail(row.f, row.df, joint.df_denominator);
 }

@@ -171,10 +171,13 @@ fn tied_terms(solution: &Solution, term_slots: &[Range<usize>]) -> Vec<bool> {
 }
 
 /// The inflations after centring whatever is multiplied. A product is always correlated with its
-/// uncentred factors, and that says nothing about the data.
+/// uncentred factors, and that says nothing about the data. A wide crossing with empty cells is left as it is.
 pub fn centred_inflations(fit: &Fit, context: &Context) -> Result<Vec<Inflation>> {
     let sample = fit.any_sample()?;
     let wide = wide_factor::variable_in(&sample.recipe);
+    let Some(formula) = centring::centred_formula(sample, context)? else {
+        return inflations(fit, wide, context);
+    };
     if wide.is_none() && !sample.recipe.layout.levels.is_empty() {
         // Centring a crossing of factors takes the cube of its cells, and cannot cure empty ones.
         let uncentred = inflations(fit, None, context)?;
@@ -182,9 +185,6 @@ pub fn centred_inflations(fit: &Fit, context: &Context) -> Result<Vec<Inflation>
             return Ok(uncentred);
         }
     }
-    let Some(formula) = centring::centred_formula(sample, context)? else {
-        return inflations(fit, wide, context);
-    };
     let sample = sample.with_formula(formula, context)?;
     let refit = fit.spec.fit_sample(Purpose::Prediction, sample, context)?;
     inflations(&refit, wide, context)

@@ -29,6 +29,9 @@ const LEAST_SHARE_OF_SCORE: f64 = 0.5;
 /// Within these a logit's score is over twice the least multiplier, and its weight is under its
 /// score, so a short step pins the row with no need to work either out.
 const MODERATE_LOG_ODDS: f64 = 17.0;
+/// Coordinates with their indices, a simpler copy and a part written out take this many times the room
+/// of a plain test.
+const SPARSE_ROOM: usize = 3;
 
 /// A row on the boundary that the last step does not show to be pinned.
 pub struct Suspect {
@@ -110,13 +113,21 @@ impl Opening<'_> {
         let count = design.rows.len();
         match self {
             Self::Everything(whole) => {
-                require_room(count, 2 * whole.slots())?;
+                require_room(count, SPARSE_ROOM * whole.slots())?;
                 let rows = design.matrix(&Picks::Range(0..count), &whole.linear.shift)?;
                 let whitened = whole.whitener.whiten_rows(&rows).transpose();
                 let of_row = |row| SparseVector::of_dense(column_of(&whitened, row));
                 Ok((0..count).map(of_row).collect())
             }
             Self::Within(open) => {
+                // A direction within one eliminated level moves no other level's rows.
+                let levels = &design.layout().levels;
+                let is_in_border = |part: &(usize, f64)| levels.level_of(part.0).is_none();
+                let broad = open
+                    .directions
+                    .iter()
+                    .filter(|it| it.parts.iter().any(is_in_border));
+                require_room(count, SPARSE_ROOM * (broad.count() + levels.widest()))?;
                 let mut entries = vec![Vec::new(); count];
                 open.visit_gaps(design, |row, direction, gap| {
                     entries[row].push((direction, gap))

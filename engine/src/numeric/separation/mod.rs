@@ -31,9 +31,10 @@ pub fn separable_rows(signed_rows: &[SparseVector], context: &Context) -> Result
     let entries = signed_rows.iter().flat_map(SparseVector::entries);
     let dimension = entries.map(|entry| entry.0 + 1).max().unwrap_or(0);
     let mut is_separable = vec![false; signed_rows.len()];
-    // What some of the coordinates separate, all of them do, and it holds back no later direction.
+    // A direction in the rare coordinates alone also separates the whole rows. Those that it separates
+    // can be set aside, as after any round.
     let simpler = parts::without_common_coordinates(signed_rows, dimension);
-    for rows in [&simpler[..], signed_rows] {
+    for rows in simpler.as_deref().into_iter().chain([signed_rows]) {
         let undecided = Vec::from_iter((0..rows.len()).filter(|&row| !is_separable[row]));
         for part in parts::unlinked(rows, &undecided, dimension) {
             let verdicts = separable_columns(&parts::written_out(rows, &part)?, context)?;

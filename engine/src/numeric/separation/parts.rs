@@ -26,13 +26,18 @@ pub fn unlinked(rows: &[SparseVector], among: &[usize], dimension: usize) -> Vec
 }
 
 /// Without the coordinates that most rows have. Those of a baseline level link all the other levels.
-pub fn without_common_coordinates(rows: &[SparseVector], dimension: usize) -> Vec<SparseVector> {
+/// `None` if there is no such coordinate.
+pub fn without_common_coordinates(
+    rows: &[SparseVector],
+    dimension: usize,
+) -> Option<Vec<SparseVector>> {
     let mut counts = vec![0; dimension];
     for (coordinate, _) in rows.iter().flat_map(SparseVector::entries) {
         counts[coordinate] += 1;
     }
     let is_rare = |coordinate: usize| 2 * counts[coordinate] <= rows.len();
-    rows.iter().map(|row| row.only(is_rare)).collect()
+    let simpler = rows.iter().map(|row| row.only(is_rare));
+    (!(0..dimension).all(is_rare)).then(|| simpler.collect())
 }
 
 /// A column for each row of the part, in the coordinates that any of them has.
@@ -64,7 +69,7 @@ mod tests {
         let rows = rows.map(|row| SparseVector::of_dense(&row));
         let all = [0, 1, 2, 3];
         assert_eq!(unlinked(&rows, &all, 3), [all]);
-        let rare = without_common_coordinates(&rows, 3);
+        let rare = without_common_coordinates(&rows, 3).unwrap();
         assert_eq!(unlinked(&rare, &all, 3), [vec![0, 2], vec![1]]);
         assert_eq!(written_out(&rare, &[0, 2]).unwrap().as_slice(), [2., 4.]);
     }

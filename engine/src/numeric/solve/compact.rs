@@ -13,7 +13,8 @@ use crate::numeric::real::Real;
 use crate::numeric::sparse::SparseVector;
 use serde::{Deserialize, Serialize};
 
-/// Of a column's length. An own part that is not zero has more than this along the border.
+/// Of a column's length. Own parts are orthogonal, so one that is dependent and not zero needs the
+/// border, and has more than this along it.
 const ROUNDING: f64 = 1e-13;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
