@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use super::parallel::{blocks, in_parallel, in_turn_if, stretches};
+pub use super::parallel::{blocks, count_where, in_parallel, in_turn_if, stretches};
 
 /// Blocks are sized to stay in the second-level cache, and off powers of two, which alias in the
 /// first.

@@ -1,5 +1,6 @@
 //! Sharing rows among threads so that the result does not depend on how many there are.
 
+use super::kernels::vectorised;
 use crate::context::require_memory;
 use crate::error::Result;
 use rayon::prelude::*;
@@ -33,6 +34,22 @@ pub fn stretches(rows: usize, accumulator: usize) -> Result<Vec<Range<usize>>> {
     let numbers = (count + SPARE_ACCUMULATORS) as f64 * accumulator as f64;
     require_memory(numbers, "this fit")?;
     Ok(blocks(0..rows, rows.div_ceil(count).max(1)).collect())
+}
+
+/// The test should be cheap and have no branch, so that the loop is vectorised.
+pub fn count_where(values: &[f64], is_counted: impl Fn(f64) -> bool + Sync) -> usize {
+    /// Fewer take less time than waking a thread.
+    const VALUES_PER_JOB: usize = 1 << 17;
+    let count = |part: &[f64]| {
+        vectorised(
+            #[inline(always)]
+            || part.iter().map(|&it| usize::from(is_counted(it))).sum(),
+        )
+    };
+    if values.len() <= VALUES_PER_JOB {
+        return count(values);
+    }
+    values.par_chunks(VALUES_PER_JOB).map(count).sum()
 }
 
 /// Maps in parallel, in order. One item stays on this thread, so that small jobs wake no other.

@@ -4,7 +4,7 @@ use super::text::Encoder;
 use super::types::{Kind, Type};
 use super::wholes::{LongWholes, is_rounded_as_number, is_short_whole, to_whole};
 use crate::error::Result;
-use crate::numeric::columns::Picks;
+use crate::numeric::columns::{Picks, count_where};
 use polars_buffer::Buffer;
 use std::sync::{Arc, OnceLock};
 
@@ -306,7 +306,7 @@ impl Vector {
     }
 
     pub fn missing_count(&self) -> usize {
-        self.values.iter().filter(|value| value.is_nan()).count()
+        count_where(&self.values, f64::is_nan)
     }
 
     /// The values that are not missing, for arithmetic.

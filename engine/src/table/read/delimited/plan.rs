@@ -1,5 +1,6 @@
 //! Which columns are read straight as numbers, so that their text is never held.
 
+use crate::numeric::columns::count_where;
 use crate::table::numbers::{DecimalMark, is_code_or_power, is_usual_missing_mark, read_number};
 use crate::table::read::cell::{Cell, Cells, RawColumn};
 use crate::table::read::layout::{Layout, plain_number};
@@ -106,10 +107,5 @@ fn is_point_in_doubt(layout: &Layout, separator: Separator, options: &Options) -
 }
 
 fn has_identifier(values: &[f64]) -> bool {
-    // Without an early exit, the loop is vectorised.
-    let mut has_identifier = false;
-    for value in values {
-        has_identifier |= POSSIBLE_IDENTIFIERS.contains(&value.abs());
-    }
-    has_identifier
+    count_where(values, |value| POSSIBLE_IDENTIFIERS.contains(&value.abs())) > 0
 }
